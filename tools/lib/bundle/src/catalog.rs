@@ -1,0 +1,179 @@
+//! A whole bundle: the list of its files, and what links need to know of them.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::Result;
+use okf_stream::limits;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::names::{NameIndex, Suggestions};
+use crate::walk::Walk;
+use crate::{Page, Root, files, markdown, paths, text};
+
+/// Where the content of a bundle comes from: the disk, git, or a planned edit.
+pub trait Store: Send + Sync {
+    /// The bytes of a file.
+    fn read(&self, file: &str) -> Result<Vec<u8>>;
+    /// Whether there is a file or folder that is not in the list: an ignored one, or one beyond the bundle.
+    fn has(&self, path: &str) -> bool;
+}
+
+/// The work tree.
+pub struct Disk(pub Arc<Root>);
+
+impl Store for Disk {
+    fn read(&self, file: &str) -> Result<Vec<u8>> {
+        files::read(&self.0.path(file), limits::PAGE)
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.0.path(path).exists()
+    }
+}
+
+/// The files of a bundle. Names, titles and anchors are gathered only when a link needs them.
+pub struct Bundle {
+    pub root: Arc<Root>,
+    /// Every file, in order.
+    pub files: Vec<String>,
+    pub store: Box<dyn Store>,
+    positions: FxHashMap<Box<str>, usize>,
+    pub(crate) source_folders: OnceLock<Vec<String>>,
+    names: OnceLock<NameIndex>,
+    titles: OnceLock<NameIndex>,
+    suggestions: OnceLock<Suggestions>,
+    anchors: Cache<usize, FxHashSet<String>>,
+}
+
+impl Bundle {
+    /// Lists the bundle on disk.
+    pub fn open(root: &Arc<Root>) -> Bundle {
+        Bundle::with_store(root, Walk::bundle(root, "").collect(), Disk(root.clone()))
+    }
+
+    /// A bundle of these files.
+    pub fn with_store(root: &Arc<Root>, mut files: Vec<String>, store: impl Store + 'static) -> Bundle {
+        files.sort_unstable();
+        files.dedup();
+        Bundle {
+            root: root.clone(),
+            positions: files.iter().enumerate().map(|(at, file)| (file.as_str().into(), at)).collect(),
+            files,
+            store: Box::new(store),
+            source_folders: OnceLock::new(),
+            names: OnceLock::new(),
+            titles: OnceLock::new(),
+            suggestions: OnceLock::new(),
+            anchors: Cache::default(),
+        }
+    }
+
+    /// The place of a file in `files`.
+    pub fn position(&self, file: &str) -> Option<usize> {
+        self.positions.get(file).copied()
+    }
+
+    /// The files below a folder.
+    pub fn below(&self, folder: &str) -> &[String] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let from = &self.files[self.files.partition_point(|file| *file < prefix)..];
+        &from[..from.partition_point(|file| file.starts_with(&prefix))]
+    }
+
+    /// The Markdown files, indexes and logs included.
+    pub fn pages(&self) -> Vec<&str> {
+        self.files.iter().map(String::as_str).filter(|file| file.ends_with(".md")).collect()
+    }
+
+    /// The pages that are concepts.
+    pub fn concepts(&self) -> Vec<&str> {
+        self.files.iter().map(String::as_str).filter(|file| paths::is_concept(file)).collect()
+    }
+
+    /// Reads a page.
+    pub fn read(&self, file: &str) -> Page {
+        Page::from_bytes(self.store.read(file))
+    }
+
+    /// The files by their names.
+    pub(crate) fn names(&self) -> &NameIndex {
+        self.names.get_or_init(|| NameIndex::new(self.files.iter().enumerate().map(|(at, file)| (text::name_key(paths::name(paths::id(file))), at))))
+    }
+
+    /// The concepts by their titles and aliases. The first call reads every page.
+    pub(crate) fn titles(&self) -> &NameIndex {
+        self.titles.get_or_init(|| {
+            let names = okf_stream::parallel::map_apart(&self.files, |file| {
+                let Some(page) = paths::is_concept(file).then(|| self.read(file)) else { return Vec::new() };
+                page.aliases().iter().map(String::as_str).chain([page.title(file)]).map(text::name_key).collect()
+            });
+            NameIndex::new(names.into_iter().enumerate().flat_map(|(at, keys)| keys.into_iter().map(move |key| (key, at))))
+        })
+    }
+
+    pub(crate) fn suggestions(&self) -> &Suggestions {
+        self.suggestions.get_or_init(|| Suggestions::new(self.names()))
+    }
+
+    /// Whether a page has an anchor, looked up by its position.
+    pub(crate) fn has_anchor(&self, position: usize, fragment: &str, loosely: bool) -> bool {
+        has_anchor(&self.anchors.get(position, || anchors_of(&self.read(&self.files[position]))), fragment, loosely)
+    }
+}
+
+/// Everything that may follow `#` in a link to a page, in lower case.
+pub fn anchors_of(page: &Page) -> FxHashSet<String> {
+    let body = page.body();
+    let mut anchors: FxHashSet<String> = body.anchors().into_iter().collect();
+    anchors.extend(body.html_ids.iter().map(|id| text::fold_case(id)));
+    for heading in &body.headings {
+        anchors.insert(loose_anchor(&heading.text));
+        let named = heading.text.trim_end().strip_suffix('}').and_then(|it| it.rsplit_once("{#"));
+        anchors.extend(named.into_iter().flat_map(|(title, id)| [markdown::anchor(title), text::fold_case(id)]));
+    }
+    let last_words = page.body_text().lines().filter_map(|line| line.split_whitespace().next_back());
+    anchors.extend(last_words.filter(|word| word.starts_with('^')).map(text::fold_case));
+    anchors
+}
+
+/// Obsidian names a heading by its words. The space keeps this apart from the anchors proper.
+fn loose_anchor(heading: &str) -> String {
+    format!(" {}", text::name_key(heading))
+}
+
+fn has_anchor(anchors: &FxHashSet<String>, fragment: &str, loosely: bool) -> bool {
+    let fragment = text::fold_case(fragment);
+    let is_line = fragment.strip_prefix('l').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) && rest.bytes().all(|it| it.is_ascii_digit() || b"-l".contains(&it)));
+    anchors.contains(fragment.trim_start_matches("user-content-"))
+        || is_line
+        || fragment == "top"
+        || (loosely && fragment.split('#').all(|heading| anchors.contains(&loose_anchor(heading))))
+}
+
+/// Values that are made once each, by whichever thread first asks.
+pub struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<Arc<V>>>>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Cache(Mutex::default())
+    }
+}
+
+impl<K: std::hash::Hash + Eq, V> Cache<K, V> {
+    /// The value for `key`. Others who want the same key wait; the rest go on.
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        cell.get_or_init(|| Arc::new(make())).clone()
+    }
+}
+
+/// The bundles of a stream, each listed once.
+#[derive(Default)]
+pub struct Bundles(Cache<usize, Bundle>);
+
+impl Bundles {
+    /// The bundle at a root.
+    pub fn of(&self, root: &Arc<Root>) -> Arc<Bundle> {
+        self.0.get(Arc::as_ptr(root).addr(), || Bundle::open(root))
+    }
+}

@@ -1,0 +1,73 @@
+//! `okf.yaml`. It can tune checks, and cannot name a command, an endpoint or a key.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use okf_stream::limits;
+
+use crate::files;
+use crate::yaml::{self, Node};
+
+/// The name of the file.
+pub const FILE: &str = "okf.yaml";
+
+/// The settings of one folder.
+#[derive(Default)]
+pub struct Config {
+    pub root: bool,
+    pub project: Option<String>,
+    /// Rule names with their levels.
+    pub rules: Vec<(String, String)>,
+    /// Page types with their JSON Schemas; `*` stands for every type.
+    pub schemas: Vec<(String, Node)>,
+    pub retired: Vec<String>,
+    /// The days for which a soft contradiction may stay open.
+    pub soft_max_days: Option<u32>,
+    /// How many soft contradictions a page may have open.
+    pub soft_max_open: Option<u32>,
+    /// Keys that mean nothing to this release, with their lines.
+    pub unknown: Vec<(String, usize)>,
+}
+
+impl Config {
+    /// The settings in a folder's own file, or the defaults if it has none.
+    pub fn in_folder(dir: &Path) -> Result<Config> {
+        let path = dir.join(FILE);
+        if !path.is_file() {
+            return Ok(Config::default());
+        }
+        files::read(&path, limits::FRONTMATTER).and_then(Config::parse).with_context(|| path.display().to_string())
+    }
+
+    /// Reads the bytes of an `okf.yaml`.
+    pub fn parse(bytes: Vec<u8>) -> Result<Config> {
+        let text = files::decode(bytes)?;
+        let text = text.trim_start_matches('\u{feff}');
+        let top = yaml::parse_mapping(text).map_err(|error| anyhow!("line {}: {}", error.line, error.message))?;
+        if let Some((key, line)) = yaml::duplicate_keys(&top, text).first() {
+            bail!("line {line}: `{key}` is set twice");
+        }
+        let mut config = Config::default();
+        for (key, value) in top.entries().iter().filter(|(_, value)| *value != Node::Null) {
+            let line = yaml::line_of_key(text, key).unwrap_or(1);
+            let wrong = |expected: &str| anyhow!("line {line}: `{key}` must be {expected}");
+            let mapping = || if let Node::Map(entries) = value { Ok(entries) } else { Err(wrong("a mapping")) };
+            let count = || value.text().and_then(|it| it.parse().ok()).ok_or_else(|| wrong("a whole number"));
+            match key.as_str() {
+                "root" => config.root = value.flag().ok_or_else(|| wrong("true or false"))?,
+                "project" => config.project = Some(value.text().ok_or_else(|| wrong("a path"))?.to_owned()),
+                "rules" => {
+                    let level = |(rule, level): &(String, Node)| (rule.clone(), level.text().unwrap_or_default().into());
+                    config.rules = mapping()?.iter().map(level).collect();
+                }
+                "schemas" => config.schemas = mapping()?.clone(),
+                "retired" if value.items().iter().all(|it| it.entries().is_empty()) => config.retired = value.words(),
+                "retired" => return Err(wrong("a list of names")),
+                "soft_max_days" => config.soft_max_days = Some(count()?),
+                "soft_max_open" => config.soft_max_open = Some(count()?),
+                _ => config.unknown.push((key.clone(), line)),
+            }
+        }
+        Ok(config)
+    }
+}

@@ -1,0 +1,159 @@
+//! Contradiction flags, in our spelling and in those of other tools.
+
+use jiff::Timestamp;
+use okf_stream::time::parse_instant;
+use serde::{Deserialize, Serialize};
+
+use crate::Page;
+use crate::yaml::Node;
+
+/// The frontmatter key of our own flags.
+pub const KEY: &str = "contradictions";
+
+/// How badly two statements disagree, mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Soft,
+    ScopeMismatch,
+    Hard,
+}
+
+impl Severity {
+    /// The name in pages and records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Soft => "soft",
+            Severity::ScopeMismatch => "scope-mismatch",
+            Severity::Hard => "hard",
+        }
+    }
+
+    /// A flag that does not say that it is mild counts as hard.
+    fn read(text: Option<&str>) -> Severity {
+        match text.map(str::to_lowercase) {
+            Some(text) if text.starts_with("soft") => Severity::Soft,
+            Some(text) if text.starts_with("scope") => Severity::ScopeMismatch,
+            _ => Severity::Hard,
+        }
+    }
+}
+
+/// A flag on a page.
+#[derive(Clone, Debug)]
+pub struct Flag {
+    pub line: usize,
+    pub severity: Severity,
+    pub open: bool,
+    /// The other page, as written.
+    pub with: Option<String>,
+    pub statement: Option<String>,
+    pub other_statement: Option<String>,
+    pub at: Option<Timestamp>,
+}
+
+impl Flag {
+    fn open(line: usize, severity: Severity, with: Option<&str>) -> Flag {
+        Flag { line, severity, open: true, with: with.map(str::to_owned), statement: None, other_statement: None, at: None }
+    }
+}
+
+impl crate::Bundle {
+    /// The page that a flag on `from` means by `with`: a path, an id or a name.
+    pub fn flagged_page(&self, from: &str, with: &str) -> String {
+        let name = with.trim_start_matches("[[").trim_end_matches("]]");
+        let by_path = self.field(from, name).and_then(|target| target.position);
+        let position = by_path.or_else(|| self.find_by_name(crate::paths::folder(from), name).map(|found| found.0));
+        position.map_or_else(|| format!("{}.md", crate::paths::id(name.trim_start_matches('/'))), |position| self.files[position].clone())
+    }
+}
+
+/// Our own flags, in the order of their list.
+pub fn listed_flags(page: &Page) -> Vec<Flag> {
+    let entries = page.front.list(KEY);
+    let line = if entries.is_empty() { 1 } else { page.line_of_key(KEY) };
+    let flag = |entry: &Node| Flag {
+        open: match entry.text_of("status") {
+            Some(status) if status.eq_ignore_ascii_case("resolved") => entry.text_of("resolution").is_none(),
+            // Some wikis list bare page names under this key, which say nothing of a state.
+            status => status.is_some() || entry.get("severity").is_some() || entry.get("with").is_some(),
+        },
+        statement: entry.text_of("statement").map(str::to_owned),
+        other_statement: entry.text_of("other_statement").map(str::to_owned),
+        at: entry.text_of("at").and_then(|at| parse_instant(at).ok()),
+        ..Flag::open(line, Severity::read(entry.text_of("severity")), entry.text_of("with"))
+    };
+    entries.iter().map(flag).collect()
+}
+
+/// The flags of a page that are not resolved, in every spelling.
+pub fn open_flags(page: &Page) -> Vec<Flag> {
+    let mut flags = listed_flags(page);
+    flags.retain(|flag| flag.open);
+    let mut severity = None;
+    for (key, value) in page.front.entries() {
+        if is_severity_key(key) {
+            severity = value.text();
+        }
+    }
+    for (key, value) in page.front.entries() {
+        let says = |word: &str| value.text().is_some_and(|text| starts_with_word(text, word));
+        let line = || page.line_of_key(key);
+        if (key == "contradiction-check" && says("failed")) || (key == "status" && says("contradicted")) {
+            flags.push(Flag::open(line(), Severity::Hard, None));
+        } else if key.eq_ignore_ascii_case("status") && says("unresolved") {
+            flags.push(Flag::open(line(), Severity::read(severity), None));
+        } else if key == "contradictedBy" {
+            let line = line();
+            flags.extend(value.items().iter().filter_map(|it| it.text().or(it.text_of("slug"))).map(|slug| Flag::open(line, Severity::Soft, Some(slug))));
+        }
+    }
+    flags.extend(body_flags(page));
+    flags
+}
+
+fn is_severity_key(key: &str) -> bool {
+    key.len() == 22 && key.replace(['-', '_'], " ").eq_ignore_ascii_case("contradiction severity")
+}
+
+fn starts_with_word(text: &str, word: &str) -> bool {
+    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)) && !text[word.len()..].starts_with(char::is_alphanumeric)
+}
+
+/// The places in a text where `label` stands before a colon, each with what follows, emphasis aside.
+fn labelled<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    memchr::memchr_iter(b':', text.as_bytes()).filter_map(move |colon| {
+        let start = text[..colon].trim_end_matches(['*', '_']).len().checked_sub(label.len())?;
+        let is_label = text.get(start..start + label.len())?.eq_ignore_ascii_case(label);
+        is_label.then(|| (start, text[colon + 1..].trim_start_matches(['*', '_', ' ', '\t', '\u{a0}'])))
+    })
+}
+
+/// The places in a text that read as `Status: Unresolved`.
+pub fn unresolved_marks(text: &str) -> impl Iterator<Item = usize> {
+    labelled(text, "status").filter(|(_, value)| starts_with_word(value, "unresolved")).map(|(at, _)| at)
+}
+
+fn body_flags(page: &Page) -> Vec<Flag> {
+    let (text, start) = (page.body_text(), page.body_start);
+    let is_live = |at: &usize| {
+        let before = &text[text.floor_char_boundary(at.saturating_sub(400))..*at];
+        let before = before.rsplit('\n').next().unwrap_or_default();
+        let is_quoted = before.matches('"').count() % 2 == 1 || before.matches('“').count() > before.matches('”').count() || before.ends_with(['\'', '‘']);
+        let blocks = page.body().blocks_in(0..start + at + 1);
+        !is_quoted && !page.body().hidden.contains(start + at) && !blocks.last().is_some_and(|it| it.quoted && it.span.end > start + at)
+    };
+    let marks: Vec<usize> = unresolved_marks(text).filter(is_live).collect();
+    if marks.is_empty() {
+        return Vec::new();
+    }
+    let severities: Vec<(usize, &str)> = labelled(text, "contradiction severity").filter(|(at, _)| is_live(at)).collect();
+    let flag = |at: usize| {
+        let line = page.line_of(start + at);
+        let split = severities.partition_point(|it| it.0 < at);
+        let neighbours = severities[split.saturating_sub(1)..severities.len().min(split + 1)].iter();
+        let beside = neighbours.map(|(at, value)| (page.line_of(start + at).abs_diff(line), value)).filter(|it| it.0 <= 6).min_by_key(|it| it.0);
+        Flag::open(line, Severity::read(beside.map(|(_, value)| &value[..value.floor_char_boundary(8)])), None)
+    };
+    marks.into_iter().map(flag).collect()
+}

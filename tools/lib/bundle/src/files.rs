@@ -1,0 +1,99 @@
+//! Reading files: within their limit, as UTF-8, and never one that holds secrets.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use okf_stream::limits::Limit;
+use sha2::{Digest, Sha256};
+
+/// Reads a regular file, or refuses it by its size without reading it.
+pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
+    // Asked before opening: opening a named pipe would block.
+    let metadata = std::fs::metadata(path)?;
+    ensure!(metadata.is_file(), "not a regular file");
+    let size = usize::try_from(metadata.len())?;
+    limit.check(size)?;
+    let mut bytes = Vec::with_capacity(size);
+    File::open(path)?.take(size as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads a text file, less its byte-order mark.
+pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
+    let text = decode(read(path, limit)?)?;
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// Bytes that are not UTF-8 text.
+#[derive(Debug)]
+pub struct NotText {
+    pub line: usize,
+    cause: &'static str,
+}
+
+impl std::fmt::Display for NotText {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "line {}: {}", self.line, self.cause)
+    }
+}
+
+impl std::error::Error for NotText {}
+
+/// Takes bytes as text with LF or CRLF line ends.
+pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
+    const NOT_UTF8: &str = "not UTF-8; save the file as UTF-8";
+    let line_at = |bytes: &[u8], at: usize| memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
+    let text = String::from_utf8(bytes)
+        .map_err(|error| NotText { line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()), cause: NOT_UTF8 })?;
+    // UTF-16 without a byte-order mark is valid UTF-8, with a NUL in every character.
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return Err(NotText { line: 1, cause: NOT_UTF8 });
+    }
+    if !text.contains('\n') && text.trim_end().contains('\r') {
+        return Err(NotText { line: 1, cause: "lines end in a bare carriage return; save the file with LF or CRLF" });
+    }
+    Ok(text)
+}
+
+/// Whether an error says that the file is not there.
+pub fn is_absent(error: &anyhow::Error) -> bool {
+    use std::io::ErrorKind::{NotADirectory, NotFound};
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| matches!(error.kind(), NotFound | NotADirectory))
+}
+
+/// Lowercase hexadecimal SHA-256.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// A hash that is the same in every release and on every machine.
+pub fn fixed_hash(text: &str) -> u64 {
+    Sha256::digest(text).iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
+}
+
+/// Whether a file with this path usually holds secrets.
+pub fn is_secret(path: &Path) -> bool {
+    const FOLDERS: [&str; 6] = [".git", ".ssh", ".gnupg", ".aws", ".kube", ".docker"];
+    const NAMES: [&str; 14] = [
+        ".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials", "credentials",
+        "credentials.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml",
+    ];
+    const STARTS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+    const ENDS: [&str; 10] = [".env", ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    path.iter().any(|part| FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
+        || NAMES.contains(&name.as_str())
+        || STARTS.iter().any(|start| name.starts_with(start))
+        || ENDS.iter().any(|end| name.ends_with(end))
+}
+
+/// Whether the bytes hold a private key in PEM form, whatever the file is called.
+pub fn holds_private_key(bytes: &[u8]) -> bool {
+    memchr::memmem::find_iter(bytes, b"PRIVATE KEY-----").any(|at| {
+        let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+        let after = bytes[at + 16..].trim_ascii_start();
+        after.strip_prefix(b"\\n").unwrap_or(after).iter().take(40).filter(is_base64).count() == 40 || after.starts_with(b"Proc-Type")
+    })
+}

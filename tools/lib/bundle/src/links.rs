@@ -1,0 +1,302 @@
+//! The links of a page, and where each one leads.
+
+use serde::Serialize;
+
+use crate::markdown::{self, Link, Syntax};
+use crate::yaml::Node;
+use crate::{Bundle, Page, Place, paths};
+
+/// The folders in which raw sources are looked for, in the bundle and in the project.
+const SOURCE_FOLDERS: [&str; 3] = ["sources", "references", "raw"];
+
+/// Whether a link leads anywhere.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Ok,
+    Missing,
+    MissingAnchor,
+    Outside,
+    External,
+}
+
+impl State {
+    /// Whether a reader who follows the link is let down.
+    pub fn is_broken(self) -> bool {
+        matches!(self, State::Missing | State::MissingAnchor)
+    }
+}
+
+/// What a link by name matched.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Matched {
+    Path,
+    Name,
+    Slug,
+    Title,
+    Alias,
+}
+
+/// Where the path of a link starts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Base {
+    Page,
+    /// A folder given as a bundle path: the root, the project, or a folder of raw sources.
+    Folder(String),
+    Name(Matched),
+}
+
+/// Where a link leads.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub state: State,
+    /// The bundle path of the file or folder, or of the one that is missing. Empty for an external link.
+    pub file: String,
+    /// The place of the file in the bundle's list.
+    pub position: Option<usize>,
+    pub base: Base,
+    /// Whether another page has the same name.
+    pub ambiguous: bool,
+}
+
+impl Target {
+    fn new(state: State, file: String, position: Option<usize>) -> Target {
+        Target { state, file, position, base: Base::Page, ambiguous: false }
+    }
+}
+
+/// Splits a destination into its path and the rest, which starts at `?` or `#`.
+pub fn split_href(href: &str, by_name: bool) -> (&str, &str) {
+    href.split_at(href.bytes().position(|byte| byte == b'#' || (byte == b'?' && !by_name)).unwrap_or(href.len()))
+}
+
+/// Whether a destination starts with a scheme, as a URL does.
+pub fn has_scheme(href: &str) -> bool {
+    let scheme = href.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+.-".contains(byte)).count();
+    href.starts_with("//") || (href.starts_with(|c: char| c.is_ascii_alphabetic()) && href[scheme..].starts_with(':') && !href[..scheme].ends_with(".md"))
+}
+
+impl Bundle {
+    /// Every link of a page, frontmatter first, each with its target.
+    pub fn links<'a>(&'a self, file: &'a str, page: &'a Page) -> impl Iterator<Item = (std::borrow::Cow<'a, Link>, Target)> {
+        let fields = field_links(page).into_iter().map(std::borrow::Cow::Owned);
+        let all = fields.chain(page.body().links.iter().map(std::borrow::Cow::Borrowed));
+        all.filter_map(move |link| self.resolve(file, &link).map(|target| (link, target)))
+    }
+
+    /// Where a link in `from` leads. A field that holds prose, or the name of a table, is no link.
+    pub fn resolve(&self, from: &str, link: &Link) -> Option<Target> {
+        let (path, rest) = split_href(&link.href, link.by_name);
+        let mut target = if path.is_empty() {
+            Target::new(State::Ok, from.to_owned(), self.position(from))
+        } else if link.by_name {
+            self.by_name(from, path.trim_end())
+        } else if link.syntax == Syntax::Field {
+            self.field(from, &link.href)?
+        } else {
+            self.by_path(from, path)
+        };
+        let fragment = rest.split_once('#').map(|it| paths::decode(it.1)).filter(|it| !it.is_empty() && !it.starts_with(":~:"));
+        if let (Some(fragment), Some(position)) = (fragment, target.position)
+            && target.file.ends_with(".md")
+            && !self.has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
+        {
+            target.state = State::MissingAnchor;
+        }
+        Some(target)
+    }
+
+    fn by_name(&self, from: &str, name: &str) -> Target {
+        match self.find_by_name(paths::folder(from), name) {
+            Some((position, matched, ambiguous)) => {
+                Target { base: Base::Name(matched), ambiguous, ..Target::new(State::Ok, self.files[position].clone(), Some(position)) }
+            }
+            None => {
+                let raw = self.source_folders().iter().find_map(|folder| self.at_base(folder, name).filter(|it| it.position.is_none() && !self.root.path(&it.file).is_dir()));
+                raw.unwrap_or_else(|| Target { base: Base::Name(Matched::Name), ..Target::new(State::Missing, name.to_owned(), None) })
+            }
+        }
+    }
+
+    fn by_path(&self, from: &str, written: &str) -> Target {
+        let (base, path) = match written.strip_prefix("repo://") {
+            Some(path) => (Base::Folder(self.project_folder()), path),
+            None if has_scheme(written) => return Target::new(State::External, String::new(), None),
+            None if written.starts_with('/') => (Base::Folder(String::new()), written),
+            None => (Base::Page, written),
+        };
+        let folder = if let Base::Folder(folder) = &base { folder } else { paths::folder(from) };
+        let decoded = paths::decode(path);
+        let found = self.at(folder, &decoded).or_else(|| (decoded != path).then(|| self.at(folder, path)).flatten());
+        if found.is_none() && base == Base::Page && self.store.has(".obsidian") {
+            // Obsidian writes its Markdown links by name too.
+            return self.by_name(from, &decoded);
+        }
+        let target = found.unwrap_or_else(|| Target::new(State::Missing, paths::join(folder, &decoded), None));
+        Target { base, ..target }
+    }
+
+    /// Where a path-valued field leads: from the page, else from the root, the project or a folder of raw sources.
+    pub fn field(&self, from: &str, value: &str) -> Option<Target> {
+        let (path, _) = split_href(value, false);
+        let target = self.by_path(from, path);
+        let is_prose = value.contains(char::is_whitespace);
+        if target.state != State::Missing {
+            return (target.state != State::External || !is_prose).then_some(target);
+        }
+        let mut bases = [String::new(), self.project_folder()].into_iter().chain(self.source_folders().iter().cloned());
+        let elsewhere = (target.base == Base::Page).then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
+        let extension = paths::extension(path).filter(|it| it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' '));
+        let first = path.split('/').next().unwrap_or_default();
+        let is_host = first.len() < path.len() && first.trim_start_matches('.').contains('.');
+        let is_path = ["/", "./", "../", "repo://"].iter().any(|start| path.starts_with(start))
+            || extension.is_some_and(|it| (path.contains('/') && !first.contains(' ') && !is_host) || (!is_prose && !is_host && matches!(it, "md" | "sql" | "py")));
+        elsewhere.flatten().or(is_path.then_some(target))
+    }
+
+    /// The project, as a bundle path.
+    pub fn project_folder(&self) -> String {
+        paths::join("", &paths::between(&self.root.dir, &self.root.project))
+    }
+
+    /// The places where raw sources may lie, as bundle paths.
+    pub fn source_folders(&self) -> &[String] {
+        self.source_folders.get_or_init(|| {
+            let places = [String::new(), self.project_folder()].into_iter().flat_map(|top| SOURCE_FOLDERS.map(|folder| paths::join(&top, folder)));
+            places.filter(|folder| self.store.has(folder) || !self.below(folder).is_empty()).collect()
+        })
+    }
+
+    fn at_base(&self, folder: &str, path: &str) -> Option<Target> {
+        self.at(folder, path).map(|target| Target { base: Base::Folder(folder.to_owned()), ..target })
+    }
+
+    fn at(&self, folder: &str, path: &str) -> Option<Target> {
+        let mut file = paths::join(folder, path);
+        if paths::leaves(&file) {
+            // It may come back in, as `../wiki/a.md` does.
+            file = self.root.path(&file).strip_prefix(&self.root.dir).map_or(file, |inner| inner.to_string_lossy().into_owned());
+        }
+        let listed = |file: String| self.position(&file).map(|position| Target::new(State::Ok, file, Some(position)));
+        if let Some(position) = self.position(&file) {
+            return Some(Target::new(State::Ok, file, Some(position)));
+        }
+        let page = || (!path.ends_with('/')).then(|| format!("{file}.md"));
+        let state = if paths::leaves(&file) { State::Outside } else { State::Ok };
+        page().and_then(listed).or_else(|| listed(paths::join(&file, "index.md"))).or_else(|| {
+            let unlisted = [Some(file.clone()), page().filter(|_| !file.ends_with(".md"))];
+            unlisted.into_iter().flatten().find(|it| !self.below(it).is_empty() || self.store.has(it)).map(|it| Target::new(state, it, None))
+        })
+    }
+}
+
+/// The links in frontmatter: path-valued fields, and `[[names]]` in any value.
+pub fn field_links(page: &Page) -> Vec<Link> {
+    let mut finder = FieldFinder { page, key: "", searched_to: page.front_span.as_ref().map_or(0, |span| span.start), links: Vec::new() };
+    for (key, value) in page.front.entries() {
+        finder.key = key;
+        let is_path: &dyn Fn(&str) -> bool = match key.as_str() {
+            "resource" | "computation" => &|inner| inner.is_empty(),
+            "executor" | "attester" => &|inner| inner == "resource",
+            "sources" => &|inner| matches!(inner, "" | "resource" | "file" | "path"),
+            "contradictions" => &|inner| inner == "with",
+            _ => &|_| false,
+        };
+        finder.visit(value, "", is_path);
+    }
+    finder.links
+}
+
+struct FieldFinder<'a> {
+    page: &'a Page,
+    key: &'a str,
+    /// Values are visited in the order of the file, so each is searched for after the last.
+    searched_to: usize,
+    links: Vec<Link>,
+}
+
+impl FieldFinder<'_> {
+    fn visit(&mut self, node: &Node, inner_key: &str, is_path: &dyn Fn(&str) -> bool) {
+        match node {
+            // Unquoted, `[[Home]]` is a list in a list.
+            Node::List(outer) if let [Node::List(inner)] = outer.as_slice() && self.page.front_text().contains("[[") => {
+                let name = inner.iter().filter_map(Node::text).collect::<Vec<_>>().join(", ");
+                self.names(&format!("[[{name}]]"), true);
+            }
+            Node::List(items) => items.iter().for_each(|item| self.visit(item, inner_key, is_path)),
+            Node::Map(entries) => entries.iter().for_each(|(key, value)| self.visit(value, key, is_path)),
+            // Text that we quote from elsewhere only shows links.
+            Node::Text(_) if matches!(self.key, "title" | "description" | "contradictions" | "audit") && !is_path(inner_key) => {}
+            Node::Text(_) if self.key == "sources" && inner_key == "title" => {}
+            Node::Text(text) if text.contains("[[") => self.names(text, false),
+            Node::Text(text) if is_path(inner_key) && !text.trim().is_empty() => self.add(text.trim(), false, inner_key, false),
+            _ => {}
+        }
+    }
+
+    fn names(&mut self, text: &str, must_stand: bool) {
+        for link in text.match_indices("[[").filter_map(|(at, _)| markdown::wiki_link(text, at)) {
+            self.add(&link.href, true, "", must_stand);
+        }
+    }
+
+    fn add(&mut self, href: &str, by_name: bool, inner_key: &str, must_stand: bool) {
+        let (text, end) = (&self.page.text, self.page.front_span.as_ref().map_or(0, |span| span.end));
+        let stands_alone = |at: &usize| {
+            let (before, after) = (text[..*at].trim_end_matches([' ', '"', '\'']), text[at + href.len()..].trim_start_matches(' '));
+            if by_name {
+                return before.ends_with("[[") && after.starts_with([']', '|']);
+            }
+            let key = if inner_key.is_empty() { self.key } else { inner_key };
+            let follows_key = before.strip_suffix(':').is_some_and(|it| it.trim_end_matches(['"', '\'']).ends_with(key));
+            (follows_key || before.ends_with(['-', '[', ',', '\n'])) && after.starts_with(['\r', '\n', '"', '\'', ',', ']', '}', '#'])
+        };
+        let start = text[self.searched_to..end].match_indices(href).map(|(at, _)| at + self.searched_to).find(stands_alone);
+        if start.is_none() && must_stand {
+            return;
+        }
+        let destination = start.map_or(self.searched_to..self.searched_to, |start| start..start + href.len());
+        self.searched_to = destination.end;
+        let (href, text) = (href.to_owned(), self.key.to_owned());
+        self.links.push(Link { span: destination.clone(), destination, href, text, syntax: Syntax::Field, by_name });
+    }
+}
+
+/// A `link` record.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "link")]
+pub struct LinkRecord<'a> {
+    #[serde(flatten)]
+    place: &'a Place,
+    line: usize,
+    syntax: Syntax,
+    href: &'a str,
+    text: &'a str,
+    target: Option<&'a str>,
+    state: State,
+    hint: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matched: Option<Matched>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wanted: Option<&'a str>,
+}
+
+impl<'a> LinkRecord<'a> {
+    /// The record of a link, with a hint if it is missing.
+    pub fn new(bundle: &'a Bundle, place: &'a Place, line: usize, link: &'a Link, target: &'a Target) -> LinkRecord<'a> {
+        let wanted = (target.state == State::Missing).then_some(target.file.as_str());
+        LinkRecord {
+            place,
+            line,
+            syntax: link.syntax,
+            href: &link.href,
+            text: &link.text,
+            target: matches!(target.state, State::Ok | State::MissingAnchor).then(|| paths::id(&target.file)),
+            state: target.state,
+            hint: wanted.and_then(|wanted| bundle.likely_target(wanted)).map(paths::id),
+            matched: if let (Base::Name(matched), None) = (&target.base, wanted) { Some(*matched) } else { None },
+            wanted: wanted.map(paths::id),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The statements of a page: its sentences and table rows.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser};
+
+use super::{Block, BlockKind, Body, Marker, Spans, blocks};
+use crate::{Page, text};
+
+/// A sentence or table row, with the citation marks that follow it.
+#[derive(Clone, Debug)]
+pub struct Statement<'a> {
+    pub span: Range<usize>,
+    /// Its words, without markup or citation marks.
+    pub text: String,
+    pub block: &'a Block,
+    pub markers: &'a [Marker],
+}
+
+impl Page {
+    /// The prose of the page, statement by statement. Code, comments and footnote definitions are not prose.
+    pub fn statements(&self) -> Vec<Statement<'_>> {
+        let body = self.body();
+        let mut statements = Vec::new();
+        for block in &body.blocks {
+            let source = &self.text[block.span.clone()];
+            let spans = match block.kind {
+                BlockKind::Paragraph | BlockKind::Item(_) => sentences(source),
+                BlockKind::TableRow => std::iter::once(0..source.trim_end().len()).collect(),
+                _ => continue,
+            };
+            for span in spans {
+                let span = span.start + block.span.start..span.end + block.span.start;
+                let after = |offset| body.markers.partition_point(|marker| marker.span.start < offset);
+                let markers = &body.markers[after(span.start)..after(span.end)];
+                let mut text = without_marks(&self.text, span.clone(), markers, body, block.quoted);
+                if block.kind == BlockKind::TableRow {
+                    text = text.trim_matches(['|', ' ']).to_owned();
+                }
+                if text.contains(char::is_alphanumeric) {
+                    statements.push(Statement { span, text, block, markers });
+                }
+            }
+        }
+        statements
+    }
+
+    /// The statements and the code blocks together: all that a claim can stand for.
+    pub fn claimable(&self) -> Vec<Statement<'_>> {
+        let mut all = self.statements();
+        let code = self.body().blocks.iter().filter(|block| block.kind == BlockKind::Code);
+        all.extend(code.map(|block| {
+            Statement { span: block.span.clone(), text: super::code_of(&self.text, block).1.trim_end().to_owned(), block, markers: &[] }
+        }));
+        all.sort_by_key(|statement| statement.span.start);
+        all
+    }
+}
+
+fn without_marks(text: &str, span: Range<usize>, markers: &[Marker], body: &Body, quoted: bool) -> String {
+    let local = |inner: &Range<usize>| inner.start.max(span.start) - span.start..inner.end.min(span.end) - span.start;
+    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    for marker in markers {
+        let start = span.start + text[span.start..marker.span.start].trim_end_matches(' ').len();
+        edits.push((local(&(start..marker.span.end)), String::new()));
+    }
+    edits.extend(body.links_in(span.clone()).iter().map(|link| (local(&link.span), super::escape::inline(&link.text))));
+    let comments = &body.comments.0[body.comments.0.partition_point(|it| it.end <= span.start)..];
+    edits.extend(comments.iter().take_while(|it| it.start < span.end).map(|it| (local(it), String::new())));
+    let source = text::splice(&text[span.clone()], edits);
+    if quoted { plain_text(&source.lines().map(|line| line.trim_start_matches([' ', '>'])).collect::<Vec<_>>().join(" ")) } else { plain_text(&source) }
+}
+
+/// The words of some inline Markdown, on one line.
+pub fn plain_text(markdown: &str) -> String {
+    let line = text::one_line(markdown);
+    if !line.bytes().any(|byte| b"*_`[<\\&".contains(&byte)) {
+        return line;
+    }
+    // The word in front keeps a leading `1.` or `#` from opening a block.
+    let mut plain = String::with_capacity(line.len());
+    for event in Parser::new(&format!("x {line}")) {
+        match event {
+            Event::Text(piece) | Event::Code(piece) => plain += &piece,
+            Event::InlineHtml(tag) if tag.starts_with("<br") => plain.push(' '),
+            _ => {}
+        }
+    }
+    text::one_line(plain.get(1..).unwrap_or_default())
+}
+
+/// The spans of the sentences in a paragraph. Closing quotes and citation marks stay with the sentence before them.
+pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
+    let mut unbreakable: Option<Spans> = None;
+    let (mut spans, mut start) = (Vec::new(), paragraph.len() - paragraph.trim_start().len());
+    let mut looked_to = 0;
+    for (at, stop) in paragraph.match_indices(['.', '!', '?', '。', '！', '？']) {
+        if at < start.max(looked_to) {
+            continue;
+        }
+        let end = past_closers(paragraph, at + stop.len());
+        looked_to = end;
+        let next = paragraph[end..].trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+        let is_spaced = paragraph[end..].starts_with(char::is_whitespace) || !stop.is_ascii();
+        let is_cited = paragraph[..end].ends_with(']');
+        let goes_on = next.starts_with(char::is_lowercase) || (stop == "." && is_abbreviation(&paragraph[start..at]));
+        if next.is_empty() || !is_spaced || (goes_on && !is_cited) || is_in_brackets(paragraph, start, end) {
+            continue;
+        }
+        let has_markup = || paragraph.contains(['*', '_', '`', '[']);
+        if !unbreakable.get_or_insert_with(|| if has_markup() { blocks::unbreakable(paragraph) } else { Spans::default() }).contains(end) {
+            spans.push(start..end);
+            start = paragraph.len() - next.len();
+        }
+    }
+    spans.extend(Some(start..paragraph.trim_end().len()).filter(|span| !span.is_empty()));
+    spans
+}
+
+fn past_closers(text: &str, mut at: usize) -> usize {
+    loop {
+        let rest = text[at..].trim_start_matches(['.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）']);
+        at = text.len() - rest.len();
+        let mark = rest.trim_start_matches(' ');
+        let length = (mark.starts_with("[^") || mark.starts_with("^[")).then(|| mark.bytes().take(2000).position(|byte| byte == b']'));
+        match length.flatten() {
+            Some(length) => at = text.len() - mark.len() + length + 1,
+            None => return at,
+        }
+    }
+}
+
+/// Whether a square bracket is open here, as in `[[St. Louis]]`.
+fn is_in_brackets(text: &str, start: usize, at: usize) -> bool {
+    let is_bracket = |byte: &&u8| matches!(byte, b'[' | b']');
+    text.as_bytes()[start..at].iter().rev().take(200).find(is_bracket) == Some(&b'[')
+        && text.as_bytes()[at..].iter().take(200).find(is_bracket) == Some(&b']')
+}
+
+fn is_abbreviation(before: &str) -> bool {
+    const KNOWN: &str = "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
+    let length: usize = before.chars().rev().take(12).take_while(|c| c.is_alphanumeric() || *c == '.').map(char::len_utf8).sum();
+    let (lead, word) = before.split_at(before.len() - length);
+    let stands_alone = lead.is_empty() || lead.ends_with([' ', '\n', '(', '"']);
+    let is_initials = word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
+    let is_list_number = lead.is_empty() && word.len() < 3 && word.parse::<u8>().is_ok();
+    stands_alone && (is_initials || is_list_number || KNOWN.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+}

@@ -1,0 +1,24 @@
+//! Two ways in which models mangle a page that they hand in whole.
+
+use crate::Page;
+
+/// What is inside a text that is one `markdown` code fence, or one fence around something with frontmatter.
+pub fn fenced_whole(text: &str) -> Option<&str> {
+    let (opening, rest) = text.trim().split_once('\n')?;
+    let info = opening.trim_start_matches(['`', '~']);
+    let fence = &opening[..opening.len() - info.len()];
+    let inner = rest.strip_suffix(fence).filter(|inner| fence.len() >= 3 && inner.ends_with('\n'))?;
+    let is_page = matches!(info.trim().to_lowercase().as_str(), "markdown" | "md") || (matches!(info.trim(), "" | "yaml" | "text") && inner.starts_with("---"));
+    // Two samples in a row also start and end with a fence; but then a bare fence closes before another opens.
+    let inner_fences: Vec<&str> = inner.lines().filter_map(|line| line.strip_prefix(fence)).map(str::trim).collect();
+    let is_one = inner_fences.len().is_multiple_of(2) && inner_fences.iter().skip(1).step_by(2).all(|info| info.is_empty());
+    (is_page && is_one).then_some(inner)
+}
+
+/// Where a second frontmatter block starts, right after the first.
+pub fn second_frontmatter(page: &Page) -> Option<usize> {
+    let body = page.body_text().trim_start();
+    let head = &body[..body.floor_char_boundary(1 << 16)];
+    let is_second = page.front_span.is_some() && body.starts_with("---") && !Page::parse(head.to_owned()).front.entries().is_empty();
+    is_second.then(|| page.text.len() - body.len())
+}

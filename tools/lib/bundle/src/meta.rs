@@ -1,0 +1,199 @@
+//! What frontmatter means: titles, tags, trust, freshness and sources, however they were written.
+
+use jiff::Timestamp;
+use okf_stream::time::parse_instant;
+use serde::Serialize;
+
+use crate::yaml::Node;
+use crate::{Page, PageRef, Place, paths};
+
+/// How far a page has been checked, lowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trust {
+    Unverified,
+    MachineConfirmed,
+    HumanReviewed,
+}
+
+impl Trust {
+    /// The name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Trust::Unverified => "unverified",
+            Trust::MachineConfirmed => "machine-confirmed",
+            Trust::HumanReviewed => "human-reviewed",
+        }
+    }
+}
+
+/// One entry of `verified` that names its verifier.
+pub struct Verification<'a> {
+    pub by: &'a str,
+    pub at: Option<Timestamp>,
+}
+
+impl Verification<'_> {
+    /// The tier that this verification alone gives.
+    pub fn trust(&self) -> Trust {
+        if self.by.strip_prefix("human:").is_some_and(|id| !id.is_empty()) { Trust::HumanReviewed } else { Trust::MachineConfirmed }
+    }
+}
+
+/// One entry of `sources`.
+pub struct Source<'a> {
+    pub id: Option<&'a str>,
+    pub resource: Option<&'a str>,
+    /// The entry as written.
+    pub entry: &'a Node,
+}
+
+fn instant(node: &Node) -> Option<Timestamp> {
+    parse_instant(node.text()?).ok()
+}
+
+impl Page {
+    /// The `type`, if it is one piece of text.
+    pub fn concept_type(&self) -> Option<&str> {
+        self.front.text_of("type")
+    }
+
+    /// The title; else the first heading, else the file's name.
+    pub fn title<'a>(&'a self, file: &'a str) -> &'a str {
+        let heading = || self.body().headings.first().map(|heading| heading.text.as_str()).filter(|it| !it.is_empty());
+        self.front.text_of("title").or_else(heading).unwrap_or_else(|| paths::name(paths::id(file)))
+    }
+
+    /// The description, which some call `summary`.
+    pub fn description(&self) -> Option<&str> {
+        self.front.text_of("description").or_else(|| self.front.text_of("summary"))
+    }
+
+    /// The tags, each once and without `#`.
+    pub fn tags(&self) -> Vec<String> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let words = self.front.get("tags").map(Node::words).unwrap_or_default();
+        let tags = words.iter().flat_map(|word| word.split(" #")).map(|tag| tag.trim_start_matches('#').trim());
+        tags.filter(|tag| !tag.is_empty() && seen.insert(*tag)).map(str::to_owned).collect()
+    }
+
+    /// The other names of the page.
+    pub fn aliases(&self) -> Vec<String> {
+        ["aliases", "alias"].iter().filter_map(|key| self.front.get(key)).flat_map(Node::words).collect()
+    }
+
+    /// The `status`, if it is text; a page with none is stable.
+    pub fn status(&self) -> &str {
+        self.front.list("status").iter().find_map(Node::text).unwrap_or("stable")
+    }
+
+    /// Whether the page is kept only for links and history.
+    pub fn is_deprecated(&self) -> bool {
+        self.status().eq_ignore_ascii_case("deprecated")
+    }
+
+    /// Who wrote the present content.
+    pub fn generated_by(&self) -> Option<&str> {
+        self.front.get("generated")?.text_of("by")
+    }
+
+    /// When the content last changed, by the page's own word.
+    pub fn updated(&self) -> Option<Timestamp> {
+        let generated = self.front.get("generated").and_then(|it| it.get("at"));
+        generated.into_iter().chain(["timestamp", "updated", "updatedAt"].iter().filter_map(|key| self.front.get(key))).find_map(instant)
+    }
+
+    /// The verifications. An entry that names nobody is none.
+    pub fn verifications(&self) -> impl Iterator<Item = Verification<'_>> {
+        let events = self.front.list("verified").iter();
+        events.filter_map(|event| Some(Verification { by: event.text_of("by")?, at: event.get("at").and_then(instant) }))
+    }
+
+    /// The trust tier of section 5.3 of the specification.
+    pub fn trust(&self) -> Trust {
+        self.verifications().map(|it| it.trust()).max().unwrap_or(Trust::Unverified)
+    }
+
+    /// The time of the latest verification of at least this tier.
+    pub fn last_verified(&self, tier: Trust) -> Option<Timestamp> {
+        self.verifications().filter(|it| it.trust() >= tier).filter_map(|it| it.at).max()
+    }
+
+    /// The `stale_after` instant, or why it cannot be read.
+    pub fn stale_after(&self) -> Option<Result<Timestamp, String>> {
+        let node = self.front.get("stale_after")?;
+        Some(node.text().ok_or_else(|| "it is not a date or time".to_owned()).and_then(parse_instant))
+    }
+
+    /// Whether the page is past its `stale_after`. One that cannot be read does not pass for fresh.
+    pub fn is_stale(&self, now: Timestamp) -> bool {
+        self.stale_after().is_some_and(|instant| instant.map_or(true, |instant| now >= instant))
+    }
+
+    /// The `sources`, as OKF entries, `{file, hash}` mappings or bare names.
+    pub fn sources(&self) -> impl Iterator<Item = Source<'_>> {
+        self.front.list("sources").iter().filter(|entry| **entry != Node::Null).map(|entry| {
+            let resource = entry.text().or_else(|| ["resource", "file", "path", "url"].iter().find_map(|key| entry.text_of(key)));
+            Source { id: entry.text_of("id"), resource, entry }
+        })
+    }
+}
+
+/// The least that a `page` record has.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "page")]
+pub struct ListedPage {
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+/// A `page` record with its frontmatter read.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "page")]
+pub struct PageRecord<'a> {
+    #[serde(flatten)]
+    place: Place,
+    #[serde(rename = "type")]
+    concept_type: Option<&'a str>,
+    title: &'a str,
+    description: Option<&'a str>,
+    tags: Vec<String>,
+    status: &'a str,
+    trust: Trust,
+    updated: Option<String>,
+    stale: bool,
+    front: &'a Node,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+}
+
+impl<'a> PageRecord<'a> {
+    /// The record of a page, without its body.
+    pub fn new(at: &'a PageRef, page: &'a Page, now: Timestamp) -> PageRecord<'a> {
+        static EMPTY: Node = Node::Map(Vec::new());
+        if let Some(Err(cause)) = page.stale_after() {
+            okf_stream::note(format!("{}:{}: counted as stale, for stale_after: {cause}", at.path(), page.line_of_key("stale_after")));
+        }
+        PageRecord {
+            place: at.place(),
+            concept_type: page.concept_type(),
+            title: page.title(&at.file),
+            description: page.description(),
+            tags: page.tags(),
+            status: page.status(),
+            trust: page.trust(),
+            updated: page.updated().map(|instant| instant.to_string()),
+            stale: page.is_stale(now),
+            front: if page.front == Node::Null { &EMPTY } else { &page.front },
+            body: None,
+            error: page.error.as_ref().map(|error| error.message.as_str()),
+        }
+    }
+
+    /// The record with `body` set.
+    pub fn with_body(self, body: Option<&'a str>) -> PageRecord<'a> {
+        PageRecord { body, ..self }
+    }
+}

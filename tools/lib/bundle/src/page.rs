@@ -1,0 +1,185 @@
+//! A page: its text, split into frontmatter and body.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use okf_stream::{Record, limits, trouble};
+use serde::{Deserialize, Serialize};
+
+use crate::markdown::Body;
+use crate::yaml::{self, Node};
+use crate::{Root, files, paths};
+
+/// Where a page is, and the record that named it.
+#[derive(Clone, Debug)]
+pub struct PageRef {
+    pub root: Arc<Root>,
+    /// The path within the bundle, with `.md`.
+    pub file: String,
+    pub record: Option<Record>,
+}
+
+/// The keys by which a record names a page.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Place {
+    pub root: String,
+    pub path: String,
+    pub id: String,
+}
+
+impl PageRef {
+    /// The path within the bundle, less `.md`.
+    pub fn id(&self) -> &str {
+        paths::id(&self.file)
+    }
+
+    /// The path from the current directory.
+    pub fn path(&self) -> String {
+        self.root.show(&self.file)
+    }
+
+    /// The keys that name this page in a record.
+    pub fn place(&self) -> Place {
+        Place { root: self.root.shown.clone(), path: self.path(), id: self.id().to_owned() }
+    }
+
+    /// Reads the page. A bad one comes back with `error` set; only a failure of the disk is also trouble.
+    pub fn read(&self) -> Page {
+        let bytes = files::read(&self.root.path(&self.file), limits::PAGE);
+        if let Err(error) = &bytes
+            && error.is::<std::io::Error>()
+        {
+            trouble(format!("{}: {error}", self.path()));
+        }
+        Page::from_bytes(bytes)
+    }
+}
+
+/// Why a page, or its frontmatter, could not be read.
+#[derive(Clone, Debug)]
+pub struct PageError {
+    pub line: usize,
+    pub message: String,
+    /// Whether even the body is out of reach.
+    pub unreadable: bool,
+}
+
+impl PageError {
+    /// The message, less the line in front of it.
+    pub fn cause(&self) -> &str {
+        self.message.strip_prefix(&format!("line {}: ", self.line)).unwrap_or(&self.message)
+    }
+}
+
+/// The content of a page. Offsets count from the first byte of the file.
+pub struct Page {
+    /// The file as it is, byte-order mark and line ends included.
+    pub text: String,
+    /// The frontmatter; null if there is none or it is invalid.
+    pub front: Node,
+    /// The YAML between the two fences.
+    pub front_span: Option<Range<usize>>,
+    pub body_start: usize,
+    pub error: Option<PageError>,
+    body: OnceLock<Body>,
+    line_ends: OnceLock<Vec<usize>>,
+}
+
+impl Page {
+    /// The page for the outcome of reading a file.
+    pub fn from_bytes(bytes: anyhow::Result<Vec<u8>>) -> Page {
+        let (line, message) = match bytes.map(files::decode) {
+            Ok(Ok(text)) => return Page::parse(text),
+            Ok(Err(error)) => (error.line, error.to_string()),
+            Err(error) => (1, format!("{error:#}")),
+        };
+        Page { error: Some(PageError { line, message, unreadable: true }), ..Page::plain(String::new()) }
+    }
+
+    /// A text that is all body.
+    pub fn plain(text: String) -> Page {
+        let body_start = text.len() - text.trim_start_matches('\u{feff}').len();
+        let (body, line_ends) = (OnceLock::new(), OnceLock::new());
+        Page { text, front: Node::Null, front_span: None, body_start, error: None, body, line_ends }
+    }
+
+    /// Splits a text, and reads its frontmatter.
+    pub fn parse(text: String) -> Page {
+        let mut page = Page::plain(text);
+        let mut lines = crate::text::lines_with_offsets(&page.text, page.body_start);
+        let Some((opening, fence)) = lines.find(|(_, line)| !line.trim().is_empty()).filter(|it| it.1.trim_end() == "---") else {
+            drop(lines);
+            return page;
+        };
+        let start = opening + fence.len();
+        let closing = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "...")).map(|(at, line)| at..at + line.len());
+        drop(lines);
+        let parsed = match &closing {
+            Some(closing) => yaml::parse_mapping(&page.text[start..closing.start]),
+            None => Err(yaml::Error { line: 0, message: "the frontmatter is never closed with `---`".into() }),
+        };
+        // Below blank lines, dashes open frontmatter only if frontmatter follows; otherwise they are a rule.
+        if opening > page.body_start && !parsed.as_ref().is_ok_and(|front| !front.entries().is_empty()) {
+            return page;
+        }
+        match parsed {
+            Ok(front) => page.front = front,
+            Err(error) => {
+                let line = page.line_of(opening) + error.line;
+                page.error = Some(PageError { line, message: format!("line {line}: {}", error.message), unreadable: false });
+            }
+        }
+        if let Some(closing) = closing {
+            (page.front_span, page.body_start) = (Some(start..closing.start), closing.end);
+        }
+        page
+    }
+
+    /// Everything after the frontmatter.
+    pub fn body_text(&self) -> &str {
+        &self.text[self.body_start..]
+    }
+
+    /// The YAML of the frontmatter.
+    pub fn front_text(&self) -> &str {
+        self.front_span.clone().map_or("", |span| &self.text[span])
+    }
+
+    /// The structure of the body, parsed on first use.
+    pub fn body(&self) -> &Body {
+        self.body.get_or_init(|| Body::scan(&self.text, self.body_start))
+    }
+
+    /// The line, from 1, that holds the byte at `offset`.
+    pub fn line_of(&self, offset: usize) -> usize {
+        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        ends.partition_point(|end| *end < offset) + 1
+    }
+
+    /// The line of a top-level frontmatter key, or 1.
+    pub fn line_of_key(&self, key: &str) -> usize {
+        let line = self.front_span.as_ref().zip(yaml::line_of_key(self.front_text(), key));
+        line.map_or(1, |(span, line)| self.line_of(span.start) + line - 1)
+    }
+
+    /// The line on which `value` first stands under a top-level key, or else the key's.
+    pub fn line_of_value(&self, key: &str, value: &str) -> usize {
+        let first = self.line_of_key(key);
+        let last = self.line_of(self.body_start);
+        let lines = self.text.lines().enumerate().take(last).skip(first - 1);
+        lines.into_iter().find(|(_, line)| line.contains(value)).map_or(first, |(index, _)| index + 1)
+    }
+
+    /// The line end that the file uses.
+    pub fn newline(&self) -> &'static str {
+        crate::text::newline_of(&self.text)
+    }
+
+    /// Says on stderr if nothing of the page could be read, for a tool whose records have no place for that.
+    pub fn noting_unreadable(self, at: &PageRef) -> Page {
+        if let Some(error) = self.error.as_ref().filter(|error| error.unreadable) {
+            okf_stream::note(format!("{}: skipped: {}", at.path(), error.message));
+        }
+        self
+    }
+}

@@ -1,0 +1,210 @@
+//! Finding the root of a bundle, and the project around it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, ensure};
+use okf_stream::limits::{self, Limit};
+use rustc_hash::FxHashMap;
+
+use crate::config::Config;
+use crate::{Page, PageRef, files, paths};
+
+/// The flags that override where a bundle and its project are.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_display_order = 90)]
+pub struct RootArgs {
+    /// The top folder of the wiki [default: found from each operand]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Where repo:// paths start [default: the root's parent]
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+}
+
+/// The top folder of a bundle. All its paths are absolute.
+#[derive(Debug)]
+pub struct Root {
+    pub dir: PathBuf,
+    pub project: PathBuf,
+    /// The top of the git work tree around the root.
+    pub work_tree: Option<PathBuf>,
+    /// The root as records spell it.
+    pub shown: String,
+    /// The current directory, unless the user gave absolute paths and so gets them back.
+    shown_from: Option<PathBuf>,
+    fence: OnceLock<Vec<PathBuf>>,
+}
+
+impl Root {
+    /// The absolute path of a file of the bundle.
+    pub fn path(&self, file: &str) -> PathBuf {
+        if paths::leaves(file) { paths::normalise(&self.dir.join(file)) } else { self.dir.join(file) }
+    }
+
+    /// The path that opens a file of the bundle from the current directory.
+    pub fn show(&self, file: &str) -> String {
+        match self.shown.as_str() {
+            "." if !file.is_empty() => file.to_owned(),
+            shown if file.is_empty() || shown.ends_with("..") || paths::leaves(file) => self.show_path(&self.path(file)),
+            shown => [shown.trim_end_matches('/'), file].join("/"),
+        }
+    }
+
+    /// The path that opens an absolute path from the current directory.
+    pub fn show_path(&self, path: &Path) -> String {
+        match &self.shown_from {
+            Some(current) => paths::between(current, path),
+            None => paths::normalise(path).to_string_lossy().into_owned(),
+        }
+    }
+
+    /// The bundle path of an absolute path, if it lies within the bundle.
+    pub fn file_of(&self, path: &Path) -> Option<String> {
+        within(&self.dir, path)
+    }
+
+    /// The path from the project, if it lies within the project.
+    pub fn project_file_of(&self, path: &Path) -> Option<String> {
+        within(&self.project, path)
+    }
+
+    /// Fails unless a page may have us read `path`: within the project or its work tree, and no secret.
+    pub fn permit(&self, path: &Path) -> Result<()> {
+        let real = path.canonicalize()?;
+        let fence = self.fence.get_or_init(|| {
+            [&self.dir, &self.project].into_iter().chain(&self.work_tree).filter_map(|it| it.canonicalize().ok()).collect()
+        });
+        let inner = fence.iter().find_map(|top| real.strip_prefix(top).ok()).context("it lies beyond the project")?;
+        ensure!(!files::is_secret(inner), "files of this name usually hold secrets");
+        Ok(())
+    }
+
+    /// Reads a file that a page names.
+    pub fn read_named(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
+        self.permit(path)?;
+        let bytes = files::read(path, limit)?;
+        ensure!(!files::holds_private_key(&bytes), "it holds a private key");
+        Ok(bytes)
+    }
+
+    /// A page of this bundle.
+    pub fn page(self: &Arc<Root>, file: impl Into<String>) -> PageRef {
+        PageRef { root: self.clone(), file: file.into(), record: None }
+    }
+}
+
+fn within(top: &Path, path: &Path) -> Option<String> {
+    if let Ok(inner) = path.strip_prefix(top) {
+        return inner.to_str().map(str::to_owned);
+    }
+    // The two may reach one folder by different links.
+    let real = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+    real.strip_prefix(top.canonicalize().ok()?).ok()?.to_str().map(str::to_owned)
+}
+
+/// Finds the roots of operands and records, each once.
+pub struct Roots {
+    args: RootArgs,
+    current: PathBuf,
+    opened: FxHashMap<PathBuf, Arc<Root>>,
+    marked_above: FxHashMap<PathBuf, Option<PathBuf>>,
+}
+
+impl Roots {
+    /// Fails if the current directory is gone.
+    pub fn new(args: &RootArgs) -> Result<Roots> {
+        let current = std::env::current_dir().context("no current directory")?;
+        Ok(Roots { args: args.clone(), current, opened: FxHashMap::default(), marked_above: FxHashMap::default() })
+    }
+
+    /// Makes a path from the current directory absolute.
+    pub fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
+        paths::normalise(&self.current.join(path))
+    }
+
+    /// The root for a tool that was given no page: `--root`, the record's, or the one around the current directory.
+    pub fn named(&mut self, recorded: Option<&str>) -> Result<Arc<Root>> {
+        self.of(Path::new("."), recorded)
+    }
+
+    /// The root for a tool that writes new pages. Unlike `named` it never takes a plain folder for a wiki unasked:
+    /// with no root at or above the current directory, a marked `wiki/` below it will do, and otherwise it fails.
+    pub fn for_new_pages(&mut self) -> Result<Arc<Root>> {
+        if self.args.root.is_some() || marked_root(&self.current)?.is_some() {
+            return self.named(None);
+        }
+        let below = self.current.join("wiki");
+        ensure!(marked_root(&below)?.is_some(), "no wiki here: name its folder with --root, or make one with okf-init");
+        self.open(below, false)
+    }
+
+    /// The root of `operand`, given the `root` of its record if it had one.
+    pub fn of(&mut self, operand: &Path, recorded: Option<&str>) -> Result<Arc<Root>> {
+        if let Some(named) = self.args.root.as_deref().or(recorded.map(Path::new)) {
+            return self.open(self.absolute(named), named.is_absolute());
+        }
+        let path = self.absolute(operand);
+        let is_folder = path.is_dir();
+        let folder = if is_folder { &path } else { path.parent().unwrap_or(&path) };
+        if !self.marked_above.contains_key(folder) {
+            self.marked_above.insert(folder.to_owned(), marked_root(folder)?);
+        }
+        let unmarked = if is_folder || !path.starts_with(&self.current) { folder } else { &self.current };
+        let dir = self.marked_above[folder].clone().unwrap_or_else(|| unmarked.to_owned());
+        self.open(dir, operand.is_absolute())
+    }
+
+    /// The place of `operand` in its bundle, whether or not the file exists.
+    pub fn locate(&mut self, operand: impl AsRef<Path>, recorded: Option<&str>) -> Result<PageRef> {
+        let operand = operand.as_ref();
+        let root = self.of(operand, recorded)?;
+        let file = root.file_of(&self.absolute(operand));
+        Ok(root.page(file.with_context(|| format!("{}: not within the root {}", operand.display(), root.shown))?))
+    }
+
+    fn open(&mut self, dir: PathBuf, absolute: bool) -> Result<Arc<Root>> {
+        if let Some(root) = self.opened.get(&dir) {
+            return Ok(root.clone());
+        }
+        let work_tree = dir.ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned);
+        let project = match &self.args.project {
+            Some(project) => self.absolute(project),
+            None => project_of(&dir, work_tree.as_deref())?,
+        };
+        let shown_from = (!absolute).then(|| self.current.clone());
+        let mut root = Root { dir, project, work_tree, shown: String::new(), shown_from, fence: OnceLock::new() };
+        root.shown = root.show_path(&root.dir);
+        Ok(self.opened.entry(root.dir.clone()).or_insert(Arc::new(root)).clone())
+    }
+}
+
+fn project_of(dir: &Path, work_tree: Option<&Path>) -> Result<PathBuf> {
+    let usual = if work_tree == Some(dir) { dir } else { dir.parent().unwrap_or(dir) };
+    let Some(named) = Config::in_folder(dir)?.project else { return Ok(usual.to_owned()) };
+    let project = paths::normalise(&dir.join(&named));
+    let file = dir.join("okf.yaml");
+    // A bundle may come from a stranger, so it cannot widen what its pages may read.
+    let real = project.canonicalize().with_context(|| format!("{}: project: {named}", file.display()))?;
+    let is_inside = real.starts_with(work_tree.unwrap_or(usual).canonicalize()?);
+    ensure!(is_inside, "{}: `project: {named}` leaves the git work tree; pass --project to allow that", file.display());
+    Ok(project)
+}
+
+fn marked_root(folder: &Path) -> Result<Option<PathBuf>> {
+    for dir in folder.ancestors() {
+        if Config::in_folder(dir)?.root || dir.join(".obsidian").is_dir() || declares_version(&dir.join("index.md")) {
+            return Ok(Some(dir.to_owned()));
+        }
+    }
+    Ok(folder.ancestors().take_while(|dir| dir.join("index.md").is_file()).last().map(Path::to_owned))
+}
+
+fn declares_version(index: &Path) -> bool {
+    use std::io::Read;
+    // A flat index can run to megabytes; its frontmatter is in the first few lines.
+    let mut head = Vec::new();
+    index.is_file()
+        && std::fs::File::open(index).and_then(|it| it.take(limits::FRONTMATTER.bytes as u64 / 64).read_to_end(&mut head)).is_ok()
+        && Page::parse(String::from_utf8_lossy(&head).into_owned()).front.get("okf_version").is_some()
+}

@@ -1,0 +1,232 @@
+//! From operands and stdin to the pages that a tool works on.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use okf_stream::input::{self, Item, Lines, Origin};
+use okf_stream::{Record, note, trouble};
+use rustc_hash::FxHashSet;
+
+use crate::walk::{Listed, Walk};
+use crate::{PageRef, Root, RootArgs, Roots, paths};
+
+const BATCH: usize = 1024;
+
+/// The operands of a tool that works on pages.
+#[derive(clap::Args, Clone, Default)]
+pub struct PageArgs {
+    /// Folders or pages [default: records or paths on stdin]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub roots: RootArgs,
+}
+
+/// Which Markdown files count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// Leaves out indexes and logs, unless an operand or a record names one.
+    Concepts,
+    All,
+}
+
+impl Scope {
+    fn includes(self, file: &str) -> bool {
+        file.ends_with(".md") && (self == Scope::All || !paths::is_reserved(file))
+    }
+}
+
+enum Target {
+    Folder(PageRef),
+    Page(PageRef),
+    /// A path from stdin that is gone. It is no page, but the index of its folder may still list it.
+    Deleted(PageRef),
+}
+
+impl Target {
+    fn place(&self) -> &PageRef {
+        let (Target::Folder(place) | Target::Page(place) | Target::Deleted(place)) = self;
+        place
+    }
+}
+
+type Batches<T> = Box<dyn Iterator<Item = Vec<T>>>;
+
+impl PageArgs {
+    /// The pages in batches, as they are found.
+    pub fn stream(&self, scope: Scope) -> Result<Batches<PageRef>> {
+        let may_repeat = !matches!(self.paths.as_slice(), [only] if only != Path::new("-"));
+        Ok(expand(self.targets(scope)?, scope, may_repeat))
+    }
+
+    /// Reads all of stdin now, and leaves folders to be walked later. A writer takes its locks in between.
+    pub fn drain(&self, scope: Scope) -> Result<Selection> {
+        Ok(Selection { targets: self.targets(scope)?.flatten().collect(), scope })
+    }
+
+    fn targets(&self, scope: Scope) -> Result<Batches<Target>> {
+        let mut operands = self.paths.clone();
+        if operands.is_empty() {
+            input::require_stdin("name a folder or a page, or pipe pages in from okf-ls")?;
+            operands.push("-".into());
+        }
+        let mut finder = Finder { roots: Roots::new(&self.roots)?, listed: Listed::default(), scope };
+        let (mut operands, mut stdin) = (operands.into_iter(), None::<Lines>);
+        Ok(Box::new(std::iter::from_fn(move || {
+            if let Some(lines) = stdin.as_mut().and_then(Iterator::next) {
+                return Some(lines.into_iter().filter_map(|(origin, item)| finder.line(&origin, item)).collect());
+            }
+            let operand = operands.next()?;
+            if operand == Path::new("-") {
+                stdin = Lines::open(&[operand]).map_err(trouble).ok();
+                return Some(Vec::new());
+            }
+            let mut batch = Vec::new();
+            let more = operands.as_slice().iter().take(BATCH).take_while(|it| *it != Path::new("-")).count();
+            for operand in std::iter::once(operand).chain(operands.by_ref().take(more)) {
+                batch.extend(finder.operand(&operand).map_err(trouble));
+            }
+            Some(batch)
+        })))
+    }
+}
+
+struct Finder {
+    roots: Roots,
+    listed: Listed,
+    scope: Scope,
+}
+
+impl Finder {
+    fn operand(&mut self, path: &Path) -> Result<Target> {
+        let metadata = path.metadata().with_context(|| path.display().to_string())?;
+        let place = self.roots.locate(path, None)?;
+        if metadata.is_dir() {
+            return Ok(Target::Folder(place));
+        }
+        ensure!(place.file.ends_with(".md"), "{}: not a page (*.md)", path.display());
+        Ok(Target::Page(place))
+    }
+
+    fn line(&mut self, origin: &Origin, item: Item) -> Option<Target> {
+        let (path, record): (String, Option<Record>) = match item {
+            Item::Path(path) => (path, None),
+            Item::Record(record) => match record.text("path") {
+                Some(path) => (path, Some(record)),
+                None => {
+                    trouble(format!("{origin}: the record has no `path`"));
+                    return None;
+                }
+            },
+        };
+        let skip = |why: &str| note(format!("{path}: skipped, {why}"));
+        let recorded = record.as_ref().and_then(|record| record.text("root"));
+        let root = self.roots.of(Path::new(&path), recorded.as_deref()).map_err(trouble).ok()?;
+        let absolute = self.roots.absolute(&path);
+        let scope = if record.is_some() { Scope::All } else { self.scope };
+        let file = root.file_of(&absolute).filter(|file| scope.includes(file) && self.listed.contains(&root, file));
+        let Some(file) = file else {
+            skip("not a page of the wiki");
+            return None;
+        };
+        let page = PageRef { root, file, record };
+        match absolute.symlink_metadata() {
+            Ok(found) if found.is_file() || (found.is_symlink() && page.root.permit(&absolute).is_ok()) => Some(Target::Page(page)),
+            Ok(_) => {
+                skip("not a file of the project");
+                None
+            }
+            Err(_) => {
+                skip("no such file");
+                Some(Target::Deleted(page))
+            }
+        }
+    }
+}
+
+fn expand(mut targets: Batches<Target>, scope: Scope, may_repeat: bool) -> Batches<PageRef> {
+    let mut waiting = Vec::new().into_iter();
+    let mut walk: Option<(Arc<Root>, Walk)> = None;
+    let mut seen = FxHashSet::default();
+    Box::new(std::iter::from_fn(move || {
+        let mut batch = Vec::new();
+        if walk.is_none() && waiting.len() == 0 {
+            waiting = targets.next()?.into_iter();
+        }
+        while batch.len() < BATCH {
+            if let Some((root, files)) = &mut walk {
+                match files.find(|file| scope.includes(file)) {
+                    Some(file) => batch.push(root.page(file)),
+                    None => walk = None,
+                }
+                continue;
+            }
+            match waiting.next() {
+                Some(Target::Folder(it)) => walk = Some((it.root.clone(), Walk::bundle(&it.root, &it.file))),
+                Some(Target::Page(page)) => batch.push(page),
+                Some(Target::Deleted(_)) => {}
+                None => break,
+            }
+        }
+        batch.retain(|page| !may_repeat || seen.insert((Arc::as_ptr(&page.root), Box::<str>::from(page.file.as_str()))));
+        Some(batch)
+    }))
+}
+
+/// Everything that the input named.
+pub struct Selection {
+    targets: Vec<Target>,
+    scope: Scope,
+}
+
+/// What the input named within one bundle.
+pub struct Part {
+    pub root: Arc<Root>,
+    /// The folders that were named whole.
+    pub folders: Vec<String>,
+    /// Files that were named one by one, deleted ones included.
+    pub files: FxHashSet<String>,
+}
+
+impl Part {
+    /// Whether the input named this file or a folder above it.
+    pub fn covers(&self, file: &str) -> bool {
+        self.folders.iter().any(|folder| paths::is_within(file, folder)) || self.files.contains(file)
+    }
+}
+
+impl Selection {
+    /// The selection by bundle, in the order in which the bundles first came up.
+    pub fn parts(&self) -> Vec<Part> {
+        let mut parts: Vec<Part> = Vec::new();
+        for target in &self.targets {
+            let PageRef { root, file, .. } = target.place();
+            let at = parts.iter().position(|part| Arc::ptr_eq(&part.root, root)).unwrap_or_else(|| {
+                parts.push(Part { root: root.clone(), folders: Vec::new(), files: FxHashSet::default() });
+                parts.len() - 1
+            });
+            match target {
+                Target::Folder(_) => parts[at].folders.push(file.clone()),
+                _ => _ = parts[at].files.insert(file.clone()),
+            }
+        }
+        parts
+    }
+
+    /// The roots of the selection.
+    pub fn roots(&self) -> Vec<Arc<Root>> {
+        self.parts().into_iter().map(|part| part.root).collect()
+    }
+
+    /// The pages in batches, each page once.
+    pub fn batches(self) -> Batches<PageRef> {
+        let may_repeat = self.targets.len() > 1;
+        expand(Box::new(std::iter::once(self.targets)), self.scope, may_repeat)
+    }
+
+    /// The pages, each once.
+    pub fn pages(self) -> Vec<PageRef> {
+        self.batches().flatten().collect()
+    }
+}

@@ -1,0 +1,40 @@
+//! Findings for GitHub Actions and for SARIF readers.
+
+
+use okf_stream::Record;
+use serde_json::{Value, json};
+
+fn text(finding: &Record, key: &str) -> String {
+    finding.text(key).unwrap_or_default()
+}
+
+/// Workflow commands, which GitHub shows as annotations.
+pub fn github(findings: &[Record]) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let command = |finding: &Record| {
+        let level = text(finding, "severity").replace("note", "notice");
+        let (file, line) = (property(&text(finding, "path")), finding.get::<usize>("line").unwrap_or(1));
+        let message = data(&format!("{} ({})", text(finding, "message"), text(finding, "hint")));
+        format!("::{level} file={file},line={line},title={}::{message}\n", property(&text(finding, "rule")))
+    };
+    findings.iter().map(command).collect()
+}
+
+/// A SARIF 2.1.0 log.
+pub fn sarif(findings: &[Record]) -> String {
+    let rules: Vec<Value> = crate::rules::ALL.iter().map(|rule| json!({ "id": rule.name, "help": { "text": rule.hint } })).collect();
+    let result = |finding: &Record| {
+        let uri = okf_bundle::sidecar::resource_of(&text(finding, "path")).replacen("repo://", "", 1);
+        let place = json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": finding.get::<usize>("line").unwrap_or(1) } });
+        json!({
+            "ruleId": text(finding, "rule"),
+            "level": text(finding, "severity"),
+            "message": { "text": format!("{} ({})", text(finding, "message"), text(finding, "hint")) },
+            "locations": [{ "physicalLocation": place }],
+        })
+    };
+    let driver = json!({ "name": "okf-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let run = json!({ "tool": { "driver": driver }, "results": findings.iter().map(result).collect::<Vec<_>>() });
+    format!("{:#}\n", json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] }))
+}

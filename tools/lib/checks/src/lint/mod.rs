@@ -1,0 +1,92 @@
+//! `okf-lint`: one pass over the pages, then the rules that need them all.
+
+mod body;
+mod fields;
+mod whole;
+
+use okf_bundle::links::State;
+use okf_bundle::{Bundle, Page, graph, paths, text};
+use okf_stream::parallel;
+
+use crate::finding::Findings;
+use crate::rules::{ANCHOR_MISSING, LINK_MISSING, PAGE_UNREADABLE};
+use crate::{Finding, Settings};
+use jiff::Timestamp;
+
+/// What a lint is about.
+pub struct Lint<'a> {
+    pub bundle: &'a Bundle,
+    pub settings: &'a Settings,
+    pub now: Timestamp,
+}
+
+/// What one page gives to the rules about the whole.
+#[derive(Default)]
+pub(crate) struct Facts {
+    /// The positions of the files that it links to.
+    targets: Vec<usize>,
+    title_key: String,
+    links_by_name: bool,
+    is_deprecated: bool,
+}
+
+impl Lint<'_> {
+    /// The findings in the files that `covers` accepts. Without `whole`, other pages are read only as links need them.
+    pub fn run(&self, covers: &(dyn Fn(&str) -> bool + Sync), whole: bool) -> Vec<Finding> {
+        let mut tally = (whole && whole::RULES.iter().any(|rule| self.settings.wants(rule))).then(|| whole::Tally::new(self.bundle));
+        let pages: Vec<&str> = self.bundle.pages().into_iter().filter(|file| tally.is_some() || covers(file)).collect();
+        let has_sidecars = self.bundle.store.has(okf_bundle::sidecar::FOLDER);
+        let mut findings = Vec::new();
+        for batch in pages.chunks(8192) {
+            let results = parallel::map(batch.to_vec(), |file| self.page(file, covers(file), has_sidecars));
+            for (file, (found, facts)) in batch.iter().zip(results) {
+                findings.extend(found);
+                if let Some(tally) = &mut tally {
+                    tally.add(file, facts);
+                }
+            }
+        }
+        findings.extend(tally.map_or(Vec::new(), whole::Tally::findings).into_iter().filter(|finding| covers(&finding.file)));
+        self.settings.grade(findings)
+    }
+
+    fn page(&self, file: &str, is_covered: bool, has_sidecars: bool) -> (Vec<Finding>, Facts) {
+        let (page, mut findings) = (self.bundle.read(file), Findings::of(file));
+        let mut facts = Facts { title_key: text::name_key(page.front.text_of("title").unwrap_or_default()), is_deprecated: page.is_deprecated(), ..Facts::default() };
+        for (link, target) in self.bundle.links(file, &page) {
+            facts.targets.extend(if paths::is_index(file) { target.position } else { graph::vouched_for(file, &target) });
+            facts.links_by_name |= link.by_name;
+            if is_covered && target.state.is_broken() {
+                let line = page.line_of(link.span.start);
+                let (rule, what) = if target.state == State::Missing { (&LINK_MISSING, "nothing is at") } else { (&ANCHOR_MISSING, "no heading or id fits") };
+                let finding = findings.add(rule, line, format!("{what} `{}`", link.href));
+                finding.href = Some(link.href.clone());
+                let likely = (target.state == State::Missing).then(|| self.bundle.likely_target(&target.file)).flatten();
+                finding.hint = likely.map(|likely| format!("did you mean /{likely}?"));
+            }
+        }
+        if is_covered {
+            self.content(&page, has_sidecars, &mut findings);
+        }
+        (findings.found, facts)
+    }
+
+    fn content(&self, page: &Page, has_sidecars: bool, findings: &mut Findings) {
+        if let Some(error) = page.error.as_ref().filter(|error| error.unreadable) {
+            findings.add(&PAGE_UNREADABLE, error.line, error.cause());
+            return;
+        }
+        body::merge_markers(page, findings);
+        match paths::name(findings.file) {
+            "index.md" => body::index(page, findings),
+            "log.md" => body::log(page, findings),
+            _ => {
+                fields::check(self, page, findings);
+                body::concept(self, page, findings);
+                if has_sidecars {
+                    body::sidecar(self.bundle, page, findings);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The levels, schemas and terms that hold for each file: flags first, then the nearest `okf.yaml`.
+
+use anyhow::{Context, Result, anyhow, bail};
+use okf_bundle::config::{self, Config};
+use okf_bundle::{Bundle, paths};
+use okf_stream::note;
+
+use crate::rules::{self, Rule};
+use crate::{Finding, Severity};
+
+/// The flags that choose rules and their levels.
+#[derive(clap::Args, Clone, Default)]
+pub struct RuleArgs {
+    /// Set a rule to error, warning, note or off
+    #[arg(long = "level", visible_alias = "rule", value_name = "RULE=LEVEL", value_parser = parse_level)]
+    levels: Vec<(&'static Rule, Option<Severity>)>,
+    /// Check only these rules
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = parse_rule)]
+    only: Vec<&'static Rule>,
+}
+
+fn parse_rule(name: &str) -> Result<&'static Rule> {
+    rules::ALL.iter().copied().find(|rule| rule.name == name).with_context(|| format!("no rule is called `{name}`; see okf-rules(7)"))
+}
+
+fn parse_severity(level: &str) -> Result<Option<Severity>> {
+    Ok(match level.to_lowercase().as_str() {
+        "error" => Some(Severity::Error),
+        "warning" | "warn" => Some(Severity::Warning),
+        "note" => Some(Severity::Note),
+        "off" | "false" => None,
+        _ => bail!("`{level}` is no level; use error, warning, note or off"),
+    })
+}
+
+fn parse_level(setting: &str) -> Result<(&'static Rule, Option<Severity>)> {
+    let (rule, level) = setting.split_once('=').context("expected RULE=LEVEL")?;
+    Ok((parse_rule(rule)?, parse_severity(level)?))
+}
+
+/// One `okf.yaml`.
+pub(crate) struct Layer {
+    pub file: String,
+    pub config: Config,
+    levels: Vec<(&'static Rule, Option<Severity>)>,
+    pub schemas: Vec<(String, jsonschema::Validator)>,
+}
+
+/// The settings of one bundle.
+pub struct Settings {
+    args: RuleArgs,
+    /// The deepest folders first.
+    layers: Vec<Layer>,
+}
+
+impl Settings {
+    /// Reads every `okf.yaml` of a bundle. A broken one is an error: a check that is set wrongly must not pass.
+    pub fn load(bundle: &Bundle, args: &RuleArgs) -> Result<Settings> {
+        let files = bundle.files.iter().filter(|file| paths::name(file) == config::FILE);
+        let mut layers: Vec<Layer> = files.map(|file| Layer::load(bundle, file).with_context(|| bundle.root.show(file))).collect::<Result<_>>()?;
+        layers.sort_by_key(|layer| std::cmp::Reverse(layer.file.len()));
+        Ok(Settings { args: args.clone(), layers })
+    }
+
+    /// The flags alone.
+    pub fn without_files(args: &RuleArgs) -> Settings {
+        Settings { args: args.clone(), layers: Vec::new() }
+    }
+
+    /// The layers that hold for a file, nearest first. For a file beyond the bundle that is the root's.
+    pub(crate) fn above<'a>(&'a self, file: &'a str) -> impl Iterator<Item = &'a Layer> {
+        self.layers.iter().filter(move |layer| paths::is_within(file, paths::folder(&layer.file)))
+    }
+
+    /// Whether `--only` lets a rule run.
+    pub(crate) fn wants(&self, rule: &Rule) -> bool {
+        self.args.only.is_empty() || self.args.only.contains(&rule)
+    }
+
+    /// Gives findings their levels, drops those that are off, and sorts the rest by place.
+    pub(crate) fn grade(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.retain_mut(|finding| {
+            let mut levels = self.args.levels.iter().rev().chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
+            let level = levels.find(|(rule, _)| *rule == finding.rule).map_or(Some(finding.severity), |(_, level)| *level);
+            drop(levels);
+            finding.severity = level.unwrap_or(finding.severity);
+            level.is_some() && self.wants(finding.rule)
+        });
+        findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        findings
+    }
+}
+
+impl Layer {
+    fn load(bundle: &Bundle, file: &str) -> Result<Layer> {
+        let config = Config::parse(bundle.store.read(file)?)?;
+        for (key, line) in &config.unknown {
+            note(format!("{}:{line}: `{key}` is no setting, and is ignored; see okf.yaml(5)", bundle.root.show(file)));
+        }
+        let levels = config.rules.iter().map(|(rule, level)| Ok((parse_rule(rule)?, parse_severity(level)?))).collect::<Result<_>>()?;
+        let compile = |(name, schema): &(String, okf_bundle::yaml::Node)| {
+            let validator = jsonschema::options().should_validate_formats(true).build(&serde_json::to_value(schema)?);
+            Ok((name.clone(), validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?))
+        };
+        let schemas = config.schemas.iter().map(compile).collect::<Result<_>>()?;
+        Ok(Layer { file: file.to_owned(), config, levels, schemas })
+    }
+}

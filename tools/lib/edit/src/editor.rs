@@ -1,0 +1,136 @@
+//! What all editors share: their flags, and the choice between printing changes and applying them.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use okf_bundle::meta::PageRecord;
+use okf_bundle::yaml::Node;
+use okf_bundle::{Page, PageRef, Root};
+use okf_stream::jq::Filter;
+use okf_stream::time::Clock;
+use okf_stream::{Exit, Output, OutputArgs, note, trouble};
+
+use crate::{Change, Writer, diff, front};
+
+/// The flags of every editor.
+#[derive(clap::Args, Clone)]
+#[command(next_display_order = 70)]
+#[command(mut_arg("filter", |arg| arg.help("Edit only the pages for which this jq filter is true")))]
+pub struct EditArgs {
+    /// Apply the changes, instead of printing them
+    #[arg(short, long)]
+    pub write: bool,
+    /// Who is writing, such as human:ana
+    #[arg(long, env = "OKF_ACTOR", hide_env_values = true, value_name = "ACTOR")]
+    pub by: Option<String>,
+    #[command(flatten)]
+    pub clock: Clock,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+impl EditArgs {
+    /// The actor that the user named. An empty variable names none.
+    pub fn actor(&self) -> Option<&str> {
+        self.by.as_deref().map(str::trim).filter(|by| !by.is_empty())
+    }
+}
+
+/// The frontmatter key that lists the models which wrote in a page.
+pub const WRITERS: &str = "written_by";
+
+/// Who does something, and when.
+#[derive(Clone)]
+pub struct Stamp {
+    pub by: String,
+    pub at: Timestamp,
+}
+
+impl Stamp {
+    /// The `{ by, at }` of frontmatter.
+    pub fn node(&self) -> Node {
+        Node::mapping([("by", self.by.as_str()), ("at", &self.at.to_string())])
+    }
+
+    /// Marks the text of a page as written now.
+    pub fn generated(&self, page: &str) -> Result<String> {
+        front::set(page, "generated", self.node())
+    }
+
+    /// Marks a page as written now, by a model if one had a hand in it. Such text is never signed as a person's.
+    /// Each model stays on the list of the page's writers, so that none of them can verify it later.
+    pub fn by_model(&self, page: &str, model: Option<&str>) -> Result<String> {
+        match model {
+            Some(model) => front::add(&self.as_model(model).generated(page)?, WRITERS, model),
+            None => self.generated(page),
+        }
+    }
+
+    /// The stamp of a model, at the same time.
+    pub fn as_model(&self, model: &str) -> Stamp {
+        Stamp { by: format!("okf-llm/{model}"), at: self.at }
+    }
+}
+
+/// One run of an editor. With `-w` it holds the locks from before the first read until after the last write.
+pub struct Editor {
+    pub stamp: Stamp,
+    op: &'static str,
+    roots: Vec<Arc<Root>>,
+    filter: Option<Filter>,
+    args: OutputArgs,
+    writer: Option<Writer>,
+}
+
+impl Editor {
+    /// Starts the work that the log will call `op`. Stdin must have been drained, so that no lock is held across a pipe.
+    pub fn begin(args: &EditArgs, op: &'static str, roots: Vec<Arc<Root>>) -> Result<Editor> {
+        let filter = args.output.compile_filter()?;
+        let output = OutputArgs { filter: None, ..args.output.clone() };
+        // A bad --map must fail before anything is written.
+        Output::new(&output)?;
+        let writer = args.write.then(|| Writer::lock(&roots)).transpose()?;
+        let by = args.actor().map_or_else(|| format!("okf-tools/{}", env!("CARGO_PKG_VERSION")), str::to_owned);
+        Ok(Editor { stamp: Stamp { by, at: args.clock.now() }, op, roots, filter, args: output, writer })
+    }
+
+    /// Whether `--where` lets this page be edited.
+    pub fn chooses(&self, at: &PageRef, page: &Page) -> bool {
+        let Some(filter) = &self.filter else { return true };
+        let record = at.record.clone().unwrap_or_default().with(&PageRecord::new(at, page, self.stamp.at));
+        let chosen = filter.accepts(record.to_string().as_bytes()).with_context(|| format!("{}: --where", at.path()));
+        chosen.map_err(trouble).unwrap_or(false)
+    }
+
+    /// Whether `--where` lets this file be edited. One that does not exist is an empty page.
+    pub fn chooses_file(&self, at: &PageRef) -> bool {
+        let read = || if at.root.path(&at.file).is_file() { at.read() } else { Page::plain(String::new()) };
+        self.filter.is_none() || self.chooses(at, &read())
+    }
+
+    /// Prints the changes, or applies them and prints the pages written.
+    pub fn finish(self, changes: impl IntoIterator<Item = Change>) -> Result<Exit> {
+        let signed = |change| Change { op: self.op.to_owned(), by: self.stamp.by.clone(), ..change };
+        let mut changes: Vec<Change> = changes.into_iter().map(signed).collect();
+        if let Some(writer) = self.writer {
+            if let Some(limit) = self.args.limit.filter(|limit| *limit < changes.len()) {
+                note(format!("stopped at --limit {limit}; {} more not applied", changes.len() - limit));
+                changes.truncate(limit);
+            }
+            return writer.apply(changes, self.stamp.at).report(Output::new(&OutputArgs { limit: None, ..self.args })?);
+        }
+        let mut output = Output::new(&self.args)?;
+        for change in &changes {
+            match self.roots.iter().find(|root| root.shown == change.root).filter(|_| output.is_text()) {
+                Some(root) => output.print_as(change, &diff::render(root, change)),
+                None => output.print(change),
+            }
+        }
+        if output.is_text() && !changes.is_empty() {
+            output.flush();
+            note("nothing was written; add -w to apply this");
+        }
+        output.finish()
+    }
+}

@@ -1,0 +1,120 @@
+//! `.okf-state/`: the lock, and a folder for each run with the files that it replaced.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Root, files};
+use okf_stream::limits;
+use serde::{Deserialize, Serialize};
+
+use crate::guard::STATE_FOLDER;
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+const KEPT_BYTES: u64 = 256 << 20;
+const KEPT_RUNS: usize = 1000;
+
+/// The name of the manifest in the folder of a run.
+pub const MANIFEST: &str = "run.json";
+/// The version of the manifest's format.
+pub const VERSION: u32 = 1;
+
+/// What one run of the writer did.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: u32,
+    pub at: String,
+    /// The number of the run that this one reverted.
+    pub undoes: Option<u64>,
+    pub changes: Vec<Logged>,
+    /// The old content of the nth file is kept as `old/n`.
+    pub files: Vec<Replaced>,
+    pub made_folders: Vec<String>,
+}
+
+/// A change, as the log tells it.
+#[derive(Serialize, Deserialize)]
+pub struct Logged {
+    pub op: String,
+    pub by: String,
+    pub summary: String,
+    pub files: Vec<String>,
+}
+
+/// The hashes of a file before and after a run; none where there was no file.
+#[derive(Serialize, Deserialize)]
+pub struct Replaced {
+    pub file: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+/// A finished run. Its folder is named `<number>-<bytes kept>`, so that pruning opens no file.
+pub struct Run {
+    pub number: u64,
+    bytes: u64,
+    pub dir: PathBuf,
+}
+
+/// Reads the manifest in a run's folder.
+pub fn manifest(dir: &std::path::Path) -> Result<Manifest> {
+    let path = dir.join(MANIFEST);
+    let read = || Ok(serde_json::from_slice::<Manifest>(&files::read(&path, limits::LINE)?)?);
+    let manifest = read().map_err(|error: anyhow::Error| error.context(path.display().to_string()))?;
+    ensure!(manifest.version == VERSION, "{}: written by a later release", path.display());
+    Ok(manifest)
+}
+
+/// Waits for the lock on a bundle. It is held until the file is closed, which a kill does too.
+pub fn lock(root: &Root) -> Result<File> {
+    let state = root.path(STATE_FOLDER);
+    for name in ["", "lock", "runs", "pending", "pending/old", ".gitignore"] {
+        let path: PathBuf = state.join(name).components().collect();
+        ensure!(!path.is_symlink(), "{}: refused, it is a symbolic link", root.show_path(&path));
+    }
+    let take = || -> std::io::Result<File> {
+        fs::create_dir_all(state.join("runs"))?;
+        let lock = File::options().create(true).append(true).open(state.join("lock"))?;
+        lock.lock()?;
+        if !fs::metadata(state.join(".gitignore")).is_ok_and(|it| it.len() > 0) {
+            fs::write(state.join(".gitignore"), "*\n")?;
+        }
+        Ok(lock)
+    };
+    take().with_context(|| format!("cannot lock {}", root.shown))
+}
+
+/// The finished runs, newest first.
+pub fn runs(root: &Root) -> Vec<Run> {
+    let listing = fs::read_dir(root.path(STATE_FOLDER).join("runs")).into_iter().flatten().flatten();
+    let run = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().ok().filter(|_| entry.file_type().is_ok_and(|it| it.is_dir()))?;
+        let (number, bytes) = name.split_once('-')?;
+        Some(Run { number: number.parse().ok()?, bytes: bytes.parse().ok()?, dir: entry.path() })
+    };
+    let mut runs: Vec<Run> = listing.filter_map(run).collect();
+    runs.sort_by_key(|run| std::cmp::Reverse(run.number));
+    runs
+}
+
+/// The folder for the next run.
+pub fn next_run(root: &Root, bytes: u64) -> PathBuf {
+    let number = runs(root).first().map_or(1, |last| last.number.saturating_add(1));
+    root.path(STATE_FOLDER).join("runs").join(format!("{number:08}-{bytes}"))
+}
+
+/// Drops the oldest runs past the limits of age, size and number. The newest always stays, so that it can be undone.
+pub fn prune(root: &Root) -> std::io::Result<()> {
+    let mut runs = runs(root);
+    let mut bytes = runs.iter().fold(0u64, |sum, run| sum.saturating_add(run.bytes));
+    while let Some(oldest) = runs.pop().filter(|_| !runs.is_empty()) {
+        let age = fs::metadata(&oldest.dir)?.modified()?.elapsed().unwrap_or_default();
+        if age < KEPT_FOR && bytes <= KEPT_BYTES && runs.len() < KEPT_RUNS {
+            break;
+        }
+        fs::remove_dir_all(&oldest.dir)?;
+        bytes = bytes.saturating_sub(oldest.bytes);
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! `okf-mv`: moving, merging and splitting pages, with every link repaired.
+
+mod merge;
+mod relink;
+mod split;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Bundle, PageRef, Root, paths, sidecar, text};
+
+use crate::{Change, Plan};
+pub use merge::merge;
+use relink::Relinker;
+pub use split::split;
+
+/// The file that `to` means for `from`, as `mv` has it: a folder, or a path with a final slash, is moved into.
+pub fn destination(from: &PageRef, to: &PageRef, ends_in_slash: bool) -> String {
+    if to.root.path(&to.file).is_dir() || (ends_in_slash && !from.root.path(&from.file).is_dir()) {
+        paths::join(&to.file, paths::name(&from.file))
+    } else if from.file.ends_with(".md") && !to.file.ends_with(".md") {
+        format!("{}.md", to.file)
+    } else {
+        to.file.clone()
+    }
+}
+
+/// Moves files and folders, each given by its old and its new bundle path.
+pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Change>> {
+    let mut moves = BTreeMap::new();
+    for (from, to) in pairs.iter().filter(|(from, to)| from != to) {
+        ensure!(!paths::is_within(to, from), "{}: cannot be moved into itself", root.show(from));
+        ensure!(paths::is_reserved(from) || !paths::is_reserved(to), "{}: the format reserves this name", root.show(to));
+        ensure!(!to.split('/').any(|part| part.starts_with('.')), "{}: a dot-name would hide it from the wiki", root.show(to));
+        gather(root, from, to, &mut moves)?;
+    }
+    let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
+    let relinker = Relinker::new(&bundle, moves.clone(), BTreeMap::new());
+    relinker.repair_all(&mut plan, &[])?;
+    for (from, to) in moves.iter().filter(|(from, _)| !root.path(from).is_dir()) {
+        plan.rename(from, to)?;
+        if from.ends_with(".md") && root.path(&sidecar::file_of(from)).exists() {
+            plan.rename(&sidecar::file_of(from), &sidecar::file_of(to))?;
+        }
+    }
+    Ok(plan.into_change(match pairs {
+        [(from, to)] => format!("move {} to {}", paths::id(from), paths::id(to)),
+        _ => format!("move {}", text::count(pairs.len(), "page")),
+    }))
+}
+
+/// Lists a file, or a folder and all in it. Ignored files go along too: nothing may be left behind.
+fn gather(root: &Root, from: &str, to: &str, moves: &mut BTreeMap<String, String>) -> Result<()> {
+    let path = root.path(from);
+    if path.symlink_metadata().with_context(|| root.show(from))?.is_dir() {
+        for entry in std::fs::read_dir(path)? {
+            let name = entry?.file_name().into_string().ok().with_context(|| format!("{}: holds a name that is not UTF-8", root.show(from)))?;
+            gather(root, &format!("{from}/{name}"), &format!("{to}/{name}"), moves)?;
+        }
+    }
+    moves.insert(from.to_owned(), to.to_owned());
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! A change in the making. Reading a file back gives what has been planned for it so far.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use okf_bundle::sidecar::{self, Sidecar};
+use okf_bundle::{Page, Root, files, text};
+use okf_stream::limits;
+
+use crate::change::{Action, Change, Edit};
+use crate::guard;
+
+/// All that one change does, with one edit for each file.
+pub struct Plan {
+    pub root: Arc<Root>,
+    files: BTreeMap<String, Planned>,
+}
+
+struct Planned {
+    /// The hash of the file when it was read.
+    expect: Option<String>,
+    from: Option<String>,
+    action: Action,
+}
+
+impl Plan {
+    /// A plan that does nothing yet.
+    pub fn new(root: &Arc<Root>) -> Plan {
+        Plan { root: root.clone(), files: BTreeMap::new() }
+    }
+
+    fn load(&self, file: &str) -> Result<Option<Vec<u8>>> {
+        match files::read(&guard::writable(&self.root, file, false)?, limits::LINE) {
+            Err(error) if files::is_absent(&error) => Ok(None),
+            result => result.map(Some).with_context(|| self.root.show(file)),
+        }
+    }
+
+    fn planned(&mut self, file: &str) -> Result<&mut Planned> {
+        if !self.files.contains_key(file) {
+            let bytes = self.load(file)?;
+            let expect = bytes.as_ref().map(files::sha256);
+            let text = bytes.map(files::decode).transpose().with_context(|| self.root.show(file))?;
+            let action = text.map_or(Action::Delete, |text| Action::Write { text });
+            self.files.insert(file.to_owned(), Planned { expect, from: None, action });
+        }
+        self.files.get_mut(file).context("no plan for the file")
+    }
+
+    /// The text of a file, if there is one.
+    pub fn read(&mut self, file: &str) -> Result<Option<String>> {
+        Ok(if let Action::Write { text } = &self.planned(file)?.action { Some(text.clone()) } else { None })
+    }
+
+    /// A page that must exist.
+    pub fn page(&mut self, file: &str) -> Result<Page> {
+        let text = self.read(file)?.with_context(|| format!("{}: no such page", self.root.show(file)))?;
+        limits::PAGE.check(text.len()).with_context(|| self.root.show(file))?;
+        Ok(Page::parse(text))
+    }
+
+    /// Creates or replaces a file.
+    pub fn write(&mut self, file: &str, text: String) -> Result<()> {
+        if file.ends_with(".md") {
+            limits::PAGE.check(text.len()).with_context(|| self.root.show(file))?;
+        }
+        self.planned(file)?.action = Action::Write { text };
+        Ok(())
+    }
+
+    /// Replaces a text that the caller has read itself, so that the change expects just what was read.
+    pub fn replace(&mut self, file: &str, old: &str, text: String) {
+        let fresh = || Planned { expect: Some(files::sha256(old)), from: None, action: Action::Delete };
+        self.files.entry(file.to_owned()).or_insert_with(fresh).action = Action::Write { text };
+    }
+
+    /// Deletes a file of any kind, if there is one. Gives what was planned for it.
+    fn take(&mut self, file: &str) -> Result<Action> {
+        if let Some(planned) = self.files.get_mut(file) {
+            return Ok(std::mem::replace(&mut planned.action, Action::Delete));
+        }
+        let expect = self.load(file)?.map(files::sha256);
+        let was = if expect.is_some() { Action::Move } else { Action::Delete };
+        self.files.insert(file.to_owned(), Planned { expect, from: None, action: Action::Delete });
+        Ok(was)
+    }
+
+    /// Deletes a file, if there is one.
+    pub fn delete(&mut self, file: &str) -> Result<()> {
+        self.take(file).map(drop)
+    }
+
+    /// Moves a file of any kind, if there is one, to where there is none.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        let action = self.take(from)?;
+        if action != Action::Delete {
+            if self.take(to)? != Action::Delete {
+                bail!(okf_stream::Refusal(format!("{} exists already; --merge folds one page into another", self.root.show(to))));
+            }
+            let planned = self.planned(to)?;
+            (planned.from, planned.action) = (Some(from.to_owned()), action);
+        }
+        Ok(())
+    }
+
+    /// Adds a raw source, at a path that `guard` allows for one.
+    pub(crate) fn add_source(&mut self, file: String, text: String) {
+        self.files.insert(file, Planned { expect: None, from: None, action: Action::Source { text } });
+    }
+
+    /// The sidecar of a page; an empty one if it has none.
+    pub fn sidecar(&mut self, page: &str) -> Result<Sidecar> {
+        let file = sidecar::file_of(page);
+        self.read(&file)?.map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text)).with_context(|| self.root.show(&file))
+    }
+
+    /// Stores the sidecar of a page, after the page itself. One whose claims are unchanged keeps its bytes.
+    pub fn write_sidecar(&mut self, page: &str, mut sidecar: Sidecar) -> Result<()> {
+        let (file, old) = (sidecar::file_of(page), self.sidecar(page)?);
+        if old.claims == sidecar.claims {
+            return Ok(());
+        }
+        if !old.claims.iter().map(|it| &it.statement).eq(sidecar.claims.iter().map(|it| &it.statement)) {
+            sidecar.void_verification();
+        }
+        let newline = text::newline_of(&self.read(&file)?.unwrap_or_default());
+        let rendered = sidecar.render(&self.read(page)?.unwrap_or_default())?;
+        self.write(&file, text::with_newline(&rendered, newline))
+    }
+
+    /// The change, unless it would leave every byte as it is.
+    pub fn into_change(self, summary: impl Into<String>) -> Option<Change> {
+        let alters = |planned: &Planned| match &planned.action {
+            Action::Write { text } => planned.expect != Some(files::sha256(text)),
+            Action::Delete => planned.expect.is_some(),
+            Action::Move | Action::Source { .. } => true,
+        };
+        let edit = |(file, Planned { expect, from, action }): (String, Planned)| Edit { path: self.root.show(&file), file, expect, from, action };
+        let edits: Vec<Edit> = self.files.into_iter().filter(|(_, planned)| alters(planned)).map(edit).collect();
+        let (root, summary) = (self.root.shown.clone(), summary.into());
+        (!edits.is_empty()).then_some(Change { root, summary, op: String::new(), by: String::new(), edits })
+    }
+}

@@ -1,0 +1,64 @@
+//! Generated text between two comments, and adding text to a body.
+
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+use okf_bundle::{Page, text};
+
+/// A marked region of a page.
+pub struct Region {
+    /// The opening comment.
+    pub opening: Range<usize>,
+    /// Everything between the two comments.
+    pub inner: Range<usize>,
+}
+
+/// The region between `<!-- name -->` and `<!-- /name -->`. Markers that are shown in code, or within a line, do not count.
+pub fn find(page: &Page, name: &str) -> Result<Option<Region>> {
+    let marker = |wanted: &str, from: usize| {
+        let mut fenced = false;
+        text::lines_with_offsets(&page.text, from).find_map(|(at, line)| {
+            fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+            let words = line.trim_end().strip_prefix("<!--")?.strip_suffix("-->").filter(|_| !fenced)?;
+            (words.split_whitespace().next() == Some(wanted)).then(|| at..at + line.trim_end().len())
+        })
+    };
+    let Some(opening) = marker(name, page.body_start) else { return Ok(None) };
+    match marker(&format!("/{name}"), opening.end) {
+        Some(closing) => Ok(Some(Region { inner: opening.end..closing.start, opening })),
+        None => bail!("line {}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`", page.line_of(opening.start)),
+    }
+}
+
+/// The page with `content` as its region called `name`, which is added at the end if it has none.
+pub fn fill(page: &Page, name: &str, content: &str) -> Result<String> {
+    let inner = format!("\n\n{}\n\n", content.trim_end());
+    Ok(match find(page, name)? {
+        Some(region) => text::splice(&page.text, vec![(region.inner, text::with_newline(&inner, page.newline()))]),
+        None => insert_blocks(&page.text, page.text.len(), &format!("<!-- {name} -->{inner}<!-- /{name} -->")),
+    })
+}
+
+/// Inserts blocks of Markdown at the start of a line or the end of the text, with a blank line on each side.
+pub fn insert_blocks(text: &str, at: usize, blocks: &str) -> String {
+    let (before, after) = text.split_at(at);
+    let line_ends = before[before.trim_end().len()..].matches('\n').count();
+    let above = if before.trim_start_matches('\u{feff}').is_empty() { 0 } else { 2usize.saturating_sub(line_ends) };
+    let below = if after.is_empty() || after.starts_with(['\r', '\n']) { 1 } else { 2 };
+    let added = ["\n".repeat(above), blocks.trim_matches(['\r', '\n']).to_owned(), "\n".repeat(below)].concat();
+    [before, &text::with_newline(&added, text::newline_of(text)), after].concat()
+}
+
+/// Where the prose within a span ends: before any footnote definitions that close it.
+pub fn end_of_prose(page: &Page, within: Range<usize>) -> usize {
+    let footnotes = page.body().footnotes.iter().rev().filter(|it| within.contains(&it.span.start));
+    let closes = |end: usize, it: &&okf_bundle::markdown::Footnote| page.text.get(it.span.end.min(end)..end).is_some_and(|gap| gap.trim().is_empty());
+    let mut end = within.end;
+    for footnote in footnotes {
+        if !closes(end, &footnote) {
+            break;
+        }
+        end = footnote.span.start;
+    }
+    end
+}

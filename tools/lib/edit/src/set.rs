@@ -1,0 +1,81 @@
+//! `okf-set`: assignments to frontmatter.
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::yaml::{self, Node};
+use okf_bundle::{Page, PageRef, paths};
+use okf_stream::note;
+
+use crate::front::{self, Step};
+use crate::{Change, Editor, Plan};
+
+/// One thing to do to a key.
+pub struct Assignment {
+    key: String,
+    action: Action,
+}
+
+enum Action {
+    Set(Node),
+    Add(Node),
+    Remove(String),
+    Unset,
+}
+
+impl Assignment {
+    /// Reads `KEY=TEXT`, `KEY:=JSON`, `KEY+=TEXT`, `KEY+:=JSON` or `KEY-=TEXT`.
+    pub fn parse(word: &str) -> Result<Assignment> {
+        let (left, right) = word.split_once('=').context("expected KEY=VALUE")?;
+        let (left, value) = match left.strip_suffix(':') {
+            Some(left) => (left, yaml::parse_json(right).with_context(|| format!("`{word}`: what follows := is not JSON"))?),
+            None => (left, right.into()),
+        };
+        let (key, action) = match (left.strip_suffix('+'), left.strip_suffix('-')) {
+            (Some(key), _) => (key, Action::Add(value)),
+            (_, Some(key)) => (key, Action::Remove(right.to_owned())),
+            _ => (left, Action::Set(value)),
+        };
+        ensure!(!key.trim().is_empty(), "`{word}` names no key");
+        Ok(Assignment { key: key.to_owned(), action })
+    }
+
+    /// Removes a key.
+    pub fn unset(key: &str) -> Assignment {
+        Assignment { key: key.to_owned(), action: Action::Unset }
+    }
+
+    /// Adds an item to a list.
+    pub fn add(key: &str, item: Node) -> Assignment {
+        Assignment { key: key.to_owned(), action: Action::Add(item) }
+    }
+
+    fn apply(&self, page: &str) -> Result<String> {
+        let (key, old) = (self.key.as_str(), Page::parse(page.to_owned()).front);
+        let is_one_key = old.entries().iter().any(|(name, _)| name == key) || key.split('.').any(str::is_empty);
+        let path: Vec<Step> = if is_one_key { vec![Step::Key(key)] } else { key.split('.').map(Step::Key).collect() };
+        match &self.action {
+            Action::Set(value) => front::edit(page, &path, Some(value)),
+            Action::Unset => front::edit(page, &path, None),
+            Action::Add(item) if path.len() == 1 => front::add(page, key, item.clone()),
+            Action::Add(item) => front::edit(page, &[&path[..], &[Step::End]].concat(), Some(item)),
+            Action::Remove(text) => {
+                ensure!(path.len() == 1, "-= works on top-level lists only");
+                let words = old.get(key).filter(|it| it.text().is_some()).map(Node::words).filter(|words| words.contains(text));
+                let page = words.map_or(Ok(page.to_owned()), |words| front::set(page, key, Node::texts(words)))?;
+                front::remove(&page, key, |item| item.text() == Some(text))
+            }
+        }
+    }
+}
+
+/// The change that the assignments make to one page.
+pub fn change(editor: &Editor, at: &PageRef, assignments: &[Assignment]) -> Result<Option<Change>> {
+    let mut plan = Plan::new(&at.root);
+    if at.record.is_some() && paths::is_reserved(&at.file) {
+        note(format!("{}: skipped, an index or a log is no concept", at.path()));
+    } else if editor.chooses_file(at) {
+        let page = plan.page(&at.file)?.text;
+        plan.write(&at.file, assignments.iter().try_fold(page, |page, it| it.apply(&page)).with_context(|| at.path())?)?;
+    }
+    let keys: Vec<&str> = assignments.iter().map(|it| it.key.as_str()).collect();
+    Ok(plan.into_change(format!("set {} in {}", keys.join(", "), at.id())))
+}

@@ -1,0 +1,157 @@
+//! Replacing many files so that a crash leaves all of them old or all of them new.
+//!
+//! 1. In `pending/`, each new file is written out and each old one is hard-linked. Then the manifest appears.
+//! 2. The new files are renamed into place, so that none is ever seen half written.
+//! 3. `pending/` is renamed into `runs/`. This is the commit.
+//!
+//! Each step is synced before the next. Whoever next finds a manifest in `pending/` renames the old files back,
+//! which takes no space and so works on a full disk.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use okf_bundle::{Root, files, paths};
+use okf_stream::{limits, note, parallel};
+
+use crate::guard::{self, STATE_FOLDER};
+use crate::journal::{self, MANIFEST, Manifest};
+
+/// The new content of a file.
+pub struct Content {
+    pub bytes: Vec<u8>,
+    pub mode: Option<Permissions>,
+}
+
+/// The hash of a file; none if it is not there.
+pub fn hash_on_disk(path: &Path) -> Result<Option<String>> {
+    match files::read(path, limits::LINE) {
+        Err(error) if files::is_absent(&error) => Ok(None),
+        result => Ok(Some(files::sha256(result.with_context(|| path.display().to_string())?))),
+    }
+}
+
+fn pending(root: &Root) -> PathBuf {
+    root.path(STATE_FOLDER).join("pending")
+}
+
+/// Carries out a manifest, given the content of each of its files. On failure nothing has changed.
+pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>]) -> Result<()> {
+    let folders: BTreeSet<&str> = manifest.files.iter().flat_map(|it| paths::folders_above(&it.file)).collect();
+    let touched: Vec<PathBuf> = folders.iter().map(|folder| root.path(folder)).collect();
+    manifest.made_folders = folders.iter().filter(|it| !root.path(it).exists()).map(|it| (*it).to_owned()).collect();
+    let attempt = || -> Result<()> {
+        let kept_bytes = stage(root, &manifest, contents)?;
+        swap(root, &manifest)?;
+        sync(&root.dir, touched.iter().filter(|folder| folder.exists()).cloned().collect())?;
+        Ok(fs::rename(pending(root), journal::next_run(root, kept_bytes))?)
+    };
+    if let Err(error) = attempt() {
+        recover(root).with_context(|| format!("{error:#}; and the rollback failed too"))?;
+        return Err(error.context(format!("nothing was written to {}", root.shown)));
+    }
+    sync(&root.dir, vec![root.path(STATE_FOLDER), root.path(STATE_FOLDER).join("runs")])?;
+    journal::prune(root).unwrap_or_else(|error| note(format!("cannot prune {STATE_FOLDER}: {error}")));
+    Ok(())
+}
+
+fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Result<u64> {
+    let pending = pending(root);
+    for folder in ["old", "new"] {
+        fs::create_dir_all(pending.join(folder))?;
+    }
+    let stage_one = |index: usize| -> io::Result<(u64, Vec<PathBuf>)> {
+        let (old, new) = (pending.join(format!("old/{index}")), pending.join(format!("new/{index}")));
+        let (path, mut kept, mut written) = (root.path(&manifest.files[index].file), 0, Vec::new());
+        if manifest.files[index].old.is_some() {
+            kept = fs::metadata(&path)?.len();
+            if fs::hard_link(&path, &old).is_err() {
+                fs::copy(&path, &old)?;
+                written.push(old);
+            }
+        }
+        if let Some(content) = &contents[index] {
+            fs::write(&new, &content.bytes)?;
+            content.mode.clone().map_or(Ok(()), |mode| fs::set_permissions(&new, mode))?;
+            written.push(new);
+        }
+        Ok((kept, written))
+    };
+    let staged = parallel::map((0..contents.len()).collect(), stage_one).into_iter().collect::<io::Result<Vec<_>>>()?;
+    let draft = pending.join("run.part");
+    fs::write(&draft, serde_json::to_vec(manifest)?)?;
+    let kept_bytes = staged.iter().map(|it| it.0).sum();
+    sync(&pending, staged.into_iter().flat_map(|it| it.1).chain([pending.join("old"), draft.clone()]).collect())?;
+    fs::rename(draft, pending.join(MANIFEST))?;
+    sync(&pending, vec![pending.clone(), root.path(STATE_FOLDER)])?;
+    Ok(kept_bytes)
+}
+
+fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
+    for folder in &manifest.made_folders {
+        fs::create_dir_all(root.path(folder)).with_context(|| root.show(folder))?;
+    }
+    for (index, replaced) in manifest.files.iter().enumerate() {
+        let path = root.path(&replaced.file);
+        let done = if replaced.new.is_some() { fs::rename(pending(root).join(format!("new/{index}")), path) } else { fs::remove_file(path) };
+        done.with_context(|| root.show(&replaced.file))?;
+    }
+    let deleted = manifest.files.iter().filter(|it| it.new.is_none() && !paths::leaves(&it.file));
+    remove_if_empty(root, deleted.flat_map(|it| paths::folders_above(&it.file)).collect());
+    Ok(())
+}
+
+fn remove_if_empty(root: &Root, folders: BTreeSet<&str>) {
+    // In reverse a folder comes before its parent. Removing one that has files fails, as it should.
+    folders.iter().rev().filter(|folder| !folder.is_empty()).for_each(|folder| _ = fs::remove_dir(root.path(folder)));
+}
+
+/// Makes files and folders durable. Past a few, one flush of the whole file system is far cheaper than one for each.
+fn sync(within: &Path, paths: Vec<PathBuf>) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if paths.len() > 64 {
+        return Ok(rustix::fs::syncfs(File::open(within)?)?);
+    }
+    let _ = within;
+    paths.iter().try_for_each(|path| File::open(path)?.sync_all())
+}
+
+/// Rolls back a run that did not reach its commit. Says whether there was one that had begun to replace files.
+pub fn recover(root: &Root) -> Result<bool> {
+    let pending = pending(root);
+    let had_begun = pending.join(MANIFEST).exists();
+    if had_begun {
+        roll_back(root, &journal::manifest(&pending)?)?;
+        fs::remove_file(pending.join(MANIFEST))?;
+    }
+    if pending.exists() {
+        fs::remove_dir_all(pending)?;
+    }
+    Ok(had_begun)
+}
+
+fn roll_back(root: &Root, manifest: &Manifest) -> Result<()> {
+    let mut restored = BTreeSet::new();
+    for (index, replaced) in manifest.files.iter().enumerate() {
+        // The journal may have come with a stranger's bundle, so its paths are checked as a change's are.
+        let path = guard::writable(root, &replaced.file, true)?;
+        let (now, old) = (hash_on_disk(&path)?, pending(root).join(format!("old/{index}")));
+        let folder = root.path(paths::folder(&replaced.file));
+        if now == replaced.old {
+            continue;
+        } else if now != replaced.new {
+            note(format!("{}: edited since an interrupted write, and left as it is", root.show(&replaced.file)));
+        } else if replaced.old.is_none() {
+            fs::remove_file(&path)?;
+        } else if old.symlink_metadata().is_ok_and(|it| it.is_file()) {
+            fs::create_dir_all(&folder)?;
+            fs::rename(old, &path)?;
+        }
+        restored.insert(folder);
+    }
+    let made = manifest.made_folders.iter().filter(|folder| guard::writable(root, folder, true).is_ok());
+    remove_if_empty(root, made.map(String::as_str).collect());
+    Ok(sync(&root.dir, restored.into_iter().filter(|folder| folder.exists()).collect())?)
+}

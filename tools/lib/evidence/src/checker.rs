@@ -1,0 +1,190 @@
+//! The state of one piece of evidence.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+use okf_bundle::catalog::Cache;
+use okf_bundle::{Root, files, sidecar};
+use okf_stream::limits;
+use serde::{Deserialize, Serialize};
+
+use crate::history::History;
+use crate::locate::{self, Copy};
+use crate::version::{Block, Hash, Version};
+use crate::{Lines, Source, resource};
+
+/// How evidence stands, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Fresh,
+    Moved,
+    Unpinned,
+    Stale,
+    Unresolved,
+}
+
+/// Where evidence is now.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub state: State,
+    /// The absolute path of the file; none for a source that is no file.
+    pub path: Option<PathBuf>,
+    pub lines: Option<Lines>,
+    /// Why it is unresolved.
+    pub reason: Option<String>,
+}
+
+impl Found {
+    pub(crate) fn at(state: State, path: &Path, lines: Option<Lines>) -> Found {
+        Found { state, path: Some(path.to_owned()), lines, reason: None }
+    }
+
+    pub(crate) fn lost(path: Option<&Path>, reason: impl std::fmt::Display) -> Found {
+        Found { state: State::Unresolved, path: path.map(Path::to_owned), lines: None, reason: Some(format!("{reason:#}")) }
+    }
+
+    fn span(state: State, path: &Path, span: Range<usize>) -> Found {
+        Found::at(state, path, Some((span.start + 1, span.end)))
+    }
+}
+
+/// Checks evidence. Each source is read once, and git is asked only when something is not where it was.
+#[derive(Default)]
+pub struct Checker {
+    sources: Cache<(usize, PathBuf), Result<Arc<Source>, String>>,
+    histories: Cache<PathBuf, History>,
+}
+
+impl Checker {
+    /// A file that a page of `root` cites.
+    pub fn source(&self, root: &Root, path: &Path) -> Result<Arc<Source>> {
+        let read = || {
+            ensure!(!path.is_symlink(), "it is a symbolic link");
+            root.read_named(path, limits::PAGE).map_err(|error| if files::is_absent(&error) { anyhow!("no such file") } else { error })
+        };
+        let source = self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || read().map(|bytes| Arc::new(Source::new(bytes))).map_err(|it| it.to_string()));
+        source.as_ref().clone().map_err(anyhow::Error::msg)
+    }
+
+    fn history(&self, root: &Root) -> Option<Arc<History>> {
+        root.work_tree.as_ref().map(|top| self.histories.get(top.clone(), || History::read(top)))
+    }
+
+    /// Pins some lines of a file as they are now, or with none the whole file.
+    pub fn pin(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Result<sidecar::Evidence> {
+        let (resource, shown) = (resource::spell(root, path, lines)?, root.show_path(path));
+        let source = self.source(root, path).map_err(|error| error.context(shown.clone()))?;
+        let version = source.pin(lines).ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
+        Ok(sidecar::Evidence::new(resource, version))
+    }
+
+    /// Checks pinned evidence against the files as they are.
+    pub fn check(&self, root: &Root, evidence: &sidecar::Evidence) -> Found {
+        let (path, lines) = match resource::parse(root, &evidence.resource) {
+            Ok(named) => named,
+            Err(error) => return Found::lost(None, error),
+        };
+        let source = self.source(root, &path);
+        let found = match (Version::parse(&evidence.version), lines) {
+            (Some(Version::File(hash)), None) => self.check_file(root, &path, source.as_deref().ok(), &hash),
+            (Some(Version::Lines(hash, _)), Some((from, to))) if source.as_ref().is_ok_and(|it| it.raw.hash(from - 1..to) == Some(hash)) => Some(Found::at(State::Fresh, &path, lines)),
+            (Some(Version::Lines(hash, shape)), Some((from, _))) if let Some(block) = Block::decode(hash, shape) => self.check_block(root, &path, source.as_ref().ok().cloned(), &block, from - 1),
+            _ => return Found::lost(Some(&path), "its version cannot be read"),
+        };
+        found.unwrap_or_else(|| Found::lost(Some(&path), source.map_or_else(|error| error.to_string(), |_| "the lines are gone".into())))
+    }
+
+    /// What pinned evidence said, if git has a version of its file in which it stands.
+    pub fn said_before(&self, root: &Root, evidence: &sidecar::Evidence) -> Option<String> {
+        let ((path, lines), history) = (resource::parse(root, &evidence.resource).ok()?, self.history(root)?);
+        let inner = root.project_file_of(&path).filter(|inner| !files::is_secret(Path::new(inner)));
+        let (_, text) = match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
+            Version::File(hash) => history.search(&path, |old| has_hash(old, &hash).then(|| old.text(None)).flatten()),
+            Version::Lines(hash, shape) => {
+                let block = Block::decode(hash, shape)?;
+                history.search(&path, |old| old.text(original(&block, old, lines?.0 - 1).map(|start| Some((start + 1, start + block.len())))?))
+            }
+        }?;
+        Some(text).filter(|text| !files::holds_private_key(text.as_bytes()))
+    }
+
+    fn check_file(&self, root: &Root, path: &Path, source: Option<&Source>, hash: &Hash) -> Option<Found> {
+        if let Some(source) = source {
+            return Some(Found::at(if has_hash(source, hash) { State::Fresh } else { State::Stale }, path, None));
+        }
+        let history = self.history(root).filter(|_| path.symlink_metadata().is_err())?;
+        let renamed = history.renamed(path).and_then(|new| Some((self.source(root, &new).ok()?, new)));
+        let by_git = renamed.map(|(source, new)| Found::at(if has_hash(&source, hash) { State::Moved } else { State::Stale }, &new, None));
+        by_git.or_else(|| self.elsewhere(root, path, &history, |source| has_hash(source, hash).then_some(())).map(|(new, ())| Found::at(State::Moved, &new, None)))
+    }
+
+    /// The one other file into which something went since it was last seen in `path`.
+    fn elsewhere<T>(&self, root: &Root, path: &Path, history: &History, look: impl Fn(&Source) -> Option<T>) -> Option<(PathBuf, T)> {
+        let age = history.search(path, &look).map_or(0, |(age, _)| age);
+        // Pages quote their sources, and a quotation is not the evidence.
+        let is_candidate = |other: &Path| other != path && other.starts_with(&root.project) && (path.starts_with(&root.dir) || root.dir == root.project || !other.starts_with(&root.dir));
+        let mut arrivals = history.changed_since(age).filter(|(other, _)| is_candidate(other)).filter_map(|(other, earlier)| {
+            let found = look(&*self.source(root, &other).ok()?)?;
+            (!earlier.already(path, |old| look(old).is_some())).then_some((other, found))
+        });
+        arrivals.next().filter(|_| arrivals.next().is_none())
+    }
+
+    fn check_block(&self, root: &Root, pinned: &Path, source: Option<Arc<Source>>, block: &Block, hint: usize) -> Option<Found> {
+        let whole = |start: usize| start..start + block.len();
+        let (path, source) = match source {
+            Some(source) if source.forms().any(|form| form.has(whole(hint), &block.hash)) => return Some(Found::span(State::Fresh, pinned, whole(hint))),
+            Some(source) => (pinned.to_owned(), Some(source)),
+            None if pinned.symlink_metadata().is_ok() => return None,
+            None => {
+                let path = self.history(root)?.renamed(pinned).unwrap_or_else(|| pinned.to_owned());
+                (path.clone(), self.source(root, &path).ok())
+            }
+        };
+        let copies = source.as_ref().map_or(Vec::new(), |source| block.copies(source));
+        let best = best_copy(&copies);
+        if let Some(copy) = best.filter(|copy| copy.context == 2) {
+            return Some(Found::span(State::Moved, &path, whole(copy.start)));
+        }
+        let history = self.history(root);
+        let past = history.as_ref().zip(source.as_ref()).and_then(|(history, source)| {
+            history.search(pinned, |old| Some((locate::follow_diff(old, whole(original(block, old, hint)?), source), block.copies(old).len())))
+        });
+        let (by_diff, old_copies) = past.map(|(_, past)| past).unzip();
+        let between = source.as_ref().and_then(|source| block.between_contexts(source));
+        // A copy that was always there is not our block on the move; ours is the one that the diff leads to.
+        let is_twin = match old_copies {
+            Some(before) => before > copies.len(),
+            None => best.is_some_and(|copy| copy.context == 0) && between.as_ref().zip(source.as_ref()).is_some_and(|(span, it)| block.resembles(it, span)),
+        };
+        let followed = copies.iter().find(|copy| by_diff == Some(whole(copy.start)));
+        if let Some(copy) = followed.copied().or(best.filter(|_| !is_twin)) {
+            return Some(Found::span(State::Moved, &path, whole(copy.start)));
+        }
+        let arrived = history.filter(|_| copies.is_empty()).and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
+        if let Some((other, copy)) = arrived {
+            return Some(Found::span(State::Moved, &other, whole(copy.start)));
+        }
+        let guess = || block.likeliest(source.as_ref().filter(|_| copies.is_empty())?);
+        between.or(by_diff).or_else(guess).filter(|span| !span.is_empty()).map(|span| Found::span(State::Stale, &path, span))
+    }
+}
+
+fn has_hash(source: &Source, hash: &Hash) -> bool {
+    source.forms().any(|form| form.whole_hash() == *hash)
+}
+
+/// The only copy, or the only one with the most context.
+fn best_copy(copies: &[Copy]) -> Option<Copy> {
+    copies.first().copied().filter(|first| copies.get(1).is_none_or(|second| second.context < first.context))
+}
+
+/// Where the block stood in an old version. Without any of its context, a copy may be of a time after it changed.
+fn original(block: &Block, old: &Source, hint: usize) -> Option<usize> {
+    let copies = block.copies(old);
+    let at_hint = copies.iter().find(|copy| copy.start == hint).copied();
+    at_hint.or_else(|| best_copy(&copies).filter(|copy| copy.context > 0)).map(|copy| copy.start)
+}

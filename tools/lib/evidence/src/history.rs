@@ -1,0 +1,82 @@
+//! What git knows of the past of sources: old versions, renames, and what else changed since.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use okf_bundle::catalog::Cache;
+use okf_bundle::git::{FileChange, Git};
+use okf_stream::note;
+use rustc_hash::FxHashMap;
+
+use crate::Source;
+
+/// How far back git is asked.
+const MOST_COMMITS: &str = "--max-count=2000";
+
+/// The changes to a work tree, newest first. Age 0 is the uncommitted work, age 1 the last commit.
+pub struct History {
+    git: Git,
+    changes: Vec<(usize, FileChange)>,
+    by_old_path: FxHashMap<String, Vec<usize>>,
+    blobs: Cache<String, Option<Source>>,
+}
+
+impl History {
+    pub fn read(top: &Path) -> History {
+        let git = Git::at(top);
+        let added = |path: String| FileChange { status: 'A', old_path: path.clone(), path, old_blob: None };
+        let commits = git.log(&[MOST_COMMITS]).map_err(note).unwrap_or_default();
+        let mut uncommitted = if commits.is_empty() { Vec::new() } else { git.diff(&["HEAD"]).map_err(note).unwrap_or_default() };
+        uncommitted.extend(git.untracked().unwrap_or_default().into_iter().map(added));
+        let by_age = [uncommitted].into_iter().chain(commits.into_iter().map(|commit| commit.changes)).enumerate();
+        let changes: Vec<_> = by_age.flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change))).collect();
+        let mut by_old_path = FxHashMap::<String, Vec<usize>>::default();
+        changes.iter().enumerate().for_each(|(at, (_, change))| by_old_path.entry(change.old_path.clone()).or_default().push(at));
+        History { git, changes, by_old_path, blobs: Cache::default() }
+    }
+
+    fn changes_of<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a (usize, FileChange)> + use<'a> {
+        self.by_old_path.get(path).into_iter().flatten().map(|at| &self.changes[*at])
+    }
+
+    fn before(&self, change: &FileChange) -> Option<Arc<Option<Source>>> {
+        let id = change.old_blob.as_ref()?;
+        Some(self.blobs.get(id.clone(), || self.git.blob(id).ok().map(Source::new)))
+    }
+
+    /// The name that a file has now, if git saw it renamed.
+    pub fn renamed(&self, path: &Path) -> Option<PathBuf> {
+        let (mut name, mut newer_than) = (self.git.path_of(path), usize::MAX);
+        while let Some((age, change)) = self.changes_of(&name).find(move |(age, it)| it.status == 'R' && *age < newer_than) {
+            (name, newer_than) = (change.path.clone(), *age);
+        }
+        (newer_than != usize::MAX).then(|| self.git.top.join(name))
+    }
+
+    /// The first result of `look` on the old versions of a file, newest first, with the age of the change that ended it.
+    pub fn search<T>(&self, path: &Path, look: impl Fn(&Source) -> Option<T>) -> Option<(usize, T)> {
+        self.changes_of(&self.git.path_of(path)).find_map(|(age, change)| Some((*age, look(self.before(change)?.as_ref().as_ref()?)?)))
+    }
+
+    /// The files that changed at `age` or since, each with a test of whether it had something even before that.
+    pub fn changed_since(&self, age: usize) -> impl Iterator<Item = (PathBuf, Earlier<'_>)> {
+        let mut oldest = std::collections::BTreeMap::new();
+        for (_, change) in self.changes.iter().take_while(|(it, _)| *it <= age) {
+            oldest.insert(change.path.as_str(), change);
+        }
+        oldest.into_iter().map(|(path, change)| (self.git.top.join(path), Earlier { history: self, change }))
+    }
+}
+
+/// A file as it was before a run of changes.
+pub struct Earlier<'a> {
+    history: &'a History,
+    change: &'a FileChange,
+}
+
+impl Earlier<'_> {
+    /// Whether the file, unless it is `origin` under a new name, passed `test` back then.
+    pub fn already(&self, origin: &Path, test: impl Fn(&Source) -> bool) -> bool {
+        self.history.git.top.join(&self.change.old_path) != origin && self.history.before(self.change).is_some_and(|old| old.as_ref().as_ref().is_some_and(test))
+    }
+}

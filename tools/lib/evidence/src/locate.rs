@@ -1,0 +1,116 @@
+//! Finding a pinned block in a file by its hashes alone. Lines count from 0 here.
+
+use std::ops::Range;
+
+use crate::Source;
+use crate::source::Form;
+use crate::version::{Block, CONTEXT};
+
+/// A place where the block stands unchanged.
+#[derive(Clone, Copy)]
+pub struct Copy {
+    pub start: usize,
+    /// On how many sides, of two, its context is what it was.
+    pub context: usize,
+}
+
+impl Block {
+    pub fn len(&self) -> usize {
+        self.shape.selected_line_count
+    }
+
+    /// Every place where the block stands, those with the most context first.
+    pub fn copies(&self, source: &Source) -> Vec<Copy> {
+        let mut best = std::collections::BTreeMap::new();
+        for form in source.forms() {
+            // A block of one line at the end of its file may have had no line end, which the index would miss.
+            let is_last_line = self.len() == 1 && self.shape.following_context_line_count == 0;
+            let starts: Vec<usize> = if is_last_line { (0..form.len()).collect() } else { form.runs(1, &self.shape.first_selected_line_hash).to_vec() };
+            let ends_right = |start: usize| form.has(start + self.len() - 1..start + self.len(), &self.shape.last_selected_line_hash);
+            for start in starts.into_iter().filter(|&start| ends_right(start) && form.has(start..start + self.len(), &self.hash)) {
+                best.insert(start, usize::from(self.is_preceded(form, start)) + usize::from(self.is_followed(form, start + self.len())));
+            }
+            if !best.is_empty() {
+                break;
+            }
+        }
+        let mut copies: Vec<Copy> = best.into_iter().map(|(start, context)| Copy { start, context }).collect();
+        copies.sort_by_key(|copy| std::cmp::Reverse(copy.context));
+        copies
+    }
+
+    fn is_preceded(&self, form: &Form, start: usize) -> bool {
+        match self.shape.preceding_context_line_count {
+            0 => start == 0,
+            length => start >= length && form.has(start - length..start, &self.shape.preceding_context_hash),
+        }
+    }
+
+    fn is_followed(&self, form: &Form, end: usize) -> bool {
+        match self.shape.following_context_line_count {
+            0 => end == form.len(),
+            length => form.has(end..end + length, &self.shape.following_context_hash),
+        }
+    }
+
+    /// The lines after the preceding context, and those at which the following one starts.
+    fn borders(&self, form: &Form) -> (Vec<usize>, Vec<usize>) {
+        let (before, after) = (self.shape.preceding_context_line_count, self.shape.following_context_line_count);
+        let starts = if before == 0 { vec![0] } else { form.runs(before, &self.shape.preceding_context_hash).iter().map(|at| at + before).collect() };
+        (starts, if after == 0 { vec![form.len()] } else { form.runs(after, &self.shape.following_context_hash).to_vec() })
+    }
+
+    /// The one span between the two contexts. It is empty if the block was cut out.
+    pub fn between_contexts(&self, source: &Source) -> Option<Range<usize>> {
+        source.forms().find_map(|form| {
+            let (starts, ends) = self.borders(form);
+            let mut spans = starts.iter().flat_map(|&start| ends[ends.partition_point(|end| *end <= start)..].iter().map(move |&end| start..end));
+            let gap = starts.iter().find(|start| ends.binary_search(start).is_ok()).map(|&at| at..at);
+            match (spans.next(), spans.next()) {
+                (Some(only), None) => Some(only),
+                _ => gap,
+            }
+        })
+    }
+
+    /// Where an edited block most likely is, going by a first line, a last line or a context that stands only once.
+    pub fn likeliest(&self, source: &Source) -> Option<Range<usize>> {
+        let only = |places: &[usize]| if let [only] = places { Some(*only) } else { None };
+        source.forms().find_map(|form| {
+            let (starts, ends) = self.borders(form);
+            let first = only(form.runs(1, &self.shape.first_selected_line_hash));
+            let last = only(form.runs(1, &self.shape.last_selected_line_hash)).map(|at| at + 1);
+            let start = first.or(only(&starts).filter(|_| self.shape.preceding_context_line_count == CONTEXT));
+            let end = last.or(only(&ends).filter(|_| self.shape.following_context_line_count == CONTEXT));
+            let span = match (start, end) {
+                (Some(start), Some(end)) if start < end && end - start <= 3 * self.len() + 10 => start..end,
+                (Some(start), _) if first.is_some() || last.is_none() => start..form.len().min(start + self.len()),
+                (_, end) => end?.saturating_sub(self.len())..end?,
+            };
+            (!span.is_empty()).then_some(span)
+        })
+    }
+
+    /// Whether a span begins or ends as the block did, and so looks like an edit of it.
+    pub fn resembles(&self, source: &Source, span: &Range<usize>) -> bool {
+        let (first, last) = (&self.shape.first_selected_line_hash, &self.shape.last_selected_line_hash);
+        !span.is_empty() && source.forms().any(|form| form.has(span.start..span.start + 1, first) || form.has(span.end - 1..span.end, last))
+    }
+}
+
+/// Where some lines of an old text are in a new one, by their diff. Empty if they were only deleted.
+pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Range<usize> {
+    let (old, new) = (old.text(None).unwrap_or_default(), new.text(None).unwrap_or_default());
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let mut span: Option<Range<usize>> = None;
+    for operation in similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new) {
+        let (from, to) = (operation.old_range(), operation.new_range());
+        let (start, end) = (from.start.max(lines.start), from.end.min(lines.end));
+        if start < end && !to.is_empty() {
+            // Where as many lines came as went, each stands for its twin; otherwise for all of the new ones.
+            let here = if from.len() == to.len() { to.start + start - from.start..to.start + end - from.start } else { to };
+            span = Some(span.map_or(here.start, |span| span.start)..here.end);
+        }
+    }
+    span.unwrap_or(0..0)
+}

@@ -1,0 +1,164 @@
+//! What `okf-claims` prints: claims, uncited prose, summaries and Make rules.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use okf_bundle::{Page, PageRef, Place, Root, text};
+use serde::Serialize;
+
+use crate::{Checker, Claim, Lines, Piece, Problem, State, resource};
+
+/// A `claim` record.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "claim")]
+pub struct ClaimRecord<'a> {
+    #[serde(flatten)]
+    place: &'a Place,
+    line: Option<usize>,
+    claim: &'a str,
+    statement: &'a str,
+    state: State,
+    evidence: Vec<EvidenceRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    problem: Option<Problem>,
+}
+
+#[derive(Serialize)]
+struct EvidenceRecord<'a> {
+    resource: &'a str,
+    state: State,
+    lines: Option<Lines>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    now: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<String>,
+}
+
+impl Piece {
+    /// The cited text as it is now.
+    pub fn text(&self, checker: &Checker, root: &Root) -> Option<String> {
+        checker.source(root, self.found.path.as_ref().filter(|_| self.found.state != State::Unresolved)?).ok()?.text(self.found.lines)
+    }
+
+    /// The files that it names or has moved to.
+    fn paths(&self, root: &Root) -> impl Iterator<Item = PathBuf> {
+        self.found.path.clone().into_iter().chain(resource::parse(root, &self.resource).map(|(path, _)| path))
+    }
+}
+
+impl<'a> ClaimRecord<'a> {
+    /// The record of a claim. Given a checker, it has the cited text too.
+    pub fn new(root: &Root, place: &'a Place, page: Option<&Page>, claim: &'a Claim, with_text: Option<&Checker>) -> ClaimRecord<'a> {
+        let evidence = |piece: &'a Piece| {
+            let (found, has_changed) = (&piece.found, piece.found.state >= State::Stale);
+            let now = found.path.as_ref().filter(|_| matches!(found.state, State::Moved | State::Stale));
+            EvidenceRecord {
+                resource: &piece.resource,
+                state: found.state,
+                lines: found.lines,
+                now: now.and_then(|path| resource::spell(root, path, found.lines).ok()).filter(|now| *now != piece.resource),
+                reason: found.reason.as_deref(),
+                text: with_text.and_then(|checker| piece.text(checker, root)),
+                before: with_text.zip(piece.pinned.as_ref().filter(|_| has_changed)).and_then(|(checker, pinned)| checker.said_before(root, pinned)),
+            }
+        };
+        ClaimRecord {
+            place,
+            line: page.zip(claim.sentence.as_ref()).map(|(page, sentence)| page.line_of(sentence.span.start)),
+            claim: &claim.id,
+            statement: &claim.statement,
+            state: claim.state(),
+            evidence: claim.pieces.iter().map(evidence).collect(),
+            problem: claim.problem,
+        }
+    }
+}
+
+/// Whether a claim cites one of these files, or a file below one of these folders.
+pub fn cites_any(root: &Root, claim: &Claim, sources: &BTreeSet<PathBuf>) -> bool {
+    claim.pieces.iter().flat_map(|piece| piece.paths(root)).any(|path| path.ancestors().any(|it| sources.contains(it)))
+}
+
+/// A `finding` for a statement that cites nothing.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "finding")]
+pub struct Uncited<'a> {
+    #[serde(flatten)]
+    place: &'a Place,
+    line: usize,
+    rule: &'static str,
+    severity: &'static str,
+    message: String,
+    hint: &'static str,
+    statement: String,
+}
+
+/// The statements of a page that no claim stands for. A line that is only a link asserts nothing.
+pub fn uncited<'a>(place: &'a Place, page: &Page, claims: &[Claim]) -> Vec<Uncited<'a>> {
+    let cited: BTreeSet<String> = claims.iter().filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))).collect();
+    let is_link = |span: &std::ops::Range<usize>| page.body().links_in(span.start..span.start + 1).iter().any(|link| link.span == *span);
+    let statements = page.statements().into_iter().filter(|it| !cited.contains(&text::statement_key(&it.text)) && !is_link(&it.span));
+    let hint = "cite a source with okf-pin";
+    statements.map(|it| Uncited { place, line: page.line_of(it.span.start), rule: "uncited", severity: "note", message: it.text.clone(), hint, statement: it.text }).collect()
+}
+
+/// A `page` record with the counts of its claims.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "page")]
+pub struct Summary<'a> {
+    #[serde(flatten)]
+    place: &'a Place,
+    claims: usize,
+    uncited: usize,
+    /// The share of its statements that are cited; null for a page with none.
+    coverage: Option<f64>,
+    states: BTreeMap<State, usize>,
+}
+
+impl<'a> Summary<'a> {
+    /// Counts the claims of a page.
+    pub fn new(place: &'a Place, page: &Page, claims: &[Claim]) -> Summary<'a> {
+        let mut states = BTreeMap::from([State::Fresh, State::Moved, State::Unpinned, State::Stale, State::Unresolved].map(|state| (state, 0)));
+        claims.iter().for_each(|claim| *states.entry(claim.state()).or_default() += 1);
+        let cited = claims.iter().filter_map(|claim| Some(claim.sentence.as_ref()?.span.start)).collect::<BTreeSet<_>>().len();
+        let uncited = uncited(place, page, claims).len();
+        let coverage = (cited + uncited > 0).then(|| (1000.0 * cited as f64 / (cited + uncited) as f64).round() / 1000.0);
+        Summary { place, claims: claims.len(), uncited, coverage, states }
+    }
+}
+
+/// A Make rule by which a page depends on its evidence. Each source also gets an empty rule, as with `cc -MP`,
+/// so that deleting one does not stop Make.
+pub fn make_rule(at: &PageRef, claims: &[Claim]) -> anyhow::Result<String> {
+    let paths = claims.iter().flat_map(|claim| &claim.pieces).filter_map(|piece| piece.found.path.as_ref());
+    let sources: BTreeSet<String> = paths.map(|path| at.root.show_path(path)).filter(|path| *path != at.path()).collect();
+    if sources.is_empty() {
+        return Ok(String::new());
+    }
+    let mut rule = format!("{}:", make_word(&at.path(), true)?);
+    let mut empty_rules = String::new();
+    for source in &sources {
+        rule += &format!(" {}", make_word(source, false)?);
+        empty_rules += &format!("{}:\n", make_word(source, true)?);
+    }
+    Ok(format!("{rule}\n{empty_rules}"))
+}
+
+fn make_word(path: &str, is_target: bool) -> anyhow::Result<String> {
+    let is_archive_member = path.ends_with(')') && path.contains('(');
+    let is_special = path.starts_with('~') || (path.starts_with('.') && path[1..].starts_with(char::is_uppercase)) || path.ends_with('&');
+    anyhow::ensure!(!path.contains(|c: char| c.is_control() || ";\\".contains(c)) && !is_archive_member && !is_special, "{path}: Make has no way to spell this name");
+    let spell = |c: char| match c {
+        '$' => "$$".to_owned(),
+        '=' => "$(strip =)".to_owned(),
+        ' ' | '#' | ':' | '*' | '?' | '[' => format!("\\{c}"),
+        '%' if is_target => "\\%".to_owned(),
+        '|' if !is_target => "\\|".to_owned(),
+        _ => c.to_string(),
+    };
+    Ok(path.chars().map(spell).collect())
+}

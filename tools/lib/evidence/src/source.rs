@@ -1,0 +1,115 @@
+//! A file that claims cite: split into lines once, and hashed only as far as is asked.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::Lines;
+use crate::version::{self, CONTEXT, Hash};
+
+const MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The content of a source.
+pub struct Source {
+    pub(crate) raw: Form,
+    /// The same text with other line ends, or with or without a byte-order mark, as another checkout has it.
+    others: OnceLock<Vec<Form>>,
+}
+
+/// One spelling of a source. Lines count from 0 here.
+pub(crate) struct Form {
+    bytes: Vec<u8>,
+    /// Where each line starts, and then where the last one ends.
+    starts: Vec<usize>,
+    whole: OnceLock<Hash>,
+    /// For runs of one, two and three lines: where the runs with each hash start.
+    runs: [OnceLock<FxHashMap<Hash, Vec<usize>>>; CONTEXT],
+}
+
+impl Source {
+    /// A source with these bytes.
+    pub fn new(bytes: Vec<u8>) -> Source {
+        Source { raw: Form::new(bytes), others: OnceLock::new() }
+    }
+
+    /// The number of lines.
+    pub fn line_count(&self) -> usize {
+        self.raw.len()
+    }
+
+    /// Some lines as text with LF line ends, or with none all of them.
+    pub fn text(&self, lines: Option<Lines>) -> Option<String> {
+        let bytes = lines.map_or(Some(&self.raw.bytes[..]), |(from, to)| self.raw.slice(from.checked_sub(1)?..to))?;
+        Some(String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes)).replace("\r\n", "\n"))
+    }
+
+    /// The token that pins some lines, or with none the whole file.
+    pub fn pin(&self, lines: Option<Lines>) -> Option<String> {
+        version::token(&self.raw, lines)
+    }
+
+    /// The file as it is, and only then, if asked on, its other spellings.
+    pub(crate) fn forms(&self) -> impl Iterator<Item = &Form> {
+        std::iter::once(&self.raw).chain(std::iter::once(()).flat_map(|()| self.others.get_or_init(|| self.respell())))
+    }
+
+    fn respell(&self) -> Vec<Form> {
+        let Ok(text) = std::str::from_utf8(&self.raw.bytes) else { return Vec::new() };
+        let unix = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let windows = unix.replace('\n', "\r\n");
+        let marked = [&unix, &windows].map(|it| format!("\u{feff}{it}"));
+        [unix, windows].into_iter().chain(marked).filter(|other| other != text).map(|other| Form::new(other.into_bytes())).collect()
+    }
+}
+
+impl Form {
+    fn new(bytes: Vec<u8>) -> Form {
+        let mut starts: Vec<usize> = [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1)).collect();
+        starts.extend((starts.last() != Some(&bytes.len())).then_some(bytes.len()));
+        Form { bytes, starts, whole: OnceLock::new(), runs: Default::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    fn slice(&self, lines: Range<usize>) -> Option<&[u8]> {
+        self.bytes.get(*self.starts.get(lines.start)?..*self.starts.get(lines.end)?)
+    }
+
+    pub fn hash(&self, lines: Range<usize>) -> Option<Hash> {
+        self.slice(lines).map(version::hash)
+    }
+
+    pub fn whole_hash(&self) -> Hash {
+        *self.whole.get_or_init(|| version::hash(&self.bytes))
+    }
+
+    /// Whether these lines have this hash. The last line of a file gains a line end when text is added below it,
+    /// and a block that is moved there may lose one; neither changes what it says.
+    pub fn has(&self, lines: Range<usize>, hash: &Hash) -> bool {
+        self.slice(lines).is_some_and(|bytes| version::hash(bytes) == *hash || self.with_other_ending(bytes) == *hash)
+    }
+
+    fn with_other_ending(&self, bytes: &[u8]) -> Hash {
+        let newline: &[u8] = if self.slice(0..1).is_some_and(|first| first.ends_with(b"\r\n")) { b"\r\n" } else { b"\n" };
+        bytes.strip_suffix(newline).map_or_else(|| version::hash(&[bytes, newline].concat()), version::hash)
+    }
+
+    /// Where the runs of `length` lines with this hash start.
+    pub fn runs(&self, length: usize, hash: &Hash) -> &[usize] {
+        let Some(index) = length.checked_sub(1).and_then(|at| self.runs.get(at)) else { return &[] };
+        let index = index.get_or_init(|| {
+            let mut index = FxHashMap::<Hash, Vec<usize>>::default();
+            for (start, bytes) in (0..).map_while(|start| Some((start, self.slice(start..start + length)?))) {
+                index.entry(version::hash(bytes)).or_default().push(start);
+                if !bytes.ends_with(b"\n") {
+                    index.entry(self.with_other_ending(bytes)).or_default().push(start);
+                }
+            }
+            index
+        });
+        index.get(hash).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,181 @@
+//! From text to search terms.
+
+use okf_bundle::text;
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+
+const STOP_WORDS: [&str; 72] = [
+    "a", "about", "also", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does", "for", "from", "had", "has", "have", "he",
+    "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my", "no", "not", "of", "on", "or", "our", "s", "she", "should", "so", "such",
+    "than", "that", "the", "their", "then", "there", "these", "they", "this", "those", "to", "was", "we", "were", "what", "when", "where", "which", "while",
+    "who", "whom", "why", "will", "with", "would", "you", "your",
+];
+
+/// How a word stands to its neighbours.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// The next word of the text.
+    Word,
+    /// A whole `order_id`, after its parts; or a pair of characters in a script with no spaces.
+    Compound,
+}
+
+/// Calls `emit` for each word. ASCII words come as they stand, others folded. Link destinations are left out.
+pub fn scan(text: &str, mut emit: impl FnMut(&str, Part)) {
+    static IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while let Some(&first) = bytes.get(at) {
+        if !IN_WORD[usize::from(first)] {
+            let opens_destination = first == b']' && bytes.get(at + 1) == Some(&b'(');
+            at += 1 + if opens_destination { memchr::memchr3(b')', b'\n', b' ', &bytes[at..bytes.len().min(at + 500)]).unwrap_or(0) } else { 0 };
+            continue;
+        }
+        let (start, mut is_plain) = (at, true);
+        while let Some(&byte) = bytes.get(at).filter(|byte| IN_WORD[usize::from(**byte)]) {
+            is_plain &= byte < 128 && byte != b'_';
+            at += 1;
+        }
+        if is_plain { emit(&text[start..at], Part::Word) } else { scan_mixed(&text[start..at], &mut emit) }
+    }
+}
+
+fn scan_mixed(run: &str, emit: &mut impl FnMut(&str, Part)) {
+    let folded = text::fold(run);
+    for (_, word) in text::words(&folded) {
+        let (mut start, mut previous) = (0, None);
+        for (at, c) in word.char_indices().filter(|(_, c)| text::is_unspaced(*c)) {
+            if start < at {
+                emit(&word[start..at], Part::Word);
+                previous = None;
+            }
+            start = at + c.len_utf8();
+            emit(&word[at..start], Part::Word);
+            if let Some(previous) = previous.replace(at) {
+                emit(&word[previous..start], Part::Compound);
+            }
+        }
+        if start < word.len() {
+            emit(&word[start..], Part::Word);
+        }
+    }
+    let identifiers = folded.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').map(|it| it.trim_matches('_'));
+    identifiers.filter(|it| it.contains('_')).for_each(|identifier| emit(identifier, Part::Compound));
+}
+
+/// The term for a word.
+pub fn stem(word: &str) -> String {
+    let lower = word.to_ascii_lowercase();
+    if lower.len() > 40 || lower.contains('_') { lower } else { Stemmer::create(Algorithm::English).stem(&lower).into_owned() }
+}
+
+/// Whether a word is too common to tell texts apart.
+pub fn is_stop_word(word: &str) -> bool {
+    word.len() <= 6 && STOP_WORDS.binary_search(&word.to_ascii_lowercase().as_str()).is_ok()
+}
+
+/// The terms of a text that carry meaning, in order.
+pub fn terms(text: &str) -> Vec<String> {
+    let mut terms = Vec::new();
+    scan(text, |word, _| terms.extend((!is_stop_word(word)).then(|| stem(word))));
+    terms
+}
+
+/// The terms that are being looked for, each with a number.
+pub struct Vocabulary {
+    numbers: FxHashMap<String, u32>,
+    /// By the first two bytes of a word, whether it could stem to one of the terms.
+    starts: Vec<bool>,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Vocabulary {
+        Vocabulary { numbers: FxHashMap::default(), starts: vec![false; 1 << 16] }
+    }
+}
+
+fn start_of(word: &str) -> usize {
+    let byte = |at: usize| usize::from(word.as_bytes().get(at).map_or(0, u8::to_ascii_lowercase));
+    byte(0) << 8 | byte(1)
+}
+
+impl Vocabulary {
+    /// The number of a term, which is added if it is new.
+    pub fn add(&mut self, term: String) -> u32 {
+        self.starts[start_of(&term)] = true;
+        match term.as_bytes() {
+            // The stemmer keeps the first two letters, but for `dying` and its like, and what it cuts down to one.
+            [first, b'i', b'e'] => self.starts[usize::from(*first) << 8 | usize::from(b'y')] = true,
+            [first] => self.starts[usize::from(*first) << 8..][..256].fill(true),
+            _ => {}
+        }
+        let next = self.numbers.len() as u32;
+        *self.numbers.entry(term).or_insert(next)
+    }
+
+    /// The number of terms.
+    pub fn size(&self) -> usize {
+        self.numbers.len()
+    }
+
+    /// Something that looks words up, and remembers them: stemming costs far more than hashing.
+    pub fn matcher(&self) -> Matcher<'_> {
+        Matcher { vocabulary: self, known: FxHashMap::default() }
+    }
+}
+
+/// Looks words up in a vocabulary.
+pub struct Matcher<'a> {
+    vocabulary: &'a Vocabulary,
+    known: FxHashMap<String, Option<u32>>,
+}
+
+impl Matcher<'_> {
+    /// The number of the term for a word.
+    #[inline]
+    pub fn term(&mut self, word: &str) -> Option<u32> {
+        if !self.vocabulary.starts[start_of(word)] {
+            return None;
+        }
+        self.known.get(word).copied().unwrap_or_else(|| {
+            let number = self.vocabulary.numbers.get(&stem(word)).copied();
+            self.known.insert(word.to_owned(), number);
+            number
+        })
+    }
+}
+
+/// BM25's weight for a term that `with` of `total` texts have.
+pub fn rarity(total: usize, with: usize) -> f32 {
+    ((total.saturating_sub(with) as f32 + 0.5) / (with as f32 + 0.5)).ln_1p()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stop_words_are_sorted() {
+        assert!(STOP_WORDS.is_sorted());
+    }
+
+    #[test]
+    fn the_first_letters_never_hide_a_match() {
+        let letters = "abdeilsty";
+        let starts = letters.chars().flat_map(|a| letters.chars().map(move |b| format!("{a}{b}"))).chain(letters.chars().map(String::from));
+        for start in starts {
+            for ending in ["", "s", "ing", "ed", "ies", "ied", "ly", "ying", "y", "eed", "ational"] {
+                let word = format!("{start}{ending}");
+                let mut vocabulary = Vocabulary::default();
+                let number = vocabulary.add(stem(&word));
+                assert_eq!(vocabulary.matcher().term(&word.to_uppercase()), Some(number), "{word}");
+            }
+        }
+    }
+}

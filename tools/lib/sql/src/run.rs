@@ -1,0 +1,63 @@
+//! `okf-run`: executing a run, and adding its receipt.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::yaml::{self, Node};
+use okf_bundle::{PageRef, Roots};
+use okf_stream::{Record, limits, process};
+
+use crate::contract::Contract;
+use crate::dialect::Dialect;
+
+/// What executes a run.
+pub enum Engine {
+    Sqlite(PathBuf),
+    /// A shell command that reads a run and prints a receipt.
+    Command(String),
+}
+
+/// The page of the computation that a run names.
+pub fn locate(roots: &mut Roots, run: &Record) -> Result<PageRef> {
+    roots.locate(run.text("path").context("the run has no `path`")?, run.text("root").as_deref())
+}
+
+/// A value of a record, with its numbers as they were spelled.
+pub(crate) fn field(record: &Record, key: &str) -> Result<Node> {
+    record.raw(key).map_or(Ok(Node::Null), |raw| yaml::parse_json(raw.get())).with_context(|| format!("`{key}`"))
+}
+
+/// Runs a command on a run, and reads the receipt that it prints, alone or within the run.
+pub(crate) fn ask_for_receipt(command: &str, run: &Record, timeout: Duration) -> Result<Node> {
+    let printed = process::shell(command, format!("{run}\n"), timeout)?.success()?;
+    let answer = yaml::parse_json(printed.trim_start_matches('\u{feff}')).context("the command did not print one JSON object")?;
+    ensure!(!answer.entries().is_empty(), "the command did not print a receipt");
+    Ok(answer.get("receipt").unwrap_or(&answer).clone())
+}
+
+impl Engine {
+    /// The receipt of a run. Its values are checked again, since a record may have been edited on its way here.
+    pub fn execute(&self, at: &PageRef, run: &Record, timeout: Duration) -> Result<Node> {
+        let contract = Contract::load(at)?;
+        let values = contract.check(&field(run, "values")?, false)?;
+        let sql = run.text("sql").unwrap_or_else(|| contract.code.clone());
+        limits::SQL.check(sql.len())?;
+        match self {
+            Engine::Sqlite(database) => {
+                ensure!(Dialect::named(&contract.runtime) == Some(Dialect::Sqlite), "its runtime is {}, not sqlite; use --exec", contract.runtime);
+                crate::sqlite::run(database, &contract, &sql, &values, timeout)
+            }
+            Engine::Command(command) => {
+                let mut run = run.clone();
+                run.remove("receipt");
+                run.set("runtime", &contract.runtime);
+                run.set("parameters", &contract.parameters);
+                run.set("values", &contract.named(&values));
+                run.set("sql", &sql);
+                let receipt = ask_for_receipt(command, &run, timeout)?;
+                crate::attest::failure(&receipt).map_or(Ok(receipt), |failure| Err(anyhow::anyhow!(failure)))
+            }
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Printing records: filtered, mapped, limited, and as JSON, text or paths.
+
+use std::collections::HashSet;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::jq::Filter;
+use crate::terminal::{self, Table};
+use crate::{Exit, Record, note, parallel, trouble};
+
+/// The flags of every tool that prints records.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_display_order = 100)]
+pub struct OutputArgs {
+    /// Keep the records for which this jq filter is true
+    #[arg(long = "where", value_name = "JQ")]
+    pub filter: Option<String>,
+    /// Print what this jq filter makes of each record
+    #[arg(long, value_name = "JQ")]
+    pub map: Option<String>,
+    /// Print at most N records
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Exit with 1 if anything was printed
+    #[arg(long)]
+    pub fail: bool,
+    /// Text on a terminal, else JSON
+    #[arg(long, value_parser = ["json", "text", "paths"])]
+    pub format: Option<String>,
+}
+
+impl OutputArgs {
+    /// Compiles `--where`.
+    pub fn compile_filter(&self) -> Result<Option<Filter>> {
+        self.filter.as_deref().map(Filter::compile).transpose().context("--where")
+    }
+}
+
+struct Shape {
+    filter: Option<Filter>,
+    map: Option<Filter>,
+}
+
+/// The records that one piece of work gave, filtered and serialised on its own thread.
+pub struct Records<'a> {
+    shape: &'a Shape,
+    lines: Vec<u8>,
+}
+
+impl Records<'_> {
+    /// Adds a record.
+    pub fn push(&mut self, record: &impl Serialize) {
+        let start = self.lines.len();
+        if let Err(error) = self.append(record, start) {
+            let path = serde_json::from_slice::<Record>(&self.lines[start..]).ok().and_then(|it| it.text("path"));
+            trouble(format!("{}{error:#}", path.map_or(String::new(), |path| path + ": ")));
+            self.lines.truncate(start);
+        }
+    }
+
+    /// Adds a record that keeps the other keys of the one that came in.
+    pub fn push_onto(&mut self, incoming: Option<&Record>, record: &impl Serialize) {
+        match incoming {
+            Some(incoming) => self.push(&incoming.clone().with(record)),
+            None => self.push(record),
+        }
+    }
+
+    fn append(&mut self, record: &impl Serialize, start: usize) -> Result<()> {
+        serde_json::to_writer(&mut self.lines, record)?;
+        self.lines.push(b'\n');
+        if let Some(filter) = &self.shape.filter
+            && !filter.accepts(&self.lines[start..]).context("--where")?
+        {
+            self.lines.truncate(start);
+        } else if let Some(map) = &self.shape.map {
+            let results = map.results(&self.lines[start..]).context("--map")?;
+            self.lines.truncate(start);
+            self.lines.extend(results.iter().flat_map(|result| result.bytes().chain(*b"\n")));
+        }
+        Ok(())
+    }
+}
+
+enum Format {
+    Json,
+    Text(Table),
+    Paths(HashSet<String>),
+    /// A tool's own format, which it renders from all the records at once.
+    Own(Vec<Record>),
+}
+
+/// Standard output. After a closed pipe or `--limit` it drops what it is given, so that a gate still judges it all.
+pub struct Output {
+    shape: Shape,
+    sink: Sink,
+    fail: bool,
+}
+
+struct Sink {
+    stdout: BufWriter<io::Stdout>,
+    format: Format,
+    limit: Option<usize>,
+    printed: usize,
+    cut: bool,
+    closed: bool,
+}
+
+impl Output {
+    /// Fails if a filter does not compile.
+    pub fn new(args: &OutputArgs) -> Result<Output> {
+        let map = args.map.as_deref().map(Filter::compile).transpose().context("--map")?;
+        let format = match args.format.as_deref().unwrap_or(if io::stdout().is_terminal() { "text" } else { "json" }) {
+            "json" => Format::Json,
+            "text" => Format::Text(Table::default()),
+            "paths" => Format::Paths(HashSet::new()),
+            _ => Format::Own(Vec::new()),
+        };
+        let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
+        let sink = Sink { stdout, format, limit: args.limit, printed: 0, cut: false, closed: false };
+        Ok(Output { shape: Shape { filter: args.compile_filter()?, map }, sink, fail: args.fail })
+    }
+
+    /// Prints a text that is no record, such as Markdown, and nothing else.
+    pub fn only_text(text: &str) -> Result<Exit> {
+        let mut output = Output::new(&OutputArgs::default())?;
+        output.write_text(text);
+        output.finish()
+    }
+
+    /// Whether whole records are shown to a person.
+    pub fn is_text(&self) -> bool {
+        matches!(self.sink.format, Format::Text(_)) && self.shape.map.is_none()
+    }
+
+    /// Whether nothing more will be printed.
+    pub fn is_done(&self) -> bool {
+        self.sink.closed || self.sink.cut
+    }
+
+    /// Prints one record.
+    pub fn print(&mut self, record: &impl Serialize) {
+        let mut records = Records { shape: &self.shape, lines: Vec::new() };
+        records.push(record);
+        self.sink.write_lines(&records.lines);
+    }
+
+    /// Prints `text` in place of a record, if the filter and the limit let the record through.
+    /// The caller has made the text safe for a terminal.
+    pub fn print_as(&mut self, record: &impl Serialize, text: &str) {
+        let mut records = Records { shape: &self.shape, lines: Vec::new() };
+        records.push(record);
+        if !records.lines.is_empty() && self.sink.admit() {
+            self.sink.write(text.as_bytes());
+        }
+    }
+
+    /// Prints text that is no record. A terminal gets no control characters from it.
+    pub fn write_text(&mut self, text: &str) {
+        let shown = if io::stdout().is_terminal() { terminal::printable(text) } else { text.into() };
+        self.sink.write(shown.as_bytes());
+    }
+
+    /// Works on the items in parallel and prints their records in order, until nobody reads any more.
+    pub fn each<T: Send>(&mut self, batches: impl Iterator<Item = Vec<T>>, work: impl Fn(T, &mut Records) + Sync) {
+        const MOST_ITEMS: usize = 512;
+        const MOST_BYTES: usize = 4 << 20;
+        let mut step = 8;
+        for batch in batches {
+            let mut items = batch.into_iter();
+            while items.len() > 0 && !self.is_done() {
+                let results = parallel::map(items.by_ref().take(step).collect(), |item| {
+                    let mut records = Records { shape: &self.shape, lines: Vec::new() };
+                    work(item, &mut records);
+                    records.lines
+                });
+                // Steps start small, so that `| head -1` returns at once, and shrink again where records are large.
+                let bytes_each = results.iter().map(Vec::len).sum::<usize>() / results.len() + 1;
+                step = (MOST_BYTES / bytes_each).clamp(2, MOST_ITEMS.min(step * 2));
+                results.iter().for_each(|lines| self.sink.write_lines(lines));
+                if matches!(self.sink.format, Format::Json) {
+                    self.flush();
+                }
+            }
+            self.flush();
+            if self.is_done() {
+                return;
+            }
+        }
+    }
+
+    /// The records printed so far under a format of the tool's own.
+    pub fn take_for_own_format(&mut self) -> Vec<Record> {
+        if let Format::Own(records) = &mut self.sink.format { std::mem::take(records) } else { Vec::new() }
+    }
+
+    /// Hands what is buffered to the reader.
+    pub fn flush(&mut self) {
+        if let Format::Text(table) = &mut self.sink.format {
+            let text = table.take();
+            self.sink.write(text.as_bytes());
+        }
+        let result = self.sink.stdout.flush();
+        self.sink.check(result);
+    }
+
+    /// Flushes, and answers `--fail`.
+    pub fn finish(mut self) -> Result<Exit> {
+        self.flush();
+        if self.sink.cut {
+            note(format!("stopped at --limit {}; there is more", self.sink.printed));
+        }
+        Ok(Exit::Done.refuse_if(self.fail && (self.sink.printed > 0 || self.sink.cut)))
+    }
+}
+
+impl Sink {
+    fn admit(&mut self) -> bool {
+        self.cut |= self.limit == Some(self.printed);
+        self.printed += usize::from(!self.cut);
+        !self.cut
+    }
+
+    fn write_lines(&mut self, lines: &[u8]) {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', lines) {
+            let line = &lines[start..=end];
+            start = end + 1;
+            if !self.admit() {
+                return;
+            }
+            match &mut self.format {
+                Format::Json => self.write(line),
+                Format::Text(table) => table.add(line),
+                Format::Own(records) => records.extend(serde_json::from_slice(line)),
+                Format::Paths(seen) => {
+                    let new: String = paths(line).into_iter().filter(|path| seen.insert(path.clone())).collect();
+                    self.write(new.as_bytes());
+                }
+            }
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        if !self.closed {
+            let result = self.stdout.write_all(bytes);
+            self.check(result);
+        }
+    }
+
+    fn check(&mut self, result: io::Result<()>) {
+        if let Err(error) = result {
+            if !self.closed && error.kind() != io::ErrorKind::BrokenPipe {
+                trouble(format!("cannot print: {error}"));
+            }
+            self.closed = true;
+        }
+    }
+}
+
+/// The files that a record is about, a line each. A name with a control character is quoted, as input reads it.
+fn paths(line: &[u8]) -> Vec<String> {
+    let paths = match serde_json::from_slice::<Record>(line) {
+        Ok(record) => {
+            let records = record.get::<Vec<Record>>("edits").unwrap_or_else(|| vec![record]);
+            records.iter().filter_map(|record| record.text("path")).collect()
+        }
+        Err(_) => Vec::from_iter(serde_json::from_slice::<String>(line)),
+    };
+    let quoted = |path: String| if path.contains(char::is_control) { serde_json::json!(path).to_string() } else { path };
+    paths.into_iter().map(|path| quoted(path) + "\n").collect()
+}
