@@ -97,7 +97,11 @@ impl Bundle {
 
     /// The files by their names.
     pub(crate) fn names(&self) -> &NameIndex {
-        self.names.get_or_init(|| NameIndex::new(self.files.iter().enumerate().map(|(at, file)| (text::name_key(paths::name(paths::id(file))), at))))
+        self.names.get_or_init(|| {
+            NameIndex::new(
+                self.files.iter().enumerate().map(|(at, file)| (text::name_key(paths::name(paths::id(file))), at)),
+            )
+        })
     }
 
     /// The concepts by their titles and aliases. The first call reads every page.
@@ -107,7 +111,9 @@ impl Bundle {
                 let Some(page) = paths::is_concept(file).then(|| self.read(file)) else { return Vec::new() };
                 page.aliases().iter().map(String::as_str).chain([page.title(file)]).map(text::name_key).collect()
             });
-            NameIndex::new(names.into_iter().enumerate().flat_map(|(at, keys)| keys.into_iter().map(move |key| (key, at))))
+            NameIndex::new(
+                names.into_iter().enumerate().flat_map(|(at, keys)| keys.into_iter().map(move |key| (key, at))),
+            )
         })
     }
 
@@ -143,7 +149,10 @@ fn loose_anchor(heading: &str) -> String {
 
 fn has_anchor(anchors: &FxHashSet<String>, fragment: &str, loosely: bool) -> bool {
     let fragment = text::fold_case(fragment);
-    let is_line = fragment.strip_prefix('l').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) && rest.bytes().all(|it| it.is_ascii_digit() || b"-l".contains(&it)));
+    let is_line = fragment.strip_prefix('l').is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_digit())
+            && rest.bytes().all(|it| it.is_ascii_digit() || b"-l".contains(&it))
+    });
     anchors.contains(fragment.trim_start_matches("user-content-"))
         || is_line
         || fragment == "top"

@@ -57,7 +57,8 @@ impl Config {
                 "root" => config.root = value.flag().ok_or_else(|| wrong("true or false"))?,
                 "project" => config.project = Some(value.text().ok_or_else(|| wrong("a path"))?.to_owned()),
                 "rules" => {
-                    let level = |(rule, level): &(String, Node)| (rule.clone(), level.text().unwrap_or_default().into());
+                    let level =
+                        |(rule, level): &(String, Node)| (rule.clone(), level.text().unwrap_or_default().into());
                     config.rules = mapping()?.iter().map(level).collect();
                 }
                 "schemas" => config.schemas = mapping()?.clone(),

@@ -54,7 +54,15 @@ pub struct Flag {
 
 impl Flag {
     fn open(line: usize, severity: Severity, with: Option<&str>) -> Flag {
-        Flag { line, severity, open: true, with: with.map(str::to_owned), statement: None, other_statement: None, at: None }
+        Flag {
+            line,
+            severity,
+            open: true,
+            with: with.map(str::to_owned),
+            statement: None,
+            other_statement: None,
+            at: None,
+        }
     }
 }
 
@@ -64,7 +72,10 @@ impl crate::Bundle {
         let name = with.trim_start_matches("[[").trim_end_matches("]]");
         let by_path = self.field(from, name).and_then(|target| target.position);
         let position = by_path.or_else(|| self.find_by_name(crate::paths::folder(from), name).map(|found| found.0));
-        position.map_or_else(|| format!("{}.md", crate::paths::id(name.trim_start_matches('/'))), |position| self.files[position].clone())
+        position.map_or_else(
+            || format!("{}.md", crate::paths::id(name.trim_start_matches('/'))),
+            |position| self.files[position].clone(),
+        )
     }
 }
 
@@ -105,7 +116,13 @@ pub fn open_flags(page: &Page) -> Vec<Flag> {
             flags.push(Flag::open(line(), Severity::read(severity), None));
         } else if key == "contradictedBy" {
             let line = line();
-            flags.extend(value.items().iter().filter_map(|it| it.text().or(it.text_of("slug"))).map(|slug| Flag::open(line, Severity::Soft, Some(slug))));
+            flags.extend(
+                value
+                    .items()
+                    .iter()
+                    .filter_map(|it| it.text().or(it.text_of("slug")))
+                    .map(|slug| Flag::open(line, Severity::Soft, Some(slug))),
+            );
         }
     }
     flags.extend(body_flags(page));
@@ -117,7 +134,8 @@ fn is_severity_key(key: &str) -> bool {
 }
 
 fn starts_with_word(text: &str, word: &str) -> bool {
-    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)) && !text[word.len()..].starts_with(char::is_alphanumeric)
+    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+        && !text[word.len()..].starts_with(char::is_alphanumeric)
 }
 
 /// The places in a text where `label` stands before a colon, each with what follows, emphasis aside.
@@ -139,20 +157,28 @@ fn body_flags(page: &Page) -> Vec<Flag> {
     let is_live = |at: &usize| {
         let before = &text[text.floor_char_boundary(at.saturating_sub(400))..*at];
         let before = before.rsplit('\n').next().unwrap_or_default();
-        let is_quoted = before.matches('"').count() % 2 == 1 || before.matches('“').count() > before.matches('”').count() || before.ends_with(['\'', '‘']);
+        let is_quoted = before.matches('"').count() % 2 == 1
+            || before.matches('“').count() > before.matches('”').count()
+            || before.ends_with(['\'', '‘']);
         let blocks = page.body().blocks_in(0..start + at + 1);
-        !is_quoted && !page.body().hidden.contains(start + at) && !blocks.last().is_some_and(|it| it.quoted && it.span.end > start + at)
+        !is_quoted
+            && !page.body().hidden.contains(start + at)
+            && !blocks.last().is_some_and(|it| it.quoted && it.span.end > start + at)
     };
     let marks: Vec<usize> = unresolved_marks(text).filter(is_live).collect();
     if marks.is_empty() {
         return Vec::new();
     }
-    let severities: Vec<(usize, &str)> = labelled(text, "contradiction severity").filter(|(at, _)| is_live(at)).collect();
+    let severities: Vec<(usize, &str)> =
+        labelled(text, "contradiction severity").filter(|(at, _)| is_live(at)).collect();
     let flag = |at: usize| {
         let line = page.line_of(start + at);
         let split = severities.partition_point(|it| it.0 < at);
         let neighbours = severities[split.saturating_sub(1)..severities.len().min(split + 1)].iter();
-        let beside = neighbours.map(|(at, value)| (page.line_of(start + at).abs_diff(line), value)).filter(|it| it.0 <= 6).min_by_key(|it| it.0);
+        let beside = neighbours
+            .map(|(at, value)| (page.line_of(start + at).abs_diff(line), value))
+            .filter(|it| it.0 <= 6)
+            .min_by_key(|it| it.0);
         Flag::open(line, Severity::read(beside.map(|(_, value)| &value[..value.floor_char_boundary(8)])), None)
     };
     marks.into_iter().map(flag).collect()

@@ -22,8 +22,16 @@ pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
 
 /// Reads a text file, less its byte-order mark.
 pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
-    let text = decode(read(path, limit)?)?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    Ok(decode(read(path, limit)?)?.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// As `read_text`, for a file that the user named, which may be a pipe, or `-` for stdin.
+pub fn read_stream(path: &Path, limit: Limit) -> Result<String> {
+    let reader: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    limit.check(reader.take(limit.bytes as u64 + 1).read_to_end(&mut bytes)?)?;
+    Ok(decode(bytes)?.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// Bytes that are not UTF-8 text.
@@ -45,8 +53,10 @@ impl std::error::Error for NotText {}
 pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
     const NOT_UTF8: &str = "not UTF-8; save the file as UTF-8";
     let line_at = |bytes: &[u8], at: usize| memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
-    let text = String::from_utf8(bytes)
-        .map_err(|error| NotText { line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()), cause: NOT_UTF8 })?;
+    let text = String::from_utf8(bytes).map_err(|error| NotText {
+        line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()),
+        cause: NOT_UTF8,
+    })?;
     // UTF-16 without a byte-order mark is valid UTF-8, with a NUL in every character.
     if text.bytes().take(2).any(|byte| byte == 0) {
         return Err(NotText { line: 1, cause: NOT_UTF8 });
@@ -77,8 +87,20 @@ pub fn fixed_hash(text: &str) -> u64 {
 pub fn is_secret(path: &Path) -> bool {
     const FOLDERS: [&str; 6] = [".git", ".ssh", ".gnupg", ".aws", ".kube", ".docker"];
     const NAMES: [&str; 14] = [
-        ".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials", "credentials",
-        "credentials.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml",
+        ".env",
+        ".envrc",
+        ".netrc",
+        ".npmrc",
+        ".pypirc",
+        ".pgpass",
+        ".htpasswd",
+        ".git-credentials",
+        "credentials",
+        "credentials.json",
+        "secrets.json",
+        "secrets.yaml",
+        "secrets.yml",
+        "secrets.toml",
     ];
     const STARTS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
     const ENDS: [&str; 10] = [".env", ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate"];
@@ -94,6 +116,29 @@ pub fn holds_private_key(bytes: &[u8]) -> bool {
     memchr::memmem::find_iter(bytes, b"PRIVATE KEY-----").any(|at| {
         let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
         let after = bytes[at + 16..].trim_ascii_start();
-        after.strip_prefix(b"\\n").unwrap_or(after).iter().take(40).filter(is_base64).count() == 40 || after.starts_with(b"Proc-Type")
+        after.strip_prefix(b"\\n").unwrap_or(after).iter().take(40).filter(is_base64).count() == 40
+            || after.starts_with(b"Proc-Type")
     })
+}
+
+/// Why a file is no text source, going by its name and its first bytes. One that cannot be opened fails when it is read.
+pub fn reason_to_skip(path: &Path) -> Option<&'static str> {
+    if is_secret(path) {
+        return Some("files of this name usually hold secrets");
+    }
+    if !path.metadata().ok()?.is_file() {
+        return Some("it is not a regular file");
+    }
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(8192).read_to_end(&mut head).ok()?;
+    // UTF-16 has NUL bytes too. Under the name of a text it is refused as not UTF-8, and not passed over.
+    let is_named_as_text =
+        path.extension().is_some_and(|it| ["md", "txt", "html", "csv"].iter().any(|known| it == *known));
+    let is_binary =
+        head.contains(&0) || head.iter().filter(|byte| matches!(byte, 1..=8 | 14..=26)).count() * 50 > head.len();
+    if holds_private_key(&head) {
+        Some("it holds a private key")
+    } else {
+        (is_binary && !is_named_as_text).then_some("it is binary")
+    }
 }

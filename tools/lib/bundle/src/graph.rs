@@ -20,8 +20,13 @@ pub fn vouched_for(from: &str, target: &Target) -> Option<usize> {
 pub fn linked_to(bundle: &Bundle) -> Vec<bool> {
     let mut linked = vec![false; bundle.files.len()];
     for batch in bundle.concepts().chunks(4096) {
-        let targets = |file: &str| bundle.links(file, &bundle.read(file)).filter_map(|(_, it)| vouched_for(file, &it)).collect::<Vec<_>>();
-        parallel::map(batch.to_vec(), targets).into_iter().flatten().for_each(|position| linked[position] = true);
+        let targets = |file: &str| {
+            bundle.links(file, &bundle.read(file)).filter_map(|(_, it)| vouched_for(file, &it)).collect::<Vec<_>>()
+        };
+        parallel::map_apart(batch, |file| targets(file))
+            .into_iter()
+            .flatten()
+            .for_each(|position| linked[position] = true);
     }
     linked
 }
@@ -37,7 +42,8 @@ pub fn wanted(batches: impl Iterator<Item = Vec<PageRef>>) -> Vec<Record> {
         let (bundle, page, place) = (bundles.of(&at.root), at.read().noting_unreadable(&at), at.place());
         let mut missing = BTreeMap::new();
         for (link, target) in bundle.links(&at.file, &page).filter(|(_, target)| target.state == State::Missing) {
-            let record = || Record::of(&LinkRecord::new(&bundle, &place, page.line_of(link.span.start), &link, &target));
+            let record =
+                || Record::of(&LinkRecord::new(&bundle, &place, page.line_of(link.span.start), &link, &target));
             missing.entry((place.root.clone(), text::fold_case(paths::id(&target.file)))).or_insert_with(record);
         }
         missing
@@ -52,7 +58,12 @@ pub fn wanted(batches: impl Iterator<Item = Vec<PageRef>>) -> Vec<Record> {
 }
 
 /// Draws `link` and `page` records for Graphviz, or else for Mermaid. Fill shows trust; a red border, staleness.
-pub fn picture(records: &[Record], roots: &mut crate::Roots, now: Timestamp, for_graphviz: bool) -> anyhow::Result<String> {
+pub fn picture(
+    records: &[Record],
+    roots: &mut crate::Roots,
+    now: Timestamp,
+    for_graphviz: bool,
+) -> anyhow::Result<String> {
     let (mut numbers, mut edges, mut drawing) = (FxHashMap::default(), BTreeSet::new(), String::new());
     for record in records {
         let root = roots.named(record.text("root").as_deref())?;
@@ -81,8 +92,14 @@ pub fn picture(records: &[Record], roots: &mut crate::Roots, now: Timestamp, for
         let to = record.text("target").map(|id| (id, true)).or(record.text("wanted").map(|id| (id, false)));
         edges.extend(to.map(|(id, exists)| (from, node(id, exists))).filter(|(from, to)| from != to));
     }
-    drawing.extend(edges.iter().map(|(from, to)| if for_graphviz { format!("  n{from} -> n{to};\n") } else { format!("  n{from} --> n{to}\n") }));
-    Ok(if for_graphviz { format!("digraph wiki {{\n  rankdir=LR;\n  node [shape=box, style=filled];\n{drawing}}}\n") } else { format!("flowchart LR\n{drawing}") })
+    drawing.extend(edges.iter().map(|(from, to)| {
+        if for_graphviz { format!("  n{from} -> n{to};\n") } else { format!("  n{from} --> n{to}\n") }
+    }));
+    Ok(if for_graphviz {
+        format!("digraph wiki {{\n  rankdir=LR;\n  node [shape=box, style=filled];\n{drawing}}}\n")
+    } else {
+        format!("flowchart LR\n{drawing}")
+    })
 }
 
 /// Both languages take numeric entities in labels, which keeps every name plain text.

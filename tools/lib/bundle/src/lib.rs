@@ -11,6 +11,7 @@ pub mod links;
 pub mod markdown;
 pub mod meta;
 mod names;
+pub mod narrow;
 mod page;
 pub mod paths;
 mod root;
@@ -23,5 +24,5 @@ pub mod yaml;
 
 pub use catalog::{Bundle, Bundles};
 pub use page::{Page, PageError, PageRef, Place};
-pub use root::{Root, RootArgs, Roots};
+pub use root::{Root, RootArgs, Roots, is_root};
 pub use select::{PageArgs, Part, Scope, Selection};

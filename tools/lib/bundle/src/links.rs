@@ -74,12 +74,19 @@ pub fn split_href(href: &str, by_name: bool) -> (&str, &str) {
 /// Whether a destination starts with a scheme, as a URL does.
 pub fn has_scheme(href: &str) -> bool {
     let scheme = href.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+.-".contains(byte)).count();
-    href.starts_with("//") || (href.starts_with(|c: char| c.is_ascii_alphabetic()) && href[scheme..].starts_with(':') && !href[..scheme].ends_with(".md"))
+    href.starts_with("//")
+        || (href.starts_with(|c: char| c.is_ascii_alphabetic())
+            && href[scheme..].starts_with(':')
+            && !href[..scheme].ends_with(".md"))
 }
 
 impl Bundle {
     /// Every link of a page, frontmatter first, each with its target.
-    pub fn links<'a>(&'a self, file: &'a str, page: &'a Page) -> impl Iterator<Item = (std::borrow::Cow<'a, Link>, Target)> {
+    pub fn links<'a>(
+        &'a self,
+        file: &'a str,
+        page: &'a Page,
+    ) -> impl Iterator<Item = (std::borrow::Cow<'a, Link>, Target)> {
         let fields = field_links(page).into_iter().map(std::borrow::Cow::Owned);
         let all = fields.chain(page.body().links.iter().map(std::borrow::Cow::Borrowed));
         all.filter_map(move |link| self.resolve(file, &link).map(|target| (link, target)))
@@ -97,7 +104,8 @@ impl Bundle {
         } else {
             self.by_path(from, path)
         };
-        let fragment = rest.split_once('#').map(|it| paths::decode(it.1)).filter(|it| !it.is_empty() && !it.starts_with(":~:"));
+        let fragment =
+            rest.split_once('#').map(|it| paths::decode(it.1)).filter(|it| !it.is_empty() && !it.starts_with(":~:"));
         if let (Some(fragment), Some(position)) = (fragment, target.position)
             && target.file.ends_with(".md")
             && !self.has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
@@ -109,12 +117,19 @@ impl Bundle {
 
     fn by_name(&self, from: &str, name: &str) -> Target {
         match self.find_by_name(paths::folder(from), name) {
-            Some((position, matched, ambiguous)) => {
-                Target { base: Base::Name(matched), ambiguous, ..Target::new(State::Ok, self.files[position].clone(), Some(position)) }
-            }
+            Some((position, matched, ambiguous)) => Target {
+                base: Base::Name(matched),
+                ambiguous,
+                ..Target::new(State::Ok, self.files[position].clone(), Some(position))
+            },
             None => {
-                let raw = self.source_folders().iter().find_map(|folder| self.at_base(folder, name).filter(|it| it.position.is_none() && !self.root.path(&it.file).is_dir()));
-                raw.unwrap_or_else(|| Target { base: Base::Name(Matched::Name), ..Target::new(State::Missing, name.to_owned(), None) })
+                let raw = self.source_folders().iter().find_map(|folder| {
+                    self.at_base(folder, name).filter(|it| it.position.is_none() && !self.root.path(&it.file).is_dir())
+                });
+                raw.unwrap_or_else(|| Target {
+                    base: Base::Name(Matched::Name),
+                    ..Target::new(State::Missing, name.to_owned(), None)
+                })
             }
         }
     }
@@ -146,12 +161,17 @@ impl Bundle {
             return (target.state != State::External || !is_prose).then_some(target);
         }
         let mut bases = [String::new(), self.project_folder()].into_iter().chain(self.source_folders().iter().cloned());
-        let elsewhere = (target.base == Base::Page).then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
-        let extension = paths::extension(path).filter(|it| it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' '));
+        let elsewhere =
+            (target.base == Base::Page).then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
+        let extension = paths::extension(path)
+            .filter(|it| it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' '));
         let first = path.split('/').next().unwrap_or_default();
         let is_host = first.len() < path.len() && first.trim_start_matches('.').contains('.');
         let is_path = ["/", "./", "../", "repo://"].iter().any(|start| path.starts_with(start))
-            || extension.is_some_and(|it| (path.contains('/') && !first.contains(' ') && !is_host) || (!is_prose && !is_host && matches!(it, "md" | "sql" | "py")));
+            || extension.is_some_and(|it| {
+                (path.contains('/') && !first.contains(' ') && !is_host)
+                    || (!is_prose && !is_host && matches!(it, "md" | "sql" | "py"))
+            });
         elsewhere.flatten().or(is_path.then_some(target))
     }
 
@@ -163,7 +183,9 @@ impl Bundle {
     /// The places where raw sources may lie, as bundle paths.
     pub fn source_folders(&self) -> &[String] {
         self.source_folders.get_or_init(|| {
-            let places = [String::new(), self.project_folder()].into_iter().flat_map(|top| SOURCE_FOLDERS.map(|folder| paths::join(&top, folder)));
+            let places = [String::new(), self.project_folder()]
+                .into_iter()
+                .flat_map(|top| SOURCE_FOLDERS.map(|folder| paths::join(&top, folder)));
             places.filter(|folder| self.store.has(folder) || !self.below(folder).is_empty()).collect()
         })
     }
@@ -176,7 +198,11 @@ impl Bundle {
         let mut file = paths::join(folder, path);
         if paths::leaves(&file) {
             // It may come back in, as `../wiki/a.md` does.
-            file = self.root.path(&file).strip_prefix(&self.root.dir).map_or(file, |inner| inner.to_string_lossy().into_owned());
+            file = self
+                .root
+                .path(&file)
+                .strip_prefix(&self.root.dir)
+                .map_or(file, |inner| inner.to_string_lossy().into_owned());
         }
         let listed = |file: String| self.position(&file).map(|position| Target::new(State::Ok, file, Some(position)));
         if let Some(position) = self.position(&file) {
@@ -186,14 +212,23 @@ impl Bundle {
         let state = if paths::leaves(&file) { State::Outside } else { State::Ok };
         page().and_then(listed).or_else(|| listed(paths::join(&file, "index.md"))).or_else(|| {
             let unlisted = [Some(file.clone()), page().filter(|_| !file.ends_with(".md"))];
-            unlisted.into_iter().flatten().find(|it| !self.below(it).is_empty() || self.store.has(it)).map(|it| Target::new(state, it, None))
+            unlisted
+                .into_iter()
+                .flatten()
+                .find(|it| !self.below(it).is_empty() || self.store.has(it))
+                .map(|it| Target::new(state, it, None))
         })
     }
 }
 
 /// The links in frontmatter: path-valued fields, and `[[names]]` in any value.
 pub fn field_links(page: &Page) -> Vec<Link> {
-    let mut finder = FieldFinder { page, key: "", searched_to: page.front_span.as_ref().map_or(0, |span| span.start), links: Vec::new() };
+    let mut finder = FieldFinder {
+        page,
+        key: "",
+        searched_to: page.front_span.as_ref().map_or(0, |span| span.start),
+        links: Vec::new(),
+    };
     for (key, value) in page.front.entries() {
         finder.key = key;
         let is_path: &dyn Fn(&str) -> bool = match key.as_str() {
@@ -220,17 +255,23 @@ impl FieldFinder<'_> {
     fn visit(&mut self, node: &Node, inner_key: &str, is_path: &dyn Fn(&str) -> bool) {
         match node {
             // Unquoted, `[[Home]]` is a list in a list.
-            Node::List(outer) if let [Node::List(inner)] = outer.as_slice() && self.page.front_text().contains("[[") => {
+            Node::List(outer)
+                if let [Node::List(inner)] = outer.as_slice()
+                    && self.page.front_text().contains("[[") =>
+            {
                 let name = inner.iter().filter_map(Node::text).collect::<Vec<_>>().join(", ");
                 self.names(&format!("[[{name}]]"), true);
             }
             Node::List(items) => items.iter().for_each(|item| self.visit(item, inner_key, is_path)),
             Node::Map(entries) => entries.iter().for_each(|(key, value)| self.visit(value, key, is_path)),
             // Text that we quote from elsewhere only shows links.
-            Node::Text(_) if matches!(self.key, "title" | "description" | "contradictions" | "audit") && !is_path(inner_key) => {}
+            Node::Text(_)
+                if matches!(self.key, "title" | "description" | "contradictions" | "audit") && !is_path(inner_key) => {}
             Node::Text(_) if self.key == "sources" && inner_key == "title" => {}
             Node::Text(text) if text.contains("[[") => self.names(text, false),
-            Node::Text(text) if is_path(inner_key) && !text.trim().is_empty() => self.add(text.trim(), false, inner_key, false),
+            Node::Text(text) if is_path(inner_key) && !text.trim().is_empty() => {
+                self.add(text.trim(), false, inner_key, false)
+            }
             _ => {}
         }
     }
@@ -244,15 +285,19 @@ impl FieldFinder<'_> {
     fn add(&mut self, href: &str, by_name: bool, inner_key: &str, must_stand: bool) {
         let (text, end) = (&self.page.text, self.page.front_span.as_ref().map_or(0, |span| span.end));
         let stands_alone = |at: &usize| {
-            let (before, after) = (text[..*at].trim_end_matches([' ', '"', '\'']), text[at + href.len()..].trim_start_matches(' '));
+            let (before, after) =
+                (text[..*at].trim_end_matches([' ', '"', '\'']), text[at + href.len()..].trim_start_matches(' '));
             if by_name {
                 return before.ends_with("[[") && after.starts_with([']', '|']);
             }
             let key = if inner_key.is_empty() { self.key } else { inner_key };
-            let follows_key = before.strip_suffix(':').is_some_and(|it| it.trim_end_matches(['"', '\'']).ends_with(key));
-            (follows_key || before.ends_with(['-', '[', ',', '\n'])) && after.starts_with(['\r', '\n', '"', '\'', ',', ']', '}', '#'])
+            let follows_key =
+                before.strip_suffix(':').is_some_and(|it| it.trim_end_matches(['"', '\'']).ends_with(key));
+            (follows_key || before.ends_with(['-', '[', ',', '\n']))
+                && after.starts_with(['\r', '\n', '"', '\'', ',', ']', '}', '#'])
         };
-        let start = text[self.searched_to..end].match_indices(href).map(|(at, _)| at + self.searched_to).find(stands_alone);
+        let start =
+            text[self.searched_to..end].match_indices(href).map(|(at, _)| at + self.searched_to).find(stands_alone);
         if start.is_none() && must_stand {
             return;
         }
@@ -284,7 +329,13 @@ pub struct LinkRecord<'a> {
 
 impl<'a> LinkRecord<'a> {
     /// The record of a link, with a hint if it is missing.
-    pub fn new(bundle: &'a Bundle, place: &'a Place, line: usize, link: &'a Link, target: &'a Target) -> LinkRecord<'a> {
+    pub fn new(
+        bundle: &'a Bundle,
+        place: &'a Place,
+        line: usize,
+        link: &'a Link,
+        target: &'a Target,
+    ) -> LinkRecord<'a> {
         let wanted = (target.state == State::Missing).then_some(target.file.as_str());
         LinkRecord {
             place,

@@ -36,7 +36,11 @@ pub struct Verification<'a> {
 impl Verification<'_> {
     /// The tier that this verification alone gives.
     pub fn trust(&self) -> Trust {
-        if self.by.strip_prefix("human:").is_some_and(|id| !id.is_empty()) { Trust::HumanReviewed } else { Trust::MachineConfirmed }
+        if self.by.strip_prefix("human:").is_some_and(|id| !id.is_empty()) {
+            Trust::HumanReviewed
+        } else {
+            Trust::MachineConfirmed
+        }
     }
 }
 
@@ -92,6 +96,16 @@ impl Page {
         self.status().eq_ignore_ascii_case("deprecated")
     }
 
+    /// Whether `okf-draft` made the page, which then stands and falls with its sources.
+    pub fn is_drafted(&self) -> bool {
+        self.front.get("drafted").and_then(Node::flag) == Some(true)
+    }
+
+    /// Whether the page only records an ingested source, and so asserts nothing of its own.
+    pub fn records_source(&self) -> bool {
+        self.front.get("chunks").is_some() && self.front.get("source").is_some()
+    }
+
     /// Who wrote the present content.
     pub fn generated_by(&self) -> Option<&str> {
         self.front.get("generated")?.text_of("by")
@@ -100,13 +114,17 @@ impl Page {
     /// When the content last changed, by the page's own word.
     pub fn updated(&self) -> Option<Timestamp> {
         let generated = self.front.get("generated").and_then(|it| it.get("at"));
-        generated.into_iter().chain(["timestamp", "updated", "updatedAt"].iter().filter_map(|key| self.front.get(key))).find_map(instant)
+        generated
+            .into_iter()
+            .chain(["timestamp", "updated", "updatedAt"].iter().filter_map(|key| self.front.get(key)))
+            .find_map(instant)
     }
 
     /// The verifications. An entry that names nobody is none.
     pub fn verifications(&self) -> impl Iterator<Item = Verification<'_>> {
         let events = self.front.list("verified").iter();
-        events.filter_map(|event| Some(Verification { by: event.text_of("by")?, at: event.get("at").and_then(instant) }))
+        events
+            .filter_map(|event| Some(Verification { by: event.text_of("by")?, at: event.get("at").and_then(instant) }))
     }
 
     /// The trust tier of section 5.3 of the specification.
@@ -133,7 +151,8 @@ impl Page {
     /// The `sources`, as OKF entries, `{file, hash}` mappings or bare names.
     pub fn sources(&self) -> impl Iterator<Item = Source<'_>> {
         self.front.list("sources").iter().filter(|entry| **entry != Node::Null).map(|entry| {
-            let resource = entry.text().or_else(|| ["resource", "file", "path", "url"].iter().find_map(|key| entry.text_of(key)));
+            let resource =
+                entry.text().or_else(|| ["resource", "file", "path", "url"].iter().find_map(|key| entry.text_of(key)));
             Source { id: entry.text_of("id"), resource, entry }
         })
     }
@@ -174,7 +193,11 @@ impl<'a> PageRecord<'a> {
     pub fn new(at: &'a PageRef, page: &'a Page, now: Timestamp) -> PageRecord<'a> {
         static EMPTY: Node = Node::Map(Vec::new());
         if let Some(Err(cause)) = page.stale_after() {
-            okf_stream::note(format!("{}:{}: counted as stale, for stale_after: {cause}", at.path(), page.line_of_key("stale_after")));
+            okf_stream::note(format!(
+                "{}:{}: counted as stale, for stale_after: {cause}",
+                at.path(),
+                page.line_of_key("stale_after")
+            ));
         }
         PageRecord {
             place: at.place(),

@@ -31,7 +31,8 @@ pub(crate) struct Suggestions([Vec<(String, usize)>; 2]);
 impl Suggestions {
     pub(crate) fn new(names: &NameIndex) -> Suggestions {
         Suggestions([false, true].map(|backwards| {
-            let mut sorted: Vec<_> = names.0.iter().map(|(key, positions)| (oriented(key, backwards), positions[0])).collect();
+            let mut sorted: Vec<_> =
+                names.0.iter().map(|(key, positions)| (oriented(key, backwards), positions[0])).collect();
             sorted.sort_unstable();
             sorted
         }))
@@ -47,7 +48,10 @@ impl Suggestions {
             let near = &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)];
             near.iter().map(move |(other, position)| (strsim::normalized_levenshtein(&key, other), *position))
         });
-        candidates.filter(|it| it.0 >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).map(|it| it.1)
+        candidates
+            .filter(|it| it.0 >= LEAST_LIKENESS)
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
+            .map(|it| it.1)
     }
 }
 
@@ -65,17 +69,21 @@ impl Bundle {
         let ending = format!("/{wanted}");
         let fitting = namesakes.iter().filter_map(|&position| {
             let id = id(position);
-            let rank = [id == wanted && !name.starts_with('.'), id == beside, id.ends_with(&ending)].iter().position(|fits| *fits)?;
+            let rank = [id == wanted && !name.starts_with('.'), id == beside, id.ends_with(&ending)]
+                .iter()
+                .position(|fits| *fits)?;
             let file = &self.files[position];
             Some((rank, !paths::id(file).ends_with(paths::id(name)), file.matches('/').count(), file.len(), position))
         });
-        let (best, fits) = fitting.fold((None, 0), |(best, fits), it| (Some(best.map_or(it, |best| it.min(best))), fits + 1));
+        let (best, fits) =
+            fitting.fold((None, 0), |(best, fits), it| (Some(best.map_or(it, |best| it.min(best))), fits + 1));
         if let Some((.., position)) = best {
             let matched = if wanted.contains('/') { Matched::Path } else { Matched::Name };
             return Some((position, matched, fits > 1 && matched == Matched::Name));
         }
         let whole = text::name_key(&wanted);
-        let by_slug: Vec<usize> = namesakes.iter().copied().filter(|&it| text::name_key(&id(it)).ends_with(&whole)).collect();
+        let by_slug: Vec<usize> =
+            namesakes.iter().copied().filter(|&it| text::name_key(&id(it)).ends_with(&whole)).collect();
         match (by_slug.as_slice(), by_slug.is_empty().then(|| self.titles().get(name))) {
             ([only], _) => Some((*only, Matched::Slug, false)),
             (_, Some([only])) => {
@@ -90,7 +98,9 @@ impl Bundle {
     /// The file that a link to the missing `wanted` most likely meant.
     pub fn likely_target(&self, wanted: &str) -> Option<&str> {
         let name = paths::name(paths::id(wanted));
-        let shared_ending = |file: &str| paths::id(file).rsplit('/').zip(paths::id(wanted).rsplit('/')).take_while(|(a, b)| a == b).count();
+        let shared_ending = |file: &str| {
+            paths::id(file).rsplit('/').zip(paths::id(wanted).rsplit('/')).take_while(|(a, b)| a == b).count()
+        };
         let namesakes = self.names().get(name).iter().take(1000).rev();
         let namesake = namesakes.max_by_key(|&&position| shared_ending(&self.files[position])).copied();
         namesake.or_else(|| self.suggestions().nearest(name)).map(|position| self.files[position].as_str())

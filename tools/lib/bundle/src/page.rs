@@ -107,12 +107,15 @@ impl Page {
     pub fn parse(text: String) -> Page {
         let mut page = Page::plain(text);
         let mut lines = crate::text::lines_with_offsets(&page.text, page.body_start);
-        let Some((opening, fence)) = lines.find(|(_, line)| !line.trim().is_empty()).filter(|it| it.1.trim_end() == "---") else {
+        let Some((opening, fence)) =
+            lines.find(|(_, line)| !line.trim().is_empty()).filter(|it| it.1.trim_end() == "---")
+        else {
             drop(lines);
             return page;
         };
         let start = opening + fence.len();
-        let closing = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "...")).map(|(at, line)| at..at + line.len());
+        let closing =
+            lines.find(|(_, line)| matches!(line.trim_end(), "---" | "...")).map(|(at, line)| at..at + line.len());
         drop(lines);
         let parsed = match &closing {
             Some(closing) => yaml::parse_mapping(&page.text[start..closing.start]),
@@ -126,7 +129,8 @@ impl Page {
             Ok(front) => page.front = front,
             Err(error) => {
                 let line = page.line_of(opening) + error.line;
-                page.error = Some(PageError { line, message: format!("line {line}: {}", error.message), unreadable: false });
+                page.error =
+                    Some(PageError { line, message: format!("line {line}: {}", error.message), unreadable: false });
             }
         }
         if let Some(closing) = closing {

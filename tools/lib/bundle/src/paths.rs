@@ -101,10 +101,27 @@ pub fn normalise(path: &Path) -> PathBuf {
 
 /// Spells a path as the destination of a Markdown link.
 pub fn encode(path: &str) -> String {
-    const SPECIAL: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'&').add(b'(').add(b')').add(b':')
-        .add(b'<').add(b'>').add(b'?').add(b'[').add(b'\\').add(b']').add(b'`').add(b'|').add(b'\'');
+    const SPECIAL: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'#')
+        .add(b'%')
+        .add(b'&')
+        .add(b'(')
+        .add(b')')
+        .add(b':')
+        .add(b'<')
+        .add(b'>')
+        .add(b'?')
+        .add(b'[')
+        .add(b'\\')
+        .add(b']')
+        .add(b'`')
+        .add(b'|')
+        .add(b'\'');
     // Letters of any script stay readable.
-    let spell = |piece: &str| if piece.is_ascii() { utf8_percent_encode(piece, SPECIAL).to_string() } else { piece.to_owned() };
+    let spell =
+        |piece: &str| if piece.is_ascii() { utf8_percent_encode(piece, SPECIAL).to_string() } else { piece.to_owned() };
     path.split_inclusive(|_| true).map(spell).collect()
 }
 

@@ -46,7 +46,9 @@ impl Root {
     pub fn show(&self, file: &str) -> String {
         match self.shown.as_str() {
             "." if !file.is_empty() => file.to_owned(),
-            shown if file.is_empty() || shown.ends_with("..") || paths::leaves(file) => self.show_path(&self.path(file)),
+            shown if file.is_empty() || shown.ends_with("..") || paths::leaves(file) => {
+                self.show_path(&self.path(file))
+            }
             shown => [shown.trim_end_matches('/'), file].join("/"),
         }
     }
@@ -73,7 +75,11 @@ impl Root {
     pub fn permit(&self, path: &Path) -> Result<()> {
         let real = path.canonicalize()?;
         let fence = self.fence.get_or_init(|| {
-            [&self.dir, &self.project].into_iter().chain(&self.work_tree).filter_map(|it| it.canonicalize().ok()).collect()
+            [&self.dir, &self.project]
+                .into_iter()
+                .chain(&self.work_tree)
+                .filter_map(|it| it.canonicalize().ok())
+                .collect()
         });
         let inner = fence.iter().find_map(|top| real.strip_prefix(top).ok()).context("it lies beyond the project")?;
         ensure!(!files::is_secret(inner), "files of this name usually hold secrets");
@@ -123,6 +129,14 @@ impl Roots {
         paths::normalise(&self.current.join(path))
     }
 
+    /// As `absolute`, but git prints its paths from the top of the work tree, wherever it is run.
+    pub fn absolute_or_from_git(&self, path: &Path) -> PathBuf {
+        let from_top = self.current.ancestors().find(|it| it.join(".git").exists()).map(|top| top.join(path));
+        from_top
+            .filter(|it| it.exists() && !self.absolute(path).exists())
+            .map_or_else(|| self.absolute(path), |it| paths::normalise(&it))
+    }
+
     /// The root for a tool that was given no page: `--root`, the record's, or the one around the current directory.
     pub fn named(&mut self, recorded: Option<&str>) -> Result<Arc<Root>> {
         self.of(Path::new("."), recorded)
@@ -161,6 +175,18 @@ impl Roots {
         let root = self.of(operand, recorded)?;
         let file = root.file_of(&self.absolute(operand));
         Ok(root.page(file.with_context(|| format!("{}: not within the root {}", operand.display(), root.shown))?))
+    }
+
+    /// The page that a word names: a path from the current directory, or failing that an id in the wiki at hand.
+    pub fn locate_page(&mut self, word: &Path, recorded: Option<&str>) -> Result<PageRef> {
+        if word.exists() {
+            return self.locate(word, recorded);
+        }
+        let file = format!("{}.md", paths::id(word.to_string_lossy().trim_start_matches('/')));
+        let root = if recorded.is_some() { self.named(recorded) } else { self.for_new_pages() };
+        root.ok()
+            .filter(|root| root.path(&file).is_file())
+            .map_or_else(|| self.locate(word, recorded), |root| Ok(root.page(file)))
     }
 
     fn open(&mut self, dir: PathBuf, absolute: bool) -> Result<Arc<Root>> {
@@ -205,6 +231,13 @@ fn declares_version(index: &Path) -> bool {
     // A flat index can run to megabytes; its frontmatter is in the first few lines.
     let mut head = Vec::new();
     index.is_file()
-        && std::fs::File::open(index).and_then(|it| it.take(limits::FRONTMATTER.bytes as u64 / 64).read_to_end(&mut head)).is_ok()
+        && std::fs::File::open(index)
+            .and_then(|it| it.take(limits::FRONTMATTER.bytes as u64 / 64).read_to_end(&mut head))
+            .is_ok()
         && Page::parse(String::from_utf8_lossy(&head).into_owned()).front.get("okf_version").is_some()
+}
+
+/// Whether a folder is marked as the top of a bundle.
+pub fn is_root(folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|folder| marked_root(&folder).is_ok_and(|root| root == Some(folder)))
 }

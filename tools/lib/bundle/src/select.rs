@@ -132,7 +132,9 @@ impl Finder {
         };
         let page = PageRef { root, file, record };
         match absolute.symlink_metadata() {
-            Ok(found) if found.is_file() || (found.is_symlink() && page.root.permit(&absolute).is_ok()) => Some(Target::Page(page)),
+            Ok(found) if found.is_file() || (found.is_symlink() && page.root.permit(&absolute).is_ok()) => {
+                Some(Target::Page(page))
+            }
             Ok(_) => {
                 skip("not a file of the project");
                 None
@@ -169,7 +171,8 @@ fn expand(mut targets: Batches<Target>, scope: Scope, may_repeat: bool) -> Batch
                 None => break,
             }
         }
-        batch.retain(|page| !may_repeat || seen.insert((Arc::as_ptr(&page.root), Box::<str>::from(page.file.as_str()))));
+        batch
+            .retain(|page| !may_repeat || seen.insert((Arc::as_ptr(&page.root), Box::<str>::from(page.file.as_str()))));
         Some(batch)
     }))
 }
@@ -223,6 +226,14 @@ impl Selection {
     pub fn batches(self) -> Batches<PageRef> {
         let may_repeat = self.targets.len() > 1;
         expand(Box::new(std::iter::once(self.targets)), self.scope, may_repeat)
+    }
+
+    /// The pages of each bundle, each once.
+    pub fn pages_by_root(self) -> Vec<(Arc<Root>, Vec<PageRef>)> {
+        let (roots, mut pages) = (self.roots(), self.pages());
+        let with_pages =
+            |root: Arc<Root>| (root.clone(), pages.extract_if(.., |at| Arc::ptr_eq(&at.root, &root)).collect());
+        roots.into_iter().map(with_pages).collect()
     }
 
     /// The pages, each once.

@@ -18,7 +18,17 @@ pub fn file_of(page: &str) -> String {
 /// The `repo://` resource for a path from the project. Segments are encoded as JavaScript's `encodeURIComponent` does.
 pub fn resource_of(path: &str) -> String {
     use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
-    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'!').remove(b'~').remove(b'*').remove(b'\'').remove(b'(').remove(b')');
+    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'!')
+        .remove(b'~')
+        .remove(b'*')
+        .remove(b'\'')
+        .remove(b'(')
+        .remove(b')');
     format!("repo://{}", percent_encoding::utf8_percent_encode(path, ENCODED))
 }
 
@@ -30,6 +40,12 @@ pub fn pages_with_sidecars(root: &Root) -> Vec<String> {
     }
     let found = crate::walk::Walk::plain(&dir, &crate::walk::Ignores::above(&dir, &dir, &[]));
     found.filter_map(|file| Some(format!("{}.md", file.strip_suffix(".json")?))).collect()
+}
+
+/// The pages below a folder that are gone, and have left their sidecars behind.
+pub fn without_pages(folder: &crate::PageRef) -> Vec<crate::PageRef> {
+    let below = pages_with_sidecars(&folder.root).into_iter().filter(|page| paths::is_within(page, &folder.file));
+    below.filter(|page| !folder.root.path(page).exists()).map(|page| folder.root.page(page)).collect()
 }
 
 /// Keys that a later version of the format added. They are written back as they came.
@@ -103,7 +119,12 @@ impl Claim {
 
     /// A new claim on `page`.
     pub fn new(tie: Tie, page: &str, statement: &str, evidence: Vec<Evidence>) -> Claim {
-        Claim { id: Claim::id_for(tie, page, statement), statement: statement.to_owned(), evidence, others: Others::new() }
+        Claim {
+            id: Claim::id_for(tie, page, statement),
+            statement: statement.to_owned(),
+            evidence,
+            others: Others::new(),
+        }
     }
 
     /// How the claim stands to its page.
@@ -124,7 +145,10 @@ impl Sidecar {
         let text = text.trim_start_matches('\u{feff}');
         let sidecar: Sidecar = serde_json::from_str(text).map_err(|error| {
             let version = serde_json::from_str::<Record>(text).ok().and_then(|it| it.get::<u32>("schemaVersion"));
-            anyhow::anyhow!("not a claims sidecar{}: {error}", version.map_or(String::new(), |it| format!(" of version {it} as we know it")))
+            anyhow::anyhow!(
+                "not a claims sidecar{}: {error}",
+                version.map_or(String::new(), |it| format!(" of version {it} as we know it"))
+            )
         })?;
         ensure!(sidecar.schema_version == 1, "schemaVersion {} is not known to this release", sidecar.schema_version);
         Ok(sidecar)

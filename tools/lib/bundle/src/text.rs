@@ -16,7 +16,12 @@ pub fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let bare = text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc();
-    bare.flat_map(char::to_lowercase).collect::<String>().replace('ß', "ss").replace('ς', "σ").replace('ø', "o").replace('ł', "l")
+    bare.flat_map(char::to_lowercase)
+        .collect::<String>()
+        .replace('ß', "ss")
+        .replace('ς', "σ")
+        .replace('ø', "o")
+        .replace('ł', "l")
 }
 
 /// Whether a character is part of a word, in any script.
@@ -95,7 +100,9 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The lines from `start` on, each with its offset and its line end.
 pub fn lines_with_offsets(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
-    text[start..].split_inclusive('\n').scan(start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+    text[start..]
+        .split_inclusive('\n')
+        .scan(start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
 }
 
 /// Widens a span to whole lines, the last line end included.
@@ -130,6 +137,19 @@ pub fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
 
 /// Whether a word is the English name of a month, or its usual short form.
 pub fn is_month(word: &str) -> bool {
-    const MONTHS: [&str; 12] = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"];
+    const MONTHS: [&str; 12] = [
+        "January",
+        "February",
+        "March",
+        "April",
+        "May",
+        "June",
+        "July",
+        "August",
+        "September",
+        "October",
+        "November",
+        "December",
+    ];
     MONTHS.iter().any(|month| *month == word || month[..3] == *word) || word == "Sept"
 }

@@ -30,7 +30,8 @@ pub fn split(text: &str, budget: usize) -> Vec<&str> {
         let mut end = rest.floor_char_boundary(budget.saturating_mul(6)).max(rest.ceil_char_boundary(1));
         loop {
             if end < rest.len() {
-                let breaks = ["\n\n", "\n", ". ", "。", " "].iter().filter_map(|it| Some(rest[..end].rfind(it)? + it.len()));
+                let breaks =
+                    ["\n\n", "\n", ". ", "。", " "].iter().filter_map(|it| Some(rest[..end].rfind(it)? + it.len()));
                 end = breaks.into_iter().find(|at| *at > end / 2).unwrap_or(end);
             }
             let shorter = rest.floor_char_boundary(end * 3 / 4);

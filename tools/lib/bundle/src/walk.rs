@@ -23,7 +23,9 @@ impl Ignores {
     /// The rules that files called `names` set from `top` down to the parent of `dir`.
     pub fn above(top: &Path, dir: &Path, names: &'static [&'static str]) -> Ignores {
         let above: Vec<&Path> = dir.ancestors().skip(1).take_while(|it| it.starts_with(top)).collect();
-        above.iter().rev().fold(Ignores { names, rules: Vec::new() }, |ignores, dir| ignores.enter(dir, |name| dir.join(name).is_file()))
+        above.iter().rev().fold(Ignores { names, rules: Vec::new() }, |ignores, dir| {
+            ignores.enter(dir, |name| dir.join(name).is_file())
+        })
     }
 
     fn enter(&self, dir: &Path, has: impl Fn(&str) -> bool) -> Ignores {
@@ -93,12 +95,14 @@ impl Walk {
         let (ignores, has_raw_sources) = (outer.enter(&dir, has), self.root.is_some() && has("WIKI.md"));
         let mut paths = Vec::with_capacity(entries.len());
         for (name, kind) in entries {
-            let hidden = name.starts_with('.') && (kind.is_dir() || self.root.is_some() && !name.ends_with(".md") || name.starts_with("._"));
+            let hidden = name.starts_with('.')
+                && (kind.is_dir() || self.root.is_some() && !name.ends_with(".md") || name.starts_with("._"));
             if hidden || (has_raw_sources && name == "sources") || ignores.hides(&dir, &name, kind.is_dir()) {
                 continue;
             }
             // With its slash a folder sorts where the paths of its files do.
-            let path = [folder, if folder.is_empty() { "" } else { "/" }, &name, if kind.is_dir() { "/" } else { "" }].concat();
+            let path = [folder, if folder.is_empty() { "" } else { "/" }, &name, if kind.is_dir() { "/" } else { "" }]
+                .concat();
             if !kind.is_symlink() || self.follows(&path) {
                 paths.push(path);
             }
@@ -144,7 +148,8 @@ impl Listed {
     /// Whether `file` is part of its bundle.
     pub fn contains(&mut self, root: &Root, file: &str) -> bool {
         let folder = paths::folder(file);
-        self.within(root, folder).is_some_and(|rules| rules.rules.is_empty() || !rules.hides(&root.path(folder), paths::name(file), false))
+        self.within(root, folder)
+            .is_some_and(|rules| rules.rules.is_empty() || !rules.hides(&root.path(folder), paths::name(file), false))
     }
 
     fn within(&mut self, root: &Root, folder: &str) -> Option<&Ignores> {
@@ -161,4 +166,28 @@ impl Listed {
         }
         self.folders.get(&dir)?.as_ref()
     }
+}
+
+/// The text files that these operands name or hold, wherever they lie, as paths from a root. None holds secrets.
+pub fn text_files(root: &Root, operands: &[std::path::PathBuf]) -> anyhow::Result<Vec<String>> {
+    let mut found = Vec::new();
+    for operand in operands {
+        let path = paths::normalise(&std::path::absolute(operand)?);
+        if anyhow::Context::with_context(path.metadata(), || operand.display().to_string())?.is_dir() {
+            let ignores = Ignores::above(root.work_tree.as_ref().unwrap_or(&root.project), &path, PAGE_IGNORES);
+            let files = Walk::plain(&path, &ignores)
+                .filter(|file| !paths::name(file).starts_with('.') && !file.ends_with(".meta.json"));
+            found.extend(files.map(|file| path.join(file)).filter(|path| !path.is_symlink()));
+        } else {
+            found.push(path);
+        }
+    }
+    found.retain(|path| match crate::files::reason_to_skip(path) {
+        Some(reason) => {
+            note(format!("{}: skipped, {reason}", root.show_path(path)));
+            false
+        }
+        None => true,
+    });
+    Ok(found.iter().map(|path| paths::between(&root.dir, path)).collect())
 }

@@ -47,7 +47,15 @@ impl Findings<'_> {
 
 impl Rule {
     pub(crate) fn at(&'static self, file: &str, line: usize, message: impl Into<String>) -> Finding {
-        Finding { file: file.to_owned(), line, rule: self, severity: self.severity, message: message.into(), hint: None, href: None }
+        Finding {
+            file: file.to_owned(),
+            line,
+            rule: self,
+            severity: self.severity,
+            message: message.into(),
+            hint: None,
+            href: None,
+        }
     }
 }
 
@@ -67,8 +75,16 @@ pub struct FindingRecord<'a> {
 impl Finding {
     /// The record of a finding in the bundle at `root`.
     pub fn record(&self, root: &Root) -> FindingRecord<'_> {
-        let place = Place { root: root.shown.clone(), path: root.show(&self.file), id: paths::id(&self.file).to_owned() };
+        let place =
+            Place { root: root.shown.clone(), path: root.show(&self.file), id: paths::id(&self.file).to_owned() };
         let hint = self.hint.as_deref().unwrap_or(self.rule.hint);
-        FindingRecord { place, line: self.line, rule: self.rule.name, severity: self.severity, message: &self.message, hint }
+        FindingRecord {
+            place,
+            line: self.line,
+            rule: self.rule.name,
+            severity: self.severity,
+            message: &self.message,
+            hint,
+        }
     }
 }

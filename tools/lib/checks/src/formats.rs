@@ -1,15 +1,28 @@
 //! Findings for GitHub Actions and for SARIF readers.
 
-
 use okf_stream::Record;
 use serde_json::{Value, json};
+
+/// The values of `--format` for a tool that prints findings.
+pub const NAMES: [&str; 5] = ["json", "text", "paths", "github", "sarif"];
+
+/// Ends the output, after rendering the findings if the format asks for that.
+pub fn finish(mut output: okf_stream::Output, args: &okf_stream::OutputArgs) -> anyhow::Result<okf_stream::Exit> {
+    let findings = output.take_for_own_format();
+    match args.format.as_deref() {
+        Some("github") => output.write_text(&github(&findings)),
+        Some("sarif") => output.write_text(&sarif(&findings)),
+        _ => {}
+    }
+    output.finish()
+}
 
 fn text(finding: &Record, key: &str) -> String {
     finding.text(key).unwrap_or_default()
 }
 
 /// Workflow commands, which GitHub shows as annotations.
-pub fn github(findings: &[Record]) -> String {
+fn github(findings: &[Record]) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let command = |finding: &Record| {
@@ -22,8 +35,9 @@ pub fn github(findings: &[Record]) -> String {
 }
 
 /// A SARIF 2.1.0 log.
-pub fn sarif(findings: &[Record]) -> String {
-    let rules: Vec<Value> = crate::rules::ALL.iter().map(|rule| json!({ "id": rule.name, "help": { "text": rule.hint } })).collect();
+fn sarif(findings: &[Record]) -> String {
+    let rules: Vec<Value> =
+        crate::rules::ALL.iter().map(|rule| json!({ "id": rule.name, "help": { "text": rule.hint } })).collect();
     let result = |finding: &Record| {
         let uri = okf_bundle::sidecar::resource_of(&text(finding, "path")).replacen("repo://", "", 1);
         let place = json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": finding.get::<usize>("line").unwrap_or(1) } });
@@ -36,5 +50,8 @@ pub fn sarif(findings: &[Record]) -> String {
     };
     let driver = json!({ "name": "okf-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     let run = json!({ "tool": { "driver": driver }, "results": findings.iter().map(result).collect::<Vec<_>>() });
-    format!("{:#}\n", json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] }))
+    format!(
+        "{:#}\n",
+        json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] })
+    )
 }

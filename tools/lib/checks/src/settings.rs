@@ -20,7 +20,11 @@ pub struct RuleArgs {
 }
 
 fn parse_rule(name: &str) -> Result<&'static Rule> {
-    rules::ALL.iter().copied().find(|rule| rule.name == name).with_context(|| format!("no rule is called `{name}`; see okf-rules(7)"))
+    rules::ALL
+        .iter()
+        .copied()
+        .find(|rule| rule.name == name)
+        .with_context(|| format!("no rule is called `{name}`; see okf-rules(7)"))
 }
 
 fn parse_severity(level: &str) -> Result<Option<Severity>> {
@@ -57,7 +61,9 @@ impl Settings {
     /// Reads every `okf.yaml` of a bundle. A broken one is an error: a check that is set wrongly must not pass.
     pub fn load(bundle: &Bundle, args: &RuleArgs) -> Result<Settings> {
         let files = bundle.files.iter().filter(|file| paths::name(file) == config::FILE);
-        let mut layers: Vec<Layer> = files.map(|file| Layer::load(bundle, file).with_context(|| bundle.root.show(file))).collect::<Result<_>>()?;
+        let mut layers: Vec<Layer> = files
+            .map(|file| Layer::load(bundle, file).with_context(|| bundle.root.show(file)))
+            .collect::<Result<_>>()?;
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.file.len()));
         Ok(Settings { args: args.clone(), layers })
     }
@@ -80,8 +86,10 @@ impl Settings {
     /// Gives findings their levels, drops those that are off, and sorts the rest by place.
     pub(crate) fn grade(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain_mut(|finding| {
-            let mut levels = self.args.levels.iter().rev().chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
-            let level = levels.find(|(rule, _)| *rule == finding.rule).map_or(Some(finding.severity), |(_, level)| *level);
+            let mut levels =
+                self.args.levels.iter().rev().chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
+            let level =
+                levels.find(|(rule, _)| *rule == finding.rule).map_or(Some(finding.severity), |(_, level)| *level);
             drop(levels);
             finding.severity = level.unwrap_or(finding.severity);
             level.is_some() && self.wants(finding.rule)
@@ -97,7 +105,11 @@ impl Layer {
         for (key, line) in &config.unknown {
             note(format!("{}:{line}: `{key}` is no setting, and is ignored; see okf.yaml(5)", bundle.root.show(file)));
         }
-        let levels = config.rules.iter().map(|(rule, level)| Ok((parse_rule(rule)?, parse_severity(level)?))).collect::<Result<_>>()?;
+        let levels = config
+            .rules
+            .iter()
+            .map(|(rule, level)| Ok((parse_rule(rule)?, parse_severity(level)?)))
+            .collect::<Result<_>>()?;
         let compile = |(name, schema): &(String, okf_bundle::yaml::Node)| {
             let validator = jsonschema::options().should_validate_formats(true).build(&serde_json::to_value(schema)?);
             Ok((name.clone(), validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?))

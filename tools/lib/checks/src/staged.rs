@@ -36,9 +36,18 @@ impl Commit {
     }
 
     /// The findings of `check` that are new with this commit. It is given the files to look at.
-    pub fn new_findings(&self, part: &Part, check: impl Fn(&Bundle, &Settings, &(dyn Fn(&str) -> bool + Sync), bool) -> Vec<Finding>) -> Vec<Finding> {
+    pub fn new_findings(
+        &self,
+        part: &Part,
+        check: impl Fn(&Bundle, &Settings, &(dyn Fn(&str) -> bool + Sync), bool) -> Vec<Finding>,
+    ) -> Vec<Finding> {
         let whole = self.reaches_other_pages();
-        let found = check(&self.after.0, &self.after.1, &|file| part.covers(file) && (whole || self.earlier.contains_key(file)), whole);
+        let found = check(
+            &self.after.0,
+            &self.after.1,
+            &|file| part.covers(file) && (whole || self.earlier.contains_key(file)),
+            whole,
+        );
         let earlier = |file: &str| self.earlier.get(file).map_or(file, String::as_str).to_owned();
         let concerned: FxHashSet<String> = found.iter().map(|finding| earlier(&finding.file)).collect();
         let mut debts = FxHashMap::<_, usize>::default();
@@ -48,21 +57,33 @@ impl Commit {
             }
         }
         let mut is_new = |finding: &Finding| {
-            let debt = debts.get_mut(&(earlier(&finding.file), finding.rule.name, finding.message.clone())).filter(|count| **count > 0);
-            debt.map(|count| *count -= 1).is_none() || (*finding.rule == CONTRADICTION_UNRESOLVED && self.earlier.contains_key(&finding.file))
+            let debt = debts
+                .get_mut(&(earlier(&finding.file), finding.rule.name, finding.message.clone()))
+                .filter(|count| **count > 0);
+            debt.map(|count| *count -= 1).is_none()
+                || (*finding.rule == CONTRADICTION_UNRESOLVED && self.earlier.contains_key(&finding.file))
         };
         found.into_iter().filter(|finding| is_new(finding)).collect()
     }
 
     /// The lint findings of this commit. A link that it breaks is an error.
     pub fn lint(&self, part: &Part, now: Timestamp) -> Vec<Finding> {
-        let mut findings = self.new_findings(part, |bundle, settings, covers, whole| Lint { bundle, settings, now }.run(covers, whole));
+        let mut findings = self
+            .new_findings(part, |bundle, settings, covers, whole| Lint { bundle, settings, now }.run(covers, whole));
         let before = &self.before.0;
-        for group in findings.chunk_by_mut(|a, b| a.file == b.file).filter(|group| group.iter().any(|it| it.href.is_some())) {
+        for group in
+            findings.chunk_by_mut(|a, b| a.file == b.file).filter(|group| group.iter().any(|it| it.href.is_some()))
+        {
             let file = self.earlier.get(&group[0].file).unwrap_or(&group[0].file).clone();
             let page = before.read(&file);
-            let worked: FxHashSet<String> = before.links(&file, &page).filter(|(_, target)| !target.state.is_broken()).map(|(link, _)| link.href.clone()).collect();
-            for finding in group.iter_mut().filter(|finding| finding.href.as_ref().is_some_and(|href| worked.contains(href))) {
+            let worked: FxHashSet<String> = before
+                .links(&file, &page)
+                .filter(|(_, target)| !target.state.is_broken())
+                .map(|(link, _)| link.href.clone())
+                .collect();
+            for finding in
+                group.iter_mut().filter(|finding| finding.href.as_ref().is_some_and(|href| worked.contains(href)))
+            {
                 finding.severity = Severity::Error;
                 finding.message += "; the link worked before this commit";
             }
@@ -78,12 +99,23 @@ impl Commit {
             'D' | 'R' => true,
             _ if paths::leaves(&change.path) => false,
             'A' => true,
-            _ if after.position(&change.path).is_none() || !change.path.ends_with(".md") => paths::name(&change.path) == config::FILE,
+            _ if after.position(&change.path).is_none() || !change.path.ends_with(".md") => {
+                paths::name(&change.path) == config::FILE
+            }
             _ => {
                 let (old, new) = (before.read(&change.path), after.read(&change.path));
-                let names = |page: &okf_bundle::Page| (page.title(&change.path).to_owned(), page.aliases(), page.is_deprecated());
-                let targets = |bundle: &Bundle, page| bundle.links(&change.path, page).filter_map(|(_, it)| it.position.map(|_| it.file)).collect::<FxHashSet<_>>();
-                names(&old) != names(&new) || !anchors_of(&old).is_subset(&anchors_of(&new)) || !targets(before, &old).is_subset(&targets(after, &new))
+                let names = |page: &okf_bundle::Page| {
+                    (page.title(&change.path).to_owned(), page.aliases(), page.is_deprecated())
+                };
+                let targets = |bundle: &Bundle, page| {
+                    bundle
+                        .links(&change.path, page)
+                        .filter_map(|(_, it)| it.position.map(|_| it.file))
+                        .collect::<FxHashSet<_>>()
+                };
+                names(&old) != names(&new)
+                    || !anchors_of(&old).is_subset(&anchors_of(&new))
+                    || !targets(before, &old).is_subset(&targets(after, &new))
             }
         })
     }

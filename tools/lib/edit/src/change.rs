@@ -37,10 +37,14 @@ pub struct Edit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
 pub enum Action {
-    Write { text: String },
+    Write {
+        text: String,
+    },
     /// The bytes of `from`, which the same change deletes.
     Move,
     Delete,
     /// A new raw source: the one write that may lie outside the root.
-    Source { text: String },
+    Source {
+        text: String,
+    },
 }

@@ -28,10 +28,24 @@ pub fn ensure_source(page: &str, resource: &str, title: Option<&str>) -> Result<
     }
     let name = paths::decode(paths::name(resource));
     let id = free_label(&text::slug(name.rsplit_once('.').map_or(&name, |(stem, _)| stem)), &[&page]);
-    let unnamed = page.front.list("sources").iter().position(|it| listed.as_ref().is_some_and(|listed| listed.entry == it && listed.id.is_none()));
+    let unnamed = page
+        .front
+        .list("sources")
+        .iter()
+        .position(|it| listed.as_ref().is_some_and(|listed| listed.entry == it && listed.id.is_none()));
     let text = match unnamed {
-        Some(at) => front::edit(&page.text, &[front::Step::Key("sources"), front::Step::Index(at), front::Step::Key("id")], Some(&id.as_str().into()))?,
-        None => front::add(&page.text, "sources", Node::mapping([("id", id.as_str()), ("resource", resource)].into_iter().chain(title.map(|title| ("title", title)))))?,
+        Some(at) => front::edit(
+            &page.text,
+            &[front::Step::Key("sources"), front::Step::Index(at), front::Step::Key("id")],
+            Some(&id.as_str().into()),
+        )?,
+        None => front::add(
+            &page.text,
+            "sources",
+            Node::mapping(
+                [("id", id.as_str()), ("resource", resource)].into_iter().chain(title.map(|title| ("title", title))),
+            ),
+        )?,
     };
     Ok((text, id))
 }
@@ -54,6 +68,7 @@ pub fn drop_unused_footnotes(page: String, labels: &[String]) -> String {
     let page = Page::parse(page);
     let is_used = |label: &str| page.body().markers.iter().any(|marker| page.text[marker.label.clone()] == *label);
     let unused = page.body().footnotes.iter().filter(|it| labels.contains(&it.label) && !is_used(&it.label));
-    let edits: Vec<_> = unused.map(|footnote| (text::whole_lines(&page.text, footnote.span.clone()), String::new())).collect();
+    let edits: Vec<_> =
+        unused.map(|footnote| (text::whole_lines(&page.text, footnote.span.clone()), String::new())).collect();
     if edits.is_empty() { page.text } else { text::splice(&page.text, edits).trim_end().to_owned() + page.newline() }
 }

@@ -21,7 +21,7 @@ pub struct EditArgs {
     /// Apply the changes, instead of printing them
     #[arg(short, long)]
     pub write: bool,
-    /// Who is writing, such as human:ana
+    /// Who is writing, such as human:me
     #[arg(long, env = "OKF_ACTOR", hide_env_values = true, value_name = "ACTOR")]
     pub by: Option<String>,
     #[command(flatten)]
@@ -85,7 +85,8 @@ pub struct Editor {
 
 impl Editor {
     /// Starts the work that the log will call `op`. Stdin must have been drained, so that no lock is held across a pipe.
-    pub fn begin(args: &EditArgs, op: &'static str, roots: Vec<Arc<Root>>) -> Result<Editor> {
+    pub fn begin(args: &EditArgs, op: &'static str, mut roots: Vec<Arc<Root>>) -> Result<Editor> {
+        roots.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let filter = args.output.compile_filter()?;
         let output = OutputArgs { filter: None, ..args.output.clone() };
         // A bad --map must fail before anything is written.

@@ -24,7 +24,11 @@ pub fn writable(root: &Root, file: &str, may_be_source: bool) -> Result<PathBuf>
     };
     outside_git(root)?;
     for segment in inner.split('/') {
-        ensure!(!matches!(segment, "" | "." | "..") && !segment.contains('\0'), "{file}: refused, not a plain path within {}", root.shown);
+        ensure!(
+            !matches!(segment, "" | "." | "..") && !segment.contains('\0'),
+            "{file}: refused, not a plain path within {}",
+            root.shown
+        );
         let is_reserved = [".git", STATE_FOLDER].iter().any(|name| segment.eq_ignore_ascii_case(name));
         ensure!(!is_reserved, "{file}: refused, it lies in {segment}");
         path.push(segment);

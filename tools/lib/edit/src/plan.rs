@@ -96,7 +96,10 @@ impl Plan {
         let action = self.take(from)?;
         if action != Action::Delete {
             if self.take(to)? != Action::Delete {
-                bail!(okf_stream::Refusal(format!("{} exists already; --merge folds one page into another", self.root.show(to))));
+                bail!(okf_stream::Refusal(format!(
+                    "{} exists already; --merge folds one page into another",
+                    self.root.show(to)
+                )));
             }
             let planned = self.planned(to)?;
             (planned.from, planned.action) = (Some(from.to_owned()), action);
@@ -112,7 +115,9 @@ impl Plan {
     /// The sidecar of a page; an empty one if it has none.
     pub fn sidecar(&mut self, page: &str) -> Result<Sidecar> {
         let file = sidecar::file_of(page);
-        self.read(&file)?.map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text)).with_context(|| self.root.show(&file))
+        self.read(&file)?
+            .map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text))
+            .with_context(|| self.root.show(&file))
     }
 
     /// Stores the sidecar of a page, after the page itself. One whose claims are unchanged keeps its bytes.
@@ -136,7 +141,13 @@ impl Plan {
             Action::Delete => planned.expect.is_some(),
             Action::Move | Action::Source { .. } => true,
         };
-        let edit = |(file, Planned { expect, from, action }): (String, Planned)| Edit { path: self.root.show(&file), file, expect, from, action };
+        let edit = |(file, Planned { expect, from, action }): (String, Planned)| Edit {
+            path: self.root.show(&file),
+            file,
+            expect,
+            from,
+            action,
+        };
         let edits: Vec<Edit> = self.files.into_iter().filter(|(_, planned)| alters(planned)).map(edit).collect();
         let (root, summary) = (self.root.shown.clone(), summary.into());
         (!edits.is_empty()).then_some(Change { root, summary, op: String::new(), by: String::new(), edits })

@@ -11,11 +11,18 @@ pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String
     let (mut spans, mut emptied) = (Vec::new(), Vec::new());
     for group in doomed.chunk_by(|a, b| a.block.span == b.block.span) {
         let block = &group[0].block.span;
-        let inner: Vec<_> = group.iter().map(|it| it.span.start..block.end - source[it.span.end..block.end].trim_start().len()).collect();
-        let left = text::splice(&source[block.clone()], inner.iter().map(|it| (it.start - block.start..it.end - block.start, String::new())).collect());
+        let inner: Vec<_> = group
+            .iter()
+            .map(|it| it.span.start..block.end - source[it.span.end..block.end].trim_start().len())
+            .collect();
+        let left = text::splice(
+            &source[block.clone()],
+            inner.iter().map(|it| (it.start - block.start..it.end - block.start, String::new())).collect(),
+        );
         if left.contains(char::is_alphanumeric) {
             // The space before a last sentence goes with it.
-            let tail = inner.iter().rev().fold(block.end, |tail, span| if span.end == tail { span.start } else { tail });
+            let tail =
+                inner.iter().rev().fold(block.end, |tail, span| if span.end == tail { span.start } else { tail });
             spans.extend(inner.into_iter().chain([source[..tail].trim_end().len()..tail]));
         } else {
             emptied.push(block.start);
@@ -24,8 +31,12 @@ pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String
     }
     for (at, head) in blocks.iter().enumerate().filter(|(_, block)| block.kind == BlockKind::TableHead) {
         let rows: Vec<&Block> = blocks[at + 1..].iter().take_while(|block| block.kind == BlockKind::TableRow).collect();
-        if let Some(first) = rows.first().filter(|_| rows.iter().all(|row| emptied.binary_search(&row.span.start).is_ok())) {
-            spans.push(text::whole_lines(source, head.span.clone()).start..text::whole_lines(source, first.span.clone()).start);
+        if let Some(first) =
+            rows.first().filter(|_| rows.iter().all(|row| emptied.binary_search(&row.span.start).is_ok()))
+        {
+            spans.push(
+                text::whole_lines(source, head.span.clone()).start..text::whole_lines(source, first.span.clone()).start,
+            );
         }
     }
     spans.sort_by_key(|span| span.start);

@@ -10,6 +10,7 @@ use crate::{Change, Plan, Stamp, front, guard, region};
 /// All of stdin, as text.
 pub fn read_stdin() -> Result<String> {
     use std::io::Read;
+    // A raw source keeps every byte, its byte-order mark too.
     input::require_stdin("pipe the text in")?;
     let mut bytes = Vec::new();
     std::io::stdin().take(limits::PAGE.bytes as u64 + 1).read_to_end(&mut bytes)?;
@@ -40,6 +41,12 @@ fn unwrap(input: &str) -> Result<Page> {
 
 /// Creates or replaces a page. Input with no frontmatter keeps that of the page.
 pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change>> {
+    ensure!(!paths::name(at.id()).is_empty(), "the id names a folder, not a page");
+    ensure!(
+        !at.file.split('/').any(|part| part.starts_with('.')),
+        "{}: refused, no part of an id can start with a dot",
+        at.id()
+    );
     let (mut plan, new) = (Plan::new(&at.root), unwrap(input)?);
     let old = plan.read(&at.file)?.map(Page::parse);
     let mut page = match old.as_ref().filter(|old| new.front_span.is_none() && old.front_span.is_some()) {
@@ -53,7 +60,9 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
     let words = |page: &Page| text::with_newline(page.body_text().trim(), "\n");
     page = match old.as_ref().filter(|old| words(old) == words(&new)) {
         _ if paths::is_reserved(&at.file) => page,
-        Some(old) => old.front.get("generated").map_or(Ok(page.clone()), |it| front::set(&page, "generated", it.clone()))?,
+        Some(old) => {
+            old.front.get("generated").map_or(Ok(page.clone()), |it| front::set(&page, "generated", it.clone()))?
+        }
         None => stamp.generated(&page).with_context(|| at.path())?,
     };
     if paths::is_concept(&at.file) && Page::parse(page.clone()).concept_type().is_none() {
@@ -67,7 +76,10 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
 pub fn append(at: &PageRef, input: &str, section: Option<&str>, stamp: &Stamp) -> Result<Option<Change>> {
     let (mut plan, added) = (Plan::new(&at.root), unwrap(input)?);
     let exists = plan.read(&at.file)?.is_some();
-    ensure!(added.front_span.is_none() || !exists, "stdin: text to append cannot have frontmatter; okf-set changes that");
+    ensure!(
+        added.front_span.is_none() || !exists,
+        "stdin: text to append cannot have frontmatter; okf-set changes that"
+    );
     if added.front_span.is_some() {
         return replace(at, input, stamp);
     }
@@ -75,7 +87,10 @@ pub fn append(at: &PageRef, input: &str, section: Option<&str>, stamp: &Stamp) -
     let found = section.map(|name| page.body().heading_named(name).with_context(|| at.path())).transpose()?;
     let (within, blocks) = match (found.flatten(), section) {
         (Some(index), _) => (page.body().section(index, page.text.len()), added.text),
-        (None, Some(name)) => (0..page.text.len(), format!("{}\n\n{}", escape::heading(2, name.trim_start_matches(['#', ' '])), added.text)),
+        (None, Some(name)) => (
+            0..page.text.len(),
+            format!("{}\n\n{}", escape::heading(2, name.trim_start_matches(['#', ' '])), added.text),
+        ),
         (None, None) => (0..page.text.len(), added.text),
     };
     let end = region::end_of_prose(&page, within);
@@ -87,12 +102,21 @@ pub fn append(at: &PageRef, input: &str, section: Option<&str>, stamp: &Stamp) -
     } else {
         region::insert_blocks(&page.text, end, &blocks)
     };
-    plan.write(&at.file, if paths::is_reserved(&at.file) { text } else { stamp.generated(&text).with_context(|| at.path())? })?;
+    plan.write(
+        &at.file,
+        if paths::is_reserved(&at.file) { text } else { stamp.generated(&text).with_context(|| at.path())? },
+    )?;
     Ok(plan.into_change(format!("append to {}", at.id())))
 }
 
 /// Stores a raw source, and its origin beside it. Storing the same text again changes nothing.
-pub fn source(mut plan: Plan, name: &str, input: String, origin: Option<&str>, stamp: &Stamp) -> Result<Option<Change>> {
+pub fn source(
+    mut plan: Plan,
+    name: &str,
+    input: String,
+    origin: Option<&str>,
+    stamp: &Stamp,
+) -> Result<Option<Change>> {
     let file = format!("{}/{name}", guard::sources_folder(&plan.root));
     let path = guard::writable(&plan.root, &file, true)?;
     match files::read(&path, limits::PAGE) {

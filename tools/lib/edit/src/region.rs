@@ -26,7 +26,9 @@ pub fn find(page: &Page, name: &str) -> Result<Option<Region>> {
     let Some(opening) = marker(name, page.body_start) else { return Ok(None) };
     match marker(&format!("/{name}"), opening.end) {
         Some(closing) => Ok(Some(Region { inner: opening.end..closing.start, opening })),
-        None => bail!("line {}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`", page.line_of(opening.start)),
+        None => {
+            bail!("line {}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`", page.line_of(opening.start))
+        }
     }
 }
 
@@ -52,7 +54,9 @@ pub fn insert_blocks(text: &str, at: usize, blocks: &str) -> String {
 /// Where the prose within a span ends: before any footnote definitions that close it.
 pub fn end_of_prose(page: &Page, within: Range<usize>) -> usize {
     let footnotes = page.body().footnotes.iter().rev().filter(|it| within.contains(&it.span.start));
-    let closes = |end: usize, it: &&okf_bundle::markdown::Footnote| page.text.get(it.span.end.min(end)..end).is_some_and(|gap| gap.trim().is_empty());
+    let closes = |end: usize, it: &&okf_bundle::markdown::Footnote| {
+        page.text.get(it.span.end.min(end)..end).is_some_and(|gap| gap.trim().is_empty())
+    };
     let mut end = within.end;
     for footnote in footnotes {
         if !closes(end, &footnote) {

@@ -15,7 +15,8 @@ pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Resul
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
     let inbound = parallel::map(bundle.pages().into_iter().filter(|file| !doomed.contains(*file)).collect(), |file| {
         let page = bundle.read(file);
-        let links = bundle.links(file, &page).filter(|(_, target)| target.position.is_some() && doomed.contains(&target.file));
+        let links =
+            bundle.links(file, &page).filter(|(_, target)| target.position.is_some() && doomed.contains(&target.file));
         let found: Vec<_> = links.map(|(link, target)| (link.span.start, target.file)).collect();
         (!found.is_empty()).then_some((file, page, found))
     });
@@ -28,16 +29,24 @@ pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Resul
             plan.replace(file, &page.text, text::splice(&page.text, edits));
         } else if paths::is_concept(file) {
             linking += 1;
-            found.iter().for_each(|(at, target)| note(format!("{}:{}: links to {}", root.show(file), page.line_of(*at), paths::id(target))));
+            found.iter().for_each(|(at, target)| {
+                note(format!("{}:{}: links to {}", root.show(file), page.line_of(*at), paths::id(target)))
+            });
         }
     }
     if linking > 0 && !force {
-        bail!(Refusal(format!("not removed: linked from {}; use okf-mv --merge, or --force", text::count(linking, "page"))));
+        bail!(Refusal(format!(
+            "not removed: linked from {}; use okf-mv --merge, or --force",
+            text::count(linking, "page")
+        )));
     }
     for file in doomed {
         plan.delete(file)?;
         plan.delete(&sidecar::file_of(file))?;
     }
-    let what = doomed.first().filter(|_| doomed.len() == 1).map_or(text::count(doomed.len(), "page"), |file| paths::id(file).to_owned());
+    let what = doomed
+        .first()
+        .filter(|_| doomed.len() == 1)
+        .map_or(text::count(doomed.len(), "page"), |file| paths::id(file).to_owned());
     Ok(plan.into_change(format!("remove {what}")))
 }

@@ -26,7 +26,9 @@ impl Assignment {
     pub fn parse(word: &str) -> Result<Assignment> {
         let (left, right) = word.split_once('=').context("expected KEY=VALUE")?;
         let (left, value) = match left.strip_suffix(':') {
-            Some(left) => (left, yaml::parse_json(right).with_context(|| format!("`{word}`: what follows := is not JSON"))?),
+            Some(left) => {
+                (left, yaml::parse_json(right).with_context(|| format!("`{word}`: what follows := is not JSON"))?)
+            }
             None => (left, right.into()),
         };
         let (key, action) = match (left.strip_suffix('+'), left.strip_suffix('-')) {
@@ -59,7 +61,8 @@ impl Assignment {
             Action::Add(item) => front::edit(page, &[&path[..], &[Step::End]].concat(), Some(item)),
             Action::Remove(text) => {
                 ensure!(path.len() == 1, "-= works on top-level lists only");
-                let words = old.get(key).filter(|it| it.text().is_some()).map(Node::words).filter(|words| words.contains(text));
+                let words =
+                    old.get(key).filter(|it| it.text().is_some()).map(Node::words).filter(|words| words.contains(text));
                 let page = words.map_or(Ok(page.to_owned()), |words| front::set(page, key, Node::texts(words)))?;
                 front::remove(&page, key, |item| item.text() == Some(text))
             }
@@ -74,7 +77,10 @@ pub fn change(editor: &Editor, at: &PageRef, assignments: &[Assignment]) -> Resu
         note(format!("{}: skipped, an index or a log is no concept", at.path()));
     } else if editor.chooses_file(at) {
         let page = plan.page(&at.file)?.text;
-        plan.write(&at.file, assignments.iter().try_fold(page, |page, it| it.apply(&page)).with_context(|| at.path())?)?;
+        plan.write(
+            &at.file,
+            assignments.iter().try_fold(page, |page, it| it.apply(&page)).with_context(|| at.path())?,
+        )?;
     }
     let keys: Vec<&str> = assignments.iter().map(|it| it.key.as_str()).collect();
     Ok(plan.into_change(format!("set {} in {}", keys.join(", "), at.id())))

@@ -95,7 +95,11 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
     }
     for (index, replaced) in manifest.files.iter().enumerate() {
         let path = root.path(&replaced.file);
-        let done = if replaced.new.is_some() { fs::rename(pending(root).join(format!("new/{index}")), path) } else { fs::remove_file(path) };
+        let done = if replaced.new.is_some() {
+            fs::rename(pending(root).join(format!("new/{index}")), path)
+        } else {
+            fs::remove_file(path)
+        };
         done.with_context(|| root.show(&replaced.file))?;
     }
     let deleted = manifest.files.iter().filter(|it| it.new.is_none() && !paths::leaves(&it.file));

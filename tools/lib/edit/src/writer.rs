@@ -11,9 +11,9 @@ use okf_stream::{Exit, Output, Refusal, limits, note, parallel, trouble};
 use serde::Serialize;
 
 use crate::change::{Action, Change, Edit};
+use crate::guard;
 use crate::journal::{self, Logged, Manifest, Replaced};
 use crate::transaction::{self, Content};
-use crate::guard;
 
 /// Holds the locks of some bundles.
 pub struct Writer {
@@ -97,10 +97,19 @@ impl Writer {
                 }
                 let kept = run.dir.join(format!("old/{index}"));
                 let content = old.as_ref().map(|_| read_content(&kept)).transpose()?;
-                ensure!(content.as_ref().map(|it| files::sha256(&it.bytes)) == old, "{}: the kept copy is damaged", root.show(&file));
+                ensure!(
+                    content.as_ref().map(|it| files::sha256(&it.bytes)) == old,
+                    "{}: the kept copy is damaged",
+                    root.show(&file)
+                );
                 steps.insert(file.clone(), (Replaced { file, old: new, new: old }, content));
             }
-            let undoing = |it: Logged| Logged { op: "undo".into(), by: String::new(), summary: format!("undo: {}", it.summary), ..it };
+            let undoing = |it: Logged| Logged {
+                op: "undo".into(),
+                by: String::new(),
+                summary: format!("undo: {}", it.summary),
+                ..it
+            };
             let logged = manifest.changes.into_iter().map(undoing).collect();
             return Ok(Outcome { written: land(root, steps, logged, Some(run.number), now)?, conflicts: 0 });
         }
@@ -118,14 +127,19 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
     let by_file: BTreeMap<&str, &Edit> = edits.iter().map(|edit| (edit.file.as_str(), edit)).collect();
     ensure!(by_file.len() == edits.len(), "one file is edited twice");
     for edit in edits.iter().filter(|edit| edit.action == Action::Move || edit.from.is_some()) {
-        ensure!(edit.from.as_deref().is_some_and(|from| by_file.contains_key(from)), "{}: `from` must be a file of the same change", edit.file);
+        ensure!(
+            edit.from.as_deref().is_some_and(|from| by_file.contains_key(from)),
+            "{}: `from` must be a file of the same change",
+            edit.file
+        );
     }
     let check = |edit: Edit| {
         let is_source = matches!(edit.action, Action::Source { .. });
         let path = guard::writable(root, &edit.file, is_source)?;
         ensure!(!is_source || edit.expect.is_none(), "{}: a raw source is never replaced", edit.file);
         let earlier = steps.get(&edit.file);
-        let found = earlier.map_or_else(|| transaction::hash_on_disk(&path), |(replaced, _)| Ok(replaced.new.clone()))?;
+        let found =
+            earlier.map_or_else(|| transaction::hash_on_disk(&path), |(replaced, _)| Ok(replaced.new.clone()))?;
         if found != edit.expect {
             let what = if edit.expect.is_none() { "exists already" } else { "has changed since this change was made" };
             bail!(Refusal(format!("conflict: {} {what}", root.show(&edit.file))));
@@ -133,7 +147,8 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
         let origin = edit.from.as_deref().unwrap_or(&edit.file);
         let origin_path = guard::writable(root, origin, is_source)?;
         let planned = steps.get(origin).and_then(|(_, content)| content.as_ref());
-        let mode = planned.map_or_else(|| fs::metadata(&origin_path).ok().map(|it| it.permissions()), |it| it.mode.clone());
+        let mode =
+            planned.map_or_else(|| fs::metadata(&origin_path).ok().map(|it| it.permissions()), |it| it.mode.clone());
         let bytes = match edit.action {
             Action::Write { text } | Action::Source { text } => Some(text.into_bytes()),
             Action::Move => match planned {
@@ -152,15 +167,35 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
     Ok(())
 }
 
-fn land(root: &Arc<Root>, steps: Steps, changes: Vec<Logged>, undoes: Option<u64>, now: Timestamp) -> Result<Vec<Written>> {
-    let (files, contents): (Vec<_>, Vec<_>) = steps.into_values().filter(|(replaced, _)| replaced.old != replaced.new).unzip();
+fn land(
+    root: &Arc<Root>,
+    steps: Steps,
+    changes: Vec<Logged>,
+    undoes: Option<u64>,
+    now: Timestamp,
+) -> Result<Vec<Written>> {
+    let (files, contents): (Vec<_>, Vec<_>) =
+        steps.into_values().filter(|(replaced, _)| replaced.old != replaced.new).unzip();
     let written = |replaced: &Replaced| {
-        let op = if replaced.old.is_none() { "created" } else if replaced.new.is_none() { "deleted" } else { "updated" };
+        let op = if replaced.old.is_none() {
+            "created"
+        } else if replaced.new.is_none() {
+            "deleted"
+        } else {
+            "updated"
+        };
         Written { place: root.page(&replaced.file).place(), op }
     };
     let pages = files.iter().filter(|it| it.file.ends_with(".md") && !paths::leaves(&it.file)).map(written).collect();
     if !files.is_empty() {
-        let manifest = Manifest { version: journal::VERSION, at: now.to_string(), undoes, changes, files, made_folders: Vec::new() };
+        let manifest = Manifest {
+            version: journal::VERSION,
+            at: now.to_string(),
+            undoes,
+            changes,
+            files,
+            made_folders: Vec::new(),
+        };
         transaction::commit(root, manifest, &contents)?;
     }
     Ok(pages)

@@ -43,7 +43,12 @@ impl Found {
     }
 
     pub(crate) fn lost(path: Option<&Path>, reason: impl std::fmt::Display) -> Found {
-        Found { state: State::Unresolved, path: path.map(Path::to_owned), lines: None, reason: Some(format!("{reason:#}")) }
+        Found {
+            state: State::Unresolved,
+            path: path.map(Path::to_owned),
+            lines: None,
+            reason: Some(format!("{reason:#}")),
+        }
     }
 
     fn span(state: State, path: &Path, span: Range<usize>) -> Found {
@@ -63,9 +68,12 @@ impl Checker {
     pub fn source(&self, root: &Root, path: &Path) -> Result<Arc<Source>> {
         let read = || {
             ensure!(!path.is_symlink(), "it is a symbolic link");
-            root.read_named(path, limits::PAGE).map_err(|error| if files::is_absent(&error) { anyhow!("no such file") } else { error })
+            root.read_named(path, limits::PAGE)
+                .map_err(|error| if files::is_absent(&error) { anyhow!("no such file") } else { error })
         };
-        let source = self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || read().map(|bytes| Arc::new(Source::new(bytes))).map_err(|it| it.to_string()));
+        let source = self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
+            read().map(|bytes| Arc::new(Source::new(bytes))).map_err(|it| it.to_string())
+        });
         source.as_ref().clone().map_err(anyhow::Error::msg)
     }
 
@@ -77,7 +85,8 @@ impl Checker {
     pub fn pin(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Result<sidecar::Evidence> {
         let (resource, shown) = (resource::spell(root, path, lines)?, root.show_path(path));
         let source = self.source(root, path).map_err(|error| error.context(shown.clone()))?;
-        let version = source.pin(lines).ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
+        let version =
+            source.pin(lines).ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
         Ok(sidecar::Evidence::new(resource, version))
     }
 
@@ -90,11 +99,19 @@ impl Checker {
         let source = self.source(root, &path);
         let found = match (Version::parse(&evidence.version), lines) {
             (Some(Version::File(hash)), None) => self.check_file(root, &path, source.as_deref().ok(), &hash),
-            (Some(Version::Lines(hash, _)), Some((from, to))) if source.as_ref().is_ok_and(|it| it.raw.hash(from - 1..to) == Some(hash)) => Some(Found::at(State::Fresh, &path, lines)),
-            (Some(Version::Lines(hash, shape)), Some((from, _))) if let Some(block) = Block::decode(hash, shape) => self.check_block(root, &path, source.as_ref().ok().cloned(), &block, from - 1),
+            (Some(Version::Lines(hash, _)), Some((from, to)))
+                if source.as_ref().is_ok_and(|it| it.raw.hash(from - 1..to) == Some(hash)) =>
+            {
+                Some(Found::at(State::Fresh, &path, lines))
+            }
+            (Some(Version::Lines(hash, shape)), Some((from, _))) if let Some(block) = Block::decode(hash, shape) => {
+                self.check_block(root, &path, source.as_ref().ok().cloned(), &block, from - 1)
+            }
             _ => return Found::lost(Some(&path), "its version cannot be read"),
         };
-        found.unwrap_or_else(|| Found::lost(Some(&path), source.map_or_else(|error| error.to_string(), |_| "the lines are gone".into())))
+        found.unwrap_or_else(|| {
+            Found::lost(Some(&path), source.map_or_else(|error| error.to_string(), |_| "the lines are gone".into()))
+        })
     }
 
     /// What pinned evidence said, if git has a version of its file in which it stands.
@@ -105,7 +122,9 @@ impl Checker {
             Version::File(hash) => history.search(&path, |old| has_hash(old, &hash).then(|| old.text(None)).flatten()),
             Version::Lines(hash, shape) => {
                 let block = Block::decode(hash, shape)?;
-                history.search(&path, |old| old.text(original(&block, old, lines?.0 - 1).map(|start| Some((start + 1, start + block.len())))?))
+                history.search(&path, |old| {
+                    old.text(original(&block, old, lines?.0 - 1).map(|start| Some((start + 1, start + block.len())))?)
+                })
             }
         }?;
         Some(text).filter(|text| !files::holds_private_key(text.as_bytes()))
@@ -117,26 +136,51 @@ impl Checker {
         }
         let history = self.history(root).filter(|_| path.symlink_metadata().is_err())?;
         let renamed = history.renamed(path).and_then(|new| Some((self.source(root, &new).ok()?, new)));
-        let by_git = renamed.map(|(source, new)| Found::at(if has_hash(&source, hash) { State::Moved } else { State::Stale }, &new, None));
-        by_git.or_else(|| self.elsewhere(root, path, &history, |source| has_hash(source, hash).then_some(())).map(|(new, ())| Found::at(State::Moved, &new, None)))
+        let by_git = renamed.map(|(source, new)| {
+            Found::at(if has_hash(&source, hash) { State::Moved } else { State::Stale }, &new, None)
+        });
+        by_git.or_else(|| {
+            self.elsewhere(root, path, &history, |source| has_hash(source, hash).then_some(()))
+                .map(|(new, ())| Found::at(State::Moved, &new, None))
+        })
     }
 
     /// The one other file into which something went since it was last seen in `path`.
-    fn elsewhere<T>(&self, root: &Root, path: &Path, history: &History, look: impl Fn(&Source) -> Option<T>) -> Option<(PathBuf, T)> {
+    fn elsewhere<T>(
+        &self,
+        root: &Root,
+        path: &Path,
+        history: &History,
+        look: impl Fn(&Source) -> Option<T>,
+    ) -> Option<(PathBuf, T)> {
         let age = history.search(path, &look).map_or(0, |(age, _)| age);
         // Pages quote their sources, and a quotation is not the evidence.
-        let is_candidate = |other: &Path| other != path && other.starts_with(&root.project) && (path.starts_with(&root.dir) || root.dir == root.project || !other.starts_with(&root.dir));
-        let mut arrivals = history.changed_since(age).filter(|(other, _)| is_candidate(other)).filter_map(|(other, earlier)| {
-            let found = look(&*self.source(root, &other).ok()?)?;
-            (!earlier.already(path, |old| look(old).is_some())).then_some((other, found))
-        });
+        let is_candidate = |other: &Path| {
+            other != path
+                && other.starts_with(&root.project)
+                && (path.starts_with(&root.dir) || root.dir == root.project || !other.starts_with(&root.dir))
+        };
+        let mut arrivals =
+            history.changed_since(age).filter(|(other, _)| is_candidate(other)).filter_map(|(other, earlier)| {
+                let found = look(&*self.source(root, &other).ok()?)?;
+                (!earlier.already(path, |old| look(old).is_some())).then_some((other, found))
+            });
         arrivals.next().filter(|_| arrivals.next().is_none())
     }
 
-    fn check_block(&self, root: &Root, pinned: &Path, source: Option<Arc<Source>>, block: &Block, hint: usize) -> Option<Found> {
+    fn check_block(
+        &self,
+        root: &Root,
+        pinned: &Path,
+        source: Option<Arc<Source>>,
+        block: &Block,
+        hint: usize,
+    ) -> Option<Found> {
         let whole = |start: usize| start..start + block.len();
         let (path, source) = match source {
-            Some(source) if source.forms().any(|form| form.has(whole(hint), &block.hash)) => return Some(Found::span(State::Fresh, pinned, whole(hint))),
+            Some(source) if source.forms().any(|form| form.has(whole(hint), &block.hash)) => {
+                return Some(Found::span(State::Fresh, pinned, whole(hint)));
+            }
             Some(source) => (pinned.to_owned(), Some(source)),
             None if pinned.symlink_metadata().is_ok() => return None,
             None => {
@@ -151,25 +195,36 @@ impl Checker {
         }
         let history = self.history(root);
         let past = history.as_ref().zip(source.as_ref()).and_then(|(history, source)| {
-            history.search(pinned, |old| Some((locate::follow_diff(old, whole(original(block, old, hint)?), source), block.copies(old).len())))
+            history.search(pinned, |old| {
+                Some((locate::follow_diff(old, whole(original(block, old, hint)?), source), block.copies(old).len()))
+            })
         });
         let (by_diff, old_copies) = past.map(|(_, past)| past).unzip();
         let between = source.as_ref().and_then(|source| block.between_contexts(source));
         // A copy that was always there is not our block on the move; ours is the one that the diff leads to.
         let is_twin = match old_copies {
             Some(before) => before > copies.len(),
-            None => best.is_some_and(|copy| copy.context == 0) && between.as_ref().zip(source.as_ref()).is_some_and(|(span, it)| block.resembles(it, span)),
+            None => {
+                best.is_some_and(|copy| copy.context == 0)
+                    && between.as_ref().zip(source.as_ref()).is_some_and(|(span, it)| block.resembles(it, span))
+            }
         };
         let followed = copies.iter().find(|copy| by_diff == Some(whole(copy.start)));
         if let Some(copy) = followed.copied().or(best.filter(|_| !is_twin)) {
             return Some(Found::span(State::Moved, &path, whole(copy.start)));
         }
-        let arrived = history.filter(|_| copies.is_empty()).and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
+        let arrived = history
+            .filter(|_| copies.is_empty())
+            .and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
         if let Some((other, copy)) = arrived {
             return Some(Found::span(State::Moved, &other, whole(copy.start)));
         }
         let guess = || block.likeliest(source.as_ref().filter(|_| copies.is_empty())?);
-        between.or(by_diff).or_else(guess).filter(|span| !span.is_empty()).map(|span| Found::span(State::Stale, &path, span))
+        between
+            .or(by_diff)
+            .or_else(guess)
+            .filter(|span| !span.is_empty())
+            .map(|span| Found::span(State::Stale, &path, span))
     }
 }
 

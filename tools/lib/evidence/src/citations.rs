@@ -7,8 +7,8 @@ use okf_bundle::links::{self, State as LinkState, Target};
 use okf_bundle::markdown::{Footnote, Marker, plain_text};
 use okf_bundle::{Bundle, Page, paths};
 
-use crate::resource::parse_lines;
 use crate::Lines;
+use crate::resource::parse_lines;
 
 /// What a citation names.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,13 +52,18 @@ impl Reader<'_> {
         let footnote = || self.page.body().footnotes.iter().find(|footnote| footnote.label.eq_ignore_ascii_case(label));
         vec![match resource {
             Some(resource) => self.named(resource, self.bundle.field(self.file, resource)),
-            None => footnote().map_or_else(|| Citation { cited: Cited::Nothing, ..self.named(&format!("[^{label}]"), None) }, |it| self.of_footnote(it)),
+            None => footnote().map_or_else(
+                || Citation { cited: Cited::Nothing, ..self.named(&format!("[^{label}]"), None) },
+                |it| self.of_footnote(it),
+            ),
         }]
     }
 
     fn named(&self, resource: &str, target: Option<Target>) -> Citation {
         let cited = match target.filter(|target| target.state != LinkState::External) {
-            Some(target) => Some(self.bundle.root.path(&target.file)).filter(|path| !path.is_dir()).map_or(Cited::Elsewhere, Cited::File),
+            Some(target) => Some(self.bundle.root.path(&target.file))
+                .filter(|path| !path.is_dir())
+                .map_or(Cited::Elsewhere, Cited::File),
             None => Cited::Elsewhere,
         };
         let (path, rest) = links::split_href(resource, true);
@@ -85,7 +90,11 @@ impl Reader<'_> {
             }
             None => {
                 let words = plain_text(&text[span.clone()]);
-                let first = words.split([' ', ',']).find(|word| word.contains("://")).or(words.split([' ', ',']).next()).unwrap_or_default();
+                let first = words
+                    .split([' ', ','])
+                    .find(|word| word.contains("://"))
+                    .or(words.split([' ', ',']).next())
+                    .unwrap_or_default();
                 let target = paths::extension(first).and_then(|_| self.bundle.field(self.file, first));
                 (self.named(if target.is_some() { first } else { &words }, target), span.start)
             }
@@ -93,11 +102,19 @@ impl Reader<'_> {
         if citation.cited != Cited::Elsewhere {
             let rest = &text[after..span.end];
             let (head, quoted) = rest.split_once(['"', '“']).unwrap_or((rest, ""));
-            citation.quote = quoted.rsplit_once(['"', '”']).map(|(quote, _)| quote.to_owned()).filter(|_| head.trim_end().ends_with(['—', '–', '-']));
+            citation.quote = quoted
+                .rsplit_once(['"', '”'])
+                .map(|(quote, _)| quote.to_owned())
+                .filter(|_| head.trim_end().ends_with(['—', '–', '-']));
             for (at, _) in head.match_indices(" L").take(1) {
-                let word = head[at + 1..].split([' ', ',', ';', ')', '\r', '\n']).next().unwrap_or_default().trim_end_matches('.');
+                let word = head[at + 1..]
+                    .split([' ', ',', ';', ')', '\r', '\n'])
+                    .next()
+                    .unwrap_or_default()
+                    .trim_end_matches('.');
                 if let Some(lines) = parse_lines(word) {
-                    (citation.lines, citation.lines_span) = (Some(lines), Some(after + at + 1..after + at + 1 + word.len()));
+                    (citation.lines, citation.lines_span) =
+                        (Some(lines), Some(after + at + 1..after + at + 1 + word.len()));
                 }
             }
         }
@@ -112,9 +129,12 @@ impl Reader<'_> {
             let end = start + part.len();
             next += piece.len() + 1;
             citations.push(match (parse_lines(part), citations.last()) {
-                (Some(lines), Some(last)) => Citation { lines: Some(lines), lines_span: Some(start..end), name_span: None, ..last.clone() },
+                (Some(lines), Some(last)) => {
+                    Citation { lines: Some(lines), lines_span: Some(start..end), name_span: None, ..last.clone() }
+                }
                 _ => {
-                    let ranged = part.rsplit_once([':', '#']).and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
+                    let ranged =
+                        part.rsplit_once([':', '#']).and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
                     let name = ranged.map_or(part, |it| it.0);
                     let (lines, lines_span) = (ranged.map(|it| it.1), ranged.map(|_| start + name.len() + 1..end));
                     Citation { lines, lines_span, name_span: Some(start..start + name.len()), ..self.raw_source(name)? }
@@ -125,18 +145,41 @@ impl Reader<'_> {
     }
 
     fn raw_source(&self, name: &str) -> Option<Citation> {
-        let is_extension = |it: &&str| (1..=8).contains(&it.len()) && it.starts_with(|c: char| c.is_ascii_lowercase()) && it.chars().all(char::is_alphanumeric);
+        let is_extension = |it: &&str| {
+            (1..=8).contains(&it.len())
+                && it.starts_with(|c: char| c.is_ascii_lowercase())
+                && it.chars().all(char::is_alphanumeric)
+        };
         paths::extension(name).filter(is_extension)?;
         let bundle = self.bundle;
         let mut places = bundle.source_folders().iter().map(|folder| paths::join(folder, name));
         // An exporter that renames its sources lists them by their old names, with links to the new.
-        let listed = || self.page.body().links.iter().rfind(|link| link.text == name).and_then(|link| bundle.resolve(self.file, link));
-        let found = places.find(|file| bundle.position(file).is_some() || (paths::leaves(file) && bundle.store.has(file))).or_else(|| {
-            listed().or_else(|| bundle.field(self.file, name)).filter(|it| matches!(it.state, LinkState::Ok | LinkState::Outside)).map(|it| it.file)
-        });
+        let listed = || {
+            self.page
+                .body()
+                .links
+                .iter()
+                .rfind(|link| link.text == name)
+                .and_then(|link| bundle.resolve(self.file, link))
+        };
+        let found = places
+            .find(|file| bundle.position(file).is_some() || (paths::leaves(file) && bundle.store.has(file)))
+            .or_else(|| {
+                listed()
+                    .or_else(|| bundle.field(self.file, name))
+                    .filter(|it| matches!(it.state, LinkState::Ok | LinkState::Outside))
+                    .map(|it| it.file)
+            });
         // With a space in it, a name that is no file is taken for the prose of an inline footnote.
-        let expected = || (!name.contains(' ')).then(|| paths::join(bundle.source_folders().first().map_or("sources", String::as_str), name));
-        let cited = if links::has_scheme(name) { Cited::Elsewhere } else { Cited::File(bundle.root.path(&found.or_else(expected)?)) };
+        let expected = || {
+            (!name.contains(' '))
+                .then(|| paths::join(bundle.source_folders().first().map_or("sources", String::as_str), name))
+        };
+        let cited = if links::has_scheme(name) {
+            Cited::Elsewhere
+        } else {
+            Cited::File(bundle.root.path(&found.or_else(expected)?))
+        };
         Some(Citation { cited, ..self.named(name, None) })
     }
 }

@@ -84,8 +84,13 @@ impl<'a> Sentences<'a> {
                 let ends = self.keys.iter().scan(0, |end, key| Some(*end + key.len() + 1).inspect(|next| *end = *next));
                 (self.keys.join("."), ends.collect())
             });
-            let mut ends_of_matches = joined.match_indices(&key).map(|(at, _)| at + key.len()).filter(|_| !exactly && key.len() >= 8);
-            exact(&key).or_else(|| ends_of_matches.find(|end| !joined[*end..].starts_with(|c: char| c.is_ascii_digit())).map(|end| ends.partition_point(|it| *it <= end)))
+            let mut ends_of_matches =
+                joined.match_indices(&key).map(|(at, _)| at + key.len()).filter(|_| !exactly && key.len() >= 8);
+            exact(&key).or_else(|| {
+                ends_of_matches
+                    .find(|end| !joined[*end..].starts_with(|c: char| c.is_ascii_digit()))
+                    .map(|end| ends.partition_point(|it| *it <= end))
+            })
         })
     }
 }
@@ -95,41 +100,82 @@ pub fn claims_of<'a>(checker: &Checker, bundle: &Bundle, file: &str, page: Optio
     Ok(join(checker, bundle, file, page, Sidecar::load(&bundle.root, file)?))
 }
 
-pub(crate) fn join<'a>(checker: &Checker, bundle: &Bundle, file: &str, page: Option<&'a Page>, sidecar: Sidecar) -> Vec<Claim<'a>> {
-    let may_cite = |page: &&Page| !sidecar.claims.is_empty() || page.text.contains('^') || page.text.contains("itations");
+pub(crate) fn join<'a>(
+    checker: &Checker,
+    bundle: &Bundle,
+    file: &str,
+    page: Option<&'a Page>,
+    sidecar: Sidecar,
+) -> Vec<Claim<'a>> {
+    let may_cite =
+        |page: &&Page| !sidecar.claims.is_empty() || page.text.contains('^') || page.text.contains("itations");
     let sentences = page.filter(may_cite).map(Sentences::of);
     let (mut claims, mut claim_at) = (Vec::new(), FxHashMap::<usize, Vec<usize>>::default());
     for claim in sidecar.claims {
         let at = sentences.as_ref().and_then(|sentences| sentences.of_claim(&claim));
-        let problem = if page.is_none() { Some(Problem::PageMissing) } else { (at.is_none() && claim.tie() != Tie::Loose).then_some(Problem::SentenceMissing) };
-        let piece = |it: sidecar::Evidence| Piece { resource: it.resource.clone(), found: checker.check(&bundle.root, &it), pinned: Some(it), citation: None };
+        let problem = if page.is_none() {
+            Some(Problem::PageMissing)
+        } else {
+            (at.is_none() && claim.tie() != Tie::Loose).then_some(Problem::SentenceMissing)
+        };
+        let piece = |it: sidecar::Evidence| Piece {
+            resource: it.resource.clone(),
+            found: checker.check(&bundle.root, &it),
+            pinned: Some(it),
+            citation: None,
+        };
         if let Some(at) = at {
             claim_at.entry(at).or_default().push(claims.len());
         }
         let sentence = sentences.as_ref().zip(at).map(|(sentences, at)| sentences.all[at].clone());
-        claims.push(Claim { id: claim.id, statement: claim.statement, sentence, pieces: claim.evidence.into_iter().map(piece).collect(), problem });
+        claims.push(Claim {
+            id: claim.id,
+            statement: claim.statement,
+            sentence,
+            pieces: claim.evidence.into_iter().map(piece).collect(),
+            problem,
+        });
     }
     let (Some(page), Some(sentences)) = (page, sentences) else { return claims };
     let reader = Reader { bundle, file, page };
-    let list = page.body().headings.iter().position(|it| it.text.trim().eq_ignore_ascii_case("citations")).map(|at| page.body().section(at, page.text.len()));
+    let list = page
+        .body()
+        .headings
+        .iter()
+        .position(|it| it.text.trim().eq_ignore_ascii_case("citations"))
+        .map(|at| page.body().section(at, page.text.len()));
     let mut by_label = FxHashMap::<(bool, &str), Vec<Citation>>::default();
     for (sentence, key) in sentences.all.iter().zip(&sentences.keys) {
         let mut citations = Vec::new();
         for marker in sentence.markers {
             let label = (marker.is_footnote, &page.text[marker.label.clone()]);
-            citations.extend(if label.0 { by_label.entry(label).or_insert_with(|| reader.of_marker(marker)).clone() } else { reader.of_marker(marker) });
+            citations.extend(if label.0 {
+                by_label.entry(label).or_insert_with(|| reader.of_marker(marker)).clone()
+            } else {
+                reader.of_marker(marker)
+            });
         }
-        let is_listed = list.as_ref().is_some_and(|list| list.contains(&sentence.span.start)) && sentence.span.start == sentence.block.span.start;
+        let is_listed = list.as_ref().is_some_and(|list| list.contains(&sentence.span.start))
+            && sentence.span.start == sentence.block.span.start;
         if is_listed && (matches!(sentence.block.kind, BlockKind::Item(_)) || sentence.text.starts_with('[')) {
             citations.push(reader.of_entry(sentence.block.span.clone()));
         }
         for citation in citations {
             let owners = claim_at.entry(sentences.first_with_key[key]).or_insert_with(|| {
-                let (id, statement) = (sidecar::Claim::id_for(Tie::Pinned, file, &sentence.text), sentence.text.clone());
-                claims.push(Claim { id, statement, sentence: Some(sentence.clone()), pieces: Vec::new(), problem: None });
+                let (id, statement) =
+                    (sidecar::Claim::id_for(Tie::Pinned, file, &sentence.text), sentence.text.clone());
+                claims.push(Claim {
+                    id,
+                    statement,
+                    sentence: Some(sentence.clone()),
+                    pieces: Vec::new(),
+                    problem: None,
+                });
                 vec![claims.len() - 1]
             });
-            let pinned = owners.iter().find_map(|&owner| Some((owner, claims[owner].pieces.iter().position(|it| covers(bundle, it, &citation))?)));
+            let pinned = owners.iter().find_map(|&owner| {
+                Some((owner, claims[owner].pieces.iter().position(|it| covers(bundle, it, &citation))?))
+            });
             match pinned {
                 Some((owner, piece)) => _ = claims[owner].pieces[piece].citation.get_or_insert(citation),
                 None => claims[owners[0]].pieces.push(unpinned(checker, bundle, citation)),
@@ -143,13 +189,17 @@ pub(crate) fn join<'a>(checker: &Checker, bundle: &Bundle, file: &str, page: Opt
 /// Whether a citation says nothing that this piece of evidence does not.
 fn covers(bundle: &Bundle, piece: &Piece, citation: &Citation) -> bool {
     let (Some(_), Cited::File(cited)) = (&piece.pinned, &citation.cited) else {
-        return piece.citation.as_ref().is_some_and(|it| (&it.resource, it.lines, &it.quote) == (&citation.resource, citation.lines, &citation.quote));
+        return piece.citation.as_ref().is_some_and(|it| {
+            (&it.resource, it.lines, &it.quote) == (&citation.resource, citation.lines, &citation.quote)
+        });
     };
     if citation.lines.is_none() && piece.found.path.as_ref() == Some(cited) {
         return true;
     }
     resource::parse(&bundle.root, &piece.resource).is_ok_and(|(path, lines)| {
-        let is_same_file = path == *cited || piece.found.path.as_ref() == Some(cited) || (!cited.exists() && path.ends_with(&citation.resource));
+        let is_same_file = path == *cited
+            || piece.found.path.as_ref() == Some(cited)
+            || (!cited.exists() && path.ends_with(&citation.resource));
         is_same_file && [None, lines, piece.found.lines].contains(&citation.lines)
     })
 }
@@ -162,12 +212,21 @@ fn unpinned(checker: &Checker, bundle: &Bundle, citation: Citation) -> Piece {
             Err(error) => Found::lost(Some(path), error),
             Ok(source) => {
                 let exists = |(from, to): crate::Lines| (1..=to).contains(&from) && to <= source.line_count();
-                let places = citation.quote.as_ref().map(|quote| Quotable::new(&source.text(None).unwrap_or_default()).find(quote));
+                let places = citation
+                    .quote
+                    .as_ref()
+                    .map(|quote| Quotable::new(&source.text(None).unwrap_or_default()).find(quote));
                 match (places.as_deref(), citation.lines) {
-                    (Some(places), Some((from, to))) if exists((from, to)) && places.iter().any(|it| from <= it.0 && it.1 <= to) => Found::at(State::Fresh, path, citation.lines),
+                    (Some(places), Some((from, to)))
+                        if exists((from, to)) && places.iter().any(|it| from <= it.0 && it.1 <= to) =>
+                    {
+                        Found::at(State::Fresh, path, citation.lines)
+                    }
                     (Some([first, ..]), None) => Found::at(State::Fresh, path, Some(*first)),
                     (Some([only]), Some(_)) => Found::at(State::Moved, path, Some(*only)),
-                    (_, Some(lines)) if !exists(lines) => Found::lost(Some(path), format!("no such lines; the file has {}", source.line_count())),
+                    (_, Some(lines)) if !exists(lines) => {
+                        Found::lost(Some(path), format!("no such lines; the file has {}", source.line_count()))
+                    }
                     (Some(_), lines) => Found::at(State::Stale, path, lines),
                     (None, lines) => Found::at(State::Unpinned, path, lines),
                 }
@@ -175,8 +234,17 @@ fn unpinned(checker: &Checker, bundle: &Bundle, citation: Citation) -> Piece {
         },
     };
     let lines = citation.lines.map_or(String::new(), |(from, to)| format!("#L{from}-L{to}"));
-    let in_project = found.path.as_ref().filter(|path| found.state != State::Unresolved || path.exists()).and_then(|path| resource::spell(&bundle.root, path, None).ok());
-    Piece { resource: in_project.unwrap_or_else(|| citation.resource.clone()) + &lines, found, pinned: None, citation: Some(citation) }
+    let in_project = found
+        .path
+        .as_ref()
+        .filter(|path| found.state != State::Unresolved || path.exists())
+        .and_then(|path| resource::spell(&bundle.root, path, None).ok());
+    Piece {
+        resource: in_project.unwrap_or_else(|| citation.resource.clone()) + &lines,
+        found,
+        pinned: None,
+        citation: Some(citation),
+    }
 }
 
 /// The claims whose sentence stood in the page when they were pinned, and does not now.

@@ -26,12 +26,17 @@ impl History {
         let git = Git::at(top);
         let added = |path: String| FileChange { status: 'A', old_path: path.clone(), path, old_blob: None };
         let commits = git.log(&[MOST_COMMITS]).map_err(note).unwrap_or_default();
-        let mut uncommitted = if commits.is_empty() { Vec::new() } else { git.diff(&["HEAD"]).map_err(note).unwrap_or_default() };
+        let mut uncommitted =
+            if commits.is_empty() { Vec::new() } else { git.diff(&["HEAD"]).map_err(note).unwrap_or_default() };
         uncommitted.extend(git.untracked().unwrap_or_default().into_iter().map(added));
         let by_age = [uncommitted].into_iter().chain(commits.into_iter().map(|commit| commit.changes)).enumerate();
-        let changes: Vec<_> = by_age.flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change))).collect();
+        let changes: Vec<_> =
+            by_age.flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change))).collect();
         let mut by_old_path = FxHashMap::<String, Vec<usize>>::default();
-        changes.iter().enumerate().for_each(|(at, (_, change))| by_old_path.entry(change.old_path.clone()).or_default().push(at));
+        changes
+            .iter()
+            .enumerate()
+            .for_each(|(at, (_, change))| by_old_path.entry(change.old_path.clone()).or_default().push(at));
         History { git, changes, by_old_path, blobs: Cache::default() }
     }
 
@@ -47,7 +52,9 @@ impl History {
     /// The name that a file has now, if git saw it renamed.
     pub fn renamed(&self, path: &Path) -> Option<PathBuf> {
         let (mut name, mut newer_than) = (self.git.path_of(path), usize::MAX);
-        while let Some((age, change)) = self.changes_of(&name).find(move |(age, it)| it.status == 'R' && *age < newer_than) {
+        while let Some((age, change)) =
+            self.changes_of(&name).find(move |(age, it)| it.status == 'R' && *age < newer_than)
+        {
             (name, newer_than) = (change.path.clone(), *age);
         }
         (newer_than != usize::MAX).then(|| self.git.top.join(name))
@@ -55,7 +62,8 @@ impl History {
 
     /// The first result of `look` on the old versions of a file, newest first, with the age of the change that ended it.
     pub fn search<T>(&self, path: &Path, look: impl Fn(&Source) -> Option<T>) -> Option<(usize, T)> {
-        self.changes_of(&self.git.path_of(path)).find_map(|(age, change)| Some((*age, look(self.before(change)?.as_ref().as_ref()?)?)))
+        self.changes_of(&self.git.path_of(path))
+            .find_map(|(age, change)| Some((*age, look(self.before(change)?.as_ref().as_ref()?)?)))
     }
 
     /// The files that changed at `age` or since, each with a test of whether it had something even before that.
@@ -77,6 +85,7 @@ pub struct Earlier<'a> {
 impl Earlier<'_> {
     /// Whether the file, unless it is `origin` under a new name, passed `test` back then.
     pub fn already(&self, origin: &Path, test: impl Fn(&Source) -> bool) -> bool {
-        self.history.git.top.join(&self.change.old_path) != origin && self.history.before(self.change).is_some_and(|old| old.as_ref().as_ref().is_some_and(test))
+        self.history.git.top.join(&self.change.old_path) != origin
+            && self.history.before(self.change).is_some_and(|old| old.as_ref().as_ref().is_some_and(test))
     }
 }

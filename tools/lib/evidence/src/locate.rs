@@ -25,10 +25,22 @@ impl Block {
         for form in source.forms() {
             // A block of one line at the end of its file may have had no line end, which the index would miss.
             let is_last_line = self.len() == 1 && self.shape.following_context_line_count == 0;
-            let starts: Vec<usize> = if is_last_line { (0..form.len()).collect() } else { form.runs(1, &self.shape.first_selected_line_hash).to_vec() };
-            let ends_right = |start: usize| form.has(start + self.len() - 1..start + self.len(), &self.shape.last_selected_line_hash);
-            for start in starts.into_iter().filter(|&start| ends_right(start) && form.has(start..start + self.len(), &self.hash)) {
-                best.insert(start, usize::from(self.is_preceded(form, start)) + usize::from(self.is_followed(form, start + self.len())));
+            let starts: Vec<usize> = if is_last_line {
+                (0..form.len()).collect()
+            } else {
+                form.runs(1, &self.shape.first_selected_line_hash).to_vec()
+            };
+            let ends_right = |start: usize| {
+                form.has(start + self.len() - 1..start + self.len(), &self.shape.last_selected_line_hash)
+            };
+            for start in
+                starts.into_iter().filter(|&start| ends_right(start) && form.has(start..start + self.len(), &self.hash))
+            {
+                best.insert(
+                    start,
+                    usize::from(self.is_preceded(form, start))
+                        + usize::from(self.is_followed(form, start + self.len())),
+                );
             }
             if !best.is_empty() {
                 break;
@@ -56,15 +68,24 @@ impl Block {
     /// The lines after the preceding context, and those at which the following one starts.
     fn borders(&self, form: &Form) -> (Vec<usize>, Vec<usize>) {
         let (before, after) = (self.shape.preceding_context_line_count, self.shape.following_context_line_count);
-        let starts = if before == 0 { vec![0] } else { form.runs(before, &self.shape.preceding_context_hash).iter().map(|at| at + before).collect() };
-        (starts, if after == 0 { vec![form.len()] } else { form.runs(after, &self.shape.following_context_hash).to_vec() })
+        let starts = if before == 0 {
+            vec![0]
+        } else {
+            form.runs(before, &self.shape.preceding_context_hash).iter().map(|at| at + before).collect()
+        };
+        (
+            starts,
+            if after == 0 { vec![form.len()] } else { form.runs(after, &self.shape.following_context_hash).to_vec() },
+        )
     }
 
     /// The one span between the two contexts. It is empty if the block was cut out.
     pub fn between_contexts(&self, source: &Source) -> Option<Range<usize>> {
         source.forms().find_map(|form| {
             let (starts, ends) = self.borders(form);
-            let mut spans = starts.iter().flat_map(|&start| ends[ends.partition_point(|end| *end <= start)..].iter().map(move |&end| start..end));
+            let mut spans = starts.iter().flat_map(|&start| {
+                ends[ends.partition_point(|end| *end <= start)..].iter().map(move |&end| start..end)
+            });
             let gap = starts.iter().find(|start| ends.binary_search(start).is_ok()).map(|&at| at..at);
             match (spans.next(), spans.next()) {
                 (Some(only), None) => Some(only),
@@ -94,7 +115,10 @@ impl Block {
     /// Whether a span begins or ends as the block did, and so looks like an edit of it.
     pub fn resembles(&self, source: &Source, span: &Range<usize>) -> bool {
         let (first, last) = (&self.shape.first_selected_line_hash, &self.shape.last_selected_line_hash);
-        !span.is_empty() && source.forms().any(|form| form.has(span.start..span.start + 1, first) || form.has(span.end - 1..span.end, last))
+        !span.is_empty()
+            && source
+                .forms()
+                .any(|form| form.has(span.start..span.start + 1, first) || form.has(span.end - 1..span.end, last))
     }
 }
 
@@ -108,7 +132,8 @@ pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Range<usi
         let (start, end) = (from.start.max(lines.start), from.end.min(lines.end));
         if start < end && !to.is_empty() {
             // Where as many lines came as went, each stands for its twin; otherwise for all of the new ones.
-            let here = if from.len() == to.len() { to.start + start - from.start..to.start + end - from.start } else { to };
+            let here =
+                if from.len() == to.len() { to.start + start - from.start..to.start + end - from.start } else { to };
             span = Some(span.map_or(here.start, |span| span.start)..here.end);
         }
     }

@@ -46,9 +46,24 @@ impl Quotable {
         let cuts_number = |start: usize, end: usize| {
             let (before, after) = (&self.bare[..start], &self.bare[end..]);
             (quote.starts_with(is_digit) && before.ends_with(is_digit) && line(start - 1) == line(start))
-                || (quote.ends_with(is_digit) && after.strip_prefix(['.', ',']).unwrap_or(after).starts_with(is_digit) && line(end + usize::from(!after.starts_with(is_digit))) == line(end - 1))
+                || (quote.ends_with(is_digit)
+                    && after.strip_prefix(['.', ',']).unwrap_or(after).starts_with(is_digit)
+                    && line(end + usize::from(!after.starts_with(is_digit))) == line(end - 1))
         };
         let places = self.bare.match_indices(quote).map(|(start, found)| (start, start + found.len()));
-        places.filter(|(start, end)| !cuts_number(*start, *end)).map(|(start, end)| (line(start), line(end - 1))).collect()
+        places
+            .filter(|(start, end)| !cuts_number(*start, *end))
+            .map(|(start, end)| (line(start), line(end - 1)))
+            .collect()
+    }
+}
+
+impl Quotable {
+    /// A page as it is written, and as it reads: without its citation marks and the destinations of its links.
+    pub fn of_page(page: &okf_bundle::Page) -> [Quotable; 2] {
+        let links = page.body().links.iter().filter(|link| !page.text[link.span.clone()].contains('\n'));
+        let marks = page.body().markers.iter().map(|marker| (marker.span.clone(), String::new()));
+        let edits = links.map(|link| (link.span.clone(), link.text.clone())).chain(marks).collect();
+        [Quotable::new(&page.text), Quotable::new(&text::splice(&page.text, edits))]
     }
 }

@@ -41,7 +41,10 @@ struct EvidenceRecord<'a> {
 impl Piece {
     /// The cited text as it is now.
     pub fn text(&self, checker: &Checker, root: &Root) -> Option<String> {
-        checker.source(root, self.found.path.as_ref().filter(|_| self.found.state != State::Unresolved)?).ok()?.text(self.found.lines)
+        checker
+            .source(root, self.found.path.as_ref().filter(|_| self.found.state != State::Unresolved)?)
+            .ok()?
+            .text(self.found.lines)
     }
 
     /// The files that it names or has moved to.
@@ -52,7 +55,13 @@ impl Piece {
 
 impl<'a> ClaimRecord<'a> {
     /// The record of a claim. Given a checker, it has the cited text too.
-    pub fn new(root: &Root, place: &'a Place, page: Option<&Page>, claim: &'a Claim, with_text: Option<&Checker>) -> ClaimRecord<'a> {
+    pub fn new(
+        root: &Root,
+        place: &'a Place,
+        page: Option<&Page>,
+        claim: &'a Claim,
+        with_text: Option<&Checker>,
+    ) -> ClaimRecord<'a> {
         let evidence = |piece: &'a Piece| {
             let (found, has_changed) = (&piece.found, piece.found.state >= State::Stale);
             let now = found.path.as_ref().filter(|_| matches!(found.state, State::Moved | State::Stale));
@@ -60,10 +69,14 @@ impl<'a> ClaimRecord<'a> {
                 resource: &piece.resource,
                 state: found.state,
                 lines: found.lines,
-                now: now.and_then(|path| resource::spell(root, path, found.lines).ok()).filter(|now| *now != piece.resource),
+                now: now
+                    .and_then(|path| resource::spell(root, path, found.lines).ok())
+                    .filter(|now| *now != piece.resource),
                 reason: found.reason.as_deref(),
                 text: with_text.and_then(|checker| piece.text(checker, root)),
-                before: with_text.zip(piece.pinned.as_ref().filter(|_| has_changed)).and_then(|(checker, pinned)| checker.said_before(root, pinned)),
+                before: with_text
+                    .zip(piece.pinned.as_ref().filter(|_| has_changed))
+                    .and_then(|(checker, pinned)| checker.said_before(root, pinned)),
             }
         };
         ClaimRecord {
@@ -99,11 +112,27 @@ pub struct Uncited<'a> {
 
 /// The statements of a page that no claim stands for. A line that is only a link asserts nothing.
 pub fn uncited<'a>(place: &'a Place, page: &Page, claims: &[Claim]) -> Vec<Uncited<'a>> {
-    let cited: BTreeSet<String> = claims.iter().filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))).collect();
-    let is_link = |span: &std::ops::Range<usize>| page.body().links_in(span.start..span.start + 1).iter().any(|link| link.span == *span);
-    let statements = page.statements().into_iter().filter(|it| !cited.contains(&text::statement_key(&it.text)) && !is_link(&it.span));
+    let cited: BTreeSet<String> =
+        claims.iter().filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))).collect();
+    let is_link = |span: &std::ops::Range<usize>| {
+        page.body().links_in(span.start..span.start + 1).iter().any(|link| link.span == *span)
+    };
+    let statements = page
+        .statements()
+        .into_iter()
+        .filter(|it| !cited.contains(&text::statement_key(&it.text)) && !is_link(&it.span));
     let hint = "cite a source with okf-pin";
-    statements.map(|it| Uncited { place, line: page.line_of(it.span.start), rule: "uncited", severity: "note", message: it.text.clone(), hint, statement: it.text }).collect()
+    statements
+        .map(|it| Uncited {
+            place,
+            line: page.line_of(it.span.start),
+            rule: "uncited",
+            severity: "note",
+            message: it.text.clone(),
+            hint,
+            statement: it.text,
+        })
+        .collect()
 }
 
 /// A `page` record with the counts of its claims.
@@ -122,11 +151,15 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// Counts the claims of a page.
     pub fn new(place: &'a Place, page: &Page, claims: &[Claim]) -> Summary<'a> {
-        let mut states = BTreeMap::from([State::Fresh, State::Moved, State::Unpinned, State::Stale, State::Unresolved].map(|state| (state, 0)));
+        let mut states = BTreeMap::from(
+            [State::Fresh, State::Moved, State::Unpinned, State::Stale, State::Unresolved].map(|state| (state, 0)),
+        );
         claims.iter().for_each(|claim| *states.entry(claim.state()).or_default() += 1);
-        let cited = claims.iter().filter_map(|claim| Some(claim.sentence.as_ref()?.span.start)).collect::<BTreeSet<_>>().len();
+        let cited =
+            claims.iter().filter_map(|claim| Some(claim.sentence.as_ref()?.span.start)).collect::<BTreeSet<_>>().len();
         let uncited = uncited(place, page, claims).len();
-        let coverage = (cited + uncited > 0).then(|| (1000.0 * cited as f64 / (cited + uncited) as f64).round() / 1000.0);
+        let coverage =
+            (cited + uncited > 0).then(|| (1000.0 * cited as f64 / (cited + uncited) as f64).round() / 1000.0);
         Summary { place, claims: claims.len(), uncited, coverage, states }
     }
 }
@@ -135,7 +168,8 @@ impl<'a> Summary<'a> {
 /// so that deleting one does not stop Make.
 pub fn make_rule(at: &PageRef, claims: &[Claim]) -> anyhow::Result<String> {
     let paths = claims.iter().flat_map(|claim| &claim.pieces).filter_map(|piece| piece.found.path.as_ref());
-    let sources: BTreeSet<String> = paths.map(|path| at.root.show_path(path)).filter(|path| *path != at.path()).collect();
+    let sources: BTreeSet<String> =
+        paths.map(|path| at.root.show_path(path)).filter(|path| *path != at.path()).collect();
     if sources.is_empty() {
         return Ok(String::new());
     }
@@ -150,8 +184,13 @@ pub fn make_rule(at: &PageRef, claims: &[Claim]) -> anyhow::Result<String> {
 
 fn make_word(path: &str, is_target: bool) -> anyhow::Result<String> {
     let is_archive_member = path.ends_with(')') && path.contains('(');
-    let is_special = path.starts_with('~') || (path.starts_with('.') && path[1..].starts_with(char::is_uppercase)) || path.ends_with('&');
-    anyhow::ensure!(!path.contains(|c: char| c.is_control() || ";\\".contains(c)) && !is_archive_member && !is_special, "{path}: Make has no way to spell this name");
+    let is_special = path.starts_with('~')
+        || (path.starts_with('.') && path[1..].starts_with(char::is_uppercase))
+        || path.ends_with('&');
+    anyhow::ensure!(
+        !path.contains(|c: char| c.is_control() || ";\\".contains(c)) && !is_archive_member && !is_special,
+        "{path}: Make has no way to spell this name"
+    );
     let spell = |c: char| match c {
         '$' => "$$".to_owned(),
         '=' => "$(strip =)".to_owned(),

@@ -19,7 +19,10 @@ pub fn parse_lines(text: &str) -> Option<Lines> {
 pub fn parse(root: &Root, resource: &str) -> Result<(PathBuf, Option<Lines>)> {
     let rest = resource.strip_prefix("repo://").context("not a repo:// resource")?;
     let (path, lines) = match rest.split_once('#') {
-        Some((path, lines)) => (path, Some(parse_lines(lines).filter(|(from, to)| (1..=*to).contains(from)).context("not a range of lines")?)),
+        Some((path, lines)) => (
+            path,
+            Some(parse_lines(lines).filter(|(from, to)| (1..=*to).contains(from)).context("not a range of lines")?),
+        ),
         None => (rest, None),
     };
     let path = paths::decode(path);
@@ -29,6 +32,8 @@ pub fn parse(root: &Root, resource: &str) -> Result<(PathBuf, Option<Lines>)> {
 
 /// The resource for an absolute path.
 pub fn spell(root: &Root, path: &std::path::Path, lines: Option<Lines>) -> Result<String> {
-    let inner = root.project_file_of(path).with_context(|| format!("{}: not within the project (see --project)", root.show_path(path)))?;
+    let inner = root
+        .project_file_of(path)
+        .with_context(|| format!("{}: not within the project (see --project)", root.show_path(path)))?;
     Ok(sidecar::resource_of(&inner) + &lines.map_or(String::new(), |(from, to)| format!("#L{from}-L{to}")))
 }

@@ -49,6 +49,17 @@ impl Source {
         version::token(&self.raw, lines)
     }
 
+    /// Where the lines of a token stand unchanged: with the most of their context, and then nearest to line `hint`.
+    pub fn find(&self, token: &str, hint: usize) -> Option<Lines> {
+        let version::Version::Lines(hash, shape) = version::Version::parse(token)? else { return None };
+        let block = version::Block::decode(hash, shape)?;
+        let best = block
+            .copies(self)
+            .into_iter()
+            .min_by_key(|copy| (std::cmp::Reverse(copy.context), (copy.start + 1).abs_diff(hint)))?;
+        Some((best.start + 1, best.start + block.len()))
+    }
+
     /// The file as it is, and only then, if asked on, its other spellings.
     pub(crate) fn forms(&self) -> impl Iterator<Item = &Form> {
         std::iter::once(&self.raw).chain(std::iter::once(()).flat_map(|()| self.others.get_or_init(|| self.respell())))
@@ -59,13 +70,19 @@ impl Source {
         let unix = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let windows = unix.replace('\n', "\r\n");
         let marked = [&unix, &windows].map(|it| format!("\u{feff}{it}"));
-        [unix, windows].into_iter().chain(marked).filter(|other| other != text).map(|other| Form::new(other.into_bytes())).collect()
+        [unix, windows]
+            .into_iter()
+            .chain(marked)
+            .filter(|other| other != text)
+            .map(|other| Form::new(other.into_bytes()))
+            .collect()
     }
 }
 
 impl Form {
     fn new(bytes: Vec<u8>) -> Form {
-        let mut starts: Vec<usize> = [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1)).collect();
+        let mut starts: Vec<usize> =
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1)).collect();
         starts.extend((starts.last() != Some(&bytes.len())).then_some(bytes.len()));
         Form { bytes, starts, whole: OnceLock::new(), runs: Default::default() }
     }
@@ -93,7 +110,8 @@ impl Form {
     }
 
     fn with_other_ending(&self, bytes: &[u8]) -> Hash {
-        let newline: &[u8] = if self.slice(0..1).is_some_and(|first| first.ends_with(b"\r\n")) { b"\r\n" } else { b"\n" };
+        let newline: &[u8] =
+            if self.slice(0..1).is_some_and(|first| first.ends_with(b"\r\n")) { b"\r\n" } else { b"\n" };
         bytes.strip_suffix(newline).map_or_else(|| version::hash(&[bytes, newline].concat()), version::hash)
     }
 

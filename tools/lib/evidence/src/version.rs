@@ -54,7 +54,10 @@ impl Version<'_> {
         let decode = |digits: &str| <Hash as hex::FromHex>::from_hex(digits).ok();
         match token.strip_prefix(FILE) {
             Some(digits) => decode(digits).map(Version::File),
-            None => token.strip_prefix(LINES)?.split_once(':').and_then(|(digits, shape)| Some(Version::Lines(decode(digits)?, shape))),
+            None => token
+                .strip_prefix(LINES)?
+                .split_once(':')
+                .and_then(|(digits, shape)| Some(Version::Lines(decode(digits)?, shape))),
         }
     }
 }
@@ -62,7 +65,8 @@ impl Version<'_> {
 impl Block {
     pub fn decode(hash: Hash, shape: &str) -> Option<Block> {
         let shape: Shape = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(shape).ok()?).ok()?;
-        let is_sane = (1..1 << 30).contains(&shape.selected_line_count) && shape.preceding_context_line_count.max(shape.following_context_line_count) <= CONTEXT;
+        let is_sane = (1..1 << 30).contains(&shape.selected_line_count)
+            && shape.preceding_context_line_count.max(shape.following_context_line_count) <= CONTEXT;
         is_sane.then_some(Block { hash, shape })
     }
 }
@@ -81,5 +85,9 @@ pub fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
         following_context_line_count: after,
         following_context_hash: file.hash(end..end + after)?,
     };
-    Some(format!("{LINES}{}:{}", hex::encode(file.hash(start..end)?), URL_SAFE_NO_PAD.encode(serde_json::to_vec(&shape).ok()?)))
+    Some(format!(
+        "{LINES}{}:{}",
+        hex::encode(file.hash(start..end)?),
+        URL_SAFE_NO_PAD.encode(serde_json::to_vec(&shape).ok()?)
+    ))
 }

@@ -5,9 +5,10 @@ use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
 const STOP_WORDS: [&str; 72] = [
-    "a", "about", "also", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does", "for", "from", "had", "has", "have", "he",
-    "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my", "no", "not", "of", "on", "or", "our", "s", "she", "should", "so", "such",
-    "than", "that", "the", "their", "then", "there", "these", "they", "this", "those", "to", "was", "we", "were", "what", "when", "where", "which", "while",
+    "a", "about", "also", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does", "for",
+    "from", "had", "has", "have", "he", "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my",
+    "no", "not", "of", "on", "or", "our", "s", "she", "should", "so", "such", "than", "that", "the", "their", "then",
+    "there", "these", "they", "this", "those", "to", "was", "we", "were", "what", "when", "where", "which", "while",
     "who", "whom", "why", "will", "with", "would", "you", "your",
 ];
 
@@ -34,7 +35,11 @@ pub fn scan(text: &str, mut emit: impl FnMut(&str, Part)) {
     while let Some(&first) = bytes.get(at) {
         if !IN_WORD[usize::from(first)] {
             let opens_destination = first == b']' && bytes.get(at + 1) == Some(&b'(');
-            at += 1 + if opens_destination { memchr::memchr3(b')', b'\n', b' ', &bytes[at..bytes.len().min(at + 500)]).unwrap_or(0) } else { 0 };
+            at += 1 + if opens_destination {
+                memchr::memchr3(b')', b'\n', b' ', &bytes[at..bytes.len().min(at + 500)]).unwrap_or(0)
+            } else {
+                0
+            };
             continue;
         }
         let (start, mut is_plain) = (at, true);
@@ -72,7 +77,11 @@ fn scan_mixed(run: &str, emit: &mut impl FnMut(&str, Part)) {
 /// The term for a word.
 pub fn stem(word: &str) -> String {
     let lower = word.to_ascii_lowercase();
-    if lower.len() > 40 || lower.contains('_') { lower } else { Stemmer::create(Algorithm::English).stem(&lower).into_owned() }
+    if lower.len() > 40 || lower.contains('_') {
+        lower
+    } else {
+        Stemmer::create(Algorithm::English).stem(&lower).into_owned()
+    }
 }
 
 /// Whether a word is too common to tell texts apart.
@@ -168,7 +177,10 @@ mod tests {
     #[test]
     fn the_first_letters_never_hide_a_match() {
         let letters = "abdeilsty";
-        let starts = letters.chars().flat_map(|a| letters.chars().map(move |b| format!("{a}{b}"))).chain(letters.chars().map(String::from));
+        let starts = letters
+            .chars()
+            .flat_map(|a| letters.chars().map(move |b| format!("{a}{b}")))
+            .chain(letters.chars().map(String::from));
         for start in starts {
             for ending in ["", "s", "ing", "ed", "ies", "ied", "ly", "ying", "y", "eed", "ational"] {
                 let word = format!("{start}{ending}");

@@ -28,11 +28,15 @@ pub fn groups(pages: &[PageRef]) -> Vec<Grouped> {
     // Numbered by path, so that the order of the input does not matter.
     let mut sorted: Vec<&PageRef> = pages.iter().collect();
     sorted.sort_by_key(|at| (&at.root.shown, &at.file));
-    let number: FxHashMap<(&str, &str), usize> = sorted.iter().enumerate().map(|(number, at)| ((at.root.shown.as_str(), at.file.as_str()), number)).collect();
+    let number: FxHashMap<(&str, &str), usize> =
+        sorted.iter().enumerate().map(|(number, at)| ((at.root.shown.as_str(), at.file.as_str()), number)).collect();
     let read = parallel::map(sorted.clone(), |at| {
         let (bundle, page) = (bundles.of(&at.root), at.read());
-        let targets = bundle.links(&at.file, &page).filter(|(_, target)| graph::vouched_for(&at.file, target).is_some());
-        let linked: BTreeSet<usize> = targets.filter_map(|(_, target)| number.get(&(at.root.shown.as_str(), target.file.as_str())).copied()).collect();
+        let targets =
+            bundle.links(&at.file, &page).filter(|(_, target)| graph::vouched_for(&at.file, target).is_some());
+        let linked: BTreeSet<usize> = targets
+            .filter_map(|(_, target)| number.get(&(at.root.shown.as_str(), target.file.as_str())).copied())
+            .collect();
         (linked, page.tags().iter().map(|tag| text::slug(tag)).collect::<BTreeSet<_>>())
     });
     let (mut edges, mut tag_nodes, mut inbound) = (Edges::new(), BTreeMap::new(), vec![0usize; pages.len()]);
@@ -59,14 +63,26 @@ pub fn groups(pages: &[PageRef]) -> Vec<Grouped> {
         // The tag that is both common in the group and rare outside it; else the page that most others link to.
         let mut uses = BTreeMap::<&String, usize>::new();
         group.iter().flat_map(|page| &read[*page].1).for_each(|tag| *uses.entry(tag).or_default() += 1);
-        let mut tags: Vec<(&String, usize)> = uses.into_iter().filter(|(_, count)| *count > 1 && count * 10 >= group.len()).collect();
+        let mut tags: Vec<(&String, usize)> =
+            uses.into_iter().filter(|(_, count)| *count > 1 && count * 10 >= group.len()).collect();
         tags.sort_by_key(|(tag, count)| std::cmp::Reverse(count * count * 100 / tag_uses[tag]));
         group.sort_by_key(|page| std::cmp::Reverse(inbound[*page]));
         let hubs = group.iter().map(|page| text::slug(paths::name(sorted[*page].id())));
-        let name = tags.iter().map(|(tag, _)| (*tag).clone()).chain(hubs).chain((2..).map(|number| format!("group-{number}"))).find(|name| taken.insert(name.clone()));
+        let name = tags
+            .iter()
+            .map(|(tag, _)| (*tag).clone())
+            .chain(hubs)
+            .chain((2..).map(|number| format!("group-{number}")))
+            .find(|name| taken.insert(name.clone()));
         group.iter().for_each(|page| names[*page] = name.clone().unwrap_or_default());
     }
-    pages.iter().map(|at| Grouped { place: at.place(), group: names[number[&(at.root.shown.as_str(), at.file.as_str())]].clone() }).collect()
+    pages
+        .iter()
+        .map(|at| Grouped {
+            place: at.place(),
+            group: names[number[&(at.root.shown.as_str(), at.file.as_str())]].clone(),
+        })
+        .collect()
 }
 
 /// The community of each node: nodes join neighbours while that helps, then communities do the same as nodes.

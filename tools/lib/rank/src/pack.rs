@@ -57,18 +57,28 @@ impl Pack<'_> {
             match tokens::count(&text).saturating_sub(self.budget) {
                 0 => return Ok(text),
                 over if filling.done > 0 => reserve += over + 4,
-                _ => bail!("--budget {} is too small even to say what was left out; give at least {}", self.budget, tokens::count(&text)),
+                _ => bail!(
+                    "--budget {} is too small even to say what was left out; give at least {}",
+                    self.budget,
+                    tokens::count(&text)
+                ),
             }
         }
     }
 
     fn fill(&self, reserve: usize, shares_out: bool) -> Filling {
-        let mut filling = Filling { text: String::new(), left: self.budget.saturating_sub(reserve), done: 0, first_cut: None };
+        let mut filling =
+            Filling { text: String::new(), left: self.budget.saturating_sub(reserve), done: 0, first_cut: None };
         // A line for each of the others says more than the end of one page does, so some room is kept for them.
-        let for_lines = |done: usize| if shares_out { ((self.pages.len() - done - 1) * 40).min(self.budget / 5) } else { 0 };
+        let for_lines =
+            |done: usize| if shares_out { ((self.pages.len() - done - 1) * 40).min(self.budget / 5) } else { 0 };
         while let Some(at) = self.pages.get(filling.done).filter(|_| !self.toc) {
             let page = at.read();
-            let whole = format!("{}\n\n{}\n\n", self.header(at, &page), text::with_newline(page.body_text().trim_matches(['\r', '\n']), "\n"));
+            let whole = format!(
+                "{}\n\n{}\n\n",
+                self.header(at, &page),
+                text::with_newline(page.body_text().trim_matches(['\r', '\n']), "\n")
+            );
             if !filling.add(&whole, for_lines(filling.done)) {
                 break;
             }
@@ -95,33 +105,57 @@ impl Pack<'_> {
 
     fn standing(&self, page: &Page) -> String {
         let freshness = if page.is_stale(self.now) { "stale" } else { "current" };
-        let trouble = page.error.as_ref().map_or(String::new(), |error| format!(", {}", escape::inline(&error.message)));
+        let trouble =
+            page.error.as_ref().map_or(String::new(), |error| format!(", {}", escape::inline(&error.message)));
         format!("{}, {}, {freshness}{trouble}", page.trust().name(), escape::inline(page.status()))
     }
 
     fn header(&self, at: &PageRef, page: &Page) -> String {
         let title = page.title(&at.file);
-        let about = [Some(title).filter(|title| page.body().headings.first().is_none_or(|it| it.text != *title)), page.description().filter(|it| !page.body_text().contains(it))];
-        let about: String = about.into_iter().flatten().map(|line| format!("\n{}", escape::line_start(&escape::inline(line)))).collect();
+        let about = [
+            Some(title).filter(|title| page.body().headings.first().is_none_or(|it| it.text != *title)),
+            page.description().filter(|it| !page.body_text().contains(it)),
+        ];
+        let about: String = about
+            .into_iter()
+            .flatten()
+            .map(|line| format!("\n{}", escape::line_start(&escape::inline(line))))
+            .collect();
         format!("==> {} ({}) <=={about}", text::one_line(&at.path()), self.standing(page))
     }
 
     fn line(&self, at: &PageRef, page: &Page) -> String {
-        let description = page.description().map_or(String::new(), |it| format!(": {}", escape::inline(&text::shorten(it, 160))));
-        format!("- {} ({}) {}{description}\n", text::one_line(&at.path()), self.standing(page), escape::inline(&text::shorten(page.title(&at.file), 100)))
+        let description =
+            page.description().map_or(String::new(), |it| format!(": {}", escape::inline(&text::shorten(it, 160))));
+        format!(
+            "- {} ({}) {}{description}\n",
+            text::one_line(&at.path()),
+            self.standing(page),
+            escape::inline(&text::shorten(page.title(&at.file), 100))
+        )
     }
 
     /// The sections that best answer the search which found the page, else its first ones, in their own order.
     fn best_sections(&self, at: &PageRef, page: &Page, room: usize) -> Option<String> {
         let header = format!("{}\n(Only some sections are shown.)\n\n", self.header(at, page));
         let mut left = room.checked_sub(tokens::count(&header)).filter(|left| *left >= 20)?;
-        let starts: Vec<usize> = [page.body_start].into_iter().chain(page.body().headings.iter().map(|it| it.span.start)).chain([page.text.len()]).collect();
+        let starts: Vec<usize> = [page.body_start]
+            .into_iter()
+            .chain(page.body().headings.iter().map(|it| it.span.start))
+            .chain([page.text.len()])
+            .collect();
         let sections = starts.windows(2).map(|pair| (pair[0], &page.text[pair[0]..pair[1]]));
-        let pieces = sections.flat_map(|(start, section)| tokens::split(section, left.max(100) - 10).into_iter().scan(start, |at, piece| Some((std::mem::replace(at, *at + piece.len()), piece))));
+        let pieces = sections.flat_map(|(start, section)| {
+            tokens::split(section, left.max(100) - 10)
+                .into_iter()
+                .scan(start, |at, piece| Some((std::mem::replace(at, *at + piece.len()), piece)))
+        });
         let wanted = analyse::terms(&at.record.as_ref().and_then(|record| record.text("query")).unwrap_or_default());
         let best_line = at.record.as_ref().and_then(|record| record.get::<usize>("line"));
         let worth = |(start, piece): &(usize, &str)| {
-            let has_line = best_line.is_some_and(|line| (page.line_of(*start)..=page.line_of(start + piece.trim_end().len())).contains(&line));
+            let has_line = best_line.is_some_and(|line| {
+                (page.line_of(*start)..=page.line_of(start + piece.trim_end().len())).contains(&line)
+            });
             let terms = if wanted.is_empty() { Vec::new() } else { analyse::terms(piece) };
             std::cmp::Reverse((has_line, wanted.iter().filter(|term| terms.contains(term)).count()))
         };
@@ -130,7 +164,9 @@ impl Pack<'_> {
         pieces.sort_by_cached_key(worth);
         pieces.retain(|(_, piece)| left.checked_sub(tokens::count(piece) + 1).inspect(|rest| left = *rest).is_some());
         pieces.sort_unstable();
-        (!pieces.is_empty()).then(|| pieces.iter().fold(header, |shown, (_, piece)| shown + &text::with_newline(piece.trim(), "\n") + "\n\n"))
+        (!pieces.is_empty()).then(|| {
+            pieces.iter().fold(header, |shown, (_, piece)| shown + &text::with_newline(piece.trim(), "\n") + "\n\n")
+        })
     }
 
     /// Counts of the pages from `done` on, by folder as finely as `room` allows, and the command that shows more.
@@ -141,14 +177,20 @@ impl Pack<'_> {
         let (more, cut) = (self.budget.saturating_mul(4).max(4000), &self.pages[first_cut..]);
         let command = match folders.iter().max_by_key(|(_, count)| **count) {
             Some((folder, _)) if cut.len() > 3 => format!("okf-pack --toc --budget {more} {}", shell_word(folder)),
-            _ => format!("okf-pack --budget {more} {}", cut.iter().take(3).map(|at| shell_word(&at.path())).collect::<Vec<_>>().join(" ")),
+            _ => format!(
+                "okf-pack --budget {more} {}",
+                cut.iter().take(3).map(|at| shell_word(&at.path())).collect::<Vec<_>>().join(" ")
+            ),
         };
         let closing = format!("More: {}\n", escape::code(&command));
         let mut depth = folders.keys().map(|folder| folder.matches('/').count() + 1).max().unwrap_or(0);
         while depth > 0 {
             let mut merged = BTreeMap::<String, usize>::new();
-            folders.iter().for_each(|(folder, count)| *merged.entry(folder.split('/').take(depth).collect::<Vec<_>>().join("/")).or_default() += count);
-            let lines: String = merged.iter().map(|(folder, count)| format!("- {}/: {count}\n", text::one_line(folder))).collect();
+            folders.iter().for_each(|(folder, count)| {
+                *merged.entry(folder.split('/').take(depth).collect::<Vec<_>>().join("/")).or_default() += count
+            });
+            let lines: String =
+                merged.iter().map(|(folder, count)| format!("- {}/: {count}\n", text::one_line(folder))).collect();
             let account = format!("{} not shown:\n{lines}\n{closing}", text::count(rest.len(), "page"));
             if tokens::fits(&account, room) {
                 return account;
@@ -161,5 +203,9 @@ impl Pack<'_> {
 
 fn shell_word(path: &str) -> String {
     let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
-    if path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+    if path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        path
+    } else {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    }
 }

@@ -29,10 +29,13 @@ struct Embedded {
 impl SemanticArgs {
     /// Hands `take` the unit vector of each text, in order. Vectors are not held here: there may be millions.
     pub fn embed(&self, texts: impl Iterator<Item = String> + Send, mut take: impl FnMut(Vec<f32>)) -> Result<()> {
-        let beside = std::env::current_exe().map(|tool| tool.with_file_name("okf-llm")).ok().filter(|path| path.exists());
+        let beside =
+            std::env::current_exe().map(|tool| tool.with_file_name("okf-llm")).ok().filter(|path| path.exists());
         let mut command = Command::new(beside.unwrap_or_else(|| "okf-llm".into()));
         command.args(["embed", "--format", "json"]);
-        command.args(self.model.iter().map(|it| format!("--model={it}"))).args(self.base_url.iter().map(|it| format!("--base-url={it}")));
+        command
+            .args(self.model.iter().map(|it| format!("--model={it}")))
+            .args(self.base_url.iter().map(|it| format!("--base-url={it}")));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot run okf-llm")?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("no pipe to okf-llm")?;
         let read = std::thread::scope(|scope| {
@@ -57,7 +60,8 @@ impl SemanticArgs {
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     // Eight sums side by side, which the compiler may keep in one register; a single sum it may not reorder.
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let sums = a_blocks.iter().zip(b_blocks).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|at| sums[at] + a[at] * b[at]));
+    let sums =
+        a_blocks.iter().zip(b_blocks).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|at| sums[at] + a[at] * b[at]));
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 

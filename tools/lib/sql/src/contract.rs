@@ -40,7 +40,11 @@ impl Contract {
         if let Some((key, _)) = okf_bundle::yaml::duplicate_keys(&page.front, page.front_text()).first() {
             bail!("`{key}` is set twice");
         }
-        ensure!(page.concept_type().is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE)), "its type is not {}", computation::TYPE);
+        ensure!(
+            page.concept_type().is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE)),
+            "its type is not {}",
+            computation::TYPE
+        );
         if let Some((_, fault)) = computation::faults(&page).first() {
             bail!("{fault}");
         }
@@ -51,19 +55,33 @@ impl Contract {
         limits::SQL.check(code.len())?;
         ensure!(!code.trim().is_empty(), "its computation is empty");
         let parameter = |node: &Node| {
-            let (text, default) = (|key| node.text_of(key).unwrap_or_default().to_owned(), node.text_of("default").map(str::to_owned));
-            Parameter { name: text("name"), type_name: text("type"), required: node.get("required").and_then(Node::flag).unwrap_or(default.is_none()), default }
+            let (text, default) =
+                (|key| node.text_of(key).unwrap_or_default().to_owned(), node.text_of("default").map(str::to_owned));
+            Parameter {
+                name: text("name"),
+                type_name: text("type"),
+                required: node.get("required").and_then(Node::flag).unwrap_or(default.is_none()),
+                default,
+            }
         };
-        let (runtime, parameters) = (page.front.text_of("runtime").unwrap_or_default().to_owned(), page.front.list("parameters").iter().map(parameter).collect());
+        let (runtime, parameters) = (
+            page.front.text_of("runtime").unwrap_or_default().to_owned(),
+            page.front.list("parameters").iter().map(parameter).collect(),
+        );
         Ok(Contract { runtime, parameters, code: code.trim_end().to_owned(), page })
     }
 
     /// The value of each parameter, in their order. Missing, undeclared and mistyped ones are errors.
     pub fn check(&self, given: &Node, leniently: bool) -> Result<Vec<Value>> {
         ensure!(matches!(given, Node::Map(_) | Node::Null), "`values` must be an object");
-        if let Some((name, _)) = given.entries().iter().find(|(name, _)| self.parameters.iter().all(|it| it.name != *name)) {
+        if let Some((name, _)) =
+            given.entries().iter().find(|(name, _)| self.parameters.iter().all(|it| it.name != *name))
+        {
             let declared: Vec<&str> = self.parameters.iter().map(|it| it.name.as_str()).collect();
-            bail!("`{name}` is not a parameter; it takes {}", if declared.is_empty() { "none".to_owned() } else { declared.join(", ") });
+            bail!(
+                "`{name}` is not a parameter; it takes {}",
+                if declared.is_empty() { "none".to_owned() } else { declared.join(", ") }
+            );
         }
         let value = |parameter: &Parameter| match (given.get(&parameter.name), &parameter.default) {
             (Some(node), _) => Value::from_node(&parameter.type_name, node, leniently),
@@ -76,15 +94,24 @@ impl Contract {
 
     /// Values by the names of their parameters.
     pub fn named(&self, values: &[Value]) -> Node {
-        Node::Map(self.parameters.iter().zip(values).map(|(parameter, value)| (parameter.name.clone(), value.node())).collect())
+        Node::Map(
+            self.parameters
+                .iter()
+                .zip(values)
+                .map(|(parameter, value)| (parameter.name.clone(), value.node()))
+                .collect(),
+        )
     }
 }
 
 fn read_file(at: &PageRef, named: &str) -> Result<String> {
     // Only this one path is resolved, so the bundle need not be listed.
     let target = Bundle::with_store(&at.root, Vec::new(), Disk(at.root.clone())).field(&at.file, named);
-    let target = target.filter(|it| matches!(it.state, State::Ok | State::Outside)).context("no such file in the project")?;
-    Ok(files::decode(at.root.read_named(&at.root.path(&target.file), limits::SQL)?)?.trim_start_matches('\u{feff}').to_owned())
+    let target =
+        target.filter(|it| matches!(it.state, State::Ok | State::Outside)).context("no such file in the project")?;
+    Ok(files::decode(at.root.read_named(&at.root.path(&target.file), limits::SQL)?)?
+        .trim_start_matches('\u{feff}')
+        .to_owned())
 }
 
 /// A `run` record, before it has run.
@@ -104,17 +131,30 @@ pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
     let contract = Contract::load(at).with_context(|| at.path())?;
     let mut given = Vec::<(String, Node)>::new();
     for assignment in assignments {
-        let (name, text) = assignment.split_once('=').with_context(|| format!("`{assignment}`: expected NAME=VALUE"))?;
+        let (name, text) =
+            assignment.split_once('=').with_context(|| format!("`{assignment}`: expected NAME=VALUE"))?;
         ensure!(given.iter().all(|(other, _)| other != name), "`{name}` is given twice");
         given.push((name.to_owned(), text.into()));
     }
     let values = contract.check(&Node::Map(given), true).with_context(|| at.path())?;
-    if let Some(tokens) = Dialect::named(&contract.runtime).and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok()) {
+    if let Some(tokens) =
+        Dialect::named(&contract.runtime).and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
+    {
         let used = crate::compare::find_holes(&tokens, &contract.parameters);
         for (_, unused) in contract.parameters.iter().enumerate().filter(|(index, _)| !used.contains(&Some(*index))) {
-            note(format!("{}: the query has no placeholder for `{}`, so its value changes nothing", at.path(), unused.name));
+            note(format!(
+                "{}: the query has no placeholder for `{}`, so its value changes nothing",
+                at.path(),
+                unused.name
+            ));
         }
     }
     let values = contract.named(&values);
-    Ok(Bound { place: at.place(), runtime: contract.runtime, parameters: contract.parameters, values, sql: contract.code })
+    Ok(Bound {
+        place: at.place(),
+        runtime: contract.runtime,
+        parameters: contract.parameters,
+        values,
+        sql: contract.code,
+    })
 }

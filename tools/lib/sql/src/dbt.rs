@@ -44,7 +44,9 @@ struct Relation {
 
 impl Manifest {
     pub fn read(path: &Path) -> Result<Manifest> {
-        files::read_text(path, limits::LINE).and_then(|text| Ok(serde_json::from_str(&text)?)).with_context(|| path.display().to_string())
+        files::read_text(path, limits::LINE)
+            .and_then(|text| Ok(serde_json::from_str(&text)?))
+            .with_context(|| path.display().to_string())
     }
 
     pub fn dialect(&self) -> Option<Dialect> {
@@ -61,8 +63,16 @@ impl Manifest {
         };
         let among = if function == "source" { &self.sources } else { &self.nodes };
         let found: Vec<&Relation> = among.values().filter(|it| !is(&it.resource_type, "test")).filter(fits).collect();
-        let [only] = found[..] else { bail!("the manifest has {} for {function}({})", okf_bundle::text::count(found.len(), "relation"), arguments.join(", ")) };
-        only.relation_name.as_deref().with_context(|| format!("{function}({}) is ephemeral, so its SQL is not in this contract", arguments.join(", ")))
+        let [only] = found[..] else {
+            bail!(
+                "the manifest has {} for {function}({})",
+                okf_bundle::text::count(found.len(), "relation"),
+                arguments.join(", ")
+            )
+        };
+        only.relation_name.as_deref().with_context(|| {
+            format!("{function}({}) is ephemeral, so its SQL is not in this contract", arguments.join(", "))
+        })
     }
 }
 
@@ -73,7 +83,9 @@ pub fn render(template: &str, manifest: Option<&Manifest>, parameters: &[Paramet
     while let Some(start) = ["{{", "{#", "{%"].iter().filter_map(|opening| rest.find(opening)).min() {
         let (before, tag) = rest.split_at(start);
         ensure!(!tag.starts_with("{%"), "it has Jinja statements, which only dbt can run");
-        let (inner, after) = tag[2..].split_once(if tag.starts_with("{#") { "#}" } else { "}}" }).context("a Jinja tag is never closed")?;
+        let (inner, after) = tag[2..]
+            .split_once(if tag.starts_with("{#") { "#}" } else { "}}" })
+            .context("a Jinja tag is never closed")?;
         sql += if inner.starts_with('-') { before.trim_end() } else { before };
         rest = if inner.ends_with('-') { after.trim_start() } else { after };
         if tag.starts_with("{{") {
@@ -85,8 +97,15 @@ pub fn render(template: &str, manifest: Option<&Manifest>, parameters: &[Paramet
 
 fn expression(code: &str, manifest: Option<&Manifest>, parameters: &[Parameter]) -> Result<String> {
     let unsupported = || format!("`{{{{ {code} }}}}` is more than a plain var(), ref() or source()");
-    let (function, arguments) = code.strip_suffix(')').and_then(|call| call.split_once('(')).with_context(unsupported)?;
-    let name = |argument: &'_ str| ['\'', '"'].iter().find_map(|quote| argument.trim().strip_prefix(*quote)?.strip_suffix(*quote)).filter(|it| !it.contains(['\'', '"', '\\'])).map(str::to_owned);
+    let (function, arguments) =
+        code.strip_suffix(')').and_then(|call| call.split_once('(')).with_context(unsupported)?;
+    let name = |argument: &'_ str| {
+        ['\'', '"']
+            .iter()
+            .find_map(|quote| argument.trim().strip_prefix(*quote)?.strip_suffix(*quote))
+            .filter(|it| !it.contains(['\'', '"', '\\']))
+            .map(str::to_owned)
+    };
     let names: Vec<String> = arguments.split(',').map(name).collect::<Option<_>>().with_context(unsupported)?;
     match (function.trim(), names.as_slice()) {
         ("var", [name]) if parameters.iter().any(|it| it.name == *name) => Ok(format!("{HOLE_START}{name}{HOLE_END}")),
@@ -105,7 +124,11 @@ pub fn fill_strings(tokens: &mut [Token], parameters: &[Parameter], values: &[Va
         for (parameter, value) in parameters.iter().zip(values) {
             let (hole, text) = (format!("{HOLE_START}{}{HOLE_END}", parameter.name), value.to_string());
             if token.text.contains(&hole) {
-                ensure!(*value != Value::Null && !text.contains(['\'', '"', '\\', '$', HOLE_START]), "dbt would paste the value of `{}` into a string, and it is not safe there", parameter.name);
+                ensure!(
+                    *value != Value::Null && !text.contains(['\'', '"', '\\', '$', HOLE_START]),
+                    "dbt would paste the value of `{}` into a string, and it is not safe there",
+                    parameter.name
+                );
                 token.text = token.text.replace(&hole, &text).into();
             }
         }
@@ -117,5 +140,6 @@ pub fn fill_strings(tokens: &mut [Token], parameters: &[Parameter], values: &[Va
 pub fn has_hole_in_name(tokens: &[Token]) -> bool {
     let is_name = |token: &Token| matches!(token.kind, Kind::Word | Kind::Quoted | Kind::Number | Kind::Placeholder);
     let touches = |pair: &[Token]| pair[0].text.ends_with(HOLE_END) && !pair[1].spaced && is_name(&pair[1]);
-    tokens.iter().any(|token| is_name(token) && token.kind != Kind::Placeholder && token.text.contains(HOLE_START)) || tokens.windows(2).any(touches)
+    tokens.iter().any(|token| is_name(token) && token.kind != Kind::Placeholder && token.text.contains(HOLE_START))
+        || tokens.windows(2).any(touches)
 }

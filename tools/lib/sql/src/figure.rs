@@ -30,9 +30,14 @@ pub fn show(figure: &Node) -> String {
 
 fn is_equal(a: &Node, b: &Node) -> bool {
     match (a, b) {
-        (Node::Text(a) | Node::Literal(a), Node::Text(b) | Node::Literal(b)) => a == b || decimal(a).is_some_and(|a| Some(a) == decimal(b)),
+        (Node::Text(a) | Node::Literal(a), Node::Text(b) | Node::Literal(b)) => {
+            a == b || decimal(a).is_some_and(|a| Some(a) == decimal(b))
+        }
         (Node::List(a), Node::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b)),
-        (Node::Map(x), Node::Map(y)) => x.len() == y.len() && x.iter().all(|(key, value)| y.iter().any(|(name, other)| name == key && is_equal(value, other))),
+        (Node::Map(x), Node::Map(y)) => {
+            x.len() == y.len()
+                && x.iter().all(|(key, value)| y.iter().any(|(name, other)| name == key && is_equal(value, other)))
+        }
         _ => a == b,
     }
 }
@@ -45,5 +50,10 @@ pub fn check(shown: &Node, result: &Node) -> Result<(), String> {
     }
     let is_dressed = shown.text().is_some_and(|it| decimal(it).is_none()) && figure.text().and_then(decimal).is_some();
     let short = |node| okf_bundle::text::shorten(&show(node), 80).into_owned();
-    Err(format!("the figure is {}, but the run gave {}{}", short(shown), short(figure), if is_dressed { " (give it as a plain decimal)" } else { "" }))
+    Err(format!(
+        "the figure is {}, but the run gave {}{}",
+        short(shown),
+        short(figure),
+        if is_dressed { " (give it as a plain decimal)" } else { "" }
+    ))
 }

@@ -50,15 +50,21 @@ impl Token<'_> {
 
 /// The tokens of a query, less any semicolons at its end. An error starts with its line.
 pub fn lex(sql: &str, dialect: Dialect, first_line: usize) -> Result<Vec<Token<'_>>, String> {
-    let (mut tokens, mut rest, mut line, mut spaced) = (Vec::<Token>::with_capacity(sql.len() / 5), sql, first_line, true);
+    let (mut tokens, mut rest, mut line, mut spaced) =
+        (Vec::<Token>::with_capacity(sql.len() / 5), sql, first_line, true);
     if sql.contains('\0') {
         return Err("it holds a NUL byte".into());
     }
     while !rest.is_empty() {
         let (kind, length) = next(rest, dialect, tokens.last()).map_err(|cause| format!("line {line}: {cause}"))?;
         let (text, after) = rest.split_at(length);
-        if kind == Some(Kind::Text) && tokens.last().is_some_and(|last| last.kind == Kind::Text) && (dialect.lexes_like_postgres() || dialect == Dialect::Unknown) {
-            return Err(format!("line {line}: two strings in a row are one or an error, depending on the white space between them"));
+        if kind == Some(Kind::Text)
+            && tokens.last().is_some_and(|last| last.kind == Kind::Text)
+            && (dialect.lexes_like_postgres() || dialect == Dialect::Unknown)
+        {
+            return Err(format!(
+                "line {line}: two strings in a row are one or an error, depending on the white space between them"
+            ));
         }
         tokens.extend(kind.map(|kind| Token { kind, text: text.into(), line, spaced }));
         (rest, spaced) = (after, kind.is_none());
@@ -83,25 +89,35 @@ fn next(rest: &str, dialect: Dialect, last: Option<&Token>) -> Result<(Option<Ki
     let (second, follows_operand) = (bytes.get(1).copied().unwrap_or(b' '), || last.is_some_and(Token::ends_operand));
     let (kind, length) = match bytes[0] {
         b' ' | b'\t' | b'\n' | b'\r' | 0x0c => return Ok((None, run(rest, 0, |byte| byte.is_ascii_whitespace()))),
-        b'-' if second == b'-' && (dialect != MySql || bytes.get(2).is_none_or(|third| *third <= b' ')) => return line_comment(rest, dialect),
+        b'-' if second == b'-' && (dialect != MySql || bytes.get(2).is_none_or(|third| *third <= b' ')) => {
+            return line_comment(rest, dialect);
+        }
         b'#' if matches!(dialect, BigQuery | MySql) => return line_comment(rest, dialect),
         b'/' if second == b'/' && dialect == Snowflake => return line_comment(rest, dialect),
         b'/' if second == b'*' => return Ok((None, block_comment(rest, dialect)?)),
-        b'#' | b'/' | b'$' if dialect == Unknown && (bytes[0] != b'/' || second == b'/') => return Err("engines read this differently; name one with --dialect"),
+        b'#' | b'/' | b'$' if dialect == Unknown && (bytes[0] != b'/' || second == b'/') => {
+            return Err("engines read this differently; name one with --dialect");
+        }
         b'\'' => (Kind::Text, quoted(rest, 0, dialect, dialect.has_backslash_escapes())?),
         b'"' if matches!(dialect, BigQuery | MySql) => (Kind::Text, quoted(rest, 0, dialect, true)?),
         b'"' => (Kind::Quoted, quoted(rest, 0, dialect, false)?),
-        b'`' if matches!(dialect, BigQuery | MySql | Sqlite | Unknown) => (Kind::Quoted, quoted(rest, 0, dialect, dialect == BigQuery)?),
+        b'`' if matches!(dialect, BigQuery | MySql | Sqlite | Unknown) => {
+            (Kind::Quoted, quoted(rest, 0, dialect, dialect == BigQuery)?)
+        }
         b'[' if dialect == Sqlite => (Kind::Quoted, rest.find(']').ok_or("a bracket is never closed")? + 1),
         b'$' if let Some(length) = dollar_quoted(rest, dialect)? => (Kind::Text, length),
         b'$' if in_word(second) && !matches!(dialect, Snowflake | MySql) => (Kind::Placeholder, run(rest, 1, in_word)),
-        b'@' if !dialect.lexes_like_postgres() && (in_word(second) || second == b'@') => (Kind::Placeholder, run(rest, 1, |byte| in_word(byte) || byte == b'@')),
+        b'@' if !dialect.lexes_like_postgres() && (in_word(second) || second == b'@') => {
+            (Kind::Placeholder, run(rest, 1, |byte| in_word(byte) || byte == b'@'))
+        }
         // After an operand a colon starts a JSON path or a slice.
         b':' if in_word(second) && !follows_operand() => (Kind::Placeholder, run(rest, 1, in_word)),
         b'?' if dialect != Postgres => (Kind::Placeholder, run(rest, 1, |byte| byte.is_ascii_digit())),
         b'0'..=b'9' => (Kind::Number, number(rest, dialect)),
         b'.' if second.is_ascii_digit() && !follows_operand() => (Kind::Number, number(rest, dialect)),
-        _ if rest.starts_with(HOLE_START) => (Kind::Placeholder, rest.find(HOLE_END).ok_or("a stray private-use character")? + HOLE_END.len_utf8()),
+        _ if rest.starts_with(HOLE_START) => {
+            (Kind::Placeholder, rest.find(HOLE_END).ok_or("a stray private-use character")? + HOLE_END.len_utf8())
+        }
         first if in_word(first) => word(rest, dialect)?,
         _ => (Kind::Symbol, symbol(rest, dialect)),
     };
@@ -113,14 +129,21 @@ fn line_comment(rest: &str, dialect: Dialect) -> Result<(Option<Kind>, usize), &
     if comment.trim_end().contains(['\r', '\u{85}', '\u{2028}', '\u{2029}']) {
         return Err("a comment holds a carriage return, which ends it in some engines");
     }
-    if matches!(dialect, Dialect::BigQuery | Dialect::Unknown) && comment.trim_matches(['#', '-', ' ', '\t', '\r']).get(..9).is_some_and(|it| it.eq_ignore_ascii_case("legacySQL")) {
+    if matches!(dialect, Dialect::BigQuery | Dialect::Unknown)
+        && comment
+            .trim_matches(['#', '-', ' ', '\t', '\r'])
+            .get(..9)
+            .is_some_and(|it| it.eq_ignore_ascii_case("legacySQL"))
+    {
         return Err("this comment switches BigQuery to another language");
     }
     Ok((None, comment.len()))
 }
 
 fn block_comment(rest: &str, dialect: Dialect) -> Result<usize, &'static str> {
-    if matches!(dialect, Dialect::MySql | Dialect::Unknown) && ["/*!", "/*+", "/*M!"].iter().any(|start| rest.starts_with(start)) {
+    if matches!(dialect, Dialect::MySql | Dialect::Unknown)
+        && ["/*!", "/*+", "/*M!"].iter().any(|start| rest.starts_with(start))
+    {
         return Err("MySQL acts on this kind of comment");
     }
     let (bytes, mut at, mut depth) = (rest.as_bytes(), 2, 1);
@@ -128,7 +151,9 @@ fn block_comment(rest: &str, dialect: Dialect) -> Result<usize, &'static str> {
         match bytes.get(at..at + 2).ok_or("a comment is never closed")? {
             b"*/" => (at, depth) = (at + 2, depth - 1),
             b"/*" if dialect.lexes_like_postgres() => (at, depth) = (at + 2, depth + 1),
-            b"/*" if matches!(dialect, Dialect::Snowflake | Dialect::Unknown) => return Err("a comment within a comment, which engines end in different places"),
+            b"/*" if matches!(dialect, Dialect::Snowflake | Dialect::Unknown) => {
+                return Err("a comment within a comment, which engines end in different places");
+            }
             _ => at += 1,
         }
     }
@@ -139,12 +164,18 @@ fn block_comment(rest: &str, dialect: Dialect) -> Result<usize, &'static str> {
 fn quoted(rest: &str, start: usize, dialect: Dialect, has_escapes: bool) -> Result<usize, &'static str> {
     let bytes = rest.as_bytes();
     let triple = [bytes[start]; 3];
-    let fence = if dialect == Dialect::BigQuery && triple[0] != b'`' && bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
+    let fence = if dialect == Dialect::BigQuery && triple[0] != b'`' && bytes[start..].starts_with(&triple) {
+        &triple[..]
+    } else {
+        &triple[..1]
+    };
     let mut at = start + fence.len();
     loop {
         match bytes.get(at..).filter(|rest| !rest.is_empty()).ok_or("a quote is never closed")? {
             [b'\\', ..] if has_escapes => at += 2,
-            [b'\\', next, ..] if dialect == Dialect::Unknown && *next == fence[0] => return Err("engines read a backslash before a quote differently; name one with --dialect"),
+            [b'\\', next, ..] if dialect == Dialect::Unknown && *next == fence[0] => {
+                return Err("engines read a backslash before a quote differently; name one with --dialect");
+            }
             [first, second, ..] if dialect != Dialect::BigQuery && [*first, *second] == triple[..2] => at += 2,
             here if here.starts_with(fence) => return Ok(at + fence.len()),
             _ => at += 1,
@@ -168,10 +199,16 @@ fn word(rest: &str, dialect: Dialect) -> Result<(Kind, usize), &'static str> {
     let (word, after) = (&rest[..end], &rest.as_bytes()[end..]);
     let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(word));
     Ok(match after {
-        [b'&', quote @ (b'\'' | b'"'), ..] if is(&["u"]) && dialect.lexes_like_postgres() => (if *quote == b'"' { Kind::Symbol } else { Kind::Text }, quoted(rest, end + 1, dialect, false)?),
+        [b'&', quote @ (b'\'' | b'"'), ..] if is(&["u"]) && dialect.lexes_like_postgres() => {
+            (if *quote == b'"' { Kind::Symbol } else { Kind::Text }, quoted(rest, end + 1, dialect, false)?)
+        }
         [b'\'', ..] if is(&["e"]) && dialect.lexes_like_postgres() => (Kind::Text, quoted(rest, end, dialect, true)?),
-        [b'\'' | b'"', ..] if is(&["r", "b", "rb", "br"]) && dialect == Dialect::BigQuery => (Kind::Text, quoted(rest, end, dialect, true)?),
-        [b'\'', ..] if is(&["x", "b", "n", "e", "r"]) => (Kind::Text, quoted(rest, end, dialect, dialect.has_backslash_escapes())?),
+        [b'\'' | b'"', ..] if is(&["r", "b", "rb", "br"]) && dialect == Dialect::BigQuery => {
+            (Kind::Text, quoted(rest, end, dialect, true)?)
+        }
+        [b'\'', ..] if is(&["x", "b", "n", "e", "r"]) => {
+            (Kind::Text, quoted(rest, end, dialect, dialect.has_backslash_escapes())?)
+        }
         _ => (Kind::Word, end),
     })
 }
@@ -192,8 +229,10 @@ fn number(rest: &str, dialect: Dialect) -> usize {
 }
 
 fn symbol(rest: &str, dialect: Dialect) -> usize {
-    const LONG: [&str; 15] = ["<=>", "->>", "<>", "!=", "<=", ">=", "||", "::", "->", "=>", "<<", ">>", "==", "&&", ":="];
-    let mut end = run(rest, 0, |byte| b"+-*/<>=~!@#%^&|`".contains(&byte) || (byte == b'?' && dialect == Dialect::Postgres));
+    const LONG: [&str; 15] =
+        ["<=>", "->>", "<>", "!=", "<=", ">=", "||", "::", "->", "=>", "<<", ">>", "==", "&&", ":="];
+    let mut end =
+        run(rest, 0, |byte| b"+-*/<>=~!@#%^&|`".contains(&byte) || (byte == b'?' && dialect == Dialect::Postgres));
     if !dialect.lexes_like_postgres() || end == 0 {
         return LONG.iter().chain(&["|>"]).find(|it| rest.starts_with(**it)).map_or(1, |it| it.len());
     }

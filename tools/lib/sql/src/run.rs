@@ -31,7 +31,8 @@ pub(crate) fn field(record: &Record, key: &str) -> Result<Node> {
 /// Runs a command on a run, and reads the receipt that it prints, alone or within the run.
 pub(crate) fn ask_for_receipt(command: &str, run: &Record, timeout: Duration) -> Result<Node> {
     let printed = process::shell(command, format!("{run}\n"), timeout)?.success()?;
-    let answer = yaml::parse_json(printed.trim_start_matches('\u{feff}')).context("the command did not print one JSON object")?;
+    let answer = yaml::parse_json(printed.trim_start_matches('\u{feff}'))
+        .context("the command did not print one JSON object")?;
     ensure!(!answer.entries().is_empty(), "the command did not print a receipt");
     Ok(answer.get("receipt").unwrap_or(&answer).clone())
 }
@@ -45,7 +46,11 @@ impl Engine {
         limits::SQL.check(sql.len())?;
         match self {
             Engine::Sqlite(database) => {
-                ensure!(Dialect::named(&contract.runtime) == Some(Dialect::Sqlite), "its runtime is {}, not sqlite; use --exec", contract.runtime);
+                ensure!(
+                    Dialect::named(&contract.runtime) == Some(Dialect::Sqlite),
+                    "its runtime is {}, not sqlite; use --exec",
+                    contract.runtime
+                );
                 crate::sqlite::run(database, &contract, &sql, &values, timeout)
             }
             Engine::Command(command) => {

@@ -16,20 +16,30 @@ use crate::value::{self, Value};
 
 /// Runs one query, read-only and with its values bound, and gives the receipt.
 pub fn run(database: &Path, contract: &Contract, sql: &str, values: &[Value], timeout: Duration) -> Result<Node> {
-    let connection = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let mut connection = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::PAGE.bytes as i32)?;
     let started = Instant::now();
     connection.progress_handler(1000, Some(move || started.elapsed() > timeout))?;
-    let (columns, mut rows) = query(&connection, contract, sql, values).map_err(|error| match error.downcast_ref::<rusqlite::Error>().and_then(|it| it.sqlite_error_code()) {
-        Some(ErrorCode::OperationInterrupted) => anyhow::anyhow!("the query passed the time limit of {timeout:?} (--timeout)"),
-        _ => anyhow::anyhow!("{error}"),
+    let (columns, mut rows) = query(&connection, contract, sql, values).map_err(|error| {
+        match error.downcast_ref::<rusqlite::Error>().and_then(|it| it.sqlite_error_code()) {
+            Some(ErrorCode::OperationInterrupted) => {
+                anyhow::anyhow!("the query passed the time limit of {timeout:?} (--timeout)")
+            }
+            _ => anyhow::anyhow!("{error}"),
+        }
     })?;
     let result = if rows.len() == 1 { rows.remove(0) } else { Node::List(rows) };
     let parameters = contract.named(values);
     // SQLite keeps no jobs, so the id only names what ran and what came of it.
     let job = format!("sqlite:{}", &files::sha256(serde_json::to_string(&(sql, &parameters, &result))?)[..16]);
-    let fields = [("job_id", job.as_str().into()), ("executed_sql", sql.into()), ("parameters", parameters), ("columns", columns), ("result", result)];
+    let fields = [
+        ("job_id", job.as_str().into()),
+        ("executed_sql", sql.into()),
+        ("parameters", parameters),
+        ("columns", columns),
+        ("result", result),
+    ];
     Ok(Node::Map(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()))
 }
 
@@ -39,7 +49,8 @@ fn query(connection: &Connection, contract: &Contract, sql: &str, values: &[Valu
     let mut position = 0;
     for index in 1..=statement.parameter_count() {
         let name = statement.parameter_name(index).unwrap_or("?").to_owned();
-        let parameter = crate::compare::parameter_of(&name, position, &contract.parameters).with_context(|| format!("`{name}` is not a declared parameter"))?;
+        let parameter = crate::compare::parameter_of(&name, position, &contract.parameters)
+            .with_context(|| format!("`{name}` is not a declared parameter"))?;
         position += usize::from(name == "?");
         statement.raw_bind_parameter(index, bindable(&values[parameter])?)?;
     }
@@ -63,7 +74,10 @@ fn bindable(value: &Value) -> Result<Sql> {
         Value::Decimal(digits) => {
             // SQLite has no decimal type. A number that its floats would change is refused, not rounded.
             let real: f64 = digits.parse()?;
-            ensure!(value::decimal(&real.to_string()) == value::decimal(digits), "{digits} has more digits than SQLite can hold");
+            ensure!(
+                value::decimal(&real.to_string()) == value::decimal(digits),
+                "{digits} has more digits than SQLite can hold"
+            );
             Sql::Real(real)
         }
     })

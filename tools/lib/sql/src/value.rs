@@ -20,7 +20,9 @@ pub enum Value {
 /// The exact number that a text spells. The limits keep `1e999999999` from being written out.
 pub fn decimal(text: &str) -> Option<BigDecimal> {
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let is_plain = digits.len() <= 400 && exponent.len() <= 4 && digits.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_plain = digits.len() <= 400
+        && exponent.len() <= 4
+        && digits.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     is_plain.then(|| text.parse().ok()).flatten()
 }
 
@@ -31,15 +33,17 @@ impl Value {
         let time = |kind, is_valid: bool| (is_iso && is_valid).then(|| Value::Time(kind, text.to_owned()));
         let value = match type_name.to_lowercase().split('(').next().unwrap_or_default().trim() {
             "integer" | "int" | "int64" | "bigint" | "smallint" => text.parse().ok().map(Value::Integer),
-            "number" | "numeric" | "decimal" | "bignumeric" | "float" | "float64" | "double" | "real" => {
-                decimal(text).filter(|_| matches!(Node::plain(text), Node::Literal(_))).map(|_| Value::Decimal(text.to_owned()))
-            }
+            "number" | "numeric" | "decimal" | "bignumeric" | "float" | "float64" | "double" | "real" => decimal(text)
+                .filter(|_| matches!(Node::plain(text), Node::Literal(_)))
+                .map(|_| Value::Decimal(text.to_owned())),
             "string" | "text" | "varchar" | "str" => (!text.contains('\0')).then(|| Value::Text(text.to_owned())),
             "boolean" | "bool" => text.to_lowercase().parse().ok().map(Value::Boolean),
             "date" => time("DATE", text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok()),
             "datetime" => time("DATETIME", okf_stream::time::parse_instant(text).is_ok()),
             "timestamp" | "timestamptz" => time("TIMESTAMP", okf_stream::time::parse_instant(text).is_ok()),
-            _ => bail!("its type `{type_name}` is not one of integer, number, string, boolean, date, datetime and timestamp"),
+            _ => bail!(
+                "its type `{type_name}` is not one of integer, number, string, boolean, date, datetime and timestamp"
+            ),
         };
         value.ok_or_else(|| anyhow!("`{}` is not of type {type_name}", okf_bundle::text::shorten(text, 60)))
     }
@@ -49,7 +53,9 @@ impl Value {
         match node {
             Node::Null => Ok(Value::Null),
             Node::Text(text) | Node::Literal(text) => match (Value::parse(type_name, text)?, node) {
-                (Value::Integer(_) | Value::Boolean(_), Node::Text(_)) if !leniently => bail!("\"{text}\" is a string, not of type {type_name}"),
+                (Value::Integer(_) | Value::Boolean(_), Node::Text(_)) if !leniently => {
+                    bail!("\"{text}\" is a string, not of type {type_name}")
+                }
                 (Value::Text(_), Node::Literal(_)) if !leniently => bail!("{text} is not a string"),
                 (value, _) => Ok(value),
             },
@@ -68,7 +74,11 @@ impl Value {
 
     /// Whether two values are equal, however their numbers are spelled.
     pub fn equals(&self, other: &Value) -> bool {
-        if let (Value::Decimal(a), Value::Decimal(b)) = (self, other) { decimal(a) == decimal(b) } else { self == other }
+        if let (Value::Decimal(a), Value::Decimal(b)) = (self, other) {
+            decimal(a) == decimal(b)
+        } else {
+            self == other
+        }
     }
 }
 

@@ -28,7 +28,8 @@ fn generate(mut command: Command, what: &str) -> Result<Exit> {
     if what == "man" {
         manual_page(command, &mut text)?;
     } else {
-        let shell: clap_complete::Shell = what.parse().map_err(|_| anyhow!("--generate takes man, bash, zsh or fish"))?;
+        let shell: clap_complete::Shell =
+            what.parse().map_err(|_| anyhow!("--generate takes man, bash, zsh or fish"))?;
         let name = command.get_name().to_owned();
         clap_complete::generate(shell, &mut command, name, &mut text);
     }

@@ -50,6 +50,41 @@ pub struct Lines {
     readers: VecDeque<(Origin, BufReader<Box<dyn Read + Send>>)>,
 }
 
+/// A file that an operand or a line of stdin names.
+pub struct Named {
+    pub path: PathBuf,
+    /// A list on stdin may name files that have been deleted.
+    pub is_from_stdin: bool,
+    pub record: Option<Record>,
+}
+
+/// The files that these operands name, where `-` stands for those on stdin.
+pub fn paths(operands: &[PathBuf]) -> Result<Vec<Named>> {
+    let mut named = Vec::new();
+    for operand in operands {
+        if operand != Path::new("-") {
+            named.push(Named { path: operand.clone(), is_from_stdin: false, record: None });
+            continue;
+        }
+        for (origin, item) in Lines::open(std::slice::from_ref(operand))?.flatten() {
+            let (path, record) = match item {
+                Item::Path(path) => (Some(path), None),
+                Item::Record(record) => (record.text("path"), Some(record)),
+            };
+            match path {
+                Some(path) => named.push(Named { path: path.into(), is_from_stdin: true, record }),
+                None => trouble(format!("{origin}: the record has no `path`")),
+            }
+        }
+    }
+    Ok(named)
+}
+
+/// As `paths`, where no operand at all means stdin.
+pub fn paths_or_stdin(operands: &[PathBuf], hint: &str) -> Result<Vec<Named>> {
+    if operands.is_empty() { require_stdin(hint).and_then(|()| paths(&["-".into()])) } else { paths(operands) }
+}
+
 /// Fails if stdin is a terminal or `/dev/null`, so that no check passes on nothing.
 pub fn require_stdin(hint: &str) -> Result<()> {
     let stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -95,7 +130,8 @@ impl Lines {
     /// All records as one type. Those of another shape, and those that failed upstream, are trouble.
     pub fn typed<T: DeserializeOwned>(self, kind: &str) -> impl Iterator<Item = (Record, T)> {
         self.records().filter_map(move |(origin, record)| {
-            let typed = record.error().map_or_else(|| record.parse(kind), |error| Err(anyhow!("failed earlier: {error}")));
+            let typed =
+                record.error().map_or_else(|| record.parse(kind), |error| Err(anyhow!("failed earlier: {error}")));
             typed.map_err(|error| trouble(format!("{origin}: {error:#}"))).ok().map(|typed| (record, typed))
         })
     }

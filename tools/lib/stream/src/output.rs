@@ -269,6 +269,7 @@ fn paths(line: &[u8]) -> Vec<String> {
         }
         Err(_) => Vec::from_iter(serde_json::from_slice::<String>(line)),
     };
-    let quoted = |path: String| if path.contains(char::is_control) { serde_json::json!(path).to_string() } else { path };
+    let quoted =
+        |path: String| if path.contains(char::is_control) { serde_json::json!(path).to_string() } else { path };
     paths.into_iter().map(|path| quoted(path) + "\n").collect()
 }

@@ -55,7 +55,11 @@ pub fn trouble(message: impl Display) {
 
 pub(crate) fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
     let exit = result.unwrap_or_else(|error| {
-        if error.is::<Refusal>() { note(error) } else { trouble(error) }
+        if error.is::<Refusal>() {
+            note(error)
+        } else {
+            trouble(error)
+        }
         Exit::Refused
     });
     ExitCode::from(if TROUBLE.load(Ordering::Relaxed) { 2 } else { u8::from(exit == Exit::Refused) })

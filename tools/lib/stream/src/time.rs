@@ -45,9 +45,12 @@ pub fn parse_instant(text: &str) -> Result<Timestamp, String> {
 /// Reads `30d`, `2w`, `12h`, `5m` or `1.5s`. A bare number is seconds.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86_400.0), ("w", 604_800.0), ("", 1.0)];
-    let seconds = units.iter().find_map(|(unit, size)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
+    let seconds =
+        units.iter().find_map(|(unit, size)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|it| it.as_secs() < 1 << 34).ok_or_else(|| format!("`{text}` is not a time such as 90s, 12h or 30d"))
+    duration
+        .filter(|it| it.as_secs() < 1 << 34)
+        .ok_or_else(|| format!("`{text}` is not a time such as 90s, 12h or 30d"))
 }
 
 /// The instant that lies `span` after `instant`.

@@ -42,10 +42,18 @@ impl Git {
         let mut commits = Vec::new();
         while let Some(hash) = fields.next() {
             let Some(hash) = hash.trim_start().strip_prefix('\x01') else { continue };
-            let [seconds, author, subject, operation] = std::array::from_fn(|_| fields.next().unwrap_or_default().trim().to_owned());
+            let [seconds, author, subject, operation] =
+                std::array::from_fn(|_| fields.next().unwrap_or_default().trim().to_owned());
             let at = Timestamp::from_second(seconds.parse()?)?;
             let operation = Some(operation).filter(|it| !it.is_empty());
-            commits.push(Commit { hash: hash.to_owned(), at, author, subject, operation, changes: changes(&mut fields) });
+            commits.push(Commit {
+                hash: hash.to_owned(),
+                at,
+                author,
+                subject,
+                operation,
+                changes: changes(&mut fields),
+            });
         }
         Ok(commits)
     }
@@ -63,7 +71,8 @@ fn changes<'a>(fields: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>) 
         let words: Vec<&str> = header.split_whitespace().collect();
         let status = words.last().and_then(|word| word.chars().next()).unwrap_or('M');
         let old_path = fields.next().unwrap_or_default().to_owned();
-        let path = if matches!(status, 'R' | 'C') { fields.next().unwrap_or_default().to_owned() } else { old_path.clone() };
+        let path =
+            if matches!(status, 'R' | 'C') { fields.next().unwrap_or_default().to_owned() } else { old_path.clone() };
         let old_blob = words.get(2).filter(|id| id.contains(|digit| digit != '0')).map(|id| (*id).to_owned());
         changes.push(FileChange { status, old_path, path, old_blob });
     }

@@ -35,7 +35,13 @@ impl Git {
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
         // A repository may come from a stranger, and its file-system monitor is a command.
-        command.current_dir(&self.top).args(["--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]);
+        command.current_dir(&self.top).args([
+            "--literal-pathspecs",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "log.showSignature=false",
+        ]);
         command.env("GIT_OPTIONAL_LOCKS", "0").args(arguments);
         command
     }
@@ -53,7 +59,8 @@ impl Git {
 
     /// The commit that a revision names.
     pub fn commit(&self, revision: &str) -> Option<String> {
-        let found = self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let found =
+            self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
         found.ok().map(|hash| hash.trim().to_owned())
     }
 
@@ -70,7 +77,9 @@ impl Git {
     /// The files that differ from a revision, uncommitted and untracked ones included.
     pub fn changed_since(&self, revision: &str) -> Result<Vec<String>> {
         let tracked = match self.commit(revision) {
-            Some(commit) => self.list(&["diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", &commit, "--"])?,
+            Some(commit) => {
+                self.list(&["diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", &commit, "--"])?
+            }
             // Before the first commit, everything is new.
             None if revision == "HEAD" => self.list(&["ls-files", "-z"])?,
             None => anyhow::bail!("git knows no revision `{revision}`"),
@@ -83,7 +92,12 @@ impl Git {
         let mut guard = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
         let mut child = match guard.take() {
             Some(child) => child,
-            None => self.command(&["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?,
+            None => self
+                .command(&["cat-file", "--batch"])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()?,
         };
         let content = read_blob(&mut child, id);
         match content {
@@ -103,7 +117,11 @@ fn read_blob(child: &mut Child, id: &str) -> Result<Vec<u8>> {
     stdin.write_all(format!("{id}\n").as_bytes())?;
     let (mut reader, mut header) = (BufReader::new(stdout), String::new());
     reader.read_line(&mut header)?;
-    let size: usize = header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).with_context(|| format!("git has no object {id}"))?;
+    let size: usize = header
+        .split_whitespace()
+        .nth(2)
+        .and_then(|size| size.parse().ok())
+        .with_context(|| format!("git has no object {id}"))?;
     limits::PAGE.check(size)?;
     let mut content = vec![0; size + 1];
     reader.read_exact(&mut content)?;

@@ -34,7 +34,11 @@ impl Staged {
             Some((path.to_owned(), blob.to_owned()))
         });
         let folder = git.path_of(&root.dir);
-        let local = |change: &FileChange| FileChange { path: paths::relative(&folder, &change.path), old_path: paths::relative(&folder, &change.old_path), ..change.clone() };
+        let local = |change: &FileChange| FileChange {
+            path: paths::relative(&folder, &change.path),
+            old_path: paths::relative(&folder, &change.old_path),
+            ..change.clone()
+        };
         let changes = changes_from_top.iter().map(local).collect();
         Ok(Staged { changes, git: Arc::new(git), root: root.clone(), blobs: blobs.collect(), changes_from_top })
     }
@@ -43,13 +47,22 @@ impl Staged {
     pub fn before_and_after(self) -> (Bundle, Bundle) {
         let mut before = self.blobs.clone();
         self.changes_from_top.iter().for_each(|change| _ = before.remove(&change.path));
-        before.extend(self.changes_from_top.iter().filter_map(|change| Some((change.old_path.clone(), change.old_blob.clone()?))));
+        before.extend(
+            self.changes_from_top.iter().filter_map(|change| Some((change.old_path.clone(), change.old_blob.clone()?))),
+        );
         let bundle = |blobs: BTreeMap<String, String>| {
             let folder = self.git.path_of(&self.root.dir);
             let mut listed = Listed::default();
-            let within = blobs.keys().filter(|path| paths::is_within(path, &folder)).map(|path| path[folder.len()..].trim_start_matches('/'));
+            let within = blobs
+                .keys()
+                .filter(|path| paths::is_within(path, &folder))
+                .map(|path| path[folder.len()..].trim_start_matches('/'));
             let files = within.filter(|file| listed.contains(&self.root, file)).map(str::to_owned).collect();
-            Bundle::with_store(&self.root, files, Snapshot { git: self.git.clone(), root: self.root.clone(), folder, blobs })
+            Bundle::with_store(
+                &self.root,
+                files,
+                Snapshot { git: self.git.clone(), root: self.root.clone(), folder, blobs },
+            )
         };
         rayon::join(|| bundle(before), || bundle(self.blobs.clone()))
     }
@@ -78,6 +91,7 @@ impl Store for Snapshot {
             return self.root.path(path).exists();
         }
         let below = format!("{from_top}/");
-        self.blobs.contains_key(&from_top) || self.blobs.range(below.clone()..).next().is_some_and(|(next, _)| next.starts_with(&below))
+        self.blobs.contains_key(&from_top)
+            || self.blobs.range(below.clone()..).next().is_some_and(|(next, _)| next.starts_with(&below))
     }
 }

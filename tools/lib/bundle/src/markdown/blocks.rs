@@ -31,7 +31,9 @@ pub(super) fn scan(text: &str, start: usize) -> Body {
     let mut scanner = Scanner { text, ..Scanner::default() };
     let mut events = Parser::new_ext(&text[start..], OPTIONS).into_offset_iter();
     let shift = |span: &Range<usize>| span.start + start..span.end + start;
-    let defined_at = |span: Range<usize>| text[span.clone()].find("]:").map_or(0..0, |at| destination(text, span.start + at + 2..span.end));
+    let defined_at = |span: Range<usize>| {
+        text[span.clone()].find("]:").map_or(0..0, |at| destination(text, span.start + at + 2..span.end))
+    };
     while let Some((event, span)) = events.next() {
         let definition = match &event {
             Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) if !id.is_empty() => {
@@ -61,11 +63,14 @@ impl Scanner<'_> {
         match event {
             Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
                 self.inline(span.clone(), "");
-                let href = if link_type == LinkType::Email { format!("mailto:{dest_url}") } else { dest_url.into_string() };
+                let href =
+                    if link_type == LinkType::Email { format!("mailto:{dest_url}") } else { dest_url.into_string() };
                 self.links.push((new_link(span.clone(), definition.unwrap_or(0..0), href), span.start));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => self.close_link(),
-            Event::Start(Tag::Emphasis | Tag::Strong) | Event::End(TagEnd::Emphasis | TagEnd::Strong) | Event::FootnoteReference(_) => self.inline(span, ""),
+            Event::Start(Tag::Emphasis | Tag::Strong)
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong)
+            | Event::FootnoteReference(_) => self.inline(span, ""),
             Event::Text(piece) => self.inline(span, &piece),
             Event::SoftBreak | Event::HardBreak => self.inline(span, " "),
             Event::Code(piece) => {
@@ -100,7 +105,8 @@ impl Scanner<'_> {
 
     fn close_link(&mut self) {
         let Some((mut link, text_end)) = self.links.pop() else { return };
-        let rest = self.text.get(text_end..link.span.end).filter(|rest| link.destination.is_empty() && rest.ends_with(')'));
+        let rest =
+            self.text.get(text_end..link.span.end).filter(|rest| link.destination.is_empty() && rest.ends_with(')'));
         if let Some(at) = rest.and_then(|rest| rest.find("](")) {
             link.destination = destination(self.text, text_end + at + 2..link.span.end - 1);
         }
@@ -134,7 +140,9 @@ impl Scanner<'_> {
                 self.item = Some(BlockKind::Item(number));
             }
             Tag::BlockQuote(_) => self.quotes += 1,
-            Tag::Heading { level, .. } => self.heading = Some(Heading { span, level: level as usize, text: String::new() }),
+            Tag::Heading { level, .. } => {
+                self.heading = Some(Heading { span, level: level as usize, text: String::new() })
+            }
             Tag::TableHead => self.push(span, BlockKind::TableHead),
             Tag::TableRow => self.push(span, BlockKind::TableRow),
             Tag::CodeBlock(_) => {
@@ -165,7 +173,10 @@ impl Scanner<'_> {
 }
 
 fn encloses(tag: TagEnd) -> bool {
-    matches!(tag, TagEnd::Heading(_) | TagEnd::TableHead | TagEnd::TableRow | TagEnd::CodeBlock | TagEnd::FootnoteDefinition)
+    matches!(
+        tag,
+        TagEnd::Heading(_) | TagEnd::TableHead | TagEnd::TableRow | TagEnd::CodeBlock | TagEnd::FootnoteDefinition
+    )
 }
 
 /// The destination at the start of `within`, less its angle brackets and title.
@@ -183,7 +194,9 @@ fn scan_html(text: &str, span: Range<usize>, body: &mut Body) {
     let mut at = span.start;
     while let Some(start) = text[at..span.end].find('<').map(|found| at + found) {
         let rest = &text[start..span.end];
-        let closer = [("<!--", "-->"), ("<pre", "</pre>"), ("<code", "</code>"), ("<script", "</script>")].into_iter().find(|it| rest.starts_with(it.0));
+        let closer = [("<!--", "-->"), ("<pre", "</pre>"), ("<code", "</code>"), ("<script", "</script>")]
+            .into_iter()
+            .find(|it| rest.starts_with(it.0));
         let closer = closer.map_or(">", |it| it.1);
         at = rest.find(closer).map_or(span.end, |length| start + length + closer.len());
         match closer {
@@ -215,7 +228,11 @@ fn scan_attributes(text: &str, tag: Range<usize>, body: &mut Body) {
 /// The spans of the text within which no sentence ends: emphasis, links and code.
 pub(super) fn unbreakable(text: &str) -> Spans {
     let spans = Parser::new(text).into_offset_iter().filter_map(|(event, span)| {
-        matches!(event, Event::Code(_) | Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })).then_some(span)
+        matches!(
+            event,
+            Event::Code(_) | Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })
+        )
+        .then_some(span)
     });
     Spans::new(spans.collect())
 }

@@ -16,15 +16,19 @@ pub(super) fn scan(text: &str, start: usize, body: &mut Body) {
     hide(body);
     let fences: Vec<usize> = find("%%").filter(|&at| is_live(bytes, at, &body.hidden)).collect();
     if fences.len() > 1 {
-        body.comments = Spans::new(fences.chunks_exact(2).map(|pair| pair[0]..pair[1] + 2).chain(body.comments.0.drain(..)).collect());
+        body.comments = Spans::new(
+            fences.chunks_exact(2).map(|pair| pair[0]..pair[1] + 2).chain(body.comments.0.drain(..)).collect(),
+        );
         hide(body);
         body.links.retain(|link| !body.hidden.contains(link.span.start));
         body.headings.retain(|heading| !body.hidden.contains(heading.span.start));
     }
     body.links.sort_by_key(|link| link.span.start);
-    let wiki: Vec<Link> = find("[[").filter(|&at| is_live(bytes, at, &body.hidden)).filter_map(|at| wiki_link(text, at)).collect();
+    let wiki: Vec<Link> =
+        find("[[").filter(|&at| is_live(bytes, at, &body.hidden)).filter_map(|at| wiki_link(text, at)).collect();
     // `[[1]](url)` is a standard link whose text is in brackets.
-    let wiki: Vec<Link> = wiki.into_iter().filter(|link| body.links_in(link.span.start..link.span.start + 1).is_empty()).collect();
+    let wiki: Vec<Link> =
+        wiki.into_iter().filter(|link| body.links_in(link.span.start..link.span.start + 1).is_empty()).collect();
     if !wiki.is_empty() {
         body.links.extend(wiki);
         body.links.sort_by_key(|link| link.span.start);
@@ -47,7 +51,9 @@ fn is_live(bytes: &[u8], at: usize, hidden: &Spans) -> bool {
 /// The text from `start` to a closing bracket on the same line, with no opening one before it.
 fn bracketed(text: &str, start: usize) -> Option<Range<usize>> {
     let window = &text.as_bytes()[start..text.len().min(start + LONGEST)];
-    memchr::memchr3(b']', b'[', b'\n', window).filter(|&length| length > 0 && window[length] == b']').map(|length| start..start + length)
+    memchr::memchr3(b']', b'[', b'\n', window)
+        .filter(|&length| length > 0 && window[length] == b']')
+        .map(|length| start..start + length)
 }
 
 fn marker(text: &str, start: usize, is_footnote: bool) -> Option<Marker> {
@@ -61,7 +67,8 @@ pub(crate) fn wiki_link(text: &str, start: usize) -> Option<Link> {
     let start = start + usize::from(text[start..].starts_with("[[["));
     let inner = bracketed(text, start + 2).filter(|inner| text[inner.end..].starts_with("]]"))?;
     let content = &text[inner.clone()];
-    let (written, label) = content.split_once('|').map_or((content, None), |(target, label)| (target.trim_end_matches('\\'), Some(label)));
+    let (written, label) =
+        content.split_once('|').map_or((content, None), |(target, label)| (target.trim_end_matches('\\'), Some(label)));
     let href = written.trim();
     let is_class = href.starts_with(':') && href.ends_with(':');
     let is_shell_test = written.starts_with(' ') && href.starts_with(['-', '$', '!', '"']);

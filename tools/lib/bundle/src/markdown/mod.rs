@@ -118,9 +118,14 @@ impl Body {
     /// The heading that has this text or this anchor. It is an error if several have the text.
     pub fn heading_named(&self, name: &str) -> anyhow::Result<Option<usize>> {
         let key = crate::text::name_key(name);
-        let same: Vec<usize> = (0..self.headings.len()).filter(|&at| crate::text::name_key(&self.headings[at].text) == key).collect();
+        let same: Vec<usize> =
+            (0..self.headings.len()).filter(|&at| crate::text::name_key(&self.headings[at].text) == key).collect();
         let by_anchor = self.anchors().iter().position(|anchor| anchor == name);
-        anyhow::ensure!(same.len() < 2 || by_anchor.is_some(), "several headings are called `{name}`; name one by its anchor, such as `{}-1`", anchor(name));
+        anyhow::ensure!(
+            same.len() < 2 || by_anchor.is_some(),
+            "several headings are called `{name}`; name one by its anchor, such as `{}-1`",
+            anchor(name)
+        );
         Ok(by_anchor.or(same.first().copied()))
     }
 
@@ -159,10 +164,12 @@ pub fn anchor(heading: &str) -> String {
 pub fn code_of(text: &str, block: &Block) -> (String, String) {
     use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
     let lines = &text[crate::text::whole_lines(text, block.span.clone())];
-    let is_fenced = text[block.span.clone()].trim_start().starts_with(['`', '~']) && (block.depth > 0 || !lines.starts_with("    "));
+    let is_fenced = text[block.span.clone()].trim_start().starts_with(['`', '~'])
+        && (block.depth > 0 || !lines.starts_with("    "));
     // Out of its list, a deeply indented fence would read as indented code, fence and all.
     let margin = if is_fenced { lines.len() - lines.trim_start_matches(' ').len() } else { 0 };
-    let outdent = |line| str::get(line, ..margin).filter(|it| it.trim_matches(' ').is_empty()).map_or(line, |_| &line[margin..]);
+    let outdent =
+        |line| str::get(line, ..margin).filter(|it| it.trim_matches(' ').is_empty()).map_or(line, |_| &line[margin..]);
     let alone: String = lines.trim_start_matches('\u{feff}').split_inclusive('\n').map(outdent).collect();
     let (mut info, mut code) = (String::new(), String::new());
     for event in Parser::new(&alone) {

@@ -17,6 +17,19 @@ pub struct Statement<'a> {
     pub markers: &'a [Marker],
 }
 
+impl Statement<'_> {
+    /// Where a further citation mark goes: in a table row, that is within the last cell.
+    pub fn end_of_words(&self, page: &str) -> usize {
+        let written = &page[self.span.clone()];
+        self.span.start
+            + if self.block.kind == BlockKind::TableRow {
+                written.trim_end_matches('|').trim_end().len()
+            } else {
+                written.len()
+            }
+    }
+}
+
 impl Page {
     /// The prose of the page, statement by statement. Code, comments and footnote definitions are not prose.
     pub fn statements(&self) -> Vec<Statement<'_>> {
@@ -49,8 +62,11 @@ impl Page {
     pub fn claimable(&self) -> Vec<Statement<'_>> {
         let mut all = self.statements();
         let code = self.body().blocks.iter().filter(|block| block.kind == BlockKind::Code);
-        all.extend(code.map(|block| {
-            Statement { span: block.span.clone(), text: super::code_of(&self.text, block).1.trim_end().to_owned(), block, markers: &[] }
+        all.extend(code.map(|block| Statement {
+            span: block.span.clone(),
+            text: super::code_of(&self.text, block).1.trim_end().to_owned(),
+            block,
+            markers: &[],
         }));
         all.sort_by_key(|statement| statement.span.start);
         all
@@ -68,7 +84,11 @@ fn without_marks(text: &str, span: Range<usize>, markers: &[Marker], body: &Body
     let comments = &body.comments.0[body.comments.0.partition_point(|it| it.end <= span.start)..];
     edits.extend(comments.iter().take_while(|it| it.start < span.end).map(|it| (local(it), String::new())));
     let source = text::splice(&text[span.clone()], edits);
-    if quoted { plain_text(&source.lines().map(|line| line.trim_start_matches([' ', '>'])).collect::<Vec<_>>().join(" ")) } else { plain_text(&source) }
+    if quoted {
+        plain_text(&source.lines().map(|line| line.trim_start_matches([' ', '>'])).collect::<Vec<_>>().join(" "))
+    } else {
+        plain_text(&source)
+    }
 }
 
 /// The words of some inline Markdown, on one line.
@@ -108,7 +128,10 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
             continue;
         }
         let has_markup = || paragraph.contains(['*', '_', '`', '[']);
-        if !unbreakable.get_or_insert_with(|| if has_markup() { blocks::unbreakable(paragraph) } else { Spans::default() }).contains(end) {
+        if !unbreakable
+            .get_or_insert_with(|| if has_markup() { blocks::unbreakable(paragraph) } else { Spans::default() })
+            .contains(end)
+        {
             spans.push(start..end);
             start = paragraph.len() - next.len();
         }
@@ -122,7 +145,8 @@ fn past_closers(text: &str, mut at: usize) -> usize {
         let rest = text[at..].trim_start_matches(['.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）']);
         at = text.len() - rest.len();
         let mark = rest.trim_start_matches(' ');
-        let length = (mark.starts_with("[^") || mark.starts_with("^[")).then(|| mark.bytes().take(2000).position(|byte| byte == b']'));
+        let length = (mark.starts_with("[^") || mark.starts_with("^["))
+            .then(|| mark.bytes().take(2000).position(|byte| byte == b']'));
         match length.flatten() {
             Some(length) => at = text.len() - mark.len() + length + 1,
             None => return at,
@@ -138,8 +162,10 @@ fn is_in_brackets(text: &str, start: usize, at: usize) -> bool {
 }
 
 fn is_abbreviation(before: &str) -> bool {
-    const KNOWN: &str = "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
-    let length: usize = before.chars().rev().take(12).take_while(|c| c.is_alphanumeric() || *c == '.').map(char::len_utf8).sum();
+    const KNOWN: &str =
+        "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
+    let length: usize =
+        before.chars().rev().take(12).take_while(|c| c.is_alphanumeric() || *c == '.').map(char::len_utf8).sum();
     let (lead, word) = before.split_at(before.len() - length);
     let stands_alone = lead.is_empty() || lead.ends_with([' ', '\n', '(', '"']);
     let is_initials = word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));

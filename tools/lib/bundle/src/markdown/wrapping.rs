@@ -8,10 +8,12 @@ pub fn fenced_whole(text: &str) -> Option<&str> {
     let info = opening.trim_start_matches(['`', '~']);
     let fence = &opening[..opening.len() - info.len()];
     let inner = rest.strip_suffix(fence).filter(|inner| fence.len() >= 3 && inner.ends_with('\n'))?;
-    let is_page = matches!(info.trim().to_lowercase().as_str(), "markdown" | "md") || (matches!(info.trim(), "" | "yaml" | "text") && inner.starts_with("---"));
+    let is_page = matches!(info.trim().to_lowercase().as_str(), "markdown" | "md")
+        || (matches!(info.trim(), "" | "yaml" | "text") && inner.starts_with("---"));
     // Two samples in a row also start and end with a fence; but then a bare fence closes before another opens.
     let inner_fences: Vec<&str> = inner.lines().filter_map(|line| line.strip_prefix(fence)).map(str::trim).collect();
-    let is_one = inner_fences.len().is_multiple_of(2) && inner_fences.iter().skip(1).step_by(2).all(|info| info.is_empty());
+    let is_one =
+        inner_fences.len().is_multiple_of(2) && inner_fences.iter().skip(1).step_by(2).all(|info| info.is_empty());
     (is_page && is_one).then_some(inner)
 }
 
@@ -19,6 +21,8 @@ pub fn fenced_whole(text: &str) -> Option<&str> {
 pub fn second_frontmatter(page: &Page) -> Option<usize> {
     let body = page.body_text().trim_start();
     let head = &body[..body.floor_char_boundary(1 << 16)];
-    let is_second = page.front_span.is_some() && body.starts_with("---") && !Page::parse(head.to_owned()).front.entries().is_empty();
+    let is_second = page.front_span.is_some()
+        && body.starts_with("---")
+        && !Page::parse(head.to_owned()).front.entries().is_empty();
     is_second.then(|| page.text.len() - body.len())
 }

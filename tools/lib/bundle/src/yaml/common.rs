@@ -8,7 +8,8 @@ const DEEPEST: usize = 12;
 
 pub(super) fn parse(text: &str) -> Option<Node> {
     let is_odd_byte = |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\r') || byte == 0x7f;
-    let is_odd = |c: char| matches!(c, '\u{80}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_odd =
+        |c: char| matches!(c, '\u{80}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     if text.bytes().fold(false, |odd, byte| odd | is_odd_byte(byte)) || (!text.is_ascii() && text.contains(is_odd)) {
         return None;
     }
@@ -72,7 +73,8 @@ impl<'a> Reader<'a> {
 fn simple_key(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = split_key(line).filter(|_| line.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))?;
     let is_simple = key.len() < 100 && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-    (is_simple && line.len() - rest.len() == key.len() + 1 && !key.eq_ignore_ascii_case("null")).then(|| (key, rest.trim_start_matches(' ')))
+    (is_simple && line.len() - rest.len() == key.len() + 1 && !key.eq_ignore_ascii_case("null"))
+        .then(|| (key, rest.trim_start_matches(' ')))
 }
 
 fn one_line(text: &str) -> Option<Node> {
@@ -86,7 +88,9 @@ fn value(text: &str, brackets: usize) -> Option<(Node, &str)> {
             let (inner, rest) = text[1..].split_once(char::from(quote))?;
             (quote == b'\'' || !inner.contains('\\')).then(|| (inner.into(), rest.trim_start_matches(' ')))
         }
-        b'[' if brackets < DEEPEST => flow(text, ']', |item| value(item, brackets + 1)).map(|(items, rest)| (Node::List(items), rest)),
+        b'[' if brackets < DEEPEST => {
+            flow(text, ']', |item| value(item, brackets + 1)).map(|(items, rest)| (Node::List(items), rest))
+        }
         b'{' if brackets < DEEPEST => {
             let (entries, rest) = flow(text, '}', |entry| {
                 let (key, rest) = simple_key(entry)?;
@@ -99,13 +103,19 @@ fn value(text: &str, brackets: usize) -> Option<(Node, &str)> {
             let end = if brackets == 0 { text.len() } else { text.find([',', '[', ']', '{', '}', '?'])? };
             let plain = text[..end].trim_end_matches(' ');
             let bytes = plain.as_bytes();
-            let is_syntax = |at: usize| if bytes[at] == b':' { bytes.get(at + 1).is_none_or(|it| *it == b' ') } else { bytes[at - 1] == b' ' };
+            let is_syntax = |at: usize| {
+                if bytes[at] == b':' { bytes.get(at + 1).is_none_or(|it| *it == b' ') } else { bytes[at - 1] == b' ' }
+            };
             (!memchr::memchr2_iter(b':', b'#', bytes).any(is_syntax)).then(|| (Node::plain(plain), &text[end..]))
         }
     }
 }
 
-fn flow<'a, T>(text: &'a str, close: char, item: impl Fn(&'a str) -> Option<(T, &'a str)>) -> Option<(Vec<T>, &'a str)> {
+fn flow<'a, T>(
+    text: &'a str,
+    close: char,
+    item: impl Fn(&'a str) -> Option<(T, &'a str)>,
+) -> Option<(Vec<T>, &'a str)> {
     let (mut items, mut rest) = (Vec::new(), text[1..].trim_start_matches(' '));
     loop {
         if let Some(after) = rest.strip_prefix(close) {
@@ -126,7 +136,9 @@ mod tests {
 
     fn line() -> impl Strategy<Value = String> {
         let word = "(a|b c|1\\.10|-5|0x1F|1e3|true|No|null|~|2026-01-05T09:00:00Z|http://x/y#z|é|007|'q'|\"q r\"|\"\")";
-        let value = format!("( {word}| {word}|| \\[{word}(, {word})?\\]| \\{{ k: {word}(,j: \\[{word}\\])? \\}}| {word}[ :#,'\"\\]?&]{{1,2}}{word}?)");
+        let value = format!(
+            "( {word}| {word}|| \\[{word}(, {word})?\\]| \\{{ k: {word}(,j: \\[{word}\\])? \\}}| {word}[ :#,'\"\\]?&]{{1,2}}{word}?)"
+        );
         proptest::string::string_regex(&format!("(||||  |    | )(a:|b:|true:|c-d:|- a:|-|# c){value} ?\r?\n")).unwrap()
     }
 
@@ -144,7 +156,7 @@ mod tests {
 
     #[test]
     fn takes_typical_frontmatter() {
-        let text = "type: Metric\ntags: [a, b]\ngenerated: { by: human:ana, at: 2026-01-05T09:00:00Z }\nsources:\n  - id: x\n    n: 1.10\n";
+        let text = "type: Metric\ntags: [a, b]\ngenerated: { by: human:me, at: 2026-01-05T09:00:00Z }\nsources:\n  - id: x\n    n: 1.10\n";
         assert_eq!(super::parse(text), Some(full::parse(text).unwrap()));
     }
 }

@@ -42,8 +42,12 @@ fn describe(error: serde_yaml::Error) -> Error {
     let cause = full.split(" at line ").next().unwrap_or_default();
     let message = match cause.find("past the ") {
         Some(at) => cause[at..].to_owned(),
-        None if cause.contains("repetition limit") => limits::FRONTMATTER.check(usize::MAX).err().map(|it| it.to_string()).unwrap_or_default(),
-        None if cause.contains("mapping values are not allowed") => format!("invalid YAML: {cause} (quote a value that has a colon)"),
+        None if cause.contains("repetition limit") => {
+            limits::FRONTMATTER.check(usize::MAX).err().map(|it| it.to_string()).unwrap_or_default()
+        }
+        None if cause.contains("mapping values are not allowed") => {
+            format!("invalid YAML: {cause} (quote a value that has a colon)")
+        }
         None => format!("invalid YAML: {cause}"),
     };
     Error { line: error.location().map_or(1, |at| at.line()), message }

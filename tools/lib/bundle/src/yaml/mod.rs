@@ -42,10 +42,17 @@ pub fn parse_json(json: &str) -> anyhow::Result<Node> {
         let json = raw.get();
         Ok(match json.as_bytes().first() {
             Some(b'"') => Node::Text(serde_json::from_str(json)?),
-            Some(b'[') => Node::List(serde_json::from_str::<Vec<&RawValue>>(json)?.into_iter().map(convert).collect::<Result<_, _>>()?),
+            Some(b'[') => Node::List(
+                serde_json::from_str::<Vec<&RawValue>>(json)?.into_iter().map(convert).collect::<Result<_, _>>()?,
+            ),
             Some(b'{') => {
                 let record: okf_stream::Record = serde_json::from_str(json)?;
-                Node::Map(record.fields().map(|(key, value)| Ok((key.to_owned(), convert(value)?))).collect::<serde_json::Result<_>>()?)
+                Node::Map(
+                    record
+                        .fields()
+                        .map(|(key, value)| Ok((key.to_owned(), convert(value)?)))
+                        .collect::<serde_json::Result<_>>()?,
+                )
             }
             _ => Node::plain(json),
         })
@@ -91,7 +98,11 @@ impl Node {
 
     /// The value of `key`, unless it is absent or null.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().rfind(|(name, _)| name == key).map(|(_, value)| value).filter(|it| !matches!(it, Node::Null))
+        self.entries()
+            .iter()
+            .rfind(|(name, _)| name == key)
+            .map(|(_, value)| value)
+            .filter(|it| !matches!(it, Node::Null))
     }
 
     /// The items under `key`.
@@ -149,7 +160,9 @@ impl Serialize for Node {
         match self {
             Node::Null => serializer.serialize_none(),
             Node::Text(text) => serializer.serialize_str(text),
-            Node::Literal(text) => RawValue::from_string(text.to_lowercase()).map_err(serde::ser::Error::custom)?.serialize(serializer),
+            Node::Literal(text) => {
+                RawValue::from_string(text.to_lowercase()).map_err(serde::ser::Error::custom)?.serialize(serializer)
+            }
             Node::List(items) => serializer.collect_seq(items),
             Node::Map(entries) => {
                 let overridden = overridden(entries);
@@ -165,7 +178,8 @@ fn overridden(entries: &[(String, Node)]) -> Vec<usize> {
     if entries.len() <= 16 {
         return (0..entries.len()).filter(|&at| entries[at + 1..].iter().any(|it| it.0 == entries[at].0)).collect();
     }
-    let last: rustc_hash::FxHashMap<&str, usize> = entries.iter().enumerate().map(|(at, it)| (it.0.as_str(), at)).collect();
+    let last: rustc_hash::FxHashMap<&str, usize> =
+        entries.iter().enumerate().map(|(at, it)| (it.0.as_str(), at)).collect();
     (0..entries.len()).filter(|&at| last[entries[at].0.as_str()] != at).collect()
 }
 
@@ -192,9 +206,13 @@ pub fn duplicate_keys(node: &Node, text: &str) -> Vec<(String, usize)> {
         if let Node::List(items) = node {
             items.iter().for_each(|item| visit(item, seen, found));
         }
-        let repeated: Vec<&str> = overridden(node.entries()).iter().take(10).map(|&at| node.entries()[at].0.as_str()).collect();
+        let repeated: Vec<&str> =
+            overridden(node.entries()).iter().take(10).map(|&at| node.entries()[at].0.as_str()).collect();
         for (at, (key, value)) in node.entries().iter().enumerate() {
-            if found.len() < 10 && repeated.contains(&key.as_str()) && node.entries()[..at].iter().any(|it| it.0 == *key) {
+            if found.len() < 10
+                && repeated.contains(&key.as_str())
+                && node.entries()[..at].iter().any(|it| it.0 == *key)
+            {
                 found.push((key, seen.iter().filter(|it| *it == key).count()));
             }
             seen.push(key);
@@ -204,8 +222,10 @@ pub fn duplicate_keys(node: &Node, text: &str) -> Vec<(String, usize)> {
     let mut found = Vec::new();
     visit(node, &mut Vec::new(), &mut found);
     let line = |key: &str, earlier: usize| {
-        let keys = text.lines().enumerate().flat_map(|(index, line)| line.split(['{', ',']).map(move |piece| (index, piece)));
-        let mut same = keys.filter(|(_, piece)| split_key(piece.trim_start_matches([' ', '-'])).is_some_and(|it| it.0 == key));
+        let keys =
+            text.lines().enumerate().flat_map(|(index, line)| line.split(['{', ',']).map(move |piece| (index, piece)));
+        let mut same =
+            keys.filter(|(_, piece)| split_key(piece.trim_start_matches([' ', '-'])).is_some_and(|it| it.0 == key));
         same.nth(earlier).map_or(1, |(index, _)| index + 1)
     };
     found.into_iter().map(|(key, earlier)| (key.to_owned(), line(key, earlier))).collect()

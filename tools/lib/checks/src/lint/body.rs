@@ -18,7 +18,11 @@ pub(super) fn concept(lint: &Lint, page: &Page, findings: &mut Findings) {
         findings.add(&FRONTMATTER_REPEATED, page.line_of(at), "a second frontmatter block follows the first");
     }
     if wrapping::fenced_whole(page.body_text()).is_some() {
-        findings.add(&BODY_FENCED, page.line_of(page.text.len() - page.body_text().trim_start().len()), "the whole body is inside a code fence");
+        findings.add(
+            &BODY_FENCED,
+            page.line_of(page.text.len() - page.body_text().trim_start().len()),
+            "the whole body is inside a code fence",
+        );
     }
     footnotes(page, findings);
     contradictions(lint, page, findings);
@@ -26,21 +30,29 @@ pub(super) fn concept(lint: &Lint, page: &Page, findings: &mut Findings) {
 
 fn footnotes(page: &Page, findings: &mut Findings) {
     let body = page.body();
-    let mut known: rustc_hash::FxHashSet<String> = page.sources().filter_map(|source| source.id.map(str::to_lowercase)).collect();
+    let mut known: rustc_hash::FxHashSet<String> =
+        page.sources().filter_map(|source| source.id.map(str::to_lowercase)).collect();
     // A footnote that is itself a link names its source, unless the page keys its sources by id as the format asks.
     let is_keyed = !known.is_empty();
-    let names_source = |it: &&okf_bundle::markdown::Footnote| !is_keyed && (!body.links_in(it.span.clone()).is_empty() || page.text[it.span.clone()].contains("://"));
+    let names_source = |it: &&okf_bundle::markdown::Footnote| {
+        !is_keyed && (!body.links_in(it.span.clone()).is_empty() || page.text[it.span.clone()].contains("://"))
+    };
     known.extend(body.footnotes.iter().filter(names_source).map(|footnote| footnote.label.to_lowercase()));
     for marker in body.markers.iter().filter(|marker| marker.is_footnote) {
         let label = &page.text[marker.label.clone()];
         if known.insert(label.to_lowercase()) {
-            findings.add(&FOOTNOTE_UNSOURCED, page.line_of(marker.span.start), format!("`[^{label}]` is the id of no source"));
+            findings.add(
+                &FOOTNOTE_UNSOURCED,
+                page.line_of(marker.span.start),
+                format!("`[^{label}]` is the id of no source"),
+            );
         }
     }
 }
 
 fn contradictions(lint: &Lint, page: &Page, findings: &mut Findings) {
-    let (hard, soft): (Vec<_>, Vec<_>) = contradiction::open_flags(page).into_iter().partition(|flag| flag.severity == Severity::Hard);
+    let (hard, soft): (Vec<_>, Vec<_>) =
+        contradiction::open_flags(page).into_iter().partition(|flag| flag.severity == Severity::Hard);
     let with = |flag: &contradiction::Flag| flag.with.as_ref().map_or(String::new(), |other| format!(" with {other}"));
     for flag in &hard {
         findings.add(&CONTRADICTION_UNRESOLVED, flag.line, format!("a hard contradiction{} is unresolved", with(flag)));
@@ -51,7 +63,11 @@ fn contradictions(lint: &Lint, page: &Page, findings: &mut Findings) {
     let most = configs().find_map(|config| config.soft_max_open).unwrap_or(SOFT_MAX_OPEN);
     let span = std::time::Duration::from_secs(u64::from(days) * 86_400);
     for flag in soft.iter().filter(|flag| flag.at.is_some_and(|at| time::after(at, span) < lint.now)) {
-        findings.add(&CONTRADICTION_LINGERING, flag.line, format!("a soft contradiction{} has been open for over {days} days", with(flag)));
+        findings.add(
+            &CONTRADICTION_LINGERING,
+            flag.line,
+            format!("a soft contradiction{} has been open for over {days} days", with(flag)),
+        );
     }
     if let Some(flag) = soft.get(most as usize) {
         findings.add(&CONTRADICTION_LINGERING, flag.line, format!("more than {most} soft contradictions are open"));
@@ -66,7 +82,11 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
     match bundle.store.read(&file).and_then(|bytes| Sidecar::parse(&files::decode(bytes)?)) {
         Ok(sidecar) => {
             for claim in okf_evidence::detached(page, &sidecar) {
-                findings.add(&CLAIM_DETACHED, 1, format!("a pinned sentence is no longer in the page: {}", text::shorten(&claim.statement, 100)));
+                findings.add(
+                    &CLAIM_DETACHED,
+                    1,
+                    format!("a pinned sentence is no longer in the page: {}", text::shorten(&claim.statement, 100)),
+                );
             }
         }
         Err(error) => _ = findings.add(&SIDECAR_INVALID, 1, format!("{file}: {error:#}")),
@@ -74,7 +94,8 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
 }
 
 pub(super) fn merge_markers(page: &Page, findings: &mut Findings) {
-    let starts = memchr::memmem::find_iter(page.text.as_bytes(), "<<<<<<< ").filter(|at| *at == 0 || page.text.as_bytes()[at - 1] == b'\n');
+    let starts = memchr::memmem::find_iter(page.text.as_bytes(), "<<<<<<< ")
+        .filter(|at| *at == 0 || page.text.as_bytes()[at - 1] == b'\n');
     for at in starts.filter(|at| !page.body().hidden.contains(*at)) {
         findings.add(&MERGE_MARKER, page.line_of(at), "an unfinished merge");
     }
@@ -96,9 +117,15 @@ pub(super) fn log(page: &Page, findings: &mut Findings) {
         match title.get(..10).filter(|day| day.contains('-') && parse_instant(day).is_ok()) {
             // Logs with `## [day] operation | title` are appended to, and so run oldest first.
             Some(_) if heading.text.starts_with('[') => {}
-            Some(day) if last_day.replace(day).is_some_and(|above| above < day) => _ = findings.add(&LOG_ORDER, line, format!("{day} stands below an older day")),
+            Some(day) if last_day.replace(day).is_some_and(|above| above < day) => {
+                _ = findings.add(&LOG_ORDER, line, format!("{day} stands below an older day"))
+            }
             None if title.contains(|c: char| c.is_ascii_digit()) => {
-                findings.add(&LOG_STRUCTURE, line, format!("the heading `{}` is not a date in the form YYYY-MM-DD", heading.text));
+                findings.add(
+                    &LOG_STRUCTURE,
+                    line,
+                    format!("the heading `{}` is not a date in the form YYYY-MM-DD", heading.text),
+                );
             }
             _ => {}
         }

@@ -33,7 +33,8 @@ pub(crate) struct Facts {
 impl Lint<'_> {
     /// The findings in the files that `covers` accepts. Without `whole`, other pages are read only as links need them.
     pub fn run(&self, covers: &(dyn Fn(&str) -> bool + Sync), whole: bool) -> Vec<Finding> {
-        let mut tally = (whole && whole::RULES.iter().any(|rule| self.settings.wants(rule))).then(|| whole::Tally::new(self.bundle));
+        let mut tally = (whole && whole::RULES.iter().any(|rule| self.settings.wants(rule)))
+            .then(|| whole::Tally::new(self.bundle));
         let pages: Vec<&str> = self.bundle.pages().into_iter().filter(|file| tally.is_some() || covers(file)).collect();
         let has_sidecars = self.bundle.store.has(okf_bundle::sidecar::FOLDER);
         let mut findings = Vec::new();
@@ -46,22 +47,37 @@ impl Lint<'_> {
                 }
             }
         }
-        findings.extend(tally.map_or(Vec::new(), whole::Tally::findings).into_iter().filter(|finding| covers(&finding.file)));
+        findings.extend(
+            tally.map_or(Vec::new(), whole::Tally::findings).into_iter().filter(|finding| covers(&finding.file)),
+        );
         self.settings.grade(findings)
     }
 
     fn page(&self, file: &str, is_covered: bool, has_sidecars: bool) -> (Vec<Finding>, Facts) {
         let (page, mut findings) = (self.bundle.read(file), Findings::of(file));
-        let mut facts = Facts { title_key: text::name_key(page.front.text_of("title").unwrap_or_default()), is_deprecated: page.is_deprecated(), ..Facts::default() };
+        let mut facts = Facts {
+            title_key: text::name_key(page.front.text_of("title").unwrap_or_default()),
+            is_deprecated: page.is_deprecated(),
+            ..Facts::default()
+        };
         for (link, target) in self.bundle.links(file, &page) {
-            facts.targets.extend(if paths::is_index(file) { target.position } else { graph::vouched_for(file, &target) });
+            facts.targets.extend(if paths::is_index(file) {
+                target.position
+            } else {
+                graph::vouched_for(file, &target)
+            });
             facts.links_by_name |= link.by_name;
             if is_covered && target.state.is_broken() {
                 let line = page.line_of(link.span.start);
-                let (rule, what) = if target.state == State::Missing { (&LINK_MISSING, "nothing is at") } else { (&ANCHOR_MISSING, "no heading or id fits") };
+                let (rule, what) = if target.state == State::Missing {
+                    (&LINK_MISSING, "nothing is at")
+                } else {
+                    (&ANCHOR_MISSING, "no heading or id fits")
+                };
                 let finding = findings.add(rule, line, format!("{what} `{}`", link.href));
                 finding.href = Some(link.href.clone());
-                let likely = (target.state == State::Missing).then(|| self.bundle.likely_target(&target.file)).flatten();
+                let likely =
+                    (target.state == State::Missing).then(|| self.bundle.likely_target(&target.file)).flatten();
                 finding.hint = likely.map(|likely| format!("did you mean /{likely}?"));
             }
         }

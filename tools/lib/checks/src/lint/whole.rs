@@ -51,15 +51,29 @@ impl<'a> Tally<'a> {
             let name = text::fold_case(paths::name(file));
             let names = [
                 Some((text::fold_case(file), "differs only in case or accents from")),
-                Some((format!("\0{name}\0{}", if self.links_by_name { "" } else { title }), "has the same name as")).filter(|_| name != "readme.md"),
+                Some((format!("\0{name}\0{}", if self.links_by_name { "" } else { title }), "has the same name as"))
+                    .filter(|_| name != "readme.md"),
                 (!title.is_empty()).then(|| (format!("{folder}\0{title}"), "has the same title as")),
             ];
-            let twins: Vec<_> = names.into_iter().flatten().map(|(key, how)| (*first_with_name.entry(key).or_insert(file), how)).collect();
-            findings.extend(twins.iter().find(|(first, _)| *first != file).map(|(first, how)| NAME_COLLISION.at(file, 1, format!("it {how} {first}"))));
+            let twins: Vec<_> = names
+                .into_iter()
+                .flatten()
+                .map(|(key, how)| (*first_with_name.entry(key).or_insert(file), how))
+                .collect();
+            findings.extend(
+                twins
+                    .iter()
+                    .find(|(first, _)| *first != file)
+                    .map(|(first, how)| NAME_COLLISION.at(file, 1, format!("it {how} {first}"))),
+            );
         }
         let has = |file: &str| self.bundle.store.has(file);
-        let orphans = sidecar::pages_with_sidecars(&self.bundle.root).into_iter().filter(|page| !has(page) && has(&sidecar::file_of(page)));
-        findings.extend(orphans.map(|page| SIDECAR_ORPHAN.at(&sidecar::file_of(&page), 1, format!("there is no page {page}"))));
+        let orphans = sidecar::pages_with_sidecars(&self.bundle.root)
+            .into_iter()
+            .filter(|page| !has(page) && has(&sidecar::file_of(page)));
+        findings.extend(
+            orphans.map(|page| SIDECAR_ORPHAN.at(&sidecar::file_of(&page), 1, format!("there is no page {page}"))),
+        );
         findings
     }
 }

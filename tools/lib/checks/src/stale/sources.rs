@@ -35,21 +35,40 @@ impl Provenance<'_> {
         let pinned = self.claims(page, findings);
         let read_at = page.updated().max(page.last_verified(Trust::MachineConfirmed));
         let mut cited = Vec::new();
-        for (source, resource) in page.sources().filter_map(|source| source.resource.map(|resource| (source, resource))) {
+        for (source, resource) in page.sources().filter_map(|source| source.resource.map(|resource| (source, resource)))
+        {
             let line = || page.line_of_value("sources", resource);
             let target = match resource.strip_prefix("[[").and_then(|it| it.strip_suffix("]]")) {
-                Some(_) => self.bundle.links(file, page).find(|(link, _)| link.by_name && resource[2..].starts_with(&link.href)).map(|it| it.1),
+                Some(_) => self
+                    .bundle
+                    .links(file, page)
+                    .find(|(link, _)| link.by_name && resource[2..].starts_with(&link.href))
+                    .map(|it| it.1),
                 None => self.bundle.field(file, resource),
             };
-            let target = target.filter(|it| matches!(it.state, LinkState::Ok | LinkState::Outside | LinkState::MissingAnchor) && it.file != file);
-            cited.extend(target.as_ref().filter(|it| it.position.is_some() && paths::is_concept(&it.file)).map(|it| (it.file.clone(), line())));
+            let target = target.filter(|it| {
+                matches!(it.state, LinkState::Ok | LinkState::Outside | LinkState::MissingAnchor) && it.file != file
+            });
+            cited.extend(
+                target
+                    .as_ref()
+                    .filter(|it| it.position.is_some() && paths::is_concept(&it.file))
+                    .map(|it| (it.file.clone(), line())),
+            );
             // Where claims are pinned to a source, they know better than any date.
             let path = target.map(|target| root.path(&target.file)).filter(|path| !pinned.contains(path));
             let modified = source.entry.text_of("last_modified").and_then(|at| parse_instant(at).ok());
-            let hash = source.entry.text_of("hash").map(|it| it.trim_start_matches("sha256:")).filter(|it| it.len() == 64);
+            let hash =
+                source.entry.text_of("hash").map(|it| it.trim_start_matches("sha256:")).filter(|it| it.len() == 64);
             let reason = match (modified.zip(read_at), path) {
-                (Some((modified, read_at)), _) if modified > read_at => Some(format!("was modified on {}, after the page", day(modified))),
-                (_, Some(path)) if let Some(hash) = hash => root.read_named(&path, limits::PAGE).ok().filter(|bytes| files::sha256(bytes) != hash).map(|_| "no longer has its recorded hash".to_owned()),
+                (Some((modified, read_at)), _) if modified > read_at => {
+                    Some(format!("was modified on {}, after the page", day(modified)))
+                }
+                (_, Some(path)) if let Some(hash) = hash => root
+                    .read_named(&path, limits::PAGE)
+                    .ok()
+                    .filter(|bytes| files::sha256(bytes) != hash)
+                    .map(|_| "no longer has its recorded hash".to_owned()),
                 (_, Some(path)) => self.newer_in_git(&path, &root.path(file), read_at),
                 _ => None,
             };
@@ -72,25 +91,37 @@ impl Provenance<'_> {
             }
         }
         for (resource, (line, count)) in changed {
-            findings.add(&SOURCE_CHANGED, line, format!("the evidence for {} has changed or gone in {resource}", text::count(count, "claim")));
+            findings.add(
+                &SOURCE_CHANGED,
+                line,
+                format!("the evidence for {} has changed or gone in {resource}", text::count(count, "claim")),
+            );
         }
         pinned
     }
 
     fn newer_in_git(&self, source: &PathBuf, page: &PathBuf, read_at: Option<Timestamp>) -> Option<String> {
-        let ages = self.ages.get_or_init(|| Git::around(&self.bundle.root).ok().and_then(|git| ages(&git).map_err(note).ok()).unwrap_or_default());
+        let ages = self.ages.get_or_init(|| {
+            Git::around(&self.bundle.root).ok().and_then(|git| ages(&git).map_err(note).ok()).unwrap_or_default()
+        });
         match (ages.get(source)?, ages.get(page)?.0) {
             ((age, _), page_age) if *age >= page_age => None,
-            ((_, Some(at)), _) => read_at.is_none_or(|read_at| read_at < *at).then(|| format!("was changed on {}, in a later commit than the page", day(*at))),
+            ((_, Some(at)), _) => read_at
+                .is_none_or(|read_at| read_at < *at)
+                .then(|| format!("was changed on {}, in a later commit than the page", day(*at))),
             _ => Some("has uncommitted changes".to_owned()),
         }
     }
 }
 
 fn ages(git: &Git) -> anyhow::Result<FxHashMap<PathBuf, (usize, Option<Timestamp>)>> {
-    let mut ages: FxHashMap<_, _> = git.changed_since("HEAD")?.into_iter().map(|path| (git.top.join(path), (0, None))).collect();
+    let mut ages: FxHashMap<_, _> =
+        git.changed_since("HEAD")?.into_iter().map(|path| (git.top.join(path), (0, None))).collect();
     for (index, commit) in git.log(&[])?.into_iter().enumerate() {
-        commit.changes.iter().for_each(|change| _ = ages.entry(git.top.join(&change.path)).or_insert((index + 1, Some(commit.at))));
+        commit
+            .changes
+            .iter()
+            .for_each(|change| _ = ages.entry(git.top.join(&change.path)).or_insert((index + 1, Some(commit.at))));
     }
     Ok(ages)
 }

@@ -13,11 +13,39 @@ use crate::rules::{CHANGELOG_DRIFT, RELIES_ON_DEPRECATED, RETIRED_TERM};
 
 /// Words by which a sentence says that it speaks of the past.
 const PAST: &[&str] = &[
-    "retire", "deprecat", "decommission", "replace", "replacing", "supersed", "sunset", "discontinu", "obsolete", "legacy", "former", "previous",
-    "no longer", "used to", "shut down", "phased out", "removed", "migrated", "moved from", "moved off", "switched from", "instead of", "historical",
-    "dropped", "is gone", "predecessor", "successor", "end of life", "turned off", "switched off",
+    "retire",
+    "deprecat",
+    "decommission",
+    "replace",
+    "replacing",
+    "supersed",
+    "sunset",
+    "discontinu",
+    "obsolete",
+    "legacy",
+    "former",
+    "previous",
+    "no longer",
+    "used to",
+    "shut down",
+    "phased out",
+    "removed",
+    "migrated",
+    "moved from",
+    "moved off",
+    "switched from",
+    "instead of",
+    "historical",
+    "dropped",
+    "is gone",
+    "predecessor",
+    "successor",
+    "end of life",
+    "turned off",
+    "switched off",
 ];
-const CHANGELOG_HEADINGS: &[&str] = &["changelog", "change log", "changes", "history", "release notes", "updates", "log", "timeline", "whats new"];
+const CHANGELOG_HEADINGS: &[&str] =
+    &["changelog", "change log", "changes", "history", "release notes", "updates", "log", "timeline", "whats new"];
 
 pub(super) struct Retired<'a> {
     stale: &'a Stale<'a>,
@@ -31,13 +59,33 @@ impl<'a> Retired<'a> {
         let bundle = stale.bundle;
         let pages = parallel::map(bundle.concepts(), |file| {
             let page = bundle.read(file);
-            (file, page.is_deprecated(), [page.aliases(), vec![page.title(file).to_owned()]].concat())
+            // A page that only lost its source says nothing of whether its subject is gone.
+            let is_withdrawn = page.is_deprecated()
+                && (page.records_source() || (page.is_drafted() && page.sources().next().is_none()));
+            (
+                file,
+                page.is_deprecated(),
+                if is_withdrawn { Vec::new() } else { [page.aliases(), vec![page.title(file).to_owned()]].concat() },
+            )
         });
         let deprecated: FxHashSet<&str> = pages.iter().filter(|page| page.1).map(|page| page.0).collect();
-        let live: FxHashSet<String> = pages.iter().filter(|page| !page.1 && !deprecated.is_empty()).flat_map(|page| &page.2).map(|it| text::name_key(it)).collect();
+        let live: FxHashSet<String> = pages
+            .iter()
+            .filter(|page| !page.1 && !deprecated.is_empty())
+            .flat_map(|page| &page.2)
+            .map(|it| text::name_key(it))
+            .collect();
         let mut names = FxHashMap::<String, Vec<String>>::default();
-        for name in pages.into_iter().filter(|page| page.1).flat_map(|page| page.2).filter(|name| !live.contains(&text::name_key(name))) {
-            names.entry(text::words(&name).next().map(|it| it.1.to_lowercase()).unwrap_or_default()).or_default().push(name.clone());
+        for name in pages
+            .into_iter()
+            .filter(|page| page.1)
+            .flat_map(|page| page.2)
+            .filter(|name| !live.contains(&text::name_key(name)))
+        {
+            names
+                .entry(text::words(&name).next().map(|it| it.1.to_lowercase()).unwrap_or_default())
+                .or_default()
+                .push(name.clone());
         }
         Retired { stale, deprecated, names }
     }
@@ -46,23 +94,39 @@ impl<'a> Retired<'a> {
         let file = findings.file;
         let listed: Vec<&String> = self.stale.settings.above(file).flat_map(|layer| &layer.config.retired).collect();
         let stem = paths::name(paths::id(file));
-        let is_record = starts_with_date(stem) || is_changelog(stem) || page.concept_type().is_some_and(is_changelog) || page.is_deprecated();
+        let is_record = starts_with_date(stem)
+            || is_changelog(stem)
+            || page.concept_type().is_some_and(is_changelog)
+            || page.is_deprecated()
+            || page.records_source();
         let past_sections = past_sections(page);
         if is_record || (listed.is_empty() && self.deprecated.is_empty() && past_sections.is_empty()) {
             return;
         }
-        let is_entry = |it: &Statement| past_sections.iter().any(|section| section.contains(&it.span.start)) || starts_with_date(&page.text[it.block.span.clone()]);
+        let is_entry = |it: &Statement| {
+            past_sections.iter().any(|section| section.contains(&it.span.start))
+                || starts_with_date(&page.text[it.block.span.clone()])
+        };
         let (entries, mut live): (Vec<Statement>, Vec<Statement>) = page.statements().into_iter().partition(is_entry);
         live.retain(|statement| !says_past(&statement.text));
         let replaced: Vec<String> = entries.iter().filter_map(|entry| replaced_thing(&entry.text)).collect();
         for statement in &live {
             let line = page.line_of(statement.span.start);
-            let named = text::words(&statement.text).filter_map(|(_, word)| self.names.get(&word.to_lowercase())).flatten();
+            let named =
+                text::words(&statement.text).filter_map(|(_, word)| self.names.get(&word.to_lowercase())).flatten();
             if let Some(term) = listed.iter().copied().chain(named).find(|term| mentions(&statement.text, term)) {
-                findings.add(&RETIRED_TERM, line, format!("{term} is retired, but: {}", text::shorten(&statement.text, 100)));
+                findings.add(
+                    &RETIRED_TERM,
+                    line,
+                    format!("{term} is retired, but: {}", text::shorten(&statement.text, 100)),
+                );
             }
             if let Some(thing) = replaced.iter().find(|thing| mentions(&statement.text, thing)) {
-                findings.add(&CHANGELOG_DRIFT, line, format!("the changelog says that {thing} is gone, but: {}", text::shorten(&statement.text, 100)));
+                findings.add(
+                    &CHANGELOG_DRIFT,
+                    line,
+                    format!("the changelog says that {thing} is gone, but: {}", text::shorten(&statement.text, 100)),
+                );
             }
         }
         if !self.deprecated.is_empty() && !paths::leaves(file) {
@@ -75,10 +139,16 @@ impl<'a> Retired<'a> {
         for (link, target) in self.stale.bundle.links(findings.file, page) {
             let is_reliance = match link.syntax {
                 Syntax::Field => matches!(link.text.as_str(), "sources" | "computation" | "executor" | "attester"),
-                _ => live.get(live.partition_point(|it| it.span.end <= link.span.start)).is_some_and(|it| it.span.start <= link.span.start),
+                _ => live
+                    .get(live.partition_point(|it| it.span.end <= link.span.start))
+                    .is_some_and(|it| it.span.start <= link.span.start),
             };
             if is_reliance && self.deprecated.contains(target.file.as_str()) && told.insert(target.file.clone()) {
-                findings.add(&RELIES_ON_DEPRECATED, page.line_of(link.span.start), format!("it relies on {}, which is deprecated", target.file));
+                findings.add(
+                    &RELIES_ON_DEPRECATED,
+                    page.line_of(link.span.start),
+                    format!("it relies on {}, which is deprecated", target.file),
+                );
             }
         }
     }
@@ -91,61 +161,95 @@ fn says_past(sentence: &str) -> bool {
 
 fn is_changelog(name: &str) -> bool {
     let words = text::name_key(name).replace('-', " ");
-    let bare = ["recent ", "latest ", "revision ", "version ", "update ", "change "].iter().find_map(|it| words.strip_prefix(it)).unwrap_or(&words);
+    let bare = ["recent ", "latest ", "revision ", "version ", "update ", "change "]
+        .iter()
+        .find_map(|it| words.strip_prefix(it))
+        .unwrap_or(&words);
     CHANGELOG_HEADINGS.contains(&bare) || words.contains("changelog")
 }
 
 /// Whether a text opens with `2026-05`, `May 2026` or `5 May 2026`, markup aside.
 fn starts_with_date(text: &str) -> bool {
     let first: Vec<&str> = text::words(&text[..text.floor_char_boundary(40)]).take(3).map(|it| it.1).collect();
-    let is_number = |word: &str, digits: Range<usize>| digits.contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit());
+    let is_number =
+        |word: &str, digits: Range<usize>| digits.contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit());
     match first.as_slice() {
         [year, month, ..] if is_number(year, 4..5) && is_number(month, 2..3) => true,
-        [first, rest @ ..] => (text::is_month(first) || is_number(first, 1..3)) && text::words(text).take(2).any(|it| text::is_month(it.1)) && rest.iter().any(|it| is_number(it, 4..5)),
+        [first, rest @ ..] => {
+            (text::is_month(first) || is_number(first, 1..3))
+                && text::words(text).take(2).any(|it| text::is_month(it.1))
+                && rest.iter().any(|it| is_number(it, 4..5))
+        }
         [] => false,
     }
 }
 
 fn past_sections(page: &Page) -> Vec<Range<usize>> {
     let headings = page.body().headings.iter().enumerate();
-    headings.filter(|(_, it)| is_changelog(&it.text) || starts_with_date(&it.text)).map(|(at, _)| page.body().section(at, page.text.len())).collect()
+    headings
+        .filter(|(_, it)| is_changelog(&it.text) || starts_with_date(&it.text))
+        .map(|(at, _)| page.body().section(at, page.text.len()))
+        .collect()
 }
 
 /// Whether a term stands in a sentence as whole words. One word with a capital is a name, so `Ghost` is not `ghost`.
 fn mentions(sentence: &str, term: &str) -> bool {
     let is_whole = |sentence: &str, term: &str| {
         let joins = |c: char| text::is_word_char(c) && !text::is_unspaced(c);
-        sentence.match_indices(term).any(|(at, _)| !sentence[..at].ends_with(joins) && !sentence[at + term.len()..].starts_with(joins))
+        sentence
+            .match_indices(term)
+            .any(|(at, _)| !sentence[..at].ends_with(joins) && !sentence[at + term.len()..].starts_with(joins))
     };
-    if term.contains(' ') || !term.contains(char::is_uppercase) { is_whole(&sentence.to_lowercase(), &term.to_lowercase()) } else { is_whole(sentence, term) }
+    if term.contains(' ') || !term.contains(char::is_uppercase) {
+        is_whole(&sentence.to_lowercase(), &term.to_lowercase())
+    } else {
+        is_whole(sentence, term)
+    }
 }
 
 /// What a changelog entry says is gone: the X of `replaced X with Y`, `moved from X to Y` or `X was retired`.
 fn replaced_thing(entry: &str) -> Option<String> {
     const GONE: [&str; 7] = ["replaced", "retired", "removed", "dropped", "decommissioned", "superseded", "deprecated"];
     const MOVED: [&str; 5] = ["migrated", "moved", "switched", "migration", "changed"];
-    const ENDS: [&str; 14] = ["with", "by", "to", "for", "in", "on", "as", "and", "from", "after", "because", "at", "-", "—"];
+    const ENDS: [&str; 14] =
+        ["with", "by", "to", "for", "in", "on", "as", "and", "from", "after", "because", "at", "-", "—"];
     const FILLERS: [&str; 11] = ["the", "a", "an", "our", "old", "was", "were", "is", "are", "has", "been"];
     let words: Vec<&str> = entry.split(' ').collect();
     let bare = |word: &str| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-' && c != '—').to_lowercase();
     let find = |among: &[&str], from: usize| (from..words.len()).find(|at| among.contains(&bare(words[*at]).as_str()));
     let closes = |word: &&str| word.ends_with([':', ',', ';', '.', ')']);
     let forward = |from: usize| {
-        let run = words[from..].iter().take_while(|word| !ENDS.contains(&bare(word).as_str())).copied().collect::<Vec<_>>();
+        let run =
+            words[from..].iter().take_while(|word| !ENDS.contains(&bare(word).as_str())).copied().collect::<Vec<_>>();
         run[..run.iter().position(closes).map_or(run.len(), |at| at + 1)].to_vec()
     };
     let backward = |end: usize| {
-        let start = words[..end].iter().rposition(|word| closes(word) || ENDS.contains(&bare(word).as_str()) || starts_with_date(word));
+        let start = words[..end]
+            .iter()
+            .rposition(|word| closes(word) || ENDS.contains(&bare(word).as_str()) || starts_with_date(word));
         words[start.map_or(0, |at| at + 1)..end].to_vec()
     };
-    let phrase = match (find(&GONE, 0), find(&["replaces", "supersedes"], 0), find(&MOVED, 0).and_then(|at| find(&["from", "off"], at))) {
+    let phrase = match (
+        find(&GONE, 0),
+        find(&["replaces", "supersedes"], 0),
+        find(&MOVED, 0).and_then(|at| find(&["from", "off"], at)),
+    ) {
         (Some(at), ..) if forward(at + 1).is_empty() || closes(&words[at]) => backward(at),
         (Some(at), ..) | (_, Some(at), _) | (_, _, Some(at)) => forward(at + 1),
         _ => return None,
     };
-    let kept: Vec<&str> = phrase.iter().filter(|word| !FILLERS.contains(&bare(word).as_str())).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())).collect();
+    let kept: Vec<&str> = phrase
+        .iter()
+        .filter(|word| !FILLERS.contains(&bare(word).as_str()))
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
+        .collect();
     // In `the Redis cache` it is the name that other sentences will use.
-    let names: Vec<&str> = kept.iter().copied().skip_while(|it| !it.contains(char::is_uppercase)).take_while(|it| it.contains(|c: char| c.is_uppercase() || c.is_ascii_digit())).collect();
+    let names: Vec<&str> = kept
+        .iter()
+        .copied()
+        .skip_while(|it| !it.contains(char::is_uppercase))
+        .take_while(|it| it.contains(|c: char| c.is_uppercase() || c.is_ascii_digit()))
+        .collect();
     let thing = if names.is_empty() { kept } else { names };
     Some(thing.join(" ")).filter(|it| thing.len() <= 4 && it.contains(char::is_alphabetic))
 }

@@ -35,7 +35,9 @@ pub fn add(page: &str, key: &str, item: impl Into<Node>) -> Result<String> {
     let is_same = |it: &Node| *it == item || (it.text().is_some() && it.text() == item.text());
     match front.get(key) {
         // `tags: a, b` is a list of two to every reader, and must not become one tag.
-        Some(words @ Node::Text(_)) if matches!(key, "tags" | "aliases") => add(&set(page, key, Node::texts(words.words()))?, key, item),
+        Some(words @ Node::Text(_)) if matches!(key, "tags" | "aliases") => {
+            add(&set(page, key, Node::texts(words.words()))?, key, item)
+        }
         _ if front.list(key).iter().any(is_same) => Ok(page.to_owned()),
         _ => edit(page, &[Step::Key(key), Step::End], Some(&item)),
     }
@@ -66,7 +68,8 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
     let (yaml, newline) = (page.front_text(), page.newline());
     let is_right = |yaml: &String| yaml::parse_mapping(yaml).is_ok_and(|found| is_same(&found, &wanted));
     // Failing the finest cut, the whole top-level value is written again; and a `{flow}` document, all of it.
-    let mut attempts = [path.len(), 1].into_iter().filter_map(|depth| surgery::rewrite(yaml, &path[..depth], &wanted, newline));
+    let mut attempts =
+        [path.len(), 1].into_iter().filter_map(|depth| surgery::rewrite(yaml, &path[..depth], &wanted, newline));
     let whole = || yaml.trim_start().starts_with('{').then(|| text::with_newline(&render::document(&wanted), newline));
     let Some(yaml) = attempts.find(is_right).or_else(|| whole().filter(is_right)) else {
         bail!("cannot make this edit without changing other keys (does a YAML anchor tie them together?)");
@@ -108,7 +111,8 @@ fn is_same(a: &Node, b: &Node) -> bool {
     match (a, b) {
         _ if a == b => true,
         (Node::Map(x), Node::Map(y)) => {
-            let sorted = |entries: &'_ [(String, Node)]| entries.iter().cloned().collect::<std::collections::BTreeMap<_, _>>();
+            let sorted =
+                |entries: &'_ [(String, Node)]| entries.iter().cloned().collect::<std::collections::BTreeMap<_, _>>();
             let (x, y) = (sorted(x), sorted(y));
             x.keys().eq(y.keys()) && x.values().zip(y.values()).all(|(a, b)| is_same(a, b))
         }

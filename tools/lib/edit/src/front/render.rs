@@ -8,15 +8,20 @@ const WIDEST: usize = 100;
 /// A text in double quotes.
 pub fn quoted(text: &str) -> String {
     let json = serde_json::Value::from(text).to_string();
-    let is_unprintable = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_unprintable =
+        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     json.chars().map(|c| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
 }
 
 /// A text, in quotes unless it is safe without, within brackets or outside them.
 pub fn scalar(text: &str, in_brackets: bool) -> String {
     const KEYWORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let is_safe = (text.starts_with(|c: char| c.is_alphabetic() || c == '/') || text.starts_with("./") || text.starts_with("../"))
-        && text.chars().all(|c| c.is_alphanumeric() || " -_./:@()+'’".contains(c) || (!in_brackets && ",?!;%=&\"".contains(c)))
+    let is_safe = (text.starts_with(|c: char| c.is_alphabetic() || c == '/')
+        || text.starts_with("./")
+        || text.starts_with("../"))
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || " -_./:@()+'’".contains(c) || (!in_brackets && ",?!;%=&\"".contains(c)))
         && !text.ends_with([' ', ':'])
         && !text.contains(": ")
         && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
@@ -32,7 +37,8 @@ pub fn flow(node: &Node) -> String {
         Node::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Node::Map(entries) if entries.is_empty() => "{}".into(),
         Node::Map(entries) => {
-            let entries: Vec<String> = entries.iter().map(|(key, value)| format!("{}: {}", scalar(key, true), flow(value))).collect();
+            let entries: Vec<String> =
+                entries.iter().map(|(key, value)| format!("{}: {}", scalar(key, true), flow(value))).collect();
             format!("{{ {} }}", entries.join(", "))
         }
     }
@@ -46,7 +52,9 @@ pub fn value(node: &Node, indent: usize) -> String {
         Node::List(items) if line.len() > WIDEST || items.iter().any(|it| !it.entries().is_empty()) => {
             items.iter().fold("\n".to_owned(), |lines, it| lines + &margin + &item(it, indent + 2))
         }
-        Node::Map(entries) if line.len() > WIDEST => entries.iter().fold("\n".to_owned(), |lines, (key, it)| lines + &margin + &entry(key, it, indent + 2)),
+        Node::Map(entries) if line.len() > WIDEST => {
+            entries.iter().fold("\n".to_owned(), |lines, (key, it)| lines + &margin + &entry(key, it, indent + 2))
+        }
         _ => format!(" {line}\n"),
     }
 }
@@ -68,6 +76,10 @@ pub fn document(front: &Node) -> String {
 
 /// A new page.
 pub fn page<'a>(front: impl IntoIterator<Item = (&'a str, Node)>, body: &str) -> String {
-    let yaml: String = front.into_iter().filter(|(_, node)| !node.items().is_empty()).map(|(key, node)| entry(key, &node, 0)).collect();
+    let yaml: String = front
+        .into_iter()
+        .filter(|(_, node)| !node.items().is_empty())
+        .map(|(key, node)| entry(key, &node, 0))
+        .collect();
     format!("---\n{yaml}---\n{}{body}", if body.is_empty() { "" } else { "\n" })
 }

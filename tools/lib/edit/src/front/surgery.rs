@@ -37,8 +37,13 @@ fn entries(yaml: &str, span: Range<usize>) -> Option<Vec<Entry<'_>>> {
         let content = line.trim_start_matches([' ', '\t']);
         let (start, end) = (at + line.len() - content.len(), at + line.len());
         let (here, is_anchor) = (column(yaml, start), content.starts_with('&') && !content.trim().contains(' '));
-        let in_block_text = entries.last().is_some_and(|it| yaml[it.value.clone()].trim_start().starts_with(['|', '>'])) && Some(here) > indent;
-        if content.trim().is_empty() || (content.starts_with('#') && !in_block_text) || (is_anchor && entries.is_empty()) {
+        let in_block_text =
+            entries.last().is_some_and(|it| yaml[it.value.clone()].trim_start().starts_with(['|', '>']))
+                && Some(here) > indent;
+        if content.trim().is_empty()
+            || (content.starts_with('#') && !in_block_text)
+            || (is_anchor && entries.is_empty())
+        {
             continue;
         }
         let is_sibling = here == *indent.get_or_insert(here) && !content.starts_with(['[', '{']);
@@ -68,7 +73,9 @@ fn edits(yaml: &str, span: Range<usize>, path: &[Step], wanted: &Node) -> Option
     };
     let (entry, new) = match *step {
         Step::End => return append(render::item(wanted.items().last()?, indent)),
-        Step::Index(at) if wanted.items().len() < entries.len() => return Some(vec![(lines(entries.get(at)?), String::new())]),
+        Step::Index(at) if wanted.items().len() < entries.len() => {
+            return Some(vec![(lines(entries.get(at)?), String::new())]);
+        }
         Step::Index(at) => (entries.get(at)?, wanted.items().get(at)?),
         Step::Key(key) => {
             let mut same_key = entries.iter().filter(|entry| entry.key == Some(key));
@@ -83,7 +90,8 @@ fn edits(yaml: &str, span: Range<usize>, path: &[Step], wanted: &Node) -> Option
     };
     let within = || if rest == [Step::End] { append_in_brackets(yaml, entry.value.clone(), new) } else { None };
     within().or_else(|| edits(yaml, entry.value.clone(), rest, new)).or_else(|| {
-        let rendered = if entry.key.is_some() { render::value(new, indent) } else { render::item(new, indent).split_off(1) };
+        let rendered =
+            if entry.key.is_some() { render::value(new, indent) } else { render::item(new, indent).split_off(1) };
         let (first, others) = rendered.split_once('\n')?;
         Some(vec![(entry.value.clone(), format!("{first}{}\n{others}", trailing_comment(&yaml[entry.value.clone()])))])
     })
@@ -93,7 +101,9 @@ fn edits(yaml: &str, span: Range<usize>, path: &[Step], wanted: &Node) -> Option
 fn trailing_comment(value: &str) -> &str {
     let line = value.lines().next().unwrap_or_default();
     let parse = |value: &str| yaml::parse_mapping(&format!("key:{value}")).ok();
-    let is_comment = |at: &usize| matches!(line[..*at].trim(), "[" | "{") || parse(&line[..*at]).is_some_and(|it| Some(it) == parse(line));
+    let is_comment = |at: &usize| {
+        matches!(line[..*at].trim(), "[" | "{") || parse(&line[..*at]).is_some_and(|it| Some(it) == parse(line))
+    };
     let start = line.match_indices(" #").take(20).map(|(at, _)| at).find(is_comment);
     start.map_or("", |start| &line[line[..start].trim_end().len()..])
 }
@@ -107,10 +117,17 @@ fn append_in_brackets(yaml: &str, value: Range<usize>, list: &Node) -> Option<Ve
     let last_line = before.rsplit('\n').next()?;
     if let Some((code, _)) = last_line.split_once(" #").filter(|it| !it.1.contains(['"', '\''])) {
         // The new item goes on a line of its own, so that the comment stays with the item that it is about.
-        let (end, line_end) = (value.start + before.len() - last_line.len() + code.trim_end().len(), value.start + before.len());
+        let (end, line_end) =
+            (value.start + before.len() - last_line.len() + code.trim_end().len(), value.start + before.len());
         let comma = if code.trim_end().ends_with([',', '[']) || code.trim().is_empty() { "" } else { "," };
         return Some(vec![(end..end, comma.into()), (line_end..line_end, format!("\n  {item}"))]);
     }
-    let separator = if before.ends_with('[') { "" } else if before.ends_with(',') { " " } else { ", " };
+    let separator = if before.ends_with('[') {
+        ""
+    } else if before.ends_with(',') {
+        " "
+    } else {
+        ", "
+    };
     Some(vec![(value.start + before.len()..value.start + before.len(), format!("{separator}{item}"))])
 }

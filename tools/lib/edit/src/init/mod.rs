@@ -28,7 +28,9 @@ pub fn init(dir: &Path) -> Result<Vec<PathBuf>> {
         made.create(&dir.join("wiki/index.md"), include_str!("index.md"), 0o666)?;
     }
     let is_ours = |path: &Path, mark: &str| fs::read_to_string(path).is_ok_and(|text| text.contains(mark));
-    let theirs = ["GNUmakefile", "makefile", "Makefile"].iter().any(|name| dir.join(name).exists() && !is_ours(&dir.join(name), "okf-draft"));
+    let theirs = ["GNUmakefile", "makefile", "Makefile"]
+        .iter()
+        .any(|name| dir.join(name).exists() && !is_ours(&dir.join(name), "okf-draft"));
     if made.create(&dir.join(if theirs { "okf.mk" } else { "Makefile" }), MAKEFILE, 0o666)? && theirs {
         note("there is a Makefile already; the wiki's targets are in okf.mk: run `make -f okf.mk ingest`");
     }
@@ -42,10 +44,12 @@ pub fn init(dir: &Path) -> Result<Vec<PathBuf>> {
         git.run(&["init", "--quiet"])?;
     }
     let ask = |arguments: &[&str]| git.run(arguments).map(|answer| answer.trim_end_matches('\n').to_owned());
-    let (hooks, prefix) = (dir.join(ask(&["rev-parse", "--git-path", "hooks"])?), ask(&["rev-parse", "--show-prefix"])?);
+    let (hooks, prefix) =
+        (dir.join(ask(&["rev-parse", "--git-path", "hooks"])?), ask(&["rev-parse", "--show-prefix"])?);
     let hook = HOOK.replace("'wiki'", &format!("'./{}wiki'", prefix.replace('\'', r"'\''")));
     fs::create_dir_all(&hooks)?;
-    let is_taken = hooks.join("pre-commit").symlink_metadata().is_ok() && !is_ours(&hooks.join("pre-commit"), "okf-lint");
+    let is_taken =
+        hooks.join("pre-commit").symlink_metadata().is_ok() && !is_ours(&hooks.join("pre-commit"), "okf-lint");
     let path = hooks.join(if is_taken { "pre-commit.okf" } else { "pre-commit" });
     if made.create(&path, &hook, 0o777)? && is_taken {
         note(format!("there is a commit hook already; call {} from it", path.display()));
@@ -60,7 +64,9 @@ impl Made {
     fn create(&mut self, path: &Path, text: &str, mode: u32) -> Result<bool> {
         match File::options().write(true).create_new(true).mode(mode).open(path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-            file => file.and_then(|mut file| file.write_all(text.as_bytes())).with_context(|| path.display().to_string())?,
+            file => {
+                file.and_then(|mut file| file.write_all(text.as_bytes())).with_context(|| path.display().to_string())?
+            }
         }
         self.0.push(path.to_owned());
         Ok(true)
@@ -73,7 +79,10 @@ impl Made {
         }
         let old = fs::read_to_string(path).with_context(|| path.display().to_string())?;
         if !old.contains("<!-- okf:guide -->") {
-            let added = text::with_newline(&format!("{}\n{guide}", if old.ends_with('\n') { "" } else { "\n" }), text::newline_of(&old));
+            let added = text::with_newline(
+                &format!("{}\n{guide}", if old.ends_with('\n') { "" } else { "\n" }),
+                text::newline_of(&old),
+            );
             File::options().append(true).open(path)?.write_all(added.as_bytes())?;
             self.0.push(path.to_owned());
         }

@@ -42,7 +42,13 @@ pub fn history(part: &Part, since: Option<&str>) -> Result<Vec<Entry>> {
     let root = &part.root;
     let git = Git::around(root).ok();
     let revision = since.filter(|since| parse_instant(since).is_err());
-    let commit = revision.map(|it| git.as_ref().and_then(|git| git.commit(it)).with_context(|| format!("--since {it}: neither a date nor a git revision"))).transpose()?;
+    let commit = revision
+        .map(|it| {
+            git.as_ref()
+                .and_then(|git| git.commit(it))
+                .with_context(|| format!("--since {it}: neither a date nor a git revision"))
+        })
+        .transpose()?;
     let mut start = since.and_then(|since| parse_instant(since).ok());
     let mut entries = git.as_ref().map_or(Ok(Vec::new()), |git| from_git(root, git, commit.as_deref()))?;
     if let Some((git, commit)) = git.as_ref().zip(commit.as_deref()) {
@@ -55,8 +61,14 @@ pub fn history(part: &Part, since: Option<&str>) -> Result<Vec<Entry>> {
         !entry.pages.is_empty() && (commit.is_some() || start.is_none_or(|start| entry.at >= start))
     });
     let known: Vec<Option<String>> = entries.iter().map(|entry| entry.reference.clone()).collect();
-    let is_new = |entry: &Entry| entry.reference.is_none() || (known.is_empty() && since.is_none()) || (git.is_none() && !known.contains(&entry.reference));
-    entries.extend(file::entries(part).into_iter().filter(|entry| is_new(entry) && start.is_none_or(|start| entry.at >= start)));
+    let is_new = |entry: &Entry| {
+        entry.reference.is_none()
+            || (known.is_empty() && since.is_none())
+            || (git.is_none() && !known.contains(&entry.reference))
+    };
+    entries.extend(
+        file::entries(part).into_iter().filter(|entry| is_new(entry) && start.is_none_or(|start| entry.at >= start)),
+    );
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.at));
     Ok(entries)
 }
@@ -75,9 +87,22 @@ fn from_git(root: &Root, git: &Git, after: Option<&str>) -> Result<Vec<Entry>> {
             present_names.insert(change.old_path.clone(), present);
         }
         let all = |status| changes.iter().all(|change| change.status == status);
-        let inferred = [('A', "create"), ('D', "remove"), ('R', "move")].into_iter().find(|it| all(it.0)).map_or("update", |it| it.1);
-        let (op, reference) = (commit.operation.unwrap_or_else(|| inferred.to_owned()), commit.hash.get(..12).map(str::to_owned));
-        entries.push(Entry { root: root.shown.clone(), at: commit.at, by: Some(commit.author), op, message: commit.subject, pages, from: "git", reference });
+        let inferred = [('A', "create"), ('D', "remove"), ('R', "move")]
+            .into_iter()
+            .find(|it| all(it.0))
+            .map_or("update", |it| it.1);
+        let (op, reference) =
+            (commit.operation.unwrap_or_else(|| inferred.to_owned()), commit.hash.get(..12).map(str::to_owned));
+        entries.push(Entry {
+            root: root.shown.clone(),
+            at: commit.at,
+            by: Some(commit.author),
+            op,
+            message: commit.subject,
+            pages,
+            from: "git",
+            reference,
+        });
     }
     Ok(entries)
 }
@@ -87,15 +112,22 @@ fn from_journal(root: &Root) -> Result<Vec<Entry>> {
     for run in journal::runs(root) {
         let manifest = journal::manifest(&run.dir)?;
         let at = parse_instant(&manifest.at).map_err(anyhow::Error::msg)?;
-        entries.extend(manifest.changes.into_iter().enumerate().rev().map(|(index, change)| Entry {
-            root: root.shown.clone(),
-            at,
-            by: Some(change.by).filter(|by| !by.is_empty()),
-            op: change.op,
-            message: change.summary,
-            pages: change.files.iter().filter(|file| paths::is_concept(file) && !paths::leaves(file)).map(|file| paths::id(file).to_owned()).collect(),
-            from: "journal",
-            reference: Some(format!("{}.{index}", run.number)),
+        entries.extend(manifest.changes.into_iter().enumerate().rev().map(|(index, change)| {
+            Entry {
+                root: root.shown.clone(),
+                at,
+                by: Some(change.by).filter(|by| !by.is_empty()),
+                op: change.op,
+                message: change.summary,
+                pages: change
+                    .files
+                    .iter()
+                    .filter(|file| paths::is_concept(file) && !paths::leaves(file))
+                    .map(|file| paths::id(file).to_owned())
+                    .collect(),
+                from: "journal",
+                reference: Some(format!("{}.{index}", run.number)),
+            }
         }));
     }
     Ok(entries)

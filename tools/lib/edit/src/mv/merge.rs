@@ -20,7 +20,11 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
         bail!("{}: {}", root.show(from), error.message);
     }
     let title = duplicate.title(from).to_owned();
-    let heading = if duplicate.body_text().trim_start().starts_with('#') { String::new() } else { escape::heading(2, &title) + "\n\n" };
+    let heading = if duplicate.body_text().trim_start().starts_with('#') {
+        String::new()
+    } else {
+        escape::heading(2, &title) + "\n\n"
+    };
     let joined = Page::plain(format!("{}\n\n{heading}{}", twin.body_text(), duplicate.body_text())).body().anchors();
     let renamed = duplicate.body().anchors().into_iter().rev().zip(joined.into_iter().rev());
     let anchors = renamed.map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new))).collect();
@@ -30,7 +34,9 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
     let twin = Page::parse(relinker.repair(&twin, to, to).with_context(|| root.show(to))?);
     let duplicate = Page::parse(relinker.repair(&duplicate, from, to).with_context(|| root.show(from))?);
     let duplicate = Page::parse(with_labels_apart(&duplicate, &twin)?);
-    let lost = duplicate.description().filter(|it| twin.description().is_some_and(|own| own != *it) && !duplicate.body_text().contains(it));
+    let lost = duplicate
+        .description()
+        .filter(|it| twin.description().is_some_and(|own| own != *it) && !duplicate.body_text().contains(it));
     let description = lost.map_or(String::new(), |it| format!("\n\n{}", escape::line_start(&escape::inline(it))));
     let added = format!("{heading}{}{description}", duplicate.body_text().trim_matches(['\r', '\n']));
     let mut page = region::insert_blocks(&twin.text, region::end_of_prose(&twin, 0..twin.text.len()), &added);
@@ -79,12 +85,15 @@ fn with_fields_of(mut page: String, duplicate: &Page, twin: &Page) -> Result<Str
 /// The duplicate, with new labels for the sources, footnotes and link definitions that mean something else in the twin.
 fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
     let meaning = |page: &Page, label: &str| {
-        let source = page.sources().find(|source| source.id == Some(label)).map(|source| source.resource.unwrap_or_default());
+        let source =
+            page.sources().find(|source| source.id == Some(label)).map(|source| source.resource.unwrap_or_default());
         let footnote = page.body().footnotes.iter().find(|it| it.label.eq_ignore_ascii_case(label));
         source.or(footnote.map(|it| page.text[it.span.clone()].trim())).map(str::to_owned)
     };
     let new_label = |label: &str| {
-        meaning(twin, label).filter(|theirs| Some(theirs) != meaning(duplicate, label).as_ref()).map(|_| cite::free_label(label, &[duplicate, twin]))
+        meaning(twin, label)
+            .filter(|theirs| Some(theirs) != meaning(duplicate, label).as_ref())
+            .map(|_| cite::free_label(label, &[duplicate, twin]))
     };
     let (body, mut edits) = (duplicate.body(), Vec::new());
     let marks = body.markers.iter().filter(|marker| marker.is_footnote);
@@ -92,18 +101,32 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
     for footnote in &body.footnotes {
         let start = footnote.span.start + duplicate.text[footnote.span.clone()].find("[^").unwrap_or(0) + 2;
         match new_label(&footnote.label) {
-            Some(label) if duplicate.text[start..].starts_with(&footnote.label) => edits.push((start..start + footnote.label.len(), label)),
-            _ if twin.body().footnotes.iter().any(|own| own.label == footnote.label) => edits.push((footnote.span.clone(), String::new())),
+            Some(label) if duplicate.text[start..].starts_with(&footnote.label) => {
+                edits.push((start..start + footnote.label.len(), label))
+            }
+            _ if twin.body().footnotes.iter().any(|own| own.label == footnote.label) => {
+                edits.push((footnote.span.clone(), String::new()))
+            }
             _ => {}
         }
     }
-    let clashes = |label: &str, href: &str| twin.body().definitions.iter().any(|own| own.text.eq_ignore_ascii_case(label) && own.href != href);
+    let clashes = |label: &str, href: &str| {
+        twin.body().definitions.iter().any(|own| own.text.eq_ignore_ascii_case(label) && own.href != href)
+    };
     for definition in body.definitions.iter().filter(|it| clashes(&it.text, &it.href)) {
         let label = format!("{} {}", definition.text, &okf_bundle::files::sha256(&definition.href)[..4]);
-        edits.push((definition.span.start..definition.destination.start - usize::from(duplicate.text[..definition.destination.start].ends_with('<')), format!("[{label}]: ")));
+        edits.push((
+            definition.span.start
+                ..definition.destination.start
+                    - usize::from(duplicate.text[..definition.destination.start].ends_with('<')),
+            format!("[{label}]: "),
+        ));
         for link in body.links.iter().filter(|link| link.destination == definition.destination) {
             let written = &duplicate.text[link.span.clone()];
-            edits.push((link.span.start + written.rfind("][").map_or(written.len(), |at| at + 1)..link.span.end, format!("[{label}]")));
+            edits.push((
+                link.span.start + written.rfind("][").map_or(written.len(), |at| at + 1)..link.span.end,
+                format!("[{label}]"),
+            ));
         }
     }
     let mut page = text::splice(&duplicate.text, edits);

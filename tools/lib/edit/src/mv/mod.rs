@@ -26,13 +26,34 @@ pub fn destination(from: &PageRef, to: &PageRef, ends_in_slash: bool) -> String 
     }
 }
 
+/// The move of a page into the folder that its record's `group` names, unless it is in a folder of that name already.
+pub fn into_group(at: &PageRef) -> Result<(String, String)> {
+    let group = at.record.as_ref().and_then(|record| record.text("group"));
+    let group = group.with_context(|| format!("{}: it has no `group`; pipe in from okf-group", at.path()))?;
+    let folder = paths::folder(&at.file);
+    let to = if paths::name(folder) == group {
+        at.file.clone()
+    } else {
+        paths::join(folder, &format!("{group}/{}", paths::name(&at.file)))
+    };
+    Ok((at.file.clone(), to))
+}
+
 /// Moves files and folders, each given by its old and its new bundle path.
 pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Change>> {
     let mut moves = BTreeMap::new();
     for (from, to) in pairs.iter().filter(|(from, to)| from != to) {
         ensure!(!paths::is_within(to, from), "{}: cannot be moved into itself", root.show(from));
-        ensure!(paths::is_reserved(from) || !paths::is_reserved(to), "{}: the format reserves this name", root.show(to));
-        ensure!(!to.split('/').any(|part| part.starts_with('.')), "{}: a dot-name would hide it from the wiki", root.show(to));
+        ensure!(
+            paths::is_reserved(from) || !paths::is_reserved(to),
+            "{}: the format reserves this name",
+            root.show(to)
+        );
+        ensure!(
+            !to.split('/').any(|part| part.starts_with('.')),
+            "{}: a dot-name would hide it from the wiki",
+            root.show(to)
+        );
         gather(root, from, to, &mut moves)?;
     }
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
@@ -55,7 +76,11 @@ fn gather(root: &Root, from: &str, to: &str, moves: &mut BTreeMap<String, String
     let path = root.path(from);
     if path.symlink_metadata().with_context(|| root.show(from))?.is_dir() {
         for entry in std::fs::read_dir(path)? {
-            let name = entry?.file_name().into_string().ok().with_context(|| format!("{}: holds a name that is not UTF-8", root.show(from)))?;
+            let name = entry?
+                .file_name()
+                .into_string()
+                .ok()
+                .with_context(|| format!("{}: holds a name that is not UTF-8", root.show(from)))?;
             gather(root, &format!("{from}/{name}"), &format!("{to}/{name}"), moves)?;
         }
     }

@@ -50,7 +50,11 @@ impl<'a> Relinker<'a> {
         let kept = before.files.iter().map(|file| moves.get(file).unwrap_or(file));
         let files = kept.chain(anchors.values().map(|(file, _)| file)).cloned().collect();
         let origins = moves.iter().map(|(from, to)| (to.clone(), from.clone())).collect();
-        let after = Bundle::with_store(&before.root, files, Moved { disk: Disk(before.root.clone()), moves: moves.clone(), origins });
+        let after = Bundle::with_store(
+            &before.root,
+            files,
+            Moved { disk: Disk(before.root.clone()), moves: moves.clone(), origins },
+        );
         Relinker { before, after, moves, anchors }
     }
 
@@ -70,7 +74,9 @@ impl<'a> Relinker<'a> {
             }
             Ok((text != page.text && !is_link).then_some((file, page.text, text)))
         };
-        for repaired in parallel::map(self.before.pages().into_iter().filter(|file| !except.contains(file)).collect(), repair) {
+        for repaired in
+            parallel::map(self.before.pages().into_iter().filter(|file| !except.contains(file)).collect(), repair)
+        {
             if let Some((file, old, new)) = repaired? {
                 plan.replace(file, &old, new);
             }
@@ -84,8 +90,12 @@ impl<'a> Relinker<'a> {
         let (root, mut changed) = (&self.before.root, false);
         for evidence in claims.claims.iter_mut().flat_map(|claim| &mut claim.evidence) {
             let (resource, lines) = links::split_href(&evidence.resource, true);
-            let file = resource.strip_prefix("repo://").and_then(|path| root.file_of(&root.project.join(&*paths::decode(path))));
-            if let Some(path) = file.and_then(|file| self.moves.get(&file)).and_then(|to| root.project_file_of(&root.path(to))) {
+            let file = resource
+                .strip_prefix("repo://")
+                .and_then(|path| root.file_of(&root.project.join(&*paths::decode(path))));
+            if let Some(path) =
+                file.and_then(|file| self.moves.get(&file)).and_then(|to| root.project_file_of(&root.path(to)))
+            {
                 evidence.resource = format!("{}{lines}", sidecar::resource_of(&path));
                 changed = true;
             }
@@ -99,8 +109,16 @@ impl<'a> Relinker<'a> {
         let mut edits = self.repair_citations(page);
         for link in fields.iter().chain(&body.links).chain(&body.definitions) {
             if let Some(href) = self.new_href(page, link, from, to)? {
-                ensure!(!link.destination.is_empty(), "line {}: cannot find where `{}` is spelled", page.line_of(link.span.start), link.href);
-                edits.push((link.destination.clone(), if link.syntax == Syntax::Field { within_yaml(page, link, href) } else { href }));
+                ensure!(
+                    !link.destination.is_empty(),
+                    "line {}: cannot find where `{}` is spelled",
+                    page.line_of(link.span.start),
+                    link.href
+                );
+                edits.push((
+                    link.destination.clone(),
+                    if link.syntax == Syntax::Field { within_yaml(page, link, href) } else { href },
+                ));
             }
         }
         let text = text::splice(&page.text, edits);
@@ -117,7 +135,11 @@ impl<'a> Relinker<'a> {
             for part in page.text[marker.label.clone()].split(',') {
                 let name = part.split([':', '#']).next().unwrap_or_default().trim();
                 let at = start + part.len() - part.trim_start().len();
-                let moved = self.before.source_folders().iter().find_map(|folder| Some(paths::relative(folder, self.moves.get(&paths::join(folder, name))?)));
+                let moved = self
+                    .before
+                    .source_folders()
+                    .iter()
+                    .find_map(|folder| Some(paths::relative(folder, self.moves.get(&paths::join(folder, name))?)));
                 edits.extend(moved.filter(|_| name.contains('.')).map(|new| (at..at + name.len(), new)));
                 start += part.len() + 1;
             }
@@ -127,20 +149,32 @@ impl<'a> Relinker<'a> {
 
     fn new_href(&self, page: &Page, link: &Link, from: &str, to: &str) -> Result<Option<String>> {
         let (path, rest) = links::split_href(&link.href, link.by_name);
-        let resolve = |bundle: &Bundle, from: &str, path: &str| bundle.resolve(from, &Link { href: path.to_owned(), text: String::new(), ..link.clone() });
+        let resolve = |bundle: &Bundle, from: &str, path: &str| {
+            bundle.resolve(from, &Link { href: path.to_owned(), text: String::new(), ..link.clone() })
+        };
         let Some(old) = resolve(self.before, from, path) else { return Ok(None) };
         let is_missing = old.state == State::Missing;
         if old.state == State::External || (is_missing && (old.base != Base::Page || from == to)) {
             return Ok(None);
         }
         let fragment = rest.split_once('#').map(|(_, fragment)| markdown::anchor(&paths::decode(fragment)));
-        let (file, new_rest) = match fragment.as_ref().and_then(|it| self.anchors.get(&(old.file.clone(), it.clone()))) {
-            Some((file, anchor)) if !link.by_name && Some(anchor) != fragment.as_ref() => (file.as_str(), format!("#{anchor}")),
+        let (file, new_rest) = match fragment.as_ref().and_then(|it| self.anchors.get(&(old.file.clone(), it.clone())))
+        {
+            Some((file, anchor)) if !link.by_name && Some(anchor) != fragment.as_ref() => {
+                (file.as_str(), format!("#{anchor}"))
+            }
             Some((file, _)) => (file.as_str(), rest.to_owned()),
             None => (self.moved(&old.file), rest.to_owned()),
         };
-        let is_untouched = from == to && file == old.file && old.file.ends_with(path.trim_start_matches(['.', '/'])) && link.syntax == Syntax::Markdown && !matches!(old.base, Base::Name(_));
-        let leads_there = |path: &str| resolve(&self.after, to, path).is_some_and(|it| it.file == file && (is_missing || it.state != State::Missing));
+        let is_untouched = from == to
+            && file == old.file
+            && old.file.ends_with(path.trim_start_matches(['.', '/']))
+            && link.syntax == Syntax::Markdown
+            && !matches!(old.base, Base::Name(_));
+        let leads_there = |path: &str| {
+            resolve(&self.after, to, path)
+                .is_some_and(|it| it.file == file && (is_missing || it.state != State::Missing))
+        };
         let (written_path, written_rest) = links::split_href(&page.text[link.destination.clone()], link.by_name);
         if is_untouched || leads_there(path) {
             return Ok((new_rest != rest).then(|| format!("{written_path}{new_rest}")));
@@ -154,22 +188,33 @@ impl<'a> Relinker<'a> {
             _ if is_bracketed && !plain.contains(['<', '>', '#', '?', '%', '\\', '&']) => plain,
             _ => paths::encode(&plain),
         });
-        let fitting = encoded.filter(|it| !link.by_name || !it.contains(['[', ']', '|', '#'])).find(|it| leads_there(it));
-        let new_path = fitting.with_context(|| format!("line {}: a link of this kind cannot name {file}", page.line_of(link.span.start)))?;
+        let fitting =
+            encoded.filter(|it| !link.by_name || !it.contains(['[', ']', '|', '#'])).find(|it| leads_there(it));
+        let new_path = fitting.with_context(|| {
+            format!("line {}: a link of this kind cannot name {file}", page.line_of(link.span.start))
+        })?;
 
         Ok(Some(new_path + if new_rest == rest { written_rest } else { &new_rest }))
     }
 }
 
-
 /// Ways to name `file` from the page `to`, the closest to what was `written` first.
 fn spellings(written: &str, old: &Target, file: &str, to: &str, by_name: bool) -> Vec<String> {
-    let names_file = paths::name(written).to_lowercase().ends_with(".md") || !old.file.ends_with(".md") || (written.is_empty() && !by_name);
+    let names_file = paths::name(written).to_lowercase().ends_with(".md")
+        || !old.file.ends_with(".md")
+        || (written.is_empty() && !by_name);
     let names_folder = !names_file && paths::is_index(&old.file) && paths::name(written) != "index";
-    let short = if names_folder { paths::folder(file) } else if names_file { file } else { paths::id(file) };
+    let short = if names_folder {
+        paths::folder(file)
+    } else if names_file {
+        file
+    } else {
+        paths::id(file)
+    };
     let spell = |file: &str| {
         let relative = paths::relative(paths::folder(to), file);
-        let dotted = if written.starts_with("./") && !relative.starts_with('.') { format!("./{relative}") } else { relative };
+        let dotted =
+            if written.starts_with("./") && !relative.starts_with('.') { format!("./{relative}") } else { relative };
         match &old.base {
             Base::Folder(_) if written.starts_with('/') => vec![format!("/{file}")],
             Base::Folder(folder) => vec![paths::relative(folder, file), dotted],

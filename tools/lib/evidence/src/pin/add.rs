@@ -25,7 +25,10 @@ impl Wanted {
         let ranged = word.rsplit_once("#L").filter(|_| !roots.absolute(word).exists());
         let (path, lines) = match ranged {
             _ if word.starts_with("repo://") => resource::parse(&at.root, word).with_context(|| word.to_owned())?,
-            Some((file, lines)) => (roots.absolute(file), Some(resource::parse_lines(lines).with_context(|| format!("{word}: expected lines such as #L3-L9"))?)),
+            Some((file, lines)) => (
+                roots.absolute(file),
+                Some(resource::parse_lines(lines).with_context(|| format!("{word}: expected lines such as #L3-L9"))?),
+            ),
             None => (roots.absolute(word), None),
         };
         Ok(Wanted { path, lines })
@@ -34,13 +37,20 @@ impl Wanted {
     /// Narrows it to the lines in which a quotation stands.
     fn quoting(self, checker: &Checker, at: &PageRef, quote: &str) -> Result<Wanted> {
         let shown = at.root.show_path(&self.path);
-        let mut places = Quotable::new(&checker.source(&at.root, &self.path).with_context(|| shown.clone())?.text(None).unwrap_or_default()).find(quote);
+        let mut places = Quotable::new(
+            &checker.source(&at.root, &self.path).with_context(|| shown.clone())?.text(None).unwrap_or_default(),
+        )
+        .find(quote);
         places.retain(|place| self.lines.is_none_or(|(from, to)| from <= place.0 && place.1 <= to));
         places.dedup();
         match places.as_slice() {
             [] => bail!(Refusal(format!("{shown}: the quotation is not there"))),
             [only] => Ok(Wanted { lines: Some(*only), ..self }),
-            [first, second, ..] => bail!("{shown}: the quotation stands at line {} and at line {}; quote more, or add #L", first.0, second.0),
+            [first, second, ..] => bail!(
+                "{shown}: the quotation stands at line {} and at line {}; quote more, or add #L",
+                first.0,
+                second.0
+            ),
         }
     }
 }
@@ -53,16 +63,27 @@ pub fn add(at: &PageRef, statement: &str, wanted: Vec<Wanted>, quote: Option<&st
     for wanted in wanted {
         let wanted = if let Some(quote) = quote { wanted.quoting(&checker, at, quote)? } else { wanted };
         let evidence = checker.pin(&at.root, &wanted.path, wanted.lines)?;
-        let (cited, stands) = with_citation(&page, statement, &resource::spell(&at.root, &wanted.path, None)?, &wanted.path).with_context(|| at.path())?;
+        let (cited, stands) =
+            with_citation(&page, statement, &resource::spell(&at.root, &wanted.path, None)?, &wanted.path)
+                .with_context(|| at.path())?;
         page = Page::parse(cited);
-        match claims.claims.iter_mut().find(|claim| text::statement_key(&claim.statement) == text::statement_key(statement)) {
+        match claims
+            .claims
+            .iter_mut()
+            .find(|claim| text::statement_key(&claim.statement) == text::statement_key(statement))
+        {
             Some(claim) => {
                 claim.evidence.retain(|old| old.resource != evidence.resource || *old == evidence);
                 if !claim.evidence.contains(&evidence) {
                     claim.evidence.push(evidence);
                 }
             }
-            None => claims.claims.push(sidecar::Claim::new(if stands { Tie::Pinned } else { Tie::Loose }, &at.file, statement.trim(), vec![evidence])),
+            None => claims.claims.push(sidecar::Claim::new(
+                if stands { Tie::Pinned } else { Tie::Loose },
+                &at.file,
+                statement.trim(),
+                vec![evidence],
+            )),
         }
     }
     plan.write(&at.file, page.text)?;
@@ -75,13 +96,17 @@ fn with_citation(page: &Page, statement: &str, resource: &str, path: &std::path:
     let (listed, label) = cite::ensure_source(&page.text, resource, None)?;
     let page = Page::parse(listed);
     let sentences = Sentences::of(&page);
-    let Some(sentence) = sentences.find(statement, false).map(|at| &sentences.all[at]) else { return Ok((page.text.clone(), false)) };
-    let end = match sentence.block.kind {
-        BlockKind::Code => return Ok((page.text.clone(), true)),
-        BlockKind::TableRow => sentence.span.start + page.text[sentence.span.clone()].trim_end_matches('|').trim_end().len(),
-        _ => sentence.span.end,
+    let Some(sentence) = sentences.find(statement, false).map(|at| &sentences.all[at]) else {
+        return Ok((page.text.clone(), false));
     };
+    if sentence.block.kind == BlockKind::Code {
+        return Ok((page.text.clone(), true));
+    }
+    let end = sentence.end_of_words(&page.text);
     let is_marked = sentence.markers.iter().any(|marker| page.text[marker.label.clone()] == label);
     let marked = text::splice(&page.text, if is_marked { Vec::new() } else { vec![(end..end, format!("[^{label}]"))] });
-    Ok((cite::ensure_footnote(marked, &label, &escape::inline(&path.file_name().unwrap_or_default().to_string_lossy())), true))
+    Ok((
+        cite::ensure_footnote(marked, &label, &escape::inline(&path.file_name().unwrap_or_default().to_string_lossy())),
+        true,
+    ))
 }

@@ -2,60 +2,15 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use okf_bundle::markdown::{BlockKind, Statement, code_of, escape};
 use okf_bundle::sidecar::{self, Sidecar, Tie};
 use okf_bundle::{Bundle, Page, PageRef, paths, text};
 use okf_edit::{Change, Plan, Stamp, cite, front, prose};
-use okf_stream::{Record, note};
-use serde::Deserialize;
+use okf_stream::note;
 
+use super::request::{Order, Requests};
 use crate::{Checker, Claim, Piece, State, claims, resource};
-
-/// What to do about a claim.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(tag = "action", rename_all = "lowercase")]
-pub enum Order {
-    /// Only follow evidence that moved.
-    #[serde(skip)]
-    Follow,
-    /// Follow it, and pin what has no hash.
-    #[serde(skip)]
-    Pin,
-    /// Accept changed evidence too.
-    Confirm,
-    /// Accept it, with a new statement.
-    Reword { statement: String },
-    Retract,
-}
-
-/// An order for one claim of a page, or for all of them.
-pub struct Request {
-    /// The id or the statement.
-    pub claim: Option<String>,
-    pub order: Order,
-    /// The model that gave the order.
-    pub model: Option<String>,
-    /// The evidence as it was shown to whoever decided.
-    pub shown: Vec<String>,
-}
-
-/// The requests for one page.
-pub type Requests = (PageRef, Vec<Request>);
-
-impl Request {
-    /// The request that a `claim` record makes: its answer from `okf-llm repair`, or else `order`.
-    pub fn of_record(record: &Record, order: &Order) -> Result<Request> {
-        ensure!(record.error().is_none(), "failed earlier: {}", record.error().unwrap_or_default());
-        let answer = record.raw("answer").map(|answer| serde_json::from_str(answer.get())).transpose().context("not an answer of okf-llm repair")?;
-        let shown = record.get::<Vec<Record>>("evidence").unwrap_or_default().iter().filter_map(|it| it.text("text")).collect();
-        Ok(Request { claim: record.text("claim"), order: answer.unwrap_or_else(|| order.clone()), model: record.text("model"), shown })
-    }
-
-    fn concerns(&self, claim: &Claim) -> bool {
-        self.claim.as_ref().is_none_or(|it| *it == claim.id || (!it.starts_with("claim_") && text::statement_key(it) == text::statement_key(&claim.statement)))
-    }
-}
 
 struct Update<'a> {
     checker: &'a Checker,
@@ -76,21 +31,32 @@ pub fn update(checker: &Checker, bundle: &Bundle, (at, requests): &Requests, sta
     let mut plan = Plan::new(&at.root);
     let (page, sidecar) = (plan.read(&at.file)?.map(Page::parse), plan.sidecar(&at.file)?);
     let claims = claims::join(checker, bundle, &at.file, page.as_ref(), sidecar.clone());
-    if let Some(unknown) = requests.iter().find(|request| request.claim.is_some() && !claims.iter().any(|claim| request.concerns(claim))) {
+    if let Some(unknown) =
+        requests.iter().find(|request| request.claim.is_some() && !claims.iter().any(|claim| request.concerns(claim)))
+    {
         anyhow::bail!("{}: no claim `{}`", at.path(), unknown.claim.as_deref().unwrap_or_default());
     }
     let empty = Page::plain(String::new());
     let (edits, removed, labels, renamed) = Default::default();
-    let mut update = Update { checker, bundle, at, page: page.as_ref().unwrap_or(&empty), sidecar, edits, removed, labels, renamed };
+    let mut update =
+        Update { checker, bundle, at, page: page.as_ref().unwrap_or(&empty), sidecar, edits, removed, labels, renamed };
     let mut rewritten_by = None;
     for claim in &claims {
         let Some(request) = requests.iter().rfind(|request| request.concerns(claim)) else { continue };
-        if !request.shown.is_empty() && !claim.pieces.iter().filter_map(|piece| piece.text(checker, &at.root)).eq(request.shown.iter().cloned()) {
+        if !request.shown.is_empty()
+            && !claim.pieces.iter().filter_map(|piece| piece.text(checker, &at.root)).eq(request.shown.iter().cloned())
+        {
             note(format!("{}: left alone, its evidence has changed since it was read: {}", at.path(), claim.statement));
             continue;
         }
-        if request.order == Order::Retract { update.retract(claim, request.model.is_some()) } else { update.repin(claim, &request.order) }
-        if matches!(request.order, Order::Reword { .. }) || (request.order == Order::Retract && !update.removed.is_empty()) {
+        if request.order == Order::Retract {
+            update.retract(claim, request.model.is_some())
+        } else {
+            update.repin(claim, &request.order)
+        }
+        if matches!(request.order, Order::Reword { .. })
+            || (request.order == Order::Retract && !update.removed.is_empty())
+        {
             rewritten_by = Some(request.model.as_deref());
         }
     }
@@ -120,7 +86,11 @@ impl<'a> Update<'a> {
                 State::Unresolved => false,
             };
             if accepts && piece.found.state >= State::Stale && !wanted {
-                note(format!("{}: cannot confirm {}; pin the claim anew, or retract it", self.at.path(), piece.resource));
+                note(format!(
+                    "{}: cannot confirm {}; pin the claim anew, or retract it",
+                    self.at.path(),
+                    piece.resource
+                ));
             }
             let path = piece.found.path.as_ref().filter(|_| wanted);
             let new = path.and_then(|path| self.checker.pin(&self.at.root, path, piece.found.lines).map_err(note).ok());
@@ -130,7 +100,9 @@ impl<'a> Update<'a> {
             evidence.extend(new.or(piece.pinned.clone()).filter(|it| !evidence.contains(it)));
         }
         let reworded = match order {
-            Order::Reword { statement } if statement.contains(char::is_alphanumeric) => Some(self.reword(claim, statement)),
+            Order::Reword { statement } if statement.contains(char::is_alphanumeric) => {
+                Some(self.reword(claim, statement))
+            }
             _ => None,
         };
         let entries = &mut self.sidecar.claims;
@@ -150,14 +122,26 @@ impl<'a> Update<'a> {
             && let Some(span) = citation.lines_span.clone().filter(|_| citation.lines != piece.found.lines)
         {
             let written = &self.page.text[span.clone()];
-            let (first, second) = (if written.starts_with('L') { "L" } else { "" }, if written.contains("-L") { "L" } else { "" });
-            self.edits.push((span, if from == to && !written.contains('-') { format!("{first}{from}") } else { format!("{first}{from}-{second}{to}") }));
+            let (first, second) =
+                (if written.starts_with('L') { "L" } else { "" }, if written.contains("-L") { "L" } else { "" });
+            self.edits.push((
+                span,
+                if from == to && !written.contains('-') {
+                    format!("{first}{from}")
+                } else {
+                    format!("{first}{from}-{second}{to}")
+                },
+            ));
         }
         if old_file != new_file {
-            if let Some((span, path)) = piece.citation.as_ref().and_then(|it| it.name_span.clone()).zip(piece.found.path.as_ref()) {
+            if let Some((span, path)) =
+                piece.citation.as_ref().and_then(|it| it.name_span.clone()).zip(piece.found.path.as_ref())
+            {
                 let file = paths::between(&self.at.root.dir, path);
-                let folder = self.bundle.source_folders().iter().find(|folder| paths::is_within(&file, folder)).cloned();
-                self.edits.push((span, paths::relative(&folder.unwrap_or_else(|| self.bundle.project_folder()), &file)));
+                let folder =
+                    self.bundle.source_folders().iter().find(|folder| paths::is_within(&file, folder)).cloned();
+                self.edits
+                    .push((span, paths::relative(&folder.unwrap_or_else(|| self.bundle.project_folder()), &file)));
             }
             self.renamed.push((old_file, new_file));
         }
@@ -165,7 +149,10 @@ impl<'a> Update<'a> {
 
     /// The sentence of a claim, if it says the claim and nothing more.
     fn own_sentence(claim: &'a Claim<'a>) -> Option<&'a Statement<'a>> {
-        claim.sentence.as_ref().filter(|sentence| text::statement_key(&sentence.text) == text::statement_key(&claim.statement))
+        claim
+            .sentence
+            .as_ref()
+            .filter(|sentence| text::statement_key(&sentence.text) == text::statement_key(&claim.statement))
     }
 
     /// Gives the statement as it will stand.
@@ -174,7 +161,10 @@ impl<'a> Update<'a> {
         let Some(sentence) = Update::own_sentence(claim) else { return line };
         let marks: String = sentence.markers.iter().map(|marker| &self.page.text[marker.span.clone()]).collect();
         let (new, statement) = match sentence.block.kind {
-            BlockKind::Code => (escape::code_block(&code_of(&self.page.text, sentence.block).0, statement), statement.trim_end().to_owned()),
+            BlockKind::Code => (
+                escape::code_block(&code_of(&self.page.text, sentence.block).0, statement),
+                statement.trim_end().to_owned(),
+            ),
             BlockKind::TableRow => (format!("| {}{marks} |", escape::prose(&line).replace(" \\| ", " | ")), line),
             _ => (escape::line_start(&escape::prose(&line)) + &marks, line),
         };
@@ -205,13 +195,24 @@ impl<'a> Update<'a> {
     fn finish(mut self) -> Result<(String, Sidecar)> {
         self.edits.extend(prose::removals(self.page, &self.removed));
         let mut text = cite::drop_unused_footnotes(text::splice(&self.page.text, self.edits), &self.labels);
-        let is_cited = |file: &str| self.sidecar.claims.iter().flat_map(|it| &it.evidence).any(|it| it.resource.split('#').next() == Some(file));
+        let is_cited = |file: &str| {
+            self.sidecar.claims.iter().flat_map(|it| &it.evidence).any(|it| it.resource.split('#').next() == Some(file))
+        };
         for (old, new) in &self.renamed {
             let page = Page::parse(text.clone());
             let old_path = resource::parse(&self.at.root, old)?.0;
-            let names_old = |entry: &okf_bundle::yaml::Node| entry.text_of("resource").and_then(|it| self.bundle.field(&self.at.file, it)).is_some_and(|it| self.at.root.path(&it.file) == old_path);
+            let names_old = |entry: &okf_bundle::yaml::Node| {
+                entry
+                    .text_of("resource")
+                    .and_then(|it| self.bundle.field(&self.at.file, it))
+                    .is_some_and(|it| self.at.root.path(&it.file) == old_path)
+            };
             text = match page.front.list("sources").iter().position(names_old) {
-                Some(at) if !is_cited(old) => front::edit(&text, &[front::Step::Key("sources"), front::Step::Index(at), front::Step::Key("resource")], Some(&new.as_str().into()))?,
+                Some(at) if !is_cited(old) => front::edit(
+                    &text,
+                    &[front::Step::Key("sources"), front::Step::Index(at), front::Step::Key("resource")],
+                    Some(&new.as_str().into()),
+                )?,
                 Some(_) => cite::ensure_source(&text, new, None)?.0,
                 None => text,
             };

@@ -27,7 +27,8 @@ pub fn budget_on_disk(bundle: &Bundle, folder: &str) -> Option<usize> {
 
 impl<'a> Existing<'a> {
     pub fn read(bundle: &'a Bundle, file: &'a str) -> Existing<'a> {
-        let blank = || Page::parse(if file == "index.md" { "---\nokf_version: \"0.2\"\n---\n".into() } else { String::new() });
+        let blank =
+            || Page::parse(if file == "index.md" { "---\nokf_version: \"0.2\"\n---\n".into() } else { String::new() });
         let page = if bundle.store.has(file) { bundle.read(file) } else { blank() };
         let find = || {
             if let Some(error) = page.error.as_ref().filter(|error| error.unreadable) {
@@ -51,7 +52,10 @@ impl<'a> Existing<'a> {
 
     pub fn budget(&self) -> Option<usize> {
         let region = self.marked()?;
-        let comments = self.page.text[region.opening.start..region.inner.end].lines().take(3).filter(|line| line.starts_with("<!--"));
+        let comments = self.page.text[region.opening.start..region.inner.end]
+            .lines()
+            .take(3)
+            .filter(|line| line.starts_with("<!--"));
         comments.flat_map(str::split_whitespace).find_map(|word| word.strip_prefix("budget=")?.parse().ok())
     }
 
@@ -68,27 +72,49 @@ impl<'a> Existing<'a> {
 
     /// The link that opens an entry.
     fn link_of(&self, block: &Block) -> Option<&Link> {
-        self.page.body().links_in(block.span.start..block.span.start + 1).first().filter(|_| matches!(block.kind, BlockKind::Item(_)) && block.depth == 1)
+        self.page
+            .body()
+            .links_in(block.span.start..block.span.start + 1)
+            .first()
+            .filter(|_| matches!(block.kind, BlockKind::Item(_)) && block.depth == 1)
     }
 
     /// The part that is written again: the marked region, or the whole body if that is only headings and entries.
     fn ours(&self) -> Option<Range<usize>> {
-        let is_only_entries = || self.page.body().blocks.iter().all(|block| self.link_of(block).is_some()) && self.page.body().footnotes.is_empty();
-        self.marked().map(|region| region.inner.clone()).or_else(|| is_only_entries().then_some(self.page.body_start..self.page.text.len()))
+        let is_only_entries = || {
+            self.page.body().blocks.iter().all(|block| self.link_of(block).is_some())
+                && self.page.body().footnotes.is_empty()
+        };
+        self.marked()
+            .map(|region| region.inner.clone())
+            .or_else(|| is_only_entries().then_some(self.page.body_start..self.page.text.len()))
     }
 
     /// What no page could give back: descriptions of folders, and entries for things that are no concept.
     pub fn written_by_hand(&self) -> Vec<Entry> {
         let entry = |block: &Block| {
-            let link = self.link_of(block).filter(|link| !link.by_name && !paths::is_concept(links::split_href(&link.href, false).0) || links::has_scheme(&link.href))?;
-            let after = self.page.text[link.span.end.min(block.span.end)..block.span.end].trim_start_matches([' ', '-', '–', '—', ':']);
+            let link = self.link_of(block).filter(|link| {
+                !link.by_name && !paths::is_concept(links::split_href(&link.href, false).0)
+                    || links::has_scheme(&link.href)
+            })?;
+            let after = self.page.text[link.span.end.min(block.span.end)..block.span.end]
+                .trim_start_matches([' ', '-', '–', '—', ':']);
             let (target, description) = (self.bundle.resolve(self.file, link)?, text::one_line(after));
-            let is_count = description.split_once(' ').is_some_and(|(number, noun)| number.parse::<usize>().is_ok() && matches!(noun, "page" | "pages"));
-            let is_folder = paths::is_index(&target.file) || link.href.ends_with('/') || !self.bundle.below(&target.file).is_empty();
+            let is_count = description
+                .split_once(' ')
+                .is_some_and(|(number, noun)| number.parse::<usize>().is_ok() && matches!(noun, "page" | "pages"));
+            let is_folder = paths::is_index(&target.file)
+                || link.href.ends_with('/')
+                || !self.bundle.below(&target.file).is_empty();
             match target.state {
                 links::State::External => Some(Entry::new(OTHERS, &link.text, &link.href, description)),
                 _ if is_folder && (is_count || description.is_empty()) => None,
-                _ if is_folder => Some(Entry::new(FOLDERS, "", &paths::join(target.file.strip_suffix("index.md").unwrap_or(&target.file), "index.md"), description)),
+                _ if is_folder => Some(Entry::new(
+                    FOLDERS,
+                    "",
+                    &paths::join(target.file.strip_suffix("index.md").unwrap_or(&target.file), "index.md"),
+                    description,
+                )),
                 _ if paths::is_concept(&target.file) => None,
                 _ => Some(Entry::new(OTHERS, &link.text, &target.file, description)),
             }
@@ -99,14 +125,23 @@ impl<'a> Existing<'a> {
     /// The whole file, with a new listing.
     pub fn with(&self, listing: &str, budget: Option<usize>) -> Result<String> {
         let setting = budget.map_or(String::new(), |budget| format!(" budget={budget}"));
-        let (opening, inner) = (format!("<!-- {MARKER}{setting} -->"), if listing.is_empty() { "\n".to_owned() } else { format!("\n\n{listing}\n") });
-        let replace = |span: Range<usize>, new: String| text::splice(&self.page.text, vec![(span, text::with_newline(&new, self.page.newline()))]);
+        let (opening, inner) = (
+            format!("<!-- {MARKER}{setting} -->"),
+            if listing.is_empty() { "\n".to_owned() } else { format!("\n\n{listing}\n") },
+        );
+        let replace = |span: Range<usize>, new: String| {
+            text::splice(&self.page.text, vec![(span, text::with_newline(&new, self.page.newline()))])
+        };
         Ok(match self.region.as_ref().map_err(|error| anyhow::anyhow!("{error}"))? {
             Some((region, true)) => replace(region.opening.start..region.inner.end, opening + &inner),
             // The plugin looks for its own marker, letter for letter.
-            Some((region, false)) => replace(region.inner.clone(), budget.map_or(String::new(), |it| format!("\n<!-- okf:budget budget={it} -->")) + &inner),
+            Some((region, false)) => replace(
+                region.inner.clone(),
+                budget.map_or(String::new(), |it| format!("\n<!-- okf:budget budget={it} -->")) + &inner,
+            ),
             None => {
-                let kept = &self.page.text[..self.ours().map_or(self.page.text.len(), |span| self.title_end().unwrap_or(span.start))];
+                let kept = &self.page.text
+                    [..self.ours().map_or(self.page.text.len(), |span| self.title_end().unwrap_or(span.start))];
                 region::insert_blocks(kept, kept.len(), &format!("{opening}{inner}<!-- /{MARKER} -->"))
             }
         })

@@ -50,7 +50,9 @@ impl Entry {
 
 /// Sorted entries under their headings, as they stand in an index in `folder`.
 fn listing(entries: &[Entry], folder: &str) -> String {
-    let section = |entries: &[Entry]| entries.iter().fold(escape::heading(1, &entries[0].group) + "\n\n", |text, entry| text + &entry.line(folder));
+    let section = |entries: &[Entry]| {
+        entries.iter().fold(escape::heading(1, &entries[0].group) + "\n\n", |text, entry| text + &entry.line(folder))
+    };
     entries.chunk_by(|a, b| a.group == b.group).map(section).collect::<Vec<_>>().join("\n")
 }
 
@@ -70,9 +72,15 @@ pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Vec<Chang
         paths::folders_above(file).for_each(|folder| indexer.folders.entry(folder).or_default().1 += 1);
         indexer.folders.entry(paths::folder(file)).or_default().0.push(file);
     }
-    let indexes = bundle.files.iter().filter(|file| paths::is_index(file) && !file.split('/').any(|part| part == SHARD_FOLDER));
-    let (kept, emptied): (Vec<&String>, Vec<&String>) = indexes.partition(|file| indexer.folders.contains_key(paths::folder(file)) || Existing::read(&bundle, file).has_own_content());
-    kept.iter().flat_map(|file| paths::folders_above(file)).chain([""]).for_each(|folder| _ = indexer.folders.entry(folder).or_default());
+    let indexes =
+        bundle.files.iter().filter(|file| paths::is_index(file) && !file.split('/').any(|part| part == SHARD_FOLDER));
+    let (kept, emptied): (Vec<&String>, Vec<&String>) = indexes.partition(|file| {
+        indexer.folders.contains_key(paths::folder(file)) || Existing::read(&bundle, file).has_own_content()
+    });
+    kept.iter()
+        .flat_map(|file| paths::folders_above(file))
+        .chain([""])
+        .for_each(|folder| _ = indexer.folders.entry(folder).or_default());
     for folder in indexer.folders.keys().filter(|folder| !folder.is_empty()) {
         indexer.children.entry(paths::folder(folder)).or_default().push(folder);
     }
@@ -82,7 +90,9 @@ pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Vec<Chang
     let due = all.filter(|folder| above.contains(folder) || part.covers(folder)).collect::<BTreeSet<_>>();
     let refresh = |folder: &str| {
         let index = part.root.page(paths::join(folder, "index.md"));
-        editor.chooses_file(&index).then(|| indexer.refresh(folder).with_context(|| index.path()).map_err(trouble).ok())??
+        editor
+            .chooses_file(&index)
+            .then(|| indexer.refresh(folder).with_context(|| index.path()).map_err(trouble).ok())??
     };
     parallel::map(due.into_iter().collect(), refresh).into_iter().flatten().collect()
 }
@@ -91,14 +101,24 @@ impl Indexer<'_> {
     fn refresh(&self, folder: &str) -> Result<Option<Change>> {
         let (file, mut plan) = (paths::join(folder, "index.md"), Plan::new(&self.bundle.root));
         let existing = Existing::read(self.bundle, &file);
-        let old_shards: Vec<&String> = self.bundle.below(&paths::join(folder, SHARD_FOLDER)).iter().filter(|it| paths::is_index(it)).collect();
-        old_shards.iter().filter(|shard| Existing::read(self.bundle, shard).is_only_ours()).try_for_each(|shard| plan.delete(shard))?;
+        let old_shards: Vec<&String> =
+            self.bundle.below(&paths::join(folder, SHARD_FOLDER)).iter().filter(|it| paths::is_index(it)).collect();
+        old_shards
+            .iter()
+            .filter(|shard| Existing::read(self.bundle, shard).is_only_ours())
+            .try_for_each(|shard| plan.delete(shard))?;
         if !self.folders.contains_key(folder) {
             plan.delete(&file)?;
             return Ok(plan.into_change(format!("remove the index of {folder}, which has no pages")));
         }
         let entries = self.entries(folder, &existing, &old_shards);
-        let remembered = || existing.budget().or_else(|| paths::folders_above(folder).find_map(|it| existing::budget_on_disk(self.bundle, it)).filter(|_| !existing.is_marked()));
+        let remembered = || {
+            existing.budget().or_else(|| {
+                paths::folders_above(folder)
+                    .find_map(|it| existing::budget_on_disk(self.bundle, it))
+                    .filter(|_| !existing.is_marked())
+            })
+        };
         let budget = self.budget.or_else(remembered).filter(|budget| *budget > 0);
         let mut text = existing.with(&listing(&entries, folder), budget)?;
         if let Some(budget) = budget.filter(|budget| !tokens::fits(&text, *budget)) {
@@ -115,15 +135,27 @@ impl Indexer<'_> {
         let mut entries = parallel::map(self.folders[folder].0.clone(), |file| {
             let page = self.bundle.read(file);
             let description = escape::prose(&text::one_line(page.description().unwrap_or_default()));
-            let description = if page.is_deprecated() { format!("(deprecated) {description}").trim_end().to_owned() } else { description };
-            Entry { tags: page.tags(), ..Entry::new(page.concept_type().unwrap_or("Pages"), page.title(file), file, description) }
+            let description = if page.is_deprecated() {
+                format!("(deprecated) {description}").trim_end().to_owned()
+            } else {
+                description
+            };
+            Entry {
+                tags: page.tags(),
+                ..Entry::new(page.concept_type().unwrap_or("Pages"), page.title(file), file, description)
+            }
         });
         let mut written = existing.written_by_hand();
         written.extend(old_shards.iter().flat_map(|shard| Existing::read(self.bundle, shard).written_by_hand()));
         for child in self.children.get(folder).into_iter().flatten() {
             let target = format!("{child}/index.md");
             let described = written.iter().find(|entry| entry.target == target).map(|entry| entry.description.clone());
-            entries.push(Entry::new(FOLDERS, paths::name(child), &target, described.unwrap_or_else(|| text::count(self.folders[child].1, "page"))));
+            entries.push(Entry::new(
+                FOLDERS,
+                paths::name(child),
+                &target,
+                described.unwrap_or_else(|| text::count(self.folders[child].1, "page")),
+            ));
         }
         entries.extend(written.into_iter().filter(|entry| entry.group == OTHERS));
         let rank = |entry: &Entry| (entry.group == OTHERS, entry.group == FOLDERS);

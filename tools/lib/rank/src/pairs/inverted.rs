@@ -34,7 +34,12 @@ pub fn best(mut scored: Vec<(usize, f32)>) -> Vec<(usize, f32)> {
 
 impl Inverted {
     pub fn build(vocabulary: &Vocabulary, files: &[&str], texts_of: impl Fn(&str) -> Vec<String> + Sync) -> Inverted {
-        let mut index = Inverted { postings: vec![Vec::new(); vocabulary.size()], lengths: Vec::new(), firsts: vec![0], usual_length: 1.0 };
+        let mut index = Inverted {
+            postings: vec![Vec::new(); vocabulary.size()],
+            lengths: Vec::new(),
+            firsts: vec![0],
+            usual_length: 1.0,
+        };
         let analyse = |matcher: &mut analyse::Matcher, file: &&str| {
             let analyse_text = |text: String| {
                 let (mut terms, mut length) = (Vec::new(), 0u16);
@@ -49,7 +54,9 @@ impl Inverted {
             texts_of(file).into_iter().map(analyse_text).collect::<Vec<_>>()
         };
         for batch in files.chunks(8192) {
-            for texts in batch.par_iter().with_min_len(512).map_init(|| vocabulary.matcher(), analyse).collect::<Vec<_>>() {
+            for texts in
+                batch.par_iter().with_min_len(512).map_init(|| vocabulary.matcher(), analyse).collect::<Vec<_>>()
+            {
                 for (terms, length) in texts {
                     terms.iter().for_each(|term| index.postings[*term as usize].push(index.lengths.len() as u32));
                     index.lengths.push(length);
@@ -57,7 +64,8 @@ impl Inverted {
                 index.firsts.push(index.lengths.len());
             }
         }
-        index.usual_length = (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>() / index.size().max(1) as f64).max(1.0) as f32;
+        index.usual_length =
+            (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>() / index.size().max(1) as f64).max(1.0) as f32;
         index
     }
 
@@ -84,17 +92,31 @@ impl Inverted {
         let mut terms = terms.to_vec();
         terms.sort_unstable_by_key(|term| (self.postings[*term as usize].len(), *term));
         terms.dedup();
-        let lists: Vec<(&[u32], f32)> = terms.iter().map(|term| &self.postings[*term as usize][..]).map(|list| (list, analyse::rarity(self.size(), list.len()))).collect();
-        let rare = lists.iter().scan(0, |walked, (list, _)| Some(std::mem::replace(walked, *walked + list.len()))).take_while(|walked| *walked < WALKED).count();
+        let lists: Vec<(&[u32], f32)> = terms
+            .iter()
+            .map(|term| &self.postings[*term as usize][..])
+            .map(|list| (list, analyse::rarity(self.size(), list.len())))
+            .collect();
+        let rare = lists
+            .iter()
+            .scan(0, |walked, (list, _)| Some(std::mem::replace(walked, *walked + list.len())))
+            .take_while(|walked| *walked < WALKED)
+            .count();
         let mut sums = FxHashMap::<u32, f32>::default();
         for (list, rarity) in &lists[..rare] {
             list.iter().take(4 * WALKED).for_each(|number| *sums.entry(*number).or_default() += rarity);
         }
-        let evened = |number: usize| 2.2 / (1.0 + 1.2 * (0.5 + 0.5 * f32::from(self.lengths[number]) / self.usual_length));
-        let mut candidates = best(sums.into_iter().map(|(number, sum)| (number as usize, sum * evened(number as usize))).collect());
+        let evened =
+            |number: usize| 2.2 / (1.0 + 1.2 * (0.5 + 0.5 * f32::from(self.lengths[number]) / self.usual_length));
+        let mut candidates =
+            best(sums.into_iter().map(|(number, sum)| (number as usize, sum * evened(number as usize))).collect());
         let perfect: f32 = lists.iter().map(|(_, rarity)| rarity).sum();
         for (number, score) in &mut candidates {
-            let common: f32 = lists[rare..].iter().filter(|(list, _)| list.binary_search(&(*number as u32)).is_ok()).map(|(_, rarity)| rarity).sum();
+            let common: f32 = lists[rare..]
+                .iter()
+                .filter(|(list, _)| list.binary_search(&(*number as u32)).is_ok())
+                .map(|(_, rarity)| rarity)
+                .sum();
             *score = (*score + common * evened(*number)) / perfect;
         }
         best(candidates)

@@ -72,38 +72,62 @@ struct Assertion {
 impl Assertions {
     /// Deprecated pages assert nothing, and neither do the pages that only record a source, nor lists of links.
     fn of(page: &Page, file: &str) -> Assertions {
-        if page.is_deprecated() || page.front.get("chunks").is_some() {
+        if page.is_deprecated() || page.records_source() {
             return Assertions::default();
         }
-        let is_link = |span: &std::ops::Range<usize>| page.body().links_in(span.start..span.start + 1).iter().any(|link| link.span.end + 1 >= span.end);
-        let is_sentence = |text: &str| text.split(' ').nth(2).is_some() || text.contains(text::is_unspaced) || text.contains(|c: char| c.is_ascii_digit());
-        let statements = page.statements().into_iter().filter(|it| is_sentence(&it.text) && !is_link(&it.span)).map(|it| {
-            let cites = it.markers.iter().map(|marker| &page.text[marker.label.clone()]).collect();
-            Assertion { line: page.line_of(it.span.start), text: it.text, cites }
-        });
+        let is_link = |span: &std::ops::Range<usize>| {
+            page.body().links_in(span.start..span.start + 1).iter().any(|link| link.span.end + 1 >= span.end)
+        };
+        let is_sentence = |text: &str| {
+            text.split(' ').nth(2).is_some()
+                || text.contains(text::is_unspaced)
+                || text.contains(|c: char| c.is_ascii_digit())
+        };
+        let statements =
+            page.statements().into_iter().filter(|it| is_sentence(&it.text) && !is_link(&it.span)).map(|it| {
+                let cites = it.markers.iter().map(|marker| &page.text[marker.label.clone()]).collect();
+                Assertion { line: page.line_of(it.span.start), text: it.text, cites }
+            });
         let title = page.title(file).to_owned();
-        let is_named = page.front.get("title").is_some() || !page.body().headings.is_empty() || title.contains(char::is_alphabetic);
-        Assertions { subject: if is_named { title.clone() } else { String::new() }, title, statements: statements.collect() }
+        let is_named = page.front.get("title").is_some()
+            || !page.body().headings.is_empty()
+            || title.contains(char::is_alphabetic);
+        Assertions {
+            subject: if is_named { title.clone() } else { String::new() },
+            title,
+            statements: statements.collect(),
+        }
     }
 
     /// A statement with its subject in front, since it may only say "it".
     fn in_context(&self, index: usize) -> String {
-        [&self.subject, if self.subject.is_empty() { "" } else { ": " }, &self.statements[index].text].concat()
+        [self.subject.as_str(), if self.subject.is_empty() { "" } else { ": " }, self.statements[index].text.as_str()]
+            .concat()
     }
 }
 
 /// Prints the `k` best candidates for each statement of `given`, from the whole bundle.
-pub fn conflicts(bundle: &Bundle, given: &[PageRef], k: usize, semantic: &SemanticArgs, output: &mut Output) -> Result<()> {
+pub fn conflicts(
+    bundle: &Bundle,
+    given: &[PageRef],
+    k: usize,
+    semantic: &SemanticArgs,
+    output: &mut Output,
+) -> Result<()> {
     let concepts = bundle.concepts();
     let cache = Cache::<usize, Assertions>::default();
     let read = |page: usize| cache.get(page, || Assertions::of(&bundle.read(concepts[page]), concepts[page]));
     let given: Vec<usize> = given.iter().filter_map(|at| concepts.binary_search(&at.file.as_str()).ok()).collect();
     let terms = parallel::map(given.clone(), |page| {
         let assertions = read(page);
-        (0..assertions.statements.len()).map(|index| (page, index, analyse::terms(&assertions.in_context(index)))).collect::<Vec<_>>()
+        (0..assertions.statements.len())
+            .map(|index| (page, index, analyse::terms(&assertions.in_context(index))))
+            .collect::<Vec<_>>()
     });
     let mut vocabulary = Vocabulary::default();
-    let numbered = |(page, index, terms): (usize, usize, Vec<String>)| (page, index, terms.into_iter().map(|term| vocabulary.add(term)).collect());
+    let numbered = |(page, index, terms): (usize, usize, Vec<String>)| {
+        (page, index, terms.into_iter().map(|term| vocabulary.add(term)).collect())
+    };
     let queries: Vec<(usize, usize, Vec<u32>)> = terms.into_iter().flatten().map(numbered).collect();
     if queries.is_empty() {
         return Ok(());
@@ -121,7 +145,11 @@ pub fn conflicts(bundle: &Bundle, given: &[PageRef], k: usize, semantic: &Semant
     output.each(std::iter::once(queries), |(page, index, terms), records| {
         let (own, mut ranked) = (read(page), inverted.rank(&terms));
         if let Some(vector) = vectors.get(inverted.number(page, index)) {
-            ranked = blended(&ranked, &vectors.iter().map(|other| semantic::dot(vector, other)).collect::<Vec<_>>(), inverted.numbers_of(page));
+            ranked = blended(
+                &ranked,
+                &vectors.iter().map(|other| semantic::dot(vector, other)).collect::<Vec<_>>(),
+                inverted.numbers_of(page),
+            );
         }
         let this = &own.statements[index];
         let candidates = ranked.into_iter().filter_map(|(number, score)| {
@@ -129,7 +157,8 @@ pub fn conflicts(bundle: &Bundle, given: &[PageRef], k: usize, semantic: &Semant
             let others = read(other_page);
             let other = others.statements.get(other_index)?;
             // Within one page, only what two different sources say can disagree unnoticed.
-            let is_apart = other_page != page || (!this.cites.is_empty() && !other.cites.is_empty() && this.cites != other.cites);
+            let is_apart =
+                other_page != page || (!this.cites.is_empty() && !other.cites.is_empty() && this.cites != other.cites);
             (is_apart && text::statement_key(&other.text) != text::statement_key(&this.text)).then(|| Pair {
                 root: bundle.root.shown.clone(),
                 this: Side::new(bundle, concepts[page], &own.title, Some(this.line), &this.text),
@@ -150,7 +179,8 @@ fn blended(ranked: &[(usize, f32)], cosines: &[f32], own: std::ops::Range<usize>
     let (mut scores, mut cosines) = (vec![0.0; cosines.len()], cosines.to_vec());
     // The statement itself would set the top of both scales.
     ranked.iter().filter(|(number, _)| !own.contains(number)).for_each(|(number, score)| scores[*number] = *score);
-    let best_other = cosines.iter().enumerate().filter(|(number, _)| !own.contains(number)).fold(0.0, |best, (_, it)| it.max(best));
+    let best_other =
+        cosines.iter().enumerate().filter(|(number, _)| !own.contains(number)).fold(0.0, |best, (_, it)| it.max(best));
     cosines[own].iter_mut().for_each(|it| *it = it.min(best_other));
     semantic::blend(&mut scores, &cosines, SEMANTIC_SHARE);
     inverted::best(scores.into_iter().enumerate().collect())
@@ -161,14 +191,25 @@ pub fn flagged(bundle: &Bundle, at: &PageRef) -> Vec<Pair> {
     let page = at.read();
     let side = |page: &Page, file: &str, statement: Option<String>| {
         let statement = statement.unwrap_or_else(|| page.description().unwrap_or(page.title(file)).to_owned());
-        let standing = page.statements().into_iter().find(|it| text::statement_key(&it.text) == text::statement_key(&statement));
+        let standing =
+            page.statements().into_iter().find(|it| text::statement_key(&it.text) == text::statement_key(&statement));
         Side::new(bundle, file, page.title(file), standing.map(|it| page.line_of(it.span.start)), &statement)
     };
     let pair = |flag: contradiction::Flag| {
         let other = flag.with.as_deref().map_or(at.file.clone(), |with| bundle.flagged_page(&at.file, with));
-        let other_page = if bundle.position(&other).is_some() && paths::is_concept(&other) { bundle.read(&other) } else { Page::plain(String::new()) };
+        let other_page = if bundle.position(&other).is_some() && paths::is_concept(&other) {
+            bundle.read(&other)
+        } else {
+            Page::plain(String::new())
+        };
         let signals = vec!["flagged".to_owned(), flag.severity.name().to_owned()];
-        Pair { root: bundle.root.shown.clone(), this: side(&page, &at.file, flag.statement), other: side(&other_page, &other, flag.other_statement), score: 1.0, signals }
+        Pair {
+            root: bundle.root.shown.clone(),
+            this: side(&page, &at.file, flag.statement),
+            other: side(&other_page, &other, flag.other_statement),
+            score: 1.0,
+            signals,
+        }
     };
     contradiction::open_flags(&page).into_iter().map(pair).collect()
 }

@@ -12,8 +12,27 @@ const UNSPACED_NEGATIONS: [char; 4] = ['不', '没', '未', '无'];
 const FILLERS: [&str; 12] = ["a", "an", "the", "do", "does", "did", "always", "any", "longer", "is", "are", "all"];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const NUMBERS: [&str; 21] = [
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen",
-    "seventeen", "eighteen", "nineteen", "twenty",
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
 ];
 const TENS: [&str; 7] = ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 
@@ -27,13 +46,23 @@ struct Reading {
 
 fn read(statement: &str) -> Reading {
     let mut reading = Reading::default();
-    let spelled_out = statement.replace('’', "'").replace("can't", "cannot").replace("won't", "will not").replace("n't", " not");
-    let spaced: String = spelled_out.chars().flat_map(|c| if text::is_unspaced(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
+    let spelled_out =
+        statement.replace('’', "'").replace("can't", "cannot").replace("won't", "will not").replace("n't", " not");
+    let spaced: String =
+        spelled_out.chars().flat_map(|c| if text::is_unspaced(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
     let mut follows_value = false;
-    for word in spaced.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty()) {
+    for word in spaced
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !word.is_empty())
+    {
         let lower = text::fold(word);
-        let named = NUMBERS.iter().position(|it| *it == lower).or_else(|| TENS.iter().position(|it| *it == lower).map(|at| 30 + 10 * at));
-        let is_date = text::is_month(word) && (word != "May" || !reading.words.is_empty()) || WEEKDAYS.contains(&lower.trim_end_matches('s'));
+        let named = NUMBERS
+            .iter()
+            .position(|it| *it == lower)
+            .or_else(|| TENS.iter().position(|it| *it == lower).map(|at| 30 + 10 * at));
+        let is_date = text::is_month(word) && (word != "May" || !reading.words.is_empty())
+            || WEEKDAYS.contains(&lower.trim_end_matches('s'));
         let is_value = is_date || named.is_some() || lower.starts_with(|c: char| c.is_ascii_digit());
         if is_value {
             let value = named.map_or_else(|| canonical(&lower, is_date), |number| number.to_string());
@@ -50,7 +79,9 @@ fn read(statement: &str) -> Reading {
             }
         } else if NEGATIONS.contains(&lower.as_str()) || lower.starts_with(UNSPACED_NEGATIONS) {
             reading.is_negated ^= true;
-            reading.words.extend([("cannot", "can"), ("without", "with")].iter().filter(|it| it.0 == lower).map(|it| it.1.to_owned()));
+            reading.words.extend(
+                [("cannot", "can"), ("without", "with")].iter().filter(|it| it.0 == lower).map(|it| it.1.to_owned()),
+            );
         } else if !FILLERS.contains(&lower.as_str()) {
             reading.words.push(analyse::stem(&lower));
         }
@@ -61,10 +92,18 @@ fn read(statement: &str) -> Reading {
 
 /// One spelling for `1,000.50` and `1000.5`, and for `Mar` and `March`.
 fn canonical(value: &str, is_name: bool) -> String {
-    let plain = if value.split(',').skip(1).all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3) { value.replace(',', "") } else { value.to_owned() };
+    let plain = if value.split(',').skip(1).all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3) {
+        value.replace(',', "")
+    } else {
+        value.to_owned()
+    };
     match plain.split_once('.') {
         _ if is_name => value.chars().take(3).collect(),
-        Some((_, fraction)) if fraction.bytes().all(|it| it == b'0') || (fraction.len() == 2 && fraction.ends_with('0')) => plain.trim_end_matches('0').trim_end_matches('.').to_owned(),
+        Some((_, fraction))
+            if fraction.bytes().all(|it| it == b'0') || (fraction.len() == 2 && fraction.ends_with('0')) =>
+        {
+            plain.trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
         _ => plain,
     }
 }
@@ -73,7 +112,8 @@ fn canonical(value: &str, is_name: bool) -> String {
 pub fn of(a: &str, b: &str) -> Vec<String> {
     let (a, b) = (read(a), read(b));
     let differing: Vec<_> = a.values.iter().zip(&b.values).filter(|(a, b)| a.0 != b.0).collect();
-    let (in_date, in_number) = (differing.iter().any(|(a, b)| a.1 && b.1), differing.iter().any(|(a, b)| !(a.1 && b.1)));
+    let (in_date, in_number) =
+        (differing.iter().any(|(a, b)| a.1 && b.1), differing.iter().any(|(a, b)| !(a.1 && b.1)));
     let in_negation = a.is_negated != b.is_negated;
     // Two figures that both differ are about two things, such as the revenue of two years.
     let is_one_difference = a.values.len() == b.values.len() && differing.len() + usize::from(in_negation) == 1;
@@ -121,4 +161,19 @@ mod tests {
             assert!(!is_conflict(&of(a, b)), "{a}");
         }
     }
+}
+
+/// A number that a statement gives in digits and that its evidence does not have, in digits or in words.
+pub fn invented_number(statement: &str, evidence: &str) -> Option<String> {
+    let in_digits = |text: &str| -> Vec<String> {
+        let runs =
+            text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').map(|run| run.trim_matches(['.', ',']));
+        runs.filter(|run| !run.is_empty()).map(|run| canonical(run, false).trim_start_matches('0').to_owned()).collect()
+    };
+    let mut known = in_digits(evidence);
+    known.extend(read(evidence).values.iter().flat_map(|(value, _)| in_digits(value)));
+    in_digits(statement)
+        .into_iter()
+        .find(|number| !known.contains(number))
+        .map(|number| if number.starts_with(|c: char| c.is_ascii_digit()) { number } else { format!("0{number}") })
 }

@@ -58,7 +58,8 @@ impl Counter<'_> {
         self.count(&aliases.join("\n"), ALIAS);
         self.count(&page.tags().join("\n"), TAG);
         self.count(page.description().unwrap_or_default(), DESCRIPTION);
-        let hashes = memchr::memchr_iter(b'#', body.as_bytes()).filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
+        let hashes =
+            memchr::memchr_iter(b'#', body.as_bytes()).filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
         for heading in hashes.filter_map(|at| body[at..].lines().next()?.trim_start_matches('#').strip_prefix(' ')) {
             self.count(heading, HEADING);
         }
@@ -69,8 +70,16 @@ impl Counter<'_> {
                 self.counts.entry(term).or_default().0 += 1.0;
             }
         });
-        let own_names = [(title, 1.0), (paths::name(at.id()), 0.2)].into_iter().chain(aliases.iter().map(|alias| (alias.as_str(), 0.3)));
-        let names = if self.counts.is_empty() { Vec::new() } else { own_names.map(|(name, bonus)| (name_hash(name), bonus)).collect() };
+        let aliases = aliases.iter().map(|alias| (alias.as_str(), 0.3));
+        let names = if self.counts.is_empty() {
+            Vec::new()
+        } else {
+            [(title, 1.0), (paths::name(at.id()), 0.2)]
+                .into_iter()
+                .chain(aliases)
+                .map(|(name, bonus)| (name_hash(name), bonus))
+                .collect()
+        };
         let counts = self.counts.drain().map(|(term, (body, other))| (term, body, other)).collect();
         (Document { length, is_deprecated: page.is_deprecated(), names, at }, counts)
     }

@@ -45,15 +45,32 @@ struct Collection {
 }
 
 /// The best `k` pages for each query, query by query.
-pub fn search(queries: &[String], batches: impl Iterator<Item = Vec<PageRef>>, k: usize, semantic: &SemanticArgs) -> Result<Vec<Hit>> {
+pub fn search(
+    queries: &[String],
+    batches: impl Iterator<Item = Vec<PageRef>>,
+    k: usize,
+    semantic: &SemanticArgs,
+) -> Result<Vec<Hit>> {
     let mut vocabulary = Vocabulary::default();
     let queries: Vec<Query> = queries.iter().map(|query| Query::parse(query, &mut vocabulary)).collect();
-    let mut collection = Collection { documents: Vec::new(), postings: vec![Vec::new(); vocabulary.size()], total: 0, total_length: 0.0 };
+    let mut collection = Collection {
+        documents: Vec::new(),
+        postings: vec![Vec::new(); vocabulary.size()],
+        total: 0,
+        total_length: 0.0,
+    };
     for batch in batches {
-        let read: Vec<_> = batch.into_par_iter().map_init(|| document::Counter::new(&vocabulary), |counter, at| counter.read(at)).collect();
+        let read: Vec<_> = batch
+            .into_par_iter()
+            .map_init(|| document::Counter::new(&vocabulary), |counter, at| counter.read(at))
+            .collect();
         read.into_iter().for_each(|(document, counts)| collection.add(document, counts, semantic.semantic));
     }
-    let cosines = if semantic.semantic && collection.total > 0 { cosines(&queries, &collection.documents, semantic)? } else { Vec::new() };
+    let cosines = if semantic.semantic && collection.total > 0 {
+        cosines(&queries, &collection.documents, semantic)?
+    } else {
+        Vec::new()
+    };
     let answer = |(index, query): (usize, &Query)| {
         let mut scores = collection.scores(query);
         if let Some(cosines) = cosines.get(index) {
@@ -93,15 +110,29 @@ impl Collection {
         // Whoever types the name of a page wants that page, however much the others say about it.
         let best = scores.iter().copied().fold(0.0, f32::max);
         for (score, document) in scores.iter_mut().zip(&self.documents) {
-            *score += best * document.names.iter().filter(|(name, _)| *name == query.name && !document.is_deprecated).map(|(_, bonus)| bonus).sum::<f32>();
+            *score += best
+                * document
+                    .names
+                    .iter()
+                    .filter(|(name, _)| *name == query.name && !document.is_deprecated)
+                    .map(|(_, bonus)| bonus)
+                    .sum::<f32>();
         }
         scores
     }
 
     fn hits(&self, query: &Query, scores: &[f32], k: usize, vocabulary: &Vocabulary) -> Vec<Hit> {
-        let has = |number: usize, term: &u32| self.postings[*term as usize].binary_search_by_key(&(number as u32), |it| it.0).is_ok();
-        let weighed = scores.iter().zip(&self.documents).map(|(score, it)| if it.is_deprecated { score * DEPRECATED_SHARE } else { *score });
-        let mut ranked: Vec<(usize, f32)> = weighed.enumerate().filter(|(number, score)| *score > 0.0 && query.phrases.iter().flatten().all(|term| has(*number, term))).collect();
+        let has = |number: usize, term: &u32| {
+            self.postings[*term as usize].binary_search_by_key(&(number as u32), |it| it.0).is_ok()
+        };
+        let weighed = scores
+            .iter()
+            .zip(&self.documents)
+            .map(|(score, it)| if it.is_deprecated { score * DEPRECATED_SHARE } else { *score });
+        let mut ranked: Vec<(usize, f32)> = weighed
+            .enumerate()
+            .filter(|(number, score)| *score > 0.0 && query.phrases.iter().flatten().all(|term| has(*number, term)))
+            .collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut matcher = vocabulary.matcher();
         let hit = |(number, score): (usize, f32)| {
@@ -110,7 +141,15 @@ impl Collection {
             query.has_phrases(&page.text, &mut matcher).then(|| {
                 let (line, snippet) = query.best_line(&page, &mut matcher, |term| self.rarity(term));
                 let (title, score) = (page.title(&at.file).to_owned(), (f64::from(score) * 1e4).round() / 1e4);
-                Hit { place: at.place(), title, score, line, snippet, query: query.text.clone(), incoming: at.record.clone() }
+                Hit {
+                    place: at.place(),
+                    title,
+                    score,
+                    line,
+                    snippet,
+                    query: query.text.clone(),
+                    incoming: at.record.clone(),
+                }
             })
         };
         ranked.into_iter().filter_map(hit).take(k).collect()
@@ -120,14 +159,22 @@ impl Collection {
 /// For each query, its cosine with the nearest piece of each document.
 fn cosines(queries: &[Query], documents: &[Document], args: &SemanticArgs) -> Result<Vec<Vec<f32>>> {
     let (owners, owner) = std::sync::mpsc::channel();
-    let pieces = documents.iter().enumerate().flat_map(|(number, it)| pieces(&document::load(&it.at), &it.at.file).into_iter().map(move |piece| (number, piece)));
-    let texts = queries.iter().map(|query| query.text.clone()).chain(pieces.filter_map(move |(number, piece)| owners.send(number).ok().map(|()| piece)));
+    let pieces = documents.iter().enumerate().flat_map(|(number, it)| {
+        pieces(&document::load(&it.at), &it.at.file).into_iter().map(move |piece| (number, piece))
+    });
+    let texts = queries
+        .iter()
+        .map(|query| query.text.clone())
+        .chain(pieces.filter_map(move |(number, piece)| owners.send(number).ok().map(|()| piece)));
     let (mut wanted, mut cosines) = (Vec::<Vec<f32>>::new(), vec![vec![f32::MIN; documents.len()]; queries.len()]);
     args.embed(texts, |vector| {
         if wanted.len() < queries.len() {
             wanted.push(vector);
         } else if let Ok(number) = owner.recv() {
-            wanted.iter().zip(&mut cosines).for_each(|(query, row)| row[number] = row[number].max(semantic::dot(query, &vector)));
+            wanted
+                .iter()
+                .zip(&mut cosines)
+                .for_each(|(query, row)| row[number] = row[number].max(semantic::dot(query, &vector)));
         }
     })?;
     Ok(cosines)
@@ -137,6 +184,7 @@ fn cosines(queries: &[Query], documents: &[Document], args: &SemanticArgs) -> Re
 fn pieces(page: &Page, file: &str) -> Vec<String> {
     let title = text::shorten(page.title(file), 200);
     let prose = text::with_newline(&format!("{}\n{}", page.description().unwrap_or_default(), page.body_text()), "\n");
-    let pieces: Vec<String> = tokens::split(prose.trim(), PIECE_TOKENS).iter().map(|piece| format!("{title}\n{}", piece.trim())).collect();
+    let pieces: Vec<String> =
+        tokens::split(prose.trim(), PIECE_TOKENS).iter().map(|piece| format!("{title}\n{}", piece.trim())).collect();
     if pieces.is_empty() { vec![title.into_owned()] } else { pieces }
 }

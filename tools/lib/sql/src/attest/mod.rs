@@ -21,8 +21,8 @@ use crate::dialect::Dialect;
 use crate::value::Value;
 use crate::{dbt, figure, lex, run};
 pub(crate) use receipt::failure;
-use verdict::{Check, Objection};
 pub use verdict::Verdict;
+use verdict::{Check, Objection};
 
 /// What the user asks of a run.
 #[derive(clap::Args)]
@@ -76,7 +76,10 @@ impl Attester {
     /// The verdict on one run of the computation `at`.
     pub fn attest(&self, at: Result<PageRef>, run: &Record) -> Verdict {
         let mut verdict = Verdict::new(at.as_ref().ok().map(PageRef::place));
-        let objection = at.map_err(|error| Objection::unverifiable("contract-invalid", error)).and_then(|at| self.judge(&at, run, &mut verdict)).err();
+        let objection = at
+            .map_err(|error| Objection::unverifiable("contract-invalid", error))
+            .and_then(|at| self.judge(&at, run, &mut verdict))
+            .err();
         verdict.close(objection, self.args.strict)
     }
 
@@ -84,11 +87,17 @@ impl Attester {
         if let Some(error) = run.error() {
             return Err(Objection::refused("run-failed", error));
         }
-        let contract = self.contracts.get(at.root.path(&at.file), || Contract::load(at).map_err(|error| format!("{}: {error:#}", at.path())));
-        let contract = contract.as_ref().as_ref().map_err(|error| Objection::unverifiable("contract-invalid", error))?;
+        let contract = self
+            .contracts
+            .get(at.root.path(&at.file), || Contract::load(at).map_err(|error| format!("{}: {error:#}", at.path())));
+        let contract =
+            contract.as_ref().as_ref().map_err(|error| Objection::unverifiable("contract-invalid", error))?;
         let gates = self.gates(&contract.page, verdict);
         let values = run::field(run, "values").and_then(|values| contract.check(&values, false));
-        let values = verdict.record(Check::Parameters, values.map(|it| (it, false)).map_err(|error| Objection::refused("values-invalid", error)))?;
+        let values = verdict.record(
+            Check::Parameters,
+            values.map(|it| (it, false)).map_err(|error| Objection::refused("values-invalid", error)),
+        )?;
         let receipt = self.receipt(run)?;
         receipt::check_complete(contract, &receipt)?;
         // Every check is made, so that the verdict shows all that is wrong; the first to fail gives the code.
@@ -106,57 +115,95 @@ impl Attester {
     fn receipt(&self, run: &Record) -> Result<Node, Objection> {
         let given = run::field(run, "receipt").map_err(|error| Objection::refused("receipt-incomplete", error))?;
         let Some(command) = &self.args.reread else { return Ok(given) };
-        let job = receipt::job(&given).ok_or_else(|| Objection::refused("receipt-incomplete", "the receipt has no job id to read again"))?;
+        let job = receipt::job(&given)
+            .ok_or_else(|| Objection::refused("receipt-incomplete", "the receipt has no job id to read again"))?;
         // The command gets the id and no result, so that it cannot hand back what the caller claimed.
         let mut question = Record::default().with(&Node::mapping([("job_id", job)]));
         question.set("receipt", &Node::mapping([("job_id", job)]));
         question.set("path", &run.text("path"));
-        let fresh = run::ask_for_receipt(command, &question, self.args.timeout).map_err(|error| Objection::unverifiable("reread-failed", error))?;
+        let fresh = run::ask_for_receipt(command, &question, self.args.timeout)
+            .map_err(|error| Objection::unverifiable("reread-failed", error))?;
         match receipt::job(&fresh) {
-            Some(other) if other != job => Err(Objection::refused("reread-failed", format!("asked for job {job}, and got job {other}"))),
+            Some(other) if other != job => {
+                Err(Objection::refused("reread-failed", format!("asked for job {job}, and got job {other}")))
+            }
             _ => Ok(fresh),
         }
     }
 
     /// The parameters that the engine had to bind, if what ran is what is sanctioned.
-    fn provenance(&self, contract: &Contract, run: &Record, receipt: &Node, values: &[Value]) -> Result<Vec<usize>, Objection> {
+    fn provenance(
+        &self,
+        contract: &Contract,
+        run: &Record,
+        receipt: &Node,
+        values: &[Value],
+    ) -> Result<Vec<usize>, Objection> {
         let is_dbt = contract.runtime.eq_ignore_ascii_case("dbt");
         let behind_dbt = || self.args.dialect.or_else(|| self.manifest.as_ref()?.dialect()).unwrap_or(Dialect::Unknown);
         let Some(dialect) = Dialect::named(&contract.runtime).or_else(|| is_dbt.then(behind_dbt)) else {
-            return self.ask_attester(contract, run, receipt, format!("no built-in check knows the runtime `{}`", contract.runtime));
+            return self.ask_attester(
+                contract,
+                run,
+                receipt,
+                format!("no built-in check knows the runtime `{}`", contract.runtime),
+            );
         };
         let mismatch = |reason: String| Objection::refused("sql-mismatch", reason);
         let executed = receipt::executed_sql(receipt)?;
         limits::SQL.check(executed.len()).map_err(|error| Objection::refused("limit", error))?;
-        let rendered = match is_dbt.then(|| dbt::render(&contract.code, self.manifest.as_ref(), &contract.parameters)).transpose() {
-            Ok(rendered) => rendered,
-            Err(error) => return self.ask_attester(contract, run, receipt, error.to_string()),
-        };
+        let rendered =
+            match is_dbt.then(|| dbt::render(&contract.code, self.manifest.as_ref(), &contract.parameters)).transpose()
+            {
+                Ok(rendered) => rendered,
+                Err(error) => return self.ask_attester(contract, run, receipt, error.to_string()),
+            };
         let sanctioned = lex::lex(rendered.as_ref().unwrap_or(&contract.code), dialect, 1);
-        if rendered.as_ref().is_none_or(|it| *it == contract.code) && executed.trim_ascii() == contract.code.trim_ascii() {
-            let holes = sanctioned.map(|tokens| compare::find_holes(&tokens, &contract.parameters).into_iter().flatten().collect());
+        if rendered.as_ref().is_none_or(|it| *it == contract.code)
+            && executed.trim_ascii() == contract.code.trim_ascii()
+        {
+            let holes = sanctioned
+                .map(|tokens| compare::find_holes(&tokens, &contract.parameters).into_iter().flatten().collect());
             return Ok(holes.unwrap_or_else(|_| (0..values.len()).collect()));
         }
-        let mut sanctioned = sanctioned.map_err(|cause| mismatch(format!("only its exact text can attest, since in the sanctioned SQL {cause}")))?;
+        let mut sanctioned = sanctioned.map_err(|cause| {
+            mismatch(format!("only its exact text can attest, since in the sanctioned SQL {cause}"))
+        })?;
         if is_dbt && dbt::has_hole_in_name(&sanctioned) {
             return self.ask_attester(contract, run, receipt, "a var() is part of a name".into());
         }
-        dbt::fill_strings(if is_dbt { &mut sanctioned } else { &mut [] }, &contract.parameters, values).map_err(|error| Objection::refused("values-invalid", error))?;
+        dbt::fill_strings(if is_dbt { &mut sanctioned } else { &mut [] }, &contract.parameters, values)
+            .map_err(|error| Objection::refused("values-invalid", error))?;
         let executed = lex::lex(executed, dialect, 1).map_err(mismatch)?;
-        compare::check_nesting(&sanctioned).and(compare::check_nesting(&executed)).map_err(|error| Objection::refused("limit", error))?;
+        compare::check_nesting(&sanctioned)
+            .and(compare::check_nesting(&executed))
+            .map_err(|error| Objection::refused("limit", error))?;
         Comparison { dialect, parameters: &contract.parameters, values }.run(&sanctioned, &executed).map_err(mismatch)
     }
 
     /// Leaves provenance to the user's own command. The `attester` that a page names is never run.
-    fn ask_attester(&self, contract: &Contract, run: &Record, receipt: &Node, why: String) -> Result<Vec<usize>, Objection> {
-        let command = self.args.attester.as_ref().ok_or_else(|| Objection::unverifiable("runtime-unsupported", format!("{why}; pass --attester")))?;
+    fn ask_attester(
+        &self,
+        contract: &Contract,
+        run: &Record,
+        receipt: &Node,
+        why: String,
+    ) -> Result<Vec<usize>, Objection> {
+        let command = self
+            .args
+            .attester
+            .as_ref()
+            .ok_or_else(|| Objection::unverifiable("runtime-unsupported", format!("{why}; pass --attester")))?;
         let mut question = run.clone();
         question.set("runtime", &contract.runtime);
         question.set("sql", &contract.code);
         question.set("receipt", receipt);
-        let finished = process::shell(command, format!("{question}\n"), self.args.timeout).map_err(|error| Objection::unverifiable("attester-failed", error))?;
+        let finished = process::shell(command, format!("{question}\n"), self.args.timeout)
+            .map_err(|error| Objection::unverifiable("attester-failed", error))?;
         let said: Record = serde_json::from_str(&finished.stdout).unwrap_or_default();
-        let reason = said.text("reason").unwrap_or_else(|| format!("the attester said no: {}", okf_bundle::text::shorten(finished.stdout.trim(), 200)));
+        let reason = said.text("reason").unwrap_or_else(|| {
+            format!("the attester said no: {}", okf_bundle::text::shorten(finished.stdout.trim(), 200))
+        });
         match finished.status.code() {
             Some(0) if said.raw("ok").is_none_or(|ok| ok.get() == "true") => Ok(Vec::new()),
             Some(0 | 1) => Err(Objection::refused("attester-refused", reason)),
@@ -168,10 +215,21 @@ impl Attester {
     fn fidelity(&self, run: &Record, receipt: &Node) -> Result<Option<Node>, String> {
         let result = receipt.get("result").unwrap_or(&Node::Null);
         let recorded = run::field(run, "value").map_err(|error| format!("{error:#}"))?;
-        let shown: Vec<Node> = self.args.value.as_deref().map(Node::from).into_iter().chain(Some(recorded).filter(|it| *it != Node::Null)).collect();
+        let shown: Vec<Node> = self
+            .args
+            .value
+            .as_deref()
+            .map(Node::from)
+            .into_iter()
+            .chain(Some(recorded).filter(|it| *it != Node::Null))
+            .collect();
         shown.iter().try_for_each(|shown| figure::check(shown, result))?;
         match shown.into_iter().next() {
-            None if self.args.print_value => Some(figure::of(result)?).filter(|it| **it != Node::Null).cloned().map(Some).ok_or_else(|| "the run gave null".to_owned()),
+            None if self.args.print_value => Some(figure::of(result)?)
+                .filter(|it| **it != Node::Null)
+                .cloned()
+                .map(Some)
+                .ok_or_else(|| "the run gave null".to_owned()),
             shown => Ok(shown),
         }
     }
@@ -179,17 +237,28 @@ impl Attester {
     fn gates(&self, page: &Page, verdict: &mut Verdict) -> Result<(), Objection> {
         let lapse = match page.stale_after() {
             _ if page.is_deprecated() => Err(Objection::refused("deprecated", "the definition is deprecated")),
-            Some(Err(cause)) => Err(Objection::refused("expired", format!("the definition counts as expired, for stale_after: {cause}"))),
-            Some(Ok(at)) if at <= self.now => Err(Objection::refused("expired", format!("the definition expired on {}", time::day(at)))),
+            Some(Err(cause)) => Err(Objection::refused(
+                "expired",
+                format!("the definition counts as expired, for stale_after: {cause}"),
+            )),
+            Some(Ok(at)) if at <= self.now => {
+                Err(Objection::refused("expired", format!("the definition expired on {}", time::day(at))))
+            }
             _ => Ok(((), true)),
         };
-        let lapse = verdict.record(Check::Freshness, lapse).or_else(|lapse| if self.args.strict { Err(lapse) } else { verdict.warn(lapse) });
+        let lapse = verdict
+            .record(Check::Freshness, lapse)
+            .or_else(|lapse| if self.args.strict { Err(lapse) } else { verdict.warn(lapse) });
         let Some(tier) = self.args.trust.filter(|tier| *tier > Trust::Unverified) else { return lapse };
         let trust = match (page.last_verified(tier), page.updated()) {
             _ if page.trust() < tier => Err(format!("the definition is {}, not {}", page.trust().name(), tier.name())),
             (None, _) => Err("its review has no date".to_owned()),
-            (Some(reviewed), Some(updated)) if reviewed < updated => Err(format!("the definition changed on {}, after its review", time::day(updated))),
-            (_, None) if page.front.get("generated").is_some_and(|it| it.get("at").is_some()) => Err("its `generated.at` cannot be read".to_owned()),
+            (Some(reviewed), Some(updated)) if reviewed < updated => {
+                Err(format!("the definition changed on {}, after its review", time::day(updated)))
+            }
+            (_, None) if page.front.get("generated").is_some_and(|it| it.get("at").is_some()) => {
+                Err("its `generated.at` cannot be read".to_owned())
+            }
             _ => Ok(((), true)),
         };
         lapse.and(verdict.record(Check::Trust, trust.map_err(|reason| Objection::refused("untrusted", reason))))

@@ -72,8 +72,19 @@ pub struct Verdict {
 
 impl Verdict {
     pub(super) fn new(place: Option<Place>) -> Verdict {
-        let checks = [Check::Sql, Check::Parameters, Check::Result, Check::Freshness].map(|check| (check, Mark::Unchecked)).into();
-        Verdict { place, ok: false, verdict: Outcome::Refused, code: "", reason: String::new(), checks, value: None, warnings: Vec::new() }
+        let checks = [Check::Sql, Check::Parameters, Check::Result, Check::Freshness]
+            .map(|check| (check, Mark::Unchecked))
+            .into();
+        Verdict {
+            place,
+            ok: false,
+            verdict: Outcome::Refused,
+            code: "",
+            reason: String::new(),
+            checks,
+            value: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// Notes how a check came out. With its result comes whether there was anything to check.
@@ -94,12 +105,26 @@ impl Verdict {
     }
 
     pub(super) fn close(mut self, objection: Option<Objection>, is_strict: bool) -> Verdict {
-        let gaps = [(Check::Parameters, "the receipt does not say what was bound"), (Check::Result, "no figure was given to check")];
-        let gaps: Vec<String> = gaps.iter().filter(|(check, _)| self.checks[check] == Mark::Unchecked).map(|(_, gap)| (*gap).to_owned()).collect();
-        match objection.or_else(|| (is_strict && !gaps.is_empty()).then(|| Objection::unverifiable("unchecked", gaps.join("; ")))) {
-            Some(objection) => (self.verdict, self.code, self.reason, self.value) = (objection.outcome, objection.code, objection.reason, None),
+        let gaps = [
+            (Check::Parameters, "the receipt does not say what was bound"),
+            (Check::Result, "no figure was given to check"),
+        ];
+        let gaps: Vec<String> = gaps
+            .iter()
+            .filter(|(check, _)| self.checks[check] == Mark::Unchecked)
+            .map(|(_, gap)| (*gap).to_owned())
+            .collect();
+        match objection
+            .or_else(|| (is_strict && !gaps.is_empty()).then(|| Objection::unverifiable("unchecked", gaps.join("; "))))
+        {
+            Some(objection) => {
+                (self.verdict, self.code, self.reason, self.value) =
+                    (objection.outcome, objection.code, objection.reason, None)
+            }
             None => {
-                let reason = [vec!["the sanctioned computation ran".to_owned()], gaps, self.warnings.clone()].concat().join("; ");
+                let reason = [vec!["the sanctioned computation ran".to_owned()], gaps, self.warnings.clone()]
+                    .concat()
+                    .join("; ");
                 (self.ok, self.verdict, self.code, self.reason) = (true, Outcome::Attested, "ok", reason);
             }
         }

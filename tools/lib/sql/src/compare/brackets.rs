@@ -20,13 +20,40 @@ enum Level {
     Atom,
 }
 
-const OPENS_CLAUSE: [&str; 12] = ["(", ",", "SELECT", "DISTINCT", "WHERE", "ON", "HAVING", "QUALIFY", "BY", "WHEN", "THEN", "ELSE"];
+const OPENS_CLAUSE: [&str; 12] =
+    ["(", ",", "SELECT", "DISTINCT", "WHERE", "ON", "HAVING", "QUALIFY", "BY", "WHEN", "THEN", "ELSE"];
 const CLOSES_CLAUSE: [&str; 27] = [
-    ")", ",", "AS", "FROM", "WHERE", "GROUP", "HAVING", "QUALIFY", "WINDOW", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT", "JOIN", "LEFT", "RIGHT", "FULL",
-    "INNER", "CROSS", "WHEN", "THEN", "ELSE", "END", "ASC", "DESC", "NULLS",
+    ")",
+    ",",
+    "AS",
+    "FROM",
+    "WHERE",
+    "GROUP",
+    "HAVING",
+    "QUALIFY",
+    "WINDOW",
+    "ORDER",
+    "LIMIT",
+    "UNION",
+    "EXCEPT",
+    "INTERSECT",
+    "JOIN",
+    "LEFT",
+    "RIGHT",
+    "FULL",
+    "INNER",
+    "CROSS",
+    "WHEN",
+    "THEN",
+    "ELSE",
+    "END",
+    "ASC",
+    "DESC",
+    "NULLS",
 ];
 /// With one of these inside, the brackets hold a query, a row or a join, and are part of the syntax.
-const NO_EXPRESSION: [&str; 12] = [",", "SELECT", "WITH", "VALUES", "TABLE", "FROM", "JOIN", "UNION", "EXCEPT", "INTERSECT", "AS", "ORDER"];
+const NO_EXPRESSION: [&str; 12] =
+    [",", "SELECT", "WITH", "VALUES", "TABLE", "FROM", "JOIN", "UNION", "EXCEPT", "INTERSECT", "AS", "ORDER"];
 
 /// Inner brackets go first, so that the outer ones are judged on what is then left inside them.
 pub fn drop_redundant(units: Vec<Unit>) -> Vec<Unit> {
@@ -62,9 +89,24 @@ fn operator_levels(units: &[Unit]) -> Vec<Option<Level>> {
         let closes_between = token.is("AND") && *betweens > 0;
         *betweens -= usize::from(closes_between);
         let is_infix_not = token.is("NOT") && before.is_some_and(|it| it.ends_operand() || it.is("IS"));
-        let is_comparison = closes_between || is_infix_not || token.is_any(&["=", "<>", "!=", "<", ">", "<=", ">=", "IS", "IN", "LIKE", "ILIKE", "BETWEEN"]);
-        let levels = [("OR", Level::Or), ("AND", Level::And), ("NOT", Level::Not), ("+", Level::Sum), ("-", Level::Sum), ("*", Level::Product), ("/", Level::Product), ("%", Level::Product)];
-        if is_comparison { Some(Level::Comparison) } else { levels.iter().find(|(text, _)| token.is(text)).map(|it| it.1) }
+        let is_comparison = closes_between
+            || is_infix_not
+            || token.is_any(&["=", "<>", "!=", "<", ">", "<=", ">=", "IS", "IN", "LIKE", "ILIKE", "BETWEEN"]);
+        let levels = [
+            ("OR", Level::Or),
+            ("AND", Level::And),
+            ("NOT", Level::Not),
+            ("+", Level::Sum),
+            ("-", Level::Sum),
+            ("*", Level::Product),
+            ("/", Level::Product),
+            ("%", Level::Product),
+        ];
+        if is_comparison {
+            Some(Level::Comparison)
+        } else {
+            levels.iter().find(|(text, _)| token.is(text)).map(|it| it.1)
+        }
     };
     units.iter().enumerate().map(level).collect()
 }
@@ -80,13 +122,19 @@ fn is_redundant(kept: &[(Unit, Option<Level>)], start: usize, next: Option<(&Uni
     };
     let inner = &kept[start + 1..];
     let Some(content) = content_level(inner) else { return false };
-    if inner.iter().all(|(unit, _)| matches!(unit.token.kind, Kind::Number | Kind::Placeholder | Kind::Symbol)) && inner[0].0.in_ordering {
+    if inner.iter().all(|(unit, _)| matches!(unit.token.kind, Kind::Number | Kind::Placeholder | Kind::Symbol))
+        && inner[0].0.in_ordering
+    {
         return false;
     }
     let right = match next {
         None => Level::Clause,
         Some((_, Some(level))) => level,
-        Some((unit, None)) if unit.token.is_any(&CLOSES_CLAUSE) || unit.role == Role::ColumnAlias && unit.token.kind != Kind::Text => Level::Clause,
+        Some((unit, None))
+            if unit.token.is_any(&CLOSES_CLAUSE) || unit.role == Role::ColumnAlias && unit.token.kind != Kind::Text =>
+        {
+            Level::Clause
+        }
         Some((unit, None)) => return content == Level::Atom && unit.token.is_any(&["::", "||"]),
     };
     // `(a - b) - c` is how `a - b - c` is read; comparisons do not chain in that way.
@@ -107,14 +155,21 @@ fn content_level(inner: &[(Unit, Option<Level>)]) -> Option<Level> {
             continue;
         }
         let is_call = token.is("(") && before.is_some_and(|it| it.token.kind == Kind::Word);
-        let is_typed_text = token.kind == Kind::Text && before.is_some_and(|it| it.token.is_any(&["DATE", "TIMESTAMP"]));
-        let is_operand = opens || token.ends_operand() || token.is_any(&["CAST", "EXISTS", "CURRENT_DATE", "CURRENT_TIMESTAMP"]);
+        let is_typed_text =
+            token.kind == Kind::Text && before.is_some_and(|it| it.token.is_any(&["DATE", "TIMESTAMP"]));
+        let is_operand =
+            opens || token.ends_operand() || token.is_any(&["CAST", "EXISTS", "CURRENT_DATE", "CURRENT_TIMESTAMP"]);
         let here = match level {
             _ if token.is_any(&NO_EXPRESSION) => return None,
             Some(level) => *level,
             None if token.is(".") || is_call || is_typed_text => Level::Atom,
             // Two operands in a row have an operator between them that we do not know, such as DIV.
-            None if is_operand && !after_operand && !(token.kind == Kind::Word && token.is_any(&["BINARY", "PRIOR"])) => Level::Atom,
+            None if is_operand
+                && !after_operand
+                && !(token.kind == Kind::Word && token.is_any(&["BINARY", "PRIOR"])) =>
+            {
+                Level::Atom
+            }
             None => Level::Clause,
         };
         if here < loosest {

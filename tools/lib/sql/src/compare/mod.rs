@@ -37,8 +37,10 @@ pub struct Comparison<'a> {
 
 /// Fails if brackets nest past the limit.
 pub fn check_nesting(tokens: &[Token]) -> Result<(), String> {
-    let step = |token: &Token| isize::from(token.is_any(&["(", "[", "CASE"])) - isize::from(token.is_any(&[")", "]", "END"]));
-    let mut depths = tokens.iter().scan(0, |depth, token| Some((*depth + step(token)).max(0)).inspect(|next| *depth = *next));
+    let step =
+        |token: &Token| isize::from(token.is_any(&["(", "[", "CASE"])) - isize::from(token.is_any(&[")", "]", "END"]));
+    let mut depths =
+        tokens.iter().scan(0, |depth, token| Some((*depth + step(token)).max(0)).inspect(|next| *depth = *next));
     if depths.any(|depth| depth > limits::NESTING as isize) { Err(limits::too_deep()) } else { Ok(()) }
 }
 
@@ -53,19 +55,33 @@ impl Comparison<'_> {
             self.align(&self.units(sanctioned, None), &self.units(executed, None))?;
             return Err("the executed SQL is not one query".into());
         };
-        let symbolic = self.align(&self.units(sanctioned, Some(&ours.roles)), &self.units(executed, Some(&theirs.roles)))?;
-        if ours.shape == theirs.shape { Ok(symbolic) } else { Err("its brackets group the same words differently".into()) }
+        let symbolic =
+            self.align(&self.units(sanctioned, Some(&ours.roles)), &self.units(executed, Some(&theirs.roles)))?;
+        if ours.shape == theirs.shape {
+            Ok(symbolic)
+        } else {
+            Err("its brackets group the same words differently".into())
+        }
     }
 
     fn units<'a>(&self, tokens: &'a [Token<'a>], roles: Option<&[Role]>) -> Vec<Unit<'a>> {
         let (holes, orderings) = (holes::find(tokens, self.parameters), holes::orderings(tokens));
         let exact = names::exact_words(tokens, roles, self.dialect);
-        let unit = |at: usize| Unit { token: &tokens[at], role: roles.map_or(Role::Other, |it| it[at]), is_exact: exact[at], in_ordering: orderings[at], hole: holes[at] };
+        let unit = |at: usize| Unit {
+            token: &tokens[at],
+            role: roles.map_or(Role::Other, |it| it[at]),
+            is_exact: exact[at],
+            in_ordering: orderings[at],
+            hole: holes[at],
+        };
         let is_optional = |at: usize| {
             let (before, is_join) = (&tokens[at.saturating_sub(1)], tokens.get(at + 1).is_some_and(|it| it.is("JOIN")));
             // In MySQL, FULL is an alias.
-            let is_side = before.is_any(&["LEFT", "RIGHT"]) || (before.is("FULL") && !matches!(self.dialect, Dialect::MySql | Dialect::Unknown));
-            let is_inner = tokens[at].is("INNER") && !before.is_any(&["AS", ".", "LEFT", "RIGHT", "FULL", "CROSS", "OUTER"]) && !names::is_risky_alias(&before.text);
+            let is_side = before.is_any(&["LEFT", "RIGHT"])
+                || (before.is("FULL") && !matches!(self.dialect, Dialect::MySql | Dialect::Unknown));
+            let is_inner = tokens[at].is("INNER")
+                && !before.is_any(&["AS", ".", "LEFT", "RIGHT", "FULL", "CROSS", "OUTER"])
+                && !names::is_risky_alias(&before.text);
             is_join && roles.is_some() && (is_inner || (tokens[at].is("OUTER") && is_side))
         };
         let units = (0..tokens.len()).filter(|at| !is_optional(*at)).map(unit).collect();
@@ -87,12 +103,24 @@ impl Comparison<'_> {
                 }
                 Some(parameter) => {
                     let length = holes::literal(&self.values[parameter], ours, a, &theirs[b..], self.dialect);
-                    let expected = || format!("{} or the value {}", left.token.text.trim_matches([crate::dbt::HOLE_START, crate::dbt::HOLE_END]), self.values[parameter]);
-                    (1, length.map_err(|why| format!("line {}: expected {}, found {}{why}", right.token.line, expected(), shown(right)))?)
+                    let expected = || {
+                        format!(
+                            "{} or the value {}",
+                            left.token.text.trim_matches([crate::dbt::HOLE_START, crate::dbt::HOLE_END]),
+                            self.values[parameter]
+                        )
+                    };
+                    (
+                        1,
+                        length.map_err(|why| {
+                            format!("line {}: expected {}, found {}{why}", right.token.line, expected(), shown(right))
+                        })?,
+                    )
                 }
                 None if left.token.is("AS") && is_bare_alias(ours.get(a + 1), right) => (1, 0),
                 None if right.token.is("AS") && is_bare_alias(theirs.get(b + 1), left) => (0, 1),
-                None => names::same(&ours[a..], &theirs[b..], self.dialect).ok_or_else(|| difference(Some(left), Some(right), None))?,
+                None => names::same(&ours[a..], &theirs[b..], self.dialect)
+                    .ok_or_else(|| difference(Some(left), Some(right), None))?,
             };
             (a, b) = (a + left_step, b + right_step);
         }
@@ -101,7 +129,10 @@ impl Comparison<'_> {
 
 /// Whether one query has `AS alias` where the other has the alias alone, and that could be nothing but an alias.
 fn is_bare_alias(after_as: Option<&Unit>, alone: &Unit) -> bool {
-    let is_plain = alone.token.kind == Kind::Quoted || (alone.token.kind == Kind::Word && !is_reserved(&alone.token.text) && !names::is_risky_alias(&alone.token.text));
+    let is_plain = alone.token.kind == Kind::Quoted
+        || (alone.token.kind == Kind::Word
+            && !is_reserved(&alone.token.text)
+            && !names::is_risky_alias(&alone.token.text));
     is_plain && alone.role.is_alias() && after_as.is_some_and(|it| it.role == alone.role)
 }
 

@@ -54,7 +54,9 @@ pub fn read(tokens: &[Token], dialect: Dialect) -> Option<Tree> {
     let stack = STACK_FOR_EACH_TOKEN * tokens.len().min(MOST_TOKENS);
     (tokens.len() <= MOST_TOKENS).then_some(())?;
     let parse = || {
-        let parser = Parser::new(dialect.parser()).with_recursion_limit(400).with_options(ParserOptions::new().with_trailing_commas(dialect.parser().supports_trailing_commas()));
+        let parser = Parser::new(dialect.parser())
+            .with_recursion_limit(400)
+            .with_options(ParserOptions::new().with_trailing_commas(dialect.parser().supports_trailing_commas()));
         let mut parser = parser.with_tokens_with_locations(translate(tokens, dialect)?);
         let query = parser.parse_query().ok().filter(|_| parser.peek_token_ref().token == Theirs::EOF)?;
         let mut tree = Tree { roles: vec![Role::Other; tokens.len()], ..Tree::default() };
@@ -85,7 +87,9 @@ fn translate(tokens: &[Token], dialect: Dialect) -> Option<Vec<TokenWithSpan>> {
             (Kind::Symbol, ")") => Theirs::RParen,
             (Kind::Symbol, ".") => Theirs::Period,
             (Kind::Symbol, "=") => Theirs::Eq,
-            (Kind::Symbol, _) => Tokenizer::new(dialect.parser(), text).tokenize().ok().filter(|it| it.len() == 1)?.pop()?,
+            (Kind::Symbol, _) => {
+                Tokenizer::new(dialect.parser(), text).tokenize().ok().filter(|it| it.len() == 1)?.pop()?
+            }
         };
         if token.spaced {
             translated.push(TokenWithSpan::wrap(Theirs::Whitespace(tokenizer::Whitespace::Space)));
@@ -143,7 +147,12 @@ impl Visitor for Tree {
 
     fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> ControlFlow<()> {
         use TableFactor::*;
-        if let Table { alias: Some(alias), .. } | Derived { alias: Some(alias), .. } | UNNEST { alias: Some(alias), .. } | Function { alias: Some(alias), .. } | TableFunction { alias: Some(alias), .. } = factor {
+        if let Table { alias: Some(alias), .. }
+        | Derived { alias: Some(alias), .. }
+        | UNNEST { alias: Some(alias), .. }
+        | Function { alias: Some(alias), .. }
+        | TableFunction { alias: Some(alias), .. } = factor
+        {
             self.mark(&alias.name, Role::TableAlias);
             // `FROM orders o, o.items i` is an array too.
             let is_array = matches!(factor, Table { name, .. } if name.0.len() > 1 && name.0[0].as_ident().is_some_and(|it| self.tables.contains(&it.value.to_lowercase())));
@@ -171,6 +180,10 @@ impl Visitor for Tree {
     }
 
     fn post_visit_expr(&mut self, expression: &Expr) -> ControlFlow<()> {
-        if is_literal(expression) || matches!(expression, Expr::Nested(_)) { ControlFlow::Continue(()) } else { self.node("end") }
+        if is_literal(expression) || matches!(expression, Expr::Nested(_)) {
+            ControlFlow::Continue(())
+        } else {
+            self.node("end")
+        }
     }
 }

@@ -1,0 +1,124 @@
+//! Markdown from a source or a model, made safe for a page: it keeps its emphasis, code and web links, and can
+//! open no wiki link, citation, flag or HTML. The only links to pages are those made here, to pages that exist.
+
+use okf_bundle::markdown::escape;
+use okf_bundle::{paths, text};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The most words in a name that is looked for.
+const LONGEST_NAME: usize = 8;
+
+/// The names by which prose may mention a page. One that two pages share names neither.
+pub struct Mentions<'a> {
+    pages: FxHashMap<String, Option<(&'a str, &'a str)>>,
+    first_words: FxHashSet<String>,
+}
+
+impl<'a> Mentions<'a> {
+    /// From names, each with the file of its page.
+    pub fn new(names: impl Iterator<Item = (&'a str, &'a str)>) -> Mentions<'a> {
+        let mut mentions = Mentions { pages: FxHashMap::default(), first_words: FxHashSet::default() };
+        for (name, file) in names.filter(|(name, _)| name.chars().count() > 1 && !okf_rank::analyse::is_stop_word(name))
+        {
+            mentions.first_words.extend(text::words(name).next().map(|(_, word)| text::fold_case(word)));
+            let known = mentions.pages.entry(text::name_key(name)).or_insert(Some((name, file)));
+            *known = known.filter(|(_, other)| *other == file);
+        }
+        mentions
+    }
+
+    /// The page that these words name. Capitals beyond the first must be as in the name, so that `IT` is not `it`.
+    fn page(&self, words: &str) -> Option<&'a str> {
+        let (name, file) = (*self.pages.get(&text::name_key(words))?)?;
+        let is_acronym = !name.contains(' ') && !name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
+        let crosses_clause =
+            words.contains([',', ';', '(', ':']) && !name.contains([',', ';', '(', ':']) || words.contains(". ");
+        (!crosses_clause && (words == name || (!is_acronym && name.chars().count() > 3))).then_some(file)
+    }
+}
+
+/// Writes the prose of one page, and links each other page the first time that it is mentioned.
+pub struct Scribe<'a> {
+    pub mentions: &'a Mentions<'a>,
+    pub file: &'a str,
+    pub linked: FxHashSet<String>,
+}
+
+impl Scribe<'_> {
+    pub fn inline(&mut self, markdown: &str) -> String {
+        // The word in front keeps the text from opening a block.
+        let source = format!("x {}", text::one_line(markdown));
+        let (mut safe, mut open_links) = (String::new(), Vec::<Option<String>>::new());
+        for event in TextMergeStream::new(Parser::new(&source)) {
+            match event {
+                Event::Text(words) if safe.is_empty() => {
+                    safe = format!("x{}", self.linking(words.get(1..).unwrap_or_default()))
+                }
+                Event::Text(words) if open_links.is_empty() => safe += &self.linking(&words),
+                Event::InlineHtml(tag) if tag.starts_with("<br") || tag.starts_with("<!--") => safe.push(' '),
+                Event::Text(words) | Event::InlineHtml(words) => safe += &escape::inline(&words),
+                Event::Code(code) => safe += &escape::code(&code),
+                Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => safe += "**",
+                Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => safe += "*",
+                Event::Start(Tag::Link { dest_url, .. }) if open_links.is_empty() && is_web_address(&dest_url) => {
+                    safe.push('[');
+                    open_links.push(Some(dest_url.into_string()));
+                }
+                Event::Start(Tag::Link { .. } | Tag::Image { .. }) => open_links.push(None),
+                Event::End(TagEnd::Link | TagEnd::Image) => {
+                    safe.extend(open_links.pop().flatten().map(|url| format!("](<{url}>)")))
+                }
+                _ => {}
+            }
+        }
+        escape::defuse_flags(&safe[1.min(safe.len())..].trim().replace("[^", "[\\^").replace("\\[\\^", "\\[^"))
+    }
+
+    fn linking(&mut self, prose: &str) -> String {
+        let words: Vec<_> = text::words(prose).collect();
+        let (mut safe, mut copied) = (String::new(), 0);
+        for (at, (first, word)) in words.iter().enumerate() {
+            let is_joined = |c: char| "-_/.[".contains(c);
+            if first.start < copied
+                || prose[..first.start].ends_with(is_joined)
+                || !self.mentions.first_words.contains(&text::fold_case(word))
+            {
+                continue;
+            }
+            let ends = words[at..].iter().take(LONGEST_NAME).rev().map(|(last, _)| last.end);
+            let is_whole = |end: &usize| {
+                !(prose[*end..].starts_with(is_joined) && prose[*end + 1..].starts_with(char::is_alphanumeric))
+            };
+            let Some((end, file)) =
+                ends.filter(is_whole).find_map(|end| Some((end, self.mentions.page(&prose[first.start..end])?)))
+            else {
+                continue;
+            };
+            safe += &escape::inline(&prose[copied..first.start]);
+            let (name, is_first) = (&prose[first.start..end], file != self.file && self.linked.insert(file.to_owned()));
+            safe += &if is_first { escape::link(name, paths::folder(self.file), file) } else { escape::inline(name) };
+            copied = end;
+        }
+        safe + &escape::inline(&prose[copied..])
+    }
+
+    /// A table row with a mark in its last cell.
+    pub fn row(&mut self, row: &str, mark: &str) -> String {
+        // A bar within a cell is escaped even inside code.
+        let cells = row.trim().replace("\\|", "\u{fffc}");
+        let cells = cells.strip_prefix('|').unwrap_or(&cells);
+        let cells = cells
+            .strip_suffix('|')
+            .unwrap_or(cells)
+            .split('|')
+            .map(|cell| self.inline(cell).replace('\u{fffc}', "\\|"));
+        format!("| {}{mark} |", cells.collect::<Vec<_>>().join(" | "))
+    }
+}
+
+fn is_web_address(url: &str) -> bool {
+    (url.starts_with("https://") || url.starts_with("http://"))
+        && !url.contains(['<', '>', '\\', '|', '[', '^', '`'])
+        && !url.contains("%%")
+}

@@ -1,0 +1,211 @@
+//! All that arrived about one source, checked against the source as it is now.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Root, paths, sidecar};
+use okf_evidence::{Lines, Source, resource};
+use okf_stream::{Record, parallel, trouble};
+
+use super::wording::{self, Sentence};
+use crate::catalogue::Catalogue;
+use crate::records::{About, Concept};
+use crate::source::{self, Document, cut};
+
+pub struct Received {
+    pub record: Record,
+    pub concept: Concept,
+}
+
+/// What a source has to say on one page.
+pub struct Contribution {
+    pub title: String,
+    pub concept_type: String,
+    pub sentences: Vec<Sentence>,
+    pub models: Vec<String>,
+    /// Its place among the pages of the source.
+    pub order: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    DoneBefore,
+    DoneNow,
+    Due,
+}
+
+pub struct Intake {
+    pub about: About,
+    /// The page that records the source.
+    pub reference: String,
+    /// The file that claims are pinned to, as a `repo://` resource.
+    pub resource: String,
+    /// The text for the wiki to keep, where claims cannot be pinned to the source itself.
+    pub copy: Option<(String, String)>,
+    /// Each chunk of the source as it is now, with its hash.
+    pub chunks: Vec<(Lines, String, Progress)>,
+    pub pages: BTreeMap<String, Contribution>,
+    /// The pages that cite it already.
+    citing: BTreeSet<String>,
+    text: Source,
+}
+
+/// What becomes of evidence that was pinned earlier.
+pub enum Fate {
+    Keep(sidecar::Evidence),
+    Drop,
+}
+
+/// The intake of each source. One that cannot be checked is trouble, and is left out.
+pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>) -> Vec<Intake> {
+    let mut by_source = BTreeMap::<String, Vec<Received>>::new();
+    received.into_iter().for_each(|it| by_source.entry(it.concept.source.file.clone()).or_default().push(it));
+    let mut citing = BTreeMap::<&str, BTreeSet<String>>::new();
+    for entry in &catalogue.entries {
+        entry.cites.iter().for_each(|resource| _ = citing.entry(resource).or_default().insert(entry.file.clone()));
+    }
+    let intake = |(file, received): (String, Vec<Received>)| {
+        let shown = root.show_path(&source::path_of(root, &file));
+        let mut intake = Intake::new(root, catalogue, received).with_context(|| shown.clone()).map_err(trouble).ok()?;
+        intake.citing = citing.get(intake.resource.as_str()).cloned().unwrap_or_default();
+        if !intake.is_complete() {
+            let due = intake.chunks.iter().filter(|chunk| chunk.2 == Progress::Due).count();
+            trouble(format!(
+                "{shown}: not done: {due} of its {} chunks did not arrive; the next ingest takes them up",
+                intake.chunks.len()
+            ));
+        }
+        Some(intake)
+    };
+    parallel::map(by_source.into_iter().collect(), intake).into_iter().flatten().collect()
+}
+
+impl Intake {
+    fn new(root: &Root, catalogue: &Catalogue, mut received: Vec<Received>) -> Result<Intake> {
+        let closing = received
+            .iter()
+            .position(|it| it.concept.answered.is_some())
+            .context("not done: the stream ended before this source did")?;
+        let Concept { source: about, id, answered, .. } = received.swap_remove(closing).concept;
+        let known = catalogue.references.get(&about.file);
+        let reference = known.map_or(format!("{id}.md"), |known| known.page.clone());
+        let resource = known.and_then(|known| known.resource.clone()).unwrap_or_default();
+        let (copy, chunks, pages, citing) = Default::default();
+        let mut intake =
+            Intake { about, reference, resource, copy, chunks, pages, citing, text: Source::new(Vec::new()) };
+        if intake.is_gone() {
+            ensure!(
+                known.is_some() && source::path_of(root, &intake.about.file).symlink_metadata().is_err(),
+                "it is not gone; run okf-chunk again"
+            );
+            return Ok(intake);
+        }
+        let document = Document::open(root, &intake.about.file)?;
+        ensure!(
+            intake.about.hash.as_ref() == Some(&document.hash),
+            "it has changed since it was cut; run okf-chunk again"
+        );
+        received.retain(|it| it.concept.source == intake.about && it.concept.part.is_some());
+        received.sort_by_key(|it| it.concept.part);
+        received.dedup_by_key(|it| it.concept.part);
+        let mut arrived = BTreeMap::<usize, usize>::new();
+        received.iter().flat_map(|it| it.concept.part).for_each(|(chunk, _)| *arrived.entry(chunk).or_default() += 1);
+        let is_whole = |it: &&crate::records::Answered| arrived.get(&it.index).copied().unwrap_or(0) == it.concepts;
+        let whole: BTreeSet<usize> = answered.iter().flatten().filter(is_whole).map(|it| it.index).collect();
+        for (at, piece) in cut::cut(&document, intake.about.budget.max(16)).into_iter().enumerate() {
+            let was_done = known.is_some_and(|known| !known.is_gone && known.chunks.contains(&piece.hash));
+            let progress = if whole.contains(&(at + 1)) {
+                Progress::DoneNow
+            } else if was_done {
+                Progress::DoneBefore
+            } else {
+                Progress::Due
+            };
+            intake.chunks.push((piece.lines, piece.hash, progress));
+        }
+        received.retain(|it| it.concept.part.is_some_and(|(chunk, _)| whole.contains(&chunk)));
+        received.into_iter().try_for_each(|it| intake.take(it))?;
+        intake.pin_to(root, document)?;
+        Ok(intake)
+    }
+
+    fn take(&mut self, Received { record, concept }: Received) -> Result<()> {
+        let (file, order) = (format!("{}.md", concept.id), self.pages.len());
+        ensure!(
+            paths::is_concept(&file) && !file.split('/').any(|part| part.starts_with('.')),
+            "`{}` cannot be the id of a page",
+            concept.id
+        );
+        let sentences = wording::sentences(&concept, record.raw("answer").map(|answer| answer.get()))?;
+        let (title, concept_type) = (concept.title, concept.concept_type);
+        let page = self.pages.entry(file).or_insert(Contribution {
+            title,
+            concept_type,
+            sentences: Vec::new(),
+            models: Vec::new(),
+            order,
+        });
+        page.sentences.extend(sentences);
+        page.models.extend(concept.extracted_by.into_iter().chain(record.text("model")));
+        page.models.dedup();
+        Ok(())
+    }
+
+    fn pin_to(&mut self, root: &Root, document: Document) -> Result<()> {
+        let Some(bytes) = document.pinnable else {
+            let kept = resource::parse(root, &self.resource).ok().and_then(|(path, _)| root.file_of(&path));
+            let file = kept
+                .filter(|file| file.ends_with(".txt"))
+                .unwrap_or_else(|| format!("{}.txt", paths::id(&self.reference)));
+            self.resource = resource::spell(root, &root.path(&file), None)?;
+            self.text = Source::new(document.text.clone().into_bytes());
+            self.copy = Some((file, document.text));
+            return Ok(());
+        };
+        (self.resource, self.text) = (sidecar::resource_of(&document.file), Source::new(bytes));
+        Ok(())
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.about.hash.is_none()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.chunks.iter().all(|chunk| chunk.2 != Progress::Due)
+    }
+
+    /// The pages that it adds to, or may be withdrawn from.
+    pub fn touched(&self) -> impl Iterator<Item = &String> {
+        self.pages.keys().chain(self.citing.iter().filter(|file| !self.pages.contains_key(*file)))
+    }
+
+    pub fn touches(&self, file: &str) -> bool {
+        self.pages.contains_key(file) || self.citing.contains(file)
+    }
+
+    pub fn is_source_of(&self, evidence: &sidecar::Evidence) -> bool {
+        evidence.resource.split('#').next() == Some(&self.resource)
+    }
+
+    pub fn pin(&self, (from, to): Lines) -> Option<sidecar::Evidence> {
+        Some(sidecar::Evidence::new(format!("{}#L{from}-L{to}", self.resource), self.text.pin(Some((from, to)))?))
+    }
+
+    /// Evidence in a chunk that has just been read again gives way to the new reading. Evidence that is not found
+    /// stays, stale, for as long as a chunk that may replace it is due.
+    pub fn fate(&self, evidence: &sidecar::Evidence) -> Fate {
+        let hint =
+            evidence.resource.rsplit_once("#L").and_then(|(_, lines)| resource::parse_lines(lines)).unwrap_or_default();
+        let Some((from, to)) = self.text.find(&evidence.version, hint.0) else {
+            return if self.is_complete() { Fate::Drop } else { Fate::Keep(evidence.clone()) };
+        };
+        let mut around = self.chunks[self.chunks.partition_point(|(lines, ..)| lines.1 < from)..]
+            .iter()
+            .take_while(|(lines, ..)| lines.0 <= to);
+        if around.all(|chunk| chunk.2 == Progress::DoneNow) {
+            Fate::Drop
+        } else {
+            self.pin((from, to)).map_or(Fate::Drop, Fate::Keep)
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! With no model: a section is a concept, and its statements are the claims.
+
+use okf_bundle::markdown::{BlockKind, Statement};
+use okf_bundle::{Page, markdown, text};
+
+use super::Topic;
+use crate::chunk::language;
+use crate::records::{Chunk, Claim, Format, Shape};
+use crate::source::{code, plain};
+
+pub fn topics(chunk: &Chunk) -> Vec<Topic> {
+    let as_listing = || {
+        vec![Claim::new(
+            chunk.text.trim_end().to_owned(),
+            chunk.lines,
+            Shape::Code { language: language(&chunk.source.file) },
+        )]
+    };
+    let claims = match chunk.source.format {
+        Format::Code => Some(code::claims(&chunk.text, chunk.lines.0))
+            .filter(|claims| !claims.is_empty() || chunk.count > 1)
+            .unwrap_or_else(as_listing),
+        Format::Data => as_listing(),
+        Format::Markdown => prose(chunk, &chunk.text),
+        Format::Text => {
+            let (first, rest) = chunk.text.split_once('\n').unwrap_or((&chunk.text, ""));
+            let is_heading = chunk.heading.as_deref() == Some(&text::one_line(first.trim_start_matches(['#', ' '])));
+            prose(chunk, &plain::as_markdown(&if is_heading { format!("\n{rest}") } else { chunk.text.clone() }, false))
+        }
+    };
+    let title =
+        chunk.heading.as_deref().map(unnumbered).filter(|title| !title.is_empty()).unwrap_or(&chunk.source.title);
+    vec![Topic { title: text::one_line(title), concept_type: "Concept".into(), claims }]
+}
+
+/// A heading without the `4.1` in front of it. A year or a quantity stays.
+fn unnumbered(heading: &str) -> &str {
+    let is_number = |word: &str| {
+        word.contains(['.', ')'])
+            && word.split(['.', ')']).all(|part| part.len() <= 2 && part.bytes().all(|it| it.is_ascii_digit()))
+    };
+    heading.split_once(' ').filter(|(first, _)| is_number(first)).map_or(heading, |(_, rest)| rest.trim())
+}
+
+fn prose(chunk: &Chunk, markdown: &str) -> Vec<Claim> {
+    // The source's own footnotes are prose like any other, and what it hides between `%%` is still its text.
+    let page = Page::plain(format!("{}{markdown}", chunk.lead).replace("\n[^", "\n\\[^"));
+    let (shift, text) = (chunk.lead.lines().count(), &page.text);
+    let line = |offset: usize| (chunk.lines.0 + page.line_of(offset).saturating_sub(shift + 1)).min(chunk.lines.1);
+    let heads: Vec<_> = page.body().blocks.iter().filter(|block| block.kind == BlockKind::TableHead).collect();
+    let claim = |statement: Statement| {
+        let (span, block) = (statement.span, statement.block);
+        let shape = match block.kind {
+            BlockKind::Code => Shape::Code { language: markdown::code_of(text, block).0 },
+            BlockKind::TableRow => {
+                let head = heads.iter().rfind(|head| head.span.start < span.start);
+                Shape::Row { head: head.map_or("", |head| text[head.span.clone()].trim()).to_owned() }
+            }
+            _ if span.start > block.span.start => Shape::Continued,
+            BlockKind::Item(number) => Shape::Item { depth: block.depth, number },
+            _ if block.quoted => Shape::Quotation,
+            _ => Shape::Paragraph,
+        };
+        let unquoted = text[span.clone()]
+            .lines()
+            .map(|line| if block.quoted { line.trim_start_matches([' ', '>']) } else { line });
+        let markdown = (block.kind != BlockKind::Code).then(|| text::one_line(&unquoted.collect::<Vec<_>>().join(" ")));
+        let lines = (line(span.start), line(span.end.saturating_sub(1)));
+        Claim {
+            markdown: markdown.filter(|it| *it != statement.text || it.contains('|')),
+            ..Claim::new(statement.text, lines, shape)
+        }
+    };
+    let mut claims: Vec<Claim> =
+        page.claimable().into_iter().filter(|it| !it.text.trim().is_empty()).map(claim).collect();
+    for block in page
+        .body()
+        .blocks
+        .iter()
+        .filter(|it| it.kind == BlockKind::Html && !page.body().comments.contains(it.span.start))
+    {
+        let words = markdown::plain_text(&text[block.span.clone()]);
+        let lines = (line(block.span.start), line(block.span.end.saturating_sub(1)));
+        claims.extend(words.contains(char::is_alphanumeric).then(|| Claim::new(words, lines, Shape::Paragraph)));
+    }
+    claims.sort_by_key(|claim| claim.lines.0);
+    claims
+}

@@ -1,0 +1,161 @@
+//! `okf-llm ask`: an answer from some pages, in which every sentence has a quotation that code has found.
+
+use anyhow::{Result, bail};
+use okf_bundle::markdown::escape;
+use okf_bundle::yaml::Node;
+use okf_bundle::{PageRef, Place, paths, text};
+use okf_edit::{WRITERS, front::render};
+use okf_evidence::quote::Quotable;
+use okf_rank::pack::Pack;
+use okf_stream::time::Clock;
+use okf_stream::{Exit, Output, Refusal, note, terminal};
+use serde::{Deserialize, Serialize};
+
+use crate::budget::Usage;
+use crate::client::Answered;
+use crate::{Client, Prompt};
+
+const UNKNOWN: &str = "The wiki does not know.";
+const USUAL_BUDGET: usize = 6000;
+
+/// The flags of `ask`.
+#[derive(clap::Args)]
+pub struct AskArgs {
+    /// ask: the tokens of pages to send [default: 6000, or half the window]
+    #[arg(long, value_name = "N")]
+    budget: Option<usize>,
+    /// ask: print the answer as a page, for okf-put
+    #[arg(long)]
+    page: bool,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+#[derive(Default, Deserialize)]
+struct Reply {
+    known: bool,
+    sentences: Vec<Sentence>,
+}
+
+#[derive(Deserialize)]
+struct Sentence {
+    quote: String,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Citation {
+    #[serde(flatten)]
+    place: Place,
+    line: usize,
+    quote: String,
+    /// The sentence of the answer that rests on it.
+    statement: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "answer")]
+struct Answer<'a> {
+    question: &'a str,
+    known: bool,
+    answer: String,
+    citations: Vec<Citation>,
+    model: &'a str,
+    usage: Usage,
+}
+
+/// Prints the answer to a question from these pages, the best first.
+pub fn ask(
+    client: &Client,
+    prompt: &Prompt,
+    question: &str,
+    pages: &[PageRef],
+    args: &AskArgs,
+    mut output: Output,
+) -> Result<Exit> {
+    let (mut reply, mut usage) = (Reply::default(), Usage::default());
+    if !pages.is_empty() {
+        let window = if args.budget.is_some() || client.is_dry_run() { None } else { client.window(client.server()?) };
+        let budget = args.budget.unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
+        let packed = Pack { pages, budget, toc: false, now: args.clock.now() }.render()?;
+        let filled = prompt.question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
+        let answered = filled.map(|filled| client.answer(&filled)).transpose();
+        client.close();
+        let Some(Answered { answer, usage: used, .. }) = answered?.flatten() else { return output.finish() };
+        (reply, usage) = (serde_json::from_value(answer)?, used);
+    }
+    let citations = if reply.known { locate(reply.sentences, pages) } else { Vec::new() };
+    let said = citations.iter().map(|it| it.statement.as_str()).collect::<Vec<_>>().join(" ");
+    let known = !citations.is_empty();
+    let answer = Answer {
+        question,
+        known,
+        answer: if known { said } else { UNKNOWN.into() },
+        citations,
+        model: &client.label,
+        usage,
+    };
+    match (args.page, output.is_text()) {
+        (true, _) if !known => bail!(Refusal(UNKNOWN.into())),
+        (true, _) => output.write_text(&answer.page()),
+        (false, true) => output.print_as(&answer, &terminal::printable(&answer.text())),
+        (false, false) => output.print(&answer),
+    }
+    output.finish()
+}
+
+/// The model only quotes. Which page and line that is, code finds out.
+fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
+    let quotables: Vec<std::cell::OnceCell<[Quotable; 2]>> = pages.iter().map(|_| Default::default()).collect();
+    let cite = |sentence: Sentence| {
+        let found = pages.iter().zip(&quotables).find_map(|(at, quotable)| {
+            let forms = quotable.get_or_init(|| Quotable::of_page(&at.read()));
+            Some((at.place(), forms.iter().find_map(|form| form.find(&sentence.quote).first().copied())?.0))
+        });
+        if found.is_none() {
+            note(format!("dropped, its quotation is in none of the pages: {}", text::shorten(&sentence.text, 120)));
+        }
+        found.map(|(place, line)| Citation {
+            place,
+            line,
+            quote: sentence.quote,
+            statement: text::one_line(&sentence.text),
+        })
+    };
+    sentences.into_iter().filter_map(cite).collect()
+}
+
+impl Answer<'_> {
+    fn text(&self) -> String {
+        let cited = |it: &Citation| {
+            format!("{}\n    {}:{}: {}\n", it.statement, it.place.path, it.line, text::one_line(&it.quote))
+        };
+        if self.known { self.citations.iter().map(cited).collect() } else { format!("{UNKNOWN}\n") }
+    }
+
+    /// Its links start at the root, so that it can be filed anywhere.
+    fn page(&self) -> String {
+        let (mut cited, mut prose) = (Vec::<&str>::new(), Vec::new());
+        for citation in &self.citations {
+            let number = cited.iter().position(|id| *id == citation.place.id).unwrap_or(cited.len());
+            cited.extend((number == cited.len()).then_some(citation.place.id.as_str()));
+            prose.push(format!("{}[^{}]", escape::line_start(&escape::prose(&citation.statement)), number + 1));
+        }
+        let numbered = || {
+            cited.iter().enumerate().map(|(at, id)| ((at + 1).to_string(), format!("/{}.md", paths::encode(id)), id))
+        };
+        let footnotes: String =
+            numbered().map(|(label, href, id)| format!("[^{label}]: [{}]({href})\n", escape::inline(id))).collect();
+        let sources =
+            numbered().map(|(label, href, _)| Node::mapping([("id", label.as_str()), ("resource", &href)])).collect();
+        let title = text::one_line(self.question);
+        let front = [
+            ("type", "Answer".into()),
+            ("title", title.as_str().into()),
+            ("description", text::shorten(&self.answer, 160).as_ref().into()),
+            ("sources", Node::List(sources)),
+            (WRITERS, Node::texts([self.model])),
+        ];
+        render::page(front, &format!("{}\n\n{}\n\n{footnotes}", escape::heading(1, &title), prose.join(" ")))
+    }
+}

@@ -1,0 +1,145 @@
+//! What a run may spend. The worst that a call could cost is set aside before it is made, so no cap is ever passed.
+
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
+use okf_bundle::text;
+use serde::{Deserialize, Serialize};
+
+use crate::failure::{Failure, Remedy};
+
+#[derive(clap::Args, Clone)]
+pub struct BudgetArgs {
+    /// Make at most N calls, retries included
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u64>,
+    /// Use at most N tokens in all
+    #[arg(long, value_name = "N")]
+    max_total_tokens: Option<u64>,
+    /// Spend at most this much
+    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
+    max_cost: Option<f64>,
+    /// The price of a million input tokens
+    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
+    price_in: Option<f64>,
+    /// The price of a million output tokens
+    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
+    price_out: Option<f64>,
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
+        .ok_or("expected a number such as 0.50")
+}
+
+/// The `usage` of a record.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl Usage {
+    pub fn of(input_tokens: usize, output_tokens: usize) -> Usage {
+        Usage { input_tokens: input_tokens as u64, output_tokens: output_tokens as u64 }
+    }
+
+    pub fn plus(self, other: Usage) -> Usage {
+        Usage {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Ledger {
+    calls: u64,
+    cached: usize,
+    spent: Usage,
+    /// The worst cases of the calls under way.
+    held: Usage,
+}
+
+pub struct Budget {
+    args: BudgetArgs,
+    ledger: Mutex<Ledger>,
+    settled: Condvar,
+}
+
+impl Budget {
+    pub fn new(args: &BudgetArgs) -> Result<Budget> {
+        ensure!(
+            args.max_cost.is_none() || args.price_in.and(args.price_out).is_some(),
+            "--max-cost needs --price-in and --price-out"
+        );
+        Ok(Budget { args: args.clone(), ledger: Mutex::default(), settled: Condvar::new() })
+    }
+
+    fn ledger(&self) -> std::sync::MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn cost(&self, usage: Usage) -> Option<f64> {
+        let (input, output) = (self.args.price_in?, self.args.price_out.unwrap_or(0.0));
+        Some((usage.input_tokens as f64 * input + usage.output_tokens as f64 * output) / 1e6)
+    }
+
+    fn cap_passed_by(&self, usage: Usage) -> Option<String> {
+        let tokens =
+            self.args.max_total_tokens.filter(|most| usage.input_tokens.saturating_add(usage.output_tokens) > *most);
+        let cost = self.args.max_cost.filter(|most| self.cost(usage).is_some_and(|cost| cost > *most));
+        tokens.map(|most| format!("--max-total-tokens {most}")).or(cost.map(|most| format!("--max-cost {most}")))
+    }
+
+    /// Makes a call that costs at most `worst`, if the caps allow that. The call says what it did cost.
+    pub fn spend<T>(&self, worst: Usage, call: impl FnOnce() -> (Usage, Result<T, Failure>)) -> Result<T, Failure> {
+        let is_crowded = |it: &mut Ledger| {
+            it.held.input_tokens > 0 && self.cap_passed_by(it.spent.plus(it.held).plus(worst)).is_some()
+        };
+        let mut ledger = self.settled.wait_while(self.ledger(), is_crowded).unwrap_or_else(PoisonError::into_inner);
+        if self.args.max_calls == Some(ledger.calls) {
+            return Err(Failure::new(Remedy::Stop, format!("not sent: --max-calls {} is reached", ledger.calls)));
+        }
+        if let Some(cap) = self.cap_passed_by(ledger.spent.plus(worst)) {
+            let sizes =
+                format!("up to {} tokens in and {} out (--max-tokens)", worst.input_tokens, worst.output_tokens);
+            return Err(Failure::new(Remedy::Stop, format!("not sent: a call of {sizes} could pass {cap}")));
+        }
+        ledger.calls += 1;
+        ledger.held = ledger.held.plus(worst);
+        drop(ledger);
+        let (used, result) = call();
+        let mut ledger = self.ledger();
+        ledger.held.input_tokens = ledger.held.input_tokens.saturating_sub(worst.input_tokens);
+        ledger.held.output_tokens = ledger.held.output_tokens.saturating_sub(worst.output_tokens);
+        ledger.spent = ledger.spent.plus(used);
+        self.settled.notify_all();
+        result
+    }
+
+    /// Counts a call that `--dry-run` does not make.
+    pub fn pretend(&self, usage: Usage) {
+        let mut ledger = self.ledger();
+        ledger.calls += 1;
+        ledger.spent = ledger.spent.plus(usage);
+    }
+
+    pub fn count_cached(&self, answers: usize) {
+        self.ledger().cached += answers;
+    }
+
+    /// The closing line.
+    pub fn summary(&self, is_estimate: bool) -> String {
+        let Ledger { calls, cached, spent, .. } = *self.ledger();
+        let (verb, about, most) = if is_estimate { ("would make ", "about ", "at most ") } else { ("", "", "") };
+        let cost = self.cost(spent).map_or(String::new(), |cost| format!(", cost {most}{cost:.4}"));
+        let calls = text::count(calls as usize, "call");
+        format!(
+            "{verb}{calls}, {cached} cached; {about}{} tokens in, {most}{} out{cost}",
+            spent.input_tokens, spent.output_tokens
+        )
+    }
+}

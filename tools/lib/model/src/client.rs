@@ -1,0 +1,312 @@
+//! From a question to a valid answer: the cache, the budget, retries, and asking again.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use okf_bundle::{text, tokens};
+use okf_stream::{note, process, time};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::budget::{Budget, BudgetArgs, Usage};
+use crate::cache::Cache;
+use crate::endpoint::{Endpoint, Server, variable};
+use crate::failure::{Failure, Remedy};
+use crate::prompt::Question;
+use crate::protocol::{self, Reply, Request};
+
+/// How often an invalid reply is asked for again.
+const CORRECTIONS: usize = 2;
+/// What a chat template may add to a prompt, in tokens.
+const TEMPLATE: usize = 200;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// The flags that choose a model and bound its calls.
+#[derive(clap::Args, Clone)]
+pub struct ModelArgs {
+    /// openai:NAME, anthropic:NAME or ollama:NAME [default: $OKF_MODEL]
+    #[arg(long, value_name = "MODEL")]
+    model: Option<String>,
+    /// The server [default: $OKF_BASE_URL, or the provider's]
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// Ask this command instead: prompt on stdin, reply on stdout
+    #[arg(long, value_name = "CMD")]
+    exec: Option<String>,
+    /// The model's window in tokens; Ollama is set to it
+    #[arg(long, value_name = "N")]
+    context: Option<usize>,
+    /// The longest reply
+    #[arg(long, value_name = "N", default_value_t = 4096)]
+    max_tokens: usize,
+    /// How hard a reasoning model thinks, such as low or high
+    #[arg(long, value_name = "LEVEL")]
+    effort: Option<String>,
+    /// Calls at once [default: 4, or 1 on this machine]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
+    jobs: Option<u16>,
+    /// The time limit for one call
+    #[arg(long, default_value = "10m", value_name = "TIME", value_parser = time::parse_duration)]
+    timeout: Duration,
+    /// How often a failed call is tried again
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    retries: u32,
+    /// Neither read nor keep answers
+    #[arg(long)]
+    no_cache: bool,
+    /// Only estimate calls, tokens and cost
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+pub(crate) enum Backend {
+    Server(Box<Endpoint>),
+    Command(String),
+}
+
+/// A model, and all that one run has learnt and spent on it. Threads share it.
+pub struct Client {
+    /// The `model` of records.
+    pub(crate) label: String,
+    pub(crate) backend: Backend,
+    pub(crate) budget: Budget,
+    pub(crate) cache: Cache,
+    args: ModelArgs,
+    /// Set once no call can succeed.
+    stopped: OnceLock<Failure>,
+    is_crowded: AtomicBool,
+    turn: Mutex<()>,
+}
+
+/// What is added to a record.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Answered<T = Value> {
+    pub answer: T,
+    pub model: String,
+    pub usage: Usage,
+}
+
+impl Client {
+    /// Opens no connection yet. Embeddings have variables of their own, since they come from another model.
+    pub fn new(args: &ModelArgs, for_embeddings: bool) -> Result<Client> {
+        let (model_variable, url_variable) =
+            if for_embeddings { ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL") } else { ("OKF_MODEL", "OKF_BASE_URL") };
+        let (label, place, backend) = match &args.exec {
+            Some(command) => {
+                let program = command.split_whitespace().find(|word| !word.contains('=')).unwrap_or_default();
+                let label = args.model.clone().unwrap_or_else(|| format!("exec:{}", okf_bundle::paths::name(program)));
+                (label, command.clone(), Backend::Command(command.clone()))
+            }
+            None => {
+                let model = args.model.clone().or_else(|| variable(model_variable)).or_else(|| variable("OKF_MODEL"));
+                let model = model.with_context(|| {
+                    format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as ollama:qwen3")
+                })?;
+                let url = args.base_url.clone().or_else(|| variable(url_variable)).or_else(|| variable("OKF_BASE_URL"));
+                let endpoint = Endpoint::new(&model, url, args.timeout)?;
+                (model, endpoint.base.clone(), Backend::Server(Box::new(endpoint)))
+            }
+        };
+        // llama.cpp answers to any name, so the address is part of what a model is.
+        let cache = Cache::open(&format!("{label}\0{place}"), !args.no_cache);
+        let (stopped, is_crowded, turn) = Default::default();
+        Ok(Client {
+            label,
+            backend,
+            budget: Budget::new(&args.budget)?,
+            cache,
+            args: args.clone(),
+            stopped,
+            is_crowded,
+            turn,
+        })
+    }
+
+    pub(crate) fn jobs(&self) -> usize {
+        let is_remote = matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_local);
+        self.args.jobs.map_or(if is_remote { 4 } else { 1 }, usize::from)
+    }
+
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.args.dry_run
+    }
+
+    /// Says what the run has spent.
+    pub(crate) fn close(&self) {
+        note(self.budget.summary(self.args.dry_run));
+    }
+
+    pub(crate) fn server(&self) -> Result<Server, Failure> {
+        match &self.backend {
+            Backend::Server(endpoint) => self.persist(|| endpoint.server()),
+            Backend::Command(_) => Ok(Server::Other),
+        }
+    }
+
+    /// The window, as far as it is known.
+    pub(crate) fn window(&self, server: Server) -> Option<usize> {
+        match server {
+            Server::Ollama => self.args.context.or(Some(protocol::OLLAMA_WINDOW)),
+            Server::Llama { window } => Some(self.args.context.map_or(window, |named| named.min(window))),
+            Server::Other => self.args.context,
+        }
+    }
+
+    /// The answer to a question; none in a dry run.
+    pub(crate) fn answer(&self, question: &Question) -> Result<Option<Answered>, Failure> {
+        let key =
+            format!("{}\0{}\0{}", question.system, question.user, self.args.effort.as_deref().unwrap_or_default());
+        let cached = self.cache.answer(&key).and_then(|json| serde_json::from_str::<Answered>(&json).ok());
+        if cached.is_some() {
+            self.budget.count_cached(1);
+            return Ok(cached.filter(|_| !self.args.dry_run));
+        }
+        if self.args.dry_run {
+            self.budget.pretend(Usage::of(tokens::count(&key), self.args.max_tokens));
+            return Ok(None);
+        }
+        let answered = self.answer_afresh(question)?;
+        self.cache.keep_answer(&key, &serde_json::json!(answered).to_string());
+        Ok(Some(answered))
+    }
+
+    pub(crate) fn answer_afresh(&self, question: &Question) -> Result<Answered, Failure> {
+        let (mut user, mut usage, mut fault) = (question.user.clone(), Usage::default(), String::new());
+        for _ in 0..=CORRECTIONS {
+            let (schema, effort) = (question.schema.map(|it| &it.json), self.args.effort.as_deref());
+            let request = Request {
+                system: &question.system,
+                user: &user,
+                schema,
+                max_tokens: self.args.max_tokens,
+                context: self.args.context,
+                effort,
+            };
+            let reply = self.complete(&request)?;
+            usage = usage.plus(reply.usage.unwrap_or_default());
+            match question.read(&self.redact(&reply.text)) {
+                Ok(answer) => return Ok(Answered { answer, model: self.label.clone(), usage }),
+                Err(error) => fault = text::shorten(&error, 400).into_owned(),
+            }
+            user = format!(
+                "{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.",
+                question.user
+            );
+        }
+        Err(Failure::new(
+            Remedy::Skip,
+            format!("no valid reply in {} tries: {fault}; okf-llm doctor tests structured output", CORRECTIONS + 1),
+        ))
+    }
+
+    /// A reply that the model finished of its own accord.
+    fn complete(&self, request: &Request) -> Result<Reply, Failure> {
+        let server = self.server()?;
+        let prompt_tokens = || tokens::count(request.system) + tokens::count(request.user);
+        let window =
+            self.window(server).map_or("the window".to_owned(), |window| format!("the window of {window} tokens"));
+        let widen = if matches!(server, Server::Llama { .. }) {
+            "start the server with a larger -c"
+        } else {
+            "raise --context"
+        };
+        let overflow = |detail: &str| {
+            let advice = format!("{widen}, or send less (okf-chunk --budget)");
+            Failure::new(
+                Remedy::Shorten,
+                format!("the prompt of about {} tokens does not fit {window}: {advice}{detail}", prompt_tokens()),
+            )
+        };
+        if self.args.context.is_some_and(|context| prompt_tokens() > context) {
+            return Err(overflow(""));
+        }
+        // No tokenizer makes more tokens than there are bytes. A server may show the schema to the model once more.
+        let worst = Usage::of(request.system.len() * 2 + request.user.len() + TEMPLATE, request.max_tokens);
+        let call = || {
+            let mut reply = Reply::default();
+            let result = self.send(server, request, &mut reply);
+            let is_free = result.as_ref().is_err_and(|failure| failure.status.is_some());
+            let used = *reply.usage.get_or_insert_with(|| {
+                if is_free { Usage::default() } else { Usage::of(prompt_tokens(), tokens::count(&reply.text)) }
+            });
+            (used, result.map(|()| reply))
+        };
+        let reply = self.persist(|| self.budget.spend(worst, call));
+        let reply = reply
+            .map_err(|it| if it.remedy == Remedy::Shorten { overflow(&format!(" ({})", it.message)) } else { it })?;
+        let Usage { input_tokens, output_tokens } = reply.usage.unwrap_or_default();
+        let fault = if reply.is_refused() {
+            format!(
+                "the model refused: {}",
+                text::shorten(&self.redact(&format!("{}{}", reply.refusal, reply.text)), 200)
+            )
+        } else if reply.is_cut() {
+            let sizes = format!("after {output_tokens} tokens, on a prompt of {input_tokens}");
+            format!(
+                "the reply was cut off {sizes}: raise --max-tokens (now {}), or if {window} is full, {widen}",
+                request.max_tokens
+            )
+        } else {
+            return Ok(reply);
+        };
+        Err(Failure::new(Remedy::Skip, fault))
+    }
+
+    fn send(&self, server: Server, request: &Request, reply: &mut Reply) -> Result<(), Failure> {
+        match &self.backend {
+            Backend::Server(endpoint) => protocol::chat(endpoint, server, request, reply),
+            Backend::Command(command) => {
+                let prompt = format!("{}\n\n{}\n", request.system, request.user).trim_start().to_owned();
+                let printed = process::shell(command, prompt, self.args.timeout).and_then(process::Finished::success);
+                printed
+                    .map(|text| reply.text = text)
+                    .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
+            }
+        }
+    }
+
+    fn redact(&self, text: &str) -> String {
+        if let Backend::Server(endpoint) = &self.backend { endpoint.redact(text) } else { text.to_owned() }
+    }
+
+    /// Tries until it works, waiting longer each time.
+    pub(crate) fn persist<T>(&self, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
+        let mut tries = 0;
+        loop {
+            if let Some(failure) = self.stopped.get() {
+                return Err(failure.clone());
+            }
+            let turn = self
+                .is_crowded
+                .load(Ordering::Relaxed)
+                .then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
+            let failure = match attempt() {
+                Ok(result) => return Ok(result),
+                Err(failure) => Failure { message: self.redact(&failure.message), ..failure },
+            };
+            drop(turn);
+            // The slots of a local server share one window, and it answers 500 when they fill it together.
+            let is_local = matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_hosted);
+            self.is_crowded.fetch_or(
+                is_local && matches!(failure.status, None | Some(500)) && failure.message.contains("ontext"),
+                Ordering::Relaxed,
+            );
+            let back_off = Duration::from_millis(250 << tries.min(8));
+            let wait = match failure.remedy {
+                Remedy::Retry(asked) if tries < self.args.retries && asked.is_none_or(|it| it <= LONGEST_WAIT) => {
+                    asked.unwrap_or(back_off * 2)
+                }
+                Remedy::Reconnect if tries < self.args.retries.min(2) => back_off,
+                Remedy::Reconnect | Remedy::Stop => return Err(self.stopped.get_or_init(|| failure).clone()),
+                _ => return Err(failure),
+            };
+            note(format!("{}; trying again in {wait:?}", failure.message));
+            std::thread::sleep(wait);
+            tries += 1;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Why a call gave no answer, sorted by what can be done about it.
+
+use std::time::Duration;
+
+use okf_bundle::text;
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remedy {
+    /// Try again, after as long as the server asked for.
+    Retry(Option<Duration>),
+    /// Try again, and give up on the whole run if that never helps.
+    Reconnect,
+    /// The input is larger than the model's window.
+    Shorten,
+    /// This record cannot be answered; others may be.
+    Skip,
+    /// No record can be answered.
+    Stop,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub remedy: Remedy,
+    pub message: String,
+    /// The HTTP status. A call that was turned away with one cost no tokens.
+    pub status: Option<u16>,
+}
+
+impl Failure {
+    pub fn new(remedy: Remedy, message: impl std::fmt::Display) -> Failure {
+        Failure { remedy, message: format!("{message:#}"), status: None }
+    }
+
+    /// Reads an error that a server sent, as a response with `status` or in the middle of a stream.
+    pub fn from_server(status: Option<u16>, body: &str, wait: Option<Duration>) -> Failure {
+        const OVERFLOW: [&str; 8] = [
+            "exceed_context_size",
+            "context_length_exceeded",
+            "context length",
+            "context size",
+            "context window",
+            "prompt is too long",
+            "too large to process",
+            "maximum input length",
+        ];
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let said = json["error"]["message"].as_str().or(json["error"].as_str()).unwrap_or(body);
+        let said = text::shorten(&text::one_line(said), 400).into_owned();
+        let says = |words: &str| body.to_lowercase().contains(words);
+        let (remedy, advice) = match status {
+            _ if says("insufficient_quota") => (Remedy::Stop, "; the account is out of credit"),
+            // llama.cpp says this when requests that each fit alone fill its window together.
+            _ if says("context size has been exceeded") => (Remedy::Retry(None), ""),
+            _ if status != Some(429) && OVERFLOW.iter().any(|words| says(words)) => (Remedy::Shorten, ""),
+            Some(413) => (Remedy::Shorten, ""),
+            Some(401..=403) => (Remedy::Stop, "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY"),
+            Some(404) => (Remedy::Stop, "; check --model and --base-url"),
+            Some(300..=399) => (Remedy::Stop, "; redirects are not followed, so give the final address as --base-url"),
+            None if says("invalid_request_error") => (Remedy::Skip, ""),
+            None | Some(408 | 409 | 429 | 500..) => (Remedy::Retry(wait), ""),
+            Some(_) => (Remedy::Skip, ""),
+        };
+        let when = status.map_or("broke off its reply".to_owned(), |status| format!("answered {status}"));
+        Failure { remedy, message: format!("the server {when}: {said}{advice}"), status }
+    }
+}

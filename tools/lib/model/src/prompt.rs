@@ -1,0 +1,166 @@
+//! Prompt files: text with `{{jq}}` holes, under frontmatter that may hold `system`, `schema` and `skip`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use okf_bundle::{Page, files, text};
+use okf_stream::jq::Filter;
+use okf_stream::{limits, note};
+use serde_json::Value;
+
+use crate::Task;
+
+/// The flags that replace the prompt of a task.
+#[derive(clap::Args)]
+pub struct PromptArgs {
+    /// A prompt of your own, with {{.jq}} holes
+    #[arg(long, value_name = "FILE")]
+    prompt: Option<PathBuf>,
+    /// The JSON Schema of its answer [default: free text]
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+}
+
+pub(crate) struct Schema {
+    pub json: Value,
+    validator: jsonschema::Validator,
+}
+
+impl Schema {
+    pub fn new(json: Value) -> Result<Schema> {
+        Ok(Schema {
+            validator: jsonschema::validator_for(&json).map_err(|error| anyhow!("not a JSON Schema: {error}"))?,
+            json,
+        })
+    }
+}
+
+/// A prompt file, compiled.
+pub struct Prompt {
+    system: String,
+    pub(crate) schema: Option<Schema>,
+    /// True for a record that needs no call.
+    skip: Option<Filter>,
+    /// Each run of text, with the hole after it.
+    pieces: Vec<(String, Option<Hole>)>,
+}
+
+struct Hole {
+    code: String,
+    filter: Filter,
+    told_empty: std::sync::Once,
+}
+
+/// A prompt, filled for one record.
+pub(crate) struct Question<'a> {
+    pub system: String,
+    pub user: String,
+    pub schema: Option<&'a Schema>,
+}
+
+impl Prompt {
+    /// The user's prompt, or else the task's own.
+    pub fn load(task: Task, args: &PromptArgs) -> Result<Prompt> {
+        let read = |path: &Path| files::read_stream(path, limits::FRONTMATTER);
+        let mut prompt = match &args.prompt {
+            Some(path) => {
+                read(path).and_then(|text| Prompt::parse(&text)).with_context(|| path.display().to_string())?
+            }
+            None => Prompt::parse(task.prompt_file().context("this task needs --prompt FILE")?)?,
+        };
+        if let Some(path) = &args.schema {
+            let schema = read(path).and_then(|json| Schema::new(serde_json::from_str(&json)?));
+            prompt.schema = Some(schema.with_context(|| path.display().to_string())?);
+        }
+        Ok(prompt)
+    }
+
+    pub(crate) fn parse(file: &str) -> Result<Prompt> {
+        let page = Page::parse(text::with_newline(file, "\n"));
+        if let Some(error) = &page.error {
+            bail!("{}", error.message);
+        }
+        let (mut pieces, mut rest) = (Vec::new(), page.body_text().trim());
+        while let Some((before, after)) = rest.split_once("{{") {
+            let line = || format!("line {}", page.line_of(page.text.trim_end().len() - after.len()));
+            let (code, after) =
+                after.split_once("}}").with_context(|| format!("{}: `{{{{` is never closed", line()))?;
+            let filter = Filter::compile(code).with_context(line)?;
+            pieces.push((
+                before.to_owned(),
+                Some(Hole { code: code.to_owned(), filter, told_empty: std::sync::Once::new() }),
+            ));
+            rest = after;
+        }
+        pieces.push((rest.to_owned(), None));
+        let schema = page
+            .front
+            .get("schema")
+            .map(|schema| Schema::new(serde_json::from_str(&serde_json::to_string(schema)?)?))
+            .transpose()?;
+        let skip = page.front.text_of("skip").map(Filter::compile).transpose()?;
+        Ok(Prompt { system: page.front.text_of("system").unwrap_or_default().to_owned(), schema, skip, pieces })
+    }
+
+    /// The question about a record, given as JSON; none if the prompt skips it.
+    pub(crate) fn question(&self, record: &str) -> Result<Option<Question<'_>>> {
+        if self.skip.as_ref().map_or(Ok(false), |skip| skip.accepts(record.as_bytes()))? {
+            return Ok(None);
+        }
+        let mut user = String::new();
+        for (text, hole) in &self.pieces {
+            user += text;
+            user += &hole.as_ref().map_or(Ok(String::new()), |hole| hole.fill(record))?;
+        }
+        // Not every server enforces a schema, and none of the local ones shows it to the model.
+        let form = self
+            .schema
+            .as_ref()
+            .map_or(String::new(), |it| format!("\nReply with JSON alone, valid against this schema: {}", it.json));
+        Ok(Some(Question {
+            system: format!("{}{form}", self.system).trim().to_owned(),
+            user,
+            schema: self.schema.as_ref(),
+        }))
+    }
+}
+
+impl Hole {
+    fn fill(&self, record: &str) -> Result<String> {
+        let mut results = self.filter.results(record.as_bytes()).with_context(|| format!("{{{{{}}}}}", self.code))?;
+        if results == ["null"] {
+            self.told_empty
+                .call_once(|| note(format!("{{{{{}}}}} is null in some records, and is left empty there", self.code)));
+            results.clear();
+        }
+        Ok(results
+            .into_iter()
+            .map(|json| serde_json::from_str(&json).unwrap_or(json))
+            .collect::<Vec<String>>()
+            .join("\n"))
+    }
+}
+
+impl Question<'_> {
+    /// The answer in a reply, or what is wrong with it.
+    pub fn read(&self, reply: &str) -> Result<Value, String> {
+        let reply = if reply.trim_start().starts_with("<think>") {
+            reply.split_once("</think>").map_or(reply, |it| it.1)
+        } else {
+            reply
+        }
+        .trim();
+        let Some(schema) = self.schema else {
+            return if reply.is_empty() { Err("it was empty".into()) } else { Ok(reply.into()) };
+        };
+        // Where nothing enforces the schema, models put words or a code fence around the JSON.
+        let within = || serde_json::from_str(reply.get(reply.find(['{', '['])?..=reply.rfind(['}', ']'])?)?).ok();
+        let answer: Value =
+            serde_json::from_str(reply).or_else(|error| within().ok_or(format!("it is not JSON ({error})")))?;
+        schema
+            .validator
+            .validate(&answer)
+            .map_err(|error| format!("at `/{}`: {error}", error.instance_path().as_str().trim_start_matches('/')))?;
+        Ok(answer)
+    }
+}

@@ -1,0 +1,192 @@
+//! The three chat protocols. Each is a request to build and a stream of events to fold into one reply.
+
+use serde_json::{Value, json};
+
+use crate::budget::Usage;
+use crate::endpoint::{Endpoint, Provider, Server};
+use crate::failure::{Failure, Remedy};
+
+/// Ollama's own default is too small for a chunk with its answer.
+pub const OLLAMA_WINDOW: usize = 8192;
+
+/// One call.
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub user: &'a str,
+    pub schema: Option<&'a Value>,
+    pub max_tokens: usize,
+    pub context: Option<usize>,
+    pub effort: Option<&'a str>,
+}
+
+/// What came back, also from a stream that then broke.
+#[derive(Default)]
+pub struct Reply {
+    pub text: String,
+    /// Why the model stopped, in the server's word.
+    pub stop: Option<String>,
+    pub refusal: String,
+    pub usage: Option<Usage>,
+}
+
+impl Reply {
+    pub fn is_cut(&self) -> bool {
+        matches!(self.stop.as_deref(), Some("length" | "max_tokens" | "model_context_window_exceeded"))
+    }
+
+    pub fn is_refused(&self) -> bool {
+        !self.refusal.is_empty() || matches!(self.stop.as_deref(), Some("refusal" | "content_filter"))
+    }
+
+    fn add(&mut self, text: &Value, stop: &Value) {
+        self.text += text.as_str().unwrap_or_default();
+        self.stop = stop.as_str().map(str::to_owned).or(self.stop.take());
+    }
+
+    /// Counts are running totals, and an event may give only one of them.
+    fn count(&mut self, input: Option<u64>, output: Option<u64>) {
+        if input.or(output).is_some() {
+            let usage = self.usage.get_or_insert_default();
+            usage.input_tokens = usage.input_tokens.max(input.unwrap_or(0));
+            usage.output_tokens = usage.output_tokens.max(output.unwrap_or(0));
+        }
+    }
+}
+
+/// Makes one streaming call.
+pub fn chat(endpoint: &Endpoint, server: Server, request: &Request, reply: &mut Reply) -> Result<(), Failure> {
+    let (url, body, fold): (_, _, fn(&mut Reply, &Value)) = match (server, endpoint.provider) {
+        (Server::Ollama, _) | (_, Provider::Ollama) => {
+            (endpoint.top("/api/chat"), ollama_request(endpoint, request), ollama_event)
+        }
+        (_, Provider::OpenAi) => {
+            (format!("{}/chat/completions", endpoint.base), openai_request(endpoint, server, request), openai_event)
+        }
+        (_, Provider::Anthropic) => {
+            (endpoint.top("/v1/messages"), anthropic_request(endpoint, request), anthropic_event)
+        }
+    };
+    endpoint.http.post(&url, &without_nulls(body), |event| fold(reply, event))?;
+    reply
+        .stop
+        .as_ref()
+        .map(drop)
+        .ok_or_else(|| Failure::new(Remedy::Retry(None), "the stream ended before the reply did"))
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}
+
+fn messages(request: &Request) -> Value {
+    let roles = [("system", request.system), ("user", request.user)].into_iter().filter(|(_, text)| !text.is_empty());
+    roles.map(|(role, content)| json!({ "role": role, "content": content })).collect()
+}
+
+fn openai_request(endpoint: &Endpoint, server: Server, request: &Request) -> Value {
+    let format = request.schema.map(|schema| {
+        let schema = if server == Server::Other { without_bounds(schema) } else { schema.clone() };
+        let strict = schema["type"] == "object" && is_closed(&schema);
+        json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": strict, "schema": schema } })
+    });
+    json!({
+        "model": endpoint.name,
+        "messages": messages(request),
+        "stream": true,
+        "stream_options": { "include_usage": true },
+        "max_completion_tokens": request.max_tokens,
+        "reasoning_effort": request.effort,
+        "response_format": format,
+    })
+}
+
+fn openai_event(reply: &mut Reply, event: &Value) {
+    let choice = &event["choices"][0];
+    // A server that does not stream sends the whole message.
+    let part = choice.get("delta").unwrap_or(&choice["message"]);
+    reply.add(&part["content"], &choice["finish_reason"]);
+    reply.refusal += part["refusal"].as_str().unwrap_or_default();
+    reply.count(event["usage"]["prompt_tokens"].as_u64(), event["usage"]["completion_tokens"].as_u64());
+}
+
+fn anthropic_request(endpoint: &Endpoint, request: &Request) -> Value {
+    let format = request
+        .schema
+        .filter(|schema| is_closed(schema))
+        .map(|schema| json!({ "type": "json_schema", "schema": without_bounds(schema) }));
+    let config = (format.is_some() || request.effort.is_some())
+        .then(|| without_nulls(json!({ "format": format, "effort": request.effort })));
+    json!({
+        "model": endpoint.name,
+        "system": Some(request.system).filter(|system| !system.is_empty()),
+        "messages": [{ "role": "user", "content": request.user }],
+        "stream": true,
+        "max_tokens": request.max_tokens,
+        "output_config": config,
+    })
+}
+
+fn anthropic_event(reply: &mut Reply, event: &Value) {
+    reply.add(&event["delta"]["text"], &event["delta"]["stop_reason"]);
+    let usage = event.get("usage").unwrap_or(&event["message"]["usage"]);
+    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    reply.count(
+        inputs.iter().filter_map(|key| usage[key].as_u64()).reduce(u64::saturating_add),
+        usage["output_tokens"].as_u64(),
+    );
+}
+
+fn ollama_request(endpoint: &Endpoint, request: &Request) -> Value {
+    json!({
+        "model": endpoint.name,
+        "messages": messages(request),
+        "stream": true,
+        "format": request.schema,
+        "think": request.effort.map(|effort| if effort == "none" { json!(false) } else { json!(effort) }),
+        // Without these two it drops the start of a long prompt, and says nothing.
+        "truncate": false,
+        "shift": false,
+        "options": { "num_ctx": request.context.unwrap_or(OLLAMA_WINDOW), "num_predict": request.max_tokens, "temperature": 0.2 },
+    })
+}
+
+fn ollama_event(reply: &mut Reply, event: &Value) {
+    reply.add(&event["message"]["content"], &event["done_reason"]);
+    reply.count(event["prompt_eval_count"].as_u64(), event["eval_count"].as_u64());
+}
+
+/// Whether every object requires all its properties and allows no others, as hosted servers demand.
+fn is_closed(schema: &Value) -> bool {
+    let properties = schema["properties"].as_object();
+    let is_required = |name: &String| schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+    let is_object = schema["type"] == "object" || properties.is_some();
+    let mut inner = properties.into_iter().flat_map(|it| it.values()).chain(schema.get("items"));
+    (!is_object || (schema["additionalProperties"] == false && properties.is_some_and(|it| it.keys().all(is_required))))
+        && inner.all(is_closed)
+}
+
+/// Hosted servers refuse some bounds. They still hold, since the reply is validated here.
+fn without_bounds(schema: &Value) -> Value {
+    const BOUNDS: [&str; 9] = [
+        "minimum",
+        "maximum",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
+        "minLength",
+        "maxLength",
+        "minItems",
+        "maxItems",
+    ];
+    match schema {
+        Value::Object(fields) => {
+            let kept = fields.iter().filter(|(key, value)| !(BOUNDS.contains(&key.as_str()) && value.is_number()));
+            kept.map(|(key, value)| (key.clone(), without_bounds(value))).collect()
+        }
+        Value::Array(items) => items.iter().map(without_bounds).collect(),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,91 @@
+//! The arguments and help of `okf-claims`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use okf_bundle::{Bundles, PageArgs, PageRef, Roots, Scope, sidecar};
+use okf_evidence::report::{self, ClaimRecord, Summary};
+use okf_evidence::{Checker, Claim, claims_of};
+use okf_stream::{Exit, Output, OutputArgs, input, trouble};
+
+/// Check each claim against its evidence, with no model
+#[derive(Parser)]
+#[command(
+    after_help = r#"A claim is fresh, moved, unpinned, stale or unresolved: see okf-evidence(7). To pin or repair claims, pipe into okf-pin.
+
+Examples:
+  okf-claims --where '.state != "fresh"' --evidence wiki
+  git diff --name-only | okf-claims --source - wiki
+  okf-claims --summary wiki
+  okf-claims --deps wiki > claims.d"#
+)]
+struct Args {
+    #[command(flatten)]
+    pages: PageArgs,
+    /// Add the cited text, and what stale evidence said before
+    #[arg(long)]
+    evidence: bool,
+    /// Only claims that cite this file or folder; - reads a list
+    #[arg(long, value_name = "FILE")]
+    source: Vec<PathBuf>,
+    /// The statements that cite nothing
+    #[arg(long, group = "view")]
+    uncited: bool,
+    /// Coverage and states for each page
+    #[arg(long, group = "view")]
+    summary: bool,
+    /// Make rules, by which a page depends on its evidence
+    #[arg(long, group = "view")]
+    deps: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let (mut output, mut roots) = (Output::new(&args.output)?, Roots::new(&args.pages.roots)?);
+    ensure!(
+        !args.pages.paths.is_empty() || args.source.iter().all(|it| it != "-"),
+        "with --source -, name the wiki as an operand"
+    );
+    let named = input::paths(&args.source)?;
+    let sources: BTreeSet<PathBuf> = named.iter().map(|named| roots.absolute_or_from_git(&named.path)).collect();
+    let (checker, bundles) = (Checker::default(), Bundles::default());
+    let folders: Vec<PageRef> =
+        args.pages.paths.iter().filter(|it| it.is_dir()).map(|it| roots.locate(it, None)).collect::<Result<_>>()?;
+    let pages = args.pages.stream(Scope::Concepts)?.chain(folders.iter().map(sidecar::without_pages));
+    let read = |at: &PageRef| at.root.path(&at.file).exists().then(|| at.read().noting_unreadable(at));
+    let is_wanted =
+        |at: &PageRef, claim: &Claim| args.source.is_empty() || report::cites_any(&at.root, claim, &sources);
+    if args.deps {
+        for at in pages.flatten() {
+            let page = read(&at);
+            let rule = claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref())
+                .and_then(|claims| report::make_rule(&at, &claims));
+            rule.map_or_else(trouble, |rule| output.write_text(&rule));
+        }
+        return output.finish();
+    }
+    output.each(pages, |at, records| {
+        let (page, place) = (read(&at), at.place());
+        let Ok(claims) = claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref()).map_err(trouble) else {
+            return;
+        };
+        let mut wanted = claims.iter().filter(|claim| is_wanted(&at, claim)).peekable();
+        match page.as_ref() {
+            _ if !args.source.is_empty() && wanted.peek().is_none() => {}
+            Some(page) if args.uncited => report::uncited(&place, page, &claims).iter().for_each(|it| records.push(it)),
+            Some(page) if args.summary => records.push_onto(at.record.as_ref(), &Summary::new(&place, page, &claims)),
+            None if args.uncited || args.summary => {}
+            page => wanted.for_each(|claim| {
+                records.push(&ClaimRecord::new(&at.root, &place, page, claim, args.evidence.then_some(&checker)))
+            }),
+        }
+    });
+    output.finish()
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-claims", run)
+}

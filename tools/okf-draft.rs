@@ -1,0 +1,34 @@
+//! The arguments and help of `okf-draft`.
+
+use anyhow::Result;
+use clap::Parser;
+use okf_bundle::{RootArgs, Roots};
+use okf_edit::EditArgs;
+use okf_stream::Exit;
+use okf_stream::input::RecordArgs;
+
+/// Write concepts into pages, with their citations and claims
+#[derive(Parser)]
+#[command(after_help = "\
+It replaces only the sentences that it wrote, and keeps what a person wrote. A page that loses all its sources is
+deprecated, never deleted. Pipe the changes into okf-apply, or save them for review.
+
+Examples:
+  okf-chunk --root wiki sources | okf-ground | okf-draft > changes.jsonl
+  okf-chunk --root wiki sources | okf-ground | okf-draft -w")]
+struct Args {
+    #[command(flatten)]
+    input: RecordArgs,
+    #[command(flatten)]
+    edit: EditArgs,
+    #[command(flatten)]
+    roots: RootArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    okf_ingest::draft::run(args.input.open()?, &mut Roots::new(&args.roots)?, &args.edit)
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-draft", run)
+}

@@ -1,0 +1,46 @@
+//! The arguments and help of `okf-front`.
+
+use anyhow::Result;
+use clap::Parser;
+use okf_bundle::meta::PageRecord;
+use okf_bundle::{PageArgs, Scope};
+use okf_stream::time::Clock;
+use okf_stream::{Exit, Output, OutputArgs};
+
+/// Read the frontmatter of pages, with their trust and freshness
+#[derive(Parser)]
+#[command(
+    after_help = r#"A page that cannot be read is printed with an `error`, and the rest go on. To change frontmatter, pipe into okf-set.
+
+Examples:
+  okf-front wiki
+  okf-front --where '.trust == "human-reviewed" and (.stale | not)' --map .id wiki
+  okf-search refunds wiki | okf-front --body --limit 1"#
+)]
+struct Args {
+    #[command(flatten)]
+    pages: PageArgs,
+    /// Add the text below the frontmatter
+    #[arg(long)]
+    body: bool,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let (mut output, now) = (Output::new(&args.output)?, args.clock.now());
+    output.each(args.pages.stream(Scope::Concepts)?, |at, records| {
+        let page = at.read();
+        records.push_onto(
+            at.record.as_ref(),
+            &PageRecord::new(&at, &page, now).with_body(args.body.then(|| page.body_text())),
+        );
+    });
+    output.finish()
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-front", run)
+}

@@ -1,0 +1,39 @@
+//! The arguments and help of `okf-index`.
+
+use anyhow::Result;
+use clap::Parser;
+use okf_bundle::{PageArgs, Scope};
+use okf_edit::{EditArgs, Editor};
+use okf_stream::Exit;
+
+/// Write an index.md in every folder
+#[derive(Parser)]
+#[command(after_help = "\
+Only the marked region of an index is rewritten. Given single pages, it refreshes their folders and those above. An
+index past the budget becomes a tree of shards under index.d/. For an index made for one question, see okf-pack --toc.
+
+Examples:
+  okf-index --budget 2000 -w wiki
+  okf-index --fail --format paths wiki
+  okf-ls --since HEAD wiki | okf-index -w")]
+struct Args {
+    #[command(flatten)]
+    pages: PageArgs,
+    /// The most tokens in an index; it is remembered, and 0 lifts it
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    #[command(flatten)]
+    edit: EditArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let selection = args.pages.drain(Scope::All)?;
+    let editor = Editor::begin(&args.edit, "index", selection.roots())?;
+    let changes: Vec<_> =
+        selection.parts().iter().flat_map(|part| okf_rank::index::changes(&editor, part, args.budget)).collect();
+    editor.finish(changes)
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-index", run)
+}

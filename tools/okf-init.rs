@@ -1,0 +1,36 @@
+//! The arguments and help of `okf-init`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use okf_stream::{Exit, note};
+
+/// Start a wiki: folders, a Makefile, a commit hook and a guide for agents
+#[derive(Parser)]
+#[command(after_help = "\
+It overwrites nothing, so it is safe in a repository that exists, and a second run changes nothing. Then put documents
+in sources/, and run `make ingest`.
+
+Examples:
+  okf-init notes")]
+struct Args {
+    /// The folder of the project
+    #[arg(value_name = "DIR")]
+    project: PathBuf,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let made = okf_edit::init::init(&args.project)?;
+    made.iter().for_each(|path| note(format!("wrote {}", path.display())));
+    note(if made.is_empty() {
+        "everything is in place already"
+    } else {
+        "next, put documents in sources/ and run `make ingest`"
+    });
+    Ok(Exit::Done)
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-init", run)
+}

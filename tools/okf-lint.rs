@@ -1,0 +1,59 @@
+//! The arguments and help of `okf-lint`.
+
+use anyhow::Result;
+use clap::Parser;
+use okf_bundle::{Bundle, PageArgs, Scope};
+use okf_checks::lint::Lint;
+use okf_checks::staged::Commit;
+use okf_checks::{RuleArgs, Settings, Severity, formats};
+use okf_stream::time::Clock;
+use okf_stream::{Exit, Output, OutputArgs};
+
+/// Check a wiki for conformance and hygiene
+#[derive(Parser)]
+#[command(mut_arg("format", |arg| arg.value_parser(formats::NAMES)))]
+#[command(after_help = "\
+Exits with 1 on an error, whether or not --where or --limit hides it. okf-rules(7) explains each rule, and okf.yaml(5)
+how to set levels and schemas. For what time has overtaken, use okf-stale.
+
+Examples:
+  okf-lint wiki
+  okf-lint --staged wiki
+  okf-lint --level orphan=off --format sarif wiki > lint.sarif")]
+struct Args {
+    #[command(flatten)]
+    pages: PageArgs,
+    /// Judge git's index, and only what this commit brings in
+    #[arg(long)]
+    staged: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let (mut output, now, mut has_failed) = (Output::new(&args.output)?, args.clock.now(), false);
+    let failing = if args.strict { Severity::Warning } else { Severity::Error };
+    for part in args.pages.drain(Scope::All)?.parts() {
+        let findings = if args.staged {
+            Commit::read(&part, &args.rules)?.lint(&part, now)
+        } else {
+            let bundle = Bundle::open(&part.root);
+            Lint { bundle: &bundle, settings: &Settings::load(&bundle, &args.rules)?, now }
+                .run(&|file| part.covers(file), true)
+        };
+        has_failed |= findings.iter().any(|finding| finding.severity >= failing);
+        findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
+    }
+    Ok(formats::finish(output, &args.output)?.refuse_if(has_failed))
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-lint", run)
+}

@@ -1,0 +1,57 @@
+//! The arguments and help of `okf-pairs`.
+
+use anyhow::Result;
+use clap::Parser;
+use okf_bundle::{Bundle, PageArgs, Scope};
+use okf_rank::pairs;
+use okf_rank::semantic::SemanticArgs;
+use okf_stream::{Exit, Output, OutputArgs};
+
+/// Find the statements that are likeliest to conflict
+#[derive(Parser)]
+#[command(after_help = "\
+Each statement of the given pages is compared with the whole wiki. Pipe the pairs into okf-flag, through okf-llm judge
+if you have a model. Fold duplicates with okf-mv --merge.
+
+Examples:
+  okf-ls --since HEAD wiki | okf-pairs | okf-flag -w
+  okf-pairs --duplicates wiki
+  okf-pairs --flagged wiki")]
+struct Args {
+    #[command(flatten)]
+    pages: PageArgs,
+    /// The candidates for each statement
+    #[arg(short, value_name = "N", default_value_t = 3)]
+    k: usize,
+    /// Find two pages for one thing
+    #[arg(long, conflicts_with_all = ["flagged", "semantic"])]
+    duplicates: bool,
+    /// Give the open flags again, for review
+    #[arg(long, conflicts_with = "semantic")]
+    flagged: bool,
+    #[command(flatten)]
+    semantic: SemanticArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let mut output = Output::new(&args.output)?;
+    for (root, pages) in args.pages.drain(Scope::Concepts)?.pages_by_root() {
+        let bundle = Bundle::open(&root);
+        if args.flagged {
+            output.each(std::iter::once(pages), |at, records| {
+                pairs::flagged(&bundle, &at).iter().for_each(|pair| records.push(pair))
+            });
+        } else if args.duplicates {
+            pairs::duplicates(&bundle, &pages, args.k).iter().for_each(|pair| output.print(pair));
+        } else {
+            pairs::conflicts(&bundle, &pages, args.k, &args.semantic, &mut output)?;
+        }
+    }
+    output.finish()
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-pairs", run)
+}

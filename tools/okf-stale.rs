@@ -1,0 +1,73 @@
+//! The arguments and help of `okf-stale`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+use okf_bundle::{Bundle, PageArgs, Scope, walk};
+use okf_checks::staged::Commit;
+use okf_checks::stale::Stale;
+use okf_checks::{RuleArgs, Settings, formats};
+use okf_stream::time::{self, Clock};
+use okf_stream::{Exit, Output, OutputArgs};
+
+/// List what time, or a changed source, has overtaken
+#[derive(Parser)]
+#[command(mut_arg("format", |arg| arg.value_parser(formats::NAMES)))]
+#[command(after_help = "\
+It is a queue, not a gate: add --fail to make it one. okf-rules(7) explains each reason, and okf-claims --evidence
+shows what changed in a source.
+
+Examples:
+  okf-stale wiki
+  okf-stale --within 30d --only expired wiki
+  okf-stale wiki --only retired-term --also README.md sources/")]
+struct Args {
+    #[command(flatten)]
+    pages: PageArgs,
+    /// Also report what expires this soon, such as 30d
+    #[arg(long, value_name = "TIME", value_parser = time::parse_duration)]
+    within: Option<Duration>,
+    /// Look for retired terms in these files and folders too
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    also: Vec<PathBuf>,
+    /// Judge git's index, and only what this commit brings in
+    #[arg(long, conflicts_with = "also")]
+    staged: bool,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn run(mut args: Args) -> Result<Exit> {
+    let (mut output, now, within) = (Output::new(&args.output)?, args.clock.now(), args.within.unwrap_or_default());
+    if args.pages.paths.is_empty()
+        && args.also.len() > 1
+        && args.also.last().is_some_and(|last| okf_bundle::is_root(last))
+    {
+        // `--also` takes many words, and so has taken the operand too.
+        args.pages.paths.extend(args.also.pop());
+    }
+    for part in args.pages.drain(Scope::Concepts)?.parts() {
+        let also = walk::text_files(&part.root, &args.also)?;
+        let check = |bundle: &Bundle, settings: &Settings, covers: &(dyn Fn(&str) -> bool + Sync), _| {
+            Stale { bundle, settings, now, within }.run(covers, &also)
+        };
+        let findings = if args.staged {
+            Commit::read(&part, &args.rules)?.new_findings(&part, check)
+        } else {
+            let bundle = Bundle::open(&part.root);
+            check(&bundle, &Settings::load(&bundle, &args.rules)?, &|file| part.covers(file), true)
+        };
+        findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
+    }
+    formats::finish(output, &args.output)
+}
+
+fn main() -> std::process::ExitCode {
+    okf_stream::main("okf-stale", run)
+}
