@@ -35,7 +35,9 @@ pub fn run(lines: Lines, roots: &mut Roots, args: &EditArgs, notify: Option<&str
     }
     let editor = Editor::begin(args, "flag", by_root.values().map(|it| it.root.clone()).collect())?;
     let (mut changes, mut hard) = (Vec::new(), Vec::new());
-    for Judgements { root, conflicts, audits } in by_root.into_values() {
+    for Judgements { root, mut conflicts, audits } in by_root.into_values() {
+        // The pages come out the same however workers shared the pairs.
+        conflicts.sort_by(|a, b| a.sides.cmp(&b.sides));
         let (bundle, mut plan) = (Bundle::open(&root), Plan::new(&root));
         for conflict in conflicts.into_iter().filter(|it| editor.chooses_file(&root.page(&it.sides[0].0))) {
             match conflict.record_in(&mut plan, &bundle, &editor.stamp) {

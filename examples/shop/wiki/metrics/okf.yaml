@@ -1,0 +1,3 @@
+schemas:
+  Metric:
+    required: [description, sources]

@@ -1,0 +1,2 @@
+root: true
+retired: [Ghost]
