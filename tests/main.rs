@@ -1,0 +1,36 @@
+//! Whole-binary tests: real tools in real pipes. One target, so that they are linked once.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
+
+mod scratch;
+mod scripted_server;
+
+mod apply;
+mod attest;
+mod attest_properties;
+mod claims;
+mod claims_properties;
+mod flag;
+mod front;
+mod group;
+mod index;
+mod ingest;
+mod init;
+mod links;
+mod lint;
+mod live;
+mod llm;
+mod llm_tasks;
+mod log;
+mod manual;
+mod mv;
+mod pack;
+mod pairs;
+mod pin;
+mod put;
+mod reading_properties;
+mod rm;
+mod search;
+mod set;
+mod staged;
+mod stale;
+mod stream;
