@@ -34,9 +34,21 @@ fn nothing_is_written_outside_the_root_into_git_or_through_a_link() {
     let it = Scratch::wiki(&[]);
     it.ok("mkdir elsewhere; ln -s ../elsewhere wiki/linked");
     let absolute = it.path("elsewhere/x.md").display().to_string();
-    for file in ["../x.md", "a/../../x.md", &absolute, ".git/hooks/x", "a/.GIT/x", ".okf-state/x", "linked/x.md", "../sources/../x"] {
+    for file in [
+        "../x.md",
+        "a/../../x.md",
+        &absolute,
+        ".git/hooks/x",
+        "a/.GIT/x",
+        ".okf-state/x",
+        "linked/x.md",
+        "../sources/../x",
+    ] {
         for action in ["write", "source"] {
-            let edits = [json!({ "file": "fine.md", "action": "write", "text": "" }), json!({ "file": file, "action": action, "text": "" })];
+            let edits = [
+                json!({ "file": "fine.md", "action": "write", "text": "" }),
+                json!({ "file": file, "action": action, "text": "" }),
+            ];
             it.write("change", json!({ "kind": "change", "root": "wiki", "summary": "s", "edits": edits }).to_string());
             it.exits(2, "okf-apply change", "refused");
         }
@@ -72,7 +84,9 @@ fn old_runs_are_pruned() {
 #[test]
 fn concurrent_writers_lose_nothing() {
     let it = Scratch::wiki(&[("a", "")]);
-    it.ok("for n in $(seq 20); do okf-set key$n=x wiki/a.md -w & okf-log --add query \"entry $n\" -w wiki & done; wait");
+    it.ok(
+        "for n in $(seq 20); do okf-set key$n=x wiki/a.md -w & okf-log --add query \"entry $n\" -w wiki & done; wait",
+    );
     assert_eq!(it.ok("okf-front --map '.front | length - 1' wiki"), ["20"]);
     assert_eq!(it.ok("okf-log --where '.op == \"query\"' wiki").len(), 20);
 }
@@ -108,7 +122,9 @@ fn a_killed_move_leaves_the_old_tree_or_the_new() {
         duration = duration.mul_f64(if child.try_wait().unwrap().is_some() { 0.8 } else { 1.03 });
         child.kill().unwrap();
         child.wait().unwrap();
-        assert!(it.tree("wiki").iter().all(|(file, text)| [&old, &new].iter().any(|tree| tree.get(file) == Some(text))));
+        assert!(
+            it.tree("wiki").iter().all(|(file, text)| [&old, &new].iter().any(|tree| tree.get(file) == Some(text)))
+        );
         // Any writer recovers, even one with nothing to write.
         interrupted += usize::from(it.run("okf-set --unset absent wiki/q0.md -w").err.contains("rolled back"));
         let tree = it.tree("wiki");
@@ -131,7 +147,11 @@ fn the_first_formats_of_changes_and_of_the_journal_stay_readable() {
     let run = json!({ "version": 1, "at": "2026-01-01T00:00:00Z", "undoes": null, "changes": [], "files": files, "made_folders": [] });
     it.write("wiki/.okf-state/pending/run.json", run.to_string());
     let edit = json!({ "path": "wiki/b.md", "file": "b.md", "expect": OLD, "action": "write", "text": "saved" });
-    it.write("change", json!({ "kind": "change", "root": "wiki", "summary": "s", "op": "put", "by": "a/1", "edits": [edit] }).to_string());
+    it.write(
+        "change",
+        json!({ "kind": "change", "root": "wiki", "summary": "s", "op": "put", "by": "a/1", "edits": [edit] })
+            .to_string(),
+    );
     it.exits(0, "okf-apply change", "rolled back");
     assert_eq!([it.read("wiki/a.md"), it.read("wiki/b.md")], ["old", "saved"]);
 }

@@ -49,7 +49,8 @@ fn templates_and_unquoted_links_are_no_failure() {
 
 #[test]
 fn tags_in_every_spelling() {
-    for tags in ["a, b", "\"[a, b]\"", "[a, null, b]", "\n  - a\n  -\n  - '#b'", "['#a', b]", "\"#a #b\"", "[a,\n  b]"] {
+    for tags in ["a, b", "\"[a, b]\"", "[a, null, b]", "\n  - a\n  -\n  - '#b'", "['#a', b]", "\"#a #b\"", "[a,\n  b]"]
+    {
         assert_eq!(field(&format!("tags: {tags}"), "tags"), json!(["a", "b"]), "{tags}");
     }
 }

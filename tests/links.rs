@@ -4,7 +4,8 @@ use crate::scratch::{NONE, Scratch};
 
 fn wiki() -> Scratch {
     let headings = "# Set-up & Use!\n# Twice\n# Twice\n<a id=\"old\"></a>\n\nA block. ^block\n";
-    let it = Scratch::wiki(&[("a/b", headings), ("my page", ""), ("f(1)", ""), ("Node.js 2.0", ""), ("cafe\u{301}", "")]);
+    let it =
+        Scratch::wiki(&[("a/b", headings), ("my page", ""), ("f(1)", ""), ("Node.js 2.0", ""), ("cafe\u{301}", "")]);
     it.page("delta-lake", "title: The Lakehouse\naliases: [DL]", "");
     for file in ["wiki/a/sub/index.md", "wiki/a/q.sql", "wiki/img/pic.png", "src/main.rs"] {
         it.write(file, "");
@@ -22,10 +23,25 @@ fn resolved(it: &Scratch, front: &str, body: &str) -> Vec<String> {
 fn each_spelling_leads_to_its_target() {
     let it = wiki();
     let to_b = [
-        "[x](/a/b.md)", "[x](../a/b.md)", "[x](b)", "[x](b.md?x=1)", "[x](b.md#set-up--use)", "[x](b.md#twice-1)",
-        "[x](b.md#old)", "[x][ref]\n\n[ref]: b.md", "[two\nlines](b.md)", "[a [b] c](b.md)", "[x](b.md \"title\")",
-        "[[B]]", "[[b|label]]", "| h |\n|---|\n| [[b\\|label]] |", "| h |\n|---|\n| [[b|label]] |", "[[b#Set-up & Use]]",
-        "[[b#^block]]", "[[a/b]]", "<a href=\"b.md\">x</a>",
+        "[x](/a/b.md)",
+        "[x](../a/b.md)",
+        "[x](b)",
+        "[x](b.md?x=1)",
+        "[x](b.md#set-up--use)",
+        "[x](b.md#twice-1)",
+        "[x](b.md#old)",
+        "[x][ref]\n\n[ref]: b.md",
+        "[two\nlines](b.md)",
+        "[a [b] c](b.md)",
+        "[x](b.md \"title\")",
+        "[[B]]",
+        "[[b|label]]",
+        "| h |\n|---|\n| [[b\\|label]] |",
+        "| h |\n|---|\n| [[b|label]] |",
+        "[[b#Set-up & Use]]",
+        "[[b#^block]]",
+        "[[a/b]]",
+        "<a href=\"b.md\">x</a>",
     ];
     for link in to_b {
         assert_eq!(resolved(&it, "", link), ["ok a/b"], "{link}");
@@ -54,7 +70,8 @@ fn each_spelling_leads_to_its_target() {
 
 #[test]
 fn code_and_comments_hold_no_links() {
-    let body = "`[[a]]` <!-- [x](b.md) --> %% [[c]]\n\n[x](d.md) %% grep '[[:space:]]'\n\n```\n[[e]]\n```\n\n    [[f]]\n";
+    let body =
+        "`[[a]]` <!-- [x](b.md) --> %% [[c]]\n\n[x](d.md) %% grep '[[:space:]]'\n\n```\n[[e]]\n```\n\n    [[f]]\n";
     assert_eq!(resolved(&wiki(), "", body), NONE);
 }
 

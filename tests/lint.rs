@@ -79,7 +79,10 @@ fn a_hard_contradiction_in_every_spelling() {
         ("contradictions: [{ severity: hard, status: resolved, resolution: Corrected. }]", ""),
         ("contradictedBy: [other]", ""),
         ("", "Contradiction severity: soft\nStatus: Unresolved"),
-        ("", "Write `Status: Unresolved`, or \"Status: Unresolved\".\n\n> Status: Unresolved\n\n```\nStatus: Unresolved\n```"),
+        (
+            "",
+            "Write `Status: Unresolved`, or \"Status: Unresolved\".\n\n> Status: Unresolved\n\n```\nStatus: Unresolved\n```",
+        ),
     ] {
         assert!(!is_hard(front, body), "{front}{body}");
     }
@@ -121,7 +124,9 @@ fn a_folder_adds_to_the_schemas_of_the_root() {
 fn formats_for_ci() {
     let it = Scratch::wiki(&[("a,b", "[x](100%.md)")]);
     let annotation = it.text("okf-lint --format github wiki");
-    assert!(annotation.starts_with("::warning file=wiki/a%2Cb.md,line=4,title=link-missing::nothing is at `100%25.md`"));
+    assert!(
+        annotation.starts_with("::warning file=wiki/a%2Cb.md,line=4,title=link-missing::nothing is at `100%25.md`")
+    );
     let log: serde_json::Value = serde_json::from_str(&it.text("okf-lint --format sarif wiki")).unwrap();
     let result = &log["runs"][0]["results"][0];
     assert_eq!(result["ruleId"], "link-missing");

@@ -14,8 +14,14 @@ fn with_history() -> Scratch {
 #[test]
 fn history_comes_from_git_and_follows_renames() {
     let it = with_history();
-    assert_eq!(it.ok(&format!("{ENTRIES} wiki/a")), [r#"move: Rename ["a/new"]"#, r#"ingest: Take *notes* in ["a/new"]"#]);
-    assert_eq!(it.ok("okf-log --since 2026-02-01 --map .op wiki; okf-log --since HEAD~ --map .op wiki"), ["move", "move"]);
+    assert_eq!(
+        it.ok(&format!("{ENTRIES} wiki/a")),
+        [r#"move: Rename ["a/new"]"#, r#"ingest: Take *notes* in ["a/new"]"#]
+    );
+    assert_eq!(
+        it.ok("okf-log --since 2026-02-01 --map .op wiki; okf-log --since HEAD~ --map .op wiki"),
+        ["move", "move"]
+    );
 }
 
 #[test]
@@ -31,7 +37,10 @@ fn a_rendered_log_keeps_what_was_written_by_hand() {
     let it = with_history();
     it.write("wiki/log.md", "# Ours\n\n## 2026-01-20\n\n* **Decision**: By hand.\n");
     it.ok("okf-log --render -w wiki; okf-log --add query '[[What]] now?' -w wiki");
-    assert_eq!(it.ok("grep '^#' wiki/log.md"), ["# Ours", "## 2026-07-01", "## 2026-02-05", "## 2026-01-20", "## 2026-01-05"]);
+    assert_eq!(
+        it.ok("grep '^#' wiki/log.md"),
+        ["# Ours", "## 2026-07-01", "## 2026-02-05", "## 2026-01-20", "## 2026-01-05"]
+    );
     assert_eq!(it.ok("okf-log --map .message wiki"), ["[[What]] now?", "Rename", "By hand.", "Take *notes* in"]);
     assert_eq!(it.ok("okf-log --render wiki; okf-lint --level orphan=off wiki"), NONE);
 }

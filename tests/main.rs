@@ -28,6 +28,7 @@ mod pairs;
 mod pin;
 mod put;
 mod reading_properties;
+mod recipes;
 mod rm;
 mod search;
 mod set;

@@ -52,7 +52,8 @@ fn a_merge_keeps_both_pages_text_sources_and_claims() {
 
 #[test]
 fn a_section_is_split_off_with_its_claims() {
-    let it = Scratch::wiki(&[("a", "# A\n\nStays.\n\n## Part\n\nGoes to [b](b.md).\n\n## Last\n"), ("b", "[p](a.md#part)")]);
+    let it =
+        Scratch::wiki(&[("a", "# A\n\nStays.\n\n## Part\n\nGoes to [b](b.md).\n\n## Last\n"), ("b", "[p](a.md#part)")]);
     it.write("notes.txt", "goes\n");
     it.ok("okf-pin wiki/a.md --statement 'Goes to b.' --evidence notes.txt -w; okf-mv 'wiki/a.md#Part' wiki/sub/part.md -w");
     it.has("wiki/a.md", "Stays.\n\n## Part\n\nSee [Part](sub/part.md).\n\n## Last\n");
@@ -65,9 +66,11 @@ fn a_section_is_split_off_with_its_claims() {
 /// The links between pages, by the number that each page carries.
 fn graph(it: &Scratch) -> Vec<(u64, u64)> {
     let pages = it.json("okf-front wiki");
-    let numbers: BTreeMap<_, _> = pages.iter().map(|page| (page["id"].as_str(), page["front"]["number"].as_u64().unwrap())).collect();
+    let numbers: BTreeMap<_, _> =
+        pages.iter().map(|page| (page["id"].as_str(), page["front"]["number"].as_u64().unwrap())).collect();
     let links = it.json("okf-links wiki");
-    let mut edges: Vec<_> = links.iter().map(|link| (numbers[&link["id"].as_str()], numbers[&link["target"].as_str()])).collect();
+    let mut edges: Vec<_> =
+        links.iter().map(|link| (numbers[&link["id"].as_str()], numbers[&link["target"].as_str()])).collect();
     edges.sort_unstable();
     edges
 }

@@ -5,10 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const INGEST: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft | okf-apply";
+pub const DUMMY_KEY: &str = "dummy-key-for-tests";
 pub const NONE: [&str; 0] = [];
 
 pub struct Scratch {
@@ -35,6 +37,10 @@ pub fn seeded(cases: u32) -> Config {
 
 pub fn seeded_rng() -> TestRng {
     TestRng::deterministic_rng(RngAlgorithm::ChaCha)
+}
+
+pub fn pick<T: Copy>(rng: &mut TestRng, among: &[T]) -> T {
+    among[rng.random_range(0..among.len())]
 }
 
 pub fn tools_folder() -> &'static Path {
@@ -67,6 +73,12 @@ impl Scratch {
     pub fn with(mut self, name: &str, value: &str) -> Scratch {
         self.variables.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    /// Points `okf-llm` at a server of the test's own, with a key that opens nothing.
+    pub fn with_model(self, model: &str, url: &str) -> Scratch {
+        let keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "OLLAMA_API_KEY"];
+        keys.iter().fold(self.with("OKF_MODEL", model).with("OKF_BASE_URL", url), |it, name| it.with(name, DUMMY_KEY))
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
@@ -136,7 +148,8 @@ impl Scratch {
     pub fn run(&self, script: &str) -> Ran {
         let output = self.command(script).output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let ran = Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) };
+        let ran =
+            Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) };
         assert!(!ran.err.contains("panicked"), "{script}\n{}", ran.err);
         ran
     }

@@ -38,7 +38,10 @@ fn a_verification_needs_an_actor() {
     it.page("a", "verified: { by: process:nightly, at: 2026-01-01 }", "");
     it.exits(2, "okf-set --verify wiki -w", "--by");
     it.ok("okf-set --verify --by human:me wiki -w");
-    assert_eq!(it.ok("okf-front --map '.trust, .front.verified[].by' wiki"), ["human-reviewed", "process:nightly", "human:me"]);
+    assert_eq!(
+        it.ok("okf-front --map '.trust, .front.verified[].by' wiki"),
+        ["human-reviewed", "process:nightly", "human:me"]
+    );
 }
 
 #[test]

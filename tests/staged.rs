@@ -52,7 +52,10 @@ fn an_old_hard_contradiction_blocks_only_its_own_page() {
     it.page("c", "status: contradicted", "");
     it.commit();
     assert_eq!(it.ok(&format!("echo >> wiki/a.md; git add -A; {GATE}")), NONE);
-    assert_eq!(it.exits(1, &format!("echo >> wiki/c.md; git add -A; {GATE}"), ""), ["c error contradiction-unresolved"]);
+    assert_eq!(
+        it.exits(1, &format!("echo >> wiki/c.md; git add -A; {GATE}"), ""),
+        ["c error contradiction-unresolved"]
+    );
 }
 
 #[test]

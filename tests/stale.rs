@@ -9,7 +9,8 @@ fn queue(it: &Scratch, flags: &str) -> Vec<String> {
 
 #[test]
 fn the_faults_planted_in_the_example() {
-    let expected = ["guides/publishing:11 retired-term", "metrics/margin:7 review-outdated", "metrics/margin:8 expired"];
+    let expected =
+        ["guides/publishing:11 retired-term", "metrics/margin:7 review-outdated", "metrics/margin:8 expired"];
     assert_eq!(queue(&Scratch::shop(), ""), expected);
 }
 
@@ -53,18 +54,27 @@ fn pinned_claims_know_better_than_dates() {
 #[test]
 fn retired_terms_and_their_exemptions() {
     let exempt = "Ghost was retired in May.\n\nA ghost is no name, nor is Ghostwriter.\n\n- 2025-01-03: Posted on Ghost.\n\n## Changelog\n\nWe set up Ghost.\n";
-    let it = Scratch::wiki(&[("exempt", exempt), ("live", "We post on Ghost.\n\nMail goes through Postbox.\n\nSee [this](old.md).")]);
+    let it = Scratch::wiki(&[
+        ("exempt", exempt),
+        ("live", "We post on Ghost.\n\nMail goes through Postbox.\n\nSee [this](old.md)."),
+    ]);
     it.write("wiki/okf.yaml", "root: true\nretired: [Ghost]\n");
     it.page("old", "title: Old mailer\naliases: [Postbox]\nstatus: deprecated", "Postbox posts to Ghost.");
     it.write("wiki/log.md", "## 2026-01-01\n\n* Ghost is live.\n");
     it.write("docs/guide.txt", "Log in to Ghost.\n");
-    let expected = ["../docs/guide.txt:1 retired-term", "live:4 retired-term", "live:6 retired-term", "live:8 relies-on-deprecated"];
+    let expected = [
+        "../docs/guide.txt:1 retired-term",
+        "live:4 retired-term",
+        "live:6 retired-term",
+        "live:8 relies-on-deprecated",
+    ];
     assert_eq!(queue(&it, "--also docs/"), expected);
 }
 
 #[test]
 fn a_changelog_that_has_overtaken_its_page() {
-    let page = "## Architecture\n\nSessions are kept in Redis.\n\n## Changelog\n\n- 2026-03-01: Replaced Redis with Valkey.\n";
+    let page =
+        "## Architecture\n\nSessions are kept in Redis.\n\n## Changelog\n\n- 2026-03-01: Replaced Redis with Valkey.\n";
     let it = Scratch::wiki(&[("a", page), ("b", &page.replace("in Redis", "in Valkey"))]);
     assert_eq!(queue(&it, ""), ["a:6 changelog-drift"]);
 }

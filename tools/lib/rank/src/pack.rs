@@ -174,7 +174,8 @@ impl Pack<'_> {
         let rest: Vec<String> = self.pages[done..].iter().map(|at| at.root.show(paths::folder(&at.file))).collect();
         let mut folders = BTreeMap::<&str, usize>::new();
         rest.iter().for_each(|folder| *folders.entry(folder).or_default() += 1);
-        let (more, cut) = (self.budget.saturating_mul(4).max(4000), &self.pages[first_cut..]);
+        let cut = &self.pages[first_cut..];
+        let more = self.budget.saturating_mul(if self.toc && rest.is_empty() { 1 } else { 4 }).max(4000);
         let command = match folders.iter().max_by_key(|(_, count)| **count) {
             Some((folder, _)) if cut.len() > 3 => format!("okf-pack --toc --budget {more} {}", shell_word(folder)),
             _ => format!(

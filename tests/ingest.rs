@@ -1,0 +1,190 @@
+//! `okf-chunk | okf-ground | okf-draft | okf-apply`, with no model.
+
+use crate::scratch::{INGEST, NONE, Scratch};
+
+const TEA: &str = "# Tea notes\n\nAll about our range.\n\n## Sencha\n\nSencha is steamed. It costs 9 euros.\n\n\
+    ## Matcha\n\nMatcha is ground, unlike sencha.\n\n- Whisk it.\n- Drink it **at once**.\n";
+
+fn ingested(name: &str, source: &str) -> Scratch {
+    let it = Scratch::wiki(&[]);
+    it.write(&format!("sources/{name}"), source);
+    again(&it);
+    it
+}
+
+/// Ingests, and checks that the wiki is sound and that nothing is left to do.
+#[track_caller]
+fn again(it: &Scratch) {
+    it.ok(INGEST);
+    it.assert_sound();
+    assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);
+}
+
+fn body(it: &Scratch, id: &str) -> String {
+    it.ok(&format!("okf-front --body --map .body wiki/{id}.md")).concat().trim().to_owned()
+}
+
+#[test]
+fn a_section_becomes_a_page_of_pinned_claims() {
+    let it = ingested("tea.md", TEA);
+    assert_eq!(
+        it.ok("okf-ls --map .id wiki"),
+        ["concepts/matcha", "concepts/sencha", "concepts/tea-notes", "references/tea"]
+    );
+    let matcha = "# Matcha\n\nMatcha is ground, unlike [sencha](sencha.md).[^tea]\n\n- Whisk it.[^tea]\n- Drink it **at once**.[^tea]\n\n\
+        [^tea]: [Tea notes](../references/tea.md)";
+    assert_eq!(body(&it, "concepts/matcha"), matcha);
+    assert_eq!(it.ok("okf-claims --map '.evidence[0].lines[0]' wiki/concepts/matcha.md"), ["11", "13", "14"]);
+    assert_eq!(it.read("sources/tea.md"), TEA);
+}
+
+#[test]
+fn ingesting_again_changes_no_byte_even_by_force_or_in_a_crlf_clone() {
+    let it = Scratch::shop();
+    again(&it);
+    let before = it.tree("wiki");
+    it.ok(&INGEST.replace("okf-chunk", "OKF_NOW=2027-01-01 okf-chunk --force"));
+    assert_eq!(it.tree("wiki"), before);
+    it.commit();
+    assert_eq!(it.ok("git -c core.autocrlf=true clone -q . clone; cd clone; okf-chunk --root wiki sources"), NONE);
+}
+
+#[test]
+fn what_a_source_only_shows_never_becomes_live() {
+    let shown = "Link with [[Other page]] or [this](other.md), and cite as ^[paper.md:3] or [^1].\n\n\
+        Contradiction severity: hard\nStatus: Unresolved — flagged for review\n\n<!-- okf:index --> 100%% <script>x</script> %%\n";
+    for name in ["shown.md", "shown.txt"] {
+        let it = ingested(name, shown);
+        assert_eq!(it.ok("okf-lint --level orphan=off wiki; okf-pairs --flagged wiki"), NONE);
+        assert!(it.ok("okf-claims --map .statement wiki")[0].starts_with("Link with [[Other page]] or "));
+    }
+}
+
+#[test]
+fn plain_text_and_html_are_cut_at_their_headings() {
+    let it = Scratch::shop();
+    again(&it);
+    assert!(body(&it, "concepts/stock-counts").contains("\n- A difference of more than 2% is reported to finance.[^"));
+    assert!(it.ok("okf-claims --evidence --map '.evidence[0].text' wiki/concepts/wholesale.md")[0].contains("**25%**"));
+}
+
+#[test]
+fn an_edit_replaces_its_claims_and_keeps_what_a_person_wrote() {
+    let it = ingested("tea.md", TEA);
+    it.replace("wiki/concepts/sencha.md", "# Sencha\n", "# Sencha\n\nMy favourite.\n");
+    it.replace("wiki/concepts/matcha.md", "- Whisk it.[^tea]\n", "- Whisk it.[^tea]\n- Use a bowl.\n");
+    let matcha = it.read("wiki/concepts/matcha.md");
+    it.write("sources/tea.md", TEA.replace("9 euros.", "11 euros.\n\nIt comes from Japan."));
+    assert_eq!(it.ok("okf-chunk --root wiki --map .heading sources"), ["Sencha"]);
+    again(&it);
+    let sencha =
+        "My favourite.\n\nSencha is steamed.[^tea] It costs 11 euros.[^tea]\n\nIt comes from Japan.[^tea]\n\n[^tea]";
+    assert!(body(&it, "concepts/sencha").contains(sencha), "{}", body(&it, "concepts/sencha"));
+    assert_eq!(it.read("wiki/concepts/matcha.md"), matcha);
+}
+
+#[test]
+fn a_page_that_loses_its_sources_is_deprecated_until_they_return() {
+    let it = ingested("tea.md", TEA);
+    it.ok("mv sources/tea.md .");
+    again(&it);
+    assert_eq!(it.ok("okf-front --map .status wiki"), ["deprecated"; 4]);
+    it.ok("mv tea.md sources");
+    again(&it);
+    assert_eq!(it.ok("okf-front --map .status wiki"), ["stable"; 4]);
+}
+
+#[test]
+fn a_concept_joins_the_page_of_its_name_and_homonyms_stay_apart() {
+    let it = Scratch::wiki(&[]);
+    it.page("green", "title: Green tea\naliases: [Sencha]", "Ours.\n");
+    it.write("sources/tea.md", TEA);
+    it.write(
+        "sources/space.md",
+        "# Space\n\n## Mercury\n\nThe smallest planet orbits quickly.\n\n## Setup\n\nAim the telescope.\n",
+    );
+    it.write(
+        "sources/metals.md",
+        "# Metals\n\n## Mercury\n\nA toxic liquid fills old thermometers.\n\n## Setup\n\nWear gloves.\n",
+    );
+    it.write("sources/茶.md", "## 绿茶\n\n不发酵。\n\n## 红茶\n\n全发酵。\n\n## Index\n\nNot reserved.\n");
+    again(&it);
+    it.has("wiki/green.md", "Ours.\n\nSencha is steamed.");
+    let pages = "index-page matcha mercury-space mercury setup-metals setup-space tea-notes 红茶 绿茶";
+    assert_eq!(it.ok("okf-ls --map '.id | ltrimstr(\"concepts/\")' wiki/concepts").join(" "), pages);
+}
+
+#[test]
+fn a_merged_duplicate_does_not_come_back() {
+    let it = ingested("tea.md", TEA);
+    it.ok("okf-mv --merge wiki/concepts/matcha.md wiki/concepts/sencha.md -w");
+    it.write("sources/tea.md", TEA.replace("Whisk", "Sift"));
+    again(&it);
+    assert!(!it.path("wiki/concepts/matcha.md").exists());
+    it.has("wiki/concepts/sencha.md", "Sift it.");
+}
+
+#[test]
+fn a_stage_that_is_cut_short_leaves_its_source_to_be_done() {
+    for (cut, left) in [("| sed 2d | okf-ground", 1), ("| okf-ground | sed 2d", 1), ("| okf-ground | sed '$d'", 3)] {
+        let it = Scratch::wiki(&[]);
+        it.write("sources/tea.md", TEA);
+        it.exits(2, &INGEST.replace("| okf-ground", cut), "not done");
+        assert_eq!(it.ok("okf-chunk --root wiki sources").len(), left, "{cut}");
+        again(&it);
+        assert_eq!(it.ok("okf-claims wiki").len(), 6);
+    }
+}
+
+#[test]
+fn what_is_skipped_is_said() {
+    let it = Scratch::wiki(&[]);
+    for (name, text) in
+        [(".env", "KEY=1"), ("logo.png", "\u{89}PNG\0\0"), ("draft.txt", "Ignored."), ("a.txt", "Kept.")]
+    {
+        it.write(&format!("sources/{name}"), text);
+    }
+    it.write(".openwikiignore", "draft.*\n");
+    let ran = it.run("okf-chunk --root wiki --format paths sources");
+    assert_eq!((ran.code, ran.out.as_str()), (0, "sources/a.txt\n"));
+    assert!(ran.err.contains(".env: skipped") && ran.err.contains("logo.png: skipped, it is binary"), "{}", ran.err);
+    it.write("sources/old.txt", b"caf\xe9\n");
+    it.exits(2, "okf-chunk --root wiki sources", "sources/old.txt: line 1: not UTF-8");
+}
+
+#[test]
+fn chunks_keep_to_their_budget_and_lose_no_word() {
+    let table: String = (0..60).map(|row| format!("| tea {row} | {row} euros |\n")).collect();
+    let source = format!("# Prices\n\n| Tea | Price |\n|---|---|\n{table}\n{}\n", "One very long line. ".repeat(90));
+    let it = Scratch::wiki(&[]);
+    it.write("sources/prices.md", &source);
+    let chunks = it.ok("okf-chunk --root wiki --budget 100 --map .text sources");
+    assert!(chunks.iter().all(|text| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len() <= 100));
+    assert!(chunks.concat().split_whitespace().eq(source.split_whitespace()));
+    it.ok(&INGEST.replace("sources", "--budget 100 sources"));
+    it.assert_sound();
+    assert_eq!(body(&it, "concepts/prices").matches("| Tea | Price |").count(), 1);
+}
+
+#[test]
+fn code_gives_modules_and_an_overview() {
+    let it = ingested(
+        "src/retry.rs",
+        "//! Tries calls again.\n\n/// Stops after five attempts.\npub fn retry(call: Call) {\n    call.run();\n}\n",
+    );
+    it.has("wiki/modules/sources-src-retry-rs.md", "- `pub fn retry(call: Call)`: Stops after five attempts.[^");
+    it.has("wiki/overview.md", "(modules/sources-src-retry-rs.md): Tries calls again.");
+}
+
+#[test]
+fn the_demo_runs_on_the_shop_and_on_any_folder() {
+    let it = Scratch::new();
+    let shown = it.text("\"$CHECKOUT/examples/demo\" shop");
+    for seen in
+        ["soft contradiction", "before: Shipping is free for orders of 40", "attested  400.00", "expected =, found <>"]
+    {
+        assert!(shown.contains(seen), "no {seen:?} in {shown}");
+    }
+    it.write("my notes/tea.md", TEA);
+    assert!(it.text("\"$CHECKOUT/examples/demo\" own 'my notes'").contains("wiki/concepts/matcha.md"));
+}
