@@ -11,7 +11,7 @@ scripts := .ci/run examples/demo examples/executors/* examples/recipes/parallel-
 	tests/live/run tests/live/model-servers tools/lib/edit/src/init/pre-commit.sh
 
 # Recipes read these from the environment, so that no path is taken for shell syntax.
-export SOURCES PREFIX DESTDIR BUNDLE
+export SOURCES PREFIX DESTDIR DATA
 
 .PHONY: build demo test test-live lint man install dist bench
 
@@ -62,5 +62,5 @@ dist: ## A tarball of all that, with the examples
 	@echo "$(built)/dist/$(package).tar.gz"
 
 BENCH ?= peers
-bench: build ## BENCH=peers (on BUNDLE=dir), scale, move, claims, replay, attest, search, pairs or judge
+bench: build ## The benchmarks named in BENCH, on DATA=dir: see okf-figures(7)
 	PATH="$(built)/release:$$PATH" $(PYTHON) -B tests/bench/main.py $(BENCH)

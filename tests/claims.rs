@@ -42,6 +42,8 @@ fn each_edit_of_a_source_gives_its_state() {
         ("mv s.txt t.txt", r#"["moved",[10,11]]"#),
         ("sed -n 10,11p s.txt > t.txt; sed -i 10,11d s.txt", r#"["moved",[1,2]]"#),
         ("sed -i '10s/$/!/' s.txt", r#"["stale",[10,11]]"#),
+        ("sed -i.bak '10,11s/$/!/' s.txt", r#"["stale",[10,11]]"#),
+        ("sed -i.bak '8,13s/$/!/' s.txt", r#"["stale",[10,11]]"#),
         ("sed -i '1d;8,13s/$/!/' s.txt", r#"["stale",[9,10]]"#),
         ("git mv s.txt t.txt; sed -i '11s/$/!/' t.txt; git commit -qam Edit", r#"["stale",[10,11]]"#),
         ("sed -i 10,11d s.txt", r#"["unresolved",null]"#),

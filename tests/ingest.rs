@@ -12,6 +12,13 @@ fn ingested(name: &str, source: &str) -> Scratch {
     it
 }
 
+fn shop_sources() -> Scratch {
+    let it = Scratch::wiki(&[]);
+    it.ok("cp -R \"$CHECKOUT/examples/shop/sources\" .");
+    again(&it);
+    it
+}
+
 /// Ingests, and checks that the wiki is sound and that nothing is left to do.
 #[track_caller]
 fn again(it: &Scratch) {
@@ -40,8 +47,7 @@ fn a_section_becomes_a_page_of_pinned_claims() {
 
 #[test]
 fn ingesting_again_changes_no_byte_even_by_force_or_in_a_crlf_clone() {
-    let it = Scratch::shop();
-    again(&it);
+    let it = shop_sources();
     let before = it.tree("wiki");
     it.ok(&INGEST.replace("okf-chunk", "OKF_NOW=2027-01-01 okf-chunk --force"));
     assert_eq!(it.tree("wiki"), before);
@@ -62,8 +68,7 @@ fn what_a_source_only_shows_never_becomes_live() {
 
 #[test]
 fn plain_text_and_html_are_cut_at_their_headings() {
-    let it = Scratch::shop();
-    again(&it);
+    let it = shop_sources();
     assert!(body(&it, "concepts/stock-counts").contains("\n- A difference of more than 2% is reported to finance.[^"));
     assert!(it.ok("okf-claims --evidence --map '.evidence[0].text' wiki/concepts/wholesale.md")[0].contains("**25%**"));
 }

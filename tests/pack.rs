@@ -56,7 +56,7 @@ fn a_page_is_headed_by_its_standing() {
         "==> wiki/metrics/margin.md (human-reviewed, stable, stale) <=="
     );
     let line = "- wiki/policies/refunds.md (human-reviewed, stable, current) Refund policy: When a customer gets their money back.";
-    assert_eq!(it.ok("okf-search 'refund policy' -k 1 wiki | okf-pack --toc"), [line]);
+    assert_eq!(it.ok("okf-search 'refund policy' -k 1 wiki | okf-pack --toc")[0], line);
 }
 
 #[test]

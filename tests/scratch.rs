@@ -32,7 +32,7 @@ pub fn note(front: &str, body: &str) -> String {
 
 /// The settings of a property test that gives the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 40, ..Config::default() }
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..Config::default() }
 }
 
 pub fn seeded_rng() -> TestRng {

@@ -100,7 +100,10 @@ fn changed_pages_and_shards() {
     assert_eq!(it.ok("git diff --cached --name-only | okf-front --map .id"), ["né w"]);
     it.exits(2, "okf-ls --since nonsense wiki", "no revision");
     // The hash is fixed, so that workers of different releases agree.
-    assert_eq!(it.ok("for k in 1 2 3; do okf-ls --shard $k/3 --map .id wiki; echo -; done").join(","), "");
+    assert_eq!(
+        it.ok("for k in 1 2 3; do okf-ls --shard $k/3 --map .id wiki; echo -; done").join(","),
+        "-,a,a/z,b,-,né w,-"
+    );
     it.exits(2, "okf-ls --shard 0/3 wiki", "K from 1 to N");
 }
 
@@ -150,8 +153,8 @@ fn input_past_a_limit_is_refused_by_name_under_a_memory_cap() {
 
 #[test]
 fn a_page_cannot_have_a_tool_read_secrets_or_leave_the_project() {
-    let it = Scratch::wiki(&[("a", "Key.^[../.env:1] Home.^[../../beyond.txt:1]")]);
-    it.write(".env", "hunter2\n");
+    let it = Scratch::wiki(&[("a", "Key.^[../prod.env:1] Home.^[../../beyond.txt:1]")]);
+    it.write("prod.env", "hunter2\n");
     it.write("../beyond.txt", "hunter2\n");
     it.ok("ln -s ../../beyond.txt wiki/linked.md");
     assert!(!it.text("okf-claims --evidence wiki; okf-front --body wiki").contains("hunter2"));

@@ -11,14 +11,13 @@ use okf_stream::{Exit, Output, OutputArgs, limits};
 
 /// Rank pages for a query, with no index to build
 #[derive(Parser)]
-#[command(
-    after_help = r#"It ranks the pages that it is given, so a filter in front of it makes a filtered search. To read the hits, pipe into okf-pack.
+#[command(after_help = r#"It ranks the pages that it is given, so a filter in front of it makes a filtered search.
+To read the hits, pipe into okf-pack.
 
 Examples:
   okf-search 'refund policy' wiki
   okf-search '"net revenue" order_id' -k 3 --sources sources wiki
-  okf-front --where '.type == "Metric"' wiki | okf-search margin"#
-)]
+  okf-front --where '.type == "Metric"' wiki | okf-search margin"#)]
 struct Args {
     /// Words, and "phrases in quotes"
     #[arg(required_unless_present = "queries", allow_negative_numbers = true)]

@@ -284,9 +284,9 @@ impl FieldFinder<'_> {
 
     fn add(&mut self, href: &str, by_name: bool, inner_key: &str, must_stand: bool) {
         let (text, end) = (&self.page.text, self.page.front_span.as_ref().map_or(0, |span| span.end));
-        let stands_alone = |at: &usize| {
+        let stands_alone = |span: &std::ops::Range<usize>| {
             let (before, after) =
-                (text[..*at].trim_end_matches([' ', '"', '\'']), text[at + href.len()..].trim_start_matches(' '));
+                (text[..span.start].trim_end_matches([' ', '"', '\'']), text[span.end..].trim_start_matches(' '));
             if by_name {
                 return before.ends_with("[[") && after.starts_with([']', '|']);
             }
@@ -296,12 +296,18 @@ impl FieldFinder<'_> {
             (follows_key || before.ends_with(['-', '[', ',', '\n']))
                 && after.starts_with(['\r', '\n', '"', '\'', ',', ']', '}', '#'])
         };
-        let start =
-            text[self.searched_to..end].match_indices(href).map(|(at, _)| at + self.searched_to).find(stands_alone);
-        if start.is_none() && must_stand {
+        let from = self.searched_to;
+        let find = |spelled: &str| {
+            text[from..end]
+                .match_indices(spelled)
+                .map(|(at, _)| from + at..from + at + spelled.len())
+                .find(stands_alone)
+        };
+        let within_quotes =
+            || find(&href.replace('\'', "''")).or_else(|| find(&href.replace('\\', "\\\\").replace('"', "\\\"")));
+        let Some(destination) = find(href).or_else(within_quotes).or((!must_stand).then_some(from..from)) else {
             return;
-        }
-        let destination = start.map_or(self.searched_to..self.searched_to, |start| start..start + href.len());
+        };
         self.searched_to = destination.end;
         let (href, text) = (href.to_owned(), self.key.to_owned());
         self.links.push(Link { span: destination.clone(), destination, href, text, syntax: Syntax::Field, by_name });

@@ -61,6 +61,11 @@ impl Root {
         }
     }
 
+    /// The way from a folder to a file, by their bundle paths. Either may lie beyond the bundle.
+    pub fn way(&self, folder: &str, file: &str) -> String {
+        paths::between(&self.path(folder), &self.path(file))
+    }
+
     /// The bundle path of an absolute path, if it lies within the bundle.
     pub fn file_of(&self, path: &Path) -> Option<String> {
         within(&self.dir, path)

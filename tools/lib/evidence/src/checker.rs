@@ -216,7 +216,12 @@ impl Checker {
         let arrived = history
             .filter(|_| copies.is_empty())
             .and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
-        if let Some((other, copy)) = arrived {
+        // A backup or a quotation of the old text must not hide an edit that was made in place.
+        let was_edited = |copy: &Copy| match between.as_ref().zip(source.as_ref()) {
+            Some((span, source)) => !span.is_empty() && (copy.context > 0 || block.resembles(source, span)),
+            None => copy.context == 2 && by_diff.as_ref().is_some_and(|span| span.len() == block.len()),
+        };
+        if let Some((other, copy)) = arrived.filter(|(_, copy)| !was_edited(copy)) {
             return Some(Found::span(State::Moved, &other, whole(copy.start)));
         }
         let guess = || block.likeliest(source.as_ref().filter(|_| copies.is_empty())?);

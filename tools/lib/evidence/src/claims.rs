@@ -156,7 +156,8 @@ pub(crate) fn join<'a>(
             });
         }
         let is_listed = list.as_ref().is_some_and(|list| list.contains(&sentence.span.start))
-            && sentence.span.start == sentence.block.span.start;
+            && sentence.span.start == sentence.block.span.start
+            && sentence.markers.is_empty();
         if is_listed && (matches!(sentence.block.kind, BlockKind::Item(_)) || sentence.text.starts_with('[')) {
             citations.push(reader.of_entry(sentence.block.span.clone()));
         }

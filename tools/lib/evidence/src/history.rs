@@ -68,9 +68,11 @@ impl History {
 
     /// The files that changed at `age` or since, each with a test of whether it had something even before that.
     pub fn changed_since(&self, age: usize) -> impl Iterator<Item = (PathBuf, Earlier<'_>)> {
-        let mut oldest = std::collections::BTreeMap::new();
+        let (mut oldest, mut present_names) = (std::collections::BTreeMap::new(), FxHashMap::default());
         for (_, change) in self.changes.iter().take_while(|(it, _)| *it <= age) {
-            oldest.insert(change.path.as_str(), change);
+            let present = present_names.get(&change.path).copied().unwrap_or(&change.path);
+            present_names.insert(&change.old_path, present);
+            oldest.insert(present, change);
         }
         oldest.into_iter().map(|(path, change)| (self.git.top.join(path), Earlier { history: self, change }))
     }

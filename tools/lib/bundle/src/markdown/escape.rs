@@ -35,7 +35,7 @@ pub fn line_start(markdown: &str) -> String {
 
 /// A heading line, without its line end.
 pub fn heading(level: usize, title: &str) -> String {
-    format!("{} {}", "#".repeat(level), inline(&text::one_line(title)).replace('#', "\\#"))
+    format!("{} {}", "#".repeat(level), prose(&text::one_line(title)).replace('#', "\\#"))
 }
 
 fn backticks(code: &str, least: usize) -> String {
@@ -57,7 +57,7 @@ pub fn code_block(language: &str, code: &str) -> String {
 
 /// A link from a page in `folder` to a file of the same bundle.
 pub fn link(label: &str, folder: &str, file: &str) -> String {
-    let label = inline(&text::one_line(label));
+    let label = prose(&text::one_line(label));
     // `[^` would open a footnote.
     let guard = if label.starts_with('^') { "\\" } else { "" };
     format!("[{guard}{label}]({})", paths::encode(&paths::relative(folder, file)))

@@ -123,7 +123,9 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
         let next = paragraph[end..].trim_start_matches(|c: char| c.is_whitespace() || c == '>');
         let is_spaced = paragraph[end..].starts_with(char::is_whitespace) || !stop.is_ascii();
         let is_cited = paragraph[..end].ends_with(']');
-        let goes_on = next.starts_with(char::is_lowercase) || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash)) || (stop == "." && is_abbreviation(&paragraph[start..at]));
+        let goes_on = next.starts_with(char::is_lowercase)
+            || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash))
+            || (stop == "." && is_abbreviation(&paragraph[start..at]));
         if next.is_empty() || !is_spaced || (goes_on && !is_cited) || is_in_brackets(paragraph, start, end) {
             continue;
         }

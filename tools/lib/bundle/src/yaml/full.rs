@@ -50,7 +50,10 @@ fn describe(error: serde_yaml::Error) -> Error {
         }
         None => format!("invalid YAML: {cause}"),
     };
-    Error { line: error.location().map_or(1, |at| at.line()), message }
+    // A key with no colon, or an open quote, is noticed only further down.
+    let opened = full.split_once("while scanning a").and_then(|(_, rest)| rest.split_once(" at line "));
+    let line = opened.and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+    Error { line: line.or(error.location().map(|at| at.line())).unwrap_or(1), message }
 }
 
 /// While reading, a mapping is a list of this marker, then keys and values in turn: a key can be any value.

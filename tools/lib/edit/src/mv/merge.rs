@@ -37,7 +37,7 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
     let lost = duplicate
         .description()
         .filter(|it| twin.description().is_some_and(|own| own != *it) && !duplicate.body_text().contains(it));
-    let description = lost.map_or(String::new(), |it| format!("\n\n{}", escape::line_start(&escape::inline(it))));
+    let description = lost.map_or(String::new(), |it| format!("\n\n{}", escape::line_start(&escape::prose(it))));
     let added = format!("{heading}{}{description}", duplicate.body_text().trim_matches(['\r', '\n']));
     let mut page = region::insert_blocks(&twin.text, region::end_of_prose(&twin, 0..twin.text.len()), &added);
     page = with_fields_of(page, &duplicate, &twin).with_context(|| root.show(to))?;

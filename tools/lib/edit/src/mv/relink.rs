@@ -179,7 +179,7 @@ impl<'a> Relinker<'a> {
         if is_untouched || leads_there(path) {
             return Ok((new_rest != rest).then(|| format!("{written_path}{new_rest}")));
         }
-        let spellings = spellings(&paths::decode(path), &old, file, to, link.by_name);
+        let spellings = spellings(&self.before.root, &paths::decode(path), &old, file, to, link.by_name);
         let is_bracketed = page.text[..link.destination.start].ends_with('<');
         let encoded = spellings.into_iter().map(|plain| match link.syntax {
             _ if link.by_name => plain,
@@ -199,7 +199,7 @@ impl<'a> Relinker<'a> {
 }
 
 /// Ways to name `file` from the page `to`, the closest to what was `written` first.
-fn spellings(written: &str, old: &Target, file: &str, to: &str, by_name: bool) -> Vec<String> {
+fn spellings(root: &okf_bundle::Root, written: &str, old: &Target, file: &str, to: &str, by_name: bool) -> Vec<String> {
     let names_file = paths::name(written).to_lowercase().ends_with(".md")
         || !old.file.ends_with(".md")
         || (written.is_empty() && !by_name);
@@ -217,7 +217,7 @@ fn spellings(written: &str, old: &Target, file: &str, to: &str, by_name: bool) -
             if written.starts_with("./") && !relative.starts_with('.') { format!("./{relative}") } else { relative };
         match &old.base {
             Base::Folder(_) if written.starts_with('/') => vec![format!("/{file}")],
-            Base::Folder(folder) => vec![paths::relative(folder, file), dotted],
+            Base::Folder(folder) => vec![root.way(folder, file), dotted],
             _ if written.starts_with('.') => vec![dotted, file.to_owned()],
             Base::Name(_) if written.contains('/') => vec![file.to_owned(), dotted],
             _ if by_name || old.base != Base::Page => vec![paths::name(file).to_owned(), file.to_owned(), dotted],

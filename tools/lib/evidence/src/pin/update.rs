@@ -141,7 +141,7 @@ impl<'a> Update<'a> {
                 let folder =
                     self.bundle.source_folders().iter().find(|folder| paths::is_within(&file, folder)).cloned();
                 self.edits
-                    .push((span, paths::relative(&folder.unwrap_or_else(|| self.bundle.project_folder()), &file)));
+                    .push((span, self.at.root.way(&folder.unwrap_or_else(|| self.bundle.project_folder()), &file)));
             }
             self.renamed.push((old_file, new_file));
         }

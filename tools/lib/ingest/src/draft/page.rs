@@ -89,7 +89,7 @@ impl Draft<'_> {
         let (page, owned) = (Page::parse(self.text.clone()), self.drafted().map(key).collect::<FxHashSet<_>>());
         let ours: Vec<_> =
             page.statements().into_iter().filter(|it| owned.contains(&text::statement_key(&it.text))).collect();
-        let is_sentence = |text: &str| text.split(' ').nth(3).is_some() && text.ends_with(['.', '。']);
+        let is_sentence = |text: &str| text.split(' ').nth(2).is_some() && text.ends_with(['.', '。']);
         let best = ours
             .iter()
             .take(5)

@@ -12,7 +12,7 @@ use crate::records::{About, Format};
 use crate::source::name_in_words;
 
 /// A heading of only these words names a part of a document, and means something else in the next one.
-const PARTS_OF_DOCUMENTS: &str = "abstract acknowledgements appendix background changelog composition conclusion configuration contact contents context \
+const PARTS_OF_DOCUMENTS: &str = "abstract acknowledgements appendix background changelog citations composition conclusion configuration contact contents context \
     contributing definitions description details discussion dr example faq features further getting goals history idea install installation introduction \
     layout licence license lifecycle limitations links methods motivation next non notes options overview pages prerequisites purpose questions quick reading \
     readme references related requirements resources results scope see setup sources start started steps summary terminology tl tools usage wiki works";

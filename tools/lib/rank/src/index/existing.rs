@@ -109,12 +109,8 @@ impl<'a> Existing<'a> {
             match target.state {
                 links::State::External => Some(Entry::new(OTHERS, &link.text, &link.href, description)),
                 _ if is_folder && (is_count || description.is_empty()) => None,
-                _ if is_folder => Some(Entry::new(
-                    FOLDERS,
-                    "",
-                    &paths::join(target.file.strip_suffix("index.md").unwrap_or(&target.file), "index.md"),
-                    description,
-                )),
+                _ if paths::is_index(&target.file) => Some(Entry::new(FOLDERS, "", &target.file, description)),
+                _ if is_folder => Some(Entry::new(FOLDERS, "", &paths::join(&target.file, "index.md"), description)),
                 _ if paths::is_concept(&target.file) => None,
                 _ => Some(Entry::new(OTHERS, &link.text, &target.file, description)),
             }

@@ -57,7 +57,9 @@ impl Query {
             analyse::scan(line, |word, _| {
                 found.extend(matcher.term(word).filter(|term| self.terms.contains(term) && !found.contains(term)))
             });
-            let share = if offset < page.body_start {
+            let is_front = offset + line.len() <= page.body_start;
+            let line = line.trim_start_matches('\u{feff}');
+            let share = if is_front {
                 0.5
             } else if line.starts_with('#') {
                 0.9

@@ -36,8 +36,8 @@ pub struct AttestArgs {
     /// Refuse an expired or deprecated definition, and anything unchecked
     #[arg(long)]
     strict: bool,
-    /// Demand this tier, with a review newer than the content
-    #[arg(long, value_name = "TIER")]
+    /// Demand human-reviewed or machine-confirmed, with a review newer than the content
+    #[arg(long, value_name = "TIER", hide_possible_values = true)]
     trust: Option<Trust>,
     /// Fetch the receipt again with this command, and trust that one
     #[arg(long, value_name = "CMD")]

@@ -1,0 +1,34 @@
+"""Runs one benchmark by its name. okf-figures(7) describes each, and the data that it needs."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import attest
+import evidence
+import quality
+import scale
+import speed
+
+BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "peers": speed.peers,
+    "move": speed.move,
+    "scale": scale.pages,
+    "giants": scale.giants,
+    "claims": evidence.claims,
+    "replay": evidence.replay,
+    "attest": attest.spider,
+    "search": quality.search,
+    "titles": quality.titles,
+    "shards": quality.shards,
+    "pairs": quality.pairs,
+    "judge": quality.judge,
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[1:]) <= set(BENCHMARKS):
+        sys.exit(f"BENCH is one or more of: {' '.join(BENCHMARKS)}")
+    for name in sys.argv[1:]:
+        with tempfile.TemporaryDirectory(prefix="okf-bench") as scratch:
+            BENCHMARKS[name](Path(scratch))
