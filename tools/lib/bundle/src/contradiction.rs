@@ -142,7 +142,8 @@ fn starts_with_word(text: &str, word: &str) -> bool {
 fn labelled<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     memchr::memchr_iter(b':', text.as_bytes()).filter_map(move |colon| {
         let start = text[..colon].trim_end_matches(['*', '_']).len().checked_sub(label.len())?;
-        let is_label = text.get(start..start + label.len())?.eq_ignore_ascii_case(label);
+        let is_label = text.get(start..start + label.len())?.eq_ignore_ascii_case(label)
+            && !text[..start].ends_with(char::is_alphanumeric);
         is_label.then(|| (start, text[colon + 1..].trim_start_matches(['*', '_', ' ', '\t', '\u{a0}'])))
     })
 }

@@ -160,6 +160,9 @@ impl Matcher<'_> {
     }
 }
 
+/// BM25's usual setting for how soon repeats of a term stop counting.
+pub const SATURATION: f32 = 1.2;
+
 /// BM25's weight for a term that `with` of `total` texts have.
 pub fn rarity(total: usize, with: usize) -> f32 {
     ((total.saturating_sub(with) as f32 + 0.5) / (with as f32 + 0.5)).ln_1p()

@@ -60,7 +60,7 @@ pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
         }
     }
     let inverted = Inverted::build(&vocabulary, &concepts, |file| {
-        vec![prose(file).map(|page| page.body_text().to_owned()).unwrap_or_default()]
+        (String::new(), vec![prose(file).map(|page| page.body_text().to_owned()).unwrap_or_default()])
     });
     let keys_of = |profile: &Profile| -> Vec<String> {
         let first_words = profile.names.iter().filter_map(|name| name.split('-').next()).map(|word| format!("{word}…"));

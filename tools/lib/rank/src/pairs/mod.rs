@@ -136,7 +136,10 @@ pub fn conflicts(
         let assertions = Assertions::of(&bundle.read(file), file);
         (0..assertions.statements.len()).map(|index| assertions.in_context(index)).collect::<Vec<_>>()
     };
-    let inverted = Inverted::build(&vocabulary, &concepts, in_context);
+    let inverted = Inverted::build(&vocabulary, &concepts, |file| {
+        let Assertions { subject, statements, .. } = Assertions::of(&bundle.read(file), file);
+        (subject, statements.into_iter().map(|it| it.text).collect())
+    });
     let mut vectors = Vec::new();
     if semantic.semantic {
         semantic.embed(concepts.iter().flat_map(|file| in_context(file)), |vector| vectors.push(vector))?;

@@ -9,13 +9,12 @@ use okf_stream::parallel;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::analyse::{self, Vocabulary};
+use crate::analyse::{self, SATURATION, Vocabulary};
 use crate::semantic::{self, SemanticArgs};
 use document::Document;
 use query::Query;
 
-/// BM25's usual settings: how soon repeats of a term stop counting, and how far length is evened out.
-const SATURATION: f32 = 1.2;
+/// BM25's usual setting for how far length is evened out.
 const LENGTH_SHARE: f32 = 0.75;
 const DEPRECATED_SHARE: f32 = 0.5;
 /// Small enough for the window of any embedding model in common use.
