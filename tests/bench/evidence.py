@@ -18,7 +18,7 @@ def claims(scratch: Path) -> None:
         (scratch / folder).mkdir()
     for number in range(files):
         (scratch / f"sources/{number}.txt").write_text("".join(rng.choices(lines, k=100)))
-        cited = [f"{rng.choice(lines)[:-1]}^[{rng.randrange(files)}.txt:{at}-{at + 3}]\n" for at in range(1, 100, 10)]
+        cited = [f"{rng.choice(lines)[:-2]} {at}.^[{rng.randrange(files)}.txt:{at}-{at + 3}]\n" for at in range(1, 100, 10)]
         (scratch / f"wiki/{number}.md").write_text(f"---\ntype: Note\n---\n{''.join(cited)}")
     shell("okf-pin wiki -w >/dev/null; sync", scratch)
     print(shell("okf-claims --map .state wiki | sort | uniq -c", scratch), end="")

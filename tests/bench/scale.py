@@ -28,7 +28,7 @@ def pages(scratch: Path) -> None:
         generate.wiki(root, size)
         os.sync()
         for command in [*commands, f"okf-pairs {changed}"]:
-            report(f"{size:,}", command, root, 1 if size > 100_000 else 5, earlier)
+            report(f"{size:,}", command, root, 2 if size > 100_000 else 5, earlier)
         shutil.rmtree(root)
 
 

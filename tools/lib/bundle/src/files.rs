@@ -2,21 +2,24 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use bstr::ByteVec;
 use okf_stream::limits::Limit;
 use sha2::{Digest, Sha256};
 
 /// Reads a regular file, or refuses it by its size without reading it.
 pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
-    // Asked before opening: opening a named pipe would block.
-    let metadata = std::fs::metadata(path)?;
+    // Without the flag, opening a named pipe would wait for a writer.
+    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits().cast_signed()).open(path)?;
+    let metadata = file.metadata()?;
     ensure!(metadata.is_file(), "not a regular file");
     let size = usize::try_from(metadata.len())?;
     limit.check(size)?;
     let mut bytes = Vec::with_capacity(size);
-    File::open(path)?.take(size as u64).read_to_end(&mut bytes)?;
+    file.take(size as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -53,7 +56,7 @@ impl std::error::Error for NotText {}
 pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
     const NOT_UTF8: &str = "not UTF-8; save the file as UTF-8";
     let line_at = |bytes: &[u8], at: usize| memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
-    let text = String::from_utf8(bytes).map_err(|error| NotText {
+    let text = bytes.into_string().map_err(|error| NotText {
         line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()),
         cause: NOT_UTF8,
     })?;

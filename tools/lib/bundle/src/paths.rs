@@ -9,12 +9,12 @@ pub const SHARD_FOLDER: &str = "index.d";
 
 /// The folder of a file; empty at the root.
 pub fn folder(file: &str) -> &str {
-    file.rsplit_once('/').map_or("", |(folder, _)| folder)
+    memchr::memrchr(b'/', file.as_bytes()).map_or("", |slash| &file[..slash])
 }
 
 /// The last segment of a path.
 pub fn name(file: &str) -> &str {
-    file.rsplit_once('/').map_or(file, |(_, name)| name)
+    memchr::memrchr(b'/', file.as_bytes()).map_or(file, |slash| &file[slash + 1..])
 }
 
 /// A page's id, or the unchanged path of another file.
@@ -120,9 +120,12 @@ pub fn encode(path: &str) -> String {
         .add(b'|')
         .add(b'\'');
     // Letters of any script stay readable.
-    let spell =
-        |piece: &str| if piece.is_ascii() { utf8_percent_encode(piece, SPECIAL).to_string() } else { piece.to_owned() };
-    path.split_inclusive(|_| true).map(spell).collect()
+    let mut spelled = String::with_capacity(path.len());
+    for piece in path.split_inclusive(|c: char| !c.is_ascii()) {
+        let ascii = piece.trim_end_matches(|c: char| !c.is_ascii());
+        spelled.extend(utf8_percent_encode(ascii, SPECIAL).chain([&piece[ascii.len()..]]));
+    }
+    spelled
 }
 
 /// Undoes percent-encoding.

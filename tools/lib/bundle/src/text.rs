@@ -82,6 +82,10 @@ pub fn statement_key(statement: &str) -> String {
 
 /// The text on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
+    let is_printable = text.bytes().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte));
+    if is_printable && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     let pieces = text.split(|c: char| c.is_whitespace() || c.is_control());
     pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
 }
@@ -100,9 +104,10 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The lines from `start` on, each with its offset and its line end.
 pub fn lines_with_offsets(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
-    text[start..]
-        .split_inclusive('\n')
-        .scan(start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+    let ends = memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(move |at| start + at + 1).chain([text.len()]);
+    ends.scan(start, |next, end| Some(std::mem::replace(next, end)..end))
+        .filter(|line| !line.is_empty())
+        .map(|line| (line.start, &text[line]))
 }
 
 /// Widens a span to whole lines, the last line end included.

@@ -25,9 +25,18 @@ pub fn fits(text: &str, budget: usize) -> bool {
 
 /// Cuts a text into pieces within a budget, at the largest break that serves: line, sentence, word or character.
 pub fn split(text: &str, budget: usize) -> Vec<&str> {
+    split_until(text, budget.saturating_mul(6), |piece| fits(piece, budget))
+}
+
+/// As `split` without counting, for a text of which little will be kept. Most pieces are well within the budget.
+pub fn split_roughly(text: &str, budget: usize) -> Vec<&str> {
+    split_until(text, budget.saturating_mul(2), |_| true)
+}
+
+fn split_until(text: &str, most_bytes: usize, is_small: impl Fn(&str) -> bool) -> Vec<&str> {
     let (mut pieces, mut rest) = (Vec::new(), text);
     while !rest.is_empty() {
-        let mut end = rest.floor_char_boundary(budget.saturating_mul(6)).max(rest.ceil_char_boundary(1));
+        let mut end = rest.floor_char_boundary(most_bytes).max(rest.ceil_char_boundary(1));
         loop {
             if end < rest.len() {
                 let breaks =
@@ -35,7 +44,7 @@ pub fn split(text: &str, budget: usize) -> Vec<&str> {
                 end = breaks.into_iter().find(|at| *at > end / 2).unwrap_or(end);
             }
             let shorter = rest.floor_char_boundary(end * 3 / 4);
-            if shorter == 0 || fits(&rest[..end], budget) {
+            if shorter == 0 || is_small(&rest[..end]) {
                 break;
             }
             end = shorter;

@@ -42,13 +42,38 @@ pub fn scan(text: &str, mut emit: impl FnMut(&str, Part)) {
             };
             continue;
         }
-        let (start, mut is_plain) = (at, true);
-        while let Some(&byte) = bytes.get(at).filter(|byte| IN_WORD[usize::from(**byte)]) {
-            is_plain &= byte < 128 && byte != b'_';
-            at += 1;
+        let start = at;
+        at += alphanumeric_run(&bytes[at..]);
+        if bytes.get(at).is_some_and(|byte| IN_WORD[usize::from(*byte)]) {
+            at += bytes[at..].iter().take_while(|byte| IN_WORD[usize::from(**byte)]).count();
+            scan_mixed(&text[start..at], &mut emit);
+        } else {
+            emit(&text[start..at], Part::Word);
+            at += usize::from(bytes.get(at) == Some(&b' '));
         }
-        if is_plain { emit(&text[start..at], Part::Word) } else { scan_mixed(&text[start..at], &mut emit) }
     }
+}
+
+/// How many ASCII letters and digits the bytes start with. Sixteen are tested at once, since a loop over single
+/// bytes costs a mispredicted branch at the end of every word.
+#[inline]
+fn alphanumeric_run(bytes: &[u8]) -> usize {
+    const EACH: u128 = u128::MAX / 255;
+    const HIGH: u128 = EACH * 0x80;
+    // In a byte below 128, adding 128 - n sets the high bit exactly if the byte is at least n.
+    let within = |block: u128, first: u8, last: u8| {
+        (block + EACH * u128::from(128 - first)) & !(block + EACH * u128::from(127 - last))
+    };
+    let mut length = 0;
+    while let Some(block) = bytes[length..].first_chunk().map(|block| u128::from_le_bytes(*block)) {
+        let low = block & !HIGH;
+        let others = (block | !(within(low | (EACH * 0x20), b'a', b'z') | within(low, b'0', b'9'))) & HIGH;
+        if others != 0 {
+            return length + others.trailing_zeros() as usize / 8;
+        }
+        length += 16;
+    }
+    length + bytes[length..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()
 }
 
 fn scan_mixed(run: &str, emit: &mut impl FnMut(&str, Part)) {
@@ -171,6 +196,15 @@ pub fn rarity(total: usize, with: usize) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_run_ends_where_a_plain_loop_ends_it() {
+        for (byte, at) in (0..=255u8).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
+            let mut bytes = b"azAZ09mM".repeat(5);
+            bytes[at] = byte;
+            assert_eq!(alphanumeric_run(&bytes), bytes.iter().take_while(|it| it.is_ascii_alphanumeric()).count());
+        }
+    }
 
     #[test]
     fn stop_words_are_sorted() {

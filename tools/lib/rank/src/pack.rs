@@ -146,7 +146,7 @@ impl Pack<'_> {
             .collect();
         let sections = starts.windows(2).map(|pair| (pair[0], &page.text[pair[0]..pair[1]]));
         let pieces = sections.flat_map(|(start, section)| {
-            tokens::split(section, left.max(100) - 10)
+            tokens::split_roughly(section, left.max(100))
                 .into_iter()
                 .scan(start, |at, piece| Some((std::mem::replace(at, *at + piece.len()), piece)))
         });
@@ -160,8 +160,9 @@ impl Pack<'_> {
             std::cmp::Reverse((has_line, wanted.iter().filter(|term| terms.contains(term)).count()))
         };
         let has_prose = |piece: &str| piece.lines().any(|line| !line.trim().is_empty() && !line.starts_with('#'));
-        let mut pieces: Vec<(usize, &str)> = pieces.filter(|(_, piece)| has_prose(piece)).take(2000).collect();
+        let mut pieces: Vec<(usize, &str)> = pieces.filter(|(_, piece)| has_prose(piece)).collect();
         pieces.sort_by_cached_key(worth);
+        pieces.truncate(200);
         pieces.retain(|(_, piece)| left.checked_sub(tokens::count(piece) + 1).inspect(|rest| left = *rest).is_some());
         pieces.sort_unstable();
         (!pieces.is_empty()).then(|| {

@@ -9,6 +9,10 @@ use clap_mangen::roff::{Roff, roman};
 
 use crate::status::{self, Exit};
 
+/// Reading a page makes hundreds of small allocations, on which the system's allocator spends a seventh of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Parses the arguments and calls `run`. A first argument `--generate man|bash|zsh|fish` prints that file instead.
 pub fn main<Args: Parser>(tool: &'static str, run: impl FnOnce(Args) -> Result<Exit>) -> ExitCode {
     status::TOOL.get_or_init(|| tool.to_owned());

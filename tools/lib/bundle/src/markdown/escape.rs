@@ -18,7 +18,9 @@ pub fn inline(text: &str) -> String {
             '^' | '!' => after == '\0',
             _ => false,
         };
-        escaped.extend(is_special.then_some('\\'));
+        if is_special {
+            escaped.push('\\');
+        }
         escaped.push(if c.is_control() { ' ' } else { c });
         before = c;
     }

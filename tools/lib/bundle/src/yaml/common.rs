@@ -14,9 +14,10 @@ pub(super) fn parse(text: &str) -> Option<Node> {
         return None;
     }
     let mut lines = Vec::with_capacity(32);
-    for line in text.lines() {
+    for (_, line) in crate::text::lines_with_offsets(text, 0) {
+        let line = line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
         let content = line.trim_start_matches(' ');
-        if content.contains('\r') {
+        if memchr::memchr(b'\r', content.as_bytes()).is_some() {
             return None;
         }
         if !content.is_empty() && !content.starts_with('#') {

@@ -51,7 +51,8 @@ impl Entry {
 /// Sorted entries under their headings, as they stand in an index in `folder`.
 fn listing(entries: &[Entry], folder: &str) -> String {
     let section = |entries: &[Entry]| {
-        entries.iter().fold(escape::heading(1, &entries[0].group) + "\n\n", |text, entry| text + &entry.line(folder))
+        let lines = parallel::map(entries.iter().collect(), |entry| entry.line(folder));
+        format!("{}\n\n{}", escape::heading(1, &entries[0].group), lines.concat())
     };
     entries.chunk_by(|a, b| a.group == b.group).map(section).collect::<Vec<_>>().join("\n")
 }
