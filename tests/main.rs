@@ -34,4 +34,5 @@ mod search;
 mod set;
 mod staged;
 mod stale;
+mod stored;
 mod stream;

@@ -63,16 +63,19 @@ fn help_fits_a_screen_and_its_examples_run() {
 #[test]
 fn the_documents_examples_run() {
     for document in files_in("man", "md").into_iter().chain(["README.md".into(), "examples/SKILL.md".into()]) {
-        let it = shop();
+        let (it, mut setting) = (shop(), String::new());
         for block in read(&document).split("```").skip(1).step_by(2) {
             if let Some(script) = block.strip_prefix("sh\n") {
-                it.ok(script);
+                it.ok(&format!("{setting}{script}"));
             }
             for exchange in block.strip_prefix("console").into_iter().flat_map(|session| session.split("\n$ ").skip(1))
             {
                 let exchange = exchange.replace("|\n", "| ");
                 let (command, shown) = exchange.split_once('\n').unwrap_or((&exchange, ""));
-                let printed = it.run(&format!("exec 2>&1; {command}")).out;
+                let printed = it.text(&format!("exec 2>&1; {setting}{command}"));
+                if command.starts_with("cd ") {
+                    setting += &format!("{command}\n");
+                }
                 assert_eq!(printed.trim_end(), shown.trim_end(), "{}: {command}", document.display());
             }
         }

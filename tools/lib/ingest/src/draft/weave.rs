@@ -70,6 +70,11 @@ fn ends_sentence(markdown: &str) -> bool {
     markdown::sentences(&format!("{markdown} Next")).len() > 1
 }
 
+/// Words with no full stop would run into the next sentence.
+fn gap_after(markdown: &str) -> &'static str {
+    if ends_sentence(markdown) { " " } else { "\n\n" }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Item,
@@ -141,7 +146,14 @@ pub fn weave(
     let first_outgoing =
         outgoing.iter().filter_map(|key| standing.get(key)).map(|it| it.block).min_by_key(|it| it.span.start);
     for block in blocks.iter().map(Some).chain([None]) {
-        let anchor = block.and_then(|block| block.units.iter().find_map(|unit| standing.get(&unit.key)));
+        // Other sentences cannot join one that stands in a table or in code.
+        let is_alone = block.is_some_and(|block| block.units.len() == 1);
+        let place = |unit: &Unit| {
+            standing
+                .get(&unit.key)
+                .filter(|it| is_alone || matches!(it.block.kind, BlockKind::Paragraph | BlockKind::Item(_)))
+        };
+        let anchor = block.and_then(|block| block.units.iter().find_map(place));
         if let Some(block) = block.filter(|_| anchor.is_none()) {
             waiting.push(block);
             continue;
@@ -166,7 +178,7 @@ pub fn weave(
         let Some((block, anchor)) = block.zip(anchor) else { break };
         let mut behind: Option<&Statement> = None;
         for unit in &block.units {
-            match (standing.get(&unit.key), behind) {
+            match (place(unit), behind) {
                 (Some(found), _) => {
                     if found.block.kind != BlockKind::Code && !page.text[found.span.clone()].contains(mark) {
                         insert(found.end_of_words(&page.text), mark.to_owned());
@@ -174,8 +186,10 @@ pub fn weave(
                     behind = Some(found);
                 }
                 _ if skipped(unit) => {}
-                (None, Some(behind)) => insert(behind.span.end, format!(" {}", unit.markdown)),
-                (None, None) => insert(anchor.span.start, format!("{} ", unit.markdown)),
+                (None, Some(behind)) => {
+                    insert(behind.span.end, format!("{}{}", gap_after(&page.text[behind.span.clone()]), unit.markdown))
+                }
+                (None, None) => insert(anchor.span.start, format!("{}{}", unit.markdown, gap_after(&unit.markdown))),
             }
         }
         previous = Some(anchor.block);
