@@ -82,5 +82,8 @@ def spider(scratch: Path) -> None:
     verdicts = parse(shell("okf-attest --map '{change, ok}'", scratch, unparse(mutants)))
     kinds = dict(collections.Counter(verdict["change"] for verdict in verdicts))
     print(f"mutated: {sum(verdict['ok'] for verdict in verdicts)} of {len(verdicts)} attest {kinds}")
-    [ours], theirs = medians(["okf-attest runs"], scratch, 15), min(sqlglot_seconds(queries, executed) for _ in range(3))
+    [ours], theirs = (
+        medians(["okf-attest runs"], scratch, 15),
+        min(sqlglot_seconds(queries, executed) for _ in range(3)),
+    )
     print(f"a second: okf-attest {len(queries) / ours:.0f}, sqlglot {len(queries) / theirs:.0f}: {theirs / ours:.1f} x")

@@ -18,7 +18,9 @@ def claims(scratch: Path) -> None:
         (scratch / folder).mkdir()
     for number in range(files):
         (scratch / f"sources/{number}.txt").write_text("".join(rng.choices(lines, k=100)))
-        cited = [f"{rng.choice(lines)[:-2]} {at}.^[{rng.randrange(files)}.txt:{at}-{at + 3}]\n" for at in range(1, 100, 10)]
+        cited = [
+            f"{rng.choice(lines)[:-2]} {at}.^[{rng.randrange(files)}.txt:{at}-{at + 3}]\n" for at in range(1, 100, 10)
+        ]
         (scratch / f"wiki/{number}.md").write_text(f"---\ntype: Note\n---\n{''.join(cited)}")
     shell("okf-pin wiki -w >/dev/null; sync", scratch)
     print(shell("okf-claims --map .state wiki | sort | uniq -c", scratch), end="")
@@ -42,7 +44,9 @@ def replay(scratch: Path) -> None:
         for at, line in enumerate(lines[:-BLOCK])
         if line.lstrip().startswith(("fn ", "pub fn "))
     ]
-    cited = [f"Claim {n}.^[{path.relative_to(scratch)}:{at + 1}-{at + BLOCK}]\n\n" for n, (path, at, _) in enumerate(blocks)]
+    cited = [
+        f"Claim {n}.^[{path.relative_to(scratch)}:{at + 1}-{at + BLOCK}]\n\n" for n, (path, at, _) in enumerate(blocks)
+    ]
     (scratch / "wiki/code.md").write_text(f"---\ntype: Note\n---\n{''.join(cited)}")
     shell("okf-pin wiki -w", scratch)
     checks: list[tuple[bool, bool, bool]] = []

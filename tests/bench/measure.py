@@ -13,13 +13,20 @@ from typing import Any
 
 Record = dict[str, Any]
 
-COMMIT = "git init -q && git add -A && git -c gc.auto=0 -c user.name=bench -c user.email=b@example.invalid commit -qm Save"
+COMMIT = (
+    "git init -q && git add -A && git -c gc.auto=0 -c user.name=bench -c user.email=b@example.invalid commit -qm Save"
+)
 
 
 def shell(script: str, folder: Path, stdin: str = "") -> str:
     """What a script prints. Exit 1 is a gate's answer, and no failure."""
     done = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", script], cwd=folder, input=stdin, stdout=subprocess.PIPE, text=True, check=False
+        ["bash", "-o", "pipefail", "-c", script],
+        cwd=folder,
+        input=stdin,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
     )
     if done.returncode > 1:
         sys.exit(f"failed: {script}")

@@ -32,7 +32,8 @@ def search(_: Path) -> None:
     for mode in modes():
         found = hits(data(SCIFACT) / "wiki", mode, [it["query"] for it in queries])
         scores = [
-            gain([hit["id"] in it["relevant"] for hit in found[it["query"].strip()]]) / gain([True] * len(it["relevant"]))
+            gain([hit["id"] in it["relevant"] for hit in found[it["query"].strip()]])
+            / gain([True] * len(it["relevant"]))
             for it in queries
         ]
         print(f"okf-search {mode:<10} nDCG@10 {sum(scores) / len(scores):.3f} over {len(scores)} queries")

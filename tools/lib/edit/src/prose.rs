@@ -23,7 +23,8 @@ pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String
             // The space before a last sentence goes with it.
             let tail =
                 inner.iter().rev().fold(block.end, |tail, span| if span.end == tail { span.start } else { tail });
-            spans.extend(inner.into_iter().chain([source[..tail].trim_end().len()..tail]));
+            spans.extend(inner);
+            spans.push(source[..tail].trim_end().len()..tail);
         } else {
             emptied.push(block.start);
             spans.push(text::whole_lines(source, block.clone()));

@@ -62,7 +62,7 @@ impl Http {
                 Failure::new(Remedy::Retry(None), format!("the server sent something that is not JSON: {error}"))
             };
             let event: Value = serde_json::from_str(json).map_err(garbled)?;
-            if event["error"].is_null() { Ok(take(&event)) } else { Err(Failure::from_server(None, json, None)) }
+            event["error"].is_null().then(|| take(&event)).ok_or_else(|| Failure::from_server(None, json, None))
         };
         for line in reader.lines() {
             let line = line.map_err(|error| self.failure(error.into()))?;

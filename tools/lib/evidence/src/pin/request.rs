@@ -99,7 +99,8 @@ pub fn requests(
                 vec![at]
             } else {
                 ensure!(is_from_stdin, "no such page");
-                return Ok(note(format!("{}: skipped, not a page of the wiki", path.display())));
+                note(format!("{}: skipped, not a page of the wiki", path.display()));
+                return Ok(());
             };
             for at in pages {
                 let request = Request::of_record(record.as_ref().unwrap_or(&Record::default()), order)?;

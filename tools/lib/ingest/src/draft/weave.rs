@@ -187,7 +187,12 @@ pub fn weave(
                 }
                 _ if skipped(unit) => {}
                 (None, Some(behind)) => {
-                    insert(behind.span.end, format!("{}{}", gap_after(&page.text[behind.span.clone()]), unit.markdown))
+                    let is_last = end_of(&behind.span) == end_of(&behind.block.span);
+                    let below = if is_last { "" } else { gap_after(&unit.markdown).trim_matches(' ') };
+                    insert(
+                        behind.span.end,
+                        [gap_after(&page.text[behind.span.clone()]), &unit.markdown, below].concat(),
+                    );
                 }
                 (None, None) => insert(anchor.span.start, format!("{}{}", unit.markdown, gap_after(&unit.markdown))),
             }

@@ -31,13 +31,16 @@ struct Sized {
     range: (String, String),
 }
 
+/// Bundle paths, each with its text.
+type Files = Vec<(String, String)>;
+
 struct Layout<'a> {
     folder: &'a str,
     /// The folder of some shard: all lie equally deep, so links from any of them are equally long.
     any_shard: String,
     room: usize,
     names: BTreeSet<String>,
-    shards: Vec<(String, String)>,
+    shards: Files,
 }
 
 /// The entries for the folder's own index, within `top_room` tokens, and the files of its shards.
@@ -46,7 +49,7 @@ pub(super) fn lay_out(
     entries: Vec<Entry>,
     top_room: usize,
     budget: usize,
-) -> Result<(Vec<Entry>, Vec<(String, String)>)> {
+) -> Result<(Vec<Entry>, Files)> {
     let any_shard = paths::join(folder, &format!("{SHARD_FOLDER}/_"));
     let mut layout =
         Layout { folder, any_shard, room: budget.saturating_sub(FRAME), names: BTreeSet::new(), shards: Vec::new() };

@@ -132,6 +132,21 @@ pub fn is_conflict(signals: &[String]) -> bool {
     signals.iter().any(|signal| signal == NEAR_IDENTICAL)
 }
 
+/// A number that a statement gives in digits and that its evidence does not have, in digits or in words.
+pub fn invented_number(statement: &str, evidence: &str) -> Option<String> {
+    let in_digits = |text: &str| -> Vec<String> {
+        let runs =
+            text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').map(|run| run.trim_matches(['.', ',']));
+        runs.filter(|run| !run.is_empty()).map(|run| canonical(run, false).trim_start_matches('0').to_owned()).collect()
+    };
+    let mut known = in_digits(evidence);
+    known.extend(read(evidence).values.iter().flat_map(|(value, _)| in_digits(value)));
+    in_digits(statement)
+        .into_iter()
+        .find(|number| !known.contains(number))
+        .map(|number| if number.starts_with(|c: char| c.is_ascii_digit()) { number } else { format!("0{number}") })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -161,19 +176,4 @@ mod tests {
             assert!(!is_conflict(&of(a, b)), "{a}");
         }
     }
-}
-
-/// A number that a statement gives in digits and that its evidence does not have, in digits or in words.
-pub fn invented_number(statement: &str, evidence: &str) -> Option<String> {
-    let in_digits = |text: &str| -> Vec<String> {
-        let runs =
-            text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').map(|run| run.trim_matches(['.', ',']));
-        runs.filter(|run| !run.is_empty()).map(|run| canonical(run, false).trim_start_matches('0').to_owned()).collect()
-    };
-    let mut known = in_digits(evidence);
-    known.extend(read(evidence).values.iter().flat_map(|(value, _)| in_digits(value)));
-    in_digits(statement)
-        .into_iter()
-        .find(|number| !known.contains(number))
-        .map(|number| if number.starts_with(|c: char| c.is_ascii_digit()) { number } else { format!("0{number}") })
 }

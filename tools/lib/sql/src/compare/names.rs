@@ -193,8 +193,8 @@ fn is_same_name(a: &Unit, b: &Unit, dialect: Dialect) -> bool {
             Dialect::Unknown => false,
             Dialect::Postgres | Dialect::Snowflake => stored(a, x) == stored(b, y),
             _ => {
-                x == y
-                    || (!a.is_exact && !b.is_exact && !(may_be_text(a) && may_be_text(b)) && x.eq_ignore_ascii_case(y))
+                let case_matters = a.is_exact || b.is_exact || (may_be_text(a) && may_be_text(b));
+                if case_matters { x == y } else { x.eq_ignore_ascii_case(y) }
             }
         }
 }
