@@ -63,6 +63,30 @@ fn what_a_parser_hides_is_still_a_difference() {
 }
 
 #[test]
+fn a_literal_stands_for_a_value_only_where_it_means_the_same() {
+    let noon = json!("2026-01-01T12:00:00+05:00");
+    let table = [
+        ("postgres", "timestamp", &noon, "d >= $1", "d >= '2026-01-01T12:00:00+05:00'", false),
+        ("postgres", "timestamp", &noon, "d >= $1", "d >= TIMESTAMP '2026-01-01T12:00:00+05:00'", false),
+        ("postgres", "timestamp", &noon, "d >= $1", "d >= TIMESTAMPTZ '2026-01-01T12:00:00+05:00'", true),
+        ("postgres", "integer", &json!(1), "d::date = e AND y = @p", "(d::date = e) AND (y = 1)", true),
+        ("sqlite", "string", &json!("x*"), "s GLOB :p", "s GLOB 'x*'", true),
+        ("sqlite", "boolean", &json!(true), "a IS NOT (:p)", "a IS NOT (TRUE)", false),
+        ("mysql", "integer", &json!(1), "(a || b) AND c = ?", "a || b AND c = 1", false),
+    ];
+    let cases = table.map(|(runtime, kind, value, sanctioned, executed, ok)| {
+        let [sanctioned, executed] = [sanctioned, executed].map(|filter| format!("SELECT 1 FROM t WHERE {filter}"));
+        json!({
+            "runtime": runtime, "sanctioned": sanctioned, "executed": executed, "ok": ok,
+            "parameters": [{ "name": "p", "type": kind }], "values": { "p": value },
+        })
+    });
+    for (case, verdict) in cases.iter().zip(verdicts(&Scratch::wiki(&[]), &cases, "")) {
+        assert_eq!(verdict["ok"], case["ok"], "{case}: {}", verdict["reason"]);
+    }
+}
+
+#[test]
 fn a_figure_attests_as_an_exact_decimal() {
     let it = Scratch::shop();
     assert_eq!(it.ok(&format!("{RUN} | okf-attest --print-value")), ["400.00"]);
@@ -92,6 +116,7 @@ fn a_tampered_run_is_refused_with_what_differs() {
 fn a_failure_upstream_never_passes() {
     let it = Scratch::shop();
     it.exits(2, ": | okf-attest", "no runs");
+    it.exits(1, &format!("{RUN} > run; okf-attest --value 3 run > refused || okf-attest refused"), "");
     let lost = RUN.replace("shop.db", "gone.db");
     assert_eq!(it.exits(1, &format!("{lost} | okf-attest --map .code"), "unable to open"), ["run-failed"]);
 }
@@ -110,6 +135,19 @@ fn values_are_checked_and_never_become_sql() {
         format!("okf-bind wiki/count.md \"status={value}\" | okf-run --sqlite shop.db | okf-attest --print-value")
     };
     assert_eq!([it.text(&count("paid")), it.text(&count("x' OR '1'='1"))], ["5\n", "0\n"]);
+}
+
+#[test]
+fn a_bare_question_mark_follows_the_highest_parameter_before_it() {
+    let it = Scratch::shop();
+    computation(
+        &it,
+        "q",
+        "sqlite",
+        &json!([{ "name": "a", "type": "int" }, { "name": "b", "type": "int" }]),
+        "SELECT ?1 - ?",
+    );
+    assert_eq!(it.ok("okf-bind wiki/q.md a=5 b=3 | okf-run --sqlite shop.db | okf-attest --print-value"), ["2"]);
 }
 
 #[test]

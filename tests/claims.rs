@@ -44,6 +44,7 @@ fn each_edit_of_a_source_gives_its_state() {
         ("sed -i '10s/$/!/' s.txt", r#"["stale",[10,11]]"#),
         ("sed -i.bak '10,11s/$/!/' s.txt", r#"["stale",[10,11]]"#),
         ("sed -i.bak '8,13s/$/!/' s.txt", r#"["stale",[10,11]]"#),
+        ("sed -n 10,11p s.txt > t.txt; sed -i '10,11s/$/!/' s.txt", r#"["stale",[10,11]]"#),
         ("sed -i '1d;8,13s/$/!/' s.txt", r#"["stale",[9,10]]"#),
         ("git mv s.txt t.txt; sed -i '11s/$/!/' t.txt; git commit -qam Edit", r#"["stale",[10,11]]"#),
         ("sed -i 10,11d s.txt", r#"["unresolved",null]"#),
@@ -81,6 +82,9 @@ fn every_citation_style_gives_the_same_record() {
         ("", "Said.[^1]\n\n[^1]: [[s]] §3 L2-3 — \"two words three\"\n", "fresh"),
         ("", "Said.[^1]\n\n[^1]: [[s]] L1-1 — \"two words\"\n", "moved"),
         ("", "Said.[^1]\n\n[^1]: [[s]] L2-2 — \"four words\"\n", "stale"),
+        ("", "Said.[^1]\n\n[^1]: [[s]] L2: \"four words\"\n", "stale"),
+        ("", "Said.[^1]\n\n[^1]: [[s]] L1-3 — \"one … three\" (see \"counting\")\n", "fresh"),
+        ("", "Said.^[s.md#part] So.^[s.md, p. 3]", "unpinned unpinned"),
         ("", "Said.[^1] So.[^2]\n\n[^1]: [[s]]\n", "unpinned unresolved"),
     ] {
         it.page("a", front, body);
@@ -118,7 +122,11 @@ fn make_reads_the_rules_whatever_the_names() {
 #[test]
 fn a_claim_that_lost_its_sentence_or_its_page_is_reported() {
     let it = pinned();
-    it.replace("wiki/a.md", "Retries stop after five attempts.[^s]", "");
+    it.replace(
+        "wiki/a.md",
+        "Retries stop after five attempts.[^s]",
+        "It is false that retries stop after five attempts.",
+    );
     assert_eq!(
         it.ok("okf-claims --map .problem wiki; rm wiki/a.md; okf-claims --map .problem wiki"),
         ["sentence-missing", "page-missing"]

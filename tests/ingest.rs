@@ -74,6 +74,12 @@ fn plain_text_and_html_are_cut_at_their_headings() {
 }
 
 #[test]
+fn a_terminals_colours_are_no_part_of_the_text() {
+    let it = ingested("session.txt", "\x1b[32mAll tests passed.\x1b[0m\n");
+    assert_eq!(it.ok("okf-claims --map .statement wiki"), ["All tests passed."]);
+}
+
+#[test]
 fn an_edit_replaces_its_claims_and_keeps_what_a_person_wrote() {
     let it = ingested("tea.md", TEA);
     it.replace("wiki/concepts/sencha.md", "# Sencha\n", "# Sencha\n\nMy favourite.\n");
@@ -192,4 +198,70 @@ fn the_demo_runs_on_the_shop_and_on_any_folder() {
     }
     it.write("my notes/tea.md", TEA);
     assert!(it.text("\"$CHECKOUT/examples/demo\" own 'my notes'").contains("wiki/concepts/matcha.md"));
+}
+
+#[test]
+fn an_edited_source_gives_the_page_that_a_first_ingest_would() {
+    let versions = [
+        "Allowed:\n\n- Laptops\n- Phones\n\nForbidden:\n\n- Sticks\n",
+        "Allowed:\n\n- Tablets\n- Laptops\n  - New ones\n\nForbidden:\n\n- Sticks\n- Phones\n",
+        "Allowed:\n\n- Tablets\n- Laptops\n  - Old ones\n\n1. Stop\n2. Copy\n3. Stop\n",
+        "1. Copy\n2. Warn\n3. Stop\n\n| Plan | EU |\n|---|---|\n| Pro | 10 |\n| Max | 20 |\n",
+        "Prices:\n\n| Plan | EU |\n|---|---|\n| Min | 5 |\n| Pro | 10 |\n\nNo VAT.\n",
+        "Prices:\n\n| Plan | US |\n|---|---|\n| Min | 5 |\n| Pro | 10 |\n\nCall `getUser`. See [docs](https://a.invalid).\n\n```\na\nb\n```\n",
+        "Call `GetUser`. See [docs](https://b.invalid). Then rest.\n\n```\na\n  b\n```\n",
+    ]
+    .map(|text| format!("# Access\n\n{text}"));
+    let first_ingests = versions.each_ref().map(|version| body(&ingested("a.md", version), "concepts/access"));
+    let it = ingested("a.md", &versions[0]);
+    for (version, expected) in versions.iter().zip(&first_ingests).chain(versions.iter().zip(&first_ingests).rev()) {
+        it.write("sources/a.md", version);
+        again(&it);
+        assert_eq!(body(&it, "concepts/access"), *expected);
+    }
+}
+
+#[test]
+fn a_persons_title_note_and_wording_outlast_an_edit() {
+    let it = ingested("tea.md", TEA);
+    it.ok("okf-set 'title=Green tea' wiki/concepts/sencha.md -w; sed -i 's/It costs 9/It sells for 9/' wiki/concepts/sencha.md");
+    it.ok(&format!("sed -i s/9/11/ sources/tea.md; {INGEST}"));
+    let stale = it.ok("okf-claims --where '.state == \"stale\"' --map '.id, .statement' wiki");
+    assert_eq!(stale, ["concepts/sencha", "It sells for 9 euros."]);
+    it.ok(&format!("echo 'My note.' >> wiki/concepts/matcha.md; rm sources/tea.md; {INGEST}"));
+    it.has("wiki/concepts/matcha.md", "My note.");
+}
+
+#[test]
+fn what_markup_means_comes_through() {
+    for (name, source, shown) in [
+        ("a.md", "# A\n\n- [x] Order tins\n", "- ☑ Order tins[^a]"),
+        ("a.md", "# A\n\nUse the [tool][t].\n\n# B\n\n[t]: https://t.invalid\n", "[tool](<https://t.invalid>)"),
+        ("a.html", "<h1>A</h1><p>10<sup>3</sup> for <del>59</del> 49</p>", r"10^3 for \~\~59\~\~ 49"),
+        ("a.txt", "Sales: we launch in April\nStock: the tins are late\n", "- Sales: we launch in April[^a]\n- Stock:"),
+        ("a.md", "# A\n\n礼品卡不能\n退款。\n", "不能退款"),
+        (
+            "a-lock.py",
+            "# -*- coding: utf-8 -*-\n'''Locks.'''\ndef take(\n  name,\n):\n  '''Waits.\n\n  type of lock\n  '''\n",
+            "Locks.[^a-lock]\n\n- `def take(name)`: Waits.[^a-lock]\n\n[^",
+        ),
+    ] {
+        let pages = ingested(name, source)
+            .tree("wiki")
+            .into_iter()
+            .filter(|(file, _)| file.ends_with(".md"))
+            .map(|it| it.1)
+            .collect::<String>();
+        assert!(pages.contains(shown), "{pages}");
+    }
+}
+
+#[test]
+fn a_section_that_only_says_it_stays_with_its_document() {
+    let it = Scratch::wiki(&[]);
+    ["Alpha", "Beta"].iter().for_each(|name| {
+        it.write(&format!("sources/{name}.md"), format!("# {name}\n\n## Pricing\n\nIt costs {} euros.\n", name.len()))
+    });
+    again(&it);
+    assert_eq!(it.ok("okf-front --map .title wiki/concepts; okf-pairs wiki | okf-flag"), ["Pricing (Beta)", "Pricing"]);
 }

@@ -132,3 +132,18 @@ fn formats_for_ci() {
     assert_eq!(result["ruleId"], "link-missing");
     assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 4);
 }
+
+#[test]
+fn a_status_goes_with_the_severity_of_its_own_entry() {
+    let entry = |severity: &str, status: &str| {
+        format!("- Contradiction severity: {severity}\n- Old: 30\n- New: 14\n- Status: {status}\n\n")
+    };
+    for (body, errors) in [
+        (entry("hard", "Unresolved") + &entry("soft", "Resolved"), 1),
+        (entry("soft", "Unresolved") + &entry("hard", "Resolved"), 0),
+        ("Status: Unresolved\nContradiction severity: soft\n\nOrderStatus: Unresolved".to_owned(), 0),
+    ] {
+        let found = Scratch::wiki(&[("a", &body)]).run("okf-lint --only contradiction-unresolved wiki").out;
+        assert_eq!(found.lines().count(), errors, "{body}");
+    }
+}

@@ -126,6 +126,33 @@ fn refresh_sends_only_stale_claims_to_be_repaired() {
 }
 
 #[test]
+fn a_repair_cannot_keep_or_invent_a_number() {
+    for action in ["confirm", "reword"] {
+        let mut it = tea();
+        it.ok(INGEST);
+        it.commit();
+        it.replace("sources/tea.txt", "9 euros", "11 euros");
+        let repair = answering(
+            &mut it,
+            "repair",
+            "m",
+            &json!({ "reason": "Why.", "action": action, "statement": "It costs twelve euros." }),
+        );
+        it.exits(2, &format!("okf-claims --evidence wiki | {repair} | okf-pin -w"), "left stale");
+        assert_eq!(it.ok("okf-claims --map .state wiki"), ["fresh", "stale"]);
+    }
+}
+
+#[test]
+fn a_reading_that_gives_nothing_leaves_what_still_stands() {
+    let mut it = tea();
+    it.ok(&format!("{INGEST}; echo 'Buy it.' >> sources/tea.txt"));
+    let extract = answering(&mut it, "extract", "m", &extraction("Tea", &[("not there", "Invented.")]));
+    it.exits(0, &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")), "gave no claim");
+    assert_eq!(it.ok("okf-claims --map .state wiki"), ["fresh", "fresh"]);
+}
+
+#[test]
 fn an_answer_cites_lines_of_the_pages_given_or_is_not_known() {
     let mut it = Scratch::shop();
     let mut ask = |quote: &str, rest: &str| {

@@ -112,3 +112,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn citations_flags_and_unwritten_neighbours_go_along() {
+    let it = Scratch::wiki(&[("d/a", "Fact.^[s.md:4] [Later](later.md)"), ("d/s", "")]);
+    it.page("b", "contradictedBy: [d/a]", "");
+    it.ok("okf-mv wiki/d wiki/e -w; okf-mv wiki/e/a.md wiki/a.md -w");
+    it.has("wiki/a.md", "Fact.^[e/s.md:4] [Later](e/later.md)");
+    it.has("wiki/b.md", "contradictedBy: [a]");
+}

@@ -36,3 +36,10 @@ fn duplicates_are_found_by_name_alias_resource_or_text() {
     let pairs = it.ok("okf-pairs --duplicates --map '[.id, .other.id, .signals[0]] | join(\" \")' wiki");
     assert_eq!(pairs, ["long short name", "r1 r2 resource", "tax vat alias", "tr1 tr2 text"]);
 }
+
+#[test]
+fn pages_from_one_template_do_not_contradict_each_other() {
+    let it = Scratch::wiki(&[]);
+    (1..5).for_each(|n| it.page(&format!("customer-{n}"), "", &format!("The contract runs for {n}0 months.")));
+    assert_eq!(it.ok("okf-pairs wiki | okf-flag"), NONE);
+}

@@ -24,7 +24,7 @@ fn a_quote_finds_its_lines_or_is_refused() {
     it.write("sources/s.txt", "Intro.\nWe don’t retry\n  more than 30 times.\nIntro.\n");
     let pin =
         |quote: &str| format!("cd sources; okf-pin ../wiki/a.md --statement S --evidence s.txt --quote \"{quote}\" -w");
-    it.exits(1, &pin("more than 3"), "not there");
+    ["more than 3", "0 times", "try more"].iter().for_each(|cut| _ = it.exits(1, &pin(cut), "not there"));
     it.exits(2, &pin("Intro"), "line 1 and at line 4");
     it.ok(&pin("don't retry more than 30"));
     it.has("wiki/.claims/a.json", "repo://sources/s.txt#L2-L3");
@@ -73,4 +73,45 @@ fn a_sidecar_keeps_its_bytes_or_at_least_its_unknown_keys() {
     it.ok("sed -i 1d sources/s.txt; okf-pin wiki -w");
     it.has("wiki/.claims/a.json", "\"sections\"");
     it.has("wiki/.claims/a.json", "#L9-L10");
+}
+
+#[test]
+fn every_style_of_citation_follows_a_source_that_moves() {
+    let it = Scratch::wiki(&[]);
+    let footnotes = "[^1]: [[s]] L5 — \"line 5\"\n[^2]: [S](../sources/s.md#L6)\n";
+    it.page(
+        "a",
+        "sources: [{ id: s, resource: '../sources/s.md#L7' }]",
+        &format!("One.[^1] Two.[^2] Three.[^s]\n\n{footnotes}"),
+    );
+    it.write("sources/s.md", numbered("line", 1..=12));
+    it.ok("okf-pin wiki -w; sed -i 1d sources/s.md; okf-pin wiki -w");
+    it.has("wiki/a.md", "s.md#L6' }");
+    it.commit();
+    it.ok("git mv sources/s.md sources/t.md; okf-pin wiki -w");
+    it.has("wiki/a.md", "[^1]: [[t]] L4 — \"line 5\"\n[^2]: [S](../sources/t.md#L5)\n");
+    it.assert_sound();
+    it.replace("wiki/a.md", "\"line 5\"", "\"line 9\"");
+    assert_eq!(it.ok(STATES), ["stale", "fresh", "fresh"]);
+}
+
+#[test]
+fn pinning_again_replaces_lost_evidence_and_keeps_the_rest() {
+    let it = pinned();
+    let again = |lines: &str| {
+        format!(
+            "okf-pin wiki/a.md --statement 'Retries stop after five attempts.' --evidence 'sources/s.txt#{lines}' -w > /dev/null"
+        )
+    };
+    let evidence = "okf-claims --map '.evidence[].state' wiki";
+    assert_eq!(it.ok(&format!("sed -i 1,4d sources/s.txt; {}; {evidence}", again("L10-L11"))), ["moved", "fresh"]);
+    assert_eq!(it.ok(&format!("sed -i 6,11d sources/s.txt; {}; {evidence}", again("L1"))), ["fresh"]);
+}
+
+#[test]
+fn rewording_a_stale_sentence_does_not_confirm_it() {
+    let it = Scratch::wiki(&[("a", "It takes 30 days.^[s.md:5]\n")]);
+    it.write("sources/s.md", numbered("line", 1..=12));
+    it.ok("okf-pin wiki -w; sed -i 5s/5/five/ sources/s.md; sed -i s/takes/needs/ wiki/a.md");
+    assert_eq!(it.exits(0, "okf-pin wiki", "not pinned without --confirm"), NONE);
 }

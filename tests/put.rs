@@ -44,3 +44,12 @@ fn a_raw_source_is_never_replaced() {
     it.exits(2, "echo other | okf-put --root wiki --source ../call.txt -w", "refused");
     assert_eq!(it.read("sources/call.txt"), "said\n");
 }
+
+#[test]
+fn rewriting_a_page_does_not_clear_its_flags() {
+    let it = Scratch::wiki(&[]);
+    it.page("a", "contradictions: [{ with: b.md, severity: hard }]", "Old.");
+    it.ok("printf -- '---\\ntype: Note\\n---\\nNew.\\n' | okf-put wiki/a.md -w");
+    it.has("wiki/a.md", "New.");
+    it.exits(1, "okf-lint wiki", "");
+}

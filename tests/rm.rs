@@ -11,3 +11,12 @@ fn a_linked_page_stays_unless_forced_or_its_linkers_go_too() {
     assert_eq!(it.tree("wiki").into_keys().collect::<Vec<_>>(), ["wiki/c.md", "wiki/index.md", "wiki/okf.yaml"]);
     it.assert_sound();
 }
+
+#[test]
+fn words_that_people_wrote_in_an_index_or_a_log_stay() {
+    let it = Scratch::wiki(&[("a", ""), ("b", "")]);
+    it.write("wiki/index.md", "- [A](a.md) and [B](b.md)\n");
+    it.write("wiki/log.md", "- [A](a.md) was added\n");
+    it.ok("okf-rm wiki/a.md -w");
+    assert_eq!([it.read("wiki/index.md"), it.read("wiki/log.md")], ["- A and [B](b.md)\n", "- A was added\n"]);
+}

@@ -27,12 +27,18 @@ fn words_match_in_their_other_forms() {
         ("fold", "The Café in Straße."),
         ("zh", "顾客可以申请退款。"),
         ("ja", "返金のポリシーについて"),
+        ("ko", "서울에서 만나요."),
         ("code", "Join on `order_id`."),
         ("words", "The id of an order."),
     ]);
-    for (query, first) in
-        [("refunding", "stem"), ("cafe STRASSE", "fold"), ("退款", "zh"), ("ポリシー", "ja"), ("order_id", "code")]
-    {
+    for (query, first) in [
+        ("refunding", "stem"),
+        ("cafe STRASSE", "fold"),
+        ("退款", "zh"),
+        ("ポリシー", "ja"),
+        ("서울", "ko"),
+        ("order_id", "code"),
+    ] {
         assert_eq!(ids(&it, query)[0], first, "{query}");
     }
     assert_eq!(ids(&it, "absent"), NONE);

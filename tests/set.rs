@@ -66,3 +66,12 @@ proptest! {
         assert_eq!(page["body"], "Body");
     }
 }
+
+#[test]
+fn a_list_of_types_and_a_lone_verification_are_kept() {
+    let it = Scratch::wiki(&[]);
+    it.write("wiki/a.md", "---\ntype: [City]\nverified:\n  by: human:me # first\n  at: 2026-01-01\n---\n");
+    it.ok("okf-set type=Note --verify --by process:check wiki -w");
+    let verified = "verified:\n  - by: human:me # first\n    at: 2026-01-01\n  - { by: process:check, at: \"2026-07-01T12:00:00Z\" }\n";
+    assert_eq!(it.read("wiki/a.md"), format!("---\ntype: Note\n{verified}types: [City]\n---\n"));
+}

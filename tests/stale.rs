@@ -78,3 +78,11 @@ fn a_changelog_that_has_overtaken_its_page() {
     let it = Scratch::wiki(&[("a", page), ("b", &page.replace("in Redis", "in Valkey"))]);
     assert_eq!(queue(&it, ""), ["a:6 changelog-drift"]);
 }
+
+#[test]
+fn staleness_is_handed_down_in_every_style_of_citation() {
+    let it =
+        Scratch::wiki(&[("a", "Said.[^1]\n\n[^1]: [[s]]"), ("b", "# Citations\n\n- [S](s.md)"), ("c", "Said.^[s.md]")]);
+    it.page("s", "stale_after: 2020-01-01", "");
+    assert_eq!(it.ok("okf-stale --only source-changed --map .id wiki"), ["a", "b", "c"]);
+}

@@ -34,7 +34,7 @@ struct Args {
     #[arg(short, long, group = "mode")]
     interactive: bool,
     /// Revert the last run in the wiki named
-    #[arg(long, group = "mode")]
+    #[arg(long, group = "mode", conflicts_with_all = ["filter", "limit"])]
     undo: bool,
     #[command(flatten)]
     clock: Clock,
@@ -53,6 +53,9 @@ fn chosen(args: &Args, roots: &mut Roots) -> Result<Vec<(Arc<Root>, Change)>> {
             .context("--where")?
         {
             let root = roots.named(Some(&change.root))?;
+            if !root.dir.is_dir() && change.edits.iter().any(|edit| edit.expect.is_some()) {
+                bail!("no wiki at {}: apply the changes where they were made, or pass --root", root.shown);
+            }
             changes.push((root.clone(), Change { root: root.shown.clone(), ..change }));
         }
     }

@@ -16,7 +16,7 @@ use okf_stream::{Exit, Output, OutputArgs, input, trouble};
     after_help = r#"A claim is fresh, moved, unpinned, stale or unresolved: see okf-evidence(7). To pin or repair claims, pipe into okf-pin.
 
 Examples:
-  okf-claims --where '.state != "fresh"' --evidence wiki
+  okf-claims --where '.state != "fresh" or .problem' --evidence wiki
   git diff --name-only | okf-claims --source - wiki
   okf-claims --summary wiki
   okf-claims --deps wiki > claims.d"#
@@ -50,6 +50,9 @@ fn run(args: Args) -> Result<Exit> {
         "with --source -, name the wiki as an operand"
     );
     let named = input::paths(&args.source)?;
+    for typed in named.iter().filter(|it| !it.is_from_stdin && !roots.absolute_or_from_git(&it.path).exists()) {
+        okf_stream::note(format!("--source {}: no such file now", typed.path.display()));
+    }
     let sources: BTreeSet<PathBuf> = named.iter().map(|named| roots.absolute_or_from_git(&named.path)).collect();
     let (checker, bundles) = (Checker::default(), Bundles::default());
     let folders: Vec<PageRef> =

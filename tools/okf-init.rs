@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use okf_stream::{Exit, note};
+use okf_stream::Exit;
 
 /// Start a wiki: folders, a Makefile, a commit hook and a guide for agents
 #[derive(Parser)]
@@ -21,14 +21,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let made = okf_edit::init::init(&args.project)?;
-    made.iter().for_each(|path| note(format!("wrote {}", path.display())));
-    note(if made.is_empty() {
-        "everything is in place already"
-    } else {
-        "next, put documents in sources/ and run `make ingest`"
-    });
-    Ok(Exit::Done)
+    okf_edit::init::init(&args.project).map(|()| Exit::Done)
 }
 
 fn main() -> std::process::ExitCode {

@@ -45,7 +45,11 @@ fn run(args: Args) -> Result<Exit> {
         Some((id, section)) => (id, Some(section)),
         None => (args.id.as_str(), args.section.as_deref()),
     };
-    let at = root.page(format!("{}.md", paths::id(id)));
+    // The shell completes `wiki/a.md` where the id `a` is wanted.
+    let inner = id
+        .strip_prefix(&format!("{}/", root.shown))
+        .filter(|_| !root.path(&root.shown).is_dir() || root.shown.starts_with('/'));
+    let at = root.page(format!("{}.md", paths::id(inner.unwrap_or(id))));
     let change = if args.source {
         put::source(Plan::new(&root), &args.id, text, args.origin.as_deref(), &editor.stamp)?
     } else if !editor.chooses_file(&at) {

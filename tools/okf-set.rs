@@ -13,7 +13,7 @@ use okf_stream::{Exit, parallel, trouble};
 #[derive(Parser)]
 #[command(
     after_help = r#"KEY=TEXT sets text, whatever it holds, and KEY:=JSON any other value. KEY+=TEXT adds to a list, and KEY-=TEXT takes
-from one. A key may be a path, such as executor.resource.
+from one. A key may be a path, such as executor.resource. A `type` that was a list is kept as `types`.
 
 Examples:
   okf-set status=draft tags+=finance 'owners:=["finance", "data"]' wiki/metrics/revenue.md -w
@@ -44,6 +44,9 @@ fn run(args: Args) -> Result<Exit> {
     assignments.extend(args.unset.iter().map(|key| Assignment::unset(key)));
     ensure!(args.verify || !assignments.is_empty(), "nothing to set: give KEY=VALUE, --unset or --verify");
     ensure!(!args.verify || args.edit.actor().is_some(), "--verify needs --by or OKF_ACTOR, such as human:me");
+    if let Some(name) = args.edit.actor().filter(|name| args.verify && !name.contains([':', '/'])) {
+        okf_stream::note(format!("`{name}` counts as a machine; a person is human:{name}"));
+    }
     let selection =
         PageArgs { paths: paths.into_iter().map(Into::into).collect(), roots: args.roots }.drain(Scope::Concepts)?;
     let editor = Editor::begin(&args.edit, if args.verify { "verify" } else { "set" }, selection.roots())?;

@@ -16,8 +16,8 @@ pub const FILE: &str = "okf.yaml";
 pub struct Config {
     pub root: bool,
     pub project: Option<String>,
-    /// Rule names with their levels.
-    pub rules: Vec<(String, String)>,
+    /// Rule names with their levels and lines.
+    pub rules: Vec<(String, String, usize)>,
     /// Page types with their JSON Schemas; `*` stands for every type.
     pub schemas: Vec<(String, Node)>,
     pub retired: Vec<String>,
@@ -57,8 +57,10 @@ impl Config {
                 "root" => config.root = value.flag().ok_or_else(|| wrong("true or false"))?,
                 "project" => config.project = Some(value.text().ok_or_else(|| wrong("a path"))?.to_owned()),
                 "rules" => {
-                    let level =
-                        |(rule, level): &(String, Node)| (rule.clone(), level.text().unwrap_or_default().into());
+                    let level = |(rule, level): &(String, Node)| {
+                        let below = text.lines().skip(line - 1).position(|it| it.contains(rule)).unwrap_or(0);
+                        (rule.clone(), level.text().unwrap_or_default().into(), line + below)
+                    };
                     config.rules = mapping()?.iter().map(level).collect();
                 }
                 "schemas" => config.schemas = mapping()?.clone(),

@@ -166,21 +166,33 @@ fn body_flags(page: &Page) -> Vec<Flag> {
             && !page.body().hidden.contains(start + at)
             && !blocks.last().is_some_and(|it| it.quoted && it.span.end > start + at)
     };
-    let marks: Vec<usize> = unresolved_marks(text).filter(is_live).collect();
-    if marks.is_empty() {
+    if !unresolved_marks(text).any(|at| is_live(&at)) {
         return Vec::new();
     }
-    let severities: Vec<(usize, &str)> =
-        labelled(text, "contradiction severity").filter(|(at, _)| is_live(at)).collect();
-    let flag = |at: usize| {
-        let line = page.line_of(start + at);
-        let split = severities.partition_point(|it| it.0 < at);
-        let neighbours = severities[split.saturating_sub(1)..severities.len().min(split + 1)].iter();
-        let beside = neighbours
-            .map(|(at, value)| (page.line_of(start + at).abs_diff(line), value))
-            .filter(|it| it.0 <= 6)
-            .min_by_key(|it| it.0);
-        Flag::open(line, Severity::read(beside.map(|(_, value)| &value[..value.floor_char_boundary(8)])), None)
-    };
-    marks.into_iter().map(flag).collect()
+    let states = labelled(text, "status")
+        .filter(|(_, it)| starts_with_word(it, "unresolved") || starts_with_word(it, "resolved"));
+    let severities = labelled(text, "contradiction severity").map(|(at, value)| (at, Label::Severity(value)));
+    let states = states.map(|(at, value)| (at, Label::Status { open: starts_with_word(value, "unresolved") }));
+    let mut labels: Vec<(usize, Label)> = states.chain(severities).filter(|(at, _)| is_live(at)).collect();
+    labels.sort_by_key(|(at, _)| *at);
+    let section = |at: usize| page.body().headings.partition_point(|heading| heading.span.start <= start + at);
+    let mut flags = Vec::new();
+    for labels in labels.chunk_by(|a, b| section(a.0) == section(b.0)) {
+        // The entries of a section all have the severity before the status, or all after it.
+        let side = if matches!(labels[0].1, Label::Severity(_)) { -1 } else { 1 };
+        for (index, (at, _)) in labels.iter().enumerate().filter(|(_, it)| matches!(it.1, Label::Status { open: true }))
+        {
+            let severity = match index.checked_add_signed(side).and_then(|beside| labels.get(beside)) {
+                Some((_, Label::Severity(value))) => Some(&value[..value.floor_char_boundary(8)]),
+                _ => None,
+            };
+            flags.push(Flag::open(page.line_of(start + at), Severity::read(severity), None));
+        }
+    }
+    flags
+}
+
+enum Label<'a> {
+    Severity(&'a str),
+    Status { open: bool },
 }

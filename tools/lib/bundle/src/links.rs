@@ -169,8 +169,7 @@ impl Bundle {
         let is_host = first.len() < path.len() && first.trim_start_matches('.').contains('.');
         let is_path = ["/", "./", "../", "repo://"].iter().any(|start| path.starts_with(start))
             || extension.is_some_and(|it| {
-                (path.contains('/') && !first.contains(' ') && !is_host)
-                    || (!is_prose && !is_host && matches!(it, "md" | "sql" | "py"))
+                !is_host && first.matches(' ').count() < 3 && (path.contains('/') || matches!(it, "md" | "sql" | "py"))
             });
         elsewhere.flatten().or(is_path.then_some(target))
     }
@@ -236,6 +235,7 @@ pub fn field_links(page: &Page) -> Vec<Link> {
             "executor" | "attester" => &|inner| inner == "resource",
             "sources" => &|inner| matches!(inner, "" | "resource" | "file" | "path"),
             "contradictions" => &|inner| inner == "with",
+            "contradictedBy" => &|inner| matches!(inner, "" | "slug"),
             _ => &|_| false,
         };
         finder.visit(value, "", is_path);

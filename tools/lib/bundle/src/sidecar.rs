@@ -95,6 +95,8 @@ pub enum Tie {
     Drafted,
     /// The sentence stood in the page when it was pinned, and is someone else's.
     Pinned,
+    /// The statement stood in the page as a part of a sentence, or as several.
+    Excerpt,
     /// The statement need not stand in the page.
     Loose,
 }
@@ -104,6 +106,7 @@ impl Tie {
         match self {
             Tie::Drafted => "claim_0cfd2af7",
             Tie::Pinned => "claim_0cf91ace",
+            Tie::Excerpt => "claim_0cfe8ce2",
             Tie::Loose => "claim_",
         }
     }
@@ -129,7 +132,10 @@ impl Claim {
 
     /// How the claim stands to its page.
     pub fn tie(&self) -> Tie {
-        [Tie::Drafted, Tie::Pinned].into_iter().find(|tie| self.id.starts_with(tie.prefix())).unwrap_or(Tie::Loose)
+        [Tie::Drafted, Tie::Pinned, Tie::Excerpt]
+            .into_iter()
+            .find(|tie| self.id.starts_with(tie.prefix()))
+            .unwrap_or(Tie::Loose)
     }
 }
 

@@ -10,6 +10,9 @@ pub struct Rule {
     pub hint: &'static str,
 }
 
+/// The usual message of `type-missing`.
+pub(crate) const NO_TYPE: &str = "the page has no `type`";
+
 macro_rules! rules {
     ($($constant:ident $name:literal $severity:ident $hint:literal;)*) => {
         $(pub(crate) static $constant: Rule = Rule { name: $name, severity: $severity, hint: $hint };)*

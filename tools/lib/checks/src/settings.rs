@@ -105,11 +105,10 @@ impl Layer {
         for (key, line) in &config.unknown {
             note(format!("{}:{line}: `{key}` is no setting, and is ignored; see okf.yaml(5)", bundle.root.show(file)));
         }
-        let levels = config
-            .rules
-            .iter()
-            .map(|(rule, level)| Ok((parse_rule(rule)?, parse_severity(level)?)))
-            .collect::<Result<_>>()?;
+        let level = |(rule, level, line): &(String, String, usize)| {
+            parse_rule(rule).and_then(|rule| Ok((rule, parse_severity(level)?))).with_context(|| format!("line {line}"))
+        };
+        let levels = config.rules.iter().map(level).collect::<Result<_>>()?;
         let compile = |(name, schema): &(String, okf_bundle::yaml::Node)| {
             let validator = jsonschema::options().should_validate_formats(true).build(&serde_json::to_value(schema)?);
             Ok((name.clone(), validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?))

@@ -10,7 +10,7 @@ use okf_bundle::{Bundle, Part, config, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::Lint;
-use crate::rules::CONTRADICTION_UNRESOLVED;
+use crate::rules::{CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, NO_TYPE, TYPE_MISSING};
 use crate::{Finding, RuleArgs, Settings, Severity};
 
 /// A bundle before and after the staged changes.
@@ -53,6 +53,10 @@ impl Commit {
         let mut debts = FxHashMap::<_, usize>::default();
         if !concerned.is_empty() {
             for old in check(&self.before.0, &self.before.1, &|file| concerned.contains(file), whole) {
+                if *old.rule == FRONTMATTER_MISSING {
+                    // A page that gains its first key had no type before either.
+                    debts.insert((old.file.clone(), TYPE_MISSING.name, NO_TYPE.to_owned()), 1);
+                }
                 *debts.entry((old.file, old.rule.name, old.message)).or_default() += 1;
             }
         }

@@ -68,7 +68,12 @@ pub fn drop_unused_footnotes(page: String, labels: &[String]) -> String {
     let page = Page::parse(page);
     let is_used = |label: &str| page.body().markers.iter().any(|marker| page.text[marker.label.clone()] == *label);
     let unused = page.body().footnotes.iter().filter(|it| labels.contains(&it.label) && !is_used(&it.label));
+    // Markdown counts a line that someone added right below a footnote as part of it. Only indented ones are.
+    let own_lines = |span: std::ops::Range<usize>| {
+        let mut below = text::lines_with_offsets(&page.text[..span.end], span.start).skip(1);
+        span.start..below.find(|(_, line)| !line.starts_with(char::is_whitespace)).map_or(span.end, |(at, _)| at)
+    };
     let edits: Vec<_> =
-        unused.map(|footnote| (text::whole_lines(&page.text, footnote.span.clone()), String::new())).collect();
+        unused.map(|it| (own_lines(text::whole_lines(&page.text, it.span.clone())), String::new())).collect();
     if edits.is_empty() { page.text } else { text::splice(&page.text, edits).trim_end().to_owned() + page.newline() }
 }

@@ -78,7 +78,11 @@ pub fn choose<T>(changes: Vec<T>, render: impl Fn(&T) -> String) -> Result<Vec<T
         }
         let accepted = takes_rest
             || loop {
-                write!(terminal, "({}/{total}) Apply this change? [y]es, [n]o, [a]ll the rest, [q]uit: ", index + 1)?;
+                write!(
+                    terminal,
+                    "({}/{total}) Apply this change? [y]es, [n]o, [a]ll the rest, [q] none of the rest: ",
+                    index + 1
+                )?;
                 match answers.next().transpose()?.as_deref().map_or("q", str::trim) {
                     "y" | "yes" => break true,
                     "n" | "no" => break false,

@@ -55,7 +55,14 @@ impl Stamp {
 
     /// Marks the text of a page as written now.
     pub fn generated(&self, page: &str) -> Result<String> {
-        front::set(page, "generated", self.node())
+        let is_mapping = Page::parse(page.to_owned()).front.get("generated").is_some_and(|it| !it.entries().is_empty());
+        if !is_mapping {
+            return front::set(page, "generated", self.node());
+        }
+        let set = |page: String, (key, value): &(String, Node)| {
+            front::edit(&page, &[front::Step::Key("generated"), front::Step::Key(key)], Some(value))
+        };
+        self.node().entries().iter().try_fold(page.to_owned(), set)
     }
 
     /// Marks a page as written now, by a model if one had a hand in it. Such text is never signed as a person's.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::markdown::{escape, wrapping};
-use okf_bundle::{Page, PageRef, files, paths, text};
+use okf_bundle::{Page, PageRef, contradiction, files, paths, text};
 use okf_stream::{Refusal, input, limits, note};
 
 use crate::{Change, Plan, Stamp, front, guard, region};
@@ -65,6 +65,14 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
         }
         None => stamp.generated(&page).with_context(|| at.path())?,
     };
+    // A flag ends with a resolution, and not because whoever rewrote the page did not know of it.
+    if let Some(flags) = old
+        .as_ref()
+        .and_then(|old| old.front.get(contradiction::KEY))
+        .filter(|_| new.front.get(contradiction::KEY).is_none())
+    {
+        page = front::set(&page, contradiction::KEY, flags.clone())?;
+    }
     if paths::is_concept(&at.file) && Page::parse(page.clone()).concept_type().is_none() {
         note(format!("{}: has no `type`, which every concept needs", at.path()));
     }

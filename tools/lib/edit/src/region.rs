@@ -43,12 +43,16 @@ pub fn fill(page: &Page, name: &str, content: &str) -> Result<String> {
 
 /// Inserts blocks of Markdown at the start of a line or the end of the text, with a blank line on each side.
 pub fn insert_blocks(text: &str, at: usize, blocks: &str) -> String {
+    [&text[..at], &text::with_newline(&padded(text, at, blocks), text::newline_of(text)), &text[at..]].concat()
+}
+
+/// Blocks with the line ends that they need at that place of a text.
+pub fn padded(text: &str, at: usize, blocks: &str) -> String {
     let (before, after) = text.split_at(at);
     let line_ends = before[before.trim_end().len()..].matches('\n').count();
     let above = if before.trim_start_matches('\u{feff}').is_empty() { 0 } else { 2usize.saturating_sub(line_ends) };
     let below = if after.is_empty() || after.starts_with(['\r', '\n']) { 1 } else { 2 };
-    let added = ["\n".repeat(above), blocks.trim_matches(['\r', '\n']).to_owned(), "\n".repeat(below)].concat();
-    [before, &text::with_newline(&added, text::newline_of(text)), after].concat()
+    ["\n".repeat(above), blocks.trim_matches(['\r', '\n']).to_owned(), "\n".repeat(below)].concat()
 }
 
 /// Where the prose within a span ends: before any footnote definitions that close it.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use okf_bundle::markdown::BlockKind;
+use okf_bundle::markdown::{BlockKind, Link, Syntax, escape};
 use okf_bundle::{Bundle, Root, paths, sidecar, text};
 use okf_stream::{Refusal, note, parallel};
 
@@ -14,24 +14,25 @@ use crate::{Change, Plan};
 pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Result<Option<Change>> {
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
     let inbound = parallel::map(bundle.pages().into_iter().filter(|file| !doomed.contains(*file)).collect(), |file| {
-        let page = bundle.read(file);
+        let page = bundle.read(file).noting_unreadable(&root.page(file));
         let links =
             bundle.links(file, &page).filter(|(_, target)| target.position.is_some() && doomed.contains(&target.file));
-        let found: Vec<_> = links.map(|(link, target)| (link.span.start, target.file)).collect();
+        let found: Vec<_> = links.map(|(link, target)| (link.into_owned(), target.file)).collect();
         (!found.is_empty()).then_some((file, page, found))
     });
     let mut linking = 0;
     for (file, page, found) in inbound.into_iter().flatten() {
-        if paths::is_index(file) {
-            let entries = page.body().blocks.iter().filter(|block| matches!(block.kind, BlockKind::Item(_)));
-            let gone = entries.filter(|entry| found.binary_search_by_key(&entry.span.start, |it| it.0).is_ok());
-            let edits = gone.map(|entry| (text::whole_lines(&page.text, entry.span.clone()), String::new())).collect();
-            plan.replace(file, &page.text, text::splice(&page.text, edits));
-        } else if paths::is_concept(file) {
+        if paths::is_reserved(file) {
+            let edits = found
+                .iter()
+                .filter(|(link, _)| link.syntax != Syntax::Field)
+                .map(|(link, _)| unlinked(file, &page, link));
+            plan.replace(file, &page.text, text::splice(&page.text, edits.collect()));
+        } else {
             linking += 1;
-            found.iter().for_each(|(at, target)| {
-                note(format!("{}:{}: links to {}", root.show(file), page.line_of(*at), paths::id(target)))
-            });
+            let places: BTreeSet<_> =
+                found.iter().map(|(link, target)| (page.line_of(link.span.start), paths::id(target))).collect();
+            places.iter().for_each(|(line, target)| note(format!("{}:{line}: links to {target}", root.show(file))));
         }
     }
     if linking > 0 && !force {
@@ -49,4 +50,21 @@ pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Resul
         .filter(|_| doomed.len() == 1)
         .map_or(text::count(doomed.len(), "page"), |file| paths::id(file).to_owned());
     Ok(plan.into_change(format!("remove {what}")))
+}
+
+/// An entry of an index that is only about this link goes. Anywhere else the words stay, as text.
+fn unlinked(file: &str, page: &okf_bundle::Page, link: &Link) -> (std::ops::Range<usize>, String) {
+    let body = page.body();
+    match body.blocks_in(link.span.start..page.text.len()) {
+        [entry, below @ ..]
+            if paths::is_index(file)
+                && matches!(entry.kind, BlockKind::Item(_))
+                && entry.span.start == link.span.start
+                && body.links_in(entry.span.clone()).len() == 1
+                && below.first().is_none_or(|next| next.depth <= entry.depth) =>
+        {
+            (text::whole_lines(&page.text, entry.span.clone()), String::new())
+        }
+        _ => (link.span.clone(), escape::inline(&link.text)),
+    }
 }

@@ -55,6 +55,15 @@ impl Assignment {
         let is_one_key = old.entries().iter().any(|(name, _)| name == key) || key.split('.').any(str::is_empty);
         let path: Vec<Step> = if is_one_key { vec![Step::Key(key)] } else { key.split('.').map(Step::Key).collect() };
         match &self.action {
+            // A page whose `type` is a list reads as having none, and is given one in bulk. What it listed must not be lost.
+            Action::Set(value)
+                if key == "type"
+                    && old.get("types").is_none()
+                    && let Some(list @ Node::List(items)) = old.get(key)
+                    && !items.is_empty() =>
+            {
+                front::set(&front::set(page, "types", list.clone())?, key, value.clone())
+            }
             Action::Set(value) => front::edit(page, &path, Some(value)),
             Action::Unset => front::edit(page, &path, None),
             Action::Add(item) if path.len() == 1 => front::add(page, key, item.clone()),

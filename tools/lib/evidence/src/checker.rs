@@ -199,29 +199,29 @@ impl Checker {
                 Some((locate::follow_diff(old, whole(original(block, old, hint)?), source), block.copies(old).len()))
             })
         });
-        let (by_diff, old_copies) = past.map(|(_, past)| past).unzip();
+        let (trace, old_copies) = past.map(|(_, past)| past).unzip();
+        let (is_edit, by_diff) = (trace.as_ref().is_some_and(|it| it.is_edit), trace.map(|it| it.span));
         let between = source.as_ref().and_then(|source| block.between_contexts(source));
         // A copy that was always there is not our block on the move; ours is the one that the diff leads to.
         let is_twin = match old_copies {
-            Some(before) => before > copies.len(),
+            Some(before) => before > copies.len() || (is_edit && best.is_some_and(|copy| copy.context == 0)),
             None => {
+                let has_its_place =
+                    |(span, it): (&Range<usize>, &Arc<Source>)| span.len() == block.len() || block.resembles(it, span);
                 best.is_some_and(|copy| copy.context == 0)
-                    && between.as_ref().zip(source.as_ref()).is_some_and(|(span, it)| block.resembles(it, span))
+                    && between.as_ref().zip(source.as_ref()).is_some_and(has_its_place)
             }
         };
         let followed = copies.iter().find(|copy| by_diff == Some(whole(copy.start)));
         if let Some(copy) = followed.copied().or(best.filter(|_| !is_twin)) {
             return Some(Found::span(State::Moved, &path, whole(copy.start)));
         }
-        let arrived = history
-            .filter(|_| copies.is_empty())
-            .and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
         // A backup or a quotation of the old text must not hide an edit that was made in place.
-        let was_edited = |copy: &Copy| match between.as_ref().zip(source.as_ref()) {
-            Some((span, source)) => !span.is_empty() && (copy.context > 0 || block.resembles(source, span)),
-            None => copy.context == 2 && by_diff.as_ref().is_some_and(|span| span.len() == block.len()),
-        };
-        if let Some((other, copy)) = arrived.filter(|(_, copy)| !was_edited(copy)) {
+        let arrived = history
+            .filter(|_| copies.is_empty() && !is_edit)
+            .and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
+        let is_backup = |copy: &Copy| copy.context > 0 && between.as_ref().is_some_and(|span| !span.is_empty());
+        if let Some((other, copy)) = arrived.filter(|(_, copy)| !is_backup(copy)) {
             return Some(Found::span(State::Moved, &other, whole(copy.start)));
         }
         let guess = || block.likeliest(source.as_ref().filter(|_| copies.is_empty())?);

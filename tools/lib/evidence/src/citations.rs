@@ -27,11 +27,20 @@ pub struct Citation {
     pub resource: String,
     pub cited: Cited,
     pub lines: Option<Lines>,
-    /// Where the page spells the file's name, if that is in the mark itself.
-    pub name_span: Option<Range<usize>>,
+    /// Where and how the page spells the file's name, if that is in the mark or its footnote.
+    pub name_span: Option<(Range<usize>, Spelling)>,
     /// Where the page spells the lines.
     pub lines_span: Option<Range<usize>>,
     pub quote: Option<String>,
+}
+
+/// How a citation names its file.
+#[derive(Clone, Copy, Debug)]
+pub enum Spelling {
+    /// By its path in a folder of sources.
+    Source,
+    Link,
+    WikiLink,
 }
 
 /// Reads the citations of one page.
@@ -51,12 +60,25 @@ impl Reader<'_> {
         let resource = self.page.sources().find(|source| source.id == Some(label)).and_then(|source| source.resource);
         let footnote = || self.page.body().footnotes.iter().find(|footnote| footnote.label.eq_ignore_ascii_case(label));
         vec![match resource {
-            Some(resource) => self.named(resource, self.bundle.field(self.file, resource)),
+            Some(resource) => {
+                let citation = self.named(resource, self.bundle.field(self.file, resource));
+                let listed = citation
+                    .lines
+                    .and_then(|_| links::field_links(self.page).into_iter().find(|it| it.href == resource));
+                Citation { lines_span: listed.and_then(|link| self.lines_in(&link)), ..citation }
+            }
             None => footnote().map_or_else(
                 || Citation { cited: Cited::Nothing, ..self.named(&format!("[^{label}]"), None) },
                 |it| self.of_footnote(it),
             ),
         }]
+    }
+
+    /// The `L3-L9` at the end of a link.
+    fn lines_in(&self, link: &okf_bundle::markdown::Link) -> Option<Range<usize>> {
+        self.page.text[link.destination.clone()]
+            .rfind("#L")
+            .map(|at| link.destination.start + at + 1..link.destination.end)
     }
 
     fn named(&self, resource: &str, target: Option<Target>) -> Citation {
@@ -84,8 +106,11 @@ impl Reader<'_> {
         let (mut citation, after) = match self.page.body().links_in(span.clone()).first() {
             Some(link) => {
                 let mut citation = self.named(&link.href, self.bundle.resolve(self.file, link));
-                let spelled = text[link.destination.clone()].rfind("#L").filter(|_| citation.lines.is_some());
-                citation.lines_span = spelled.map(|at| link.destination.start + at + 1..link.destination.end);
+                citation.lines_span = citation.lines.and_then(|_| self.lines_in(link));
+                let name = link.destination.start
+                    ..link.destination.start + links::split_href(&text[link.destination.clone()], true).0.len();
+                citation.name_span = (!name.is_empty())
+                    .then_some((name, if link.by_name { Spelling::WikiLink } else { Spelling::Link }));
                 (citation, link.span.end.min(span.end))
             }
             None => {
@@ -102,13 +127,10 @@ impl Reader<'_> {
         if citation.cited != Cited::Elsewhere {
             let rest = &text[after..span.end];
             let (head, quoted) = rest.split_once(['"', '“']).unwrap_or((rest, ""));
-            citation.quote = quoted
-                .rsplit_once(['"', '”'])
-                .map(|(quote, _)| quote.to_owned())
-                .filter(|_| head.trim_end().ends_with(['—', '–', '-']));
+
             for (at, _) in head.match_indices(" L").take(1) {
                 let word = head[at + 1..]
-                    .split([' ', ',', ';', ')', '\r', '\n'])
+                    .split([' ', ',', ';', ':', ')', '\r', '\n'])
                     .next()
                     .unwrap_or_default()
                     .trim_end_matches('.');
@@ -117,6 +139,10 @@ impl Reader<'_> {
                         (Some(lines), Some(after + at + 1..after + at + 1 + word.len()));
                 }
             }
+            // Other quotation marks in a footnote may hold a title.
+            let is_quote = citation.lines.is_some() || head.trim_end().ends_with(['—', '–', '-']);
+            let closed = quoted.split_once("\" (").or(quoted.split_once("” (")).or(quoted.rsplit_once(['"', '”']));
+            citation.quote = closed.filter(|_| is_quote).map(|(quote, _)| quote.to_owned());
         }
         citation
     }
@@ -135,22 +161,33 @@ impl Reader<'_> {
                 _ => {
                     let ranged =
                         part.rsplit_once([':', '#']).and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
-                    let name = ranged.map_or(part, |it| it.0);
+                    let name = ranged.map_or_else(|| links::split_href(part, true).0, |it| it.0);
                     let (lines, lines_span) = (ranged.map(|it| it.1), ranged.map(|_| start + name.len() + 1..end));
-                    Citation { lines, lines_span, name_span: Some(start..start + name.len()), ..self.raw_source(name)? }
+                    let source = match self.raw_source(name, lines.is_some()) {
+                        // A page number, say.
+                        None if !citations.is_empty() => continue,
+                        source => source?,
+                    };
+                    Citation {
+                        lines,
+                        lines_span,
+                        name_span: Some((start..start + name.len(), Spelling::Source)),
+                        ..source
+                    }
                 }
             });
         }
         Some(citations)
     }
 
-    fn raw_source(&self, name: &str) -> Option<Citation> {
+    fn raw_source(&self, name: &str, has_lines: bool) -> Option<Citation> {
         let is_extension = |it: &&str| {
             (1..=8).contains(&it.len())
-                && it.starts_with(|c: char| c.is_ascii_lowercase())
+                && (it.starts_with(|c: char| c.is_ascii_lowercase()) || it.eq_ignore_ascii_case("md"))
                 && it.chars().all(char::is_alphanumeric)
         };
-        paths::extension(name).filter(is_extension)?;
+        let has_extension = paths::extension(name).filter(is_extension).is_some();
+        (has_extension || has_lines).then_some(())?;
         let bundle = self.bundle;
         let mut places = bundle.source_folders().iter().map(|folder| paths::join(folder, name));
         // An exporter that renames its sources lists them by their old names, with links to the new.
@@ -172,7 +209,7 @@ impl Reader<'_> {
             });
         // With a space in it, a name that is no file is taken for the prose of an inline footnote.
         let expected = || {
-            (!name.contains(' '))
+            (has_extension && !name.contains(' '))
                 .then(|| paths::join(bundle.source_folders().first().map_or("sources", String::as_str), name))
         };
         let cited = if links::has_scheme(name) {

@@ -69,9 +69,9 @@ impl<'a> Sentences<'a> {
         Sentences { all, keys, first_with_key, joined: Default::default() }
     }
 
-    /// A drafted sentence that has been added to is no longer the one that was drafted.
+    /// A sentence that has been added to is no longer the one that was pinned.
     fn of_claim(&self, claim: &sidecar::Claim) -> Option<usize> {
-        self.find(&claim.statement, claim.tie() == Tie::Drafted)
+        self.find(&claim.statement, matches!(claim.tie(), Tie::Drafted | Tie::Pinned))
     }
 
     /// The sentence that is this statement; failing that, unless `exactly`, the one in which the statement ends.
@@ -178,7 +178,18 @@ pub(crate) fn join<'a>(
                 Some((owner, claims[owner].pieces.iter().position(|it| covers(bundle, it, &citation))?))
             });
             match pinned {
-                Some((owner, piece)) => _ = claims[owner].pieces[piece].citation.get_or_insert(citation),
+                Some((owner, piece)) => {
+                    let piece = &mut claims[owner].pieces[piece];
+                    let is_misquoted = |quote: &String| {
+                        Quotable::new(&piece.text(checker, &bundle.root).unwrap_or_default())
+                            .find_shortened(quote)
+                            .is_empty()
+                    };
+                    if citation.quote.as_ref().is_some_and(is_misquoted) {
+                        piece.found.state = piece.found.state.max(State::Stale);
+                    }
+                    piece.citation.get_or_insert(citation);
+                }
                 None => claims[owners[0]].pieces.push(unpinned(checker, bundle, citation)),
             }
         }
@@ -200,7 +211,7 @@ fn covers(bundle: &Bundle, piece: &Piece, citation: &Citation) -> bool {
     resource::parse(&bundle.root, &piece.resource).is_ok_and(|(path, lines)| {
         let is_same_file = path == *cited
             || piece.found.path.as_ref() == Some(cited)
-            || (!cited.exists() && path.ends_with(&citation.resource));
+            || (!cited.exists() && [&path, &path.with_extension("")].iter().any(|it| it.ends_with(&citation.resource)));
         is_same_file && [None, lines, piece.found.lines].contains(&citation.lines)
     })
 }
@@ -216,7 +227,7 @@ fn unpinned(checker: &Checker, bundle: &Bundle, citation: Citation) -> Piece {
                 let places = citation
                     .quote
                     .as_ref()
-                    .map(|quote| Quotable::new(&source.text(None).unwrap_or_default()).find(quote));
+                    .map(|quote| Quotable::new(&source.text(None).unwrap_or_default()).find_shortened(quote));
                 match (places.as_deref(), citation.lines) {
                     (Some(places), Some((from, to)))
                         if exists((from, to)) && places.iter().any(|it| from <= it.0 && it.1 <= to) =>

@@ -122,11 +122,19 @@ impl Block {
     }
 }
 
-/// Where some lines of an old text are in a new one, by their diff. Empty if they were only deleted.
-pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Range<usize> {
+/// What a diff says became of some lines.
+pub struct Trace {
+    /// Where they are now. Empty if they were only deleted.
+    pub span: Range<usize>,
+    /// Whether much the same text stands there, line for line: they were edited, and not replaced by something else.
+    pub is_edit: bool,
+}
+
+/// Follows some lines of an old text into a new one.
+pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Trace {
     let (old, new) = (old.text(None).unwrap_or_default(), new.text(None).unwrap_or_default());
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-    let mut span: Option<Range<usize>> = None;
+    let (mut span, mut is_line_for_line) = (None::<Range<usize>>, false);
     for operation in similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new) {
         let (from, to) = (operation.old_range(), operation.new_range());
         let (start, end) = (from.start.max(lines.start), from.end.min(lines.end));
@@ -134,8 +142,11 @@ pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Range<usi
             // Where as many lines came as went, each stands for its twin; otherwise for all of the new ones.
             let here =
                 if from.len() == to.len() { to.start + start - from.start..to.start + end - from.start } else { to };
+            is_line_for_line |= operation.old_range().len() == operation.new_range().len();
             span = Some(span.map_or(here.start, |span| span.start)..here.end);
         }
     }
-    span.unwrap_or(0..0)
+    let span = span.unwrap_or(0..0);
+    let [was, now] = [old.get(lines), new.get(span.clone())].map(|lines| lines.unwrap_or_default().concat());
+    Trace { is_edit: is_line_for_line && strsim::sorensen_dice(&was, &now) >= 0.6, span }
 }

@@ -79,8 +79,9 @@ fn walk(root: &Root, folder: &Path) -> Vec<String> {
         let is_ours = (holds_wiki && path.starts_with(&root.dir))
             || name.ends_with(".meta.json")
             || IGNORE_FILES.contains(&&*name);
-        let is_generated =
-            name.ends_with(".lock") || name.contains("-lock.") || name.contains(".min.") || name == "go.sum";
+        let is_generated = [".lock", "-lock.json", "-lock.yaml", ".min.js", ".min.css", "go.sum"]
+            .iter()
+            .any(|end| name.ends_with(end));
         let is_hidden = name.starts_with('.') && !okf_bundle::files::is_secret(Path::new(&*name));
         if !is_ours && (is_generated || is_hidden) && path.metadata().is_ok_and(|it| it.len() > 0) {
             note(format!(

@@ -39,7 +39,7 @@ pub struct Chunk {
     pub hash: String,
     pub heading: Option<String>,
     pub lines: Lines,
-    /// The opening of the code block or table in the middle of which it starts.
+    /// What it needs to be read alone: the definitions of its links, and the opening of a code block or table.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub lead: String,
     pub text: String,

@@ -110,10 +110,13 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
     let cite = |sentence: Sentence| {
         let found = pages.iter().zip(&quotables).find_map(|(at, quotable)| {
             let forms = quotable.get_or_init(|| Quotable::of_page(&at.read()));
-            Some((at.place(), forms.iter().find_map(|form| form.find(&sentence.quote).first().copied())?.0))
+            let (line, _) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
+            okf_rank::pairs::signals::invented_numbers(&sentence.text, &at.read().text)
+                .is_empty()
+                .then(|| (at.place(), line))
         });
         if found.is_none() {
-            note(format!("dropped, its quotation is in none of the pages: {}", text::shorten(&sentence.text, 120)));
+            note(format!("dropped, no page has its quotation and its numbers: {}", text::shorten(&sentence.text, 120)));
         }
         found.map(|(place, line)| Citation {
             place,

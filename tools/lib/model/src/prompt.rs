@@ -154,7 +154,7 @@ impl Question<'_> {
             return if reply.is_empty() { Err("it was empty".into()) } else { Ok(reply.into()) };
         };
         // Where nothing enforces the schema, models put words or a code fence around the JSON.
-        let within = || serde_json::from_str(reply.get(reply.find(['{', '['])?..=reply.rfind(['}', ']'])?)?).ok();
+        let within = || serde_json::Deserializer::from_str(&reply[reply.find(['{', '['])?..]).into_iter().next()?.ok();
         let answer: Value =
             serde_json::from_str(reply).or_else(|error| within().ok_or(format!("it is not JSON ({error})")))?;
         schema

@@ -70,6 +70,7 @@ pub fn chat(endpoint: &Endpoint, server: Server, request: &Request, reply: &mut 
     reply
         .stop
         .as_ref()
+        .filter(|stop| !matches!(stop.as_str(), "error" | "abort"))
         .map(drop)
         .ok_or_else(|| Failure::new(Remedy::Retry(None), "the stream ended before the reply did"))
 }

@@ -5,6 +5,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use okf_bundle::meta::ListedPage;
 use okf_bundle::{PageRef, Roots, text};
 use okf_evidence::Checker;
+use okf_rank::pairs::signals::invented_numbers;
 use okf_stream::input::{Item, Lines};
 use okf_stream::{Output, Record, trouble};
 use serde::Serialize;
@@ -106,13 +107,35 @@ pub fn answer_records(client: &Client, task: Task, prompt: &Prompt, lines: Lines
             {
                 anyhow::bail!("this task takes {kind} records, from {tool}");
             }
-            let question = prompt.question(&subject::completed(&record, at.as_ref(), &checker)?.to_string())?;
-            Ok(question.map(|question| client.answer(&question)).transpose()?.flatten())
+            let subject = subject::completed(&record, at.as_ref(), &checker)?;
+            let answered =
+                prompt.question(&subject.to_string())?.map(|question| client.answer(&question)).transpose()?.flatten();
+            if let Some(answered) = answered.as_ref().filter(|_| task == Task::Repair) {
+                check_repair(&subject, &answered.answer)?;
+            }
+            Ok(answered)
         };
         let result = if record.error().is_some() { Ok(None) } else { answer() };
         vec![outcome(record, result)]
     };
     print_all(client, batches(lines, roots).flatten(), work, output);
+}
+
+/// Fails if a repaired claim would give a number that its evidence no longer has, or that neither of them ever had.
+fn check_repair(claim: &Record, answer: &serde_json::Value) -> Result<()> {
+    let (old, evidence) =
+        (claim.text("statement").unwrap_or_default(), claim.get::<Vec<Record>>("evidence").unwrap_or_default());
+    let said = |key: &str| evidence.iter().filter_map(|it| it.text(key)).collect::<Vec<_>>().join("\n");
+    let new = match answer["action"].as_str() {
+        Some("confirm") => &old,
+        Some("reword") => answer["statement"].as_str().unwrap_or_default(),
+        _ => return Ok(()),
+    };
+    let from_elsewhere = invented_numbers(&old, &said("before")).join(" ");
+    let unfounded = invented_numbers(new, &format!("{}\n{from_elsewhere}", said("text")));
+    unfounded.first().map_or(Ok(()), |number| {
+        Err(anyhow!("left stale: the model kept or wrote {number}, which the evidence does not say"))
+    })
 }
 
 /// Prints each record with the vector of its text as its answer.

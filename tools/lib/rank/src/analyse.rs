@@ -76,11 +76,16 @@ fn alphanumeric_run(bytes: &[u8]) -> usize {
     length + bytes[length..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()
 }
 
+/// Korean has spaces, but joins its particles to the word before them.
+fn is_hangul(c: char) -> bool {
+    ('가'..='힣').contains(&c)
+}
+
 fn scan_mixed(run: &str, emit: &mut impl FnMut(&str, Part)) {
     let folded = text::fold(run);
     for (_, word) in text::words(&folded) {
         let (mut start, mut previous) = (0, None);
-        for (at, c) in word.char_indices().filter(|(_, c)| text::is_unspaced(*c)) {
+        for (at, c) in word.char_indices().filter(|(_, c)| text::is_unspaced(*c) || is_hangul(*c)) {
             if start < at {
                 emit(&word[start..at], Part::Word);
                 previous = None;

@@ -88,7 +88,10 @@ impl Pack<'_> {
         if !shares_out {
             return filling;
         }
-        while let Some(at) = self.pages.get(filling.done).filter(|_| !self.toc) {
+        // Among many pages in no order of merit, a part of one says less than the lines that it would displace.
+        let is_ranked = self.pages.iter().any(|at| at.record.as_ref().is_some_and(|it| it.raw("score").is_some()));
+        let gives_sections = !self.toc && (is_ranked || self.pages.len() - filling.done <= 5);
+        while let Some(at) = self.pages.get(filling.done).filter(|_| gives_sections) {
             let room = filling.left.saturating_sub(for_lines(filling.done));
             // The first of several takes half, so that the next has its turn.
             let room = if filling.done + 1 < self.pages.len() && room > 400 { room / 2 } else { room };
@@ -177,8 +180,18 @@ impl Pack<'_> {
         rest.iter().for_each(|folder| *folders.entry(folder).or_default() += 1);
         let cut = &self.pages[first_cut..];
         let more = self.budget.saturating_mul(if self.toc && rest.is_empty() { 1 } else { 4 }).max(4000);
-        let command = match folders.iter().max_by_key(|(_, count)| **count) {
-            Some((folder, _)) if cut.len() > 3 => format!("okf-pack --toc --budget {more} {}", shell_word(folder)),
+        let command = match cut {
+            [first, _, _, _, ..] => {
+                let holds_all = |folder: &&str| cut.iter().all(|at| paths::is_within(&at.file, folder));
+                let folder = paths::folders_above(&first.file).find(holds_all).unwrap_or_default();
+                match first.record.as_ref().and_then(|record| record.text("query")) {
+                    Some(query) => {
+                        let (query, root) = (shell_word(&text::one_line(&query)), shell_word(&first.root.shown));
+                        format!("okf-search {query} -k {} {root} | okf-pack --toc --budget {more}", self.pages.len())
+                    }
+                    None => format!("okf-pack --toc --budget {more} {}", shell_word(&first.root.show(folder))),
+                }
+            }
             _ => format!(
                 "okf-pack --budget {more} {}",
                 cut.iter().take(3).map(|at| shell_word(&at.path())).collect::<Vec<_>>().join(" ")

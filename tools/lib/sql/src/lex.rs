@@ -56,7 +56,8 @@ pub fn lex(sql: &str, dialect: Dialect, first_line: usize) -> Result<Vec<Token<'
         return Err("it holds a NUL byte".into());
     }
     while !rest.is_empty() {
-        let (kind, length) = next(rest, dialect, tokens.last()).map_err(|cause| format!("line {line}: {cause}"))?;
+        let (kind, length) =
+            next(rest, dialect, tokens.last(), spaced).map_err(|cause| format!("line {line}: {cause}"))?;
         let (text, after) = rest.split_at(length);
         if kind == Some(Kind::Text)
             && tokens.last().is_some_and(|last| last.kind == Kind::Text)
@@ -83,10 +84,19 @@ fn in_word(byte: u8) -> bool {
 }
 
 /// The kind and length of what starts here; no kind for white space and comments.
-fn next(rest: &str, dialect: Dialect, last: Option<&Token>) -> Result<(Option<Kind>, usize), &'static str> {
+fn next(
+    rest: &str,
+    dialect: Dialect,
+    last: Option<&Token>,
+    spaced: bool,
+) -> Result<(Option<Kind>, usize), &'static str> {
     use Dialect::*;
     let bytes = rest.as_bytes();
-    let (second, follows_operand) = (bytes.get(1).copied().unwrap_or(b' '), || last.is_some_and(Token::ends_operand));
+    /// Operators and the like that are not reserved, and so could also be names.
+    const BEFORE_A_VALUE: [&str; 12] =
+        ["GLOB", "MATCH", "RLIKE", "REGEXP", "ESCAPE", "DIV", "MOD", "ZONE", "TO", "FIRST", "NEXT", "TOP"];
+    let second = bytes.get(1).copied().unwrap_or(b' ');
+    let follows_operand = || last.is_some_and(|it| it.ends_operand() && !(spaced && it.is_any(&BEFORE_A_VALUE)));
     let (kind, length) = match bytes[0] {
         b' ' | b'\t' | b'\n' | b'\r' | 0x0c => return Ok((None, run(rest, 0, |byte| byte.is_ascii_whitespace()))),
         b'-' if second == b'-' && (dialect != MySql || bytes.get(2).is_none_or(|third| *third <= b' ')) => {
@@ -107,6 +117,9 @@ fn next(rest: &str, dialect: Dialect, last: Option<&Token>) -> Result<(Option<Ki
         b'[' if dialect == Sqlite => (Kind::Quoted, rest.find(']').ok_or("a bracket is never closed")? + 1),
         b'$' if let Some(length) = dollar_quoted(rest, dialect)? => (Kind::Text, length),
         b'$' if in_word(second) && !matches!(dialect, Snowflake | MySql) => (Kind::Placeholder, run(rest, 1, in_word)),
+        b'@' if dialect.lexes_like_postgres() && second.is_ascii_alphabetic() && !follows_operand() => {
+            (Kind::Placeholder, run(rest, 1, in_word))
+        }
         b'@' if !dialect.lexes_like_postgres() && (in_word(second) || second == b'@') => {
             (Kind::Placeholder, run(rest, 1, |byte| in_word(byte) || byte == b'@'))
         }

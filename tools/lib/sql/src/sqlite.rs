@@ -46,12 +46,12 @@ pub fn run(database: &Path, contract: &Contract, sql: &str, values: &[Value], ti
 fn query(connection: &Connection, contract: &Contract, sql: &str, values: &[Value]) -> Result<(Node, Vec<Node>)> {
     let mut statement = connection.prepare(sql)?;
     ensure!(statement.readonly() && statement.column_count() > 0, "only a query can be run: the database is read-only");
-    let mut position = 0;
+
     for index in 1..=statement.parameter_count() {
         let name = statement.parameter_name(index).unwrap_or("?").to_owned();
-        let parameter = crate::compare::parameter_of(&name, position, &contract.parameters)
+        let parameter = crate::compare::parameter_of(&name, index - 1, &contract.parameters)
             .with_context(|| format!("`{name}` is not a declared parameter"))?;
-        position += usize::from(name == "?");
+
         statement.raw_bind_parameter(index, bindable(&values[parameter])?)?;
     }
     let (columns, count) = (Node::texts(statement.column_names()), statement.column_count());

@@ -32,7 +32,7 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
         findings.add(
             &TYPE_MISSING,
             page.line_of_key("type"),
-            if is_list { "`type` must be one piece of text" } else { "the page has no `type`" },
+            if is_list { "`type` must be one piece of text" } else { NO_TYPE },
         );
     }
     sources(page, findings);

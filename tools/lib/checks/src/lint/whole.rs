@@ -41,7 +41,9 @@ impl<'a> Tally<'a> {
         let (mut findings, mut first_with_name) = (Vec::new(), FxHashMap::<String, &str>::default());
         for (position, title) in &self.concepts {
             let (file, folder) = (files[*position].as_str(), paths::folder(&files[*position]));
-            if !self.linked[*position] && self.concepts.len() > 1 {
+            let is_entrance =
+                ["readme.md", "overview.md", "conventions.md"].iter().any(|it| file.eq_ignore_ascii_case(it));
+            if !self.linked[*position] && self.concepts.len() > 1 && !is_entrance {
                 findings.push(ORPHAN.at(file, 1, "no other concept links here"));
             }
             if !self.indexed[*position] && listed_folders.contains(folder) {

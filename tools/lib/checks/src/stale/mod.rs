@@ -115,14 +115,21 @@ fn hand_down(examined: &mut FxHashMap<String, Examined>) {
     }
 }
 
+/// A review that gives only its day may have been at any time of that day.
+fn is_day_of(day: Timestamp, instant: Timestamp) -> bool {
+    time::parse_instant(&time::day(instant)) == Ok(day)
+}
+
 /// Whether the verifications of a page still mean what they seem to.
 pub(crate) fn reviews(page: &Page, findings: &mut Findings) {
     let trust = page.trust();
     if trust == Trust::Unverified {
         return;
     }
-    if let Some((reviewed, updated)) =
-        page.last_verified(trust).zip(page.updated()).filter(|(reviewed, updated)| reviewed < updated)
+    if let Some((reviewed, updated)) = page
+        .last_verified(trust)
+        .zip(page.updated())
+        .filter(|(reviewed, updated)| reviewed < updated && !is_day_of(*reviewed, *updated))
     {
         findings.add(
             &REVIEW_OUTDATED,

@@ -32,9 +32,9 @@ impl Provenance<'_> {
     /// Adds the findings of a page. Gives the concepts that it names as sources, each with the line.
     pub fn check(&self, page: &Page, findings: &mut Findings) -> Vec<(String, usize)> {
         let (root, file) = (&self.bundle.root, findings.file);
-        let pinned = self.claims(page, findings);
+        let (pinned, mut cited) = self.claims(page, findings);
         let read_at = page.updated().max(page.last_verified(Trust::MachineConfirmed));
-        let mut cited = Vec::new();
+
         for (source, resource) in page.sources().filter_map(|source| source.resource.map(|resource| (source, resource)))
         {
             let line = || page.line_of_value("sources", resource);
@@ -76,17 +76,25 @@ impl Provenance<'_> {
                 findings.add(&SOURCE_CHANGED, line(), format!("its source {resource} {reason}"));
             }
         }
+        cited.sort();
+        cited.dedup_by(|a, b| a.0 == b.0);
         cited
     }
 
-    /// One finding for each source whose claims have lost their evidence. Gives the files that claims are pinned to.
-    fn claims(&self, page: &Page, findings: &mut Findings) -> Vec<PathBuf> {
+    /// One finding for each source whose claims have lost their evidence. Gives the files that claims are pinned to,
+    /// and the concepts that they cite, each with the line.
+    fn claims(&self, page: &Page, findings: &mut Findings) -> (Vec<PathBuf>, Vec<(String, usize)>) {
         let claims = claims_of(&self.checker, self.bundle, findings.file, Some(page)).map_err(note).unwrap_or_default();
-        let (mut pinned, mut changed) = (Vec::new(), BTreeMap::new());
+        let (mut pinned, mut cited, mut changed) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (claim, piece) in claims.iter().flat_map(|claim| claim.pieces.iter().map(move |piece| (claim, piece))) {
             pinned.extend(piece.found.path.clone().filter(|path| piece.pinned.is_some() && !pinned.contains(path)));
+            let line = claim.sentence.as_ref().map_or(1, |sentence| page.line_of(sentence.span.start));
+            let file =
+                piece.found.path.as_ref().and_then(|path| path.strip_prefix(&self.bundle.root.dir).ok()?.to_str());
+            let concept =
+                file.filter(|it| paths::is_concept(it) && *it != findings.file && self.bundle.position(it).is_some());
+            cited.extend(concept.map(|it| (it.to_owned(), line)));
             if piece.found.state >= State::Stale && piece.is_checkable() {
-                let line = claim.sentence.as_ref().map_or(1, |sentence| page.line_of(sentence.span.start));
                 changed.entry(piece.resource.split('#').next().unwrap_or_default()).or_insert((line, 0)).1 += 1;
             }
         }
@@ -97,7 +105,7 @@ impl Provenance<'_> {
                 format!("the evidence for {} has changed or gone in {resource}", text::count(count, "claim")),
             );
         }
-        pinned
+        (pinned, cited)
     }
 
     fn newer_in_git(&self, source: &PathBuf, page: &PathBuf, read_at: Option<Timestamp>) -> Option<String> {

@@ -110,22 +110,20 @@ impl<'a> Retired<'a> {
         let (entries, mut live): (Vec<Statement>, Vec<Statement>) = page.statements().into_iter().partition(is_entry);
         live.retain(|statement| !says_past(&statement.text));
         let replaced: Vec<String> = entries.iter().filter_map(|entry| replaced_thing(&entry.text)).collect();
-        for statement in &live {
-            let line = page.line_of(statement.span.start);
-            let named =
-                text::words(&statement.text).filter_map(|(_, word)| self.names.get(&word.to_lowercase())).flatten();
-            if let Some(term) = listed.iter().copied().chain(named).find(|term| mentions(&statement.text, term)) {
-                findings.add(
-                    &RETIRED_TERM,
-                    line,
-                    format!("{term} is retired, but: {}", text::shorten(&statement.text, 100)),
-                );
+        let description = page.description().filter(|it| !says_past(it) && !page.is_drafted());
+        let description = description.map(|it| (page.line_of_key("description"), it));
+        for (line, sentence) in
+            description.into_iter().chain(live.iter().map(|it| (page.line_of(it.span.start), it.text.as_str())))
+        {
+            let named = text::words(sentence).filter_map(|(_, word)| self.names.get(&word.to_lowercase())).flatten();
+            if let Some(term) = listed.iter().copied().chain(named).find(|term| mentions(sentence, term)) {
+                findings.add(&RETIRED_TERM, line, format!("{term} is retired, but: {}", text::shorten(sentence, 100)));
             }
-            if let Some(thing) = replaced.iter().find(|thing| mentions(&statement.text, thing)) {
+            if let Some(thing) = replaced.iter().find(|thing| mentions(sentence, thing)) {
                 findings.add(
                     &CHANGELOG_DRIFT,
                     line,
-                    format!("the changelog says that {thing} is gone, but: {}", text::shorten(&statement.text, 100)),
+                    format!("the changelog says that {thing} is gone, but: {}", text::shorten(sentence, 100)),
                 );
             }
         }

@@ -88,7 +88,11 @@ fn edits(yaml: &str, span: Range<usize>, path: &[Step], wanted: &Node) -> Option
             }
         }
     };
-    let within = || if rest == [Step::End] { append_in_brackets(yaml, entry.value.clone(), new) } else { None };
+    let appended = || {
+        append_in_brackets(yaml, entry.value.clone(), new)
+            .or_else(|| append_to_mapping(yaml, entry.value.clone(), new, indent))
+    };
+    let within = || if rest == [Step::End] { appended() } else { None };
     within().or_else(|| edits(yaml, entry.value.clone(), rest, new)).or_else(|| {
         let rendered =
             if entry.key.is_some() { render::value(new, indent) } else { render::item(new, indent).split_off(1) };
@@ -106,6 +110,25 @@ fn trailing_comment(value: &str) -> &str {
     };
     let start = line.match_indices(" #").take(20).map(|(at, _)| at).find(is_comment);
     start.map_or("", |start| &line[line[..start].trim_end().len()..])
+}
+
+/// Makes a mapping, as it is written, the first item of `list`, and adds the second.
+fn append_to_mapping(
+    yaml: &str,
+    value: Range<usize>,
+    list: &Node,
+    indent: usize,
+) -> Option<Vec<(Range<usize>, String)>> {
+    let ([_, added], (first, below)) = (list.items().as_array()?, yaml[value.clone()].split_once('\n')?);
+    let margin = below.len() - below.trim_start_matches(' ').len();
+    let (lines, margin) = if first.trim_start().starts_with('{') && below.is_empty() {
+        (format!("\n{}- {}\n", " ".repeat(indent + 2), first.trim()), indent + 2)
+    } else {
+        entries(yaml, value.clone())?.first()?.key?;
+        let inner: String = below.lines().map(|line| format!("  {line}\n")).collect();
+        (format!("{}\n{}- {}", first.trim_end(), " ".repeat(margin), inner.trim_start()), margin)
+    };
+    Some(vec![(value, lines + &" ".repeat(margin) + &render::item(added, margin))])
 }
 
 /// Adds the last item of `list` to a `[flow, list]`.

@@ -14,8 +14,8 @@ const MAKEFILE: &str = include_str!("wiki.mk");
 const GUIDE: &str = include_str!("guide.md");
 const HOOK: &str = include_str!("pre-commit.sh");
 
-/// Sets up a project in `dir`. Gives the files that were created or added to.
-pub fn init(dir: &Path) -> Result<Vec<PathBuf>> {
+/// Sets up a project in `dir`, and says which files it wrote.
+pub fn init(dir: &Path) -> Result<()> {
     for folder in ["sources", "wiki"] {
         fs::create_dir_all(dir.join(folder)).with_context(|| dir.join(folder).display().to_string())?;
     }
@@ -31,10 +31,9 @@ pub fn init(dir: &Path) -> Result<Vec<PathBuf>> {
     let theirs = ["GNUmakefile", "makefile", "Makefile"]
         .iter()
         .any(|name| dir.join(name).exists() && !is_ours(&dir.join(name), "okf-draft"));
-    if made.create(&dir.join(if theirs { "okf.mk" } else { "Makefile" }), MAKEFILE, 0o666)? && theirs {
-        note("there is a Makefile already; the wiki's targets are in okf.mk: run `make -f okf.mk ingest`");
-    }
-    let guide = if theirs { GUIDE.replace("make ", "make -f okf.mk ") } else { GUIDE.to_owned() };
+    let (makefile, make) = if theirs { ("okf.mk", "make -f okf.mk ") } else { ("Makefile", "make ") };
+    made.create(&dir.join(makefile), MAKEFILE, 0o666)?;
+    let guide = GUIDE.replace("make ", make);
     for name in ["AGENTS.md", "CLAUDE.md"] {
         made.add_guide(&dir.join(name), &guide)?;
     }
@@ -46,15 +45,18 @@ pub fn init(dir: &Path) -> Result<Vec<PathBuf>> {
     let ask = |arguments: &[&str]| git.run(arguments).map(|answer| answer.trim_end_matches('\n').to_owned());
     let (hooks, prefix) =
         (dir.join(ask(&["rev-parse", "--git-path", "hooks"])?), ask(&["rev-parse", "--show-prefix"])?);
-    let hook = HOOK.replace("'wiki'", &format!("'./{}wiki'", prefix.replace('\'', r"'\''")));
+    let wiki = format!("'./{}wiki'", prefix.replace('\'', r"'\''"));
+    let hook = HOOK.replace("'wiki'", &wiki);
     fs::create_dir_all(&hooks)?;
-    let is_taken =
-        hooks.join("pre-commit").symlink_metadata().is_ok() && !is_ours(&hooks.join("pre-commit"), "okf-lint");
+    let is_taken = hooks.join("pre-commit").symlink_metadata().is_ok() && !is_ours(&hooks.join("pre-commit"), &wiki);
     let path = hooks.join(if is_taken { "pre-commit.okf" } else { "pre-commit" });
     if made.create(&path, &hook, 0o777)? && is_taken {
         note(format!("there is a commit hook already; call {} from it", path.display()));
     }
-    Ok(made.0)
+    made.0.iter().for_each(|path| note(format!("wrote {}", path.display())));
+    let next = format!("next, put documents in sources/ and run `{make}ingest`");
+    note(if made.0.is_empty() { "everything is in place already" } else { &next });
+    Ok(())
 }
 
 struct Made(Vec<PathBuf>);

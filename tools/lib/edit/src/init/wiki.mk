@@ -17,7 +17,7 @@ model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
 .NOTPARALLEL:
 
 status: ## What is there, and what needs rereading
-	@okf-pack --budget 400 "$$WIKI"
+	@okf-pack --toc --budget 400 "$$WIKI"
 	@okf-stale "$$WIKI"
 
 ingest: gate import index scan ## Take in new and changed sources

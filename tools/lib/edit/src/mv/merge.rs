@@ -71,7 +71,12 @@ fn with_fields_of(mut page: String, duplicate: &Page, twin: &Page) -> Result<Str
                 continue;
             }
             _ if key == "sources" || matches!(value, Node::List(_)) => value.items().to_vec(),
-            _ => continue,
+            _ => {
+                if key != "description" && twin.front.get(key) != Some(value) {
+                    okf_stream::note(format!("the pages differ in `{key}`; dropped: {}", front::render::flow(value)));
+                }
+                continue;
+            }
         };
         for item in items {
             if item.text_of("id").is_none_or(|id| key != "sources" || twin.sources().all(|own| own.id != Some(id))) {

@@ -59,8 +59,12 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
     let relinker = Relinker::new(&bundle, moves.clone(), BTreeMap::new());
     relinker.repair_all(&mut plan, &[])?;
+    let mut listed = okf_bundle::walk::Listed::default();
     for (from, to) in moves.iter().filter(|(from, _)| !root.path(from).is_dir()) {
         plan.rename(from, to)?;
+        if !listed.contains(root, from) && listed.contains(root, to) {
+            okf_stream::note(format!("{}: was ignored under its old name, and is not any more", root.show(to)));
+        }
         if from.ends_with(".md") && root.path(&sidecar::file_of(from)).exists() {
             plan.rename(&sidecar::file_of(from), &sidecar::file_of(to))?;
         }

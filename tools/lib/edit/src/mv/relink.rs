@@ -106,7 +106,7 @@ impl<'a> Relinker<'a> {
     /// The text of a page that was at `from` and will be at `to`.
     pub fn repair(&self, page: &Page, from: &str, to: &str) -> Result<String> {
         let (fields, body) = (links::field_links(page), page.body());
-        let mut edits = self.repair_citations(page);
+        let mut edits = self.repair_citations(page, from, to);
         for link in fields.iter().chain(&body.links).chain(&body.definitions) {
             if let Some(href) = self.new_href(page, link, from, to)? {
                 ensure!(
@@ -127,8 +127,8 @@ impl<'a> Relinker<'a> {
         Ok(text)
     }
 
-    /// `^[file.md:3-9]` names a file in one of the folders of sources.
-    fn repair_citations(&self, page: &Page) -> Vec<(Range<usize>, String)> {
+    /// `^[file.md:3-9]` names a file in one of the folders of sources, or else as a field would.
+    fn repair_citations(&self, page: &Page, from: &str, to: &str) -> Vec<(Range<usize>, String)> {
         let mut edits = Vec::new();
         for marker in page.body().markers.iter().filter(|marker| !marker.is_footnote) {
             let mut start = marker.label.start;
@@ -140,7 +140,21 @@ impl<'a> Relinker<'a> {
                     .source_folders()
                     .iter()
                     .find_map(|folder| Some(paths::relative(folder, self.moves.get(&paths::join(folder, name))?)));
-                edits.extend(moved.filter(|_| name.contains('.')).map(|new| (at..at + name.len(), new)));
+                let respelled = || {
+                    let found = |bundle: &Bundle, page| {
+                        bundle.field(page, name).filter(|it| matches!(it.state, State::Ok | State::Outside))
+                    };
+                    let file = self.moved(&found(self.before, from)?.file).to_owned();
+                    found(&self.after, to)
+                        .is_none_or(|it| it.file != file)
+                        .then(|| paths::relative(paths::folder(to), &file))
+                };
+                edits.extend(
+                    name.contains('.')
+                        .then(|| moved.or_else(respelled))
+                        .flatten()
+                        .map(|new| (at..at + name.len(), new)),
+                );
                 start += part.len() + 1;
             }
         }
@@ -154,15 +168,19 @@ impl<'a> Relinker<'a> {
         };
         let Some(old) = resolve(self.before, from, path) else { return Ok(None) };
         let is_missing = old.state == State::Missing;
-        if old.state == State::External || (is_missing && (old.base != Base::Page || from == to)) {
+        // A page that is yet to be written will be written where its folder has gone.
+        let goes_along = || {
+            self.moves
+                .get(paths::folder(&old.file))
+                .is_some_and(|folder| *folder == paths::folder(&paths::join(paths::folder(to), &paths::decode(path))))
+        };
+        if old.state == State::External || (is_missing && (old.base != Base::Page || from == to || goes_along())) {
             return Ok(None);
         }
         let fragment = rest.split_once('#').map(|(_, fragment)| markdown::anchor(&paths::decode(fragment)));
         let (file, new_rest) = match fragment.as_ref().and_then(|it| self.anchors.get(&(old.file.clone(), it.clone())))
         {
-            Some((file, anchor)) if !link.by_name && Some(anchor) != fragment.as_ref() => {
-                (file.as_str(), format!("#{anchor}"))
-            }
+            Some((file, anchor)) if Some(anchor) != fragment.as_ref() => (file.as_str(), format!("#{anchor}")),
             Some((file, _)) => (file.as_str(), rest.to_owned()),
             None => (self.moved(&old.file), rest.to_owned()),
         };

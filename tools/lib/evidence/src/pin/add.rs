@@ -63,7 +63,7 @@ pub fn add(at: &PageRef, statement: &str, wanted: Vec<Wanted>, quote: Option<&st
     for wanted in wanted {
         let wanted = if let Some(quote) = quote { wanted.quoting(&checker, at, quote)? } else { wanted };
         let evidence = checker.pin(&at.root, &wanted.path, wanted.lines)?;
-        let (cited, stands) =
+        let (cited, tie) =
             with_citation(&page, statement, &resource::spell(&at.root, &wanted.path, None)?, &wanted.path)
                 .with_context(|| at.path())?;
         page = Page::parse(cited);
@@ -73,17 +73,17 @@ pub fn add(at: &PageRef, statement: &str, wanted: Vec<Wanted>, quote: Option<&st
             .find(|claim| text::statement_key(&claim.statement) == text::statement_key(statement))
         {
             Some(claim) => {
-                claim.evidence.retain(|old| old.resource != evidence.resource || *old == evidence);
+                // New lines of a file take the place of those that have changed or gone.
+                let is_lost = |old: &sidecar::Evidence| {
+                    old.resource.split('#').next() == evidence.resource.split('#').next()
+                        && checker.check(&at.root, old).state >= crate::State::Stale
+                };
+                claim.evidence.retain(|old| !is_lost(old));
                 if !claim.evidence.contains(&evidence) {
                     claim.evidence.push(evidence);
                 }
             }
-            None => claims.claims.push(sidecar::Claim::new(
-                if stands { Tie::Pinned } else { Tie::Loose },
-                &at.file,
-                statement.trim(),
-                vec![evidence],
-            )),
+            None => claims.claims.push(sidecar::Claim::new(tie, &at.file, statement.trim(), vec![evidence])),
         }
     }
     plan.write(&at.file, page.text)?;
@@ -91,22 +91,23 @@ pub fn add(at: &PageRef, statement: &str, wanted: Vec<Wanted>, quote: Option<&st
     Ok(plan.into_change(format!("pin a claim in {}", at.id())))
 }
 
-/// The page with a citation of `resource`, and whether the statement stands in it.
-fn with_citation(page: &Page, statement: &str, resource: &str, path: &std::path::Path) -> Result<(String, bool)> {
+/// The page with a citation of `resource`, and how the statement stands in it.
+fn with_citation(page: &Page, statement: &str, resource: &str, path: &std::path::Path) -> Result<(String, Tie)> {
     let (listed, label) = cite::ensure_source(&page.text, resource, None)?;
     let page = Page::parse(listed);
     let sentences = Sentences::of(&page);
     let Some(sentence) = sentences.find(statement, false).map(|at| &sentences.all[at]) else {
-        return Ok((page.text.clone(), false));
+        return Ok((page.text.clone(), Tie::Loose));
     };
+    let tie = if sentences.find(statement, true).is_some() { Tie::Pinned } else { Tie::Excerpt };
     if sentence.block.kind == BlockKind::Code {
-        return Ok((page.text.clone(), true));
+        return Ok((page.text.clone(), tie));
     }
     let end = sentence.end_of_words(&page.text);
     let is_marked = sentence.markers.iter().any(|marker| page.text[marker.label.clone()] == label);
     let marked = text::splice(&page.text, if is_marked { Vec::new() } else { vec![(end..end, format!("[^{label}]"))] });
     Ok((
         cite::ensure_footnote(marked, &label, &escape::inline(&path.file_name().unwrap_or_default().to_string_lossy())),
-        true,
+        tie,
     ))
 }

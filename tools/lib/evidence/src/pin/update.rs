@@ -10,6 +10,7 @@ use okf_edit::{Change, Plan, Stamp, cite, front, prose};
 use okf_stream::note;
 
 use super::request::{Order, Requests};
+use crate::citations::Spelling;
 use crate::{Checker, Claim, Piece, State, claims, resource};
 
 struct Update<'a> {
@@ -49,8 +50,26 @@ pub fn update(checker: &Checker, bundle: &Bundle, (at, requests): &Requests, sta
             note(format!("{}: left alone, its evidence has changed since it was read: {}", at.path(), claim.statement));
             continue;
         }
-        if request.order == Order::Retract {
-            update.retract(claim, request.model.is_some())
+        let is_reworded_stale = |piece: &Piece| {
+            let detached = claims.iter().filter(|it| it.problem.is_some()).flat_map(|it| &it.pieces);
+            piece.pinned.is_none()
+                && detached.into_iter().any(|old| old.found.state == State::Stale && old.resource == piece.resource)
+        };
+        if request.order == Order::Pin && claim.pieces.iter().any(is_reworded_stale) {
+            note(format!(
+                "{}: not pinned without --confirm, since its lines have changed: {}",
+                at.path(),
+                claim.statement
+            ));
+        } else if request.order == Order::Retract {
+            let start = |it: &Claim| it.sentence.as_ref().map(|sentence| sentence.span.start);
+            let stays =
+                |it: &Claim| !requests.iter().any(|request| request.order == Order::Retract && request.concerns(it));
+            update.retract(
+                claim,
+                request.model.is_some(),
+                claims.iter().any(|it| start(it) == start(claim) && stays(it)),
+            )
         } else {
             update.repin(claim, &request.order)
         }
@@ -134,14 +153,20 @@ impl<'a> Update<'a> {
             ));
         }
         if old_file != new_file {
-            if let Some((span, path)) =
+            if let Some(((span, spelling), path)) =
                 piece.citation.as_ref().and_then(|it| it.name_span.clone()).zip(piece.found.path.as_ref())
             {
                 let file = paths::between(&self.at.root.dir, path);
                 let folder =
                     self.bundle.source_folders().iter().find(|folder| paths::is_within(&file, folder)).cloned();
-                self.edits
-                    .push((span, self.at.root.way(&folder.unwrap_or_else(|| self.bundle.project_folder()), &file)));
+                let name = match spelling {
+                    Spelling::Source => {
+                        self.at.root.way(&folder.unwrap_or_else(|| self.bundle.project_folder()), &file)
+                    }
+                    Spelling::Link => paths::encode(&self.at.root.way(paths::folder(&self.at.file), &file)),
+                    Spelling::WikiLink => paths::name(paths::id(&file)).to_owned(),
+                };
+                self.edits.push((span, name));
             }
             self.renamed.push((old_file, new_file));
         }
@@ -181,10 +206,10 @@ impl<'a> Update<'a> {
         statement
     }
 
-    fn retract(&mut self, claim: &'a Claim<'a>, is_judged_false: bool) {
+    fn retract(&mut self, claim: &'a Claim<'a>, is_judged_false: bool, is_sentence_shared: bool) {
         let is_drafted = self.sidecar.claims.iter().any(|entry| entry.id == claim.id && entry.tie() == Tie::Drafted);
         self.sidecar.claims.retain(|entry| entry.id != claim.id);
-        let Some(sentence) = &claim.sentence else { return };
+        let Some(sentence) = claim.sentence.as_ref().filter(|_| !is_sentence_shared) else { return };
         self.labels.extend(sentence.markers.iter().map(|marker| self.page.text[marker.label.clone()].to_owned()));
         match Update::own_sentence(claim).filter(|_| is_drafted || is_judged_false) {
             Some(sentence) => self.removed.push(sentence),

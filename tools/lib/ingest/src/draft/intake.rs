@@ -29,8 +29,10 @@ pub struct Contribution {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Progress {
-    DoneBefore,
-    DoneNow,
+    /// Done, and what the wiki has of it stands: it was not read again, or the new reading gave nothing.
+    Done,
+    /// Done in this run, by a reading that replaces the old one.
+    Reread,
     Due,
 }
 
@@ -114,12 +116,10 @@ impl Intake {
         let whole: BTreeSet<usize> = answered.iter().flatten().filter(is_whole).map(|it| it.index).collect();
         for (at, piece) in cut::cut(&document, intake.about.budget.max(16)).into_iter().enumerate() {
             let was_done = known.is_some_and(|known| !known.is_gone && known.chunks.contains(&piece.hash));
-            let progress = if whole.contains(&(at + 1)) {
-                Progress::DoneNow
-            } else if was_done {
-                Progress::DoneBefore
-            } else {
-                Progress::Due
+            let progress = match whole.contains(&(at + 1)) {
+                true if arrived.contains_key(&(at + 1)) => Progress::Reread,
+                false if !was_done => Progress::Due,
+                _ => Progress::Done,
             };
             intake.chunks.push((piece.lines, piece.hash, progress));
         }
@@ -187,6 +187,11 @@ impl Intake {
         evidence.resource.split('#').next() == Some(&self.resource)
     }
 
+    /// Whether this is evidence in the source, whose lines are no longer there.
+    pub fn has_lost(&self, evidence: &sidecar::Evidence) -> bool {
+        self.is_source_of(evidence) && self.text.find(&evidence.version, 0).is_none()
+    }
+
     pub fn pin(&self, (from, to): Lines) -> Option<sidecar::Evidence> {
         Some(sidecar::Evidence::new(format!("{}#L{from}-L{to}", self.resource), self.text.pin(Some((from, to)))?))
     }
@@ -202,7 +207,7 @@ impl Intake {
         let mut around = self.chunks[self.chunks.partition_point(|(lines, ..)| lines.1 < from)..]
             .iter()
             .take_while(|(lines, ..)| lines.0 <= to);
-        if around.all(|chunk| chunk.2 == Progress::DoneNow) {
+        if around.all(|chunk| chunk.2 == Progress::Reread) {
             Fate::Drop
         } else {
             self.pin((from, to)).map_or(Fate::Drop, Fate::Keep)

@@ -1,5 +1,6 @@
 //! `okf-draft`: from concepts to changes. It writes and withdraws only the sentences that its sidecars record.
 
+mod blocks;
 mod inert;
 mod intake;
 mod listing;

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inert::{Mentions, Scribe};
 use super::intake::{Contribution, Fate, Intake};
-use super::weave;
+use super::{blocks, weave};
 
 const WITHDRAWN: &str = "okf:withdrawn";
 const DESCRIPTION_LENGTH: usize = 160;
@@ -39,6 +39,7 @@ pub fn draft(
     };
     let mut draft = Draft { file, text, sidecar: if old.is_some() { plan.sidecar(file)? } else { Sidecar::default() } };
     let old_description = draft.description();
+    draft.hand_over_reworded(intakes);
     draft.follow_evidence(intakes);
     for (intake, contribution) in &contributions {
         draft.add(intake, contribution, mentions)?;
@@ -98,6 +99,23 @@ impl Draft<'_> {
         best.map(|it| text::shorten(&it.text, DESCRIPTION_LENGTH).into_owned())
     }
 
+    /// A sentence that a person has reworded is theirs. If its evidence has changed, it takes that over, and so is stale.
+    fn hand_over_reworded(&mut self, intakes: &[&Intake]) {
+        let (page, known) =
+            (Page::parse(self.text.clone()), self.sidecar.claims.iter().map(key).collect::<FxHashSet<_>>());
+        let mut unclaimed = page.statements();
+        unclaimed.retain(|it| !it.markers.is_empty() && !known.contains(&text::statement_key(&it.text)));
+        let has_changed =
+            |claim: &&Claim| claim.evidence.iter().any(|it| intakes.iter().any(|intake| intake.has_lost(it)));
+        let heir = |claim: &Claim| {
+            let at = unclaimed.iter().position(|it| strsim::sorensen_dice(&it.text, &claim.statement) >= 0.5)?;
+            Some(Claim::new(Tie::Pinned, self.file, &unclaimed.remove(at).text, claim.evidence.clone()))
+        };
+        let detached = okf_evidence::detached(&page, &self.sidecar).into_iter().filter(|it| it.tie() == Tie::Drafted);
+        let heirs: Vec<Claim> = detached.filter(has_changed).filter_map(heir).collect();
+        self.sidecar.claims.extend(heirs);
+    }
+
     /// Re-pins the evidence that moved, and drops what has changed or is being read again.
     fn follow_evidence(&mut self, intakes: &[&Intake]) {
         for claim in self.sidecar.claims.iter_mut().filter(|claim| claim.tie() == Tie::Drafted) {
@@ -118,12 +136,15 @@ impl Draft<'_> {
         let (text, label) = cite::ensure_source(&self.text, &intake.resource, Some(&intake.about.title))?;
         let page = Page::parse(without_region(Page::parse(text))?);
         let (folder, mark) = (paths::folder(self.file), format!("[^{label}]"));
-        let linked = page.body().links.iter().map(|link| paths::join(folder, &paths::decode(&link.href))).collect();
-        let mut blocks =
-            weave::blocks(&contribution.sentences, &mark, &mut Scribe { mentions, file: self.file, linked });
         let owned = self.drafted().map(key).collect();
-        let outgoing = self.drafted().filter(|claim| claim.evidence.is_empty()).map(key).collect();
-        let standing: FxHashSet<String> = page.claimable().iter().map(|it| text::statement_key(&it.text)).collect();
+        let outgoing: FxHashSet<String> = self.drafted().filter(|claim| claim.evidence.is_empty()).map(key).collect();
+        let statements = page.claimable();
+        let standing: FxHashSet<String> = statements.iter().map(|it| text::statement_key(&it.text)).collect();
+        let staying = statements.iter().filter(|it| !outgoing.contains(&text::statement_key(&it.text)));
+        let links = staying.flat_map(|it| page.body().links_in(it.span.clone()));
+        let linked = links.map(|link| paths::join(folder, &paths::decode(&link.href))).collect();
+        let mut blocks =
+            blocks::blocks(&contribution.sentences, &mark, &mut Scribe { mentions, file: self.file, linked });
         let mut places: FxHashMap<String, usize> =
             self.sidecar.claims.iter().enumerate().map(|(at, claim)| (key(claim), at)).collect();
         for unit in blocks.iter().flat_map(|block| &block.units) {
@@ -133,7 +154,10 @@ impl Draft<'_> {
                 self.sidecar.claims.push(Claim::new(tie, self.file, &unit.statement, Vec::new()));
                 self.sidecar.claims.len() - 1
             });
-            let evidence = &mut self.sidecar.claims[at].evidence;
+            let Claim { statement, evidence, .. } = &mut self.sidecar.claims[at];
+            if evidence.is_empty() {
+                statement.clone_from(&unit.statement);
+            }
             for pinned in unit.evidence.iter().filter_map(|lines| intake.pin(*lines)) {
                 evidence.retain(|old| old.resource != pinned.resource);
                 evidence.push(pinned);
@@ -144,7 +168,7 @@ impl Draft<'_> {
             let mut seen = FxHashSet::default();
             blocks.iter_mut().for_each(|block| block.units.retain(|unit| seen.insert(unit.key.clone())));
         }
-        let woven = weave::weave(&page, &blocks, &mark, &owned, &outgoing);
+        let woven = weave::Reading { blocks: &blocks, mark: &mark, owned: &owned, outgoing: &outgoing }.weave(&page);
         self.text = cite::ensure_footnote(woven, &label, &escape::link(&intake.about.title, folder, &intake.reference));
         Ok(())
     }

@@ -1,73 +1,146 @@
-//! Setting a source's sentences in a page: those that stand there stay, and new ones go in beside their neighbours.
+//! Setting a source's blocks in a page. What stands there as the source has it stays, with whatever people put around
+//! it. The rest of the old reading goes, and new sentences go in beside their neighbours.
 
 use std::ops::Range;
 
-use okf_bundle::markdown::{self, BlockKind, Statement, escape};
-use okf_bundle::{Page, text};
-use okf_edit::region;
-use okf_evidence::Lines;
+use okf_bundle::markdown::{self, BlockKind, Statement, plain_text};
+use okf_bundle::{Page, links, text};
+use okf_edit::{prose, region};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inert::Scribe;
-use super::wording::Sentence;
+use super::blocks::{Block, Unit, ends_sentence};
 use crate::records::Shape;
 
-/// A sentence as it will be written, and as it will be read back.
-pub struct Unit {
-    markdown: String,
-    pub statement: String,
-    pub key: String,
-    pub evidence: Vec<Lines>,
+/// One source's new reading, and the keys of the claims that the page had before it.
+pub struct Reading<'a> {
+    pub blocks: &'a [Block],
+    pub mark: &'a str,
+    /// The drafted claims. One that no longer stands was changed or removed by a person, and is not written again.
+    pub owned: &'a FxHashSet<String>,
+    /// Those of them that this reading replaces.
+    pub outgoing: &'a FxHashSet<String>,
 }
 
-/// A paragraph, list item, table row or code block.
-pub struct Block {
-    shape: Shape,
-    pub units: Vec<Unit>,
+/// All that a source says with a sentence: its words, its table's head or its list marker, and its web addresses.
+type Meaning = (String, String, Vec<String>);
+
+/// The head of the table that a row is in.
+fn head_of<'a>(page: &'a Page, row: &markdown::Block) -> Option<&'a markdown::Block> {
+    let above = page.body().blocks_in(0..row.span.start).iter();
+    above.rev().find(|it| it.kind == BlockKind::TableHead).filter(|_| row.kind == BlockKind::TableRow)
 }
 
-/// Makes sentences safe and cites them with `mark`. Their statements come from parsing the result, as a reader will.
-pub fn blocks(sentences: &[Sentence], mark: &str, scribe: &mut Scribe) -> Vec<Block> {
-    let mut blocks: Vec<Block> = Vec::new();
-    for sentence in sentences {
-        let (mut shape, mut above) = (sentence.shape.clone(), String::new());
-        let written = match &mut shape {
-            Shape::Code { language } => vec![escape::code_block(language, &sentence.text)],
-            Shape::Row { head } => {
-                let cells = Scribe { linked: FxHashSet::default(), ..*scribe }.row(head, "");
-                *head = format!("{cells}\n|{}\n", "---|".repeat(cells.replace("\\|", "").matches('|').count() - 1));
-                above = head.clone();
-                vec![scribe.row(&sentence.text, mark)]
-            }
-            _ => {
-                let safe = scribe.inline(&sentence.text);
-                markdown::sentences(&safe).into_iter().map(|span| escape::line_start(&safe[span]) + mark).collect()
-            }
-        };
-        let unit = |markdown: String| {
-            let statement = Page::plain(format!("{above}{markdown}")).claimable().pop()?.text;
-            Some(Unit {
-                markdown,
-                key: text::statement_key(&statement),
-                statement,
-                evidence: sentence.evidence.clone(),
-            })
-        };
-        let units: Vec<Unit> = written.into_iter().filter_map(unit).collect();
-        let can_go_on = |block: &&mut Block| {
-            !matches!(block.shape, Shape::Row { .. } | Shape::Code { .. })
-                && block.units.last().is_some_and(|it| ends_sentence(&it.markdown))
-        };
-        match blocks.last_mut().filter(|_| shape == Shape::Continued).filter(can_go_on) {
-            Some(block) => block.units.extend(units),
-            None => blocks.push(Block { shape, units }),
-        }
+fn head_words(head: &str) -> String {
+    plain_text(head.lines().next().unwrap_or_default())
+}
+
+/// What stands before a block on its line.
+fn opening<'a>(page: &'a Page, block: &markdown::Block) -> &'a str {
+    &page.text[text::whole_lines(&page.text, block.span.clone()).start..block.span.start]
+}
+
+fn addresses(links: &[markdown::Link]) -> Vec<String> {
+    links.iter().filter(|link| links::has_scheme(&link.href)).map(|link| link.href.clone()).collect()
+}
+
+fn meaning_in_page(page: &Page, it: &Statement) -> Meaning {
+    let setting = match head_of(page, it.block) {
+        Some(head) => head_words(&page.text[head.span.clone()]),
+        None if matches!(it.block.kind, BlockKind::Item(_)) => opening(page, it.block).trim().to_owned(),
+        None => String::new(),
+    };
+    (it.text.clone(), setting, addresses(page.body().links_in(it.span.clone())))
+}
+
+fn marker(number: Option<u64>) -> String {
+    number.map_or("-".to_owned(), |it| format!("{it}."))
+}
+
+fn meaning_in_source(block: &Block, unit: &Unit) -> Meaning {
+    let setting = match &block.shape {
+        Shape::Row { head } => head_words(head),
+        Shape::Item { number, .. } => marker(*number),
+        _ => String::new(),
+    };
+    (unit.statement.clone(), setting, addresses(&Page::plain(unit.markdown.clone()).body().links))
+}
+
+impl Reading<'_> {
+    fn units(&self) -> impl Iterator<Item = (&Block, &Unit)> {
+        self.blocks.iter().flat_map(|block| block.units.iter().map(move |unit| (block, unit)))
     }
-    blocks
+
+    /// The sentences of the old reading, each with the number of the unit that it still is, in the same order.
+    fn align<'a>(&self, page: &Page, statements: &'a [Statement]) -> Vec<(&'a Statement<'a>, Option<usize>)> {
+        let is_old = |it: &&Statement| {
+            let is_cited = it.block.kind == BlockKind::Code || page.text[it.span.clone()].contains(self.mark);
+            is_cited && self.outgoing.contains(&text::statement_key(&it.text))
+        };
+        let mut old: Vec<_> = statements.iter().filter(is_old).map(|it| (it, None)).collect();
+        let was: Vec<Meaning> = old.iter().map(|(it, _)| meaning_in_page(page, it)).collect();
+        let now: Vec<Meaning> = self.units().map(|(block, unit)| meaning_in_source(block, unit)).collect();
+        for operation in similar::capture_diff_slices(similar::Algorithm::Myers, &was, &now) {
+            if operation.tag() == similar::DiffTag::Equal {
+                operation.old_range().zip(operation.new_range()).for_each(|(at, unit)| old[at].1 = Some(unit));
+            }
+        }
+        old
+    }
+
+    /// The page with this reading in it.
+    pub fn weave(&self, page: &Page) -> String {
+        let statements = page.claimable();
+        let aligned = self.align(page, &statements);
+        let gone: Vec<&Statement> = aligned.iter().filter(|(_, unit)| unit.is_none()).map(|(it, _)| *it).collect();
+        let removals = prose::removals(page, &gone);
+        let vacated = removals.first().map(|(span, _)| text::whole_lines(&page.text, span.start..span.start).start);
+        let mut withheld = self.owned.clone();
+        aligned.iter().for_each(|(it, _)| _ = withheld.remove(&text::statement_key(&it.text)));
+        let page = Page::parse(text::splice(&page.text, removals));
+        let statements = page.claimable();
+        let kept: FxHashMap<usize, &Statement> =
+            self.align(&page, &statements).into_iter().filter_map(|(it, unit)| Some((unit?, it))).collect();
+        let mut others: FxHashMap<String, &Statement> =
+            statements.iter().rev().map(|it| (text::statement_key(&it.text), it)).collect();
+        kept.values().for_each(|it| _ = others.remove(&text::statement_key(&it.text)));
+        let fate = |(number, (block, unit)): (usize, (&Block, &Unit))| {
+            // Other sentences cannot join one that stands in a table or in code.
+            let can_be_joined = |it: &Statement| matches!(it.block.kind, BlockKind::Paragraph | BlockKind::Item(_));
+            match kept.get(&number).or(others.get(&unit.key)) {
+                Some(found) if block.units.len() == 1 || can_be_joined(found) => Fate::Stands(found),
+                None if !withheld.contains(&unit.key) => Fate::New,
+                _ => Fate::Withheld,
+            }
+        };
+        let fates: Vec<Fate> = self.units().enumerate().map(fate).collect();
+        let mut loom =
+            Loom { page: &page, mark: self.mark, vacated, previous: None, waiting: Vec::new(), edits: Vec::new() };
+        let mut fates = fates.into_iter();
+        self.blocks.iter().for_each(|block| loom.take(block, fates.by_ref().take(block.units.len()).collect()));
+        loom.set_waiting(None);
+        text::splice(&page.text, loom.edits)
+    }
 }
 
-fn ends_sentence(markdown: &str) -> bool {
-    markdown::sentences(&format!("{markdown} Next")).len() > 1
+enum Fate<'a> {
+    Stands(&'a Statement<'a>),
+    New,
+    Withheld,
+}
+
+/// A block of which nothing stands in the page, with its Markdown.
+type Fresh<'a> = (&'a Shape, String);
+
+/// Goes through the blocks in order, and finds the place of each that is new.
+struct Loom<'a> {
+    page: &'a Page,
+    mark: &'a str,
+    /// The line at which the first sentence of the old reading was taken out.
+    vacated: Option<usize>,
+    /// The last block of the page in which something of the source stands.
+    previous: Option<&'a markdown::Block>,
+    waiting: Vec<Fresh<'a>>,
+    edits: Vec<(Range<usize>, String)>,
 }
 
 /// Words with no full stop would run into the next sentence.
@@ -75,144 +148,154 @@ fn gap_after(markdown: &str) -> &'static str {
     if ends_sentence(markdown) { " " } else { "\n\n" }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Item,
-    Row,
-    Other,
-}
-
-fn kind_of(block: &markdown::Block) -> Kind {
-    match block.kind {
-        BlockKind::Item(_) => Kind::Item,
-        BlockKind::TableRow => Kind::Row,
-        _ => Kind::Other,
+impl<'a> Loom<'a> {
+    fn insert(&mut self, at: usize, new: &str) {
+        self.edits.push((at..at, text::with_newline(new, self.page.newline())));
     }
-}
 
-/// Blocks as Markdown, each with the line ends that part it from the one before. Gives the kind of the last too.
-fn render(blocks: &[&Block], mut last: Kind, skipped: &impl Fn(&Unit) -> bool) -> (String, Kind) {
-    let (mut markdown, mut indents, mut last_head) = (String::new(), Vec::<usize>::new(), None);
-    for block in blocks {
-        let words = block
-            .units
-            .iter()
-            .filter(|unit| !skipped(unit))
-            .map(|unit| unit.markdown.as_str())
-            .collect::<Vec<_>>()
-            .join(" ");
-        let (kind, opening) = match &block.shape {
-            _ if words.is_empty() => continue,
-            Shape::Item { depth, number } => {
-                // An item whose parent is not here cannot be nested: four spaces would make it code.
-                indents.truncate(if last == Kind::Item { depth.saturating_sub(1) } else { 0 });
-                let opening = " ".repeat(indents.last().copied().unwrap_or(0))
-                    + &number.map_or("- ".to_owned(), |it| format!("{it}. "));
-                indents.push(opening.len());
-                (Kind::Item, opening)
-            }
-            Shape::Row { head } => {
-                let goes_on = last == Kind::Row && last_head.is_none_or(|it| it == head);
-                (last, last_head) = (if goes_on { Kind::Row } else { Kind::Other }, Some(head));
-                (Kind::Row, if goes_on { String::new() } else { head.clone() })
-            }
-            Shape::Quotation => (Kind::Other, "> ".to_owned()),
-            _ => (Kind::Other, String::new()),
-        };
-        markdown.extend([if kind == last && kind != Kind::Other { "\n" } else { "\n\n" }, &opening, &words]);
-        last = kind;
+    fn end_of(&self, span: &Range<usize>) -> usize {
+        self.page.text[..span.end].trim_end().len()
     }
-    (markdown, last)
-}
 
-/// The page with the blocks in it. `owned` are the keys of the drafted claims, and `outgoing` those about to be withdrawn.
-/// An owned sentence that no longer stands was changed or removed by a person, and is not written again.
-pub fn weave(
-    page: &Page,
-    blocks: &[Block],
-    mark: &str,
-    owned: &FxHashSet<String>,
-    outgoing: &FxHashSet<String>,
-) -> String {
-    let statements = page.claimable();
-    let standing: FxHashMap<String, &Statement> =
-        statements.iter().rev().map(|it| (text::statement_key(&it.text), it)).collect();
-    let skipped = |unit: &Unit| owned.contains(&unit.key) || standing.contains_key(&unit.key);
-    let end_of = |span: &Range<usize>| page.text[..span.end].trim_end().len();
-    let (mut edits, mut waiting) = (Vec::<(Range<usize>, String)>::new(), Vec::<&Block>::new());
-    let mut insert = |at: usize, new: String| edits.push((at..at, text::with_newline(&new, page.newline())));
-    let mut previous: Option<&markdown::Block> = None;
-    // What has no neighbour above it goes where the old reading of the source began.
-    let first_outgoing =
-        outgoing.iter().filter_map(|key| standing.get(key)).map(|it| it.block).min_by_key(|it| it.span.start);
-    for block in blocks.iter().map(Some).chain([None]) {
-        // Other sentences cannot join one that stands in a table or in code.
-        let is_alone = block.is_some_and(|block| block.units.len() == 1);
-        let place = |unit: &Unit| {
-            standing
-                .get(&unit.key)
-                .filter(|it| is_alone || matches!(it.block.kind, BlockKind::Paragraph | BlockKind::Item(_)))
+    fn line_of(&self, block: &markdown::Block) -> usize {
+        block.span.start - opening(self.page, block).len()
+    }
+
+    /// The line at which a block starts, or the table that it is a row of.
+    fn top_of(&self, block: &markdown::Block) -> usize {
+        self.line_of(head_of(self.page, block).unwrap_or(block))
+    }
+
+    fn take(&mut self, block: &'a Block, fates: Vec<Fate<'a>>) {
+        let Some(anchor) = fates.iter().find_map(|fate| if let Fate::Stands(it) = fate { Some(*it) } else { None })
+        else {
+            let new = block.units.iter().zip(&fates).filter(|(_, fate)| matches!(fate, Fate::New));
+            let words = new.map(|(unit, _)| unit.markdown.as_str()).collect::<Vec<_>>().join(" ");
+            return self.waiting.extend((!words.is_empty()).then_some((&block.shape, words)));
         };
-        let anchor = block.and_then(|block| block.units.iter().find_map(place));
-        if let Some(block) = block.filter(|_| anchor.is_none()) {
-            waiting.push(block);
-            continue;
-        }
-        let next = [first_outgoing, anchor.map(|it| it.block)].into_iter().flatten().min_by_key(|it| it.span.start);
-        match (previous, next) {
-            (Some(previous), _) => insert(end_of(&previous.span), set_after(&waiting, kind_of(previous), &skipped)),
-            (None, Some(next)) => insert(
-                text::whole_lines(&page.text, next.span.clone()).start,
-                set_before(&waiting, kind_of(next), &skipped),
-            ),
-            (None, None) => {
-                let (new, _) = render(&waiting, Kind::Other, &skipped);
-                return if new.is_empty() {
-                    page.text.clone()
-                } else {
-                    region::insert_blocks(&page.text, region::end_of_prose(page, 0..page.text.len()), &new)
-                };
-            }
-        }
-        waiting.clear();
-        let Some((block, anchor)) = block.zip(anchor) else { break };
+        self.set_waiting(Some(anchor.block));
         let mut behind: Option<&Statement> = None;
-        for unit in &block.units {
-            match (place(unit), behind) {
-                (Some(found), _) => {
-                    if found.block.kind != BlockKind::Code && !page.text[found.span.clone()].contains(mark) {
-                        insert(found.end_of_words(&page.text), mark.to_owned());
+        for (Unit { markdown, .. }, fate) in block.units.iter().zip(fates) {
+            match (fate, behind) {
+                (Fate::Stands(found), _) => {
+                    let (at, mark) = (found.end_of_words(&self.page.text), self.mark);
+                    let is_cited = self.page.text[found.span.clone()].contains(mark)
+                        || self.edits.contains(&(at..at, mark.into()));
+                    if found.block.kind != BlockKind::Code && !is_cited {
+                        self.insert(at, mark);
                     }
                     behind = Some(found);
                 }
-                _ if skipped(unit) => {}
-                (None, Some(behind)) => {
-                    let is_last = end_of(&behind.span) == end_of(&behind.block.span);
-                    let below = if is_last { "" } else { gap_after(&unit.markdown).trim_matches(' ') };
-                    insert(
+                (Fate::Withheld, _) => {}
+                (Fate::New, Some(behind)) => {
+                    let is_last = self.end_of(&behind.span) == self.end_of(&behind.block.span);
+                    let below = if is_last { "" } else { gap_after(markdown).trim_matches(' ') };
+                    self.insert(
                         behind.span.end,
-                        [gap_after(&page.text[behind.span.clone()]), &unit.markdown, below].concat(),
+                        &[gap_after(&self.page.text[behind.span.clone()]), markdown, below].concat(),
                     );
                 }
-                (None, None) => insert(anchor.span.start, format!("{}{}", unit.markdown, gap_after(&unit.markdown))),
+                (Fate::New, None) => self.insert(anchor.span.start, &[markdown, gap_after(markdown)].concat()),
             }
         }
-        previous = Some(anchor.block);
+        self.previous = Some(anchor.block);
     }
-    text::splice(&page.text, edits)
-}
 
-fn set_after(blocks: &[&Block], kind: Kind, skipped: &impl Fn(&Unit) -> bool) -> String {
-    let (new, last) = render(blocks, kind, skipped);
-    // A list or table may go on below, and must not run into a paragraph.
-    if kind != Kind::Other && last != kind { new + "\n" } else { new }
-}
-
-fn set_before(blocks: &[&Block], kind: Kind, skipped: &impl Fn(&Unit) -> bool) -> String {
-    match render(blocks, if kind == Kind::Row { kind } else { Kind::Other }, skipped) {
-        (new, _) if new.is_empty() => new,
-        (new, last) => {
-            new.trim_start_matches('\n').to_owned() + if last == kind && kind != Kind::Other { "\n" } else { "\n\n" }
+    /// The list or table that a block of the page is in.
+    fn run_at(&self, block: &markdown::Block) -> Run {
+        let opening = opening(self.page, block);
+        match head_of(self.page, block) {
+            Some(head) => Run::Table(head_words(&self.page.text[head.span.clone()])),
+            None if matches!(block.kind, BlockKind::Item(_)) && !block.quoted => {
+                let margin = opening.len() - opening.trim_start().len();
+                Run::List(
+                    (1..block.depth).map(|level| margin * level / (block.depth - 1)).chain([opening.len()]).collect(),
+                )
+            }
+            None => Run::None,
         }
     }
+
+    /// Places the blocks that come between `previous` and `next`.
+    fn set_waiting(&mut self, next: Option<&markdown::Block>) {
+        let (mut waiting, page) = (std::mem::take(&mut self.waiting), self.page);
+        let above = self.previous.map_or(Run::None, |it| self.run_at(it));
+        let first_vacant =
+            self.vacated.filter(|at| self.previous.is_none() && next.is_none_or(|next| *at < self.top_of(next)));
+        let at_vacancy = first_vacant
+            .and_then(|at| page.body().blocks_in(at..page.text.len()).first().filter(|it| self.line_of(it) == at));
+        let next = if first_vacant.is_some() { at_vacancy } else { next };
+        // What goes on the list or table above stays with it, and likewise for the one below.
+        let continuing = waiting.iter().take_while(|(shape, _)| above.takes(shape)).count();
+        let below = next.map_or(Run::None, |it| self.run_at(it));
+        let leading = waiting[continuing..].iter().rev().take_while(|(shape, _)| below.takes(shape)).count();
+        let leading = waiting.split_off(waiting.len() - leading);
+        let rest = waiting.split_off(continuing);
+        if let Some(previous) = self.previous {
+            self.insert(self.end_of(&previous.span), &render(&waiting, above));
+        }
+        if !rest.is_empty() {
+            // Nothing else may go into the middle of a table.
+            let table_end = |row: &markdown::Block| {
+                let rows = page.body().blocks_in(row.span.start..page.text.len()).iter();
+                rows.take_while(|it| row.kind == BlockKind::TableRow && it.kind == row.kind)
+                    .last()
+                    .unwrap_or(row)
+                    .span
+                    .clone()
+            };
+            let at = match (self.previous, next) {
+                (Some(previous), _) => text::whole_lines(&page.text, table_end(previous)).end,
+                (None, Some(next)) => self.top_of(next),
+                (None, None) => first_vacant.unwrap_or_else(|| region::end_of_prose(page, 0..page.text.len())),
+            };
+            self.insert(at, &region::padded(&page.text, at, &render(&rest, Run::None)));
+        }
+        if let Some(next) = next.filter(|_| !leading.is_empty()) {
+            let run = if let Run::List(_) = below { Run::None } else { below };
+            self.insert(self.line_of(next), &format!("{}\n", render(&leading, run).trim_start_matches('\n')));
+        }
+    }
+}
+
+/// What the next block can go on, with no blank line between them.
+enum Run {
+    None,
+    /// With the column at which the text of each open item starts.
+    List(Vec<usize>),
+    /// With the words of its head.
+    Table(String),
+}
+
+impl Run {
+    fn takes(&self, shape: &Shape) -> bool {
+        match (self, shape) {
+            (Run::Table(words), Shape::Row { head }) => *words == head_words(head),
+            (run, shape) => matches!((run, shape), (Run::List(_), Shape::Item { .. })),
+        }
+    }
+}
+
+/// Blocks as Markdown, each with the line ends that part it from the one before.
+fn render(blocks: &[Fresh], mut run: Run) -> String {
+    let mut markdown = String::new();
+    for (shape, words) in blocks {
+        let goes_on = run.takes(shape);
+        let opening;
+        (run, opening) = match shape {
+            Shape::Item { depth, number } => {
+                // An item whose parent is not here cannot be nested: four spaces would make it code.
+                let mut indents = if let Run::List(indents) = run { indents } else { Vec::new() };
+                indents.truncate(depth.saturating_sub(1));
+                let opening = format!("{}{} ", " ".repeat(indents.last().copied().unwrap_or(0)), marker(*number));
+                indents.push(opening.len());
+                (Run::List(indents), opening)
+            }
+            Shape::Row { head } => (Run::Table(head_words(head)), if goes_on { String::new() } else { head.clone() }),
+            Shape::Quotation => (Run::None, "> ".to_owned()),
+            _ => (Run::None, String::new()),
+        };
+        markdown.extend([if goes_on { "\n" } else { "\n\n" }, &opening, words]);
+    }
+    markdown
 }

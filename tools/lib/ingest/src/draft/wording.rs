@@ -83,9 +83,12 @@ fn check(concept: &Concept, cited: &Cited) -> Result<Vec<usize>, String> {
     let said = numbers.iter().fold(concept.title.clone(), |said, at| said + " " + &concept.claims[*at].statement);
     let (words, terms) = (markdown::plain_text(&without_citations(&cited.text)), okf_rank::analyse::terms(&said));
     let own = okf_rank::analyse::terms(&words);
-    match signals::invented_number(&words, &said) {
+    match signals::invented_numbers(&words, &said).first() {
         _ if numbers.is_empty() => Err("it cites no claim".into()),
         Some(number) => Err(format!("its claims do not say {number}")),
+        None if signals::has_negation(&words) != signals::has_negation(&said) => {
+            Err("it adds or drops a negation".into())
+        }
         None if own.iter().filter(|term| terms.contains(term)).count() * 2 < own.len().max(1) => {
             Err("most of its words are not in its claims".into())
         }

@@ -12,10 +12,14 @@ use crate::records::{About, Format};
 use crate::source::name_in_words;
 
 /// A heading of only these words names a part of a document, and means something else in the next one.
-const PARTS_OF_DOCUMENTS: &str = "abstract acknowledgements appendix background changelog citations composition conclusion configuration contact contents context \
-    contributing definitions description details discussion dr example faq features further getting goals history idea install installation introduction \
-    layout licence license lifecycle limitations links methods motivation next non notes options overview pages prerequisites purpose questions quick reading \
-    readme references related requirements resources results scope see setup sources start started steps summary terminology tl tools usage wiki works";
+const PARTS_OF_DOCUMENTS: &str = "abstract acknowledgements action agenda appendix attendees background changelog citations composition conclusion configuration contact contents context \
+    contributing decisions definitions description details discussion dr example faq features further getting goals history idea install installation introduction \
+    items layout licence license lifecycle limitations links methods motivation next non notes options overview pages prerequisites purpose questions quick reading \
+    readme references related requirements resources results scope see setup sources start started steps summary terminology tl todo tools \
+    troubleshooting usage wiki works";
+
+/// A section that opens with one of these goes on about the subject of its document.
+const PRONOUNS: [&str; 4] = ["It", "Its", "He", "She"];
 /// Types that no one thing has two of.
 const EXCLUSIVE_TYPES: [&str; 5] = ["Person", "Organization", "Product", "Place", "Event"];
 
@@ -54,7 +58,10 @@ impl Identities {
     pub fn new(root: &Arc<Root>, catalogue: Catalogue) -> Identities {
         let mut by_name = FxHashMap::<String, Vec<usize>>::default();
         for (at, entry) in catalogue.entries.iter().enumerate() {
-            entry.aliases.iter().chain([&entry.title]).for_each(|name| by_name.entry(key(name)).or_default().push(at));
+            // A drafted page that has been given another title still has its first as its file name.
+            let first_title = entry.is_drafted.then(|| paths::name(paths::id(&entry.file)));
+            let names = entry.aliases.iter().chain([&entry.title]).map(String::as_str).chain(first_title);
+            names.for_each(|name| by_name.entry(key(name)).or_default().push(at));
         }
         Identities { root: root.clone(), catalogue, by_name, terms: FxHashMap::default(), fed: FxHashSet::default() }
     }
@@ -73,13 +80,22 @@ impl Identities {
     /// The page for a topic, which is added to the catalogue if it is new.
     pub fn settle(&mut self, topic: &Topic, source: &About, is_named_by_model: bool) -> &Entry {
         let (qualified, own) = (format!("{} ({})", topic.title, short_name(source)), topic.title.clone());
+        let opening = topic.claims.first().and_then(|it| it.statement.split(' ').next()).unwrap_or_default();
+        let leans_on_document = !is_named_by_model
+            && own != source.title
+            && PRONOUNS.contains(&opening)
+            && !topic.claims.iter().any(|it| text::fold(&it.statement).contains(&text::fold(&own)));
+        let is_anothers =
+            self.by_name.get(&key(&own)).is_some_and(|pages| !pages.iter().any(|at| self.is_fed(*at, source)));
         let (folder, concept_type, titles) = match source.format {
             Format::Code => ("modules", "Module", vec![source.title.clone()]),
             Format::Data if !is_named_by_model => ("concepts", "Data", vec![source.title.clone()]),
-            _ if is_part_of_document(&own) && own == source.title => {
-                ("concepts", &*topic.concept_type, vec![short_name(source)])
+            _ if is_part_of_document(&own) || leans_on_document => {
+                let keeps_name = !is_anothers
+                    && (own == source.title || !is_part_of_document(&own))
+                    && !self.by_name.contains_key(&key(&qualified));
+                ("concepts", &*topic.concept_type, vec![if keeps_name { own } else { qualified }])
             }
-            _ if is_part_of_document(&own) => ("concepts", &*topic.concept_type, vec![qualified]),
             _ if is_named_by_model => (
                 "concepts",
                 &*topic.concept_type,
@@ -113,6 +129,12 @@ impl Identities {
         &self.catalogue.entries[at]
     }
 
+    fn is_fed(&self, at: usize, source: &About) -> bool {
+        let known = self.catalogue.references.get(&source.file).and_then(|it| it.resource.clone());
+        self.catalogue.entries[at].cites.contains(&known.unwrap_or_else(|| sidecar::resource_of(&source.file)))
+            || self.fed.contains(&(at, source.file.clone()))
+    }
+
     /// Whether a namesake already draws on this source, and how many terms they share. None for a homonym.
     fn fit(
         &mut self,
@@ -122,14 +144,7 @@ impl Identities {
         terms: &FxHashSet<String>,
         is_named_by_model: bool,
     ) -> Option<(bool, usize)> {
-        let entry = &self.catalogue.entries[at];
-        let resource = self
-            .catalogue
-            .references
-            .get(&source.file)
-            .and_then(|it| it.resource.clone())
-            .unwrap_or_else(|| sidecar::resource_of(&source.file));
-        let is_fed = entry.cites.contains(&resource) || self.fed.contains(&(at, source.file.clone()));
+        let (entry, is_fed) = (&self.catalogue.entries[at], self.is_fed(at, source));
         let known = self.terms.entry(at).or_insert_with(|| {
             self.root.page(&entry.file).read().statements().iter().flat_map(|it| analyse::terms(&it.text)).collect()
         });

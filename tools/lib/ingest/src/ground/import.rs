@@ -42,6 +42,27 @@ fn unnumbered(heading: &str) -> &str {
     heading.split_once(' ').filter(|(first, _)| is_number(first)).map_or(heading, |(_, rest)| rest.trim())
 }
 
+/// A statement on one line, with what it needs from around it: its check box, and the addresses of its links.
+fn standing_alone(page: &Page, span: std::ops::Range<usize>, is_quoted: bool) -> String {
+    let by_reference = page
+        .body()
+        .links_in(span.clone())
+        .iter()
+        .filter(|link| !link.by_name && link.span.end <= span.end && page.text[link.span.clone()].ends_with(']'));
+    let spelled_out = by_reference.map(|link| {
+        let inline = format!("[{}](<{}>)", markdown::escape::inline(&link.text), link.href);
+        (link.span.start - span.start..link.span.end - span.start, inline)
+    });
+    let written = text::splice(&page.text[span.clone()], spelled_out.collect());
+    let boxes = [("[ ] ", "☐ "), ("[x] ", "☑ "), ("[X] ", "☑ ")];
+    let mut line = boxes.iter().find(|it| page.text[..span.start].ends_with(it.0)).map_or("", |it| it.1).to_owned();
+    for part in written.lines().map(|part| if is_quoted { part.trim_start_matches([' ', '>']) } else { part.trim() }) {
+        let is_joined = line.ends_with(text::is_unspaced) && part.starts_with(text::is_unspaced);
+        line.extend([if is_joined { "" } else { " " }, part]);
+    }
+    text::one_line(&line)
+}
+
 fn prose(chunk: &Chunk, markdown: &str) -> Vec<Claim> {
     // The source's own footnotes are prose like any other, and what it hides between `%%` is still its text.
     let page = Page::plain(format!("{}{markdown}", chunk.lead).replace("\n[^", "\n\\[^"));
@@ -61,10 +82,7 @@ fn prose(chunk: &Chunk, markdown: &str) -> Vec<Claim> {
             _ if block.quoted => Shape::Quotation,
             _ => Shape::Paragraph,
         };
-        let unquoted = text[span.clone()]
-            .lines()
-            .map(|line| if block.quoted { line.trim_start_matches([' ', '>']) } else { line });
-        let markdown = (block.kind != BlockKind::Code).then(|| text::one_line(&unquoted.collect::<Vec<_>>().join(" ")));
+        let markdown = (block.kind != BlockKind::Code).then(|| standing_alone(&page, span.clone(), block.quoted));
         let lines = (line(span.start), line(span.end.saturating_sub(1)));
         Claim {
             markdown: markdown.filter(|it| *it != statement.text || it.contains('|')),

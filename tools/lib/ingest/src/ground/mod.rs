@@ -117,5 +117,11 @@ fn print_source(readings: &[Reading], identities: &mut Identities, output: &mut 
         }
         answered.push(Answered { index: chunk.index, concepts: parts });
     }
+    if !answered.is_empty()
+        && answered.iter().all(|it| it.concepts == 0)
+        && readings.iter().any(|it| it.model.is_some())
+    {
+        okf_stream::note(format!("{}: the model's answers gave no claim", readings[0].chunk.path));
+    }
     output.print(&Concept { answered: Some(answered), ..concept(&reference, "Source", &source.title) });
 }

@@ -52,7 +52,8 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
         let evidence =
             format!("{} {}", chunk.heading.as_deref().unwrap_or_default(), lines.get(from - 1..to)?.join(" "));
         if let Some(number) =
-            okf_rank::pairs::signals::invented_number(&claim.statement, &format!("{} {evidence}", chunk.source.title))
+            okf_rank::pairs::signals::invented_numbers(&claim.statement, &format!("{} {evidence}", chunk.source.title))
+                .first()
         {
             dropped(format!("its evidence does not say {number}"));
             return None;

@@ -10,6 +10,33 @@ const MODIFIERS: &str = "pub pub(crate) pub(super) export default async public p
 const KEYWORDS: &str = "fn def defp defmodule class struct enum trait interface type func function fun module object record const impl message service sub";
 const COMMENT_MARKS: [&str; 9] = ["///", "//!", "//", "/**", "/*", "*/", "*", "#", "--"];
 
+const DOCSTRING_MARKS: [&str; 2] = ["\"\"\"", "'''"];
+
+fn docstring_mark(line: &str) -> Option<&'static str> {
+    DOCSTRING_MARKS.into_iter().find(|mark| line.trim_start().starts_with(mark))
+}
+
+/// The signature that starts at the first line, on one line and without its body, and how many lines it takes.
+fn signature(lines: &[&str]) -> (String, usize) {
+    let (mut written, mut depth) = (String::new(), 0usize);
+    for (at, line) in lines.iter().take(20).enumerate() {
+        for c in line.trim().chars() {
+            match c {
+                '{' if depth == 0 => return (written, at + 1),
+                '(' => depth += 1,
+                ')' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            written.push(c);
+        }
+        if depth == 0 {
+            return (written, at + 1);
+        }
+        written.push(' ');
+    }
+    (written, lines.len().min(20))
+}
+
 fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
 }
@@ -23,13 +50,12 @@ fn is_definition(line: &str) -> bool {
     let indent = line.len() - line.trim_start().len();
     let mut words = line.split_whitespace().skip_while(|word| is_among(MODIFIERS, word));
     let (keyword, name) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let is_declared = is_among(KEYWORDS, keyword)
+    let is_declared = is_among(KEYWORDS, keyword.split('<').next().unwrap_or_default())
         && name.starts_with(|c: char| c.is_alphabetic() || "_(".contains(c))
         && (indent == 0 || keyword != "const");
     let is_statement = is_among("if for while switch else return catch do try", keyword.trim_end_matches('('));
-    let may_be_function = (indent == 0 || line.trim_start().starts_with("public "))
-        && keyword.starts_with(char::is_alphabetic)
-        && !is_statement;
+    let is_method = line.trim_start().starts_with("public ") || line.trim_start().starts_with("async ");
+    let may_be_function = (indent == 0 || is_method) && keyword.starts_with(char::is_alphabetic) && !is_statement;
     let is_function = may_be_function && line.contains('(') && !line.contains('=') && line.trim_end().ends_with('{');
     indent <= 4
         && !line.starts_with("\t\t")
@@ -54,20 +80,28 @@ fn is_annotation(line: &str) -> bool {
 pub fn definitions(lines: &[&str]) -> Vec<(usize, usize)> {
     let above =
         |at: usize| lines[..at].iter().rev().take_while(|line| comment(line).is_some() || is_annotation(line)).count();
-    (0..lines.len()).filter(|at| is_definition(lines[*at])).map(|at| (at - above(at), at)).collect()
+    let mut in_docstring = false;
+    let is_code = |at: &usize| {
+        let toggles = DOCSTRING_MARKS.iter().map(|mark| lines[*at].matches(mark).count()).sum::<usize>() % 2 == 1;
+        in_docstring ^= toggles;
+        in_docstring == toggles
+    };
+    (0..lines.len()).filter(is_code).filter(|at| is_definition(lines[*at])).map(|at| (at - above(at), at)).collect()
 }
 
 /// The first paragraph of the comment or docstring that starts at a line, and how many lines that takes.
 fn description(lines: &[&str]) -> (String, usize) {
-    let is_docstring = lines.first().is_some_and(|line| line.trim_start().starts_with("\"\"\""));
+    let mark = lines.first().and_then(|line| docstring_mark(line));
     let mut words = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        match if is_docstring { Some(line.trim().trim_matches('"')) } else { comment(line) } {
+        match mark
+            .map_or_else(|| comment(line), |mark| Some(line.trim().trim_start_matches(mark).trim_end_matches(mark)))
+        {
             Some("") if at == 0 => words.push(""),
             None | Some("") => break,
             Some(said) => words.push(said),
         }
-        if is_docstring && line.matches("\"\"\"").count() > usize::from(at == 0) {
+        if mark.is_some_and(|mark| line.matches(mark).count() > usize::from(at == 0)) {
             break;
         }
     }
@@ -78,7 +112,10 @@ fn description(lines: &[&str]) -> (String, usize) {
 pub fn claims(code: &str, first_line: usize) -> Vec<Claim> {
     let lines: Vec<&str> = code.lines().collect();
     let (definitions, mut claims) = (definitions(&lines), Vec::new());
-    let top = lines.iter().take_while(|line| line.starts_with("#!/") || line.trim().is_empty()).count();
+    let top = lines
+        .iter()
+        .take_while(|line| line.starts_with("#!/") || line.starts_with("# -*-") || line.trim().is_empty())
+        .count();
     let (opening, length) = description(&lines[top..]);
     let is_licence = ["copyright", "license", "licence"].iter().any(|word| opening.to_lowercase().contains(word));
     if first_line == 1
@@ -90,16 +127,18 @@ pub fn claims(code: &str, first_line: usize) -> Vec<Claim> {
         claims.push(Claim { markdown: Some(opening.clone()), ..Claim::new(opening, span, Shape::Paragraph) });
     }
     for (start, at) in definitions {
-        let below = if lines.get(at + 1).is_some_and(|line| line.contains("\"\"\"")) {
-            description(&lines[at + 1..])
-        } else {
-            Default::default()
-        };
+        if lines[start..at].iter().any(|line| matches!(line.trim(), "#[test]" | "#[cfg(test)]")) {
+            continue;
+        }
+        let (signature, length) = signature(&lines[at..]);
+        let has_docstring = lines.get(at + length).is_some_and(|line| docstring_mark(line).is_some());
+        let below = if has_docstring { description(&lines[at + length..]) } else { Default::default() };
         let said = if below.1 > 0 { below.0 } else { description(&lines[start..at]).0 };
         let said = sentences(&said).first().map_or(String::new(), |span| format!(": {}", &said[span.clone()]));
-        let signature = lines[at].trim().split(" {").next().unwrap_or_default().trim_end_matches([':', ';', ' ']);
-        let signature = text::shorten(signature, 200);
-        let (span, shape) = ((first_line + start, first_line + at + below.1), Shape::Item { depth: 1, number: None });
+        let signature = signature.replace("( ", "(").replace(", )", ")");
+        let signature = text::shorten(signature.trim_end_matches([':', ';', ' ']), 200);
+        let (span, shape) =
+            ((first_line + start, first_line + at + length - 1 + below.1), Shape::Item { depth: 1, number: None });
         claims.push(Claim {
             markdown: Some(format!("{}{said}", escape::code(&signature))),
             ..Claim::new(format!("{signature}{said}"), span, shape)

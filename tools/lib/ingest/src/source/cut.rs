@@ -93,7 +93,8 @@ impl Cutter<'_> {
             return self.divide(seam..span.end, heading);
         }
         // Claims are pinned to whole lines, so an edit anywhere in a long line changes the hash of each part of it.
-        let lead = self.lines.get(self.leads[span.start].clone()).unwrap_or_default().concat();
+        let lead =
+            self.definitions_for(&span) + &self.lines.get(self.leads[span.start].clone()).unwrap_or_default().concat();
         let context = files::sha256(format!("{}\0{lead}\0{}", heading.unwrap_or_default(), whole.trim_end()));
         let parts = if span.len() > 1 { vec![whole.as_str()] } else { tokens::split(&whole, self.budget) };
         for (number, part) in parts.into_iter().enumerate() {
@@ -101,6 +102,15 @@ impl Cutter<'_> {
             let (heading, lines) = (heading.map(str::to_owned), (span.start + 1, span.end));
             self.pieces.push(Piece { heading, lines, lead: lead.clone(), text: part.to_owned(), hash });
         }
+    }
+
+    /// The `[label]: address` lines that the links within some lines refer to.
+    fn definitions_for(&self, lines: &Range<usize>) -> String {
+        let (outline, body) = (&self.document.outline, self.document.outline.body());
+        let from = |line: usize| body.links.partition_point(|link| outline.line_of(link.span.start) <= line);
+        let links = &body.links[from(lines.start)..from(lines.end)];
+        let used = body.definitions.iter().filter(|it| links.iter().any(|link| link.destination == it.destination));
+        used.map(|it| format!("{}\n\n", outline.text[it.span.clone()].trim())).collect()
     }
 
     /// Of the best seams that leave a tenth of the bytes on each side, the one whose line hashes lowest.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use htmd::element_handler::{Element, Handlers};
 use okf_bundle::{Page, Root, files, paths, text};
 use okf_stream::limits;
 
@@ -61,6 +62,10 @@ impl Document {
         let bytes = if extension == "pdf" { pdf_text(&path)? } else { read_text_file(&path)? };
         ensure!(!files::holds_private_key(&bytes), Skipped("it holds a private key"));
         let mut text = text::with_newline(files::decode(bytes.clone())?.trim_start_matches('\u{feff}'), "\n");
+        if text.contains('\x1b') {
+            // A saved terminal session. Each line is stripped alone, so that the lines keep their numbers.
+            text = text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect();
+        }
         let is_html = matches!(extension.as_str(), "html" | "htm" | "xhtml");
         let format = match extension.as_str() {
             _ if is_html => Format::Markdown,
@@ -146,7 +151,12 @@ fn html_text(html: &str) -> Result<String> {
             as usize;
     ensure!(depth <= DEEPEST, "past the limit of {DEEPEST} open HTML tags");
     let converter = htmd::HtmlToMarkdown::builder()
-        .skip_tags(vec!["head", "script", "style", "nav", "noscript", "template", "svg"]);
+        .skip_tags(vec!["head", "script", "style", "nav", "noscript", "template", "svg"])
+        .add_handler(vec!["sup", "del", "s", "strike"], |handlers: &dyn Handlers, element: &Element| {
+            // Left as bare text, these would change what is said.
+            let inner = handlers.walk_children_content(&element.node, element.context);
+            Some(if element.tag == "sup" { format!("^{inner}") } else { format!("~~{inner}~~") }.into())
+        });
     let stack = (depth + 100) * STACK_FOR_EACH_TAG;
     Ok(stacker::maybe_grow(stack, stack, || converter.build().convert(html))?.trim().to_owned() + "\n")
 }

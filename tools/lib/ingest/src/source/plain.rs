@@ -7,7 +7,8 @@ use okf_bundle::text;
 pub fn as_markdown(text: &str, with_headings: bool) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let is_blank = |line: &&str| line.trim().is_empty() || is_rule(line);
-    let paragraphs: Vec<&[&str]> = lines.chunk_by(|a, b| is_blank(a) == is_blank(b)).collect();
+    let paragraphs: Vec<&[&str]> =
+        lines.chunk_by(|a, b| is_blank(a) == is_blank(b)).flat_map(split_at_headings).collect();
     let written: Vec<&[&str]> = paragraphs.iter().copied().filter(|it| !is_blank(&it[0])).collect();
     let (mut markdown, mut number) = (String::with_capacity(text.len() + text.len() / 8), 0);
     for paragraph in paragraphs {
@@ -22,11 +23,43 @@ pub fn as_markdown(text: &str, with_headings: bool) -> String {
                 &(escape::heading(if number == 0 { 1 } else { 2 }, paragraph[0].trim_start_matches(['#', ' '])) + "\n");
         }
         let is_listing = is_listing(rest);
-        markdown
-            .extend(rest.iter().map(|line| if is_listing { format!("    {line}\n") } else { prose_line(line) + "\n" }));
+        let bullet = if has_a_line_for_each_point(rest) { "- " } else { "" };
+        markdown.extend(
+            rest.iter().map(|line| if is_listing { format!("    {line}\n") } else { prose_line(line, bullet) + "\n" }),
+        );
         number += 1;
     }
     markdown
+}
+
+fn ends_sentence(line: &str) -> bool {
+    line.trim_end().ends_with(['.', '?', '!', '。'])
+}
+
+/// Text that is not wrapped may have no blank line before a heading.
+fn split_at_headings<'a>(lines: &'a [&'a str]) -> Vec<&'a [&'a str]> {
+    let is_heading = |at: &usize| ends_sentence(lines[at - 1]) && heads(lines[*at], lines[at + 1]);
+    let cuts: Vec<usize> =
+        [0].into_iter().chain((1..lines.len() - 1).filter(is_heading)).chain([lines.len()]).collect();
+    cuts.windows(2).map(|pair| &lines[pair[0]..pair[1]]).collect()
+}
+
+/// Whether a line heads the next: it was not wrapped, though the next one's first word would have fitted.
+fn heads(first: &str, second: &str) -> bool {
+    let is_set_off = second.len() > 2 * first.len()
+        && first.split(' ').count() <= 6
+        && !second.trim_start().starts_with(char::is_lowercase);
+    is_set_off && item(first).is_none() && looks_like_heading(first, false)
+}
+
+/// Whether the lines are notes that would run together: none goes on in lower case, and a short one has no full stop.
+fn has_a_line_for_each_point(lines: &[&str]) -> bool {
+    let starts_anew =
+        |line: &&str| item(line).is_some() || line.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit());
+    let is_open = |pair: &[&str]| {
+        pair[0].len() < 56 && !ends_sentence(pair[0]) && !pair[0].ends_with([',', ':']) && item(pair[1]).is_none()
+    };
+    lines.iter().all(starts_anew) && lines.windows(2).any(is_open)
 }
 
 fn is_rule(line: &str) -> bool {
@@ -44,8 +77,8 @@ fn item(line: &str) -> Option<(String, &str)> {
         .map(|marker| (marker, rest.trim()))
 }
 
-fn prose_line(line: &str) -> String {
-    let (marker, words) = item(line).unwrap_or((String::new(), line.trim()));
+fn prose_line(line: &str, bullet: &str) -> String {
+    let (marker, words) = item(line).unwrap_or((bullet.to_owned(), line.trim()));
     // People who write plain text still put code between backticks.
     let pieces: Vec<&str> = if words.matches('`').count().is_multiple_of(2) && !words.contains("``") {
         words.split('`').collect()
@@ -64,7 +97,7 @@ fn prose_line(line: &str) -> String {
 fn is_listing(lines: &[&str]) -> bool {
     let is_code = |line: &&&str| {
         let (bare, first) = (line.trim(), line.split_whitespace().next().unwrap_or_default());
-        let is_sentence = bare.ends_with(['.', '?', '!', '。']) && bare.split(' ').count() > 5;
+        let is_sentence = ends_sentence(bare) && bare.split(' ').count() > 5;
         let has_signs = first.contains('=')
             || matches!(first, "$" | "fi" | "done" | "}")
             || bare.contains(['├', '└', '│'])
@@ -107,13 +140,7 @@ fn opens_with_heading(paragraphs: &[&[&str]], at: usize) -> bool {
                 && at + 1 < paragraphs.len()
                 && (at == 0 || !(stands_alone(at + 1) && (stands_alone(at + 2) || (at > 1 && stands_alone(at - 1)))))
         }
-        // A line that was not wrapped, though the next one's first word would have fitted.
-        [first, second, ..] => {
-            let is_set_off = second.len() > 2 * first.len()
-                && first.split(' ').count() <= 6
-                && !second.trim_start().starts_with(char::is_lowercase);
-            is_set_off && item(first).is_none() && looks_like_heading(first, false)
-        }
+        [first, second, ..] => heads(first, second),
         [] => false,
     }
 }

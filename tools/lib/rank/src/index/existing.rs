@@ -65,6 +65,11 @@ impl<'a> Existing<'a> {
         matches!(&self.region, Ok(Some((region, true))) if is_blank(0..region.opening.start) && self.page.text[region.inner.end..].trim().lines().count() == 1)
     }
 
+    /// Whether entries that someone else wrote are about to be written anew.
+    pub fn is_taken_over(&self) -> bool {
+        !self.is_marked() && self.ours().is_some() && !self.page.body().blocks.is_empty()
+    }
+
     /// Whether the index is worth keeping in a folder with no concept.
     pub fn has_own_content(&self) -> bool {
         !self.is_only_ours() || self.written_by_hand().iter().any(|entry| entry.group == OTHERS)

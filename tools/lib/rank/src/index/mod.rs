@@ -112,6 +112,12 @@ impl Indexer<'_> {
             plan.delete(&file)?;
             return Ok(plan.into_change(format!("remove the index of {folder}, which has no pages")));
         }
+        if existing.is_taken_over() {
+            okf_stream::note(format!(
+                "{}: taken over; its entries for pages now come from the pages",
+                self.bundle.root.show(&file)
+            ));
+        }
         let entries = self.entries(folder, &existing, &old_shards);
         let remembered = || {
             existing.budget().or_else(|| {

@@ -172,10 +172,27 @@ pub fn conflicts(
         });
         // A near twin is the best candidate there is, even where the titles of the pages pull others ahead of it.
         let mut pairs: Vec<Pair> = candidates.take(k.saturating_add(5)).collect();
+        drop_false_twins(&mut pairs);
         pairs.sort_by_key(|pair| !signals::is_conflict(&pair.signals));
         pairs.iter().take(k).for_each(|pair| records.push(pair));
     });
     Ok(())
+}
+
+/// Statements that only say "it" are each about their own page. So is one that many pages fill in differently.
+fn drop_false_twins(pairs: &mut [Pair]) {
+    const PRONOUNS: [&str; 7] = ["It", "Its", "They", "Their", "He", "She", "This"];
+    const TEMPLATE: usize = 3;
+    let twins = pairs.iter().filter(|pair| signals::is_conflict(&pair.signals));
+    let fillings: rustc_hash::FxHashSet<String> =
+        twins.map(|pair| text::statement_key(&pair.other.statement)).collect();
+    for Pair { this, other, signals, .. } in pairs {
+        let has_pronoun = this.statement.split(' ').next().is_some_and(|word| PRONOUNS.contains(&word));
+        let titles = [&this.title, &other.title].map(|title| analyse::terms(title));
+        if fillings.len() >= TEMPLATE || (has_pronoun && titles[0] != titles[1]) {
+            signals::set_apart(signals);
+        }
+    }
 }
 
 fn blended(ranked: &[(usize, f32)], cosines: &[f32], own: std::ops::Range<usize>) -> Vec<(usize, f32)> {

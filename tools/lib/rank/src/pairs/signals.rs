@@ -41,7 +41,7 @@ struct Reading {
     words: Vec<String>,
     /// Each number or date, with whether it is a date.
     values: Vec<(String, bool)>,
-    is_negated: bool,
+    negations: usize,
 }
 
 fn read(statement: &str) -> Reading {
@@ -51,23 +51,29 @@ fn read(statement: &str) -> Reading {
     let spaced: String =
         spelled_out.chars().flat_map(|c| if text::is_unspaced(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
     let mut follows_value = false;
-    for word in spaced
-        .split_whitespace()
-        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
-        .filter(|word| !word.is_empty())
-    {
+    for written in spaced.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)) {
+        let word = written.trim_matches(|c: char| !c.is_alphanumeric());
         let lower = text::fold(word);
-        let named = NUMBERS
-            .iter()
-            .position(|it| *it == lower)
-            .or_else(|| TENS.iter().position(|it| *it == lower).map(|at| 30 + 10 * at));
+        let named = number_in_words(&lower);
+        let lower = lower
+            .strip_prefix(['v', 'q'])
+            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+            .unwrap_or(&lower)
+            .to_owned();
         let is_date = text::is_month(word) && (word != "May" || !reading.words.is_empty())
             || WEEKDAYS.contains(&lower.trim_end_matches('s'));
         let is_value = is_date || named.is_some() || lower.starts_with(|c: char| c.is_ascii_digit());
         if is_value {
-            let value = named.map_or_else(|| canonical(&lower, is_date), |number| number.to_string());
+            let sign = if written.starts_with(['-', '−']) { "-" } else { "" };
+            let value =
+                named.map_or_else(|| sign.to_owned() + &canonical(&lower, is_date), |number| number.to_string());
             let is_year = value.len() == 4 && matches!(value.parse::<u16>(), Ok(1500..=2200));
             let is_date = is_date || is_year || value.matches(['-', '/']).count() == 2;
+            let value = value.parse::<jiff::civil::Date>().map_or(value, |date| {
+                let mut parts = ["%-d", "%Y", "%b"].map(|part| date.strftime(part).to_string().to_lowercase());
+                parts.sort_unstable();
+                parts.join(" ")
+            });
             match reading.values.last_mut().filter(|last| follows_value && (last.1 || is_date)) {
                 // `3 March 2026` is one date, and the same as `March 3, 2026`.
                 Some(last) => {
@@ -78,7 +84,7 @@ fn read(statement: &str) -> Reading {
                 None => reading.values.push((value, is_date)),
             }
         } else if NEGATIONS.contains(&lower.as_str()) || lower.starts_with(UNSPACED_NEGATIONS) {
-            reading.is_negated ^= true;
+            reading.negations += 1;
             reading.words.extend(
                 [("cannot", "can"), ("without", "with")].iter().filter(|it| it.0 == lower).map(|it| it.1.to_owned()),
             );
@@ -88,6 +94,21 @@ fn read(statement: &str) -> Reading {
         follows_value = is_value;
     }
     reading
+}
+
+fn number_in_words(word: &str) -> Option<usize> {
+    let part = |part: &str| {
+        NUMBERS
+            .iter()
+            .position(|it| *it == part)
+            .or_else(|| TENS.iter().position(|it| *it == part).map(|at| 30 + 10 * at))
+    };
+    word.split('-').map(part).sum()
+}
+
+/// Whether anything in a text is negated.
+pub fn has_negation(text: &str) -> bool {
+    read(text).negations > 0
 }
 
 /// One spelling for `1,000.50` and `1000.5`, and for `Mar` and `March`.
@@ -114,7 +135,7 @@ pub fn of(a: &str, b: &str) -> Vec<String> {
     let differing: Vec<_> = a.values.iter().zip(&b.values).filter(|(a, b)| a.0 != b.0).collect();
     let (in_date, in_number) =
         (differing.iter().any(|(a, b)| a.1 && b.1), differing.iter().any(|(a, b)| !(a.1 && b.1)));
-    let in_negation = a.is_negated != b.is_negated;
+    let in_negation = a.negations % 2 != b.negations % 2;
     // Two figures that both differ are about two things, such as the revenue of two years.
     let is_one_difference = a.values.len() == b.values.len() && differing.len() + usize::from(in_negation) == 1;
     let only_in = |a: &Reading, b: &Reading| a.words.iter().filter(|word| !b.words.contains(word)).count();
@@ -127,24 +148,35 @@ pub fn of(a: &str, b: &str) -> Vec<String> {
     signals.iter().filter(|(_, holds)| *holds).map(|(name, _)| (*name).to_owned()).collect()
 }
 
+/// Takes back that a pair is near-identical, where its statements turn out to be about different things.
+pub fn set_apart(signals: &mut Vec<String>) {
+    signals.retain(|signal| signal != NEAR_IDENTICAL);
+}
+
 /// Whether the signals alone are reason to raise a flag.
 pub fn is_conflict(signals: &[String]) -> bool {
     signals.iter().any(|signal| signal == NEAR_IDENTICAL)
 }
 
-/// A number that a statement gives in digits and that its evidence does not have, in digits or in words.
-pub fn invented_number(statement: &str, evidence: &str) -> Option<String> {
+/// The numbers in a statement that its evidence does not have, in digits or in words. A "one" is seldom a figure.
+pub fn invented_numbers(statement: &str, evidence: &str) -> Vec<String> {
     let in_digits = |text: &str| -> Vec<String> {
         let runs =
             text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').map(|run| run.trim_matches(['.', ',']));
         runs.filter(|run| !run.is_empty()).map(|run| canonical(run, false).trim_start_matches('0').to_owned()).collect()
     };
-    let mut known = in_digits(evidence);
-    known.extend(read(evidence).values.iter().flat_map(|(value, _)| in_digits(value)));
-    in_digits(statement)
-        .into_iter()
-        .find(|number| !known.contains(number))
+    let all = |text: &str, least_in_words: usize| {
+        let words = text.split(|c: char| !c.is_alphabetic() && c != '-').flat_map(|word| {
+            number_in_words(&word.to_lowercase()).or_else(|| number_in_words(&word.split('-').next()?.to_lowercase()))
+        });
+        [in_digits(text), words.filter(|it| *it >= least_in_words).flat_map(|it| in_digits(&it.to_string())).collect()]
+            .concat()
+    };
+    let known = all(evidence, 0);
+    let invented = all(statement, 2).into_iter().filter(|number| !known.contains(number));
+    invented
         .map(|number| if number.starts_with(|c: char| c.is_ascii_digit()) { number } else { format!("0{number}") })
+        .collect()
 }
 
 #[cfg(test)]
@@ -156,6 +188,9 @@ mod tests {
         for (a, b, signal) in [
             ("Refunds are paid within 30 days.", "Refunds are paid within fourteen days.", "number"),
             ("The shop opened on 3 March 2021.", "The shop opened on April 9, 2021.", "date"),
+            ("Keep the dough at -18 degrees.", "Keep the dough at 18 degrees.", "number"),
+            ("The client needs v2.3.", "The client needs v2.4.", "number"),
+            ("Staff get twenty-five days off.", "Staff get thirty days off.", "number"),
             ("Gift cards expire.", "Gift cards don't expire.", "negation"),
             ("Staff can work remotely.", "Staff cannot work remotely.", "negation"),
             ("退款在30天内处理。", "退款在14天内处理。", "number"),
@@ -171,6 +206,7 @@ mod tests {
             ("Standard delivery takes 5 days.", "Express delivery takes 2 days."),
             ("The limit is $1,000.00 a day.", "The limit is $1000 a day."),
             ("It opened on 3 March 2021 in Leeds.", "It opened on Mar 3, 2021 in Leeds."),
+            ("The shop opens on 2026-03-03.", "The shop opens on 3 March 2026."),
             ("Retries stop after five attempts.", "Retries stop after 5 attempts."),
         ] {
             assert!(!is_conflict(&of(a, b)), "{a}");

@@ -87,6 +87,12 @@ impl Attester {
         if let Some(error) = run.error() {
             return Err(Objection::refused("run-failed", error));
         }
+        if run.text("verdict").is_some_and(|earlier| earlier == "refused") {
+            return Err(Objection::refused(
+                "run-failed",
+                format!("refused earlier: {}", run.text("reason").unwrap_or_default()),
+            ));
+        }
         let contract = self
             .contracts
             .get(at.root.path(&at.file), || Contract::load(at).map_err(|error| format!("{}: {error:#}", at.path())));
@@ -259,7 +265,7 @@ impl Attester {
             (_, None) if page.front.get("generated").is_some_and(|it| it.get("at").is_some()) => {
                 Err("its `generated.at` cannot be read".to_owned())
             }
-            _ => Ok(((), true)),
+            (_, updated) => Ok(((), updated.is_some())),
         };
         lapse.and(verdict.record(Check::Trust, trust.map_err(|reason| Objection::refused("untrusted", reason))))
     }

@@ -25,14 +25,20 @@ pub fn executed_sql(receipt: &Node) -> Result<&str, Objection> {
 /// What the receipt says went wrong.
 pub fn failure(receipt: &Node) -> Option<String> {
     let is_set = |node: &&Node| {
-        !node.items().is_empty() && node.flag() != Some(false) && !matches!(node, Node::Text(text) if text.is_empty())
+        !node.items().is_empty()
+            && **node != Node::Map(Vec::new())
+            && node.flag() != Some(false)
+            && !matches!(node, Node::Text(text) if text.is_empty())
     };
-    let error = ["error", "errors", "errorResult"].iter().find_map(|key| receipt.get(key).filter(is_set));
+    let error = ["error", "errors", "errorResult", "error_message", "failed"]
+        .iter()
+        .find_map(|key| receipt.get(key).filter(is_set));
     let status = ["status", "state"]
         .iter()
         .find_map(|key| receipt.text_of(key).filter(|it| !SUCCESSES.contains(&it.to_lowercase().as_str())));
-    let says_no = ["ok", "success"].iter().any(|key| receipt.get(key).and_then(Node::flag) == Some(false))
-        || receipt.text_of("exit_code").is_some_and(|code| code != "0");
+    let says_no =
+        ["ok", "success", "jobComplete"].iter().any(|key| receipt.get(key).and_then(Node::flag) == Some(false))
+            || receipt.text_of("exit_code").is_some_and(|code| code != "0");
     let within = receipt.get("status").filter(|status| !status.entries().is_empty()).and_then(failure);
     error
         .map(crate::figure::show)

@@ -108,10 +108,11 @@ impl Verdict {
         let gaps = [
             (Check::Parameters, "the receipt does not say what was bound"),
             (Check::Result, "no figure was given to check"),
+            (Check::Trust, "the definition has no date to compare its review with"),
         ];
         let gaps: Vec<String> = gaps
             .iter()
-            .filter(|(check, _)| self.checks[check] == Mark::Unchecked)
+            .filter(|(check, _)| self.checks.get(check) == Some(&Mark::Unchecked))
             .map(|(_, gap)| (*gap).to_owned())
             .collect();
         match objection

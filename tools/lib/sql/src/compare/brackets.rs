@@ -3,7 +3,7 @@
 //! Engines rank their operators differently, so only the order that all of them share is used.
 
 use super::{Role, Unit};
-use crate::dialect::is_reserved;
+use crate::dialect::{Dialect, is_reserved};
 use crate::lex::Kind;
 
 /// How tightly an operator binds, or an expression holds together.
@@ -55,8 +55,11 @@ const CLOSES_CLAUSE: [&str; 27] = [
 const NO_EXPRESSION: [&str; 12] =
     [",", "SELECT", "WITH", "VALUES", "TABLE", "FROM", "JOIN", "UNION", "EXCEPT", "INTERSECT", "AS", "ORDER"];
 
+const ABOVE_AND: [&str; 12] =
+    ["INTERVAL", "ANY", "ALL", "COLLATE", "DISTINCT", "FROM", "OVER", "->>", "&", "|", "~", "=="];
+
 /// Inner brackets go first, so that the outer ones are judged on what is then left inside them.
-pub fn drop_redundant(units: Vec<Unit>) -> Vec<Unit> {
+pub fn drop_redundant(units: Vec<Unit>, dialect: Dialect) -> Vec<Unit> {
     let mut kept: Vec<(Unit, Option<Level>)> = Vec::with_capacity(units.len());
     let (levels, mut open) = (operator_levels(&units), Vec::new());
     for (at, unit) in units.iter().enumerate() {
@@ -64,7 +67,7 @@ pub fn drop_redundant(units: Vec<Unit>) -> Vec<Unit> {
             open.push(kept.len());
         } else if unit.token.is(")")
             && let Some(start) = open.pop()
-            && is_redundant(&kept, start, units.get(at + 1).map(|next| (next, levels[at + 1])))
+            && is_redundant(&kept, start, units.get(at + 1).map(|next| (next, levels[at + 1])), dialect)
         {
             kept.remove(start);
             continue;
@@ -111,7 +114,12 @@ fn operator_levels(units: &[Unit]) -> Vec<Option<Level>> {
     units.iter().enumerate().map(level).collect()
 }
 
-fn is_redundant(kept: &[(Unit, Option<Level>)], start: usize, next: Option<(&Unit, Option<Level>)>) -> bool {
+fn is_redundant(
+    kept: &[(Unit, Option<Level>)],
+    start: usize,
+    next: Option<(&Unit, Option<Level>)>,
+    dialect: Dialect,
+) -> bool {
     let Some((before, before_level)) = start.checked_sub(1).map(|at| &kept[at]) else { return false };
     let follows_is = start >= 2 && kept[start - 2].0.token.is_any(&["IS", "DISTINCT"]);
     let left = match before_level {
@@ -121,7 +129,7 @@ fn is_redundant(kept: &[(Unit, Option<Level>)], start: usize, next: Option<(&Uni
         None => return false,
     };
     let inner = &kept[start + 1..];
-    let Some(content) = content_level(inner) else { return false };
+    let Some(content) = content_level(inner, dialect) else { return false };
     if inner.iter().all(|(unit, _)| matches!(unit.token.kind, Kind::Number | Kind::Placeholder | Kind::Symbol))
         && inner[0].0.in_ordering
     {
@@ -143,7 +151,7 @@ fn is_redundant(kept: &[(Unit, Option<Level>)], start: usize, next: Option<(&Uni
 }
 
 /// The loosest operator outside any inner brackets. None if it is no expression.
-fn content_level(inner: &[(Unit, Option<Level>)]) -> Option<Level> {
+fn content_level(inner: &[(Unit, Option<Level>)], dialect: Dialect) -> Option<Level> {
     let (mut loosest, mut depth, mut after_operand) = (Level::Atom, 0usize, false);
     let mut before: Option<&Unit> = None;
     for (unit, level) in inner {
@@ -160,9 +168,13 @@ fn content_level(inner: &[(Unit, Option<Level>)]) -> Option<Level> {
         let is_operand =
             opens || token.ends_operand() || token.is_any(&["CAST", "EXISTS", "CURRENT_DATE", "CURRENT_TIMESTAMP"]);
         let here = match level {
-            _ if token.is_any(&NO_EXPRESSION) => return None,
+            _ if token.is_any(&NO_EXPRESSION)
+                && !(token.is("FROM") && before.is_some_and(|it| it.token.is("DISTINCT"))) =>
+            {
+                return None;
+            }
             Some(level) => *level,
-            None if token.is(".") || is_call || is_typed_text => Level::Atom,
+            None if token.is_any(&[".", "::"]) || is_call || is_typed_text => Level::Atom,
             // Two operands in a row have an operator between them that we do not know, such as DIV.
             None if is_operand
                 && !after_operand
@@ -170,6 +182,9 @@ fn content_level(inner: &[(Unit, Option<Level>)]) -> Option<Level> {
             {
                 Level::Atom
             }
+            // However engines rank these among themselves, all rank them above AND.
+            None if is_operand || token.is_any(&ABOVE_AND) => Level::Not,
+            None if token.is("||") && !matches!(dialect, Dialect::MySql | Dialect::Unknown) => Level::Not,
             None => Level::Clause,
         };
         if here < loosest {

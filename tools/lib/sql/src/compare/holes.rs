@@ -9,7 +9,7 @@ use crate::dialect::Dialect;
 use crate::lex::{Kind, Token};
 use crate::value::{self, Value};
 
-/// The declared parameter that a placeholder names. `position` counts the bare `?`s before it.
+/// The declared parameter that a placeholder names. `position` is that of a bare `?`, from 0.
 pub fn parameter_of(placeholder: &str, position: usize, parameters: &[Parameter]) -> Option<usize> {
     let name = placeholder.strip_prefix(['@', ':', '$', '?', HOLE_START])?.trim_end_matches(HOLE_END);
     let index = if name.is_empty() {
@@ -28,7 +28,8 @@ pub fn find(tokens: &[Token], parameters: &[Parameter]) -> Vec<Option<usize>> {
     let hole = |token: &Token| {
         let parameter =
             (token.kind == Kind::Placeholder).then(|| parameter_of(&token.text, position, parameters)).flatten();
-        position += usize::from(token.kind == Kind::Placeholder && token.text == "?");
+        // As in SQLite, a bare `?` comes after the highest parameter so far.
+        position = parameter.map_or(position, |it| position.max(it + 1));
         parameter
     };
     tokens.iter().map(hole).collect()
@@ -135,7 +136,10 @@ pub fn literal(
                         || dialect == Dialect::Sqlite))
         }
         Value::Text(spelled) => is_plain_text(spelled),
-        Value::Time(kind, spelled) => (is_typed(kind) && text.as_deref() == Some(spelled)) || is_plain_text(spelled),
+        Value::Time(kind, spelled) => {
+            (is_typed(literal_type(kind, spelled, dialect)) && text.as_deref() == Some(spelled))
+                || is_plain_text(spelled)
+        }
     };
     let length = usize::from(is_wrapped) * 2 + usize::from(prefix.is_some()) + 1;
     match value {
@@ -149,17 +153,47 @@ pub fn literal(
             Err(" (the sign would apply after the next operator)")
         }
         Value::Boolean(_)
-            if token.kind == Kind::Word && (follows(&["IS"]) || at > 1 && ours[at - 2].token.is("IS")) =>
+            if token.kind == Kind::Word
+                && ours[..at]
+                    .iter()
+                    .rev()
+                    .find(|it| !it.token.is_any(&["(", "NOT", "DISTINCT", "FROM"]))
+                    .is_some_and(|it| it.token.is("IS"))
+                && (dialect == Dialect::Sqlite || !follows(&["FROM"])) =>
         {
             Err(" (IS TRUE is another operator)")
         }
-        Value::Decimal(_) if is_whole && !is_only_compared => Err(" (a whole number would be divided as one)"),
+        _ if token.kind == Kind::Text && after.is_some_and(|it| it.kind == Kind::Text) => {
+            Err(" (two strings in a row would be joined)")
+        }
+        Value::Time("DATETIME" | "TIMESTAMP", _)
+            if prefix.is_none() && cuts_strings_to_dates(dialect) && !precedes(&["::", "AS"]) =>
+        {
+            Err(" (beside a date, a string would lose its time)")
+        }
+        // dbt pastes its values in, so there the literal is what was sanctioned.
+        Value::Decimal(_) if is_whole && !is_only_compared && !ours[at].token.text.starts_with(HOLE_START) => {
+            Err(" (a whole number would be divided as one)")
+        }
         Value::Time(..)
             if prefix.is_none() && dialect != Dialect::Sqlite && !is_only_compared && !precedes(&["::", "AS"]) =>
         {
             Err(" (here a string is not a date)")
         }
         _ => Ok(length),
+    }
+}
+
+fn cuts_strings_to_dates(dialect: Dialect) -> bool {
+    !matches!(dialect, Dialect::Sqlite | Dialect::BigQuery | Dialect::MySql)
+}
+
+/// The keyword of a literal that keeps all of a date or time. In most engines a `TIMESTAMP` drops the zone.
+fn literal_type(kind: &'static str, spelled: &str, dialect: Dialect) -> &'static str {
+    match spelled.get(10..) {
+        _ if kind == "DATE" || !cuts_strings_to_dates(dialect) => kind,
+        Some(time) if time.contains(['Z', 'z', '+', '-']) => "TIMESTAMPTZ",
+        _ => "TIMESTAMP",
     }
 }
 

@@ -85,7 +85,7 @@ impl Comparison<'_> {
             is_join && roles.is_some() && (is_inner || (tokens[at].is("OUTER") && is_side))
         };
         let units = (0..tokens.len()).filter(|at| !is_optional(*at)).map(unit).collect();
-        if roles.is_some() { brackets::drop_redundant(units) } else { units }
+        if roles.is_some() { brackets::drop_redundant(units, self.dialect) } else { units }
     }
 
     fn align(&self, ours: &[Unit], theirs: &[Unit]) -> Result<Vec<usize>, String> {

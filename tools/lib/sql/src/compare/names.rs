@@ -7,8 +7,20 @@ use crate::dialect::{Dialect, is_reserved};
 use crate::lex::{Kind, Token};
 
 /// With one of these in a query, the names of columns can end up in its data.
-const SHOWS_NAMES: [&str; 8] =
-    ["TO_JSON", "TO_JSON_STRING", "ROW_TO_JSON", "JSON_GROUP_OBJECT", "UNPIVOT", "STRUCT_PACK", "COLUMNS", "JSON"];
+const SHOWS_NAMES: [&str; 10] = [
+    "{",
+    "ALIAS",
+    "TO_JSON",
+    "TO_JSON_STRING",
+    "ROW_TO_JSON",
+    "JSON_GROUP_OBJECT",
+    "UNPIVOT",
+    "STRUCT_PACK",
+    "COLUMNS",
+    "JSON",
+];
+const FILE_ENDINGS: [&str; 9] = ["csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx", "db", "duckdb"];
+
 /// BigQuery's own functions with a dot in their names.
 const NAMESPACES: [&str; 5] = ["SAFE", "NET", "ML", "HLL_COUNT", "KEYS"];
 /// MySQL takes these for its own functions only if the bracket follows at once.
@@ -76,14 +88,17 @@ pub fn is_risky_alias(word: &str) -> bool {
 /// For each token, whether it is a word whose case matters.
 pub fn exact_words(tokens: &[Token], roles: Option<&[Role]>, dialect: Dialect) -> Vec<bool> {
     use Dialect::*;
-    let shows_names = matches!(dialect, BigQuery | DuckDb | Unknown)
-        && tokens.iter().any(|token| token.kind == Kind::Word && token.is_any(&SHOWS_NAMES));
-    let (mut in_path, mut in_table) = (false, false);
+    let shows_names =
+        matches!(dialect, BigQuery | DuckDb | Unknown) && tokens.iter().any(|token| token.is_any(&SHOWS_NAMES));
+    let (mut in_path, mut in_stage, mut in_table) = (false, false, false);
     let is_exact = |(at, token): (usize, &Token)| {
         let (before, after) = (at.checked_sub(1).map(|it| &tokens[it]), tokens.get(at + 1));
         let follows = |texts: &[&str]| before.is_some_and(|it| it.is_any(texts));
         let role = roles.map_or(Role::Other, |roles| roles[at]);
-        in_path = follows(&[":"])
+        // The path of a stage, `@stage/a/b`, runs to the next space.
+        in_stage = token.text.starts_with('@') || (in_stage && !token.spaced);
+        in_path = in_stage
+            || follows(&[":"])
             || (in_path && (follows(&[".", "["]) || token.is_any(&[".", "[", "]"])))
             || (follows(&["]", ")"]) && token.is("."));
         in_table = role == Role::Table
@@ -114,8 +129,7 @@ pub fn exact_words(tokens: &[Token], roles: Option<&[Role]>, dialect: Dialect) -
             // DuckDB reads `FROM sales.csv` as a file.
             (DuckDb, Role::Table) => {
                 token.text.contains(['.', '/'])
-                    || (1..=4)
-                        .any(|ahead| tokens.get(at + ahead).is_some_and(|it| it.is_any(&["csv", "parquet", "json"])))
+                    || (1..=4).any(|ahead| tokens.get(at + ahead).is_some_and(|it| it.is_any(&FILE_ENDINGS)))
             }
             (DuckDb, _) => {
                 (follows(&["."]) && role != Role::Column && !is_call)
