@@ -88,7 +88,7 @@ impl Bundle {
         page: &'a Page,
     ) -> impl Iterator<Item = (std::borrow::Cow<'a, Link>, Target)> {
         let fields = field_links(page).into_iter().map(std::borrow::Cow::Owned);
-        let all = fields.chain(page.body().links.iter().map(std::borrow::Cow::Borrowed));
+        let all = fields.chain(page.links().iter().map(std::borrow::Cow::Borrowed));
         all.filter_map(move |link| self.resolve(file, &link).map(|target| (link, target)))
     }
 

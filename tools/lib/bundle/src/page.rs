@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use okf_stream::{Record, limits, trouble};
 use serde::{Deserialize, Serialize};
 
-use crate::markdown::Body;
+use crate::markdown::{Body, Link, skim};
 use crate::yaml::{self, Node};
 use crate::{Root, files, paths};
 
@@ -82,6 +82,7 @@ pub struct Page {
     pub body_start: usize,
     pub error: Option<PageError>,
     body: OnceLock<Body>,
+    skimmed_links: OnceLock<Option<Vec<Link>>>,
     line_ends: OnceLock<Vec<usize>>,
 }
 
@@ -99,8 +100,8 @@ impl Page {
     /// A text that is all body.
     pub fn plain(text: String) -> Page {
         let body_start = text.len() - text.trim_start_matches('\u{feff}').len();
-        let (body, line_ends) = (OnceLock::new(), OnceLock::new());
-        Page { text, front: Node::Null, front_span: None, body_start, error: None, body, line_ends }
+        let (body, skimmed_links, line_ends) = Default::default();
+        Page { text, front: Node::Null, front_span: None, body_start, error: None, body, skimmed_links, line_ends }
     }
 
     /// Splits a text, and reads its frontmatter.
@@ -152,6 +153,12 @@ impl Page {
     /// The structure of the body, parsed on first use.
     pub fn body(&self) -> &Body {
         self.body.get_or_init(|| Body::scan(&self.text, self.body_start))
+    }
+
+    /// The links of the body. Most pages need not be parsed for that.
+    pub fn links(&self) -> &[Link] {
+        let skim = || self.body.get().is_none().then(|| skim::links(&self.text, self.body_start)).flatten();
+        self.skimmed_links.get_or_init(skim).as_ref().unwrap_or_else(|| &self.body().links)
     }
 
     /// The line, from 1, that holds the byte at `offset`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{Block, BlockKind, Body, Footnote, Heading, Link, Spans, Syntax};
+use super::{Block, BlockKind, Body, Footnote, Heading, Link, Spans};
 
 const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES).union(Options::ENABLE_TASKLISTS);
 
@@ -44,7 +44,7 @@ pub(super) fn scan(text: &str, start: usize) -> Body {
         scanner.take(event, shift(&span), definition);
     }
     for (label, it) in events.reference_definitions().iter() {
-        let link = new_link(shift(&it.span), defined_at(shift(&it.span)), it.dest.to_string());
+        let link = Link::standard(shift(&it.span), defined_at(shift(&it.span)), it.dest.to_string());
         scanner.body.definitions.push(Link { text: label.to_owned(), ..link });
     }
     scanner.body.definitions.sort_by_key(|link| link.span.start);
@@ -54,10 +54,6 @@ pub(super) fn scan(text: &str, start: usize) -> Body {
     scanner.body
 }
 
-fn new_link(span: Range<usize>, destination: Range<usize>, href: String) -> Link {
-    Link { span, destination, href, text: String::new(), syntax: Syntax::Markdown, by_name: false }
-}
-
 impl Scanner<'_> {
     fn take(&mut self, event: Event, span: Range<usize>, definition: Option<Range<usize>>) {
         match event {
@@ -65,7 +61,7 @@ impl Scanner<'_> {
                 self.inline(span.clone(), "");
                 let href =
                     if link_type == LinkType::Email { format!("mailto:{dest_url}") } else { dest_url.into_string() };
-                self.links.push((new_link(span.clone(), definition.unwrap_or(0..0), href), span.start));
+                self.links.push((Link::standard(span.clone(), definition.unwrap_or(0..0), href), span.start));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => self.close_link(),
             Event::Start(Tag::Emphasis | Tag::Strong)
@@ -219,7 +215,7 @@ fn scan_attributes(text: &str, tag: Range<usize>, body: &mut Body) {
         let value = text[start..at].to_owned();
         match name.to_ascii_lowercase().as_str() {
             "id" | "name" => body.html_ids.push(value),
-            "href" | "src" => body.links.push(new_link(tag.clone(), start..at, value)),
+            "href" | "src" => body.links.push(Link::standard(tag.clone(), start..at, value)),
             _ => {}
         }
     }

@@ -9,7 +9,8 @@ use super::{Body, Link, Marker, Spans, Syntax};
 /// No mark is longer, which keeps a line full of unclosed brackets linear.
 const LONGEST: usize = 2000;
 
-pub(super) fn scan(text: &str, start: usize, body: &mut Body) {
+/// Hides the `%%` comments, and adds the wiki links.
+pub(super) fn scan_links(text: &str, start: usize, body: &mut Body) {
     let bytes = text.as_bytes();
     let find = |needle: &'static str| memmem::find_iter(&bytes[start..], needle).map(move |at| at + start);
     let hide = |body: &mut Body| body.hidden = Spans::new([&body.hidden.0[..], &body.comments.0[..]].concat());
@@ -33,6 +34,10 @@ pub(super) fn scan(text: &str, start: usize, body: &mut Body) {
         body.links.extend(wiki);
         body.links.sort_by_key(|link| link.span.start);
     }
+}
+
+pub(super) fn scan_markers(text: &str, start: usize, body: &mut Body) {
+    let bytes = text.as_bytes();
     for at in memchr::memchr_iter(b'^', &bytes[start..]).map(|at| at + start) {
         let is_footnote = at > start && bytes[at - 1] == b'[';
         let from = at - usize::from(is_footnote);
@@ -44,8 +49,12 @@ pub(super) fn scan(text: &str, start: usize, body: &mut Body) {
     }
 }
 
+pub(super) fn is_unescaped(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0
+}
+
 fn is_live(bytes: &[u8], at: usize, hidden: &Spans) -> bool {
-    bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 && !hidden.contains(at)
+    is_unescaped(bytes, at) && !hidden.contains(at)
 }
 
 /// The text from `start` to a closing bracket on the same line, with no opening one before it.

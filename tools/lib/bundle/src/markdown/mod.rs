@@ -3,6 +3,7 @@
 mod blocks;
 pub mod escape;
 mod marks;
+pub(crate) mod skim;
 mod statements;
 pub mod wrapping;
 
@@ -34,6 +35,13 @@ pub struct Link {
     pub syntax: Syntax,
     /// Whether it names a page, as `[[…]]` does, and not a path.
     pub by_name: bool,
+}
+
+impl Link {
+    /// A Markdown or HTML link, with no text yet.
+    fn standard(span: Range<usize>, destination: Range<usize>, href: String) -> Link {
+        Link { span, destination, href, text: String::new(), syntax: Syntax::Markdown, by_name: false }
+    }
 }
 
 /// A heading, as plain text.
@@ -104,7 +112,8 @@ impl Body {
     /// Scans `text` from `start` on.
     pub fn scan(text: &str, start: usize) -> Body {
         let mut body = blocks::scan(text, start);
-        marks::scan(text, start, &mut body);
+        marks::scan_links(text, start, &mut body);
+        marks::scan_markers(text, start, &mut body);
         body
     }
 

@@ -29,6 +29,10 @@ pub(super) fn concept(lint: &Lint, page: &Page, findings: &mut Findings) {
 }
 
 fn footnotes(page: &Page, findings: &mut Findings) {
+    // This spares most pages a full parse.
+    if memchr::memmem::find(page.body_text().as_bytes(), b"[^").is_none() {
+        return;
+    }
     let body = page.body();
     let mut known: rustc_hash::FxHashSet<String> =
         page.sources().filter_map(|source| source.id.map(str::to_lowercase)).collect();

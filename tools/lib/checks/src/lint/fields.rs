@@ -129,11 +129,12 @@ fn lifecycle(page: &Page, findings: &mut Findings) {
     // Wikis have statuses of their own. Only a slip in one of the three is a fault.
     let status = page.status();
     let is_slip = |known: &&str| {
-        status.len() < 16
-            && !status.eq_ignore_ascii_case(known)
-            && strsim::damerau_levenshtein(&status.to_lowercase(), known) <= known.len() / 5
+        status.len() < 16 && strsim::damerau_levenshtein(&status.to_lowercase(), known) <= known.len() / 5
     };
-    if let Some(meant) = ["draft", "stable", "deprecated"].into_iter().find(is_slip) {
+    let statuses = ["draft", "stable", "deprecated"];
+    if !statuses.iter().any(|known| status.eq_ignore_ascii_case(known))
+        && let Some(meant) = statuses.into_iter().find(is_slip)
+    {
         findings.add(&LIFECYCLE_MALFORMED, page.line_of_key("status"), format!("status `{status}` is not `{meant}`"));
     }
 }

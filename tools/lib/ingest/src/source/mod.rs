@@ -154,7 +154,7 @@ fn html_text(html: &str) -> Result<String> {
         .skip_tags(vec!["head", "script", "style", "nav", "noscript", "template", "svg"])
         .add_handler(vec!["sup", "del", "s", "strike"], |handlers: &dyn Handlers, element: &Element| {
             // Left as bare text, these would change what is said.
-            let inner = handlers.walk_children_content(&element.node, element.context);
+            let inner = handlers.walk_children_content(element.node, element.context);
             Some(if element.tag == "sup" { format!("^{inner}") } else { format!("~~{inner}~~") }.into())
         });
     let stack = (depth + 100) * STACK_FOR_EACH_TAG;
