@@ -48,9 +48,14 @@ pub struct Reader<'a> {
     pub bundle: &'a Bundle,
     pub file: &'a str,
     pub page: &'a Page,
+    field_links: std::cell::OnceCell<Vec<okf_bundle::markdown::Link>>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(bundle: &'a Bundle, file: &'a str, page: &'a Page) -> Reader<'a> {
+        Reader { bundle, file, page, field_links: Default::default() }
+    }
+
     /// The sources that a mark cites. `^[inferred]` and an inline footnote cite none.
     pub fn of_marker(&self, marker: &Marker) -> Vec<Citation> {
         let label = &self.page.text[marker.label.clone()];
@@ -62,10 +67,9 @@ impl Reader<'_> {
         vec![match resource {
             Some(resource) => {
                 let citation = self.named(resource, self.bundle.field(self.file, resource));
-                let listed = citation
-                    .lines
-                    .and_then(|_| links::field_links(self.page).into_iter().find(|it| it.href == resource));
-                Citation { lines_span: listed.and_then(|link| self.lines_in(&link)), ..citation }
+                let fields = || self.field_links.get_or_init(|| links::field_links(self.page));
+                let listed = citation.lines.and_then(|_| fields().iter().find(|it| it.href == resource));
+                Citation { lines_span: listed.and_then(|link| self.lines_in(link)), ..citation }
             }
             None => footnote().map_or_else(
                 || Citation { cited: Cited::Nothing, ..self.named(&format!("[^{label}]"), None) },

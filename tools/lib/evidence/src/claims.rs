@@ -137,7 +137,7 @@ pub(crate) fn join<'a>(
         });
     }
     let (Some(page), Some(sentences)) = (page, sentences) else { return claims };
-    let reader = Reader { bundle, file, page };
+    let reader = Reader::new(bundle, file, page);
     let list = page
         .body()
         .headings

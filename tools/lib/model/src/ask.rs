@@ -106,14 +106,16 @@ pub fn ask(
 
 /// The model only quotes. Which page and line that is, code finds out.
 fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
-    let quotables: Vec<std::cell::OnceCell<[Quotable; 2]>> = pages.iter().map(|_| Default::default()).collect();
+    let quotables: Vec<std::cell::OnceCell<([Quotable; 2], String)>> =
+        pages.iter().map(|_| Default::default()).collect();
     let cite = |sentence: Sentence| {
         let found = pages.iter().zip(&quotables).find_map(|(at, quotable)| {
-            let forms = quotable.get_or_init(|| Quotable::of_page(&at.read()));
+            let (forms, written) = quotable.get_or_init(|| {
+                let page = at.read();
+                (Quotable::of_page(&page), page.text)
+            });
             let (line, _) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
-            okf_rank::pairs::signals::invented_numbers(&sentence.text, &at.read().text)
-                .is_empty()
-                .then(|| (at.place(), line))
+            okf_rank::pairs::signals::invented_numbers(&sentence.text, written).is_empty().then(|| (at.place(), line))
         });
         if found.is_none() {
             note(format!("dropped, no page has its quotation and its numbers: {}", text::shorten(&sentence.text, 120)));

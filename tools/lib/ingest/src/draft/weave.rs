@@ -26,8 +26,10 @@ type Meaning = (String, String, Vec<String>);
 
 /// The head of the table that a row is in.
 fn head_of<'a>(page: &'a Page, row: &markdown::Block) -> Option<&'a markdown::Block> {
-    let above = page.body().blocks_in(0..row.span.start).iter();
-    above.rev().find(|it| it.kind == BlockKind::TableHead).filter(|_| row.kind == BlockKind::TableRow)
+    if row.kind != BlockKind::TableRow {
+        return None;
+    }
+    page.body().blocks_in(0..row.span.start).iter().rfind(|it| it.kind == BlockKind::TableHead)
 }
 
 fn head_words(head: &str) -> String {
@@ -62,7 +64,7 @@ fn meaning_in_source(block: &Block, unit: &Unit) -> Meaning {
         Shape::Item { number, .. } => marker(*number),
         _ => String::new(),
     };
-    (unit.statement.clone(), setting, addresses(&Page::plain(unit.markdown.clone()).body().links))
+    (unit.statement.clone(), setting, addresses(Page::plain(unit.markdown.clone()).links()))
 }
 
 impl Reading<'_> {

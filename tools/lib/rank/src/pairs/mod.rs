@@ -188,8 +188,7 @@ fn drop_false_twins(pairs: &mut [Pair]) {
         twins.map(|pair| text::statement_key(&pair.other.statement)).collect();
     for Pair { this, other, signals, .. } in pairs {
         let has_pronoun = this.statement.split(' ').next().is_some_and(|word| PRONOUNS.contains(&word));
-        let titles = [&this.title, &other.title].map(|title| analyse::terms(title));
-        if fillings.len() >= TEMPLATE || (has_pronoun && titles[0] != titles[1]) {
+        if fillings.len() >= TEMPLATE || (has_pronoun && analyse::terms(&this.title) != analyse::terms(&other.title)) {
             signals::set_apart(signals);
         }
     }
