@@ -8,7 +8,7 @@ tools := $(basename $(notdir $(wildcard tools/okf-*.rs)))
 version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 package = okf-tools-$(version)-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)
 scripts := .ci/run examples/demo examples/executors/* examples/recipes/parallel-llm \
-	tests/live/run tests/live/model-servers tools/lib/edit/src/init/pre-commit.sh
+	tests/live/run tests/live/model-servers tools/lib/setup/src/templates/pre-commit.sh
 
 # Recipes read these from the environment, so that no path is taken for shell syntax.
 export SOURCES PREFIX DESTDIR DATA

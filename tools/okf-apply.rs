@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
-use okf_bundle::{Root, RootArgs, Roots};
+use okf_bundle::{Root, Roots};
+use okf_cli::{Clock, OutputArgs, RecordArgs, RootArgs};
 use okf_edit::{Change, Writer, diff};
-use okf_stream::input::RecordArgs;
-use okf_stream::time::Clock;
-use okf_stream::{Exit, Output, OutputArgs, note};
+use okf_stream::{Exit, note};
 
 /// Apply changes, each whole or not at all
 #[derive(Parser)]
@@ -45,7 +44,7 @@ struct Args {
 }
 
 fn chosen(args: &Args, roots: &mut Roots) -> Result<Vec<(Arc<Root>, Change)>> {
-    let (filter, mut changes) = (args.output.compile_filter()?, Vec::new());
+    let (filter, mut changes) = (args.output.options().compile_filter()?, Vec::new());
     for (record, change) in args.input.open()?.typed::<Change>("change") {
         if filter
             .as_ref()
@@ -66,8 +65,8 @@ fn chosen(args: &Args, roots: &mut Roots) -> Result<Vec<(Arc<Root>, Change)>> {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let mut roots = Roots::new(&args.roots)?;
-    let mut output = Output::new(&OutputArgs { filter: None, limit: None, ..args.output.clone() })?;
+    let mut roots = args.roots.open()?;
+    let mut output = OutputArgs { filter: None, limit: None, ..args.output.clone() }.open()?;
     if args.undo {
         let root = match args.input.files.as_slice() {
             [] => roots.for_new_pages()?,
@@ -87,5 +86,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-apply", run)
+    okf_cli::main("okf-apply", run)
 }

@@ -1,11 +1,16 @@
 //! The arguments and help of `okf-attest`.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
-use okf_sql::attest::{AttestArgs, Attester};
-use okf_stream::input::RecordArgs;
-use okf_stream::{Exit, Output, OutputArgs, note, parallel};
+use okf_bundle::meta::Trust;
+use okf_cli::{Clock, OutputArgs, RecordArgs, RootArgs, one_of};
+use okf_sql::Dialect;
+use okf_sql::attest::{Attester, Demands};
+use okf_stream::{Exit, note, parallel};
+use okf_text::time;
 
 /// Prove that a figure came from the sanctioned query
 #[derive(Parser)]
@@ -27,9 +32,60 @@ struct Args {
     output: OutputArgs,
 }
 
+/// What the user asks of a run.
+#[derive(clap::Args)]
+struct AttestArgs {
+    /// The figure about to be shown
+    #[arg(long, allow_hyphen_values = true)]
+    value: Option<String>,
+    /// Print only the figure, and only if it attests
+    #[arg(long)]
+    print_value: bool,
+    /// Refuse an expired or deprecated definition, and anything unchecked
+    #[arg(long)]
+    strict: bool,
+    /// Demand human-reviewed or machine-confirmed, with a review newer than the content
+    #[arg(long, value_name = "TIER", value_parser = one_of(Trust::ALL), hide_possible_values = true)]
+    trust: Option<Trust>,
+    /// Fetch the receipt again with this command, and trust that one
+    #[arg(long, value_name = "CMD")]
+    reread: Option<String>,
+    /// Judge other runtimes with this command; exit 0 attests
+    #[arg(long, value_name = "CMD")]
+    attester: Option<String>,
+    /// dbt's manifest.json, for ref() and source()
+    #[arg(long, value_name = "FILE")]
+    dbt_manifest: Option<PathBuf>,
+    /// The engine behind dbt [default: the manifest's]
+    #[arg(long, value_parser = one_of(Dialect::ALL), hide_possible_values = true)]
+    dialect: Option<Dialect>,
+    /// The time limit for each command
+    #[arg(long, default_value = "60s", value_name = "TIME", value_parser = time::parse_duration)]
+    timeout: Duration,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+impl AttestArgs {
+    fn demands(self) -> Demands {
+        Demands {
+            value: self.value,
+            print_value: self.print_value,
+            strict: self.strict,
+            trust: self.trust,
+            reread: self.reread,
+            attester: self.attester,
+            dbt_manifest: self.dbt_manifest,
+            dialect: self.dialect,
+            timeout: self.timeout,
+            now: self.clock.now(),
+        }
+    }
+}
+
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots) = (Output::new(&args.output)?, Roots::new(&args.roots)?);
-    let (prints_value, attester) = (args.attest.print_value, Attester::new(args.attest)?);
+    let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
+    let (prints_value, attester) = (args.attest.print_value, Attester::new(args.attest.demands())?);
     let (mut runs, mut is_any_refused) = (0, false);
     for batch in args.input.open()?.record_batches() {
         let located = batch.into_iter().map(|(_, run)| (okf_sql::run::locate(&mut roots, &run), run)).collect();
@@ -53,5 +109,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-attest", run)
+    okf_cli::main("okf-attest", run)
 }

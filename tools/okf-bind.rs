@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_cli::{OutputArgs, RootArgs};
+use okf_stream::Exit;
 
 /// Give values to the parameters of an Attested Computation
 #[derive(Parser)]
@@ -27,11 +27,11 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let mut output = Output::new(&args.output)?;
-    output.print(&okf_sql::bind(&Roots::new(&args.roots)?.locate_page(&args.page, None)?, &args.values)?);
+    let mut output = args.output.open()?;
+    output.print(&okf_sql::bind(&args.roots.open()?.locate_page(&args.page, None)?, &args.values)?);
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-bind", run)
+    okf_cli::main("okf-bind", run)
 }

@@ -1,10 +1,12 @@
 //! The arguments and help of `okf-chunk`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
-use okf_ingest::chunk::{self, ChunkArgs};
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_cli::{OutputArgs, RootArgs};
+use okf_ingest::chunk::{self, ChunkOptions};
+use okf_stream::Exit;
 
 /// Cut sources into the chunks that a wiki does not have yet
 #[derive(Parser)]
@@ -16,8 +18,15 @@ Examples:
   okf-chunk --root wiki sources | okf-ground | okf-draft | okf-apply
   okf-chunk --root wiki --budget 300 --force --map .lines sources")]
 struct Args {
-    #[command(flatten)]
-    chunk: ChunkArgs,
+    /// Folders or files [default: paths on stdin]
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// The most tokens in a chunk
+    #[arg(long, value_name = "TOKENS", default_value_t = 800, value_parser = clap::value_parser!(u32).range(16..))]
+    budget: u32,
+    /// Print the chunks that are done too
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     roots: RootArgs,
     #[command(flatten)]
@@ -25,12 +34,13 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots) = (Output::new(&args.output)?, Roots::new(&args.roots)?);
+    let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
     let root = roots.for_new_pages()?;
-    chunk::run(&args.chunk, &roots, &root, &mut output)?;
+    let options = ChunkOptions { sources: args.sources, budget: args.budget, force: args.force };
+    chunk::run(&options, &roots, &root, &mut output)?;
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-chunk", run)
+    okf_cli::main("okf-chunk", run)
 }

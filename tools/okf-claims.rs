@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::{Bundles, PageArgs, PageRef, Roots, Scope, sidecar};
+use okf_bundle::{Bundles, PageRef, Scope, sidecar};
+use okf_cli::{OutputArgs, PageArgs};
 use okf_evidence::report::{self, ClaimRecord, Summary};
 use okf_evidence::{Checker, Claim, claims_of};
-use okf_stream::{Exit, Output, OutputArgs, input, trouble};
+use okf_stream::{Exit, input, trouble};
 
 /// Check each claim against its evidence, with no model
 #[derive(Parser)]
@@ -44,7 +45,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots) = (Output::new(&args.output)?, Roots::new(&args.pages.roots)?);
+    let (mut output, mut roots) = (args.output.open()?, args.pages.roots.open()?);
     ensure!(
         !args.pages.paths.is_empty() || args.source.iter().all(|it| it != "-"),
         "with --source -, name the wiki as an operand"
@@ -90,5 +91,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-claims", run)
+    okf_cli::main("okf-claims", run)
 }

@@ -2,10 +2,8 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
-use okf_edit::EditArgs;
+use okf_cli::{EditArgs, RecordArgs, RootArgs};
 use okf_stream::Exit;
-use okf_stream::input::RecordArgs;
 
 /// Write concepts into pages, with their citations and claims
 #[derive(Parser)]
@@ -26,9 +24,9 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_ingest::draft::run(args.input.open()?, &mut Roots::new(&args.roots)?, &args.edit)
+    okf_ingest::draft::run(args.input.open()?, &mut args.roots.open()?, &args.edit.options())
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-draft", run)
+    okf_cli::main("okf-draft", run)
 }

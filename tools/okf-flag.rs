@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
-use okf_edit::{EditArgs, Editor};
-use okf_ingest::flag;
+use okf_cli::{EditArgs, RecordArgs, RootArgs};
+use okf_conflict::{flags, judgements};
 use okf_stream::Exit;
-use okf_stream::input::RecordArgs;
 
 /// Record contradictions and audits in the pages that they are about
 #[derive(Parser)]
@@ -38,17 +36,17 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let mut roots = Roots::new(&args.roots)?;
+    let mut roots = args.roots.open()?;
     let Some([page, other]) = args.resolve.as_deref() else {
-        return flag::run(args.input.open()?, &mut roots, &args.edit, args.notify.as_deref());
+        return judgements::record(args.input.open()?, &mut roots, &args.edit.options(), args.notify.as_deref());
     };
     let page = roots.locate_page(page, None)?;
     let other = roots.locate_page(other, Some(&page.root.shown))?;
-    let editor = Editor::begin(&args.edit, "resolve", vec![page.root.clone()])?;
-    let change = flag::resolve(&page, &other, &args.because.unwrap_or_default(), &editor.stamp)?;
+    let editor = args.edit.begin("resolve", vec![page.root.clone()])?;
+    let change = flags::resolve(&page, &other, &args.because.unwrap_or_default(), &editor.stamp)?;
     editor.finish(change)
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-flag", run)
+    okf_cli::main("okf-flag", run)
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Parser;
+use okf_bundle::Scope;
 use okf_bundle::meta::PageRecord;
-use okf_bundle::{PageArgs, Scope};
-use okf_stream::time::Clock;
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_cli::{Clock, OutputArgs, PageArgs};
+use okf_stream::Exit;
 
 /// Read the frontmatter of pages, with their trust and freshness
 #[derive(Parser)]
@@ -30,7 +30,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, now) = (Output::new(&args.output)?, args.clock.now());
+    let (mut output, now) = (args.output.open()?, args.clock.now());
     output.each(args.pages.stream(Scope::Concepts)?, |at, records| {
         let page = at.read();
         records.push_onto(
@@ -42,5 +42,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-front", run)
+    okf_cli::main("okf-front", run)
 }

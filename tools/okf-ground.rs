@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
-use okf_stream::input::RecordArgs;
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_cli::{OutputArgs, RecordArgs, RootArgs};
+use okf_stream::Exit;
 
 /// Turn chunks into concepts, with each claim tied to its lines
 #[derive(Parser)]
@@ -25,11 +24,11 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let mut output = Output::new(&args.output)?;
-    okf_ingest::ground::run(args.input.open()?, &mut Roots::new(&args.roots)?, &mut output)?;
+    let mut output = args.output.open()?;
+    okf_ingest::ground::run(args.input.open()?, &mut args.roots.open()?, &mut output)?;
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-ground", run)
+    okf_cli::main("okf-ground", run)
 }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{PageArgs, Scope};
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_bundle::Scope;
+use okf_cli::{OutputArgs, PageArgs};
+use okf_stream::Exit;
 
 /// Propose folders for a flat wiki, from its links and tags
 #[derive(Parser)]
@@ -21,12 +22,12 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, pages) = (Output::new(&args.output)?, args.pages.drain(Scope::Concepts)?.pages());
+    let (mut output, pages) = (args.output.open()?, args.pages.drain(Scope::Concepts)?.pages());
     let grouped = pages.iter().zip(okf_rank::group::groups(&pages)).collect();
     output.each(std::iter::once(grouped), |(at, group), records| records.push_onto(at.record.as_ref(), &group));
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-group", run)
+    okf_cli::main("okf-group", run)
 }

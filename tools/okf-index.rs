@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{PageArgs, Scope};
-use okf_edit::{EditArgs, Editor};
+use okf_bundle::Scope;
+use okf_cli::{EditArgs, PageArgs};
 use okf_stream::Exit;
 
 /// Write an index.md in every folder
@@ -28,12 +28,12 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let selection = args.pages.drain(Scope::All)?;
-    let editor = Editor::begin(&args.edit, "index", selection.roots())?;
+    let editor = args.edit.begin("index", selection.roots())?;
     let changes: Vec<_> =
         selection.parts().iter().flat_map(|part| okf_rank::index::changes(&editor, part, args.budget)).collect();
     editor.finish(changes)
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-index", run)
+    okf_cli::main("okf-index", run)
 }

@@ -21,9 +21,9 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_edit::init::init(&args.project).map(|()| Exit::Done)
+    okf_setup::init(&args.project).map(|()| Exit::Done)
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-init", run)
+    okf_cli::main("okf-init", run)
 }

@@ -1,13 +1,16 @@
 //! The arguments and help of `okf-links`.
 
+#[path = "okf-links/picture.rs"]
+mod picture;
+
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::catalog::Cache;
 use okf_bundle::links::LinkRecord;
 use okf_bundle::meta::ListedPage;
-use okf_bundle::{Bundles, PageArgs, Roots, Scope, graph, paths};
-use okf_stream::time::Clock;
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_bundle::{Bundles, Scope, graph};
+use okf_cli::{Clock, OutputArgs, PageArgs};
+use okf_stream::{Cache, Exit};
+use okf_text::paths;
 
 /// Print the links of pages, and where each one leads
 #[derive(Parser)]
@@ -43,8 +46,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots, bundles) =
-        (Output::new(&args.output)?, Roots::new(&args.pages.roots)?, Bundles::default());
+    let (mut output, mut roots, bundles) = (args.output.open()?, args.pages.roots.open()?, Bundles::default());
     let pages = args.pages.stream(Scope::All)?;
     if args.wanted {
         graph::wanted(pages).iter().for_each(|link| output.print(link));
@@ -73,12 +75,12 @@ fn run(args: Args) -> Result<Exit> {
         });
     }
     if let Some(format @ ("dot" | "mermaid")) = args.output.format.as_deref() {
-        let picture = graph::picture(&output.take_for_own_format(), &mut roots, args.clock.now(), format == "dot")?;
+        let picture = picture::picture(&output.take_for_own_format(), &mut roots, args.clock.now(), format == "dot")?;
         output.write_text(&picture);
     }
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-links", run)
+    okf_cli::main("okf-links", run)
 }

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{Bundle, PageArgs, Scope};
+use okf_bundle::{Bundle, Scope};
 use okf_checks::lint::Lint;
 use okf_checks::staged::Commit;
-use okf_checks::{RuleArgs, Settings, Severity, formats};
-use okf_stream::time::Clock;
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_checks::{Settings, Severity, formats};
+use okf_cli::{Clock, OutputArgs, PageArgs, RuleArgs};
+use okf_stream::Exit;
 
 /// Check a wiki for conformance and hygiene
 #[derive(Parser)]
@@ -38,22 +38,22 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, now, mut has_failed) = (Output::new(&args.output)?, args.clock.now(), false);
+    let (mut output, now, mut has_failed) = (args.output.open()?, args.clock.now(), false);
     let failing = if args.strict { Severity::Warning } else { Severity::Error };
     for part in args.pages.drain(Scope::All)?.parts() {
         let findings = if args.staged {
-            Commit::read(&part, &args.rules)?.lint(&part, now)
+            Commit::read(&part, &args.rules.choice())?.lint(&part, now)
         } else {
             let bundle = Bundle::open(&part.root);
-            Lint { bundle: &bundle, settings: &Settings::load(&bundle, &args.rules)?, now }
+            Lint { bundle: &bundle, settings: &Settings::load(&bundle, &args.rules.choice())?, now }
                 .run(&|file| part.covers(file), true)
         };
         has_failed |= findings.iter().any(|finding| finding.severity >= failing);
         findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
     }
-    Ok(formats::finish(output, &args.output)?.refuse_if(has_failed))
+    Ok(formats::finish(output, args.output.format.as_deref())?.refuse_if(has_failed))
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-lint", run)
+    okf_cli::main("okf-lint", run)
 }

@@ -2,9 +2,11 @@
 
 use anyhow::{Result, bail};
 use clap::Parser;
-use okf_bundle::{PageArgs, Roots, Scope, paths};
-use okf_edit::{EditArgs, Editor, log};
-use okf_stream::{Exit, Output};
+use okf_bundle::Scope;
+use okf_cli::{EditArgs, PageArgs};
+use okf_edit::log;
+use okf_stream::Exit;
+use okf_text::paths;
 
 /// Print the history of a wiki, or add to its log.md
 #[derive(Parser)]
@@ -37,18 +39,18 @@ struct Args {
 fn run(mut args: Args) -> Result<Exit> {
     let is_editing = args.render || args.add.is_some();
     if args.pages.paths.is_empty() && (is_editing || args.pages.roots.root.is_some()) {
-        args.pages.paths.push(Roots::new(&args.pages.roots)?.for_new_pages()?.shown.clone().into());
+        args.pages.paths.push(args.pages.roots.open()?.for_new_pages()?.shown.clone().into());
     }
     let parts = args.pages.drain(Scope::Concepts)?.parts();
     if !is_editing {
-        let mut output = Output::new(&args.edit.output)?;
+        let mut output = args.edit.output.open()?;
         for part in &parts {
             log::history(part, args.since.as_deref())?.iter().for_each(|entry| output.print(entry));
         }
         return output.finish();
     }
     let [part] = parts.as_slice() else { bail!("name one wiki, or one folder of it") };
-    let editor = Editor::begin(&args.edit, "log", vec![part.root.clone()])?;
+    let editor = args.edit.begin("log", vec![part.root.clone()])?;
     let file = part.root.page(paths::join(part.folders.first().map_or("", String::as_str), "log.md"));
     let change = match args.add.as_deref() {
         Some([op, text]) => log::add(&file, op, text, &editor.stamp)?,
@@ -58,5 +60,5 @@ fn run(mut args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-log", run)
+    okf_cli::main("okf-log", run)
 }

@@ -1,11 +1,16 @@
 //! The arguments and help of `okf-ls`.
 
+#[path = "okf-ls/narrow.rs"]
+mod narrow;
+
 use anyhow::Result;
 use clap::Parser;
+use okf_bundle::Scope;
 use okf_bundle::meta::ListedPage;
-use okf_bundle::narrow::NarrowArgs;
-use okf_bundle::{PageArgs, Scope};
-use okf_stream::{Exit, Output, OutputArgs, input};
+use okf_cli::{OutputArgs, PageArgs};
+use okf_stream::{Exit, input};
+
+use narrow::NarrowArgs;
 
 /// List the pages of a wiki
 #[derive(Parser)]
@@ -32,7 +37,7 @@ fn run(mut args: Args) -> Result<Exit> {
     if args.pages.paths.is_empty() && input::require_stdin("").is_err() {
         args.pages.paths.push(args.pages.roots.root.clone().unwrap_or_else(|| ".".into()));
     }
-    let mut output = Output::new(&args.output)?;
+    let mut output = args.output.open()?;
     let pages = args.pages.stream(if args.all { Scope::All } else { Scope::Concepts })?;
     output.each(args.narrow.apply(pages), |at, records| {
         records.push_onto(at.record.as_ref(), &ListedPage { place: at.place() })
@@ -41,5 +46,5 @@ fn run(mut args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-ls", run)
+    okf_cli::main("okf-ls", run)
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use clap::Parser;
-use okf_bundle::{PageArgs, RootArgs, Roots, Scope};
-use okf_edit::{EditArgs, Editor, mv};
+use okf_bundle::Scope;
+use okf_cli::{EditArgs, PageArgs, RootArgs};
+use okf_edit::mv;
 use okf_stream::Exit;
 
 /// Move, merge or split pages, and repair every link
@@ -37,7 +38,7 @@ struct Args {
 
 fn by_group(args: Args) -> Result<Exit> {
     let selection = PageArgs { paths: Vec::new(), roots: args.roots }.drain(Scope::Concepts)?;
-    let (editor, mut changes) = (Editor::begin(&args.edit, "move", selection.roots())?, Vec::new());
+    let (editor, mut changes) = (args.edit.begin("move", selection.roots())?, Vec::new());
     for (root, pages) in selection.pages_by_root() {
         let moves: Vec<_> =
             pages.iter().filter(|at| editor.chooses_file(at)).map(mv::into_group).collect::<Result<_>>()?;
@@ -49,12 +50,11 @@ fn by_group(args: Args) -> Result<Exit> {
 fn run(args: Args) -> Result<Exit> {
     let (Some(from), Some(to)) = (&args.from, &args.to) else { return by_group(args) };
     let section = from.split_once(".md#").filter(|_| !Path::new(from).exists());
-    let mut roots = Roots::new(&args.roots)?;
+    let mut roots = args.roots.open()?;
     let source = roots.locate(section.map_or(from.clone(), |(page, _)| format!("{page}.md")), None)?;
     ensure!(!source.file.is_empty(), "{from} is the root of the wiki; mv can move that, since no link leads to it");
     let (root, target) = (source.root.clone(), roots.locate(to, Some(&source.root.shown))?);
-    let editor = Editor::begin(
-        &args.edit,
+    let editor = args.edit.begin(
         if args.merge {
             "merge"
         } else if section.is_some() {
@@ -76,5 +76,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-mv", run)
+    okf_cli::main("okf-mv", run)
 }

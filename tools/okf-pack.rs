@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{PageArgs, Scope};
+use okf_bundle::Scope;
+use okf_cli::{Clock, PageArgs};
 use okf_rank::pack::Pack;
-use okf_stream::time::Clock;
 use okf_stream::{Exit, Output};
 
 /// Fit pages into a context budget, as Markdown
@@ -36,5 +36,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-pack", run)
+    okf_cli::main("okf-pack", run)
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{Bundle, PageArgs, Scope};
-use okf_rank::pairs;
-use okf_rank::semantic::SemanticArgs;
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_bundle::{Bundle, Scope};
+use okf_cli::{OutputArgs, PageArgs, SemanticArgs};
+use okf_conflict::pairs;
+use okf_stream::Exit;
 
 /// Find the statements that are likeliest to conflict
 #[derive(Parser)]
@@ -36,7 +36,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let mut output = Output::new(&args.output)?;
+    let mut output = args.output.open()?;
     for (root, pages) in args.pages.drain(Scope::Concepts)?.pages_by_root() {
         let bundle = Bundle::open(&root);
         if args.flagged {
@@ -46,12 +46,12 @@ fn run(args: Args) -> Result<Exit> {
         } else if args.duplicates {
             pairs::duplicates(&bundle, &pages, args.k).iter().for_each(|pair| output.print(pair));
         } else {
-            pairs::conflicts(&bundle, &pages, args.k, &args.semantic, &mut output)?;
+            pairs::conflicts(&bundle, &pages, args.k, args.semantic.embedder().as_ref(), &mut output)?;
         }
     }
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-pairs", run)
+    okf_cli::main("okf-pairs", run)
 }

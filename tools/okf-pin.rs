@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Parser;
-use okf_bundle::{Bundles, RootArgs, Roots};
-use okf_edit::{EditArgs, Editor};
+use okf_bundle::Bundles;
+use okf_cli::{EditArgs, RootArgs};
 use okf_evidence::Checker;
 use okf_evidence::pin::{self, Order, Wanted};
 use okf_stream::{Exit, parallel, trouble};
@@ -53,12 +53,12 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let mut roots = Roots::new(&args.roots)?;
+    let mut roots = args.roots.open()?;
     if let Some(statement) = args.statement.as_ref().filter(|_| !args.evidence.is_empty()) {
         let [page] = args.paths.as_slice() else { bail!("name the one page that makes the claim") };
         let at = roots.locate_page(page, None)?;
         let wanted = args.evidence.iter().map(|word| Wanted::parse(&roots, &at, word)).collect::<Result<_>>()?;
-        let editor = Editor::begin(&args.edit, "pin", vec![at.root.clone()])?;
+        let editor = args.edit.begin("pin", vec![at.root.clone()])?;
         let change =
             if editor.chooses_file(&at) { pin::add(&at, statement, wanted, args.quote.as_deref())? } else { None };
         return editor.finish(change);
@@ -66,7 +66,7 @@ fn run(args: Args) -> Result<Exit> {
     let orders = [(args.moved, Order::Follow), (args.confirm, Order::Confirm), (args.retract, Order::Retract)];
     let order = orders.into_iter().find(|(is_given, _)| *is_given).map_or(Order::Pin, |(_, order)| order);
     let requests = pin::requests(&mut roots, &args.paths, args.claim.or(args.statement), &order)?;
-    let editor = Editor::begin(&args.edit, "pin", requests.iter().map(|(at, _)| at.root.clone()).collect())?;
+    let editor = args.edit.begin("pin", requests.iter().map(|(at, _)| at.root.clone()).collect())?;
     let (checker, bundles) = (Checker::default(), Bundles::default());
     let chosen = requests.iter().filter(|(at, _)| editor.chooses_file(at)).collect();
     let changes = parallel::map(chosen, |it| {
@@ -76,5 +76,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-pin", run)
+    okf_cli::main("okf-pin", run)
 }

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots, paths};
-use okf_edit::{EditArgs, Editor, Plan, put};
+use okf_cli::{EditArgs, RootArgs};
+use okf_edit::{Plan, put};
 use okf_stream::Exit;
+use okf_text::paths;
 
 /// Create or replace a page with the text on stdin
 #[derive(Parser)]
@@ -39,8 +40,8 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (root, text) = (Roots::new(&args.roots)?.for_new_pages()?, put::read_stdin()?);
-    let editor = Editor::begin(&args.edit, if args.source { "source" } else { "put" }, vec![root.clone()])?;
+    let (root, text) = (args.roots.open()?.for_new_pages()?, put::read_stdin()?);
+    let editor = args.edit.begin(if args.source { "source" } else { "put" }, vec![root.clone()])?;
     let (id, section) = match args.id.split_once('#').filter(|_| args.append && args.section.is_none()) {
         Some((id, section)) => (id, Some(section)),
         None => (args.id.as_str(), args.section.as_deref()),
@@ -63,5 +64,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-put", run)
+    okf_cli::main("okf-put", run)
 }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{PageArgs, Scope};
-use okf_edit::{EditArgs, Editor, rm};
+use okf_bundle::Scope;
+use okf_cli::{EditArgs, PageArgs};
+use okf_edit::rm;
 use okf_stream::Exit;
 
 /// Remove pages that no other page links to
@@ -27,7 +28,7 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let selection = args.pages.drain(Scope::All)?;
-    let (editor, mut changes) = (Editor::begin(&args.edit, "remove", selection.roots())?, Vec::new());
+    let (editor, mut changes) = (args.edit.begin("remove", selection.roots())?, Vec::new());
     for (root, pages) in selection.pages_by_root() {
         let doomed = pages.into_iter().filter(|at| editor.chooses_file(at)).map(|at| at.file).collect();
         changes.extend(rm::change(&root, &doomed, args.force)?);
@@ -36,5 +37,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-rm", run)
+    okf_cli::main("okf-rm", run)
 }

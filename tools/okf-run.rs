@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{RootArgs, Roots};
+use okf_cli::{OutputArgs, RecordArgs, RootArgs};
 use okf_sql::run::{self, Engine};
-use okf_stream::input::RecordArgs;
-use okf_stream::{Exit, Output, OutputArgs, time, trouble};
+use okf_stream::{Exit, trouble};
+use okf_text::time;
 
 /// Execute each run, and add its receipt
 #[derive(Parser)]
@@ -38,7 +38,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots) = (Output::new(&args.output)?, Roots::new(&args.roots)?);
+    let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
     let engine = args.sqlite.map_or_else(|| Engine::Command(args.exec.unwrap_or_default()), Engine::Sqlite);
     for (origin, mut record) in args.input.open()?.records() {
         if record.error().is_none() {
@@ -58,5 +58,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-run", run)
+    okf_cli::main("okf-run", run)
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use okf_bundle::{PageArgs, RootArgs, Scope, files, walk};
+use okf_bundle::{Scope, files, walk};
+use okf_cli::{OutputArgs, PageArgs, RootArgs, SemanticArgs};
 use okf_rank::search;
-use okf_rank::semantic::SemanticArgs;
-use okf_stream::{Exit, Output, OutputArgs, limits};
+use okf_stream::Exit;
+use okf_text::limits;
 
 /// Rank pages for a query, with no index to build
 #[derive(Parser)]
@@ -43,7 +44,7 @@ struct Args {
 }
 
 fn run(Args { query, mut paths, k, queries, sources, semantic, roots, output }: Args) -> Result<Exit> {
-    let mut output = Output::new(&output)?;
+    let mut output = output.open()?;
     let queries: Vec<String> = match &queries {
         Some(file) => {
             paths.splice(..0, query.map(PathBuf::from));
@@ -62,12 +63,12 @@ fn run(Args { query, mut paths, k, queries, sources, semantic, roots, output }: 
     let pages = selection
         .batches()
         .map(|batch| batch.into_iter().filter(|at| also.is_empty() || !also.contains(&at.path())).collect());
-    for hit in search::search(&queries, pages.chain([raw]), k, &semantic)? {
+    for hit in search::search(&queries, pages.chain([raw]), k, semantic.embedder().as_ref())? {
         output.print(&hit.incoming.clone().unwrap_or_default().with(&hit));
     }
     output.finish()
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-search", run)
+    okf_cli::main("okf-search", run)
 }

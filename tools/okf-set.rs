@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::{PageArgs, RootArgs, Scope};
+use okf_bundle::Scope;
+use okf_cli::{EditArgs, PageArgs, RootArgs};
 use okf_edit::set::{self, Assignment};
-use okf_edit::{EditArgs, Editor};
 use okf_stream::{Exit, parallel, trouble};
 
 /// Edit frontmatter, and leave every other byte as it is
@@ -49,7 +49,7 @@ fn run(args: Args) -> Result<Exit> {
     }
     let selection =
         PageArgs { paths: paths.into_iter().map(Into::into).collect(), roots: args.roots }.drain(Scope::Concepts)?;
-    let editor = Editor::begin(&args.edit, if args.verify { "verify" } else { "set" }, selection.roots())?;
+    let editor = args.edit.begin(if args.verify { "verify" } else { "set" }, selection.roots())?;
     assignments.extend(args.verify.then(|| Assignment::add("verified", editor.stamp.node())));
     let changes =
         parallel::map(selection.pages(), |at| set::change(&editor, &at, &assignments).map_err(trouble).ok().flatten());
@@ -57,5 +57,5 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-set", run)
+    okf_cli::main("okf-set", run)
 }

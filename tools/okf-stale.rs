@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{Bundle, PageArgs, Scope, walk};
+use okf_bundle::{Bundle, Scope, walk};
 use okf_checks::staged::Commit;
 use okf_checks::stale::Stale;
-use okf_checks::{RuleArgs, Settings, formats};
-use okf_stream::time::{self, Clock};
-use okf_stream::{Exit, Output, OutputArgs};
+use okf_checks::{Settings, formats};
+use okf_cli::{Clock, OutputArgs, PageArgs, RuleArgs};
+use okf_stream::Exit;
+use okf_text::time;
 
 /// List what time, or a changed source, has overtaken
 #[derive(Parser)]
@@ -44,7 +45,7 @@ struct Args {
 }
 
 fn run(mut args: Args) -> Result<Exit> {
-    let (mut output, now, within) = (Output::new(&args.output)?, args.clock.now(), args.within.unwrap_or_default());
+    let (mut output, now, within) = (args.output.open()?, args.clock.now(), args.within.unwrap_or_default());
     if args.pages.paths.is_empty()
         && args.also.len() > 1
         && args.also.last().is_some_and(|last| okf_bundle::is_root(last))
@@ -58,16 +59,16 @@ fn run(mut args: Args) -> Result<Exit> {
             Stale { bundle, settings, now, within }.run(covers, &also)
         };
         let findings = if args.staged {
-            Commit::read(&part, &args.rules)?.new_findings(&part, check)
+            Commit::read(&part, &args.rules.choice())?.new_findings(&part, check)
         } else {
             let bundle = Bundle::open(&part.root);
-            check(&bundle, &Settings::load(&bundle, &args.rules)?, &|file| part.covers(file), true)
+            check(&bundle, &Settings::load(&bundle, &args.rules.choice())?, &|file| part.covers(file), true)
         };
         findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
     }
-    formats::finish(output, &args.output)
+    formats::finish(output, args.output.format.as_deref())
 }
 
 fn main() -> std::process::ExitCode {
-    okf_stream::main("okf-stale", run)
+    okf_cli::main("okf-stale", run)
 }

@@ -1,14 +1,15 @@
 //! A whole bundle: the list of its files, and what links need to know of them.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use okf_stream::limits;
+use okf_stream::Cache;
+use okf_text::{limits, markdown, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::{NameIndex, Suggestions};
 use crate::walk::Walk;
-use crate::{Page, Root, files, markdown, paths, text};
+use crate::{Page, Root, files};
 
 /// Where the content of a bundle comes from: the disk, git, or a planned edit.
 pub trait Store: Send + Sync {
@@ -157,23 +158,6 @@ fn has_anchor(anchors: &FxHashSet<String>, fragment: &str, loosely: bool) -> boo
         || is_line
         || fragment == "top"
         || (loosely && fragment.split('#').all(|heading| anchors.contains(&loose_anchor(heading))))
-}
-
-/// Values that are made once each, by whichever thread first asks.
-pub struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<Arc<V>>>>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Cache(Mutex::default())
-    }
-}
-
-impl<K: std::hash::Hash + Eq, V> Cache<K, V> {
-    /// The value for `key`. Others who want the same key wait; the rest go on.
-    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        cell.get_or_init(|| Arc::new(make())).clone()
-    }
 }
 
 /// The bundles of a stream, each listed once.

@@ -1,7 +1,8 @@
 //! The contract of an Attested Computation, as its page states it.
 
+use okf_text::markdown::{self, BlockKind};
+
 use crate::Page;
-use crate::markdown::{self, BlockKind};
 
 /// The `type` of such a page.
 pub const TYPE: &str = "Attested Computation";

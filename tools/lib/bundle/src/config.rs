@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use okf_stream::limits;
+use okf_text::limits;
+use okf_text::yaml::{self, Node};
 
 use crate::files;
-use crate::yaml::{self, Node};
 
 /// The name of the file.
 pub const FILE: &str = "okf.yaml";

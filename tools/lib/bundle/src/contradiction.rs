@@ -1,11 +1,12 @@
 //! Contradiction flags, in our spelling and in those of other tools.
 
 use jiff::Timestamp;
-use okf_stream::time::parse_instant;
+use okf_text::markdown::labels::{labelled, starts_with_word, unresolved_marks};
+use okf_text::time::parse_instant;
+use okf_text::yaml::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::Page;
-use crate::yaml::Node;
 
 /// The frontmatter key of our own flags.
 pub const KEY: &str = "contradictions";
@@ -71,9 +72,9 @@ impl crate::Bundle {
     pub fn flagged_page(&self, from: &str, with: &str) -> String {
         let name = with.trim_start_matches("[[").trim_end_matches("]]");
         let by_path = self.field(from, name).and_then(|target| target.position);
-        let position = by_path.or_else(|| self.find_by_name(crate::paths::folder(from), name).map(|found| found.0));
+        let position = by_path.or_else(|| self.find_by_name(okf_text::paths::folder(from), name).map(|found| found.0));
         position.map_or_else(
-            || format!("{}.md", crate::paths::id(name.trim_start_matches('/'))),
+            || format!("{}.md", okf_text::paths::id(name.trim_start_matches('/'))),
             |position| self.files[position].clone(),
         )
     }
@@ -131,26 +132,6 @@ pub fn open_flags(page: &Page) -> Vec<Flag> {
 
 fn is_severity_key(key: &str) -> bool {
     key.len() == 22 && key.replace(['-', '_'], " ").eq_ignore_ascii_case("contradiction severity")
-}
-
-fn starts_with_word(text: &str, word: &str) -> bool {
-    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
-        && !text[word.len()..].starts_with(char::is_alphanumeric)
-}
-
-/// The places in a text where `label` stands before a colon, each with what follows, emphasis aside.
-fn labelled<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
-    memchr::memchr_iter(b':', text.as_bytes()).filter_map(move |colon| {
-        let start = text[..colon].trim_end_matches(['*', '_']).len().checked_sub(label.len())?;
-        let is_label = text.get(start..start + label.len())?.eq_ignore_ascii_case(label)
-            && !text[..start].ends_with(char::is_alphanumeric);
-        is_label.then(|| (start, text[colon + 1..].trim_start_matches(['*', '_', ' ', '\t', '\u{a0}'])))
-    })
-}
-
-/// The places in a text that read as `Status: Unresolved`.
-pub fn unresolved_marks(text: &str) -> impl Iterator<Item = usize> {
-    labelled(text, "status").filter(|(_, value)| starts_with_word(value, "unresolved")).map(|(at, _)| at)
 }
 
 fn body_flags(page: &Page) -> Vec<Flag> {

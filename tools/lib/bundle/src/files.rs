@@ -7,8 +7,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use bstr::ByteVec;
-use okf_stream::limits::Limit;
-use sha2::{Digest, Sha256};
+use okf_text::limits::Limit;
 
 /// Reads a regular file, or refuses it by its size without reading it.
 pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
@@ -74,16 +73,6 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
 pub fn is_absent(error: &anyhow::Error) -> bool {
     use std::io::ErrorKind::{NotADirectory, NotFound};
     error.downcast_ref::<std::io::Error>().is_some_and(|error| matches!(error.kind(), NotFound | NotADirectory))
-}
-
-/// Lowercase hexadecimal SHA-256.
-pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
-
-/// A hash that is the same in every release and on every machine.
-pub fn fixed_hash(text: &str) -> u64 {
-    Sha256::digest(text).iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
 }
 
 /// Whether a file with this path usually holds secrets.

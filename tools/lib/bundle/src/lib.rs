@@ -1,28 +1,43 @@
-//! Reading a wiki: where it is, which files are its pages, and what they say.
+//! The wiki on disk: where it is, which files are its pages, what they say, and where their links lead.
+//!
+//! [`Roots`] finds a [`Root`] from an operand, a [`Bundle`] lists the files below it, and a [`Page`] is one of them,
+//! parsed as far as is asked. A bundle can also be read from git's index. Nothing here writes, or judges.
+//!
+//! ```
+//! let page = crate::Page::parse("---\ntags: green, japan\n---\n# Sencha\n\nIt is steamed. It is rolled.\n".into());
+//! assert_eq!(page.title("sencha.md"), "Sencha");
+//! assert_eq!(page.tags(), ["green", "japan"]);
+//! assert_eq!(page.statements()[1].text, "It is rolled.");
+//! ```
 
 pub mod catalog;
 pub mod computation;
 pub mod config;
 pub mod contradiction;
+mod field_links;
 pub mod files;
 pub mod git;
 pub mod graph;
 pub mod links;
-pub mod markdown;
+mod lookup;
 pub mod meta;
 mod names;
-pub mod narrow;
 mod page;
-pub mod paths;
+mod place;
 mod root;
+mod roots;
 mod select;
 pub mod sidecar;
-pub mod text;
-pub mod tokens;
+mod statements;
 pub mod walk;
-pub mod yaml;
+pub mod wrapping;
 
 pub use catalog::{Bundle, Bundles};
-pub use page::{Page, PageError, PageRef, Place};
-pub use root::{Root, RootArgs, Roots, is_root};
-pub use select::{PageArgs, Part, Scope, Selection};
+pub use field_links::field_links;
+pub use lookup::Matched;
+pub use page::{Page, PageError};
+pub use place::{PageRef, Place};
+pub use root::Root;
+pub use roots::{RootOptions, Roots, is_root};
+pub use select::{Operands, Part, Scope, Selection};
+pub use statements::Statement;

@@ -1,14 +1,15 @@
 //! What frontmatter means: titles, tags, trust, freshness and sources, however they were written.
 
 use jiff::Timestamp;
-use okf_stream::time::parse_instant;
+use okf_text::paths;
+use okf_text::time::parse_instant;
+use okf_text::yaml::Node;
 use serde::Serialize;
 
-use crate::yaml::Node;
-use crate::{Page, PageRef, Place, paths};
+use crate::{Page, PageRef, Place};
 
 /// How far a page has been checked, lowest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trust {
     Unverified,
@@ -17,8 +18,14 @@ pub enum Trust {
 }
 
 impl Trust {
+    /// Each tier, with its name.
+    pub const ALL: &[(&str, Trust)] = &[
+        (Trust::Unverified.name(), Trust::Unverified),
+        (Trust::MachineConfirmed.name(), Trust::MachineConfirmed),
+        (Trust::HumanReviewed.name(), Trust::HumanReviewed),
+    ];
     /// The name in records.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Trust::Unverified => "unverified",
             Trust::MachineConfirmed => "machine-confirmed",

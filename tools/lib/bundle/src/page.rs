@@ -1,59 +1,12 @@
 //! A page: its text, split into frontmatter and body.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use okf_stream::{Record, limits, trouble};
-use serde::{Deserialize, Serialize};
+use okf_text::markdown::{Body, Link, skim};
+use okf_text::yaml::{self, Node};
 
-use crate::markdown::{Body, Link, skim};
-use crate::yaml::{self, Node};
-use crate::{Root, files, paths};
-
-/// Where a page is, and the record that named it.
-#[derive(Clone, Debug)]
-pub struct PageRef {
-    pub root: Arc<Root>,
-    /// The path within the bundle, with `.md`.
-    pub file: String,
-    pub record: Option<Record>,
-}
-
-/// The keys by which a record names a page.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Place {
-    pub root: String,
-    pub path: String,
-    pub id: String,
-}
-
-impl PageRef {
-    /// The path within the bundle, less `.md`.
-    pub fn id(&self) -> &str {
-        paths::id(&self.file)
-    }
-
-    /// The path from the current directory.
-    pub fn path(&self) -> String {
-        self.root.show(&self.file)
-    }
-
-    /// The keys that name this page in a record.
-    pub fn place(&self) -> Place {
-        Place { root: self.root.shown.clone(), path: self.path(), id: self.id().to_owned() }
-    }
-
-    /// Reads the page. A bad one comes back with `error` set; only a failure of the disk is also trouble.
-    pub fn read(&self) -> Page {
-        let bytes = files::read(&self.root.path(&self.file), limits::PAGE);
-        if let Err(error) = &bytes
-            && error.is::<std::io::Error>()
-        {
-            trouble(format!("{}: {error}", self.path()));
-        }
-        Page::from_bytes(bytes)
-    }
-}
+use crate::files;
 
 /// Why a page, or its frontmatter, could not be read.
 #[derive(Clone, Debug)]
@@ -107,7 +60,7 @@ impl Page {
     /// Splits a text, and reads its frontmatter.
     pub fn parse(text: String) -> Page {
         let mut page = Page::plain(text);
-        let mut lines = crate::text::lines_with_offsets(&page.text, page.body_start);
+        let mut lines = okf_text::text::lines_with_offsets(&page.text, page.body_start);
         let Some((opening, fence)) =
             lines.find(|(_, line)| !line.trim().is_empty()).filter(|it| it.1.trim_end() == "---")
         else {
@@ -183,14 +136,6 @@ impl Page {
 
     /// The line end that the file uses.
     pub fn newline(&self) -> &'static str {
-        crate::text::newline_of(&self.text)
-    }
-
-    /// Says on stderr if nothing of the page could be read, for a tool whose records have no place for that.
-    pub fn noting_unreadable(self, at: &PageRef) -> Page {
-        if let Some(error) = self.error.as_ref().filter(|error| error.unreadable) {
-            okf_stream::note(format!("{}: skipped: {}", at.path(), error.message));
-        }
-        self
+        okf_text::text::newline_of(&self.text)
     }
 }

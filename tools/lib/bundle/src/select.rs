@@ -6,21 +6,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use okf_stream::input::{self, Item, Lines, Origin};
 use okf_stream::{Record, note, trouble};
+use okf_text::paths;
 use rustc_hash::FxHashSet;
 
 use crate::walk::{Listed, Walk};
-use crate::{PageRef, Root, RootArgs, Roots, paths};
+use crate::{PageRef, Root, RootOptions, Roots};
 
 const BATCH: usize = 1024;
 
-/// The operands of a tool that works on pages.
-#[derive(clap::Args, Clone, Default)]
-pub struct PageArgs {
-    /// Folders or pages [default: records or paths on stdin]
-    #[arg(value_name = "PATH")]
+/// Folders and pages as the user named them. With none, they are read from stdin.
+#[derive(Clone, Default)]
+pub struct Operands {
     pub paths: Vec<PathBuf>,
-    #[command(flatten)]
-    pub roots: RootArgs,
+    pub roots: RootOptions,
 }
 
 /// Which Markdown files count.
@@ -53,7 +51,7 @@ impl Target {
 
 type Batches<T> = Box<dyn Iterator<Item = Vec<T>>>;
 
-impl PageArgs {
+impl Operands {
     /// The pages in batches, as they are found.
     pub fn stream(&self, scope: Scope) -> Result<Batches<PageRef>> {
         let may_repeat = !matches!(self.paths.as_slice(), [only] if only != Path::new("-"));

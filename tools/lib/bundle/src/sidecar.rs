@@ -1,11 +1,13 @@
 //! The file beside a page that holds its pinned claims, in OpenWiki's format.
 
 use anyhow::{Context, Result, ensure};
-use okf_stream::{Record, limits};
+use okf_stream::Record;
+use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Root, files, paths};
+use crate::{Root, files};
 
 /// The folder of the sidecars, at the root.
 pub const FOLDER: &str = ".claims";
@@ -115,7 +117,7 @@ impl Tie {
 impl Claim {
     /// The id that a statement gets on a page: the same each time, and different on every other page.
     pub fn id_for(tie: Tie, page: &str, statement: &str) -> String {
-        let mut id = format!("{}{}", tie.prefix(), files::sha256(format!("{page}\0{statement}")));
+        let mut id = format!("{}{}", tie.prefix(), sha256(format!("{page}\0{statement}")));
         id.truncate("claim_".len() + 32);
         id
     }
@@ -178,7 +180,7 @@ impl Sidecar {
 
     /// The text of the sidecar, for a page with this text.
     pub fn render(mut self, page_text: &str) -> Result<String> {
-        self.page_version = format!("sha256:{}", files::sha256(page_text));
+        self.page_version = format!("sha256:{}", sha256(page_text));
         Ok(serde_json::to_string_pretty(&self)? + "\n")
     }
 

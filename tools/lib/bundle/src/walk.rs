@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use okf_stream::{note, trouble};
+use okf_text::paths;
 use rustc_hash::FxHashMap;
 
-use crate::{Root, paths};
+use crate::Root;
 
 /// The ignore files that hold for the pages of a bundle.
 const PAGE_IGNORES: &[&str] = &[".gitignore", ".okfignore"];

@@ -1,18 +1,10 @@
 //! One thing that is wrong, in one place.
 
-use okf_bundle::{Place, Root, paths};
+use okf_bundle::{Place, Root};
+use okf_text::paths;
 use serde::Serialize;
 
-use crate::rules::Rule;
-
-/// How much a finding matters, least first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
+use crate::rules::{Rule, Severity};
 
 /// A finding. Its message holds no line number, so that it is the same finding after the lines above it change.
 #[derive(Clone, Debug)]

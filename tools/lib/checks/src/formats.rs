@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 pub const NAMES: [&str; 5] = ["json", "text", "paths", "github", "sarif"];
 
 /// Ends the output, after rendering the findings if the format asks for that.
-pub fn finish(mut output: okf_stream::Output, args: &okf_stream::OutputArgs) -> anyhow::Result<okf_stream::Exit> {
+pub fn finish(mut output: okf_stream::Output, format: Option<&str>) -> anyhow::Result<okf_stream::Exit> {
     let findings = output.take_for_own_format();
-    match args.format.as_deref() {
+    match format {
         Some("github") => output.write_text(&github(&findings)),
         Some("sarif") => output.write_text(&sarif(&findings)),
         _ => {}

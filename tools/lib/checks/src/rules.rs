@@ -1,6 +1,17 @@
 //! Every rule, with its stable name, its usual level and its hint.
 
-use crate::Severity::{self, Error, Note, Warning};
+use serde::Serialize;
+
+use self::Severity::{Error, Note, Warning};
+
+/// How much a finding matters, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
 
 /// A kind of finding.
 #[derive(Debug, PartialEq)]

@@ -1,25 +1,25 @@
 //! The levels, schemas and terms that hold for each file: flags first, then the nearest `okf.yaml`.
 
 use anyhow::{Context, Result, anyhow, bail};
+use okf_bundle::Bundle;
 use okf_bundle::config::{self, Config};
-use okf_bundle::{Bundle, paths};
 use okf_stream::note;
+use okf_text::paths;
 
 use crate::rules::{self, Rule};
 use crate::{Finding, Severity};
 
-/// The flags that choose rules and their levels.
-#[derive(clap::Args, Clone, Default)]
-pub struct RuleArgs {
-    /// Set a rule to error, warning, note or off
-    #[arg(long = "level", visible_alias = "rule", value_name = "RULE=LEVEL", value_parser = parse_level)]
-    levels: Vec<(&'static Rule, Option<Severity>)>,
-    /// Check only these rules
-    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = parse_rule)]
-    only: Vec<&'static Rule>,
+/// The rules and levels that the user chose, which come before those of any `okf.yaml`.
+#[derive(Clone, Default)]
+pub struct RuleChoice {
+    /// No severity turns a rule off.
+    pub levels: Vec<(&'static Rule, Option<Severity>)>,
+    /// The only rules to check; none means all.
+    pub only: Vec<&'static Rule>,
 }
 
-fn parse_rule(name: &str) -> Result<&'static Rule> {
+/// The rule of this name.
+pub fn parse_rule(name: &str) -> Result<&'static Rule> {
     rules::ALL
         .iter()
         .copied()
@@ -37,7 +37,8 @@ fn parse_severity(level: &str) -> Result<Option<Severity>> {
     })
 }
 
-fn parse_level(setting: &str) -> Result<(&'static Rule, Option<Severity>)> {
+/// Reads `RULE=LEVEL`.
+pub fn parse_level(setting: &str) -> Result<(&'static Rule, Option<Severity>)> {
     let (rule, level) = setting.split_once('=').context("expected RULE=LEVEL")?;
     Ok((parse_rule(rule)?, parse_severity(level)?))
 }
@@ -52,25 +53,25 @@ pub(crate) struct Layer {
 
 /// The settings of one bundle.
 pub struct Settings {
-    args: RuleArgs,
+    choice: RuleChoice,
     /// The deepest folders first.
     layers: Vec<Layer>,
 }
 
 impl Settings {
     /// Reads every `okf.yaml` of a bundle. A broken one is an error: a check that is set wrongly must not pass.
-    pub fn load(bundle: &Bundle, args: &RuleArgs) -> Result<Settings> {
+    pub fn load(bundle: &Bundle, choice: &RuleChoice) -> Result<Settings> {
         let files = bundle.files.iter().filter(|file| paths::name(file) == config::FILE);
         let mut layers: Vec<Layer> = files
             .map(|file| Layer::load(bundle, file).with_context(|| bundle.root.show(file)))
             .collect::<Result<_>>()?;
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.file.len()));
-        Ok(Settings { args: args.clone(), layers })
+        Ok(Settings { choice: choice.clone(), layers })
     }
 
     /// The flags alone.
-    pub fn without_files(args: &RuleArgs) -> Settings {
-        Settings { args: args.clone(), layers: Vec::new() }
+    pub fn without_files(choice: &RuleChoice) -> Settings {
+        Settings { choice: choice.clone(), layers: Vec::new() }
     }
 
     /// The layers that hold for a file, nearest first. For a file beyond the bundle that is the root's.
@@ -80,14 +81,14 @@ impl Settings {
 
     /// Whether `--only` lets a rule run.
     pub(crate) fn wants(&self, rule: &Rule) -> bool {
-        self.args.only.is_empty() || self.args.only.contains(&rule)
+        self.choice.only.is_empty() || self.choice.only.contains(&rule)
     }
 
     /// Gives findings their levels, drops those that are off, and sorts the rest by place.
     pub(crate) fn grade(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain_mut(|finding| {
             let mut levels =
-                self.args.levels.iter().rev().chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
+                self.choice.levels.iter().rev().chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
             let level =
                 levels.find(|(rule, _)| *rule == finding.rule).map_or(Some(finding.severity), |(_, level)| *level);
             drop(levels);
@@ -109,7 +110,7 @@ impl Layer {
             parse_rule(rule).and_then(|rule| Ok((rule, parse_severity(level)?))).with_context(|| format!("line {line}"))
         };
         let levels = config.rules.iter().map(level).collect::<Result<_>>()?;
-        let compile = |(name, schema): &(String, okf_bundle::yaml::Node)| {
+        let compile = |(name, schema): &(String, okf_text::yaml::Node)| {
             let validator = jsonschema::options().should_validate_formats(true).build(&serde_json::to_value(schema)?);
             Ok((name.clone(), validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?))
         };

@@ -6,12 +6,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use okf_bundle::catalog::anchors_of;
 use okf_bundle::git::{FileChange, Staged};
-use okf_bundle::{Bundle, Part, config, paths};
+use okf_bundle::{Bundle, Part, config};
+use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::Lint;
 use crate::rules::{CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, NO_TYPE, TYPE_MISSING};
-use crate::{Finding, RuleArgs, Settings, Severity};
+use crate::{Finding, RuleChoice, Settings, Severity};
 
 /// A bundle before and after the staged changes.
 pub struct Commit {
@@ -24,13 +25,13 @@ pub struct Commit {
 
 impl Commit {
     /// Reads git's index.
-    pub fn read(part: &Part, args: &RuleArgs) -> Result<Commit> {
+    pub fn read(part: &Part, choice: &RuleChoice) -> Result<Commit> {
         let staged = Staged::read(&part.root)?;
         let changes = staged.changes.clone();
         let (before, after) = staged.before_and_after();
         // A commit must be able to mend a broken okf.yaml.
-        let old_settings = Settings::load(&before, args).unwrap_or_else(|_| Settings::without_files(args));
-        let settings = Settings::load(&after, args)?;
+        let old_settings = Settings::load(&before, choice).unwrap_or_else(|_| Settings::without_files(choice));
+        let settings = Settings::load(&after, choice)?;
         let earlier = changes.iter().map(|change| (change.path.clone(), change.old_path.clone())).collect();
         Ok(Commit { before: (before, old_settings), after: (after, settings), changes, earlier })
     }

@@ -1,8 +1,9 @@
 //! The three parts of an OKF citation: the `sources` entry, the mark, and the footnote.
 
 use anyhow::Result;
-use okf_bundle::yaml::Node;
-use okf_bundle::{Page, paths, text};
+use okf_bundle::Page;
+use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
 use crate::{front, region};
 

@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use okf_bundle::{Root, files, sidecar, text};
-use okf_stream::limits;
+use okf_bundle::{Root, files, sidecar};
 use okf_stream::terminal::{Colour, paint, printable};
+use okf_text::hash::sha256;
+use okf_text::{limits, text};
 
 use crate::change::{Action, Change, Edit};
 use crate::guard;
@@ -34,7 +35,7 @@ fn render_edit(root: &Root, change: &Change, edit: &Edit) -> Result<String> {
     // The name shown is the one that the writer will use, whatever `path` says.
     let name = |file: &str| text::one_line(&root.show(file));
     let read = |file: &str| Ok::<_, anyhow::Error>(files::read(&guard::writable(root, file, true)?, limits::LINE).ok());
-    let conflict = read(&edit.file)?.map(files::sha256) != edit.expect;
+    let conflict = read(&edit.file)?.map(sha256) != edit.expect;
     let warning = if conflict {
         format!("# conflict: {} is not as this change expects\n", name(&edit.file))
     } else {

@@ -1,40 +1,26 @@
-//! What all editors share: their flags, and the choice between printing changes and applying them.
+//! What all editors share: their options, and the choice between printing changes and applying them.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use okf_bundle::meta::PageRecord;
-use okf_bundle::yaml::Node;
 use okf_bundle::{Page, PageRef, Root};
 use okf_stream::jq::Filter;
-use okf_stream::time::Clock;
-use okf_stream::{Exit, Output, OutputArgs, note, trouble};
+use okf_stream::{Exit, Output, OutputOptions, note, trouble};
+use okf_text::yaml::Node;
 
 use crate::{Change, Writer, diff, front};
 
-/// The flags of every editor.
-#[derive(clap::Args, Clone)]
-#[command(next_display_order = 70)]
-#[command(mut_arg("filter", |arg| arg.help("Edit only the pages for which this jq filter is true")))]
-pub struct EditArgs {
-    /// Apply the changes, instead of printing them
-    #[arg(short, long)]
+/// How one run of an editor goes.
+#[derive(Clone, Default)]
+pub struct EditOptions {
+    /// Whether the changes are applied, and not printed.
     pub write: bool,
-    /// Who is writing, such as human:me
-    #[arg(long, env = "OKF_ACTOR", hide_env_values = true, value_name = "ACTOR")]
-    pub by: Option<String>,
-    #[command(flatten)]
-    pub clock: Clock,
-    #[command(flatten)]
-    pub output: OutputArgs,
-}
-
-impl EditArgs {
-    /// The actor that the user named. An empty variable names none.
-    pub fn actor(&self) -> Option<&str> {
-        self.by.as_deref().map(str::trim).filter(|by| !by.is_empty())
-    }
+    pub actor: Option<String>,
+    pub now: Timestamp,
+    /// Its filter chooses among the pages to edit.
+    pub output: OutputOptions,
 }
 
 /// The frontmatter key that lists the models which wrote in a page.
@@ -86,21 +72,21 @@ pub struct Editor {
     op: &'static str,
     roots: Vec<Arc<Root>>,
     filter: Option<Filter>,
-    args: OutputArgs,
+    options: OutputOptions,
     writer: Option<Writer>,
 }
 
 impl Editor {
     /// Starts the work that the log will call `op`. Stdin must have been drained, so that no lock is held across a pipe.
-    pub fn begin(args: &EditArgs, op: &'static str, mut roots: Vec<Arc<Root>>) -> Result<Editor> {
+    pub fn begin(options: &EditOptions, op: &'static str, mut roots: Vec<Arc<Root>>) -> Result<Editor> {
         roots.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        let filter = args.output.compile_filter()?;
-        let output = OutputArgs { filter: None, ..args.output.clone() };
+        let filter = options.output.compile_filter()?;
+        let output = OutputOptions { filter: None, ..options.output.clone() };
         // A bad --map must fail before anything is written.
         Output::new(&output)?;
-        let writer = args.write.then(|| Writer::lock(&roots)).transpose()?;
-        let by = args.actor().map_or_else(|| format!("okf-tools/{}", env!("CARGO_PKG_VERSION")), str::to_owned);
-        Ok(Editor { stamp: Stamp { by, at: args.clock.now() }, op, roots, filter, args: output, writer })
+        let writer = options.write.then(|| Writer::lock(&roots)).transpose()?;
+        let by = options.actor.clone().unwrap_or_else(|| format!("okf-tools/{}", env!("CARGO_PKG_VERSION")));
+        Ok(Editor { stamp: Stamp { by, at: options.now }, op, roots, filter, options: output, writer })
     }
 
     /// Whether `--where` lets this page be edited.
@@ -122,13 +108,15 @@ impl Editor {
         let signed = |change| Change { op: self.op.to_owned(), by: self.stamp.by.clone(), ..change };
         let mut changes: Vec<Change> = changes.into_iter().map(signed).collect();
         if let Some(writer) = self.writer {
-            if let Some(limit) = self.args.limit.filter(|limit| *limit < changes.len()) {
+            if let Some(limit) = self.options.limit.filter(|limit| *limit < changes.len()) {
                 note(format!("stopped at --limit {limit}; {} more not applied", changes.len() - limit));
                 changes.truncate(limit);
             }
-            return writer.apply(changes, self.stamp.at).report(Output::new(&OutputArgs { limit: None, ..self.args })?);
+            return writer
+                .apply(changes, self.stamp.at)
+                .report(Output::new(&OutputOptions { limit: None, ..self.options })?);
         }
-        let mut output = Output::new(&self.args)?;
+        let mut output = Output::new(&self.options)?;
         for change in &changes {
             match self.roots.iter().find(|root| root.shown == change.root).filter(|_| output.is_text()) {
                 Some(root) => output.print_as(change, &diff::render(root, change)),

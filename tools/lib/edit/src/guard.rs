@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use okf_bundle::{Root, paths};
+use okf_bundle::Root;
+use okf_text::paths;
 
 /// The folder of the lock and the journal, at the root.
 pub const STATE_FOLDER: &str = ".okf-state";

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, files};
-use okf_stream::limits;
+use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
 use crate::guard::STATE_FOLDER;

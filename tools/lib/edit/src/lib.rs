@@ -1,4 +1,22 @@
-//! Changes to a wiki. Editors plan them; the writer alone applies them.
+//! Changes to a wiki. Editors plan them, and the writer alone applies them.
+//!
+//! An editor reads through a [`Plan`], which remembers the hash of each file, and ends with a [`Change`]. The
+//! [`Writer`] lands a change whole or not at all, and keeps what it replaced. Edits are splices, so the bytes that they
+//! do not concern stay as they are.
+//!
+//! ```
+//! use okf_bundle::{RootOptions, Roots};
+//! use okf_edit::{Plan, Writer, front};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let root = Roots::new(&RootOptions::default())?.of(folder.path(), None)?;
+//! let mut plan = Plan::new(&root);
+//! plan.write("tea.md", front::set("---\ntype: Note # kept\n---\n", "title", "Tea")?)?;
+//! let change = plan.into_change("create tea");
+//! Writer::lock(&[root.clone()])?.apply(change.into_iter().collect(), okf_text::time::now());
+//! assert_eq!(std::fs::read_to_string(root.path("tea.md"))?, "---\ntype: Note # kept\ntitle: Tea\n---\n");
+//! # anyhow::Ok(())
+//! ```
 
 mod change;
 pub mod cite;
@@ -6,7 +24,7 @@ pub mod diff;
 mod editor;
 pub mod front;
 mod guard;
-pub mod init;
+
 mod journal;
 pub mod log;
 pub mod mv;
@@ -20,6 +38,6 @@ mod transaction;
 mod writer;
 
 pub use change::Change;
-pub use editor::{EditArgs, Editor, Stamp, WRITERS};
+pub use editor::{EditOptions, Editor, Stamp, WRITERS};
 pub use plan::Plan;
 pub use writer::{Outcome, Writer};

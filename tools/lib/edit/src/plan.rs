@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Page, Root, files, text};
-use okf_stream::limits;
+use okf_bundle::{Page, Root, files};
+use okf_text::hash::sha256;
+use okf_text::{limits, text};
 
 use crate::change::{Action, Change, Edit};
 use crate::guard;
@@ -40,7 +41,7 @@ impl Plan {
     fn planned(&mut self, file: &str) -> Result<&mut Planned> {
         if !self.files.contains_key(file) {
             let bytes = self.load(file)?;
-            let expect = bytes.as_ref().map(files::sha256);
+            let expect = bytes.as_ref().map(sha256);
             let text = bytes.map(files::decode).transpose().with_context(|| self.root.show(file))?;
             let action = text.map_or(Action::Delete, |text| Action::Write { text });
             self.files.insert(file.to_owned(), Planned { expect, from: None, action });
@@ -71,7 +72,7 @@ impl Plan {
 
     /// Replaces a text that the caller has read itself, so that the change expects just what was read.
     pub fn replace(&mut self, file: &str, old: &str, text: String) {
-        let fresh = || Planned { expect: Some(files::sha256(old)), from: None, action: Action::Delete };
+        let fresh = || Planned { expect: Some(sha256(old)), from: None, action: Action::Delete };
         self.files.entry(file.to_owned()).or_insert_with(fresh).action = Action::Write { text };
     }
 
@@ -80,7 +81,7 @@ impl Plan {
         if let Some(planned) = self.files.get_mut(file) {
             return Ok(std::mem::replace(&mut planned.action, Action::Delete));
         }
-        let expect = self.load(file)?.map(files::sha256);
+        let expect = self.load(file)?.map(sha256);
         let was = if expect.is_some() { Action::Move } else { Action::Delete };
         self.files.insert(file.to_owned(), Planned { expect, from: None, action: Action::Delete });
         Ok(was)
@@ -137,7 +138,7 @@ impl Plan {
     /// The change, unless it would leave every byte as it is.
     pub fn into_change(self, summary: impl Into<String>) -> Option<Change> {
         let alters = |planned: &Planned| match &planned.action {
-            Action::Write { text } => planned.expect != Some(files::sha256(text)),
+            Action::Write { text } => planned.expect != Some(sha256(text)),
             Action::Delete => planned.expect.is_some(),
             Action::Move | Action::Source { .. } => true,
         };

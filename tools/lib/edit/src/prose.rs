@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use okf_bundle::markdown::{Block, BlockKind, Statement};
-use okf_bundle::{Page, text};
+use okf_bundle::{Page, Statement};
+use okf_text::markdown::{Block, BlockKind};
+use okf_text::text;
 
 /// The edits that remove these statements. A block that has nothing else goes whole, and so does a table with no row left.
 pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String)> {

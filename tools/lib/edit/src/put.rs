@@ -1,9 +1,10 @@
 //! `okf-put`: a page, or a raw source, from stdin.
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::markdown::{escape, wrapping};
-use okf_bundle::{Page, PageRef, contradiction, files, paths, text};
-use okf_stream::{Refusal, input, limits, note};
+use okf_bundle::{Page, PageRef, contradiction, files, wrapping};
+use okf_stream::{Refusal, input, note};
+use okf_text::markdown::escape;
+use okf_text::{limits, paths, text};
 
 use crate::{Change, Plan, Stamp, front, guard, region};
 
@@ -30,7 +31,7 @@ fn unwrap(input: &str) -> Result<Page> {
     if let Some(error) = &page.error {
         bail!("stdin: {}", error.message);
     }
-    if let Some((key, line)) = okf_bundle::yaml::duplicate_keys(&page.front, page.front_text()).first() {
+    if let Some((key, line)) = okf_text::yaml::duplicate_keys(&page.front, page.front_text()).first() {
         bail!("stdin: line {}: `{key}` is set twice", line + 1);
     }
     if let Some(at) = wrapping::second_frontmatter(&page) {

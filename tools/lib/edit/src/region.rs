@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use anyhow::{Result, bail};
-use okf_bundle::{Page, text};
+use okf_bundle::Page;
+use okf_text::text;
 
 /// A marked region of a page.
 pub struct Region {
@@ -16,11 +17,10 @@ pub struct Region {
 /// The region between `<!-- name -->` and `<!-- /name -->`. Markers that are shown in code, or within a line, do not count.
 pub fn find(page: &Page, name: &str) -> Result<Option<Region>> {
     let marker = |wanted: &str, from: usize| {
-        let mut fenced = false;
         text::lines_with_offsets(&page.text, from).find_map(|(at, line)| {
-            fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-            let words = line.trim_end().strip_prefix("<!--")?.strip_suffix("-->").filter(|_| !fenced)?;
-            (words.split_whitespace().next() == Some(wanted)).then(|| at..at + line.trim_end().len())
+            let words = line.trim_end().strip_prefix("<!--")?.strip_suffix("-->")?;
+            let is_wanted = words.split_whitespace().next() == Some(wanted);
+            (is_wanted && page.body().comments.contains(at)).then(|| at..at + line.trim_end().len())
         })
     };
     let Some(opening) = marker(name, page.body_start) else { return Ok(None) };
@@ -58,7 +58,7 @@ pub fn padded(text: &str, at: usize, blocks: &str) -> String {
 /// Where the prose within a span ends: before any footnote definitions that close it.
 pub fn end_of_prose(page: &Page, within: Range<usize>) -> usize {
     let footnotes = page.body().footnotes.iter().rev().filter(|it| within.contains(&it.span.start));
-    let closes = |end: usize, it: &&okf_bundle::markdown::Footnote| {
+    let closes = |end: usize, it: &&okf_text::markdown::Footnote| {
         page.text.get(it.span.end.min(end)..end).is_some_and(|gap| gap.trim().is_empty())
     };
     let mut end = within.end;

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use okf_bundle::markdown::{BlockKind, Link, Syntax, escape};
-use okf_bundle::{Bundle, Root, paths, sidecar, text};
+use okf_bundle::{Bundle, Root, sidecar};
 use okf_stream::{Refusal, note, parallel};
+use okf_text::markdown::{BlockKind, Link, Syntax, escape};
+use okf_text::{paths, text};
 
 use crate::{Change, Plan};
 

@@ -1,9 +1,10 @@
 //! `okf-set`: assignments to frontmatter.
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::yaml::{self, Node};
-use okf_bundle::{Page, PageRef, paths};
+use okf_bundle::{Page, PageRef};
 use okf_stream::note;
+use okf_text::paths;
+use okf_text::yaml::Node;
 
 use crate::front::{self, Step};
 use crate::{Change, Editor, Plan};
@@ -26,9 +27,10 @@ impl Assignment {
     pub fn parse(word: &str) -> Result<Assignment> {
         let (left, right) = word.split_once('=').context("expected KEY=VALUE")?;
         let (left, value) = match left.strip_suffix(':') {
-            Some(left) => {
-                (left, yaml::parse_json(right).with_context(|| format!("`{word}`: what follows := is not JSON"))?)
-            }
+            Some(left) => (
+                left,
+                okf_stream::json::parse(right).with_context(|| format!("`{word}`: what follows := is not JSON"))?,
+            ),
             None => (left, right.into()),
         };
         let (key, action) = match (left.strip_suffix('+'), left.strip_suffix('-')) {

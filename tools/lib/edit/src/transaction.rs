@@ -13,8 +13,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use okf_bundle::{Root, files, paths};
-use okf_stream::{limits, note, parallel};
+use okf_bundle::{Root, files};
+use okf_stream::{note, parallel};
+use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 
 use crate::guard::{self, STATE_FOLDER};
 use crate::journal::{self, MANIFEST, Manifest};
@@ -29,7 +31,7 @@ pub struct Content {
 pub fn hash_on_disk(path: &Path) -> Result<Option<String>> {
     match files::read(path, limits::LINE) {
         Err(error) if files::is_absent(&error) => Ok(None),
-        result => Ok(Some(files::sha256(result.with_context(|| path.display().to_string())?))),
+        result => Ok(Some(sha256(result.with_context(|| path.display().to_string())?))),
     }
 }
 

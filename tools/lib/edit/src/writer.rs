@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
-use okf_bundle::{Place, Root, files, paths};
-use okf_stream::{Exit, Output, Refusal, limits, note, parallel, trouble};
+use okf_bundle::{Place, Root, files};
+use okf_stream::{Exit, Output, Refusal, note, parallel, trouble};
+use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 use serde::Serialize;
 
 use crate::change::{Action, Change, Edit};
@@ -98,7 +100,7 @@ impl Writer {
                 let kept = run.dir.join(format!("old/{index}"));
                 let content = old.as_ref().map(|_| read_content(&kept)).transpose()?;
                 ensure!(
-                    content.as_ref().map(|it| files::sha256(&it.bytes)) == old,
+                    content.as_ref().map(|it| sha256(&it.bytes)) == old,
                     "{}: the kept copy is damaged",
                     root.show(&file)
                 );
@@ -159,7 +161,7 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
             Action::Delete => None,
         };
         let old = earlier.map_or(found, |(replaced, _)| replaced.old.clone());
-        let replaced = Replaced { file: edit.file.clone(), old, new: bytes.as_ref().map(files::sha256) };
+        let replaced = Replaced { file: edit.file.clone(), old, new: bytes.as_ref().map(sha256) };
         Ok((edit.file, (replaced, bytes.map(|bytes| Content { bytes, mode }))))
     };
     let checked: Vec<_> = parallel::map(edits, check).into_iter().collect::<Result<_>>()?;

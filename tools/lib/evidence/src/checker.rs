@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use okf_bundle::catalog::Cache;
 use okf_bundle::{Root, files, sidecar};
-use okf_stream::limits;
+use okf_stream::Cache;
+use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
 use crate::history::History;

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use okf_bundle::links::{self, State as LinkState, Target};
-use okf_bundle::markdown::{Footnote, Marker, plain_text};
-use okf_bundle::{Bundle, Page, paths};
+use okf_bundle::{Bundle, Page};
+use okf_text::markdown::{Footnote, Marker, plain_text};
+use okf_text::paths;
 
 use crate::Lines;
 use crate::resource::parse_lines;
@@ -48,7 +49,7 @@ pub struct Reader<'a> {
     pub bundle: &'a Bundle,
     pub file: &'a str,
     pub page: &'a Page,
-    field_links: std::cell::OnceCell<Vec<okf_bundle::markdown::Link>>,
+    field_links: std::cell::OnceCell<Vec<okf_text::markdown::Link>>,
 }
 
 impl<'a> Reader<'a> {
@@ -67,7 +68,7 @@ impl<'a> Reader<'a> {
         vec![match resource {
             Some(resource) => {
                 let citation = self.named(resource, self.bundle.field(self.file, resource));
-                let fields = || self.field_links.get_or_init(|| links::field_links(self.page));
+                let fields = || self.field_links.get_or_init(|| okf_bundle::field_links(self.page));
                 let listed = citation.lines.and_then(|_| fields().iter().find(|it| it.href == resource));
                 Citation { lines_span: listed.and_then(|link| self.lines_in(link)), ..citation }
             }
@@ -79,7 +80,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The `L3-L9` at the end of a link.
-    fn lines_in(&self, link: &okf_bundle::markdown::Link) -> Option<Range<usize>> {
+    fn lines_in(&self, link: &okf_text::markdown::Link) -> Option<Range<usize>> {
         self.page.text[link.destination.clone()]
             .rfind("#L")
             .map(|at| link.destination.start + at + 1..link.destination.end)

@@ -1,9 +1,10 @@
 //! The claims of a page: its sidecar and its citations joined, and checked.
 
 use anyhow::Result;
-use okf_bundle::markdown::{BlockKind, Statement};
 use okf_bundle::sidecar::{self, Sidecar, Tie};
-use okf_bundle::{Bundle, Page, text};
+use okf_bundle::{Bundle, Page, Statement};
+use okf_text::markdown::BlockKind;
+use okf_text::text;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -79,7 +80,7 @@ impl<'a> Sentences<'a> {
         let exact = |key: &str| self.first_with_key.get(key).copied();
         let key = text::statement_key(statement);
         exact(&key).or_else(|| {
-            let key = text::statement_key(&okf_bundle::markdown::plain_text(statement));
+            let key = text::statement_key(&okf_text::markdown::plain_text(statement));
             let (joined, ends) = self.joined.get_or_init(|| {
                 let ends = self.keys.iter().scan(0, |end, key| Some(*end + key.len() + 1).inspect(|next| *end = *next));
                 (self.keys.join("."), ends.collect())

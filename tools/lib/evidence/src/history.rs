@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use okf_bundle::catalog::Cache;
 use okf_bundle::git::{FileChange, Git};
-use okf_stream::note;
+use okf_stream::{Cache, note};
 use rustc_hash::FxHashMap;
 
 use crate::Source;

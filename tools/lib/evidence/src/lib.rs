@@ -1,5 +1,17 @@
 //! Claims, and the hashed lines that they are pinned to.
+//!
+//! [`claims_of`] joins the citations of a page with its sidecar. A [`Checker`] says whether each piece of evidence still
+//! stands, and follows it if it has moved. None of this needs a model.
+//!
+//! ```
+//! use crate::Source;
+//!
+//! let token = Source::new(b"Tea\nShipping is free.\n".to_vec()).pin(Some((2, 2))).unwrap();
+//! let edited = Source::new(b"Tea\nA new line.\nShipping is free.\n".to_vec());
+//! assert_eq!(edited.find(&token, 2), Some((3, 3)));
+//! ```
 
+pub mod audit;
 mod checker;
 mod citations;
 mod claims;

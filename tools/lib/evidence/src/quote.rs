@@ -1,6 +1,6 @@
 //! Finding a quotation in a text, forgiving white space and typography and nothing else.
 
-use okf_bundle::text;
+use okf_text::text;
 
 use crate::Lines;
 

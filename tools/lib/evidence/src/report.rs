@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use okf_bundle::{Page, PageRef, Place, Root, text};
+use okf_bundle::{Page, PageRef, Place, Root};
+use okf_text::text;
 use serde::Serialize;
 
 use crate::{Checker, Claim, Lines, Piece, Problem, State, resource};

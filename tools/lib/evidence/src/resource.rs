@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Root, paths, sidecar};
+use okf_bundle::{Root, sidecar};
+use okf_text::paths;
 
 /// The first and the last of some lines, counted from 1.
 pub type Lines = (usize, usize);

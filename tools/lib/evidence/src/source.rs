@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use crate::Lines;
-use crate::version::{self, CONTEXT, Hash};
+use crate::version::{self, Block, CONTEXT, Hash, Shape};
 
 const MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -46,7 +46,7 @@ impl Source {
 
     /// The token that pins some lines, or with none the whole file.
     pub fn pin(&self, lines: Option<Lines>) -> Option<String> {
-        version::token(&self.raw, lines)
+        token(&self.raw, lines)
     }
 
     /// Where the lines of a token stand unchanged: with the most of their context, and then nearest to line `hint`.
@@ -130,4 +130,21 @@ impl Form {
         });
         index.get(hash).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The token for some lines of a file, or for all of it. None if the file has no such lines.
+fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
+    let Some((from, end)) = lines else { return Some(version::file_token(file.whole_hash())) };
+    let start = from.checked_sub(1).filter(|start| *start < end)?;
+    let (before, after) = (start.min(CONTEXT), file.len().checked_sub(end)?.min(CONTEXT));
+    let shape = Shape {
+        selected_line_count: end - start,
+        first_selected_line_hash: file.hash(start..from)?,
+        last_selected_line_hash: file.hash(end - 1..end)?,
+        preceding_context_line_count: before,
+        preceding_context_hash: file.hash(start - before..start)?,
+        following_context_line_count: after,
+        following_context_hash: file.hash(end..end + after)?,
+    };
+    Block { hash: file.hash(start..end)?, shape }.token()
 }

@@ -5,9 +5,6 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::Lines;
-use crate::source::Form;
-
 const FILE: &str = "repo-file-v1:sha256:";
 const LINES: &str = "repo-lines-v1:sha256:";
 /// The lines of context on each side.
@@ -69,25 +66,15 @@ impl Block {
             && shape.preceding_context_line_count.max(shape.following_context_line_count) <= CONTEXT;
         is_sane.then_some(Block { hash, shape })
     }
+
+    /// The token that pins this block.
+    pub fn token(&self) -> Option<String> {
+        let shape = URL_SAFE_NO_PAD.encode(serde_json::to_vec(&self.shape).ok()?);
+        Some(format!("{LINES}{}:{shape}", hex::encode(self.hash)))
+    }
 }
 
-/// The token for some lines of a file, or for all of it. None if the file has no such lines.
-pub fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
-    let Some((from, end)) = lines else { return Some(format!("{FILE}{}", hex::encode(file.whole_hash()))) };
-    let start = from.checked_sub(1).filter(|start| *start < end)?;
-    let (before, after) = (start.min(CONTEXT), file.len().checked_sub(end)?.min(CONTEXT));
-    let shape = Shape {
-        selected_line_count: end - start,
-        first_selected_line_hash: file.hash(start..from)?,
-        last_selected_line_hash: file.hash(end - 1..end)?,
-        preceding_context_line_count: before,
-        preceding_context_hash: file.hash(start - before..start)?,
-        following_context_line_count: after,
-        following_context_hash: file.hash(end..end + after)?,
-    };
-    Some(format!(
-        "{LINES}{}:{}",
-        hex::encode(file.hash(start..end)?),
-        URL_SAFE_NO_PAD.encode(serde_json::to_vec(&shape).ok()?)
-    ))
+/// The token that pins a whole file.
+pub fn file_token(hash: Hash) -> String {
+    format!("{FILE}{}", hex::encode(hash))
 }

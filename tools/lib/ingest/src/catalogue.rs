@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use okf_bundle::{Bundle, Page, Root, paths, text, walk::Walk};
+use okf_bundle::walk::Walk;
+use okf_bundle::{Bundle, Page, Root};
 use okf_stream::parallel;
+use okf_text::{paths, text};
 use rustc_hash::FxHashSet;
 
 /// The folder of the pages that record sources.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use okf_bundle::walk::{Ignores, Walk};
-use okf_bundle::{Root, Roots, paths};
-use okf_stream::input;
-use okf_stream::{Output, note, trouble};
+use okf_bundle::{Root, Roots};
+use okf_stream::{Output, input, note, trouble};
+use okf_text::paths;
 
 use crate::catalogue::{Catalogue, Reference};
 use crate::records::{About, Chunk, Format};
@@ -16,26 +16,23 @@ use crate::source::{self, Document, Skipped, cut};
 
 const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
 
-/// How sources are cut.
-#[derive(clap::Args)]
-pub struct ChunkArgs {
-    /// Folders or files [default: paths on stdin]
-    #[arg(value_name = "SOURCE")]
-    sources: Vec<PathBuf>,
+/// Which sources are cut, and how.
+#[derive(Clone, Default)]
+pub struct ChunkOptions {
+    /// Folders or files; with none, the paths on stdin
+    pub sources: Vec<PathBuf>,
     /// The most tokens in a chunk
-    #[arg(long, value_name = "TOKENS", default_value_t = 800, value_parser = clap::value_parser!(u32).range(16..))]
-    budget: u32,
+    pub budget: u32,
     /// Print the chunks that are done too
-    #[arg(long)]
-    force: bool,
+    pub force: bool,
 }
 
 /// Prints the new and changed chunks of the sources, in the order of their paths.
-pub fn run(args: &ChunkArgs, roots: &Roots, root: &Arc<Root>, output: &mut Output) -> Result<()> {
+pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut Output) -> Result<()> {
     let mut references = Catalogue::references(root);
     let (mut files, mut named) = (BTreeSet::new(), Vec::new());
     for input::Named { path: operand, is_from_stdin, .. } in
-        input::paths_or_stdin(&args.sources, "name a folder of sources")?
+        input::paths_or_stdin(&options.sources, "name a folder of sources")?
     {
         let path = roots.absolute(&operand);
         let file = source::file_of(root, &path);
@@ -62,7 +59,7 @@ pub fn run(args: &ChunkArgs, roots: &Roots, root: &Arc<Root>, output: &mut Outpu
     files.extend(references.keys().filter(is_gone).cloned());
     output.each(std::iter::once(Vec::from_iter(files)), |file, records| {
         let shown = root.show_path(&source::path_of(root, &file));
-        match chunks_of(args, root, &file, &references).context(shown) {
+        match chunks_of(options, root, &file, &references).context(shown) {
             Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
             Err(error) if error.is::<Skipped>() => note(error),
             Err(error) => trouble(error),
@@ -97,12 +94,12 @@ fn walk(root: &Root, folder: &Path) -> Vec<String> {
 }
 
 fn chunks_of(
-    args: &ChunkArgs,
+    options: &ChunkOptions,
     root: &Root,
     file: &str,
     references: &BTreeMap<String, Reference>,
 ) -> Result<Vec<Chunk>> {
-    let (path, reference, budget) = (source::path_of(root, file), references.get(file), args.budget as usize);
+    let (path, reference, budget) = (source::path_of(root, file), references.get(file), options.budget as usize);
     let notice = |source: About, count| {
         let (hash, lead, text) = Default::default();
         Chunk {
@@ -125,7 +122,7 @@ fn chunks_of(
         )]);
     }
     let document = Document::open(root, file)?;
-    let done = reference.filter(|reference| !args.force && !reference.is_gone);
+    let done = reference.filter(|reference| !options.force && !reference.is_gone);
     if done.is_some_and(|done| done.hash.as_ref() == Some(&document.hash)) {
         return Ok(Vec::new());
     }

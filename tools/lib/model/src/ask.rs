@@ -1,14 +1,15 @@
 //! `okf-llm ask`: an answer from some pages, in which every sentence has a quotation that code has found.
 
 use anyhow::{Result, bail};
-use okf_bundle::markdown::escape;
-use okf_bundle::yaml::Node;
-use okf_bundle::{PageRef, Place, paths, text};
-use okf_edit::{WRITERS, front::render};
+use okf_bundle::{PageRef, Place};
+use okf_edit::WRITERS;
+use okf_edit::front::render;
 use okf_evidence::quote::Quotable;
 use okf_rank::pack::Pack;
-use okf_stream::time::Clock;
 use okf_stream::{Exit, Output, Refusal, note, terminal};
+use okf_text::markdown::escape;
+use okf_text::yaml::Node;
+use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
 use crate::budget::Usage;
@@ -18,17 +19,14 @@ use crate::{Client, Prompt};
 const UNKNOWN: &str = "The wiki does not know.";
 const USUAL_BUDGET: usize = 6000;
 
-/// The flags of `ask`.
-#[derive(clap::Args)]
-pub struct AskArgs {
-    /// ask: the tokens of pages to send [default: 6000, or half the window]
-    #[arg(long, value_name = "N")]
-    budget: Option<usize>,
-    /// ask: print the answer as a page, for okf-put
-    #[arg(long)]
-    page: bool,
-    #[command(flatten)]
-    clock: Clock,
+/// How a question is asked and answered.
+#[derive(Clone, Default)]
+pub struct AskOptions {
+    /// The tokens of pages to send [default: 6000, or half the window]
+    pub budget: Option<usize>,
+    /// Print the answer as a page, for okf-put
+    pub page: bool,
+    pub now: jiff::Timestamp,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,14 +68,15 @@ pub fn ask(
     prompt: &Prompt,
     question: &str,
     pages: &[PageRef],
-    args: &AskArgs,
+    options: &AskOptions,
     mut output: Output,
 ) -> Result<Exit> {
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
     if !pages.is_empty() {
-        let window = if args.budget.is_some() || client.is_dry_run() { None } else { client.window(client.server()?) };
-        let budget = args.budget.unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
-        let packed = Pack { pages, budget, toc: false, now: args.clock.now() }.render()?;
+        let window =
+            if options.budget.is_some() || client.is_dry_run() { None } else { client.window(client.server()?) };
+        let budget = options.budget.unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
+        let packed = Pack { pages, budget, toc: false, now: options.now }.render()?;
         let filled = prompt.question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
         let answered = filled.map(|filled| client.answer(&filled)).transpose();
         client.close();
@@ -95,7 +94,7 @@ pub fn ask(
         model: &client.label,
         usage,
     };
-    match (args.page, output.is_text()) {
+    match (options.page, output.is_text()) {
         (true, _) if !known => bail!(Refusal(UNKNOWN.into())),
         (true, _) => output.write_text(&answer.page()),
         (false, true) => output.print_as(&answer, &terminal::printable(&answer.text())),
@@ -115,7 +114,7 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
                 (Quotable::of_page(&page), page.text)
             });
             let (line, _) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
-            okf_rank::pairs::signals::invented_numbers(&sentence.text, written).is_empty().then(|| (at.place(), line))
+            okf_conflict::signals::invented_numbers(&sentence.text, written).is_empty().then(|| (at.place(), line))
         });
         if found.is_none() {
             note(format!("dropped, no page has its quotation and its numbers: {}", text::shorten(&sentence.text, 120)));

@@ -3,35 +3,24 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
-use okf_bundle::text;
+use okf_text::text;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Remedy};
 
-#[derive(clap::Args, Clone)]
-pub struct BudgetArgs {
+/// The most that a run may spend, and the prices by which that is reckoned.
+#[derive(Clone, Default)]
+pub struct Caps {
     /// Make at most N calls, retries included
-    #[arg(long, value_name = "N")]
-    max_calls: Option<u64>,
+    pub max_calls: Option<u64>,
     /// Use at most N tokens in all
-    #[arg(long, value_name = "N")]
-    max_total_tokens: Option<u64>,
+    pub max_total_tokens: Option<u64>,
     /// Spend at most this much
-    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
-    max_cost: Option<f64>,
+    pub max_cost: Option<f64>,
     /// The price of a million input tokens
-    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
-    price_in: Option<f64>,
+    pub price_in: Option<f64>,
     /// The price of a million output tokens
-    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
-    price_out: Option<f64>,
-}
-
-fn amount(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
-        .ok_or("expected a number such as 0.50")
+    pub price_out: Option<f64>,
 }
 
 /// The `usage` of a record.
@@ -64,18 +53,18 @@ struct Ledger {
 }
 
 pub struct Budget {
-    args: BudgetArgs,
+    caps: Caps,
     ledger: Mutex<Ledger>,
     settled: Condvar,
 }
 
 impl Budget {
-    pub fn new(args: &BudgetArgs) -> Result<Budget> {
+    pub fn new(caps: &Caps) -> Result<Budget> {
         ensure!(
-            args.max_cost.is_none() || args.price_in.and(args.price_out).is_some(),
+            caps.max_cost.is_none() || caps.price_in.and(caps.price_out).is_some(),
             "--max-cost needs --price-in and --price-out"
         );
-        Ok(Budget { args: args.clone(), ledger: Mutex::default(), settled: Condvar::new() })
+        Ok(Budget { caps: caps.clone(), ledger: Mutex::default(), settled: Condvar::new() })
     }
 
     fn ledger(&self) -> std::sync::MutexGuard<'_, Ledger> {
@@ -83,14 +72,14 @@ impl Budget {
     }
 
     fn cost(&self, usage: Usage) -> Option<f64> {
-        let (input, output) = (self.args.price_in?, self.args.price_out.unwrap_or(0.0));
+        let (input, output) = (self.caps.price_in?, self.caps.price_out.unwrap_or(0.0));
         Some((usage.input_tokens as f64 * input + usage.output_tokens as f64 * output) / 1e6)
     }
 
     fn cap_passed_by(&self, usage: Usage) -> Option<String> {
         let tokens =
-            self.args.max_total_tokens.filter(|most| usage.input_tokens.saturating_add(usage.output_tokens) > *most);
-        let cost = self.args.max_cost.filter(|most| self.cost(usage).is_some_and(|cost| cost > *most));
+            self.caps.max_total_tokens.filter(|most| usage.input_tokens.saturating_add(usage.output_tokens) > *most);
+        let cost = self.caps.max_cost.filter(|most| self.cost(usage).is_some_and(|cost| cost > *most));
         tokens.map(|most| format!("--max-total-tokens {most}")).or(cost.map(|most| format!("--max-cost {most}")))
     }
 
@@ -100,7 +89,7 @@ impl Budget {
             it.held.input_tokens > 0 && self.cap_passed_by(it.spent.plus(it.held).plus(worst)).is_some()
         };
         let mut ledger = self.settled.wait_while(self.ledger(), is_crowded).unwrap_or_else(PoisonError::into_inner);
-        if self.args.max_calls == Some(ledger.calls) {
+        if self.caps.max_calls == Some(ledger.calls) {
             return Err(Failure::new(Remedy::Stop, format!("not sent: --max-calls {} is reached", ledger.calls)));
         }
         if let Some(cap) = self.cap_passed_by(ledger.spent.plus(worst)) {

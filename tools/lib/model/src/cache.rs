@@ -5,8 +5,8 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use okf_bundle::files::sha256;
 use okf_stream::note;
+use okf_text::hash::sha256;
 
 use crate::endpoint::variable;
 

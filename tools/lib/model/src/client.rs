@@ -5,12 +5,12 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use okf_bundle::{text, tokens};
-use okf_stream::{note, process, time};
+use okf_stream::{note, process};
+use okf_text::{text, tokens};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::budget::{Budget, BudgetArgs, Usage};
+use crate::budget::{Budget, Caps, Usage};
 use crate::cache::Cache;
 use crate::endpoint::{Endpoint, Server, variable};
 use crate::failure::{Failure, Remedy};
@@ -23,44 +23,32 @@ const CORRECTIONS: usize = 2;
 const TEMPLATE: usize = 200;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-/// The flags that choose a model and bound its calls.
-#[derive(clap::Args, Clone)]
-pub struct ModelArgs {
+/// Which model is called, and the bounds on its calls.
+#[derive(Clone, Default)]
+pub struct ModelOptions {
     /// openai:NAME, anthropic:NAME or ollama:NAME [default: $OKF_MODEL]
-    #[arg(long, value_name = "MODEL")]
-    model: Option<String>,
+    pub model: Option<String>,
     /// The server [default: $OKF_BASE_URL, or the provider's]
-    #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
+    pub base_url: Option<String>,
     /// Ask this command instead: prompt on stdin, reply on stdout
-    #[arg(long, value_name = "CMD")]
-    exec: Option<String>,
+    pub exec: Option<String>,
     /// The model's window in tokens; Ollama is set to it
-    #[arg(long, value_name = "N")]
-    context: Option<usize>,
+    pub context: Option<usize>,
     /// The longest reply
-    #[arg(long, value_name = "N", default_value_t = 4096)]
-    max_tokens: usize,
+    pub max_tokens: usize,
     /// How hard a reasoning model thinks, such as low or high
-    #[arg(long, value_name = "LEVEL")]
-    effort: Option<String>,
+    pub effort: Option<String>,
     /// Calls at once [default: 4, or 1 on this machine]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
-    jobs: Option<u16>,
+    pub jobs: Option<u16>,
     /// The time limit for one call
-    #[arg(long, default_value = "10m", value_name = "TIME", value_parser = time::parse_duration)]
-    timeout: Duration,
+    pub timeout: Duration,
     /// How often a failed call is tried again
-    #[arg(long, value_name = "N", default_value_t = 4)]
-    retries: u32,
+    pub retries: u32,
     /// Neither read nor keep answers
-    #[arg(long)]
-    no_cache: bool,
+    pub no_cache: bool,
     /// Only estimate calls, tokens and cost
-    #[arg(long)]
-    dry_run: bool,
-    #[command(flatten)]
-    budget: BudgetArgs,
+    pub dry_run: bool,
+    pub caps: Caps,
 }
 
 pub(crate) enum Backend {
@@ -75,7 +63,7 @@ pub struct Client {
     pub(crate) backend: Backend,
     pub(crate) budget: Budget,
     pub(crate) cache: Cache,
-    args: ModelArgs,
+    options: ModelOptions,
     /// Set once no call can succeed.
     stopped: OnceLock<Failure>,
     is_crowded: AtomicBool,
@@ -92,34 +80,36 @@ pub(crate) struct Answered<T = Value> {
 
 impl Client {
     /// Opens no connection yet. Embeddings have variables of their own, since they come from another model.
-    pub fn new(args: &ModelArgs, for_embeddings: bool) -> Result<Client> {
+    pub fn new(options: &ModelOptions, for_embeddings: bool) -> Result<Client> {
         let (model_variable, url_variable) =
             if for_embeddings { ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL") } else { ("OKF_MODEL", "OKF_BASE_URL") };
-        let (label, place, backend) = match &args.exec {
+        let (label, place, backend) = match &options.exec {
             Some(command) => {
                 let program = command.split_whitespace().find(|word| !word.contains('=')).unwrap_or_default();
-                let label = args.model.clone().unwrap_or_else(|| format!("exec:{}", okf_bundle::paths::name(program)));
+                let label = options.model.clone().unwrap_or_else(|| format!("exec:{}", okf_text::paths::name(program)));
                 (label, command.clone(), Backend::Command(command.clone()))
             }
             None => {
-                let model = args.model.clone().or_else(|| variable(model_variable)).or_else(|| variable("OKF_MODEL"));
+                let model =
+                    options.model.clone().or_else(|| variable(model_variable)).or_else(|| variable("OKF_MODEL"));
                 let model = model.with_context(|| {
                     format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as ollama:qwen3")
                 })?;
-                let url = args.base_url.clone().or_else(|| variable(url_variable)).or_else(|| variable("OKF_BASE_URL"));
-                let endpoint = Endpoint::new(&model, url, args.timeout)?;
+                let url =
+                    options.base_url.clone().or_else(|| variable(url_variable)).or_else(|| variable("OKF_BASE_URL"));
+                let endpoint = Endpoint::new(&model, url, options.timeout)?;
                 (model, endpoint.base.clone(), Backend::Server(Box::new(endpoint)))
             }
         };
         // llama.cpp answers to any name, so the address is part of what a model is.
-        let cache = Cache::open(&format!("{label}\0{place}"), !args.no_cache);
+        let cache = Cache::open(&format!("{label}\0{place}"), !options.no_cache);
         let (stopped, is_crowded, turn) = Default::default();
         Ok(Client {
             label,
             backend,
-            budget: Budget::new(&args.budget)?,
+            budget: Budget::new(&options.caps)?,
             cache,
-            args: args.clone(),
+            options: options.clone(),
             stopped,
             is_crowded,
             turn,
@@ -128,16 +118,16 @@ impl Client {
 
     pub(crate) fn jobs(&self) -> usize {
         let is_remote = matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_local);
-        self.args.jobs.map_or(if is_remote { 4 } else { 1 }, usize::from)
+        self.options.jobs.map_or(if is_remote { 4 } else { 1 }, usize::from)
     }
 
     pub(crate) fn is_dry_run(&self) -> bool {
-        self.args.dry_run
+        self.options.dry_run
     }
 
     /// Says what the run has spent.
     pub(crate) fn close(&self) {
-        note(self.budget.summary(self.args.dry_run));
+        note(self.budget.summary(self.options.dry_run));
     }
 
     pub(crate) fn server(&self) -> Result<Server, Failure> {
@@ -150,23 +140,23 @@ impl Client {
     /// The window, as far as it is known.
     pub(crate) fn window(&self, server: Server) -> Option<usize> {
         match server {
-            Server::Ollama => self.args.context.or(Some(protocol::OLLAMA_WINDOW)),
-            Server::Llama { window } => Some(self.args.context.map_or(window, |named| named.min(window))),
-            Server::Other => self.args.context,
+            Server::Ollama => self.options.context.or(Some(protocol::OLLAMA_WINDOW)),
+            Server::Llama { window } => Some(self.options.context.map_or(window, |named| named.min(window))),
+            Server::Other => self.options.context,
         }
     }
 
     /// The answer to a question; none in a dry run.
     pub(crate) fn answer(&self, question: &Question) -> Result<Option<Answered>, Failure> {
         let key =
-            format!("{}\0{}\0{}", question.system, question.user, self.args.effort.as_deref().unwrap_or_default());
+            format!("{}\0{}\0{}", question.system, question.user, self.options.effort.as_deref().unwrap_or_default());
         let cached = self.cache.answer(&key).and_then(|json| serde_json::from_str::<Answered>(&json).ok());
         if cached.is_some() {
             self.budget.count_cached(1);
-            return Ok(cached.filter(|_| !self.args.dry_run));
+            return Ok(cached.filter(|_| !self.options.dry_run));
         }
-        if self.args.dry_run {
-            self.budget.pretend(Usage::of(tokens::count(&key), self.args.max_tokens));
+        if self.options.dry_run {
+            self.budget.pretend(Usage::of(tokens::count(&key), self.options.max_tokens));
             return Ok(None);
         }
         let answered = self.answer_afresh(question)?;
@@ -177,13 +167,13 @@ impl Client {
     pub(crate) fn answer_afresh(&self, question: &Question) -> Result<Answered, Failure> {
         let (mut user, mut usage, mut fault) = (question.user.clone(), Usage::default(), String::new());
         for _ in 0..=CORRECTIONS {
-            let (schema, effort) = (question.schema.map(|it| &it.json), self.args.effort.as_deref());
+            let (schema, effort) = (question.schema.map(|it| &it.json), self.options.effort.as_deref());
             let request = Request {
                 system: &question.system,
                 user: &user,
                 schema,
-                max_tokens: self.args.max_tokens,
-                context: self.args.context,
+                max_tokens: self.options.max_tokens,
+                context: self.options.context,
                 effort,
             };
             let reply = self.complete(&request)?;
@@ -221,7 +211,7 @@ impl Client {
                 format!("the prompt of about {} tokens does not fit {window}: {advice}{detail}", prompt_tokens()),
             )
         };
-        if self.args.context.is_some_and(|context| prompt_tokens() > context) {
+        if self.options.context.is_some_and(|context| prompt_tokens() > context) {
             return Err(overflow(""));
         }
         // No tokenizer makes more tokens than there are bytes. A server may show the schema to the model once more.
@@ -261,7 +251,8 @@ impl Client {
             Backend::Server(endpoint) => protocol::chat(endpoint, server, request, reply),
             Backend::Command(command) => {
                 let prompt = format!("{}\n\n{}\n", request.system, request.user).trim_start().to_owned();
-                let printed = process::shell(command, prompt, self.args.timeout).and_then(process::Finished::success);
+                let printed =
+                    process::shell(command, prompt, self.options.timeout).and_then(process::Finished::success);
                 printed
                     .map(|text| reply.text = text)
                     .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
@@ -297,10 +288,10 @@ impl Client {
             );
             let back_off = Duration::from_millis(250 << tries.min(8));
             let wait = match failure.remedy {
-                Remedy::Retry(asked) if tries < self.args.retries && asked.is_none_or(|it| it <= LONGEST_WAIT) => {
+                Remedy::Retry(asked) if tries < self.options.retries && asked.is_none_or(|it| it <= LONGEST_WAIT) => {
                     asked.unwrap_or(back_off * 2)
                 }
-                Remedy::Reconnect if tries < self.args.retries.min(2) => back_off,
+                Remedy::Reconnect if tries < self.options.retries.min(2) => back_off,
                 Remedy::Reconnect | Remedy::Stop => return Err(self.stopped.get_or_init(|| failure).clone()),
                 _ => return Err(failure),
             };

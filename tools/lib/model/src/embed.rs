@@ -1,6 +1,6 @@
 //! Texts to vectors. A text that is too long for the model is embedded in halves, never cut.
 
-use okf_bundle::tokens;
+use okf_text::tokens;
 use serde_json::{Value, json};
 
 use crate::budget::Usage;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use okf_bundle::text;
+use okf_text::text;
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]

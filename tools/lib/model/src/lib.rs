@@ -1,4 +1,16 @@
-//! Calls to language models: one record, one short call, one validated answer.
+//! Calls to language models: one record, one call, one validated answer.
+//!
+//! A [`Prompt`] is filled from a record. A [`Client`] sends it to a server or a command, within its [`Caps`], and asks
+//! again until the reply fits the schema. This is the only crate that uses the network.
+//!
+//! ```
+//! use okf_model::{Prompt, Task};
+//!
+//! let prompt = Prompt::parse(Task::Judge.prompt_file().unwrap())?;
+//! let pair = r#"{"statement": "Tea is free.", "other": {"statement": "Tea costs 2 euros."}}"#;
+//! assert!(prompt.question(pair)?.unwrap().user.contains("Tea costs 2 euros."));
+//! # anyhow::Ok(())
+//! ```
 
 mod ask;
 mod budget;
@@ -12,11 +24,14 @@ mod http;
 mod pool;
 mod prompt;
 mod protocol;
+mod records;
 mod subject;
-mod tasks;
+mod task;
 
-pub use ask::{AskArgs, ask};
-pub use client::{Client, ModelArgs};
+pub use ask::{AskOptions, ask};
+pub use budget::Caps;
+pub use client::{Client, ModelOptions};
 pub use doctor::doctor;
-pub use prompt::{Prompt, PromptArgs};
-pub use tasks::{Task, answer_records, embed_records};
+pub use prompt::{Prompt, Question};
+pub use records::{answer_records, embed_records};
+pub use task::Task;

@@ -1,25 +1,15 @@
 //! Prompt files: text with `{{jq}}` holes, under frontmatter that may hold `system`, `schema` and `skip`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use okf_bundle::{Page, files, text};
+use okf_bundle::{Page, files};
 use okf_stream::jq::Filter;
-use okf_stream::{limits, note};
+use okf_stream::note;
+use okf_text::{limits, text};
 use serde_json::Value;
 
 use crate::Task;
-
-/// The flags that replace the prompt of a task.
-#[derive(clap::Args)]
-pub struct PromptArgs {
-    /// A prompt of your own, with {{.jq}} holes
-    #[arg(long, value_name = "FILE")]
-    prompt: Option<PathBuf>,
-    /// The JSON Schema of its answer [default: free text]
-    #[arg(long, value_name = "FILE")]
-    schema: Option<PathBuf>,
-}
 
 pub(crate) struct Schema {
     pub json: Value,
@@ -52,30 +42,31 @@ struct Hole {
 }
 
 /// A prompt, filled for one record.
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub system: String,
     pub user: String,
-    pub schema: Option<&'a Schema>,
+    pub(crate) schema: Option<&'a Schema>,
 }
 
 impl Prompt {
     /// The user's prompt, or else the task's own.
-    pub fn load(task: Task, args: &PromptArgs) -> Result<Prompt> {
+    pub fn load(task: Task, own: Option<&Path>, schema: Option<&Path>) -> Result<Prompt> {
         let read = |path: &Path| files::read_stream(path, limits::FRONTMATTER);
-        let mut prompt = match &args.prompt {
+        let mut prompt = match own {
             Some(path) => {
                 read(path).and_then(|text| Prompt::parse(&text)).with_context(|| path.display().to_string())?
             }
             None => Prompt::parse(task.prompt_file().context("this task needs --prompt FILE")?)?,
         };
-        if let Some(path) = &args.schema {
+        if let Some(path) = schema {
             let schema = read(path).and_then(|json| Schema::new(serde_json::from_str(&json)?));
             prompt.schema = Some(schema.with_context(|| path.display().to_string())?);
         }
         Ok(prompt)
     }
 
-    pub(crate) fn parse(file: &str) -> Result<Prompt> {
+    /// Compiles the text of a prompt file.
+    pub fn parse(file: &str) -> Result<Prompt> {
         let page = Page::parse(text::with_newline(file, "\n"));
         if let Some(error) = &page.error {
             bail!("{}", error.message);
@@ -103,7 +94,7 @@ impl Prompt {
     }
 
     /// The question about a record, given as JSON; none if the prompt skips it.
-    pub(crate) fn question(&self, record: &str) -> Result<Option<Question<'_>>> {
+    pub fn question(&self, record: &str) -> Result<Option<Question<'_>>> {
         if self.skip.as_ref().map_or(Ok(false), |skip| skip.accepts(record.as_bytes()))? {
             return Ok(None);
         }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use okf_bundle::{Bundles, PageRef, Place, graph, paths, text};
+use okf_bundle::{Bundles, PageRef, Place, graph};
 use okf_stream::parallel;
+use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
-use okf_bundle::markdown::escape;
-use okf_bundle::{Page, PageRef, paths, text, tokens};
-
-use crate::analyse;
+use okf_bundle::{Page, PageRef};
+use okf_text::markdown::escape;
+use okf_text::{analyse, paths, text, tokens};
 
 /// What to pack, and how.
 pub struct Pack<'a> {

@@ -6,18 +6,11 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-/// The flags that turn embeddings on.
-#[derive(clap::Args, Clone, Default)]
-pub struct SemanticArgs {
-    /// Blend in embeddings from okf-llm
-    #[arg(long)]
-    pub semantic: bool,
-    /// The embedding model [default: $OKF_EMBED_MODEL]
-    #[arg(long, value_name = "PROVIDER:NAME", requires = "semantic")]
-    model: Option<String>,
-    /// Its server [default: $OKF_EMBED_BASE_URL]
-    #[arg(long, value_name = "URL", requires = "semantic")]
-    base_url: Option<String>,
+/// The model that gives embeddings. What is not named here, `okf-llm` takes from its variables.
+#[derive(Clone, Default)]
+pub struct Embedder {
+    pub model: Option<String>,
+    pub base_url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -26,7 +19,7 @@ struct Embedded {
     answer: Vec<f32>,
 }
 
-impl SemanticArgs {
+impl Embedder {
     /// Hands `take` the unit vector of each text, in order. Vectors are not held here: there may be millions.
     pub fn embed(&self, texts: impl Iterator<Item = String> + Send, mut take: impl FnMut(Vec<f32>)) -> Result<()> {
         let beside =

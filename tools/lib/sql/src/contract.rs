@@ -1,14 +1,13 @@
-//! What a page sanctions, and binding values to it.
+//! What a page sanctions.
 
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::catalog::Disk;
 use okf_bundle::links::State;
-use okf_bundle::yaml::Node;
-use okf_bundle::{Bundle, Page, PageRef, Place, computation, files};
-use okf_stream::{limits, note};
+use okf_bundle::{Bundle, Page, PageRef, computation, files};
+use okf_text::limits;
+use okf_text::yaml::Node;
 use serde::Serialize;
 
-use crate::dialect::Dialect;
 use crate::value::Value;
 
 /// A typed hole that the caller may fill.
@@ -37,7 +36,7 @@ impl Contract {
         if let Some(error) = &page.error {
             bail!("{}", error.message);
         }
-        if let Some((key, _)) = okf_bundle::yaml::duplicate_keys(&page.front, page.front_text()).first() {
+        if let Some((key, _)) = okf_text::yaml::duplicate_keys(&page.front, page.front_text()).first() {
             bail!("`{key}` is set twice");
         }
         ensure!(
@@ -112,49 +111,4 @@ fn read_file(at: &PageRef, named: &str) -> Result<String> {
     Ok(files::decode(at.root.read_named(&at.root.path(&target.file), limits::SQL)?)?
         .trim_start_matches('\u{feff}')
         .to_owned())
-}
-
-/// A `run` record, before it has run.
-#[derive(Serialize)]
-#[serde(tag = "kind", rename = "run")]
-pub struct Bound {
-    #[serde(flatten)]
-    place: Place,
-    runtime: String,
-    parameters: Vec<Parameter>,
-    values: Node,
-    sql: String,
-}
-
-/// The run of a computation with these `NAME=VALUE`s. The SQL is the sanctioned text, untouched: values travel beside it.
-pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
-    let contract = Contract::load(at).with_context(|| at.path())?;
-    let mut given = Vec::<(String, Node)>::new();
-    for assignment in assignments {
-        let (name, text) =
-            assignment.split_once('=').with_context(|| format!("`{assignment}`: expected NAME=VALUE"))?;
-        ensure!(given.iter().all(|(other, _)| other != name), "`{name}` is given twice");
-        given.push((name.to_owned(), text.into()));
-    }
-    let values = contract.check(&Node::Map(given), true).with_context(|| at.path())?;
-    if let Some(tokens) =
-        Dialect::named(&contract.runtime).and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
-    {
-        let used = crate::compare::find_holes(&tokens, &contract.parameters);
-        for (_, unused) in contract.parameters.iter().enumerate().filter(|(index, _)| !used.contains(&Some(*index))) {
-            note(format!(
-                "{}: the query has no placeholder for `{}`, so its value changes nothing",
-                at.path(),
-                unused.name
-            ));
-        }
-    }
-    let values = contract.named(&values);
-    Ok(Bound {
-        place: at.place(),
-        runtime: contract.runtime,
-        parameters: contract.parameters,
-        values,
-        sql: contract.code,
-    })
 }

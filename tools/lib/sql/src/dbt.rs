@@ -5,17 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::files;
-use okf_stream::limits;
+use okf_text::limits;
 use serde::Deserialize;
 
 use crate::contract::Parameter;
 use crate::dialect::Dialect;
-use crate::lex::{Kind, Token};
+use crate::lex::{HOLE_END, HOLE_START, Kind, Token};
 use crate::value::Value;
-
-/// A `var()` becomes its name between these two private-use characters, which the lexer takes for a placeholder.
-pub const HOLE_START: char = '\u{e000}';
-pub const HOLE_END: char = '\u{e001}';
 
 /// What we need of dbt's `manifest.json`.
 #[derive(Deserialize)]
@@ -66,7 +62,7 @@ impl Manifest {
         let [only] = found[..] else {
             bail!(
                 "the manifest has {} for {function}({})",
-                okf_bundle::text::count(found.len(), "relation"),
+                okf_text::text::count(found.len(), "relation"),
                 arguments.join(", ")
             )
         };

@@ -3,8 +3,7 @@
 use sqlparser::dialect as parser;
 
 /// The SQL of one engine.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-#[value(rename_all = "lower")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
     BigQuery,
     Postgres,
@@ -13,18 +12,24 @@ pub enum Dialect {
     Snowflake,
     MySql,
     /// dbt on an engine that is not known: only what all of the others read alike is accepted.
-    #[value(skip)]
     Unknown,
 }
 
 impl Dialect {
+    /// The engines that we know, with their names.
+    pub const ALL: &[(&str, Dialect)] = &[
+        ("bigquery", Dialect::BigQuery),
+        ("postgres", Dialect::Postgres),
+        ("sqlite", Dialect::Sqlite),
+        ("duckdb", Dialect::DuckDb),
+        ("snowflake", Dialect::Snowflake),
+        ("mysql", Dialect::MySql),
+    ];
+
     /// The dialect of a `runtime`, or of a dbt adapter.
     pub fn named(name: &str) -> Option<Dialect> {
-        clap::ValueEnum::from_str(
-            &name.to_lowercase().replace("postgresql", "postgres").replace("sqlite3", "sqlite"),
-            true,
-        )
-        .ok()
+        let name = name.to_lowercase().replace("postgresql", "postgres").replace("sqlite3", "sqlite");
+        Dialect::ALL.iter().find(|(known, _)| *known == name).map(|(_, dialect)| *dialect)
     }
 
     pub(crate) fn parser(self) -> &'static dyn parser::Dialect {

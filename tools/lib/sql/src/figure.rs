@@ -1,6 +1,6 @@
 //! Whether the figure about to be shown is the result of the run.
 
-use okf_bundle::yaml::Node;
+use okf_text::yaml::Node;
 
 use crate::value::decimal;
 
@@ -49,7 +49,7 @@ pub fn check(shown: &Node, result: &Node) -> Result<(), String> {
         return Ok(());
     }
     let is_dressed = shown.text().is_some_and(|it| decimal(it).is_none()) && figure.text().and_then(decimal).is_some();
-    let short = |node| okf_bundle::text::shorten(&show(node), 80).into_owned();
+    let short = |node| okf_text::text::shorten(&show(node), 80).into_owned();
     Err(format!(
         "the figure is {}, but the run gave {}{}",
         short(shown),

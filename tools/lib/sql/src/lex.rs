@@ -5,8 +5,11 @@
 
 use std::borrow::Cow;
 
-use crate::dbt::{HOLE_END, HOLE_START};
 use crate::dialect::{Dialect, is_reserved};
+
+/// A name between these two private-use characters is a placeholder. That is what dbt's `var()` becomes.
+pub const HOLE_START: char = '\u{e000}';
+pub const HOLE_END: char = '\u{e001}';
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::yaml::{self, Node};
 use okf_bundle::{PageRef, Roots};
-use okf_stream::{Record, limits, process};
+use okf_stream::Record;
+use okf_text::limits;
+use okf_text::yaml::Node;
 
 use crate::contract::Contract;
 use crate::dialect::Dialect;
+use crate::receipt::{ask_for_receipt, failure, field};
 
 /// What executes a run.
 pub enum Engine {
@@ -21,20 +23,6 @@ pub enum Engine {
 /// The page of the computation that a run names.
 pub fn locate(roots: &mut Roots, run: &Record) -> Result<PageRef> {
     roots.locate(run.text("path").context("the run has no `path`")?, run.text("root").as_deref())
-}
-
-/// A value of a record, with its numbers as they were spelled.
-pub(crate) fn field(record: &Record, key: &str) -> Result<Node> {
-    record.raw(key).map_or(Ok(Node::Null), |raw| yaml::parse_json(raw.get())).with_context(|| format!("`{key}`"))
-}
-
-/// Runs a command on a run, and reads the receipt that it prints, alone or within the run.
-pub(crate) fn ask_for_receipt(command: &str, run: &Record, timeout: Duration) -> Result<Node> {
-    let printed = process::shell(command, format!("{run}\n"), timeout)?.success()?;
-    let answer = yaml::parse_json(printed.trim_start_matches('\u{feff}'))
-        .context("the command did not print one JSON object")?;
-    ensure!(!answer.entries().is_empty(), "the command did not print a receipt");
-    Ok(answer.get("receipt").unwrap_or(&answer).clone())
 }
 
 impl Engine {
@@ -61,7 +49,7 @@ impl Engine {
                 run.set("values", &contract.named(&values));
                 run.set("sql", &sql);
                 let receipt = ask_for_receipt(command, &run, timeout)?;
-                crate::attest::failure(&receipt).map_or(Ok(receipt), |failure| Err(anyhow::anyhow!(failure)))
+                failure(&receipt).map_or(Ok(receipt), |failure| Err(anyhow::anyhow!(failure)))
             }
         }
     }

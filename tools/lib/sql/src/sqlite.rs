@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::files;
-use okf_bundle::yaml::Node;
-use okf_stream::limits;
+use okf_text::hash::sha256;
+use okf_text::limits;
+use okf_text::yaml::Node;
 use rusqlite::limits::Limit;
 use rusqlite::types::{Value as Sql, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -32,7 +32,7 @@ pub fn run(database: &Path, contract: &Contract, sql: &str, values: &[Value], ti
     let result = if rows.len() == 1 { rows.remove(0) } else { Node::List(rows) };
     let parameters = contract.named(values);
     // SQLite keeps no jobs, so the id only names what ran and what came of it.
-    let job = format!("sqlite:{}", &files::sha256(serde_json::to_string(&(sql, &parameters, &result))?)[..16]);
+    let job = format!("sqlite:{}", &sha256(serde_json::to_string(&(sql, &parameters, &result))?)[..16]);
     let fields = [
         ("job_id", job.as_str().into()),
         ("executed_sql", sql.into()),

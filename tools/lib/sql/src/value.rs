@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use bigdecimal::BigDecimal;
-use okf_bundle::yaml::Node;
+use okf_text::yaml::Node;
 
 /// A value of a declared type.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,13 +39,13 @@ impl Value {
             "string" | "text" | "varchar" | "str" => (!text.contains('\0')).then(|| Value::Text(text.to_owned())),
             "boolean" | "bool" => text.to_lowercase().parse().ok().map(Value::Boolean),
             "date" => time("DATE", text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok()),
-            "datetime" => time("DATETIME", okf_stream::time::parse_instant(text).is_ok()),
-            "timestamp" | "timestamptz" => time("TIMESTAMP", okf_stream::time::parse_instant(text).is_ok()),
+            "datetime" => time("DATETIME", okf_text::time::parse_instant(text).is_ok()),
+            "timestamp" | "timestamptz" => time("TIMESTAMP", okf_text::time::parse_instant(text).is_ok()),
             _ => bail!(
                 "its type `{type_name}` is not one of integer, number, string, boolean, date, datetime and timestamp"
             ),
         };
-        value.ok_or_else(|| anyhow!("`{}` is not of type {type_name}", okf_bundle::text::shorten(text, 60)))
+        value.ok_or_else(|| anyhow!("`{}` is not of type {type_name}", okf_text::text::shorten(text, 60)))
     }
 
     /// Reads a value from a record. Unless `leniently`, a string is no integer and no boolean.

@@ -10,9 +10,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bstr::ByteSlice;
+use okf_text::limits;
 use serde::de::DeserializeOwned;
 
-use crate::{Record, limits, trouble};
+use crate::json::nests_too_deeply;
+use crate::{Record, trouble};
 
 /// What one line of input held.
 pub enum Item {
@@ -27,21 +29,6 @@ pub struct Origin(Arc<str>, usize);
 impl std::fmt::Display for Origin {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{}:{}", self.0, self.1)
-    }
-}
-
-/// The operands of a tool that reads records and not pages.
-#[derive(clap::Args)]
-pub struct RecordArgs {
-    /// Files of JSON lines [default: stdin]
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-}
-
-impl RecordArgs {
-    /// Opens the input.
-    pub fn open(&self) -> Result<Lines> {
-        Lines::open(&self.files)
     }
 }
 
@@ -210,25 +197,4 @@ fn unquote(path: &str) -> Option<String> {
         bytes.push(byte);
         rest = &rest[length..];
     }
-}
-
-/// Whether a value within this JSON object is past the nesting limit.
-pub fn nests_too_deeply(json: &str) -> bool {
-    if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).nth(limits::NESTING).is_none() {
-        return false;
-    }
-    let (mut depth, mut in_string, mut bytes) = (0usize, false, json.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => _ = bytes.next(),
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if depth > limits::NESTING + 1 {
-            return true;
-        }
-    }
-    false
 }

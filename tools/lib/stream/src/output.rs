@@ -10,28 +10,21 @@ use crate::jq::Filter;
 use crate::terminal::{self, Table};
 use crate::{Exit, Record, note, parallel, trouble};
 
-/// The flags of every tool that prints records.
-#[derive(clap::Args, Clone, Default)]
-#[command(next_display_order = 100)]
-pub struct OutputArgs {
-    /// Keep the records for which this jq filter is true
-    #[arg(long = "where", value_name = "JQ")]
+/// Which records are printed, and how.
+#[derive(Clone, Default)]
+pub struct OutputOptions {
+    /// A jq filter that chooses the records.
     pub filter: Option<String>,
-    /// Print what this jq filter makes of each record
-    #[arg(long, value_name = "JQ")]
+    /// A jq filter whose results are printed in their place.
     pub map: Option<String>,
-    /// Print at most N records
-    #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
-    /// Exit with 1 if anything was printed
-    #[arg(long)]
+    /// Whether printing anything is a refusal.
     pub fail: bool,
-    /// Text on a terminal, else JSON
-    #[arg(long, value_parser = ["json", "text", "paths"])]
+    /// `json`, `text`, `paths` or a tool's own; by default text on a terminal, and else JSON.
     pub format: Option<String>,
 }
 
-impl OutputArgs {
+impl OutputOptions {
     /// Compiles `--where`.
     pub fn compile_filter(&self) -> Result<Option<Filter>> {
         self.filter.as_deref().map(Filter::compile).transpose().context("--where")
@@ -110,22 +103,23 @@ struct Sink {
 
 impl Output {
     /// Fails if a filter does not compile.
-    pub fn new(args: &OutputArgs) -> Result<Output> {
-        let map = args.map.as_deref().map(Filter::compile).transpose().context("--map")?;
-        let format = match args.format.as_deref().unwrap_or(if io::stdout().is_terminal() { "text" } else { "json" }) {
+    pub fn new(options: &OutputOptions) -> Result<Output> {
+        let map = options.map.as_deref().map(Filter::compile).transpose().context("--map")?;
+        let format = match options.format.as_deref().unwrap_or(if io::stdout().is_terminal() { "text" } else { "json" })
+        {
             "json" => Format::Json,
             "text" => Format::Text(Table::default()),
             "paths" => Format::Paths(HashSet::new()),
             _ => Format::Own(Vec::new()),
         };
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
-        let sink = Sink { stdout, format, limit: args.limit, printed: 0, cut: false, closed: false };
-        Ok(Output { shape: Shape { filter: args.compile_filter()?, map }, sink, fail: args.fail })
+        let sink = Sink { stdout, format, limit: options.limit, printed: 0, cut: false, closed: false };
+        Ok(Output { shape: Shape { filter: options.compile_filter()?, map }, sink, fail: options.fail })
     }
 
     /// Prints a text that is no record, such as Markdown, and nothing else.
     pub fn only_text(text: &str) -> Result<Exit> {
-        let mut output = Output::new(&OutputArgs::default())?;
+        let mut output = Output::new(&OutputOptions::default())?;
         output.write_text(text);
         output.finish()
     }

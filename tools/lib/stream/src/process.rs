@@ -6,9 +6,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use okf_text::limits;
 use wait_timeout::ChildExt;
-
-use crate::limits;
 
 /// How a command ended.
 pub struct Finished {

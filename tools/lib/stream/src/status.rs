@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::terminal::printable;
 
-pub(crate) static TOOL: OnceLock<String> = OnceLock::new();
+static TOOL: OnceLock<String> = OnceLock::new();
 static TROUBLE: AtomicBool = AtomicBool::new(false);
 
 /// How a tool that ran to its end came out.
@@ -39,6 +39,11 @@ impl Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
+/// Sets the name in front of every message.
+pub fn sign_as(tool: &str) {
+    TOOL.get_or_init(|| tool.to_owned());
+}
+
 /// Says something on stderr, without changing the exit code.
 pub fn note(message: impl Display) {
     let tool = TOOL.get().map_or("okf", String::as_str);
@@ -53,7 +58,8 @@ pub fn trouble(message: impl Display) {
     note(message);
 }
 
-pub(crate) fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
+/// The exit code of a tool that ended so. An error is said first.
+pub fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
     let exit = result.unwrap_or_else(|error| {
         if error.is::<Refusal>() {
             note(error)

@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use okf_stream::limits;
+use okf_text::limits;
 
 use crate::Root;
 pub use history::{Commit, FileChange};
@@ -66,7 +66,7 @@ impl Git {
 
     /// The path of a file or folder from the top; empty for the top itself.
     pub fn path_of(&self, path: &Path) -> String {
-        crate::paths::join("", &crate::paths::between(&self.top, path))
+        okf_text::paths::join("", &okf_text::paths::between(&self.top, path))
     }
 
     /// The files that git does not track and does not ignore.

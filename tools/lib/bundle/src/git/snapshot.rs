@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use okf_text::paths;
 
 use super::{FileChange, Git};
 use crate::catalog::Store;
 use crate::walk::Listed;
-use crate::{Bundle, Root, paths};
+use crate::{Bundle, Root};
 
 /// The commit that is about to be made.
 pub struct Staged {
@@ -79,7 +80,7 @@ impl Store for Snapshot {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
         let absent = || std::io::Error::from(std::io::ErrorKind::NotFound);
         match self.blobs.get(&paths::join(&self.folder, file)).ok_or_else(absent).context("not staged")?.as_str() {
-            "" => self.root.read_named(&self.root.path(file), okf_stream::limits::PAGE),
+            "" => self.root.read_named(&self.root.path(file), okf_text::limits::PAGE),
             blob => self.git.blob(blob),
         }
     }

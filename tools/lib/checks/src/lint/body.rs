@@ -1,10 +1,10 @@
 //! Rules about the text of a page, and about reserved files.
 
 use okf_bundle::contradiction::{self, Severity};
-use okf_bundle::markdown::wrapping;
 use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Bundle, Page, files, text};
-use okf_stream::time::{self, parse_instant};
+use okf_bundle::{Bundle, Page, files, wrapping};
+use okf_text::text;
+use okf_text::time::{self, parse_instant};
 
 use super::Lint;
 use crate::finding::Findings;
@@ -38,7 +38,7 @@ fn footnotes(page: &Page, findings: &mut Findings) {
         page.sources().filter_map(|source| source.id.map(str::to_lowercase)).collect();
     // A footnote that is itself a link names its source, unless the page keys its sources by id as the format asks.
     let is_keyed = !known.is_empty();
-    let names_source = |it: &&okf_bundle::markdown::Footnote| {
+    let names_source = |it: &&okf_text::markdown::Footnote| {
         !is_keyed && (!body.links_in(it.span.clone()).is_empty() || page.text[it.span.clone()].contains("://"))
     };
     known.extend(body.footnotes.iter().filter(names_source).map(|footnote| footnote.label.to_lowercase()));

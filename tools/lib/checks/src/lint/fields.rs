@@ -1,9 +1,9 @@
 //! Rules about the frontmatter of a concept.
 
-use okf_bundle::computation;
-use okf_bundle::yaml::{self, Node};
-use okf_bundle::{Page, text};
-use okf_stream::time::parse_instant;
+use okf_bundle::{Page, computation};
+use okf_text::text;
+use okf_text::time::parse_instant;
+use okf_text::yaml::{self, Node};
 
 use super::Lint;
 use crate::finding::Findings;

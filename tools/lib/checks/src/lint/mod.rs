@@ -4,14 +4,15 @@ mod body;
 mod fields;
 mod whole;
 
+use jiff::Timestamp;
 use okf_bundle::links::State;
-use okf_bundle::{Bundle, Page, graph, paths, text};
+use okf_bundle::{Bundle, Page, graph};
 use okf_stream::parallel;
+use okf_text::{paths, text};
 
 use crate::finding::Findings;
 use crate::rules::{ANCHOR_MISSING, LINK_MISSING, PAGE_UNREADABLE};
 use crate::{Finding, Settings};
-use jiff::Timestamp;
 
 /// What a lint is about.
 pub struct Lint<'a> {

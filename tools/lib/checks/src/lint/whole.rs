@@ -1,6 +1,7 @@
 //! Rules that only the whole bundle can answer.
 
-use okf_bundle::{Bundle, paths, sidecar, text};
+use okf_bundle::{Bundle, sidecar};
+use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Facts;

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use okf_bundle::meta::Trust;
-use okf_bundle::{Bundle, Page, paths};
-use okf_stream::{parallel, time};
+use okf_bundle::{Bundle, Page};
+use okf_stream::parallel;
+use okf_text::{paths, time};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::finding::Findings;

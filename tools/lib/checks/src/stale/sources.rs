@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use okf_bundle::git::Git;
 use okf_bundle::links::State as LinkState;
 use okf_bundle::meta::Trust;
-use okf_bundle::{Bundle, Page, files, paths, text};
+use okf_bundle::{Bundle, Page};
 use okf_evidence::{Checker, State, claims_of};
-use okf_stream::time::{day, parse_instant};
-use okf_stream::{limits, note};
+use okf_stream::note;
+use okf_text::hash::sha256;
+use okf_text::time::{day, parse_instant};
+use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
 use crate::finding::Findings;
@@ -67,7 +69,7 @@ impl Provenance<'_> {
                 (_, Some(path)) if let Some(hash) = hash => root
                     .read_named(&path, limits::PAGE)
                     .ok()
-                    .filter(|bytes| files::sha256(bytes) != hash)
+                    .filter(|bytes| sha256(bytes) != hash)
                     .map(|_| "no longer has its recorded hash".to_owned()),
                 (_, Some(path)) => self.newer_in_git(&path, &root.path(file), read_at),
                 _ => None,

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use okf_bundle::markdown::{Statement, Syntax};
-use okf_bundle::{Page, paths, text};
+use okf_bundle::{Page, Statement};
 use okf_stream::parallel;
+use okf_text::markdown::Syntax;
+use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Stale;

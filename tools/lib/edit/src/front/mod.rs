@@ -7,8 +7,9 @@ pub mod render;
 mod surgery;
 
 use anyhow::{Result, bail};
-use okf_bundle::yaml::{self, Node};
-use okf_bundle::{Page, text};
+use okf_bundle::Page;
+use okf_text::text;
+use okf_text::yaml::{self, Node};
 
 /// One step on the way to a value.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! Writing YAML that every reader, of version 1.1 or 1.2, takes for the text that it is.
 
-use okf_bundle::yaml::Node;
+use okf_text::yaml::Node;
 
 /// A collection that is wider than this is written over several lines.
 const WIDEST: usize = 100;

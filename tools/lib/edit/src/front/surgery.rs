@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use okf_bundle::text;
-use okf_bundle::yaml::{self, Node};
+use okf_text::text;
+use okf_text::yaml::{self, Node};
 
 use super::{Step, render};
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use okf_bundle::markdown::{BlockKind, escape, plain_text};
-use okf_bundle::{Bundle, Page, PageRef, Part, paths, text};
-use okf_stream::time::{day, parse_instant};
+use okf_bundle::{Bundle, Page, PageRef, Part};
+use okf_text::markdown::{BlockKind, escape, plain_text};
+use okf_text::time::{day, parse_instant};
+use okf_text::{paths, text};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Entry;

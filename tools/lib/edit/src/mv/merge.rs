@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::markdown::escape;
-use okf_bundle::yaml::Node;
-use okf_bundle::{Bundle, Page, Root, paths, sidecar, text};
+use okf_bundle::{Bundle, Page, Root, sidecar};
+use okf_text::markdown::escape;
+use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
 use super::Relinker;
 use crate::{Change, Plan, Stamp, cite, front, region};
@@ -119,7 +120,7 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
         twin.body().definitions.iter().any(|own| own.text.eq_ignore_ascii_case(label) && own.href != href)
     };
     for definition in body.definitions.iter().filter(|it| clashes(&it.text, &it.href)) {
-        let label = format!("{} {}", definition.text, &okf_bundle::files::sha256(&definition.href)[..4]);
+        let label = format!("{} {}", definition.text, &okf_text::hash::sha256(&definition.href)[..4]);
         edits.push((
             definition.span.start
                 ..definition.destination.start

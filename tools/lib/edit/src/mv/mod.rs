@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Bundle, PageRef, Root, paths, sidecar, text};
+use okf_bundle::{Bundle, PageRef, Root, sidecar};
+use okf_text::{paths, text};
 
 use crate::{Change, Plan};
 pub use merge::merge;

@@ -9,9 +9,10 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::links::{self, Base, State, Target};
-use okf_bundle::markdown::{self, Link, Syntax};
-use okf_bundle::{Bundle, Page, paths, sidecar, text};
+use okf_bundle::{Bundle, Page, sidecar};
 use okf_stream::{note, parallel};
+use okf_text::markdown::{self, Link, Syntax};
+use okf_text::{paths, text};
 
 use crate::Plan;
 use crate::front::render;
@@ -105,7 +106,7 @@ impl<'a> Relinker<'a> {
 
     /// The text of a page that was at `from` and will be at `to`.
     pub fn repair(&self, page: &Page, from: &str, to: &str) -> Result<String> {
-        let (fields, body) = (links::field_links(page), page.body());
+        let (fields, body) = (okf_bundle::field_links(page), page.body());
         let mut edits = self.repair_citations(page, from, to);
         for link in fields.iter().chain(&body.links).chain(&body.definitions) {
             if let Some(href) = self.new_href(page, link, from, to)? {

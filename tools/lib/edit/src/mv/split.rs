@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::markdown::escape;
-use okf_bundle::yaml::Node;
-use okf_bundle::{Bundle, Page, Root, paths, text};
+use okf_bundle::{Bundle, Page, Root};
 use okf_stream::Refusal;
+use okf_text::markdown::escape;
+use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
 use super::Relinker;
 use crate::front::render;

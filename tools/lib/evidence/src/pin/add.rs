@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::markdown::{BlockKind, escape};
 use okf_bundle::sidecar::{self, Tie};
-use okf_bundle::{Page, PageRef, Roots, text};
+use okf_bundle::{Page, PageRef, Roots};
 use okf_edit::{Change, Plan, cite};
 use okf_stream::Refusal;
+use okf_text::markdown::{BlockKind, escape};
+use okf_text::text;
 
 use crate::claims::Sentences;
 use crate::quote::Quotable;

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use okf_bundle::markdown::{BlockKind, Statement, code_of, escape};
 use okf_bundle::sidecar::{self, Sidecar, Tie};
-use okf_bundle::{Bundle, Page, PageRef, paths, text};
+use okf_bundle::{Bundle, Page, PageRef, Statement};
 use okf_edit::{Change, Plan, Stamp, cite, front, prose};
 use okf_stream::note;
+use okf_text::markdown::{BlockKind, code_of, escape};
+use okf_text::{paths, text};
 
 use super::request::{Order, Requests};
 use crate::citations::Spelling;
@@ -226,7 +227,7 @@ impl<'a> Update<'a> {
         for (old, new) in &self.renamed {
             let page = Page::parse(text.clone());
             let old_path = resource::parse(&self.at.root, old)?.0;
-            let names_old = |entry: &okf_bundle::yaml::Node| {
+            let names_old = |entry: &okf_text::yaml::Node| {
                 entry
                     .text_of("resource")
                     .and_then(|it| self.bundle.field(&self.at.file, it))

@@ -1,8 +1,9 @@
 //! A source's sentences as the blocks of a page.
 
-use okf_bundle::markdown::{self, escape};
-use okf_bundle::{Page, text};
+use okf_bundle::Page;
 use okf_evidence::Lines;
+use okf_text::markdown::{self, escape};
+use okf_text::text;
 use rustc_hash::FxHashSet;
 
 use super::inert::Scribe;

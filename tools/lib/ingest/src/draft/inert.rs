@@ -1,8 +1,8 @@
 //! Markdown from a source or a model, made safe for a page: it keeps its emphasis, code and web links, and can
 //! open no wiki link, citation, flag or HTML. The only links to pages are those made here, to pages that exist.
 
-use okf_bundle::markdown::escape;
-use okf_bundle::{paths, text};
+use okf_text::markdown::escape;
+use okf_text::{paths, text};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,7 +19,7 @@ impl<'a> Mentions<'a> {
     /// From names, each with the file of its page.
     pub fn new(names: impl Iterator<Item = (&'a str, &'a str)>) -> Mentions<'a> {
         let mut mentions = Mentions { pages: FxHashMap::default(), first_words: FxHashSet::default() };
-        for (name, file) in names.filter(|(name, _)| name.chars().count() > 1 && !okf_rank::analyse::is_stop_word(name))
+        for (name, file) in names.filter(|(name, _)| name.chars().count() > 1 && !okf_text::analyse::is_stop_word(name))
         {
             mentions.first_words.extend(text::words(name).next().map(|(_, word)| text::fold_case(word)));
             let known = mentions.pages.entry(text::name_key(name)).or_insert(Some((name, file)));

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Root, paths, sidecar};
+use okf_bundle::{Root, sidecar};
 use okf_evidence::{Lines, Source, resource};
 use okf_stream::{Record, parallel, trouble};
+use okf_text::paths;
 
 use super::wording::{self, Sentence};
 use crate::catalogue::Catalogue;

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use okf_bundle::markdown::escape;
-use okf_bundle::yaml::Node;
-use okf_bundle::{Page, files, paths, text};
+use okf_bundle::{Page, files};
 use okf_edit::{Plan, Stamp, front, region};
-use okf_stream::{Record, limits};
+use okf_stream::Record;
+use okf_text::markdown::escape;
+use okf_text::yaml::Node;
+use okf_text::{limits, paths, text};
 
 use super::intake::{Intake, Progress};
 use crate::catalogue::Entry;

@@ -12,10 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use okf_bundle::{Root, Roots, paths, text};
-use okf_edit::{Change, EditArgs, Editor, Plan};
+use okf_bundle::{Root, Roots};
+use okf_edit::{Change, EditOptions, Editor, Plan};
 use okf_stream::input::Lines;
 use okf_stream::{Exit, trouble};
+use okf_text::{paths, text};
 
 use crate::catalogue::{Catalogue, Entry};
 use crate::records::Format;
@@ -23,13 +24,13 @@ use inert::Mentions;
 use intake::{Intake, Received};
 
 /// Drains the concepts, and makes one change for each set of sources that share pages.
-pub fn run(lines: Lines, roots: &mut Roots, args: &EditArgs) -> Result<Exit> {
+pub fn run(lines: Lines, roots: &mut Roots, options: &EditOptions) -> Result<Exit> {
     let mut by_root = BTreeMap::<String, (Arc<Root>, Vec<Received>)>::new();
     for (record, concept) in lines.typed::<crate::records::Concept>("concept") {
         let root = roots.named(Some(&concept.root))?;
         by_root.entry(root.shown.clone()).or_insert((root, Vec::new())).1.push(Received { record, concept });
     }
-    let editor = Editor::begin(args, "ingest", by_root.values().map(|(root, _)| root.clone()).collect())?;
+    let editor = Editor::begin(options, "ingest", by_root.values().map(|(root, _)| root.clone()).collect())?;
     let changes: Vec<Change> =
         by_root.into_values().flat_map(|(root, received)| changes(&editor, &root, received)).collect();
     editor.finish(changes)

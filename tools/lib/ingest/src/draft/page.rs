@@ -1,11 +1,12 @@
 //! One page, brought in line with what its sources say now.
 
 use anyhow::Result;
-use okf_bundle::markdown::{BlockKind, escape};
+use okf_bundle::Page;
 use okf_bundle::sidecar::{Claim, Sidecar, Tie};
-use okf_bundle::yaml::Node;
-use okf_bundle::{Page, paths, text};
 use okf_edit::{Plan, Stamp, cite, front, prose, region};
+use okf_text::markdown::{BlockKind, escape};
+use okf_text::yaml::Node;
+use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inert::{Mentions, Scribe};

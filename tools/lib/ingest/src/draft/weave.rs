@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use okf_bundle::markdown::{self, BlockKind, Statement, plain_text};
-use okf_bundle::{Page, links, text};
+use okf_bundle::{Page, Statement, links};
 use okf_edit::{prose, region};
+use okf_text::markdown::{self, BlockKind, plain_text};
+use okf_text::text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocks::{Block, Unit, ends_sentence};

@@ -1,11 +1,11 @@
 //! The sentences for a concept: a model's where they hold to the claims, and else the claims as they are.
 
 use anyhow::{Context, Result};
-use okf_bundle::markdown::{self, escape};
-use okf_bundle::text;
+use okf_conflict::signals;
 use okf_evidence::Lines;
-use okf_rank::pairs::signals;
 use okf_stream::note;
+use okf_text::markdown::{self, escape};
+use okf_text::text;
 use serde::Deserialize;
 
 use crate::records::{Claim, Concept, Shape};
@@ -81,8 +81,8 @@ fn check(concept: &Concept, cited: &Cited) -> Result<Vec<usize>, String> {
     let numbers: Vec<usize> =
         cited.claims.iter().map(index).collect::<Option<_>>().ok_or("it cites a claim that it was not given")?;
     let said = numbers.iter().fold(concept.title.clone(), |said, at| said + " " + &concept.claims[*at].statement);
-    let (words, terms) = (markdown::plain_text(&without_citations(&cited.text)), okf_rank::analyse::terms(&said));
-    let own = okf_rank::analyse::terms(&words);
+    let (words, terms) = (markdown::plain_text(&without_citations(&cited.text)), okf_text::analyse::terms(&said));
+    let own = okf_text::analyse::terms(&words);
     match signals::invented_numbers(&words, &said).first() {
         _ if numbers.is_empty() => Err("it cites no claim".into()),
         Some(number) => Err(format!("its claims do not say {number}")),

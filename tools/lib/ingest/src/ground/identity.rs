@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use okf_bundle::{Root, paths, sidecar, text};
-use okf_rank::analyse;
+use okf_bundle::{Root, sidecar};
+use okf_text::{analyse, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Topic;

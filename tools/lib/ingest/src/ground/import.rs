@@ -1,7 +1,8 @@
 //! With no model: a section is a concept, and its statements are the claims.
 
-use okf_bundle::markdown::{BlockKind, Statement};
-use okf_bundle::{Page, markdown, text};
+use okf_bundle::{Page, Statement};
+use okf_text::markdown::{self, BlockKind};
+use okf_text::text;
 
 use super::Topic;
 use crate::chunk::language;

@@ -7,9 +7,10 @@ mod quotes;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use okf_bundle::{Roots, paths, tokens};
+use okf_bundle::Roots;
 use okf_stream::input::Lines;
 use okf_stream::{Output, Record, parallel, trouble};
+use okf_text::{paths, tokens};
 
 use crate::catalogue::Catalogue;
 use crate::records::{Answered, Chunk, Claim, Concept};

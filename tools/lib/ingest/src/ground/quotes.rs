@@ -1,8 +1,9 @@
 //! With a model: it names the concepts and quotes its evidence, and code finds the lines.
 
-use okf_bundle::{Page, text};
+use okf_bundle::Page;
 use okf_evidence::quote::Quotable;
 use okf_stream::note;
+use okf_text::text;
 use serde::Deserialize;
 
 use super::Topic;
@@ -52,7 +53,7 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
         let evidence =
             format!("{} {}", chunk.heading.as_deref().unwrap_or_default(), lines.get(from - 1..to)?.join(" "));
         if let Some(number) =
-            okf_rank::pairs::signals::invented_numbers(&claim.statement, &format!("{} {evidence}", chunk.source.title))
+            okf_conflict::signals::invented_numbers(&claim.statement, &format!("{} {evidence}", chunk.source.title))
                 .first()
         {
             dropped(format!("its evidence does not say {number}"));

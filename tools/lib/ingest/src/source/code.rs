@@ -1,7 +1,7 @@
 //! What can be read off code in any language: where its definitions start, and what their comments say.
 
-use okf_bundle::markdown::{escape, sentences};
-use okf_bundle::text;
+use okf_text::markdown::{escape, sentences};
+use okf_text::text;
 
 use crate::records::{Claim, Shape};
 

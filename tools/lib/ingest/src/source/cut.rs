@@ -4,9 +4,10 @@
 
 use std::ops::Range;
 
-use okf_bundle::markdown::BlockKind;
-use okf_bundle::{files, tokens};
 use okf_evidence::Lines;
+use okf_text::hash::{fixed_hash, sha256};
+use okf_text::markdown::BlockKind;
+use okf_text::tokens;
 
 use super::{Document, code};
 use crate::records::Format;
@@ -95,10 +96,10 @@ impl Cutter<'_> {
         // Claims are pinned to whole lines, so an edit anywhere in a long line changes the hash of each part of it.
         let lead =
             self.definitions_for(&span) + &self.lines.get(self.leads[span.start].clone()).unwrap_or_default().concat();
-        let context = files::sha256(format!("{}\0{lead}\0{}", heading.unwrap_or_default(), whole.trim_end()));
+        let context = sha256(format!("{}\0{lead}\0{}", heading.unwrap_or_default(), whole.trim_end()));
         let parts = if span.len() > 1 { vec![whole.as_str()] } else { tokens::split(&whole, self.budget) };
         for (number, part) in parts.into_iter().enumerate() {
-            let hash = files::sha256(format!("{context}{number}\0{}", part.trim_end()))[..16].to_owned();
+            let hash = sha256(format!("{context}{number}\0{}", part.trim_end()))[..16].to_owned();
             let (heading, lines) = (heading.map(str::to_owned), (span.start + 1, span.end));
             self.pieces.push(Piece { heading, lines, lead: lead.clone(), text: part.to_owned(), hash });
         }
@@ -127,7 +128,7 @@ impl Cutter<'_> {
         // The nearness to the middle keeps a file of identical lines from being peeled one line at a time.
         let fitting = candidates.iter().filter(|it| Some(rank(it)) == best);
         fitting
-            .min_by_key(|(at, offset)| (files::fixed_hash(self.lines[*at].trim_end()), offset.abs_diff(size / 2)))
+            .min_by_key(|(at, offset)| (fixed_hash(self.lines[*at].trim_end()), offset.abs_diff(size / 2)))
             .map_or(span.end - 1, |it| it.0)
     }
 }

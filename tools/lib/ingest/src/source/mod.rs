@@ -9,8 +9,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use htmd::element_handler::{Element, Handlers};
-use okf_bundle::{Page, Root, files, paths, text};
-use okf_stream::limits;
+use okf_bundle::{Page, Root, files};
+use okf_text::hash::sha256;
+use okf_text::{limits, paths, text};
 
 use crate::records::Format;
 
@@ -87,7 +88,7 @@ impl Document {
         Ok(Document {
             file: file.to_owned(),
             format,
-            hash: files::sha256(&text),
+            hash: sha256(&text),
             title,
             outline,
             pinnable: (!is_copied).then_some(bytes),
@@ -101,7 +102,7 @@ fn title_of(file: &str, format: Format, outline: &Page) -> String {
         return file.trim_start_matches("../").to_owned();
     }
     let opens = |at: usize| {
-        outline.body().blocks_in(0..at).iter().all(|block| block.kind == okf_bundle::markdown::BlockKind::Html)
+        outline.body().blocks_in(0..at).iter().all(|block| block.kind == okf_text::markdown::BlockKind::Html)
     };
     let heading = outline
         .body()

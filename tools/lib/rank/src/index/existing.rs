@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use anyhow::{Result, bail};
-use okf_bundle::markdown::{Block, BlockKind, Link};
-use okf_bundle::{Bundle, Page, links, paths, text};
+use okf_bundle::{Bundle, Page, links};
 use okf_edit::region::{self, Region};
+use okf_text::markdown::{Block, BlockKind, Link};
+use okf_text::{paths, text};
 
 use super::{Entry, FOLDERS, OTHERS};
 

@@ -6,11 +6,12 @@ mod shards;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use okf_bundle::markdown::escape;
-use okf_bundle::paths::{self, SHARD_FOLDER};
-use okf_bundle::{Bundle, Part, text, tokens};
+use okf_bundle::{Bundle, Part};
 use okf_edit::{Change, Editor, Plan};
 use okf_stream::{parallel, trouble};
+use okf_text::markdown::escape;
+use okf_text::paths::{self, SHARD_FOLDER};
+use okf_text::{text, tokens};
 
 use existing::Existing;
 
@@ -91,9 +92,13 @@ pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Vec<Chang
     let due = all.filter(|folder| above.contains(folder) || part.covers(folder)).collect::<BTreeSet<_>>();
     let refresh = |folder: &str| {
         let index = part.root.page(paths::join(folder, "index.md"));
-        editor
-            .chooses_file(&index)
-            .then(|| indexer.refresh(folder).with_context(|| index.path()).map_err(trouble).ok())??
+        if !editor.chooses_file(&index) {
+            return None;
+        }
+        indexer.refresh(folder).with_context(|| index.path()).unwrap_or_else(|error| {
+            trouble(error);
+            None
+        })
     };
     parallel::map(due.into_iter().collect(), refresh).into_iter().flatten().collect()
 }

@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use okf_bundle::markdown::{escape, plain_text};
-use okf_bundle::paths::{self, SHARD_FOLDER};
-use okf_bundle::{files, text, tokens};
 use okf_stream::parallel;
+use okf_text::hash::fixed_hash;
+use okf_text::markdown::{escape, plain_text};
+use okf_text::paths::{self, SHARD_FOLDER};
+use okf_text::{text, tokens};
 
 use super::existing::MARKER;
 use super::{Entry, listing};
@@ -144,9 +145,8 @@ impl Layout<'_> {
             return vec![entries];
         }
         let margin = (entries.len() / 5).max(1);
-        let cut = (margin..=entries.len() - margin)
-            .min_by_key(|at| files::fixed_hash(&entries[*at].entry.target))
-            .unwrap_or(1);
+        let cut =
+            (margin..=entries.len() - margin).min_by_key(|at| fixed_hash(&entries[*at].entry.target)).unwrap_or(1);
         [self.runs(&entries[..cut]), self.runs(&entries[cut..])].concat()
     }
 

@@ -2,10 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use okf_bundle::{Page, PageRef, files, paths, text};
-use okf_stream::limits;
-
-use crate::analyse::{self, Matcher, Part, Vocabulary};
+use okf_bundle::{Page, PageRef, files};
+use okf_text::analyse::{self, Matcher, Part, Vocabulary};
+use okf_text::{limits, paths, text};
 
 /// What one mention is worth, beside one in the body.
 const TITLE: f32 = 3.0;

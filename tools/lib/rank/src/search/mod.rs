@@ -4,13 +4,14 @@ mod document;
 mod query;
 
 use anyhow::Result;
-use okf_bundle::{Page, PageRef, Place, text, tokens};
+use okf_bundle::{Page, PageRef, Place};
 use okf_stream::parallel;
+use okf_text::analyse::{self, SATURATION, Vocabulary};
+use okf_text::{text, tokens};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::analyse::{self, SATURATION, Vocabulary};
-use crate::semantic::{self, SemanticArgs};
+use crate::semantic::{self, Embedder};
 use document::Document;
 use query::Query;
 
@@ -48,7 +49,7 @@ pub fn search(
     queries: &[String],
     batches: impl Iterator<Item = Vec<PageRef>>,
     k: usize,
-    semantic: &SemanticArgs,
+    embedder: Option<&Embedder>,
 ) -> Result<Vec<Hit>> {
     let mut vocabulary = Vocabulary::default();
     let queries: Vec<Query> = queries.iter().map(|query| Query::parse(query, &mut vocabulary)).collect();
@@ -63,12 +64,11 @@ pub fn search(
             .into_par_iter()
             .map_init(|| document::Counter::new(&vocabulary), |counter, at| counter.read(at))
             .collect();
-        read.into_iter().for_each(|(document, counts)| collection.add(document, counts, semantic.semantic));
+        read.into_iter().for_each(|(document, counts)| collection.add(document, counts, embedder.is_some()));
     }
-    let cosines = if semantic.semantic && collection.total > 0 {
-        cosines(&queries, &collection.documents, semantic)?
-    } else {
-        Vec::new()
+    let cosines = match embedder {
+        Some(embedder) if collection.total > 0 => cosines(&queries, &collection.documents, embedder)?,
+        _ => Vec::new(),
     };
     let answer = |(index, query): (usize, &Query)| {
         let mut scores = collection.scores(query);
@@ -156,7 +156,7 @@ impl Collection {
 }
 
 /// For each query, its cosine with the nearest piece of each document.
-fn cosines(queries: &[Query], documents: &[Document], args: &SemanticArgs) -> Result<Vec<Vec<f32>>> {
+fn cosines(queries: &[Query], documents: &[Document], embedder: &Embedder) -> Result<Vec<Vec<f32>>> {
     let (owners, owner) = std::sync::mpsc::channel();
     let pieces = documents.iter().enumerate().flat_map(|(number, it)| {
         pieces(&document::load(&it.at), &it.at.file).into_iter().map(move |piece| (number, piece))
@@ -166,7 +166,7 @@ fn cosines(queries: &[Query], documents: &[Document], args: &SemanticArgs) -> Re
         .map(|query| query.text.clone())
         .chain(pieces.filter_map(move |(number, piece)| owners.send(number).ok().map(|()| piece)));
     let (mut wanted, mut cosines) = (Vec::<Vec<f32>>::new(), vec![vec![f32::MIN; documents.len()]; queries.len()]);
-    args.embed(texts, |vector| {
+    embedder.embed(texts, |vector| {
         if wanted.len() < queries.len() {
             wanted.push(vector);
         } else if let Ok(number) = owner.recv() {

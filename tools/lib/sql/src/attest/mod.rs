@@ -1,6 +1,6 @@
 //! `okf-attest`: the verdict on a run.
 
-mod receipt;
+mod fields;
 mod verdict;
 
 use std::path::PathBuf;
@@ -8,59 +8,47 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::catalog::Cache;
 use okf_bundle::meta::Trust;
-use okf_bundle::yaml::Node;
 use okf_bundle::{Page, PageRef};
-use okf_stream::time::{self, Clock};
-use okf_stream::{Record, limits, process};
+use okf_stream::{Cache, Record, process};
+use okf_text::yaml::Node;
+use okf_text::{limits, time};
 
 use crate::compare::{self, Comparison};
 use crate::contract::Contract;
 use crate::dialect::Dialect;
 use crate::value::Value;
-use crate::{dbt, figure, lex, run};
-pub(crate) use receipt::failure;
+use crate::{dbt, figure, lex, receipt};
 pub use verdict::Verdict;
 use verdict::{Check, Objection};
 
 /// What the user asks of a run.
-#[derive(clap::Args)]
-pub struct AttestArgs {
+#[derive(Clone, Default)]
+pub struct Demands {
     /// The figure about to be shown
-    #[arg(long, allow_hyphen_values = true)]
-    value: Option<String>,
+    pub value: Option<String>,
     /// Print only the figure, and only if it attests
-    #[arg(long)]
     pub print_value: bool,
     /// Refuse an expired or deprecated definition, and anything unchecked
-    #[arg(long)]
-    strict: bool,
+    pub strict: bool,
     /// Demand human-reviewed or machine-confirmed, with a review newer than the content
-    #[arg(long, value_name = "TIER", hide_possible_values = true)]
-    trust: Option<Trust>,
+    pub trust: Option<Trust>,
     /// Fetch the receipt again with this command, and trust that one
-    #[arg(long, value_name = "CMD")]
-    reread: Option<String>,
+    pub reread: Option<String>,
     /// Judge other runtimes with this command; exit 0 attests
-    #[arg(long, value_name = "CMD")]
-    attester: Option<String>,
+    pub attester: Option<String>,
     /// dbt's manifest.json, for ref() and source()
-    #[arg(long, value_name = "FILE")]
-    dbt_manifest: Option<PathBuf>,
+    pub dbt_manifest: Option<PathBuf>,
     /// The engine behind dbt [default: the manifest's]
-    #[arg(long, hide_possible_values = true)]
-    dialect: Option<Dialect>,
+    pub dialect: Option<Dialect>,
     /// The time limit for each command
-    #[arg(long, default_value = "60s", value_name = "TIME", value_parser = time::parse_duration)]
-    timeout: Duration,
-    #[command(flatten)]
-    clock: Clock,
+    pub timeout: Duration,
+    pub now: Timestamp,
 }
 
 /// Judges runs. Each contract is read once, from the bundle and never from the record.
 pub struct Attester {
-    args: AttestArgs,
+    demands: Demands,
     now: Timestamp,
     manifest: Option<dbt::Manifest>,
     contracts: Cache<PathBuf, Result<Contract, String>>,
@@ -68,9 +56,9 @@ pub struct Attester {
 
 impl Attester {
     /// Fails if the manifest cannot be read.
-    pub fn new(args: AttestArgs) -> Result<Attester> {
-        let manifest = args.dbt_manifest.as_deref().map(dbt::Manifest::read).transpose()?;
-        Ok(Attester { now: args.clock.now(), args, manifest, contracts: Cache::default() })
+    pub fn new(demands: Demands) -> Result<Attester> {
+        let manifest = demands.dbt_manifest.as_deref().map(dbt::Manifest::read).transpose()?;
+        Ok(Attester { now: demands.now, demands, manifest, contracts: Cache::default() })
     }
 
     /// The verdict on one run of the computation `at`.
@@ -80,7 +68,7 @@ impl Attester {
             .map_err(|error| Objection::unverifiable("contract-invalid", error))
             .and_then(|at| self.judge(&at, run, &mut verdict))
             .err();
-        verdict.close(objection, self.args.strict)
+        verdict.close(objection, self.demands.strict)
     }
 
     fn judge(&self, at: &PageRef, run: &Record, verdict: &mut Verdict) -> Result<(), Objection> {
@@ -99,17 +87,17 @@ impl Attester {
         let contract =
             contract.as_ref().as_ref().map_err(|error| Objection::unverifiable("contract-invalid", error))?;
         let gates = self.gates(&contract.page, verdict);
-        let values = run::field(run, "values").and_then(|values| contract.check(&values, false));
+        let values = receipt::field(run, "values").and_then(|values| contract.check(&values, false));
         let values = verdict.record(
             Check::Parameters,
             values.map(|it| (it, false)).map_err(|error| Objection::refused("values-invalid", error)),
         )?;
         let receipt = self.receipt(run)?;
-        receipt::check_complete(contract, &receipt)?;
+        fields::check_complete(contract, &receipt)?;
         // Every check is made, so that the verdict shows all that is wrong; the first to fail gives the code.
         let provenance = self.provenance(contract, run, &receipt, &values);
         let symbolic = verdict.record(Check::Sql, provenance.map(|it| (it, true)));
-        let bindings = receipt::check_bindings(contract, &receipt, &values, symbolic.as_deref().ok());
+        let bindings = fields::check_bindings(contract, &receipt, &values, symbolic.as_deref().ok());
         let bindings = verdict.record(Check::Parameters, bindings.map(|is_checked| ((), is_checked)));
         let fidelity = self.fidelity(run, &receipt).map_err(|reason| Objection::refused("value-mismatch", reason));
         let figure = verdict.record(Check::Result, fidelity.map(|figure| (figure.clone(), figure.is_some())));
@@ -119,17 +107,17 @@ impl Attester {
     }
 
     fn receipt(&self, run: &Record) -> Result<Node, Objection> {
-        let given = run::field(run, "receipt").map_err(|error| Objection::refused("receipt-incomplete", error))?;
-        let Some(command) = &self.args.reread else { return Ok(given) };
-        let job = receipt::job(&given)
+        let given = receipt::field(run, "receipt").map_err(|error| Objection::refused("receipt-incomplete", error))?;
+        let Some(command) = &self.demands.reread else { return Ok(given) };
+        let job = fields::job(&given)
             .ok_or_else(|| Objection::refused("receipt-incomplete", "the receipt has no job id to read again"))?;
         // The command gets the id and no result, so that it cannot hand back what the caller claimed.
         let mut question = Record::default().with(&Node::mapping([("job_id", job)]));
         question.set("receipt", &Node::mapping([("job_id", job)]));
         question.set("path", &run.text("path"));
-        let fresh = run::ask_for_receipt(command, &question, self.args.timeout)
+        let fresh = receipt::ask_for_receipt(command, &question, self.demands.timeout)
             .map_err(|error| Objection::unverifiable("reread-failed", error))?;
-        match receipt::job(&fresh) {
+        match fields::job(&fresh) {
             Some(other) if other != job => {
                 Err(Objection::refused("reread-failed", format!("asked for job {job}, and got job {other}")))
             }
@@ -146,7 +134,8 @@ impl Attester {
         values: &[Value],
     ) -> Result<Vec<usize>, Objection> {
         let is_dbt = contract.runtime.eq_ignore_ascii_case("dbt");
-        let behind_dbt = || self.args.dialect.or_else(|| self.manifest.as_ref()?.dialect()).unwrap_or(Dialect::Unknown);
+        let behind_dbt =
+            || self.demands.dialect.or_else(|| self.manifest.as_ref()?.dialect()).unwrap_or(Dialect::Unknown);
         let Some(dialect) = Dialect::named(&contract.runtime).or_else(|| is_dbt.then(behind_dbt)) else {
             return self.ask_attester(
                 contract,
@@ -156,7 +145,7 @@ impl Attester {
             );
         };
         let mismatch = |reason: String| Objection::refused("sql-mismatch", reason);
-        let executed = receipt::executed_sql(receipt)?;
+        let executed = fields::executed_sql(receipt)?;
         limits::SQL.check(executed.len()).map_err(|error| Objection::refused("limit", error))?;
         let rendered =
             match is_dbt.then(|| dbt::render(&contract.code, self.manifest.as_ref(), &contract.parameters)).transpose()
@@ -196,7 +185,7 @@ impl Attester {
         why: String,
     ) -> Result<Vec<usize>, Objection> {
         let command = self
-            .args
+            .demands
             .attester
             .as_ref()
             .ok_or_else(|| Objection::unverifiable("runtime-unsupported", format!("{why}; pass --attester")))?;
@@ -204,11 +193,11 @@ impl Attester {
         question.set("runtime", &contract.runtime);
         question.set("sql", &contract.code);
         question.set("receipt", receipt);
-        let finished = process::shell(command, format!("{question}\n"), self.args.timeout)
+        let finished = process::shell(command, format!("{question}\n"), self.demands.timeout)
             .map_err(|error| Objection::unverifiable("attester-failed", error))?;
         let said: Record = serde_json::from_str(&finished.stdout).unwrap_or_default();
         let reason = said.text("reason").unwrap_or_else(|| {
-            format!("the attester said no: {}", okf_bundle::text::shorten(finished.stdout.trim(), 200))
+            format!("the attester said no: {}", okf_text::text::shorten(finished.stdout.trim(), 200))
         });
         match finished.status.code() {
             Some(0) if said.raw("ok").is_none_or(|ok| ok.get() == "true") => Ok(Vec::new()),
@@ -220,9 +209,9 @@ impl Attester {
     /// The figure that may be shown; none if nobody named one.
     fn fidelity(&self, run: &Record, receipt: &Node) -> Result<Option<Node>, String> {
         let result = receipt.get("result").unwrap_or(&Node::Null);
-        let recorded = run::field(run, "value").map_err(|error| format!("{error:#}"))?;
+        let recorded = receipt::field(run, "value").map_err(|error| format!("{error:#}"))?;
         let shown: Vec<Node> = self
-            .args
+            .demands
             .value
             .as_deref()
             .map(Node::from)
@@ -231,7 +220,7 @@ impl Attester {
             .collect();
         shown.iter().try_for_each(|shown| figure::check(shown, result))?;
         match shown.into_iter().next() {
-            None if self.args.print_value => Some(figure::of(result)?)
+            None if self.demands.print_value => Some(figure::of(result)?)
                 .filter(|it| **it != Node::Null)
                 .cloned()
                 .map(Some)
@@ -254,8 +243,8 @@ impl Attester {
         };
         let lapse = verdict
             .record(Check::Freshness, lapse)
-            .or_else(|lapse| if self.args.strict { Err(lapse) } else { verdict.warn(lapse) });
-        let Some(tier) = self.args.trust.filter(|tier| *tier > Trust::Unverified) else { return lapse };
+            .or_else(|lapse| if self.demands.strict { Err(lapse) } else { verdict.warn(lapse) });
+        let Some(tier) = self.demands.trust.filter(|tier| *tier > Trust::Unverified) else { return lapse };
         let trust = match (page.last_verified(tier), page.updated()) {
             _ if page.trust() < tier => Err(format!("the definition is {}, not {}", page.trust().name(), tier.name())),
             (None, _) => Err("its review has no date".to_owned()),

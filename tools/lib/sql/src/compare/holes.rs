@@ -4,9 +4,8 @@ use bigdecimal::BigDecimal;
 
 use super::Unit;
 use crate::contract::Parameter;
-use crate::dbt::{HOLE_END, HOLE_START};
 use crate::dialect::Dialect;
-use crate::lex::{Kind, Token};
+use crate::lex::{HOLE_END, HOLE_START, Kind, Token};
 use crate::value::{self, Value};
 
 /// The declared parameter that a placeholder names. `position` is that of a bare `?`, from 0.

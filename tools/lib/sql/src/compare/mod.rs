@@ -5,7 +5,7 @@ mod holes;
 mod names;
 mod tree;
 
-use okf_stream::limits;
+use okf_text::limits;
 
 use crate::contract::Parameter;
 use crate::dialect::{Dialect, is_reserved};
@@ -106,7 +106,7 @@ impl Comparison<'_> {
                     let expected = || {
                         format!(
                             "{} or the value {}",
-                            left.token.text.trim_matches([crate::dbt::HOLE_START, crate::dbt::HOLE_END]),
+                            left.token.text.trim_matches([crate::lex::HOLE_START, crate::lex::HOLE_END]),
                             self.values[parameter]
                         )
                     };
@@ -137,7 +137,7 @@ fn is_bare_alias(after_as: Option<&Unit>, alone: &Unit) -> bool {
 }
 
 fn shown(unit: &Unit) -> String {
-    okf_bundle::text::shorten(&unit.token.text, 60).into_owned()
+    okf_text::text::shorten(&unit.token.text, 60).into_owned()
 }
 
 fn difference(expected: Option<&Unit>, found: Option<&Unit>, last: Option<&Unit>) -> String {

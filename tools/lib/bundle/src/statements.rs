@@ -1,0 +1,91 @@
+//! The statements of a page: its sentences and table rows.
+
+use std::ops::Range;
+
+use okf_text::markdown::{Block, BlockKind, Body, Marker, code_of, escape, plain_text, sentences};
+use okf_text::text;
+
+use crate::Page;
+
+/// A sentence or table row, with the citation marks that follow it.
+#[derive(Clone, Debug)]
+pub struct Statement<'a> {
+    pub span: Range<usize>,
+    /// Its words, without markup or citation marks.
+    pub text: String,
+    pub block: &'a Block,
+    pub markers: &'a [Marker],
+}
+
+impl Statement<'_> {
+    /// Where a further citation mark goes: in a table row, that is within the last cell.
+    pub fn end_of_words(&self, page: &str) -> usize {
+        let written = &page[self.span.clone()];
+        self.span.start
+            + if self.block.kind == BlockKind::TableRow {
+                written.trim_end_matches('|').trim_end().len()
+            } else {
+                written.len()
+            }
+    }
+}
+
+impl Page {
+    /// The prose of the page, statement by statement. Code, comments and footnote definitions are not prose.
+    pub fn statements(&self) -> Vec<Statement<'_>> {
+        let body = self.body();
+        let mut statements = Vec::new();
+        for block in &body.blocks {
+            let source = &self.text[block.span.clone()];
+            let spans = match block.kind {
+                BlockKind::Paragraph | BlockKind::Item(_) => sentences(source),
+                BlockKind::TableRow => std::iter::once(0..source.trim_end().len()).collect(),
+                _ => continue,
+            };
+            for span in spans {
+                let span = span.start + block.span.start..span.end + block.span.start;
+                let after = |offset| body.markers.partition_point(|marker| marker.span.start < offset);
+                let markers = &body.markers[after(span.start)..after(span.end)];
+                let mut text = without_marks(&self.text, span.clone(), markers, body, block.quoted);
+                if block.kind == BlockKind::TableRow {
+                    text = text.trim_matches(['|', ' ']).to_owned();
+                }
+                if text.contains(char::is_alphanumeric) {
+                    statements.push(Statement { span, text, block, markers });
+                }
+            }
+        }
+        statements
+    }
+
+    /// The statements and the code blocks together: all that a claim can stand for.
+    pub fn claimable(&self) -> Vec<Statement<'_>> {
+        let mut all = self.statements();
+        let code = self.body().blocks.iter().filter(|block| block.kind == BlockKind::Code);
+        all.extend(code.map(|block| Statement {
+            span: block.span.clone(),
+            text: code_of(&self.text, block).1.trim_end().to_owned(),
+            block,
+            markers: &[],
+        }));
+        all.sort_by_key(|statement| statement.span.start);
+        all
+    }
+}
+
+fn without_marks(text: &str, span: Range<usize>, markers: &[Marker], body: &Body, quoted: bool) -> String {
+    let local = |inner: &Range<usize>| inner.start.max(span.start) - span.start..inner.end.min(span.end) - span.start;
+    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    for marker in markers {
+        let start = span.start + text[span.start..marker.span.start].trim_end_matches(' ').len();
+        edits.push((local(&(start..marker.span.end)), String::new()));
+    }
+    edits.extend(body.links_in(span.clone()).iter().map(|link| (local(&link.span), escape::inline(&link.text))));
+    edits.extend(body.comments.overlapping(span.clone()).iter().map(|comment| (local(comment), String::new())));
+    let source = text::splice(&text[span.clone()], edits);
+    if quoted {
+        plain_text(&source.lines().map(|line| line.trim_start_matches([' ', '>'])).collect::<Vec<_>>().join(" "))
+    } else {
+        plain_text(&source)
+    }
+}

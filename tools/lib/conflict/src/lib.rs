@@ -1,0 +1,17 @@
+//! Contradictions: finding the statements that may conflict, and keeping the flags that say so.
+//!
+//! [`pairs`] finds candidates, [`signals`] says how two statements differ, and [`lifecycle`] alone decides what becomes
+//! of a flag. [`flags`] writes that into both pages. Reading flags is `okf_bundle::contradiction`, since every checker does.
+//!
+//! ```
+//! use crate::signals::{self, Signal};
+//!
+//! let found = signals::of("Refunds take 30 days.", "Refunds take fourteen days.");
+//! assert_eq!(found, [Signal::Number, Signal::NearIdentical]);
+//! ```
+
+pub mod flags;
+pub mod judgements;
+pub mod lifecycle;
+pub mod pairs;
+pub mod signals;

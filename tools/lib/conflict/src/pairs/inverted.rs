@@ -1,0 +1,157 @@
+//! An inverted index of short texts, for only the terms that will be asked about.
+
+use std::ops::Range;
+
+use okf_text::analyse::{self, Vocabulary};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// How many postings one query walks. Its commoner terms only add to the candidates that the rarer ones found.
+const WALKED: usize = 2500;
+const CANDIDATES: usize = 300;
+
+/// A statement often says only "it", so a term in the title of its page tells more than one in its words.
+const SUBJECT_WEIGHT: f32 = 2.0;
+const IN_TEXT: u32 = 1;
+const IN_SUBJECT: u32 = 2;
+
+/// The number of a text, above two bits for the fields that have the term.
+#[derive(Clone, Copy)]
+struct Posting(u32);
+
+impl Posting {
+    fn number(self) -> usize {
+        (self.0 >> 2) as usize
+    }
+}
+
+pub struct Inverted {
+    /// For each term, the texts that have it, in order.
+    postings: Vec<Vec<Posting>>,
+    /// The terms of each text.
+    lengths: Vec<u16>,
+    /// The number of the first text of each page, and then of all texts.
+    firsts: Vec<usize>,
+    usual_length: f32,
+}
+
+/// The best few of some scored texts, best first; of equals, the earlier.
+pub fn best(mut scored: Vec<(usize, f32)>) -> Vec<(usize, f32)> {
+    let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if scored.len() > CANDIDATES {
+        scored.select_nth_unstable_by(CANDIDATES, order);
+        scored.truncate(CANDIDATES);
+    }
+    scored.sort_unstable_by(order);
+    scored
+}
+
+impl Inverted {
+    /// `texts_of` gives the subject of a page, which counts as a field of each of its texts, and those texts.
+    pub fn build(
+        vocabulary: &Vocabulary,
+        files: &[&str],
+        texts_of: impl Fn(&str) -> (String, Vec<String>) + Sync,
+    ) -> Inverted {
+        let mut index = Inverted {
+            postings: vec![Vec::new(); vocabulary.size()],
+            lengths: Vec::new(),
+            firsts: vec![0],
+            usual_length: 1.0,
+        };
+        let analyse = |matcher: &mut analyse::Matcher, file: &&str| {
+            let mut read = |text: &str, field: u32| {
+                let (mut terms, mut length) = (Vec::new(), 0u16);
+                analyse::scan(text, |word, _| {
+                    length = length.saturating_add(1);
+                    terms.extend(matcher.term(word).map(|term| (term, field)));
+                });
+                (terms, length)
+            };
+            let (subject, texts) = texts_of(file);
+            let (subject, _) = read(&subject, IN_SUBJECT);
+            let with_subject = |text: &String| {
+                let (mut terms, length) = read(text, IN_TEXT);
+                terms.extend(&subject);
+                terms.sort_unstable();
+                (terms, length)
+            };
+            texts.iter().map(with_subject).collect::<Vec<_>>()
+        };
+        for batch in files.chunks(8192) {
+            for texts in
+                batch.par_iter().with_min_len(512).map_init(|| vocabulary.matcher(), analyse).collect::<Vec<_>>()
+            {
+                for (terms, length) in texts {
+                    for same in terms.chunk_by(|a, b| a.0 == b.0) {
+                        let fields = same.iter().fold(0, |fields, (_, field)| fields | field);
+                        index.postings[same[0].0 as usize].push(Posting((index.lengths.len() as u32) << 2 | fields));
+                    }
+                    index.lengths.push(length);
+                }
+                index.firsts.push(index.lengths.len());
+            }
+        }
+        index.usual_length =
+            (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>() / index.size().max(1) as f64).max(1.0) as f32;
+        index
+    }
+
+    pub fn size(&self) -> usize {
+        self.lengths.len()
+    }
+
+    pub fn numbers_of(&self, page: usize) -> Range<usize> {
+        self.firsts[page]..self.firsts[page + 1]
+    }
+
+    pub fn number(&self, page: usize, index: usize) -> usize {
+        self.firsts[page] + index
+    }
+
+    /// The page of a text, and its place among the page's.
+    pub fn place(&self, number: usize) -> (usize, usize) {
+        let page = self.firsts.partition_point(|first| *first <= number) - 1;
+        (page, number - self.firsts[page])
+    }
+
+    /// How much of a term's rarity a text earns, from 0 to 1.
+    fn share(&self, posting: Posting) -> f32 {
+        let length = f32::from(self.lengths[posting.number()]) / self.usual_length;
+        let has = |field: u32| f32::from(posting.0 & field != 0);
+        let count = SUBJECT_WEIGHT * has(IN_SUBJECT) + has(IN_TEXT) / (0.5 + 0.5 * length);
+        count / (count + analyse::SATURATION)
+    }
+
+    /// The texts most like one with these terms, by BM25F, scaled to lie between 0 and 1.
+    pub fn rank(&self, terms: &[u32]) -> Vec<(usize, f32)> {
+        let mut terms = terms.to_vec();
+        terms.sort_unstable_by_key(|term| (self.postings[*term as usize].len(), *term));
+        terms.dedup();
+        let lists: Vec<(&[Posting], f32)> = terms
+            .iter()
+            .map(|term| &self.postings[*term as usize][..])
+            .map(|list| (list, analyse::rarity(self.size(), list.len())))
+            .collect();
+        let rare = lists
+            .iter()
+            .scan(0, |walked, (list, _)| Some(std::mem::replace(walked, *walked + list.len())))
+            .take_while(|walked| *walked < WALKED)
+            .count();
+        let mut sums = FxHashMap::<usize, f32>::default();
+        for (list, rarity) in &lists[..rare] {
+            list.iter()
+                .take(4 * WALKED)
+                .for_each(|it| *sums.entry(it.number()).or_default() += rarity * self.share(*it));
+        }
+        let mut candidates = best(sums.into_iter().collect());
+        let perfect: f32 = lists.iter().map(|(_, rarity)| rarity).sum();
+        for (number, score) in &mut candidates {
+            let earned = |(list, rarity): &(&[Posting], f32)| {
+                Some(rarity * self.share(list[list.binary_search_by_key(number, |it| it.number()).ok()?]))
+            };
+            *score = (*score + lists[rare..].iter().filter_map(earned).sum::<f32>()) / perfect;
+        }
+        best(candidates)
+    }
+}

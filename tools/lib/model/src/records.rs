@@ -1,0 +1,161 @@
+//! Running a task over a stream of records.
+
+use anyhow::{Result, anyhow};
+use indicatif::{ProgressBar, ProgressStyle};
+use okf_bundle::meta::ListedPage;
+use okf_bundle::{PageRef, Roots};
+use okf_conflict::signals::invented_numbers;
+use okf_evidence::Checker;
+use okf_stream::input::{Item, Lines};
+use okf_stream::{Output, Record, trouble};
+use okf_text::text;
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::{Client, Prompt, Task, pool, subject};
+
+/// Texts in one call for embeddings.
+const BATCH: usize = 32;
+
+/// A record, with the page that it is about.
+type Incoming = (Record, Option<PageRef>);
+
+fn batches(lines: Lines, mut roots: Roots) -> impl Iterator<Item = Vec<Incoming>> + Send {
+    lines.map(move |batch| {
+        let incoming = |(_, item)| {
+            let record = match item {
+                Item::Record(record) => record,
+                Item::Path(path) => {
+                    Record::of(&ListedPage { place: roots.locate(path, None).map_err(trouble).ok()?.place() })
+                }
+            };
+            let at = subject::place_of(&mut roots, &record);
+            Some((record, at))
+        };
+        batch.into_iter().filter_map(incoming).collect()
+    })
+}
+
+impl From<Failure> for anyhow::Error {
+    fn from(failure: Failure) -> anyhow::Error {
+        anyhow!(failure.message)
+    }
+}
+
+/// A record after its call, and whether it was here that it failed.
+type Outcome = (Record, bool);
+
+fn outcome(mut record: Record, result: Result<Option<impl Serialize>>) -> Outcome {
+    match result {
+        Ok(Some(answered)) => (record.with(&answered), false),
+        Ok(None) => (record, false),
+        Err(error) => {
+            record.remove("answer");
+            record.set("error", &format!("{error:#}"));
+            (record, true)
+        }
+    }
+}
+
+/// Prints each record with its answer. One that failed earlier, or that the prompt skips, travels on as it is.
+pub fn answer_records(client: &Client, task: Task, prompt: &Prompt, lines: Lines, roots: Roots, output: &mut Output) {
+    let checker = Checker::default();
+    let work = |(record, at): Incoming| {
+        let answer = || {
+            if let Some((kind, tool)) =
+                task.input().filter(|(kind, _)| record.text("kind").is_some_and(|it| it != *kind))
+            {
+                anyhow::bail!("this task takes {kind} records, from {tool}");
+            }
+            let subject = subject::completed(&record, at.as_ref(), &checker)?;
+            let answered =
+                prompt.question(&subject.to_string())?.map(|question| client.answer(&question)).transpose()?.flatten();
+            if let Some(answered) = answered.as_ref().filter(|_| task == Task::Repair) {
+                check_repair(&subject, &answered.answer)?;
+            }
+            Ok(answered)
+        };
+        let result = if record.error().is_some() { Ok(None) } else { answer() };
+        vec![outcome(record, result)]
+    };
+    print_all(client, batches(lines, roots).flatten(), work, output);
+}
+
+/// Fails if a repaired claim would give a number that its evidence no longer has, or that neither of them ever had.
+fn check_repair(claim: &Record, answer: &serde_json::Value) -> Result<()> {
+    let (old, evidence) =
+        (claim.text("statement").unwrap_or_default(), claim.get::<Vec<Record>>("evidence").unwrap_or_default());
+    let said = |key: &str| evidence.iter().filter_map(|it| it.text(key)).collect::<Vec<_>>().join("\n");
+    let new = match answer["action"].as_str() {
+        Some("confirm") => &old,
+        Some("reword") => answer["statement"].as_str().unwrap_or_default(),
+        _ => return Ok(()),
+    };
+    let from_elsewhere = invented_numbers(&old, &said("before")).join(" ");
+    let unfounded = invented_numbers(new, &format!("{}\n{from_elsewhere}", said("text")));
+    unfounded.first().map_or(Ok(()), |number| {
+        Err(anyhow!("left stale: the model kept or wrote {number}, which the evidence does not say"))
+    })
+}
+
+/// Prints each record with the vector of its text as its answer.
+pub fn embed_records(client: &Client, prompt: &Prompt, lines: Lines, roots: Roots, output: &mut Output) {
+    let (checker, stored) = (Checker::default(), client.cache.vectors());
+    let text_of = |(record, at): &Incoming| -> Result<Option<String>> {
+        if record.error().is_some() {
+            return Ok(None);
+        }
+        let text = prompt.question(&subject::completed(record, at.as_ref(), &checker)?.to_string())?.map(|it| it.user);
+        anyhow::ensure!(text.as_ref().is_none_or(|text| !text.trim().is_empty()), "it has no text to embed");
+        Ok(text)
+    };
+    let work = |batch: Vec<Incoming>| {
+        let texts: Vec<_> = batch.iter().map(text_of).collect();
+        let wanted: Vec<&str> = texts.iter().flatten().flatten().map(String::as_str).collect();
+        let mut vectors = client.embed(&wanted, &stored).map(Vec::into_iter);
+        let mut next = |_| Ok(vectors.as_mut().map_err(|failure| failure.clone())?.next());
+        let results = texts.into_iter().map(|text| text?.map_or(Ok(None), &mut next));
+        batch.into_iter().zip(results).map(|((record, _), result)| outcome(record, result)).collect()
+    };
+    let small = |batch: Vec<Incoming>| batch.chunks(BATCH).map(<[_]>::to_vec).collect::<Vec<_>>();
+    print_all(client, batches(lines, roots).flat_map(small), work, output);
+}
+
+fn print_all<T: Send>(
+    client: &Client,
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> Vec<Outcome> + Sync,
+    output: &mut Output,
+) {
+    let style = ProgressStyle::with_template("okf-llm: {pos} done, {elapsed}")
+        .unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let progress = ProgressBar::new_spinner().with_style(style);
+    let (mut last_error, mut failed) = (None, 0);
+    pool::run(client.jobs(), items, work, |outcomes| {
+        progress.inc(outcomes.len() as u64);
+        progress.suspend(|| {
+            for (record, has_failed) in outcomes {
+                failed += usize::from(has_failed);
+                // A server that is down fails every record in the same words.
+                if has_failed && last_error != record.error() {
+                    last_error = record.error();
+                    let line = record.get("line").or(record.get::<(usize, usize)>("lines").map(|it| it.0));
+                    let place = record
+                        .text("path")
+                        .map_or(String::new(), |path| path + &line.map_or(": ".into(), |line| format!(":{line}: ")));
+                    trouble(format!("{place}{}", last_error.as_deref().unwrap_or_default()));
+                }
+                if !client.is_dry_run() {
+                    output.print(&record);
+                }
+            }
+            output.flush();
+        });
+        !output.is_done()
+    });
+    progress.finish_and_clear();
+    if failed > 1 {
+        trouble(format!("{} failed; each has its `error`", text::count(failed, "record")));
+    }
+    client.close();
+}

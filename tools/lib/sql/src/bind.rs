@@ -1,0 +1,55 @@
+//! `okf-bind`: giving values to the parameters of a computation.
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{PageRef, Place};
+use okf_stream::note;
+use okf_text::yaml::Node;
+use serde::Serialize;
+
+use crate::contract::{Contract, Parameter};
+use crate::dialect::Dialect;
+
+/// A `run` record, before it has run.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "run")]
+pub struct Bound {
+    #[serde(flatten)]
+    place: Place,
+    runtime: String,
+    parameters: Vec<Parameter>,
+    values: Node,
+    sql: String,
+}
+
+/// The run of a computation with these `NAME=VALUE`s. The SQL is the sanctioned text, untouched: values travel beside it.
+pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
+    let contract = Contract::load(at).with_context(|| at.path())?;
+    let mut given = Vec::<(String, Node)>::new();
+    for assignment in assignments {
+        let (name, text) =
+            assignment.split_once('=').with_context(|| format!("`{assignment}`: expected NAME=VALUE"))?;
+        ensure!(given.iter().all(|(other, _)| other != name), "`{name}` is given twice");
+        given.push((name.to_owned(), text.into()));
+    }
+    let values = contract.check(&Node::Map(given), true).with_context(|| at.path())?;
+    if let Some(tokens) =
+        Dialect::named(&contract.runtime).and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
+    {
+        let used = crate::compare::find_holes(&tokens, &contract.parameters);
+        for (_, unused) in contract.parameters.iter().enumerate().filter(|(index, _)| !used.contains(&Some(*index))) {
+            note(format!(
+                "{}: the query has no placeholder for `{}`, so its value changes nothing",
+                at.path(),
+                unused.name
+            ));
+        }
+    }
+    let values = contract.named(&values);
+    Ok(Bound {
+        place: at.place(),
+        runtime: contract.runtime,
+        parameters: contract.parameters,
+        values,
+        sql: contract.code,
+    })
+}

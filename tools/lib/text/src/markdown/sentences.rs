@@ -1,0 +1,92 @@
+//! Where sentences end, and what their words are.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser};
+
+use super::{Spans, blocks};
+use crate::text;
+
+/// The words of some inline Markdown, on one line.
+pub fn plain_text(markdown: &str) -> String {
+    let line = text::one_line(markdown);
+    if !line.bytes().any(|byte| b"*_`[<\\&".contains(&byte)) {
+        return line;
+    }
+    // The word in front keeps a leading `1.` or `#` from opening a block.
+    let mut plain = String::with_capacity(line.len());
+    for event in Parser::new(&format!("x {line}")) {
+        match event {
+            Event::Text(piece) | Event::Code(piece) => plain += &piece,
+            Event::InlineHtml(tag) if tag.starts_with("<br") => plain.push(' '),
+            _ => {}
+        }
+    }
+    text::one_line(plain.get(1..).unwrap_or_default())
+}
+
+/// The spans of the sentences in a paragraph. Closing quotes and citation marks stay with the sentence before them.
+pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
+    let mut unbreakable: Option<Spans> = None;
+    let (mut spans, mut start) = (Vec::new(), paragraph.len() - paragraph.trim_start().len());
+    let mut looked_to = 0;
+    for (at, stop) in paragraph.match_indices(['.', '!', '?', '。', '！', '？']) {
+        if at < start.max(looked_to) {
+            continue;
+        }
+        let end = past_closers(paragraph, at + stop.len());
+        looked_to = end;
+        let next = paragraph[end..].trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+        let is_spaced = paragraph[end..].starts_with(char::is_whitespace) || !stop.is_ascii();
+        let is_cited = paragraph[..end].ends_with(']');
+        let goes_on = next.starts_with(char::is_lowercase)
+            || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash))
+            || (stop == "." && is_abbreviation(&paragraph[start..at]));
+        if next.is_empty() || !is_spaced || (goes_on && !is_cited) || is_in_brackets(paragraph, start, end) {
+            continue;
+        }
+        let has_markup = || paragraph.contains(['*', '_', '`', '[']);
+        if !unbreakable
+            .get_or_insert_with(|| if has_markup() { blocks::unbreakable(paragraph) } else { Spans::default() })
+            .contains(end)
+        {
+            spans.push(start..end);
+            start = paragraph.len() - next.len();
+        }
+    }
+    spans.extend(Some(start..paragraph.trim_end().len()).filter(|span| !span.is_empty()));
+    spans
+}
+
+fn past_closers(text: &str, mut at: usize) -> usize {
+    loop {
+        let rest = text[at..].trim_start_matches(['.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）']);
+        at = text.len() - rest.len();
+        let mark = rest.trim_start_matches(' ');
+        let length = (mark.starts_with("[^") || mark.starts_with("^["))
+            .then(|| mark.bytes().take(2000).position(|byte| byte == b']'));
+        match length.flatten() {
+            Some(length) => at = text.len() - mark.len() + length + 1,
+            None => return at,
+        }
+    }
+}
+
+/// Whether a square bracket is open here, as in `[[St. Louis]]`.
+fn is_in_brackets(text: &str, start: usize, at: usize) -> bool {
+    let is_bracket = |byte: &&u8| matches!(byte, b'[' | b']');
+    text.as_bytes()[start..at].iter().rev().take(200).find(is_bracket) == Some(&b'[')
+        && text.as_bytes()[at..].iter().take(200).find(is_bracket) == Some(&b']')
+}
+
+fn is_abbreviation(before: &str) -> bool {
+    const KNOWN: &str =
+        "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
+    let length: usize =
+        before.chars().rev().take(12).take_while(|c| c.is_alphanumeric() || *c == '.').map(char::len_utf8).sum();
+    let (lead, word) = before.split_at(before.len() - length);
+    let stands_alone = lead.is_empty() || lead.ends_with([' ', '\n', '(', '"']);
+    let is_initials = word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
+    let is_list_number = lead.is_empty() && word.len() < 3 && word.parse::<u8>().is_ok();
+    stands_alone && (is_initials || is_list_number || KNOWN.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+}
