@@ -95,7 +95,9 @@ fn run(args: Args) -> Result<Exit> {
             match verdict.figure() {
                 _ if !prints_value => {
                     // What is to be shown is the verdict's to say.
-                    run.remove("value");
+                    for key in ["value", "warnings", "doubts"] {
+                        run.remove(key);
+                    }
                     output.print(&run.with(&verdict));
                 }
                 Some(figure) => output.write_text(&format!("{figure}\n")),

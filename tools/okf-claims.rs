@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::{Bundles, PageRef, Scope, sidecar};
+use okf_bundle::{Bundles, PageRef, Scope, files, sidecar};
 use okf_cli::{OutputArgs, PageArgs};
 use okf_evidence::report::{self, ClaimRecord, Summary};
 use okf_evidence::{Checker, Claim, claims_of};
@@ -59,7 +59,7 @@ fn run(args: Args) -> Result<Exit> {
     let folders: Vec<PageRef> =
         args.pages.paths.iter().filter(|it| it.is_dir()).map(|it| roots.locate(it, None)).collect::<Result<_>>()?;
     let pages = args.pages.stream(Scope::Concepts)?.chain(folders.iter().map(sidecar::without_pages));
-    let read = |at: &PageRef| at.root.path(&at.file).exists().then(|| at.read().noting_unreadable(at));
+    let read = |at: &PageRef| (!files::is_missing(&at.root.path(&at.file))).then(|| at.read().noting_unreadable(at));
     let is_wanted =
         |at: &PageRef, claim: &Claim| args.source.is_empty() || report::cites_any(&at.root, claim, &sources);
     if args.deps {

@@ -5,6 +5,7 @@ use clap::Parser;
 use okf_bundle::Scope;
 use okf_bundle::meta::PageRecord;
 use okf_cli::{Clock, OutputArgs, PageArgs};
+use okf_evidence::Assessor;
 use okf_stream::Exit;
 
 /// Read the frontmatter of pages, with their trust and freshness
@@ -14,7 +15,7 @@ use okf_stream::Exit;
 
 Examples:
   okf-front wiki
-  okf-front --where '.trust == "human-reviewed" and (.stale | not)' --map .id wiki
+  okf-front --standing --where '.trust == "human-reviewed" and .doubts == []' --map .id wiki
   okf-search refunds wiki | okf-front --body --limit 1"#
 )]
 struct Args {
@@ -23,6 +24,9 @@ struct Args {
     /// Add the text below the frontmatter
     #[arg(long)]
     body: bool,
+    /// Add `doubts`: what speaks against trusting the page
+    #[arg(long)]
+    standing: bool,
     #[command(flatten)]
     clock: Clock,
     #[command(flatten)]
@@ -31,12 +35,17 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let (mut output, now) = (args.output.open()?, args.clock.now());
+    let assessor = Assessor::new(now);
     output.each(args.pages.stream(Scope::Concepts)?, |at, records| {
         let page = at.read();
-        records.push_onto(
-            at.record.as_ref(),
-            &PageRecord::new(&at, &page, now).with_body(args.body.then(|| page.body_text())),
-        );
+        let record = PageRecord::new(&at, &page, now).with_body(args.body.then(|| page.body_text()));
+        if args.standing {
+            let mut incoming = at.record.clone().unwrap_or_default();
+            incoming.remove("superseded_by");
+            records.push(&incoming.with(&record).with(&assessor.standing(&at, &page)));
+        } else {
+            records.push_onto(at.record.as_ref(), &record);
+        }
     });
     output.finish()
 }

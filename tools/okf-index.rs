@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use okf_bundle::Scope;
 use okf_cli::{EditArgs, PageArgs};
-use okf_stream::Exit;
+use okf_stream::{Exit, trouble};
 
 /// Write an index.md in every folder
 #[derive(Parser)]
@@ -29,8 +29,10 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     let selection = args.pages.drain(Scope::All)?;
     let editor = args.edit.begin("index", selection.roots())?;
-    let changes: Vec<_> =
-        selection.parts().iter().flat_map(|part| okf_rank::index::changes(&editor, part, args.budget)).collect();
+    let mut changes = Vec::new();
+    for part in selection.parts() {
+        changes.extend(okf_rank::index::changes(&editor, &part, args.budget).map_err(trouble).unwrap_or_default());
+    }
     editor.finish(changes)
 }
 

@@ -32,7 +32,7 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let pages = args.pages.drain(Scope::Concepts)?.pages();
-    Output::only_text(&Pack { pages: &pages, budget: args.budget, toc: args.toc, now: args.clock.now() }.render()?)
+    Output::only_text(&Pack::new(&pages, args.budget, args.toc, args.clock.now()).render()?)
 }
 
 fn main() -> std::process::ExitCode {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use okf_bundle::{Scope, files, walk};
-use okf_cli::{OutputArgs, PageArgs, RootArgs, SemanticArgs};
+use okf_cli::{Clock, OutputArgs, PageArgs, RootArgs, SemanticArgs};
 use okf_rank::search;
 use okf_stream::Exit;
 use okf_text::limits;
@@ -38,12 +38,14 @@ struct Args {
     #[command(flatten)]
     semantic: SemanticArgs,
     #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
     roots: RootArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
-fn run(Args { query, mut paths, k, queries, sources, semantic, roots, output }: Args) -> Result<Exit> {
+fn run(Args { query, mut paths, k, queries, sources, semantic, clock, roots, output }: Args) -> Result<Exit> {
     let mut output = output.open()?;
     let queries: Vec<String> = match &queries {
         Some(file) => {
@@ -63,7 +65,7 @@ fn run(Args { query, mut paths, k, queries, sources, semantic, roots, output }: 
     let pages = selection
         .batches()
         .map(|batch| batch.into_iter().filter(|at| also.is_empty() || !also.contains(&at.path())).collect());
-    for hit in search::search(&queries, pages.chain([raw]), k, semantic.embedder().as_ref())? {
+    for hit in search::search(&queries, pages.chain([raw]), k, semantic.embedder().as_ref(), clock.now())? {
         output.print(&hit.incoming.clone().unwrap_or_default().with(&hit));
     }
     output.finish()

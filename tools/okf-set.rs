@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::Scope;
+use okf_bundle::{Page, PageRef, Scope};
 use okf_cli::{EditArgs, PageArgs, RootArgs};
 use okf_edit::set::{self, Assignment};
 use okf_stream::{Exit, parallel, trouble};
@@ -50,9 +50,11 @@ fn run(args: Args) -> Result<Exit> {
     let selection =
         PageArgs { paths: paths.into_iter().map(Into::into).collect(), roots: args.roots }.drain(Scope::Concepts)?;
     let editor = args.edit.begin(if args.verify { "verify" } else { "set" }, selection.roots())?;
-    assignments.extend(args.verify.then(|| Assignment::add("verified", editor.stamp.node())));
-    let changes =
-        parallel::map(selection.pages(), |at| set::change(&editor, &at, &assignments).map_err(trouble).ok().flatten());
+    let entry = |at: &PageRef, page: &Page| okf_evidence::review::entry(at, page, &editor.stamp);
+    let review = args.verify.then_some::<set::Review>(&entry);
+    let changes = parallel::map(selection.pages(), |at| {
+        set::change(&editor, &at, &assignments, review).map_err(trouble).ok().flatten()
+    });
     editor.finish(changes.into_iter().flatten())
 }
 

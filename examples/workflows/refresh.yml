@@ -22,11 +22,27 @@ jobs:
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}
-      - run: make refresh index LLM_FLAGS='--max-calls 200'
+      - uses: actions/cache/restore@v4
+        with:
+          path: ~/.cache/okf-tools
+          key: okf-answers-${{ github.run_id }}
+          restore-keys: okf-answers-
+      # One refused repair, or the cap, fails this step. The repairs that landed still get their pull request.
+      - id: refresh
+        continue-on-error: true
+        run: make --keep-going refresh index LLM_FLAGS='--max-calls 200'
         env:
           OKF_MODEL: ${{ vars.OKF_MODEL }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      - uses: actions/cache/save@v4
+        with:
+          path: ~/.cache/okf-tools
+          key: okf-answers-${{ github.run_id }}
+      # A pull request that this token opens starts no other workflow by itself, so it is checked here.
+      - id: check
+        continue-on-error: true
+        run: make check
       - name: Open a pull request
         env:
           GH_TOKEN: ${{ github.token }}
@@ -38,3 +54,5 @@ jobs:
             commit -m 'Refresh the wiki' --trailer 'Wiki-Op: refresh'
           git push --force origin wiki-refresh
           [ -n "$(gh pr list --head wiki-refresh --json number --jq '.[]')" ] || gh pr create --fill --head wiki-refresh
+      - if: steps.refresh.outcome == 'failure' || steps.check.outcome == 'failure'
+        run: echo 'Some claims are still stale; see the steps above.' && exit 1

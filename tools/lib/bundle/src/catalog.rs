@@ -1,9 +1,10 @@
 //! A whole bundle: the list of its files, and what links need to know of them.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::Result;
-use okf_stream::Cache;
+use anyhow::{Result, bail};
+use okf_stream::{Cache, trouble};
 use okf_text::{limits, markdown, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,12 +45,16 @@ pub struct Bundle {
     titles: OnceLock<NameIndex>,
     suggestions: OnceLock<Suggestions>,
     anchors: Cache<usize, FxHashSet<String>>,
+    /// The files and folders that are there, and that the disk would not give.
+    failures: Mutex<BTreeSet<String>>,
 }
 
 impl Bundle {
     /// Lists the bundle on disk.
     pub fn open(root: &Arc<Root>) -> Bundle {
-        Bundle::with_store(root, Walk::bundle(root, "").collect(), Disk(root.clone()))
+        let mut walk = Walk::bundle(root, "");
+        let bundle = Bundle::with_store(root, walk.by_ref().collect(), Disk(root.clone()));
+        Bundle { failures: Mutex::new(walk.unlisted.into_iter().collect()), ..bundle }
     }
 
     /// A bundle of these files.
@@ -66,6 +71,7 @@ impl Bundle {
             titles: OnceLock::new(),
             suggestions: OnceLock::new(),
             anchors: Cache::default(),
+            failures: Mutex::default(),
         }
     }
 
@@ -91,9 +97,28 @@ impl Bundle {
         self.files.iter().map(String::as_str).filter(|file| paths::is_concept(file)).collect()
     }
 
-    /// Reads a page.
+    /// Reads a page. A bad one comes back with `error` set; a failure of the disk is also trouble, once.
     pub fn read(&self, file: &str) -> Page {
-        Page::from_bytes(self.store.read(file))
+        let bytes = self.store.read(file);
+        if let Err(error) = &bytes
+            && files::is_disk_failure(error)
+            && self.failures().insert(file.to_owned())
+        {
+            trouble(format!("{}: {error}", self.root.show(file)));
+        }
+        Page::from_bytes(bytes).under(self.root.version())
+    }
+
+    fn failures(&self) -> std::sync::MutexGuard<'_, BTreeSet<String>> {
+        self.failures.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    /// Fails if anything could not be read so far. An edit that rests on all the pages must not go ahead on some.
+    pub fn ensure_all_read(&self) -> Result<()> {
+        match self.failures().first() {
+            Some(file) => bail!("nothing is changed, since {} could not be read", self.root.show(file)),
+            None => Ok(()),
+        }
     }
 
     /// The files by their names.

@@ -1,8 +1,13 @@
 //! The contract of an Attested Computation, as its page states it.
 
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use okf_text::limits;
 use okf_text::markdown::{self, BlockKind};
 
-use crate::Page;
+use crate::catalog::Disk;
+use crate::{Bundle, Page, PageRef, Version, files};
 
 /// The `type` of such a page.
 pub const TYPE: &str = "Attested Computation";
@@ -12,6 +17,14 @@ pub fn inline_code(page: &Page) -> Vec<String> {
     let body = page.body();
     let headings =
         body.headings.iter().enumerate().filter(|(_, heading)| heading.text.trim().eq_ignore_ascii_case("computation"));
+    if page.version == Version::Draft {
+        let is_fenced = |it: &&markdown::Block| {
+            it.kind == BlockKind::Code && page.text[it.span.clone()].trim_start().starts_with(['`', '~'])
+        };
+        let blocks = headings.flat_map(|(at, _)| body.blocks_in(body.section(at, page.text.len())));
+        let first = blocks.filter(is_fenced).find(|it| !body.comments.contains(it.span.start));
+        return Vec::from_iter(first.map(|block| markdown::code_of(&page.text, block).1));
+    }
     // A subsection may show an example, which is not the sanctioned query.
     let sections = headings.map(|(at, heading)| {
         heading.span.start..body.headings.get(at + 1).map_or(page.text.len(), |next| next.span.start)
@@ -22,11 +35,28 @@ pub fn inline_code(page: &Page) -> Vec<String> {
     blocks.map(|block| markdown::code_of(&page.text, block).1).collect()
 }
 
+/// Where the file lies that a page names as its `computation`.
+pub fn query_path(at: &PageRef, named: &str) -> Result<PathBuf> {
+    // Only this one path is resolved, so the bundle need not be listed.
+    let target = Bundle::with_store(&at.root, Vec::new(), Disk(at.root.clone())).field(&at.file, named);
+    let target = target.filter(|it| matches!(it.state, crate::links::State::Ok | crate::links::State::Outside));
+    Ok(at.root.path(&target.context("no such file in the project")?.file))
+}
+
+/// The text of that file.
+pub fn read_query(at: &PageRef, named: &str) -> Result<String> {
+    let bytes = at.root.read_named(&query_path(at, named)?, limits::SQL)?;
+    Ok(files::decode(bytes)?.trim_start_matches('\u{feff}').to_owned())
+}
+
 /// What the contract lacks, each with the frontmatter key that it is about.
 pub fn faults(page: &Page) -> Vec<(&'static str, String)> {
     let (front, mut faults) = (&page.front, Vec::new());
     if front.text_of("runtime").is_none() {
         faults.push(("type", "it has no `runtime`".to_owned()));
+    }
+    if page.version == Version::Draft && page.field("attester").is_none() {
+        faults.push(("type", "it has no `attester`, which OKF 0.3 demands".to_owned()));
     }
     match (front.text_of("computation"), inline_code(page).len()) {
         (None, 0) => faults

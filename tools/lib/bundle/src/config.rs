@@ -33,7 +33,7 @@ impl Config {
     /// The settings in a folder's own file, or the defaults if it has none.
     pub fn in_folder(dir: &Path) -> Result<Config> {
         let path = dir.join(FILE);
-        if !path.is_file() {
+        if !path.exists() || path.is_dir() {
             return Ok(Config::default());
         }
         files::read(&path, limits::FRONTMATTER).and_then(Config::parse).with_context(|| path.display().to_string())

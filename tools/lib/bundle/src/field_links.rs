@@ -16,7 +16,7 @@ pub fn field_links(page: &Page) -> Vec<Link> {
     for (key, value) in page.front.entries() {
         finder.key = key;
         let is_path: &dyn Fn(&str) -> bool = match key.as_str() {
-            "resource" | "computation" => &|inner| inner.is_empty(),
+            "resource" | "computation" | "superseded_by" | "supersedes" => &|inner| inner.is_empty(),
             "executor" | "attester" => &|inner| inner == "resource",
             "sources" => &|inner| matches!(inner, "" | "resource" | "file" | "path"),
             "contradictions" => &|inner| inner == "with",

@@ -75,6 +75,16 @@ pub fn is_absent(error: &anyhow::Error) -> bool {
     error.downcast_ref::<std::io::Error>().is_some_and(|error| matches!(error.kind(), NotFound | NotADirectory))
 }
 
+/// Whether an error says that the file may be there, and could not be read.
+pub fn is_disk_failure(error: &anyhow::Error) -> bool {
+    error.is::<std::io::Error>() && !is_absent(error)
+}
+
+/// Whether a file is known not to be there. One in a folder that cannot be read is not.
+pub fn is_missing(path: &Path) -> bool {
+    path.symlink_metadata().is_err_and(|error| is_absent(&error.into()))
+}
+
 /// Whether a file with this path usually holds secrets.
 pub fn is_secret(path: &Path) -> bool {
     const FOLDERS: [&str; 6] = [".git", ".ssh", ".gnupg", ".aws", ".kube", ".docker"];

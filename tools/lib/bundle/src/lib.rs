@@ -10,12 +10,14 @@
 //! assert_eq!(page.statements()[1].text, "It is rolled.");
 //! ```
 
+pub mod absence;
 pub mod catalog;
 pub mod computation;
 pub mod config;
 pub mod contradiction;
 mod field_links;
 pub mod files;
+pub mod fingerprint;
 pub mod git;
 pub mod graph;
 pub mod links;
@@ -35,9 +37,9 @@ pub mod wrapping;
 pub use catalog::{Bundle, Bundles};
 pub use field_links::field_links;
 pub use lookup::Matched;
-pub use page::{Page, PageError};
+pub use page::{Page, PageError, Version};
 pub use place::{PageRef, Place};
-pub use root::Root;
+pub use root::{Root, STATE_FOLDER};
 pub use roots::{RootOptions, Roots, is_root};
 pub use select::{Operands, Part, Scope, Selection};
 pub use statements::Statement;

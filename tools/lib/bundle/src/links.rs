@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::field_links::field_links;
 use crate::lookup::Matched;
-use crate::{Bundle, Page, Place};
+use crate::{Bundle, Page, Place, Version};
 
 /// The folders in which raw sources are looked for, in the bundle and in the project.
 const SOURCE_FOLDERS: [&str; 3] = ["sources", "references", "raw"];
@@ -152,8 +152,8 @@ impl Bundle {
             return (target.state != State::External || !is_prose).then_some(target);
         }
         let mut bases = [String::new(), self.project_folder()].into_iter().chain(self.source_folders().iter().cloned());
-        let elsewhere =
-            (target.base == Base::Page).then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
+        let has_fallback = target.base == Base::Page && self.root.version() == Version::Stable;
+        let elsewhere = has_fallback.then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
         let extension = paths::extension(path)
             .filter(|it| it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' '));
         let first = path.split('/').next().unwrap_or_default();
@@ -163,6 +163,13 @@ impl Bundle {
                 !is_host && first.matches(' ').count() < 3 && (path.contains('/') || matches!(it, "md" | "sql" | "py"))
             });
         elsewhere.flatten().or(is_path.then_some(target))
+    }
+
+    /// The concepts that a key of the frontmatter names, by path, id or name.
+    pub fn named_under(&self, file: &str, page: &Page, key: &str) -> Vec<String> {
+        let linked = field_links(page).into_iter().filter(|link| link.text == key);
+        let named = linked.map(|link| self.flagged_page(file, split_href(&link.href, true).0));
+        named.filter(|other| other != file && self.position(other).is_some()).collect()
     }
 
     /// The project, as a bundle path.

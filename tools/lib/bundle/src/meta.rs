@@ -1,12 +1,13 @@
 //! What frontmatter means: titles, tags, trust, freshness and sources, however they were written.
 
 use jiff::Timestamp;
+use okf_text::markdown::{self, BlockKind};
 use okf_text::paths;
 use okf_text::time::parse_instant;
 use okf_text::yaml::Node;
 use serde::Serialize;
 
-use crate::{Page, PageRef, Place};
+use crate::{Page, PageRef, Place, Version};
 
 /// How far a page has been checked, lowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -38,6 +39,8 @@ impl Trust {
 pub struct Verification<'a> {
     pub by: &'a str,
     pub at: Option<Timestamp>,
+    /// The entry as written.
+    pub entry: &'a Node,
 }
 
 impl Verification<'_> {
@@ -69,10 +72,23 @@ impl Page {
         self.front.text_of("type")
     }
 
-    /// The title; else the first heading, else the file's name.
+    /// The title; else the top heading that opens the page, else the file's name.
     pub fn title<'a>(&'a self, file: &'a str) -> &'a str {
-        let heading = || self.body().headings.first().map(|heading| heading.text.as_str()).filter(|it| !it.is_empty());
-        self.front.text_of("title").or_else(heading).unwrap_or_else(|| paths::name(paths::id(file)))
+        let named = self.front.text_of("title").or_else(|| self.opening_heading());
+        named.unwrap_or_else(|| paths::name(paths::id(file)))
+    }
+
+    /// A first heading of level 1 with no prose above it. Any other heads a section, and not the page.
+    pub fn opening_heading(&self) -> Option<&str> {
+        let body = self.body();
+        let heading = body.headings.first().filter(|it| it.level == 1 && !it.text.is_empty())?;
+        // Badges, breadcrumbs, tags and notices may stand above a title.
+        let is_prose = |block: &markdown::Block| {
+            block.kind != BlockKind::Html
+                && !block.quoted
+                && !self.text[block.span.clone()].starts_with(['[', '!', '#', '%', '<'])
+        };
+        (!body.blocks_in(0..heading.span.start).iter().any(is_prose)).then_some(&heading.text)
     }
 
     /// The description, which some call `summary`.
@@ -83,6 +99,10 @@ impl Page {
     /// The tags, each once and without `#`.
     pub fn tags(&self) -> Vec<String> {
         let mut seen = rustc_hash::FxHashSet::default();
+        if self.version == Version::Draft {
+            let tags = self.front.list("tags").iter().filter_map(Node::text);
+            return tags.filter(|tag| seen.insert(*tag)).map(str::to_owned).collect();
+        }
         let words = self.front.get("tags").map(Node::words).unwrap_or_default();
         let tags = words.iter().flat_map(|word| word.split(" #")).map(|tag| tag.trim_start_matches('#').trim());
         tags.filter(|tag| !tag.is_empty() && seen.insert(*tag)).map(str::to_owned).collect()
@@ -101,6 +121,14 @@ impl Page {
     /// Whether the page is kept only for links and history.
     pub fn is_deprecated(&self) -> bool {
         self.status().eq_ignore_ascii_case("deprecated")
+    }
+
+    /// Whether the page itself says that it is no longer the one to read.
+    pub fn has_stepped_down(&self) -> bool {
+        let status = self.status();
+        let names_successor =
+            self.front.list("superseded_by").iter().any(|it| it.text().is_some() || matches!(it, Node::List(_)));
+        status.eq_ignore_ascii_case("deprecated") || status.eq_ignore_ascii_case("superseded") || names_successor
     }
 
     /// Whether `okf-draft` made the page, which then stands and falls with its sources.
@@ -130,13 +158,16 @@ impl Page {
     /// The verifications. An entry that names nobody is none.
     pub fn verifications(&self) -> impl Iterator<Item = Verification<'_>> {
         let events = self.front.list("verified").iter();
-        events
-            .filter_map(|event| Some(Verification { by: event.text_of("by")?, at: event.get("at").and_then(instant) }))
+        let named = events.filter_map(|entry| {
+            Some(Verification { by: entry.text_of("by")?, at: entry.get("at").and_then(instant), entry })
+        });
+        named.filter(|it| self.version == Version::Stable || it.at.is_some())
     }
 
     /// The trust tier of section 5.3 of the specification.
     pub fn trust(&self) -> Trust {
-        self.verifications().map(|it| it.trust()).max().unwrap_or(Trust::Unverified)
+        let counts = |it: &Verification| self.version == Version::Stable || it.at >= self.updated();
+        self.verifications().filter(counts).map(|it| it.trust()).max().unwrap_or(Trust::Unverified)
     }
 
     /// The time of the latest verification of at least this tier.
@@ -144,9 +175,15 @@ impl Page {
         self.verifications().filter(|it| it.trust() >= tier).filter_map(|it| it.at).max()
     }
 
+    /// The value of a key. From 0.3 on, an empty text or list is none.
+    pub fn field(&self, key: &str) -> Option<&Node> {
+        let is_empty = |node: &Node| node.items().is_empty() || matches!(node, Node::Text(text) if text.is_empty());
+        self.front.get(key).filter(|node| self.version == Version::Stable || !is_empty(node))
+    }
+
     /// The `stale_after` instant, or why it cannot be read.
     pub fn stale_after(&self) -> Option<Result<Timestamp, String>> {
-        let node = self.front.get("stale_after")?;
+        let node = self.field("stale_after")?;
         Some(node.text().ok_or_else(|| "it is not a date or time".to_owned()).and_then(parse_instant))
     }
 

@@ -24,6 +24,16 @@ impl PageError {
     }
 }
 
+/// The version of OKF by which a page is read, where the versions differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Version {
+    /// 0.2 and earlier, and any wiki that declares none.
+    #[default]
+    Stable,
+    /// The draft of 0.3, and later.
+    Draft,
+}
+
 /// The content of a page. Offsets count from the first byte of the file.
 pub struct Page {
     /// The file as it is, byte-order mark and line ends included.
@@ -34,6 +44,7 @@ pub struct Page {
     pub front_span: Option<Range<usize>>,
     pub body_start: usize,
     pub error: Option<PageError>,
+    pub version: Version,
     body: OnceLock<Body>,
     skimmed_links: OnceLock<Option<Vec<Link>>>,
     line_ends: OnceLock<Vec<usize>>,
@@ -50,11 +61,26 @@ impl Page {
         Page { error: Some(PageError { line, message, unreadable: true }), ..Page::plain(String::new()) }
     }
 
+    /// The page, to be read by this version of the format.
+    pub fn under(self, version: Version) -> Page {
+        Page { version, ..self }
+    }
+
     /// A text that is all body.
     pub fn plain(text: String) -> Page {
         let body_start = text.len() - text.trim_start_matches('\u{feff}').len();
         let (body, skimmed_links, line_ends) = Default::default();
-        Page { text, front: Node::Null, front_span: None, body_start, error: None, body, skimmed_links, line_ends }
+        Page {
+            text,
+            front: Node::Null,
+            front_span: None,
+            body_start,
+            error: None,
+            version: Version::Stable,
+            body,
+            skimmed_links,
+            line_ends,
+        }
     }
 
     /// Splits a text, and reads its frontmatter.

@@ -49,7 +49,7 @@ impl PageRef {
         {
             trouble(format!("{}: {error}", self.path()));
         }
-        Page::from_bytes(bytes)
+        Page::from_bytes(bytes).under(self.root.version())
     }
 }
 

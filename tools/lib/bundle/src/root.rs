@@ -7,7 +7,10 @@ use anyhow::{Context, Result, ensure};
 use okf_text::limits::Limit;
 use okf_text::paths;
 
-use crate::files;
+use crate::{Page, Version, files};
+
+/// The folder of the lock and the journal, at the root.
+pub const STATE_FOLDER: &str = ".okf-state";
 
 /// The top folder of a bundle. All its paths are absolute.
 #[derive(Debug)]
@@ -21,15 +24,40 @@ pub struct Root {
     /// The current directory, unless the user gave absolute paths and so gets them back.
     shown_from: Option<PathBuf>,
     fence: OnceLock<Vec<PathBuf>>,
+    version: OnceLock<Version>,
 }
 
 impl Root {
     /// With `shown_from`, paths are shown from that folder; without, they are absolute.
     pub(crate) fn new(dir: PathBuf, project: PathBuf, work_tree: Option<PathBuf>, shown_from: Option<PathBuf>) -> Root {
-        let mut root = Root { dir, project, work_tree, shown: String::new(), shown_from, fence: OnceLock::new() };
+        let mut root = Root {
+            dir,
+            project,
+            work_tree,
+            shown: String::new(),
+            shown_from,
+            fence: OnceLock::new(),
+            version: OnceLock::new(),
+        };
         root.shown = root.show_path(&root.dir);
         root
     }
+    /// The version of the format that the root index declares.
+    pub fn version(&self) -> Version {
+        *self.version.get_or_init(|| {
+            let declared = declared_version(&self.dir).unwrap_or_default();
+            let numbers: Vec<u32> = declared.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+            if numbers.as_slice() >= [0, 3].as_slice() { Version::Draft } else { Version::Stable }
+        })
+    }
+
+    /// Whether a writer was killed after it had begun to replace files.
+    pub fn is_half_written(&self) -> bool {
+        let state = self.path(STATE_FOLDER);
+        let is_unlocked = || std::fs::File::open(state.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_ok());
+        state.join("pending/run.json").exists() && is_unlocked()
+    }
+
     /// The absolute path of a file of the bundle.
     pub fn path(&self, file: &str) -> PathBuf {
         if paths::leaves(file) { paths::normalise(&self.dir.join(file)) } else { self.dir.join(file) }
@@ -91,6 +119,18 @@ impl Root {
         ensure!(!files::holds_private_key(&bytes), "it holds a private key");
         Ok(bytes)
     }
+}
+
+/// The `okf_version` of the index in a folder.
+pub(crate) fn declared_version(folder: &Path) -> Option<String> {
+    use std::io::Read;
+    // A flat index can run to megabytes; its frontmatter is in the first few lines.
+    const HEAD: u64 = 16 << 10;
+    let index = Some(folder.join("index.md")).filter(|index| index.is_file())?;
+    let mut head = Vec::new();
+    std::fs::File::open(index).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+    let page = Page::parse(String::from_utf8_lossy(&head).into_owned());
+    Some(page.front.get("okf_version")?.text().unwrap_or_default().to_owned())
 }
 
 fn within(top: &Path, path: &Path) -> Option<String> {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use okf_text::{limits, paths};
+use okf_stream::note;
+use okf_text::paths;
 use rustc_hash::FxHashMap;
 
 use crate::config::Config;
-use crate::{Page, PageRef, Root};
+use crate::{PageRef, Root};
 
 /// What the user has said of where a wiki and its project are. What is not said is found.
 #[derive(Clone, Default)]
@@ -113,6 +114,12 @@ impl Roots {
         };
         let shown_from = (!absolute).then(|| self.current.clone());
         let root = Root::new(dir, project, work_tree, shown_from);
+        if root.is_half_written() {
+            note(format!(
+                "{}: half written, since a write was interrupted; okf-apply --undo rolls it back",
+                root.shown
+            ));
+        }
         Ok(self.opened.entry(root.dir.clone()).or_insert(Arc::new(root)).clone())
     }
 }
@@ -131,22 +138,14 @@ fn project_of(dir: &Path, work_tree: Option<&Path>) -> Result<PathBuf> {
 
 fn marked_root(folder: &Path) -> Result<Option<PathBuf>> {
     for dir in folder.ancestors() {
-        if Config::in_folder(dir)?.root || dir.join(".obsidian").is_dir() || declares_version(&dir.join("index.md")) {
+        if Config::in_folder(dir)?.root
+            || dir.join(".obsidian").is_dir()
+            || crate::root::declared_version(dir).is_some()
+        {
             return Ok(Some(dir.to_owned()));
         }
     }
     Ok(folder.ancestors().take_while(|dir| dir.join("index.md").is_file()).last().map(Path::to_owned))
-}
-
-fn declares_version(index: &Path) -> bool {
-    use std::io::Read;
-    // A flat index can run to megabytes; its frontmatter is in the first few lines.
-    let mut head = Vec::new();
-    index.is_file()
-        && std::fs::File::open(index)
-            .and_then(|it| it.take(limits::FRONTMATTER.bytes as u64 / 64).read_to_end(&mut head))
-            .is_ok()
-        && Page::parse(String::from_utf8_lossy(&head).into_owned()).front.get("okf_version").is_some()
 }
 
 /// Whether a folder is marked as the top of a bundle.

@@ -10,7 +10,7 @@ use okf_text::paths;
 use rustc_hash::FxHashSet;
 
 use crate::walk::{Listed, Walk};
-use crate::{PageRef, Root, RootOptions, Roots};
+use crate::{PageRef, Root, RootOptions, Roots, files};
 
 const BATCH: usize = 1024;
 
@@ -135,6 +135,10 @@ impl Finder {
             }
             Ok(_) => {
                 skip("not a file of the project");
+                None
+            }
+            Err(error) if !files::is_missing(&absolute) => {
+                trouble(format!("{path}: {error}"));
                 None
             }
             Err(_) => {

@@ -17,6 +17,11 @@ pub fn file_of(page: &str) -> String {
     format!("{FOLDER}/{}.json", paths::id(page))
 }
 
+/// The page whose sidecar this bundle path is.
+pub fn page_of(file: &str) -> Option<String> {
+    Some(format!("{}.md", file.strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".json")?))
+}
+
 /// The `repo://` resource for a path from the project. Segments are encoded as JavaScript's `encodeURIComponent` does.
 pub fn resource_of(path: &str) -> String {
     use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
@@ -47,7 +52,7 @@ pub fn pages_with_sidecars(root: &Root) -> Vec<String> {
 /// The pages below a folder that are gone, and have left their sidecars behind.
 pub fn without_pages(folder: &crate::PageRef) -> Vec<crate::PageRef> {
     let below = pages_with_sidecars(&folder.root).into_iter().filter(|page| paths::is_within(page, &folder.file));
-    below.filter(|page| !folder.root.path(page).exists()).map(|page| folder.root.page(page)).collect()
+    below.filter(|page| files::is_missing(&folder.root.path(page))).map(|page| folder.root.page(page)).collect()
 }
 
 /// Keys that a later version of the format added. They are written back as they came.
@@ -185,7 +190,8 @@ impl Sidecar {
     }
 
     /// Drops the record that these claims were verified, for when they are no longer the same claims.
-    pub fn void_verification(&mut self) {
-        self.others.shift_remove("verification");
+    /// Says whether there was one.
+    pub fn void_verification(&mut self) -> bool {
+        self.others.shift_remove("verification").is_some()
     }
 }

@@ -33,7 +33,11 @@ impl Ignores {
         let mut inner = self.clone();
         for name in self.names.iter().filter(|name| has(name)) {
             let mut builder = GitignoreBuilder::new(dir);
-            builder.add(dir.join(name)).into_iter().for_each(note);
+            match builder.add(dir.join(name)) {
+                Some(error) if error.is_io() => trouble(error),
+                Some(error) => note(error),
+                None => {}
+            }
             inner.rules.extend(builder.build().map(Arc::new).map_err(note));
         }
         inner
@@ -59,19 +63,22 @@ pub struct Walk {
     /// Set when walking a bundle, where dot-files and raw sources are no pages and links must stay in the project.
     root: Option<Arc<Root>>,
     levels: Vec<(Ignores, std::vec::IntoIter<String>)>,
+    /// The folders that could not be listed.
+    pub unlisted: Vec<String>,
 }
 
 impl Walk {
     /// Every file of a bundle at or below `folder`, as bundle paths.
     pub fn bundle(root: &Arc<Root>, folder: &str) -> Walk {
-        let mut walk = Walk { top: root.dir.clone(), root: Some(root.clone()), levels: Vec::new() };
+        let mut walk =
+            Walk { top: root.dir.clone(), root: Some(root.clone()), levels: Vec::new(), unlisted: Vec::new() };
         walk.enter(folder, &page_ignores(root, folder));
         walk
     }
 
     /// Every file below `dir`, dot-files and symbolic links included, as paths from it.
     pub fn plain(dir: &Path, ignores: &Ignores) -> Walk {
-        let mut walk = Walk { top: dir.to_owned(), root: None, levels: Vec::new() };
+        let mut walk = Walk { top: dir.to_owned(), root: None, levels: Vec::new(), unlisted: Vec::new() };
         walk.enter("", ignores);
         walk
     }
@@ -91,6 +98,7 @@ impl Walk {
         });
         if let Err(error) = listed {
             trouble(format!("{}: {error}", dir.display()));
+            self.unlisted.push(folder.to_owned());
         }
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let (ignores, has_raw_sources) = (outer.enter(&dir, has), self.root.is_some() && has("WIKI.md"));

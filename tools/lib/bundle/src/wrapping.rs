@@ -1,4 +1,6 @@
-//! Two ways in which models mangle a page that they hand in whole.
+//! The ways in which models mangle a page that they hand in whole.
+
+use okf_text::markdown::{self, BlockKind};
 
 use crate::Page;
 
@@ -25,4 +27,27 @@ pub fn second_frontmatter(page: &Page) -> Option<usize> {
         && body.starts_with("---")
         && !Page::parse(head.to_owned()).front.entries().is_empty();
     is_second.then(|| page.text.len() - body.len())
+}
+
+/// A page whose frontmatter alone came in a code fence, without that fence.
+pub fn with_frontmatter_unfenced(text: &str) -> String {
+    let page = Page::plain(text.to_owned());
+    let opening = page
+        .body()
+        .blocks
+        .first()
+        .filter(|it| it.kind == BlockKind::Code && text[page.body_start..it.span.start].trim().is_empty());
+    let Some(block) = opening else { return page.text };
+    let (language, code) = markdown::code_of(text, block);
+    let fenced =
+        Page::parse(if code.starts_with("---") || language != "yaml" { code } else { format!("---\n{code}---\n") });
+    let is_frontmatter =
+        fenced.body_text().trim().is_empty() && ["type", "title"].iter().any(|key| fenced.front.get(key).is_some());
+    let is_marked_as_such = fenced.concept_type().is_some() && fenced.front.get("title").is_some()
+        || text[block.span.clone()].contains("\n---");
+    if is_frontmatter && is_marked_as_such {
+        fenced.text + text[block.span.end..].trim_start_matches(['\r', '\n'])
+    } else {
+        page.text
+    }
 }

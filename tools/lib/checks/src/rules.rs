@@ -37,7 +37,7 @@ rules! {
     FRONTMATTER_MISSING "frontmatter-missing" Error "okf-set type=Note PAGE -w adds frontmatter";
     FRONTMATTER_INVALID "frontmatter-invalid" Error "frontmatter is YAML between two lines of ---, at the very top";
     TYPE_MISSING "type-missing" Error "okf-set type=Note PAGE -w";
-    INDEX_STRUCTURE "index-structure" Error "only the root index has frontmatter, and only okf_version in it";
+    INDEX_STRUCTURE "index-structure" Error "only the root index has frontmatter, with okf_version, title, description and license";
     LOG_STRUCTURE "log-structure" Error "head each day with ## YYYY-MM-DD";
     SCHEMA_FAILED "schema-failed" Error "see `schemas` in the okf.yaml named";
     CONTRADICTION_UNRESOLVED "contradiction-unresolved" Error "correct a page, then: okf-flag --resolve PAGE OTHER --because TEXT -w";
@@ -65,6 +65,8 @@ rules! {
     REVIEW_OUTDATED "review-outdated" Warning "review it again: okf-set --verify --by ACTOR PAGE -w";
     SELF_VERIFIED "self-verified" Note "have someone else verify it";
     SOURCE_CHANGED "source-changed" Warning "reread the source; okf-claims --evidence shows what changed";
+    DISPUTED "disputed" Warning "okf-pairs --flagged shows both sides";
+    SUPERSEDED "superseded" Warning "okf-set status=deprecated PAGE -w";
     RELIES_ON_DEPRECATED "relies-on-deprecated" Warning "point to its successor";
     RETIRED_TERM "retired-term" Warning "describe what is live now, or say that it is retired";
     CHANGELOG_DRIFT "changelog-drift" Warning "bring this section in line with the page's own changelog";

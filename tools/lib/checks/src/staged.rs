@@ -6,12 +6,15 @@ use anyhow::Result;
 use jiff::Timestamp;
 use okf_bundle::catalog::anchors_of;
 use okf_bundle::git::{FileChange, Staged};
-use okf_bundle::{Bundle, Part, config};
+use okf_bundle::{Bundle, Part, config, sidecar};
+use okf_stream::note;
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::Lint;
-use crate::rules::{CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, NO_TYPE, TYPE_MISSING};
+use crate::rules::{
+    CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, MERGE_MARKER, NO_TYPE, SIDECAR_INVALID, TYPE_MISSING,
+};
 use crate::{Finding, RuleChoice, Settings, Severity};
 
 /// A bundle before and after the staged changes.
@@ -32,7 +35,15 @@ impl Commit {
         // A commit must be able to mend a broken okf.yaml.
         let old_settings = Settings::load(&before, choice).unwrap_or_else(|_| Settings::without_files(choice));
         let settings = Settings::load(&after, choice)?;
-        let earlier = changes.iter().map(|change| (change.path.clone(), change.old_path.clone())).collect();
+        if changes.is_empty() {
+            note("nothing is staged, so nothing was checked; without --staged, the work tree is");
+        }
+        let mut earlier: BTreeMap<_, _> =
+            changes.iter().map(|change| (change.path.clone(), change.old_path.clone())).collect();
+        // A change to a sidecar is a change to its page.
+        for page in changes.iter().filter_map(|change| sidecar::page_of(&change.path)) {
+            earlier.entry(page.clone()).or_insert(page);
+        }
         Ok(Commit { before: (before, old_settings), after: (after, settings), changes, earlier })
     }
 
@@ -75,6 +86,12 @@ impl Commit {
     pub fn lint(&self, part: &Part, now: Timestamp) -> Vec<Finding> {
         let mut findings = self
             .new_findings(part, |bundle, settings, covers, whole| Lint { bundle, settings, now }.run(covers, whole));
+        // Half a merge is never meant, and no tool can read a sidecar that holds one.
+        for finding in findings.iter_mut().filter(|it| [&SIDECAR_INVALID, &MERGE_MARKER].contains(&it.rule)) {
+            if finding.severity == Severity::Warning {
+                finding.severity = Severity::Error;
+            }
+        }
         let before = &self.before.0;
         for group in
             findings.chunk_by_mut(|a, b| a.file == b.file).filter(|group| group.iter().any(|it| it.href.is_some()))

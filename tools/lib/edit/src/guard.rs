@@ -3,11 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use okf_bundle::Root;
+use okf_bundle::{Root, STATE_FOLDER};
 use okf_text::paths;
 
-/// The folder of the lock and the journal, at the root.
-pub const STATE_FOLDER: &str = ".okf-state";
+/// Fails unless links can name a new page or folder at this path.
+pub fn ensure_linkable(file: &str) -> Result<()> {
+    let is_odd = |part: &str| part.contains(char::is_control) || paths::id(part).trim() != paths::id(part);
+    ensure!(
+        !file.split('/').any(is_odd),
+        "{file:?}: refused, no link could name it; leave out control characters and outer spaces"
+    );
+    Ok(())
+}
 
 /// The folder for raw sources, as a bundle path. The LM Studio plugin keeps it inside its root.
 pub fn sources_folder(root: &Root) -> String {

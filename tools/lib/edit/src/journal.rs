@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Root, files};
+use okf_bundle::{Root, STATE_FOLDER, files};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
-
-use crate::guard::STATE_FOLDER;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const KEPT_BYTES: u64 = 256 << 20;
@@ -86,27 +84,30 @@ pub fn lock(root: &Root) -> Result<File> {
 }
 
 /// The finished runs, newest first.
-pub fn runs(root: &Root) -> Vec<Run> {
-    let listing = fs::read_dir(root.path(STATE_FOLDER).join("runs")).into_iter().flatten().flatten();
+pub fn runs(root: &Root) -> std::io::Result<Vec<Run>> {
+    let listing: Vec<fs::DirEntry> = match fs::read_dir(root.path(STATE_FOLDER).join("runs")) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        listing => listing?.collect::<Result<_, _>>()?,
+    };
     let run = |entry: fs::DirEntry| {
         let name = entry.file_name().into_string().ok().filter(|_| entry.file_type().is_ok_and(|it| it.is_dir()))?;
         let (number, bytes) = name.split_once('-')?;
         Some(Run { number: number.parse().ok()?, bytes: bytes.parse().ok()?, dir: entry.path() })
     };
-    let mut runs: Vec<Run> = listing.filter_map(run).collect();
+    let mut runs: Vec<Run> = listing.into_iter().filter_map(run).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.number));
-    runs
+    Ok(runs)
 }
 
 /// The folder for the next run.
-pub fn next_run(root: &Root, bytes: u64) -> PathBuf {
-    let number = runs(root).first().map_or(1, |last| last.number.saturating_add(1));
-    root.path(STATE_FOLDER).join("runs").join(format!("{number:08}-{bytes}"))
+pub fn next_run(root: &Root, bytes: u64) -> std::io::Result<PathBuf> {
+    let number = runs(root)?.first().map_or(1, |last| last.number.saturating_add(1));
+    Ok(root.path(STATE_FOLDER).join("runs").join(format!("{number:08}-{bytes}")))
 }
 
 /// Drops the oldest runs past the limits of age, size and number. The newest always stays, so that it can be undone.
 pub fn prune(root: &Root) -> std::io::Result<()> {
-    let mut runs = runs(root);
+    let mut runs = runs(root)?;
     let mut bytes = runs.iter().fold(0u64, |sum, run| sum.saturating_add(run.bytes));
     while let Some(oldest) = runs.pop().filter(|_| !runs.is_empty()) {
         let age = fs::metadata(&oldest.dir)?.modified()?.elapsed().unwrap_or_default();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use okf_bundle::sidecar::{self, Sidecar};
 use okf_bundle::{Page, Root, files};
+use okf_stream::note;
 use okf_text::hash::sha256;
 use okf_text::{limits, text};
 
@@ -58,7 +59,7 @@ impl Plan {
     pub fn page(&mut self, file: &str) -> Result<Page> {
         let text = self.read(file)?.with_context(|| format!("{}: no such page", self.root.show(file)))?;
         limits::PAGE.check(text.len()).with_context(|| self.root.show(file))?;
-        Ok(Page::parse(text))
+        Ok(Page::parse(text).under(self.root.version()))
     }
 
     /// Creates or replaces a file.
@@ -127,8 +128,12 @@ impl Plan {
         if old.claims == sidecar.claims {
             return Ok(());
         }
-        if !old.claims.iter().map(|it| &it.statement).eq(sidecar.claims.iter().map(|it| &it.statement)) {
-            sidecar.void_verification();
+        let says_the_same = old.claims.iter().map(|it| &it.statement).eq(sidecar.claims.iter().map(|it| &it.statement));
+        if !says_the_same && sidecar.void_verification() {
+            note(format!(
+                "{}: its claims change, so OpenWiki's `verification` goes; OpenWiki may ask for a new one",
+                self.root.show(&file)
+            ));
         }
         let newline = text::newline_of(&self.read(&file)?.unwrap_or_default());
         let rendered = sidecar.render(&self.read(page)?.unwrap_or_default())?;

@@ -48,8 +48,12 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
         "{}: refused, no part of an id can start with a dot",
         at.id()
     );
-    let (mut plan, new) = (Plan::new(&at.root), unwrap(input)?);
+    let mut plan = Plan::new(&at.root);
+    let new = unwrap(&wrapping::with_frontmatter_unfenced(input))?;
     let old = plan.read(&at.file)?.map(Page::parse);
+    if old.is_none() {
+        guard::ensure_linkable(&at.file)?;
+    }
     let mut page = match old.as_ref().filter(|old| new.front_span.is_none() && old.front_span.is_some()) {
         Some(old) => region::insert_blocks(&old.text[..old.body_start], old.body_start, &new.text),
         None => new.text.clone(),
@@ -58,8 +62,9 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
         let mark = if old.text.starts_with('\u{feff}') && !page.starts_with('\u{feff}') { "\u{feff}" } else { "" };
         page = mark.to_owned() + &text::with_newline(&page, old.newline());
     }
-    let words = |page: &Page| text::with_newline(page.body_text().trim(), "\n");
-    page = match old.as_ref().filter(|old| words(old) == words(&new)) {
+    // New wrapping or a repaired link is no new content.
+    let written = Page::parse(page.clone());
+    page = match old.as_ref().filter(|old| old.gist() == written.gist()) {
         _ if paths::is_reserved(&at.file) => page,
         Some(old) => {
             old.front.get("generated").map_or(Ok(page.clone()), |it| front::set(&page, "generated", it.clone()))?

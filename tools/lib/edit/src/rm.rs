@@ -15,12 +15,19 @@ use crate::{Change, Plan};
 pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Result<Option<Change>> {
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
     let inbound = parallel::map(bundle.pages().into_iter().filter(|file| !doomed.contains(*file)).collect(), |file| {
-        let page = bundle.read(file).noting_unreadable(&root.page(file));
+        let page = bundle.read(file);
+        if !force {
+            crate::mv::ensure_unconcerned(&bundle, file, &page, doomed.iter())?;
+        }
         let links =
             bundle.links(file, &page).filter(|(_, target)| target.position.is_some() && doomed.contains(&target.file));
         let found: Vec<_> = links.map(|(link, target)| (link.into_owned(), target.file)).collect();
-        (!found.is_empty()).then_some((file, page, found))
+        Ok((!found.is_empty()).then_some((file, page, found)))
     });
+    let inbound = inbound.into_iter().collect::<Result<Vec<_>>>()?;
+    if !force {
+        bundle.ensure_all_read()?;
+    }
     let mut linking = 0;
     for (file, page, found) in inbound.into_iter().flatten() {
         if paths::is_reserved(file) {

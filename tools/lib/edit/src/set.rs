@@ -47,11 +47,6 @@ impl Assignment {
         Assignment { key: key.to_owned(), action: Action::Unset }
     }
 
-    /// Adds an item to a list.
-    pub fn add(key: &str, item: Node) -> Assignment {
-        Assignment { key: key.to_owned(), action: Action::Add(item) }
-    }
-
     fn apply(&self, page: &str) -> Result<String> {
         let (key, old) = (self.key.as_str(), Page::parse(page.to_owned()).front);
         let is_one_key = old.entries().iter().any(|(name, _)| name == key) || key.split('.').any(str::is_empty);
@@ -81,18 +76,39 @@ impl Assignment {
     }
 }
 
-/// The change that the assignments make to one page.
-pub fn change(editor: &Editor, at: &PageRef, assignments: &[Assignment]) -> Result<Option<Change>> {
+/// Makes the `verified` entry for a page.
+pub type Review<'a> = &'a (dyn Fn(&PageRef, &Page) -> Node + Sync);
+
+/// The change that the assignments make to one page. A `review` is of the page as they leave it.
+pub fn change(
+    editor: &Editor,
+    at: &PageRef,
+    assignments: &[Assignment],
+    review: Option<Review>,
+) -> Result<Option<Change>> {
     let mut plan = Plan::new(&at.root);
     if at.record.is_some() && paths::is_reserved(&at.file) {
         note(format!("{}: skipped, an index or a log is no concept", at.path()));
     } else if editor.chooses_file(at) {
-        let page = plan.page(&at.file)?.text;
-        plan.write(
-            &at.file,
-            assignments.iter().try_fold(page, |page, it| it.apply(&page)).with_context(|| at.path())?,
-        )?;
+        let page = plan.page(&at.file)?;
+        plan.write(&at.file, assigned(at, page, assignments, review).with_context(|| at.path())?)?;
     }
-    let keys: Vec<&str> = assignments.iter().map(|it| it.key.as_str()).collect();
+    let keys: Vec<&str> = assignments.iter().map(|it| it.key.as_str()).chain(review.map(|_| "verified")).collect();
     Ok(plan.into_change(format!("set {} in {}", keys.join(", "), at.id())))
+}
+
+fn assigned(at: &PageRef, page: Page, assignments: &[Assignment], review: Option<Review>) -> Result<String> {
+    let mut text = page.text.clone();
+    // From 0.3 on, `tags: a, b` is one tag, and must not be split by adding another.
+    let has_one_tag = page.version == okf_bundle::Version::Draft && page.front.text_of("tags").is_some();
+    if has_one_tag && assignments.iter().any(|it| it.key == "tags") {
+        text = front::set(&text, "tags", Node::texts(page.tags()))?;
+    }
+    for assignment in assignments {
+        text = assignment.apply(&text)?;
+    }
+    match review {
+        Some(review) => front::add(&text, "verified", review(at, &Page::parse(text.clone()))),
+        None => Ok(text),
+    }
 }

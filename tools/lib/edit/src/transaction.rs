@@ -1,7 +1,8 @@
 //! Replacing many files so that a crash leaves all of them old or all of them new.
 //!
 //! 1. In `pending/`, each new file is written out and each old one is hard-linked. Then the manifest appears.
-//! 2. The new files are renamed into place, so that none is ever seen half written.
+//! 2. The new files are renamed into place, so that none is ever seen half written. An editor takes no lock, so each
+//!    old file is checked just before it is replaced, and once more after all have been.
 //! 3. `pending/` is renamed into `runs/`. This is the commit.
 //!
 //! Each step is synced before the next. Whoever next finds a manifest in `pending/` renames the old files back,
@@ -12,14 +13,18 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use okf_bundle::{Root, files};
-use okf_stream::{note, parallel};
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Root, STATE_FOLDER, files};
+use okf_stream::{Refusal, note, parallel};
 use okf_text::hash::sha256;
 use okf_text::{limits, paths};
 
-use crate::guard::{self, STATE_FOLDER};
+use crate::guard;
 use crate::journal::{self, MANIFEST, Manifest};
+
+/// Empty folders that serve as marks: one in the state folder, and one in a `pending/` that is an undo.
+const INTERRUPTED: &str = "interrupted";
+const UNDOING: &str = "undoing";
 
 /// The new content of a file.
 pub struct Content {
@@ -39,6 +44,15 @@ fn pending(root: &Root) -> PathBuf {
     root.path(STATE_FOLDER).join("pending")
 }
 
+/// A killed run that has been rolled back is still the last run to whoever asks for an undo, until another lands.
+/// This says whether there is such a run, and forgets it.
+pub fn take_interrupted(root: &Root) -> io::Result<bool> {
+    match fs::remove_dir(root.path(STATE_FOLDER).join(INTERRUPTED)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        removed => removed.map(|()| true),
+    }
+}
+
 /// Carries out a manifest, given the content of each of its files. On failure nothing has changed.
 pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>]) -> Result<()> {
     let folders: BTreeSet<&str> = manifest.files.iter().flat_map(|it| paths::folders_above(&it.file)).collect();
@@ -48,10 +62,11 @@ pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>])
         let kept_bytes = stage(root, &manifest, contents)?;
         swap(root, &manifest)?;
         sync(&root.dir, touched.iter().filter(|folder| folder.exists()).cloned().collect())?;
-        Ok(fs::rename(pending(root), journal::next_run(root, kept_bytes))?)
+        take_interrupted(root)?;
+        Ok(fs::rename(pending(root), journal::next_run(root, kept_bytes)?)?)
     };
     if let Err(error) = attempt() {
-        recover(root).with_context(|| format!("{error:#}; and the rollback failed too"))?;
+        abandon(root).with_context(|| format!("{error:#}; and the rollback failed too"))?;
         return Err(error.context(format!("nothing was written to {}", root.shown)));
     }
     sync(&root.dir, vec![root.path(STATE_FOLDER), root.path(STATE_FOLDER).join("runs")])?;
@@ -61,7 +76,7 @@ pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>])
 
 fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Result<u64> {
     let pending = pending(root);
-    for folder in ["old", "new"] {
+    for folder in manifest.undoes.map(|_| UNDOING).into_iter().chain(["old", "new"]) {
         fs::create_dir_all(pending.join(folder))?;
     }
     let stage_one = |index: usize| -> io::Result<(u64, Vec<PathBuf>)> {
@@ -97,6 +112,8 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
     }
     for (index, replaced) in manifest.files.iter().enumerate() {
         let path = root.path(&replaced.file);
+        let _held = hold(&path);
+        ensure_unedited(root, replaced, &path)?;
         let done = if replaced.new.is_some() {
             fs::rename(pending(root).join(format!("new/{index}")), path)
         } else {
@@ -104,9 +121,34 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
         };
         done.with_context(|| root.show(&replaced.file))?;
     }
+    // The kept file is the old one itself, so it shows what an editor that had it open has written since.
+    for (index, replaced) in manifest.files.iter().enumerate().filter(|(_, it)| it.old.is_some()) {
+        ensure_unedited(root, replaced, &pending(root).join(format!("old/{index}")))?;
+    }
     let deleted = manifest.files.iter().filter(|it| it.new.is_none() && !paths::leaves(&it.file));
     remove_if_empty(root, deleted.flat_map(|it| paths::folders_above(&it.file)).collect());
     Ok(())
+}
+
+fn ensure_unedited(root: &Root, replaced: &journal::Replaced, path: &Path) -> Result<()> {
+    let is_unedited = hash_on_disk(path)? == replaced.old;
+    ensure!(is_unedited, Refusal(format!("conflict: {} was edited during this run", root.show(&replaced.file))));
+    Ok(())
+}
+
+/// Locks one file while it is checked and replaced. In a folder that is not marked as a wiki, two writers may take
+/// different folders for the root, and so hold different locks. Another program's lock is waited for only briefly.
+fn hold(path: &Path) -> Option<File> {
+    use std::os::unix::fs::MetadataExt;
+    for _ in 0..1000 {
+        let file = File::open(path).ok()?;
+        match file.try_lock() {
+            Ok(()) if file.metadata().ok()?.ino() == path.metadata().ok()?.ino() => return Some(file),
+            Err(fs::TryLockError::Error(_)) => return None,
+            _ => std::thread::sleep(std::time::Duration::from_millis(2)),
+        }
+    }
+    None
 }
 
 fn remove_if_empty(root: &Root, folders: BTreeSet<&str>) {
@@ -124,8 +166,18 @@ fn sync(within: &Path, paths: Vec<PathBuf>) -> io::Result<()> {
     paths.iter().try_for_each(|path| File::open(path)?.sync_all())
 }
 
-/// Rolls back a run that did not reach its commit. Says whether there was one that had begun to replace files.
+/// Rolls back the run of a writer that was killed. Says whether there was one that had begun to replace files.
 pub fn recover(root: &Root) -> Result<bool> {
+    if !pending(root).exists() {
+        return Ok(false);
+    }
+    if !pending(root).join(UNDOING).exists() {
+        fs::create_dir_all(root.path(STATE_FOLDER).join(INTERRUPTED))?;
+    }
+    abandon(root)
+}
+
+fn abandon(root: &Root) -> Result<bool> {
     let pending = pending(root);
     let had_begun = pending.join(MANIFEST).exists();
     if had_begun {
@@ -148,7 +200,7 @@ fn roll_back(root: &Root, manifest: &Manifest) -> Result<()> {
         if now == replaced.old {
             continue;
         } else if now != replaced.new {
-            note(format!("{}: edited since an interrupted write, and left as it is", root.show(&replaced.file)));
+            note(format!("{}: edited by someone else, and left as it is", root.show(&replaced.file)));
         } else if replaced.old.is_none() {
             fs::remove_file(&path)?;
         } else if old.symlink_metadata().is_ok_and(|it| it.is_file()) {

@@ -61,6 +61,14 @@ impl Writer {
         Ok(Writer { roots: roots.to_vec(), _locks: by_folder.values().map(lock).collect::<Result<_>>()? })
     }
 
+    /// Rolls back what a killed writer left, for a reader that would take its half for work that is done.
+    pub fn settle(root: &Arc<Root>) -> Result<()> {
+        if root.is_half_written() {
+            Writer::lock(std::slice::from_ref(root))?;
+        }
+        Ok(())
+    }
+
     /// Applies changes in order, as one run for each bundle, and unlocks. A conflict leaves out only its own change.
     pub fn apply(self, mut changes: Vec<Change>, now: Timestamp) -> Outcome {
         let mut outcome = Outcome::default();
@@ -77,7 +85,14 @@ impl Writer {
                     Err(error) => trouble(format!("{error:#}; not applied: {}", change.summary)),
                 }
             }
-            outcome.written.extend(land(root, steps, logged, None, now).map_err(trouble).unwrap_or_default());
+            match land(root, steps, logged, None, now) {
+                Ok(written) => outcome.written.extend(written),
+                Err(error) if error.is::<Refusal>() => {
+                    outcome.conflicts += 1;
+                    note(error);
+                }
+                Err(error) => trouble(error),
+            }
         }
         outcome
     }
@@ -85,8 +100,12 @@ impl Writer {
     /// Reverts the last run that has not been reverted, and unlocks.
     pub fn undo(self, now: Timestamp) -> Result<Outcome> {
         let root = self.roots.first().context("no wiki")?;
+        if transaction::take_interrupted(root)? {
+            note("the last run was interrupted, and is taken back; another --undo takes back the one before it");
+            return Ok(Outcome::default());
+        }
         let mut undone = Vec::new();
-        for run in journal::runs(root) {
+        for run in journal::runs(root)? {
             let manifest = journal::manifest(&run.dir)?;
             undone.extend(manifest.undoes);
             if manifest.undoes.is_some() || undone.contains(&run.number) {

@@ -89,11 +89,16 @@ pub fn record(
         let verifier = stamp.as_model(model);
         if audited.iter().any(|it| has_written(&page, &it.model)) {
             note(format!("{}: not verified, since {model} had a hand in writing it", plan.root.show(file)));
-        } else if !page.verifications().any(|it| it.by == verifier.by && it.at >= page.updated()) {
-            text = front::add(&text, "verified", verifier.node())?;
+        } else if !page.verifications().any(|it| it.by == verifier.by && is_current(&page, &it)) {
+            text = front::add(&text, "verified", crate::review::entry(&plan.root.page(file), &page, &verifier))?;
         }
     }
     plan.write(file, text)
+}
+
+fn is_current(page: &Page, review: &okf_bundle::meta::Verification) -> bool {
+    let reviewed = review.entry.text_of(okf_bundle::fingerprint::PAGE_KEY);
+    review.at >= page.updated() && reviewed.is_none_or(|it| it == page.fingerprint())
 }
 
 /// Whether a model wrote in a page, through whichever provider or tool.

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use okf_bundle::{Root, files, sidecar};
-use okf_stream::Cache;
+use okf_stream::{Cache, trouble};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,7 @@ impl Found {
 pub struct Checker {
     sources: Cache<(usize, PathBuf), Result<Arc<Source>, String>>,
     histories: Cache<PathBuf, History>,
+    absences: okf_bundle::absence::Absences,
 }
 
 impl Checker {
@@ -68,8 +69,14 @@ impl Checker {
     pub fn source(&self, root: &Root, path: &Path) -> Result<Arc<Source>> {
         let read = || {
             ensure!(!path.is_symlink(), "it is a symbolic link");
-            root.read_named(path, limits::PAGE)
-                .map_err(|error| if files::is_absent(&error) { anyhow!("no such file") } else { error })
+            let error = match root.read_named(path, limits::PAGE) {
+                Ok(bytes) => return Ok(bytes),
+                Err(error) if files::is_absent(&error) => self.absences.is_gone(path).err().context("no such file")?,
+                Err(error) if files::is_disk_failure(&error) => error,
+                Err(refusal) => return Err(refusal),
+            };
+            trouble(format!("{}: {error}", root.show_path(path)));
+            Err(error)
         };
         let source = self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
             read().map(|bytes| Arc::new(Source::new(bytes))).map_err(|it| it.to_string())
@@ -77,7 +84,7 @@ impl Checker {
         source.as_ref().clone().map_err(anyhow::Error::msg)
     }
 
-    fn history(&self, root: &Root) -> Option<Arc<History>> {
+    pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {
         root.work_tree.as_ref().map(|top| self.histories.get(top.clone(), || History::read(top)))
     }
 
@@ -134,7 +141,7 @@ impl Checker {
         if let Some(source) = source {
             return Some(Found::at(if has_hash(source, hash) { State::Fresh } else { State::Stale }, path, None));
         }
-        let history = self.history(root).filter(|_| path.symlink_metadata().is_err())?;
+        let history = self.history(root).filter(|_| files::is_missing(path))?;
         let renamed = history.renamed(path).and_then(|new| Some((self.source(root, &new).ok()?, new)));
         let by_git = renamed.map(|(source, new)| {
             Found::at(if has_hash(&source, hash) { State::Moved } else { State::Stale }, &new, None)
@@ -168,6 +175,13 @@ impl Checker {
         arrivals.next().filter(|_| arrivals.next().is_none())
     }
 
+    /// Finds a block that is not at `hint` any more. The surest explanation that fits is taken:
+    ///
+    /// 1. It stands unchanged with its context on both sides, so lines were added or removed above: moved.
+    /// 2. Git's diff leads to a copy, or there is one copy and it is no twin: moved. A twin is a copy that was there
+    ///    before, as when one of two lines `retries = 3` becomes `retries = 5`.
+    /// 3. It has turned up in one other file: moved there.
+    /// 4. Something else stands between its contexts, or where the diff leads: stale.
     fn check_block(
         &self,
         root: &Root,
@@ -182,7 +196,7 @@ impl Checker {
                 return Some(Found::span(State::Fresh, pinned, whole(hint)));
             }
             Some(source) => (pinned.to_owned(), Some(source)),
-            None if pinned.symlink_metadata().is_ok() => return None,
+            None if !files::is_missing(pinned) => return None,
             None => {
                 let path = self.history(root)?.renamed(pinned).unwrap_or_else(|| pinned.to_owned());
                 (path.clone(), self.source(root, &path).ok())

@@ -17,6 +17,7 @@ pub struct History {
     git: Git,
     changes: Vec<(usize, FileChange)>,
     by_old_path: FxHashMap<String, Vec<usize>>,
+    by_path: FxHashMap<String, Vec<usize>>,
     blobs: Cache<String, Option<Source>>,
 }
 
@@ -32,11 +33,12 @@ impl History {
         let changes: Vec<_> =
             by_age.flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change))).collect();
         let mut by_old_path = FxHashMap::<String, Vec<usize>>::default();
-        changes
-            .iter()
-            .enumerate()
-            .for_each(|(at, (_, change))| by_old_path.entry(change.old_path.clone()).or_default().push(at));
-        History { git, changes, by_old_path, blobs: Cache::default() }
+        let mut by_path = by_old_path.clone();
+        for (at, (_, change)) in changes.iter().enumerate() {
+            by_old_path.entry(change.old_path.clone()).or_default().push(at);
+            by_path.entry(change.path.clone()).or_default().push(at);
+        }
+        History { git, changes, by_old_path, by_path, blobs: Cache::default() }
     }
 
     fn changes_of<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a (usize, FileChange)> + use<'a> {
@@ -46,6 +48,16 @@ impl History {
     fn before(&self, change: &FileChange) -> Option<Arc<Option<Source>>> {
         let id = change.old_blob.as_ref()?;
         Some(self.blobs.get(id.clone(), || self.git.blob(id).ok().map(Source::new)))
+    }
+
+    /// Each change to a file, newest first and through its renames, with its age and the text that it replaced.
+    pub fn versions(&self, path: &Path) -> impl Iterator<Item = (usize, Option<String>)> {
+        let latest = |name: &str, from: usize| self.by_path.get(name)?.iter().copied().find(|at| *at >= from);
+        let earlier = move |at: &usize| latest(&self.changes[*at].1.old_path, at + 1);
+        std::iter::successors(latest(&self.git.path_of(path), 0), earlier).map(|at| {
+            let (age, change) = &self.changes[at];
+            (*age, self.before(change).and_then(|old| old.as_ref().as_ref()?.text(None)))
+        })
     }
 
     /// The name that a file has now, if git saw it renamed.

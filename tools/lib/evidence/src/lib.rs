@@ -18,13 +18,17 @@ mod claims;
 mod history;
 mod locate;
 pub mod pin;
+mod provenance;
 pub mod quote;
 pub mod report;
 pub mod resource;
+pub mod review;
 mod source;
+mod standing;
 mod version;
 
 pub use checker::{Checker, Found, State};
 pub use claims::{Claim, Piece, Problem, claims_of, detached};
 pub use resource::Lines;
 pub use source::Source;
+pub use standing::{Assessor, Doubt, Standing};

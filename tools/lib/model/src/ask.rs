@@ -1,10 +1,12 @@
 //! `okf-llm ask`: an answer from some pages, in which every sentence has a quotation that code has found.
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 use okf_bundle::{PageRef, Place};
 use okf_edit::WRITERS;
 use okf_edit::front::render;
 use okf_evidence::quote::Quotable;
+use okf_evidence::{Assessor, Doubt};
 use okf_rank::pack::Pack;
 use okf_stream::{Exit, Output, Refusal, note, terminal};
 use okf_text::markdown::escape;
@@ -47,6 +49,8 @@ struct Citation {
     place: Place,
     line: usize,
     quote: String,
+    /// What speaks against the page.
+    doubts: Vec<Doubt>,
     /// The sentence of the answer that rests on it.
     statement: String,
 }
@@ -72,18 +76,21 @@ pub fn ask(
     mut output: Output,
 ) -> Result<Exit> {
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
+    let mut pages = pages.to_vec();
     if !pages.is_empty() {
         let window =
             if options.budget.is_some() || client.is_dry_run() { None } else { client.window(client.server()?) };
         let budget = options.budget.unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
-        let packed = Pack { pages, budget, toc: false, now: options.now }.render()?;
+        let pack = Pack::new(&pages, budget, false, options.now);
+        let packed = pack.render()?;
+        pages = pack.pages().to_vec();
         let filled = prompt.question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
         let answered = filled.map(|filled| client.answer(&filled)).transpose();
         client.close();
         let Some(Answered { answer, usage: used, .. }) = answered?.flatten() else { return output.finish() };
         (reply, usage) = (serde_json::from_value(answer)?, used);
     }
-    let citations = if reply.known { locate(reply.sentences, pages) } else { Vec::new() };
+    let citations = if reply.known { locate(reply.sentences, &pages, options.now) } else { Vec::new() };
     let said = citations.iter().map(|it| it.statement.as_str()).collect::<Vec<_>>().join(" ");
     let known = !citations.is_empty();
     let answer = Answer {
@@ -104,7 +111,8 @@ pub fn ask(
 }
 
 /// The model only quotes. Which page and line that is, code finds out.
-fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
+fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Citation> {
+    let assessor = Assessor::new(now);
     let quotables: Vec<std::cell::OnceCell<([Quotable; 2], String)>> =
         pages.iter().map(|_| Default::default()).collect();
     let cite = |sentence: Sentence| {
@@ -114,13 +122,14 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
                 (Quotable::of_page(&page), page.text)
             });
             let (line, _) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
-            okf_conflict::signals::invented_numbers(&sentence.text, written).is_empty().then(|| (at.place(), line))
+            okf_conflict::signals::invented_numbers(&sentence.text, written).is_empty().then(|| (at, line))
         });
         if found.is_none() {
             note(format!("dropped, no page has its quotation and its numbers: {}", text::shorten(&sentence.text, 120)));
         }
-        found.map(|(place, line)| Citation {
-            place,
+        found.map(|(at, line)| Citation {
+            place: at.place(),
+            doubts: assessor.standing(at, &at.read()).doubts,
             line,
             quote: sentence.quote,
             statement: text::one_line(&sentence.text),
@@ -132,7 +141,8 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef]) -> Vec<Citation> {
 impl Answer<'_> {
     fn text(&self) -> String {
         let cited = |it: &Citation| {
-            format!("{}\n    {}:{}: {}\n", it.statement, it.place.path, it.line, text::one_line(&it.quote))
+            let doubts: String = it.doubts.iter().map(|doubt| format!(" ({})", doubt.name())).collect();
+            format!("{}\n    {}:{}{doubts}: {}\n", it.statement, it.place.path, it.line, text::one_line(&it.quote))
         };
         if self.known { self.citations.iter().map(cited).collect() } else { format!("{UNKNOWN}\n") }
     }

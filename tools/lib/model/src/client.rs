@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::budget::{Budget, Caps, Usage};
 use crate::cache::Cache;
-use crate::endpoint::{Endpoint, Server, variable};
+use crate::endpoint::{Endpoint, Server, address_for, variable};
 use crate::failure::{Failure, Remedy};
 use crate::prompt::Question;
 use crate::protocol::{self, Reply, Request};
@@ -21,6 +21,8 @@ use crate::protocol::{self, Reply, Request};
 const CORRECTIONS: usize = 2;
 /// What a chat template may add to a prompt, in tokens.
 const TEMPLATE: usize = 200;
+/// After this many calls in a row that fail in the same words, the fault is not in the records.
+const MOST_ALIKE: usize = 5;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// Which model is called, and the bounds on its calls.
@@ -68,6 +70,8 @@ pub struct Client {
     stopped: OnceLock<Failure>,
     is_crowded: AtomicBool,
     turn: Mutex<()>,
+    /// The words of the last failure, and how many calls in a row have ended in them.
+    streak: Mutex<(String, usize)>,
 }
 
 /// What is added to a record.
@@ -95,8 +99,11 @@ impl Client {
                 let model = model.with_context(|| {
                     format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as ollama:qwen3")
                 })?;
-                let url =
-                    options.base_url.clone().or_else(|| variable(url_variable)).or_else(|| variable("OKF_BASE_URL"));
+                let url = options
+                    .base_url
+                    .clone()
+                    .or_else(|| address_for(&model, model_variable, url_variable))
+                    .or_else(|| address_for(&model, "OKF_MODEL", "OKF_BASE_URL"));
                 let endpoint = Endpoint::new(&model, url, options.timeout)?;
                 (model, endpoint.base.clone(), Backend::Server(Box::new(endpoint)))
             }
@@ -113,6 +120,7 @@ impl Client {
             stopped,
             is_crowded,
             turn,
+            streak: Mutex::default(),
         })
     }
 
@@ -219,13 +227,19 @@ impl Client {
         let call = || {
             let mut reply = Reply::default();
             let result = self.send(server, request, &mut reply);
-            let is_free = result.as_ref().is_err_and(|failure| failure.status.is_some());
-            let used = *reply.usage.get_or_insert_with(|| {
-                if is_free { Usage::default() } else { Usage::of(prompt_tokens(), tokens::count(&reply.text)) }
-            });
+            let used = match (&result, reply.usage) {
+                (Err(failure), _) if failure.status.is_some() => Usage::default(),
+                // A call that broke off may have gone on to its limit, in thought or on the server.
+                (Err(_), _) => Usage::of(prompt_tokens(), request.max_tokens),
+                (Ok(()), Some(usage)) => usage,
+                (Ok(()), None) => {
+                    Usage::of(prompt_tokens(), tokens::count(&reply.text) + tokens::count(&reply.thinking))
+                }
+            };
+            reply.usage = Some(used);
             (used, result.map(|()| reply))
         };
-        let reply = self.persist(|| self.budget.spend(worst, call));
+        let reply = self.call(worst, call);
         let reply = reply
             .map_err(|it| if it.remedy == Remedy::Shorten { overflow(&format!(" ({})", it.message)) } else { it })?;
         let Usage { input_tokens, output_tokens } = reply.usage.unwrap_or_default();
@@ -233,6 +247,10 @@ impl Client {
             format!(
                 "the model refused: {}",
                 text::shorten(&self.redact(&format!("{}{}", reply.refusal, reply.text)), 200)
+            )
+        } else if reply.is_cut() && reply.text.trim().is_empty() {
+            format!(
+                "the model used all {output_tokens} tokens for thinking, and gave no reply: lower --effort (low or none), or raise --max-tokens"
             )
         } else if reply.is_cut() {
             let sizes = format!("after {output_tokens} tokens, on a prompt of {input_tokens}");
@@ -264,6 +282,28 @@ impl Client {
         if let Backend::Server(endpoint) = &self.backend { endpoint.redact(text) } else { text.to_owned() }
     }
 
+    /// Makes a paid call, within the caps and with retries. Some services report an empty account or a bad key as a
+    /// fault of the request, so a run stops once several calls in a row have failed alike.
+    pub(crate) fn call<T>(&self, worst: Usage, call: impl Fn() -> (Usage, Result<T, Failure>)) -> Result<T, Failure> {
+        let result = self.persist(|| self.budget.spend(worst, &call));
+        let mut streak = self.streak.lock().unwrap_or_else(PoisonError::into_inner);
+        match &result {
+            Err(failure) if failure.remedy == Remedy::Shorten || failure.message.contains("content_filter") => {}
+            Err(failure) if failure.message == streak.0 => streak.1 += 1,
+            Err(failure) => *streak = (failure.message.clone(), 1),
+            Ok(_) => *streak = Default::default(),
+        }
+        if streak.1 >= MOST_ALIKE {
+            self.stopped.get_or_init(|| {
+                Failure::new(
+                    Remedy::Stop,
+                    format!("not sent, after {MOST_ALIKE} calls that failed alike: {}", streak.0),
+                )
+            });
+        }
+        result
+    }
+
     /// Tries until it works, waiting longer each time.
     pub(crate) fn persist<T>(&self, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
         let mut tries = 0;
@@ -277,6 +317,7 @@ impl Client {
                 .then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
             let failure = match attempt() {
                 Ok(result) => return Ok(result),
+                Err(failure) if failure.remedy == Remedy::Reworded => continue,
                 Err(failure) => Failure { message: self.redact(&failure.message), ..failure },
             };
             drop(turn);
@@ -288,9 +329,12 @@ impl Client {
             );
             let back_off = Duration::from_millis(250 << tries.min(8));
             let wait = match failure.remedy {
-                Remedy::Retry(asked) if tries < self.options.retries && asked.is_none_or(|it| it <= LONGEST_WAIT) => {
-                    asked.unwrap_or(back_off * 2)
+                Remedy::Retry(Some(asked)) if asked > LONGEST_WAIT => {
+                    let message =
+                        format!("{}; it asks for a pause of {asked:?}, so run again after that", failure.message);
+                    return Err(self.stopped.get_or_init(|| Failure::new(Remedy::Stop, message)).clone());
                 }
+                Remedy::Retry(asked) if tries < self.options.retries => asked.unwrap_or(back_off * 2),
                 Remedy::Reconnect if tries < self.options.retries.min(2) => back_off,
                 Remedy::Reconnect | Remedy::Stop => return Err(self.stopped.get_or_init(|| failure).clone()),
                 _ => return Err(failure),

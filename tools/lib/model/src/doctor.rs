@@ -12,10 +12,12 @@ use crate::{Client, Prompt};
 /// A chunk of the usual size, with its instructions and its answer.
 const NEEDED_WINDOW: usize = 2048;
 
+/// About as long as a chunk, so that a model which thinks past its limit on real work does so here too.
 const TRIAL: &str = "---
 schema: { type: object, additionalProperties: false, required: [colour], properties: { colour: { type: string, enum: [red, green, blue] } } }
 ---
-Which colour is grass?";
+{{[range(1; 50)] | map(\"Bed \\(.) of the garden was raked, sown and watered in spring.\") | join(\" \")}}
+The lawn is green. Which colour is the lawn?";
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename = "finding")]

@@ -46,9 +46,14 @@ impl Client {
         let worst = Usage::of(texts.iter().map(|text| text.len() + 4).sum(), 0);
         let call = || {
             let result = self.request_vectors(server, texts);
-            (Usage { input_tokens: result.as_ref().map_or(0, |(_, used)| *used), output_tokens: 0 }, result)
+            let used = match &result {
+                Ok((_, used)) => Usage { input_tokens: *used, output_tokens: 0 },
+                Err(failure) if failure.status.is_some() => Usage::default(),
+                Err(_) => worst,
+            };
+            (used, result)
         };
-        match (self.persist(|| self.budget.spend(worst, call)), texts) {
+        match (self.call(worst, call), texts) {
             (Err(failure), [text]) if failure.remedy == Remedy::Shorten && text.len() > 16 => {
                 let middle = text.floor_char_boundary(text.len() / 2);
                 let (first, second) =

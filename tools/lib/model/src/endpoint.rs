@@ -34,6 +34,7 @@ pub struct Endpoint {
     pub is_local: bool,
     pub is_hosted: bool,
     pub http: Http,
+    pub quirks: Mutex<crate::quirks::Quirks>,
     key: Option<String>,
     server: Mutex<Option<Server>>,
 }
@@ -41,6 +42,18 @@ pub struct Endpoint {
 /// A variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// The address in `url_variable`, unless it was set for a model of another provider, whose server must not get this key.
+pub fn address_for(model: &str, model_variable: &str, url_variable: &str) -> Option<String> {
+    let provider = |model: &str| model.split(':').next().map(str::to_owned);
+    let is_meant = variable(model_variable).is_none_or(|meant| provider(&meant) == provider(model));
+    variable(url_variable).filter(|_| is_meant)
+}
+
+fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host == "localhost" || address.is_ok_and(|it| it.is_loopback() || it.is_unspecified())
 }
 
 impl Endpoint {
@@ -55,25 +68,31 @@ impl Endpoint {
             _ => bail!("the model `{model}` is not PROVIDER:NAME, with openai, anthropic or ollama as the provider"),
         };
         let mut url = base_url.or_else(|| variable(url_variable)).unwrap_or_else(|| usual.to_owned());
+        let key = variable(key_variable);
         if !url.contains("://") {
-            url = format!(
-                "http://{url}{}",
-                if provider == Provider::Ollama && !url.contains(':') { ":11434" } else { "" }
-            );
+            // A key must not travel in the clear unless the user asks for that.
+            let is_remote = url
+                .split('/')
+                .next()
+                .and_then(|it| it.parse::<ureq::http::uri::Authority>().ok())
+                .is_none_or(|it| !is_loopback(it.host()));
+            url = match (key.is_some() && is_remote, provider == Provider::Ollama && !url.contains(':')) {
+                (true, _) => format!("https://{url}"),
+                (false, true) => format!("http://{url}:11434"),
+                (false, false) => format!("http://{url}"),
+            };
         }
         // The address may be shown in messages, so it is not repeated here.
         ensure!(!url.contains('@'), "the base URL holds a password; put the key in {key_variable}");
         let uri: ureq::http::Uri = url.parse().with_context(|| format!("`{url}` is not a URL"))?;
         let (host, url) = (uri.host().unwrap_or_default().trim_matches(['[', ']']), url.trim_end_matches('/'));
-        let is_local = host == "localhost"
-            || host.parse::<std::net::IpAddr>().is_ok_and(|it| it.is_loopback() || it.is_unspecified());
+        let is_local = is_loopback(host);
         let is_hosted = matches!(host, "api.openai.com" | "api.anthropic.com");
         let base = match provider {
             Provider::OpenAi if uri.path() == "/" => format!("{url}/v1"),
             Provider::OpenAi => url.to_owned(),
             _ => url.trim_end_matches("/v1").trim_end_matches("/api").to_owned(),
         };
-        let key = variable(key_variable);
         ensure!(
             key.as_ref().is_none_or(|key| key.bytes().all(|it| it.is_ascii_graphic())),
             "{key_variable} holds a character that no key has"
@@ -88,7 +107,18 @@ impl Endpoint {
             }
         }));
         let http = Http::new(headers, timeout, is_local);
-        Ok(Endpoint { provider, name: name.to_owned(), base, is_local, is_hosted, http, key, server: Mutex::default() })
+        let quirks = Mutex::new(crate::quirks::Quirks::usual(is_hosted));
+        Ok(Endpoint {
+            provider,
+            quirks,
+            name: name.to_owned(),
+            base,
+            is_local,
+            is_hosted,
+            http,
+            key,
+            server: Mutex::default(),
+        })
     }
 
     /// The address of a path at the top of the server.

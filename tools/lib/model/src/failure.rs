@@ -11,6 +11,8 @@ pub enum Remedy {
     Retry(Option<Duration>),
     /// Try again, and give up on the whole run if that never helps.
     Reconnect,
+    /// The request has been reworded for this server, so try again at once.
+    Reworded,
     /// The input is larger than the model's window.
     Shorten,
     /// This record cannot be answered; others may be.
@@ -49,12 +51,15 @@ impl Failure {
         let said = text::shorten(&text::one_line(said), 400).into_owned();
         let says = |words: &str| body.to_lowercase().contains(words);
         let (remedy, advice) = match status {
-            _ if says("insufficient_quota") => (Remedy::Stop, "; the account is out of credit"),
+            _ if says("insufficient_quota") || says("credit balance is too low") => {
+                (Remedy::Stop, "; the account is out of credit")
+            }
             // llama.cpp says this when requests that each fit alone fill its window together.
             _ if says("context size has been exceeded") => (Remedy::Retry(None), ""),
             _ if status != Some(429) && OVERFLOW.iter().any(|words| says(words)) => (Remedy::Shorten, ""),
             Some(413) => (Remedy::Shorten, ""),
             Some(401..=403) => (Remedy::Stop, "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY"),
+            Some(501 | 505) => (Remedy::Stop, ""),
             Some(404) => (Remedy::Stop, "; check --model and --base-url"),
             Some(300..=399) => (Remedy::Stop, "; redirects are not followed, so give the final address as --base-url"),
             None if says("invalid_request_error") => (Remedy::Skip, ""),

@@ -24,6 +24,8 @@ impl Http {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
+            // The system's store has a company's own authority, and obeys SSL_CERT_FILE.
+            .tls_config(ureq::tls::TlsConfig::builder().root_certs(ureq::tls::RootCerts::PlatformVerifier).build())
             .max_redirects(0)
             .max_idle_connections(0)
             .timeout_connect(Some(Duration::from_secs(15)))
@@ -89,7 +91,25 @@ impl Http {
                 )
             }
         };
+        let is_tls = match &error {
+            ureq::Error::Rustls(_) | ureq::Error::Tls(_) => true,
+            Io(cause) => cause.get_ref().is_some_and(|inner| {
+                matches!(
+                    inner.downcast_ref(),
+                    Some(rustls::Error::InvalidCertificate(_) | rustls::Error::InvalidMessage(_))
+                )
+            }),
+            _ => false,
+        };
         match &error {
+            _ if is_tls => {
+                let advice =
+                    "add its authority to the system's store or SSL_CERT_FILE, or write http:// if it has no TLS";
+                Failure {
+                    status: Some(0),
+                    ..Failure::new(Remedy::Stop, format!("no trusted connection to the server ({error}); {advice}"))
+                }
+            }
             Timeout(ureq::Timeout::Connect) | HostNotFound | ConnectionFailed => unreachable(&error),
             Io(cause) if cause.kind() == std::io::ErrorKind::ConnectionRefused => unreachable(&error),
             Timeout(_) => Failure::new(

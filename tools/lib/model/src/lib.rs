@@ -24,6 +24,7 @@ mod http;
 mod pool;
 mod prompt;
 mod protocol;
+mod quirks;
 mod records;
 mod subject;
 mod task;

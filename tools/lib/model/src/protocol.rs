@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::budget::Usage;
 use crate::endpoint::{Endpoint, Provider, Server};
 use crate::failure::{Failure, Remedy};
+use crate::quirks::{JsonMode, Quirks};
 
 /// Ollama's own default is too small for a chunk with its answer.
 pub const OLLAMA_WINDOW: usize = 8192;
@@ -26,6 +27,8 @@ pub struct Reply {
     /// Why the model stopped, in the server's word.
     pub stop: Option<String>,
     pub refusal: String,
+    /// What a reasoning model thought aloud, which is paid for too.
+    pub thinking: String,
     pub usage: Option<Usage>,
 }
 
@@ -55,18 +58,35 @@ impl Reply {
 
 /// Makes one streaming call.
 pub fn chat(endpoint: &Endpoint, server: Server, request: &Request, reply: &mut Reply) -> Result<(), Failure> {
+    let known_quirks = || endpoint.quirks.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let quirks = *known_quirks();
     let (url, body, fold): (_, _, fn(&mut Reply, &Value)) = match (server, endpoint.provider) {
         (Server::Ollama, _) | (_, Provider::Ollama) => {
             (endpoint.top("/api/chat"), ollama_request(endpoint, request), ollama_event)
         }
-        (_, Provider::OpenAi) => {
-            (format!("{}/chat/completions", endpoint.base), openai_request(endpoint, server, request), openai_event)
-        }
+        (_, Provider::OpenAi) => (
+            format!("{}/chat/completions", endpoint.base),
+            openai_request(endpoint, server, quirks, request),
+            openai_event,
+        ),
         (_, Provider::Anthropic) => {
             (endpoint.top("/v1/messages"), anthropic_request(endpoint, request), anthropic_event)
         }
     };
-    endpoint.http.post(&url, &without_nulls(body), |event| fold(reply, event))?;
+    if let Err(mut failure) = endpoint.http.post(&url, &without_nulls(body), |event| fold(reply, event)) {
+        let is_refused = matches!(failure.status, Some(400 | 422))
+            && failure.remedy == Remedy::Skip
+            && url.ends_with("/completions");
+        if is_refused && let Some(next) = quirks.after(&failure.message, request.schema.is_some()) {
+            // Another call may have learnt more in the meantime.
+            let mut known = known_quirks();
+            if *known == quirks {
+                *known = next;
+            }
+            failure.remedy = Remedy::Reworded;
+        }
+        return Err(failure);
+    }
     reply
         .stop
         .as_ref()
@@ -87,8 +107,11 @@ fn messages(request: &Request) -> Value {
     roles.map(|(role, content)| json!({ "role": role, "content": content })).collect()
 }
 
-fn openai_request(endpoint: &Endpoint, server: Server, request: &Request) -> Value {
-    let format = request.schema.map(|schema| {
+fn openai_request(endpoint: &Endpoint, server: Server, quirks: Quirks, request: &Request) -> Value {
+    let format = request.schema.filter(|_| quirks.json != JsonMode::Unasked).map(|schema| {
+        if quirks.json == JsonMode::Object {
+            return json!({ "type": "json_object" });
+        }
         let schema = if server == Server::Other { without_bounds(schema) } else { schema.clone() };
         let strict = schema["type"] == "object" && is_closed(&schema);
         json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": strict, "schema": schema } })
@@ -97,8 +120,9 @@ fn openai_request(endpoint: &Endpoint, server: Server, request: &Request) -> Val
         "model": endpoint.name,
         "messages": messages(request),
         "stream": true,
-        "stream_options": { "include_usage": true },
-        "max_completion_tokens": request.max_tokens,
+        "stream_options": quirks.asks_for_usage.then(|| json!({ "include_usage": true })),
+        "max_completion_tokens": quirks.has_new_limit_key.then_some(request.max_tokens),
+        "max_tokens": (!quirks.has_new_limit_key).then_some(request.max_tokens),
         "reasoning_effort": request.effort,
         "response_format": format,
     })
@@ -109,6 +133,7 @@ fn openai_event(reply: &mut Reply, event: &Value) {
     // A server that does not stream sends the whole message.
     let part = choice.get("delta").unwrap_or(&choice["message"]);
     reply.add(&part["content"], &choice["finish_reason"]);
+    reply.thinking += part["reasoning_content"].as_str().or(part["reasoning"].as_str()).unwrap_or_default();
     reply.refusal += part["refusal"].as_str().unwrap_or_default();
     reply.count(event["usage"]["prompt_tokens"].as_u64(), event["usage"]["completion_tokens"].as_u64());
 }

@@ -5,18 +5,23 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use okf_bundle::{Page, PageRef};
+use okf_evidence::{Assessor, Doubt};
 use okf_text::markdown::escape;
 use okf_text::{analyse, paths, text, tokens};
+use rustc_hash::FxHashSet;
 
 /// What to pack, and how.
-pub struct Pack<'a> {
+pub struct Pack {
     /// The best first.
-    pub pages: &'a [PageRef],
-    pub budget: usize,
+    pages: Vec<PageRef>,
+    budget: usize,
     /// Only one line for each page.
-    pub toc: bool,
-    pub now: Timestamp,
+    toc: bool,
+    assessor: Assessor,
 }
+
+/// Past this many pages, too few are shown for it to be worth reading all of them for their successors.
+const MOST_FOLLOWED: usize = 200;
 
 /// A text that is being filled. Its parts are counted one by one, which overcounts a little and never under.
 struct Filling {
@@ -40,7 +45,27 @@ impl Filling {
     }
 }
 
-impl Pack<'_> {
+impl Pack {
+    /// A pack of these pages, the best first. A page that has been replaced comes after its successor.
+    pub fn new(given: &[PageRef], budget: usize, toc: bool, now: Timestamp) -> Pack {
+        let assessor = Assessor::new(now);
+        let mut pages = Vec::new();
+        for (index, at) in given.iter().enumerate() {
+            let successor = (index < MOST_FOLLOWED).then(|| assessor.successor(at, &at.read())).flatten();
+            pages.extend(successor.map(|file| PageRef { file, ..at.clone() }));
+            pages.push(at.clone());
+        }
+        if pages.len() > given.len() {
+            let mut seen = FxHashSet::default();
+            pages.retain(|at| seen.insert(at.path()));
+        }
+        Pack { pages, budget, toc, assessor }
+    }
+
+    /// The pages, successors included.
+    pub fn pages(&self) -> &[PageRef] {
+        &self.pages
+    }
     /// The Markdown. It is an error if the budget cannot even hold the count of the pages.
     pub fn render(&self) -> Result<String> {
         // Most often everything fits, and then nothing need be kept back for an account of the rest.
@@ -105,11 +130,20 @@ impl Pack<'_> {
         filling
     }
 
-    fn standing(&self, page: &Page) -> String {
-        let freshness = if page.is_stale(self.now) { "stale" } else { "current" };
-        let trouble =
-            page.error.as_ref().map_or(String::new(), |error| format!(", {}", escape::inline(&error.message)));
-        format!("{}, {}, {freshness}{trouble}", page.trust().name(), escape::inline(page.status()))
+    /// The tier that still holds, the status, and `current` or else what speaks against the page.
+    fn standing(&self, at: &PageRef, page: &Page) -> String {
+        let standing = self.assessor.standing(at, page);
+        let word = |doubt: &Doubt| match (doubt, &standing.successor, &page.error) {
+            (Doubt::Expired, ..) => "stale".to_owned(),
+            (Doubt::Superseded, Some(id), _) => {
+                format!("superseded by {}", text::one_line(&at.root.show(&format!("{id}.md"))))
+            }
+            (Doubt::Unreadable, _, Some(error)) => format!("unreadable, {}", escape::inline(&error.message)),
+            _ => doubt.name().to_owned(),
+        };
+        let doubts: Vec<String> = standing.doubts.iter().map(word).collect();
+        let doubts = if doubts.is_empty() { "current".to_owned() } else { doubts.join(", ") };
+        format!("{}, {}, {doubts}", standing.reviews.trust().name(), escape::inline(page.status()))
     }
 
     fn header(&self, at: &PageRef, page: &Page) -> String {
@@ -123,7 +157,7 @@ impl Pack<'_> {
             .flatten()
             .map(|line| format!("\n{}", escape::line_start(&escape::inline(line))))
             .collect();
-        format!("==> {} ({}) <=={about}", text::one_line(&at.path()), self.standing(page))
+        format!("==> {} ({}) <=={about}", text::one_line(&at.path()), self.standing(at, page))
     }
 
     fn line(&self, at: &PageRef, page: &Page) -> String {
@@ -132,7 +166,7 @@ impl Pack<'_> {
         format!(
             "- {} ({}) {}{description}\n",
             text::one_line(&at.path()),
-            self.standing(page),
+            self.standing(at, page),
             escape::inline(&text::shorten(page.title(&at.file), 100))
         )
     }

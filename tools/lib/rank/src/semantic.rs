@@ -1,9 +1,10 @@
 //! Embeddings, from `okf-llm embed` as a child process: that tool alone uses the network, and it keeps the cache.
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
+use okf_stream::process;
 use serde::Deserialize;
 
 /// The model that gives embeddings. What is not named here, `okf-llm` takes from its variables.
@@ -22,9 +23,7 @@ struct Embedded {
 impl Embedder {
     /// Hands `take` the unit vector of each text, in order. Vectors are not held here: there may be millions.
     pub fn embed(&self, texts: impl Iterator<Item = String> + Send, mut take: impl FnMut(Vec<f32>)) -> Result<()> {
-        let beside =
-            std::env::current_exe().map(|tool| tool.with_file_name("okf-llm")).ok().filter(|path| path.exists());
-        let mut command = Command::new(beside.unwrap_or_else(|| "okf-llm".into()));
+        let mut command = process::sibling("okf-llm");
         command.args(["embed", "--format", "json"]);
         command
             .args(self.model.iter().map(|it| format!("--model={it}")))

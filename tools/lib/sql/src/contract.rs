@@ -1,9 +1,7 @@
 //! What a page sanctions.
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::catalog::Disk;
-use okf_bundle::links::State;
-use okf_bundle::{Bundle, Page, PageRef, computation, files};
+use okf_bundle::{Page, PageRef, Version, computation, files};
 use okf_text::limits;
 use okf_text::yaml::Node;
 use serde::Serialize;
@@ -32,7 +30,7 @@ pub struct Contract {
 
 impl Contract {
     pub fn load(at: &PageRef) -> Result<Contract> {
-        let page = Page::from_bytes(files::read(&at.root.path(&at.file), limits::PAGE));
+        let page = Page::from_bytes(files::read(&at.root.path(&at.file), limits::PAGE)).under(at.root.version());
         if let Some(error) = &page.error {
             bail!("{}", error.message);
         }
@@ -48,7 +46,7 @@ impl Contract {
             bail!("{fault}");
         }
         let code = match page.front.text_of("computation") {
-            Some(named) => read_file(at, named).with_context(|| format!("computation: {named}"))?,
+            Some(named) => computation::read_query(at, named).with_context(|| format!("computation: {named}"))?,
             None => computation::inline_code(&page).pop().unwrap_or_default(),
         };
         limits::SQL.check(code.len())?;
@@ -59,7 +57,10 @@ impl Contract {
             Parameter {
                 name: text("name"),
                 type_name: text("type"),
-                required: node.get("required").and_then(Node::flag).unwrap_or(default.is_none()),
+                required: node
+                    .get("required")
+                    .and_then(Node::flag)
+                    .unwrap_or(default.is_none() && page.version == Version::Stable),
                 default,
             }
         };
@@ -101,14 +102,4 @@ impl Contract {
                 .collect(),
         )
     }
-}
-
-fn read_file(at: &PageRef, named: &str) -> Result<String> {
-    // Only this one path is resolved, so the bundle need not be listed.
-    let target = Bundle::with_store(&at.root, Vec::new(), Disk(at.root.clone())).field(&at.file, named);
-    let target =
-        target.filter(|it| matches!(it.state, State::Ok | State::Outside)).context("no such file in the project")?;
-    Ok(files::decode(at.root.read_named(&at.root.path(&target.file), limits::SQL)?)?
-        .trim_start_matches('\u{feff}')
-        .to_owned())
 }

@@ -99,6 +99,7 @@ struct Sink {
     printed: usize,
     cut: bool,
     closed: bool,
+    is_terminal: bool,
 }
 
 impl Output {
@@ -113,7 +114,15 @@ impl Output {
             _ => Format::Own(Vec::new()),
         };
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
-        let sink = Sink { stdout, format, limit: options.limit, printed: 0, cut: false, closed: false };
+        let sink = Sink {
+            stdout,
+            format,
+            limit: options.limit,
+            printed: 0,
+            cut: false,
+            closed: false,
+            is_terminal: io::stdout().is_terminal(),
+        };
         Ok(Output { shape: Shape { filter: options.compile_filter()?, map }, sink, fail: options.fail })
     }
 
@@ -226,6 +235,9 @@ impl Sink {
                 return;
             }
             match &mut self.format {
+                Format::Json if self.is_terminal => {
+                    self.write(terminal::printable_json(&String::from_utf8_lossy(line)).as_bytes())
+                }
                 Format::Json => self.write(line),
                 Format::Text(table) => table.add(line),
                 Format::Own(records) => records.extend(serde_json::from_slice(line)),
@@ -263,7 +275,9 @@ fn paths(line: &[u8]) -> Vec<String> {
         }
         Err(_) => Vec::from_iter(serde_json::from_slice::<String>(line)),
     };
-    let quoted =
-        |path: String| if path.contains(char::is_control) { serde_json::json!(path).to_string() } else { path };
+    let quoted = |path: String| {
+        let is_plain = !path.contains(char::is_control) && terminal::printable(&path) == path;
+        if is_plain { path } else { terminal::printable_json(&serde_json::json!(path).to_string()) }
+    };
     paths.into_iter().map(|path| quoted(path) + "\n").collect()
 }

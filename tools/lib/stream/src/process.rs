@@ -1,12 +1,14 @@
 //! Commands that the user named on the command line.
 
 use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_text::limits;
+use okf_text::{limits, text};
+use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
 /// How a command ended.
@@ -18,16 +20,70 @@ pub struct Finished {
 impl Finished {
     /// What the command printed, if it succeeded.
     pub fn success(self) -> Result<String> {
-        ensure!(self.status.success(), "the command failed ({})", self.status);
+        // Some commands, such as `claude -p`, give their reason on stdout.
+        let end = &self.stdout[self.stdout.ceil_char_boundary(self.stdout.len().saturating_sub(400))..];
+        let said = if end.trim().is_empty() { String::new() } else { format!(": {}", text::one_line(end)) };
+        ensure!(self.status.success(), "the command failed ({}){said}", self.status);
         Ok(self.stdout)
     }
+}
+
+/// The process groups of the commands under way.
+static GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+
+fn groups() -> MutexGuard<'static, Vec<Pid>> {
+    GROUPS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A command and all that it starts. A terminal's Ctrl-C does not reach another group, so it is passed on.
+struct Group(Pid);
+
+impl Group {
+    fn spawn(command: &mut Command) -> std::io::Result<(std::process::Child, Group)> {
+        static FORWARDING: std::sync::Once = std::sync::Once::new();
+        FORWARDING.call_once(forward_signals);
+        let mut groups = groups();
+        let child = command.process_group(0).spawn()?;
+        let group = Group(Pid::from_child(&child));
+        groups.push(group.0);
+        Ok((child, group))
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        groups().retain(|group| *group != self.0);
+    }
+}
+
+/// SIGHUP is left alone: taking it over would undo `nohup`.
+fn forward_signals() {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            let groups = groups();
+            for group in groups.iter() {
+                // It fails only for a group that has ended.
+                let _ = kill_process_group(*group, if signal == SIGINT { Signal::INT } else { Signal::TERM });
+            }
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
+}
+
+/// A command that runs another of our tools: the one beside this program, or else the one on the `PATH`.
+pub fn sibling(tool: &str) -> Command {
+    let beside = std::env::current_exe().map(|own| own.with_file_name(tool)).ok().filter(|path| path.exists());
+    Command::new(beside.unwrap_or_else(|| tool.into()))
 }
 
 /// Runs a shell command. Data reaches it on stdin alone, so none of it is ever read as shell syntax.
 pub fn shell(command: &str, input: String, timeout: Duration) -> Result<Finished> {
     let deadline = Instant::now().checked_add(timeout).context("the time limit is too long")?;
     let mut shell = Command::new("sh");
-    let mut child = shell.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("sh")?;
+    shell.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let (mut child, group) = Group::spawn(&mut shell).context("sh")?;
     let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("no pipe to the command")?;
     // These threads are not joined: a process that the command left behind may hold a pipe open for ever.
     std::thread::spawn(move || stdin.write_all(input.as_bytes()));
@@ -43,7 +99,8 @@ pub fn shell(command: &str, input: String, timeout: Duration) -> Result<Finished
         limits::LINE.check(stdout.len())?;
         return Ok(Finished { status, stdout });
     }
-    child.kill()?;
+    // It fails only if all of them have just ended.
+    let _ = kill_process_group(group.0, Signal::KILL);
     child.wait()?;
     bail!("the command passed the time limit of {timeout:?} (--timeout)")
 }

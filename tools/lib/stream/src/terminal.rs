@@ -9,11 +9,17 @@ use unicode_width::UnicodeWidthStr;
 /// A cell wider than this is not padded to, so that one long path does not push every row off the screen.
 const WIDEST_ALIGNED: usize = 60;
 
+fn steers(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The same JSON, with the control characters that JSON allows in a string written as escapes.
+pub fn printable_json(json: &str) -> String {
+    json.chars().map(|c| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+}
+
 /// Spells out control characters but for tab and newline, so that text cannot steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if !text.contains(steers) {
         return text.into();
     }
@@ -143,7 +149,7 @@ fn row(record: &Value) -> Option<Row> {
         below.push(format!("{} ({}{now})", show(&evidence["resource"]), show(&evidence["state"])));
         below.extend(["before", "text"].iter().filter_map(|key| Some(format!("{key}: {}", evidence[key].as_str()?))));
     }
-    let notes = notes.iter().chain(&["answer", "error"]).map(|key| (key, show(&record[key])));
+    let notes = notes.iter().chain(&["doubts", "answer", "error"]).map(|key| (key, show(&record[key])));
     below.extend(notes.filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("{key}: {text}")));
     Some(Row { cells, below })
 }

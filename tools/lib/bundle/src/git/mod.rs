@@ -15,6 +15,10 @@ use crate::Root;
 pub use history::{Commit, FileChange};
 pub use snapshot::Staged;
 
+/// Those of `git rev-parse --local-env-vars` that name a repository, less their `GIT_`.
+const REPOSITORY_VARIABLES: &str = "DIR WORK_TREE IMPLICIT_WORK_TREE INDEX_FILE COMMON_DIR OBJECT_DIRECTORY \
+    ALTERNATE_OBJECT_DIRECTORIES GRAFT_FILE SHALLOW_FILE PREFIX";
+
 /// A git work tree. Paths in and out start at its top.
 pub struct Git {
     pub top: PathBuf,
@@ -43,7 +47,39 @@ impl Git {
             "log.showSignature=false",
         ]);
         command.env("GIT_OPTIONAL_LOCKS", "0").args(arguments);
+        if self.inherits_another_repository() {
+            for variable in REPOSITORY_VARIABLES.split(' ') {
+                command.env_remove(format!("GIT_{variable}"));
+            }
+        }
         command
+    }
+
+    /// A hook is told by variables which repository and index are meant. They must stay for the hook's own repository,
+    /// since `commit -a` stages into a temporary index, and must go for any other, such as a submodule.
+    fn inherits_another_repository(&self) -> bool {
+        let named = |variable| std::env::var_os(variable).map(|path| self.top.join(path));
+        let index_folder = named("GIT_INDEX_FILE").and_then(|index| index.parent().map(Path::to_owned));
+        let Some(inherited) = named("GIT_DIR").or(index_folder) else { return false };
+        let dot_git = self.top.join(".git");
+        let pointer = std::fs::read_to_string(&dot_git).unwrap_or_default();
+        let own = pointer.strip_prefix("gitdir: ").map_or(dot_git, |path| self.top.join(path.trim_end()));
+        let is_scratch_folder = inherited.is_dir() && !inherited.join("HEAD").exists();
+        !is_scratch_folder && inherited.canonicalize().ok() != own.canonicalize().ok()
+    }
+
+    /// What git tracks and has not put on disk: empty submodules, and what a sparse checkout leaves out.
+    pub fn not_checked_out(&self) -> Result<Vec<PathBuf>> {
+        let mut left_out = Vec::new();
+        for entry in self.list(&["ls-files", "-z", "--stage", "-t"])? {
+            let Some((about, file)) = entry.split_once('\t') else { continue };
+            let path = self.top.join(file);
+            let is_empty_submodule = about.contains(" 160000 ") && !path.join(".git").exists();
+            if is_empty_submodule || about.starts_with('S') {
+                left_out.push(path);
+            }
+        }
+        Ok(left_out)
     }
 
     /// Runs git, and gives what it printed.

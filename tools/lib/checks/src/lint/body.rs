@@ -10,6 +10,7 @@ use super::Lint;
 use crate::finding::Findings;
 use crate::rules::*;
 
+const ROOT_INDEX_KEYS: [&str; 4] = ["okf_version", "title", "description", "license"];
 const SOFT_MAX_DAYS: u32 = 30;
 const SOFT_MAX_OPEN: u32 = 5;
 
@@ -109,7 +110,9 @@ pub(super) fn index(page: &Page, findings: &mut Findings) {
     let is_root = findings.file == "index.md";
     if let Some(error) = &page.error {
         findings.add(&INDEX_STRUCTURE, error.line, error.cause());
-    } else if let Some((key, _)) = page.front.entries().iter().find(|(key, _)| !is_root || key != "okf_version") {
+    } else if let Some((key, _)) =
+        page.front.entries().iter().find(|(key, _)| !is_root || !ROOT_INDEX_KEYS.contains(&key.as_str()))
+    {
         findings.add(&INDEX_STRUCTURE, page.line_of_key(key), format!("an index has `{key}` in its frontmatter"));
     }
 }

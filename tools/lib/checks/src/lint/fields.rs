@@ -39,7 +39,10 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
     trust(page, findings);
     lifecycle(page, findings);
     schemas(lint, page, findings);
-    crate::stale::reviews(page, findings);
+    if page.front.get("verified").is_some() {
+        let reviews = okf_evidence::review::Reviews::of(&lint.bundle.root.page(findings.file), page, None);
+        crate::stale::reviews(page, reviews.outdated(), findings);
+    }
     if page.concept_type() == Some(computation::TYPE) {
         for (key, fault) in computation::faults(page) {
             findings.add(&COMPUTATION_INCOMPLETE, page.line_of_key(key), fault);
@@ -122,7 +125,7 @@ fn trust(page: &Page, findings: &mut Findings) {
 
 fn lifecycle(page: &Page, findings: &mut Findings) {
     for key in ["stale_after", "timestamp"] {
-        if let Some(fault) = time_fault(key, page.front.get(key)) {
+        if let Some(fault) = time_fault(key, page.field(key)) {
             findings.add(&LIFECYCLE_MALFORMED, page.line_of_key(key), fault);
         }
     }

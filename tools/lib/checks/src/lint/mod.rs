@@ -11,8 +11,8 @@ use okf_stream::parallel;
 use okf_text::{paths, text};
 
 use crate::finding::Findings;
-use crate::rules::{ANCHOR_MISSING, LINK_MISSING, PAGE_UNREADABLE};
-use crate::{Finding, Settings};
+use crate::rules::{ANCHOR_MISSING, FRONTMATTER_MISSING, LINK_MISSING, PAGE_UNREADABLE, TYPE_MISSING};
+use crate::{Finding, Settings, Severity};
 
 /// What a lint is about.
 pub struct Lint<'a> {
@@ -99,6 +99,13 @@ impl Lint<'_> {
             "log.md" => body::log(page, findings),
             _ => {
                 fields::check(self, page, findings);
+                if page.version == okf_bundle::Version::Draft {
+                    // From 0.3 on such a file is merely no concept.
+                    let is_untyped = |it: &&mut Finding| [&TYPE_MISSING, &FRONTMATTER_MISSING].contains(&it.rule);
+                    for finding in findings.found.iter_mut().filter(is_untyped) {
+                        finding.severity = Severity::Warning;
+                    }
+                }
                 body::concept(self, page, findings);
                 if has_sidecars {
                     body::sidecar(self.bundle, page, findings);

@@ -1,6 +1,5 @@
 //! `okf-stale`: the queue of pages to reread.
 
-mod sources;
 mod terms;
 
 use std::time::Duration;
@@ -8,9 +7,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use okf_bundle::meta::Trust;
 use okf_bundle::{Bundle, Page};
+use okf_evidence::{Assessor, Standing};
 use okf_stream::parallel;
-use okf_text::{paths, time};
-use rustc_hash::{FxHashMap, FxHashSet};
+use okf_text::{paths, text, time};
 
 use crate::finding::Findings;
 use crate::rules::*;
@@ -25,45 +24,31 @@ pub struct Stale<'a> {
     pub within: Duration,
 }
 
-/// What was found in one page, and the pages that it names as its sources.
-struct Examined {
-    findings: Vec<Finding>,
-    cited: Vec<(String, usize)>,
-}
-
 impl Stale<'_> {
     /// The findings in the concepts that `covers` accepts, and retired terms in the files `also` beyond them.
     pub fn run(&self, covers: &(dyn Fn(&str) -> bool + Sync), also: &[String]) -> Vec<Finding> {
-        let chosen: Vec<String> =
-            self.bundle.concepts().into_iter().filter(|file| covers(file)).map(str::to_owned).collect();
-        let (retired, provenance) = (terms::Retired::gather(self), sources::Provenance::new(self.bundle));
-        let examine = |file: String| {
-            let (page, mut findings) =
-                (self.bundle.read(&file).noting_unreadable(&self.bundle.root.page(&file)), Findings::of(&file));
-            let mut cited = Vec::new();
+        let chosen: Vec<&str> = self.bundle.concepts().into_iter().filter(|file| covers(file)).collect();
+        let retired = terms::Retired::gather(self);
+        let assessor = Assessor::new(self.now);
+        assessor.note_successors(&self.bundle.root, &retired.superseding);
+        let needs_standing =
+            [&REVIEW_OUTDATED, &SOURCE_CHANGED, &DISPUTED, &SUPERSEDED].iter().any(|rule| self.settings.wants(rule));
+        let examine = |file: &str| {
+            let page = self.bundle.read(file).noting_unreadable(&self.bundle.root.page(file));
+            let mut findings = Findings::of(file);
             self.expiry(&page, &mut findings);
-            if !page.is_deprecated() {
-                reviews(&page, &mut findings);
-                retired.check(&page, &mut findings);
-                if self.settings.wants(&SOURCE_CHANGED) {
-                    cited = provenance.check(&page, &mut findings);
-                }
+            if page.is_deprecated() {
+                return findings.found;
             }
-            let findings = findings.found;
-            (file, Examined { findings, cited })
+            let standing = needs_standing.then(|| assessor.standing_in(self.bundle, file, &page));
+            reviews(&page, standing.as_ref().and_then(|it| it.reviews.outdated()), &mut findings);
+            retired.check(&page, &mut findings);
+            if let Some(standing) = standing {
+                doubts(&page, standing, &mut findings);
+            }
+            findings.found
         };
-        // The sources of the chosen pages are examined too, and theirs in turn, since staleness is handed down.
-        let (mut examined, mut next) = (FxHashMap::<String, Examined>::default(), chosen.clone());
-        while !next.is_empty() {
-            let round = parallel::map(next, examine);
-            let cited: FxHashSet<String> =
-                round.iter().flat_map(|(_, it)| &it.cited).map(|(file, _)| file.clone()).collect();
-            examined.extend(round);
-            next = cited.into_iter().filter(|file| !examined.contains_key(file)).collect();
-        }
-        hand_down(&mut examined);
-        let mut findings: Vec<Finding> =
-            chosen.iter().filter_map(|file| examined.remove(file)).flat_map(|it| it.findings).collect();
+        let mut findings: Vec<Finding> = parallel::map(chosen, examine).into_iter().flatten().collect();
         for file in
             also.iter().filter(|file| !paths::is_concept(file) || self.bundle.position(file).is_none() || !covers(file))
         {
@@ -91,52 +76,26 @@ impl Stale<'_> {
     }
 }
 
-/// Marks each page whose source is an expired page, or one whose own source has changed.
-fn hand_down(examined: &mut FxHashMap<String, Examined>) {
-    let mut citing = FxHashMap::<String, Vec<(String, usize)>>::default();
-    for (file, page) in examined.iter() {
-        page.cited
-            .iter()
-            .for_each(|(source, line)| citing.entry(source.clone()).or_default().push((file.clone(), *line)));
+fn doubts(page: &Page, standing: Standing, findings: &mut Findings) {
+    for (line, change) in standing.changes {
+        findings.add(&SOURCE_CHANGED, line, change);
     }
-    let is_stale = |page: &Examined| {
-        page.findings
-            .iter()
-            .any(|it| *it.rule == SOURCE_CHANGED || (*it.rule == EXPIRED && it.severity > Severity::Note))
-    };
-    let mut stale: std::collections::BTreeSet<String> =
-        examined.iter().filter(|(_, page)| is_stale(page)).map(|(file, _)| file.clone()).collect();
-    while let Some(source) = stale.pop_first() {
-        for (file, line) in citing.remove(&source).unwrap_or_default() {
-            if let Some(page) = examined.get_mut(&file) {
-                page.findings.push(SOURCE_CHANGED.at(&file, line, format!("its source {source} is itself stale")));
-            }
-            stale.insert(file);
-        }
+    if let Some(flag) = standing.flags.first() {
+        findings.add(&DISPUTED, flag.line, format!("it has {}", text::count(standing.flags.len(), "open flag")));
     }
-}
-
-/// A review that gives only its day may have been at any time of that day.
-fn is_day_of(day: Timestamp, instant: Timestamp) -> bool {
-    time::parse_instant(&time::day(instant)) == Ok(day)
+    if let Some(successor) = standing.successor {
+        findings.add(&SUPERSEDED, page.line_of_key("superseded_by"), format!("{successor} has replaced it"));
+    }
 }
 
 /// Whether the verifications of a page still mean what they seem to.
-pub(crate) fn reviews(page: &Page, findings: &mut Findings) {
+pub(crate) fn reviews(page: &Page, outdated: Option<&str>, findings: &mut Findings) {
+    if let Some(why) = outdated {
+        findings.add(&REVIEW_OUTDATED, page.line_of_key("verified"), why);
+    }
     let trust = page.trust();
     if trust == Trust::Unverified {
         return;
-    }
-    if let Some((reviewed, updated)) = page
-        .last_verified(trust)
-        .zip(page.updated())
-        .filter(|(reviewed, updated)| reviewed < updated && !is_day_of(*reviewed, *updated))
-    {
-        findings.add(
-            &REVIEW_OUTDATED,
-            page.line_of_key("verified"),
-            format!("changed on {}, after its last review on {}", time::day(updated), time::day(reviewed)),
-        );
     }
     if let Some(author) = page
         .generated_by()

@@ -53,6 +53,8 @@ pub(super) struct Retired<'a> {
     deprecated: FxHashSet<&'a str>,
     /// The names of deprecated pages that no current page has taken over, by their first word.
     names: FxHashMap<String, Vec<String>>,
+    /// The pages that have a `supersedes`.
+    pub superseding: Vec<String>,
 }
 
 impl<'a> Retired<'a> {
@@ -67,8 +69,10 @@ impl<'a> Retired<'a> {
                 file,
                 page.is_deprecated(),
                 if is_withdrawn { Vec::new() } else { [page.aliases(), vec![page.title(file).to_owned()]].concat() },
+                page.front.get("supersedes").is_some(),
             )
         });
+        let superseding = pages.iter().filter(|page| page.3).map(|page| page.0.to_owned()).collect();
         let deprecated: FxHashSet<&str> = pages.iter().filter(|page| page.1).map(|page| page.0).collect();
         let live: FxHashSet<String> = pages
             .iter()
@@ -88,7 +92,7 @@ impl<'a> Retired<'a> {
                 .or_default()
                 .push(name.clone());
         }
-        Retired { stale, deprecated, names }
+        Retired { stale, deprecated, names, superseding }
     }
 
     pub fn check(&self, page: &Page, findings: &mut Findings) {

@@ -6,10 +6,10 @@
 pub mod render;
 mod surgery;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use okf_bundle::Page;
-use okf_text::text;
 use okf_text::yaml::{self, Node};
+use okf_text::{limits, text};
 
 /// One step on the way to a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +61,7 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
     if let Some(error) = &page.error {
         bail!("cannot edit its frontmatter: {}", error.message);
     }
+    ensure!(path.len() + value.map_or(0, depth) <= limits::NESTING, limits::too_deep());
     let old = Node::Map(page.front.entries().to_vec());
     let wanted = edited(&old, path, value)?;
     if wanted == old {
@@ -80,6 +81,14 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
         None => (page.body_start..page.body_start, format!("---{newline}{yaml}---{newline}")),
     };
     Ok(text::splice(&page.text, vec![(span, yaml)]))
+}
+
+fn depth(node: &Node) -> usize {
+    match node {
+        Node::List(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Node::Map(entries) => 1 + entries.iter().map(|(_, value)| depth(value)).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 fn edited(node: &Node, path: &[Step], value: Option<&Node>) -> Result<Node> {

@@ -43,7 +43,8 @@ fn read(bundle: &Bundle, file: &str) -> Vec<Entry> {
     for (index, heading) in body.headings.iter().enumerate() {
         let Some((date, title)) = dated(&heading.text) else { continue };
         let entry = |span: Range<usize>, op: &str, message: &str| {
-            let details = page.text[span.clone()].split_once(DETAILS).map_or("", |(_, details)| details);
+            let mut comments = body.comments.overlapping(span.clone()).iter().rev();
+            let details = comments.find_map(|it| page.text[it.clone()].strip_prefix(DETAILS)).unwrap_or_default();
             let detail = |key: &str| {
                 details
                     .split(' ')

@@ -110,7 +110,7 @@ fn from_git(root: &Root, git: &Git, after: Option<&str>) -> Result<Vec<Entry>> {
 
 fn from_journal(root: &Root) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
-    for run in journal::runs(root) {
+    for run in journal::runs(root)? {
         let manifest = journal::manifest(&run.dir)?;
         let at = parse_instant(&manifest.at).map_err(anyhow::Error::msg)?;
         entries.extend(manifest.changes.into_iter().enumerate().rev().map(|(index, change)| {

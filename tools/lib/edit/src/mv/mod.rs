@@ -1,5 +1,6 @@
 //! `okf-mv`: moving, merging and splitting pages, with every link repaired.
 
+mod canvas;
 mod merge;
 mod relink;
 mod split;
@@ -14,6 +15,7 @@ use okf_text::{paths, text};
 use crate::{Change, Plan};
 pub use merge::merge;
 use relink::Relinker;
+pub(crate) use relink::ensure_unconcerned;
 pub use split::split;
 
 /// The file that `to` means for `from`, as `mv` has it: a folder, or a path with a final slash, is moved into.
@@ -55,6 +57,7 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
             "{}: a dot-name would hide it from the wiki",
             root.show(to)
         );
+        crate::guard::ensure_linkable(to)?;
         gather(root, from, to, &mut moves)?;
     }
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));

@@ -9,8 +9,8 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::links::{self, Base, State, Target};
-use okf_bundle::{Bundle, Page, sidecar};
-use okf_stream::{note, parallel};
+use okf_bundle::{Bundle, Page, files, sidecar};
+use okf_stream::{note, parallel, trouble};
 use okf_text::markdown::{self, Link, Syntax};
 use okf_text::{paths, text};
 
@@ -67,7 +67,13 @@ impl<'a> Relinker<'a> {
     pub fn repair_all(&self, plan: &mut Plan, except: &[&str]) -> Result<()> {
         let root = &self.before.root;
         let repair = |file: &'a str| -> Result<Option<(&str, String, String)>> {
-            let page = self.before.read(file).noting_unreadable(&root.page(file));
+            let page = self.before.read(file);
+            ensure_unconcerned(
+                self.before,
+                file,
+                &page,
+                self.moves.keys().chain(self.anchors.keys().map(|(file, _)| file)),
+            )?;
             let text = self.repair(&page, file, self.moved(file)).with_context(|| root.show(file))?;
             let is_link = text != page.text && root.path(file).is_symlink();
             if is_link {
@@ -82,12 +88,24 @@ impl<'a> Relinker<'a> {
                 plan.replace(file, &old, new);
             }
         }
+        for file in self.before.files.iter().filter(|file| file.ends_with(".canvas") && !root.path(file).is_symlink()) {
+            let json = plan.read(file)?.unwrap_or_default();
+            plan.write(file, super::canvas::repair(self, &json, file).with_context(|| root.show(file))?)?;
+        }
+        self.before.ensure_all_read()?;
         sidecar::pages_with_sidecars(root).iter().try_for_each(|page| self.repair_evidence(plan, page))
     }
 
     /// Evidence may be pinned to a file of the bundle itself.
     fn repair_evidence(&self, plan: &mut Plan, page: &str) -> Result<()> {
-        let Ok(mut claims) = sidecar::Sidecar::load(&plan.root, page).map_err(note) else { return Ok(()) };
+        let mut claims = match sidecar::Sidecar::load(&plan.root, page) {
+            Ok(claims) => claims,
+            Err(error) if files::is_disk_failure(&error) => return Err(error),
+            Err(error) => {
+                trouble(format!("{error:#}; its evidence is not repaired"));
+                return Ok(());
+            }
+        };
         let (root, mut changed) = (&self.before.root, false);
         for evidence in claims.claims.iter_mut().flat_map(|claim| &mut claim.evidence) {
             let (resource, lines) = links::split_href(&evidence.resource, true);
@@ -125,6 +143,10 @@ impl<'a> Relinker<'a> {
         let text = text::splice(&page.text, edits);
         let is_whole = fields.is_empty() || text == page.text || Page::parse(text.clone()).error.is_none();
         ensure!(is_whole, "the new name would break its frontmatter; put its links in quotes");
+        // A `[[name]]` is among the words of a page, and here it changes with no change of meaning.
+        if text != page.text && page.front_text().contains(okf_bundle::fingerprint::PAGE_KEY) {
+            return Ok(text.replace(&page.fingerprint(), &Page::parse(text.clone()).fingerprint()));
+        }
         Ok(text)
     }
 
@@ -162,6 +184,24 @@ impl<'a> Relinker<'a> {
         edits
     }
 
+    /// Where a file, and the heading or block that `rest` names after its `#`, will be.
+    pub fn follow(&self, file: &str, rest: &str) -> (String, String) {
+        let fragment = rest.split_once('#').map(|(_, fragment)| paths::decode(fragment)).unwrap_or_default();
+        let is_path = fragment.contains('#') && !self.anchors.is_empty();
+        let anchor = match fragment.starts_with('^') {
+            true => text::fold_case(&fragment),
+            false if is_path => anchor_at_path(&self.before.read(file), &fragment).unwrap_or_default(),
+            false => markdown::anchor(&fragment),
+        };
+        match self.anchors.get(&(file.to_owned(), anchor.clone())) {
+            Some((file, new)) if *new != anchor => (file.clone(), format!("#{new}")),
+            // The headings above it may have stayed behind.
+            Some((file, _)) if is_path => (file.clone(), format!("#{}", rest.rsplit('#').next().unwrap_or_default())),
+            Some((file, _)) => (file.clone(), rest.to_owned()),
+            None => (self.moved(file).to_owned(), rest.to_owned()),
+        }
+    }
+
     fn new_href(&self, page: &Page, link: &Link, from: &str, to: &str) -> Result<Option<String>> {
         let (path, rest) = links::split_href(&link.href, link.by_name);
         let resolve = |bundle: &Bundle, from: &str, path: &str| {
@@ -178,13 +218,8 @@ impl<'a> Relinker<'a> {
         if old.state == State::External || (is_missing && (old.base != Base::Page || from == to || goes_along())) {
             return Ok(None);
         }
-        let fragment = rest.split_once('#').map(|(_, fragment)| markdown::anchor(&paths::decode(fragment)));
-        let (file, new_rest) = match fragment.as_ref().and_then(|it| self.anchors.get(&(old.file.clone(), it.clone())))
-        {
-            Some((file, anchor)) if Some(anchor) != fragment.as_ref() => (file.as_str(), format!("#{anchor}")),
-            Some((file, _)) => (file.as_str(), rest.to_owned()),
-            None => (self.moved(&old.file), rest.to_owned()),
-        };
+        let (file, new_rest) = self.follow(&old.file, rest);
+        let file = file.as_str();
         let is_untouched = from == to
             && file == old.file
             && old.file.ends_with(path.trim_start_matches(['.', '/']))
@@ -215,6 +250,34 @@ impl<'a> Relinker<'a> {
 
         Ok(Some(new_path + if new_rest == rest { written_rest } else { &new_rest }))
     }
+}
+
+/// The anchor of the heading that `Section#Subsection` names.
+fn anchor_at_path(page: &Page, path: &str) -> Option<String> {
+    let headings = &page.body().headings;
+    let mut after = 0;
+    for name in path.split('#') {
+        after += 1 + headings[after..].iter().position(|it| text::name_key(&it.text) == text::name_key(name))?;
+    }
+    page.body().anchors().into_iter().nth(after - 1)
+}
+
+/// Fails if a page that is no UTF-8 text may link to one of these files, going by their names among its bytes.
+pub fn ensure_unconcerned<'a>(
+    bundle: &Bundle,
+    file: &str,
+    page: &Page,
+    mut files: impl Iterator<Item = &'a String>,
+) -> Result<()> {
+    let Some(error) = page.error.as_ref().filter(|error| error.unreadable) else { return Ok(()) };
+    let letters = |text: &str| text.to_lowercase().replace("%20", "").replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    let content = bundle.store.read(file).map(|bytes| letters(&String::from_utf8_lossy(&bytes)));
+    let may_link =
+        content.map_or(true, |content| files.any(|it| content.contains(&letters(paths::name(paths::id(it))))));
+    let shown = bundle.root.show(file);
+    ensure!(!may_link, "nothing is changed, since {shown} may link there and cannot be read: {}", error.message);
+    note(format!("{shown}: skipped: {}", error.message));
+    Ok(())
 }
 
 /// Ways to name `file` from the page `to`, the closest to what was `written` first.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Bundle, Page, Root};
 use okf_stream::Refusal;
-use okf_text::markdown::escape;
+use okf_text::markdown::{self, escape};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
@@ -17,6 +17,7 @@ use crate::{Change, Plan, Stamp, cite, region};
 /// Moves the section under `heading` to the new page `to`, with its citations and claims, and leaves a link in its place.
 pub fn split(root: &Arc<Root>, from: &str, heading: &str, to: &str, stamp: &Stamp) -> Result<Option<Change>> {
     ensure!(paths::is_concept(to), "{}: the format reserves this name", root.show(to));
+    crate::guard::ensure_linkable(to)?;
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
     if plan.read(to)?.is_some() {
         bail!(Refusal(format!("{} exists already", root.show(to))));
@@ -31,7 +32,16 @@ pub fn split(root: &Arc<Root>, from: &str, heading: &str, to: &str, stamp: &Stam
     let (title, section) = (page.body().headings[index].text.clone(), section_of(&page));
     let new_anchors = Page::plain(page.text[section.clone()].to_owned()).body().anchors();
     let moved = page.body().anchors().into_iter().skip(index).zip(new_anchors);
-    let anchors = moved.map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new))).collect();
+    let last_words = page.text[section.clone()].lines().filter_map(|line| line.split_whitespace().next_back());
+    let ids = Page::plain(page.text[section.clone()].to_owned()).body().html_ids.clone();
+    let kept = last_words
+        .filter(|word| word.starts_with('^'))
+        .map(text::fold_case)
+        .chain(ids.iter().map(|id| markdown::anchor(id)));
+    let anchors = moved
+        .chain(kept.map(|id| (id.clone(), id)))
+        .map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new)))
+        .collect();
     let relinker = Relinker::new(&bundle, BTreeMap::new(), anchors);
     relinker.repair_all(&mut plan, &[from])?;
 

@@ -67,7 +67,7 @@ struct Indexer<'a> {
 }
 
 /// One change for each folder whose index is out of date, among those that the selection touches and those above them.
-pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Vec<Change> {
+pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Result<Vec<Change>> {
     let bundle = Bundle::open(&part.root);
     let mut indexer = Indexer { bundle: &bundle, budget, folders: BTreeMap::new(), children: BTreeMap::new() };
     for file in bundle.concepts() {
@@ -100,7 +100,9 @@ pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Vec<Chang
             None
         })
     };
-    parallel::map(due.into_iter().collect(), refresh).into_iter().flatten().collect()
+    let changes = parallel::map(due.into_iter().collect(), refresh).into_iter().flatten().collect();
+    bundle.ensure_all_read()?;
+    Ok(changes)
 }
 
 impl Indexer<'_> {

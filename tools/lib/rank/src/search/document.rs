@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use okf_bundle::{Page, PageRef, files};
+use okf_stream::trouble;
 use okf_text::analyse::{self, Matcher, Part, Vocabulary};
 use okf_text::{limits, paths, text};
 
@@ -18,7 +19,10 @@ pub struct Document {
     pub at: PageRef,
     /// The words in its body.
     pub length: u32,
-    pub is_deprecated: bool,
+    /// Whether it is deprecated or has been replaced.
+    pub is_superseded: bool,
+    /// Whether it says that it replaces another.
+    pub supersedes: bool,
     /// The hashes of its names, each with the share of the best score that a query of just that name earns.
     pub names: Vec<(u64, f32)>,
 }
@@ -34,6 +38,9 @@ pub fn load(at: &PageRef) -> Page {
         at.read()
     } else {
         let text = files::read(&at.root.path(&at.file), limits::PAGE).and_then(|bytes| Ok(files::decode(bytes)?));
+        if let Some(error) = text.as_ref().err().filter(|error| files::is_disk_failure(error)) {
+            trouble(format!("{}: {error}", at.path()));
+        }
         text.map_or_else(|error| Page::from_bytes(Err(error)), Page::plain)
     };
     page.noting_unreadable(at)
@@ -80,7 +87,16 @@ impl Counter<'_> {
                 .collect()
         };
         let counts = self.counts.drain().map(|(term, (body, other))| (term, body, other)).collect();
-        (Document { length, is_deprecated: page.is_deprecated(), names, at }, counts)
+        (
+            Document {
+                length,
+                is_superseded: page.has_stepped_down(),
+                supersedes: page.front.get("supersedes").is_some(),
+                names,
+                at,
+            },
+            counts,
+        )
     }
 
     fn count(&mut self, field: &str, weight: f32) {

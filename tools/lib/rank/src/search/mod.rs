@@ -3,12 +3,18 @@
 mod document;
 mod query;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use anyhow::Result;
-use okf_bundle::{Page, PageRef, Place};
+use jiff::Timestamp;
+use okf_bundle::{Page, PageRef, Place, Root};
+use okf_evidence::{Assessor, Standing};
 use okf_stream::parallel;
 use okf_text::analyse::{self, SATURATION, Vocabulary};
 use okf_text::{text, tokens};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::semantic::{self, Embedder};
@@ -32,6 +38,8 @@ pub struct Hit {
     line: usize,
     snippet: String,
     query: String,
+    #[serde(flatten)]
+    standing: Standing,
     #[serde(skip)]
     pub incoming: Option<okf_stream::Record>,
 }
@@ -42,6 +50,15 @@ struct Collection {
     postings: Vec<Vec<(u32, f32, f32)>>,
     total: usize,
     total_length: f64,
+    /// A hash of the place of every page that was given, with or without a term.
+    given: FxHashSet<u64>,
+    /// The documents that have been replaced, each with its successor.
+    successors: Vec<(usize, usize)>,
+    assessor: Assessor,
+}
+
+fn place_hash(root: &Root, file: &str) -> u64 {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (&root.shown, file))
 }
 
 /// The best `k` pages for each query, query by query.
@@ -50,6 +67,7 @@ pub fn search(
     batches: impl Iterator<Item = Vec<PageRef>>,
     k: usize,
     embedder: Option<&Embedder>,
+    now: Timestamp,
 ) -> Result<Vec<Hit>> {
     let mut vocabulary = Vocabulary::default();
     let queries: Vec<Query> = queries.iter().map(|query| Query::parse(query, &mut vocabulary)).collect();
@@ -58,6 +76,9 @@ pub fn search(
         postings: vec![Vec::new(); vocabulary.size()],
         total: 0,
         total_length: 0.0,
+        given: FxHashSet::default(),
+        successors: Vec::new(),
+        assessor: Assessor::new(now),
     };
     for batch in batches {
         let read: Vec<_> = batch
@@ -66,6 +87,7 @@ pub fn search(
             .collect();
         read.into_iter().for_each(|(document, counts)| collection.add(document, counts, embedder.is_some()));
     }
+    collection.find_successors();
     let cosines = match embedder {
         Some(embedder) if collection.total > 0 => cosines(&queries, &collection.documents, embedder)?,
         _ => Vec::new(),
@@ -84,10 +106,54 @@ impl Collection {
     fn add(&mut self, document: Document, counts: Vec<(u32, f32, f32)>, keep_all: bool) {
         self.total += 1;
         self.total_length += f64::from(document.length);
-        if keep_all || !counts.is_empty() {
+        self.given.insert(place_hash(&document.at.root, &document.at.file));
+        if keep_all || !counts.is_empty() || document.supersedes {
             let number = self.documents.len() as u32;
             counts.into_iter().for_each(|(term, body, other)| self.postings[term as usize].push((number, body, other)));
             self.documents.push(document);
+        }
+    }
+
+    /// Ties each replaced page to its successor, if that was given too. The successor need not have a word of the query.
+    fn find_successors(&mut self) {
+        let mut superseding = BTreeMap::<&String, (&Arc<Root>, Vec<String>)>::new();
+        for Document { at, supersedes, .. } in &self.documents {
+            let (_, files) = superseding.entry(&at.root.shown).or_insert((&at.root, Vec::new()));
+            files.extend(supersedes.then(|| at.file.clone()));
+        }
+        let is_any_superseding = superseding.values().any(|(_, files)| !files.is_empty());
+        for (root, files) in superseding.values() {
+            self.assessor.note_successors(root, files);
+        }
+        let blank = Page::plain(String::new());
+        let mut numbers = FxHashMap::default();
+        for old in 0..self.documents.len() {
+            let Document { at, is_superseded, .. } = &self.documents[old];
+            let successor = match is_superseded {
+                true => self.assessor.successor(at, &document::load(at)),
+                false if is_any_superseding => self.assessor.successor(at, &blank),
+                false => None,
+            };
+            let Some(successor) = successor.map(|file| at.root.page(file)) else { continue };
+            self.documents[old].is_superseded = true;
+            let key = place_hash(&successor.root, &successor.file);
+            if !self.given.contains(&key) {
+                continue;
+            }
+            if numbers.is_empty() {
+                numbers.extend(self.documents.iter().map(|it| place_hash(&it.at.root, &it.at.file)).zip(0..));
+            }
+            let new = *numbers.entry(key).or_insert_with(|| {
+                self.documents.push(Document {
+                    at: successor,
+                    length: 0,
+                    is_superseded: false,
+                    supersedes: false,
+                    names: Vec::new(),
+                });
+                self.documents.len() - 1
+            });
+            self.successors.push((old, new));
         }
     }
 
@@ -113,7 +179,7 @@ impl Collection {
                 * document
                     .names
                     .iter()
-                    .filter(|(name, _)| *name == query.name && !document.is_deprecated)
+                    .filter(|(name, _)| *name == query.name && !document.is_superseded)
                     .map(|(_, bonus)| bonus)
                     .sum::<f32>();
         }
@@ -124,10 +190,14 @@ impl Collection {
         let has = |number: usize, term: &u32| {
             self.postings[*term as usize].binary_search_by_key(&(number as u32), |it| it.0).is_ok()
         };
+        let mut scores = scores.to_vec();
+        for &(old, new) in &self.successors {
+            scores[new] = scores[new].max(scores[old]);
+        }
         let weighed = scores
             .iter()
             .zip(&self.documents)
-            .map(|(score, it)| if it.is_deprecated { score * DEPRECATED_SHARE } else { *score });
+            .map(|(score, it)| if it.is_superseded { score * DEPRECATED_SHARE } else { *score });
         let mut ranked: Vec<(usize, f32)> = weighed
             .enumerate()
             .filter(|(number, score)| *score > 0.0 && query.phrases.iter().flatten().all(|term| has(*number, term)))
@@ -147,6 +217,7 @@ impl Collection {
                     line,
                     snippet,
                     query: query.text.clone(),
+                    standing: self.assessor.standing(at, &page),
                     incoming: at.record.clone(),
                 }
             })

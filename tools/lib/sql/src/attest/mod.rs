@@ -10,6 +10,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use okf_bundle::meta::Trust;
 use okf_bundle::{Page, PageRef};
+use okf_evidence::review::Review;
+use okf_evidence::{Assessor, Doubt, Standing};
 use okf_stream::{Cache, Record, process};
 use okf_text::yaml::Node;
 use okf_text::{limits, time};
@@ -52,13 +54,22 @@ pub struct Attester {
     now: Timestamp,
     manifest: Option<dbt::Manifest>,
     contracts: Cache<PathBuf, Result<Contract, String>>,
+    assessor: Assessor,
+    standings: Cache<PathBuf, Standing>,
 }
 
 impl Attester {
     /// Fails if the manifest cannot be read.
     pub fn new(demands: Demands) -> Result<Attester> {
         let manifest = demands.dbt_manifest.as_deref().map(dbt::Manifest::read).transpose()?;
-        Ok(Attester { now: demands.now, demands, manifest, contracts: Cache::default() })
+        Ok(Attester {
+            now: demands.now,
+            assessor: Assessor::new(demands.now),
+            standings: Cache::default(),
+            demands,
+            manifest,
+            contracts: Cache::default(),
+        })
     }
 
     /// The verdict on one run of the computation `at`.
@@ -86,13 +97,15 @@ impl Attester {
             .get(at.root.path(&at.file), || Contract::load(at).map_err(|error| format!("{}: {error:#}", at.path())));
         let contract =
             contract.as_ref().as_ref().map_err(|error| Objection::unverifiable("contract-invalid", error))?;
-        let gates = self.gates(&contract.page, verdict);
+        let standing = self.standings.get(at.root.path(&at.file), || self.assessor.standing(at, &contract.page));
+        let gates = self.gates(&contract.page, &standing, verdict);
         let values = receipt::field(run, "values").and_then(|values| contract.check(&values, false));
         let values = verdict.record(
             Check::Parameters,
             values.map(|it| (it, false)).map_err(|error| Objection::refused("values-invalid", error)),
         )?;
         let receipt = self.receipt(run)?;
+        verdict.receipt = self.demands.reread.is_some().then(|| receipt.clone());
         fields::check_complete(contract, &receipt)?;
         // Every check is made, so that the verdict shows all that is wrong; the first to fail gives the code.
         let provenance = self.provenance(contract, run, &receipt, &values);
@@ -229,7 +242,10 @@ impl Attester {
         }
     }
 
-    fn gates(&self, page: &Page, verdict: &mut Verdict) -> Result<(), Objection> {
+    fn gates(&self, page: &Page, standing: &Standing, verdict: &mut Verdict) -> Result<(), Objection> {
+        verdict.doubts = Some(standing.doubts.clone());
+        let has = |doubt| standing.doubts.contains(&doubt);
+        let is_disputed = standing.flags.iter().any(|flag| flag.severity == okf_bundle::contradiction::Severity::Hard);
         let lapse = match page.stale_after() {
             _ if page.is_deprecated() => Err(Objection::refused("deprecated", "the definition is deprecated")),
             Some(Err(cause)) => Err(Objection::refused(
@@ -239,22 +255,28 @@ impl Attester {
             Some(Ok(at)) if at <= self.now => {
                 Err(Objection::refused("expired", format!("the definition expired on {}", time::day(at))))
             }
+            _ if has(Doubt::Superseded) => Err(Objection::refused("deprecated", "the definition has been superseded")),
+            _ if is_disputed => Err(Objection::refused("disputed", "a hard contradiction is open on the definition")),
+            _ if has(Doubt::EvidenceChanged) => {
+                Err(Objection::refused("evidence-changed", "a source of the definition has changed"))
+            }
             _ => Ok(((), true)),
         };
         let lapse = verdict
             .record(Check::Freshness, lapse)
             .or_else(|lapse| if self.demands.strict { Err(lapse) } else { verdict.warn(lapse) });
-        let Some(tier) = self.demands.trust.filter(|tier| *tier > Trust::Unverified) else { return lapse };
-        let trust = match (page.last_verified(tier), page.updated()) {
-            _ if page.trust() < tier => Err(format!("the definition is {}, not {}", page.trust().name(), tier.name())),
-            (None, _) => Err("its review has no date".to_owned()),
-            (Some(reviewed), Some(updated)) if reviewed < updated => {
-                Err(format!("the definition changed on {}, after its review", time::day(updated)))
-            }
-            (_, None) if page.front.get("generated").is_some_and(|it| it.get("at").is_some()) => {
-                Err("its `generated.at` cannot be read".to_owned())
-            }
-            (_, updated) => Ok(((), updated.is_some())),
+        let Some(tier) = self.demands.trust.filter(|tier| *tier > Trust::Unverified) else {
+            verdict
+                .warnings
+                .extend(standing.reviews.outdated().map(|why| format!("the definition is not as reviewed: {why}")));
+            return lapse;
+        };
+        let trust = match standing.reviews.best(tier) {
+            None => Err(format!("the definition is {}, not {}", page.trust().name(), tier.name())),
+            Some(Review::Outdated(why)) => Err(format!("the definition is not as reviewed: {why}")),
+            Some(Review::Unclear(why)) => Err(why.clone()),
+            Some(Review::Unchecked) => Ok(((), false)),
+            Some(Review::Holds) => Ok(((), true)),
         };
         lapse.and(verdict.record(Check::Trust, trust.map_err(|reason| Objection::refused("untrusted", reason))))
     }

@@ -68,6 +68,12 @@ pub struct Verdict {
     pub(super) value: Option<Node>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// What speaks against the definition, once that has been read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) doubts: Option<Vec<okf_evidence::Doubt>>,
+    /// The engine's own receipt, which takes the place of the one that was handed in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) receipt: Option<Node>,
 }
 
 impl Verdict {
@@ -84,6 +90,8 @@ impl Verdict {
             checks,
             value: None,
             warnings: Vec::new(),
+            doubts: None,
+            receipt: None,
         }
     }
 

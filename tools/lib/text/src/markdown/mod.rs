@@ -2,6 +2,7 @@
 
 mod blocks;
 pub mod escape;
+mod gist;
 pub mod labels;
 mod marks;
 mod sentences;
@@ -9,6 +10,7 @@ pub mod skim;
 
 use std::ops::Range;
 
+pub use gist::gist;
 pub use marks::wiki_link;
 pub use sentences::{plain_text, sentences};
 use serde::Serialize;

@@ -1,52 +1,58 @@
 //! Whether the sources of a page have moved on. File times are never asked: a clone resets them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use okf_bundle::git::Git;
 use okf_bundle::links::State as LinkState;
 use okf_bundle::meta::Trust;
-use okf_bundle::{Bundle, Page};
-use okf_evidence::{Checker, State, claims_of};
-use okf_stream::note;
+use okf_bundle::{Bundle, Page, Root, files};
+use okf_stream::{Cache, trouble};
 use okf_text::hash::sha256;
 use okf_text::time::{day, parse_instant};
 use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::finding::Findings;
-use crate::rules::SOURCE_CHANGED;
+use crate::{Checker, State, claims_of};
 
-pub(super) struct Provenance<'a> {
-    bundle: &'a Bundle,
-    checker: Checker,
-    /// For each file, how many commits ago its content last changed, and when. Uncommitted work is 0, at no time.
-    ages: OnceLock<FxHashMap<PathBuf, (usize, Option<Timestamp>)>>,
+/// For each file, how many commits ago its content last changed, and when. Uncommitted work is 0, at no time.
+type Ages = FxHashMap<PathBuf, (usize, Option<Timestamp>)>;
+
+/// Looks into the sources of pages.
+#[derive(Default)]
+pub struct Provenance {
+    pub checker: Checker,
+    ages: Cache<PathBuf, Ages>,
 }
 
-impl Provenance<'_> {
-    pub fn new(bundle: &Bundle) -> Provenance<'_> {
-        Provenance { bundle, checker: Checker::default(), ages: OnceLock::new() }
-    }
+/// What became of the sources of one page. Each item has its line in the page.
+#[derive(Default)]
+pub struct Sources {
+    /// What has changed, in words.
+    pub changes: Vec<(usize, String)>,
+    /// The concepts that the page rests on.
+    pub cited: Vec<(String, usize)>,
+    /// The files that claims are pinned to.
+    pinned: Vec<PathBuf>,
+}
 
-    /// Adds the findings of a page. Gives the concepts that it names as sources, each with the line.
-    pub fn check(&self, page: &Page, findings: &mut Findings) -> Vec<(String, usize)> {
-        let (root, file) = (&self.bundle.root, findings.file);
-        let (pinned, mut cited) = self.claims(page, findings);
+impl Provenance {
+    /// Checks the claims of a page, and the sources that it only lists.
+    pub fn check(&self, bundle: &Bundle, file: &str, page: &Page) -> Sources {
+        let root = &bundle.root;
+        let Sources { mut changes, mut cited, pinned } = self.claims(bundle, file, page);
         let read_at = page.updated().max(page.last_verified(Trust::MachineConfirmed));
 
         for (source, resource) in page.sources().filter_map(|source| source.resource.map(|resource| (source, resource)))
         {
             let line = || page.line_of_value("sources", resource);
             let target = match resource.strip_prefix("[[").and_then(|it| it.strip_suffix("]]")) {
-                Some(_) => self
-                    .bundle
+                Some(_) => bundle
                     .links(file, page)
                     .find(|(link, _)| link.by_name && resource[2..].starts_with(&link.href))
                     .map(|it| it.1),
-                None => self.bundle.field(file, resource),
+                None => bundle.field(file, resource),
             };
             let target = target.filter(|it| {
                 matches!(it.state, LinkState::Ok | LinkState::Outside | LinkState::MissingAnchor) && it.file != file
@@ -66,54 +72,53 @@ impl Provenance<'_> {
                 (Some((modified, read_at)), _) if modified > read_at => {
                     Some(format!("was modified on {}, after the page", day(modified)))
                 }
-                (_, Some(path)) if let Some(hash) = hash => root
-                    .read_named(&path, limits::PAGE)
-                    .ok()
-                    .filter(|bytes| sha256(bytes) != hash)
-                    .map(|_| "no longer has its recorded hash".to_owned()),
-                (_, Some(path)) => self.newer_in_git(&path, &root.path(file), read_at),
+                (_, Some(path)) if let Some(hash) = hash => match root.read_named(&path, limits::PAGE) {
+                    Ok(bytes) => (sha256(bytes) != hash).then(|| "no longer has its recorded hash".to_owned()),
+                    Err(error) => files::is_disk_failure(&error)
+                        .then(|| format!("cannot be read: {error}"))
+                        .inspect(|why| trouble(format!("{resource} {why}"))),
+                },
+                (_, Some(path)) => self.newer_in_git(root, &path, &root.path(file), read_at),
                 _ => None,
             };
             if let Some(reason) = reason {
-                findings.add(&SOURCE_CHANGED, line(), format!("its source {resource} {reason}"));
+                changes.push((line(), format!("its source {resource} {reason}")));
             }
         }
         cited.sort();
         cited.dedup_by(|a, b| a.0 == b.0);
-        cited
+        Sources { changes, cited, pinned }
     }
 
-    /// One finding for each source whose claims have lost their evidence. Gives the files that claims are pinned to,
-    /// and the concepts that they cite, each with the line.
-    fn claims(&self, page: &Page, findings: &mut Findings) -> (Vec<PathBuf>, Vec<(String, usize)>) {
-        let claims = claims_of(&self.checker, self.bundle, findings.file, Some(page)).map_err(note).unwrap_or_default();
+    /// One change for each source whose claims have lost their evidence.
+    fn claims(&self, bundle: &Bundle, own: &str, page: &Page) -> Sources {
+        let claims = match claims_of(&self.checker, bundle, own, Some(page)) {
+            Ok(claims) => claims,
+            Err(error) => {
+                trouble(error);
+                return Sources { changes: vec![(1, "its claims cannot be read".into())], ..Sources::default() };
+            }
+        };
         let (mut pinned, mut cited, mut changed) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (claim, piece) in claims.iter().flat_map(|claim| claim.pieces.iter().map(move |piece| (claim, piece))) {
             pinned.extend(piece.found.path.clone().filter(|path| piece.pinned.is_some() && !pinned.contains(path)));
             let line = claim.sentence.as_ref().map_or(1, |sentence| page.line_of(sentence.span.start));
-            let file =
-                piece.found.path.as_ref().and_then(|path| path.strip_prefix(&self.bundle.root.dir).ok()?.to_str());
-            let concept =
-                file.filter(|it| paths::is_concept(it) && *it != findings.file && self.bundle.position(it).is_some());
+            let file = piece.found.path.as_ref().and_then(|path| path.strip_prefix(&bundle.root.dir).ok()?.to_str());
+            let concept = file.filter(|it| paths::is_concept(it) && *it != own && bundle.position(it).is_some());
             cited.extend(concept.map(|it| (it.to_owned(), line)));
             if piece.found.state >= State::Stale && piece.is_checkable() {
                 changed.entry(piece.resource.split('#').next().unwrap_or_default()).or_insert((line, 0)).1 += 1;
             }
         }
-        for (resource, (line, count)) in changed {
-            findings.add(
-                &SOURCE_CHANGED,
-                line,
-                format!("the evidence for {} has changed or gone in {resource}", text::count(count, "claim")),
-            );
-        }
-        (pinned, cited)
+        let in_words = |(resource, (line, count))| {
+            (line, format!("the evidence for {} has changed or gone in {resource}", text::count(count, "claim")))
+        };
+        Sources { changes: changed.into_iter().map(in_words).collect(), cited, pinned }
     }
 
-    fn newer_in_git(&self, source: &PathBuf, page: &PathBuf, read_at: Option<Timestamp>) -> Option<String> {
-        let ages = self.ages.get_or_init(|| {
-            Git::around(&self.bundle.root).ok().and_then(|git| ages(&git).map_err(note).ok()).unwrap_or_default()
-        });
+    fn newer_in_git(&self, root: &Root, source: &Path, page: &Path, read_at: Option<Timestamp>) -> Option<String> {
+        let top = root.work_tree.as_ref()?;
+        let ages = self.ages.get(top.clone(), || ages(&Git::at(top)).map_err(trouble).unwrap_or_default());
         match (ages.get(source)?, ages.get(page)?.0) {
             ((age, _), page_age) if *age >= page_age => None,
             ((_, Some(at)), _) => read_at
@@ -124,7 +129,7 @@ impl Provenance<'_> {
     }
 }
 
-fn ages(git: &Git) -> anyhow::Result<FxHashMap<PathBuf, (usize, Option<Timestamp>)>> {
+fn ages(git: &Git) -> anyhow::Result<Ages> {
     let mut ages: FxHashMap<_, _> =
         git.changed_since("HEAD")?.into_iter().map(|path| (git.top.join(path), (0, None))).collect();
     for (index, commit) in git.log(&[])?.into_iter().enumerate() {

@@ -1,0 +1,36 @@
+//! Telling a file that is gone from one that only cannot be seen from here.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use okf_stream::Cache;
+
+use crate::files;
+use crate::git::Git;
+
+/// Answers whether files are gone. Git is asked once for each repository, and only about a file that is not there.
+#[derive(Default)]
+pub struct Absences {
+    left_out: Cache<PathBuf, Result<Vec<PathBuf>, String>>,
+}
+
+impl Absences {
+    /// Whether a file has been deleted. It is an error if that cannot be told: a folder above it cannot be read or is a
+    /// link to nowhere, or git has left it out of this checkout.
+    pub fn is_gone(&self, path: &Path) -> Result<bool> {
+        match path.symlink_metadata().map_err(anyhow::Error::from) {
+            Ok(_) => return Ok(false),
+            Err(error) if !files::is_absent(&error) => return Err(error),
+            Err(_) => {}
+        }
+        let is_dangling = path.ancestors().any(|folder| folder.is_symlink() && !folder.exists());
+        ensure!(!is_dangling, "a folder above it is a link that leads nowhere");
+        let Some(top) = path.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(true) };
+        let left_out =
+            self.left_out.get(top.to_owned(), || Git::at(top).not_checked_out().map_err(|it| it.to_string()));
+        let left_out = left_out.as_ref().as_ref().map_err(|error| anyhow!("{error}"))?;
+        let is_left_out = left_out.iter().any(|it| path.starts_with(it));
+        ensure!(!is_left_out, "it is not checked out; try git submodule update --init, or widen the sparse checkout");
+        Ok(true)
+    }
+}

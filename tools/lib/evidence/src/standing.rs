@@ -1,0 +1,215 @@
+//! The one answer to "can I trust this page?"
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use okf_bundle::contradiction::{self, Flag};
+use okf_bundle::{Bundle, Bundles, Page, PageRef, Root, files, sidecar};
+use okf_stream::{Cache, parallel};
+use okf_text::paths;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::Checker;
+use crate::provenance::{Provenance, Sources};
+use crate::review::Reviews;
+
+/// A reason not to take a page at its word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    Expired,
+    ReviewOutdated,
+    EvidenceChanged,
+    Disputed,
+    Superseded,
+    /// Its frontmatter or the whole file cannot be read, so none of the others can be ruled out.
+    Unreadable,
+}
+
+impl Doubt {
+    /// The name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Doubt::Expired => "expired",
+            Doubt::ReviewOutdated => "review-outdated",
+            Doubt::EvidenceChanged => "evidence-changed",
+            Doubt::Disputed => "disputed",
+            Doubt::Superseded => "superseded",
+            Doubt::Unreadable => "unreadable",
+        }
+    }
+}
+
+impl Serialize for Doubt {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// All that bears on whether a page can be trusted. As a record it is `doubts`, and any `superseded_by`.
+#[derive(Serialize)]
+pub struct Standing {
+    pub doubts: Vec<Doubt>,
+    /// The id of the page to read in its place.
+    #[serde(rename = "superseded_by", skip_serializing_if = "Option::is_none")]
+    pub successor: Option<String>,
+    #[serde(skip)]
+    pub reviews: Reviews,
+    /// What has changed in its sources, each with its line in the page.
+    #[serde(skip)]
+    pub changes: Vec<(usize, String)>,
+    /// Its open flags.
+    #[serde(skip)]
+    pub flags: Vec<Flag>,
+}
+
+/// What a page hands down to those that cite it.
+struct Legacy {
+    is_overtaken: bool,
+    cited: Vec<String>,
+}
+
+/// Works out the standing of pages. The wiki is listed, and git is asked, only when a page gives cause.
+pub struct Assessor {
+    now: Timestamp,
+    bundles: Bundles,
+    provenance: Provenance,
+    legacies: Cache<PathBuf, Legacy>,
+    /// For each root, the pages that another says it `supersedes`, each with that other.
+    replaced: Cache<PathBuf, FxHashMap<String, String>>,
+}
+
+impl Assessor {
+    /// An assessor for whom the time is `now`.
+    pub fn new(now: Timestamp) -> Assessor {
+        Assessor {
+            now,
+            bundles: Bundles::default(),
+            provenance: Provenance::default(),
+            legacies: Cache::default(),
+            replaced: Cache::default(),
+        }
+    }
+
+    /// The checker that it uses, which has read the sources of the pages seen so far.
+    pub fn checker(&self) -> &Checker {
+        &self.provenance.checker
+    }
+
+    /// The standing of a page in the work tree.
+    pub fn standing(&self, at: &PageRef, page: &Page) -> Standing {
+        self.assess(at, page, &|| self.bundles.of(&at.root))
+    }
+
+    /// The standing of a page in a bundle that the caller has listed.
+    pub fn standing_in(&self, bundle: &Bundle, file: &str, page: &Page) -> Standing {
+        self.assess(&bundle.root.page(file), page, &|| bundle)
+    }
+
+    fn assess<B: Deref<Target = Bundle>>(&self, at: &PageRef, page: &Page, bundle: &dyn Fn() -> B) -> Standing {
+        let reviews = Reviews::of(at, page, Some(self.checker()));
+        let flags = contradiction::open_flags(page);
+        let has_sidecar = !files::is_missing(&at.root.path(&sidecar::file_of(&at.file)));
+        let has_sources = has_sidecar || page.sources().next().is_some() || page.text.contains('^');
+        let changes = if has_sources { self.changes(&bundle(), &at.file, page) } else { Vec::new() };
+        let successor = self.find_successor(at, page, bundle);
+        let tests = [
+            (Doubt::Expired, page.is_stale(self.now)),
+            (Doubt::ReviewOutdated, reviews.outdated().is_some()),
+            (Doubt::EvidenceChanged, !changes.is_empty()),
+            (Doubt::Disputed, !flags.is_empty()),
+            (Doubt::Superseded, page.has_stepped_down() || successor.is_some()),
+            (Doubt::Unreadable, page.error.is_some()),
+        ];
+        let doubts = tests.into_iter().filter(|(_, holds)| *holds).map(|(doubt, _)| doubt).collect();
+        Standing { doubts, successor: successor.map(|file| paths::id(&file).to_owned()), reviews, changes, flags }
+    }
+
+    /// What has changed in the sources of a page, and in those of the pages that it cites.
+    fn changes(&self, bundle: &Bundle, file: &str, page: &Page) -> Vec<(usize, String)> {
+        let Sources { mut changes, cited, .. } = self.provenance.check(bundle, file, page);
+        for (source, line) in cited {
+            if self.is_overtaken(bundle, &source, file) {
+                changes.push((line, format!("its source {source} is itself stale")));
+            }
+        }
+        changes
+    }
+
+    /// Whether a page, or any that it rests on, has expired or lost its evidence. Pages may cite each other in a circle.
+    fn is_overtaken(&self, bundle: &Bundle, start: &str, citing: &str) -> bool {
+        let mut seen = FxHashSet::from_iter([citing.to_owned(), start.to_owned()]);
+        let mut waiting = vec![start.to_owned()];
+        while let Some(file) = waiting.pop() {
+            let legacy = self.legacies.get(bundle.root.path(&file), || {
+                let page = bundle.read(&file);
+                let sources =
+                    if page.is_deprecated() { Sources::default() } else { self.provenance.check(bundle, &file, &page) };
+                let cited = sources.cited.into_iter().map(|(file, _)| file).collect();
+                Legacy { is_overtaken: page.is_stale(self.now) || !sources.changes.is_empty(), cited }
+            });
+            if legacy.is_overtaken {
+                return true;
+            }
+            waiting.extend(legacy.cited.iter().filter(|file| seen.insert((*file).clone())).cloned());
+        }
+        false
+    }
+
+    /// Spares the search for `supersedes` in every page, for a caller that has just read them all.
+    pub fn note_successors(&self, root: &Arc<Root>, superseding: &[String]) {
+        self.replaced.get(root.dir.clone(), || {
+            if superseding.is_empty() { FxHashMap::default() } else { replaced_by(&self.bundles.of(root), superseding) }
+        });
+    }
+
+    /// The page at the end of the chain of replacements that starts at this one.
+    pub fn successor(&self, at: &PageRef, page: &Page) -> Option<String> {
+        self.find_successor(at, page, &|| self.bundles.of(&at.root))
+    }
+
+    fn find_successor<B: Deref<Target = Bundle>>(
+        &self,
+        at: &PageRef,
+        page: &Page,
+        bundle: &dyn Fn() -> B,
+    ) -> Option<String> {
+        let replaced = self.replaced.get(at.root.dir.clone(), || {
+            let bundle: &Bundle = &bundle();
+            let has_key = |file: &&str| {
+                let has =
+                    bundle.store.read(file).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"supersedes").is_some());
+                has.then(|| (*file).to_owned())
+            };
+            let superseding: Vec<String> =
+                parallel::map_apart(&bundle.concepts(), has_key).into_iter().flatten().collect();
+            replaced_by(bundle, &superseding)
+        });
+        let next = |file: &str, page: &Page| {
+            let named =
+                page.front.get("superseded_by").and_then(|_| bundle().named_under(file, page, "superseded_by").pop());
+            named.or_else(|| replaced.get(file).cloned())
+        };
+        let mut chain = vec![next(&at.file, page)?];
+        while let Some(file) = chain.last().and_then(|last| next(last, &bundle().read(last))) {
+            if file == at.file || chain.contains(&file) {
+                break;
+            }
+            chain.push(file);
+        }
+        chain.pop()
+    }
+}
+
+/// The pages that these say they supersede, each with the one that says so.
+fn replaced_by(bundle: &Bundle, superseding: &[String]) -> FxHashMap<String, String> {
+    let mut replaced = FxHashMap::default();
+    for file in superseding {
+        for old in bundle.named_under(file, &bundle.read(file), "supersedes") {
+            replaced.insert(old, file.clone());
+        }
+    }
+    replaced
+}
