@@ -62,7 +62,7 @@ fn help_fits_a_screen_and_its_examples_run() {
 /// Runs the `sh` blocks of each document in turn, and compares the `console` blocks with what is printed.
 #[test]
 fn the_documents_examples_run() {
-    for document in files_in("man", "md").into_iter().chain(["README.md".into(), "examples/SKILL.md".into()]) {
+    for document in files_in("man", "md").into_iter().chain(["README.md".into()]) {
         let (it, mut setting) = (shop(), String::new());
         for block in read(&document).split("```").skip(1).step_by(2) {
             if let Some(script) = block.strip_prefix("sh\n") {

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use okf_cli::{OutputArgs, RootArgs};
-use okf_ingest::chunk::{self, ChunkOptions};
+use okf_ingest::chunk::{ChunkOptions, self};
+use okf_ingest::source::convert::{Converters, self};
 use okf_stream::Exit;
 
 /// Cut sources into the chunks that a wiki does not have yet
 #[derive(Parser)]
 #[command(after_help = "\
-It reads Markdown, text, code, HTML and PDF, honours ignore files, and says what it skips. Sources are never changed.
-Pipe into okf-ground, through okf-llm extract if you have a model. okf-ingest(7) has the whole pipeline.
+It reads text, code, CSV, web pages, Office files, PDF, EPUB, mail, notebooks, captions, chats and zip archives, and
+says what it skips. The command of --convert gets the file on stdin and as $1, and prints Markdown. Pipe into okf-draft
+--whole, or into okf-ground. See okf-sources(7) and okf-ingest(7).
 
 Examples:
   okf-chunk --root wiki sources | okf-ground | okf-draft | okf-apply
@@ -27,6 +29,12 @@ struct Args {
     /// Print the chunks that are done too
     #[arg(long)]
     force: bool,
+    /// Take the wiki's own sources: as in okf.yaml, or sources/
+    #[arg(long, conflicts_with = "sources")]
+    all: bool,
+    /// Read such files through a command [also: lines of $OKF_CONVERT]
+    #[arg(long, value_name = "GLOB=CMD")]
+    convert: Vec<String>,
     #[command(flatten)]
     roots: RootArgs,
     #[command(flatten)]
@@ -36,11 +44,26 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
     let root = roots.for_new_pages()?;
-    let options = ChunkOptions { sources: args.sources, budget: args.budget, force: args.force };
+    let sources = if args.all { okf_ingest::source::usual_places(&root)? } else { args.sources };
+    if args.all && sources.is_empty() {
+        return output.finish();
+    }
+    let options = ChunkOptions { sources, budget: args.budget as usize, force: args.force, converters: Converters::new(&args.convert)? };
     chunk::run(&options, &roots, &root, &mut output)?;
     output.finish()
 }
 
+#[cfg(feature = "documents")]
+use okf_read::answer;
+
+#[cfg(not(feature = "documents"))]
+fn answer(_: &convert::Request, _: &[u8]) -> convert::Reply {
+    convert::Reply::Failed("okf-chunk was built without its readers; install it with the feature `documents`".into())
+}
+
 fn main() -> std::process::ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|word| word == convert::READ_ONE) {
+        return okf_stream::status::exit_code(convert::serve(answer));
+    }
     okf_cli::main("okf-chunk", run)
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use okf_bundle::{Bundles, PageRef, Scope, files, sidecar};
+use okf_bundle::debt::Debt;
 use okf_cli::{OutputArgs, PageArgs};
-use okf_evidence::report::{self, ClaimRecord, Summary};
-use okf_evidence::{Checker, Claim, claims_of};
+use okf_evidence::{Checker, Claim, State, claims_of};
+use okf_evidence::report::{ClaimRecord, Summary, self};
 use okf_stream::{Exit, input, trouble};
 
 /// Check each claim against its evidence, with no model
@@ -28,6 +29,12 @@ struct Args {
     /// Add the cited text, and what stale evidence said before
     #[arg(long)]
     evidence: bool,
+    /// Add `support`: passes, doubtful or unsupported
+    #[arg(long)]
+    support: bool,
+    /// Leave out the old debt that okf-init recorded
+    #[arg(long)]
+    new: bool,
     /// Only claims that cite this file or folder; - reads a list
     #[arg(long, value_name = "FILE")]
     source: Vec<PathBuf>,
@@ -60,8 +67,11 @@ fn run(args: Args) -> Result<Exit> {
         args.pages.paths.iter().filter(|it| it.is_dir()).map(|it| roots.locate(it, None)).collect::<Result<_>>()?;
     let pages = args.pages.stream(Scope::Concepts)?.chain(folders.iter().map(sidecar::without_pages));
     let read = |at: &PageRef| (!files::is_missing(&at.root.path(&at.file))).then(|| at.read().noting_unreadable(at));
-    let is_wanted =
-        |at: &PageRef, claim: &Claim| args.source.is_empty() || report::cites_any(&at.root, claim, &sources);
+    let debts = Cache::default();
+    let is_wanted = |at: &PageRef, claim: &Claim| {
+        let is_old = || claim.state() >= State::Stale && debts.get(at.root.dir.clone(), || Debt::load(&at.root)).has_claim(&claim.id);
+        (args.source.is_empty() || report::cites_any(&at.root, claim, &sources)) && !(args.new && is_old())
+    };
     if args.deps {
         for at in pages.flatten() {
             let page = read(&at);
@@ -76,15 +86,19 @@ fn run(args: Args) -> Result<Exit> {
         let Ok(claims) = claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref()).map_err(trouble) else {
             return;
         };
+        let ledger = if claims.is_empty() { Ledger::default() } else { Ledger::load(&at.root, &at.file).map_err(trouble).unwrap_or_default() };
         let mut wanted = claims.iter().filter(|claim| is_wanted(&at, claim)).peekable();
         match page.as_ref() {
             _ if !args.source.is_empty() && wanted.peek().is_none() => {}
             Some(page) if args.uncited => report::uncited(&place, page, &claims).iter().for_each(|it| records.push(it)),
             Some(page) if args.summary => records.push_onto(at.record.as_ref(), &Summary::new(&place, page, &claims)),
             None if args.uncited || args.summary => {}
-            page => wanted.for_each(|claim| {
-                records.push(&ClaimRecord::new(&at.root, &place, page, claim, args.evidence.then_some(&checker)))
-            }),
+            page => {
+                for claim in wanted {
+                    let record = ClaimRecord::new(&at.root, &place, page, claim, args.evidence.then_some(&checker), &ledger);
+                    records.push(&if args.support { record.with_support(claim.support(&checker, &at.root, &ledger)) } else { record });
+                }
+            }
         }
     });
     output.finish()

@@ -13,10 +13,13 @@ deprecated, never deleted. Pipe the changes into okf-apply, or save them for rev
 
 Examples:
   okf-chunk --root wiki sources | okf-ground | okf-draft > changes.jsonl
-  okf-chunk --root wiki sources | okf-ground | okf-draft -w")]
+  okf-chunk --root wiki sources | okf-draft --whole -w")]
 struct Args {
     #[command(flatten)]
     input: RecordArgs,
+    /// Make one page of each source, cited by section; chunks will do as input
+    #[arg(long)]
+    whole: bool,
     #[command(flatten)]
     edit: EditArgs,
     #[command(flatten)]
@@ -24,7 +27,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_ingest::draft::run(args.input.open()?, &mut args.roots.open()?, &args.edit.options())
+    okf_ingest::draft::run(args.input.open()?, &mut args.roots.open()?, &args.edit.options(), args.whole)
 }
 
 fn main() -> std::process::ExitCode {

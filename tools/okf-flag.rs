@@ -23,6 +23,9 @@ struct Args {
     /// Run this for each new hard contradiction, with the pair on its stdin
     #[arg(long, value_name = "CMD")]
     notify: Option<String>,
+    /// Keep likely pairs that nobody has judged, as tasks for a writer
+    #[arg(long)]
+    queue: bool,
     /// Close the open flags between two pages
     #[arg(long, num_args = 2, value_names = ["PAGE", "OTHER"], requires = "because", conflicts_with = "files")]
     resolve: Option<Vec<PathBuf>>,
@@ -38,7 +41,7 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     let mut roots = args.roots.open()?;
     let Some([page, other]) = args.resolve.as_deref() else {
-        return judgements::record(args.input.open()?, &mut roots, &args.edit.options(), args.notify.as_deref());
+        return judgements::record(args.input.open()?, &mut roots, &args.edit.options(), args.notify.as_deref(), args.queue);
     };
     let page = roots.locate_page(page, None)?;
     let other = roots.locate_page(other, Some(&page.root.shown))?;

@@ -9,19 +9,23 @@ use okf_stream::Exit;
 /// Start a wiki: folders, a Makefile, a commit hook and a guide for agents
 #[derive(Parser)]
 #[command(after_help = "\
-It overwrites nothing, so it is safe in a repository that exists, and a second run changes nothing. Then put documents
-in sources/, and run `make ingest`.
+It overwrites nothing, so it is safe in a repository that exists, and a second run changes nothing. An Obsidian vault or
+another tool's wiki is adopted where it lies. Then put documents in sources/, and run `make ingest`.
 
 Examples:
-  okf-init notes")]
+  okf-init notes
+  okf-init --update notes")]
 struct Args {
     /// The folder of the project
-    #[arg(value_name = "DIR")]
-    project: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "update")]
+    project: Option<PathBuf>,
+    /// Renew what an earlier release wrote; show a diff for what has been edited
+    #[arg(long)]
+    update: bool,
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_setup::init(&args.project).map(|()| Exit::Done)
+    okf_setup::init(&args.project.unwrap_or_else(|| ".".into()), args.update).and_then(|diffs| okf_stream::Output::only_text(&diffs))
 }
 
 fn main() -> std::process::ExitCode {

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use clap::Parser;
 use okf_bundle::{Bundle, Scope};
+use okf_checks::{Settings, Severity, formats};
 use okf_checks::lint::Lint;
 use okf_checks::staged::Commit;
-use okf_checks::{Settings, Severity, formats};
 use okf_cli::{Clock, OutputArgs, PageArgs, RuleArgs};
 use okf_stream::Exit;
 
@@ -29,6 +29,9 @@ struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Leave out the old debt that okf-init recorded
+    #[arg(long)]
+    new: bool,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -41,13 +44,17 @@ fn run(args: Args) -> Result<Exit> {
     let (mut output, now, mut has_failed) = (args.output.open()?, args.clock.now(), false);
     let failing = if args.strict { Severity::Warning } else { Severity::Error };
     for part in args.pages.drain(Scope::All)?.parts() {
-        let findings = if args.staged {
+        let mut findings = if args.staged {
             Commit::read(&part, &args.rules.choice())?.lint(&part, now)
         } else {
             let bundle = Bundle::open(&part.root);
             Lint { bundle: &bundle, settings: &Settings::load(&bundle, &args.rules.choice())?, now }
                 .run(&|file| part.covers(file), true)
         };
+        if args.new {
+            let debt = okf_bundle::debt::Debt::load(&part.root);
+            findings.retain(|finding| !debt.has_finding(okf_text::paths::id(&finding.file), finding.rule.name));
+        }
         has_failed |= findings.iter().any(|finding| finding.severity >= failing);
         findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
     }

@@ -10,8 +10,8 @@ use clap::Parser;
 use okf_bundle::Scope;
 use okf_cli::{OutputArgs, PageArgs, RootArgs};
 use okf_model::{Client, Prompt, Task};
-use okf_stream::input::Lines;
 use okf_stream::{Exit, Output};
+use okf_stream::input::Lines;
 
 use flags::{AskArgs, ModelArgs, PromptArgs};
 
@@ -21,7 +21,7 @@ use flags::{AskArgs, ModelArgs, PromptArgs};
 okf-models(7) explains the tasks, keys, the cache and prompt files.
 
 Examples:
-  okf-llm judge --print-prompt
+  okf-llm compile --loop wiki --model ollama:qwen3 --dry-run
   okf-pairs wiki | okf-llm judge --model ollama:qwen3 --dry-run")]
 struct Args {
     /// What to do
@@ -37,6 +37,12 @@ struct Args {
     /// Print the task's own prompt file
     #[arg(long)]
     print_prompt: bool,
+    /// compile: do the tasks of the wiki named, until none is left
+    #[arg(long = "loop")]
+    loops: bool,
+    /// --loop: look for sources here
+    #[arg(long, value_name = "PATH", requires = "loops")]
+    sources: Vec<PathBuf>,
     #[command(flatten)]
     ask: AskArgs,
     #[command(flatten)]
@@ -49,10 +55,25 @@ fn run(args: Args) -> Result<Exit> {
     if args.print_prompt {
         return Output::only_text(args.task.prompt_file().context("this task has no prompt of its own")?);
     }
-    let (mut output, client) = (args.output.open()?, Client::new(&args.model.options(), args.task == Task::Embed)?);
+    anyhow::ensure!(!args.loops || args.task == Task::Compile, "--loop goes with compile");
+    let mut options = args.model.options(args.task);
+    // Only the loop learns whether a reply was accepted, and a refused one must not be kept.
+    options.no_cache |= args.task == Task::Compile && !args.loops;
+    let (mut output, client) = (args.output.open()?, Client::new(&options, args.task == Task::Embed)?);
     let (prompt, roots) =
         (|| Prompt::load(args.task, args.prompt.prompt.as_deref(), args.prompt.schema.as_deref()), args.roots.open()?);
     match args.task {
+        Task::Compile if args.loops => {
+            let mut roots = roots;
+            let root = match args.operands.as_slice() {
+                [] => roots.for_new_pages()?,
+                [folder] => roots.of_folder(folder)?,
+                _ => anyhow::bail!("--loop takes the folder of one wiki"),
+            };
+            let named = args.sources.iter().map(|path| ("--sources", path)).chain(args.roots.project.iter().map(|path| ("--project", path)));
+            let flags = named.flat_map(|(flag, path)| [flag.into(), roots.absolute(path).into_os_string()]).collect();
+            okf_model::Loop { root: root.shown.clone().into(), flags, budget: args.ask.budget }.run(&client, &prompt()?, &mut output)?;
+        }
         Task::Doctor => okf_model::doctor(&client, &mut output),
         Task::Ask => {
             let (question, paths) = args.operands.split_first().context("ask needs a question")?;

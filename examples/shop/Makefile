@@ -1,9 +1,12 @@
 # The wiki's daily jobs. Each is one pipeline: read it, copy it, change it.
-# Set OKF_MODEL (such as ollama:qwen3) to put a model in the loop; see okf-llm(1).
-
+# Set OKF_MODEL (such as ollama:qwen3) to have a model write the pages; see okf-loop(7).
 SHELL := bash -o pipefail
+MAKEFLAGS += --no-print-directory
+
 WIKI ?= wiki
-SOURCES ?= sources
+# A folder of sources. With none, they are those under `sources:` in okf.yaml, or else in sources/.
+SOURCES ?=
+# With none, the indexes are left as they are.
 INDEX_TOKENS ?= 2000
 # More flags for okf-chunk and okf-llm, such as --budget 500 or --max-cost 1.
 CHUNK_FLAGS ?=
@@ -12,27 +15,47 @@ LLM_FLAGS ?=
 # Recipes read these from the environment, so that no path is ever taken for shell syntax.
 export WIKI SOURCES OKF_MODEL
 model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
+sources = $(if $(SOURCES),--sources "$$SOURCES")
+chunks = okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) $(if $(SOURCES),"$$SOURCES",--all)
+again = $(MAKE) -f $(firstword $(MAKEFILE_LIST))
+count = --map .op --format text | sort | uniq -c | sed 's/^ *\([0-9]*\) \(.*\)/$(1): \1 \2/'
+scanned = refs/worktree/okf-scanned
 
-.PHONY: status ingest gate import index scan refresh audit check
+.PHONY: status ingest gate import compile extract index scan refresh audit check
 .NOTPARALLEL:
 
-status: ## What is there, and what needs rereading
+status: ## What is there, and what needs doing
 	@okf-pack --toc --budget 400 "$$WIKI"
-	@okf-stale "$$WIKI"
+	@okf-todo $(sources) --format text "$$WIKI"
 
-ingest: gate import index scan ## Take in new and changed sources
+# A step that fails on one source does not keep the others from the next steps.
+ingest: gate ## Take in new and changed sources; with a model, compile them
+	@$(again) --keep-going import $(if $(OKF_MODEL),compile) index scan; failed=$$?; \
+	okf-todo $(sources) "$$WIKI" $(call count,tasks left); \
+	$(if $(OKF_MODEL),,echo 'The sources can be searched. To have pages written, ask your agent to follow AGENTS.md, or set OKF_MODEL.';) \
+	exit $$failed
 
 gate:
-	okf-lint --only contradiction-unresolved "$$WIKI"
+	@okf-lint --only contradiction-unresolved --format text "$$WIKI"
 
-import:
-	okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) "$$SOURCES" $(call model,extract) | okf-ground $(call model,write) | okf-draft | okf-apply
+import: ## One page for each source, with no model
+	@$(chunks) | okf-ground | okf-draft --whole -w $(call count,pages imported)
+
+compile: ## Have the model do every task that is for a writer
+	@okf-llm compile --loop $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages compiled)
+
+extract: ## In place of compile, for a model with a small window: chunk by chunk
+	$(chunks) $(call model,extract) | okf-ground $(call model,write) | okf-draft | okf-apply
 
 index: ## Write the indexes
-	okf-index --budget $(INDEX_TOKENS) -w "$$WIKI"
+	@$(if $(INDEX_TOKENS),okf-index --budget $(INDEX_TOKENS) -w "$$WIKI" $(call count,indexes))
 
-scan: ## Look for contradictions in every page that is not committed yet
-	okf-ls --since HEAD "$$WIKI" | okf-pairs $(call model,judge) | okf-flag -w
+# Git remembers the commit of the last scan, so that statements which first meet in a merge are scanned too.
+scan: ## Look for contradictions and duplicates in what has changed since the last scan
+	@since=$$(git rev-parse -q --verify $(scanned) || git rev-list -1 --merges --parents HEAD 2>/dev/null | cut -d' ' -f2); \
+	changed() { okf-ls --since "$${since:-HEAD}" "$$WIKI"; }; \
+	{ changed | okf-pairs $(call model,judge) && changed | okf-pairs --duplicates; } | okf-flag --queue -w $(call count,pages flagged) && \
+	{ git update-ref $(scanned) HEAD 2>/dev/null || true; }
 
 refresh: ## Re-pin moved claims; with a model, repair stale ones
 	okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w
@@ -42,6 +65,6 @@ audit: ## Ask a model whether the evidence supports each claim
 	okf-claims --evidence "$$WIKI" | okf-llm audit $(LLM_FLAGS) | okf-flag -w
 
 check: ## Fail on an error, an outdated index or a claim that has lost its evidence
-	okf-lint "$$WIKI"
-	okf-index --fail --format paths "$$WIKI"
-	okf-claims --where '.state == "stale" or .state == "unresolved"' --fail "$$WIKI"
+	okf-lint --new "$$WIKI"
+	$(if $(INDEX_TOKENS),okf-index --fail --format paths "$$WIKI")
+	okf-claims --new --where '.state == "stale" or .state == "unresolved"' --fail "$$WIKI"

@@ -1,7 +1,7 @@
 //! `okf-llm` against real llama.cpp and Ollama. The model is tiny: these prove the plumbing, not its judgement.
 
-use super::setting;
 use crate::scratch::{INGEST, Scratch};
+use super::setting;
 
 const ASK: &str = "okf-llm run --prompt prompt --map '.error // .answer'";
 

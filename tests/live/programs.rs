@@ -1,8 +1,8 @@
 //! `pdftotext` and Spark.
 
-use super::setting;
 use crate::recipes::assert_same_as_one_scan;
 use crate::scratch::{INGEST, Scratch};
+use super::setting;
 
 /// The least that a reader takes for a PDF. It rebuilds the table of objects that is left out.
 const PDF: &str = "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n\

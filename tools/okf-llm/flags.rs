@@ -22,10 +22,10 @@ pub struct ModelArgs {
     /// The model's window in tokens; Ollama is set to it
     #[arg(long, value_name = "N")]
     context: Option<usize>,
-    /// The longest reply
-    #[arg(long, value_name = "N", default_value_t = 4096)]
-    max_tokens: usize,
-    /// How hard a reasoning model thinks, such as low or high
+    /// The longest reply [default: 4096, or 8192 for compile]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    /// How hard a reasoning model thinks, such as none, low or high
     #[arg(long, value_name = "LEVEL")]
     effort: Option<String>,
     /// Calls at once [default: 4, or 1 on this machine]
@@ -69,9 +69,9 @@ pub struct BudgetArgs {
 /// The flags of `ask`.
 #[derive(clap::Args)]
 pub struct AskArgs {
-    /// ask: the tokens of pages to send [default: 6000, or half the window]
+    /// ask, --loop: the tokens to send [default: 6000, 12000, or half the window]
     #[arg(long, value_name = "N")]
-    budget: Option<usize>,
+    pub budget: Option<usize>,
     /// ask: print the answer as a page, for okf-put
     #[arg(long)]
     page: bool,
@@ -98,14 +98,15 @@ fn amount(text: &str) -> Result<f64, &'static str> {
 }
 
 impl ModelArgs {
-    pub fn options(self) -> ModelOptions {
+    pub fn options(self, task: okf_model::Task) -> ModelOptions {
+        let is_compile = task == okf_model::Task::Compile;
         let BudgetArgs { max_calls, max_total_tokens, max_cost, price_in, price_out } = self.budget;
         ModelOptions {
             model: self.model,
             base_url: self.base_url,
             exec: self.exec,
             context: self.context,
-            max_tokens: self.max_tokens,
+            max_tokens: self.max_tokens.unwrap_or(if is_compile { 8192 } else { 4096 }),
             effort: self.effort,
             jobs: self.jobs,
             timeout: self.timeout,

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use okf_bundle::git::Git;
 use okf_bundle::{PageRef, Root};
+use okf_bundle::git::Git;
 use okf_stream::trouble;
-use okf_text::hash::fixed_hash;
 use okf_text::paths;
+use okf_text::hash::fixed_hash;
 
 /// The flags of `okf-ls` that choose among pages.
 #[derive(clap::Args)]
@@ -19,13 +19,8 @@ pub struct NarrowArgs {
     #[arg(long, conflicts_with = "since")]
     staged: bool,
     /// Only the Kth of N fixed shares, counted from 1
-    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
-    shard: Option<(u64, u64)>,
-}
-
-fn parse_shard(text: &str) -> Result<(u64, u64), &'static str> {
-    let numbers = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
-    numbers.filter(|(shard, shards)| (1..=*shards).contains(shard)).ok_or("expected K/N, with K from 1 to N")
+    #[arg(long, value_name = "K/N")]
+    shard: Option<okf_cli::Shard>,
 }
 
 impl NarrowArgs {
@@ -33,8 +28,8 @@ impl NarrowArgs {
     pub fn apply(self, batches: impl Iterator<Item = Vec<PageRef>>) -> impl Iterator<Item = Vec<PageRef>> {
         let mut changed = HashMap::<String, HashSet<String>>::default();
         batches.map(move |mut batch| {
-            if let Some((shard, shards)) = self.shard {
-                batch.retain(|at| fixed_hash(at.id()) % shards == shard - 1);
+            if let Some(shard) = self.shard {
+                batch.retain(|at| shard.has(at.id()));
             }
             if self.staged || self.since.is_some() {
                 let ask = |root: &Root| self.changed(root).map_err(trouble).unwrap_or_default();

@@ -1,8 +1,9 @@
 //! Telling a file that is gone from one that only cannot be seen from here.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use okf_stream::Cache;
 
 use crate::files;
@@ -11,7 +12,7 @@ use crate::git::Git;
 /// Answers whether files are gone. Git is asked once for each repository, and only about a file that is not there.
 #[derive(Default)]
 pub struct Absences {
-    left_out: Cache<PathBuf, Result<Vec<PathBuf>, String>>,
+    left_out: Cache<PathBuf, Result<Arc<Vec<PathBuf>>, String>>,
 }
 
 impl Absences {
@@ -25,12 +26,19 @@ impl Absences {
         }
         let is_dangling = path.ancestors().any(|folder| folder.is_symlink() && !folder.exists());
         ensure!(!is_dangling, "a folder above it is a link that leads nowhere");
-        let Some(top) = path.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(true) };
-        let left_out =
-            self.left_out.get(top.to_owned(), || Git::at(top).not_checked_out().map_err(|it| it.to_string()));
-        let left_out = left_out.as_ref().as_ref().map_err(|error| anyhow!("{error}"))?;
-        let is_left_out = left_out.iter().any(|it| path.starts_with(it));
+        let is_left_out = self.left_out_around(path)?.iter().any(|it| path.starts_with(it));
         ensure!(!is_left_out, "it is not checked out; try git submodule update --init, or widen the sparse checkout");
         Ok(true)
+    }
+
+    /// Whether git has left anything below a folder out of this checkout.
+    pub fn leaves_out_below(&self, folder: &Path) -> Result<bool> {
+        Ok(self.left_out_around(folder)?.iter().any(|it| it.starts_with(folder)))
+    }
+
+    fn left_out_around(&self, path: &Path) -> Result<Arc<Vec<PathBuf>>> {
+        let Some(top) = path.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(Arc::default()) };
+        let ask = || Git::at(top).not_checked_out().map(Arc::new).map_err(|error| error.to_string());
+        self.left_out.get(top.to_owned(), ask).as_ref().clone().map_err(anyhow::Error::msg)
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use okf_text::limits;
-use okf_text::yaml::{self, Node};
+use okf_text::{limits, paths};
+use okf_text::yaml::{Node, self};
 
 use crate::files;
 
@@ -21,6 +21,8 @@ pub struct Config {
     /// Page types with their JSON Schemas; `*` stands for every type.
     pub schemas: Vec<(String, Node)>,
     pub retired: Vec<String>,
+    /// The files and folders to compile, as paths from the project.
+    pub sources: Vec<String>,
     /// The days for which a soft contradiction may stay open.
     pub soft_max_days: Option<u32>,
     /// How many soft contradictions a page may have open.
@@ -66,6 +68,11 @@ impl Config {
                 "schemas" => config.schemas = mapping()?.clone(),
                 "retired" if value.items().iter().all(|it| it.entries().is_empty()) => config.retired = value.words(),
                 "retired" => return Err(wrong("a list of names")),
+                "sources" => {
+                    let is_inside = |path: &&str| !path.starts_with('/') && !paths::leaves(&paths::join("", path));
+                    let listed = value.items().iter().map(|it| it.text().filter(is_inside).map(str::to_owned));
+                    config.sources = listed.collect::<Option<_>>().ok_or_else(|| wrong("a list of paths within the project"))?;
+                }
                 "soft_max_days" => config.soft_max_days = Some(count()?),
                 "soft_max_open" => config.soft_max_open = Some(count()?),
                 _ => config.unknown.push((key.clone(), line)),

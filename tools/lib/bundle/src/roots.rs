@@ -8,8 +8,8 @@ use okf_stream::note;
 use okf_text::paths;
 use rustc_hash::FxHashMap;
 
-use crate::config::Config;
 use crate::{PageRef, Root};
+use crate::config::Config;
 
 /// What the user has said of where a wiki and its project are. What is not said is found.
 #[derive(Clone, Default)]
@@ -83,6 +83,12 @@ impl Roots {
         self.open(dir, operand.is_absolute())
     }
 
+    /// The root of a folder that must exist.
+    pub fn of_folder(&mut self, folder: &Path) -> Result<Arc<Root>> {
+        ensure!(folder.is_dir(), "{}: not a folder", folder.display());
+        self.of(folder, None)
+    }
+
     /// The place of `operand` in its bundle, whether or not the file exists.
     pub fn locate(&mut self, operand: impl AsRef<Path>, recorded: Option<&str>) -> Result<PageRef> {
         let operand = operand.as_ref();
@@ -148,7 +154,12 @@ fn marked_root(folder: &Path) -> Result<Option<PathBuf>> {
     Ok(folder.ancestors().take_while(|dir| dir.join("index.md").is_file()).last().map(Path::to_owned))
 }
 
-/// Whether a folder is marked as the top of a bundle.
+/// Whether a folder itself says that it is the top of a wiki.
+pub fn is_marked(dir: &Path) -> bool {
+    Config::in_folder(dir).is_ok_and(|config| config.root) || dir.join(".obsidian").is_dir() || crate::root::declared_version(dir).is_some()
+}
+
+/// Whether a folder is the top of a bundle.
 pub fn is_root(folder: &Path) -> bool {
     folder.canonicalize().is_ok_and(|folder| marked_root(&folder).is_ok_and(|root| root == Some(folder)))
 }

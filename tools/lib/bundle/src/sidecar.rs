@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use okf_stream::Record;
-use okf_text::hash::sha256;
 use okf_text::{limits, paths};
+use okf_text::hash::sha256;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,9 +17,10 @@ pub fn file_of(page: &str) -> String {
     format!("{FOLDER}/{}.json", paths::id(page))
 }
 
-/// The page whose sidecar this bundle path is.
+/// The page whose sidecar or ledger this bundle path is.
 pub fn page_of(file: &str) -> Option<String> {
-    Some(format!("{}.md", file.strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".json")?))
+    let inner = file.strip_prefix(FOLDER).or(file.strip_prefix(".ledger"))?;
+    Some(format!("{}.md", inner.strip_prefix('/')?.strip_suffix(".json")?))
 }
 
 /// The `repo://` resource for a path from the project. Segments are encoded as JavaScript's `encodeURIComponent` does.
@@ -41,7 +42,12 @@ pub fn resource_of(path: &str) -> String {
 
 /// The sidecars on disk, each by the page that it belongs to.
 pub fn pages_with_sidecars(root: &Root) -> Vec<String> {
-    let dir = root.path(FOLDER);
+    pages_under(root, FOLDER)
+}
+
+/// The pages that have a JSON file in a folder that mirrors the wiki.
+pub(crate) fn pages_under(root: &Root, folder: &str) -> Vec<String> {
+    let dir = root.path(folder);
     if !dir.is_dir() {
         return Vec::new();
     }

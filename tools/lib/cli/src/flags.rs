@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection};
-use okf_checks::rules::Rule;
 use okf_checks::{RuleChoice, Severity, parse_level, parse_rule};
+use okf_checks::rules::Rule;
 use okf_edit::{EditOptions, Editor};
 use okf_rank::semantic::Embedder;
-use okf_stream::input::Lines;
 use okf_stream::{Output, OutputOptions};
-use okf_text::time::{self, parse_instant};
+use okf_stream::input::Lines;
+use okf_text::time::{parse_instant, self};
 
 /// The flags of every tool that prints records.
 #[derive(clap::Args, Clone, Default)]
@@ -200,5 +200,26 @@ impl SemanticArgs {
     /// The model to use, if embeddings are on.
     pub fn embedder(&self) -> Option<Embedder> {
         self.semantic.then(|| Embedder { model: self.model.clone(), base_url: self.base_url.clone() })
+    }
+}
+
+/// The Kth of N fixed shares of some work.
+#[derive(Clone, Copy)]
+pub struct Shard(u64, u64);
+
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, &'static str> {
+        let numbers = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+        let numbers = numbers.filter(|(shard, shards)| (1..=*shards).contains(shard));
+        numbers.map(|(shard, shards)| Shard(shard, shards)).ok_or("expected K/N, with K from 1 to N")
+    }
+}
+
+impl Shard {
+    /// Whether the thing of this name falls to this share.
+    pub fn has(self, name: &str) -> bool {
+        okf_text::hash::fixed_hash(name) % self.1 == self.0 - 1
     }
 }

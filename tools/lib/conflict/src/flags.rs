@@ -1,18 +1,18 @@
 //! Raising and resolving contradiction flags, always on both pages.
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::contradiction::{self, KEY, Severity};
 use okf_bundle::{Bundle, PageRef, Roots};
-use okf_edit::front::{self, Step};
+use okf_bundle::contradiction::{KEY, Severity, self};
 use okf_edit::{Change, Plan, Stamp};
+use okf_edit::front::{Step, self};
 use okf_stream::{Record, note};
-use okf_text::yaml::Node;
 use okf_text::{paths, text};
+use okf_text::yaml::Node;
 use serde::Deserialize;
 
-use crate::lifecycle::{self, Ruling, State};
+use crate::lifecycle::{Ruling, State, self};
 use crate::pairs::Pair;
-use crate::signals::{self, Signal};
+use crate::signals::{Signal, self};
 
 /// The answer of `okf-llm judge`.
 #[derive(Deserialize)]
@@ -37,7 +37,7 @@ fn state_of(flag: &contradiction::Flag) -> State {
 }
 
 /// A pair, with what was made of it.
-pub(crate) struct Conflict {
+pub struct Conflict {
     /// Each page, with its statement.
     pub sides: [(String, String); 2],
     pub record: Record,
@@ -47,12 +47,16 @@ pub(crate) struct Conflict {
 
 /// How a pair stands once it is recorded.
 #[derive(Default)]
-pub(crate) struct Standing {
+pub struct Standing {
     pub is_open_and_hard: bool,
     pub is_new: bool,
 }
 
 impl Conflict {
+    /// A writer's ruling on two statements, each with its page.
+    pub fn ruled(sides: [(String, String); 2], ruling: Ruling, reason: &str) -> Conflict {
+        Conflict { sides, record: Record::default(), ruling, reason: text::one_line(reason) }
+    }
     /// None for a pair that gives no reason to touch a page.
     pub fn read(record: Record, at: &PageRef, roots: &mut Roots) -> Result<Option<Conflict>> {
         let pair: Pair = record.parse("pair")?;
@@ -115,7 +119,7 @@ impl Conflict {
             let edited = match known {
                 None => front::add(&page, KEY, self.entry(side, severity, stamp)),
                 Some((at, _)) if closes => {
-                    let judge = stamp.as_model(&self.record.text("model").unwrap_or_default());
+                    let judge = self.record.text("model").map_or_else(|| stamp.clone(), |model| stamp.as_model(&model));
                     close(&page, *at, &format!("no conflict, on review: {}", self.reason), &judge)
                 }
                 Some((at, flag)) if flag.severity < severity => {

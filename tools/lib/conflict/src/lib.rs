@@ -14,4 +14,5 @@ pub mod flags;
 pub mod judgements;
 pub mod lifecycle;
 pub mod pairs;
+pub mod queue;
 pub mod signals;

@@ -140,10 +140,7 @@ fn number_in_words(word: &str) -> Option<usize> {
     word.split('-').map(part).sum()
 }
 
-/// Whether anything in a text is negated.
-pub fn has_negation(text: &str) -> bool {
-    read(text).negations > 0
-}
+
 
 /// One spelling for `1,000.50` and `1000.5`, and for `Mar` and `March`.
 fn canonical(value: &str, is_name: bool) -> String {
@@ -194,27 +191,6 @@ pub fn set_apart(signals: &mut Vec<Signal>) {
 /// Whether the signals alone are reason to raise a flag.
 pub fn is_conflict(signals: &[Signal]) -> bool {
     signals.contains(&Signal::NearIdentical)
-}
-
-/// The numbers in a statement that its evidence does not have, in digits or in words. A "one" is seldom a figure.
-pub fn invented_numbers(statement: &str, evidence: &str) -> Vec<String> {
-    let in_digits = |text: &str| -> Vec<String> {
-        let runs =
-            text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').map(|run| run.trim_matches(['.', ',']));
-        runs.filter(|run| !run.is_empty()).map(|run| canonical(run, false).trim_start_matches('0').to_owned()).collect()
-    };
-    let all = |text: &str, least_in_words: usize| {
-        let words = text.split(|c: char| !c.is_alphabetic() && c != '-').flat_map(|word| {
-            number_in_words(&word.to_lowercase()).or_else(|| number_in_words(&word.split('-').next()?.to_lowercase()))
-        });
-        [in_digits(text), words.filter(|it| *it >= least_in_words).flat_map(|it| in_digits(&it.to_string())).collect()]
-            .concat()
-    };
-    let known = all(evidence, 0);
-    let invented = all(statement, 2).into_iter().filter(|number| !known.contains(number));
-    invented
-        .map(|number| if number.starts_with(|c: char| c.is_ascii_digit()) { number } else { format!("0{number}") })
-        .collect()
 }
 
 #[cfg(test)]

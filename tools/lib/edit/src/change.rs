@@ -47,4 +47,7 @@ pub enum Action {
     Source {
         text: String,
     },
+    /// The same, for a source that is not text.
+    #[serde(rename = "binary-source")]
+    BinarySource { base64: String },
 }

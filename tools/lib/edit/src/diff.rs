@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use okf_bundle::{Root, files, sidecar};
 use okf_stream::terminal::{Colour, paint, printable};
-use okf_text::hash::sha256;
 use okf_text::{limits, text};
+use okf_text::hash::sha256;
 
-use crate::change::{Action, Change, Edit};
 use crate::guard;
+use crate::change::{Action, Change, Edit};
 
 /// A unified diff of a change against the files as they are now, safe for a terminal.
 pub fn render(root: &Root, change: &Change) -> String {
@@ -45,6 +45,7 @@ fn render_edit(root: &Root, change: &Change, edit: &Edit) -> Result<String> {
     let (new_name, new) = match &edit.action {
         Action::Move => return Ok(format!("{warning}# rename {} to {}\n", name(origin), name(&edit.file))),
         Action::Delete if change.edits.iter().any(|it| it.from.as_ref() == Some(&edit.file)) => return Ok(warning),
+        Action::BinarySource { .. } => return Ok(format!("{warning}# store the binary file {}\n", name(&edit.file))),
         Action::Delete => ("/dev/null".to_owned(), ""),
         Action::Write { text } | Action::Source { text } => (name(&edit.file), text.as_str()),
     };

@@ -34,10 +34,12 @@ pub mod put;
 pub mod region;
 pub mod rm;
 pub mod set;
+pub mod threeway;
 mod transaction;
 mod writer;
 
 pub use change::Change;
 pub use editor::{EditOptions, Editor, Stamp, WRITERS};
+pub use guard::{ensure_linkable, sources_folder, writable};
 pub use plan::Plan;
 pub use writer::{Outcome, Writer};

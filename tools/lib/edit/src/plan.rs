@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Page, Root, files};
+use okf_bundle::{Bundle, Ledger, Page, Root, files, ledger};
+use okf_bundle::catalog::{Disk, Store};
+use okf_bundle::sidecar::{Sidecar, self};
 use okf_stream::note;
-use okf_text::hash::sha256;
 use okf_text::{limits, text};
+use okf_text::hash::sha256;
 
-use crate::change::{Action, Change, Edit};
 use crate::guard;
+use crate::change::{Action, Change, Edit};
 
 /// All that one change does, with one edit for each file.
 pub struct Plan {
@@ -24,6 +25,25 @@ struct Planned {
     expect: Option<String>,
     from: Option<String>,
     action: Action,
+}
+
+struct Preview {
+    disk: Disk,
+    /// None for a file that goes.
+    planned: BTreeMap<String, Option<String>>,
+}
+
+impl Store for Preview {
+    fn read(&self, file: &str) -> Result<Vec<u8>> {
+        match self.planned.get(file) {
+            Some(text) => Ok(text.clone().context("it is being deleted")?.into_bytes()),
+            None => self.disk.read(file),
+        }
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.planned.get(path).map_or_else(|| self.disk.has(path), Option::is_some)
+    }
 }
 
 impl Plan {
@@ -110,8 +130,12 @@ impl Plan {
     }
 
     /// Adds a raw source, at a path that `guard` allows for one.
-    pub(crate) fn add_source(&mut self, file: String, text: String) {
-        self.files.insert(file, Planned { expect: None, from: None, action: Action::Source { text } });
+    pub(crate) fn add_source(&mut self, file: String, bytes: Vec<u8>) {
+        let action = match String::from_utf8(bytes) {
+            Ok(text) => Action::Source { text },
+            Err(error) => Action::BinarySource { base64: base64::Engine::encode(&base64::prelude::BASE64_STANDARD, error.as_bytes()) },
+        };
+        self.files.insert(file, Planned { expect: None, from: None, action });
     }
 
     /// The sidecar of a page; an empty one if it has none.
@@ -140,12 +164,67 @@ impl Plan {
         self.write(&file, text::with_newline(&rendered, newline))
     }
 
+    /// The ledger of a page; an empty one if it has none.
+    pub fn ledger(&mut self, page: &str) -> Result<Ledger> {
+        let file = ledger::file_of(page);
+        let parsed = self.read(&file)?.map(|text| Ledger::parse(&text)).transpose();
+        Ok(parsed.with_context(|| self.root.show(&file))?.unwrap_or_default())
+    }
+
+    /// Changes the ledger of a page. One that is left empty goes.
+    pub fn edit_ledger(&mut self, page: &str, edit: impl FnOnce(&mut Ledger)) -> Result<()> {
+        let old = self.ledger(page)?;
+        let mut new = old.clone();
+        edit(&mut new);
+        if new == old {
+            Ok(())
+        } else if new == Ledger::default() {
+            self.delete(&ledger::file_of(page))
+        } else {
+            self.write(&ledger::file_of(page), new.render()?)
+        }
+    }
+
+    /// Deletes a page, with its sidecar and its ledger.
+    pub fn delete_page(&mut self, page: &str) -> Result<()> {
+        self.delete(page)?;
+        self.delete(&sidecar::file_of(page))?;
+        self.delete(&ledger::file_of(page))
+    }
+
+    /// Takes in the edits of a change that was planned on the files as this plan leaves them, or on others.
+    pub fn absorb(&mut self, change: Change) -> Result<()> {
+        for edit in change.edits {
+            match edit.action {
+                Action::Write { text } => self.write(&edit.file, text)?,
+                Action::Delete => self.delete(&edit.file)?,
+                _ => bail!("{}: cannot be part of this change", edit.file),
+            }
+        }
+        Ok(())
+    }
+
+    /// The files that have been read or written through this plan.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.files.keys()
+    }
+
+    /// The wiki as it will be once this plan has landed.
+    pub fn preview(&self, now: &Bundle) -> Bundle {
+        let text_of = |planned: &Planned| if let Action::Write { text } = &planned.action { Some(text.clone()) } else { None };
+        let planned: BTreeMap<String, Option<String>> = self.files.iter().map(|(file, it)| (file.clone(), text_of(it))).collect();
+        let kept = now.files.iter().filter(|file| !planned.contains_key(*file));
+        let written = planned.iter().filter(|(file, text)| text.is_some() && !file.starts_with('.')).map(|(file, _)| file);
+        let files = kept.chain(written).cloned().collect();
+        Bundle::with_store(&self.root, files, Preview { disk: Disk(self.root.clone()), planned })
+    }
+
     /// The change, unless it would leave every byte as it is.
     pub fn into_change(self, summary: impl Into<String>) -> Option<Change> {
         let alters = |planned: &Planned| match &planned.action {
             Action::Write { text } => planned.expect != Some(sha256(text)),
             Action::Delete => planned.expect.is_some(),
-            Action::Move | Action::Source { .. } => true,
+            Action::Move | Action::Source { .. } | Action::BinarySource { .. } => true,
         };
         let edit = |(file, Planned { expect, from, action }): (String, Planned)| Edit {
             path: self.root.show(&file),

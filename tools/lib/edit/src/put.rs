@@ -3,26 +3,25 @@
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Page, PageRef, contradiction, files, wrapping};
 use okf_stream::{Refusal, input, note};
-use okf_text::markdown::escape;
 use okf_text::{limits, paths, text};
+use okf_text::markdown::escape;
 
 use crate::{Change, Plan, Stamp, front, guard, region};
 
-/// All of stdin, as text.
-pub fn read_stdin() -> Result<String> {
+/// All of stdin. A raw source keeps every byte, its byte-order mark too.
+pub fn read_stdin(is_source: bool) -> Result<Vec<u8>> {
     use std::io::Read;
-    // A raw source keeps every byte, its byte-order mark too.
+    let limit = if is_source { limits::STORED } else { limits::PAGE };
     input::require_stdin("pipe the text in")?;
     let mut bytes = Vec::new();
-    std::io::stdin().take(limits::PAGE.bytes as u64 + 1).read_to_end(&mut bytes)?;
-    limits::PAGE.check(bytes.len()).context("stdin")?;
-    let text = files::decode(bytes).context("stdin")?;
-    ensure!(!text.trim().is_empty(), "stdin is empty, so nothing was written");
-    Ok(text)
+    std::io::stdin().take(limit.bytes as u64 + 1).read_to_end(&mut bytes)?;
+    limit.check(bytes.len()).context("stdin")?;
+    ensure!(!bytes.trim_ascii().is_empty(), "stdin is empty, so nothing was written");
+    Ok(bytes)
 }
 
 /// Reads what a model or a person handed in, less any code fence around it or around its body.
-fn unwrap(input: &str) -> Result<Page> {
+pub fn unwrap(input: &str) -> Result<Page> {
     let mut page = Page::parse(input.trim_start_matches(['\u{feff}', '\r', '\n']).to_owned());
     while let Some(inner) = wrapping::fenced_whole(page.body_text()).map(str::to_owned) {
         let front = &page.text[..page.body_start];
@@ -127,20 +126,19 @@ pub fn append(at: &PageRef, input: &str, section: Option<&str>, stamp: &Stamp) -
 pub fn source(
     mut plan: Plan,
     name: &str,
-    input: String,
-    origin: Option<&str>,
+    input: Vec<u8>, origin: Option<&str>,
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
     let file = format!("{}/{name}", guard::sources_folder(&plan.root));
     let path = guard::writable(&plan.root, &file, true)?;
-    match files::read(&path, limits::PAGE) {
-        Ok(bytes) if bytes == input.as_bytes() => return Ok(None),
+    match files::read(&path, limits::STORED) {
+        Ok(bytes) if bytes == input => return Ok(None),
         Err(error) if files::is_absent(&error) => {}
         _ => bail!(Refusal(format!("{} exists already, and a raw source is never replaced", plan.root.show(&file)))),
     }
     if let Some(origin) = origin {
         let about = serde_json::json!({ "origin": origin, "savedAt": stamp.at.to_string() });
-        plan.add_source(format!("{file}.meta.json"), format!("{about:#}\n"));
+        plan.add_source(format!("{file}.meta.json"), format!("{about:#}\n").into_bytes());
     }
     plan.add_source(file, input);
     Ok(plan.into_change(format!("store the source {name}")))

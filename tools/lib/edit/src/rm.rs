@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use okf_bundle::{Bundle, Root, sidecar};
+use okf_bundle::{Bundle, Root};
 use okf_stream::{Refusal, note, parallel};
-use okf_text::markdown::{BlockKind, Link, Syntax, escape};
 use okf_text::{paths, text};
+use okf_text::markdown::{BlockKind, Link, Syntax, escape};
 
 use crate::{Change, Plan};
 
@@ -50,8 +50,7 @@ pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Resul
         )));
     }
     for file in doomed {
-        plan.delete(file)?;
-        plan.delete(&sidecar::file_of(file))?;
+        plan.delete_page(file)?;
     }
     let what = doomed
         .first()

@@ -1,21 +1,21 @@
 //! The one writer: it locks bundles, checks changes against what they expect, and lands them.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{File, self};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use okf_bundle::{Place, Root, files};
 use okf_stream::{Exit, Output, Refusal, note, parallel, trouble};
-use okf_text::hash::sha256;
 use okf_text::{limits, paths};
+use okf_text::hash::sha256;
 use serde::Serialize;
 
-use crate::change::{Action, Change, Edit};
 use crate::guard;
-use crate::journal::{self, Logged, Manifest, Replaced};
-use crate::transaction::{self, Content};
+use crate::change::{Action, Change, Edit};
+use crate::journal::{Logged, Manifest, Replaced, self};
+use crate::transaction::{Content, self};
 
 /// Holds the locks of some bundles.
 pub struct Writer {
@@ -155,7 +155,7 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
         );
     }
     let check = |edit: Edit| {
-        let is_source = matches!(edit.action, Action::Source { .. });
+        let is_source = matches!(edit.action, Action::Source { .. } | Action::BinarySource { .. });
         let path = guard::writable(root, &edit.file, is_source)?;
         ensure!(!is_source || edit.expect.is_none(), "{}: a raw source is never replaced", edit.file);
         let earlier = steps.get(&edit.file);
@@ -177,6 +177,7 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
                 None if !origin_path.exists() => bail!(Refusal(format!("conflict: {} is gone", root.show(origin)))),
                 None => Some(read_content(&origin_path)?.bytes),
             },
+            Action::BinarySource { base64 } => Some(base64::Engine::decode(&base64::prelude::BASE64_STANDARD, base64)?),
             Action::Delete => None,
         };
         let old = earlier.map_or(found, |(replaced, _)| replaced.old.clone());

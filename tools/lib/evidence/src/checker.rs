@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use okf_bundle::{Root, files, sidecar};
+use okf_bundle::{Page, Root, files, sidecar};
 use okf_stream::{Cache, trouble};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
-use crate::history::History;
-use crate::locate::{self, Copy};
-use crate::version::{Block, Hash, Version};
 use crate::{Lines, Source, resource};
+use crate::history::History;
+use crate::locate::{Copy, self};
+use crate::version::{Block, Hash, Version};
 
 /// How evidence stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,6 +61,7 @@ impl Found {
 pub struct Checker {
     sources: Cache<(usize, PathBuf), Result<Arc<Source>, String>>,
     histories: Cache<PathBuf, History>,
+    layouts: Cache<PathBuf, crate::setting::Layout>,
     absences: okf_bundle::absence::Absences,
 }
 
@@ -82,6 +83,26 @@ impl Checker {
             read().map(|bytes| Arc::new(Source::new(bytes))).map_err(|it| it.to_string())
         });
         source.as_ref().clone().map_err(anyhow::Error::msg)
+    }
+
+    /// Takes a file to have this text, title and date, as it will once a change has landed. Nothing may have asked for it yet.
+    pub fn assume(&self, root: &Root, path: &Path, bytes: Vec<u8>, about: &str) {
+        let source = Arc::new(Source::new(bytes));
+        self.layouts.get(path.to_owned(), || crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), about));
+        self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || Ok(source));
+    }
+
+    /// Some lines of a file, or all of it, with what they stand under.
+    pub fn grounds(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Option<crate::support::Grounds> {
+        let source = self.source(root, path).ok()?;
+        let layout = self.layouts.get(path.to_owned(), || {
+            // The page of a converted source lies beside its text, and has its title and date.
+            let beside = root.file_of(&path.with_extension("md")).filter(|file| path.extension().is_some_and(|it| it == "txt") && root.path(file).is_file());
+            let page = beside.map(|file| Page::from_bytes(root.read_named(&root.path(&file), limits::PAGE))).filter(Page::records_source);
+            let about: Vec<&str> = page.iter().flat_map(|page| ["title", "date", "author"].map(|key| page.front.text_of(key))).flatten().collect();
+            crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), &about.join("\n"))
+        });
+        Some(crate::support::Grounds { lines: source.text(lines)?, setting: layout.setting(lines.map_or(1, |(from, _)| from)) })
     }
 
     pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {

@@ -24,7 +24,9 @@ pub mod report;
 pub mod resource;
 pub mod review;
 mod source;
+mod setting;
 mod standing;
+pub mod support;
 mod version;
 
 pub use checker::{Checker, Found, State};

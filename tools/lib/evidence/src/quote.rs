@@ -21,7 +21,19 @@ fn bare(word: &str) -> String {
         '*' | '_' | '`' | '\\' | '\u{ad}' | '\u{200b}' | '\u{feff}' => None,
         _ => Some(c),
     };
-    text::fold(&word.replace('…', "...")).chars().filter_map(same).collect::<String>().replace("--", "-")
+    let signs = [("…", "..."), ("≥", ">="), ("≤", "<="), ("≠", "!="), ("×", "x"), ("→", "->"), ("±", "+/-"), ("≈", "~")];
+    let typed = if word.is_ascii() { word.to_owned() } else { signs.iter().fold(word.to_owned(), |word, (sign, typed)| word.replace(sign, typed)) };
+    text::fold(&typed).chars().filter_map(same).collect::<String>().replace("--", "-")
+}
+
+/// A text without its marks such as `[4]` and `[2, 7]`, which whoever quotes it leaves out. `items[4]` stays.
+pub fn without_reference_marks(text: &str) -> String {
+    let mark = |(at, _): (usize, &str)| {
+        let length = text[at + 1..].bytes().take_while(|byte| byte.is_ascii_digit() || b", -\\".contains(byte)).count();
+        let is_mark = (1..12).contains(&length) && text[at + 1 + length..].starts_with(']') && !text[..at].ends_with(char::is_alphanumeric) && !text[..at].trim_end().ends_with(['=', ':']);
+        is_mark.then(|| (at..at + length + 2, String::new()))
+    };
+    text::splice(text, text.match_indices('[').filter_map(mark).collect())
 }
 
 impl Quotable {
@@ -43,7 +55,7 @@ impl Quotable {
         let links = page.body().links.iter().filter(|link| !page.text[link.span.clone()].contains('\n'));
         let marks = page.body().markers.iter().map(|marker| (marker.span.clone(), String::new()));
         let edits = links.map(|link| (link.span.clone(), link.text.clone())).chain(marks).collect();
-        [Quotable::new(&page.text), Quotable::new(&text::splice(&page.text, edits))]
+        [Quotable::new(&page.text), Quotable::new(&without_reference_marks(&text::splice(&page.text, edits)))]
     }
 
     /// Every place where a quotation stands, by lines from 1.

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use okf_bundle::{Page, PageRef, Place, Root};
+use okf_bundle::{Ledger, Page, PageRef, Place, Root, ledger};
 use okf_text::text;
 use serde::Serialize;
 
 use crate::{Checker, Claim, Lines, Piece, Problem, State, resource};
+use crate::support::Support;
 
 /// A `claim` record.
 #[derive(Serialize)]
@@ -22,6 +23,16 @@ pub struct ClaimRecord<'a> {
     evidence: Vec<EvidenceRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     problem: Option<Problem>,
+    #[serde(flatten)]
+    support: Option<SupportRecord>,
+}
+
+#[derive(Serialize)]
+struct SupportRecord {
+    /// Null where there is no evidence to read.
+    support: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    support_reason: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -29,6 +40,9 @@ struct EvidenceRecord<'a> {
     resource: &'a str,
     state: State,
     lines: Option<Lines>,
+    /// Its page, slide, sheet, message or time, in a source that was converted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     now: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,7 +75,7 @@ impl<'a> ClaimRecord<'a> {
         place: &'a Place,
         page: Option<&Page>,
         claim: &'a Claim,
-        with_text: Option<&Checker>,
+        with_text: Option<&Checker>, ledger: &'a Ledger,
     ) -> ClaimRecord<'a> {
         let evidence = |piece: &'a Piece| {
             let (found, has_changed) = (&piece.found, piece.found.state >= State::Stale);
@@ -70,6 +84,7 @@ impl<'a> ClaimRecord<'a> {
                 resource: &piece.resource,
                 state: found.state,
                 lines: found.lines,
+                at: piece.pinned.as_ref().and_then(|it| ledger.places.get(&ledger::evidence_key(it))).map(String::as_str),
                 now: now
                     .and_then(|path| resource::spell(root, path, found.lines).ok())
                     .filter(|now| *now != piece.resource),
@@ -87,8 +102,12 @@ impl<'a> ClaimRecord<'a> {
             statement: &claim.statement,
             state: claim.state(),
             evidence: claim.pieces.iter().map(evidence).collect(),
-            problem: claim.problem,
-        }
+            problem: claim.problem, support: None } }
+
+    /// The record with `support` set.
+    pub fn with_support(self, support: Option<Support>) -> ClaimRecord<'a> {
+        let support_reason = support.as_ref().and_then(Support::fault).map(ToString::to_string);
+        ClaimRecord { support: Some(SupportRecord { support: support.map(|it| it.name()), support_reason }), ..self }
     }
 }
 

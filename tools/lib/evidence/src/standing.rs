@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use okf_bundle::contradiction::{self, Flag};
 use okf_bundle::{Bundle, Bundles, Page, PageRef, Root, files, sidecar};
+use okf_bundle::contradiction::{Flag, self};
 use okf_stream::{Cache, parallel};
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -3,14 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use anyhow::Result;
+use okf_bundle::{Bundle, Page, Root, sidecar};
 use okf_bundle::walk::Walk;
-use okf_bundle::{Bundle, Page, Root};
 use okf_stream::parallel;
 use okf_text::{paths, text};
 use rustc_hash::FxHashSet;
 
+use crate::records::{About, Format};
+use crate::source::name_in_words;
+
 /// The folder of the pages that record sources.
 pub const REFERENCES: &str = "references";
+
+/// Keys in the frontmatter of such a page.
+pub const FILE_HASH: &str = "x-okf-file-hash";
+pub const EXPORTED_IN: &str = "x-okf-exported-in";
+/// Its two regions: the pages that draw on the source, and the text of the source.
+pub const LISTING: &str = "okf:pages";
+pub const IMPORT: &str = "okf:import";
+
+/// The links in the listing. The rest of the page may be long, and is not parsed.
+fn listed_in(file: &str, page: &Page) -> Vec<String> {
+    let after = page.body_text().split_once(&format!("<!-- {LISTING} -->")).unwrap_or_default().1;
+    let listing = Page::plain(after.split("<!--").next().unwrap_or_default().to_owned());
+    listing.links().iter().map(|link| paths::join(paths::folder(file), &paths::decode(&link.href))).collect()
+}
 
 /// The page of a source. It is the only record of what has been ingested.
 pub struct Reference {
@@ -22,9 +40,23 @@ pub struct Reference {
     /// The `repo://` resource that claims are pinned to.
     pub resource: Option<String>,
     pub is_gone: bool,
+    /// The hash of the file that the text was converted from.
+    pub file_hash: Option<String>,
+    /// For a page of an export, the operand under which it was found.
+    pub exported_in: Option<String>,
+    /// Whether the page holds the text of the source.
+    pub is_import: bool,
+    /// The pages that it lists as drawing on the source.
+    pub listed: Vec<String>,
 }
 
 impl Reference {
+    /// The text that the wiki keeps of the source, as a bundle path, if claims are pinned to that.
+    pub fn copy(&self, root: &Root, source: &str) -> Option<String> {
+        let resource = self.resource.as_ref().filter(|it| **it != sidecar::resource_of(source))?;
+        root.file_of(&okf_evidence::resource::parse(root, resource).ok()?.0).filter(|file| file.ends_with(".txt"))
+    }
+
     fn read(file: &str, page: &Page) -> Option<(String, Reference)> {
         let (front, owned) = (&page.front, |text: &str| text.to_owned());
         let reference = Reference {
@@ -34,6 +66,10 @@ impl Reference {
             chunks: front.get("chunks")?.words().into_iter().collect(),
             resource: front.text_of("resource").map(owned),
             is_gone: page.is_deprecated(),
+            file_hash: front.text_of(FILE_HASH).map(|hash| owned(hash.trim_start_matches("sha256:"))),
+            exported_in: front.text_of(EXPORTED_IN).map(owned),
+            is_import: page.text.contains(&format!("<!-- {IMPORT} -->")),
+            listed: listed_in(file, page),
         };
         Some((owned(front.text_of("source")?), reference))
     }
@@ -51,6 +87,9 @@ pub struct Entry {
     pub is_deprecated: bool,
     /// Whether an ingest made the page.
     pub is_drafted: bool,
+    pub tags: Vec<String>,
+    /// Whether it may have a link by name.
+    pub links_by_name: bool,
 }
 
 impl Entry {
@@ -63,11 +102,12 @@ impl Entry {
             description: page.description().unwrap_or_default().to_owned(),
             cites: page.sources().filter_map(|source| source.resource.map(str::to_owned)).collect(),
             is_deprecated: page.is_deprecated(),
-            is_drafted: page.is_drafted(),
+            is_drafted: page.is_drafted(), tags: page.tags(), links_by_name: page.body_text().contains("[["),
         }
     }
 }
 
+/// The pages of a wiki, as far as an ingest needs them.
 #[derive(Default)]
 pub struct Catalogue {
     pub entries: Vec<Entry>,
@@ -79,12 +119,13 @@ pub struct Catalogue {
 
 impl Catalogue {
     /// Reads every concept of a wiki, which need not exist yet.
-    pub fn read(root: &Arc<Root>) -> Catalogue {
+    pub fn read(root: &Arc<Root>) -> Result<Catalogue> {
+        if root.dir.is_dir() { Catalogue::of(&Bundle::open(root)) } else { Ok(Catalogue::default()) }
+    }
+
+    /// Reads every concept of a bundle. A page that cannot be opened may be the record of a source, so that fails.
+    pub fn of(bundle: &Bundle) -> Result<Catalogue> {
         let mut catalogue = Catalogue::default();
-        if !root.dir.is_dir() {
-            return catalogue;
-        }
-        let bundle = Bundle::open(root);
         catalogue.taken = bundle.files.iter().map(|file| text::fold_case(file)).collect();
         let read = |file: &str| {
             let page = bundle.read(file);
@@ -96,7 +137,28 @@ impl Catalogue {
                 Err(entry) => catalogue.entries.push(*entry),
             }
         }
-        catalogue
+        bundle.ensure_all_read()?;
+        Ok(catalogue)
+    }
+
+    /// The page that records a source: the one that does, or else a new one.
+    pub fn reference_page(&mut self, root: &Root, source: &About) -> String {
+        if let Some(known) = self.references.get(&source.file) {
+            return known.page.clone();
+        }
+        let is_known_by_title = source.exported.is_some() || matches!(source.format, Format::Code | Format::Data);
+        let name = if is_known_by_title { source.title.clone() } else { name_in_words(&source.file) };
+        self.new_file(root, REFERENCES, &name)
+    }
+
+    /// A catalogue that only knows which paths are taken, to give out new ones.
+    pub fn blank(&self) -> Catalogue {
+        Catalogue { taken: self.taken.clone(), ..Catalogue::default() }
+    }
+
+    /// The page that records each source.
+    pub fn source_pages(&self) -> BTreeMap<String, String> {
+        self.references.iter().map(|(file, reference)| (file.clone(), reference.page.clone())).collect()
     }
 
     /// Only the pages of sources that lie where they are put, which is quick in a wiki of any size.

@@ -1,65 +1,73 @@
-//! `okf-chunk`: finding the sources, and printing the chunks that the wiki does not have yet.
+//! `okf-chunk`: printing the chunks that the wiki does not have yet.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use okf_bundle::walk::{Ignores, Walk};
-use okf_bundle::{Root, Roots};
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Root, Roots, files};
 use okf_stream::{Output, input, note, trouble};
-use okf_text::paths;
+use okf_text::{limits, paths};
+use okf_text::hash::sha256;
 
 use crate::catalogue::{Catalogue, Reference};
 use crate::records::{About, Chunk, Format};
-use crate::source::{self, Document, Skipped, cut};
+use crate::source::{Document, Found, Skipped, Survey, cut, self};
+use crate::source::convert::Converters;
 
-const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
+/// The most tokens in a chunk, unless the user says otherwise.
+pub const USUAL_BUDGET: usize = 800;
 
 /// Which sources are cut, and how.
-#[derive(Clone, Default)]
 pub struct ChunkOptions {
-    /// Folders or files; with none, the paths on stdin
+    /// Folders or files; with none, the paths on stdin.
     pub sources: Vec<PathBuf>,
-    /// The most tokens in a chunk
-    pub budget: u32,
-    /// Print the chunks that are done too
+    /// The most tokens in a chunk.
+    pub budget: usize,
+    /// Whether the chunks that are done are printed too.
     pub force: bool,
+    pub converters: Converters,
 }
 
 /// Prints the new and changed chunks of the sources, in the order of their paths.
 pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut Output) -> Result<()> {
+    okf_edit::Writer::settle(root)?;
     let mut references = Catalogue::references(root);
-    let (mut files, mut named) = (BTreeSet::new(), Vec::new());
-    for input::Named { path: operand, is_from_stdin, .. } in
-        input::paths_or_stdin(&options.sources, "name a folder of sources")?
-    {
+    let known: BTreeSet<String> = references.keys().cloned().collect();
+    let is_known = |file: &str| known.contains(file);
+    let mut survey = Survey::new(root, &is_known, true);
+    for input::Named { path: operand, is_from_stdin, .. } in input::paths_or_stdin(&options.sources, "name a folder of sources")? {
         let path = roots.absolute(&operand);
-        let file = source::file_of(root, &path);
         match path.metadata() {
-            Ok(found) if found.is_dir() => files.extend(walk(root, &path)),
-            Ok(_) => _ = files.insert(file.clone()),
-            Err(_) if references.contains_key(&file) => {}
-            Err(_) if is_from_stdin => note(format!("{}: skipped, no such file", operand.display())),
-            Err(error) => trouble(format!("{}: {error}", operand.display())),
+            // A folder that is not there may be a slip, and must not withdraw all that came from it.
+            Err(error) if !is_known(&source::file_of(root, &path)) || !files::is_missing(&path) => {
+                if is_from_stdin && files::is_missing(&path) {
+                    note(format!("{}: skipped, no such file", operand.display()));
+                } else {
+                    trouble(format!("{}: {error}", operand.display()));
+                }
+            }
+            _ => survey.add(&path),
         }
-        // A folder that is not there may be a slip, and must not withdraw all that came from it.
-        named.extend((path.exists() || references.contains_key(&file)).then_some(path));
     }
-    if files.iter().any(|file| !references.contains_key(file)) {
+    if survey.sources().any(|found| !is_known(&found.file)) {
         // The page of a source may have been moved.
-        references = Catalogue::read(root).references;
+        references = Catalogue::read(root)?.references;
     }
-    let is_gone = |file: &&String| {
-        let path = source::path_of(root, file);
-        !references[*file].is_gone
-            && named.iter().any(|named| path.starts_with(named))
-            && path.symlink_metadata().is_err()
-    };
-    files.extend(references.keys().filter(is_gone).cloned());
-    output.each(std::iter::once(Vec::from_iter(files)), |file, records| {
-        let shown = root.show_path(&source::path_of(root, &file));
-        match chunks_of(options, root, &file, &references).context(shown) {
+    let mut work: Vec<(Found, bool)> = survey.sources().map(|found| (found.clone(), false)).collect();
+    for (file, reference) in references.iter().filter(|(_, it)| !it.is_gone) {
+        match survey.is_gone(file, reference.exported_in.as_deref()) {
+            Ok(is_gone) => work.extend(is_gone.then(|| (Found::at(file), true))),
+            Err(error) => trouble(format!("{file}: left as it is: {error:#}")),
+        }
+    }
+    work.sort_by(|a, b| a.0.file.cmp(&b.0.file));
+    output.each(std::iter::once(work), |(found, is_gone), records| {
+        let reference = references.get(&found.file);
+        if let Some(reference) = reference.filter(|_| is_gone) {
+            return records.push(&withdrawal(root, &found, reference, options.budget));
+        }
+        match chunks_of(options, root, &found, reference).with_context(|| root.show_path(&found.path(root))) {
             Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
             Err(error) if error.is::<Skipped>() => note(error),
             Err(error) => trouble(error),
@@ -68,86 +76,70 @@ pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut
     Ok(())
 }
 
-fn walk(root: &Root, folder: &Path) -> Vec<String> {
-    let top = root.work_tree.as_ref().filter(|top| folder.starts_with(top)).unwrap_or(&root.project);
-    let holds_wiki = root.dir.starts_with(folder);
-    let is_wanted = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_ours = (holds_wiki && path.starts_with(&root.dir))
-            || name.ends_with(".meta.json")
-            || IGNORE_FILES.contains(&&*name);
-        let is_generated = [".lock", "-lock.json", "-lock.yaml", ".min.js", ".min.css", "go.sum"]
-            .iter()
-            .any(|end| name.ends_with(end));
-        let is_hidden = name.starts_with('.') && !okf_bundle::files::is_secret(Path::new(&*name));
-        if !is_ours && (is_generated || is_hidden) && path.metadata().is_ok_and(|it| it.len() > 0) {
-            note(format!(
-                "{}: skipped, it is {}",
-                root.show_path(path),
-                if is_hidden { "hidden" } else { "generated" }
-            ));
-        }
-        !is_ours && !is_generated && !is_hidden
-    };
-    let found = Walk::plain(folder, &Ignores::above(top, folder, IGNORE_FILES)).map(|file| folder.join(file));
-    found.filter(is_wanted).map(|path| source::file_of(root, &path)).collect()
+/// The chunk with no text, which only says that a source has changed.
+fn notice(root: &Root, found: &Found, source: About, count: usize) -> Chunk {
+    Chunk {
+        root: root.shown.clone(), path: root.show_path(&found.path(root)), source, index: 0, count, hash: String::new(),
+        heading: None, headings: Vec::new(), at: None, lines: (0, 0), lead: String::new(), text: String::new(),
+    }
 }
 
-fn chunks_of(
-    options: &ChunkOptions,
-    root: &Root,
-    file: &str,
-    references: &BTreeMap<String, Reference>,
-) -> Result<Vec<Chunk>> {
-    let (path, reference, budget) = (source::path_of(root, file), references.get(file), options.budget as usize);
-    let notice = |source: About, count| {
-        let (hash, lead, text) = Default::default();
-        Chunk {
-            root: root.shown.clone(),
-            path: root.show_path(&path),
-            source,
-            index: 0,
-            count,
-            hash,
-            heading: None,
-            lines: (0, 0),
-            lead,
-            text,
-        }
+fn withdrawal(root: &Root, found: &Found, reference: &Reference, budget: usize) -> Chunk {
+    let about = About {
+        file: found.file.clone(), exported: None, title: reference.title.clone(), hash: None, format: Format::Text, budget,
+        date: None, author: None, url: None,
     };
-    if let Some(reference) = reference.filter(|_| path.symlink_metadata().is_err()) {
-        return Ok(vec![notice(
-            About { file: file.to_owned(), title: reference.title.clone(), hash: None, format: Format::Text, budget },
-            0,
-        )]);
+    notice(root, found, about, 0)
+}
+
+/// Whether a converted file is the one that the wiki has. A better reader is no reason to take it in again.
+pub fn is_unchanged(root: &Root, found: &Found, bytes: &[u8], reference: &Reference) -> bool {
+    match (&reference.file_hash, &reference.hash) {
+        (Some(file_hash), _) => *file_hash == sha256(bytes),
+        (None, Some(hash)) => {
+            let kept = reference.copy(root, &found.file).and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
+            Document::is_as_first_released(found, bytes, hash, kept)
+        }
+        (None, None) => false,
     }
-    let document = Document::open(root, file)?;
-    let done = reference.filter(|reference| !options.force && !reference.is_gone);
+}
+
+/// A page that no longer cites the source which lists it has lost what that gave, as when a merge keeps one side.
+fn page_that_lost_it<'a>(root: &Arc<Root>, reference: &'a Reference) -> Option<&'a String> {
+    reference.listed.iter().filter(|file| root.path(file).is_file()).find(|file| {
+        let page = root.page(*file).read();
+        page.is_drafted() && page.sources().all(|source| source.resource != reference.resource.as_deref())
+    })
+}
+
+fn chunks_of(options: &ChunkOptions, root: &Arc<Root>, found: &Found, reference: Option<&Reference>) -> Result<Vec<Chunk>> {
+    let shown = root.show_path(&found.path(root));
+    let bytes = Document::bytes(root, found)?;
+    let mut done = reference.filter(|reference| !options.force && !reference.is_gone);
+    if let Some(page) = done.and_then(|done| page_that_lost_it(root, done)) {
+        note(format!("{shown}: taken in again, since {page} no longer cites it"));
+        done = None;
+    }
+    if done.is_some_and(|done| done.hash.is_some() && is_unchanged(root, found, &bytes, done)) {
+        return Ok(Vec::new());
+    }
+    let document = Document::of(root, found, bytes, &options.converters)?;
     if done.is_some_and(|done| done.hash.as_ref() == Some(&document.hash)) {
         return Ok(Vec::new());
     }
-    let pieces = cut::cut(&document, budget);
-    anyhow::ensure!(!pieces.is_empty() || reference.is_some(), Skipped("it has no text"));
-    let about = About {
-        file: file.to_owned(),
-        title: document.title,
-        hash: Some(document.hash),
-        format: document.format,
-        budget,
-    };
-    let notice = notice(about, pieces.len());
-    let due =
-        pieces.into_iter().enumerate().filter(|(_, piece)| done.is_none_or(|done| !done.chunks.contains(&piece.hash)));
-    let chunk = |(at, cut::Piece { heading, lines, lead, text, hash })| Chunk {
-        index: at + 1,
-        hash,
-        heading,
-        lines,
-        lead,
-        text,
-        ..notice.clone()
-    };
-    let chunks: Vec<Chunk> = due.map(chunk).collect();
+    for warning in &document.warnings {
+        note(format!("{shown}: {warning}"));
+    }
+    let pieces = cut::cut(&document, options.budget);
+    ensure!(!pieces.is_empty() || reference.is_some(), Skipped("it has no text"));
+    let notice = notice(root, found, document.about(options.budget), pieces.len());
+    let mut chunks = Vec::new();
+    for (at, cut::Piece { heading, lines, lead, text, hash }) in pieces.into_iter().enumerate() {
+        if done.is_none_or(|done| !done.chunks.contains(&hash)) {
+            let headings = document.headings_above(lines.0);
+            chunks.push(Chunk { index: at + 1, hash, heading, headings, at: document.place_of(lines), lines, lead, text, ..notice.clone() });
+        }
+    }
     Ok(if chunks.is_empty() { vec![notice] } else { chunks })
 }
 

@@ -1,17 +1,23 @@
-//! From sources to pages, chunk by chunk: [`chunk`] cuts, [`ground`] ties claims to lines, and [`draft`] writes.
+//! From files to pages, with no writer: [`chunk`] cuts, [`ground`] ties claims to lines, and [`draft`] writes.
 //!
-//! The stages are separate programs, so that a model can stand between any two. [`records`] is what passes between them.
+//! The stages are separate programs, so that a model can stand between any two, and [`records`] is what passes between
+//! them. [`source`] gives the text of a file, and [`reference`] keeps the page that records it.
 //!
 //! ```
-//! let claim = r#"{"statement": "Shipping is free.", "lines": [3, 3]}"#;
-//! let claim: crate::records::Claim = serde_json::from_str(claim)?;
-//! assert_eq!(claim.shape, crate::records::Shape::Paragraph);
-//! # anyhow::Ok(())
+//! use okf_ingest::source::table::Table;
+//!
+//! let table = Table::parse("Prices\n\ntea;euros\nSencha;4,50\n");
+//! assert_eq!(table.as_markdown(1..=4), "Prices\n\n| tea | euros |\n|---|---|\n| Sencha | 4,50 |\n");
 //! ```
 
-mod catalogue;
+pub mod catalogue;
 pub mod chunk;
 pub mod draft;
 pub mod ground;
+mod import;
+mod inert;
+mod layout;
 pub mod records;
-mod source;
+pub mod reference;
+mod sections;
+pub mod source;

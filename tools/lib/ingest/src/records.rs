@@ -1,6 +1,7 @@
 //! The records that pass between the stages of an ingest.
 
 use okf_evidence::Lines;
+use okf_text::markdown::escape;
 use serde::{Deserialize, Serialize};
 
 /// How the text of a source is read.
@@ -16,14 +17,23 @@ pub enum Format {
 /// One version of a source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct About {
-    /// Its path from the project, which is what it is known by.
+    /// Its path from the project, or its id in an export, which is what it is known by.
     pub file: String,
+    /// For a page of an export: its path from the project, and that of the operand under which it was found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exported: Option<(String, String)>,
     pub title: String,
     /// The hash of its text; none for a source that is gone.
     pub hash: Option<String>,
     pub format: Format,
     /// The budget to which it was cut, so that it can be cut again in the same places.
     pub budget: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
 }
 
 /// A piece of a source. One with no text only says that the source has changed, or is gone.
@@ -38,6 +48,12 @@ pub struct Chunk {
     pub count: usize,
     pub hash: String,
     pub heading: Option<String>,
+    /// The headings that it stands under, outermost first and its own last.
+    #[serde(default)]
+    pub headings: Vec<String>,
+    /// Its page, slide, sheet, message or time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
     pub lines: Lines,
     /// What it needs to be read alone: the definitions of its links, and the opening of a code block or table.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -114,4 +130,14 @@ pub enum Shape {
     Code {
         language: String,
     },
+}
+
+impl Claim {
+    /// The statement with its markup; for a code block, the code.
+    pub(crate) fn as_markdown(&self) -> String {
+        match &self.shape {
+            Shape::Code { .. } => self.statement.clone(),
+            _ => self.markdown.clone().unwrap_or_else(|| escape::inline(&self.statement)),
+        }
+    }
 }

@@ -5,18 +5,18 @@ use jiff::Timestamp;
 use okf_bundle::{PageRef, Place};
 use okf_edit::WRITERS;
 use okf_edit::front::render;
+use okf_evidence::{Assessor, Doubt, support};
 use okf_evidence::quote::Quotable;
-use okf_evidence::{Assessor, Doubt};
 use okf_rank::pack::Pack;
 use okf_stream::{Exit, Output, Refusal, note, terminal};
+use okf_text::{paths, text};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
-use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
+use crate::{Client, Prompt};
 use crate::budget::Usage;
 use crate::client::Answered;
-use crate::{Client, Prompt};
 
 const UNKNOWN: &str = "The wiki does not know.";
 const USUAL_BUDGET: usize = 6000;
@@ -121,11 +121,14 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
                 let page = at.read();
                 (Quotable::of_page(&page), page.text)
             });
-            let (line, _) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
-            okf_conflict::signals::invented_numbers(&sentence.text, written).is_empty().then(|| (at, line))
+            let (line, last) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
+            let lines = written.lines().take(last).skip(line - 1).collect::<Vec<_>>().join("\n");
+            let grounds = assessor.checker().grounds(&at.root, &at.root.path(&at.file), Some((line, last)));
+            let grounds = grounds.unwrap_or(support::Grounds { lines, setting: String::new() });
+            support::check(&sentence.text, &grounds).accepted().ok().map(|()| (at, line))
         });
         if found.is_none() {
-            note(format!("dropped, no page has its quotation and its numbers: {}", text::shorten(&sentence.text, 120)));
+            note(format!("dropped, no page has its quotation in lines that bear it out: {}", text::shorten(&sentence.text, 120)));
         }
         found.map(|(at, line)| Citation {
             place: at.place(),

@@ -1,14 +1,11 @@
 //! Answers and vectors on disk. Each file appears whole or not at all, and any of them may be deleted.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use okf_stream::note;
+use okf_stream::user_cache::{keep, self};
 use okf_text::hash::sha256;
-
-use crate::endpoint::variable;
 
 /// The hexadecimal hash in front of each stored vector.
 const KEY_LENGTH: usize = 64;
@@ -18,9 +15,7 @@ pub struct Cache(Option<PathBuf>);
 
 impl Cache {
     pub fn open(identity: &str, is_wanted: bool) -> Cache {
-        let usual =
-            || variable("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let top = variable("OKF_CACHE_DIR").map(PathBuf::from).or_else(|| Some(usual()?.join("okf-tools")));
+        let top = user_cache::folder();
         Cache(top.filter(|_| is_wanted).map(|top| top.join(&sha256(identity)[..16])))
     }
 
@@ -88,16 +83,4 @@ impl Vectors {
     }
 }
 
-fn keep(path: &Path, bytes: &[u8]) {
-    static TOLD: std::sync::Once = std::sync::Once::new();
-    let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    if let Err(error) = write() {
-        TOLD.call_once(|| note(format!("answers are not being cached: {}: {error}", path.display())));
-    }
-}
+

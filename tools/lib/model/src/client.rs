@@ -1,7 +1,7 @@
 //! From a question to a valid answer: the cache, the budget, retries, and asking again.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -15,7 +15,7 @@ use crate::cache::Cache;
 use crate::endpoint::{Endpoint, Server, address_for, variable};
 use crate::failure::{Failure, Remedy};
 use crate::prompt::Question;
-use crate::protocol::{self, Reply, Request};
+use crate::protocol::{Reply, Request, self};
 
 /// How often an invalid reply is asked for again.
 const CORRECTIONS: usize = 2;
@@ -74,6 +74,9 @@ pub struct Client {
     streak: Mutex<(String, usize)>,
 }
 
+/// Says what is wrong with an answer, in words for the model.
+pub(crate) type Check<'a> = &'a dyn Fn(&Value) -> Result<(), String>;
+
 /// What is added to a record.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Answered<T = Value> {
@@ -129,6 +132,11 @@ impl Client {
         self.options.jobs.map_or(if is_remote { 4 } else { 1 }, usize::from)
     }
 
+    /// Whether no further call can succeed: a cap is reached, or the server is gone.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped.get().is_some()
+    }
+
     pub(crate) fn is_dry_run(&self) -> bool {
         self.options.dry_run
     }
@@ -156,10 +164,15 @@ impl Client {
 
     /// The answer to a question; none in a dry run.
     pub(crate) fn answer(&self, question: &Question) -> Result<Option<Answered>, Failure> {
+        self.checked_answer(question, &|_| Ok(()))
+    }
+
+    /// An answer that `check` accepts. One that it refuses goes back with the reason, and is never kept.
+    pub(crate) fn checked_answer(&self, question: &Question, check: Check) -> Result<Option<Answered>, Failure> {
         let key =
             format!("{}\0{}\0{}", question.system, question.user, self.options.effort.as_deref().unwrap_or_default());
         let cached = self.cache.answer(&key).and_then(|json| serde_json::from_str::<Answered>(&json).ok());
-        if cached.is_some() {
+        if cached.as_ref().is_some_and(|it| self.options.dry_run || check(&it.answer).is_ok()) {
             self.budget.count_cached(1);
             return Ok(cached.filter(|_| !self.options.dry_run));
         }
@@ -167,12 +180,12 @@ impl Client {
             self.budget.pretend(Usage::of(tokens::count(&key), self.options.max_tokens));
             return Ok(None);
         }
-        let answered = self.answer_afresh(question)?;
+        let answered = self.answer_afresh(question, check)?;
         self.cache.keep_answer(&key, &serde_json::json!(answered).to_string());
         Ok(Some(answered))
     }
 
-    pub(crate) fn answer_afresh(&self, question: &Question) -> Result<Answered, Failure> {
+    pub(crate) fn answer_afresh(&self, question: &Question, check: Check) -> Result<Answered, Failure> {
         let (mut user, mut usage, mut fault) = (question.user.clone(), Usage::default(), String::new());
         for _ in 0..=CORRECTIONS {
             let (schema, effort) = (question.schema.map(|it| &it.json), self.options.effort.as_deref());
@@ -186,18 +199,20 @@ impl Client {
             };
             let reply = self.complete(&request)?;
             usage = usage.plus(reply.usage.unwrap_or_default());
-            match question.read(&self.redact(&reply.text)) {
+            let said = self.redact(&reply.text);
+            match question.read(&said).and_then(|answer| check(&answer).map(|()| answer)) {
                 Ok(answer) => return Ok(Answered { answer, model: self.label.clone(), usage }),
-                Err(error) => fault = text::shorten(&error, 400).into_owned(),
+                Err(error) => fault = text::shorten(&error, if question.schema.is_some() { 400 } else { 6000 }).into_owned(),
             }
-            user = format!(
-                "{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.",
-                question.user
-            );
+            // Faults in free text name its lines, so the model needs to see it again, if the window has room for that.
+            let shown = format!("\n\nYour earlier reply:\n{}", okf_text::markdown::escape::code_block("", &said));
+            let has_room = |window: usize| tokens::count(&question.user) + 2 * tokens::count(&shown) + TEMPLATE < window;
+            let shows = question.schema.is_none() && self.window(self.server()?).is_none_or(has_room);
+            user = format!("{}{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.", question.user, if shows { &shown } else { "" });
         }
         Err(Failure::new(
             Remedy::Skip,
-            format!("no valid reply in {} tries: {fault}; okf-llm doctor tests structured output", CORRECTIONS + 1),
+            format!("no valid reply in {} tries: {fault}{}", CORRECTIONS + 1, if question.schema.is_some() { "; okf-llm doctor tests structured output" } else { "" }),
         ))
     }
 

@@ -2,17 +2,17 @@
 
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
-use okf_bundle::meta::ListedPage;
 use okf_bundle::{PageRef, Roots};
-use okf_conflict::signals::invented_numbers;
+use okf_bundle::meta::ListedPage;
 use okf_evidence::Checker;
-use okf_stream::input::{Item, Lines};
+use okf_evidence::support::{Grounds, self};
 use okf_stream::{Output, Record, trouble};
-use okf_text::text;
+use okf_stream::input::{Item, Lines};
+use okf_text::{markdown, text};
 use serde::Serialize;
 
-use crate::failure::Failure;
 use crate::{Client, Prompt, Task, pool, subject};
+use crate::failure::Failure;
 
 /// Texts in one call for embeddings.
 const BATCH: usize = 32;
@@ -68,12 +68,12 @@ pub fn answer_records(client: &Client, task: Task, prompt: &Prompt, lines: Lines
                 anyhow::bail!("this task takes {kind} records, from {tool}");
             }
             let subject = subject::completed(&record, at.as_ref(), &checker)?;
-            let answered =
-                prompt.question(&subject.to_string())?.map(|question| client.answer(&question)).transpose()?.flatten();
-            if let Some(answered) = answered.as_ref().filter(|_| task == Task::Repair) {
-                check_repair(&subject, &answered.answer)?;
-            }
-            Ok(answered)
+            let Some(question) = prompt.question(&subject.to_string())? else { return Ok(None) };
+            let check = |answer: &serde_json::Value| match task {
+                Task::Repair => check_repair(&subject, at.as_ref(), &checker, answer),
+                _ => Ok(()),
+            };
+            Ok(client.checked_answer(&question, &check)?)
         };
         let result = if record.error().is_some() { Ok(None) } else { answer() };
         vec![outcome(record, result)]
@@ -81,21 +81,24 @@ pub fn answer_records(client: &Client, task: Task, prompt: &Prompt, lines: Lines
     print_all(client, batches(lines, roots).flatten(), work, output);
 }
 
-/// Fails if a repaired claim would give a number that its evidence no longer has, or that neither of them ever had.
-fn check_repair(claim: &Record, answer: &serde_json::Value) -> Result<()> {
-    let (old, evidence) =
-        (claim.text("statement").unwrap_or_default(), claim.get::<Vec<Record>>("evidence").unwrap_or_default());
-    let said = |key: &str| evidence.iter().filter_map(|it| it.text(key)).collect::<Vec<_>>().join("\n");
+/// Fails if a claim would be confirmed or reworded, and its evidence certainly does not bear it out.
+fn check_repair(claim: &Record, at: Option<&PageRef>, checker: &Checker, answer: &serde_json::Value) -> Result<(), String> {
+    let old = claim.text("statement").unwrap_or_default();
     let new = match answer["action"].as_str() {
         Some("confirm") => &old,
         Some("reword") => answer["statement"].as_str().unwrap_or_default(),
         _ => return Ok(()),
     };
-    let from_elsewhere = invented_numbers(&old, &said("before")).join(" ");
-    let unfounded = invented_numbers(new, &format!("{}\n{from_elsewhere}", said("text")));
-    unfounded.first().map_or(Ok(()), |number| {
-        Err(anyhow!("left stale: the model kept or wrote {number}, which the evidence does not say"))
-    })
+    let mut grounds = Grounds::default();
+    for piece in claim.get::<Vec<Record>>("evidence").unwrap_or_default() {
+        let on_disk = || {
+            let root = &at?.root;
+            let (path, _) = okf_evidence::resource::parse(root, &piece.text("now").or(piece.text("resource"))?).ok()?;
+            checker.grounds(root, &path, piece.get("lines"))
+        };
+        grounds.add(&Grounds { lines: piece.text("text").unwrap_or_default(), setting: on_disk().unwrap_or_default().setting });
+    }
+    support::check(&markdown::plain_text(new), &grounds).accepted().map_err(|fault| format!("the claim stays stale, since {fault}"))
 }
 
 /// Prints each record with the vector of its text as its answer.

@@ -3,7 +3,7 @@
 /// What `okf-llm` can do.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Task {
-    Extract,
+    Compile, Extract,
     Write,
     Judge,
     Audit,
@@ -17,7 +17,7 @@ pub enum Task {
 impl Task {
     /// Each task, with its name.
     pub const ALL: &[(&str, Task)] = &[
-        ("extract", Task::Extract),
+        ("compile", Task::Compile), ("extract", Task::Extract),
         ("write", Task::Write),
         ("judge", Task::Judge),
         ("audit", Task::Audit),
@@ -31,6 +31,7 @@ impl Task {
     /// The built-in prompt.
     pub fn prompt_file(self) -> Option<&'static str> {
         Some(match self {
+            Task::Compile => include_str!("prompts/compile.md"),
             Task::Extract => include_str!("prompts/extract.md"),
             Task::Write => include_str!("prompts/write.md"),
             Task::Judge => include_str!("prompts/judge.md"),
@@ -45,6 +46,7 @@ impl Task {
     /// The kind of record that it takes, and the tool that prints those.
     pub(crate) fn input(self) -> Option<(&'static str, &'static str)> {
         match self {
+            Task::Compile => Some(("task", "okf-brief --format json")),
             Task::Extract => Some(("chunk", "okf-chunk")),
             Task::Write => Some(("concept", "okf-ground")),
             Task::Judge => Some(("pair", "okf-pairs")),

@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use okf_bundle::{Page, PageRef};
 use okf_evidence::{Assessor, Doubt};
+use okf_text::{analyse, paths, tokens};
 use okf_text::markdown::escape;
-use okf_text::{analyse, paths, text, tokens};
+use okf_text::text::{self, shell_word};
 use rustc_hash::FxHashSet;
 
 /// What to pack, and how.
@@ -249,11 +250,3 @@ impl Pack {
     }
 }
 
-fn shell_word(path: &str) -> String {
-    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
-    if path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        path
-    } else {
-        format!("'{}'", path.replace('\'', r"'\''"))
-    }
-}

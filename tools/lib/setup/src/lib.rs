@@ -1,102 +1,75 @@
-//! Starting a project: the folders, Makefile, commit hook and guide that `okf-init` writes.
+//! Starting a project: the folders, Makefile, commit hook, merge driver and guide that `okf-init` writes.
 //!
-//! It only ever adds, so it is safe in a repository that exists. The files themselves are under `templates/`.
+//! It only adds, or renews what is still as a release wrote it, so it is safe in a repository that exists. The files
+//! themselves are under `templates/`.
 //!
 //! ```
 //! let project = tempfile::tempdir()?;
-//! crate::init(project.path())?;
+//! okf_setup::init(project.path(), false)?;
 //! assert!(project.path().join("wiki/conventions.md").is_file());
 //! # anyhow::Ok(())
 //! ```
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+mod adopt;
+mod git;
+mod installer;
+
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use okf_bundle::git::Git;
 use okf_stream::note;
 use okf_text::text;
 
+use installer::Installer;
+
 const MAKEFILE: &str = include_str!("templates/wiki.mk");
 const GUIDE: &str = include_str!("templates/guide.md");
-const HOOK: &str = include_str!("templates/pre-commit.sh");
+const SKILL: &str = include_str!("templates/skill.md");
+/// Where Claude Code and Codex look for the skills of a project.
+const SKILL_FOLDERS: [&str; 2] = [".claude/skills/okf-wiki", ".agents/skills/okf-wiki"];
 
-/// Sets up a project in `dir`, and says which files it wrote.
-pub fn init(dir: &Path) -> Result<()> {
-    for folder in ["sources", "wiki"] {
-        fs::create_dir_all(dir.join(folder)).with_context(|| dir.join(folder).display().to_string())?;
+/// Sets up a project in `dir`, and says which files it wrote. With `update`, it gives a diff for each that it left.
+pub fn init(dir: &Path, update: bool) -> Result<String> {
+    fs::create_dir_all(dir).with_context(|| dir.display().to_string())?;
+    let existing = adopt::find_wiki(dir)?;
+    let wiki = existing.as_deref().unwrap_or("wiki");
+    let root = dir.join(wiki);
+    let is_ours = |name: &str| fs::read_to_string(dir.join(name)).is_ok_and(|text| text.contains("okf-draft"));
+    let is_taken = ["GNUmakefile", "makefile", "Makefile"].iter().any(|name| dir.join(name).exists() && !is_ours(name));
+    let (makefile, make) = if is_taken { ("okf.mk", "make -f okf.mk ") } else { ("Makefile", "make ") };
+    let is_adopting = existing.is_some() && !is_ours(makefile);
+    let mut installer = Installer::new(update);
+
+    git::ensure_repository(dir)?;
+    installer.create(&dir.join("sources/.gitkeep"), "")?;
+    let project = if wiki == "." && !root.join(".claims").exists() { "project: .\n" } else { "" };
+    installer.create(&root.join("okf.yaml"), &format!("{}{project}", include_str!("templates/okf.yaml")))?;
+    if existing.is_none() || fs::read_dir(&root)?.flatten().all(|it| it.path().extension().is_none_or(|it| it != "md") && !it.path().is_dir()) {
+        installer.create(&root.join("conventions.md"), include_str!("templates/conventions.md"))?;
+        installer.create(&root.join("index.md"), include_str!("templates/index.md"))?;
     }
-    let mut made = Made(Vec::new());
-    let is_new = fs::read_dir(dir.join("wiki"))?.next().is_none();
-    made.create(&dir.join("sources/.gitkeep"), "", 0o666)?;
-    made.create(&dir.join("wiki/okf.yaml"), include_str!("templates/okf.yaml"), 0o666)?;
-    made.create(&dir.join("wiki/conventions.md"), include_str!("templates/conventions.md"), 0o666)?;
-    if is_new {
-        made.create(&dir.join("wiki/index.md"), include_str!("templates/index.md"), 0o666)?;
+    if wiki == "." {
+        installer.add_lines(&root.join(".okfignore"), "/sources/\n/AGENTS.md\n/CLAUDE.md\n")?;
     }
-    let is_ours = |path: &Path, mark: &str| fs::read_to_string(path).is_ok_and(|text| text.contains(mark));
-    let theirs = ["GNUmakefile", "makefile", "Makefile"]
-        .iter()
-        .any(|name| dir.join(name).exists() && !is_ours(&dir.join(name), "okf-draft"));
-    let (makefile, make) = if theirs { ("okf.mk", "make -f okf.mk ") } else { ("Makefile", "make ") };
-    made.create(&dir.join(makefile), MAKEFILE, 0o666)?;
-    let guide = GUIDE.replace("make ", make);
+    if is_adopting {
+        note(format!("adopted the existing wiki in {}; no page was changed", root.display()));
+        adopt::record_debt(&root, &mut installer)?;
+    }
+
+    // Another tool's indexes, or a vault's lack of any, stay as they are.
+    let keeps_indexes = fs::read_to_string(root.join("index.md")).is_ok_and(|index| index.contains("<!-- okf:index"));
+    let for_make = wiki.replace('$', "$$").replace('#', "\\#");
+    let rules = MAKEFILE.replace("WIKI ?= wiki", &format!("WIKI ?= {for_make}"));
+    let rules = if keeps_indexes { rules } else { rules.replace("INDEX_TOKENS ?= 2000", "INDEX_TOKENS ?=") };
+    installer.install(&dir.join(makefile), &rules, &[include_str!("templates/0.1/wiki.mk").to_owned()], 0o666)?;
+    let fill = |text: &str| text.replace("make ", make).replace("WIKI/", &format!("{}/", text::shell_word(wiki))).replace("WIKI", &text::shell_word(wiki));
     for name in ["AGENTS.md", "CLAUDE.md"] {
-        made.add_guide(&dir.join(name), &guide)?;
+        installer.add_guide(&dir.join(name), &fill(GUIDE), &[include_str!("templates/0.1/guide.md").replace("make ", make)])?;
     }
-
-    let git = Git::at(dir);
-    if git.run(&["rev-parse", "--git-dir"]).is_err() {
-        git.run(&["init", "--quiet"])?;
+    for folder in SKILL_FOLDERS {
+        installer.install(&dir.join(folder).join("SKILL.md"), &fill(SKILL), &[], 0o666)?;
     }
-    let ask = |arguments: &[&str]| git.run(arguments).map(|answer| answer.trim_end_matches('\n').to_owned());
-    let (hooks, prefix) =
-        (dir.join(ask(&["rev-parse", "--git-path", "hooks"])?), ask(&["rev-parse", "--show-prefix"])?);
-    let wiki = format!("'./{}wiki'", prefix.replace('\'', r"'\''"));
-    let hook = HOOK.replace("'wiki'", &wiki);
-    fs::create_dir_all(&hooks)?;
-    let is_taken = hooks.join("pre-commit").symlink_metadata().is_ok() && !is_ours(&hooks.join("pre-commit"), &wiki);
-    let path = hooks.join(if is_taken { "pre-commit.okf" } else { "pre-commit" });
-    if made.create(&path, &hook, 0o777)? && is_taken {
-        note(format!("there is a commit hook already; call {} from it", path.display()));
-    }
-    made.0.iter().for_each(|path| note(format!("wrote {}", path.display())));
-    let next = format!("next, put documents in sources/ and run `{make}ingest`");
-    note(if made.0.is_empty() { "everything is in place already" } else { &next });
-    Ok(())
-}
-
-struct Made(Vec<PathBuf>);
-
-impl Made {
-    /// Says whether the file was new.
-    fn create(&mut self, path: &Path, text: &str, mode: u32) -> Result<bool> {
-        match File::options().write(true).create_new(true).mode(mode).open(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-            file => {
-                file.and_then(|mut file| file.write_all(text.as_bytes())).with_context(|| path.display().to_string())?
-            }
-        }
-        self.0.push(path.to_owned());
-        Ok(true)
-    }
-
-    fn add_guide(&mut self, path: &Path, guide: &str) -> Result<()> {
-        // One of the two files is often a link to the other.
-        if self.create(path, guide, 0o666)? || path.is_symlink() {
-            return Ok(());
-        }
-        let old = fs::read_to_string(path).with_context(|| path.display().to_string())?;
-        if !old.contains("<!-- okf:guide -->") {
-            let added = text::with_newline(
-                &format!("{}\n{guide}", if old.ends_with('\n') { "" } else { "\n" }),
-                text::newline_of(&old),
-            );
-            File::options().append(true).open(path)?.write_all(added.as_bytes())?;
-            self.0.push(path.to_owned());
-        }
-        Ok(())
-    }
+    git::set_up(dir, wiki, &mut installer)?;
+    Ok(installer.finish(&format!("next, put documents in sources/ and run `{make}ingest`")))
 }

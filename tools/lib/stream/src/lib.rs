@@ -23,6 +23,7 @@ pub mod process;
 mod record;
 pub mod status;
 pub mod terminal;
+pub mod user_cache;
 
 pub use cache::Cache;
 pub use output::{Output, OutputOptions, Records};

@@ -1,14 +1,14 @@
 //! Printing records: filtered, mapped, limited, and as JSON, text or paths.
 
 use std::collections::HashSet;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{BufWriter, IsTerminal, Write, self};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::jq::Filter;
-use crate::terminal::{self, Table};
 use crate::{Exit, Record, note, parallel, trouble};
+use crate::jq::Filter;
+use crate::terminal::{Table, self};
 
 /// Which records are printed, and how.
 #[derive(Clone, Default)]
@@ -141,6 +141,11 @@ impl Output {
     /// Whether nothing more will be printed.
     pub fn is_done(&self) -> bool {
         self.sink.closed || self.sink.cut
+    }
+
+    /// As `is_done`, and also once the limit is reached, for a tool to which finding one more record costs much.
+    pub fn is_full(&self) -> bool {
+        self.is_done() || self.sink.limit == Some(self.sink.printed)
     }
 
     /// Prints one record.

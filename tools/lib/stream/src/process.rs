@@ -80,13 +80,17 @@ pub fn sibling(tool: &str) -> Command {
 
 /// Runs a shell command. Data reaches it on stdin alone, so none of it is ever read as shell syntax.
 pub fn shell(command: &str, input: String, timeout: Duration) -> Result<Finished> {
+    run(Command::new("sh").args(["-c", command]), input.into_bytes(), timeout)
+}
+
+/// Runs a program on some input. At the time limit it is ended, with all that it has started.
+pub fn run(command: &mut Command, input: Vec<u8>, timeout: Duration) -> Result<Finished> {
     let deadline = Instant::now().checked_add(timeout).context("the time limit is too long")?;
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let (mut child, group) = Group::spawn(&mut shell).context("sh")?;
+    let spawned = Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
+    let (mut child, group) = spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
     let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("no pipe to the command")?;
     // These threads are not joined: a process that the command left behind may hold a pipe open for ever.
-    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+    std::thread::spawn(move || stdin.write_all(&input));
     let (sender, printed) = mpsc::channel();
     std::thread::spawn(move || {
         let mut text = String::new();

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use anyhow::{Context, Result};
-use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde_json::value::{RawValue, to_raw_value};
 
 /// A JSON object that keeps its keys in order, including those that this tool does not know.

@@ -126,7 +126,8 @@ fn row(record: &Value) -> Option<Row> {
         ),
         "link" => (&["/state", "/count", "/href"], &["hint"]),
         "finding" => (&["/severity", "/rule", "/message"], &["hint"]),
-        "claim" => (&["/state", "/statement"], &["problem"]),
+        "claim" => (&["/state", "/support", "/statement"], &["problem", "support_reason"]),
+        "task" => (&["/task", "/for", "/why"], &[]),
         "pair" => (&["/statement"], &["signals"]),
         "chunk" => (&["/heading"], &[]),
         "concept" => (&["/type", "/title"], &[]),
@@ -146,7 +147,8 @@ fn row(record: &Value) -> Option<Row> {
     }
     for evidence in record["evidence"].as_array().into_iter().flatten() {
         let now = evidence["now"].as_str().map_or(String::new(), |now| format!(", now {now}"));
-        below.push(format!("{} ({}{now})", show(&evidence["resource"]), show(&evidence["state"])));
+        let at = evidence["at"].as_str().map_or(String::new(), |at| format!(", {at}"));
+        below.push(format!("{}{at} ({}{now})", show(&evidence["resource"]), show(&evidence["state"])));
         below.extend(["before", "text"].iter().filter_map(|key| Some(format!("{key}: {}", evidence[key].as_str()?))));
     }
     let notes = notes.iter().chain(&["doubts", "answer", "error"]).map(|key| (key, show(&record[key])));

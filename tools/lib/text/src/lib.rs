@@ -14,9 +14,11 @@
 //! ```
 
 pub mod analyse;
+pub mod figures;
 pub mod hash;
 pub mod limits;
 pub mod markdown;
+pub mod negation;
 pub mod paths;
 pub mod text;
 pub mod time;

@@ -12,6 +12,10 @@ const MIB: usize = 1 << 20;
 
 /// A page or a text source.
 pub const PAGE: Limit = Limit { name: "a page or text source", bytes: 32 * MIB };
+/// A document or an archive, as it lies on disk and with all its parts unpacked.
+pub const DOCUMENT: Limit = Limit { name: "a document or an archive, unpacked", bytes: 512 * MIB };
+/// A source that `okf-put` stores, which must fit one line of input as base64.
+pub const STORED: Limit = Limit { name: "a source on stdin", bytes: 128 * MIB };
 /// A frontmatter block or an `okf.yaml`, with its aliases expanded.
 pub const FRONTMATTER: Limit = Limit { name: "frontmatter", bytes: MIB };
 /// A sanctioned or executed query.

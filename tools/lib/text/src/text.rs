@@ -158,3 +158,13 @@ pub fn is_month(word: &str) -> bool {
     ];
     MONTHS.iter().any(|month| *month == word || month[..3] == *word) || word == "Sept"
 }
+
+/// A path as one word of a shell command.
+pub fn shell_word(path: &str) -> String {
+    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+    if path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        path
+    } else {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    }
+}

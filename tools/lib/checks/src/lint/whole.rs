@@ -4,9 +4,9 @@ use okf_bundle::{Bundle, sidecar};
 use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Facts;
 use crate::Finding;
 use crate::rules::*;
+use super::Facts;
 
 pub(super) static RULES: [&Rule; 4] = [&ORPHAN, &INDEX_INCOMPLETE, &NAME_COLLISION, &SIDECAR_ORPHAN];
 
@@ -18,12 +18,14 @@ pub(super) struct Tally<'a> {
     /// Each concept with its position and the key of its title. Deprecated ones are left out: nothing should lead there.
     concepts: Vec<(usize, String)>,
     links_by_name: bool,
+    /// The pages of sources. They share their names with what is compiled from them, and need no link before that.
+    records: FxHashSet<usize>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(bundle: &'a Bundle) -> Tally<'a> {
         let none = vec![false; bundle.files.len()];
-        Tally { bundle, linked: none.clone(), indexed: none, concepts: Vec::new(), links_by_name: false }
+        Tally { bundle, linked: none.clone(), indexed: none, concepts: Vec::new(), links_by_name: false, records: FxHashSet::default() }
     }
 
     pub fn add(&mut self, file: &str, facts: Facts) {
@@ -31,6 +33,7 @@ impl<'a> Tally<'a> {
         facts.targets.into_iter().for_each(|position| marks[position] = true);
         self.links_by_name |= facts.links_by_name;
         let position = self.bundle.position(file).filter(|_| paths::is_concept(file) && !facts.is_deprecated);
+        self.records.extend(position.filter(|_| facts.records_source));
         self.concepts.extend(position.map(|position| (position, facts.title_key)));
     }
 
@@ -44,11 +47,14 @@ impl<'a> Tally<'a> {
             let (file, folder) = (files[*position].as_str(), paths::folder(&files[*position]));
             let is_entrance =
                 ["readme.md", "overview.md", "conventions.md"].iter().any(|it| file.eq_ignore_ascii_case(it));
-            if !self.linked[*position] && self.concepts.len() > 1 && !is_entrance {
+            if !self.linked[*position] && self.concepts.len() > 1 && !is_entrance && !self.records.contains(position) {
                 findings.push(ORPHAN.at(file, 1, "no other concept links here"));
             }
             if !self.indexed[*position] && listed_folders.contains(folder) {
                 findings.push(INDEX_INCOMPLETE.at(file, 1, "no index lists this page"));
+            }
+            if self.records.contains(position) {
+                continue;
             }
             // One name in two folders is a fault only where links go by name, or the pages claim one title too.
             let name = text::fold_case(paths::name(file));

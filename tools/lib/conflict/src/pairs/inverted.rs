@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use okf_text::analyse::{self, Vocabulary};
+use okf_text::analyse::{Vocabulary, self};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

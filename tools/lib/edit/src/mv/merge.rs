@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::{Bundle, Page, Root, sidecar};
+use okf_bundle::{Bundle, Page, Root};
+use okf_text::{paths, text};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
-use okf_text::{paths, text};
 
-use super::Relinker;
 use crate::{Change, Plan, Stamp, cite, front, region};
+use super::Relinker;
 
 /// Appends the page `from` to the page `to`, with its sources, claims and names, and removes it.
 pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Option<Change>> {
@@ -54,8 +54,9 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
     let mut claims = plan.sidecar(to)?;
     claims.claims.extend(plan.sidecar(from)?.claims);
     plan.write_sidecar(to, claims)?;
-    plan.delete(from)?;
-    plan.delete(&sidecar::file_of(from))?;
+    let folded = plan.ledger(from)?;
+    plan.edit_ledger(to, |ledger| ledger.inherit(&folded))?;
+    plan.delete_page(from)?;
     Ok(plan.into_change(format!("merge {} into {}", paths::id(from), paths::id(to))))
 }
 

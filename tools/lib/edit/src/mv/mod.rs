@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Bundle, PageRef, Root, sidecar};
+use okf_bundle::{Bundle, PageRef, Root, files, ledger, sidecar};
 use okf_text::{paths, text};
 
 use crate::{Change, Plan};
-pub use merge::merge;
 use relink::Relinker;
+pub use merge::merge;
 pub(crate) use relink::ensure_unconcerned;
 pub use split::split;
 
@@ -69,8 +69,10 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
         if !listed.contains(root, from) && listed.contains(root, to) {
             okf_stream::note(format!("{}: was ignored under its old name, and is not any more", root.show(to)));
         }
-        if from.ends_with(".md") && root.path(&sidecar::file_of(from)).exists() {
-            plan.rename(&sidecar::file_of(from), &sidecar::file_of(to))?;
+        for file_of in [sidecar::file_of, ledger::file_of] {
+            if from.ends_with(".md") && !files::is_missing(&root.path(&file_of(from))) {
+                plan.rename(&file_of(from), &file_of(to))?;
+            }
         }
     }
     Ok(plan.into_change(match pairs {

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
+use okf_bundle::{Bundle, Page, files, ledger, sidecar};
 use okf_bundle::catalog::{Disk, Store};
-use okf_bundle::links::{self, Base, State, Target};
-use okf_bundle::{Bundle, Page, files, sidecar};
+use okf_bundle::links::{Base, State, Target, self};
 use okf_stream::{note, parallel, trouble};
-use okf_text::markdown::{self, Link, Syntax};
 use okf_text::{paths, text};
+use okf_text::markdown::{Link, Syntax, self};
 
 use crate::Plan;
 use crate::front::render;
@@ -93,6 +93,13 @@ impl<'a> Relinker<'a> {
             plan.write(file, super::canvas::repair(self, &json, file).with_context(|| root.show(file))?)?;
         }
         self.before.ensure_all_read()?;
+        for page in ledger::pages_with_ledgers(root) {
+            plan.edit_ledger(&page, |ledger| {
+                for candidate in ledger.candidates.values_mut() {
+                    candidate.with = paths::id(self.moved(&format!("{}.md", candidate.with))).to_owned();
+                }
+            })?;
+        }
         sidecar::pages_with_sidecars(root).iter().try_for_each(|page| self.repair_evidence(plan, page))
     }
 

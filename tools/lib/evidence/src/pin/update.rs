@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use okf_bundle::sidecar::{self, Sidecar, Tie};
 use okf_bundle::{Bundle, Page, PageRef, Statement};
+use okf_bundle::sidecar::{Sidecar, Tie, self};
 use okf_edit::{Change, Plan, Stamp, cite, front, prose};
 use okf_stream::note;
-use okf_text::markdown::{BlockKind, code_of, escape};
 use okf_text::{paths, text};
+use okf_text::markdown::{BlockKind, code_of, escape, self};
 
-use super::request::{Order, Requests};
-use crate::citations::Spelling;
 use crate::{Checker, Claim, Piece, State, claims, resource};
+use crate::citations::Spelling;
+use super::request::{Order, Requests};
 
 struct Update<'a> {
     checker: &'a Checker,
@@ -185,14 +185,17 @@ impl<'a> Update<'a> {
     fn reword(&mut self, claim: &'a Claim<'a>, statement: &str) -> String {
         let line = text::one_line(statement);
         let Some(sentence) = Update::own_sentence(claim) else { return line };
+        // The statement is recorded as it will be read back: its code spans are markup.
+        let safe = escape::prose_with_code(&line);
+        let line = markdown::plain_text(&safe);
         let marks: String = sentence.markers.iter().map(|marker| &self.page.text[marker.span.clone()]).collect();
         let (new, statement) = match sentence.block.kind {
             BlockKind::Code => (
                 escape::code_block(&code_of(&self.page.text, sentence.block).0, statement),
                 statement.trim_end().to_owned(),
             ),
-            BlockKind::TableRow => (format!("| {}{marks} |", escape::prose(&line).replace(" \\| ", " | ")), line),
-            _ => (escape::line_start(&escape::prose(&line)) + &marks, line),
+            BlockKind::TableRow => (format!("| {}{marks} |", safe.replace(" \\| ", " | ")), line),
+            _ => (escape::line_start(&safe) + &marks, line),
         };
         // Corrected line numbers lie within the marks, which are written again.
         let span = sentence.span.start..sentence.span.start + self.page.text[sentence.span.clone()].trim_end().len();

@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Root, sidecar};
-use okf_evidence::{Lines, Source, resource};
+use okf_bundle::{Root, files, sidecar};
+use okf_evidence::{Lines, resource};
 use okf_stream::{Record, parallel, trouble};
 use okf_text::paths;
 
-use super::wording::{self, Sentence};
 use crate::catalogue::Catalogue;
+use crate::layout::Sentence;
 use crate::records::{About, Concept};
-use crate::source::{self, Document, cut};
+use crate::reference::Recorded;
+use crate::source::{Document, Found, cut, self};
+use crate::source::convert::Converters;
+use super::wording;
 
 pub struct Received {
     pub record: Record,
@@ -43,14 +46,16 @@ pub struct Intake {
     pub reference: String,
     /// The file that claims are pinned to, as a `repo://` resource.
     pub resource: String,
-    /// The text for the wiki to keep, where claims cannot be pinned to the source itself.
-    pub copy: Option<(String, String)>,
+    /// The source as it is now; none if it is gone.
+    pub recorded: Option<Recorded>,
+    /// Whether it becomes one page, and not a page for each section.
+    pub is_whole: bool,
     /// Each chunk of the source as it is now, with its hash.
     pub chunks: Vec<(Lines, String, Progress)>,
     pub pages: BTreeMap<String, Contribution>,
     /// The pages that cite it already.
     citing: BTreeSet<String>,
-    text: Source,
+    
 }
 
 /// What becomes of evidence that was pinned earlier.
@@ -60,7 +65,8 @@ pub enum Fate {
 }
 
 /// The intake of each source. One that cannot be checked is trouble, and is left out.
-pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>) -> Vec<Intake> {
+pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>, converters: &Converters, whole: bool) -> Vec<Intake> {
+    let drafted_from: BTreeSet<&String> = catalogue.entries.iter().filter(|it| it.is_drafted && !it.is_deprecated).flat_map(|it| &it.cites).collect();
     let mut by_source = BTreeMap::<String, Vec<Received>>::new();
     received.into_iter().for_each(|it| by_source.entry(it.concept.source.file.clone()).or_default().push(it));
     let mut citing = BTreeMap::<&str, BTreeSet<String>>::new();
@@ -69,7 +75,11 @@ pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>) -> Ve
     }
     let intake = |(file, received): (String, Vec<Received>)| {
         let shown = root.show_path(&source::path_of(root, &file));
-        let mut intake = Intake::new(root, catalogue, received).with_context(|| shown.clone()).map_err(trouble).ok()?;
+        // A source that has its pages section by section keeps them, and they are kept true.
+        let known = catalogue.references.get(&file).and_then(|it| it.resource.as_ref());
+        let is_grounded = received.iter().any(|it| it.concept.part.is_some());
+        let is_whole = whole && !(is_grounded && known.is_some_and(|resource| drafted_from.contains(resource)));
+        let mut intake = Intake::new(root, catalogue, received, converters, is_whole).with_context(|| shown.clone()).map_err(trouble).ok()?;
         intake.citing = citing.get(intake.resource.as_str()).cloned().unwrap_or_default();
         if !intake.is_complete() {
             let due = intake.chunks.iter().filter(|chunk| chunk.2 == Progress::Due).count();
@@ -84,7 +94,7 @@ pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>) -> Ve
 }
 
 impl Intake {
-    fn new(root: &Root, catalogue: &Catalogue, mut received: Vec<Received>) -> Result<Intake> {
+    fn new(root: &Root, catalogue: &Catalogue, mut received: Vec<Received>, converters: &Converters, is_whole: bool) -> Result<Intake> {
         let closing = received
             .iter()
             .position(|it| it.concept.answered.is_some())
@@ -93,40 +103,42 @@ impl Intake {
         let known = catalogue.references.get(&about.file);
         let reference = known.map_or(format!("{id}.md"), |known| known.page.clone());
         let resource = known.and_then(|known| known.resource.clone()).unwrap_or_default();
-        let (copy, chunks, pages, citing) = Default::default();
-        let mut intake =
-            Intake { about, reference, resource, copy, chunks, pages, citing, text: Source::new(Vec::new()) };
+        let (chunks, pages, citing) = Default::default();
+        let mut intake = Intake { about, reference, resource, recorded: None, is_whole, chunks, pages, citing };
+        let found = Found { file: intake.about.file.clone(), exported: intake.about.exported.clone() };
         if intake.is_gone() {
             ensure!(
-                known.is_some() && source::path_of(root, &intake.about.file).symlink_metadata().is_err(),
+                known.is_some() && found.read(root).is_err_and(|error| files::is_absent(&error)),
                 "it is not gone; run okf-chunk again"
             );
             return Ok(intake);
         }
-        let document = Document::open(root, &intake.about.file)?;
+        let document = Document::open(root, &found, converters)?;
         ensure!(
             intake.about.hash.as_ref() == Some(&document.hash),
             "it has changed since it was cut; run okf-chunk again"
         );
-        received.retain(|it| it.concept.source == intake.about && it.concept.part.is_some());
+        received.retain(|it| it.concept.source == intake.about && it.concept.part.is_some() && !is_whole);
         received.sort_by_key(|it| it.concept.part);
         received.dedup_by_key(|it| it.concept.part);
         let mut arrived = BTreeMap::<usize, usize>::new();
         received.iter().flat_map(|it| it.concept.part).for_each(|(chunk, _)| *arrived.entry(chunk).or_default() += 1);
-        let is_whole = |it: &&crate::records::Answered| arrived.get(&it.index).copied().unwrap_or(0) == it.concepts;
-        let whole: BTreeSet<usize> = answered.iter().flatten().filter(is_whole).map(|it| it.index).collect();
+        let has_arrived = |it: &&crate::records::Answered| arrived.get(&it.index).copied().unwrap_or(0) == it.concepts;
+        let whole: BTreeSet<usize> = answered.iter().flatten().filter(has_arrived).map(|it| it.index).collect();
         for (at, piece) in cut::cut(&document, intake.about.budget.max(16)).into_iter().enumerate() {
             let was_done = known.is_some_and(|known| !known.is_gone && known.chunks.contains(&piece.hash));
             let progress = match whole.contains(&(at + 1)) {
                 true if arrived.contains_key(&(at + 1)) => Progress::Reread,
-                false if !was_done => Progress::Due,
+                false if !was_done && !is_whole => Progress::Due,
                 _ => Progress::Done,
             };
             intake.chunks.push((piece.lines, piece.hash, progress));
         }
         received.retain(|it| it.concept.part.is_some_and(|(chunk, _)| whole.contains(&chunk)));
         received.into_iter().try_for_each(|it| intake.take(it))?;
-        intake.pin_to(root, document)?;
+        let recorded = Recorded::new(root, document, intake.reference.clone(), known)?;
+        intake.resource = recorded.resource.clone();
+        intake.recorded = Some(recorded);
         Ok(intake)
     }
 
@@ -152,19 +164,8 @@ impl Intake {
         Ok(())
     }
 
-    fn pin_to(&mut self, root: &Root, document: Document) -> Result<()> {
-        let Some(bytes) = document.pinnable else {
-            let kept = resource::parse(root, &self.resource).ok().and_then(|(path, _)| root.file_of(&path));
-            let file = kept
-                .filter(|file| file.ends_with(".txt"))
-                .unwrap_or_else(|| format!("{}.txt", paths::id(&self.reference)));
-            self.resource = resource::spell(root, &root.path(&file), None)?;
-            self.text = Source::new(document.text.clone().into_bytes());
-            self.copy = Some((file, document.text));
-            return Ok(());
-        };
-        (self.resource, self.text) = (sidecar::resource_of(&document.file), Source::new(bytes));
-        Ok(())
+    fn find(&self, evidence: &sidecar::Evidence, hint: usize) -> Option<Lines> {
+        self.recorded.as_ref()?.evidence.find(&evidence.version, hint)
     }
 
     pub fn is_gone(&self) -> bool {
@@ -180,9 +181,7 @@ impl Intake {
         self.pages.keys().chain(self.citing.iter().filter(|file| !self.pages.contains_key(*file)))
     }
 
-    pub fn touches(&self, file: &str) -> bool {
-        self.pages.contains_key(file) || self.citing.contains(file)
-    }
+    
 
     pub fn is_source_of(&self, evidence: &sidecar::Evidence) -> bool {
         evidence.resource.split('#').next() == Some(&self.resource)
@@ -190,11 +189,11 @@ impl Intake {
 
     /// Whether this is evidence in the source, whose lines are no longer there.
     pub fn has_lost(&self, evidence: &sidecar::Evidence) -> bool {
-        self.is_source_of(evidence) && self.text.find(&evidence.version, 0).is_none()
+        self.is_source_of(evidence) && self.find(evidence, 0).is_none()
     }
 
-    pub fn pin(&self, (from, to): Lines) -> Option<sidecar::Evidence> {
-        Some(sidecar::Evidence::new(format!("{}#L{from}-L{to}", self.resource), self.text.pin(Some((from, to)))?))
+    pub fn pin(&self, lines: Lines) -> Option<sidecar::Evidence> {
+        self.recorded.as_ref()?.pin(lines)
     }
 
     /// Evidence in a chunk that has just been read again gives way to the new reading. Evidence that is not found
@@ -202,7 +201,7 @@ impl Intake {
     pub fn fate(&self, evidence: &sidecar::Evidence) -> Fate {
         let hint =
             evidence.resource.rsplit_once("#L").and_then(|(_, lines)| resource::parse_lines(lines)).unwrap_or_default();
-        let Some((from, to)) = self.text.find(&evidence.version, hint.0) else {
+        let Some((from, to)) = self.find(evidence, hint.0) else {
             return if self.is_complete() { Fate::Drop } else { Fate::Keep(evidence.clone()) };
         };
         let mut around = self.chunks[self.chunks.partition_point(|(lines, ..)| lines.1 < from)..]

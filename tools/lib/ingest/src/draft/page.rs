@@ -4,14 +4,15 @@ use anyhow::Result;
 use okf_bundle::Page;
 use okf_bundle::sidecar::{Claim, Sidecar, Tie};
 use okf_edit::{Plan, Stamp, cite, front, prose, region};
+use okf_text::{paths, text};
 use okf_text::markdown::{BlockKind, escape};
 use okf_text::yaml::Node;
-use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inert::{Mentions, Scribe};
+use crate::layout;
+use crate::inert::{Mentions, Scribe, SourcePages};
+use super::weave;
 use super::intake::{Contribution, Fate, Intake};
-use super::{blocks, weave};
 
 const WITHDRAWN: &str = "okf:withdrawn";
 const DESCRIPTION_LENGTH: usize = 160;
@@ -20,6 +21,7 @@ struct Draft<'a> {
     file: &'a str,
     text: String,
     sidecar: Sidecar,
+    sources: &'a SourcePages,
 }
 
 /// Plans a page and its sidecar. Gives the page as it will be, unless there is nothing to put on it.
@@ -27,8 +29,7 @@ pub fn draft(
     plan: &mut Plan,
     file: &str,
     intakes: &[&Intake],
-    mentions: &Mentions,
-    stamp: &Stamp,
+    mentions: &Mentions, sources: &SourcePages, stamp: &Stamp,
 ) -> Result<Option<Page>> {
     let old = plan.read(file)?.map(Page::parse);
     let contributions: Vec<(&Intake, &Contribution)> =
@@ -38,7 +39,7 @@ pub fn draft(
     else {
         return Ok(None);
     };
-    let mut draft = Draft { file, text, sidecar: if old.is_some() { plan.sidecar(file)? } else { Sidecar::default() } };
+    let mut draft = Draft { file, text, sources, sidecar: if old.is_some() { plan.sidecar(file)? } else { Sidecar::default() } };
     let old_description = draft.description();
     draft.hand_over_reworded(intakes);
     draft.follow_evidence(intakes);
@@ -63,6 +64,9 @@ pub fn draft(
     }
     plan.write(file, draft.text.clone())?;
     plan.write_sidecar(file, draft.sidecar)?;
+    for recorded in intakes.iter().filter_map(|it| it.recorded.as_ref()).filter(|it| it.copy.is_some()) {
+        recorded.note_places(plan, file)?;
+    }
     Ok(Some(Page::parse(draft.text)))
 }
 
@@ -145,7 +149,7 @@ impl Draft<'_> {
         let links = staying.flat_map(|it| page.body().links_in(it.span.clone()));
         let linked = links.map(|link| paths::join(folder, &paths::decode(&link.href))).collect();
         let mut blocks =
-            blocks::blocks(&contribution.sentences, &mark, &mut Scribe { mentions, file: self.file, linked });
+            layout::blocks(&contribution.sentences, &mark, &mut Scribe { mentions, file: self.file, linked, source: (self.sources, &intake.about.file) });
         let mut places: FxHashMap<String, usize> =
             self.sidecar.claims.iter().enumerate().map(|(at, claim)| (key(claim), at)).collect();
         for unit in blocks.iter().flat_map(|block| &block.units) {

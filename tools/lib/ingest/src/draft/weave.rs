@@ -1,15 +1,20 @@
 //! Setting a source's blocks in a page. What stands there as the source has it stays, with whatever people put around
 //! it. The rest of the old reading goes, and new sentences go in beside their neighbours.
+//!
+//! Say the source had `A. B. C.` and now has `A. X. C.`, and a person has put a note after `A.` First the old and the
+//! new sentences are aligned, as a diff aligns lines: `A.` and `C.` stand, and `B.` is cut out. Then the loom goes
+//! through the new sentences in order, and sets each that does not stand right after the last that does. The page ends
+//! up as `A. X. Note. C.`, and no byte of `A.`, `C.` or the note has been written again.
 
 use std::ops::Range;
 
 use okf_bundle::{Page, Statement, links};
 use okf_edit::{prose, region};
-use okf_text::markdown::{self, BlockKind, plain_text};
 use okf_text::text;
+use okf_text::markdown::{BlockKind, self};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blocks::{Block, Unit, ends_sentence};
+use crate::layout::{Block, Fresh, Run, Unit, ends_sentence, head_words, marker, render};
 use crate::records::Shape;
 
 /// One source's new reading, and the keys of the claims that the page had before it.
@@ -33,10 +38,6 @@ fn head_of<'a>(page: &'a Page, row: &markdown::Block) -> Option<&'a markdown::Bl
     page.body().blocks_in(0..row.span.start).iter().rfind(|it| it.kind == BlockKind::TableHead)
 }
 
-fn head_words(head: &str) -> String {
-    plain_text(head.lines().next().unwrap_or_default())
-}
-
 /// What stands before a block on its line.
 fn opening<'a>(page: &'a Page, block: &markdown::Block) -> &'a str {
     &page.text[text::whole_lines(&page.text, block.span.clone()).start..block.span.start]
@@ -53,10 +54,6 @@ fn meaning_in_page(page: &Page, it: &Statement) -> Meaning {
         None => String::new(),
     };
     (it.text.clone(), setting, addresses(page.body().links_in(it.span.clone())))
-}
-
-fn marker(number: Option<u64>) -> String {
-    number.map_or("-".to_owned(), |it| format!("{it}."))
 }
 
 fn meaning_in_source(block: &Block, unit: &Unit) -> Meaning {
@@ -130,9 +127,6 @@ enum Fate<'a> {
     New,
     Withheld,
 }
-
-/// A block of which nothing stands in the page, with its Markdown.
-type Fresh<'a> = (&'a Shape, String);
 
 /// Goes through the blocks in order, and finds the place of each that is new.
 struct Loom<'a> {
@@ -261,44 +255,3 @@ impl<'a> Loom<'a> {
     }
 }
 
-/// What the next block can go on, with no blank line between them.
-enum Run {
-    None,
-    /// With the column at which the text of each open item starts.
-    List(Vec<usize>),
-    /// With the words of its head.
-    Table(String),
-}
-
-impl Run {
-    fn takes(&self, shape: &Shape) -> bool {
-        match (self, shape) {
-            (Run::Table(words), Shape::Row { head }) => *words == head_words(head),
-            (run, shape) => matches!((run, shape), (Run::List(_), Shape::Item { .. })),
-        }
-    }
-}
-
-/// Blocks as Markdown, each with the line ends that part it from the one before.
-fn render(blocks: &[Fresh], mut run: Run) -> String {
-    let mut markdown = String::new();
-    for (shape, words) in blocks {
-        let goes_on = run.takes(shape);
-        let opening;
-        (run, opening) = match shape {
-            Shape::Item { depth, number } => {
-                // An item whose parent is not here cannot be nested: four spaces would make it code.
-                let mut indents = if let Run::List(indents) = run { indents } else { Vec::new() };
-                indents.truncate(depth.saturating_sub(1));
-                let opening = format!("{}{} ", " ".repeat(indents.last().copied().unwrap_or(0)), marker(*number));
-                indents.push(opening.len());
-                (Run::List(indents), opening)
-            }
-            Shape::Row { head } => (Run::Table(head_words(head)), if goes_on { String::new() } else { head.clone() }),
-            Shape::Quotation => (Run::None, "> ".to_owned()),
-            _ => (Run::None, String::new()),
-        };
-        markdown.extend([if goes_on { "\n" } else { "\n\n" }, &opening, words]);
-    }
-    markdown
-}

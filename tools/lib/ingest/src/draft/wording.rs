@@ -1,24 +1,19 @@
 //! The sentences for a concept: a model's where they hold to the claims, and else the claims as they are.
 
 use anyhow::{Context, Result};
-use okf_conflict::signals;
-use okf_evidence::Lines;
+use okf_evidence::support::{Grounds, self};
 use okf_stream::note;
-use okf_text::markdown::{self, escape};
-use okf_text::text;
+use okf_text::{analyse, text};
+use okf_text::markdown::{escape, self};
 use serde::Deserialize;
 
+use crate::layout::Sentence;
 use crate::records::{Claim, Concept, Shape};
 
 /// A model's sentences are set in paragraphs of this many.
 const PARAGRAPH: usize = 5;
 
-pub struct Sentence {
-    /// Markdown that is not yet safe to write; for a code block, the code.
-    pub text: String,
-    pub evidence: Vec<Lines>,
-    pub shape: Shape,
-}
+
 
 /// The answer of `okf-llm write`.
 #[derive(Deserialize)]
@@ -54,10 +49,7 @@ pub fn sentences(concept: &Concept, answer: Option<&str>) -> Result<Vec<Sentence
     let is_by_model = written.is_some() || concept.extracted_by.is_some();
     // What the model left out, or got wrong, is still known.
     for (claim, _) in concept.claims.iter().zip(is_told).filter(|(claim, is_told)| !is_told || !is_prose(claim)) {
-        let text = match &claim.shape {
-            Shape::Code { .. } => claim.statement.clone(),
-            _ => claim.markdown.clone().unwrap_or_else(|| escape::inline(&claim.statement)),
-        };
+        let text = claim.as_markdown();
         let text = if is_by_model && is_prose(claim) { closed(&text) } else { text };
         sentences.push(Sentence { text, evidence: vec![claim.lines], shape: claim.shape.clone() });
     }
@@ -80,20 +72,20 @@ fn check(concept: &Concept, cited: &Cited) -> Result<Vec<usize>, String> {
     let index = |number: &i64| usize::try_from(*number).ok()?.checked_sub(1).filter(|at| *at < concept.claims.len());
     let numbers: Vec<usize> =
         cited.claims.iter().map(index).collect::<Option<_>>().ok_or("it cites a claim that it was not given")?;
-    let said = numbers.iter().fold(concept.title.clone(), |said, at| said + " " + &concept.claims[*at].statement);
-    let (words, terms) = (markdown::plain_text(&without_citations(&cited.text)), okf_text::analyse::terms(&said));
-    let own = okf_text::analyse::terms(&words);
-    match signals::invented_numbers(&words, &said).first() {
-        _ if numbers.is_empty() => Err("it cites no claim".into()),
-        Some(number) => Err(format!("its claims do not say {number}")),
-        None if signals::has_negation(&words) != signals::has_negation(&said) => {
-            Err("it adds or drops a negation".into())
-        }
-        None if own.iter().filter(|term| terms.contains(term)).count() * 2 < own.len().max(1) => {
-            Err("most of its words are not in its claims".into())
-        }
-        None => Ok(numbers),
+    if numbers.is_empty() {
+        return Err("it cites no claim".into());
     }
+    let said: Vec<&str> = numbers.iter().map(|at| concept.claims[*at].statement.as_str()).collect();
+    let grounds = Grounds { lines: said.join("\n\n"), setting: concept.title.clone() };
+    // The claims can stand in its place, so here a doubt is enough to drop it.
+    let words = markdown::plain_text(&without_citations(&cited.text));
+    if let Some(fault) = support::check(&words, &grounds).fault() {
+        return Err(fault.to_string());
+    }
+    let known = analyse::terms(&format!("{} {}", grounds.setting, grounds.lines));
+    let own = analyse::terms(&words);
+    let is_about_them = own.iter().filter(|term| known.contains(term)).count() * 2 >= own.len().max(1);
+    if is_about_them { Ok(numbers) } else { Err("most of its words are not in its claims".into()) }
 }
 
 /// Models add `[1]` and `[^1]` unasked, and write links to pages that they imagine. The words stay.

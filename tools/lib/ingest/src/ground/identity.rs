@@ -6,17 +6,10 @@ use okf_bundle::{Root, sidecar};
 use okf_text::{analyse, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Topic;
-use crate::catalogue::{Catalogue, Entry, REFERENCES};
+use crate::catalogue::{Catalogue, Entry};
 use crate::records::{About, Format};
 use crate::source::name_in_words;
-
-/// A heading of only these words names a part of a document, and means something else in the next one.
-const PARTS_OF_DOCUMENTS: &str = "abstract acknowledgements action agenda appendix attendees background changelog citations composition conclusion configuration contact contents context \
-    contributing decisions definitions description details discussion dr example faq features further getting goals history idea install installation introduction \
-    items layout licence license lifecycle limitations links methods motivation next non notes options overview pages prerequisites purpose questions quick reading \
-    readme references related requirements resources results scope see setup sources start started steps summary terminology tl todo tools \
-    troubleshooting usage wiki works";
+use super::Topic;
 
 /// A section that opens with one of these goes on about the subject of its document.
 const PRONOUNS: [&str; 4] = ["It", "Its", "He", "She"];
@@ -31,6 +24,8 @@ pub struct Identities {
     terms: FxHashMap<usize, FxHashSet<String>>,
     /// The entries that each source has fed in this run.
     fed: FxHashSet<(usize, String)>,
+    /// For each name in this run, the one source that uses it; none if several do.
+    users: FxHashMap<String, Option<String>>,
 }
 
 fn key(name: &str) -> String {
@@ -38,20 +33,24 @@ fn key(name: &str) -> String {
     key.strip_prefix("the-").map(str::to_owned).unwrap_or(key)
 }
 
-fn is_part_of_document(heading: &str) -> bool {
-    static TERMS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| analyse::terms(PARTS_OF_DOCUMENTS));
-    heading.is_ascii() && analyse::terms(heading).iter().all(|term| TERMS.contains(term)) && heading.len() > 2
+/// Whether a section speaks of the thing that its heading names. One that does not, as "Deployment: It runs in Dublin",
+/// is about its document's subject, and its heading means something else in the next document.
+fn names_its_subject(topic: &Topic) -> bool {
+    let heading = analyse::terms(&topic.title);
+    let has_heading = |claim: &crate::records::Claim| {
+        let terms = analyse::terms(&claim.statement);
+        heading.iter().all(|term| terms.contains(term))
+    };
+    topic.claims.first().is_some_and(has_heading)
 }
 
-/// A few words for a source, to tell its "Setup" from another's.
-fn short_name(source: &About) -> String {
+/// A few words for a source, to tell its "Setup" from another's. The first of them that is not the heading itself.
+fn short_name(source: &About, heading: &str) -> String {
     let lead = source.title.split([':', '(', '—', '|']).next().unwrap_or_default().trim();
-    let name = name_in_words(&source.file);
-    match () {
-        _ if lead.chars().count() <= 40 && !lead.is_empty() && !is_part_of_document(lead) => lead.to_owned(),
-        _ if is_part_of_document(&name) => source.file.trim_start_matches("../").to_owned(),
-        _ => name,
-    }
+    let location = source.exported.as_ref().map_or(&source.file, |(path, _)| path);
+    let names = [Some(lead.to_owned()).filter(|it| (1..=40).contains(&it.chars().count())), Some(name_in_words(location))];
+    let fitting = names.into_iter().flatten().find(|name| key(name) != key(heading));
+    fitting.unwrap_or_else(|| source.file.trim_start_matches("../").to_owned())
 }
 
 impl Identities {
@@ -63,37 +62,46 @@ impl Identities {
             let names = entry.aliases.iter().chain([&entry.title]).map(String::as_str).chain(first_title);
             names.for_each(|name| by_name.entry(key(name)).or_default().push(at));
         }
-        Identities { root: root.clone(), catalogue, by_name, terms: FxHashMap::default(), fed: FxHashSet::default() }
+        Identities { root: root.clone(), catalogue, by_name, terms: FxHashMap::default(), fed: FxHashSet::default(), users: FxHashMap::default() }
     }
 
     /// The page that records a source.
     pub fn reference_page(&mut self, source: &About) -> String {
-        let name = if matches!(source.format, Format::Code | Format::Data) {
-            source.title.clone()
-        } else {
-            name_in_words(&source.file)
-        };
-        let known = self.catalogue.references.get(&source.file).map(|reference| reference.page.clone());
-        known.unwrap_or_else(|| self.catalogue.new_file(&self.root, REFERENCES, &name))
+        self.catalogue.reference_page(&self.root, source)
+    }
+
+    /// Notes that a source will use a name, so that the first to use it is treated as the others are.
+    pub fn expect(&mut self, name: &str, source: &About) {
+        let user = self.users.entry(key(name)).or_insert_with(|| Some(source.file.clone()));
+        *user = user.take().filter(|file| *file == source.file);
     }
 
     /// The page for a topic, which is added to the catalogue if it is new.
+    ///
+    /// First the titles that the page may have are listed, the plainest first: "Mercury", then "Mercury (Planets)".
+    /// Each page of such a title is a namesake. One that this source has fed before wins, then the one that shares the
+    /// most words with the topic; a homonym, which shares none, drops out. With no namesake left, the first title that
+    /// is free makes a new page. So a second reading of a source finds the pages of the first, and none is renamed.
     pub fn settle(&mut self, topic: &Topic, source: &About, is_named_by_model: bool) -> &Entry {
-        let (qualified, own) = (format!("{} ({})", topic.title, short_name(source)), topic.title.clone());
+        let own = topic.title.clone();
+        let qualified = format!("{own} ({})", short_name(source, &own));
         let opening = topic.claims.first().and_then(|it| it.statement.split(' ').next()).unwrap_or_default();
         let leans_on_document = !is_named_by_model
             && own != source.title
             && PRONOUNS.contains(&opening)
             && !topic.claims.iter().any(|it| text::fold(&it.statement).contains(&text::fold(&own)));
-        let is_anothers =
-            self.by_name.get(&key(&own)).is_some_and(|pages| !pages.iter().any(|at| self.is_fed(*at, source)));
+        let bearers = self.by_name.get(&key(&own)).map_or(&[][..], Vec::as_slice);
+        let is_ours = bearers.iter().any(|at| self.is_fed(*at, source));
+        // A person who made a page of this name, or gave it as an alias, has said what the name means.
+        let is_meant = bearers.iter().map(|at| &self.catalogue.entries[*at]).any(|it| !it.is_drafted || key(&it.title) != key(&own));
+        let is_part_of_document = !is_named_by_model && !is_meant && !names_its_subject(topic);
+        let is_shared = !bearers.is_empty() || self.users.get(&key(&own)) == Some(&None);
+        let has_qualified_page = self.by_name.contains_key(&key(&qualified));
         let (folder, concept_type, titles) = match source.format {
             Format::Code => ("modules", "Module", vec![source.title.clone()]),
             Format::Data if !is_named_by_model => ("concepts", "Data", vec![source.title.clone()]),
-            _ if is_part_of_document(&own) || leans_on_document => {
-                let keeps_name = !is_anothers
-                    && (own == source.title || !is_part_of_document(&own))
-                    && !self.by_name.contains_key(&key(&qualified));
+            _ if is_part_of_document || leans_on_document || (has_qualified_page && !is_ours && !is_named_by_model) => {
+                let keeps_name = is_ours || (!is_shared && !has_qualified_page);
                 ("concepts", &*topic.concept_type, vec![if keeps_name { own } else { qualified }])
             }
             _ if is_named_by_model => (
@@ -176,7 +184,7 @@ impl Identities {
             description,
             cites,
             is_deprecated: false,
-            is_drafted: true,
+            is_drafted: true, tags: Vec::new(), links_by_name: false,
         });
         at
     }

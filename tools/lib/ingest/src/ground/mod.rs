@@ -1,5 +1,6 @@
 //! `okf-ground`: from chunks to concepts, each with its page settled and its claims tied to lines.
 
+mod code;
 mod identity;
 mod import;
 mod quotes;
@@ -8,8 +9,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use okf_bundle::Roots;
-use okf_stream::input::Lines;
 use okf_stream::{Output, Record, parallel, trouble};
+use okf_stream::input::Lines;
 use okf_text::{paths, tokens};
 
 use crate::catalogue::Catalogue;
@@ -52,8 +53,13 @@ pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
     }
     for (root, readings) in by_root {
         let root = roots.named(Some(&root))?;
-        let mut identities = Identities::new(&root, Catalogue::read(&root));
+        let mut identities = Identities::new(&root, Catalogue::read(&root)?);
         let readings: Vec<Reading> = readings.into_values().collect();
+        for reading in &readings {
+            for topic in reading.topics.iter().flatten().filter(|topic| !topic.claims.is_empty()) {
+                identities.expect(&topic.title, &reading.chunk.source);
+            }
+        }
         for readings in readings.chunk_by(|a, b| a.chunk.source == b.chunk.source) {
             print_source(readings, &mut identities, output);
         }

@@ -2,12 +2,13 @@
 
 use okf_bundle::Page;
 use okf_evidence::quote::Quotable;
+use okf_evidence::support::{Grounds, self};
 use okf_stream::note;
-use okf_text::text;
+use okf_text::{analyse, markdown, text};
 use serde::Deserialize;
 
-use super::Topic;
 use crate::records::{Chunk, Claim, Shape};
+use super::Topic;
 
 /// The answer of `okf-llm extract`.
 #[derive(Deserialize)]
@@ -29,6 +30,14 @@ struct Quoted {
     statement: String,
 }
 
+/// Some lines, after the start of the sentence that they open in. A wrapped "not" may stand on the line above.
+fn whole_sentences(lines: &[&str], from: usize, to: usize) -> Option<String> {
+    let goes_on = |line: &&&str| line.trim_end().ends_with(char::is_alphabetic) && !line.starts_with('#');
+    let is_wrapped = lines.get(from - 1)?.trim_start().starts_with(char::is_lowercase);
+    let above = lines[..from - 1].iter().rev().take(usize::from(is_wrapped)).take_while(goes_on).count();
+    Some(lines.get(from - 1 - above..to)?.join("\n"))
+}
+
 pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
     let extracted: Extracted =
         serde_json::from_str(answer).map_err(|error| format!("not an answer of okf-llm extract: {error}"))?;
@@ -43,20 +52,24 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
                 text::shorten(&claim.statement, 100)
             ))
         };
-        let Some((from, to)) = forms.iter().find_map(|form| form.find(&claim.quote).first().copied()) else {
+        let places = forms.iter().map(|form| form.find(&claim.quote)).find(|places| !places.is_empty()).unwrap_or_default();
+        // A quote that stands twice is meant where the most words of the statement are.
+        let terms = analyse::terms(&claim.statement);
+        let fit = |(from, to): &(usize, usize)| {
+            let there = analyse::terms(&lines.get(from - 1..*to).unwrap_or_default().join(" "));
+            terms.iter().filter(|term| there.contains(term)).count()
+        };
+        let Some((from, to)) = places.into_iter().rev().max_by_key(fit) else {
             dropped(format!(
                 "its quote is not in the source (\"{}\")",
                 text::shorten(&text::one_line(&claim.quote), 60)
             ));
             return None;
         };
-        let evidence =
-            format!("{} {}", chunk.heading.as_deref().unwrap_or_default(), lines.get(from - 1..to)?.join(" "));
-        if let Some(number) =
-            okf_conflict::signals::invented_numbers(&claim.statement, &format!("{} {evidence}", chunk.source.title))
-                .first()
-        {
-            dropped(format!("its evidence does not say {number}"));
+        let about = [&chunk.source.title, &chunk.lead].into_iter().chain(&chunk.source.date).chain(&chunk.heading).chain(&chunk.headings);
+        let grounds = Grounds { lines: whole_sentences(&lines, from, to)?, setting: about.map(|it| format!("{it}\n")).collect() };
+        if let Err(fault) = support::check(&markdown::plain_text(&claim.statement), &grounds).accepted() {
+            dropped(fault.to_string());
             return None;
         }
         let statement = text::one_line(if claim.statement.contains(char::is_alphanumeric) {

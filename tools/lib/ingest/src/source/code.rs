@@ -1,9 +1,6 @@
 //! What can be read off code in any language: where its definitions start, and what their comments say.
 
-use okf_text::markdown::{escape, sentences};
 use okf_text::text;
-
-use crate::records::{Claim, Shape};
 
 const EXTENSIONS: &str = "rs py js jsx mjs cjs ts tsx go c h cc cpp hpp cs java kt scala swift rb php sh bash zsh lua pl r sql ex exs erl hs ml zig dart vue svelte tf proto mk";
 const MODIFIERS: &str = "pub pub(crate) pub(super) export default async public protected private internal static final abstract unsafe extern open data sealed";
@@ -12,12 +9,12 @@ const COMMENT_MARKS: [&str; 9] = ["///", "//!", "//", "/**", "/*", "*/", "*", "#
 
 const DOCSTRING_MARKS: [&str; 2] = ["\"\"\"", "'''"];
 
-fn docstring_mark(line: &str) -> Option<&'static str> {
+pub fn docstring_mark(line: &str) -> Option<&'static str> {
     DOCSTRING_MARKS.into_iter().find(|mark| line.trim_start().starts_with(mark))
 }
 
 /// The signature that starts at the first line, on one line and without its body, and how many lines it takes.
-fn signature(lines: &[&str]) -> (String, usize) {
+pub fn signature(lines: &[&str]) -> (String, usize) {
     let (mut written, mut depth) = (String::new(), 0usize);
     for (at, line) in lines.iter().take(20).enumerate() {
         for c in line.trim().chars() {
@@ -90,7 +87,7 @@ pub fn definitions(lines: &[&str]) -> Vec<(usize, usize)> {
 }
 
 /// The first paragraph of the comment or docstring that starts at a line, and how many lines that takes.
-fn description(lines: &[&str]) -> (String, usize) {
+pub fn description(lines: &[&str]) -> (String, usize) {
     let mark = lines.first().and_then(|line| docstring_mark(line));
     let mut words = Vec::new();
     for (at, line) in lines.iter().enumerate() {
@@ -108,41 +105,3 @@ fn description(lines: &[&str]) -> (String, usize) {
     (text::one_line(&words.join(" ")), words.len())
 }
 
-/// What a chunk of code says of itself: the file's opening comment, and each definition with its first sentence.
-pub fn claims(code: &str, first_line: usize) -> Vec<Claim> {
-    let lines: Vec<&str> = code.lines().collect();
-    let (definitions, mut claims) = (definitions(&lines), Vec::new());
-    let top = lines
-        .iter()
-        .take_while(|line| line.starts_with("#!/") || line.starts_with("# -*-") || line.trim().is_empty())
-        .count();
-    let (opening, length) = description(&lines[top..]);
-    let is_licence = ["copyright", "license", "licence"].iter().any(|word| opening.to_lowercase().contains(word));
-    if first_line == 1
-        && !opening.is_empty()
-        && !is_licence
-        && definitions.first().is_none_or(|(start, _)| *start > top)
-    {
-        let span = (top + 1, top + length);
-        claims.push(Claim { markdown: Some(opening.clone()), ..Claim::new(opening, span, Shape::Paragraph) });
-    }
-    for (start, at) in definitions {
-        if lines[start..at].iter().any(|line| matches!(line.trim(), "#[test]" | "#[cfg(test)]")) {
-            continue;
-        }
-        let (signature, length) = signature(&lines[at..]);
-        let has_docstring = lines.get(at + length).is_some_and(|line| docstring_mark(line).is_some());
-        let below = if has_docstring { description(&lines[at + length..]) } else { Default::default() };
-        let said = if below.1 > 0 { below.0 } else { description(&lines[start..at]).0 };
-        let said = sentences(&said).first().map_or(String::new(), |span| format!(": {}", &said[span.clone()]));
-        let signature = signature.replace("( ", "(").replace(", )", ")");
-        let signature = text::shorten(signature.trim_end_matches([':', ';', ' ']), 200);
-        let (span, shape) =
-            ((first_line + start, first_line + at + length - 1 + below.1), Shape::Item { depth: 1, number: None });
-        claims.push(Claim {
-            markdown: Some(format!("{}{said}", escape::code(&signature))),
-            ..Claim::new(format!("{signature}{said}"), span, shape)
-        });
-    }
-    claims
-}

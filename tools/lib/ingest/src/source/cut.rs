@@ -5,13 +5,14 @@
 use std::ops::Range;
 
 use okf_evidence::Lines;
+use okf_text::tokens;
 use okf_text::hash::{fixed_hash, sha256};
 use okf_text::markdown::BlockKind;
-use okf_text::tokens;
 
-use super::{Document, code};
 use crate::records::Format;
+use super::{Document, code};
 
+/// One chunk of a source.
 pub struct Piece {
     pub heading: Option<String>,
     pub lines: Lines,
@@ -19,6 +20,9 @@ pub struct Piece {
     pub text: String,
     pub hash: String,
 }
+
+/// The seam of a line that goes on a quoted field of a table.
+const WITHIN_RECORD: u8 = 0;
 
 struct Cutter<'a> {
     document: &'a Document,
@@ -31,6 +35,7 @@ struct Cutter<'a> {
     pieces: Vec<Piece>,
 }
 
+/// The chunks of a source, each within `budget` tokens unless it is one record of a table.
 pub fn cut(document: &Document, budget: usize) -> Vec<Piece> {
     let lines: Vec<&str> = document.text.split_inclusive('\n').collect();
     let after_gap = |at: usize| {
@@ -42,7 +47,7 @@ pub fn cut(document: &Document, budget: usize) -> Vec<Piece> {
     let outline = &document.outline;
     let headings = outline.body().headings.iter().map(|it| (outline.line_of(it.span.start) - 1, Some(it.text.trim())));
     let starts: Vec<(usize, Option<&str>)> =
-        [(outline.line_of(outline.body_start) - 1, None)].into_iter().chain(headings).collect();
+        [(0, None), (outline.line_of(outline.body_start) - 1, None)].into_iter().chain(headings).collect();
     for (at, (start, heading)) in starts.iter().enumerate() {
         cutter.divide(*start..starts.get(at + 1).map_or(cutter.lines.len(), |next| next.0), *heading);
     }
@@ -54,6 +59,17 @@ impl Cutter<'_> {
         if self.document.format == Format::Code {
             for (start, at) in code::definitions(&self.lines) {
                 self.seams[start] = if self.lines[at].starts_with([' ', '\t']) { 3 } else { 4 };
+            }
+        }
+        if let Some(table) = &self.document.table {
+            self.seams.fill(WITHIN_RECORD);
+            let head_end = table.rows.get(table.head + 1).map_or(0, |row| row.line - 1);
+            for (index, row) in table.rows.iter().enumerate() {
+                // The head stays with the first row below it.
+                self.seams[row.line - 1] = if index == table.head + 1 { 1 } else { 2 };
+                if index > table.head {
+                    self.leads[row.line - 1] = table.rows[table.head].line - 1..head_end;
+                }
             }
         }
         let (outline, mut head) = (&self.document.outline, 0..0);
@@ -87,7 +103,8 @@ impl Cutter<'_> {
             return;
         }
         let whole = self.lines[span.clone()].concat();
-        if span.len() > 1 && !tokens::fits(&whole, self.budget) {
+        let is_one_record = self.document.table.is_some() && whole.len() < 32 * self.budget && self.seams[span.start + 1..span.end].iter().all(|seam| *seam == WITHIN_RECORD);
+        if span.len() > 1 && !is_one_record && !tokens::fits(&whole, self.budget) {
             let seam = self.best_seam(span.clone(), whole.len());
             drop(whole);
             self.divide(span.start..seam, heading);
@@ -122,7 +139,8 @@ impl Cutter<'_> {
             offsets.skip(1).filter(|(at, _)| !self.lines[*at].trim().is_empty()).collect();
         let rank = |(at, offset): &(usize, usize)| {
             let off_centre = offset.abs_diff(size / 2) * 10 / size;
-            (off_centre >= 4, std::cmp::Reverse(self.seams[*at]), off_centre >= 2)
+            let cuts_record = self.document.table.is_some() && self.seams[*at] == WITHIN_RECORD;
+            (cuts_record, off_centre >= 4, std::cmp::Reverse(self.seams[*at]), off_centre >= 2)
         };
         let best = candidates.iter().map(rank).min();
         // The nearness to the middle keeps a file of identical lines from being peeled one line at a time.

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use okf_bundle::{Bundle, Page, links};
-use okf_edit::region::{self, Region};
-use okf_text::markdown::{Block, BlockKind, Link};
+use okf_edit::region::{Region, self};
 use okf_text::{paths, text};
+use okf_text::markdown::{Block, BlockKind, Link};
 
 use super::{Entry, FOLDERS, OTHERS};
 

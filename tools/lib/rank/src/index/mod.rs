@@ -6,12 +6,12 @@ mod shards;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use okf_bundle::{Bundle, Part};
+use okf_bundle::{Bundle, PageRef, Part};
 use okf_edit::{Change, Editor, Plan};
 use okf_stream::{parallel, trouble};
-use okf_text::markdown::escape;
-use okf_text::paths::{self, SHARD_FOLDER};
 use okf_text::{text, tokens};
+use okf_text::markdown::escape;
+use okf_text::paths::{SHARD_FOLDER, self};
 
 use existing::Existing;
 
@@ -68,8 +68,17 @@ struct Indexer<'a> {
 
 /// One change for each folder whose index is out of date, among those that the selection touches and those above them.
 pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Result<Vec<Change>> {
-    let bundle = Bundle::open(&part.root);
-    let mut indexer = Indexer { bundle: &bundle, budget, folders: BTreeMap::new(), children: BTreeMap::new() };
+    changes_in(&Bundle::open(&part.root), part, budget, &|index| editor.chooses_file(index))
+}
+
+/// Whether the root index is one that `okf-index` keeps.
+pub fn is_kept(bundle: &Bundle) -> bool {
+    bundle.position("index.md").is_some() && Existing::read(bundle, "index.md").is_marked()
+}
+
+/// As `changes`, for a bundle that may be only planned, and the indexes that `chooses` accepts.
+pub fn changes_in(bundle: &Bundle, part: &Part, budget: Option<usize>, chooses: &(dyn Fn(&PageRef) -> bool + Sync)) -> Result<Vec<Change>> {
+    let mut indexer = Indexer { bundle, budget, folders: BTreeMap::new(), children: BTreeMap::new() };
     for file in bundle.concepts() {
         paths::folders_above(file).for_each(|folder| indexer.folders.entry(folder).or_default().1 += 1);
         indexer.folders.entry(paths::folder(file)).or_default().0.push(file);
@@ -77,7 +86,7 @@ pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Result<Ve
     let indexes =
         bundle.files.iter().filter(|file| paths::is_index(file) && !file.split('/').any(|part| part == SHARD_FOLDER));
     let (kept, emptied): (Vec<&String>, Vec<&String>) = indexes.partition(|file| {
-        indexer.folders.contains_key(paths::folder(file)) || Existing::read(&bundle, file).has_own_content()
+        indexer.folders.contains_key(paths::folder(file)) || Existing::read(bundle, file).has_own_content()
     });
     kept.iter()
         .flat_map(|file| paths::folders_above(file))
@@ -92,7 +101,7 @@ pub fn changes(editor: &Editor, part: &Part, budget: Option<usize>) -> Result<Ve
     let due = all.filter(|folder| above.contains(folder) || part.covers(folder)).collect::<BTreeSet<_>>();
     let refresh = |folder: &str| {
         let index = part.root.page(paths::join(folder, "index.md"));
-        if !editor.chooses_file(&index) {
+        if !chooses(&index) {
             return None;
         }
         indexer.refresh(folder).with_context(|| index.path()).unwrap_or_else(|error| {

@@ -11,13 +11,13 @@ use jiff::Timestamp;
 use okf_bundle::{Page, PageRef, Place, Root};
 use okf_evidence::{Assessor, Standing};
 use okf_stream::parallel;
-use okf_text::analyse::{self, SATURATION, Vocabulary};
 use okf_text::{text, tokens};
+use okf_text::analyse::{SATURATION, Vocabulary, self};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::semantic::{self, Embedder};
+use crate::semantic::{Embedder, self};
 use document::Document;
 use query::Query;
 
@@ -71,22 +71,7 @@ pub fn search(
 ) -> Result<Vec<Hit>> {
     let mut vocabulary = Vocabulary::default();
     let queries: Vec<Query> = queries.iter().map(|query| Query::parse(query, &mut vocabulary)).collect();
-    let mut collection = Collection {
-        documents: Vec::new(),
-        postings: vec![Vec::new(); vocabulary.size()],
-        total: 0,
-        total_length: 0.0,
-        given: FxHashSet::default(),
-        successors: Vec::new(),
-        assessor: Assessor::new(now),
-    };
-    for batch in batches {
-        let read: Vec<_> = batch
-            .into_par_iter()
-            .map_init(|| document::Counter::new(&vocabulary), |counter, at| counter.read(at))
-            .collect();
-        read.into_iter().for_each(|(document, counts)| collection.add(document, counts, embedder.is_some()));
-    }
+    let mut collection = Collection::read(&vocabulary, batches, embedder.is_some(), now);
     collection.find_successors();
     let cosines = match embedder {
         Some(embedder) if collection.total > 0 => cosines(&queries, &collection.documents, embedder)?,
@@ -102,7 +87,29 @@ pub fn search(
     Ok(parallel::map(queries.iter().enumerate().collect(), answer).into_iter().flatten().collect())
 }
 
+/// The score of each page that has a word of the query, by its bundle path.
+pub fn scores(query: &str, pages: Vec<PageRef>, now: Timestamp) -> FxHashMap<String, f32> {
+    let mut vocabulary = Vocabulary::default();
+    let query = Query::parse(query, &mut vocabulary);
+    let collection = Collection::read(&vocabulary, std::iter::once(pages), false, now);
+    let scores = collection.scores(&query);
+    collection.documents.into_iter().map(|document| document.at.file).zip(scores).collect()
+}
+
 impl Collection {
+    fn read(vocabulary: &Vocabulary, batches: impl Iterator<Item = Vec<PageRef>>, keep_all: bool, now: Timestamp) -> Collection {
+        let mut collection = Collection {
+            documents: Vec::new(), postings: vec![Vec::new(); vocabulary.size()], total: 0, total_length: 0.0,
+            given: FxHashSet::default(), successors: Vec::new(), assessor: Assessor::new(now),
+        };
+        for batch in batches {
+            let read: Vec<_> = batch.into_par_iter().map_init(|| document::Counter::new(vocabulary), |counter, at| counter.read(at)).collect();
+            for (document, counts) in read {
+                collection.add(document, counts, keep_all);
+            }
+        }
+        collection
+    }
     fn add(&mut self, document: Document, counts: Vec<(u32, f32, f32)>, keep_all: bool) {
         self.total += 1;
         self.total_length += f64::from(document.length);

@@ -2,6 +2,8 @@
 # Holds a commit that breaks the wiki, or that describes a retired system as live.
 set -e
 wiki='wiki'
+# Every branch has this hook, also one from before the wiki.
+[ -n "$(git --literal-pathspecs ls-files -- "$wiki" | head -n 1)" ] || exit 0
 hold() { echo "The commit is held: $1." >&2; exit 1; }
-okf-lint --staged --format text "$wiki" || hold 'mend the errors above'
+okf-lint --staged --new --format text "$wiki" || hold 'mend the errors above'
 okf-stale --staged --only retired-term --fail --format text "$wiki" || hold 'it describes something retired as live'

@@ -80,3 +80,25 @@ pub fn defuse_flags(markdown: &str) -> String {
     let labels = marks.into_iter().filter(|at| !code.contains(*at)).map(|at| at..at + "status".len());
     text::splice(markdown, labels.map(|label| (label.clone(), format!("`{}`", &markdown[label]))).collect())
 }
+
+/// A table of cells that are inline Markdown already. The first row is its head, and short rows are filled up.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let mut table = String::new();
+    for (index, row) in rows.iter().enumerate() {
+        let cells: Vec<&str> = (0..width).map(|at| row.get(at).map_or("", String::as_str)).collect();
+        table += &format!("| {} |\n", cells.join(" | "));
+        if index == 0 {
+            table += &format!("|{}\n", "---|".repeat(width));
+        }
+    }
+    table
+}
+
+/// As `prose`, for text whose writer put code between backticks.
+pub fn prose_with_code(text: &str) -> String {
+    if !text.matches('`').count().is_multiple_of(2) || text.contains("``") {
+        return prose(text);
+    }
+    text.split('`').enumerate().map(|(at, piece)| if at % 2 == 1 { code(piece) } else { prose(piece) }).collect()
+}

@@ -5,15 +5,16 @@ pub mod escape;
 mod gist;
 pub mod labels;
 mod marks;
+pub mod plain;
 mod sentences;
 pub mod skim;
 
 use std::ops::Range;
 
+use serde::Serialize;
 pub use gist::gist;
 pub use marks::wiki_link;
 pub use sentences::{plain_text, sentences};
-use serde::Serialize;
 
 /// How a link was written.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -161,6 +162,21 @@ impl Body {
         };
         self.headings.iter().map(numbered).collect()
     }
+}
+
+/// Of the headings above a place, those whose sections it lies in, outermost first.
+pub fn enclosing(above: &[Heading]) -> Vec<&Heading> {
+    let mut chain: Vec<&Heading> = Vec::new();
+    for heading in above.iter().rev() {
+        if chain.last().is_none_or(|inner| heading.level < inner.level) {
+            chain.push(heading);
+        }
+        if heading.level == 1 {
+            break;
+        }
+    }
+    chain.reverse();
+    chain
 }
 
 /// The anchor that GitHub gives a heading.

@@ -1,8 +1,10 @@
 //! Markdown from a source or a model, made safe for a page: it keeps its emphasis, code and web links, and can
 //! open no wiki link, citation, flag or HTML. The only links to pages are those made here, to pages that exist.
 
-use okf_text::markdown::escape;
+use std::collections::BTreeMap;
+
 use okf_text::{paths, text};
+use okf_text::markdown::escape;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,11 +40,16 @@ impl<'a> Mentions<'a> {
     }
 }
 
+/// The page that records each source, by what the source is known by.
+pub type SourcePages = BTreeMap<String, String>;
+
 /// Writes the prose of one page, and links each other page the first time that it is mentioned.
 pub struct Scribe<'a> {
     pub mentions: &'a Mentions<'a>,
     pub file: &'a str,
     pub linked: FxHashSet<String>,
+    /// The pages of all sources, and the source that is being copied. Its links to others lead to their pages.
+    pub source: (&'a SourcePages, &'a str),
 }
 
 impl Scribe<'_> {
@@ -63,16 +70,27 @@ impl Scribe<'_> {
                 Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => safe += "*",
                 Event::Start(Tag::Link { dest_url, .. }) if open_links.is_empty() && is_web_address(&dest_url) => {
                     safe.push('[');
-                    open_links.push(Some(dest_url.into_string()));
+                    open_links.push(Some(format!("<{dest_url}>")));
+                }
+                Event::Start(Tag::Link { dest_url, .. }) if open_links.is_empty() && let Some(page) = self.page_of_source(&dest_url) => {
+                    safe.push('[');
+                    open_links.push(Some(paths::encode(&paths::relative(paths::folder(self.file), page))));
                 }
                 Event::Start(Tag::Link { .. } | Tag::Image { .. }) => open_links.push(None),
                 Event::End(TagEnd::Link | TagEnd::Image) => {
-                    safe.extend(open_links.pop().flatten().map(|url| format!("](<{url}>)")))
+                    safe.extend(open_links.pop().flatten().map(|url| format!("]({url})")))
                 }
                 _ => {}
             }
         }
         escape::defuse_flags(&safe[1.min(safe.len())..].trim().replace("[^", "[\\^").replace("\\[\\^", "\\[^"))
+    }
+
+    fn page_of_source(&self, href: &str) -> Option<&String> {
+        let (pages, own) = self.source;
+        let path = paths::decode(okf_bundle::links::split_href(href, false).0);
+        let page = pages.get(&paths::join(paths::folder(own), &path)).or_else(|| pages.get(&*path).filter(|_| path.contains(':')));
+        page.filter(|page| *page != self.file)
     }
 
     fn linking(&mut self, prose: &str) -> String {

@@ -1,0 +1,118 @@
+//! What must be remembered of a page, and fits neither the page nor its sidecar.
+//!
+//! Every part is a sorted set or map of short keys, so that two branches' ledgers merge key by key.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use okf_text::{limits, paths, text};
+use okf_text::hash::sha256;
+use serde::{Deserialize, Serialize};
+
+use crate::{Root, files};
+
+/// The folder of the ledgers, at the root.
+pub const FOLDER: &str = ".ledger";
+
+/// The ledger of a page, as a bundle path.
+pub fn file_of(page: &str) -> String {
+    format!("{FOLDER}/{}.json", paths::id(page))
+}
+
+/// The short key by which a ledger knows a text.
+pub fn key(text: &str) -> String {
+    sha256(text)[..12].to_owned()
+}
+
+/// The key of a statement, however it is marked up.
+pub fn statement_key(statement: &str) -> String {
+    key(&text::statement_key(statement))
+}
+
+/// The key of some pinned lines, wherever they move.
+pub fn evidence_key(evidence: &crate::sidecar::Evidence) -> String {
+    key(evidence.version.split(':').nth(2).unwrap_or_default())
+}
+
+/// The ledger of one page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// The statements that a reply wrote, which a later one may reword.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub written: BTreeSet<String>,
+    /// The statements whose support is doubtful, and that nobody has judged.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub doubtful: BTreeSet<String>,
+    /// The statements that are worked out from their lines, and do not stand in them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub derived: BTreeSet<String>,
+    /// For evidence in a converted source: its page, slide, sheet or time.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<String, String>,
+    /// What a scan found, and nobody has judged.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub candidates: BTreeMap<String, Candidate>,
+    /// What a writer made of each candidate.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub verdicts: BTreeMap<String, String>,
+    /// Tasks that were put away, each with the reason.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub declined: BTreeMap<String, String>,
+    /// On the page of a source: the passages that a writer has read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub read: BTreeSet<String>,
+    /// Those of them that a page came to cite.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub cited: BTreeSet<String>,
+    /// Keys that a later release added. They are written back as they came.
+    #[serde(flatten)]
+    others: BTreeMap<String, serde_json::Value>,
+}
+
+/// Two statements that may conflict or, with no statements, two pages that may be about one thing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    /// The id of the other page.
+    pub with: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statements: Option<[String; 2]>,
+    /// How likely it is, in thousandths.
+    pub score: i64,
+}
+
+impl Ledger {
+    /// Reads the text of a ledger.
+    pub fn parse(text: &str) -> Result<Ledger> {
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).context("not a ledger")
+    }
+
+    /// The ledger of a page on disk; an empty one if it has none.
+    pub fn load(root: &Root, page: &str) -> Result<Ledger> {
+        let file = file_of(page);
+        let read = || Ledger::parse(&files::decode(root.read_named(&root.path(&file), limits::LINE)?)?);
+        match read() {
+            Err(error) if files::is_absent(&error) => Ok(Ledger::default()),
+            result => result.with_context(|| root.show(&file)),
+        }
+    }
+
+    /// The text of the ledger.
+    pub fn render(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
+    }
+
+    /// Takes in what the ledger of another page says of its sentences and their evidence.
+    pub fn inherit(&mut self, other: &Ledger) {
+        self.written.extend(other.written.iter().cloned());
+        self.doubtful.extend(other.doubtful.iter().cloned());
+        self.derived.extend(other.derived.iter().cloned());
+        self.places.extend(other.places.clone());
+        self.verdicts.extend(other.verdicts.clone());
+    }
+}
+
+/// The pages that have a ledger on disk.
+pub fn pages_with_ledgers(root: &Root) -> Vec<String> {
+    crate::sidecar::pages_under(root, FOLDER)
+}

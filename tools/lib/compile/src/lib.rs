@@ -1,0 +1,20 @@
+//! The writer's loop: [`todo`] says what needs doing, [`brief`] hands over what a task needs, and [`submit`] checks the
+//! reply and plans it.
+//!
+//! The writer is an agent or a model, and is not here. Nothing in this crate composes prose.
+//!
+//! ```
+//! use okf_compile::reply::{self, Kind};
+//!
+//! let parts = reply::parse("=== teams/support#Duties\nSupport decides.^[call.txt:3]\n");
+//! assert!(matches!(&parts[0].kind, Kind::Section { id, heading } if id == "teams/support" && heading == "Duties"));
+//! ```
+
+pub mod brief;
+mod inline;
+mod passages;
+pub mod reply;
+pub mod submit;
+pub mod task;
+pub mod todo;
+pub mod wiki;

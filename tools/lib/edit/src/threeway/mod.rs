@@ -1,0 +1,82 @@
+//! Merging two branches' versions of a file, for git. What the tools keep is merged by its structure, so that only a
+//! page's own text can conflict.
+
+mod listings;
+mod trees;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use okf_bundle::Page;
+use okf_text::{paths, text};
+
+use crate::region;
+
+/// The base, ours and theirs.
+pub type Versions<T> = [T; 3];
+
+/// The merged text of a file of this name, and whether it has conflict markers.
+pub fn merge(name: &str, versions: Versions<&str>) -> Result<(String, bool)> {
+    let newline = text::newline_of(versions[1]);
+    let unix = versions.map(|it| text::with_newline(it, "\n"));
+    let versions = unix.each_ref().map(String::as_str);
+    let structured = match paths::name(name) {
+        json if json.ends_with(".json") => trees::json(versions).map(|text| (text, false)),
+        "log.md" => Some(by_lines(versions, true)?),
+        _ => page(paths::is_index(name), versions)?,
+    };
+    let (merged, has_conflict) = structured.map_or_else(|| by_lines(versions, false), Ok)?;
+    Ok((text::with_newline(&merged, newline), has_conflict))
+}
+
+/// Git's own merge. With `keeps_both`, the lines of both sides stand where they would conflict.
+fn by_lines(versions: Versions<&str>, keeps_both: bool) -> Result<(String, bool)> {
+    let folder = tempfile::tempdir()?;
+    for (name, text) in ["base", "ours", "theirs"].into_iter().zip(versions) {
+        std::fs::write(folder.path().join(name), text)?;
+    }
+    let mut git = std::process::Command::new("git");
+    git.current_dir(folder.path()).env_remove("GIT_DIR").args(["merge-file", "--stdout"]).args(keeps_both.then_some("--union"));
+    let output = git.args(["ours", "base", "theirs"]).output().context("cannot run git")?;
+    let conflicts = output.status.code().filter(|code| *code < 128).context("git merge-file failed")?;
+    Ok((String::from_utf8(output.stdout)?, conflicts > 0))
+}
+
+/// Frontmatter is merged key by key, a generated list entry by entry, footnotes by label, and the rest as text.
+fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool)>> {
+    let pages = versions.map(|it| Page::parse(it.to_owned()));
+    if pages.iter().any(|page| page.error.is_some()) {
+        return Ok(None);
+    }
+    let fronts = pages.each_ref().map(|page| &page.text[..page.body_start]);
+    let (front, front_conflicts) = trees::frontmatter(&pages).map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
+    let marker = if is_index { "okf:index" } else { "okf:pages" };
+    let regions = pages.each_ref().map(|page| region::find(page, marker).ok().flatten().map(|region| region.inner));
+    let listing = listings::merge(std::array::from_fn(|at| regions[at].clone().map_or("", |span| &pages[at].text[span])), is_index);
+    let mut footnotes = Vec::<(String, String)>::new();
+    let bodies: Versions<String> = std::array::from_fn(|at| {
+        let page = &pages[at];
+        let end = region::end_of_prose(page, 0..page.text.len());
+        let defined = page.body().footnotes.iter().filter(|it| at > 0 && it.span.start >= end);
+        footnotes.extend(defined.map(|it| (it.label.clone(), page.text[it.span.clone()].trim_end().to_owned())));
+        let mut edits = vec![(0..page.body_start, String::new()), (end..page.text.len(), String::new())];
+        edits.extend(regions[at].clone().map(|span| (span, listing.clone())));
+        Some(text::splice(&page.text, edits)).filter(|it| !it.is_empty()).map_or(String::new(), |it| it.trim_end().to_owned() + "\n")
+    });
+    let (mut body, body_conflicts) = by_lines(bodies.each_ref().map(String::as_str), false)?;
+    let mut defined = BTreeMap::new();
+    let mut definitions = String::new();
+    for (label, definition) in footnotes {
+        let was = |text: &str| versions[0].contains(text);
+        match defined.insert(label.clone(), definition.clone()) {
+            None if body.contains(&format!("[^{label}]")) || !was(&definition) || versions[1..].iter().all(|it| it.contains(&definition)) => definitions += &format!("{definition}\n"),
+            // Two texts under one label are for a person to sort out.
+            Some(other) if other != definition => return Ok(None),
+            _ => {}
+        }
+    }
+    if !definitions.is_empty() {
+        body += &format!("\n{definitions}");
+    }
+    Ok(Some((front + &body, front_conflicts || body_conflicts)))
+}

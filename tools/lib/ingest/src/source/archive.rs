@@ -1,0 +1,86 @@
+//! Files inside zip archives, which are named as if each archive were a folder: `export.zip/part.zip/page.html`.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context, Result};
+use okf_bundle::files;
+use okf_stream::Cache;
+use okf_text::{limits, paths};
+
+/// A download of Notion's is a zip in a zip. Deeper ones are left closed.
+const DEEPEST: usize = 2;
+/// Pictures, sound and video are most of an export, and hold no text.
+const MEDIA: &str = "avi gif heic ico jpeg jpg m4a mov mp3 mp4 png tif tiff wav webm webp";
+
+/// One file of an archive.
+pub struct Member {
+    pub bytes: Vec<u8>,
+    /// When it was packed, in seconds.
+    pub packed_at: i64,
+}
+
+/// The members by their paths. Media are listed, and left empty.
+pub type Archive = BTreeMap<String, Member>;
+
+pub fn is_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"))
+}
+
+pub fn is_media(name: &str) -> bool {
+    paths::extension(name).is_some_and(|extension| MEDIA.split(' ').any(|it| it.eq_ignore_ascii_case(extension)))
+}
+
+/// The archive on disk that a path leads into.
+pub fn around(path: &Path) -> Option<&Path> {
+    path.ancestors().skip(1).find(|above| is_archive(above) && above.is_file())
+}
+
+/// Unpacks an archive into memory, once.
+pub fn open(path: &Path) -> Result<Arc<Archive>> {
+    static OPENED: LazyLock<Cache<PathBuf, Result<Arc<Archive>, String>>> = LazyLock::new(Cache::default);
+    let read = || {
+        let mut archive = Archive::new();
+        unpack(std::io::BufReader::new(std::fs::File::open(path)?), "", &mut archive, &mut 0)?;
+        anyhow::Ok(Arc::new(archive))
+    };
+    let opened = OPENED.get(path.to_owned(), || read().map_err(|error| format!("{error:#}")));
+    opened.as_ref().clone().map_err(anyhow::Error::msg)
+}
+
+fn unpack(reader: impl Read + std::io::Seek, prefix: &str, archive: &mut Archive, total: &mut usize) -> Result<()> {
+    let mut zip = zip::ZipArchive::new(reader).context("not a whole zip archive")?;
+    for index in 0..zip.len() {
+        let mut entry = zip.by_index(index)?;
+        // Many packers write UTF-8 names and do not say so.
+        let name = std::str::from_utf8(entry.name_raw()).unwrap_or(entry.name()).replace('\\', "/");
+        let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
+        if !entry.is_file() || parts.iter().any(|part| part.starts_with('.') || *part == "__MACOSX") {
+            continue;
+        }
+        let name = paths::join(prefix, &parts.join("/"));
+        let mut bytes = Vec::new();
+        if !is_media(&name) {
+            limits::DOCUMENT.check(total.saturating_add(entry.size() as usize))?;
+            // The size that an entry declares may be a lie.
+            *total += entry.by_ref().take((limits::DOCUMENT.bytes - *total) as u64 + 1).read_to_end(&mut bytes).context(name.clone())?;
+            limits::DOCUMENT.check(*total)?;
+        }
+        if is_archive(Path::new(&name)) && prefix.to_lowercase().matches(".zip").count() < DEEPEST {
+            unpack(Cursor::new(bytes), &name, archive, total).context(name)?;
+            continue;
+        }
+        let packed_at = entry.last_modified().and_then(|it| okf_text::time::parse_instant(&it.to_string()).ok());
+        archive.insert(name, Member { bytes, packed_at: packed_at.map_or(0, |it| it.as_second()) });
+    }
+    Ok(())
+}
+
+/// The bytes of a file, on disk or in an archive.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let Some(outer) = around(path) else { return files::read(path, limits::DOCUMENT) };
+    let member = open(outer)?.get(&paths::between(outer, path)).map(|member| member.bytes.clone());
+    member.ok_or_else(|| std::io::Error::from(std::io::ErrorKind::NotFound).into())
+}

@@ -1,0 +1,152 @@
+//! Having another process turn a file into Markdown: one of our readers, or a command of the user's.
+//!
+//! The readers are large, and face strangers' files. So they live in `okf-chunk` alone, and each file gets a process
+//! of its own, whose crash or endless loop costs only that file.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use okf_stream::{Exit, Output, process, user_cache};
+use okf_text::paths;
+use serde::{Deserialize, Serialize};
+
+/// The argument by which `okf-chunk` reads one file from stdin, and prints a [`Reply`].
+pub const READ_ONE: &str = "--read-one";
+/// What to do about a file that no reader can read.
+pub const HINT: &str = "okf-chunk --convert 'GLOB=CMD', or OKF_CONVERT, can put it through OCR or another converter";
+
+const READER_TIME: Duration = Duration::from_secs(60);
+const CONVERTER_TIME: Duration = Duration::from_secs(3600);
+const READABLE: &str = "doc docm docx eml epub htm html ipynb mbox mht mhtml odp ods odt pdf pps ppsx ppt pptm pptx rtf srt vtt xhtml xls xlsb xlsm xlsx";
+
+/// What a file says of itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
+
+/// A file as text.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Converted {
+    pub text: String,
+    /// Whether the text is only the file's own, decoded, and not Markdown made from it.
+    pub is_verbatim: bool,
+    pub title: Option<String>,
+    pub facts: Facts,
+    /// The lines at which a page, slide, sheet, message or time starts, each with its name.
+    pub places: Vec<(usize, String)>,
+    /// What could not be read of it.
+    pub warnings: Vec<String>,
+}
+
+/// What is asked of a reader.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    /// The name of the file.
+    pub name: String,
+    /// The text that release 0.1 kept of a file of this name. With it, the question is only whether this is that file.
+    pub kept: Option<String>,
+}
+
+/// The answer of a reader.
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Read(Converted),
+    IsSame(bool),
+    Failed(String),
+}
+
+/// Whether a file is one for the readers. A chat is told from other JSON by its keys, and UTF-16 by its mark.
+pub fn needs_reader(name: &str, bytes: &[u8]) -> bool {
+    let extension = paths::extension(name).unwrap_or_default().to_lowercase();
+    let has = |key: &str| memchr::memmem::find(bytes, key.as_bytes()).is_some();
+    READABLE.split(' ').any(|it| it == extension)
+        || bytes.starts_with(b"%PDF-")
+        || bytes.starts_with(&[0xff, 0xfe])
+        || bytes.starts_with(&[0xfe, 0xff])
+        || (matches!(extension.as_str(), "json" | "jsonl" | "ndjson") && has("\"role\"") && has("\"content\""))
+}
+
+/// Asks the readers, with the request on the first line of their input and the file after it.
+pub fn ask_reader(request: &Request, bytes: &[u8]) -> Result<Reply> {
+    let input = [&serde_json::to_vec(request)?, &b"\n"[..], bytes].concat();
+    let mut command = process::sibling("okf-chunk");
+    let finished = process::run(command.arg(READ_ONE).stderr(Stdio::null()), input, READER_TIME);
+    let finished = finished.context("this kind of file is read by okf-chunk, which must be installed")?;
+    ensure!(finished.status.success(), "its reader crashed ({}); {HINT}", finished.status);
+    Ok(serde_json::from_str(&finished.stdout)?)
+}
+
+/// The other side of [`ask_reader`].
+pub fn serve(answer: impl Fn(&Request, &[u8]) -> Reply) -> Result<Exit> {
+    let mut input = Vec::new();
+    std::io::Read::read_to_end(&mut std::io::stdin(), &mut input)?;
+    let (request, bytes) = input.split_at(memchr::memchr(b'\n', &input).context("no request")? + 1);
+    Output::only_text(&serde_json::to_string(&answer(&serde_json::from_slice(request)?, bytes))?)
+}
+
+/// The user's own converters, each for the files that fit its glob.
+#[derive(Default)]
+pub struct Converters {
+    rules: Vec<(globset::GlobMatcher, String)>,
+    /// Whether a file with no rule is what a converter last made of it. A later stage is not given the flags of
+    /// `okf-chunk`, and must still see the same text.
+    recalls: bool,
+}
+
+impl Converters {
+    /// From `GLOB=CMD` settings, and then those on the lines of `OKF_CONVERT`.
+    pub fn new(settings: &[String]) -> Result<Converters> {
+        let variable = std::env::var("OKF_CONVERT").unwrap_or_default();
+        let mut rules = Vec::new();
+        for setting in settings.iter().map(String::as_str).chain(variable.lines()).filter(|it| !it.trim().is_empty()) {
+            let (glob, command) = setting.split_once('=').with_context(|| format!("`{setting}`: expected GLOB=CMD"))?;
+            let glob = globset::GlobBuilder::new(glob.trim()).case_insensitive(true).build()?;
+            rules.push((glob.compile_matcher(), command.to_owned()));
+        }
+        Ok(Converters { rules, recalls: false })
+    }
+
+    /// The converters of a tool that follows `okf-chunk`.
+    pub fn downstream() -> Result<Converters> {
+        Ok(Converters { recalls: true, ..Converters::new(&[])? })
+    }
+
+    /// The Markdown that the user's command makes of a file, if there is one for it. OCR is slow, and need not give the
+    /// same text twice, so the last result for each file is kept.
+    pub fn convert(&self, file: &str, bytes: &[u8], hash: &str) -> Result<Option<String>> {
+        let rule = self.rules.iter().find(|(glob, _)| glob.is_match(file) || glob.is_match(paths::name(file)));
+        let command = rule.map(|(_, command)| command);
+        if command.is_none() && !self.recalls {
+            return Ok(None);
+        }
+        let cached = user_cache::folder().map(|folder| folder.join("converted").join(hash));
+        let last = cached.as_ref().and_then(|path| serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok());
+        match (command, last) {
+            (None, last) => Ok(last.map(|(_, text)| text)),
+            (Some(command), Some((made_by, text))) if made_by == *command => Ok(Some(text)),
+            (Some(command), _) => {
+                let text = run(command, paths::name(file), bytes).context("--convert")?;
+                if let Some(path) = cached {
+                    user_cache::keep(&path, &serde_json::to_vec(&(command, &text))?);
+                }
+                Ok(Some(text))
+            }
+        }
+    }
+}
+
+/// The command gets the file on its stdin, and a copy as `$1`: the file may lie in an archive, and must not be changed.
+fn run(command: &str, name: &str, bytes: &[u8]) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path().join(name);
+    std::fs::write(&copy, bytes)?;
+    let mut shell = Command::new("sh");
+    process::run(shell.args(["-c", command, "sh"]).arg(&copy), bytes.to_vec(), CONVERTER_TIME)?.success()
+}

@@ -1,0 +1,222 @@
+//! A source as text, whatever its format, and how that text is laid out.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use okf_bundle::{Page, Root, files};
+use okf_text::{limits, paths, text};
+use okf_text::hash::sha256;
+use okf_text::markdown::{plain, self};
+
+use crate::records::{About, Format};
+use super::{archive, code, export};
+use super::convert::{Converted, Converters, Facts, Reply, Request, self};
+use super::find::Found;
+use super::table::Table;
+
+const DATA: &str = "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
+
+/// A file that is passed over on purpose, and why.
+#[derive(Debug)]
+pub struct Skipped(pub &'static str);
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "skipped, {}", self.0)
+    }
+}
+
+impl std::error::Error for Skipped {}
+
+/// A source, read.
+pub struct Document {
+    pub found: Found,
+    pub format: Format,
+    /// With LF line ends and no byte-order mark, so that every checkout has the same chunks.
+    pub text: String,
+    pub hash: String,
+    /// The hash of the file, where the text was converted from it.
+    pub file_hash: Option<String>,
+    pub title: String,
+    pub facts: Facts,
+    /// The text as Markdown, line for line; empty for code and data.
+    pub outline: Page,
+    pub table: Option<Table>,
+    /// The bytes that claims are pinned to, unless the wiki must keep a copy of the text for that.
+    pub pinnable: Option<Vec<u8>>,
+    /// What could not be read of it.
+    pub warnings: Vec<String>,
+    places: Vec<(usize, String)>,
+}
+
+impl Document {
+    /// Reads a source, and converts it if it is not text.
+    pub fn open(root: &Root, found: &Found, converters: &Converters) -> Result<Document> {
+        Document::of(root, found, Document::bytes(root, found)?, converters)
+    }
+
+    /// The bytes of a source, unless it is one that is never read.
+    pub fn bytes(root: &Root, found: &Found) -> Result<Vec<u8>> {
+        let path = found.path(root);
+        ensure!(!files::is_secret(Path::new(found.location())), Skipped("files of this name usually hold secrets"));
+        ensure!(!path.is_symlink(), Skipped("it is a symbolic link"));
+        ensure!(!path.metadata().is_ok_and(|it| !it.is_file()), Skipped("it is not a regular file"));
+        found.read(root)
+    }
+
+    /// The source that has these bytes.
+    pub fn of(root: &Root, found: &Found, bytes: Vec<u8>, converters: &Converters) -> Result<Document> {
+        let path = found.path(root);
+        let location = found.location();
+        let file_hash = sha256(&bytes);
+        let converted = to_text(location, &bytes, &file_hash, converters)?;
+        let is_as_on_disk = converted.is_verbatim && converted.text.as_bytes() == bytes;
+        ensure!(!files::holds_private_key(converted.text.as_bytes()), Skipped("it holds a private key"));
+        limits::PAGE.check(converted.text.len())?;
+
+        let mut text = tidy(&converted.text);
+        let format = if converted.is_verbatim { format_of(location, &text) } else { Format::Markdown };
+        if found.exported.is_some() && format == Format::Markdown {
+            text = export::with_keyed_links(&text, &found.file);
+        }
+        let hash = sha256(&text);
+        let text = without_embedded_files(&text);
+        let outline = outline_of(&text, format);
+        let extension = paths::extension(location).unwrap_or_default().to_lowercase();
+        let is_pinnable = is_as_on_disk && found.exported.is_none() && !paths::leaves(location) && root.permit(&path).is_ok();
+        Ok(Document {
+            found: found.clone(),
+            format,
+            hash,
+            file_hash: (!is_as_on_disk).then_some(file_hash),
+            title: converted.title.map_or_else(|| title_of(found, format, &outline), |it| text::one_line(&it)),
+            facts: if converted.is_verbatim { facts_of(&outline) } else { converted.facts },
+            table: matches!(extension.as_str(), "csv" | "tsv" if format == Format::Data).then(|| Table::parse(&text)),
+            outline,
+            pinnable: is_pinnable.then_some(bytes),
+            warnings: converted.warnings,
+            places: converted.places,
+            text,
+        })
+    }
+
+    /// How records speak of this version of the source, when it is cut to `budget`.
+    pub fn about(&self, budget: usize) -> About {
+        let Facts { date, author, url } = self.facts.clone();
+        let Found { file, exported } = self.found.clone();
+        About { file, exported, title: self.title.clone(), hash: Some(self.hash.clone()), format: self.format, budget, date, author, url }
+    }
+
+    /// Whether release 0.1 recorded `hash` for a file of these bytes. It took all but web pages and PDFs as they were.
+    pub fn is_as_first_released(found: &Found, bytes: &[u8], hash: &str, kept: Option<String>) -> bool {
+        let name = paths::name(found.location()).to_owned();
+        let is_same = |kept| matches!(convert::ask_reader(&Request { name, kept: Some(kept) }, bytes), Ok(Reply::IsSame(true)));
+        std::str::from_utf8(bytes).is_ok_and(|text| sha256(tidy(text)) == hash)
+            || (convert::needs_reader(found.location(), bytes) && kept.is_some_and(is_same))
+    }
+
+    /// The page, slide, sheet, message or time of some lines: `page 3`, or `page 3 to page 4`.
+    pub fn place_of(&self, (from, to): okf_evidence::Lines) -> Option<String> {
+        let at = |line: usize| self.places[..self.places.partition_point(|(start, _)| *start <= line)].last();
+        let (_, last) = at(to)?;
+        Some(at(from).filter(|(_, first)| first != last).map_or_else(|| last.clone(), |(_, first)| format!("{first} to {last}")))
+    }
+
+    /// The headings that a line stands under, outermost first.
+    pub fn headings_above(&self, line: usize) -> Vec<String> {
+        let headings = &self.outline.body().headings;
+        let above = &headings[..headings.partition_point(|it| self.outline.line_of(it.span.start) <= line)];
+        markdown::enclosing(above).into_iter().map(|heading| heading.text.trim().to_owned()).collect()
+    }
+
+    /// What claims are pinned to: the file, or the text that the wiki keeps of it.
+    pub fn evidence(&self) -> Vec<u8> {
+        self.pinnable.clone().unwrap_or_else(|| self.text.clone().into_bytes())
+    }
+}
+
+fn to_text(file: &str, bytes: &[u8], hash: &str, converters: &Converters) -> Result<Converted> {
+    if let Some(text) = converters.convert(file, bytes, hash)? {
+        return Ok(Converted { text, ..Converted::default() });
+    }
+    ensure!(!archive::is_media(file), Skipped("it is binary"));
+    if !bytes.is_empty() && convert::needs_reader(file, bytes) {
+        return match convert::ask_reader(&Request { name: paths::name(file).to_owned(), kept: None }, bytes)? {
+            Reply::Read(converted) => Ok(converted),
+            Reply::Failed(why) => Err(anyhow!(why)),
+            Reply::IsSame(_) => bail!("its reader answered another question"),
+        };
+    }
+    ensure!(!files::is_binary(Path::new(file), bytes), Skipped("it is binary"));
+    limits::PAGE.check(bytes.len())?;
+    Ok(Converted { text: files::decode(bytes.to_vec())?, is_verbatim: true, ..Converted::default() })
+}
+
+fn tidy(text: &str) -> String {
+    let text = text::with_newline(text.trim_start_matches('\u{feff}'), "\n");
+    if !text.contains('\x1b') {
+        return text;
+    }
+    // A saved terminal session. Each line is stripped alone, so that the lines keep their numbers.
+    text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect()
+}
+
+/// Drops the content of each `data:` address. The lines keep their numbers.
+fn without_embedded_files(text: &str) -> String {
+    const MARK: &str = ";base64,";
+    const LONGEST_KEPT: usize = 64;
+    let payload = |(at, _): (usize, &str)| {
+        let start = at + MARK.len();
+        let length = text[start..].bytes().take_while(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it)).count();
+        (length > LONGEST_KEPT).then(|| (start..start + length, String::new()))
+    };
+    text::splice(text, text.match_indices(MARK).filter_map(payload).collect())
+}
+
+fn format_of(file: &str, text: &str) -> Format {
+    let extension = paths::extension(file).unwrap_or_default().to_lowercase();
+    match extension.as_str() {
+        "md" | "markdown" | "mdx" => Format::Markdown,
+        _ if code::is_code(paths::name(file), &extension, text) => Format::Code,
+        _ if DATA.split(' ').any(|it| it == extension) => Format::Data,
+        _ => Format::Text,
+    }
+}
+
+fn outline_of(text: &str, format: Format) -> Page {
+    match format {
+        // Prose between two rules is no frontmatter.
+        Format::Markdown => Some(Page::parse(text.to_owned())).filter(|page| !page.front.entries().is_empty()).unwrap_or_else(|| Page::plain(text.to_owned())),
+        Format::Text => Page::plain(plain::as_markdown(text, true)),
+        Format::Code | Format::Data => Page::plain(String::new()),
+    }
+}
+
+fn facts_of(outline: &Page) -> Facts {
+    let first = |keys: &[&str]| keys.iter().find_map(|key| outline.front.list(key).first()?.text());
+    Facts {
+        date: first(&["date", "published", "created"]).map(str::to_owned),
+        author: first(&["author", "authors"]).map(|name| name.trim_matches(['[', ']']).to_owned()),
+        url: first(&["url", "source"]).filter(|it| it.contains("://")).map(str::to_owned),
+    }
+}
+
+fn title_of(found: &Found, format: Format, outline: &Page) -> String {
+    if matches!(format, Format::Code | Format::Data) && found.exported.is_none() {
+        return found.file.trim_start_matches("../").to_owned();
+    }
+    let named = outline.front.text_of("title").or(outline.opening_heading());
+    named.map_or_else(|| name_in_words(found.location()), text::one_line)
+}
+
+/// `refund-policy.md` as `Refund policy`. The id that Notion adds to a name is left out.
+pub fn name_in_words(file: &str) -> String {
+    let name = paths::name(file);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let words = match export::split_notion_name(stem) {
+        Some((title, _)) => text::one_line(title),
+        None => text::one_line(&stem.replace(['-', '_'], " ")),
+    };
+    let (first, rest) = words.split_at(words.ceil_char_boundary(1));
+    if words.is_empty() { name.to_owned() } else { first.to_uppercase() + rest }
+}

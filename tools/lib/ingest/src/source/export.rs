@@ -1,0 +1,78 @@
+//! Exports of Notion and Confluence. Each export has new paths, so a page is known by the id in its file's name.
+
+use std::path::Path;
+
+use okf_text::{markdown, paths, text};
+
+use super::archive;
+
+/// Whether a source is known by its id in such an export, and not by a path.
+pub fn is_export_key(file: &str) -> bool {
+    file.starts_with("notion:") || file.starts_with("confluence:")
+}
+
+/// `Refunds 1590…aa7d` as its title and its id. A database has a second file with all its rows, which ends in `_all`.
+pub fn split_notion_name(stem: &str) -> Option<(&str, &str)> {
+    let (title, id) = stem.trim_end_matches("_all").rsplit_once(' ')?;
+    (id.len() == 32 && id.bytes().all(|it| it.is_ascii_hexdigit())).then_some((title, id))
+}
+
+fn notion_key(path: &str) -> Option<String> {
+    let name = paths::name(path);
+    let (stem, extension) = name.rsplit_once('.')?;
+    match (split_notion_name(stem), extension) {
+        (Some((_, id)), "html" | "md") => Some(format!("notion:{id}")),
+        (Some((_, id)), "csv") => Some(format!("notion:{id}.csv")),
+        _ => split_notion_name(paths::name(paths::folder(path))).map(|(_, page)| format!("notion:{page}/{name}")),
+    }
+}
+
+/// `Title_9273401.html`, or `9273401.html` where the title is not ASCII.
+fn confluence_key(path: &str) -> Option<String> {
+    let id = paths::name(path).strip_suffix(".html")?.rsplit('_').next()?;
+    (id.len() >= 4 && id.bytes().all(|it| it.is_ascii_digit())).then(|| format!("confluence:{id}"))
+}
+
+/// What a file is to an export.
+pub enum Role {
+    Page(String),
+    /// Notion's list of the files, which names the export itself and so differs each time.
+    Manifest,
+    None,
+}
+
+pub fn role_of(path: &Path) -> Role {
+    let name = path.to_string_lossy();
+    if let Some(key) = notion_key(&name) {
+        return Role::Page(key);
+    }
+    let key = confluence_key(&name);
+    if key.is_none() && paths::name(&name) != "index.html" {
+        return Role::None;
+    }
+    // A file that cannot be read fails again, and is named, when it is opened as a source.
+    let bytes = archive::read(path).unwrap_or_default();
+    let html = String::from_utf8_lossy(&bytes);
+    let title = html.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")).unwrap_or_default().0;
+    match key {
+        _ if title.starts_with("Export-") && html.contains("Workspace identifier") => Role::Manifest,
+        _ if !html.contains("aui-page-panel") || !html.contains("id=\"main-content\"") => Role::None,
+        Some(key) => Role::Page(key),
+        None => Role::Page(format!("confluence:{}", text::slug(title))),
+    }
+}
+
+/// The Markdown of an exported page, with each link to another page leading to that page's key.
+pub fn with_keyed_links(markdown: &str, own_key: &str) -> String {
+    let body = markdown::Body::scan(markdown, 0);
+    let mut edits = Vec::new();
+    for link in body.links.iter().filter(|link| !link.by_name && !link.destination.is_empty()) {
+        let path = paths::decode(okf_bundle::links::split_href(&link.href, false).0);
+        let is_local = !okf_bundle::links::has_scheme(&link.href);
+        let key = if own_key.starts_with("notion:") { notion_key(&path) } else { confluence_key(&path) };
+        if let Some(key) = key.filter(|_| is_local) {
+            edits.push((link.destination.clone(), paths::encode(&key).replacen("%3A", ":", 1)));
+        }
+    }
+    text::splice(markdown, edits)
+}

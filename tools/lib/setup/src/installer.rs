@@ -1,0 +1,118 @@
+//! Writing the project's files. Each appears whole or not at all, so a second run mends a first that failed.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use okf_bundle::files;
+use okf_stream::note;
+use okf_text::text;
+
+const GUIDE_START: &str = "<!-- okf:guide -->";
+const GUIDE_END: &str = "<!-- /okf:guide -->";
+
+pub struct Installer {
+    update: bool,
+    written: Vec<PathBuf>,
+    /// Whether a file is as an earlier release wrote it, and was left so.
+    is_outdated: bool,
+    diffs: String,
+}
+
+fn read(path: &Path) -> Result<Option<String>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        bytes => Ok(Some(files::decode(bytes.with_context(|| path.display().to_string())?).with_context(|| path.display().to_string())?)),
+    }
+}
+
+impl Installer {
+    pub fn new(update: bool) -> Installer {
+        Installer { update, written: Vec::new(), is_outdated: false, diffs: String::new() }
+    }
+
+    fn write(&mut self, path: &Path, text: &str, mode: u32) -> Result<()> {
+        let write = || -> std::io::Result<()> {
+            let folder = path.parent().unwrap_or(path);
+            fs::create_dir_all(folder)?;
+            let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
+            file.write_all(text.as_bytes())?;
+            if let Ok(old) = path.metadata() {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            file.as_file().sync_all()?;
+            Ok(file.persist(path).map(drop)?)
+        };
+        write().with_context(|| path.display().to_string())?;
+        self.written.push(path.to_owned());
+        Ok(())
+    }
+
+    /// Writes a file that is the user's from then on, unless there is one.
+    pub fn create(&mut self, path: &Path, text: &str) -> Result<()> {
+        if path.symlink_metadata().is_ok() { Ok(()) } else { self.write(path, text, 0o666) }
+    }
+
+    /// Writes a file of ours. `earlier` are the texts that other releases wrote there.
+    pub fn install(&mut self, path: &Path, text: &str, earlier: &[String], mode: u32) -> Result<()> {
+        match read(path)? {
+            _ if path.is_symlink() => Ok(()),
+            Some(old) if !self.renews(path, &old, text, earlier) => Ok(()),
+            _ => self.write(path, text, mode),
+        }
+    }
+
+    /// Whether `old` is to be replaced: only on request, and only if nobody has edited it.
+    fn renews(&mut self, path: &Path, old: &str, new: &str, earlier: &[String]) -> bool {
+        let old = text::with_newline(old, "\n");
+        let is_unedited = earlier.iter().any(|it| it.trim_end() == old.trim_end());
+        self.is_outdated |= is_unedited && !self.update;
+        if self.update && !is_unedited && old.trim_end() != new.trim_end() {
+            let name = path.display().to_string();
+            note(format!("{name} has been edited, and is left as it is; the diff shows what this release would write"));
+            self.diffs += &similar::TextDiff::from_lines(&old, new).unified_diff().header(&name, &name).to_string();
+        }
+        self.update && is_unedited
+    }
+
+    /// Adds the lines that a file lacks.
+    pub fn add_lines(&mut self, path: &Path, lines: &str) -> Result<()> {
+        let old = read(path)?.unwrap_or_default();
+        let lacking: String = lines.split_inclusive('\n').filter(|line| !old.lines().any(|it| it == line.trim_end())).collect();
+        let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        if lacking.is_empty() || path.is_symlink() { Ok(()) } else { self.write(path, &format!("{old}{gap}{lacking}"), 0o666) }
+    }
+
+    /// Puts the guide into a file for agents, after whatever else that says.
+    pub fn add_guide(&mut self, path: &Path, guide: &str, earlier: &[String]) -> Result<()> {
+        // One of the two files is often a link to the other.
+        if path.is_symlink() {
+            return Ok(());
+        }
+        let old = read(path)?.unwrap_or_default();
+        let newline = text::newline_of(&old);
+        let Some(start) = old.find(GUIDE_START) else {
+            let gap = if old.is_empty() { "" } else if old.ends_with('\n') { "\n" } else { "\n\n" };
+            return self.write(path, &(old.clone() + &text::with_newline(&format!("{gap}{guide}"), newline)), 0o666);
+        };
+        let end = old[start..].find(GUIDE_END).map_or(old.len(), |at| start + at + GUIDE_END.len());
+        if self.renews(path, &format!("{}\n", &old[start..end]), guide, earlier) {
+            self.write(path, &text::splice(&old, vec![(start..end, text::with_newline(guide.trim_end(), newline))]), 0o666)?;
+        }
+        Ok(())
+    }
+
+    /// Says what was done and what comes `next`, and gives the diffs.
+    pub fn finish(self, next: &str) -> String {
+        for path in &self.written {
+            note(format!("wrote {}", path.display()));
+        }
+        if self.is_outdated {
+            note("some files are from an earlier release; okf-init --update renews them");
+        }
+        note(if self.written.is_empty() { "everything is in place already" } else { next });
+        self.diffs
+    }
+}

@@ -1,0 +1,160 @@
+//! The figures in a text, by their values: `$5k` is `$5,000`, `3 March 2026` is `2026-03-03`, and `20 MB` is not `20 GB`.
+
+mod dates;
+mod numerals;
+mod units;
+
+use std::ops::Range;
+
+use bigdecimal::BigDecimal;
+
+use crate::text;
+pub use dates::Date;
+pub use units::Unit;
+
+/// One way to read a figure.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(BigDecimal),
+    Date(Date),
+    /// A version or a time of day, which is the same only if it is spelled the same.
+    Code(String),
+}
+
+/// How a figure is written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Digits,
+    Words,
+    /// A word that may not be meant as a figure: "one", "second", "half", "the 1990s".
+    Loose,
+    /// The digits of a name, as in `SHA-256`.
+    Name,
+}
+
+/// A number, a date or a time, as it stands in a text.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    pub span: Range<usize>,
+    /// The plain reading first. `5m` may also be five million, and `03/04/2026` either of two days.
+    pub readings: Vec<Value>,
+    pub unit: Option<Unit>,
+    pub form: Form,
+    /// The power of ten that a word such as "million" gave it.
+    pub scale: i64,
+    /// The numbers that it may only seem to be made of: `16 400` may be two.
+    pub parts: Vec<BigDecimal>,
+}
+
+impl Figure {
+    fn new(span: Range<usize>, readings: Vec<Value>, form: Form) -> Figure {
+        Figure { span, readings, unit: None, form, scale: 0, parts: Vec::new() }
+    }
+
+    /// The readings that are numbers.
+    pub fn numbers(&self) -> impl Iterator<Item = &BigDecimal> {
+        self.readings.iter().filter_map(|it| if let Value::Number(number) = it { Some(number) } else { None })
+    }
+
+    /// The readings that are dates.
+    pub fn dates(&self) -> impl Iterator<Item = &Date> {
+        self.readings.iter().filter_map(|it| if let Value::Date(date) = it { Some(date) } else { None })
+    }
+
+    /// Whether two figures can be read as the same. A unit counts only where both have one, and 2 hours are 120 minutes.
+    pub fn equals(&self, other: &Figure) -> bool {
+        match (&self.unit, &other.unit) {
+            (Some(own), Some(theirs)) => {
+                let is_same = |number: &BigDecimal| other.numbers().any(|it| own.in_base(number) == theirs.in_base(it));
+                own.measures == theirs.measures && self.numbers().any(is_same)
+            }
+            _ => self.readings.iter().any(|it| other.readings.contains(it)),
+        }
+    }
+
+    /// Whether this is the other, rounded to the digits that this shows, as "1.2 million" is 1,234,567.
+    pub fn rounds(&self, other: &Figure) -> bool {
+        let is_rounding = |shown: &BigDecimal| {
+            let places = shown.normalized().fractional_digit_count();
+            other.numbers().any(|exact| exact.with_scale_round(places, bigdecimal::RoundingMode::HalfUp) == *shown)
+        };
+        (self.unit.is_none() || other.unit.is_none() || self.unit == other.unit) && self.numbers().any(is_rounding)
+    }
+
+    /// Whether this is the other with a scale that a heading gives, as "4 million" is the 4 under "Millions".
+    pub fn scales(&self, other: &Figure, heading: &str) -> bool {
+        let is_named = || text::words(heading).any(|(_, word)| units::scale_named(word.trim_end_matches('s')) == Some(self.scale));
+        let scaled = |number: &BigDecimal| self.numbers().any(|own| *own == number * units::power_of_ten(self.scale));
+        self.scale > 0 && other.scale == 0 && other.numbers().any(scaled) && is_named()
+    }
+}
+
+/// Every figure of a text, in order.
+pub fn read(text: &str) -> Vec<Figure> {
+    let mut figures: Vec<Figure> = Vec::new();
+    let mut at = 0;
+    while let Some(start) = text[at..].find(|c: char| c.is_ascii_alphanumeric() || "½¼¾".contains(c)).map(|it| at + it) {
+        let found = dates::read(text, start).or_else(|| numerals::read(text, start));
+        let word = text[start..].find(|c: char| !c.is_alphabetic()).unwrap_or(text.len() - start);
+        at = found.as_ref().map_or(text.ceil_char_boundary(start + word.max(1)), |figure| figure.span.end);
+        if let Some(mut figure) = found {
+            if let Some(earlier) = figures.last_mut() {
+                share_within_range(text, earlier, &mut figure);
+            }
+            figures.push(figure);
+        }
+    }
+    figures
+}
+
+/// The two ends of a range share what is said once: "4 to 5 million", "10-14 days", "1990–95".
+fn share_within_range(text: &str, first: &mut Figure, last: &mut Figure) {
+    let between = text.get(first.span.end..last.span.start).unwrap_or_default().trim();
+    let Some(start) = first.numbers().next().cloned().filter(|_| matches!(between, "-" | "–" | "—" | "to" | "and" | "or" | "/")) else { return };
+    if first.scale == 0 && last.scale > 0 {
+        first.readings.push(Value::Number(&start * units::power_of_ten(last.scale)));
+    }
+    let (from, to) = (&text[first.span.clone()], &text[last.span.clone()]);
+    if from.len() == 4 && to.len() == 2 && let Some(year) = from.get(..2).and_then(|century| format!("{century}{to}").parse().ok()) {
+        last.readings.push(Value::Number(year));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn only(text: &str) -> Figure {
+        let figures = read(text);
+        assert_eq!(figures.len(), 1, "{text}: {figures:?}");
+        figures[0].clone()
+    }
+
+    #[test]
+    fn spellings_of_one_value_are_equal() {
+        for (a, b) in [
+            ("$5k", "5,000 dollars"), ("16 400", "16,400"), ("4 million", "4,000,000"), ("£1.5bn", "1500 million pounds"),
+            ("twenty-five", "25"), ("two hundred and six", "206"), ("minus 18", "−18"), ("2 hours", "120 minutes"),
+            ("3 March 2026", "2026-03-03"), ("March 3rd, 2026", "3 Mar 2026"), ("1.234,50 €", "EUR 1234.5"), ("8%", "8 per cent"),
+            ("2:30 pm", "14:30"), ("v2.3", "2.3"), ("a 30-day", "30 days"), (".5", "0.50"), ("-$40", "$-40"),
+        ] {
+            assert!(only(a).equals(&only(b)), "{a} and {b}");
+        }
+    }
+
+    #[test]
+    fn a_sign_a_scale_or_a_unit_makes_another_value() {
+        for (a, b) in [
+            ("18", "-18"), ("4 million", "4 billion"), ("20 MB", "20 GB"), ("$40", "€40"), ("30 days", "30 months"), ("5%", "5 days"),
+            ("3 March 2026", "4 March 2026"), ("1.2.3", "1.2.4"), ("20 °C", "20 °F"), ("$4M", "$4"), ("9 am", "9 pm"),
+        ] {
+            assert!(!only(a).equals(&only(b)), "{a} and {b}");
+        }
+    }
+
+    #[test]
+    fn a_dash_between_numbers_or_after_a_name_is_no_sign() {
+        assert!(read("10-14 days")[1].equals(&only("14")));
+        assert!(only("SHA-256").equals(&only("256")));
+    }
+}

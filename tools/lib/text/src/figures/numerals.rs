@@ -1,0 +1,142 @@
+//! Numbers, in digits or in English words, with their sign, scale and unit.
+
+use bigdecimal::BigDecimal;
+
+use super::{Figure, Form, Value};
+use super::units::{next_word, power_of_ten, scale_named, self};
+
+/// More digits than this are a key or a hash.
+const LONGEST: usize = 40;
+const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
+const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth \
+    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
+const LOOSE: [(&str, &str); 9] = [("once", "1"), ("single", "1"), ("twice", "2"), ("both", "2"), ("dozen", "12"), ("half", "0.5"), ("½", "0.5"), ("¼", "0.25"), ("¾", "0.75")];
+
+/// The number that starts here.
+pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
+    let mut figure = if text[start..].starts_with(|c: char| c.is_ascii_digit()) { in_digits(text, start) } else { in_words(text, start)? };
+    if figure.numbers().next().is_none() || matches!(figure.form, Form::Name) {
+        return Some(figure);
+    }
+    let mut before = &text[..figure.span.start];
+    let mut is_negative = take_sign(&mut before);
+    if let Some((unit, length)) = units::currency_before(before) {
+        figure.unit = Some(unit);
+        before = &before[..before.len() - length];
+        is_negative |= take_sign(&mut before);
+    }
+    figure.span.start = before.len();
+    add_scale(text, &mut figure);
+    if let Some((unit, length)) = units::unit_after(&text[figure.span.end..]).filter(|_| figure.unit.is_none()) {
+        figure.unit = Some(unit);
+        figure.span.end += length;
+    }
+    if is_negative {
+        figure.readings = figure.numbers().map(|number| Value::Number(-number)).collect();
+    }
+    Some(figure)
+}
+
+/// A dash is a sign only if no word or number stands right before it.
+fn take_sign(before: &mut &str) -> bool {
+    let by_dash = before.strip_suffix(['-', '−', '–']).filter(|rest| {
+        let follows_number = rest.trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit()) && !before.ends_with('−');
+        !follows_number && (rest.is_empty() || rest.ends_with([' ', '\n', '\t', '(', '|', ',', ';', '=', ':', '"', '$', '€', '£']))
+    });
+    let rest = by_dash.or_else(|| before.strip_suffix("minus "));
+    *before = rest.unwrap_or(before);
+    rest.is_some()
+}
+
+fn add_scale(text: &str, figure: &mut Figure) {
+    loop {
+        let (word, length) = next_word(&text[figure.span.end..]);
+        let Some(power) = scale_named(word).filter(|_| word.len() > 1 || word.len() == length) else { return };
+        let scaled: Vec<Value> = figure.numbers().map(|number| Value::Number(number * power_of_ten(power))).collect();
+        // With no currency, `5m` may be metres or minutes, and `2b` a label.
+        let is_sure = figure.unit.is_some() || !matches!(word, "m" | "b" | "B");
+        figure.readings = if is_sure { scaled } else { [figure.readings.clone(), scaled].concat() };
+        figure.span.end += length;
+        figure.scale += power;
+        figure.form = if figure.form == Form::Loose { Form::Words } else { figure.form };
+        if figure.scale > 18 {
+            return;
+        }
+    }
+}
+
+fn digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+fn in_digits(text: &str, start: usize) -> Figure {
+    let before = &text[..start];
+    let is_letter = |c: char| c.is_ascii_alphabetic() || c == '_';
+    let is_name = before.trim_end_matches('-').ends_with(is_letter) && units::currency_before(before).is_none();
+    let mut end = start + digits(&text[start..]);
+    let mut parts = vec![&text[start..end]];
+    // A point goes on with any digits. Any other separator goes on with three, or a comma with a fraction.
+    while let Some(separator) = text[end..].chars().next().filter(|c| ".,'’ \u{a0}\u{202f}\u{2009}".contains(*c)) {
+        let after = end + separator.len_utf8();
+        let length = digits(&text[after..]);
+        let is_fraction = separator == ',' && (1..3).contains(&length) && !text[after + length..].starts_with(',') && !before.ends_with(',');
+        let is_group = length == 3 && parts[0].len() <= 3 && (separator == ',' || !text[start..end].contains('.'));
+        if length == 0 || end - start > LONGEST || !(separator == '.' || (!is_name && (is_group || is_fraction))) {
+            break;
+        }
+        end = after + length;
+        parts.push(&text[after..end]);
+    }
+    let is_bare_fraction = before.strip_suffix('.').is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '$', '(', '-']));
+    let span = start - usize::from(is_bare_fraction)..end;
+    let written = &text[span.clone()];
+    let value = decimal(written).map_or_else(|| Value::Code(written.to_owned()), Value::Number);
+    let mut figure = Figure::new(span, vec![value], if is_name { Form::Name } else { Form::Digits });
+    if written.contains([' ', ',']) {
+        figure.parts = parts.iter().filter_map(|part| part.parse().ok()).collect();
+    }
+    match next_word(&text[end..]) {
+        ("s", 1) if written.len() >= 2 && written.ends_with('0') => figure.form = Form::Loose,
+        ("st" | "nd" | "rd" | "th", 2) => figure.span.end += 2,
+        _ => {}
+    }
+    figure
+}
+
+/// `1,234.5` and `1 234.5`, and what can only be read with a decimal comma: `1.234,5`.
+fn decimal(written: &str) -> Option<BigDecimal> {
+    let bare: String = written.chars().filter(|c| c.is_ascii_digit() || ".,".contains(*c)).collect();
+    let has_decimal_comma = bare.rsplit_once(',').is_some_and(|(whole, last)| !last.contains('.') && (last.len() != 3 || whole.contains('.') || whole == "0"));
+    let plain = if has_decimal_comma { bare.replace('.', "").replace(',', ".") } else { bare.replace(',', "") };
+    (plain.len() <= LONGEST && plain.matches('.').count() <= 1).then(|| format!("0{plain}").parse().ok()).flatten()
+}
+
+fn in_words(text: &str, start: usize) -> Option<Figure> {
+    let among = |list: &str, word: &str| list.split(' ').position(|it| it.eq_ignore_ascii_case(word)).map(|at| at as u64);
+    let cardinal = |word: &str| among(SMALL, word).or_else(|| Some(20 + 10 * among(TENS, word)?));
+    let rest = &text[start..];
+    let first = &rest[..rest.find(|c: char| !c.is_alphabetic() && !"½¼¾".contains(c)).unwrap_or(rest.len())];
+    let mut end = start + first.len();
+    let Some(mut number) = cardinal(first) else {
+        let loose = LOOSE.iter().find(|(word, _)| word.eq_ignore_ascii_case(first)).and_then(|(_, value)| value.parse().ok());
+        let is_article = first.eq_ignore_ascii_case("a") && Some(next_word(&text[end..]).0).filter(|it| it.len() > 3).and_then(scale_named).is_some();
+        let value = loose.or_else(|| Some(BigDecimal::from(among(ORDINALS, first)? + 1))).or(is_article.then(|| 1.into()))?;
+        return Some(Figure::new(start..end, vec![Value::Number(value)], Form::Loose));
+    };
+    loop {
+        let (mut word, mut length) = next_word(&text[end..]);
+        if word == "and" && number >= 100 {
+            let (next, more) = next_word(&text[end + length..]);
+            (word, length) = (next, length + more);
+        }
+        let room = if number % 100 == 0 && number > 0 { 100 } else if number % 10 == 0 && number % 100 >= 20 { 10 } else { 0 };
+        match cardinal(word).or_else(|| Some(among(ORDINALS, word)? + 1).filter(|_| word != "second")) {
+            Some(added) if (1..room).contains(&added) => number += added,
+            None if word == "hundred" && number < 100 => number *= 100,
+            _ => break,
+        }
+        end += length;
+    }
+    Some(Figure::new(start..end, vec![Value::Number(number.into())], if number == 1 { Form::Loose } else { Form::Words }))
+}

@@ -1,0 +1,69 @@
+//! The arguments and help of `okf-todo`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use okf_cli::{Clock, OutputArgs, RootArgs, one_of};
+use okf_compile::todo;
+use okf_compile::task::Op;
+use okf_compile::wiki::Wiki;
+use okf_stream::Exit;
+
+/// List the work that a wiki needs, the most urgent first
+#[derive(Parser)]
+#[command(after_help = "\
+A task is to resolve, repair, read, write, merge, judge or review. It is worked out from the files alone. Pipe one into
+okf-brief; okf-loop(7) has the whole loop.
+
+Examples:
+  okf-todo wiki
+  okf-todo --for writer --limit 1 wiki | okf-brief
+  okf-todo --op read --shard 1/4 --sources sources wiki")]
+struct Args {
+    /// The wiki [default: the one here]
+    #[arg(value_name = "ROOT")]
+    wiki: Option<PathBuf>,
+    /// Only tasks of this kind
+    #[arg(long, value_parser = one_of(Op::ALL), value_delimiter = ',', hide_possible_values = true)]
+    op: Vec<Op>,
+    /// Only tasks for this worker
+    #[arg(long = "for", value_name = "WHO", value_parser = ["writer", "person"])]
+    worker: Option<String>,
+    /// Only the Kth of N fixed shares, counted from 1
+    #[arg(long, value_name = "K/N")]
+    shard: Option<okf_cli::Shard>,
+    /// Look for sources here [default: as in okf.yaml, or sources/]
+    #[arg(long, value_name = "PATH")]
+    sources: Vec<PathBuf>,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    roots: RootArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let mut output = args.output.open()?;
+    let mut roots = args.roots.open()?;
+    let root = match &args.wiki {
+        Some(folder) => roots.of_folder(folder)?,
+        None => roots.for_new_pages()?,
+    };
+    okf_edit::Writer::settle(&root)?;
+    let sources: Vec<PathBuf> = args.sources.iter().map(|path| roots.absolute(path)).collect();
+    let wiki = Wiki::open(&root, &sources, args.clock.now())?;
+    let is_wanted = |op: &Op| (args.op.is_empty() || args.op.contains(op)) && args.worker.as_ref().is_none_or(|it| it == op.worker());
+    let mut tasks = Op::ALL.iter().map(|(_, op)| *op).filter(is_wanted).flat_map(|op| todo::tasks(&wiki, op));
+    while !output.is_full() && let Some(task) = tasks.next() {
+        if args.shard.is_none_or(|shard| shard.has(&task.path)) {
+            output.print(&task);
+        }
+    }
+    output.finish()
+}
+
+fn main() -> std::process::ExitCode {
+    okf_cli::main("okf-todo", run)
+}
