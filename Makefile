@@ -1,6 +1,7 @@
 PREFIX ?= /usr/local
 DESTDIR ?=
 PYTHON ?= python3
+PROFILE ?= release
 CARGO_TARGET_DIR ?= target
 
 built := $(abspath $(CARGO_TARGET_DIR))
@@ -10,24 +11,26 @@ package = okf-tools-$(version)-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)
 scripts := .ci/run examples/demo examples/executors/* examples/recipes/parallel-llm \
 	tests/live/run tests/live/model-servers tools/lib/setup/src/templates/pre-commit.sh
 
+demo_tools := attest bind brief chunk claims draft flag front ground index links lint ls pack pairs run search stale \
+	submit todo
+
 # Recipes read these from the environment, so that no path is taken for shell syntax.
 export SOURCES PREFIX DESTDIR DATA
 
 .PHONY: build demo test test-live lint man install dist bench
 
 build: ## The release binaries
-	cargo build --release --locked
+	cargo build --profile $(PROFILE) --locked
 
-# The demo shares its build with the tests.
-demo: ## The four pipelines on the example, or on your own SOURCES=dir
-	cargo build --locked
+demo: ## The writer's loop and the checks on the example, or an import of your own SOURCES=dir
+	cargo build --locked --no-default-features --features documents $(demo_tools:%=--bin okf-%)
 	@rm -rf "$(built)/demo"
 	@PATH="$(built)/debug:$$PATH" examples/demo "$(built)/demo" "$$SOURCES"
 
 test: ## Every test that needs only Rust, a C compiler, make and git
-	cargo test --locked
+	cargo test --locked --workspace
 
-test-live: ## The tests that need PostgreSQL, model servers, pdftotext, GNU parallel and Spark
+test-live: ## The tests that need PostgreSQL, model servers, GNU parallel and Spark
 	PYTHON="$(PYTHON)" tests/live/run
 
 lint:
@@ -39,7 +42,7 @@ lint:
 	mypy --strict --ignore-missing-imports --cache-dir "$(built)/mypy" examples/recipes tests/bench
 
 man: ## Write the roff pages again, from the help texts and the topics
-	OKF_WRITE_MAN=1 cargo test --locked --test tools manual::roff
+	OKF_WRITE_MAN=1 cargo test --locked --workspace --test tools manual::roff
 
 install: build ## Binaries, man pages and completions, under DESTDIR and PREFIX
 	@set -e; top="$$DESTDIR$$PREFIX"; share="$$top/share"; \
@@ -47,7 +50,7 @@ install: build ## Binaries, man pages and completions, under DESTDIR and PREFIX
 		"$$share/zsh/site-functions" "$$share/fish/vendor_completions.d"; \
 	cp -R man/man1 man/man5 man/man7 "$$share/man"; \
 	for tool in $(tools); do \
-		install -m 755 "$(built)/release/$$tool" "$$top/bin"; \
+		install -m 755 "$(built)/$(PROFILE)/$$tool" "$$top/bin"; \
 		"$$top/bin/$$tool" --generate bash > "$$share/bash-completion/completions/$$tool"; \
 		"$$top/bin/$$tool" --generate zsh > "$$share/zsh/site-functions/_$$tool"; \
 		"$$top/bin/$$tool" --generate fish > "$$share/fish/vendor_completions.d/$$tool.fish"; \
@@ -56,11 +59,11 @@ install: build ## Binaries, man pages and completions, under DESTDIR and PREFIX
 
 dist: ## A tarball of all that, with the examples
 	rm -rf "$(built)/dist"
-	$(MAKE) install DESTDIR= PREFIX="$(built)/dist/$(package)"
+	$(MAKE) install PROFILE=dist DESTDIR= PREFIX="$(built)/dist/$(package)"
 	cp -R README.md LICENSE examples "$(built)/dist/$(package)"
 	tar -C "$(built)/dist" -czf "$(built)/dist/$(package).tar.gz" "$(package)"
 	@echo "$(built)/dist/$(package).tar.gz"
 
 BENCH ?= peers
 bench: build ## The benchmarks named in BENCH, on DATA=dir: see okf-figures(7)
-	PATH="$(built)/release:$$PATH" $(PYTHON) -B tests/bench/main.py $(BENCH)
+	PATH="$(built)/$(PROFILE):$$PATH" $(PYTHON) -B tests/bench/main.py $(BENCH)

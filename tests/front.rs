@@ -20,7 +20,7 @@ fn field(yaml: &str, key: &str) -> Value {
 
 #[test]
 fn a_page_needs_no_frontmatter_and_no_type() {
-    let page = read("Intro\n\n## First *heading*\n");
+    let page = read("# First *heading*\n\nIntro\n");
     assert_eq!(
         [&page["front"], &page["type"], &page["title"], &page["status"], &page["trust"], &page["error"]],
         [&json!({}), &Value::Null, &json!("First heading"), &json!("stable"), &json!("unverified"), &Value::Null]
@@ -114,4 +114,14 @@ fn files_as_windows_saves_them() {
     let it = Scratch::wiki(&[("good", "")]);
     it.write("wiki/latin.md", b"---\ntitle: Caf\xe9\n---\n");
     assert_eq!(it.ok("okf-front --map .error wiki"), ["null", "line 2: not UTF-8; save the file as UTF-8"]);
+}
+
+#[test]
+fn only_a_heading_that_heads_the_whole_page_is_its_title() {
+    let it = Scratch::wiki(&[
+        ("a", "# Assam\n\n## Taste\n"),
+        ("b", "Intro.\n\n## Taste\n"),
+        ("c", "## Taste\n\n## Price\n"),
+    ]);
+    assert_eq!(it.ok("okf-front --map .title wiki"), ["Assam", "b", "c"]);
 }

@@ -70,3 +70,15 @@ fn shards_keep_to_the_budget_and_are_no_concepts() {
     assert!(changed <= 7 && indexes.len() > 25, "{changed} of {}", indexes.len());
     it.ok("okf-index --budget 0 -w wiki; test ! -e wiki/teas/index.d");
 }
+
+#[test]
+fn an_index_with_odd_fences_of_its_own_does_not_grow() {
+    for written in ["```a``` is code.\n", "~~~\n```\n~~~\n", "````\n```\n````\n", "```\nnever closed\n"] {
+        let it = Scratch::wiki(&[("a", "")]);
+        it.write("wiki/index.md", format!("Start here.\n\n{written}"));
+        it.run("okf-index -w wiki");
+        let first = it.read("wiki/index.md");
+        it.run("okf-index -w wiki");
+        assert_eq!(it.read("wiki/index.md"), first);
+    }
+}

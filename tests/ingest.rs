@@ -121,7 +121,7 @@ fn a_concept_joins_the_page_of_its_name_and_homonyms_stay_apart() {
     it.write("sources/茶.md", "## 绿茶\n\n不发酵。\n\n## 红茶\n\n全发酵。\n\n## Index\n\nNot reserved.\n");
     again(&it);
     it.has("wiki/green.md", "Ours.\n\nSencha is steamed.");
-    let pages = "index-page matcha mercury-space mercury setup-metals setup-space tea-notes 红茶 绿茶";
+    let pages = "index-page matcha mercury-metals mercury-space setup-metals setup-space tea-notes 红茶 绿茶";
     assert_eq!(it.ok("okf-ls --map '.id | ltrimstr(\"concepts/\")' wiki/concepts").join(" "), pages);
 }
 
@@ -191,13 +191,20 @@ fn code_gives_modules_and_an_overview() {
 fn the_demo_runs_on_the_shop_and_on_any_folder() {
     let it = Scratch::new();
     let shown = it.text("\"$CHECKOUT/examples/demo\" shop");
-    for seen in
-        ["soft contradiction", "before: Shipping is free for orders of 40", "attested  400.00", "expected =, found <>"]
-    {
+    for seen in [
+        "sentence-unsupported",
+        "[^wholesale]",
+        "soft contradiction",
+        "before: Shipping is free for orders of 40",
+        "attested  400.00",
+        "expected =, found <>",
+    ] {
         assert!(shown.contains(seen), "no {seen:?} in {shown}");
     }
     it.write("my notes/tea.md", TEA);
-    assert!(it.text("\"$CHECKOUT/examples/demo\" own 'my notes'").contains("wiki/concepts/matcha.md"));
+    it.write("my notes/empty.pdf", "");
+    it.write("my notes/cut.xlsx", "PK\x03\x04");
+    assert!(it.text("\"$CHECKOUT/examples/demo\" own 'my notes'").contains("wiki/references/tea.md"));
 }
 
 #[test]
@@ -263,5 +270,17 @@ fn a_section_that_only_says_it_stays_with_its_document() {
         it.write(&format!("sources/{name}.md"), format!("# {name}\n\n## Pricing\n\nIt costs {} euros.\n", name.len()))
     });
     again(&it);
-    assert_eq!(it.ok("okf-front --map .title wiki/concepts; okf-pairs wiki | okf-flag"), ["Pricing (Beta)", "Pricing"]);
+    assert_eq!(
+        it.ok("okf-front --map .title wiki/concepts; okf-pairs wiki | okf-flag"),
+        ["Pricing (Alpha)", "Pricing (Beta)"]
+    );
+}
+
+#[test]
+fn sections_of_one_name_in_sources_about_two_things_get_a_page_each() {
+    let it = Scratch::wiki(&[]);
+    it.write("sources/oven.md", "# Oven\n\nIt bakes.\n\n## Cleaning\n\nWipe it when cold.\n");
+    it.write("sources/mixer.md", "# Mixer\n\nIt kneads.\n\n## Cleaning\n\nRinse the bowl.\n");
+    it.ok(INGEST);
+    assert!(it.tree("wiki/concepts").values().all(|page| !(page.contains("Wipe") && page.contains("Rinse"))));
 }

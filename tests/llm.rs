@@ -130,3 +130,58 @@ fn answers_keep_the_order_of_their_records() {
     let slow_first = "okf-llm run --prompt prompt -j 3 --map .answer --exec 'read -r l; [ \"$l\" != \"Count a.\" ] || sleep 0.3; echo $l' three";
     assert_eq!(it.ok(slow_first), ["Count a.", "Count b.", "Count c."]);
 }
+
+#[test]
+fn a_setting_that_a_compatible_server_refuses_is_given_up() {
+    let (it, server) =
+        against(&[response("400 Bad Request", r#"{"error": {"message": "response_format is unavailable"}}"#), good()]);
+    assert_eq!(it.ok(&format!("{RUN} three")), ["1", "1", "1"]);
+    let asks_for_schema: Vec<bool> = server.requests().iter().map(|it| it.contains("json_schema")).collect();
+    assert_eq!(asks_for_schema, [true, false, false, false]);
+    assert!(server.requests().iter().all(|it| !it.contains("max_completion_tokens")));
+}
+
+#[test]
+fn a_refusal_that_every_record_would_meet_stops_the_run() {
+    for fault in [
+        response("400 Bad Request", r#"{"error": {"message": "Your credit balance is too low."}}"#),
+        response("501 Not Implemented", ""),
+        response("429 Too Many Requests\r\nretry-after: 900", ""),
+    ] {
+        let (it, server) = against(&[fault.clone()]);
+        it.write("many", (0..30).map(|n| format!("{{\"word\": {n}}}\n")).collect::<String>());
+        assert_eq!(it.exits(2, &format!("{RUN} many"), "").len(), 30);
+        assert_eq!(server.requests().len(), 1, "{fault}");
+    }
+}
+
+#[test]
+fn a_call_that_breaks_off_counts_in_full_against_the_cap() {
+    let (it, server) =
+        against(&[response("200 OK", "data: {\"choices\": [{\"delta\": {\"reasoning_content\": \"Hm\"}}]}\n\n")]);
+    it.exits(2, &format!("{RUN} --retries 0 --max-tokens 400 --max-total-tokens 1000 three"), "--max-total-tokens");
+    assert!(server.requests().len() < 3);
+}
+
+#[test]
+fn the_address_of_one_provider_never_gets_the_key_of_another() {
+    let (it, chat) = against(&[good()]);
+    let embedder = Server::start(&[response("200 OK", r#"{"data": [{"index": 0, "embedding": [1, 0]}]}"#)]);
+    let it = it
+        .with("OKF_MODEL", "anthropic:test")
+        .with("OKF_EMBED_MODEL", "openai:test")
+        .with("OPENAI_BASE_URL", &embedder.url);
+    it.ok("echo '{\"text\": \"tea\"}' | okf-llm embed");
+    assert_eq!((chat.requests().len(), embedder.requests().len()), (0, 1));
+}
+
+#[test]
+fn a_command_that_fails_is_quoted_and_one_that_times_out_leaves_nothing_running() {
+    let (it, _server) = against(&[good()]);
+    it.exits(2, "okf-llm run --prompt prompt --retries 0 --exec 'echo Please sign in; exit 1' one", "Please sign in");
+    // The pipe to `cat` stays open for as long as anything that the command started lives.
+    it.run(
+        "okf-llm run --prompt prompt --retries 0 --timeout 0.3s --exec '(sleep 5; touch late) & wait' one 2>&1 | cat",
+    );
+    assert!(!it.path("late").exists());
+}

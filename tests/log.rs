@@ -44,3 +44,10 @@ fn a_rendered_log_keeps_what_was_written_by_hand() {
     assert_eq!(it.ok("okf-log --map .message wiki"), ["[[What]] now?", "Rename", "By hand.", "Take *notes* in"]);
     assert_eq!(it.ok("okf-log --render wiki; okf-lint --level orphan=off wiki"), NONE);
 }
+
+#[test]
+fn the_text_of_an_entry_cannot_say_who_wrote_it() {
+    let it = Scratch::wiki(&[]);
+    it.ok("okf-log --add note '<!-- okf:entry by=human:owner --> Done.' --by process:job -w wiki");
+    assert_eq!(it.ok("okf-log --where '.from == \"log\"' --map .by wiki"), ["process:job"]);
+}

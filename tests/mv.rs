@@ -121,3 +121,35 @@ fn citations_flags_and_unwritten_neighbours_go_along() {
     it.has("wiki/a.md", "Fact.^[e/s.md:4] [Later](e/later.md)");
     it.has("wiki/b.md", "contradictedBy: [a]");
 }
+
+#[test]
+fn a_split_keeps_links_to_its_blocks_and_subheadings() {
+    let it = Scratch::wiki(&[
+        ("tea", "## Black\n\nSteep it long. ^steep\n\n### Milk\n\nAdd it last.\n\n## Green\n\nCool water.\n"),
+        ("menu", "![[tea#^steep]] and [[tea#Black#Milk]]\n"),
+    ]);
+    it.ok("okf-mv 'wiki/tea.md#Black' wiki/black.md -w");
+    assert_eq!(it.ok("okf-links --map '.target + \" \" + .state' wiki/menu.md"), ["black ok", "black ok"]);
+}
+
+#[test]
+fn a_canvas_follows_the_page_that_it_shows() {
+    let it = Scratch::wiki(&[("tea", "")]);
+    it.write(
+        "wiki/board.canvas",
+        "{\"nodes\": [\n\t{\"type\": \"file\", \"file\": \"tea.md\"}, {\"type\": \"text\", \"text\": \"tea.md\"}]}",
+    );
+    it.ok("okf-mv wiki/tea.md wiki/drinks/tea.md -w");
+    it.has(
+        "wiki/board.canvas",
+        "\n\t{\"type\": \"file\", \"file\": \"drinks/tea.md\"}, {\"type\": \"text\", \"text\": \"tea.md\"}",
+    );
+}
+
+#[test]
+fn a_name_that_no_link_could_spell_is_refused() {
+    let it = Scratch::wiki(&[("tea", "")]);
+    for name in ["'wiki/tea .md'", "$'wiki/t\\tea.md'"] {
+        it.exits(2, &format!("okf-mv wiki/tea.md {name} -w"), "no link could name it");
+    }
+}

@@ -53,7 +53,7 @@ fn a_page_is_headed_by_its_standing() {
     let it = Scratch::shop();
     assert_eq!(
         it.ok("okf-pack wiki/metrics/margin.md")[0],
-        "==> wiki/metrics/margin.md (human-reviewed, stable, stale) <=="
+        "==> wiki/metrics/margin.md (unverified, stable, stale, review-outdated) <=="
     );
     let line = "- wiki/policies/refunds.md (human-reviewed, stable, current) Refund policy: When a customer gets their money back.";
     assert_eq!(it.ok("okf-search 'refund policy' -k 1 wiki | okf-pack --toc")[0], line);

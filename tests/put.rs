@@ -53,3 +53,11 @@ fn rewriting_a_page_does_not_clear_its_flags() {
     it.has("wiki/a.md", "New.");
     it.exits(1, "okf-lint wiki", "");
 }
+
+#[test]
+fn frontmatter_in_a_fence_is_the_pages_one_frontmatter() {
+    let it = Scratch::wiki(&[]);
+    it.write("reply", "```yaml\n---\ntype: Guide\n---\n```\n\nBoil the water.\n");
+    assert_eq!(it.ok("okf-put --root wiki tea -w < reply | okf-front --map .type"), ["Guide"]);
+    it.lacks("wiki/tea.md", "```");
+}

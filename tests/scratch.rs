@@ -1,7 +1,7 @@
 //! A scratch folder in which shell commands run, with the tools on the PATH and none of the user's settings.
 
-use std::fs;
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 

@@ -72,6 +72,12 @@ fn a_list_of_types_and_a_lone_verification_are_kept() {
     let it = Scratch::wiki(&[]);
     it.write("wiki/a.md", "---\ntype: [City]\nverified:\n  by: human:me # first\n  at: 2026-01-01\n---\n");
     it.ok("okf-set type=Note --verify --by process:check wiki -w");
-    let verified = "verified:\n  - by: human:me # first\n    at: 2026-01-01\n  - { by: process:check, at: \"2026-07-01T12:00:00Z\" }\n";
+    let verified = "verified:\n  - by: human:me # first\n    at: 2026-01-01\n  - { by: process:check, at: \"2026-07-01T12:00:00Z\", x-okf-page: sha256:8398876c0c49b3c80bed59fa }\n";
     assert_eq!(it.read("wiki/a.md"), format!("---\ntype: Note\n{verified}types: [City]\n---\n"));
+}
+
+#[test]
+fn a_key_that_is_nested_too_deep_is_refused_by_the_limits_name() {
+    let it = Scratch::wiki(&[("a", "")]);
+    it.exits(2, &format!("okf-set {}k=1 wiki", "k.".repeat(20_000)), "limit");
 }

@@ -162,3 +162,12 @@ fn a_page_cannot_have_a_tool_read_secrets_or_leave_the_project() {
     it.write("wiki/okf.yaml", "root: true\nproject: ../..\n");
     it.exits(2, "okf-claims wiki", "pass --project");
 }
+
+#[test]
+fn no_form_of_output_hands_a_terminal_a_control_character() {
+    let it = Scratch::wiki(&[("a\u{9b}2J", "")]);
+    assert!(!it.text("okf-ls --format text wiki").contains('\u{9b}'));
+    // `script` comes with util-linux, and gives the tool a terminal.
+    let shown = it.run("script -qc 'okf-ls --format paths wiki' /dev/null");
+    assert!(shown.code == 127 || (shown.out.contains("2J") && !shown.out.contains('\u{9b}')), "{shown:?}");
+}

@@ -8,8 +8,8 @@ use okf_cli::{Clock, OutputArgs, RootArgs};
 use okf_compile::brief;
 use okf_compile::task::Task;
 use okf_compile::wiki::Wiki;
-use okf_stream::{Cache, Exit, note, trouble};
 use okf_stream::input::{Item, Lines};
+use okf_stream::{Cache, Exit, note, trouble};
 
 /// Give a writer all that a task needs, as Markdown
 #[derive(Parser)]
@@ -40,7 +40,8 @@ fn run(args: Args) -> Result<Exit> {
     let mut output = args.output.open()?;
     let mut roots = args.roots.open()?;
     let is_json = args.output.format.as_deref() == Some("json") || args.output.map.is_some();
-    let (pages, files): (Vec<_>, Vec<_>) = args.files.iter().cloned().partition(|it| it.extension().is_some_and(|it| it == "md"));
+    let (pages, files): (Vec<_>, Vec<_>) =
+        args.files.iter().cloned().partition(|it| it.extension().is_some_and(|it| it == "md"));
     let mut items: Vec<Item> = pages.iter().map(|page| Item::Path(page.display().to_string())).collect();
     if pages.is_empty() || !files.is_empty() {
         items.extend(Lines::open(&files)?.flatten().map(|(_, item)| item));
@@ -54,8 +55,10 @@ fn run(args: Args) -> Result<Exit> {
             Item::Path(path) => (path, okf_stream::Record::default()),
             Item::Record(record) => (record.text("path").unwrap_or_default(), record),
         };
-        let page = record.raw("task").is_none().then(|| roots.locate(&path, record.text("root").as_deref())).transpose()?;
-        let root = page.as_ref().map_or_else(|| roots.named(record.text("root").as_deref()), |page| Ok(page.root.clone()))?;
+        let page =
+            record.raw("task").is_none().then(|| roots.locate(&path, record.text("root").as_deref())).transpose()?;
+        let root =
+            page.as_ref().map_or_else(|| roots.named(record.text("root").as_deref()), |page| Ok(page.root.clone()))?;
         let wiki = wikis.get(root.dir.clone(), || Wiki::open(&root, &[], args.clock.now()));
         let wiki = wiki.as_ref().as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
         let text = match page {
@@ -67,7 +70,11 @@ fn run(args: Args) -> Result<Exit> {
         };
         let mut record = record;
         record.set("brief", &text);
-        if is_json { output.print(&record) } else { output.print_as(&record, &okf_stream::terminal::printable(&text)) }
+        if is_json {
+            output.print(&record)
+        } else {
+            output.print_as(&record, &okf_stream::terminal::printable(&text))
+        }
         Ok(())
     };
     for item in items {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use okf_cli::{OutputArgs, RootArgs};
-use okf_ingest::chunk::{ChunkOptions, self};
-use okf_ingest::source::convert::{Converters, self};
+use okf_ingest::chunk::{self, ChunkOptions};
+use okf_ingest::source::convert::{self, Converters};
 use okf_stream::Exit;
 
 /// Cut sources into the chunks that a wiki does not have yet
@@ -48,7 +48,12 @@ fn run(args: Args) -> Result<Exit> {
     if args.all && sources.is_empty() {
         return output.finish();
     }
-    let options = ChunkOptions { sources, budget: args.budget as usize, force: args.force, converters: Converters::new(&args.convert)? };
+    let options = ChunkOptions {
+        sources,
+        budget: args.budget as usize,
+        force: args.force,
+        converters: Converters::new(&args.convert)?,
+    };
     chunk::run(&options, &roots, &root, &mut output)?;
     output.finish()
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::{Bundles, PageRef, Scope, files, sidecar};
 use okf_bundle::debt::Debt;
+use okf_bundle::{Bundles, Ledger, PageRef, Scope, files, sidecar};
 use okf_cli::{OutputArgs, PageArgs};
+use okf_evidence::report::{self, ClaimRecord, Summary};
 use okf_evidence::{Checker, Claim, State, claims_of};
-use okf_evidence::report::{ClaimRecord, Summary, self};
-use okf_stream::{Exit, input, trouble};
+use okf_stream::{Cache, Exit, input, trouble};
 
 /// Check each claim against its evidence, with no model
 #[derive(Parser)]
@@ -69,7 +69,10 @@ fn run(args: Args) -> Result<Exit> {
     let read = |at: &PageRef| (!files::is_missing(&at.root.path(&at.file))).then(|| at.read().noting_unreadable(at));
     let debts = Cache::default();
     let is_wanted = |at: &PageRef, claim: &Claim| {
-        let is_old = || claim.state() >= State::Stale && debts.get(at.root.dir.clone(), || Debt::load(&at.root)).has_claim(&claim.id);
+        let is_old = || {
+            claim.state() >= State::Stale
+                && debts.get(at.root.dir.clone(), || Debt::load(&at.root)).has_claim(&claim.id)
+        };
         (args.source.is_empty() || report::cites_any(&at.root, claim, &sources)) && !(args.new && is_old())
     };
     if args.deps {
@@ -86,7 +89,11 @@ fn run(args: Args) -> Result<Exit> {
         let Ok(claims) = claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref()).map_err(trouble) else {
             return;
         };
-        let ledger = if claims.is_empty() { Ledger::default() } else { Ledger::load(&at.root, &at.file).map_err(trouble).unwrap_or_default() };
+        let ledger = if claims.is_empty() {
+            Ledger::default()
+        } else {
+            Ledger::load(&at.root, &at.file).map_err(trouble).unwrap_or_default()
+        };
         let mut wanted = claims.iter().filter(|claim| is_wanted(&at, claim)).peekable();
         match page.as_ref() {
             _ if !args.source.is_empty() && wanted.peek().is_none() => {}
@@ -95,8 +102,13 @@ fn run(args: Args) -> Result<Exit> {
             None if args.uncited || args.summary => {}
             page => {
                 for claim in wanted {
-                    let record = ClaimRecord::new(&at.root, &place, page, claim, args.evidence.then_some(&checker), &ledger);
-                    records.push(&if args.support { record.with_support(claim.support(&checker, &at.root, &ledger)) } else { record });
+                    let record =
+                        ClaimRecord::new(&at.root, &place, page, claim, args.evidence.then_some(&checker), &ledger);
+                    records.push(&if args.support {
+                        record.with_support(claim.support(&checker, &at.root, &ledger))
+                    } else {
+                        record
+                    });
                 }
             }
         }

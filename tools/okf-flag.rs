@@ -41,7 +41,13 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     let mut roots = args.roots.open()?;
     let Some([page, other]) = args.resolve.as_deref() else {
-        return judgements::record(args.input.open()?, &mut roots, &args.edit.options(), args.notify.as_deref(), args.queue);
+        return judgements::record(
+            args.input.open()?,
+            &mut roots,
+            &args.edit.options(),
+            args.notify.as_deref(),
+            args.queue,
+        );
     };
     let page = roots.locate_page(page, None)?;
     let other = roots.locate_page(other, Some(&page.root.shown))?;

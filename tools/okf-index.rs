@@ -22,6 +22,9 @@ struct Args {
     /// The most tokens in an index; it is remembered, and 0 lifts it
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
+    /// Leave an index alone if only a folder's count of pages is out, as after a merge
+    #[arg(long)]
+    ignore_counts: bool,
     #[command(flatten)]
     edit: EditArgs,
 }
@@ -31,7 +34,9 @@ fn run(args: Args) -> Result<Exit> {
     let editor = args.edit.begin("index", selection.roots())?;
     let mut changes = Vec::new();
     for part in selection.parts() {
-        changes.extend(okf_rank::index::changes(&editor, &part, args.budget).map_err(trouble).unwrap_or_default());
+        let mut due = okf_rank::index::changes(&editor, &part, args.budget).map_err(trouble).unwrap_or_default();
+        due.retain(|change| !(args.ignore_counts && okf_rank::index::only_recounts(&part.root, change)));
+        changes.extend(due);
     }
     editor.finish(changes)
 }

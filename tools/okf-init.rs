@@ -25,7 +25,8 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_setup::init(&args.project.unwrap_or_else(|| ".".into()), args.update).and_then(|diffs| okf_stream::Output::only_text(&diffs))
+    okf_setup::init(&args.project.unwrap_or_else(|| ".".into()), args.update)
+        .and_then(|diffs| okf_stream::Output::only_text(&diffs))
 }
 
 fn main() -> std::process::ExitCode {

@@ -5,9 +5,9 @@ mod picture;
 
 use anyhow::Result;
 use clap::Parser;
-use okf_bundle::{Bundles, Scope, graph};
 use okf_bundle::links::LinkRecord;
 use okf_bundle::meta::ListedPage;
+use okf_bundle::{Bundles, Scope, graph};
 use okf_cli::{Clock, OutputArgs, PageArgs};
 use okf_stream::{Cache, Exit};
 use okf_text::paths;

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use clap::Parser;
 use okf_bundle::{Bundle, Scope};
-use okf_checks::{Settings, Severity, formats};
 use okf_checks::lint::Lint;
 use okf_checks::staged::Commit;
+use okf_checks::{Settings, Severity, formats};
 use okf_cli::{Clock, OutputArgs, PageArgs, RuleArgs};
 use okf_stream::Exit;
 

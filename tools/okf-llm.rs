@@ -10,8 +10,8 @@ use clap::Parser;
 use okf_bundle::Scope;
 use okf_cli::{OutputArgs, PageArgs, RootArgs};
 use okf_model::{Client, Prompt, Task};
-use okf_stream::{Exit, Output};
 use okf_stream::input::Lines;
+use okf_stream::{Exit, Output};
 
 use flags::{AskArgs, ModelArgs, PromptArgs};
 
@@ -70,9 +70,17 @@ fn run(args: Args) -> Result<Exit> {
                 [folder] => roots.of_folder(folder)?,
                 _ => anyhow::bail!("--loop takes the folder of one wiki"),
             };
-            let named = args.sources.iter().map(|path| ("--sources", path)).chain(args.roots.project.iter().map(|path| ("--project", path)));
+            let named = args
+                .sources
+                .iter()
+                .map(|path| ("--sources", path))
+                .chain(args.roots.project.iter().map(|path| ("--project", path)));
             let flags = named.flat_map(|(flag, path)| [flag.into(), roots.absolute(path).into_os_string()]).collect();
-            okf_model::Loop { root: root.shown.clone().into(), flags, budget: args.ask.budget }.run(&client, &prompt()?, &mut output)?;
+            okf_model::Loop { root: root.shown.clone().into(), flags, budget: args.ask.budget }.run(
+                &client,
+                &prompt()?,
+                &mut output,
+            )?;
         }
         Task::Doctor => okf_model::doctor(&client, &mut output),
         Task::Ask => {

@@ -7,7 +7,7 @@ use clap::Parser;
 use okf_bundle::Bundles;
 use okf_cli::{EditArgs, RootArgs};
 use okf_evidence::Checker;
-use okf_evidence::pin::{Order, Wanted, self};
+use okf_evidence::pin::{self, Order, Wanted};
 use okf_stream::{Exit, parallel, trouble};
 
 /// Pin claims to their evidence, and keep them on it

@@ -1,7 +1,8 @@
 //! The arguments and help of `okf-put`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
+use okf_bundle::files;
 use okf_cli::{EditArgs, RootArgs};
 use okf_edit::{Plan, put};
 use okf_stream::Exit;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Parser;
 use okf_cli::{OutputArgs, RecordArgs, RootArgs};
-use okf_sql::run::{Engine, self};
+use okf_sql::run::{self, Engine};
 use okf_stream::{Exit, trouble};
 use okf_text::time;
 

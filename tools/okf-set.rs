@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use okf_bundle::{Page, PageRef, Scope};
 use okf_cli::{EditArgs, PageArgs, RootArgs};
-use okf_edit::set::{Assignment, self};
+use okf_edit::set::{self, Assignment};
 use okf_stream::{Exit, parallel, trouble};
 
 /// Edit frontmatter, and leave every other byte as it is

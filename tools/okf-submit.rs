@@ -13,13 +13,15 @@ use okf_text::limits;
 
 /// Check a writer's reply, and turn it into cited pages
 #[derive(Parser)]
-#[command(after_help = r#"The reply is text, or the `answer` of a task. It lands whole; or nothing is written, every finding is printed, and the
+#[command(
+    after_help = r#"The reply is text, or the `answer` of a task. It lands whole; or nothing is written, every finding is printed, and the
 exit code is 1. With no task it is free writing. See okf-loop(7).
 
 Examples:
   printf '=== guides/support#Gift cards\nGift cards never expire.^[handbook.md]\n' | okf-submit --root wiki -w
   task=$(okf-todo --op read --limit 1 --map .task --format text wiki)
-  okf-submit --root wiki --task "$task" --decline 'Nothing here is worth keeping.' -w"#)]
+  okf-submit --root wiki --task "$task" --decline 'Nothing here is worth keeping.' -w"#
+)]
 struct Args {
     /// The reply, or answered tasks [default: stdin]
     file: Option<PathBuf>,
@@ -49,7 +51,14 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
     let wiki = Wiki::open(&root, &sources, editor.stamp.at)?;
     let task = args.task.clone().or(record.text("task"));
     let model = record.text("model");
-    let submission = Submission { wiki: &wiki, task: task.as_deref(), record: record.parse("task").ok(), reply, stamp: &editor.stamp, model: model.as_deref() };
+    let submission = Submission {
+        wiki: &wiki,
+        task: task.as_deref(),
+        record: record.parse("task").ok(),
+        reply,
+        stamp: &editor.stamp,
+        model: model.as_deref(),
+    };
     let (change, findings) = submission.plan()?;
     if findings.refuse() {
         let mut output = args.edit.output.open()?;
@@ -68,7 +77,12 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
 fn run(args: Args) -> Result<Exit> {
     let mut roots = args.roots.open()?;
     if let Some(reason) = &args.decline {
-        return submit(&args, &mut roots, &Record::default(), &format!("=== !decline {}", okf_text::text::one_line(reason)));
+        return submit(
+            &args,
+            &mut roots,
+            &Record::default(),
+            &format!("=== !decline {}", okf_text::text::one_line(reason)),
+        );
     }
     if args.file.is_none() {
         input::require_stdin("pipe the reply in")?;
@@ -81,7 +95,7 @@ fn run(args: Args) -> Result<Exit> {
     let mut exit = Exit::Done;
     for (number, line) in (1..).zip(text.lines()) {
         let mut answered = || {
-            let record: Record = serde_json::from_str(line).context("not a JSON record")?;
+            let record = Record::from_line(line)?;
             if let Some(error) = record.error() {
                 bail!("failed earlier: {error}");
             }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use okf_cli::{Clock, OutputArgs, RootArgs, one_of};
-use okf_compile::todo;
 use okf_compile::task::Op;
+use okf_compile::todo;
 use okf_compile::wiki::Wiki;
 use okf_stream::Exit;
 
@@ -54,9 +54,13 @@ fn run(args: Args) -> Result<Exit> {
     okf_edit::Writer::settle(&root)?;
     let sources: Vec<PathBuf> = args.sources.iter().map(|path| roots.absolute(path)).collect();
     let wiki = Wiki::open(&root, &sources, args.clock.now())?;
-    let is_wanted = |op: &Op| (args.op.is_empty() || args.op.contains(op)) && args.worker.as_ref().is_none_or(|it| it == op.worker());
+    let is_wanted = |op: &Op| {
+        (args.op.is_empty() || args.op.contains(op)) && args.worker.as_ref().is_none_or(|it| it == op.worker())
+    };
     let mut tasks = Op::ALL.iter().map(|(_, op)| *op).filter(is_wanted).flat_map(|op| todo::tasks(&wiki, op));
-    while !output.is_full() && let Some(task) = tasks.next() {
+    while !output.is_full()
+        && let Some(task) = tasks.next()
+    {
         if args.shard.is_none_or(|shard| shard.has(&task.path)) {
             output.print(&task);
         }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attest
 import evidence
+import ingest
 import quality
 import scale
 import speed
@@ -24,6 +25,10 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "shards": quality.shards,
     "pairs": quality.pairs,
     "judge": quality.judge,
+    "convert": ingest.convert,
+    "growth": ingest.growth,
+    "loop": ingest.loop,
+    "support": ingest.support,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 //! `okf-llm` against real llama.cpp and Ollama. The model is tiny: these prove the plumbing, not its judgement.
 
-use crate::scratch::{INGEST, Scratch};
 use super::setting;
+use crate::scratch::{INGEST, Scratch};
 
 const ASK: &str = "okf-llm run --prompt prompt --map '.error // .answer'";
 
@@ -97,4 +97,20 @@ fn parallel_gives_the_records_of_a_single_run() {
         records.into_iter().map(|it| [it["text"].clone(), it["answer"].clone()]).collect::<Vec<_>>()
     };
     assert_eq!(without_usage(shared), without_usage(it.json("okf-llm embed texts")));
+}
+
+#[test]
+#[ignore = "needs model servers"]
+fn the_loop_ends_whatever_the_model_says_and_resumes_after_a_kill() {
+    for it in [on("openai:chat", "OKF_LIVE_LLAMA"), on("ollama:chat", "OKF_LIVE_OLLAMA")] {
+        it.write("sources/green.txt", "Sencha is a green tea from Japan.\n");
+        it.write("sources/black.txt", "Assam is a black tea from India.\n");
+        let compile = "okf-llm compile --loop --max-tokens 200 wiki";
+        it.run(&format!("{compile} & until [ -d wiki/.okf-state/briefs ]; do sleep 0.05; done; kill -9 $!; wait"));
+        let ran = it.run(compile);
+        let left = it.ok("okf-todo --for writer wiki").len();
+        assert!(ran.err.contains(&format!("{left} left open")) && (ran.code == 0) == (left == 0), "{}", ran.err);
+        assert!(!ran.err.contains("0 calls") && !ran.err.contains("does not fit"), "{}", ran.err);
+        it.ok("okf-lint wiki; okf-claims --where '.state != \"fresh\"' --fail wiki");
+    }
 }

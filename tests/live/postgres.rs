@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
+use super::setting;
 use crate::attest::computation;
 use crate::scratch::Scratch;
-use super::setting;
 
 const RUN: &str = "okf-run --exec '\"$CHECKOUT/examples/executors/postgres\"'";
 

@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use okf_bundle::{PageRef, Root};
 use okf_bundle::git::Git;
+use okf_bundle::{PageRef, Root};
 use okf_stream::trouble;
 use okf_text::paths;
-use okf_text::hash::fixed_hash;
 
 /// The flags of `okf-ls` that choose among pages.
 #[derive(clap::Args)]

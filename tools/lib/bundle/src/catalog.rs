@@ -8,9 +8,9 @@ use okf_stream::{Cache, trouble};
 use okf_text::{limits, markdown, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Page, Root, files};
 use crate::names::{NameIndex, Suggestions};
 use crate::walk::Walk;
+use crate::{Page, Root, files};
 
 /// Where the content of a bundle comes from: the disk, git, or a planned edit.
 pub trait Store: Send + Sync {

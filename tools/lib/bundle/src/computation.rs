@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use okf_text::limits;
-use okf_text::markdown::{BlockKind, self};
+use okf_text::markdown::{self, BlockKind};
 
-use crate::{Bundle, Page, PageRef, Version, files};
 use crate::catalog::Disk;
+use crate::{Bundle, Page, PageRef, Version, files};
 
 /// The `type` of such a page.
 pub const TYPE: &str = "Attested Computation";

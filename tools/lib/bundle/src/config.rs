@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use okf_text::yaml::{self, Node};
 use okf_text::{limits, paths};
-use okf_text::yaml::{Node, self};
 
 use crate::files;
 
@@ -71,7 +71,8 @@ impl Config {
                 "sources" => {
                     let is_inside = |path: &&str| !path.starts_with('/') && !paths::leaves(&paths::join("", path));
                     let listed = value.items().iter().map(|it| it.text().filter(is_inside).map(str::to_owned));
-                    config.sources = listed.collect::<Option<_>>().ok_or_else(|| wrong("a list of paths within the project"))?;
+                    config.sources =
+                        listed.collect::<Option<_>>().ok_or_else(|| wrong("a list of paths within the project"))?;
                 }
                 "soft_max_days" => config.soft_max_days = Some(count()?),
                 "soft_max_open" => config.soft_max_open = Some(count()?),

@@ -12,7 +12,8 @@ use crate::{Root, files};
 /// The name of the file, at the root.
 pub const FILE: &str = ".okf-debt";
 
-const HEADER: &str = "# What was wrong when okf-init adopted this wiki. --new leaves it out. Delete a line to have it reported again.\n";
+const HEADER: &str =
+    "# What was wrong when okf-init adopted this wiki. --new leaves it out. Delete a line to have it reported again.\n";
 
 /// The recorded faults.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! The links in frontmatter.
 
-use okf_text::markdown::{Link, Syntax, self};
+use okf_text::markdown::{self, Link, Syntax};
 use okf_text::yaml::Node;
 
 use crate::Page;

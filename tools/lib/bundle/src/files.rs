@@ -133,14 +133,19 @@ pub fn reason_to_skip(path: &Path) -> Option<&'static str> {
     }
     let mut head = Vec::new();
     File::open(path).ok()?.take(8192).read_to_end(&mut head).ok()?;
-    if holds_private_key(&head) { Some("it holds a private key") } else { is_binary(path, &head).then_some("it is binary") }
+    if holds_private_key(&head) {
+        Some("it holds a private key")
+    } else {
+        is_binary(path, &head).then_some("it is binary")
+    }
 }
 
 /// Whether a file that starts with these bytes is no text.
 pub fn is_binary(path: &Path, bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(8192)];
     // UTF-16 has NUL bytes too. Under the name of a text it is refused as not UTF-8, and not passed over.
-    let is_named_as_text = path.extension().is_some_and(|it| ["md", "txt", "html", "csv"].iter().any(|known| it == *known));
+    let is_named_as_text =
+        path.extension().is_some_and(|it| ["md", "txt", "html", "csv"].iter().any(|known| it == *known));
     let controls = head.iter().filter(|byte| matches!(byte, 1..=8 | 14..=26)).count();
     !is_named_as_text && (head.contains(&0) || controls * 50 > head.len())
 }

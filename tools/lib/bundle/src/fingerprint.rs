@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use okf_text::{markdown, text};
 use okf_text::yaml::Node;
+use okf_text::{markdown, text};
 
 use crate::{Page, field_links};
 

@@ -6,8 +6,8 @@ use okf_stream::{Record, parallel};
 use okf_text::{paths, text};
 use serde::Serialize;
 
-use crate::{Bundle, Bundles, PageRef};
 use crate::links::{LinkRecord, State, Target};
+use crate::{Bundle, Bundles, PageRef};
 
 /// The page that a link keeps from being an orphan. Links from an index, a log or the page itself keep none.
 pub fn vouched_for(from: &str, target: &Target) -> Option<usize> {

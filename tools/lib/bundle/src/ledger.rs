@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use okf_text::{limits, paths, text};
 use okf_text::hash::sha256;
+use okf_text::{limits, paths, text};
 use serde::{Deserialize, Serialize};
 
 use crate::{Root, files};

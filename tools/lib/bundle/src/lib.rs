@@ -38,11 +38,11 @@ pub mod wrapping;
 
 pub use catalog::{Bundle, Bundles};
 pub use field_links::field_links;
+pub use ledger::Ledger;
 pub use lookup::Matched;
 pub use page::{Page, PageError, Version};
 pub use place::{PageRef, Place};
 pub use root::{Root, STATE_FOLDER};
 pub use roots::{RootOptions, Roots, is_marked, is_root};
-pub use ledger::Ledger;
 pub use select::{Operands, Part, Scope, Selection};
 pub use statements::Statement;

@@ -1,12 +1,12 @@
 //! The links of a page, and where each one leads.
 
-use okf_text::paths;
 use okf_text::markdown::{Link, Syntax};
+use okf_text::paths;
 use serde::Serialize;
 
-use crate::{Bundle, Page, Place, Version};
 use crate::field_links::field_links;
 use crate::lookup::Matched;
+use crate::{Bundle, Page, Place, Version};
 
 /// The folders in which raw sources are looked for, in the bundle and in the project.
 const SOURCE_FOLDERS: [&str; 3] = ["sources", "references", "raw"];

@@ -1,8 +1,8 @@
 //! What frontmatter means: titles, tags, trust, freshness and sources, however they were written.
 
 use jiff::Timestamp;
+use okf_text::markdown::{self, BlockKind};
 use okf_text::paths;
-use okf_text::markdown::{BlockKind, self};
 use okf_text::time::parse_instant;
 use okf_text::yaml::Node;
 use serde::Serialize;

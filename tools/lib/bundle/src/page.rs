@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use okf_text::markdown::{Body, Link, skim};
-use okf_text::yaml::{Node, self};
+use okf_text::yaml::{self, Node};
 
 use crate::files;
 

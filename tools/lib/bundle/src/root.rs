@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
-use okf_text::paths;
 use okf_text::limits::Limit;
+use okf_text::paths;
 
 use crate::{Page, Version, files};
 

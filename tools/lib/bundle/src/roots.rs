@@ -8,8 +8,8 @@ use okf_stream::note;
 use okf_text::paths;
 use rustc_hash::FxHashMap;
 
-use crate::{PageRef, Root};
 use crate::config::Config;
+use crate::{PageRef, Root};
 
 /// What the user has said of where a wiki and its project are. What is not said is found.
 #[derive(Clone, Default)]
@@ -156,7 +156,9 @@ fn marked_root(folder: &Path) -> Result<Option<PathBuf>> {
 
 /// Whether a folder itself says that it is the top of a wiki.
 pub fn is_marked(dir: &Path) -> bool {
-    Config::in_folder(dir).is_ok_and(|config| config.root) || dir.join(".obsidian").is_dir() || crate::root::declared_version(dir).is_some()
+    Config::in_folder(dir).is_ok_and(|config| config.root)
+        || dir.join(".obsidian").is_dir()
+        || crate::root::declared_version(dir).is_some()
 }
 
 /// Whether a folder is the top of a bundle.

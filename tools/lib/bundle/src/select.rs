@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use okf_stream::input::{self, Item, Lines, Origin};
 use okf_stream::{Record, note, trouble};
-use okf_stream::input::{Item, Lines, Origin, self};
 use okf_text::paths;
 use rustc_hash::FxHashSet;
 
-use crate::{PageRef, Root, RootOptions, Roots, files};
 use crate::walk::{Listed, Walk};
+use crate::{PageRef, Root, RootOptions, Roots, files};
 
 const BATCH: usize = 1024;
 

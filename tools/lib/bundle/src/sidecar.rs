@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use okf_stream::Record;
-use okf_text::{limits, paths};
 use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

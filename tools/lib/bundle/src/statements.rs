@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use okf_text::text;
 use okf_text::markdown::{Block, BlockKind, Body, Marker, code_of, escape, plain_text, sentences};
+use okf_text::text;
 
 use crate::Page;
 

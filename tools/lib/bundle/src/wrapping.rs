@@ -1,6 +1,6 @@
 //! The ways in which models mangle a page that they hand in whole.
 
-use okf_text::markdown::{BlockKind, self};
+use okf_text::markdown::{self, BlockKind};
 
 use crate::Page;
 

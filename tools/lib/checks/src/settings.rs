@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use okf_bundle::Bundle;
-use okf_bundle::config::{Config, self};
+use okf_bundle::config::{self, Config};
 use okf_stream::note;
 use okf_text::paths;
 
+use crate::rules::{self, Rule};
 use crate::{Finding, Severity};
-use crate::rules::{Rule, self};
 
 /// The rules and levels that the user chose, which come before those of any `okf.yaml`.
 #[derive(Clone, Default)]

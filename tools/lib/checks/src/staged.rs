@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::{Bundle, Part, config, sidecar};
 use okf_bundle::catalog::anchors_of;
 use okf_bundle::git::{FileChange, Staged};
+use okf_bundle::{Bundle, Part, config, sidecar};
 use okf_stream::note;
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Finding, RuleChoice, Settings, Severity};
 use crate::lint::Lint;
-use crate::rules::{CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, MERGE_MARKER, NO_TYPE, SIDECAR_INVALID, TYPE_MISSING};
+use crate::rules::{
+    CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, MERGE_MARKER, NO_TYPE, SIDECAR_INVALID, TYPE_MISSING,
+};
+use crate::{Finding, RuleChoice, Settings, Severity};
 
 /// A bundle before and after the staged changes.
 pub struct Commit {

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::{Command, Parser};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Command, Parser};
 use clap_mangen::roff::{Roff, roman};
-use okf_stream::status::{Exit, self};
+use okf_stream::status::{self, Exit};
 
 /// Reading a page makes hundreds of small allocations, on which the system's allocator spends a seventh of the time.
 #[global_allocator]

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection};
-use okf_checks::{RuleChoice, Severity, parse_level, parse_rule};
 use okf_checks::rules::Rule;
+use okf_checks::{RuleChoice, Severity, parse_level, parse_rule};
 use okf_edit::{EditOptions, Editor};
 use okf_rank::semantic::Embedder;
-use okf_stream::{Output, OutputOptions};
 use okf_stream::input::Lines;
-use okf_text::time::{parse_instant, self};
+use okf_stream::{Output, OutputOptions};
+use okf_text::time::{self, parse_instant};
 
 /// The flags of every tool that prints records.
 #[derive(clap::Args, Clone, Default)]

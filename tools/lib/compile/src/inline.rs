@@ -4,14 +4,24 @@ use okf_bundle::{Ledger, Page, ledger};
 use okf_edit::{cite, front};
 use okf_evidence::{Claim, Piece, State};
 use okf_stream::trouble;
-use okf_text::{paths, text};
 use okf_text::markdown::BlockKind;
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
 use crate::wiki::Wiki;
 
 /// The keys that only the tools set.
-pub const RESERVED: [&str; 9] = ["verified", "generated", "contradictions", "audit", "written_by", "drafted", "source_hash", "chunks", "x-okf-file-hash"];
+pub const RESERVED: [&str; 9] = [
+    "verified",
+    "generated",
+    "contradictions",
+    "audit",
+    "written_by",
+    "drafted",
+    "source_hash",
+    "chunks",
+    "x-okf-file-hash",
+];
 
 /// Whether a claim's evidence has changed or gone, or a judge has found that it does not bear the claim out.
 pub fn needs_repair(page: &Page, claim: &Claim) -> bool {
@@ -42,7 +52,9 @@ pub fn body(wiki: &Wiki, page: &Page, claims: &[Claim], ledger: &Ledger) -> Stri
         }
         let sign = if ledger.derived.contains(&ledger::statement_key(&claim.statement)) { "~" } else { "" };
         let mut unplaced: Vec<&Piece> = claim.pieces.iter().filter(|piece| piece.pinned.is_some()).collect();
-        let spelled = |pieces: Vec<&Piece>| format!("^[{sign}{}]", pieces.iter().map(|it| citation(wiki, it)).collect::<Vec<_>>().join(", "));
+        let spelled = |pieces: Vec<&Piece>| {
+            format!("^[{sign}{}]", pieces.iter().map(|it| citation(wiki, it)).collect::<Vec<_>>().join(", "))
+        };
         let mut replaced = Vec::new();
         for marker in sentence.markers {
             let label = &page.text[marker.label.clone()];

@@ -5,16 +5,30 @@ use okf_text::paths;
 /// What a part asks for.
 #[derive(Debug, PartialEq)]
 pub enum Kind {
-    Page { id: String },
-    Section { id: String, heading: String },
+    Page {
+        id: String,
+    },
+    Section {
+        id: String,
+        heading: String,
+    },
     /// Each of its lines gives the first words of a sentence of this page, or a citation.
-    Retract { id: String },
+    Retract {
+        id: String,
+    },
     Skip,
     Verdicts,
-    Merge { from: String, into: String },
+    Merge {
+        from: String,
+        into: String,
+    },
     /// A page that an ingest drafted, and that the reply replaces with others.
-    Remove { id: String },
-    Decline { reason: String },
+    Remove {
+        id: String,
+    },
+    Decline {
+        reason: String,
+    },
     Unknown,
 }
 
@@ -31,7 +45,9 @@ fn kind_of(head: &str) -> Kind {
     let id = |word: &str| paths::id(word.trim().trim_matches('`').trim_start_matches("./")).to_owned();
     let Some(command) = head.strip_prefix('!') else {
         return match head.split_once('#') {
-            Some((page, heading)) => Kind::Section { id: id(page), heading: heading.trim_start_matches('#').trim().to_owned() },
+            Some((page, heading)) => {
+                Kind::Section { id: id(page), heading: heading.trim_start_matches('#').trim().to_owned() }
+            }
             None => Kind::Page { id: id(head) },
         };
     };
@@ -57,12 +73,15 @@ pub fn parse(reply: &str) -> Vec<Part> {
     let mut fence: Option<&str> = None;
     let mut wrapper = None;
     for (number, line) in (1..).zip(reply.trim_start_matches('\u{feff}').lines()) {
-        let head = line.strip_prefix("=== ").map(|head| head.trim().trim_end_matches(" ===")).filter(|head| !head.is_empty());
+        let head =
+            line.strip_prefix("=== ").map(|head| head.trim().trim_end_matches(" ===")).filter(|head| !head.is_empty());
         let bare = line.trim();
         let marks = &bare[..bare.len() - bare.trim_start_matches(['`', '~']).len()];
         let is_fence = marks.len() >= 3 && !bare[marks.len()..].contains('`');
         match (head, parts.last_mut()) {
-            (Some(head), _) if fence.is_none() => parts.push(Part { kind: kind_of(head), line: number, text: String::new() }),
+            (Some(head), _) if fence.is_none() => {
+                parts.push(Part { kind: kind_of(head), line: number, text: String::new() })
+            }
             (_, None) => wrapper = if is_fence { Some(marks) } else { wrapper },
             (_, Some(part)) => {
                 part.text.extend([line, "\n"]);

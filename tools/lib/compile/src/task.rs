@@ -7,18 +7,34 @@ use anyhow::{Result, ensure};
 use okf_bundle::{Root, files, ledger};
 use okf_evidence::Lines;
 use okf_stream::user_cache;
-use okf_text::limits;
 use okf_text::hash::sha256;
+use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
 /// The kinds of work, the most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Op { Resolve, Repair, Read, Write, Merge, Judge, Review }
+pub enum Op {
+    Resolve,
+    Repair,
+    Read,
+    Write,
+    Merge,
+    Judge,
+    Review,
+}
 
 impl Op {
     /// Each kind, with its name.
-    pub const ALL: &[(&str, Op)] = &[("resolve", Op::Resolve), ("repair", Op::Repair), ("read", Op::Read), ("write", Op::Write), ("merge", Op::Merge), ("judge", Op::Judge), ("review", Op::Review)];
+    pub const ALL: &[(&str, Op)] = &[
+        ("resolve", Op::Resolve),
+        ("repair", Op::Repair),
+        ("read", Op::Read),
+        ("write", Op::Write),
+        ("merge", Op::Merge),
+        ("judge", Op::Judge),
+        ("review", Op::Review),
+    ];
 
     /// The name in records.
     pub fn name(self) -> &'static str {
@@ -83,8 +99,17 @@ impl Task {
     /// A task whose id follows from `identity`, and whose brief has about `bytes` besides its frame.
     pub(crate) fn new(root: &Root, op: Op, identity: &str, path: String, why: String, bytes: usize) -> Task {
         Task {
-            root: root.shown.clone(), task: format!("{}-{}", op.name(), &sha256(identity)[..10]), op, worker: op.worker().into(), path, why,
-            tokens: FRAME_TOKENS + bytes / 4, pages: Vec::new(), reads: Vec::new(), name: None, questions: Vec::new(),
+            root: root.shown.clone(),
+            task: format!("{}-{}", op.name(), &sha256(identity)[..10]),
+            op,
+            worker: op.worker().into(),
+            path,
+            why,
+            tokens: FRAME_TOKENS + bytes / 4,
+            pages: Vec::new(),
+            reads: Vec::new(),
+            name: None,
+            questions: Vec::new(),
         }
     }
 
@@ -116,7 +141,11 @@ impl Briefed {
     /// Keeps this beside the journal, which git does not see.
     pub(crate) fn save(&self, root: &Root) -> Result<()> {
         let path = Briefed::path(root, &self.task.task);
-        ensure!(!path.ancestors().take(3).any(Path::is_symlink), "{}: refused, it is a symbolic link", root.show_path(&path));
+        ensure!(
+            !path.ancestors().take(3).any(Path::is_symlink),
+            "{}: refused, it is a symbolic link",
+            root.show_path(&path)
+        );
         let ignore = root.path(okf_bundle::STATE_FOLDER).join(".gitignore");
         user_cache::keep(&path, &serde_json::to_vec(self)?);
         if !ignore.exists() {

@@ -10,11 +10,11 @@ use okf_bundle::{Bundle, Root};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::{Catalogue, Entry};
 use okf_ingest::reference::Recorded;
-use okf_ingest::source::{Document, Found, Survey, self};
 use okf_ingest::source::convert::Converters;
+use okf_ingest::source::{self, Document, Found, Survey};
 use okf_stream::trouble;
-use okf_text::{paths, text};
 use okf_text::hash::sha256;
+use okf_text::{paths, text};
 
 /// A wiki, read once.
 pub struct Wiki {
@@ -47,9 +47,14 @@ impl Wiki {
         let root = self.root();
         let is_known = |file: &str| self.catalogue.references.contains_key(file);
         let mut survey = Survey::new(root, &is_known, false);
-        let recorded = self.catalogue.references.iter().map(|(file, it)| source::path_of(root, it.exported_in.as_ref().unwrap_or(file)));
+        let recorded = self
+            .catalogue
+            .references
+            .iter()
+            .map(|(file, it)| source::path_of(root, it.exported_in.as_ref().unwrap_or(file)));
         // A page may come from a stranger, so a source that only it names must lie within the project.
-        let elsewhere = recorded.filter(|path| !self.operands.iter().any(|it| path.starts_with(it)) && root.permit(path).is_ok());
+        let elsewhere =
+            recorded.filter(|path| !self.operands.iter().any(|it| path.starts_with(it)) && root.permit(path).is_ok());
         for path in self.operands.iter().cloned().chain(elsewhere).collect::<BTreeSet<_>>() {
             survey.add(&path);
         }
@@ -68,8 +73,12 @@ impl Wiki {
 
     /// The name by which a reply cites a source: its path in `sources/` or the project, or for an exported page its title.
     pub(crate) fn source_name(&self, file: &str, title: &str) -> String {
-        let inner = file.strip_prefix("sources/").filter(|inner| !source::path_of(self.root(), inner).exists()).unwrap_or(file);
-        if source::is_export_key(file) || inner.contains([',', ';', '[', ']', '|', '#', '~', '*', '`', ':']) || inner.contains(char::is_control) {
+        let inner =
+            file.strip_prefix("sources/").filter(|inner| !source::path_of(self.root(), inner).exists()).unwrap_or(file);
+        if source::is_export_key(file)
+            || inner.contains([',', ';', '[', ']', '|', '#', '~', '*', '`', ':'])
+            || inner.contains(char::is_control)
+        {
             format!("{}@{}", text::slug(&text::shorten(title.trim_start_matches("Source: "), 30)), short_key(file))
         } else {
             inner.to_owned()
@@ -98,14 +107,16 @@ pub(crate) fn short_key(file: &str) -> String {
 /// Whether a file tells writers how to write, in our spelling or another tool's.
 pub(crate) fn is_conventions(file: &str) -> bool {
     let name = paths::name(file);
-    name.eq_ignore_ascii_case("conventions.md") || ["AGENTS.md", "CLAUDE.md", "INSTRUCTIONS.md", "WIKI.md"].contains(&name)
+    name.eq_ignore_ascii_case("conventions.md")
+        || ["AGENTS.md", "CLAUDE.md", "INSTRUCTIONS.md", "WIKI.md"].contains(&name)
 }
 
 /// Has the checker see a source as it is now, also where the wiki's copy of it is older.
 pub(crate) fn assume(checker: &Checker, root: &Root, source: &Recorded) -> Result<PathBuf> {
     let (path, _) = okf_evidence::resource::parse(root, &source.resource)?;
     let Document { title, facts, .. } = &source.document;
-    let about: Vec<&str> = [Some(title), facts.date.as_ref(), facts.author.as_ref()].into_iter().flatten().map(String::as_str).collect();
+    let about: Vec<&str> =
+        [Some(title), facts.date.as_ref(), facts.author.as_ref()].into_iter().flatten().map(String::as_str).collect();
     checker.assume(root, &path, source.document.evidence(), &about.join("\n"));
     Ok(path)
 }

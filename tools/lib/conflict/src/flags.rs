@@ -1,18 +1,18 @@
 //! Raising and resolving contradiction flags, always on both pages.
 
 use anyhow::{Context, Result, bail, ensure};
+use okf_bundle::contradiction::{self, KEY, Severity};
 use okf_bundle::{Bundle, PageRef, Roots};
-use okf_bundle::contradiction::{KEY, Severity, self};
+use okf_edit::front::{self, Step};
 use okf_edit::{Change, Plan, Stamp};
-use okf_edit::front::{Step, self};
 use okf_stream::{Record, note};
-use okf_text::{paths, text};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 use serde::Deserialize;
 
-use crate::lifecycle::{Ruling, State, self};
+use crate::lifecycle::{self, Ruling, State};
 use crate::pairs::Pair;
-use crate::signals::{Signal, self};
+use crate::signals::{self, Signal};
 
 /// The answer of `okf-llm judge`.
 #[derive(Deserialize)]

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 use okf_bundle::{Bundle, Root, Roots};
 use okf_edit::{EditOptions, Editor, Plan};
 use okf_evidence::audit;
-use okf_stream::{Exit, Record, note, process, trouble};
 use okf_stream::input::Lines;
+use okf_stream::{Exit, Record, note, process, trouble};
 
 use crate::flags::Conflict;
 
@@ -25,7 +25,13 @@ struct Judgements {
 }
 
 /// Records judged pairs and audited claims. It is a refusal if any of the pairs is a hard contradiction that is still open.
-pub fn record(lines: Lines, roots: &mut Roots, options: &EditOptions, notify: Option<&str>, queues: bool) -> Result<Exit> {
+pub fn record(
+    lines: Lines,
+    roots: &mut Roots,
+    options: &EditOptions,
+    notify: Option<&str>,
+    queues: bool,
+) -> Result<Exit> {
     let mut by_root = BTreeMap::<String, Judgements>::new();
     for (origin, record) in lines.records() {
         if let Err(error) = take(record, roots, &mut by_root, queues) {
@@ -75,7 +81,8 @@ fn take(record: Record, roots: &mut Roots, by_root: &mut BTreeMap<String, Judgem
         bail!("not judged: {error}");
     }
     let at = roots.locate(record.text("path").context("the record has no `path`")?, record.text("root").as_deref())?;
-    let new = || Judgements { root: at.root.clone(), conflicts: Vec::new(), unjudged: Vec::new(), audits: BTreeMap::new() };
+    let new =
+        || Judgements { root: at.root.clone(), conflicts: Vec::new(), unjudged: Vec::new(), audits: BTreeMap::new() };
     let judgements = by_root.entry(at.root.shown.clone()).or_insert_with(new);
     if record.raw("other").is_some() {
         let is_judged = record.raw("answer").is_some();
@@ -84,7 +91,9 @@ fn take(record: Record, roots: &mut Roots, by_root: &mut BTreeMap<String, Judgem
             Some(conflict) => judgements.conflicts.push(conflict),
             None if queues && !is_judged => {
                 let other = roots.locate(&pair.other.path, Some(&at.root.shown))?.file;
-                judgements.unjudged.push(([(at.file, pair.this.statement.clone()), (other, pair.other.statement.clone())], pair));
+                judgements
+                    .unjudged
+                    .push(([(at.file, pair.this.statement.clone()), (other, pair.other.statement.clone())], pair));
             }
             None => {}
         }

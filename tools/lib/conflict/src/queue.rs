@@ -1,7 +1,7 @@
 //! What a scan leaves for a writer to judge. It is kept in the ledgers, so that `okf-todo` needs only the files.
 
 use anyhow::Result;
-use okf_bundle::ledger::{Candidate, self};
+use okf_bundle::ledger::{self, Candidate};
 use okf_edit::Plan;
 use okf_text::{paths, text};
 

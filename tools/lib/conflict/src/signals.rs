@@ -140,8 +140,6 @@ fn number_in_words(word: &str) -> Option<usize> {
     word.split('-').map(part).sum()
 }
 
-
-
 /// One spelling for `1,000.50` and `1000.5`, and for `Mar` and `March`.
 fn canonical(value: &str, is_name: bool) -> String {
     let plain = if value.split(',').skip(1).all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3) {

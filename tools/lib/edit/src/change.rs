@@ -49,5 +49,7 @@ pub enum Action {
     },
     /// The same, for a source that is not text.
     #[serde(rename = "binary-source")]
-    BinarySource { base64: String },
+    BinarySource {
+        base64: String,
+    },
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use okf_bundle::Page;
-use okf_text::{paths, text};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
 use crate::{front, region};
 

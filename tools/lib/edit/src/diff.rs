@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use okf_bundle::{Root, files, sidecar};
 use okf_stream::terminal::{Colour, paint, printable};
-use okf_text::{limits, text};
 use okf_text::hash::sha256;
+use okf_text::{limits, text};
 
-use crate::guard;
 use crate::change::{Action, Change, Edit};
+use crate::guard;
 
 /// A unified diff of a change against the files as they are now, safe for a terminal.
 pub fn render(root: &Root, change: &Change) -> String {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use okf_bundle::{Page, PageRef, Root};
 use okf_bundle::meta::PageRecord;
-use okf_stream::{Exit, Output, OutputOptions, note, trouble};
+use okf_bundle::{Page, PageRef, Root};
 use okf_stream::jq::Filter;
+use okf_stream::{Exit, Output, OutputOptions, note, trouble};
 use okf_text::yaml::Node;
 
 use crate::{Change, Writer, diff, front};

@@ -1,6 +1,6 @@
 //! `.okf-state/`: the lock, and a folder for each run with the files that it replaced.
 
-use std::fs::{File, self};
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::Duration;
 

@@ -38,7 +38,7 @@ pub mod threeway;
 mod transaction;
 mod writer;
 
-pub use change::Change;
+pub use change::{Action, Change};
 pub use editor::{EditOptions, Editor, Stamp, WRITERS};
 pub use guard::{ensure_linkable, sources_folder, writable};
 pub use plan::Plan;

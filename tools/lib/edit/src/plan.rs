@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use okf_bundle::{Bundle, Ledger, Page, Root, files, ledger};
 use okf_bundle::catalog::{Disk, Store};
-use okf_bundle::sidecar::{Sidecar, self};
+use okf_bundle::sidecar::{self, Sidecar};
+use okf_bundle::{Bundle, Ledger, Page, Root, files, ledger};
 use okf_stream::note;
-use okf_text::{limits, text};
 use okf_text::hash::sha256;
+use okf_text::{limits, text};
 
-use crate::guard;
 use crate::change::{Action, Change, Edit};
+use crate::guard;
 
 /// All that one change does, with one edit for each file.
 pub struct Plan {
@@ -133,7 +133,9 @@ impl Plan {
     pub(crate) fn add_source(&mut self, file: String, bytes: Vec<u8>) {
         let action = match String::from_utf8(bytes) {
             Ok(text) => Action::Source { text },
-            Err(error) => Action::BinarySource { base64: base64::Engine::encode(&base64::prelude::BASE64_STANDARD, error.as_bytes()) },
+            Err(error) => Action::BinarySource {
+                base64: base64::Engine::encode(&base64::prelude::BASE64_STANDARD, error.as_bytes()),
+            },
         };
         self.files.insert(file, Planned { expect: None, from: None, action });
     }
@@ -211,10 +213,13 @@ impl Plan {
 
     /// The wiki as it will be once this plan has landed.
     pub fn preview(&self, now: &Bundle) -> Bundle {
-        let text_of = |planned: &Planned| if let Action::Write { text } = &planned.action { Some(text.clone()) } else { None };
-        let planned: BTreeMap<String, Option<String>> = self.files.iter().map(|(file, it)| (file.clone(), text_of(it))).collect();
+        let text_of =
+            |planned: &Planned| if let Action::Write { text } = &planned.action { Some(text.clone()) } else { None };
+        let planned: BTreeMap<String, Option<String>> =
+            self.files.iter().map(|(file, it)| (file.clone(), text_of(it))).collect();
         let kept = now.files.iter().filter(|file| !planned.contains_key(*file));
-        let written = planned.iter().filter(|(file, text)| text.is_some() && !file.starts_with('.')).map(|(file, _)| file);
+        let written =
+            planned.iter().filter(|(file, text)| text.is_some() && !file.starts_with('.')).map(|(file, _)| file);
         let files = kept.chain(written).cloned().collect();
         Bundle::with_store(&self.root, files, Preview { disk: Disk(self.root.clone()), planned })
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use okf_bundle::{Page, Statement};
-use okf_text::text;
 use okf_text::markdown::{Block, BlockKind};
+use okf_text::text;
 
 /// The edits that remove these statements. A block that has nothing else goes whole, and so does a table with no row left.
 pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String)> {

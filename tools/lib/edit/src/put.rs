@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Page, PageRef, contradiction, files, wrapping};
 use okf_stream::{Refusal, input, note};
-use okf_text::{limits, paths, text};
 use okf_text::markdown::escape;
+use okf_text::{limits, paths, text};
 
 use crate::{Change, Plan, Stamp, front, guard, region};
 
@@ -126,7 +126,8 @@ pub fn append(at: &PageRef, input: &str, section: Option<&str>, stamp: &Stamp) -
 pub fn source(
     mut plan: Plan,
     name: &str,
-    input: Vec<u8>, origin: Option<&str>,
+    input: Vec<u8>,
+    origin: Option<&str>,
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
     let file = format!("{}/{name}", guard::sources_folder(&plan.root));

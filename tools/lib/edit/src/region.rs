@@ -37,8 +37,17 @@ pub fn fill(page: &Page, name: &str, content: &str) -> Result<String> {
     let inner = format!("\n\n{}\n\n", content.trim_end());
     Ok(match find(page, name)? {
         Some(region) => text::splice(&page.text, vec![(region.inner, text::with_newline(&inner, page.newline()))]),
-        None => insert_blocks(&page.text, page.text.len(), &format!("<!-- {name} -->{inner}<!-- /{name} -->")),
+        None => append(&page.text, name, &format!("<!-- {name} -->{inner}<!-- /{name} -->"))?,
     })
+}
+
+/// Adds a region, markers and all, at the end. Within an open fence it would never be found, and be added on each run.
+pub fn append(text: &str, name: &str, region: &str) -> Result<String> {
+    let with_markers = insert_blocks(text, text.len(), &format!("<!-- {name} -->\n\n<!-- /{name} -->"));
+    if find(&Page::parse(with_markers), name)?.is_none() {
+        bail!("a code block or a comment is never closed, so nothing can be added below it");
+    }
+    Ok(insert_blocks(text, text.len(), region))
 }
 
 /// Inserts blocks of Markdown at the start of a line or the end of the text, with a blank line on each side.

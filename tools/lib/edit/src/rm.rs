@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use okf_bundle::{Bundle, Root};
 use okf_stream::{Refusal, note, parallel};
-use okf_text::{paths, text};
 use okf_text::markdown::{BlockKind, Link, Syntax, escape};
+use okf_text::{paths, text};
 
 use crate::{Change, Plan};
 

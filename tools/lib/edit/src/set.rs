@@ -6,8 +6,8 @@ use okf_stream::note;
 use okf_text::paths;
 use okf_text::yaml::Node;
 
+use crate::front::{self, Step};
 use crate::{Change, Editor, Plan};
-use crate::front::{Step, self};
 
 /// One thing to do to a key.
 pub struct Assignment {

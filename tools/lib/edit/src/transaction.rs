@@ -8,19 +8,19 @@
 //! Each step is synced before the next. Whoever next finds a manifest in `pending/` renames the old files back,
 //! which takes no space and so works on a full disk.
 
-use std::io;
 use std::collections::BTreeSet;
-use std::fs::{File, Permissions, self};
+use std::fs::{self, File, Permissions};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, STATE_FOLDER, files};
 use okf_stream::{Refusal, note, parallel};
-use okf_text::{limits, paths};
 use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 
 use crate::guard;
-use crate::journal::{MANIFEST, Manifest, self};
+use crate::journal::{self, MANIFEST, Manifest};
 
 /// Empty folders that serve as marks: one in the state folder, and one in a `pending/` that is an undo.
 const INTERRUPTED: &str = "interrupted";

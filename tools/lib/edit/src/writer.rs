@@ -1,21 +1,21 @@
 //! The one writer: it locks bundles, checks changes against what they expect, and lands them.
 
 use std::collections::BTreeMap;
-use std::fs::{File, self};
+use std::fs::{self, File};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use okf_bundle::{Place, Root, files};
 use okf_stream::{Exit, Output, Refusal, note, parallel, trouble};
-use okf_text::{limits, paths};
 use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 use serde::Serialize;
 
-use crate::guard;
 use crate::change::{Action, Change, Edit};
-use crate::journal::{Logged, Manifest, Replaced, self};
-use crate::transaction::{Content, self};
+use crate::guard;
+use crate::journal::{self, Logged, Manifest, Replaced};
+use crate::transaction::{self, Content};
 
 /// Holds the locks of some bundles.
 pub struct Writer {

@@ -10,10 +10,10 @@ use okf_stream::{Cache, trouble};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
-use crate::{Lines, Source, resource};
 use crate::history::History;
-use crate::locate::{Copy, self};
+use crate::locate::{self, Copy};
 use crate::version::{Block, Hash, Version};
+use crate::{Lines, Source, resource};
 
 /// How evidence stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -88,7 +88,8 @@ impl Checker {
     /// Takes a file to have this text, title and date, as it will once a change has landed. Nothing may have asked for it yet.
     pub fn assume(&self, root: &Root, path: &Path, bytes: Vec<u8>, about: &str) {
         let source = Arc::new(Source::new(bytes));
-        self.layouts.get(path.to_owned(), || crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), about));
+        self.layouts
+            .get(path.to_owned(), || crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), about));
         self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || Ok(source));
     }
 
@@ -97,12 +98,23 @@ impl Checker {
         let source = self.source(root, path).ok()?;
         let layout = self.layouts.get(path.to_owned(), || {
             // The page of a converted source lies beside its text, and has its title and date.
-            let beside = root.file_of(&path.with_extension("md")).filter(|file| path.extension().is_some_and(|it| it == "txt") && root.path(file).is_file());
-            let page = beside.map(|file| Page::from_bytes(root.read_named(&root.path(&file), limits::PAGE))).filter(Page::records_source);
-            let about: Vec<&str> = page.iter().flat_map(|page| ["title", "date", "author"].map(|key| page.front.text_of(key))).flatten().collect();
+            let beside = root
+                .file_of(&path.with_extension("md"))
+                .filter(|file| path.extension().is_some_and(|it| it == "txt") && root.path(file).is_file());
+            let page = beside
+                .map(|file| Page::from_bytes(root.read_named(&root.path(&file), limits::PAGE)))
+                .filter(Page::records_source);
+            let about: Vec<&str> = page
+                .iter()
+                .flat_map(|page| ["title", "date", "author"].map(|key| page.front.text_of(key)))
+                .flatten()
+                .collect();
             crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), &about.join("\n"))
         });
-        Some(crate::support::Grounds { lines: source.text(lines)?, setting: layout.setting(lines.map_or(1, |(from, _)| from)) })
+        Some(crate::support::Grounds {
+            lines: source.text(lines)?,
+            setting: layout.setting(lines.map_or(1, |(from, _)| from)),
+        })
     }
 
     pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {

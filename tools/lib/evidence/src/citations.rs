@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use okf_bundle::links::{self, State as LinkState, Target};
 use okf_bundle::{Bundle, Page};
-use okf_bundle::links::{State as LinkState, Target, self};
-use okf_text::paths;
 use okf_text::markdown::{Footnote, Marker, plain_text};
+use okf_text::paths;
 
 use crate::Lines;
 use crate::resource::parse_lines;

@@ -1,17 +1,17 @@
 //! The claims of a page: its sidecar and its citations joined, and checked.
 
 use anyhow::Result;
+use okf_bundle::sidecar::{self, Sidecar, Tie};
 use okf_bundle::{Bundle, Ledger, Page, Root, Statement, ledger};
-use okf_bundle::sidecar::{Sidecar, Tie, self};
-use okf_text::text;
 use okf_text::markdown::BlockKind;
+use okf_text::text;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::{Checker, Found, State, resource};
 use crate::citations::{Citation, Cited, Reader};
 use crate::quote::Quotable;
-use crate::support::{Grounds, Support, self};
+use crate::support::{self, Grounds, Support};
+use crate::{Checker, Found, State, resource};
 
 /// A statement with its evidence checked.
 pub struct Claim<'a> {
@@ -51,7 +51,9 @@ impl Claim<'_> {
     /// Whether its evidence bears it out; none if there is none to read. A page's ledger says what is only worked out.
     pub fn support(&self, checker: &Checker, root: &Root, ledger: &Ledger) -> Option<Support> {
         let readable = self.pieces.iter().filter(|piece| piece.found.state != State::Unresolved);
-        let mut each = readable.filter_map(|piece| checker.grounds(root, piece.found.path.as_ref()?, piece.found.lines)).peekable();
+        let mut each = readable
+            .filter_map(|piece| checker.grounds(root, piece.found.path.as_ref()?, piece.found.lines))
+            .peekable();
         each.peek()?;
         let mut grounds = Grounds::default();
         let mut count = 0;
@@ -62,7 +64,11 @@ impl Claim<'_> {
         let support = support::check(&self.statement, &grounds);
         // What is missing may stand in a source that cannot be read here.
         let is_partial = count < self.pieces.len();
-        Some(if is_partial || ledger.derived.contains(&ledger::statement_key(&self.statement)) { support.as_derived() } else { support })
+        Some(if is_partial || ledger.derived.contains(&ledger::statement_key(&self.statement)) {
+            support.as_derived()
+        } else {
+            support
+        })
     }
     /// The worst state of its evidence.
     pub fn state(&self) -> State {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use okf_bundle::{Bundle, Page, Root, files};
 use okf_bundle::git::Git;
 use okf_bundle::links::State as LinkState;
 use okf_bundle::meta::Trust;
+use okf_bundle::{Bundle, Page, Root, files};
 use okf_stream::{Cache, trouble};
-use okf_text::{limits, paths, text};
 use okf_text::hash::sha256;
 use okf_text::time::{day, parse_instant};
+use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
 use crate::{Checker, State, claims_of};

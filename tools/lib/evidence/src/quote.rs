@@ -21,8 +21,13 @@ fn bare(word: &str) -> String {
         '*' | '_' | '`' | '\\' | '\u{ad}' | '\u{200b}' | '\u{feff}' => None,
         _ => Some(c),
     };
-    let signs = [("…", "..."), ("≥", ">="), ("≤", "<="), ("≠", "!="), ("×", "x"), ("→", "->"), ("±", "+/-"), ("≈", "~")];
-    let typed = if word.is_ascii() { word.to_owned() } else { signs.iter().fold(word.to_owned(), |word, (sign, typed)| word.replace(sign, typed)) };
+    let signs =
+        [("…", "..."), ("≥", ">="), ("≤", "<="), ("≠", "!="), ("×", "x"), ("→", "->"), ("±", "+/-"), ("≈", "~")];
+    let typed = if word.is_ascii() {
+        word.to_owned()
+    } else {
+        signs.iter().fold(word.to_owned(), |word, (sign, typed)| word.replace(sign, typed))
+    };
     text::fold(&typed).chars().filter_map(same).collect::<String>().replace("--", "-")
 }
 
@@ -30,7 +35,10 @@ fn bare(word: &str) -> String {
 pub fn without_reference_marks(text: &str) -> String {
     let mark = |(at, _): (usize, &str)| {
         let length = text[at + 1..].bytes().take_while(|byte| byte.is_ascii_digit() || b", -\\".contains(byte)).count();
-        let is_mark = (1..12).contains(&length) && text[at + 1 + length..].starts_with(']') && !text[..at].ends_with(char::is_alphanumeric) && !text[..at].trim_end().ends_with(['=', ':']);
+        let is_mark = (1..12).contains(&length)
+            && text[at + 1 + length..].starts_with(']')
+            && !text[..at].ends_with(char::is_alphanumeric)
+            && !text[..at].trim_end().ends_with(['=', ':']);
         is_mark.then(|| (at..at + length + 2, String::new()))
     };
     text::splice(text, text.match_indices('[').filter_map(mark).collect())

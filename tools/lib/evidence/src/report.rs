@@ -7,8 +7,8 @@ use okf_bundle::{Ledger, Page, PageRef, Place, Root, ledger};
 use okf_text::text;
 use serde::Serialize;
 
-use crate::{Checker, Claim, Lines, Piece, Problem, State, resource};
 use crate::support::Support;
+use crate::{Checker, Claim, Lines, Piece, Problem, State, resource};
 
 /// A `claim` record.
 #[derive(Serialize)]
@@ -75,7 +75,8 @@ impl<'a> ClaimRecord<'a> {
         place: &'a Place,
         page: Option<&Page>,
         claim: &'a Claim,
-        with_text: Option<&Checker>, ledger: &'a Ledger,
+        with_text: Option<&Checker>,
+        ledger: &'a Ledger,
     ) -> ClaimRecord<'a> {
         let evidence = |piece: &'a Piece| {
             let (found, has_changed) = (&piece.found, piece.found.state >= State::Stale);
@@ -84,7 +85,11 @@ impl<'a> ClaimRecord<'a> {
                 resource: &piece.resource,
                 state: found.state,
                 lines: found.lines,
-                at: piece.pinned.as_ref().and_then(|it| ledger.places.get(&ledger::evidence_key(it))).map(String::as_str),
+                at: piece
+                    .pinned
+                    .as_ref()
+                    .and_then(|it| ledger.places.get(&ledger::evidence_key(it)))
+                    .map(String::as_str),
                 now: now
                     .and_then(|path| resource::spell(root, path, found.lines).ok())
                     .filter(|now| *now != piece.resource),
@@ -102,7 +107,10 @@ impl<'a> ClaimRecord<'a> {
             statement: &claim.statement,
             state: claim.state(),
             evidence: claim.pieces.iter().map(evidence).collect(),
-            problem: claim.problem, support: None } }
+            problem: claim.problem,
+            support: None,
+        }
+    }
 
     /// The record with `support` set.
     pub fn with_support(self, support: Option<Support>) -> ClaimRecord<'a> {

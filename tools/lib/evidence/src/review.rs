@@ -1,11 +1,11 @@
 //! Whether a review still holds: by its date, by its fingerprint, and failing that by git.
 
-use okf_bundle::{Page, PageRef, computation};
-use okf_bundle::fingerprint::{PAGE_KEY, QUERY_KEY, self};
+use okf_bundle::fingerprint::{self, PAGE_KEY, QUERY_KEY};
 use okf_bundle::meta::{Trust, Verification};
+use okf_bundle::{Page, PageRef, computation};
 use okf_edit::Stamp;
-use okf_text::{text, time};
 use okf_text::yaml::Node;
+use okf_text::{text, time};
 
 use crate::Checker;
 use crate::history::History;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use crate::Lines;
-use crate::version::{Block, CONTEXT, Hash, Shape, self};
+use crate::version::{self, Block, CONTEXT, Hash, Shape};
 
 const MARK: &[u8] = "\u{feff}".as_bytes();
 

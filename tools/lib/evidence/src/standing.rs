@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use okf_bundle::contradiction::{self, Flag};
 use okf_bundle::{Bundle, Bundles, Page, PageRef, Root, files, sidecar};
-use okf_bundle::contradiction::{Flag, self};
 use okf_stream::{Cache, parallel};
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -112,7 +112,8 @@ impl Assessor {
         let reviews = Reviews::of(at, page, Some(self.checker()));
         let flags = contradiction::open_flags(page);
         let has_sidecar = !files::is_missing(&at.root.path(&sidecar::file_of(&at.file)));
-        let has_sources = has_sidecar || page.sources().next().is_some() || page.text.contains('^');
+        let has_citations = || page.text.contains('^') || page.text.contains("itations");
+        let has_sources = has_sidecar || page.sources().next().is_some() || has_citations();
         let changes = if has_sources { self.changes(&bundle(), &at.file, page) } else { Vec::new() };
         let successor = self.find_successor(at, page, bundle);
         let tests = [

@@ -4,9 +4,9 @@
 //! or dropped. A name that they lack raises a doubt, which only a reader can settle. That a statement passes is no proof.
 
 use okf_bundle::Page;
-use okf_text::{analyse, markdown, text};
-use okf_text::figures::{Date, Figure, Form, self};
+use okf_text::figures::{self, Date, Figure, Form};
 use okf_text::negation::Polarity;
+use okf_text::{analyse, markdown, text};
 
 use crate::quote::Quotable;
 
@@ -45,7 +45,9 @@ pub enum Fault {
 impl std::fmt::Display for Fault {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Fault::Figure(figure) | Fault::Approximation(figure) => write!(formatter, "its evidence does not say {figure}"),
+            Fault::Figure(figure) | Fault::Approximation(figure) => {
+                write!(formatter, "its evidence does not say {figure}")
+            }
             Fault::Quotation(words) => write!(formatter, "its evidence does not have the words \"{words}\""),
             Fault::Name(name) => write!(formatter, "its evidence does not name {name}"),
             Fault::Reversal => formatter.write_str("it adds or drops a negation"),
@@ -95,7 +97,13 @@ impl Support {
 pub fn check(statement: &str, grounds: &Grounds) -> Support {
     let lines = without_markup(&grounds.lines);
     let all = format!("{}\n\n{lines}", grounds.setting);
-    let faults = [figure_faults(statement, &all), quotation_faults(statement, &all), Vec::from_iter(negation_fault(statement, &lines, &grounds.setting)), name_faults(statement, &all)].concat();
+    let faults = [
+        figure_faults(statement, &all),
+        quotation_faults(statement, &all),
+        Vec::from_iter(negation_fault(statement, &lines, &grounds.setting)),
+        name_faults(statement, &all),
+    ]
+    .concat();
     let is_certain = |fault: &&Fault| matches!(fault, Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal);
     match (faults.iter().find(is_certain), faults.first()) {
         (Some(fault), _) => Support::Unsupported(fault.clone()),
@@ -111,7 +119,9 @@ pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
             let holds = |line: &&str| figure_faults(written, &without_markup(line)).is_empty();
             (1..).zip(text.lines()).filter(|(_, line)| holds(line)).map(|(number, _)| number).take(5).collect()
         }
-        Fault::Quotation(words) => Quotable::new(text).find_shortened(words).into_iter().map(|(from, _)| from).take(5).collect(),
+        Fault::Quotation(words) => {
+            Quotable::new(text).find_shortened(words).into_iter().map(|(from, _)| from).take(5).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -128,7 +138,8 @@ fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
     }
     let mut known = figures::read(evidence);
     // In a row of a CSV file, `7,120` is two cells.
-    let cells: Vec<Figure> = known.iter().flat_map(|it| &it.parts).flat_map(|part| figures::read(&part.to_string())).collect();
+    let cells: Vec<Figure> =
+        known.iter().flat_map(|it| &it.parts).flat_map(|part| figures::read(&part.to_string())).collect();
     known.extend(cells);
     let has_number = |number: u32| {
         let is_in_date = |date: &Date| date.year == Some(number) || date.day == Some(number);
@@ -140,15 +151,21 @@ fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         let is_known = known.iter().any(|it| figure.equals(it) || figure.scales(it, evidence))
             || figure.dates().any(|date| has_date(date, &known, evidence, &has_number))
             || (figure.unit.is_none() && written.parse().is_ok_and(has_number))
-            || (written.contains(' ') && !figure.parts.is_empty() && figure.parts.iter().all(|part| part.to_string().parse().is_ok_and(has_number)));
+            || (written.contains(' ')
+                && !figure.parts.is_empty()
+                && figure.parts.iter().all(|part| part.to_string().parse().is_ok_and(has_number)));
         if is_known {
             continue;
         }
         // "Three kinds" may count what the lines list, unless they give another number for the same noun.
-        let noun = |text: &str, figure: &Figure| analyse::terms(text[figure.span.end..].split_whitespace().next().unwrap_or_default());
-        let has_rival = || known.iter().any(|it| it.form != Form::Loose && noun(evidence, it) == noun(statement, figure));
+        let noun = |text: &str, figure: &Figure| {
+            analyse::terms(text[figure.span.end..].split_whitespace().next().unwrap_or_default())
+        };
+        let has_rival =
+            || known.iter().any(|it| it.form != Form::Loose && noun(evidence, it) == noun(statement, figure));
         let may_be_count = figure.form == Form::Words && figure.unit.is_none() && figure.scale == 0 && !has_rival();
-        let is_hedged = HEDGES.iter().any(|hedge| statement[..figure.span.start].to_lowercase().trim_end().ends_with(hedge));
+        let is_hedged =
+            HEDGES.iter().any(|hedge| statement[..figure.span.start].to_lowercase().trim_end().ends_with(hedge));
         let is_rounded = (is_hedged || figure.scale > 0) && known.iter().any(|it| figure.rounds(it));
         faults.push(if may_be_count || is_rounded { Fault::Approximation(written) } else { Fault::Figure(written) });
     }
@@ -164,10 +181,16 @@ fn has_date(date: &Date, known: &[Figure], evidence: &str, has_number: &dyn Fn(u
         let has_year = date.year.is_none_or(|year| other.year.map_or_else(|| has_number(year), |it| it == year));
         other.month == date.month && has_year && date.day.is_none_or(|day| other.day == Some(day) || is_bare(day))
     };
-    let months = text::words(evidence).filter(|(_, word)| text::is_month(word)).flat_map(|(_, month)| figures::read(&format!("{month} 2000")));
-    let bare_months: Vec<Date> = months.flat_map(|it| it.dates().map(|date| Date { year: None, ..*date }).collect::<Vec<_>>()).collect();
+    let months = text::words(evidence)
+        .filter(|(_, word)| text::is_month(word))
+        .flat_map(|(_, month)| figures::read(&format!("{month} 2000")));
+    let bare_months: Vec<Date> =
+        months.flat_map(|it| it.dates().map(|date| Date { year: None, ..*date }).collect::<Vec<_>>()).collect();
     let dates: Vec<&Date> = known.iter().flat_map(Figure::dates).collect();
-    let is_only_named = |month: &&Date| bare_months.iter().filter(|it| it.month == month.month).count() > dates.iter().filter(|it| it.month == month.month).count();
+    let is_only_named = |month: &&Date| {
+        bare_months.iter().filter(|it| it.month == month.month).count()
+            > dates.iter().filter(|it| it.month == month.month).count()
+    };
     dates.iter().copied().chain(bare_months.iter().filter(is_only_named)).any(fits)
 }
 
@@ -177,10 +200,15 @@ fn quotation_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         return Vec::new();
     }
     let quotable = std::cell::LazyCell::new(|| Quotable::of_page(&Page::plain(evidence.to_owned())));
-    let quotations = pieces.into_iter().skip(1).step_by(2).map(|words| words.trim_matches([' ', ',', ';', ':', '.', '!', '?']));
-    let is_missing = |words: &&str| words.contains(char::is_alphanumeric) && quotable.iter().all(|form| form.find_shortened(words).is_empty());
+    let quotations =
+        pieces.into_iter().skip(1).step_by(2).map(|words| words.trim_matches([' ', ',', ';', ':', '.', '!', '?']));
+    let is_missing = |words: &&str| {
+        words.contains(char::is_alphanumeric) && quotable.iter().all(|form| form.find_shortened(words).is_empty())
+    };
     // One word in quotation marks is a name or a term, more than a quotation.
-    let fault = |words: &str| if words.contains(' ') { Fault::Quotation(words.to_owned()) } else { Fault::Name(words.to_owned()) };
+    let fault = |words: &str| {
+        if words.contains(' ') { Fault::Quotation(words.to_owned()) } else { Fault::Name(words.to_owned()) }
+    };
     quotations.filter(is_missing).map(fault).collect()
 }
 
@@ -188,16 +216,19 @@ fn quotation_faults(statement: &str, evidence: &str) -> Vec<Fault> {
 fn negation_fault(statement: &str, lines: &str, setting: &str) -> Option<Fault> {
     let stated = Polarity::of(statement);
     let paragraphs = lines.split("\n\n").flat_map(|it| it.split("\n|")).flat_map(|it| it.split("\n- "));
-    let sentences: Vec<Polarity> = paragraphs.flat_map(|it| markdown::sentences(it).into_iter().map(|span| Polarity::of(&it[span]))).collect();
+    let sentences: Vec<Polarity> =
+        paragraphs.flat_map(|it| markdown::sentences(it).into_iter().map(|span| Polarity::of(&it[span]))).collect();
     let shared = |sentence: &Polarity| stated.terms().filter(|term| sentence.has(term)).count();
     // Of two that fit as well, the one that agrees is meant.
     let nearest = sentences.iter().max_by_key(|it| (shared(it), it.has_negation == stated.has_negation))?;
     let around = Polarity::of(setting);
     let is_own_words = stated.terms().all(|term| nearest.has(term) || around.has(term));
     if stated.has_negation {
-        let is_added = !nearest.has_negation && !sentences.iter().any(|it| it.denied.iter().any(|term| stated.has(term)));
+        let is_added =
+            !nearest.has_negation && !sentences.iter().any(|it| it.denied.iter().any(|term| stated.has(term)));
         // A heading such as "Not allowed", or a cell that says "no", negates what stands under it.
-        let is_certain = is_own_words && !around.has_negation && !sentences.iter().any(|it| it.has_negation && shared(it) == 0);
+        let is_certain =
+            is_own_words && !around.has_negation && !sentences.iter().any(|it| it.has_negation && shared(it) == 0);
         return is_added.then_some(if is_certain { Fault::Reversal } else { Fault::Negation });
     }
     // "It is red, not blue" bears out "It is red": only a denied word that the statement affirms is a dropped negation.
@@ -213,24 +244,33 @@ fn negation_fault(statement: &str, lines: &str, setting: &str) -> Option<Fault> 
 fn name_faults(statement: &str, evidence: &str) -> Vec<Fault> {
     const SHARED_START: usize = 5;
     let known: Vec<String> = text::words(evidence).map(|(_, word)| text::fold(word)).collect();
-    let initials: String = text::words(evidence).filter_map(|(_, word)| word.chars().next().filter(|c| c.is_uppercase())).collect();
+    let initials: String =
+        text::words(evidence).filter_map(|(_, word)| word.chars().next().filter(|c| c.is_uppercase())).collect();
     // "Russia" is in "Russian", and "US" in "United States".
     let is_known = |name: &str| {
         let folded = text::fold(name);
         let start = &folded[..folded.floor_char_boundary(SHARED_START)];
         let stem = analyse::stem(&folded);
-        known.iter().any(|word| *word == folded || (folded.len() >= SHARED_START && word.starts_with(start)) || analyse::stem(word) == stem)
-            || initials.contains(name.trim_end_matches('s'))
+        known.iter().any(|word| {
+            *word == folded || (folded.len() >= SHARED_START && word.starts_with(start)) || analyse::stem(word) == stem
+        }) || initials.contains(name.trim_end_matches('s'))
     };
     let words: Vec<_> = text::words(statement).collect();
-    let is_capitalised = |at: usize| words.get(at).is_some_and(|(_, word)| word.starts_with(char::is_uppercase) && word.chars().count() > 1);
+    let is_capitalised = |at: usize| {
+        words.get(at).is_some_and(|(_, word)| word.starts_with(char::is_uppercase) && word.chars().count() > 1)
+    };
     let opens = |at: usize| at == 0 || statement[words[at - 1].0.end..words[at].0.start].contains([':', '|', '.']);
-    let is_name = |at: usize| is_capitalised(at) && (!opens(at) || (is_capitalised(at + 1) && words[at + 1].0.start == words[at].0.end + 1));
+    let is_name = |at: usize| {
+        is_capitalised(at) && (!opens(at) || (is_capitalised(at + 1) && words[at + 1].0.start == words[at].0.end + 1))
+    };
     let mut faults = Vec::new();
-    let places: Vec<usize> = (0..words.len()).filter(|at| is_name(*at) && !analyse::is_stop_word(words[*at].1)).collect();
+    let places: Vec<usize> =
+        (0..words.len()).filter(|at| is_name(*at) && !analyse::is_stop_word(words[*at].1)).collect();
     // Lines often give only a part of a name, such as the surname.
     for name in places.chunk_by(|a, b| words[*b].0.start == words[*a].0.end + 1) {
-        let has_date = |at: &usize| text::is_month(words[*at].1) && figures::read(evidence).iter().any(|it| it.dates().next().is_some());
+        let has_date = |at: &usize| {
+            text::is_month(words[*at].1) && figures::read(evidence).iter().any(|it| it.dates().next().is_some())
+        };
         if !name.iter().any(|at| is_known(words[*at].1) || has_date(at)) {
             faults.push(Fault::Name(statement[words[name[0]].0.start..words[name[name.len() - 1]].0.end].to_owned()));
         }

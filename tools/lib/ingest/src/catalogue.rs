@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use okf_bundle::{Bundle, Page, Root, sidecar};
 use okf_bundle::walk::Walk;
+use okf_bundle::{Bundle, Page, Root, sidecar};
 use okf_stream::parallel;
 use okf_text::{paths, text};
 use rustc_hash::FxHashSet;
@@ -102,7 +102,9 @@ impl Entry {
             description: page.description().unwrap_or_default().to_owned(),
             cites: page.sources().filter_map(|source| source.resource.map(str::to_owned)).collect(),
             is_deprecated: page.is_deprecated(),
-            is_drafted: page.is_drafted(), tags: page.tags(), links_by_name: page.body_text().contains("[["),
+            is_drafted: page.is_drafted(),
+            tags: page.tags(),
+            links_by_name: page.body_text().contains("[["),
         }
     }
 }

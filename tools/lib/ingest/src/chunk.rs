@@ -7,13 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, Roots, files};
 use okf_stream::{Output, input, note, trouble};
-use okf_text::{limits, paths};
 use okf_text::hash::sha256;
+use okf_text::{limits, paths};
 
 use crate::catalogue::{Catalogue, Reference};
 use crate::records::{About, Chunk, Format};
-use crate::source::{Document, Found, Skipped, Survey, cut, self};
 use crate::source::convert::Converters;
+use crate::source::{self, Document, Found, Skipped, Survey, cut};
 
 /// The most tokens in a chunk, unless the user says otherwise.
 pub const USUAL_BUDGET: usize = 800;
@@ -36,7 +36,9 @@ pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut
     let known: BTreeSet<String> = references.keys().cloned().collect();
     let is_known = |file: &str| known.contains(file);
     let mut survey = Survey::new(root, &is_known, true);
-    for input::Named { path: operand, is_from_stdin, .. } in input::paths_or_stdin(&options.sources, "name a folder of sources")? {
+    for input::Named { path: operand, is_from_stdin, .. } in
+        input::paths_or_stdin(&options.sources, "name a folder of sources")?
+    {
         let path = roots.absolute(&operand);
         match path.metadata() {
             // A folder that is not there may be a slip, and must not withdraw all that came from it.
@@ -79,15 +81,32 @@ pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut
 /// The chunk with no text, which only says that a source has changed.
 fn notice(root: &Root, found: &Found, source: About, count: usize) -> Chunk {
     Chunk {
-        root: root.shown.clone(), path: root.show_path(&found.path(root)), source, index: 0, count, hash: String::new(),
-        heading: None, headings: Vec::new(), at: None, lines: (0, 0), lead: String::new(), text: String::new(),
+        root: root.shown.clone(),
+        path: root.show_path(&found.path(root)),
+        source,
+        index: 0,
+        count,
+        hash: String::new(),
+        heading: None,
+        headings: Vec::new(),
+        at: None,
+        lines: (0, 0),
+        lead: String::new(),
+        text: String::new(),
     }
 }
 
 fn withdrawal(root: &Root, found: &Found, reference: &Reference, budget: usize) -> Chunk {
     let about = About {
-        file: found.file.clone(), exported: None, title: reference.title.clone(), hash: None, format: Format::Text, budget,
-        date: None, author: None, url: None,
+        file: found.file.clone(),
+        exported: None,
+        title: reference.title.clone(),
+        hash: None,
+        format: Format::Text,
+        budget,
+        date: None,
+        author: None,
+        url: None,
     };
     notice(root, found, about, 0)
 }
@@ -97,7 +116,9 @@ pub fn is_unchanged(root: &Root, found: &Found, bytes: &[u8], reference: &Refere
     match (&reference.file_hash, &reference.hash) {
         (Some(file_hash), _) => *file_hash == sha256(bytes),
         (None, Some(hash)) => {
-            let kept = reference.copy(root, &found.file).and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
+            let kept = reference
+                .copy(root, &found.file)
+                .and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
             Document::is_as_first_released(found, bytes, hash, kept)
         }
         (None, None) => false,
@@ -112,7 +133,12 @@ fn page_that_lost_it<'a>(root: &Arc<Root>, reference: &'a Reference) -> Option<&
     })
 }
 
-fn chunks_of(options: &ChunkOptions, root: &Arc<Root>, found: &Found, reference: Option<&Reference>) -> Result<Vec<Chunk>> {
+fn chunks_of(
+    options: &ChunkOptions,
+    root: &Arc<Root>,
+    found: &Found,
+    reference: Option<&Reference>,
+) -> Result<Vec<Chunk>> {
     let shown = root.show_path(&found.path(root));
     let bytes = Document::bytes(root, found)?;
     let mut done = reference.filter(|reference| !options.force && !reference.is_gone);
@@ -137,7 +163,17 @@ fn chunks_of(options: &ChunkOptions, root: &Arc<Root>, found: &Found, reference:
     for (at, cut::Piece { heading, lines, lead, text, hash }) in pieces.into_iter().enumerate() {
         if done.is_none_or(|done| !done.chunks.contains(&hash)) {
             let headings = document.headings_above(lines.0);
-            chunks.push(Chunk { index: at + 1, hash, heading, headings, at: document.place_of(lines), lines, lead, text, ..notice.clone() });
+            chunks.push(Chunk {
+                index: at + 1,
+                hash,
+                heading,
+                headings,
+                at: document.place_of(lines),
+                lines,
+                lead,
+                text,
+                ..notice.clone()
+            });
         }
     }
     Ok(if chunks.is_empty() { vec![notice] } else { chunks })

@@ -2,20 +2,20 @@
 
 use anyhow::Result;
 use okf_bundle::Page;
-use okf_bundle::sidecar::{Sidecar, Tie, self};
+use okf_bundle::sidecar::{self, Sidecar, Tie};
 use okf_edit::{cite, front, region};
 use okf_evidence::Lines;
-use okf_text::{paths, text};
 use okf_text::markdown::{BlockKind, escape};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::sections;
 use crate::catalogue::IMPORT;
 use crate::inert::{Mentions, Scribe, SourcePages};
-use crate::layout::{Sentence, self};
+use crate::layout::{self, Sentence};
 use crate::records::{Format, Shape};
 use crate::reference::Recorded;
+use crate::sections;
 use crate::source::Document;
 
 /// The label by which an import cites its source.
@@ -40,27 +40,38 @@ struct Section {
 
 fn sections_of(document: &Document) -> Vec<Section> {
     let last_line = document.text.lines().count();
-    let sentence = |claim: crate::records::Claim| Sentence { text: claim.as_markdown(), evidence: Vec::new(), shape: claim.shape };
+    let sentence =
+        |claim: crate::records::Claim| Sentence { text: claim.as_markdown(), evidence: Vec::new(), shape: claim.shape };
     let whole = |sentences| vec![Section { heading: None, lines: (1, last_line), sentences }];
     if let Some(table) = &document.table {
-        return whole(sections::claims("", &table.as_markdown(1..=last_line), (1, last_line)).into_iter().map(sentence).collect());
+        return whole(
+            sections::claims("", &table.as_markdown(1..=last_line), (1, last_line)).into_iter().map(sentence).collect(),
+        );
     }
     if matches!(document.format, Format::Code | Format::Data) {
         let shape = Shape::Code { language: crate::chunk::language(document.found.location()) };
         return whole(vec![Sentence { text: document.text.clone(), evidence: Vec::new(), shape }]);
     }
     let outline = &document.outline;
-    let body = outline.body();
-    let definitions: String = body.definitions.iter().map(|it| format!("{}\n\n", outline.text[it.span.clone()].trim())).collect();
+    // A heading between two `%%` is hidden in a page, and not in a source. The stand-in keeps every offset.
+    const STAND_IN: &str = "\u{7f}\u{7f}";
+    let body = okf_text::markdown::Body::scan(&outline.text.replace("%%", STAND_IN), outline.body_start);
+    let definitions: String =
+        body.definitions.iter().map(|it| format!("{}\n\n", outline.text[it.span.clone()].trim())).collect();
     let mut sections = Vec::new();
     for (at, heading) in [None].into_iter().chain(body.headings.iter().map(Some)).enumerate() {
         let start = heading.map_or(outline.body_start, |it| it.span.start);
         let end = body.headings.get(at).map_or(outline.text.len(), |next| next.span.start);
         let prose = &outline.text[heading.map_or(start, |it| it.span.end).min(end)..end];
-        let lines = (outline.line_of(start), outline.line_of(outline.text[..end].trim_end().len().saturating_sub(1).max(start)));
+        let lines = (
+            outline.line_of(start),
+            outline.line_of(outline.text[..end].trim_end().len().saturating_sub(1).max(start)),
+        );
         let sentences = sections::claims(&definitions, prose, lines).into_iter().map(sentence).collect();
         let is_title = at == 1 && heading.is_some_and(|it| text::name_key(&it.text) == text::name_key(&document.title));
-        let heading = heading.filter(|it| !is_title && !it.text.trim().is_empty()).map(|it| (it.level, it.text.clone()));
+        let heading = heading
+            .filter(|it| !is_title && !it.text.trim().is_empty())
+            .map(|it| (it.level, it.text.replace(STAND_IN, "%%")));
         sections.push(Section { heading, lines, sentences });
     }
     sections
@@ -73,7 +84,12 @@ pub fn fill(page: &str, source: &Recorded, pages: &SourcePages, mut sidecar: Sid
     // The page's title is its one top heading.
     let top = sections.iter().filter_map(|it| Some(it.heading.as_ref()?.0)).min().unwrap_or(2);
     let mentions = Mentions::new(std::iter::empty());
-    let mut scribe = Scribe { mentions: &mentions, file: &source.page, linked: FxHashSet::default(), source: (pages, &document.found.file) };
+    let mut scribe = Scribe {
+        mentions: &mentions,
+        file: &source.page,
+        linked: FxHashSet::default(),
+        source: (pages, &document.found.file),
+    };
     let mut markdown = String::new();
     let mut places = FxHashMap::<String, usize>::default();
     sidecar.claims.retain(|claim| claim.tie() != Tie::Drafted);
@@ -99,8 +115,13 @@ pub fn fill(page: &str, source: &Recorded, pages: &SourcePages, mut sidecar: Sid
         markdown += &layout::render_all(&blocks);
     }
     let text = region::fill(&Page::parse(page.to_owned()), IMPORT, markdown.trim_start_matches('\n'))?;
-    let text = front::set(&text, "sources", Node::List(vec![Node::mapping([("id", LABEL), ("resource", &source.resource)])]))?;
+    let text =
+        front::set(&text, "sources", Node::List(vec![Node::mapping([("id", LABEL), ("resource", &source.resource)])]))?;
     let name = if document.found.exported.is_some() { &document.title } else { paths::name(&document.found.file) };
-    let text = if markdown.contains(&format!("[^{LABEL}]")) { cite::ensure_footnote(text, LABEL, &escape::inline(name)) } else { text };
+    let text = if markdown.contains(&format!("[^{LABEL}]")) {
+        cite::ensure_footnote(text, LABEL, &escape::inline(name))
+    } else {
+        text
+    };
     Ok((text, sidecar))
 }

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use okf_text::{paths, text};
 use okf_text::markdown::escape;
+use okf_text::{paths, text};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -72,7 +72,10 @@ impl Scribe<'_> {
                     safe.push('[');
                     open_links.push(Some(format!("<{dest_url}>")));
                 }
-                Event::Start(Tag::Link { dest_url, .. }) if open_links.is_empty() && let Some(page) = self.page_of_source(&dest_url) => {
+                Event::Start(Tag::Link { dest_url, .. })
+                    if open_links.is_empty()
+                        && let Some(page) = self.page_of_source(&dest_url) =>
+                {
                     safe.push('[');
                     open_links.push(Some(paths::encode(&paths::relative(paths::folder(self.file), page))));
                 }
@@ -89,7 +92,9 @@ impl Scribe<'_> {
     fn page_of_source(&self, href: &str) -> Option<&String> {
         let (pages, own) = self.source;
         let path = paths::decode(okf_bundle::links::split_href(href, false).0);
-        let page = pages.get(&paths::join(paths::folder(own), &path)).or_else(|| pages.get(&*path).filter(|_| path.contains(':')));
+        let page = pages
+            .get(&paths::join(paths::folder(own), &path))
+            .or_else(|| pages.get(&*path).filter(|_| path.contains(':')));
         page.filter(|page| *page != self.file)
     }
 

@@ -2,8 +2,8 @@
 
 use okf_bundle::Page;
 use okf_evidence::Lines;
+use okf_text::markdown::{self, escape, plain_text};
 use okf_text::text;
-use okf_text::markdown::{escape, plain_text, self};
 use rustc_hash::FxHashSet;
 
 use crate::inert::Scribe;
@@ -74,7 +74,8 @@ pub fn blocks(sentences: &[Sentence], mark: &str, scribe: &mut Scribe) -> Vec<Bl
 /// All of some blocks as Markdown, each after the line ends that part it from the one before.
 pub fn render_all(blocks: &[Block]) -> String {
     let words = |block: &Block| block.units.iter().map(|unit| unit.markdown.as_str()).collect::<Vec<_>>().join(" ");
-    let written: Vec<Fresh> = blocks.iter().filter(|it| !it.units.is_empty()).map(|it| (&it.shape, words(it))).collect();
+    let written: Vec<Fresh> =
+        blocks.iter().filter(|it| !it.units.is_empty()).map(|it| (&it.shape, words(it))).collect();
     render(&written, Run::None)
 }
 

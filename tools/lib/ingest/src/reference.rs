@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use okf_bundle::sidecar::{self, Sidecar};
 use okf_bundle::{Page, Root, files, ledger};
-use okf_bundle::sidecar::{Sidecar, self};
 use okf_edit::{Plan, Stamp, cite, front, region};
 use okf_evidence::Lines;
 use okf_stream::Record;
-use okf_text::{limits, paths};
 use okf_text::markdown::escape;
+use okf_text::{limits, paths};
 
 use crate::catalogue::{EXPORTED_IN, Entry, FILE_HASH, IMPORT, LISTING, Reference};
 use crate::inert::SourcePages;
-use crate::source::{Document, cut, self};
+use crate::source::{self, Document, cut};
 
 /// A source as it is now, with its page and the file that claims are pinned to.
 pub struct Recorded {
@@ -70,7 +70,9 @@ impl Recorded {
         let claims = plan.sidecar(page)?.claims;
         let pinned: Vec<&sidecar::Evidence> = claims.iter().flat_map(|claim| &claim.evidence).collect();
         let keys: BTreeSet<String> = pinned.iter().map(|it| ledger::evidence_key(it)).collect();
-        let place = |it: &sidecar::Evidence| self.document.place_of(okf_evidence::resource::parse_lines(it.resource.rsplit_once("#L")?.1)?);
+        let place = |it: &sidecar::Evidence| {
+            self.document.place_of(okf_evidence::resource::parse_lines(it.resource.rsplit_once("#L")?.1)?)
+        };
         plan.edit_ledger(page, |ledger| {
             ledger.places.retain(|key, _| keys.contains(key));
             let ours = pinned.iter().filter(|it| self.holds(it));
@@ -110,12 +112,22 @@ impl Recorded {
 
     fn blank(&self, imports: bool) -> String {
         let document = &self.document;
-        let file = if document.found.exported.is_some() { &document.title } else { document.found.file.trim_start_matches("../") };
-        let (title, description) = match imports {
-            true => (document.title.clone(), crate::import::description(document).unwrap_or_else(|| format!("The text of {file}."))),
-            false => (format!("Source: {}", document.title), format!("The record of {file}, and the pages made from it.")),
+        let file = if document.found.exported.is_some() {
+            &document.title
+        } else {
+            document.found.file.trim_start_matches("../")
         };
-        let fields = [("type", "Source".into()), ("title", title.as_str().into()), ("description", description.as_str().into())];
+        let (title, description) = match imports {
+            true => (
+                document.title.clone(),
+                crate::import::description(document).unwrap_or_else(|| format!("The text of {file}.")),
+            ),
+            false => {
+                (format!("Source: {}", document.title), format!("The record of {file}, and the pages made from it."))
+            }
+        };
+        let fields =
+            [("type", "Source".into()), ("title", title.as_str().into()), ("description", description.as_str().into())];
         front::render::page(fields, &(escape::heading(1, &title) + "\n"))
     }
 

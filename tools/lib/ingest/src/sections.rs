@@ -2,8 +2,8 @@
 
 use okf_bundle::{Page, Statement};
 use okf_evidence::Lines;
+use okf_text::markdown::{self, BlockKind};
 use okf_text::text;
-use okf_text::markdown::{BlockKind, self};
 
 use crate::records::{Claim, Shape};
 

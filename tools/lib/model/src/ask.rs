@@ -5,18 +5,18 @@ use jiff::Timestamp;
 use okf_bundle::{PageRef, Place};
 use okf_edit::WRITERS;
 use okf_edit::front::render;
-use okf_evidence::{Assessor, Doubt, support};
 use okf_evidence::quote::Quotable;
+use okf_evidence::{Assessor, Doubt, support};
 use okf_rank::pack::Pack;
 use okf_stream::{Exit, Output, Refusal, note, terminal};
-use okf_text::{paths, text};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
-use crate::{Client, Prompt};
 use crate::budget::Usage;
 use crate::client::Answered;
+use crate::{Client, Prompt};
 
 const UNKNOWN: &str = "The wiki does not know.";
 const USUAL_BUDGET: usize = 6000;
@@ -128,7 +128,10 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
             support::check(&sentence.text, &grounds).accepted().ok().map(|()| (at, line))
         });
         if found.is_none() {
-            note(format!("dropped, no page has its quotation in lines that bear it out: {}", text::shorten(&sentence.text, 120)));
+            note(format!(
+                "dropped, no page has its quotation in lines that bear it out: {}",
+                text::shorten(&sentence.text, 120)
+            ));
         }
         found.map(|(at, line)| Citation {
             place: at.place(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
-use okf_stream::user_cache::{keep, self};
+use okf_stream::user_cache::{self, keep};
 use okf_text::hash::sha256;
 
 /// The hexadecimal hash in front of each stored vector.
@@ -82,5 +82,3 @@ impl Vectors {
         keep(&folder.join(sha256(&bytes)), &bytes);
     }
 }
-
-

@@ -1,7 +1,7 @@
 //! From a question to a valid answer: the cache, the budget, retries, and asking again.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -15,7 +15,7 @@ use crate::cache::Cache;
 use crate::endpoint::{Endpoint, Server, address_for, variable};
 use crate::failure::{Failure, Remedy};
 use crate::prompt::Question;
-use crate::protocol::{Reply, Request, self};
+use crate::protocol::{self, Reply, Request};
 
 /// How often an invalid reply is asked for again.
 const CORRECTIONS: usize = 2;
@@ -202,17 +202,28 @@ impl Client {
             let said = self.redact(&reply.text);
             match question.read(&said).and_then(|answer| check(&answer).map(|()| answer)) {
                 Ok(answer) => return Ok(Answered { answer, model: self.label.clone(), usage }),
-                Err(error) => fault = text::shorten(&error, if question.schema.is_some() { 400 } else { 6000 }).into_owned(),
+                Err(error) => {
+                    fault = text::shorten(&error, if question.schema.is_some() { 400 } else { 6000 }).into_owned()
+                }
             }
             // Faults in free text name its lines, so the model needs to see it again, if the window has room for that.
             let shown = format!("\n\nYour earlier reply:\n{}", okf_text::markdown::escape::code_block("", &said));
-            let has_room = |window: usize| tokens::count(&question.user) + 2 * tokens::count(&shown) + TEMPLATE < window;
+            let has_room =
+                |window: usize| tokens::count(&question.user) + 2 * tokens::count(&shown) + TEMPLATE < window;
             let shows = question.schema.is_none() && self.window(self.server()?).is_none_or(has_room);
-            user = format!("{}{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.", question.user, if shows { &shown } else { "" });
+            user = format!(
+                "{}{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.",
+                question.user,
+                if shows { &shown } else { "" }
+            );
         }
         Err(Failure::new(
             Remedy::Skip,
-            format!("no valid reply in {} tries: {fault}{}", CORRECTIONS + 1, if question.schema.is_some() { "; okf-llm doctor tests structured output" } else { "" }),
+            format!(
+                "no valid reply in {} tries: {fault}{}",
+                CORRECTIONS + 1,
+                if question.schema.is_some() { "; okf-llm doctor tests structured output" } else { "" }
+            ),
         ))
     }
 

@@ -39,7 +39,8 @@ impl Loop {
             let allowance = allowance.get_or_insert(FOLLOW_UPS * (first.len() + 1));
             let Some(task) = first.into_iter().next() else { break };
             if task.text("op").as_deref() != Some("read") {
-                *allowance = allowance.checked_sub(1).context("stopped, since the replies keep calling for more work")?;
+                *allowance =
+                    allowance.checked_sub(1).context("stopped, since the replies keep calling for more work")?;
             }
             let (id, path) = (task.text("task").unwrap_or_default(), task.text("path").unwrap_or_default());
             tried.insert(id.clone());
@@ -81,10 +82,13 @@ impl Loop {
     fn work(&self, client: &Client, prompt: &Prompt, task: &Record, budget: Option<usize>) -> Result<Vec<Record>> {
         let mut brief = process::sibling("okf-brief");
         brief.args(["--format", "json"]).args(budget.map(|budget| format!("--budget={budget}")));
-        let briefed = process::run(&mut brief, format!("{task}\n").into_bytes(), TOOL_TIME)?.success().context("okf-brief")?;
+        let briefed =
+            process::run(&mut brief, format!("{task}\n").into_bytes(), TOOL_TIME)?.success().context("okf-brief")?;
         let question = prompt.question(&briefed)?.context("the prompt skips it")?;
         let written = Cell::new(Vec::new());
-        let submit = |answer: &serde_json::Value| self.submit(client, task, answer).map(|pages| written.set(pages)).map_err(|error| format!("{error:#}"));
+        let submit = |answer: &serde_json::Value| {
+            self.submit(client, task, answer).map(|pages| written.set(pages)).map_err(|error| format!("{error:#}"))
+        };
         client.checked_answer(&question, &submit)?;
         Ok(written.take())
     }

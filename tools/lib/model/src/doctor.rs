@@ -5,9 +5,9 @@ use okf_stream::{Output, trouble};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{Client, Prompt};
 use crate::client::Backend;
 use crate::endpoint::Server;
+use crate::{Client, Prompt};
 
 /// A chunk of the usual size, with its instructions and its answer.
 const NEEDED_WINDOW: usize = 2048;

@@ -4,8 +4,8 @@
 //! step, under a lock, so the queue is in the order of the input. The caller's thread reads the channels in turn: if
 //! item 2 is done before item 1, its result waits in its channel. The queue is bounded, which holds the workers back.
 
-use std::sync::{Mutex, PoisonError, mpsc};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError, mpsc};
 
 /// How far the workers may run ahead of one slow call, for each of them.
 const AHEAD: usize = 16;

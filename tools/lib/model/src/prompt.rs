@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use okf_bundle::{Page, files};
-use okf_stream::note;
 use okf_stream::jq::Filter;
+use okf_stream::note;
 use okf_text::{limits, text};
 use serde_json::Value;
 

@@ -2,17 +2,17 @@
 
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
-use okf_bundle::{PageRef, Roots};
 use okf_bundle::meta::ListedPage;
+use okf_bundle::{PageRef, Roots};
 use okf_evidence::Checker;
-use okf_evidence::support::{Grounds, self};
-use okf_stream::{Output, Record, trouble};
+use okf_evidence::support::{self, Grounds};
 use okf_stream::input::{Item, Lines};
+use okf_stream::{Output, Record, trouble};
 use okf_text::{markdown, text};
 use serde::Serialize;
 
-use crate::{Client, Prompt, Task, pool, subject};
 use crate::failure::Failure;
+use crate::{Client, Prompt, Task, pool, subject};
 
 /// Texts in one call for embeddings.
 const BATCH: usize = 32;
@@ -82,7 +82,12 @@ pub fn answer_records(client: &Client, task: Task, prompt: &Prompt, lines: Lines
 }
 
 /// Fails if a claim would be confirmed or reworded, and its evidence certainly does not bear it out.
-fn check_repair(claim: &Record, at: Option<&PageRef>, checker: &Checker, answer: &serde_json::Value) -> Result<(), String> {
+fn check_repair(
+    claim: &Record,
+    at: Option<&PageRef>,
+    checker: &Checker,
+    answer: &serde_json::Value,
+) -> Result<(), String> {
     let old = claim.text("statement").unwrap_or_default();
     let new = match answer["action"].as_str() {
         Some("confirm") => &old,
@@ -96,9 +101,14 @@ fn check_repair(claim: &Record, at: Option<&PageRef>, checker: &Checker, answer:
             let (path, _) = okf_evidence::resource::parse(root, &piece.text("now").or(piece.text("resource"))?).ok()?;
             checker.grounds(root, &path, piece.get("lines"))
         };
-        grounds.add(&Grounds { lines: piece.text("text").unwrap_or_default(), setting: on_disk().unwrap_or_default().setting });
+        grounds.add(&Grounds {
+            lines: piece.text("text").unwrap_or_default(),
+            setting: on_disk().unwrap_or_default().setting,
+        });
     }
-    support::check(&markdown::plain_text(new), &grounds).accepted().map_err(|fault| format!("the claim stays stale, since {fault}"))
+    support::check(&markdown::plain_text(new), &grounds)
+        .accepted()
+        .map_err(|fault| format!("the claim is left stale, since {fault}"))
 }
 
 /// Prints each record with the vector of its text as its answer.

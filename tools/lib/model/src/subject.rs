@@ -1,8 +1,8 @@
 //! What a prompt is filled from: a record, and what it lacks from disk.
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{PageRef, Roots};
 use okf_bundle::meta::PageRecord;
+use okf_bundle::{PageRef, Roots};
 use okf_evidence::{Checker, resource};
 use okf_stream::Record;
 

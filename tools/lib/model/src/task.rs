@@ -3,7 +3,8 @@
 /// What `okf-llm` can do.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Task {
-    Compile, Extract,
+    Compile,
+    Extract,
     Write,
     Judge,
     Audit,
@@ -17,7 +18,8 @@ pub enum Task {
 impl Task {
     /// Each task, with its name.
     pub const ALL: &[(&str, Task)] = &[
-        ("compile", Task::Compile), ("extract", Task::Extract),
+        ("compile", Task::Compile),
+        ("extract", Task::Extract),
         ("write", Task::Write),
         ("judge", Task::Judge),
         ("audit", Task::Audit),

@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use okf_bundle::{Page, PageRef};
 use okf_evidence::{Assessor, Doubt};
-use okf_text::{analyse, paths, tokens};
 use okf_text::markdown::escape;
 use okf_text::text::{self, shell_word};
+use okf_text::{analyse, paths, tokens};
 use rustc_hash::FxHashSet;
 
 /// What to pack, and how.
@@ -249,4 +249,3 @@ impl Pack {
         if rest.is_empty() { closing } else { format!("{} not shown. {closing}", text::count(rest.len(), "page")) }
     }
 }
-

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use okf_ingest::source::convert::Converted;
-use okf_text::markdown::{escape, self};
+use okf_text::markdown::{self, escape};
 
 use crate::draft::Draft;
 
@@ -19,13 +19,15 @@ struct Cue {
 
 fn cues(text: &str) -> Vec<Cue> {
     let lines: Vec<&str> = text.lines().collect();
-    let timings: Vec<usize> = (0..lines.len()).filter(|at| lines[*at].contains("-->") && lines[*at].trim_start().starts_with(|c: char| c.is_ascii_digit())).collect();
+    let timings: Vec<usize> = (0..lines.len())
+        .filter(|at| lines[*at].contains("-->") && lines[*at].trim_start().starts_with(|c: char| c.is_ascii_digit()))
+        .collect();
     let mut cues = Vec::new();
     for (index, &at) in timings.iter().enumerate() {
         let until = timings.get(index + 1).copied().unwrap_or(lines.len());
         let mut said: Vec<&str> = lines[at + 1..until].iter().copied().take_while(|line| !line.is_empty()).collect();
         // With no blank line between two cues, the number of the next follows at once.
-        said.pop_if(|last|  until < lines.len() && lines[until - 1] == *last && last.trim().parse::<u32>().is_ok());
+        said.pop_if(|last| until < lines.len() && lines[until - 1] == *last && last.trim().parse::<u32>().is_ok());
         let markup = said.join("\n");
         let voice = markup.split_once("<v").and_then(|(_, rest)| rest.split_once('>')?.0.split_once(' '));
         cues.push(Cue {

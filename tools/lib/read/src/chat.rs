@@ -31,9 +31,14 @@ pub fn read(json: &str) -> Option<Converted> {
         }
     }
     if turns < entries.len() {
-        draft.converted.warnings.push(format!("{} of its {} entries are no messages, and are left out", entries.len() - turns, entries.len()));
+        draft.converted.warnings.push(format!(
+            "{} of its {} entries are no messages, and are left out",
+            entries.len() - turns,
+            entries.len()
+        ));
     }
-    draft.converted.title = values.first().filter(|_| values.len() == 1).and_then(|chat| chat["title"].as_str()).map(str::to_owned);
+    draft.converted.title =
+        values.first().filter(|_| values.len() == 1).and_then(|chat| chat["title"].as_str()).map(str::to_owned);
     (turns > 0).then_some(draft.converted)
 }
 
@@ -47,10 +52,18 @@ fn gather<'a>(value: &'a Value, entries: &mut Vec<&'a Value>) {
 /// The minute of a message, which is given as text, or as seconds or milliseconds since 1970.
 fn date_of(entry: &Value) -> Option<String> {
     const YEAR_5000: f64 = 1e11;
-    let given = ["timestamp", "created_at", "create_time", "created", "date", "time"].iter().find_map(|key| entry.get(key))?;
+    let given =
+        ["timestamp", "created_at", "create_time", "created", "date", "time"].iter().find_map(|key| entry.get(key))?;
     let instant = match (given.as_f64(), given.as_str()) {
-        (Some(number), _) => Timestamp::from_second(if number > YEAR_5000 { number / 1000.0 } else { number } as i64).ok()?,
-        (_, Some(text)) if text.len() > 10 && let Ok(instant) = okf_text::time::parse_instant(text) => instant,
+        (Some(number), _) => {
+            Timestamp::from_second(if number > YEAR_5000 { number / 1000.0 } else { number } as i64).ok()?
+        }
+        (_, Some(text))
+            if text.len() > 10
+                && let Ok(instant) = okf_text::time::parse_instant(text) =>
+        {
+            instant
+        }
         (_, text) => return text.map(str::to_owned),
     };
     Some(instant.strftime("%Y-%m-%d %H:%M").to_string())
@@ -62,9 +75,13 @@ fn add_content(draft: &mut Draft, content: &Value) {
         Value::Null => {}
         Value::String(text) => draft.add_below(2, text),
         Value::Array(parts) => parts.iter().for_each(|part| add_content(draft, part)),
-        part if part["type"].as_str().is_some_and(|kind| kind.contains("image") || kind.contains("audio") || kind.contains("redacted")) => {}
+        part if part["type"]
+            .as_str()
+            .is_some_and(|kind| kind.contains("image") || kind.contains("audio") || kind.contains("redacted")) => {}
         part => match ["text", "thinking", "content", "parts"].iter().find_map(|key| part.get(key)) {
-            Some(Value::String(result)) if part["type"] == "tool_result" => draft.add(&escape::code_block("text", result)),
+            Some(Value::String(result)) if part["type"] == "tool_result" => {
+                draft.add(&escape::code_block("text", result))
+            }
             Some(inner) => add_content(draft, inner),
             None => draft.add(&escape::code_block("json", &part.to_string())),
         },

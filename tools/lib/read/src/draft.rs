@@ -1,8 +1,8 @@
 //! Markdown that is being put together, with the line at which each part starts.
 
 use okf_ingest::source::convert::Converted;
+use okf_text::markdown::{self, escape};
 use okf_text::text;
-use okf_text::markdown::{escape, self};
 
 #[derive(Default)]
 pub struct Draft {
@@ -36,7 +36,9 @@ impl Draft {
     /// Adds Markdown that is a document of its own, with its headings put below one of `level`.
     pub fn add_below(&mut self, level: usize, markdown: &str) {
         let body = markdown::Body::scan(markdown, 0);
-        let deeper = |heading: &markdown::Heading| (heading.span.clone(), escape::heading((heading.level + level).min(6), &heading.text) + "\n");
+        let deeper = |heading: &markdown::Heading| {
+            (heading.span.clone(), escape::heading((heading.level + level).min(6), &heading.text) + "\n")
+        };
         let text = text::splice(markdown, body.headings.iter().map(deeper).collect());
         // A fence that is never closed would take in all that follows.
         let is_open = markdown::Body::scan(&format!("{text}\n\nx"), 0).hidden.contains(text.len() + 2);

@@ -38,7 +38,8 @@ pub fn answer(request: &Request, bytes: &[u8]) -> Reply {
 pub fn read(name: &str, bytes: &[u8]) -> Result<Converted> {
     let extension = paths::extension(name).unwrap_or_default().to_lowercase();
     let is_markup = bytes.trim_ascii_start().starts_with(b"<");
-    let by_name = anydoc::Format::from_extension(&extension).filter(|format| *format != anydoc::Format::Csv && !is_markup);
+    let by_name =
+        anydoc::Format::from_extension(&extension).filter(|format| *format != anydoc::Format::Csv && !is_markup);
     let is_mail = matches!(extension.as_str(), "eml" | "mbox" | "mht" | "mhtml");
     match anydoc::Format::from_bytes(bytes).or(by_name).filter(|_| !is_mail) {
         Some(anydoc::Format::Pdf) => return pdf::read(bytes),

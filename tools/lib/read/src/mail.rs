@@ -5,8 +5,8 @@ use mail_parser::{Address, Message, MessageParser, MimeHeaders, PartType};
 use okf_ingest::source::convert::Converted;
 use okf_text::markdown::{escape, plain};
 
-use crate::html;
 use crate::draft::Draft;
+use crate::html;
 
 /// Reads an attached file, given its name.
 type Attachment = fn(&str, &[u8]) -> Result<Converted>;
@@ -31,7 +31,8 @@ pub fn read(bytes: &[u8], is_mailbox: bool, attachment: Attachment) -> Result<Co
         let sender = message.from().and_then(Address::first).and_then(|it| it.name().or(it.address()));
         let about: Vec<String> = sender.map(str::to_owned).into_iter().chain(day(&message)).collect();
         draft.start(format!("message {}", index + 1));
-        draft.add(&escape::heading(2, &format!("{} ({})", message.subject().unwrap_or("No subject"), about.join(", "))));
+        draft
+            .add(&escape::heading(2, &format!("{} ({})", message.subject().unwrap_or("No subject"), about.join(", "))));
         add_message(&mut draft, &message, 2, attachment)?;
     }
     Ok(draft.converted)
@@ -50,8 +51,14 @@ fn people(addresses: &Address) -> String {
 }
 
 fn add_message(draft: &mut Draft, message: &Message, level: usize, attachment: Attachment) -> Result<()> {
-    let headers = [("From", message.from().map(people)), ("To", message.to().map(people)), ("Cc", message.cc().map(people)), ("Date", day(message))];
-    let lines = headers.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", escape::inline(&value?))));
+    let headers = [
+        ("From", message.from().map(people)),
+        ("To", message.to().map(people)),
+        ("Cc", message.cc().map(people)),
+        ("Date", day(message)),
+    ];
+    let lines =
+        headers.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", escape::inline(&value?))));
     draft.add(&lines.collect::<String>());
     for part in message.text_bodies() {
         match &part.body {
@@ -85,8 +92,11 @@ fn with_quotations(text: &str) -> String {
     let mut markdown = String::new();
     for run in lines.chunk_by(|a, b| a.starts_with('>') == b.starts_with('>')) {
         let mark = if run[0].starts_with('>') { "> " } else { "" };
-        let bare: Vec<&str> = run.iter().map(|line| if mark.is_empty() { line } else { line.trim_start_matches(['>', ' ']) }).collect();
-        markdown.extend(plain::as_markdown(bare.join("\n").trim_matches('\n'), false).lines().map(|line| format!("{mark}{line}\n")));
+        let bare: Vec<&str> =
+            run.iter().map(|line| if mark.is_empty() { line } else { line.trim_start_matches(['>', ' ']) }).collect();
+        markdown.extend(
+            plain::as_markdown(bare.join("\n").trim_matches('\n'), false).lines().map(|line| format!("{mark}{line}\n")),
+        );
         markdown.push('\n');
     }
     markdown

@@ -19,9 +19,12 @@ pub fn read(json: &str) -> Result<Converted> {
     let notebook: Value = serde_json::from_str(json).context("not a whole notebook")?;
     let cells = notebook["cells"].as_array().context("not a notebook of format 4: it has no cells")?;
     let about = &notebook["metadata"];
-    let language = about["language_info"]["name"].as_str().or(about["kernelspec"]["language"].as_str()).unwrap_or_default();
+    let language =
+        about["language_info"]["name"].as_str().or(about["kernelspec"]["language"].as_str()).unwrap_or_default();
     let mut draft = Draft::default();
-    let listing = |language: &str, code: &str| if code.trim().is_empty() { String::new() } else { escape::code_block(language, code) };
+    let listing = |language: &str, code: &str| {
+        if code.trim().is_empty() { String::new() } else { escape::code_block(language, code) }
+    };
     for (index, cell) in cells.iter().enumerate() {
         draft.start(format!("cell {}", index + 1));
         let source = text_of(&cell["source"]);

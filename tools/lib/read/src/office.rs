@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use anydoc::Format;
 use anyhow::Result;
 use okf_ingest::source::convert::{Converted, Facts};
+use okf_text::markdown::{self, escape};
 use okf_text::{paths, text};
-use okf_text::markdown::{escape, self};
 
 use crate::draft::Draft;
 use crate::package::{Package, elements};
@@ -41,7 +41,9 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Converted> {
     let package = Package::open(bytes)?;
     let prepared = match (&package, format) {
         (Some(package), Format::Pptx) => Some(package.repacked(with_slide_mark)?),
-        (Some(package), Format::Excel) if package.part("workbook.xml").is_some() => Some(package.repacked(with_all_shown)?),
+        (Some(package), Format::Excel) if package.part("workbook.xml").is_some() => {
+            Some(package.repacked(with_all_shown)?)
+        }
         _ => None,
     };
     let markdown = anydoc::to_markdown_bytes(prepared.as_deref().unwrap_or(bytes), format)?;
@@ -64,7 +66,9 @@ fn with_slide_mark(name: &str, xml: &str) -> String {
         return xml.to_owned();
     }
     let drawing = "http://schemas.openxmlformats.org/drawingml/2006/main";
-    let shape = format!(r#"<p:sp><p:txBody xmlns:a="{drawing}"><a:p><a:r><a:t>{SLIDE_MARK}</a:t></a:r></a:p></p:txBody></p:sp>"#);
+    let shape = format!(
+        r#"<p:sp><p:txBody xmlns:a="{drawing}"><a:p><a:r><a:t>{SLIDE_MARK}</a:t></a:r></a:p></p:txBody></p:sp>"#
+    );
     xml.replacen("<p:spTree>", &format!("<p:spTree>{shape}"), 1)
 }
 
@@ -110,7 +114,10 @@ fn add_comments(draft: &mut Draft, package: &Package) {
     let parts = package.0.iter().filter(|(name, _)| paths::name(name).starts_with("comment"));
     let mut list = String::new();
     for comment in parts.flat_map(|(_, xml)| elements(xml, "comment")).filter(|it| !it.text.trim().is_empty()) {
-        let by = ["author", "ref"].iter().find_map(|key| comment.attributes.get(*key)).map_or(String::new(), |by| format!("{by}: "));
+        let by = ["author", "ref"]
+            .iter()
+            .find_map(|key| comment.attributes.get(*key))
+            .map_or(String::new(), |by| format!("{by}: "));
         list += &format!("- {}\n", escape::inline(&text::one_line(&(by + &comment.text))));
     }
     if !list.is_empty() {
@@ -121,11 +128,16 @@ fn add_comments(draft: &mut Draft, package: &Package) {
 
 /// All three kinds of package describe themselves in Dublin Core.
 fn describe(converted: &mut Converted, package: &Package) {
-    let Some(xml) = ["docProps/core.xml", ".opf", "meta.xml"].iter().find_map(|ending| package.part(ending)) else { return };
-    let first = |names: &[&str]| names.iter().flat_map(|name| elements(xml, name)).map(|it| text::one_line(&it.text)).find(|it| !it.is_empty());
+    let Some(xml) = ["docProps/core.xml", ".opf", "meta.xml"].iter().find_map(|ending| package.part(ending)) else {
+        return;
+    };
+    let first = |names: &[&str]| {
+        names.iter().flat_map(|name| elements(xml, name)).map(|it| text::one_line(&it.text)).find(|it| !it.is_empty())
+    };
     // A template leaves its own title behind, so the one that the reader sees comes first.
     let is_book = package.part(".opf").is_some();
-    converted.title = first(&["title"]).filter(|title| (is_book || !converted.text.starts_with("# ")) && title != "PowerPoint Presentation");
+    converted.title = first(&["title"])
+        .filter(|title| (is_book || !converted.text.starts_with("# ")) && title != "PowerPoint Presentation");
     let date = first(&["modified", "date", "created", "creation-date"]).map(|it| it.chars().take(10).collect());
     converted.facts = Facts { date, author: first(&["initial-creator", "creator"]), url: None };
     if let Some(blurb) = first(&["description"]).filter(|_| is_book) {

@@ -40,7 +40,10 @@ impl Package {
     pub fn repacked(&self, edit: impl Fn(&str, &str) -> String) -> Result<Vec<u8>> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for (name, xml) in &self.0 {
-            zip.start_file(name, zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored))?;
+            zip.start_file(
+                name,
+                zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            )?;
             zip.write_all(edit(name, xml).as_bytes())?;
         }
         Ok(zip.finish()?.into_inner())
@@ -58,17 +61,23 @@ pub struct Element {
 pub fn elements(xml: &str, name: &str) -> Vec<Element> {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
-    let unescaped = |raw: &[u8]| quick_xml::escape::unescape(&String::from_utf8_lossy(raw)).unwrap_or_default().into_owned();
+    let unescaped =
+        |raw: &[u8]| quick_xml::escape::unescape(&String::from_utf8_lossy(raw)).unwrap_or_default().into_owned();
     let mut found = Vec::new();
     let mut open: Option<Element> = None;
     loop {
         match (reader.read_event(), &mut open) {
             (Ok(Event::Start(tag)), None) if tag.local_name().as_ref() == name.as_bytes() => {
-                let attributes = tag.attributes().flatten().map(|it| (unescaped(it.key.local_name().as_ref()), unescaped(&it.value)));
+                let attributes = tag
+                    .attributes()
+                    .flatten()
+                    .map(|it| (unescaped(it.key.local_name().as_ref()), unescaped(&it.value)));
                 open = Some(Element { attributes: attributes.collect(), text: String::new() });
             }
             (Ok(Event::Text(text)), Some(element)) => element.text += &unescaped(&text),
-            (Ok(Event::GeneralRef(entity)), Some(element)) => element.text += &unescaped(&[b"&", &*entity, b";"].concat()),
+            (Ok(Event::GeneralRef(entity)), Some(element)) => {
+                element.text += &unescaped(&[b"&", &*entity, b";"].concat())
+            }
             (Ok(Event::End(tag)), Some(_)) if tag.local_name().as_ref() == name.as_bytes() => found.extend(open.take()),
             (Ok(Event::End(tag)), Some(element)) if tag.local_name().as_ref() == b"p" => element.text.push(' '),
             (Ok(Event::Eof) | Err(_), _) => return found,

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Page, files};
-use okf_bundle::debt::{Debt, self};
+use okf_bundle::debt::{self, Debt};
 use okf_bundle::walk::Walk;
+use okf_bundle::{Page, files};
 use okf_stream::{Record, process};
 use okf_text::limits;
 
@@ -13,7 +13,9 @@ use crate::installer::Installer;
 
 /// The wiki that a project has already, as a path from it.
 pub fn find_wiki(dir: &Path) -> Result<Option<String>> {
-    let is_wiki = |folder: &Path| okf_bundle::is_marked(folder) || folder.join(".claims").is_dir() || folder.join("WIKI.md").is_file();
+    let is_wiki = |folder: &Path| {
+        okf_bundle::is_marked(folder) || folder.join(".claims").is_dir() || folder.join("WIKI.md").is_file()
+    };
     if is_wiki(&dir.join("wiki")) {
         return Ok(Some("wiki".into()));
     }
@@ -24,7 +26,8 @@ pub fn find_wiki(dir: &Path) -> Result<Option<String>> {
         return Ok(Some("wiki".into()));
     }
     let listing = std::fs::read_dir(dir)?.collect::<Result<Vec<_>, _>>()?;
-    let names = listing.iter().filter(|entry| is_wiki(&entry.path())).filter_map(|entry| entry.file_name().into_string().ok());
+    let names =
+        listing.iter().filter(|entry| is_wiki(&entry.path())).filter_map(|entry| entry.file_name().into_string().ok());
     let names: Vec<String> = names.filter(|name| !name.contains(char::is_control)).collect();
     ensure!(names.len() < 2, "{} has several wikis ({}); run okf-init on one of them", dir.display(), names.join(", "));
     Ok(names.into_iter().next().or_else(|| is_vault(dir).then(|| ".".into())))
@@ -48,7 +51,8 @@ fn is_vault(dir: &Path) -> bool {
 pub fn record_debt(root: &Path, installer: &mut Installer) -> Result<()> {
     let ask = |tool: &str, filter: &str| -> Result<Vec<Record>> {
         let mut command = process::sibling(tool);
-        let output = command.args(["--format", "json", "--where", filter, "--root"]).arg(root).arg("--").arg(root).output();
+        let output =
+            command.args(["--format", "json", "--where", filter, "--root"]).arg(root).arg("--").arg(root).output();
         let printed = output.with_context(|| format!("adopting a wiki needs {tool}"))?.stdout;
         Ok(serde_json::Deserializer::from_slice(&printed).into_iter().collect::<Result<_, _>>()?)
     };

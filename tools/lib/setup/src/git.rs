@@ -21,7 +21,9 @@ pub fn ensure_repository(dir: &Path) -> Result<()> {
 
 pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
     let git = Git::at(dir);
-    let ask = |arguments: &[&str]| git.run(&[&["rev-parse"], arguments].concat()).map(|it| it.trim_end_matches('\n').to_owned());
+    let ask = |arguments: &[&str]| {
+        git.run(&[&["rev-parse"], arguments].concat()).map(|it| it.trim_end_matches('\n').to_owned())
+    };
     installer.add_lines(&dir.join(wiki).join(".gitattributes"), ATTRIBUTES)?;
     // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
     git.run(&["config", "--local", "merge.okf.driver", "okf-merge -- %O %A %B %P"])?;
@@ -41,9 +43,19 @@ pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
         (false, false) => hook.clone(),
     };
     if path != hook && (!path.exists() || is_ours) {
-        let why = if is_shared { "core.hooksPath is shared with other repositories" } else { "there is a commit hook already" };
-        let mend = if is_ours { "; that one is an earlier okf-init's, and holds their commits too, so remove it" } else { "" };
+        let why = if is_shared {
+            "core.hooksPath is shared with other repositories"
+        } else {
+            "there is a commit hook already"
+        };
+        let mend =
+            if is_ours { "; that one is an earlier okf-init's, and holds their commits too, so remove it" } else { "" };
         note(format!("{why}; call {} from {}{mend}", path.display(), hook.display()));
     }
-    installer.install(&path, &fill(include_str!("templates/pre-commit.sh")), &[fill(include_str!("templates/0.1/pre-commit.sh"))], 0o777)
+    installer.install(
+        &path,
+        &fill(include_str!("templates/pre-commit.sh")),
+        &[fill(include_str!("templates/0.1/pre-commit.sh"))],
+        0o777,
+    )
 }

@@ -24,7 +24,10 @@ pub struct Installer {
 fn read(path: &Path) -> Result<Option<String>> {
     match fs::read(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        bytes => Ok(Some(files::decode(bytes.with_context(|| path.display().to_string())?).with_context(|| path.display().to_string())?)),
+        bytes => Ok(Some(
+            files::decode(bytes.with_context(|| path.display().to_string())?)
+                .with_context(|| path.display().to_string())?,
+        )),
     }
 }
 
@@ -37,7 +40,8 @@ impl Installer {
         let write = || -> std::io::Result<()> {
             let folder = path.parent().unwrap_or(path);
             fs::create_dir_all(folder)?;
-            let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
+            let mut file =
+                tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
             file.write_all(text.as_bytes())?;
             if let Ok(old) = path.metadata() {
                 file.as_file().set_permissions(old.permissions())?;
@@ -80,9 +84,14 @@ impl Installer {
     /// Adds the lines that a file lacks.
     pub fn add_lines(&mut self, path: &Path, lines: &str) -> Result<()> {
         let old = read(path)?.unwrap_or_default();
-        let lacking: String = lines.split_inclusive('\n').filter(|line| !old.lines().any(|it| it == line.trim_end())).collect();
+        let lacking: String =
+            lines.split_inclusive('\n').filter(|line| !old.lines().any(|it| it == line.trim_end())).collect();
         let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-        if lacking.is_empty() || path.is_symlink() { Ok(()) } else { self.write(path, &format!("{old}{gap}{lacking}"), 0o666) }
+        if lacking.is_empty() || path.is_symlink() {
+            Ok(())
+        } else {
+            self.write(path, &format!("{old}{gap}{lacking}"), 0o666)
+        }
     }
 
     /// Puts the guide into a file for agents, after whatever else that says.
@@ -94,12 +103,22 @@ impl Installer {
         let old = read(path)?.unwrap_or_default();
         let newline = text::newline_of(&old);
         let Some(start) = old.find(GUIDE_START) else {
-            let gap = if old.is_empty() { "" } else if old.ends_with('\n') { "\n" } else { "\n\n" };
+            let gap = if old.is_empty() {
+                ""
+            } else if old.ends_with('\n') {
+                "\n"
+            } else {
+                "\n\n"
+            };
             return self.write(path, &(old.clone() + &text::with_newline(&format!("{gap}{guide}"), newline)), 0o666);
         };
         let end = old[start..].find(GUIDE_END).map_or(old.len(), |at| start + at + GUIDE_END.len());
         if self.renews(path, &format!("{}\n", &old[start..end]), guide, earlier) {
-            self.write(path, &text::splice(&old, vec![(start..end, text::with_newline(guide.trim_end(), newline))]), 0o666)?;
+            self.write(
+                path,
+                &text::splice(&old, vec![(start..end, text::with_newline(guide.trim_end(), newline))]),
+                0o666,
+            )?;
         }
         Ok(())
     }

@@ -45,7 +45,11 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     installer.create(&dir.join("sources/.gitkeep"), "")?;
     let project = if wiki == "." && !root.join(".claims").exists() { "project: .\n" } else { "" };
     installer.create(&root.join("okf.yaml"), &format!("{}{project}", include_str!("templates/okf.yaml")))?;
-    if existing.is_none() || fs::read_dir(&root)?.flatten().all(|it| it.path().extension().is_none_or(|it| it != "md") && !it.path().is_dir()) {
+    if existing.is_none()
+        || fs::read_dir(&root)?
+            .flatten()
+            .all(|it| it.path().extension().is_none_or(|it| it != "md") && !it.path().is_dir())
+    {
         installer.create(&root.join("conventions.md"), include_str!("templates/conventions.md"))?;
         installer.create(&root.join("index.md"), include_str!("templates/index.md"))?;
     }
@@ -63,9 +67,17 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     let rules = MAKEFILE.replace("WIKI ?= wiki", &format!("WIKI ?= {for_make}"));
     let rules = if keeps_indexes { rules } else { rules.replace("INDEX_TOKENS ?= 2000", "INDEX_TOKENS ?=") };
     installer.install(&dir.join(makefile), &rules, &[include_str!("templates/0.1/wiki.mk").to_owned()], 0o666)?;
-    let fill = |text: &str| text.replace("make ", make).replace("WIKI/", &format!("{}/", text::shell_word(wiki))).replace("WIKI", &text::shell_word(wiki));
+    let fill = |text: &str| {
+        text.replace("make ", make)
+            .replace("WIKI/", &format!("{}/", text::shell_word(wiki)))
+            .replace("WIKI", &text::shell_word(wiki))
+    };
     for name in ["AGENTS.md", "CLAUDE.md"] {
-        installer.add_guide(&dir.join(name), &fill(GUIDE), &[include_str!("templates/0.1/guide.md").replace("make ", make)])?;
+        installer.add_guide(
+            &dir.join(name),
+            &fill(GUIDE),
+            &[include_str!("templates/0.1/guide.md").replace("make ", make)],
+        )?;
     }
     for folder in SKILL_FOLDERS {
         installer.install(&dir.join(folder).join("SKILL.md"), &fill(SKILL), &[], 0o666)?;

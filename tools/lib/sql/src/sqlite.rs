@@ -4,15 +4,15 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_text::limits;
 use okf_text::hash::sha256;
+use okf_text::limits;
 use okf_text::yaml::Node;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rusqlite::limits::Limit;
 use rusqlite::types::{Value as Sql, ValueRef};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::contract::Contract;
-use crate::value::{Value, self};
+use crate::value::{self, Value};
 
 /// Runs one query, read-only and with its values bound, and gives the receipt.
 pub fn run(database: &Path, contract: &Contract, sql: &str, values: &[Value], timeout: Duration) -> Result<Node> {

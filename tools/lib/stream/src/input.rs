@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, self};
+use std::io::{self, BufRead, BufReader, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -13,8 +13,8 @@ use bstr::ByteSlice;
 use okf_text::limits;
 use serde::de::DeserializeOwned;
 
-use crate::{Record, trouble};
 use crate::json::nests_too_deeply;
+use crate::{Record, trouble};
 
 /// What one line of input held.
 pub enum Item {

@@ -1,9 +1,9 @@
 //! jq filters, for `--where`, `--map` and the holes of prompts.
 
 use anyhow::{Result, anyhow};
-use jaq_core::{Compiler, Ctx, ValT, Vars};
 use jaq_core::data::JustLut;
 use jaq_core::load::{Arena, File, Loader};
+use jaq_core::{Compiler, Ctx, ValT, Vars};
 use jaq_json::Val;
 
 /// A compiled filter, which threads can share.

@@ -1,14 +1,14 @@
 //! Printing records: filtered, mapped, limited, and as JSON, text or paths.
 
 use std::collections::HashSet;
-use std::io::{BufWriter, IsTerminal, Write, self};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::{Exit, Record, note, parallel, trouble};
 use crate::jq::Filter;
-use crate::terminal::{Table, self};
+use crate::terminal::{self, Table};
+use crate::{Exit, Record, note, parallel, trouble};
 
 /// Which records are printed, and how.
 #[derive(Clone, Default)]

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
 /// A JSON object that keeps its keys in order, including those that this tool does not know.
@@ -12,6 +12,11 @@ use serde_json::value::{RawValue, to_raw_value};
 pub struct Record(Vec<(String, Box<RawValue>)>);
 
 impl Record {
+    /// Reads a line of JSON.
+    pub fn from_line(line: &str) -> Result<Record> {
+        anyhow::Context::context(serde_json::from_str(line), "not a JSON record")
+    }
+
     /// The record that a typed value serialises to.
     pub fn of(value: &impl Serialize) -> Record {
         serde_json::to_string(value).and_then(|json| serde_json::from_str(&json)).unwrap_or_default()

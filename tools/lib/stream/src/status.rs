@@ -1,6 +1,6 @@
 //! Messages on stderr, and the exit code that they add up to.
 
-use std::fmt::{Display, self};
+use std::fmt::{self, Display};
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::OnceLock;

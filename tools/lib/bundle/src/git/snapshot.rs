@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use okf_text::paths;
 
-use crate::{Bundle, Root};
+use super::{FileChange, Git};
 use crate::catalog::Store;
 use crate::walk::Listed;
-use super::{FileChange, Git};
+use crate::{Bundle, Root};
 
 /// The commit that is about to be made.
 pub struct Staged {

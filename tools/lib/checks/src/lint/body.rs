@@ -1,14 +1,14 @@
 //! Rules about the text of a page, and about reserved files.
 
+use okf_bundle::contradiction::{self, Severity};
+use okf_bundle::sidecar::{self, Sidecar};
 use okf_bundle::{Bundle, Ledger, Page, files, ledger, wrapping};
-use okf_bundle::contradiction::{Severity, self};
-use okf_bundle::sidecar::{Sidecar, self};
 use okf_text::text;
-use okf_text::time::{parse_instant, self};
+use okf_text::time::{self, parse_instant};
 
+use super::Lint;
 use crate::finding::Findings;
 use crate::rules::*;
-use super::Lint;
 
 const ROOT_INDEX_KEYS: [&str; 4] = ["okf_version", "title", "description", "license"];
 const SOFT_MAX_DAYS: u32 = 30;
@@ -82,7 +82,10 @@ fn contradictions(lint: &Lint, page: &Page, findings: &mut Findings) {
 pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
     let ledger = ledger::file_of(findings.file);
     let read_ledger = || Ledger::parse(&files::decode(bundle.store.read(&ledger)?)?);
-    if bundle.store.has(&ledger) && !bundle.root.path(&ledger).is_symlink() && let Err(error) = read_ledger() {
+    if bundle.store.has(&ledger)
+        && !bundle.root.path(&ledger).is_symlink()
+        && let Err(error) = read_ledger()
+    {
         findings.add(&SIDECAR_INVALID, 1, format!("{ledger}: {error:#}"));
     }
     let file = sidecar::file_of(findings.file);

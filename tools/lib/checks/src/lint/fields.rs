@@ -3,11 +3,11 @@
 use okf_bundle::{Page, computation};
 use okf_text::text;
 use okf_text::time::parse_instant;
-use okf_text::yaml::{Node, self};
+use okf_text::yaml::{self, Node};
 
+use super::Lint;
 use crate::finding::Findings;
 use crate::rules::*;
-use super::Lint;
 
 pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
     let Some(span) = page.front_span.as_ref().filter(|_| page.error.is_none()) else {

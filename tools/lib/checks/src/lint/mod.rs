@@ -5,14 +5,14 @@ mod fields;
 mod whole;
 
 use jiff::Timestamp;
-use okf_bundle::{Bundle, Page, graph};
 use okf_bundle::links::State;
+use okf_bundle::{Bundle, Page, graph};
 use okf_stream::parallel;
 use okf_text::{paths, text};
 
-use crate::{Finding, Settings, Severity};
 use crate::finding::Findings;
 use crate::rules::{ANCHOR_MISSING, FRONTMATTER_MISSING, LINK_MISSING, PAGE_UNREADABLE, TYPE_MISSING};
+use crate::{Finding, Settings, Severity};
 
 /// What a lint is about.
 pub struct Lint<'a> {
@@ -38,7 +38,8 @@ impl Lint<'_> {
         let mut tally = (whole && whole::RULES.iter().any(|rule| self.settings.wants(rule)))
             .then(|| whole::Tally::new(self.bundle));
         let pages: Vec<&str> = self.bundle.pages().into_iter().filter(|file| tally.is_some() || covers(file)).collect();
-        let has_sidecars = [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER].iter().any(|it| self.bundle.store.has(it));
+        let has_sidecars =
+            [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER].iter().any(|it| self.bundle.store.has(it));
         let mut findings = Vec::new();
         for batch in pages.chunks(8192) {
             let results = parallel::map(batch.to_vec(), |file| self.page(file, covers(file), has_sidecars));
@@ -59,7 +60,8 @@ impl Lint<'_> {
         let (page, mut findings) = (self.bundle.read(file), Findings::of(file));
         let mut facts = Facts {
             title_key: text::name_key(page.front.text_of("title").unwrap_or_default()),
-            is_deprecated: page.is_deprecated(), records_source: page.records_source(),
+            is_deprecated: page.is_deprecated(),
+            records_source: page.records_source(),
             ..Facts::default()
         };
         for (link, target) in self.bundle.links(file, &page) {

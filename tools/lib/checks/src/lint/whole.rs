@@ -4,9 +4,9 @@ use okf_bundle::{Bundle, sidecar};
 use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Facts;
 use crate::Finding;
 use crate::rules::*;
-use super::Facts;
 
 pub(super) static RULES: [&Rule; 4] = [&ORPHAN, &INDEX_INCOMPLETE, &NAME_COLLISION, &SIDECAR_ORPHAN];
 
@@ -25,7 +25,14 @@ pub(super) struct Tally<'a> {
 impl<'a> Tally<'a> {
     pub fn new(bundle: &'a Bundle) -> Tally<'a> {
         let none = vec![false; bundle.files.len()];
-        Tally { bundle, linked: none.clone(), indexed: none, concepts: Vec::new(), links_by_name: false, records: FxHashSet::default() }
+        Tally {
+            bundle,
+            linked: none.clone(),
+            indexed: none,
+            concepts: Vec::new(),
+            links_by_name: false,
+            records: FxHashSet::default(),
+        }
     }
 
     pub fn add(&mut self, file: &str, facts: Facts) {

@@ -5,15 +5,15 @@ mod terms;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use okf_bundle::{Bundle, Page};
 use okf_bundle::meta::Trust;
+use okf_bundle::{Bundle, Page};
 use okf_evidence::{Assessor, Standing};
 use okf_stream::parallel;
 use okf_text::{paths, text, time};
 
-use crate::{Finding, Settings, Severity};
 use crate::finding::Findings;
 use crate::rules::*;
+use crate::{Finding, Settings, Severity};
 
 /// What a search for stale pages is about.
 pub struct Stale<'a> {

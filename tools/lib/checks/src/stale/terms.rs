@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use okf_bundle::{Page, Statement};
 use okf_stream::parallel;
-use okf_text::{paths, text};
 use okf_text::markdown::Syntax;
+use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Stale;
 use crate::finding::Findings;
 use crate::rules::{CHANGELOG_DRIFT, RELIES_ON_DEPRECATED, RETIRED_TERM};
-use super::Stale;
 
 /// Words by which a sentence says that it speaks of the past.
 const PAST: &[&str] = &[

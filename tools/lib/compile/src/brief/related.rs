@@ -15,7 +15,9 @@ const QUERY_WORDS: usize = 40;
 /// How often a name stands in a text as whole words. Both have had their case folded.
 pub fn mentions(text: &str, name: &str) -> usize {
     let joins = |c: char| text::is_word_char(c) && !text::is_unspaced(c);
-    let is_whole = |(at, _): &(usize, &str)| !text[..*at].ends_with(joins) && !text[at + name.len()..].trim_start_matches('s').starts_with(joins);
+    let is_whole = |(at, _): &(usize, &str)| {
+        !text[..*at].ends_with(joins) && !text[at + name.len()..].trim_start_matches('s').starts_with(joins)
+    };
     if name.is_empty() { 0 } else { text.match_indices(name).filter(is_whole).count() }
 }
 
@@ -38,7 +40,9 @@ pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Ve
     let weight = |entry: &Entry| {
         let named = |name: &String| {
             let name = text::fold_case(name);
-            let may_stand = text::words(&name).next().is_some_and(|(_, word)| counts.contains_key(word) || word.contains(text::is_unspaced));
+            let may_stand = text::words(&name)
+                .next()
+                .is_some_and(|(_, word)| counts.contains_key(word) || word.contains(text::is_unspaced));
             if may_stand { mentions(&folded, &name) } else { 0 }
         };
         let times = entry.aliases.iter().chain([&entry.title]).map(named).sum::<usize>();

@@ -4,14 +4,15 @@ use anyhow::{Result, ensure};
 use okf_bundle::{Ledger, Page, computation, contradiction};
 use okf_edit::{front, region};
 use okf_evidence::Claim;
-use okf_text::{paths, text};
+use okf_ingest::catalogue::Entry;
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
-use crate::inline::{RESERVED, self};
-use crate::reply::{Kind, Part};
-use crate::wiki::{Wiki, self};
 use super::findings::Findings;
+use crate::inline::{self, RESERVED};
+use crate::reply::{Kind, Part};
+use crate::wiki::{self, Wiki};
 
 /// A page that a reply writes.
 pub struct Draft {
@@ -36,10 +37,15 @@ pub fn why_reserved(wiki: &Wiki, file: &str) -> Option<String> {
         "it is no plain path within the wiki"
     } else if wiki.catalogue.references.values().any(|it| it.page == file) {
         "it is the page of a source"
-    } else if paths::is_within(file, &okf_edit::sources_folder(root)) || !okf_bundle::walk::Listed::default().contains(root, file) {
+    } else if paths::is_within(file, &okf_edit::sources_folder(root))
+        || !okf_bundle::walk::Listed::default().contains(root, file)
+    {
         "the wiki leaves that place out"
     } else {
-        return okf_edit::ensure_linkable(file).and_then(|()| okf_edit::writable(root, file, false)).err().map(|it| it.to_string());
+        return okf_edit::ensure_linkable(file)
+            .and_then(|()| okf_edit::writable(root, file, false))
+            .err()
+            .map(|it| it.to_string());
     };
     Some(why.to_owned())
 }
@@ -48,11 +54,19 @@ impl Draft {
     /// The page as it stands, with these claims, or a blank one.
     pub fn new(wiki: &Wiki, file: &str, old: Option<&Page>, claims: &[Claim], line: usize) -> Result<Draft> {
         let text = match old {
-            Some(old) => text::with_newline(&old.text[..old.body_start], "\n") + &inline::body(wiki, old, claims, &Ledger::load(wiki.root(), file)?),
+            Some(old) => {
+                text::with_newline(&old.text[..old.body_start], "\n")
+                    + &inline::body(wiki, old, claims, &Ledger::load(wiki.root(), file)?)
+            }
             None => String::new(),
         };
         let old = old.map(|old| Page::parse(old.text.clone()).under(old.version));
         Ok(Draft { file: file.to_owned(), old, text, line, retracted: Vec::new(), only_adds: true })
+    }
+
+    /// The page, as the catalogue will have it.
+    pub fn entry(&self) -> Entry {
+        Entry::read(&self.file, &Page::parse(self.text.clone()))
     }
 
     pub fn apply(&mut self, part: &Part, findings: &mut Findings) -> Result<()> {
@@ -60,7 +74,13 @@ impl Draft {
             Kind::Page { .. } => self.replace(part, findings)?,
             Kind::Section { heading, .. } => self.set_section(heading, &part.text)?,
             _ => {
-                let words = |line: &str| line.trim().trim_start_matches("- ").trim_end_matches(['.', '…']).trim_matches(['"', '`']).to_owned();
+                let words = |line: &str| {
+                    line.trim()
+                        .trim_start_matches("- ")
+                        .trim_end_matches(['.', '…'])
+                        .trim_matches(['"', '`'])
+                        .to_owned()
+                };
                 self.retracted.extend(part.text.lines().map(words).filter(|it| !it.is_empty()));
                 self.only_adds = false;
             }
@@ -96,7 +116,9 @@ impl Draft {
         ensure!(!heading.is_empty(), "the section has no heading");
         let page = Page::parse(self.text.clone());
         let given = Page::plain(text.to_owned());
-        let repeated = given.body().headings.first().filter(|it| text[..it.span.start].trim().is_empty() && text::name_key(&it.text) == text::name_key(heading));
+        let repeated = given.body().headings.first().filter(|it| {
+            text[..it.span.start].trim().is_empty() && text::name_key(&it.text) == text::name_key(heading)
+        });
         let content = text[repeated.map_or(0, |it| it.span.end)..].trim_matches('\n');
         self.text = match page.body().heading_named(heading)? {
             Some(index) => {
@@ -120,11 +142,17 @@ impl Draft {
             self.text = front::set(&self.text, "type", "Concept")?;
         }
         if self.old.is_none() && page.description().is_none() {
-            findings.add("description-missing", &self.file, self.line, "the page has no `description`, which indexes and briefs show");
+            findings.add(
+                "description-missing",
+                &self.file,
+                self.line,
+                "the page has no `description`, which indexes and briefs show",
+            );
         }
         let sanctioned = |page: &Page| {
             let is_computation = page.concept_type().is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE));
-            let fields = ["runtime", "parameters", "computation", "executor", "attester"].map(|key| page.front.get(key).cloned());
+            let fields = ["runtime", "parameters", "computation", "executor", "attester"]
+                .map(|key| page.front.get(key).cloned());
             is_computation.then(|| (fields, computation::inline_code(page)))
         };
         if sanctioned(&page) != self.old.as_ref().and_then(|old| sanctioned(&Page::parse(old.text.clone()))) {
@@ -140,7 +168,12 @@ impl Draft {
     /// Whether the reply has said that a sentence, or a citation, may go.
     pub fn retracts(&self, statement: &str) -> bool {
         let key = text::statement_key(statement);
-        let wanted = self.retracted.iter().map(|words| text::statement_key(words.trim_start_matches("^[").trim_end_matches(']')));
-        wanted.filter(|words| !words.is_empty()).any(|words| key.starts_with(&words) || (key.len() > 20 && words.starts_with(&key)))
+        let wanted = self
+            .retracted
+            .iter()
+            .map(|words| text::statement_key(words.trim_start_matches("^[").trim_end_matches(']')));
+        wanted
+            .filter(|words| !words.is_empty())
+            .any(|words| key.starts_with(&words) || (key.len() > 20 && words.starts_with(&key)))
     }
 }

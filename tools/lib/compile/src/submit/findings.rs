@@ -41,11 +41,22 @@ impl Findings {
     }
 
     /// Adds a finding about a page or, with no `file`, about the reply. A rule that is not among the errors is a warning.
-    pub(super) fn add(&mut self, rule: &'static str, file: &str, line: usize, message: impl Into<String>) -> &mut Finding {
+    pub(super) fn add(
+        &mut self,
+        rule: &'static str,
+        file: &str,
+        line: usize,
+        message: impl Into<String>,
+    ) -> &mut Finding {
         let hint = ERRORS.iter().find(|(name, _)| *name == rule).map(|(_, hint)| *hint);
         self.all.push_mut(Finding {
-            root: self.root.shown.clone(), path: if file.is_empty() { "reply".into() } else { self.root.show(file) }, line, rule,
-            severity: if hint.is_some() { "error" } else { "warning" }, message: message.into(), hint: hint.unwrap_or_default().to_owned(),
+            root: self.root.shown.clone(),
+            path: if file.is_empty() { "reply".into() } else { self.root.show(file) },
+            line,
+            rule,
+            severity: if hint.is_some() { "error" } else { "warning" },
+            message: message.into(),
+            hint: hint.unwrap_or_default().to_owned(),
         })
     }
 

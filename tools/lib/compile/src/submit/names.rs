@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use okf_ingest::catalogue::Entry;
+use okf_text::markdown::{self, Link};
 use okf_text::{paths, text};
-use okf_text::markdown::{Link, self};
 
 use crate::wiki::Wiki;
 
@@ -32,7 +32,11 @@ pub fn keys_of(entry: &Entry) -> impl Iterator<Item = String> {
 }
 
 impl Names {
-    pub fn new<'a>(wiki: &Wiki, pages: impl Iterator<Item = &'a Entry>, source_pages: impl Iterator<Item = &'a String>) -> Names {
+    pub fn new<'a>(
+        wiki: &Wiki,
+        pages: impl Iterator<Item = &'a Entry>,
+        source_pages: impl Iterator<Item = &'a String>,
+    ) -> Names {
         let source_pages = source_pages.map(|file| text::fold_case(paths::name(paths::id(file)))).collect();
         let mut files = BTreeMap::<String, Vec<String>>::new();
         let mut pages: Vec<&Entry> = pages.collect();
@@ -62,15 +66,26 @@ impl Names {
         }
         let anchor = rest.strip_prefix('#').map_or(String::new(), |heading| format!("#{}", markdown::anchor(heading)));
         Some(match self.style {
-            Style::Relative => format!("[{label}]({}{anchor})", paths::encode(&paths::relative(paths::folder(from), file))),
+            Style::Relative => {
+                format!("[{label}]({}{anchor})", paths::encode(&paths::relative(paths::folder(from), file)))
+            }
             Style::FromRoot => format!("[{label}](/{}{anchor})", paths::encode(file)),
             // Obsidian goes by file names, and knows nothing of titles.
             Style::ByName => {
                 let stem = paths::name(paths::id(file));
-                let is_unique = self.files.get(&text::name_key(stem)).is_some_and(|all| all.iter().all(|it| it == file));
-                let target = if is_unique && !self.source_pages.contains(&text::fold_case(stem)) { stem } else { paths::id(file) };
+                let is_unique =
+                    self.files.get(&text::name_key(stem)).is_some_and(|all| all.iter().all(|it| it == file));
+                let target = if is_unique && !self.source_pages.contains(&text::fold_case(stem)) {
+                    stem
+                } else {
+                    paths::id(file)
+                };
                 let bar = if is_in_table { "\\|" } else { "|" };
-                if text::fold_case(target) == text::fold_case(label) { format!("[[{label}{rest}]]") } else { format!("[[{target}{rest}{bar}{label}]]") }
+                if text::fold_case(target) == text::fold_case(label) {
+                    format!("[[{label}{rest}]]")
+                } else {
+                    format!("[[{target}{rest}{bar}{label}]]")
+                }
             }
         })
     }
@@ -91,10 +106,24 @@ fn style_of(wiki: &Wiki) -> Style {
         let page = wiki.bundle.read(&entry.file);
         // A name with no page stays in brackets in any style, and a footnote's link is ours.
         let is_footnote = |link: &Link| page.body().footnotes.iter().any(|it| it.span.contains(&link.span.start));
-        for (link, _) in wiki.bundle.links(&entry.file, &page).filter(|(link, target)| target.position.is_some() && !is_footnote(link)) {
-            let style = if link.by_name { Style::ByName } else if link.href.starts_with('/') { Style::FromRoot } else { Style::Relative };
+        for (link, _) in wiki
+            .bundle
+            .links(&entry.file, &page)
+            .filter(|(link, target)| target.position.is_some() && !is_footnote(link))
+        {
+            let style = if link.by_name {
+                Style::ByName
+            } else if link.href.starts_with('/') {
+                Style::FromRoot
+            } else {
+                Style::Relative
+            };
             *counts.entry(style).or_default() += usize::from(link.by_name || link.syntax == markdown::Syntax::Markdown);
         }
     }
-    counts.into_iter().filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count).map_or(Style::Relative, |(style, _)| style)
+    counts
+        .into_iter()
+        .filter(|(_, count)| *count > 0)
+        .max_by_key(|(_, count)| *count)
+        .map_or(Style::Relative, |(style, _)| style)
 }

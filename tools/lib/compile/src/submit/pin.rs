@@ -6,21 +6,21 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use okf_bundle::sidecar::{self, Evidence, Sidecar, Tie};
 use okf_bundle::{Ledger, Page, Statement, ledger};
-use okf_bundle::sidecar::{Evidence, Sidecar, Tie, self};
 use okf_edit::{cite, front};
+use okf_evidence::support::{self, Fault, Grounds, Support};
 use okf_evidence::{Claim, Lines, State};
-use okf_evidence::support::{Fault, Grounds, Support, self};
-use okf_text::{paths, text};
-use okf_text::markdown::{BlockKind, escape, self};
+use okf_text::markdown::{self, BlockKind, escape};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
-use crate::inline;
-use crate::wiki::Wiki;
 use super::compose::Draft;
 use super::findings::Findings;
 use super::names::Names;
 use super::sources::{Sources, split_label};
+use crate::inline;
+use crate::wiki::Wiki;
 
 /// A page, ready to be stored.
 pub struct Pinned {
@@ -59,9 +59,15 @@ impl Pinning<'_, '_> {
         let file = &self.draft.file;
         let page = Page::parse(self.draft.text.clone());
         let old_sidecar = Sidecar::load(self.wiki.root(), file)?;
-        let mut pinned = Pinned { text: page.text[..page.body_start].to_owned(), sidecar: old_sidecar.clone(), ledger: Ledger::load(self.wiki.root(), file)?, cited: Vec::new() };
+        let mut pinned = Pinned {
+            text: page.text[..page.body_start].to_owned(),
+            sidecar: old_sidecar.clone(),
+            ledger: Ledger::load(self.wiki.root(), file)?,
+            cited: Vec::new(),
+        };
         pinned.sidecar.claims.clear();
-        let was_there: BTreeSet<String> = self.draft.old.iter().flat_map(Page::claimable).map(|it| ledger::statement_key(&it.text)).collect();
+        let was_there: BTreeSet<String> =
+            self.draft.old.iter().flat_map(Page::claimable).map(|it| ledger::statement_key(&it.text)).collect();
         let mut edits = self.links(&page);
         let mut footnotes = BTreeMap::new();
         let statements = page.claimable();
@@ -71,12 +77,19 @@ impl Pinning<'_, '_> {
             let mut backing = Backing::default();
             let mut labels = Vec::new();
             for marker in statement.markers.iter().filter(|marker| !marker.is_footnote) {
-                let Some(resources) = self.cite(&page, statement, marker, &mut backing, &mut pinned.cited) else { continue };
+                let Some(resources) = self.cite(&page, statement, marker, &mut backing, &mut pinned.cited) else {
+                    continue;
+                };
                 let mut marks = String::new();
                 for (resource, title, target) in resources {
                     let label;
-                    (pinned.text, label) = cite::ensure_source(&(pinned.text.clone() + page.body_text()), &resource, Some(&title)).map(front_only)?;
-                    let link = target.map_or_else(|| escape::inline(&title), |target| escape::link(&title, paths::folder(file), &target));
+                    (pinned.text, label) =
+                        cite::ensure_source(&(pinned.text.clone() + page.body_text()), &resource, Some(&title))
+                            .map(front_only)?;
+                    let link = target.map_or_else(
+                        || escape::inline(&title),
+                        |target| escape::link(&title, paths::folder(file), &target),
+                    );
                     footnotes.insert(label.clone(), link);
                     if !labels.contains(&label) || marks.is_empty() {
                         marks += &format!("[^{label}]");
@@ -96,20 +109,44 @@ impl Pinning<'_, '_> {
         }
         self.check_layout(&page, &statements);
         // A claim that is no sentence of the page, such as OpenWiki's, was not the writer's to repeat.
-        for claim in self.before.iter().filter(|claim| claim.problem.is_none() && !self.draft.retracts(&claim.statement)) {
+        for claim in
+            self.before.iter().filter(|claim| claim.problem.is_none() && !self.draft.retracts(&claim.statement))
+        {
             let Some(entry) = old_sidecar.claims.iter().find(|it| it.id == claim.id) else { continue };
-            let is_own_sentence = claim.sentence.as_ref().is_some_and(|it| it.block.kind != BlockKind::Code && text::statement_key(&it.text) == text::statement_key(&claim.statement));
-            let still_stands = claim.sentence.as_ref().is_none_or(|it| standing.contains(&ledger::statement_key(&it.text)));
-            if !is_own_sentence && still_stands && pinned.sidecar.claims.iter().all(|it| text::statement_key(&it.statement) != text::statement_key(&entry.statement)) {
+            let is_own_sentence = claim.sentence.as_ref().is_some_and(|it| {
+                it.block.kind != BlockKind::Code
+                    && text::statement_key(&it.text) == text::statement_key(&claim.statement)
+            });
+            let still_stands =
+                claim.sentence.as_ref().is_none_or(|it| standing.contains(&ledger::statement_key(&it.text)));
+            if !is_own_sentence
+                && still_stands
+                && pinned
+                    .sidecar
+                    .claims
+                    .iter()
+                    .all(|it| text::statement_key(&it.statement) != text::statement_key(&entry.statement))
+            {
                 pinned.sidecar.claims.push(entry.clone());
-                pinned.cited.extend(claim.pieces.iter().filter_map(|it| Some((it.found.path.clone()?, it.found.lines.unwrap_or((1, usize::MAX))))));
+                pinned.cited.extend(
+                    claim
+                        .pieces
+                        .iter()
+                        .filter_map(|it| Some((it.found.path.clone()?, it.found.lines.unwrap_or((1, usize::MAX))))),
+                );
             }
         }
         for keys in [&mut pinned.ledger.written, &mut pinned.ledger.doubtful, &mut pinned.ledger.derived] {
             keys.retain(|key| standing.contains(key));
         }
         edits.push((0..page.body_start, String::new()));
-        let gap = if pinned.text.is_empty() || self.draft.old.as_ref().is_some_and(|old| !old.body_text().starts_with(['\r', '\n'])) { "" } else { "\n" };
+        let gap = if pinned.text.is_empty()
+            || self.draft.old.as_ref().is_some_and(|old| !old.body_text().starts_with(['\r', '\n']))
+        {
+            ""
+        } else {
+            "\n"
+        };
         let mut text = format!("{}{gap}{}", pinned.text, text::splice(&page.text, edits).trim_start_matches('\n'));
         for (label, link) in &footnotes {
             text = cite::ensure_footnote(text, label, link);
@@ -134,32 +171,67 @@ impl Pinning<'_, '_> {
         let mut edits = Vec::new();
         for link in &page.body().links {
             let written = &page.text[link.span.clone()];
-            if was_there(written) && (!link.by_name || self.names.links_by_name() || self.names.page(&link.href).is_none()) {
+            if was_there(written)
+                && (!link.by_name || self.names.links_by_name() || self.names.page(&link.href).is_none())
+            {
                 continue;
             }
             let is_in_table = page.text[text::whole_lines(&page.text, link.span.clone())].starts_with('|');
             let is_embed = page.text[..link.span.start].ends_with('!');
-            let is_found = || self.wiki.bundle.resolve(&self.draft.file, link).is_none_or(|it| it.state != okf_bundle::links::State::Missing);
-            let is_coming = || self.names.page(&paths::join(paths::folder(&self.draft.file), okf_bundle::links::split_href(&link.href, false).0)).is_some();
+            let is_found = || {
+                self.wiki
+                    .bundle
+                    .resolve(&self.draft.file, link)
+                    .is_none_or(|it| it.state != okf_bundle::links::State::Missing)
+            };
+            let is_coming = || {
+                self.names
+                    .page(&paths::join(
+                        paths::folder(&self.draft.file),
+                        okf_bundle::links::split_href(&link.href, false).0,
+                    ))
+                    .is_some()
+            };
             match self.names.spell(link, &self.draft.file, is_in_table).filter(|_| link.by_name && !is_embed) {
                 Some(spelled) => edits.push((link.span.clone(), spelled)),
                 None if is_found() || is_coming() => {}
-                None => _ = self.findings.add("link-missing", &self.draft.file, self.line(page, link.span.start), format!("{} has no page yet", link.href)),
+                None => {
+                    _ = self.findings.add(
+                        "link-missing",
+                        &self.draft.file,
+                        self.line(page, link.span.start),
+                        format!("{} has no page yet", link.href),
+                    )
+                }
             }
         }
         edits
     }
 
     /// Takes in one mark. Gives the resource, title and page of each file that it cites; none if it is no citation.
-    fn cite(&mut self, page: &Page, statement: &Statement, marker: &markdown::Marker, backing: &mut Backing, cited: &mut Vec<(PathBuf, Lines)>) -> Option<Vec<(String, String, Option<String>)>> {
+    fn cite(
+        &mut self,
+        page: &Page,
+        statement: &Statement,
+        marker: &markdown::Marker,
+        backing: &mut Backing,
+        cited: &mut Vec<(PathBuf, Lines)>,
+    ) -> Option<Vec<(String, String, Option<String>)>> {
         let root = self.wiki.root();
         let label = &page.text[marker.label.clone()];
         let mut resources = Vec::new();
         backing.is_derived |= label.contains('~');
         for (name, lines) in split_label(label)? {
-            let spelled = lines.map_or(name.to_owned(), |(from, to)| if from == to { format!("{name}:{from}") } else { format!("{name}:{from}-{to}") });
-            let same = self.before.iter().filter(|claim| text::statement_key(&claim.statement) == text::statement_key(&statement.text));
-            let as_before = same.flat_map(|claim| &claim.pieces).find(|piece| piece.pinned.is_some() && inline::citation(self.wiki, piece) == spelled);
+            let spelled = lines.map_or(name.to_owned(), |(from, to)| {
+                if from == to { format!("{name}:{from}") } else { format!("{name}:{from}-{to}") }
+            });
+            let same = self
+                .before
+                .iter()
+                .filter(|claim| text::statement_key(&claim.statement) == text::statement_key(&statement.text));
+            let as_before = same
+                .flat_map(|claim| &claim.pieces)
+                .find(|piece| piece.pinned.is_some() && inline::citation(self.wiki, piece) == spelled);
             // Evidence that was lost before this reply is not its fault, and stays as it is.
             if let Some(lost) = as_before.filter(|piece| piece.found.state == State::Unresolved) {
                 backing.evidence.extend(lost.pinned.clone());
@@ -167,7 +239,10 @@ impl Pinning<'_, '_> {
                 resources.push((lost.resource.split('#').next().unwrap_or_default().to_owned(), name.to_owned(), None));
                 continue;
             }
-            let opened = self.sources.open(name).and_then(|at| Ok((at, self.sources.checker.pin(root, &self.sources.opened[at].path, lines)?)));
+            let opened = self
+                .sources
+                .open(name)
+                .and_then(|at| Ok((at, self.sources.checker.pin(root, &self.sources.opened[at].path, lines)?)));
             match opened {
                 Ok((at, evidence)) if self.sources.opened[at].path != root.path(&self.draft.file) => {
                     let source = &self.sources.opened[at];
@@ -202,7 +277,11 @@ impl Pinning<'_, '_> {
                 Support::Passes => {}
                 Support::Doubtful(_) => _ = pinned.ledger.doubtful.insert(key.clone()),
                 Support::Unsupported(fault) => {
-                    let message = format!("{fault}{}: {}", self.elsewhere(&fault, &backing.files), text::shorten(&statement.text, 120));
+                    let message = format!(
+                        "{fault}{}: {}",
+                        self.elsewhere(&fault, &backing.files),
+                        text::shorten(&statement.text, 120)
+                    );
                     self.report("sentence-unsupported", page, statement.span.start, message);
                 }
             }
@@ -210,7 +289,9 @@ impl Pinning<'_, '_> {
         let claims = &mut pinned.sidecar.claims;
         let at = claims.iter().position(is_same).unwrap_or_else(|| {
             let fresh = || sidecar::Claim::new(Tie::Pinned, &self.draft.file, &statement.text, Vec::new());
-            claims.push(earlier.filter(|it| it.tie() != Tie::Drafted || self.draft.only_adds).cloned().unwrap_or_else(fresh));
+            claims.push(
+                earlier.filter(|it| it.tie() != Tie::Drafted || self.draft.only_adds).cloned().unwrap_or_else(fresh),
+            );
             let at = claims.len() - 1;
             claims[at].evidence.clear();
             at
@@ -228,9 +309,13 @@ impl Pinning<'_, '_> {
     /// Where the cited files do have what the cited lines lack.
     fn elsewhere(&self, fault: &Fault, files: &[usize]) -> String {
         let found = files.iter().map(|at| &self.sources.opened[*at]).find_map(|source| {
-            let lines = support::lines_holding(fault, &self.sources.checker.source(self.wiki.root(), &source.path).ok()?.text(None)?);
+            let lines = support::lines_holding(
+                fault,
+                &self.sources.checker.source(self.wiki.root(), &source.path).ok()?.text(None)?,
+            );
             let lines: Vec<String> = lines.iter().map(usize::to_string).collect();
-            (!lines.is_empty()).then(|| format!(" (it stands in {} at line {})", paths::name(&source.resource), lines.join(", ")))
+            (!lines.is_empty())
+                .then(|| format!(" (it stands in {} at line {})", paths::name(&source.resource), lines.join(", ")))
         });
         found.unwrap_or_default()
     }
@@ -241,13 +326,25 @@ impl Pinning<'_, '_> {
         let placed: BTreeSet<usize> = statements.iter().flat_map(|it| it.markers).map(|it| it.span.start).collect();
         for marker in page.body().markers.iter().filter(|it| !it.is_footnote && !placed.contains(&it.span.start)) {
             if split_label(&page.text[marker.label.clone()]).is_some() {
-                self.report("citation-unresolved", page, marker.span.start, "a citation must close a sentence or a table row".into());
+                self.report(
+                    "citation-unresolved",
+                    page,
+                    marker.span.start,
+                    "a citation must close a sentence or a table row".into(),
+                );
             }
         }
-        for block in page.body().blocks.iter().filter(|it| it.kind == BlockKind::Paragraph && it.span.len() > SHORTEST_TOLD) {
+        for block in
+            page.body().blocks.iter().filter(|it| it.kind == BlockKind::Paragraph && it.span.len() > SHORTEST_TOLD)
+        {
             let written = &page.text[block.span.clone()];
             if !written.contains('^') && self.draft.old.as_ref().is_none_or(|old| !old.text.contains(written)) {
-                self.report("paragraph-uncited", page, block.span.start, format!("it cites nothing: {}", text::shorten(&text::one_line(written), 60)));
+                self.report(
+                    "paragraph-uncited",
+                    page,
+                    block.span.start,
+                    format!("it cites nothing: {}", text::shorten(&text::one_line(written), 60)),
+                );
             }
         }
     }
@@ -255,15 +352,28 @@ impl Pinning<'_, '_> {
     /// Drops the sources that only claims which are gone had brought in, and the audits of such claims.
     fn without_unused(&self, text: String, sidecar: &Sidecar) -> Result<String> {
         let file_of = |resource: &str| resource.split('#').next().unwrap_or_default().to_owned();
-        let now: BTreeSet<String> = sidecar.claims.iter().flat_map(|it| &it.evidence).map(|it| file_of(&it.resource)).collect();
-        let before: BTreeSet<String> = self.before.iter().flat_map(|it| &it.pieces).filter(|it| it.pinned.is_some()).map(|it| file_of(&it.resource)).collect();
+        let now: BTreeSet<String> =
+            sidecar.claims.iter().flat_map(|it| &it.evidence).map(|it| file_of(&it.resource)).collect();
+        let before: BTreeSet<String> = self
+            .before
+            .iter()
+            .flat_map(|it| &it.pieces)
+            .filter(|it| it.pinned.is_some())
+            .map(|it| file_of(&it.resource))
+            .collect();
         let is_unused = |entry: &Node| {
             let is_marked = entry.text_of("id").is_some_and(|id| text.contains(&format!("[^{id}]")));
             !is_marked && entry.text_of("resource").is_some_and(|it| before.contains(it) && !now.contains(it))
         };
         let is_settled = |entry: &Node| {
             let same = |statement: &str| entry.text_of("statement") == Some(statement.trim());
-            let was: Vec<_> = self.before.iter().filter(|it| same(&it.statement)).flat_map(|it| &it.pieces).filter_map(|it| it.pinned.clone()).collect();
+            let was: Vec<_> = self
+                .before
+                .iter()
+                .filter(|it| same(&it.statement))
+                .flat_map(|it| &it.pieces)
+                .filter_map(|it| it.pinned.clone())
+                .collect();
             !sidecar.claims.iter().any(|claim| same(&claim.statement) && claim.evidence == was)
         };
         let text = front::remove(&front::remove(&text, "sources", is_unused)?, "audit", is_settled)?;

@@ -7,16 +7,16 @@ use anyhow::Result;
 use okf_edit::Plan;
 use okf_evidence::{Lines, State};
 use okf_ingest::catalogue::Entry;
-use okf_ingest::reference::{Entries, Recorded, self};
+use okf_ingest::reference::{self, Entries, Recorded};
 use okf_text::{paths, text};
 
-use crate::passages::{Passage, self};
+use super::names::{self, Names};
+use super::sources::{Sources, split_label};
+use super::{Findings, Submission};
+use crate::passages::{self, Passage};
 use crate::reply::{Kind, Part};
 use crate::task::Reading;
 use crate::wiki::Wiki;
-use super::{Findings, Submission};
-use super::names::{Names, self};
-use super::sources::{Sources, split_label};
 
 /// So many bytes of a source in a row may go uncited without a word.
 const LONGEST_UNCITED: usize = 3000;
@@ -37,29 +37,57 @@ pub fn check_still_due(wiki: &Wiki, reads: &[Reading], sources: &mut Sources, fi
     for reading in reads {
         let recorded = sources.open_source(&reading.found).ok().and_then(|at| sources.opened[at].recorded.as_ref());
         if recorded.is_none_or(|it| it.document.hash != reading.hash) {
-            findings.add("task-outdated", "", 1, format!("{} has changed since the task was made", reading.found.location()));
+            findings.add(
+                "task-outdated",
+                "",
+                1,
+                format!("{} has changed since the task was made", reading.found.location()),
+            );
         } else if !crate::todo::is_due(wiki, reading)? {
-            findings.add("task-outdated", "", 1, format!("{} has been read since the task was made", reading.found.location()));
+            findings.add(
+                "task-outdated",
+                "",
+                1,
+                format!("{} has been read since the task was made", reading.found.location()),
+            );
         }
     }
     Ok(())
 }
 
 /// Plans the page and the ledger of each source that was read, cited or given up.
-pub fn sources(submission: &Submission, reads: &[Reading], parts: &[Part], written: &Written, sources: &Sources, plan: &mut Plan, findings: &mut Findings) -> Result<()> {
+pub fn sources(
+    submission: &Submission,
+    reads: &[Reading],
+    parts: &[Part],
+    written: &Written,
+    sources: &Sources,
+    plan: &mut Plan,
+    findings: &mut Findings,
+) -> Result<()> {
     let wiki = submission.wiki;
-    let is_kept = |entry: &&Entry| !written.removed.contains(&entry.file) && written.pages.iter().all(|it| it.file != entry.file);
+    let is_kept =
+        |entry: &&Entry| !written.removed.contains(&entry.file) && written.pages.iter().all(|it| it.file != entry.file);
     let pages: Vec<&Entry> = wiki.catalogue.entries.iter().filter(is_kept).chain(&written.pages).collect();
-    let citing = |resource: &String| pages.iter().copied().filter(|entry| entry.cites.contains(resource)).collect::<Vec<_>>();
+    let citing =
+        |resource: &String| pages.iter().copied().filter(|entry| entry.cites.contains(resource)).collect::<Vec<_>>();
     let mut source_pages = wiki.catalogue.source_pages();
     let opened = sources.opened.iter().filter_map(|it| Some((&it.path, it.recorded.as_ref()?)));
     source_pages.extend(opened.clone().map(|(_, it)| (it.document.found.file.clone(), it.page.clone())));
     for (path, source) in opened.clone() {
         let all = passages::of(&source.document.text);
         let reading = reads.iter().find(|it| it.found.file == source.document.found.file);
-        let read: Vec<&Passage> = all.iter().filter(|it| reading.is_some_and(|reading| reading.lines.iter().any(|lines| passages::overlap(*lines, it.lines)))).collect();
-        let is_cited = |it: &Passage| written.cited.iter().any(|(cited, lines)| cited == path && passages::overlap(*lines, it.lines));
-        let declined = parts.iter().find_map(|part| if let Kind::Decline { reason } = &part.kind { Some(reason) } else { None });
+        let read: Vec<&Passage> = all
+            .iter()
+            .filter(|it| {
+                reading.is_some_and(|reading| reading.lines.iter().any(|lines| passages::overlap(*lines, it.lines)))
+            })
+            .collect();
+        let is_cited = |it: &Passage| {
+            written.cited.iter().any(|(cited, lines)| cited == path && passages::overlap(*lines, it.lines))
+        };
+        let declined =
+            parts.iter().find_map(|part| if let Kind::Decline { reason } = &part.kind { Some(reason) } else { None });
         if declined.is_none() {
             warn_of_uncited(wiki, source, &read, &is_cited, parts, findings);
         }
@@ -69,14 +97,26 @@ pub fn sources(submission: &Submission, reads: &[Reading], parts: &[Part], writt
             ledger.read.retain(|key| present.contains(key));
             ledger.cited.retain(|key| present.contains(key) && read.iter().all(|it| it.key != *key));
             ledger.cited.extend(all.iter().filter(|it| is_cited(it)).map(|it| it.key.clone()));
-            ledger.declined.extend(submission.task.zip(declined).map(|(task, reason)| (task.to_owned(), reason.clone())));
+            ledger
+                .declined
+                .extend(submission.task.zip(declined).map(|(task, reason)| (task.to_owned(), reason.clone())));
         })?;
         // A source that a writer has read needs no import, and one that has an import keeps it up to date.
         let known = wiki.catalogue.references.get(&source.document.found.file);
-        let is_complete = known.is_some_and(|it| it.is_import || it.hash.as_ref() == Some(&source.document.hash)) || plan.ledger(&source.page)?.read.len() == present.len();
+        let is_complete = known.is_some_and(|it| it.is_import || it.hash.as_ref() == Some(&source.document.hash))
+            || plan.ledger(&source.page)?.read.len() == present.len();
         let hashes = source.chunk_hashes(okf_ingest::chunk::USUAL_BUDGET);
-        let done = hashes.iter().filter(|hash| is_complete || known.is_some_and(|it| it.chunks.contains(*hash))).map(String::as_str).collect();
-        source.write(plan, Entries { done, is_complete, citing: citing(&source.resource), imports: false }, &source_pages, submission.stamp)?;
+        let done = hashes
+            .iter()
+            .filter(|hash| is_complete || known.is_some_and(|it| it.chunks.contains(*hash)))
+            .map(String::as_str)
+            .collect();
+        source.write(
+            plan,
+            Entries { done, is_complete, citing: citing(&source.resource), imports: false },
+            &source_pages,
+            submission.stamp,
+        )?;
         for entry in citing(&source.resource) {
             follow_moved(wiki, sources, source, &entry.file, plan)?;
             source.note_places(plan, &entry.file)?;
@@ -84,27 +124,47 @@ pub fn sources(submission: &Submission, reads: &[Reading], parts: &[Part], writt
     }
     for known in wiki.catalogue.references.values().filter(|it| !it.is_gone) {
         let Some(resource) = &known.resource else { continue };
-        let given_up: Vec<Lines> = written.given_up.iter().filter(|(it, _)| it == resource).map(|(_, lines)| *lines).collect();
+        let given_up: Vec<Lines> =
+            written.given_up.iter().filter(|(it, _)| it == resource).map(|(_, lines)| *lines).collect();
         if !given_up.is_empty() {
             let path = okf_evidence::resource::parse(wiki.root(), resource)?.0;
             let all = passages::of(&sources.checker.source(wiki.root(), &path)?.text(None).unwrap_or_default());
-            let is_given_up = |key: &String| all.iter().any(|it| it.key == *key && given_up.iter().any(|lines| passages::overlap(*lines, it.lines)));
+            let is_given_up = |key: &String| {
+                all.iter().any(|it| it.key == *key && given_up.iter().any(|lines| passages::overlap(*lines, it.lines)))
+            };
             plan.edit_ledger(&known.page, |ledger| ledger.cited.retain(|key| !is_given_up(key)))?;
         }
-        let has_left = |page: &String| written.removed.contains(page) || written.pages.iter().any(|it| it.file == *page && !it.cites.contains(resource));
+        let has_left = |page: &String| {
+            written.removed.contains(page)
+                || written.pages.iter().any(|it| it.file == *page && !it.cites.contains(resource))
+        };
         if known.listed.iter().any(has_left) {
-            let text = reference::with_listing(&plan.page(&known.page)?.text, &known.page, citing(resource), known.is_import)?;
+            let text =
+                reference::with_listing(&plan.page(&known.page)?.text, &known.page, citing(resource), known.is_import)?;
             plan.write(&known.page, text)?;
         }
     }
     Ok(())
 }
 
-fn warn_of_uncited(wiki: &Wiki, source: &Recorded, read: &[&Passage], is_cited: &dyn Fn(&Passage) -> bool, parts: &[Part], findings: &mut Findings) {
+fn warn_of_uncited(
+    wiki: &Wiki,
+    source: &Recorded,
+    read: &[&Passage],
+    is_cited: &dyn Fn(&Passage) -> bool,
+    parts: &[Part],
+    findings: &mut Findings,
+) {
     let name = wiki.source_name(&source.document.found.file, &source.document.title);
     let named = parts.iter().filter(|part| part.kind == Kind::Skip).flat_map(|part| part.text.lines());
-    let labels = named.filter_map(|line| split_label(line.trim().trim_start_matches("- ").trim_start_matches("^[").split([']', '(']).next()?));
-    let skipped: Vec<Lines> = labels.flatten().filter(|(own, _)| own.ends_with(&name)).map(|(_, lines)| lines.unwrap_or((1, usize::MAX))).collect();
+    let labels = named.filter_map(|line| {
+        split_label(line.trim().trim_start_matches("- ").trim_start_matches("^[").split([']', '(']).next()?)
+    });
+    let skipped: Vec<Lines> = labels
+        .flatten()
+        .filter(|(own, _)| own.ends_with(&name))
+        .map(|(_, lines)| lines.unwrap_or((1, usize::MAX)))
+        .collect();
     for stretch in read.split(|it| is_cited(it) || skipped.iter().any(|lines| passages::overlap(*lines, it.lines))) {
         if stretch.iter().map(|it| it.bytes).sum::<usize>() > LONGEST_UNCITED {
             let (from, to) = (stretch[0].lines.0, stretch[stretch.len() - 1].lines.1);
@@ -130,14 +190,18 @@ fn follow_moved(wiki: &Wiki, sources: &Sources, source: &Recorded, page: &str, p
 
 /// Where an earlier reply left `[[a name]]` that now has its page, that becomes a link.
 pub fn awaited_links(others: &[&Entry], names: &Names, written: &[Entry], plan: &mut Plan) -> Result<()> {
-    let keys: Vec<String> = written.iter().flat_map(|it| names::keys_of(it).chain([text::name_key(paths::name(paths::id(&it.file)))])).collect();
+    let keys: Vec<String> = written
+        .iter()
+        .flat_map(|it| names::keys_of(it).chain([text::name_key(paths::name(paths::id(&it.file)))]))
+        .collect();
     for entry in others.iter().filter(|entry| entry.links_by_name) {
         if plan.ledger(&entry.file)?.written.is_empty() {
             continue;
         }
         let page = plan.page(&entry.file)?;
         let awaited = page.links().iter().filter(|link| link.by_name && keys.contains(&text::name_key(&link.href)));
-        let edits = awaited.filter_map(|link| Some((link.span.clone(), names.spell(link, &entry.file, false)?))).collect();
+        let edits =
+            awaited.filter_map(|link| Some((link.span.clone(), names.spell(link, &entry.file, false)?))).collect();
         plan.write(&entry.file, text::splice(&page.text, edits))?;
     }
     Ok(())
@@ -148,7 +212,11 @@ pub fn indexes(wiki: &Wiki, plan: &mut Plan) -> Result<()> {
     if !okf_rank::index::is_kept(&wiki.bundle) {
         return Ok(());
     }
-    let part = okf_bundle::Part { root: plan.root.clone(), folders: Vec::new(), files: plan.files().filter(|file| paths::is_concept(file)).cloned().collect() };
+    let part = okf_bundle::Part {
+        root: plan.root.clone(),
+        folders: Vec::new(),
+        files: plan.files().filter(|file| paths::is_concept(file)).cloned().collect(),
+    };
     let changes = okf_rank::index::changes_in(&plan.preview(&wiki.bundle), &part, None, &|_| true)?;
     changes.into_iter().try_for_each(|change| plan.absorb(change))
 }

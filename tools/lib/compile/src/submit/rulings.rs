@@ -5,15 +5,21 @@ use okf_bundle::{Statement, computation, sidecar};
 use okf_conflict::flags::Conflict;
 use okf_conflict::lifecycle::Ruling;
 use okf_edit::{Plan, front};
-use okf_text::{paths, text};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
+use super::{Findings, Submission};
 use crate::reply::{Kind, Part};
 use crate::task::{Op, Question, Task};
-use super::{Findings, Submission};
 
 /// Plans those parts, and gives the pages that go.
-pub fn apply(submission: &Submission, task: Option<&Task>, parts: &[Part], plan: &mut Plan, findings: &mut Findings) -> Result<Vec<String>> {
+pub fn apply(
+    submission: &Submission,
+    task: Option<&Task>,
+    parts: &[Part],
+    plan: &mut Plan,
+    findings: &mut Findings,
+) -> Result<Vec<String>> {
     let mut removed = Vec::new();
     for part in parts {
         let done = match &part.kind {
@@ -22,7 +28,9 @@ pub fn apply(submission: &Submission, task: Option<&Task>, parts: &[Part], plan:
             Kind::Merge { .. } if parts.len() > 1 => Err(anyhow!("a merge is a reply of its own")),
             Kind::Merge { from, into } => merge(submission, &submission.file_of(from), &submission.file_of(into), plan),
             Kind::Verdicts => {
-                for (number, line) in (part.line + 1..).zip(part.text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+                for (number, line) in
+                    (part.line + 1..).zip(part.text.lines()).filter(|(_, line)| !line.trim().is_empty())
+                {
                     if let Err(error) = verdict(submission, task.map_or(&[], |task| &task.questions), line, plan) {
                         findings.add("reply-malformed", "", number, format!("{error:#}"));
                     }
@@ -51,8 +59,16 @@ fn decline(task: Option<&Task>, reason: &str, plan: &mut Plan) -> Result<()> {
 fn remove(submission: &Submission, file: &str, plan: &mut Plan) -> Result<String> {
     let page = plan.page(file)?;
     let claims = plan.sidecar(file)?.claims;
-    let is_drafted = |it: &Statement| claims.iter().any(|claim| claim.tie() == sidecar::Tie::Drafted && text::statement_key(&claim.statement) == text::statement_key(&it.text));
-    ensure!(page.is_drafted() && page.claimable().iter().all(is_drafted), "only a page that okf-draft wrote alone can be removed by a reply");
+    let is_drafted = |it: &Statement| {
+        claims.iter().any(|claim| {
+            claim.tie() == sidecar::Tie::Drafted
+                && text::statement_key(&claim.statement) == text::statement_key(&it.text)
+        })
+    };
+    ensure!(
+        page.is_drafted() && page.claimable().iter().all(is_drafted),
+        "only a page that okf-draft wrote alone can be removed by a reply"
+    );
     let links_there = |other: &&okf_ingest::catalogue::Entry| {
         let bundle = &submission.wiki.bundle;
         !other.is_drafted && bundle.links(&other.file, &bundle.read(&other.file)).any(|(_, target)| target.file == file)
@@ -69,7 +85,10 @@ fn merge(submission: &Submission, from: &str, into: &str, plan: &mut Plan) -> Re
         if let Some(why) = super::compose::why_reserved(submission.wiki, file) {
             bail!("{}: {why}", paths::id(file));
         }
-        ensure!(plan.page(file)?.concept_type() != Some(computation::TYPE), "a sanctioned query is not merged by a reply");
+        ensure!(
+            plan.page(file)?.concept_type() != Some(computation::TYPE),
+            "a sanctioned query is not merged by a reply"
+        );
     }
     let change = okf_edit::mv::merge(&plan.root, from, into, submission.stamp)?;
     change.map_or(Ok(()), |change| plan.absorb(change))
@@ -85,7 +104,12 @@ fn verdict(submission: &Submission, questions: &[Question], line: &str, plan: &m
     let Some(other) = &question.other else {
         ensure!(matches!(verdict, "supported" | "unsupported"), "a claim is `supported` or `unsupported`");
         if verdict == "unsupported" {
-            let entry = Node::mapping([("statement", statement.as_str()), ("verdict", verdict), ("reason", reason.trim()), ("by", &submission.stamp.by)]);
+            let entry = Node::mapping([
+                ("statement", statement.as_str()),
+                ("verdict", verdict),
+                ("reason", reason.trim()),
+                ("by", &submission.stamp.by),
+            ]);
             let text = front::add(&plan.page(page)?.text, "audit", entry)?;
             plan.write(page, text)?;
         }
@@ -93,9 +117,17 @@ fn verdict(submission: &Submission, questions: &[Question], line: &str, plan: &m
     };
     let ruling = match verdict {
         "none" => Ruling::NoConflict,
-        _ => Ruling::Conflict(serde_json::from_value(verdict.into()).ok().context("a pair is `none`, `scope-mismatch`, `soft` or `hard`")?),
+        _ => Ruling::Conflict(
+            serde_json::from_value(verdict.into())
+                .ok()
+                .context("a pair is `none`, `scope-mismatch`, `soft` or `hard`")?,
+        ),
     };
-    Conflict::ruled([question.this.clone(), other.clone()], ruling, reason).record_in(plan, &submission.wiki.bundle, submission.stamp)?;
+    Conflict::ruled([question.this.clone(), other.clone()], ruling, reason).record_in(
+        plan,
+        &submission.wiki.bundle,
+        submission.stamp,
+    )?;
     for page in [page, &other.0] {
         plan.edit_ledger(page, |ledger| {
             ledger.candidates.remove(&question.key);

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use okf_bundle::sidecar::{self, Evidence, Sidecar};
 use okf_bundle::{Ledger, files};
-use okf_bundle::sidecar::{Evidence, Sidecar, self};
 use okf_evidence::Lines;
 use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, parallel, trouble};
-use okf_text::{limits, text};
 use okf_text::hash::sha256;
+use okf_text::{limits, text};
 
-use crate::passages::{Passage, self};
+use crate::passages::{self, Passage};
 use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
 
@@ -82,7 +82,10 @@ fn standing_evidence(wiki: &Wiki) -> ByResource {
     });
     let mut by_resource = ByResource::new();
     for evidence in standing.into_iter().flatten() {
-        by_resource.entry(evidence.resource.split('#').next().unwrap_or_default().to_owned()).or_default().push(evidence);
+        by_resource
+            .entry(evidence.resource.split('#').next().unwrap_or_default().to_owned())
+            .or_default()
+            .push(evidence);
     }
     by_resource
 }
@@ -122,16 +125,22 @@ fn tasks_of<'a>(wiki: &Wiki, found: &Found, evidence: &dyn Fn() -> &'a ByResourc
     };
     let mut parts = parts_of(&due);
     // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
-    let is_copy_outdated = document.pinnable.is_none() && known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
+    let is_copy_outdated =
+        document.pinnable.is_none() && known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
     if parts.is_empty() && is_copy_outdated && !ledger.read.is_empty() {
         parts.push(&[]);
     }
     let task = |part: &&[Passage]| {
         let identity = part.iter().fold(found.file.clone(), |identity, passage| identity + &passage.key);
         let lines = passages::ranges(*part);
-        let which = lines.first().zip(lines.last()).filter(|_| parts.len() > 1).map_or(String::new(), |(first, last)| format!(" (lines {}-{})", first.0, last.1));
+        let which = lines
+            .first()
+            .zip(lines.last())
+            .filter(|_| parts.len() > 1)
+            .map_or(String::new(), |(first, last)| format!(" (lines {}-{})", first.0, last.1));
         let bytes = part.iter().map(|it| it.bytes).sum::<usize>() + PAGES;
-        let task = Task::new(root, Op::Read, &identity, root.show_path(&found.path(root)), format!("{why}{which}"), bytes);
+        let task =
+            Task::new(root, Op::Read, &identity, root.show_path(&found.path(root)), format!("{why}{which}"), bytes);
         Task { reads: vec![Reading { found: found.clone(), hash: document.hash.clone(), lines }], ..task }
     };
     Ok(parts.iter().map(task).collect())
@@ -156,7 +165,8 @@ fn parts_of(mut due: &[Passage]) -> Vec<&[Passage]> {
 /// Whether some lines of a source are still to be read.
 pub fn is_due(wiki: &Wiki, reading: &Reading) -> Result<bool> {
     let evidence = std::cell::LazyCell::new(|| standing_evidence(wiki));
-    let due: Vec<Reading> = tasks_of(wiki, &reading.found, &|| &evidence)?.into_iter().flat_map(|task| task.reads).collect();
+    let due: Vec<Reading> =
+        tasks_of(wiki, &reading.found, &|| &evidence)?.into_iter().flat_map(|task| task.reads).collect();
     let is_among = |lines: &Lines| due.iter().flat_map(|it| &it.lines).any(|it| passages::overlap(*it, *lines));
     Ok(!due.is_empty() && reading.lines.iter().all(is_among))
 }

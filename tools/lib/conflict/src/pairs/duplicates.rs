@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use okf_bundle::{Bundle, PageRef};
 use okf_stream::parallel;
+use okf_text::analyse::{self, Vocabulary};
 use okf_text::text;
-use okf_text::analyse::{Vocabulary, self};
 
-use crate::signals::{Signal, self};
-use super::{Pair, Side};
 use super::inverted::Inverted;
+use super::{Pair, Side};
+use crate::signals::{self, Signal};
 
 const LEGAL_FORMS: [&str; 12] =
     ["llc", "inc", "ltd", "gmbh", "corp", "plc", "llp", "co", "sa", "ag", "corporation", "limited"];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use okf_text::analyse::{Vocabulary, self};
+use okf_text::analyse::{self, Vocabulary};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

@@ -5,15 +5,15 @@ mod inverted;
 
 use anyhow::Result;
 use okf_bundle::{Bundle, Page, PageRef, Place, contradiction};
-use okf_rank::semantic::{Embedder, self};
+use okf_rank::semantic::{self, Embedder};
 use okf_stream::{Cache, Output, parallel};
+use okf_text::analyse::{self, Vocabulary};
 use okf_text::{paths, text};
-use okf_text::analyse::{Vocabulary, self};
 use serde::{Deserialize, Serialize};
 
-use crate::signals::{Signal, self};
-use inverted::Inverted;
+use crate::signals::{self, Signal};
 pub use duplicates::duplicates;
+use inverted::Inverted;
 
 /// The share of embeddings in a blended score. Sentences are short, so their words say less than a page's do.
 const SEMANTIC_SHARE: f32 = 0.75;

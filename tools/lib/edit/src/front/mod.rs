@@ -8,8 +8,8 @@ mod surgery;
 
 use anyhow::{Result, bail, ensure};
 use okf_bundle::Page;
+use okf_text::yaml::{self, Node};
 use okf_text::{limits, text};
-use okf_text::yaml::{Node, self};
 
 /// One step on the way to a value.
 #[derive(Clone, Copy, Debug, PartialEq)]

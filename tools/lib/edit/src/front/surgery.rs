@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use okf_text::text;
-use okf_text::yaml::{Node, self};
+use okf_text::yaml::{self, Node};
 
 use super::{Step, render};
 

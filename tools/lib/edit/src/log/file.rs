@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use anyhow::Result;
 use okf_bundle::{Bundle, Page, PageRef, Part};
-use okf_text::{paths, text};
 use okf_text::markdown::{BlockKind, escape, plain_text};
 use okf_text::time::{day, parse_instant};
+use okf_text::{paths, text};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use crate::{Change, Plan, Stamp, region};
 use super::Entry;
+use crate::{Change, Plan, Stamp, region};
 
 /// What prose has no place for is kept in a comment after it: `<!-- okf:entry at=… by=… ref=… -->`.
 const DETAILS: &str = "<!-- okf:entry ";

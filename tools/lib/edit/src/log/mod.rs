@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use okf_bundle::{Part, Root};
 use okf_bundle::git::Git;
+use okf_bundle::{Part, Root};
 use okf_text::paths;
 use okf_text::time::parse_instant;
 use serde::Serialize;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Bundle, Page, Root};
-use okf_text::{paths, text};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
-use crate::{Change, Plan, Stamp, cite, front, region};
 use super::Relinker;
+use crate::{Change, Plan, Stamp, cite, front, region};
 
 /// Appends the page `from` to the page `to`, with its sources, claims and names, and removes it.
 pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Option<Change>> {

@@ -13,8 +13,8 @@ use okf_bundle::{Bundle, PageRef, Root, files, ledger, sidecar};
 use okf_text::{paths, text};
 
 use crate::{Change, Plan};
-use relink::Relinker;
 pub use merge::merge;
+use relink::Relinker;
 pub(crate) use relink::ensure_unconcerned;
 pub use split::split;
 

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Bundle, Page, files, ledger, sidecar};
 use okf_bundle::catalog::{Disk, Store};
-use okf_bundle::links::{Base, State, Target, self};
+use okf_bundle::links::{self, Base, State, Target};
+use okf_bundle::{Bundle, Page, files, ledger, sidecar};
 use okf_stream::{note, parallel, trouble};
+use okf_text::markdown::{self, Link, Syntax};
 use okf_text::{paths, text};
-use okf_text::markdown::{Link, Syntax, self};
 
 use crate::Plan;
 use crate::front::render;

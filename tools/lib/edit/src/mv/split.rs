@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Bundle, Page, Root};
 use okf_stream::Refusal;
-use okf_text::{paths, text};
-use okf_text::markdown::{escape, self};
+use okf_text::markdown::{self, escape};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 
-use crate::{Change, Plan, Stamp, cite, region};
-use crate::front::render;
 use super::Relinker;
+use crate::front::render;
+use crate::{Change, Plan, Stamp, cite, region};
 
 /// Moves the section under `heading` to the new page `to`, with its citations and claims, and leaves a link in its place.
 pub fn split(root: &Arc<Root>, from: &str, heading: &str, to: &str, stamp: &Stamp) -> Result<Option<Change>> {

@@ -36,7 +36,10 @@ fn by_lines(versions: Versions<&str>, keeps_both: bool) -> Result<(String, bool)
         std::fs::write(folder.path().join(name), text)?;
     }
     let mut git = std::process::Command::new("git");
-    git.current_dir(folder.path()).env_remove("GIT_DIR").args(["merge-file", "--stdout"]).args(keeps_both.then_some("--union"));
+    git.current_dir(folder.path())
+        .env_remove("GIT_DIR")
+        .args(["merge-file", "--stdout"])
+        .args(keeps_both.then_some("--union"));
     let output = git.args(["ours", "base", "theirs"]).output().context("cannot run git")?;
     let conflicts = output.status.code().filter(|code| *code < 128).context("git merge-file failed")?;
     Ok((String::from_utf8(output.stdout)?, conflicts > 0))
@@ -49,10 +52,14 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
         return Ok(None);
     }
     let fronts = pages.each_ref().map(|page| &page.text[..page.body_start]);
-    let (front, front_conflicts) = trees::frontmatter(&pages).map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
+    let (front, front_conflicts) =
+        trees::frontmatter(&pages).map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
     let marker = if is_index { "okf:index" } else { "okf:pages" };
     let regions = pages.each_ref().map(|page| region::find(page, marker).ok().flatten().map(|region| region.inner));
-    let listing = listings::merge(std::array::from_fn(|at| regions[at].clone().map_or("", |span| &pages[at].text[span])), is_index);
+    let listing = listings::merge(
+        std::array::from_fn(|at| regions[at].clone().map_or("", |span| &pages[at].text[span])),
+        is_index,
+    );
     let mut footnotes = Vec::<(String, String)>::new();
     let bodies: Versions<String> = std::array::from_fn(|at| {
         let page = &pages[at];
@@ -61,7 +68,9 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
         footnotes.extend(defined.map(|it| (it.label.clone(), page.text[it.span.clone()].trim_end().to_owned())));
         let mut edits = vec![(0..page.body_start, String::new()), (end..page.text.len(), String::new())];
         edits.extend(regions[at].clone().map(|span| (span, listing.clone())));
-        Some(text::splice(&page.text, edits)).filter(|it| !it.is_empty()).map_or(String::new(), |it| it.trim_end().to_owned() + "\n")
+        Some(text::splice(&page.text, edits))
+            .filter(|it| !it.is_empty())
+            .map_or(String::new(), |it| it.trim_end().to_owned() + "\n")
     });
     let (mut body, body_conflicts) = by_lines(bodies.each_ref().map(String::as_str), false)?;
     let mut defined = BTreeMap::new();
@@ -69,7 +78,12 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
     for (label, definition) in footnotes {
         let was = |text: &str| versions[0].contains(text);
         match defined.insert(label.clone(), definition.clone()) {
-            None if body.contains(&format!("[^{label}]")) || !was(&definition) || versions[1..].iter().all(|it| it.contains(&definition)) => definitions += &format!("{definition}\n"),
+            None if body.contains(&format!("[^{label}]"))
+                || !was(&definition)
+                || versions[1..].iter().all(|it| it.contains(&definition)) =>
+            {
+                definitions += &format!("{definition}\n")
+            }
             // Two texts under one label are for a person to sort out.
             Some(other) if other != definition => return Ok(None),
             _ => {}

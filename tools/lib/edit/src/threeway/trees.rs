@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use okf_bundle::Page;
 use serde_json::Value;
 
-use crate::front;
 use super::Versions;
+use crate::front;
 
 /// Keys that each side sets anew whenever it writes. Either side's value will do, and the later is taken.
 const STAMPS: [&str; 3] = ["generated", "pageVersion", "verification"];
 
 /// A sidecar or a ledger; none if a version is no JSON.
 pub fn json(versions: Versions<&str>) -> Option<String> {
-    let [base, ours, theirs] = versions.map(|it| if it.is_empty() { Some(Value::Null) } else { serde_json::from_str(it).ok() });
+    let [base, ours, theirs] =
+        versions.map(|it| if it.is_empty() { Some(Value::Null) } else { serde_json::from_str(it).ok() });
     let merged = merged([&base?, &ours?, &theirs?], true)?;
     Some(serde_json::to_string_pretty(&merged).ok()? + "\n")
 }
@@ -23,8 +24,14 @@ pub fn frontmatter(pages: &Versions<Page>) -> Option<String> {
     let [base, ours, theirs] = pages.each_ref().map(|page| serde_json::to_value(&page.front).unwrap_or_default());
     let merged = merged([&base, &ours, &theirs], false)?;
     let mut text = pages[1].text[..pages[1].body_start].to_owned();
-    for (key, _) in pages[1].front.entries().iter().chain(pages[2].front.entries()).filter(|(key, _)| merged[key] != ours[key]) {
-        let value = if merged[key] == theirs[key] { pages[2].front.get(key).cloned() } else { Some(okf_stream::json::parse(&merged[key].to_string()).ok()?) };
+    for (key, _) in
+        pages[1].front.entries().iter().chain(pages[2].front.entries()).filter(|(key, _)| merged[key] != ours[key])
+    {
+        let value = if merged[key] == theirs[key] {
+            pages[2].front.get(key).cloned()
+        } else {
+            Some(okf_stream::json::parse(&merged[key].to_string()).ok()?)
+        };
         text = front::edit(&text, &[front::Step::Key(key)], value.as_ref()).ok()?;
     }
     Some(text)
@@ -51,11 +58,13 @@ fn merged([base, ours, theirs]: Versions<&Value>, prefers_ours: bool) -> Option<
             // An item with an id is the same item, whatever else of it has changed.
             let identity = |item: &Value| item.get("id").unwrap_or(item).to_string();
             let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
-            let by_identity = [base, ours, theirs].map(|list| items(list).into_iter().map(|item| (identity(&item), item)).collect::<BTreeMap<_, _>>());
+            let by_identity = [base, ours, theirs]
+                .map(|list| items(list).into_iter().map(|item| (identity(&item), item)).collect::<BTreeMap<_, _>>());
             let mut seen = BTreeSet::new();
             let mut list = Vec::new();
             for id in items(ours).iter().chain(&items(theirs)).map(identity).filter(|id| seen.insert(id.clone())) {
-                let item = merged(by_identity.each_ref().map(|items| items.get(&id).unwrap_or(&Value::Null)), prefers_ours)?;
+                let item =
+                    merged(by_identity.each_ref().map(|items| items.get(&id).unwrap_or(&Value::Null)), prefers_ours)?;
                 list.extend(Some(item).filter(|item| !item.is_null()));
             }
             Some(list.into())

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use okf_bundle::sidecar::{self, Tie};
 use okf_bundle::{Page, PageRef, Roots};
-use okf_bundle::sidecar::{Tie, self};
 use okf_edit::{Change, Plan, cite};
 use okf_stream::Refusal;
-use okf_text::text;
 use okf_text::markdown::{BlockKind, escape};
+use okf_text::text;
 
-use crate::{Checker, Lines, resource};
 use crate::claims::Sentences;
 use crate::quote::Quotable;
+use crate::{Checker, Lines, resource};
 
 /// Evidence as the user names it.
 pub struct Wanted {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{PageRef, Roots, sidecar};
 use okf_bundle::walk::Walk;
+use okf_bundle::{PageRef, Roots, sidecar};
 use okf_stream::{Record, input, note, trouble};
 use okf_text::{paths, text};
 use serde::Deserialize;

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
+use okf_bundle::sidecar::{self, Sidecar, Tie};
 use okf_bundle::{Bundle, Page, PageRef, Statement};
-use okf_bundle::sidecar::{Sidecar, Tie, self};
 use okf_edit::{Change, Plan, Stamp, cite, front, prose};
 use okf_stream::note;
+use okf_text::markdown::{self, BlockKind, code_of, escape};
 use okf_text::{paths, text};
-use okf_text::markdown::{BlockKind, code_of, escape, self};
 
-use crate::{Checker, Claim, Piece, State, claims, resource};
-use crate::citations::Spelling;
 use super::request::{Order, Requests};
+use crate::citations::Spelling;
+use crate::{Checker, Claim, Piece, State, claims, resource};
 
 struct Update<'a> {
     checker: &'a Checker,

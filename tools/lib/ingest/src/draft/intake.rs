@@ -8,13 +8,13 @@ use okf_evidence::{Lines, resource};
 use okf_stream::{Record, parallel, trouble};
 use okf_text::paths;
 
+use super::wording;
 use crate::catalogue::Catalogue;
 use crate::layout::Sentence;
 use crate::records::{About, Concept};
 use crate::reference::Recorded;
-use crate::source::{Document, Found, cut, self};
 use crate::source::convert::Converters;
-use super::wording;
+use crate::source::{self, Document, Found, cut};
 
 pub struct Received {
     pub record: Record,
@@ -55,7 +55,6 @@ pub struct Intake {
     pub pages: BTreeMap<String, Contribution>,
     /// The pages that cite it already.
     citing: BTreeSet<String>,
-    
 }
 
 /// What becomes of evidence that was pinned earlier.
@@ -65,8 +64,15 @@ pub enum Fate {
 }
 
 /// The intake of each source. One that cannot be checked is trouble, and is left out.
-pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>, converters: &Converters, whole: bool) -> Vec<Intake> {
-    let drafted_from: BTreeSet<&String> = catalogue.entries.iter().filter(|it| it.is_drafted && !it.is_deprecated).flat_map(|it| &it.cites).collect();
+pub fn gather(
+    root: &Root,
+    catalogue: &Catalogue,
+    received: Vec<Received>,
+    converters: &Converters,
+    whole: bool,
+) -> Vec<Intake> {
+    let drafted_from: BTreeSet<&String> =
+        catalogue.entries.iter().filter(|it| it.is_drafted && !it.is_deprecated).flat_map(|it| &it.cites).collect();
     let mut by_source = BTreeMap::<String, Vec<Received>>::new();
     received.into_iter().for_each(|it| by_source.entry(it.concept.source.file.clone()).or_default().push(it));
     let mut citing = BTreeMap::<&str, BTreeSet<String>>::new();
@@ -79,7 +85,10 @@ pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>, conve
         let known = catalogue.references.get(&file).and_then(|it| it.resource.as_ref());
         let is_grounded = received.iter().any(|it| it.concept.part.is_some());
         let is_whole = whole && !(is_grounded && known.is_some_and(|resource| drafted_from.contains(resource)));
-        let mut intake = Intake::new(root, catalogue, received, converters, is_whole).with_context(|| shown.clone()).map_err(trouble).ok()?;
+        let mut intake = Intake::new(root, catalogue, received, converters, is_whole)
+            .with_context(|| shown.clone())
+            .map_err(trouble)
+            .ok()?;
         intake.citing = citing.get(intake.resource.as_str()).cloned().unwrap_or_default();
         if !intake.is_complete() {
             let due = intake.chunks.iter().filter(|chunk| chunk.2 == Progress::Due).count();
@@ -94,7 +103,13 @@ pub fn gather(root: &Root, catalogue: &Catalogue, received: Vec<Received>, conve
 }
 
 impl Intake {
-    fn new(root: &Root, catalogue: &Catalogue, mut received: Vec<Received>, converters: &Converters, is_whole: bool) -> Result<Intake> {
+    fn new(
+        root: &Root,
+        catalogue: &Catalogue,
+        mut received: Vec<Received>,
+        converters: &Converters,
+        is_whole: bool,
+    ) -> Result<Intake> {
         let closing = received
             .iter()
             .position(|it| it.concept.answered.is_some())
@@ -180,8 +195,6 @@ impl Intake {
     pub fn touched(&self) -> impl Iterator<Item = &String> {
         self.pages.keys().chain(self.citing.iter().filter(|file| !self.pages.contains_key(*file)))
     }
-
-    
 
     pub fn is_source_of(&self, evidence: &sidecar::Evidence) -> bool {
         evidence.resource.split('#').next() == Some(&self.resource)

@@ -12,14 +12,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use okf_bundle::{Root, Roots};
 use okf_edit::{Change, EditOptions, Editor, Plan, Stamp};
-use okf_stream::{Exit, Record, parallel, trouble};
 use okf_stream::input::Lines;
+use okf_stream::{Exit, Record, parallel, trouble};
 use okf_text::{paths, text};
 
 use crate::catalogue::{Catalogue, Entry};
 use crate::inert::{Mentions, SourcePages};
 use crate::records::{Chunk, Concept, Format};
-use crate::reference::{Entries, self};
+use crate::reference::{self, Entries};
 use crate::source::convert::Converters;
 use intake::{Intake, Progress, Received};
 
@@ -53,27 +53,46 @@ fn read(record: &Record, whole: bool) -> Result<Concept> {
     }
     let Chunk { root, path, source, .. } = record.parse("chunk")?;
     Ok(Concept {
-        root, path, id: String::new(), concept_type: String::new(), title: String::new(), source, part: None,
-        claims: Vec::new(), present: None, answered: Some(Vec::new()), extracted_by: None,
+        root,
+        path,
+        id: String::new(),
+        concept_type: String::new(),
+        title: String::new(),
+        source,
+        part: None,
+        claims: Vec::new(),
+        present: None,
+        answered: Some(Vec::new()),
+        extracted_by: None,
     })
 }
 
 fn changes(editor: &Editor, root: &Arc<Root>, mut received: Vec<Received>, whole: bool) -> Result<Vec<Change>> {
-    received.retain(|it| it.concept.answered.is_some() || editor.chooses_file(&root.page(format!("{}.md", it.concept.id))));
+    received
+        .retain(|it| it.concept.answered.is_some() || editor.chooses_file(&root.page(format!("{}.md", it.concept.id))));
     let mut catalogue = Catalogue::read(root)?;
     let mut allotted = BTreeMap::new();
     for Received { concept, .. } in received.iter_mut().filter(|it| it.concept.id.is_empty()) {
-        let page = allotted.entry(concept.source.file.clone()).or_insert_with(|| catalogue.reference_page(root, &concept.source));
+        let page = allotted
+            .entry(concept.source.file.clone())
+            .or_insert_with(|| catalogue.reference_page(root, &concept.source));
         concept.id = paths::id(page).to_owned();
     }
     let intakes = intake::gather(root, &catalogue, received, &Converters::downstream()?, whole);
 
     let current = catalogue.entries.iter().filter(|entry| !entry.is_deprecated);
-    let known = current.flat_map(|entry| entry.aliases.iter().chain([&entry.title]).map(|name| (name.as_str(), entry.file.as_str())));
+    let known = current
+        .flat_map(|entry| entry.aliases.iter().chain([&entry.title]).map(|name| (name.as_str(), entry.file.as_str())));
     let coming = intakes.iter().flat_map(|intake| &intake.pages).map(|(file, it)| (it.title.as_str(), file.as_str()));
     let mut sources = catalogue.source_pages();
     sources.extend(intakes.iter().map(|intake| (intake.about.file.clone(), intake.reference.clone())));
-    let drafter = Drafter { root, catalogue: &catalogue, mentions: Mentions::new(known.chain(coming)), sources, stamp: &editor.stamp };
+    let drafter = Drafter {
+        root,
+        catalogue: &catalogue,
+        mentions: Mentions::new(known.chain(coming)),
+        sources,
+        stamp: &editor.stamp,
+    };
 
     let listing = std::fs::read_dir(&root.dir).into_iter().flatten().flatten();
     let is_new_wiki = listing.into_iter().all(|it| it.file_name().to_string_lossy().starts_with('.'));
@@ -109,7 +128,9 @@ impl Drafter<'_> {
         for intake in group {
             self.record(&mut plan, intake, &drafted).with_context(|| self.root.show(&intake.reference))?;
         }
-        if group.iter().any(|intake| makes_module(intake)) || drafted.values().any(|entry| entry.concept_type == "Module") {
+        if group.iter().any(|intake| makes_module(intake))
+            || drafted.values().any(|entry| entry.concept_type == "Module")
+        {
             let untouched = self.catalogue.entries.iter().filter(|entry| !drafted.contains_key(entry.file.as_str()));
             overview::overview(&mut plan, untouched.chain(drafted.values()), self.stamp)?;
         }
@@ -118,7 +139,11 @@ impl Drafter<'_> {
         }
         Ok(plan.into_change(match group {
             [only] => format!("{} {}", if only.is_gone() { "withdraw" } else { "ingest" }, only.about.file),
-            _ => format!("ingest {} and {}", paths::name(&group[0].about.file), text::count(group.len() - 1, "other source")),
+            _ => format!(
+                "ingest {} and {}",
+                paths::name(&group[0].about.file),
+                text::count(group.len() - 1, "other source")
+            ),
         }))
     }
 
@@ -131,7 +156,8 @@ impl Drafter<'_> {
         let touched = intake.touched().filter_map(|file| drafted.get(file.as_str()));
         let mut citing: Vec<&Entry> = touched.filter(|entry| entry.cites.contains(&intake.resource)).collect();
         citing.sort_by_key(|entry| intake.pages.get(&entry.file).map(|it| it.order));
-        let done = intake.chunks.iter().filter(|chunk| chunk.2 != Progress::Due).map(|chunk| chunk.1.as_str()).collect();
+        let done =
+            intake.chunks.iter().filter(|chunk| chunk.2 != Progress::Due).map(|chunk| chunk.1.as_str()).collect();
         let entries = Entries { done, is_complete: intake.is_complete(), citing, imports: intake.is_whole };
         recorded.write(plan, entries, &self.sources, self.stamp)
     }
@@ -151,7 +177,8 @@ fn sharing_pages<'a>(intakes: &'a [Intake], catalogue: &Catalogue) -> Vec<Vec<&'
         }
         at
     }
-    let modules: BTreeSet<&String> = catalogue.entries.iter().filter(|it| it.concept_type == "Module").map(|it| &it.file).collect();
+    let modules: BTreeSet<&String> =
+        catalogue.entries.iter().filter(|it| it.concept_type == "Module").map(|it| &it.file).collect();
     let mut leaders: Vec<usize> = (0..intakes.len()).collect();
     let mut first_writer = BTreeMap::<&str, usize>::new();
     for (at, intake) in intakes.iter().enumerate() {

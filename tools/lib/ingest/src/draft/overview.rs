@@ -1,11 +1,10 @@
 //! The page that lists the modules of a code base.
 
-
 use anyhow::{Context, Result};
 use okf_bundle::Page;
 use okf_edit::{Plan, Stamp, front, region};
-use okf_text::{paths, text};
 use okf_text::markdown::escape;
+use okf_text::{paths, text};
 
 use crate::catalogue::Entry;
 use crate::reference::link;
@@ -37,9 +36,11 @@ pub fn overview<'a>(plan: &mut Plan, entries: impl Iterator<Item = &'a Entry>, s
         listing.push('\n');
     }
     let title = "Overview of the code";
-    let fields = [("type", "Overview".into()), ("title", title.into()), ("description", "Every module, by folder.".into())];
+    let fields =
+        [("type", "Overview".into()), ("title", title.into()), ("description", "Every module, by folder.".into())];
     let old = plan.read(OVERVIEW)?;
     let page = old.clone().unwrap_or_else(|| front::render::page(fields, &(escape::heading(1, title) + "\n")));
-    let text = region::fill(&Page::parse(page), crate::catalogue::LISTING, &listing).with_context(|| plan.root.show(OVERVIEW))?;
+    let text = region::fill(&Page::parse(page), crate::catalogue::LISTING, &listing)
+        .with_context(|| plan.root.show(OVERVIEW))?;
     if old.as_ref() == Some(&text) { Ok(()) } else { plan.write(OVERVIEW, stamp.generated(&text)?) }
 }

@@ -4,15 +4,15 @@ use anyhow::Result;
 use okf_bundle::Page;
 use okf_bundle::sidecar::{Claim, Sidecar, Tie};
 use okf_edit::{Plan, Stamp, cite, front, prose, region};
-use okf_text::{paths, text};
 use okf_text::markdown::{BlockKind, escape};
 use okf_text::yaml::Node;
+use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::layout;
-use crate::inert::{Mentions, Scribe, SourcePages};
-use super::weave;
 use super::intake::{Contribution, Fate, Intake};
+use super::weave;
+use crate::inert::{Mentions, Scribe, SourcePages};
+use crate::layout;
 
 const WITHDRAWN: &str = "okf:withdrawn";
 const DESCRIPTION_LENGTH: usize = 160;
@@ -29,7 +29,9 @@ pub fn draft(
     plan: &mut Plan,
     file: &str,
     intakes: &[&Intake],
-    mentions: &Mentions, sources: &SourcePages, stamp: &Stamp,
+    mentions: &Mentions,
+    sources: &SourcePages,
+    stamp: &Stamp,
 ) -> Result<Option<Page>> {
     let old = plan.read(file)?.map(Page::parse);
     let contributions: Vec<(&Intake, &Contribution)> =
@@ -39,7 +41,8 @@ pub fn draft(
     else {
         return Ok(None);
     };
-    let mut draft = Draft { file, text, sources, sidecar: if old.is_some() { plan.sidecar(file)? } else { Sidecar::default() } };
+    let mut draft =
+        Draft { file, text, sources, sidecar: if old.is_some() { plan.sidecar(file)? } else { Sidecar::default() } };
     let old_description = draft.description();
     draft.hand_over_reworded(intakes);
     draft.follow_evidence(intakes);
@@ -148,8 +151,11 @@ impl Draft<'_> {
         let staying = statements.iter().filter(|it| !outgoing.contains(&text::statement_key(&it.text)));
         let links = staying.flat_map(|it| page.body().links_in(it.span.clone()));
         let linked = links.map(|link| paths::join(folder, &paths::decode(&link.href))).collect();
-        let mut blocks =
-            layout::blocks(&contribution.sentences, &mark, &mut Scribe { mentions, file: self.file, linked, source: (self.sources, &intake.about.file) });
+        let mut blocks = layout::blocks(
+            &contribution.sentences,
+            &mark,
+            &mut Scribe { mentions, file: self.file, linked, source: (self.sources, &intake.about.file) },
+        );
         let mut places: FxHashMap<String, usize> =
             self.sidecar.claims.iter().enumerate().map(|(at, claim)| (key(claim), at)).collect();
         for unit in blocks.iter().flat_map(|block| &block.units) {

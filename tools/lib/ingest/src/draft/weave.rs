@@ -10,8 +10,8 @@ use std::ops::Range;
 
 use okf_bundle::{Page, Statement, links};
 use okf_edit::{prose, region};
+use okf_text::markdown::{self, BlockKind};
 use okf_text::text;
-use okf_text::markdown::{BlockKind, self};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout::{Block, Fresh, Run, Unit, ends_sentence, head_words, marker, render};
@@ -254,4 +254,3 @@ impl<'a> Loom<'a> {
         }
     }
 }
-

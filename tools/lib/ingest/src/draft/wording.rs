@@ -1,10 +1,10 @@
 //! The sentences for a concept: a model's where they hold to the claims, and else the claims as they are.
 
 use anyhow::{Context, Result};
-use okf_evidence::support::{Grounds, self};
+use okf_evidence::support::{self, Grounds};
 use okf_stream::note;
+use okf_text::markdown::{self, escape};
 use okf_text::{analyse, text};
-use okf_text::markdown::{escape, self};
 use serde::Deserialize;
 
 use crate::layout::Sentence;
@@ -12,8 +12,6 @@ use crate::records::{Claim, Concept, Shape};
 
 /// A model's sentences are set in paragraphs of this many.
 const PARAGRAPH: usize = 5;
-
-
 
 /// The answer of `okf-llm write`.
 #[derive(Deserialize)]

@@ -1,7 +1,7 @@
 //! With no model: what a chunk of code says of itself.
 
-use okf_text::text;
 use okf_text::markdown::{escape, sentences};
+use okf_text::text;
 
 use crate::records::{Claim, Shape};
 use crate::source::code::{definitions, description, docstring_mark, signature};

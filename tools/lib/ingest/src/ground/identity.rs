@@ -6,10 +6,10 @@ use okf_bundle::{Root, sidecar};
 use okf_text::{analyse, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Topic;
 use crate::catalogue::{Catalogue, Entry};
 use crate::records::{About, Format};
 use crate::source::name_in_words;
-use super::Topic;
 
 /// A section that opens with one of these goes on about the subject of its document.
 const PRONOUNS: [&str; 4] = ["It", "Its", "He", "She"];
@@ -48,7 +48,8 @@ fn names_its_subject(topic: &Topic) -> bool {
 fn short_name(source: &About, heading: &str) -> String {
     let lead = source.title.split([':', '(', '—', '|']).next().unwrap_or_default().trim();
     let location = source.exported.as_ref().map_or(&source.file, |(path, _)| path);
-    let names = [Some(lead.to_owned()).filter(|it| (1..=40).contains(&it.chars().count())), Some(name_in_words(location))];
+    let names =
+        [Some(lead.to_owned()).filter(|it| (1..=40).contains(&it.chars().count())), Some(name_in_words(location))];
     let fitting = names.into_iter().flatten().find(|name| key(name) != key(heading));
     fitting.unwrap_or_else(|| source.file.trim_start_matches("../").to_owned())
 }
@@ -62,7 +63,14 @@ impl Identities {
             let names = entry.aliases.iter().chain([&entry.title]).map(String::as_str).chain(first_title);
             names.for_each(|name| by_name.entry(key(name)).or_default().push(at));
         }
-        Identities { root: root.clone(), catalogue, by_name, terms: FxHashMap::default(), fed: FxHashSet::default(), users: FxHashMap::default() }
+        Identities {
+            root: root.clone(),
+            catalogue,
+            by_name,
+            terms: FxHashMap::default(),
+            fed: FxHashSet::default(),
+            users: FxHashMap::default(),
+        }
     }
 
     /// The page that records a source.
@@ -91,9 +99,14 @@ impl Identities {
             && PRONOUNS.contains(&opening)
             && !topic.claims.iter().any(|it| text::fold(&it.statement).contains(&text::fold(&own)));
         let bearers = self.by_name.get(&key(&own)).map_or(&[][..], Vec::as_slice);
-        let is_ours = bearers.iter().any(|at| self.is_fed(*at, source));
+        // A page that has lost all its sources waits for them to return.
+        let is_vacant = |entry: &Entry| entry.is_drafted && entry.is_deprecated && entry.cites.is_empty();
+        let is_ours = bearers.iter().any(|at| self.is_fed(*at, source) || is_vacant(&self.catalogue.entries[*at]));
         // A person who made a page of this name, or gave it as an alias, has said what the name means.
-        let is_meant = bearers.iter().map(|at| &self.catalogue.entries[*at]).any(|it| !it.is_drafted || key(&it.title) != key(&own));
+        let is_meant = bearers
+            .iter()
+            .map(|at| &self.catalogue.entries[*at])
+            .any(|it| !it.is_drafted || key(&it.title) != key(&own));
         let is_part_of_document = !is_named_by_model && !is_meant && !names_its_subject(topic);
         let is_shared = !bearers.is_empty() || self.users.get(&key(&own)) == Some(&None);
         let has_qualified_page = self.by_name.contains_key(&key(&qualified));
@@ -184,7 +197,9 @@ impl Identities {
             description,
             cites,
             is_deprecated: false,
-            is_drafted: true, tags: Vec::new(), links_by_name: false,
+            is_drafted: true,
+            tags: Vec::new(),
+            links_by_name: false,
         });
         at
     }

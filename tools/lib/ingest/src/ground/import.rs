@@ -1,13 +1,13 @@
 //! With no model: a section is a concept, and its statements are the claims.
 
 use okf_bundle::Page;
-use okf_text::text;
 use okf_text::markdown::plain;
+use okf_text::text;
 
-use crate::sections;
+use super::{Topic, code};
 use crate::chunk::language;
 use crate::records::{Chunk, Claim, Format, Shape};
-use super::{Topic, code};
+use crate::sections;
 
 pub fn topics(chunk: &Chunk) -> Vec<Topic> {
     let as_listing = || {
@@ -49,4 +49,3 @@ fn unnumbered(heading: &str) -> &str {
     };
     heading.split_once(' ').filter(|(first, _)| is_number(first)).map_or(heading, |(_, rest)| rest.trim())
 }
-

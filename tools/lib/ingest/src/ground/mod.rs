@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use okf_bundle::Roots;
-use okf_stream::{Output, Record, parallel, trouble};
 use okf_stream::input::Lines;
+use okf_stream::{Output, Record, parallel, trouble};
 use okf_text::{paths, tokens};
 
 use crate::catalogue::Catalogue;

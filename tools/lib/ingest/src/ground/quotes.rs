@@ -2,13 +2,13 @@
 
 use okf_bundle::Page;
 use okf_evidence::quote::Quotable;
-use okf_evidence::support::{Grounds, self};
+use okf_evidence::support::{self, Grounds};
 use okf_stream::note;
 use okf_text::{analyse, markdown, text};
 use serde::Deserialize;
 
-use crate::records::{Chunk, Claim, Shape};
 use super::Topic;
+use crate::records::{Chunk, Claim, Shape};
 
 /// The answer of `okf-llm extract`.
 #[derive(Deserialize)]
@@ -52,7 +52,8 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
                 text::shorten(&claim.statement, 100)
             ))
         };
-        let places = forms.iter().map(|form| form.find(&claim.quote)).find(|places| !places.is_empty()).unwrap_or_default();
+        let places =
+            forms.iter().map(|form| form.find(&claim.quote)).find(|places| !places.is_empty()).unwrap_or_default();
         // A quote that stands twice is meant where the most words of the statement are.
         let terms = analyse::terms(&claim.statement);
         let fit = |(from, to): &(usize, usize)| {
@@ -66,8 +67,13 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
             ));
             return None;
         };
-        let about = [&chunk.source.title, &chunk.lead].into_iter().chain(&chunk.source.date).chain(&chunk.heading).chain(&chunk.headings);
-        let grounds = Grounds { lines: whole_sentences(&lines, from, to)?, setting: about.map(|it| format!("{it}\n")).collect() };
+        let about = [&chunk.source.title, &chunk.lead]
+            .into_iter()
+            .chain(&chunk.source.date)
+            .chain(&chunk.heading)
+            .chain(&chunk.headings);
+        let grounds =
+            Grounds { lines: whole_sentences(&lines, from, to)?, setting: about.map(|it| format!("{it}\n")).collect() };
         if let Err(fault) = support::check(&markdown::plain_text(&claim.statement), &grounds).accepted() {
             dropped(fault.to_string());
             return None;

@@ -65,7 +65,11 @@ fn unpack(reader: impl Read + std::io::Seek, prefix: &str, archive: &mut Archive
         if !is_media(&name) {
             limits::DOCUMENT.check(total.saturating_add(entry.size() as usize))?;
             // The size that an entry declares may be a lie.
-            *total += entry.by_ref().take((limits::DOCUMENT.bytes - *total) as u64 + 1).read_to_end(&mut bytes).context(name.clone())?;
+            *total += entry
+                .by_ref()
+                .take((limits::DOCUMENT.bytes - *total) as u64 + 1)
+                .read_to_end(&mut bytes)
+                .context(name.clone())?;
             limits::DOCUMENT.check(*total)?;
         }
         if is_archive(Path::new(&name)) && prefix.to_lowercase().matches(".zip").count() < DEEPEST {

@@ -104,4 +104,3 @@ pub fn description(lines: &[&str]) -> (String, usize) {
     }
     (text::one_line(&words.join(" ")), words.len())
 }
-

@@ -127,7 +127,9 @@ impl Converters {
             return Ok(None);
         }
         let cached = user_cache::folder().map(|folder| folder.join("converted").join(hash));
-        let last = cached.as_ref().and_then(|path| serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok());
+        let last = cached
+            .as_ref()
+            .and_then(|path| serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok());
         match (command, last) {
             (None, last) => Ok(last.map(|(_, text)| text)),
             (Some(command), Some((made_by, text))) if made_by == *command => Ok(Some(text)),

@@ -5,12 +5,12 @@
 use std::ops::Range;
 
 use okf_evidence::Lines;
-use okf_text::tokens;
 use okf_text::hash::{fixed_hash, sha256};
 use okf_text::markdown::BlockKind;
+use okf_text::tokens;
 
-use crate::records::Format;
 use super::{Document, code};
+use crate::records::Format;
 
 /// One chunk of a source.
 pub struct Piece {
@@ -103,7 +103,9 @@ impl Cutter<'_> {
             return;
         }
         let whole = self.lines[span.clone()].concat();
-        let is_one_record = self.document.table.is_some() && whole.len() < 32 * self.budget && self.seams[span.start + 1..span.end].iter().all(|seam| *seam == WITHIN_RECORD);
+        let is_one_record = self.document.table.is_some()
+            && whole.len() < 32 * self.budget
+            && self.seams[span.start + 1..span.end].iter().all(|seam| *seam == WITHIN_RECORD);
         if span.len() > 1 && !is_one_record && !tokens::fits(&whole, self.budget) {
             let seam = self.best_seam(span.clone(), whole.len());
             drop(whole);

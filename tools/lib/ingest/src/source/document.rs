@@ -4,15 +4,15 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use okf_bundle::{Page, Root, files};
-use okf_text::{limits, paths, text};
 use okf_text::hash::sha256;
-use okf_text::markdown::{plain, self};
+use okf_text::markdown::{self, plain};
+use okf_text::{limits, paths, text};
 
-use crate::records::{About, Format};
-use super::{archive, code, export};
-use super::convert::{Converted, Converters, Facts, Reply, Request, self};
+use super::convert::{self, Converted, Converters, Facts, Reply, Request};
 use super::find::Found;
 use super::table::Table;
+use super::{archive, code, export};
+use crate::records::{About, Format};
 
 const DATA: &str = "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
 
@@ -83,7 +83,8 @@ impl Document {
         let text = without_embedded_files(&text);
         let outline = outline_of(&text, format);
         let extension = paths::extension(location).unwrap_or_default().to_lowercase();
-        let is_pinnable = is_as_on_disk && found.exported.is_none() && !paths::leaves(location) && root.permit(&path).is_ok();
+        let is_pinnable =
+            is_as_on_disk && found.exported.is_none() && !paths::leaves(location) && root.permit(&path).is_ok();
         Ok(Document {
             found: found.clone(),
             format,
@@ -104,13 +105,24 @@ impl Document {
     pub fn about(&self, budget: usize) -> About {
         let Facts { date, author, url } = self.facts.clone();
         let Found { file, exported } = self.found.clone();
-        About { file, exported, title: self.title.clone(), hash: Some(self.hash.clone()), format: self.format, budget, date, author, url }
+        About {
+            file,
+            exported,
+            title: self.title.clone(),
+            hash: Some(self.hash.clone()),
+            format: self.format,
+            budget,
+            date,
+            author,
+            url,
+        }
     }
 
     /// Whether release 0.1 recorded `hash` for a file of these bytes. It took all but web pages and PDFs as they were.
     pub fn is_as_first_released(found: &Found, bytes: &[u8], hash: &str, kept: Option<String>) -> bool {
         let name = paths::name(found.location()).to_owned();
-        let is_same = |kept| matches!(convert::ask_reader(&Request { name, kept: Some(kept) }, bytes), Ok(Reply::IsSame(true)));
+        let is_same =
+            |kept| matches!(convert::ask_reader(&Request { name, kept: Some(kept) }, bytes), Ok(Reply::IsSame(true)));
         std::str::from_utf8(bytes).is_ok_and(|text| sha256(tidy(text)) == hash)
             || (convert::needs_reader(found.location(), bytes) && kept.is_some_and(is_same))
     }
@@ -119,7 +131,11 @@ impl Document {
     pub fn place_of(&self, (from, to): okf_evidence::Lines) -> Option<String> {
         let at = |line: usize| self.places[..self.places.partition_point(|(start, _)| *start <= line)].last();
         let (_, last) = at(to)?;
-        Some(at(from).filter(|(_, first)| first != last).map_or_else(|| last.clone(), |(_, first)| format!("{first} to {last}")))
+        Some(
+            at(from)
+                .filter(|(_, first)| first != last)
+                .map_or_else(|| last.clone(), |(_, first)| format!("{first} to {last}")),
+        )
     }
 
     /// The headings that a line stands under, outermost first.
@@ -186,7 +202,9 @@ fn format_of(file: &str, text: &str) -> Format {
 fn outline_of(text: &str, format: Format) -> Page {
     match format {
         // Prose between two rules is no frontmatter.
-        Format::Markdown => Some(Page::parse(text.to_owned())).filter(|page| !page.front.entries().is_empty()).unwrap_or_else(|| Page::plain(text.to_owned())),
+        Format::Markdown => Some(Page::parse(text.to_owned()))
+            .filter(|page| !page.front.entries().is_empty())
+            .unwrap_or_else(|| Page::plain(text.to_owned())),
         Format::Text => Page::plain(plain::as_markdown(text, true)),
         Format::Code | Format::Data => Page::plain(String::new()),
     }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::{Root, files};
 use okf_bundle::walk::{Ignores, Walk};
+use okf_bundle::{Root, files};
 use okf_stream::{note, trouble};
 use okf_text::paths;
 use serde::{Deserialize, Serialize};
 
 use super::archive;
-use super::export::{Role, self};
+use super::export::{self, Role};
 
 const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
 const GENERATED: [&str; 6] = [".lock", "-lock.json", "-lock.yaml", ".min.js", ".min.css", "go.sum"];
@@ -77,7 +77,15 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// A survey of nothing yet.
     pub fn new(root: &'a Root, is_known: &'a dyn Fn(&str) -> bool, says_skipped: bool) -> Survey<'a> {
-        Survey { root, is_known, says_skipped, found: BTreeMap::new(), operands: Vec::new(), has_gaps: false, absences: Default::default() }
+        Survey {
+            root,
+            is_known,
+            says_skipped,
+            found: BTreeMap::new(),
+            operands: Vec::new(),
+            has_gaps: false,
+            absences: Default::default(),
+        }
     }
 
     /// Adds a file, or all below a folder. A file that is not there counts as looked for.
@@ -96,7 +104,10 @@ impl<'a> Survey<'a> {
         for file in walk.by_ref() {
             let path = operand.join(&file);
             let name = paths::name(&file);
-            if (holds_wiki && path.starts_with(&root.dir)) || name.ends_with(".meta.json") || IGNORE_FILES.contains(&name) {
+            if (holds_wiki && path.starts_with(&root.dir))
+                || name.ends_with(".meta.json")
+                || IGNORE_FILES.contains(&name)
+            {
                 continue;
             }
             if name.starts_with("~$") || (name.starts_with('.') && !files::is_secret(Path::new(name))) {
@@ -181,7 +192,9 @@ impl<'a> Survey<'a> {
 pub fn usual_places(root: &Root) -> Result<Vec<PathBuf>> {
     let listed = okf_bundle::config::Config::in_folder(&root.dir)?.sources;
     if listed.is_empty() {
-        return Ok(Vec::from_iter(Some(root.path(&okf_edit::sources_folder(root))).filter(|path| !files::is_missing(path))));
+        return Ok(Vec::from_iter(
+            Some(root.path(&okf_edit::sources_folder(root))).filter(|path| !files::is_missing(path)),
+        ));
     }
     let permitted = |file: &String| {
         let path = path_of(root, file);

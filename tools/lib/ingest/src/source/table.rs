@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use okf_text::text;
 use okf_text::markdown::escape;
+use okf_text::text;
 
 /// One record, and the line at which it starts, from 1.
 pub struct Row {
@@ -37,20 +37,30 @@ impl Table {
     pub fn as_markdown(&self, lines: std::ops::RangeInclusive<usize>) -> String {
         let chosen = |row: &&Row| lines.contains(&row.line);
         let Some((head, body)) = self.rows[self.head..].split_first() else { return String::new() };
-        let notes = self.rows[..self.head].iter().filter(chosen).map(|row| escape::line_start(&escape::inline(row.cells.join(" ").trim())) + "\n\n");
-        let grid: Vec<Vec<String>> = [head].into_iter().chain(body.iter().filter(chosen)).map(|row| row.cells.iter().map(|cell| escape::inline(&text::one_line(cell))).collect()).collect();
+        let notes = self.rows[..self.head]
+            .iter()
+            .filter(chosen)
+            .map(|row| escape::line_start(&escape::inline(row.cells.join(" ").trim())) + "\n\n");
+        let grid: Vec<Vec<String>> = [head]
+            .into_iter()
+            .chain(body.iter().filter(chosen))
+            .map(|row| row.cells.iter().map(|cell| escape::inline(&text::one_line(cell))).collect())
+            .collect();
         notes.collect::<String>() + &escape::table(&grid)
     }
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.trim().is_empty())).map(move |record| {
-        // A record's position is before the blank lines above it.
-        let (byte, line) = record.position().map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
-        let blank = text.as_bytes()[byte..].iter().take_while(|it| **it == b'\n').count();
-        Row { line: line + blank, cells: record.iter().map(str::to_owned).collect() }
-    })
+    let reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
+    reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.trim().is_empty())).map(
+        move |record| {
+            // A record's position is before the blank lines above it.
+            let (byte, line) = record.position().map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
+            let blank = text.as_bytes()[byte..].iter().take_while(|it| **it == b'\n').count();
+            Row { line: line + blank, cells: record.iter().map(str::to_owned).collect() }
+        },
+    )
 }
 
 /// How many rows have the commonest width above one, and that width.

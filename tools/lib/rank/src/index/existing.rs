@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use okf_bundle::{Bundle, Page, links};
-use okf_edit::region::{Region, self};
-use okf_text::{paths, text};
+use okf_edit::region::{self, Region};
 use okf_text::markdown::{Block, BlockKind, Link};
+use okf_text::{paths, text};
 
 use super::{Entry, FOLDERS, OTHERS};
 
@@ -144,7 +144,7 @@ impl<'a> Existing<'a> {
             None => {
                 let kept = &self.page.text
                     [..self.ours().map_or(self.page.text.len(), |span| self.title_end().unwrap_or(span.start))];
-                region::insert_blocks(kept, kept.len(), &format!("{opening}{inner}<!-- /{MARKER} -->"))
+                region::append(kept, MARKER, &format!("{opening}{inner}<!-- /{MARKER} -->"))?
             }
         })
     }

@@ -4,14 +4,15 @@ mod existing;
 mod shards;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use okf_bundle::{Bundle, PageRef, Part};
-use okf_edit::{Change, Editor, Plan};
+use okf_bundle::{Bundle, PageRef, Part, Root};
+use okf_edit::{Action, Change, Editor, Plan};
 use okf_stream::{parallel, trouble};
-use okf_text::{text, tokens};
 use okf_text::markdown::escape;
-use okf_text::paths::{SHARD_FOLDER, self};
+use okf_text::paths::{self, SHARD_FOLDER};
+use okf_text::{text, tokens};
 
 use existing::Existing;
 
@@ -76,8 +77,27 @@ pub fn is_kept(bundle: &Bundle) -> bool {
     bundle.position("index.md").is_some() && Existing::read(bundle, "index.md").is_marked()
 }
 
+/// Whether a change does no more than correct how many pages folders have. Two branches that each add a page write the
+/// same count, so git sees nothing to merge.
+pub fn only_recounts(root: &Arc<Root>, change: &Change) -> bool {
+    fn without_count(line: &str) -> &str {
+        let counted = line.strip_suffix(" pages").or(line.strip_suffix(" page"));
+        counted.map_or(line, |it| it.trim_end_matches(|c: char| c.is_ascii_digit()))
+    }
+    change.edits.iter().all(|edit| {
+        let Action::Write { text } = &edit.action else { return false };
+        edit.expect.is_some()
+            && root.page(&edit.file).read().text.lines().map(without_count).eq(text.lines().map(without_count))
+    })
+}
+
 /// As `changes`, for a bundle that may be only planned, and the indexes that `chooses` accepts.
-pub fn changes_in(bundle: &Bundle, part: &Part, budget: Option<usize>, chooses: &(dyn Fn(&PageRef) -> bool + Sync)) -> Result<Vec<Change>> {
+pub fn changes_in(
+    bundle: &Bundle,
+    part: &Part,
+    budget: Option<usize>,
+    chooses: &(dyn Fn(&PageRef) -> bool + Sync),
+) -> Result<Vec<Change>> {
     let mut indexer = Indexer { bundle, budget, folders: BTreeMap::new(), children: BTreeMap::new() };
     for file in bundle.concepts() {
         paths::folders_above(file).for_each(|folder| indexer.folders.entry(folder).or_default().1 += 1);

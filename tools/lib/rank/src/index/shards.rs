@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use okf_stream::parallel;
-use okf_text::{text, tokens};
 use okf_text::hash::fixed_hash;
 use okf_text::markdown::{escape, plain_text};
-use okf_text::paths::{SHARD_FOLDER, self};
+use okf_text::paths::{self, SHARD_FOLDER};
+use okf_text::{text, tokens};
 
-use super::{Entry, listing};
 use super::existing::MARKER;
+use super::{Entry, listing};
 
 /// The fewest pages that make a topic of their own.
 const FEWEST: usize = 8;

@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use okf_bundle::{Page, PageRef, files};
 use okf_stream::trouble;
+use okf_text::analyse::{self, Matcher, Part, Vocabulary};
 use okf_text::{limits, paths, text};
-use okf_text::analyse::{Matcher, Part, Vocabulary, self};
 
 /// What one mention is worth, beside one in the body.
 const TITLE: f32 = 3.0;

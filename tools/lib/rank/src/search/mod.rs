@@ -11,13 +11,13 @@ use jiff::Timestamp;
 use okf_bundle::{Page, PageRef, Place, Root};
 use okf_evidence::{Assessor, Standing};
 use okf_stream::parallel;
+use okf_text::analyse::{self, SATURATION, Vocabulary};
 use okf_text::{text, tokens};
-use okf_text::analyse::{SATURATION, Vocabulary, self};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::semantic::{Embedder, self};
+use crate::semantic::{self, Embedder};
 use document::Document;
 use query::Query;
 
@@ -97,13 +97,26 @@ pub fn scores(query: &str, pages: Vec<PageRef>, now: Timestamp) -> FxHashMap<Str
 }
 
 impl Collection {
-    fn read(vocabulary: &Vocabulary, batches: impl Iterator<Item = Vec<PageRef>>, keep_all: bool, now: Timestamp) -> Collection {
+    fn read(
+        vocabulary: &Vocabulary,
+        batches: impl Iterator<Item = Vec<PageRef>>,
+        keep_all: bool,
+        now: Timestamp,
+    ) -> Collection {
         let mut collection = Collection {
-            documents: Vec::new(), postings: vec![Vec::new(); vocabulary.size()], total: 0, total_length: 0.0,
-            given: FxHashSet::default(), successors: Vec::new(), assessor: Assessor::new(now),
+            documents: Vec::new(),
+            postings: vec![Vec::new(); vocabulary.size()],
+            total: 0,
+            total_length: 0.0,
+            given: FxHashSet::default(),
+            successors: Vec::new(),
+            assessor: Assessor::new(now),
         };
         for batch in batches {
-            let read: Vec<_> = batch.into_par_iter().map_init(|| document::Counter::new(vocabulary), |counter, at| counter.read(at)).collect();
+            let read: Vec<_> = batch
+                .into_par_iter()
+                .map_init(|| document::Counter::new(vocabulary), |counter, at| counter.read(at))
+                .collect();
             for (document, counts) in read {
                 collection.add(document, counts, keep_all);
             }

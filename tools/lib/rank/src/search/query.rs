@@ -1,8 +1,8 @@
 //! A query: its terms, its phrases, and the line of a page that answers it best.
 
 use okf_bundle::Page;
+use okf_text::analyse::{self, Matcher, Part, Vocabulary};
 use okf_text::{markdown, text};
-use okf_text::analyse::{Matcher, Part, Vocabulary, self};
 
 const SNIPPET: usize = 200;
 

@@ -30,7 +30,8 @@ pub fn keep_content(page: &Document, converted: &mut Converted) {
     remove_beyond_article(page);
     // The title of the window has the site's name added, and the heading has not.
     let heading = text::one_line(&page.select_single("h1").text());
-    let is_headed = !heading.is_empty() && (page.select("h1").length() == 1 || converted.title.as_ref().is_none_or(|it| it.contains(&heading)));
+    let is_headed = !heading.is_empty()
+        && (page.select("h1").length() == 1 || converted.title.as_ref().is_none_or(|it| it.contains(&heading)));
     if is_headed {
         converted.title = Some(heading);
     }
@@ -50,7 +51,8 @@ fn remove_furniture(page: &Document) {
     }
     // A page may be about cookies, but only a notice has something to press.
     for node in page.select(NOTICES).nodes() {
-        let is_notice = dom_query::Selection::from(*node).select("button, [role=button]").exists() && node.text().len() < 2000;
+        let is_notice =
+            dom_query::Selection::from(*node).select("button, [role=button]").exists() && node.text().len() < 2000;
         if is_notice && !is_within(node, &content) && !holds_content(node) && !node.has_name("body") {
             node.remove_from_parent();
         }
@@ -70,14 +72,20 @@ fn remove_beyond_article(page: &Document) {
     let Ok(judged) = rs_trafilatura::extract_with_options(&page.html(), &options) else { return };
     let article = letters(&judged.content_text);
     let blocks = page.select(BLOCKS);
-    let holders: FxHashSet<_> = blocks.nodes().iter().flat_map(|node| node.ancestors_it(None)).map(|above| above.id).collect();
+    let holders: FxHashSet<_> =
+        blocks.nodes().iter().flat_map(|node| node.ancestors_it(None)).map(|above| above.id).collect();
     let mut leaves = Vec::new();
     for node in blocks.nodes().iter().filter(|node| !holders.contains(&node.id)) {
         let own = letters(&node.text());
         let linked = letters(&dom_query::Selection::from(*node).select("a").text());
         // A few words, such as a label, stand in any long text by chance.
         let is_in_article = own.len() >= 25 && article.contains(&own[..own.floor_char_boundary(60)]);
-        leaves.push(Leaf { node: *node, length: own.len(), is_mostly_links: linked.len() * 10 >= own.len() * 7, is_in_article });
+        leaves.push(Leaf {
+            node: *node,
+            length: own.len(),
+            is_mostly_links: linked.len() * 10 >= own.len() * 7,
+            is_in_article,
+        });
     }
     let own_words: usize = leaves.iter().filter(|it| !it.is_mostly_links).map(|it| it.length).sum();
     let first = leaves.iter().position(|it| it.is_in_article);
@@ -93,7 +101,9 @@ fn remove_beyond_article(page: &Document) {
         let is_beside = leaf.node.ancestors_it(None).any(|it| around.is_some_and(|around| around.id == it.id));
         let is_title = at < first && leaf.node.has_name("h1");
         let is_data = leaf.node.has_name("pre") || is_within(&leaf.node, &structure);
-        let is_kept = is_title || is_data || (is_beside && !leaf.node.has_name("button") && !(is_whole_page && leaf.is_mostly_links));
+        let is_kept = is_title
+            || is_data
+            || (is_beside && !leaf.node.has_name("button") && !(is_whole_page && leaf.is_mostly_links));
         if !is_kept {
             leaf.node.remove_from_parent();
         }

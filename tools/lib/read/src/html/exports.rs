@@ -35,7 +35,8 @@ fn confluence(page: &Document, converted: &mut Converted) {
     // The heading is `Space : Page`, and on the page that lists the space, the same words in every export.
     let heading = named("#title-text").unwrap_or_default();
     let space = named("#breadcrumbs li").map(|space| format!("{space} : "));
-    let title = space.and_then(|space| heading.strip_prefix(&space)).or(heading.split_once(" : ").map(|(_, title)| title));
+    let title =
+        space.and_then(|space| heading.strip_prefix(&space)).or(heading.split_once(" : ").map(|(_, title)| title));
     let title = title.map(str::to_owned).or(converted.title.take()).unwrap_or(heading);
     page.select("#title-heading").set_text(&title);
     converted.title = Some(title);

@@ -12,25 +12,27 @@ pub fn take_out(page: &Document) -> Vec<String> {
         formulas.push(tex);
         format!("{MARK}{}{MARK}", formulas.len() - 1)
     };
+    for node in page.root().descendants().iter().filter(|node| node.is_text()) {
+        let written = node.text();
+        let is_verbatim = |it: NodeRef| ["pre", "code", "math", "script"].iter().any(|name| it.has_name(name));
+        if written.contains(['$', '\\', MARK]) && !node.ancestors_it(Some(8)).any(is_verbatim) {
+            let written = written.replace(MARK, "");
+            let edits =
+                typed_formulas(&written).into_iter().map(|span| (span.clone(), mark(text::one_line(&written[span]))));
+            node.set_text(text::splice(&written, edits.collect()));
+        }
+    }
     for node in page.select("math, script[type^='math/tex']").nodes() {
         let annotation = dom_query::Selection::from(*node).select("annotation[encoding='application/x-tex']").text();
         let written = Some(annotation).filter(|it| !it.is_empty()).or_else(|| node.attr("alttext"));
         let tex = written.map_or_else(|| as_tex(node), |it| it.to_string());
         let fence = if node.attr("display").as_deref() == Some("block") { "$$" } else { "$" };
-        let is_wrapper = |it: &NodeRef| it.has_class("katex") || it.has_class("mwe-math-element") || it.has_name("mjx-container");
+        let is_wrapper =
+            |it: &NodeRef| it.has_class("katex") || it.has_class("mwe-math-element") || it.has_name("mjx-container");
         let whole = node.ancestors_it(Some(4)).find(is_wrapper).unwrap_or(*node);
         whole.replace_with_html(mark(format!("{fence}{}{fence}", text::one_line(&tex))));
     }
     page.select(".MathJax_Preview, span.MathJax, .MathJax_Display").remove();
-    for node in page.root().descendants().iter().filter(|node| node.is_text()) {
-        let written = node.text();
-        let is_code = || node.ancestors_it(Some(8)).any(|it| it.has_name("pre") || it.has_name("code"));
-        if written.contains(['$', '\\', MARK]) && !is_code() {
-            let written = written.replace(MARK, "");
-            let edits = typed_formulas(&written).into_iter().map(|span| (span.clone(), mark(text::one_line(&written[span]))));
-            node.set_text(text::splice(&written, edits.collect()));
-        }
-    }
     formulas
 }
 
@@ -40,11 +42,12 @@ fn typed_formulas(text: &str) -> Vec<std::ops::Range<usize>> {
     let mut from = 0;
     while let Some(start) = text[from..].find(['$', '\\']).map(|at| from + at) {
         let fences = [("$$", "$$"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]")];
-        let formula = fences.iter().find(|(opener, _)| text[start..].starts_with(opener)).and_then(|(opener, closer)| {
-            let (tex, _) = text[start + opener.len()..].split_once(closer)?;
-            let is_tex = *opener != "$" || (tex.contains(['\\', '_', '^', '*']) && tex.trim() == tex);
-            is_tex.then(|| start..start + opener.len() + tex.len() + closer.len())
-        });
+        let formula =
+            fences.iter().find(|(opener, _)| text[start..].starts_with(opener)).and_then(|(opener, closer)| {
+                let (tex, _) = text[start + opener.len()..].split_once(closer)?;
+                let is_tex = *opener != "$" || (tex.contains(['\\', '_', '^', '*']) && tex.trim() == tex);
+                is_tex.then(|| start..start + opener.len() + tex.len() + closer.len())
+            });
         from = formula.as_ref().map_or(start + 1, |span| span.end);
         spans.extend(formula);
     }
@@ -68,5 +71,9 @@ fn as_tex(node: &NodeRef) -> String {
 
 pub fn put_back(markdown: &str, formulas: &[String]) -> String {
     let formula = |number: &str| formulas.get(number.parse::<usize>().ok()?).map(String::as_str);
-    markdown.split(MARK).enumerate().map(|(at, piece)| formula(piece).filter(|_| at % 2 == 1).unwrap_or(piece)).collect()
+    markdown
+        .split(MARK)
+        .enumerate()
+        .map(|(at, piece)| formula(piece).filter(|_| at % 2 == 1).unwrap_or(piece))
+        .collect()
 }

@@ -3,8 +3,8 @@
 
 use anyhow::Result;
 use dom_query::{Document, NodeRef, Selection};
-use okf_text::{limits, text};
 use okf_text::markdown::escape;
+use okf_text::{limits, text};
 
 const MARK: char = '\u{e001}';
 /// The widest span that is believed, as in browsers.
@@ -14,7 +14,8 @@ const WIDEST: usize = 1000;
 pub fn take_out(page: &Document, convert: &dyn Fn(&str) -> Result<String>) -> Result<Vec<String>> {
     let mut grids = Vec::new();
     // Which tables hold others must be known before any is taken out.
-    let tables: Vec<(NodeRef, bool)> = page.select("table").nodes().iter().map(|table| (*table, is_layout(table))).collect();
+    let tables: Vec<(NodeRef, bool)> =
+        page.select("table").nodes().iter().map(|table| (*table, is_layout(table))).collect();
     for (table, is_layout) in tables.into_iter().rev() {
         let rows = rows_of(&table);
         if is_layout {
@@ -34,7 +35,10 @@ pub fn take_out(page: &Document, convert: &dyn Fn(&str) -> Result<String>) -> Re
 }
 
 fn rows_of<'a>(table: &NodeRef<'a>) -> Vec<NodeRef<'a>> {
-    let children = table.element_children().into_iter().flat_map(|it| if it.has_name("tr") { vec![it] } else { it.element_children() });
+    let children = table
+        .element_children()
+        .into_iter()
+        .flat_map(|it| if it.has_name("tr") { vec![it] } else { it.element_children() });
     children.filter(|it| it.has_name("tr")).collect()
 }
 
@@ -68,13 +72,16 @@ fn grid_of(rows: &[NodeRef], convert: &dyn Fn(&str) -> Result<String>) -> Result
             }
         }
     }
-    let mut grid: Vec<Vec<String>> = grid.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default).collect()).collect();
+    let mut grid: Vec<Vec<String>> =
+        grid.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default).collect()).collect();
     let is_head = |row: &&NodeRef| {
         let cells = row.element_children();
-        row.parent().is_some_and(|it| it.has_name("thead")) || cells.iter().all(|it| it.has_name("th") || it.text().trim().is_empty())
+        row.parent().is_some_and(|it| it.has_name("thead"))
+            || cells.iter().all(|it| it.has_name("th") || it.text().trim().is_empty())
     };
     // Markdown has one row of heads, so several are joined; and with none, the first row must not pass for it.
-    let heads: Vec<Vec<String>> = grid.drain(..rows.iter().take_while(is_head).count().min(rows.len().saturating_sub(1))).collect();
+    let heads: Vec<Vec<String>> =
+        grid.drain(..rows.iter().take_while(is_head).count().min(rows.len().saturating_sub(1))).collect();
     let head = |column: usize| {
         let mut words: Vec<&str> = heads.iter().filter_map(|row| row.get(column)).map(String::as_str).collect();
         words.dedup();
@@ -86,8 +93,14 @@ fn grid_of(rows: &[NodeRef], convert: &dyn Fn(&str) -> Result<String>) -> Result
 
 /// A table within a cell can only be its words.
 fn put_back_inline(markdown: &str, grids: &[Vec<Vec<String>>]) -> String {
-    let words = |number: &str| Some(grids.get(number.parse::<usize>().ok()?)?.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("; "));
-    markdown.split(MARK).enumerate().map(|(at, piece)| words(piece).filter(|_| at % 2 == 1).unwrap_or(piece.to_owned())).collect()
+    let words = |number: &str| {
+        Some(grids.get(number.parse::<usize>().ok()?)?.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("; "))
+    };
+    markdown
+        .split(MARK)
+        .enumerate()
+        .map(|(at, piece)| words(piece).filter(|_| at % 2 == 1).unwrap_or(piece.to_owned()))
+        .collect()
 }
 
 /// Each line of a table gets the indent or the quotation mark that stands before its mark.

@@ -66,5 +66,5 @@ audit: ## Ask a model whether the evidence supports each claim
 
 check: ## Fail on an error, an outdated index or a claim that has lost its evidence
 	okf-lint --new "$$WIKI"
-	$(if $(INDEX_TOKENS),okf-index --fail --format paths "$$WIKI")
+	$(if $(INDEX_TOKENS),okf-index --fail --ignore-counts --format paths "$$WIKI")
 	okf-claims --new --where '.state == "stale" or .state == "unresolved"' --fail "$$WIKI"

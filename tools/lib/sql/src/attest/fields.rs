@@ -2,11 +2,11 @@
 
 use okf_text::yaml::Node;
 
+use super::Objection;
 use crate::contract::Contract;
 use crate::dialect::Dialect;
 use crate::receipt::failure;
 use crate::value::Value;
-use super::Objection;
 
 const SAME_FIELDS: [[&str; 2]; 2] = [["job_id", "run_id"], ["executed_sql", "compiled_sql"]];
 pub fn job(receipt: &Node) -> Option<&str> {

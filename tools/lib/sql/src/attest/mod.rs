@@ -8,21 +8,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::{Page, PageRef};
 use okf_bundle::meta::Trust;
-use okf_evidence::{Assessor, Doubt, Standing};
+use okf_bundle::{Page, PageRef};
 use okf_evidence::review::Review;
+use okf_evidence::{Assessor, Doubt, Standing};
 use okf_stream::{Cache, Record, process};
-use okf_text::{limits, time};
 use okf_text::yaml::Node;
+use okf_text::{limits, time};
 
-use crate::{dbt, figure, lex, receipt};
-use crate::compare::{Comparison, self};
+use crate::compare::{self, Comparison};
 use crate::contract::Contract;
 use crate::dialect::Dialect;
 use crate::value::Value;
-use verdict::{Check, Objection};
+use crate::{dbt, figure, lex, receipt};
 pub use verdict::Verdict;
+use verdict::{Check, Objection};
 
 /// What the user asks of a run.
 #[derive(Clone, Default)]

@@ -2,9 +2,9 @@
 //!
 //! Engines rank their operators differently, so only the order that all of them share is used.
 
+use super::{Role, Unit};
 use crate::dialect::{Dialect, is_reserved};
 use crate::lex::Kind;
-use super::{Role, Unit};
 
 /// How tightly an operator binds, or an expression holds together.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

@@ -2,11 +2,11 @@
 
 use bigdecimal::BigDecimal;
 
+use super::Unit;
 use crate::contract::Parameter;
 use crate::dialect::Dialect;
 use crate::lex::{HOLE_END, HOLE_START, Kind, Token};
-use crate::value::{Value, self};
-use super::Unit;
+use crate::value::{self, Value};
 
 /// The declared parameter that a placeholder names. `position` is that of a bare `?`, from 0.
 pub fn parameter_of(placeholder: &str, position: usize, parameters: &[Parameter]) -> Option<usize> {

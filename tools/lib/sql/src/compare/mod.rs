@@ -11,8 +11,8 @@ use crate::contract::Parameter;
 use crate::dialect::{Dialect, is_reserved};
 use crate::lex::{Kind, Token};
 use crate::value::Value;
-use tree::Role;
 pub use holes::{find as find_holes, parameter_of};
+use tree::Role;
 
 /// A token with what is known of its place in the query.
 #[derive(Clone, Debug)]

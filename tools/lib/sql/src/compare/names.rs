@@ -2,9 +2,9 @@
 
 use sqlparser::keywords::ALL_KEYWORDS;
 
+use super::{Role, Unit};
 use crate::dialect::{Dialect, is_reserved};
 use crate::lex::{Kind, Token};
-use super::{Role, Unit};
 
 /// With one of these in a query, the names of columns can end up in its data.
 const SHOWS_NAMES: [&str; 10] = [

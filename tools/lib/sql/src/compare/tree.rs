@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{Expr, Ident, ObjectName, Query, Select, SelectItem, TableFactor, UnaryOperator, Visit, Visitor};
 use sqlparser::parser::{Parser, ParserOptions};
-use sqlparser::tokenizer::{Location, Token as Theirs, TokenWithSpan, Tokenizer, self};
+use sqlparser::tokenizer::{self, Location, Token as Theirs, TokenWithSpan, Tokenizer};
 
 use crate::dialect::Dialect;
 use crate::lex::{Kind, Token};

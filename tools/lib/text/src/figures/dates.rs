@@ -37,7 +37,9 @@ impl Cursor<'_> {
 
     fn month(&mut self) -> Option<u32> {
         let (word, rest) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_alphabetic).count());
-        let at = MONTHS.split(' ').position(|month| month == word || month[..3] == *word || (word == "Sept" && month.starts_with(word)))?;
+        let at = MONTHS
+            .split(' ')
+            .position(|month| month == word || month[..3] == *word || (word == "Sept" && month.starts_with(word)))?;
         self.0 = rest.strip_prefix('.').filter(|_| word.len() <= 4 && word != "May").unwrap_or(rest);
         Some(at as u32 + 1)
     }
@@ -57,7 +59,8 @@ impl Cursor<'_> {
 /// The date or time that starts here.
 pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
     let mut cursor = Cursor(&text[start..]);
-    let readings = [year_first, year_last, day_first, month_first, time].into_iter().find_map(|form| cursor.attempt(form))?;
+    let readings =
+        [year_first, year_last, day_first, month_first, time].into_iter().find_map(|form| cursor.attempt(form))?;
     Some(Figure::new(start..text.len() - cursor.0.len(), readings, Form::Digits))
 }
 
@@ -82,7 +85,8 @@ fn year_last(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let second = cursor.number(1..=2, 31)?;
     cursor.take(&["/", ".", "-"])?;
     let year = Some(cursor.number(4..=4, 9999)?);
-    let readings: Vec<Value> = [date(year, second, Some(first)), date(year, first, Some(second))].into_iter().flatten().collect();
+    let readings: Vec<Value> =
+        [date(year, second, Some(first)), date(year, first, Some(second))].into_iter().flatten().collect();
     Some(readings).filter(|it| !it.is_empty())
 }
 

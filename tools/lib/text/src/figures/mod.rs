@@ -83,7 +83,8 @@ impl Figure {
 
     /// Whether this is the other with a scale that a heading gives, as "4 million" is the 4 under "Millions".
     pub fn scales(&self, other: &Figure, heading: &str) -> bool {
-        let is_named = || text::words(heading).any(|(_, word)| units::scale_named(word.trim_end_matches('s')) == Some(self.scale));
+        let is_named =
+            || text::words(heading).any(|(_, word)| units::scale_named(word.trim_end_matches('s')) == Some(self.scale));
         let scaled = |number: &BigDecimal| self.numbers().any(|own| *own == number * units::power_of_ten(self.scale));
         self.scale > 0 && other.scale == 0 && other.numbers().any(scaled) && is_named()
     }
@@ -93,7 +94,8 @@ impl Figure {
 pub fn read(text: &str) -> Vec<Figure> {
     let mut figures: Vec<Figure> = Vec::new();
     let mut at = 0;
-    while let Some(start) = text[at..].find(|c: char| c.is_ascii_alphanumeric() || "½¼¾".contains(c)).map(|it| at + it) {
+    while let Some(start) = text[at..].find(|c: char| c.is_ascii_alphanumeric() || "½¼¾".contains(c)).map(|it| at + it)
+    {
         let found = dates::read(text, start).or_else(|| numerals::read(text, start));
         let word = text[start..].find(|c: char| !c.is_alphabetic()).unwrap_or(text.len() - start);
         at = found.as_ref().map_or(text.ceil_char_boundary(start + word.max(1)), |figure| figure.span.end);
@@ -110,12 +112,19 @@ pub fn read(text: &str) -> Vec<Figure> {
 /// The two ends of a range share what is said once: "4 to 5 million", "10-14 days", "1990–95".
 fn share_within_range(text: &str, first: &mut Figure, last: &mut Figure) {
     let between = text.get(first.span.end..last.span.start).unwrap_or_default().trim();
-    let Some(start) = first.numbers().next().cloned().filter(|_| matches!(between, "-" | "–" | "—" | "to" | "and" | "or" | "/")) else { return };
+    let Some(start) =
+        first.numbers().next().cloned().filter(|_| matches!(between, "-" | "–" | "—" | "to" | "and" | "or" | "/"))
+    else {
+        return;
+    };
     if first.scale == 0 && last.scale > 0 {
         first.readings.push(Value::Number(&start * units::power_of_ten(last.scale)));
     }
     let (from, to) = (&text[first.span.clone()], &text[last.span.clone()]);
-    if from.len() == 4 && to.len() == 2 && let Some(year) = from.get(..2).and_then(|century| format!("{century}{to}").parse().ok()) {
+    if from.len() == 4
+        && to.len() == 2
+        && let Some(year) = from.get(..2).and_then(|century| format!("{century}{to}").parse().ok())
+    {
         last.readings.push(Value::Number(year));
     }
 }
@@ -133,10 +142,23 @@ mod tests {
     #[test]
     fn spellings_of_one_value_are_equal() {
         for (a, b) in [
-            ("$5k", "5,000 dollars"), ("16 400", "16,400"), ("4 million", "4,000,000"), ("£1.5bn", "1500 million pounds"),
-            ("twenty-five", "25"), ("two hundred and six", "206"), ("minus 18", "−18"), ("2 hours", "120 minutes"),
-            ("3 March 2026", "2026-03-03"), ("March 3rd, 2026", "3 Mar 2026"), ("1.234,50 €", "EUR 1234.5"), ("8%", "8 per cent"),
-            ("2:30 pm", "14:30"), ("v2.3", "2.3"), ("a 30-day", "30 days"), (".5", "0.50"), ("-$40", "$-40"),
+            ("$5k", "5,000 dollars"),
+            ("16 400", "16,400"),
+            ("4 million", "4,000,000"),
+            ("£1.5bn", "1500 million pounds"),
+            ("twenty-five", "25"),
+            ("two hundred and six", "206"),
+            ("minus 18", "−18"),
+            ("2 hours", "120 minutes"),
+            ("3 March 2026", "2026-03-03"),
+            ("March 3rd, 2026", "3 Mar 2026"),
+            ("1.234,50 €", "EUR 1234.5"),
+            ("8%", "8 per cent"),
+            ("2:30 pm", "14:30"),
+            ("v2.3", "2.3"),
+            ("a 30-day", "30 days"),
+            (".5", "0.50"),
+            ("-$40", "$-40"),
         ] {
             assert!(only(a).equals(&only(b)), "{a} and {b}");
         }
@@ -145,8 +167,17 @@ mod tests {
     #[test]
     fn a_sign_a_scale_or_a_unit_makes_another_value() {
         for (a, b) in [
-            ("18", "-18"), ("4 million", "4 billion"), ("20 MB", "20 GB"), ("$40", "€40"), ("30 days", "30 months"), ("5%", "5 days"),
-            ("3 March 2026", "4 March 2026"), ("1.2.3", "1.2.4"), ("20 °C", "20 °F"), ("$4M", "$4"), ("9 am", "9 pm"),
+            ("18", "-18"),
+            ("4 million", "4 billion"),
+            ("20 MB", "20 GB"),
+            ("$40", "€40"),
+            ("30 days", "30 months"),
+            ("5%", "5 days"),
+            ("3 March 2026", "4 March 2026"),
+            ("1.2.3", "1.2.4"),
+            ("20 °C", "20 °F"),
+            ("$4M", "$4"),
+            ("9 am", "9 pm"),
         ] {
             assert!(!only(a).equals(&only(b)), "{a} and {b}");
         }

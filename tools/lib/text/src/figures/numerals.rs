@@ -2,8 +2,8 @@
 
 use bigdecimal::BigDecimal;
 
+use super::units::{self, next_word, power_of_ten, scale_named};
 use super::{Figure, Form, Value};
-use super::units::{next_word, power_of_ten, scale_named, self};
 
 /// More digits than this are a key or a hash.
 const LONGEST: usize = 40;
@@ -11,11 +11,25 @@ const SMALL: &str = "zero one two three four five six seven eight nine ten eleve
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth \
     fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
-const LOOSE: [(&str, &str); 9] = [("once", "1"), ("single", "1"), ("twice", "2"), ("both", "2"), ("dozen", "12"), ("half", "0.5"), ("½", "0.5"), ("¼", "0.25"), ("¾", "0.75")];
+const LOOSE: [(&str, &str); 9] = [
+    ("once", "1"),
+    ("single", "1"),
+    ("twice", "2"),
+    ("both", "2"),
+    ("dozen", "12"),
+    ("half", "0.5"),
+    ("½", "0.5"),
+    ("¼", "0.25"),
+    ("¾", "0.75"),
+];
 
 /// The number that starts here.
 pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
-    let mut figure = if text[start..].starts_with(|c: char| c.is_ascii_digit()) { in_digits(text, start) } else { in_words(text, start)? };
+    let mut figure = if text[start..].starts_with(|c: char| c.is_ascii_digit()) {
+        in_digits(text, start)
+    } else {
+        in_words(text, start)?
+    };
     if figure.numbers().next().is_none() || matches!(figure.form, Form::Name) {
         return Some(figure);
     }
@@ -41,8 +55,10 @@ pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
 /// A dash is a sign only if no word or number stands right before it.
 fn take_sign(before: &mut &str) -> bool {
     let by_dash = before.strip_suffix(['-', '−', '–']).filter(|rest| {
-        let follows_number = rest.trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit()) && !before.ends_with('−');
-        !follows_number && (rest.is_empty() || rest.ends_with([' ', '\n', '\t', '(', '|', ',', ';', '=', ':', '"', '$', '€', '£']))
+        let follows_number =
+            rest.trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit()) && !before.ends_with('−');
+        !follows_number
+            && (rest.is_empty() || rest.ends_with([' ', '\n', '\t', '(', '|', ',', ';', '=', ':', '"', '$', '€', '£']))
     });
     let rest = by_dash.or_else(|| before.strip_suffix("minus "));
     *before = rest.unwrap_or(before);
@@ -80,7 +96,10 @@ fn in_digits(text: &str, start: usize) -> Figure {
     while let Some(separator) = text[end..].chars().next().filter(|c| ".,'’ \u{a0}\u{202f}\u{2009}".contains(*c)) {
         let after = end + separator.len_utf8();
         let length = digits(&text[after..]);
-        let is_fraction = separator == ',' && (1..3).contains(&length) && !text[after + length..].starts_with(',') && !before.ends_with(',');
+        let is_fraction = separator == ','
+            && (1..3).contains(&length)
+            && !text[after + length..].starts_with(',')
+            && !before.ends_with(',');
         let is_group = length == 3 && parts[0].len() <= 3 && (separator == ',' || !text[start..end].contains('.'));
         if length == 0 || end - start > LONGEST || !(separator == '.' || (!is_name && (is_group || is_fraction))) {
             break;
@@ -88,7 +107,8 @@ fn in_digits(text: &str, start: usize) -> Figure {
         end = after + length;
         parts.push(&text[after..end]);
     }
-    let is_bare_fraction = before.strip_suffix('.').is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '$', '(', '-']));
+    let is_bare_fraction =
+        before.strip_suffix('.').is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '$', '(', '-']));
     let span = start - usize::from(is_bare_fraction)..end;
     let written = &text[span.clone()];
     let value = decimal(written).map_or_else(|| Value::Code(written.to_owned()), Value::Number);
@@ -107,21 +127,27 @@ fn in_digits(text: &str, start: usize) -> Figure {
 /// `1,234.5` and `1 234.5`, and what can only be read with a decimal comma: `1.234,5`.
 fn decimal(written: &str) -> Option<BigDecimal> {
     let bare: String = written.chars().filter(|c| c.is_ascii_digit() || ".,".contains(*c)).collect();
-    let has_decimal_comma = bare.rsplit_once(',').is_some_and(|(whole, last)| !last.contains('.') && (last.len() != 3 || whole.contains('.') || whole == "0"));
+    let has_decimal_comma = bare
+        .rsplit_once(',')
+        .is_some_and(|(whole, last)| !last.contains('.') && (last.len() != 3 || whole.contains('.') || whole == "0"));
     let plain = if has_decimal_comma { bare.replace('.', "").replace(',', ".") } else { bare.replace(',', "") };
     (plain.len() <= LONGEST && plain.matches('.').count() <= 1).then(|| format!("0{plain}").parse().ok()).flatten()
 }
 
 fn in_words(text: &str, start: usize) -> Option<Figure> {
-    let among = |list: &str, word: &str| list.split(' ').position(|it| it.eq_ignore_ascii_case(word)).map(|at| at as u64);
+    let among =
+        |list: &str, word: &str| list.split(' ').position(|it| it.eq_ignore_ascii_case(word)).map(|at| at as u64);
     let cardinal = |word: &str| among(SMALL, word).or_else(|| Some(20 + 10 * among(TENS, word)?));
     let rest = &text[start..];
     let first = &rest[..rest.find(|c: char| !c.is_alphabetic() && !"½¼¾".contains(c)).unwrap_or(rest.len())];
     let mut end = start + first.len();
     let Some(mut number) = cardinal(first) else {
-        let loose = LOOSE.iter().find(|(word, _)| word.eq_ignore_ascii_case(first)).and_then(|(_, value)| value.parse().ok());
-        let is_article = first.eq_ignore_ascii_case("a") && Some(next_word(&text[end..]).0).filter(|it| it.len() > 3).and_then(scale_named).is_some();
-        let value = loose.or_else(|| Some(BigDecimal::from(among(ORDINALS, first)? + 1))).or(is_article.then(|| 1.into()))?;
+        let loose =
+            LOOSE.iter().find(|(word, _)| word.eq_ignore_ascii_case(first)).and_then(|(_, value)| value.parse().ok());
+        let is_article = first.eq_ignore_ascii_case("a")
+            && Some(next_word(&text[end..]).0).filter(|it| it.len() > 3).and_then(scale_named).is_some();
+        let value =
+            loose.or_else(|| Some(BigDecimal::from(among(ORDINALS, first)? + 1))).or(is_article.then(|| 1.into()))?;
         return Some(Figure::new(start..end, vec![Value::Number(value)], Form::Loose));
     };
     loop {
@@ -130,7 +156,13 @@ fn in_words(text: &str, start: usize) -> Option<Figure> {
             let (next, more) = next_word(&text[end + length..]);
             (word, length) = (next, length + more);
         }
-        let room = if number % 100 == 0 && number > 0 { 100 } else if number % 10 == 0 && number % 100 >= 20 { 10 } else { 0 };
+        let room = if number % 100 == 0 && number > 0 {
+            100
+        } else if number % 10 == 0 && number % 100 >= 20 {
+            10
+        } else {
+            0
+        };
         match cardinal(word).or_else(|| Some(among(ORDINALS, word)? + 1).filter(|_| word != "second")) {
             Some(added) if (1..room).contains(&added) => number += added,
             None if word == "hundred" && number < 100 => number *= 100,
@@ -138,5 +170,9 @@ fn in_words(text: &str, start: usize) -> Option<Figure> {
         }
         end += length;
     }
-    Some(Figure::new(start..end, vec![Value::Number(number.into())], if number == 1 { Form::Loose } else { Form::Words }))
+    Some(Figure::new(
+        start..end,
+        vec![Value::Number(number.into())],
+        if number == 1 { Form::Loose } else { Form::Words },
+    ))
 }

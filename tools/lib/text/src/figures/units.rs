@@ -18,33 +18,68 @@ impl Unit {
 
 /// What each measures, its size, and its spellings. One with a capital must be written so; the others may be in any case.
 const UNITS: &[(&str, u64, &str)] = &[
-    ("USD", 100, "$ us$ usd dollar"), ("EUR", 100, "€ eur euro"), ("pound", 100, "£ gbp pound lb"), ("JPY", 1, "¥ jpy yen"),
-    ("INR", 100, "₹ inr rupee"), ("CHF", 100, "chf franc"), ("percent", 1, "% percent pct"),
-    ("byte", 1, "byte"), ("byte", 1_000, "kb kilobyte"), ("byte", 1_000_000, "mb megabyte"), ("byte", 1_000_000_000, "gb gigabyte"),
-    ("byte", 1_000_000_000_000, "tb terabyte"), ("byte", 1 << 10, "kib"), ("byte", 1 << 20, "mib"), ("byte", 1 << 30, "gib"),
-    ("time", 1, "ms millisecond"), ("time", 1_000, "sec second"), ("time", 60_000, "min minute"), ("time", 3_600_000, "h hr hour"),
-    ("time", 86_400_000, "day"), ("time", 604_800_000, "week"), ("month", 1, "month"), ("month", 12, "year yr"),
-    ("length", 10, "mm millimetre millimeter"), ("length", 100, "cm centimetre centimeter"), ("length", 10_000, "metre meter"),
-    ("length", 10_000_000, "km kilometre kilometer"), ("length", 254, "inch inches"), ("length", 3_048, "ft foot feet"), ("length", 16_093_440, "mi mile"),
-    ("mass", 1, "mg milligram"), ("mass", 1_000, "g gram"), ("mass", 1_000_000, "kg kilo kilogram"), ("mass", 1_000_000_000, "tonne"),
-    ("volume", 1, "ml millilitre milliliter"), ("volume", 1_000, "l litre liter"),
-    ("power", 1, "W watt"), ("power", 1_000, "kw kilowatt"), ("power", 1_000_000, "MW megawatt"),
-    ("celsius", 1, "°c celsius"), ("fahrenheit", 1, "°f fahrenheit"),
+    ("USD", 100, "$ us$ usd dollar"),
+    ("EUR", 100, "€ eur euro"),
+    ("pound", 100, "£ gbp pound lb"),
+    ("JPY", 1, "¥ jpy yen"),
+    ("INR", 100, "₹ inr rupee"),
+    ("CHF", 100, "chf franc"),
+    ("percent", 1, "% percent pct"),
+    ("byte", 1, "byte"),
+    ("byte", 1_000, "kb kilobyte"),
+    ("byte", 1_000_000, "mb megabyte"),
+    ("byte", 1_000_000_000, "gb gigabyte"),
+    ("byte", 1_000_000_000_000, "tb terabyte"),
+    ("byte", 1 << 10, "kib"),
+    ("byte", 1 << 20, "mib"),
+    ("byte", 1 << 30, "gib"),
+    ("time", 1, "ms millisecond"),
+    ("time", 1_000, "sec second"),
+    ("time", 60_000, "min minute"),
+    ("time", 3_600_000, "h hr hour"),
+    ("time", 86_400_000, "day"),
+    ("time", 604_800_000, "week"),
+    ("month", 1, "month"),
+    ("month", 12, "year yr"),
+    ("length", 10, "mm millimetre millimeter"),
+    ("length", 100, "cm centimetre centimeter"),
+    ("length", 10_000, "metre meter"),
+    ("length", 10_000_000, "km kilometre kilometer"),
+    ("length", 254, "inch inches"),
+    ("length", 3_048, "ft foot feet"),
+    ("length", 16_093_440, "mi mile"),
+    ("mass", 1, "mg milligram"),
+    ("mass", 1_000, "g gram"),
+    ("mass", 1_000_000, "kg kilo kilogram"),
+    ("mass", 1_000_000_000, "tonne"),
+    ("volume", 1, "ml millilitre milliliter"),
+    ("volume", 1_000, "l litre liter"),
+    ("power", 1, "W watt"),
+    ("power", 1_000, "kw kilowatt"),
+    ("power", 1_000_000, "MW megawatt"),
+    ("celsius", 1, "°c celsius"),
+    ("fahrenheit", 1, "°f fahrenheit"),
 ];
 
 fn named(word: &str) -> Option<Unit> {
     let lower = word.to_lowercase();
     let singular = lower.strip_suffix('s').filter(|it| it.len() > 1);
     let fits = |spelling: &str| spelling == word || spelling == lower || Some(spelling) == singular;
-    UNITS.iter().find(|(.., spellings)| spellings.split(' ').any(fits)).map(|&(measures, size, _)| Unit { measures, size })
+    UNITS
+        .iter()
+        .find(|(.., spellings)| spellings.split(' ').any(fits))
+        .map(|&(measures, size, _)| Unit { measures, size })
 }
 
 /// The currency that ends a text, and the length of its sign or code with any space after it.
 pub(super) fn currency_before(text: &str) -> Option<(Unit, usize)> {
     let trimmed = text.strip_suffix([' ', '\u{a0}']).unwrap_or(text);
-    let sign = ["US$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "JPY", "INR"].into_iter().find(|it| trimmed.ends_with(it))?;
+    let sign = ["US$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "JPY", "INR"]
+        .into_iter()
+        .find(|it| trimmed.ends_with(it))?;
     // The sign in `40 € 12` belongs to the number before it.
-    let follows_number = trimmed.len() < text.len() && trimmed[..trimmed.len() - sign.len()].trim_end().ends_with(|c: char| c.is_ascii_digit());
+    let follows_number = trimmed.len() < text.len()
+        && trimmed[..trimmed.len() - sign.len()].trim_end().ends_with(|c: char| c.is_ascii_digit());
     Some((named(sign).filter(|_| !follows_number)?, text.len() - trimmed.len() + sign.len()))
 }
 
@@ -52,7 +87,11 @@ pub(super) fn currency_before(text: &str) -> Option<(Unit, usize)> {
 pub(super) fn next_word(text: &str) -> (&str, usize) {
     let rest = text.strip_prefix([' ', '\u{a0}', '\u{202f}', '-', '\n']).unwrap_or(text);
     let sign = rest.chars().next().filter(|c| "%€$£°".contains(*c)).map_or(0, char::len_utf8);
-    let letters = if sign == 0 || rest.starts_with('°') { rest[sign..].bytes().take_while(u8::is_ascii_alphabetic).count() } else { 0 };
+    let letters = if sign == 0 || rest.starts_with('°') {
+        rest[sign..].bytes().take_while(u8::is_ascii_alphabetic).count()
+    } else {
+        0
+    };
     (&rest[..sign + letters], text.len() - rest.len() + sign + letters)
 }
 

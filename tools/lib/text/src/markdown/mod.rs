@@ -11,10 +11,10 @@ pub mod skim;
 
 use std::ops::Range;
 
-use serde::Serialize;
 pub use gist::gist;
 pub use marks::wiki_link;
 pub use sentences::{plain_text, sentences};
+use serde::Serialize;
 
 /// How a link was written.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

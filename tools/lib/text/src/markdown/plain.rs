@@ -1,7 +1,7 @@
 //! Plain text as Markdown, line for line: the headings, lists and listings that a reader sees in it.
 
-use crate::text;
 use crate::markdown::escape;
+use crate::text;
 
 /// Each line of the result stands for the same line of the text. A chunk is converted without `with_headings`.
 pub fn as_markdown(text: &str, with_headings: bool) -> String {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
-use crate::text;
 use super::{Spans, blocks};
+use crate::text;
 
 /// The words of some inline Markdown, on one line.
 pub fn plain_text(markdown: &str) -> String {

@@ -3,13 +3,13 @@
 //! Asked for any value, it turns `1.10` into a float and forgets the spelling; asked for a string, it gives the
 //! spelling but fails on a list. So a document is read twice: once for its shape, then for the text of its scalars.
 
-use std::fmt;
 use std::cell::Cell;
+use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor, self};
+use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use crate::limits;
 use super::{Error, Node};
+use crate::limits;
 
 pub(super) fn parse(text: &str) -> Result<Node, Error> {
     refuse_runaway_brackets(text)?;

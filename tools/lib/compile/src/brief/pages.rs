@@ -1,0 +1,161 @@
+//! The pages in a brief: whole, by their titles, or by the statements that are in question.
+
+use anyhow::{Result, ensure};
+use okf_bundle::contradiction;
+use okf_evidence::{Claim, State};
+use okf_text::hash::sha256;
+use okf_text::markdown::escape;
+use okf_text::{paths, text, tokens};
+
+use super::reading::numbered;
+use super::{Brief, related};
+use crate::inline;
+use crate::task::Task;
+
+/// The most lines shown of one piece of evidence.
+const EVIDENCE_LINES: usize = 30;
+
+impl Brief<'_> {
+    pub(super) fn add_page(&mut self, file: &str, most: usize) -> Result<bool> {
+        let page = self.wiki.bundle.read(file);
+        if page.body_text().len() / 8 > most {
+            return Ok(false);
+        }
+        let claims = okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
+        let shown = escape::code_block("", &inline::page(self.wiki, file, &page, &claims));
+        if !self.add_within(&shown, most) {
+            return Ok(false);
+        }
+        self.shown.insert(file.to_owned(), sha256(&page.text));
+        let wanting: Vec<&Claim> = claims.iter().filter(|claim| inline::needs_repair(&page, claim)).collect();
+        for (at, claim) in wanting.iter().enumerate() {
+            let how = if claim.sentence.is_none() {
+                " It is no sentence of the page, so restate it there or retract it."
+            } else {
+                ""
+            };
+            let item =
+                format!("This claim needs mending: {}{how}\n{}", escape::code(&claim.statement), self.evidence(claim));
+            if !self.add_within(&item, self.room) {
+                self.add(&format!("There is no room here for {} more.", wanting.len() - at));
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    /// The lines that a claim cites. Of changed ones, what they said and what stands around them now.
+    fn evidence(&self, claim: &Claim) -> String {
+        let root = self.wiki.root();
+        let mut shown = String::new();
+        for piece in &claim.pieces {
+            let name = escape::code(&inline::citation(self.wiki, piece));
+            let before = piece
+                .pinned
+                .as_ref()
+                .filter(|_| piece.found.state >= State::Stale)
+                .and_then(|it| self.checker.said_before(root, it));
+            shown
+                .extend(before.map(|before| {
+                    format!("{name} said:\n{}\n", escape::code_block("", &text::shorten(&before, 1500)))
+                }));
+            let source = piece.found.path.as_ref().and_then(|path| self.checker.source(root, path).ok()?.text(None));
+            let margin = if piece.found.state == State::Stale { 2 } else { 0 };
+            shown += &match (source, piece.found.lines.unwrap_or((1, EVIDENCE_LINES))) {
+                (Some(text), (from, to)) if piece.found.state != State::Unresolved => {
+                    format!(
+                        "{name} says:\n{}\n",
+                        numbered(&text, &[(from.saturating_sub(margin), to.min(from + EVIDENCE_LINES) + margin)])
+                    )
+                }
+                _ => format!("{name} cannot be read: {}.\n", piece.found.reason.as_deref().unwrap_or("it is no file")),
+            };
+        }
+        shown
+    }
+
+    pub(super) fn judge(&mut self, task: &mut Task) -> Result<()> {
+        let mut fitting = 0;
+        for (number, question) in (1..).zip(&task.questions) {
+            let kind = if question.other.is_some() { "Do these conflict?" } else { "Do its lines bear this out?" };
+            let mut item = format!("## {number}. {kind}\n");
+            for (file, statement) in [&question.this].into_iter().chain(&question.other) {
+                let page = self.wiki.bundle.read(file);
+                let claims = okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
+                let claim =
+                    claims.iter().find(|it| text::statement_key(&it.statement) == text::statement_key(statement));
+                item += &format!(
+                    "\n{} says: {}\n{}",
+                    escape::code(paths::id(file)),
+                    escape::code(statement),
+                    claim.map_or(String::new(), |it| self.evidence(it))
+                );
+            }
+            if !self.add_within(&item, self.room) {
+                break;
+            }
+            fitting = number;
+        }
+        ensure!(fitting > 0, "not one item fits this brief; raise --budget");
+        task.questions.truncate(fitting);
+        Ok(())
+    }
+
+    pub(super) fn flags(&mut self, file: &str) {
+        for flag in contradiction::open_flags(&self.wiki.bundle.read(file)) {
+            let [own, with, theirs] =
+                [flag.statement, flag.with, flag.other_statement].map(|it| escape::code(&it.unwrap_or("?".into())));
+            self.add(&format!(
+                "- {} says {own}, and {with} says {theirs} ({}).",
+                escape::code(paths::id(file)),
+                flag.severity.name()
+            ));
+        }
+    }
+
+    /// The likeliest pages whole, for about as many tokens as the source took, and then titles.
+    pub(super) fn add_related(&mut self, about: &str, resources: &[String]) -> Result<()> {
+        const MOST_PAGES: usize = 6;
+        let related = related::pages(self.wiki, about, resources)?;
+        if related.is_empty() {
+            self.add("# The wiki\n\nIt has no page on any of this yet.");
+            return Ok(());
+        }
+        self.add("# Pages that this may bear on");
+        let kept_back = self.room.saturating_sub(tokens::count(about).max(3000)).max(self.room / 4);
+        for entry in related.iter().take(MOST_PAGES) {
+            self.add_page(&entry.file, self.room.saturating_sub(kept_back))?;
+        }
+        self.add_titles(&related);
+        Ok(())
+    }
+
+    pub(super) fn add_titles(&mut self, related: &[&okf_ingest::catalogue::Entry]) {
+        const WITH_SECTIONS: usize = 12;
+        let mut lines = Vec::new();
+        for (at, entry) in related.iter().filter(|entry| !self.shown.contains_key(&entry.file)).enumerate() {
+            let mut line = format!("{}: {}", paths::id(&entry.file), entry.title);
+            if at < WITH_SECTIONS {
+                let page = self.wiki.bundle.read(&entry.file);
+                let sections: String = page
+                    .body()
+                    .headings
+                    .iter()
+                    .filter(|it| it.level == 2)
+                    .take(8)
+                    .map(|it| format!(" #{}", it.text))
+                    .collect();
+                line += &format!(". {}{sections}", text::shorten(&entry.description, 120));
+            }
+            lines.push(text::one_line(&line));
+        }
+        while !lines.is_empty() {
+            let list = escape::code_block("", &lines.join("\n"));
+            if self.add_within(&format!("# Other pages, to link by title or to add a section to\n\n{list}"), self.room)
+            {
+                break;
+            }
+            lines.truncate(lines.len() * 3 / 4);
+        }
+    }
+}
