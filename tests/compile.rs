@@ -292,3 +292,27 @@ fn a_cap_holds_for_the_whole_loop() {
     it.exits(2, &format!("{} --max-calls 1", with_player(&it, &[RETURNS, "=== !decline No."])), "--max-calls");
     assert_eq!(it.ok("wc -l < ../calls; okf-todo --map .path wiki"), ["1", "sources/memo.txt"]);
 }
+
+#[test]
+fn a_stale_claim_is_confirmed_only_by_a_reply_that_sends_it() {
+    let it = with_returns();
+    it.replace("sources/handbook.md", "Tea can be", "Unopened tea can be");
+    accept(&it, "", "=== policies/returns#Post\nA parcel costs $4.50.^[handbook.md:10]\n");
+    assert_eq!(it.ok("okf-claims --map .state wiki"), ["stale", "fresh", "fresh"]);
+    it.has("wiki/policies/returns.md", "[^handbook]: [Handbook](../references/handbook.md)");
+    accept(
+        &it,
+        &briefed(&it, "repair"),
+        "=== policies/returns#\nCustomers have 30 days to return tea.^[handbook.md:5]\n",
+    );
+    assert_eq!(it.ok(NEXT), NONE);
+    it.assert_sound();
+}
+
+#[test]
+fn lines_that_moved_after_the_brief_are_still_the_ones_cited() {
+    let it = with_returns();
+    it.replace("sources/handbook.md", "## Returns\n", "## Returns\n\nAsk first.\n");
+    accept(&it, "", RETURNS);
+    assert_eq!(it.ok("okf-claims --map '.evidence[0].lines[0]' wiki"), ["7", "8"]);
+}

@@ -225,6 +225,10 @@ fn what_only_looks_like_markup_is_not_dropped() {
     );
     let wide: Vec<u8> = "\u{feff}Crème is kept cold.\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
     assert_reads("a.txt", wide, &["Crème is kept cold."], &[]);
+    let it = with_source("a.md", r"It is $x_1 \cdot \{y_2\}$, and $[[a]]_1$.");
+    it.ok(IMPORT);
+    it.has("wiki/references/a.md", r"$x_1 \cdot \{y_2\}$");
+    it.lacks("wiki/references/a.md", "[[a]]");
     let it = with_source("a.html", "<p>Type %% here.</p><p>The middle stays.</p><p>Type %% there.</p>");
     assert!(it.text("okf-chunk --root wiki sources | okf-ground").contains("The middle stays."));
 }

@@ -71,6 +71,9 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
     for warning in &findings.all {
         note(format!("line {}: {}: {}", warning.line, warning.rule, warning.message));
     }
+    if change.as_ref().is_none_or(|change| change.edits.iter().all(|edit| !edit.file.ends_with(".md"))) {
+        note("the reply is accepted, and changes no page");
+    }
     editor.finish(change)
 }
 

@@ -2,7 +2,7 @@
 
 use okf_bundle::{Ledger, Page, ledger};
 use okf_edit::{cite, front};
-use okf_evidence::{Claim, Piece, State};
+use okf_evidence::{Claim, Lines, Piece, State};
 use okf_stream::trouble;
 use okf_text::markdown::BlockKind;
 use okf_text::yaml::Node;
@@ -33,8 +33,21 @@ pub fn needs_repair(page: &Page, claim: &Claim) -> bool {
 pub fn citation(wiki: &Wiki, piece: &Piece) -> String {
     let now = piece.found.path.as_ref().and_then(|path| okf_evidence::resource::spell(wiki.root(), path, None).ok());
     let name = wiki.resource_name(now.as_ref().unwrap_or(&piece.resource));
-    let recorded = || okf_evidence::resource::parse_lines(piece.resource.rsplit_once("#L")?.1);
-    match piece.found.lines.or_else(recorded) {
+    spell(name, piece.found.lines.or_else(|| recorded_lines(piece)))
+}
+
+/// Where a piece of evidence was pinned, which is what a brief showed if it has moved since.
+pub fn recorded_citation(wiki: &Wiki, piece: &Piece) -> String {
+    spell(wiki.resource_name(&piece.resource), recorded_lines(piece))
+}
+
+fn recorded_lines(piece: &Piece) -> Option<Lines> {
+    okf_evidence::resource::parse_lines(piece.resource.rsplit_once("#L")?.1)
+}
+
+/// A name with its lines, as a reply cites them.
+pub fn spell(name: String, lines: Option<Lines>) -> String {
+    match lines {
         Some((from, to)) if from == to => format!("{name}:{from}"),
         Some((from, to)) => format!("{name}:{from}-{to}"),
         None => name,

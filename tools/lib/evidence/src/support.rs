@@ -151,6 +151,7 @@ fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         let is_known = known.iter().any(|it| figure.equals(it) || figure.scales(it, evidence))
             || figure.dates().any(|date| has_date(date, &known, evidence, &has_number))
             || (figure.unit.is_none() && written.parse().is_ok_and(has_number))
+            || written.strip_suffix(":00").is_some_and(|hour| hour.parse().is_ok_and(has_number))
             || (written.contains(' ')
                 && !figure.parts.is_empty()
                 && figure.parts.iter().all(|part| part.to_string().parse().is_ok_and(has_number)));
@@ -161,8 +162,9 @@ fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         let noun = |text: &str, figure: &Figure| {
             analyse::terms(text[figure.span.end..].split_whitespace().next().unwrap_or_default())
         };
+        let counted = noun(statement, figure);
         let has_rival =
-            || known.iter().any(|it| it.form != Form::Loose && noun(evidence, it) == noun(statement, figure));
+            || !counted.is_empty() && known.iter().any(|it| it.form != Form::Loose && noun(evidence, it) == counted);
         let may_be_count = figure.form == Form::Words && figure.unit.is_none() && figure.scale == 0 && !has_rival();
         let is_hedged =
             HEDGES.iter().any(|hedge| statement[..figure.span.start].to_lowercase().trim_end().ends_with(hedge));
@@ -223,37 +225,46 @@ fn negation_fault(statement: &str, lines: &str, setting: &str) -> Option<Fault> 
     let nearest = sentences.iter().max_by_key(|it| (shared(it), it.has_negation == stated.has_negation))?;
     let around = Polarity::of(setting);
     let is_own_words = stated.terms().all(|term| nearest.has(term) || around.has(term));
+    // A statement that has little in common with any sentence is no paraphrase, and its negation says nothing.
+    let is_paraphrase = shared(nearest) * 2 >= stated.terms().filter(|term| !around.has(term)).count();
     if stated.has_negation {
         let is_added =
             !nearest.has_negation && !sentences.iter().any(|it| it.denied.iter().any(|term| stated.has(term)));
         // A heading such as "Not allowed", or a cell that says "no", negates what stands under it.
         let is_certain =
             is_own_words && !around.has_negation && !sentences.iter().any(|it| it.has_negation && shared(it) == 0);
-        return is_added.then_some(if is_certain { Fault::Reversal } else { Fault::Negation });
+        return (is_added && is_paraphrase).then_some(if is_certain { Fault::Reversal } else { Fault::Negation });
     }
     // "It is red, not blue" bears out "It is red": only a denied word that the statement affirms is a dropped negation.
     let is_dropped = |term: &String| stated.has(term) && !nearest.affirmed.contains(term);
     if nearest.denied.iter().any(is_dropped) {
         return Some(if is_own_words { Fault::Reversal } else { Fault::Negation });
     }
-    let is_paraphrase = nearest.has_negation && !is_own_words && shared(nearest) * 2 >= nearest.terms().count();
-    is_paraphrase.then_some(Fault::Negation)
+    let covers_denial = nearest.has_negation && !is_own_words && shared(nearest) * 2 >= nearest.terms().count();
+    covers_denial.then_some(Fault::Negation)
 }
 
 /// A name is a word with a capital that does not open the sentence, or that opens it with another such word.
 fn name_faults(statement: &str, evidence: &str) -> Vec<Fault> {
     const SHARED_START: usize = 5;
+    const ADJECTIVE_ENDINGS: [&str; 6] = ["ian", "ean", "ican", "ish", "ese", "ern"];
     let known: Vec<String> = text::words(evidence).map(|(_, word)| text::fold(word)).collect();
     let initials: String =
         text::words(evidence).filter_map(|(_, word)| word.chars().next().filter(|c| c.is_uppercase())).collect();
-    // "Russia" is in "Russian", and "US" in "United States".
+    let names: Vec<String> = text::words(evidence)
+        .filter(|(_, word)| word.starts_with(char::is_uppercase))
+        .map(|(_, word)| text::fold(word))
+        .collect();
+    // "China" is in "Chinese", and "US" in "United States".
     let is_known = |name: &str| {
         let folded = text::fold(name);
         let start = &folded[..folded.floor_char_boundary(SHARED_START)];
         let stem = analyse::stem(&folded);
+        let has_root = |root: &str| names.iter().any(|it| it.starts_with(root));
         known.iter().any(|word| {
             *word == folded || (folded.len() >= SHARED_START && word.starts_with(start)) || analyse::stem(word) == stem
-        }) || initials.contains(name.trim_end_matches('s'))
+        }) || folded.get(..SHARED_START - 1).is_some_and(has_root)
+            || initials.contains(name.trim_end_matches('s'))
     };
     let words: Vec<_> = text::words(statement).collect();
     let is_capitalised = |at: usize| {
@@ -271,7 +282,13 @@ fn name_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         let has_date = |at: &usize| {
             text::is_month(words[*at].1) && figures::read(evidence).iter().any(|it| it.dates().next().is_some())
         };
-        if !name.iter().any(|at| is_known(words[*at].1) || has_date(at)) {
+        let abbreviated: String = name.iter().filter_map(|at| words[*at].1.chars().next()).collect();
+        let is_abbreviated =
+            name.len() > 1 && text::words(&evidence.replace('.', "")).any(|(_, word)| word == abbreviated);
+        // "An Italian firm" describes a thing, which lines about Milan bear out with no such word.
+        let is_adjective = matches!(name, [only] if ADJECTIVE_ENDINGS.iter().any(|end| words[*only].1.ends_with(end))
+            && words.get(only + 1).is_some_and(|(_, next)| next.starts_with(char::is_lowercase) && !analyse::is_stop_word(next)));
+        if !is_abbreviated && !is_adjective && !name.iter().any(|at| is_known(words[*at].1) || has_date(at)) {
             faults.push(Fault::Name(statement[words[name[0]].0.start..words[name[name.len() - 1]].0.end].to_owned()));
         }
     }
@@ -306,6 +323,10 @@ mod tests {
             ("Tea is fine. Dogs are not allowed.", "Tea is fine.", "passes"),
             ("Dogs are banned from the beach.", "Dogs may not use the beach.", "doubtful"),
             ("The depot in Leeds closed.", "The Bristol depot closed.", "doubtful"),
+            ("Ovens go on at 5.", "The ovens go on at 5:00.", "passes"),
+            ("Of 3 in all, assam and keemun are black.", "Two of them are black.", "doubtful"),
+            ("The U.N. met.", "The United Nations met.", "passes"),
+            ("The depot in Milan closed.", "The Italian depot closed.", "passes"),
             ("The depot closed.", "The depot of Harbour Tea closed.", "passes"),
         ] {
             let grounds = Grounds { lines: lines.into(), setting: "Harbour Tea in 2019".into() };

@@ -40,6 +40,18 @@ impl<'a> Mentions<'a> {
     }
 }
 
+/// The TeX between dollar signs, less any in which a Markdown reader could see a link, a citation, a flag or a comment.
+fn formulas_in(line: &str) -> Vec<std::ops::Range<usize>> {
+    let is_inert = |tex: &str| {
+        !["[[", "[^", "^[", "](", "][", "%%", "`"].iter().any(|mark| tex.contains(mark))
+            && escape::defuse_flags(tex) == tex
+    };
+    let events = Parser::new_ext(line, pulldown_cmark::Options::ENABLE_MATH).into_offset_iter();
+    let spans =
+        events.filter(|(event, _)| matches!(event, Event::InlineMath(_) | Event::DisplayMath(_))).map(|(_, span)| span);
+    spans.filter(|span| line[span.clone()].contains(['\\', '_', '^']) && is_inert(&line[span.clone()])).collect()
+}
+
 /// The page that records each source, by what the source is known by.
 pub type SourcePages = BTreeMap<String, String>;
 
@@ -53,7 +65,20 @@ pub struct Scribe<'a> {
 }
 
 impl Scribe<'_> {
+    /// A line of Markdown, made safe. TeX is set aside meanwhile, since escapes would spoil it.
     pub fn inline(&mut self, markdown: &str) -> String {
+        const STAND_IN: char = '\u{e000}';
+        let line = text::one_line(markdown).replace(STAND_IN, "");
+        let formulas = if line.contains('$') { formulas_in(&line) } else { Vec::new() };
+        let set_aside = formulas.iter().map(|span| (span.clone(), STAND_IN.to_string()));
+        let mut safe = self.without_formulas(&text::splice(&line, set_aside.collect()));
+        for span in formulas {
+            safe = safe.replacen(STAND_IN, &line[span].replace('<', "\\lt "), 1);
+        }
+        safe
+    }
+
+    fn without_formulas(&mut self, markdown: &str) -> String {
         // The word in front keeps the text from opening a block.
         let source = format!("x {}", text::one_line(markdown));
         let (mut safe, mut open_links) = (String::new(), Vec::<Option<String>>::new());

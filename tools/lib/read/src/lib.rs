@@ -15,6 +15,7 @@ mod captions;
 mod chat;
 mod draft;
 mod earlier;
+mod equations;
 mod html;
 mod mail;
 mod notebook;

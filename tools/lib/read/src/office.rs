@@ -47,6 +47,7 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Converted> {
         _ => None,
     };
     let markdown = anydoc::to_markdown_bytes(prepared.as_deref().unwrap_or(bytes), format)?;
+    let markdown = crate::equations::tidy(&markdown);
     let mut draft = Draft::default();
     match format {
         Format::Pptx => add_slides(&mut draft, &markdown),

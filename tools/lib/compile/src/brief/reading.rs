@@ -99,7 +99,7 @@ impl Brief<'_> {
             };
         }
         format!(
-            "# Source {name}\n\nIts {}.{extent}{warnings}\n\n{}",
+            "# Source {name}\n\nThe file gives its {}.{extent}{warnings}\n\n{}",
             facts.join(", "),
             numbered(&document.text, &ranges)
         )

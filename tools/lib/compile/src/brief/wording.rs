@@ -17,7 +17,7 @@ pub(super) fn purpose(task: &Task) -> String {
     match task.op {
         Op::Read => "Read the source below, and work what is worth keeping into the wiki.".to_owned(),
         Op::Repair => format!(
-            "Some claims of {} have lost their evidence. Correct each sentence to what its source says now, cite lines that do bear it out, or drop it. Keep what was once so as history, where that helps.",
+            "Some claims of {} have lost their evidence. Send each again: as it is if its lines still bear it out, or else corrected. Or leave it out. What was once so may stay as history, with no citation.",
             page(0)
         ),
         Op::Write => format!(

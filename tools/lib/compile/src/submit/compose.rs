@@ -113,8 +113,11 @@ impl Draft {
     /// Replaces a section with its subsections, or adds it at the end.
     fn set_section(&mut self, heading: &str, text: &str) -> Result<()> {
         ensure!(!self.text.is_empty(), "there is no such page yet, so write it whole");
-        ensure!(!heading.is_empty(), "the section has no heading");
         let page = Page::parse(self.text.clone());
+        if heading.is_empty() {
+            self.set_lead(&page, text);
+            return Ok(());
+        }
         let given = Page::plain(text.to_owned());
         let repeated = given.body().headings.first().filter(|it| {
             text[..it.span.start].trim().is_empty() && text::name_key(&it.text) == text::name_key(heading)
@@ -129,10 +132,24 @@ impl Draft {
             }
             None => {
                 let section = format!("{}\n\n{content}", escape::heading(2, heading));
-                region::insert_blocks(&page.text, region::end_of_prose(&page, 0..page.text.len()), &section)
+                // Writers are asked to put the present state first, so a new section goes above the history.
+                let history = page.body().headings.iter().rfind(|it| it.level <= 2).filter(|it| it.text == "History");
+                let at = history.map_or_else(|| region::end_of_prose(&page, 0..page.text.len()), |it| it.span.start);
+                region::insert_blocks(&page.text, at, &section)
             }
         };
         Ok(())
+    }
+
+    /// Replaces what stands between the title and the first section.
+    fn set_lead(&mut self, page: &Page, text: &str) {
+        let mut headings = page.body().headings.iter();
+        let title = page.opening_heading().and_then(|_| headings.next());
+        let start = title.map_or(page.body_start, |it| it.span.end);
+        let end =
+            headings.next().map_or_else(|| region::end_of_prose(page, start..page.text.len()), |it| it.span.start);
+        self.text = region::insert_blocks(&text::splice(&page.text, vec![(start..end, String::new())]), start, text);
+        self.only_adds = false;
     }
 
     /// Gives a new page what every concept needs, and refuses what only a person may change.

@@ -10,7 +10,7 @@ use okf_bundle::sidecar::{self, Evidence, Sidecar, Tie};
 use okf_bundle::{Ledger, Page, Statement, ledger};
 use okf_edit::{cite, front};
 use okf_evidence::support::{self, Fault, Grounds, Support};
-use okf_evidence::{Claim, Lines, State};
+use okf_evidence::{Claim, Lines, Piece, State};
 use okf_text::markdown::{self, BlockKind, escape};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
@@ -222,21 +222,24 @@ impl Pinning<'_, '_> {
         let mut resources = Vec::new();
         backing.is_derived |= label.contains('~');
         for (name, lines) in split_label(label)? {
-            let spelled = lines.map_or(name.to_owned(), |(from, to)| {
-                if from == to { format!("{name}:{from}") } else { format!("{name}:{from}-{to}") }
-            });
+            let spelled = inline::spell(name.to_owned(), lines);
             let same = self
                 .before
                 .iter()
                 .filter(|claim| text::statement_key(&claim.statement) == text::statement_key(&statement.text));
-            let as_before = same
-                .flat_map(|claim| &claim.pieces)
-                .find(|piece| piece.pinned.is_some() && inline::citation(self.wiki, piece) == spelled);
-            // Evidence that was lost before this reply is not its fault, and stays as it is.
-            if let Some(lost) = as_before.filter(|piece| piece.found.state == State::Unresolved) {
-                backing.evidence.extend(lost.pinned.clone());
-                backing.has_fault = true;
-                resources.push((lost.resource.split('#').next().unwrap_or_default().to_owned(), name.to_owned(), None));
+            let is_named = |piece: &&Piece| {
+                inline::citation(self.wiki, piece) == spelled || inline::recorded_citation(self.wiki, piece) == spelled
+            };
+            let as_before = same.flat_map(|claim| &claim.pieces).filter(|piece| piece.pinned.is_some()).find(is_named);
+            // Only a writer who sends a sentence again vouches for lines that have changed. Evidence that was lost before
+            // this reply is not its fault.
+            let is_sent = self
+                .reply
+                .contains(page.text[statement.span.start..marker.span.end].lines().last().unwrap_or_default());
+            if let Some(kept) =
+                as_before.filter(|piece| !is_sent || matches!(piece.found.state, State::Moved | State::Unresolved))
+            {
+                resources.push(self.keep(kept, name, backing, cited));
                 continue;
             }
             let opened = self
@@ -260,6 +263,36 @@ impl Pinning<'_, '_> {
             }
         }
         Some(resources)
+    }
+
+    /// Leaves a piece of evidence as it is. Gives the resource, title and page of its file.
+    fn keep(
+        &self,
+        piece: &Piece,
+        name: &str,
+        backing: &mut Backing,
+        cited: &mut Vec<(PathBuf, Lines)>,
+    ) -> (String, String, Option<String>) {
+        backing.evidence.extend(piece.pinned.clone());
+        let path = piece.found.path.as_ref();
+        match path.filter(|_| piece.found.state <= State::Moved) {
+            Some(path) => {
+                backing
+                    .grounds
+                    .add(&self.sources.checker.grounds(self.wiki.root(), path, piece.found.lines).unwrap_or_default());
+                cited.push((path.clone(), piece.found.lines.unwrap_or((1, usize::MAX))));
+            }
+            None => backing.has_fault = true,
+        }
+        let resource = piece.resource.split('#').next().unwrap_or_default().to_owned();
+        match self.wiki.catalogue.references.values().find(|it| it.resource.as_ref() == Some(&resource)) {
+            Some(known) => (resource, known.title.trim_start_matches("Source: ").to_owned(), Some(known.page.clone())),
+            None => (
+                resource,
+                name.to_owned(),
+                path.and_then(|it| self.wiki.root().file_of(it)).filter(|it| paths::is_concept(it)),
+            ),
+        }
     }
 
     fn add_claim(&mut self, page: &Page, statement: &Statement, backing: Backing, old: &Sidecar, pinned: &mut Pinned) {

@@ -15,7 +15,7 @@ use super::sources::{Sources, split_label};
 use super::{Findings, Submission};
 use crate::passages::{self, Passage};
 use crate::reply::{Kind, Part};
-use crate::task::Reading;
+use crate::task::{Op, Reading};
 use crate::wiki::Wiki;
 
 /// So many bytes of a source in a row may go uncited without a word.
@@ -92,8 +92,14 @@ pub fn sources(
             warn_of_uncited(wiki, source, &read, &is_cited, parts, findings);
         }
         let present: BTreeSet<&String> = all.iter().map(|it| &it.key).collect();
+        // A repair that cites every line of an edited passage has read it.
+        let is_repair = reading.is_none() && submission.task.is_some_and(|id| id.starts_with(Op::Repair.name()));
+        let is_covered = |line: usize| {
+            written.cited.iter().any(|(cited, lines)| cited == path && passages::overlap(*lines, (line, line)))
+        };
+        let repaired = all.iter().filter(|it| is_repair && (it.lines.0..=it.lines.1).all(is_covered));
         plan.edit_ledger(&source.page, |ledger| {
-            ledger.read.extend(read.iter().map(|it| it.key.clone()));
+            ledger.read.extend(read.iter().copied().chain(repaired).map(|it| it.key.clone()));
             ledger.read.retain(|key| present.contains(key));
             ledger.cited.retain(|key| present.contains(key) && read.iter().all(|it| it.key != *key));
             ledger.cited.extend(all.iter().filter(|it| is_cited(it)).map(|it| it.key.clone()));

@@ -230,7 +230,10 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
     let task = |some: &[(i64, Question)]| {
         let questions: Vec<Question> = some.iter().map(|(_, question)| question.clone()).collect();
         let identity: String = questions.iter().map(|it| it.key.as_str()).collect();
-        let why = format!("{} may conflict, or lack support", text::count(questions.len(), "statement"));
+        let why = format!(
+            "{} may conflict with another, or need a second look at the evidence",
+            text::count(questions.len(), "statement")
+        );
         let page = questions[0].this.0.clone();
         Task {
             questions,
