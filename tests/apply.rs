@@ -13,11 +13,23 @@ use crate::scratch::{NONE, Scratch, note, seeded_rng};
 fn saved_changes_are_reviewed_and_applied_later() {
     let it = Scratch::wiki(&[("a", ""), ("b", "")]);
     let before = it.tree("wiki");
-    assert!(it.text("okf-set x=new wiki > changes; okf-apply --diff changes").contains("\n+x: new\n"));
+    assert!(
+        it.text("okf-set x=new wiki > changes; okf-apply --diff changes")
+            .contains("\n+x: new\n")
+    );
     assert_eq!(it.tree("wiki"), before);
-    assert_eq!(it.ok("okf-apply --where '.edits[0].file == \"b.md\"' --map .id changes"), ["b"]);
-    assert_eq!((it.read("wiki/a.md"), it.read("wiki/b.md")), (note("", ""), note("x: new", "")));
-    assert_eq!(it.ok("git init -q; git status --porcelain wiki/.okf-state"), NONE);
+    assert_eq!(
+        it.ok("okf-apply --where '.edits[0].file == \"b.md\"' --map .id changes"),
+        ["b"]
+    );
+    assert_eq!(
+        (it.read("wiki/a.md"), it.read("wiki/b.md")),
+        (note("", ""), note("x: new", ""))
+    );
+    assert_eq!(
+        it.ok("git init -q; git status --porcelain wiki/.okf-state"),
+        NONE
+    );
 }
 
 #[test]
@@ -49,18 +61,33 @@ fn nothing_is_written_outside_the_root_into_git_or_through_a_link() {
                 json!({ "file": "fine.md", "action": "write", "text": "" }),
                 json!({ "file": file, "action": action, "text": "" }),
             ];
-            it.write("change", json!({ "kind": "change", "root": "wiki", "summary": "s", "edits": edits }).to_string());
+            it.write(
+                "change",
+                json!({ "kind": "change", "root": "wiki", "summary": "s", "edits": edits })
+                    .to_string(),
+            );
             it.exits(2, "okf-apply change", "refused");
         }
     }
-    assert_eq!(it.tree(".").into_keys().collect::<Vec<_>>(), ["./change", "./wiki/okf.yaml"]);
+    assert_eq!(
+        it.tree(".").into_keys().collect::<Vec<_>>(),
+        ["./change", "./wiki/okf.yaml"]
+    );
 }
 
 #[test]
 fn modes_are_kept() {
     let it = Scratch::wiki(&[("a", "")]);
     it.ok("chmod 640 wiki/a.md; okf-set x=y wiki/a.md -w; okf-mv wiki/a.md wiki/b.md -w");
-    assert_eq!(it.path("wiki/b.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        it.path("wiki/b.md")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 }
 
 #[test]
@@ -70,7 +97,11 @@ fn undo_goes_back_run_by_run_and_refuses_to_lose_an_edit() {
     it.ok("okf-mv wiki/metrics wiki/kpi -w; okf-set x=y wiki -w; okf-apply --undo wiki; okf-apply --undo wiki");
     assert_eq!(it.tree("wiki"), before);
     it.exits(1, "okf-apply --undo wiki", "nothing to undo");
-    it.exits(1, "okf-set x=y wiki -w; echo mine >> wiki/metrics/margin.md; okf-apply --undo wiki", "metrics/margin.md");
+    it.exits(
+        1,
+        "okf-set x=y wiki -w; echo mine >> wiki/metrics/margin.md; okf-apply --undo wiki",
+        "metrics/margin.md",
+    );
     it.has("wiki/metrics/revenue.md", "x: \"y\"");
 }
 
@@ -78,7 +109,11 @@ fn undo_goes_back_run_by_run_and_refuses_to_lose_an_edit() {
 fn old_runs_are_pruned() {
     let it = Scratch::wiki(&[("a", "")]);
     it.ok("okf-set x=1 wiki -w; okf-set x=2 wiki -w; touch -t 200001010000 wiki/.okf-state/runs/00000001-*");
-    assert_eq!(it.ok("okf-set x=3 wiki -w > /dev/null; ls wiki/.okf-state/runs").len(), 2);
+    assert_eq!(
+        it.ok("okf-set x=3 wiki -w > /dev/null; ls wiki/.okf-state/runs")
+            .len(),
+        2
+    );
 }
 
 #[test]
@@ -95,7 +130,11 @@ fn concurrent_writers_lose_nothing() {
 fn a_write_that_runs_out_of_room_changes_nothing() {
     let it = Scratch::wiki(&[("a", ""), ("b", &"long line\n".repeat(9000))]);
     let before = it.tree("wiki");
-    it.exits(2, "trap '' XFSZ; ulimit -f 20; okf-set x=y wiki -w", "nothing was written");
+    it.exits(
+        2,
+        "trap '' XFSZ; ulimit -f 20; okf-set x=y wiki -w",
+        "nothing was written",
+    );
     assert_eq!(it.tree("wiki"), before);
     assert_eq!(it.ok("okf-set x=y wiki -w").len(), 2);
 }
@@ -119,14 +158,24 @@ fn a_killed_move_leaves_the_old_tree_or_the_new() {
         let mut child = it.command(&script).stdout(Stdio::null()).spawn().unwrap();
         std::thread::sleep(duration * (rng.next_u32() % 100) / 100);
         // The span of the delays follows the time that a move takes, however busy the machine is.
-        duration = duration.mul_f64(if child.try_wait().unwrap().is_some() { 0.8 } else { 1.03 });
+        duration = duration.mul_f64(if child.try_wait().unwrap().is_some() {
+            0.8
+        } else {
+            1.03
+        });
         child.kill().unwrap();
         child.wait().unwrap();
         assert!(
-            it.tree("wiki").iter().all(|(file, text)| [&old, &new].iter().any(|tree| tree.get(file) == Some(text)))
+            it.tree("wiki")
+                .iter()
+                .all(|(file, text)| [&old, &new].iter().any(|tree| tree.get(file) == Some(text)))
         );
         // Any writer recovers, even one with nothing to write.
-        interrupted += usize::from(it.run("okf-set --unset absent wiki/q0.md -w").err.contains("rolled back"));
+        interrupted += usize::from(
+            it.run("okf-set --unset absent wiki/q0.md -w")
+                .err
+                .contains("rolled back"),
+        );
         let tree = it.tree("wiki");
         assert!(tree == old || tree == new);
         is_new = tree == new;
@@ -140,7 +189,11 @@ fn the_first_formats_of_changes_and_of_the_journal_stay_readable() {
     const OLD: &str = "cba06b5736faf67e54b07b561eae94395e774c517a7d910a54369e1263ccfbd4";
     const NEW: &str = "11507a0e2f5e69d5dfa40a62a1bd7b6ee57e6bcd85c67c9b8431b36fff21c437";
     let it = Scratch::wiki(&[]);
-    for (file, text) in [("a.md", "new"), ("b.md", "old"), (".okf-state/pending/old/0", "old")] {
+    for (file, text) in [
+        ("a.md", "new"),
+        ("b.md", "old"),
+        (".okf-state/pending/old/0", "old"),
+    ] {
         it.write(&format!("wiki/{file}"), text);
     }
     let files = ["a.md", "b.md"].map(|file| json!({ "file": file, "old": OLD, "new": NEW }));
@@ -153,5 +206,8 @@ fn the_first_formats_of_changes_and_of_the_journal_stay_readable() {
             .to_string(),
     );
     it.exits(0, "okf-apply change", "rolled back");
-    assert_eq!([it.read("wiki/a.md"), it.read("wiki/b.md")], ["old", "saved"]);
+    assert_eq!(
+        [it.read("wiki/a.md"), it.read("wiki/b.md")],
+        ["old", "saved"]
+    );
 }

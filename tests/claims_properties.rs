@@ -10,8 +10,13 @@ const LINES: usize = 30;
 #[test]
 fn alarms_are_exactly_the_changed_evidence() {
     let (it, mut rng) = (Scratch::wiki(&[]), seeded_rng());
-    let mut files: Vec<Vec<String>> =
-        (0..FILES).map(|file| (0..LINES).map(|line| format!("line {line} of file {file}\n")).collect()).collect();
+    let mut files: Vec<Vec<String>> = (0..FILES)
+        .map(|file| {
+            (0..LINES)
+                .map(|line| format!("line {line} of file {file}\n"))
+                .collect()
+        })
+        .collect();
     let (mut page, mut blocks) = (String::new(), Vec::new());
     for (file, lines) in files.iter().enumerate() {
         it.write(&format!("sources/{file}.txt"), lines.concat());
@@ -24,7 +29,9 @@ fn alarms_are_exactly_the_changed_evidence() {
     }
     it.page("a", "", &page);
     it.ok("okf-claims wiki | okf-pin -w");
-    let mut names: Vec<String> = (0..FILES).map(|file| format!("sources/{file}.txt")).collect();
+    let mut names: Vec<String> = (0..FILES)
+        .map(|file| format!("sources/{file}.txt"))
+        .collect();
     for round in 0..3 {
         it.commit();
         for step in 0..2 * FILES {
@@ -45,12 +52,20 @@ fn alarms_are_exactly_the_changed_evidence() {
             }
         }
         it.ok("rm sources/*");
-        names.iter().zip(&files).for_each(|(name, lines)| it.write(name, lines.concat()));
-        let texts: Vec<String> = files.iter().map(|lines| format!("\n{}", lines.concat())).collect();
+        names
+            .iter()
+            .zip(&files)
+            .for_each(|(name, lines)| it.write(name, lines.concat()));
+        let texts: Vec<String> = files
+            .iter()
+            .map(|lines| format!("\n{}", lines.concat()))
+            .collect();
         let claims = it.json("okf-claims --evidence wiki");
         assert_eq!(claims.len(), blocks.len());
         for (claim, block) in claims.iter().zip(&blocks) {
-            let stands = texts.iter().any(|text| text.contains(&format!("\n{block}")));
+            let stands = texts
+                .iter()
+                .any(|text| text.contains(&format!("\n{block}")));
             let passes = claim["state"] == "fresh" || claim["state"] == "moved";
             assert_eq!(passes, stands, "round {round}: {claim}");
             assert!(!passes || claim["evidence"][0]["text"] == *block, "{claim}");

@@ -3,22 +3,27 @@
 use crate::scratch::{INGEST, NONE, Scratch, pick, seeded_rng};
 
 /// Root may read any file, unless it gives that right up.
-const AS_A_USER: &str = "$([ \"$(id -u)\" != 0 ] || echo setpriv --bounding-set -dac_override,-dac_read_search)";
+const AS_A_USER: &str =
+    "$([ \"$(id -u)\" != 0 ] || echo setpriv --bounding-set -dac_override,-dac_read_search)";
 
 /// Runs a command that meets `fault` at one of its writes. Says whether it got that far, and gives its exit code.
 fn with_fault(it: &Scratch, fault: &str, step: usize, command: &str) -> (bool, i32) {
     if !it.path("fault_at.so").exists() {
         it.ok("cc -shared -fPIC -o fault_at.so \"$CHECKOUT/tests/fault_at.c\" -ldl");
     }
-    let setting =
-        format!("RAYON_NUM_THREADS=1 LD_PRELOAD=$PWD/fault_at.so FAULT_MARK=struck FAULT={fault} FAULT_AT={step}");
+    let setting = format!(
+        "RAYON_NUM_THREADS=1 LD_PRELOAD=$PWD/fault_at.so FAULT_MARK=struck FAULT={fault} FAULT_AT={step}"
+    );
     let ran = it.run(&format!("rm -f struck; {setting} {command}"));
     (it.path("struck").exists(), ran.code)
 }
 
 #[test]
 fn after_a_fault_at_any_step_the_wiki_is_whole_and_undo_takes_back_one_run() {
-    let it = Scratch::wiki(&[("kettle", "See [cups](cups.md)."), ("cups", "See [the kettle](kettle.md).")]);
+    let it = Scratch::wiki(&[
+        ("kettle", "See [cups](cups.md)."),
+        ("cups", "See [the kettle](kettle.md)."),
+    ]);
     let first = it.tree("wiki");
     it.ok("okf-set status=draft wiki -w; cp -a wiki saved; okf-mv wiki/kettle.md wiki/gear/kettle.md > move");
     let second = it.tree("wiki");
@@ -34,13 +39,23 @@ fn after_a_fault_at_any_step_the_wiki_is_whole_and_undo_takes_back_one_run() {
                 break;
             }
             let has_begun = it.path("wiki/.okf-state/pending").exists() || it.tree("wiki") == third;
-            assert!(code != 0 || it.tree("wiki") == third, "{fault} at {step} passed for a success");
+            assert!(
+                code != 0 || it.tree("wiki") == third,
+                "{fault} at {step} passed for a success"
+            );
             if pick(&mut rng, &[true, false]) {
                 it.ok("okf-set --unset absent wiki/cups.md -w");
-                assert!([&second, &third].contains(&&it.tree("wiki")), "{fault} at {step}");
+                assert!(
+                    [&second, &third].contains(&&it.tree("wiki")),
+                    "{fault} at {step}"
+                );
             }
             it.ok("okf-apply --undo wiki");
-            assert_eq!(&it.tree("wiki"), if has_begun { &second } else { &first }, "{fault} at {step}");
+            assert_eq!(
+                &it.tree("wiki"),
+                if has_begun { &second } else { &first },
+                "{fault} at {step}"
+            );
         }
     }
 }
@@ -48,7 +63,10 @@ fn after_a_fault_at_any_step_the_wiki_is_whole_and_undo_takes_back_one_run() {
 #[test]
 fn an_ingest_that_was_killed_is_finished_by_the_next() {
     let it = Scratch::wiki(&[]);
-    it.write("sources/oolong.md", "## Oolong\n\nOolong is partly oxidised.\n");
+    it.write(
+        "sources/oolong.md",
+        "## Oolong\n\nOolong is partly oxidised.\n",
+    );
     it.ok("cp -a wiki saved; okf-chunk --root wiki sources | okf-ground | okf-draft > changes; okf-apply changes");
     let whole = it.tree("wiki");
     for step in (1..).step_by(2) {
@@ -74,7 +92,9 @@ fn a_line_that_is_typed_during_a_run_is_kept() {
     let it = Scratch::wiki(&[]);
     (0..600).for_each(|n| it.page(&format!("p{n:03}"), "", "Text.\n"));
     let wait_for_first = "until grep -q owner wiki/p000.md || ! kill -0 $! 2>/dev/null; do :; done";
-    it.run(&format!("okf-set owner=ops wiki -w & {wait_for_first}; echo Typed. >> wiki/p599.md; wait"));
+    it.run(&format!(
+        "okf-set owner=ops wiki -w & {wait_for_first}; echo Typed. >> wiki/p599.md; wait"
+    ));
     it.has("wiki/p599.md", "Typed.");
 }
 
@@ -92,7 +112,10 @@ fn writers_that_take_different_folders_for_the_root_lose_nothing() {
 
 #[test]
 fn a_page_that_cannot_be_opened_is_trouble_for_every_tool_that_needs_it() {
-    let it = Scratch::wiki(&[("tins", "Tins hold 100 grams."), ("locked", "See [tins](tins.md).")]);
+    let it = Scratch::wiki(&[
+        ("tins", "Tins hold 100 grams."),
+        ("locked", "See [tins](tins.md)."),
+    ]);
     it.ok("chmod 000 wiki/locked.md");
     let readers = [
         "okf-stale",
@@ -105,9 +128,10 @@ fn a_page_that_cannot_be_opened_is_trouble_for_every_tool_that_needs_it() {
         "okf-todo",
     ];
     let readers = readers.map(|tool| format!("{tool} wiki"));
-    for command in
-        readers.iter().map(String::as_str).chain(["okf-rm wiki/tins.md -w", "okf-mv wiki/tins.md wiki/cans.md -w"])
-    {
+    for command in readers.iter().map(String::as_str).chain([
+        "okf-rm wiki/tins.md -w",
+        "okf-mv wiki/tins.md wiki/cans.md -w",
+    ]) {
         it.exits(2, &format!("{AS_A_USER} {command}"), "locked.md");
     }
     assert!(it.path("wiki/tins.md").exists());
@@ -116,10 +140,17 @@ fn a_page_that_cannot_be_opened_is_trouble_for_every_tool_that_needs_it() {
 #[test]
 fn sources_that_cannot_be_listed_are_not_gone() {
     let it = Scratch::wiki(&[]);
-    it.write("sources/vendor/tins.md", "## Tins\n\nTins hold 100 grams.\n");
+    it.write(
+        "sources/vendor/tins.md",
+        "## Tins\n\nTins hold 100 grams.\n",
+    );
     it.ok(INGEST);
     let before = it.tree("wiki");
-    it.exits(2, &format!("chmod 000 sources/vendor; {AS_A_USER} {INGEST}"), "sources/vendor");
+    it.exits(
+        2,
+        &format!("chmod 000 sources/vendor; {AS_A_USER} {INGEST}"),
+        "sources/vendor",
+    );
     it.ok("chmod 755 sources/vendor");
     assert_eq!(it.tree("wiki"), before);
 

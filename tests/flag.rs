@@ -12,7 +12,9 @@ fn disagreeing() -> Scratch {
 }
 
 fn judged(pairs: &str, verdict: &str) -> String {
-    format!("okf-pairs {pairs} --map '. + {{answer: {{verdict: \"{verdict}\", reason: \"Why.\"}}}}' wiki | okf-flag -w")
+    format!(
+        "okf-pairs {pairs} --map '. + {{answer: {{verdict: \"{verdict}\", reason: \"Why.\"}}}}' wiki | okf-flag -w"
+    )
 }
 
 fn flags(it: &Scratch) -> Vec<String> {
@@ -23,9 +25,15 @@ fn flags(it: &Scratch) -> Vec<String> {
 fn with_no_model_a_near_twin_is_a_soft_flag_on_both_pages_once() {
     let it = disagreeing();
     it.ok("okf-pairs wiki | okf-flag -w; okf-lint wiki");
-    assert_eq!(flags(&it), ["/b.md soft unresolved", "/a.md soft unresolved"]);
+    assert_eq!(
+        flags(&it),
+        ["/b.md soft unresolved", "/a.md soft unresolved"]
+    );
     assert_eq!(it.ok("okf-pairs wiki | okf-flag"), NONE);
-    assert_eq!(it.ok("okf-pairs --flagged --map .other.id wiki"), ["b", "a"]);
+    assert_eq!(
+        it.ok("okf-pairs --flagged --map .other.id wiki"),
+        ["b", "a"]
+    );
     it.ok(&judged("--flagged", "none"));
     assert_eq!(flags(&it), ["/b.md soft resolved", "/a.md soft resolved"]);
 }
@@ -34,12 +42,22 @@ fn with_no_model_a_near_twin_is_a_soft_flag_on_both_pages_once() {
 fn a_hard_one_blocks_until_it_is_resolved() {
     let it = disagreeing();
     it.ok("okf-init .");
-    it.exits(1, &format!("{} --notify 'cat >> alerts'", judged("", "hard")), "hard contradiction");
+    it.exits(
+        1,
+        &format!("{} --notify 'cat >> alerts'", judged("", "hard")),
+        "hard contradiction",
+    );
     assert_eq!(it.read("alerts").lines().count(), 1);
-    it.exits(1, "git add -A; git commit -qm Save", "contradiction-unresolved");
+    it.exits(
+        1,
+        "git add -A; git commit -qm Save",
+        "contradiction-unresolved",
+    );
     it.exits(2, "make ingest", "gate");
     it.exits(1, &judged("--flagged", "none"), "hard contradiction");
-    it.ok(&format!("{RESOLVE}; make ingest; git add -A; git commit -qm Save"));
+    it.ok(&format!(
+        "{RESOLVE}; make ingest; git add -A; git commit -qm Save"
+    ));
     it.has("wiki/b.md", "resolution: Two shops.");
     assert_eq!(it.ok(&judged("", "hard")), NONE);
     it.replace("wiki/b.md", "16 sharp.\n", "17 sharp.\n");
@@ -49,13 +67,19 @@ fn a_hard_one_blocks_until_it_is_resolved() {
 #[test]
 fn a_changed_statement_is_flagged_anew() {
     let it = disagreeing();
-    it.ok(&format!("okf-pairs wiki | okf-flag -w; {RESOLVE}; sed -i '$s/16/17/' wiki/b.md"));
+    it.ok(&format!(
+        "okf-pairs wiki | okf-flag -w; {RESOLVE}; sed -i '$s/16/17/' wiki/b.md"
+    ));
     it.exits(1, &judged("", "hard"), "17 sharp");
 }
 
 #[test]
 fn a_pair_that_failed_is_trouble_and_no_verdict() {
     let it = disagreeing();
-    it.exits(2, "okf-pairs --map '. + {error: \"cut off\"}' wiki | okf-flag -w", "not judged: cut off");
+    it.exits(
+        2,
+        "okf-pairs --map '. + {error: \"cut off\"}' wiki | okf-flag -w",
+        "not judged: cut off",
+    );
     assert_eq!(flags(&it), NONE);
 }

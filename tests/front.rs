@@ -22,8 +22,22 @@ fn field(yaml: &str, key: &str) -> Value {
 fn a_page_needs_no_frontmatter_and_no_type() {
     let page = read("# First *heading*\n\nIntro\n");
     assert_eq!(
-        [&page["front"], &page["type"], &page["title"], &page["status"], &page["trust"], &page["error"]],
-        [&json!({}), &Value::Null, &json!("First heading"), &json!("stable"), &json!("unverified"), &Value::Null]
+        [
+            &page["front"],
+            &page["type"],
+            &page["title"],
+            &page["status"],
+            &page["trust"],
+            &page["error"]
+        ],
+        [
+            &json!({}),
+            &Value::Null,
+            &json!("First heading"),
+            &json!("stable"),
+            &json!("unverified"),
+            &Value::Null
+        ]
     );
     assert_eq!(read("")["title"], "file name");
     assert_eq!(field("type: [a, b]", "front")["type"], json!(["a", "b"]));
@@ -31,7 +45,12 @@ fn a_page_needs_no_frontmatter_and_no_type() {
 
 #[test]
 fn invalid_yaml_gives_the_line_of_the_file_and_the_body() {
-    for bad in ["title: Plan: two", "- @handle", "title: \"a \"b\" c\"", "<<<<<<< HEAD\na: 1\n=======\n>>>>>>> x"] {
+    for bad in [
+        "title: Plan: two",
+        "- @handle",
+        "title: \"a \"b\" c\"",
+        "<<<<<<< HEAD\na: 1\n=======\n>>>>>>> x",
+    ] {
         let page = read(&format!("---\ntype: Note\n{bad}\n---\nBody\n"));
         let error = page["error"].as_str().unwrap();
         assert!(error.starts_with("line 3: invalid YAML"), "{bad}: {error}");
@@ -44,14 +63,28 @@ fn invalid_yaml_gives_the_line_of_the_file_and_the_body() {
 
 #[test]
 fn templates_and_unquoted_links_are_no_failure() {
-    assert_eq!(field("created: {{date}}\nup: [[Home]]", "front")["up"], json!([["Home"]]));
+    assert_eq!(
+        field("created: {{date}}\nup: [[Home]]", "front")["up"],
+        json!([["Home"]])
+    );
 }
 
 #[test]
 fn tags_in_every_spelling() {
-    for tags in ["a, b", "\"[a, b]\"", "[a, null, b]", "\n  - a\n  -\n  - '#b'", "['#a', b]", "\"#a #b\"", "[a,\n  b]"]
-    {
-        assert_eq!(field(&format!("tags: {tags}"), "tags"), json!(["a", "b"]), "{tags}");
+    for tags in [
+        "a, b",
+        "\"[a, b]\"",
+        "[a, null, b]",
+        "\n  - a\n  -\n  - '#b'",
+        "['#a', b]",
+        "\"#a #b\"",
+        "[a,\n  b]",
+    ] {
+        assert_eq!(
+            field(&format!("tags: {tags}"), "tags"),
+            json!(["a", "b"]),
+            "{tags}"
+        );
     }
 }
 
@@ -59,9 +92,15 @@ fn tags_in_every_spelling() {
 fn text_is_kept_as_typed() {
     for title in ["1.10", "2026", "no", "0x1DA9430", "1e3", "007", "TRUE"] {
         assert_eq!(field(&format!("title: {title}"), "title"), title);
-        assert_eq!(field(&format!("slow: &path 1\ntitle: {title}"), "title"), title);
+        assert_eq!(
+            field(&format!("slow: &path 1\ntitle: {title}"), "title"),
+            title
+        );
     }
-    assert_eq!(field("aliases: [0x1DA9430]", "front")["aliases"][0], "0x1DA9430");
+    assert_eq!(
+        field("aliases: [0x1DA9430]", "front")["aliases"][0],
+        "0x1DA9430"
+    );
     assert_eq!(field("summary: Short.", "description"), "Short.");
     assert_eq!(field("a: &x Shared\ntitle: *x", "title"), "Shared");
 }
@@ -69,9 +108,18 @@ fn text_is_kept_as_typed() {
 #[test]
 fn the_time_of_the_last_change() {
     for key in ["timestamp", "updated", "updatedAt"] {
-        assert_eq!(field(&format!("{key}: 2026-01-05T10:00:00+01:00"), "updated"), "2026-01-05T09:00:00Z");
+        assert_eq!(
+            field(&format!("{key}: 2026-01-05T10:00:00+01:00"), "updated"),
+            "2026-01-05T09:00:00Z"
+        );
     }
-    assert_eq!(field("updated: 2020-01-01\ngenerated: { by: a/1, at: 2026-01-05 }", "updated"), "2026-01-05T00:00:00Z");
+    assert_eq!(
+        field(
+            "updated: 2020-01-01\ngenerated: { by: a/1, at: 2026-01-05 }",
+            "updated"
+        ),
+        "2026-01-05T00:00:00Z"
+    );
 }
 
 #[test]
@@ -85,7 +133,11 @@ fn a_page_is_stale_from_its_instant_on() {
         ("2026-07-01T12:00:00.5Z", false),
         ("05/01/2030", true),
     ] {
-        assert_eq!(field(&format!("stale_after: {instant}"), "stale"), is_stale, "{instant}");
+        assert_eq!(
+            field(&format!("stale_after: {instant}"), "stale"),
+            is_stale,
+            "{instant}"
+        );
     }
 }
 
@@ -98,14 +150,21 @@ fn trust_needs_a_named_verifier() {
         ("2026-01-01", "unverified"),
         ("true", "unverified"),
     ] {
-        assert_eq!(field(&format!("verified: {verified}"), "trust"), trust, "{verified}");
+        assert_eq!(
+            field(&format!("verified: {verified}"), "trust"),
+            trust,
+            "{verified}"
+        );
     }
 }
 
 #[test]
 fn other_statuses_are_kept() {
     assert_eq!(field("status: active", "status"), "active");
-    assert_eq!(field("status: [\"[[Published]]\"]", "status"), "[[Published]]");
+    assert_eq!(
+        field("status: [\"[[Published]]\"]", "status"),
+        "[[Published]]"
+    );
 }
 
 #[test]
@@ -113,7 +172,10 @@ fn files_as_windows_saves_them() {
     assert_eq!(read("\u{feff}---\r\ntitle: Café\r\n---")["title"], "Café");
     let it = Scratch::wiki(&[("good", "")]);
     it.write("wiki/latin.md", b"---\ntitle: Caf\xe9\n---\n");
-    assert_eq!(it.ok("okf-front --map .error wiki"), ["null", "line 2: not UTF-8; save the file as UTF-8"]);
+    assert_eq!(
+        it.ok("okf-front --map .error wiki"),
+        ["null", "line 2: not UTF-8; save the file as UTF-8"]
+    );
 }
 
 #[test]

@@ -8,7 +8,10 @@ fn a_hook_folder_that_other_repositories_share_is_left_alone() {
     let it = Scratch::new();
     it.ok("mkdir ~/hooks; git config --global core.hooksPath ~/hooks");
     it.exits(0, "okf-init notes", "core.hooksPath is shared");
-    assert_eq!(it.ok("ls ~/hooks; test -x notes/.git/hooks/pre-commit.okf"), NONE);
+    assert_eq!(
+        it.ok("ls ~/hooks; test -x notes/.git/hooks/pre-commit.okf"),
+        NONE
+    );
 }
 
 #[test]
@@ -24,9 +27,20 @@ fn the_hook_passes_a_branch_with_no_wiki() {
 fn the_hook_holds_conflict_markers_in_a_sidecar_or_a_ledger() {
     for file in ["wiki/.claims/tins.json", "wiki/.ledger/tins.json"] {
         let it = project();
-        read_source(&it, "tins.txt", "A tin holds 100 grams.\n", "=== tins\nA tin holds 100 grams.^[tins.txt:1]\n");
+        read_source(
+            &it,
+            "tins.txt",
+            "A tin holds 100 grams.\n",
+            "=== tins\nA tin holds 100 grams.^[tins.txt:1]\n",
+        );
         it.ok("git add -A; git commit -qm Tins");
-        it.write(file, format!("<<<<<<< ours\n{0}=======\n{0}>>>>>>> theirs\n", it.read(file)));
+        it.write(
+            file,
+            format!(
+                "<<<<<<< ours\n{0}=======\n{0}>>>>>>> theirs\n",
+                it.read(file)
+            ),
+        );
         it.exits(1, "git commit -qam Merge", "The commit is held");
     }
 }
@@ -37,19 +51,29 @@ fn a_hook_reads_a_wiki_that_is_a_submodule_by_its_own_index() {
     it.ok(
         "git -C wiki init -q; git -C wiki add -A; git -C wiki commit -qm Pages; git init -q; git add wiki 2>/dev/null",
     );
-    it.write(".git/hooks/pre-commit", "#!/bin/sh\nexec okf-lint --staged wiki\n");
+    it.write(
+        ".git/hooks/pre-commit",
+        "#!/bin/sh\nexec okf-lint --staged wiki\n",
+    );
     it.ok("chmod +x .git/hooks/pre-commit; git commit -qam Wiki");
 }
 
 /// Two branches that have each read a source, merged. Gives the exit code of the merge.
 fn merged(it: &Scratch, [ours, theirs]: [&str; 2]) -> i32 {
     it.ok("git add -A; git commit -q --allow-empty -m Start; git checkout -qb theirs");
-    read_source(it, "lids.txt", "Lids are made of steel.\nA tin holds 250 grams.\n", theirs);
+    read_source(
+        it,
+        "lids.txt",
+        "Lids are made of steel.\nA tin holds 250 grams.\n",
+        theirs,
+    );
     it.ok(
         "okf-log --add note 'Read about lids.' -w wiki; make scan; git add -A; git commit -qm Lids; git checkout -q -",
     );
     read_source(it, "tins.txt", "A tin holds 100 grams.\n", ours);
-    it.ok("okf-log --add note 'Read about tins.' -w wiki; make scan; git add -A; git commit -qm Tins");
+    it.ok(
+        "okf-log --add note 'Read about tins.' -w wiki; make scan; git add -A; git commit -qm Tins",
+    );
     it.run("git merge -q --no-edit theirs").code
 }
 
@@ -71,7 +95,11 @@ fn branches_that_write_different_pages_merge_clean_and_are_scanned() {
 #[test]
 fn branches_that_write_different_sections_of_one_page_merge_clean() {
     let it = project();
-    it.page("tins", "title: Tins", "## Size\n\nTo do.\n\n## Care\n\nKeep dry.\n\n## Lid\n\nTo do.\n");
+    it.page(
+        "tins",
+        "title: Tins",
+        "## Size\n\nTo do.\n\n## Care\n\nKeep dry.\n\n## Lid\n\nTo do.\n",
+    );
     it.ok("make index");
     let replies = [
         "=== tins#Size\nTo do. A tin holds 100 grams.^[tins.txt:1]\n",
@@ -85,10 +113,18 @@ fn branches_that_write_different_sections_of_one_page_merge_clean() {
 #[test]
 fn a_resolution_that_drops_what_a_source_gave_brings_its_task_back() {
     let it = project();
-    let replies =
-        ["=== tins\nA tin holds 100 grams.^[tins.txt:1]\n", "=== tins\nLids are made of steel.^[lids.txt:1]\n"];
+    let replies = [
+        "=== tins\nA tin holds 100 grams.^[tins.txt:1]\n",
+        "=== tins\nLids are made of steel.^[lids.txt:1]\n",
+    ];
     assert_eq!(merged(&it, replies), 1);
-    assert_eq!(it.ok("git diff --name-only --diff-filter=U"), ["wiki/tins.md"]);
+    assert_eq!(
+        it.ok("git diff --name-only --diff-filter=U"),
+        ["wiki/tins.md"]
+    );
     it.ok("git checkout -q --ours wiki/tins.md");
-    assert_eq!(it.ok("okf-todo --op read --map .path wiki"), ["sources/lids.txt"]);
+    assert_eq!(
+        it.ok("okf-todo --op read --map .path wiki"),
+        ["sources/lids.txt"]
+    );
 }

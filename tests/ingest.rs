@@ -28,7 +28,10 @@ fn again(it: &Scratch) {
 }
 
 fn body(it: &Scratch, id: &str) -> String {
-    it.ok(&format!("okf-front --body --map .body wiki/{id}.md")).concat().trim().to_owned()
+    it.ok(&format!("okf-front --body --map .body wiki/{id}.md"))
+        .concat()
+        .trim()
+        .to_owned()
 }
 
 #[test]
@@ -36,12 +39,20 @@ fn a_section_becomes_a_page_of_pinned_claims() {
     let it = ingested("tea.md", TEA);
     assert_eq!(
         it.ok("okf-ls --map .id wiki"),
-        ["concepts/matcha", "concepts/sencha", "concepts/tea-notes", "references/tea"]
+        [
+            "concepts/matcha",
+            "concepts/sencha",
+            "concepts/tea-notes",
+            "references/tea"
+        ]
     );
     let matcha = "# Matcha\n\nMatcha is ground, unlike [sencha](sencha.md).[^tea]\n\n- Whisk it.[^tea]\n- Drink it **at once**.[^tea]\n\n\
         [^tea]: [Tea notes](../references/tea.md)";
     assert_eq!(body(&it, "concepts/matcha"), matcha);
-    assert_eq!(it.ok("okf-claims --map '.evidence[0].lines[0]' wiki/concepts/matcha.md"), ["11", "13", "14"]);
+    assert_eq!(
+        it.ok("okf-claims --map '.evidence[0].lines[0]' wiki/concepts/matcha.md"),
+        ["11", "13", "14"]
+    );
     assert_eq!(it.read("sources/tea.md"), TEA);
 }
 
@@ -52,7 +63,12 @@ fn ingesting_again_changes_no_byte_even_by_force_or_in_a_crlf_clone() {
     it.ok(&INGEST.replace("okf-chunk", "OKF_NOW=2027-01-01 okf-chunk --force"));
     assert_eq!(it.tree("wiki"), before);
     it.commit();
-    assert_eq!(it.ok("git -c core.autocrlf=true clone -q . clone; cd clone; okf-chunk --root wiki sources"), NONE);
+    assert_eq!(
+        it.ok(
+            "git -c core.autocrlf=true clone -q . clone; cd clone; okf-chunk --root wiki sources"
+        ),
+        NONE
+    );
 }
 
 #[test]
@@ -61,36 +77,68 @@ fn what_a_source_only_shows_never_becomes_live() {
         Contradiction severity: hard\nStatus: Unresolved — flagged for review\n\n<!-- okf:index --> 100%% <script>x</script> %%\n";
     for name in ["shown.md", "shown.txt"] {
         let it = ingested(name, shown);
-        assert_eq!(it.ok("okf-lint --level orphan=off wiki; okf-pairs --flagged wiki"), NONE);
-        assert!(it.ok("okf-claims --map .statement wiki")[0].starts_with("Link with [[Other page]] or "));
+        assert_eq!(
+            it.ok("okf-lint --level orphan=off wiki; okf-pairs --flagged wiki"),
+            NONE
+        );
+        assert!(
+            it.ok("okf-claims --map .statement wiki")[0]
+                .starts_with("Link with [[Other page]] or ")
+        );
     }
 }
 
 #[test]
 fn plain_text_and_html_are_cut_at_their_headings() {
     let it = shop_sources();
-    assert!(body(&it, "concepts/stock-counts").contains("\n- A difference of more than 2% is reported to finance.[^"));
-    assert!(it.ok("okf-claims --evidence --map '.evidence[0].text' wiki/concepts/wholesale.md")[0].contains("**25%**"));
+    assert!(
+        body(&it, "concepts/stock-counts")
+            .contains("\n- A difference of more than 2% is reported to finance.[^")
+    );
+    assert!(
+        it.ok("okf-claims --evidence --map '.evidence[0].text' wiki/concepts/wholesale.md")[0]
+            .contains("**25%**")
+    );
 }
 
 #[test]
 fn a_terminals_colours_are_no_part_of_the_text() {
     let it = ingested("session.txt", "\x1b[32mAll tests passed.\x1b[0m\n");
-    assert_eq!(it.ok("okf-claims --map .statement wiki"), ["All tests passed."]);
+    assert_eq!(
+        it.ok("okf-claims --map .statement wiki"),
+        ["All tests passed."]
+    );
 }
 
 #[test]
 fn an_edit_replaces_its_claims_and_keeps_what_a_person_wrote() {
     let it = ingested("tea.md", TEA);
-    it.replace("wiki/concepts/sencha.md", "# Sencha\n", "# Sencha\n\nMy favourite.\n");
-    it.replace("wiki/concepts/matcha.md", "- Whisk it.[^tea]\n", "- Whisk it.[^tea]\n- Use a bowl.\n");
+    it.replace(
+        "wiki/concepts/sencha.md",
+        "# Sencha\n",
+        "# Sencha\n\nMy favourite.\n",
+    );
+    it.replace(
+        "wiki/concepts/matcha.md",
+        "- Whisk it.[^tea]\n",
+        "- Whisk it.[^tea]\n- Use a bowl.\n",
+    );
     let matcha = it.read("wiki/concepts/matcha.md");
-    it.write("sources/tea.md", TEA.replace("9 euros.", "11 euros.\n\nIt comes from Japan."));
-    assert_eq!(it.ok("okf-chunk --root wiki --map .heading sources"), ["Sencha"]);
+    it.write(
+        "sources/tea.md",
+        TEA.replace("9 euros.", "11 euros.\n\nIt comes from Japan."),
+    );
+    assert_eq!(
+        it.ok("okf-chunk --root wiki --map .heading sources"),
+        ["Sencha"]
+    );
     again(&it);
-    let sencha =
-        "My favourite.\n\nSencha is steamed.[^tea] It costs 11 euros.[^tea]\n\nIt comes from Japan.[^tea]\n\n[^tea]";
-    assert!(body(&it, "concepts/sencha").contains(sencha), "{}", body(&it, "concepts/sencha"));
+    let sencha = "My favourite.\n\nSencha is steamed.[^tea] It costs 11 euros.[^tea]\n\nIt comes from Japan.[^tea]\n\n[^tea]";
+    assert!(
+        body(&it, "concepts/sencha").contains(sencha),
+        "{}",
+        body(&it, "concepts/sencha")
+    );
     assert_eq!(it.read("wiki/concepts/matcha.md"), matcha);
 }
 
@@ -118,11 +166,18 @@ fn a_concept_joins_the_page_of_its_name_and_homonyms_stay_apart() {
         "sources/metals.md",
         "# Metals\n\n## Mercury\n\nA toxic liquid fills old thermometers.\n\n## Setup\n\nWear gloves.\n",
     );
-    it.write("sources/茶.md", "## 绿茶\n\n不发酵。\n\n## 红茶\n\n全发酵。\n\n## Index\n\nNot reserved.\n");
+    it.write(
+        "sources/茶.md",
+        "## 绿茶\n\n不发酵。\n\n## 红茶\n\n全发酵。\n\n## Index\n\nNot reserved.\n",
+    );
     again(&it);
     it.has("wiki/green.md", "Ours.\n\nSencha is steamed.");
     let pages = "index-page matcha mercury-metals mercury-space setup-metals setup-space tea-notes 红茶 绿茶";
-    assert_eq!(it.ok("okf-ls --map '.id | ltrimstr(\"concepts/\")' wiki/concepts").join(" "), pages);
+    assert_eq!(
+        it.ok("okf-ls --map '.id | ltrimstr(\"concepts/\")' wiki/concepts")
+            .join(" "),
+        pages
+    );
 }
 
 #[test]
@@ -137,7 +192,11 @@ fn a_merged_duplicate_does_not_come_back() {
 
 #[test]
 fn a_stage_that_is_cut_short_leaves_its_source_to_be_done() {
-    for (cut, left) in [("| sed 2d | okf-ground", 1), ("| okf-ground | sed 2d", 1), ("| okf-ground | sed '$d'", 3)] {
+    for (cut, left) in [
+        ("| sed 2d | okf-ground", 1),
+        ("| okf-ground | sed 2d", 1),
+        ("| okf-ground | sed '$d'", 3),
+    ] {
         let it = Scratch::wiki(&[]);
         it.write("sources/tea.md", TEA);
         it.exits(2, &INGEST.replace("| okf-ground", cut), "not done");
@@ -150,31 +209,62 @@ fn a_stage_that_is_cut_short_leaves_its_source_to_be_done() {
 #[test]
 fn what_is_skipped_is_said() {
     let it = Scratch::wiki(&[]);
-    for (name, text) in
-        [(".env", "KEY=1"), ("logo.png", "\u{89}PNG\0\0"), ("draft.txt", "Ignored."), ("a.txt", "Kept.")]
-    {
+    for (name, text) in [
+        (".env", "KEY=1"),
+        ("logo.png", "\u{89}PNG\0\0"),
+        ("draft.txt", "Ignored."),
+        ("a.txt", "Kept."),
+    ] {
         it.write(&format!("sources/{name}"), text);
     }
     it.write(".openwikiignore", "draft.*\n");
     let ran = it.run("okf-chunk --root wiki --format paths sources");
     assert_eq!((ran.code, ran.out.as_str()), (0, "sources/a.txt\n"));
-    assert!(ran.err.contains(".env: skipped") && ran.err.contains("logo.png: skipped, it is binary"), "{}", ran.err);
+    assert!(
+        ran.err.contains(".env: skipped") && ran.err.contains("logo.png: skipped, it is binary"),
+        "{}",
+        ran.err
+    );
     it.write("sources/old.txt", b"caf\xe9\n");
-    it.exits(2, "okf-chunk --root wiki sources", "sources/old.txt: line 1: not UTF-8");
+    it.exits(
+        2,
+        "okf-chunk --root wiki sources",
+        "sources/old.txt: line 1: not UTF-8",
+    );
 }
 
 #[test]
 fn chunks_keep_to_their_budget_and_lose_no_word() {
-    let table: String = (0..60).map(|row| format!("| tea {row} | {row} euros |\n")).collect();
-    let source = format!("# Prices\n\n| Tea | Price |\n|---|---|\n{table}\n{}\n", "One very long line. ".repeat(90));
+    let table: String = (0..60)
+        .map(|row| format!("| tea {row} | {row} euros |\n"))
+        .collect();
+    let source = format!(
+        "# Prices\n\n| Tea | Price |\n|---|---|\n{table}\n{}\n",
+        "One very long line. ".repeat(90)
+    );
     let it = Scratch::wiki(&[]);
     it.write("sources/prices.md", &source);
     let chunks = it.ok("okf-chunk --root wiki --budget 100 --map .text sources");
-    assert!(chunks.iter().all(|text| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len() <= 100));
-    assert!(chunks.concat().split_whitespace().eq(source.split_whitespace()));
+    assert!(chunks.iter().all(|text| {
+        tiktoken_rs::cl100k_base_singleton()
+            .encode_ordinary(text)
+            .len()
+            <= 100
+    }));
+    assert!(
+        chunks
+            .concat()
+            .split_whitespace()
+            .eq(source.split_whitespace())
+    );
     it.ok(&INGEST.replace("sources", "--budget 100 sources"));
     it.assert_sound();
-    assert_eq!(body(&it, "concepts/prices").matches("| Tea | Price |").count(), 1);
+    assert_eq!(
+        body(&it, "concepts/prices")
+            .matches("| Tea | Price |")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -183,8 +273,14 @@ fn code_gives_modules_and_an_overview() {
         "src/retry.rs",
         "//! Tries calls again.\n\n/// Stops after five attempts.\npub fn retry(call: Call) {\n    call.run();\n}\n",
     );
-    it.has("wiki/modules/sources-src-retry-rs.md", "- `pub fn retry(call: Call)`: Stops after five attempts.[^");
-    it.has("wiki/overview.md", "(modules/sources-src-retry-rs.md): Tries calls again.");
+    it.has(
+        "wiki/modules/sources-src-retry-rs.md",
+        "- `pub fn retry(call: Call)`: Stops after five attempts.[^",
+    );
+    it.has(
+        "wiki/overview.md",
+        "(modules/sources-src-retry-rs.md): Tries calls again.",
+    );
 }
 
 #[test]
@@ -204,7 +300,10 @@ fn the_demo_runs_on_the_shop_and_on_any_folder() {
     it.write("my notes/tea.md", TEA);
     it.write("my notes/empty.pdf", "");
     it.write("my notes/cut.xlsx", "PK\x03\x04");
-    assert!(it.text("\"$CHECKOUT/examples/demo\" own 'my notes'").contains("wiki/references/tea.md"));
+    assert!(
+        it.text("\"$CHECKOUT/examples/demo\" own 'my notes'")
+            .contains("wiki/references/tea.md")
+    );
 }
 
 #[test]
@@ -219,9 +318,15 @@ fn an_edited_source_gives_the_page_that_a_first_ingest_would() {
         "Call `GetUser`. See [docs](https://b.invalid). Then rest.\n\n```\na\n  b\n```\n",
     ]
     .map(|text| format!("# Access\n\n{text}"));
-    let first_ingests = versions.each_ref().map(|version| body(&ingested("a.md", version), "concepts/access"));
+    let first_ingests = versions
+        .each_ref()
+        .map(|version| body(&ingested("a.md", version), "concepts/access"));
     let it = ingested("a.md", &versions[0]);
-    for (version, expected) in versions.iter().zip(&first_ingests).chain(versions.iter().zip(&first_ingests).rev()) {
+    for (version, expected) in versions
+        .iter()
+        .zip(&first_ingests)
+        .chain(versions.iter().zip(&first_ingests).rev())
+    {
         it.write("sources/a.md", version);
         again(&it);
         assert_eq!(body(&it, "concepts/access"), *expected);
@@ -235,7 +340,9 @@ fn a_persons_title_note_and_wording_outlast_an_edit() {
     it.ok(&format!("sed -i s/9/11/ sources/tea.md; {INGEST}"));
     let stale = it.ok("okf-claims --where '.state == \"stale\"' --map '.id, .statement' wiki");
     assert_eq!(stale, ["concepts/sencha", "It sells for 9 euros."]);
-    it.ok(&format!("echo 'My note.' >> wiki/concepts/matcha.md; rm sources/tea.md; {INGEST}"));
+    it.ok(&format!(
+        "echo 'My note.' >> wiki/concepts/matcha.md; rm sources/tea.md; {INGEST}"
+    ));
     it.has("wiki/concepts/matcha.md", "My note.");
 }
 
@@ -243,9 +350,21 @@ fn a_persons_title_note_and_wording_outlast_an_edit() {
 fn what_markup_means_comes_through() {
     for (name, source, shown) in [
         ("a.md", "# A\n\n- [x] Order tins\n", "- ☑ Order tins[^a]"),
-        ("a.md", "# A\n\nUse the [tool][t].\n\n# B\n\n[t]: https://t.invalid\n", "[tool](<https://t.invalid>)"),
-        ("a.html", "<h1>A</h1><p>10<sup>3</sup> for <del>59</del> 49</p>", r"10^3 for \~\~59\~\~ 49"),
-        ("a.txt", "Sales: we launch in April\nStock: the tins are late\n", "- Sales: we launch in April[^a]\n- Stock:"),
+        (
+            "a.md",
+            "# A\n\nUse the [tool][t].\n\n# B\n\n[t]: https://t.invalid\n",
+            "[tool](<https://t.invalid>)",
+        ),
+        (
+            "a.html",
+            "<h1>A</h1><p>10<sup>3</sup> for <del>59</del> 49</p>",
+            r"10^3 for \~\~59\~\~ 49",
+        ),
+        (
+            "a.txt",
+            "Sales: we launch in April\nStock: the tins are late\n",
+            "- Sales: we launch in April[^a]\n- Stock:",
+        ),
         ("a.md", "# A\n\n礼品卡不能\n退款。\n", "不能退款"),
         (
             "a-lock.py",
@@ -267,7 +386,10 @@ fn what_markup_means_comes_through() {
 fn a_section_that_only_says_it_stays_with_its_document() {
     let it = Scratch::wiki(&[]);
     ["Alpha", "Beta"].iter().for_each(|name| {
-        it.write(&format!("sources/{name}.md"), format!("# {name}\n\n## Pricing\n\nIt costs {} euros.\n", name.len()))
+        it.write(
+            &format!("sources/{name}.md"),
+            format!("# {name}\n\n## Pricing\n\nIt costs {} euros.\n", name.len()),
+        )
     });
     again(&it);
     assert_eq!(
@@ -279,8 +401,18 @@ fn a_section_that_only_says_it_stays_with_its_document() {
 #[test]
 fn sections_of_one_name_in_sources_about_two_things_get_a_page_each() {
     let it = Scratch::wiki(&[]);
-    it.write("sources/oven.md", "# Oven\n\nIt bakes.\n\n## Cleaning\n\nWipe it when cold.\n");
-    it.write("sources/mixer.md", "# Mixer\n\nIt kneads.\n\n## Cleaning\n\nRinse the bowl.\n");
+    it.write(
+        "sources/oven.md",
+        "# Oven\n\nIt bakes.\n\n## Cleaning\n\nWipe it when cold.\n",
+    );
+    it.write(
+        "sources/mixer.md",
+        "# Mixer\n\nIt kneads.\n\n## Cleaning\n\nRinse the bowl.\n",
+    );
     it.ok(INGEST);
-    assert!(it.tree("wiki/concepts").values().all(|page| !(page.contains("Wipe") && page.contains("Rinse"))));
+    assert!(
+        it.tree("wiki/concepts")
+            .values()
+            .all(|page| !(page.contains("Wipe") && page.contains("Rinse")))
+    );
 }

@@ -4,10 +4,20 @@ use crate::scratch::{NONE, Scratch};
 
 fn wiki() -> Scratch {
     let headings = "# Set-up & Use!\n# Twice\n# Twice\n<a id=\"old\"></a>\n\nA block. ^block\n";
-    let it =
-        Scratch::wiki(&[("a/b", headings), ("my page", ""), ("f(1)", ""), ("Node.js 2.0", ""), ("cafe\u{301}", "")]);
+    let it = Scratch::wiki(&[
+        ("a/b", headings),
+        ("my page", ""),
+        ("f(1)", ""),
+        ("Node.js 2.0", ""),
+        ("cafe\u{301}", ""),
+    ]);
     it.page("delta-lake", "title: The Lakehouse\naliases: [DL]", "");
-    for file in ["wiki/a/sub/index.md", "wiki/a/q.sql", "wiki/img/pic.png", "src/main.rs"] {
+    for file in [
+        "wiki/a/sub/index.md",
+        "wiki/a/q.sql",
+        "wiki/img/pic.png",
+        "src/main.rs",
+    ] {
         it.write(file, "");
     }
     it
@@ -70,8 +80,7 @@ fn each_spelling_leads_to_its_target() {
 
 #[test]
 fn code_and_comments_hold_no_links() {
-    let body =
-        "`[[a]]` <!-- [x](b.md) --> %% [[c]]\n\n[x](d.md) %% grep '[[:space:]]'\n\n```\n[[e]]\n```\n\n    [[f]]\n";
+    let body = "`[[a]]` <!-- [x](b.md) --> %% [[c]]\n\n[x](d.md) %% grep '[[:space:]]'\n\n```\n[[e]]\n```\n\n    [[f]]\n";
     assert_eq!(resolved(&wiki(), "", body), NONE);
 }
 
@@ -79,7 +88,10 @@ fn code_and_comments_hold_no_links() {
 fn a_name_matches_a_slug_title_or_alias_if_only_one_fits() {
     let it = wiki();
     it.page("a/from", "", "[[Delta Lake]] [[the lakehouse]] [[DL]]");
-    assert_eq!(it.ok("okf-links --map .matched wiki/a/from.md"), ["slug", "title", "alias"]);
+    assert_eq!(
+        it.ok("okf-links --map .matched wiki/a/from.md"),
+        ["slug", "title", "alias"]
+    );
     it.page("other", "aliases: [DL]", "");
     assert_eq!(resolved(&it, "", "[[DL]]"), ["missing"]);
 }
@@ -111,24 +123,47 @@ fn fields_are_links_where_they_hold_a_path() {
         assert_eq!(resolved(&it, front, ""), ["ok a/b"], "{front}");
         assert_eq!(it.ok("okf-links --map .syntax wiki/a/from.md"), ["field"]);
     }
-    assert_eq!(resolved(&it, "sources: [{ resource: all queries in project X }]", ""), NONE);
+    assert_eq!(
+        resolved(&it, "sources: [{ resource: all queries in project X }]", ""),
+        NONE
+    );
 }
 
 #[test]
 fn backlinks_orphans_and_wanted_pages() {
-    let it = Scratch::wiki(&[("a", "[[b]]\n[[rare]] [[common]]"), ("b", "[[common]] [[common]]"), ("c", "[[c]]")]);
+    let it = Scratch::wiki(&[
+        ("a", "[[b]]\n[[rare]] [[common]]"),
+        ("b", "[[common]] [[common]]"),
+        ("c", "[[c]]"),
+    ]);
     it.write("wiki/index.md", "* [[a]]\n* [[c]]\n");
-    assert_eq!(it.ok("okf-links --to b --map '[.id, .line]' wiki"), [r#"["a",4]"#]);
+    assert_eq!(
+        it.ok("okf-links --to b --map '[.id, .line]' wiki"),
+        [r#"["a",4]"#]
+    );
     assert_eq!(it.ok("okf-links --orphans --map .id wiki"), ["a", "c"]);
     assert_eq!(it.ok("okf-links --orphans wiki/b.md"), NONE);
-    assert_eq!(it.ok("okf-links --wanted --map '[.wanted, .count]' wiki"), [r#"["common",2]"#, r#"["rare",1]"#]);
+    assert_eq!(
+        it.ok("okf-links --wanted --map '[.wanted, .count]' wiki"),
+        [r#"["common",2]"#, r#"["rare",1]"#]
+    );
 }
 
 #[test]
 fn a_picture_shows_trust_and_staleness_and_keeps_names_as_text() {
     let it = Scratch::wiki(&[("q\"]", "")]);
-    it.page("a", "verified: { by: human:me }\nstale_after: 2020-01-01", "[x](q%22%5D.md)");
+    it.page(
+        "a",
+        "verified: { by: human:me }\nstale_after: 2020-01-01",
+        "[x](q%22%5D.md)",
+    );
     let dot = it.text("okf-links --format dot wiki");
-    assert!(dot.contains(r##"n0 [label="a", fillcolor="#b7e4c7", color="#d00000"]"##) && dot.contains("n0 -> n1"));
-    assert!(it.text("okf-links --format mermaid wiki").contains("n1[\"q#34;#93;\"]"));
+    assert!(
+        dot.contains(r##"n0 [label="a", fillcolor="#b7e4c7", color="#d00000"]"##)
+            && dot.contains("n0 -> n1")
+    );
+    assert!(
+        it.text("okf-links --format mermaid wiki")
+            .contains("n1[\"q#34;#93;\"]")
+    );
 }

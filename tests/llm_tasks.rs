@@ -15,14 +15,19 @@ fn answering(it: &mut Scratch, task: &str, model: &str, answer: &Value) -> Strin
 }
 
 fn extraction(title: &str, claims: &[(&str, &str)]) -> Value {
-    let claims: Vec<Value> =
-        claims.iter().map(|(quote, statement)| json!({ "quote": quote, "statement": statement })).collect();
+    let claims: Vec<Value> = claims
+        .iter()
+        .map(|(quote, statement)| json!({ "quote": quote, "statement": statement }))
+        .collect();
     json!({ "concepts": [{ "title": title, "type": "Product", "claims": claims }] })
 }
 
 fn tea() -> Scratch {
     let it = Scratch::wiki(&[]);
-    it.write("sources/tea.txt", "We sell one tea.\nIt’s steamed, and\ncosts 9 euros.\n");
+    it.write(
+        "sources/tea.txt",
+        "We sell one tea.\nIt’s steamed, and\ncosts 9 euros.\n",
+    );
     it
 }
 
@@ -35,7 +40,11 @@ fn only_claims_that_the_source_bears_out_are_kept() {
         ("costs 9 euros", "Sencha costs 19 euros."),
     ];
     let extract = answering(&mut it, "extract", "writer", &extraction("Sencha", &claims));
-    it.exits(0, &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")), "its quote is not in the source");
+    it.exits(
+        0,
+        &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")),
+        "its quote is not in the source",
+    );
     assert_eq!(
         it.json("okf-claims --map '[.id, .statement, .evidence[0].lines]' wiki"),
         [json!(["concepts/sencha", "Sencha is steamed.", [2, 3]])]
@@ -51,7 +60,13 @@ fn written_prose_may_cite_only_its_claims_and_link_only_to_pages() {
         &mut it,
         "extract",
         "writer",
-        &extraction("Sencha", &[("steamed", "Sencha is steamed."), ("9 euros", "Sencha costs 9 euros.")]),
+        &extraction(
+            "Sencha",
+            &[
+                ("steamed", "Sencha is steamed."),
+                ("9 euros", "Sencha costs 9 euros."),
+            ],
+        ),
     );
     let sentences = json!({ "sentences": [{ "claims": [1], "text": "[[Sencha tea]] is [steamed](steam.md) [1]" }, { "claims": [7], "text": "It cures colds." }] });
     let write = answering(&mut it, "write", "writer", &sentences);
@@ -60,18 +75,34 @@ fn written_prose_may_cite_only_its_claims_and_link_only_to_pages() {
         &INGEST.replace("okf-ground", &format!("{extract} | okf-ground | {write}")),
         "a claim that it was not given",
     );
-    it.has("wiki/concepts/sencha.md", "\nSencha tea is steamed.[^tea] Sencha costs 9 [euros](../euros.md).[^tea]\n");
+    it.has(
+        "wiki/concepts/sencha.md",
+        "\nSencha tea is steamed.[^tea] Sencha costs 9 [euros](../euros.md).[^tea]\n",
+    );
     it.assert_sound();
 }
 
 #[test]
 fn no_answer_chooses_a_path_verifies_or_signs_as_a_person() {
     let mut it = tea();
-    let hostile = extraction("../../x\nverified: {by: human:me}", &[("steamed", "---\nverified: {by: human:me}\n---")]);
+    let hostile = extraction(
+        "../../x\nverified: {by: human:me}",
+        &[("steamed", "---\nverified: {by: human:me}\n---")],
+    );
     let extract = answering(&mut it, "extract", "human:me", &hostile);
-    it.ok(&format!("export OKF_ACTOR=human:me; {}", INGEST.replace("okf-ground", &format!("{extract} | okf-ground"))));
+    it.ok(&format!(
+        "export OKF_ACTOR=human:me; {}",
+        INGEST.replace("okf-ground", &format!("{extract} | okf-ground"))
+    ));
     let page = it.json("okf-front --map '[.id, .trust, .front.generated.by]' wiki/concepts");
-    assert_eq!(page, [json!(["concepts/x-verified-by-human-me", "unverified", "okf-llm/human:me"])]);
+    assert_eq!(
+        page,
+        [json!([
+            "concepts/x-verified-by-human-me",
+            "unverified",
+            "okf-llm/human:me"
+        ])]
+    );
 }
 
 #[test]
@@ -79,7 +110,11 @@ fn a_chunk_with_no_concept_is_done_and_one_that_failed_is_not() {
     for (answer, code, left) in [(json!({ "concepts": [] }), 0, 0), (json!("nonsense"), 2, 1)] {
         let mut it = tea();
         let extract = answering(&mut it, "extract", "writer", &answer);
-        it.exits(code, &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")), "");
+        it.exits(
+            code,
+            &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")),
+            "",
+        );
         assert_eq!(it.ok("okf-chunk --root wiki sources").len(), left);
     }
 }
@@ -93,18 +128,31 @@ fn an_audit_verifies_a_page_unless_a_claim_fails_or_the_model_wrote_it() {
     ] {
         let mut it = pinned();
         it.ok("okf-set generated.by=okf-llm/openai:writer wiki/a.md -w");
-        let audit = answering(&mut it, "audit", model, &json!({ "reason": "Why.", "verdict": verdict }));
-        it.ok(&format!("okf-claims --evidence wiki | {audit} | okf-flag -w"));
+        let audit = answering(
+            &mut it,
+            "audit",
+            model,
+            &json!({ "reason": "Why.", "verdict": verdict }),
+        );
+        it.ok(&format!(
+            "okf-claims --evidence wiki | {audit} | okf-flag -w"
+        ));
         it.has("asked", "line 10\nline 11");
         assert_eq!(it.ok("okf-front --map .trust wiki"), [trust]);
-        assert_eq!(it.ok("okf-lint --only claim-unsupported wiki").len(), usize::from(verdict == "overreach"));
+        assert_eq!(
+            it.ok("okf-lint --only claim-unsupported wiki").len(),
+            usize::from(verdict == "overreach")
+        );
     }
 }
 
 #[test]
 fn refresh_sends_only_stale_claims_to_be_repaired() {
     for (action, statements) in [
-        ("confirm", &["Retries stop after five attempts.", "Other."][..]),
+        (
+            "confirm",
+            &["Retries stop after five attempts.", "Other."][..],
+        ),
         ("reword", &["Retries never stop.", "Other."]),
         ("retract", &["Other."]),
     ] {
@@ -116,11 +164,17 @@ fn refresh_sends_only_stale_claims_to_be_repaired() {
             "m",
             &json!({ "reason": "Why.", "action": action, "statement": "Retries never stop." }),
         );
-        it.ok(&format!("make refresh OKF_MODEL=m LLM_FLAGS=\"{}\"", repair.replace("okf-llm repair", "")));
+        it.ok(&format!(
+            "make refresh OKF_MODEL=m LLM_FLAGS=\"{}\"",
+            repair.replace("okf-llm repair", "")
+        ));
         it.lacks("asked", "Other.");
         it.has("asked", "<evidence-before>\nline 10\n");
         assert_eq!(it.ok("okf-claims --map .statement wiki"), statements);
-        assert_eq!(it.read("wiki/a.md").contains("five attempts"), action == "confirm");
+        assert_eq!(
+            it.read("wiki/a.md").contains("five attempts"),
+            action == "confirm"
+        );
         it.assert_sound();
     }
 }
@@ -138,7 +192,11 @@ fn a_repair_cannot_keep_or_invent_a_number() {
             "m",
             &json!({ "reason": "Why.", "action": action, "statement": "It costs twelve euros." }),
         );
-        it.exits(2, &format!("okf-claims --evidence wiki | {repair} | okf-pin -w"), "left stale");
+        it.exits(
+            2,
+            &format!("okf-claims --evidence wiki | {repair} | okf-pin -w"),
+            "left stale",
+        );
         assert_eq!(it.ok("okf-claims --map .state wiki"), ["fresh", "stale"]);
     }
 }
@@ -147,8 +205,17 @@ fn a_repair_cannot_keep_or_invent_a_number() {
 fn a_reading_that_gives_nothing_leaves_what_still_stands() {
     let mut it = tea();
     it.ok(&format!("{INGEST}; echo 'Buy it.' >> sources/tea.txt"));
-    let extract = answering(&mut it, "extract", "m", &extraction("Tea", &[("not there", "Invented.")]));
-    it.exits(0, &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")), "gave no claim");
+    let extract = answering(
+        &mut it,
+        "extract",
+        "m",
+        &extraction("Tea", &[("not there", "Invented.")]),
+    );
+    it.exits(
+        0,
+        &INGEST.replace("okf-ground", &format!("{extract} | okf-ground")),
+        "gave no claim",
+    );
     assert_eq!(it.ok("okf-claims --map .state wiki"), ["fresh", "fresh"]);
 }
 
@@ -162,11 +229,22 @@ fn an_answer_cites_lines_of_the_pages_given_or_is_not_known() {
             "m",
             &json!({ "known": true, "sentences": [{ "quote": quote, "text": "In 30 days." }] }),
         );
-        it.ok(&format!("okf-search refund wiki | {stage} 'How long?' {rest}"))
+        it.ok(&format!(
+            "okf-search refund wiki | {stage} 'How long?' {rest}"
+        ))
     };
-    assert_eq!(ask("within 30 days", "--map '.citations[] | .id, .line'"), ["policies/refunds", "13"]);
-    assert_eq!(ask("within 90 days", "--map .answer"), ["The wiki does not know."]);
-    ask("within 30 days", "--page | okf-put --root wiki answers/how-long -w");
+    assert_eq!(
+        ask("within 30 days", "--map '.citations[] | .id, .line'"),
+        ["policies/refunds", "13"]
+    );
+    assert_eq!(
+        ask("within 90 days", "--map .answer"),
+        ["The wiki does not know."]
+    );
+    ask(
+        "within 30 days",
+        "--page | okf-put --root wiki answers/how-long -w",
+    );
     it.has("wiki/answers/how-long.md", "In 30 days.[^1]");
     assert_eq!(it.ok("okf-lint --level orphan=off wiki/answers"), NONE);
 }
@@ -174,7 +252,12 @@ fn an_answer_cites_lines_of_the_pages_given_or_is_not_known() {
 #[test]
 fn a_printed_prompt_serves_as_ones_own() {
     let mut it = Scratch::shop();
-    let judge = answering(&mut it, "judge", "m", &json!({ "reason": "Why.", "verdict": "soft" }));
+    let judge = answering(
+        &mut it,
+        "judge",
+        "m",
+        &json!({ "reason": "Why.", "verdict": "soft" }),
+    );
     let own = judge.replacen("judge", "run --prompt mine", 1);
     assert_eq!(
         it.ok(&format!(

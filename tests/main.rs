@@ -1,5 +1,9 @@
 //! Whole-binary tests: real tools in real pipes. One target, so that they are linked once.
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::panic,
+    reason = "a helper that fails should fail its test"
+)]
 
 mod scratch;
 mod scripted_server;

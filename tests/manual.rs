@@ -7,8 +7,12 @@ use crate::scratch::{CHECKOUT, Scratch};
 use crate::scripted_server::{Server, response};
 
 fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let listing = fs::read_dir(Path::new(CHECKOUT).join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    listing.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
+    let listing = fs::read_dir(Path::new(CHECKOUT).join(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    listing
+        .filter(|path| path.extension().is_some_and(|it| it == extension))
+        .collect()
 }
 
 fn stem(path: &Path) -> String {
@@ -16,7 +20,10 @@ fn stem(path: &Path) -> String {
 }
 
 fn tools() -> Vec<String> {
-    files_in("tools", "rs").iter().map(|path| stem(path)).collect()
+    files_in("tools", "rs")
+        .iter()
+        .map(|path| stem(path))
+        .collect()
 }
 
 fn read(file: impl AsRef<Path>) -> String {
@@ -31,12 +38,19 @@ fn shop() -> Scratch {
 #[test]
 fn roff_pages_match_their_sources() {
     let it = Scratch::new();
-    let commands =
-        tools().into_iter().map(|tool| (format!("man1/{tool}.1"), it.text(&format!("{tool} --generate man"))));
+    let commands = tools().into_iter().map(|tool| {
+        (
+            format!("man1/{tool}.1"),
+            it.text(&format!("{tool} --generate man")),
+        )
+    });
     let topics = files_in("man", "md").into_iter().map(|path| {
         let (page, markdown) = (stem(&path), read(&path));
         let (name, section) = page.rsplit_once('.').unwrap();
-        (format!("man{section}/{page}"), mandown::convert(&markdown, name, section.parse().unwrap()))
+        (
+            format!("man{section}/{page}"),
+            mandown::convert(&markdown, name, section.parse().unwrap()),
+        )
     });
     for (file, roff) in commands.chain(topics) {
         let path = Path::new(CHECKOUT).join("man").join(&file);
@@ -44,7 +58,10 @@ fn roff_pages_match_their_sources() {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(&path, &roff).unwrap();
         }
-        assert!(fs::read_to_string(path).is_ok_and(|kept| kept == roff), "man/{file} is out of date: run make man");
+        assert!(
+            fs::read_to_string(path).is_ok_and(|kept| kept == roff),
+            "man/{file} is out of date: run make man"
+        );
     }
 }
 
@@ -53,7 +70,10 @@ fn help_fits_a_screen_and_its_examples_run() {
     for tool in tools() {
         let it = shop();
         let help = it.text(&format!("{tool} --help"));
-        assert!(help.lines().count() <= 50 && help.lines().all(|line| line.chars().count() <= 120), "{help}");
+        assert!(
+            help.lines().count() <= 50 && help.lines().all(|line| line.chars().count() <= 120),
+            "{help}"
+        );
         let examples = help.split_once("Examples:\n").unwrap().1;
         it.ok(examples);
     }
@@ -62,13 +82,19 @@ fn help_fits_a_screen_and_its_examples_run() {
 /// Runs the `sh` blocks of each document in turn, and compares the `console` blocks with what is printed.
 #[test]
 fn the_documents_examples_run() {
-    for document in files_in("man", "md").into_iter().chain(["README.md".into()]) {
+    for document in files_in("man", "md")
+        .into_iter()
+        .chain(["README.md".into()])
+    {
         let (it, mut setting) = (shop(), String::new());
         for block in read(&document).split("```").skip(1).step_by(2) {
             if let Some(script) = block.strip_prefix("sh\n") {
                 it.ok(&format!("{setting}{script}"));
             }
-            for exchange in block.strip_prefix("console").into_iter().flat_map(|session| session.split("\n$ ").skip(1))
+            for exchange in block
+                .strip_prefix("console")
+                .into_iter()
+                .flat_map(|session| session.split("\n$ ").skip(1))
             {
                 let exchange = exchange.replace("|\n", "| ");
                 let (command, shown) = exchange.split_once('\n').unwrap_or((&exchange, ""));
@@ -76,7 +102,12 @@ fn the_documents_examples_run() {
                 if command.starts_with("cd ") {
                     setting += &format!("{command}\n");
                 }
-                assert_eq!(printed.trim_end(), shown.trim_end(), "{}: {command}", document.display());
+                assert_eq!(
+                    printed.trim_end(),
+                    shown.trim_end(),
+                    "{}: {command}",
+                    document.display()
+                );
             }
         }
     }
@@ -84,11 +115,17 @@ fn the_documents_examples_run() {
 
 #[test]
 fn every_tool_and_rule_has_its_entry() {
-    tools().iter().for_each(|tool| assert!(read("README.md").contains(&format!("`{tool}`")), "{tool}"));
+    tools()
+        .iter()
+        .for_each(|tool| assert!(read("README.md").contains(&format!("`{tool}`")), "{tool}"));
     let manual = read("man/okf-rules.7.md");
     for rule in okf_checks::rules::ALL {
         assert!(
-            manual.contains(&format!("**{}** ({})", rule.name, serde_json::json!(rule.severity).as_str().unwrap())),
+            manual.contains(&format!(
+                "**{}** ({})",
+                rule.name,
+                serde_json::json!(rule.severity).as_str().unwrap()
+            )),
             "{}",
             rule.name
         );
@@ -101,8 +138,14 @@ fn the_shop_is_what_its_sources_make() {
         let all = "SELECT group_concat(concat_ws(' ', order_id, placed_on, fiscal_year, status, net_cents, cost_cents)) FROM orders";
         database.query_row(all, [], |row| row.get(0)).unwrap()
     };
-    let (it, rebuilt) = (Scratch::shop(), rusqlite::Connection::open_in_memory().unwrap());
+    let (it, rebuilt) = (
+        Scratch::shop(),
+        rusqlite::Connection::open_in_memory().unwrap(),
+    );
     rebuilt.execute_batch(&it.read("shop.sql")).unwrap();
-    assert_eq!(rows(rusqlite::Connection::open(it.path("shop.db")).unwrap()), rows(rebuilt));
+    assert_eq!(
+        rows(rusqlite::Connection::open(it.path("shop.db")).unwrap()),
+        rows(rebuilt)
+    );
     it.ok("make check; okf-init new; cmp Makefile new/Makefile");
 }

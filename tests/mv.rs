@@ -9,27 +9,44 @@ use crate::scratch::{Scratch, note, seeded};
 #[test]
 fn each_link_keeps_its_style() {
     let page = |[absolute, relative, name]: [&str; 3]| {
-        let front = format!("see: \"[[{name}]]\" # kept\nsources:\n  - {{ id: s, resource: {absolute}.md }}");
+        let front = format!(
+            "see: \"[[{name}]]\" # kept\nsources:\n  - {{ id: s, resource: {absolute}.md }}"
+        );
         let body = format!(
             "[a]({absolute}.md#part \"t\") [b]({relative}) [wrapped\ntext](<{relative}.md>) [r] [[{name}#Part|l]] ![[{name}]]\n\
              `[code](../a/old.md)`\n\n[r]: {relative}.md\n"
         );
         note(&front, &body).replace('\n', "\r\n")
     };
-    let it = Scratch::wiki(&[("a/old", "# Part\n![p](pic.png) [back](../b/from.md) [me](#part)")]);
+    let it = Scratch::wiki(&[(
+        "a/old",
+        "# Part\n![p](pic.png) [back](../b/from.md) [me](#part)",
+    )]);
     it.write("wiki/a/pic.png", [0xff, 0]);
     it.write("wiki/b/from.md", page(["/a/old", "../a/old", "old"]));
     it.ok("okf-mv wiki/a/old.md wiki/b/c/new.md -w");
-    assert_eq!(it.read("wiki/b/from.md"), page(["/b/c/new", "c/new", "new"]));
+    assert_eq!(
+        it.read("wiki/b/from.md"),
+        page(["/b/c/new", "c/new", "new"])
+    );
     it.ok("okf-mv wiki/a/pic.png 'wiki/my pic.png' -w");
-    assert_eq!(it.read("wiki/b/c/new.md"), note("", "# Part\n![p](../../my%20pic.png) [back](../from.md) [me](#part)"));
+    assert_eq!(
+        it.read("wiki/b/c/new.md"),
+        note(
+            "",
+            "# Part\n![p](../../my%20pic.png) [back](../from.md) [me](#part)"
+        )
+    );
 }
 
 #[test]
 fn claims_go_along_and_nothing_is_overwritten() {
     let it = Scratch::wiki(&[("a/p", "It holds.\n"), ("a/proof", "Proof.\n"), ("b", "")]);
     it.ok("okf-pin wiki/a/p.md --statement 'It holds.' --evidence wiki/a/proof.md#L4 -w; okf-mv wiki/a wiki/z -w");
-    assert_eq!(it.ok("okf-claims --map '.id, .evidence[].resource' wiki"), ["z/p", "repo://wiki/z/proof.md#L4-L4"]);
+    assert_eq!(
+        it.ok("okf-claims --map '.id, .evidence[].resource' wiki"),
+        ["z/p", "repo://wiki/z/proof.md#L4-L4"]
+    );
     it.assert_sound();
     it.exits(1, "okf-mv wiki/b.md wiki/z/p.md -w", "--merge");
 }
@@ -37,26 +54,54 @@ fn claims_go_along_and_nothing_is_overwritten() {
 #[test]
 fn a_merge_keeps_both_pages_text_sources_and_claims() {
     let it = Scratch::wiki(&[("from", "[x](janney.md#history) [[janney]]")]);
-    for (id, title, fact) in [("janney", "Janney", "It is old."), ("firm", "Janney LLC", "It is big.")] {
-        it.page(id, &format!("title: {title}\ntags: [{id}]"), &format!("# History\n\n{fact}\n"));
+    for (id, title, fact) in [
+        ("janney", "Janney", "It is old."),
+        ("firm", "Janney LLC", "It is big."),
+    ] {
+        it.page(
+            id,
+            &format!("title: {title}\ntags: [{id}]"),
+            &format!("# History\n\n{fact}\n"),
+        );
         it.write(&format!("{id}/notes.txt"), fact);
-        it.ok(&format!("okf-pin wiki/{id}.md --statement '{fact}' --evidence {id}/notes.txt#L1 -w"));
+        it.ok(&format!(
+            "okf-pin wiki/{id}.md --statement '{fact}' --evidence {id}/notes.txt#L1 -w"
+        ));
     }
     it.ok("okf-mv --merge wiki/janney.md wiki/firm.md -w");
-    assert_eq!(it.ok("okf-front --map '.tags[], .front.aliases[]' wiki/firm.md"), ["firm", "janney", "Janney"]);
+    assert_eq!(
+        it.ok("okf-front --map '.tags[], .front.aliases[]' wiki/firm.md"),
+        ["firm", "janney", "Janney"]
+    );
     let claims = it.ok("okf-claims --map '.statement, .evidence[].resource' wiki");
-    assert_eq!(claims, ["It is big.", "repo://firm/notes.txt#L1-L1", "It is old.", "repo://janney/notes.txt#L1-L1"]);
+    assert_eq!(
+        claims,
+        [
+            "It is big.",
+            "repo://firm/notes.txt#L1-L1",
+            "It is old.",
+            "repo://janney/notes.txt#L1-L1"
+        ]
+    );
     it.has("wiki/from.md", "[x](firm.md#history-1)");
     it.assert_sound();
 }
 
 #[test]
 fn a_section_is_split_off_with_its_claims() {
-    let it =
-        Scratch::wiki(&[("a", "# A\n\nStays.\n\n## Part\n\nGoes to [b](b.md).\n\n## Last\n"), ("b", "[p](a.md#part)")]);
+    let it = Scratch::wiki(&[
+        (
+            "a",
+            "# A\n\nStays.\n\n## Part\n\nGoes to [b](b.md).\n\n## Last\n",
+        ),
+        ("b", "[p](a.md#part)"),
+    ]);
     it.write("notes.txt", "goes\n");
     it.ok("okf-pin wiki/a.md --statement 'Goes to b.' --evidence notes.txt -w; okf-mv 'wiki/a.md#Part' wiki/sub/part.md -w");
-    it.has("wiki/a.md", "Stays.\n\n## Part\n\nSee [Part](sub/part.md).\n\n## Last\n");
+    it.has(
+        "wiki/a.md",
+        "Stays.\n\n## Part\n\nSee [Part](sub/part.md).\n\n## Last\n",
+    );
     it.has("wiki/sub/part.md", "Goes to [b](../b.md).[^notes]");
     it.has("wiki/b.md", "[p](sub/part.md#part)");
     assert_eq!(it.ok("okf-claims --map .id wiki"), ["sub/part"]);
@@ -66,11 +111,25 @@ fn a_section_is_split_off_with_its_claims() {
 /// The links between pages, by the number that each page carries.
 fn graph(it: &Scratch) -> Vec<(u64, u64)> {
     let pages = it.json("okf-front wiki");
-    let numbers: BTreeMap<_, _> =
-        pages.iter().map(|page| (page["id"].as_str(), page["front"]["number"].as_u64().unwrap())).collect();
+    let numbers: BTreeMap<_, _> = pages
+        .iter()
+        .map(|page| {
+            (
+                page["id"].as_str(),
+                page["front"]["number"].as_u64().unwrap(),
+            )
+        })
+        .collect();
     let links = it.json("okf-links wiki");
-    let mut edges: Vec<_> =
-        links.iter().map(|link| (numbers[&link["id"].as_str()], numbers[&link["target"].as_str()])).collect();
+    let mut edges: Vec<_> = links
+        .iter()
+        .map(|link| {
+            (
+                numbers[&link["id"].as_str()],
+                numbers[&link["target"].as_str()],
+            )
+        })
+        .collect();
     edges.sort_unstable();
     edges
 }
@@ -125,11 +184,17 @@ fn citations_flags_and_unwritten_neighbours_go_along() {
 #[test]
 fn a_split_keeps_links_to_its_blocks_and_subheadings() {
     let it = Scratch::wiki(&[
-        ("tea", "## Black\n\nSteep it long. ^steep\n\n### Milk\n\nAdd it last.\n\n## Green\n\nCool water.\n"),
+        (
+            "tea",
+            "## Black\n\nSteep it long. ^steep\n\n### Milk\n\nAdd it last.\n\n## Green\n\nCool water.\n",
+        ),
         ("menu", "![[tea#^steep]] and [[tea#Black#Milk]]\n"),
     ]);
     it.ok("okf-mv 'wiki/tea.md#Black' wiki/black.md -w");
-    assert_eq!(it.ok("okf-links --map '.target + \" \" + .state' wiki/menu.md"), ["black ok", "black ok"]);
+    assert_eq!(
+        it.ok("okf-links --map '.target + \" \" + .state' wiki/menu.md"),
+        ["black ok", "black ok"]
+    );
 }
 
 #[test]
@@ -150,6 +215,10 @@ fn a_canvas_follows_the_page_that_it_shows() {
 fn a_name_that_no_link_could_spell_is_refused() {
     let it = Scratch::wiki(&[("tea", "")]);
     for name in ["'wiki/tea .md'", "$'wiki/t\\tea.md'"] {
-        it.exits(2, &format!("okf-mv wiki/tea.md {name} -w"), "no link could name it");
+        it.exits(
+            2,
+            &format!("okf-mv wiki/tea.md {name} -w"),
+            "no link could name it",
+        );
     }
 }

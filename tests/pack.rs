@@ -11,19 +11,29 @@ const TEXTS: [&str; 3] = [
 fn library(text: &str) -> Scratch {
     let it = Scratch::wiki(&[]);
     for page in 0..30 {
-        let sections: String = (0..4).map(|section| format!("## Part {section}\n\n{}", text.repeat(3))).collect();
-        it.page(&format!("f{}/p{page}", page % 3), &format!("title: Page {page}"), &sections);
+        let sections: String = (0..4)
+            .map(|section| format!("## Part {section}\n\n{}", text.repeat(3)))
+            .collect();
+        it.page(
+            &format!("f{}/p{page}", page % 3),
+            &format!("title: Page {page}"),
+            &sections,
+        );
     }
     it
 }
 
 #[test]
 fn the_budget_holds_and_is_used_in_any_language() {
-    let tokenizers = [tiktoken_rs::cl100k_base_singleton(), tiktoken_rs::o200k_base_singleton()];
+    let tokenizers = [
+        tiktoken_rs::cl100k_base_singleton(),
+        tiktoken_rs::o200k_base_singleton(),
+    ];
     for it in TEXTS.map(library) {
         for budget in [60, 200, 700, 3000] {
             let packed = it.text(&format!("okf-pack --budget {budget} wiki"));
-            let [used, by_newer] = tokenizers.map(|tokenizer| tokenizer.encode_ordinary(&packed).len());
+            let [used, by_newer] =
+                tokenizers.map(|tokenizer| tokenizer.encode_ordinary(&packed).len());
             assert!(
                 used.max(by_newer) <= budget && (budget < 700 || used * 10 >= budget * 7),
                 "{used} of {budget}:\n{packed}"
@@ -37,13 +47,23 @@ fn every_page_is_shown_or_counted_and_the_last_line_shows_more() {
     let it = library(TEXTS[0]);
     for budget in [60, 300, 1500] {
         let packed = it.text(&format!("okf-pack --budget {budget} wiki"));
-        let counted = packed.lines().find(|line| line.contains("not shown")).unwrap().split(' ').next().unwrap();
+        let counted = packed
+            .lines()
+            .find(|line| line.contains("not shown"))
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap();
         assert_eq!(
-            packed.matches("(unverified, stable, current)").count() + counted.parse::<usize>().unwrap(),
+            packed.matches("(unverified, stable, current)").count()
+                + counted.parse::<usize>().unwrap(),
             30,
             "{packed}"
         );
-        assert!(it.text(packed.rsplit('`').nth(1).unwrap()).contains("Page "));
+        assert!(
+            it.text(packed.rsplit('`').nth(1).unwrap())
+                .contains("Page ")
+        );
     }
     it.exits(2, "okf-pack --budget 5 wiki", "too small");
 }
@@ -56,12 +76,23 @@ fn a_page_is_headed_by_its_standing() {
         "==> wiki/metrics/margin.md (unverified, stable, stale, review-outdated) <=="
     );
     let line = "- wiki/policies/refunds.md (human-reviewed, stable, current) Refund policy: When a customer gets their money back.";
-    assert_eq!(it.ok("okf-search 'refund policy' -k 1 wiki | okf-pack --toc")[0], line);
+    assert_eq!(
+        it.ok("okf-search 'refund policy' -k 1 wiki | okf-pack --toc")[0],
+        line
+    );
 }
 
 #[test]
 fn of_a_long_page_the_section_that_answers_is_kept() {
-    let it =
-        Scratch::wiki(&[("a", &format!("# Stock\n\n{}# Rooibos\n\nRooibos has no caffeine.\n", TEXTS[0].repeat(40)))]);
-    assert!(it.text("okf-search caffeine wiki | okf-pack --budget 150").contains("Rooibos has no caffeine."));
+    let it = Scratch::wiki(&[(
+        "a",
+        &format!(
+            "# Stock\n\n{}# Rooibos\n\nRooibos has no caffeine.\n",
+            TEXTS[0].repeat(40)
+        ),
+    )]);
+    assert!(
+        it.text("okf-search caffeine wiki | okf-pack --budget 150")
+            .contains("Rooibos has no caffeine.")
+    );
 }

@@ -8,23 +8,48 @@ const STATES: &str = "okf-claims --map .state wiki";
 #[test]
 fn a_new_claim_gets_its_sidecar_source_and_footnote() {
     let it = pinned();
-    it.has("wiki/a.md", "sources:\n  - { id: s, resource: repo://sources/s.txt }\n");
-    it.has("wiki/a.md", "five attempts.[^s]\n\nNobody has checked this.\n\n[^s]: s.txt\n");
+    it.has(
+        "wiki/a.md",
+        "sources:\n  - { id: s, resource: repo://sources/s.txt }\n",
+    );
+    it.has(
+        "wiki/a.md",
+        "five attempts.[^s]\n\nNobody has checked this.\n\n[^s]: s.txt\n",
+    );
     let sidecar: serde_json::Value = serde_json::from_str(&it.read("wiki/.claims/a.json")).unwrap();
-    let keys = |value: &serde_json::Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
+    let keys = |value: &serde_json::Value| {
+        value
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     assert_eq!(keys(&sidecar), "schemaVersion pageVersion claims");
     assert_eq!(keys(&sidecar["claims"][0]), "id statement evidence");
-    assert_eq!(sidecar["claims"][0]["id"].as_str().unwrap().len(), "claim_".len() + 32);
+    assert_eq!(
+        sidecar["claims"][0]["id"].as_str().unwrap().len(),
+        "claim_".len() + 32
+    );
     it.assert_sound();
 }
 
 #[test]
 fn a_quote_finds_its_lines_or_is_refused() {
     let it = Scratch::wiki(&[("a", "")]);
-    it.write("sources/s.txt", "Intro.\nWe don’t retry\n  more than 30 times.\nIntro.\n");
-    let pin =
-        |quote: &str| format!("cd sources; okf-pin ../wiki/a.md --statement S --evidence s.txt --quote \"{quote}\" -w");
-    ["more than 3", "0 times", "try more"].iter().for_each(|cut| _ = it.exits(1, &pin(cut), "not there"));
+    it.write(
+        "sources/s.txt",
+        "Intro.\nWe don’t retry\n  more than 30 times.\nIntro.\n",
+    );
+    let pin = |quote: &str| {
+        format!(
+            "cd sources; okf-pin ../wiki/a.md --statement S --evidence s.txt --quote \"{quote}\" -w"
+        )
+    };
+    ["more than 3", "0 times", "try more"]
+        .iter()
+        .for_each(|cut| _ = it.exits(1, &pin(cut), "not there"));
     it.exits(2, &pin("Intro"), "line 1 and at line 4");
     it.ok(&pin("don't retry more than 30"));
     it.has("wiki/.claims/a.json", "repo://sources/s.txt#L2-L3");
@@ -34,7 +59,12 @@ fn a_quote_finds_its_lines_or_is_refused() {
 fn inline_citations_are_pinned_and_follow_their_lines() {
     let it = Scratch::wiki(&[("a", "One.^[s.md:5-6, 9] Two.^[s.md#L7-L8]\n")]);
     it.write("sources/s.md", numbered("line", 1..=12));
-    assert_eq!(it.ok(&format!("okf-claims wiki | okf-pin -w > /dev/null; {STATES}")), ["fresh", "fresh"]);
+    assert_eq!(
+        it.ok(&format!(
+            "okf-claims wiki | okf-pin -w > /dev/null; {STATES}"
+        )),
+        ["fresh", "fresh"]
+    );
     it.ok("sed -i 1,2d sources/s.md; okf-claims wiki | okf-pin -w");
     it.has("wiki/a.md", "One.^[s.md:3-4, 7] Two.^[s.md#L5-L6]\n");
     it.assert_sound();
@@ -53,7 +83,10 @@ fn only_confirm_accepts_changed_evidence() {
     let it = pinned();
     it.replace("sources/s.txt", "line 10", "ten");
     assert_eq!(it.ok("okf-claims wiki | okf-pin"), NONE);
-    assert_eq!(it.ok(&format!("okf-claims wiki | okf-pin --confirm -w; {STATES}")), ["fresh"]);
+    assert_eq!(
+        it.ok(&format!("okf-claims wiki | okf-pin --confirm -w; {STATES}")),
+        ["fresh"]
+    );
 }
 
 #[test]
@@ -68,7 +101,11 @@ fn a_retracted_claim_leaves_a_persons_sentence() {
 #[test]
 fn a_sidecar_keeps_its_bytes_or_at_least_its_unknown_keys() {
     let it = pinned();
-    it.replace("wiki/.claims/a.json", "\"claims\": [", "\"sections\":[1],   \"claims\":[");
+    it.replace(
+        "wiki/.claims/a.json",
+        "\"claims\": [",
+        "\"sections\":[1],   \"claims\":[",
+    );
     assert_eq!(it.ok("okf-pin wiki"), NONE);
     it.ok("sed -i 1d sources/s.txt; okf-pin wiki -w");
     it.has("wiki/.claims/a.json", "\"sections\"");
@@ -89,7 +126,10 @@ fn every_style_of_citation_follows_a_source_that_moves() {
     it.has("wiki/a.md", "s.md#L6' }");
     it.commit();
     it.ok("git mv sources/s.md sources/t.md; okf-pin wiki -w");
-    it.has("wiki/a.md", "[^1]: [[t]] L4 — \"line 5\"\n[^2]: [S](../sources/t.md#L5)\n");
+    it.has(
+        "wiki/a.md",
+        "[^1]: [[t]] L4 — \"line 5\"\n[^2]: [S](../sources/t.md#L5)\n",
+    );
     it.assert_sound();
     it.replace("wiki/a.md", "\"line 5\"", "\"line 9\"");
     assert_eq!(it.ok(STATES), ["stale", "fresh", "fresh"]);
@@ -104,8 +144,20 @@ fn pinning_again_replaces_lost_evidence_and_keeps_the_rest() {
         )
     };
     let evidence = "okf-claims --map '.evidence[].state' wiki";
-    assert_eq!(it.ok(&format!("sed -i 1,4d sources/s.txt; {}; {evidence}", again("L10-L11"))), ["moved", "fresh"]);
-    assert_eq!(it.ok(&format!("sed -i 6,11d sources/s.txt; {}; {evidence}", again("L1"))), ["fresh"]);
+    assert_eq!(
+        it.ok(&format!(
+            "sed -i 1,4d sources/s.txt; {}; {evidence}",
+            again("L10-L11")
+        )),
+        ["moved", "fresh"]
+    );
+    assert_eq!(
+        it.ok(&format!(
+            "sed -i 6,11d sources/s.txt; {}; {evidence}",
+            again("L1")
+        )),
+        ["fresh"]
+    );
 }
 
 #[test]
@@ -113,5 +165,8 @@ fn rewording_a_stale_sentence_does_not_confirm_it() {
     let it = Scratch::wiki(&[("a", "It takes 30 days.^[s.md:5]\n")]);
     it.write("sources/s.md", numbered("line", 1..=12));
     it.ok("okf-pin wiki -w; sed -i 5s/5/five/ sources/s.md; sed -i s/takes/needs/ wiki/a.md");
-    assert_eq!(it.exits(0, "okf-pin wiki", "not pinned without --confirm"), NONE);
+    assert_eq!(
+        it.exits(0, "okf-pin wiki", "not pinned without --confirm"),
+        NONE
+    );
 }

@@ -25,13 +25,21 @@ const READERS: [&str; 11] = [
 
 fn pages() -> impl Strategy<Value = Vec<String>> {
     let piece = proptest::sample::select(PIECES.split('¦').collect::<Vec<_>>());
-    let page = ("(---\n|---\ntype: Note\n---\n|)", proptest::collection::vec(piece, 0..40));
-    proptest::collection::vec(page.prop_map(|(opening, pieces)| opening + &pieces.concat()), 150)
+    let page = (
+        "(---\n|---\ntype: Note\n---\n|)",
+        proptest::collection::vec(piece, 0..40),
+    );
+    proptest::collection::vec(
+        page.prop_map(|(opening, pieces)| opening + &pieces.concat()),
+        150,
+    )
 }
 
 fn wiki_of(pages: impl Iterator<Item = impl AsRef<[u8]>>) -> Scratch {
     let it = Scratch::wiki(&[]);
-    pages.enumerate().for_each(|(number, page)| it.write(&format!("wiki/p{number}.md"), page));
+    pages
+        .enumerate()
+        .for_each(|(number, page)| it.write(&format!("wiki/p{number}.md"), page));
     it
 }
 

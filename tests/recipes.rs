@@ -10,7 +10,10 @@ pub fn assert_same_as_one_scan(prepare: impl Fn(Scratch) -> Scratch, script: &st
             it.page(
                 &format!("n{n}"),
                 "",
-                &format!("Garden {} sends us {n} chests a year.", ["north", "south", "west"][n % 3]),
+                &format!(
+                    "Garden {} sends us {n} chests a year.",
+                    ["north", "south", "west"][n % 3]
+                ),
             )
         });
         it.ok(script);
@@ -22,5 +25,8 @@ pub fn assert_same_as_one_scan(prepare: impl Fn(Scratch) -> Scratch, script: &st
 
 #[test]
 fn make_shares_a_scan_among_shards() {
-    assert_same_as_one_scan(|it| it, "make -j3 -f \"$CHECKOUT/examples/recipes/shards.mk\" SHARDS=3");
+    assert_same_as_one_scan(
+        |it| it,
+        "make -j3 -f \"$CHECKOUT/examples/recipes/shards.mk\" SHARDS=3",
+    );
 }

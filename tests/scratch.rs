@@ -27,12 +27,21 @@ pub struct Ran {
 
 /// A page of type Note, with further frontmatter lines.
 pub fn note(front: &str, body: &str) -> String {
-    format!("---\ntype: Note\n{front}{}---\n{body}", if front.is_empty() { "" } else { "\n" })
+    format!(
+        "---\ntype: Note\n{front}{}---\n{body}",
+        if front.is_empty() { "" } else { "\n" }
+    )
 }
 
 /// The settings of a property test that gives the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    }
 }
 
 pub fn seeded_rng() -> TestRng {
@@ -51,14 +60,19 @@ impl Scratch {
     pub fn new() -> Scratch {
         let home = tempfile::Builder::new().prefix("okf").tempdir().unwrap();
         fs::create_dir(home.path().join("project")).unwrap();
-        Scratch { home, variables: Vec::new() }
+        Scratch {
+            home,
+            variables: Vec::new(),
+        }
     }
 
     /// A marked `wiki/` with these pages, each a Note with this body.
     pub fn wiki(pages: &[(&str, &str)]) -> Scratch {
         let scratch = Scratch::new();
         scratch.write("wiki/okf.yaml", "root: true\n");
-        pages.iter().for_each(|(id, body)| scratch.page(id, "", body));
+        pages
+            .iter()
+            .for_each(|(id, body)| scratch.page(id, "", body));
         scratch
     }
 
@@ -78,7 +92,10 @@ impl Scratch {
     /// Points `okf-llm` at a server of the test's own, with a key that opens nothing.
     pub fn with_model(self, model: &str, url: &str) -> Scratch {
         let keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "OLLAMA_API_KEY"];
-        keys.iter().fold(self.with("OKF_MODEL", model).with("OKF_BASE_URL", url), |it, name| it.with(name, DUMMY_KEY))
+        keys.iter().fold(
+            self.with("OKF_MODEL", model).with("OKF_BASE_URL", url),
+            |it, name| it.with(name, DUMMY_KEY),
+        )
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
@@ -107,12 +124,20 @@ impl Scratch {
 
     #[track_caller]
     pub fn has(&self, file: &str, text: &str) {
-        assert!(self.read(file).contains(text), "no {text:?} in {file}:\n{}", self.read(file));
+        assert!(
+            self.read(file).contains(text),
+            "no {text:?} in {file}:\n{}",
+            self.read(file)
+        );
     }
 
     #[track_caller]
     pub fn lacks(&self, file: &str, text: &str) {
-        assert!(!self.read(file).contains(text), "{text:?} in {file}:\n{}", self.read(file));
+        assert!(
+            !self.read(file).contains(text),
+            "{text:?} in {file}:\n{}",
+            self.read(file)
+        );
     }
 
     /// Every file below a folder, less git's and the journal.
@@ -121,7 +146,10 @@ impl Scratch {
         for entry in fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap) {
             let file = format!("{folder}/{}", entry.file_name().to_string_lossy());
             if !entry.path().is_dir() {
-                files.insert(file, String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned());
+                files.insert(
+                    file,
+                    String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned(),
+                );
             } else if !file.ends_with("/.git") && !file.ends_with("/.okf-state") {
                 files.extend(self.tree(&file));
             }
@@ -135,21 +163,41 @@ impl Scratch {
 
     pub fn command(&self, script: &str) -> Command {
         let mut command = Command::new("bash");
-        command.args(["-e", "-o", "pipefail", "-c", script]).current_dir(self.path("")).stdin(Stdio::null());
-        command.env_clear().env("PATH", format!("{}:{}", tools_folder().display(), std::env::var("PATH").unwrap()));
-        command.env("HOME", self.home.path()).env("GIT_CONFIG_NOSYSTEM", "1").env("CHECKOUT", CHECKOUT);
+        command
+            .args(["-e", "-o", "pipefail", "-c", script])
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
+        command.env_clear().env(
+            "PATH",
+            format!(
+                "{}:{}",
+                tools_folder().display(),
+                std::env::var("PATH").unwrap()
+            ),
+        );
+        command
+            .env("HOME", self.home.path())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("CHECKOUT", CHECKOUT);
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "tester").env(format!("GIT_{role}_EMAIL"), "t@example.invalid");
+            command
+                .env(format!("GIT_{role}_NAME"), "tester")
+                .env(format!("GIT_{role}_EMAIL"), "t@example.invalid");
         }
-        command.env("OKF_NOW", "2026-07-01T12:00:00Z").envs(self.variables.iter().cloned());
+        command
+            .env("OKF_NOW", "2026-07-01T12:00:00Z")
+            .envs(self.variables.iter().cloned());
         command
     }
 
     pub fn run(&self, script: &str) -> Ran {
         let output = self.command(script).output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let ran =
-            Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) };
+        let ran = Ran {
+            code: output.status.code().unwrap_or(-1),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        };
         assert!(!ran.err.contains("panicked"), "{script}\n{}", ran.err);
         ran
     }
@@ -158,8 +206,17 @@ impl Scratch {
     #[track_caller]
     pub fn exits(&self, code: i32, script: &str, message: &str) -> Vec<String> {
         let ran = self.run(script);
-        assert!(ran.code == code && ran.err.contains(message), "{script}\nexit {}\n{}{}", ran.code, ran.out, ran.err);
-        ran.out.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| line.to_owned())).collect()
+        assert!(
+            ran.code == code && ran.err.contains(message),
+            "{script}\nexit {}\n{}{}",
+            ran.code,
+            ran.out,
+            ran.err
+        );
+        ran.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap_or_else(|_| line.to_owned()))
+            .collect()
     }
 
     /// The lines that a script prints, with JSON strings unquoted.
@@ -177,7 +234,10 @@ impl Scratch {
 
     #[track_caller]
     pub fn json(&self, script: &str) -> Vec<serde_json::Value> {
-        self.text(script).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.text(script)
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// Fails on a lint error, a broken link, or a claim that is not fresh or has lost its sentence.

@@ -26,14 +26,20 @@ pub fn streamed(text: &str, stop: &str) -> String {
         json!({ "choices": [{ "delta": {}, "finish_reason": stop }] }),
         json!({ "choices": [], "usage": { "prompt_tokens": 30, "completion_tokens": 10 } }),
     ];
-    response("200 OK", &(events.map(|event| format!("data: {event}\n\n")).concat() + "data: [DONE]\n\n"))
+    response(
+        "200 OK",
+        &(events.map(|event| format!("data: {event}\n\n")).concat() + "data: [DONE]\n\n"),
+    )
 }
 
 impl Server {
     /// Answers each POST with the next response of the script, and with the last from then on.
     pub fn start(script: &[String]) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Server { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let server = Server {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let (script, requests) = (script.to_vec(), server.requests.clone());
         std::thread::spawn(move || {
             let mut hanging = Vec::new();
@@ -45,7 +51,11 @@ impl Server {
                     reply = script[requests.len().min(script.len() - 1)].clone();
                     requests.push(request);
                 }
-                if reply == HANG { hanging.push(connection) } else { _ = connection.write_all(reply.as_bytes()) }
+                if reply == HANG {
+                    hanging.push(connection)
+                } else {
+                    _ = connection.write_all(reply.as_bytes())
+                }
             }
         });
         server
@@ -60,9 +70,17 @@ impl Server {
 fn read_request(connection: &TcpStream) -> Option<String> {
     let (mut reader, mut request) = (BufReader::new(connection), String::new());
     while !request.ends_with("\r\n\r\n") {
-        reader.read_line(&mut request).ok().filter(|length| *length > 0)?;
+        reader
+            .read_line(&mut request)
+            .ok()
+            .filter(|length| *length > 0)?;
     }
-    let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    reader.take(length.unwrap_or(0)).read_to_string(&mut request).ok()?;
+    let length = request
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    reader
+        .take(length.unwrap_or(0))
+        .read_to_string(&mut request)
+        .ok()?;
     Some(request)
 }

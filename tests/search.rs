@@ -10,7 +10,12 @@ fn ids(it: &Scratch, query: &str) -> Vec<String> {
 
 #[test]
 fn fields_weigh_more_than_the_body_and_deprecated_pages_less() {
-    for field in ["title: Oolong tea", "aliases: [Oolong tea]", "tags: [oolong]", "description: Of oolong."] {
+    for field in [
+        "title: Oolong tea",
+        "aliases: [Oolong tea]",
+        "tags: [oolong]",
+        "description: Of oolong.",
+    ] {
         let it = Scratch::wiki(&[("a", "Some oolong here."), ("z", "Nothing.")]);
         it.page("b", field, "Some words here.");
         assert_eq!(ids(&it, "oolong"), ["b", "a"], "{field}");
@@ -53,17 +58,29 @@ fn a_phrase_must_stand_in_the_page() {
 #[test]
 fn a_hit_has_its_best_line() {
     let it = Scratch::wiki(&[("a", "Tea.\n\nGreen **tea** is [steamed](b.md).\n")]);
-    assert_eq!(it.json("okf-search 'steam tea' --map '[.line, .snippet]' wiki"), [json!([6, "Green tea is steamed."])]);
+    assert_eq!(
+        it.json("okf-search 'steam tea' --map '[.line, .snippet]' wiki"),
+        [json!([6, "Green tea is steamed."])]
+    );
 }
 
 #[test]
 fn it_ranks_what_it_is_given() {
     let it = Scratch::shop();
-    assert_eq!(it.ok("okf-front --where '.type == \"Guide\"' wiki | okf-search refund --map .type"), ["Guide"]);
-    assert_eq!(it.ok("okf-search daylight --sources sources --format paths wiki"), ["sources/warehouse-notes.txt"]);
+    assert_eq!(
+        it.ok("okf-front --where '.type == \"Guide\"' wiki | okf-search refund --map .type"),
+        ["Guide"]
+    );
+    assert_eq!(
+        it.ok("okf-search daylight --sources sources --format paths wiki"),
+        ["sources/warehouse-notes.txt"]
+    );
     it.write("queries", "\u{feff}refund policy\r\n\r\nmargin\r\n");
     let hits = it.ok("okf-search --queries queries -k 1 --map '.query + \": \" + .id' wiki");
-    assert_eq!(hits, ["refund policy: policies/refunds", "margin: metrics/margin"]);
+    assert_eq!(
+        hits,
+        ["refund policy: policies/refunds", "margin: metrics/margin"]
+    );
 }
 
 #[test]

@@ -21,13 +21,18 @@ fn chunks(it: &Scratch, filter: &str) -> Vec<String> {
 #[track_caller]
 fn assert_reads(name: &str, content: impl AsRef<[u8]>, has: &[&str], lacks: &[&str]) {
     let text = chunks(&with_source(name, content), ".text").concat();
-    assert!(has.iter().all(|it| text.contains(it)) && !lacks.iter().any(|it| text.contains(it)), "{name}:\n{text}");
+    assert!(
+        has.iter().all(|it| text.contains(it)) && !lacks.iter().any(|it| text.contains(it)),
+        "{name}:\n{text}"
+    );
 }
 
 fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in files {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(content).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -35,18 +40,28 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
 
 /// A PDF with these lines on its pages.
 fn pdf(pages: &[&[&str]]) -> String {
-    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 3 + 2 * page)).collect();
-    let mut objects =
-        vec!["<</Type/Catalog/Pages 2 0 R>>".to_owned(), format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len())];
+    let kids: String = (0..pages.len())
+        .map(|page| format!("{} 0 R ", 3 + 2 * page))
+        .collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len()),
+    ];
     for lines in pages {
-        let shown: String = lines.iter().map(|line| format!("({line}) Tj 0 -15 Td ")).collect();
+        let shown: String = lines
+            .iter()
+            .map(|line| format!("({line}) Tj 0 -15 Td "))
+            .collect();
         let drawing = format!("BT /F 12 Tf 50 700 Td {shown}ET");
         let fonts = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>";
         objects.push(format!(
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources{fonts}/Contents {} 0 R>>",
             objects.len() + 2
         ));
-        objects.push(format!("<</Length {}>>\nstream\n{drawing}\nendstream", drawing.len()));
+        objects.push(format!(
+            "<</Length {}>>\nstream\n{drawing}\nendstream",
+            drawing.len()
+        ));
     }
     let mut file = "%PDF-1.4\n".to_owned();
     let mut offsets = String::new();
@@ -79,15 +94,26 @@ fn relationships(targets: &[(&str, &str)]) -> String {
 fn office_file(main: &str, parts: &[(&str, String)]) -> Vec<u8> {
     let top = relationships(&[("officeDocument", main)]);
     let parts = parts.iter().map(|(name, xml)| (*name, xml.as_bytes()));
-    zipped(&parts.chain([("_rels/.rels", top.as_bytes())]).collect::<Vec<_>>())
+    zipped(
+        &parts
+            .chain([("_rels/.rels", top.as_bytes())])
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn word_file() -> Vec<u8> {
     let body = "<w:p><w:r><w:t>The lease runs for 12 years.</w:t></w:r></w:p>";
     let facts = r#"<p xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>The lease</dc:title><dc:creator>Estates</dc:creator></p>"#;
-    let document =
-        format!(r#"<w:document xmlns:w="{OPEN_XML}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>"#);
-    office_file("word/document.xml", &[("word/document.xml", document), ("docProps/core.xml", facts.to_owned())])
+    let document = format!(
+        r#"<w:document xmlns:w="{OPEN_XML}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>"#
+    );
+    office_file(
+        "word/document.xml",
+        &[
+            ("word/document.xml", document),
+            ("docProps/core.xml", facts.to_owned()),
+        ],
+    )
 }
 
 #[test]
@@ -101,8 +127,9 @@ fn a_word_file_keeps_its_text_title_and_author() {
 
 #[test]
 fn a_workbook_gives_its_sheet_and_its_hidden_rows() {
-    let namespaces =
-        format!(r#"xmlns="{OPEN_XML}/spreadsheetml/2006/main" xmlns:r="{OPEN_XML}/officeDocument/2006/relationships""#);
+    let namespaces = format!(
+        r#"xmlns="{OPEN_XML}/spreadsheetml/2006/main" xmlns:r="{OPEN_XML}/officeDocument/2006/relationships""#
+    );
     let row = |number: usize, flag: &str, word: &str| {
         format!(
             r#"<row r="{number}"{flag}><c r="A{number}" t="inlineStr"><is><t>{word}</t></is></c><c r="B{number}"><v>{number}5</v></c></row>"#
@@ -116,26 +143,45 @@ fn a_workbook_gives_its_sheet_and_its_hidden_rows() {
                 r#"<workbook {namespaces}><sheets><sheet name="Stock" sheetId="1" r:id="r0"/></sheets></workbook>"#
             ),
         ),
-        ("xl/_rels/workbook.xml.rels", relationships(&[("worksheet", "worksheets/sheet1.xml")])),
-        ("xl/worksheets/sheet1.xml", format!("<worksheet {namespaces}><sheetData>{rows}</sheetData></worksheet>")),
+        (
+            "xl/_rels/workbook.xml.rels",
+            relationships(&[("worksheet", "worksheets/sheet1.xml")]),
+        ),
+        (
+            "xl/worksheets/sheet1.xml",
+            format!("<worksheet {namespaces}><sheetData>{rows}</sheetData></worksheet>"),
+        ),
     ];
-    let read = chunks(&with_source("a.xlsx", office_file("xl/workbook.xml", &parts)), ".at, .text");
-    assert!(read[0] == "sheet Stock" && read[1].contains("| Keemun | 25 |"), "{read:?}");
+    let read = chunks(
+        &with_source("a.xlsx", office_file("xl/workbook.xml", &parts)),
+        ".at, .text",
+    );
+    assert!(
+        read[0] == "sheet Stock" && read[1].contains("| Keemun | 25 |"),
+        "{read:?}"
+    );
 }
 
 #[test]
 fn evidence_in_a_pdf_says_its_page() {
     let pages: [&[&str]; 2] = [
         &["The kiln is lit on the first day of each week."],
-        &["Leave the pots to dry for 3-", "5 days before they are fired."],
+        &[
+            "Leave the pots to dry for 3-",
+            "5 days before they are fired.",
+        ],
     ];
     let it = with_source("kiln.pdf", pdf(&pages));
     it.ok(INGEST);
     it.assert_sound();
-    let claims = it.ok("okf-claims --map '.evidence[0].at + \": \" + (.statement | gsub(\" \"; \"\"))' wiki");
+    let claims = it
+        .ok("okf-claims --map '.evidence[0].at + \": \" + (.statement | gsub(\" \"; \"\"))' wiki");
     assert_eq!(
         claims,
-        ["page 1: Thekilnislitonthefirstdayofeachweek.", "page 2: Leavethepotstodryfor3-5daysbeforetheyarefired."]
+        [
+            "page 1: Thekilnislitonthefirstdayofeachweek.",
+            "page 2: Leavethepotstodryfor3-5daysbeforetheyarefired."
+        ]
     );
 }
 
@@ -143,7 +189,10 @@ fn evidence_in_a_pdf_says_its_page() {
 fn a_scan_is_named_and_a_converter_reads_it() {
     let it = with_source("scan.pdf", pdf(&[&[]]));
     it.exits(2, INGEST, "may be a scan; okf-chunk --convert");
-    it.ok(&IMPORT.replace("sources", "sources --convert '*.pdf=echo The stamp is red.'"));
+    it.ok(&IMPORT.replace(
+        "sources",
+        "sources --convert '*.pdf=echo The stamp is red.'",
+    ));
     it.has("wiki/references/scan.md", "The stamp is red.");
     it.assert_sound();
 }
@@ -157,15 +206,26 @@ fn a_broken_file_is_named_and_costs_only_itself() {
     it.write("sources/deep.html", "<b></i>".repeat(40_000));
     it.write("sources/zebra.txt", "Zebras are striped.\n");
     let said = it.run("make ingest").err;
-    assert!(["cut.docx", "empty.pdf", "deep.html"].iter().all(|name| said.contains(name)), "{said}");
-    assert_eq!(it.ok("okf-search zebras --map .id wiki; make -s check"), ["references/zebra"]);
+    assert!(
+        ["cut.docx", "empty.pdf", "deep.html"]
+            .iter()
+            .all(|name| said.contains(name)),
+        "{said}"
+    );
+    assert_eq!(
+        it.ok("okf-search zebras --map .id wiki; make -s check"),
+        ["references/zebra"]
+    );
 }
 
 #[test]
 fn an_archive_that_unpacks_past_the_limit_is_refused() {
     let mut archive = zipped(&[("big.txt", b"words")]);
     // The size that the directory declares lies 24 bytes into its entry.
-    let entry = archive.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    let entry = archive
+        .windows(4)
+        .position(|it| it == b"PK\x01\x02")
+        .unwrap();
     archive[entry + 24..entry + 28].copy_from_slice(&(1u32 << 30).to_le_bytes());
     with_source("bomb.zip", archive).exits(2, INGEST, "limit");
 }
@@ -174,8 +234,16 @@ fn an_archive_that_unpacks_past_the_limit_is_refused() {
 fn mail_is_decoded_and_keeps_its_sender_and_date() {
     let mail = "From: Depot <depot@example.invalid>\nDate: Tue, 3 Mar 2026 09:00:00 +0000\nSubject: =?utf-8?q?Cr=C3=A8me?=\n\
         Content-Type: text/plain; charset=iso-8859-1\nContent-Transfer-Encoding: quoted-printable\n\nWe hold 4=\n80 jars of cr=E8me.\n";
-    assert_reads("a.eml", mail, &["We hold 480 jars of crème."], &["quoted-printable"]);
-    assert_eq!(chunks(&with_source("a.eml", mail), ".source | .title, .date")[..2], ["Crème", "2026-03-03"]);
+    assert_reads(
+        "a.eml",
+        mail,
+        &["We hold 480 jars of crème."],
+        &["quoted-printable"],
+    );
+    assert_eq!(
+        chunks(&with_source("a.eml", mail), ".source | .title, .date")[..2],
+        ["Crème", "2026-03-03"]
+    );
     let mailbox = format!(
         "From a Tue Mar  3 09:00:00 2026\n{mail}\nFrom b Wed Mar  4 09:00:00 2026\nSubject: Again\n\nSend ten.\n"
     );
@@ -186,27 +254,57 @@ fn mail_is_decoded_and_keeps_its_sender_and_date() {
 fn notebooks_captions_and_chats_give_their_words_alone() {
     let notebook = r##"{"nbformat": 4, "cells": [{"cell_type": "markdown", "source": ["Sales rose\n", "in May."]},
         {"cell_type": "code", "source": "total()", "outputs": [{"output_type": "stream", "text": ["412\n"]}]}]}"##;
-    assert_reads("a.ipynb", notebook, &["Sales rose\nin May.", "total()", "412"], &["cell_type"]);
+    assert_reads(
+        "a.ipynb",
+        notebook,
+        &["Sales rose\nin May.", "total()", "412"],
+        &["cell_type"],
+    );
     let captions = "1\r\n00:01:05,000 --> 00:01:07,000\r\nThe ferry leaves\r\n\r\n2\r\n00:01:07,000 --> 00:01:09,000\r\n<i>at noon.</i>\r\n";
     assert_reads("a.srt", captions, &["The ferry leaves at noon."], &["-->"]);
     let turns = r#"{"role": "user", "content": "Which van?"}
         {"timestamp": "2026-02-01T10:00:00Z", "message": {"role": "assistant", "content": [{"type": "text", "text": "The red one."}]}}"#;
-    assert_reads("a.jsonl", turns, &["Which van?", "2026-02-01", "The red one."], &["\"role\""]);
+    assert_reads(
+        "a.jsonl",
+        turns,
+        &["Which van?", "2026-02-01", "The red one."],
+        &["\"role\""],
+    );
 }
 
 #[test]
 fn a_web_page_keeps_its_content_and_loses_its_furniture() {
     let furnished = "<nav><a href=/>Home</a></nav><div class=consent>We track you.<button>Agree</button></div><main><p>Prune in March.</p></main><footer>Imprint</footer>";
-    assert_reads("a.html", furnished, &["Prune in March."], &["Home", "track", "Imprint"]);
-    assert_reads("a.html", format!("{}The end.", "A line.<br>".repeat(25_000)), &["The end."], &[]);
+    assert_reads(
+        "a.html",
+        furnished,
+        &["Prune in March."],
+        &["Home", "track", "Imprint"],
+    );
+    assert_reads(
+        "a.html",
+        format!("{}The end.", "A line.<br>".repeat(25_000)),
+        &["The end."],
+        &[],
+    );
     let formula = r#"<p>It is <math><semantics><mn>2</mn><mn>8</mn><annotation encoding="application/x-tex">2^8</annotation></semantics></math>, or $a_1 \cdot b_2$, or 5<sup>2</sup>.</p>"#;
-    assert_reads("a.html", formula, &["2^8", r"$a_1 \cdot b_2$", "5^2"], &["28"]);
+    assert_reads(
+        "a.html",
+        formula,
+        &["2^8", r"$a_1 \cdot b_2$", "5^2"],
+        &["28"],
+    );
 }
 
 #[test]
 fn a_cell_of_an_html_table_stays_under_its_heading() {
     let spans = "<table><tr><th>Day<th>Opens<th>Closes<th>Staff<tr><th rowspan=2>Sunday<td colspan=2>shut<td>0<tr><td>9<td>12<td>2</table>";
-    assert_reads("a.html", spans, &["| Sunday | shut | shut | 0 |", "| Sunday | 9 | 12 | 2 |"], &[]);
+    assert_reads(
+        "a.html",
+        spans,
+        &["| Sunday | shut | shut | 0 |", "| Sunday | 9 | 12 | 2 |"],
+        &[],
+    );
     let layout = with_source(
         "a.html",
         "<table><tr><td><h2>Fees</h2><p>Entry is free.</p><h2>Dogs</h2><p>Keep them leashed.</p></table>",
@@ -216,33 +314,62 @@ fn a_cell_of_an_html_table_stays_under_its_heading() {
 
 #[test]
 fn what_only_looks_like_markup_is_not_dropped() {
-    assert_reads("a.md", "---\n\nFirst words.\n\n---\n\nLast words.\n", &["First words.", "Last words."], &[]);
     assert_reads(
         "a.md",
-        format!("Before ![map](data:image/png;base64,{}) after.\n", "QUJD".repeat(5000)),
+        "---\n\nFirst words.\n\n---\n\nLast words.\n",
+        &["First words.", "Last words."],
+        &[],
+    );
+    assert_reads(
+        "a.md",
+        format!(
+            "Before ![map](data:image/png;base64,{}) after.\n",
+            "QUJD".repeat(5000)
+        ),
         &["Before", "after."],
         &["QUJD"],
     );
-    let wide: Vec<u8> = "\u{feff}Crème is kept cold.\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let wide: Vec<u8> = "\u{feff}Crème is kept cold.\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_be_bytes)
+        .collect();
     assert_reads("a.txt", wide, &["Crème is kept cold."], &[]);
     let it = with_source("a.md", r"It is $x_1 \cdot \{y_2\}$, and $[[a]]_1$.");
     it.ok(IMPORT);
     it.has("wiki/references/a.md", r"$x_1 \cdot \{y_2\}$");
     it.lacks("wiki/references/a.md", "[[a]]");
-    let it = with_source("a.html", "<p>Type %% here.</p><p>The middle stays.</p><p>Type %% there.</p>");
-    assert!(it.text("okf-chunk --root wiki sources | okf-ground").contains("The middle stays."));
+    let it = with_source(
+        "a.html",
+        "<p>Type %% here.</p><p>The middle stays.</p><p>Type %% there.</p>",
+    );
+    assert!(
+        it.text("okf-chunk --root wiki sources | okf-ground")
+            .contains("The middle stays.")
+    );
 }
 
 #[test]
 fn a_chunk_has_its_headings_and_its_tables_head_and_whole_records() {
-    let it = with_source("a.md", "# Hire\n\n## Vans\n\n### Fuel\n\nDiesel.\n\n## Cars\n\n### Fuel\n\nPetrol.\n");
+    let it = with_source(
+        "a.md",
+        "# Hire\n\n## Vans\n\n### Fuel\n\nDiesel.\n\n## Cars\n\n### Fuel\n\nPetrol.\n",
+    );
     assert_eq!(
         chunks(&it, "select(.heading == \"Fuel\").headings | join(\"/\")"),
         ["Hire/Vans/Fuel", "Hire/Cars/Fuel"]
     );
-    let rows: String = (0..300).map(|n| format!("{n};\"opens {n}\ncloses {n}\"\n")).collect();
-    let cut = chunks(&with_source("a.csv", format!("shop;hours\n{rows}")), ".lead + .text");
-    assert!(cut.len() > 1 && cut.iter().all(|it| it.starts_with("shop;hours\n") && it.matches("opens").count() == it.matches("closes").count()));
+    let rows: String = (0..300)
+        .map(|n| format!("{n};\"opens {n}\ncloses {n}\"\n"))
+        .collect();
+    let cut = chunks(
+        &with_source("a.csv", format!("shop;hours\n{rows}")),
+        ".lead + .text",
+    );
+    assert!(
+        cut.len() > 1
+            && cut.iter().all(|it| it.starts_with("shop;hours\n")
+                && it.matches("opens").count() == it.matches("closes").count())
+    );
 }
 
 #[test]
@@ -253,7 +380,10 @@ fn a_second_export_changes_only_the_page_that_was_edited() {
         let linked = format!("# Leave\n\nStaff get {days} days.\n");
         let part = zipped(&[
             (&format!("{folder}/Rota {rota}.md"), linking.as_bytes()),
-            (&format!("{folder}/Rota/Leave {leave}.md"), linked.as_bytes()),
+            (
+                &format!("{folder}/Rota/Leave {leave}.md"),
+                linked.as_bytes(),
+            ),
         ]);
         zipped(&[("Part-1.zip", &part)])
     };

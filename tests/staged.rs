@@ -2,7 +2,8 @@
 
 use crate::scratch::{NONE, Scratch};
 
-const GATE: &str = r#"okf-lint --staged --level orphan=off --map '"\(.id) \(.severity) \(.rule)"' wiki"#;
+const GATE: &str =
+    r#"okf-lint --staged --level orphan=off --map '"\(.id) \(.severity) \(.rule)"' wiki"#;
 
 fn indebted() -> Scratch {
     let it = Scratch::wiki(&[("a", "[b](b.md#part) [old](old.md)"), ("b", "# Part")]);
@@ -51,7 +52,10 @@ fn an_old_hard_contradiction_blocks_only_its_own_page() {
     let it = indebted();
     it.page("c", "status: contradicted", "");
     it.commit();
-    assert_eq!(it.ok(&format!("echo >> wiki/a.md; git add -A; {GATE}")), NONE);
+    assert_eq!(
+        it.ok(&format!("echo >> wiki/a.md; git add -A; {GATE}")),
+        NONE
+    );
     assert_eq!(
         it.exits(1, &format!("echo >> wiki/c.md; git add -A; {GATE}"), ""),
         ["c error contradiction-unresolved"]
@@ -62,5 +66,8 @@ fn an_old_hard_contradiction_blocks_only_its_own_page() {
 fn the_first_commit_is_judged_too() {
     let it = Scratch::wiki(&[]);
     it.write("wiki/a.md", "");
-    assert_eq!(it.exits(1, &format!("git init -q; git add -A; {GATE}"), ""), ["a error frontmatter-missing"]);
+    assert_eq!(
+        it.exits(1, &format!("git init -q; git add -A; {GATE}"), ""),
+        ["a error frontmatter-missing"]
+    );
 }

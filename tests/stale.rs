@@ -4,13 +4,18 @@ use crate::scratch::{NONE, Scratch};
 
 #[track_caller]
 fn queue(it: &Scratch, flags: &str) -> Vec<String> {
-    it.ok(&format!(r#"okf-stale --map '"\(.id):\(.line) \(.rule)"' wiki {flags}"#))
+    it.ok(&format!(
+        r#"okf-stale --map '"\(.id):\(.line) \(.rule)"' wiki {flags}"#
+    ))
 }
 
 #[test]
 fn the_faults_planted_in_the_example() {
-    let expected =
-        ["guides/publishing:11 retired-term", "metrics/margin:7 review-outdated", "metrics/margin:8 expired"];
+    let expected = [
+        "guides/publishing:11 retired-term",
+        "metrics/margin:7 review-outdated",
+        "metrics/margin:8 expired",
+    ];
     assert_eq!(queue(&Scratch::shop(), ""), expected);
 }
 
@@ -22,7 +27,10 @@ fn expiry_is_announced_and_handed_down_through_a_cycle() {
     it.page("c", "sources: [b.md]", "");
     assert_eq!(queue(&it, ""), NONE);
     assert_eq!(queue(&it, "--within 30d"), ["a:3 expired"]);
-    assert_eq!(it.ok("okf-stale --now 2026-08-01 --map .rule wiki/c.md"), ["source-changed"]);
+    assert_eq!(
+        it.ok("okf-stale --now 2026-08-01 --map .rule wiki/c.md"),
+        ["source-changed"]
+    );
 }
 
 #[test]
@@ -56,10 +64,17 @@ fn retired_terms_and_their_exemptions() {
     let exempt = "Ghost was retired in May.\n\nA ghost is no name, nor is Ghostwriter.\n\n- 2025-01-03: Posted on Ghost.\n\n## Changelog\n\nWe set up Ghost.\n";
     let it = Scratch::wiki(&[
         ("exempt", exempt),
-        ("live", "We post on Ghost.\n\nMail goes through Postbox.\n\nSee [this](old.md)."),
+        (
+            "live",
+            "We post on Ghost.\n\nMail goes through Postbox.\n\nSee [this](old.md).",
+        ),
     ]);
     it.write("wiki/okf.yaml", "root: true\nretired: [Ghost]\n");
-    it.page("old", "title: Old mailer\naliases: [Postbox]\nstatus: deprecated", "Postbox posts to Ghost.");
+    it.page(
+        "old",
+        "title: Old mailer\naliases: [Postbox]\nstatus: deprecated",
+        "Postbox posts to Ghost.",
+    );
     it.write("wiki/log.md", "## 2026-01-01\n\n* Ghost is live.\n");
     it.write("docs/guide.txt", "Log in to Ghost.\n");
     let expected = [
@@ -73,16 +88,21 @@ fn retired_terms_and_their_exemptions() {
 
 #[test]
 fn a_changelog_that_has_overtaken_its_page() {
-    let page =
-        "## Architecture\n\nSessions are kept in Redis.\n\n## Changelog\n\n- 2026-03-01: Replaced Redis with Valkey.\n";
+    let page = "## Architecture\n\nSessions are kept in Redis.\n\n## Changelog\n\n- 2026-03-01: Replaced Redis with Valkey.\n";
     let it = Scratch::wiki(&[("a", page), ("b", &page.replace("in Redis", "in Valkey"))]);
     assert_eq!(queue(&it, ""), ["a:6 changelog-drift"]);
 }
 
 #[test]
 fn staleness_is_handed_down_in_every_style_of_citation() {
-    let it =
-        Scratch::wiki(&[("a", "Said.[^1]\n\n[^1]: [[s]]"), ("b", "# Citations\n\n- [S](s.md)"), ("c", "Said.^[s.md]")]);
+    let it = Scratch::wiki(&[
+        ("a", "Said.[^1]\n\n[^1]: [[s]]"),
+        ("b", "# Citations\n\n- [S](s.md)"),
+        ("c", "Said.^[s.md]"),
+    ]);
     it.page("s", "stale_after: 2020-01-01", "");
-    assert_eq!(it.ok("okf-stale --only source-changed --map .id wiki"), ["a", "b", "c"]);
+    assert_eq!(
+        it.ok("okf-stale --only source-changed --map .id wiki"),
+        ["a", "b", "c"]
+    );
 }

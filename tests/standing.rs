@@ -6,7 +6,10 @@ const DOUBTS: &str = "okf-front --standing --map '.doubts[]'";
 const REVENUE: &str = "okf-bind wiki/computations/revenue.md year=2026 | okf-run --sqlite shop.db";
 
 fn tins() -> Scratch {
-    let it = Scratch::wiki(&[("tins", "A tin holds 100 grams. See [lids](lids.md).\n"), ("lids", "Lids are steel.\n")]);
+    let it = Scratch::wiki(&[
+        ("tins", "A tin holds 100 grams. See [lids](lids.md).\n"),
+        ("lids", "Lids are steel.\n"),
+    ]);
     it.write("sources/spec.txt", "Each tin holds 100 grams.\n");
     it.ok("okf-pin wiki/tins.md --statement 'A tin holds 100 grams.' --evidence sources/spec.txt#L1-L1 -w");
     it.ok("okf-set --verify --by human:buyer wiki/tins.md -w");
@@ -15,28 +18,55 @@ fn tins() -> Scratch {
 
 #[test]
 fn each_doubt_reaches_front_search_pack_and_stale() {
-    let dispute =
-        r#"printf -- '---\ntype: Note\n---\nA tin holds 250 grams.\n' > wiki/faq.md; okf-pairs wiki | okf-flag -w"#;
+    let dispute = r#"printf -- '---\ntype: Note\n---\nA tin holds 250 grams.\n' > wiki/faq.md; okf-pairs wiki | okf-flag -w"#;
     for (change, doubt, rule) in [
-        ("okf-set stale_after=2026-01-01 wiki/tins.md -w", "expired", "expired"),
-        ("echo 'They are round.' >> wiki/tins.md", "review-outdated", "review-outdated"),
-        ("echo 'Each tin holds 90 grams.' > sources/spec.txt", "evidence-changed", "source-changed"),
+        (
+            "okf-set stale_after=2026-01-01 wiki/tins.md -w",
+            "expired",
+            "expired",
+        ),
+        (
+            "echo 'They are round.' >> wiki/tins.md",
+            "review-outdated",
+            "review-outdated",
+        ),
+        (
+            "echo 'Each tin holds 90 grams.' > sources/spec.txt",
+            "evidence-changed",
+            "source-changed",
+        ),
         (dispute, "disputed", "disputed"),
-        ("okf-set supersedes=tins.md wiki/lids.md -w", "superseded", "superseded"),
+        (
+            "okf-set supersedes=tins.md wiki/lids.md -w",
+            "superseded",
+            "superseded",
+        ),
     ] {
         let it = tins();
         assert_eq!(it.ok(&format!("{DOUBTS} wiki/tins.md")), NONE);
         assert!(it.text("okf-pack wiki/tins.md").contains("current"));
         it.ok(change);
-        assert!(it.ok(&format!("{DOUBTS} wiki/tins.md")).contains(&doubt.to_owned()), "{doubt}");
         assert!(
-            it.ok("okf-search tins -k 9 --map 'select(.id == \"tins\").doubts[]' wiki").contains(&doubt.to_owned()),
+            it.ok(&format!("{DOUBTS} wiki/tins.md"))
+                .contains(&doubt.to_owned()),
             "{doubt}"
         );
-        assert!(it.ok("okf-stale --map .rule wiki/tins.md").contains(&rule.to_owned()), "{doubt}");
+        assert!(
+            it.ok("okf-search tins -k 9 --map 'select(.id == \"tins\").doubts[]' wiki")
+                .contains(&doubt.to_owned()),
+            "{doubt}"
+        );
+        assert!(
+            it.ok("okf-stale --map .rule wiki/tins.md")
+                .contains(&rule.to_owned()),
+            "{doubt}"
+        );
         for pack in ["okf-pack wiki/tins.md", "okf-pack --toc wiki/tins.md"] {
             let packed = it.text(pack);
-            let head = packed.lines().find(|line| line.contains("wiki/tins.md (")).unwrap();
+            let head = packed
+                .lines()
+                .find(|line| line.contains("wiki/tins.md ("))
+                .unwrap();
             assert!(!head.contains("current"), "{head}");
         }
     }
@@ -46,7 +76,10 @@ fn each_doubt_reaches_front_search_pack_and_stale() {
 fn a_review_outlives_formatting_and_link_repair_and_nothing_else() {
     let it = tins();
     it.ok("okf-mv wiki/lids.md wiki/parts/lid.md -w; okf-mv wiki/tins.md wiki/gear/tins.md -w");
-    let wrapped = it.read("wiki/gear/tins.md").replace("holds 100", "holds\n100").replace('\n', "\r\n");
+    let wrapped = it
+        .read("wiki/gear/tins.md")
+        .replace("holds 100", "holds\n100")
+        .replace('\n', "\r\n");
     it.write("wiki/gear/tins.md", wrapped);
     assert_eq!(it.ok(&format!("{DOUBTS} wiki")), NONE);
     it.replace("wiki/gear/tins.md", "See", "Never see");
@@ -56,7 +89,11 @@ fn a_review_outlives_formatting_and_link_repair_and_nothing_else() {
 #[test]
 fn git_tells_whether_a_review_without_a_hash_still_holds() {
     let it = Scratch::wiki(&[]);
-    it.page("tins", "verified: { by: human:buyer, at: 2020-05-01T00:00:00Z }", "A tin holds 100 grams.\n");
+    it.page(
+        "tins",
+        "verified: { by: human:buyer, at: 2020-05-01T00:00:00Z }",
+        "A tin holds 100 grams.\n",
+    );
     it.commit();
     assert_eq!(it.ok(&format!("{DOUBTS} wiki")), NONE);
     it.replace("wiki/tins.md", "100", "900");
@@ -83,7 +120,10 @@ fn a_reread_leaves_nothing_of_the_receipt_that_was_handed_over() {
     run["receipt"]["result"] = serde_json::json!([31337]);
     it.write("forged", run.to_string());
     let verdict = it.text("okf-attest --reread 'cat engine' forged");
-    assert!(verdict.contains("\"attested\"") && !verdict.contains("31337"), "{verdict}");
+    assert!(
+        verdict.contains("\"attested\"") && !verdict.contains("31337"),
+        "{verdict}"
+    );
 }
 
 #[test]
@@ -93,7 +133,10 @@ fn a_chain_of_replacements_leads_to_its_end_and_a_circle_ends() {
         it.page(id, &format!("superseded_by: /{next}.md"), "");
     }
     it.page("v3", "", "");
-    assert_eq!(it.ok("okf-front --standing --map '.superseded_by // \"none\"' wiki"), ["v3", "v3", "none", "y", "x"]);
+    assert_eq!(
+        it.ok("okf-front --standing --map '.superseded_by // \"none\"' wiki"),
+        ["v3", "v3", "none", "y", "x"]
+    );
 }
 
 #[test]

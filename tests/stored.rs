@@ -8,13 +8,22 @@ fn a_wiki_its_saved_changes_and_its_journal_from_release_0_1() {
     // Git could not hold the journal under its own name, since it ignores itself.
     it.ok("cp -R \"$CHECKOUT/tests/stored/0.1/.\" .; mv journal wiki/.okf-state");
     it.assert_sound();
-    assert_eq!(it.ok("okf-claims --map .statement wiki"), ["Sencha is steamed."]);
+    assert_eq!(
+        it.ok("okf-claims --map .statement wiki"),
+        ["Sencha is steamed."]
+    );
     assert_eq!(it.ok("okf-chunk --root wiki sources; okf-index wiki"), NONE);
-    assert_eq!(it.ok("okf-log --map .message wiki"), ["set status in concepts/sencha"]);
+    assert_eq!(
+        it.ok("okf-log --map .message wiki"),
+        ["set status in concepts/sencha"]
+    );
     assert_eq!(
         it.ok("okf-apply changes.jsonl | okf-front --where .type --map .id"),
         ["concepts/sencha-tea", "references/tea"]
     );
     it.ok("okf-apply --undo wiki; okf-apply --undo wiki");
-    assert_eq!(it.ok("okf-front --map .status wiki/concepts/sencha.md"), ["stable"]);
+    assert_eq!(
+        it.ok("okf-front --map .status wiki/concepts/sencha.md"),
+        ["stable"]
+    );
 }

@@ -48,41 +48,70 @@ fn chosen(args: &Args, roots: &mut Roots) -> Result<Vec<(Arc<Root>, Change)>> {
     for (record, change) in args.input.open()?.typed::<Change>("change") {
         if filter
             .as_ref()
-            .map_or(Ok(true), |filter| filter.accepts(record.to_string().as_bytes()))
+            .map_or(Ok(true), |filter| {
+                filter.accepts(record.to_string().as_bytes())
+            })
             .context("--where")?
         {
             let root = roots.named(Some(&change.root))?;
             if !root.dir.is_dir() && change.edits.iter().any(|edit| edit.expect.is_some()) {
-                bail!("no wiki at {}: apply the changes where they were made, or pass --root", root.shown);
+                bail!(
+                    "no wiki at {}: apply the changes where they were made, or pass --root",
+                    root.shown
+                );
             }
-            changes.push((root.clone(), Change { root: root.shown.clone(), ..change }));
+            changes.push((
+                root.clone(),
+                Change {
+                    root: root.shown.clone(),
+                    ..change
+                },
+            ));
         }
     }
     if let Some(limit) = args.output.limit.filter(|limit| *limit < changes.len()) {
-        note(format!("stopped at --limit {limit}; {} more left out", changes.split_off(limit).len()));
+        note(format!(
+            "stopped at --limit {limit}; {} more left out",
+            changes.split_off(limit).len()
+        ));
     }
-    if args.interactive { diff::choose(changes, |(root, change)| diff::render(root, change)) } else { Ok(changes) }
+    if args.interactive {
+        diff::choose(changes, |(root, change)| diff::render(root, change))
+    } else {
+        Ok(changes)
+    }
 }
 
 fn run(args: Args) -> Result<Exit> {
     let mut roots = args.roots.open()?;
-    let mut output = OutputArgs { filter: None, limit: None, ..args.output.clone() }.open()?;
+    let mut output = OutputArgs {
+        filter: None,
+        limit: None,
+        ..args.output.clone()
+    }
+    .open()?;
     if args.undo {
         let root = match args.input.files.as_slice() {
             [] => roots.for_new_pages()?,
             [folder] if folder.is_dir() => roots.of(folder, None)?,
             _ => bail!("--undo takes the folder of one wiki"),
         };
-        return Writer::lock(&[root])?.undo(args.clock.now())?.report(output);
+        return Writer::lock(&[root])?
+            .undo(args.clock.now())?
+            .report(output);
     }
     let changes = chosen(&args, &mut roots)?;
     if args.diff {
-        changes.iter().for_each(|(root, change)| output.print_as(change, &diff::render(root, change)));
+        changes
+            .iter()
+            .for_each(|(root, change)| output.print_as(change, &diff::render(root, change)));
         return output.finish();
     }
     let (mut roots, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
     roots.dedup_by(|a, b| Arc::ptr_eq(a, b));
-    Writer::lock(&roots)?.apply(changes, args.clock.now()).report(output)
+    Writer::lock(&roots)?
+        .apply(changes, args.clock.now())
+        .report(output)
 }
 
 fn main() -> std::process::ExitCode {

@@ -85,11 +85,19 @@ impl AttestArgs {
 
 fn run(args: Args) -> Result<Exit> {
     let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
-    let (prints_value, attester) = (args.attest.print_value, Attester::new(args.attest.demands())?);
+    let (prints_value, attester) = (
+        args.attest.print_value,
+        Attester::new(args.attest.demands())?,
+    );
     let (mut runs, mut is_any_refused) = (0, false);
     for batch in args.input.open()?.record_batches() {
-        let located = batch.into_iter().map(|(_, run)| (okf_sql::run::locate(&mut roots, &run), run)).collect();
-        for (verdict, mut run) in parallel::map(located, |(at, run)| (attester.attest(at, &run), run)) {
+        let located = batch
+            .into_iter()
+            .map(|(_, run)| (okf_sql::run::locate(&mut roots, &run), run))
+            .collect();
+        for (verdict, mut run) in
+            parallel::map(located, |(at, run)| (attester.attest(at, &run), run))
+        {
             (runs, is_any_refused) = (runs + 1, is_any_refused || !verdict.ok);
             verdict.warnings.iter().for_each(note);
             match verdict.figure() {

@@ -28,7 +28,10 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let mut output = args.output.open()?;
-    output.print(&okf_sql::bind(&args.roots.open()?.locate_page(&args.page, None)?, &args.values)?);
+    output.print(&okf_sql::bind(
+        &args.roots.open()?.locate_page(&args.page, None)?,
+        &args.values,
+    )?);
     output.finish()
 }
 

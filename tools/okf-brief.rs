@@ -40,9 +40,15 @@ fn run(args: Args) -> Result<Exit> {
     let mut output = args.output.open()?;
     let mut roots = args.roots.open()?;
     let is_json = args.output.format.as_deref() == Some("json") || args.output.map.is_some();
-    let (pages, files): (Vec<_>, Vec<_>) =
-        args.files.iter().cloned().partition(|it| it.extension().is_some_and(|it| it == "md"));
-    let mut items: Vec<Item> = pages.iter().map(|page| Item::Path(page.display().to_string())).collect();
+    let (pages, files): (Vec<_>, Vec<_>) = args
+        .files
+        .iter()
+        .cloned()
+        .partition(|it| it.extension().is_some_and(|it| it == "md"));
+    let mut items: Vec<Item> = pages
+        .iter()
+        .map(|page| Item::Path(page.display().to_string()))
+        .collect();
     if pages.is_empty() || !files.is_empty() {
         items.extend(Lines::open(&files)?.flatten().map(|(_, item)| item));
     }
@@ -55,15 +61,28 @@ fn run(args: Args) -> Result<Exit> {
             Item::Path(path) => (path, okf_stream::Record::default()),
             Item::Record(record) => (record.text("path").unwrap_or_default(), record),
         };
-        let page =
-            record.raw("task").is_none().then(|| roots.locate(&path, record.text("root").as_deref())).transpose()?;
-        let root =
-            page.as_ref().map_or_else(|| roots.named(record.text("root").as_deref()), |page| Ok(page.root.clone()))?;
-        let wiki = wikis.get(root.dir.clone(), || Wiki::open(&root, &[], args.clock.now()));
-        let wiki = wiki.as_ref().as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+        let page = record
+            .raw("task")
+            .is_none()
+            .then(|| roots.locate(&path, record.text("root").as_deref()))
+            .transpose()?;
+        let root = page.as_ref().map_or_else(
+            || roots.named(record.text("root").as_deref()),
+            |page| Ok(page.root.clone()),
+        )?;
+        let wiki = wikis.get(root.dir.clone(), || {
+            Wiki::open(&root, &[], args.clock.now())
+        });
+        let wiki = wiki
+            .as_ref()
+            .as_ref()
+            .map_err(|error| anyhow::anyhow!("{error:#}"))?;
         let text = match page {
             Some(page) => {
-                ensure!(wiki.bundle.position(&page.file).is_some(), "{path}: no such page");
+                ensure!(
+                    wiki.bundle.position(&page.file).is_some(),
+                    "{path}: no such page"
+                );
                 brief::of_page(wiki, &page.file)?
             }
             None => brief::of_task(wiki, record.parse::<Task>("task")?, args.budget, !is_json)?,

@@ -44,7 +44,11 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
     let root = roots.for_new_pages()?;
-    let sources = if args.all { okf_ingest::source::usual_places(&root)? } else { args.sources };
+    let sources = if args.all {
+        okf_ingest::source::usual_places(&root)?
+    } else {
+        args.sources
+    };
     if args.all && sources.is_empty() {
         return output.finish();
     }
@@ -63,11 +67,16 @@ use okf_read::answer;
 
 #[cfg(not(feature = "documents"))]
 fn answer(_: &convert::Request, _: &[u8]) -> convert::Reply {
-    convert::Reply::Failed("okf-chunk was built without its readers; install it with the feature `documents`".into())
+    convert::Reply::Failed(
+        "okf-chunk was built without its readers; install it with the feature `documents`".into(),
+    )
 }
 
 fn main() -> std::process::ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|word| word == convert::READ_ONE) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|word| word == convert::READ_ONE)
+    {
         return okf_stream::status::exit_code(convert::serve(answer));
     }
     okf_cli::main("okf-chunk", run)

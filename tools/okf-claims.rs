@@ -58,22 +58,44 @@ fn run(args: Args) -> Result<Exit> {
         "with --source -, name the wiki as an operand"
     );
     let named = input::paths(&args.source)?;
-    for typed in named.iter().filter(|it| !it.is_from_stdin && !roots.absolute_or_from_git(&it.path).exists()) {
-        okf_stream::note(format!("--source {}: no such file now", typed.path.display()));
+    for typed in named
+        .iter()
+        .filter(|it| !it.is_from_stdin && !roots.absolute_or_from_git(&it.path).exists())
+    {
+        okf_stream::note(format!(
+            "--source {}: no such file now",
+            typed.path.display()
+        ));
     }
-    let sources: BTreeSet<PathBuf> = named.iter().map(|named| roots.absolute_or_from_git(&named.path)).collect();
+    let sources: BTreeSet<PathBuf> = named
+        .iter()
+        .map(|named| roots.absolute_or_from_git(&named.path))
+        .collect();
     let (checker, bundles) = (Checker::default(), Bundles::default());
-    let folders: Vec<PageRef> =
-        args.pages.paths.iter().filter(|it| it.is_dir()).map(|it| roots.locate(it, None)).collect::<Result<_>>()?;
-    let pages = args.pages.stream(Scope::Concepts)?.chain(folders.iter().map(sidecar::without_pages));
-    let read = |at: &PageRef| (!files::is_missing(&at.root.path(&at.file))).then(|| at.read().noting_unreadable(at));
+    let folders: Vec<PageRef> = args
+        .pages
+        .paths
+        .iter()
+        .filter(|it| it.is_dir())
+        .map(|it| roots.locate(it, None))
+        .collect::<Result<_>>()?;
+    let pages = args
+        .pages
+        .stream(Scope::Concepts)?
+        .chain(folders.iter().map(sidecar::without_pages));
+    let read = |at: &PageRef| {
+        (!files::is_missing(&at.root.path(&at.file))).then(|| at.read().noting_unreadable(at))
+    };
     let debts = Cache::default();
     let is_wanted = |at: &PageRef, claim: &Claim| {
         let is_old = || {
             claim.state() >= State::Stale
-                && debts.get(at.root.dir.clone(), || Debt::load(&at.root)).has_claim(&claim.id)
+                && debts
+                    .get(at.root.dir.clone(), || Debt::load(&at.root))
+                    .has_claim(&claim.id)
         };
-        (args.source.is_empty() || report::cites_any(&at.root, claim, &sources)) && !(args.new && is_old())
+        (args.source.is_empty() || report::cites_any(&at.root, claim, &sources))
+            && !(args.new && is_old())
     };
     if args.deps {
         for at in pages.flatten() {
@@ -86,24 +108,41 @@ fn run(args: Args) -> Result<Exit> {
     }
     output.each(pages, |at, records| {
         let (page, place) = (read(&at), at.place());
-        let Ok(claims) = claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref()).map_err(trouble) else {
+        let Ok(claims) =
+            claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref()).map_err(trouble)
+        else {
             return;
         };
         let ledger = if claims.is_empty() {
             Ledger::default()
         } else {
-            Ledger::load(&at.root, &at.file).map_err(trouble).unwrap_or_default()
+            Ledger::load(&at.root, &at.file)
+                .map_err(trouble)
+                .unwrap_or_default()
         };
-        let mut wanted = claims.iter().filter(|claim| is_wanted(&at, claim)).peekable();
+        let mut wanted = claims
+            .iter()
+            .filter(|claim| is_wanted(&at, claim))
+            .peekable();
         match page.as_ref() {
             _ if !args.source.is_empty() && wanted.peek().is_none() => {}
-            Some(page) if args.uncited => report::uncited(&place, page, &claims).iter().for_each(|it| records.push(it)),
-            Some(page) if args.summary => records.push_onto(at.record.as_ref(), &Summary::new(&place, page, &claims)),
+            Some(page) if args.uncited => report::uncited(&place, page, &claims)
+                .iter()
+                .for_each(|it| records.push(it)),
+            Some(page) if args.summary => {
+                records.push_onto(at.record.as_ref(), &Summary::new(&place, page, &claims))
+            }
             None if args.uncited || args.summary => {}
             page => {
                 for claim in wanted {
-                    let record =
-                        ClaimRecord::new(&at.root, &place, page, claim, args.evidence.then_some(&checker), &ledger);
+                    let record = ClaimRecord::new(
+                        &at.root,
+                        &place,
+                        page,
+                        claim,
+                        args.evidence.then_some(&checker),
+                        &ledger,
+                    );
                     records.push(&if args.support {
                         record.with_support(claim.support(&checker, &at.root, &ledger))
                     } else {

@@ -27,7 +27,12 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_ingest::draft::run(args.input.open()?, &mut args.roots.open()?, &args.edit.options(), args.whole)
+    okf_ingest::draft::run(
+        args.input.open()?,
+        &mut args.roots.open()?,
+        &args.edit.options(),
+        args.whole,
+    )
 }
 
 fn main() -> std::process::ExitCode {

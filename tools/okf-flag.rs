@@ -30,7 +30,12 @@ struct Args {
     #[arg(long, num_args = 2, value_names = ["PAGE", "OTHER"], requires = "because", conflicts_with = "files")]
     resolve: Option<Vec<PathBuf>>,
     /// The explanation to record
-    #[arg(long, value_name = "TEXT", requires = "resolve", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "resolve",
+        allow_hyphen_values = true
+    )]
     because: Option<String>,
     #[command(flatten)]
     edit: EditArgs,
@@ -52,7 +57,12 @@ fn run(args: Args) -> Result<Exit> {
     let page = roots.locate_page(page, None)?;
     let other = roots.locate_page(other, Some(&page.root.shown))?;
     let editor = args.edit.begin("resolve", vec![page.root.clone()])?;
-    let change = flags::resolve(&page, &other, &args.because.unwrap_or_default(), &editor.stamp)?;
+    let change = flags::resolve(
+        &page,
+        &other,
+        &args.because.unwrap_or_default(),
+        &editor.stamp,
+    )?;
     editor.finish(change)
 }
 

@@ -38,7 +38,8 @@ fn run(args: Args) -> Result<Exit> {
     let assessor = Assessor::new(now);
     output.each(args.pages.stream(Scope::Concepts)?, |at, records| {
         let page = at.read();
-        let record = PageRecord::new(&at, &page, now).with_body(args.body.then(|| page.body_text()));
+        let record =
+            PageRecord::new(&at, &page, now).with_body(args.body.then(|| page.body_text()));
         if args.standing {
             let mut incoming = at.record.clone().unwrap_or_default();
             incoming.remove("superseded_by");

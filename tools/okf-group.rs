@@ -22,9 +22,14 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, pages) = (args.output.open()?, args.pages.drain(Scope::Concepts)?.pages());
+    let (mut output, pages) = (
+        args.output.open()?,
+        args.pages.drain(Scope::Concepts)?.pages(),
+    );
     let grouped = pages.iter().zip(okf_rank::group::groups(&pages)).collect();
-    output.each(std::iter::once(grouped), |(at, group), records| records.push_onto(at.record.as_ref(), &group));
+    output.each(std::iter::once(grouped), |(at, group), records| {
+        records.push_onto(at.record.as_ref(), &group)
+    });
     output.finish()
 }
 

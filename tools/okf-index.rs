@@ -34,8 +34,12 @@ fn run(args: Args) -> Result<Exit> {
     let editor = args.edit.begin("index", selection.roots())?;
     let mut changes = Vec::new();
     for part in selection.parts() {
-        let mut due = okf_rank::index::changes(&editor, &part, args.budget).map_err(trouble).unwrap_or_default();
-        due.retain(|change| !(args.ignore_counts && okf_rank::index::only_recounts(&part.root, change)));
+        let mut due = okf_rank::index::changes(&editor, &part, args.budget)
+            .map_err(trouble)
+            .unwrap_or_default();
+        due.retain(|change| {
+            !(args.ignore_counts && okf_rank::index::only_recounts(&part.root, change))
+        });
         changes.extend(due);
     }
     editor.finish(changes)

@@ -46,36 +46,69 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots, bundles) = (args.output.open()?, args.pages.roots.open()?, Bundles::default());
+    let (mut output, mut roots, bundles) = (
+        args.output.open()?,
+        args.pages.roots.open()?,
+        Bundles::default(),
+    );
     let pages = args.pages.stream(Scope::All)?;
     if args.wanted {
-        graph::wanted(pages).iter().for_each(|link| output.print(link));
+        graph::wanted(pages)
+            .iter()
+            .for_each(|link| output.print(link));
     } else if args.orphans {
         let linked = Cache::default();
         output.each(pages, |at, records| {
             let bundle = bundles.of(&at.root);
             let linked = linked.get(at.root.shown.clone(), || graph::linked_to(&bundle));
-            if paths::is_concept(&at.file) && bundle.position(&at.file).is_some_and(|position| !linked[position]) {
+            if paths::is_concept(&at.file)
+                && bundle
+                    .position(&at.file)
+                    .is_some_and(|position| !linked[position])
+            {
                 records.push_onto(at.record.as_ref(), &ListedPage { place: at.place() });
             }
         });
     } else {
         // A page may be named by its id, or by a path that the shell completed.
-        let as_path = args.to.as_ref().filter(|to| to.ends_with(".md")).map(|to| roots.absolute(to));
-        let to = args.to.as_deref().map(|to| paths::id(to.trim_start_matches('/')));
+        let as_path = args
+            .to
+            .as_ref()
+            .filter(|to| to.ends_with(".md"))
+            .map(|to| roots.absolute(to));
+        let to = args
+            .to
+            .as_deref()
+            .map(|to| paths::id(to.trim_start_matches('/')));
         output.each(pages, |at, records| {
-            let (bundle, page, place) = (bundles.of(&at.root), at.read().noting_unreadable(&at), at.place());
-            let is_sought =
-                |file: &str| to.is_none_or(|to| to == paths::id(file) || as_path == Some(at.root.path(file)));
+            let (bundle, page, place) = (
+                bundles.of(&at.root),
+                at.read().noting_unreadable(&at),
+                at.place(),
+            );
+            let is_sought = |file: &str| {
+                to.is_none_or(|to| to == paths::id(file) || as_path == Some(at.root.path(file)))
+            };
             for (link, target) in bundle.links(&at.file, &page) {
                 if (!args.broken || target.state.is_broken()) && is_sought(&target.file) {
-                    records.push(&LinkRecord::new(&bundle, &place, page.line_of(link.span.start), &link, &target));
+                    records.push(&LinkRecord::new(
+                        &bundle,
+                        &place,
+                        page.line_of(link.span.start),
+                        &link,
+                        &target,
+                    ));
                 }
             }
         });
     }
     if let Some(format @ ("dot" | "mermaid")) = args.output.format.as_deref() {
-        let picture = picture::picture(&output.take_for_own_format(), &mut roots, args.clock.now(), format == "dot")?;
+        let picture = picture::picture(
+            &output.take_for_own_format(),
+            &mut roots,
+            args.clock.now(),
+            format == "dot",
+        )?;
         output.write_text(&picture);
     }
     output.finish()

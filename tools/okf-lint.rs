@@ -42,21 +42,33 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let (mut output, now, mut has_failed) = (args.output.open()?, args.clock.now(), false);
-    let failing = if args.strict { Severity::Warning } else { Severity::Error };
+    let failing = if args.strict {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
     for part in args.pages.drain(Scope::All)?.parts() {
         let mut findings = if args.staged {
             Commit::read(&part, &args.rules.choice())?.lint(&part, now)
         } else {
             let bundle = Bundle::open(&part.root);
-            Lint { bundle: &bundle, settings: &Settings::load(&bundle, &args.rules.choice())?, now }
-                .run(&|file| part.covers(file), true)
+            Lint {
+                bundle: &bundle,
+                settings: &Settings::load(&bundle, &args.rules.choice())?,
+                now,
+            }
+            .run(&|file| part.covers(file), true)
         };
         if args.new {
             let debt = okf_bundle::debt::Debt::load(&part.root);
-            findings.retain(|finding| !debt.has_finding(okf_text::paths::id(&finding.file), finding.rule.name));
+            findings.retain(|finding| {
+                !debt.has_finding(okf_text::paths::id(&finding.file), finding.rule.name)
+            });
         }
         has_failed |= findings.iter().any(|finding| finding.severity >= failing);
-        findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
+        findings
+            .iter()
+            .for_each(|finding| output.print(&finding.record(&part.root)));
     }
     Ok(formats::finish(output, args.output.format.as_deref())?.refuse_if(has_failed))
 }

@@ -53,15 +53,33 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     if args.print_prompt {
-        return Output::only_text(args.task.prompt_file().context("this task has no prompt of its own")?);
+        return Output::only_text(
+            args.task
+                .prompt_file()
+                .context("this task has no prompt of its own")?,
+        );
     }
-    anyhow::ensure!(!args.loops || args.task == Task::Compile, "--loop goes with compile");
+    anyhow::ensure!(
+        !args.loops || args.task == Task::Compile,
+        "--loop goes with compile"
+    );
     let mut options = args.model.options(args.task);
     // Only the loop learns whether a reply was accepted, and a refused one must not be kept.
     options.no_cache |= args.task == Task::Compile && !args.loops;
-    let (mut output, client) = (args.output.open()?, Client::new(&options, args.task == Task::Embed)?);
-    let (prompt, roots) =
-        (|| Prompt::load(args.task, args.prompt.prompt.as_deref(), args.prompt.schema.as_deref()), args.roots.open()?);
+    let (mut output, client) = (
+        args.output.open()?,
+        Client::new(&options, args.task == Task::Embed)?,
+    );
+    let (prompt, roots) = (
+        || {
+            Prompt::load(
+                args.task,
+                args.prompt.prompt.as_deref(),
+                args.prompt.schema.as_deref(),
+            )
+        },
+        args.roots.open()?,
+    );
     match args.task {
         Task::Compile if args.loops => {
             let mut roots = roots;
@@ -75,17 +93,28 @@ fn run(args: Args) -> Result<Exit> {
                 .iter()
                 .map(|path| ("--sources", path))
                 .chain(args.roots.project.iter().map(|path| ("--project", path)));
-            let flags = named.flat_map(|(flag, path)| [flag.into(), roots.absolute(path).into_os_string()]).collect();
-            okf_model::Loop { root: root.shown.clone().into(), flags, budget: args.ask.budget }.run(
-                &client,
-                &prompt()?,
-                &mut output,
-            )?;
+            let flags = named
+                .flat_map(|(flag, path)| [flag.into(), roots.absolute(path).into_os_string()])
+                .collect();
+            okf_model::Loop {
+                root: root.shown.clone().into(),
+                flags,
+                budget: args.ask.budget,
+            }
+            .run(&client, &prompt()?, &mut output)?;
         }
         Task::Doctor => okf_model::doctor(&client, &mut output),
         Task::Ask => {
-            let (question, paths) = args.operands.split_first().context("ask needs a question")?;
-            let pages = PageArgs { paths: paths.to_vec(), roots: args.roots.clone() }.drain(Scope::Concepts)?.pages();
+            let (question, paths) = args
+                .operands
+                .split_first()
+                .context("ask needs a question")?;
+            let pages = PageArgs {
+                paths: paths.to_vec(),
+                roots: args.roots.clone(),
+            }
+            .drain(Scope::Concepts)?
+            .pages();
             return okf_model::ask(
                 &client,
                 &prompt()?,
@@ -95,8 +124,21 @@ fn run(args: Args) -> Result<Exit> {
                 output,
             );
         }
-        Task::Embed => okf_model::embed_records(&client, &prompt()?, Lines::open(&args.operands)?, roots, &mut output),
-        task => okf_model::answer_records(&client, task, &prompt()?, Lines::open(&args.operands)?, roots, &mut output),
+        Task::Embed => okf_model::embed_records(
+            &client,
+            &prompt()?,
+            Lines::open(&args.operands)?,
+            roots,
+            &mut output,
+        ),
+        task => okf_model::answer_records(
+            &client,
+            task,
+            &prompt()?,
+            Lines::open(&args.operands)?,
+            roots,
+            &mut output,
+        ),
     }
     output.finish()
 }

@@ -39,19 +39,34 @@ struct Args {
 fn run(mut args: Args) -> Result<Exit> {
     let is_editing = args.render || args.add.is_some();
     if args.pages.paths.is_empty() && (is_editing || args.pages.roots.root.is_some()) {
-        args.pages.paths.push(args.pages.roots.open()?.for_new_pages()?.shown.clone().into());
+        args.pages.paths.push(
+            args.pages
+                .roots
+                .open()?
+                .for_new_pages()?
+                .shown
+                .clone()
+                .into(),
+        );
     }
     let parts = args.pages.drain(Scope::Concepts)?.parts();
     if !is_editing {
         let mut output = args.edit.output.open()?;
         for part in &parts {
-            log::history(part, args.since.as_deref())?.iter().for_each(|entry| output.print(entry));
+            log::history(part, args.since.as_deref())?
+                .iter()
+                .for_each(|entry| output.print(entry));
         }
         return output.finish();
     }
-    let [part] = parts.as_slice() else { bail!("name one wiki, or one folder of it") };
+    let [part] = parts.as_slice() else {
+        bail!("name one wiki, or one folder of it")
+    };
     let editor = args.edit.begin("log", vec![part.root.clone()])?;
-    let file = part.root.page(paths::join(part.folders.first().map_or("", String::as_str), "log.md"));
+    let file = part.root.page(paths::join(
+        part.folders.first().map_or("", String::as_str),
+        "log.md",
+    ));
     let change = match args.add.as_deref() {
         Some([op, text]) => log::add(&file, op, text, &editor.stamp)?,
         _ => log::render(&file, log::history(part, args.since.as_deref())?)?,

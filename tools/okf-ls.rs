@@ -35,10 +35,16 @@ struct Args {
 
 fn run(mut args: Args) -> Result<Exit> {
     if args.pages.paths.is_empty() && input::require_stdin("").is_err() {
-        args.pages.paths.push(args.pages.roots.root.clone().unwrap_or_else(|| ".".into()));
+        args.pages
+            .paths
+            .push(args.pages.roots.root.clone().unwrap_or_else(|| ".".into()));
     }
     let mut output = args.output.open()?;
-    let pages = args.pages.stream(if args.all { Scope::All } else { Scope::Concepts })?;
+    let pages = args.pages.stream(if args.all {
+        Scope::All
+    } else {
+        Scope::Concepts
+    })?;
     output.each(args.narrow.apply(pages), |at, records| {
         records.push_onto(at.record.as_ref(), &ListedPage { place: at.place() })
     });

@@ -29,10 +29,13 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let read = |path: &PathBuf| {
-        anyhow::Ok(files::decode(files::read(path, limits::LINE)?)?).with_context(|| args.name.clone())
+        anyhow::Ok(files::decode(files::read(path, limits::LINE)?)?)
+            .with_context(|| args.name.clone())
     };
-    let (merged, has_conflict) =
-        okf_edit::threeway::merge(&args.name, [&read(&args.base)?, &read(&args.ours)?, &read(&args.theirs)?])?;
+    let (merged, has_conflict) = okf_edit::threeway::merge(
+        &args.name,
+        [&read(&args.base)?, &read(&args.ours)?, &read(&args.theirs)?],
+    )?;
     std::fs::write(&args.ours, merged)?;
     Ok(Exit::Done.refuse_if(has_conflict))
 }

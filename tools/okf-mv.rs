@@ -37,23 +37,43 @@ struct Args {
 }
 
 fn by_group(args: Args) -> Result<Exit> {
-    let selection = PageArgs { paths: Vec::new(), roots: args.roots }.drain(Scope::Concepts)?;
+    let selection = PageArgs {
+        paths: Vec::new(),
+        roots: args.roots,
+    }
+    .drain(Scope::Concepts)?;
     let (editor, mut changes) = (args.edit.begin("move", selection.roots())?, Vec::new());
     for (root, pages) in selection.pages_by_root() {
-        let moves: Vec<_> =
-            pages.iter().filter(|at| editor.chooses_file(at)).map(mv::into_group).collect::<Result<_>>()?;
+        let moves: Vec<_> = pages
+            .iter()
+            .filter(|at| editor.chooses_file(at))
+            .map(mv::into_group)
+            .collect::<Result<_>>()?;
         changes.extend(mv::rename(&root, &moves)?);
     }
     editor.finish(changes)
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (Some(from), Some(to)) = (&args.from, &args.to) else { return by_group(args) };
-    let section = from.split_once(".md#").filter(|_| !Path::new(from).exists());
+    let (Some(from), Some(to)) = (&args.from, &args.to) else {
+        return by_group(args);
+    };
+    let section = from
+        .split_once(".md#")
+        .filter(|_| !Path::new(from).exists());
     let mut roots = args.roots.open()?;
-    let source = roots.locate(section.map_or(from.clone(), |(page, _)| format!("{page}.md")), None)?;
-    ensure!(!source.file.is_empty(), "{from} is the root of the wiki; mv can move that, since no link leads to it");
-    let (root, target) = (source.root.clone(), roots.locate(to, Some(&source.root.shown))?);
+    let source = roots.locate(
+        section.map_or(from.clone(), |(page, _)| format!("{page}.md")),
+        None,
+    )?;
+    ensure!(
+        !source.file.is_empty(),
+        "{from} is the root of the wiki; mv can move that, since no link leads to it"
+    );
+    let (root, target) = (
+        source.root.clone(),
+        roots.locate(to, Some(&source.root.shown))?,
+    );
     let editor = args.edit.begin(
         if args.merge {
             "merge"

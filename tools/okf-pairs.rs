@@ -41,12 +41,22 @@ fn run(args: Args) -> Result<Exit> {
         let bundle = Bundle::open(&root);
         if args.flagged {
             output.each(std::iter::once(pages), |at, records| {
-                pairs::flagged(&bundle, &at).iter().for_each(|pair| records.push(pair))
+                pairs::flagged(&bundle, &at)
+                    .iter()
+                    .for_each(|pair| records.push(pair))
             });
         } else if args.duplicates {
-            pairs::duplicates(&bundle, &pages, args.k).iter().for_each(|pair| output.print(pair));
+            pairs::duplicates(&bundle, &pages, args.k)
+                .iter()
+                .for_each(|pair| output.print(pair));
         } else {
-            pairs::conflicts(&bundle, &pages, args.k, args.semantic.embedder().as_ref(), &mut output)?;
+            pairs::conflicts(
+                &bundle,
+                &pages,
+                args.k,
+                args.semantic.embedder().as_ref(),
+                &mut output,
+            )?;
         }
     }
     output.finish()

@@ -32,7 +32,12 @@ struct Args {
     #[arg(long, value_name = "FILE", requires = "statement", group = "order")]
     evidence: Vec<String>,
     /// Find the lines in which these words stand
-    #[arg(long, value_name = "TEXT", requires = "evidence", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "evidence",
+        allow_hyphen_values = true
+    )]
     quote: Option<String>,
     /// Only the claim with this id
     #[arg(long, value_name = "ID", conflicts_with = "statement")]
@@ -54,23 +59,57 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let mut roots = args.roots.open()?;
-    if let Some(statement) = args.statement.as_ref().filter(|_| !args.evidence.is_empty()) {
-        let [page] = args.paths.as_slice() else { bail!("name the one page that makes the claim") };
+    if let Some(statement) = args
+        .statement
+        .as_ref()
+        .filter(|_| !args.evidence.is_empty())
+    {
+        let [page] = args.paths.as_slice() else {
+            bail!("name the one page that makes the claim")
+        };
         let at = roots.locate_page(page, None)?;
-        let wanted = args.evidence.iter().map(|word| Wanted::parse(&roots, &at, word)).collect::<Result<_>>()?;
+        let wanted = args
+            .evidence
+            .iter()
+            .map(|word| Wanted::parse(&roots, &at, word))
+            .collect::<Result<_>>()?;
         let editor = args.edit.begin("pin", vec![at.root.clone()])?;
-        let change =
-            if editor.chooses_file(&at) { pin::add(&at, statement, wanted, args.quote.as_deref())? } else { None };
+        let change = if editor.chooses_file(&at) {
+            pin::add(&at, statement, wanted, args.quote.as_deref())?
+        } else {
+            None
+        };
         return editor.finish(change);
     }
-    let orders = [(args.moved, Order::Follow), (args.confirm, Order::Confirm), (args.retract, Order::Retract)];
-    let order = orders.into_iter().find(|(is_given, _)| *is_given).map_or(Order::Pin, |(_, order)| order);
-    let requests = pin::requests(&mut roots, &args.paths, args.claim.or(args.statement), &order)?;
-    let editor = args.edit.begin("pin", requests.iter().map(|(at, _)| at.root.clone()).collect())?;
+    let orders = [
+        (args.moved, Order::Follow),
+        (args.confirm, Order::Confirm),
+        (args.retract, Order::Retract),
+    ];
+    let order = orders
+        .into_iter()
+        .find(|(is_given, _)| *is_given)
+        .map_or(Order::Pin, |(_, order)| order);
+    let requests = pin::requests(
+        &mut roots,
+        &args.paths,
+        args.claim.or(args.statement),
+        &order,
+    )?;
+    let editor = args.edit.begin(
+        "pin",
+        requests.iter().map(|(at, _)| at.root.clone()).collect(),
+    )?;
     let (checker, bundles) = (Checker::default(), Bundles::default());
-    let chosen = requests.iter().filter(|(at, _)| editor.chooses_file(at)).collect();
+    let chosen = requests
+        .iter()
+        .filter(|(at, _)| editor.chooses_file(at))
+        .collect();
     let changes = parallel::map(chosen, |it| {
-        pin::update(&checker, &bundles.of(&it.0.root), it, &editor.stamp).map_err(trouble).ok().flatten()
+        pin::update(&checker, &bundles.of(&it.0.root), it, &editor.stamp)
+            .map_err(trouble)
+            .ok()
+            .flatten()
     });
     editor.finish(changes.into_iter().flatten())
 }

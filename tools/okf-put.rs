@@ -43,9 +43,20 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     let root = args.roots.open()?.for_new_pages()?;
     let bytes = put::read_stdin(args.source)?;
-    let text = if args.source { String::new() } else { files::decode(bytes.clone()).context("stdin")? };
-    let editor = args.edit.begin(if args.source { "source" } else { "put" }, vec![root.clone()])?;
-    let (id, section) = match args.id.split_once('#').filter(|_| args.append && args.section.is_none()) {
+    let text = if args.source {
+        String::new()
+    } else {
+        files::decode(bytes.clone()).context("stdin")?
+    };
+    let editor = args.edit.begin(
+        if args.source { "source" } else { "put" },
+        vec![root.clone()],
+    )?;
+    let (id, section) = match args
+        .id
+        .split_once('#')
+        .filter(|_| args.append && args.section.is_none())
+    {
         Some((id, section)) => (id, Some(section)),
         None => (args.id.as_str(), args.section.as_deref()),
     };
@@ -55,7 +66,13 @@ fn run(args: Args) -> Result<Exit> {
         .filter(|_| !root.path(&root.shown).is_dir() || root.shown.starts_with('/'));
     let at = root.page(format!("{}.md", paths::id(inner.unwrap_or(id))));
     let change = if args.source {
-        put::source(Plan::new(&root), &args.id, bytes, args.origin.as_deref(), &editor.stamp)?
+        put::source(
+            Plan::new(&root),
+            &args.id,
+            bytes,
+            args.origin.as_deref(),
+            &editor.stamp,
+        )?
     } else if !editor.chooses_file(&at) {
         None
     } else if args.append || section.is_some() {

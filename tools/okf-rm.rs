@@ -30,7 +30,11 @@ fn run(args: Args) -> Result<Exit> {
     let selection = args.pages.drain(Scope::All)?;
     let (editor, mut changes) = (args.edit.begin("remove", selection.roots())?, Vec::new());
     for (root, pages) in selection.pages_by_root() {
-        let doomed = pages.into_iter().filter(|at| editor.chooses_file(at)).map(|at| at.file).collect();
+        let doomed = pages
+            .into_iter()
+            .filter(|at| editor.chooses_file(at))
+            .map(|at| at.file)
+            .collect();
         changes.extend(rm::change(&root, &doomed, args.force)?);
     }
     editor.finish(changes)

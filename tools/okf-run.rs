@@ -39,13 +39,21 @@ struct Args {
 
 fn run(args: Args) -> Result<Exit> {
     let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
-    let engine = args.sqlite.map_or_else(|| Engine::Command(args.exec.unwrap_or_default()), Engine::Sqlite);
+    let engine = args.sqlite.map_or_else(
+        || Engine::Command(args.exec.unwrap_or_default()),
+        Engine::Sqlite,
+    );
     for (origin, mut record) in args.input.open()?.records() {
         if record.error().is_none() {
-            match run::locate(&mut roots, &record).and_then(|at| engine.execute(&at, &record, args.timeout)) {
+            match run::locate(&mut roots, &record)
+                .and_then(|at| engine.execute(&at, &record, args.timeout))
+            {
                 Ok(receipt) => record.set("receipt", &receipt),
                 Err(error) => {
-                    trouble(format!("{}: {error:#}", record.text("path").unwrap_or_else(|| origin.to_string())));
+                    trouble(format!(
+                        "{}: {error:#}",
+                        record.text("path").unwrap_or_else(|| origin.to_string())
+                    ));
                     record.remove("receipt");
                     record.set("error", &format!("{error:#}"));
                 }

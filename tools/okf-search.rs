@@ -12,13 +12,15 @@ use okf_text::limits;
 
 /// Rank pages for a query, with no index to build
 #[derive(Parser)]
-#[command(after_help = r#"It ranks the pages that it is given, so a filter in front of it makes a filtered search.
+#[command(
+    after_help = r#"It ranks the pages that it is given, so a filter in front of it makes a filtered search.
 To read the hits, pipe into okf-pack.
 
 Examples:
   okf-search 'refund policy' wiki
   okf-search '"net revenue" order_id' -k 3 --sources sources wiki
-  okf-front --where '.type == "Metric"' wiki | okf-search margin"#)]
+  okf-front --where '.type == "Metric"' wiki | okf-search margin"#
+)]
 struct Args {
     /// Words, and "phrases in quotes"
     #[arg(required_unless_present = "queries", allow_negative_numbers = true)]
@@ -45,13 +47,30 @@ struct Args {
     output: OutputArgs,
 }
 
-fn run(Args { query, mut paths, k, queries, sources, semantic, clock, roots, output }: Args) -> Result<Exit> {
+fn run(
+    Args {
+        query,
+        mut paths,
+        k,
+        queries,
+        sources,
+        semantic,
+        clock,
+        roots,
+        output,
+    }: Args,
+) -> Result<Exit> {
     let mut output = output.open()?;
     let queries: Vec<String> = match &queries {
         Some(file) => {
             paths.splice(..0, query.map(PathBuf::from));
-            let list = files::read_stream(file, limits::PAGE).with_context(|| file.display().to_string())?;
-            list.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()
+            let list = files::read_stream(file, limits::PAGE)
+                .with_context(|| file.display().to_string())?;
+            list.lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+                .map(str::to_owned)
+                .collect()
         }
         None => Vec::from_iter(query.filter(|query| !query.trim().is_empty())),
     };
@@ -59,13 +78,26 @@ fn run(Args { query, mut paths, k, queries, sources, semantic, clock, roots, out
     let selection = PageArgs { paths, roots }.drain(Scope::Concepts)?;
     let mut raw = Vec::new();
     if let Some(root) = selection.roots().first() {
-        raw.extend(walk::text_files(root, &sources)?.into_iter().map(|file| root.page(file)));
+        raw.extend(
+            walk::text_files(root, &sources)?
+                .into_iter()
+                .map(|file| root.page(file)),
+        );
     }
     let also: std::collections::HashSet<String> = raw.iter().map(|at| at.path()).collect();
-    let pages = selection
-        .batches()
-        .map(|batch| batch.into_iter().filter(|at| also.is_empty() || !also.contains(&at.path())).collect());
-    for hit in search::search(&queries, pages.chain([raw]), k, semantic.embedder().as_ref(), clock.now())? {
+    let pages = selection.batches().map(|batch| {
+        batch
+            .into_iter()
+            .filter(|at| also.is_empty() || !also.contains(&at.path()))
+            .collect()
+    });
+    for hit in search::search(
+        &queries,
+        pages.chain([raw]),
+        k,
+        semantic.embedder().as_ref(),
+        clock.now(),
+    )? {
         output.print(&hit.incoming.clone().unwrap_or_default().with(&hit));
     }
     output.finish()

@@ -37,23 +37,48 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let (words, paths): (Vec<_>, Vec<_>) =
-        args.operands.iter().partition(|word| word.contains('=') && !Path::new(word).exists());
-    let mut assignments: Vec<Assignment> =
-        words.into_iter().map(|word| Assignment::parse(word)).collect::<Result<_>>()?;
+    let (words, paths): (Vec<_>, Vec<_>) = args
+        .operands
+        .iter()
+        .partition(|word| word.contains('=') && !Path::new(word).exists());
+    let mut assignments: Vec<Assignment> = words
+        .into_iter()
+        .map(|word| Assignment::parse(word))
+        .collect::<Result<_>>()?;
     assignments.extend(args.unset.iter().map(|key| Assignment::unset(key)));
-    ensure!(args.verify || !assignments.is_empty(), "nothing to set: give KEY=VALUE, --unset or --verify");
-    ensure!(!args.verify || args.edit.actor().is_some(), "--verify needs --by or OKF_ACTOR, such as human:me");
-    if let Some(name) = args.edit.actor().filter(|name| args.verify && !name.contains([':', '/'])) {
-        okf_stream::note(format!("`{name}` counts as a machine; a person is human:{name}"));
+    ensure!(
+        args.verify || !assignments.is_empty(),
+        "nothing to set: give KEY=VALUE, --unset or --verify"
+    );
+    ensure!(
+        !args.verify || args.edit.actor().is_some(),
+        "--verify needs --by or OKF_ACTOR, such as human:me"
+    );
+    if let Some(name) = args
+        .edit
+        .actor()
+        .filter(|name| args.verify && !name.contains([':', '/']))
+    {
+        okf_stream::note(format!(
+            "`{name}` counts as a machine; a person is human:{name}"
+        ));
     }
-    let selection =
-        PageArgs { paths: paths.into_iter().map(Into::into).collect(), roots: args.roots }.drain(Scope::Concepts)?;
-    let editor = args.edit.begin(if args.verify { "verify" } else { "set" }, selection.roots())?;
+    let selection = PageArgs {
+        paths: paths.into_iter().map(Into::into).collect(),
+        roots: args.roots,
+    }
+    .drain(Scope::Concepts)?;
+    let editor = args.edit.begin(
+        if args.verify { "verify" } else { "set" },
+        selection.roots(),
+    )?;
     let entry = |at: &PageRef, page: &Page| okf_evidence::review::entry(at, page, &editor.stamp);
     let review = args.verify.then_some::<set::Review>(&entry);
     let changes = parallel::map(selection.pages(), |at| {
-        set::change(&editor, &at, &assignments, review).map_err(trouble).ok().flatten()
+        set::change(&editor, &at, &assignments, review)
+            .map_err(trouble)
+            .ok()
+            .flatten()
     });
     editor.finish(changes.into_iter().flatten())
 }

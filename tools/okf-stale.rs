@@ -45,26 +45,47 @@ struct Args {
 }
 
 fn run(mut args: Args) -> Result<Exit> {
-    let (mut output, now, within) = (args.output.open()?, args.clock.now(), args.within.unwrap_or_default());
+    let (mut output, now, within) = (
+        args.output.open()?,
+        args.clock.now(),
+        args.within.unwrap_or_default(),
+    );
     if args.pages.paths.is_empty()
         && args.also.len() > 1
-        && args.also.last().is_some_and(|last| okf_bundle::is_root(last))
+        && args
+            .also
+            .last()
+            .is_some_and(|last| okf_bundle::is_root(last))
     {
         // `--also` takes many words, and so has taken the operand too.
         args.pages.paths.extend(args.also.pop());
     }
     for part in args.pages.drain(Scope::Concepts)?.parts() {
         let also = walk::text_files(&part.root, &args.also)?;
-        let check = |bundle: &Bundle, settings: &Settings, covers: &(dyn Fn(&str) -> bool + Sync), _| {
-            Stale { bundle, settings, now, within }.run(covers, &also)
-        };
+        let check =
+            |bundle: &Bundle, settings: &Settings, covers: &(dyn Fn(&str) -> bool + Sync), _| {
+                Stale {
+                    bundle,
+                    settings,
+                    now,
+                    within,
+                }
+                .run(covers, &also)
+            };
         let findings = if args.staged {
             Commit::read(&part, &args.rules.choice())?.new_findings(&part, check)
         } else {
             let bundle = Bundle::open(&part.root);
-            check(&bundle, &Settings::load(&bundle, &args.rules.choice())?, &|file| part.covers(file), true)
+            check(
+                &bundle,
+                &Settings::load(&bundle, &args.rules.choice())?,
+                &|file| part.covers(file),
+                true,
+            )
         };
-        findings.iter().for_each(|finding| output.print(&finding.record(&part.root)));
+        findings
+            .iter()
+            .for_each(|finding| output.print(&finding.record(&part.root)));
     }
     formats::finish(output, args.output.format.as_deref())
 }

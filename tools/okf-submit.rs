@@ -29,7 +29,12 @@ struct Args {
     #[arg(long, value_name = "ID")]
     task: Option<String>,
     /// Put the task away until what it is about changes
-    #[arg(long, value_name = "REASON", requires = "task", conflicts_with = "file")]
+    #[arg(
+        long,
+        value_name = "REASON",
+        requires = "task",
+        conflicts_with = "file"
+    )]
     decline: Option<String>,
     /// Look for sources here [default: as in okf.yaml, or sources/]
     #[arg(long, value_name = "PATH")]
@@ -47,7 +52,11 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
         None => roots.for_new_pages()?,
     };
     let editor = args.edit.begin("compile", vec![root.clone()])?;
-    let sources: Vec<PathBuf> = args.sources.iter().map(|path| roots.absolute(path)).collect();
+    let sources: Vec<PathBuf> = args
+        .sources
+        .iter()
+        .map(|path| roots.absolute(path))
+        .collect();
     let wiki = Wiki::open(&root, &sources, editor.stamp.at)?;
     let task = args.task.clone().or(record.text("task"));
     let model = record.text("model");
@@ -65,13 +74,19 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
         for finding in &findings.all {
             output.print(finding);
         }
-        note("the reply is refused, and nothing was written");
+        note("refused, so nothing was written; the line numbers are the reply's");
         return Ok(output.finish()?.refuse_if(true));
     }
     for warning in &findings.all {
-        note(format!("line {}: {}: {}", warning.line, warning.rule, warning.message));
+        note(format!(
+            "line {}: {}: {}",
+            warning.line, warning.rule, warning.message
+        ));
     }
-    if change.as_ref().is_none_or(|change| change.edits.iter().all(|edit| !edit.file.ends_with(".md"))) {
+    if change
+        .as_ref()
+        .is_none_or(|change| change.edits.iter().all(|edit| !edit.file.ends_with(".md")))
+    {
         note("the reply is accepted, and changes no page");
     }
     editor.finish(change)
@@ -91,7 +106,8 @@ fn run(args: Args) -> Result<Exit> {
         input::require_stdin("pipe the reply in")?;
     }
     let file = args.file.clone().unwrap_or_else(|| "-".into());
-    let text = files::read_stream(&file, limits::PAGE).with_context(|| file.display().to_string())?;
+    let text =
+        files::read_stream(&file, limits::PAGE).with_context(|| file.display().to_string())?;
     if !text.starts_with('{') && (args.task.is_some() || !text.is_empty()) {
         return submit(&args, &mut roots, &Record::default(), &text);
     }
@@ -102,7 +118,12 @@ fn run(args: Args) -> Result<Exit> {
             if let Some(error) = record.error() {
                 bail!("failed earlier: {error}");
             }
-            submit(&args, &mut roots, &record, &record.text("answer").context("the task has no `answer`")?)
+            submit(
+                &args,
+                &mut roots,
+                &record,
+                &record.text("answer").context("the task has no `answer`")?,
+            )
         };
         match answered() {
             Ok(own) => exit = exit.refuse_if(own == Exit::Refused),

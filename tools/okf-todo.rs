@@ -52,12 +52,21 @@ fn run(args: Args) -> Result<Exit> {
         None => roots.for_new_pages()?,
     };
     okf_edit::Writer::settle(&root)?;
-    let sources: Vec<PathBuf> = args.sources.iter().map(|path| roots.absolute(path)).collect();
+    let sources: Vec<PathBuf> = args
+        .sources
+        .iter()
+        .map(|path| roots.absolute(path))
+        .collect();
     let wiki = Wiki::open(&root, &sources, args.clock.now())?;
     let is_wanted = |op: &Op| {
-        (args.op.is_empty() || args.op.contains(op)) && args.worker.as_ref().is_none_or(|it| it == op.worker())
+        (args.op.is_empty() || args.op.contains(op))
+            && args.worker.as_ref().is_none_or(|it| it == op.worker())
     };
-    let mut tasks = Op::ALL.iter().map(|(_, op)| *op).filter(is_wanted).flat_map(|op| todo::tasks(&wiki, op));
+    let mut tasks = Op::ALL
+        .iter()
+        .map(|(_, op)| *op)
+        .filter(is_wanted)
+        .flat_map(|op| todo::tasks(&wiki, op));
     while !output.is_full()
         && let Some(task) = tasks.next()
     {

@@ -14,7 +14,12 @@ fn on(model: &str, server: &str) -> Scratch {
 
 fn every_protocol() -> [Scratch; 4] {
     let (llama, ollama) = ("OKF_LIVE_LLAMA", "OKF_LIVE_OLLAMA");
-    [on("openai:chat", llama), on("anthropic:chat", llama), on("ollama:chat", ollama), on("openai:chat", ollama)]
+    [
+        on("openai:chat", llama),
+        on("anthropic:chat", llama),
+        on("ollama:chat", ollama),
+        on("openai:chat", ollama),
+    ]
 }
 
 #[test]
@@ -23,9 +28,16 @@ fn each_protocol_answers_counts_and_says_when_a_reply_is_cut() {
     for it in every_protocol() {
         it.write("hello", "{\"text\": \"Say hello.\"}\n");
         let answered = &it.json("okf-llm run --prompt prompt --max-tokens 1000 hello")[0];
-        assert!(answered["answer"].is_string() && answered["usage"]["input_tokens"].as_u64() > Some(3), "{answered}");
+        assert!(
+            answered["answer"].is_string() && answered["usage"]["input_tokens"].as_u64() > Some(3),
+            "{answered}"
+        );
         it.exits(0, &format!("{ASK} hello"), "0 calls, 1 cached");
-        it.exits(2, &format!("{ASK} --max-tokens 2 count"), "raise --max-tokens");
+        it.exits(
+            2,
+            &format!("{ASK} --max-tokens 2 count"),
+            "raise --max-tokens",
+        );
     }
 }
 
@@ -33,7 +45,10 @@ fn each_protocol_answers_counts_and_says_when_a_reply_is_cut() {
 #[ignore = "needs model servers"]
 fn an_oversize_prompt_is_an_error_and_never_cut() {
     for it in every_protocol() {
-        it.write("long", format!("{{\"text\": \"{}\"}}\n", "Tea is green. ".repeat(3000)));
+        it.write(
+            "long",
+            format!("{{\"text\": \"{}\"}}\n", "Tea is green. ".repeat(3000)),
+        );
         it.exits(2, &format!("{ASK} long"), "does not fit the window of");
     }
 }
@@ -46,7 +61,8 @@ fn the_doctor_finds_the_window_and_a_missing_model() {
         ["true", "2048", "true"]
     );
     assert_eq!(
-        on("ollama:chat", "OKF_LIVE_OLLAMA").ok("okf-llm doctor --context 4096 --map '.window // .ok'"),
+        on("ollama:chat", "OKF_LIVE_OLLAMA")
+            .ok("okf-llm doctor --context 4096 --map '.window // .ok'"),
         ["true", "4096", "true"]
     );
     on("ollama:absent", "OKF_LIVE_OLLAMA").exits(2, "okf-llm doctor", "check --model");
@@ -55,13 +71,24 @@ fn the_doctor_finds_the_window_and_a_missing_model() {
 #[test]
 #[ignore = "needs model servers"]
 fn whatever_the_model_extracts_the_wiki_is_sound() {
-    for it in [on("openai:chat", "OKF_LIVE_LLAMA"), on("ollama:chat", "OKF_LIVE_OLLAMA")] {
+    for it in [
+        on("openai:chat", "OKF_LIVE_LLAMA"),
+        on("ollama:chat", "OKF_LIVE_OLLAMA"),
+    ] {
         it.write("sources/tea.txt", "Sencha is a green tea from Japan.\n");
-        let stages = "okf-llm extract --max-tokens 600 | okf-ground | okf-llm write --max-tokens 600";
+        let stages =
+            "okf-llm extract --max-tokens 600 | okf-ground | okf-llm write --max-tokens 600";
         let ran = it.run(&INGEST.replace("okf-ground", stages));
         // So small a model may ramble until it is cut off. Then the source must still be due.
-        assert!(ran.code == 0 || ran.err.contains("the reply was cut off"), "{}", ran.err);
-        assert_eq!(it.ok("okf-chunk --root wiki sources").is_empty(), ran.code == 0);
+        assert!(
+            ran.code == 0 || ran.err.contains("the reply was cut off"),
+            "{}",
+            ran.err
+        );
+        assert_eq!(
+            it.ok("okf-chunk --root wiki sources").is_empty(),
+            ran.code == 0
+        );
         it.assert_sound();
     }
 }
@@ -69,20 +96,39 @@ fn whatever_the_model_extracts_the_wiki_is_sound() {
 #[test]
 #[ignore = "needs model servers"]
 fn embeddings_find_a_page_by_meaning_and_are_kept() {
-    for it in [on("openai:embed", "OKF_LIVE_EMBED"), on("ollama:embed", "OKF_LIVE_OLLAMA")] {
-        it.page("refunds", "", "Customers are reimbursed when they send goods back.");
+    for it in [
+        on("openai:embed", "OKF_LIVE_EMBED"),
+        on("ollama:embed", "OKF_LIVE_OLLAMA"),
+    ] {
+        it.page(
+            "refunds",
+            "",
+            "Customers are reimbursed when they send goods back.",
+        );
         it.page(
             "long",
             "",
-            &format!("{}\n\nThe warehouse cat hunts mice.", "Invoices are numbered in order. ".repeat(300)),
+            &format!(
+                "{}\n\nThe warehouse cat hunts mice.",
+                "Invoices are numbered in order. ".repeat(300)
+            ),
         );
         it.page("weather", "", "It rains a lot in autumn.");
         let search = |query: &str| format!("okf-search --semantic '{query}' -k 1 --map .id wiki");
         assert_eq!(it.ok(&search("money return policy")), ["refunds"]);
-        assert_eq!(it.exits(0, &search("money return policy"), "0 calls"), ["refunds"]);
+        assert_eq!(
+            it.exits(0, &search("money return policy"), "0 calls"),
+            ["refunds"]
+        );
         it.page("other", "", "Nobody gets their payment returned.");
-        assert_eq!(it.ok("okf-pairs --semantic -k 1 --map .other.id wiki/other.md"), ["refunds"]);
-        assert_eq!(it.ok("okf-llm embed --map '.answer | length' <<< wiki/long.md"), ["384"]);
+        assert_eq!(
+            it.ok("okf-pairs --semantic -k 1 --map .other.id wiki/other.md"),
+            ["refunds"]
+        );
+        assert_eq!(
+            it.ok("okf-llm embed --map '.answer | length' <<< wiki/long.md"),
+            ["384"]
+        );
     }
 }
 
@@ -90,27 +136,51 @@ fn embeddings_find_a_page_by_meaning_and_are_kept() {
 #[ignore = "needs model servers and GNU parallel"]
 fn parallel_gives_the_records_of_a_single_run() {
     let it = on("openai:embed", "OKF_LIVE_EMBED");
-    it.write("texts", (0..7).map(|n| format!("{{\"text\": \"Tea number {n}\"}}\n")).collect::<String>());
+    it.write(
+        "texts",
+        (0..7)
+            .map(|n| format!("{{\"text\": \"Tea number {n}\"}}\n"))
+            .collect::<String>(),
+    );
     let shared = it
         .json("BATCH=2 \"$CHECKOUT/examples/recipes/parallel-llm\" embed \"$OKF_BASE_URL\" \"$OKF_BASE_URL\" < texts");
     let without_usage = |records: Vec<serde_json::Value>| {
-        records.into_iter().map(|it| [it["text"].clone(), it["answer"].clone()]).collect::<Vec<_>>()
+        records
+            .into_iter()
+            .map(|it| [it["text"].clone(), it["answer"].clone()])
+            .collect::<Vec<_>>()
     };
-    assert_eq!(without_usage(shared), without_usage(it.json("okf-llm embed texts")));
+    assert_eq!(
+        without_usage(shared),
+        without_usage(it.json("okf-llm embed texts"))
+    );
 }
 
 #[test]
 #[ignore = "needs model servers"]
 fn the_loop_ends_whatever_the_model_says_and_resumes_after_a_kill() {
-    for it in [on("openai:chat", "OKF_LIVE_LLAMA"), on("ollama:chat", "OKF_LIVE_OLLAMA")] {
+    for it in [
+        on("openai:chat", "OKF_LIVE_LLAMA"),
+        on("ollama:chat", "OKF_LIVE_OLLAMA"),
+    ] {
         it.write("sources/green.txt", "Sencha is a green tea from Japan.\n");
         it.write("sources/black.txt", "Assam is a black tea from India.\n");
         let compile = "okf-llm compile --loop --max-tokens 200 wiki";
-        it.run(&format!("{compile} & until [ -d wiki/.okf-state/briefs ]; do sleep 0.05; done; kill -9 $!; wait"));
+        it.run(&format!(
+            "{compile} & until [ -d wiki/.okf-state/briefs ]; do sleep 0.05; done; kill -9 $!; wait"
+        ));
         let ran = it.run(compile);
         let left = it.ok("okf-todo --for writer wiki").len();
-        assert!(ran.err.contains(&format!("{left} left open")) && (ran.code == 0) == (left == 0), "{}", ran.err);
-        assert!(!ran.err.contains("0 calls") && !ran.err.contains("does not fit"), "{}", ran.err);
+        assert!(
+            ran.err.contains(&format!("{left} left open")) && (ran.code == 0) == (left == 0),
+            "{}",
+            ran.err
+        );
+        assert!(
+            !ran.err.contains("0 calls") && !ran.err.contains("does not fit"),
+            "{}",
+            ran.err
+        );
         it.ok("okf-lint wiki; okf-claims --where '.state != \"fresh\"' --fail wiki");
     }
 }

@@ -37,12 +37,24 @@ pub fn picture(
                 next
             })
         };
-        let Some(from) = record.text("id").map(|id| node(id, true)) else { continue };
-        let to = record.text("target").map(|id| (id, true)).or(record.text("wanted").map(|id| (id, false)));
-        edges.extend(to.map(|(id, exists)| (from, node(id, exists))).filter(|(from, to)| from != to));
+        let Some(from) = record.text("id").map(|id| node(id, true)) else {
+            continue;
+        };
+        let to = record
+            .text("target")
+            .map(|id| (id, true))
+            .or(record.text("wanted").map(|id| (id, false)));
+        edges.extend(
+            to.map(|(id, exists)| (from, node(id, exists)))
+                .filter(|(from, to)| from != to),
+        );
     }
     drawing.extend(edges.iter().map(|(from, to)| {
-        if for_graphviz { format!("  n{from} -> n{to};\n") } else { format!("  n{from} --> n{to}\n") }
+        if for_graphviz {
+            format!("  n{from} -> n{to};\n")
+        } else {
+            format!("  n{from} --> n{to}\n")
+        }
     }));
     Ok(if for_graphviz {
         format!("digraph wiki {{\n  rankdir=LR;\n  node [shape=box, style=filled];\n{drawing}}}\n")

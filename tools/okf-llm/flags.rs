@@ -100,26 +100,44 @@ fn amount(text: &str) -> Result<f64, &'static str> {
 impl ModelArgs {
     pub fn options(self, task: okf_model::Task) -> ModelOptions {
         let is_compile = task == okf_model::Task::Compile;
-        let BudgetArgs { max_calls, max_total_tokens, max_cost, price_in, price_out } = self.budget;
+        let BudgetArgs {
+            max_calls,
+            max_total_tokens,
+            max_cost,
+            price_in,
+            price_out,
+        } = self.budget;
         ModelOptions {
             model: self.model,
             base_url: self.base_url,
             exec: self.exec,
             context: self.context,
-            max_tokens: self.max_tokens.unwrap_or(if is_compile { 8192 } else { 4096 }),
+            max_tokens: self
+                .max_tokens
+                .unwrap_or(if is_compile { 8192 } else { 4096 }),
             effort: self.effort,
             jobs: self.jobs,
             timeout: self.timeout,
             retries: self.retries,
             no_cache: self.no_cache,
             dry_run: self.dry_run,
-            caps: Caps { max_calls, max_total_tokens, max_cost, price_in, price_out },
+            caps: Caps {
+                max_calls,
+                max_total_tokens,
+                max_cost,
+                price_in,
+                price_out,
+            },
         }
     }
 }
 
 impl AskArgs {
     pub fn options(&self) -> AskOptions {
-        AskOptions { budget: self.budget, page: self.page, now: self.clock.now() }
+        AskOptions {
+            budget: self.budget,
+            page: self.page,
+            now: self.clock.now(),
+        }
     }
 }

@@ -24,7 +24,10 @@ pub struct NarrowArgs {
 
 impl NarrowArgs {
     /// Drops the pages that were not asked for.
-    pub fn apply(self, batches: impl Iterator<Item = Vec<PageRef>>) -> impl Iterator<Item = Vec<PageRef>> {
+    pub fn apply(
+        self,
+        batches: impl Iterator<Item = Vec<PageRef>>,
+    ) -> impl Iterator<Item = Vec<PageRef>> {
         let mut changed = HashMap::<String, HashSet<String>>::default();
         batches.map(move |mut batch| {
             if let Some(shard) = self.shard {
@@ -33,7 +36,10 @@ impl NarrowArgs {
             if self.staged || self.since.is_some() {
                 let ask = |root: &Root| self.changed(root).map_err(trouble).unwrap_or_default();
                 batch.retain(|at| {
-                    changed.entry(at.root.shown.clone()).or_insert_with(|| ask(&at.root)).contains(&at.file)
+                    changed
+                        .entry(at.root.shown.clone())
+                        .or_insert_with(|| ask(&at.root))
+                        .contains(&at.file)
                 });
             }
             batch
@@ -44,9 +50,16 @@ impl NarrowArgs {
         let git = Git::around(root)?;
         let files = match &self.since {
             Some(revision) => git.changed_since(revision)?,
-            None => git.diff(&["--cached"])?.into_iter().map(|change| change.path).collect(),
+            None => git
+                .diff(&["--cached"])?
+                .into_iter()
+                .map(|change| change.path)
+                .collect(),
         };
         let folder = git.path_of(&root.dir);
-        Ok(files.iter().map(|file| paths::relative(&folder, file)).collect())
+        Ok(files
+            .iter()
+            .map(|file| paths::relative(&folder, file))
+            .collect())
     }
 }

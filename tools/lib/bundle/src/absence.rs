@@ -24,21 +24,46 @@ impl Absences {
             Err(error) if !files::is_absent(&error) => return Err(error),
             Err(_) => {}
         }
-        let is_dangling = path.ancestors().any(|folder| folder.is_symlink() && !folder.exists());
-        ensure!(!is_dangling, "a folder above it is a link that leads nowhere");
-        let is_left_out = self.left_out_around(path)?.iter().any(|it| path.starts_with(it));
-        ensure!(!is_left_out, "it is not checked out; try git submodule update --init, or widen the sparse checkout");
+        let is_dangling = path
+            .ancestors()
+            .any(|folder| folder.is_symlink() && !folder.exists());
+        ensure!(
+            !is_dangling,
+            "a folder above it is a link that leads nowhere"
+        );
+        let is_left_out = self
+            .left_out_around(path)?
+            .iter()
+            .any(|it| path.starts_with(it));
+        ensure!(
+            !is_left_out,
+            "it is not checked out; try git submodule update --init, or widen the sparse checkout"
+        );
         Ok(true)
     }
 
     /// Whether git has left anything below a folder out of this checkout.
     pub fn leaves_out_below(&self, folder: &Path) -> Result<bool> {
-        Ok(self.left_out_around(folder)?.iter().any(|it| it.starts_with(folder)))
+        Ok(self
+            .left_out_around(folder)?
+            .iter()
+            .any(|it| it.starts_with(folder)))
     }
 
     fn left_out_around(&self, path: &Path) -> Result<Arc<Vec<PathBuf>>> {
-        let Some(top) = path.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(Arc::default()) };
-        let ask = || Git::at(top).not_checked_out().map(Arc::new).map_err(|error| error.to_string());
-        self.left_out.get(top.to_owned(), ask).as_ref().clone().map_err(anyhow::Error::msg)
+        let Some(top) = path.ancestors().find(|folder| folder.join(".git").exists()) else {
+            return Ok(Arc::default());
+        };
+        let ask = || {
+            Git::at(top)
+                .not_checked_out()
+                .map(Arc::new)
+                .map_err(|error| error.to_string())
+        };
+        self.left_out
+            .get(top.to_owned(), ask)
+            .as_ref()
+            .clone()
+            .map_err(anyhow::Error::msg)
     }
 }

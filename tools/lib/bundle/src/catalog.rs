@@ -54,16 +54,27 @@ impl Bundle {
     pub fn open(root: &Arc<Root>) -> Bundle {
         let mut walk = Walk::bundle(root, "");
         let bundle = Bundle::with_store(root, walk.by_ref().collect(), Disk(root.clone()));
-        Bundle { failures: Mutex::new(walk.unlisted.into_iter().collect()), ..bundle }
+        Bundle {
+            failures: Mutex::new(walk.unlisted.into_iter().collect()),
+            ..bundle
+        }
     }
 
     /// A bundle of these files.
-    pub fn with_store(root: &Arc<Root>, mut files: Vec<String>, store: impl Store + 'static) -> Bundle {
+    pub fn with_store(
+        root: &Arc<Root>,
+        mut files: Vec<String>,
+        store: impl Store + 'static,
+    ) -> Bundle {
         files.sort_unstable();
         files.dedup();
         Bundle {
             root: root.clone(),
-            positions: files.iter().enumerate().map(|(at, file)| (file.as_str().into(), at)).collect(),
+            positions: files
+                .iter()
+                .enumerate()
+                .map(|(at, file)| (file.as_str().into(), at))
+                .collect(),
             files,
             store: Box::new(store),
             source_folders: OnceLock::new(),
@@ -82,19 +93,31 @@ impl Bundle {
 
     /// The files below a folder.
     pub fn below(&self, folder: &str) -> &[String] {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
         let from = &self.files[self.files.partition_point(|file| *file < prefix)..];
         &from[..from.partition_point(|file| file.starts_with(&prefix))]
     }
 
     /// The Markdown files, indexes and logs included.
     pub fn pages(&self) -> Vec<&str> {
-        self.files.iter().map(String::as_str).filter(|file| file.ends_with(".md")).collect()
+        self.files
+            .iter()
+            .map(String::as_str)
+            .filter(|file| file.ends_with(".md"))
+            .collect()
     }
 
     /// The pages that are concepts.
     pub fn concepts(&self) -> Vec<&str> {
-        self.files.iter().map(String::as_str).filter(|file| paths::is_concept(file)).collect()
+        self.files
+            .iter()
+            .map(String::as_str)
+            .filter(|file| paths::is_concept(file))
+            .collect()
     }
 
     /// Reads a page. A bad one comes back with `error` set; a failure of the disk is also trouble, once.
@@ -110,13 +133,18 @@ impl Bundle {
     }
 
     fn failures(&self) -> std::sync::MutexGuard<'_, BTreeSet<String>> {
-        self.failures.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        self.failures
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     /// Fails if anything could not be read so far. An edit that rests on all the pages must not go ahead on some.
     pub fn ensure_all_read(&self) -> Result<()> {
         match self.failures().first() {
-            Some(file) => bail!("nothing is changed, since {} could not be read", self.root.show(file)),
+            Some(file) => bail!(
+                "nothing is changed, since {} could not be read",
+                self.root.show(file)
+            ),
             None => Ok(()),
         }
     }
@@ -125,7 +153,10 @@ impl Bundle {
     pub(crate) fn names(&self) -> &NameIndex {
         self.names.get_or_init(|| {
             NameIndex::new(
-                self.files.iter().enumerate().map(|(at, file)| (text::name_key(paths::name(paths::id(file))), at)),
+                self.files
+                    .iter()
+                    .enumerate()
+                    .map(|(at, file)| (text::name_key(paths::name(paths::id(file))), at)),
             )
         })
     }
@@ -134,22 +165,39 @@ impl Bundle {
     pub(crate) fn titles(&self) -> &NameIndex {
         self.titles.get_or_init(|| {
             let names = okf_stream::parallel::map_apart(&self.files, |file| {
-                let Some(page) = paths::is_concept(file).then(|| self.read(file)) else { return Vec::new() };
-                page.aliases().iter().map(String::as_str).chain([page.title(file)]).map(text::name_key).collect()
+                let Some(page) = paths::is_concept(file).then(|| self.read(file)) else {
+                    return Vec::new();
+                };
+                page.aliases()
+                    .iter()
+                    .map(String::as_str)
+                    .chain([page.title(file)])
+                    .map(text::name_key)
+                    .collect()
             });
             NameIndex::new(
-                names.into_iter().enumerate().flat_map(|(at, keys)| keys.into_iter().map(move |key| (key, at))),
+                names
+                    .into_iter()
+                    .enumerate()
+                    .flat_map(|(at, keys)| keys.into_iter().map(move |key| (key, at))),
             )
         })
     }
 
     pub(crate) fn suggestions(&self) -> &Suggestions {
-        self.suggestions.get_or_init(|| Suggestions::new(self.names()))
+        self.suggestions
+            .get_or_init(|| Suggestions::new(self.names()))
     }
 
     /// Whether a page has an anchor, looked up by its position.
     pub(crate) fn has_anchor(&self, position: usize, fragment: &str, loosely: bool) -> bool {
-        has_anchor(&self.anchors.get(position, || anchors_of(&self.read(&self.files[position]))), fragment, loosely)
+        has_anchor(
+            &self
+                .anchors
+                .get(position, || anchors_of(&self.read(&self.files[position]))),
+            fragment,
+            loosely,
+        )
     }
 }
 
@@ -160,11 +208,26 @@ pub fn anchors_of(page: &Page) -> FxHashSet<String> {
     anchors.extend(body.html_ids.iter().map(|id| text::fold_case(id)));
     for heading in &body.headings {
         anchors.insert(loose_anchor(&heading.text));
-        let named = heading.text.trim_end().strip_suffix('}').and_then(|it| it.rsplit_once("{#"));
-        anchors.extend(named.into_iter().flat_map(|(title, id)| [markdown::anchor(title), text::fold_case(id)]));
+        let named = heading
+            .text
+            .trim_end()
+            .strip_suffix('}')
+            .and_then(|it| it.rsplit_once("{#"));
+        anchors.extend(
+            named
+                .into_iter()
+                .flat_map(|(title, id)| [markdown::anchor(title), text::fold_case(id)]),
+        );
     }
-    let last_words = page.body_text().lines().filter_map(|line| line.split_whitespace().next_back());
-    anchors.extend(last_words.filter(|word| word.starts_with('^')).map(text::fold_case));
+    let last_words = page
+        .body_text()
+        .lines()
+        .filter_map(|line| line.split_whitespace().next_back());
+    anchors.extend(
+        last_words
+            .filter(|word| word.starts_with('^'))
+            .map(text::fold_case),
+    );
     anchors
 }
 
@@ -177,12 +240,17 @@ fn has_anchor(anchors: &FxHashSet<String>, fragment: &str, loosely: bool) -> boo
     let fragment = text::fold_case(fragment);
     let is_line = fragment.strip_prefix('l').is_some_and(|rest| {
         rest.starts_with(|c: char| c.is_ascii_digit())
-            && rest.bytes().all(|it| it.is_ascii_digit() || b"-l".contains(&it))
+            && rest
+                .bytes()
+                .all(|it| it.is_ascii_digit() || b"-l".contains(&it))
     });
     anchors.contains(fragment.trim_start_matches("user-content-"))
         || is_line
         || fragment == "top"
-        || (loosely && fragment.split('#').all(|heading| anchors.contains(&loose_anchor(heading))))
+        || (loosely
+            && fragment
+                .split('#')
+                .all(|heading| anchors.contains(&loose_anchor(heading))))
 }
 
 /// The bundles of a stream, each listed once.

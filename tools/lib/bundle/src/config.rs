@@ -38,41 +38,77 @@ impl Config {
         if !path.exists() || path.is_dir() {
             return Ok(Config::default());
         }
-        files::read(&path, limits::FRONTMATTER).and_then(Config::parse).with_context(|| path.display().to_string())
+        files::read(&path, limits::FRONTMATTER)
+            .and_then(Config::parse)
+            .with_context(|| path.display().to_string())
     }
 
     /// Reads the bytes of an `okf.yaml`.
     pub fn parse(bytes: Vec<u8>) -> Result<Config> {
         let text = files::decode(bytes)?;
         let text = text.trim_start_matches('\u{feff}');
-        let top = yaml::parse_mapping(text).map_err(|error| anyhow!("line {}: {}", error.line, error.message))?;
+        let top = yaml::parse_mapping(text)
+            .map_err(|error| anyhow!("line {}: {}", error.line, error.message))?;
         if let Some((key, line)) = yaml::duplicate_keys(&top, text).first() {
             bail!("line {line}: `{key}` is set twice");
         }
         let mut config = Config::default();
-        for (key, value) in top.entries().iter().filter(|(_, value)| *value != Node::Null) {
+        for (key, value) in top
+            .entries()
+            .iter()
+            .filter(|(_, value)| *value != Node::Null)
+        {
             let line = yaml::line_of_key(text, key).unwrap_or(1);
             let wrong = |expected: &str| anyhow!("line {line}: `{key}` must be {expected}");
-            let mapping = || if let Node::Map(entries) = value { Ok(entries) } else { Err(wrong("a mapping")) };
-            let count = || value.text().and_then(|it| it.parse().ok()).ok_or_else(|| wrong("a whole number"));
+            let mapping = || {
+                if let Node::Map(entries) = value {
+                    Ok(entries)
+                } else {
+                    Err(wrong("a mapping"))
+                }
+            };
+            let count = || {
+                value
+                    .text()
+                    .and_then(|it| it.parse().ok())
+                    .ok_or_else(|| wrong("a whole number"))
+            };
             match key.as_str() {
                 "root" => config.root = value.flag().ok_or_else(|| wrong("true or false"))?,
-                "project" => config.project = Some(value.text().ok_or_else(|| wrong("a path"))?.to_owned()),
+                "project" => {
+                    config.project = Some(value.text().ok_or_else(|| wrong("a path"))?.to_owned())
+                }
                 "rules" => {
                     let level = |(rule, level): &(String, Node)| {
-                        let below = text.lines().skip(line - 1).position(|it| it.contains(rule)).unwrap_or(0);
-                        (rule.clone(), level.text().unwrap_or_default().into(), line + below)
+                        let below = text
+                            .lines()
+                            .skip(line - 1)
+                            .position(|it| it.contains(rule))
+                            .unwrap_or(0);
+                        (
+                            rule.clone(),
+                            level.text().unwrap_or_default().into(),
+                            line + below,
+                        )
                     };
                     config.rules = mapping()?.iter().map(level).collect();
                 }
                 "schemas" => config.schemas = mapping()?.clone(),
-                "retired" if value.items().iter().all(|it| it.entries().is_empty()) => config.retired = value.words(),
+                "retired" if value.items().iter().all(|it| it.entries().is_empty()) => {
+                    config.retired = value.words()
+                }
                 "retired" => return Err(wrong("a list of names")),
                 "sources" => {
-                    let is_inside = |path: &&str| !path.starts_with('/') && !paths::leaves(&paths::join("", path));
-                    let listed = value.items().iter().map(|it| it.text().filter(is_inside).map(str::to_owned));
-                    config.sources =
-                        listed.collect::<Option<_>>().ok_or_else(|| wrong("a list of paths within the project"))?;
+                    let is_inside = |path: &&str| {
+                        !path.starts_with('/') && !paths::leaves(&paths::join("", path))
+                    };
+                    let listed = value
+                        .items()
+                        .iter()
+                        .map(|it| it.text().filter(is_inside).map(str::to_owned));
+                    config.sources = listed
+                        .collect::<Option<_>>()
+                        .ok_or_else(|| wrong("a list of paths within the project"))?;
                 }
                 "soft_max_days" => config.soft_max_days = Some(count()?),
                 "soft_max_open" => config.soft_max_open = Some(count()?),

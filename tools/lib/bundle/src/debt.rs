@@ -12,8 +12,7 @@ use crate::{Root, files};
 /// The name of the file, at the root.
 pub const FILE: &str = ".okf-debt";
 
-const HEADER: &str =
-    "# What was wrong when okf-init adopted this wiki. --new leaves it out. Delete a line to have it reported again.\n";
+const HEADER: &str = "# What was wrong when okf-init adopted this wiki. --new leaves it out. Delete a line to have it reported again.\n";
 
 /// The recorded faults.
 #[derive(Default)]
@@ -63,6 +62,10 @@ impl Debt {
 
     /// The text of the file, unless there is no debt.
     pub fn render(&self) -> Option<String> {
-        (!self.0.is_empty()).then(|| self.0.iter().fold(HEADER.to_owned(), |text, line| text + line + "\n"))
+        (!self.0.is_empty()).then(|| {
+            self.0
+                .iter()
+                .fold(HEADER.to_owned(), |text, line| text + line + "\n")
+        })
     }
 }

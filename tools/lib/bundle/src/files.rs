@@ -12,7 +12,10 @@ use okf_text::limits::Limit;
 /// Reads a regular file, or refuses it by its size without reading it.
 pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
     // Without the flag, opening a named pipe would wait for a writer.
-    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits().cast_signed()).open(path)?;
+    let file = File::options()
+        .read(true)
+        .custom_flags(rustix::fs::OFlags::NONBLOCK.bits().cast_signed())
+        .open(path)?;
     let metadata = file.metadata()?;
     ensure!(metadata.is_file(), "not a regular file");
     let size = usize::try_from(metadata.len())?;
@@ -24,15 +27,24 @@ pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
 
 /// Reads a text file, less its byte-order mark.
 pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
-    Ok(decode(read(path, limit)?)?.trim_start_matches('\u{feff}').to_owned())
+    Ok(decode(read(path, limit)?)?
+        .trim_start_matches('\u{feff}')
+        .to_owned())
 }
 
 /// As `read_text`, for a file that the user named, which may be a pipe, or `-` for stdin.
 pub fn read_stream(path: &Path, limit: Limit) -> Result<String> {
-    let reader: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+    let reader: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    };
     let mut bytes = Vec::new();
-    limit.check(reader.take(limit.bytes as u64 + 1).read_to_end(&mut bytes)?)?;
+    limit.check(
+        reader
+            .take(limit.bytes as u64 + 1)
+            .read_to_end(&mut bytes)?,
+    )?;
     Ok(decode(bytes)?.trim_start_matches('\u{feff}').to_owned())
 }
 
@@ -61,10 +73,16 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
     })?;
     // UTF-16 without a byte-order mark is valid UTF-8, with a NUL in every character.
     if text.bytes().take(2).any(|byte| byte == 0) {
-        return Err(NotText { line: 1, cause: NOT_UTF8 });
+        return Err(NotText {
+            line: 1,
+            cause: NOT_UTF8,
+        });
     }
     if !text.contains('\n') && text.trim_end().contains('\r') {
-        return Err(NotText { line: 1, cause: "lines end in a bare carriage return; save the file with LF or CRLF" });
+        return Err(NotText {
+            line: 1,
+            cause: "lines end in a bare carriage return; save the file with LF or CRLF",
+        });
     }
     Ok(text)
 }
@@ -72,7 +90,9 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
 /// Whether an error says that the file is not there.
 pub fn is_absent(error: &anyhow::Error) -> bool {
     use std::io::ErrorKind::{NotADirectory, NotFound};
-    error.downcast_ref::<std::io::Error>().is_some_and(|error| matches!(error.kind(), NotFound | NotADirectory))
+    error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| matches!(error.kind(), NotFound | NotADirectory))
 }
 
 /// Whether an error says that the file may be there, and could not be read.
@@ -82,7 +102,8 @@ pub fn is_disk_failure(error: &anyhow::Error) -> bool {
 
 /// Whether a file is known not to be there. One in a folder that cannot be read is not.
 pub fn is_missing(path: &Path) -> bool {
-    path.symlink_metadata().is_err_and(|error| is_absent(&error.into()))
+    path.symlink_metadata()
+        .is_err_and(|error| is_absent(&error.into()))
 }
 
 /// Whether a file with this path usually holds secrets.
@@ -105,10 +126,28 @@ pub fn is_secret(path: &Path) -> bool {
         "secrets.toml",
     ];
     const STARTS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-    const ENDS: [&str; 10] = [".env", ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate"];
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    path.iter().any(|part| FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
-        || NAMES.contains(&name.as_str())
+    const ENDS: [&str; 10] = [
+        ".env",
+        ".pem",
+        ".key",
+        ".p12",
+        ".pfx",
+        ".ppk",
+        ".jks",
+        ".keystore",
+        ".kdbx",
+        ".tfstate",
+    ];
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    path.iter().any(|part| {
+        FOLDERS
+            .iter()
+            .any(|folder| part.eq_ignore_ascii_case(folder))
+    }) || NAMES.contains(&name.as_str())
         || STARTS.iter().any(|start| name.starts_with(start))
         || ENDS.iter().any(|end| name.ends_with(end))
 }
@@ -118,7 +157,14 @@ pub fn holds_private_key(bytes: &[u8]) -> bool {
     memchr::memmem::find_iter(bytes, b"PRIVATE KEY-----").any(|at| {
         let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
         let after = bytes[at + 16..].trim_ascii_start();
-        after.strip_prefix(b"\\n").unwrap_or(after).iter().take(40).filter(is_base64).count() == 40
+        after
+            .strip_prefix(b"\\n")
+            .unwrap_or(after)
+            .iter()
+            .take(40)
+            .filter(is_base64)
+            .count()
+            == 40
             || after.starts_with(b"Proc-Type")
     })
 }
@@ -132,7 +178,11 @@ pub fn reason_to_skip(path: &Path) -> Option<&'static str> {
         return Some("it is not a regular file");
     }
     let mut head = Vec::new();
-    File::open(path).ok()?.take(8192).read_to_end(&mut head).ok()?;
+    File::open(path)
+        .ok()?
+        .take(8192)
+        .read_to_end(&mut head)
+        .ok()?;
     if holds_private_key(&head) {
         Some("it holds a private key")
     } else {
@@ -144,8 +194,14 @@ pub fn reason_to_skip(path: &Path) -> Option<&'static str> {
 pub fn is_binary(path: &Path, bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(8192)];
     // UTF-16 has NUL bytes too. Under the name of a text it is refused as not UTF-8, and not passed over.
-    let is_named_as_text =
-        path.extension().is_some_and(|it| ["md", "txt", "html", "csv"].iter().any(|known| it == *known));
-    let controls = head.iter().filter(|byte| matches!(byte, 1..=8 | 14..=26)).count();
+    let is_named_as_text = path.extension().is_some_and(|it| {
+        ["md", "txt", "html", "csv"]
+            .iter()
+            .any(|known| it == *known)
+    });
+    let controls = head
+        .iter()
+        .filter(|byte| matches!(byte, 1..=8 | 14..=26))
+        .count();
     !is_named_as_text && (head.contains(&0) || controls * 50 > head.len())
 }

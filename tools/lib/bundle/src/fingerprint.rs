@@ -23,7 +23,12 @@ pub fn of(text: &str) -> String {
 
 /// The fingerprint of a query, whatever its line ends.
 pub fn of_query(query: &str) -> String {
-    let lines: Vec<&str> = query.trim_start_matches('\u{feff}').trim().lines().map(str::trim_end).collect();
+    let lines: Vec<&str> = query
+        .trim_start_matches('\u{feff}')
+        .trim()
+        .lines()
+        .map(str::trim_end)
+        .collect();
     of(&lines.join("\n"))
 }
 
@@ -59,12 +64,22 @@ impl Page {
             }
         }
         for footnote in body.footnotes.iter().filter(|it| is_source(&it.label)) {
-            let line = self.text[footnote.span.clone()].lines().next().unwrap_or_default();
-            dropped.push((footnote.span.start..footnote.span.start + line.len(), String::new()));
+            let line = self.text[footnote.span.clone()]
+                .lines()
+                .next()
+                .unwrap_or_default();
+            dropped.push((
+                footnote.span.start..footnote.span.start + line.len(),
+                String::new(),
+            ));
         }
         // `[[tea|Tea]]` reads "Tea", wherever it leads.
-        dropped
-            .extend(body.links.iter().filter(|link| link.by_name).map(|link| (link.span.clone(), link.text.clone())));
+        dropped.extend(
+            body.links
+                .iter()
+                .filter(|link| link.by_name)
+                .map(|link| (link.span.clone(), link.text.clone())),
+        );
         markdown::gist(&text::splice(&self.text, dropped))
     }
 }
@@ -72,11 +87,21 @@ impl Page {
 /// A value, whatever its quoting and the order of its keys.
 fn spelled(node: &Node, paths: &[String]) -> String {
     match node {
-        Node::List(items) => serde_json::Value::from_iter(items.iter().map(|item| spelled(item, paths))).to_string(),
+        Node::List(items) => {
+            serde_json::Value::from_iter(items.iter().map(|item| spelled(item, paths))).to_string()
+        }
         Node::Map(entries) => {
-            let sorted: BTreeMap<_, _> = entries.iter().map(|(key, value)| (key, spelled(value, paths))).collect();
+            let sorted: BTreeMap<_, _> = entries
+                .iter()
+                .map(|(key, value)| (key, spelled(value, paths)))
+                .collect();
             serde_json::json!(sorted).to_string()
         }
-        scalar => text::one_line(scalar.text().filter(|it| !paths.iter().any(|path| path == it)).unwrap_or_default()),
+        scalar => text::one_line(
+            scalar
+                .text()
+                .filter(|it| !paths.iter().any(|path| path == it))
+                .unwrap_or_default(),
+        ),
     }
 }

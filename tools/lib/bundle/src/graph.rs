@@ -11,7 +11,9 @@ use crate::{Bundle, Bundles, PageRef};
 
 /// The page that a link keeps from being an orphan. Links from an index, a log or the page itself keep none.
 pub fn vouched_for(from: &str, target: &Target) -> Option<usize> {
-    target.position.filter(|_| !paths::is_reserved(from) && target.file != from)
+    target
+        .position
+        .filter(|_| !paths::is_reserved(from) && target.file != from)
 }
 
 /// For each file of the bundle, whether another concept links to it.
@@ -19,7 +21,10 @@ pub fn linked_to(bundle: &Bundle) -> Vec<bool> {
     let mut linked = vec![false; bundle.files.len()];
     for batch in bundle.concepts().chunks(4096) {
         let targets = |file: &str| {
-            bundle.links(file, &bundle.read(file)).filter_map(|(_, it)| vouched_for(file, &it)).collect::<Vec<_>>()
+            bundle
+                .links(file, &bundle.read(file))
+                .filter_map(|(_, it)| vouched_for(file, &it))
+                .collect::<Vec<_>>()
         };
         parallel::map_apart(batch, |file| targets(file))
             .into_iter()
@@ -37,20 +42,42 @@ pub fn wanted(batches: impl Iterator<Item = Vec<PageRef>>) -> Vec<Record> {
     }
     let bundles = Bundles::default();
     let missing_from = |at: PageRef| {
-        let (bundle, page, place) = (bundles.of(&at.root), at.read().noting_unreadable(&at), at.place());
+        let (bundle, page, place) = (
+            bundles.of(&at.root),
+            at.read().noting_unreadable(&at),
+            at.place(),
+        );
         let mut missing = BTreeMap::new();
-        for (link, target) in bundle.links(&at.file, &page).filter(|(_, target)| target.state == State::Missing) {
-            let record =
-                || Record::of(&LinkRecord::new(&bundle, &place, page.line_of(link.span.start), &link, &target));
-            missing.entry((place.root.clone(), text::fold_case(paths::id(&target.file)))).or_insert_with(record);
+        for (link, target) in bundle
+            .links(&at.file, &page)
+            .filter(|(_, target)| target.state == State::Missing)
+        {
+            let record = || {
+                Record::of(&LinkRecord::new(
+                    &bundle,
+                    &place,
+                    page.line_of(link.span.start),
+                    &link,
+                    &target,
+                ))
+            };
+            missing
+                .entry((place.root.clone(), text::fold_case(paths::id(&target.file))))
+                .or_insert_with(record);
         }
         missing
     };
     let mut wanted = BTreeMap::new();
-    for (key, record) in batches.flat_map(|batch| parallel::map(batch, missing_from)).flatten() {
+    for (key, record) in batches
+        .flat_map(|batch| parallel::map(batch, missing_from))
+        .flatten()
+    {
         wanted.entry(key).or_insert((record, 0)).1 += 1;
     }
     let mut wanted: Vec<(Record, usize)> = wanted.into_values().collect();
     wanted.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    wanted.into_iter().map(|(record, count)| record.with(&Demand { count })).collect()
+    wanted
+        .into_iter()
+        .map(|(record, count)| record.with(&Demand { count }))
+        .collect()
 }

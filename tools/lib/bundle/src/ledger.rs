@@ -90,7 +90,11 @@ impl Ledger {
     /// The ledger of a page on disk; an empty one if it has none.
     pub fn load(root: &Root, page: &str) -> Result<Ledger> {
         let file = file_of(page);
-        let read = || Ledger::parse(&files::decode(root.read_named(&root.path(&file), limits::LINE)?)?);
+        let read = || {
+            Ledger::parse(&files::decode(
+                root.read_named(&root.path(&file), limits::LINE)?,
+            )?)
+        };
         match read() {
             Err(error) if files::is_absent(&error) => Ok(Ledger::default()),
             result => result.with_context(|| root.show(&file)),

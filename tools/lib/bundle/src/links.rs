@@ -53,18 +53,31 @@ pub struct Target {
 
 impl Target {
     fn new(state: State, file: String, position: Option<usize>) -> Target {
-        Target { state, file, position, base: Base::Page, ambiguous: false }
+        Target {
+            state,
+            file,
+            position,
+            base: Base::Page,
+            ambiguous: false,
+        }
     }
 }
 
 /// Splits a destination into its path and the rest, which starts at `?` or `#`.
 pub fn split_href(href: &str, by_name: bool) -> (&str, &str) {
-    href.split_at(href.bytes().position(|byte| byte == b'#' || (byte == b'?' && !by_name)).unwrap_or(href.len()))
+    href.split_at(
+        href.bytes()
+            .position(|byte| byte == b'#' || (byte == b'?' && !by_name))
+            .unwrap_or(href.len()),
+    )
 }
 
 /// Whether a destination starts with a scheme, as a URL does.
 pub fn has_scheme(href: &str) -> bool {
-    let scheme = href.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+.-".contains(byte)).count();
+    let scheme = href
+        .bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"+.-".contains(byte))
+        .count();
     href.starts_with("//")
         || (href.starts_with(|c: char| c.is_ascii_alphabetic())
             && href[scheme..].starts_with(':')
@@ -95,8 +108,10 @@ impl Bundle {
         } else {
             self.by_path(from, path)
         };
-        let fragment =
-            rest.split_once('#').map(|it| paths::decode(it.1)).filter(|it| !it.is_empty() && !it.starts_with(":~:"));
+        let fragment = rest
+            .split_once('#')
+            .map(|it| paths::decode(it.1))
+            .filter(|it| !it.is_empty() && !it.starts_with(":~:"));
         if let (Some(fragment), Some(position)) = (fragment, target.position)
             && target.file.ends_with(".md")
             && !self.has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
@@ -115,7 +130,8 @@ impl Bundle {
             },
             None => {
                 let raw = self.source_folders().iter().find_map(|folder| {
-                    self.at_base(folder, name).filter(|it| it.position.is_none() && !self.root.path(&it.file).is_dir())
+                    self.at_base(folder, name)
+                        .filter(|it| it.position.is_none() && !self.root.path(&it.file).is_dir())
                 });
                 raw.unwrap_or_else(|| Target {
                     base: Base::Name(Matched::Name),
@@ -128,18 +144,27 @@ impl Bundle {
     fn by_path(&self, from: &str, written: &str) -> Target {
         let (base, path) = match written.strip_prefix("repo://") {
             Some(path) => (Base::Folder(self.project_folder()), path),
-            None if has_scheme(written) => return Target::new(State::External, String::new(), None),
+            None if has_scheme(written) => {
+                return Target::new(State::External, String::new(), None);
+            }
             None if written.starts_with('/') => (Base::Folder(String::new()), written),
             None => (Base::Page, written),
         };
-        let folder = if let Base::Folder(folder) = &base { folder } else { paths::folder(from) };
+        let folder = if let Base::Folder(folder) = &base {
+            folder
+        } else {
+            paths::folder(from)
+        };
         let decoded = paths::decode(path);
-        let found = self.at(folder, &decoded).or_else(|| (decoded != path).then(|| self.at(folder, path)).flatten());
+        let found = self
+            .at(folder, &decoded)
+            .or_else(|| (decoded != path).then(|| self.at(folder, path)).flatten());
         if found.is_none() && base == Base::Page && self.store.has(".obsidian") {
             // Obsidian writes its Markdown links by name too.
             return self.by_name(from, &decoded);
         }
-        let target = found.unwrap_or_else(|| Target::new(State::Missing, paths::join(folder, &decoded), None));
+        let target = found
+            .unwrap_or_else(|| Target::new(State::Missing, paths::join(folder, &decoded), None));
         Target { base, ..target }
     }
 
@@ -151,25 +176,37 @@ impl Bundle {
         if target.state != State::Missing {
             return (target.state != State::External || !is_prose).then_some(target);
         }
-        let mut bases = [String::new(), self.project_folder()].into_iter().chain(self.source_folders().iter().cloned());
+        let mut bases = [String::new(), self.project_folder()]
+            .into_iter()
+            .chain(self.source_folders().iter().cloned());
         let has_fallback = target.base == Base::Page && self.root.version() == Version::Stable;
-        let elsewhere = has_fallback.then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
-        let extension = paths::extension(path)
-            .filter(|it| it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' '));
+        let elsewhere = has_fallback
+            .then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
+        let extension = paths::extension(path).filter(|it| {
+            it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' ')
+        });
         let first = path.split('/').next().unwrap_or_default();
         let is_host = first.len() < path.len() && first.trim_start_matches('.').contains('.');
-        let is_path = ["/", "./", "../", "repo://"].iter().any(|start| path.starts_with(start))
+        let is_path = ["/", "./", "../", "repo://"]
+            .iter()
+            .any(|start| path.starts_with(start))
             || extension.is_some_and(|it| {
-                !is_host && first.matches(' ').count() < 3 && (path.contains('/') || matches!(it, "md" | "sql" | "py"))
+                !is_host
+                    && first.matches(' ').count() < 3
+                    && (path.contains('/') || matches!(it, "md" | "sql" | "py"))
             });
         elsewhere.flatten().or(is_path.then_some(target))
     }
 
     /// The concepts that a key of the frontmatter names, by path, id or name.
     pub fn named_under(&self, file: &str, page: &Page, key: &str) -> Vec<String> {
-        let linked = field_links(page).into_iter().filter(|link| link.text == key);
+        let linked = field_links(page)
+            .into_iter()
+            .filter(|link| link.text == key);
         let named = linked.map(|link| self.flagged_page(file, split_href(&link.href, true).0));
-        named.filter(|other| other != file && self.position(other).is_some()).collect()
+        named
+            .filter(|other| other != file && self.position(other).is_some())
+            .collect()
     }
 
     /// The project, as a bundle path.
@@ -183,12 +220,17 @@ impl Bundle {
             let places = [String::new(), self.project_folder()]
                 .into_iter()
                 .flat_map(|top| SOURCE_FOLDERS.map(|folder| paths::join(&top, folder)));
-            places.filter(|folder| self.store.has(folder) || !self.below(folder).is_empty()).collect()
+            places
+                .filter(|folder| self.store.has(folder) || !self.below(folder).is_empty())
+                .collect()
         })
     }
 
     fn at_base(&self, folder: &str, path: &str) -> Option<Target> {
-        self.at(folder, path).map(|target| Target { base: Base::Folder(folder.to_owned()), ..target })
+        self.at(folder, path).map(|target| Target {
+            base: Base::Folder(folder.to_owned()),
+            ..target
+        })
     }
 
     fn at(&self, folder: &str, path: &str) -> Option<Target> {
@@ -201,20 +243,33 @@ impl Bundle {
                 .strip_prefix(&self.root.dir)
                 .map_or(file, |inner| inner.to_string_lossy().into_owned());
         }
-        let listed = |file: String| self.position(&file).map(|position| Target::new(State::Ok, file, Some(position)));
+        let listed = |file: String| {
+            self.position(&file)
+                .map(|position| Target::new(State::Ok, file, Some(position)))
+        };
         if let Some(position) = self.position(&file) {
             return Some(Target::new(State::Ok, file, Some(position)));
         }
         let page = || (!path.ends_with('/')).then(|| format!("{file}.md"));
-        let state = if paths::leaves(&file) { State::Outside } else { State::Ok };
-        page().and_then(listed).or_else(|| listed(paths::join(&file, "index.md"))).or_else(|| {
-            let unlisted = [Some(file.clone()), page().filter(|_| !file.ends_with(".md"))];
-            unlisted
-                .into_iter()
-                .flatten()
-                .find(|it| !self.below(it).is_empty() || self.store.has(it))
-                .map(|it| Target::new(state, it, None))
-        })
+        let state = if paths::leaves(&file) {
+            State::Outside
+        } else {
+            State::Ok
+        };
+        page()
+            .and_then(listed)
+            .or_else(|| listed(paths::join(&file, "index.md")))
+            .or_else(|| {
+                let unlisted = [
+                    Some(file.clone()),
+                    page().filter(|_| !file.ends_with(".md")),
+                ];
+                unlisted
+                    .into_iter()
+                    .flatten()
+                    .find(|it| !self.below(it).is_empty() || self.store.has(it))
+                    .map(|it| Target::new(state, it, None))
+            })
     }
 }
 
@@ -253,10 +308,17 @@ impl<'a> LinkRecord<'a> {
             syntax: link.syntax,
             href: &link.href,
             text: &link.text,
-            target: matches!(target.state, State::Ok | State::MissingAnchor).then(|| paths::id(&target.file)),
+            target: matches!(target.state, State::Ok | State::MissingAnchor)
+                .then(|| paths::id(&target.file)),
             state: target.state,
-            hint: wanted.and_then(|wanted| bundle.likely_target(wanted)).map(paths::id),
-            matched: if let (Base::Name(matched), None) = (&target.base, wanted) { Some(*matched) } else { None },
+            hint: wanted
+                .and_then(|wanted| bundle.likely_target(wanted))
+                .map(paths::id),
+            matched: if let (Base::Name(matched), None) = (&target.base, wanted) {
+                Some(*matched)
+            } else {
+                None
+            },
             wanted: wanted.map(paths::id),
         }
     }

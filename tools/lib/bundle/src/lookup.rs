@@ -26,27 +26,56 @@ impl Bundle {
         let ending = format!("/{wanted}");
         let fitting = namesakes.iter().filter_map(|&position| {
             let id = id(position);
-            let rank = [id == wanted && !name.starts_with('.'), id == beside, id.ends_with(&ending)]
-                .iter()
-                .position(|fits| *fits)?;
+            let rank = [
+                id == wanted && !name.starts_with('.'),
+                id == beside,
+                id.ends_with(&ending),
+            ]
+            .iter()
+            .position(|fits| *fits)?;
             let file = &self.files[position];
-            Some((rank, !paths::id(file).ends_with(paths::id(name)), file.matches('/').count(), file.len(), position))
+            Some((
+                rank,
+                !paths::id(file).ends_with(paths::id(name)),
+                file.matches('/').count(),
+                file.len(),
+                position,
+            ))
         });
-        let (best, fits) =
-            fitting.fold((None, 0), |(best, fits), it| (Some(best.map_or(it, |best| it.min(best))), fits + 1));
+        let (best, fits) = fitting.fold((None, 0), |(best, fits), it| {
+            (Some(best.map_or(it, |best| it.min(best))), fits + 1)
+        });
         if let Some((.., position)) = best {
-            let matched = if wanted.contains('/') { Matched::Path } else { Matched::Name };
+            let matched = if wanted.contains('/') {
+                Matched::Path
+            } else {
+                Matched::Name
+            };
             return Some((position, matched, fits > 1 && matched == Matched::Name));
         }
         let whole = text::name_key(&wanted);
-        let by_slug: Vec<usize> =
-            namesakes.iter().copied().filter(|&it| text::name_key(&id(it)).ends_with(&whole)).collect();
-        match (by_slug.as_slice(), by_slug.is_empty().then(|| self.titles().get(name))) {
+        let by_slug: Vec<usize> = namesakes
+            .iter()
+            .copied()
+            .filter(|&it| text::name_key(&id(it)).ends_with(&whole))
+            .collect();
+        match (
+            by_slug.as_slice(),
+            by_slug.is_empty().then(|| self.titles().get(name)),
+        ) {
             ([only], _) => Some((*only, Matched::Slug, false)),
             (_, Some([only])) => {
                 let file = &self.files[*only];
                 let is_title = text::name_key(self.read(file).title(file)) == text::name_key(name);
-                Some((*only, if is_title { Matched::Title } else { Matched::Alias }, false))
+                Some((
+                    *only,
+                    if is_title {
+                        Matched::Title
+                    } else {
+                        Matched::Alias
+                    },
+                    false,
+                ))
             }
             _ => None,
         }
@@ -56,10 +85,18 @@ impl Bundle {
     pub fn likely_target(&self, wanted: &str) -> Option<&str> {
         let name = paths::name(paths::id(wanted));
         let shared_ending = |file: &str| {
-            paths::id(file).rsplit('/').zip(paths::id(wanted).rsplit('/')).take_while(|(a, b)| a == b).count()
+            paths::id(file)
+                .rsplit('/')
+                .zip(paths::id(wanted).rsplit('/'))
+                .take_while(|(a, b)| a == b)
+                .count()
         };
         let namesakes = self.names().get(name).iter().take(1000).rev();
-        let namesake = namesakes.max_by_key(|&&position| shared_ending(&self.files[position])).copied();
-        namesake.or_else(|| self.suggestions().nearest(name)).map(|position| self.files[position].as_str())
+        let namesake = namesakes
+            .max_by_key(|&&position| shared_ending(&self.files[position]))
+            .copied();
+        namesake
+            .or_else(|| self.suggestions().nearest(name))
+            .map(|position| self.files[position].as_str())
     }
 }

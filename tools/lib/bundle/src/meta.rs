@@ -46,7 +46,11 @@ pub struct Verification<'a> {
 impl Verification<'_> {
     /// The tier that this verification alone gives.
     pub fn trust(&self) -> Trust {
-        if self.by.strip_prefix("human:").is_some_and(|id| !id.is_empty()) {
+        if self
+            .by
+            .strip_prefix("human:")
+            .is_some_and(|id| !id.is_empty())
+        {
             Trust::HumanReviewed
         } else {
             Trust::MachineConfirmed
@@ -74,14 +78,20 @@ impl Page {
 
     /// The title; else the top heading that opens the page, else the file's name.
     pub fn title<'a>(&'a self, file: &'a str) -> &'a str {
-        let named = self.front.text_of("title").or_else(|| self.opening_heading());
+        let named = self
+            .front
+            .text_of("title")
+            .or_else(|| self.opening_heading());
         named.unwrap_or_else(|| paths::name(paths::id(file)))
     }
 
     /// A first heading of level 1 with no prose above it. Any other heads a section, and not the page.
     pub fn opening_heading(&self) -> Option<&str> {
         let body = self.body();
-        let heading = body.headings.first().filter(|it| it.level == 1 && !it.text.is_empty())?;
+        let heading = body
+            .headings
+            .first()
+            .filter(|it| it.level == 1 && !it.text.is_empty())?;
         // Badges, breadcrumbs, tags and notices may stand above a title.
         let is_prose = |block: &markdown::Block| {
             block.kind != BlockKind::Html
@@ -93,7 +103,9 @@ impl Page {
 
     /// The description, which some call `summary`.
     pub fn description(&self) -> Option<&str> {
-        self.front.text_of("description").or_else(|| self.front.text_of("summary"))
+        self.front
+            .text_of("description")
+            .or_else(|| self.front.text_of("summary"))
     }
 
     /// The tags, each once and without `#`.
@@ -101,21 +113,37 @@ impl Page {
         let mut seen = rustc_hash::FxHashSet::default();
         if self.version == Version::Draft {
             let tags = self.front.list("tags").iter().filter_map(Node::text);
-            return tags.filter(|tag| seen.insert(*tag)).map(str::to_owned).collect();
+            return tags
+                .filter(|tag| seen.insert(*tag))
+                .map(str::to_owned)
+                .collect();
         }
         let words = self.front.get("tags").map(Node::words).unwrap_or_default();
-        let tags = words.iter().flat_map(|word| word.split(" #")).map(|tag| tag.trim_start_matches('#').trim());
-        tags.filter(|tag| !tag.is_empty() && seen.insert(*tag)).map(str::to_owned).collect()
+        let tags = words
+            .iter()
+            .flat_map(|word| word.split(" #"))
+            .map(|tag| tag.trim_start_matches('#').trim());
+        tags.filter(|tag| !tag.is_empty() && seen.insert(*tag))
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The other names of the page.
     pub fn aliases(&self) -> Vec<String> {
-        ["aliases", "alias"].iter().filter_map(|key| self.front.get(key)).flat_map(Node::words).collect()
+        ["aliases", "alias"]
+            .iter()
+            .filter_map(|key| self.front.get(key))
+            .flat_map(Node::words)
+            .collect()
     }
 
     /// The `status`, if it is text; a page with none is stable.
     pub fn status(&self) -> &str {
-        self.front.list("status").iter().find_map(Node::text).unwrap_or("stable")
+        self.front
+            .list("status")
+            .iter()
+            .find_map(Node::text)
+            .unwrap_or("stable")
     }
 
     /// Whether the page is kept only for links and history.
@@ -126,9 +154,14 @@ impl Page {
     /// Whether the page itself says that it is no longer the one to read.
     pub fn has_stepped_down(&self) -> bool {
         let status = self.status();
-        let names_successor =
-            self.front.list("superseded_by").iter().any(|it| it.text().is_some() || matches!(it, Node::List(_)));
-        status.eq_ignore_ascii_case("deprecated") || status.eq_ignore_ascii_case("superseded") || names_successor
+        let names_successor = self
+            .front
+            .list("superseded_by")
+            .iter()
+            .any(|it| it.text().is_some() || matches!(it, Node::List(_)));
+        status.eq_ignore_ascii_case("deprecated")
+            || status.eq_ignore_ascii_case("superseded")
+            || names_successor
     }
 
     /// Whether `okf-draft` made the page, which then stands and falls with its sources.
@@ -151,7 +184,11 @@ impl Page {
         let generated = self.front.get("generated").and_then(|it| it.get("at"));
         generated
             .into_iter()
-            .chain(["timestamp", "updated", "updatedAt"].iter().filter_map(|key| self.front.get(key)))
+            .chain(
+                ["timestamp", "updated", "updatedAt"]
+                    .iter()
+                    .filter_map(|key| self.front.get(key)),
+            )
             .find_map(instant)
     }
 
@@ -159,7 +196,11 @@ impl Page {
     pub fn verifications(&self) -> impl Iterator<Item = Verification<'_>> {
         let events = self.front.list("verified").iter();
         let named = events.filter_map(|entry| {
-            Some(Verification { by: entry.text_of("by")?, at: entry.get("at").and_then(instant), entry })
+            Some(Verification {
+                by: entry.text_of("by")?,
+                at: entry.get("at").and_then(instant),
+                entry,
+            })
         });
         named.filter(|it| self.version == Version::Stable || it.at.is_some())
     }
@@ -167,38 +208,65 @@ impl Page {
     /// The trust tier of section 5.3 of the specification.
     pub fn trust(&self) -> Trust {
         let counts = |it: &Verification| self.version == Version::Stable || it.at >= self.updated();
-        self.verifications().filter(counts).map(|it| it.trust()).max().unwrap_or(Trust::Unverified)
+        self.verifications()
+            .filter(counts)
+            .map(|it| it.trust())
+            .max()
+            .unwrap_or(Trust::Unverified)
     }
 
     /// The time of the latest verification of at least this tier.
     pub fn last_verified(&self, tier: Trust) -> Option<Timestamp> {
-        self.verifications().filter(|it| it.trust() >= tier).filter_map(|it| it.at).max()
+        self.verifications()
+            .filter(|it| it.trust() >= tier)
+            .filter_map(|it| it.at)
+            .max()
     }
 
     /// The value of a key. From 0.3 on, an empty text or list is none.
     pub fn field(&self, key: &str) -> Option<&Node> {
-        let is_empty = |node: &Node| node.items().is_empty() || matches!(node, Node::Text(text) if text.is_empty());
-        self.front.get(key).filter(|node| self.version == Version::Stable || !is_empty(node))
+        let is_empty = |node: &Node| {
+            node.items().is_empty() || matches!(node, Node::Text(text) if text.is_empty())
+        };
+        self.front
+            .get(key)
+            .filter(|node| self.version == Version::Stable || !is_empty(node))
     }
 
     /// The `stale_after` instant, or why it cannot be read.
     pub fn stale_after(&self) -> Option<Result<Timestamp, String>> {
         let node = self.field("stale_after")?;
-        Some(node.text().ok_or_else(|| "it is not a date or time".to_owned()).and_then(parse_instant))
+        Some(
+            node.text()
+                .ok_or_else(|| "it is not a date or time".to_owned())
+                .and_then(parse_instant),
+        )
     }
 
     /// Whether the page is past its `stale_after`. One that cannot be read does not pass for fresh.
     pub fn is_stale(&self, now: Timestamp) -> bool {
-        self.stale_after().is_some_and(|instant| instant.map_or(true, |instant| now >= instant))
+        self.stale_after()
+            .is_some_and(|instant| instant.map_or(true, |instant| now >= instant))
     }
 
     /// The `sources`, as OKF entries, `{file, hash}` mappings or bare names.
     pub fn sources(&self) -> impl Iterator<Item = Source<'_>> {
-        self.front.list("sources").iter().filter(|entry| **entry != Node::Null).map(|entry| {
-            let resource =
-                entry.text().or_else(|| ["resource", "file", "path", "url"].iter().find_map(|key| entry.text_of(key)));
-            Source { id: entry.text_of("id"), resource, entry }
-        })
+        self.front
+            .list("sources")
+            .iter()
+            .filter(|entry| **entry != Node::Null)
+            .map(|entry| {
+                let resource = entry.text().or_else(|| {
+                    ["resource", "file", "path", "url"]
+                        .iter()
+                        .find_map(|key| entry.text_of(key))
+                });
+                Source {
+                    id: entry.text_of("id"),
+                    resource,
+                    entry,
+                }
+            })
     }
 }
 
@@ -253,7 +321,11 @@ impl<'a> PageRecord<'a> {
             trust: page.trust(),
             updated: page.updated().map(|instant| instant.to_string()),
             stale: page.is_stale(now),
-            front: if page.front == Node::Null { &EMPTY } else { &page.front },
+            front: if page.front == Node::Null {
+                &EMPTY
+            } else {
+                &page.front
+            },
             body: None,
             error: page.error.as_ref().map(|error| error.message.as_str()),
         }

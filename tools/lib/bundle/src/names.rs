@@ -29,8 +29,11 @@ pub(crate) struct Suggestions([Vec<(String, usize)>; 2]);
 impl Suggestions {
     pub(crate) fn new(names: &NameIndex) -> Suggestions {
         Suggestions([false, true].map(|backwards| {
-            let mut sorted: Vec<_> =
-                names.0.iter().map(|(key, positions)| (oriented(key, backwards), positions[0])).collect();
+            let mut sorted: Vec<_> = names
+                .0
+                .iter()
+                .map(|(key, positions)| (oriented(key, backwards), positions[0]))
+                .collect();
             sorted.sort_unstable();
             sorted
         }))
@@ -40,12 +43,19 @@ impl Suggestions {
         const NEIGHBOURS: usize = 3;
         const LEAST_LIKENESS: f64 = 0.7;
         let key = text::name_key(name);
-        let candidates = self.0.iter().zip([false, true]).flat_map(|(sorted, backwards)| {
-            let key = oriented(&key[..key.floor_char_boundary(200)], backwards);
-            let at = sorted.partition_point(|(other, _)| *other < key);
-            let near = &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)];
-            near.iter().map(move |(other, position)| (strsim::normalized_levenshtein(&key, other), *position))
-        });
+        let candidates = self
+            .0
+            .iter()
+            .zip([false, true])
+            .flat_map(|(sorted, backwards)| {
+                let key = oriented(&key[..key.floor_char_boundary(200)], backwards);
+                let at = sorted.partition_point(|(other, _)| *other < key);
+                let near =
+                    &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)];
+                near.iter().map(move |(other, position)| {
+                    (strsim::normalized_levenshtein(&key, other), *position)
+                })
+            });
         candidates
             .filter(|it| it.0 >= LEAST_LIKENESS)
             .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
@@ -54,5 +64,9 @@ impl Suggestions {
 }
 
 fn oriented(key: &str, backwards: bool) -> String {
-    if backwards { key.chars().rev().collect() } else { key.to_owned() }
+    if backwards {
+        key.chars().rev().collect()
+    } else {
+        key.to_owned()
+    }
 }

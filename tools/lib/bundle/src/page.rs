@@ -20,7 +20,9 @@ pub struct PageError {
 impl PageError {
     /// The message, less the line in front of it.
     pub fn cause(&self) -> &str {
-        self.message.strip_prefix(&format!("line {}: ", self.line)).unwrap_or(&self.message)
+        self.message
+            .strip_prefix(&format!("line {}: ", self.line))
+            .unwrap_or(&self.message)
     }
 }
 
@@ -58,7 +60,14 @@ impl Page {
             Ok(Err(error)) => (error.line, error.to_string()),
             Err(error) => (1, format!("{error:#}")),
         };
-        Page { error: Some(PageError { line, message, unreadable: true }), ..Page::plain(String::new()) }
+        Page {
+            error: Some(PageError {
+                line,
+                message,
+                unreadable: true,
+            }),
+            ..Page::plain(String::new())
+        }
     }
 
     /// The page, to be read by this version of the format.
@@ -87,30 +96,42 @@ impl Page {
     pub fn parse(text: String) -> Page {
         let mut page = Page::plain(text);
         let mut lines = okf_text::text::lines_with_offsets(&page.text, page.body_start);
-        let Some((opening, fence)) =
-            lines.find(|(_, line)| !line.trim().is_empty()).filter(|it| it.1.trim_end() == "---")
+        let Some((opening, fence)) = lines
+            .find(|(_, line)| !line.trim().is_empty())
+            .filter(|it| it.1.trim_end() == "---")
         else {
             drop(lines);
             return page;
         };
         let start = opening + fence.len();
-        let closing =
-            lines.find(|(_, line)| matches!(line.trim_end(), "---" | "...")).map(|(at, line)| at..at + line.len());
+        let closing = lines
+            .find(|(_, line)| matches!(line.trim_end(), "---" | "..."))
+            .map(|(at, line)| at..at + line.len());
         drop(lines);
         let parsed = match &closing {
             Some(closing) => yaml::parse_mapping(&page.text[start..closing.start]),
-            None => Err(yaml::Error { line: 0, message: "the frontmatter is never closed with `---`".into() }),
+            None => Err(yaml::Error {
+                line: 0,
+                message: "the frontmatter is never closed with `---`".into(),
+            }),
         };
         // Below blank lines, dashes open frontmatter only if frontmatter follows; otherwise they are a rule.
-        if opening > page.body_start && !parsed.as_ref().is_ok_and(|front| !front.entries().is_empty()) {
+        if opening > page.body_start
+            && !parsed
+                .as_ref()
+                .is_ok_and(|front| !front.entries().is_empty())
+        {
             return page;
         }
         match parsed {
             Ok(front) => page.front = front,
             Err(error) => {
                 let line = page.line_of(opening) + error.line;
-                page.error =
-                    Some(PageError { line, message: format!("line {line}: {}", error.message), unreadable: false });
+                page.error = Some(PageError {
+                    line,
+                    message: format!("line {line}: {}", error.message),
+                    unreadable: false,
+                });
             }
         }
         if let Some(closing) = closing {
@@ -131,24 +152,39 @@ impl Page {
 
     /// The structure of the body, parsed on first use.
     pub fn body(&self) -> &Body {
-        self.body.get_or_init(|| Body::scan(&self.text, self.body_start))
+        self.body
+            .get_or_init(|| Body::scan(&self.text, self.body_start))
     }
 
     /// The links of the body. Most pages need not be parsed for that.
     pub fn links(&self) -> &[Link] {
-        let skim = || self.body.get().is_none().then(|| skim::links(&self.text, self.body_start)).flatten();
-        self.skimmed_links.get_or_init(skim).as_ref().unwrap_or_else(|| &self.body().links)
+        let skim = || {
+            self.body
+                .get()
+                .is_none()
+                .then(|| skim::links(&self.text, self.body_start))
+                .flatten()
+        };
+        self.skimmed_links
+            .get_or_init(skim)
+            .as_ref()
+            .unwrap_or_else(|| &self.body().links)
     }
 
     /// The line, from 1, that holds the byte at `offset`.
     pub fn line_of(&self, offset: usize) -> usize {
-        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        let ends = self
+            .line_ends
+            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
         ends.partition_point(|end| *end < offset) + 1
     }
 
     /// The line of a top-level frontmatter key, or 1.
     pub fn line_of_key(&self, key: &str) -> usize {
-        let line = self.front_span.as_ref().zip(yaml::line_of_key(self.front_text(), key));
+        let line = self
+            .front_span
+            .as_ref()
+            .zip(yaml::line_of_key(self.front_text(), key));
         line.map_or(1, |(span, line)| self.line_of(span.start) + line - 1)
     }
 
@@ -157,7 +193,10 @@ impl Page {
         let first = self.line_of_key(key);
         let last = self.line_of(self.body_start);
         let lines = self.text.lines().enumerate().take(last).skip(first - 1);
-        lines.into_iter().find(|(_, line)| line.contains(value)).map_or(first, |(index, _)| index + 1)
+        lines
+            .into_iter()
+            .find(|(_, line)| line.contains(value))
+            .map_or(first, |(index, _)| index + 1)
     }
 
     /// The line end that the file uses.

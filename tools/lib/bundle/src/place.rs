@@ -38,7 +38,11 @@ impl PageRef {
 
     /// The keys that name this page in a record.
     pub fn place(&self) -> Place {
-        Place { root: self.root.shown.clone(), path: self.path(), id: self.id().to_owned() }
+        Place {
+            root: self.root.shown.clone(),
+            path: self.path(),
+            id: self.id().to_owned(),
+        }
     }
 
     /// Reads the page. A bad one comes back with `error` set; only a failure of the disk is also trouble.
@@ -56,7 +60,11 @@ impl PageRef {
 impl Root {
     /// A page of this bundle.
     pub fn page(self: &Arc<Root>, file: impl Into<String>) -> PageRef {
-        PageRef { root: self.clone(), file: file.into(), record: None }
+        PageRef {
+            root: self.clone(),
+            file: file.into(),
+            record: None,
+        }
     }
 }
 

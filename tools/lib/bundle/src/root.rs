@@ -29,7 +29,12 @@ pub struct Root {
 
 impl Root {
     /// With `shown_from`, paths are shown from that folder; without, they are absolute.
-    pub(crate) fn new(dir: PathBuf, project: PathBuf, work_tree: Option<PathBuf>, shown_from: Option<PathBuf>) -> Root {
+    pub(crate) fn new(
+        dir: PathBuf,
+        project: PathBuf,
+        work_tree: Option<PathBuf>,
+        shown_from: Option<PathBuf>,
+    ) -> Root {
         let mut root = Root {
             dir,
             project,
@@ -46,21 +51,34 @@ impl Root {
     pub fn version(&self) -> Version {
         *self.version.get_or_init(|| {
             let declared = declared_version(&self.dir).unwrap_or_default();
-            let numbers: Vec<u32> = declared.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
-            if numbers.as_slice() >= [0, 3].as_slice() { Version::Draft } else { Version::Stable }
+            let numbers: Vec<u32> = declared
+                .split(['.', '-'])
+                .map_while(|it| it.parse().ok())
+                .collect();
+            if numbers.as_slice() >= [0, 3].as_slice() {
+                Version::Draft
+            } else {
+                Version::Stable
+            }
         })
     }
 
     /// Whether a writer was killed after it had begun to replace files.
     pub fn is_half_written(&self) -> bool {
         let state = self.path(STATE_FOLDER);
-        let is_unlocked = || std::fs::File::open(state.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_ok());
+        let is_unlocked = || {
+            std::fs::File::open(state.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_ok())
+        };
         state.join("pending/run.json").exists() && is_unlocked()
     }
 
     /// The absolute path of a file of the bundle.
     pub fn path(&self, file: &str) -> PathBuf {
-        if paths::leaves(file) { paths::normalise(&self.dir.join(file)) } else { self.dir.join(file) }
+        if paths::leaves(file) {
+            paths::normalise(&self.dir.join(file))
+        } else {
+            self.dir.join(file)
+        }
     }
 
     /// The path that opens a file of the bundle from the current directory.
@@ -107,8 +125,14 @@ impl Root {
                 .filter_map(|it| it.canonicalize().ok())
                 .collect()
         });
-        let inner = fence.iter().find_map(|top| real.strip_prefix(top).ok()).context("it lies beyond the project")?;
-        ensure!(!files::is_secret(inner), "files of this name usually hold secrets");
+        let inner = fence
+            .iter()
+            .find_map(|top| real.strip_prefix(top).ok())
+            .context("it lies beyond the project")?;
+        ensure!(
+            !files::is_secret(inner),
+            "files of this name usually hold secrets"
+        );
         Ok(())
     }
 
@@ -128,9 +152,19 @@ pub(crate) fn declared_version(folder: &Path) -> Option<String> {
     const HEAD: u64 = 16 << 10;
     let index = Some(folder.join("index.md")).filter(|index| index.is_file())?;
     let mut head = Vec::new();
-    std::fs::File::open(index).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+    std::fs::File::open(index)
+        .ok()?
+        .take(HEAD)
+        .read_to_end(&mut head)
+        .ok()?;
     let page = Page::parse(String::from_utf8_lossy(&head).into_owned());
-    Some(page.front.get("okf_version")?.text().unwrap_or_default().to_owned())
+    Some(
+        page.front
+            .get("okf_version")?
+            .text()
+            .unwrap_or_default()
+            .to_owned(),
+    )
 }
 
 fn within(top: &Path, path: &Path) -> Option<String> {
@@ -139,5 +173,8 @@ fn within(top: &Path, path: &Path) -> Option<String> {
     }
     // The two may reach one folder by different links.
     let real = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
-    real.strip_prefix(top.canonicalize().ok()?).ok()?.to_str().map(str::to_owned)
+    real.strip_prefix(top.canonicalize().ok()?)
+        .ok()?
+        .to_str()
+        .map(str::to_owned)
 }

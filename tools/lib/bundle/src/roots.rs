@@ -45,7 +45,11 @@ impl Roots {
 
     /// As `absolute`, but git prints its paths from the top of the work tree, wherever it is run.
     pub fn absolute_or_from_git(&self, path: &Path) -> PathBuf {
-        let from_top = self.current.ancestors().find(|it| it.join(".git").exists()).map(|top| top.join(path));
+        let from_top = self
+            .current
+            .ancestors()
+            .find(|it| it.join(".git").exists())
+            .map(|top| top.join(path));
         from_top
             .filter(|it| it.exists() && !self.absolute(path).exists())
             .map_or_else(|| self.absolute(path), |it| paths::normalise(&it))
@@ -63,7 +67,10 @@ impl Roots {
             return self.named(None);
         }
         let below = self.current.join("wiki");
-        ensure!(marked_root(&below)?.is_some(), "no wiki here: name its folder with --root, or make one with okf-init");
+        ensure!(
+            marked_root(&below)?.is_some(),
+            "no wiki here: name its folder with --root, or make one with okf-init"
+        );
         self.open(below, false)
     }
 
@@ -74,12 +81,23 @@ impl Roots {
         }
         let path = self.absolute(operand);
         let is_folder = path.is_dir();
-        let folder = if is_folder { &path } else { path.parent().unwrap_or(&path) };
+        let folder = if is_folder {
+            &path
+        } else {
+            path.parent().unwrap_or(&path)
+        };
         if !self.marked_above.contains_key(folder) {
-            self.marked_above.insert(folder.to_owned(), marked_root(folder)?);
+            self.marked_above
+                .insert(folder.to_owned(), marked_root(folder)?);
         }
-        let unmarked = if is_folder || !path.starts_with(&self.current) { folder } else { &self.current };
-        let dir = self.marked_above[folder].clone().unwrap_or_else(|| unmarked.to_owned());
+        let unmarked = if is_folder || !path.starts_with(&self.current) {
+            folder
+        } else {
+            &self.current
+        };
+        let dir = self.marked_above[folder]
+            .clone()
+            .unwrap_or_else(|| unmarked.to_owned());
         self.open(dir, operand.is_absolute())
     }
 
@@ -94,7 +112,9 @@ impl Roots {
         let operand = operand.as_ref();
         let root = self.of(operand, recorded)?;
         let file = root.file_of(&self.absolute(operand));
-        Ok(root.page(file.with_context(|| format!("{}: not within the root {}", operand.display(), root.shown))?))
+        Ok(root.page(file.with_context(|| {
+            format!("{}: not within the root {}", operand.display(), root.shown)
+        })?))
     }
 
     /// The page that a word names: a path from the current directory, or failing that an id in the wiki at hand.
@@ -102,8 +122,15 @@ impl Roots {
         if word.exists() {
             return self.locate(word, recorded);
         }
-        let file = format!("{}.md", paths::id(word.to_string_lossy().trim_start_matches('/')));
-        let root = if recorded.is_some() { self.named(recorded) } else { self.for_new_pages() };
+        let file = format!(
+            "{}.md",
+            paths::id(word.to_string_lossy().trim_start_matches('/'))
+        );
+        let root = if recorded.is_some() {
+            self.named(recorded)
+        } else {
+            self.for_new_pages()
+        };
         root.ok()
             .filter(|root| root.path(&file).is_file())
             .map_or_else(|| self.locate(word, recorded), |root| Ok(root.page(file)))
@@ -113,7 +140,10 @@ impl Roots {
         if let Some(root) = self.opened.get(&dir) {
             return Ok(root.clone());
         }
-        let work_tree = dir.ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned);
+        let work_tree = dir
+            .ancestors()
+            .find(|it| it.join(".git").exists())
+            .map(Path::to_owned);
         let project = match &self.options.project {
             Some(project) => self.absolute(project),
             None => project_of(&dir, work_tree.as_deref())?,
@@ -126,19 +156,35 @@ impl Roots {
                 root.shown
             ));
         }
-        Ok(self.opened.entry(root.dir.clone()).or_insert(Arc::new(root)).clone())
+        Ok(self
+            .opened
+            .entry(root.dir.clone())
+            .or_insert(Arc::new(root))
+            .clone())
     }
 }
 
 fn project_of(dir: &Path, work_tree: Option<&Path>) -> Result<PathBuf> {
-    let usual = if work_tree == Some(dir) { dir } else { dir.parent().unwrap_or(dir) };
-    let Some(named) = Config::in_folder(dir)?.project else { return Ok(usual.to_owned()) };
+    let usual = if work_tree == Some(dir) {
+        dir
+    } else {
+        dir.parent().unwrap_or(dir)
+    };
+    let Some(named) = Config::in_folder(dir)?.project else {
+        return Ok(usual.to_owned());
+    };
     let project = paths::normalise(&dir.join(&named));
     let file = dir.join("okf.yaml");
     // A bundle may come from a stranger, so it cannot widen what its pages may read.
-    let real = project.canonicalize().with_context(|| format!("{}: project: {named}", file.display()))?;
+    let real = project
+        .canonicalize()
+        .with_context(|| format!("{}: project: {named}", file.display()))?;
     let is_inside = real.starts_with(work_tree.unwrap_or(usual).canonicalize()?);
-    ensure!(is_inside, "{}: `project: {named}` leaves the git work tree; pass --project to allow that", file.display());
+    ensure!(
+        is_inside,
+        "{}: `project: {named}` leaves the git work tree; pass --project to allow that",
+        file.display()
+    );
     Ok(project)
 }
 
@@ -151,7 +197,11 @@ fn marked_root(folder: &Path) -> Result<Option<PathBuf>> {
             return Ok(Some(dir.to_owned()));
         }
     }
-    Ok(folder.ancestors().take_while(|dir| dir.join("index.md").is_file()).last().map(Path::to_owned))
+    Ok(folder
+        .ancestors()
+        .take_while(|dir| dir.join("index.md").is_file())
+        .last()
+        .map(Path::to_owned))
 }
 
 /// Whether a folder itself says that it is the top of a wiki.
@@ -163,5 +213,7 @@ pub fn is_marked(dir: &Path) -> bool {
 
 /// Whether a folder is the top of a bundle.
 pub fn is_root(folder: &Path) -> bool {
-    folder.canonicalize().is_ok_and(|folder| marked_root(&folder).is_ok_and(|root| root == Some(folder)))
+    folder
+        .canonicalize()
+        .is_ok_and(|folder| marked_root(&folder).is_ok_and(|root| root == Some(folder)))
 }

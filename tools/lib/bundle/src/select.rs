@@ -60,7 +60,10 @@ impl Operands {
 
     /// Reads all of stdin now, and leaves folders to be walked later. A writer takes its locks in between.
     pub fn drain(&self, scope: Scope) -> Result<Selection> {
-        Ok(Selection { targets: self.targets(scope)?.flatten().collect(), scope })
+        Ok(Selection {
+            targets: self.targets(scope)?.flatten().collect(),
+            scope,
+        })
     }
 
     fn targets(&self, scope: Scope) -> Result<Batches<Target>> {
@@ -69,11 +72,20 @@ impl Operands {
             input::require_stdin("name a folder or a page, or pipe pages in from okf-ls")?;
             operands.push("-".into());
         }
-        let mut finder = Finder { roots: Roots::new(&self.roots)?, listed: Listed::default(), scope };
+        let mut finder = Finder {
+            roots: Roots::new(&self.roots)?,
+            listed: Listed::default(),
+            scope,
+        };
         let (mut operands, mut stdin) = (operands.into_iter(), None::<Lines>);
         Ok(Box::new(std::iter::from_fn(move || {
             if let Some(lines) = stdin.as_mut().and_then(Iterator::next) {
-                return Some(lines.into_iter().filter_map(|(origin, item)| finder.line(&origin, item)).collect());
+                return Some(
+                    lines
+                        .into_iter()
+                        .filter_map(|(origin, item)| finder.line(&origin, item))
+                        .collect(),
+                );
             }
             let operand = operands.next()?;
             if operand == Path::new("-") {
@@ -81,7 +93,12 @@ impl Operands {
                 return Some(Vec::new());
             }
             let mut batch = Vec::new();
-            let more = operands.as_slice().iter().take(BATCH).take_while(|it| *it != Path::new("-")).count();
+            let more = operands
+                .as_slice()
+                .iter()
+                .take(BATCH)
+                .take_while(|it| *it != Path::new("-"))
+                .count();
             for operand in std::iter::once(operand).chain(operands.by_ref().take(more)) {
                 batch.extend(finder.operand(&operand).map_err(trouble));
             }
@@ -98,12 +115,18 @@ struct Finder {
 
 impl Finder {
     fn operand(&mut self, path: &Path) -> Result<Target> {
-        let metadata = path.metadata().with_context(|| path.display().to_string())?;
+        let metadata = path
+            .metadata()
+            .with_context(|| path.display().to_string())?;
         let place = self.roots.locate(path, None)?;
         if metadata.is_dir() {
             return Ok(Target::Folder(place));
         }
-        ensure!(place.file.ends_with(".md"), "{}: not a page (*.md)", path.display());
+        ensure!(
+            place.file.ends_with(".md"),
+            "{}: not a page (*.md)",
+            path.display()
+        );
         Ok(Target::Page(place))
     }
 
@@ -120,17 +143,30 @@ impl Finder {
         };
         let skip = |why: &str| note(format!("{path}: skipped, {why}"));
         let recorded = record.as_ref().and_then(|record| record.text("root"));
-        let root = self.roots.of(Path::new(&path), recorded.as_deref()).map_err(trouble).ok()?;
+        let root = self
+            .roots
+            .of(Path::new(&path), recorded.as_deref())
+            .map_err(trouble)
+            .ok()?;
         let absolute = self.roots.absolute(&path);
-        let scope = if record.is_some() { Scope::All } else { self.scope };
-        let file = root.file_of(&absolute).filter(|file| scope.includes(file) && self.listed.contains(&root, file));
+        let scope = if record.is_some() {
+            Scope::All
+        } else {
+            self.scope
+        };
+        let file = root
+            .file_of(&absolute)
+            .filter(|file| scope.includes(file) && self.listed.contains(&root, file));
         let Some(file) = file else {
             skip("not a page of the wiki");
             return None;
         };
         let page = PageRef { root, file, record };
         match absolute.symlink_metadata() {
-            Ok(found) if found.is_file() || (found.is_symlink() && page.root.permit(&absolute).is_ok()) => {
+            Ok(found)
+                if found.is_file()
+                    || (found.is_symlink() && page.root.permit(&absolute).is_ok()) =>
+            {
                 Some(Target::Page(page))
             }
             Ok(_) => {
@@ -167,14 +203,21 @@ fn expand(mut targets: Batches<Target>, scope: Scope, may_repeat: bool) -> Batch
                 continue;
             }
             match waiting.next() {
-                Some(Target::Folder(it)) => walk = Some((it.root.clone(), Walk::bundle(&it.root, &it.file))),
+                Some(Target::Folder(it)) => {
+                    walk = Some((it.root.clone(), Walk::bundle(&it.root, &it.file)))
+                }
                 Some(Target::Page(page)) => batch.push(page),
                 Some(Target::Deleted(_)) => {}
                 None => break,
             }
         }
-        batch
-            .retain(|page| !may_repeat || seen.insert((Arc::as_ptr(&page.root), Box::<str>::from(page.file.as_str()))));
+        batch.retain(|page| {
+            !may_repeat
+                || seen.insert((
+                    Arc::as_ptr(&page.root),
+                    Box::<str>::from(page.file.as_str()),
+                ))
+        });
         Some(batch)
     }))
 }
@@ -197,7 +240,10 @@ pub struct Part {
 impl Part {
     /// Whether the input named this file or a folder above it.
     pub fn covers(&self, file: &str) -> bool {
-        self.folders.iter().any(|folder| paths::is_within(file, folder)) || self.files.contains(file)
+        self.folders
+            .iter()
+            .any(|folder| paths::is_within(file, folder))
+            || self.files.contains(file)
     }
 }
 
@@ -207,10 +253,17 @@ impl Selection {
         let mut parts: Vec<Part> = Vec::new();
         for target in &self.targets {
             let PageRef { root, file, .. } = target.place();
-            let at = parts.iter().position(|part| Arc::ptr_eq(&part.root, root)).unwrap_or_else(|| {
-                parts.push(Part { root: root.clone(), folders: Vec::new(), files: FxHashSet::default() });
-                parts.len() - 1
-            });
+            let at = parts
+                .iter()
+                .position(|part| Arc::ptr_eq(&part.root, root))
+                .unwrap_or_else(|| {
+                    parts.push(Part {
+                        root: root.clone(),
+                        folders: Vec::new(),
+                        files: FxHashSet::default(),
+                    });
+                    parts.len() - 1
+                });
             match target {
                 Target::Folder(_) => parts[at].folders.push(file.clone()),
                 _ => _ = parts[at].files.insert(file.clone()),
@@ -227,14 +280,24 @@ impl Selection {
     /// The pages in batches, each page once.
     pub fn batches(self) -> Batches<PageRef> {
         let may_repeat = self.targets.len() > 1;
-        expand(Box::new(std::iter::once(self.targets)), self.scope, may_repeat)
+        expand(
+            Box::new(std::iter::once(self.targets)),
+            self.scope,
+            may_repeat,
+        )
     }
 
     /// The pages of each bundle, each once.
     pub fn pages_by_root(self) -> Vec<(Arc<Root>, Vec<PageRef>)> {
         let (roots, mut pages) = (self.roots(), self.pages());
-        let with_pages =
-            |root: Arc<Root>| (root.clone(), pages.extract_if(.., |at| Arc::ptr_eq(&at.root, &root)).collect());
+        let with_pages = |root: Arc<Root>| {
+            (
+                root.clone(),
+                pages
+                    .extract_if(.., |at| Arc::ptr_eq(&at.root, &root))
+                    .collect(),
+            )
+        };
         roots.into_iter().map(with_pages).collect()
     }
 

@@ -20,7 +20,10 @@ pub fn file_of(page: &str) -> String {
 /// The page whose sidecar or ledger this bundle path is.
 pub fn page_of(file: &str) -> Option<String> {
     let inner = file.strip_prefix(FOLDER).or(file.strip_prefix(".ledger"))?;
-    Some(format!("{}.md", inner.strip_prefix('/')?.strip_suffix(".json")?))
+    Some(format!(
+        "{}.md",
+        inner.strip_prefix('/')?.strip_suffix(".json")?
+    ))
 }
 
 /// The `repo://` resource for a path from the project. Segments are encoded as JavaScript's `encodeURIComponent` does.
@@ -37,7 +40,10 @@ pub fn resource_of(path: &str) -> String {
         .remove(b'\'')
         .remove(b'(')
         .remove(b')');
-    format!("repo://{}", percent_encoding::utf8_percent_encode(path, ENCODED))
+    format!(
+        "repo://{}",
+        percent_encoding::utf8_percent_encode(path, ENCODED)
+    )
 }
 
 /// The sidecars on disk, each by the page that it belongs to.
@@ -52,13 +58,20 @@ pub(crate) fn pages_under(root: &Root, folder: &str) -> Vec<String> {
         return Vec::new();
     }
     let found = crate::walk::Walk::plain(&dir, &crate::walk::Ignores::above(&dir, &dir, &[]));
-    found.filter_map(|file| Some(format!("{}.md", file.strip_suffix(".json")?))).collect()
+    found
+        .filter_map(|file| Some(format!("{}.md", file.strip_suffix(".json")?)))
+        .collect()
 }
 
 /// The pages below a folder that are gone, and have left their sidecars behind.
 pub fn without_pages(folder: &crate::PageRef) -> Vec<crate::PageRef> {
-    let below = pages_with_sidecars(&folder.root).into_iter().filter(|page| paths::is_within(page, &folder.file));
-    below.filter(|page| files::is_missing(&folder.root.path(page))).map(|page| folder.root.page(page)).collect()
+    let below = pages_with_sidecars(&folder.root)
+        .into_iter()
+        .filter(|page| paths::is_within(page, &folder.file));
+    below
+        .filter(|page| files::is_missing(&folder.root.path(page)))
+        .map(|page| folder.root.page(page))
+        .collect()
 }
 
 /// Keys that a later version of the format added. They are written back as they came.
@@ -97,7 +110,11 @@ pub struct Evidence {
 impl Evidence {
     /// Evidence at a `repo://` resource.
     pub fn new(resource: String, version: String) -> Evidence {
-        Evidence { resource, version, others: Others::new() }
+        Evidence {
+            resource,
+            version,
+            others: Others::new(),
+        }
     }
 }
 
@@ -154,7 +171,12 @@ impl Claim {
 
 impl Default for Sidecar {
     fn default() -> Sidecar {
-        Sidecar { schema_version: 1, page_version: String::new(), claims: Vec::new(), others: Others::new() }
+        Sidecar {
+            schema_version: 1,
+            page_version: String::new(),
+            claims: Vec::new(),
+            others: Others::new(),
+        }
     }
 }
 
@@ -163,13 +185,21 @@ impl Sidecar {
     pub fn parse(text: &str) -> Result<Sidecar> {
         let text = text.trim_start_matches('\u{feff}');
         let sidecar: Sidecar = serde_json::from_str(text).map_err(|error| {
-            let version = serde_json::from_str::<Record>(text).ok().and_then(|it| it.get::<u32>("schemaVersion"));
+            let version = serde_json::from_str::<Record>(text)
+                .ok()
+                .and_then(|it| it.get::<u32>("schemaVersion"));
             anyhow::anyhow!(
                 "not a claims sidecar{}: {error}",
-                version.map_or(String::new(), |it| format!(" of version {it} as we know it"))
+                version.map_or(String::new(), |it| format!(
+                    " of version {it} as we know it"
+                ))
             )
         })?;
-        ensure!(sidecar.schema_version == 1, "schemaVersion {} is not known to this release", sidecar.schema_version);
+        ensure!(
+            sidecar.schema_version == 1,
+            "schemaVersion {} is not known to this release",
+            sidecar.schema_version
+        );
         Ok(sidecar)
     }
 

@@ -44,14 +44,22 @@ impl Page {
             };
             for span in spans {
                 let span = span.start + block.span.start..span.end + block.span.start;
-                let after = |offset| body.markers.partition_point(|marker| marker.span.start < offset);
+                let after = |offset| {
+                    body.markers
+                        .partition_point(|marker| marker.span.start < offset)
+                };
                 let markers = &body.markers[after(span.start)..after(span.end)];
                 let mut text = without_marks(&self.text, span.clone(), markers, body, block.quoted);
                 if block.kind == BlockKind::TableRow {
                     text = text.trim_matches(['|', ' ']).to_owned();
                 }
                 if text.contains(char::is_alphanumeric) {
-                    statements.push(Statement { span, text, block, markers });
+                    statements.push(Statement {
+                        span,
+                        text,
+                        block,
+                        markers,
+                    });
                 }
             }
         }
@@ -61,7 +69,11 @@ impl Page {
     /// The statements and the code blocks together: all that a claim can stand for.
     pub fn claimable(&self) -> Vec<Statement<'_>> {
         let mut all = self.statements();
-        let code = self.body().blocks.iter().filter(|block| block.kind == BlockKind::Code);
+        let code = self
+            .body()
+            .blocks
+            .iter()
+            .filter(|block| block.kind == BlockKind::Code);
         all.extend(code.map(|block| Statement {
             span: block.span.clone(),
             text: code_of(&self.text, block).1.trim_end().to_owned(),
@@ -73,18 +85,44 @@ impl Page {
     }
 }
 
-fn without_marks(text: &str, span: Range<usize>, markers: &[Marker], body: &Body, quoted: bool) -> String {
-    let local = |inner: &Range<usize>| inner.start.max(span.start) - span.start..inner.end.min(span.end) - span.start;
+fn without_marks(
+    text: &str,
+    span: Range<usize>,
+    markers: &[Marker],
+    body: &Body,
+    quoted: bool,
+) -> String {
+    let local = |inner: &Range<usize>| {
+        inner.start.max(span.start) - span.start..inner.end.min(span.end) - span.start
+    };
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for marker in markers {
-        let start = span.start + text[span.start..marker.span.start].trim_end_matches(' ').len();
+        let start = span.start
+            + text[span.start..marker.span.start]
+                .trim_end_matches(' ')
+                .len();
         edits.push((local(&(start..marker.span.end)), String::new()));
     }
-    edits.extend(body.links_in(span.clone()).iter().map(|link| (local(&link.span), escape::inline(&link.text))));
-    edits.extend(body.comments.overlapping(span.clone()).iter().map(|comment| (local(comment), String::new())));
+    edits.extend(
+        body.links_in(span.clone())
+            .iter()
+            .map(|link| (local(&link.span), escape::inline(&link.text))),
+    );
+    edits.extend(
+        body.comments
+            .overlapping(span.clone())
+            .iter()
+            .map(|comment| (local(comment), String::new())),
+    );
     let source = text::splice(&text[span.clone()], edits);
     if quoted {
-        plain_text(&source.lines().map(|line| line.trim_start_matches([' ', '>'])).collect::<Vec<_>>().join(" "))
+        plain_text(
+            &source
+                .lines()
+                .map(|line| line.trim_start_matches([' ', '>']))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     } else {
         plain_text(&source)
     }

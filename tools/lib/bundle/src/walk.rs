@@ -23,10 +23,18 @@ pub struct Ignores {
 impl Ignores {
     /// The rules that files called `names` set from `top` down to the parent of `dir`.
     pub fn above(top: &Path, dir: &Path, names: &'static [&'static str]) -> Ignores {
-        let above: Vec<&Path> = dir.ancestors().skip(1).take_while(|it| it.starts_with(top)).collect();
-        above.iter().rev().fold(Ignores { names, rules: Vec::new() }, |ignores, dir| {
-            ignores.enter(dir, |name| dir.join(name).is_file())
-        })
+        let above: Vec<&Path> = dir
+            .ancestors()
+            .skip(1)
+            .take_while(|it| it.starts_with(top))
+            .collect();
+        above.iter().rev().fold(
+            Ignores {
+                names,
+                rules: Vec::new(),
+            },
+            |ignores, dir| ignores.enter(dir, |name| dir.join(name).is_file()),
+        )
     }
 
     fn enter(&self, dir: &Path, has: impl Fn(&str) -> bool) -> Ignores {
@@ -38,7 +46,9 @@ impl Ignores {
                 Some(error) => note(error),
                 None => {}
             }
-            inner.rules.extend(builder.build().map(Arc::new).map_err(note));
+            inner
+                .rules
+                .extend(builder.build().map(Arc::new).map_err(note));
         }
         inner
     }
@@ -48,13 +58,22 @@ impl Ignores {
             return false;
         }
         let path = dir.join(name);
-        let nearest = self.rules.iter().rev().map(|rules| rules.matched(&path, is_folder)).find(|it| !it.is_none());
+        let nearest = self
+            .rules
+            .iter()
+            .rev()
+            .map(|rules| rules.matched(&path, is_folder))
+            .find(|it| !it.is_none());
         nearest.is_some_and(|rule| rule.is_ignore())
     }
 }
 
 fn page_ignores(root: &Root, folder: &str) -> Ignores {
-    Ignores::above(root.work_tree.as_ref().unwrap_or(&root.dir), &root.path(folder), PAGE_IGNORES)
+    Ignores::above(
+        root.work_tree.as_ref().unwrap_or(&root.dir),
+        &root.path(folder),
+        PAGE_IGNORES,
+    )
 }
 
 /// A depth-first walk that holds one listing for each level, never the whole tree.
@@ -70,15 +89,24 @@ pub struct Walk {
 impl Walk {
     /// Every file of a bundle at or below `folder`, as bundle paths.
     pub fn bundle(root: &Arc<Root>, folder: &str) -> Walk {
-        let mut walk =
-            Walk { top: root.dir.clone(), root: Some(root.clone()), levels: Vec::new(), unlisted: Vec::new() };
+        let mut walk = Walk {
+            top: root.dir.clone(),
+            root: Some(root.clone()),
+            levels: Vec::new(),
+            unlisted: Vec::new(),
+        };
         walk.enter(folder, &page_ignores(root, folder));
         walk
     }
 
     /// Every file below `dir`, dot-files and symbolic links included, as paths from it.
     pub fn plain(dir: &Path, ignores: &Ignores) -> Walk {
-        let mut walk = Walk { top: dir.to_owned(), root: None, levels: Vec::new(), unlisted: Vec::new() };
+        let mut walk = Walk {
+            top: dir.to_owned(),
+            root: None,
+            levels: Vec::new(),
+            unlisted: Vec::new(),
+        };
         walk.enter("", ignores);
         walk
     }
@@ -91,7 +119,10 @@ impl Walk {
                 let entry = entry?;
                 match entry.file_name().into_string() {
                     Ok(name) => entries.push((name, entry.file_type()?)),
-                    Err(_) => trouble(format!("{}: skipped, its name is not UTF-8", entry.path().display())),
+                    Err(_) => trouble(format!(
+                        "{}: skipped, its name is not UTF-8",
+                        entry.path().display()
+                    )),
                 }
                 Ok(())
             })
@@ -101,17 +132,30 @@ impl Walk {
             self.unlisted.push(folder.to_owned());
         }
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        let (ignores, has_raw_sources) = (outer.enter(&dir, has), self.root.is_some() && has("WIKI.md"));
+        let (ignores, has_raw_sources) = (
+            outer.enter(&dir, has),
+            self.root.is_some() && has("WIKI.md"),
+        );
         let mut paths = Vec::with_capacity(entries.len());
         for (name, kind) in entries {
             let hidden = name.starts_with('.')
-                && (kind.is_dir() || self.root.is_some() && !name.ends_with(".md") || name.starts_with("._"));
-            if hidden || (has_raw_sources && name == "sources") || ignores.hides(&dir, &name, kind.is_dir()) {
+                && (kind.is_dir()
+                    || self.root.is_some() && !name.ends_with(".md")
+                    || name.starts_with("._"));
+            if hidden
+                || (has_raw_sources && name == "sources")
+                || ignores.hides(&dir, &name, kind.is_dir())
+            {
                 continue;
             }
             // With its slash a folder sorts where the paths of its files do.
-            let path = [folder, if folder.is_empty() { "" } else { "/" }, &name, if kind.is_dir() { "/" } else { "" }]
-                .concat();
+            let path = [
+                folder,
+                if folder.is_empty() { "" } else { "/" },
+                &name,
+                if kind.is_dir() { "/" } else { "" },
+            ]
+            .concat();
             if !kind.is_symlink() || self.follows(&path) {
                 paths.push(path);
             }
@@ -123,8 +167,19 @@ impl Walk {
     fn follows(&self, link: &str) -> bool {
         let Some(root) = &self.root else { return true };
         let path = root.path(link);
-        let permitted = if path.is_dir() { Err(anyhow::anyhow!("it leads to a folder")) } else { root.permit(&path) };
-        permitted.map_err(|error| note(format!("{}: symbolic link not followed: {error}", root.show(link)))).is_ok()
+        let permitted = if path.is_dir() {
+            Err(anyhow::anyhow!("it leads to a folder"))
+        } else {
+            root.permit(&path)
+        };
+        permitted
+            .map_err(|error| {
+                note(format!(
+                    "{}: symbolic link not followed: {error}",
+                    root.show(link)
+                ))
+            })
+            .is_ok()
     }
 }
 
@@ -157,8 +212,9 @@ impl Listed {
     /// Whether `file` is part of its bundle.
     pub fn contains(&mut self, root: &Root, file: &str) -> bool {
         let folder = paths::folder(file);
-        self.within(root, folder)
-            .is_some_and(|rules| rules.rules.is_empty() || !rules.hides(&root.path(folder), paths::name(file), false))
+        self.within(root, folder).is_some_and(|rules| {
+            rules.rules.is_empty() || !rules.hides(&root.path(folder), paths::name(file), false)
+        })
     }
 
     fn within(&mut self, root: &Root, folder: &str) -> Option<&Ignores> {
@@ -168,10 +224,16 @@ impl Listed {
                 Some(page_ignores(root, ""))
             } else {
                 let (parent, name) = (root.path(paths::folder(folder)), paths::name(folder));
-                let hidden = name.starts_with('.') || (name == "sources" && parent.join("WIKI.md").is_file());
-                self.within(root, paths::folder(folder)).filter(|it| !hidden && !it.hides(&parent, name, true)).cloned()
+                let hidden = name.starts_with('.')
+                    || (name == "sources" && parent.join("WIKI.md").is_file());
+                self.within(root, paths::folder(folder))
+                    .filter(|it| !hidden && !it.hides(&parent, name, true))
+                    .cloned()
             };
-            self.folders.insert(dir.clone(), outer.map(|outer| outer.enter(&dir, |name| dir.join(name).is_file())));
+            self.folders.insert(
+                dir.clone(),
+                outer.map(|outer| outer.enter(&dir, |name| dir.join(name).is_file())),
+            );
         }
         self.folders.get(&dir)?.as_ref()
     }
@@ -182,11 +244,22 @@ pub fn text_files(root: &Root, operands: &[std::path::PathBuf]) -> anyhow::Resul
     let mut found = Vec::new();
     for operand in operands {
         let path = paths::normalise(&std::path::absolute(operand)?);
-        if anyhow::Context::with_context(path.metadata(), || operand.display().to_string())?.is_dir() {
-            let ignores = Ignores::above(root.work_tree.as_ref().unwrap_or(&root.project), &path, PAGE_IGNORES);
-            let files = Walk::plain(&path, &ignores)
-                .filter(|file| !paths::name(file).starts_with('.') && !file.ends_with(".meta.json"));
-            found.extend(files.map(|file| path.join(file)).filter(|path| !path.is_symlink()));
+        if anyhow::Context::with_context(path.metadata(), || operand.display().to_string())?
+            .is_dir()
+        {
+            let ignores = Ignores::above(
+                root.work_tree.as_ref().unwrap_or(&root.project),
+                &path,
+                PAGE_IGNORES,
+            );
+            let files = Walk::plain(&path, &ignores).filter(|file| {
+                !paths::name(file).starts_with('.') && !file.ends_with(".meta.json")
+            });
+            found.extend(
+                files
+                    .map(|file| path.join(file))
+                    .filter(|path| !path.is_symlink()),
+            );
         } else {
             found.push(path);
         }
@@ -198,5 +271,8 @@ pub fn text_files(root: &Root, operands: &[std::path::PathBuf]) -> anyhow::Resul
         }
         None => true,
     });
-    Ok(found.iter().map(|path| paths::between(&root.dir, path)).collect())
+    Ok(found
+        .iter()
+        .map(|path| paths::between(&root.dir, path))
+        .collect())
 }

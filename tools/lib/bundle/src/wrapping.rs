@@ -9,13 +9,23 @@ pub fn fenced_whole(text: &str) -> Option<&str> {
     let (opening, rest) = text.trim().split_once('\n')?;
     let info = opening.trim_start_matches(['`', '~']);
     let fence = &opening[..opening.len() - info.len()];
-    let inner = rest.strip_suffix(fence).filter(|inner| fence.len() >= 3 && inner.ends_with('\n'))?;
+    let inner = rest
+        .strip_suffix(fence)
+        .filter(|inner| fence.len() >= 3 && inner.ends_with('\n'))?;
     let is_page = matches!(info.trim().to_lowercase().as_str(), "markdown" | "md")
         || (matches!(info.trim(), "" | "yaml" | "text") && inner.starts_with("---"));
     // Two samples in a row also start and end with a fence; but then a bare fence closes before another opens.
-    let inner_fences: Vec<&str> = inner.lines().filter_map(|line| line.strip_prefix(fence)).map(str::trim).collect();
-    let is_one =
-        inner_fences.len().is_multiple_of(2) && inner_fences.iter().skip(1).step_by(2).all(|info| info.is_empty());
+    let inner_fences: Vec<&str> = inner
+        .lines()
+        .filter_map(|line| line.strip_prefix(fence))
+        .map(str::trim)
+        .collect();
+    let is_one = inner_fences.len().is_multiple_of(2)
+        && inner_fences
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .all(|info| info.is_empty());
     (is_page && is_one).then_some(inner)
 }
 
@@ -32,17 +42,22 @@ pub fn second_frontmatter(page: &Page) -> Option<usize> {
 /// A page whose frontmatter alone came in a code fence, without that fence.
 pub fn with_frontmatter_unfenced(text: &str) -> String {
     let page = Page::plain(text.to_owned());
-    let opening = page
-        .body()
-        .blocks
-        .first()
-        .filter(|it| it.kind == BlockKind::Code && text[page.body_start..it.span.start].trim().is_empty());
-    let Some(block) = opening else { return page.text };
+    let opening = page.body().blocks.first().filter(|it| {
+        it.kind == BlockKind::Code && text[page.body_start..it.span.start].trim().is_empty()
+    });
+    let Some(block) = opening else {
+        return page.text;
+    };
     let (language, code) = markdown::code_of(text, block);
-    let fenced =
-        Page::parse(if code.starts_with("---") || language != "yaml" { code } else { format!("---\n{code}---\n") });
-    let is_frontmatter =
-        fenced.body_text().trim().is_empty() && ["type", "title"].iter().any(|key| fenced.front.get(key).is_some());
+    let fenced = Page::parse(if code.starts_with("---") || language != "yaml" {
+        code
+    } else {
+        format!("---\n{code}---\n")
+    });
+    let is_frontmatter = fenced.body_text().trim().is_empty()
+        && ["type", "title"]
+            .iter()
+            .any(|key| fenced.front.get(key).is_some());
     let is_marked_as_such = fenced.concept_type().is_some() && fenced.front.get("title").is_some()
         || text[block.span.clone()].contains("\n---");
     if is_frontmatter && is_marked_as_such {

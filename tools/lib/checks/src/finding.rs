@@ -29,16 +29,29 @@ pub(crate) struct Findings<'a> {
 
 impl Findings<'_> {
     pub fn of(file: &str) -> Findings<'_> {
-        Findings { file, found: Vec::new() }
+        Findings {
+            file,
+            found: Vec::new(),
+        }
     }
 
-    pub fn add(&mut self, rule: &'static Rule, line: usize, message: impl Into<String>) -> &mut Finding {
+    pub fn add(
+        &mut self,
+        rule: &'static Rule,
+        line: usize,
+        message: impl Into<String>,
+    ) -> &mut Finding {
         self.found.push_mut(rule.at(self.file, line, message))
     }
 }
 
 impl Rule {
-    pub(crate) fn at(&'static self, file: &str, line: usize, message: impl Into<String>) -> Finding {
+    pub(crate) fn at(
+        &'static self,
+        file: &str,
+        line: usize,
+        message: impl Into<String>,
+    ) -> Finding {
         Finding {
             file: file.to_owned(),
             line,
@@ -67,8 +80,11 @@ pub struct FindingRecord<'a> {
 impl Finding {
     /// The record of a finding in the bundle at `root`.
     pub fn record(&self, root: &Root) -> FindingRecord<'_> {
-        let place =
-            Place { root: root.shown.clone(), path: root.show(&self.file), id: paths::id(&self.file).to_owned() };
+        let place = Place {
+            root: root.shown.clone(),
+            path: root.show(&self.file),
+            id: paths::id(&self.file).to_owned(),
+        };
         let hint = self.hint.as_deref().unwrap_or(self.rule.hint);
         FindingRecord {
             place,

@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 pub const NAMES: [&str; 5] = ["json", "text", "paths", "github", "sarif"];
 
 /// Ends the output, after rendering the findings if the format asks for that.
-pub fn finish(mut output: okf_stream::Output, format: Option<&str>) -> anyhow::Result<okf_stream::Exit> {
+pub fn finish(
+    mut output: okf_stream::Output,
+    format: Option<&str>,
+) -> anyhow::Result<okf_stream::Exit> {
     let findings = output.take_for_own_format();
     match format {
         Some("github") => output.write_text(&github(&findings)),
@@ -23,23 +26,40 @@ fn text(finding: &Record, key: &str) -> String {
 
 /// Workflow commands, which GitHub shows as annotations.
 fn github(findings: &[Record]) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let command = |finding: &Record| {
         let level = text(finding, "severity").replace("note", "notice");
-        let (file, line) = (property(&text(finding, "path")), finding.get::<usize>("line").unwrap_or(1));
-        let message = data(&format!("{} ({})", text(finding, "message"), text(finding, "hint")));
-        format!("::{level} file={file},line={line},title={}::{message}\n", property(&text(finding, "rule")))
+        let (file, line) = (
+            property(&text(finding, "path")),
+            finding.get::<usize>("line").unwrap_or(1),
+        );
+        let message = data(&format!(
+            "{} ({})",
+            text(finding, "message"),
+            text(finding, "hint")
+        ));
+        format!(
+            "::{level} file={file},line={line},title={}::{message}\n",
+            property(&text(finding, "rule"))
+        )
     };
     findings.iter().map(command).collect()
 }
 
 /// A SARIF 2.1.0 log.
 fn sarif(findings: &[Record]) -> String {
-    let rules: Vec<Value> =
-        crate::rules::ALL.iter().map(|rule| json!({ "id": rule.name, "help": { "text": rule.hint } })).collect();
+    let rules: Vec<Value> = crate::rules::ALL
+        .iter()
+        .map(|rule| json!({ "id": rule.name, "help": { "text": rule.hint } }))
+        .collect();
     let result = |finding: &Record| {
-        let uri = okf_bundle::sidecar::resource_of(&text(finding, "path")).replacen("repo://", "", 1);
+        let uri =
+            okf_bundle::sidecar::resource_of(&text(finding, "path")).replacen("repo://", "", 1);
         let place = json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": finding.get::<usize>("line").unwrap_or(1) } });
         json!({
             "ruleId": text(finding, "rule"),
@@ -48,7 +68,8 @@ fn sarif(findings: &[Record]) -> String {
             "locations": [{ "physicalLocation": place }],
         })
     };
-    let driver = json!({ "name": "okf-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let driver =
+        json!({ "name": "okf-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     let run = json!({ "tool": { "driver": driver }, "results": findings.iter().map(result).collect::<Vec<_>>() });
     format!(
         "{:#}\n",

@@ -61,22 +61,33 @@ pub struct Settings {
 impl Settings {
     /// Reads every `okf.yaml` of a bundle. A broken one is an error: a check that is set wrongly must not pass.
     pub fn load(bundle: &Bundle, choice: &RuleChoice) -> Result<Settings> {
-        let files = bundle.files.iter().filter(|file| paths::name(file) == config::FILE);
+        let files = bundle
+            .files
+            .iter()
+            .filter(|file| paths::name(file) == config::FILE);
         let mut layers: Vec<Layer> = files
             .map(|file| Layer::load(bundle, file).with_context(|| bundle.root.show(file)))
             .collect::<Result<_>>()?;
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.file.len()));
-        Ok(Settings { choice: choice.clone(), layers })
+        Ok(Settings {
+            choice: choice.clone(),
+            layers,
+        })
     }
 
     /// The flags alone.
     pub fn without_files(choice: &RuleChoice) -> Settings {
-        Settings { choice: choice.clone(), layers: Vec::new() }
+        Settings {
+            choice: choice.clone(),
+            layers: Vec::new(),
+        }
     }
 
     /// The layers that hold for a file, nearest first. For a file beyond the bundle that is the root's.
     pub(crate) fn above<'a>(&'a self, file: &'a str) -> impl Iterator<Item = &'a Layer> {
-        self.layers.iter().filter(move |layer| paths::is_within(file, paths::folder(&layer.file)))
+        self.layers
+            .iter()
+            .filter(move |layer| paths::is_within(file, paths::folder(&layer.file)))
     }
 
     /// Whether `--only` lets a rule run.
@@ -87,10 +98,15 @@ impl Settings {
     /// Gives findings their levels, drops those that are off, and sorts the rest by place.
     pub(crate) fn grade(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain_mut(|finding| {
-            let mut levels =
-                self.choice.levels.iter().rev().chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
-            let level =
-                levels.find(|(rule, _)| *rule == finding.rule).map_or(Some(finding.severity), |(_, level)| *level);
+            let mut levels = self
+                .choice
+                .levels
+                .iter()
+                .rev()
+                .chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
+            let level = levels
+                .find(|(rule, _)| *rule == finding.rule)
+                .map_or(Some(finding.severity), |(_, level)| *level);
             drop(levels);
             finding.severity = level.unwrap_or(finding.severity);
             level.is_some() && self.wants(finding.rule)
@@ -104,17 +120,32 @@ impl Layer {
     fn load(bundle: &Bundle, file: &str) -> Result<Layer> {
         let config = Config::parse(bundle.store.read(file)?)?;
         for (key, line) in &config.unknown {
-            note(format!("{}:{line}: `{key}` is no setting, and is ignored; see okf.yaml(5)", bundle.root.show(file)));
+            note(format!(
+                "{}:{line}: `{key}` is no setting, and is ignored; see okf.yaml(5)",
+                bundle.root.show(file)
+            ));
         }
         let level = |(rule, level, line): &(String, String, usize)| {
-            parse_rule(rule).and_then(|rule| Ok((rule, parse_severity(level)?))).with_context(|| format!("line {line}"))
+            parse_rule(rule)
+                .and_then(|rule| Ok((rule, parse_severity(level)?)))
+                .with_context(|| format!("line {line}"))
         };
         let levels = config.rules.iter().map(level).collect::<Result<_>>()?;
         let compile = |(name, schema): &(String, okf_text::yaml::Node)| {
-            let validator = jsonschema::options().should_validate_formats(true).build(&serde_json::to_value(schema)?);
-            Ok((name.clone(), validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?))
+            let validator = jsonschema::options()
+                .should_validate_formats(true)
+                .build(&serde_json::to_value(schema)?);
+            Ok((
+                name.clone(),
+                validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?,
+            ))
         };
         let schemas = config.schemas.iter().map(compile).collect::<Result<_>>()?;
-        Ok(Layer { file: file.to_owned(), config, levels, schemas })
+        Ok(Layer {
+            file: file.to_owned(),
+            config,
+            levels,
+            schemas,
+        })
     }
 }

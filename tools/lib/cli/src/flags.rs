@@ -38,8 +38,20 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// The options that these flags stand for.
     pub fn options(&self) -> OutputOptions {
-        let OutputArgs { filter, map, limit, fail, format } = self.clone();
-        OutputOptions { filter, map, limit, fail, format }
+        let OutputArgs {
+            filter,
+            map,
+            limit,
+            fail,
+            format,
+        } = self.clone();
+        OutputOptions {
+            filter,
+            map,
+            limit,
+            fail,
+            format,
+        }
     }
 
     /// Opens standard output. It fails if a filter does not compile.
@@ -94,7 +106,10 @@ pub struct RootArgs {
 impl RootArgs {
     /// The options that these flags stand for.
     pub fn options(&self) -> RootOptions {
-        RootOptions { root: self.root.clone(), project: self.project.clone() }
+        RootOptions {
+            root: self.root.clone(),
+            project: self.project.clone(),
+        }
     }
 
     /// What finds the roots of operands and records.
@@ -115,7 +130,10 @@ pub struct PageArgs {
 
 impl PageArgs {
     fn operands(&self) -> Operands {
-        Operands { paths: self.paths.clone(), roots: self.roots.options() }
+        Operands {
+            paths: self.paths.clone(),
+            roots: self.roots.options(),
+        }
     }
 
     /// The pages in batches, as they are found.
@@ -149,13 +167,21 @@ pub struct EditArgs {
 impl EditArgs {
     /// The actor that the user named. An empty variable names none.
     pub fn actor(&self) -> Option<&str> {
-        self.by.as_deref().map(str::trim).filter(|by| !by.is_empty())
+        self.by
+            .as_deref()
+            .map(str::trim)
+            .filter(|by| !by.is_empty())
     }
 
     /// The options that these flags stand for.
     pub fn options(&self) -> EditOptions {
         let actor = self.actor().map(str::to_owned);
-        EditOptions { write: self.write, actor, now: self.clock.now(), output: self.output.options() }
+        EditOptions {
+            write: self.write,
+            actor,
+            now: self.clock.now(),
+            output: self.output.options(),
+        }
     }
 
     /// Starts the work that the log will call `op`.
@@ -178,7 +204,10 @@ pub struct RuleArgs {
 impl RuleArgs {
     /// The choice that these flags stand for.
     pub fn choice(&self) -> RuleChoice {
-        RuleChoice { levels: self.levels.clone(), only: self.only.clone() }
+        RuleChoice {
+            levels: self.levels.clone(),
+            only: self.only.clone(),
+        }
     }
 }
 
@@ -199,7 +228,10 @@ pub struct SemanticArgs {
 impl SemanticArgs {
     /// The model to use, if embeddings are on.
     pub fn embedder(&self) -> Option<Embedder> {
-        self.semantic.then(|| Embedder { model: self.model.clone(), base_url: self.base_url.clone() })
+        self.semantic.then(|| Embedder {
+            model: self.model.clone(),
+            base_url: self.base_url.clone(),
+        })
     }
 }
 
@@ -211,9 +243,13 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Shard, &'static str> {
-        let numbers = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
         let numbers = numbers.filter(|(shard, shards)| (1..=*shards).contains(shard));
-        numbers.map(|(shard, shards)| Shard(shard, shards)).ok_or("expected K/N, with K from 1 to N")
+        numbers
+            .map(|(shard, shards)| Shard(shard, shards))
+            .ok_or("expected K/N, with K from 1 to N")
     }
 }
 

@@ -20,4 +20,6 @@ mod entry;
 mod flags;
 
 pub use entry::{main, one_of};
-pub use flags::{Clock, EditArgs, OutputArgs, PageArgs, RecordArgs, RootArgs, RuleArgs, SemanticArgs, Shard};
+pub use flags::{
+    Clock, EditArgs, OutputArgs, PageArgs, RecordArgs, RootArgs, RuleArgs, SemanticArgs, Shard,
+};

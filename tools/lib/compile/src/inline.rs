@@ -25,13 +25,25 @@ pub const RESERVED: [&str; 9] = [
 
 /// Whether a claim's evidence has changed or gone, or a judge has found that it does not bear the claim out.
 pub fn needs_repair(page: &Page, claim: &Claim) -> bool {
-    let is_lost = claim.pieces.iter().any(|piece| piece.pinned.is_some() && piece.found.state >= State::Stale);
-    is_lost || page.front.list("audit").iter().any(|entry| entry.text_of("statement") == Some(claim.statement.trim()))
+    let is_lost = claim
+        .pieces
+        .iter()
+        .any(|piece| piece.pinned.is_some() && piece.found.state >= State::Stale);
+    is_lost
+        || page
+            .front
+            .list("audit")
+            .iter()
+            .any(|entry| entry.text_of("statement") == Some(claim.statement.trim()))
 }
 
 /// `handbook.md:12-14`: where a piece of evidence is now, or else where it was.
 pub fn citation(wiki: &Wiki, piece: &Piece) -> String {
-    let now = piece.found.path.as_ref().and_then(|path| okf_evidence::resource::spell(wiki.root(), path, None).ok());
+    let now = piece
+        .found
+        .path
+        .as_ref()
+        .and_then(|path| okf_evidence::resource::spell(wiki.root(), path, None).ok());
     let name = wiki.resource_name(now.as_ref().unwrap_or(&piece.resource));
     spell(name, piece.found.lines.or_else(|| recorded_lines(piece)))
 }
@@ -59,24 +71,61 @@ pub fn body(wiki: &Wiki, page: &Page, claims: &[Claim], ledger: &Ledger) -> Stri
     let mut edits = Vec::new();
     let mut labels = Vec::new();
     for claim in claims.iter().filter(|claim| claim.problem.is_none()) {
-        let Some(sentence) = claim.sentence.as_ref().filter(|it| it.block.kind != BlockKind::Code) else { continue };
+        let Some(sentence) = claim
+            .sentence
+            .as_ref()
+            .filter(|it| it.block.kind != BlockKind::Code)
+        else {
+            continue;
+        };
         if text::statement_key(&sentence.text) != text::statement_key(&claim.statement) {
             continue;
         }
-        let sign = if ledger.derived.contains(&ledger::statement_key(&claim.statement)) { "~" } else { "" };
-        let mut unplaced: Vec<&Piece> = claim.pieces.iter().filter(|piece| piece.pinned.is_some()).collect();
+        let sign = if ledger
+            .derived
+            .contains(&ledger::statement_key(&claim.statement))
+        {
+            "~"
+        } else {
+            ""
+        };
+        let mut unplaced: Vec<&Piece> = claim
+            .pieces
+            .iter()
+            .filter(|piece| piece.pinned.is_some())
+            .collect();
         let spelled = |pieces: Vec<&Piece>| {
-            format!("^[{sign}{}]", pieces.iter().map(|it| citation(wiki, it)).collect::<Vec<_>>().join(", "))
+            format!(
+                "^[{sign}{}]",
+                pieces
+                    .iter()
+                    .map(|it| citation(wiki, it))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         };
         let mut replaced = Vec::new();
         for marker in sentence.markers {
             let label = &page.text[marker.label.clone()];
-            let listed = page.sources().find(|source| source.id == Some(label)).and_then(|source| source.resource);
-            let is_meant = |piece: &&Piece| !marker.is_footnote || piece.resource.split('#').next() == listed;
+            let listed = page
+                .sources()
+                .find(|source| source.id == Some(label))
+                .and_then(|source| source.resource);
+            let is_meant =
+                |piece: &&Piece| !marker.is_footnote || piece.resource.split('#').next() == listed;
             let is_repeat = replaced.contains(&label);
-            let pieces: Vec<&Piece> = unplaced.extract_if(.., |piece| is_meant(&&**piece)).collect();
+            let pieces: Vec<&Piece> = unplaced
+                .extract_if(.., |piece| is_meant(&&**piece))
+                .collect();
             if !pieces.is_empty() || is_repeat {
-                edits.push((marker.span.clone(), if pieces.is_empty() { String::new() } else { spelled(pieces) }));
+                edits.push((
+                    marker.span.clone(),
+                    if pieces.is_empty() {
+                        String::new()
+                    } else {
+                        spelled(pieces)
+                    },
+                ));
                 replaced.push(label);
             }
         }
@@ -87,14 +136,27 @@ pub fn body(wiki: &Wiki, page: &Page, claims: &[Claim], ledger: &Ledger) -> Stri
         }
     }
     let text = cite::drop_unused_footnotes(text::splice(&page.text, edits), &labels);
-    text::with_newline(Page::parse(text).body_text().trim_matches(['\r', '\n']), "\n") + "\n"
+    text::with_newline(
+        Page::parse(text).body_text().trim_matches(['\r', '\n']),
+        "\n",
+    ) + "\n"
 }
 
 /// The whole page, as a part of a reply.
 pub fn page(wiki: &Wiki, file: &str, page: &Page, claims: &[Claim]) -> String {
-    let ledger = Ledger::load(wiki.root(), file).map_err(trouble).unwrap_or_default();
-    let shown = page.front.entries().iter().filter(|(key, _)| !RESERVED.contains(&key.as_str()) && key != "sources");
+    let ledger = Ledger::load(wiki.root(), file)
+        .map_err(trouble)
+        .unwrap_or_default();
+    let shown = page
+        .front
+        .entries()
+        .iter()
+        .filter(|(key, _)| !RESERVED.contains(&key.as_str()) && key != "sources");
     let front = front::render::document(&Node::Map(shown.cloned().collect()));
     let fence = if front.is_empty() { "" } else { "---\n" };
-    format!("=== {}\n{fence}{front}{fence}{}", paths::id(file), body(wiki, page, claims, &ledger))
+    format!(
+        "=== {}\n{fence}{front}{fence}{}",
+        paths::id(file),
+        body(wiki, page, claims, &ledger)
+    )
 }

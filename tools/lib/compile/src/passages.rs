@@ -27,9 +27,16 @@ pub fn of(text: &str) -> Vec<Passage> {
         }
         bytes += line.len() + 1;
         let ends_run = lines.get(at + 1).is_none_or(|next| next.is_empty());
-        if ends_run || bytes > LONGEST_BYTES || (at - start >= LONG_RUN && fixed_hash(line).is_multiple_of(8)) {
+        if ends_run
+            || bytes > LONGEST_BYTES
+            || (at - start >= LONG_RUN && fixed_hash(line).is_multiple_of(8))
+        {
             let key = ledger::key(&lines[start..=at].join("\n"));
-            passages.push(Passage { lines: (start + 1, at + 1), key, bytes: std::mem::take(&mut bytes) });
+            passages.push(Passage {
+                lines: (start + 1, at + 1),
+                key,
+                bytes: std::mem::take(&mut bytes),
+            });
             start = at + 1;
         }
     }

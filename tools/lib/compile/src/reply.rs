@@ -42,12 +42,14 @@ pub struct Part {
 }
 
 fn kind_of(head: &str) -> Kind {
-    let id = |word: &str| paths::id(word.trim().trim_matches('`').trim_start_matches("./")).to_owned();
+    let id =
+        |word: &str| paths::id(word.trim().trim_matches('`').trim_start_matches("./")).to_owned();
     let Some(command) = head.strip_prefix('!') else {
         return match head.split_once('#') {
-            Some((page, heading)) => {
-                Kind::Section { id: id(page), heading: heading.trim_start_matches('#').trim().to_owned() }
-            }
+            Some((page, heading)) => Kind::Section {
+                id: id(page),
+                heading: heading.trim_start_matches('#').trim().to_owned(),
+            },
             None => Kind::Page { id: id(head) },
         };
     };
@@ -56,10 +58,15 @@ fn kind_of(head: &str) -> Kind {
         ("remove", page) => Kind::Remove { id: id(page) },
         ("skip", _) => Kind::Skip,
         ("verdict" | "verdicts", _) => Kind::Verdicts,
-        ("decline", reason) => Kind::Decline { reason: reason.trim().to_owned() },
+        ("decline", reason) => Kind::Decline {
+            reason: reason.trim().to_owned(),
+        },
         // Ids may have spaces, and then the word parts them.
         ("merge", pages) => match pages.split_once(" into ").or(pages.trim().split_once(' ')) {
-            Some((from, into)) => Kind::Merge { from: id(from), into: id(into) },
+            Some((from, into)) => Kind::Merge {
+                from: id(from),
+                into: id(into),
+            },
             None => Kind::Unknown,
         },
         _ => Kind::Unknown,
@@ -73,15 +80,19 @@ pub fn parse(reply: &str) -> Vec<Part> {
     let mut fence: Option<&str> = None;
     let mut wrapper = None;
     for (number, line) in (1..).zip(reply.trim_start_matches('\u{feff}').lines()) {
-        let head =
-            line.strip_prefix("=== ").map(|head| head.trim().trim_end_matches(" ===")).filter(|head| !head.is_empty());
+        let head = line
+            .strip_prefix("=== ")
+            .map(|head| head.trim().trim_end_matches(" ==="))
+            .filter(|head| !head.is_empty());
         let bare = line.trim();
         let marks = &bare[..bare.len() - bare.trim_start_matches(['`', '~']).len()];
         let is_fence = marks.len() >= 3 && !bare[marks.len()..].contains('`');
         match (head, parts.last_mut()) {
-            (Some(head), _) if fence.is_none() => {
-                parts.push(Part { kind: kind_of(head), line: number, text: String::new() })
-            }
+            (Some(head), _) if fence.is_none() => parts.push(Part {
+                kind: kind_of(head),
+                line: number,
+                text: String::new(),
+            }),
             (_, None) => wrapper = if is_fence { Some(marks) } else { wrapper },
             (_, Some(part)) => {
                 part.text.extend([line, "\n"]);
@@ -94,8 +105,15 @@ pub fn parse(reply: &str) -> Vec<Part> {
         }
     }
     // The fence that closes the wrapper has been taken for one that opens a block.
-    if let Some(last) = parts.last_mut().filter(|_| fence.is_some() && fence == wrapper) {
-        last.text.truncate(last.text.rfind(fence.unwrap_or_default()).unwrap_or(last.text.len()));
+    if let Some(last) = parts
+        .last_mut()
+        .filter(|_| fence.is_some() && fence == wrapper)
+    {
+        last.text.truncate(
+            last.text
+                .rfind(fence.unwrap_or_default())
+                .unwrap_or(last.text.len()),
+        );
     }
     parts
 }

@@ -38,12 +38,19 @@ impl Op {
 
     /// The name in records.
     pub fn name(self) -> &'static str {
-        Op::ALL.iter().find(|(_, op)| *op == self).map_or("", |(name, _)| name)
+        Op::ALL
+            .iter()
+            .find(|(_, op)| *op == self)
+            .map_or("", |(name, _)| name)
     }
 
     /// Who does such work.
     pub fn worker(self) -> &'static str {
-        if matches!(self, Op::Resolve | Op::Review) { "person" } else { "writer" }
+        if matches!(self, Op::Resolve | Op::Review) {
+            "person"
+        } else {
+            "writer"
+        }
     }
 }
 
@@ -97,7 +104,14 @@ const FRAME_TOKENS: usize = 1200;
 
 impl Task {
     /// A task whose id follows from `identity`, and whose brief has about `bytes` besides its frame.
-    pub(crate) fn new(root: &Root, op: Op, identity: &str, path: String, why: String, bytes: usize) -> Task {
+    pub(crate) fn new(
+        root: &Root,
+        op: Op,
+        identity: &str,
+        path: String,
+        why: String,
+        bytes: usize,
+    ) -> Task {
         Task {
             root: root.shown.clone(),
             task: format!("{}-{}", op.name(), &sha256(identity)[..10]),
@@ -130,7 +144,9 @@ pub struct Briefed {
 
 impl Briefed {
     fn path(root: &Root, id: &str) -> PathBuf {
-        root.path(okf_bundle::STATE_FOLDER).join("briefs").join(ledger::key(id))
+        root.path(okf_bundle::STATE_FOLDER)
+            .join("briefs")
+            .join(ledger::key(id))
     }
 
     /// The last brief of a task, if there was one in this checkout.

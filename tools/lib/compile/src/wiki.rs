@@ -30,12 +30,25 @@ impl Wiki {
     /// With no `sources`, they are those of `okf.yaml`, or else the project's `sources/`.
     pub fn open(root: &Arc<Root>, sources: &[PathBuf], now: Timestamp) -> Result<Wiki> {
         ensure!(root.dir.is_dir(), "no wiki at {}", root.shown);
-        let operands = if sources.is_empty() { source::usual_places(root)? } else { sources.to_vec() };
+        let operands = if sources.is_empty() {
+            source::usual_places(root)?
+        } else {
+            sources.to_vec()
+        };
         for missing in sources.iter().filter(|path| !path.exists()) {
-            trouble(format!("{}: no such file or folder of sources", root.show_path(missing)));
+            trouble(format!(
+                "{}: no such file or folder of sources",
+                root.show_path(missing)
+            ));
         }
         let bundle = Bundle::open(root);
-        Ok(Wiki { catalogue: Catalogue::of(&bundle)?, bundle, converters: Converters::downstream()?, now, operands })
+        Ok(Wiki {
+            catalogue: Catalogue::of(&bundle)?,
+            bundle,
+            converters: Converters::downstream()?,
+            now,
+            operands,
+        })
     }
 
     pub(crate) fn root(&self) -> &Arc<Root> {
@@ -53,9 +66,16 @@ impl Wiki {
             .iter()
             .map(|(file, it)| source::path_of(root, it.exported_in.as_ref().unwrap_or(file)));
         // A page may come from a stranger, so a source that only it names must lie within the project.
-        let elsewhere =
-            recorded.filter(|path| !self.operands.iter().any(|it| path.starts_with(it)) && root.permit(path).is_ok());
-        for path in self.operands.iter().cloned().chain(elsewhere).collect::<BTreeSet<_>>() {
+        let elsewhere = recorded.filter(|path| {
+            !self.operands.iter().any(|it| path.starts_with(it)) && root.permit(path).is_ok()
+        });
+        for path in self
+            .operands
+            .iter()
+            .cloned()
+            .chain(elsewhere)
+            .collect::<BTreeSet<_>>()
+        {
             survey.add(&path);
         }
         survey.sources().cloned().collect()
@@ -67,19 +87,28 @@ impl Wiki {
         let shown = || root.show_path(&found.path(root));
         let document = Document::open(root, found, &self.converters).with_context(shown)?;
         let known = self.catalogue.references.get(&found.file);
-        let page = known.map_or_else(|| taken.reference_page(root, &document.about(0)), |it| it.page.clone());
+        let page = known.map_or_else(
+            || taken.reference_page(root, &document.about(0)),
+            |it| it.page.clone(),
+        );
         Recorded::new(root, document, page, known)
     }
 
     /// The name by which a reply cites a source: its path in `sources/` or the project, or for an exported page its title.
     pub(crate) fn source_name(&self, file: &str, title: &str) -> String {
-        let inner =
-            file.strip_prefix("sources/").filter(|inner| !source::path_of(self.root(), inner).exists()).unwrap_or(file);
+        let inner = file
+            .strip_prefix("sources/")
+            .filter(|inner| !source::path_of(self.root(), inner).exists())
+            .unwrap_or(file);
         if source::is_export_key(file)
             || inner.contains([',', ';', '[', ']', '|', '#', '~', '*', '`', ':'])
             || inner.contains(char::is_control)
         {
-            format!("{}@{}", text::slug(&text::shorten(title.trim_start_matches("Source: "), 30)), short_key(file))
+            format!(
+                "{}@{}",
+                text::slug(&text::shorten(title.trim_start_matches("Source: "), 30)),
+                short_key(file)
+            )
         } else {
             inner.to_owned()
         }
@@ -88,15 +117,26 @@ impl Wiki {
     /// The name by which a reply cites the file of a `repo://` resource.
     pub(crate) fn resource_name(&self, resource: &str) -> String {
         let resource = resource.split('#').next().unwrap_or_default();
-        match self.catalogue.references.iter().find(|(_, it)| it.resource.as_deref() == Some(resource)) {
+        match self
+            .catalogue
+            .references
+            .iter()
+            .find(|(_, it)| it.resource.as_deref() == Some(resource))
+        {
             Some((file, reference)) => self.source_name(file, &reference.title),
-            None => self.source_name(&paths::decode(resource.trim_start_matches("repo://")), "source"),
+            None => self.source_name(
+                &paths::decode(resource.trim_start_matches("repo://")),
+                "source",
+            ),
         }
     }
 
     /// The concepts that a writer may write: all but the conventions.
     pub(crate) fn pages(&self) -> impl Iterator<Item = &Entry> {
-        self.catalogue.entries.iter().filter(|entry| !is_conventions(&entry.file))
+        self.catalogue
+            .entries
+            .iter()
+            .filter(|entry| !is_conventions(&entry.file))
     }
 }
 
@@ -115,8 +155,11 @@ pub(crate) fn is_conventions(file: &str) -> bool {
 pub(crate) fn assume(checker: &Checker, root: &Root, source: &Recorded) -> Result<PathBuf> {
     let (path, _) = okf_evidence::resource::parse(root, &source.resource)?;
     let Document { title, facts, .. } = &source.document;
-    let about: Vec<&str> =
-        [Some(title), facts.date.as_ref(), facts.author.as_ref()].into_iter().flatten().map(String::as_str).collect();
+    let about: Vec<&str> = [Some(title), facts.date.as_ref(), facts.author.as_ref()]
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+        .collect();
     checker.assume(root, &path, source.document.evidence(), &about.join("\n"));
     Ok(path)
 }

@@ -24,16 +24,23 @@ struct Judged {
 }
 
 fn read_judgement(answer: &str) -> Result<(Ruling, String)> {
-    let Judged { verdict, reason } = serde_json::from_str(answer).context("not an answer of okf-llm judge")?;
+    let Judged { verdict, reason } =
+        serde_json::from_str(answer).context("not an answer of okf-llm judge")?;
     let ruling = match verdict.as_str() {
         "none" => Ruling::NoConflict,
-        _ => Ruling::Conflict(serde_json::from_value(verdict.into()).context("not a verdict of okf-llm judge")?),
+        _ => Ruling::Conflict(
+            serde_json::from_value(verdict.into()).context("not a verdict of okf-llm judge")?,
+        ),
     };
     Ok((ruling, text::one_line(&reason)))
 }
 
 fn state_of(flag: &contradiction::Flag) -> State {
-    if flag.open { State::Open(flag.severity) } else { State::Resolved }
+    if flag.open {
+        State::Open(flag.severity)
+    } else {
+        State::Resolved
+    }
 }
 
 /// A pair, with what was made of it.
@@ -55,7 +62,12 @@ pub struct Standing {
 impl Conflict {
     /// A writer's ruling on two statements, each with its page.
     pub fn ruled(sides: [(String, String); 2], ruling: Ruling, reason: &str) -> Conflict {
-        Conflict { sides, record: Record::default(), ruling, reason: text::one_line(reason) }
+        Conflict {
+            sides,
+            record: Record::default(),
+            ruling,
+            reason: text::one_line(reason),
+        }
     }
     /// None for a pair that gives no reason to touch a page.
     pub fn read(record: Record, at: &PageRef, roots: &mut Roots) -> Result<Option<Conflict>> {
@@ -63,18 +75,25 @@ impl Conflict {
         let is_review = pair.signals.contains(&Signal::Flagged);
         let (ruling, reason) = match record.raw("answer") {
             Some(answer) => read_judgement(answer.get())?,
-            None if signals::is_conflict(&pair.signals) => {
-                (Ruling::Conflict(Severity::Soft), format!("the same statement but for a {}", pair.signals[0]))
-            }
+            None if signals::is_conflict(&pair.signals) => (
+                Ruling::Conflict(Severity::Soft),
+                format!("the same statement but for a {}", pair.signals[0]),
+            ),
             None => (Ruling::Unjudged, String::new()),
         };
         if !is_review && !matches!(ruling, Ruling::Conflict(_)) {
             return Ok(None);
         }
         let other = roots.locate(&pair.other.path, Some(&at.root.shown))?;
-        ensure!(paths::is_concept(&at.file) && paths::is_concept(&other.file), "a pair is about two concepts");
+        ensure!(
+            paths::is_concept(&at.file) && paths::is_concept(&other.file),
+            "a pair is about two concepts"
+        );
         Ok(Some(Conflict {
-            sides: [(at.file.clone(), pair.this.statement), (other.file, pair.other.statement)],
+            sides: [
+                (at.file.clone(), pair.this.statement),
+                (other.file, pair.other.statement),
+            ],
             record,
             ruling,
             reason,
@@ -89,17 +108,33 @@ impl Conflict {
     }
 
     /// The place and state of this pair among the flags of a page.
-    fn find(&self, plan: &mut Plan, bundle: &Bundle, side: usize) -> Result<Option<(usize, contradiction::Flag)>> {
-        let ((file, statement), (other, other_statement)) = (&self.sides[side], &self.sides[1 - side]);
+    fn find(
+        &self,
+        plan: &mut Plan,
+        bundle: &Bundle,
+        side: usize,
+    ) -> Result<Option<(usize, contradiction::Flag)>> {
+        let ((file, statement), (other, other_statement)) =
+            (&self.sides[side], &self.sides[1 - side]);
         let says = |flagged: &Option<String>, statement: &str| {
             flagged.as_deref().map(text::statement_key) == Some(text::statement_key(statement))
         };
         let is_this = |flag: &contradiction::Flag| {
-            let has = |own: &str, theirs: &str| says(&flag.statement, own) && says(&flag.other_statement, theirs);
-            let is_with_other = flag.with.as_ref().is_some_and(|with| bundle.flagged_page(file, with) == *other);
-            is_with_other && (has(statement, other_statement) || (file == other && has(other_statement, statement)))
+            let has = |own: &str, theirs: &str| {
+                says(&flag.statement, own) && says(&flag.other_statement, theirs)
+            };
+            let is_with_other = flag
+                .with
+                .as_ref()
+                .is_some_and(|with| bundle.flagged_page(file, with) == *other);
+            is_with_other
+                && (has(statement, other_statement)
+                    || (file == other && has(other_statement, statement)))
         };
-        Ok(contradiction::listed_flags(&plan.page(file)?).into_iter().enumerate().find(|(_, flag)| is_this(flag)))
+        Ok(contradiction::listed_flags(&plan.page(file)?)
+            .into_iter()
+            .enumerate()
+            .find(|(_, flag)| is_this(flag)))
     }
 
     /// Plans what the ruling changes in both pages. A page that lacks the flag which the other has gets it too.
@@ -107,29 +142,53 @@ impl Conflict {
         let known = [self.find(plan, bundle, 0)?, self.find(plan, bundle, 1)?];
         let was = known.iter().flatten().map(|(_, flag)| flag.severity).max();
         let is_resolved = known.iter().flatten().any(|(_, flag)| !flag.open);
-        let state = if is_resolved { State::Resolved } else { was.map_or(State::Unflagged, State::Open) };
+        let state = if is_resolved {
+            State::Resolved
+        } else {
+            was.map_or(State::Unflagged, State::Open)
+        };
         let (severity, closes) = match lifecycle::next(state, self.ruling) {
             lifecycle::Step::Nothing => return Ok(Standing::default()),
             lifecycle::Step::Hold(severity) => (severity, false),
             lifecycle::Step::Close => (was.unwrap_or(Severity::Soft), true),
         };
         let mut texts = Vec::new();
-        for (side, known) in known.iter().enumerate().take(if self.sides[0].0 == self.sides[1].0 { 1 } else { 2 }) {
+        for (side, known) in known
+            .iter()
+            .enumerate()
+            .take(if self.sides[0].0 == self.sides[1].0 {
+                1
+            } else {
+                2
+            })
+        {
             let (file, page) = (&self.sides[side].0, plan.page(&self.sides[side].0)?.text);
             let edited = match known {
                 None => front::add(&page, KEY, self.entry(side, severity, stamp)),
                 Some((at, _)) if closes => {
-                    let judge = self.record.text("model").map_or_else(|| stamp.clone(), |model| stamp.as_model(&model));
-                    close(&page, *at, &format!("no conflict, on review: {}", self.reason), &judge)
+                    let judge = self
+                        .record
+                        .text("model")
+                        .map_or_else(|| stamp.clone(), |model| stamp.as_model(&model));
+                    close(
+                        &page,
+                        *at,
+                        &format!("no conflict, on review: {}", self.reason),
+                        &judge,
+                    )
                 }
-                Some((at, flag)) if flag.severity < severity => {
-                    set_fields(&page, *at, &[("severity", severity.name()), ("note", &self.reason)])
-                }
+                Some((at, flag)) if flag.severity < severity => set_fields(
+                    &page,
+                    *at,
+                    &[("severity", severity.name()), ("note", &self.reason)],
+                ),
                 Some(_) => Ok(page),
             };
             texts.push((file, edited.with_context(|| plan.root.show(file))?));
         }
-        texts.into_iter().try_for_each(|(file, text)| plan.write(file, text))?;
+        texts
+            .into_iter()
+            .try_for_each(|(file, text)| plan.write(file, text))?;
         if was.is_none() && severity != Severity::Hard {
             note(format!(
                 "{} contradiction: {} and {}: {}",
@@ -139,12 +198,22 @@ impl Conflict {
                 self.reason
             ));
         }
-        Ok(Standing { is_open_and_hard: severity == Severity::Hard, is_new: was != Some(severity) })
+        Ok(Standing {
+            is_open_and_hard: severity == Severity::Hard,
+            is_new: was != Some(severity),
+        })
     }
 
     fn entry(&self, side: usize, severity: Severity, stamp: &Stamp) -> Node {
         let ((_, statement), (other, other_statement)) = (&self.sides[side], &self.sides[1 - side]);
-        let with = format!("/{}", if other.contains(['#', '?', '%']) { paths::encode(other) } else { other.clone() });
+        let with = format!(
+            "/{}",
+            if other.contains(['#', '?', '%']) {
+                paths::encode(other)
+            } else {
+                other.clone()
+            }
+        );
         Node::mapping([
             ("with", with.as_str()),
             ("statement", statement),
@@ -159,7 +228,11 @@ impl Conflict {
 
 fn set_fields(page: &str, index: usize, fields: &[(&str, &str)]) -> Result<String> {
     let set = |page: String, (key, value): &(&str, &str)| {
-        front::edit(&page, &[Step::Key(KEY), Step::Index(index), Step::Key(key)], Some(&(*value).into()))
+        front::edit(
+            &page,
+            &[Step::Key(KEY), Step::Index(index), Step::Key(key)],
+            Some(&(*value).into()),
+        )
     };
     fields.iter().try_fold(page.to_owned(), set)
 }
@@ -178,15 +251,29 @@ fn close(page: &str, index: usize, resolution: &str, stamp: &Stamp) -> Result<St
 }
 
 /// Closes the open flags between two pages, with an explanation. One of the two may be gone by now.
-pub fn resolve(page: &PageRef, other: &PageRef, because: &str, stamp: &Stamp) -> Result<Option<Change>> {
+pub fn resolve(
+    page: &PageRef,
+    other: &PageRef,
+    because: &str,
+    stamp: &Stamp,
+) -> Result<Option<Change>> {
     ensure!(!because.trim().is_empty(), "--because needs an explanation");
     let (bundle, mut plan, mut closed) = (Bundle::open(&page.root), Plan::new(&page.root), 0);
     for (own, theirs) in [(page, other), (other, page)] {
-        let Some(mut text) = plan.read(&own.file)? else { continue };
-        for (at, flag) in contradiction::listed_flags(&plan.page(&own.file)?).iter().enumerate() {
-            let is_with_other =
-                flag.with.as_ref().is_some_and(|with| bundle.flagged_page(&own.file, with) == theirs.file);
-            if is_with_other && lifecycle::next(state_of(flag), Ruling::Settled) == lifecycle::Step::Close {
+        let Some(mut text) = plan.read(&own.file)? else {
+            continue;
+        };
+        for (at, flag) in contradiction::listed_flags(&plan.page(&own.file)?)
+            .iter()
+            .enumerate()
+        {
+            let is_with_other = flag
+                .with
+                .as_ref()
+                .is_some_and(|with| bundle.flagged_page(&own.file, with) == theirs.file);
+            if is_with_other
+                && lifecycle::next(state_of(flag), Ruling::Settled) == lifecycle::Step::Close
+            {
                 text = close(&text, at, because, stamp).with_context(|| own.path())?;
                 closed += 1;
             }
@@ -194,7 +281,15 @@ pub fn resolve(page: &PageRef, other: &PageRef, because: &str, stamp: &Stamp) ->
         plan.write(&own.file, text)?;
     }
     if closed == 0 {
-        bail!("no flag is open between {} and {}; okf-pairs --flagged lists those that are", page.path(), other.path());
+        bail!(
+            "no flag is open between {} and {}; okf-pairs --flagged lists those that are",
+            page.path(),
+            other.path()
+        );
     }
-    Ok(plan.into_change(format!("resolve the contradiction between {} and {}", page.id(), other.id())))
+    Ok(plan.into_change(format!(
+        "resolve the contradiction between {} and {}",
+        page.id(),
+        other.id()
+    )))
 }

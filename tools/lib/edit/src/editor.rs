@@ -41,12 +41,19 @@ impl Stamp {
 
     /// Marks the text of a page as written now.
     pub fn generated(&self, page: &str) -> Result<String> {
-        let is_mapping = Page::parse(page.to_owned()).front.get("generated").is_some_and(|it| !it.entries().is_empty());
+        let is_mapping = Page::parse(page.to_owned())
+            .front
+            .get("generated")
+            .is_some_and(|it| !it.entries().is_empty());
         if !is_mapping {
             return front::set(page, "generated", self.node());
         }
         let set = |page: String, (key, value): &(String, Node)| {
-            front::edit(&page, &[front::Step::Key("generated"), front::Step::Key(key)], Some(value))
+            front::edit(
+                &page,
+                &[front::Step::Key("generated"), front::Step::Key(key)],
+                Some(value),
+            )
         };
         self.node().entries().iter().try_fold(page.to_owned(), set)
     }
@@ -62,7 +69,10 @@ impl Stamp {
 
     /// The stamp of a model, at the same time.
     pub fn as_model(&self, model: &str) -> Stamp {
-        Stamp { by: format!("okf-llm/{model}"), at: self.at }
+        Stamp {
+            by: format!("okf-llm/{model}"),
+            at: self.at,
+        }
     }
 }
 
@@ -78,47 +88,96 @@ pub struct Editor {
 
 impl Editor {
     /// Starts the work that the log will call `op`. Stdin must have been drained, so that no lock is held across a pipe.
-    pub fn begin(options: &EditOptions, op: &'static str, mut roots: Vec<Arc<Root>>) -> Result<Editor> {
+    pub fn begin(
+        options: &EditOptions,
+        op: &'static str,
+        mut roots: Vec<Arc<Root>>,
+    ) -> Result<Editor> {
         roots.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let filter = options.output.compile_filter()?;
-        let output = OutputOptions { filter: None, ..options.output.clone() };
+        let output = OutputOptions {
+            filter: None,
+            ..options.output.clone()
+        };
         // A bad --map must fail before anything is written.
         Output::new(&output)?;
         let writer = options.write.then(|| Writer::lock(&roots)).transpose()?;
-        let by = options.actor.clone().unwrap_or_else(|| format!("okf-tools/{}", env!("CARGO_PKG_VERSION")));
-        Ok(Editor { stamp: Stamp { by, at: options.now }, op, roots, filter, options: output, writer })
+        let by = options
+            .actor
+            .clone()
+            .unwrap_or_else(|| format!("okf-tools/{}", env!("CARGO_PKG_VERSION")));
+        Ok(Editor {
+            stamp: Stamp {
+                by,
+                at: options.now,
+            },
+            op,
+            roots,
+            filter,
+            options: output,
+            writer,
+        })
     }
 
     /// Whether `--where` lets this page be edited.
     pub fn chooses(&self, at: &PageRef, page: &Page) -> bool {
-        let Some(filter) = &self.filter else { return true };
-        let record = at.record.clone().unwrap_or_default().with(&PageRecord::new(at, page, self.stamp.at));
-        let chosen = filter.accepts(record.to_string().as_bytes()).with_context(|| format!("{}: --where", at.path()));
+        let Some(filter) = &self.filter else {
+            return true;
+        };
+        let record =
+            at.record
+                .clone()
+                .unwrap_or_default()
+                .with(&PageRecord::new(at, page, self.stamp.at));
+        let chosen = filter
+            .accepts(record.to_string().as_bytes())
+            .with_context(|| format!("{}: --where", at.path()));
         chosen.map_err(trouble).unwrap_or(false)
     }
 
     /// Whether `--where` lets this file be edited. One that does not exist is an empty page.
     pub fn chooses_file(&self, at: &PageRef) -> bool {
-        let read = || if at.root.path(&at.file).is_file() { at.read() } else { Page::plain(String::new()) };
+        let read = || {
+            if at.root.path(&at.file).is_file() {
+                at.read()
+            } else {
+                Page::plain(String::new())
+            }
+        };
         self.filter.is_none() || self.chooses(at, &read())
     }
 
     /// Prints the changes, or applies them and prints the pages written.
     pub fn finish(self, changes: impl IntoIterator<Item = Change>) -> Result<Exit> {
-        let signed = |change| Change { op: self.op.to_owned(), by: self.stamp.by.clone(), ..change };
+        let signed = |change| Change {
+            op: self.op.to_owned(),
+            by: self.stamp.by.clone(),
+            ..change
+        };
         let mut changes: Vec<Change> = changes.into_iter().map(signed).collect();
         if let Some(writer) = self.writer {
             if let Some(limit) = self.options.limit.filter(|limit| *limit < changes.len()) {
-                note(format!("stopped at --limit {limit}; {} more not applied", changes.len() - limit));
+                note(format!(
+                    "stopped at --limit {limit}; {} more not applied",
+                    changes.len() - limit
+                ));
                 changes.truncate(limit);
             }
             return writer
                 .apply(changes, self.stamp.at)
-                .report(Output::new(&OutputOptions { limit: None, ..self.options })?);
+                .report(Output::new(&OutputOptions {
+                    limit: None,
+                    ..self.options
+                })?);
         }
         let mut output = Output::new(&self.options)?;
         for change in &changes {
-            match self.roots.iter().find(|root| root.shown == change.root).filter(|_| output.is_text()) {
+            match self
+                .roots
+                .iter()
+                .find(|root| root.shown == change.root)
+                .filter(|_| output.is_text())
+            {
                 Some(root) => output.print_as(change, &diff::render(root, change)),
                 None => output.print(change),
             }

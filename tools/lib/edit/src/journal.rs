@@ -58,9 +58,19 @@ pub struct Run {
 /// Reads the manifest in a run's folder.
 pub fn manifest(dir: &std::path::Path) -> Result<Manifest> {
     let path = dir.join(MANIFEST);
-    let read = || Ok(serde_json::from_slice::<Manifest>(&files::read(&path, limits::LINE)?)?);
-    let manifest = read().map_err(|error: anyhow::Error| error.context(path.display().to_string()))?;
-    ensure!(manifest.version == VERSION, "{}: written by a later release", path.display());
+    let read = || {
+        Ok(serde_json::from_slice::<Manifest>(&files::read(
+            &path,
+            limits::LINE,
+        )?)?)
+    };
+    let manifest =
+        read().map_err(|error: anyhow::Error| error.context(path.display().to_string()))?;
+    ensure!(
+        manifest.version == VERSION,
+        "{}: written by a later release",
+        path.display()
+    );
     Ok(manifest)
 }
 
@@ -69,11 +79,18 @@ pub fn lock(root: &Root) -> Result<File> {
     let state = root.path(STATE_FOLDER);
     for name in ["", "lock", "runs", "pending", "pending/old", ".gitignore"] {
         let path: PathBuf = state.join(name).components().collect();
-        ensure!(!path.is_symlink(), "{}: refused, it is a symbolic link", root.show_path(&path));
+        ensure!(
+            !path.is_symlink(),
+            "{}: refused, it is a symbolic link",
+            root.show_path(&path)
+        );
     }
     let take = || -> std::io::Result<File> {
         fs::create_dir_all(state.join("runs"))?;
-        let lock = File::options().create(true).append(true).open(state.join("lock"))?;
+        let lock = File::options()
+            .create(true)
+            .append(true)
+            .open(state.join("lock"))?;
         lock.lock()?;
         if !fs::metadata(state.join(".gitignore")).is_ok_and(|it| it.len() > 0) {
             fs::write(state.join(".gitignore"), "*\n")?;
@@ -90,9 +107,17 @@ pub fn runs(root: &Root) -> std::io::Result<Vec<Run>> {
         listing => listing?.collect::<Result<_, _>>()?,
     };
     let run = |entry: fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|_| entry.file_type().is_ok_and(|it| it.is_dir()))?;
+        let name = entry
+            .file_name()
+            .into_string()
+            .ok()
+            .filter(|_| entry.file_type().is_ok_and(|it| it.is_dir()))?;
         let (number, bytes) = name.split_once('-')?;
-        Some(Run { number: number.parse().ok()?, bytes: bytes.parse().ok()?, dir: entry.path() })
+        Some(Run {
+            number: number.parse().ok()?,
+            bytes: bytes.parse().ok()?,
+            dir: entry.path(),
+        })
     };
     let mut runs: Vec<Run> = listing.into_iter().filter_map(run).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.number));
@@ -101,16 +126,26 @@ pub fn runs(root: &Root) -> std::io::Result<Vec<Run>> {
 
 /// The folder for the next run.
 pub fn next_run(root: &Root, bytes: u64) -> std::io::Result<PathBuf> {
-    let number = runs(root)?.first().map_or(1, |last| last.number.saturating_add(1));
-    Ok(root.path(STATE_FOLDER).join("runs").join(format!("{number:08}-{bytes}")))
+    let number = runs(root)?
+        .first()
+        .map_or(1, |last| last.number.saturating_add(1));
+    Ok(root
+        .path(STATE_FOLDER)
+        .join("runs")
+        .join(format!("{number:08}-{bytes}")))
 }
 
 /// Drops the oldest runs past the limits of age, size and number. The newest always stays, so that it can be undone.
 pub fn prune(root: &Root) -> std::io::Result<()> {
     let mut runs = runs(root)?;
-    let mut bytes = runs.iter().fold(0u64, |sum, run| sum.saturating_add(run.bytes));
+    let mut bytes = runs
+        .iter()
+        .fold(0u64, |sum, run| sum.saturating_add(run.bytes));
     while let Some(oldest) = runs.pop().filter(|_| !runs.is_empty()) {
-        let age = fs::metadata(&oldest.dir)?.modified()?.elapsed().unwrap_or_default();
+        let age = fs::metadata(&oldest.dir)?
+            .modified()?
+            .elapsed()
+            .unwrap_or_default();
         if age < KEPT_FOR && bytes <= KEPT_BYTES && runs.len() < KEPT_RUNS {
             break;
         }

@@ -42,14 +42,19 @@ impl Store for Preview {
     }
 
     fn has(&self, path: &str) -> bool {
-        self.planned.get(path).map_or_else(|| self.disk.has(path), Option::is_some)
+        self.planned
+            .get(path)
+            .map_or_else(|| self.disk.has(path), Option::is_some)
     }
 }
 
 impl Plan {
     /// A plan that does nothing yet.
     pub fn new(root: &Arc<Root>) -> Plan {
-        Plan { root: root.clone(), files: BTreeMap::new() }
+        Plan {
+            root: root.clone(),
+            files: BTreeMap::new(),
+        }
     }
 
     fn load(&self, file: &str) -> Result<Option<Vec<u8>>> {
@@ -63,29 +68,51 @@ impl Plan {
         if !self.files.contains_key(file) {
             let bytes = self.load(file)?;
             let expect = bytes.as_ref().map(sha256);
-            let text = bytes.map(files::decode).transpose().with_context(|| self.root.show(file))?;
+            let text = bytes
+                .map(files::decode)
+                .transpose()
+                .with_context(|| self.root.show(file))?;
             let action = text.map_or(Action::Delete, |text| Action::Write { text });
-            self.files.insert(file.to_owned(), Planned { expect, from: None, action });
+            self.files.insert(
+                file.to_owned(),
+                Planned {
+                    expect,
+                    from: None,
+                    action,
+                },
+            );
         }
         self.files.get_mut(file).context("no plan for the file")
     }
 
     /// The text of a file, if there is one.
     pub fn read(&mut self, file: &str) -> Result<Option<String>> {
-        Ok(if let Action::Write { text } = &self.planned(file)?.action { Some(text.clone()) } else { None })
+        Ok(
+            if let Action::Write { text } = &self.planned(file)?.action {
+                Some(text.clone())
+            } else {
+                None
+            },
+        )
     }
 
     /// A page that must exist.
     pub fn page(&mut self, file: &str) -> Result<Page> {
-        let text = self.read(file)?.with_context(|| format!("{}: no such page", self.root.show(file)))?;
-        limits::PAGE.check(text.len()).with_context(|| self.root.show(file))?;
+        let text = self
+            .read(file)?
+            .with_context(|| format!("{}: no such page", self.root.show(file)))?;
+        limits::PAGE
+            .check(text.len())
+            .with_context(|| self.root.show(file))?;
         Ok(Page::parse(text).under(self.root.version()))
     }
 
     /// Creates or replaces a file.
     pub fn write(&mut self, file: &str, text: String) -> Result<()> {
         if file.ends_with(".md") {
-            limits::PAGE.check(text.len()).with_context(|| self.root.show(file))?;
+            limits::PAGE
+                .check(text.len())
+                .with_context(|| self.root.show(file))?;
         }
         self.planned(file)?.action = Action::Write { text };
         Ok(())
@@ -93,8 +120,15 @@ impl Plan {
 
     /// Replaces a text that the caller has read itself, so that the change expects just what was read.
     pub fn replace(&mut self, file: &str, old: &str, text: String) {
-        let fresh = || Planned { expect: Some(sha256(old)), from: None, action: Action::Delete };
-        self.files.entry(file.to_owned()).or_insert_with(fresh).action = Action::Write { text };
+        let fresh = || Planned {
+            expect: Some(sha256(old)),
+            from: None,
+            action: Action::Delete,
+        };
+        self.files
+            .entry(file.to_owned())
+            .or_insert_with(fresh)
+            .action = Action::Write { text };
     }
 
     /// Deletes a file of any kind, if there is one. Gives what was planned for it.
@@ -103,8 +137,19 @@ impl Plan {
             return Ok(std::mem::replace(&mut planned.action, Action::Delete));
         }
         let expect = self.load(file)?.map(sha256);
-        let was = if expect.is_some() { Action::Move } else { Action::Delete };
-        self.files.insert(file.to_owned(), Planned { expect, from: None, action: Action::Delete });
+        let was = if expect.is_some() {
+            Action::Move
+        } else {
+            Action::Delete
+        };
+        self.files.insert(
+            file.to_owned(),
+            Planned {
+                expect,
+                from: None,
+                action: Action::Delete,
+            },
+        );
         Ok(was)
     }
 
@@ -137,7 +182,14 @@ impl Plan {
                 base64: base64::Engine::encode(&base64::prelude::BASE64_STANDARD, error.as_bytes()),
             },
         };
-        self.files.insert(file, Planned { expect: None, from: None, action });
+        self.files.insert(
+            file,
+            Planned {
+                expect: None,
+                from: None,
+                action,
+            },
+        );
     }
 
     /// The sidecar of a page; an empty one if it has none.
@@ -154,7 +206,11 @@ impl Plan {
         if old.claims == sidecar.claims {
             return Ok(());
         }
-        let says_the_same = old.claims.iter().map(|it| &it.statement).eq(sidecar.claims.iter().map(|it| &it.statement));
+        let says_the_same = old
+            .claims
+            .iter()
+            .map(|it| &it.statement)
+            .eq(sidecar.claims.iter().map(|it| &it.statement));
         if !says_the_same && sidecar.void_verification() {
             note(format!(
                 "{}: its claims change, so OpenWiki's `verification` goes; OpenWiki may ask for a new one",
@@ -169,8 +225,13 @@ impl Plan {
     /// The ledger of a page; an empty one if it has none.
     pub fn ledger(&mut self, page: &str) -> Result<Ledger> {
         let file = ledger::file_of(page);
-        let parsed = self.read(&file)?.map(|text| Ledger::parse(&text)).transpose();
-        Ok(parsed.with_context(|| self.root.show(&file))?.unwrap_or_default())
+        let parsed = self
+            .read(&file)?
+            .map(|text| Ledger::parse(&text))
+            .transpose();
+        Ok(parsed
+            .with_context(|| self.root.show(&file))?
+            .unwrap_or_default())
     }
 
     /// Changes the ledger of a page. One that is left empty goes.
@@ -213,15 +274,32 @@ impl Plan {
 
     /// The wiki as it will be once this plan has landed.
     pub fn preview(&self, now: &Bundle) -> Bundle {
-        let text_of =
-            |planned: &Planned| if let Action::Write { text } = &planned.action { Some(text.clone()) } else { None };
-        let planned: BTreeMap<String, Option<String>> =
-            self.files.iter().map(|(file, it)| (file.clone(), text_of(it))).collect();
+        let text_of = |planned: &Planned| {
+            if let Action::Write { text } = &planned.action {
+                Some(text.clone())
+            } else {
+                None
+            }
+        };
+        let planned: BTreeMap<String, Option<String>> = self
+            .files
+            .iter()
+            .map(|(file, it)| (file.clone(), text_of(it)))
+            .collect();
         let kept = now.files.iter().filter(|file| !planned.contains_key(*file));
-        let written =
-            planned.iter().filter(|(file, text)| text.is_some() && !file.starts_with('.')).map(|(file, _)| file);
+        let written = planned
+            .iter()
+            .filter(|(file, text)| text.is_some() && !file.starts_with('.'))
+            .map(|(file, _)| file);
         let files = kept.chain(written).cloned().collect();
-        Bundle::with_store(&self.root, files, Preview { disk: Disk(self.root.clone()), planned })
+        Bundle::with_store(
+            &self.root,
+            files,
+            Preview {
+                disk: Disk(self.root.clone()),
+                planned,
+            },
+        )
     }
 
     /// The change, unless it would leave every byte as it is.
@@ -231,15 +309,33 @@ impl Plan {
             Action::Delete => planned.expect.is_some(),
             Action::Move | Action::Source { .. } | Action::BinarySource { .. } => true,
         };
-        let edit = |(file, Planned { expect, from, action }): (String, Planned)| Edit {
+        let edit = |(
+            file,
+            Planned {
+                expect,
+                from,
+                action,
+            },
+        ): (String, Planned)| Edit {
             path: self.root.show(&file),
             file,
             expect,
             from,
             action,
         };
-        let edits: Vec<Edit> = self.files.into_iter().filter(|(_, planned)| alters(planned)).map(edit).collect();
+        let edits: Vec<Edit> = self
+            .files
+            .into_iter()
+            .filter(|(_, planned)| alters(planned))
+            .map(edit)
+            .collect();
         let (root, summary) = (self.root.shown.clone(), summary.into());
-        (!edits.is_empty()).then_some(Change { root, summary, op: String::new(), by: String::new(), edits })
+        (!edits.is_empty()).then_some(Change {
+            root,
+            summary,
+            op: String::new(),
+            by: String::new(),
+            edits,
+        })
     }
 }

@@ -18,12 +18,16 @@ pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String
             .collect();
         let left = text::splice(
             &source[block.clone()],
-            inner.iter().map(|it| (it.start - block.start..it.end - block.start, String::new())).collect(),
+            inner
+                .iter()
+                .map(|it| (it.start - block.start..it.end - block.start, String::new()))
+                .collect(),
         );
         if left.contains(char::is_alphanumeric) {
             // The space before a last sentence goes with it.
-            let tail =
-                inner.iter().rev().fold(block.end, |tail, span| if span.end == tail { span.start } else { tail });
+            let tail = inner.iter().rev().fold(block.end, |tail, span| {
+                if span.end == tail { span.start } else { tail }
+            });
             spans.extend(inner);
             spans.push(source[..tail].trim_end().len()..tail);
         } else {
@@ -31,13 +35,22 @@ pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String
             spans.push(text::whole_lines(source, block.clone()));
         }
     }
-    for (at, head) in blocks.iter().enumerate().filter(|(_, block)| block.kind == BlockKind::TableHead) {
-        let rows: Vec<&Block> = blocks[at + 1..].iter().take_while(|block| block.kind == BlockKind::TableRow).collect();
-        if let Some(first) =
-            rows.first().filter(|_| rows.iter().all(|row| emptied.binary_search(&row.span.start).is_ok()))
-        {
+    for (at, head) in blocks
+        .iter()
+        .enumerate()
+        .filter(|(_, block)| block.kind == BlockKind::TableHead)
+    {
+        let rows: Vec<&Block> = blocks[at + 1..]
+            .iter()
+            .take_while(|block| block.kind == BlockKind::TableRow)
+            .collect();
+        if let Some(first) = rows.first().filter(|_| {
+            rows.iter()
+                .all(|row| emptied.binary_search(&row.span.start).is_ok())
+        }) {
             spans.push(
-                text::whole_lines(source, head.span.clone()).start..text::whole_lines(source, first.span.clone()).start,
+                text::whole_lines(source, head.span.clone()).start
+                    ..text::whole_lines(source, first.span.clone()).start,
             );
         }
     }
@@ -47,11 +60,15 @@ pub fn removals(page: &Page, doomed: &[&Statement]) -> Vec<(Range<usize>, String
         if let Some(last) = joined.pop_if(|last| last.end >= span.start) {
             span = last.start..span.end.max(last.end);
         }
-        let has_blank_above = source[..span.start].ends_with("\n\n") || source[..span.start].ends_with("\n\r\n");
+        let has_blank_above =
+            source[..span.start].ends_with("\n\n") || source[..span.start].ends_with("\n\r\n");
         if has_blank_above && source[..span.end].ends_with('\n') {
             span.end = source.len() - source[span.end..].trim_start_matches(['\r', '\n']).len();
         }
         joined.push(span);
     }
-    joined.into_iter().map(|span| (span, String::new())).collect()
+    joined
+        .into_iter()
+        .map(|span| (span, String::new()))
+        .collect()
 }

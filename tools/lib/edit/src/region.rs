@@ -23,11 +23,19 @@ pub fn find(page: &Page, name: &str) -> Result<Option<Region>> {
             (is_wanted && page.body().comments.contains(at)).then(|| at..at + line.trim_end().len())
         })
     };
-    let Some(opening) = marker(name, page.body_start) else { return Ok(None) };
+    let Some(opening) = marker(name, page.body_start) else {
+        return Ok(None);
+    };
     match marker(&format!("/{name}"), opening.end) {
-        Some(closing) => Ok(Some(Region { inner: opening.end..closing.start, opening })),
+        Some(closing) => Ok(Some(Region {
+            inner: opening.end..closing.start,
+            opening,
+        })),
         None => {
-            bail!("line {}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`", page.line_of(opening.start))
+            bail!(
+                "line {}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`",
+                page.line_of(opening.start)
+            )
         }
     }
 }
@@ -36,14 +44,25 @@ pub fn find(page: &Page, name: &str) -> Result<Option<Region>> {
 pub fn fill(page: &Page, name: &str, content: &str) -> Result<String> {
     let inner = format!("\n\n{}\n\n", content.trim_end());
     Ok(match find(page, name)? {
-        Some(region) => text::splice(&page.text, vec![(region.inner, text::with_newline(&inner, page.newline()))]),
-        None => append(&page.text, name, &format!("<!-- {name} -->{inner}<!-- /{name} -->"))?,
+        Some(region) => text::splice(
+            &page.text,
+            vec![(region.inner, text::with_newline(&inner, page.newline()))],
+        ),
+        None => append(
+            &page.text,
+            name,
+            &format!("<!-- {name} -->{inner}<!-- /{name} -->"),
+        )?,
     })
 }
 
 /// Adds a region, markers and all, at the end. Within an open fence it would never be found, and be added on each run.
 pub fn append(text: &str, name: &str, region: &str) -> Result<String> {
-    let with_markers = insert_blocks(text, text.len(), &format!("<!-- {name} -->\n\n<!-- /{name} -->"));
+    let with_markers = insert_blocks(
+        text,
+        text.len(),
+        &format!("<!-- {name} -->\n\n<!-- /{name} -->"),
+    );
     if find(&Page::parse(with_markers), name)?.is_none() {
         bail!("a code block or a comment is never closed, so nothing can be added below it");
     }
@@ -52,23 +71,48 @@ pub fn append(text: &str, name: &str, region: &str) -> Result<String> {
 
 /// Inserts blocks of Markdown at the start of a line or the end of the text, with a blank line on each side.
 pub fn insert_blocks(text: &str, at: usize, blocks: &str) -> String {
-    [&text[..at], &text::with_newline(&padded(text, at, blocks), text::newline_of(text)), &text[at..]].concat()
+    [
+        &text[..at],
+        &text::with_newline(&padded(text, at, blocks), text::newline_of(text)),
+        &text[at..],
+    ]
+    .concat()
 }
 
 /// Blocks with the line ends that they need at that place of a text.
 pub fn padded(text: &str, at: usize, blocks: &str) -> String {
     let (before, after) = text.split_at(at);
     let line_ends = before[before.trim_end().len()..].matches('\n').count();
-    let above = if before.trim_start_matches('\u{feff}').is_empty() { 0 } else { 2usize.saturating_sub(line_ends) };
-    let below = if after.is_empty() || after.starts_with(['\r', '\n']) { 1 } else { 2 };
-    ["\n".repeat(above), blocks.trim_matches(['\r', '\n']).to_owned(), "\n".repeat(below)].concat()
+    let above = if before.trim_start_matches('\u{feff}').is_empty() {
+        0
+    } else {
+        2usize.saturating_sub(line_ends)
+    };
+    let below = if after.is_empty() || after.starts_with(['\r', '\n']) {
+        1
+    } else {
+        2
+    };
+    [
+        "\n".repeat(above),
+        blocks.trim_matches(['\r', '\n']).to_owned(),
+        "\n".repeat(below),
+    ]
+    .concat()
 }
 
 /// Where the prose within a span ends: before any footnote definitions that close it.
 pub fn end_of_prose(page: &Page, within: Range<usize>) -> usize {
-    let footnotes = page.body().footnotes.iter().rev().filter(|it| within.contains(&it.span.start));
+    let footnotes = page
+        .body()
+        .footnotes
+        .iter()
+        .rev()
+        .filter(|it| within.contains(&it.span.start));
     let closes = |end: usize, it: &&okf_text::markdown::Footnote| {
-        page.text.get(it.span.end.min(end)..end).is_some_and(|gap| gap.trim().is_empty())
+        page.text
+            .get(it.span.end.min(end)..end)
+            .is_some_and(|gap| gap.trim().is_empty())
     };
     let mut end = within.end;
     for footnote in footnotes {

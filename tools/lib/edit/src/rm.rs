@@ -14,16 +14,26 @@ use crate::{Change, Plan};
 /// Removes pages with their sidecars and their entries in indexes. Unless forced, it refuses while concepts link there.
 pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Result<Option<Change>> {
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
-    let inbound = parallel::map(bundle.pages().into_iter().filter(|file| !doomed.contains(*file)).collect(), |file| {
-        let page = bundle.read(file);
-        if !force {
-            crate::mv::ensure_unconcerned(&bundle, file, &page, doomed.iter())?;
-        }
-        let links =
-            bundle.links(file, &page).filter(|(_, target)| target.position.is_some() && doomed.contains(&target.file));
-        let found: Vec<_> = links.map(|(link, target)| (link.into_owned(), target.file)).collect();
-        Ok((!found.is_empty()).then_some((file, page, found)))
-    });
+    let inbound = parallel::map(
+        bundle
+            .pages()
+            .into_iter()
+            .filter(|file| !doomed.contains(*file))
+            .collect(),
+        |file| {
+            let page = bundle.read(file);
+            if !force {
+                crate::mv::ensure_unconcerned(&bundle, file, &page, doomed.iter())?;
+            }
+            let links = bundle
+                .links(file, &page)
+                .filter(|(_, target)| target.position.is_some() && doomed.contains(&target.file));
+            let found: Vec<_> = links
+                .map(|(link, target)| (link.into_owned(), target.file))
+                .collect();
+            Ok((!found.is_empty()).then_some((file, page, found)))
+        },
+    );
     let inbound = inbound.into_iter().collect::<Result<Vec<_>>>()?;
     if !force {
         bundle.ensure_all_read()?;
@@ -38,9 +48,13 @@ pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Resul
             plan.replace(file, &page.text, text::splice(&page.text, edits.collect()));
         } else {
             linking += 1;
-            let places: BTreeSet<_> =
-                found.iter().map(|(link, target)| (page.line_of(link.span.start), paths::id(target))).collect();
-            places.iter().for_each(|(line, target)| note(format!("{}:{line}: links to {target}", root.show(file))));
+            let places: BTreeSet<_> = found
+                .iter()
+                .map(|(link, target)| (page.line_of(link.span.start), paths::id(target)))
+                .collect();
+            places.iter().for_each(|(line, target)| {
+                note(format!("{}:{line}: links to {target}", root.show(file)))
+            });
         }
     }
     if linking > 0 && !force {
@@ -55,7 +69,9 @@ pub fn change(root: &Arc<Root>, doomed: &BTreeSet<String>, force: bool) -> Resul
     let what = doomed
         .first()
         .filter(|_| doomed.len() == 1)
-        .map_or(text::count(doomed.len(), "page"), |file| paths::id(file).to_owned());
+        .map_or(text::count(doomed.len(), "page"), |file| {
+            paths::id(file).to_owned()
+        });
     Ok(plan.into_change(format!("remove {what}")))
 }
 
@@ -70,7 +86,10 @@ fn unlinked(file: &str, page: &okf_bundle::Page, link: &Link) -> (std::ops::Rang
                 && body.links_in(entry.span.clone()).len() == 1
                 && below.first().is_none_or(|next| next.depth <= entry.depth) =>
         {
-            (text::whole_lines(&page.text, entry.span.clone()), String::new())
+            (
+                text::whole_lines(&page.text, entry.span.clone()),
+                String::new(),
+            )
         }
         _ => (link.span.clone(), escape::inline(&link.text)),
     }

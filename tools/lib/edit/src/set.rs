@@ -29,7 +29,8 @@ impl Assignment {
         let (left, value) = match left.strip_suffix(':') {
             Some(left) => (
                 left,
-                okf_stream::json::parse(right).with_context(|| format!("`{word}`: what follows := is not JSON"))?,
+                okf_stream::json::parse(right)
+                    .with_context(|| format!("`{word}`: what follows := is not JSON"))?,
             ),
             None => (left, right.into()),
         };
@@ -39,18 +40,29 @@ impl Assignment {
             _ => (left, Action::Set(value)),
         };
         ensure!(!key.trim().is_empty(), "`{word}` names no key");
-        Ok(Assignment { key: key.to_owned(), action })
+        Ok(Assignment {
+            key: key.to_owned(),
+            action,
+        })
     }
 
     /// Removes a key.
     pub fn unset(key: &str) -> Assignment {
-        Assignment { key: key.to_owned(), action: Action::Unset }
+        Assignment {
+            key: key.to_owned(),
+            action: Action::Unset,
+        }
     }
 
     fn apply(&self, page: &str) -> Result<String> {
         let (key, old) = (self.key.as_str(), Page::parse(page.to_owned()).front);
-        let is_one_key = old.entries().iter().any(|(name, _)| name == key) || key.split('.').any(str::is_empty);
-        let path: Vec<Step> = if is_one_key { vec![Step::Key(key)] } else { key.split('.').map(Step::Key).collect() };
+        let is_one_key =
+            old.entries().iter().any(|(name, _)| name == key) || key.split('.').any(str::is_empty);
+        let path: Vec<Step> = if is_one_key {
+            vec![Step::Key(key)]
+        } else {
+            key.split('.').map(Step::Key).collect()
+        };
         match &self.action {
             // A page whose `type` is a list reads as having none, and is given one in bulk. What it listed must not be lost.
             Action::Set(value)
@@ -59,7 +71,11 @@ impl Assignment {
                     && let Some(list @ Node::List(items)) = old.get(key)
                     && !items.is_empty() =>
             {
-                front::set(&front::set(page, "types", list.clone())?, key, value.clone())
+                front::set(
+                    &front::set(page, "types", list.clone())?,
+                    key,
+                    value.clone(),
+                )
             }
             Action::Set(value) => front::edit(page, &path, Some(value)),
             Action::Unset => front::edit(page, &path, None),
@@ -67,9 +83,14 @@ impl Assignment {
             Action::Add(item) => front::edit(page, &[&path[..], &[Step::End]].concat(), Some(item)),
             Action::Remove(text) => {
                 ensure!(path.len() == 1, "-= works on top-level lists only");
-                let words =
-                    old.get(key).filter(|it| it.text().is_some()).map(Node::words).filter(|words| words.contains(text));
-                let page = words.map_or(Ok(page.to_owned()), |words| front::set(page, key, Node::texts(words)))?;
+                let words = old
+                    .get(key)
+                    .filter(|it| it.text().is_some())
+                    .map(Node::words)
+                    .filter(|words| words.contains(text));
+                let page = words.map_or(Ok(page.to_owned()), |words| {
+                    front::set(page, key, Node::texts(words))
+                })?;
                 front::remove(&page, key, |item| item.text() == Some(text))
             }
         }
@@ -88,19 +109,35 @@ pub fn change(
 ) -> Result<Option<Change>> {
     let mut plan = Plan::new(&at.root);
     if at.record.is_some() && paths::is_reserved(&at.file) {
-        note(format!("{}: skipped, an index or a log is no concept", at.path()));
+        note(format!(
+            "{}: skipped, an index or a log is no concept",
+            at.path()
+        ));
     } else if editor.chooses_file(at) {
         let page = plan.page(&at.file)?;
-        plan.write(&at.file, assigned(at, page, assignments, review).with_context(|| at.path())?)?;
+        plan.write(
+            &at.file,
+            assigned(at, page, assignments, review).with_context(|| at.path())?,
+        )?;
     }
-    let keys: Vec<&str> = assignments.iter().map(|it| it.key.as_str()).chain(review.map(|_| "verified")).collect();
+    let keys: Vec<&str> = assignments
+        .iter()
+        .map(|it| it.key.as_str())
+        .chain(review.map(|_| "verified"))
+        .collect();
     Ok(plan.into_change(format!("set {} in {}", keys.join(", "), at.id())))
 }
 
-fn assigned(at: &PageRef, page: Page, assignments: &[Assignment], review: Option<Review>) -> Result<String> {
+fn assigned(
+    at: &PageRef,
+    page: Page,
+    assignments: &[Assignment],
+    review: Option<Review>,
+) -> Result<String> {
     let mut text = page.text.clone();
     // From 0.3 on, `tags: a, b` is one tag, and must not be split by adding another.
-    let has_one_tag = page.version == okf_bundle::Version::Draft && page.front.text_of("tags").is_some();
+    let has_one_tag =
+        page.version == okf_bundle::Version::Draft && page.front.text_of("tags").is_some();
     if has_one_tag && assignments.iter().any(|it| it.key == "tags") {
         text = front::set(&text, "tags", Node::texts(page.tags()))?;
     }

@@ -36,7 +36,9 @@ pub struct Content {
 pub fn hash_on_disk(path: &Path) -> Result<Option<String>> {
     match files::read(path, limits::LINE) {
         Err(error) if files::is_absent(&error) => Ok(None),
-        result => Ok(Some(sha256(result.with_context(|| path.display().to_string())?))),
+        result => Ok(Some(sha256(
+            result.with_context(|| path.display().to_string())?,
+        ))),
     }
 }
 
@@ -55,32 +57,65 @@ pub fn take_interrupted(root: &Root) -> io::Result<bool> {
 
 /// Carries out a manifest, given the content of each of its files. On failure nothing has changed.
 pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>]) -> Result<()> {
-    let folders: BTreeSet<&str> = manifest.files.iter().flat_map(|it| paths::folders_above(&it.file)).collect();
+    let folders: BTreeSet<&str> = manifest
+        .files
+        .iter()
+        .flat_map(|it| paths::folders_above(&it.file))
+        .collect();
     let touched: Vec<PathBuf> = folders.iter().map(|folder| root.path(folder)).collect();
-    manifest.made_folders = folders.iter().filter(|it| !root.path(it).exists()).map(|it| (*it).to_owned()).collect();
+    manifest.made_folders = folders
+        .iter()
+        .filter(|it| !root.path(it).exists())
+        .map(|it| (*it).to_owned())
+        .collect();
     let attempt = || -> Result<()> {
         let kept_bytes = stage(root, &manifest, contents)?;
         swap(root, &manifest)?;
-        sync(&root.dir, touched.iter().filter(|folder| folder.exists()).cloned().collect())?;
+        sync(
+            &root.dir,
+            touched
+                .iter()
+                .filter(|folder| folder.exists())
+                .cloned()
+                .collect(),
+        )?;
         take_interrupted(root)?;
-        Ok(fs::rename(pending(root), journal::next_run(root, kept_bytes)?)?)
+        Ok(fs::rename(
+            pending(root),
+            journal::next_run(root, kept_bytes)?,
+        )?)
     };
     if let Err(error) = attempt() {
         abandon(root).with_context(|| format!("{error:#}; and the rollback failed too"))?;
         return Err(error.context(format!("nothing was written to {}", root.shown)));
     }
-    sync(&root.dir, vec![root.path(STATE_FOLDER), root.path(STATE_FOLDER).join("runs")])?;
-    journal::prune(root).unwrap_or_else(|error| note(format!("cannot prune {STATE_FOLDER}: {error}")));
+    sync(
+        &root.dir,
+        vec![
+            root.path(STATE_FOLDER),
+            root.path(STATE_FOLDER).join("runs"),
+        ],
+    )?;
+    journal::prune(root)
+        .unwrap_or_else(|error| note(format!("cannot prune {STATE_FOLDER}: {error}")));
     Ok(())
 }
 
 fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Result<u64> {
     let pending = pending(root);
-    for folder in manifest.undoes.map(|_| UNDOING).into_iter().chain(["old", "new"]) {
+    for folder in manifest
+        .undoes
+        .map(|_| UNDOING)
+        .into_iter()
+        .chain(["old", "new"])
+    {
         fs::create_dir_all(pending.join(folder))?;
     }
     let stage_one = |index: usize| -> io::Result<(u64, Vec<PathBuf>)> {
-        let (old, new) = (pending.join(format!("old/{index}")), pending.join(format!("new/{index}")));
+        let (old, new) = (
+            pending.join(format!("old/{index}")),
+            pending.join(format!("new/{index}")),
+        );
         let (path, mut kept, mut written) = (root.path(&manifest.files[index].file), 0, Vec::new());
         if manifest.files[index].old.is_some() {
             kept = fs::metadata(&path)?.len();
@@ -91,16 +126,28 @@ fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Resu
         }
         if let Some(content) = &contents[index] {
             fs::write(&new, &content.bytes)?;
-            content.mode.clone().map_or(Ok(()), |mode| fs::set_permissions(&new, mode))?;
+            content
+                .mode
+                .clone()
+                .map_or(Ok(()), |mode| fs::set_permissions(&new, mode))?;
             written.push(new);
         }
         Ok((kept, written))
     };
-    let staged = parallel::map((0..contents.len()).collect(), stage_one).into_iter().collect::<io::Result<Vec<_>>>()?;
+    let staged = parallel::map((0..contents.len()).collect(), stage_one)
+        .into_iter()
+        .collect::<io::Result<Vec<_>>>()?;
     let draft = pending.join("run.part");
     fs::write(&draft, serde_json::to_vec(manifest)?)?;
     let kept_bytes = staged.iter().map(|it| it.0).sum();
-    sync(&pending, staged.into_iter().flat_map(|it| it.1).chain([pending.join("old"), draft.clone()]).collect())?;
+    sync(
+        &pending,
+        staged
+            .into_iter()
+            .flat_map(|it| it.1)
+            .chain([pending.join("old"), draft.clone()])
+            .collect(),
+    )?;
     fs::rename(draft, pending.join(MANIFEST))?;
     sync(&pending, vec![pending.clone(), root.path(STATE_FOLDER)])?;
     Ok(kept_bytes)
@@ -122,17 +169,36 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
         done.with_context(|| root.show(&replaced.file))?;
     }
     // The kept file is the old one itself, so it shows what an editor that had it open has written since.
-    for (index, replaced) in manifest.files.iter().enumerate().filter(|(_, it)| it.old.is_some()) {
+    for (index, replaced) in manifest
+        .files
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.old.is_some())
+    {
         ensure_unedited(root, replaced, &pending(root).join(format!("old/{index}")))?;
     }
-    let deleted = manifest.files.iter().filter(|it| it.new.is_none() && !paths::leaves(&it.file));
-    remove_if_empty(root, deleted.flat_map(|it| paths::folders_above(&it.file)).collect());
+    let deleted = manifest
+        .files
+        .iter()
+        .filter(|it| it.new.is_none() && !paths::leaves(&it.file));
+    remove_if_empty(
+        root,
+        deleted
+            .flat_map(|it| paths::folders_above(&it.file))
+            .collect(),
+    );
     Ok(())
 }
 
 fn ensure_unedited(root: &Root, replaced: &journal::Replaced, path: &Path) -> Result<()> {
     let is_unedited = hash_on_disk(path)? == replaced.old;
-    ensure!(is_unedited, Refusal(format!("conflict: {} was edited during this run", root.show(&replaced.file))));
+    ensure!(
+        is_unedited,
+        Refusal(format!(
+            "conflict: {} was edited during this run",
+            root.show(&replaced.file)
+        ))
+    );
     Ok(())
 }
 
@@ -143,7 +209,9 @@ fn hold(path: &Path) -> Option<File> {
     for _ in 0..1000 {
         let file = File::open(path).ok()?;
         match file.try_lock() {
-            Ok(()) if file.metadata().ok()?.ino() == path.metadata().ok()?.ino() => return Some(file),
+            Ok(()) if file.metadata().ok()?.ino() == path.metadata().ok()?.ino() => {
+                return Some(file);
+            }
             Err(fs::TryLockError::Error(_)) => return None,
             _ => std::thread::sleep(std::time::Duration::from_millis(2)),
         }
@@ -153,7 +221,11 @@ fn hold(path: &Path) -> Option<File> {
 
 fn remove_if_empty(root: &Root, folders: BTreeSet<&str>) {
     // In reverse a folder comes before its parent. Removing one that has files fails, as it should.
-    folders.iter().rev().filter(|folder| !folder.is_empty()).for_each(|folder| _ = fs::remove_dir(root.path(folder)));
+    folders
+        .iter()
+        .rev()
+        .filter(|folder| !folder.is_empty())
+        .for_each(|folder| _ = fs::remove_dir(root.path(folder)));
 }
 
 /// Makes files and folders durable. Past a few, one flush of the whole file system is far cheaper than one for each.
@@ -163,7 +235,9 @@ fn sync(within: &Path, paths: Vec<PathBuf>) -> io::Result<()> {
         return Ok(rustix::fs::syncfs(File::open(within)?)?);
     }
     let _ = within;
-    paths.iter().try_for_each(|path| File::open(path)?.sync_all())
+    paths
+        .iter()
+        .try_for_each(|path| File::open(path)?.sync_all())
 }
 
 /// Rolls back the run of a writer that was killed. Says whether there was one that had begun to replace files.
@@ -195,12 +269,18 @@ fn roll_back(root: &Root, manifest: &Manifest) -> Result<()> {
     for (index, replaced) in manifest.files.iter().enumerate() {
         // The journal may have come with a stranger's bundle, so its paths are checked as a change's are.
         let path = guard::writable(root, &replaced.file, true)?;
-        let (now, old) = (hash_on_disk(&path)?, pending(root).join(format!("old/{index}")));
+        let (now, old) = (
+            hash_on_disk(&path)?,
+            pending(root).join(format!("old/{index}")),
+        );
         let folder = root.path(paths::folder(&replaced.file));
         if now == replaced.old {
             continue;
         } else if now != replaced.new {
-            note(format!("{}: edited by someone else, and left as it is", root.show(&replaced.file)));
+            note(format!(
+                "{}: edited by someone else, and left as it is",
+                root.show(&replaced.file)
+            ));
         } else if replaced.old.is_none() {
             fs::remove_file(&path)?;
         } else if old.symlink_metadata().is_ok_and(|it| it.is_file()) {
@@ -209,7 +289,16 @@ fn roll_back(root: &Root, manifest: &Manifest) -> Result<()> {
         }
         restored.insert(folder);
     }
-    let made = manifest.made_folders.iter().filter(|folder| guard::writable(root, folder, true).is_ok());
+    let made = manifest
+        .made_folders
+        .iter()
+        .filter(|folder| guard::writable(root, folder, true).is_ok());
     remove_if_empty(root, made.map(String::as_str).collect());
-    Ok(sync(&root.dir, restored.into_iter().filter(|folder| folder.exists()).collect())?)
+    Ok(sync(
+        &root.dir,
+        restored
+            .into_iter()
+            .filter(|folder| folder.exists())
+            .collect(),
+    )?)
 }

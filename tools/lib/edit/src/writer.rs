@@ -54,11 +54,17 @@ impl Writer {
         let lock = |root: &&Arc<Root>| {
             let lock = journal::lock(root)?;
             if transaction::recover(root)? {
-                note(format!("{}: rolled back a write that was interrupted", root.shown));
+                note(format!(
+                    "{}: rolled back a write that was interrupted",
+                    root.shown
+                ));
             }
             Ok(lock)
         };
-        Ok(Writer { roots: roots.to_vec(), _locks: by_folder.values().map(lock).collect::<Result<_>>()? })
+        Ok(Writer {
+            roots: roots.to_vec(),
+            _locks: by_folder.values().map(lock).collect::<Result<_>>()?,
+        })
     }
 
     /// Rolls back what a killed writer left, for a reader that would take its half for work that is done.
@@ -77,7 +83,12 @@ impl Writer {
             for change in changes.extract_if(.., |change| change.root == root.shown) {
                 let files = change.edits.iter().map(|edit| edit.file.clone()).collect();
                 match admit(root, change.edits, &mut steps) {
-                    Ok(()) => logged.push(Logged { op: change.op, by: change.by, summary: change.summary, files }),
+                    Ok(()) => logged.push(Logged {
+                        op: change.op,
+                        by: change.by,
+                        summary: change.summary,
+                        files,
+                    }),
                     Err(error) if error.is::<Refusal>() => {
                         outcome.conflicts += 1;
                         note(format!("{error}; not applied: {}", change.summary));
@@ -101,7 +112,9 @@ impl Writer {
     pub fn undo(self, now: Timestamp) -> Result<Outcome> {
         let root = self.roots.first().context("no wiki")?;
         if transaction::take_interrupted(root)? {
-            note("the last run was interrupted, and is taken back; another --undo takes back the one before it");
+            note(
+                "the last run was interrupted, and is taken back; another --undo takes back the one before it",
+            );
             return Ok(Outcome::default());
         }
         let mut undone = Vec::new();
@@ -114,7 +127,10 @@ impl Writer {
             let mut steps = Steps::new();
             for (index, Replaced { file, old, new }) in manifest.files.into_iter().enumerate() {
                 if transaction::hash_on_disk(&guard::writable(root, &file, true)?)? != new {
-                    bail!(Refusal(format!("{} has been edited since that run; nothing was undone", root.show(&file))));
+                    bail!(Refusal(format!(
+                        "{} has been edited since that run; nothing was undone",
+                        root.show(&file)
+                    )));
                 }
                 let kept = run.dir.join(format!("old/{index}"));
                 let content = old.as_ref().map(|_| read_content(&kept)).transpose()?;
@@ -123,7 +139,17 @@ impl Writer {
                     "{}: the kept copy is damaged",
                     root.show(&file)
                 );
-                steps.insert(file.clone(), (Replaced { file, old: new, new: old }, content));
+                steps.insert(
+                    file.clone(),
+                    (
+                        Replaced {
+                            file,
+                            old: new,
+                            new: old,
+                        },
+                        content,
+                    ),
+                );
             }
             let undoing = |it: Logged| Logged {
                 op: "undo".into(),
@@ -132,7 +158,10 @@ impl Writer {
                 ..it
             };
             let logged = manifest.changes.into_iter().map(undoing).collect();
-            return Ok(Outcome { written: land(root, steps, logged, Some(run.number), now)?, conflicts: 0 });
+            return Ok(Outcome {
+                written: land(root, steps, logged, Some(run.number), now)?,
+                conflicts: 0,
+            });
         }
         bail!(Refusal(format!("{}: nothing to undo", root.shown)))
     }
@@ -140,51 +169,94 @@ impl Writer {
 
 fn read_content(path: &std::path::Path) -> Result<Content> {
     let bytes = files::read(path, limits::LINE).with_context(|| path.display().to_string())?;
-    Ok(Content { bytes, mode: Some(fs::metadata(path)?.permissions()) })
+    Ok(Content {
+        bytes,
+        mode: Some(fs::metadata(path)?.permissions()),
+    })
 }
 
 /// Adds the edits of one change to the run, if every one of them finds what it expects.
 fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
-    let by_file: BTreeMap<&str, &Edit> = edits.iter().map(|edit| (edit.file.as_str(), edit)).collect();
+    let by_file: BTreeMap<&str, &Edit> = edits
+        .iter()
+        .map(|edit| (edit.file.as_str(), edit))
+        .collect();
     ensure!(by_file.len() == edits.len(), "one file is edited twice");
-    for edit in edits.iter().filter(|edit| edit.action == Action::Move || edit.from.is_some()) {
+    for edit in edits
+        .iter()
+        .filter(|edit| edit.action == Action::Move || edit.from.is_some())
+    {
         ensure!(
-            edit.from.as_deref().is_some_and(|from| by_file.contains_key(from)),
+            edit.from
+                .as_deref()
+                .is_some_and(|from| by_file.contains_key(from)),
             "{}: `from` must be a file of the same change",
             edit.file
         );
     }
     let check = |edit: Edit| {
-        let is_source = matches!(edit.action, Action::Source { .. } | Action::BinarySource { .. });
+        let is_source = matches!(
+            edit.action,
+            Action::Source { .. } | Action::BinarySource { .. }
+        );
         let path = guard::writable(root, &edit.file, is_source)?;
-        ensure!(!is_source || edit.expect.is_none(), "{}: a raw source is never replaced", edit.file);
+        ensure!(
+            !is_source || edit.expect.is_none(),
+            "{}: a raw source is never replaced",
+            edit.file
+        );
         let earlier = steps.get(&edit.file);
-        let found =
-            earlier.map_or_else(|| transaction::hash_on_disk(&path), |(replaced, _)| Ok(replaced.new.clone()))?;
+        let found = earlier.map_or_else(
+            || transaction::hash_on_disk(&path),
+            |(replaced, _)| Ok(replaced.new.clone()),
+        )?;
         if found != edit.expect {
-            let what = if edit.expect.is_none() { "exists already" } else { "has changed since this change was made" };
-            bail!(Refusal(format!("conflict: {} {what}", root.show(&edit.file))));
+            let what = if edit.expect.is_none() {
+                "exists already"
+            } else {
+                "has changed since this change was made"
+            };
+            bail!(Refusal(format!(
+                "conflict: {} {what}",
+                root.show(&edit.file)
+            )));
         }
         let origin = edit.from.as_deref().unwrap_or(&edit.file);
         let origin_path = guard::writable(root, origin, is_source)?;
         let planned = steps.get(origin).and_then(|(_, content)| content.as_ref());
-        let mode =
-            planned.map_or_else(|| fs::metadata(&origin_path).ok().map(|it| it.permissions()), |it| it.mode.clone());
+        let mode = planned.map_or_else(
+            || fs::metadata(&origin_path).ok().map(|it| it.permissions()),
+            |it| it.mode.clone(),
+        );
         let bytes = match edit.action {
             Action::Write { text } | Action::Source { text } => Some(text.into_bytes()),
             Action::Move => match planned {
                 Some(content) => Some(content.bytes.clone()),
-                None if !origin_path.exists() => bail!(Refusal(format!("conflict: {} is gone", root.show(origin)))),
+                None if !origin_path.exists() => {
+                    bail!(Refusal(format!("conflict: {} is gone", root.show(origin))))
+                }
                 None => Some(read_content(&origin_path)?.bytes),
             },
-            Action::BinarySource { base64 } => Some(base64::Engine::decode(&base64::prelude::BASE64_STANDARD, base64)?),
+            Action::BinarySource { base64 } => Some(base64::Engine::decode(
+                &base64::prelude::BASE64_STANDARD,
+                base64,
+            )?),
             Action::Delete => None,
         };
         let old = earlier.map_or(found, |(replaced, _)| replaced.old.clone());
-        let replaced = Replaced { file: edit.file.clone(), old, new: bytes.as_ref().map(sha256) };
-        Ok((edit.file, (replaced, bytes.map(|bytes| Content { bytes, mode }))))
+        let replaced = Replaced {
+            file: edit.file.clone(),
+            old,
+            new: bytes.as_ref().map(sha256),
+        };
+        Ok((
+            edit.file,
+            (replaced, bytes.map(|bytes| Content { bytes, mode })),
+        ))
     };
-    let checked: Vec<_> = parallel::map(edits, check).into_iter().collect::<Result<_>>()?;
+    let checked: Vec<_> = parallel::map(edits, check)
+        .into_iter()
+        .collect::<Result<_>>()?;
     steps.extend(checked);
     Ok(())
 }
@@ -196,8 +268,10 @@ fn land(
     undoes: Option<u64>,
     now: Timestamp,
 ) -> Result<Vec<Written>> {
-    let (files, contents): (Vec<_>, Vec<_>) =
-        steps.into_values().filter(|(replaced, _)| replaced.old != replaced.new).unzip();
+    let (files, contents): (Vec<_>, Vec<_>) = steps
+        .into_values()
+        .filter(|(replaced, _)| replaced.old != replaced.new)
+        .unzip();
     let written = |replaced: &Replaced| {
         let op = if replaced.old.is_none() {
             "created"
@@ -206,9 +280,16 @@ fn land(
         } else {
             "updated"
         };
-        Written { place: root.page(&replaced.file).place(), op }
+        Written {
+            place: root.page(&replaced.file).place(),
+            op,
+        }
     };
-    let pages = files.iter().filter(|it| it.file.ends_with(".md") && !paths::leaves(&it.file)).map(written).collect();
+    let pages = files
+        .iter()
+        .filter(|it| it.file.ends_with(".md") && !paths::leaves(&it.file))
+        .map(written)
+        .collect();
     if !files.is_empty() {
         let manifest = Manifest {
             version: journal::VERSION,

@@ -39,7 +39,12 @@ pub struct Found {
 
 impl Found {
     pub(crate) fn at(state: State, path: &Path, lines: Option<Lines>) -> Found {
-        Found { state, path: Some(path.to_owned()), lines, reason: None }
+        Found {
+            state,
+            path: Some(path.to_owned()),
+            lines,
+            reason: None,
+        }
     }
 
     pub(crate) fn lost(path: Option<&Path>, reason: impl std::fmt::Display) -> Found {
@@ -72,35 +77,50 @@ impl Checker {
             ensure!(!path.is_symlink(), "it is a symbolic link");
             let error = match root.read_named(path, limits::PAGE) {
                 Ok(bytes) => return Ok(bytes),
-                Err(error) if files::is_absent(&error) => self.absences.is_gone(path).err().context("no such file")?,
+                Err(error) if files::is_absent(&error) => {
+                    self.absences.is_gone(path).err().context("no such file")?
+                }
                 Err(error) if files::is_disk_failure(&error) => error,
                 Err(refusal) => return Err(refusal),
             };
             trouble(format!("{}: {error}", root.show_path(path)));
             Err(error)
         };
-        let source = self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
-            read().map(|bytes| Arc::new(Source::new(bytes))).map_err(|it| it.to_string())
-        });
+        let source = self
+            .sources
+            .get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
+                read()
+                    .map(|bytes| Arc::new(Source::new(bytes)))
+                    .map_err(|it| it.to_string())
+            });
         source.as_ref().clone().map_err(anyhow::Error::msg)
     }
 
     /// Takes a file to have this text, title and date, as it will once a change has landed. Nothing may have asked for it yet.
     pub fn assume(&self, root: &Root, path: &Path, bytes: Vec<u8>, about: &str) {
         let source = Arc::new(Source::new(bytes));
-        self.layouts
-            .get(path.to_owned(), || crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), about));
-        self.sources.get((std::ptr::from_ref(root).addr(), path.to_owned()), || Ok(source));
+        self.layouts.get(path.to_owned(), || {
+            crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), about)
+        });
+        self.sources
+            .get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
+                Ok(source)
+            });
     }
 
     /// Some lines of a file, or all of it, with what they stand under.
-    pub fn grounds(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Option<crate::support::Grounds> {
+    pub fn grounds(
+        &self,
+        root: &Root,
+        path: &Path,
+        lines: Option<Lines>,
+    ) -> Option<crate::support::Grounds> {
         let source = self.source(root, path).ok()?;
         let layout = self.layouts.get(path.to_owned(), || {
             // The page of a converted source lies beside its text, and has its title and date.
-            let beside = root
-                .file_of(&path.with_extension("md"))
-                .filter(|file| path.extension().is_some_and(|it| it == "txt") && root.path(file).is_file());
+            let beside = root.file_of(&path.with_extension("md")).filter(|file| {
+                path.extension().is_some_and(|it| it == "txt") && root.path(file).is_file()
+            });
             let page = beside
                 .map(|file| Page::from_bytes(root.read_named(&root.path(&file), limits::PAGE)))
                 .filter(Page::records_source);
@@ -109,7 +129,11 @@ impl Checker {
                 .flat_map(|page| ["title", "date", "author"].map(|key| page.front.text_of(key)))
                 .flatten()
                 .collect();
-            crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), &about.join("\n"))
+            crate::setting::Layout::of(
+                path,
+                source.text(None).unwrap_or_default(),
+                &about.join("\n"),
+            )
         });
         Some(crate::support::Grounds {
             lines: source.text(lines)?,
@@ -118,15 +142,20 @@ impl Checker {
     }
 
     pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {
-        root.work_tree.as_ref().map(|top| self.histories.get(top.clone(), || History::read(top)))
+        root.work_tree
+            .as_ref()
+            .map(|top| self.histories.get(top.clone(), || History::read(top)))
     }
 
     /// Pins some lines of a file as they are now, or with none the whole file.
     pub fn pin(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Result<sidecar::Evidence> {
         let (resource, shown) = (resource::spell(root, path, lines)?, root.show_path(path));
-        let source = self.source(root, path).map_err(|error| error.context(shown.clone()))?;
-        let version =
-            source.pin(lines).ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
+        let source = self
+            .source(root, path)
+            .map_err(|error| error.context(shown.clone()))?;
+        let version = source
+            .pin(lines)
+            .ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
         Ok(sidecar::Evidence::new(resource, version))
     }
 
@@ -138,50 +167,95 @@ impl Checker {
         };
         let source = self.source(root, &path);
         let found = match (Version::parse(&evidence.version), lines) {
-            (Some(Version::File(hash)), None) => self.check_file(root, &path, source.as_deref().ok(), &hash),
+            (Some(Version::File(hash)), None) => {
+                self.check_file(root, &path, source.as_deref().ok(), &hash)
+            }
             (Some(Version::Lines(hash, _)), Some((from, to)))
-                if source.as_ref().is_ok_and(|it| it.raw.hash(from - 1..to) == Some(hash)) =>
+                if source
+                    .as_ref()
+                    .is_ok_and(|it| it.raw.hash(from - 1..to) == Some(hash)) =>
             {
                 Some(Found::at(State::Fresh, &path, lines))
             }
-            (Some(Version::Lines(hash, shape)), Some((from, _))) if let Some(block) = Block::decode(hash, shape) => {
+            (Some(Version::Lines(hash, shape)), Some((from, _)))
+                if let Some(block) = Block::decode(hash, shape) =>
+            {
                 self.check_block(root, &path, source.as_ref().ok().cloned(), &block, from - 1)
             }
             _ => return Found::lost(Some(&path), "its version cannot be read"),
         };
         found.unwrap_or_else(|| {
-            Found::lost(Some(&path), source.map_or_else(|error| error.to_string(), |_| "the lines are gone".into()))
+            Found::lost(
+                Some(&path),
+                source.map_or_else(|error| error.to_string(), |_| "the lines are gone".into()),
+            )
         })
     }
 
     /// What pinned evidence said, if git has a version of its file in which it stands.
     pub fn said_before(&self, root: &Root, evidence: &sidecar::Evidence) -> Option<String> {
-        let ((path, lines), history) = (resource::parse(root, &evidence.resource).ok()?, self.history(root)?);
-        let inner = root.project_file_of(&path).filter(|inner| !files::is_secret(Path::new(inner)));
+        let ((path, lines), history) = (
+            resource::parse(root, &evidence.resource).ok()?,
+            self.history(root)?,
+        );
+        let inner = root
+            .project_file_of(&path)
+            .filter(|inner| !files::is_secret(Path::new(inner)));
         let (_, text) = match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
-            Version::File(hash) => history.search(&path, |old| has_hash(old, &hash).then(|| old.text(None)).flatten()),
+            Version::File(hash) => history.search(&path, |old| {
+                has_hash(old, &hash).then(|| old.text(None)).flatten()
+            }),
             Version::Lines(hash, shape) => {
                 let block = Block::decode(hash, shape)?;
                 history.search(&path, |old| {
-                    old.text(original(&block, old, lines?.0 - 1).map(|start| Some((start + 1, start + block.len())))?)
+                    old.text(
+                        original(&block, old, lines?.0 - 1)
+                            .map(|start| Some((start + 1, start + block.len())))?,
+                    )
                 })
             }
         }?;
         Some(text).filter(|text| !files::holds_private_key(text.as_bytes()))
     }
 
-    fn check_file(&self, root: &Root, path: &Path, source: Option<&Source>, hash: &Hash) -> Option<Found> {
+    fn check_file(
+        &self,
+        root: &Root,
+        path: &Path,
+        source: Option<&Source>,
+        hash: &Hash,
+    ) -> Option<Found> {
         if let Some(source) = source {
-            return Some(Found::at(if has_hash(source, hash) { State::Fresh } else { State::Stale }, path, None));
+            return Some(Found::at(
+                if has_hash(source, hash) {
+                    State::Fresh
+                } else {
+                    State::Stale
+                },
+                path,
+                None,
+            ));
         }
         let history = self.history(root).filter(|_| files::is_missing(path))?;
-        let renamed = history.renamed(path).and_then(|new| Some((self.source(root, &new).ok()?, new)));
+        let renamed = history
+            .renamed(path)
+            .and_then(|new| Some((self.source(root, &new).ok()?, new)));
         let by_git = renamed.map(|(source, new)| {
-            Found::at(if has_hash(&source, hash) { State::Moved } else { State::Stale }, &new, None)
+            Found::at(
+                if has_hash(&source, hash) {
+                    State::Moved
+                } else {
+                    State::Stale
+                },
+                &new,
+                None,
+            )
         });
         by_git.or_else(|| {
-            self.elsewhere(root, path, &history, |source| has_hash(source, hash).then_some(()))
-                .map(|(new, ())| Found::at(State::Moved, &new, None))
+            self.elsewhere(root, path, &history, |source| {
+                has_hash(source, hash).then_some(())
+            })
+            .map(|(new, ())| Found::at(State::Moved, &new, None))
         })
     }
 
@@ -198,10 +272,14 @@ impl Checker {
         let is_candidate = |other: &Path| {
             other != path
                 && other.starts_with(&root.project)
-                && (path.starts_with(&root.dir) || root.dir == root.project || !other.starts_with(&root.dir))
+                && (path.starts_with(&root.dir)
+                    || root.dir == root.project
+                    || !other.starts_with(&root.dir))
         };
-        let mut arrivals =
-            history.changed_since(age).filter(|(other, _)| is_candidate(other)).filter_map(|(other, earlier)| {
+        let mut arrivals = history
+            .changed_since(age)
+            .filter(|(other, _)| is_candidate(other))
+            .filter_map(|(other, earlier)| {
                 let found = look(&*self.source(root, &other).ok()?)?;
                 (!earlier.already(path, |old| look(old).is_some())).then_some((other, found))
             });
@@ -225,49 +303,82 @@ impl Checker {
     ) -> Option<Found> {
         let whole = |start: usize| start..start + block.len();
         let (path, source) = match source {
-            Some(source) if source.forms().any(|form| form.has(whole(hint), &block.hash)) => {
+            Some(source)
+                if source
+                    .forms()
+                    .any(|form| form.has(whole(hint), &block.hash)) =>
+            {
                 return Some(Found::span(State::Fresh, pinned, whole(hint)));
             }
             Some(source) => (pinned.to_owned(), Some(source)),
             None if !files::is_missing(pinned) => return None,
             None => {
-                let path = self.history(root)?.renamed(pinned).unwrap_or_else(|| pinned.to_owned());
+                let path = self
+                    .history(root)?
+                    .renamed(pinned)
+                    .unwrap_or_else(|| pinned.to_owned());
                 (path.clone(), self.source(root, &path).ok())
             }
         };
-        let copies = source.as_ref().map_or(Vec::new(), |source| block.copies(source));
+        let copies = source
+            .as_ref()
+            .map_or(Vec::new(), |source| block.copies(source));
         let best = best_copy(&copies);
         if let Some(copy) = best.filter(|copy| copy.context == 2) {
             return Some(Found::span(State::Moved, &path, whole(copy.start)));
         }
         let history = self.history(root);
-        let past = history.as_ref().zip(source.as_ref()).and_then(|(history, source)| {
-            history.search(pinned, |old| {
-                Some((locate::follow_diff(old, whole(original(block, old, hint)?), source), block.copies(old).len()))
-            })
-        });
+        let past = history
+            .as_ref()
+            .zip(source.as_ref())
+            .and_then(|(history, source)| {
+                history.search(pinned, |old| {
+                    Some((
+                        locate::follow_diff(old, whole(original(block, old, hint)?), source),
+                        block.copies(old).len(),
+                    ))
+                })
+            });
         let (trace, old_copies) = past.map(|(_, past)| past).unzip();
-        let (is_edit, by_diff) = (trace.as_ref().is_some_and(|it| it.is_edit), trace.map(|it| it.span));
-        let between = source.as_ref().and_then(|source| block.between_contexts(source));
+        let (is_edit, by_diff) = (
+            trace.as_ref().is_some_and(|it| it.is_edit),
+            trace.map(|it| it.span),
+        );
+        let between = source
+            .as_ref()
+            .and_then(|source| block.between_contexts(source));
         // A copy that was always there is not our block on the move; ours is the one that the diff leads to.
         let is_twin = match old_copies {
-            Some(before) => before > copies.len() || (is_edit && best.is_some_and(|copy| copy.context == 0)),
+            Some(before) => {
+                before > copies.len() || (is_edit && best.is_some_and(|copy| copy.context == 0))
+            }
             None => {
-                let has_its_place =
-                    |(span, it): (&Range<usize>, &Arc<Source>)| span.len() == block.len() || block.resembles(it, span);
+                let has_its_place = |(span, it): (&Range<usize>, &Arc<Source>)| {
+                    span.len() == block.len() || block.resembles(it, span)
+                };
                 best.is_some_and(|copy| copy.context == 0)
-                    && between.as_ref().zip(source.as_ref()).is_some_and(has_its_place)
+                    && between
+                        .as_ref()
+                        .zip(source.as_ref())
+                        .is_some_and(has_its_place)
             }
         };
-        let followed = copies.iter().find(|copy| by_diff == Some(whole(copy.start)));
+        let followed = copies
+            .iter()
+            .find(|copy| by_diff == Some(whole(copy.start)));
         if let Some(copy) = followed.copied().or(best.filter(|_| !is_twin)) {
             return Some(Found::span(State::Moved, &path, whole(copy.start)));
         }
         // A backup or a quotation of the old text must not hide an edit that was made in place.
         let arrived = history
             .filter(|_| copies.is_empty() && !is_edit)
-            .and_then(|history| self.elsewhere(root, pinned, &history, |other| best_copy(&block.copies(other))));
-        let is_backup = |copy: &Copy| copy.context > 0 && between.as_ref().is_some_and(|span| !span.is_empty());
+            .and_then(|history| {
+                self.elsewhere(root, pinned, &history, |other| {
+                    best_copy(&block.copies(other))
+                })
+            });
+        let is_backup =
+            |copy: &Copy| copy.context > 0 && between.as_ref().is_some_and(|span| !span.is_empty());
         if let Some((other, copy)) = arrived.filter(|(_, copy)| !is_backup(copy)) {
             return Some(Found::span(State::Moved, &other, whole(copy.start)));
         }
@@ -286,12 +397,18 @@ fn has_hash(source: &Source, hash: &Hash) -> bool {
 
 /// The only copy, or the only one with the most context.
 fn best_copy(copies: &[Copy]) -> Option<Copy> {
-    copies.first().copied().filter(|first| copies.get(1).is_none_or(|second| second.context < first.context))
+    copies.first().copied().filter(|first| {
+        copies
+            .get(1)
+            .is_none_or(|second| second.context < first.context)
+    })
 }
 
 /// Where the block stood in an old version. Without any of its context, a copy may be of a time after it changed.
 fn original(block: &Block, old: &Source, hint: usize) -> Option<usize> {
     let copies = block.copies(old);
     let at_hint = copies.iter().find(|copy| copy.start == hint).copied();
-    at_hint.or_else(|| best_copy(&copies).filter(|copy| copy.context > 0)).map(|copy| copy.start)
+    at_hint
+        .or_else(|| best_copy(&copies).filter(|copy| copy.context > 0))
+        .map(|copy| copy.start)
 }

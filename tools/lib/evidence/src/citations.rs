@@ -54,7 +54,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(bundle: &'a Bundle, file: &'a str, page: &'a Page) -> Reader<'a> {
-        Reader { bundle, file, page, field_links: Default::default() }
+        Reader {
+            bundle,
+            file,
+            page,
+            field_links: Default::default(),
+        }
     }
 
     /// The sources that a mark cites. `^[inferred]` and an inline footnote cite none.
@@ -63,17 +68,38 @@ impl<'a> Reader<'a> {
         if !marker.is_footnote {
             return self.inline_list(marker.label.clone()).unwrap_or_default();
         }
-        let resource = self.page.sources().find(|source| source.id == Some(label)).and_then(|source| source.resource);
-        let footnote = || self.page.body().footnotes.iter().find(|footnote| footnote.label.eq_ignore_ascii_case(label));
+        let resource = self
+            .page
+            .sources()
+            .find(|source| source.id == Some(label))
+            .and_then(|source| source.resource);
+        let footnote = || {
+            self.page
+                .body()
+                .footnotes
+                .iter()
+                .find(|footnote| footnote.label.eq_ignore_ascii_case(label))
+        };
         vec![match resource {
             Some(resource) => {
                 let citation = self.named(resource, self.bundle.field(self.file, resource));
-                let fields = || self.field_links.get_or_init(|| okf_bundle::field_links(self.page));
-                let listed = citation.lines.and_then(|_| fields().iter().find(|it| it.href == resource));
-                Citation { lines_span: listed.and_then(|link| self.lines_in(link)), ..citation }
+                let fields = || {
+                    self.field_links
+                        .get_or_init(|| okf_bundle::field_links(self.page))
+                };
+                let listed = citation
+                    .lines
+                    .and_then(|_| fields().iter().find(|it| it.href == resource));
+                Citation {
+                    lines_span: listed.and_then(|link| self.lines_in(link)),
+                    ..citation
+                }
             }
             None => footnote().map_or_else(
-                || Citation { cited: Cited::Nothing, ..self.named(&format!("[^{label}]"), None) },
+                || Citation {
+                    cited: Cited::Nothing,
+                    ..self.named(&format!("[^{label}]"), None)
+                },
                 |it| self.of_footnote(it),
             ),
         }]
@@ -94,14 +120,27 @@ impl<'a> Reader<'a> {
             None => Cited::Elsewhere,
         };
         let (path, rest) = links::split_href(resource, true);
-        let lines = rest.strip_prefix("#L").and_then(parse_lines).filter(|_| cited != Cited::Elsewhere);
+        let lines = rest
+            .strip_prefix("#L")
+            .and_then(parse_lines)
+            .filter(|_| cited != Cited::Elsewhere);
         let resource = if lines.is_some() { path } else { resource }.to_owned();
-        Citation { resource, cited, lines, name_span: None, lines_span: None, quote: None }
+        Citation {
+            resource,
+            cited,
+            lines,
+            name_span: None,
+            lines_span: None,
+            quote: None,
+        }
     }
 
     /// `[^1]: [[source]] §3 L142-143 — "quote"`, and looser ones.
     fn of_footnote(&self, footnote: &Footnote) -> Citation {
-        let start = footnote.span.start + self.page.text[footnote.span.clone()].find("]:").map_or(0, |at| at + 2);
+        let start = footnote.span.start
+            + self.page.text[footnote.span.clone()]
+                .find("]:")
+                .map_or(0, |at| at + 2);
         self.of_entry(start..footnote.span.end)
     }
 
@@ -113,9 +152,18 @@ impl<'a> Reader<'a> {
                 let mut citation = self.named(&link.href, self.bundle.resolve(self.file, link));
                 citation.lines_span = citation.lines.and_then(|_| self.lines_in(link));
                 let name = link.destination.start
-                    ..link.destination.start + links::split_href(&text[link.destination.clone()], true).0.len();
-                citation.name_span = (!name.is_empty())
-                    .then_some((name, if link.by_name { Spelling::WikiLink } else { Spelling::Link }));
+                    ..link.destination.start
+                        + links::split_href(&text[link.destination.clone()], true)
+                            .0
+                            .len();
+                citation.name_span = (!name.is_empty()).then_some((
+                    name,
+                    if link.by_name {
+                        Spelling::WikiLink
+                    } else {
+                        Spelling::Link
+                    },
+                ));
                 (citation, link.span.end.min(span.end))
             }
             None => {
@@ -125,8 +173,12 @@ impl<'a> Reader<'a> {
                     .find(|word| word.contains("://"))
                     .or(words.split([' ', ',']).next())
                     .unwrap_or_default();
-                let target = paths::extension(first).and_then(|_| self.bundle.field(self.file, first));
-                (self.named(if target.is_some() { first } else { &words }, target), span.start)
+                let target =
+                    paths::extension(first).and_then(|_| self.bundle.field(self.file, first));
+                (
+                    self.named(if target.is_some() { first } else { &words }, target),
+                    span.start,
+                )
             }
         };
         if citation.cited != Cited::Elsewhere {
@@ -140,14 +192,21 @@ impl<'a> Reader<'a> {
                     .unwrap_or_default()
                     .trim_end_matches('.');
                 if let Some(lines) = parse_lines(word) {
-                    (citation.lines, citation.lines_span) =
-                        (Some(lines), Some(after + at + 1..after + at + 1 + word.len()));
+                    (citation.lines, citation.lines_span) = (
+                        Some(lines),
+                        Some(after + at + 1..after + at + 1 + word.len()),
+                    );
                 }
             }
             // Other quotation marks in a footnote may hold a title.
             let is_quote = citation.lines.is_some() || head.trim_end().ends_with(['—', '–', '-']);
-            let closed = quoted.split_once("\" (").or(quoted.split_once("” (")).or(quoted.rsplit_once(['"', '”']));
-            citation.quote = closed.filter(|_| is_quote).map(|(quote, _)| quote.to_owned());
+            let closed = quoted
+                .split_once("\" (")
+                .or(quoted.split_once("” ("))
+                .or(quoted.rsplit_once(['"', '”']));
+            citation.quote = closed
+                .filter(|_| is_quote)
+                .map(|(quote, _)| quote.to_owned());
         }
         citation
     }
@@ -160,14 +219,21 @@ impl<'a> Reader<'a> {
             let end = start + part.len();
             next += piece.len() + 1;
             citations.push(match (parse_lines(part), citations.last()) {
-                (Some(lines), Some(last)) => {
-                    Citation { lines: Some(lines), lines_span: Some(start..end), name_span: None, ..last.clone() }
-                }
+                (Some(lines), Some(last)) => Citation {
+                    lines: Some(lines),
+                    lines_span: Some(start..end),
+                    name_span: None,
+                    ..last.clone()
+                },
                 _ => {
-                    let ranged =
-                        part.rsplit_once([':', '#']).and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
+                    let ranged = part
+                        .rsplit_once([':', '#'])
+                        .and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
                     let name = ranged.map_or_else(|| links::split_href(part, true).0, |it| it.0);
-                    let (lines, lines_span) = (ranged.map(|it| it.1), ranged.map(|_| start + name.len() + 1..end));
+                    let (lines, lines_span) = (
+                        ranged.map(|it| it.1),
+                        ranged.map(|_| start + name.len() + 1..end),
+                    );
                     let source = match self.raw_source(name, lines.is_some()) {
                         // A page number, say.
                         None if !citations.is_empty() => continue,
@@ -188,13 +254,17 @@ impl<'a> Reader<'a> {
     fn raw_source(&self, name: &str, has_lines: bool) -> Option<Citation> {
         let is_extension = |it: &&str| {
             (1..=8).contains(&it.len())
-                && (it.starts_with(|c: char| c.is_ascii_lowercase()) || it.eq_ignore_ascii_case("md"))
+                && (it.starts_with(|c: char| c.is_ascii_lowercase())
+                    || it.eq_ignore_ascii_case("md"))
                 && it.chars().all(char::is_alphanumeric)
         };
         let has_extension = paths::extension(name).filter(is_extension).is_some();
         (has_extension || has_lines).then_some(())?;
         let bundle = self.bundle;
-        let mut places = bundle.source_folders().iter().map(|folder| paths::join(folder, name));
+        let mut places = bundle
+            .source_folders()
+            .iter()
+            .map(|folder| paths::join(folder, name));
         // An exporter that renames its sources lists them by their old names, with links to the new.
         let listed = || {
             self.page
@@ -205,7 +275,9 @@ impl<'a> Reader<'a> {
                 .and_then(|link| bundle.resolve(self.file, link))
         };
         let found = places
-            .find(|file| bundle.position(file).is_some() || (paths::leaves(file) && bundle.store.has(file)))
+            .find(|file| {
+                bundle.position(file).is_some() || (paths::leaves(file) && bundle.store.has(file))
+            })
             .or_else(|| {
                 listed()
                     .or_else(|| bundle.field(self.file, name))
@@ -214,14 +286,24 @@ impl<'a> Reader<'a> {
             });
         // With a space in it, a name that is no file is taken for the prose of an inline footnote.
         let expected = || {
-            (has_extension && !name.contains(' '))
-                .then(|| paths::join(bundle.source_folders().first().map_or("sources", String::as_str), name))
+            (has_extension && !name.contains(' ')).then(|| {
+                paths::join(
+                    bundle
+                        .source_folders()
+                        .first()
+                        .map_or("sources", String::as_str),
+                    name,
+                )
+            })
         };
         let cited = if links::has_scheme(name) {
             Cited::Elsewhere
         } else {
             Cited::File(bundle.root.path(&found.or_else(expected)?))
         };
-        Some(Citation { cited, ..self.named(name, None) })
+        Some(Citation {
+            cited,
+            ..self.named(name, None)
+        })
     }
 }

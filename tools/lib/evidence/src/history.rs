@@ -24,47 +24,89 @@ pub struct History {
 impl History {
     pub fn read(top: &Path) -> History {
         let git = Git::at(top);
-        let added = |path: String| FileChange { status: 'A', old_path: path.clone(), path, old_blob: None };
+        let added = |path: String| FileChange {
+            status: 'A',
+            old_path: path.clone(),
+            path,
+            old_blob: None,
+        };
         let commits = git.log(&[MOST_COMMITS]).map_err(note).unwrap_or_default();
-        let mut uncommitted =
-            if commits.is_empty() { Vec::new() } else { git.diff(&["HEAD"]).map_err(note).unwrap_or_default() };
+        let mut uncommitted = if commits.is_empty() {
+            Vec::new()
+        } else {
+            git.diff(&["HEAD"]).map_err(note).unwrap_or_default()
+        };
         uncommitted.extend(git.untracked().unwrap_or_default().into_iter().map(added));
-        let by_age = [uncommitted].into_iter().chain(commits.into_iter().map(|commit| commit.changes)).enumerate();
-        let changes: Vec<_> =
-            by_age.flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change))).collect();
+        let by_age = [uncommitted]
+            .into_iter()
+            .chain(commits.into_iter().map(|commit| commit.changes))
+            .enumerate();
+        let changes: Vec<_> = by_age
+            .flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change)))
+            .collect();
         let mut by_old_path = FxHashMap::<String, Vec<usize>>::default();
         let mut by_path = by_old_path.clone();
         for (at, (_, change)) in changes.iter().enumerate() {
-            by_old_path.entry(change.old_path.clone()).or_default().push(at);
+            by_old_path
+                .entry(change.old_path.clone())
+                .or_default()
+                .push(at);
             by_path.entry(change.path.clone()).or_default().push(at);
         }
-        History { git, changes, by_old_path, by_path, blobs: Cache::default() }
+        History {
+            git,
+            changes,
+            by_old_path,
+            by_path,
+            blobs: Cache::default(),
+        }
     }
 
-    fn changes_of<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a (usize, FileChange)> + use<'a> {
-        self.by_old_path.get(path).into_iter().flatten().map(|at| &self.changes[*at])
+    fn changes_of<'a>(
+        &'a self,
+        path: &str,
+    ) -> impl Iterator<Item = &'a (usize, FileChange)> + use<'a> {
+        self.by_old_path
+            .get(path)
+            .into_iter()
+            .flatten()
+            .map(|at| &self.changes[*at])
     }
 
     fn before(&self, change: &FileChange) -> Option<Arc<Option<Source>>> {
         let id = change.old_blob.as_ref()?;
-        Some(self.blobs.get(id.clone(), || self.git.blob(id).ok().map(Source::new)))
+        Some(
+            self.blobs
+                .get(id.clone(), || self.git.blob(id).ok().map(Source::new)),
+        )
     }
 
     /// Each change to a file, newest first and through its renames, with its age and the text that it replaced.
     pub fn versions(&self, path: &Path) -> impl Iterator<Item = (usize, Option<String>)> {
-        let latest = |name: &str, from: usize| self.by_path.get(name)?.iter().copied().find(|at| *at >= from);
+        let latest = |name: &str, from: usize| {
+            self.by_path
+                .get(name)?
+                .iter()
+                .copied()
+                .find(|at| *at >= from)
+        };
         let earlier = move |at: &usize| latest(&self.changes[*at].1.old_path, at + 1);
         std::iter::successors(latest(&self.git.path_of(path), 0), earlier).map(|at| {
             let (age, change) = &self.changes[at];
-            (*age, self.before(change).and_then(|old| old.as_ref().as_ref()?.text(None)))
+            (
+                *age,
+                self.before(change)
+                    .and_then(|old| old.as_ref().as_ref()?.text(None)),
+            )
         })
     }
 
     /// The name that a file has now, if git saw it renamed.
     pub fn renamed(&self, path: &Path) -> Option<PathBuf> {
         let (mut name, mut newer_than) = (self.git.path_of(path), usize::MAX);
-        while let Some((age, change)) =
-            self.changes_of(&name).find(move |(age, it)| it.status == 'R' && *age < newer_than)
+        while let Some((age, change)) = self
+            .changes_of(&name)
+            .find(move |(age, it)| it.status == 'R' && *age < newer_than)
         {
             (name, newer_than) = (change.path.clone(), *age);
         }
@@ -72,20 +114,36 @@ impl History {
     }
 
     /// The first result of `look` on the old versions of a file, newest first, with the age of the change that ended it.
-    pub fn search<T>(&self, path: &Path, look: impl Fn(&Source) -> Option<T>) -> Option<(usize, T)> {
+    pub fn search<T>(
+        &self,
+        path: &Path,
+        look: impl Fn(&Source) -> Option<T>,
+    ) -> Option<(usize, T)> {
         self.changes_of(&self.git.path_of(path))
             .find_map(|(age, change)| Some((*age, look(self.before(change)?.as_ref().as_ref()?)?)))
     }
 
     /// The files that changed at `age` or since, each with a test of whether it had something even before that.
     pub fn changed_since(&self, age: usize) -> impl Iterator<Item = (PathBuf, Earlier<'_>)> {
-        let (mut oldest, mut present_names) = (std::collections::BTreeMap::new(), FxHashMap::default());
+        let (mut oldest, mut present_names) =
+            (std::collections::BTreeMap::new(), FxHashMap::default());
         for (_, change) in self.changes.iter().take_while(|(it, _)| *it <= age) {
-            let present = present_names.get(&change.path).copied().unwrap_or(&change.path);
+            let present = present_names
+                .get(&change.path)
+                .copied()
+                .unwrap_or(&change.path);
             present_names.insert(&change.old_path, present);
             oldest.insert(present, change);
         }
-        oldest.into_iter().map(|(path, change)| (self.git.top.join(path), Earlier { history: self, change }))
+        oldest.into_iter().map(|(path, change)| {
+            (
+                self.git.top.join(path),
+                Earlier {
+                    history: self,
+                    change,
+                },
+            )
+        })
     }
 }
 
@@ -99,6 +157,9 @@ impl Earlier<'_> {
     /// Whether the file, unless it is `origin` under a new name, passed `test` back then.
     pub fn already(&self, origin: &Path, test: impl Fn(&Source) -> bool) -> bool {
         self.history.git.top.join(&self.change.old_path) != origin
-            && self.history.before(self.change).is_some_and(|old| old.as_ref().as_ref().is_some_and(test))
+            && self
+                .history
+                .before(self.change)
+                .is_some_and(|old| old.as_ref().as_ref().is_some_and(test))
     }
 }

@@ -31,11 +31,14 @@ impl Block {
                 form.runs(1, &self.shape.first_selected_line_hash).to_vec()
             };
             let ends_right = |start: usize| {
-                form.has(start + self.len() - 1..start + self.len(), &self.shape.last_selected_line_hash)
+                form.has(
+                    start + self.len() - 1..start + self.len(),
+                    &self.shape.last_selected_line_hash,
+                )
             };
-            for start in
-                starts.into_iter().filter(|&start| ends_right(start) && form.has(start..start + self.len(), &self.hash))
-            {
+            for start in starts.into_iter().filter(|&start| {
+                ends_right(start) && form.has(start..start + self.len(), &self.hash)
+            }) {
                 best.insert(
                     start,
                     usize::from(self.is_preceded(form, start))
@@ -46,7 +49,10 @@ impl Block {
                 break;
             }
         }
-        let mut copies: Vec<Copy> = best.into_iter().map(|(start, context)| Copy { start, context }).collect();
+        let mut copies: Vec<Copy> = best
+            .into_iter()
+            .map(|(start, context)| Copy { start, context })
+            .collect();
         copies.sort_by_key(|copy| std::cmp::Reverse(copy.context));
         copies
     }
@@ -54,7 +60,10 @@ impl Block {
     fn is_preceded(&self, form: &Form, start: usize) -> bool {
         match self.shape.preceding_context_line_count {
             0 => start == 0,
-            length => start >= length && form.has(start - length..start, &self.shape.preceding_context_hash),
+            length => {
+                start >= length
+                    && form.has(start - length..start, &self.shape.preceding_context_hash)
+            }
         }
     }
 
@@ -67,15 +76,26 @@ impl Block {
 
     /// The lines after the preceding context, and those at which the following one starts.
     fn borders(&self, form: &Form) -> (Vec<usize>, Vec<usize>) {
-        let (before, after) = (self.shape.preceding_context_line_count, self.shape.following_context_line_count);
+        let (before, after) = (
+            self.shape.preceding_context_line_count,
+            self.shape.following_context_line_count,
+        );
         let starts = if before == 0 {
             vec![0]
         } else {
-            form.runs(before, &self.shape.preceding_context_hash).iter().map(|at| at + before).collect()
+            form.runs(before, &self.shape.preceding_context_hash)
+                .iter()
+                .map(|at| at + before)
+                .collect()
         };
         (
             starts,
-            if after == 0 { vec![form.len()] } else { form.runs(after, &self.shape.following_context_hash).to_vec() },
+            if after == 0 {
+                vec![form.len()]
+            } else {
+                form.runs(after, &self.shape.following_context_hash)
+                    .to_vec()
+            },
         )
     }
 
@@ -84,9 +104,14 @@ impl Block {
         source.forms().find_map(|form| {
             let (starts, ends) = self.borders(form);
             let mut spans = starts.iter().flat_map(|&start| {
-                ends[ends.partition_point(|end| *end <= start)..].iter().map(move |&end| start..end)
+                ends[ends.partition_point(|end| *end <= start)..]
+                    .iter()
+                    .map(move |&end| start..end)
             });
-            let gap = starts.iter().find(|start| ends.binary_search(start).is_ok()).map(|&at| at..at);
+            let gap = starts
+                .iter()
+                .find(|start| ends.binary_search(start).is_ok())
+                .map(|&at| at..at);
             match (spans.next(), spans.next()) {
                 (Some(only), None) => Some(only),
                 _ => gap,
@@ -96,16 +121,28 @@ impl Block {
 
     /// Where an edited block most likely is, going by a first line, a last line or a context that stands only once.
     pub fn likeliest(&self, source: &Source) -> Option<Range<usize>> {
-        let only = |places: &[usize]| if let [only] = places { Some(*only) } else { None };
+        let only = |places: &[usize]| {
+            if let [only] = places {
+                Some(*only)
+            } else {
+                None
+            }
+        };
         source.forms().find_map(|form| {
             let (starts, ends) = self.borders(form);
             let first = only(form.runs(1, &self.shape.first_selected_line_hash));
             let last = only(form.runs(1, &self.shape.last_selected_line_hash)).map(|at| at + 1);
-            let start = first.or(only(&starts).filter(|_| self.shape.preceding_context_line_count == CONTEXT));
-            let end = last.or(only(&ends).filter(|_| self.shape.following_context_line_count == CONTEXT));
+            let start = first
+                .or(only(&starts).filter(|_| self.shape.preceding_context_line_count == CONTEXT));
+            let end =
+                last.or(only(&ends).filter(|_| self.shape.following_context_line_count == CONTEXT));
             let span = match (start, end) {
-                (Some(start), Some(end)) if start < end && end - start <= 3 * self.len() + 10 => start..end,
-                (Some(start), _) if first.is_some() || last.is_none() => start..form.len().min(start + self.len()),
+                (Some(start), Some(end)) if start < end && end - start <= 3 * self.len() + 10 => {
+                    start..end
+                }
+                (Some(start), _) if first.is_some() || last.is_none() => {
+                    start..form.len().min(start + self.len())
+                }
                 (_, end) => end?.saturating_sub(self.len())..end?,
             };
             (!span.is_empty()).then_some(span)
@@ -114,11 +151,15 @@ impl Block {
 
     /// Whether a span begins or ends as the block did, and so looks like an edit of it.
     pub fn resembles(&self, source: &Source, span: &Range<usize>) -> bool {
-        let (first, last) = (&self.shape.first_selected_line_hash, &self.shape.last_selected_line_hash);
+        let (first, last) = (
+            &self.shape.first_selected_line_hash,
+            &self.shape.last_selected_line_hash,
+        );
         !span.is_empty()
-            && source
-                .forms()
-                .any(|form| form.has(span.start..span.start + 1, first) || form.has(span.end - 1..span.end, last))
+            && source.forms().any(|form| {
+                form.has(span.start..span.start + 1, first)
+                    || form.has(span.end - 1..span.end, last)
+            })
     }
 }
 
@@ -132,7 +173,10 @@ pub struct Trace {
 
 /// Follows some lines of an old text into a new one.
 pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Trace {
-    let (old, new) = (old.text(None).unwrap_or_default(), new.text(None).unwrap_or_default());
+    let (old, new) = (
+        old.text(None).unwrap_or_default(),
+        new.text(None).unwrap_or_default(),
+    );
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let (mut span, mut is_line_for_line) = (None::<Range<usize>>, false);
     for operation in similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new) {
@@ -140,13 +184,20 @@ pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Trace {
         let (start, end) = (from.start.max(lines.start), from.end.min(lines.end));
         if start < end && !to.is_empty() {
             // Where as many lines came as went, each stands for its twin; otherwise for all of the new ones.
-            let here =
-                if from.len() == to.len() { to.start + start - from.start..to.start + end - from.start } else { to };
+            let here = if from.len() == to.len() {
+                to.start + start - from.start..to.start + end - from.start
+            } else {
+                to
+            };
             is_line_for_line |= operation.old_range().len() == operation.new_range().len();
             span = Some(span.map_or(here.start, |span| span.start)..here.end);
         }
     }
     let span = span.unwrap_or(0..0);
-    let [was, now] = [old.get(lines), new.get(span.clone())].map(|lines| lines.unwrap_or_default().concat());
-    Trace { is_edit: is_line_for_line && strsim::sorensen_dice(&was, &now) >= 0.6, span }
+    let [was, now] =
+        [old.get(lines), new.get(span.clone())].map(|lines| lines.unwrap_or_default().concat());
+    Trace {
+        is_edit: is_line_for_line && strsim::sorensen_dice(&was, &now) >= 0.6,
+        span,
+    }
 }

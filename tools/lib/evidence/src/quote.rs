@@ -21,20 +21,37 @@ fn bare(word: &str) -> String {
         '*' | '_' | '`' | '\\' | '\u{ad}' | '\u{200b}' | '\u{feff}' => None,
         _ => Some(c),
     };
-    let signs =
-        [("…", "..."), ("≥", ">="), ("≤", "<="), ("≠", "!="), ("×", "x"), ("→", "->"), ("±", "+/-"), ("≈", "~")];
+    let signs = [
+        ("…", "..."),
+        ("≥", ">="),
+        ("≤", "<="),
+        ("≠", "!="),
+        ("×", "x"),
+        ("→", "->"),
+        ("±", "+/-"),
+        ("≈", "~"),
+    ];
     let typed = if word.is_ascii() {
         word.to_owned()
     } else {
-        signs.iter().fold(word.to_owned(), |word, (sign, typed)| word.replace(sign, typed))
+        signs.iter().fold(word.to_owned(), |word, (sign, typed)| {
+            word.replace(sign, typed)
+        })
     };
-    text::fold(&typed).chars().filter_map(same).collect::<String>().replace("--", "-")
+    text::fold(&typed)
+        .chars()
+        .filter_map(same)
+        .collect::<String>()
+        .replace("--", "-")
 }
 
 /// A text without its marks such as `[4]` and `[2, 7]`, which whoever quotes it leaves out. `items[4]` stays.
 pub fn without_reference_marks(text: &str) -> String {
     let mark = |(at, _): (usize, &str)| {
-        let length = text[at + 1..].bytes().take_while(|byte| byte.is_ascii_digit() || b", -\\".contains(byte)).count();
+        let length = text[at + 1..]
+            .bytes()
+            .take_while(|byte| byte.is_ascii_digit() || b", -\\".contains(byte))
+            .count();
         let is_mark = (1..12).contains(&length)
             && text[at + 1 + length..].starts_with(']')
             && !text[..at].ends_with(char::is_alphanumeric)
@@ -47,7 +64,11 @@ pub fn without_reference_marks(text: &str) -> String {
 impl Quotable {
     /// Prepares a text.
     pub fn new(text: &str) -> Quotable {
-        let mut quotable = Quotable { bare: String::new(), line_ends: Vec::new(), gaps: Vec::new() };
+        let mut quotable = Quotable {
+            bare: String::new(),
+            line_ends: Vec::new(),
+            gaps: Vec::new(),
+        };
         for line in text.lines() {
             for word in line.trim_start_matches(['>', ' ']).split_whitespace() {
                 quotable.bare += &bare(word);
@@ -60,10 +81,24 @@ impl Quotable {
 
     /// A page as it is written, and as it reads: without its citation marks and the destinations of its links.
     pub fn of_page(page: &okf_bundle::Page) -> [Quotable; 2] {
-        let links = page.body().links.iter().filter(|link| !page.text[link.span.clone()].contains('\n'));
-        let marks = page.body().markers.iter().map(|marker| (marker.span.clone(), String::new()));
-        let edits = links.map(|link| (link.span.clone(), link.text.clone())).chain(marks).collect();
-        [Quotable::new(&page.text), Quotable::new(&without_reference_marks(&text::splice(&page.text, edits)))]
+        let links = page
+            .body()
+            .links
+            .iter()
+            .filter(|link| !page.text[link.span.clone()].contains('\n'));
+        let marks = page
+            .body()
+            .markers
+            .iter()
+            .map(|marker| (marker.span.clone(), String::new()));
+        let edits = links
+            .map(|link| (link.span.clone(), link.text.clone()))
+            .chain(marks)
+            .collect();
+        [
+            Quotable::new(&page.text),
+            Quotable::new(&without_reference_marks(&text::splice(&page.text, edits))),
+        ]
     }
 
     /// Every place where a quotation stands, by lines from 1.
@@ -74,7 +109,10 @@ impl Quotable {
             return Vec::new();
         }
         let line = |offset: usize| self.line_ends.partition_point(|end| *end <= offset) + 1;
-        let places = self.bare.match_indices(quote).map(|(start, found)| (start, start + found.len()));
+        let places = self
+            .bare
+            .match_indices(quote)
+            .map(|(start, found)| (start, start + found.len()));
         places
             .filter(|(start, end)| !self.cuts(*start, *end))
             .map(|(start, end)| (line(start), line(end - 1)))
@@ -84,9 +122,13 @@ impl Quotable {
     /// As `find`, where an ellipsis may stand for words that are left out.
     pub fn find_shortened(&self, quote: &str) -> Vec<Lines> {
         let (whole, spelled) = (self.find(quote), quote.replace('…', "..."));
-        let mut parts =
-            spelled.split("...").filter(|part| part.contains(char::is_alphanumeric)).map(|part| self.find(part));
-        let Some(starts) = parts.next().filter(|_| whole.is_empty()) else { return whole };
+        let mut parts = spelled
+            .split("...")
+            .filter(|part| part.contains(char::is_alphanumeric))
+            .map(|part| self.find(part));
+        let Some(starts) = parts.next().filter(|_| whole.is_empty()) else {
+            return whole;
+        };
         parts.fold(starts, |places, next| {
             let extended = |(from, to): Lines| Some((from, next.iter().find(|it| it.0 >= to)?.1));
             places.into_iter().filter_map(extended).collect()
@@ -95,14 +137,26 @@ impl Quotable {
 
     /// Whether a match says something else than the text: `30` does not stand in `1,300`, nor `safe` in `unsafe`.
     fn cuts(&self, start: usize, end: usize) -> bool {
-        let before =
-            &self.bare[self.gaps[..self.gaps.partition_point(|gap| *gap <= start)].last().map_or(0, |it| *it)..start];
-        let after = &self.bare[end..self.gaps.get(self.gaps.partition_point(|gap| *gap < end)).map_or(end, |it| *it)];
+        let before = &self.bare[self.gaps[..self.gaps.partition_point(|gap| *gap <= start)]
+            .last()
+            .map_or(0, |it| *it)..start];
+        let after = &self.bare[end..self
+            .gaps
+            .get(self.gaps.partition_point(|gap| *gap < end))
+            .map_or(end, |it| *it)];
         let (found, is_digit) = (&self.bare[start..end], |c: char| c.is_ascii_digit());
         let is_letter = |c: char| c.is_alphabetic() && !text::is_unspaced(c);
         (found.starts_with(is_letter) && before.ends_with(is_letter))
             || (found.starts_with(is_digit)
-                && (before == "-" || before.strip_suffix(['.', ',']).unwrap_or(before).ends_with(is_digit)))
-            || (found.ends_with(is_digit) && after.strip_prefix(['.', ',']).unwrap_or(after).starts_with(is_digit))
+                && (before == "-"
+                    || before
+                        .strip_suffix(['.', ','])
+                        .unwrap_or(before)
+                        .ends_with(is_digit)))
+            || (found.ends_with(is_digit)
+                && after
+                    .strip_prefix(['.', ','])
+                    .unwrap_or(after)
+                    .starts_with(is_digit))
     }
 }

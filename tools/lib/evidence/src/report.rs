@@ -57,14 +57,24 @@ impl Piece {
     /// The cited text as it is now.
     pub fn text(&self, checker: &Checker, root: &Root) -> Option<String> {
         checker
-            .source(root, self.found.path.as_ref().filter(|_| self.found.state != State::Unresolved)?)
+            .source(
+                root,
+                self.found
+                    .path
+                    .as_ref()
+                    .filter(|_| self.found.state != State::Unresolved)?,
+            )
             .ok()?
             .text(self.found.lines)
     }
 
     /// The files that it names or has moved to.
     fn paths(&self, root: &Root) -> impl Iterator<Item = PathBuf> {
-        self.found.path.clone().into_iter().chain(resource::parse(root, &self.resource).map(|(path, _)| path))
+        self.found
+            .path
+            .clone()
+            .into_iter()
+            .chain(resource::parse(root, &self.resource).map(|(path, _)| path))
     }
 }
 
@@ -80,7 +90,10 @@ impl<'a> ClaimRecord<'a> {
     ) -> ClaimRecord<'a> {
         let evidence = |piece: &'a Piece| {
             let (found, has_changed) = (&piece.found, piece.found.state >= State::Stale);
-            let now = found.path.as_ref().filter(|_| matches!(found.state, State::Moved | State::Stale));
+            let now = found
+                .path
+                .as_ref()
+                .filter(|_| matches!(found.state, State::Moved | State::Stale));
             EvidenceRecord {
                 resource: &piece.resource,
                 state: found.state,
@@ -102,7 +115,9 @@ impl<'a> ClaimRecord<'a> {
         };
         ClaimRecord {
             place,
-            line: page.zip(claim.sentence.as_ref()).map(|(page, sentence)| page.line_of(sentence.span.start)),
+            line: page
+                .zip(claim.sentence.as_ref())
+                .map(|(page, sentence)| page.line_of(sentence.span.start)),
             claim: &claim.id,
             statement: &claim.statement,
             state: claim.state(),
@@ -114,14 +129,27 @@ impl<'a> ClaimRecord<'a> {
 
     /// The record with `support` set.
     pub fn with_support(self, support: Option<Support>) -> ClaimRecord<'a> {
-        let support_reason = support.as_ref().and_then(Support::fault).map(ToString::to_string);
-        ClaimRecord { support: Some(SupportRecord { support: support.map(|it| it.name()), support_reason }), ..self }
+        let support_reason = support
+            .as_ref()
+            .and_then(Support::fault)
+            .map(ToString::to_string);
+        ClaimRecord {
+            support: Some(SupportRecord {
+                support: support.map(|it| it.name()),
+                support_reason,
+            }),
+            ..self
+        }
     }
 }
 
 /// Whether a claim cites one of these files, or a file below one of these folders.
 pub fn cites_any(root: &Root, claim: &Claim, sources: &BTreeSet<PathBuf>) -> bool {
-    claim.pieces.iter().flat_map(|piece| piece.paths(root)).any(|path| path.ancestors().any(|it| sources.contains(it)))
+    claim
+        .pieces
+        .iter()
+        .flat_map(|piece| piece.paths(root))
+        .any(|path| path.ancestors().any(|it| sources.contains(it)))
 }
 
 /// A `finding` for a statement that cites nothing.
@@ -140,10 +168,15 @@ pub struct Uncited<'a> {
 
 /// The statements of a page that no claim stands for. A line that is only a link asserts nothing.
 pub fn uncited<'a>(place: &'a Place, page: &Page, claims: &[Claim]) -> Vec<Uncited<'a>> {
-    let cited: BTreeSet<String> =
-        claims.iter().filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))).collect();
+    let cited: BTreeSet<String> = claims
+        .iter()
+        .filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text)))
+        .collect();
     let is_link = |span: &std::ops::Range<usize>| {
-        page.body().links_in(span.start..span.start + 1).iter().any(|link| link.span == *span)
+        page.body()
+            .links_in(span.start..span.start + 1)
+            .iter()
+            .any(|link| link.span == *span)
     };
     let statements = page
         .statements()
@@ -180,24 +213,47 @@ impl<'a> Summary<'a> {
     /// Counts the claims of a page.
     pub fn new(place: &'a Place, page: &Page, claims: &[Claim]) -> Summary<'a> {
         let mut states = BTreeMap::from(
-            [State::Fresh, State::Moved, State::Unpinned, State::Stale, State::Unresolved].map(|state| (state, 0)),
+            [
+                State::Fresh,
+                State::Moved,
+                State::Unpinned,
+                State::Stale,
+                State::Unresolved,
+            ]
+            .map(|state| (state, 0)),
         );
-        claims.iter().for_each(|claim| *states.entry(claim.state()).or_default() += 1);
-        let cited =
-            claims.iter().filter_map(|claim| Some(claim.sentence.as_ref()?.span.start)).collect::<BTreeSet<_>>().len();
+        claims
+            .iter()
+            .for_each(|claim| *states.entry(claim.state()).or_default() += 1);
+        let cited = claims
+            .iter()
+            .filter_map(|claim| Some(claim.sentence.as_ref()?.span.start))
+            .collect::<BTreeSet<_>>()
+            .len();
         let uncited = uncited(place, page, claims).len();
-        let coverage =
-            (cited + uncited > 0).then(|| (1000.0 * cited as f64 / (cited + uncited) as f64).round() / 1000.0);
-        Summary { place, claims: claims.len(), uncited, coverage, states }
+        let coverage = (cited + uncited > 0)
+            .then(|| (1000.0 * cited as f64 / (cited + uncited) as f64).round() / 1000.0);
+        Summary {
+            place,
+            claims: claims.len(),
+            uncited,
+            coverage,
+            states,
+        }
     }
 }
 
 /// A Make rule by which a page depends on its evidence. Each source also gets an empty rule, as with `cc -MP`,
 /// so that deleting one does not stop Make.
 pub fn make_rule(at: &PageRef, claims: &[Claim]) -> anyhow::Result<String> {
-    let paths = claims.iter().flat_map(|claim| &claim.pieces).filter_map(|piece| piece.found.path.as_ref());
-    let sources: BTreeSet<String> =
-        paths.map(|path| at.root.show_path(path)).filter(|path| *path != at.path()).collect();
+    let paths = claims
+        .iter()
+        .flat_map(|claim| &claim.pieces)
+        .filter_map(|piece| piece.found.path.as_ref());
+    let sources: BTreeSet<String> = paths
+        .map(|path| at.root.show_path(path))
+        .filter(|path| *path != at.path())
+        .collect();
     if sources.is_empty() {
         return Ok(String::new());
     }
@@ -216,7 +272,9 @@ fn make_word(path: &str, is_target: bool) -> anyhow::Result<String> {
         || (path.starts_with('.') && path[1..].starts_with(char::is_uppercase))
         || path.ends_with('&');
     anyhow::ensure!(
-        !path.contains(|c: char| c.is_control() || ";\\".contains(c)) && !is_archive_member && !is_special,
+        !path.contains(|c: char| c.is_control() || ";\\".contains(c))
+            && !is_archive_member
+            && !is_special,
         "{path}: Make has no way to spell this name"
     );
     let spell = |c: char| match c {

@@ -42,18 +42,32 @@ pub struct Reviews(Vec<(Trust, Review)>);
 impl Reviews {
     /// Judges each review. Git is asked only with a `checker`, and only about one that has no fingerprint.
     pub fn of(at: &PageRef, page: &Page, checker: Option<&Checker>) -> Reviews {
-        Reviews(page.verifications().map(|it| (it.trust(), judge(at, page, &it, checker))).collect())
+        Reviews(
+            page.verifications()
+                .map(|it| (it.trust(), judge(at, page, &it, checker)))
+                .collect(),
+        )
     }
 
     /// The best review of at least this tier.
     pub fn best(&self, tier: Trust) -> Option<&Review> {
-        self.0.iter().filter(|(trust, _)| *trust >= tier).map(|(_, review)| review).min()
+        self.0
+            .iter()
+            .filter(|(trust, _)| *trust >= tier)
+            .map(|(_, review)| review)
+            .min()
     }
 
     /// The highest tier among the reviews that are not outdated.
     pub fn trust(&self) -> Trust {
-        let standing = self.0.iter().filter(|(_, review)| !matches!(review, Review::Outdated(_)));
-        standing.map(|(trust, _)| *trust).max().unwrap_or(Trust::Unverified)
+        let standing = self
+            .0
+            .iter()
+            .filter(|(_, review)| !matches!(review, Review::Outdated(_)));
+        standing
+            .map(|(trust, _)| *trust)
+            .max()
+            .unwrap_or(Trust::Unverified)
     }
 
     /// What has overtaken the reviews of the highest tier, if all of them are outdated.
@@ -69,15 +83,27 @@ impl Reviews {
 }
 
 fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Checker>) -> Review {
-    let when = review.at.map_or(String::new(), |at| format!(" on {}", time::day(at)));
-    let overtaken_on = review.at.zip(page.updated()).filter(|(reviewed, updated)| reviewed < updated);
+    let when = review
+        .at
+        .map_or(String::new(), |at| format!(" on {}", time::day(at)));
+    let overtaken_on = review
+        .at
+        .zip(page.updated())
+        .filter(|(reviewed, updated)| reviewed < updated);
     // A review that gives only its day may have been at any time of that day.
-    let is_same_day =
-        overtaken_on.is_some_and(|(reviewed, updated)| time::parse_instant(&time::day(updated)) == Ok(reviewed));
-    if let Some((_, updated)) = overtaken_on.filter(|_| !is_same_day || page.version == okf_bundle::Version::Draft) {
-        return Review::Outdated(format!("changed on {}, after its last review{when}", time::day(updated)));
+    let is_same_day = overtaken_on.is_some_and(|(reviewed, updated)| {
+        time::parse_instant(&time::day(updated)) == Ok(reviewed)
+    });
+    if let Some((_, updated)) =
+        overtaken_on.filter(|_| !is_same_day || page.version == okf_bundle::Version::Draft)
+    {
+        return Review::Outdated(format!(
+            "changed on {}, after its last review{when}",
+            time::day(updated)
+        ));
     }
-    let edited = |what: &str| Review::Outdated(format!("{what} was edited after its last review{when}"));
+    let edited =
+        |what: &str| Review::Outdated(format!("{what} was edited after its last review{when}"));
     if let Some(reviewed) = review.entry.text_of(PAGE_KEY) {
         return if reviewed != page.fingerprint() {
             edited("the page")
@@ -91,12 +117,16 @@ fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Chec
     if let Some(what) = history.and_then(|history| edited_in_git(at, page, review, &history)) {
         return edited(what);
     }
-    let has_bad_date = page.front.get("generated").is_some_and(|it| it.get("at").is_some());
+    let has_bad_date = page
+        .front
+        .get("generated")
+        .is_some_and(|it| it.get("at").is_some());
     match (review.at, page.updated()) {
         (None, _) => Review::Unclear("its review has no date".into()),
-        (_, Some(updated)) if is_same_day => {
-            Review::Unclear(format!("the definition changed on {}, after its review", time::day(updated)))
-        }
+        (_, Some(updated)) if is_same_day => Review::Unclear(format!(
+            "the definition changed on {}, after its review",
+            time::day(updated)
+        )),
         (_, Some(_)) => Review::Holds,
         (_, None) if has_bad_date => Review::Unclear("its `generated.at` cannot be read".into()),
         (_, None) => Review::Unchecked,
@@ -104,11 +134,19 @@ fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Chec
 }
 
 /// Goes back to the commit that brought the review in, and compares the page and its query with what they were there.
-fn edited_in_git(at: &PageRef, page: &Page, review: &Verification, history: &History) -> Option<&'static str> {
+fn edited_in_git(
+    at: &PageRef,
+    page: &Page,
+    review: &Verification,
+    history: &History,
+) -> Option<&'static str> {
     let mut reviewed = None;
     let mut reviewed_at_age = usize::MAX;
     for (age, before) in history.versions(&at.root.path(&at.file)) {
-        let has_review = |old: &Page| old.verifications().any(|it| it.by == review.by && it.at == review.at);
+        let has_review = |old: &Page| {
+            old.verifications()
+                .any(|it| it.by == review.by && it.at == review.at)
+        };
         let Some(old) = before.map(Page::parse).filter(has_review) else {
             reviewed_at_age = age;
             break;
@@ -117,7 +155,9 @@ fn edited_in_git(at: &PageRef, page: &Page, review: &Verification, history: &His
     }
     // Git cannot tell a name that followed its page from one that was changed, so names do not count here.
     let without_names = |page: &Page| {
-        let links = okf_bundle::field_links(page).into_iter().chain(page.links().iter().cloned());
+        let links = okf_bundle::field_links(page)
+            .into_iter()
+            .chain(page.links().iter().cloned());
         let names = links
             .filter(|link| link.by_name && !link.destination.is_empty())
             .map(|link| (link.destination, "name".to_owned()));
@@ -127,6 +167,9 @@ fn edited_in_git(at: &PageRef, page: &Page, review: &Verification, history: &His
         return Some("the page");
     }
     let query = computation::query_path(at, page.front.text_of("computation")?).ok()?;
-    let (_, then) = history.versions(&query).take_while(|(age, _)| *age < reviewed_at_age).last()?;
+    let (_, then) = history
+        .versions(&query)
+        .take_while(|(age, _)| *age < reviewed_at_age)
+        .last()?;
     (Some(fingerprint::of_query(&then?)) != query_fingerprint(at, page)).then_some("its query")
 }

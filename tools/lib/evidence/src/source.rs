@@ -30,7 +30,10 @@ pub(crate) struct Form {
 impl Source {
     /// A source with these bytes.
     pub fn new(bytes: Vec<u8>) -> Source {
-        Source { raw: Form::new(bytes), others: OnceLock::new() }
+        Source {
+            raw: Form::new(bytes),
+            others: OnceLock::new(),
+        }
     }
 
     /// The number of lines.
@@ -40,8 +43,13 @@ impl Source {
 
     /// Some lines as text with LF line ends, or with none all of them.
     pub fn text(&self, lines: Option<Lines>) -> Option<String> {
-        let bytes = lines.map_or(Some(&self.raw.bytes[..]), |(from, to)| self.raw.slice(from.checked_sub(1)?..to))?;
-        Some(String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes)).replace("\r\n", "\n"))
+        let bytes = lines.map_or(Some(&self.raw.bytes[..]), |(from, to)| {
+            self.raw.slice(from.checked_sub(1)?..to)
+        })?;
+        Some(
+            String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes))
+                .replace("\r\n", "\n"),
+        )
     }
 
     /// The token that pins some lines, or with none the whole file.
@@ -51,22 +59,29 @@ impl Source {
 
     /// Where the lines of a token stand unchanged: with the most of their context, and then nearest to line `hint`.
     pub fn find(&self, token: &str, hint: usize) -> Option<Lines> {
-        let version::Version::Lines(hash, shape) = version::Version::parse(token)? else { return None };
+        let version::Version::Lines(hash, shape) = version::Version::parse(token)? else {
+            return None;
+        };
         let block = version::Block::decode(hash, shape)?;
-        let best = block
-            .copies(self)
-            .into_iter()
-            .min_by_key(|copy| (std::cmp::Reverse(copy.context), (copy.start + 1).abs_diff(hint)))?;
+        let best = block.copies(self).into_iter().min_by_key(|copy| {
+            (
+                std::cmp::Reverse(copy.context),
+                (copy.start + 1).abs_diff(hint),
+            )
+        })?;
         Some((best.start + 1, best.start + block.len()))
     }
 
     /// The file as it is, and only then, if asked on, its other spellings.
     pub(crate) fn forms(&self) -> impl Iterator<Item = &Form> {
-        std::iter::once(&self.raw).chain(std::iter::once(()).flat_map(|()| self.others.get_or_init(|| self.respell())))
+        std::iter::once(&self.raw)
+            .chain(std::iter::once(()).flat_map(|()| self.others.get_or_init(|| self.respell())))
     }
 
     fn respell(&self) -> Vec<Form> {
-        let Ok(text) = std::str::from_utf8(&self.raw.bytes) else { return Vec::new() };
+        let Ok(text) = std::str::from_utf8(&self.raw.bytes) else {
+            return Vec::new();
+        };
         let unix = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let windows = unix.replace('\n', "\r\n");
         let marked = [&unix, &windows].map(|it| format!("\u{feff}{it}"));
@@ -81,10 +96,17 @@ impl Source {
 
 impl Form {
     fn new(bytes: Vec<u8>) -> Form {
-        let mut starts: Vec<usize> =
-            [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1)).collect();
+        let mut starts: Vec<usize> = [0]
+            .into_iter()
+            .chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1))
+            .collect();
         starts.extend((starts.last() != Some(&bytes.len())).then_some(bytes.len()));
-        Form { bytes, starts, whole: OnceLock::new(), runs: Default::default() }
+        Form {
+            bytes,
+            starts,
+            whole: OnceLock::new(),
+            runs: Default::default(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -92,7 +114,8 @@ impl Form {
     }
 
     fn slice(&self, lines: Range<usize>) -> Option<&[u8]> {
-        self.bytes.get(*self.starts.get(lines.start)?..*self.starts.get(lines.end)?)
+        self.bytes
+            .get(*self.starts.get(lines.start)?..*self.starts.get(lines.end)?)
     }
 
     pub fn hash(&self, lines: Range<usize>) -> Option<Hash> {
@@ -106,24 +129,41 @@ impl Form {
     /// Whether these lines have this hash. The last line of a file gains a line end when text is added below it,
     /// and a block that is moved there may lose one; neither changes what it says.
     pub fn has(&self, lines: Range<usize>, hash: &Hash) -> bool {
-        self.slice(lines).is_some_and(|bytes| version::hash(bytes) == *hash || self.with_other_ending(bytes) == *hash)
+        self.slice(lines).is_some_and(|bytes| {
+            version::hash(bytes) == *hash || self.with_other_ending(bytes) == *hash
+        })
     }
 
     fn with_other_ending(&self, bytes: &[u8]) -> Hash {
-        let newline: &[u8] =
-            if self.slice(0..1).is_some_and(|first| first.ends_with(b"\r\n")) { b"\r\n" } else { b"\n" };
-        bytes.strip_suffix(newline).map_or_else(|| version::hash(&[bytes, newline].concat()), version::hash)
+        let newline: &[u8] = if self
+            .slice(0..1)
+            .is_some_and(|first| first.ends_with(b"\r\n"))
+        {
+            b"\r\n"
+        } else {
+            b"\n"
+        };
+        bytes
+            .strip_suffix(newline)
+            .map_or_else(|| version::hash(&[bytes, newline].concat()), version::hash)
     }
 
     /// Where the runs of `length` lines with this hash start.
     pub fn runs(&self, length: usize, hash: &Hash) -> &[usize] {
-        let Some(index) = length.checked_sub(1).and_then(|at| self.runs.get(at)) else { return &[] };
+        let Some(index) = length.checked_sub(1).and_then(|at| self.runs.get(at)) else {
+            return &[];
+        };
         let index = index.get_or_init(|| {
             let mut index = FxHashMap::<Hash, Vec<usize>>::default();
-            for (start, bytes) in (0..).map_while(|start| Some((start, self.slice(start..start + length)?))) {
+            for (start, bytes) in
+                (0..).map_while(|start| Some((start, self.slice(start..start + length)?)))
+            {
                 index.entry(version::hash(bytes)).or_default().push(start);
                 if !bytes.ends_with(b"\n") {
-                    index.entry(self.with_other_ending(bytes)).or_default().push(start);
+                    index
+                        .entry(self.with_other_ending(bytes))
+                        .or_default()
+                        .push(start);
                 }
             }
             index
@@ -134,9 +174,14 @@ impl Form {
 
 /// The token for some lines of a file, or for all of it. None if the file has no such lines.
 fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
-    let Some((from, end)) = lines else { return Some(version::file_token(file.whole_hash())) };
+    let Some((from, end)) = lines else {
+        return Some(version::file_token(file.whole_hash()));
+    };
     let start = from.checked_sub(1).filter(|start| *start < end)?;
-    let (before, after) = (start.min(CONTEXT), file.len().checked_sub(end)?.min(CONTEXT));
+    let (before, after) = (
+        start.min(CONTEXT),
+        file.len().checked_sub(end)?.min(CONTEXT),
+    );
     let shape = Shape {
         selected_line_count: end - start,
         first_selected_line_hash: file.hash(start..from)?,
@@ -146,5 +191,9 @@ fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
         following_context_line_count: after,
         following_context_hash: file.hash(end..end + after)?,
     };
-    Block { hash: file.hash(start..end)?, shape }.token()
+    Block {
+        hash: file.hash(start..end)?,
+        shape,
+    }
+    .token()
 }

@@ -108,29 +108,53 @@ impl Assessor {
         self.assess(&bundle.root.page(file), page, &|| bundle)
     }
 
-    fn assess<B: Deref<Target = Bundle>>(&self, at: &PageRef, page: &Page, bundle: &dyn Fn() -> B) -> Standing {
+    fn assess<B: Deref<Target = Bundle>>(
+        &self,
+        at: &PageRef,
+        page: &Page,
+        bundle: &dyn Fn() -> B,
+    ) -> Standing {
         let reviews = Reviews::of(at, page, Some(self.checker()));
         let flags = contradiction::open_flags(page);
         let has_sidecar = !files::is_missing(&at.root.path(&sidecar::file_of(&at.file)));
         let has_citations = || page.text.contains('^') || page.text.contains("itations");
         let has_sources = has_sidecar || page.sources().next().is_some() || has_citations();
-        let changes = if has_sources { self.changes(&bundle(), &at.file, page) } else { Vec::new() };
+        let changes = if has_sources {
+            self.changes(&bundle(), &at.file, page)
+        } else {
+            Vec::new()
+        };
         let successor = self.find_successor(at, page, bundle);
         let tests = [
             (Doubt::Expired, page.is_stale(self.now)),
             (Doubt::ReviewOutdated, reviews.outdated().is_some()),
             (Doubt::EvidenceChanged, !changes.is_empty()),
             (Doubt::Disputed, !flags.is_empty()),
-            (Doubt::Superseded, page.has_stepped_down() || successor.is_some()),
+            (
+                Doubt::Superseded,
+                page.has_stepped_down() || successor.is_some(),
+            ),
             (Doubt::Unreadable, page.error.is_some()),
         ];
-        let doubts = tests.into_iter().filter(|(_, holds)| *holds).map(|(doubt, _)| doubt).collect();
-        Standing { doubts, successor: successor.map(|file| paths::id(&file).to_owned()), reviews, changes, flags }
+        let doubts = tests
+            .into_iter()
+            .filter(|(_, holds)| *holds)
+            .map(|(doubt, _)| doubt)
+            .collect();
+        Standing {
+            doubts,
+            successor: successor.map(|file| paths::id(&file).to_owned()),
+            reviews,
+            changes,
+            flags,
+        }
     }
 
     /// What has changed in the sources of a page, and in those of the pages that it cites.
     fn changes(&self, bundle: &Bundle, file: &str, page: &Page) -> Vec<(usize, String)> {
-        let Sources { mut changes, cited, .. } = self.provenance.check(bundle, file, page);
+        let Sources {
+            mut changes, cited, ..
+        } = self.provenance.check(bundle, file, page);
         for (source, line) in cited {
             if self.is_overtaken(bundle, &source, file) {
                 changes.push((line, format!("its source {source} is itself stale")));
@@ -146,15 +170,27 @@ impl Assessor {
         while let Some(file) = waiting.pop() {
             let legacy = self.legacies.get(bundle.root.path(&file), || {
                 let page = bundle.read(&file);
-                let sources =
-                    if page.is_deprecated() { Sources::default() } else { self.provenance.check(bundle, &file, &page) };
+                let sources = if page.is_deprecated() {
+                    Sources::default()
+                } else {
+                    self.provenance.check(bundle, &file, &page)
+                };
                 let cited = sources.cited.into_iter().map(|(file, _)| file).collect();
-                Legacy { is_overtaken: page.is_stale(self.now) || !sources.changes.is_empty(), cited }
+                Legacy {
+                    is_overtaken: page.is_stale(self.now) || !sources.changes.is_empty(),
+                    cited,
+                }
             });
             if legacy.is_overtaken {
                 return true;
             }
-            waiting.extend(legacy.cited.iter().filter(|file| seen.insert((*file).clone())).cloned());
+            waiting.extend(
+                legacy
+                    .cited
+                    .iter()
+                    .filter(|file| seen.insert((*file).clone()))
+                    .cloned(),
+            );
         }
         false
     }
@@ -162,7 +198,11 @@ impl Assessor {
     /// Spares the search for `supersedes` in every page, for a caller that has just read them all.
     pub fn note_successors(&self, root: &Arc<Root>, superseding: &[String]) {
         self.replaced.get(root.dir.clone(), || {
-            if superseding.is_empty() { FxHashMap::default() } else { replaced_by(&self.bundles.of(root), superseding) }
+            if superseding.is_empty() {
+                FxHashMap::default()
+            } else {
+                replaced_by(&self.bundles.of(root), superseding)
+            }
         });
     }
 
@@ -180,21 +220,30 @@ impl Assessor {
         let replaced = self.replaced.get(at.root.dir.clone(), || {
             let bundle: &Bundle = &bundle();
             let has_key = |file: &&str| {
-                let has =
-                    bundle.store.read(file).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"supersedes").is_some());
+                let has = bundle
+                    .store
+                    .read(file)
+                    .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"supersedes").is_some());
                 has.then(|| (*file).to_owned())
             };
-            let superseding: Vec<String> =
-                parallel::map_apart(&bundle.concepts(), has_key).into_iter().flatten().collect();
+            let superseding: Vec<String> = parallel::map_apart(&bundle.concepts(), has_key)
+                .into_iter()
+                .flatten()
+                .collect();
             replaced_by(bundle, &superseding)
         });
         let next = |file: &str, page: &Page| {
-            let named =
-                page.front.get("superseded_by").and_then(|_| bundle().named_under(file, page, "superseded_by").pop());
+            let named = page
+                .front
+                .get("superseded_by")
+                .and_then(|_| bundle().named_under(file, page, "superseded_by").pop());
             named.or_else(|| replaced.get(file).cloned())
         };
         let mut chain = vec![next(&at.file, page)?];
-        while let Some(file) = chain.last().and_then(|last| next(last, &bundle().read(last))) {
+        while let Some(file) = chain
+            .last()
+            .and_then(|last| next(last, &bundle().read(last)))
+        {
             if file == at.file || chain.contains(&file) {
                 break;
             }

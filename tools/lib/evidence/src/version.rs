@@ -63,7 +63,10 @@ impl Block {
     pub fn decode(hash: Hash, shape: &str) -> Option<Block> {
         let shape: Shape = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(shape).ok()?).ok()?;
         let is_sane = (1..1 << 30).contains(&shape.selected_line_count)
-            && shape.preceding_context_line_count.max(shape.following_context_line_count) <= CONTEXT;
+            && shape
+                .preceding_context_line_count
+                .max(shape.following_context_line_count)
+                <= CONTEXT;
         is_sane.then_some(Block { hash, shape })
     }
 

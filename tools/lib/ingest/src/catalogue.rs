@@ -13,8 +13,17 @@ use rustc_hash::FxHashSet;
 use crate::records::{About, Format};
 use crate::source::name_in_words;
 
-/// The folder of the pages that record sources.
-pub const REFERENCES: &str = "references";
+/// The folder of the pages that record sources. A vault's own `References` serves, since on many file systems the two
+/// would be one.
+fn references_folder(root: &Root) -> String {
+    const USUAL: &str = "references";
+    if root.path(USUAL).is_dir() || !root.path("References").is_dir() {
+        USUAL
+    } else {
+        "References"
+    }
+    .to_owned()
+}
 
 /// Keys in the frontmatter of such a page.
 pub const FILE_HASH: &str = "x-okf-file-hash";
@@ -25,9 +34,17 @@ pub const IMPORT: &str = "okf:import";
 
 /// The links in the listing. The rest of the page may be long, and is not parsed.
 fn listed_in(file: &str, page: &Page) -> Vec<String> {
-    let after = page.body_text().split_once(&format!("<!-- {LISTING} -->")).unwrap_or_default().1;
+    let after = page
+        .body_text()
+        .split_once(&format!("<!-- {LISTING} -->"))
+        .unwrap_or_default()
+        .1;
     let listing = Page::plain(after.split("<!--").next().unwrap_or_default().to_owned());
-    listing.links().iter().map(|link| paths::join(paths::folder(file), &paths::decode(&link.href))).collect()
+    listing
+        .links()
+        .iter()
+        .map(|link| paths::join(paths::folder(file), &paths::decode(&link.href)))
+        .collect()
 }
 
 /// The page of a source. It is the only record of what has been ingested.
@@ -53,8 +70,12 @@ pub struct Reference {
 impl Reference {
     /// The text that the wiki keeps of the source, as a bundle path, if claims are pinned to that.
     pub fn copy(&self, root: &Root, source: &str) -> Option<String> {
-        let resource = self.resource.as_ref().filter(|it| **it != sidecar::resource_of(source))?;
-        root.file_of(&okf_evidence::resource::parse(root, resource).ok()?.0).filter(|file| file.ends_with(".txt"))
+        let resource = self
+            .resource
+            .as_ref()
+            .filter(|it| **it != sidecar::resource_of(source))?;
+        root.file_of(&okf_evidence::resource::parse(root, resource).ok()?.0)
+            .filter(|file| file.ends_with(".txt"))
     }
 
     fn read(file: &str, page: &Page) -> Option<(String, Reference)> {
@@ -62,11 +83,15 @@ impl Reference {
         let reference = Reference {
             page: file.to_owned(),
             title: page.title(file).to_owned(),
-            hash: front.text_of("source_hash").map(|hash| owned(hash.trim_start_matches("sha256:"))),
+            hash: front
+                .text_of("source_hash")
+                .map(|hash| owned(hash.trim_start_matches("sha256:"))),
             chunks: front.get("chunks")?.words().into_iter().collect(),
             resource: front.text_of("resource").map(owned),
             is_gone: page.is_deprecated(),
-            file_hash: front.text_of(FILE_HASH).map(|hash| owned(hash.trim_start_matches("sha256:"))),
+            file_hash: front
+                .text_of(FILE_HASH)
+                .map(|hash| owned(hash.trim_start_matches("sha256:"))),
             exported_in: front.text_of(EXPORTED_IN).map(owned),
             is_import: page.text.contains(&format!("<!-- {IMPORT} -->")),
             listed: listed_in(file, page),
@@ -100,7 +125,10 @@ impl Entry {
             aliases: page.aliases(),
             concept_type: page.concept_type().unwrap_or_default().to_owned(),
             description: page.description().unwrap_or_default().to_owned(),
-            cites: page.sources().filter_map(|source| source.resource.map(str::to_owned)).collect(),
+            cites: page
+                .sources()
+                .filter_map(|source| source.resource.map(str::to_owned))
+                .collect(),
             is_deprecated: page.is_deprecated(),
             is_drafted: page.is_drafted(),
             tags: page.tags(),
@@ -122,13 +150,21 @@ pub struct Catalogue {
 impl Catalogue {
     /// Reads every concept of a wiki, which need not exist yet.
     pub fn read(root: &Arc<Root>) -> Result<Catalogue> {
-        if root.dir.is_dir() { Catalogue::of(&Bundle::open(root)) } else { Ok(Catalogue::default()) }
+        if root.dir.is_dir() {
+            Catalogue::of(&Bundle::open(root))
+        } else {
+            Ok(Catalogue::default())
+        }
     }
 
     /// Reads every concept of a bundle. A page that cannot be opened may be the record of a source, so that fails.
     pub fn of(bundle: &Bundle) -> Result<Catalogue> {
         let mut catalogue = Catalogue::default();
-        catalogue.taken = bundle.files.iter().map(|file| text::fold_case(file)).collect();
+        catalogue.taken = bundle
+            .files
+            .iter()
+            .map(|file| text::fold_case(file))
+            .collect();
         let read = |file: &str| {
             let page = bundle.read(file);
             Reference::read(file, &page).ok_or_else(|| Box::new(Entry::read(file, &page)))
@@ -148,38 +184,67 @@ impl Catalogue {
         if let Some(known) = self.references.get(&source.file) {
             return known.page.clone();
         }
-        let is_known_by_title = source.exported.is_some() || matches!(source.format, Format::Code | Format::Data);
-        let name = if is_known_by_title { source.title.clone() } else { name_in_words(&source.file) };
-        self.new_file(root, REFERENCES, &name)
+        let is_known_by_title =
+            source.exported.is_some() || matches!(source.format, Format::Code | Format::Data);
+        let name = if is_known_by_title {
+            source.title.clone()
+        } else {
+            name_in_words(&source.file)
+        };
+        self.new_file(root, &references_folder(root), &name)
     }
 
     /// A catalogue that only knows which paths are taken, to give out new ones.
     pub fn blank(&self) -> Catalogue {
-        Catalogue { taken: self.taken.clone(), ..Catalogue::default() }
+        Catalogue {
+            taken: self.taken.clone(),
+            ..Catalogue::default()
+        }
     }
 
     /// The page that records each source.
     pub fn source_pages(&self) -> BTreeMap<String, String> {
-        self.references.iter().map(|(file, reference)| (file.clone(), reference.page.clone())).collect()
+        self.references
+            .iter()
+            .map(|(file, reference)| (file.clone(), reference.page.clone()))
+            .collect()
     }
 
     /// Only the pages of sources that lie where they are put, which is quick in a wiki of any size.
     pub fn references(root: &Arc<Root>) -> BTreeMap<String, Reference> {
-        let files = root.path(REFERENCES).is_dir().then(|| Walk::bundle(root, REFERENCES)).into_iter().flatten();
+        let folder = references_folder(root);
+        let files = root
+            .path(&folder)
+            .is_dir()
+            .then(|| Walk::bundle(root, &folder))
+            .into_iter()
+            .flatten();
         let read = |file: String| Reference::read(&file, &root.page(&file).read());
-        parallel::map(files.filter(|file| paths::is_concept(file)).collect(), read).into_iter().flatten().collect()
+        parallel::map(files.filter(|file| paths::is_concept(file)).collect(), read)
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// Takes a path for a new page that no other file has, nor a kept copy of a source beside it.
     pub fn new_file(&mut self, root: &Root, folder: &str, name: &str) -> String {
         let stem = paths::join(folder, &text::slug(name));
-        let stems = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
-        let is_free = |file: String| !self.taken.contains(&file) && root.path(&file).symlink_metadata().is_err();
+        let stems = (1..).map(|number| {
+            if number == 1 {
+                stem.clone()
+            } else {
+                format!("{stem}-{number}")
+            }
+        });
+        let is_free = |file: String| {
+            !self.taken.contains(&text::fold_case(&file))
+                && root.path(&file).symlink_metadata().is_err()
+        };
         let stem = stems
             .into_iter()
             .find(|stem| is_free(format!("{stem}.md")) && is_free(format!("{stem}.txt")))
             .unwrap_or_default();
-        self.taken.insert(format!("{stem}.md"));
+        self.taken.insert(text::fold_case(&format!("{stem}.md")));
         format!("{stem}.md")
     }
 }

@@ -30,14 +30,22 @@ pub struct ChunkOptions {
 }
 
 /// Prints the new and changed chunks of the sources, in the order of their paths.
-pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut Output) -> Result<()> {
+pub fn run(
+    options: &ChunkOptions,
+    roots: &Roots,
+    root: &Arc<Root>,
+    output: &mut Output,
+) -> Result<()> {
     okf_edit::Writer::settle(root)?;
     let mut references = Catalogue::references(root);
     let known: BTreeSet<String> = references.keys().cloned().collect();
     let is_known = |file: &str| known.contains(file);
     let mut survey = Survey::new(root, &is_known, true);
-    for input::Named { path: operand, is_from_stdin, .. } in
-        input::paths_or_stdin(&options.sources, "name a folder of sources")?
+    for input::Named {
+        path: operand,
+        is_from_stdin,
+        ..
+    } in input::paths_or_stdin(&options.sources, "name a folder of sources")?
     {
         let path = roots.absolute(&operand);
         match path.metadata() {
@@ -56,7 +64,10 @@ pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut
         // The page of a source may have been moved.
         references = Catalogue::read(root)?.references;
     }
-    let mut work: Vec<(Found, bool)> = survey.sources().map(|found| (found.clone(), false)).collect();
+    let mut work: Vec<(Found, bool)> = survey
+        .sources()
+        .map(|found| (found.clone(), false))
+        .collect();
     for (file, reference) in references.iter().filter(|(_, it)| !it.is_gone) {
         match survey.is_gone(file, reference.exported_in.as_deref()) {
             Ok(is_gone) => work.extend(is_gone.then(|| (Found::at(file), true))),
@@ -69,7 +80,9 @@ pub fn run(options: &ChunkOptions, roots: &Roots, root: &Arc<Root>, output: &mut
         if let Some(reference) = reference.filter(|_| is_gone) {
             return records.push(&withdrawal(root, &found, reference, options.budget));
         }
-        match chunks_of(options, root, &found, reference).with_context(|| root.show_path(&found.path(root))) {
+        match chunks_of(options, root, &found, reference)
+            .with_context(|| root.show_path(&found.path(root)))
+        {
             Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
             Err(error) if error.is::<Skipped>() => note(error),
             Err(error) => trouble(error),
@@ -127,10 +140,17 @@ pub fn is_unchanged(root: &Root, found: &Found, bytes: &[u8], reference: &Refere
 
 /// A page that no longer cites the source which lists it has lost what that gave, as when a merge keeps one side.
 fn page_that_lost_it<'a>(root: &Arc<Root>, reference: &'a Reference) -> Option<&'a String> {
-    reference.listed.iter().filter(|file| root.path(file).is_file()).find(|file| {
-        let page = root.page(*file).read();
-        page.is_drafted() && page.sources().all(|source| source.resource != reference.resource.as_deref())
-    })
+    reference
+        .listed
+        .iter()
+        .filter(|file| root.path(file).is_file())
+        .find(|file| {
+            let page = root.page(*file).read();
+            page.is_drafted()
+                && page
+                    .sources()
+                    .all(|source| source.resource != reference.resource.as_deref())
+        })
 }
 
 fn chunks_of(
@@ -143,7 +163,9 @@ fn chunks_of(
     let bytes = Document::bytes(root, found)?;
     let mut done = reference.filter(|reference| !options.force && !reference.is_gone);
     if let Some(page) = done.and_then(|done| page_that_lost_it(root, done)) {
-        note(format!("{shown}: taken in again, since {page} no longer cites it"));
+        note(format!(
+            "{shown}: taken in again, since {page} no longer cites it"
+        ));
         done = None;
     }
     if done.is_some_and(|done| done.hash.is_some() && is_unchanged(root, found, &bytes, done)) {
@@ -157,10 +179,23 @@ fn chunks_of(
         note(format!("{shown}: {warning}"));
     }
     let pieces = cut::cut(&document, options.budget);
-    ensure!(!pieces.is_empty() || reference.is_some(), Skipped("it has no text"));
+    ensure!(
+        !pieces.is_empty() || reference.is_some(),
+        Skipped("it has no text")
+    );
     let notice = notice(root, found, document.about(options.budget), pieces.len());
     let mut chunks = Vec::new();
-    for (at, cut::Piece { heading, lines, lead, text, hash }) in pieces.into_iter().enumerate() {
+    for (
+        at,
+        cut::Piece {
+            heading,
+            lines,
+            lead,
+            text,
+            hash,
+        },
+    ) in pieces.into_iter().enumerate()
+    {
         if done.is_none_or(|done| !done.chunks.contains(&hash)) {
             let headings = document.headings_above(lines.0);
             chunks.push(Chunk {
@@ -176,7 +211,11 @@ fn chunks_of(
             });
         }
     }
-    Ok(if chunks.is_empty() { vec![notice] } else { chunks })
+    Ok(if chunks.is_empty() {
+        vec![notice]
+    } else {
+        chunks
+    })
 }
 
 /// The language of a file, as a code fence names it.

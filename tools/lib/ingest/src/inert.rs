@@ -20,11 +20,22 @@ pub struct Mentions<'a> {
 impl<'a> Mentions<'a> {
     /// From names, each with the file of its page.
     pub fn new(names: impl Iterator<Item = (&'a str, &'a str)>) -> Mentions<'a> {
-        let mut mentions = Mentions { pages: FxHashMap::default(), first_words: FxHashSet::default() };
-        for (name, file) in names.filter(|(name, _)| name.chars().count() > 1 && !okf_text::analyse::is_stop_word(name))
+        let mut mentions = Mentions {
+            pages: FxHashMap::default(),
+            first_words: FxHashSet::default(),
+        };
+        for (name, file) in names
+            .filter(|(name, _)| name.chars().count() > 1 && !okf_text::analyse::is_stop_word(name))
         {
-            mentions.first_words.extend(text::words(name).next().map(|(_, word)| text::fold_case(word)));
-            let known = mentions.pages.entry(text::name_key(name)).or_insert(Some((name, file)));
+            mentions.first_words.extend(
+                text::words(name)
+                    .next()
+                    .map(|(_, word)| text::fold_case(word)),
+            );
+            let known = mentions
+                .pages
+                .entry(text::name_key(name))
+                .or_insert(Some((name, file)));
             *known = known.filter(|(_, other)| *other == file);
         }
         mentions
@@ -33,23 +44,34 @@ impl<'a> Mentions<'a> {
     /// The page that these words name. Capitals beyond the first must be as in the name, so that `IT` is not `it`.
     fn page(&self, words: &str) -> Option<&'a str> {
         let (name, file) = (*self.pages.get(&text::name_key(words))?)?;
-        let is_acronym = !name.contains(' ') && !name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
-        let crosses_clause =
-            words.contains([',', ';', '(', ':']) && !name.contains([',', ';', '(', ':']) || words.contains(". ");
-        (!crosses_clause && (words == name || (!is_acronym && name.chars().count() > 3))).then_some(file)
+        let is_acronym = !name.contains(' ')
+            && !name.contains(char::is_lowercase)
+            && name.contains(char::is_uppercase);
+        let crosses_clause = words.contains([',', ';', '(', ':'])
+            && !name.contains([',', ';', '(', ':'])
+            || words.contains(". ");
+        (!crosses_clause && (words == name || (!is_acronym && name.chars().count() > 3)))
+            .then_some(file)
     }
 }
 
 /// The TeX between dollar signs, less any in which a Markdown reader could see a link, a citation, a flag or a comment.
 fn formulas_in(line: &str) -> Vec<std::ops::Range<usize>> {
     let is_inert = |tex: &str| {
-        !["[[", "[^", "^[", "](", "][", "%%", "`"].iter().any(|mark| tex.contains(mark))
+        !["[[", "[^", "^[", "](", "][", "%%", "`"]
+            .iter()
+            .any(|mark| tex.contains(mark))
             && escape::defuse_flags(tex) == tex
     };
     let events = Parser::new_ext(line, pulldown_cmark::Options::ENABLE_MATH).into_offset_iter();
-    let spans =
-        events.filter(|(event, _)| matches!(event, Event::InlineMath(_) | Event::DisplayMath(_))).map(|(_, span)| span);
-    spans.filter(|span| line[span.clone()].contains(['\\', '_', '^']) && is_inert(&line[span.clone()])).collect()
+    let spans = events
+        .filter(|(event, _)| matches!(event, Event::InlineMath(_) | Event::DisplayMath(_)))
+        .map(|(_, span)| span);
+    spans
+        .filter(|span| {
+            line[span.clone()].contains(['\\', '_', '^']) && is_inert(&line[span.clone()])
+        })
+        .collect()
 }
 
 /// The page that records each source, by what the source is known by.
@@ -69,8 +91,14 @@ impl Scribe<'_> {
     pub fn inline(&mut self, markdown: &str) -> String {
         const STAND_IN: char = '\u{e000}';
         let line = text::one_line(markdown).replace(STAND_IN, "");
-        let formulas = if line.contains('$') { formulas_in(&line) } else { Vec::new() };
-        let set_aside = formulas.iter().map(|span| (span.clone(), STAND_IN.to_string()));
+        let formulas = if line.contains('$') {
+            formulas_in(&line)
+        } else {
+            Vec::new()
+        };
+        let set_aside = formulas
+            .iter()
+            .map(|span| (span.clone(), STAND_IN.to_string()));
         let mut safe = self.without_formulas(&text::splice(&line, set_aside.collect()));
         for span in formulas {
             safe = safe.replacen(STAND_IN, &line[span].replace('<', "\\lt "), 1);
@@ -88,12 +116,16 @@ impl Scribe<'_> {
                     safe = format!("x{}", self.linking(words.get(1..).unwrap_or_default()))
                 }
                 Event::Text(words) if open_links.is_empty() => safe += &self.linking(&words),
-                Event::InlineHtml(tag) if tag.starts_with("<br") || tag.starts_with("<!--") => safe.push(' '),
+                Event::InlineHtml(tag) if tag.starts_with("<br") || tag.starts_with("<!--") => {
+                    safe.push(' ')
+                }
                 Event::Text(words) | Event::InlineHtml(words) => safe += &escape::inline(&words),
                 Event::Code(code) => safe += &escape::code(&code),
                 Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => safe += "**",
                 Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => safe += "*",
-                Event::Start(Tag::Link { dest_url, .. }) if open_links.is_empty() && is_web_address(&dest_url) => {
+                Event::Start(Tag::Link { dest_url, .. })
+                    if open_links.is_empty() && is_web_address(&dest_url) =>
+                {
                     safe.push('[');
                     open_links.push(Some(format!("<{dest_url}>")));
                 }
@@ -102,7 +134,10 @@ impl Scribe<'_> {
                         && let Some(page) = self.page_of_source(&dest_url) =>
                 {
                     safe.push('[');
-                    open_links.push(Some(paths::encode(&paths::relative(paths::folder(self.file), page))));
+                    open_links.push(Some(paths::encode(&paths::relative(
+                        paths::folder(self.file),
+                        page,
+                    ))));
                 }
                 Event::Start(Tag::Link { .. } | Tag::Image { .. }) => open_links.push(None),
                 Event::End(TagEnd::Link | TagEnd::Image) => {
@@ -111,7 +146,12 @@ impl Scribe<'_> {
                 _ => {}
             }
         }
-        escape::defuse_flags(&safe[1.min(safe.len())..].trim().replace("[^", "[\\^").replace("\\[\\^", "\\[^"))
+        escape::defuse_flags(
+            &safe[1.min(safe.len())..]
+                .trim()
+                .replace("[^", "[\\^")
+                .replace("\\[\\^", "\\[^"),
+        )
     }
 
     fn page_of_source(&self, href: &str) -> Option<&String> {
@@ -134,18 +174,31 @@ impl Scribe<'_> {
             {
                 continue;
             }
-            let ends = words[at..].iter().take(LONGEST_NAME).rev().map(|(last, _)| last.end);
+            let ends = words[at..]
+                .iter()
+                .take(LONGEST_NAME)
+                .rev()
+                .map(|(last, _)| last.end);
             let is_whole = |end: &usize| {
-                !(prose[*end..].starts_with(is_joined) && prose[*end + 1..].starts_with(char::is_alphanumeric))
+                !(prose[*end..].starts_with(is_joined)
+                    && prose[*end + 1..].starts_with(char::is_alphanumeric))
             };
-            let Some((end, file)) =
-                ends.filter(is_whole).find_map(|end| Some((end, self.mentions.page(&prose[first.start..end])?)))
+            let Some((end, file)) = ends
+                .filter(is_whole)
+                .find_map(|end| Some((end, self.mentions.page(&prose[first.start..end])?)))
             else {
                 continue;
             };
             safe += &escape::inline(&prose[copied..first.start]);
-            let (name, is_first) = (&prose[first.start..end], file != self.file && self.linked.insert(file.to_owned()));
-            safe += &if is_first { escape::link(name, paths::folder(self.file), file) } else { escape::inline(name) };
+            let (name, is_first) = (
+                &prose[first.start..end],
+                file != self.file && self.linked.insert(file.to_owned()),
+            );
+            safe += &if is_first {
+                escape::link(name, paths::folder(self.file), file)
+            } else {
+                escape::inline(name)
+            };
             copied = end;
         }
         safe + &escape::inline(&prose[copied..])

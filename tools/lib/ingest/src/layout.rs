@@ -39,18 +39,31 @@ pub fn blocks(sentences: &[Sentence], mark: &str, scribe: &mut Scribe) -> Vec<Bl
         let written = match &mut shape {
             Shape::Code { language } => vec![escape::code_block(language, &sentence.text)],
             Shape::Row { head } => {
-                let cells = Scribe { linked: FxHashSet::default(), ..*scribe }.row(head, "");
-                *head = format!("{cells}\n|{}\n", "---|".repeat(cells.replace("\\|", "").matches('|').count() - 1));
+                let cells = Scribe {
+                    linked: FxHashSet::default(),
+                    ..*scribe
+                }
+                .row(head, "");
+                *head = format!(
+                    "{cells}\n|{}\n",
+                    "---|".repeat(cells.replace("\\|", "").matches('|').count() - 1)
+                );
                 above = head.clone();
                 vec![scribe.row(&sentence.text, mark)]
             }
             _ => {
                 let safe = scribe.inline(&sentence.text);
-                markdown::sentences(&safe).into_iter().map(|span| escape::line_start(&safe[span]) + mark).collect()
+                markdown::sentences(&safe)
+                    .into_iter()
+                    .map(|span| escape::line_start(&safe[span]) + mark)
+                    .collect()
             }
         };
         let unit = |markdown: String| {
-            let statement = Page::plain(format!("{above}{markdown}")).claimable().pop()?.text;
+            let statement = Page::plain(format!("{above}{markdown}"))
+                .claimable()
+                .pop()?
+                .text;
             Some(Unit {
                 markdown,
                 key: text::statement_key(&statement),
@@ -61,9 +74,16 @@ pub fn blocks(sentences: &[Sentence], mark: &str, scribe: &mut Scribe) -> Vec<Bl
         let units: Vec<Unit> = written.into_iter().filter_map(unit).collect();
         let can_go_on = |block: &&mut Block| {
             !matches!(block.shape, Shape::Row { .. } | Shape::Code { .. })
-                && block.units.last().is_some_and(|it| ends_sentence(&it.markdown))
+                && block
+                    .units
+                    .last()
+                    .is_some_and(|it| ends_sentence(&it.markdown))
         };
-        match blocks.last_mut().filter(|_| shape == Shape::Continued).filter(can_go_on) {
+        match blocks
+            .last_mut()
+            .filter(|_| shape == Shape::Continued)
+            .filter(can_go_on)
+        {
             Some(block) => block.units.extend(units),
             None => blocks.push(Block { shape, units }),
         }
@@ -73,9 +93,19 @@ pub fn blocks(sentences: &[Sentence], mark: &str, scribe: &mut Scribe) -> Vec<Bl
 
 /// All of some blocks as Markdown, each after the line ends that part it from the one before.
 pub fn render_all(blocks: &[Block]) -> String {
-    let words = |block: &Block| block.units.iter().map(|unit| unit.markdown.as_str()).collect::<Vec<_>>().join(" ");
-    let written: Vec<Fresh> =
-        blocks.iter().filter(|it| !it.units.is_empty()).map(|it| (&it.shape, words(it))).collect();
+    let words = |block: &Block| {
+        block
+            .units
+            .iter()
+            .map(|unit| unit.markdown.as_str())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let written: Vec<Fresh> = blocks
+        .iter()
+        .filter(|it| !it.units.is_empty())
+        .map(|it| (&it.shape, words(it)))
+        .collect();
     render(&written, Run::None)
 }
 
@@ -121,13 +151,24 @@ pub fn render(blocks: &[Fresh], mut run: Run) -> String {
         (run, opening) = match shape {
             Shape::Item { depth, number } => {
                 // An item whose parent is not here cannot be nested: four spaces would make it code.
-                let mut indents = if let Run::List(indents) = run { indents } else { Vec::new() };
+                let mut indents = if let Run::List(indents) = run {
+                    indents
+                } else {
+                    Vec::new()
+                };
                 indents.truncate(depth.saturating_sub(1));
-                let opening = format!("{}{} ", " ".repeat(indents.last().copied().unwrap_or(0)), marker(*number));
+                let opening = format!(
+                    "{}{} ",
+                    " ".repeat(indents.last().copied().unwrap_or(0)),
+                    marker(*number)
+                );
                 indents.push(opening.len());
                 (Run::List(indents), opening)
             }
-            Shape::Row { head } => (Run::Table(head_words(head)), if goes_on { String::new() } else { head.clone() }),
+            Shape::Row { head } => (
+                Run::Table(head_words(head)),
+                if goes_on { String::new() } else { head.clone() },
+            ),
             Shape::Quotation => (Run::None, "> ".to_owned()),
             _ => (Run::None, String::new()),
         };

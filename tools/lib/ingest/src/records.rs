@@ -107,7 +107,12 @@ pub struct Claim {
 
 impl Claim {
     pub fn new(statement: String, lines: Lines, shape: Shape) -> Claim {
-        Claim { statement, lines, markdown: None, shape }
+        Claim {
+            statement,
+            lines,
+            markdown: None,
+            shape,
+        }
     }
 }
 
@@ -137,7 +142,10 @@ impl Claim {
     pub(crate) fn as_markdown(&self) -> String {
         match &self.shape {
             Shape::Code { .. } => self.statement.clone(),
-            _ => self.markdown.clone().unwrap_or_else(|| escape::inline(&self.statement)),
+            _ => self
+                .markdown
+                .clone()
+                .unwrap_or_else(|| escape::inline(&self.statement)),
         }
     }
 }

@@ -40,19 +40,36 @@ pub struct Entries<'a> {
 
 impl Recorded {
     /// The source, to be recorded on `page`, which is `known` if it exists.
-    pub fn new(root: &Root, document: Document, page: String, known: Option<&Reference>) -> Result<Recorded> {
+    pub fn new(
+        root: &Root,
+        document: Document,
+        page: String,
+        known: Option<&Reference>,
+    ) -> Result<Recorded> {
         let kept = || known.and_then(|known| known.copy(root, &document.found.file));
-        let copy = document.pinnable.is_none().then(|| kept().unwrap_or_else(|| format!("{}.txt", paths::id(&page))));
+        let copy = document
+            .pinnable
+            .is_none()
+            .then(|| kept().unwrap_or_else(|| format!("{}.txt", paths::id(&page))));
         let resource = match &copy {
             Some(copy) => okf_evidence::resource::spell(root, &root.path(copy), None)?,
             None => sidecar::resource_of(&document.found.file),
         };
-        Ok(Recorded { evidence: okf_evidence::Source::new(document.evidence()), document, page, resource, copy })
+        Ok(Recorded {
+            evidence: okf_evidence::Source::new(document.evidence()),
+            document,
+            page,
+            resource,
+            copy,
+        })
     }
 
     /// Some lines, pinned as they are now.
     pub fn pin(&self, (from, to): Lines) -> Option<sidecar::Evidence> {
-        Some(sidecar::Evidence::new(format!("{}#L{from}-L{to}", self.resource), self.evidence.pin(Some((from, to)))?))
+        Some(sidecar::Evidence::new(
+            format!("{}#L{from}-L{to}", self.resource),
+            self.evidence.pin(Some((from, to)))?,
+        ))
     }
 
     /// Whether some evidence lies in this source.
@@ -62,28 +79,45 @@ impl Recorded {
 
     /// The hashes of all its chunks.
     pub fn chunk_hashes(&self, budget: usize) -> Vec<String> {
-        cut::cut(&self.document, budget).into_iter().map(|piece| piece.hash).collect()
+        cut::cut(&self.document, budget)
+            .into_iter()
+            .map(|piece| piece.hash)
+            .collect()
     }
 
     /// Keeps, in the ledger of a page, the page or slide of each piece of its evidence in this source.
     pub fn note_places(&self, plan: &mut Plan, page: &str) -> Result<()> {
         let claims = plan.sidecar(page)?.claims;
-        let pinned: Vec<&sidecar::Evidence> = claims.iter().flat_map(|claim| &claim.evidence).collect();
+        let pinned: Vec<&sidecar::Evidence> =
+            claims.iter().flat_map(|claim| &claim.evidence).collect();
         let keys: BTreeSet<String> = pinned.iter().map(|it| ledger::evidence_key(it)).collect();
         let place = |it: &sidecar::Evidence| {
-            self.document.place_of(okf_evidence::resource::parse_lines(it.resource.rsplit_once("#L")?.1)?)
+            self.document.place_of(okf_evidence::resource::parse_lines(
+                it.resource.rsplit_once("#L")?.1,
+            )?)
         };
         plan.edit_ledger(page, |ledger| {
             ledger.places.retain(|key, _| keys.contains(key));
             let ours = pinned.iter().filter(|it| self.holds(it));
-            ledger.places.extend(ours.filter_map(|it| Some((ledger::evidence_key(it), place(it)?))));
+            ledger
+                .places
+                .extend(ours.filter_map(|it| Some((ledger::evidence_key(it), place(it)?))));
         })
     }
 
     /// Plans the page, and the kept text.
-    pub fn write(&self, plan: &mut Plan, entries: Entries, pages: &SourcePages, stamp: &Stamp) -> Result<()> {
+    pub fn write(
+        &self,
+        plan: &mut Plan,
+        entries: Entries,
+        pages: &SourcePages,
+        stamp: &Stamp,
+    ) -> Result<()> {
         let old = plan.read(&self.page)?;
-        let imports = entries.imports || old.as_ref().is_some_and(|old| old.contains(&format!("<!-- {IMPORT} -->")));
+        let imports = entries.imports
+            || old
+                .as_ref()
+                .is_some_and(|old| old.contains(&format!("<!-- {IMPORT} -->")));
         let mut text = old.clone().unwrap_or_else(|| self.blank(imports));
         text = with_listing(&text, &self.page, entries.citing.clone(), imports)?;
         for (key, value) in self.fields(&plan.root, &entries, &Page::parse(text.clone())) {
@@ -94,7 +128,8 @@ impl Recorded {
         }
         let mut sidecar = None;
         if imports {
-            let (imported, claims) = crate::import::fill(&text, self, pages, plan.sidecar(&self.page)?)?;
+            let (imported, claims) =
+                crate::import::fill(&text, self, pages, plan.sidecar(&self.page)?)?;
             (text, sidecar) = (imported, Some(claims));
         }
         if old.as_ref() != Some(&text) {
@@ -120,34 +155,69 @@ impl Recorded {
         let (title, description) = match imports {
             true => (
                 document.title.clone(),
-                crate::import::description(document).unwrap_or_else(|| format!("The text of {file}.")),
+                crate::import::description(document)
+                    .unwrap_or_else(|| format!("The text of {file}.")),
             ),
-            false => {
-                (format!("Source: {}", document.title), format!("The record of {file}, and the pages made from it."))
-            }
+            false => (
+                format!("Source: {}", document.title),
+                format!("The record of {file}, and the pages made from it."),
+            ),
         };
-        let fields =
-            [("type", "Source".into()), ("title", title.as_str().into()), ("description", description.as_str().into())];
+        let fields = [
+            ("type", "Source".into()),
+            ("title", title.as_str().into()),
+            ("description", description.as_str().into()),
+        ];
         front::render::page(fields, &(escape::heading(1, &title) + "\n"))
     }
 
     /// The keys to set or, with no value, to remove.
-    fn fields(&self, root: &Root, entries: &Entries, old: &Page) -> Vec<(&'static str, Option<String>)> {
+    fn fields(
+        &self,
+        root: &Root,
+        entries: &Entries,
+        old: &Page,
+    ) -> Vec<(&'static str, Option<String>)> {
         let document = &self.document;
         let kept = |key| old.front.text_of(key).map(str::to_owned);
         let hash = |hash: &String| format!("sha256:{hash}");
-        let stored_with = origin(&source::path_of(root, &format!("{}.meta.json", document.found.location())));
+        let stored_with = origin(&source::path_of(
+            root,
+            &format!("{}.meta.json", document.found.location()),
+        ));
         // One text, since a list of hashes would take a line each.
-        let chunks = if entries.done.is_empty() { "none".to_owned() } else { entries.done.join(", ") };
+        let chunks = if entries.done.is_empty() {
+            "none".to_owned()
+        } else {
+            entries.done.join(", ")
+        };
         let mut fields = vec![
             ("source", Some(document.found.file.clone())),
             ("resource", Some(self.resource.clone())),
-            ("origin", stored_with.or(document.facts.url.clone()).or_else(|| kept("origin"))),
-            ("author", document.facts.author.clone().or_else(|| kept("author"))),
+            (
+                "origin",
+                stored_with
+                    .or(document.facts.url.clone())
+                    .or_else(|| kept("origin")),
+            ),
+            (
+                "author",
+                document.facts.author.clone().or_else(|| kept("author")),
+            ),
             ("date", document.facts.date.clone().or_else(|| kept("date"))),
-            ("source_hash", entries.is_complete.then(|| hash(&document.hash))),
+            (
+                "source_hash",
+                entries.is_complete.then(|| hash(&document.hash)),
+            ),
             (FILE_HASH, document.file_hash.as_ref().map(hash)),
-            (EXPORTED_IN, document.found.exported.clone().map(|(_, operand)| paths::relative("", &operand))),
+            (
+                EXPORTED_IN,
+                document
+                    .found
+                    .exported
+                    .clone()
+                    .map(|(_, operand)| paths::relative("", &operand)),
+            ),
             ("chunks", Some(chunks)),
         ];
         if old.is_deprecated() {
@@ -159,13 +229,24 @@ impl Recorded {
 
 /// The line by which a page is listed on another.
 pub fn link(entry: &Entry, from: &str) -> String {
-    format!("- {}", escape::link(&entry.title, paths::folder(from), &entry.file))
+    format!(
+        "- {}",
+        escape::link(&entry.title, paths::folder(from), &entry.file)
+    )
 }
 
 /// The page with these pages listed. Those that it lists already keep their order.
-pub fn with_listing(text: &str, file: &str, mut citing: Vec<&Entry>, imports: bool) -> Result<String> {
+pub fn with_listing(
+    text: &str,
+    file: &str,
+    mut citing: Vec<&Entry>,
+    imports: bool,
+) -> Result<String> {
     citing.sort_by_cached_key(|entry| text.find(&link(entry, file)).unwrap_or(usize::MAX));
-    let links: String = citing.iter().map(|entry| link(entry, file) + "\n").collect();
+    let links: String = citing
+        .iter()
+        .map(|entry| link(entry, file) + "\n")
+        .collect();
     let listing = match (links.is_empty(), imports) {
         (true, true) => "No page draws on this source yet. Its text follows.".to_owned(),
         (true, false) => "No page draws on this source.".to_owned(),
@@ -182,21 +263,37 @@ pub fn withdraw(plan: &mut Plan, source: &str, known: &Reference, stamp: &Stamp)
     let is_compiled = !plan.ledger(&known.page)?.read.is_empty();
     if known.is_import {
         text = region::fill(&Page::parse(text), IMPORT, "")?;
-        text = front::unset(&cite::drop_unused_footnotes(text, &[crate::import::LABEL.to_owned()]), "sources")?;
+        text = front::unset(
+            &cite::drop_unused_footnotes(text, &[crate::import::LABEL.to_owned()]),
+            "sources",
+        )?;
         plan.write_sidecar(&known.page, Sidecar::default())?;
     }
-    if let Some(copy) = known.copy(&plan.root, source).filter(|_| known.is_import || is_compiled) {
+    if let Some(copy) = known
+        .copy(&plan.root, source)
+        .filter(|_| known.is_import || is_compiled)
+    {
         plan.delete(&copy)?;
     }
     for key in ["resource", "source_hash", FILE_HASH] {
         text = front::unset(&text, key)?;
     }
-    text = front::set(&front::set(&text, "chunks", "none")?, "status", "deprecated")?;
+    text = front::set(
+        &front::set(&text, "chunks", "none")?,
+        "status",
+        "deprecated",
+    )?;
     plan.delete(&ledger::file_of(&known.page))?;
-    if text == old.text { Ok(()) } else { plan.write(&known.page, stamp.generated(&text)?) }
+    if text == old.text {
+        Ok(())
+    } else {
+        plan.write(&known.page, stamp.generated(&text)?)
+    }
 }
 
 /// The `origin` that `okf-put --source` keeps beside a source.
 fn origin(path: &Path) -> Option<String> {
-    serde_json::from_str::<Record>(&files::read_text(path, limits::FRONTMATTER).ok()?).ok()?.text("origin")
+    serde_json::from_str::<Record>(&files::read_text(path, limits::FRONTMATTER).ok()?)
+        .ok()?
+        .text("origin")
 }

@@ -78,20 +78,41 @@ pub fn ask(
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
     let mut pages = pages.to_vec();
     if !pages.is_empty() {
-        let window =
-            if options.budget.is_some() || client.is_dry_run() { None } else { client.window(client.server()?) };
-        let budget = options.budget.unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
+        let window = if options.budget.is_some() || client.is_dry_run() {
+            None
+        } else {
+            client.window(client.server()?)
+        };
+        let budget = options
+            .budget
+            .unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
         let pack = Pack::new(&pages, budget, false, options.now);
         let packed = pack.render()?;
         pages = pack.pages().to_vec();
-        let filled = prompt.question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
+        let filled = prompt
+            .question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
         let answered = filled.map(|filled| client.answer(&filled)).transpose();
         client.close();
-        let Some(Answered { answer, usage: used, .. }) = answered?.flatten() else { return output.finish() };
+        let Some(Answered {
+            answer,
+            usage: used,
+            ..
+        }) = answered?.flatten()
+        else {
+            return output.finish();
+        };
         (reply, usage) = (serde_json::from_value(answer)?, used);
     }
-    let citations = if reply.known { locate(reply.sentences, &pages, options.now) } else { Vec::new() };
-    let said = citations.iter().map(|it| it.statement.as_str()).collect::<Vec<_>>().join(" ");
+    let citations = if reply.known {
+        locate(reply.sentences, &pages, options.now)
+    } else {
+        Vec::new()
+    };
+    let said = citations
+        .iter()
+        .map(|it| it.statement.as_str())
+        .collect::<Vec<_>>()
+        .join(" ");
     let known = !citations.is_empty();
     let answer = Answer {
         question,
@@ -121,11 +142,27 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
                 let page = at.read();
                 (Quotable::of_page(&page), page.text)
             });
-            let (line, last) = forms.iter().find_map(|form| form.find(&sentence.quote).last().copied())?;
-            let lines = written.lines().take(last).skip(line - 1).collect::<Vec<_>>().join("\n");
-            let grounds = assessor.checker().grounds(&at.root, &at.root.path(&at.file), Some((line, last)));
-            let grounds = grounds.unwrap_or(support::Grounds { lines, setting: String::new() });
-            support::check(&sentence.text, &grounds).accepted().ok().map(|()| (at, line))
+            let (line, last) = forms
+                .iter()
+                .find_map(|form| form.find(&sentence.quote).last().copied())?;
+            let lines = written
+                .lines()
+                .take(last)
+                .skip(line - 1)
+                .collect::<Vec<_>>()
+                .join("\n");
+            let grounds =
+                assessor
+                    .checker()
+                    .grounds(&at.root, &at.root.path(&at.file), Some((line, last)));
+            let grounds = grounds.unwrap_or(support::Grounds {
+                lines,
+                setting: String::new(),
+            });
+            support::check(&sentence.text, &grounds)
+                .accepted()
+                .ok()
+                .map(|()| (at, line))
         });
         if found.is_none() {
             note(format!(
@@ -147,35 +184,74 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
 impl Answer<'_> {
     fn text(&self) -> String {
         let cited = |it: &Citation| {
-            let doubts: String = it.doubts.iter().map(|doubt| format!(" ({})", doubt.name())).collect();
-            format!("{}\n    {}:{}{doubts}: {}\n", it.statement, it.place.path, it.line, text::one_line(&it.quote))
+            let doubts: String = it
+                .doubts
+                .iter()
+                .map(|doubt| format!(" ({})", doubt.name()))
+                .collect();
+            format!(
+                "{}\n    {}:{}{doubts}: {}\n",
+                it.statement,
+                it.place.path,
+                it.line,
+                text::one_line(&it.quote)
+            )
         };
-        if self.known { self.citations.iter().map(cited).collect() } else { format!("{UNKNOWN}\n") }
+        if self.known {
+            self.citations.iter().map(cited).collect()
+        } else {
+            format!("{UNKNOWN}\n")
+        }
     }
 
     /// Its links start at the root, so that it can be filed anywhere.
     fn page(&self) -> String {
         let (mut cited, mut prose) = (Vec::<&str>::new(), Vec::new());
         for citation in &self.citations {
-            let number = cited.iter().position(|id| *id == citation.place.id).unwrap_or(cited.len());
+            let number = cited
+                .iter()
+                .position(|id| *id == citation.place.id)
+                .unwrap_or(cited.len());
             cited.extend((number == cited.len()).then_some(citation.place.id.as_str()));
-            prose.push(format!("{}[^{}]", escape::line_start(&escape::prose(&citation.statement)), number + 1));
+            prose.push(format!(
+                "{}[^{}]",
+                escape::line_start(&escape::prose(&citation.statement)),
+                number + 1
+            ));
         }
         let numbered = || {
-            cited.iter().enumerate().map(|(at, id)| ((at + 1).to_string(), format!("/{}.md", paths::encode(id)), id))
+            cited.iter().enumerate().map(|(at, id)| {
+                (
+                    (at + 1).to_string(),
+                    format!("/{}.md", paths::encode(id)),
+                    id,
+                )
+            })
         };
-        let footnotes: String =
-            numbered().map(|(label, href, id)| format!("[^{label}]: [{}]({href})\n", escape::inline(id))).collect();
-        let sources =
-            numbered().map(|(label, href, _)| Node::mapping([("id", label.as_str()), ("resource", &href)])).collect();
+        let footnotes: String = numbered()
+            .map(|(label, href, id)| format!("[^{label}]: [{}]({href})\n", escape::inline(id)))
+            .collect();
+        let sources = numbered()
+            .map(|(label, href, _)| Node::mapping([("id", label.as_str()), ("resource", &href)]))
+            .collect();
         let title = text::one_line(self.question);
         let front = [
             ("type", "Answer".into()),
             ("title", title.as_str().into()),
-            ("description", text::shorten(&self.answer, 160).as_ref().into()),
+            (
+                "description",
+                text::shorten(&self.answer, 160).as_ref().into(),
+            ),
             ("sources", Node::List(sources)),
             (WRITERS, Node::texts([self.model])),
         ];
-        render::page(front, &format!("{}\n\n{}\n\n{footnotes}", escape::heading(1, &title), prose.join(" ")))
+        render::page(
+            front,
+            &format!(
+                "{}\n\n{}\n\n{footnotes}",
+                escape::heading(1, &title),
+                prose.join(" ")
+            ),
+        )
     }
 }

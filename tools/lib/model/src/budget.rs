@@ -32,7 +32,10 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(input_tokens: usize, output_tokens: usize) -> Usage {
-        Usage { input_tokens: input_tokens as u64, output_tokens: output_tokens as u64 }
+        Usage {
+            input_tokens: input_tokens as u64,
+            output_tokens: output_tokens as u64,
+        }
     }
 
     pub fn plus(self, other: Usage) -> Usage {
@@ -64,7 +67,11 @@ impl Budget {
             caps.max_cost.is_none() || caps.price_in.and(caps.price_out).is_some(),
             "--max-cost needs --price-in and --price-out"
         );
-        Ok(Budget { caps: caps.clone(), ledger: Mutex::default(), settled: Condvar::new() })
+        Ok(Budget {
+            caps: caps.clone(),
+            ledger: Mutex::default(),
+            settled: Condvar::new(),
+        })
     }
 
     fn ledger(&self) -> std::sync::MutexGuard<'_, Ledger> {
@@ -77,25 +84,50 @@ impl Budget {
     }
 
     fn cap_passed_by(&self, usage: Usage) -> Option<String> {
-        let tokens =
-            self.caps.max_total_tokens.filter(|most| usage.input_tokens.saturating_add(usage.output_tokens) > *most);
-        let cost = self.caps.max_cost.filter(|most| self.cost(usage).is_some_and(|cost| cost > *most));
-        tokens.map(|most| format!("--max-total-tokens {most}")).or(cost.map(|most| format!("--max-cost {most}")))
+        let tokens = self
+            .caps
+            .max_total_tokens
+            .filter(|most| usage.input_tokens.saturating_add(usage.output_tokens) > *most);
+        let cost = self
+            .caps
+            .max_cost
+            .filter(|most| self.cost(usage).is_some_and(|cost| cost > *most));
+        tokens
+            .map(|most| format!("--max-total-tokens {most}"))
+            .or(cost.map(|most| format!("--max-cost {most}")))
     }
 
     /// Makes a call that costs at most `worst`, if the caps allow that. The call says what it did cost.
-    pub fn spend<T>(&self, worst: Usage, call: impl FnOnce() -> (Usage, Result<T, Failure>)) -> Result<T, Failure> {
+    pub fn spend<T>(
+        &self,
+        worst: Usage,
+        call: impl FnOnce() -> (Usage, Result<T, Failure>),
+    ) -> Result<T, Failure> {
         let is_crowded = |it: &mut Ledger| {
-            it.held.input_tokens > 0 && self.cap_passed_by(it.spent.plus(it.held).plus(worst)).is_some()
+            it.held.input_tokens > 0
+                && self
+                    .cap_passed_by(it.spent.plus(it.held).plus(worst))
+                    .is_some()
         };
-        let mut ledger = self.settled.wait_while(self.ledger(), is_crowded).unwrap_or_else(PoisonError::into_inner);
+        let mut ledger = self
+            .settled
+            .wait_while(self.ledger(), is_crowded)
+            .unwrap_or_else(PoisonError::into_inner);
         if self.caps.max_calls == Some(ledger.calls) {
-            return Err(Failure::new(Remedy::Stop, format!("not sent: --max-calls {} is reached", ledger.calls)));
+            return Err(Failure::new(
+                Remedy::Stop,
+                format!("not sent: --max-calls {} is reached", ledger.calls),
+            ));
         }
         if let Some(cap) = self.cap_passed_by(ledger.spent.plus(worst)) {
-            let sizes =
-                format!("up to {} tokens in and {} out (--max-tokens)", worst.input_tokens, worst.output_tokens);
-            return Err(Failure::new(Remedy::Stop, format!("not sent: a call of {sizes} could pass {cap}")));
+            let sizes = format!(
+                "up to {} tokens in and {} out (--max-tokens)",
+                worst.input_tokens, worst.output_tokens
+            );
+            return Err(Failure::new(
+                Remedy::Stop,
+                format!("not sent: a call of {sizes} could pass {cap}"),
+            ));
         }
         ledger.calls += 1;
         ledger.held = ledger.held.plus(worst);
@@ -103,7 +135,10 @@ impl Budget {
         let (used, result) = call();
         let mut ledger = self.ledger();
         ledger.held.input_tokens = ledger.held.input_tokens.saturating_sub(worst.input_tokens);
-        ledger.held.output_tokens = ledger.held.output_tokens.saturating_sub(worst.output_tokens);
+        ledger.held.output_tokens = ledger
+            .held
+            .output_tokens
+            .saturating_sub(worst.output_tokens);
         ledger.spent = ledger.spent.plus(used);
         self.settled.notify_all();
         result
@@ -122,9 +157,20 @@ impl Budget {
 
     /// The closing line.
     pub fn summary(&self, is_estimate: bool) -> String {
-        let Ledger { calls, cached, spent, .. } = *self.ledger();
-        let (verb, about, most) = if is_estimate { ("would make ", "about ", "at most ") } else { ("", "", "") };
-        let cost = self.cost(spent).map_or(String::new(), |cost| format!(", cost {most}{cost:.4}"));
+        let Ledger {
+            calls,
+            cached,
+            spent,
+            ..
+        } = *self.ledger();
+        let (verb, about, most) = if is_estimate {
+            ("would make ", "about ", "at most ")
+        } else {
+            ("", "", "")
+        };
+        let cost = self
+            .cost(spent)
+            .map_or(String::new(), |cost| format!(", cost {most}{cost:.4}"));
         let calls = text::count(calls as usize, "call");
         format!(
             "{verb}{calls}, {cached} cached; {about}{} tokens in, {most}{} out{cost}",

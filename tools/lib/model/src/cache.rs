@@ -16,12 +16,21 @@ pub struct Cache(Option<PathBuf>);
 impl Cache {
     pub fn open(identity: &str, is_wanted: bool) -> Cache {
         let top = user_cache::folder();
-        Cache(top.filter(|_| is_wanted).map(|top| top.join(&sha256(identity)[..16])))
+        Cache(
+            top.filter(|_| is_wanted)
+                .map(|top| top.join(&sha256(identity)[..16])),
+        )
     }
 
     fn answer_path(&self, question: &str) -> Option<PathBuf> {
         let key = sha256(question);
-        Some(self.0.as_ref()?.join("answers").join(&key[..2]).join(&key[2..]))
+        Some(
+            self.0
+                .as_ref()?
+                .join("answers")
+                .join(&key[..2])
+                .join(&key[2..]),
+        )
     }
 
     pub fn answer(&self, question: &str) -> Option<String> {
@@ -41,13 +50,24 @@ impl Cache {
             files: Vec::new(),
             places: HashMap::new(),
         };
-        for entry in vectors.folder.iter().flat_map(std::fs::read_dir).flatten().flatten() {
+        for entry in vectors
+            .folder
+            .iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten()
+        {
             let bytes = std::fs::read(entry.path()).unwrap_or_default();
-            let Some((length, stored)) = bytes.split_first_chunk() else { continue };
+            let Some((length, stored)) = bytes.split_first_chunk() else {
+                continue;
+            };
             let size = u32::from_le_bytes(*length) as usize * 4;
             for (index, stored) in stored.chunks_exact(KEY_LENGTH + size).enumerate() {
                 let offset = 4 + index * stored.len() + KEY_LENGTH;
-                vectors.places.insert(stored[..KEY_LENGTH].into(), (vectors.files.len(), offset as u64));
+                vectors.places.insert(
+                    stored[..KEY_LENGTH].into(),
+                    (vectors.files.len(), offset as u64),
+                );
             }
             vectors.files.push((entry.path(), size));
         }
@@ -68,16 +88,33 @@ impl Vectors {
         let (file, offset) = *self.places.get(sha256(text).as_bytes())?;
         let (path, size) = &self.files[file];
         let mut bytes = vec![0; *size];
-        std::fs::File::open(path).ok()?.read_exact_at(&mut bytes, offset).ok()?;
-        Some(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
+        std::fs::File::open(path)
+            .ok()?
+            .read_exact_at(&mut bytes, offset)
+            .ok()?;
+        Some(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(f32::from_le_bytes)
+                .collect(),
+        )
     }
 
     /// Stores vectors of one length.
     pub fn keep(&self, texts: &[&str], vectors: &[Vec<f32>]) {
-        let Some((folder, first)) = self.folder.as_ref().zip(vectors.first()) else { return };
+        let Some((folder, first)) = self.folder.as_ref().zip(vectors.first()) else {
+            return;
+        };
         let mut bytes = (first.len() as u32).to_le_bytes().to_vec();
         for (text, vector) in texts.iter().zip(vectors) {
-            bytes.extend(sha256(text).bytes().chain(vector.iter().flat_map(|number| number.to_le_bytes())));
+            bytes.extend(
+                sha256(text)
+                    .bytes()
+                    .chain(vector.iter().flat_map(|number| number.to_le_bytes())),
+            );
         }
         keep(&folder.join(sha256(&bytes)), &bytes);
     }

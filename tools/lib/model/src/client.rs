@@ -88,17 +88,29 @@ pub(crate) struct Answered<T = Value> {
 impl Client {
     /// Opens no connection yet. Embeddings have variables of their own, since they come from another model.
     pub fn new(options: &ModelOptions, for_embeddings: bool) -> Result<Client> {
-        let (model_variable, url_variable) =
-            if for_embeddings { ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL") } else { ("OKF_MODEL", "OKF_BASE_URL") };
+        let (model_variable, url_variable) = if for_embeddings {
+            ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL")
+        } else {
+            ("OKF_MODEL", "OKF_BASE_URL")
+        };
         let (label, place, backend) = match &options.exec {
             Some(command) => {
-                let program = command.split_whitespace().find(|word| !word.contains('=')).unwrap_or_default();
-                let label = options.model.clone().unwrap_or_else(|| format!("exec:{}", okf_text::paths::name(program)));
+                let program = command
+                    .split_whitespace()
+                    .find(|word| !word.contains('='))
+                    .unwrap_or_default();
+                let label = options
+                    .model
+                    .clone()
+                    .unwrap_or_else(|| format!("exec:{}", okf_text::paths::name(program)));
                 (label, command.clone(), Backend::Command(command.clone()))
             }
             None => {
-                let model =
-                    options.model.clone().or_else(|| variable(model_variable)).or_else(|| variable("OKF_MODEL"));
+                let model = options
+                    .model
+                    .clone()
+                    .or_else(|| variable(model_variable))
+                    .or_else(|| variable("OKF_MODEL"));
                 let model = model.with_context(|| {
                     format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as ollama:qwen3")
                 })?;
@@ -108,7 +120,11 @@ impl Client {
                     .or_else(|| address_for(&model, model_variable, url_variable))
                     .or_else(|| address_for(&model, "OKF_MODEL", "OKF_BASE_URL"));
                 let endpoint = Endpoint::new(&model, url, options.timeout)?;
-                (model, endpoint.base.clone(), Backend::Server(Box::new(endpoint)))
+                (
+                    model,
+                    endpoint.base.clone(),
+                    Backend::Server(Box::new(endpoint)),
+                )
             }
         };
         // llama.cpp answers to any name, so the address is part of what a model is.
@@ -129,7 +145,9 @@ impl Client {
 
     pub(crate) fn jobs(&self) -> usize {
         let is_remote = matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_local);
-        self.options.jobs.map_or(if is_remote { 4 } else { 1 }, usize::from)
+        self.options
+            .jobs
+            .map_or(if is_remote { 4 } else { 1 }, usize::from)
     }
 
     /// Whether no further call can succeed: a cap is reached, or the server is gone.
@@ -157,7 +175,11 @@ impl Client {
     pub(crate) fn window(&self, server: Server) -> Option<usize> {
         match server {
             Server::Ollama => self.options.context.or(Some(protocol::OLLAMA_WINDOW)),
-            Server::Llama { window } => Some(self.options.context.map_or(window, |named| named.min(window))),
+            Server::Llama { window } => Some(
+                self.options
+                    .context
+                    .map_or(window, |named| named.min(window)),
+            ),
             Server::Other => self.options.context,
         }
     }
@@ -168,27 +190,51 @@ impl Client {
     }
 
     /// An answer that `check` accepts. One that it refuses goes back with the reason, and is never kept.
-    pub(crate) fn checked_answer(&self, question: &Question, check: Check) -> Result<Option<Answered>, Failure> {
-        let key =
-            format!("{}\0{}\0{}", question.system, question.user, self.options.effort.as_deref().unwrap_or_default());
-        let cached = self.cache.answer(&key).and_then(|json| serde_json::from_str::<Answered>(&json).ok());
-        if cached.as_ref().is_some_and(|it| self.options.dry_run || check(&it.answer).is_ok()) {
+    pub(crate) fn checked_answer(
+        &self,
+        question: &Question,
+        check: Check,
+    ) -> Result<Option<Answered>, Failure> {
+        let key = format!(
+            "{}\0{}\0{}",
+            question.system,
+            question.user,
+            self.options.effort.as_deref().unwrap_or_default()
+        );
+        let cached = self
+            .cache
+            .answer(&key)
+            .and_then(|json| serde_json::from_str::<Answered>(&json).ok());
+        if cached
+            .as_ref()
+            .is_some_and(|it| self.options.dry_run || check(&it.answer).is_ok())
+        {
             self.budget.count_cached(1);
             return Ok(cached.filter(|_| !self.options.dry_run));
         }
         if self.options.dry_run {
-            self.budget.pretend(Usage::of(tokens::count(&key), self.options.max_tokens));
+            self.budget
+                .pretend(Usage::of(tokens::count(&key), self.options.max_tokens));
             return Ok(None);
         }
         let answered = self.answer_afresh(question, check)?;
-        self.cache.keep_answer(&key, &serde_json::json!(answered).to_string());
+        self.cache
+            .keep_answer(&key, &serde_json::json!(answered).to_string());
         Ok(Some(answered))
     }
 
-    pub(crate) fn answer_afresh(&self, question: &Question, check: Check) -> Result<Answered, Failure> {
-        let (mut user, mut usage, mut fault) = (question.user.clone(), Usage::default(), String::new());
+    pub(crate) fn answer_afresh(
+        &self,
+        question: &Question,
+        check: Check,
+    ) -> Result<Answered, Failure> {
+        let (mut user, mut usage, mut fault) =
+            (question.user.clone(), Usage::default(), String::new());
         for _ in 0..=CORRECTIONS {
-            let (schema, effort) = (question.schema.map(|it| &it.json), self.options.effort.as_deref());
+            let (schema, effort) = (
+                question.schema.map(|it| &it.json),
+                self.options.effort.as_deref(),
+            );
             let request = Request {
                 system: &question.system,
                 user: &user,
@@ -200,17 +246,33 @@ impl Client {
             let reply = self.complete(&request)?;
             usage = usage.plus(reply.usage.unwrap_or_default());
             let said = self.redact(&reply.text);
-            match question.read(&said).and_then(|answer| check(&answer).map(|()| answer)) {
-                Ok(answer) => return Ok(Answered { answer, model: self.label.clone(), usage }),
+            match question
+                .read(&said)
+                .and_then(|answer| check(&answer).map(|()| answer))
+            {
+                Ok(answer) => {
+                    return Ok(Answered {
+                        answer,
+                        model: self.label.clone(),
+                        usage,
+                    });
+                }
                 Err(error) => {
-                    fault = text::shorten(&error, if question.schema.is_some() { 400 } else { 6000 }).into_owned()
+                    fault =
+                        text::shorten(&error, if question.schema.is_some() { 400 } else { 6000 })
+                            .into_owned()
                 }
             }
             // Faults in free text name its lines, so the model needs to see it again, if the window has room for that.
-            let shown = format!("\n\nYour earlier reply:\n{}", okf_text::markdown::escape::code_block("", &said));
-            let has_room =
-                |window: usize| tokens::count(&question.user) + 2 * tokens::count(&shown) + TEMPLATE < window;
-            let shows = question.schema.is_none() && self.window(self.server()?).is_none_or(has_room);
+            let shown = format!(
+                "\n\nYour earlier reply:\n{}",
+                okf_text::markdown::escape::code_block("", &said)
+            );
+            let has_room = |window: usize| {
+                tokens::count(&question.user) + 2 * tokens::count(&shown) + TEMPLATE < window
+            };
+            let shows =
+                question.schema.is_none() && self.window(self.server()?).is_none_or(has_room);
             user = format!(
                 "{}{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.",
                 question.user,
@@ -222,7 +284,11 @@ impl Client {
             format!(
                 "no valid reply in {} tries: {fault}{}",
                 CORRECTIONS + 1,
-                if question.schema.is_some() { "; okf-llm doctor tests structured output" } else { "" }
+                if question.schema.is_some() {
+                    "; okf-llm doctor tests structured output"
+                } else {
+                    ""
+                }
             ),
         ))
     }
@@ -231,8 +297,11 @@ impl Client {
     fn complete(&self, request: &Request) -> Result<Reply, Failure> {
         let server = self.server()?;
         let prompt_tokens = || tokens::count(request.system) + tokens::count(request.user);
-        let window =
-            self.window(server).map_or("the window".to_owned(), |window| format!("the window of {window} tokens"));
+        let window = self
+            .window(server)
+            .map_or("the window".to_owned(), |window| {
+                format!("the window of {window} tokens")
+            });
         let widen = if matches!(server, Server::Llama { .. }) {
             "start the server with a larger -c"
         } else {
@@ -242,14 +311,24 @@ impl Client {
             let advice = format!("{widen}, or send less (okf-chunk --budget)");
             Failure::new(
                 Remedy::Shorten,
-                format!("the prompt of about {} tokens does not fit {window}: {advice}{detail}", prompt_tokens()),
+                format!(
+                    "the prompt of about {} tokens does not fit {window}: {advice}{detail}",
+                    prompt_tokens()
+                ),
             )
         };
-        if self.options.context.is_some_and(|context| prompt_tokens() > context) {
+        if self
+            .options
+            .context
+            .is_some_and(|context| prompt_tokens() > context)
+        {
             return Err(overflow(""));
         }
         // No tokenizer makes more tokens than there are bytes. A server may show the schema to the model once more.
-        let worst = Usage::of(request.system.len() * 2 + request.user.len() + TEMPLATE, request.max_tokens);
+        let worst = Usage::of(
+            request.system.len() * 2 + request.user.len() + TEMPLATE,
+            request.max_tokens,
+        );
         let call = || {
             let mut reply = Reply::default();
             let result = self.send(server, request, &mut reply);
@@ -258,21 +337,33 @@ impl Client {
                 // A call that broke off may have gone on to its limit, in thought or on the server.
                 (Err(_), _) => Usage::of(prompt_tokens(), request.max_tokens),
                 (Ok(()), Some(usage)) => usage,
-                (Ok(()), None) => {
-                    Usage::of(prompt_tokens(), tokens::count(&reply.text) + tokens::count(&reply.thinking))
-                }
+                (Ok(()), None) => Usage::of(
+                    prompt_tokens(),
+                    tokens::count(&reply.text) + tokens::count(&reply.thinking),
+                ),
             };
             reply.usage = Some(used);
             (used, result.map(|()| reply))
         };
         let reply = self.call(worst, call);
-        let reply = reply
-            .map_err(|it| if it.remedy == Remedy::Shorten { overflow(&format!(" ({})", it.message)) } else { it })?;
-        let Usage { input_tokens, output_tokens } = reply.usage.unwrap_or_default();
+        let reply = reply.map_err(|it| {
+            if it.remedy == Remedy::Shorten {
+                overflow(&format!(" ({})", it.message))
+            } else {
+                it
+            }
+        })?;
+        let Usage {
+            input_tokens,
+            output_tokens,
+        } = reply.usage.unwrap_or_default();
         let fault = if reply.is_refused() {
             format!(
                 "the model refused: {}",
-                text::shorten(&self.redact(&format!("{}{}", reply.refusal, reply.text)), 200)
+                text::shorten(
+                    &self.redact(&format!("{}{}", reply.refusal, reply.text)),
+                    200
+                )
             )
         } else if reply.is_cut() && reply.text.trim().is_empty() {
             format!(
@@ -294,9 +385,11 @@ impl Client {
         match &self.backend {
             Backend::Server(endpoint) => protocol::chat(endpoint, server, request, reply),
             Backend::Command(command) => {
-                let prompt = format!("{}\n\n{}\n", request.system, request.user).trim_start().to_owned();
-                let printed =
-                    process::shell(command, prompt, self.options.timeout).and_then(process::Finished::success);
+                let prompt = format!("{}\n\n{}\n", request.system, request.user)
+                    .trim_start()
+                    .to_owned();
+                let printed = process::shell(command, prompt, self.options.timeout)
+                    .and_then(process::Finished::success);
                 printed
                     .map(|text| reply.text = text)
                     .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
@@ -305,16 +398,26 @@ impl Client {
     }
 
     fn redact(&self, text: &str) -> String {
-        if let Backend::Server(endpoint) = &self.backend { endpoint.redact(text) } else { text.to_owned() }
+        if let Backend::Server(endpoint) = &self.backend {
+            endpoint.redact(text)
+        } else {
+            text.to_owned()
+        }
     }
 
     /// Makes a paid call, within the caps and with retries. Some services report an empty account or a bad key as a
     /// fault of the request, so a run stops once several calls in a row have failed alike.
-    pub(crate) fn call<T>(&self, worst: Usage, call: impl Fn() -> (Usage, Result<T, Failure>)) -> Result<T, Failure> {
+    pub(crate) fn call<T>(
+        &self,
+        worst: Usage,
+        call: impl Fn() -> (Usage, Result<T, Failure>),
+    ) -> Result<T, Failure> {
         let result = self.persist(|| self.budget.spend(worst, &call));
         let mut streak = self.streak.lock().unwrap_or_else(PoisonError::into_inner);
         match &result {
-            Err(failure) if failure.remedy == Remedy::Shorten || failure.message.contains("content_filter") => {}
+            Err(failure)
+                if failure.remedy == Remedy::Shorten
+                    || failure.message.contains("content_filter") => {}
             Err(failure) if failure.message == streak.0 => streak.1 += 1,
             Err(failure) => *streak = (failure.message.clone(), 1),
             Ok(_) => *streak = Default::default(),
@@ -323,7 +426,10 @@ impl Client {
             self.stopped.get_or_init(|| {
                 Failure::new(
                     Remedy::Stop,
-                    format!("not sent, after {MOST_ALIKE} calls that failed alike: {}", streak.0),
+                    format!(
+                        "not sent, after {MOST_ALIKE} calls that failed alike: {}",
+                        streak.0
+                    ),
                 )
             });
         }
@@ -331,7 +437,10 @@ impl Client {
     }
 
     /// Tries until it works, waiting longer each time.
-    pub(crate) fn persist<T>(&self, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
+    pub(crate) fn persist<T>(
+        &self,
+        attempt: impl Fn() -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let mut tries = 0;
         loop {
             if let Some(failure) = self.stopped.get() {
@@ -344,25 +453,40 @@ impl Client {
             let failure = match attempt() {
                 Ok(result) => return Ok(result),
                 Err(failure) if failure.remedy == Remedy::Reworded => continue,
-                Err(failure) => Failure { message: self.redact(&failure.message), ..failure },
+                Err(failure) => Failure {
+                    message: self.redact(&failure.message),
+                    ..failure
+                },
             };
             drop(turn);
             // The slots of a local server share one window, and it answers 500 when they fill it together.
-            let is_local = matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_hosted);
+            let is_local =
+                matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_hosted);
             self.is_crowded.fetch_or(
-                is_local && matches!(failure.status, None | Some(500)) && failure.message.contains("ontext"),
+                is_local
+                    && matches!(failure.status, None | Some(500))
+                    && failure.message.contains("ontext"),
                 Ordering::Relaxed,
             );
             let back_off = Duration::from_millis(250 << tries.min(8));
             let wait = match failure.remedy {
                 Remedy::Retry(Some(asked)) if asked > LONGEST_WAIT => {
-                    let message =
-                        format!("{}; it asks for a pause of {asked:?}, so run again after that", failure.message);
-                    return Err(self.stopped.get_or_init(|| Failure::new(Remedy::Stop, message)).clone());
+                    let message = format!(
+                        "{}; it asks for a pause of {asked:?}, so run again after that",
+                        failure.message
+                    );
+                    return Err(self
+                        .stopped
+                        .get_or_init(|| Failure::new(Remedy::Stop, message))
+                        .clone());
                 }
-                Remedy::Retry(asked) if tries < self.options.retries => asked.unwrap_or(back_off * 2),
+                Remedy::Retry(asked) if tries < self.options.retries => {
+                    asked.unwrap_or(back_off * 2)
+                }
                 Remedy::Reconnect if tries < self.options.retries.min(2) => back_off,
-                Remedy::Reconnect | Remedy::Stop => return Err(self.stopped.get_or_init(|| failure).clone()),
+                Remedy::Reconnect | Remedy::Stop => {
+                    return Err(self.stopped.get_or_init(|| failure).clone());
+                }
                 _ => return Err(failure),
             };
             note(format!("{}; trying again in {wait:?}", failure.message));

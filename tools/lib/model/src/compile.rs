@@ -29,25 +29,40 @@ pub struct Loop {
 impl Loop {
     /// Does tasks until none is left but those that it has given up on. Prints the pages written.
     pub fn run(&self, client: &Client, prompt: &Prompt, output: &mut Output) -> Result<()> {
-        let window = if client.is_dry_run() { None } else { client.window(client.server()?) };
-        let budget = self.budget.or(window.map(|window| (window / 2).min(12_000)));
+        let window = if client.is_dry_run() {
+            None
+        } else {
+            client.window(client.server()?)
+        };
+        let budget = self
+            .budget
+            .or(window.map(|window| (window / 2).min(12_000)));
         let mut tried = BTreeSet::new();
         let mut allowance = None;
         let (mut done, mut left) = (0, 0);
         while !client.is_stopped() {
             let first = self.tasks(allowance.is_some(), &tried)?;
             let allowance = allowance.get_or_insert(FOLLOW_UPS * (first.len() + 1));
-            let Some(task) = first.into_iter().next() else { break };
+            let Some(task) = first.into_iter().next() else {
+                break;
+            };
             if task.text("op").as_deref() != Some("read") {
-                *allowance =
-                    allowance.checked_sub(1).context("stopped, since the replies keep calling for more work")?;
+                *allowance = allowance
+                    .checked_sub(1)
+                    .context("stopped, since the replies keep calling for more work")?;
             }
-            let (id, path) = (task.text("task").unwrap_or_default(), task.text("path").unwrap_or_default());
+            let (id, path) = (
+                task.text("task").unwrap_or_default(),
+                task.text("path").unwrap_or_default(),
+            );
             tried.insert(id.clone());
             match self.work(client, prompt, &task, budget) {
                 Ok(pages) => {
                     done += 1;
-                    note(format!("{id} {path}: {} written", text::count(pages.len(), "file")));
+                    note(format!(
+                        "{id} {path}: {} written",
+                        text::count(pages.len(), "file")
+                    ));
                     pages.iter().for_each(|page| output.print(page));
                     output.flush();
                 }
@@ -58,7 +73,10 @@ impl Loop {
             }
         }
         if !client.is_dry_run() {
-            note(format!("{} done, {left} left open", text::count(done, "task")));
+            note(format!(
+                "{} done, {left} left open",
+                text::count(done, "task")
+            ));
         }
         client.close();
         Ok(())
@@ -67,34 +85,59 @@ impl Loop {
     /// The tasks that have not been tried, or only the first of them.
     fn tasks(&self, only_first: bool, tried: &BTreeSet<String>) -> Result<Vec<Record>> {
         let mut todo = process::sibling("okf-todo");
-        todo.args(["--for", "writer", "--format", "json"]).args(&self.flags).arg("--root").arg(&self.root);
-        let untried = format!(".task as $id | {} | index([$id]) | not", serde_json::json!(tried));
+        todo.args(["--for", "writer", "--format", "json"])
+            .args(&self.flags)
+            .arg("--root")
+            .arg(&self.root);
+        let untried = format!(
+            ".task as $id | {} | index([$id]) | not",
+            serde_json::json!(tried)
+        );
         if only_first && untried.len() < 100_000 {
             todo.args(["--where", &untried, "--limit", "1"]);
         }
         let listed = process::run(&mut todo, Vec::new(), TOOL_TIME)?;
         let mut tasks = records(&listed.stdout)?;
-        ensure!(listed.status.success() || !tasks.is_empty(), "okf-todo failed");
+        ensure!(
+            listed.status.success() || !tasks.is_empty(),
+            "okf-todo failed"
+        );
         tasks.retain(|task| task.text("task").is_some_and(|id| !tried.contains(&id)));
         Ok(tasks)
     }
 
-    fn work(&self, client: &Client, prompt: &Prompt, task: &Record, budget: Option<usize>) -> Result<Vec<Record>> {
+    fn work(
+        &self,
+        client: &Client,
+        prompt: &Prompt,
+        task: &Record,
+        budget: Option<usize>,
+    ) -> Result<Vec<Record>> {
         let mut brief = process::sibling("okf-brief");
-        brief.args(["--format", "json"]).args(budget.map(|budget| format!("--budget={budget}")));
-        let briefed =
-            process::run(&mut brief, format!("{task}\n").into_bytes(), TOOL_TIME)?.success().context("okf-brief")?;
+        brief
+            .args(["--format", "json"])
+            .args(budget.map(|budget| format!("--budget={budget}")));
+        let briefed = process::run(&mut brief, format!("{task}\n").into_bytes(), TOOL_TIME)?
+            .success()
+            .context("okf-brief")?;
         let question = prompt.question(&briefed)?.context("the prompt skips it")?;
         let written = Cell::new(Vec::new());
         let submit = |answer: &serde_json::Value| {
-            self.submit(client, task, answer).map(|pages| written.set(pages)).map_err(|error| format!("{error:#}"))
+            self.submit(client, task, answer)
+                .map(|pages| written.set(pages))
+                .map_err(|error| format!("{error:#}"))
         };
         client.checked_answer(&question, &submit)?;
         Ok(written.take())
     }
 
     /// The pages written, or the findings in words for the model.
-    fn submit(&self, client: &Client, task: &Record, answer: &serde_json::Value) -> Result<Vec<Record>> {
+    fn submit(
+        &self,
+        client: &Client,
+        task: &Record,
+        answer: &serde_json::Value,
+    ) -> Result<Vec<Record>> {
         let mut answered = task.clone();
         answered.set("answer", answer);
         answered.set("model", &client.label);
@@ -103,15 +146,28 @@ impl Loop {
         let finished = process::run(&mut submit, format!("{answered}\n").into_bytes(), TOOL_TIME)?;
         let printed = records(&finished.stdout)?;
         let in_words = |finding: &Record| {
-            let [rule, message, hint] = ["rule", "message", "hint"].map(|key| finding.text(key).unwrap_or_default());
-            format!("\n- line {}: {rule}: {message} ({hint})", finding.get::<usize>("line").unwrap_or(1))
+            let [rule, message, hint] =
+                ["rule", "message", "hint"].map(|key| finding.text(key).unwrap_or_default());
+            format!(
+                "\n- line {}: {rule}: {message} ({hint})",
+                finding.get::<usize>("line").unwrap_or(1)
+            )
         };
-        let errors = printed.iter().filter(|it| it.text("severity").as_deref() == Some("error"));
-        ensure!(finished.status.success(), "okf-submit refused it{}", errors.map(in_words).collect::<String>());
+        let errors = printed
+            .iter()
+            .filter(|it| it.text("severity").as_deref() == Some("error"));
+        ensure!(
+            finished.status.success(),
+            "okf-submit refused it{}",
+            errors.map(in_words).collect::<String>()
+        );
         Ok(printed)
     }
 }
 
 fn records(lines: &str) -> Result<Vec<Record>> {
-    Ok(lines.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    Ok(lines
+        .lines()
+        .map(serde_json::from_str)
+        .collect::<Result<_, _>>()?)
 }

@@ -34,16 +34,29 @@ struct Check {
 /// Prints a finding for each of reachability, the window and structured output. One that fails is trouble.
 pub fn doctor(client: &Client, output: &mut Output) {
     let mut report = |rule, window, result: Result<String>| {
-        let (ok, severity) = if result.is_ok() { (true, "note") } else { (false, "error") };
+        let (ok, severity) = if result.is_ok() {
+            (true, "note")
+        } else {
+            (false, "error")
+        };
         let message = result.unwrap_or_else(|error| format!("{error:#}"));
         if !ok {
             trouble(format!("{rule}: {message}"));
         }
-        output.print(&Check { path: client.label.clone(), rule, ok, severity, message, window });
+        output.print(&Check {
+            path: client.label.clone(),
+            rule,
+            ok,
+            severity,
+            message,
+            window,
+        });
         output.flush();
     };
-    let found =
-        client.server().map_err(anyhow::Error::from).and_then(|server| Ok((server, trained_window(client, server)?)));
+    let found = client
+        .server()
+        .map_err(anyhow::Error::from)
+        .and_then(|server| Ok((server, trained_window(client, server)?)));
     let (server, trained) = match found {
         Ok(found) => found,
         Err(error) => return report("reachable", None, Err(error)),
@@ -51,13 +64,18 @@ pub fn doctor(client: &Client, output: &mut Output) {
     let what = match (server, &client.backend) {
         (_, Backend::Command(_)) => "a command".to_owned(),
         (Server::Ollama, Backend::Server(it)) => {
-            format!("Ollama at {}, in its own protocol, which cuts no prompt", it.base)
+            format!(
+                "Ollama at {}, in its own protocol, which cuts no prompt",
+                it.base
+            )
         }
         (Server::Llama { .. }, Backend::Server(it)) => format!("llama.cpp at {}", it.base),
         (Server::Other, Backend::Server(it)) => it.base.clone(),
     };
     report("reachable", None, Ok(what));
-    let window = client.window(server).map(|window| window.min(trained.unwrap_or(window)));
+    let window = client
+        .window(server)
+        .map(|window| window.min(trained.unwrap_or(window)));
     report(
         "window",
         window,
@@ -71,7 +89,8 @@ pub fn doctor(client: &Client, output: &mut Output) {
     );
     let trial = || {
         let prompt = Prompt::parse(TRIAL)?;
-        let answered = client.answer_afresh(&prompt.question("{}")?.context("no question")?, &|_| Ok(()))?;
+        let answered =
+            client.answer_afresh(&prompt.question("{}")?.context("no question")?, &|_| Ok(()))?;
         Ok(format!("a valid reply: {}", answered.answer))
     };
     report("structured-output", None, trial());
@@ -80,13 +99,21 @@ pub fn doctor(client: &Client, output: &mut Output) {
 
 /// Ollama takes any window that it is asked for, and uses no more than the model was trained on.
 fn trained_window(client: &Client, server: Server) -> Result<Option<usize>> {
-    let (Server::Ollama, Backend::Server(endpoint)) = (server, &client.backend) else { return Ok(None) };
+    let (Server::Ollama, Backend::Server(endpoint)) = (server, &client.backend) else {
+        return Ok(None);
+    };
     Ok(client.persist(|| {
         let mut trained = None;
-        endpoint.http.post(&endpoint.top("/api/show"), &json!({ "model": endpoint.name }), |shown| {
-            let mut facts = shown["model_info"].as_object().into_iter().flatten();
-            trained = facts.find(|(key, _)| key.ends_with(".context_length")).and_then(|(_, it)| it.as_u64());
-        })?;
+        endpoint.http.post(
+            &endpoint.top("/api/show"),
+            &json!({ "model": endpoint.name }),
+            |shown| {
+                let mut facts = shown["model_info"].as_object().into_iter().flatten();
+                trained = facts
+                    .find(|(key, _)| key.ends_with(".context_length"))
+                    .and_then(|(_, it)| it.as_u64());
+            },
+        )?;
         Ok(trained.map(|it| it as usize))
     })?)
 }

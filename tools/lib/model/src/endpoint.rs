@@ -41,7 +41,10 @@ pub struct Endpoint {
 
 /// A variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 /// The address in `url_variable`, unless it was set for a model of another provider, whose server must not get this key.
@@ -58,16 +61,36 @@ fn is_loopback(host: &str) -> bool {
 
 impl Endpoint {
     pub fn new(model: &str, base_url: Option<String>, timeout: Duration) -> Result<Endpoint> {
-        let (provider, name) = model.split_once(':').filter(|(_, name)| !name.is_empty()).unwrap_or_default();
+        let (provider, name) = model
+            .split_once(':')
+            .filter(|(_, name)| !name.is_empty())
+            .unwrap_or_default();
         let (provider, url_variable, key_variable, usual) = match provider {
-            "openai" => (Provider::OpenAi, "OPENAI_BASE_URL", "OPENAI_API_KEY", "https://api.openai.com/v1"),
-            "anthropic" => {
-                (Provider::Anthropic, "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "https://api.anthropic.com")
-            }
-            "ollama" => (Provider::Ollama, "OLLAMA_HOST", "OLLAMA_API_KEY", "http://127.0.0.1:11434"),
-            _ => bail!("the model `{model}` is not PROVIDER:NAME, with openai, anthropic or ollama as the provider"),
+            "openai" => (
+                Provider::OpenAi,
+                "OPENAI_BASE_URL",
+                "OPENAI_API_KEY",
+                "https://api.openai.com/v1",
+            ),
+            "anthropic" => (
+                Provider::Anthropic,
+                "ANTHROPIC_BASE_URL",
+                "ANTHROPIC_API_KEY",
+                "https://api.anthropic.com",
+            ),
+            "ollama" => (
+                Provider::Ollama,
+                "OLLAMA_HOST",
+                "OLLAMA_API_KEY",
+                "http://127.0.0.1:11434",
+            ),
+            _ => bail!(
+                "the model `{model}` is not PROVIDER:NAME, with openai, anthropic or ollama as the provider"
+            ),
         };
-        let mut url = base_url.or_else(|| variable(url_variable)).unwrap_or_else(|| usual.to_owned());
+        let mut url = base_url
+            .or_else(|| variable(url_variable))
+            .unwrap_or_else(|| usual.to_owned());
         let key = variable(key_variable);
         if !url.contains("://") {
             // A key must not travel in the clear unless the user asks for that.
@@ -76,29 +99,46 @@ impl Endpoint {
                 .next()
                 .and_then(|it| it.parse::<ureq::http::uri::Authority>().ok())
                 .is_none_or(|it| !is_loopback(it.host()));
-            url = match (key.is_some() && is_remote, provider == Provider::Ollama && !url.contains(':')) {
+            url = match (
+                key.is_some() && is_remote,
+                provider == Provider::Ollama && !url.contains(':'),
+            ) {
                 (true, _) => format!("https://{url}"),
                 (false, true) => format!("http://{url}:11434"),
                 (false, false) => format!("http://{url}"),
             };
         }
         // The address may be shown in messages, so it is not repeated here.
-        ensure!(!url.contains('@'), "the base URL holds a password; put the key in {key_variable}");
-        let uri: ureq::http::Uri = url.parse().with_context(|| format!("`{url}` is not a URL"))?;
-        let (host, url) = (uri.host().unwrap_or_default().trim_matches(['[', ']']), url.trim_end_matches('/'));
+        ensure!(
+            !url.contains('@'),
+            "the base URL holds a password; put the key in {key_variable}"
+        );
+        let uri: ureq::http::Uri = url
+            .parse()
+            .with_context(|| format!("`{url}` is not a URL"))?;
+        let (host, url) = (
+            uri.host().unwrap_or_default().trim_matches(['[', ']']),
+            url.trim_end_matches('/'),
+        );
         let is_local = is_loopback(host);
         let is_hosted = matches!(host, "api.openai.com" | "api.anthropic.com");
         let base = match provider {
             Provider::OpenAi if uri.path() == "/" => format!("{url}/v1"),
             Provider::OpenAi => url.to_owned(),
-            _ => url.trim_end_matches("/v1").trim_end_matches("/api").to_owned(),
+            _ => url
+                .trim_end_matches("/v1")
+                .trim_end_matches("/api")
+                .to_owned(),
         };
         ensure!(
-            key.as_ref().is_none_or(|key| key.bytes().all(|it| it.is_ascii_graphic())),
+            key.as_ref()
+                .is_none_or(|key| key.bytes().all(|it| it.is_ascii_graphic())),
             "{key_variable} holds a character that no key has"
         );
-        let mut headers =
-            Vec::from_iter((provider == Provider::Anthropic).then(|| ("anthropic-version", "2023-06-01".to_owned())));
+        let mut headers = Vec::from_iter(
+            (provider == Provider::Anthropic)
+                .then(|| ("anthropic-version", "2023-06-01".to_owned())),
+        );
         headers.extend(key.clone().map(|key| {
             if provider == Provider::Anthropic {
                 ("x-api-key", key)
@@ -144,8 +184,12 @@ impl Endpoint {
                 Server::Ollama
             }
             None => {
-                let window = self.http.probe(&self.top("/props"))?["default_generation_settings"]["n_ctx"].as_u64();
-                window.map_or(Server::Other, |window| Server::Llama { window: window as usize })
+                let window =
+                    self.http.probe(&self.top("/props"))?["default_generation_settings"]["n_ctx"]
+                        .as_u64();
+                window.map_or(Server::Other, |window| Server::Llama {
+                    window: window as usize,
+                })
             }
         };
         Ok(*known.insert(server))
@@ -153,6 +197,9 @@ impl Endpoint {
 
     /// Servers repeat a key that they refuse. The short ones that local servers take are mere words.
     pub fn redact(&self, text: &str) -> String {
-        self.key.as_ref().filter(|key| key.len() >= 8).map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
+        self.key
+            .as_ref()
+            .filter(|key| key.len() >= 8)
+            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
     }
 }

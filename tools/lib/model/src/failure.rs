@@ -31,7 +31,11 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(remedy: Remedy, message: impl std::fmt::Display) -> Failure {
-        Failure { remedy, message: format!("{message:#}"), status: None }
+        Failure {
+            remedy,
+            message: format!("{message:#}"),
+            status: None,
+        }
     }
 
     /// Reads an error that a server sent, as a response with `status` or in the middle of a stream.
@@ -47,7 +51,10 @@ impl Failure {
             "maximum input length",
         ];
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let said = json["error"]["message"].as_str().or(json["error"].as_str()).unwrap_or(body);
+        let said = json["error"]["message"]
+            .as_str()
+            .or(json["error"].as_str())
+            .unwrap_or(body);
         let said = text::shorten(&text::one_line(said), 400).into_owned();
         let says = |words: &str| body.to_lowercase().contains(words);
         let (remedy, advice) = match status {
@@ -56,17 +63,31 @@ impl Failure {
             }
             // llama.cpp says this when requests that each fit alone fill its window together.
             _ if says("context size has been exceeded") => (Remedy::Retry(None), ""),
-            _ if status != Some(429) && OVERFLOW.iter().any(|words| says(words)) => (Remedy::Shorten, ""),
+            _ if status != Some(429) && OVERFLOW.iter().any(|words| says(words)) => {
+                (Remedy::Shorten, "")
+            }
             Some(413) => (Remedy::Shorten, ""),
-            Some(401..=403) => (Remedy::Stop, "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY"),
+            Some(401..=403) => (
+                Remedy::Stop,
+                "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY",
+            ),
             Some(501 | 505) => (Remedy::Stop, ""),
             Some(404) => (Remedy::Stop, "; check --model and --base-url"),
-            Some(300..=399) => (Remedy::Stop, "; redirects are not followed, so give the final address as --base-url"),
+            Some(300..=399) => (
+                Remedy::Stop,
+                "; redirects are not followed, so give the final address as --base-url",
+            ),
             None if says("invalid_request_error") => (Remedy::Skip, ""),
             None | Some(408 | 409 | 429 | 500..) => (Remedy::Retry(wait), ""),
             Some(_) => (Remedy::Skip, ""),
         };
-        let when = status.map_or("broke off its reply".to_owned(), |status| format!("answered {status}"));
-        Failure { remedy, message: format!("the server {when}: {said}{advice}"), status }
+        let when = status.map_or("broke off its reply".to_owned(), |status| {
+            format!("answered {status}")
+        });
+        Failure {
+            remedy,
+            message: format!("the server {when}: {said}{advice}"),
+            status,
+        }
     }
 }

@@ -20,37 +20,70 @@ pub struct Http {
 impl Http {
     pub fn new(headers: Vec<(&'static str, String)>, timeout: Duration, is_local: bool) -> Http {
         // It fails only if a provider is installed already.
-        #[expect(deprecated, reason = "the provider with post-quantum algorithms takes minutes to build")]
+        #[expect(
+            deprecated,
+            reason = "the provider with post-quantum algorithms takes minutes to build"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             // The system's store has a company's own authority, and obeys SSL_CERT_FILE.
-            .tls_config(ureq::tls::TlsConfig::builder().root_certs(ureq::tls::RootCerts::PlatformVerifier).build())
+            .tls_config(
+                ureq::tls::TlsConfig::builder()
+                    .root_certs(ureq::tls::RootCerts::PlatformVerifier)
+                    .build(),
+            )
             .max_redirects(0)
             .max_idle_connections(0)
             .timeout_connect(Some(Duration::from_secs(15)))
             .timeout_global(Some(timeout))
             .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local));
-        Http { agent: config.build().into(), headers, timeout }
+        Http {
+            agent: config.build().into(),
+            headers,
+            timeout,
+        }
     }
 
     fn signed<B>(&self, request: ureq::RequestBuilder<B>) -> ureq::RequestBuilder<B> {
-        self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value))
+        self.headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, value)
+        })
     }
 
     /// The JSON at an address that only some servers have. It is an error only if nothing answers at all.
     pub fn probe(&self, url: &str) -> Result<Value, Failure> {
-        let request =
-            self.signed(self.agent.get(url)).config().timeout_global(Some(self.timeout.min(Duration::from_secs(10))));
-        let mut response = request.build().call().map_err(|error| self.failure(error))?;
-        let body = response.body_mut().read_to_string().ok().filter(|_| response.status() == 200);
-        Ok(body.and_then(|body| serde_json::from_str(&body).ok()).unwrap_or_default())
+        let request = self
+            .signed(self.agent.get(url))
+            .config()
+            .timeout_global(Some(self.timeout.min(Duration::from_secs(10))));
+        let mut response = request
+            .build()
+            .call()
+            .map_err(|error| self.failure(error))?;
+        let body = response
+            .body_mut()
+            .read_to_string()
+            .ok()
+            .filter(|_| response.status() == 200);
+        Ok(body
+            .and_then(|body| serde_json::from_str(&body).ok())
+            .unwrap_or_default())
     }
 
     /// Posts `body`, and hands `take` each JSON value of the reply: server-sent events, JSON lines or one document.
-    pub fn post(&self, url: &str, body: &Value, mut take: impl FnMut(&Value)) -> Result<(), Failure> {
-        let request = self.signed(self.agent.post(url)).content_type("application/json");
-        let response = request.send(body.to_string()).map_err(|error| self.failure(error))?;
+    pub fn post(
+        &self,
+        url: &str,
+        body: &Value,
+        mut take: impl FnMut(&Value),
+    ) -> Result<(), Failure> {
+        let request = self
+            .signed(self.agent.post(url))
+            .content_type("application/json");
+        let response = request
+            .send(body.to_string())
+            .map_err(|error| self.failure(error))?;
         let (status, wait) = (response.status().as_u16(), retry_after(&response));
         let mut reader = BufReader::new(response.into_body().into_reader().take(LARGEST_REPLY));
         let mut unparsed = String::new();
@@ -61,22 +94,36 @@ impl Http {
         }
         let mut hand_over = |json: &str| {
             let garbled = |error| {
-                Failure::new(Remedy::Retry(None), format!("the server sent something that is not JSON: {error}"))
+                Failure::new(
+                    Remedy::Retry(None),
+                    format!("the server sent something that is not JSON: {error}"),
+                )
             };
             let event: Value = serde_json::from_str(json).map_err(garbled)?;
-            event["error"].is_null().then(|| take(&event)).ok_or_else(|| Failure::from_server(None, json, None))
+            event["error"]
+                .is_null()
+                .then(|| take(&event))
+                .ok_or_else(|| Failure::from_server(None, json, None))
         };
         for line in reader.lines() {
             let line = line.map_err(|error| self.failure(error.into()))?;
             match line.strip_prefix("data:").map(str::trim) {
                 Some("[DONE]") => break,
                 Some(json) => hand_over(json)?,
-                None if ["event:", "id:", "retry:", ":"].iter().any(|field| line.starts_with(field)) => {}
-                None if unparsed.is_empty() && line.starts_with('{') && line.ends_with('}') => hand_over(&line)?,
+                None if ["event:", "id:", "retry:", ":"]
+                    .iter()
+                    .any(|field| line.starts_with(field)) => {}
+                None if unparsed.is_empty() && line.starts_with('{') && line.ends_with('}') => {
+                    hand_over(&line)?
+                }
                 None => unparsed += line.trim(),
             }
         }
-        if unparsed.is_empty() { Ok(()) } else { hand_over(&unparsed) }
+        if unparsed.is_empty() {
+            Ok(())
+        } else {
+            hand_over(&unparsed)
+        }
     }
 
     fn failure(&self, error: ureq::Error) -> Failure {
@@ -103,31 +150,48 @@ impl Http {
         };
         match &error {
             _ if is_tls => {
-                let advice =
-                    "add its authority to the system's store or SSL_CERT_FILE, or write http:// if it has no TLS";
+                let advice = "add its authority to the system's store or SSL_CERT_FILE, or write http:// if it has no TLS";
                 Failure {
                     status: Some(0),
-                    ..Failure::new(Remedy::Stop, format!("no trusted connection to the server ({error}); {advice}"))
+                    ..Failure::new(
+                        Remedy::Stop,
+                        format!("no trusted connection to the server ({error}); {advice}"),
+                    )
                 }
             }
-            Timeout(ureq::Timeout::Connect) | HostNotFound | ConnectionFailed => unreachable(&error),
-            Io(cause) if cause.kind() == std::io::ErrorKind::ConnectionRefused => unreachable(&error),
+            Timeout(ureq::Timeout::Connect) | HostNotFound | ConnectionFailed => {
+                unreachable(&error)
+            }
+            Io(cause) if cause.kind() == std::io::ErrorKind::ConnectionRefused => {
+                unreachable(&error)
+            }
             Timeout(_) => Failure::new(
                 Remedy::Retry(None),
-                format!("timed out: no whole reply within {:?}; raise --timeout", self.timeout),
+                format!(
+                    "timed out: no whole reply within {:?}; raise --timeout",
+                    self.timeout
+                ),
             ),
-            _ => Failure::new(Remedy::Retry(None), format!("the connection failed: {error}")),
+            _ => Failure::new(
+                Remedy::Retry(None),
+                format!("the connection failed: {error}"),
+            ),
         }
     }
 }
 
 fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
     let header = |name: &str| response.headers().get(name)?.to_str().ok();
-    let seconds =
-        |name: &str, unit: f64| Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? * unit).ok();
+    let seconds = |name: &str, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? * unit).ok()
+    };
     let until = || {
-        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header("retry-after")?).ok()?;
+        let date = jiff::fmt::rfc2822::DateTimeParser::new()
+            .parse_timestamp(header("retry-after")?)
+            .ok()?;
         jiff::Timestamp::now().duration_until(date).try_into().ok()
     };
-    seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(until)
+    seconds("retry-after-ms", 0.001)
+        .or_else(|| seconds("retry-after", 1.0))
+        .or_else(until)
 }

@@ -18,11 +18,18 @@ pub fn run<T: Send, U: Send>(
     mut take: impl FnMut(U) -> bool,
 ) {
     let (queue, queued) = mpsc::sync_channel(jobs * AHEAD);
-    let (input, is_over) = (Mutex::new((items.fuse(), Some(queue))), AtomicBool::new(false));
+    let (input, is_over) = (
+        Mutex::new((items.fuse(), Some(queue))),
+        AtomicBool::new(false),
+    );
     let next = || {
         let (items, queue) = &mut *input.lock().unwrap_or_else(PoisonError::into_inner);
         let (sender, result) = mpsc::channel();
-        let item = if is_over.load(Ordering::Relaxed) { None } else { items.next() };
+        let item = if is_over.load(Ordering::Relaxed) {
+            None
+        } else {
+            items.next()
+        };
         if let Some(item) = item
             && let Some(open) = queue
             && open.send(result).is_ok()
@@ -35,7 +42,11 @@ pub fn run<T: Send, U: Send>(
     };
     std::thread::scope(|scope| {
         for _ in 0..jobs {
-            scope.spawn(|| std::iter::from_fn(&next).try_for_each(|(item, sender)| sender.send(work(item))).is_ok());
+            scope.spawn(|| {
+                std::iter::from_fn(&next)
+                    .try_for_each(|(item, sender)| sender.send(work(item)))
+                    .is_ok()
+            });
         }
         for result in queued.into_iter().flat_map(|result| result.recv()) {
             if !take(result) {

@@ -19,7 +19,8 @@ pub(crate) struct Schema {
 impl Schema {
     pub fn new(json: Value) -> Result<Schema> {
         Ok(Schema {
-            validator: jsonschema::validator_for(&json).map_err(|error| anyhow!("not a JSON Schema: {error}"))?,
+            validator: jsonschema::validator_for(&json)
+                .map_err(|error| anyhow!("not a JSON Schema: {error}"))?,
             json,
         })
     }
@@ -53,10 +54,13 @@ impl Prompt {
     pub fn load(task: Task, own: Option<&Path>, schema: Option<&Path>) -> Result<Prompt> {
         let read = |path: &Path| files::read_stream(path, limits::FRONTMATTER);
         let mut prompt = match own {
-            Some(path) => {
-                read(path).and_then(|text| Prompt::parse(&text)).with_context(|| path.display().to_string())?
-            }
-            None => Prompt::parse(task.prompt_file().context("this task needs --prompt FILE")?)?,
+            Some(path) => read(path)
+                .and_then(|text| Prompt::parse(&text))
+                .with_context(|| path.display().to_string())?,
+            None => Prompt::parse(
+                task.prompt_file()
+                    .context("this task needs --prompt FILE")?,
+            )?,
         };
         if let Some(path) = schema {
             let schema = read(path).and_then(|json| Schema::new(serde_json::from_str(&json)?));
@@ -73,13 +77,23 @@ impl Prompt {
         }
         let (mut pieces, mut rest) = (Vec::new(), page.body_text().trim());
         while let Some((before, after)) = rest.split_once("{{") {
-            let line = || format!("line {}", page.line_of(page.text.trim_end().len() - after.len()));
-            let (code, after) =
-                after.split_once("}}").with_context(|| format!("{}: `{{{{` is never closed", line()))?;
+            let line = || {
+                format!(
+                    "line {}",
+                    page.line_of(page.text.trim_end().len() - after.len())
+                )
+            };
+            let (code, after) = after
+                .split_once("}}")
+                .with_context(|| format!("{}: `{{{{` is never closed", line()))?;
             let filter = Filter::compile(code).with_context(line)?;
             pieces.push((
                 before.to_owned(),
-                Some(Hole { code: code.to_owned(), filter, told_empty: std::sync::Once::new() }),
+                Some(Hole {
+                    code: code.to_owned(),
+                    filter,
+                    told_empty: std::sync::Once::new(),
+                }),
             ));
             rest = after;
         }
@@ -89,25 +103,42 @@ impl Prompt {
             .get("schema")
             .map(|schema| Schema::new(serde_json::from_str(&serde_json::to_string(schema)?)?))
             .transpose()?;
-        let skip = page.front.text_of("skip").map(Filter::compile).transpose()?;
-        Ok(Prompt { system: page.front.text_of("system").unwrap_or_default().to_owned(), schema, skip, pieces })
+        let skip = page
+            .front
+            .text_of("skip")
+            .map(Filter::compile)
+            .transpose()?;
+        Ok(Prompt {
+            system: page.front.text_of("system").unwrap_or_default().to_owned(),
+            schema,
+            skip,
+            pieces,
+        })
     }
 
     /// The question about a record, given as JSON; none if the prompt skips it.
     pub fn question(&self, record: &str) -> Result<Option<Question<'_>>> {
-        if self.skip.as_ref().map_or(Ok(false), |skip| skip.accepts(record.as_bytes()))? {
+        if self
+            .skip
+            .as_ref()
+            .map_or(Ok(false), |skip| skip.accepts(record.as_bytes()))?
+        {
             return Ok(None);
         }
         let mut user = String::new();
         for (text, hole) in &self.pieces {
             user += text;
-            user += &hole.as_ref().map_or(Ok(String::new()), |hole| hole.fill(record))?;
+            user += &hole
+                .as_ref()
+                .map_or(Ok(String::new()), |hole| hole.fill(record))?;
         }
         // Not every server enforces a schema, and none of the local ones shows it to the model.
-        let form = self
-            .schema
-            .as_ref()
-            .map_or(String::new(), |it| format!("\nReply with JSON alone, valid against this schema: {}", it.json));
+        let form = self.schema.as_ref().map_or(String::new(), |it| {
+            format!(
+                "\nReply with JSON alone, valid against this schema: {}",
+                it.json
+            )
+        });
         Ok(Some(Question {
             system: format!("{}{form}", self.system).trim().to_owned(),
             user,
@@ -118,10 +149,17 @@ impl Prompt {
 
 impl Hole {
     fn fill(&self, record: &str) -> Result<String> {
-        let mut results = self.filter.results(record.as_bytes()).with_context(|| format!("{{{{{}}}}}", self.code))?;
+        let mut results = self
+            .filter
+            .results(record.as_bytes())
+            .with_context(|| format!("{{{{{}}}}}", self.code))?;
         if results == ["null"] {
-            self.told_empty
-                .call_once(|| note(format!("{{{{{}}}}} is null in some records, and is left empty there", self.code)));
+            self.told_empty.call_once(|| {
+                note(format!(
+                    "{{{{{}}}}} is null in some records, and is left empty there",
+                    self.code
+                ))
+            });
             results.clear();
         }
         Ok(results
@@ -142,16 +180,27 @@ impl Question<'_> {
         }
         .trim();
         let Some(schema) = self.schema else {
-            return if reply.is_empty() { Err("it was empty".into()) } else { Ok(reply.into()) };
+            return if reply.is_empty() {
+                Err("it was empty".into())
+            } else {
+                Ok(reply.into())
+            };
         };
         // Where nothing enforces the schema, models put words or a code fence around the JSON.
-        let within = || serde_json::Deserializer::from_str(&reply[reply.find(['{', '['])?..]).into_iter().next()?.ok();
-        let answer: Value =
-            serde_json::from_str(reply).or_else(|error| within().ok_or(format!("it is not JSON ({error})")))?;
-        schema
-            .validator
-            .validate(&answer)
-            .map_err(|error| format!("at `/{}`: {error}", error.instance_path().as_str().trim_start_matches('/')))?;
+        let within = || {
+            serde_json::Deserializer::from_str(&reply[reply.find(['{', '['])?..])
+                .into_iter()
+                .next()?
+                .ok()
+        };
+        let answer: Value = serde_json::from_str(reply)
+            .or_else(|error| within().ok_or(format!("it is not JSON ({error})")))?;
+        schema.validator.validate(&answer).map_err(|error| {
+            format!(
+                "at `/{}`: {error}",
+                error.instance_path().as_str().trim_start_matches('/')
+            )
+        })?;
         Ok(answer)
     }
 }

@@ -34,11 +34,15 @@ pub struct Reply {
 
 impl Reply {
     pub fn is_cut(&self) -> bool {
-        matches!(self.stop.as_deref(), Some("length" | "max_tokens" | "model_context_window_exceeded"))
+        matches!(
+            self.stop.as_deref(),
+            Some("length" | "max_tokens" | "model_context_window_exceeded")
+        )
     }
 
     pub fn is_refused(&self) -> bool {
-        !self.refusal.is_empty() || matches!(self.stop.as_deref(), Some("refusal" | "content_filter"))
+        !self.refusal.is_empty()
+            || matches!(self.stop.as_deref(), Some("refusal" | "content_filter"))
     }
 
     fn add(&mut self, text: &Value, stop: &Value) {
@@ -57,23 +61,40 @@ impl Reply {
 }
 
 /// Makes one streaming call.
-pub fn chat(endpoint: &Endpoint, server: Server, request: &Request, reply: &mut Reply) -> Result<(), Failure> {
-    let known_quirks = || endpoint.quirks.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+pub fn chat(
+    endpoint: &Endpoint,
+    server: Server,
+    request: &Request,
+    reply: &mut Reply,
+) -> Result<(), Failure> {
+    let known_quirks = || {
+        endpoint
+            .quirks
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
+    };
     let quirks = *known_quirks();
     let (url, body, fold): (_, _, fn(&mut Reply, &Value)) = match (server, endpoint.provider) {
-        (Server::Ollama, _) | (_, Provider::Ollama) => {
-            (endpoint.top("/api/chat"), ollama_request(endpoint, request), ollama_event)
-        }
+        (Server::Ollama, _) | (_, Provider::Ollama) => (
+            endpoint.top("/api/chat"),
+            ollama_request(endpoint, request),
+            ollama_event,
+        ),
         (_, Provider::OpenAi) => (
             format!("{}/chat/completions", endpoint.base),
             openai_request(endpoint, server, quirks, request),
             openai_event,
         ),
-        (_, Provider::Anthropic) => {
-            (endpoint.top("/v1/messages"), anthropic_request(endpoint, request), anthropic_event)
-        }
+        (_, Provider::Anthropic) => (
+            endpoint.top("/v1/messages"),
+            anthropic_request(endpoint, request),
+            anthropic_event,
+        ),
     };
-    if let Err(mut failure) = endpoint.http.post(&url, &without_nulls(body), |event| fold(reply, event)) {
+    if let Err(mut failure) = endpoint
+        .http
+        .post(&url, &without_nulls(body), |event| fold(reply, event))
+    {
         let is_refused = matches!(failure.status, Some(400 | 422))
             && failure.remedy == Remedy::Skip
             && url.ends_with("/completions");
@@ -103,8 +124,12 @@ fn without_nulls(mut object: Value) -> Value {
 }
 
 fn messages(request: &Request) -> Value {
-    let roles = [("system", request.system), ("user", request.user)].into_iter().filter(|(_, text)| !text.is_empty());
-    roles.map(|(role, content)| json!({ "role": role, "content": content })).collect()
+    let roles = [("system", request.system), ("user", request.user)]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty());
+    roles
+        .map(|(role, content)| json!({ "role": role, "content": content }))
+        .collect()
 }
 
 fn openai_request(endpoint: &Endpoint, server: Server, quirks: Quirks, request: &Request) -> Value {
@@ -133,9 +158,15 @@ fn openai_event(reply: &mut Reply, event: &Value) {
     // A server that does not stream sends the whole message.
     let part = choice.get("delta").unwrap_or(&choice["message"]);
     reply.add(&part["content"], &choice["finish_reason"]);
-    reply.thinking += part["reasoning_content"].as_str().or(part["reasoning"].as_str()).unwrap_or_default();
+    reply.thinking += part["reasoning_content"]
+        .as_str()
+        .or(part["reasoning"].as_str())
+        .unwrap_or_default();
     reply.refusal += part["refusal"].as_str().unwrap_or_default();
-    reply.count(event["usage"]["prompt_tokens"].as_u64(), event["usage"]["completion_tokens"].as_u64());
+    reply.count(
+        event["usage"]["prompt_tokens"].as_u64(),
+        event["usage"]["completion_tokens"].as_u64(),
+    );
 }
 
 fn anthropic_request(endpoint: &Endpoint, request: &Request) -> Value {
@@ -158,9 +189,16 @@ fn anthropic_request(endpoint: &Endpoint, request: &Request) -> Value {
 fn anthropic_event(reply: &mut Reply, event: &Value) {
     reply.add(&event["delta"]["text"], &event["delta"]["stop_reason"]);
     let usage = event.get("usage").unwrap_or(&event["message"]["usage"]);
-    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    let inputs = [
+        "input_tokens",
+        "cache_creation_input_tokens",
+        "cache_read_input_tokens",
+    ];
     reply.count(
-        inputs.iter().filter_map(|key| usage[key].as_u64()).reduce(u64::saturating_add),
+        inputs
+            .iter()
+            .filter_map(|key| usage[key].as_u64())
+            .reduce(u64::saturating_add),
         usage["output_tokens"].as_u64(),
     );
 }
@@ -181,16 +219,28 @@ fn ollama_request(endpoint: &Endpoint, request: &Request) -> Value {
 
 fn ollama_event(reply: &mut Reply, event: &Value) {
     reply.add(&event["message"]["content"], &event["done_reason"]);
-    reply.count(event["prompt_eval_count"].as_u64(), event["eval_count"].as_u64());
+    reply.count(
+        event["prompt_eval_count"].as_u64(),
+        event["eval_count"].as_u64(),
+    );
 }
 
 /// Whether every object requires all its properties and allows no others, as hosted servers demand.
 fn is_closed(schema: &Value) -> bool {
     let properties = schema["properties"].as_object();
-    let is_required = |name: &String| schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+    let is_required = |name: &String| {
+        schema["required"]
+            .as_array()
+            .is_some_and(|names| names.contains(&json!(name)))
+    };
     let is_object = schema["type"] == "object" || properties.is_some();
-    let mut inner = properties.into_iter().flat_map(|it| it.values()).chain(schema.get("items"));
-    (!is_object || (schema["additionalProperties"] == false && properties.is_some_and(|it| it.keys().all(is_required))))
+    let mut inner = properties
+        .into_iter()
+        .flat_map(|it| it.values())
+        .chain(schema.get("items"));
+    (!is_object
+        || (schema["additionalProperties"] == false
+            && properties.is_some_and(|it| it.keys().all(is_required))))
         && inner.all(is_closed)
 }
 
@@ -209,8 +259,11 @@ fn without_bounds(schema: &Value) -> Value {
     ];
     match schema {
         Value::Object(fields) => {
-            let kept = fields.iter().filter(|(key, value)| !(BOUNDS.contains(&key.as_str()) && value.is_number()));
-            kept.map(|(key, value)| (key.clone(), without_bounds(value))).collect()
+            let kept = fields
+                .iter()
+                .filter(|(key, value)| !(BOUNDS.contains(&key.as_str()) && value.is_number()));
+            kept.map(|(key, value)| (key.clone(), without_bounds(value)))
+                .collect()
         }
         Value::Array(items) => items.iter().map(without_bounds).collect(),
         other => other.clone(),

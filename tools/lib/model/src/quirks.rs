@@ -21,7 +21,11 @@ pub struct Quirks {
 impl Quirks {
     /// The first form to try.
     pub fn usual(is_openai: bool) -> Quirks {
-        Quirks { has_new_limit_key: is_openai, asks_for_usage: true, json: JsonMode::Schema }
+        Quirks {
+            has_new_limit_key: is_openai,
+            asks_for_usage: true,
+            json: JsonMode::Schema,
+        }
     }
 
     /// The form to try after a refusal in these words, unless they name nothing that could be said otherwise.
@@ -29,10 +33,15 @@ impl Quirks {
     pub fn after(self, refusal: &str, has_schema: bool) -> Option<Quirks> {
         let names = |keys: &[&str]| keys.iter().any(|key| refusal.contains(key));
         let mut next = self;
-        next.has_new_limit_key |= names(&["max_tokens"]) && names(&["max_completion_tokens", "nsupported"]);
+        next.has_new_limit_key |=
+            names(&["max_tokens"]) && names(&["max_completion_tokens", "nsupported"]);
         next.asks_for_usage &= !names(&["stream_options"]);
         if has_schema && names(&["response_format", "json_schema", "json_object"]) {
-            next.json = if self.json == JsonMode::Schema { JsonMode::Object } else { JsonMode::Unasked };
+            next.json = if self.json == JsonMode::Schema {
+                JsonMode::Object
+            } else {
+                JsonMode::Unasked
+            };
         }
         Some(next).filter(|next| *next != self)
     }

@@ -25,9 +25,9 @@ fn batches(lines: Lines, mut roots: Roots) -> impl Iterator<Item = Vec<Incoming>
         let incoming = |(_, item)| {
             let record = match item {
                 Item::Record(record) => record,
-                Item::Path(path) => {
-                    Record::of(&ListedPage { place: roots.locate(path, None).map_err(trouble).ok()?.place() })
-                }
+                Item::Path(path) => Record::of(&ListedPage {
+                    place: roots.locate(path, None).map_err(trouble).ok()?.place(),
+                }),
             };
             let at = subject::place_of(&mut roots, &record);
             Some((record, at))
@@ -58,24 +58,38 @@ fn outcome(mut record: Record, result: Result<Option<impl Serialize>>) -> Outcom
 }
 
 /// Prints each record with its answer. One that failed earlier, or that the prompt skips, travels on as it is.
-pub fn answer_records(client: &Client, task: Task, prompt: &Prompt, lines: Lines, roots: Roots, output: &mut Output) {
+pub fn answer_records(
+    client: &Client,
+    task: Task,
+    prompt: &Prompt,
+    lines: Lines,
+    roots: Roots,
+    output: &mut Output,
+) {
     let checker = Checker::default();
     let work = |(record, at): Incoming| {
         let answer = || {
-            if let Some((kind, tool)) =
-                task.input().filter(|(kind, _)| record.text("kind").is_some_and(|it| it != *kind))
+            if let Some((kind, tool)) = task
+                .input()
+                .filter(|(kind, _)| record.text("kind").is_some_and(|it| it != *kind))
             {
                 anyhow::bail!("this task takes {kind} records, from {tool}");
             }
             let subject = subject::completed(&record, at.as_ref(), &checker)?;
-            let Some(question) = prompt.question(&subject.to_string())? else { return Ok(None) };
+            let Some(question) = prompt.question(&subject.to_string())? else {
+                return Ok(None);
+            };
             let check = |answer: &serde_json::Value| match task {
                 Task::Repair => check_repair(&subject, at.as_ref(), &checker, answer),
                 _ => Ok(()),
             };
             Ok(client.checked_answer(&question, &check)?)
         };
-        let result = if record.error().is_some() { Ok(None) } else { answer() };
+        let result = if record.error().is_some() {
+            Ok(None)
+        } else {
+            answer()
+        };
         vec![outcome(record, result)]
     };
     print_all(client, batches(lines, roots).flatten(), work, output);
@@ -98,7 +112,9 @@ fn check_repair(
     for piece in claim.get::<Vec<Record>>("evidence").unwrap_or_default() {
         let on_disk = || {
             let root = &at?.root;
-            let (path, _) = okf_evidence::resource::parse(root, &piece.text("now").or(piece.text("resource"))?).ok()?;
+            let (path, _) =
+                okf_evidence::resource::parse(root, &piece.text("now").or(piece.text("resource"))?)
+                    .ok()?;
             checker.grounds(root, &path, piece.get("lines"))
         };
         grounds.add(&Grounds {
@@ -112,23 +128,45 @@ fn check_repair(
 }
 
 /// Prints each record with the vector of its text as its answer.
-pub fn embed_records(client: &Client, prompt: &Prompt, lines: Lines, roots: Roots, output: &mut Output) {
+pub fn embed_records(
+    client: &Client,
+    prompt: &Prompt,
+    lines: Lines,
+    roots: Roots,
+    output: &mut Output,
+) {
     let (checker, stored) = (Checker::default(), client.cache.vectors());
     let text_of = |(record, at): &Incoming| -> Result<Option<String>> {
         if record.error().is_some() {
             return Ok(None);
         }
-        let text = prompt.question(&subject::completed(record, at.as_ref(), &checker)?.to_string())?.map(|it| it.user);
-        anyhow::ensure!(text.as_ref().is_none_or(|text| !text.trim().is_empty()), "it has no text to embed");
+        let text = prompt
+            .question(&subject::completed(record, at.as_ref(), &checker)?.to_string())?
+            .map(|it| it.user);
+        anyhow::ensure!(
+            text.as_ref().is_none_or(|text| !text.trim().is_empty()),
+            "it has no text to embed"
+        );
         Ok(text)
     };
     let work = |batch: Vec<Incoming>| {
         let texts: Vec<_> = batch.iter().map(text_of).collect();
-        let wanted: Vec<&str> = texts.iter().flatten().flatten().map(String::as_str).collect();
+        let wanted: Vec<&str> = texts
+            .iter()
+            .flatten()
+            .flatten()
+            .map(String::as_str)
+            .collect();
         let mut vectors = client.embed(&wanted, &stored).map(Vec::into_iter);
         let mut next = |_| Ok(vectors.as_mut().map_err(|failure| failure.clone())?.next());
-        let results = texts.into_iter().map(|text| text?.map_or(Ok(None), &mut next));
-        batch.into_iter().zip(results).map(|((record, _), result)| outcome(record, result)).collect()
+        let results = texts
+            .into_iter()
+            .map(|text| text?.map_or(Ok(None), &mut next));
+        batch
+            .into_iter()
+            .zip(results)
+            .map(|((record, _), result)| outcome(record, result))
+            .collect()
     };
     let small = |batch: Vec<Incoming>| batch.chunks(BATCH).map(<[_]>::to_vec).collect::<Vec<_>>();
     print_all(client, batches(lines, roots).flat_map(small), work, output);
@@ -152,11 +190,16 @@ fn print_all<T: Send>(
                 // A server that is down fails every record in the same words.
                 if has_failed && last_error != record.error() {
                     last_error = record.error();
-                    let line = record.get("line").or(record.get::<(usize, usize)>("lines").map(|it| it.0));
-                    let place = record
-                        .text("path")
-                        .map_or(String::new(), |path| path + &line.map_or(": ".into(), |line| format!(":{line}: ")));
-                    trouble(format!("{place}{}", last_error.as_deref().unwrap_or_default()));
+                    let line = record
+                        .get("line")
+                        .or(record.get::<(usize, usize)>("lines").map(|it| it.0));
+                    let place = record.text("path").map_or(String::new(), |path| {
+                        path + &line.map_or(": ".into(), |line| format!(":{line}: "))
+                    });
+                    trouble(format!(
+                        "{place}{}",
+                        last_error.as_deref().unwrap_or_default()
+                    ));
                 }
                 if !client.is_dry_run() {
                     output.print(&record);
@@ -168,7 +211,10 @@ fn print_all<T: Send>(
     });
     progress.finish_and_clear();
     if failed > 1 {
-        trouble(format!("{} failed; each has its `error`", text::count(failed, "record")));
+        trouble(format!(
+            "{} failed; each has its `error`",
+            text::count(failed, "record")
+        ));
     }
     client.close();
 }

@@ -40,7 +40,9 @@ impl Task {
             Task::Audit => include_str!("prompts/audit.md"),
             Task::Repair => include_str!("prompts/repair.md"),
             Task::Ask => include_str!("prompts/ask.md"),
-            Task::Embed => "{{.text // .statement // \"\\(.title // \"\")\\n\\(.body // \"\")\"}}\n",
+            Task::Embed => {
+                "{{.text // .statement // \"\\(.title // \"\")\\n\\(.body // \"\")\"}}\n"
+            }
             Task::Run | Task::Doctor => return None,
         })
     }

@@ -29,18 +29,33 @@ pub fn groups(pages: &[PageRef]) -> Vec<Grouped> {
     // Numbered by path, so that the order of the input does not matter.
     let mut sorted: Vec<&PageRef> = pages.iter().collect();
     sorted.sort_by_key(|at| (&at.root.shown, &at.file));
-    let number: FxHashMap<(&str, &str), usize> =
-        sorted.iter().enumerate().map(|(number, at)| ((at.root.shown.as_str(), at.file.as_str()), number)).collect();
+    let number: FxHashMap<(&str, &str), usize> = sorted
+        .iter()
+        .enumerate()
+        .map(|(number, at)| ((at.root.shown.as_str(), at.file.as_str()), number))
+        .collect();
     let read = parallel::map(sorted.clone(), |at| {
         let (bundle, page) = (bundles.of(&at.root), at.read());
-        let targets =
-            bundle.links(&at.file, &page).filter(|(_, target)| graph::vouched_for(&at.file, target).is_some());
+        let targets = bundle
+            .links(&at.file, &page)
+            .filter(|(_, target)| graph::vouched_for(&at.file, target).is_some());
         let linked: BTreeSet<usize> = targets
-            .filter_map(|(_, target)| number.get(&(at.root.shown.as_str(), target.file.as_str())).copied())
+            .filter_map(|(_, target)| {
+                number
+                    .get(&(at.root.shown.as_str(), target.file.as_str()))
+                    .copied()
+            })
             .collect();
-        (linked, page.tags().iter().map(|tag| text::slug(tag)).collect::<BTreeSet<_>>())
+        (
+            linked,
+            page.tags()
+                .iter()
+                .map(|tag| text::slug(tag))
+                .collect::<BTreeSet<_>>(),
+        )
     });
-    let (mut edges, mut tag_nodes, mut inbound) = (Edges::new(), BTreeMap::new(), vec![0usize; pages.len()]);
+    let (mut edges, mut tag_nodes, mut inbound) =
+        (Edges::new(), BTreeMap::new(), vec![0usize; pages.len()]);
     for (from, (linked, tags)) in read.iter().enumerate() {
         for &to in linked {
             *edges.entry((from.min(to), from.max(to))).or_default() += 1;
@@ -54,28 +69,45 @@ pub fn groups(pages: &[PageRef]) -> Vec<Grouped> {
     let community = communities(pages.len() + tag_nodes.len(), edges);
     let mut members = BTreeMap::<usize, Vec<usize>>::new();
     (0..pages.len()).for_each(|page| members.entry(community[page]).or_default().push(page));
-    let mut members: Vec<Vec<usize>> = members.into_values().filter(|pages| pages.len() > 1).collect();
+    let mut members: Vec<Vec<usize>> = members
+        .into_values()
+        .filter(|pages| pages.len() > 1)
+        .collect();
     members.sort_by_key(|pages| std::cmp::Reverse(pages.len()));
 
     let mut tag_uses = FxHashMap::<&String, usize>::default();
-    read.iter().flat_map(|(_, tags)| tags).for_each(|tag| *tag_uses.entry(tag).or_default() += 1);
-    let (mut names, mut taken) = (vec![LEFTOVERS.to_owned(); pages.len()], BTreeSet::from([LEFTOVERS.to_owned()]));
+    read.iter()
+        .flat_map(|(_, tags)| tags)
+        .for_each(|tag| *tag_uses.entry(tag).or_default() += 1);
+    let (mut names, mut taken) = (
+        vec![LEFTOVERS.to_owned(); pages.len()],
+        BTreeSet::from([LEFTOVERS.to_owned()]),
+    );
     for mut group in members {
         // The tag that is both common in the group and rare outside it; else the page that most others link to.
         let mut uses = BTreeMap::<&String, usize>::new();
-        group.iter().flat_map(|page| &read[*page].1).for_each(|tag| *uses.entry(tag).or_default() += 1);
-        let mut tags: Vec<(&String, usize)> =
-            uses.into_iter().filter(|(_, count)| *count > 1 && count * 10 >= group.len()).collect();
+        group
+            .iter()
+            .flat_map(|page| &read[*page].1)
+            .for_each(|tag| *uses.entry(tag).or_default() += 1);
+        let mut tags: Vec<(&String, usize)> = uses
+            .into_iter()
+            .filter(|(_, count)| *count > 1 && count * 10 >= group.len())
+            .collect();
         tags.sort_by_key(|(tag, count)| std::cmp::Reverse(count * count * 100 / tag_uses[tag]));
         group.sort_by_key(|page| std::cmp::Reverse(inbound[*page]));
-        let hubs = group.iter().map(|page| text::slug(paths::name(sorted[*page].id())));
+        let hubs = group
+            .iter()
+            .map(|page| text::slug(paths::name(sorted[*page].id())));
         let name = tags
             .iter()
             .map(|(tag, _)| (*tag).clone())
             .chain(hubs)
             .chain((2..).map(|number| format!("group-{number}")))
             .find(|name| taken.insert(name.clone()));
-        group.iter().for_each(|page| names[*page] = name.clone().unwrap_or_default());
+        group
+            .iter()
+            .for_each(|page| names[*page] = name.clone().unwrap_or_default());
     }
     pages
         .iter()
@@ -91,12 +123,18 @@ fn communities(nodes: usize, mut edges: Edges) -> Vec<usize> {
     let mut community: Vec<usize> = (0..nodes).collect();
     loop {
         let joined = join_neighbours(nodes, &edges);
-        if joined.iter().enumerate().all(|(node, joined)| node == *joined) {
+        if joined
+            .iter()
+            .enumerate()
+            .all(|(node, joined)| node == *joined)
+        {
             return community;
         }
         community.iter_mut().for_each(|it| *it = joined[*it]);
         for ((a, b), weight) in std::mem::take(&mut edges) {
-            *edges.entry((joined[a].min(joined[b]), joined[a].max(joined[b]))).or_default() += weight;
+            *edges
+                .entry((joined[a].min(joined[b]), joined[a].max(joined[b])))
+                .or_default() += weight;
         }
     }
 }
@@ -118,9 +156,19 @@ fn join_neighbours(nodes: usize, edges: &Edges) -> Vec<usize> {
             let own = community[node];
             weight_of[own] -= degree[node];
             let mut ties = BTreeMap::from([(own, 0)]);
-            neighbours[node].iter().for_each(|(other, weight)| *ties.entry(community[*other]).or_default() += weight);
-            let gain = |(other, tie): &(usize, i64)| (tie * total - weight_of[*other] * degree[node], *other == own);
-            community[node] = ties.into_iter().max_by_key(gain).map_or(own, |(best, _)| best);
+            neighbours[node]
+                .iter()
+                .for_each(|(other, weight)| *ties.entry(community[*other]).or_default() += weight);
+            let gain = |(other, tie): &(usize, i64)| {
+                (
+                    tie * total - weight_of[*other] * degree[node],
+                    *other == own,
+                )
+            };
+            community[node] = ties
+                .into_iter()
+                .max_by_key(gain)
+                .map_or(own, |(best, _)| best);
             weight_of[community[node]] += degree[node];
             has_moved |= community[node] != own;
         }

@@ -22,18 +22,31 @@ struct Embedded {
 
 impl Embedder {
     /// Hands `take` the unit vector of each text, in order. Vectors are not held here: there may be millions.
-    pub fn embed(&self, texts: impl Iterator<Item = String> + Send, mut take: impl FnMut(Vec<f32>)) -> Result<()> {
+    pub fn embed(
+        &self,
+        texts: impl Iterator<Item = String> + Send,
+        mut take: impl FnMut(Vec<f32>),
+    ) -> Result<()> {
         let mut command = process::sibling("okf-llm");
         command.args(["embed", "--format", "json"]);
         command
             .args(self.model.iter().map(|it| format!("--model={it}")))
             .args(self.base_url.iter().map(|it| format!("--base-url={it}")));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot run okf-llm")?;
-        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("no pipe to okf-llm")?;
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot run okf-llm")?;
+        let (stdin, stdout) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .context("no pipe to okf-llm")?;
         let read = std::thread::scope(|scope| {
             scope.spawn(move || {
                 let (mut stdin, mut texts) = (BufWriter::new(stdin), texts);
-                texts.try_for_each(|text| writeln!(stdin, "{}", serde_json::json!({ "text": text })))
+                texts
+                    .try_for_each(|text| writeln!(stdin, "{}", serde_json::json!({ "text": text })))
             });
             BufReader::new(stdout).lines().try_for_each(|line| {
                 let mut vector = serde_json::from_str::<Embedded>(&line?)?.answer;
@@ -52,16 +65,28 @@ impl Embedder {
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     // Eight sums side by side, which the compiler may keep in one register; a single sum it may not reorder.
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let sums =
-        a_blocks.iter().zip(b_blocks).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|at| sums[at] + a[at] * b[at]));
+    let sums = a_blocks
+        .iter()
+        .zip(b_blocks)
+        .fold([0.0; 8], |sums, (a, b)| {
+            std::array::from_fn(|at| sums[at] + a[at] * b[at])
+        });
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 /// Scales both kinds of score to run from 0 to 1, and mixes them. `share` is that of the cosines.
 pub fn blend(lexical: &mut [f32], cosines: &[f32], share: f32) {
     let scale = |scores: &[f32]| {
-        let (low, high) = scores.iter().fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(*it), high.max(*it)));
-        move |score: f32| if high > low { (score - low) / (high - low) } else { f32::from(high > 0.0) }
+        let (low, high) = scores.iter().fold((f32::MAX, f32::MIN), |(low, high), it| {
+            (low.min(*it), high.max(*it))
+        });
+        move |score: f32| {
+            if high > low {
+                (score - low) / (high - low)
+            } else {
+                f32::from(high > 0.0)
+            }
+        }
     };
     let (scale_lexical, scale_cosine) = (scale(lexical), scale(cosines));
     for (score, cosine) in lexical.iter_mut().zip(cosines) {

@@ -20,20 +20,42 @@ struct Cue {
 fn cues(text: &str) -> Vec<Cue> {
     let lines: Vec<&str> = text.lines().collect();
     let timings: Vec<usize> = (0..lines.len())
-        .filter(|at| lines[*at].contains("-->") && lines[*at].trim_start().starts_with(|c: char| c.is_ascii_digit()))
+        .filter(|at| {
+            lines[*at].contains("-->")
+                && lines[*at]
+                    .trim_start()
+                    .starts_with(|c: char| c.is_ascii_digit())
+        })
         .collect();
     let mut cues = Vec::new();
     for (index, &at) in timings.iter().enumerate() {
         let until = timings.get(index + 1).copied().unwrap_or(lines.len());
-        let mut said: Vec<&str> = lines[at + 1..until].iter().copied().take_while(|line| !line.is_empty()).collect();
+        let mut said: Vec<&str> = lines[at + 1..until]
+            .iter()
+            .copied()
+            .take_while(|line| !line.is_empty())
+            .collect();
         // With no blank line between two cues, the number of the next follows at once.
-        said.pop_if(|last| until < lines.len() && lines[until - 1] == *last && last.trim().parse::<u32>().is_ok());
+        said.pop_if(|last| {
+            until < lines.len() && lines[until - 1] == *last && last.trim().parse::<u32>().is_ok()
+        });
         let markup = said.join("\n");
-        let voice = markup.split_once("<v").and_then(|(_, rest)| rest.split_once('>')?.0.split_once(' '));
+        let voice = markup
+            .split_once("<v")
+            .and_then(|(_, rest)| rest.split_once('>')?.0.split_once(' '));
         cues.push(Cue {
-            start: lines[at].trim().split(['.', ',', ' ']).next().unwrap_or_default().to_owned(),
+            start: lines[at]
+                .trim()
+                .split(['.', ',', ' '])
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
             speaker: voice.map(|(_, name)| name.trim().to_owned()),
-            lines: said.iter().map(|line| without_tags(line)).filter(|line| !line.is_empty()).collect(),
+            lines: said
+                .iter()
+                .map(|line| without_tags(line))
+                .filter(|line| !line.is_empty())
+                .collect(),
             rolls: markup.contains("><c>"),
         });
     }
@@ -56,7 +78,10 @@ fn without_tags(line: &str) -> String {
 
 pub fn read(text: &str) -> Result<Converted> {
     let cues = cues(text);
-    ensure!(!cues.is_empty(), "no line of it gives the time of a caption");
+    ensure!(
+        !cues.is_empty(),
+        "no line of it gives the time of a caption"
+    );
     let rolls = cues.iter().any(|cue| cue.rolls);
     let mut draft = Draft::default();
     let mut paragraph = String::new();
@@ -68,15 +93,22 @@ pub fn read(text: &str) -> Result<Converted> {
                 continue;
             }
             let is_new_speaker = cue.speaker.is_some() && cue.speaker != speaker;
-            if is_new_speaker || paragraph.ends_with(['.', '?', '!', '。']) || paragraph.len() > LONGEST {
+            if is_new_speaker
+                || paragraph.ends_with(['.', '?', '!', '。'])
+                || paragraph.len() > LONGEST
+            {
                 draft.add(&escape::line_start(&std::mem::take(&mut paragraph)));
             }
             if paragraph.is_empty() {
                 draft.start(&cue.start);
                 speaker.clone_from(&cue.speaker);
-                paragraph = speaker.as_ref().map_or(String::new(), |name| format!("{}:", escape::inline(name)));
+                paragraph = speaker
+                    .as_ref()
+                    .map_or(String::new(), |name| format!("{}:", escape::inline(name)));
             }
-            paragraph = format!("{paragraph} {}", escape::inline(line)).trim_start().to_owned();
+            paragraph = format!("{paragraph} {}", escape::inline(line))
+                .trim_start()
+                .to_owned();
         }
     }
     draft.add(&escape::line_start(&paragraph));

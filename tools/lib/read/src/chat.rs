@@ -9,7 +9,10 @@ use crate::draft::Draft;
 
 /// The turns of a chat. None for JSON that is something else, which is then read as data.
 pub fn read(json: &str) -> Option<Converted> {
-    let values: Vec<Value> = serde_json::Deserializer::from_str(json).into_iter().collect::<Result<_, _>>().ok()?;
+    let values: Vec<Value> = serde_json::Deserializer::from_str(json)
+        .into_iter()
+        .collect::<Result<_, _>>()
+        .ok()?;
     let mut entries = Vec::new();
     for value in &values {
         gather(value, &mut entries);
@@ -17,13 +20,24 @@ pub fn read(json: &str) -> Option<Converted> {
     let mut draft = Draft::default();
     let mut turns = 0;
     for entry in &entries {
-        let message = if entry["role"].is_string() { entry } else { &entry["message"] };
-        let (Some(role), Some(content)) = (message["role"].as_str(), message.get("content")) else { continue };
+        let message = if entry["role"].is_string() {
+            entry
+        } else {
+            &entry["message"]
+        };
+        let (Some(role), Some(content)) = (message["role"].as_str(), message.get("content")) else {
+            continue;
+        };
         turns += 1;
         let date = date_of(entry).or_else(|| date_of(message));
         let speaker = message["name"].as_str().unwrap_or(role);
         draft.start(format!("turn {turns}"));
-        draft.add(&escape::heading(2, &date.as_ref().map_or(speaker.to_owned(), |date| format!("{speaker} ({date})"))));
+        draft.add(&escape::heading(
+            2,
+            &date
+                .as_ref()
+                .map_or(speaker.to_owned(), |date| format!("{speaker} ({date})")),
+        ));
         add_content(&mut draft, content);
         add_content(&mut draft, &message["tool_calls"]);
         if draft.converted.facts.date.is_none() {
@@ -37,8 +51,11 @@ pub fn read(json: &str) -> Option<Converted> {
             entries.len()
         ));
     }
-    draft.converted.title =
-        values.first().filter(|_| values.len() == 1).and_then(|chat| chat["title"].as_str()).map(str::to_owned);
+    draft.converted.title = values
+        .first()
+        .filter(|_| values.len() == 1)
+        .and_then(|chat| chat["title"].as_str())
+        .map(str::to_owned);
     (turns > 0).then_some(draft.converted)
 }
 
@@ -52,12 +69,23 @@ fn gather<'a>(value: &'a Value, entries: &mut Vec<&'a Value>) {
 /// The minute of a message, which is given as text, or as seconds or milliseconds since 1970.
 fn date_of(entry: &Value) -> Option<String> {
     const YEAR_5000: f64 = 1e11;
-    let given =
-        ["timestamp", "created_at", "create_time", "created", "date", "time"].iter().find_map(|key| entry.get(key))?;
+    let given = [
+        "timestamp",
+        "created_at",
+        "create_time",
+        "created",
+        "date",
+        "time",
+    ]
+    .iter()
+    .find_map(|key| entry.get(key))?;
     let instant = match (given.as_f64(), given.as_str()) {
-        (Some(number), _) => {
-            Timestamp::from_second(if number > YEAR_5000 { number / 1000.0 } else { number } as i64).ok()?
-        }
+        (Some(number), _) => Timestamp::from_second(if number > YEAR_5000 {
+            number / 1000.0
+        } else {
+            number
+        } as i64)
+        .ok()?,
         (_, Some(text))
             if text.len() > 10
                 && let Ok(instant) = okf_text::time::parse_instant(text) =>
@@ -75,10 +103,13 @@ fn add_content(draft: &mut Draft, content: &Value) {
         Value::Null => {}
         Value::String(text) => draft.add_below(2, text),
         Value::Array(parts) => parts.iter().for_each(|part| add_content(draft, part)),
-        part if part["type"]
-            .as_str()
-            .is_some_and(|kind| kind.contains("image") || kind.contains("audio") || kind.contains("redacted")) => {}
-        part => match ["text", "thinking", "content", "parts"].iter().find_map(|key| part.get(key)) {
+        part if part["type"].as_str().is_some_and(|kind| {
+            kind.contains("image") || kind.contains("audio") || kind.contains("redacted")
+        }) => {}
+        part => match ["text", "thinking", "content", "parts"]
+            .iter()
+            .find_map(|key| part.get(key))
+        {
             Some(Value::String(result)) if part["type"] == "tool_result" => {
                 draft.add(&escape::code_block("text", result))
             }

@@ -28,7 +28,9 @@ impl Draft {
             self.converted.text.push('\n');
             self.lines += 1;
         }
-        self.converted.places.extend(self.place.take().map(|place| (self.lines + 1, place)));
+        self.converted
+            .places
+            .extend(self.place.take().map(|place| (self.lines + 1, place)));
         self.converted.text.extend([blocks, "\n"]);
         self.lines += blocks.lines().count();
     }
@@ -37,11 +39,20 @@ impl Draft {
     pub fn add_below(&mut self, level: usize, markdown: &str) {
         let body = markdown::Body::scan(markdown, 0);
         let deeper = |heading: &markdown::Heading| {
-            (heading.span.clone(), escape::heading((heading.level + level).min(6), &heading.text) + "\n")
+            (
+                heading.span.clone(),
+                escape::heading((heading.level + level).min(6), &heading.text) + "\n",
+            )
         };
         let text = text::splice(markdown, body.headings.iter().map(deeper).collect());
         // A fence that is never closed would take in all that follows.
-        let is_open = markdown::Body::scan(&format!("{text}\n\nx"), 0).hidden.contains(text.len() + 2);
-        self.add(&if is_open { escape::code_block("", markdown) } else { text });
+        let is_open = markdown::Body::scan(&format!("{text}\n\nx"), 0)
+            .hidden
+            .contains(text.len() + 2);
+        self.add(&if is_open {
+            escape::code_block("", markdown)
+        } else {
+            text
+        });
     }
 }

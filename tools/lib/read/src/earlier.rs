@@ -18,7 +18,10 @@ pub fn gave(name: &str, bytes: &[u8], kept: &str) -> bool {
     }
     // Where `pdftotext` is missing, the same letters and digits will do, in whatever order.
     let letters = |text: &str| {
-        let mut letters: Vec<char> = text::fold(text).chars().filter(|c| c.is_alphanumeric()).collect();
+        let mut letters: Vec<char> = text::fold(text)
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .collect();
         letters.sort_unstable();
         letters
     };
@@ -27,18 +30,39 @@ pub fn gave(name: &str, bytes: &[u8], kept: &str) -> bool {
 
 fn pdf_text(bytes: &[u8]) -> Option<String> {
     let mut command = std::process::Command::new("pdftotext");
-    let finished = process::run(command.args(["-enc", "UTF-8", "-", "-"]), bytes.to_vec(), Duration::from_secs(50));
+    let finished = process::run(
+        command.args(["-enc", "UTF-8", "-", "-"]),
+        bytes.to_vec(),
+        Duration::from_secs(50),
+    );
     Some(finished.ok()?.success().ok()?.replace('\x0c', "\n"))
 }
 
 fn html_text(bytes: &[u8]) -> Option<String> {
-    let html = text::with_newline(std::str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}'), "\n");
+    let html = text::with_newline(
+        std::str::from_utf8(bytes)
+            .ok()?
+            .trim_start_matches('\u{feff}'),
+        "\n",
+    );
     let converter = htmd::HtmlToMarkdown::builder()
-        .skip_tags(vec!["head", "script", "style", "nav", "noscript", "template", "svg"])
-        .add_handler(vec!["sup", "del", "s", "strike"], |handlers: &dyn Handlers, element: &Element| {
-            let inner = handlers.walk_children_content(element.node, element.context);
-            Some(if element.tag == "sup" { format!("^{inner}") } else { format!("~~{inner}~~") }.into())
-        });
+        .skip_tags(vec![
+            "head", "script", "style", "nav", "noscript", "template", "svg",
+        ])
+        .add_handler(
+            vec!["sup", "del", "s", "strike"],
+            |handlers: &dyn Handlers, element: &Element| {
+                let inner = handlers.walk_children_content(element.node, element.context);
+                Some(
+                    if element.tag == "sup" {
+                        format!("^{inner}")
+                    } else {
+                        format!("~~{inner}~~")
+                    }
+                    .into(),
+                )
+            },
+        );
     let markdown = crate::html::with_room(|| converter.build().convert(&html)).ok()?;
     Some(markdown.trim().to_owned() + "\n")
 }

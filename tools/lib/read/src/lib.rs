@@ -31,7 +31,8 @@ use okf_text::paths;
 pub fn answer(request: &Request, bytes: &[u8]) -> Reply {
     match &request.kept {
         Some(kept) => Reply::IsSame(earlier::gave(&request.name, bytes, kept)),
-        None => read(&request.name, bytes).map_or_else(|error| Reply::Failed(format!("{error:#}")), Reply::Read),
+        None => read(&request.name, bytes)
+            .map_or_else(|error| Reply::Failed(format!("{error:#}")), Reply::Read),
     }
 }
 
@@ -39,10 +40,13 @@ pub fn answer(request: &Request, bytes: &[u8]) -> Reply {
 pub fn read(name: &str, bytes: &[u8]) -> Result<Converted> {
     let extension = paths::extension(name).unwrap_or_default().to_lowercase();
     let is_markup = bytes.trim_ascii_start().starts_with(b"<");
-    let by_name =
-        anydoc::Format::from_extension(&extension).filter(|format| *format != anydoc::Format::Csv && !is_markup);
+    let by_name = anydoc::Format::from_extension(&extension)
+        .filter(|format| *format != anydoc::Format::Csv && !is_markup);
     let is_mail = matches!(extension.as_str(), "eml" | "mbox" | "mht" | "mhtml");
-    match anydoc::Format::from_bytes(bytes).or(by_name).filter(|_| !is_mail) {
+    match anydoc::Format::from_bytes(bytes)
+        .or(by_name)
+        .filter(|_| !is_mail)
+    {
         Some(anydoc::Format::Pdf) => return pdf::read(bytes),
         Some(format) => return office::read(bytes, format),
         None if is_mail => return mail::read(bytes, extension == "mbox", attachment),
@@ -50,26 +54,48 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Converted> {
     }
     match extension.as_str() {
         // Web applications export tables as HTML, under the names of spreadsheets and Word files.
-        "html" | "htm" | "xhtml" | "xls" | "doc" => html::read(&decode(bytes, html::declared_encoding(bytes))?),
+        "html" | "htm" | "xhtml" | "xls" | "doc" => {
+            html::read(&decode(bytes, html::declared_encoding(bytes))?)
+        }
         "ipynb" => notebook::read(&decode(bytes, None)?),
         "vtt" | "srt" => captions::read(&decode(bytes, None)?),
         _ => {
             let text = decode(bytes, None)?;
-            let chat = extension.contains("json").then(|| chat::read(&text)).flatten();
-            Ok(chat.unwrap_or(Converted { text, is_verbatim: true, ..Converted::default() }))
+            let chat = extension
+                .contains("json")
+                .then(|| chat::read(&text))
+                .flatten();
+            Ok(chat.unwrap_or(Converted {
+                text,
+                is_verbatim: true,
+                ..Converted::default()
+            }))
         }
     }
 }
 
 fn attachment(name: &str, bytes: &[u8]) -> Result<Converted> {
-    ensure!(okf_ingest::source::convert::needs_reader(name, bytes) || !bytes.contains(&0), "it is binary");
+    ensure!(
+        okf_ingest::source::convert::needs_reader(name, bytes) || !bytes.contains(&0),
+        "it is binary"
+    );
     read(name, bytes)
 }
 
 /// Text in UTF-8, or in what its byte-order mark or its own declaration says.
 fn decode(bytes: &[u8], declared: Option<&'static encoding_rs::Encoding>) -> Result<String> {
     let (text, encoding, has_errors) = declared.unwrap_or(encoding_rs::UTF_8).decode(bytes);
-    let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
-    ensure!(!has_errors, "line {line}: not {}; save the file as UTF-8", encoding.name());
+    let line = text
+        .split('\u{fffd}')
+        .next()
+        .unwrap_or_default()
+        .matches('\n')
+        .count()
+        + 1;
+    ensure!(
+        !has_errors,
+        "line {line}: not {}; save the file as UTF-8",
+        encoding.name()
+    );
     Ok(text.into_owned())
 }

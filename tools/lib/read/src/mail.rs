@@ -14,8 +14,13 @@ type Attachment = fn(&str, &[u8]) -> Result<Converted>;
 pub fn read(bytes: &[u8], is_mailbox: bool, attachment: Attachment) -> Result<Converted> {
     let mut draft = Draft::default();
     if !is_mailbox || !bytes.starts_with(b"From ") {
-        let message = MessageParser::default().parse(bytes).context("not a mail message")?;
-        draft.add(&escape::heading(1, message.subject().unwrap_or("No subject")));
+        let message = MessageParser::default()
+            .parse(bytes)
+            .context("not a mail message")?;
+        draft.add(&escape::heading(
+            1,
+            message.subject().unwrap_or("No subject"),
+        ));
         add_message(&mut draft, &message, 1, attachment)?;
         draft.converted.facts.date = day(&message);
         draft.converted.facts.author = message.from().map(people);
@@ -24,22 +29,40 @@ pub fn read(bytes: &[u8], is_mailbox: bool, attachment: Attachment) -> Result<Co
     for (index, raw) in mail_parser::mailbox::mbox::MessageIterator::new(bytes).enumerate() {
         let raw = raw.map_err(|_| anyhow!("message {} cannot be read", index + 1))?;
         let Some(message) = MessageParser::default().parse(raw.contents()) else {
-            draft.converted.warnings.push(format!("message {} cannot be read", index + 1));
+            draft
+                .converted
+                .warnings
+                .push(format!("message {} cannot be read", index + 1));
             continue;
         };
         // A claim counts the headings above its lines among them, and so may say who wrote and when.
-        let sender = message.from().and_then(Address::first).and_then(|it| it.name().or(it.address()));
-        let about: Vec<String> = sender.map(str::to_owned).into_iter().chain(day(&message)).collect();
+        let sender = message
+            .from()
+            .and_then(Address::first)
+            .and_then(|it| it.name().or(it.address()));
+        let about: Vec<String> = sender
+            .map(str::to_owned)
+            .into_iter()
+            .chain(day(&message))
+            .collect();
         draft.start(format!("message {}", index + 1));
-        draft
-            .add(&escape::heading(2, &format!("{} ({})", message.subject().unwrap_or("No subject"), about.join(", "))));
+        draft.add(&escape::heading(
+            2,
+            &format!(
+                "{} ({})",
+                message.subject().unwrap_or("No subject"),
+                about.join(", ")
+            ),
+        ));
         add_message(&mut draft, &message, 2, attachment)?;
     }
     Ok(draft.converted)
 }
 
 fn day(message: &Message) -> Option<String> {
-    message.date().map(|date| date.to_rfc3339().chars().take(10).collect())
+    message
+        .date()
+        .map(|date| date.to_rfc3339().chars().take(10).collect())
 }
 
 fn people(addresses: &Address) -> String {
@@ -50,15 +73,21 @@ fn people(addresses: &Address) -> String {
     addresses.iter().map(person).collect::<Vec<_>>().join(", ")
 }
 
-fn add_message(draft: &mut Draft, message: &Message, level: usize, attachment: Attachment) -> Result<()> {
+fn add_message(
+    draft: &mut Draft,
+    message: &Message,
+    level: usize,
+    attachment: Attachment,
+) -> Result<()> {
     let headers = [
         ("From", message.from().map(people)),
         ("To", message.to().map(people)),
         ("Cc", message.cc().map(people)),
         ("Date", day(message)),
     ];
-    let lines =
-        headers.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", escape::inline(&value?))));
+    let lines = headers
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!("- {name}: {}\n", escape::inline(&value?))));
     draft.add(&lines.collect::<String>());
     for part in message.text_bodies() {
         match &part.body {
@@ -67,12 +96,21 @@ fn add_message(draft: &mut Draft, message: &Message, level: usize, attachment: A
             _ => {}
         }
         if part.is_encoding_problem {
-            draft.converted.warnings.push("a part of it is not encoded as it says".into());
+            draft
+                .converted
+                .warnings
+                .push("a part of it is not encoded as it says".into());
         }
     }
     for part in message.attachments() {
-        let name = part.attachment_name().or(part.message().and_then(Message::subject)).unwrap_or("unnamed");
-        draft.add(&escape::heading((level + 1).min(6), &format!("Attachment: {name}")));
+        let name = part
+            .attachment_name()
+            .or(part.message().and_then(Message::subject))
+            .unwrap_or("unnamed");
+        draft.add(&escape::heading(
+            (level + 1).min(6),
+            &format!("Attachment: {name}"),
+        ));
         if let Some(inner) = part.message() {
             add_message(draft, inner, level + 1, attachment)?;
             continue;
@@ -80,7 +118,10 @@ fn add_message(draft: &mut Draft, message: &Message, level: usize, attachment: A
         match attachment(name, part.contents()) {
             Ok(read) if read.is_verbatim => draft.add(&escape::code_block("", &read.text)),
             Ok(read) => draft.add_below(level + 1, &read.text),
-            Err(error) => draft.converted.warnings.push(format!("the attachment {name} is not read: {error:#}")),
+            Err(error) => draft
+                .converted
+                .warnings
+                .push(format!("the attachment {name} is not read: {error:#}")),
         }
     }
     Ok(())
@@ -92,10 +133,20 @@ fn with_quotations(text: &str) -> String {
     let mut markdown = String::new();
     for run in lines.chunk_by(|a, b| a.starts_with('>') == b.starts_with('>')) {
         let mark = if run[0].starts_with('>') { "> " } else { "" };
-        let bare: Vec<&str> =
-            run.iter().map(|line| if mark.is_empty() { line } else { line.trim_start_matches(['>', ' ']) }).collect();
+        let bare: Vec<&str> = run
+            .iter()
+            .map(|line| {
+                if mark.is_empty() {
+                    line
+                } else {
+                    line.trim_start_matches(['>', ' '])
+                }
+            })
+            .collect();
         markdown.extend(
-            plain::as_markdown(bare.join("\n").trim_matches('\n'), false).lines().map(|line| format!("{mark}{line}\n")),
+            plain::as_markdown(bare.join("\n").trim_matches('\n'), false)
+                .lines()
+                .map(|line| format!("{mark}{line}\n")),
         );
         markdown.push('\n');
     }

@@ -22,21 +22,32 @@ pub fn ensure_repository(dir: &Path) -> Result<()> {
 pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
     let git = Git::at(dir);
     let ask = |arguments: &[&str]| {
-        git.run(&[&["rev-parse"], arguments].concat()).map(|it| it.trim_end_matches('\n').to_owned())
+        git.run(&[&["rev-parse"], arguments].concat())
+            .map(|it| it.trim_end_matches('\n').to_owned())
     };
     installer.add_lines(&dir.join(wiki).join(".gitattributes"), ATTRIBUTES)?;
     // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
-    git.run(&["config", "--local", "merge.okf.driver", "okf-merge -- %O %A %B %P"])?;
+    git.run(&[
+        "config",
+        "--local",
+        "merge.okf.driver",
+        "okf-merge -- %O %A %B %P",
+    ])?;
 
-    let quoted = format!("'./{}'", format!("{}{wiki}", ask(&["--show-prefix"])?).replace('\'', r"'\''"));
+    let quoted = format!(
+        "'./{}'",
+        format!("{}{wiki}", ask(&["--show-prefix"])?).replace('\'', r"'\''")
+    );
     let fill = |template: &str| template.replace("'wiki'", &quoted);
-    let absolute = |option: &[&str]| anyhow::Ok(paths::normalise(&dir.canonicalize()?.join(ask(option)?)));
+    let absolute =
+        |option: &[&str]| anyhow::Ok(paths::normalise(&dir.canonicalize()?.join(ask(option)?)));
     let own = absolute(&["--git-common-dir"])?;
     let hooks = absolute(&["--git-path", "hooks"])?;
     // A `core.hooksPath` beyond the repository serves every other repository too.
     let is_shared = !hooks.starts_with(&own) && !hooks.starts_with(absolute(&["--show-toplevel"])?);
     let hook = hooks.join("pre-commit");
-    let is_ours = std::fs::read_to_string(&hook).is_ok_and(|text| text.contains("okf-lint") && text.contains(&quoted));
+    let is_ours = std::fs::read_to_string(&hook)
+        .is_ok_and(|text| text.contains("okf-lint") && text.contains(&quoted));
     let path = match (is_shared, hook.symlink_metadata().is_ok() && !is_ours) {
         (true, _) => own.join("hooks/pre-commit.okf"),
         (false, true) => hooks.join("pre-commit.okf"),
@@ -48,9 +59,16 @@ pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
         } else {
             "there is a commit hook already"
         };
-        let mend =
-            if is_ours { "; that one is an earlier okf-init's, and holds their commits too, so remove it" } else { "" };
-        note(format!("{why}; call {} from {}{mend}", path.display(), hook.display()));
+        let mend = if is_ours {
+            "; that one is an earlier okf-init's, and holds their commits too, so remove it"
+        } else {
+            ""
+        };
+        note(format!(
+            "{why}; call {} from {}{mend}",
+            path.display(),
+            hook.display()
+        ));
     }
     installer.install(
         &path,

@@ -33,15 +33,21 @@ fn read(path: &Path) -> Result<Option<String>> {
 
 impl Installer {
     pub fn new(update: bool) -> Installer {
-        Installer { update, written: Vec::new(), is_outdated: false, diffs: String::new() }
+        Installer {
+            update,
+            written: Vec::new(),
+            is_outdated: false,
+            diffs: String::new(),
+        }
     }
 
     fn write(&mut self, path: &Path, text: &str, mode: u32) -> Result<()> {
         let write = || -> std::io::Result<()> {
             let folder = path.parent().unwrap_or(path);
             fs::create_dir_all(folder)?;
-            let mut file =
-                tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
+            let mut file = tempfile::Builder::new()
+                .permissions(fs::Permissions::from_mode(mode))
+                .tempfile_in(folder)?;
             file.write_all(text.as_bytes())?;
             if let Ok(old) = path.metadata() {
                 file.as_file().set_permissions(old.permissions())?;
@@ -56,11 +62,21 @@ impl Installer {
 
     /// Writes a file that is the user's from then on, unless there is one.
     pub fn create(&mut self, path: &Path, text: &str) -> Result<()> {
-        if path.symlink_metadata().is_ok() { Ok(()) } else { self.write(path, text, 0o666) }
+        if path.symlink_metadata().is_ok() {
+            Ok(())
+        } else {
+            self.write(path, text, 0o666)
+        }
     }
 
     /// Writes a file of ours. `earlier` are the texts that other releases wrote there.
-    pub fn install(&mut self, path: &Path, text: &str, earlier: &[String], mode: u32) -> Result<()> {
+    pub fn install(
+        &mut self,
+        path: &Path,
+        text: &str,
+        earlier: &[String],
+        mode: u32,
+    ) -> Result<()> {
         match read(path)? {
             _ if path.is_symlink() => Ok(()),
             Some(old) if !self.renews(path, &old, text, earlier) => Ok(()),
@@ -75,8 +91,13 @@ impl Installer {
         self.is_outdated |= is_unedited && !self.update;
         if self.update && !is_unedited && old.trim_end() != new.trim_end() {
             let name = path.display().to_string();
-            note(format!("{name} has been edited, and is left as it is; the diff shows what this release would write"));
-            self.diffs += &similar::TextDiff::from_lines(&old, new).unified_diff().header(&name, &name).to_string();
+            note(format!(
+                "{name} has been edited, and is left as it is; the diff shows what this release would write"
+            ));
+            self.diffs += &similar::TextDiff::from_lines(&old, new)
+                .unified_diff()
+                .header(&name, &name)
+                .to_string();
         }
         self.update && is_unedited
     }
@@ -84,9 +105,15 @@ impl Installer {
     /// Adds the lines that a file lacks.
     pub fn add_lines(&mut self, path: &Path, lines: &str) -> Result<()> {
         let old = read(path)?.unwrap_or_default();
-        let lacking: String =
-            lines.split_inclusive('\n').filter(|line| !old.lines().any(|it| it == line.trim_end())).collect();
-        let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        let lacking: String = lines
+            .split_inclusive('\n')
+            .filter(|line| !old.lines().any(|it| it == line.trim_end()))
+            .collect();
+        let gap = if old.is_empty() || old.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
         if lacking.is_empty() || path.is_symlink() {
             Ok(())
         } else {
@@ -110,13 +137,22 @@ impl Installer {
             } else {
                 "\n\n"
             };
-            return self.write(path, &(old.clone() + &text::with_newline(&format!("{gap}{guide}"), newline)), 0o666);
+            return self.write(
+                path,
+                &(old.clone() + &text::with_newline(&format!("{gap}{guide}"), newline)),
+                0o666,
+            );
         };
-        let end = old[start..].find(GUIDE_END).map_or(old.len(), |at| start + at + GUIDE_END.len());
+        let end = old[start..]
+            .find(GUIDE_END)
+            .map_or(old.len(), |at| start + at + GUIDE_END.len());
         if self.renews(path, &format!("{}\n", &old[start..end]), guide, earlier) {
             self.write(
                 path,
-                &text::splice(&old, vec![(start..end, text::with_newline(guide.trim_end(), newline))]),
+                &text::splice(
+                    &old,
+                    vec![(start..end, text::with_newline(guide.trim_end(), newline))],
+                ),
                 0o666,
             )?;
         }
@@ -131,7 +167,11 @@ impl Installer {
         if self.is_outdated {
             note("some files are from an earlier release; okf-init --update renews them");
         }
-        note(if self.written.is_empty() { "everything is in place already" } else { next });
+        note(if self.written.is_empty() {
+            "everything is in place already"
+        } else {
+            next
+        });
         self.diffs
     }
 }

@@ -35,38 +35,72 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     let existing = adopt::find_wiki(dir)?;
     let wiki = existing.as_deref().unwrap_or("wiki");
     let root = dir.join(wiki);
-    let is_ours = |name: &str| fs::read_to_string(dir.join(name)).is_ok_and(|text| text.contains("okf-draft"));
-    let is_taken = ["GNUmakefile", "makefile", "Makefile"].iter().any(|name| dir.join(name).exists() && !is_ours(name));
-    let (makefile, make) = if is_taken { ("okf.mk", "make -f okf.mk ") } else { ("Makefile", "make ") };
+    let is_ours = |name: &str| {
+        fs::read_to_string(dir.join(name)).is_ok_and(|text| text.contains("okf-draft"))
+    };
+    let is_taken = ["GNUmakefile", "makefile", "Makefile"]
+        .iter()
+        .any(|name| dir.join(name).exists() && !is_ours(name));
+    let (makefile, make) = if is_taken {
+        ("okf.mk", "make -f okf.mk ")
+    } else {
+        ("Makefile", "make ")
+    };
     let is_adopting = existing.is_some() && !is_ours(makefile);
     let mut installer = Installer::new(update);
 
     git::ensure_repository(dir)?;
     installer.create(&dir.join("sources/.gitkeep"), "")?;
-    let project = if wiki == "." && !root.join(".claims").exists() { "project: .\n" } else { "" };
-    installer.create(&root.join("okf.yaml"), &format!("{}{project}", include_str!("templates/okf.yaml")))?;
+    let project = if wiki == "." && !root.join(".claims").exists() {
+        "project: .\n"
+    } else {
+        ""
+    };
+    installer.create(
+        &root.join("okf.yaml"),
+        &format!("{}{project}", include_str!("templates/okf.yaml")),
+    )?;
     if existing.is_none()
         || fs::read_dir(&root)?
             .flatten()
             .all(|it| it.path().extension().is_none_or(|it| it != "md") && !it.path().is_dir())
     {
-        installer.create(&root.join("conventions.md"), include_str!("templates/conventions.md"))?;
+        installer.create(
+            &root.join("conventions.md"),
+            include_str!("templates/conventions.md"),
+        )?;
         installer.create(&root.join("index.md"), include_str!("templates/index.md"))?;
     }
     if wiki == "." {
-        installer.add_lines(&root.join(".okfignore"), "/sources/\n/AGENTS.md\n/CLAUDE.md\n")?;
+        installer.add_lines(
+            &root.join(".okfignore"),
+            "/sources/\n/AGENTS.md\n/CLAUDE.md\n",
+        )?;
     }
     if is_adopting {
-        note(format!("adopted the existing wiki in {}; no page was changed", root.display()));
+        note(format!(
+            "adopted the existing wiki in {}; no page was changed",
+            if wiki == "." { dir } else { &root }.display()
+        ));
         adopt::record_debt(&root, &mut installer)?;
     }
 
     // Another tool's indexes, or a vault's lack of any, stay as they are.
-    let keeps_indexes = fs::read_to_string(root.join("index.md")).is_ok_and(|index| index.contains("<!-- okf:index"));
+    let keeps_indexes = fs::read_to_string(root.join("index.md"))
+        .is_ok_and(|index| index.contains("<!-- okf:index"));
     let for_make = wiki.replace('$', "$$").replace('#', "\\#");
     let rules = MAKEFILE.replace("WIKI ?= wiki", &format!("WIKI ?= {for_make}"));
-    let rules = if keeps_indexes { rules } else { rules.replace("INDEX_TOKENS ?= 2000", "INDEX_TOKENS ?=") };
-    installer.install(&dir.join(makefile), &rules, &[include_str!("templates/0.1/wiki.mk").to_owned()], 0o666)?;
+    let rules = if keeps_indexes {
+        rules
+    } else {
+        rules.replace("INDEX_TOKENS ?= 2000", "INDEX_TOKENS ?=")
+    };
+    installer.install(
+        &dir.join(makefile),
+        &rules,
+        &[include_str!("templates/0.1/wiki.mk").to_owned()],
+        0o666,
+    )?;
     let fill = |text: &str| {
         text.replace("make ", make)
             .replace("WIKI/", &format!("{}/", text::shell_word(wiki)))
@@ -83,5 +117,7 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
         installer.install(&dir.join(folder).join("SKILL.md"), &fill(SKILL), &[], 0o666)?;
     }
     git::set_up(dir, wiki, &mut installer)?;
-    Ok(installer.finish(&format!("next, put documents in sources/ and run `{make}ingest`")))
+    Ok(installer.finish(&format!(
+        "next, put documents in sources/ and run `{make}ingest`"
+    )))
 }

@@ -26,17 +26,28 @@ pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
     let contract = Contract::load(at).with_context(|| at.path())?;
     let mut given = Vec::<(String, Node)>::new();
     for assignment in assignments {
-        let (name, text) =
-            assignment.split_once('=').with_context(|| format!("`{assignment}`: expected NAME=VALUE"))?;
-        ensure!(given.iter().all(|(other, _)| other != name), "`{name}` is given twice");
+        let (name, text) = assignment
+            .split_once('=')
+            .with_context(|| format!("`{assignment}`: expected NAME=VALUE"))?;
+        ensure!(
+            given.iter().all(|(other, _)| other != name),
+            "`{name}` is given twice"
+        );
         given.push((name.to_owned(), text.into()));
     }
-    let values = contract.check(&Node::Map(given), true).with_context(|| at.path())?;
-    if let Some(tokens) =
-        Dialect::named(&contract.runtime).and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
+    let values = contract
+        .check(&Node::Map(given), true)
+        .with_context(|| at.path())?;
+    if let Some(tokens) = Dialect::named(&contract.runtime)
+        .and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
     {
         let used = crate::compare::find_holes(&tokens, &contract.parameters);
-        for (_, unused) in contract.parameters.iter().enumerate().filter(|(index, _)| !used.contains(&Some(*index))) {
+        for (_, unused) in contract
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !used.contains(&Some(*index)))
+        {
             note(format!(
                 "{}: the query has no placeholder for `{}`, so its value changes nothing",
                 at.path(),

@@ -30,15 +30,19 @@ pub struct Contract {
 
 impl Contract {
     pub fn load(at: &PageRef) -> Result<Contract> {
-        let page = Page::from_bytes(files::read(&at.root.path(&at.file), limits::PAGE)).under(at.root.version());
+        let page = Page::from_bytes(files::read(&at.root.path(&at.file), limits::PAGE))
+            .under(at.root.version());
         if let Some(error) = &page.error {
             bail!("{}", error.message);
         }
-        if let Some((key, _)) = okf_text::yaml::duplicate_keys(&page.front, page.front_text()).first() {
+        if let Some((key, _)) =
+            okf_text::yaml::duplicate_keys(&page.front, page.front_text()).first()
+        {
             bail!("`{key}` is set twice");
         }
         ensure!(
-            page.concept_type().is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE)),
+            page.concept_type()
+                .is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE)),
             "its type is not {}",
             computation::TYPE
         );
@@ -46,14 +50,17 @@ impl Contract {
             bail!("{fault}");
         }
         let code = match page.front.text_of("computation") {
-            Some(named) => computation::read_query(at, named).with_context(|| format!("computation: {named}"))?,
+            Some(named) => computation::read_query(at, named)
+                .with_context(|| format!("computation: {named}"))?,
             None => computation::inline_code(&page).pop().unwrap_or_default(),
         };
         limits::SQL.check(code.len())?;
         ensure!(!code.trim().is_empty(), "its computation is empty");
         let parameter = |node: &Node| {
-            let (text, default) =
-                (|key| node.text_of(key).unwrap_or_default().to_owned(), node.text_of("default").map(str::to_owned));
+            let (text, default) = (
+                |key| node.text_of(key).unwrap_or_default().to_owned(),
+                node.text_of("default").map(str::to_owned),
+            );
             Parameter {
                 name: text("name"),
                 type_name: text("type"),
@@ -66,21 +73,39 @@ impl Contract {
         };
         let (runtime, parameters) = (
             page.front.text_of("runtime").unwrap_or_default().to_owned(),
-            page.front.list("parameters").iter().map(parameter).collect(),
+            page.front
+                .list("parameters")
+                .iter()
+                .map(parameter)
+                .collect(),
         );
-        Ok(Contract { runtime, parameters, code: code.trim_end().to_owned(), page })
+        Ok(Contract {
+            runtime,
+            parameters,
+            code: code.trim_end().to_owned(),
+            page,
+        })
     }
 
     /// The value of each parameter, in their order. Missing, undeclared and mistyped ones are errors.
     pub fn check(&self, given: &Node, leniently: bool) -> Result<Vec<Value>> {
-        ensure!(matches!(given, Node::Map(_) | Node::Null), "`values` must be an object");
-        if let Some((name, _)) =
-            given.entries().iter().find(|(name, _)| self.parameters.iter().all(|it| it.name != *name))
+        ensure!(
+            matches!(given, Node::Map(_) | Node::Null),
+            "`values` must be an object"
+        );
+        if let Some((name, _)) = given
+            .entries()
+            .iter()
+            .find(|(name, _)| self.parameters.iter().all(|it| it.name != *name))
         {
             let declared: Vec<&str> = self.parameters.iter().map(|it| it.name.as_str()).collect();
             bail!(
                 "`{name}` is not a parameter; it takes {}",
-                if declared.is_empty() { "none".to_owned() } else { declared.join(", ") }
+                if declared.is_empty() {
+                    "none".to_owned()
+                } else {
+                    declared.join(", ")
+                }
             );
         }
         let value = |parameter: &Parameter| match (given.get(&parameter.name), &parameter.default) {
@@ -89,7 +114,10 @@ impl Contract {
             (None, Some(default)) => Value::parse(&parameter.type_name, default),
             (None, None) => Ok(Value::Null),
         };
-        self.parameters.iter().map(|it| value(it).with_context(|| format!("the parameter `{}`", it.name))).collect()
+        self.parameters
+            .iter()
+            .map(|it| value(it).with_context(|| format!("the parameter `{}`", it.name)))
+            .collect()
     }
 
     /// Values by the names of their parameters.

@@ -57,8 +57,16 @@ impl Manifest {
             ("ref", [package, name]) => is(&it.package_name, package) && is(&it.name, name),
             _ => false,
         };
-        let among = if function == "source" { &self.sources } else { &self.nodes };
-        let found: Vec<&Relation> = among.values().filter(|it| !is(&it.resource_type, "test")).filter(fits).collect();
+        let among = if function == "source" {
+            &self.sources
+        } else {
+            &self.nodes
+        };
+        let found: Vec<&Relation> = among
+            .values()
+            .filter(|it| !is(&it.resource_type, "test"))
+            .filter(fits)
+            .collect();
         let [only] = found[..] else {
             bail!(
                 "the manifest has {} for {function}({})",
@@ -67,23 +75,48 @@ impl Manifest {
             )
         };
         only.relation_name.as_deref().with_context(|| {
-            format!("{function}({}) is ephemeral, so its SQL is not in this contract", arguments.join(", "))
+            format!(
+                "{function}({}) is ephemeral, so its SQL is not in this contract",
+                arguments.join(", ")
+            )
         })
     }
 }
 
 /// The template as SQL with holes.
-pub fn render(template: &str, manifest: Option<&Manifest>, parameters: &[Parameter]) -> Result<String> {
-    ensure!(!template.contains([HOLE_START, HOLE_END]), "it holds a private-use character");
+pub fn render(
+    template: &str,
+    manifest: Option<&Manifest>,
+    parameters: &[Parameter],
+) -> Result<String> {
+    ensure!(
+        !template.contains([HOLE_START, HOLE_END]),
+        "it holds a private-use character"
+    );
     let (mut sql, mut rest) = (String::new(), template);
-    while let Some(start) = ["{{", "{#", "{%"].iter().filter_map(|opening| rest.find(opening)).min() {
+    while let Some(start) = ["{{", "{#", "{%"]
+        .iter()
+        .filter_map(|opening| rest.find(opening))
+        .min()
+    {
         let (before, tag) = rest.split_at(start);
-        ensure!(!tag.starts_with("{%"), "it has Jinja statements, which only dbt can run");
+        ensure!(
+            !tag.starts_with("{%"),
+            "it has Jinja statements, which only dbt can run"
+        );
         let (inner, after) = tag[2..]
             .split_once(if tag.starts_with("{#") { "#}" } else { "}}" })
             .context("a Jinja tag is never closed")?;
-        sql += if inner.starts_with('-') { before.trim_end() } else { before };
-        rest = if inner.ends_with('-') { after.trim_start() } else { after };
+        sql += if inner.starts_with('-') {
+            before.trim_end()
+        } else {
+            before
+        };
+        rest = if inner.ends_with('-') {
+            after.trim_start()
+        } else {
+            after
+        };
         if tag.starts_with("{{") {
             sql += &expression(inner.trim_matches('-').trim(), manifest, parameters)?;
         }
@@ -92,9 +125,12 @@ pub fn render(template: &str, manifest: Option<&Manifest>, parameters: &[Paramet
 }
 
 fn expression(code: &str, manifest: Option<&Manifest>, parameters: &[Parameter]) -> Result<String> {
-    let unsupported = || format!("`{{{{ {code} }}}}` is more than a plain var(), ref() or source()");
-    let (function, arguments) =
-        code.strip_suffix(')').and_then(|call| call.split_once('(')).with_context(unsupported)?;
+    let unsupported =
+        || format!("`{{{{ {code} }}}}` is more than a plain var(), ref() or source()");
+    let (function, arguments) = code
+        .strip_suffix(')')
+        .and_then(|call| call.split_once('('))
+        .with_context(unsupported)?;
     let name = |argument: &'_ str| {
         ['\'', '"']
             .iter()
@@ -102,23 +138,45 @@ fn expression(code: &str, manifest: Option<&Manifest>, parameters: &[Parameter])
             .filter(|it| !it.contains(['\'', '"', '\\']))
             .map(str::to_owned)
     };
-    let names: Vec<String> = arguments.split(',').map(name).collect::<Option<_>>().with_context(unsupported)?;
+    let names: Vec<String> = arguments
+        .split(',')
+        .map(name)
+        .collect::<Option<_>>()
+        .with_context(unsupported)?;
     match (function.trim(), names.as_slice()) {
-        ("var", [name]) if parameters.iter().any(|it| it.name == *name) => Ok(format!("{HOLE_START}{name}{HOLE_END}")),
+        ("var", [name]) if parameters.iter().any(|it| it.name == *name) => {
+            Ok(format!("{HOLE_START}{name}{HOLE_END}"))
+        }
         ("var", [name]) => bail!("var('{name}') is not a declared parameter"),
         (function @ ("ref" | "source"), _) => {
-            let manifest = manifest.with_context(|| format!("{function}() needs --dbt-manifest"))?;
-            Ok(manifest.relation(function, &names.iter().map(String::as_str).collect::<Vec<_>>())?.to_owned())
+            let manifest =
+                manifest.with_context(|| format!("{function}() needs --dbt-manifest"))?;
+            Ok(manifest
+                .relation(
+                    function,
+                    &names.iter().map(String::as_str).collect::<Vec<_>>(),
+                )?
+                .to_owned())
         }
         _ => bail!(unsupported()),
     }
 }
 
 /// Puts values into the holes that stand within strings. A value that could end its string is refused.
-pub fn fill_strings(tokens: &mut [Token], parameters: &[Parameter], values: &[Value]) -> Result<()> {
-    for token in tokens.iter_mut().filter(|token| token.kind == Kind::Text && token.text.contains(HOLE_START)) {
+pub fn fill_strings(
+    tokens: &mut [Token],
+    parameters: &[Parameter],
+    values: &[Value],
+) -> Result<()> {
+    for token in tokens
+        .iter_mut()
+        .filter(|token| token.kind == Kind::Text && token.text.contains(HOLE_START))
+    {
         for (parameter, value) in parameters.iter().zip(values) {
-            let (hole, text) = (format!("{HOLE_START}{}{HOLE_END}", parameter.name), value.to_string());
+            let (hole, text) = (
+                format!("{HOLE_START}{}{HOLE_END}", parameter.name),
+                value.to_string(),
+            );
             if token.text.contains(&hole) {
                 ensure!(
                     *value != Value::Null && !text.contains(['\'', '"', '\\', '$', HOLE_START]),
@@ -134,8 +192,15 @@ pub fn fill_strings(tokens: &mut [Token], parameters: &[Parameter], values: &[Va
 
 /// Whether a hole is part of a name or a number, where a value would become SQL.
 pub fn has_hole_in_name(tokens: &[Token]) -> bool {
-    let is_name = |token: &Token| matches!(token.kind, Kind::Word | Kind::Quoted | Kind::Number | Kind::Placeholder);
-    let touches = |pair: &[Token]| pair[0].text.ends_with(HOLE_END) && !pair[1].spaced && is_name(&pair[1]);
-    tokens.iter().any(|token| is_name(token) && token.kind != Kind::Placeholder && token.text.contains(HOLE_START))
-        || tokens.windows(2).any(touches)
+    let is_name = |token: &Token| {
+        matches!(
+            token.kind,
+            Kind::Word | Kind::Quoted | Kind::Number | Kind::Placeholder
+        )
+    };
+    let touches =
+        |pair: &[Token]| pair[0].text.ends_with(HOLE_END) && !pair[1].spaced && is_name(&pair[1]);
+    tokens.iter().any(|token| {
+        is_name(token) && token.kind != Kind::Placeholder && token.text.contains(HOLE_START)
+    }) || tokens.windows(2).any(touches)
 }

@@ -28,8 +28,14 @@ impl Dialect {
 
     /// The dialect of a `runtime`, or of a dbt adapter.
     pub fn named(name: &str) -> Option<Dialect> {
-        let name = name.to_lowercase().replace("postgresql", "postgres").replace("sqlite3", "sqlite");
-        Dialect::ALL.iter().find(|(known, _)| *known == name).map(|(_, dialect)| *dialect)
+        let name = name
+            .to_lowercase()
+            .replace("postgresql", "postgres")
+            .replace("sqlite3", "sqlite");
+        Dialect::ALL
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, dialect)| *dialect)
     }
 
     pub(crate) fn parser(self) -> &'static dyn parser::Dialect {
@@ -50,7 +56,10 @@ impl Dialect {
     }
 
     pub(crate) fn has_backslash_escapes(self) -> bool {
-        matches!(self, Dialect::BigQuery | Dialect::MySql | Dialect::Snowflake)
+        matches!(
+            self,
+            Dialect::BigQuery | Dialect::MySql | Dialect::Snowflake
+        )
     }
 
     pub(crate) fn has_case_sensitive_tables(self) -> bool {
@@ -147,5 +156,10 @@ pub fn is_reserved(word: &str) -> bool {
         "WITH",
         "XOR",
     ];
-    WORDS.binary_search_by(|it| it.bytes().cmp(word.bytes().map(|byte| byte.to_ascii_uppercase()))).is_ok()
+    WORDS
+        .binary_search_by(|it| {
+            it.bytes()
+                .cmp(word.bytes().map(|byte| byte.to_ascii_uppercase()))
+        })
+        .is_ok()
 }

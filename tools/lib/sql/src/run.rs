@@ -22,7 +22,10 @@ pub enum Engine {
 
 /// The page of the computation that a run names.
 pub fn locate(roots: &mut Roots, run: &Record) -> Result<PageRef> {
-    roots.locate(run.text("path").context("the run has no `path`")?, run.text("root").as_deref())
+    roots.locate(
+        run.text("path").context("the run has no `path`")?,
+        run.text("root").as_deref(),
+    )
 }
 
 impl Engine {

@@ -15,24 +15,41 @@ use crate::contract::Contract;
 use crate::value::{self, Value};
 
 /// Runs one query, read-only and with its values bound, and gives the receipt.
-pub fn run(database: &Path, contract: &Contract, sql: &str, values: &[Value], timeout: Duration) -> Result<Node> {
+pub fn run(
+    database: &Path,
+    contract: &Contract,
+    sql: &str,
+    values: &[Value],
+    timeout: Duration,
+) -> Result<Node> {
     let mut connection = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::PAGE.bytes as i32)?;
     let started = Instant::now();
     connection.progress_handler(1000, Some(move || started.elapsed() > timeout))?;
-    let (columns, mut rows) = query(&connection, contract, sql, values).map_err(|error| {
-        match error.downcast_ref::<rusqlite::Error>().and_then(|it| it.sqlite_error_code()) {
-            Some(ErrorCode::OperationInterrupted) => {
-                anyhow::anyhow!("the query passed the time limit of {timeout:?} (--timeout)")
+    let (columns, mut rows) =
+        query(&connection, contract, sql, values).map_err(|error| {
+            match error
+                .downcast_ref::<rusqlite::Error>()
+                .and_then(|it| it.sqlite_error_code())
+            {
+                Some(ErrorCode::OperationInterrupted) => {
+                    anyhow::anyhow!("the query passed the time limit of {timeout:?} (--timeout)")
+                }
+                _ => anyhow::anyhow!("{error}"),
             }
-            _ => anyhow::anyhow!("{error}"),
-        }
-    })?;
-    let result = if rows.len() == 1 { rows.remove(0) } else { Node::List(rows) };
+        })?;
+    let result = if rows.len() == 1 {
+        rows.remove(0)
+    } else {
+        Node::List(rows)
+    };
     let parameters = contract.named(values);
     // SQLite keeps no jobs, so the id only names what ran and what came of it.
-    let job = format!("sqlite:{}", &sha256(serde_json::to_string(&(sql, &parameters, &result))?)[..16]);
+    let job = format!(
+        "sqlite:{}",
+        &sha256(serde_json::to_string(&(sql, &parameters, &result))?)[..16]
+    );
     let fields = [
         ("job_id", job.as_str().into()),
         ("executed_sql", sql.into()),
@@ -40,12 +57,25 @@ pub fn run(database: &Path, contract: &Contract, sql: &str, values: &[Value], ti
         ("columns", columns),
         ("result", result),
     ];
-    Ok(Node::Map(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()))
+    Ok(Node::Map(
+        fields
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect(),
+    ))
 }
 
-fn query(connection: &Connection, contract: &Contract, sql: &str, values: &[Value]) -> Result<(Node, Vec<Node>)> {
+fn query(
+    connection: &Connection,
+    contract: &Contract,
+    sql: &str,
+    values: &[Value],
+) -> Result<(Node, Vec<Node>)> {
     let mut statement = connection.prepare(sql)?;
-    ensure!(statement.readonly() && statement.column_count() > 0, "only a query can be run: the database is read-only");
+    ensure!(
+        statement.readonly() && statement.column_count() > 0,
+        "only a query can be run: the database is read-only"
+    );
 
     for index in 1..=statement.parameter_count() {
         let name = statement.parameter_name(index).unwrap_or("?").to_owned();
@@ -54,12 +84,23 @@ fn query(connection: &Connection, contract: &Contract, sql: &str, values: &[Valu
 
         statement.raw_bind_parameter(index, bindable(&values[parameter])?)?;
     }
-    let (columns, count) = (Node::texts(statement.column_names()), statement.column_count());
+    let (columns, count) = (
+        Node::texts(statement.column_names()),
+        statement.column_count(),
+    );
     let (mut found, mut rows, mut size) = (statement.raw_query(), Vec::new(), 0);
     while let Some(row) = found.next()? {
-        let cells = (0..count).map(|column| cell(row.get_ref(column)?)).collect::<Result<Vec<_>>>()?;
-        size += cells.iter().map(|cell| cell.text().map_or(0, str::len) + 16).sum::<usize>();
-        ensure!(size <= limits::PAGE.bytes, "the result is past the limit of 32 MiB for a receipt");
+        let cells = (0..count)
+            .map(|column| cell(row.get_ref(column)?))
+            .collect::<Result<Vec<_>>>()?;
+        size += cells
+            .iter()
+            .map(|cell| cell.text().map_or(0, str::len) + 16)
+            .sum::<usize>();
+        ensure!(
+            size <= limits::PAGE.bytes,
+            "the result is past the limit of 32 MiB for a receipt"
+        );
         rows.push(Node::List(cells));
     }
     Ok((columns, rows))

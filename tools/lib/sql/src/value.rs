@@ -22,7 +22,10 @@ pub fn decimal(text: &str) -> Option<BigDecimal> {
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let is_plain = digits.len() <= 400
         && exponent.len() <= 4
-        && digits.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        && digits
+            .trim_start_matches(['-', '+'])
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.');
     is_plain.then(|| text.parse().ok()).flatten()
 }
 
@@ -30,35 +33,61 @@ impl Value {
     /// Reads a value as it is typed on a command line.
     pub fn parse(type_name: &str, text: &str) -> Result<Value> {
         let is_iso = text.is_ascii() && text.get(4..5) == Some("-") && !text.contains('[');
-        let time = |kind, is_valid: bool| (is_iso && is_valid).then(|| Value::Time(kind, text.to_owned()));
-        let value = match type_name.to_lowercase().split('(').next().unwrap_or_default().trim() {
-            "integer" | "int" | "int64" | "bigint" | "smallint" => text.parse().ok().map(Value::Integer),
-            "number" | "numeric" | "decimal" | "bignumeric" | "float" | "float64" | "double" | "real" => decimal(text)
+        let time =
+            |kind, is_valid: bool| (is_iso && is_valid).then(|| Value::Time(kind, text.to_owned()));
+        let value = match type_name
+            .to_lowercase()
+            .split('(')
+            .next()
+            .unwrap_or_default()
+            .trim()
+        {
+            "integer" | "int" | "int64" | "bigint" | "smallint" => {
+                text.parse().ok().map(Value::Integer)
+            }
+            "number" | "numeric" | "decimal" | "bignumeric" | "float" | "float64" | "double"
+            | "real" => decimal(text)
                 .filter(|_| matches!(Node::plain(text), Node::Literal(_)))
                 .map(|_| Value::Decimal(text.to_owned())),
-            "string" | "text" | "varchar" | "str" => (!text.contains('\0')).then(|| Value::Text(text.to_owned())),
+            "string" | "text" | "varchar" | "str" => {
+                (!text.contains('\0')).then(|| Value::Text(text.to_owned()))
+            }
             "boolean" | "bool" => text.to_lowercase().parse().ok().map(Value::Boolean),
-            "date" => time("DATE", text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok()),
+            "date" => time(
+                "DATE",
+                text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok(),
+            ),
             "datetime" => time("DATETIME", okf_text::time::parse_instant(text).is_ok()),
-            "timestamp" | "timestamptz" => time("TIMESTAMP", okf_text::time::parse_instant(text).is_ok()),
+            "timestamp" | "timestamptz" => {
+                time("TIMESTAMP", okf_text::time::parse_instant(text).is_ok())
+            }
             _ => bail!(
                 "its type `{type_name}` is not one of integer, number, string, boolean, date, datetime and timestamp"
             ),
         };
-        value.ok_or_else(|| anyhow!("`{}` is not of type {type_name}", okf_text::text::shorten(text, 60)))
+        value.ok_or_else(|| {
+            anyhow!(
+                "`{}` is not of type {type_name}",
+                okf_text::text::shorten(text, 60)
+            )
+        })
     }
 
     /// Reads a value from a record. Unless `leniently`, a string is no integer and no boolean.
     pub fn from_node(type_name: &str, node: &Node, leniently: bool) -> Result<Value> {
         match node {
             Node::Null => Ok(Value::Null),
-            Node::Text(text) | Node::Literal(text) => match (Value::parse(type_name, text)?, node) {
-                (Value::Integer(_) | Value::Boolean(_), Node::Text(_)) if !leniently => {
-                    bail!("\"{text}\" is a string, not of type {type_name}")
+            Node::Text(text) | Node::Literal(text) => {
+                match (Value::parse(type_name, text)?, node) {
+                    (Value::Integer(_) | Value::Boolean(_), Node::Text(_)) if !leniently => {
+                        bail!("\"{text}\" is a string, not of type {type_name}")
+                    }
+                    (Value::Text(_), Node::Literal(_)) if !leniently => {
+                        bail!("{text} is not a string")
+                    }
+                    (value, _) => Ok(value),
                 }
-                (Value::Text(_), Node::Literal(_)) if !leniently => bail!("{text} is not a string"),
-                (value, _) => Ok(value),
-            },
+            }
             _ => bail!("a list or an object is not of type {type_name}"),
         }
     }
@@ -88,7 +117,9 @@ impl std::fmt::Display for Value {
             Value::Null => formatter.write_str("null"),
             Value::Boolean(truth) => truth.fmt(formatter),
             Value::Integer(integer) => integer.fmt(formatter),
-            Value::Decimal(text) | Value::Text(text) | Value::Time(_, text) => formatter.write_str(text),
+            Value::Decimal(text) | Value::Text(text) | Value::Time(_, text) => {
+                formatter.write_str(text)
+            }
         }
     }
 }

@@ -16,7 +16,13 @@ impl<K, V> Default for Cache<K, V> {
 impl<K: std::hash::Hash + Eq, V> Cache<K, V> {
     /// The value for `key`. Others who want the same key wait; the rest go on.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let cell = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
         cell.get_or_init(|| Arc::new(make())).clone()
     }
 }

@@ -50,7 +50,11 @@ pub fn paths(operands: &[PathBuf]) -> Result<Vec<Named>> {
     let mut named = Vec::new();
     for operand in operands {
         if operand != Path::new("-") {
-            named.push(Named { path: operand.clone(), is_from_stdin: false, record: None });
+            named.push(Named {
+                path: operand.clone(),
+                is_from_stdin: false,
+                record: None,
+            });
             continue;
         }
         for (origin, item) in Lines::open(std::slice::from_ref(operand))?.flatten() {
@@ -59,7 +63,11 @@ pub fn paths(operands: &[PathBuf]) -> Result<Vec<Named>> {
                 Item::Record(record) => (record.text("path"), Some(record)),
             };
             match path {
-                Some(path) => named.push(Named { path: path.into(), is_from_stdin: true, record }),
+                Some(path) => named.push(Named {
+                    path: path.into(),
+                    is_from_stdin: true,
+                    record,
+                }),
                 None => trouble(format!("{origin}: the record has no `path`")),
             }
         }
@@ -69,13 +77,20 @@ pub fn paths(operands: &[PathBuf]) -> Result<Vec<Named>> {
 
 /// As `paths`, where no operand at all means stdin.
 pub fn paths_or_stdin(operands: &[PathBuf], hint: &str) -> Result<Vec<Named>> {
-    if operands.is_empty() { require_stdin(hint).and_then(|()| paths(&["-".into()])) } else { paths(operands) }
+    if operands.is_empty() {
+        require_stdin(hint).and_then(|()| paths(&["-".into()]))
+    } else {
+        paths(operands)
+    }
 }
 
 /// Fails if stdin is a terminal or `/dev/null`, so that no check passes on nothing.
 pub fn require_stdin(hint: &str) -> Result<()> {
     let stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    ensure!(!stdin.metadata()?.file_type().is_char_device(), "no input: {hint} (see --help)");
+    ensure!(
+        !stdin.metadata()?.file_type().is_char_device(),
+        "no input: {hint} (see --help)"
+    );
     Ok(())
 }
 
@@ -90,11 +105,22 @@ impl Lines {
             let (name, reader): (String, Box<dyn Read + Send>) = if *path == stdin[0] {
                 ("stdin".into(), Box::new(io::stdin()))
             } else {
-                (path.display().to_string(), Box::new(File::open(path).with_context(|| path.display().to_string())?))
+                (
+                    path.display().to_string(),
+                    Box::new(File::open(path).with_context(|| path.display().to_string())?),
+                )
             };
-            Ok((Origin(name.into(), 0), BufReader::with_capacity(1 << 17, reader)))
+            Ok((
+                Origin(name.into(), 0),
+                BufReader::with_capacity(1 << 17, reader),
+            ))
         };
-        Ok(Lines { readers: if files.is_empty() { &stdin } else { files }.iter().map(open).collect::<Result<_>>()? })
+        Ok(Lines {
+            readers: if files.is_empty() { &stdin } else { files }
+                .iter()
+                .map(open)
+                .collect::<Result<_>>()?,
+        })
     }
 
     /// Batches of records. A bare path is a bad line here.
@@ -117,9 +143,14 @@ impl Lines {
     /// All records as one type. Those of another shape, and those that failed upstream, are trouble.
     pub fn typed<T: DeserializeOwned>(self, kind: &str) -> impl Iterator<Item = (Record, T)> {
         self.records().filter_map(move |(origin, record)| {
-            let typed =
-                record.error().map_or_else(|| record.parse(kind), |error| Err(anyhow!("failed earlier: {error}")));
-            typed.map_err(|error| trouble(format!("{origin}: {error:#}"))).ok().map(|typed| (record, typed))
+            let typed = record.error().map_or_else(
+                || record.parse(kind),
+                |error| Err(anyhow!("failed earlier: {error}")),
+            );
+            typed
+                .map_err(|error| trouble(format!("{origin}: {error:#}")))
+                .ok()
+                .map(|typed| (record, typed))
         })
     }
 }
@@ -155,14 +186,22 @@ impl Iterator for Lines {
 /// An overlong line ends its input: it may have no end.
 fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> Result<usize> {
     line.clear();
-    let length = reader.take(limits::LINE.bytes as u64 + 1).read_until(b'\n', line)?;
+    let length = reader
+        .take(limits::LINE.bytes as u64 + 1)
+        .read_until(b'\n', line)?;
     limits::LINE.check(length - usize::from(line.ends_with(b"\n")))?;
     Ok(length)
 }
 
 fn parse(line: &[u8]) -> Result<Option<Item>> {
-    let line = line.to_str().ok().filter(|line| !line.contains('\0')).context("not UTF-8 text")?;
-    let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    let line = line
+        .to_str()
+        .ok()
+        .filter(|line| !line.contains('\0'))
+        .context("not UTF-8 text")?;
+    let line = line
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(['\r', '\n']);
     let bare = line.trim();
     if bare.is_empty() {
         return Ok(None);
@@ -174,8 +213,14 @@ fn parse(line: &[u8]) -> Result<Option<Item>> {
             Err(error) => bail!("not a JSON record, one to a line: {error}"),
         };
     }
-    let path = if bare.len() < line.len() && Path::new(line).exists() { line } else { bare };
-    Ok(Some(Item::Path(unquote(path).unwrap_or_else(|| path.to_owned()))))
+    let path = if bare.len() < line.len() && Path::new(line).exists() {
+        line
+    } else {
+        bare
+    };
+    Ok(Some(Item::Path(
+        unquote(path).unwrap_or_else(|| path.to_owned()),
+    )))
 }
 
 /// Reads a path in quotes: a JSON string, or git's spelling with octal escapes.
@@ -188,7 +233,9 @@ fn unquote(path: &str) -> Option<String> {
     loop {
         let (byte, length) = match rest {
             [] => return String::from_utf8(bytes).ok(),
-            [b'\\', b'0'..=b'3', _, _, ..] => (u8::from_str_radix(rest[1..4].to_str().ok()?, 8).ok()?, 4),
+            [b'\\', b'0'..=b'3', _, _, ..] => {
+                (u8::from_str_radix(rest[1..4].to_str().ok()?, 8).ok()?, 4)
+            }
             [b'\\', b't', ..] => (b'\t', 2),
             [b'\\', b'n', ..] => (b'\n', 2),
             [b'\\', byte, ..] => (*byte, 2),

@@ -13,10 +13,16 @@ impl Filter {
     /// Compiles `code`, with jq's standard library.
     pub fn compile(code: &str) -> Result<Filter> {
         let arena = Arena::default();
-        let modules = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()))
-            .load(&arena, File { code, path: () })
-            .map_err(|_| anyhow!("cannot read the jq filter `{code}`"))?;
-        let functions = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs());
+        let modules = Loader::new(
+            jaq_core::defs()
+                .chain(jaq_std::defs())
+                .chain(jaq_json::defs()),
+        )
+        .load(&arena, File { code, path: () })
+        .map_err(|_| anyhow!("cannot read the jq filter `{code}`"))?;
+        let functions = jaq_core::funs()
+            .chain(jaq_std::funs())
+            .chain(jaq_json::funs());
         Compiler::default().with_funs(functions).compile(modules).map(Filter).map_err(|errors| {
             let names: Vec<&str> = errors.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).collect();
             anyhow!(
@@ -33,7 +39,11 @@ impl Filter {
             Ok(error) => anyhow!("{error}"),
             Err(_) => anyhow!("the filter halted"),
         };
-        self.0.id.run((context, input)).map(|value| value.map_err(failure)).collect()
+        self.0
+            .id
+            .run((context, input))
+            .map(|value| value.map_err(failure))
+            .collect()
     }
 
     /// Whether any result is true, in the sense of jq's `select`.

@@ -11,7 +11,10 @@ pub fn parse(json: &str) -> anyhow::Result<Node> {
         Ok(match json.as_bytes().first() {
             Some(b'"') => Node::Text(serde_json::from_str(json)?),
             Some(b'[') => Node::List(
-                serde_json::from_str::<Vec<&RawValue>>(json)?.into_iter().map(convert).collect::<Result<_, _>>()?,
+                serde_json::from_str::<Vec<&RawValue>>(json)?
+                    .into_iter()
+                    .map(convert)
+                    .collect::<Result<_, _>>()?,
             ),
             Some(b'{') => {
                 let record: crate::record::Record = serde_json::from_str(json)?;
@@ -31,7 +34,10 @@ pub fn parse(json: &str) -> anyhow::Result<Node> {
 
 /// Whether a value within this JSON object is past the nesting limit.
 pub fn nests_too_deeply(json: &str) -> bool {
-    if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).nth(limits::NESTING).is_none() {
+    if memchr::memchr2_iter(b'[', b'{', json.as_bytes())
+        .nth(limits::NESTING)
+        .is_none()
+    {
         return false;
     }
     let (mut depth, mut in_string, mut bytes) = (0usize, false, json.bytes());

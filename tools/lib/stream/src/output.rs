@@ -27,7 +27,11 @@ pub struct OutputOptions {
 impl OutputOptions {
     /// Compiles `--where`.
     pub fn compile_filter(&self) -> Result<Option<Filter>> {
-        self.filter.as_deref().map(Filter::compile).transpose().context("--where")
+        self.filter
+            .as_deref()
+            .map(Filter::compile)
+            .transpose()
+            .context("--where")
     }
 }
 
@@ -47,8 +51,13 @@ impl Records<'_> {
     pub fn push(&mut self, record: &impl Serialize) {
         let start = self.lines.len();
         if let Err(error) = self.append(record, start) {
-            let path = serde_json::from_slice::<Record>(&self.lines[start..]).ok().and_then(|it| it.text("path"));
-            trouble(format!("{}{error:#}", path.map_or(String::new(), |path| path + ": ")));
+            let path = serde_json::from_slice::<Record>(&self.lines[start..])
+                .ok()
+                .and_then(|it| it.text("path"));
+            trouble(format!(
+                "{}{error:#}",
+                path.map_or(String::new(), |path| path + ": ")
+            ));
             self.lines.truncate(start);
         }
     }
@@ -71,7 +80,11 @@ impl Records<'_> {
         } else if let Some(map) = &self.shape.map {
             let results = map.results(&self.lines[start..]).context("--map")?;
             self.lines.truncate(start);
-            self.lines.extend(results.iter().flat_map(|result| result.bytes().chain(*b"\n")));
+            self.lines.extend(
+                results
+                    .iter()
+                    .flat_map(|result| result.bytes().chain(*b"\n")),
+            );
         }
         Ok(())
     }
@@ -105,9 +118,20 @@ struct Sink {
 impl Output {
     /// Fails if a filter does not compile.
     pub fn new(options: &OutputOptions) -> Result<Output> {
-        let map = options.map.as_deref().map(Filter::compile).transpose().context("--map")?;
-        let format = match options.format.as_deref().unwrap_or(if io::stdout().is_terminal() { "text" } else { "json" })
-        {
+        let map = options
+            .map
+            .as_deref()
+            .map(Filter::compile)
+            .transpose()
+            .context("--map")?;
+        let format = match options
+            .format
+            .as_deref()
+            .unwrap_or(if io::stdout().is_terminal() {
+                "text"
+            } else {
+                "json"
+            }) {
             "json" => Format::Json,
             "text" => Format::Text(Table::default()),
             "paths" => Format::Paths(HashSet::new()),
@@ -123,7 +147,14 @@ impl Output {
             closed: false,
             is_terminal: io::stdout().is_terminal(),
         };
-        Ok(Output { shape: Shape { filter: options.compile_filter()?, map }, sink, fail: options.fail })
+        Ok(Output {
+            shape: Shape {
+                filter: options.compile_filter()?,
+                map,
+            },
+            sink,
+            fail: options.fail,
+        })
     }
 
     /// Prints a text that is no record, such as Markdown, and nothing else.
@@ -150,7 +181,10 @@ impl Output {
 
     /// Prints one record.
     pub fn print(&mut self, record: &impl Serialize) {
-        let mut records = Records { shape: &self.shape, lines: Vec::new() };
+        let mut records = Records {
+            shape: &self.shape,
+            lines: Vec::new(),
+        };
         records.push(record);
         self.sink.write_lines(&records.lines);
     }
@@ -158,7 +192,10 @@ impl Output {
     /// Prints `text` in place of a record, if the filter and the limit let the record through.
     /// The caller has made the text safe for a terminal.
     pub fn print_as(&mut self, record: &impl Serialize, text: &str) {
-        let mut records = Records { shape: &self.shape, lines: Vec::new() };
+        let mut records = Records {
+            shape: &self.shape,
+            lines: Vec::new(),
+        };
         records.push(record);
         if !records.lines.is_empty() && self.sink.admit() {
             self.sink.write(text.as_bytes());
@@ -167,12 +204,20 @@ impl Output {
 
     /// Prints text that is no record. A terminal gets no control characters from it.
     pub fn write_text(&mut self, text: &str) {
-        let shown = if io::stdout().is_terminal() { terminal::printable(text) } else { text.into() };
+        let shown = if io::stdout().is_terminal() {
+            terminal::printable(text)
+        } else {
+            text.into()
+        };
         self.sink.write(shown.as_bytes());
     }
 
     /// Works on the items in parallel and prints their records in order, until nobody reads any more.
-    pub fn each<T: Send>(&mut self, batches: impl Iterator<Item = Vec<T>>, work: impl Fn(T, &mut Records) + Sync) {
+    pub fn each<T: Send>(
+        &mut self,
+        batches: impl Iterator<Item = Vec<T>>,
+        work: impl Fn(T, &mut Records) + Sync,
+    ) {
         const MOST_ITEMS: usize = 512;
         const MOST_BYTES: usize = 4 << 20;
         let mut step = 8;
@@ -180,14 +225,19 @@ impl Output {
             let mut items = batch.into_iter();
             while items.len() > 0 && !self.is_done() {
                 let results = parallel::map(items.by_ref().take(step).collect(), |item| {
-                    let mut records = Records { shape: &self.shape, lines: Vec::new() };
+                    let mut records = Records {
+                        shape: &self.shape,
+                        lines: Vec::new(),
+                    };
                     work(item, &mut records);
                     records.lines
                 });
                 // Steps start small, so that `| head -1` returns at once, and shrink again where records are large.
                 let bytes_each = results.iter().map(Vec::len).sum::<usize>() / results.len() + 1;
                 step = (MOST_BYTES / bytes_each).clamp(2, MOST_ITEMS.min(step * 2));
-                results.iter().for_each(|lines| self.sink.write_lines(lines));
+                results
+                    .iter()
+                    .for_each(|lines| self.sink.write_lines(lines));
                 if matches!(self.sink.format, Format::Json) {
                     self.flush();
                 }
@@ -201,7 +251,11 @@ impl Output {
 
     /// The records printed so far under a format of the tool's own.
     pub fn take_for_own_format(&mut self) -> Vec<Record> {
-        if let Format::Own(records) = &mut self.sink.format { std::mem::take(records) } else { Vec::new() }
+        if let Format::Own(records) = &mut self.sink.format {
+            std::mem::take(records)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Hands what is buffered to the reader.
@@ -218,7 +272,10 @@ impl Output {
     pub fn finish(mut self) -> Result<Exit> {
         self.flush();
         if self.sink.cut {
-            note(format!("stopped at --limit {}; there is more", self.sink.printed));
+            note(format!(
+                "stopped at --limit {}; there is more",
+                self.sink.printed
+            ));
         }
         Ok(Exit::Done.refuse_if(self.fail && (self.sink.printed > 0 || self.sink.cut)))
     }
@@ -247,7 +304,10 @@ impl Sink {
                 Format::Text(table) => table.add(line),
                 Format::Own(records) => records.extend(serde_json::from_slice(line)),
                 Format::Paths(seen) => {
-                    let new: String = paths(line).into_iter().filter(|path| seen.insert(path.clone())).collect();
+                    let new: String = paths(line)
+                        .into_iter()
+                        .filter(|path| seen.insert(path.clone()))
+                        .collect();
                     self.write(new.as_bytes());
                 }
             }
@@ -275,14 +335,23 @@ impl Sink {
 fn paths(line: &[u8]) -> Vec<String> {
     let paths = match serde_json::from_slice::<Record>(line) {
         Ok(record) => {
-            let records = record.get::<Vec<Record>>("edits").unwrap_or_else(|| vec![record]);
-            records.iter().filter_map(|record| record.text("path")).collect()
+            let records = record
+                .get::<Vec<Record>>("edits")
+                .unwrap_or_else(|| vec![record]);
+            records
+                .iter()
+                .filter_map(|record| record.text("path"))
+                .collect()
         }
         Err(_) => Vec::from_iter(serde_json::from_slice::<String>(line)),
     };
     let quoted = |path: String| {
         let is_plain = !path.contains(char::is_control) && terminal::printable(&path) == path;
-        if is_plain { path } else { terminal::printable_json(&serde_json::json!(path).to_string()) }
+        if is_plain {
+            path
+        } else {
+            terminal::printable_json(&serde_json::json!(path).to_string())
+        }
     };
     paths.into_iter().map(|path| quoted(path) + "\n").collect()
 }

@@ -19,12 +19,16 @@ impl Record {
 
     /// The record that a typed value serialises to.
     pub fn of(value: &impl Serialize) -> Record {
-        serde_json::to_string(value).and_then(|json| serde_json::from_str(&json)).unwrap_or_default()
+        serde_json::to_string(value)
+            .and_then(|json| serde_json::from_str(&json))
+            .unwrap_or_default()
     }
 
     /// The value of `key` as it was spelled. A null counts as absent.
     pub fn raw(&self, key: &str) -> Option<&RawValue> {
-        self.fields().find(|(name, value)| *name == key && value.get() != "null").map(|(_, value)| value)
+        self.fields()
+            .find(|(name, value)| *name == key && value.get() != "null")
+            .map(|(_, value)| value)
     }
 
     /// The value of `key`, if it is there and has the type asked for.
@@ -39,7 +43,8 @@ impl Record {
 
     /// Why an earlier stage failed on this record, if it did.
     pub fn error(&self) -> Option<String> {
-        self.raw("error").map(|raw| self.text("error").unwrap_or_else(|| raw.get().to_owned()))
+        self.raw("error")
+            .map(|raw| self.text("error").unwrap_or_else(|| raw.get().to_owned()))
     }
 
     /// All keys with their values, in order.
@@ -113,7 +118,10 @@ impl<'de> Visitor<'de> for Record {
         let mut keys: Vec<&str> = self.fields().map(|(key, _)| key).collect();
         keys.sort_unstable();
         match keys.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(serde::de::Error::custom(format!("the key \"{}\" is there twice", pair[0]))),
+            Some(pair) => Err(serde::de::Error::custom(format!(
+                "the key \"{}\" is there twice",
+                pair[0]
+            ))),
             None => Ok(self),
         }
     }

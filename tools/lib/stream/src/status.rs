@@ -68,5 +68,9 @@ pub fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
         }
         Exit::Refused
     });
-    ExitCode::from(if TROUBLE.load(Ordering::Relaxed) { 2 } else { u8::from(exit == Exit::Refused) })
+    ExitCode::from(if TROUBLE.load(Ordering::Relaxed) {
+        2
+    } else {
+        u8::from(exit == Exit::Refused)
+    })
 }

@@ -7,7 +7,11 @@ use crate::note;
 
 /// `OKF_CACHE_DIR`, or else `okf-tools` under `XDG_CACHE_HOME` or `~/.cache`.
 pub fn folder() -> Option<PathBuf> {
-    let named = |variable| std::env::var_os(variable).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let named = |variable| {
+        std::env::var_os(variable)
+            .filter(|it| !it.is_empty())
+            .map(PathBuf::from)
+    };
     let usual = || named("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
     named("OKF_CACHE_DIR").or_else(|| Some(usual()?.join("okf-tools")))
 }
@@ -23,6 +27,11 @@ pub fn keep(path: &Path, bytes: &[u8]) {
         Ok(file.persist(path).map(drop)?)
     };
     if let Err(error) = write() {
-        TOLD.call_once(|| note(format!("answers are not being cached: {}: {error}", path.display())));
+        TOLD.call_once(|| {
+            note(format!(
+                "answers are not being cached: {}: {error}",
+                path.display()
+            ))
+        });
     }
 }

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use crate::text;
 
 const STOP_WORDS: [&str; 72] = [
-    "a", "about", "also", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did", "do", "does", "for",
-    "from", "had", "has", "have", "he", "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my",
-    "no", "not", "of", "on", "or", "our", "s", "she", "should", "so", "such", "than", "that", "the", "their", "then",
-    "there", "these", "they", "this", "those", "to", "was", "we", "were", "what", "when", "where", "which", "while",
-    "who", "whom", "why", "will", "with", "would", "you", "your",
+    "a", "about", "also", "an", "and", "are", "as", "at", "be", "been", "but", "by", "can", "did",
+    "do", "does", "for", "from", "had", "has", "have", "he", "her", "his", "how", "i", "if", "in",
+    "into", "is", "it", "its", "me", "my", "no", "not", "of", "on", "or", "our", "s", "she",
+    "should", "so", "such", "than", "that", "the", "their", "then", "there", "these", "they",
+    "this", "those", "to", "was", "we", "were", "what", "when", "where", "which", "while", "who",
+    "whom", "why", "will", "with", "would", "you", "your",
 ];
 
 /// How a word stands to its neighbours.
@@ -37,7 +38,8 @@ pub fn scan(text: &str, mut emit: impl FnMut(&str, Part)) {
         if !IN_WORD[usize::from(first)] {
             let opens_destination = first == b']' && bytes.get(at + 1) == Some(&b'(');
             at += 1 + if opens_destination {
-                memchr::memchr3(b')', b'\n', b' ', &bytes[at..bytes.len().min(at + 500)]).unwrap_or(0)
+                memchr::memchr3(b')', b'\n', b' ', &bytes[at..bytes.len().min(at + 500)])
+                    .unwrap_or(0)
             } else {
                 0
             };
@@ -45,8 +47,14 @@ pub fn scan(text: &str, mut emit: impl FnMut(&str, Part)) {
         }
         let start = at;
         at += alphanumeric_run(&bytes[at..]);
-        if bytes.get(at).is_some_and(|byte| IN_WORD[usize::from(*byte)]) {
-            at += bytes[at..].iter().take_while(|byte| IN_WORD[usize::from(**byte)]).count();
+        if bytes
+            .get(at)
+            .is_some_and(|byte| IN_WORD[usize::from(*byte)])
+        {
+            at += bytes[at..]
+                .iter()
+                .take_while(|byte| IN_WORD[usize::from(**byte)])
+                .count();
             scan_mixed(&text[start..at], &mut emit);
         } else {
             emit(&text[start..at], Part::Word);
@@ -66,15 +74,23 @@ fn alphanumeric_run(bytes: &[u8]) -> usize {
         (block + EACH * u128::from(128 - first)) & !(block + EACH * u128::from(127 - last))
     };
     let mut length = 0;
-    while let Some(block) = bytes[length..].first_chunk().map(|block| u128::from_le_bytes(*block)) {
+    while let Some(block) = bytes[length..]
+        .first_chunk()
+        .map(|block| u128::from_le_bytes(*block))
+    {
         let low = block & !HIGH;
-        let others = (block | !(within(low | (EACH * 0x20), b'a', b'z') | within(low, b'0', b'9'))) & HIGH;
+        let others =
+            (block | !(within(low | (EACH * 0x20), b'a', b'z') | within(low, b'0', b'9'))) & HIGH;
         if others != 0 {
             return length + others.trailing_zeros() as usize / 8;
         }
         length += 16;
     }
-    length + bytes[length..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()
+    length
+        + bytes[length..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric())
+            .count()
 }
 
 /// Korean has spaces, but joins its particles to the word before them.
@@ -86,7 +102,10 @@ fn scan_mixed(run: &str, emit: &mut impl FnMut(&str, Part)) {
     let folded = text::fold(run);
     for (_, word) in text::words(&folded) {
         let (mut start, mut previous) = (0, None);
-        for (at, c) in word.char_indices().filter(|(_, c)| text::is_unspaced(*c) || is_hangul(*c)) {
+        for (at, c) in word
+            .char_indices()
+            .filter(|(_, c)| text::is_unspaced(*c) || is_hangul(*c))
+        {
             if start < at {
                 emit(&word[start..at], Part::Word);
                 previous = None;
@@ -101,8 +120,12 @@ fn scan_mixed(run: &str, emit: &mut impl FnMut(&str, Part)) {
             emit(&word[start..], Part::Word);
         }
     }
-    let identifiers = folded.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').map(|it| it.trim_matches('_'));
-    identifiers.filter(|it| it.contains('_')).for_each(|identifier| emit(identifier, Part::Compound));
+    let identifiers = folded
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .map(|it| it.trim_matches('_'));
+    identifiers
+        .filter(|it| it.contains('_'))
+        .for_each(|identifier| emit(identifier, Part::Compound));
 }
 
 /// The term for a word.
@@ -111,19 +134,26 @@ pub fn stem(word: &str) -> String {
     if lower.len() > 40 || lower.contains('_') {
         lower
     } else {
-        Stemmer::create(Algorithm::English).stem(&lower).into_owned()
+        Stemmer::create(Algorithm::English)
+            .stem(&lower)
+            .into_owned()
     }
 }
 
 /// Whether a word is too common to tell texts apart.
 pub fn is_stop_word(word: &str) -> bool {
-    word.len() <= 6 && STOP_WORDS.binary_search(&word.to_ascii_lowercase().as_str()).is_ok()
+    word.len() <= 6
+        && STOP_WORDS
+            .binary_search(&word.to_ascii_lowercase().as_str())
+            .is_ok()
 }
 
 /// The terms of a text that carry meaning, in order.
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
-    scan(text, |word, _| terms.extend((!is_stop_word(word)).then(|| stem(word))));
+    scan(text, |word, _| {
+        terms.extend((!is_stop_word(word)).then(|| stem(word)))
+    });
     terms
 }
 
@@ -136,7 +166,10 @@ pub struct Vocabulary {
 
 impl Default for Vocabulary {
     fn default() -> Vocabulary {
-        Vocabulary { numbers: FxHashMap::default(), starts: vec![false; 1 << 16] }
+        Vocabulary {
+            numbers: FxHashMap::default(),
+            starts: vec![false; 1 << 16],
+        }
     }
 }
 
@@ -166,7 +199,10 @@ impl Vocabulary {
 
     /// Something that looks words up, and remembers them: stemming costs far more than hashing.
     pub fn matcher(&self) -> Matcher<'_> {
-        Matcher { vocabulary: self, known: FxHashMap::default() }
+        Matcher {
+            vocabulary: self,
+            known: FxHashMap::default(),
+        }
     }
 }
 
@@ -208,7 +244,13 @@ mod tests {
         for (byte, at) in (0..=255u8).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
             let mut bytes = b"azAZ09mM".repeat(5);
             bytes[at] = byte;
-            assert_eq!(alphanumeric_run(&bytes), bytes.iter().take_while(|it| it.is_ascii_alphanumeric()).count());
+            assert_eq!(
+                alphanumeric_run(&bytes),
+                bytes
+                    .iter()
+                    .take_while(|it| it.is_ascii_alphanumeric())
+                    .count()
+            );
         }
     }
 
@@ -225,11 +267,17 @@ mod tests {
             .flat_map(|a| letters.chars().map(move |b| format!("{a}{b}")))
             .chain(letters.chars().map(String::from));
         for start in starts {
-            for ending in ["", "s", "ing", "ed", "ies", "ied", "ly", "ying", "y", "eed", "ational"] {
+            for ending in [
+                "", "s", "ing", "ed", "ies", "ied", "ly", "ying", "y", "eed", "ational",
+            ] {
                 let word = format!("{start}{ending}");
                 let mut vocabulary = Vocabulary::default();
                 let number = vocabulary.add(stem(&word));
-                assert_eq!(vocabulary.matcher().term(&word.to_uppercase()), Some(number), "{word}");
+                assert_eq!(
+                    vocabulary.matcher().term(&word.to_uppercase()),
+                    Some(number),
+                    "{word}"
+                );
             }
         }
     }

@@ -9,5 +9,8 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// A number for a text, to choose among texts in a way that never changes.
 pub fn fixed_hash(text: &str) -> u64 {
-    Sha256::digest(text).iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
+    Sha256::digest(text)
+        .iter()
+        .take(8)
+        .fold(0, |hash, byte| hash << 8 | u64::from(*byte))
 }

@@ -2,11 +2,14 @@
 
 use crate::{analyse, text};
 
-const NEGATIONS: [&str; 10] =
-    ["not", "no", "never", "cannot", "without", "neither", "nor", "none", "nobody", "nothing"];
+const NEGATIONS: [&str; 10] = [
+    "not", "no", "never", "cannot", "without", "neither", "nor", "none", "nobody", "nothing",
+];
 const UNSPACED_NEGATIONS: [char; 4] = ['不', '没', '未', '无'];
 /// Words that come and go with a negation.
-const FILLERS: [&str; 8] = ["any", "longer", "yet", "ever", "always", "all", "being", "even"];
+const FILLERS: [&str; 8] = [
+    "any", "longer", "yet", "ever", "always", "all", "being", "even",
+];
 
 /// The terms of a sentence, and those of them that a negation stands right before.
 #[derive(Default)]
@@ -19,10 +22,21 @@ pub struct Polarity {
 impl Polarity {
     /// In "Dogs are not allowed on the beach", `allow` is denied, and `dog` and `beach` are affirmed.
     pub fn of(sentence: &str) -> Polarity {
-        let spelled_out =
-            sentence.replace('’', "'").replace("can't", "cannot").replace("won't", "will not").replace("n't", " not");
-        let spaced: String =
-            spelled_out.chars().flat_map(|c| if text::is_unspaced(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
+        let spelled_out = sentence
+            .replace('’', "'")
+            .replace("can't", "cannot")
+            .replace("won't", "will not")
+            .replace("n't", " not");
+        let spaced: String = spelled_out
+            .chars()
+            .flat_map(|c| {
+                if text::is_unspaced(c) {
+                    vec![' ', c, ' ']
+                } else {
+                    vec![c]
+                }
+            })
+            .collect();
         let mut polarity = Polarity::default();
         let mut denies_next = false;
         let mut end_of_last = 0;
@@ -38,13 +52,20 @@ impl Polarity {
                 || (word.starts_with(char::is_uppercase)
                     && word != "NOT"
                     && spaced[..span.start].ends_with(|c: char| c == ' ' || c == '"')
-                    && spaced[..span.start].trim_end().ends_with(char::is_alphanumeric));
-            if (NEGATIONS.contains(&lower.as_str()) && !is_other_use) || lower.starts_with(UNSPACED_NEGATIONS) {
+                    && spaced[..span.start]
+                        .trim_end()
+                        .ends_with(char::is_alphanumeric));
+            if (NEGATIONS.contains(&lower.as_str()) && !is_other_use)
+                || lower.starts_with(UNSPACED_NEGATIONS)
+            {
                 polarity.has_negation = true;
                 denies_next = true;
             } else if !analyse::is_stop_word(&lower) && !FILLERS.contains(&lower.as_str()) {
-                let terms =
-                    if std::mem::take(&mut denies_next) { &mut polarity.denied } else { &mut polarity.affirmed };
+                let terms = if std::mem::take(&mut denies_next) {
+                    &mut polarity.denied
+                } else {
+                    &mut polarity.affirmed
+                };
                 terms.push(analyse::stem(&lower));
             }
         }

@@ -24,7 +24,10 @@ pub fn id(file: &str) -> &str {
 
 /// What follows the last dot of a file's name.
 pub fn extension(file: &str) -> Option<&str> {
-    name(file).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    name(file)
+        .rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map(|(_, extension)| extension)
 }
 
 /// Whether this is an `index.md`, which a shard also is.
@@ -44,12 +47,17 @@ pub fn is_concept(file: &str) -> bool {
 
 /// Whether `file` is `folder` or lies below it.
 pub fn is_within(file: &str, folder: &str) -> bool {
-    folder.is_empty() || file.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    folder.is_empty()
+        || file
+            .strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The folders above a file, nearest first, ending with the root.
 pub fn folders_above(file: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder(file)), |below| (!below.is_empty()).then(|| folder(below)))
+    std::iter::successors(Some(folder(file)), |below| {
+        (!below.is_empty()).then(|| folder(below))
+    })
 }
 
 /// Follows `path` from `folder`. The result starts with `..` if it leaves the bundle.
@@ -59,7 +67,9 @@ pub fn join(folder: &str, path: &str) -> String {
     for segment in path.split('/') {
         match segment {
             "" | "." => {}
-            ".." if !joined.is_empty() && name(&joined) != ".." => joined.truncate(self::folder(&joined).len()),
+            ".." if !joined.is_empty() && name(&joined) != ".." => {
+                joined.truncate(self::folder(&joined).len())
+            }
             _ if joined.is_empty() => joined.push_str(segment),
             _ => joined.extend(["/", segment]),
         }
@@ -74,10 +84,16 @@ pub fn leaves(path: &str) -> bool {
 
 /// The way from `folder` to `file`.
 pub fn relative(folder: &str, file: &str) -> String {
-    let segments = |path| str::split(path, '/').filter(|it| !it.is_empty()).collect::<Vec<_>>();
+    let segments = |path| {
+        str::split(path, '/')
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+    };
     let (from, to) = (segments(folder), segments(file));
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-    let way = [&vec![".."; from.len() - shared], &to[shared..]].concat().join("/");
+    let way = [&vec![".."; from.len() - shared], &to[shared..]]
+        .concat()
+        .join("/");
     if way.is_empty() { ".".into() } else { way }
 }
 
@@ -130,5 +146,7 @@ pub fn encode(path: &str) -> String {
 
 /// Undoes percent-encoding.
 pub fn decode(href: &str) -> std::borrow::Cow<'_, str> {
-    percent_decode_str(href).decode_utf8().unwrap_or(href.into())
+    percent_decode_str(href)
+        .decode_utf8()
+        .unwrap_or(href.into())
 }

@@ -7,7 +7,11 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Lower case, in one Unicode form.
 pub fn fold_case(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfc().flat_map(char::to_lowercase).collect() }
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfc().flat_map(char::to_lowercase).collect()
+    }
 }
 
 /// Lower case, without accents, ligatures or full-width forms.
@@ -15,7 +19,10 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let bare = text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc();
+    let bare = text
+        .nfkd()
+        .filter(|c| !('\u{300}'..='\u{36f}').contains(c))
+        .nfc();
     bare.flat_map(char::to_lowercase)
         .collect::<String>()
         .replace('ß', "ss")
@@ -39,7 +46,9 @@ pub fn words(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let mut from = 0;
     std::iter::from_fn(move || {
         let start = from + text[from..].find(is_word_char)?;
-        from = text[start..].find(|c| !is_word_char(c)).map_or(text.len(), |length| start + length);
+        from = text[start..]
+            .find(|c| !is_word_char(c))
+            .map_or(text.len(), |length| start + length);
         Some((start..from, &text[start..from]))
     })
 }
@@ -50,10 +59,16 @@ pub fn name_key(name: &str) -> String {
     let mut key = String::with_capacity(folded.len());
     for (span, word) in words(&folded) {
         key.extend([if key.is_empty() { "" } else { "-" }, word]);
-        let signs = folded[span.end..].chars().take_while(|c| matches!(c, '+' | '#'));
+        let signs = folded[span.end..]
+            .chars()
+            .take_while(|c| matches!(c, '+' | '#'));
         key.extend(signs.map(|sign| if sign == '+' { "-plus" } else { "-sharp" }));
     }
-    if key.is_empty() { folded.trim().to_owned() } else { key }
+    if key.is_empty() {
+        folded.trim().to_owned()
+    } else {
+        key
+    }
 }
 
 /// A safe file name for a title in any script.
@@ -64,36 +79,62 @@ pub fn slug(title: &str) -> String {
         return format!("page-{}", &crate::hash::sha256(title)[..8]);
     }
     let cut = &key[..key.floor_char_boundary(LONGEST)];
-    let slug = if cut.len() < key.len() { cut.rsplit_once('-').map_or(cut, |(whole, _)| whole) } else { cut };
+    let slug = if cut.len() < key.len() {
+        cut.rsplit_once('-').map_or(cut, |(whole, _)| whole)
+    } else {
+        cut
+    };
     // The first two are reserved by the format, the others by Windows.
     let is_reserved = matches!(slug, "index" | "log" | "con" | "prn" | "aux" | "nul");
-    if is_reserved { format!("{slug}-page") } else { slug.to_owned() }
+    if is_reserved {
+        format!("{slug}-page")
+    } else {
+        slug.to_owned()
+    }
 }
 
 /// What two spellings of one statement share: all but case, white space and markup characters.
 pub fn statement_key(statement: &str) -> String {
     let statement = statement.trim_end_matches(|c: char| c.is_whitespace() || c == '.');
     if statement.is_ascii() {
-        let kept = statement.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"*_`\\\"'".contains(byte));
-        return kept.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
+        let kept = statement
+            .bytes()
+            .filter(|byte| !byte.is_ascii_whitespace() && !b"*_`\\\"'".contains(byte));
+        return kept
+            .map(|byte| char::from(byte.to_ascii_lowercase()))
+            .collect();
     }
-    fold_case(statement).replace(|c: char| c.is_whitespace() || "*_`\\\"'‘’“”".contains(c), "")
+    fold_case(statement).replace(
+        |c: char| c.is_whitespace() || "*_`\\\"'‘’“”".contains(c),
+        "",
+    )
 }
 
 /// The text on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
-    let is_printable = text.bytes().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte));
+    let is_printable = text
+        .bytes()
+        .fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte));
     if is_printable && !text.contains("  ") {
         return text.trim().to_owned();
     }
     let pieces = text.split(|c: char| c.is_whitespace() || c.is_control());
-    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
+    pieces
+        .filter(|piece| !piece.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// At most `most` characters, cut at a space and ending in `…` if any were dropped.
 pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
-    let Some((end, _)) = text.char_indices().nth(most) else { return text.into() };
-    let kept = text[..end].rsplit_once(' ').map(|it| it.0).filter(|kept| kept.len() > end / 2).unwrap_or(&text[..end]);
+    let Some((end, _)) = text.char_indices().nth(most) else {
+        return text.into();
+    };
+    let kept = text[..end]
+        .rsplit_once(' ')
+        .map(|it| it.0)
+        .filter(|kept| kept.len() > end / 2)
+        .unwrap_or(&text[..end]);
     format!("{}…", kept.trim_end_matches([' ', ',', ';', ':'])).into()
 }
 
@@ -104,7 +145,9 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The lines from `start` on, each with its offset and its line end.
 pub fn lines_with_offsets(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
-    let ends = memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(move |at| start + at + 1).chain([text.len()]);
+    let ends = memchr::memchr_iter(b'\n', &text.as_bytes()[start..])
+        .map(move |at| start + at + 1)
+        .chain([text.len()]);
     ends.scan(start, |next, end| Some(std::mem::replace(next, end)..end))
         .filter(|line| !line.is_empty())
         .map(|line| (line.start, &text[line]))
@@ -114,12 +157,25 @@ pub fn lines_with_offsets(text: &str, start: usize) -> impl Iterator<Item = (usi
 pub fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
     let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
     let is_whole = span.end > start && text[..span.end].ends_with('\n');
-    start..if is_whole { span.end } else { text[span.end..].find('\n').map_or(text.len(), |at| span.end + at + 1) }
+    start..if is_whole {
+        span.end
+    } else {
+        text[span.end..]
+            .find('\n')
+            .map_or(text.len(), |at| span.end + at + 1)
+    }
 }
 
 /// The line end of a text, going by its first line.
 pub fn newline_of(text: &str) -> &'static str {
-    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" }
+    if text
+        .split_once('\n')
+        .is_some_and(|(first, _)| first.ends_with('\r'))
+    {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// Gives new text the line ends of the file that it goes into.
@@ -156,13 +212,23 @@ pub fn is_month(word: &str) -> bool {
         "November",
         "December",
     ];
-    MONTHS.iter().any(|month| *month == word || month[..3] == *word) || word == "Sept"
+    MONTHS
+        .iter()
+        .any(|month| *month == word || month[..3] == *word)
+        || word == "Sept"
 }
 
 /// A path as one word of a shell command.
 pub fn shell_word(path: &str) -> String {
-    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
-    if path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+    let path = if path.starts_with('-') {
+        format!("./{path}")
+    } else {
+        path.to_owned()
+    };
+    if path
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
+    {
         path
     } else {
         format!("'{}'", path.replace('\'', r"'\''"))

@@ -20,7 +20,8 @@ pub fn count(text: &str) -> usize {
 
 /// Whether a text is within a budget. Very short and very long texts are told without counting.
 pub fn fits(text: &str, budget: usize) -> bool {
-    text.len() + text.len().div_ceil(20) <= budget || (text.len() / 32 <= budget && count(text) <= budget)
+    text.len() + text.len().div_ceil(20) <= budget
+        || (text.len() / 32 <= budget && count(text) <= budget)
 }
 
 /// Cuts a text into pieces within a budget, at the largest break that serves: line, sentence, word or character.
@@ -36,11 +37,14 @@ pub fn split_roughly(text: &str, budget: usize) -> Vec<&str> {
 fn split_until(text: &str, most_bytes: usize, is_small: impl Fn(&str) -> bool) -> Vec<&str> {
     let (mut pieces, mut rest) = (Vec::new(), text);
     while !rest.is_empty() {
-        let mut end = rest.floor_char_boundary(most_bytes).max(rest.ceil_char_boundary(1));
+        let mut end = rest
+            .floor_char_boundary(most_bytes)
+            .max(rest.ceil_char_boundary(1));
         loop {
             if end < rest.len() {
-                let breaks =
-                    ["\n\n", "\n", ". ", "。", " "].iter().filter_map(|it| Some(rest[..end].rfind(it)? + it.len()));
+                let breaks = ["\n\n", "\n", ". ", "。", " "]
+                    .iter()
+                    .filter_map(|it| Some(rest[..end].rfind(it)? + it.len()));
                 end = breaks.into_iter().find(|at| *at > end / 2).unwrap_or(end);
             }
             let shorter = rest.floor_char_boundary(end * 3 / 4);

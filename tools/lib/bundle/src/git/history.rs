@@ -28,7 +28,13 @@ pub struct Commit {
     pub changes: Vec<FileChange>,
 }
 
-const RAW: [&str; 5] = ["-z", "--raw", "--no-abbrev", "--find-renames", "--no-ext-diff"];
+const RAW: [&str; 5] = [
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--find-renames",
+    "--no-ext-diff",
+];
 
 impl Git {
     /// The commits that `arguments` select, newest first; none before the first commit.
@@ -37,11 +43,20 @@ impl Git {
             return Ok(Vec::new());
         }
         let format = "--format=%x01%H%x00%at%x00%an%x00%s%x00%(trailers:key=Wiki-Op,valueonly,separator=%x2c)";
-        let printed = self.list(&[&["log", "--root", "--no-follow", format], &RAW[..], arguments].concat())?;
+        let printed = self.list(
+            &[
+                &["log", "--root", "--no-follow", format],
+                &RAW[..],
+                arguments,
+            ]
+            .concat(),
+        )?;
         let mut fields = printed.iter().map(String::as_str).peekable();
         let mut commits = Vec::new();
         while let Some(hash) = fields.next() {
-            let Some(hash) = hash.trim_start().strip_prefix('\x01') else { continue };
+            let Some(hash) = hash.trim_start().strip_prefix('\x01') else {
+                continue;
+            };
             let [seconds, author, subject, operation] =
                 std::array::from_fn(|_| fields.next().unwrap_or_default().trim().to_owned());
             let at = Timestamp::from_second(seconds.parse()?)?;
@@ -69,12 +84,26 @@ fn changes<'a>(fields: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>) 
     let mut changes = Vec::new();
     while let Some(header) = fields.next_if(|field| field.trim_start().starts_with(':')) {
         let words: Vec<&str> = header.split_whitespace().collect();
-        let status = words.last().and_then(|word| word.chars().next()).unwrap_or('M');
+        let status = words
+            .last()
+            .and_then(|word| word.chars().next())
+            .unwrap_or('M');
         let old_path = fields.next().unwrap_or_default().to_owned();
-        let path =
-            if matches!(status, 'R' | 'C') { fields.next().unwrap_or_default().to_owned() } else { old_path.clone() };
-        let old_blob = words.get(2).filter(|id| id.contains(|digit| digit != '0')).map(|id| (*id).to_owned());
-        changes.push(FileChange { status, old_path, path, old_blob });
+        let path = if matches!(status, 'R' | 'C') {
+            fields.next().unwrap_or_default().to_owned()
+        } else {
+            old_path.clone()
+        };
+        let old_blob = words
+            .get(2)
+            .filter(|id| id.contains(|digit| digit != '0'))
+            .map(|id| (*id).to_owned());
+        changes.push(FileChange {
+            status,
+            old_path,
+            path,
+            old_blob,
+        });
     }
     changes
 }

@@ -28,12 +28,18 @@ pub struct Git {
 impl Git {
     /// The work tree whose top is `top`.
     pub fn at(top: &Path) -> Git {
-        Git { top: top.to_owned(), objects: Mutex::default() }
+        Git {
+            top: top.to_owned(),
+            objects: Mutex::default(),
+        }
     }
 
     /// The work tree around a bundle.
     pub fn around(root: &Root) -> Result<Git> {
-        root.work_tree.as_deref().map(Git::at).with_context(|| format!("{}: not in a git repository", root.shown))
+        root.work_tree
+            .as_deref()
+            .map(Git::at)
+            .with_context(|| format!("{}: not in a git repository", root.shown))
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -59,11 +65,16 @@ impl Git {
     /// since `commit -a` stages into a temporary index, and must go for any other, such as a submodule.
     fn inherits_another_repository(&self) -> bool {
         let named = |variable| std::env::var_os(variable).map(|path| self.top.join(path));
-        let index_folder = named("GIT_INDEX_FILE").and_then(|index| index.parent().map(Path::to_owned));
-        let Some(inherited) = named("GIT_DIR").or(index_folder) else { return false };
+        let index_folder =
+            named("GIT_INDEX_FILE").and_then(|index| index.parent().map(Path::to_owned));
+        let Some(inherited) = named("GIT_DIR").or(index_folder) else {
+            return false;
+        };
         let dot_git = self.top.join(".git");
         let pointer = std::fs::read_to_string(&dot_git).unwrap_or_default();
-        let own = pointer.strip_prefix("gitdir: ").map_or(dot_git, |path| self.top.join(path.trim_end()));
+        let own = pointer
+            .strip_prefix("gitdir: ")
+            .map_or(dot_git, |path| self.top.join(path.trim_end()));
         let is_scratch_folder = inherited.is_dir() && !inherited.join("HEAD").exists();
         !is_scratch_folder && inherited.canonicalize().ok() != own.canonicalize().ok()
     }
@@ -72,7 +83,9 @@ impl Git {
     pub fn not_checked_out(&self) -> Result<Vec<PathBuf>> {
         let mut left_out = Vec::new();
         for entry in self.list(&["ls-files", "-z", "--stage", "-t"])? {
-            let Some((about, file)) = entry.split_once('\t') else { continue };
+            let Some((about, file)) = entry.split_once('\t') else {
+                continue;
+            };
             let path = self.top.join(file);
             let is_empty_submodule = about.contains(" 160000 ") && !path.join(".git").exists();
             if is_empty_submodule || about.starts_with('S') {
@@ -84,19 +97,36 @@ impl Git {
 
     /// Runs git, and gives what it printed.
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments).stdin(Stdio::null()).output().context("cannot run git")?;
-        ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
+        let output = self
+            .command(arguments)
+            .stdin(Stdio::null())
+            .output()
+            .context("cannot run git")?;
+        ensure!(
+            output.status.success(),
+            "git: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     fn list(&self, arguments: &[&str]) -> Result<Vec<String>> {
-        Ok(self.run(arguments)?.split_terminator('\0').map(str::to_owned).collect())
+        Ok(self
+            .run(arguments)?
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect())
     }
 
     /// The commit that a revision names.
     pub fn commit(&self, revision: &str) -> Option<String> {
-        let found =
-            self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let found = self.run(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ]);
         found.ok().map(|hash| hash.trim().to_owned())
     }
 
@@ -113,9 +143,15 @@ impl Git {
     /// The files that differ from a revision, uncommitted and untracked ones included.
     pub fn changed_since(&self, revision: &str) -> Result<Vec<String>> {
         let tracked = match self.commit(revision) {
-            Some(commit) => {
-                self.list(&["diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", &commit, "--"])?
-            }
+            Some(commit) => self.list(&[
+                "diff",
+                "-z",
+                "--name-only",
+                "--no-renames",
+                "--no-ext-diff",
+                &commit,
+                "--",
+            ])?,
             // Before the first commit, everything is new.
             None if revision == "HEAD" => self.list(&["ls-files", "-z"])?,
             None => anyhow::bail!("git knows no revision `{revision}`"),
@@ -149,7 +185,11 @@ impl Git {
 }
 
 fn read_blob(child: &mut Child, id: &str) -> Result<Vec<u8>> {
-    let (stdin, stdout) = child.stdin.as_mut().zip(child.stdout.as_mut()).context("no pipe to git")?;
+    let (stdin, stdout) = child
+        .stdin
+        .as_mut()
+        .zip(child.stdout.as_mut())
+        .context("no pipe to git")?;
     stdin.write_all(format!("{id}\n").as_bytes())?;
     let (mut reader, mut header) = (BufReader::new(stdout), String::new());
     reader.read_line(&mut header)?;

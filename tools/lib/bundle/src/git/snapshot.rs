@@ -26,12 +26,21 @@ impl Staged {
     /// Reads git's index.
     pub fn read(root: &Arc<Root>) -> Result<Staged> {
         let git = Git::around(root)?;
-        let (listing, changes) = rayon::join(|| git.run(&["ls-files", "-z", "--stage"]), || git.diff(&["--cached"]));
+        let (listing, changes) = rayon::join(
+            || git.run(&["ls-files", "-z", "--stage"]),
+            || git.diff(&["--cached"]),
+        );
         let (listing, changes_from_top) = (listing?, changes?);
-        let entries = listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
+        let entries = listing
+            .split_terminator('\0')
+            .filter_map(|entry| entry.split_once('\t'));
         let blobs = entries.filter_map(|(about, path)| {
             // The blob of a symbolic link holds its destination, which is no page.
-            let blob = if about.starts_with("120000") { "" } else { about.split(' ').nth(1)? };
+            let blob = if about.starts_with("120000") {
+                ""
+            } else {
+                about.split(' ').nth(1)?
+            };
             Some((path.to_owned(), blob.to_owned()))
         });
         let folder = git.path_of(&root.dir);
@@ -41,15 +50,25 @@ impl Staged {
             ..change.clone()
         };
         let changes = changes_from_top.iter().map(local).collect();
-        Ok(Staged { changes, git: Arc::new(git), root: root.clone(), blobs: blobs.collect(), changes_from_top })
+        Ok(Staged {
+            changes,
+            git: Arc::new(git),
+            root: root.clone(),
+            blobs: blobs.collect(),
+            changes_from_top,
+        })
     }
 
     /// The bundle as it is in the last commit, and as it will be in the next.
     pub fn before_and_after(self) -> (Bundle, Bundle) {
         let mut before = self.blobs.clone();
-        self.changes_from_top.iter().for_each(|change| _ = before.remove(&change.path));
+        self.changes_from_top
+            .iter()
+            .for_each(|change| _ = before.remove(&change.path));
         before.extend(
-            self.changes_from_top.iter().filter_map(|change| Some((change.old_path.clone(), change.old_blob.clone()?))),
+            self.changes_from_top
+                .iter()
+                .filter_map(|change| Some((change.old_path.clone(), change.old_blob.clone()?))),
         );
         let bundle = |blobs: BTreeMap<String, String>| {
             let folder = self.git.path_of(&self.root.dir);
@@ -58,11 +77,19 @@ impl Staged {
                 .keys()
                 .filter(|path| paths::is_within(path, &folder))
                 .map(|path| path[folder.len()..].trim_start_matches('/'));
-            let files = within.filter(|file| listed.contains(&self.root, file)).map(str::to_owned).collect();
+            let files = within
+                .filter(|file| listed.contains(&self.root, file))
+                .map(str::to_owned)
+                .collect();
             Bundle::with_store(
                 &self.root,
                 files,
-                Snapshot { git: self.git.clone(), root: self.root.clone(), folder, blobs },
+                Snapshot {
+                    git: self.git.clone(),
+                    root: self.root.clone(),
+                    folder,
+                    blobs,
+                },
             )
         };
         rayon::join(|| bundle(before), || bundle(self.blobs.clone()))
@@ -79,8 +106,16 @@ struct Snapshot {
 impl Store for Snapshot {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
         let absent = || std::io::Error::from(std::io::ErrorKind::NotFound);
-        match self.blobs.get(&paths::join(&self.folder, file)).ok_or_else(absent).context("not staged")?.as_str() {
-            "" => self.root.read_named(&self.root.path(file), okf_text::limits::PAGE),
+        match self
+            .blobs
+            .get(&paths::join(&self.folder, file))
+            .ok_or_else(absent)
+            .context("not staged")?
+            .as_str()
+        {
+            "" => self
+                .root
+                .read_named(&self.root.path(file), okf_text::limits::PAGE),
             blob => self.git.blob(blob),
         }
     }
@@ -93,6 +128,10 @@ impl Store for Snapshot {
         }
         let below = format!("{from_top}/");
         self.blobs.contains_key(&from_top)
-            || self.blobs.range(below.clone()..).next().is_some_and(|(next, _)| next.starts_with(&below))
+            || self
+                .blobs
+                .range(below.clone()..)
+                .next()
+                .is_some_and(|(next, _)| next.starts_with(&below))
     }
 }

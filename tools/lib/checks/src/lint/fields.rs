@@ -25,14 +25,26 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
         );
     }
     for (key, line) in yaml::duplicate_keys(&page.front, page.front_text()) {
-        findings.add(&KEY_DUPLICATE, page.line_of(span.start) + line - 1, format!("`{key}` is set twice"));
+        findings.add(
+            &KEY_DUPLICATE,
+            page.line_of(span.start) + line - 1,
+            format!("`{key}` is set twice"),
+        );
     }
     if page.concept_type().is_none() {
-        let is_list = page.front.list("type").iter().any(|it| it.text().is_some() || !it.items().is_empty());
+        let is_list = page
+            .front
+            .list("type")
+            .iter()
+            .any(|it| it.text().is_some() || !it.items().is_empty());
         findings.add(
             &TYPE_MISSING,
             page.line_of_key("type"),
-            if is_list { "`type` must be one piece of text" } else { NO_TYPE },
+            if is_list {
+                "`type` must be one piece of text"
+            } else {
+                NO_TYPE
+            },
         );
     }
     sources(page, findings);
@@ -40,7 +52,8 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
     lifecycle(page, findings);
     schemas(lint, page, findings);
     if page.front.get("verified").is_some() {
-        let reviews = okf_evidence::review::Reviews::of(&lint.bundle.root.page(findings.file), page, None);
+        let reviews =
+            okf_evidence::review::Reviews::of(&lint.bundle.root.page(findings.file), page, None);
         crate::stale::reviews(page, reviews.outdated(), findings);
     }
     if page.concept_type() == Some(computation::TYPE) {
@@ -48,18 +61,31 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
             findings.add(&COMPUTATION_INCOMPLETE, page.line_of_key(key), fault);
         }
     }
-    for doubt in page.front.list("audit").iter().filter_map(|it| it.text_of("statement").zip(it.text_of("verdict"))) {
+    for doubt in page
+        .front
+        .list("audit")
+        .iter()
+        .filter_map(|it| it.text_of("statement").zip(it.text_of("verdict")))
+    {
         findings.add(
             &CLAIM_UNSUPPORTED,
             page.line_of_key("audit"),
-            format!("an audit said `{}` of: {}", doubt.1, text::shorten(doubt.0, 100)),
+            format!(
+                "an audit said `{}` of: {}",
+                doubt.1,
+                text::shorten(doubt.0, 100)
+            ),
         );
     }
 }
 
 /// Why a value is no instant.
 fn time_fault(name: &str, value: Option<&Node>) -> Option<String> {
-    let fault = value?.text().map_or(Some("it is not a date or time".to_owned()), |text| parse_instant(text).err())?;
+    let fault = value?
+        .text()
+        .map_or(Some("it is not a date or time".to_owned()), |text| {
+            parse_instant(text).err()
+        })?;
     Some(format!("{name}: {fault}"))
 }
 
@@ -69,7 +95,9 @@ fn window_faults(holder: &Node) -> impl Iterator<Item = String> {
         .filter(|it| it.get("from").is_none() || it.get("to").is_none())
         .map(|_| "usage_window needs `from` and `to`".to_owned());
     shape.into_iter().chain(
-        ["from", "to"].into_iter().filter_map(move |key| time_fault(&format!("usage_window.{key}"), window?.get(key))),
+        ["from", "to"]
+            .into_iter()
+            .filter_map(move |key| time_fault(&format!("usage_window.{key}"), window?.get(key))),
     )
 }
 
@@ -80,7 +108,10 @@ fn sources(page: &Page, findings: &mut Findings) {
         let is_wiki_link = matches!(source.entry, Node::List(_));
         let faults = [
             (source.resource.is_none() && !is_wiki_link).then(|| "it has no `resource`".to_owned()),
-            source.id.filter(|id| !ids.insert(*id)).map(|_| "another source has the same id".to_owned()),
+            source
+                .id
+                .filter(|id| !ids.insert(*id))
+                .map(|_| "another source has the same id".to_owned()),
             time_fault("last_modified", source.entry.get("last_modified")),
             source
                 .entry
@@ -88,8 +119,16 @@ fn sources(page: &Page, findings: &mut Findings) {
                 .filter(|it| it.text().is_none_or(|it| it.parse::<u64>().is_err()))
                 .map(|_| "usage_count is no whole number".to_owned()),
         ];
-        for fault in faults.into_iter().flatten().chain(window_faults(source.entry)) {
-            findings.add(&SOURCE_MALFORMED, page.line_of_value("sources", name), format!("source `{name}`: {fault}"));
+        for fault in faults
+            .into_iter()
+            .flatten()
+            .chain(window_faults(source.entry))
+        {
+            findings.add(
+                &SOURCE_MALFORMED,
+                page.line_of_value("sources", name),
+                format!("source `{name}`: {fault}"),
+            );
         }
     }
     for fault in window_faults(&page.front) {
@@ -98,17 +137,21 @@ fn sources(page: &Page, findings: &mut Findings) {
 }
 
 fn trust(page: &Page, findings: &mut Findings) {
-    for (key, event) in
-        ["generated", "verified"].into_iter().flat_map(|key| page.front.list(key).iter().map(move |event| (key, event)))
+    for (key, event) in ["generated", "verified"]
+        .into_iter()
+        .flat_map(|key| page.front.list(key).iter().map(move |event| (key, event)))
     {
         let faults = [
             match event.text_of("by") {
                 None => Some(format!("`{key}` names nobody in `by`")),
                 Some(by)
                     if !by.contains([':', '/'])
-                        || (by.to_lowercase().starts_with("human") && !by.starts_with("human:")) =>
+                        || (by.to_lowercase().starts_with("human")
+                            && !by.starts_with("human:")) =>
                 {
-                    Some(format!("`{by}` is no actor: write human:NAME, process:NAME or TOOL/VERSION"))
+                    Some(format!(
+                        "`{by}` is no actor: write human:NAME, process:NAME or TOOL/VERSION"
+                    ))
                 }
                 Some(_) if key == "verified" && event.get("at").is_none() => {
                     Some("a verification has no `at`".to_owned())
@@ -132,30 +175,47 @@ fn lifecycle(page: &Page, findings: &mut Findings) {
     // Wikis have statuses of their own. Only a slip in one of the three is a fault.
     let status = page.status();
     let is_slip = |known: &&str| {
-        status.len() < 16 && strsim::damerau_levenshtein(&status.to_lowercase(), known) <= known.len() / 5
+        status.len() < 16
+            && strsim::damerau_levenshtein(&status.to_lowercase(), known) <= known.len() / 5
     };
     let statuses = ["draft", "stable", "deprecated"];
-    if !statuses.iter().any(|known| status.eq_ignore_ascii_case(known))
+    if !statuses
+        .iter()
+        .any(|known| status.eq_ignore_ascii_case(known))
         && let Some(meant) = statuses.into_iter().find(is_slip)
     {
-        findings.add(&LIFECYCLE_MALFORMED, page.line_of_key("status"), format!("status `{status}` is not `{meant}`"));
+        findings.add(
+            &LIFECYCLE_MALFORMED,
+            page.line_of_key("status"),
+            format!("status `{status}` is not `{meant}`"),
+        );
     }
 }
 
 fn schemas(lint: &Lint, page: &Page, findings: &mut Findings) {
     let front = std::cell::LazyCell::new(|| serde_json::to_value(&page.front).unwrap_or_default());
     for layer in lint.settings.above(findings.file) {
-        let fitting = layer.schemas.iter().filter(|(name, _)| name == "*" || page.concept_type() == Some(name));
+        let fitting = layer
+            .schemas
+            .iter()
+            .filter(|(name, _)| name == "*" || page.concept_type() == Some(name));
         for error in fitting.flat_map(|(_, schema)| schema.iter_errors(&front)) {
             let pointer = error.instance_path().to_string();
             let key = pointer.split('/').nth(1).unwrap_or("type");
-            let place = if pointer.is_empty() { String::new() } else { format!("{}: ", &pointer[1..]) };
+            let place = if pointer.is_empty() {
+                String::new()
+            } else {
+                format!("{}: ", &pointer[1..])
+            };
             let finding = findings.add(
                 &SCHEMA_FAILED,
                 page.line_of_key(key),
                 format!("{place}{}", text::shorten(&error.to_string(), 300)),
             );
-            finding.hint = Some(format!("the schema is in {}", lint.bundle.root.show(&layer.file)));
+            finding.hint = Some(format!(
+                "the schema is in {}",
+                lint.bundle.root.show(&layer.file)
+            ));
         }
     }
 }

@@ -11,7 +11,9 @@ use okf_stream::parallel;
 use okf_text::{paths, text};
 
 use crate::finding::Findings;
-use crate::rules::{ANCHOR_MISSING, FRONTMATTER_MISSING, LINK_MISSING, PAGE_UNREADABLE, TYPE_MISSING};
+use crate::rules::{
+    ANCHOR_MISSING, FRONTMATTER_MISSING, LINK_MISSING, PAGE_UNREADABLE, TYPE_MISSING,
+};
 use crate::{Finding, Settings, Severity};
 
 /// What a lint is about.
@@ -37,12 +39,20 @@ impl Lint<'_> {
     pub fn run(&self, covers: &(dyn Fn(&str) -> bool + Sync), whole: bool) -> Vec<Finding> {
         let mut tally = (whole && whole::RULES.iter().any(|rule| self.settings.wants(rule)))
             .then(|| whole::Tally::new(self.bundle));
-        let pages: Vec<&str> = self.bundle.pages().into_iter().filter(|file| tally.is_some() || covers(file)).collect();
-        let has_sidecars =
-            [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER].iter().any(|it| self.bundle.store.has(it));
+        let pages: Vec<&str> = self
+            .bundle
+            .pages()
+            .into_iter()
+            .filter(|file| tally.is_some() || covers(file))
+            .collect();
+        let has_sidecars = [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER]
+            .iter()
+            .any(|it| self.bundle.store.has(it));
         let mut findings = Vec::new();
         for batch in pages.chunks(8192) {
-            let results = parallel::map(batch.to_vec(), |file| self.page(file, covers(file), has_sidecars));
+            let results = parallel::map(batch.to_vec(), |file| {
+                self.page(file, covers(file), has_sidecars)
+            });
             for (file, (found, facts)) in batch.iter().zip(results) {
                 findings.extend(found);
                 if let Some(tally) = &mut tally {
@@ -51,7 +61,10 @@ impl Lint<'_> {
             }
         }
         findings.extend(
-            tally.map_or(Vec::new(), whole::Tally::findings).into_iter().filter(|finding| covers(&finding.file)),
+            tally
+                .map_or(Vec::new(), whole::Tally::findings)
+                .into_iter()
+                .filter(|finding| covers(&finding.file)),
         );
         self.settings.grade(findings)
     }
@@ -80,8 +93,9 @@ impl Lint<'_> {
                 };
                 let finding = findings.add(rule, line, format!("{what} `{}`", link.href));
                 finding.href = Some(link.href.clone());
-                let likely =
-                    (target.state == State::Missing).then(|| self.bundle.likely_target(&target.file)).flatten();
+                let likely = (target.state == State::Missing)
+                    .then(|| self.bundle.likely_target(&target.file))
+                    .flatten();
                 finding.hint = likely.map(|likely| format!("did you mean /{likely}?"));
             }
         }
@@ -104,7 +118,9 @@ impl Lint<'_> {
                 fields::check(self, page, findings);
                 if page.version == okf_bundle::Version::Draft {
                     // From 0.3 on such a file is merely no concept.
-                    let is_untyped = |it: &&mut Finding| [&TYPE_MISSING, &FRONTMATTER_MISSING].contains(&it.rule);
+                    let is_untyped = |it: &&mut Finding| {
+                        [&TYPE_MISSING, &FRONTMATTER_MISSING].contains(&it.rule)
+                    };
                     for finding in findings.found.iter_mut().filter(is_untyped) {
                         finding.severity = Severity::Warning;
                     }

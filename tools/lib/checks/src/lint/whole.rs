@@ -8,7 +8,8 @@ use super::Facts;
 use crate::Finding;
 use crate::rules::*;
 
-pub(super) static RULES: [&Rule; 4] = [&ORPHAN, &INDEX_INCOMPLETE, &NAME_COLLISION, &SIDECAR_ORPHAN];
+pub(super) static RULES: [&Rule; 4] =
+    [&ORPHAN, &INDEX_INCOMPLETE, &NAME_COLLISION, &SIDECAR_ORPHAN];
 
 pub(super) struct Tally<'a> {
     bundle: &'a Bundle,
@@ -36,25 +37,46 @@ impl<'a> Tally<'a> {
     }
 
     pub fn add(&mut self, file: &str, facts: Facts) {
-        let marks = if paths::is_index(file) { &mut self.indexed } else { &mut self.linked };
-        facts.targets.into_iter().for_each(|position| marks[position] = true);
+        let marks = if paths::is_index(file) {
+            &mut self.indexed
+        } else {
+            &mut self.linked
+        };
+        facts
+            .targets
+            .into_iter()
+            .for_each(|position| marks[position] = true);
         self.links_by_name |= facts.links_by_name;
-        let position = self.bundle.position(file).filter(|_| paths::is_concept(file) && !facts.is_deprecated);
-        self.records.extend(position.filter(|_| facts.records_source));
-        self.concepts.extend(position.map(|position| (position, facts.title_key)));
+        let position = self
+            .bundle
+            .position(file)
+            .filter(|_| paths::is_concept(file) && !facts.is_deprecated);
+        self.records
+            .extend(position.filter(|_| facts.records_source));
+        self.concepts
+            .extend(position.map(|position| (position, facts.title_key)));
     }
 
     pub fn findings(self) -> Vec<Finding> {
         let files = &self.bundle.files;
         // A folder is meant to be listed if it has an index, or if an index above lists some of it.
-        let listed = files.iter().zip(&self.indexed).filter(|(file, indexed)| paths::is_index(file) || **indexed);
+        let listed = files
+            .iter()
+            .zip(&self.indexed)
+            .filter(|(file, indexed)| paths::is_index(file) || **indexed);
         let listed_folders: FxHashSet<&str> = listed.map(|(file, _)| paths::folder(file)).collect();
-        let (mut findings, mut first_with_name) = (Vec::new(), FxHashMap::<String, &str>::default());
+        let (mut findings, mut first_with_name) =
+            (Vec::new(), FxHashMap::<String, &str>::default());
         for (position, title) in &self.concepts {
             let (file, folder) = (files[*position].as_str(), paths::folder(&files[*position]));
-            let is_entrance =
-                ["readme.md", "overview.md", "conventions.md"].iter().any(|it| file.eq_ignore_ascii_case(it));
-            if !self.linked[*position] && self.concepts.len() > 1 && !is_entrance && !self.records.contains(position) {
+            let is_entrance = ["readme.md", "overview.md", "conventions.md"]
+                .iter()
+                .any(|it| file.eq_ignore_ascii_case(it));
+            if !self.linked[*position]
+                && self.concepts.len() > 1
+                && !is_entrance
+                && !self.records.contains(position)
+            {
                 findings.push(ORPHAN.at(file, 1, "no other concept links here"));
             }
             if !self.indexed[*position] && listed_folders.contains(folder) {
@@ -66,10 +88,17 @@ impl<'a> Tally<'a> {
             // One name in two folders is a fault only where links go by name, or the pages claim one title too.
             let name = text::fold_case(paths::name(file));
             let names = [
-                Some((text::fold_case(file), "differs only in case or accents from")),
-                Some((format!("\0{name}\0{}", if self.links_by_name { "" } else { title }), "has the same name as"))
-                    .filter(|_| name != "readme.md"),
-                (!title.is_empty()).then(|| (format!("{folder}\0{title}"), "has the same title as")),
+                Some((
+                    text::fold_case(file),
+                    "differs only in case or accents from",
+                )),
+                Some((
+                    format!("\0{name}\0{}", if self.links_by_name { "" } else { title }),
+                    "has the same name as",
+                ))
+                .filter(|_| name != "readme.md"),
+                (!title.is_empty())
+                    .then(|| (format!("{folder}\0{title}"), "has the same title as")),
             ];
             let twins: Vec<_> = names
                 .into_iter()
@@ -87,9 +116,13 @@ impl<'a> Tally<'a> {
         let orphans = sidecar::pages_with_sidecars(&self.bundle.root)
             .into_iter()
             .filter(|page| !has(page) && has(&sidecar::file_of(page)));
-        findings.extend(
-            orphans.map(|page| SIDECAR_ORPHAN.at(&sidecar::file_of(&page), 1, format!("there is no page {page}"))),
-        );
+        findings.extend(orphans.map(|page| {
+            SIDECAR_ORPHAN.at(
+                &sidecar::file_of(&page),
+                1,
+                format!("there is no page {page}"),
+            )
+        }));
         findings
     }
 }

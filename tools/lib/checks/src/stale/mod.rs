@@ -27,33 +27,55 @@ pub struct Stale<'a> {
 impl Stale<'_> {
     /// The findings in the concepts that `covers` accepts, and retired terms in the files `also` beyond them.
     pub fn run(&self, covers: &(dyn Fn(&str) -> bool + Sync), also: &[String]) -> Vec<Finding> {
-        let chosen: Vec<&str> = self.bundle.concepts().into_iter().filter(|file| covers(file)).collect();
+        let chosen: Vec<&str> = self
+            .bundle
+            .concepts()
+            .into_iter()
+            .filter(|file| covers(file))
+            .collect();
         let retired = terms::Retired::gather(self);
         let assessor = Assessor::new(self.now);
         assessor.note_successors(&self.bundle.root, &retired.superseding);
-        let needs_standing =
-            [&REVIEW_OUTDATED, &SOURCE_CHANGED, &DISPUTED, &SUPERSEDED].iter().any(|rule| self.settings.wants(rule));
+        let needs_standing = [&REVIEW_OUTDATED, &SOURCE_CHANGED, &DISPUTED, &SUPERSEDED]
+            .iter()
+            .any(|rule| self.settings.wants(rule));
         let examine = |file: &str| {
-            let page = self.bundle.read(file).noting_unreadable(&self.bundle.root.page(file));
+            let page = self
+                .bundle
+                .read(file)
+                .noting_unreadable(&self.bundle.root.page(file));
             let mut findings = Findings::of(file);
             self.expiry(&page, &mut findings);
             if page.is_deprecated() {
                 return findings.found;
             }
             let standing = needs_standing.then(|| assessor.standing_in(self.bundle, file, &page));
-            reviews(&page, standing.as_ref().and_then(|it| it.reviews.outdated()), &mut findings);
+            reviews(
+                &page,
+                standing.as_ref().and_then(|it| it.reviews.outdated()),
+                &mut findings,
+            );
             retired.check(&page, &mut findings);
             if let Some(standing) = standing {
                 doubts(&page, standing, &mut findings);
             }
             findings.found
         };
-        let mut findings: Vec<Finding> = parallel::map(chosen, examine).into_iter().flatten().collect();
-        for file in
-            also.iter().filter(|file| !paths::is_concept(file) || self.bundle.position(file).is_none() || !covers(file))
-        {
+        let mut findings: Vec<Finding> = parallel::map(chosen, examine)
+            .into_iter()
+            .flatten()
+            .collect();
+        for file in also.iter().filter(|file| {
+            !paths::is_concept(file) || self.bundle.position(file).is_none() || !covers(file)
+        }) {
             let mut found = Findings::of(file);
-            retired.check(&self.bundle.read(file).noting_unreadable(&self.bundle.root.page(file)), &mut found);
+            retired.check(
+                &self
+                    .bundle
+                    .read(file)
+                    .noting_unreadable(&self.bundle.root.page(file)),
+                &mut found,
+            );
             findings.extend(found.found);
         }
         self.settings.grade(findings)
@@ -63,13 +85,19 @@ impl Stale<'_> {
         let line = || page.line_of_key("stale_after");
         match page.stale_after() {
             Some(Err(cause)) => {
-                _ = findings.add(&EXPIRED, line(), format!("counted as expired, for stale_after: {cause}"))
+                _ = findings.add(
+                    &EXPIRED,
+                    line(),
+                    format!("counted as expired, for stale_after: {cause}"),
+                )
             }
             Some(Ok(at)) if at <= self.now => {
                 _ = findings.add(&EXPIRED, line(), format!("expired on {}", time::day(at)))
             }
             Some(Ok(at)) if at <= time::after(self.now, self.within) => {
-                findings.add(&EXPIRED, line(), format!("expires on {}", time::day(at))).severity = Severity::Note
+                findings
+                    .add(&EXPIRED, line(), format!("expires on {}", time::day(at)))
+                    .severity = Severity::Note
             }
             _ => {}
         }
@@ -81,10 +109,18 @@ fn doubts(page: &Page, standing: Standing, findings: &mut Findings) {
         findings.add(&SOURCE_CHANGED, line, change);
     }
     if let Some(flag) = standing.flags.first() {
-        findings.add(&DISPUTED, flag.line, format!("it has {}", text::count(standing.flags.len(), "open flag")));
+        findings.add(
+            &DISPUTED,
+            flag.line,
+            format!("it has {}", text::count(standing.flags.len(), "open flag")),
+        );
     }
     if let Some(successor) = standing.successor {
-        findings.add(&SUPERSEDED, page.line_of_key("superseded_by"), format!("{successor} has replaced it"));
+        findings.add(
+            &SUPERSEDED,
+            page.line_of_key("superseded_by"),
+            format!("{successor} has replaced it"),
+        );
     }
 }
 
@@ -97,10 +133,15 @@ pub(crate) fn reviews(page: &Page, outdated: Option<&str>, findings: &mut Findin
     if trust == Trust::Unverified {
         return;
     }
-    if let Some(author) = page
-        .generated_by()
-        .filter(|author| page.verifications().filter(|it| it.trust() == trust).all(|it| it.by == *author))
-    {
-        findings.add(&SELF_VERIFIED, page.line_of_key("verified"), format!("verified only by its author, {author}"));
+    if let Some(author) = page.generated_by().filter(|author| {
+        page.verifications()
+            .filter(|it| it.trust() == trust)
+            .all(|it| it.by == *author)
+    }) {
+        findings.add(
+            &SELF_VERIFIED,
+            page.line_of_key("verified"),
+            format!("verified only by its author, {author}"),
+        );
     }
 }

@@ -45,8 +45,17 @@ const PAST: &[&str] = &[
     "turned off",
     "switched off",
 ];
-const CHANGELOG_HEADINGS: &[&str] =
-    &["changelog", "change log", "changes", "history", "release notes", "updates", "log", "timeline", "whats new"];
+const CHANGELOG_HEADINGS: &[&str] = &[
+    "changelog",
+    "change log",
+    "changes",
+    "history",
+    "release notes",
+    "updates",
+    "log",
+    "timeline",
+    "whats new",
+];
 
 pub(super) struct Retired<'a> {
     stale: &'a Stale<'a>,
@@ -64,16 +73,29 @@ impl<'a> Retired<'a> {
             let page = bundle.read(file);
             // A page that only lost its source says nothing of whether its subject is gone.
             let is_withdrawn = page.is_deprecated()
-                && (page.records_source() || (page.is_drafted() && page.sources().next().is_none()));
+                && (page.records_source()
+                    || (page.is_drafted() && page.sources().next().is_none()));
             (
                 file,
                 page.is_deprecated(),
-                if is_withdrawn { Vec::new() } else { [page.aliases(), vec![page.title(file).to_owned()]].concat() },
+                if is_withdrawn {
+                    Vec::new()
+                } else {
+                    [page.aliases(), vec![page.title(file).to_owned()]].concat()
+                },
                 page.front.get("supersedes").is_some(),
             )
         });
-        let superseding = pages.iter().filter(|page| page.3).map(|page| page.0.to_owned()).collect();
-        let deprecated: FxHashSet<&str> = pages.iter().filter(|page| page.1).map(|page| page.0).collect();
+        let superseding = pages
+            .iter()
+            .filter(|page| page.3)
+            .map(|page| page.0.to_owned())
+            .collect();
+        let deprecated: FxHashSet<&str> = pages
+            .iter()
+            .filter(|page| page.1)
+            .map(|page| page.0)
+            .collect();
         let live: FxHashSet<String> = pages
             .iter()
             .filter(|page| !page.1 && !deprecated.is_empty())
@@ -88,16 +110,31 @@ impl<'a> Retired<'a> {
             .filter(|name| !live.contains(&text::name_key(name)))
         {
             names
-                .entry(text::words(&name).next().map(|it| it.1.to_lowercase()).unwrap_or_default())
+                .entry(
+                    text::words(&name)
+                        .next()
+                        .map(|it| it.1.to_lowercase())
+                        .unwrap_or_default(),
+                )
                 .or_default()
                 .push(name.clone());
         }
-        Retired { stale, deprecated, names, superseding }
+        Retired {
+            stale,
+            deprecated,
+            names,
+            superseding,
+        }
     }
 
     pub fn check(&self, page: &Page, findings: &mut Findings) {
         let file = findings.file;
-        let listed: Vec<&String> = self.stale.settings.above(file).flat_map(|layer| &layer.config.retired).collect();
+        let listed: Vec<&String> = self
+            .stale
+            .settings
+            .above(file)
+            .flat_map(|layer| &layer.config.retired)
+            .collect();
         let stem = paths::name(paths::id(file));
         let is_record = starts_with_date(stem)
             || is_changelog(stem)
@@ -105,30 +142,55 @@ impl<'a> Retired<'a> {
             || page.is_deprecated()
             || page.records_source();
         let past_sections = past_sections(page);
-        if is_record || (listed.is_empty() && self.deprecated.is_empty() && past_sections.is_empty()) {
+        if is_record
+            || (listed.is_empty() && self.deprecated.is_empty() && past_sections.is_empty())
+        {
             return;
         }
         let is_entry = |it: &Statement| {
-            past_sections.iter().any(|section| section.contains(&it.span.start))
+            past_sections
+                .iter()
+                .any(|section| section.contains(&it.span.start))
                 || starts_with_date(&page.text[it.block.span.clone()])
         };
-        let (entries, mut live): (Vec<Statement>, Vec<Statement>) = page.statements().into_iter().partition(is_entry);
+        let (entries, mut live): (Vec<Statement>, Vec<Statement>) =
+            page.statements().into_iter().partition(is_entry);
         live.retain(|statement| !says_past(&statement.text));
-        let replaced: Vec<String> = entries.iter().filter_map(|entry| replaced_thing(&entry.text)).collect();
-        let description = page.description().filter(|it| !says_past(it) && !page.is_drafted());
+        let replaced: Vec<String> = entries
+            .iter()
+            .filter_map(|entry| replaced_thing(&entry.text))
+            .collect();
+        let description = page
+            .description()
+            .filter(|it| !says_past(it) && !page.is_drafted());
         let description = description.map(|it| (page.line_of_key("description"), it));
-        for (line, sentence) in
-            description.into_iter().chain(live.iter().map(|it| (page.line_of(it.span.start), it.text.as_str())))
-        {
-            let named = text::words(sentence).filter_map(|(_, word)| self.names.get(&word.to_lowercase())).flatten();
-            if let Some(term) = listed.iter().copied().chain(named).find(|term| mentions(sentence, term)) {
-                findings.add(&RETIRED_TERM, line, format!("{term} is retired, but: {}", text::shorten(sentence, 100)));
+        for (line, sentence) in description.into_iter().chain(
+            live.iter()
+                .map(|it| (page.line_of(it.span.start), it.text.as_str())),
+        ) {
+            let named = text::words(sentence)
+                .filter_map(|(_, word)| self.names.get(&word.to_lowercase()))
+                .flatten();
+            if let Some(term) = listed
+                .iter()
+                .copied()
+                .chain(named)
+                .find(|term| mentions(sentence, term))
+            {
+                findings.add(
+                    &RETIRED_TERM,
+                    line,
+                    format!("{term} is retired, but: {}", text::shorten(sentence, 100)),
+                );
             }
             if let Some(thing) = replaced.iter().find(|thing| mentions(sentence, thing)) {
                 findings.add(
                     &CHANGELOG_DRIFT,
                     line,
-                    format!("the changelog says that {thing} is gone, but: {}", text::shorten(sentence, 100)),
+                    format!(
+                        "the changelog says that {thing} is gone, but: {}",
+                        text::shorten(sentence, 100)
+                    ),
                 );
             }
         }
@@ -141,12 +203,18 @@ impl<'a> Retired<'a> {
         let mut told = FxHashSet::default();
         for (link, target) in self.stale.bundle.links(findings.file, page) {
             let is_reliance = match link.syntax {
-                Syntax::Field => matches!(link.text.as_str(), "sources" | "computation" | "executor" | "attester"),
+                Syntax::Field => matches!(
+                    link.text.as_str(),
+                    "sources" | "computation" | "executor" | "attester"
+                ),
                 _ => live
                     .get(live.partition_point(|it| it.span.end <= link.span.start))
                     .is_some_and(|it| it.span.start <= link.span.start),
             };
-            if is_reliance && self.deprecated.contains(target.file.as_str()) && told.insert(target.file.clone()) {
+            if is_reliance
+                && self.deprecated.contains(target.file.as_str())
+                && told.insert(target.file.clone())
+            {
                 findings.add(
                     &RELIES_ON_DEPRECATED,
                     page.line_of(link.span.start),
@@ -159,23 +227,38 @@ impl<'a> Retired<'a> {
 
 fn says_past(sentence: &str) -> bool {
     let lower = sentence.to_lowercase();
-    PAST.iter().any(|word| lower.match_indices(word).any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic)))
+    PAST.iter().any(|word| {
+        lower
+            .match_indices(word)
+            .any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic))
+    })
 }
 
 fn is_changelog(name: &str) -> bool {
     let words = text::name_key(name).replace('-', " ");
-    let bare = ["recent ", "latest ", "revision ", "version ", "update ", "change "]
-        .iter()
-        .find_map(|it| words.strip_prefix(it))
-        .unwrap_or(&words);
+    let bare = [
+        "recent ",
+        "latest ",
+        "revision ",
+        "version ",
+        "update ",
+        "change ",
+    ]
+    .iter()
+    .find_map(|it| words.strip_prefix(it))
+    .unwrap_or(&words);
     CHANGELOG_HEADINGS.contains(&bare) || words.contains("changelog")
 }
 
 /// Whether a text opens with `2026-05`, `May 2026` or `5 May 2026`, markup aside.
 fn starts_with_date(text: &str) -> bool {
-    let first: Vec<&str> = text::words(&text[..text.floor_char_boundary(40)]).take(3).map(|it| it.1).collect();
-    let is_number =
-        |word: &str, digits: Range<usize>| digits.contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit());
+    let first: Vec<&str> = text::words(&text[..text.floor_char_boundary(40)])
+        .take(3)
+        .map(|it| it.1)
+        .collect();
+    let is_number = |word: &str, digits: Range<usize>| {
+        digits.contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit())
+    };
     match first.as_slice() {
         [year, month, ..] if is_number(year, 4..5) && is_number(month, 2..3) => true,
         [first, rest @ ..] => {
@@ -199,9 +282,9 @@ fn past_sections(page: &Page) -> Vec<Range<usize>> {
 fn mentions(sentence: &str, term: &str) -> bool {
     let is_whole = |sentence: &str, term: &str| {
         let joins = |c: char| text::is_word_char(c) && !text::is_unspaced(c);
-        sentence
-            .match_indices(term)
-            .any(|(at, _)| !sentence[..at].ends_with(joins) && !sentence[at + term.len()..].starts_with(joins))
+        sentence.match_indices(term).any(|(at, _)| {
+            !sentence[..at].ends_with(joins) && !sentence[at + term.len()..].starts_with(joins)
+        })
     };
     if term.contains(' ') || !term.contains(char::is_uppercase) {
         is_whole(&sentence.to_lowercase(), &term.to_lowercase())
@@ -212,24 +295,44 @@ fn mentions(sentence: &str, term: &str) -> bool {
 
 /// What a changelog entry says is gone: the X of `replaced X with Y`, `moved from X to Y` or `X was retired`.
 fn replaced_thing(entry: &str) -> Option<String> {
-    const GONE: [&str; 7] = ["replaced", "retired", "removed", "dropped", "decommissioned", "superseded", "deprecated"];
+    const GONE: [&str; 7] = [
+        "replaced",
+        "retired",
+        "removed",
+        "dropped",
+        "decommissioned",
+        "superseded",
+        "deprecated",
+    ];
     const MOVED: [&str; 5] = ["migrated", "moved", "switched", "migration", "changed"];
-    const ENDS: [&str; 14] =
-        ["with", "by", "to", "for", "in", "on", "as", "and", "from", "after", "because", "at", "-", "—"];
-    const FILLERS: [&str; 11] = ["the", "a", "an", "our", "old", "was", "were", "is", "are", "has", "been"];
+    const ENDS: [&str; 14] = [
+        "with", "by", "to", "for", "in", "on", "as", "and", "from", "after", "because", "at", "-",
+        "—",
+    ];
+    const FILLERS: [&str; 11] = [
+        "the", "a", "an", "our", "old", "was", "were", "is", "are", "has", "been",
+    ];
     let words: Vec<&str> = entry.split(' ').collect();
-    let bare = |word: &str| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-' && c != '—').to_lowercase();
-    let find = |among: &[&str], from: usize| (from..words.len()).find(|at| among.contains(&bare(words[*at]).as_str()));
+    let bare = |word: &str| {
+        word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-' && c != '—')
+            .to_lowercase()
+    };
+    let find = |among: &[&str], from: usize| {
+        (from..words.len()).find(|at| among.contains(&bare(words[*at]).as_str()))
+    };
     let closes = |word: &&str| word.ends_with([':', ',', ';', '.', ')']);
     let forward = |from: usize| {
-        let run =
-            words[from..].iter().take_while(|word| !ENDS.contains(&bare(word).as_str())).copied().collect::<Vec<_>>();
+        let run = words[from..]
+            .iter()
+            .take_while(|word| !ENDS.contains(&bare(word).as_str()))
+            .copied()
+            .collect::<Vec<_>>();
         run[..run.iter().position(closes).map_or(run.len(), |at| at + 1)].to_vec()
     };
     let backward = |end: usize| {
-        let start = words[..end]
-            .iter()
-            .rposition(|word| closes(word) || ENDS.contains(&bare(word).as_str()) || starts_with_date(word));
+        let start = words[..end].iter().rposition(|word| {
+            closes(word) || ENDS.contains(&bare(word).as_str()) || starts_with_date(word)
+        });
         words[start.map_or(0, |at| at + 1)..end].to_vec()
     };
     let phrase = match (

@@ -28,10 +28,27 @@ const CONVENTIONS: usize = 1000;
 pub(crate) fn recorded_texts(wiki: &Wiki) -> Vec<(String, String)> {
     let checker = Checker::default();
     let read = |resource: &String| {
-        checker.source(wiki.root(), &okf_evidence::resource::parse(wiki.root(), resource).ok()?.0).ok()?.text(None)
+        checker
+            .source(
+                wiki.root(),
+                &okf_evidence::resource::parse(wiki.root(), resource).ok()?.0,
+            )
+            .ok()?
+            .text(None)
     };
-    let recorded = wiki.catalogue.references.iter().filter(|(_, it)| !it.is_gone);
-    recorded.filter_map(|(file, it)| Some((wiki.source_name(file, &it.title), read(it.resource.as_ref()?)?))).collect()
+    let recorded = wiki
+        .catalogue
+        .references
+        .iter()
+        .filter(|(_, it)| !it.is_gone);
+    recorded
+        .filter_map(|(file, it)| {
+            Some((
+                wiki.source_name(file, &it.title),
+                read(it.resource.as_ref()?)?,
+            ))
+        })
+        .collect()
 }
 
 struct Brief<'a> {
@@ -55,13 +72,26 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
     let at = std::time::SystemTime::now();
     let ending = ending(wiki, &task, is_for_shell);
     let room = budget.saturating_sub(tokens::count(&ending));
-    let mut brief = Brief { wiki, checker: Checker::default(), text: String::new(), room, shown: BTreeMap::new() };
-    brief.add(&format!("# Task {}\n\n{} {DATA}", task.task, purpose(&task)));
+    let mut brief = Brief {
+        wiki,
+        checker: Checker::default(),
+        text: String::new(),
+        room,
+        shown: BTreeMap::new(),
+    };
+    brief.add(&format!(
+        "# Task {}\n\n{} {DATA}",
+        task.task,
+        purpose(&task)
+    ));
     if matches!(task.op, Op::Read | Op::Write | Op::Merge) {
         brief.add(WRITING);
     }
     let mut told = BTreeSet::new();
-    brief.add_conventions(task.pages.first().map_or("page.md", String::as_str), &mut told);
+    brief.add_conventions(
+        task.pages.first().map_or("page.md", String::as_str),
+        &mut told,
+    );
     match task.op {
         Op::Read => brief.read(&mut task.reads)?,
         Op::Write => brief.write(&task)?,
@@ -80,7 +110,12 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
     for file in brief.shown.clone().keys() {
         brief.add_conventions(file, &mut told);
     }
-    Briefed { task, shown: brief.shown, at }.save(wiki.root())?;
+    Briefed {
+        task,
+        shown: brief.shown,
+        at,
+    }
+    .save(wiki.root())?;
     Ok(brief.text + &ending)
 }
 
@@ -102,17 +137,27 @@ impl Brief<'_> {
     /// The conventions of the folders above a page.
     fn add_conventions(&mut self, page: &str, told: &mut BTreeSet<String>) {
         let bundle = &self.wiki.bundle;
-        for folder in paths::folders_above(page).collect::<Vec<_>>().into_iter().rev() {
-            let names = ["conventions.md", "INSTRUCTIONS.md", "WIKI.md"].map(|name| paths::join(folder, name));
-            let Some(file) =
-                names.into_iter().find(|file| bundle.position(file).is_some() && told.insert(file.clone()))
+        for folder in paths::folders_above(page)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+        {
+            let names = ["conventions.md", "INSTRUCTIONS.md", "WIKI.md"]
+                .map(|name| paths::join(folder, name));
+            let Some(file) = names
+                .into_iter()
+                .find(|file| bundle.position(file).is_some() && told.insert(file.clone()))
             else {
                 continue;
             };
             let page = bundle.read(&file);
             let body = page.body_text().trim().trim_start_matches("# Conventions");
             let pieces = tokens::split(body.trim(), CONVENTIONS);
-            let rest = if pieces.len() > 1 { "\n\n(The rest is left out.)" } else { "" };
+            let rest = if pieces.len() > 1 {
+                "\n\n(The rest is left out.)"
+            } else {
+                ""
+            };
             if !self.add_within(
                 &format!(
                     "# The owner's conventions, from {}\n\n{}{rest}",
@@ -121,7 +166,10 @@ impl Brief<'_> {
                 ),
                 self.room / 2,
             ) {
-                note(format!("{}: no room for it in this brief", bundle.root.show(&file)));
+                note(format!(
+                    "{}: no room for it in this brief",
+                    bundle.root.show(&file)
+                ));
             }
         }
     }

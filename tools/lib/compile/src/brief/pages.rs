@@ -27,17 +27,26 @@ impl Brief<'_> {
             return Ok(false);
         }
         self.shown.insert(file.to_owned(), sha256(&page.text));
-        let wanting: Vec<&Claim> = claims.iter().filter(|claim| inline::needs_repair(&page, claim)).collect();
+        let wanting: Vec<&Claim> = claims
+            .iter()
+            .filter(|claim| inline::needs_repair(&page, claim))
+            .collect();
         for (at, claim) in wanting.iter().enumerate() {
             let how = if claim.sentence.is_none() {
                 " It is no sentence of the page, so restate it there or retract it."
             } else {
                 ""
             };
-            let item =
-                format!("This claim needs mending: {}{how}\n{}", escape::code(&claim.statement), self.evidence(claim));
+            let item = format!(
+                "This claim needs mending: {}{how}\n{}",
+                escape::code(&claim.statement),
+                self.evidence(claim)
+            );
             if !self.add_within(&item, self.room) {
-                self.add(&format!("There is no room here for {} more.", wanting.len() - at));
+                self.add(&format!(
+                    "There is no room here for {} more.",
+                    wanting.len() - at
+                ));
                 break;
             }
         }
@@ -55,20 +64,44 @@ impl Brief<'_> {
                 .as_ref()
                 .filter(|_| piece.found.state >= State::Stale)
                 .and_then(|it| self.checker.said_before(root, it));
-            shown
-                .extend(before.map(|before| {
-                    format!("{name} said:\n{}\n", escape::code_block("", &text::shorten(&before, 1500)))
-                }));
-            let source = piece.found.path.as_ref().and_then(|path| self.checker.source(root, path).ok()?.text(None));
-            let margin = if piece.found.state == State::Stale { 2 } else { 0 };
-            shown += &match (source, piece.found.lines.unwrap_or((1, EVIDENCE_LINES))) {
+            shown.extend(before.map(|before| {
+                format!(
+                    "{name} said:\n{}\n",
+                    escape::code_block("", &text::shorten(&before, 1500))
+                )
+            }));
+            let source = piece
+                .found
+                .path
+                .as_ref()
+                .and_then(|path| self.checker.source(root, path).ok()?.text(None));
+            let margin = if piece.found.state == State::Stale {
+                2
+            } else {
+                0
+            };
+            let lines = match (source, piece.found.lines.unwrap_or((1, EVIDENCE_LINES))) {
                 (Some(text), (from, to)) if piece.found.state != State::Unresolved => {
                     format!(
                         "{name} says:\n{}\n",
-                        numbered(&text, &[(from.saturating_sub(margin), to.min(from + EVIDENCE_LINES) + margin)])
+                        numbered(
+                            &text,
+                            &[(
+                                from.saturating_sub(margin),
+                                to.min(from + EVIDENCE_LINES) + margin
+                            )]
+                        )
                     )
                 }
-                _ => format!("{name} cannot be read: {}.\n", piece.found.reason.as_deref().unwrap_or("it is no file")),
+                _ => format!(
+                    "{name} cannot be read: {}.\n",
+                    piece.found.reason.as_deref().unwrap_or("it is no file")
+                ),
+            };
+            shown += &if self.text.contains(&lines) {
+                format!("{name} is shown above.\n")
+            } else {
+                lines
             };
         }
         shown
@@ -77,13 +110,19 @@ impl Brief<'_> {
     pub(super) fn judge(&mut self, task: &mut Task) -> Result<()> {
         let mut fitting = 0;
         for (number, question) in (1..).zip(&task.questions) {
-            let kind = if question.other.is_some() { "Do these conflict?" } else { "Do its lines bear this out?" };
+            let kind = if question.other.is_some() {
+                "Do these conflict?"
+            } else {
+                "Do its lines bear this out?"
+            };
             let mut item = format!("## {number}. {kind}\n");
             for (file, statement) in [&question.this].into_iter().chain(&question.other) {
                 let page = self.wiki.bundle.read(file);
-                let claims = okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
-                let claim =
-                    claims.iter().find(|it| text::statement_key(&it.statement) == text::statement_key(statement));
+                let claims =
+                    okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
+                let claim = claims.iter().find(|it| {
+                    text::statement_key(&it.statement) == text::statement_key(statement)
+                });
                 item += &format!(
                     "\n{} says: {}\n{}",
                     escape::code(paths::id(file)),
@@ -103,8 +142,8 @@ impl Brief<'_> {
 
     pub(super) fn flags(&mut self, file: &str) {
         for flag in contradiction::open_flags(&self.wiki.bundle.read(file)) {
-            let [own, with, theirs] =
-                [flag.statement, flag.with, flag.other_statement].map(|it| escape::code(&it.unwrap_or("?".into())));
+            let [own, with, theirs] = [flag.statement, flag.with, flag.other_statement]
+                .map(|it| escape::code(&it.unwrap_or("?".into())));
             self.add(&format!(
                 "- {} says {own}, and {with} says {theirs} ({}).",
                 escape::code(paths::id(file)),
@@ -122,7 +161,10 @@ impl Brief<'_> {
             return Ok(());
         }
         self.add("# Pages that this may bear on");
-        let kept_back = self.room.saturating_sub(tokens::count(about).max(3000)).max(self.room / 4);
+        let kept_back = self
+            .room
+            .saturating_sub(tokens::count(about).max(3000))
+            .max(self.room / 4);
         for entry in related.iter().take(MOST_PAGES) {
             self.add_page(&entry.file, self.room.saturating_sub(kept_back))?;
         }
@@ -133,7 +175,11 @@ impl Brief<'_> {
     pub(super) fn add_titles(&mut self, related: &[&okf_ingest::catalogue::Entry]) {
         const WITH_SECTIONS: usize = 12;
         let mut lines = Vec::new();
-        for (at, entry) in related.iter().filter(|entry| !self.shown.contains_key(&entry.file)).enumerate() {
+        for (at, entry) in related
+            .iter()
+            .filter(|entry| !self.shown.contains_key(&entry.file))
+            .enumerate()
+        {
             let mut line = format!("{}: {}", paths::id(&entry.file), entry.title);
             if at < WITH_SECTIONS {
                 let page = self.wiki.bundle.read(&entry.file);
@@ -151,8 +197,10 @@ impl Brief<'_> {
         }
         while !lines.is_empty() {
             let list = escape::code_block("", &lines.join("\n"));
-            if self.add_within(&format!("# Other pages, to link by title or to add a section to\n\n{list}"), self.room)
-            {
+            if self.add_within(
+                &format!("# Other pages, to link by title or to add a section to\n\n{list}"),
+                self.room,
+            ) {
                 break;
             }
             lines.truncate(lines.len() * 3 / 4);

@@ -15,10 +15,16 @@ use crate::{passages, wiki};
 pub(super) fn numbered(text: &str, ranges: &[Lines]) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let range = |&(from, to): &Lines| {
-        let shown = (from.max(1)..=to.min(lines.len())).filter(|number| !lines[number - 1].trim().is_empty());
-        shown.map(|number| format!("{number} {}\n", lines[number - 1].trim_end())).collect::<String>()
+        let shown = (from.max(1)..=to.min(lines.len()))
+            .filter(|number| !lines[number - 1].trim().is_empty());
+        shown
+            .map(|number| format!("{number} {}\n", lines[number - 1].trim_end()))
+            .collect::<String>()
     };
-    escape::code_block("", &ranges.iter().map(range).collect::<Vec<_>>().join("…\n"))
+    escape::code_block(
+        "",
+        &ranges.iter().map(range).collect::<Vec<_>>().join("…\n"),
+    )
 }
 
 impl Brief<'_> {
@@ -31,12 +37,22 @@ impl Brief<'_> {
             let source = self.wiki.open_source(&reading.found, &mut taken)?;
             ensure!(
                 source.document.hash == reading.hash,
-                Refusal(format!("{} has changed; run okf-todo again", reading.found.location()))
+                Refusal(format!(
+                    "{} has changed; run okf-todo again",
+                    reading.found.location()
+                ))
             );
             wiki::assume(&self.checker, self.wiki.root(), &source)?;
             let all = passages::of(&source.document.text);
-            let mut due: Vec<_> =
-                all.iter().filter(|it| reading.lines.iter().any(|lines| passages::overlap(*lines, it.lines))).collect();
+            let mut due: Vec<_> = all
+                .iter()
+                .filter(|it| {
+                    reading
+                        .lines
+                        .iter()
+                        .any(|lines| passages::overlap(*lines, it.lines))
+                })
+                .collect();
             let is_whole = due.len() == all.len();
             let mut shown = self.source(&source.document, &reading.lines, is_whole);
             while !tokens::fits(&shown, self.room * 4 / 5) && due.len() > 1 {
@@ -45,7 +61,11 @@ impl Brief<'_> {
                 shown = self.source(&source.document, &reading.lines, false);
             }
             if !self.add_within(&shown, self.room) {
-                ensure!(at > 0, "{}: not one passage fits this brief; raise --budget", reading.found.location());
+                ensure!(
+                    at > 0,
+                    "{}: not one passage fits this brief; raise --budget",
+                    reading.found.location()
+                );
                 break;
             }
             about += &shown;
@@ -62,10 +82,15 @@ impl Brief<'_> {
             ("date", document.facts.date.as_ref()),
             ("author", document.facts.author.as_ref()),
         ];
-        let facts: Vec<String> =
-            facts.into_iter().filter_map(|(key, value)| Some(format!("{key} {}", escape::code(value?)))).collect();
-        let warnings: String =
-            document.warnings.iter().map(|it| format!(" Not all could be read: {}.", escape::inline(it))).collect();
+        let facts: Vec<String> = facts
+            .into_iter()
+            .filter_map(|(key, value)| Some(format!("{key} {}", escape::code(value?))))
+            .collect();
+        let warnings: String = document
+            .warnings
+            .iter()
+            .map(|it| format!(" Not all could be read: {}.", escape::inline(it)))
+            .collect();
         let mut ranges = lines.to_vec();
         let mut extent = "";
         if !is_whole {
@@ -81,14 +106,28 @@ impl Brief<'_> {
                 .collect();
             for (from, _) in lines {
                 let above = markdown::enclosing(
-                    &headings[..headings.partition_point(|it| outline.line_of(it.span.start) < *from)],
+                    &headings
+                        [..headings.partition_point(|it| outline.line_of(it.span.start) < *from)],
                 );
-                let head = document.table.as_ref().and_then(|table| table.rows.get(table.head)).map(|row| row.line);
-                let is_row = document.text.lines().nth(from - 1).is_some_and(|line| line.starts_with('|'));
+                let head = document
+                    .table
+                    .as_ref()
+                    .and_then(|table| table.rows.get(table.head))
+                    .map(|row| row.line);
+                let is_row = document
+                    .text
+                    .lines()
+                    .nth(from - 1)
+                    .is_some_and(|line| line.starts_with('|'));
                 let head = head.or(heads.iter().copied().rfind(|line| is_row && line < from));
-                let context =
-                    above.iter().map(|it| outline.line_of(it.span.start)).chain(head).map(|line| (line, line));
-                ranges.extend(context.filter(|it| !lines.iter().any(|own| passages::overlap(*own, *it))));
+                let context = above
+                    .iter()
+                    .map(|it| outline.line_of(it.span.start))
+                    .chain(head)
+                    .map(|line| (line, line));
+                ranges.extend(
+                    context.filter(|it| !lines.iter().any(|own| passages::overlap(*own, *it))),
+                );
             }
             ranges.sort_unstable();
             ranges.dedup();
@@ -113,21 +152,35 @@ impl Brief<'_> {
         let mut said = String::from("# What pages say of it\n\n");
         for file in task.pages.iter().take(10) {
             let page = self.wiki.bundle.read(file);
-            let sentences = page.statements().into_iter().filter(|it| is_about(&page.text[it.span.clone()])).take(2);
-            said.extend(
-                sentences.map(|it| format!("- {}: {}\n", escape::code(paths::id(file)), escape::code(&it.text))),
-            );
+            let sentences = page
+                .statements()
+                .into_iter()
+                .filter(|it| is_about(&page.text[it.span.clone()]))
+                .take(2);
+            said.extend(sentences.map(|it| {
+                format!(
+                    "- {}: {}\n",
+                    escape::code(paths::id(file)),
+                    escape::code(&it.text)
+                )
+            }));
         }
         self.add_within(&said, self.room / 4);
         for (source, text) in recorded_texts(self.wiki) {
             let lines: Vec<&str> = text.lines().collect();
             let all = passages::of(&text);
             let found = passages::ranges(
-                all.iter().filter(|it| is_about(&lines[it.lines.0 - 1..it.lines.1].join(" "))).take(8),
+                all.iter()
+                    .filter(|it| is_about(&lines[it.lines.0 - 1..it.lines.1].join(" ")))
+                    .take(8),
             );
             if !found.is_empty() {
                 self.add_within(
-                    &format!("# Source {}\n\n{}", escape::code(&source), numbered(&text, &found)),
+                    &format!(
+                        "# Source {}\n\n{}",
+                        escape::code(&source),
+                        numbered(&text, &found)
+                    ),
                     self.room / 2,
                 );
             }

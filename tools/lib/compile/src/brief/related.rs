@@ -16,9 +16,16 @@ const QUERY_WORDS: usize = 40;
 pub fn mentions(text: &str, name: &str) -> usize {
     let joins = |c: char| text::is_word_char(c) && !text::is_unspaced(c);
     let is_whole = |(at, _): &(usize, &str)| {
-        !text[..*at].ends_with(joins) && !text[at + name.len()..].trim_start_matches('s').starts_with(joins)
+        !text[..*at].ends_with(joins)
+            && !text[at + name.len()..]
+                .trim_start_matches('s')
+                .starts_with(joins)
     };
-    if name.is_empty() { 0 } else { text.match_indices(name).filter(is_whole).count() }
+    if name.is_empty() {
+        0
+    } else {
+        text.match_indices(name).filter(is_whole).count()
+    }
 }
 
 /// The likeliest first: those that cite one of `resources`, those that the text names, and those that share its words.
@@ -28,28 +35,51 @@ pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Ve
     for (_, word) in text::words(&folded) {
         *counts.entry(word).or_default() += 1;
     }
-    let is_telling = |word: &&str| !analyse::is_stop_word(word) && word.len() > 2 && word.contains(char::is_alphabetic);
+    let is_telling = |word: &&str| {
+        !analyse::is_stop_word(word) && word.len() > 2 && word.contains(char::is_alphabetic)
+    };
     let mut words: Vec<&str> = counts.keys().copied().filter(is_telling).collect();
     words.sort_by_key(|word| std::cmp::Reverse(counts[word]));
     words.truncate(QUERY_WORDS);
 
     let current: Vec<&Entry> = wiki.pages().filter(|entry| !entry.is_deprecated).collect();
-    let given = current.iter().map(|entry| wiki.root().page(&entry.file)).collect();
+    let given = current
+        .iter()
+        .map(|entry| wiki.root().page(&entry.file))
+        .collect();
     let scores = okf_rank::search::scores(&words.join(" "), given, wiki.now);
     let best = scores.values().copied().fold(f32::MIN_POSITIVE, f32::max);
     let weight = |entry: &Entry| {
         let named = |name: &String| {
             let name = text::fold_case(name);
-            let may_stand = text::words(&name)
-                .next()
-                .is_some_and(|(_, word)| counts.contains_key(word) || word.contains(text::is_unspaced));
-            if may_stand { mentions(&folded, &name) } else { 0 }
+            let may_stand = text::words(&name).next().is_some_and(|(_, word)| {
+                counts.contains_key(word) || word.contains(text::is_unspaced)
+            });
+            if may_stand {
+                mentions(&folded, &name)
+            } else {
+                0
+            }
         };
-        let times = entry.aliases.iter().chain([&entry.title]).map(named).sum::<usize>();
+        let times = entry
+            .aliases
+            .iter()
+            .chain([&entry.title])
+            .map(named)
+            .sum::<usize>();
         let cites = entry.cites.iter().any(|it| resources.contains(it));
-        f32::from(cites) + (times as f32).ln_1p() / 2.0 + scores.get(&entry.file).map_or(0.0, |score| score / best)
+        f32::from(cites)
+            + (times as f32).ln_1p() / 2.0
+            + scores.get(&entry.file).map_or(0.0, |score| score / best)
     };
-    let mut weighed: Vec<(f32, &Entry)> = current.into_iter().map(|entry| (weight(entry), entry)).collect();
+    let mut weighed: Vec<(f32, &Entry)> = current
+        .into_iter()
+        .map(|entry| (weight(entry), entry))
+        .collect();
     weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(weighed.into_iter().take(MOST).map(|(_, entry)| entry).collect())
+    Ok(weighed
+        .into_iter()
+        .take(MOST)
+        .map(|(_, entry)| entry)
+        .collect())
 }

@@ -33,7 +33,11 @@ pub fn why_reserved(wiki: &Wiki, file: &str) -> Option<String> {
     let root = wiki.root();
     let why = if paths::is_reserved(file) || wiki::is_conventions(file) {
         "it is the conventions, an index or a log"
-    } else if file.split('/').any(|part| part.starts_with('.') || paths::id(part).is_empty()) || file.contains('\\') {
+    } else if file
+        .split('/')
+        .any(|part| part.starts_with('.') || paths::id(part).is_empty())
+        || file.contains('\\')
+    {
         "it is no plain path within the wiki"
     } else if wiki.catalogue.references.values().any(|it| it.page == file) {
         "it is the page of a source"
@@ -52,7 +56,13 @@ pub fn why_reserved(wiki: &Wiki, file: &str) -> Option<String> {
 
 impl Draft {
     /// The page as it stands, with these claims, or a blank one.
-    pub fn new(wiki: &Wiki, file: &str, old: Option<&Page>, claims: &[Claim], line: usize) -> Result<Draft> {
+    pub fn new(
+        wiki: &Wiki,
+        file: &str,
+        old: Option<&Page>,
+        claims: &[Claim],
+        line: usize,
+    ) -> Result<Draft> {
         let text = match old {
             Some(old) => {
                 text::with_newline(&old.text[..old.body_start], "\n")
@@ -61,7 +71,14 @@ impl Draft {
             None => String::new(),
         };
         let old = old.map(|old| Page::parse(old.text.clone()).under(old.version));
-        Ok(Draft { file: file.to_owned(), old, text, line, retracted: Vec::new(), only_adds: true })
+        Ok(Draft {
+            file: file.to_owned(),
+            old,
+            text,
+            line,
+            retracted: Vec::new(),
+            only_adds: true,
+        })
     }
 
     /// The page, as the catalogue will have it.
@@ -81,7 +98,8 @@ impl Draft {
                         .trim_matches(['"', '`'])
                         .to_owned()
                 };
-                self.retracted.extend(part.text.lines().map(words).filter(|it| !it.is_empty()));
+                self.retracted
+                    .extend(part.text.lines().map(words).filter(|it| !it.is_empty()));
                 self.only_adds = false;
             }
         }
@@ -90,21 +108,51 @@ impl Draft {
 
     /// The keys that the reply does not mention are kept.
     fn replace(&mut self, part: &Part, findings: &mut Findings) -> Result<()> {
-        let given = okf_edit::put::unwrap(&okf_bundle::wrapping::with_frontmatter_unfenced(&part.text))?;
+        let given =
+            okf_edit::put::unwrap(&okf_bundle::wrapping::with_frontmatter_unfenced(&part.text))?;
         let present = Page::parse(self.text.clone());
         let mut front = present.text[..present.body_start].to_owned();
-        for (key, value) in given.front.entries().iter().filter(|(key, value)| present.front.get(key) != Some(value)) {
+        for (key, value) in given
+            .front
+            .entries()
+            .iter()
+            .filter(|(key, value)| present.front.get(key) != Some(value))
+        {
             if RESERVED.contains(&key.as_str()) || key.starts_with("x-okf-") {
-                let at = part.text.lines().position(|line| line.starts_with(key.as_str())).unwrap_or(0);
-                findings.add("field-reserved", &self.file, part.line + 1 + at, format!("a reply cannot set `{key}`"));
+                let at = part
+                    .text
+                    .lines()
+                    .position(|line| line.starts_with(key.as_str()))
+                    .unwrap_or(0);
+                findings.add(
+                    "field-reserved",
+                    &self.file,
+                    part.line + 1 + at,
+                    format!("a reply cannot set `{key}`"),
+                );
             } else if key == "sources" {
-                front = value.items().iter().try_fold(front, |front, item| front::add(&front, key, item.clone()))?;
+                front = value
+                    .items()
+                    .iter()
+                    .try_fold(front, |front, item| front::add(&front, key, item.clone()))?;
             } else {
-                front = front::edit(&front, &[front::Step::Key(key)], Some(value).filter(|it| **it != Node::Null))?;
+                front = front::edit(
+                    &front,
+                    &[front::Step::Key(key)],
+                    Some(value).filter(|it| **it != Node::Null),
+                )?;
             }
         }
-        ensure!(!given.body_text().trim().is_empty() || self.old.is_some(), "the page has no text");
-        let body = if given.body_text().trim().is_empty() { &present } else { &given }.body_text();
+        ensure!(
+            !given.body_text().trim().is_empty() || self.old.is_some(),
+            "the page has no text"
+        );
+        let body = if given.body_text().trim().is_empty() {
+            &present
+        } else {
+            &given
+        }
+        .body_text();
         self.text = format!("{front}{}\n", body.trim_matches('\n'));
         self.only_adds = false;
         Ok(())
@@ -112,7 +160,10 @@ impl Draft {
 
     /// Replaces a section with its subsections, or adds it at the end.
     fn set_section(&mut self, heading: &str, text: &str) -> Result<()> {
-        ensure!(!self.text.is_empty(), "there is no such page yet, so write it whole");
+        ensure!(
+            !self.text.is_empty(),
+            "there is no such page yet, so write it whole"
+        );
         let page = Page::parse(self.text.clone());
         if heading.is_empty() {
             self.set_lead(&page, text);
@@ -120,7 +171,8 @@ impl Draft {
         }
         let given = Page::plain(text.to_owned());
         let repeated = given.body().headings.first().filter(|it| {
-            text[..it.span.start].trim().is_empty() && text::name_key(&it.text) == text::name_key(heading)
+            text[..it.span.start].trim().is_empty()
+                && text::name_key(&it.text) == text::name_key(heading)
         });
         let content = text[repeated.map_or(0, |it| it.span.end)..].trim_matches('\n');
         self.text = match page.body().heading_named(heading)? {
@@ -128,13 +180,25 @@ impl Draft {
                 self.only_adds = false;
                 let start = page.body().headings[index].span.end;
                 let end = region::end_of_prose(&page, page.body().section(index, page.text.len()));
-                region::insert_blocks(&text::splice(&page.text, vec![(start..end, String::new())]), start, content)
+                region::insert_blocks(
+                    &text::splice(&page.text, vec![(start..end, String::new())]),
+                    start,
+                    content,
+                )
             }
             None => {
                 let section = format!("{}\n\n{content}", escape::heading(2, heading));
                 // Writers are asked to put the present state first, so a new section goes above the history.
-                let history = page.body().headings.iter().rfind(|it| it.level <= 2).filter(|it| it.text == "History");
-                let at = history.map_or_else(|| region::end_of_prose(&page, 0..page.text.len()), |it| it.span.start);
+                let history = page
+                    .body()
+                    .headings
+                    .iter()
+                    .rfind(|it| it.level <= 2)
+                    .filter(|it| it.text == "History");
+                let at = history.map_or_else(
+                    || region::end_of_prose(&page, 0..page.text.len()),
+                    |it| it.span.start,
+                );
                 region::insert_blocks(&page.text, at, &section)
             }
         };
@@ -146,9 +210,15 @@ impl Draft {
         let mut headings = page.body().headings.iter();
         let title = page.opening_heading().and_then(|_| headings.next());
         let start = title.map_or(page.body_start, |it| it.span.end);
-        let end =
-            headings.next().map_or_else(|| region::end_of_prose(page, start..page.text.len()), |it| it.span.start);
-        self.text = region::insert_blocks(&text::splice(&page.text, vec![(start..end, String::new())]), start, text);
+        let end = headings.next().map_or_else(
+            || region::end_of_prose(page, start..page.text.len()),
+            |it| it.span.start,
+        );
+        self.text = region::insert_blocks(
+            &text::splice(&page.text, vec![(start..end, String::new())]),
+            start,
+            text,
+        );
         self.only_adds = false;
     }
 
@@ -167,17 +237,40 @@ impl Draft {
             );
         }
         let sanctioned = |page: &Page| {
-            let is_computation = page.concept_type().is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE));
-            let fields = ["runtime", "parameters", "computation", "executor", "attester"]
-                .map(|key| page.front.get(key).cloned());
+            let is_computation = page
+                .concept_type()
+                .is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE));
+            let fields = [
+                "runtime",
+                "parameters",
+                "computation",
+                "executor",
+                "attester",
+            ]
+            .map(|key| page.front.get(key).cloned());
             is_computation.then(|| (fields, computation::inline_code(page)))
         };
-        if sanctioned(&page) != self.old.as_ref().and_then(|old| sanctioned(&Page::parse(old.text.clone()))) {
-            findings.add("field-reserved", &self.file, self.line, "a reply cannot make or change a sanctioned query");
+        if sanctioned(&page)
+            != self
+                .old
+                .as_ref()
+                .and_then(|old| sanctioned(&Page::parse(old.text.clone())))
+        {
+            findings.add(
+                "field-reserved",
+                &self.file,
+                self.line,
+                "a reply cannot make or change a sanctioned query",
+            );
         }
         let flags = |page: &Page| contradiction::open_flags(page).len();
         if flags(&page) != self.old.as_ref().map_or(0, flags) {
-            findings.add("field-reserved", &self.file, self.line, "a reply cannot raise or close a contradiction flag");
+            findings.add(
+                "field-reserved",
+                &self.file,
+                self.line,
+                "a reply cannot raise or close a contradiction flag",
+            );
         }
         Ok(())
     }

@@ -20,12 +20,30 @@ pub struct Finding {
 
 /// Each rule that refuses a reply, with what would mend it.
 const ERRORS: [(&str, &str); 7] = [
-    ("reply-malformed", "start each part with a line `=== ID` or `=== ID#Heading`, as the brief shows"),
-    ("citation-unresolved", "cite as ^[NAME:FROM-TO], with the name and the line numbers that the brief gave"),
-    ("sentence-unsupported", "cite the lines that say it, or correct it; if you worked it out, write ^[~NAME:LINES]"),
-    ("claim-lost", "keep it, or put its first words on a line under `=== !retract ID`; okf-brief PAGE shows the page"),
-    ("field-reserved", "leave that out: the tools or a person keep it"),
-    ("page-duplicate", "write to the page that exists, or give this one a title that tells them apart"),
+    (
+        "reply-malformed",
+        "start each part with a line `=== ID` or `=== ID#Heading`, as the brief shows",
+    ),
+    (
+        "citation-unresolved",
+        "cite as ^[NAME:FROM-TO], with the name and the line numbers that the brief gave",
+    ),
+    (
+        "sentence-unsupported",
+        "cite the lines that say it, or correct it; if you worked it out, write ^[~NAME:LINES]",
+    ),
+    (
+        "claim-lost",
+        "keep it, or put its first words on a line under `=== !retract ID`; okf-brief PAGE shows the page",
+    ),
+    (
+        "field-reserved",
+        "leave that out: the tools or a person keep it",
+    ),
+    (
+        "page-duplicate",
+        "write to the page that exists, or give this one a title that tells them apart",
+    ),
     ("task-outdated", "get the task and its brief again"),
 ];
 
@@ -37,7 +55,10 @@ pub struct Findings {
 
 impl Findings {
     pub(super) fn new(root: &Arc<Root>) -> Findings {
-        Findings { all: Vec::new(), root: root.clone() }
+        Findings {
+            all: Vec::new(),
+            root: root.clone(),
+        }
     }
 
     /// Adds a finding about a page or, with no `file`, about the reply. A rule that is not among the errors is a warning.
@@ -48,10 +69,17 @@ impl Findings {
         line: usize,
         message: impl Into<String>,
     ) -> &mut Finding {
-        let hint = ERRORS.iter().find(|(name, _)| *name == rule).map(|(_, hint)| *hint);
+        let hint = ERRORS
+            .iter()
+            .find(|(name, _)| *name == rule)
+            .map(|(_, hint)| *hint);
         self.all.push_mut(Finding {
             root: self.root.shown.clone(),
-            path: if file.is_empty() { "reply".into() } else { self.root.show(file) },
+            path: if file.is_empty() {
+                "reply".into()
+            } else {
+                self.root.show(file)
+            },
             line,
             rule,
             severity: if hint.is_some() { "error" } else { "warning" },

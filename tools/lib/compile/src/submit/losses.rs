@@ -29,28 +29,51 @@ pub struct Losses<'a> {
 
 impl Losses<'_> {
     /// Reports each loss that the reply does not own up to, and notes in `written` the lines that it ceases to cite.
-    pub fn check(&self, new_text: &str, written: &mut Written, findings: &mut Findings) -> Result<()> {
-        let Some(old) = &self.draft.old else { return Ok(()) };
+    pub fn check(
+        &self,
+        new_text: &str,
+        written: &mut Written,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let Some(old) = &self.draft.old else {
+            return Ok(());
+        };
         let file = &self.draft.file;
         let mut drafted = Sidecar::load(self.wiki.root(), file)?.claims;
         drafted.retain(|claim| claim.tie() == Tie::Drafted);
-        let drafted: BTreeSet<String> = drafted.iter().map(|it| text::statement_key(&it.statement)).collect();
+        let drafted: BTreeSet<String> = drafted
+            .iter()
+            .map(|it| text::statement_key(&it.statement))
+            .collect();
         let by_replies = Ledger::load(self.wiki.root(), file)?.written;
 
         let mut lost = self.evidence(old, written);
         for statement in self.statements(old, new_text) {
             if !by_replies.contains(&ledger::statement_key(&statement)) {
-                lost.push((statement, "it drops or changes what someone else wrote".to_owned()));
+                lost.push((
+                    statement,
+                    "it drops or changes what someone else wrote".to_owned(),
+                ));
             }
         }
         // A task to repair a claim is leave to change its sentence, whoever wrote that.
-        let wanting = self.before.iter().filter(|claim| inline::needs_repair(old, claim));
+        let wanting = self
+            .before
+            .iter()
+            .filter(|claim| inline::needs_repair(old, claim));
         let mut excused = drafted;
-        excused.extend(wanting.filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))));
+        excused.extend(
+            wanting.filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))),
+        );
         for (statement, why) in lost {
             // A statement is told of once, even if it has lost several things.
             if !self.draft.retracts(&statement) && excused.insert(text::statement_key(&statement)) {
-                findings.add("claim-lost", file, self.draft.line, format!("{why}: {}", text::shorten(&statement, 120)));
+                findings.add(
+                    "claim-lost",
+                    file,
+                    self.draft.line,
+                    format!("{why}: {}", text::shorten(&statement, 120)),
+                );
             }
         }
         Ok(())
@@ -62,16 +85,25 @@ impl Losses<'_> {
         for claim in self.before.iter().filter(|claim| claim.problem.is_none()) {
             for piece in &claim.pieces {
                 let stands = piece.pinned.is_some() && piece.found.state <= State::Moved;
-                let Some(path) = piece.found.path.as_ref().filter(|_| stands) else { continue };
+                let Some(path) = piece.found.path.as_ref().filter(|_| stands) else {
+                    continue;
+                };
                 let lines = piece.found.lines.unwrap_or((1, usize::MAX));
-                if written.cited.iter().any(|(cited, at)| cited == path && passages::overlap(*at, lines)) {
+                if written
+                    .cited
+                    .iter()
+                    .any(|(cited, at)| cited == path && passages::overlap(*at, lines))
+                {
                     continue;
                 }
                 let resource = piece.resource.split('#').next().unwrap_or_default();
                 written.given_up.push((resource.to_owned(), lines));
                 let citation = inline::citation(self.wiki, piece);
                 if !inline::needs_repair(old, claim) && !self.draft.retracts(&citation) {
-                    lost.push((claim.statement.clone(), format!("nothing cites {citation} any more, which backed")));
+                    lost.push((
+                        claim.statement.clone(),
+                        format!("nothing cites {citation} any more, which backed"),
+                    ));
                 }
             }
         }
@@ -84,7 +116,8 @@ impl Losses<'_> {
         let mut gone: Vec<String> = statements.iter().map(|it| it.text.clone()).collect();
         gone.retain(|statement| !self.standing.contains(&text::statement_key(statement)));
         let is_markup = |block: &&Block| {
-            block.kind != BlockKind::TableHead && statements.iter().all(|it| it.block.span != block.span)
+            block.kind != BlockKind::TableHead
+                && statements.iter().all(|it| it.block.span != block.span)
         };
         let new_text = text::one_line(new_text);
         for block in old.body().blocks.iter().filter(is_markup) {

@@ -47,7 +47,10 @@ impl Submission<'_> {
         let wiki = self.wiki;
         let briefed = self.task.and_then(|id| Briefed::load(wiki.root(), id));
         // A brief may have had room for only a part of its task, and then only that part is done.
-        let known = briefed.as_ref().map(|it| it.task.clone()).or(self.record.clone());
+        let known = briefed
+            .as_ref()
+            .map(|it| it.task.clone())
+            .or(self.record.clone());
         let task = match self.task {
             Some(id) if id.starts_with(Op::Read.name()) && known.is_some() => known,
             Some(id) => crate::todo::find(wiki, id).map(|found| known.unwrap_or(found)),
@@ -58,13 +61,20 @@ impl Submission<'_> {
                 "task-outdated",
                 "",
                 1,
-                format!("{id} is not to be done: it is done already, or what it was about has changed"),
+                format!(
+                    "{id} is not to be done: it is done already, or what it was about has changed"
+                ),
             );
             return Ok(None);
         }
         let parts = reply::parse(self.reply);
         if parts.is_empty() {
-            findings.add("reply-malformed", "", 1, "no line of the reply starts with `=== `");
+            findings.add(
+                "reply-malformed",
+                "",
+                1,
+                "no line of the reply starts with `=== `",
+            );
         }
         let reads = task.as_ref().map_or(&[][..], |task| &task.reads);
         let mut sources = Sources::new(wiki, reads.iter().map(|it| it.found.clone()));
@@ -74,8 +84,13 @@ impl Submission<'_> {
         }
         let mut plan = Plan::new(wiki.root());
         let removed = rulings::apply(self, task.as_ref(), &parts, &mut plan, findings)?;
-        let writing =
-            Writing { submission: self, briefed: briefed.as_ref(), removed: &removed, sources: &mut sources, findings };
+        let writing = Writing {
+            submission: self,
+            briefed: briefed.as_ref(),
+            removed: &removed,
+            sources: &mut sources,
+            findings,
+        };
         let written = writing.plan(&parts, &mut plan)?;
         if findings.refuse() {
             return Ok(None);
@@ -92,14 +107,27 @@ impl Submission<'_> {
             .strip_prefix(&format!("{}/", root.shown))
             .filter(|_| !root.dir.join(&root.shown).is_dir() || root.shown.starts_with('/'));
         let file = format!("{}.md", inner.unwrap_or(id));
-        let same = || self.wiki.bundle.files.iter().find(|it| it.eq_ignore_ascii_case(&file)).cloned();
-        if self.wiki.bundle.position(&file).is_some() { file } else { same().unwrap_or(file) }
+        let same = || {
+            self.wiki
+                .bundle
+                .files
+                .iter()
+                .find(|it| it.eq_ignore_ascii_case(&file))
+                .cloned()
+        };
+        if self.wiki.bundle.position(&file).is_some() {
+            file
+        } else {
+            same().unwrap_or(file)
+        }
     }
 }
 
 /// How the journal and the log speak of the change.
 fn summary(task: Option<&Task>) -> String {
-    let Some(task) = task else { return "write pages".to_owned() };
+    let Some(task) = task else {
+        return "write pages".to_owned();
+    };
     if task.op == Op::Read {
         let files: Vec<&str> = task.reads.iter().map(|it| it.found.file.as_str()).collect();
         return format!("read {}", files.join(", "));

@@ -28,7 +28,11 @@ pub struct Names {
 
 /// What a page is called: its title and its aliases.
 pub fn keys_of(entry: &Entry) -> impl Iterator<Item = String> {
-    entry.aliases.iter().chain([&entry.title]).map(|name| text::name_key(name))
+    entry
+        .aliases
+        .iter()
+        .chain([&entry.title])
+        .map(|name| text::name_key(name))
 }
 
 impl Names {
@@ -37,7 +41,9 @@ impl Names {
         pages: impl Iterator<Item = &'a Entry>,
         source_pages: impl Iterator<Item = &'a String>,
     ) -> Names {
-        let source_pages = source_pages.map(|file| text::fold_case(paths::name(paths::id(file)))).collect();
+        let source_pages = source_pages
+            .map(|file| text::fold_case(paths::name(paths::id(file))))
+            .collect();
         let mut files = BTreeMap::<String, Vec<String>>::new();
         let mut pages: Vec<&Entry> = pages.collect();
         pages.sort_by_key(|entry| (entry.is_deprecated, entry.is_drafted));
@@ -47,9 +53,16 @@ impl Names {
             }
         }
         for entry in &pages {
-            files.entry(text::name_key(paths::name(paths::id(&entry.file)))).or_default().push(entry.file.clone());
+            files
+                .entry(text::name_key(paths::name(paths::id(&entry.file))))
+                .or_default()
+                .push(entry.file.clone());
         }
-        Names { files, source_pages, style: style_of(wiki) }
+        Names {
+            files,
+            source_pages,
+            style: style_of(wiki),
+        }
     }
 
     pub fn page(&self, name: &str) -> Option<&str> {
@@ -59,22 +72,37 @@ impl Names {
     /// The link as it is written in the page `from`; none if no page has the name.
     pub fn spell(&self, link: &Link, from: &str, is_in_table: bool) -> Option<String> {
         let (name, rest) = okf_bundle::links::split_href(&link.href, true);
-        let file = if name.is_empty() { from } else { self.page(name)? };
-        let label = if link.text == link.href && !name.is_empty() { name } else { &link.text };
+        let file = if name.is_empty() {
+            from
+        } else {
+            self.page(name)?
+        };
+        let label = if link.text == link.href && !name.is_empty() {
+            name
+        } else {
+            &link.text
+        };
         if file == from && rest.is_empty() {
             return Some(label.to_owned());
         }
-        let anchor = rest.strip_prefix('#').map_or(String::new(), |heading| format!("#{}", markdown::anchor(heading)));
+        let anchor = rest.strip_prefix('#').map_or(String::new(), |heading| {
+            format!("#{}", markdown::anchor(heading))
+        });
         Some(match self.style {
             Style::Relative => {
-                format!("[{label}]({}{anchor})", paths::encode(&paths::relative(paths::folder(from), file)))
+                format!(
+                    "[{label}]({}{anchor})",
+                    paths::encode(&paths::relative(paths::folder(from), file))
+                )
             }
             Style::FromRoot => format!("[{label}](/{}{anchor})", paths::encode(file)),
             // Obsidian goes by file names, and knows nothing of titles.
             Style::ByName => {
                 let stem = paths::name(paths::id(file));
-                let is_unique =
-                    self.files.get(&text::name_key(stem)).is_some_and(|all| all.iter().all(|it| it == file));
+                let is_unique = self
+                    .files
+                    .get(&text::name_key(stem))
+                    .is_some_and(|all| all.iter().all(|it| it == file));
                 let target = if is_unique && !self.source_pages.contains(&text::fold_case(stem)) {
                     stem
                 } else {
@@ -102,10 +130,18 @@ fn style_of(wiki: &Wiki) -> Style {
         return Style::ByName;
     }
     let mut counts = BTreeMap::<Style, usize>::new();
-    for entry in wiki.pages().step_by(wiki.catalogue.entries.len() / SAMPLE + 1) {
+    for entry in wiki
+        .pages()
+        .step_by(wiki.catalogue.entries.len() / SAMPLE + 1)
+    {
         let page = wiki.bundle.read(&entry.file);
         // A name with no page stays in brackets in any style, and a footnote's link is ours.
-        let is_footnote = |link: &Link| page.body().footnotes.iter().any(|it| it.span.contains(&link.span.start));
+        let is_footnote = |link: &Link| {
+            page.body()
+                .footnotes
+                .iter()
+                .any(|it| it.span.contains(&link.span.start))
+        };
         for (link, _) in wiki
             .bundle
             .links(&entry.file, &page)
@@ -118,7 +154,8 @@ fn style_of(wiki: &Wiki) -> Style {
             } else {
                 Style::Relative
             };
-            *counts.entry(style).or_default() += usize::from(link.by_name || link.syntax == markdown::Syntax::Markdown);
+            *counts.entry(style).or_default() +=
+                usize::from(link.by_name || link.syntax == markdown::Syntax::Markdown);
         }
     }
     counts

@@ -51,13 +51,18 @@ impl Writing<'_, '_> {
         }
 
         let entries: Vec<Entry> = drafts.iter().map(|(draft, _)| draft.entry()).collect();
-        let is_untouched = |entry: &&Entry| !by_file.contains_key(&entry.file) && !self.removed.contains(&entry.file);
+        let is_untouched = |entry: &&Entry| {
+            !by_file.contains_key(&entry.file) && !self.removed.contains(&entry.file)
+        };
         let untouched: Vec<&Entry> = wiki.catalogue.entries.iter().filter(is_untouched).collect();
         self.check_duplicates(&drafts, &entries, &untouched);
 
         let recorded = wiki.catalogue.references.values().map(|it| &it.page);
-        let names =
-            Names::new(wiki, entries.iter().chain(untouched.iter().copied()), recorded.chain(self.sources.pages()));
+        let names = Names::new(
+            wiki,
+            entries.iter().chain(untouched.iter().copied()),
+            recorded.chain(self.sources.pages()),
+        );
         let mut pinned = Vec::new();
         for drafted in &drafts {
             pinned.push(self.pin(drafted, &names)?);
@@ -70,7 +75,12 @@ impl Writing<'_, '_> {
         };
         let standing = statement_keys(&pinned);
         for ((draft, before), pinned) in drafts.iter().zip(pinned) {
-            let losses = Losses { wiki, draft, before, standing: &standing };
+            let losses = Losses {
+                wiki,
+                draft,
+                before,
+                standing: &standing,
+            };
             losses.check(&pinned.text, &mut written, self.findings)?;
             written.pages.push(self.store(draft, pinned, plan)?);
         }
@@ -84,10 +94,18 @@ impl Writing<'_, '_> {
     fn by_file<'p>(&mut self, parts: &'p [Part]) -> BTreeMap<String, Vec<&'p Part>> {
         let mut by_file = BTreeMap::<String, Vec<&Part>>::new();
         for part in parts {
-            let (Kind::Page { id } | Kind::Section { id, .. } | Kind::Retract { id }) = &part.kind else { continue };
+            let (Kind::Page { id } | Kind::Section { id, .. } | Kind::Retract { id }) = &part.kind
+            else {
+                continue;
+            };
             let file = self.submission.file_of(id);
             if let Some(why) = compose::why_reserved(self.submission.wiki, &file) {
-                self.findings.add("field-reserved", "", part.line, format!("a reply cannot write {id}: {why}"));
+                self.findings.add(
+                    "field-reserved",
+                    "",
+                    part.line,
+                    format!("a reply cannot write {id}: {why}"),
+                );
                 continue;
             }
             by_file.entry(file).or_default().push(part);
@@ -107,14 +125,21 @@ impl Writing<'_, '_> {
     }
 
     /// None if the parts cannot be applied to the page as it is now.
-    fn draft<'p>(&mut self, file: &str, parts: &[&Part], old: Option<&'p Page>) -> Result<Option<Drafted<'p>>> {
+    fn draft<'p>(
+        &mut self,
+        file: &str,
+        parts: &[&Part],
+        old: Option<&'p Page>,
+    ) -> Result<Option<Drafted<'p>>> {
         let wiki = self.submission.wiki;
         let before = match old {
             Some(_) => okf_evidence::claims_of(&self.sources.checker, &wiki.bundle, file, old)?,
             None => Vec::new(),
         };
         let mut draft = Draft::new(wiki, file, old, &before, parts[0].line)?;
-        let applied = parts.iter().try_for_each(|part| draft.apply(part, self.findings));
+        let applied = parts
+            .iter()
+            .try_for_each(|part| draft.apply(part, self.findings));
         if let Err(error) = applied.and_then(|()| draft.complete(self.findings)) {
             let why = format!("{error:#}").replace("stdin: ", "");
             self.findings.add("reply-malformed", file, draft.line, why);
@@ -130,16 +155,26 @@ impl Writing<'_, '_> {
 
     /// Whether the reply would replace something that its brief did not show as it is.
     fn is_outdated(&self, draft: &Draft) -> bool {
-        match self.briefed.and_then(|briefed| briefed.shown.get(&draft.file)) {
-            Some(hash) => draft.old.as_ref().is_none_or(|old| sha256(&old.text) != *hash),
+        match self
+            .briefed
+            .and_then(|briefed| briefed.shown.get(&draft.file))
+        {
+            Some(hash) => draft
+                .old
+                .as_ref()
+                .is_none_or(|old| sha256(&old.text) != *hash),
             None => !draft.only_adds && self.is_newer_than_brief(&draft.file),
         }
     }
 
     fn is_newer_than_brief(&self, file: &str) -> bool {
-        let Some(briefed) = self.briefed else { return false };
+        let Some(briefed) = self.briefed else {
+            return false;
+        };
         let metadata = self.submission.wiki.root().path(file).metadata();
-        metadata.and_then(|it| it.modified()).is_ok_and(|modified| modified > briefed.at)
+        metadata
+            .and_then(|it| it.modified())
+            .is_ok_and(|modified| modified > briefed.at)
     }
 
     /// Only a name that a page did not have before counts. Of two new pages with one name, the later is at fault.
@@ -147,12 +182,25 @@ impl Writing<'_, '_> {
         for (at, (draft, _)) in drafts.iter().enumerate() {
             let old = draft.old.as_ref().map(|old| Entry::read(&draft.file, old));
             let had: Vec<String> = old.iter().flat_map(names::keys_of).collect();
-            let new: Vec<String> = names::keys_of(&entries[at]).filter(|key| !had.contains(key)).collect();
-            let comes_first = |other: &usize| *other < at || (*other > at && drafts[*other].0.old.is_some());
-            let in_reply = (0..entries.len()).filter(comes_first).map(|other| &entries[other]);
-            let is_twin = |entry: &&Entry| !entry.is_deprecated && names::keys_of(entry).any(|key| new.contains(&key));
-            let Some(twin) = untouched.iter().copied().chain(in_reply).find(is_twin) else { continue };
-            let rule = if self.is_newer_than_brief(&twin.file) { "task-outdated" } else { "page-duplicate" };
+            let new: Vec<String> = names::keys_of(&entries[at])
+                .filter(|key| !had.contains(key))
+                .collect();
+            let comes_first =
+                |other: &usize| *other < at || (*other > at && drafts[*other].0.old.is_some());
+            let in_reply = (0..entries.len())
+                .filter(comes_first)
+                .map(|other| &entries[other]);
+            let is_twin = |entry: &&Entry| {
+                !entry.is_deprecated && names::keys_of(entry).any(|key| new.contains(&key))
+            };
+            let Some(twin) = untouched.iter().copied().chain(in_reply).find(is_twin) else {
+                continue;
+            };
+            let rule = if self.is_newer_than_brief(&twin.file) {
+                "task-outdated"
+            } else {
+                "page-duplicate"
+            };
             let why = format!("{} has that title or alias already", paths::id(&twin.file));
             self.findings.add(rule, &draft.file, draft.line, why);
         }
@@ -161,9 +209,22 @@ impl Writing<'_, '_> {
     fn pin(&mut self, (draft, before): &Drafted, names: &Names) -> Result<Pinned> {
         let Submission { wiki, reply, .. } = *self.submission;
         if self.sources.pages().any(|page| *page == draft.file) {
-            self.findings.add("field-reserved", &draft.file, draft.line, "that is where the page of a source goes");
+            self.findings.add(
+                "field-reserved",
+                &draft.file,
+                draft.line,
+                "that is where the page of a source goes",
+            );
         }
-        let pinning = Pinning { wiki, draft, before, names, sources: self.sources, findings: self.findings, reply };
+        let pinning = Pinning {
+            wiki,
+            draft,
+            before,
+            names,
+            sources: self.sources,
+            findings: self.findings,
+            reply,
+        };
         pinning.run().with_context(|| wiki.root().show(&draft.file))
     }
 
@@ -172,7 +233,10 @@ impl Writing<'_, '_> {
         let page = Page::parse(pinned.text);
         let text = match &draft.old {
             Some(old) if old.fingerprint() == page.fingerprint() => page.text.clone(),
-            _ => self.submission.stamp.by_model(&page.text, self.submission.model)?,
+            _ => self
+                .submission
+                .stamp
+                .by_model(&page.text, self.submission.model)?,
         };
         let newline = draft.old.as_ref().map_or("\n", Page::newline);
         plan.write(&draft.file, text::with_newline(&text, newline))?;
@@ -190,7 +254,11 @@ fn statement_keys(pages: &[Pinned]) -> BTreeSet<String> {
     let mut keys = BTreeSet::new();
     for pinned in pages {
         let page = Page::parse(pinned.text.clone());
-        keys.extend(page.claimable().iter().map(|it| text::statement_key(&it.text)));
+        keys.extend(
+            page.claimable()
+                .iter()
+                .map(|it| text::statement_key(&it.text)),
+        );
     }
     keys
 }

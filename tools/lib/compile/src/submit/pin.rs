@@ -66,8 +66,13 @@ impl Pinning<'_, '_> {
             cited: Vec::new(),
         };
         pinned.sidecar.claims.clear();
-        let was_there: BTreeSet<String> =
-            self.draft.old.iter().flat_map(Page::claimable).map(|it| ledger::statement_key(&it.text)).collect();
+        let was_there: BTreeSet<String> = self
+            .draft
+            .old
+            .iter()
+            .flat_map(Page::claimable)
+            .map(|it| ledger::statement_key(&it.text))
+            .collect();
         let mut edits = self.links(&page);
         let mut footnotes = BTreeMap::new();
         let statements = page.claimable();
@@ -76,16 +81,25 @@ impl Pinning<'_, '_> {
             let key = ledger::statement_key(&statement.text);
             let mut backing = Backing::default();
             let mut labels = Vec::new();
-            for marker in statement.markers.iter().filter(|marker| !marker.is_footnote) {
-                let Some(resources) = self.cite(&page, statement, marker, &mut backing, &mut pinned.cited) else {
+            for marker in statement
+                .markers
+                .iter()
+                .filter(|marker| !marker.is_footnote)
+            {
+                let Some(resources) =
+                    self.cite(&page, statement, marker, &mut backing, &mut pinned.cited)
+                else {
                     continue;
                 };
                 let mut marks = String::new();
                 for (resource, title, target) in resources {
                     let label;
-                    (pinned.text, label) =
-                        cite::ensure_source(&(pinned.text.clone() + page.body_text()), &resource, Some(&title))
-                            .map(front_only)?;
+                    (pinned.text, label) = cite::ensure_source(
+                        &(pinned.text.clone() + page.body_text()),
+                        &resource,
+                        Some(&title),
+                    )
+                    .map(front_only)?;
                     let link = target.map_or_else(
                         || escape::inline(&title),
                         |target| escape::link(&title, paths::folder(file), &target),
@@ -96,7 +110,10 @@ impl Pinning<'_, '_> {
                     }
                     labels.push(label);
                 }
-                let start = page.text[..marker.span.start].trim_end_matches(' ').len().max(statement.span.start);
+                let start = page.text[..marker.span.start]
+                    .trim_end_matches(' ')
+                    .len()
+                    .max(statement.span.start);
                 edits.push((start..marker.span.end, marks));
             }
             if !was_there.contains(&key) {
@@ -109,45 +126,61 @@ impl Pinning<'_, '_> {
         }
         self.check_layout(&page, &statements);
         // A claim that is no sentence of the page, such as OpenWiki's, was not the writer's to repeat.
-        for claim in
-            self.before.iter().filter(|claim| claim.problem.is_none() && !self.draft.retracts(&claim.statement))
+        for claim in self
+            .before
+            .iter()
+            .filter(|claim| claim.problem.is_none() && !self.draft.retracts(&claim.statement))
         {
-            let Some(entry) = old_sidecar.claims.iter().find(|it| it.id == claim.id) else { continue };
+            let Some(entry) = old_sidecar.claims.iter().find(|it| it.id == claim.id) else {
+                continue;
+            };
             let is_own_sentence = claim.sentence.as_ref().is_some_and(|it| {
                 it.block.kind != BlockKind::Code
                     && text::statement_key(&it.text) == text::statement_key(&claim.statement)
             });
-            let still_stands =
-                claim.sentence.as_ref().is_none_or(|it| standing.contains(&ledger::statement_key(&it.text)));
+            let still_stands = claim
+                .sentence
+                .as_ref()
+                .is_none_or(|it| standing.contains(&ledger::statement_key(&it.text)));
             if !is_own_sentence
                 && still_stands
-                && pinned
-                    .sidecar
-                    .claims
-                    .iter()
-                    .all(|it| text::statement_key(&it.statement) != text::statement_key(&entry.statement))
+                && pinned.sidecar.claims.iter().all(|it| {
+                    text::statement_key(&it.statement) != text::statement_key(&entry.statement)
+                })
             {
                 pinned.sidecar.claims.push(entry.clone());
-                pinned.cited.extend(
-                    claim
-                        .pieces
-                        .iter()
-                        .filter_map(|it| Some((it.found.path.clone()?, it.found.lines.unwrap_or((1, usize::MAX))))),
-                );
+                pinned.cited.extend(claim.pieces.iter().filter_map(|it| {
+                    Some((
+                        it.found.path.clone()?,
+                        it.found.lines.unwrap_or((1, usize::MAX)),
+                    ))
+                }));
             }
         }
-        for keys in [&mut pinned.ledger.written, &mut pinned.ledger.doubtful, &mut pinned.ledger.derived] {
+        for keys in [
+            &mut pinned.ledger.written,
+            &mut pinned.ledger.doubtful,
+            &mut pinned.ledger.derived,
+        ] {
             keys.retain(|key| standing.contains(key));
         }
         edits.push((0..page.body_start, String::new()));
         let gap = if pinned.text.is_empty()
-            || self.draft.old.as_ref().is_some_and(|old| !old.body_text().starts_with(['\r', '\n']))
+            || self
+                .draft
+                .old
+                .as_ref()
+                .is_some_and(|old| !old.body_text().starts_with(['\r', '\n']))
         {
             ""
         } else {
             "\n"
         };
-        let mut text = format!("{}{gap}{}", pinned.text, text::splice(&page.text, edits).trim_start_matches('\n'));
+        let mut text = format!(
+            "{}{gap}{}",
+            pinned.text,
+            text::splice(&page.text, edits).trim_start_matches('\n')
+        );
         for (label, link) in &footnotes {
             text = cite::ensure_footnote(text, label, link);
         }
@@ -158,25 +191,38 @@ impl Pinning<'_, '_> {
     /// The line of the reply that has this place of the page, or else the line at which the page's part starts.
     fn line(&self, page: &Page, offset: usize) -> usize {
         let line = page.text[text::whole_lines(&page.text, offset..offset)].trim();
-        let found = self.reply.lines().skip(self.draft.line).position(|it| it.trim() == line);
+        let found = self
+            .reply
+            .lines()
+            .skip(self.draft.line)
+            .position(|it| it.trim() == line);
         self.draft.line + found.map_or(0, |at| at + 1)
     }
 
     fn report(&mut self, rule: &'static str, page: &Page, offset: usize, message: String) {
-        self.findings.add(rule, &self.draft.file, self.line(page, offset), message);
+        self.findings
+            .add(rule, &self.draft.file, self.line(page, offset), message);
     }
 
     fn links(&mut self, page: &Page) -> Vec<(Range<usize>, String)> {
-        let was_there = |written: &str| self.draft.old.as_ref().is_some_and(|old| old.text.contains(written));
+        let was_there = |written: &str| {
+            self.draft
+                .old
+                .as_ref()
+                .is_some_and(|old| old.text.contains(written))
+        };
         let mut edits = Vec::new();
         for link in &page.body().links {
             let written = &page.text[link.span.clone()];
             if was_there(written)
-                && (!link.by_name || self.names.links_by_name() || self.names.page(&link.href).is_none())
+                && (!link.by_name
+                    || self.names.links_by_name()
+                    || self.names.page(&link.href).is_none())
             {
                 continue;
             }
-            let is_in_table = page.text[text::whole_lines(&page.text, link.span.clone())].starts_with('|');
+            let is_in_table =
+                page.text[text::whole_lines(&page.text, link.span.clone())].starts_with('|');
             let is_embed = page.text[..link.span.start].ends_with('!');
             let is_found = || {
                 self.wiki
@@ -192,7 +238,11 @@ impl Pinning<'_, '_> {
                     ))
                     .is_some()
             };
-            match self.names.spell(link, &self.draft.file, is_in_table).filter(|_| link.by_name && !is_embed) {
+            match self
+                .names
+                .spell(link, &self.draft.file, is_in_table)
+                .filter(|_| link.by_name && !is_embed)
+            {
                 Some(spelled) => edits.push((link.span.clone(), spelled)),
                 None if is_found() || is_coming() => {}
                 None => {
@@ -223,42 +273,73 @@ impl Pinning<'_, '_> {
         backing.is_derived |= label.contains('~');
         for (name, lines) in split_label(label)? {
             let spelled = inline::spell(name.to_owned(), lines);
-            let same = self
-                .before
-                .iter()
-                .filter(|claim| text::statement_key(&claim.statement) == text::statement_key(&statement.text));
+            let same = self.before.iter().filter(|claim| {
+                text::statement_key(&claim.statement) == text::statement_key(&statement.text)
+            });
             let is_named = |piece: &&Piece| {
-                inline::citation(self.wiki, piece) == spelled || inline::recorded_citation(self.wiki, piece) == spelled
+                inline::citation(self.wiki, piece) == spelled
+                    || inline::recorded_citation(self.wiki, piece) == spelled
             };
-            let as_before = same.flat_map(|claim| &claim.pieces).filter(|piece| piece.pinned.is_some()).find(is_named);
+            let as_before = same
+                .flat_map(|claim| &claim.pieces)
+                .filter(|piece| piece.pinned.is_some())
+                .find(is_named);
             // Only a writer who sends a sentence again vouches for lines that have changed. Evidence that was lost before
             // this reply is not its fault.
-            let is_sent = self
-                .reply
-                .contains(page.text[statement.span.start..marker.span.end].lines().last().unwrap_or_default());
-            if let Some(kept) =
-                as_before.filter(|piece| !is_sent || matches!(piece.found.state, State::Moved | State::Unresolved))
-            {
+            let is_sent = self.reply.contains(
+                page.text[statement.span.start..marker.span.end]
+                    .lines()
+                    .last()
+                    .unwrap_or_default(),
+            );
+            if let Some(kept) = as_before.filter(|piece| {
+                !is_sent || matches!(piece.found.state, State::Moved | State::Unresolved)
+            }) {
                 resources.push(self.keep(kept, name, backing, cited));
                 continue;
             }
-            let opened = self
-                .sources
-                .open(name)
-                .and_then(|at| Ok((at, self.sources.checker.pin(root, &self.sources.opened[at].path, lines)?)));
+            let opened = self.sources.open(name).and_then(|at| {
+                Ok((
+                    at,
+                    self.sources
+                        .checker
+                        .pin(root, &self.sources.opened[at].path, lines)?,
+                ))
+            });
             match opened {
-                Ok((at, evidence)) if self.sources.opened[at].path != root.path(&self.draft.file) => {
+                Ok((at, evidence))
+                    if self.sources.opened[at].path != root.path(&self.draft.file) =>
+                {
                     let source = &self.sources.opened[at];
-                    backing.grounds.add(&self.sources.checker.grounds(root, &source.path, lines).unwrap_or_default());
+                    backing.grounds.add(
+                        &self
+                            .sources
+                            .checker
+                            .grounds(root, &source.path, lines)
+                            .unwrap_or_default(),
+                    );
                     backing.evidence.push(evidence);
                     backing.files.push(at);
                     cited.push((source.path.clone(), lines.unwrap_or((1, usize::MAX))));
-                    resources.push((source.resource.clone(), source.title.clone(), source.page.clone()));
+                    resources.push((
+                        source.resource.clone(),
+                        source.title.clone(),
+                        source.page.clone(),
+                    ));
                 }
                 failed => {
                     backing.has_fault = true;
-                    let why = failed.err().map_or("a page cannot cite itself".to_owned(), |error| format!("{error:#}"));
-                    self.report("citation-unresolved", page, marker.span.start, format!("{spelled}: {why}"));
+                    let why = failed
+                        .err()
+                        .map_or("a page cannot cite itself".to_owned(), |error| {
+                            format!("{error:#}")
+                        });
+                    self.report(
+                        "citation-unresolved",
+                        page,
+                        marker.span.start,
+                        format!("{spelled}: {why}"),
+                    );
                 }
             }
         }
@@ -277,36 +358,75 @@ impl Pinning<'_, '_> {
         let path = piece.found.path.as_ref();
         match path.filter(|_| piece.found.state <= State::Moved) {
             Some(path) => {
-                backing
-                    .grounds
-                    .add(&self.sources.checker.grounds(self.wiki.root(), path, piece.found.lines).unwrap_or_default());
+                backing.grounds.add(
+                    &self
+                        .sources
+                        .checker
+                        .grounds(self.wiki.root(), path, piece.found.lines)
+                        .unwrap_or_default(),
+                );
                 cited.push((path.clone(), piece.found.lines.unwrap_or((1, usize::MAX))));
             }
             None => backing.has_fault = true,
         }
-        let resource = piece.resource.split('#').next().unwrap_or_default().to_owned();
-        match self.wiki.catalogue.references.values().find(|it| it.resource.as_ref() == Some(&resource)) {
-            Some(known) => (resource, known.title.trim_start_matches("Source: ").to_owned(), Some(known.page.clone())),
+        let resource = piece
+            .resource
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        match self
+            .wiki
+            .catalogue
+            .references
+            .values()
+            .find(|it| it.resource.as_ref() == Some(&resource))
+        {
+            Some(known) => (
+                resource,
+                known.title.trim_start_matches("Source: ").to_owned(),
+                Some(known.page.clone()),
+            ),
             None => (
                 resource,
                 name.to_owned(),
-                path.and_then(|it| self.wiki.root().file_of(it)).filter(|it| paths::is_concept(it)),
+                path.and_then(|it| self.wiki.root().file_of(it))
+                    .filter(|it| paths::is_concept(it)),
             ),
         }
     }
 
-    fn add_claim(&mut self, page: &Page, statement: &Statement, backing: Backing, old: &Sidecar, pinned: &mut Pinned) {
+    fn add_claim(
+        &mut self,
+        page: &Page,
+        statement: &Statement,
+        backing: Backing,
+        old: &Sidecar,
+        pinned: &mut Pinned,
+    ) {
         let key = ledger::statement_key(&statement.text);
         let is_same = |claim: &sidecar::Claim| ledger::statement_key(&claim.statement) == key;
         let earlier = old.claims.iter().find(|claim| is_same(claim));
-        let keys = |evidence: &[Evidence]| evidence.iter().map(ledger::evidence_key).collect::<BTreeSet<_>>();
+        let keys = |evidence: &[Evidence]| {
+            evidence
+                .iter()
+                .map(ledger::evidence_key)
+                .collect::<BTreeSet<_>>()
+        };
         let is_unchanged = earlier.is_some_and(|it| keys(&it.evidence) == keys(&backing.evidence));
         if !is_unchanged && !backing.has_fault {
             let support = support::check(&statement.text, &backing.grounds);
             pinned.ledger.doubtful.remove(&key);
             pinned.ledger.derived.remove(&key);
-            pinned.ledger.derived.extend(backing.is_derived.then(|| key.clone()));
-            match if backing.is_derived { support.as_derived() } else { support } {
+            pinned
+                .ledger
+                .derived
+                .extend(backing.is_derived.then(|| key.clone()));
+            match if backing.is_derived {
+                support.as_derived()
+            } else {
+                support
+            } {
                 Support::Passes => {}
                 Support::Doubtful(_) => _ = pinned.ledger.doubtful.insert(key.clone()),
                 Support::Unsupported(fault) => {
@@ -321,9 +441,13 @@ impl Pinning<'_, '_> {
         }
         let claims = &mut pinned.sidecar.claims;
         let at = claims.iter().position(is_same).unwrap_or_else(|| {
-            let fresh = || sidecar::Claim::new(Tie::Pinned, &self.draft.file, &statement.text, Vec::new());
+            let fresh =
+                || sidecar::Claim::new(Tie::Pinned, &self.draft.file, &statement.text, Vec::new());
             claims.push(
-                earlier.filter(|it| it.tie() != Tie::Drafted || self.draft.only_adds).cloned().unwrap_or_else(fresh),
+                earlier
+                    .filter(|it| it.tie() != Tie::Drafted || self.draft.only_adds)
+                    .cloned()
+                    .unwrap_or_else(fresh),
             );
             let at = claims.len() - 1;
             claims[at].evidence.clear();
@@ -341,23 +465,45 @@ impl Pinning<'_, '_> {
 
     /// Where the cited files do have what the cited lines lack.
     fn elsewhere(&self, fault: &Fault, files: &[usize]) -> String {
-        let found = files.iter().map(|at| &self.sources.opened[*at]).find_map(|source| {
-            let lines = support::lines_holding(
-                fault,
-                &self.sources.checker.source(self.wiki.root(), &source.path).ok()?.text(None)?,
-            );
-            let lines: Vec<String> = lines.iter().map(usize::to_string).collect();
-            (!lines.is_empty())
-                .then(|| format!(" (it stands in {} at line {})", paths::name(&source.resource), lines.join(", ")))
-        });
+        let found = files
+            .iter()
+            .map(|at| &self.sources.opened[*at])
+            .find_map(|source| {
+                let lines = support::lines_holding(
+                    fault,
+                    &self
+                        .sources
+                        .checker
+                        .source(self.wiki.root(), &source.path)
+                        .ok()?
+                        .text(None)?,
+                );
+                let lines: Vec<String> = lines.iter().map(usize::to_string).collect();
+                (!lines.is_empty()).then(|| {
+                    format!(
+                        " (it stands in {} at line {})",
+                        paths::name(&source.resource),
+                        lines.join(", ")
+                    )
+                })
+            });
         found.unwrap_or_default()
     }
 
     /// A citation outside any sentence would pin nothing, and a new paragraph with none cannot be checked.
     fn check_layout(&mut self, page: &Page, statements: &[Statement]) {
         const SHORTEST_TOLD: usize = 120;
-        let placed: BTreeSet<usize> = statements.iter().flat_map(|it| it.markers).map(|it| it.span.start).collect();
-        for marker in page.body().markers.iter().filter(|it| !it.is_footnote && !placed.contains(&it.span.start)) {
+        let placed: BTreeSet<usize> = statements
+            .iter()
+            .flat_map(|it| it.markers)
+            .map(|it| it.span.start)
+            .collect();
+        for marker in page
+            .body()
+            .markers
+            .iter()
+            .filter(|it| !it.is_footnote && !placed.contains(&it.span.start))
+        {
             if split_label(&page.text[marker.label.clone()]).is_some() {
                 self.report(
                     "citation-unresolved",
@@ -367,16 +513,28 @@ impl Pinning<'_, '_> {
                 );
             }
         }
-        for block in
-            page.body().blocks.iter().filter(|it| it.kind == BlockKind::Paragraph && it.span.len() > SHORTEST_TOLD)
+        for block in page
+            .body()
+            .blocks
+            .iter()
+            .filter(|it| it.kind == BlockKind::Paragraph && it.span.len() > SHORTEST_TOLD)
         {
             let written = &page.text[block.span.clone()];
-            if !written.contains('^') && self.draft.old.as_ref().is_none_or(|old| !old.text.contains(written)) {
+            if !written.contains('^')
+                && self
+                    .draft
+                    .old
+                    .as_ref()
+                    .is_none_or(|old| !old.text.contains(written))
+            {
                 self.report(
                     "paragraph-uncited",
                     page,
                     block.span.start,
-                    format!("it cites nothing: {}", text::shorten(&text::one_line(written), 60)),
+                    format!(
+                        "it cites nothing: {}",
+                        text::shorten(&text::one_line(written), 60)
+                    ),
                 );
             }
         }
@@ -385,8 +543,12 @@ impl Pinning<'_, '_> {
     /// Drops the sources that only claims which are gone had brought in, and the audits of such claims.
     fn without_unused(&self, text: String, sidecar: &Sidecar) -> Result<String> {
         let file_of = |resource: &str| resource.split('#').next().unwrap_or_default().to_owned();
-        let now: BTreeSet<String> =
-            sidecar.claims.iter().flat_map(|it| &it.evidence).map(|it| file_of(&it.resource)).collect();
+        let now: BTreeSet<String> = sidecar
+            .claims
+            .iter()
+            .flat_map(|it| &it.evidence)
+            .map(|it| file_of(&it.resource))
+            .collect();
         let before: BTreeSet<String> = self
             .before
             .iter()
@@ -395,8 +557,13 @@ impl Pinning<'_, '_> {
             .map(|it| file_of(&it.resource))
             .collect();
         let is_unused = |entry: &Node| {
-            let is_marked = entry.text_of("id").is_some_and(|id| text.contains(&format!("[^{id}]")));
-            !is_marked && entry.text_of("resource").is_some_and(|it| before.contains(it) && !now.contains(it))
+            let is_marked = entry
+                .text_of("id")
+                .is_some_and(|id| text.contains(&format!("[^{id}]")));
+            !is_marked
+                && entry
+                    .text_of("resource")
+                    .is_some_and(|it| before.contains(it) && !now.contains(it))
         };
         let is_settled = |entry: &Node| {
             let same = |statement: &str| entry.text_of("statement") == Some(statement.trim());
@@ -407,10 +574,21 @@ impl Pinning<'_, '_> {
                 .flat_map(|it| &it.pieces)
                 .filter_map(|it| it.pinned.clone())
                 .collect();
-            !sidecar.claims.iter().any(|claim| same(&claim.statement) && claim.evidence == was)
+            !sidecar
+                .claims
+                .iter()
+                .any(|claim| same(&claim.statement) && claim.evidence == was)
         };
-        let text = front::remove(&front::remove(&text, "sources", is_unused)?, "audit", is_settled)?;
-        if self.draft.only_adds { Ok(text) } else { front::unset(&text, "drafted") }
+        let text = front::remove(
+            &front::remove(&text, "sources", is_unused)?,
+            "audit",
+            is_settled,
+        )?;
+        if self.draft.only_adds {
+            Ok(text)
+        } else {
+            front::unset(&text, "drafted")
+        }
     }
 }
 

@@ -24,20 +24,35 @@ pub fn apply(
     for part in parts {
         let done = match &part.kind {
             Kind::Decline { reason } => decline(task, reason, plan),
-            Kind::Remove { id } => remove(submission, &submission.file_of(id), plan).map(|file| removed.push(file)),
+            Kind::Remove { id } => {
+                remove(submission, &submission.file_of(id), plan).map(|file| removed.push(file))
+            }
             Kind::Merge { .. } if parts.len() > 1 => Err(anyhow!("a merge is a reply of its own")),
-            Kind::Merge { from, into } => merge(submission, &submission.file_of(from), &submission.file_of(into), plan),
+            Kind::Merge { from, into } => merge(
+                submission,
+                &submission.file_of(from),
+                &submission.file_of(into),
+                plan,
+            ),
             Kind::Verdicts => {
-                for (number, line) in
-                    (part.line + 1..).zip(part.text.lines()).filter(|(_, line)| !line.trim().is_empty())
+                for (number, line) in (part.line + 1..)
+                    .zip(part.text.lines())
+                    .filter(|(_, line)| !line.trim().is_empty())
                 {
-                    if let Err(error) = verdict(submission, task.map_or(&[], |task| &task.questions), line, plan) {
+                    if let Err(error) = verdict(
+                        submission,
+                        task.map_or(&[], |task| &task.questions),
+                        line,
+                        plan,
+                    ) {
                         findings.add("reply-malformed", "", number, format!("{error:#}"));
                     }
                 }
                 Ok(())
             }
-            Kind::Unknown => Err(anyhow!("the parts with a `!` are retract, skip, verdict, merge, remove and decline")),
+            Kind::Unknown => Err(anyhow!(
+                "the parts with a `!` are retract, skip, verdict, merge, remove and decline"
+            )),
             _ => Ok(()),
         };
         if let Err(error) = done {
@@ -51,9 +66,16 @@ pub fn apply(
 fn decline(task: Option<&Task>, reason: &str, plan: &mut Plan) -> Result<()> {
     let task = task.context("there is no task to decline")?;
     ensure!(!reason.is_empty(), "give a reason");
-    ensure!(task.op != Op::Resolve, "a hard contradiction is settled by a person, with okf-flag --resolve");
-    let Some(page) = task.pages.first() else { return Ok(()) };
-    plan.edit_ledger(page, |ledger| _ = ledger.declined.insert(task.task.clone(), reason.to_owned()))
+    ensure!(
+        task.op != Op::Resolve,
+        "a hard contradiction is settled by a person, with okf-flag --resolve"
+    );
+    let Some(page) = task.pages.first() else {
+        return Ok(());
+    };
+    plan.edit_ledger(page, |ledger| {
+        _ = ledger.declined.insert(task.task.clone(), reason.to_owned())
+    })
 }
 
 fn remove(submission: &Submission, file: &str, plan: &mut Plan) -> Result<String> {
@@ -71,10 +93,16 @@ fn remove(submission: &Submission, file: &str, plan: &mut Plan) -> Result<String
     );
     let links_there = |other: &&okf_ingest::catalogue::Entry| {
         let bundle = &submission.wiki.bundle;
-        !other.is_drafted && bundle.links(&other.file, &bundle.read(&other.file)).any(|(_, target)| target.file == file)
+        !other.is_drafted
+            && bundle
+                .links(&other.file, &bundle.read(&other.file))
+                .any(|(_, target)| target.file == file)
     };
     if let Some(other) = submission.wiki.pages().find(links_there) {
-        bail!("{} links to it; write it anew in its place", paths::id(&other.file));
+        bail!(
+            "{} links to it; write it anew in its place",
+            paths::id(&other.file)
+        );
     }
     plan.delete_page(file)?;
     Ok(file.to_owned())
@@ -95,14 +123,34 @@ fn merge(submission: &Submission, from: &str, into: &str, plan: &mut Plan) -> Re
 }
 
 /// `3 soft: the reason`.
-fn verdict(submission: &Submission, questions: &[Question], line: &str, plan: &mut Plan) -> Result<()> {
-    let (number, rest) = line.trim().split_once(' ').context("expected `NUMBER VERDICT: REASON`")?;
-    let number = number.trim_end_matches(['.', ':', ')']).parse::<usize>().ok().and_then(|it| it.checked_sub(1));
-    let question = number.and_then(|at| questions.get(at)).context("the brief has no item of that number")?;
-    let (verdict, reason) = rest.trim().split_once([':', ' ']).unwrap_or((rest.trim(), ""));
+fn verdict(
+    submission: &Submission,
+    questions: &[Question],
+    line: &str,
+    plan: &mut Plan,
+) -> Result<()> {
+    let (number, rest) = line
+        .trim()
+        .split_once(' ')
+        .context("expected `NUMBER VERDICT: REASON`")?;
+    let number = number
+        .trim_end_matches(['.', ':', ')'])
+        .parse::<usize>()
+        .ok()
+        .and_then(|it| it.checked_sub(1));
+    let question = number
+        .and_then(|at| questions.get(at))
+        .context("the brief has no item of that number")?;
+    let (verdict, reason) = rest
+        .trim()
+        .split_once([':', ' '])
+        .unwrap_or((rest.trim(), ""));
     let (page, statement) = &question.this;
     let Some(other) = &question.other else {
-        ensure!(matches!(verdict, "supported" | "unsupported"), "a claim is `supported` or `unsupported`");
+        ensure!(
+            matches!(verdict, "supported" | "unsupported"),
+            "a claim is `supported` or `unsupported`"
+        );
         if verdict == "unsupported" {
             let entry = Node::mapping([
                 ("statement", statement.as_str()),
@@ -131,7 +179,9 @@ fn verdict(submission: &Submission, questions: &[Question], line: &str, plan: &m
     for page in [page, &other.0] {
         plan.edit_ledger(page, |ledger| {
             ledger.candidates.remove(&question.key);
-            ledger.verdicts.insert(question.key.clone(), verdict.to_owned());
+            ledger
+                .verdicts
+                .insert(question.key.clone(), verdict.to_owned());
         })?;
     }
     Ok(())

@@ -27,18 +27,26 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
         Op::Judge => judge(wiki),
         Op::Review => review(wiki),
     };
-    tasks.retain(|task| task.pages.first().is_none_or(|page| !ledger_of(wiki, page).declined.contains_key(&task.task)));
+    tasks.retain(|task| {
+        task.pages
+            .first()
+            .is_none_or(|page| !ledger_of(wiki, page).declined.contains_key(&task.task))
+    });
     Box::new(tasks.into_iter())
 }
 
 /// The task with this id, if it is still to be done.
 pub fn find(wiki: &Wiki, id: &str) -> Option<Task> {
-    let (_, op) = Op::ALL.iter().find(|(name, _)| id.split('-').next() == Some(name))?;
+    let (_, op) = Op::ALL
+        .iter()
+        .find(|(name, _)| id.split('-').next() == Some(name))?;
     tasks(wiki, *op).find(|task| task.task == id)
 }
 
 fn ledger_of(wiki: &Wiki, page: &str) -> Ledger {
-    Ledger::load(wiki.root(), page).map_err(trouble).unwrap_or_default()
+    Ledger::load(wiki.root(), page)
+        .map_err(trouble)
+        .unwrap_or_default()
 }
 
 /// What `work` gives for each page that is current.
@@ -47,8 +55,18 @@ fn for_pages<T: Send>(
     among: impl Fn(&okf_ingest::catalogue::Entry) -> bool,
     work: impl Fn(&str, &Page) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let chosen = wiki.catalogue.entries.iter().filter(|entry| !entry.is_deprecated && among(entry)).collect();
-    parallel::map(chosen, |entry| work(&entry.file, &wiki.bundle.read(&entry.file))).into_iter().flatten().collect()
+    let chosen = wiki
+        .catalogue
+        .entries
+        .iter()
+        .filter(|entry| !entry.is_deprecated && among(entry))
+        .collect();
+    parallel::map(chosen, |entry| {
+        work(&entry.file, &wiki.bundle.read(&entry.file))
+    })
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn resolve(wiki: &Wiki) -> Vec<Task> {
@@ -61,11 +79,20 @@ fn resolve(wiki: &Wiki) -> Vec<Task> {
                 .into_iter()
                 .filter(|flag| flag.severity == contradiction::Severity::Hard);
             let task = |flag: contradiction::Flag| {
-                let other = flag.with.map_or(file.to_owned(), |with| wiki.bundle.flagged_page(file, &with));
+                let other = flag.with.map_or(file.to_owned(), |with| {
+                    wiki.bundle.flagged_page(file, &with)
+                });
                 let identity = format!("{:?}", BTreeSet::from([file, &other]));
                 let why = format!("a hard contradiction with {} is open", paths::id(&other));
-                Task::new(wiki.root(), Op::Resolve, &identity, wiki.root().show(file), why, 0)
-                    .about(vec![file.to_owned(), other])
+                Task::new(
+                    wiki.root(),
+                    Op::Resolve,
+                    &identity,
+                    wiki.root().show(file),
+                    why,
+                    0,
+                )
+                .about(vec![file.to_owned(), other])
             };
             hard.map(task).collect()
         },
@@ -76,16 +103,23 @@ fn resolve(wiki: &Wiki) -> Vec<Task> {
 
 fn repair(wiki: &Wiki) -> Vec<Task> {
     let checker = Checker::default();
-    let pinned: BTreeSet<String> = sidecar::pages_with_sidecars(wiki.root()).into_iter().collect();
+    // What had lost its evidence before the wiki was adopted is the owner's to take up.
+    let debt = okf_bundle::debt::Debt::load(wiki.root());
+    let pinned: BTreeSet<String> = sidecar::pages_with_sidecars(wiki.root())
+        .into_iter()
+        .collect();
     for_pages(
         wiki,
         |entry| pinned.contains(&entry.file),
         |file, page| {
-            let claims =
-                okf_evidence::claims_of(&checker, &wiki.bundle, file, Some(page)).map_err(trouble).unwrap_or_default();
+            let claims = okf_evidence::claims_of(&checker, &wiki.bundle, file, Some(page))
+                .map_err(trouble)
+                .unwrap_or_default();
             let mut identity = file.to_owned();
             let mut count = 0;
-            for claim in claims.iter().filter(|claim| crate::inline::needs_repair(page, claim)) {
+            for claim in claims.iter().filter(|claim| {
+                crate::inline::needs_repair(page, claim) && !debt.has_claim(&claim.id)
+            }) {
                 count += 1;
                 identity += &claim.id;
                 identity.extend(
@@ -96,8 +130,10 @@ fn repair(wiki: &Wiki) -> Vec<Task> {
                         .filter_map(|it| it.text(&checker, wiki.root())),
                 );
             }
-            let why =
-                format!("the evidence for {} has changed, gone or been found wanting", text::count(count, "claim"));
+            let why = format!(
+                "the evidence for {} has changed, gone or been found wanting",
+                text::count(count, "claim")
+            );
             let task = Task::new(
                 wiki.root(),
                 Op::Repair,
@@ -118,55 +154,97 @@ fn write(wiki: &Wiki) -> Vec<Task> {
         |_| true,
         |file, page| {
             let missing = wiki.bundle.links(file, page).filter(|(link, target)| {
-                let is_page = paths::extension(&target.file)
-                    .is_none_or(|it| it == "md" || it.contains(' ') || !it.starts_with(char::is_alphabetic));
+                let is_page = paths::extension(&target.file).is_none_or(|it| {
+                    it == "md" || it.contains(' ') || !it.starts_with(char::is_alphabetic)
+                });
                 target.state == okf_bundle::links::State::Missing
                     && is_page
                     && (link.by_name || link.syntax == markdown::Syntax::Markdown)
                     && !paths::leaves(&target.file)
             });
-            missing.map(|(_, target)| (paths::id(&target.file).to_owned(), file.to_owned())).collect()
+            missing
+                .map(|(_, target)| (paths::id(&target.file).to_owned(), file.to_owned()))
+                .collect()
         },
     );
     let mut by_name = BTreeMap::<String, (String, BTreeSet<String>)>::new();
     for (name, file) in wanted {
-        by_name.entry(text::name_key(&name)).or_insert((name, BTreeSet::new())).1.insert(file);
+        by_name
+            .entry(text::name_key(&name))
+            .or_insert((name, BTreeSet::new()))
+            .1
+            .insert(file);
     }
     let texts = std::cell::LazyCell::new(|| {
-        crate::brief::recorded_texts(wiki).into_iter().map(|(_, text)| text::fold_case(&text)).collect::<Vec<_>>()
+        crate::brief::recorded_texts(wiki)
+            .into_iter()
+            .map(|(_, text)| text::fold_case(&text))
+            .collect::<Vec<_>>()
     });
     let is_spoken_of = |name: &str| {
-        texts.iter().filter(|text| crate::brief::mentions(text, &text::fold_case(name)) > 0).nth(1).is_some()
+        texts
+            .iter()
+            .filter(|text| crate::brief::mentions(text, &text::fold_case(name)) > 0)
+            .nth(1)
+            .is_some()
     };
-    let mut wanted: Vec<_> =
-        by_name.into_iter().filter(|(_, (name, pages))| pages.len() > 1 || is_spoken_of(name)).collect();
+    let mut wanted: Vec<_> = by_name
+        .into_iter()
+        .filter(|(_, (name, pages))| pages.len() > 1 || is_spoken_of(name))
+        .collect();
     wanted.sort_by_key(|(_, (_, pages))| std::cmp::Reverse(pages.len()));
     let task = |(key, (name, pages)): (String, (String, BTreeSet<String>))| {
-        let why = format!("{name} has no page, and is linked from {}", text::count(pages.len(), "page"));
+        let why = format!(
+            "{name} has no page, and is linked from {}",
+            text::count(pages.len(), "page")
+        );
         let pages: Vec<String> = pages.into_iter().collect();
-        let task =
-            Task::new(wiki.root(), Op::Write, &format!("{key}{pages:?}"), wiki.root().show(&pages[0]), why, 6000);
-        Task { name: Some(name), ..task.about(pages) }
+        let task = Task::new(
+            wiki.root(),
+            Op::Write,
+            &format!("{key}{pages:?}"),
+            wiki.root().show(&pages[0]),
+            why,
+            6000,
+        );
+        Task {
+            name: Some(name),
+            ..task.about(pages)
+        }
     };
     wanted.into_iter().map(task).collect()
 }
 
 fn ledgers(wiki: &Wiki) -> impl Iterator<Item = (String, Ledger)> {
-    let pages = ledger::pages_with_ledgers(wiki.root()).into_iter().filter(|page| wiki.bundle.position(page).is_some());
+    let pages = ledger::pages_with_ledgers(wiki.root())
+        .into_iter()
+        .filter(|page| wiki.bundle.position(page).is_some());
     pages.map(|page| (page.clone(), ledger_of(wiki, &page)))
 }
 
 fn merge(wiki: &Wiki) -> Vec<Task> {
     let mut tasks = Vec::new();
     for (page, ledger) in ledgers(wiki) {
-        for (key, candidate) in ledger.candidates.iter().filter(|(_, it)| it.statements.is_none()) {
+        for (key, candidate) in ledger
+            .candidates
+            .iter()
+            .filter(|(_, it)| it.statements.is_none())
+        {
             let other = format!("{}.md", candidate.with);
             if wiki.bundle.position(&other).is_some() && other != page {
                 let why = format!("it and {} may be about one thing", candidate.with);
-                let bytes = wiki.bundle.read(&page).text.len() + wiki.bundle.read(&other).text.len();
+                let bytes =
+                    wiki.bundle.read(&page).text.len() + wiki.bundle.read(&other).text.len();
                 tasks.push(
-                    Task::new(wiki.root(), Op::Merge, key, wiki.root().show(&page), why, bytes)
-                        .about(vec![page.clone(), other]),
+                    Task::new(
+                        wiki.root(),
+                        Op::Merge,
+                        key,
+                        wiki.root().show(&page),
+                        why,
+                        bytes,
+                    )
+                    .about(vec![page.clone(), other]),
                 );
             }
         }
@@ -199,10 +277,19 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
                 .filter(|flag| flag.open && flag.severity != contradiction::Severity::Hard);
             let question = |flag: contradiction::Flag| {
                 let this = (file.to_owned(), flag.statement?);
-                let other = (wiki.bundle.flagged_page(file, &flag.with?), flag.other_statement?);
+                let other = (
+                    wiki.bundle.flagged_page(file, &flag.with?),
+                    flag.other_statement?,
+                );
                 let key = okf_conflict::queue::key_of([&this.1, &other.1]);
-                (!ledger_of(wiki, file).verdicts.contains_key(&key))
-                    .then_some((FLAGGED, Question { key, this, other: Some(other) }))
+                (!ledger_of(wiki, file).verdicts.contains_key(&key)).then_some((
+                    FLAGGED,
+                    Question {
+                        key,
+                        this,
+                        other: Some(other),
+                    },
+                ))
             };
             mild.filter_map(question).collect()
         },
@@ -210,23 +297,39 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
     for (page, ledger) in ledgers(wiki) {
         for key in ledger.doubtful {
             let statement = statements_of(&page).get(&key).cloned();
-            found.extend(
-                statement.map(|statement| (DOUBTED, Question { key, this: (page.clone(), statement), other: None })),
-            );
+            found.extend(statement.map(|statement| {
+                (
+                    DOUBTED,
+                    Question {
+                        key,
+                        this: (page.clone(), statement),
+                        other: None,
+                    },
+                )
+            }));
         }
         for (key, candidate) in ledger.candidates {
-            let Some([own, theirs]) = candidate.statements else { continue };
+            let Some([own, theirs]) = candidate.statements else {
+                continue;
+            };
             found.push((
                 candidate.score,
-                Question { key, this: (page.clone(), own), other: Some((format!("{}.md", candidate.with), theirs)) },
+                Question {
+                    key,
+                    this: (page.clone(), own),
+                    other: Some((format!("{}.md", candidate.with), theirs)),
+                },
             ));
         }
     }
-    let stands =
-        |(file, statement): &(String, String)| statements_of(file).contains_key(&ledger::statement_key(statement));
+    let stands = |(file, statement): &(String, String)| {
+        statements_of(file).contains_key(&ledger::statement_key(statement))
+    };
     let mut seen = BTreeSet::new();
     found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    found.retain(|(_, it)| stands(&it.this) && it.other.iter().all(stands) && seen.insert(it.key.clone()));
+    found.retain(|(_, it)| {
+        stands(&it.this) && it.other.iter().all(stands) && seen.insert(it.key.clone())
+    });
     let task = |some: &[(i64, Question)]| {
         let questions: Vec<Question> = some.iter().map(|(_, question)| question.clone()).collect();
         let identity: String = questions.iter().map(|it| it.key.as_str()).collect();
@@ -237,8 +340,15 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
         let page = questions[0].this.0.clone();
         Task {
             questions,
-            ..Task::new(wiki.root(), Op::Judge, &identity, wiki.root().show(&page), why, 900 * some.len())
-                .about(vec![page])
+            ..Task::new(
+                wiki.root(),
+                Op::Judge,
+                &identity,
+                wiki.root().show(&page),
+                why,
+                900 * some.len(),
+            )
+            .about(vec![page])
         }
     };
     found.chunks(MOST_QUESTIONS).map(task).collect()
@@ -254,11 +364,24 @@ fn review(wiki: &Wiki) -> Vec<Task> {
                 return Vec::new();
             }
             let standing = assessor.standing_in(&wiki.bundle, file, page);
-            let why =
-                standing.reviews.outdated().or(standing.doubts.contains(&Doubt::Expired).then_some("it has expired"));
-            let identity = format!("{file}{}{:?}", page.fingerprint(), page.front.get("stale_after"));
+            let why = standing.reviews.outdated().or(standing
+                .doubts
+                .contains(&Doubt::Expired)
+                .then_some("it has expired"));
+            let identity = format!(
+                "{file}{}{:?}",
+                page.fingerprint(),
+                page.front.get("stale_after")
+            );
             let task = |why: &str| {
-                Task::new(wiki.root(), Op::Review, &identity, wiki.root().show(file), why.to_owned(), page.text.len())
+                Task::new(
+                    wiki.root(),
+                    Op::Review,
+                    &identity,
+                    wiki.root().show(file),
+                    why.to_owned(),
+                    page.text.len(),
+                )
             };
             Vec::from_iter(why.map(|why| task(why).about(vec![file.to_owned()])))
         },

@@ -79,21 +79,26 @@ impl Inverted {
             texts.iter().map(with_subject).collect::<Vec<_>>()
         };
         for batch in files.chunks(8192) {
-            for texts in
-                batch.par_iter().with_min_len(512).map_init(|| vocabulary.matcher(), analyse).collect::<Vec<_>>()
+            for texts in batch
+                .par_iter()
+                .with_min_len(512)
+                .map_init(|| vocabulary.matcher(), analyse)
+                .collect::<Vec<_>>()
             {
                 for (terms, length) in texts {
                     for same in terms.chunk_by(|a, b| a.0 == b.0) {
                         let fields = same.iter().fold(0, |fields, (_, field)| fields | field);
-                        index.postings[same[0].0 as usize].push(Posting((index.lengths.len() as u32) << 2 | fields));
+                        index.postings[same[0].0 as usize]
+                            .push(Posting((index.lengths.len() as u32) << 2 | fields));
                     }
                     index.lengths.push(length);
                 }
                 index.firsts.push(index.lengths.len());
             }
         }
-        index.usual_length =
-            (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>() / index.size().max(1) as f64).max(1.0) as f32;
+        index.usual_length = (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>()
+            / index.size().max(1) as f64)
+            .max(1.0) as f32;
         index
     }
 
@@ -135,7 +140,9 @@ impl Inverted {
             .collect();
         let rare = lists
             .iter()
-            .scan(0, |walked, (list, _)| Some(std::mem::replace(walked, *walked + list.len())))
+            .scan(0, |walked, (list, _)| {
+                Some(std::mem::replace(walked, *walked + list.len()))
+            })
             .take_while(|walked| *walked < WALKED)
             .count();
         let mut sums = FxHashMap::<usize, f32>::default();
@@ -148,7 +155,11 @@ impl Inverted {
         let perfect: f32 = lists.iter().map(|(_, rarity)| rarity).sum();
         for (number, score) in &mut candidates {
             let earned = |(list, rarity): &(&[Posting], f32)| {
-                Some(rarity * self.share(list[list.binary_search_by_key(number, |it| it.number()).ok()?]))
+                Some(
+                    rarity
+                        * self
+                            .share(list[list.binary_search_by_key(number, |it| it.number()).ok()?]),
+                )
             };
             *score = (*score + lists[rare..].iter().filter_map(earned).sum::<f32>()) / perfect;
         }

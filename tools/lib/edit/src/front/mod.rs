@@ -51,8 +51,12 @@ pub fn remove(page: &str, key: &str, unwanted: impl Fn(&Node) -> bool) -> Result
     if !items.is_empty() && items.iter().all(&unwanted) {
         return unset(page, key);
     }
-    let mut doomed = (0..items.len()).rev().filter(|index| unwanted(&items[*index]));
-    doomed.try_fold(page.to_owned(), |page, index| edit(&page, &[Step::Key(key), Step::Index(index)], None))
+    let mut doomed = (0..items.len())
+        .rev()
+        .filter(|index| unwanted(&items[*index]));
+    doomed.try_fold(page.to_owned(), |page, index| {
+        edit(&page, &[Step::Key(key), Step::Index(index)], None)
+    })
 }
 
 /// Sets the value at a path, or with none removes it. A page with no frontmatter gets some.
@@ -61,24 +65,38 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
     if let Some(error) = &page.error {
         bail!("cannot edit its frontmatter: {}", error.message);
     }
-    ensure!(path.len() + value.map_or(0, depth) <= limits::NESTING, limits::too_deep());
+    ensure!(
+        path.len() + value.map_or(0, depth) <= limits::NESTING,
+        limits::too_deep()
+    );
     let old = Node::Map(page.front.entries().to_vec());
     let wanted = edited(&old, path, value)?;
     if wanted == old {
         return Ok(page.text);
     }
     let (yaml, newline) = (page.front_text(), page.newline());
-    let is_right = |yaml: &String| yaml::parse_mapping(yaml).is_ok_and(|found| is_same(&found, &wanted));
+    let is_right =
+        |yaml: &String| yaml::parse_mapping(yaml).is_ok_and(|found| is_same(&found, &wanted));
     // Failing the finest cut, the whole top-level value is written again; and a `{flow}` document, all of it.
-    let mut attempts =
-        [path.len(), 1].into_iter().filter_map(|depth| surgery::rewrite(yaml, &path[..depth], &wanted, newline));
-    let whole = || yaml.trim_start().starts_with('{').then(|| text::with_newline(&render::document(&wanted), newline));
+    let mut attempts = [path.len(), 1]
+        .into_iter()
+        .filter_map(|depth| surgery::rewrite(yaml, &path[..depth], &wanted, newline));
+    let whole = || {
+        yaml.trim_start()
+            .starts_with('{')
+            .then(|| text::with_newline(&render::document(&wanted), newline))
+    };
     let Some(yaml) = attempts.find(is_right).or_else(|| whole().filter(is_right)) else {
-        bail!("cannot make this edit without changing other keys (does a YAML anchor tie them together?)");
+        bail!(
+            "cannot make this edit without changing other keys (does a YAML anchor tie them together?)"
+        );
     };
     let (span, yaml) = match page.front_span.clone() {
         Some(span) => (span, yaml),
-        None => (page.body_start..page.body_start, format!("---{newline}{yaml}---{newline}")),
+        None => (
+            page.body_start..page.body_start,
+            format!("---{newline}{yaml}---{newline}"),
+        ),
     };
     Ok(text::splice(&page.text, vec![(span, yaml)]))
 }
@@ -86,13 +104,21 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
 fn depth(node: &Node) -> usize {
     match node {
         Node::List(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Node::Map(entries) => 1 + entries.iter().map(|(_, value)| depth(value)).max().unwrap_or(0),
+        Node::Map(entries) => {
+            1 + entries
+                .iter()
+                .map(|(_, value)| depth(value))
+                .max()
+                .unwrap_or(0)
+        }
         _ => 0,
     }
 }
 
 fn edited(node: &Node, path: &[Step], value: Option<&Node>) -> Result<Node> {
-    let Some((step, rest)) = path.split_first() else { return Ok(value.cloned().unwrap_or(Node::Null)) };
+    let Some((step, rest)) = path.split_first() else {
+        return Ok(value.cloned().unwrap_or(Node::Null));
+    };
     let removes = rest.is_empty() && value.is_none();
     if let Step::Key(key) = *step {
         if !matches!(node, Node::Map(_) | Node::Null) {
@@ -121,12 +147,18 @@ fn is_same(a: &Node, b: &Node) -> bool {
     match (a, b) {
         _ if a == b => true,
         (Node::Map(x), Node::Map(y)) => {
-            let sorted =
-                |entries: &'_ [(String, Node)]| entries.iter().cloned().collect::<std::collections::BTreeMap<_, _>>();
+            let sorted = |entries: &'_ [(String, Node)]| {
+                entries
+                    .iter()
+                    .cloned()
+                    .collect::<std::collections::BTreeMap<_, _>>()
+            };
             let (x, y) = (sorted(x), sorted(y));
             x.keys().eq(y.keys()) && x.values().zip(y.values()).all(|(a, b)| is_same(a, b))
         }
-        (Node::List(x), Node::List(y)) => x.len() == y.len() && x.iter().zip(y).all(|(a, b)| is_same(a, b)),
+        (Node::List(x), Node::List(y)) => {
+            x.len() == y.len() && x.iter().zip(y).all(|(a, b)| is_same(a, b))
+        }
         _ => false,
     }
 }

@@ -8,9 +8,22 @@ const WIDEST: usize = 100;
 /// A text in double quotes.
 pub fn quoted(text: &str) -> String {
     let json = serde_json::Value::from(text).to_string();
-    let is_unprintable =
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    json.chars().map(|c| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+    let is_unprintable = |c: char| {
+        c.is_control()
+            || matches!(
+                c,
+                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+            )
+    };
+    json.chars()
+        .map(|c| {
+            if is_unprintable(c) {
+                format!("\\u{:04x}", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// A text, in quotes unless it is safe without, within brackets or outside them.
@@ -19,13 +32,21 @@ pub fn scalar(text: &str, in_brackets: bool) -> String {
     let is_safe = (text.starts_with(|c: char| c.is_alphabetic() || c == '/')
         || text.starts_with("./")
         || text.starts_with("../"))
-        && text
-            .chars()
-            .all(|c| c.is_alphanumeric() || " -_./:@()+'’".contains(c) || (!in_brackets && ",?!;%=&\"".contains(c)))
+        && text.chars().all(|c| {
+            c.is_alphanumeric()
+                || " -_./:@()+'’".contains(c)
+                || (!in_brackets && ",?!;%=&\"".contains(c))
+        })
         && !text.ends_with([' ', ':'])
         && !text.contains(": ")
-        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
-    if is_safe { text.to_owned() } else { quoted(text) }
+        && !KEYWORDS
+            .iter()
+            .any(|keyword| keyword.eq_ignore_ascii_case(text));
+    if is_safe {
+        text.to_owned()
+    } else {
+        quoted(text)
+    }
 }
 
 /// A value on one line.
@@ -34,11 +55,16 @@ pub fn flow(node: &Node) -> String {
         Node::Null => "null".into(),
         Node::Literal(text) => text.clone(),
         Node::Text(text) => scalar(text, true),
-        Node::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Node::List(items) => format!(
+            "[{}]",
+            items.iter().map(flow).collect::<Vec<_>>().join(", ")
+        ),
         Node::Map(entries) if entries.is_empty() => "{}".into(),
         Node::Map(entries) => {
-            let entries: Vec<String> =
-                entries.iter().map(|(key, value)| format!("{}: {}", scalar(key, true), flow(value))).collect();
+            let entries: Vec<String> = entries
+                .iter()
+                .map(|(key, value)| format!("{}: {}", scalar(key, true), flow(value)))
+                .collect();
             format!("{{ {} }}", entries.join(", "))
         }
     }
@@ -49,11 +75,17 @@ pub fn value(node: &Node, indent: usize) -> String {
     let (line, margin) = (flow(node), " ".repeat(indent + 2));
     match node {
         Node::Text(text) => format!(" {}\n", scalar(text, false)),
-        Node::List(items) if line.len() > WIDEST || items.iter().any(|it| !it.entries().is_empty()) => {
-            items.iter().fold("\n".to_owned(), |lines, it| lines + &margin + &item(it, indent + 2))
+        Node::List(items)
+            if line.len() > WIDEST || items.iter().any(|it| !it.entries().is_empty()) =>
+        {
+            items.iter().fold("\n".to_owned(), |lines, it| {
+                lines + &margin + &item(it, indent + 2)
+            })
         }
         Node::Map(entries) if line.len() > WIDEST => {
-            entries.iter().fold("\n".to_owned(), |lines, (key, it)| lines + &margin + &entry(key, it, indent + 2))
+            entries.iter().fold("\n".to_owned(), |lines, (key, it)| {
+                lines + &margin + &entry(key, it, indent + 2)
+            })
         }
         _ => format!(" {line}\n"),
     }
@@ -71,7 +103,11 @@ pub fn item(node: &Node, indent: usize) -> String {
 
 /// A whole mapping, without fences.
 pub fn document(front: &Node) -> String {
-    front.entries().iter().map(|(key, node)| entry(key, node, 0)).collect()
+    front
+        .entries()
+        .iter()
+        .map(|(key, node)| entry(key, node, 0))
+        .collect()
 }
 
 /// A new page.
@@ -81,5 +117,8 @@ pub fn page<'a>(front: impl IntoIterator<Item = (&'a str, Node)>, body: &str) ->
         .filter(|(_, node)| !node.items().is_empty())
         .map(|(key, node)| entry(key, &node, 0))
         .collect();
-    format!("---\n{yaml}---\n{}{body}", if body.is_empty() { "" } else { "\n" })
+    format!(
+        "---\n{yaml}---\n{}{body}",
+        if body.is_empty() { "" } else { "\n" }
+    )
 }

@@ -18,11 +18,15 @@ const DETAILS: &str = "<!-- okf:entry ";
 /// The day of a heading such as `2026-05-22` or `[2026-05-22] ingest | title`, and what follows it.
 fn dated(heading: &str) -> Option<(&str, &str)> {
     let heading = heading.trim_start_matches('[');
-    let date = heading.get(..10).filter(|date| date.contains('-') && parse_instant(date).is_ok())?;
+    let date = heading
+        .get(..10)
+        .filter(|date| date.contains('-') && parse_instant(date).is_ok())?;
     let rest = if heading[10..].starts_with(']') {
         &heading[11..]
     } else {
-        heading[10..].split_once("] ").map_or(&heading[10..], |it| it.1)
+        heading[10..]
+            .split_once("] ")
+            .map_or(&heading[10..], |it| it.1)
     };
     Some((date, rest.trim()))
 }
@@ -30,21 +34,38 @@ fn dated(heading: &str) -> Option<(&str, &str)> {
 /// The entries of every `log.md` that concern the selection.
 pub(super) fn entries(part: &Part) -> Vec<Entry> {
     let bundle = Bundle::open(&part.root);
-    let logs = bundle.files.iter().filter(|file| paths::name(file) == "log.md");
-    let concerns =
-        |file: &str, entry: &Entry| part.covers(file) || entry.pages.iter().any(|id| part.covers(&format!("{id}.md")));
-    logs.flat_map(|file| read(&bundle, file).into_iter().filter(|entry| concerns(file, entry)).collect::<Vec<_>>())
-        .collect()
+    let logs = bundle
+        .files
+        .iter()
+        .filter(|file| paths::name(file) == "log.md");
+    let concerns = |file: &str, entry: &Entry| {
+        part.covers(file)
+            || entry
+                .pages
+                .iter()
+                .any(|id| part.covers(&format!("{id}.md")))
+    };
+    logs.flat_map(|file| {
+        read(&bundle, file)
+            .into_iter()
+            .filter(|entry| concerns(file, entry))
+            .collect::<Vec<_>>()
+    })
+    .collect()
 }
 
 fn read(bundle: &Bundle, file: &str) -> Vec<Entry> {
     let page = bundle.read(file);
     let (body, mut entries) = (page.body(), Vec::new());
     for (index, heading) in body.headings.iter().enumerate() {
-        let Some((date, title)) = dated(&heading.text) else { continue };
+        let Some((date, title)) = dated(&heading.text) else {
+            continue;
+        };
         let entry = |span: Range<usize>, op: &str, message: &str| {
             let mut comments = body.comments.overlapping(span.clone()).iter().rev();
-            let details = comments.find_map(|it| page.text[it.clone()].strip_prefix(DETAILS)).unwrap_or_default();
+            let details = comments
+                .find_map(|it| page.text[it.clone()].strip_prefix(DETAILS))
+                .unwrap_or_default();
             let detail = |key: &str| {
                 details
                     .split(' ')
@@ -64,7 +85,9 @@ fn read(bundle: &Bundle, file: &str) -> Vec<Entry> {
                 by: detail("by="),
                 op: op.trim_matches([' ', ':']).to_lowercase(),
                 message: message.trim_start_matches([':', ' ']).to_owned(),
-                pages: targets.map(|target| paths::id(&target.file).to_owned()).collect(),
+                pages: targets
+                    .map(|target| paths::id(&target.file).to_owned())
+                    .collect(),
                 from: "log",
                 reference: detail("ref="),
             }
@@ -74,13 +97,21 @@ fn read(bundle: &Bundle, file: &str) -> Vec<Entry> {
             entries.push(entry(section, op, message));
             continue;
         }
-        for item in
-            body.blocks_in(section).iter().filter(|block| matches!(block.kind, BlockKind::Item(_)) && block.depth == 1)
+        for item in body
+            .blocks_in(section)
+            .iter()
+            .filter(|block| matches!(block.kind, BlockKind::Item(_)) && block.depth == 1)
         {
             let written = &page.text[item.span.clone()];
-            let (op, message) =
-                written.strip_prefix("**").and_then(|rest| rest.split_once("**")).unwrap_or(("note", written));
-            entries.push(entry(item.span.clone(), &plain_text(op), &plain_text(message)));
+            let (op, message) = written
+                .strip_prefix("**")
+                .and_then(|rest| rest.split_once("**"))
+                .unwrap_or(("note", written));
+            entries.push(entry(
+                item.span.clone(),
+                &plain_text(op),
+                &plain_text(message),
+            ));
         }
     }
     entries
@@ -105,41 +136,80 @@ fn bullet(entry: &Entry, log: &PageRef) -> String {
         }
     };
     let mut pages: Vec<String> = entry.pages.iter().take(MOST_LINKS).map(name).collect();
-    pages.extend((entry.pages.len() > MOST_LINKS).then(|| format!("and {} more", entry.pages.len() - MOST_LINKS)));
+    pages.extend(
+        (entry.pages.len() > MOST_LINKS)
+            .then(|| format!("and {} more", entry.pages.len() - MOST_LINKS)),
+    );
     if !pages.is_empty() {
         line += &format!(" ({})", pages.join(", "));
     }
-    let details = [("by", &entry.by), ("ref", &entry.reference)]
-        .map(|(key, value)| value.as_ref().map(|it| format!(" {key}={}", utf8_percent_encode(it, ENCODED))));
-    format!("{line} {DETAILS}at={}{} -->\n", entry.at, details.into_iter().flatten().collect::<String>())
+    let details = [("by", &entry.by), ("ref", &entry.reference)].map(|(key, value)| {
+        value
+            .as_ref()
+            .map(|it| format!(" {key}={}", utf8_percent_encode(it, ENCODED)))
+    });
+    format!(
+        "{line} {DETAILS}at={}{} -->\n",
+        entry.at,
+        details.into_iter().flatten().collect::<String>()
+    )
 }
 
 /// Puts entries, newest first, at the top of their days. A day that is not there goes before the first older one.
 fn insert(log: &PageRef, entries: &[Entry], summary: String) -> Result<Option<Change>> {
     let mut plan = Plan::new(&log.root);
-    let page = Page::parse(plan.read(&log.file)?.unwrap_or_else(|| "# Update log\n".into()));
-    let days: Vec<_> =
-        page.body().headings.iter().filter_map(|heading| Some((dated(&heading.text)?, heading.span.clone()))).collect();
+    let page = Page::parse(
+        plan.read(&log.file)?
+            .unwrap_or_else(|| "# Update log\n".into()),
+    );
+    let days: Vec<_> = page
+        .body()
+        .headings
+        .iter()
+        .filter_map(|heading| Some((dated(&heading.text)?, heading.span.clone())))
+        .collect();
     let mut text = page.text.clone();
     // From the oldest day up: each insertion is at or above the last, so the places found above stay true.
     let mut places = Vec::new();
     for group in entries.chunk_by(|a, b| day(a.at) == day(b.at)) {
-        let (date, bullets) = (day(group[0].at), group.iter().map(|entry| bullet(entry, log)).collect::<String>());
-        places.push(match days.iter().find(|((day, title), _)| *day == date && title.is_empty()) {
-            Some((_, heading)) => (page.text.len() - page.text[heading.end..].trim_start().len(), None, bullets),
-            None => (
-                days.iter().find(|((day, _), _)| *day <= date.as_str()).map_or(page.text.len(), |it| it.1.start),
-                Some(date),
-                bullets,
-            ),
-        });
+        let (date, bullets) = (
+            day(group[0].at),
+            group
+                .iter()
+                .map(|entry| bullet(entry, log))
+                .collect::<String>(),
+        );
+        places.push(
+            match days
+                .iter()
+                .find(|((day, title), _)| *day == date && title.is_empty())
+            {
+                Some((_, heading)) => (
+                    page.text.len() - page.text[heading.end..].trim_start().len(),
+                    None,
+                    bullets,
+                ),
+                None => (
+                    days.iter()
+                        .find(|((day, _), _)| *day <= date.as_str())
+                        .map_or(page.text.len(), |it| it.1.start),
+                    Some(date),
+                    bullets,
+                ),
+            },
+        );
     }
     places.sort_by_key(|(at, ..)| *at);
     for (at, new_day, bullets) in places.into_iter().rev() {
         match (new_day, text[at..].get(..2)) {
-            (Some(date), _) => text = region::insert_blocks(&text, at, &format!("## {date}\n\n{bullets}")),
+            (Some(date), _) => {
+                text = region::insert_blocks(&text, at, &format!("## {date}\n\n{bullets}"))
+            }
             (None, Some(mark @ ("* " | "- "))) => {
-                let bullets: String = bullets.lines().map(|line| [mark, &line[2..], page.newline()].concat()).collect();
+                let bullets: String = bullets
+                    .lines()
+                    .map(|line| [mark, &line[2..], page.newline()].concat())
+                    .collect();
                 text.insert_str(at, &bullets);
             }
             (None, _) => text = region::insert_blocks(&text, at, &bullets),
@@ -151,7 +221,10 @@ fn insert(log: &PageRef, entries: &[Entry], summary: String) -> Result<Option<Ch
 
 /// Records what git cannot know, such as a query or a decision.
 pub fn add(log: &PageRef, op: &str, message: &str, stamp: &Stamp) -> Result<Option<Change>> {
-    anyhow::ensure!(!op.trim().is_empty(), "--add needs an operation, such as `query` or `decision`");
+    anyhow::ensure!(
+        !op.trim().is_empty(),
+        "--add needs an operation, such as `query` or `decision`"
+    );
     let (root, by) = (log.root.shown.clone(), Some(stamp.by.clone()));
     let entry = Entry {
         root,
@@ -168,8 +241,10 @@ pub fn add(log: &PageRef, op: &str, message: &str, stamp: &Stamp) -> Result<Opti
 
 /// Adds the derived entries that the log does not have yet.
 pub fn render(log: &PageRef, mut history: Vec<Entry>) -> Result<Option<Change>> {
-    let rendered: Vec<Option<String>> =
-        read(&Bundle::open(&log.root), &log.file).into_iter().map(|entry| entry.reference).collect();
+    let rendered: Vec<Option<String>> = read(&Bundle::open(&log.root), &log.file)
+        .into_iter()
+        .map(|entry| entry.reference)
+        .collect();
     history.retain(|entry| entry.from != "log" && !rendered.contains(&entry.reference));
     insert(log, &history, format!("render {}", log.file))
 }

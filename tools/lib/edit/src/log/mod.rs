@@ -51,7 +51,9 @@ pub fn history(part: &Part, since: Option<&str>) -> Result<Vec<Entry>> {
         })
         .transpose()?;
     let mut start = since.and_then(|since| parse_instant(since).ok());
-    let mut entries = git.as_ref().map_or(Ok(Vec::new()), |git| from_git(root, git, commit.as_deref()))?;
+    let mut entries = git
+        .as_ref()
+        .map_or(Ok(Vec::new()), |git| from_git(root, git, commit.as_deref()))?;
     if let Some((git, commit)) = git.as_ref().zip(commit.as_deref()) {
         start = git.log(&["-1", commit])?.first().map(|commit| commit.at);
     } else if entries.is_empty() {
@@ -61,14 +63,19 @@ pub fn history(part: &Part, since: Option<&str>) -> Result<Vec<Entry>> {
         entry.pages.retain(|id| part.covers(&format!("{id}.md")));
         !entry.pages.is_empty() && (commit.is_some() || start.is_none_or(|start| entry.at >= start))
     });
-    let known: Vec<Option<String>> = entries.iter().map(|entry| entry.reference.clone()).collect();
+    let known: Vec<Option<String>> = entries
+        .iter()
+        .map(|entry| entry.reference.clone())
+        .collect();
     let is_new = |entry: &Entry| {
         entry.reference.is_none()
             || (known.is_empty() && since.is_none())
             || (git.is_none() && !known.contains(&entry.reference))
     };
     entries.extend(
-        file::entries(part).into_iter().filter(|entry| is_new(entry) && start.is_none_or(|start| entry.at >= start)),
+        file::entries(part)
+            .into_iter()
+            .filter(|entry| is_new(entry) && start.is_none_or(|start| entry.at >= start)),
     );
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.at));
     Ok(entries)
@@ -80,10 +87,17 @@ fn from_git(root: &Root, git: &Git, after: Option<&str>) -> Result<Vec<Entry>> {
     let mut present_names = BTreeMap::<String, String>::new();
     let mut entries = Vec::new();
     for commit in git.log(&[&range, "--", if folder.is_empty() { "." } else { &folder }])? {
-        let changes: Vec<_> = commit.changes.iter().filter(|change| paths::is_concept(&change.path)).collect();
+        let changes: Vec<_> = commit
+            .changes
+            .iter()
+            .filter(|change| paths::is_concept(&change.path))
+            .collect();
         let mut pages = Vec::new();
         for change in &changes {
-            let present = present_names.get(&change.path).unwrap_or(&change.path).clone();
+            let present = present_names
+                .get(&change.path)
+                .unwrap_or(&change.path)
+                .clone();
             pages.push(paths::id(&paths::relative(&folder, &present)).to_owned());
             present_names.insert(change.old_path.clone(), present);
         }
@@ -92,8 +106,10 @@ fn from_git(root: &Root, git: &Git, after: Option<&str>) -> Result<Vec<Entry>> {
             .into_iter()
             .find(|it| all(it.0))
             .map_or("update", |it| it.1);
-        let (op, reference) =
-            (commit.operation.unwrap_or_else(|| inferred.to_owned()), commit.hash.get(..12).map(str::to_owned));
+        let (op, reference) = (
+            commit.operation.unwrap_or_else(|| inferred.to_owned()),
+            commit.hash.get(..12).map(str::to_owned),
+        );
         entries.push(Entry {
             root: root.shown.clone(),
             at: commit.at,
@@ -113,23 +129,28 @@ fn from_journal(root: &Root) -> Result<Vec<Entry>> {
     for run in journal::runs(root)? {
         let manifest = journal::manifest(&run.dir)?;
         let at = parse_instant(&manifest.at).map_err(anyhow::Error::msg)?;
-        entries.extend(manifest.changes.into_iter().enumerate().rev().map(|(index, change)| {
-            Entry {
-                root: root.shown.clone(),
-                at,
-                by: Some(change.by).filter(|by| !by.is_empty()),
-                op: change.op,
-                message: change.summary,
-                pages: change
-                    .files
-                    .iter()
-                    .filter(|file| paths::is_concept(file) && !paths::leaves(file))
-                    .map(|file| paths::id(file).to_owned())
-                    .collect(),
-                from: "journal",
-                reference: Some(format!("{}.{index}", run.number)),
-            }
-        }));
+        entries.extend(
+            manifest
+                .changes
+                .into_iter()
+                .enumerate()
+                .rev()
+                .map(|(index, change)| Entry {
+                    root: root.shown.clone(),
+                    at,
+                    by: Some(change.by).filter(|by| !by.is_empty()),
+                    op: change.op,
+                    message: change.summary,
+                    pages: change
+                        .files
+                        .iter()
+                        .filter(|file| paths::is_concept(file) && !paths::leaves(file))
+                        .map(|file| paths::id(file).to_owned())
+                        .collect(),
+                    from: "journal",
+                    reference: Some(format!("{}.{index}", run.number)),
+                }),
+        );
     }
     Ok(entries)
 }

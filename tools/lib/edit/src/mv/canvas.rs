@@ -28,25 +28,33 @@ pub fn repair(relinker: &Relinker, json: &str, from: &str) -> Result<String> {
     if json.trim().is_empty() {
         return Ok(json.to_owned());
     }
-    let canvas: Canvas = serde_json::from_str(json.trim_start_matches('\u{feff}')).context("not a canvas")?;
+    let canvas: Canvas =
+        serde_json::from_str(json.trim_start_matches('\u{feff}')).context("not a canvas")?;
     let read = |raw: &RawValue| serde_json::from_str::<String>(raw.get()).unwrap_or_default();
     let mut edits = Vec::new();
     let mut replace = |raw: &RawValue, new: &str| {
         if read(raw) != new {
             let start = raw.get().as_ptr().addr() - json.as_ptr().addr();
-            edits.push((start..start + raw.get().len(), serde_json::json!(new).to_string()));
+            edits.push((
+                start..start + raw.get().len(),
+                serde_json::json!(new).to_string(),
+            ));
         }
     };
     for card in &canvas.nodes {
         if let Some(raw) = card.file {
-            let (file, rest) = relinker.follow(&read(raw), &card.subpath.map(read).unwrap_or_default());
+            let (file, rest) =
+                relinker.follow(&read(raw), &card.subpath.map(read).unwrap_or_default());
             replace(raw, &file);
             if let Some(subpath) = card.subpath {
                 replace(subpath, &rest);
             }
         }
         if let Some(raw) = card.text {
-            replace(raw, &relinker.repair(&Page::plain(read(raw)), from, &relinker.follow(from, "").0)?);
+            replace(
+                raw,
+                &relinker.repair(&Page::plain(read(raw)), from, &relinker.follow(from, "").0)?,
+            );
         }
     }
     Ok(text::splice(json, edits))

@@ -14,7 +14,10 @@ use crate::{Change, Plan, Stamp, cite, front, region};
 
 /// Appends the page `from` to the page `to`, with its sources, claims and names, and removes it.
 pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Option<Change>> {
-    ensure!(from != to && paths::is_concept(from) && paths::is_concept(to), "--merge takes two different concepts");
+    ensure!(
+        from != to && paths::is_concept(from) && paths::is_concept(to),
+        "--merge takes two different concepts"
+    );
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
     let (duplicate, twin) = (plan.page(from)?, plan.page(to)?);
     if let Some(error) = &duplicate.error {
@@ -26,21 +29,55 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
     } else {
         escape::heading(2, &title) + "\n\n"
     };
-    let joined = Page::plain(format!("{}\n\n{heading}{}", twin.body_text(), duplicate.body_text())).body().anchors();
-    let renamed = duplicate.body().anchors().into_iter().rev().zip(joined.into_iter().rev());
-    let anchors = renamed.map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new))).collect();
-    let relinker = Relinker::new(&bundle, BTreeMap::from([(from.to_owned(), to.to_owned())]), anchors);
+    let joined = Page::plain(format!(
+        "{}\n\n{heading}{}",
+        twin.body_text(),
+        duplicate.body_text()
+    ))
+    .body()
+    .anchors();
+    let renamed = duplicate
+        .body()
+        .anchors()
+        .into_iter()
+        .rev()
+        .zip(joined.into_iter().rev());
+    let anchors = renamed
+        .map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new)))
+        .collect();
+    let relinker = Relinker::new(
+        &bundle,
+        BTreeMap::from([(from.to_owned(), to.to_owned())]),
+        anchors,
+    );
     relinker.repair_all(&mut plan, &[from, to])?;
 
-    let twin = Page::parse(relinker.repair(&twin, to, to).with_context(|| root.show(to))?);
-    let duplicate = Page::parse(relinker.repair(&duplicate, from, to).with_context(|| root.show(from))?);
+    let twin = Page::parse(
+        relinker
+            .repair(&twin, to, to)
+            .with_context(|| root.show(to))?,
+    );
+    let duplicate = Page::parse(
+        relinker
+            .repair(&duplicate, from, to)
+            .with_context(|| root.show(from))?,
+    );
     let duplicate = Page::parse(with_labels_apart(&duplicate, &twin)?);
-    let lost = duplicate
-        .description()
-        .filter(|it| twin.description().is_some_and(|own| own != *it) && !duplicate.body_text().contains(it));
-    let description = lost.map_or(String::new(), |it| format!("\n\n{}", escape::line_start(&escape::prose(it))));
-    let added = format!("{heading}{}{description}", duplicate.body_text().trim_matches(['\r', '\n']));
-    let mut page = region::insert_blocks(&twin.text, region::end_of_prose(&twin, 0..twin.text.len()), &added);
+    let lost = duplicate.description().filter(|it| {
+        twin.description().is_some_and(|own| own != *it) && !duplicate.body_text().contains(it)
+    });
+    let description = lost.map_or(String::new(), |it| {
+        format!("\n\n{}", escape::line_start(&escape::prose(it)))
+    });
+    let added = format!(
+        "{heading}{}{description}",
+        duplicate.body_text().trim_matches(['\r', '\n'])
+    );
+    let mut page = region::insert_blocks(
+        &twin.text,
+        region::end_of_prose(&twin, 0..twin.text.len()),
+        &added,
+    );
     page = with_fields_of(page, &duplicate, &twin).with_context(|| root.show(to))?;
     let mut known = vec![text::name_key(twin.title(to))];
     for name in [title.as_str(), paths::name(paths::id(from))] {
@@ -66,8 +103,16 @@ fn with_fields_of(mut page: String, duplicate: &Page, twin: &Page) -> Result<Str
         let items = match key.as_str() {
             // These speak of a page that is no more; nobody has checked the merged one.
             "title" | "generated" | "verified" | "status" => continue,
-            "tags" => duplicate.tags().iter().map(|tag| tag.as_str().into()).collect(),
-            "aliases" => duplicate.aliases().iter().map(|alias| alias.as_str().into()).collect(),
+            "tags" => duplicate
+                .tags()
+                .iter()
+                .map(|tag| tag.as_str().into())
+                .collect(),
+            "aliases" => duplicate
+                .aliases()
+                .iter()
+                .map(|alias| alias.as_str().into())
+                .collect(),
             _ if twin.front.get(key).is_none() => {
                 page = front::set(&page, key, value.clone())?;
                 continue;
@@ -75,13 +120,19 @@ fn with_fields_of(mut page: String, duplicate: &Page, twin: &Page) -> Result<Str
             _ if key == "sources" || matches!(value, Node::List(_)) => value.items().to_vec(),
             _ => {
                 if key != "description" && twin.front.get(key) != Some(value) {
-                    okf_stream::note(format!("the pages differ in `{key}`; dropped: {}", front::render::flow(value)));
+                    okf_stream::note(format!(
+                        "the pages differ in `{key}`; dropped: {}",
+                        front::render::flow(value)
+                    ));
                 }
                 continue;
             }
         };
         for item in items {
-            if item.text_of("id").is_none_or(|id| key != "sources" || twin.sources().all(|own| own.id != Some(id))) {
+            if item
+                .text_of("id")
+                .is_none_or(|id| key != "sources" || twin.sources().all(|own| own.id != Some(id)))
+            {
                 page = front::add(&page, key, item)?;
             }
         }
@@ -92,10 +143,18 @@ fn with_fields_of(mut page: String, duplicate: &Page, twin: &Page) -> Result<Str
 /// The duplicate, with new labels for the sources, footnotes and link definitions that mean something else in the twin.
 fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
     let meaning = |page: &Page, label: &str| {
-        let source =
-            page.sources().find(|source| source.id == Some(label)).map(|source| source.resource.unwrap_or_default());
-        let footnote = page.body().footnotes.iter().find(|it| it.label.eq_ignore_ascii_case(label));
-        source.or(footnote.map(|it| page.text[it.span.clone()].trim())).map(str::to_owned)
+        let source = page
+            .sources()
+            .find(|source| source.id == Some(label))
+            .map(|source| source.resource.unwrap_or_default());
+        let footnote = page
+            .body()
+            .footnotes
+            .iter()
+            .find(|it| it.label.eq_ignore_ascii_case(label));
+        source
+            .or(footnote.map(|it| page.text[it.span.clone()].trim()))
+            .map(str::to_owned)
     };
     let new_label = |label: &str| {
         meaning(twin, label)
@@ -104,34 +163,64 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
     };
     let (body, mut edits) = (duplicate.body(), Vec::new());
     let marks = body.markers.iter().filter(|marker| marker.is_footnote);
-    edits.extend(marks.filter_map(|it| Some((it.label.clone(), new_label(&duplicate.text[it.label.clone()])?))));
+    edits.extend(marks.filter_map(|it| {
+        Some((
+            it.label.clone(),
+            new_label(&duplicate.text[it.label.clone()])?,
+        ))
+    }));
     for footnote in &body.footnotes {
-        let start = footnote.span.start + duplicate.text[footnote.span.clone()].find("[^").unwrap_or(0) + 2;
+        let start = footnote.span.start
+            + duplicate.text[footnote.span.clone()]
+                .find("[^")
+                .unwrap_or(0)
+            + 2;
         match new_label(&footnote.label) {
             Some(label) if duplicate.text[start..].starts_with(&footnote.label) => {
                 edits.push((start..start + footnote.label.len(), label))
             }
-            _ if twin.body().footnotes.iter().any(|own| own.label == footnote.label) => {
+            _ if twin
+                .body()
+                .footnotes
+                .iter()
+                .any(|own| own.label == footnote.label) =>
+            {
                 edits.push((footnote.span.clone(), String::new()))
             }
             _ => {}
         }
     }
     let clashes = |label: &str, href: &str| {
-        twin.body().definitions.iter().any(|own| own.text.eq_ignore_ascii_case(label) && own.href != href)
+        twin.body()
+            .definitions
+            .iter()
+            .any(|own| own.text.eq_ignore_ascii_case(label) && own.href != href)
     };
-    for definition in body.definitions.iter().filter(|it| clashes(&it.text, &it.href)) {
-        let label = format!("{} {}", definition.text, &okf_text::hash::sha256(&definition.href)[..4]);
+    for definition in body
+        .definitions
+        .iter()
+        .filter(|it| clashes(&it.text, &it.href))
+    {
+        let label = format!(
+            "{} {}",
+            definition.text,
+            &okf_text::hash::sha256(&definition.href)[..4]
+        );
         edits.push((
             definition.span.start
                 ..definition.destination.start
                     - usize::from(duplicate.text[..definition.destination.start].ends_with('<')),
             format!("[{label}]: "),
         ));
-        for link in body.links.iter().filter(|link| link.destination == definition.destination) {
+        for link in body
+            .links
+            .iter()
+            .filter(|link| link.destination == definition.destination)
+        {
             let written = &duplicate.text[link.span.clone()];
             edits.push((
-                link.span.start + written.rfind("][").map_or(written.len(), |at| at + 1)..link.span.end,
+                link.span.start + written.rfind("][").map_or(written.len(), |at| at + 1)
+                    ..link.span.end,
                 format!("[{label}]"),
             ));
         }
@@ -139,7 +228,11 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
     let mut page = text::splice(&duplicate.text, edits);
     for (index, source) in duplicate.front.list("sources").iter().enumerate() {
         if let Some(label) = source.text_of("id").and_then(new_label) {
-            let path = [front::Step::Key("sources"), front::Step::Index(index), front::Step::Key("id")];
+            let path = [
+                front::Step::Key("sources"),
+                front::Step::Index(index),
+                front::Step::Key("id"),
+            ];
             page = front::edit(&page, &path, Some(&label.as_str().into()))?;
         }
     }

@@ -32,7 +32,8 @@ pub fn destination(from: &PageRef, to: &PageRef, ends_in_slash: bool) -> String 
 /// The move of a page into the folder that its record's `group` names, unless it is in a folder of that name already.
 pub fn into_group(at: &PageRef) -> Result<(String, String)> {
     let group = at.record.as_ref().and_then(|record| record.text("group"));
-    let group = group.with_context(|| format!("{}: it has no `group`; pipe in from okf-group", at.path()))?;
+    let group = group
+        .with_context(|| format!("{}: it has no `group`; pipe in from okf-group", at.path()))?;
     let folder = paths::folder(&at.file);
     let to = if paths::name(folder) == group {
         at.file.clone()
@@ -46,7 +47,11 @@ pub fn into_group(at: &PageRef) -> Result<(String, String)> {
 pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Change>> {
     let mut moves = BTreeMap::new();
     for (from, to) in pairs.iter().filter(|(from, to)| from != to) {
-        ensure!(!paths::is_within(to, from), "{}: cannot be moved into itself", root.show(from));
+        ensure!(
+            !paths::is_within(to, from),
+            "{}: cannot be moved into itself",
+            root.show(from)
+        );
         ensure!(
             paths::is_reserved(from) || !paths::is_reserved(to),
             "{}: the format reserves this name",
@@ -67,7 +72,10 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
     for (from, to) in moves.iter().filter(|(from, _)| !root.path(from).is_dir()) {
         plan.rename(from, to)?;
         if !listed.contains(root, from) && listed.contains(root, to) {
-            okf_stream::note(format!("{}: was ignored under its old name, and is not any more", root.show(to)));
+            okf_stream::note(format!(
+                "{}: was ignored under its old name, and is not any more",
+                root.show(to)
+            ));
         }
         for file_of in [sidecar::file_of, ledger::file_of] {
             if from.ends_with(".md") && !files::is_missing(&root.path(&file_of(from))) {
@@ -84,14 +92,22 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
 /// Lists a file, or a folder and all in it. Ignored files go along too: nothing may be left behind.
 fn gather(root: &Root, from: &str, to: &str, moves: &mut BTreeMap<String, String>) -> Result<()> {
     let path = root.path(from);
-    if path.symlink_metadata().with_context(|| root.show(from))?.is_dir() {
+    if path
+        .symlink_metadata()
+        .with_context(|| root.show(from))?
+        .is_dir()
+    {
         for entry in std::fs::read_dir(path)? {
-            let name = entry?
-                .file_name()
-                .into_string()
-                .ok()
-                .with_context(|| format!("{}: holds a name that is not UTF-8", root.show(from)))?;
-            gather(root, &format!("{from}/{name}"), &format!("{to}/{name}"), moves)?;
+            let name =
+                entry?.file_name().into_string().ok().with_context(|| {
+                    format!("{}: holds a name that is not UTF-8", root.show(from))
+                })?;
+            gather(
+                root,
+                &format!("{from}/{name}"),
+                &format!("{to}/{name}"),
+                moves,
+            )?;
         }
     }
     moves.insert(from.to_owned(), to.to_owned());

@@ -17,7 +17,14 @@ fn entries(listing: &str) -> BTreeMap<Key, String> {
         if line.starts_with("# ") {
             heading = line;
         } else if let Some(link) = Page::plain(line.to_owned()).links().first() {
-            entries.insert((heading.to_owned(), text::fold(&link.text), link.href.clone()), line.to_owned());
+            entries.insert(
+                (
+                    heading.to_owned(),
+                    text::fold(&link.text),
+                    link.href.clone(),
+                ),
+                line.to_owned(),
+            );
         }
     }
     entries
@@ -25,7 +32,10 @@ fn entries(listing: &str) -> BTreeMap<Key, String> {
 
 /// The line of a folder, `* [a](a/index.md) - 3 pages`, as its link and its count.
 fn counted(line: &str) -> Option<(&str, usize)> {
-    let (link, count) = line.strip_suffix(" pages").or(line.strip_suffix(" page"))?.rsplit_once(" - ")?;
+    let (link, count) = line
+        .strip_suffix(" pages")
+        .or(line.strip_suffix(" page"))?
+        .rsplit_once(" - ")?;
     Some((link, count.parse().ok()?))
 }
 
@@ -35,10 +45,16 @@ pub fn merge(versions: Versions<&str>, is_index: bool) -> String {
     let mut merged = BTreeMap::new();
     for key in ours.keys().chain(theirs.keys()) {
         let [was, own, other] = [&base, &ours, &theirs].map(|entries| entries.get(key));
-        let line = match (own.and_then(|it| counted(it)), other.and_then(|it| counted(it))) {
+        let line = match (
+            own.and_then(|it| counted(it)),
+            other.and_then(|it| counted(it)),
+        ) {
             (Some((link, own)), Some((_, other))) => {
                 let was = was.and_then(|it| counted(it)).map_or(0, |(_, count)| count);
-                Some(format!("{link} - {}", text::count((own + other).saturating_sub(was), "page")))
+                Some(format!(
+                    "{link} - {}",
+                    text::count((own + other).saturating_sub(was), "page")
+                ))
             }
             _ => if own == was { other } else { own }.cloned(),
         };
@@ -46,9 +62,19 @@ pub fn merge(versions: Versions<&str>, is_index: bool) -> String {
         merged.extend(line.map(|line| ((rank, key.clone()), line)));
     }
     if merged.is_empty() {
-        return if versions[1].is_empty() { versions[2] } else { versions[1] }.to_owned();
+        return if versions[1].is_empty() {
+            versions[2]
+        } else {
+            versions[1]
+        }
+        .to_owned();
     }
-    let mut listing = if is_index { "\n" } else { "\n\nPages that draw on this source:\n\n" }.to_owned();
+    let mut listing = if is_index {
+        "\n"
+    } else {
+        "\n\nPages that draw on this source:\n\n"
+    }
+    .to_owned();
     let mut above = "";
     for ((_, (heading, ..)), line) in &merged {
         if std::mem::replace(&mut above, heading) != heading {

@@ -40,8 +40,15 @@ fn by_lines(versions: Versions<&str>, keeps_both: bool) -> Result<(String, bool)
         .env_remove("GIT_DIR")
         .args(["merge-file", "--stdout"])
         .args(keeps_both.then_some("--union"));
-    let output = git.args(["ours", "base", "theirs"]).output().context("cannot run git")?;
-    let conflicts = output.status.code().filter(|code| *code < 128).context("git merge-file failed")?;
+    let output = git
+        .args(["ours", "base", "theirs"])
+        .output()
+        .context("cannot run git")?;
+    let conflicts = output
+        .status
+        .code()
+        .filter(|code| *code < 128)
+        .context("git merge-file failed")?;
     Ok((String::from_utf8(output.stdout)?, conflicts > 0))
 }
 
@@ -52,10 +59,15 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
         return Ok(None);
     }
     let fronts = pages.each_ref().map(|page| &page.text[..page.body_start]);
-    let (front, front_conflicts) =
-        trees::frontmatter(&pages).map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
+    let (front, front_conflicts) = trees::frontmatter(&pages)
+        .map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
     let marker = if is_index { "okf:index" } else { "okf:pages" };
-    let regions = pages.each_ref().map(|page| region::find(page, marker).ok().flatten().map(|region| region.inner));
+    let regions = pages.each_ref().map(|page| {
+        region::find(page, marker)
+            .ok()
+            .flatten()
+            .map(|region| region.inner)
+    });
     let listing = listings::merge(
         std::array::from_fn(|at| regions[at].clone().map_or("", |span| &pages[at].text[span])),
         is_index,
@@ -64,9 +76,21 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
     let bodies: Versions<String> = std::array::from_fn(|at| {
         let page = &pages[at];
         let end = region::end_of_prose(page, 0..page.text.len());
-        let defined = page.body().footnotes.iter().filter(|it| at > 0 && it.span.start >= end);
-        footnotes.extend(defined.map(|it| (it.label.clone(), page.text[it.span.clone()].trim_end().to_owned())));
-        let mut edits = vec![(0..page.body_start, String::new()), (end..page.text.len(), String::new())];
+        let defined = page
+            .body()
+            .footnotes
+            .iter()
+            .filter(|it| at > 0 && it.span.start >= end);
+        footnotes.extend(defined.map(|it| {
+            (
+                it.label.clone(),
+                page.text[it.span.clone()].trim_end().to_owned(),
+            )
+        }));
+        let mut edits = vec![
+            (0..page.body_start, String::new()),
+            (end..page.text.len(), String::new()),
+        ];
         edits.extend(regions[at].clone().map(|span| (span, listing.clone())));
         Some(text::splice(&page.text, edits))
             .filter(|it| !it.is_empty())

@@ -31,12 +31,20 @@ pub fn run(lines: Lines, roots: &mut Roots, options: &EditOptions, whole: bool) 
         match read(&record, whole) {
             Ok(concept) => {
                 let root = roots.named(Some(&concept.root))?;
-                by_root.entry(root.shown.clone()).or_insert((root, Vec::new())).1.push(Received { record, concept });
+                by_root
+                    .entry(root.shown.clone())
+                    .or_insert((root, Vec::new()))
+                    .1
+                    .push(Received { record, concept });
             }
             Err(error) => trouble(format!("{origin}: {error:#}")),
         }
     }
-    let editor = Editor::begin(options, "ingest", by_root.values().map(|(root, _)| root.clone()).collect())?;
+    let editor = Editor::begin(
+        options,
+        "ingest",
+        by_root.values().map(|(root, _)| root.clone()).collect(),
+    )?;
     let mut all = Vec::new();
     for (root, received) in by_root.into_values() {
         all.extend(changes(&editor, &root, received, whole)?);
@@ -51,7 +59,9 @@ fn read(record: &Record, whole: bool) -> Result<Concept> {
     if !whole || record.text("kind").as_deref() != Some("chunk") {
         return record.parse("concept");
     }
-    let Chunk { root, path, source, .. } = record.parse("chunk")?;
+    let Chunk {
+        root, path, source, ..
+    } = record.parse("chunk")?;
     Ok(Concept {
         root,
         path,
@@ -67,9 +77,16 @@ fn read(record: &Record, whole: bool) -> Result<Concept> {
     })
 }
 
-fn changes(editor: &Editor, root: &Arc<Root>, mut received: Vec<Received>, whole: bool) -> Result<Vec<Change>> {
-    received
-        .retain(|it| it.concept.answered.is_some() || editor.chooses_file(&root.page(format!("{}.md", it.concept.id))));
+fn changes(
+    editor: &Editor,
+    root: &Arc<Root>,
+    mut received: Vec<Received>,
+    whole: bool,
+) -> Result<Vec<Change>> {
+    received.retain(|it| {
+        it.concept.answered.is_some()
+            || editor.chooses_file(&root.page(format!("{}.md", it.concept.id)))
+    });
     let mut catalogue = Catalogue::read(root)?;
     let mut allotted = BTreeMap::new();
     for Received { concept, .. } in received.iter_mut().filter(|it| it.concept.id.is_empty()) {
@@ -78,14 +95,35 @@ fn changes(editor: &Editor, root: &Arc<Root>, mut received: Vec<Received>, whole
             .or_insert_with(|| catalogue.reference_page(root, &concept.source));
         concept.id = paths::id(page).to_owned();
     }
-    let intakes = intake::gather(root, &catalogue, received, &Converters::downstream()?, whole);
+    let intakes = intake::gather(
+        root,
+        &catalogue,
+        received,
+        &Converters::downstream()?,
+        whole,
+    );
 
-    let current = catalogue.entries.iter().filter(|entry| !entry.is_deprecated);
-    let known = current
-        .flat_map(|entry| entry.aliases.iter().chain([&entry.title]).map(|name| (name.as_str(), entry.file.as_str())));
-    let coming = intakes.iter().flat_map(|intake| &intake.pages).map(|(file, it)| (it.title.as_str(), file.as_str()));
+    let current = catalogue
+        .entries
+        .iter()
+        .filter(|entry| !entry.is_deprecated);
+    let known = current.flat_map(|entry| {
+        entry
+            .aliases
+            .iter()
+            .chain([&entry.title])
+            .map(|name| (name.as_str(), entry.file.as_str()))
+    });
+    let coming = intakes
+        .iter()
+        .flat_map(|intake| &intake.pages)
+        .map(|(file, it)| (it.title.as_str(), file.as_str()));
     let mut sources = catalogue.source_pages();
-    sources.extend(intakes.iter().map(|intake| (intake.about.file.clone(), intake.reference.clone())));
+    sources.extend(
+        intakes
+            .iter()
+            .map(|intake| (intake.about.file.clone(), intake.reference.clone())),
+    );
     let drafter = Drafter {
         root,
         catalogue: &catalogue,
@@ -95,9 +133,18 @@ fn changes(editor: &Editor, root: &Arc<Root>, mut received: Vec<Received>, whole
     };
 
     let listing = std::fs::read_dir(&root.dir).into_iter().flatten().flatten();
-    let is_new_wiki = listing.into_iter().all(|it| it.file_name().to_string_lossy().starts_with('.'));
-    let groups = sharing_pages(&intakes, &catalogue).into_iter().enumerate().collect();
-    let changes = parallel::map(groups, |(at, group)| drafter.change(&group, is_new_wiki && at == 0).map_err(trouble));
+    let is_new_wiki = listing
+        .into_iter()
+        .all(|it| it.file_name().to_string_lossy().starts_with('.'));
+    let groups = sharing_pages(&intakes, &catalogue)
+        .into_iter()
+        .enumerate()
+        .collect();
+    let changes = parallel::map(groups, |(at, group)| {
+        drafter
+            .change(&group, is_new_wiki && at == 0)
+            .map_err(trouble)
+    });
     Ok(changes.into_iter().flatten().flatten().collect())
 }
 
@@ -120,25 +167,41 @@ impl Drafter<'_> {
         }
         let mut drafted = BTreeMap::new();
         for (file, intakes) in concerned {
-            let page = page::draft(&mut plan, file, &intakes, &self.mentions, &self.sources, self.stamp);
+            let page = page::draft(
+                &mut plan,
+                file,
+                &intakes,
+                &self.mentions,
+                &self.sources,
+                self.stamp,
+            );
             if let Some(page) = page.with_context(|| self.root.show(file))? {
                 drafted.insert(file, Entry::read(file, &page));
             }
         }
         for intake in group {
-            self.record(&mut plan, intake, &drafted).with_context(|| self.root.show(&intake.reference))?;
+            self.record(&mut plan, intake, &drafted)
+                .with_context(|| self.root.show(&intake.reference))?;
         }
         if group.iter().any(|intake| makes_module(intake))
             || drafted.values().any(|entry| entry.concept_type == "Module")
         {
-            let untouched = self.catalogue.entries.iter().filter(|entry| !drafted.contains_key(entry.file.as_str()));
+            let untouched = self
+                .catalogue
+                .entries
+                .iter()
+                .filter(|entry| !drafted.contains_key(entry.file.as_str()));
             overview::overview(&mut plan, untouched.chain(drafted.values()), self.stamp)?;
         }
         if marks_root {
             plan.write(okf_bundle::config::FILE, "root: true\n".into())?;
         }
         Ok(plan.into_change(match group {
-            [only] => format!("{} {}", if only.is_gone() { "withdraw" } else { "ingest" }, only.about.file),
+            [only] => format!(
+                "{} {}",
+                if only.is_gone() { "withdraw" } else { "ingest" },
+                only.about.file
+            ),
             _ => format!(
                 "ingest {} and {}",
                 paths::name(&group[0].about.file),
@@ -148,17 +211,39 @@ impl Drafter<'_> {
     }
 
     /// Plans the page of a source.
-    fn record(&self, plan: &mut Plan, intake: &Intake, drafted: &BTreeMap<&str, Entry>) -> Result<()> {
+    fn record(
+        &self,
+        plan: &mut Plan,
+        intake: &Intake,
+        drafted: &BTreeMap<&str, Entry>,
+    ) -> Result<()> {
         let Some(recorded) = &intake.recorded else {
-            let known = self.catalogue.references.get(&intake.about.file).context("it has no page")?;
+            let known = self
+                .catalogue
+                .references
+                .get(&intake.about.file)
+                .context("it has no page")?;
             return reference::withdraw(plan, &intake.about.file, known, self.stamp);
         };
-        let touched = intake.touched().filter_map(|file| drafted.get(file.as_str()));
-        let mut citing: Vec<&Entry> = touched.filter(|entry| entry.cites.contains(&intake.resource)).collect();
+        let touched = intake
+            .touched()
+            .filter_map(|file| drafted.get(file.as_str()));
+        let mut citing: Vec<&Entry> = touched
+            .filter(|entry| entry.cites.contains(&intake.resource))
+            .collect();
         citing.sort_by_key(|entry| intake.pages.get(&entry.file).map(|it| it.order));
-        let done =
-            intake.chunks.iter().filter(|chunk| chunk.2 != Progress::Due).map(|chunk| chunk.1.as_str()).collect();
-        let entries = Entries { done, is_complete: intake.is_complete(), citing, imports: intake.is_whole };
+        let done = intake
+            .chunks
+            .iter()
+            .filter(|chunk| chunk.2 != Progress::Due)
+            .map(|chunk| chunk.1.as_str())
+            .collect();
+        let entries = Entries {
+            done,
+            is_complete: intake.is_complete(),
+            citing,
+            imports: intake.is_whole,
+        };
         recorded.write(plan, entries, &self.sources, self.stamp)
     }
 }
@@ -177,13 +262,22 @@ fn sharing_pages<'a>(intakes: &'a [Intake], catalogue: &Catalogue) -> Vec<Vec<&'
         }
         at
     }
-    let modules: BTreeSet<&String> =
-        catalogue.entries.iter().filter(|it| it.concept_type == "Module").map(|it| &it.file).collect();
+    let modules: BTreeSet<&String> = catalogue
+        .entries
+        .iter()
+        .filter(|it| it.concept_type == "Module")
+        .map(|it| &it.file)
+        .collect();
     let mut leaders: Vec<usize> = (0..intakes.len()).collect();
     let mut first_writer = BTreeMap::<&str, usize>::new();
     for (at, intake) in intakes.iter().enumerate() {
-        let writes_overview = makes_module(intake) || intake.touched().any(|file| modules.contains(file));
-        for file in intake.touched().map(String::as_str).chain(writes_overview.then_some(overview::OVERVIEW)) {
+        let writes_overview =
+            makes_module(intake) || intake.touched().any(|file| modules.contains(file));
+        for file in intake
+            .touched()
+            .map(String::as_str)
+            .chain(writes_overview.then_some(overview::OVERVIEW))
+        {
             let own = leader(&mut leaders, at);
             let other = leader(&mut leaders, *first_writer.entry(file).or_insert(at));
             leaders[own.max(other)] = own.min(other);
@@ -191,7 +285,10 @@ fn sharing_pages<'a>(intakes: &'a [Intake], catalogue: &Catalogue) -> Vec<Vec<&'
     }
     let mut groups = BTreeMap::<usize, Vec<&Intake>>::new();
     for (at, intake) in intakes.iter().enumerate() {
-        groups.entry(leader(&mut leaders, at)).or_default().push(intake);
+        groups
+            .entry(leader(&mut leaders, at))
+            .or_default()
+            .push(intake);
     }
     groups.into_values().collect()
 }

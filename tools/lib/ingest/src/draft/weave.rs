@@ -35,7 +35,10 @@ fn head_of<'a>(page: &'a Page, row: &markdown::Block) -> Option<&'a markdown::Bl
     if row.kind != BlockKind::TableRow {
         return None;
     }
-    page.body().blocks_in(0..row.span.start).iter().rfind(|it| it.kind == BlockKind::TableHead)
+    page.body()
+        .blocks_in(0..row.span.start)
+        .iter()
+        .rfind(|it| it.kind == BlockKind::TableHead)
 }
 
 /// What stands before a block on its line.
@@ -44,16 +47,26 @@ fn opening<'a>(page: &'a Page, block: &markdown::Block) -> &'a str {
 }
 
 fn addresses(links: &[markdown::Link]) -> Vec<String> {
-    links.iter().filter(|link| links::has_scheme(&link.href)).map(|link| link.href.clone()).collect()
+    links
+        .iter()
+        .filter(|link| links::has_scheme(&link.href))
+        .map(|link| link.href.clone())
+        .collect()
 }
 
 fn meaning_in_page(page: &Page, it: &Statement) -> Meaning {
     let setting = match head_of(page, it.block) {
         Some(head) => head_words(&page.text[head.span.clone()]),
-        None if matches!(it.block.kind, BlockKind::Item(_)) => opening(page, it.block).trim().to_owned(),
+        None if matches!(it.block.kind, BlockKind::Item(_)) => {
+            opening(page, it.block).trim().to_owned()
+        }
         None => String::new(),
     };
-    (it.text.clone(), setting, addresses(page.body().links_in(it.span.clone())))
+    (
+        it.text.clone(),
+        setting,
+        addresses(page.body().links_in(it.span.clone())),
+    )
 }
 
 fn meaning_in_source(block: &Block, unit: &Unit) -> Meaning {
@@ -62,26 +75,50 @@ fn meaning_in_source(block: &Block, unit: &Unit) -> Meaning {
         Shape::Item { number, .. } => marker(*number),
         _ => String::new(),
     };
-    (unit.statement.clone(), setting, addresses(Page::plain(unit.markdown.clone()).links()))
+    (
+        unit.statement.clone(),
+        setting,
+        addresses(Page::plain(unit.markdown.clone()).links()),
+    )
 }
 
 impl Reading<'_> {
     fn units(&self) -> impl Iterator<Item = (&Block, &Unit)> {
-        self.blocks.iter().flat_map(|block| block.units.iter().map(move |unit| (block, unit)))
+        self.blocks
+            .iter()
+            .flat_map(|block| block.units.iter().map(move |unit| (block, unit)))
     }
 
     /// The sentences of the old reading, each with the number of the unit that it still is, in the same order.
-    fn align<'a>(&self, page: &Page, statements: &'a [Statement]) -> Vec<(&'a Statement<'a>, Option<usize>)> {
+    fn align<'a>(
+        &self,
+        page: &Page,
+        statements: &'a [Statement],
+    ) -> Vec<(&'a Statement<'a>, Option<usize>)> {
         let is_old = |it: &&Statement| {
-            let is_cited = it.block.kind == BlockKind::Code || page.text[it.span.clone()].contains(self.mark);
+            let is_cited =
+                it.block.kind == BlockKind::Code || page.text[it.span.clone()].contains(self.mark);
             is_cited && self.outgoing.contains(&text::statement_key(&it.text))
         };
-        let mut old: Vec<_> = statements.iter().filter(is_old).map(|it| (it, None)).collect();
-        let was: Vec<Meaning> = old.iter().map(|(it, _)| meaning_in_page(page, it)).collect();
-        let now: Vec<Meaning> = self.units().map(|(block, unit)| meaning_in_source(block, unit)).collect();
+        let mut old: Vec<_> = statements
+            .iter()
+            .filter(is_old)
+            .map(|it| (it, None))
+            .collect();
+        let was: Vec<Meaning> = old
+            .iter()
+            .map(|(it, _)| meaning_in_page(page, it))
+            .collect();
+        let now: Vec<Meaning> = self
+            .units()
+            .map(|(block, unit)| meaning_in_source(block, unit))
+            .collect();
         for operation in similar::capture_diff_slices(similar::Algorithm::Myers, &was, &now) {
             if operation.tag() == similar::DiffTag::Equal {
-                operation.old_range().zip(operation.new_range()).for_each(|(at, unit)| old[at].1 = Some(unit));
+                operation
+                    .old_range()
+                    .zip(operation.new_range())
+                    .for_each(|(at, unit)| old[at].1 = Some(unit));
             }
         }
         old
@@ -91,32 +128,58 @@ impl Reading<'_> {
     pub fn weave(&self, page: &Page) -> String {
         let statements = page.claimable();
         let aligned = self.align(page, &statements);
-        let gone: Vec<&Statement> = aligned.iter().filter(|(_, unit)| unit.is_none()).map(|(it, _)| *it).collect();
+        let gone: Vec<&Statement> = aligned
+            .iter()
+            .filter(|(_, unit)| unit.is_none())
+            .map(|(it, _)| *it)
+            .collect();
         let removals = prose::removals(page, &gone);
-        let vacated = removals.first().map(|(span, _)| text::whole_lines(&page.text, span.start..span.start).start);
+        let vacated = removals
+            .first()
+            .map(|(span, _)| text::whole_lines(&page.text, span.start..span.start).start);
         let mut withheld = self.owned.clone();
-        aligned.iter().for_each(|(it, _)| _ = withheld.remove(&text::statement_key(&it.text)));
+        aligned
+            .iter()
+            .for_each(|(it, _)| _ = withheld.remove(&text::statement_key(&it.text)));
         let page = Page::parse(text::splice(&page.text, removals));
         let statements = page.claimable();
-        let kept: FxHashMap<usize, &Statement> =
-            self.align(&page, &statements).into_iter().filter_map(|(it, unit)| Some((unit?, it))).collect();
-        let mut others: FxHashMap<String, &Statement> =
-            statements.iter().rev().map(|it| (text::statement_key(&it.text), it)).collect();
-        kept.values().for_each(|it| _ = others.remove(&text::statement_key(&it.text)));
+        let kept: FxHashMap<usize, &Statement> = self
+            .align(&page, &statements)
+            .into_iter()
+            .filter_map(|(it, unit)| Some((unit?, it)))
+            .collect();
+        let mut others: FxHashMap<String, &Statement> = statements
+            .iter()
+            .rev()
+            .map(|it| (text::statement_key(&it.text), it))
+            .collect();
+        kept.values()
+            .for_each(|it| _ = others.remove(&text::statement_key(&it.text)));
         let fate = |(number, (block, unit)): (usize, (&Block, &Unit))| {
             // Other sentences cannot join one that stands in a table or in code.
-            let can_be_joined = |it: &Statement| matches!(it.block.kind, BlockKind::Paragraph | BlockKind::Item(_));
+            let can_be_joined =
+                |it: &Statement| matches!(it.block.kind, BlockKind::Paragraph | BlockKind::Item(_));
             match kept.get(&number).or(others.get(&unit.key)) {
-                Some(found) if block.units.len() == 1 || can_be_joined(found) => Fate::Stands(found),
+                Some(found) if block.units.len() == 1 || can_be_joined(found) => {
+                    Fate::Stands(found)
+                }
                 None if !withheld.contains(&unit.key) => Fate::New,
                 _ => Fate::Withheld,
             }
         };
         let fates: Vec<Fate> = self.units().enumerate().map(fate).collect();
-        let mut loom =
-            Loom { page: &page, mark: self.mark, vacated, previous: None, waiting: Vec::new(), edits: Vec::new() };
+        let mut loom = Loom {
+            page: &page,
+            mark: self.mark,
+            vacated,
+            previous: None,
+            waiting: Vec::new(),
+            edits: Vec::new(),
+        };
         let mut fates = fates.into_iter();
-        self.blocks.iter().for_each(|block| loom.take(block, fates.by_ref().take(block.units.len()).collect()));
+        self.blocks
+            .iter()
+            .for_each(|block| loom.take(block, fates.by_ref().take(block.units.len()).collect()));
         loom.set_waiting(None);
         text::splice(&page.text, loom.edits)
     }
@@ -147,7 +210,8 @@ fn gap_after(markdown: &str) -> &'static str {
 
 impl<'a> Loom<'a> {
     fn insert(&mut self, at: usize, new: &str) {
-        self.edits.push((at..at, text::with_newline(new, self.page.newline())));
+        self.edits
+            .push((at..at, text::with_newline(new, self.page.newline())));
     }
 
     fn end_of(&self, span: &Range<usize>) -> usize {
@@ -164,11 +228,25 @@ impl<'a> Loom<'a> {
     }
 
     fn take(&mut self, block: &'a Block, fates: Vec<Fate<'a>>) {
-        let Some(anchor) = fates.iter().find_map(|fate| if let Fate::Stands(it) = fate { Some(*it) } else { None })
-        else {
-            let new = block.units.iter().zip(&fates).filter(|(_, fate)| matches!(fate, Fate::New));
-            let words = new.map(|(unit, _)| unit.markdown.as_str()).collect::<Vec<_>>().join(" ");
-            return self.waiting.extend((!words.is_empty()).then_some((&block.shape, words)));
+        let Some(anchor) = fates.iter().find_map(|fate| {
+            if let Fate::Stands(it) = fate {
+                Some(*it)
+            } else {
+                None
+            }
+        }) else {
+            let new = block
+                .units
+                .iter()
+                .zip(&fates)
+                .filter(|(_, fate)| matches!(fate, Fate::New));
+            let words = new
+                .map(|(unit, _)| unit.markdown.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
+            return self
+                .waiting
+                .extend((!words.is_empty()).then_some((&block.shape, words)));
         };
         self.set_waiting(Some(anchor.block));
         let mut behind: Option<&Statement> = None;
@@ -186,13 +264,24 @@ impl<'a> Loom<'a> {
                 (Fate::Withheld, _) => {}
                 (Fate::New, Some(behind)) => {
                     let is_last = self.end_of(&behind.span) == self.end_of(&behind.block.span);
-                    let below = if is_last { "" } else { gap_after(markdown).trim_matches(' ') };
+                    let below = if is_last {
+                        ""
+                    } else {
+                        gap_after(markdown).trim_matches(' ')
+                    };
                     self.insert(
                         behind.span.end,
-                        &[gap_after(&self.page.text[behind.span.clone()]), markdown, below].concat(),
+                        &[
+                            gap_after(&self.page.text[behind.span.clone()]),
+                            markdown,
+                            below,
+                        ]
+                        .concat(),
                     );
                 }
-                (Fate::New, None) => self.insert(anchor.span.start, &[markdown, gap_after(markdown)].concat()),
+                (Fate::New, None) => {
+                    self.insert(anchor.span.start, &[markdown, gap_after(markdown)].concat())
+                }
             }
         }
         self.previous = Some(anchor.block);
@@ -206,7 +295,10 @@ impl<'a> Loom<'a> {
             None if matches!(block.kind, BlockKind::Item(_)) && !block.quoted => {
                 let margin = opening.len() - opening.trim_start().len();
                 Run::List(
-                    (1..block.depth).map(|level| margin * level / (block.depth - 1)).chain([opening.len()]).collect(),
+                    (1..block.depth)
+                        .map(|level| margin * level / (block.depth - 1))
+                        .chain([opening.len()])
+                        .collect(),
                 )
             }
             None => Run::None,
@@ -217,15 +309,31 @@ impl<'a> Loom<'a> {
     fn set_waiting(&mut self, next: Option<&markdown::Block>) {
         let (mut waiting, page) = (std::mem::take(&mut self.waiting), self.page);
         let above = self.previous.map_or(Run::None, |it| self.run_at(it));
-        let first_vacant =
-            self.vacated.filter(|at| self.previous.is_none() && next.is_none_or(|next| *at < self.top_of(next)));
-        let at_vacancy = first_vacant
-            .and_then(|at| page.body().blocks_in(at..page.text.len()).first().filter(|it| self.line_of(it) == at));
-        let next = if first_vacant.is_some() { at_vacancy } else { next };
+        let first_vacant = self.vacated.filter(|at| {
+            self.previous.is_none() && next.is_none_or(|next| *at < self.top_of(next))
+        });
+        let at_vacancy = first_vacant.and_then(|at| {
+            page.body()
+                .blocks_in(at..page.text.len())
+                .first()
+                .filter(|it| self.line_of(it) == at)
+        });
+        let next = if first_vacant.is_some() {
+            at_vacancy
+        } else {
+            next
+        };
         // What goes on the list or table above stays with it, and likewise for the one below.
-        let continuing = waiting.iter().take_while(|(shape, _)| above.takes(shape)).count();
+        let continuing = waiting
+            .iter()
+            .take_while(|(shape, _)| above.takes(shape))
+            .count();
         let below = next.map_or(Run::None, |it| self.run_at(it));
-        let leading = waiting[continuing..].iter().rev().take_while(|(shape, _)| below.takes(shape)).count();
+        let leading = waiting[continuing..]
+            .iter()
+            .rev()
+            .take_while(|(shape, _)| below.takes(shape))
+            .count();
         let leading = waiting.split_off(waiting.len() - leading);
         let rest = waiting.split_off(continuing);
         if let Some(previous) = self.previous {
@@ -234,7 +342,10 @@ impl<'a> Loom<'a> {
         if !rest.is_empty() {
             // Nothing else may go into the middle of a table.
             let table_end = |row: &markdown::Block| {
-                let rows = page.body().blocks_in(row.span.start..page.text.len()).iter();
+                let rows = page
+                    .body()
+                    .blocks_in(row.span.start..page.text.len())
+                    .iter();
                 rows.take_while(|it| row.kind == BlockKind::TableRow && it.kind == row.kind)
                     .last()
                     .unwrap_or(row)
@@ -244,13 +355,25 @@ impl<'a> Loom<'a> {
             let at = match (self.previous, next) {
                 (Some(previous), _) => text::whole_lines(&page.text, table_end(previous)).end,
                 (None, Some(next)) => self.top_of(next),
-                (None, None) => first_vacant.unwrap_or_else(|| region::end_of_prose(page, 0..page.text.len())),
+                (None, None) => {
+                    first_vacant.unwrap_or_else(|| region::end_of_prose(page, 0..page.text.len()))
+                }
             };
-            self.insert(at, &region::padded(&page.text, at, &render(&rest, Run::None)));
+            self.insert(
+                at,
+                &region::padded(&page.text, at, &render(&rest, Run::None)),
+            );
         }
         if let Some(next) = next.filter(|_| !leading.is_empty()) {
-            let run = if let Run::List(_) = below { Run::None } else { below };
-            self.insert(self.line_of(next), &format!("{}\n", render(&leading, run).trim_start_matches('\n')));
+            let run = if let Run::List(_) = below {
+                Run::None
+            } else {
+                below
+            };
+            self.insert(
+                self.line_of(next),
+                &format!("{}\n", render(&leading, run).trim_start_matches('\n')),
+            );
         }
     }
 }

@@ -14,7 +14,9 @@ pub fn topics(chunk: &Chunk) -> Vec<Topic> {
         vec![Claim::new(
             chunk.text.trim_end().to_owned(),
             chunk.lines,
-            Shape::Code { language: language(&chunk.source.file) },
+            Shape::Code {
+                language: language(&chunk.source.file),
+            },
         )]
     };
     let claims = match chunk.source.format {
@@ -26,14 +28,27 @@ pub fn topics(chunk: &Chunk) -> Vec<Topic> {
         Format::Markdown => sections::claims(&chunk.lead, &chunk.text, chunk.lines),
         Format::Text => {
             let (first, rest) = chunk.text.split_once('\n').unwrap_or((&chunk.text, ""));
-            let is_heading = chunk.heading.as_deref() == Some(&text::one_line(first.trim_start_matches(['#', ' '])));
-            let text = if is_heading { format!("\n{rest}") } else { chunk.text.clone() };
+            let is_heading = chunk.heading.as_deref()
+                == Some(&text::one_line(first.trim_start_matches(['#', ' '])));
+            let text = if is_heading {
+                format!("\n{rest}")
+            } else {
+                chunk.text.clone()
+            };
             sections::claims(&chunk.lead, &plain::as_markdown(&text, false), chunk.lines)
         }
     };
-    let title =
-        chunk.heading.as_deref().map(unnumbered).filter(|title| !title.is_empty()).unwrap_or(&chunk.source.title);
-    vec![Topic { title: text::one_line(title), concept_type: "Concept".into(), claims }]
+    let title = chunk
+        .heading
+        .as_deref()
+        .map(unnumbered)
+        .filter(|title| !title.is_empty())
+        .unwrap_or(&chunk.source.title);
+    vec![Topic {
+        title: text::one_line(title),
+        concept_type: "Concept".into(),
+        claims,
+    }]
 }
 
 fn is_frontmatter(text: &str) -> bool {
@@ -45,7 +60,12 @@ fn is_frontmatter(text: &str) -> bool {
 fn unnumbered(heading: &str) -> &str {
     let is_number = |word: &str| {
         word.contains(['.', ')'])
-            && word.split(['.', ')']).all(|part| part.len() <= 2 && part.bytes().all(|it| it.is_ascii_digit()))
+            && word
+                .split(['.', ')'])
+                .all(|part| part.len() <= 2 && part.bytes().all(|it| it.is_ascii_digit()))
     };
-    heading.split_once(' ').filter(|(first, _)| is_number(first)).map_or(heading, |(_, rest)| rest.trim())
+    heading
+        .split_once(' ')
+        .filter(|(first, _)| is_number(first))
+        .map_or(heading, |(_, rest)| rest.trim())
 }

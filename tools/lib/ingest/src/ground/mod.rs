@@ -38,25 +38,49 @@ struct Reading {
 /// Reads all chunks before it prints, in the order of their sources, so that it does not matter how workers shared them.
 pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
     let read = |(origin, record): (_, Record)| {
-        let chunk: Chunk = record.parse("chunk").map_err(|error| trouble(format!("{origin}: {error:#}"))).ok()?;
+        let chunk: Chunk = record
+            .parse("chunk")
+            .map_err(|error| trouble(format!("{origin}: {error:#}")))
+            .ok()?;
         let topics = match (record.error(), record.raw("answer")) {
             (Some(error), _) => Err(error),
             (None, Some(answer)) => quotes::topics(&chunk, answer.get()),
             (None, None) => Ok(import::topics(&chunk)),
         };
-        Some(Reading { topics, model: record.text("model"), chunk })
+        Some(Reading {
+            topics,
+            model: record.text("model"),
+            chunk,
+        })
     };
     let mut by_root = BTreeMap::<String, BTreeMap<_, Reading>>::new();
-    for reading in lines.record_batches().flat_map(|batch| parallel::map(batch, read)).flatten() {
-        let Chunk { root, source, index, .. } = &reading.chunk;
-        by_root.entry(root.clone()).or_default().insert((source.file.clone(), source.hash.clone(), *index), reading);
+    for reading in lines
+        .record_batches()
+        .flat_map(|batch| parallel::map(batch, read))
+        .flatten()
+    {
+        let Chunk {
+            root,
+            source,
+            index,
+            ..
+        } = &reading.chunk;
+        by_root
+            .entry(root.clone())
+            .or_default()
+            .insert((source.file.clone(), source.hash.clone(), *index), reading);
     }
     for (root, readings) in by_root {
         let root = roots.named(Some(&root))?;
         let mut identities = Identities::new(&root, Catalogue::read(&root)?);
         let readings: Vec<Reading> = readings.into_values().collect();
         for reading in &readings {
-            for topic in reading.topics.iter().flatten().filter(|topic| !topic.claims.is_empty()) {
+            for topic in reading
+                .topics
+                .iter()
+                .flatten()
+                .filter(|topic| !topic.claims.is_empty())
+            {
                 identities.expect(&topic.title, &reading.chunk.source);
             }
         }
@@ -85,11 +109,19 @@ fn print_source(readings: &[Reading], identities: &mut Identities, output: &mut 
     };
     let reference = identities.reference_page(source);
     let mut answered = Vec::new();
-    for Reading { chunk, topics, model } in readings.iter().filter(|it| it.chunk.index > 0) {
+    for Reading {
+        chunk,
+        topics,
+        model,
+    } in readings.iter().filter(|it| it.chunk.index > 0)
+    {
         let topics = match topics {
             Ok(topics) => topics,
             Err(error) => {
-                trouble(format!("{}:{}: not done: {error}", chunk.path, chunk.lines.0));
+                trouble(format!(
+                    "{}:{}: not done: {error}",
+                    chunk.path, chunk.lines.0
+                ));
                 let mut failed = Record::of(&Concept {
                     part: Some((chunk.index, 0)),
                     ..concept(&reference, "Source", &source.title)
@@ -103,16 +135,27 @@ fn print_source(readings: &[Reading], identities: &mut Identities, output: &mut 
         for topic in topics.iter().filter(|topic| !topic.claims.is_empty()) {
             let page = identities.settle(topic, source, model.is_some());
             let at = root.page(&page.file);
-            let prose = root
-                .path(&at.file)
-                .is_file()
-                .then(|| at.read().statements().into_iter().take(40).map(|it| it.text + " ").collect::<String>());
-            let present = prose
-                .and_then(|prose| tokens::split(&prose, PRESENT_TOKENS).first().map(|start| start.trim().to_owned()));
+            let prose = root.path(&at.file).is_file().then(|| {
+                at.read()
+                    .statements()
+                    .into_iter()
+                    .take(40)
+                    .map(|it| it.text + " ")
+                    .collect::<String>()
+            });
+            let present = prose.and_then(|prose| {
+                tokens::split(&prose, PRESENT_TOKENS)
+                    .first()
+                    .map(|start| start.trim().to_owned())
+            });
             for claims in topic.claims.chunks(MOST_CLAIMS) {
                 parts += 1;
-                let (part, claims, present, extracted_by) =
-                    (Some((chunk.index, parts)), claims.to_vec(), present.clone(), model.clone());
+                let (part, claims, present, extracted_by) = (
+                    Some((chunk.index, parts)),
+                    claims.to_vec(),
+                    present.clone(),
+                    model.clone(),
+                );
                 output.print(&Concept {
                     part,
                     claims,
@@ -122,13 +165,22 @@ fn print_source(readings: &[Reading], identities: &mut Identities, output: &mut 
                 });
             }
         }
-        answered.push(Answered { index: chunk.index, concepts: parts });
+        answered.push(Answered {
+            index: chunk.index,
+            concepts: parts,
+        });
     }
     if !answered.is_empty()
         && answered.iter().all(|it| it.concepts == 0)
         && readings.iter().any(|it| it.model.is_some())
     {
-        okf_stream::note(format!("{}: the model's answers gave no claim", readings[0].chunk.path));
+        okf_stream::note(format!(
+            "{}: the model's answers gave no claim",
+            readings[0].chunk.path
+        ));
     }
-    output.print(&Concept { answered: Some(answered), ..concept(&reference, "Source", &source.title) });
+    output.print(&Concept {
+        answered: Some(answered),
+        ..concept(&reference, "Source", &source.title)
+    });
 }

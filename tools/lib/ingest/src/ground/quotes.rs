@@ -32,15 +32,24 @@ struct Quoted {
 
 /// Some lines, after the start of the sentence that they open in. A wrapped "not" may stand on the line above.
 fn whole_sentences(lines: &[&str], from: usize, to: usize) -> Option<String> {
-    let goes_on = |line: &&&str| line.trim_end().ends_with(char::is_alphabetic) && !line.starts_with('#');
-    let is_wrapped = lines.get(from - 1)?.trim_start().starts_with(char::is_lowercase);
-    let above = lines[..from - 1].iter().rev().take(usize::from(is_wrapped)).take_while(goes_on).count();
+    let goes_on =
+        |line: &&&str| line.trim_end().ends_with(char::is_alphabetic) && !line.starts_with('#');
+    let is_wrapped = lines
+        .get(from - 1)?
+        .trim_start()
+        .starts_with(char::is_lowercase);
+    let above = lines[..from - 1]
+        .iter()
+        .rev()
+        .take(usize::from(is_wrapped))
+        .take_while(goes_on)
+        .count();
     Some(lines.get(from - 1 - above..to)?.join("\n"))
 }
 
 pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
-    let extracted: Extracted =
-        serde_json::from_str(answer).map_err(|error| format!("not an answer of okf-llm extract: {error}"))?;
+    let extracted: Extracted = serde_json::from_str(answer)
+        .map_err(|error| format!("not an answer of okf-llm extract: {error}"))?;
     let forms = Quotable::of_page(&Page::plain(chunk.text.clone()));
     let lines: Vec<&str> = chunk.text.lines().collect();
     let ground = |claim: &Quoted| {
@@ -52,8 +61,11 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
                 text::shorten(&claim.statement, 100)
             ))
         };
-        let places =
-            forms.iter().map(|form| form.find(&claim.quote)).find(|places| !places.is_empty()).unwrap_or_default();
+        let places = forms
+            .iter()
+            .map(|form| form.find(&claim.quote))
+            .find(|places| !places.is_empty())
+            .unwrap_or_default();
         // A quote that stands twice is meant where the most words of the statement are.
         let terms = analyse::terms(&claim.statement);
         let fit = |(from, to): &(usize, usize)| {
@@ -72,9 +84,13 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
             .chain(&chunk.source.date)
             .chain(&chunk.heading)
             .chain(&chunk.headings);
-        let grounds =
-            Grounds { lines: whole_sentences(&lines, from, to)?, setting: about.map(|it| format!("{it}\n")).collect() };
-        if let Err(fault) = support::check(&markdown::plain_text(&claim.statement), &grounds).accepted() {
+        let grounds = Grounds {
+            lines: whole_sentences(&lines, from, to)?,
+            setting: about.map(|it| format!("{it}\n")).collect(),
+        };
+        if let Err(fault) =
+            support::check(&markdown::plain_text(&claim.statement), &grounds).accepted()
+        {
             dropped(fault.to_string());
             return None;
         }
@@ -83,15 +99,26 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
         } else {
             &claim.quote
         });
-        Some(Claim::new(statement, (chunk.lines.0 + from - 1, chunk.lines.0 + to - 1), Shape::Continued))
+        Some(Claim::new(
+            statement,
+            (chunk.lines.0 + from - 1, chunk.lines.0 + to - 1),
+            Shape::Continued,
+        ))
     };
     let topic = |named: &Named| {
-        let title = Some(text::one_line(&named.title)).filter(|title| title.contains(char::is_alphanumeric));
+        let title = Some(text::one_line(&named.title))
+            .filter(|title| title.contains(char::is_alphanumeric));
         // A computation is something that people approve, and no answer makes one.
-        let is_plain = named.concept_type.len() <= 30 && named.concept_type.chars().all(char::is_alphabetic);
+        let is_plain =
+            named.concept_type.len() <= 30 && named.concept_type.chars().all(char::is_alphabetic);
         Topic {
-            title: text::shorten(&title.or(chunk.heading.clone()).unwrap_or_else(|| chunk.source.title.clone()), 120)
-                .into_owned(),
+            title: text::shorten(
+                &title
+                    .or(chunk.heading.clone())
+                    .unwrap_or_else(|| chunk.source.title.clone()),
+                120,
+            )
+            .into_owned(),
             concept_type: if is_plain && !named.concept_type.is_empty() {
                 named.concept_type.clone()
             } else {

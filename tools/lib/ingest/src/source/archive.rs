@@ -26,38 +26,67 @@ pub struct Member {
 pub type Archive = BTreeMap<String, Member>;
 
 pub fn is_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"))
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("zip"))
 }
 
 pub fn is_media(name: &str) -> bool {
-    paths::extension(name).is_some_and(|extension| MEDIA.split(' ').any(|it| it.eq_ignore_ascii_case(extension)))
+    paths::extension(name).is_some_and(|extension| {
+        MEDIA
+            .split(' ')
+            .any(|it| it.eq_ignore_ascii_case(extension))
+    })
 }
 
 /// The archive on disk that a path leads into.
 pub fn around(path: &Path) -> Option<&Path> {
-    path.ancestors().skip(1).find(|above| is_archive(above) && above.is_file())
+    path.ancestors()
+        .skip(1)
+        .find(|above| is_archive(above) && above.is_file())
 }
 
 /// Unpacks an archive into memory, once.
 pub fn open(path: &Path) -> Result<Arc<Archive>> {
-    static OPENED: LazyLock<Cache<PathBuf, Result<Arc<Archive>, String>>> = LazyLock::new(Cache::default);
+    static OPENED: LazyLock<Cache<PathBuf, Result<Arc<Archive>, String>>> =
+        LazyLock::new(Cache::default);
     let read = || {
         let mut archive = Archive::new();
-        unpack(std::io::BufReader::new(std::fs::File::open(path)?), "", &mut archive, &mut 0)?;
+        unpack(
+            std::io::BufReader::new(std::fs::File::open(path)?),
+            "",
+            &mut archive,
+            &mut 0,
+        )?;
         anyhow::Ok(Arc::new(archive))
     };
-    let opened = OPENED.get(path.to_owned(), || read().map_err(|error| format!("{error:#}")));
+    let opened = OPENED.get(path.to_owned(), || {
+        read().map_err(|error| format!("{error:#}"))
+    });
     opened.as_ref().clone().map_err(anyhow::Error::msg)
 }
 
-fn unpack(reader: impl Read + std::io::Seek, prefix: &str, archive: &mut Archive, total: &mut usize) -> Result<()> {
+fn unpack(
+    reader: impl Read + std::io::Seek,
+    prefix: &str,
+    archive: &mut Archive,
+    total: &mut usize,
+) -> Result<()> {
     let mut zip = zip::ZipArchive::new(reader).context("not a whole zip archive")?;
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index)?;
         // Many packers write UTF-8 names and do not say so.
-        let name = std::str::from_utf8(entry.name_raw()).unwrap_or(entry.name()).replace('\\', "/");
-        let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
-        if !entry.is_file() || parts.iter().any(|part| part.starts_with('.') || *part == "__MACOSX") {
+        let name = std::str::from_utf8(entry.name_raw())
+            .unwrap_or(entry.name())
+            .replace('\\', "/");
+        let parts: Vec<&str> = name
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "." | ".."))
+            .collect();
+        if !entry.is_file()
+            || parts
+                .iter()
+                .any(|part| part.starts_with('.') || *part == "__MACOSX")
+        {
             continue;
         }
         let name = paths::join(prefix, &parts.join("/"));
@@ -76,15 +105,27 @@ fn unpack(reader: impl Read + std::io::Seek, prefix: &str, archive: &mut Archive
             unpack(Cursor::new(bytes), &name, archive, total).context(name)?;
             continue;
         }
-        let packed_at = entry.last_modified().and_then(|it| okf_text::time::parse_instant(&it.to_string()).ok());
-        archive.insert(name, Member { bytes, packed_at: packed_at.map_or(0, |it| it.as_second()) });
+        let packed_at = entry
+            .last_modified()
+            .and_then(|it| okf_text::time::parse_instant(&it.to_string()).ok());
+        archive.insert(
+            name,
+            Member {
+                bytes,
+                packed_at: packed_at.map_or(0, |it| it.as_second()),
+            },
+        );
     }
     Ok(())
 }
 
 /// The bytes of a file, on disk or in an archive.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let Some(outer) = around(path) else { return files::read(path, limits::DOCUMENT) };
-    let member = open(outer)?.get(&paths::between(outer, path)).map(|member| member.bytes.clone());
+    let Some(outer) = around(path) else {
+        return files::read(path, limits::DOCUMENT);
+    };
+    let member = open(outer)?
+        .get(&paths::between(outer, path))
+        .map(|member| member.bytes.clone());
     member.ok_or_else(|| std::io::Error::from(std::io::ErrorKind::NotFound).into())
 }

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 /// The argument by which `okf-chunk` reads one file from stdin, and prints a [`Reply`].
 pub const READ_ONE: &str = "--read-one";
 /// What to do about a file that no reader can read.
-pub const HINT: &str = "okf-chunk --convert 'GLOB=CMD', or OKF_CONVERT, can put it through OCR or another converter";
+pub const HINT: &str =
+    "okf-chunk --convert 'GLOB=CMD', or OKF_CONVERT, can put it through OCR or another converter";
 
 const READER_TIME: Duration = Duration::from_secs(60);
 const CONVERTER_TIME: Duration = Duration::from_secs(3600);
@@ -70,16 +71,27 @@ pub fn needs_reader(name: &str, bytes: &[u8]) -> bool {
         || bytes.starts_with(b"%PDF-")
         || bytes.starts_with(&[0xff, 0xfe])
         || bytes.starts_with(&[0xfe, 0xff])
-        || (matches!(extension.as_str(), "json" | "jsonl" | "ndjson") && has("\"role\"") && has("\"content\""))
+        || (matches!(extension.as_str(), "json" | "jsonl" | "ndjson")
+            && has("\"role\"")
+            && has("\"content\""))
 }
 
 /// Asks the readers, with the request on the first line of their input and the file after it.
 pub fn ask_reader(request: &Request, bytes: &[u8]) -> Result<Reply> {
     let input = [&serde_json::to_vec(request)?, &b"\n"[..], bytes].concat();
     let mut command = process::sibling("okf-chunk");
-    let finished = process::run(command.arg(READ_ONE).stderr(Stdio::null()), input, READER_TIME);
-    let finished = finished.context("this kind of file is read by okf-chunk, which must be installed")?;
-    ensure!(finished.status.success(), "its reader crashed ({}); {HINT}", finished.status);
+    let finished = process::run(
+        command.arg(READ_ONE).stderr(Stdio::null()),
+        input,
+        READER_TIME,
+    );
+    let finished =
+        finished.context("this kind of file is read by okf-chunk, which must be installed")?;
+    ensure!(
+        finished.status.success(),
+        "its reader crashed ({}); {HINT}",
+        finished.status
+    );
     Ok(serde_json::from_str(&finished.stdout)?)
 }
 
@@ -88,7 +100,10 @@ pub fn serve(answer: impl Fn(&Request, &[u8]) -> Reply) -> Result<Exit> {
     let mut input = Vec::new();
     std::io::Read::read_to_end(&mut std::io::stdin(), &mut input)?;
     let (request, bytes) = input.split_at(memchr::memchr(b'\n', &input).context("no request")? + 1);
-    Output::only_text(&serde_json::to_string(&answer(&serde_json::from_slice(request)?, bytes))?)
+    Output::only_text(&serde_json::to_string(&answer(
+        &serde_json::from_slice(request)?,
+        bytes,
+    ))?)
 }
 
 /// The user's own converters, each for the files that fit its glob.
@@ -105,31 +120,49 @@ impl Converters {
     pub fn new(settings: &[String]) -> Result<Converters> {
         let variable = std::env::var("OKF_CONVERT").unwrap_or_default();
         let mut rules = Vec::new();
-        for setting in settings.iter().map(String::as_str).chain(variable.lines()).filter(|it| !it.trim().is_empty()) {
-            let (glob, command) = setting.split_once('=').with_context(|| format!("`{setting}`: expected GLOB=CMD"))?;
-            let glob = globset::GlobBuilder::new(glob.trim()).case_insensitive(true).build()?;
+        for setting in settings
+            .iter()
+            .map(String::as_str)
+            .chain(variable.lines())
+            .filter(|it| !it.trim().is_empty())
+        {
+            let (glob, command) = setting
+                .split_once('=')
+                .with_context(|| format!("`{setting}`: expected GLOB=CMD"))?;
+            let glob = globset::GlobBuilder::new(glob.trim())
+                .case_insensitive(true)
+                .build()?;
             rules.push((glob.compile_matcher(), command.to_owned()));
         }
-        Ok(Converters { rules, recalls: false })
+        Ok(Converters {
+            rules,
+            recalls: false,
+        })
     }
 
     /// The converters of a tool that follows `okf-chunk`.
     pub fn downstream() -> Result<Converters> {
-        Ok(Converters { recalls: true, ..Converters::new(&[])? })
+        Ok(Converters {
+            recalls: true,
+            ..Converters::new(&[])?
+        })
     }
 
     /// The Markdown that the user's command makes of a file, if there is one for it. OCR is slow, and need not give the
     /// same text twice, so the last result for each file is kept.
     pub fn convert(&self, file: &str, bytes: &[u8], hash: &str) -> Result<Option<String>> {
-        let rule = self.rules.iter().find(|(glob, _)| glob.is_match(file) || glob.is_match(paths::name(file)));
+        let rule = self
+            .rules
+            .iter()
+            .find(|(glob, _)| glob.is_match(file) || glob.is_match(paths::name(file)));
         let command = rule.map(|(_, command)| command);
         if command.is_none() && !self.recalls {
             return Ok(None);
         }
         let cached = user_cache::folder().map(|folder| folder.join("converted").join(hash));
-        let last = cached
-            .as_ref()
-            .and_then(|path| serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok());
+        let last = cached.as_ref().and_then(|path| {
+            serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok()
+        });
         match (command, last) {
             (None, last) => Ok(last.map(|(_, text)| text)),
             (Some(command), Some((made_by, text))) if made_by == *command => Ok(Some(text)),
@@ -150,5 +183,10 @@ fn run(command: &str, name: &str, bytes: &[u8]) -> Result<String> {
     let copy = folder.path().join(name);
     std::fs::write(&copy, bytes)?;
     let mut shell = Command::new("sh");
-    process::run(shell.args(["-c", command, "sh"]).arg(&copy), bytes.to_vec(), CONVERTER_TIME)?.success()
+    process::run(
+        shell.args(["-c", command, "sh"]).arg(&copy),
+        bytes.to_vec(),
+        CONVERTER_TIME,
+    )?
+    .success()
 }

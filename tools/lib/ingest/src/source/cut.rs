@@ -39,17 +39,40 @@ struct Cutter<'a> {
 pub fn cut(document: &Document, budget: usize) -> Vec<Piece> {
     let lines: Vec<&str> = document.text.split_inclusive('\n').collect();
     let after_gap = |at: usize| {
-        if lines[at - 1].trim().is_empty() { 2 } else { u8::from(lines[at - 1].trim_end().ends_with(['.', '。'])) }
+        if lines[at - 1].trim().is_empty() {
+            2
+        } else {
+            u8::from(lines[at - 1].trim_end().ends_with(['.', '。']))
+        }
     };
-    let seams = (0..lines.len()).map(|at| if at == 0 { 0 } else { after_gap(at) }).collect();
-    let mut cutter = Cutter { document, leads: vec![0..0; lines.len()], lines, seams, budget, pieces: Vec::new() };
+    let seams = (0..lines.len())
+        .map(|at| if at == 0 { 0 } else { after_gap(at) })
+        .collect();
+    let mut cutter = Cutter {
+        document,
+        leads: vec![0..0; lines.len()],
+        lines,
+        seams,
+        budget,
+        pieces: Vec::new(),
+    };
     cutter.find_seams();
     let outline = &document.outline;
-    let headings = outline.body().headings.iter().map(|it| (outline.line_of(it.span.start) - 1, Some(it.text.trim())));
+    let headings = outline
+        .body()
+        .headings
+        .iter()
+        .map(|it| (outline.line_of(it.span.start) - 1, Some(it.text.trim())));
     let starts: Vec<(usize, Option<&str>)> =
-        [(0, None), (outline.line_of(outline.body_start) - 1, None)].into_iter().chain(headings).collect();
+        [(0, None), (outline.line_of(outline.body_start) - 1, None)]
+            .into_iter()
+            .chain(headings)
+            .collect();
     for (at, (start, heading)) in starts.iter().enumerate() {
-        cutter.divide(*start..starts.get(at + 1).map_or(cutter.lines.len(), |next| next.0), *heading);
+        cutter.divide(
+            *start..starts.get(at + 1).map_or(cutter.lines.len(), |next| next.0),
+            *heading,
+        );
     }
     cutter.pieces
 }
@@ -58,7 +81,11 @@ impl Cutter<'_> {
     fn find_seams(&mut self) {
         if self.document.format == Format::Code {
             for (start, at) in code::definitions(&self.lines) {
-                self.seams[start] = if self.lines[at].starts_with([' ', '\t']) { 3 } else { 4 };
+                self.seams[start] = if self.lines[at].starts_with([' ', '\t']) {
+                    3
+                } else {
+                    4
+                };
             }
         }
         if let Some(table) = &self.document.table {
@@ -74,9 +101,13 @@ impl Cutter<'_> {
         }
         let (outline, mut head) = (&self.document.outline, 0..0);
         for block in &outline.body().blocks {
-            let (first, last) =
-                (outline.line_of(block.span.start) - 1, outline.line_of(block.span.end.saturating_sub(1)));
-            let Some(line) = self.lines.get(first) else { continue };
+            let (first, last) = (
+                outline.line_of(block.span.start) - 1,
+                outline.line_of(block.span.end.saturating_sub(1)),
+            );
+            let Some(line) = self.lines.get(first) else {
+                continue;
+            };
             self.seams[first] = if block.kind == BlockKind::TableRow {
                 2
             } else if block.depth > 0 {
@@ -87,9 +118,12 @@ impl Cutter<'_> {
             match block.kind {
                 BlockKind::TableHead => head = first..first + 2,
                 BlockKind::TableRow => self.leads[first] = head.clone(),
-                BlockKind::Code if line.trim_start().starts_with(['`', '~']) => {
-                    self.leads.iter_mut().take(last).skip(first + 1).for_each(|it| *it = first..first + 1)
-                }
+                BlockKind::Code if line.trim_start().starts_with(['`', '~']) => self
+                    .leads
+                    .iter_mut()
+                    .take(last)
+                    .skip(first + 1)
+                    .for_each(|it| *it = first..first + 1),
                 _ => {}
             }
         }
@@ -97,15 +131,30 @@ impl Cutter<'_> {
 
     fn divide(&mut self, mut span: Range<usize>, heading: Option<&str>) {
         let is_blank = |line: &&&str| line.trim().is_empty();
-        span.start += self.lines.get(span.clone()).unwrap_or_default().iter().take_while(is_blank).count();
-        span.end -= self.lines.get(span.clone()).unwrap_or_default().iter().rev().take_while(is_blank).count();
+        span.start += self
+            .lines
+            .get(span.clone())
+            .unwrap_or_default()
+            .iter()
+            .take_while(is_blank)
+            .count();
+        span.end -= self
+            .lines
+            .get(span.clone())
+            .unwrap_or_default()
+            .iter()
+            .rev()
+            .take_while(is_blank)
+            .count();
         if span.is_empty() {
             return;
         }
         let whole = self.lines[span.clone()].concat();
         let is_one_record = self.document.table.is_some()
             && whole.len() < 32 * self.budget
-            && self.seams[span.start + 1..span.end].iter().all(|seam| *seam == WITHIN_RECORD);
+            && self.seams[span.start + 1..span.end]
+                .iter()
+                .all(|seam| *seam == WITHIN_RECORD);
         if span.len() > 1 && !is_one_record && !tokens::fits(&whole, self.budget) {
             let seam = self.best_seam(span.clone(), whole.len());
             drop(whole);
@@ -113,42 +162,83 @@ impl Cutter<'_> {
             return self.divide(seam..span.end, heading);
         }
         // Claims are pinned to whole lines, so an edit anywhere in a long line changes the hash of each part of it.
-        let lead =
-            self.definitions_for(&span) + &self.lines.get(self.leads[span.start].clone()).unwrap_or_default().concat();
-        let context = sha256(format!("{}\0{lead}\0{}", heading.unwrap_or_default(), whole.trim_end()));
-        let parts = if span.len() > 1 { vec![whole.as_str()] } else { tokens::split(&whole, self.budget) };
+        let lead = self.definitions_for(&span)
+            + &self
+                .lines
+                .get(self.leads[span.start].clone())
+                .unwrap_or_default()
+                .concat();
+        let context = sha256(format!(
+            "{}\0{lead}\0{}",
+            heading.unwrap_or_default(),
+            whole.trim_end()
+        ));
+        let parts = if span.len() > 1 {
+            vec![whole.as_str()]
+        } else {
+            tokens::split(&whole, self.budget)
+        };
         for (number, part) in parts.into_iter().enumerate() {
             let hash = sha256(format!("{context}{number}\0{}", part.trim_end()))[..16].to_owned();
             let (heading, lines) = (heading.map(str::to_owned), (span.start + 1, span.end));
-            self.pieces.push(Piece { heading, lines, lead: lead.clone(), text: part.to_owned(), hash });
+            self.pieces.push(Piece {
+                heading,
+                lines,
+                lead: lead.clone(),
+                text: part.to_owned(),
+                hash,
+            });
         }
     }
 
     /// The `[label]: address` lines that the links within some lines refer to.
     fn definitions_for(&self, lines: &Range<usize>) -> String {
         let (outline, body) = (&self.document.outline, self.document.outline.body());
-        let from = |line: usize| body.links.partition_point(|link| outline.line_of(link.span.start) <= line);
+        let from = |line: usize| {
+            body.links
+                .partition_point(|link| outline.line_of(link.span.start) <= line)
+        };
         let links = &body.links[from(lines.start)..from(lines.end)];
-        let used = body.definitions.iter().filter(|it| links.iter().any(|link| link.destination == it.destination));
-        used.map(|it| format!("{}\n\n", outline.text[it.span.clone()].trim())).collect()
+        let used = body
+            .definitions
+            .iter()
+            .filter(|it| links.iter().any(|link| link.destination == it.destination));
+        used.map(|it| format!("{}\n\n", outline.text[it.span.clone()].trim()))
+            .collect()
     }
 
     /// Of the best seams that leave a tenth of the bytes on each side, the one whose line hashes lowest.
     fn best_seam(&self, span: Range<usize>, size: usize) -> usize {
-        let offsets =
-            span.clone().scan(0, |offset, at| Some((at, std::mem::replace(offset, *offset + self.lines[at].len()))));
-        let candidates: Vec<(usize, usize)> =
-            offsets.skip(1).filter(|(at, _)| !self.lines[*at].trim().is_empty()).collect();
+        let offsets = span.clone().scan(0, |offset, at| {
+            Some((
+                at,
+                std::mem::replace(offset, *offset + self.lines[at].len()),
+            ))
+        });
+        let candidates: Vec<(usize, usize)> = offsets
+            .skip(1)
+            .filter(|(at, _)| !self.lines[*at].trim().is_empty())
+            .collect();
         let rank = |(at, offset): &(usize, usize)| {
             let off_centre = offset.abs_diff(size / 2) * 10 / size;
             let cuts_record = self.document.table.is_some() && self.seams[*at] == WITHIN_RECORD;
-            (cuts_record, off_centre >= 4, std::cmp::Reverse(self.seams[*at]), off_centre >= 2)
+            (
+                cuts_record,
+                off_centre >= 4,
+                std::cmp::Reverse(self.seams[*at]),
+                off_centre >= 2,
+            )
         };
         let best = candidates.iter().map(rank).min();
         // The nearness to the middle keeps a file of identical lines from being peeled one line at a time.
         let fitting = candidates.iter().filter(|it| Some(rank(it)) == best);
         fitting
-            .min_by_key(|(at, offset)| (fixed_hash(self.lines[*at].trim_end()), offset.abs_diff(size / 2)))
+            .min_by_key(|(at, offset)| {
+                (
+                    fixed_hash(self.lines[*at].trim_end()),
+                    offset.abs_diff(size / 2),
+                )
+            })
             .map_or(span.end - 1, |it| it.0)
     }
 }

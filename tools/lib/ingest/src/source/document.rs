@@ -58,41 +58,71 @@ impl Document {
     /// The bytes of a source, unless it is one that is never read.
     pub fn bytes(root: &Root, found: &Found) -> Result<Vec<u8>> {
         let path = found.path(root);
-        ensure!(!files::is_secret(Path::new(found.location())), Skipped("files of this name usually hold secrets"));
+        ensure!(
+            !files::is_secret(Path::new(found.location())),
+            Skipped("files of this name usually hold secrets")
+        );
         ensure!(!path.is_symlink(), Skipped("it is a symbolic link"));
-        ensure!(!path.metadata().is_ok_and(|it| !it.is_file()), Skipped("it is not a regular file"));
+        ensure!(
+            !path.metadata().is_ok_and(|it| !it.is_file()),
+            Skipped("it is not a regular file")
+        );
         found.read(root)
     }
 
     /// The source that has these bytes.
-    pub fn of(root: &Root, found: &Found, bytes: Vec<u8>, converters: &Converters) -> Result<Document> {
+    pub fn of(
+        root: &Root,
+        found: &Found,
+        bytes: Vec<u8>,
+        converters: &Converters,
+    ) -> Result<Document> {
         let path = found.path(root);
         let location = found.location();
         let file_hash = sha256(&bytes);
         let converted = to_text(location, &bytes, &file_hash, converters)?;
         let is_as_on_disk = converted.is_verbatim && converted.text.as_bytes() == bytes;
-        ensure!(!files::holds_private_key(converted.text.as_bytes()), Skipped("it holds a private key"));
+        ensure!(
+            !files::holds_private_key(converted.text.as_bytes()),
+            Skipped("it holds a private key")
+        );
         limits::PAGE.check(converted.text.len())?;
 
         let mut text = tidy(&converted.text);
-        let format = if converted.is_verbatim { format_of(location, &text) } else { Format::Markdown };
+        let format = if converted.is_verbatim {
+            format_of(location, &text)
+        } else {
+            Format::Markdown
+        };
         if found.exported.is_some() && format == Format::Markdown {
             text = export::with_keyed_links(&text, &found.file);
         }
         let hash = sha256(&text);
         let text = without_embedded_files(&text);
         let outline = outline_of(&text, format);
-        let extension = paths::extension(location).unwrap_or_default().to_lowercase();
-        let is_pinnable =
-            is_as_on_disk && found.exported.is_none() && !paths::leaves(location) && root.permit(&path).is_ok();
+        let extension = paths::extension(location)
+            .unwrap_or_default()
+            .to_lowercase();
+        let is_pinnable = is_as_on_disk
+            && found.exported.is_none()
+            && !paths::leaves(location)
+            && root.permit(&path).is_ok();
         Ok(Document {
             found: found.clone(),
             format,
             hash,
             file_hash: (!is_as_on_disk).then_some(file_hash),
-            title: converted.title.map_or_else(|| title_of(found, format, &outline), |it| text::one_line(&it)),
-            facts: if converted.is_verbatim { facts_of(&outline) } else { converted.facts },
-            table: matches!(extension.as_str(), "csv" | "tsv" if format == Format::Data).then(|| Table::parse(&text)),
+            title: converted.title.map_or_else(
+                || title_of(found, format, &outline),
+                |it| text::one_line(&it),
+            ),
+            facts: if converted.is_verbatim {
+                facts_of(&outline)
+            } else {
+                converted.facts
+            },
+            table: matches!(extension.as_str(), "csv" | "tsv" if format == Format::Data)
+                .then(|| Table::parse(&text)),
             outline,
             pinnable: is_pinnable.then_some(bytes),
             warnings: converted.warnings,
@@ -119,17 +149,34 @@ impl Document {
     }
 
     /// Whether release 0.1 recorded `hash` for a file of these bytes. It took all but web pages and PDFs as they were.
-    pub fn is_as_first_released(found: &Found, bytes: &[u8], hash: &str, kept: Option<String>) -> bool {
+    pub fn is_as_first_released(
+        found: &Found,
+        bytes: &[u8],
+        hash: &str,
+        kept: Option<String>,
+    ) -> bool {
         let name = paths::name(found.location()).to_owned();
-        let is_same =
-            |kept| matches!(convert::ask_reader(&Request { name, kept: Some(kept) }, bytes), Ok(Reply::IsSame(true)));
+        let is_same = |kept| {
+            matches!(
+                convert::ask_reader(
+                    &Request {
+                        name,
+                        kept: Some(kept)
+                    },
+                    bytes
+                ),
+                Ok(Reply::IsSame(true))
+            )
+        };
         std::str::from_utf8(bytes).is_ok_and(|text| sha256(tidy(text)) == hash)
             || (convert::needs_reader(found.location(), bytes) && kept.is_some_and(is_same))
     }
 
     /// The page, slide, sheet, message or time of some lines: `page 3`, or `page 3 to page 4`.
     pub fn place_of(&self, (from, to): okf_evidence::Lines) -> Option<String> {
-        let at = |line: usize| self.places[..self.places.partition_point(|(start, _)| *start <= line)].last();
+        let at = |line: usize| {
+            self.places[..self.places.partition_point(|(start, _)| *start <= line)].last()
+        };
         let (_, last) = at(to)?;
         Some(
             at(from)
@@ -141,31 +188,53 @@ impl Document {
     /// The headings that a line stands under, outermost first.
     pub fn headings_above(&self, line: usize) -> Vec<String> {
         let headings = &self.outline.body().headings;
-        let above = &headings[..headings.partition_point(|it| self.outline.line_of(it.span.start) <= line)];
-        markdown::enclosing(above).into_iter().map(|heading| heading.text.trim().to_owned()).collect()
+        let above =
+            &headings[..headings.partition_point(|it| self.outline.line_of(it.span.start) <= line)];
+        markdown::enclosing(above)
+            .into_iter()
+            .map(|heading| heading.text.trim().to_owned())
+            .collect()
     }
 
     /// What claims are pinned to: the file, or the text that the wiki keeps of it.
     pub fn evidence(&self) -> Vec<u8> {
-        self.pinnable.clone().unwrap_or_else(|| self.text.clone().into_bytes())
+        self.pinnable
+            .clone()
+            .unwrap_or_else(|| self.text.clone().into_bytes())
     }
 }
 
 fn to_text(file: &str, bytes: &[u8], hash: &str, converters: &Converters) -> Result<Converted> {
     if let Some(text) = converters.convert(file, bytes, hash)? {
-        return Ok(Converted { text, ..Converted::default() });
+        return Ok(Converted {
+            text,
+            ..Converted::default()
+        });
     }
     ensure!(!archive::is_media(file), Skipped("it is binary"));
     if !bytes.is_empty() && convert::needs_reader(file, bytes) {
-        return match convert::ask_reader(&Request { name: paths::name(file).to_owned(), kept: None }, bytes)? {
+        return match convert::ask_reader(
+            &Request {
+                name: paths::name(file).to_owned(),
+                kept: None,
+            },
+            bytes,
+        )? {
             Reply::Read(converted) => Ok(converted),
             Reply::Failed(why) => Err(anyhow!(why)),
             Reply::IsSame(_) => bail!("its reader answered another question"),
         };
     }
-    ensure!(!files::is_binary(Path::new(file), bytes), Skipped("it is binary"));
+    ensure!(
+        !files::is_binary(Path::new(file), bytes),
+        Skipped("it is binary")
+    );
     limits::PAGE.check(bytes.len())?;
-    Ok(Converted { text: files::decode(bytes.to_vec())?, is_verbatim: true, ..Converted::default() })
+    Ok(Converted {
+        text: files::decode(bytes.to_vec())?,
+        is_verbatim: true,
+        ..Converted::default()
+    })
 }
 
 fn tidy(text: &str) -> String {
@@ -174,7 +243,9 @@ fn tidy(text: &str) -> String {
         return text;
     }
     // A saved terminal session. Each line is stripped alone, so that the lines keep their numbers.
-    text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect()
+    text.lines()
+        .map(|line| format!("{}\n", anstream::adapter::strip_str(line)))
+        .collect()
 }
 
 /// Drops the content of each `data:` address. The lines keep their numbers.
@@ -183,7 +254,10 @@ fn without_embedded_files(text: &str) -> String {
     const LONGEST_KEPT: usize = 64;
     let payload = |(at, _): (usize, &str)| {
         let start = at + MARK.len();
-        let length = text[start..].bytes().take_while(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it)).count();
+        let length = text[start..]
+            .bytes()
+            .take_while(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it))
+            .count();
         (length > LONGEST_KEPT).then(|| (start..start + length, String::new()))
     };
     text::splice(text, text.match_indices(MARK).filter_map(payload).collect())
@@ -211,11 +285,16 @@ fn outline_of(text: &str, format: Format) -> Page {
 }
 
 fn facts_of(outline: &Page) -> Facts {
-    let first = |keys: &[&str]| keys.iter().find_map(|key| outline.front.list(key).first()?.text());
+    let first = |keys: &[&str]| {
+        keys.iter()
+            .find_map(|key| outline.front.list(key).first()?.text())
+    };
     Facts {
         date: first(&["date", "published", "created"]).map(str::to_owned),
         author: first(&["author", "authors"]).map(|name| name.trim_matches(['[', ']']).to_owned()),
-        url: first(&["url", "source"]).filter(|it| it.contains("://")).map(str::to_owned),
+        url: first(&["url", "source"])
+            .filter(|it| it.contains("://"))
+            .map(str::to_owned),
     }
 }
 
@@ -236,5 +315,9 @@ pub fn name_in_words(file: &str) -> String {
         None => text::one_line(&stem.replace(['-', '_'], " ")),
     };
     let (first, rest) = words.split_at(words.ceil_char_boundary(1));
-    if words.is_empty() { name.to_owned() } else { first.to_uppercase() + rest }
+    if words.is_empty() {
+        name.to_owned()
+    } else {
+        first.to_uppercase() + rest
+    }
 }

@@ -23,13 +23,17 @@ fn notion_key(path: &str) -> Option<String> {
     match (split_notion_name(stem), extension) {
         (Some((_, id)), "html" | "md") => Some(format!("notion:{id}")),
         (Some((_, id)), "csv") => Some(format!("notion:{id}.csv")),
-        _ => split_notion_name(paths::name(paths::folder(path))).map(|(_, page)| format!("notion:{page}/{name}")),
+        _ => split_notion_name(paths::name(paths::folder(path)))
+            .map(|(_, page)| format!("notion:{page}/{name}")),
     }
 }
 
 /// `Title_9273401.html`, or `9273401.html` where the title is not ASCII.
 fn confluence_key(path: &str) -> Option<String> {
-    let id = paths::name(path).strip_suffix(".html")?.rsplit('_').next()?;
+    let id = paths::name(path)
+        .strip_suffix(".html")?
+        .rsplit('_')
+        .next()?;
     (id.len() >= 4 && id.bytes().all(|it| it.is_ascii_digit())).then(|| format!("confluence:{id}"))
 }
 
@@ -53,10 +57,18 @@ pub fn role_of(path: &Path) -> Role {
     // A file that cannot be read fails again, and is named, when it is opened as a source.
     let bytes = archive::read(path).unwrap_or_default();
     let html = String::from_utf8_lossy(&bytes);
-    let title = html.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")).unwrap_or_default().0;
+    let title = html
+        .split_once("<title>")
+        .and_then(|(_, rest)| rest.split_once("</title>"))
+        .unwrap_or_default()
+        .0;
     match key {
-        _ if title.starts_with("Export-") && html.contains("Workspace identifier") => Role::Manifest,
-        _ if !html.contains("aui-page-panel") || !html.contains("id=\"main-content\"") => Role::None,
+        _ if title.starts_with("Export-") && html.contains("Workspace identifier") => {
+            Role::Manifest
+        }
+        _ if !html.contains("aui-page-panel") || !html.contains("id=\"main-content\"") => {
+            Role::None
+        }
         Some(key) => Role::Page(key),
         None => Role::Page(format!("confluence:{}", text::slug(title))),
     }
@@ -66,12 +78,23 @@ pub fn role_of(path: &Path) -> Role {
 pub fn with_keyed_links(markdown: &str, own_key: &str) -> String {
     let body = markdown::Body::scan(markdown, 0);
     let mut edits = Vec::new();
-    for link in body.links.iter().filter(|link| !link.by_name && !link.destination.is_empty()) {
+    for link in body
+        .links
+        .iter()
+        .filter(|link| !link.by_name && !link.destination.is_empty())
+    {
         let path = paths::decode(okf_bundle::links::split_href(&link.href, false).0);
         let is_local = !okf_bundle::links::has_scheme(&link.href);
-        let key = if own_key.starts_with("notion:") { notion_key(&path) } else { confluence_key(&path) };
+        let key = if own_key.starts_with("notion:") {
+            notion_key(&path)
+        } else {
+            confluence_key(&path)
+        };
         if let Some(key) = key.filter(|_| is_local) {
-            edits.push((link.destination.clone(), paths::encode(&key).replacen("%3A", ":", 1)));
+            edits.push((
+                link.destination.clone(),
+                paths::encode(&key).replacen("%3A", ":", 1),
+            ));
         }
     }
     text::splice(markdown, edits)

@@ -15,7 +15,14 @@ use super::archive;
 use super::export::{self, Role};
 
 const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
-const GENERATED: [&str; 6] = [".lock", "-lock.json", "-lock.yaml", ".min.js", ".min.css", "go.sum"];
+const GENERATED: [&str; 6] = [
+    ".lock",
+    "-lock.json",
+    "-lock.yaml",
+    ".min.js",
+    ".min.css",
+    "go.sum",
+];
 
 /// The absolute path of a file of the project.
 pub fn path_of(root: &Root, file: &str) -> PathBuf {
@@ -24,7 +31,8 @@ pub fn path_of(root: &Root, file: &str) -> PathBuf {
 
 /// The path of a file from the project.
 pub fn file_of(root: &Root, path: &Path) -> String {
-    root.project_file_of(path).unwrap_or_else(|| paths::between(&root.project, path))
+    root.project_file_of(path)
+        .unwrap_or_else(|| paths::between(&root.project, path))
 }
 
 /// A source, and where it lies.
@@ -40,7 +48,10 @@ pub struct Found {
 impl Found {
     /// A source that is known by its path.
     pub fn at(file: &str) -> Found {
-        Found { file: file.to_owned(), exported: None }
+        Found {
+            file: file.to_owned(),
+            exported: None,
+        }
     }
 
     /// Where it lies, from the project.
@@ -76,7 +87,11 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// A survey of nothing yet.
-    pub fn new(root: &'a Root, is_known: &'a dyn Fn(&str) -> bool, says_skipped: bool) -> Survey<'a> {
+    pub fn new(
+        root: &'a Root,
+        is_known: &'a dyn Fn(&str) -> bool,
+        says_skipped: bool,
+    ) -> Survey<'a> {
         Survey {
             root,
             is_known,
@@ -98,7 +113,11 @@ impl<'a> Survey<'a> {
             return;
         }
         let root = self.root;
-        let top = root.work_tree.as_ref().filter(|top| operand.starts_with(top)).unwrap_or(&root.project);
+        let top = root
+            .work_tree
+            .as_ref()
+            .filter(|top| operand.starts_with(top))
+            .unwrap_or(&root.project);
         let holds_wiki = root.dir.starts_with(operand);
         let mut walk = Walk::plain(operand, &Ignores::above(top, operand, IGNORE_FILES));
         for file in walk.by_ref() {
@@ -110,7 +129,9 @@ impl<'a> Survey<'a> {
             {
                 continue;
             }
-            if name.starts_with("~$") || (name.starts_with('.') && !files::is_secret(Path::new(name))) {
+            if name.starts_with("~$")
+                || (name.starts_with('.') && !files::is_secret(Path::new(name)))
+            {
                 self.skip(&path, "it is hidden");
             } else if GENERATED.iter().any(|end| name.ends_with(end)) {
                 self.skip(&path, "it is generated");
@@ -129,8 +150,13 @@ impl<'a> Survey<'a> {
 
     fn add_file(&mut self, path: &Path, operand: &Path) {
         let modified = path.metadata().and_then(|it| it.modified()).ok();
-        if !archive::is_archive(path) || path.is_symlink() || path.metadata().is_ok_and(|it| it.len() == 0) {
-            let seconds = modified.and_then(|it| Timestamp::try_from(it).ok()).map_or(0, |it| it.as_second());
+        if !archive::is_archive(path)
+            || path.is_symlink()
+            || path.metadata().is_ok_and(|it| it.len() == 0)
+        {
+            let seconds = modified
+                .and_then(|it| Timestamp::try_from(it).ok())
+                .map_or(0, |it| it.as_second());
             return self.add_source(path, operand, (seconds, modified));
         }
         match archive::open(path) {
@@ -146,13 +172,25 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn add_source(&mut self, path: &Path, operand: &Path, (packed_at, modified): (i64, Option<std::time::SystemTime>)) {
+    fn add_source(
+        &mut self,
+        path: &Path,
+        operand: &Path,
+        (packed_at, modified): (i64, Option<std::time::SystemTime>),
+    ) {
         let file = file_of(self.root, path);
         let age = (packed_at, modified, file.clone());
-        let found = match if (self.is_known)(&file) { Role::None } else { export::role_of(path) } {
+        let found = match if (self.is_known)(&file) {
+            Role::None
+        } else {
+            export::role_of(path)
+        } {
             Role::Manifest => return self.skip(path, "it only lists the files of its export"),
             Role::None => Found::at(&file),
-            Role::Page(key) => Found { file: key, exported: Some((file, file_of(self.root, operand))) },
+            Role::Page(key) => Found {
+                file: key,
+                exported: Some((file, file_of(self.root, operand))),
+            },
         };
         // Of two exports of a page, the newer counts; and of a database's two files, the one with all its rows.
         let replaces = |(old, old_age): &(Found, _)| {
@@ -178,7 +216,12 @@ impl<'a> Survey<'a> {
     /// `exported_in`. It is an error if that cannot be told.
     pub fn is_gone(&self, file: &str, exported_in: Option<&str>) -> Result<bool> {
         let path = path_of(self.root, exported_in.unwrap_or(file));
-        if self.has(file) || !self.operands.iter().any(|operand| path.starts_with(operand)) {
+        if self.has(file)
+            || !self
+                .operands
+                .iter()
+                .any(|operand| path.starts_with(operand))
+        {
             return Ok(false);
         }
         if exported_in.is_some() || archive::around(&path).is_some() {
@@ -193,12 +236,15 @@ pub fn usual_places(root: &Root) -> Result<Vec<PathBuf>> {
     let listed = okf_bundle::config::Config::in_folder(&root.dir)?.sources;
     if listed.is_empty() {
         return Ok(Vec::from_iter(
-            Some(root.path(&okf_edit::sources_folder(root))).filter(|path| !files::is_missing(path)),
+            Some(root.path(&okf_edit::sources_folder(root)))
+                .filter(|path| !files::is_missing(path)),
         ));
     }
     let permitted = |file: &String| {
         let path = path_of(root, file);
-        root.permit(&path).map_err(|error| trouble(format!("{file}, under `sources` in okf.yaml: {error}"))).ok()?;
+        root.permit(&path)
+            .map_err(|error| trouble(format!("{file}, under `sources` in okf.yaml: {error}")))
+            .ok()?;
         Some(path)
     };
     Ok(listed.iter().filter_map(permitted).collect())

@@ -22,21 +22,35 @@ impl Table {
     /// The delimiter is the one that gives the most rows of one width: spreadsheets write semicolons in many countries.
     pub fn parse(text: &str) -> Table {
         const SAMPLE: usize = 50;
-        let widest = |delimiter: &u8| usual_width(&rows(text, *delimiter).take(SAMPLE).collect::<Vec<_>>());
+        let widest =
+            |delimiter: &u8| usual_width(&rows(text, *delimiter).take(SAMPLE).collect::<Vec<_>>());
         let delimiter = b",|;\t".iter().copied().max_by_key(widest).unwrap_or(b',');
         let rows: Vec<Row> = rows(text, delimiter).collect();
         let (_, width) = usual_width(&rows[..rows.len().min(SAMPLE)]);
         let names_columns = |row: &Row| {
-            let filled = row.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+            let filled = row
+                .cells
+                .iter()
+                .filter(|cell| !cell.trim().is_empty())
+                .count();
             row.cells.len() >= width && filled * 2 > width
         };
-        Table { head: rows.iter().take(SAMPLE).position(names_columns).unwrap_or(0), rows }
+        Table {
+            head: rows
+                .iter()
+                .take(SAMPLE)
+                .position(names_columns)
+                .unwrap_or(0),
+            rows,
+        }
     }
 
     /// The table as Markdown. With `lines`, only the head and the rows that start within them.
     pub fn as_markdown(&self, lines: std::ops::RangeInclusive<usize>) -> String {
         let chosen = |row: &&Row| lines.contains(&row.line);
-        let Some((head, body)) = self.rows[self.head..].split_first() else { return String::new() };
+        let Some((head, body)) = self.rows[self.head..].split_first() else {
+            return String::new();
+        };
         let notes = self.rows[..self.head]
             .iter()
             .filter(chosen)
@@ -44,23 +58,41 @@ impl Table {
         let grid: Vec<Vec<String>> = [head]
             .into_iter()
             .chain(body.iter().filter(chosen))
-            .map(|row| row.cells.iter().map(|cell| escape::inline(&text::one_line(cell))).collect())
+            .map(|row| {
+                row.cells
+                    .iter()
+                    .map(|cell| escape::inline(&text::one_line(cell)))
+                    .collect()
+            })
             .collect();
         notes.collect::<String>() + &escape::table(&grid)
     }
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-    reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.trim().is_empty())).map(
-        move |record| {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    reader
+        .into_records()
+        .flatten()
+        .filter(|record| record.iter().any(|cell| !cell.trim().is_empty()))
+        .map(move |record| {
             // A record's position is before the blank lines above it.
-            let (byte, line) = record.position().map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
-            let blank = text.as_bytes()[byte..].iter().take_while(|it| **it == b'\n').count();
-            Row { line: line + blank, cells: record.iter().map(str::to_owned).collect() }
-        },
-    )
+            let (byte, line) = record
+                .position()
+                .map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
+            let blank = text.as_bytes()[byte..]
+                .iter()
+                .take_while(|it| **it == b'\n')
+                .count();
+            Row {
+                line: line + blank,
+                cells: record.iter().map(str::to_owned).collect(),
+            }
+        })
 }
 
 /// How many rows have the commonest width above one, and that width.
@@ -69,5 +101,9 @@ fn usual_width(rows: &[Row]) -> (usize, usize) {
     for row in rows.iter().filter(|row| row.cells.len() > 1) {
         *counts.entry(row.cells.len()).or_default() += 1;
     }
-    counts.into_iter().map(|(width, count)| (count, width)).max().unwrap_or((0, 1))
+    counts
+        .into_iter()
+        .map(|(width, count)| (count, width))
+        .max()
+        .unwrap_or((0, 1))
 }

@@ -52,31 +52,39 @@ pub(super) fn lay_out(
     budget: usize,
 ) -> Result<(Vec<Entry>, Files)> {
     let any_shard = paths::join(folder, &format!("{SHARD_FOLDER}/_"));
-    let mut layout =
-        Layout { folder, any_shard, room: budget.saturating_sub(FRAME), names: BTreeSet::new(), shards: Vec::new() };
+    let mut layout = Layout {
+        folder,
+        any_shard,
+        room: budget.saturating_sub(FRAME),
+        names: BTreeSet::new(),
+        shards: Vec::new(),
+    };
     let sized = parallel::map(entries, |entry| layout.size(entry));
     let too_small = || format!("a budget of {budget} tokens is too small for this index");
     ensure!(sized.iter().all(|it| it.tokens <= layout.room), too_small());
     let mut level = Vec::new();
     for (topic, entries) in topics(sized) {
         let runs = layout.runs(&entries);
-        level.extend(
-            runs.iter()
-                .enumerate()
-                .map(|(at, run)| layout.shard(vec![topic.clone()], run, (runs.len() > 1).then_some(at))),
-        );
+        level.extend(runs.iter().enumerate().map(|(at, run)| {
+            layout.shard(vec![topic.clone()], run, (runs.len() > 1).then_some(at))
+        }));
     }
     let top = |level: &[Sized]| level.iter().map(|it| it.entry.clone()).collect::<Vec<_>>();
     while !tokens::fits(&listing(&top(&level), folder), top_room.saturating_sub(3)) {
         let runs = layout.runs(&level);
         ensure!(runs.len() < level.len(), too_small());
         let topics_of = |run: &[Sized]| {
-            run.iter().flat_map(|it| it.topics.clone()).fold(Vec::new(), |mut all, it| {
-                all.extend((all.last() != Some(&it)).then_some(it));
-                all
-            })
+            run.iter()
+                .flat_map(|it| it.topics.clone())
+                .fold(Vec::new(), |mut all, it| {
+                    all.extend((all.last() != Some(&it)).then_some(it));
+                    all
+                })
         };
-        level = runs.iter().map(|run| layout.shard(topics_of(run), run, Some(1))).collect();
+        level = runs
+            .iter()
+            .map(|run| layout.shard(topics_of(run), run, Some(1)))
+            .collect();
     }
     Ok((top(&level), layout.shards))
 }
@@ -86,7 +94,9 @@ pub(super) fn lay_out(
 fn topics(entries: Vec<Sized>) -> Vec<(String, Vec<Sized>)> {
     let mut topics = Vec::new();
     let mut by_type = BTreeMap::<String, Vec<Sized>>::new();
-    entries.into_iter().for_each(|it| by_type.entry(it.entry.group.clone()).or_default().push(it));
+    entries
+        .into_iter()
+        .for_each(|it| by_type.entry(it.entry.group.clone()).or_default().push(it));
     let (is_one_type, mut few) = (by_type.len() == 1, Vec::new());
     for (name, entries) in by_type {
         if entries.len() < FEWEST && !is_one_type {
@@ -94,18 +104,37 @@ fn topics(entries: Vec<Sized>) -> Vec<(String, Vec<Sized>)> {
             continue;
         }
         let mut uses = BTreeMap::<&String, usize>::new();
-        entries.iter().flat_map(|it| &it.entry.tags).for_each(|tag| *uses.entry(tag).or_default() += 1);
-        let tells_apart = |tag: &&String| (2 * FEWEST..entries.len() * 3 / 4).contains(&uses[*tag]);
-        let mut by_tag = BTreeMap::<Option<&String>, Vec<Sized>>::new();
         entries
             .iter()
-            .for_each(|it| by_tag.entry(it.entry.tags.iter().find(tells_apart)).or_default().push(it.clone()));
-        let mut rest: Vec<Sized> =
-            by_tag.extract_if(.., |tag, entries| tag.is_none() || entries.len() < FEWEST).flat_map(|it| it.1).collect();
+            .flat_map(|it| &it.entry.tags)
+            .for_each(|tag| *uses.entry(tag).or_default() += 1);
+        let tells_apart = |tag: &&String| (2 * FEWEST..entries.len() * 3 / 4).contains(&uses[*tag]);
+        let mut by_tag = BTreeMap::<Option<&String>, Vec<Sized>>::new();
+        entries.iter().for_each(|it| {
+            by_tag
+                .entry(it.entry.tags.iter().find(tells_apart))
+                .or_default()
+                .push(it.clone())
+        });
+        let mut rest: Vec<Sized> = by_tag
+            .extract_if(.., |tag, entries| tag.is_none() || entries.len() < FEWEST)
+            .flat_map(|it| it.1)
+            .collect();
         rest.sort_by(|a, b| (&a.entry.key, &a.entry.target).cmp(&(&b.entry.key, &b.entry.target)));
-        let rest_name = if by_tag.is_empty() { name.clone() } else { format!("{name}, other topics") };
+        let rest_name = if by_tag.is_empty() {
+            name.clone()
+        } else {
+            format!("{name}, other topics")
+        };
         topics.extend(by_tag.into_iter().filter_map(|(tag, entries)| {
-            Some((if is_one_type { tag?.clone() } else { format!("{name}: {}", tag?) }, entries))
+            Some((
+                if is_one_type {
+                    tag?.clone()
+                } else {
+                    format!("{name}: {}", tag?)
+                },
+                entries,
+            ))
         }));
         topics.push((rest_name, rest));
     }
@@ -119,7 +148,9 @@ impl Layout<'_> {
     /// Measures an entry, shortening its description and then its title until two such would fit a shard.
     fn size(&self, mut entry: Entry) -> Sized {
         let mut tokens = tokens::count(&entry.line(&self.any_shard));
-        while tokens > self.room / 2 && (!entry.description.is_empty() || entry.title.chars().count() > 16) {
+        while tokens > self.room / 2
+            && (!entry.description.is_empty() || entry.title.chars().count() > 16)
+        {
             let halve = |text: &str| text::shorten(text, text.chars().count() / 2).into_owned();
             match entry.description.len() {
                 0 => entry.title = halve(&entry.title),
@@ -128,7 +159,13 @@ impl Layout<'_> {
             }
             tokens = tokens::count(&entry.line(&self.any_shard));
         }
-        Sized { range: (entry.title.clone(), entry.title.clone()), entry, tokens, topics: Vec::new(), pages: 1 }
+        Sized {
+            range: (entry.title.clone(), entry.title.clone()),
+            entry,
+            tokens,
+            topics: Vec::new(),
+            pages: 1,
+        }
     }
 
     /// Cuts entries into runs that fit. Each cut falls at the entry near the middle whose name hashes lowest,
@@ -145,26 +182,47 @@ impl Layout<'_> {
             return vec![entries];
         }
         let margin = (entries.len() / 5).max(1);
-        let cut =
-            (margin..=entries.len() - margin).min_by_key(|at| fixed_hash(&entries[*at].entry.target)).unwrap_or(1);
+        let cut = (margin..=entries.len() - margin)
+            .min_by_key(|at| fixed_hash(&entries[*at].entry.target))
+            .unwrap_or(1);
         [self.runs(&entries[..cut]), self.runs(&entries[cut..])].concat()
     }
 
     /// Writes a shard, and gives the entry that leads to it. `part` is its place among several of one topic.
     fn shard(&mut self, topics: Vec<String>, run: &[Sized], part: Option<usize>) -> Sized {
         let range = (run[0].range.0.clone(), run[run.len() - 1].range.1.clone());
-        let (pages, is_leaf) = (run.iter().map(|it| it.pages).sum(), run[0].topics.is_empty());
-        let start =
-            if part.is_some_and(|at| at > 0) { text::shorten(&range.0, 12).into_owned() } else { String::new() };
-        let wanted =
-            text::slug(&format!("{} {} {start}", if is_leaf { "" } else { "from" }, text::shorten(&topics[0], 30)));
-        let mut numbered = (1..).map(|number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") });
-        let name = numbered.find(|name| self.names.insert(name.clone())).unwrap_or_default();
+        let (pages, is_leaf) = (
+            run.iter().map(|it| it.pages).sum(),
+            run[0].topics.is_empty(),
+        );
+        let start = if part.is_some_and(|at| at > 0) {
+            text::shorten(&range.0, 12).into_owned()
+        } else {
+            String::new()
+        };
+        let wanted = text::slug(&format!(
+            "{} {} {start}",
+            if is_leaf { "" } else { "from" },
+            text::shorten(&topics[0], 30)
+        ));
+        let mut numbered = (1..).map(|number| {
+            if number == 1 {
+                wanted.clone()
+            } else {
+                format!("{wanted}-{number}")
+            }
+        });
+        let name = numbered
+            .find(|name| self.names.insert(name.clone()))
+            .unwrap_or_default();
         let folder = paths::join(self.folder, &format!("{SHARD_FOLDER}/{name}"));
         let entries: Vec<Entry> = run.iter().map(|it| it.entry.clone()).collect();
         self.shards.push((
             format!("{folder}/index.md"),
-            format!("<!-- {MARKER} -->\n\n{}\n<!-- /{MARKER} -->\n", listing(&entries, &folder)),
+            format!(
+                "<!-- {MARKER} -->\n\n{}\n<!-- /{MARKER} -->\n",
+                listing(&entries, &folder)
+            ),
         ));
 
         let between = |first: &str, last: &str| {
@@ -176,12 +234,19 @@ impl Layout<'_> {
         };
         let (title, about) = match topics.as_slice() {
             [only] if part.is_none() => (only.clone(), String::new()),
-            [only] => (format!("{only}: {}", between(&range.0, &range.1)), String::new()),
+            [only] => (
+                format!("{only}: {}", between(&range.0, &range.1)),
+                String::new(),
+            ),
             _ => (
                 between(&topics[0], &topics[topics.len() - 1]),
                 format!(
                     ": {}",
-                    topics.iter().map(|it| it.rsplit(": ").next().unwrap_or(it)).collect::<Vec<_>>().join(", ")
+                    topics
+                        .iter()
+                        .map(|it| it.rsplit(": ").next().unwrap_or(it))
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 ),
             ),
         };
@@ -190,7 +255,12 @@ impl Layout<'_> {
             topics,
             pages,
             range,
-            ..self.size(Entry::new(SHARDS, &title, &format!("{folder}/index.md"), description))
+            ..self.size(Entry::new(
+                SHARDS,
+                &title,
+                &format!("{folder}/index.md"),
+                description,
+            ))
         }
     }
 }

@@ -37,8 +37,13 @@ pub fn load(at: &PageRef) -> Page {
     let page = if at.file.ends_with(".md") {
         at.read()
     } else {
-        let text = files::read(&at.root.path(&at.file), limits::PAGE).and_then(|bytes| Ok(files::decode(bytes)?));
-        if let Some(error) = text.as_ref().err().filter(|error| files::is_disk_failure(error)) {
+        let text = files::read(&at.root.path(&at.file), limits::PAGE)
+            .and_then(|bytes| Ok(files::decode(bytes)?));
+        if let Some(error) = text
+            .as_ref()
+            .err()
+            .filter(|error| files::is_disk_failure(error))
+        {
             trouble(format!("{}: {error}", at.path()));
         }
         text.map_or_else(|error| Page::from_bytes(Err(error)), Page::plain)
@@ -53,7 +58,10 @@ pub struct Counter<'a> {
 
 impl Counter<'_> {
     pub fn new(vocabulary: &Vocabulary) -> Counter<'_> {
-        Counter { matcher: vocabulary.matcher(), counts: Default::default() }
+        Counter {
+            matcher: vocabulary.matcher(),
+            counts: Default::default(),
+        }
     }
 
     /// The document, and for each term in it the count in its body and the weight in its other fields.
@@ -64,9 +72,15 @@ impl Counter<'_> {
         self.count(&aliases.join("\n"), ALIAS);
         self.count(&page.tags().join("\n"), TAG);
         self.count(page.description().unwrap_or_default(), DESCRIPTION);
-        let hashes =
-            memchr::memchr_iter(b'#', body.as_bytes()).filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
-        for heading in hashes.filter_map(|at| body[at..].lines().next()?.trim_start_matches('#').strip_prefix(' ')) {
+        let hashes = memchr::memchr_iter(b'#', body.as_bytes())
+            .filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
+        for heading in hashes.filter_map(|at| {
+            body[at..]
+                .lines()
+                .next()?
+                .trim_start_matches('#')
+                .strip_prefix(' ')
+        }) {
             self.count(heading, HEADING);
         }
         let mut length = 0u32;
@@ -86,7 +100,11 @@ impl Counter<'_> {
                 .map(|(name, bonus)| (name_hash(name), bonus))
                 .collect()
         };
-        let counts = self.counts.drain().map(|(term, (body, other))| (term, body, other)).collect();
+        let counts = self
+            .counts
+            .drain()
+            .map(|(term, (body, other))| (term, body, other))
+            .collect();
         (
             Document {
                 length,

@@ -70,11 +70,16 @@ pub fn search(
     now: Timestamp,
 ) -> Result<Vec<Hit>> {
     let mut vocabulary = Vocabulary::default();
-    let queries: Vec<Query> = queries.iter().map(|query| Query::parse(query, &mut vocabulary)).collect();
+    let queries: Vec<Query> = queries
+        .iter()
+        .map(|query| Query::parse(query, &mut vocabulary))
+        .collect();
     let mut collection = Collection::read(&vocabulary, batches, embedder.is_some(), now);
     collection.find_successors();
     let cosines = match embedder {
-        Some(embedder) if collection.total > 0 => cosines(&queries, &collection.documents, embedder)?,
+        Some(embedder) if collection.total > 0 => {
+            cosines(&queries, &collection.documents, embedder)?
+        }
         _ => Vec::new(),
     };
     let answer = |(index, query): (usize, &Query)| {
@@ -84,7 +89,10 @@ pub fn search(
         }
         collection.hits(query, &scores, k, &vocabulary)
     };
-    Ok(parallel::map(queries.iter().enumerate().collect(), answer).into_iter().flatten().collect())
+    Ok(parallel::map(queries.iter().enumerate().collect(), answer)
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 /// The score of each page that has a word of the query, by its bundle path.
@@ -93,7 +101,12 @@ pub fn scores(query: &str, pages: Vec<PageRef>, now: Timestamp) -> FxHashMap<Str
     let query = Query::parse(query, &mut vocabulary);
     let collection = Collection::read(&vocabulary, std::iter::once(pages), false, now);
     let scores = collection.scores(&query);
-    collection.documents.into_iter().map(|document| document.at.file).zip(scores).collect()
+    collection
+        .documents
+        .into_iter()
+        .map(|document| document.at.file)
+        .zip(scores)
+        .collect()
 }
 
 impl Collection {
@@ -115,7 +128,10 @@ impl Collection {
         for batch in batches {
             let read: Vec<_> = batch
                 .into_par_iter()
-                .map_init(|| document::Counter::new(vocabulary), |counter, at| counter.read(at))
+                .map_init(
+                    || document::Counter::new(vocabulary),
+                    |counter, at| counter.read(at),
+                )
                 .collect();
             for (document, counts) in read {
                 collection.add(document, counts, keep_all);
@@ -126,10 +142,13 @@ impl Collection {
     fn add(&mut self, document: Document, counts: Vec<(u32, f32, f32)>, keep_all: bool) {
         self.total += 1;
         self.total_length += f64::from(document.length);
-        self.given.insert(place_hash(&document.at.root, &document.at.file));
+        self.given
+            .insert(place_hash(&document.at.root, &document.at.file));
         if keep_all || !counts.is_empty() || document.supersedes {
             let number = self.documents.len() as u32;
-            counts.into_iter().for_each(|(term, body, other)| self.postings[term as usize].push((number, body, other)));
+            counts.into_iter().for_each(|(term, body, other)| {
+                self.postings[term as usize].push((number, body, other))
+            });
             self.documents.push(document);
         }
     }
@@ -138,7 +157,9 @@ impl Collection {
     fn find_successors(&mut self) {
         let mut superseding = BTreeMap::<&String, (&Arc<Root>, Vec<String>)>::new();
         for Document { at, supersedes, .. } in &self.documents {
-            let (_, files) = superseding.entry(&at.root.shown).or_insert((&at.root, Vec::new()));
+            let (_, files) = superseding
+                .entry(&at.root.shown)
+                .or_insert((&at.root, Vec::new()));
             files.extend(supersedes.then(|| at.file.clone()));
         }
         let is_any_superseding = superseding.values().any(|(_, files)| !files.is_empty());
@@ -148,20 +169,29 @@ impl Collection {
         let blank = Page::plain(String::new());
         let mut numbers = FxHashMap::default();
         for old in 0..self.documents.len() {
-            let Document { at, is_superseded, .. } = &self.documents[old];
+            let Document {
+                at, is_superseded, ..
+            } = &self.documents[old];
             let successor = match is_superseded {
                 true => self.assessor.successor(at, &document::load(at)),
                 false if is_any_superseding => self.assessor.successor(at, &blank),
                 false => None,
             };
-            let Some(successor) = successor.map(|file| at.root.page(file)) else { continue };
+            let Some(successor) = successor.map(|file| at.root.page(file)) else {
+                continue;
+            };
             self.documents[old].is_superseded = true;
             let key = place_hash(&successor.root, &successor.file);
             if !self.given.contains(&key) {
                 continue;
             }
             if numbers.is_empty() {
-                numbers.extend(self.documents.iter().map(|it| place_hash(&it.at.root, &it.at.file)).zip(0..));
+                numbers.extend(
+                    self.documents
+                        .iter()
+                        .map(|it| place_hash(&it.at.root, &it.at.file))
+                        .zip(0..),
+                );
             }
             let new = *numbers.entry(key).or_insert_with(|| {
                 self.documents.push(Document {
@@ -189,7 +219,8 @@ impl Collection {
             for &(number, body, other) in &self.postings[term as usize] {
                 let length = self.documents[number as usize].length as f32 / usual_length;
                 let count = other + body / (1.0 - LENGTH_SHARE + LENGTH_SHARE * length);
-                scores[number as usize] += rarity * count * (SATURATION + 1.0) / (count + SATURATION);
+                scores[number as usize] +=
+                    rarity * count * (SATURATION + 1.0) / (count + SATURATION);
             }
         }
         // Whoever types the name of a page wants that page, however much the others say about it.
@@ -208,19 +239,31 @@ impl Collection {
 
     fn hits(&self, query: &Query, scores: &[f32], k: usize, vocabulary: &Vocabulary) -> Vec<Hit> {
         let has = |number: usize, term: &u32| {
-            self.postings[*term as usize].binary_search_by_key(&(number as u32), |it| it.0).is_ok()
+            self.postings[*term as usize]
+                .binary_search_by_key(&(number as u32), |it| it.0)
+                .is_ok()
         };
         let mut scores = scores.to_vec();
         for &(old, new) in &self.successors {
             scores[new] = scores[new].max(scores[old]);
         }
-        let weighed = scores
-            .iter()
-            .zip(&self.documents)
-            .map(|(score, it)| if it.is_superseded { score * DEPRECATED_SHARE } else { *score });
+        let weighed = scores.iter().zip(&self.documents).map(|(score, it)| {
+            if it.is_superseded {
+                score * DEPRECATED_SHARE
+            } else {
+                *score
+            }
+        });
         let mut ranked: Vec<(usize, f32)> = weighed
             .enumerate()
-            .filter(|(number, score)| *score > 0.0 && query.phrases.iter().flatten().all(|term| has(*number, term)))
+            .filter(|(number, score)| {
+                *score > 0.0
+                    && query
+                        .phrases
+                        .iter()
+                        .flatten()
+                        .all(|term| has(*number, term))
+            })
             .collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut matcher = vocabulary.matcher();
@@ -228,8 +271,12 @@ impl Collection {
             let at = &self.documents[number].at;
             let page = document::load(at);
             query.has_phrases(&page.text, &mut matcher).then(|| {
-                let (line, snippet) = query.best_line(&page, &mut matcher, |term| self.rarity(term));
-                let (title, score) = (page.title(&at.file).to_owned(), (f64::from(score) * 1e4).round() / 1e4);
+                let (line, snippet) =
+                    query.best_line(&page, &mut matcher, |term| self.rarity(term));
+                let (title, score) = (
+                    page.title(&at.file).to_owned(),
+                    (f64::from(score) * 1e4).round() / 1e4,
+                );
                 Hit {
                     place: at.place(),
                     title,
@@ -247,24 +294,32 @@ impl Collection {
 }
 
 /// For each query, its cosine with the nearest piece of each document.
-fn cosines(queries: &[Query], documents: &[Document], embedder: &Embedder) -> Result<Vec<Vec<f32>>> {
+fn cosines(
+    queries: &[Query],
+    documents: &[Document],
+    embedder: &Embedder,
+) -> Result<Vec<Vec<f32>>> {
     let (owners, owner) = std::sync::mpsc::channel();
     let pieces = documents.iter().enumerate().flat_map(|(number, it)| {
-        pieces(&document::load(&it.at), &it.at.file).into_iter().map(move |piece| (number, piece))
+        pieces(&document::load(&it.at), &it.at.file)
+            .into_iter()
+            .map(move |piece| (number, piece))
     });
     let texts = queries
         .iter()
         .map(|query| query.text.clone())
         .chain(pieces.filter_map(move |(number, piece)| owners.send(number).ok().map(|()| piece)));
-    let (mut wanted, mut cosines) = (Vec::<Vec<f32>>::new(), vec![vec![f32::MIN; documents.len()]; queries.len()]);
+    let (mut wanted, mut cosines) = (
+        Vec::<Vec<f32>>::new(),
+        vec![vec![f32::MIN; documents.len()]; queries.len()],
+    );
     embedder.embed(texts, |vector| {
         if wanted.len() < queries.len() {
             wanted.push(vector);
         } else if let Ok(number) = owner.recv() {
-            wanted
-                .iter()
-                .zip(&mut cosines)
-                .for_each(|(query, row)| row[number] = row[number].max(semantic::dot(query, &vector)));
+            wanted.iter().zip(&mut cosines).for_each(|(query, row)| {
+                row[number] = row[number].max(semantic::dot(query, &vector))
+            });
         }
     })?;
     Ok(cosines)
@@ -273,8 +328,21 @@ fn cosines(queries: &[Query], documents: &[Document], embedder: &Embedder) -> Re
 /// The pieces in which a page is embedded, each headed by its title. There is always one.
 fn pieces(page: &Page, file: &str) -> Vec<String> {
     let title = text::shorten(page.title(file), 200);
-    let prose = text::with_newline(&format!("{}\n{}", page.description().unwrap_or_default(), page.body_text()), "\n");
-    let pieces: Vec<String> =
-        tokens::split(prose.trim(), PIECE_TOKENS).iter().map(|piece| format!("{title}\n{}", piece.trim())).collect();
-    if pieces.is_empty() { vec![title.into_owned()] } else { pieces }
+    let prose = text::with_newline(
+        &format!(
+            "{}\n{}",
+            page.description().unwrap_or_default(),
+            page.body_text()
+        ),
+        "\n",
+    );
+    let pieces: Vec<String> = tokens::split(prose.trim(), PIECE_TOKENS)
+        .iter()
+        .map(|piece| format!("{title}\n{}", piece.trim()))
+        .collect();
+    if pieces.is_empty() {
+        vec![title.into_owned()]
+    } else {
+        pieces
+    }
 }

@@ -22,7 +22,8 @@ fn letters(text: &str) -> String {
 }
 
 fn is_within(node: &NodeRef, selector: &dom_query::Matcher) -> bool {
-    node.ancestors_it(None).any(|above| above.is_match(selector))
+    node.ancestors_it(None)
+        .any(|above| above.is_match(selector))
 }
 
 pub fn keep_content(page: &Document, converted: &mut Converted) {
@@ -31,29 +32,56 @@ pub fn keep_content(page: &Document, converted: &mut Converted) {
     // The title of the window has the site's name added, and the heading has not.
     let heading = text::one_line(&page.select_single("h1").text());
     let is_headed = !heading.is_empty()
-        && (page.select("h1").length() == 1 || converted.title.as_ref().is_none_or(|it| it.contains(&heading)));
+        && (page.select("h1").length() == 1
+            || converted
+                .title
+                .as_ref()
+                .is_none_or(|it| it.contains(&heading)));
     if is_headed {
         converted.title = Some(heading);
     }
 }
 
 fn remove_furniture(page: &Document) {
-    let holds_content = |node: &NodeRef| dom_query::Selection::from(*node).select("main, article, h1").exists();
-    let Ok(content) = dom_query::Matcher::new("main, article, section, [role=main], table, blockquote") else { return };
-    for node in page.select(FURNITURE).nodes().iter().filter(|node| !holds_content(node)) {
+    let holds_content = |node: &NodeRef| {
+        dom_query::Selection::from(*node)
+            .select("main, article, h1")
+            .exists()
+    };
+    let Ok(content) =
+        dom_query::Matcher::new("main, article, section, [role=main], table, blockquote")
+    else {
+        return;
+    };
+    for node in page
+        .select(FURNITURE)
+        .nodes()
+        .iter()
+        .filter(|node| !holds_content(node))
+    {
         node.remove_from_parent();
     }
     let has_main = page.select("main, article, [role=main]").exists();
-    for node in page.select(if has_main { "header, footer, aside" } else { "footer" }).nodes() {
+    for node in page
+        .select(if has_main {
+            "header, footer, aside"
+        } else {
+            "footer"
+        })
+        .nodes()
+    {
         if !is_within(node, &content) && !holds_content(node) {
             node.remove_from_parent();
         }
     }
     // A page may be about cookies, but only a notice has something to press.
     for node in page.select(NOTICES).nodes() {
-        let is_notice =
-            dom_query::Selection::from(*node).select("button, [role=button]").exists() && node.text().len() < 2000;
-        if is_notice && !is_within(node, &content) && !holds_content(node) && !node.has_name("body") {
+        let is_notice = dom_query::Selection::from(*node)
+            .select("button, [role=button]")
+            .exists()
+            && node.text().len() < 2000;
+        if is_notice && !is_within(node, &content) && !holds_content(node) && !node.has_name("body")
+        {
             node.remove_from_parent();
         }
     }
@@ -68,18 +96,32 @@ struct Leaf<'a> {
 }
 
 fn remove_beyond_article(page: &Document) {
-    let options = rs_trafilatura::Options { include_tables: true, ..Default::default() };
-    let Ok(judged) = rs_trafilatura::extract_with_options(&page.html(), &options) else { return };
+    let options = rs_trafilatura::Options {
+        include_tables: true,
+        ..Default::default()
+    };
+    let Ok(judged) = rs_trafilatura::extract_with_options(&page.html(), &options) else {
+        return;
+    };
     let article = letters(&judged.content_text);
     let blocks = page.select(BLOCKS);
-    let holders: FxHashSet<_> =
-        blocks.nodes().iter().flat_map(|node| node.ancestors_it(None)).map(|above| above.id).collect();
+    let holders: FxHashSet<_> = blocks
+        .nodes()
+        .iter()
+        .flat_map(|node| node.ancestors_it(None))
+        .map(|above| above.id)
+        .collect();
     let mut leaves = Vec::new();
-    for node in blocks.nodes().iter().filter(|node| !holders.contains(&node.id)) {
+    for node in blocks
+        .nodes()
+        .iter()
+        .filter(|node| !holders.contains(&node.id))
+    {
         let own = letters(&node.text());
         let linked = letters(&dom_query::Selection::from(*node).select("a").text());
         // A few words, such as a label, stand in any long text by chance.
-        let is_in_article = own.len() >= 25 && article.contains(&own[..own.floor_char_boundary(60)]);
+        let is_in_article =
+            own.len() >= 25 && article.contains(&own[..own.floor_char_boundary(60)]);
         leaves.push(Leaf {
             node: *node,
             length: own.len(),
@@ -87,23 +129,48 @@ fn remove_beyond_article(page: &Document) {
             is_in_article,
         });
     }
-    let own_words: usize = leaves.iter().filter(|it| !it.is_mostly_links).map(|it| it.length).sum();
+    let own_words: usize = leaves
+        .iter()
+        .filter(|it| !it.is_mostly_links)
+        .map(|it| it.length)
+        .sum();
     let first = leaves.iter().position(|it| it.is_in_article);
     let last = leaves.iter().rposition(|it| it.is_in_article);
-    let is_article = article.len() >= SHORTEST && article.len() as f64 >= LEAST_SHARE * own_words as f64;
-    let (Some(first), Some(last), true) = (first, last, is_article) else { return };
+    let is_article =
+        article.len() >= SHORTEST && article.len() as f64 >= LEAST_SHARE * own_words as f64;
+    let (Some(first), Some(last), true) = (first, last, is_article) else {
+        return;
+    };
     // The element around the article also holds its short first and last lines, and what the judge passed over.
-    let below_last: FxHashSet<_> = leaves[last].node.ancestors_it(None).map(|it| it.id).collect();
-    let around = leaves[first].node.ancestors_it(None).find(|it| below_last.contains(&it.id));
+    let below_last: FxHashSet<_> = leaves[last]
+        .node
+        .ancestors_it(None)
+        .map(|it| it.id)
+        .collect();
+    let around = leaves[first]
+        .node
+        .ancestors_it(None)
+        .find(|it| below_last.contains(&it.id));
     let is_whole_page = around.is_none_or(|it| it.has_name("body"));
-    let Ok(structure) = dom_query::Matcher::new("pre, dl, table:has(th)") else { return };
-    for (at, leaf) in leaves.iter().enumerate().filter(|(at, _)| !(first..=last).contains(at)) {
-        let is_beside = leaf.node.ancestors_it(None).any(|it| around.is_some_and(|around| around.id == it.id));
+    let Ok(structure) = dom_query::Matcher::new("pre, dl, table:has(th)") else {
+        return;
+    };
+    for (at, leaf) in leaves
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !(first..=last).contains(at))
+    {
+        let is_beside = leaf
+            .node
+            .ancestors_it(None)
+            .any(|it| around.is_some_and(|around| around.id == it.id));
         let is_title = at < first && leaf.node.has_name("h1");
         let is_data = leaf.node.has_name("pre") || is_within(&leaf.node, &structure);
         let is_kept = is_title
             || is_data
-            || (is_beside && !leaf.node.has_name("button") && !(is_whole_page && leaf.is_mostly_links));
+            || (is_beside
+                && !leaf.node.has_name("button")
+                && !(is_whole_page && leaf.is_mostly_links));
         if !is_kept {
             leaf.node.remove_from_parent();
         }

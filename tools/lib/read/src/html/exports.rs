@@ -17,8 +17,10 @@ pub fn keep_content(page: &Document, converted: &mut Converted) -> bool {
 }
 
 fn notion(page: &Document, converted: &mut Converted) {
-    page.select("nav, .page-header-icon, .page-cover-image, .icon, .breadcrumb").remove();
-    converted.title = Some(text::one_line(&page.select("h1.page-title").text())).filter(|it| !it.is_empty());
+    page.select("nav, .page-header-icon, .page-cover-image, .icon, .breadcrumb")
+        .remove();
+    converted.title =
+        Some(text::one_line(&page.select("h1.page-title").text())).filter(|it| !it.is_empty());
     // Each item is a list of its own, which would be set as many lists of one.
     for list in page.select("ul + ul, ol + ol").nodes() {
         if let Some(above) = list.prev_element_sibling() {
@@ -31,16 +33,24 @@ fn notion(page: &Document, converted: &mut Converted) {
 }
 
 fn confluence(page: &Document, converted: &mut Converted) {
-    let named = |selector: &str| Some(text::one_line(&page.select_single(selector).text())).filter(|it| !it.is_empty());
+    let named = |selector: &str| {
+        Some(text::one_line(&page.select_single(selector).text())).filter(|it| !it.is_empty())
+    };
     // The heading is `Space : Page`, and on the page that lists the space, the same words in every export.
     let heading = named("#title-text").unwrap_or_default();
     let space = named("#breadcrumbs li").map(|space| format!("{space} : "));
-    let title =
-        space.and_then(|space| heading.strip_prefix(&space)).or(heading.split_once(" : ").map(|(_, title)| title));
-    let title = title.map(str::to_owned).or(converted.title.take()).unwrap_or(heading);
+    let title = space
+        .and_then(|space| heading.strip_prefix(&space))
+        .or(heading.split_once(" : ").map(|(_, title)| title));
+    let title = title
+        .map(str::to_owned)
+        .or(converted.title.take())
+        .unwrap_or(heading);
     page.select("#title-heading").set_text(&title);
     converted.title = Some(title);
     converted.facts.author = named(".page-metadata .author");
-    converted.facts.date = named(".page-metadata").and_then(|line| Some(line.rsplit_once(" on ")?.1.to_owned()));
-    page.select("#breadcrumb-section, #footer, .page-metadata, .toc-macro, .aui-icon").remove();
+    converted.facts.date =
+        named(".page-metadata").and_then(|line| Some(line.rsplit_once(" on ")?.1.to_owned()));
+    page.select("#breadcrumb-section, #footer, .page-metadata, .toc-macro, .aui-icon")
+        .remove();
 }

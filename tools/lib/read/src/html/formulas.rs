@@ -12,27 +12,49 @@ pub fn take_out(page: &Document) -> Vec<String> {
         formulas.push(tex);
         format!("{MARK}{}{MARK}", formulas.len() - 1)
     };
-    for node in page.root().descendants().iter().filter(|node| node.is_text()) {
+    for node in page
+        .root()
+        .descendants()
+        .iter()
+        .filter(|node| node.is_text())
+    {
         let written = node.text();
-        let is_verbatim = |it: NodeRef| ["pre", "code", "math", "script"].iter().any(|name| it.has_name(name));
+        let is_verbatim = |it: NodeRef| {
+            ["pre", "code", "math", "script"]
+                .iter()
+                .any(|name| it.has_name(name))
+        };
         if written.contains(['$', '\\', MARK]) && !node.ancestors_it(Some(8)).any(is_verbatim) {
             let written = written.replace(MARK, "");
-            let edits =
-                typed_formulas(&written).into_iter().map(|span| (span.clone(), mark(text::one_line(&written[span]))));
+            let edits = typed_formulas(&written)
+                .into_iter()
+                .map(|span| (span.clone(), mark(text::one_line(&written[span]))));
             node.set_text(text::splice(&written, edits.collect()));
         }
     }
     for node in page.select("math, script[type^='math/tex']").nodes() {
-        let annotation = dom_query::Selection::from(*node).select("annotation[encoding='application/x-tex']").text();
-        let written = Some(annotation).filter(|it| !it.is_empty()).or_else(|| node.attr("alttext"));
+        let annotation = dom_query::Selection::from(*node)
+            .select("annotation[encoding='application/x-tex']")
+            .text();
+        let written = Some(annotation)
+            .filter(|it| !it.is_empty())
+            .or_else(|| node.attr("alttext"));
         let tex = written.map_or_else(|| as_tex(node), |it| it.to_string());
-        let fence = if node.attr("display").as_deref() == Some("block") { "$$" } else { "$" };
-        let is_wrapper =
-            |it: &NodeRef| it.has_class("katex") || it.has_class("mwe-math-element") || it.has_name("mjx-container");
+        let fence = if node.attr("display").as_deref() == Some("block") {
+            "$$"
+        } else {
+            "$"
+        };
+        let is_wrapper = |it: &NodeRef| {
+            it.has_class("katex")
+                || it.has_class("mwe-math-element")
+                || it.has_name("mjx-container")
+        };
         let whole = node.ancestors_it(Some(4)).find(is_wrapper).unwrap_or(*node);
         whole.replace_with_html(mark(format!("{fence}{}{fence}", text::one_line(&tex))));
     }
-    page.select(".MathJax_Preview, span.MathJax, .MathJax_Display").remove();
+    page.select(".MathJax_Preview, span.MathJax, .MathJax_Display")
+        .remove();
     formulas
 }
 
@@ -42,10 +64,13 @@ fn typed_formulas(text: &str) -> Vec<std::ops::Range<usize>> {
     let mut from = 0;
     while let Some(start) = text[from..].find(['$', '\\']).map(|at| from + at) {
         let fences = [("$$", "$$"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]")];
-        let formula =
-            fences.iter().find(|(opener, _)| text[start..].starts_with(opener)).and_then(|(opener, closer)| {
+        let formula = fences
+            .iter()
+            .find(|(opener, _)| text[start..].starts_with(opener))
+            .and_then(|(opener, closer)| {
                 let (tex, _) = text[start + opener.len()..].split_once(closer)?;
-                let is_tex = *opener != "$" || (tex.contains(['\\', '_', '^', '*']) && tex.trim() == tex);
+                let is_tex =
+                    *opener != "$" || (tex.contains(['\\', '_', '^', '*']) && tex.trim() == tex);
                 is_tex.then(|| start..start + opener.len() + tex.len() + closer.len())
             });
         from = formula.as_ref().map_or(start + 1, |span| span.end);
@@ -57,11 +82,16 @@ fn typed_formulas(text: &str) -> Vec<std::ops::Range<usize>> {
 /// MathML with no TeX beside it. Its digits must not run together.
 fn as_tex(node: &NodeRef) -> String {
     let parts: Vec<String> = node.element_children().iter().map(as_tex).collect();
-    match (node.node_name().as_deref().unwrap_or_default(), parts.as_slice()) {
+    match (
+        node.node_name().as_deref().unwrap_or_default(),
+        parts.as_slice(),
+    ) {
         (_, []) => node.text().to_string(),
         ("msup", [base, power]) => format!("{base}^{{{power}}}"),
         ("msub", [base, index]) => format!("{base}_{{{index}}}"),
-        ("msubsup" | "munderover", [base, index, power]) => format!("{base}_{{{index}}}^{{{power}}}"),
+        ("msubsup" | "munderover", [base, index, power]) => {
+            format!("{base}_{{{index}}}^{{{power}}}")
+        }
         ("mfrac", [above, below]) => format!("\\frac{{{above}}}{{{below}}}"),
         ("mroot", [inner, degree]) => format!("\\sqrt[{degree}]{{{inner}}}"),
         ("msqrt", _) => format!("\\sqrt{{{}}}", parts.join(" ")),
@@ -70,7 +100,11 @@ fn as_tex(node: &NodeRef) -> String {
 }
 
 pub fn put_back(markdown: &str, formulas: &[String]) -> String {
-    let formula = |number: &str| formulas.get(number.parse::<usize>().ok()?).map(String::as_str);
+    let formula = |number: &str| {
+        formulas
+            .get(number.parse::<usize>().ok()?)
+            .map(String::as_str)
+    };
     markdown
         .split(MARK)
         .enumerate()

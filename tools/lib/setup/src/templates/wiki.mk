@@ -48,7 +48,7 @@ extract: ## In place of compile, for a model with a small window: chunk by chunk
 	$(chunks) $(call model,extract) | okf-ground $(call model,write) | okf-draft | okf-apply
 
 index: ## Write the indexes
-	@$(if $(INDEX_TOKENS),okf-index --budget $(INDEX_TOKENS) -w "$$WIKI" $(call count,indexes))
+	@$(if $(INDEX_TOKENS),okf-index --budget $(INDEX_TOKENS) -w "$$WIKI" $(call count,indexes),:)
 
 # Git remembers the commit of the last scan, so that statements which first meet in a merge are scanned too.
 scan: ## Look for contradictions and duplicates in what has changed since the last scan
@@ -65,6 +65,6 @@ audit: ## Ask a model whether the evidence supports each claim
 	okf-claims --evidence "$$WIKI" | okf-llm audit $(LLM_FLAGS) | okf-flag -w
 
 check: ## Fail on an error, an outdated index or a claim that has lost its evidence
-	okf-lint --new "$$WIKI"
+	okf-lint --new --format text "$$WIKI"
 	$(if $(INDEX_TOKENS),okf-index --fail --ignore-counts --format paths "$$WIKI")
-	okf-claims --new --where '.state == "stale" or .state == "unresolved"' --fail "$$WIKI"
+	okf-claims --new --where '.state == "stale" or .state == "unresolved"' --fail --format text "$$WIKI"

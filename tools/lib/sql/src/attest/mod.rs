@@ -61,7 +61,11 @@ pub struct Attester {
 impl Attester {
     /// Fails if the manifest cannot be read.
     pub fn new(demands: Demands) -> Result<Attester> {
-        let manifest = demands.dbt_manifest.as_deref().map(dbt::Manifest::read).transpose()?;
+        let manifest = demands
+            .dbt_manifest
+            .as_deref()
+            .map(dbt::Manifest::read)
+            .transpose()?;
         Ok(Attester {
             now: demands.now,
             assessor: Assessor::new(demands.now),
@@ -86,23 +90,36 @@ impl Attester {
         if let Some(error) = run.error() {
             return Err(Objection::refused("run-failed", error));
         }
-        if run.text("verdict").is_some_and(|earlier| earlier == "refused") {
+        if run
+            .text("verdict")
+            .is_some_and(|earlier| earlier == "refused")
+        {
             return Err(Objection::refused(
                 "run-failed",
-                format!("refused earlier: {}", run.text("reason").unwrap_or_default()),
+                format!(
+                    "refused earlier: {}",
+                    run.text("reason").unwrap_or_default()
+                ),
             ));
         }
-        let contract = self
-            .contracts
-            .get(at.root.path(&at.file), || Contract::load(at).map_err(|error| format!("{}: {error:#}", at.path())));
-        let contract =
-            contract.as_ref().as_ref().map_err(|error| Objection::unverifiable("contract-invalid", error))?;
-        let standing = self.standings.get(at.root.path(&at.file), || self.assessor.standing(at, &contract.page));
+        let contract = self.contracts.get(at.root.path(&at.file), || {
+            Contract::load(at).map_err(|error| format!("{}: {error:#}", at.path()))
+        });
+        let contract = contract
+            .as_ref()
+            .as_ref()
+            .map_err(|error| Objection::unverifiable("contract-invalid", error))?;
+        let standing = self.standings.get(at.root.path(&at.file), || {
+            self.assessor.standing(at, &contract.page)
+        });
         let gates = self.gates(&contract.page, &standing, verdict);
-        let values = receipt::field(run, "values").and_then(|values| contract.check(&values, false));
+        let values =
+            receipt::field(run, "values").and_then(|values| contract.check(&values, false));
         let values = verdict.record(
             Check::Parameters,
-            values.map(|it| (it, false)).map_err(|error| Objection::refused("values-invalid", error)),
+            values
+                .map(|it| (it, false))
+                .map_err(|error| Objection::refused("values-invalid", error)),
         )?;
         let receipt = self.receipt(run)?;
         verdict.receipt = self.demands.reread.is_some().then(|| receipt.clone());
@@ -110,20 +127,36 @@ impl Attester {
         // Every check is made, so that the verdict shows all that is wrong; the first to fail gives the code.
         let provenance = self.provenance(contract, run, &receipt, &values);
         let symbolic = verdict.record(Check::Sql, provenance.map(|it| (it, true)));
-        let bindings = fields::check_bindings(contract, &receipt, &values, symbolic.as_deref().ok());
-        let bindings = verdict.record(Check::Parameters, bindings.map(|is_checked| ((), is_checked)));
-        let fidelity = self.fidelity(run, &receipt).map_err(|reason| Objection::refused("value-mismatch", reason));
-        let figure = verdict.record(Check::Result, fidelity.map(|figure| (figure.clone(), figure.is_some())));
+        let bindings =
+            fields::check_bindings(contract, &receipt, &values, symbolic.as_deref().ok());
+        let bindings = verdict.record(
+            Check::Parameters,
+            bindings.map(|is_checked| ((), is_checked)),
+        );
+        let fidelity = self
+            .fidelity(run, &receipt)
+            .map_err(|reason| Objection::refused("value-mismatch", reason));
+        let figure = verdict.record(
+            Check::Result,
+            fidelity.map(|figure| (figure.clone(), figure.is_some())),
+        );
         symbolic.and(bindings)?;
         verdict.value = figure?;
         gates
     }
 
     fn receipt(&self, run: &Record) -> Result<Node, Objection> {
-        let given = receipt::field(run, "receipt").map_err(|error| Objection::refused("receipt-incomplete", error))?;
-        let Some(command) = &self.demands.reread else { return Ok(given) };
-        let job = fields::job(&given)
-            .ok_or_else(|| Objection::refused("receipt-incomplete", "the receipt has no job id to read again"))?;
+        let given = receipt::field(run, "receipt")
+            .map_err(|error| Objection::refused("receipt-incomplete", error))?;
+        let Some(command) = &self.demands.reread else {
+            return Ok(given);
+        };
+        let job = fields::job(&given).ok_or_else(|| {
+            Objection::refused(
+                "receipt-incomplete",
+                "the receipt has no job id to read again",
+            )
+        })?;
         // The command gets the id and no result, so that it cannot hand back what the caller claimed.
         let mut question = Record::default().with(&Node::mapping([("job_id", job)]));
         question.set("receipt", &Node::mapping([("job_id", job)]));
@@ -131,9 +164,10 @@ impl Attester {
         let fresh = receipt::ask_for_receipt(command, &question, self.demands.timeout)
             .map_err(|error| Objection::unverifiable("reread-failed", error))?;
         match fields::job(&fresh) {
-            Some(other) if other != job => {
-                Err(Objection::refused("reread-failed", format!("asked for job {job}, and got job {other}")))
-            }
+            Some(other) if other != job => Err(Objection::refused(
+                "reread-failed",
+                format!("asked for job {job}, and got job {other}"),
+            )),
             _ => Ok(fresh),
         }
     }
@@ -147,9 +181,14 @@ impl Attester {
         values: &[Value],
     ) -> Result<Vec<usize>, Objection> {
         let is_dbt = contract.runtime.eq_ignore_ascii_case("dbt");
-        let behind_dbt =
-            || self.demands.dialect.or_else(|| self.manifest.as_ref()?.dialect()).unwrap_or(Dialect::Unknown);
-        let Some(dialect) = Dialect::named(&contract.runtime).or_else(|| is_dbt.then(behind_dbt)) else {
+        let behind_dbt = || {
+            self.demands
+                .dialect
+                .or_else(|| self.manifest.as_ref()?.dialect())
+                .unwrap_or(Dialect::Unknown)
+        };
+        let Some(dialect) = Dialect::named(&contract.runtime).or_else(|| is_dbt.then(behind_dbt))
+        else {
             return self.ask_attester(
                 contract,
                 run,
@@ -159,34 +198,53 @@ impl Attester {
         };
         let mismatch = |reason: String| Objection::refused("sql-mismatch", reason);
         let executed = fields::executed_sql(receipt)?;
-        limits::SQL.check(executed.len()).map_err(|error| Objection::refused("limit", error))?;
-        let rendered =
-            match is_dbt.then(|| dbt::render(&contract.code, self.manifest.as_ref(), &contract.parameters)).transpose()
-            {
-                Ok(rendered) => rendered,
-                Err(error) => return self.ask_attester(contract, run, receipt, error.to_string()),
-            };
+        limits::SQL
+            .check(executed.len())
+            .map_err(|error| Objection::refused("limit", error))?;
+        let rendered = match is_dbt
+            .then(|| dbt::render(&contract.code, self.manifest.as_ref(), &contract.parameters))
+            .transpose()
+        {
+            Ok(rendered) => rendered,
+            Err(error) => return self.ask_attester(contract, run, receipt, error.to_string()),
+        };
         let sanctioned = lex::lex(rendered.as_ref().unwrap_or(&contract.code), dialect, 1);
         if rendered.as_ref().is_none_or(|it| *it == contract.code)
             && executed.trim_ascii() == contract.code.trim_ascii()
         {
-            let holes = sanctioned
-                .map(|tokens| compare::find_holes(&tokens, &contract.parameters).into_iter().flatten().collect());
+            let holes = sanctioned.map(|tokens| {
+                compare::find_holes(&tokens, &contract.parameters)
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            });
             return Ok(holes.unwrap_or_else(|_| (0..values.len()).collect()));
         }
         let mut sanctioned = sanctioned.map_err(|cause| {
-            mismatch(format!("only its exact text can attest, since in the sanctioned SQL {cause}"))
+            mismatch(format!(
+                "only its exact text can attest, since in the sanctioned SQL {cause}"
+            ))
         })?;
         if is_dbt && dbt::has_hole_in_name(&sanctioned) {
             return self.ask_attester(contract, run, receipt, "a var() is part of a name".into());
         }
-        dbt::fill_strings(if is_dbt { &mut sanctioned } else { &mut [] }, &contract.parameters, values)
-            .map_err(|error| Objection::refused("values-invalid", error))?;
+        dbt::fill_strings(
+            if is_dbt { &mut sanctioned } else { &mut [] },
+            &contract.parameters,
+            values,
+        )
+        .map_err(|error| Objection::refused("values-invalid", error))?;
         let executed = lex::lex(executed, dialect, 1).map_err(mismatch)?;
         compare::check_nesting(&sanctioned)
             .and(compare::check_nesting(&executed))
             .map_err(|error| Objection::refused("limit", error))?;
-        Comparison { dialect, parameters: &contract.parameters, values }.run(&sanctioned, &executed).map_err(mismatch)
+        Comparison {
+            dialect,
+            parameters: &contract.parameters,
+            values,
+        }
+        .run(&sanctioned, &executed)
+        .map_err(mismatch)
     }
 
     /// Leaves provenance to the user's own command. The `attester` that a page names is never run.
@@ -197,11 +255,9 @@ impl Attester {
         receipt: &Node,
         why: String,
     ) -> Result<Vec<usize>, Objection> {
-        let command = self
-            .demands
-            .attester
-            .as_ref()
-            .ok_or_else(|| Objection::unverifiable("runtime-unsupported", format!("{why}; pass --attester")))?;
+        let command = self.demands.attester.as_ref().ok_or_else(|| {
+            Objection::unverifiable("runtime-unsupported", format!("{why}; pass --attester"))
+        })?;
         let mut question = run.clone();
         question.set("runtime", &contract.runtime);
         question.set("sql", &contract.code);
@@ -210,12 +266,18 @@ impl Attester {
             .map_err(|error| Objection::unverifiable("attester-failed", error))?;
         let said: Record = serde_json::from_str(&finished.stdout).unwrap_or_default();
         let reason = said.text("reason").unwrap_or_else(|| {
-            format!("the attester said no: {}", okf_text::text::shorten(finished.stdout.trim(), 200))
+            format!(
+                "the attester said no: {}",
+                okf_text::text::shorten(finished.stdout.trim(), 200)
+            )
         });
         match finished.status.code() {
             Some(0) if said.raw("ok").is_none_or(|ok| ok.get() == "true") => Ok(Vec::new()),
             Some(0 | 1) => Err(Objection::refused("attester-refused", reason)),
-            _ => Err(Objection::unverifiable("attester-failed", format!("the attester failed ({})", finished.status))),
+            _ => Err(Objection::unverifiable(
+                "attester-failed",
+                format!("the attester failed ({})", finished.status),
+            )),
         }
     }
 
@@ -231,7 +293,9 @@ impl Attester {
             .into_iter()
             .chain(Some(recorded).filter(|it| *it != Node::Null))
             .collect();
-        shown.iter().try_for_each(|shown| figure::check(shown, result))?;
+        shown
+            .iter()
+            .try_for_each(|shown| figure::check(shown, result))?;
         match shown.into_iter().next() {
             None if self.demands.print_value => Some(figure::of(result)?)
                 .filter(|it| **it != Node::Null)
@@ -242,42 +306,75 @@ impl Attester {
         }
     }
 
-    fn gates(&self, page: &Page, standing: &Standing, verdict: &mut Verdict) -> Result<(), Objection> {
+    fn gates(
+        &self,
+        page: &Page,
+        standing: &Standing,
+        verdict: &mut Verdict,
+    ) -> Result<(), Objection> {
         verdict.doubts = Some(standing.doubts.clone());
         let has = |doubt| standing.doubts.contains(&doubt);
-        let is_disputed = standing.flags.iter().any(|flag| flag.severity == okf_bundle::contradiction::Severity::Hard);
+        let is_disputed = standing
+            .flags
+            .iter()
+            .any(|flag| flag.severity == okf_bundle::contradiction::Severity::Hard);
         let lapse = match page.stale_after() {
-            _ if page.is_deprecated() => Err(Objection::refused("deprecated", "the definition is deprecated")),
+            _ if page.is_deprecated() => Err(Objection::refused(
+                "deprecated",
+                "the definition is deprecated",
+            )),
             Some(Err(cause)) => Err(Objection::refused(
                 "expired",
                 format!("the definition counts as expired, for stale_after: {cause}"),
             )),
-            Some(Ok(at)) if at <= self.now => {
-                Err(Objection::refused("expired", format!("the definition expired on {}", time::day(at))))
-            }
-            _ if has(Doubt::Superseded) => Err(Objection::refused("deprecated", "the definition has been superseded")),
-            _ if is_disputed => Err(Objection::refused("disputed", "a hard contradiction is open on the definition")),
-            _ if has(Doubt::EvidenceChanged) => {
-                Err(Objection::refused("evidence-changed", "a source of the definition has changed"))
-            }
+            Some(Ok(at)) if at <= self.now => Err(Objection::refused(
+                "expired",
+                format!("the definition expired on {}", time::day(at)),
+            )),
+            _ if has(Doubt::Superseded) => Err(Objection::refused(
+                "deprecated",
+                "the definition has been superseded",
+            )),
+            _ if is_disputed => Err(Objection::refused(
+                "disputed",
+                "a hard contradiction is open on the definition",
+            )),
+            _ if has(Doubt::EvidenceChanged) => Err(Objection::refused(
+                "evidence-changed",
+                "a source of the definition has changed",
+            )),
             _ => Ok(((), true)),
         };
-        let lapse = verdict
-            .record(Check::Freshness, lapse)
-            .or_else(|lapse| if self.demands.strict { Err(lapse) } else { verdict.warn(lapse) });
+        let lapse = verdict.record(Check::Freshness, lapse).or_else(|lapse| {
+            if self.demands.strict {
+                Err(lapse)
+            } else {
+                verdict.warn(lapse)
+            }
+        });
         let Some(tier) = self.demands.trust.filter(|tier| *tier > Trust::Unverified) else {
-            verdict
-                .warnings
-                .extend(standing.reviews.outdated().map(|why| format!("the definition is not as reviewed: {why}")));
+            verdict.warnings.extend(
+                standing
+                    .reviews
+                    .outdated()
+                    .map(|why| format!("the definition is not as reviewed: {why}")),
+            );
             return lapse;
         };
         let trust = match standing.reviews.best(tier) {
-            None => Err(format!("the definition is {}, not {}", page.trust().name(), tier.name())),
+            None => Err(format!(
+                "the definition is {}, not {}",
+                page.trust().name(),
+                tier.name()
+            )),
             Some(Review::Outdated(why)) => Err(format!("the definition is not as reviewed: {why}")),
             Some(Review::Unclear(why)) => Err(why.clone()),
             Some(Review::Unchecked) => Ok(((), false)),
             Some(Review::Holds) => Ok(((), true)),
         };
-        lapse.and(verdict.record(Check::Trust, trust.map_err(|reason| Objection::refused("untrusted", reason))))
+        lapse.and(verdict.record(
+            Check::Trust,
+            trust.map_err(|reason| Objection::refused("untrusted", reason)),
+        ))
     }
 }

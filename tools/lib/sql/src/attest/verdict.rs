@@ -43,12 +43,19 @@ pub struct Objection {
 impl Objection {
     /// Something is shown to be wrong.
     pub fn refused(code: &'static str, reason: impl Display) -> Objection {
-        Objection { outcome: Outcome::Refused, code, reason: format!("{reason:#}") }
+        Objection {
+            outcome: Outcome::Refused,
+            code,
+            reason: format!("{reason:#}"),
+        }
     }
 
     /// Something cannot be shown to be right.
     pub fn unverifiable(code: &'static str, reason: impl Display) -> Objection {
-        Objection { outcome: Outcome::Unverifiable, ..Objection::refused(code, reason) }
+        Objection {
+            outcome: Outcome::Unverifiable,
+            ..Objection::refused(code, reason)
+        }
     }
 }
 
@@ -78,9 +85,14 @@ pub struct Verdict {
 
 impl Verdict {
     pub(super) fn new(place: Option<Place>) -> Verdict {
-        let checks = [Check::Sql, Check::Parameters, Check::Result, Check::Freshness]
-            .map(|check| (check, Mark::Unchecked))
-            .into();
+        let checks = [
+            Check::Sql,
+            Check::Parameters,
+            Check::Result,
+            Check::Freshness,
+        ]
+        .map(|check| (check, Mark::Unchecked))
+        .into();
         Verdict {
             place,
             ok: false,
@@ -96,7 +108,11 @@ impl Verdict {
     }
 
     /// Notes how a check came out. With its result comes whether there was anything to check.
-    pub(super) fn record<T>(&mut self, check: Check, result: Result<(T, bool), Objection>) -> Result<T, Objection> {
+    pub(super) fn record<T>(
+        &mut self,
+        check: Check,
+        result: Result<(T, bool), Objection>,
+    ) -> Result<T, Objection> {
         let mark = match &result {
             Ok((_, true)) => Mark::Pass,
             Err(objection) if objection.outcome == Outcome::Refused => Mark::Fail,
@@ -116,25 +132,34 @@ impl Verdict {
         let gaps = [
             (Check::Parameters, "the receipt does not say what was bound"),
             (Check::Result, "no figure was given to check"),
-            (Check::Trust, "the definition has no date to compare its review with"),
+            (
+                Check::Trust,
+                "the definition has no date to compare its review with",
+            ),
         ];
         let gaps: Vec<String> = gaps
             .iter()
             .filter(|(check, _)| self.checks.get(check) == Some(&Mark::Unchecked))
             .map(|(_, gap)| (*gap).to_owned())
             .collect();
-        match objection
-            .or_else(|| (is_strict && !gaps.is_empty()).then(|| Objection::unverifiable("unchecked", gaps.join("; "))))
-        {
+        match objection.or_else(|| {
+            (is_strict && !gaps.is_empty())
+                .then(|| Objection::unverifiable("unchecked", gaps.join("; ")))
+        }) {
             Some(objection) => {
                 (self.verdict, self.code, self.reason, self.value) =
                     (objection.outcome, objection.code, objection.reason, None)
             }
             None => {
-                let reason = [vec!["the sanctioned computation ran".to_owned()], gaps, self.warnings.clone()]
-                    .concat()
-                    .join("; ");
-                (self.ok, self.verdict, self.code, self.reason) = (true, Outcome::Attested, "ok", reason);
+                let reason = [
+                    vec!["the sanctioned computation ran".to_owned()],
+                    gaps,
+                    self.warnings.clone(),
+                ]
+                .concat()
+                .join("; ");
+                (self.ok, self.verdict, self.code, self.reason) =
+                    (true, Outcome::Attested, "ok", reason);
             }
         }
         self

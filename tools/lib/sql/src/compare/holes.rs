@@ -10,23 +10,30 @@ use crate::value::{self, Value};
 
 /// The declared parameter that a placeholder names. `position` is that of a bare `?`, from 0.
 pub fn parameter_of(placeholder: &str, position: usize, parameters: &[Parameter]) -> Option<usize> {
-    let name = placeholder.strip_prefix(['@', ':', '$', '?', HOLE_START])?.trim_end_matches(HOLE_END);
+    let name = placeholder
+        .strip_prefix(['@', ':', '$', '?', HOLE_START])?
+        .trim_end_matches(HOLE_END);
     let index = if name.is_empty() {
         Some(position)
     } else {
-        name.parse::<usize>().ok().and_then(|number| number.checked_sub(1))
+        name.parse::<usize>()
+            .ok()
+            .and_then(|number| number.checked_sub(1))
     };
-    index
-        .filter(|index| *index < parameters.len())
-        .or_else(|| parameters.iter().position(|parameter| parameter.name == name))
+    index.filter(|index| *index < parameters.len()).or_else(|| {
+        parameters
+            .iter()
+            .position(|parameter| parameter.name == name)
+    })
 }
 
 /// For each token, the parameter that it stands for.
 pub fn find(tokens: &[Token], parameters: &[Parameter]) -> Vec<Option<usize>> {
     let mut position = 0;
     let hole = |token: &Token| {
-        let parameter =
-            (token.kind == Kind::Placeholder).then(|| parameter_of(&token.text, position, parameters)).flatten();
+        let parameter = (token.kind == Kind::Placeholder)
+            .then(|| parameter_of(&token.text, position, parameters))
+            .flatten();
         // As in SQLite, a bare `?` comes after the highest parameter so far.
         position = parameter.map_or(position, |it| position.max(it + 1));
         parameter
@@ -49,14 +56,15 @@ pub fn orderings(tokens: &[Token]) -> Vec<bool> {
         let follows = |texts: &[&str]| at > 0 && tokens[at - 1].is_any(texts);
         let (is_here, in_list) = (starts_item, lists.last() == Some(&true));
         if token.is("(") {
-            starts_item |=
-                follows(&["ROLLUP", "CUBE", "SETS"]) || (follows(&["ON"]) && at > 1 && tokens[at - 2].is("DISTINCT"));
+            starts_item |= follows(&["ROLLUP", "CUBE", "SETS"])
+                || (follows(&["ON"]) && at > 1 && tokens[at - 2].is("DISTINCT"));
             lists.push(starts_item);
         } else if !token.is_any(&["+", "-"]) {
             if token.is(")") && lists.len() > 1 {
                 lists.pop();
-            } else if let Some(list) =
-                lists.last_mut().filter(|_| token.is_any(&["BY", "LIMIT", "HAVING", "SELECT", "WINDOW", "QUALIFY"]))
+            } else if let Some(list) = lists
+                .last_mut()
+                .filter(|_| token.is_any(&["BY", "LIMIT", "HAVING", "SELECT", "WINDOW", "QUALIFY"]))
             {
                 *list = token.is("BY");
             }
@@ -77,12 +85,16 @@ pub fn literal(
     dialect: Dialect,
 ) -> Result<usize, &'static str> {
     const COMPARES: [&str; 9] = ["=", "<>", "!=", "<", ">", "<=", ">=", "BETWEEN", "AND"];
-    let (before, after) = (at.checked_sub(1).map(|it| ours[it].token), ours.get(at + 1).map(|it| it.token));
+    let (before, after) = (
+        at.checked_sub(1).map(|it| ours[it].token),
+        ours.get(at + 1).map(|it| it.token),
+    );
     let (follows, precedes) = (
         |texts: &[&str]| before.is_some_and(|it| it.is_any(texts)),
         |texts: &[&str]| after.is_some_and(|it| it.is_any(texts)),
     );
-    let precedes_operator = after.is_some_and(|it| it.kind == Kind::Symbol && !it.is_any(&[")", ","]));
+    let precedes_operator =
+        after.is_some_and(|it| it.kind == Kind::Symbol && !it.is_any(&[")", ","]));
     let in_list = || {
         ours[..at]
             .iter()
@@ -95,15 +107,30 @@ pub fn literal(
             })
             .is_some_and(|it| it.token.is("IN"))
     };
-    let follows_arithmetic =
-        before.is_some_and(|it| it.kind == Kind::Symbol && !it.is_any(&["(", ","]) && !it.is_any(&COMPARES));
+    let follows_arithmetic = before.is_some_and(|it| {
+        it.kind == Kind::Symbol && !it.is_any(&["(", ","]) && !it.is_any(&COMPARES)
+    });
     // Beside a comparison, and nothing else, the type of a literal gives way to that of the other side.
-    let is_only_compared =
-        !follows_arithmetic && (precedes(&COMPARES[..7]) || ((follows(&COMPARES) || in_list()) && !precedes_operator));
-    let is_wrapped = theirs[0].token.is("(") && !follows(&["IN"]) && before.is_none_or(|it| !it.ends_operand());
-    let mut tokens = theirs.iter().skip(usize::from(is_wrapped)).map(|unit| unit.token).peekable();
-    let prefix =
-        tokens.next_if(|it| it.is_any(&["-", "DATE", "TIMESTAMP", "DATETIME", "TIMESTAMPTZ", "NUMERIC", "BIGNUMERIC"]));
+    let is_only_compared = !follows_arithmetic
+        && (precedes(&COMPARES[..7]) || ((follows(&COMPARES) || in_list()) && !precedes_operator));
+    let is_wrapped =
+        theirs[0].token.is("(") && !follows(&["IN"]) && before.is_none_or(|it| !it.ends_operand());
+    let mut tokens = theirs
+        .iter()
+        .skip(usize::from(is_wrapped))
+        .map(|unit| unit.token)
+        .peekable();
+    let prefix = tokens.next_if(|it| {
+        it.is_any(&[
+            "-",
+            "DATE",
+            "TIMESTAMP",
+            "DATETIME",
+            "TIMESTAMPTZ",
+            "NUMERIC",
+            "BIGNUMERIC",
+        ])
+    });
     let token = tokens.next().ok_or("")?;
     let (is_negative, is_typed) = (prefix.is_some_and(|it| it.is("-")), |name: &str| {
         prefix.is_some_and(|it| it.is(name)) && dialect != Dialect::Sqlite
@@ -112,14 +139,16 @@ pub fn literal(
         .then(|| value::decimal(&token.text))
         .flatten()
         .map(|it| if is_negative { -it } else { it });
-    let text = (token.kind == Kind::Text).then(|| decode(&token.text, dialect)).flatten();
+    let text = (token.kind == Kind::Text)
+        .then(|| decode(&token.text, dialect))
+        .flatten();
     let is_whole = token.text.bytes().all(|byte| byte.is_ascii_digit());
     let is_plain_text = |spelled: &str| prefix.is_none() && text.as_deref() == Some(spelled);
     let is_equal = match value {
         Value::Null => prefix.is_none() && token.is("NULL"),
         Value::Boolean(truth) => {
-            let as_number =
-                matches!(dialect, Dialect::Sqlite | Dialect::MySql) && token.text == if *truth { "1" } else { "0" };
+            let as_number = matches!(dialect, Dialect::Sqlite | Dialect::MySql)
+                && token.text == if *truth { "1" } else { "0" };
             prefix.is_none() && (token.is(if *truth { "TRUE" } else { "FALSE" }) || as_number)
         }
         Value::Integer(integer) => is_whole && number == Some(BigDecimal::from(*integer)),
@@ -143,7 +172,9 @@ pub fn literal(
     let length = usize::from(is_wrapped) * 2 + usize::from(prefix.is_some()) + 1;
     match value {
         _ if !is_equal || (is_wrapped && !tokens.next().is_some_and(|it| it.is(")"))) => Err(""),
-        _ if ours[at].in_ordering && !precedes_operator => Err(" (here a literal would be the position of a column)"),
+        _ if ours[at].in_ordering && !precedes_operator => {
+            Err(" (here a literal would be the position of a column)")
+        }
         _ if is_negative
             && !is_wrapped
             && (precedes(&["::", "^", "**", "!", "[", ".", "COLLATE"])
@@ -171,11 +202,16 @@ pub fn literal(
             Err(" (beside a date, a string would lose its time)")
         }
         // dbt pastes its values in, so there the literal is what was sanctioned.
-        Value::Decimal(_) if is_whole && !is_only_compared && !ours[at].token.text.starts_with(HOLE_START) => {
+        Value::Decimal(_)
+            if is_whole && !is_only_compared && !ours[at].token.text.starts_with(HOLE_START) =>
+        {
             Err(" (a whole number would be divided as one)")
         }
         Value::Time(..)
-            if prefix.is_none() && dialect != Dialect::Sqlite && !is_only_compared && !precedes(&["::", "AS"]) =>
+            if prefix.is_none()
+                && dialect != Dialect::Sqlite
+                && !is_only_compared
+                && !precedes(&["::", "AS"]) =>
         {
             Err(" (here a string is not a date)")
         }
@@ -184,7 +220,10 @@ pub fn literal(
 }
 
 fn cuts_strings_to_dates(dialect: Dialect) -> bool {
-    !matches!(dialect, Dialect::Sqlite | Dialect::BigQuery | Dialect::MySql)
+    !matches!(
+        dialect,
+        Dialect::Sqlite | Dialect::BigQuery | Dialect::MySql
+    )
 }
 
 /// The keyword of a literal that keeps all of a date or time. In most engines a `TIMESTAMP` drops the zone.
@@ -198,13 +237,20 @@ fn literal_type(kind: &'static str, spelled: &str, dialect: Dialect) -> &'static
 
 /// The value of a plain string literal. None if it has an escape beyond those for a quote and a backslash.
 fn decode(literal: &str, dialect: Dialect) -> Option<String> {
-    let quote = literal.chars().next().filter(|it| matches!(it, '\'' | '"'))?;
+    let quote = literal
+        .chars()
+        .next()
+        .filter(|it| matches!(it, '\'' | '"'))?;
     let (mut chars, mut text) = (literal.get(1..literal.len() - 1)?.chars(), String::new());
     while let Some(c) = chars.next() {
         text.push(match c {
             '\\' if dialect == Dialect::Unknown => return None,
-            '\\' if dialect.has_backslash_escapes() => chars.next().filter(|it| matches!(it, '\\' | '\'' | '"'))?,
-            _ if c == quote => chars.next().filter(|it| *it == quote && dialect != Dialect::BigQuery)?,
+            '\\' if dialect.has_backslash_escapes() => {
+                chars.next().filter(|it| matches!(it, '\\' | '\'' | '"'))?
+            }
+            _ if c == quote => chars
+                .next()
+                .filter(|it| *it == quote && dialect != Dialect::BigQuery)?,
             _ => c,
         });
     }

@@ -37,11 +37,18 @@ pub struct Comparison<'a> {
 
 /// Fails if brackets nest past the limit.
 pub fn check_nesting(tokens: &[Token]) -> Result<(), String> {
-    let step =
-        |token: &Token| isize::from(token.is_any(&["(", "[", "CASE"])) - isize::from(token.is_any(&[")", "]", "END"]));
-    let mut depths =
-        tokens.iter().scan(0, |depth, token| Some((*depth + step(token)).max(0)).inspect(|next| *depth = *next));
-    if depths.any(|depth| depth > limits::NESTING as isize) { Err(limits::too_deep()) } else { Ok(()) }
+    let step = |token: &Token| {
+        isize::from(token.is_any(&["(", "[", "CASE"]))
+            - isize::from(token.is_any(&[")", "]", "END"]))
+    };
+    let mut depths = tokens.iter().scan(0, |depth, token| {
+        Some((*depth + step(token)).max(0)).inspect(|next| *depth = *next)
+    });
+    if depths.any(|depth| depth > limits::NESTING as isize) {
+        Err(limits::too_deep())
+    } else {
+        Ok(())
+    }
 }
 
 impl Comparison<'_> {
@@ -55,8 +62,10 @@ impl Comparison<'_> {
             self.align(&self.units(sanctioned, None), &self.units(executed, None))?;
             return Err("the executed SQL is not one query".into());
         };
-        let symbolic =
-            self.align(&self.units(sanctioned, Some(&ours.roles)), &self.units(executed, Some(&theirs.roles)))?;
+        let symbolic = self.align(
+            &self.units(sanctioned, Some(&ours.roles)),
+            &self.units(executed, Some(&theirs.roles)),
+        )?;
         if ours.shape == theirs.shape {
             Ok(symbolic)
         } else {
@@ -65,7 +74,10 @@ impl Comparison<'_> {
     }
 
     fn units<'a>(&self, tokens: &'a [Token<'a>], roles: Option<&[Role]>) -> Vec<Unit<'a>> {
-        let (holes, orderings) = (holes::find(tokens, self.parameters), holes::orderings(tokens));
+        let (holes, orderings) = (
+            holes::find(tokens, self.parameters),
+            holes::orderings(tokens),
+        );
         let exact = names::exact_words(tokens, roles, self.dialect);
         let unit = |at: usize| Unit {
             token: &tokens[at],
@@ -75,17 +87,28 @@ impl Comparison<'_> {
             hole: holes[at],
         };
         let is_optional = |at: usize| {
-            let (before, is_join) = (&tokens[at.saturating_sub(1)], tokens.get(at + 1).is_some_and(|it| it.is("JOIN")));
+            let (before, is_join) = (
+                &tokens[at.saturating_sub(1)],
+                tokens.get(at + 1).is_some_and(|it| it.is("JOIN")),
+            );
             // In MySQL, FULL is an alias.
             let is_side = before.is_any(&["LEFT", "RIGHT"])
-                || (before.is("FULL") && !matches!(self.dialect, Dialect::MySql | Dialect::Unknown));
+                || (before.is("FULL")
+                    && !matches!(self.dialect, Dialect::MySql | Dialect::Unknown));
             let is_inner = tokens[at].is("INNER")
                 && !before.is_any(&["AS", ".", "LEFT", "RIGHT", "FULL", "CROSS", "OUTER"])
                 && !names::is_risky_alias(&before.text);
             is_join && roles.is_some() && (is_inner || (tokens[at].is("OUTER") && is_side))
         };
-        let units = (0..tokens.len()).filter(|at| !is_optional(*at)).map(unit).collect();
-        if roles.is_some() { brackets::drop_redundant(units, self.dialect) } else { units }
+        let units = (0..tokens.len())
+            .filter(|at| !is_optional(*at))
+            .map(unit)
+            .collect();
+        if roles.is_some() {
+            brackets::drop_redundant(units, self.dialect)
+        } else {
+            units
+        }
     }
 
     fn align(&self, ours: &[Unit], theirs: &[Unit]) -> Result<Vec<usize>, String> {
@@ -102,18 +125,31 @@ impl Comparison<'_> {
                     (1, 1)
                 }
                 Some(parameter) => {
-                    let length = holes::literal(&self.values[parameter], ours, a, &theirs[b..], self.dialect);
+                    let length = holes::literal(
+                        &self.values[parameter],
+                        ours,
+                        a,
+                        &theirs[b..],
+                        self.dialect,
+                    );
                     let expected = || {
                         format!(
                             "{} or the value {}",
-                            left.token.text.trim_matches([crate::lex::HOLE_START, crate::lex::HOLE_END]),
+                            left.token
+                                .text
+                                .trim_matches([crate::lex::HOLE_START, crate::lex::HOLE_END]),
                             self.values[parameter]
                         )
                     };
                     (
                         1,
                         length.map_err(|why| {
-                            format!("line {}: expected {}, found {}{why}", right.token.line, expected(), shown(right))
+                            format!(
+                                "line {}: expected {}, found {}{why}",
+                                right.token.line,
+                                expected(),
+                                shown(right)
+                            )
                         })?,
                     )
                 }
@@ -142,5 +178,10 @@ fn shown(unit: &Unit) -> String {
 
 fn difference(expected: Option<&Unit>, found: Option<&Unit>, last: Option<&Unit>) -> String {
     let name = |unit: Option<&Unit>| unit.map_or("the end of the query".to_owned(), shown);
-    format!("line {}: expected {}, found {}", found.or(last).map_or(1, |it| it.token.line), name(expected), name(found))
+    format!(
+        "line {}: expected {}, found {}",
+        found.or(last).map_or(1, |it| it.token.line),
+        name(expected),
+        name(found)
+    )
 }

@@ -19,7 +19,9 @@ const SHOWS_NAMES: [&str; 10] = [
     "COLUMNS",
     "JSON",
 ];
-const FILE_ENDINGS: [&str; 9] = ["csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx", "db", "duckdb"];
+const FILE_ENDINGS: [&str; 9] = [
+    "csv", "tsv", "parquet", "json", "jsonl", "ndjson", "xlsx", "db", "duckdb",
+];
 
 /// BigQuery's own functions with a dot in their names.
 const NAMESPACES: [&str; 5] = ["SAFE", "NET", "ML", "HLL_COUNT", "KEYS"];
@@ -88,8 +90,8 @@ pub fn is_risky_alias(word: &str) -> bool {
 /// For each token, whether it is a word whose case matters.
 pub fn exact_words(tokens: &[Token], roles: Option<&[Role]>, dialect: Dialect) -> Vec<bool> {
     use Dialect::*;
-    let shows_names =
-        matches!(dialect, BigQuery | DuckDb | Unknown) && tokens.iter().any(|token| token.is_any(&SHOWS_NAMES));
+    let shows_names = matches!(dialect, BigQuery | DuckDb | Unknown)
+        && tokens.iter().any(|token| token.is_any(&SHOWS_NAMES));
     let (mut in_path, mut in_stage, mut in_table) = (false, false, false);
     let is_exact = |(at, token): (usize, &Token)| {
         let (before, after) = (at.checked_sub(1).map(|it| &tokens[it]), tokens.get(at + 1));
@@ -107,15 +109,19 @@ pub fn exact_words(tokens: &[Token], roles: Option<&[Role]>, dialect: Dialect) -
                 && (token.is_any(&["-", "."])
                     || follows(&["-", "."])
                     || before.is_some_and(|it| it.kind == Kind::Number)));
-        let (is_dotted, is_call) =
-            (follows(&["."]) || after.is_some_and(|it| it.is(".")), after.is_some_and(|it| it.is("(")));
+        let (is_dotted, is_call) = (
+            follows(&["."]) || after.is_some_and(|it| it.is(".")),
+            after.is_some_and(|it| it.is("(")),
+        );
         let is_builtin = || {
             token.is_any(&NAMESPACES) && tokens.get(at + 3).is_some_and(|it| it.is("("))
                 || (is_call && at >= 2 && tokens[at - 2].is_any(&NAMESPACES))
         };
         let is_keyword = || {
             if roles.is_some() {
-                ALL_KEYWORDS.binary_search(&token.text.to_ascii_uppercase().as_str()).is_ok()
+                ALL_KEYWORDS
+                    .binary_search(&token.text.to_ascii_uppercase().as_str())
+                    .is_ok()
             } else {
                 is_reserved(&token.text)
             }
@@ -125,23 +131,32 @@ pub fn exact_words(tokens: &[Token], roles: Option<&[Role]>, dialect: Dialect) -
             (Postgres | Sqlite, _) => false,
             (Snowflake | Unknown, _) if in_path => true,
             (Snowflake, _) => false,
-            (_, Role::Column | Role::ColumnAlias) if shows_names => role == Role::ColumnAlias || !is_keyword(),
+            (_, Role::Column | Role::ColumnAlias) if shows_names => {
+                role == Role::ColumnAlias || !is_keyword()
+            }
             // DuckDB reads `FROM sales.csv` as a file.
             (DuckDb, Role::Table) => {
                 token.text.contains(['.', '/'])
-                    || (1..=4).any(|ahead| tokens.get(at + ahead).is_some_and(|it| it.is_any(&FILE_ENDINGS)))
+                    || (1..=4).any(|ahead| {
+                        tokens
+                            .get(at + ahead)
+                            .is_some_and(|it| it.is_any(&FILE_ENDINGS))
+                    })
             }
             (DuckDb, _) => {
                 (follows(&["."]) && role != Role::Column && !is_call)
                     || (shows_names && role == Role::Other && !is_keyword() && !is_call)
             }
-            (BigQuery, Role::TableAlias | Role::Qualifier) | (_, Role::Column | Role::ColumnAlias) => false,
+            (BigQuery, Role::TableAlias | Role::Qualifier)
+            | (_, Role::Column | Role::ColumnAlias) => false,
             (BigQuery, Role::Other) if is_dotted && !in_table => !is_builtin(),
             (_, Role::Other) => {
                 in_table
                     || is_dotted
                     || !(is_call || is_keyword())
-                    || (follows(&["FROM", "JOIN", "TABLE", "MODEL"]) && !is_call && !is_reserved(&token.text))
+                    || (follows(&["FROM", "JOIN", "TABLE", "MODEL"])
+                        && !is_call
+                        && !is_reserved(&token.text))
             }
             _ => dialect.has_case_sensitive_tables(),
         }
@@ -155,16 +170,26 @@ pub fn same(ours: &[Unit], theirs: &[Unit], dialect: Dialect) -> Option<(usize, 
     let (x, y) = (a.token, b.token);
     let is_same = match (x.kind, y.kind) {
         (Kind::Word, Kind::Word) => {
-            let touches = |units: &[Unit]| units.get(1).is_some_and(|it| it.token.is("(") && !it.token.spaced);
-            let is_same_call =
-                dialect != Dialect::MySql || !x.is_any(&SPACE_SENSITIVE) || touches(ours) == touches(theirs);
+            let touches = |units: &[Unit]| {
+                units
+                    .get(1)
+                    .is_some_and(|it| it.token.is("(") && !it.token.spaced)
+            };
+            let is_same_call = dialect != Dialect::MySql
+                || !x.is_any(&SPACE_SENSITIVE)
+                || touches(ours) == touches(theirs);
             is_same_call && (x.text == y.text || (!a.is_exact && !b.is_exact && x.is(&y.text)))
         }
-        (Kind::Symbol, Kind::Symbol) => x.text == y.text || (x.is_any(&["!=", "<>"]) && y.is_any(&["!=", "<>"])),
+        (Kind::Symbol, Kind::Symbol) => {
+            x.text == y.text || (x.is_any(&["!=", "<>"]) && y.is_any(&["!=", "<>"]))
+        }
         _ if x.kind == y.kind && x.text == y.text => true,
-        (Kind::Word | Kind::Quoted, Kind::Word | Kind::Quoted) if a.role == b.role && a.role != Role::Other => {
+        (Kind::Word | Kind::Quoted, Kind::Word | Kind::Quoted)
+            if a.role == b.role && a.role != Role::Other =>
+        {
             if dialect == Dialect::BigQuery && a.role == Role::Table {
-                let ((left, left_length), (right, right_length)) = (table_path(ours), table_path(theirs));
+                let ((left, left_length), (right, right_length)) =
+                    (table_path(ours), table_path(theirs));
                 return (left == right).then_some((left_length, right_length));
             }
             is_same_name(a, b, dialect)
@@ -175,22 +200,35 @@ pub fn same(ours: &[Unit], theirs: &[Unit], dialect: Dialect) -> Option<(usize, 
 }
 
 fn unquoted<'a>(token: &'a Token) -> &'a str {
-    if token.kind == Kind::Quoted { &token.text[1..token.text.len() - 1] } else { &token.text }
+    if token.kind == Kind::Quoted {
+        &token.text[1..token.text.len() - 1]
+    } else {
+        &token.text
+    }
 }
 
 /// `` `a.b.c` `` and `` `a`.b.c `` are one table in BigQuery.
 fn table_path(units: &[Unit]) -> (String, usize) {
-    let length =
-        1 + units[1..].chunks_exact(2).take_while(|pair| pair[0].token.is(".") && pair[1].role == Role::Table).count()
-            * 2;
-    (units[..length].iter().map(|unit| unquoted(unit.token)).collect(), length)
+    let length = 1 + units[1..]
+        .chunks_exact(2)
+        .take_while(|pair| pair[0].token.is(".") && pair[1].role == Role::Table)
+        .count()
+        * 2;
+    (
+        units[..length]
+            .iter()
+            .map(|unit| unquoted(unit.token))
+            .collect(),
+        length,
+    )
 }
 
 /// Whether two names, at least one of them in quotes, are the same.
 fn is_same_name(a: &Unit, b: &Unit, dialect: Dialect) -> bool {
     let (x, y) = (unquoted(a.token), unquoted(b.token));
     let is_plain = |unit: &Unit, name: &str| {
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        name.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && !(unit.token.kind == Kind::Word && is_reserved(name))
     };
     let stored = |unit: &Unit, name: &str| match (unit.token.kind, dialect) {
@@ -199,8 +237,9 @@ fn is_same_name(a: &Unit, b: &Unit, dialect: Dialect) -> bool {
         _ => name.to_owned(),
     };
     // Where no column has that name, SQLite takes "text" for a string; so only a bare twin proves it a name.
-    let may_be_text =
-        |unit: &Unit| dialect == Dialect::Sqlite && unit.role == Role::Column && unit.token.text.starts_with('"');
+    let may_be_text = |unit: &Unit| {
+        dialect == Dialect::Sqlite && unit.role == Role::Column && unit.token.text.starts_with('"')
+    };
     is_plain(a, x)
         && is_plain(b, y)
         && match dialect {
@@ -208,7 +247,11 @@ fn is_same_name(a: &Unit, b: &Unit, dialect: Dialect) -> bool {
             Dialect::Postgres | Dialect::Snowflake => stored(a, x) == stored(b, y),
             _ => {
                 let case_matters = a.is_exact || b.is_exact || (may_be_text(a) && may_be_text(b));
-                if case_matters { x == y } else { x.eq_ignore_ascii_case(y) }
+                if case_matters {
+                    x == y
+                } else {
+                    x.eq_ignore_ascii_case(y)
+                }
             }
         }
 }

@@ -4,7 +4,9 @@ use std::hash::BuildHasher;
 use std::mem::discriminant;
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Ident, ObjectName, Query, Select, SelectItem, TableFactor, UnaryOperator, Visit, Visitor};
+use sqlparser::ast::{
+    Expr, Ident, ObjectName, Query, Select, SelectItem, TableFactor, UnaryOperator, Visit, Visitor,
+};
 use sqlparser::parser::{Parser, ParserOptions};
 use sqlparser::tokenizer::{self, Location, Token as Theirs, TokenWithSpan, Tokenizer};
 
@@ -56,10 +58,19 @@ pub fn read(tokens: &[Token], dialect: Dialect) -> Option<Tree> {
     let parse = || {
         let parser = Parser::new(dialect.parser())
             .with_recursion_limit(400)
-            .with_options(ParserOptions::new().with_trailing_commas(dialect.parser().supports_trailing_commas()));
+            .with_options(
+                ParserOptions::new()
+                    .with_trailing_commas(dialect.parser().supports_trailing_commas()),
+            );
         let mut parser = parser.with_tokens_with_locations(translate(tokens, dialect)?);
-        let query = parser.parse_query().ok().filter(|_| parser.peek_token_ref().token == Theirs::EOF)?;
-        let mut tree = Tree { roles: vec![Role::Other; tokens.len()], ..Tree::default() };
+        let query = parser
+            .parse_query()
+            .ok()
+            .filter(|_| parser.peek_token_ref().token == Theirs::EOF)?;
+        let mut tree = Tree {
+            roles: vec![Role::Other; tokens.len()],
+            ..Tree::default()
+        };
         let _ = query.visit(&mut tree);
         for (name, qualifier) in std::mem::take(&mut tree.qualified) {
             if tree.tables.contains(&qualifier) && !tree.others.contains(&qualifier) {
@@ -68,7 +79,11 @@ pub fn read(tokens: &[Token], dialect: Dialect) -> Option<Tree> {
         }
         Some(tree)
     };
-    if tokens.len() < 2000 { parse() } else { stacker::maybe_grow(stack, stack, parse) }
+    if tokens.len() < 2000 {
+        parse()
+    } else {
+        stacker::maybe_grow(stack, stack, parse)
+    }
 }
 
 /// Our tokens as the parser's. Each gives its index as its line, which is how names in the tree lead back to tokens.
@@ -87,12 +102,16 @@ fn translate(tokens: &[Token], dialect: Dialect) -> Option<Vec<TokenWithSpan>> {
             (Kind::Symbol, ")") => Theirs::RParen,
             (Kind::Symbol, ".") => Theirs::Period,
             (Kind::Symbol, "=") => Theirs::Eq,
-            (Kind::Symbol, _) => {
-                Tokenizer::new(dialect.parser(), text).tokenize().ok().filter(|it| it.len() == 1)?.pop()?
-            }
+            (Kind::Symbol, _) => Tokenizer::new(dialect.parser(), text)
+                .tokenize()
+                .ok()
+                .filter(|it| it.len() == 1)?
+                .pop()?,
         };
         if token.spaced {
-            translated.push(TokenWithSpan::wrap(Theirs::Whitespace(tokenizer::Whitespace::Space)));
+            translated.push(TokenWithSpan::wrap(Theirs::Whitespace(
+                tokenizer::Whitespace::Space,
+            )));
         }
         translated.push(TokenWithSpan::at(theirs, here, here));
     }
@@ -100,7 +119,12 @@ fn translate(tokens: &[Token], dialect: Dialect) -> Option<Vec<TokenWithSpan>> {
 }
 
 fn is_literal(mut expression: &Expr) -> bool {
-    while let Expr::Nested(inner) | Expr::UnaryOp { op: UnaryOperator::Minus, expr: inner } = expression {
+    while let Expr::Nested(inner)
+    | Expr::UnaryOp {
+        op: UnaryOperator::Minus,
+        expr: inner,
+    } = expression
+    {
         expression = inner;
     }
     matches!(expression, Expr::Value(_) | Expr::TypedString(_))
@@ -108,13 +132,18 @@ fn is_literal(mut expression: &Expr) -> bool {
 
 impl Tree {
     fn mark(&mut self, name: &Ident, role: Role) {
-        if let Some(slot) = (name.span.start.line as usize).checked_sub(1).and_then(|index| self.roles.get_mut(index)) {
+        if let Some(slot) = (name.span.start.line as usize)
+            .checked_sub(1)
+            .and_then(|index| self.roles.get_mut(index))
+        {
             *slot = role;
         }
     }
 
     fn node(&mut self, kind: impl std::hash::Hash) -> ControlFlow<()> {
-        self.shape.push(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(kind));
+        self.shape.push(
+            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(kind),
+        );
         ControlFlow::Continue(())
     }
 }
@@ -123,7 +152,11 @@ impl Visitor for Tree {
     type Break = ();
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
-        query.with.iter().flat_map(|with| &with.cte_tables).for_each(|table| self.mark(&table.alias.name, Role::Table));
+        query
+            .with
+            .iter()
+            .flat_map(|with| &with.cte_tables)
+            .for_each(|table| self.mark(&table.alias.name, Role::Table));
         self.node("query")
     }
 
@@ -141,38 +174,67 @@ impl Visitor for Tree {
     }
 
     fn pre_visit_relation(&mut self, name: &ObjectName) -> ControlFlow<()> {
-        name.0.iter().filter_map(|part| part.as_ident()).for_each(|part| self.mark(part, Role::Table));
+        name.0
+            .iter()
+            .filter_map(|part| part.as_ident())
+            .for_each(|part| self.mark(part, Role::Table));
         ControlFlow::Continue(())
     }
 
     fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> ControlFlow<()> {
         use TableFactor::*;
-        if let Table { alias: Some(alias), .. }
-        | Derived { alias: Some(alias), .. }
-        | UNNEST { alias: Some(alias), .. }
-        | Function { alias: Some(alias), .. }
-        | TableFunction { alias: Some(alias), .. } = factor
+        if let Table {
+            alias: Some(alias), ..
+        }
+        | Derived {
+            alias: Some(alias), ..
+        }
+        | UNNEST {
+            alias: Some(alias), ..
+        }
+        | Function {
+            alias: Some(alias), ..
+        }
+        | TableFunction {
+            alias: Some(alias), ..
+        } = factor
         {
             self.mark(&alias.name, Role::TableAlias);
             // `FROM orders o, o.items i` is an array too.
             let is_array = matches!(factor, Table { name, .. } if name.0.len() > 1 && name.0[0].as_ident().is_some_and(|it| self.tables.contains(&it.value.to_lowercase())));
             let is_table = matches!(factor, Table { args: None, .. } | Derived { .. }) && !is_array;
-            if is_table { &mut self.tables } else { &mut self.others }.push(alias.name.value.to_lowercase());
-        } else if let Table { name, args: None, .. } = factor {
-            self.tables.extend(name.0.last().and_then(|part| part.as_ident()).map(|part| part.value.to_lowercase()));
+            if is_table {
+                &mut self.tables
+            } else {
+                &mut self.others
+            }
+            .push(alias.name.value.to_lowercase());
+        } else if let Table {
+            name, args: None, ..
+        } = factor
+        {
+            self.tables.extend(
+                name.0
+                    .last()
+                    .and_then(|part| part.as_ident())
+                    .map(|part| part.value.to_lowercase()),
+            );
         }
         self.node(discriminant(factor))
     }
 
     fn pre_visit_expr(&mut self, expression: &Expr) -> ControlFlow<()> {
         match expression {
-            _ if is_literal(expression) || matches!(expression, Expr::Nested(_)) => return ControlFlow::Continue(()),
+            _ if is_literal(expression) || matches!(expression, Expr::Nested(_)) => {
+                return ControlFlow::Continue(());
+            }
             Expr::BinaryOp { op, .. } => return self.node(op),
             Expr::Identifier(name) => self.mark(name, Role::Column),
             Expr::CompoundIdentifier(parts) if let [first, second, ..] = parts.as_slice() => {
                 parts.iter().for_each(|part| self.mark(part, Role::Field));
                 self.mark(first, Role::Qualifier);
-                self.qualified.push((second.clone(), first.value.to_lowercase()));
+                self.qualified
+                    .push((second.clone(), first.value.to_lowercase()));
             }
             _ => {}
         }

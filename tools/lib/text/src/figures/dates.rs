@@ -2,7 +2,8 @@
 
 use super::{Figure, Form, Value};
 
-const MONTHS: &str = "January February March April May June July August September October November December";
+const MONTHS: &str =
+    "January February March April May June July August September October November December";
 
 /// A month, with its day or its year or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +19,13 @@ struct Cursor<'a>(&'a str);
 
 impl Cursor<'_> {
     fn number(&mut self, lengths: std::ops::RangeInclusive<usize>, most: u32) -> Option<u32> {
-        let (digits, rest) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
-        let number = digits.parse().ok().filter(|number| lengths.contains(&digits.len()) && *number <= most)?;
+        let (digits, rest) = self
+            .0
+            .split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
+        let number = digits
+            .parse()
+            .ok()
+            .filter(|number| lengths.contains(&digits.len()) && *number <= most)?;
         self.0 = rest;
         Some(number)
     }
@@ -36,16 +42,24 @@ impl Cursor<'_> {
     }
 
     fn month(&mut self) -> Option<u32> {
-        let (word, rest) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_alphabetic).count());
-        let at = MONTHS
-            .split(' ')
-            .position(|month| month == word || month[..3] == *word || (word == "Sept" && month.starts_with(word)))?;
-        self.0 = rest.strip_prefix('.').filter(|_| word.len() <= 4 && word != "May").unwrap_or(rest);
+        let (word, rest) = self
+            .0
+            .split_at(self.0.bytes().take_while(u8::is_ascii_alphabetic).count());
+        let at = MONTHS.split(' ').position(|month| {
+            month == word || month[..3] == *word || (word == "Sept" && month.starts_with(word))
+        })?;
+        self.0 = rest
+            .strip_prefix('.')
+            .filter(|_| word.len() <= 4 && word != "May")
+            .unwrap_or(rest);
         Some(at as u32 + 1)
     }
 
     fn year_after_gap(&mut self) -> Option<u32> {
-        self.attempt(|it| it.take(&[", ", " of ", " ", "-", "\n"]).and_then(|()| it.number(4..=4, 9999)))
+        self.attempt(|it| {
+            it.take(&[", ", " of ", " ", "-", "\n"])
+                .and_then(|()| it.number(4..=4, 9999))
+        })
     }
 
     fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
@@ -59,9 +73,14 @@ impl Cursor<'_> {
 /// The date or time that starts here.
 pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
     let mut cursor = Cursor(&text[start..]);
-    let readings =
-        [year_first, year_last, day_first, month_first, time].into_iter().find_map(|form| cursor.attempt(form))?;
-    Some(Figure::new(start..text.len() - cursor.0.len(), readings, Form::Digits))
+    let readings = [year_first, year_last, day_first, month_first, time]
+        .into_iter()
+        .find_map(|form| cursor.attempt(form))?;
+    Some(Figure::new(
+        start..text.len() - cursor.0.len(),
+        readings,
+        Form::Digits,
+    ))
 }
 
 fn date(year: Option<u32>, month: u32, day: Option<u32>) -> Option<Value> {
@@ -74,7 +93,10 @@ fn year_first(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let month = cursor.number(2..=2, 12)?;
     cursor.take(&["-", "/"])?;
     let day = cursor.number(2..=2, 31)?;
-    cursor.attempt(|it| it.take(&["T"]).filter(|()| it.0.starts_with(|c: char| c.is_ascii_digit())));
+    cursor.attempt(|it| {
+        it.take(&["T"])
+            .filter(|()| it.0.starts_with(|c: char| c.is_ascii_digit()))
+    });
     Some(vec![date(Some(year), month, Some(day))?])
 }
 
@@ -85,8 +107,13 @@ fn year_last(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let second = cursor.number(1..=2, 31)?;
     cursor.take(&["/", ".", "-"])?;
     let year = Some(cursor.number(4..=4, 9999)?);
-    let readings: Vec<Value> =
-        [date(year, second, Some(first)), date(year, first, Some(second))].into_iter().flatten().collect();
+    let readings: Vec<Value> = [
+        date(year, second, Some(first)),
+        date(year, first, Some(second)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     Some(readings).filter(|it| !it.is_empty())
 }
 
@@ -112,7 +139,8 @@ fn time(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let mut is_marked = |marks: &[&str]| {
         let marked = cursor.attempt(|it| {
             it.take(&[" "]);
-            it.take(marks).filter(|()| !it.0.starts_with(char::is_alphanumeric))
+            it.take(marks)
+                .filter(|()| !it.0.starts_with(char::is_alphanumeric))
         });
         marked.is_some()
     };
@@ -122,7 +150,15 @@ fn time(cursor: &mut Cursor) -> Option<Vec<Value>> {
         vec![hour % 12 + 12]
     } else {
         minute?;
-        [hour].into_iter().chain((1..12).contains(&hour).then_some(hour + 12)).collect()
+        [hour]
+            .into_iter()
+            .chain((1..12).contains(&hour).then_some(hour + 12))
+            .collect()
     };
-    Some(hours.into_iter().map(|hour| Value::Code(format!("{hour}:{:02}", minute.unwrap_or(0)))).collect())
+    Some(
+        hours
+            .into_iter()
+            .map(|hour| Value::Code(format!("{hour}:{:02}", minute.unwrap_or(0))))
+            .collect(),
+    )
 }

@@ -48,24 +48,47 @@ pub struct Figure {
 
 impl Figure {
     fn new(span: Range<usize>, readings: Vec<Value>, form: Form) -> Figure {
-        Figure { span, readings, unit: None, form, scale: 0, parts: Vec::new() }
+        Figure {
+            span,
+            readings,
+            unit: None,
+            form,
+            scale: 0,
+            parts: Vec::new(),
+        }
     }
 
     /// The readings that are numbers.
     pub fn numbers(&self) -> impl Iterator<Item = &BigDecimal> {
-        self.readings.iter().filter_map(|it| if let Value::Number(number) = it { Some(number) } else { None })
+        self.readings.iter().filter_map(|it| {
+            if let Value::Number(number) = it {
+                Some(number)
+            } else {
+                None
+            }
+        })
     }
 
     /// The readings that are dates.
     pub fn dates(&self) -> impl Iterator<Item = &Date> {
-        self.readings.iter().filter_map(|it| if let Value::Date(date) = it { Some(date) } else { None })
+        self.readings.iter().filter_map(|it| {
+            if let Value::Date(date) = it {
+                Some(date)
+            } else {
+                None
+            }
+        })
     }
 
     /// Whether two figures can be read as the same. A unit counts only where both have one, and 2 hours are 120 minutes.
     pub fn equals(&self, other: &Figure) -> bool {
         match (&self.unit, &other.unit) {
             (Some(own), Some(theirs)) => {
-                let is_same = |number: &BigDecimal| other.numbers().any(|it| own.in_base(number) == theirs.in_base(it));
+                let is_same = |number: &BigDecimal| {
+                    other
+                        .numbers()
+                        .any(|it| own.in_base(number) == theirs.in_base(it))
+                };
                 own.measures == theirs.measures && self.numbers().any(is_same)
             }
             _ => self.readings.iter().any(|it| other.readings.contains(it)),
@@ -76,16 +99,24 @@ impl Figure {
     pub fn rounds(&self, other: &Figure) -> bool {
         let is_rounding = |shown: &BigDecimal| {
             let places = shown.normalized().fractional_digit_count();
-            other.numbers().any(|exact| exact.with_scale_round(places, bigdecimal::RoundingMode::HalfUp) == *shown)
+            other.numbers().any(|exact| {
+                exact.with_scale_round(places, bigdecimal::RoundingMode::HalfUp) == *shown
+            })
         };
-        (self.unit.is_none() || other.unit.is_none() || self.unit == other.unit) && self.numbers().any(is_rounding)
+        (self.unit.is_none() || other.unit.is_none() || self.unit == other.unit)
+            && self.numbers().any(is_rounding)
     }
 
     /// Whether this is the other with a scale that a heading gives, as "4 million" is the 4 under "Millions".
     pub fn scales(&self, other: &Figure, heading: &str) -> bool {
-        let is_named =
-            || text::words(heading).any(|(_, word)| units::scale_named(word.trim_end_matches('s')) == Some(self.scale));
-        let scaled = |number: &BigDecimal| self.numbers().any(|own| *own == number * units::power_of_ten(self.scale));
+        let is_named = || {
+            text::words(heading)
+                .any(|(_, word)| units::scale_named(word.trim_end_matches('s')) == Some(self.scale))
+        };
+        let scaled = |number: &BigDecimal| {
+            self.numbers()
+                .any(|own| *own == number * units::power_of_ten(self.scale))
+        };
         self.scale > 0 && other.scale == 0 && other.numbers().any(scaled) && is_named()
     }
 }
@@ -94,11 +125,19 @@ impl Figure {
 pub fn read(text: &str) -> Vec<Figure> {
     let mut figures: Vec<Figure> = Vec::new();
     let mut at = 0;
-    while let Some(start) = text[at..].find(|c: char| c.is_ascii_alphanumeric() || "½¼¾".contains(c)).map(|it| at + it)
+    while let Some(start) = text[at..]
+        .find(|c: char| c.is_ascii_alphanumeric() || "½¼¾".contains(c))
+        .map(|it| at + it)
     {
         let found = dates::read(text, start).or_else(|| numerals::read(text, start));
-        let word = text[start..].find(|c: char| !c.is_alphabetic()).unwrap_or(text.len() - start);
-        at = found.as_ref().map_or(text.ceil_char_boundary(start + word.max(1)), |figure| figure.span.end);
+        let word = text[start..]
+            .find(|c: char| !c.is_alphabetic())
+            .unwrap_or(text.len() - start);
+        at = found
+            .as_ref()
+            .map_or(text.ceil_char_boundary(start + word.max(1)), |figure| {
+                figure.span.end
+            });
         if let Some(mut figure) = found {
             if let Some(earlier) = figures.last_mut() {
                 share_within_range(text, earlier, &mut figure);
@@ -111,19 +150,29 @@ pub fn read(text: &str) -> Vec<Figure> {
 
 /// The two ends of a range share what is said once: "4 to 5 million", "10-14 days", "1990–95".
 fn share_within_range(text: &str, first: &mut Figure, last: &mut Figure) {
-    let between = text.get(first.span.end..last.span.start).unwrap_or_default().trim();
-    let Some(start) =
-        first.numbers().next().cloned().filter(|_| matches!(between, "-" | "–" | "—" | "to" | "and" | "or" | "/"))
+    let between = text
+        .get(first.span.end..last.span.start)
+        .unwrap_or_default()
+        .trim();
+    let Some(start) = first
+        .numbers()
+        .next()
+        .cloned()
+        .filter(|_| matches!(between, "-" | "–" | "—" | "to" | "and" | "or" | "/"))
     else {
         return;
     };
     if first.scale == 0 && last.scale > 0 {
-        first.readings.push(Value::Number(&start * units::power_of_ten(last.scale)));
+        first
+            .readings
+            .push(Value::Number(&start * units::power_of_ten(last.scale)));
     }
     let (from, to) = (&text[first.span.clone()], &text[last.span.clone()]);
     if from.len() == 4
         && to.len() == 2
-        && let Some(year) = from.get(..2).and_then(|century| format!("{century}{to}").parse().ok())
+        && let Some(year) = from
+            .get(..2)
+            .and_then(|century| format!("{century}{to}").parse().ok())
     {
         last.readings.push(Value::Number(year));
     }

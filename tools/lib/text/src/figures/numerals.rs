@@ -42,12 +42,17 @@ pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
     }
     figure.span.start = before.len();
     add_scale(text, &mut figure);
-    if let Some((unit, length)) = units::unit_after(&text[figure.span.end..]).filter(|_| figure.unit.is_none()) {
+    if let Some((unit, length)) =
+        units::unit_after(&text[figure.span.end..]).filter(|_| figure.unit.is_none())
+    {
         figure.unit = Some(unit);
         figure.span.end += length;
     }
     if is_negative {
-        figure.readings = figure.numbers().map(|number| Value::Number(-number)).collect();
+        figure.readings = figure
+            .numbers()
+            .map(|number| Value::Number(-number))
+            .collect();
     }
     Some(figure)
 }
@@ -55,10 +60,15 @@ pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
 /// A dash is a sign only if no word or number stands right before it.
 fn take_sign(before: &mut &str) -> bool {
     let by_dash = before.strip_suffix(['-', '−', '–']).filter(|rest| {
-        let follows_number =
-            rest.trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit()) && !before.ends_with('−');
+        let follows_number = rest
+            .trim_end_matches(' ')
+            .ends_with(|c: char| c.is_ascii_digit())
+            && !before.ends_with('−');
         !follows_number
-            && (rest.is_empty() || rest.ends_with([' ', '\n', '\t', '(', '|', ',', ';', '=', ':', '"', '$', '€', '£']))
+            && (rest.is_empty()
+                || rest.ends_with([
+                    ' ', '\n', '\t', '(', '|', ',', ';', '=', ':', '"', '$', '€', '£',
+                ]))
     });
     let rest = by_dash.or_else(|| before.strip_suffix("minus "));
     *before = rest.unwrap_or(before);
@@ -68,14 +78,28 @@ fn take_sign(before: &mut &str) -> bool {
 fn add_scale(text: &str, figure: &mut Figure) {
     loop {
         let (word, length) = next_word(&text[figure.span.end..]);
-        let Some(power) = scale_named(word).filter(|_| word.len() > 1 || word.len() == length) else { return };
-        let scaled: Vec<Value> = figure.numbers().map(|number| Value::Number(number * power_of_ten(power))).collect();
+        let Some(power) = scale_named(word).filter(|_| word.len() > 1 || word.len() == length)
+        else {
+            return;
+        };
+        let scaled: Vec<Value> = figure
+            .numbers()
+            .map(|number| Value::Number(number * power_of_ten(power)))
+            .collect();
         // With no currency, `5m` may be metres or minutes, and `2b` a label.
         let is_sure = figure.unit.is_some() || !matches!(word, "m" | "b" | "B");
-        figure.readings = if is_sure { scaled } else { [figure.readings.clone(), scaled].concat() };
+        figure.readings = if is_sure {
+            scaled
+        } else {
+            [figure.readings.clone(), scaled].concat()
+        };
         figure.span.end += length;
         figure.scale += power;
-        figure.form = if figure.form == Form::Loose { Form::Words } else { figure.form };
+        figure.form = if figure.form == Form::Loose {
+            Form::Words
+        } else {
+            figure.form
+        };
         if figure.scale > 18 {
             return;
         }
@@ -89,30 +113,45 @@ fn digits(text: &str) -> usize {
 fn in_digits(text: &str, start: usize) -> Figure {
     let before = &text[..start];
     let is_letter = |c: char| c.is_ascii_alphabetic() || c == '_';
-    let is_name = before.trim_end_matches('-').ends_with(is_letter) && units::currency_before(before).is_none();
+    let is_name = before.trim_end_matches('-').ends_with(is_letter)
+        && units::currency_before(before).is_none();
     let mut end = start + digits(&text[start..]);
     let mut parts = vec![&text[start..end]];
     // A point goes on with any digits. Any other separator goes on with three, or a comma with a fraction.
-    while let Some(separator) = text[end..].chars().next().filter(|c| ".,'’ \u{a0}\u{202f}\u{2009}".contains(*c)) {
+    while let Some(separator) = text[end..]
+        .chars()
+        .next()
+        .filter(|c| ".,'’ \u{a0}\u{202f}\u{2009}".contains(*c))
+    {
         let after = end + separator.len_utf8();
         let length = digits(&text[after..]);
         let is_fraction = separator == ','
             && (1..3).contains(&length)
             && !text[after + length..].starts_with(',')
             && !before.ends_with(',');
-        let is_group = length == 3 && parts[0].len() <= 3 && (separator == ',' || !text[start..end].contains('.'));
-        if length == 0 || end - start > LONGEST || !(separator == '.' || (!is_name && (is_group || is_fraction))) {
+        let is_group = length == 3
+            && parts[0].len() <= 3
+            && (separator == ',' || !text[start..end].contains('.'));
+        if length == 0
+            || end - start > LONGEST
+            || !(separator == '.' || (!is_name && (is_group || is_fraction)))
+        {
             break;
         }
         end = after + length;
         parts.push(&text[after..end]);
     }
-    let is_bare_fraction =
-        before.strip_suffix('.').is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '$', '(', '-']));
+    let is_bare_fraction = before
+        .strip_suffix('.')
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '$', '(', '-']));
     let span = start - usize::from(is_bare_fraction)..end;
     let written = &text[span.clone()];
     let value = decimal(written).map_or_else(|| Value::Code(written.to_owned()), Value::Number);
-    let mut figure = Figure::new(span, vec![value], if is_name { Form::Name } else { Form::Digits });
+    let mut figure = Figure::new(
+        span,
+        vec![value],
+        if is_name { Form::Name } else { Form::Digits },
+    );
     if written.contains([' ', ',']) {
         figure.parts = parts.iter().filter_map(|part| part.parse().ok()).collect();
     }
@@ -126,29 +165,53 @@ fn in_digits(text: &str, start: usize) -> Figure {
 
 /// `1,234.5` and `1 234.5`, and what can only be read with a decimal comma: `1.234,5`.
 fn decimal(written: &str) -> Option<BigDecimal> {
-    let bare: String = written.chars().filter(|c| c.is_ascii_digit() || ".,".contains(*c)).collect();
-    let has_decimal_comma = bare
-        .rsplit_once(',')
-        .is_some_and(|(whole, last)| !last.contains('.') && (last.len() != 3 || whole.contains('.') || whole == "0"));
-    let plain = if has_decimal_comma { bare.replace('.', "").replace(',', ".") } else { bare.replace(',', "") };
-    (plain.len() <= LONGEST && plain.matches('.').count() <= 1).then(|| format!("0{plain}").parse().ok()).flatten()
+    let bare: String = written
+        .chars()
+        .filter(|c| c.is_ascii_digit() || ".,".contains(*c))
+        .collect();
+    let has_decimal_comma = bare.rsplit_once(',').is_some_and(|(whole, last)| {
+        !last.contains('.') && (last.len() != 3 || whole.contains('.') || whole == "0")
+    });
+    let plain = if has_decimal_comma {
+        bare.replace('.', "").replace(',', ".")
+    } else {
+        bare.replace(',', "")
+    };
+    (plain.len() <= LONGEST && plain.matches('.').count() <= 1)
+        .then(|| format!("0{plain}").parse().ok())
+        .flatten()
 }
 
 fn in_words(text: &str, start: usize) -> Option<Figure> {
-    let among =
-        |list: &str, word: &str| list.split(' ').position(|it| it.eq_ignore_ascii_case(word)).map(|at| at as u64);
+    let among = |list: &str, word: &str| {
+        list.split(' ')
+            .position(|it| it.eq_ignore_ascii_case(word))
+            .map(|at| at as u64)
+    };
     let cardinal = |word: &str| among(SMALL, word).or_else(|| Some(20 + 10 * among(TENS, word)?));
     let rest = &text[start..];
-    let first = &rest[..rest.find(|c: char| !c.is_alphabetic() && !"½¼¾".contains(c)).unwrap_or(rest.len())];
+    let first = &rest[..rest
+        .find(|c: char| !c.is_alphabetic() && !"½¼¾".contains(c))
+        .unwrap_or(rest.len())];
     let mut end = start + first.len();
     let Some(mut number) = cardinal(first) else {
-        let loose =
-            LOOSE.iter().find(|(word, _)| word.eq_ignore_ascii_case(first)).and_then(|(_, value)| value.parse().ok());
+        let loose = LOOSE
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(first))
+            .and_then(|(_, value)| value.parse().ok());
         let is_article = first.eq_ignore_ascii_case("a")
-            && Some(next_word(&text[end..]).0).filter(|it| it.len() > 3).and_then(scale_named).is_some();
-        let value =
-            loose.or_else(|| Some(BigDecimal::from(among(ORDINALS, first)? + 1))).or(is_article.then(|| 1.into()))?;
-        return Some(Figure::new(start..end, vec![Value::Number(value)], Form::Loose));
+            && Some(next_word(&text[end..]).0)
+                .filter(|it| it.len() > 3)
+                .and_then(scale_named)
+                .is_some();
+        let value = loose
+            .or_else(|| Some(BigDecimal::from(among(ORDINALS, first)? + 1)))
+            .or(is_article.then(|| 1.into()))?;
+        return Some(Figure::new(
+            start..end,
+            vec![Value::Number(value)],
+            Form::Loose,
+        ));
     };
     loop {
         let (mut word, mut length) = next_word(&text[end..]);
@@ -163,7 +226,9 @@ fn in_words(text: &str, start: usize) -> Option<Figure> {
         } else {
             0
         };
-        match cardinal(word).or_else(|| Some(among(ORDINALS, word)? + 1).filter(|_| word != "second")) {
+        match cardinal(word)
+            .or_else(|| Some(among(ORDINALS, word)? + 1).filter(|_| word != "second"))
+        {
             Some(added) if (1..room).contains(&added) => number += added,
             None if word == "hundred" && number < 100 => number *= 100,
             _ => break,
@@ -173,6 +238,10 @@ fn in_words(text: &str, start: usize) -> Option<Figure> {
     Some(Figure::new(
         start..end,
         vec![Value::Number(number.into())],
-        if number == 1 { Form::Loose } else { Form::Words },
+        if number == 1 {
+            Form::Loose
+        } else {
+            Form::Words
+        },
     ))
 }

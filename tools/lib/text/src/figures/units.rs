@@ -74,25 +74,44 @@ fn named(word: &str) -> Option<Unit> {
 /// The currency that ends a text, and the length of its sign or code with any space after it.
 pub(super) fn currency_before(text: &str) -> Option<(Unit, usize)> {
     let trimmed = text.strip_suffix([' ', '\u{a0}']).unwrap_or(text);
-    let sign = ["US$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "JPY", "INR"]
-        .into_iter()
-        .find(|it| trimmed.ends_with(it))?;
+    let sign = [
+        "US$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "JPY", "INR",
+    ]
+    .into_iter()
+    .find(|it| trimmed.ends_with(it))?;
     // The sign in `40 € 12` belongs to the number before it.
     let follows_number = trimmed.len() < text.len()
-        && trimmed[..trimmed.len() - sign.len()].trim_end().ends_with(|c: char| c.is_ascii_digit());
-    Some((named(sign).filter(|_| !follows_number)?, text.len() - trimmed.len() + sign.len()))
+        && trimmed[..trimmed.len() - sign.len()]
+            .trim_end()
+            .ends_with(|c: char| c.is_ascii_digit());
+    Some((
+        named(sign).filter(|_| !follows_number)?,
+        text.len() - trimmed.len() + sign.len(),
+    ))
 }
 
 /// The word or sign at the start of a text, after a space or a hyphen, and where it ends.
 pub(super) fn next_word(text: &str) -> (&str, usize) {
-    let rest = text.strip_prefix([' ', '\u{a0}', '\u{202f}', '-', '\n']).unwrap_or(text);
-    let sign = rest.chars().next().filter(|c| "%€$£°".contains(*c)).map_or(0, char::len_utf8);
+    let rest = text
+        .strip_prefix([' ', '\u{a0}', '\u{202f}', '-', '\n'])
+        .unwrap_or(text);
+    let sign = rest
+        .chars()
+        .next()
+        .filter(|c| "%€$£°".contains(*c))
+        .map_or(0, char::len_utf8);
     let letters = if sign == 0 || rest.starts_with('°') {
-        rest[sign..].bytes().take_while(u8::is_ascii_alphabetic).count()
+        rest[sign..]
+            .bytes()
+            .take_while(u8::is_ascii_alphabetic)
+            .count()
     } else {
         0
     };
-    (&rest[..sign + letters], text.len() - rest.len() + sign + letters)
+    (
+        &rest[..sign + letters],
+        text.len() - rest.len() + sign + letters,
+    )
 }
 
 /// The unit at the start of a text, and where it ends.

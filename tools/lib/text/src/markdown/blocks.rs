@@ -6,7 +6,9 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{Block, BlockKind, Body, Footnote, Heading, Link, Spans};
 
-const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES).union(Options::ENABLE_TASKLISTS);
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_TASKLISTS);
 
 #[derive(Default)]
 struct Scanner<'a> {
@@ -28,24 +30,37 @@ struct Scanner<'a> {
 }
 
 pub(super) fn scan(text: &str, start: usize) -> Body {
-    let mut scanner = Scanner { text, ..Scanner::default() };
+    let mut scanner = Scanner {
+        text,
+        ..Scanner::default()
+    };
     let mut events = Parser::new_ext(&text[start..], OPTIONS).into_offset_iter();
     let shift = |span: &Range<usize>| span.start + start..span.end + start;
     let defined_at = |span: Range<usize>| {
-        text[span.clone()].find("]:").map_or(0..0, |at| destination(text, span.start + at + 2..span.end))
+        text[span.clone()]
+            .find("]:")
+            .map_or(0..0, |at| destination(text, span.start + at + 2..span.end))
     };
     while let Some((event, span)) = events.next() {
         let definition = match &event {
-            Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) if !id.is_empty() => {
-                events.reference_definitions().get(id).map(|it| defined_at(shift(&it.span)))
-            }
+            Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) if !id.is_empty() => events
+                .reference_definitions()
+                .get(id)
+                .map(|it| defined_at(shift(&it.span))),
             _ => None,
         };
         scanner.take(event, shift(&span), definition);
     }
     for (label, it) in events.reference_definitions().iter() {
-        let link = Link::standard(shift(&it.span), defined_at(shift(&it.span)), it.dest.to_string());
-        scanner.body.definitions.push(Link { text: label.to_owned(), ..link });
+        let link = Link::standard(
+            shift(&it.span),
+            defined_at(shift(&it.span)),
+            it.dest.to_string(),
+        );
+        scanner.body.definitions.push(Link {
+            text: label.to_owned(),
+            ..link
+        });
     }
     scanner.body.definitions.sort_by_key(|link| link.span.start);
     for span in std::mem::take(&mut scanner.html) {
@@ -57,11 +72,28 @@ pub(super) fn scan(text: &str, start: usize) -> Body {
 impl Scanner<'_> {
     fn take(&mut self, event: Event, span: Range<usize>, definition: Option<Range<usize>>) {
         match event {
-            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
+            Event::Start(
+                Tag::Link {
+                    link_type,
+                    dest_url,
+                    ..
+                }
+                | Tag::Image {
+                    link_type,
+                    dest_url,
+                    ..
+                },
+            ) => {
                 self.inline(span.clone(), "");
-                let href =
-                    if link_type == LinkType::Email { format!("mailto:{dest_url}") } else { dest_url.into_string() };
-                self.links.push((Link::standard(span.clone(), definition.unwrap_or(0..0), href), span.start));
+                let href = if link_type == LinkType::Email {
+                    format!("mailto:{dest_url}")
+                } else {
+                    dest_url.into_string()
+                };
+                self.links.push((
+                    Link::standard(span.clone(), definition.unwrap_or(0..0), href),
+                    span.start,
+                ));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => self.close_link(),
             Event::Start(Tag::Emphasis | Tag::Strong)
@@ -100,9 +132,13 @@ impl Scanner<'_> {
     }
 
     fn close_link(&mut self) {
-        let Some((mut link, text_end)) = self.links.pop() else { return };
-        let rest =
-            self.text.get(text_end..link.span.end).filter(|rest| link.destination.is_empty() && rest.ends_with(')'));
+        let Some((mut link, text_end)) = self.links.pop() else {
+            return;
+        };
+        let rest = self
+            .text
+            .get(text_end..link.span.end)
+            .filter(|rest| link.destination.is_empty() && rest.ends_with(')'));
         if let Some(at) = rest.and_then(|rest| rest.find("](")) {
             link.destination = destination(self.text, text_end + at + 2..link.span.end - 1);
         }
@@ -122,7 +158,12 @@ impl Scanner<'_> {
 
     fn push(&mut self, span: Range<usize>, kind: BlockKind) {
         if self.enclosed == 0 {
-            self.body.blocks.push(Block { span, kind, depth: self.lists.len(), quoted: self.quotes > 0 });
+            self.body.blocks.push(Block {
+                span,
+                kind,
+                depth: self.lists.len(),
+                quoted: self.quotes > 0,
+            });
         }
     }
 
@@ -132,12 +173,19 @@ impl Scanner<'_> {
         match tag {
             Tag::List(first) => self.lists.push(first),
             Tag::Item => {
-                let number = self.lists.last_mut().and_then(|next| next.replace((*next)? + 1));
+                let number = self
+                    .lists
+                    .last_mut()
+                    .and_then(|next| next.replace((*next)? + 1));
                 self.item = Some(BlockKind::Item(number));
             }
             Tag::BlockQuote(_) => self.quotes += 1,
             Tag::Heading { level, .. } => {
-                self.heading = Some(Heading { span, level: level as usize, text: String::new() })
+                self.heading = Some(Heading {
+                    span,
+                    level: level as usize,
+                    text: String::new(),
+                })
             }
             Tag::TableHead => self.push(span, BlockKind::TableHead),
             Tag::TableRow => self.push(span, BlockKind::TableRow),
@@ -149,7 +197,10 @@ impl Scanner<'_> {
                 self.html.push(span.clone());
                 self.push(span, BlockKind::Html);
             }
-            Tag::FootnoteDefinition(label) => self.body.footnotes.push(Footnote { span, label: label.into_string() }),
+            Tag::FootnoteDefinition(label) => self.body.footnotes.push(Footnote {
+                span,
+                label: label.into_string(),
+            }),
             _ => {}
         }
         self.enclosed += usize::from(encloses);
@@ -171,17 +222,31 @@ impl Scanner<'_> {
 fn encloses(tag: TagEnd) -> bool {
     matches!(
         tag,
-        TagEnd::Heading(_) | TagEnd::TableHead | TagEnd::TableRow | TagEnd::CodeBlock | TagEnd::FootnoteDefinition
+        TagEnd::Heading(_)
+            | TagEnd::TableHead
+            | TagEnd::TableRow
+            | TagEnd::CodeBlock
+            | TagEnd::FootnoteDefinition
     )
 }
 
 /// The destination at the start of `within`, less its angle brackets and title.
 fn destination(text: &str, within: Range<usize>) -> Range<usize> {
-    let rest = text.get(within.clone()).unwrap_or_default().trim_start_matches([' ', '\t', '\r', '\n', '>']);
+    let rest = text
+        .get(within.clone())
+        .unwrap_or_default()
+        .trim_start_matches([' ', '\t', '\r', '\n', '>']);
     let start = within.end - rest.len();
     match rest.strip_prefix('<') {
         Some(inner) => start + 1..start + 1 + inner.find('>').unwrap_or(inner.len()),
-        None => start..start + rest.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(rest.len()),
+        None => {
+            start
+                ..start
+                    + rest
+                        .bytes()
+                        .position(|byte| byte.is_ascii_whitespace())
+                        .unwrap_or(rest.len())
+        }
     }
 }
 
@@ -190,11 +255,18 @@ fn scan_html(text: &str, span: Range<usize>, body: &mut Body) {
     let mut at = span.start;
     while let Some(start) = text[at..span.end].find('<').map(|found| at + found) {
         let rest = &text[start..span.end];
-        let closer = [("<!--", "-->"), ("<pre", "</pre>"), ("<code", "</code>"), ("<script", "</script>")]
-            .into_iter()
-            .find(|it| rest.starts_with(it.0));
+        let closer = [
+            ("<!--", "-->"),
+            ("<pre", "</pre>"),
+            ("<code", "</code>"),
+            ("<script", "</script>"),
+        ]
+        .into_iter()
+        .find(|it| rest.starts_with(it.0));
         let closer = closer.map_or(">", |it| it.1);
-        at = rest.find(closer).map_or(span.end, |length| start + length + closer.len());
+        at = rest
+            .find(closer)
+            .map_or(span.end, |length| start + length + closer.len());
         match closer {
             ">" => scan_attributes(text, start..at, body),
             "-->" => body.comments.0.push(start..at),
@@ -206,16 +278,24 @@ fn scan_html(text: &str, span: Range<usize>, body: &mut Body) {
 fn scan_attributes(text: &str, tag: Range<usize>, body: &mut Body) {
     let mut at = tag.start;
     while let Some((before, after)) = text[at..tag.end].split_once('=') {
-        let name = before.trim_end().rsplit(char::is_whitespace).next().unwrap_or_default();
+        let name = before
+            .trim_end()
+            .rsplit(char::is_whitespace)
+            .next()
+            .unwrap_or_default();
         let after = after.trim_start();
         let quote = after.chars().next().filter(|c| matches!(c, '"' | '\''));
         let start = tag.end - after.len() + usize::from(quote.is_some());
         let ends = |c: char| quote.map_or(c.is_whitespace() || c == '>', |quote| c == quote);
-        at = text[start..tag.end].find(ends).map_or(tag.end, |length| start + length);
+        at = text[start..tag.end]
+            .find(ends)
+            .map_or(tag.end, |length| start + length);
         let value = text[start..at].to_owned();
         match name.to_ascii_lowercase().as_str() {
             "id" | "name" => body.html_ids.push(value),
-            "href" | "src" => body.links.push(Link::standard(tag.clone(), start..at, value)),
+            "href" | "src" => body
+                .links
+                .push(Link::standard(tag.clone(), start..at, value)),
             _ => {}
         }
     }
@@ -223,12 +303,17 @@ fn scan_attributes(text: &str, tag: Range<usize>, body: &mut Body) {
 
 /// The spans of the text within which no sentence ends: emphasis, links and code.
 pub(super) fn unbreakable(text: &str) -> Spans {
-    let spans = Parser::new(text).into_offset_iter().filter_map(|(event, span)| {
-        matches!(
-            event,
-            Event::Code(_) | Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })
-        )
-        .then_some(span)
-    });
+    let spans = Parser::new(text)
+        .into_offset_iter()
+        .filter_map(|(event, span)| {
+            matches!(
+                event,
+                Event::Code(_)
+                    | Event::Start(
+                        Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. }
+                    )
+            )
+            .then_some(span)
+        });
     Spans::new(spans.collect())
 }

@@ -13,13 +13,20 @@ pub fn gist(markdown: &str) -> String {
     let mut is_in_code = false;
     for event in TextMergeStream::new(Parser::new_ext(markdown, options)) {
         match event {
-            Event::Text(code) if is_in_code => {
-                gist.extend(code.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]))
-            }
-            Event::Text(piece) | Event::Code(piece) | Event::Html(piece) | Event::InlineHtml(piece) => words += &piece,
+            Event::Text(code) if is_in_code => gist.extend(
+                code.trim_end()
+                    .lines()
+                    .flat_map(|line| [line.trim_end(), "\n"]),
+            ),
+            Event::Text(piece)
+            | Event::Code(piece)
+            | Event::Html(piece)
+            | Event::InlineHtml(piece) => words += &piece,
             Event::SoftBreak | Event::HardBreak => words.push(' '),
             Event::TaskListMarker(is_done) => words += if is_done { "[x] " } else { "[ ] " },
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) if dest_url.contains("://") => {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. })
+                if dest_url.contains("://") =>
+            {
                 words += &format!("<{dest_url}>");
             }
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })

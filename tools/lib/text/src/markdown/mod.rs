@@ -42,7 +42,14 @@ pub struct Link {
 impl Link {
     /// A Markdown or HTML link, with no text yet.
     fn standard(span: Range<usize>, destination: Range<usize>, href: String) -> Link {
-        Link { span, destination, href, text: String::new(), syntax: Syntax::Markdown, by_name: false }
+        Link {
+            span,
+            destination,
+            href,
+            text: String::new(),
+            syntax: Syntax::Markdown,
+            by_name: false,
+        }
     }
 }
 
@@ -122,15 +129,18 @@ impl Body {
     /// The span of the section under a heading, the heading and its subsections included.
     pub fn section(&self, index: usize, text_length: usize) -> Range<usize> {
         let heading = &self.headings[index];
-        let next = self.headings[index + 1..].iter().find(|it| it.level <= heading.level);
+        let next = self.headings[index + 1..]
+            .iter()
+            .find(|it| it.level <= heading.level);
         heading.span.start..next.map_or(text_length, |next| next.span.start)
     }
 
     /// The heading that has this text or this anchor. It is an error if several have the text.
     pub fn heading_named(&self, name: &str) -> anyhow::Result<Option<usize>> {
         let key = crate::text::name_key(name);
-        let same: Vec<usize> =
-            (0..self.headings.len()).filter(|&at| crate::text::name_key(&self.headings[at].text) == key).collect();
+        let same: Vec<usize> = (0..self.headings.len())
+            .filter(|&at| crate::text::name_key(&self.headings[at].text) == key)
+            .collect();
         let by_anchor = self.anchors().iter().position(|anchor| anchor == name);
         anyhow::ensure!(
             same.len() < 2 || by_anchor.is_some(),
@@ -142,7 +152,10 @@ impl Body {
 
     /// The blocks that start within a span.
     pub fn blocks_in(&self, span: Range<usize>) -> &[Block] {
-        let after = |offset| self.blocks.partition_point(|block| block.span.start < offset);
+        let after = |offset| {
+            self.blocks
+                .partition_point(|block| block.span.start < offset)
+        };
         &self.blocks[after(span.start)..after(span.end)]
     }
 
@@ -157,8 +170,15 @@ impl Body {
         let mut seen = rustc_hash::FxHashMap::<String, usize>::default();
         let numbered = |heading: &Heading| {
             let plain = anchor(&heading.text);
-            let repeats = seen.entry(plain.clone()).and_modify(|count| *count += 1).or_default();
-            if *repeats == 0 { plain } else { format!("{plain}-{repeats}") }
+            let repeats = seen
+                .entry(plain.clone())
+                .and_modify(|count| *count += 1)
+                .or_default();
+            if *repeats == 0 {
+                plain
+            } else {
+                format!("{plain}-{repeats}")
+            }
         };
         self.headings.iter().map(numbered).collect()
     }
@@ -190,13 +210,26 @@ pub fn anchor(heading: &str) -> String {
 pub fn code_of(text: &str, block: &Block) -> (String, String) {
     use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
     let lines = &text[crate::text::whole_lines(text, block.span.clone())];
-    let is_fenced = text[block.span.clone()].trim_start().starts_with(['`', '~'])
+    let is_fenced = text[block.span.clone()]
+        .trim_start()
+        .starts_with(['`', '~'])
         && (block.depth > 0 || !lines.starts_with("    "));
     // Out of its list, a deeply indented fence would read as indented code, fence and all.
-    let margin = if is_fenced { lines.len() - lines.trim_start_matches(' ').len() } else { 0 };
-    let outdent =
-        |line| str::get(line, ..margin).filter(|it| it.trim_matches(' ').is_empty()).map_or(line, |_| &line[margin..]);
-    let alone: String = lines.trim_start_matches('\u{feff}').split_inclusive('\n').map(outdent).collect();
+    let margin = if is_fenced {
+        lines.len() - lines.trim_start_matches(' ').len()
+    } else {
+        0
+    };
+    let outdent = |line| {
+        str::get(line, ..margin)
+            .filter(|it| it.trim_matches(' ').is_empty())
+            .map_or(line, |_| &line[margin..])
+    };
+    let alone: String = lines
+        .trim_start_matches('\u{feff}')
+        .split_inclusive('\n')
+        .map(outdent)
+        .collect();
     let (mut info, mut code) = (String::new(), String::new());
     for event in Parser::new(&alone) {
         match event {
@@ -218,7 +251,11 @@ impl Spans {
         spans.sort_by_key(|span| span.start);
         spans.dedup_by(|next, kept| {
             let overlaps = next.start < kept.end;
-            kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+            kept.end = if overlaps {
+                kept.end.max(next.end)
+            } else {
+                kept.end
+            };
             overlaps
         });
         Spans(spans)
@@ -226,7 +263,9 @@ impl Spans {
 
     /// The span that holds `offset`.
     pub fn around(&self, offset: usize) -> Option<&Range<usize>> {
-        self.0.get(self.0.partition_point(|span| span.end <= offset)).filter(|span| span.start <= offset)
+        self.0
+            .get(self.0.partition_point(|span| span.end <= offset))
+            .filter(|span| span.start <= offset)
     }
 
     /// The spans that share a byte with `span`.

@@ -7,9 +7,15 @@ use crate::text;
 pub fn as_markdown(text: &str, with_headings: bool) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let is_blank = |line: &&str| line.trim().is_empty() || is_rule(line);
-    let paragraphs: Vec<&[&str]> =
-        lines.chunk_by(|a, b| is_blank(a) == is_blank(b)).flat_map(split_at_headings).collect();
-    let written: Vec<&[&str]> = paragraphs.iter().copied().filter(|it| !is_blank(&it[0])).collect();
+    let paragraphs: Vec<&[&str]> = lines
+        .chunk_by(|a, b| is_blank(a) == is_blank(b))
+        .flat_map(split_at_headings)
+        .collect();
+    let written: Vec<&[&str]> = paragraphs
+        .iter()
+        .copied()
+        .filter(|it| !is_blank(&it[0]))
+        .collect();
     let (mut markdown, mut number) = (String::with_capacity(text.len() + text.len() / 8), 0);
     for paragraph in paragraphs {
         if is_blank(&paragraph[0]) {
@@ -19,14 +25,24 @@ pub fn as_markdown(text: &str, with_headings: bool) -> String {
         let is_headed = with_headings && opens_with_heading(&written, number);
         let rest = &paragraph[usize::from(is_headed)..];
         if is_headed {
-            markdown +=
-                &(escape::heading(if number == 0 { 1 } else { 2 }, paragraph[0].trim_start_matches(['#', ' '])) + "\n");
+            markdown += &(escape::heading(
+                if number == 0 { 1 } else { 2 },
+                paragraph[0].trim_start_matches(['#', ' ']),
+            ) + "\n");
         }
         let is_listing = is_listing(rest);
-        let bullet = if has_a_line_for_each_point(rest) { "- " } else { "" };
-        markdown.extend(
-            rest.iter().map(|line| if is_listing { format!("    {line}\n") } else { prose_line(line, bullet) + "\n" }),
-        );
+        let bullet = if has_a_line_for_each_point(rest) {
+            "- "
+        } else {
+            ""
+        };
+        markdown.extend(rest.iter().map(|line| {
+            if is_listing {
+                format!("    {line}\n")
+            } else {
+                prose_line(line, bullet) + "\n"
+            }
+        }));
         number += 1;
     }
     markdown
@@ -39,9 +55,14 @@ fn ends_sentence(line: &str) -> bool {
 /// Text that is not wrapped may have no blank line before a heading.
 fn split_at_headings<'a>(lines: &'a [&'a str]) -> Vec<&'a [&'a str]> {
     let is_heading = |at: &usize| ends_sentence(lines[at - 1]) && heads(lines[*at], lines[at + 1]);
-    let cuts: Vec<usize> =
-        [0].into_iter().chain((1..lines.len() - 1).filter(is_heading)).chain([lines.len()]).collect();
-    cuts.windows(2).map(|pair| &lines[pair[0]..pair[1]]).collect()
+    let cuts: Vec<usize> = [0]
+        .into_iter()
+        .chain((1..lines.len() - 1).filter(is_heading))
+        .chain([lines.len()])
+        .collect();
+    cuts.windows(2)
+        .map(|pair| &lines[pair[0]..pair[1]])
+        .collect()
 }
 
 /// Whether a line heads the next: it was not wrapped, though the next one's first word would have fitted.
@@ -54,10 +75,14 @@ fn heads(first: &str, second: &str) -> bool {
 
 /// Whether the lines are notes that would run together: none goes on in lower case, and a short one has no full stop.
 fn has_a_line_for_each_point(lines: &[&str]) -> bool {
-    let starts_anew =
-        |line: &&str| item(line).is_some() || line.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit());
+    let starts_anew = |line: &&str| {
+        item(line).is_some() || line.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit())
+    };
     let is_open = |pair: &[&str]| {
-        pair[0].len() < 56 && !ends_sentence(pair[0]) && !pair[0].ends_with([',', ':']) && item(pair[1]).is_none()
+        pair[0].len() < 56
+            && !ends_sentence(pair[0])
+            && !pair[0].ends_with([',', ':'])
+            && item(pair[1]).is_none()
     };
     lines.iter().all(starts_anew) && lines.windows(2).any(is_open)
 }
@@ -69,7 +94,9 @@ fn is_rule(line: &str) -> bool {
 /// The marker of a list item as Markdown has it, and the item's text.
 fn item(line: &str) -> Option<(String, &str)> {
     let (marker, rest) = line.trim_start().split_once([' ', '\t'])?;
-    let number = marker.strip_suffix(['.', ')']).filter(|it| it.len() <= 3 && it.parse::<u16>().is_ok());
+    let number = marker
+        .strip_suffix(['.', ')'])
+        .filter(|it| it.len() <= 3 && it.parse::<u16>().is_ok());
     let is_bullet = marker.chars().count() == 1 && "-*+•◦▪‣·–".contains(marker);
     number
         .map(|number| format!("{number}. "))
@@ -80,7 +107,8 @@ fn item(line: &str) -> Option<(String, &str)> {
 fn prose_line(line: &str, bullet: &str) -> String {
     let (marker, words) = item(line).unwrap_or((bullet.to_owned(), line.trim()));
     // People who write plain text still put code between backticks.
-    let pieces: Vec<&str> = if words.matches('`').count().is_multiple_of(2) && !words.contains("``") {
+    let pieces: Vec<&str> = if words.matches('`').count().is_multiple_of(2) && !words.contains("``")
+    {
         words.split('`').collect()
     } else {
         vec![words]
@@ -88,7 +116,13 @@ fn prose_line(line: &str, bullet: &str) -> String {
     let inline: String = pieces
         .iter()
         .enumerate()
-        .map(|(at, piece)| if at % 2 == 1 { escape::code(piece) } else { escape::inline(piece) })
+        .map(|(at, piece)| {
+            if at % 2 == 1 {
+                escape::code(piece)
+            } else {
+                escape::inline(piece)
+            }
+        })
         .collect();
     marker + &escape::line_start(&inline)
 }
@@ -96,16 +130,22 @@ fn prose_line(line: &str, bullet: &str) -> String {
 /// Whether a paragraph is a command, a file or a table, whose lines must stay as they are.
 fn is_listing(lines: &[&str]) -> bool {
     let is_code = |line: &&&str| {
-        let (bare, first) = (line.trim(), line.split_whitespace().next().unwrap_or_default());
+        let (bare, first) = (
+            line.trim(),
+            line.split_whitespace().next().unwrap_or_default(),
+        );
         let is_sentence = ends_sentence(bare) && bare.split(' ').count() > 5;
         let has_signs = first.contains('=')
             || matches!(first, "$" | "fi" | "done" | "}")
             || bare.contains(['├', '└', '│'])
             || bare.contains(" --");
-        let ends_as_code =
-            bare.ends_with(['{', '\\']) || ["; do", "; then", ");"].iter().any(|end| bare.ends_with(end));
+        let ends_as_code = bare.ends_with(['{', '\\'])
+            || ["; do", "; then", ");"]
+                .iter()
+                .any(|end| bare.ends_with(end));
         item(line).is_none()
-            && (bare.contains('\t') || (!is_sentence && (has_signs || ends_as_code || line.starts_with("    "))))
+            && (bare.contains('\t')
+                || (!is_sentence && (has_signs || ends_as_code || line.starts_with("    "))))
     };
     lines.iter().filter(is_code).count() * 2 >= lines.len().max(1)
 }
@@ -119,8 +159,10 @@ fn looks_like_heading(line: &str, is_title: bool) -> bool {
         words <= if is_title { 18 } else { 11 } && letters <= 120
     };
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c));
-    let starts_well = unnumbered.starts_with(|c: char| c.is_alphabetic() && (is_title || !c.is_lowercase()));
-    let is_byline = line.contains(['·', '|', '\t', '=', '@']) || line.contains("  ") || line.contains("://");
+    let starts_well =
+        unnumbered.starts_with(|c: char| c.is_alphabetic() && (is_title || !c.is_lowercase()));
+    let is_byline =
+        line.contains(['·', '|', '\t', '=', '@']) || line.contains("  ") || line.contains("://");
     is_short
         && starts_well
         && !is_byline
@@ -129,16 +171,24 @@ fn looks_like_heading(line: &str, is_title: bool) -> bool {
 }
 
 fn opens_with_heading(paragraphs: &[&[&str]], at: usize) -> bool {
-    let stands_alone = |at: usize| matches!(paragraphs.get(at), Some([only]) if looks_like_heading(only, at == 0));
-    let is_announced = at > 0 && paragraphs[at - 1].last().is_some_and(|line| line.trim_end().ends_with(':'));
+    let stands_alone =
+        |at: usize| matches!(paragraphs.get(at), Some([only]) if looks_like_heading(only, at == 0));
+    let is_announced = at > 0
+        && paragraphs[at - 1]
+            .last()
+            .is_some_and(|line| line.trim_end().ends_with(':'));
     match paragraphs[at] {
-        [first, ..] if first.starts_with('#') && first.trim_start_matches('#').starts_with(' ') => !is_announced,
+        [first, ..] if first.starts_with('#') && first.trim_start_matches('#').starts_with(' ') => {
+            !is_announced
+        }
         _ if is_announced => false,
         // Three short lines in a row are a list, and a last line heads nothing.
         [_] => {
             stands_alone(at)
                 && at + 1 < paragraphs.len()
-                && (at == 0 || !(stands_alone(at + 1) && (stands_alone(at + 2) || (at > 1 && stands_alone(at - 1)))))
+                && (at == 0
+                    || !(stands_alone(at + 1)
+                        && (stands_alone(at + 2) || (at > 1 && stands_alone(at - 1)))))
         }
         [first, second, ..] => heads(first, second),
         [] => false,

@@ -42,12 +42,22 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
         let goes_on = next.starts_with(char::is_lowercase)
             || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash))
             || (stop == "." && is_abbreviation(&paragraph[start..at]));
-        if next.is_empty() || !is_spaced || (goes_on && !is_cited) || is_in_brackets(paragraph, start, end) {
+        if next.is_empty()
+            || !is_spaced
+            || (goes_on && !is_cited)
+            || is_in_brackets(paragraph, start, end)
+        {
             continue;
         }
         let has_markup = || paragraph.contains(['*', '_', '`', '[']);
         if !unbreakable
-            .get_or_insert_with(|| if has_markup() { blocks::unbreakable(paragraph) } else { Spans::default() })
+            .get_or_insert_with(|| {
+                if has_markup() {
+                    blocks::unbreakable(paragraph)
+                } else {
+                    Spans::default()
+                }
+            })
             .contains(end)
         {
             spans.push(start..end);
@@ -60,7 +70,9 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
 
 fn past_closers(text: &str, mut at: usize) -> usize {
     loop {
-        let rest = text[at..].trim_start_matches(['.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）']);
+        let rest = text[at..].trim_start_matches([
+            '.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）',
+        ]);
         at = text.len() - rest.len();
         let mark = rest.trim_start_matches(' ');
         let length = (mark.starts_with("[^") || mark.starts_with("^["))
@@ -75,18 +87,34 @@ fn past_closers(text: &str, mut at: usize) -> usize {
 /// Whether a square bracket is open here, as in `[[St. Louis]]`.
 fn is_in_brackets(text: &str, start: usize, at: usize) -> bool {
     let is_bracket = |byte: &&u8| matches!(byte, b'[' | b']');
-    text.as_bytes()[start..at].iter().rev().take(200).find(is_bracket) == Some(&b'[')
+    text.as_bytes()[start..at]
+        .iter()
+        .rev()
+        .take(200)
+        .find(is_bracket)
+        == Some(&b'[')
         && text.as_bytes()[at..].iter().take(200).find(is_bracket) == Some(&b']')
 }
 
 fn is_abbreviation(before: &str) -> bool {
-    const KNOWN: &str =
-        "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
-    let length: usize =
-        before.chars().rev().take(12).take_while(|c| c.is_alphanumeric() || *c == '.').map(char::len_utf8).sum();
+    const KNOWN: &str = "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
+    let length: usize = before
+        .chars()
+        .rev()
+        .take(12)
+        .take_while(|c| c.is_alphanumeric() || *c == '.')
+        .map(char::len_utf8)
+        .sum();
     let (lead, word) = before.split_at(before.len() - length);
     let stands_alone = lead.is_empty() || lead.ends_with([' ', '\n', '(', '"']);
-    let is_initials = word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
+    let is_initials = word
+        .split('.')
+        .all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
     let is_list_number = lead.is_empty() && word.len() < 3 && word.parse::<u8>().is_ok();
-    stands_alone && (is_initials || is_list_number || KNOWN.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+    stands_alone
+        && (is_initials
+            || is_list_number
+            || KNOWN
+                .split(' ')
+                .any(|known| known.eq_ignore_ascii_case(word)))
 }

@@ -13,12 +13,20 @@ const MAY_MATTER: [char; 3] = ['[', '<', '%'];
 /// The links that `Body::scan` would find, if the page is plain enough.
 pub fn links(text: &str, start: usize) -> Option<Vec<Link>> {
     let bytes = &text.as_bytes()[start..];
-    let has_bare_return = memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'));
+    let has_bare_return =
+        memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'));
     if has_bare_return || memchr::memmem::find(bytes, b"~~~").is_some() {
         return None;
     }
-    let mut lines = crate::text::lines_with_offsets(text, start).map(|(at, line)| Line::new(at, line));
-    let mut skimmer = Skimmer { text, body: Body::default(), columns: None, above: Above::Blank, spans_cells: false };
+    let mut lines =
+        crate::text::lines_with_offsets(text, start).map(|(at, line)| Line::new(at, line));
+    let mut skimmer = Skimmer {
+        text,
+        body: Body::default(),
+        columns: None,
+        above: Above::Blank,
+        spans_cells: false,
+    };
     while let Some(line) = lines.next() {
         match line.fence() {
             Some(ticks) => skimmer.code_block(&line, ticks, &mut lines)?,
@@ -41,7 +49,11 @@ impl<'a> Line<'a> {
     fn new(start: usize, line: &'a str) -> Line<'a> {
         let line = line.trim_end_matches(['\r', '\n']);
         let content = line.trim_start_matches(' ');
-        Line { span: start..start + line.len(), indent: line.len() - content.len(), content }
+        Line {
+            span: start..start + line.len(),
+            indent: line.len() - content.len(),
+            content,
+        }
     }
 
     /// The number of backticks, if the line looks like a fence.
@@ -52,8 +64,18 @@ impl<'a> Line<'a> {
 
     /// The indent and the marks of lists and quotes, or what may be those, and the rest.
     fn split_margin(&self) -> (&'a str, &'a str) {
-        let is_margin = |byte: u8| matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'+' | b'*' | b'.' | b')' | b'0'..=b'9');
-        self.content.split_at(self.content.bytes().position(|it| !is_margin(it)).unwrap_or(self.content.len()))
+        let is_margin = |byte: u8| {
+            matches!(
+                byte,
+                b' ' | b'\t' | b'>' | b'-' | b'+' | b'*' | b'.' | b')' | b'0'..=b'9'
+            )
+        };
+        self.content.split_at(
+            self.content
+                .bytes()
+                .position(|it| !is_margin(it))
+                .unwrap_or(self.content.len()),
+        )
     }
 }
 
@@ -79,13 +101,20 @@ struct Skimmer<'a> {
 
 impl Skimmer<'_> {
     /// Passes over a fenced block whose lines all keep its indent, so that no list around it can have ended.
-    fn code_block<'a>(&mut self, opening: &Line, ticks: usize, lines: impl Iterator<Item = Line<'a>>) -> Option<()> {
+    fn code_block<'a>(
+        &mut self,
+        opening: &Line,
+        ticks: usize,
+        lines: impl Iterator<Item = Line<'a>>,
+    ) -> Option<()> {
         // Deeply indented, it is a fence in a list or else indented code, and hidden either way.
         give_up_if(opening.indent >= 4 && self.above != Above::Blank)?;
         for line in lines.filter(|line| !line.content.is_empty()) {
             give_up_if(line.indent < opening.indent)?;
             if run_of_ticks(line.content.trim_start().as_bytes()) >= ticks {
-                give_up_if(line.indent != opening.indent || line.content.bytes().any(|byte| byte != b'`'))?;
+                give_up_if(
+                    line.indent != opening.indent || line.content.bytes().any(|byte| byte != b'`'),
+                )?;
                 self.body.hidden.0.push(opening.span.start..line.span.end);
                 (self.columns, self.above) = (None, Above::Other);
                 return Some(());
@@ -101,23 +130,39 @@ impl Skimmer<'_> {
         }
         let (margin, rest) = line.split_margin();
         let goes_on = self.above == Above::Prose && !margin.contains('>');
-        let may_be_code = (line.indent >= 4 && !goes_on) || margin.contains('\t') || margin.contains("    ");
+        let may_be_code =
+            (line.indent >= 4 && !goes_on) || margin.contains('\t') || margin.contains("    ");
         if may_be_code {
             give_up_if(rest.contains(MAY_MATTER) || rest.contains('`'))?;
         }
         if let Some(columns) = self.columns {
             // Cells beyond those of the head are dropped.
-            let cells = line.content.strip_prefix('|').unwrap_or(line.content).split_terminator('|');
+            let cells = line
+                .content
+                .strip_prefix('|')
+                .unwrap_or(line.content)
+                .split_terminator('|');
             give_up_if(cells.count() > columns && rest.contains(MAY_MATTER))?;
         }
         let head_spans_cells = std::mem::take(&mut self.spans_cells);
-        if line.content.bytes().all(|byte| b"|-:> \t".contains(&byte)) && line.content.contains('|') {
+        if line.content.bytes().all(|byte| b"|-:> \t".contains(&byte)) && line.content.contains('|')
+        {
             give_up_if(head_spans_cells)?;
-            let columns = line.content.split('|').filter(|cell| cell.contains('-')).count();
+            let columns = line
+                .content
+                .split('|')
+                .filter(|cell| cell.contains('-'))
+                .count();
             self.columns = Some(self.columns.map_or(columns, |above| above.min(columns)));
         }
-        let is_prose = rest.starts_with(char::is_alphabetic) && !margin.contains('>') && self.columns.is_none();
-        self.above = if is_prose && !may_be_code { Above::Prose } else { Above::Other };
+        let is_prose = rest.starts_with(char::is_alphabetic)
+            && !margin.contains('>')
+            && self.columns.is_none();
+        self.above = if is_prose && !may_be_code {
+            Above::Prose
+        } else {
+            Above::Other
+        };
         self.inline(line.span.end - rest.len()..line.span.end)
     }
 
@@ -126,12 +171,16 @@ impl Skimmer<'_> {
         let is_escaped = |at: usize| !marks::is_unescaped(bytes, at);
         let (mut from, mut opener) = (span.start, None);
         let mut code_ends = span.start;
-        while let Some(at) = memchr::memchr3(b'[', b']', b'`', &bytes[from..]).map(|found| from + found) {
+        while let Some(at) =
+            memchr::memchr3(b'[', b']', b'`', &bytes[from..]).map(|found| from + found)
+        {
             from = at + 1;
             match bytes[at] {
                 _ if is_escaped(at) => {}
                 b'[' => opener = Some(at),
-                b']' if bytes.get(from) == Some(&b'(') => from = self.link(opener.take()?, at, span.clone())?,
+                b']' if bytes.get(from) == Some(&b'(') => {
+                    from = self.link(opener.take()?, at, span.clone())?
+                }
                 b']' if bytes.get(from) == Some(&b':') => {
                     give_up_if(!is_footnote_opening(&bytes[span.start..], at - span.start))?
                 }
@@ -152,10 +201,15 @@ impl Skimmer<'_> {
     /// Takes `[text](destination "title")` with no markup in any of the three, and gives its end.
     fn link(&mut self, opening: usize, closing: usize, line: Range<usize>) -> Option<usize> {
         let (text, bytes) = (self.text, self.text.as_bytes());
-        let length = bytes[closing + 2..line.end].iter().position(|byte| !is_plain_in_destination(*byte))?;
+        let length = bytes[closing + 2..line.end]
+            .iter()
+            .position(|byte| !is_plain_in_destination(*byte))?;
         let destination = closing + 2..closing + 2 + length;
         give_up_if(length == 0)?;
-        let end = line.end - after_title(&text[destination.end..line.end])?.strip_prefix(')')?.len();
+        let end = line.end
+            - after_title(&text[destination.end..line.end])?
+                .strip_prefix(')')?
+                .len();
         let before = &text[line.start..opening];
         // `]` may end a reference, which has a say in what the next bracket means.
         give_up_if(before.ends_with(']') || before.ends_with("\\!"))?;
@@ -163,7 +217,10 @@ impl Skimmer<'_> {
         let words = plain_words(&text[opening + 1..closing])?.to_owned();
         self.spans_cells |= words.contains('|');
         let href = text[destination.clone()].to_owned();
-        self.body.links.push(Link { text: words, ..Link::standard(span.clone(), destination, href) });
+        self.body.links.push(Link {
+            text: words,
+            ..Link::standard(span.clone(), destination, href)
+        });
         Some(span.end)
     }
 }
@@ -185,9 +242,19 @@ fn code_span_end(line: &[u8], start: usize) -> Option<usize> {
 
 /// Whether the `]:` at `closing` is that of `[^label]: ` at the start of the line, with prose after it.
 fn is_footnote_opening(line: &[u8], closing: usize) -> bool {
-    let is_label = |label: &[u8]| label.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
-    let is_prose = matches!(line[closing..], [b']', b':', b' ', b'[' | b'A'..=b'Z' | b'a'..=b'z', ..]);
-    line[..closing].strip_prefix(b"[^").is_some_and(|label| !label.is_empty() && is_label(label)) && is_prose
+    let is_label = |label: &[u8]| {
+        label
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
+    };
+    let is_prose = matches!(
+        line[closing..],
+        [b']', b':', b' ', b'[' | b'A'..=b'Z' | b'a'..=b'z', ..]
+    );
+    line[..closing]
+        .strip_prefix(b"[^")
+        .is_some_and(|label| !label.is_empty() && is_label(label))
+        && is_prose
 }
 
 /// Whether some text outside code has a `<` that may open HTML or an autolink.
@@ -197,22 +264,33 @@ fn may_hold_tag(prose: &[u8]) -> bool {
 
 /// What follows the title of a link, or all the text if it has none.
 fn after_title(text: &str) -> Option<&str> {
-    let Some(title) = text.strip_prefix(" \"") else { return Some(text) };
+    let Some(title) = text.strip_prefix(" \"") else {
+        return Some(text);
+    };
     title[title.find(['"', '\\', '`', '[', ']', '<', '|'])?..].strip_prefix('"')
 }
 
 fn is_plain_in_destination(byte: u8) -> bool {
-    byte > b' ' && !matches!(byte, b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'\\' | b'&' | b'|' | b'`' | 0x7f)
+    byte > b' '
+        && !matches!(
+            byte,
+            b'(' | b')' | b'[' | b']' | b'<' | b'>' | b'\\' | b'&' | b'|' | b'`' | 0x7f
+        )
 }
 
 /// The text of a link, if it has no markup, or is one piece of code.
 fn plain_words(written: &str) -> Option<&str> {
-    let code = written.strip_prefix('`').and_then(|it| it.strip_suffix('`'));
+    let code = written
+        .strip_prefix('`')
+        .and_then(|it| it.strip_suffix('`'));
     if let Some(code) = code.filter(|it| !it.is_empty() && !it.contains('`') && it.trim() == *it) {
         return Some(code);
     }
     let bytes = written.as_bytes();
-    let is_word = |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_some_and(u8::is_ascii_alphanumeric);
+    let is_word = |at: Option<usize>| {
+        at.and_then(|at| bytes.get(at))
+            .is_some_and(u8::is_ascii_alphanumeric)
+    };
     let is_plain = |(at, byte): (usize, &u8)| match byte {
         b'_' => is_word(at.checked_sub(1)) && is_word(Some(at + 1)),
         b'&' => bytes.get(at + 1) == Some(&b' '),
@@ -230,16 +308,17 @@ mod tests {
     use super::super::Body;
 
     fn line() -> impl Strategy<Value = String> {
-        let margin =
-            r"(||||||| |  |   |    |      |- |- |  - |    - |1\. |2\. |> |>|    > |# |\t|-     |\[\^n\]: |\| )";
+        let margin = r"(||||||| |  |   |    |      |- |- |  - |    - |1\. |2\. |> |>|    > |# |\t|-     |\[\^n\]: |\| )";
         let words = r"(a|b c|é|a_b|_a_|\*a\*|`c`|` c `|`a\|b`|a\|b|`a b`|a & b|&amp;|\^n|x|| )";
         let link = format!(r#"!?\[{words}\]\((p\.md|p\.md|/é#f|a\(b\)|<p>|p "t"|a&amp;b|a\|b|)\)"#);
         let plain = r"\[a\]\(p\.md\)|\[\[w\]\]|\[\^n\]|\^\[s\]|`c`|`\[\[w\]\]`|word| |\|";
         let odd = r"[\[\]()`\\!*_<>:%|]|``|%%|\]: u|<b>|< 3|\[x\]|\t";
         let prose = format!("{margin}({plain}|{plain}|{link}|{odd}){{0,4}}");
         let block = r"|||(|| |  |    |- )(```|```|````|```sh|``` )|\|-\|-\||\|-\||-\|-|\|a\|b\||---|===|\[r\]: u";
-        proptest::string::string_regex(&format!("({prose}|{prose}|{prose}|({block})|({block}))(\n|\n|\n|\r\n)"))
-            .unwrap()
+        proptest::string::string_regex(&format!(
+            "({prose}|{prose}|{prose}|({block})|({block}))(\n|\n|\n|\r\n)"
+        ))
+        .unwrap()
     }
 
     fn skimmed(text: &str) -> Option<String> {

@@ -8,14 +8,24 @@ const DEEPEST: usize = 12;
 
 pub(super) fn parse(text: &str) -> Option<Node> {
     let is_odd_byte = |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\r') || byte == 0x7f;
-    let is_odd =
-        |c: char| matches!(c, '\u{80}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    if text.bytes().fold(false, |odd, byte| odd | is_odd_byte(byte)) || (!text.is_ascii() && text.contains(is_odd)) {
+    let is_odd = |c: char| {
+        matches!(
+            c,
+            '\u{80}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+    };
+    if text
+        .bytes()
+        .fold(false, |odd, byte| odd | is_odd_byte(byte))
+        || (!text.is_ascii() && text.contains(is_odd))
+    {
         return None;
     }
     let mut lines = Vec::with_capacity(32);
     for (_, line) in crate::text::lines_with_offsets(text, 0) {
-        let line = line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
+        let line = line
+            .strip_suffix('\n')
+            .map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
         let content = line.trim_start_matches(' ');
         if memchr::memchr(b'\r', content.as_bytes()).is_some() {
             return None;
@@ -37,7 +47,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn at(&self, indent: usize) -> Option<&'a str> {
-        self.lines.get(self.next).filter(|line| line.0 == indent).map(|line| line.1)
+        self.lines
+            .get(self.next)
+            .filter(|line| line.0 == indent)
+            .map(|line| line.1)
     }
 
     fn mapping(&mut self, indent: usize, depth: usize) -> Option<Node> {
@@ -47,7 +60,9 @@ impl<'a> Reader<'a> {
             self.next += 1;
             let value = match self.lines.get(self.next) {
                 _ if !rest.is_empty() => one_line(rest)?,
-                Some(&(inner, line)) if inner >= indent && line.starts_with("- ") => self.list(inner, depth + 1)?,
+                Some(&(inner, line)) if inner >= indent && line.starts_with("- ") => {
+                    self.list(inner, depth + 1)?
+                }
                 Some(&(inner, _)) if inner > indent => self.mapping(inner, depth + 1)?,
                 _ => Node::Null,
             };
@@ -72,14 +87,20 @@ impl<'a> Reader<'a> {
 }
 
 fn simple_key(line: &str) -> Option<(&str, &str)> {
-    let (key, rest) = split_key(line).filter(|_| line.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))?;
-    let is_simple = key.len() < 100 && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+    let (key, rest) = split_key(line)
+        .filter(|_| line.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))?;
+    let is_simple = key.len() < 100
+        && key
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
     (is_simple && line.len() - rest.len() == key.len() + 1 && !key.eq_ignore_ascii_case("null"))
         .then(|| (key, rest.trim_start_matches(' ')))
 }
 
 fn one_line(text: &str) -> Option<Node> {
-    value(text, 0).filter(|(_, rest)| rest.is_empty()).map(|(node, _)| node)
+    value(text, 0)
+        .filter(|(_, rest)| rest.is_empty())
+        .map(|(node, _)| node)
 }
 
 /// Reads one value within `brackets` open brackets, and gives what follows it.
@@ -87,11 +108,11 @@ fn value(text: &str, brackets: usize) -> Option<(Node, &str)> {
     match *text.as_bytes().first()? {
         quote @ (b'"' | b'\'') => {
             let (inner, rest) = text[1..].split_once(char::from(quote))?;
-            (quote == b'\'' || !inner.contains('\\')).then(|| (inner.into(), rest.trim_start_matches(' ')))
+            (quote == b'\'' || !inner.contains('\\'))
+                .then(|| (inner.into(), rest.trim_start_matches(' ')))
         }
-        b'[' if brackets < DEEPEST => {
-            flow(text, ']', |item| value(item, brackets + 1)).map(|(items, rest)| (Node::List(items), rest))
-        }
+        b'[' if brackets < DEEPEST => flow(text, ']', |item| value(item, brackets + 1))
+            .map(|(items, rest)| (Node::List(items), rest)),
         b'{' if brackets < DEEPEST => {
             let (entries, rest) = flow(text, '}', |entry| {
                 let (key, rest) = simple_key(entry)?;
@@ -101,13 +122,22 @@ fn value(text: &str, brackets: usize) -> Option<(Node, &str)> {
         }
         first if b" -?:,[]{}#&*!|>%@`".contains(&first) => None,
         _ => {
-            let end = if brackets == 0 { text.len() } else { text.find([',', '[', ']', '{', '}', '?'])? };
+            let end = if brackets == 0 {
+                text.len()
+            } else {
+                text.find([',', '[', ']', '{', '}', '?'])?
+            };
             let plain = text[..end].trim_end_matches(' ');
             let bytes = plain.as_bytes();
             let is_syntax = |at: usize| {
-                if bytes[at] == b':' { bytes.get(at + 1).is_none_or(|it| *it == b' ') } else { bytes[at - 1] == b' ' }
+                if bytes[at] == b':' {
+                    bytes.get(at + 1).is_none_or(|it| *it == b' ')
+                } else {
+                    bytes[at - 1] == b' '
+                }
             };
-            (!memchr::memchr2_iter(b':', b'#', bytes).any(is_syntax)).then(|| (Node::plain(plain), &text[end..]))
+            (!memchr::memchr2_iter(b':', b'#', bytes).any(is_syntax))
+                .then(|| (Node::plain(plain), &text[end..]))
         }
     }
 }
@@ -124,7 +154,11 @@ fn flow<'a, T>(
         }
         let (read, after) = item(rest)?;
         items.push(read);
-        rest = if after.starts_with(close) { after } else { after.strip_prefix(',')?.trim_start_matches(' ') };
+        rest = if after.starts_with(close) {
+            after
+        } else {
+            after.strip_prefix(',')?.trim_start_matches(' ')
+        };
     }
 }
 
@@ -140,7 +174,10 @@ mod tests {
         let value = format!(
             "( {word}| {word}|| \\[{word}(, {word})?\\]| \\{{ k: {word}(,j: \\[{word}\\])? \\}}| {word}[ :#,'\"\\]?&]{{1,2}}{word}?)"
         );
-        proptest::string::string_regex(&format!("(||||  |    | )(a:|b:|true:|c-d:|- a:|-|# c){value} ?\r?\n")).unwrap()
+        proptest::string::string_regex(&format!(
+            "(||||  |    | )(a:|b:|true:|c-d:|- a:|-|# c){value} ?\r?\n"
+        ))
+        .unwrap()
     }
 
     proptest! {

@@ -6,7 +6,9 @@
 use std::cell::Cell;
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde::de::{
+    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 
 use super::{Error, Node};
 use crate::limits;
@@ -14,8 +16,14 @@ use crate::limits;
 pub(super) fn parse(text: &str) -> Result<Node, Error> {
     refuse_runaway_brackets(text)?;
     let read = |shape: Option<&Node>| {
-        let reader = Reader { shape, depth: 0, size: &Cell::new(0) };
-        reader.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(describe)
+        let reader = Reader {
+            shape,
+            depth: 0,
+            size: &Cell::new(0),
+        };
+        reader
+            .deserialize(serde_yaml::Deserializer::from_str(text))
+            .map_err(describe)
     };
     let shape = read(None)?;
     Ok(finish(read(Some(&shape))?))
@@ -27,7 +35,12 @@ fn refuse_runaway_brackets(text: &str) -> Result<(), Error> {
     for byte in text.bytes() {
         match byte {
             b'\n' => line += 1,
-            b'[' | b'{' if depth > 16 * limits::NESTING => return Err(Error { line, message: limits::too_deep() }),
+            b'[' | b'{' if depth > 16 * limits::NESTING => {
+                return Err(Error {
+                    line,
+                    message: limits::too_deep(),
+                });
+            }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
@@ -42,18 +55,25 @@ fn describe(error: serde_yaml::Error) -> Error {
     let cause = full.split(" at line ").next().unwrap_or_default();
     let message = match cause.find("past the ") {
         Some(at) => cause[at..].to_owned(),
-        None if cause.contains("repetition limit") => {
-            limits::FRONTMATTER.check(usize::MAX).err().map(|it| it.to_string()).unwrap_or_default()
-        }
+        None if cause.contains("repetition limit") => limits::FRONTMATTER
+            .check(usize::MAX)
+            .err()
+            .map(|it| it.to_string())
+            .unwrap_or_default(),
         None if cause.contains("mapping values are not allowed") => {
             format!("invalid YAML: {cause} (quote a value that has a colon)")
         }
         None => format!("invalid YAML: {cause}"),
     };
     // A key with no colon, or an open quote, is noticed only further down.
-    let opened = full.split_once("while scanning a").and_then(|(_, rest)| rest.split_once(" at line "));
+    let opened = full
+        .split_once("while scanning a")
+        .and_then(|(_, rest)| rest.split_once(" at line "));
     let line = opened.and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
-    Error { line: line.or(error.location().map(|at| at.line())).unwrap_or(1), message }
+    Error {
+        line: line.or(error.location().map(|at| at.line())).unwrap_or(1),
+        message,
+    }
 }
 
 /// While reading, a mapping is a list of this marker, then keys and values in turn: a key can be any value.
@@ -70,13 +90,20 @@ fn finish(node: Node) -> Node {
     let (mut entries, mut merged) = (Vec::new(), Vec::new());
     while let (Some(key), Some(value)) = (items.next(), items.next()) {
         match key {
-            Node::Text(key) if key == "<<" => merged.extend(value.items().iter().flat_map(Node::entries).cloned()),
+            Node::Text(key) if key == "<<" => {
+                merged.extend(value.items().iter().flat_map(Node::entries).cloned())
+            }
             Node::Text(key) | Node::Literal(key) => entries.push((key, value)),
             other => entries.push((serde_json::to_string(&other).unwrap_or_default(), value)),
         }
     }
-    let mut own: rustc_hash::FxHashSet<String> = entries.iter().map(|(key, _)| key.clone()).collect();
-    entries.extend(merged.into_iter().filter(|(key, _)| own.insert(key.clone())));
+    let mut own: rustc_hash::FxHashSet<String> =
+        entries.iter().map(|(key, _)| key.clone()).collect();
+    entries.extend(
+        merged
+            .into_iter()
+            .filter(|(key, _)| own.insert(key.clone())),
+    );
     Node::Map(entries)
 }
 
@@ -92,15 +119,25 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn count<E: de::Error>(self, bytes: usize) -> Result<(), E> {
         self.size.set(self.size.get() + bytes);
-        limits::FRONTMATTER.check(self.size.get()).map_err(E::custom)
+        limits::FRONTMATTER
+            .check(self.size.get())
+            .map_err(E::custom)
     }
 
     fn child(self, index: usize) -> Reader<'a> {
-        Reader { shape: self.shape.and_then(|shape| shape.items().get(index)), depth: self.depth + 1, ..self }
+        Reader {
+            shape: self.shape.and_then(|shape| shape.items().get(index)),
+            depth: self.depth + 1,
+            ..self
+        }
     }
 
     fn check_depth<E: de::Error>(self) -> Result<(), E> {
-        if self.depth < limits::NESTING { Ok(()) } else { Err(E::custom(limits::too_deep())) }
+        if self.depth < limits::NESTING {
+            Ok(())
+        } else {
+            Err(E::custom(limits::too_deep()))
+        }
     }
 }
 
@@ -110,7 +147,9 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         self.count(1)?;
         match self.shape {
-            Some(Node::Literal(_)) => Ok(Node::plain(&<String as serde::Deserialize>::deserialize(deserializer)?)),
+            Some(Node::Literal(_)) => Ok(Node::plain(
+                &<String as serde::Deserialize>::deserialize(deserializer)?,
+            )),
             _ => deserializer.deserialize_any(self),
         }
     }
@@ -166,6 +205,9 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     /// A `!tag` is dropped and its value kept.
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Node, A::Error> {
-        tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
+        tagged
+            .variant::<de::IgnoredAny>()?
+            .1
+            .newtype_variant_seed(self)
     }
 }
