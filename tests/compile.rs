@@ -14,7 +14,7 @@ pub fn project() -> Scratch {
 }
 
 /// The id of the first task of a kind, once it has been briefed.
-fn briefed(it: &Scratch, op: &str) -> String {
+pub fn briefed(it: &Scratch, op: &str) -> String {
     it.ok(&format!(
         "okf-todo --op {op} --limit 1 wiki | okf-brief --map .task"
     ))
@@ -32,7 +32,7 @@ fn submit_command(it: &Scratch, task: &str, reply: &str) -> String {
 }
 
 #[track_caller]
-fn accept(it: &Scratch, task: &str, reply: &str) {
+pub fn accept(it: &Scratch, task: &str, reply: &str) {
     it.ok(&submit_command(it, task, reply));
 }
 

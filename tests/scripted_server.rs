@@ -35,6 +35,15 @@ pub fn streamed(text: &str, stop: &str) -> String {
 impl Server {
     /// Answers each POST with the next response of the script, and with the last from then on.
     pub fn start(script: &[String]) -> Server {
+        Server::with_default(script, response("404 Not Found", ""))
+    }
+
+    /// Gives one response to every GET and HEAD.
+    pub fn serving(answer: &str) -> Server {
+        Server::with_default(&[response("404 Not Found", "")], answer.to_owned())
+    }
+
+    fn with_default(script: &[String], default: String) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Server {
             url: format!("http://{}", listener.local_addr().unwrap()),
@@ -45,7 +54,7 @@ impl Server {
             let mut hanging = Vec::new();
             for mut connection in listener.incoming().flatten() {
                 let request = read_request(&connection).unwrap_or_default();
-                let mut reply = response("404 Not Found", "");
+                let mut reply = default.clone();
                 if request.starts_with("POST") {
                     let mut requests = requests.lock().unwrap();
                     reply = script[requests.len().min(script.len() - 1)].clone();

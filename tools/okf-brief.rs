@@ -90,6 +90,9 @@ fn run(args: Args) -> Result<Exit> {
         let mut record = record;
         record.set("brief", &text);
         if is_json {
+            record.set("tokens", &okf_text::tokens::count(&text));
+        }
+        if is_json {
             output.print(&record)
         } else {
             output.print_as(&record, &okf_stream::terminal::printable(&text))

@@ -26,6 +26,9 @@ struct Args {
     /// Keep likely pairs that nobody has judged, as tasks for a writer
     #[arg(long)]
     queue: bool,
+    /// The most tokens that those may cost the writer
+    #[arg(long, value_name = "TOKENS", requires = "queue", default_value_t = okf_conflict::queue::USUAL_BUDGET)]
+    budget: usize,
     /// Close the open flags between two pages
     #[arg(long, num_args = 2, value_names = ["PAGE", "OTHER"], requires = "because", conflicts_with = "files")]
     resolve: Option<Vec<PathBuf>>,
@@ -51,7 +54,7 @@ fn run(args: Args) -> Result<Exit> {
             &mut roots,
             &args.edit.options(),
             args.notify.as_deref(),
-            args.queue,
+            args.queue.then_some(args.budget),
         );
     };
     let page = roots.locate_page(page, None)?;

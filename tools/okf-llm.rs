@@ -43,6 +43,9 @@ struct Args {
     /// --loop: look for sources here
     #[arg(long, value_name = "PATH", requires = "loops")]
     sources: Vec<PathBuf>,
+    /// --loop: only tasks of these kinds
+    #[arg(long, requires = "loops")]
+    op: Option<String>,
     #[command(flatten)]
     ask: AskArgs,
     #[command(flatten)]
@@ -66,10 +69,7 @@ fn run(args: Args) -> Result<Exit> {
     let mut options = args.model.options(args.task);
     // Only the loop learns whether a reply was accepted, and a refused one must not be kept.
     options.no_cache |= args.task == Task::Compile && !args.loops;
-    let (mut output, client) = (
-        args.output.open()?,
-        Client::new(&options, args.task == Task::Embed)?,
-    );
+    let (mut output, client) = (args.output.open()?, Client::new(&options, args.task)?);
     let (prompt, roots) = (
         || {
             Prompt::load(
@@ -99,6 +99,7 @@ fn run(args: Args) -> Result<Exit> {
             okf_model::Loop {
                 root: root.shown.clone().into(),
                 flags,
+                ops: args.op.clone(),
                 budget: args.ask.budget,
             }
             .run(&client, &prompt()?, &mut output)?;

@@ -23,6 +23,9 @@ struct Args {
     /// The candidates for each statement
     #[arg(short, value_name = "N", default_value_t = 3)]
     k: usize,
+    /// Only the likeliest pairs, best first: as many as a writer can judge in this many tokens
+    #[arg(long, value_name = "TOKENS", conflicts_with_all = ["flagged", "duplicates"])]
+    budget: Option<usize>,
     /// Find two pages for one thing
     #[arg(long, conflicts_with_all = ["flagged", "semantic"])]
     duplicates: bool,
@@ -50,13 +53,12 @@ fn run(args: Args) -> Result<Exit> {
                 .iter()
                 .for_each(|pair| output.print(pair));
         } else {
-            pairs::conflicts(
-                &bundle,
-                &pages,
-                args.k,
-                args.semantic.embedder().as_ref(),
-                &mut output,
-            )?;
+            let search = pairs::Search {
+                k: args.k,
+                embedder: args.semantic.embedder(),
+                budget: args.budget,
+            };
+            pairs::conflicts(&bundle, &pages, &search, &mut output)?;
         }
     }
     output.finish()

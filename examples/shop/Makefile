@@ -8,18 +8,23 @@ WIKI ?= wiki
 SOURCES ?=
 # With none, the indexes are left as they are.
 INDEX_TOKENS ?= 2000
+# What one scan may cost the writer. With OKF_EMBED_MODEL=local and OKF_JUDGE_MODEL=local, it is spent better.
+SCAN_TOKENS ?= 100000
 # More flags for okf-chunk and okf-llm, such as --budget 500 or --max-cost 1.
 CHUNK_FLAGS ?=
 LLM_FLAGS ?=
 
 # Recipes read these from the environment, so that no path is ever taken for shell syntax.
-export WIKI SOURCES OKF_MODEL
+export WIKI SOURCES OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
 model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
 sources = $(if $(SOURCES),--sources "$$SOURCES")
 chunks = okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) $(if $(SOURCES),"$$SOURCES",--all)
 again = $(MAKE) -f $(firstword $(MAKEFILE_LIST))
+comma = ,
 count = --map .op --format text | sort | uniq -c | sed 's/^ *\([0-9]*\) \(.*\)/$(1): \1 \2/'
 scanned = refs/worktree/okf-scanned
+# A judge model is given three times the pairs that the writer will see, and picks those.
+pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1)))
 
 .PHONY: status ingest gate import compile extract index scan refresh audit check
 .NOTPARALLEL:
@@ -52,10 +57,13 @@ index: ## Write the indexes
 
 # Git remembers the commit of the last scan, so that statements which first meet in a merge are scanned too.
 scan: ## Look for contradictions and duplicates in what has changed since the last scan
-	@since=$$(git rev-parse -q --verify $(scanned) || git rev-list -1 --merges --parents HEAD 2>/dev/null | cut -d' ' -f2); \
-	changed() { okf-ls --since "$${since:-HEAD}" "$$WIKI"; }; \
-	{ changed | okf-pairs $(call model,judge) && changed | okf-pairs --duplicates; } | okf-flag --queue -w $(call count,pages flagged) && \
+	@since=$$(git rev-parse -q --verify $(scanned) 2>/dev/null); \
+	changed() { okf-ls $${since:+--since "$$since"} "$$WIKI"; }; \
+	{ okf-pairs --flagged "$$WIKI" && changed | okf-pairs --duplicates && \
+	  changed | $(pairs) $(if $(OKF_JUDGE_MODEL),| okf-llm judge $(LLM_FLAGS)); } | \
+	okf-flag --queue --budget $(SCAN_TOKENS) -w $(call count,pages flagged) && \
 	{ git update-ref $(scanned) HEAD 2>/dev/null || true; }
+	@$(if $(OKF_MODEL),okf-llm compile --loop --op judge$(comma)repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages judged),:)
 
 refresh: ## Re-pin moved claims; with a model, repair stale ones
 	okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w

@@ -8,6 +8,7 @@ from pathlib import Path
 import attest
 import evidence
 import ingest
+import local
 import quality
 import scale
 import speed
@@ -29,6 +30,10 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "growth": ingest.growth,
     "loop": ingest.loop,
     "support": ingest.support,
+    "vectors": local.vectors,
+    "labels": local.labels,
+    "order": local.order,
+    "planted": local.planted,
 }
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ use okf_text::time;
 /// The flags that choose a model and bound its calls.
 #[derive(clap::Args, Clone)]
 pub struct ModelArgs {
-    /// openai:NAME, anthropic:NAME or ollama:NAME [default: $OKF_MODEL]
+    /// openai:, anthropic:, ollama: or local:NAME [default: $OKF_MODEL]
     #[arg(long, value_name = "MODEL")]
     model: Option<String>,
     /// The server [default: $OKF_BASE_URL, or the provider's]

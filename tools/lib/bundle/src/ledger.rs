@@ -56,6 +56,9 @@ pub struct Ledger {
     /// What a writer made of each candidate.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub verdicts: BTreeMap<String, String>,
+    /// The statements that a later one has overtaken, and that no writer has turned into history yet.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub superseded: BTreeMap<String, Successor>,
     /// Tasks that were put away, each with the reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub declined: BTreeMap<String, String>,
@@ -70,6 +73,14 @@ pub struct Ledger {
     others: BTreeMap<String, serde_json::Value>,
 }
 
+/// What has overtaken a statement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Successor {
+    /// The id of its page.
+    pub page: String,
+    pub statement: String,
+}
+
 /// Two statements that may conflict or, with no statements, two pages that may be about one thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
@@ -77,6 +88,9 @@ pub struct Candidate {
     pub with: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub statements: Option<[String; 2]>,
+    /// When each of them held, as far as that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dates: Option<[Option<String>; 2]>,
     /// How likely it is, in thousandths.
     pub score: i64,
 }
@@ -113,6 +127,7 @@ impl Ledger {
         self.derived.extend(other.derived.iter().cloned());
         self.places.extend(other.places.clone());
         self.verdicts.extend(other.verdicts.clone());
+        self.superseded.extend(other.superseded.clone());
     }
 }
 

@@ -97,6 +97,9 @@ pub struct Question {
     pub this: (String, String),
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other: Option<(String, String)>,
+    /// When each of the two held, as far as that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dates: Option<[Option<String>; 2]>,
 }
 
 /// What the instructions, the conventions and the form of a reply cost, about.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::contradiction::{self, KEY, Severity};
-use okf_bundle::{Bundle, PageRef, Roots};
+use okf_bundle::{Bundle, Page, PageRef, Roots, ledger};
 use okf_edit::front::{self, Step};
 use okf_edit::{Change, Plan, Stamp};
 use okf_stream::{Record, note};
@@ -11,7 +11,7 @@ use okf_text::{paths, text};
 use serde::Deserialize;
 
 use crate::lifecycle::{self, Ruling, State};
-use crate::pairs::Pair;
+use crate::pairs::{Newer, Pair};
 use crate::signals::{self, Signal};
 
 /// The answer of `okf-llm judge`.
@@ -23,15 +23,11 @@ struct Judged {
     reason: String,
 }
 
-fn read_judgement(answer: &str) -> Result<(Ruling, String)> {
+fn read_judgement(answer: &str, newer: Option<Newer>) -> Result<(Ruling, String)> {
     let Judged { verdict, reason } =
         serde_json::from_str(answer).context("not an answer of okf-llm judge")?;
-    let ruling = match verdict.as_str() {
-        "none" => Ruling::NoConflict,
-        _ => Ruling::Conflict(
-            serde_json::from_value(verdict.into()).context("not a verdict of okf-llm judge")?,
-        ),
-    };
+    let older = newer.map(|newer| usize::from(newer == Newer::This));
+    let ruling = Ruling::named(&verdict, older).context("not a verdict of okf-llm judge")?;
     Ok((ruling, text::one_line(&reason)))
 }
 
@@ -69,19 +65,26 @@ impl Conflict {
             reason: text::one_line(reason),
         }
     }
-    /// None for a pair that gives no reason to touch a page.
-    pub fn read(record: Record, at: &PageRef, roots: &mut Roots) -> Result<Option<Conflict>> {
+    /// None for a pair that gives no reason to touch a page or, if verdicts are kept, a ledger.
+    pub fn read(
+        record: Record,
+        at: &PageRef,
+        roots: &mut Roots,
+        keeps_verdicts: bool,
+    ) -> Result<Option<Conflict>> {
         let pair: Pair = record.parse("pair")?;
         let is_review = pair.signals.contains(&Signal::Flagged);
         let (ruling, reason) = match record.raw("answer") {
-            Some(answer) => read_judgement(answer.get())?,
+            Some(answer) => read_judgement(answer.get(), pair.newer)?,
             None if signals::is_conflict(&pair.signals) => (
                 Ruling::Conflict(Severity::Soft),
                 format!("the same statement but for a {}", pair.signals[0]),
             ),
             None => (Ruling::Unjudged, String::new()),
         };
-        if !is_review && !matches!(ruling, Ruling::Conflict(_)) {
+        let is_kept = keeps_verdicts && ruling == Ruling::NoConflict;
+        if !is_review && !is_kept && !matches!(ruling, Ruling::Conflict(_) | Ruling::Superseded(_))
+        {
             return Ok(None);
         }
         let other = roots.locate(&pair.other.path, Some(&at.root.shown))?;
@@ -98,6 +101,11 @@ impl Conflict {
             ruling,
             reason,
         }))
+    }
+
+    /// Whether it came from a scan, and no judge has seen it.
+    pub fn is_by_code(&self) -> bool {
+        self.record.raw("other").is_some() && self.record.raw("answer").is_none()
     }
 
     pub fn alarm(&self) -> String {
@@ -131,15 +139,84 @@ impl Conflict {
                 && (has(statement, other_statement)
                     || (file == other && has(other_statement, statement)))
         };
-        Ok(contradiction::listed_flags(&plan.page(file)?)
+        let page = Page::parse(plan.read(file)?.unwrap_or_default());
+        Ok(contradiction::listed_flags(&page)
             .into_iter()
             .enumerate()
             .find(|(_, flag)| is_this(flag)))
     }
 
+    /// Keeps the verdict, if it is a judge's, so that nobody is asked again.
+    pub fn keep_verdict(&self, plan: &mut Plan) -> Result<()> {
+        self.ruling.verdict().map_or(Ok(()), |verdict| {
+            crate::queue::keep_verdict(plan, &self.sides, verdict)
+        })
+    }
+
+    /// Whether both statements still stand, in pages that have not stepped down.
+    fn stands(&self, plan: &mut Plan) -> Result<bool> {
+        for (file, statement) in &self.sides {
+            let Some(page) = plan.read(file)?.map(Page::parse) else {
+                return Ok(false);
+            };
+            let key = text::statement_key(statement);
+            // A flag on two whole pages, or another tool's, has a description in place of a statement.
+            let has_it = page
+                .statements()
+                .iter()
+                .any(|it| text::statement_key(&it.text).contains(&key))
+                || page.description().is_some_and(|it| statement.ends_with(it))
+                || page.title(file) == statement;
+            if !has_it || page.has_stepped_down() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Leaves a task for the writer, who is to turn the older statement into history.
+    fn note_superseded(&self, plan: &mut Plan, older: usize) -> Result<()> {
+        let (file, statement) = &self.sides[older];
+        let (page, newer) = &self.sides[1 - older];
+        let successor = ledger::Successor {
+            page: paths::id(page).to_owned(),
+            statement: newer.clone(),
+        };
+        let is_known = plan
+            .ledger(file)?
+            .verdicts
+            .get(&crate::queue::key_of([statement, newer]))
+            .is_some_and(|it| it == "superseded");
+        if !is_known {
+            plan.edit_ledger(file, |ledger| {
+                _ = ledger
+                    .superseded
+                    .insert(ledger::statement_key(statement), successor)
+            })?;
+        }
+        self.keep_verdict(plan)
+    }
+
     /// Plans what the ruling changes in both pages. A page that lacks the flag which the other has gets it too.
     pub fn record_in(&self, plan: &mut Plan, bundle: &Bundle, stamp: &Stamp) -> Result<Standing> {
+        let ruling = match self.ruling {
+            Ruling::Unjudged if !self.stands(plan)? => Ruling::Lapsed,
+            ruling => ruling,
+        };
+        if let Ruling::Superseded(older) = ruling {
+            self.note_superseded(plan, older)?;
+        }
         let known = [self.find(plan, bundle, 0)?, self.find(plan, bundle, 1)?];
+        // What only code sees does not overrule a judge who has seen no conflict.
+        let key = crate::queue::key_of([&self.sides[0].1, &self.sides[1].1]);
+        let is_cleared = plan
+            .ledger(&self.sides[0].0)?
+            .verdicts
+            .get(&key)
+            .is_some_and(|it| it == "none" || it == "superseded");
+        if is_cleared && self.is_by_code() && known.iter().all(Option::is_none) {
+            return Ok(Standing::default());
+        }
         let was = known.iter().flatten().map(|(_, flag)| flag.severity).max();
         let is_resolved = known.iter().flatten().any(|(_, flag)| !flag.open);
         let state = if is_resolved {
@@ -147,7 +224,7 @@ impl Conflict {
         } else {
             was.map_or(State::Unflagged, State::Open)
         };
-        let (severity, closes) = match lifecycle::next(state, self.ruling) {
+        let (severity, closes) = match lifecycle::next(state, ruling) {
             lifecycle::Step::Nothing => return Ok(Standing::default()),
             lifecycle::Step::Hold(severity) => (severity, false),
             lifecycle::Step::Close => (was.unwrap_or(Severity::Soft), true),
@@ -162,6 +239,9 @@ impl Conflict {
                 2
             })
         {
+            if closes && known.is_none() {
+                continue;
+            }
             let (file, page) = (&self.sides[side].0, plan.page(&self.sides[side].0)?.text);
             let edited = match known {
                 None => front::add(&page, KEY, self.entry(side, severity, stamp)),
@@ -170,12 +250,14 @@ impl Conflict {
                         .record
                         .text("model")
                         .map_or_else(|| stamp.clone(), |model| stamp.as_model(&model));
-                    close(
-                        &page,
-                        *at,
-                        &format!("no conflict, on review: {}", self.reason),
-                        &judge,
-                    )
+                    let resolution = match ruling {
+                        Ruling::Lapsed => {
+                            "lapsed: one of the statements no longer stands".to_owned()
+                        }
+                        Ruling::Superseded(_) => format!("an update, on review: {}", self.reason),
+                        _ => format!("no conflict, on review: {}", self.reason),
+                    };
+                    close(&page, *at, &resolution, &judge)
                 }
                 Some((at, flag)) if flag.severity < severity => set_fields(
                     &page,
@@ -248,6 +330,32 @@ fn close(page: &str, index: usize, resolution: &str, stamp: &Stamp) -> Result<St
             ("resolved_at", &stamp.at.to_string()),
         ],
     )
+}
+
+/// Lets the mild flags of a page lapse whose statements no longer stand.
+pub fn lapse(plan: &mut Plan, bundle: &Bundle, file: &str, stamp: &Stamp) -> Result<()> {
+    for flag in contradiction::listed_flags(&plan.page(file)?)
+        .into_iter()
+        .filter(|it| it.open)
+    {
+        let (Some(with), Some(own), Some(theirs)) =
+            (flag.with, flag.statement, flag.other_statement)
+        else {
+            continue;
+        };
+        let conflict = Conflict::ruled(
+            [
+                (file.to_owned(), own),
+                (bundle.flagged_page(file, &with), theirs),
+            ],
+            Ruling::Unjudged,
+            "",
+        );
+        if flag.severity != Severity::Hard && !conflict.stands(plan)? {
+            conflict.record_in(plan, bundle, stamp)?;
+        }
+    }
+    Ok(())
 }
 
 /// Closes the open flags between two pages, with an explanation. One of the two may be gone by now.

@@ -12,6 +12,9 @@ use okf_stream::input::Lines;
 use okf_stream::{Exit, Record, note, process, trouble};
 
 use crate::flags::Conflict;
+use crate::pairs::Pair;
+use crate::queue;
+use crate::signals::Signal;
 
 const NOTIFY_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -19,19 +22,23 @@ const NOTIFY_TIMEOUT: Duration = Duration::from_secs(60);
 struct Judgements {
     root: Arc<Root>,
     conflicts: Vec<Conflict>,
-    /// The pairs that nobody has judged, and that raise no flag, each with its pages and statements.
-    unjudged: Vec<([(String, String); 2], crate::pairs::Pair)>,
+    /// The pairs that nobody has judged, and that raise no flag, each with its two pages.
+    unjudged: Vec<([String; 2], Pair)>,
+    /// The claims that a local model finds contradicted by their evidence, each with its page.
+    doubted: Vec<(String, String)>,
     audits: BTreeMap<String, Vec<audit::Audited>>,
 }
 
 /// Records judged pairs and audited claims. It is a refusal if any of the pairs is a hard contradiction that is still open.
+/// With a `queue_budget` of tokens, the likeliest of the rest are left for a writer.
 pub fn record(
     lines: Lines,
     roots: &mut Roots,
     options: &EditOptions,
     notify: Option<&str>,
-    queues: bool,
+    queue_budget: Option<usize>,
 ) -> Result<Exit> {
+    let queues = queue_budget.is_some();
     let mut by_root = BTreeMap::<String, Judgements>::new();
     for (origin, record) in lines.records() {
         if let Err(error) = take(record, roots, &mut by_root, queues) {
@@ -48,6 +55,7 @@ pub fn record(
         root,
         mut conflicts,
         unjudged,
+        doubted,
         audits,
     } in by_root.into_values()
     {
@@ -58,6 +66,9 @@ pub fn record(
             .into_iter()
             .filter(|it| editor.chooses_file(&root.page(&it.sides[0].0)))
         {
+            if queues && !conflict.is_by_code() {
+                conflict.keep_verdict(&mut plan).unwrap_or_else(trouble);
+            }
             match conflict.record_in(&mut plan, &bundle, &editor.stamp) {
                 Ok(standing) => hard.extend(
                     standing
@@ -67,8 +78,8 @@ pub fn record(
                 Err(error) => trouble(error),
             }
         }
-        for (sides, pair) in unjudged {
-            crate::queue::add(&mut plan, sides, &pair).unwrap_or_else(trouble);
+        if let Some(budget) = queue_budget {
+            leave_for_writer(&mut plan, unjudged, &doubted, budget).unwrap_or_else(trouble);
         }
         let checker = okf_evidence::Checker::default();
         for (file, audited) in audits
@@ -101,6 +112,45 @@ pub fn record(
     Ok(exit.refuse_if(!hard.is_empty()))
 }
 
+fn leave_for_writer(
+    plan: &mut Plan,
+    unjudged: Vec<([String; 2], Pair)>,
+    doubted: &[(String, String)],
+    budget: usize,
+) -> Result<()> {
+    const MOST_DUPLICATES: usize = 10;
+    let (mut duplicates, pairs): (Vec<_>, Vec<_>) = unjudged
+        .into_iter()
+        .partition(|(_, pair)| pair.signals.contains(&Signal::Duplicate));
+    duplicates.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+    // Each is a task of its own, with both pages in its brief.
+    for (files, pair) in duplicates.into_iter().take(MOST_DUPLICATES) {
+        queue::add(plan, files, &pair)?;
+    }
+    let mut costs = Vec::new();
+    for (files, pair) in queue::likeliest(pairs, |(_, pair)| pair, budget) {
+        if queue::add(plan, files, &pair)? {
+            costs.push(queue::cost(&pair));
+        }
+    }
+    if !costs.is_empty() {
+        let tokens: usize = costs.iter().sum();
+        note(format!(
+            "{} for a writer to judge, about {tokens} tokens",
+            okf_text::text::count(costs.len(), "new pair")
+        ));
+    }
+    for (file, statement) in doubted {
+        let key = okf_bundle::ledger::statement_key(statement);
+        plan.edit_ledger(file, |ledger| {
+            if !ledger.verdicts.contains_key(&key) {
+                ledger.doubtful.insert(key);
+            }
+        })?;
+    }
+    Ok(())
+}
+
 fn take(
     record: Record,
     roots: &mut Roots,
@@ -118,26 +168,29 @@ fn take(
         root: at.root.clone(),
         conflicts: Vec::new(),
         unjudged: Vec::new(),
+        doubted: Vec::new(),
         audits: BTreeMap::new(),
     };
     let judgements = by_root.entry(at.root.shown.clone()).or_insert_with(new);
     if record.raw("other").is_some() {
         let is_judged = record.raw("answer").is_some();
-        let pair: crate::pairs::Pair = record.parse("pair")?;
-        match Conflict::read(record, &at, roots)? {
+        let pair: Pair = record.parse("pair")?;
+        match Conflict::read(record, &at, roots, queues)? {
             Some(conflict) => judgements.conflicts.push(conflict),
             None if queues && !is_judged => {
                 let other = roots.locate(&pair.other.path, Some(&at.root.shown))?.file;
-                judgements.unjudged.push((
-                    [
-                        (at.file, pair.this.statement.clone()),
-                        (other, pair.other.statement.clone()),
-                    ],
-                    pair,
-                ));
+                judgements.unjudged.push(([at.file, other], pair));
             }
             None => {}
         }
+    } else if let Some(conflict) = record
+        .get::<f64>("conflict")
+        .filter(|_| record.raw("answer").is_none())
+    {
+        let statement = record.text("statement").filter(|_| conflict > 0.0);
+        judgements
+            .doubted
+            .extend(statement.map(|statement| (at.file, statement)));
     } else if record.raw("statement").is_some() {
         judgements
             .audits

@@ -4,7 +4,7 @@
 //! of a flag. [`flags`] writes that into both pages. Reading flags is `okf_bundle::contradiction`, since every checker does.
 //!
 //! ```
-//! use crate::signals::{self, Signal};
+//! use okf_conflict::signals::{self, Signal};
 //!
 //! let found = signals::of("Refunds take 30 days.", "Refunds take fourteen days.");
 //! assert_eq!(found, [Signal::Number, Signal::NearIdentical]);
@@ -13,6 +13,8 @@
 pub mod flags;
 pub mod judgements;
 pub mod lifecycle;
+mod likelihood;
 pub mod pairs;
 pub mod queue;
+mod reading;
 pub mod signals;

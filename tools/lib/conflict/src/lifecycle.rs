@@ -1,4 +1,4 @@
-//! The one place that decides what becomes of a flag: it is raised, hardened, closed, or left as it is.
+//! The one place that decides what becomes of a flag: it is raised, hardened or closed, it lapses, or it is left as it is.
 
 use okf_bundle::contradiction::Severity;
 
@@ -17,10 +17,38 @@ pub enum Ruling {
     Conflict(Severity),
     /// A judge sees none.
     NoConflict,
+    /// A judge sees an update, in which the side with this number has been overtaken.
+    Superseded(usize),
+    /// One of the statements is gone, or its page has been replaced.
+    Lapsed,
     /// An open flag was listed for review, and nobody judged it.
     Unjudged,
     /// A person has settled it.
     Settled,
+}
+
+impl Ruling {
+    /// A judge's verdict. `older` is the side that `superseded` means; with none, an update cannot be told from a conflict.
+    pub fn named(verdict: &str, older: Option<usize>) -> Option<Ruling> {
+        Some(match verdict {
+            "none" => Ruling::NoConflict,
+            "superseded" => older.map_or(
+                Ruling::Conflict(Severity::ScopeMismatch),
+                Ruling::Superseded,
+            ),
+            _ => Ruling::Conflict(serde_json::from_value(verdict.into()).ok()?),
+        })
+    }
+
+    /// The name of the verdict, if it is one.
+    pub fn verdict(self) -> Option<&'static str> {
+        match self {
+            Ruling::Conflict(severity) => Some(severity.name()),
+            Ruling::NoConflict => Some("none"),
+            Ruling::Superseded(_) => Some("superseded"),
+            Ruling::Lapsed | Ruling::Unjudged | Ruling::Settled => None,
+        }
+    }
 }
 
 /// What is to be written.
@@ -42,6 +70,8 @@ pub fn next(state: State, ruling: Ruling) -> Step {
         (State::Open(was), Ruling::Conflict(severity)) => Step::Hold(was.max(severity)),
         (State::Open(Severity::Hard), _) => Step::Hold(Severity::Hard),
         (State::Open(was), Ruling::Unjudged) => Step::Hold(was),
-        (State::Open(_), Ruling::NoConflict) => Step::Close,
+        (State::Open(_), Ruling::NoConflict | Ruling::Superseded(_) | Ruling::Lapsed) => {
+            Step::Close
+        }
     }
 }

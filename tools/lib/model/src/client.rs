@@ -10,10 +10,12 @@ use okf_text::{text, tokens};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Task;
 use crate::budget::{Budget, Caps, Usage};
 use crate::cache::Cache;
 use crate::endpoint::{Endpoint, Server, address_for, variable};
 use crate::failure::{Failure, Remedy};
+use crate::local::Local;
 use crate::prompt::Question;
 use crate::protocol::{self, Reply, Request};
 
@@ -56,6 +58,7 @@ pub struct ModelOptions {
 pub(crate) enum Backend {
     Server(Box<Endpoint>),
     Command(String),
+    Local(Box<Local>),
 }
 
 /// A model, and all that one run has learnt and spent on it. Threads share it.
@@ -82,51 +85,69 @@ pub(crate) type Check<'a> = &'a dyn Fn(&Value) -> Result<(), String>;
 pub(crate) struct Answered<T = Value> {
     pub answer: T,
     pub model: String,
+    /// Of a local model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
     pub usage: Usage,
 }
 
-impl Client {
-    /// Opens no connection yet. Embeddings have variables of their own, since they come from another model.
-    pub fn new(options: &ModelOptions, for_embeddings: bool) -> Result<Client> {
-        let (model_variable, url_variable) = if for_embeddings {
-            ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL")
-        } else {
-            ("OKF_MODEL", "OKF_BASE_URL")
-        };
-        let (label, place, backend) = match &options.exec {
-            Some(command) => {
-                let program = command
-                    .split_whitespace()
-                    .find(|word| !word.contains('='))
-                    .unwrap_or_default();
-                let label = options
-                    .model
-                    .clone()
-                    .unwrap_or_else(|| format!("exec:{}", okf_text::paths::name(program)));
-                (label, command.clone(), Backend::Command(command.clone()))
-            }
-            None => {
-                let model = options
-                    .model
-                    .clone()
-                    .or_else(|| variable(model_variable))
-                    .or_else(|| variable("OKF_MODEL"));
-                let model = model.with_context(|| {
-                    format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as ollama:qwen3")
-                })?;
-                let url = options
-                    .base_url
-                    .clone()
-                    .or_else(|| address_for(&model, model_variable, url_variable))
-                    .or_else(|| address_for(&model, "OKF_MODEL", "OKF_BASE_URL"));
-                let endpoint = Endpoint::new(&model, url, options.timeout)?;
-                (
-                    model,
-                    endpoint.base.clone(),
-                    Backend::Server(Box::new(endpoint)),
+impl Backend {
+    /// With its label, and where it is. Embedding and judging have variables of their own, for other models.
+    fn choose(options: &ModelOptions, task: Task) -> Result<(String, String, Backend)> {
+        if let Some(command) = &options.exec {
+            let program = command.split_whitespace().find(|word| !word.contains('='));
+            let usual = || {
+                format!(
+                    "exec:{}",
+                    okf_text::paths::name(program.unwrap_or_default())
                 )
+            };
+            return Ok((
+                options.model.clone().unwrap_or_else(usual),
+                command.clone(),
+                Backend::Command(command.clone()),
+            ));
+        }
+        let (model_variable, url_variable, example) = match task {
+            Task::Embed => ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL", "local"),
+            Task::Judge if variable("OKF_JUDGE_MODEL").is_some() => {
+                ("OKF_JUDGE_MODEL", "OKF_JUDGE_BASE_URL", "local")
             }
+            _ => ("OKF_MODEL", "OKF_BASE_URL", "ollama:qwen3"),
         };
+        let model = options
+            .model
+            .clone()
+            .or_else(|| variable(model_variable))
+            .or_else(|| variable("OKF_MODEL"));
+        let model = model.with_context(|| {
+            format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as {example}")
+        })?;
+        if let Some(local) = Local::named(&model, task, options.dry_run)? {
+            return Ok((
+                format!("local:{}", local.name),
+                local.revision().unwrap_or_default(),
+                Backend::Local(Box::new(local)),
+            ));
+        }
+        let url = options
+            .base_url
+            .clone()
+            .or_else(|| address_for(&model, model_variable, url_variable));
+        let url = url.or_else(|| address_for(&model, "OKF_MODEL", "OKF_BASE_URL"));
+        let endpoint = Endpoint::new(&model, url, options.timeout)?;
+        Ok((
+            model,
+            endpoint.base.clone(),
+            Backend::Server(Box::new(endpoint)),
+        ))
+    }
+}
+
+impl Client {
+    /// Opens no connection yet, unless a local model must be downloaded.
+    pub fn new(options: &ModelOptions, task: Task) -> Result<Client> {
+        let (label, place, backend) = Backend::choose(options, task)?;
         // llama.cpp answers to any name, so the address is part of what a model is.
         let cache = Cache::open(&format!("{label}\0{place}"), !options.no_cache);
         let (stopped, is_crowded, turn) = Default::default();
@@ -140,6 +161,28 @@ impl Client {
             is_crowded,
             turn,
             streak: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn local(&self) -> Option<&Local> {
+        if let Backend::Local(local) = &self.backend {
+            Some(local)
+        } else {
+            None
+        }
+    }
+
+    /// Does one batch on a local model, as one call within the caps.
+    pub(crate) fn locally<T>(
+        &self,
+        usage: Usage,
+        work: impl Fn() -> Result<T>,
+    ) -> Result<T, Failure> {
+        self.call(usage, || {
+            (
+                usage,
+                work().map_err(|error| Failure::new(Remedy::Stop, error)),
+            )
         })
     }
 
@@ -167,7 +210,7 @@ impl Client {
     pub(crate) fn server(&self) -> Result<Server, Failure> {
         match &self.backend {
             Backend::Server(endpoint) => self.persist(|| endpoint.server()),
-            Backend::Command(_) => Ok(Server::Other),
+            Backend::Command(_) | Backend::Local(_) => Ok(Server::Other),
         }
     }
 
@@ -254,6 +297,7 @@ impl Client {
                     return Ok(Answered {
                         answer,
                         model: self.label.clone(),
+                        revision: None,
                         usage,
                     });
                 }
@@ -384,6 +428,10 @@ impl Client {
     fn send(&self, server: Server, request: &Request, reply: &mut Reply) -> Result<(), Failure> {
         match &self.backend {
             Backend::Server(endpoint) => protocol::chat(endpoint, server, request, reply),
+            Backend::Local(_) => Err(Failure::new(
+                Remedy::Stop,
+                "a local model cannot be prompted",
+            )),
             Backend::Command(command) => {
                 let prompt = format!("{}\n\n{}\n", request.system, request.user)
                     .trim_start()

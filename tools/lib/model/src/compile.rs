@@ -22,6 +22,8 @@ pub struct Loop {
     pub root: PathBuf,
     /// The flags that `okf-todo` and `okf-submit` both get.
     pub flags: Vec<OsString>,
+    /// The kinds of task to do, with commas between them; by default all that are for a writer.
+    pub ops: Option<String>,
     /// The most tokens in a brief; by default what the model's window leaves.
     pub budget: Option<usize>,
 }
@@ -89,6 +91,7 @@ impl Loop {
             .args(&self.flags)
             .arg("--root")
             .arg(&self.root);
+        todo.args(self.ops.iter().map(|ops| format!("--op={ops}")));
         let untried = format!(
             ".task as $id | {} | index([$id]) | not",
             serde_json::json!(tried)

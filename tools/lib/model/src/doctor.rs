@@ -62,7 +62,7 @@ pub fn doctor(client: &Client, output: &mut Output) {
         Err(error) => return report("reachable", None, Err(error)),
     };
     let what = match (server, &client.backend) {
-        (_, Backend::Command(_)) => "a command".to_owned(),
+        (_, Backend::Command(_) | Backend::Local(_)) => "a command".to_owned(),
         (Server::Ollama, Backend::Server(it)) => {
             format!(
                 "Ollama at {}, in its own protocol, which cuts no prompt",

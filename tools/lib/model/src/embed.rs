@@ -56,6 +56,7 @@ impl Client {
             Answered {
                 answer,
                 model: self.label.clone(),
+                revision: self.local().and_then(|it| it.revision()),
                 usage: Usage {
                     input_tokens,
                     output_tokens: 0,
@@ -66,6 +67,11 @@ impl Client {
     }
 
     fn embed_in_pieces(&self, texts: &[&str]) -> Result<Embedded, Failure> {
+        if let Some(local) = self.local() {
+            let usage = Usage::of(texts.iter().map(|text| text.len() / 4).sum(), 0);
+            let (vectors, used) = self.locally(usage, || local.embedder()?.embed(texts))?;
+            return Ok((vectors, used as u64));
+        }
         let server = self.server()?;
         let worst = Usage::of(texts.iter().map(|text| text.len() + 4).sum(), 0);
         let call = || {
@@ -132,7 +138,7 @@ impl Client {
             _ => {
                 return Err(Failure::new(
                     Remedy::Stop,
-                    "embeddings need an openai: or ollama: model; set OKF_EMBED_MODEL",
+                    "embeddings need a local, openai: or ollama: model; set OKF_EMBED_MODEL",
                 ));
             }
         };

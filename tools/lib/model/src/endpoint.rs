@@ -54,6 +54,12 @@ pub fn address_for(model: &str, model_variable: &str, url_variable: &str) -> Opt
     variable(url_variable).filter(|_| is_meant)
 }
 
+/// Whether an address needs no proxy.
+pub fn is_on_this_machine(url: &str) -> bool {
+    url.parse::<ureq::http::Uri>()
+        .is_ok_and(|uri| uri.host().is_some_and(is_loopback))
+}
+
 fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
     host == "localhost" || address.is_ok_and(|it| it.is_loopback() || it.is_unspecified())
@@ -85,7 +91,7 @@ impl Endpoint {
                 "http://127.0.0.1:11434",
             ),
             _ => bail!(
-                "the model `{model}` is not PROVIDER:NAME, with openai, anthropic or ollama as the provider"
+                "the model `{model}` is not PROVIDER:NAME, with openai, anthropic, ollama or local as the provider"
             ),
         };
         let mut url = base_url

@@ -17,27 +17,29 @@ pub struct Http {
     timeout: Duration,
 }
 
+/// The settings that every connection shares.
+pub fn agent_config(is_local: bool) -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
+    // It fails only if a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "the provider with post-quantum algorithms takes minutes to build"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    // The system's store has a company's own authority, and obeys SSL_CERT_FILE.
+    let tls = ureq::tls::TlsConfig::builder().root_certs(ureq::tls::RootCerts::PlatformVerifier);
+    ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .tls_config(tls.build())
+        .max_idle_connections(0)
+        .timeout_connect(Some(Duration::from_secs(15)))
+        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+}
+
 impl Http {
     pub fn new(headers: Vec<(&'static str, String)>, timeout: Duration, is_local: bool) -> Http {
-        // It fails only if a provider is installed already.
-        #[expect(
-            deprecated,
-            reason = "the provider with post-quantum algorithms takes minutes to build"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            // The system's store has a company's own authority, and obeys SSL_CERT_FILE.
-            .tls_config(
-                ureq::tls::TlsConfig::builder()
-                    .root_certs(ureq::tls::RootCerts::PlatformVerifier)
-                    .build(),
-            )
+        let config = agent_config(is_local)
             .max_redirects(0)
-            .max_idle_connections(0)
-            .timeout_connect(Some(Duration::from_secs(15)))
-            .timeout_global(Some(timeout))
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local));
+            .timeout_global(Some(timeout));
         Http {
             agent: config.build().into(),
             headers,

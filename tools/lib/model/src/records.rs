@@ -12,10 +12,13 @@ use okf_text::{markdown, text};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::{Client, Prompt, Task, pool, subject};
+use crate::local::Local;
+use crate::{Client, Prompt, Task, inference, pool, subject};
 
 /// Texts in one call for embeddings.
 const BATCH: usize = 32;
+/// Texts in one batch for a local model, for each core.
+const LOCAL_BATCH: usize = 64;
 
 /// A record, with the page that it is about.
 type Incoming = (Record, Option<PageRef>);
@@ -66,6 +69,9 @@ pub fn answer_records(
     roots: Roots,
     output: &mut Output,
 ) {
+    if let Some(local) = client.local() {
+        return infer_records(client, local, lines, roots, output);
+    }
     let checker = Checker::default();
     let work = |(record, at): Incoming| {
         let answer = || {
@@ -149,27 +155,65 @@ pub fn embed_records(
         );
         Ok(text)
     };
+    let embed = |texts: &[&String]| {
+        let texts: Vec<&str> = texts.iter().map(|it| it.as_str()).collect();
+        Ok(client.embed(&texts, &stored)?.into_iter().map(Ok).collect())
+    };
+    in_batches(client, batches(lines, roots), text_of, embed, output);
+}
+
+/// Prints each pair or claim with what a local model infers.
+fn infer_records(client: &Client, local: &Local, lines: Lines, roots: Roots, output: &mut Output) {
+    let checker = Checker::default();
+    let question_of = |(record, at): &Incoming| match record.error() {
+        Some(_) => Ok(None),
+        None => inference::question(&subject::completed(record, at.as_ref(), &checker)?).map(Some),
+    };
+    in_batches(
+        client,
+        batches(lines, roots),
+        question_of,
+        |questions| client.infer(local, questions),
+        output,
+    );
+}
+
+/// For a model that takes many questions at once. A record with no question travels on as it is.
+fn in_batches<Q, A: Serialize>(
+    client: &Client,
+    incoming: impl Iterator<Item = Vec<Incoming>> + Send,
+    question_of: impl Fn(&Incoming) -> Result<Option<Q>> + Sync,
+    answer_all: impl Fn(&[&Q]) -> Result<Vec<Result<A>>> + Sync,
+    output: &mut Output,
+) {
     let work = |batch: Vec<Incoming>| {
-        let texts: Vec<_> = batch.iter().map(text_of).collect();
-        let wanted: Vec<&str> = texts
-            .iter()
-            .flatten()
-            .flatten()
-            .map(String::as_str)
-            .collect();
-        let mut vectors = client.embed(&wanted, &stored).map(Vec::into_iter);
-        let mut next = |_| Ok(vectors.as_mut().map_err(|failure| failure.clone())?.next());
-        let results = texts
+        let questions: Vec<_> = batch.iter().map(&question_of).collect();
+        let asked: Vec<&Q> = questions.iter().flatten().flatten().collect();
+        let mut answers = answer_all(&asked).map(Vec::into_iter);
+        let mut next = |_| {
+            answers
+                .as_mut()
+                .map_err(|error| anyhow!("{error:#}"))?
+                .next()
+                .transpose()
+        };
+        let results = questions
             .into_iter()
-            .map(|text| text?.map_or(Ok(None), &mut next));
+            .map(|question| question?.map_or(Ok(None), &mut next));
         batch
             .into_iter()
             .zip(results)
             .map(|((record, _), result)| outcome(record, result))
             .collect()
     };
-    let small = |batch: Vec<Incoming>| batch.chunks(BATCH).map(<[_]>::to_vec).collect::<Vec<_>>();
-    print_all(client, batches(lines, roots).flat_map(small), work, output);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let size = if client.local().is_some() {
+        LOCAL_BATCH * cores
+    } else {
+        BATCH
+    };
+    let small = |batch: Vec<Incoming>| batch.chunks(size).map(<[_]>::to_vec).collect::<Vec<_>>();
+    print_all(client, incoming.flat_map(small), work, output);
 }
 
 fn print_all<T: Send>(

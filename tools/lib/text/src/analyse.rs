@@ -192,6 +192,11 @@ impl Vocabulary {
         *self.numbers.entry(term).or_insert(next)
     }
 
+    /// The number of a term that has been added.
+    pub fn number(&self, term: &str) -> Option<u32> {
+        self.numbers.get(term).copied()
+    }
+
     /// The number of terms.
     pub fn size(&self) -> usize {
         self.numbers.len()

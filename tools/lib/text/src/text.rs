@@ -58,7 +58,22 @@ pub fn name_key(name: &str) -> String {
     let folded = fold_case(name).replace(['\'', '’'], "");
     let mut key = String::with_capacity(folded.len());
     for (span, word) in words(&folded) {
-        key.extend([if key.is_empty() { "" } else { "-" }, word]);
+        let is_negative = word.starts_with(|c: char| c.is_ascii_digit())
+            && folded[..span.start]
+                .strip_suffix(['-', '−'])
+                .is_some_and(|before| before.is_empty() || before.ends_with(' '));
+        key.extend([
+            if key.is_empty() { "" } else { "-" },
+            if is_negative { "minus-" } else { "" },
+            word,
+        ]);
+        // The grade A-, and not the A of "A-frame" or "pre- and post-".
+        let after_sign = folded[span.end..].strip_prefix(['-', '−']);
+        if word.len() <= 2
+            && after_sign.is_some_and(|after| after.is_empty() || after.starts_with([' ', ')']))
+        {
+            key.push_str("-minus");
+        }
         let signs = folded[span.end..]
             .chars()
             .take_while(|c| matches!(c, '+' | '#'));

@@ -27,6 +27,29 @@ impl Brief<'_> {
             return Ok(false);
         }
         self.shown.insert(file.to_owned(), sha256(&page.text));
+        for (statement, successor) in
+            inline::overtaken(&page, &okf_bundle::Ledger::load(self.wiki.root(), file)?)
+        {
+            let newer = self.wiki.bundle.read(&format!("{}.md", successor.page));
+            let claims = okf_evidence::claims_of(
+                &self.checker,
+                &self.wiki.bundle,
+                &format!("{}.md", successor.page),
+                Some(&newer),
+            )?;
+            let claim = claims.iter().find(|it| {
+                text::statement_key(&it.statement) == text::statement_key(&successor.statement)
+            });
+            let [old, new, there] =
+                [&statement, &successor.statement, &successor.page].map(|it| escape::code(it));
+            let item = format!(
+                "This has been overtaken: {old}\nPut the present state first, and keep this as history. {there} now says: {new}\n"
+            );
+            self.add_within(
+                &(item + &claim.map_or(String::new(), |it| self.evidence(it))),
+                self.room,
+            );
+        }
         let wanting: Vec<&Claim> = claims
             .iter()
             .filter(|claim| inline::needs_repair(&page, claim))
@@ -116,7 +139,19 @@ impl Brief<'_> {
                 "Do its lines bear this out?"
             };
             let mut item = format!("## {number}. {kind}\n");
-            for (file, statement) in [&question.this].into_iter().chain(&question.other) {
+            for (side, (file, statement)) in [&question.this]
+                .into_iter()
+                .chain(&question.other)
+                .enumerate()
+            {
+                let letter = question.other.as_ref().map_or("", |_| ["A. ", "B. "][side]);
+                let date = question
+                    .dates
+                    .as_ref()
+                    .and_then(|dates| dates[side].as_ref());
+                let date = date.map_or(String::new(), |date| {
+                    format!(" as of {}", escape::inline(date))
+                });
                 let page = self.wiki.bundle.read(file);
                 let claims =
                     okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
@@ -124,7 +159,7 @@ impl Brief<'_> {
                     text::statement_key(&it.statement) == text::statement_key(statement)
                 });
                 item += &format!(
-                    "\n{} says: {}\n{}",
+                    "\n{letter}{} says{date}: {}\n{}",
                     escape::code(paths::id(file)),
                     escape::code(statement),
                     claim.map_or(String::new(), |it| self.evidence(it))

@@ -19,7 +19,7 @@ pub(super) fn purpose(task: &Task) -> String {
             "Read the source below, and work what is worth keeping into the wiki.".to_owned()
         }
         Op::Repair => format!(
-            "Some claims of {} have lost their evidence. Send each again: as it is if its lines still bear it out, or else corrected. Or leave it out. What was once so may stay as history, with no citation.",
+            "Some statements of {} have lost their evidence, or have been overtaken. Send each again: as it is if its lines still bear it out, or else corrected. Or leave it out. What was once so may stay as history, with no citation.",
             page(0)
         ),
         Op::Write => format!(
@@ -81,7 +81,8 @@ fn verdict_form(task: &Task) -> String {
         "# The reply\n\n```\n=== !verdict\n1 VERDICT: the reason\n2 VERDICT: the reason\n```\n\n"
             .to_owned();
     if task.questions.iter().any(|it| it.other.is_some()) {
-        form += "A pair is `none` if both can be true, `scope-mismatch` if each holds for another time or case, `soft` if \
+        form += "A pair is `none` if both can be true, `superseded A` if A was once so and B has replaced it (or `superseded B`), \
+            `scope-mismatch` if each holds for another case and does not say so, `soft` if \
             they are in tension, and `hard` if they cannot both be true.\n";
     }
     if task.questions.iter().any(|it| it.other.is_none()) {

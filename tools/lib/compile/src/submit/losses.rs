@@ -45,11 +45,12 @@ impl Losses<'_> {
             .iter()
             .map(|it| text::statement_key(&it.statement))
             .collect();
-        let by_replies = Ledger::load(self.wiki.root(), file)?.written;
+        let ledger = Ledger::load(self.wiki.root(), file)?;
 
         let mut lost = self.evidence(old, written);
         for statement in self.statements(old, new_text) {
-            if !by_replies.contains(&ledger::statement_key(&statement)) {
+            let key = ledger::statement_key(&statement);
+            if !ledger.written.contains(&key) && !ledger.superseded.contains_key(&key) {
                 lost.push((
                     statement,
                     "it drops or changes what someone else wrote".to_owned(),

@@ -84,6 +84,9 @@ impl Writing<'_, '_> {
             losses.check(&pinned.text, &mut written, self.findings)?;
             written.pages.push(self.store(draft, pinned, plan)?);
         }
+        for entry in &written.pages {
+            okf_conflict::flags::lapse(plan, &wiki.bundle, &entry.file, self.submission.stamp)?;
+        }
         if !names.links_by_name() && !entries.is_empty() {
             record::awaited_links(&untouched, &names, &entries, plan)?;
         }
@@ -245,6 +248,13 @@ impl Writing<'_, '_> {
             ledger.written = pinned.ledger.written;
             ledger.doubtful = pinned.ledger.doubtful;
             ledger.derived = pinned.ledger.derived;
+            // What a writer has seen as overtaken, and has kept, is history now.
+            if self
+                .briefed
+                .is_some_and(|briefed| briefed.shown.contains_key(&draft.file))
+            {
+                ledger.superseded.clear();
+            }
         })?;
         Ok(Entry::read(&draft.file, &page))
     }

@@ -141,10 +141,11 @@ fn verdict(
     let question = number
         .and_then(|at| questions.get(at))
         .context("the brief has no item of that number")?;
-    let (verdict, reason) = rest
-        .trim()
-        .split_once([':', ' '])
-        .unwrap_or((rest.trim(), ""));
+    let (named, reason) = rest
+        .split_once(':')
+        .or(rest.trim().split_once(' '))
+        .unwrap_or((rest, ""));
+    let (verdict, side) = named.trim().split_once(' ').unwrap_or((named.trim(), ""));
     let (page, statement) = &question.this;
     let Some(other) = &question.other else {
         ensure!(
@@ -161,28 +162,26 @@ fn verdict(
             let text = front::add(&plan.page(page)?.text, "audit", entry)?;
             plan.write(page, text)?;
         }
-        return plan.edit_ledger(page, |ledger| _ = ledger.doubtful.remove(&question.key));
-    };
-    let ruling = match verdict {
-        "none" => Ruling::NoConflict,
-        _ => Ruling::Conflict(
-            serde_json::from_value(verdict.into())
-                .ok()
-                .context("a pair is `none`, `scope-mismatch`, `soft` or `hard`")?,
-        ),
-    };
-    Conflict::ruled([question.this.clone(), other.clone()], ruling, reason).record_in(
-        plan,
-        &submission.wiki.bundle,
-        submission.stamp,
-    )?;
-    for page in [page, &other.0] {
-        plan.edit_ledger(page, |ledger| {
-            ledger.candidates.remove(&question.key);
+        return plan.edit_ledger(page, |ledger| {
+            ledger.doubtful.remove(&question.key);
             ledger
                 .verdicts
                 .insert(question.key.clone(), verdict.to_owned());
-        })?;
-    }
-    Ok(())
+        });
+    };
+    let older = match (side.trim(), &question.dates) {
+        ("A" | "a", _) => Some(0),
+        ("B" | "b", _) => Some(1),
+        (_, Some([Some(own), Some(theirs)])) if own != theirs => Some(usize::from(own > theirs)),
+        _ => None,
+    };
+    ensure!(
+        verdict != "superseded" || older.is_some(),
+        "say which is out of date: `superseded A` or `superseded B`"
+    );
+    let ruling = Ruling::named(verdict, older)
+        .context("a pair is `none`, `superseded`, `scope-mismatch`, `soft` or `hard`")?;
+    let conflict = Conflict::ruled([question.this.clone(), other.clone()], ruling, reason);
+    conflict.record_in(plan, &submission.wiki.bundle, submission.stamp)?;
+    conflict.keep_verdict(plan)
 }

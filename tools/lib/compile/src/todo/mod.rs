@@ -14,7 +14,7 @@ use crate::wiki::Wiki;
 pub(crate) use read::is_due;
 
 /// The questions in one `judge` task.
-const MOST_QUESTIONS: usize = 25;
+const MOST_QUESTIONS: usize = 40;
 
 /// The tasks of one kind, less those that were declined.
 pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
@@ -107,6 +107,7 @@ fn repair(wiki: &Wiki) -> Vec<Task> {
     let debt = okf_bundle::debt::Debt::load(wiki.root());
     let pinned: BTreeSet<String> = sidecar::pages_with_sidecars(wiki.root())
         .into_iter()
+        .chain(ledger::pages_with_ledgers(wiki.root()))
         .collect();
     for_pages(
         wiki,
@@ -130,9 +131,13 @@ fn repair(wiki: &Wiki) -> Vec<Task> {
                         .filter_map(|it| it.text(&checker, wiki.root())),
                 );
             }
+            for (statement, _) in crate::inline::overtaken(page, &ledger_of(wiki, file)) {
+                count += 1;
+                identity += &statement;
+            }
             let why = format!(
-                "the evidence for {} has changed, gone or been found wanting",
-                text::count(count, "claim")
+                "{} to mend, with evidence that has changed or been overtaken",
+                text::count(count, "statement")
             );
             let task = Task::new(
                 wiki.root(),
@@ -288,6 +293,7 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
                         key,
                         this,
                         other: Some(other),
+                        dates: None,
                     },
                 ))
             };
@@ -304,6 +310,7 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
                         key,
                         this: (page.clone(), statement),
                         other: None,
+                        dates: None,
                     },
                 )
             }));
@@ -318,6 +325,7 @@ fn judge(wiki: &Wiki) -> Vec<Task> {
                     key,
                     this: (page.clone(), own),
                     other: Some((format!("{}.md", candidate.with), theirs)),
+                    dates: candidate.dates,
                 },
             ));
         }

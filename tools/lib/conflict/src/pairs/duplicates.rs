@@ -30,10 +30,13 @@ const SAME_TEXT: f64 = 0.7;
 const LIKE_TEXT: f64 = 0.2;
 /// A name that more pages share is a kind of page, such as "Overview".
 const MOST_NAMESAKES: usize = 20;
+/// Twins share most of their rare terms, and looking up the common ones would take longer with every page.
+const TELLING_TERMS: usize = 24;
 
 struct Profile {
     title: String,
     about: String,
+    is_titled: bool,
     concept_type: String,
     /// The keys of the title, then of the aliases.
     names: Vec<String>,
@@ -58,6 +61,8 @@ pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
                     about: page
                         .description()
                         .map_or(title.clone(), |it| format!("{title}: {it}")),
+                    is_titled: page.front.get("title").is_some()
+                        || page.opening_heading().is_some(),
                     concept_type: page.concept_type().unwrap_or_default().to_lowercase(),
                     names: [title.clone()]
                         .iter()
@@ -128,7 +133,7 @@ pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
         let candidates: BTreeSet<usize> = by_name
             .chain(
                 inverted
-                    .rank(&own.terms)
+                    .rank(&inverted.rarest_shared(&own.terms, TELLING_TERMS))
                     .into_iter()
                     .take(10)
                     .map(|(number, _)| number),
@@ -154,6 +159,9 @@ pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
                 other: side(other, twin),
                 score,
                 signals,
+                likelihood: None,
+                conflict: None,
+                newer: None,
             })
         };
         let mut pairs: Vec<Pair> = candidates.into_iter().filter_map(pair).collect();
@@ -165,6 +173,17 @@ pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
         .into_iter()
         .flatten()
         .collect()
+}
+
+/// Whether the keys of two names differ in a number or a sign, as those of C and C++ or of two years' fairs do.
+fn are_numbered_apart(a: &str, b: &str) -> bool {
+    fn marks(key: &str) -> Vec<&str> {
+        let is_mark = |part: &&str| {
+            part.contains(|c: char| c.is_ascii_digit()) || ["plus", "minus", "sharp"].contains(part)
+        };
+        key.split('-').filter(is_mark).collect()
+    }
+    marks(a) != marks(b)
 }
 
 fn compare(a: &Profile, b: &Profile) -> (Vec<Signal>, f64) {
@@ -190,6 +209,14 @@ fn compare(a: &Profile, b: &Profile) -> (Vec<Signal>, f64) {
     let (name_a, name_b) = (&a.names[0], &b.names[0]);
     let is_same_name = analyse::terms(name_a) == analyse::terms(name_b)
         && (name_a == name_b || name_a.len().abs_diff(name_b.len()) <= 4 && likeness >= LIKE_TEXT);
+    // Copies of one note differ in the numbers of their files.
+    let are_copies = !a.is_titled && !b.is_titled && a.terms == b.terms;
+    if are_numbered_apart(name_a, name_b)
+        && !are_copies
+        && a.names.iter().all(|name| !b.names.contains(name))
+    {
+        return (Vec::new(), 0.0);
+    }
     let mut found = signals::holding([
         (
             Signal::Name,

@@ -106,6 +106,25 @@ impl Inverted {
         self.lengths.len()
     }
 
+    /// From 1, for a term that one text has, down towards 0.
+    pub fn rarity(&self, term: u32) -> f64 {
+        let weight = |with: usize| (self.size() as f64 / with.max(1) as f64).ln_1p();
+        weight(self.postings[term as usize].len()) / weight(1)
+    }
+
+    /// The `most` rarest of some terms that more than one text has.
+    pub fn rarest_shared(&self, terms: &[u32], most: usize) -> Vec<u32> {
+        let texts = |term: &u32| self.postings[*term as usize].len();
+        let mut shared: Vec<u32> = terms
+            .iter()
+            .copied()
+            .filter(|term| texts(term) > 1)
+            .collect();
+        shared.sort_by_key(texts);
+        shared.truncate(most);
+        shared
+    }
+
     pub fn numbers_of(&self, page: usize) -> Range<usize> {
         self.firsts[page]..self.firsts[page + 1]
     }

@@ -56,7 +56,7 @@ fn is_frontmatter(text: &str) -> bool {
     !page.front.entries().is_empty() && page.body_text().trim().is_empty()
 }
 
-/// A heading without the `4.1` in front of it. A year or a quantity stays.
+/// A heading without the `4.1` in front of it. A year stays, and so does a quantity, after which no sentence starts.
 fn unnumbered(heading: &str) -> &str {
     let is_number = |word: &str| {
         word.contains(['.', ')'])
@@ -64,8 +64,16 @@ fn unnumbered(heading: &str) -> &str {
                 .split(['.', ')'])
                 .all(|part| part.len() <= 2 && part.bytes().all(|it| it.is_ascii_digit()))
     };
+    let is_quantity = |number: &str, rest: &str| {
+        let has_unit = okf_text::figures::read(heading)
+            .first()
+            .is_some_and(|it| it.unit.is_some() && it.span.len() > number.len());
+        has_unit || rest.starts_with(char::is_lowercase)
+    };
     heading
         .split_once(' ')
-        .filter(|(first, _)| is_number(first))
+        .filter(|(first, rest)| {
+            is_number(first) && (first.ends_with(['.', ')']) || !is_quantity(first, rest))
+        })
         .map_or(heading, |(_, rest)| rest.trim())
 }

@@ -1,0 +1,204 @@
+//! One statement, taken apart into its values, its negation and its other words.
+
+use okf_text::figures::{self, Figure, Form};
+use okf_text::{analyse, text};
+
+const NEGATIONS: [&str; 6] = ["not", "no", "never", "cannot", "without", "non"];
+const UNSPACED_NEGATIONS: [char; 4] = ['不', '没', '未', '无'];
+/// Words that come and go with a negation, or with the style of the writer.
+const FILLERS: [&str; 12] = [
+    "a", "an", "the", "do", "does", "did", "always", "any", "longer", "is", "are", "all",
+];
+const WEEKDAYS: [&str; 7] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
+/// What stands before the first of these is the subject of a sentence.
+const AUXILIARIES: [&str; 11] = [
+    "is", "are", "was", "were", "has", "have", "had", "can", "will", "must", "may",
+];
+
+enum Content {
+    Figure(Figure),
+    /// A weekday, or a month with no day or year.
+    Named(String),
+}
+
+/// A number or a date.
+pub struct Value {
+    content: Content,
+    pub is_date: bool,
+    /// Whether it says which thing is meant, as in "ticket 4411" and "the 2023 fair", and states nothing of it.
+    pub names_a_thing: bool,
+    /// What it measures, or else the term after it.
+    pub counts: String,
+}
+
+impl Value {
+    fn equals(&self, other: &Value) -> bool {
+        match (&self.content, &other.content) {
+            (Content::Figure(own), Content::Figure(theirs)) => own.equals(theirs),
+            (Content::Named(own), Content::Named(theirs)) => own == theirs,
+            _ => false,
+        }
+    }
+
+    fn of(figure: Figure, statement: &str) -> Value {
+        let written = &statement[figure.span.clone()];
+        let is_year = written.len() == 4 && matches!(written.parse::<u16>(), Ok(1500..=2200));
+        let is_date = is_year || figure.dates().next().is_some();
+        let (before, after) = (
+            &statement[..figure.span.start],
+            &statement[figure.span.end..],
+        );
+        let next = analyse::terms(after.split_whitespace().next().unwrap_or_default()).pop();
+        Value {
+            names_a_thing: figure.form == Form::Name
+                || (figure.unit.is_none() && is_a_name(before, after, is_date)),
+            counts: figure
+                .unit
+                .map(|unit| unit.measures.to_owned())
+                .or(next)
+                .unwrap_or_default(),
+            is_date,
+            content: Content::Figure(figure),
+        }
+    }
+}
+
+/// Whether a bare number between these two texts names something. Where that is unclear it does, so that no flag is raised.
+fn is_a_name(before: &str, after: &str, is_date: bool) -> bool {
+    let earlier: Vec<&str> = text::words(before).map(|(_, word)| word).collect();
+    let Some(next) = text::words(after).next().map(|(_, word)| word) else {
+        // At the very end, it is what the statement says, unless it is a part of a name: "It replaces Runtime 12".
+        return !is_date
+            && earlier.len() > 1
+            && before.trim_end().ends_with(char::is_alphabetic)
+            && earlier
+                .last()
+                .is_some_and(|it| it.starts_with(char::is_uppercase));
+    };
+    let previous = earlier.last().copied().unwrap_or_default();
+    let is_noun = |word: &str| !word.is_empty() && !analyse::is_stop_word(word);
+    let has_verb = earlier.iter().any(|word| AUXILIARIES.contains(word));
+    let counts_next = next.ends_with('s') && !AUXILIARIES.contains(&next) && after.starts_with(' ');
+    let closes_subject =
+        AUXILIARIES.contains(&next) || after.trim_start().starts_with([':', '|', ',']);
+    before.trim_end().ends_with('#')
+        || previous.eq_ignore_ascii_case("the")
+        || (is_noun(previous) && previous.starts_with(char::is_uppercase))
+        || (!has_verb && closes_subject && (earlier.len() <= 3 || AUXILIARIES.contains(&next)))
+        || (!has_verb && is_noun(previous) && earlier.len() <= 2 && !counts_next)
+        || (is_date && earlier.len() <= 2)
+}
+
+#[derive(Default)]
+pub struct Reading {
+    /// As stems.
+    pub words: Vec<String>,
+    /// As search has them: with numbers, and without the commonest words.
+    pub terms: Vec<String>,
+    pub values: Vec<Value>,
+    pub is_negated: bool,
+    /// The words that stand right after a negation.
+    pub denied: Vec<String>,
+}
+
+impl Reading {
+    pub fn of(statement: &str) -> Reading {
+        // Comparing takes the square of the length, and nothing this long is one statement.
+        const LONGEST: usize = 4000;
+        let statement = &statement[..statement.floor_char_boundary(LONGEST)];
+        let mut reading = Reading {
+            terms: analyse::terms(statement),
+            ..Reading::default()
+        };
+        let mut from = 0;
+        for figure in figures::read(statement) {
+            // "One" is mostly no figure, but before a unit it is.
+            if (figure.form == Form::Loose && figure.unit.is_none()) || figure.span.start < from {
+                continue;
+            }
+            reading.take_words(&statement[from..figure.span.start]);
+            from = figure.span.end;
+            reading.values.push(Value::of(figure, statement));
+        }
+        reading.take_words(&statement[from..]);
+        reading
+    }
+
+    fn take_words(&mut self, prose: &str) {
+        let spelled_out = prose
+            .replace('’', "'")
+            .replace("can't", "cannot")
+            .replace("won't", "will not")
+            .replace("n't", " not");
+        let space = |c: char| {
+            if text::is_unspaced(c) {
+                format!(" {c} ")
+            } else {
+                c.to_string()
+            }
+        };
+        let spaced = if spelled_out.is_ascii() {
+            spelled_out
+        } else {
+            spelled_out.chars().map(space).collect()
+        };
+        let mut denies_next = false;
+        for written in spaced
+            .split_whitespace()
+            .filter(|word| word.contains(char::is_alphanumeric))
+        {
+            // The signs of `C++` and `C#` are a part of their names.
+            let word = written
+                .trim_start_matches(|c: char| !c.is_alphanumeric())
+                .trim_end_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
+            let lower = text::fold(word);
+            let is_month = text::is_month(word) && (word != "May" || !self.words.is_empty());
+            if is_month || WEEKDAYS.contains(&lower.trim_end_matches('s')) {
+                let content = Content::Named(lower.chars().take(3).collect());
+                self.values.push(Value {
+                    content,
+                    is_date: true,
+                    names_a_thing: false,
+                    counts: String::new(),
+                });
+            } else if NEGATIONS.contains(&lower.as_str()) || lower.starts_with(UNSPACED_NEGATIONS) {
+                self.is_negated = !self.is_negated;
+                denies_next = true;
+                let rest = lower.strip_suffix("not").or(lower.strip_suffix("out"));
+                self.words
+                    .extend(rest.filter(|it| !it.is_empty()).map(str::to_owned));
+            } else if !FILLERS.contains(&lower.as_str()) {
+                let stem = analyse::stem(&lower);
+                if !analyse::is_stop_word(&lower) && std::mem::take(&mut denies_next) {
+                    self.denied.push(stem.clone());
+                }
+                self.words.push(stem);
+            }
+        }
+    }
+
+    /// The values that are left once each has been matched with an equal one of the other's.
+    pub fn values_not_in(&self, other: &Reading) -> Vec<&Value> {
+        let mut unmatched: Vec<&Value> = other.values.iter().collect();
+        let is_left = |value: &&Value| {
+            let equal = unmatched.iter().position(|it| it.equals(value));
+            equal.map(|at| unmatched.remove(at)).is_none()
+        };
+        self.values.iter().filter(is_left).collect()
+    }
+
+    pub fn words_not_in(&self, other: &Reading) -> usize {
+        self.words
+            .iter()
+            .filter(|word| !other.words.contains(word))
+            .count()
+    }
+}

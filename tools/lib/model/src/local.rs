@@ -1,0 +1,77 @@
+//! A model that runs in this process. It is loaded only when the cache lacks an answer.
+
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow, bail};
+use okf_infer::{Embedder, Entailer};
+use okf_stream::note;
+
+use crate::Task;
+use crate::hub::{self, Stored};
+
+const USUAL_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const USUAL_ENTAILER: &str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli";
+
+pub struct Local {
+    pub name: String,
+    /// None in a dry run, if it would have to be downloaded.
+    stored: Option<Stored>,
+    embedder: OnceLock<Result<Embedder>>,
+    entailer: OnceLock<Result<Entailer>>,
+}
+
+impl Local {
+    /// None unless `model` is `local` or `local:NAME`.
+    pub fn named(model: &str, task: Task, is_dry_run: bool) -> Result<Option<Local>> {
+        let Some(("local", name)) = model.split_once(':').or(Some((model, ""))) else {
+            return Ok(None);
+        };
+        let usual = match task {
+            Task::Embed => USUAL_EMBEDDER,
+            Task::Judge | Task::Audit => USUAL_ENTAILER,
+            _ => bail!(
+                "a local model can only embed, judge and audit; name it in OKF_EMBED_MODEL or OKF_JUDGE_MODEL"
+            ),
+        };
+        let name = if name.is_empty() { usual } else { name };
+        let stored = match hub::find(name)? {
+            None if is_dry_run => {
+                note(format!("{name} would be downloaded first"));
+                None
+            }
+            None => Some(hub::fetch(name)?),
+            found => found,
+        };
+        Ok(Some(Local {
+            name: name.to_owned(),
+            stored,
+            embedder: OnceLock::new(),
+            entailer: OnceLock::new(),
+        }))
+    }
+
+    pub fn revision(&self) -> Option<String> {
+        self.stored.as_ref().map(|it| it.revision.clone())
+    }
+
+    pub fn embedder(&self) -> Result<&Embedder> {
+        self.loaded(&self.embedder, Embedder::open)
+    }
+
+    pub fn entailer(&self) -> Result<&Entailer> {
+        self.loaded(&self.entailer, Entailer::open)
+    }
+
+    fn loaded<'a, T>(
+        &self,
+        cell: &'a OnceLock<Result<T>>,
+        open: fn(&std::path::Path) -> Result<T>,
+    ) -> Result<&'a T> {
+        let Some(stored) = &self.stored else {
+            bail!("{} has not been downloaded", self.name)
+        };
+        cell.get_or_init(|| open(&stored.folder))
+            .as_ref()
+            .map_err(|error| anyhow!("{}: {error:#}", self.name))
+    }
+}
