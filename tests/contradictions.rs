@@ -72,6 +72,18 @@ fn a_number_that_names_a_thing_makes_it_another_thing() {
 }
 
 #[test]
+fn a_negation_is_flagged_only_between_whole_sentences_in_the_same_words() {
+    let plain = "Gift cards are sold at the stall.";
+    for (other, conflicts) in [
+        ("Gift cards are not sold at the stall.", true),
+        ("Gift cards (not tins) are sold at the stall.", false),
+        ("Gift cards are not sold at the stall", false),
+    ] {
+        assert_eq!(is_flagged([("", plain), ("", other)]), conflicts, "{other}");
+    }
+}
+
+#[test]
 fn a_statement_that_leans_on_its_page_is_about_that_page() {
     let said = [
         "The van carries 900 kg of stock.",

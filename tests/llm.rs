@@ -235,7 +235,7 @@ fn a_refusal_that_every_record_would_meet_stops_the_run() {
         response("501 Not Implemented", ""),
         response("429 Too Many Requests\r\nretry-after: 900", ""),
     ] {
-        let (it, server) = against(&[fault.clone()]);
+        let (it, server) = against(std::slice::from_ref(&fault));
         it.write(
             "many",
             (0..30)

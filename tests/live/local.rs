@@ -19,7 +19,7 @@ fn a_vector_is_that_of_sentence_transformers() {
         .remove(0);
     let vector: Vec<f64> = serde_json::from_value(embedded["answer"].clone()).unwrap();
     // The start of what sentence-transformers gives for this text with all-MiniLM-L6-v2.
-    let theirs = [0.0];
+    let theirs = [-0.03692, -0.02913, 0.03241, -0.02728];
     assert!(
         vector.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-4),
         "{:?}",

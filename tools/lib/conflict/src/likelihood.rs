@@ -10,6 +10,9 @@ use crate::signals::{self, Signal};
 /// Sharing as much as this many words that stand nowhere else is all that can be asked.
 const FULL_OVERLAP: f64 = 5.0;
 
+/// About the cosine of two wordings of one fact.
+const FULL_COSINE: f64 = 0.83;
+
 /// What is known of two statements.
 pub struct Clues<'a> {
     pub readings: [&'a Reading; 2],
@@ -36,7 +39,9 @@ impl Clues<'_> {
         shared.dedup();
         let overlap = shared.iter().map(|term| rarity(term)).sum::<f64>() / FULL_OVERLAP;
         let nearness = match self.cosine {
-            Some(cosine) => overlap.min(1.0).sqrt() * f64::from(cosine.max(0.0)).powi(2),
+            Some(cosine) => {
+                (overlap.sqrt() * (f64::from(cosine.max(0.0)) / FULL_COSINE).powi(2)).min(1.0)
+            }
             None => overlap.min(1.0),
         };
         let is_other_subject = self.signals.contains(&Signal::OtherSubject);

@@ -4,68 +4,14 @@
 //! same pages chooses the same pairs, and asks nothing.
 
 use anyhow::Result;
-use okf_bundle::ledger::{self, Candidate};
+use okf_bundle::ledger::Candidate;
 use okf_edit::Plan;
-use okf_text::{paths, text};
-use rustc_hash::{FxHashMap, FxHashSet};
+use okf_text::paths;
 
 use crate::pairs::Pair;
+use crate::pairs::choice::rank;
+pub use crate::pairs::choice::{USUAL_BUDGET, cost, key_of, likeliest};
 use crate::signals::Signal;
-
-/// What one scan may cost a writer, in tokens, unless the user says otherwise.
-pub const USUAL_BUDGET: usize = 100_000;
-/// One page may take this share of a budget, so that a small change costs little.
-const PAGES_IN_A_BUDGET: usize = 20;
-/// Below this, a pair has hardly more than a word in common.
-const LEAST_LIKELIHOOD: f64 = 0.05;
-
-/// The key of two statements, or of two pages, in either order.
-pub fn key_of(sides: [&str; 2]) -> String {
-    let mut keys = sides.map(text::statement_key);
-    keys.sort();
-    ledger::key(&keys.join("\0"))
-}
-
-/// About the tokens of a pair in a brief, with its share of the instructions, and without the lines of its sources.
-pub fn cost(pair: &Pair) -> usize {
-    let bytes: usize = [&pair.this, &pair.other]
-        .iter()
-        .map(|side| side.id.len() + side.statement.len())
-        .sum();
-    bytes / 4 + 40
-}
-
-/// A model that has read the pair knows best, but sees a contradiction between strangers, which code does not.
-fn rank(pair: &Pair) -> f64 {
-    let likelihood = pair.likelihood.unwrap_or(pair.score);
-    match pair.conflict {
-        Some(conflict) => (conflict + 1.0) / 2.0 * likelihood.sqrt(),
-        None => likelihood,
-    }
-}
-
-/// The likeliest of some pairs that fit a budget of tokens, each once, the best first.
-pub fn likeliest<T>(mut items: Vec<T>, pair_of: impl Fn(&T) -> &Pair, budget: usize) -> Vec<T> {
-    items.sort_by(|a, b| rank(pair_of(b)).total_cmp(&rank(pair_of(a))));
-    let mut seen = FxHashSet::default();
-    let mut by_page = FxHashMap::<String, usize>::default();
-    let mut spent = 0;
-    items.retain(|item| {
-        let pair = pair_of(item);
-        if spent + cost(pair) > budget || pair.likelihood.unwrap_or(pair.score) < LEAST_LIKELIHOOD {
-            return false;
-        }
-        let on_page = by_page.entry(pair.this.path.clone()).or_default();
-        let is_chosen = *on_page <= budget / PAGES_IN_A_BUDGET
-            && seen.insert(key_of([&pair.this.statement, &pair.other.statement]));
-        if is_chosen {
-            spent += cost(pair);
-            *on_page += cost(pair);
-        }
-        is_chosen
-    });
-    items
-}
 
 /// Puts a pair into the ledger of the first of its pages. Says whether it is new: neither queued nor judged.
 pub fn add(plan: &mut Plan, files: [String; 2], pair: &Pair) -> Result<bool> {

@@ -170,7 +170,7 @@ impl Reading {
                     counts: String::new(),
                 });
             } else if NEGATIONS.contains(&lower.as_str()) || lower.starts_with(UNSPACED_NEGATIONS) {
-                self.is_negated = !self.is_negated;
+                self.is_negated = true;
                 denies_next = true;
                 let rest = lower.strip_suffix("not").or(lower.strip_suffix("out"));
                 self.words

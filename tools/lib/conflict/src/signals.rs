@@ -64,12 +64,21 @@ pub(crate) fn between(a: &Reading, b: &Reading) -> Vec<Signal> {
         own.iter().any(|it| it.names_a_thing) && theirs.iter().any(|it| it.names_a_thing);
     // Two figures that both differ are about two things, such as the revenue of two years.
     let is_one_difference = own.len() == theirs.len() && own.len() + usize::from(in_negation) == 1;
-    // One may add a word here and there, but where each has a word of its own they speak of different things.
+    // One may add a word here and there, but not a subject. With a negation, a word more is a condition or an aside.
     let has_same_words = || {
         let extra = [a.words_not_in(b), b.words_not_in(a)];
         let shortest = a.words.len().min(b.words.len());
-        shortest >= 2 && extra.contains(&0) && (extra[0] + extra[1]) * 5 <= shortest
+        let adds_little = extra.contains(&0)
+            && (extra[0] + extra[1]) * 5 <= shortest
+            && a.words.first() == b.words.first();
+        shortest >= 2
+            && if in_negation {
+                a.words == b.words
+            } else {
+                adds_little
+            }
     };
+    let may_be_name = own.iter().chain(&theirs).any(|it| it.names_a_thing);
     let is_short = a.words.len().max(b.words.len()) <= LONGEST;
     holding([
         (
@@ -84,7 +93,7 @@ pub(crate) fn between(a: &Reading, b: &Reading) -> Vec<Signal> {
         (Signal::OtherSubject, is_other_subject),
         (
             Signal::NearIdentical,
-            is_one_difference && !is_other_subject && is_short && has_same_words(),
+            is_one_difference && !may_be_name && is_short && has_same_words(),
         ),
     ])
 }

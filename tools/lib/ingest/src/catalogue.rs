@@ -159,12 +159,15 @@ impl Catalogue {
 
     /// Reads every concept of a bundle. A page that cannot be opened may be the record of a source, so that fails.
     pub fn of(bundle: &Bundle) -> Result<Catalogue> {
-        let mut catalogue = Catalogue::default();
-        catalogue.taken = bundle
+        let taken = bundle
             .files
             .iter()
             .map(|file| text::fold_case(file))
             .collect();
+        let mut catalogue = Catalogue {
+            taken,
+            ..Catalogue::default()
+        };
         let read = |file: &str| {
             let page = bundle.read(file);
             Reference::read(file, &page).ok_or_else(|| Box::new(Entry::read(file, &page)))

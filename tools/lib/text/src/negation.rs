@@ -51,7 +51,7 @@ impl Polarity {
                 || (lower == "no" && after.starts_with(['.', '-']))
                 || (word.starts_with(char::is_uppercase)
                     && word != "NOT"
-                    && spaced[..span.start].ends_with(|c: char| c == ' ' || c == '"')
+                    && spaced[..span.start].ends_with([' ', '"'])
                     && spaced[..span.start]
                         .trim_end()
                         .ends_with(char::is_alphanumeric));

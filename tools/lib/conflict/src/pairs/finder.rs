@@ -11,9 +11,9 @@ use okf_text::text;
 use super::assertions::Assertions;
 use super::dates::{self, Dater};
 use super::inverted::{self, Inverted};
-use super::{Pair, Side, subjects};
+use super::{Pair, Side, choice, subjects};
 use crate::likelihood::Clues;
-use crate::{queue, signals};
+use crate::signals;
 
 /// The share of embeddings in a blended score. Sentences are short, so their words say less than a page's do.
 const SEMANTIC_SHARE: f32 = 0.75;
@@ -117,7 +117,7 @@ pub fn conflicts(
     // Only the likeliest so far are held, since a large wiki has millions.
     for some in queries.chunks(20_000) {
         pairs.extend(parallel::map(some.to_vec(), pairs_of).into_iter().flatten());
-        pairs = queue::likeliest(pairs, |pair| pair, budget);
+        pairs = choice::likeliest(pairs, |pair| pair, budget);
     }
     note(format!(
         "the {} of {} that are likeliest to conflict",

@@ -1,6 +1,7 @@
 //! `okf-pairs`: for each statement, the others that are likeliest to conflict with it.
 
 mod assertions;
+pub(crate) mod choice;
 mod dates;
 mod duplicates;
 mod finder;

@@ -22,6 +22,10 @@ fn terms(name: &str) -> FxHashSet<String> {
 }
 
 pub fn differ(a: Placed, b: Placed) -> bool {
+    // A row, a label or a fragment means nothing without what stands above it.
+    if !a.1.is_prose || !b.1.is_prose {
+        return true;
+    }
     let said = &terms(&a.1.text) | &terms(&b.1.text);
     let titles = [a.0, b.0].map(|page| terms(&page.subject));
     if are_siblings(&[a.1, b.1].map(|it| terms(&it.heading)), &said) || are_siblings(&titles, &said)
@@ -36,8 +40,7 @@ pub fn differ(a: Placed, b: Placed) -> bool {
         [first, ..] if PRONOUNS.contains(first) => true,
         // "The kettle", on two pages that each say that they are about a kettle.
         ["The", noun] if [a, b].into_iter().all(|it| is_of_kind(it, noun)) => true,
-        // A row or a label means nothing without its page.
-        _ => !a.1.is_prose && a.1.text.contains(['|', ':']),
+        _ => false,
     }
 }
 

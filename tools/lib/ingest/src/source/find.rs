@@ -70,6 +70,9 @@ impl Found {
     }
 }
 
+/// When a file was packed, when it or its archive was saved, and its path. The greater is the newer.
+type Age = (i64, Option<std::time::SystemTime>, String);
+
 /// The sources under some operands.
 pub struct Survey<'a> {
     root: &'a Root,
@@ -78,7 +81,7 @@ pub struct Survey<'a> {
     /// Whether what is passed over is said.
     says_skipped: bool,
     /// By what each is known by, with how new a copy of an exported page is.
-    found: BTreeMap<String, (Found, (i64, Option<std::time::SystemTime>, String))>,
+    found: BTreeMap<String, (Found, Age)>,
     operands: Vec<PathBuf>,
     /// Whether a folder or an archive could not be read, so that what was not found may still be there.
     has_gaps: bool,

@@ -1,0 +1,288 @@
+//! The one judge of whether some lines bear a statement out, as far as code can tell.
+//!
+//! It is sure only of a figure, a date or a quotation that the lines lack, and of their own words with a negation added
+//! or dropped. A name that they lack raises a doubt, which only a reader can settle. That a statement passes is no proof.
+
+mod values;
+mod words;
+
+use crate::quote::Quotable;
+use values::figure_faults;
+use words::{name_faults, negation_fault, quotation_faults};
+
+/// What a statement is judged by.
+#[derive(Clone, Default)]
+pub struct Grounds {
+    /// The cited lines.
+    pub lines: String,
+    /// What counts as part of them: the source's title and date, the headings above, and a table's head.
+    pub setting: String,
+}
+
+impl Grounds {
+    /// Adds the grounds of another citation.
+    pub fn add(&mut self, other: &Grounds) {
+        self.lines.extend([&other.lines, "\n\n"]);
+        self.setting.extend([&other.setting, "\n"]);
+    }
+}
+
+/// What speaks against a statement.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// A figure or a date that the lines lack, as the statement spells it.
+    Figure(String),
+    /// One that they have only with more digits, or that may be a count of things in them.
+    Approximation(String),
+    Quotation(String),
+    Name(String),
+    /// The lines' own words, with a negation added or dropped.
+    Reversal,
+    /// Other words, with a negation on one side only.
+    Negation,
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Fault::Figure(figure) | Fault::Approximation(figure) => {
+                write!(formatter, "its evidence does not say {figure}")
+            }
+            Fault::Quotation(words) => write!(
+                formatter,
+                "its evidence does not have the words \"{words}\""
+            ),
+            Fault::Name(name) => write!(formatter, "its evidence does not name {name}"),
+            Fault::Reversal => formatter.write_str("it adds or drops a negation"),
+            Fault::Negation => {
+                formatter.write_str("it or its evidence has a negation that the other lacks")
+            }
+        }
+    }
+}
+
+/// How a statement stands to its evidence.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Support {
+    Passes,
+    Doubtful(Fault),
+    Unsupported(Fault),
+}
+
+impl Support {
+    /// The name in records.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Support::Passes => "passes",
+            Support::Doubtful(_) => "doubtful",
+            Support::Unsupported(_) => "unsupported",
+        }
+    }
+
+    /// What speaks against the statement, if anything does.
+    pub fn fault(&self) -> Option<&Fault> {
+        match self {
+            Support::Passes => None,
+            Support::Doubtful(fault) | Support::Unsupported(fault) => Some(fault),
+        }
+    }
+
+    /// The support of a statement that is worked out from its lines, and so need not stand in them.
+    pub fn as_derived(self) -> Support {
+        self.fault()
+            .cloned()
+            .map_or(Support::Passes, Support::Doubtful)
+    }
+
+    /// An error if the statement is certainly not borne out.
+    pub fn accepted(self) -> Result<(), Fault> {
+        if let Support::Unsupported(fault) = self {
+            Err(fault)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Judges a statement, which is plain text.
+pub fn check(statement: &str, grounds: &Grounds) -> Support {
+    let lines = without_markup(&grounds.lines);
+    let all = format!("{}\n\n{lines}", grounds.setting);
+    let faults = [
+        figure_faults(statement, &all),
+        quotation_faults(statement, &all),
+        Vec::from_iter(negation_fault(statement, &lines, &grounds.setting)),
+        name_faults(statement, &all),
+    ]
+    .concat();
+    let is_certain = |fault: &&Fault| {
+        matches!(
+            fault,
+            Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal
+        )
+    };
+    match (faults.iter().find(is_certain), faults.first()) {
+        (Some(fault), _) => Support::Unsupported(fault.clone()),
+        (None, Some(fault)) => Support::Doubtful(fault.clone()),
+        (None, None) => Support::Passes,
+    }
+}
+
+/// The lines of a text, from 1, that do hold what a statement's own lines lack.
+pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
+    match fault {
+        Fault::Figure(written) => {
+            let holds = |line: &&str| figure_faults(written, &without_markup(line)).is_empty();
+            (1..)
+                .zip(text.lines())
+                .filter(|(_, line)| holds(line))
+                .map(|(number, _)| number)
+                .take(5)
+                .collect()
+        }
+        Fault::Quotation(words) => Quotable::new(text)
+            .find_shortened(words)
+            .into_iter()
+            .map(|(from, _)| from)
+            .take(5)
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Emphasis and escapes may stand between a number and its sign or unit, and a reference mark is no figure.
+fn without_markup(lines: &str) -> String {
+    crate::quote::without_reference_marks(lines).replace(['*', '`', '\\'], "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_statement_gets_its_support() {
+        for (lines, statement, support) in [
+            (
+                "The bridge cost 4 million pounds.",
+                "The bridge cost £4,000,000.",
+                "passes",
+            ),
+            (
+                "The bridge cost 4 million pounds.",
+                "The bridge cost 4 billion pounds.",
+                "unsupported",
+            ),
+            (
+                "Store it at **-18** degrees.",
+                "It is stored at 18 degrees.",
+                "unsupported",
+            ),
+            (
+                "Uploads stop at 20 MB.",
+                "Uploads stop at 20 GB.",
+                "unsupported",
+            ),
+            (
+                "Retries stop after 5 attempts.",
+                "Retries stop after five attempts.",
+                "passes",
+            ),
+            (
+                "Retries stop after 5 attempts.",
+                "Retries stop after three attempts.",
+                "unsupported",
+            ),
+            ("We sell sencha and assam.", "We sell two teas.", "doubtful"),
+            (
+                "The town has 16 400 residents.",
+                "The town has about 16,000 residents.",
+                "doubtful",
+            ),
+            (
+                "It opened on 2021-03-03.",
+                "It opened in March 2021.",
+                "passes",
+            ),
+            (
+                "It opened on 3 March.",
+                "It opened on 3 March 2019.",
+                "passes",
+            ),
+            (
+                "It opened on 3 March 2021.",
+                "It opened on 4 March 2021.",
+                "unsupported",
+            ),
+            ("Sencha,7,120", "Sencha has 120 tins.", "passes"),
+            (
+                "The tank holds litres [4] when full.",
+                "The tank holds 4 litres.",
+                "unsupported",
+            ),
+            (
+                "She called it \"a slow start\".",
+                "She called it \"a bad start\".",
+                "unsupported",
+            ),
+            (
+                "Dogs are not allowed on the beach.",
+                "Dogs are allowed on the beach.",
+                "unsupported",
+            ),
+            (
+                "Gift cards can be refunded.",
+                "Gift cards can't be refunded.",
+                "unsupported",
+            ),
+            (
+                "Gift cards do not expire.",
+                "Gift cards never expire.",
+                "passes",
+            ),
+            ("The door is red, not blue.", "The door is red.", "passes"),
+            (
+                "Tea is fine. Dogs are not allowed.",
+                "Tea is fine.",
+                "passes",
+            ),
+            (
+                "Dogs are banned from the beach.",
+                "Dogs may not use the beach.",
+                "doubtful",
+            ),
+            (
+                "The depot in Leeds closed.",
+                "The Bristol depot closed.",
+                "doubtful",
+            ),
+            ("Ovens go on at 5.", "The ovens go on at 5:00.", "passes"),
+            (
+                "Of 3 in all, assam and keemun are black.",
+                "Two of them are black.",
+                "doubtful",
+            ),
+            ("The U.N. met.", "The United Nations met.", "passes"),
+            (
+                "The depot in Milan closed.",
+                "The Italian depot closed.",
+                "passes",
+            ),
+            (
+                "The depot closed.",
+                "The depot of Harbour Tea closed.",
+                "passes",
+            ),
+        ] {
+            let grounds = Grounds {
+                lines: lines.into(),
+                setting: "Harbour Tea in 2019".into(),
+            };
+            assert_eq!(
+                check(statement, &grounds).name(),
+                support,
+                "{statement}: {:?}",
+                check(statement, &grounds)
+            );
+        }
+    }
+}
