@@ -271,7 +271,7 @@ fn what_a_local_model_says_only_orders_the_queue() {
         ),
         (
             "b",
-            "Behind the north depot vans get parked daily.\n\nThe tea garden is closed to dogs.\n",
+            "Drivers leave vans behind the north depot.\n\nThe tea garden is closed to dogs.\n",
         ),
     ]);
     let weighed = "okf-pairs -k 1 --map '.conflict = if .statement | test(\"garden\") then 0.99 else 0 end' wiki";

@@ -4,7 +4,7 @@
 //! parsed as far as is asked. A bundle can also be read from git's index. Nothing here writes, or judges.
 //!
 //! ```
-//! let page = crate::Page::parse("---\ntags: green, japan\n---\n# Sencha\n\nIt is steamed. It is rolled.\n".into());
+//! let page = okf_bundle::Page::parse("---\ntags: green, japan\n---\n# Sencha\n\nIt is steamed. It is rolled.\n".into());
 //! assert_eq!(page.title("sencha.md"), "Sencha");
 //! assert_eq!(page.tags(), ["green", "japan"]);
 //! assert_eq!(page.statements()[1].text, "It is rolled.");

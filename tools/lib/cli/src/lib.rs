@@ -9,7 +9,7 @@
 //! #[derive(Parser)]
 //! struct Args {
 //!     #[command(flatten)]
-//!     output: crate::OutputArgs,
+//!     output: okf_cli::OutputArgs,
 //! }
 //!
 //! let args = Args::parse_from(["okf-example", "--limit", "3"]);

@@ -56,9 +56,10 @@ impl Value {
             &statement[..figure.span.start],
             &statement[figure.span.end..],
         );
+        let is_version = written.starts_with('v') || before.ends_with(" v");
         let next = analyse::terms(after.split_whitespace().next().unwrap_or_default()).pop();
         Value {
-            names_a_thing: figure.form == Form::Name
+            names_a_thing: (figure.form == Form::Name && !is_version)
                 || (figure.unit.is_none() && is_a_name(before, after, is_date)),
             counts: figure
                 .unit
@@ -83,6 +84,10 @@ fn is_a_name(before: &str, after: &str, is_date: bool) -> bool {
                 .last()
                 .is_some_and(|it| it.starts_with(char::is_uppercase));
     };
+    // In Chinese and Japanese, what follows a number says what it counts.
+    if next.starts_with(text::is_unspaced) {
+        return before.ends_with('第');
+    }
     let previous = earlier.last().copied().unwrap_or_default();
     let is_noun = |word: &str| !word.is_empty() && !analyse::is_stop_word(word);
     let has_verb = earlier.iter().any(|word| AUXILIARIES.contains(word));

@@ -4,7 +4,7 @@
 //! stands, and follows it if it has moved. None of this needs a model.
 //!
 //! ```
-//! use crate::Source;
+//! use okf_evidence::Source;
 //!
 //! let token = Source::new(b"Tea\nShipping is free.\n".to_vec()).pin(Some((2, 2))).unwrap();
 //! let edited = Source::new(b"Tea\nA new line.\nShipping is free.\n".to_vec());

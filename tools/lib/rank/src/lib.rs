@@ -9,7 +9,7 @@
 //! std::fs::write(folder.path().join("sencha.md"), "A steamed green tea.")?;
 //! std::fs::write(folder.path().join("assam.md"), "A black tea.")?;
 //! let pages = Operands { paths: vec![folder.path().into()], ..Operands::default() }.stream(Scope::Concepts)?;
-//! let hits = crate::search::search(&["steaming".into()], pages, 10, None, okf_text::time::now())?;
+//! let hits = okf_rank::search::search(&["steaming".into()], pages, 10, None, okf_text::time::now())?;
 //! assert_eq!(serde_json::to_value(&hits)?[0]["id"], "sencha");
 //! # anyhow::Ok(())
 //! ```

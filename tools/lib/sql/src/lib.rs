@@ -11,8 +11,8 @@
 //!             ## Computation\n\n    SELECT :year\n";
 //! std::fs::write(folder.path().join("year.md"), page)?;
 //! let at = Roots::new(&RootOptions::default())?.locate(folder.path().join("year.md"), None)?;
-//! assert!(crate::bind(&at, &["year=2026".into()]).is_ok());
-//! assert!(crate::bind(&at, &["year=1; DROP TABLE orders".into()]).is_err());
+//! assert!(okf_sql::bind(&at, &["year=2026".into()]).is_ok());
+//! assert!(okf_sql::bind(&at, &["year=1; DROP TABLE orders".into()]).is_err());
 //! # anyhow::Ok(())
 //! ```
 

@@ -4,7 +4,7 @@
 //! byte alone. Whatever is written here goes through [`markdown::escape`], and so stays text.
 //!
 //! ```
-//! use crate::markdown::{Body, escape};
+//! use okf_text::markdown::{Body, escape};
 //!
 //! let text = "See [[Sencha]], but not `[[this]]`.";
 //! let body = Body::scan(text, 0);
