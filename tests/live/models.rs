@@ -165,7 +165,7 @@ fn the_loop_ends_whatever_the_model_says_and_resumes_after_a_kill() {
     ] {
         it.write("sources/green.txt", "Sencha is a green tea from Japan.\n");
         it.write("sources/black.txt", "Assam is a black tea from India.\n");
-        let compile = "okf-llm compile --loop --max-tokens 200 wiki";
+        let compile = "okf-llm compile --loop --max-tokens 40 wiki";
         it.run(&format!(
             "{compile} & until [ -d wiki/.okf-state/briefs ]; do sleep 0.05; done; kill -9 $!; wait"
         ));
