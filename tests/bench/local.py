@@ -29,7 +29,8 @@ def vectors(scratch: Path) -> None:
     texts = [case["evidence"][0] for case in parse(data(CLAIMS).read_text())]
     model = SentenceTransformer(EMBEDDER, device="cpu")
     # It cuts a longer text off, where we embed all of it.
-    texts = [text for text in dict.fromkeys(texts) if len(model.tokenizer(text)["input_ids"]) <= model.max_seq_length]
+    window = model.max_seq_length or 0
+    texts = [text for text in dict.fromkeys(texts) if len(model.tokenizer(text)["input_ids"]) <= window]
     texts = texts[: int(os.environ.get("TEXTS", "1000"))]
     model.encode(texts[:32])
     started = time.perf_counter()
