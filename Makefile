@@ -12,7 +12,7 @@ scripts := .ci/run examples/demo examples/executors/* examples/recipes/parallel-
 	tests/live/run tests/live/model-servers tools/lib/setup/src/templates/pre-commit.sh
 
 demo_tools := attest bind brief chunk claims draft flag front ground index links lint ls pack pairs run search stale \
-	submit todo
+	site submit todo
 
 # Recipes read these from the environment, so that no path is taken for shell syntax.
 export SOURCES PREFIX DESTDIR DATA
@@ -23,20 +23,25 @@ build: ## The release binaries
 	cargo build --profile $(PROFILE) --locked
 
 demo: ## The writer's loop and the checks on the example, or an import of your own SOURCES=dir
-	cargo build --locked --no-default-features --features documents $(demo_tools:%=--bin okf-%)
+	cargo build --locked --no-default-features --features documents,site $(demo_tools:%=--bin okf-%)
 	@rm -rf "$(built)/demo"
 	@PATH="$(built)/debug:$$PATH" examples/demo "$(built)/demo" "$$SOURCES"
 
 test: ## Every test that needs only Rust, a C compiler, make and git
 	cargo test --locked --workspace
 
-test-live: ## The tests that need PostgreSQL, model servers, GNU parallel and Spark
+test-live: node_modules ## The tests that need PostgreSQL, dbt, DuckDB, Chromium, model servers, GNU parallel and Spark
 	PYTHON="$(PYTHON)" tests/live/run
 
-lint:
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
+
+lint: node_modules
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	shellcheck $(scripts)
+	npm run --silent lint
 	ruff check --no-cache --line-length 120 examples tests
 	ruff format --no-cache --line-length 120 --check examples tests
 	mypy --strict --ignore-missing-imports --cache-dir "$(built)/mypy" examples/recipes tests/bench

@@ -167,3 +167,29 @@ fn a_picture_shows_trust_and_staleness_and_keeps_names_as_text() {
             .contains("n1[\"q#34;#93;\"]")
     );
 }
+
+#[test]
+fn mentions_are_names_in_prose_that_lack_a_link() {
+    let it = Scratch::wiki(&[(
+        "a",
+        "`Green Tea` is code.\n\nWe sell green\ntea, Green Tea and [cups](cups.md). Cups break. So do Twins.\n",
+    )]);
+    for (id, title) in [
+        ("green", "Green Tea"),
+        ("tea", "Tea"),
+        ("cups", "Cups"),
+        ("t1", "Twins"),
+        ("t2", "Twins"),
+    ] {
+        it.page(id, &format!("title: {title}"), "Words.");
+    }
+    assert_eq!(
+        it.json("okf-links --mentions --map '[.id, .line, .text, .target]' wiki"),
+        [serde_json::json!(["a", 6, "green tea", "green"])]
+    );
+    it.write("sources/new.txt", "We sell more, and cups break.\n");
+    assert!(
+        it.text("okf-todo --op read wiki | okf-brief")
+            .contains("a: \"green tea\" could link to green")
+    );
+}

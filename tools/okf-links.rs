@@ -3,11 +3,15 @@
 #[path = "okf-links/picture.rs"]
 mod picture;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::Parser;
 use okf_bundle::links::LinkRecord;
+use okf_bundle::mentions::Mentionable;
 use okf_bundle::meta::ListedPage;
-use okf_bundle::{Bundles, Scope, graph};
+use okf_bundle::{Bundle, Bundles, PageRef, Root, Scope, graph};
+use okf_cache::sketch::Sketches;
 use okf_cli::{Clock, OutputArgs, PageArgs};
 use okf_stream::{Cache, Exit};
 use okf_text::paths;
@@ -23,6 +27,7 @@ Examples:
   okf-links --broken wiki
   okf-links --to metrics/revenue wiki
   okf-links --wanted --limit 10 wiki
+  okf-links --mentions wiki
   okf-links --format mermaid wiki")]
 struct Args {
     #[command(flatten)]
@@ -39,10 +44,53 @@ struct Args {
     /// Each missing page once, the most wanted first
     #[arg(long, conflicts_with = "to")]
     wanted: bool,
+    /// The titles and aliases of other pages that a page has in its prose, and does not link to
+    #[arg(long, conflicts_with_all = ["broken", "orphans", "wanted"])]
+    mentions: bool,
     #[command(flatten)]
     clock: Clock,
     #[command(flatten)]
     output: OutputArgs,
+}
+
+/// The page of `--to`. It may be named by its id, or by a path that the shell completed.
+struct Sought<'a> {
+    id: &'a str,
+    path: Option<PathBuf>,
+}
+
+impl Sought<'_> {
+    fn is(&self, root: &Root, file: &str) -> bool {
+        self.id == paths::id(file)
+            || self
+                .path
+                .as_ref()
+                .is_some_and(|path| *path == root.path(file))
+    }
+
+    /// The pages below a folder that may link to it, if a cache can tell.
+    fn candidates(&self, bundle: &Bundle, folder: &str) -> Option<Vec<PageRef>> {
+        let named = [
+            Some(format!("{}.md", self.id)),
+            self.path.as_ref().and_then(|it| bundle.root.file_of(it)),
+        ];
+        let mut listed: Vec<&String> = named
+            .iter()
+            .flatten()
+            .filter(|file| bundle.position(file).is_some())
+            .collect();
+        listed.dedup();
+        let concept = listed
+            .first()
+            .filter(|file| listed.len() == 1 && paths::is_concept(file))?;
+        let files = Sketches::of(bundle)?.may_link_to(concept).into_iter();
+        Some(
+            files
+                .filter(|file| paths::is_within(file, folder))
+                .map(|file| bundle.root.page(file))
+                .collect(),
+        )
+    }
 }
 
 fn run(args: Args) -> Result<Exit> {
@@ -51,8 +99,43 @@ fn run(args: Args) -> Result<Exit> {
         args.pages.roots.open()?,
         Bundles::default(),
     );
-    let pages = args.pages.stream(Scope::All)?;
-    if args.wanted {
+    let sought = args.to.as_deref().map(|to| Sought {
+        id: paths::id(to.trim_start_matches('/')),
+        path: to.ends_with(".md").then(|| roots.absolute(to)),
+    });
+    let is_sought = |root: &Root, file: &str| sought.as_ref().is_none_or(|it| it.is(root, file));
+    let pages = match sought
+        .as_ref()
+        .filter(|_| !args.mentions && args.pages.paths.len() == 1)
+    {
+        Some(sought) => {
+            let selection = args.pages.drain(Scope::All)?;
+            match selection
+                .only_folder()
+                .and_then(|at| sought.candidates(&bundles.of(&at.root), &at.file))
+            {
+                Some(few) => Box::new(std::iter::once(few)),
+                None => selection.batches(),
+            }
+        }
+        None => args.pages.stream(Scope::All)?,
+    };
+    if args.mentions {
+        let names = Cache::default();
+        output.each(pages, |at, records| {
+            let bundle = bundles.to_be_read(&at.root);
+            let names = names.get(at.root.shown.clone(), || Mentionable::of(&bundle));
+            if paths::is_concept(&at.file) {
+                let found = names.unlinked(&bundle, &at.file, &at.read().noting_unreadable(&at));
+                for mention in found
+                    .iter()
+                    .filter(|it| is_sought(&at.root, &format!("{}.md", it.target)))
+                {
+                    records.push(mention);
+                }
+            }
+        });
+    } else if args.wanted {
         graph::wanted(pages)
             .iter()
             .for_each(|link| output.print(link));
@@ -70,27 +153,11 @@ fn run(args: Args) -> Result<Exit> {
             }
         });
     } else {
-        // A page may be named by its id, or by a path that the shell completed.
-        let as_path = args
-            .to
-            .as_ref()
-            .filter(|to| to.ends_with(".md"))
-            .map(|to| roots.absolute(to));
-        let to = args
-            .to
-            .as_deref()
-            .map(|to| paths::id(to.trim_start_matches('/')));
         output.each(pages, |at, records| {
-            let (bundle, page, place) = (
-                bundles.of(&at.root),
-                at.read().noting_unreadable(&at),
-                at.place(),
-            );
-            let is_sought = |file: &str| {
-                to.is_none_or(|to| to == paths::id(file) || as_path == Some(at.root.path(file)))
-            };
+            let (bundle, place) = (bundles.to_be_read(&at.root), at.place());
+            let page = bundle.read(&at.file).noting_unreadable(&at);
             for (link, target) in bundle.links(&at.file, &page) {
-                if (!args.broken || target.state.is_broken()) && is_sought(&target.file) {
+                if (!args.broken || target.state.is_broken()) && is_sought(&at.root, &target.file) {
                     records.push(&LinkRecord::new(
                         &bundle,
                         &place,

@@ -51,13 +51,14 @@ fn run(args: Args) -> Result<Exit> {
         let mut findings = if args.staged {
             Commit::read(&part, &args.rules.choice())?.lint(&part, now)
         } else {
-            let bundle = Bundle::open(&part.root);
+            let bundle = Bundle::open(&part.root).will_read_all();
+            let settings = Settings::load(&bundle, &args.rules.choice())?;
             Lint {
                 bundle: &bundle,
-                settings: &Settings::load(&bundle, &args.rules.choice())?,
+                settings: &settings,
                 now,
             }
-            .run(&|file| part.covers(file), true)
+            .run_on(&part)
         };
         if args.new {
             let debt = okf_bundle::debt::Debt::load(&part.root);

@@ -1,14 +1,15 @@
 //! The arguments and help of `okf-search`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use okf_bundle::{Scope, files, walk};
+use okf_bundle::{Scope, files};
 use okf_cli::{Clock, OutputArgs, PageArgs, RootArgs, SemanticArgs};
-use okf_rank::search;
-use okf_stream::Exit;
-use okf_text::limits;
+use okf_rank::search::{self, Corpus, Search};
+use okf_stream::{Exit, note};
+use okf_text::{limits, text};
 
 /// Rank pages for a query, with no index to build
 #[derive(Parser)]
@@ -18,11 +19,12 @@ To read the hits, pipe into okf-pack.
 
 Examples:
   okf-search 'refund policy' wiki
+  okf-search --hops 1 'who decides on a late refund' wiki
   okf-search '"net revenue" order_id' -k 3 --sources sources wiki
   okf-front --where '.type == "Metric"' wiki | okf-search margin"#
 )]
 struct Args {
-    /// Words, and "phrases in quotes"
+    /// Words, prefix*, and "phrases in quotes"
     #[arg(required_unless_present = "queries", allow_negative_numbers = true)]
     query: Option<String>,
     /// Folders or pages [default: records or paths on stdin]
@@ -31,10 +33,13 @@ struct Args {
     /// The hits for each query
     #[arg(short, value_name = "N", default_value_t = 10)]
     k: usize,
+    /// Also rank the pages that the best hits link to or name, this many steps on
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    hops: usize,
     /// Answer each line of this file, in one pass
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
-    /// Search the raw files in this folder too
+    /// Search the passages of the sources in this folder too
     #[arg(long, value_name = "DIR")]
     sources: Vec<PathBuf>,
     #[command(flatten)]
@@ -52,6 +57,7 @@ fn run(
         query,
         mut paths,
         k,
+        hops,
         queries,
         sources,
         semantic,
@@ -76,29 +82,36 @@ fn run(
     };
     ensure!(!queries.is_empty(), "the query is empty");
     let selection = PageArgs { paths, roots }.drain(Scope::Concepts)?;
-    let mut raw = Vec::new();
-    if let Some(root) = selection.roots().first() {
-        raw.extend(
-            walk::text_files(root, &sources)?
-                .into_iter()
-                .map(|file| root.page(file)),
-        );
-    }
-    let also: std::collections::HashSet<String> = raw.iter().map(|at| at.path()).collect();
-    let pages = selection.batches().map(|batch| {
-        batch
-            .into_iter()
-            .filter(|at| also.is_empty() || !also.contains(&at.path()))
-            .collect()
-    });
-    for hit in search::search(
-        &queries,
-        pages.chain([raw]),
+    let passages = match selection.roots().first().filter(|_| !sources.is_empty()) {
+        Some(root) => okf_ingest::source::passages(root, &sources)?,
+        None => Vec::new(),
+    };
+    let (is_of_folders, mut pages) = (selection.is_of_folders(), selection.pages());
+    let raw: HashSet<String> = passages.iter().map(|it| it.at.path()).collect();
+    pages.retain(|at| raw.is_empty() || !raw.contains(&at.path()));
+    let corpus = Corpus {
+        pages,
+        passages,
+        is_of_folders,
+    };
+    let found = Search {
         k,
-        semantic.embedder().as_ref(),
-        clock.now(),
-    )? {
-        output.print(&hit.incoming.clone().unwrap_or_default().with(&hit));
+        hops,
+        embedder: semantic.embedder(),
+        now: clock.now(),
+    }
+    .run(&queries, &corpus)?;
+    for hit in found.iter().flatten() {
+        output.print(&hit.incoming.clone().unwrap_or_default().with(hit));
+    }
+    if let ([query], [hits]) = (queries.as_slice(), found.as_slice())
+        && hits.is_empty()
+        && let Some(meant) = search::near_miss(query, &corpus)
+    {
+        note(format!(
+            "nothing matches; did you mean {}?",
+            text::shell_word(&meant)
+        ));
     }
     output.finish()
 }

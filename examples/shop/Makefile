@@ -10,12 +10,15 @@ SOURCES ?=
 INDEX_TOKENS ?= 2000
 # What one scan may cost the writer. With OKF_EMBED_MODEL=local and OKF_JUDGE_MODEL=local, it is spent better.
 SCAN_TOKENS ?= 100000
+# Where `make site` writes, which cannot be in the wiki, and flags for okf-site such as --review or --no-evidence.
+SITE ?= $(if $(filter .,$(WIKI)),$(CURDIR)-site,public)
+SITE_FLAGS ?=
 # More flags for okf-chunk and okf-llm, such as --budget 500 or --max-cost 1.
 CHUNK_FLAGS ?=
 LLM_FLAGS ?=
 
 # Recipes read these from the environment, so that no path is ever taken for shell syntax.
-export WIKI SOURCES OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
+export WIKI SOURCES SITE OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
 model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
 sources = $(if $(SOURCES),--sources "$$SOURCES")
 chunks = okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) $(if $(SOURCES),"$$SOURCES",--all)
@@ -26,7 +29,7 @@ scanned = refs/worktree/okf-scanned
 # A judge model is given three times the pairs that the writer will see, and picks those.
 pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1)))
 
-.PHONY: status ingest gate import compile extract index scan refresh audit check
+.PHONY: status ingest gate import compile extract index scan refresh audit site check
 .NOTPARALLEL:
 
 status: ## What is there, and what needs doing
@@ -71,6 +74,10 @@ refresh: ## Re-pin moved claims; with a model, repair stale ones
 
 audit: ## Ask a model whether the evidence supports each claim
 	okf-claims --evidence "$$WIKI" | okf-llm audit $(LLM_FLAGS) | okf-flag -w
+
+site: ## Publish the wiki as plain files that any browser can read
+	@okf-site --out "$$SITE" $(SITE_FLAGS) "$$WIKI" >/dev/null
+	@printf 'file://%s/index.html\n' "$$(cd -- "$$SITE" && pwd)"
 
 check: ## Fail on an error, an outdated index or a claim that has lost its evidence
 	okf-lint --new --format text "$$WIKI"

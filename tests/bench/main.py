@@ -1,14 +1,17 @@
 """Runs one benchmark by its name. okf-figures(7) describes each, and the data that it needs."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import attest
+import cache
 import evidence
 import ingest
 import local
+import publish
 import quality
 import scale
 import speed
@@ -18,6 +21,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "move": speed.move,
     "scale": scale.pages,
     "giants": scale.giants,
+    "cache": cache.warm,
+    "threshold": cache.threshold,
+    "site": publish.site,
     "claims": evidence.claims,
     "replay": evidence.replay,
     "attest": attest.spider,
@@ -41,4 +47,6 @@ if __name__ == "__main__":
         sys.exit(f"BENCH is one or more of: {' '.join(BENCHMARKS)}")
     for name in sys.argv[1:]:
         with tempfile.TemporaryDirectory(prefix="okf-bench") as scratch:
+            # Only the benchmarks of the cache turn it on.
+            os.environ["OKF_NO_INDEX"] = "1"
             BENCHMARKS[name](Path(scratch))

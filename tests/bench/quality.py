@@ -29,14 +29,19 @@ def gain(is_relevant: list[bool]) -> float:
 
 def search(_: Path) -> None:
     queries = parse((data(SCIFACT) / "queries.jsonl").read_text())
-    for mode in modes():
+    for mode in [*modes(), "--hops 1"]:
         found = hits(data(SCIFACT) / "wiki", mode, [it["query"] for it in queries])
         scores = [
             gain([hit["id"] in it["relevant"] for hit in found[it["query"].strip()]])
             / gain([True] * len(it["relevant"]))
             for it in queries
         ]
-        print(f"okf-search {mode:<10} nDCG@10 {sum(scores) / len(scores):.3f} over {len(scores)} queries")
+        recalls = [
+            sum(hit["id"] in it["relevant"] for hit in found[it["query"].strip()][:5]) / len(it["relevant"])
+            for it in queries
+        ]
+        ndcg, recall = sum(scores) / len(queries), sum(recalls) / len(queries)
+        print(f"okf-search {mode:<10} nDCG@10 {ndcg:.3f}, recall@5 {recall:.3f} over {len(queries)} queries")
 
 
 def titles(_: Path) -> None:

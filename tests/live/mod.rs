@@ -1,5 +1,6 @@
 //! Tests that need more than Rust, a C compiler, make and git. `make test-live` starts what they need.
 
+mod browser;
 mod local;
 mod models;
 mod postgres;

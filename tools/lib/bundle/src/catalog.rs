@@ -1,6 +1,7 @@
 //! A whole bundle: the list of its files, and what links need to know of them.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, bail};
@@ -42,6 +43,9 @@ pub struct Bundle {
     positions: FxHashMap<Box<str>, usize>,
     pub(crate) source_folders: OnceLock<Vec<String>>,
     names: OnceLock<NameIndex>,
+    name_keys: OnceLock<Vec<Vec<String>>>,
+    /// Pages that were read for their names, by position, until they are asked for.
+    held: OnceLock<Vec<Mutex<Option<Page>>>>,
     titles: OnceLock<NameIndex>,
     suggestions: OnceLock<Suggestions>,
     anchors: Cache<usize, FxHashSet<String>>,
@@ -79,6 +83,8 @@ impl Bundle {
             store: Box::new(store),
             source_folders: OnceLock::new(),
             names: OnceLock::new(),
+            name_keys: OnceLock::new(),
+            held: OnceLock::new(),
             titles: OnceLock::new(),
             suggestions: OnceLock::new(),
             anchors: Cache::default(),
@@ -122,6 +128,13 @@ impl Bundle {
 
     /// Reads a page. A bad one comes back with `error` set; a failure of the disk is also trouble, once.
     pub fn read(&self, file: &str) -> Page {
+        let held = self
+            .held
+            .get()
+            .and_then(|held| held[self.position(file)?].lock().ok()?.take());
+        if let Some(page) = held {
+            return page;
+        }
         let bytes = self.store.read(file);
         if let Err(error) = &bytes
             && files::is_disk_failure(error)
@@ -161,25 +174,48 @@ impl Bundle {
         })
     }
 
-    /// The concepts by their titles and aliases. The first call reads every page.
+    /// Spares the reading of every page for its names, for a caller that has the `name_keys` of each file.
+    pub fn note_names(&self, keys: Vec<Vec<String>>) {
+        self.name_keys.get_or_init(|| keys);
+    }
+
+    /// For a caller that is about to read every page: any that a link makes us read first is kept for it.
+    pub fn will_read_all(self) -> Bundle {
+        self.held
+            .get_or_init(|| self.files.iter().map(|_| Mutex::default()).collect());
+        self
+    }
+
+    /// The keys of each file's title and aliases. The first call reads every concept.
+    pub(crate) fn name_keys(&self) -> &[Vec<String>] {
+        const MOST_HELD_BYTES: usize = 48 << 20;
+        let held_bytes = AtomicUsize::new(0);
+        let of_file = |file: &String| {
+            let Some(page) = paths::is_concept(file).then(|| self.read(file)) else {
+                return Vec::new();
+            };
+            let keys = page.name_keys(file);
+            // The parsed frontmatter of a short page outweighs its text.
+            if held_bytes.fetch_add(page.text.len() + 2048, Ordering::Relaxed) < MOST_HELD_BYTES
+                && let Some(mut place) = self
+                    .held
+                    .get()
+                    .and_then(|held| held[self.position(file)?].lock().ok())
+            {
+                *place = Some(page);
+            }
+            keys
+        };
+        self.name_keys
+            .get_or_init(|| okf_stream::parallel::map_apart(&self.files, of_file))
+    }
+
+    /// The concepts by their titles and aliases.
     pub(crate) fn titles(&self) -> &NameIndex {
         self.titles.get_or_init(|| {
-            let names = okf_stream::parallel::map_apart(&self.files, |file| {
-                let Some(page) = paths::is_concept(file).then(|| self.read(file)) else {
-                    return Vec::new();
-                };
-                page.aliases()
-                    .iter()
-                    .map(String::as_str)
-                    .chain([page.title(file)])
-                    .map(text::name_key)
-                    .collect()
-            });
+            let files = self.name_keys().iter().enumerate();
             NameIndex::new(
-                names
-                    .into_iter()
-                    .enumerate()
-                    .flat_map(|(at, keys)| keys.into_iter().map(move |key| (key, at))),
+                files.flat_map(|(at, keys)| keys.iter().map(move |key| (key.clone(), at))),
             )
         })
     }
@@ -258,6 +294,13 @@ fn has_anchor(anchors: &FxHashSet<String>, fragment: &str, loosely: bool) -> boo
 pub struct Bundles(Cache<usize, Bundle>);
 
 impl Bundles {
+    /// As `of`, for a caller that is about to read every page.
+    pub fn to_be_read(&self, root: &Arc<Root>) -> Arc<Bundle> {
+        self.0.get(Arc::as_ptr(root).addr(), || {
+            Bundle::open(root).will_read_all()
+        })
+    }
+
     /// The bundle at a root.
     pub fn of(&self, root: &Arc<Root>) -> Arc<Bundle> {
         self.0.get(Arc::as_ptr(root).addr(), || Bundle::open(root))

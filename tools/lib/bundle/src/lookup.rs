@@ -65,8 +65,7 @@ impl Bundle {
         ) {
             ([only], _) => Some((*only, Matched::Slug, false)),
             (_, Some([only])) => {
-                let file = &self.files[*only];
-                let is_title = text::name_key(self.read(file).title(file)) == text::name_key(name);
+                let is_title = self.name_keys()[*only].first() == Some(&text::name_key(name));
                 Some((
                     *only,
                     if is_title {

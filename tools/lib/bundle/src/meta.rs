@@ -137,6 +137,18 @@ impl Page {
             .collect()
     }
 
+    /// The keys by which a link may name a concept: that of its title, and then those of its aliases.
+    pub fn name_keys(&self, file: &str) -> Vec<String> {
+        if !paths::is_concept(file) {
+            return Vec::new();
+        }
+        let aliases = self.aliases();
+        let names = [self.title(file)]
+            .into_iter()
+            .chain(aliases.iter().map(String::as_str));
+        names.map(okf_text::text::name_key).collect()
+    }
+
     /// The `status`, if it is text; a page with none is stable.
     pub fn status(&self) -> &str {
         self.front

@@ -140,6 +140,11 @@ impl Page {
         page
     }
 
+    /// Whether the file could be read as text.
+    pub fn is_readable(&self) -> bool {
+        self.error.as_ref().is_none_or(|error| !error.unreadable)
+    }
+
     /// Everything after the frontmatter.
     pub fn body_text(&self) -> &str {
         &self.text[self.body_start..]

@@ -272,6 +272,22 @@ impl Selection {
         parts
     }
 
+    /// The one folder that was named, if nothing else was.
+    pub fn only_folder(&self) -> Option<&PageRef> {
+        if let [Target::Folder(folder)] = self.targets.as_slice() {
+            Some(folder)
+        } else {
+            None
+        }
+    }
+
+    /// Whether whole folders were named, and no single pages.
+    pub fn is_of_folders(&self) -> bool {
+        self.targets
+            .iter()
+            .all(|it| matches!(it, Target::Folder(_)))
+    }
+
     /// The roots of the selection.
     pub fn roots(&self) -> Vec<Arc<Root>> {
         self.parts().into_iter().map(|part| part.root).collect()

@@ -9,6 +9,7 @@ use okf_evidence::Lines;
 use okf_stream::user_cache;
 use okf_text::hash::sha256;
 use okf_text::limits;
+use okf_text::text::shell_word;
 use serde::{Deserialize, Serialize};
 
 /// The kinds of work, the most urgent first.
@@ -127,6 +128,25 @@ impl Task {
             reads: Vec::new(),
             name: None,
             questions: Vec::new(),
+        }
+    }
+
+    /// The command by which a person settles it, or a writer takes it up.
+    pub fn command(&self, root: &Root) -> String {
+        let path =
+            |at: usize| shell_word(&root.show(self.pages.get(at).map_or("", String::as_str)));
+        match self.op {
+            Op::Resolve => format!(
+                "okf-flag --resolve {} {} --because 'REASON' -w",
+                path(0),
+                path(1)
+            ),
+            Op::Review => format!("okf-set --verify --by human:NAME {} -w", path(0)),
+            _ => format!(
+                "okf-todo --where '.task == \"{}\"' {} | okf-brief",
+                self.task,
+                shell_word(&root.shown)
+            ),
         }
     }
 

@@ -37,6 +37,7 @@ fn query_fingerprint(at: &PageRef, page: &Page) -> Option<String> {
 }
 
 /// The reviews of a page, each with the tier that it claims.
+#[derive(Default)]
 pub struct Reviews(Vec<(Trust, Review)>);
 
 impl Reviews {

@@ -49,7 +49,7 @@ impl Serialize for Doubt {
 }
 
 /// All that bears on whether a page can be trusted. As a record it is `doubts`, and any `superseded_by`.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Standing {
     pub doubts: Vec<Doubt>,
     /// The id of the page to read in its place.
@@ -96,6 +96,11 @@ impl Assessor {
     /// The checker that it uses, which has read the sources of the pages seen so far.
     pub fn checker(&self) -> &Checker {
         &self.provenance.checker
+    }
+
+    /// The bundle at a root, which is listed only once.
+    pub fn bundle(&self, root: &Arc<Root>) -> Arc<Bundle> {
+        self.bundles.of(root)
     }
 
     /// The standing of a page in the work tree.

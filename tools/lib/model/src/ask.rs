@@ -66,7 +66,7 @@ struct Answer<'a> {
     usage: Usage,
 }
 
-/// Prints the answer to a question from these pages, the best first.
+/// Prints the answer to a question from these pages. Unless a search has ranked them, they are ranked here, with one hop.
 pub fn ask(
     client: &Client,
     prompt: &Prompt,
@@ -77,6 +77,15 @@ pub fn ask(
 ) -> Result<Exit> {
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
     let mut pages = pages.to_vec();
+    if !pages.iter().any(|at| {
+        at.record
+            .as_ref()
+            .is_some_and(|it| it.raw("score").is_some())
+    }) {
+        let mut scored = okf_rank::search::scores(question, pages, options.now);
+        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        pages = scored.into_iter().map(|(at, _)| at).collect();
+    }
     if !pages.is_empty() {
         let window = if options.budget.is_some() || client.is_dry_run() {
             None

@@ -89,18 +89,19 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     let keeps_indexes = fs::read_to_string(root.join("index.md"))
         .is_ok_and(|index| index.contains("<!-- okf:index"));
     let for_make = wiki.replace('$', "$$").replace('#', "\\#");
-    let rules = MAKEFILE.replace("WIKI ?= wiki", &format!("WIKI ?= {for_make}"));
-    let rules = if keeps_indexes {
-        rules
-    } else {
-        rules.replace("INDEX_TOKENS ?= 2000", "INDEX_TOKENS ?=")
+    let fit = |rules: &str| {
+        let rules = rules.replace("WIKI ?= wiki", &format!("WIKI ?= {for_make}"));
+        if keeps_indexes {
+            rules
+        } else {
+            rules.replace("INDEX_TOKENS ?= 2000", "INDEX_TOKENS ?=")
+        }
     };
-    installer.install(
-        &dir.join(makefile),
-        &rules,
-        &[include_str!("templates/0.1/wiki.mk").to_owned()],
-        0o666,
-    )?;
+    let earlier = [
+        include_str!("templates/0.1/wiki.mk").to_owned(),
+        fit(include_str!("templates/without-site/wiki.mk")),
+    ];
+    installer.install(&dir.join(makefile), &fit(MAKEFILE), &earlier, 0o666)?;
     let fill = |text: &str| {
         text.replace("make ", make)
             .replace("WIKI/", &format!("{}/", text::shell_word(wiki)))
@@ -110,11 +111,19 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
         installer.add_guide(
             &dir.join(name),
             &fill(GUIDE),
-            &[include_str!("templates/0.1/guide.md").replace("make ", make)],
+            &[
+                include_str!("templates/0.1/guide.md").replace("make ", make),
+                fill(include_str!("templates/without-site/guide.md")),
+            ],
         )?;
     }
     for folder in SKILL_FOLDERS {
-        installer.install(&dir.join(folder).join("SKILL.md"), &fill(SKILL), &[], 0o666)?;
+        installer.install(
+            &dir.join(folder).join("SKILL.md"),
+            &fill(SKILL),
+            &[fill(include_str!("templates/without-site/skill.md"))],
+            0o666,
+        )?;
     }
     git::set_up(dir, wiki, &mut installer)?;
     Ok(installer.finish(&format!(

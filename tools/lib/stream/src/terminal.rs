@@ -190,9 +190,10 @@ fn row(record: &Value) -> Option<Row> {
                 "/states",
                 "/summary",
             ],
-            &["query", "snippet", "body"],
+            &["query", "via", "snippet", "body"],
         ),
         "link" => (&["/state", "/count", "/href"], &["hint"]),
+        "mention" => (&["/target", "/text"], &[]),
         "finding" => (&["/severity", "/rule", "/message"], &["hint"]),
         "claim" => (
             &["/state", "/support", "/statement"],

@@ -56,10 +56,33 @@ pub fn scan(text: &str, mut emit: impl FnMut(&str, Part)) {
                 .take_while(|byte| IN_WORD[usize::from(**byte)])
                 .count();
             scan_mixed(&text[start..at], &mut emit);
+            if let Some(signs) = signs_at(bytes, at).filter(|_| bytes[at - 1].is_ascii_alphabetic())
+            {
+                emit(&text[at - 1..at + signs], Part::Compound);
+            }
+        } else if let Some(signs) = signs_at(bytes, at) {
+            // `C++` is not `C`, but `Notepad++` is a notepad.
+            if at - start > 1 || !first.is_ascii_alphabetic() {
+                emit(&text[start..at], Part::Word);
+                emit(&text[start..at + signs], Part::Compound);
+            } else {
+                emit(&text[start..at + signs], Part::Word);
+            }
         } else {
             emit(&text[start..at], Part::Word);
             at += usize::from(bytes.get(at) == Some(&b' '));
         }
+    }
+}
+
+/// The length of the `++` of `C++`, or the `#` of `C#`, if that stands at the end of a word.
+#[inline]
+fn signs_at(bytes: &[u8], at: usize) -> Option<usize> {
+    match bytes[at..] {
+        [b'+', b'+', ..] => Some(2),
+        [b'#', next, ..] if next.is_ascii_alphanumeric() => None,
+        [b'#', ..] => Some(1),
+        _ => None,
     }
 }
 
@@ -160,6 +183,9 @@ pub fn terms(text: &str) -> Vec<String> {
 /// The terms that are being looked for, each with a number.
 pub struct Vocabulary {
     numbers: FxHashMap<String, u32>,
+    /// The terms that stand for every word with this beginning.
+    prefixes: Vec<(String, u32)>,
+    pub sieve: crate::sieve::Sieve,
     /// By the first two bytes of a word, whether it could stem to one of the terms.
     starts: Vec<bool>,
 }
@@ -168,12 +194,16 @@ impl Default for Vocabulary {
     fn default() -> Vocabulary {
         Vocabulary {
             numbers: FxHashMap::default(),
+            prefixes: Vec::new(),
+            sieve: Default::default(),
             starts: vec![false; 1 << 16],
         }
     }
 }
 
-fn start_of(word: &str) -> usize {
+/// The first two bytes of a word, in lower case, as one number.
+#[inline]
+pub fn start_of(word: &str) -> usize {
     let byte = |at: usize| usize::from(word.as_bytes().get(at).map_or(0, u8::to_ascii_lowercase));
     byte(0) << 8 | byte(1)
 }
@@ -182,6 +212,7 @@ impl Vocabulary {
     /// The number of a term, which is added if it is new.
     pub fn add(&mut self, term: String) -> u32 {
         self.starts[start_of(&term)] = true;
+        self.sieve.add(&term);
         match term.as_bytes() {
             // The stemmer keeps the first two letters, but for `dying` and its like, and what it cuts down to one.
             [first, b'i', b'e'] => self.starts[usize::from(*first) << 8 | usize::from(b'y')] = true,
@@ -190,6 +221,22 @@ impl Vocabulary {
         }
         let next = self.numbers.len() as u32;
         *self.numbers.entry(term).or_insert(next)
+    }
+
+    /// The number of the term that stands for all words which start so.
+    pub fn add_prefix(&mut self, prefix: &str) -> u32 {
+        let prefix = prefix.to_ascii_lowercase();
+        self.starts[start_of(&prefix)..][..if prefix.len() == 1 { 256 } else { 1 }].fill(true);
+        let number = self.add(format!("{prefix}*"));
+        if !self.prefixes.iter().any(|(_, known)| *known == number) {
+            self.prefixes.push((prefix, number));
+        }
+        number
+    }
+
+    /// The `start_of` any word that could match a term.
+    pub fn starts(&self) -> impl Iterator<Item = usize> {
+        (0..self.starts.len()).filter(|start| self.starts[*start])
     }
 
     /// The number of a term that has been added.
@@ -217,7 +264,31 @@ pub struct Matcher<'a> {
     known: FxHashMap<String, Option<u32>>,
 }
 
-impl Matcher<'_> {
+impl<'a> Matcher<'a> {
+    /// The vocabulary that it looks in.
+    pub fn vocabulary(&self) -> &'a Vocabulary {
+        self.vocabulary
+    }
+
+    /// Calls `take` with the term for a word, and with each prefix that the word has.
+    #[inline]
+    pub fn each_term(&mut self, word: &str, mut take: impl FnMut(u32)) {
+        if !self.vocabulary.starts[start_of(word)] {
+            return;
+        }
+        if let Some(term) = self.term(word) {
+            take(term);
+        }
+        for (prefix, term) in &self.vocabulary.prefixes {
+            if word
+                .get(..prefix.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+            {
+                take(*term);
+            }
+        }
+    }
+
     /// The number of the term for a word.
     #[inline]
     pub fn term(&mut self, word: &str) -> Option<u32> {

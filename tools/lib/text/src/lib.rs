@@ -16,10 +16,13 @@
 pub mod analyse;
 pub mod figures;
 pub mod hash;
+pub mod identifiers;
 pub mod limits;
 pub mod markdown;
+pub mod mentions;
 pub mod negation;
 pub mod paths;
+pub mod sieve;
 pub mod text;
 pub mod time;
 pub mod tokens;

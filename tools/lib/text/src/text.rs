@@ -19,16 +19,19 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let bare = text
-        .nfkd()
-        .filter(|c| !('\u{300}'..='\u{36f}').contains(c))
-        .nfc();
+    let bare = text.nfkd().filter(|c| !is_optional_mark(*c)).nfc();
     bare.flat_map(char::to_lowercase)
         .collect::<String>()
         .replace('ß', "ss")
         .replace('ς', "σ")
         .replace('ø', "o")
         .replace('ł', "l")
+}
+
+/// Accents, and the vowel marks and stretching that Hebrew and Arabic are mostly written without.
+fn is_optional_mark(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5bf}' | '\u{5c1}' | '\u{5c2}' | '\u{5c7}')
+        || matches!(c, '\u{610}'..='\u{61a}' | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}' | '\u{6d6}'..='\u{6dc}')
 }
 
 /// Whether a character is part of a word, in any script.
@@ -55,6 +58,27 @@ pub fn words(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
 
 /// What two spellings of one name share: `Delta Lake` and `delta-lake`, but not `C` and `C++`.
 pub fn name_key(name: &str) -> String {
+    plain_name_key(name).unwrap_or_else(|| any_name_key(name))
+}
+
+/// The key of a name that is only ASCII letters and digits with single separators between them, as most are.
+fn plain_name_key(name: &str) -> Option<String> {
+    let mut key = Vec::with_capacity(name.len());
+    for byte in name.bytes() {
+        match byte {
+            _ if byte.is_ascii_alphanumeric() => key.push(byte.to_ascii_lowercase()),
+            b' ' | b'-' | b'_' | b'.' if key.last().is_some_and(|last| *last != b'-') => {
+                key.push(b'-')
+            }
+            _ => return None,
+        }
+    }
+    String::from_utf8(key)
+        .ok()
+        .filter(|key| !key.ends_with('-'))
+}
+
+fn any_name_key(name: &str) -> String {
     let folded = fold_case(name).replace(['\'', '’'], "");
     let mut key = String::with_capacity(folded.len());
     for (span, word) in words(&folded) {
@@ -247,5 +271,23 @@ pub fn shell_word(path: &str) -> String {
         path
     } else {
         format!("'{}'", path.replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_quick_key_of_a_name_is_its_key() {
+        let letters = ["a", "B", "7", " ", "-", "_", ".", "+", ""];
+        for number in 0..letters.len().pow(5) {
+            let name: String = (0..5)
+                .map(|place| letters[number / letters.len().pow(place) % letters.len()])
+                .collect();
+            assert_eq!(
+                super::name_key(&name),
+                super::any_name_key(&name),
+                "{name:?}"
+            );
+        }
     }
 }

@@ -1,14 +1,16 @@
 //! `okf-lint`: one pass over the pages, then the rules that need them all.
 
 mod body;
+mod few;
 mod fields;
 mod whole;
 
 use jiff::Timestamp;
 use okf_bundle::links::State;
 use okf_bundle::{Bundle, Page, graph};
+use okf_cache::sketch::Traits;
 use okf_stream::parallel;
-use okf_text::{paths, text};
+use okf_text::paths;
 
 use crate::finding::Findings;
 use crate::rules::{
@@ -28,10 +30,7 @@ pub struct Lint<'a> {
 pub(crate) struct Facts {
     /// The positions of the files that it links to.
     targets: Vec<usize>,
-    title_key: String,
-    links_by_name: bool,
-    is_deprecated: bool,
-    records_source: bool,
+    traits: Traits,
 }
 
 impl Lint<'_> {
@@ -39,6 +38,23 @@ impl Lint<'_> {
     pub fn run(&self, covers: &(dyn Fn(&str) -> bool + Sync), whole: bool) -> Vec<Finding> {
         let mut tally = (whole && whole::RULES.iter().any(|rule| self.settings.wants(rule)))
             .then(|| whole::Tally::new(self.bundle));
+        let mut findings = self.gather(covers, tally.as_mut());
+        if let Some(tally) = tally {
+            let all = tally
+                .findings()
+                .into_iter()
+                .chain(whole::orphaned_sidecars(self.bundle));
+            findings.extend(all.filter(|finding| covers(&finding.file)));
+        }
+        self.settings.grade(findings)
+    }
+
+    /// The findings of single pages. For a tally, all pages are read.
+    fn gather(
+        &self,
+        covers: &(dyn Fn(&str) -> bool + Sync),
+        mut tally: Option<&mut whole::Tally>,
+    ) -> Vec<Finding> {
         let pages: Vec<&str> = self
             .bundle
             .pages()
@@ -60,22 +76,14 @@ impl Lint<'_> {
                 }
             }
         }
-        findings.extend(
-            tally
-                .map_or(Vec::new(), whole::Tally::findings)
-                .into_iter()
-                .filter(|finding| covers(&finding.file)),
-        );
-        self.settings.grade(findings)
+        findings
     }
 
     fn page(&self, file: &str, is_covered: bool, has_sidecars: bool) -> (Vec<Finding>, Facts) {
         let (page, mut findings) = (self.bundle.read(file), Findings::of(file));
         let mut facts = Facts {
-            title_key: text::name_key(page.front.text_of("title").unwrap_or_default()),
-            is_deprecated: page.is_deprecated(),
-            records_source: page.records_source(),
-            ..Facts::default()
+            traits: Traits::of(&page),
+            targets: Vec::new(),
         };
         for (link, target) in self.bundle.links(file, &page) {
             facts.targets.extend(if paths::is_index(file) {
@@ -83,7 +91,7 @@ impl Lint<'_> {
             } else {
                 graph::vouched_for(file, &target)
             });
-            facts.links_by_name |= link.by_name;
+            facts.traits.links_by_name |= link.by_name;
             if is_covered && target.state.is_broken() {
                 let line = page.line_of(link.span.start);
                 let (rule, what) = if target.state == State::Missing {

@@ -18,7 +18,7 @@ pub(super) struct Tally<'a> {
     indexed: Vec<bool>,
     /// Each concept with its position and the key of its title. Deprecated ones are left out: nothing should lead there.
     concepts: Vec<(usize, String)>,
-    links_by_name: bool,
+    pub links_by_name: bool,
     /// The pages of sources. They share their names with what is compiled from them, and need no link before that.
     records: FxHashSet<usize>,
 }
@@ -46,15 +46,15 @@ impl<'a> Tally<'a> {
             .targets
             .into_iter()
             .for_each(|position| marks[position] = true);
-        self.links_by_name |= facts.links_by_name;
+        self.links_by_name |= facts.traits.links_by_name;
         let position = self
             .bundle
             .position(file)
-            .filter(|_| paths::is_concept(file) && !facts.is_deprecated);
+            .filter(|_| paths::is_concept(file) && !facts.traits.is_deprecated);
         self.records
-            .extend(position.filter(|_| facts.records_source));
+            .extend(position.filter(|_| facts.traits.records_source));
         self.concepts
-            .extend(position.map(|position| (position, facts.title_key)));
+            .extend(position.map(|position| (position, facts.traits.title_key)));
     }
 
     pub fn findings(self) -> Vec<Finding> {
@@ -112,17 +112,19 @@ impl<'a> Tally<'a> {
                     .map(|(first, how)| NAME_COLLISION.at(file, 1, format!("it {how} {first}"))),
             );
         }
-        let has = |file: &str| self.bundle.store.has(file);
-        let orphans = sidecar::pages_with_sidecars(&self.bundle.root)
-            .into_iter()
-            .filter(|page| !has(page) && has(&sidecar::file_of(page)));
-        findings.extend(orphans.map(|page| {
-            SIDECAR_ORPHAN.at(
-                &sidecar::file_of(&page),
-                1,
-                format!("there is no page {page}"),
-            )
-        }));
         findings
     }
+}
+
+pub(super) fn orphaned_sidecars(bundle: &Bundle) -> impl Iterator<Item = Finding> {
+    let pages = sidecar::pages_with_sidecars(&bundle.root).into_iter();
+    let orphans =
+        pages.filter(|page| !bundle.store.has(page) && bundle.store.has(&sidecar::file_of(page)));
+    orphans.map(|page| {
+        SIDECAR_ORPHAN.at(
+            &sidecar::file_of(&page),
+            1,
+            format!("there is no page {page}"),
+        )
+    })
 }

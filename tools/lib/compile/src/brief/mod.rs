@@ -110,6 +110,9 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
     for file in brief.shown.clone().keys() {
         brief.add_conventions(file, &mut told);
     }
+    if !brief.shown.is_empty() && task.op != Op::Review {
+        brief.add_mentions();
+    }
     Briefed {
         task,
         shown: brief.shown,

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use okf_bundle::contradiction;
+use okf_bundle::mentions::Mentionable;
 use okf_evidence::{Claim, State};
 use okf_text::hash::sha256;
 use okf_text::markdown::escape;
@@ -205,6 +206,33 @@ impl Brief<'_> {
         }
         self.add_titles(&related);
         Ok(())
+    }
+
+    /// The pages that those shown name, and do not link to.
+    pub(super) fn add_mentions(&mut self) {
+        const MOST: usize = 12;
+        let bundle = &self.wiki.bundle;
+        let names = Mentionable::of(bundle);
+        let unlinked = self
+            .shown
+            .keys()
+            .flat_map(|file| names.unlinked(bundle, file, &bundle.read(file)));
+        let lines: Vec<String> = unlinked
+            .take(MOST)
+            .map(|it| {
+                format!(
+                    "{}: \"{}\" could link to {}",
+                    it.place.id, it.text, it.target
+                )
+            })
+            .collect();
+        if !lines.is_empty() {
+            let list = escape::code_block("", &lines.join("\n"));
+            self.add_within(
+                &format!("# Unlinked mentions, to link if you send that page anyway\n\n{list}"),
+                self.room,
+            );
+        }
     }
 
     pub(super) fn add_titles(&mut self, related: &[&okf_ingest::catalogue::Entry]) {

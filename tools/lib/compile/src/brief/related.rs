@@ -48,6 +48,10 @@ pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Ve
         .map(|entry| wiki.root().page(&entry.file))
         .collect();
     let scores = okf_rank::search::scores(&words.join(" "), given, wiki.now);
+    let scores: BTreeMap<String, f32> = scores
+        .into_iter()
+        .map(|(at, score)| (at.file, score))
+        .collect();
     let best = scores.values().copied().fold(f32::MIN_POSITIVE, f32::max);
     let weight = |entry: &Entry| {
         let named = |name: &String| {

@@ -44,13 +44,6 @@ pub(super) fn purpose(task: &Task) -> String {
 /// The form of the reply, and the command that sends it.
 pub(super) fn ending(wiki: &Wiki, task: &Task, is_for_shell: bool) -> String {
     let root = text::shell_word(&wiki.root().shown);
-    let path = |at: usize| {
-        text::shell_word(
-            &wiki
-                .root()
-                .show(task.pages.get(at).map_or("", String::as_str)),
-        )
-    };
     let send = if is_for_shell {
         let submit = format!("okf-submit --root {root} --task {} -w", task.task);
         format!(
@@ -61,14 +54,10 @@ pub(super) fn ending(wiki: &Wiki, task: &Task, is_for_shell: bool) -> String {
             .to_owned()
     };
     match task.op {
-        Op::Resolve => format!(
-            "Then run `okf-flag --resolve {} {} --because 'REASON' -w`.\n",
-            path(0),
-            path(1)
-        ),
+        Op::Resolve => format!("Then run `{}`.\n", task.command(wiki.root())),
         Op::Review => format!(
-            "If it is right, run `okf-set --verify --by human:NAME {} -w`, with a new `stale_after=DATE` if it has expired.\n",
-            path(0)
+            "If it is right, run `{}`, with a new `stale_after=DATE` if it has expired.\n",
+            task.command(wiki.root())
         ),
         Op::Judge => format!("{}\n{send}", verdict_form(task)),
         _ => format!("{FORM}\n{send}"),

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use okf_bundle::{Bundle, PageRef};
+use okf_cache::{Fact, Shelf};
 use okf_stream::parallel;
 use okf_text::analyse::{self, Vocabulary};
 use okf_text::text;
 
-use super::inverted::Inverted;
+use super::inverted::{Inverted, Texts};
 use super::{Pair, Side};
 use crate::signals::{self, Signal};
 
@@ -84,15 +85,21 @@ pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
             }));
         }
     }
-    let inverted = Inverted::build(&vocabulary, &concepts, |file| {
-        (
-            String::new(),
-            vec![
-                prose(file)
-                    .map(|page| page.body_text().to_owned())
-                    .unwrap_or_default(),
-            ],
-        )
+    let shelf = Shelf::open(&bundle.root.dir, "bodies", &concepts);
+    let (inverted, _) = Inverted::build(&shelf, &vocabulary, |file| {
+        let page = prose(file);
+        let lasts = page.as_ref().is_none_or(|page| page.is_readable());
+        let texts = vec![
+            page.map(|page| page.body_text().to_owned())
+                .unwrap_or_default(),
+        ];
+        Fact {
+            value: Texts {
+                texts,
+                ..Texts::default()
+            },
+            lasts,
+        }
     });
     let keys_of = |profile: &Profile| -> Vec<String> {
         let first_words = profile

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use okf_bundle::{Bundle, PageRef};
+use okf_cache::{Fact, Shelf};
 use okf_evidence::Assessor;
 use okf_rank::semantic::{self, Embedder};
 use okf_stream::{Cache, Output, note, parallel};
@@ -10,7 +11,7 @@ use okf_text::text;
 
 use super::assertions::Assertions;
 use super::dates::{self, Dater};
-use super::inverted::{self, Inverted};
+use super::inverted::{self, Inverted, Texts};
 use super::{Pair, Side, choice, subjects};
 use crate::likelihood::Clues;
 use crate::signals;
@@ -65,18 +66,33 @@ pub fn conflicts(
         dater: Dater::default(),
     };
     let mut vocabulary = Vocabulary::default();
-    let queries = finder.queries(given, &mut vocabulary);
+    let mut queries = finder.queries(given, &mut vocabulary);
     if queries.is_empty() {
         return Ok(());
     }
-    let inverted = Inverted::build(&vocabulary, &finder.concepts, |file| {
+    let shelf = Shelf::open(&bundle.root.dir, "statements", &finder.concepts);
+    let (inverted, supersedes) = Inverted::build(&shelf, &vocabulary, |file| {
+        let page = bundle.read(file);
         let Assertions {
             subject,
             statements,
             ..
-        } = Assertions::of(&bundle.read(file), file);
-        (subject, statements.into_iter().map(|it| it.text).collect())
+        } = Assertions::of(&page, file);
+        let texts = statements.into_iter().map(|it| it.text).collect();
+        let supersedes = page.front.get("supersedes").is_some();
+        Fact {
+            value: Texts {
+                subject,
+                texts,
+                supersedes,
+            },
+            lasts: page.is_readable(),
+        }
     });
+    let superseding = finder.concepts.iter().zip(supersedes).filter(|(_, it)| *it);
+    let superseding: Vec<String> = superseding.map(|(file, _)| (*file).to_owned()).collect();
+    finder.assessor.note_successors(&bundle.root, &superseding);
+    queries.retain(|(page, ..)| !finder.is_replaced(*page));
     let mut vectors = Vec::new();
     if let Some(embedder) = &search.embedder {
         let texts = finder
@@ -148,11 +164,11 @@ impl Finder<'_> {
     }
 
     fn queries(&self, given: &[PageRef], vocabulary: &mut Vocabulary) -> Vec<Query> {
-        let mut given: Vec<usize> = given
+        let given: Vec<usize> = given
             .iter()
             .filter_map(|at| self.concepts.binary_search(&at.file.as_str()).ok())
             .collect();
-        given.retain(|page| !self.is_replaced(*page));
+
         let terms_of = |page| {
             self.page(page)
                 .all_in_context()

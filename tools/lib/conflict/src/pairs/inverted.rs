@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use okf_cache::postings::{self, Posting};
+use okf_cache::{Fact, Shelf};
 use okf_text::analyse::{self, Vocabulary};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// How many postings one query walks. Its commoner terms only add to the candidates that the rarer ones found.
@@ -12,17 +13,15 @@ const CANDIDATES: usize = 300;
 
 /// A statement often says only "it", so a term in the title of its page tells more than one in its words.
 const SUBJECT_WEIGHT: f32 = 2.0;
-const IN_TEXT: u32 = 1;
-const IN_SUBJECT: u32 = 2;
 
-/// The number of a text, above two bits for the fields that have the term.
-#[derive(Clone, Copy)]
-struct Posting(u32);
-
-impl Posting {
-    fn number(self) -> usize {
-        (self.0 >> 2) as usize
-    }
+/// What is indexed of a page.
+#[derive(Default)]
+pub struct Texts {
+    /// It counts as a field of each text.
+    pub subject: String,
+    pub texts: Vec<String>,
+    /// Whether the page says that it replaces another.
+    pub supersedes: bool,
 }
 
 pub struct Inverted {
@@ -47,59 +46,58 @@ pub fn best(mut scored: Vec<(usize, f32)>) -> Vec<(usize, f32)> {
 }
 
 impl Inverted {
-    /// `texts_of` gives the subject of a page, which counts as a field of each of its texts, and those texts.
+    /// `texts_of` reads a file of the shelf. Beside the index comes each file's `supersedes`.
     pub fn build(
+        shelf: &Shelf,
         vocabulary: &Vocabulary,
-        files: &[&str],
-        texts_of: impl Fn(&str) -> (String, Vec<String>) + Sync,
-    ) -> Inverted {
+        texts_of: impl Fn(&str) -> Fact<Texts> + Sync,
+    ) -> (Inverted, Vec<bool>) {
+        let gathered = postings::gather(shelf, vocabulary, |file, counter| {
+            let Fact {
+                value:
+                    Texts {
+                        subject,
+                        texts,
+                        supersedes,
+                    },
+                lasts,
+            } = texts_of(shelf.files()[file]);
+            let count = |text: &String| {
+                let mut length = 0u16;
+                analyse::scan(text, |word, _| {
+                    length = length.saturating_add(1);
+                    counter.add(word, [1, 0]);
+                });
+                analyse::scan(&subject, |word, _| counter.add(word, [0, 1]));
+                counter.end_text();
+                length
+            };
+            Fact {
+                value: (texts.iter().map(count).collect::<Vec<u16>>(), supersedes),
+                lasts,
+            }
+        });
         let mut index = Inverted {
-            postings: vec![Vec::new(); vocabulary.size()],
+            postings: gathered.postings,
             lengths: Vec::new(),
             firsts: vec![0],
             usual_length: 1.0,
         };
-        let analyse = |matcher: &mut analyse::Matcher, file: &&str| {
-            let mut read = |text: &str, field: u32| {
-                let (mut terms, mut length) = (Vec::new(), 0u16);
-                analyse::scan(text, |word, _| {
-                    length = length.saturating_add(1);
-                    terms.extend(matcher.term(word).map(|term| (term, field)));
-                });
-                (terms, length)
-            };
-            let (subject, texts) = texts_of(file);
-            let (subject, _) = read(&subject, IN_SUBJECT);
-            let with_subject = |text: &String| {
-                let (mut terms, length) = read(text, IN_TEXT);
-                terms.extend(&subject);
-                terms.sort_unstable();
-                (terms, length)
-            };
-            texts.iter().map(with_subject).collect::<Vec<_>>()
-        };
-        for batch in files.chunks(8192) {
-            for texts in batch
-                .par_iter()
-                .with_min_len(512)
-                .map_init(|| vocabulary.matcher(), analyse)
-                .collect::<Vec<_>>()
-            {
-                for (terms, length) in texts {
-                    for same in terms.chunk_by(|a, b| a.0 == b.0) {
-                        let fields = same.iter().fold(0, |fields, (_, field)| fields | field);
-                        index.postings[same[0].0 as usize]
-                            .push(Posting((index.lengths.len() as u32) << 2 | fields));
-                    }
-                    index.lengths.push(length);
-                }
-                index.firsts.push(index.lengths.len());
-            }
+        for (lengths, _) in &gathered.facts {
+            index.lengths.extend(lengths);
+            index.firsts.push(index.lengths.len());
         }
         index.usual_length = (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>()
             / index.size().max(1) as f64)
             .max(1.0) as f32;
-        index
+        (
+            index,
+            gathered
+                .facts
+                .iter()
+                .map(|(_, supersedes)| *supersedes)
+                .collect(),
+        )
     }
 
     pub fn size(&self) -> usize {
@@ -141,9 +139,9 @@ impl Inverted {
 
     /// How much of a term's rarity a text earns, from 0 to 1.
     fn share(&self, posting: Posting) -> f32 {
-        let length = f32::from(self.lengths[posting.number()]) / self.usual_length;
-        let has = |field: u32| f32::from(posting.0 & field != 0);
-        let count = SUBJECT_WEIGHT * has(IN_SUBJECT) + has(IN_TEXT) / (0.5 + 0.5 * length);
+        let length = f32::from(self.lengths[posting.text as usize]) / self.usual_length;
+        let [in_text, in_subject] = posting.weights.map(|weight| f32::from(weight > 0));
+        let count = SUBJECT_WEIGHT * in_subject + in_text / (0.5 + 0.5 * length);
         count / (count + analyse::SATURATION)
     }
 
@@ -166,9 +164,9 @@ impl Inverted {
             .count();
         let mut sums = FxHashMap::<usize, f32>::default();
         for (list, rarity) in &lists[..rare] {
-            list.iter()
-                .take(4 * WALKED)
-                .for_each(|it| *sums.entry(it.number()).or_default() += rarity * self.share(*it));
+            list.iter().take(4 * WALKED).for_each(|it| {
+                *sums.entry(it.text as usize).or_default() += rarity * self.share(*it)
+            });
         }
         let mut candidates = best(sums.into_iter().collect());
         let perfect: f32 = lists.iter().map(|(_, rarity)| rarity).sum();
@@ -176,8 +174,11 @@ impl Inverted {
             let earned = |(list, rarity): &(&[Posting], f32)| {
                 Some(
                     rarity
-                        * self
-                            .share(list[list.binary_search_by_key(number, |it| it.number()).ok()?]),
+                        * self.share(
+                            list[list
+                                .binary_search_by_key(number, |it| it.text as usize)
+                                .ok()?],
+                        ),
                 )
             };
             *score = (*score + lists[rare..].iter().filter_map(earned).sum::<f32>()) / perfect;

@@ -7,8 +7,10 @@ pub mod cut;
 mod document;
 mod export;
 mod find;
+mod passages;
 pub mod table;
 
 pub use document::{Document, Skipped, name_in_words};
 pub use export::is_export_key;
 pub use find::{Found, Survey, file_of, path_of, usual_places};
+pub use passages::passages;

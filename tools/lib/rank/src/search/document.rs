@@ -1,30 +1,51 @@
-//! Counting the wanted terms in one page, field by field.
+//! The words of one page or passage, field by field.
 
 use std::hash::BuildHasher;
 
-use okf_bundle::{Page, PageRef, files};
-use okf_stream::trouble;
-use okf_text::analyse::{self, Matcher, Part, Vocabulary};
-use okf_text::{limits, paths, text};
+use okf_bundle::{Page, PageRef, Passage};
+use okf_cache::Fact;
+use okf_cache::postings::Counter;
 
-/// What one mention is worth, beside one in the body.
-const TITLE: f32 = 3.0;
-const ALIAS: f32 = 2.0;
-const TAG: f32 = 2.0;
-const DESCRIPTION: f32 = 1.5;
-const HEADING: f32 = 1.0;
+use okf_text::identifiers::{self, Extra};
+use okf_text::yaml::Node;
+use okf_text::{analyse, mentions, paths, sieve, text};
+use serde::{Deserialize, Serialize};
+
+/// What one mention is worth. The first number is in the body, where length counts against it.
+const BODY: [u16; 2] = [WHOLE, 0];
+const TITLE: [u16; 2] = [0, 12];
+const ALIAS: [u16; 2] = [0, 8];
+const TAG: [u16; 2] = [0, 8];
+const FILE_NAME: [u16; 2] = [0, 6];
+const DESCRIPTION: [u16; 2] = [0, 6];
+const HEADING: [u16; 2] = [0, 4];
+const OTHER_FIELD: [u16; 2] = [0, 2];
+/// The weight that counts as one mention.
+pub const WHOLE: u16 = 4;
 
 /// What ranking needs to know of a page.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Document {
-    pub at: PageRef,
     /// The words in its body.
     pub length: u32,
-    /// Whether it is deprecated or has been replaced.
-    pub is_superseded: bool,
+    /// Whether it says that it is deprecated or has been replaced.
+    pub has_stepped_down: bool,
     /// Whether it says that it replaces another.
     pub supersedes: bool,
-    /// The hashes of its names, each with the share of the best score that a query of just that name earns.
-    pub names: Vec<(u64, f32)>,
+    pub title: u64,
+    pub file_name: u64,
+    pub aliases: Vec<u64>,
+    /// The keys by which prose may mention it.
+    pub mention_keys: Vec<u64>,
+}
+
+impl Document {
+    /// The share of the best score that it earns if the query is just this name.
+    pub fn bonus_for(&self, name: u64) -> f32 {
+        f32::from(self.title == name)
+            + 0.2 * f32::from(self.file_name == name)
+            + 0.3 * f32::from(self.aliases.contains(&name))
+    }
 }
 
 /// The hash by which a query and a name are compared.
@@ -32,96 +53,101 @@ pub fn name_hash(name: &str) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(text::name_key(&text::fold(name)))
 }
 
-/// Reads a page, or a raw source of any text format.
-pub fn load(at: &PageRef) -> Page {
-    let page = if at.file.ends_with(".md") {
-        at.read()
-    } else {
-        let text = files::read(&at.root.path(&at.file), limits::PAGE)
-            .and_then(|bytes| Ok(files::decode(bytes)?));
-        if let Some(error) = text
-            .as_ref()
-            .err()
-            .filter(|error| files::is_disk_failure(error))
-        {
-            trouble(format!("{}: {error}", at.path()));
-        }
-        text.map_or_else(|error| Page::from_bytes(Err(error)), Page::plain)
+fn count(counter: &mut Counter, field: &str, weights: [u16; 2]) {
+    counter.sift(field, |counter, stretch| {
+        analyse::scan(stretch, |word, _| counter.add(word, weights));
+        identifiers::scan(stretch, |extra| match extra {
+            Extra::Hump { part, .. } => counter.add(part, weights.map(|weight| weight / 2)),
+            Extra::Dotted { number, .. } => counter.add(number, weights),
+        });
+    });
+}
+
+fn count_values(counter: &mut Counter, node: &Node) {
+    match node {
+        Node::List(items) => items.iter().for_each(|item| count_values(counter, item)),
+        Node::Map(entries) => entries
+            .iter()
+            .for_each(|(_, value)| count_values(counter, value)),
+        _ => count(counter, node.text().unwrap_or_default(), OTHER_FIELD),
+    }
+}
+
+pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
+    // `chunks` has only hashes.
+    const COUNTED: [&str; 6] = ["title", "aliases", "alias", "tags", "description", "chunks"];
+    let page = at.read().noting_unreadable(at);
+    let (title, aliases, body) = (page.title(&at.file), page.aliases(), page.body_text());
+    let file_name = paths::name(at.id());
+    let document = Document {
+        length: sieve::count_words(body),
+        has_stepped_down: page.has_stepped_down(),
+        supersedes: page.front.get("supersedes").is_some(),
+        title: name_hash(title),
+        file_name: name_hash(file_name),
+        aliases: aliases.iter().map(|alias| name_hash(alias)).collect(),
+        mention_keys: aliases
+            .iter()
+            .map(String::as_str)
+            .chain([title])
+            .flat_map(mentions::keys)
+            .collect(),
     };
-    page.noting_unreadable(at)
+    count(counter, body, BODY);
+    count(counter, title, TITLE);
+    count(counter, &aliases.join("\n"), ALIAS);
+    count(counter, &page.tags().join("\n"), TAG);
+    count(counter, page.description().unwrap_or_default(), DESCRIPTION);
+    if document.file_name != document.title {
+        count(counter, file_name, FILE_NAME);
+    }
+    for (_, value) in page
+        .front
+        .entries()
+        .iter()
+        .filter(|(key, _)| !COUNTED.contains(&key.as_str()))
+    {
+        count_values(counter, value);
+    }
+    let hashes = memchr::memchr_iter(b'#', body.as_bytes())
+        .filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
+    for heading in hashes.filter_map(|at| {
+        body[at..]
+            .lines()
+            .next()?
+            .trim_start_matches('#')
+            .strip_prefix(' ')
+    }) {
+        count(counter, heading, HEADING);
+    }
+    counter.end_text();
+    Fact {
+        value: document,
+        lasts: page.is_readable(),
+    }
 }
 
-pub struct Counter<'a> {
-    matcher: Matcher<'a>,
-    counts: rustc_hash::FxHashMap<u32, (f32, f32)>,
+pub fn of_passage(passage: &Passage, counter: &mut Counter) -> Fact<Document> {
+    count(counter, &passage.text, BODY);
+    count(
+        counter,
+        passage.heading.as_deref().unwrap_or_default(),
+        HEADING,
+    );
+    // Every passage of a source has its title, so that tells them from other sources' and not from each other.
+    count(
+        counter,
+        &format!("{} {}", passage.title, paths::name(&passage.at.file)),
+        OTHER_FIELD,
+    );
+    counter.end_text();
+    Fact::lasting(Document {
+        length: sieve::count_words(&passage.text),
+        ..Document::default()
+    })
 }
 
-impl Counter<'_> {
-    pub fn new(vocabulary: &Vocabulary) -> Counter<'_> {
-        Counter {
-            matcher: vocabulary.matcher(),
-            counts: Default::default(),
-        }
-    }
-
-    /// The document, and for each term in it the count in its body and the weight in its other fields.
-    pub fn read(&mut self, at: PageRef) -> (Document, Vec<(u32, f32, f32)>) {
-        let page = load(&at);
-        let (title, aliases, body) = (page.title(&at.file), page.aliases(), page.body_text());
-        self.count(title, TITLE);
-        self.count(&aliases.join("\n"), ALIAS);
-        self.count(&page.tags().join("\n"), TAG);
-        self.count(page.description().unwrap_or_default(), DESCRIPTION);
-        let hashes = memchr::memchr_iter(b'#', body.as_bytes())
-            .filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
-        for heading in hashes.filter_map(|at| {
-            body[at..]
-                .lines()
-                .next()?
-                .trim_start_matches('#')
-                .strip_prefix(' ')
-        }) {
-            self.count(heading, HEADING);
-        }
-        let mut length = 0u32;
-        analyse::scan(body, |word, part| {
-            length += u32::from(part == Part::Word);
-            if let Some(term) = self.matcher.term(word) {
-                self.counts.entry(term).or_default().0 += 1.0;
-            }
-        });
-        let aliases = aliases.iter().map(|alias| (alias.as_str(), 0.3));
-        let names = if self.counts.is_empty() {
-            Vec::new()
-        } else {
-            [(title, 1.0), (paths::name(at.id()), 0.2)]
-                .into_iter()
-                .chain(aliases)
-                .map(|(name, bonus)| (name_hash(name), bonus))
-                .collect()
-        };
-        let counts = self
-            .counts
-            .drain()
-            .map(|(term, (body, other))| (term, body, other))
-            .collect();
-        (
-            Document {
-                length,
-                is_superseded: page.has_stepped_down(),
-                supersedes: page.front.get("supersedes").is_some(),
-                names,
-                at,
-            },
-            counts,
-        )
-    }
-
-    fn count(&mut self, field: &str, weight: f32) {
-        analyse::scan(field, |word, _| {
-            if let Some(term) = self.matcher.term(word) {
-                self.counts.entry(term).or_default().1 += weight;
-            }
-        });
-    }
+/// A passage in the shape of a page.
+pub fn as_page(passage: &Passage) -> Page {
+    Page::plain(passage.text.clone())
 }

@@ -2,6 +2,7 @@
 
 use okf_bundle::Page;
 use okf_text::analyse::{self, Matcher, Part, Vocabulary};
+use okf_text::identifiers::{self, Extra};
 use okf_text::{markdown, text};
 
 const SNIPPET: usize = 200;
@@ -12,15 +13,57 @@ pub struct Query {
     /// Runs of terms that a hit must have.
     pub phrases: Vec<Vec<u32>>,
     pub name: u64,
+    /// A name in camelCase or a dotted number with one of its parts, which is looked for only if no page has the whole.
+    parts: Vec<(u32, u32)>,
 }
 
 impl Query {
     pub fn parse(text: &str, vocabulary: &mut Vocabulary) -> Query {
-        let mut terms = analyse::terms(text);
+        let is_prefix = |(span, _): &(std::ops::Range<usize>, &str)| {
+            // Two stars, or one on each side, are emphasis.
+            text[span.end..].starts_with('*')
+                && !text[span.end..].starts_with("**")
+                && text[..span.start].split(' ').all(|it| !it.starts_with('*'))
+        };
+        let prefixes: Vec<_> = text::words(text).filter(is_prefix).collect();
+        let rest = text::splice(
+            text,
+            prefixes
+                .iter()
+                .map(|(span, _)| (span.clone(), String::new()))
+                .collect(),
+        );
+        let (mut terms, mut parts, mut plain) = (Vec::new(), Vec::new(), rest.clone());
+        let mut add = |word: &str| vocabulary.add(analyse::stem(word));
+        identifiers::scan(&rest, |extra| match extra {
+            Extra::Hump { part, whole } if !analyse::is_stop_word(part) => {
+                parts.push((add(whole), add(part)))
+            }
+            Extra::Dotted {
+                number,
+                is_whole: true,
+            } => {
+                terms.push(add(number));
+                parts.extend(number.split('.').map(|digits| (add(number), add(digits))));
+                plain = plain.replacen(number, " ", 1);
+            }
+            _ => {}
+        });
+        terms.extend(
+            analyse::terms(&plain)
+                .into_iter()
+                .map(|term| vocabulary.add(term)),
+        );
+        terms.extend(
+            prefixes
+                .iter()
+                .map(|(_, prefix)| vocabulary.add_prefix(&text::fold(prefix))),
+        );
         if terms.is_empty() {
-            analyse::scan(text, |word, _| terms.push(analyse::stem(word)));
+            analyse::scan(text, |word, _| {
+                terms.push(vocabulary.add(analyse::stem(word)))
+            });
         }
-        let mut terms: Vec<u32> = terms.into_iter().map(|term| vocabulary.add(term)).collect();
         terms.sort_unstable();
         terms.dedup();
         let pieces: Vec<&str> = text.split(['"', '“', '”']).collect();
@@ -38,7 +81,38 @@ impl Query {
             terms,
             phrases,
             name: super::document::name_hash(text),
+            parts,
         }
+    }
+
+    /// Looks for the parts of each name that no page has.
+    pub fn fall_back(&mut self, is_found: impl Fn(u32) -> bool) {
+        self.terms.extend(
+            self.parts
+                .iter()
+                .filter(|(whole, _)| !is_found(*whole))
+                .map(|(_, part)| part),
+        );
+        self.terms.sort_unstable();
+        self.terms.dedup();
+    }
+
+    /// The terms of the query that a text has, each once.
+    fn terms_in(&self, text: &str, matcher: &mut Matcher) -> Vec<u32> {
+        let mut found = Vec::new();
+        let mut look_up = |word: &str| {
+            matcher.each_term(word, |term| {
+                if self.terms.contains(&term) && !found.contains(&term) {
+                    found.push(term);
+                }
+            });
+        };
+        analyse::scan(text, |word, _| look_up(word));
+        identifiers::scan(
+            text,
+            |(Extra::Hump { part: word, .. } | Extra::Dotted { number: word, .. })| look_up(word),
+        );
+        found
     }
 
     pub fn has_phrases(&self, text: &str, matcher: &mut Matcher) -> bool {
@@ -67,14 +141,7 @@ impl Query {
             .enumerate()
             .filter(|(_, (_, line))| line.contains(char::is_alphanumeric))
         {
-            let mut found = Vec::new();
-            analyse::scan(line, |word, _| {
-                found.extend(
-                    matcher
-                        .term(word)
-                        .filter(|term| self.terms.contains(term) && !found.contains(term)),
-                )
-            });
+            let found = self.terms_in(line, matcher);
             let is_front = offset + line.len() <= page.body_start;
             let line = line.trim_start_matches('\u{feff}');
             let share = if is_front {
@@ -94,21 +161,12 @@ impl Query {
                 best = (score, index + 1, line.trim());
             }
         }
-        let mut is_term = |word: &str| {
-            let mut is_term = false;
-            analyse::scan(word, |word, _| {
-                is_term |= matcher
-                    .term(word)
-                    .is_some_and(|term| self.terms.contains(&term))
-            });
-            is_term
-        };
         let plain = if best.2.len() < 1 << 16 {
             markdown::plain_text(best.2)
         } else {
             best.2.to_owned()
         };
-        let first = text::words(&plain).find(|(_, word)| is_term(word));
+        let first = text::words(&plain).find(|(_, word)| !self.terms_in(word, matcher).is_empty());
         let lead = first
             .map(|(span, _)| span.start)
             .filter(|at| *at > SNIPPET / 2 && plain.len() > SNIPPET);

@@ -1,0 +1,277 @@
+//! Which texts have which words.
+//!
+//! With no shelf, only the words that are wanted are counted. A shelf stores all words as they are spelled, in slots by
+//! their first two bytes, so a query reads few slots and matches their words just as it would in the pages.
+
+use okf_text::analyse::{self, Matcher, Vocabulary};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Fact, Run, Shelf};
+
+const WORD_SLOTS: usize = 251;
+
+/// A text that has a term, and how much of it in each of two fields.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Posting {
+    pub text: u32,
+    pub weights: [u16; 2],
+}
+
+/// Takes the words of some texts.
+pub struct Counter<'a, 'v> {
+    /// Without one, every word is counted.
+    wanted: Option<&'a mut Matcher<'v>>,
+    numbers: FxHashMap<Box<str>, u32>,
+    lists: Vec<Vec<Posting>>,
+    text: u32,
+}
+
+fn note(list: &mut Vec<Posting>, posting: Posting) {
+    match list.last_mut().filter(|last| last.text == posting.text) {
+        Some(last) => {
+            last.weights = [0, 1].map(|it| last.weights[it].saturating_add(posting.weights[it]))
+        }
+        None => list.push(posting),
+    }
+}
+
+impl Counter<'_, '_> {
+    /// Counts a word of the present text.
+    #[inline]
+    pub fn add(&mut self, word: &str, weights: [u16; 2]) {
+        let posting = Posting {
+            text: self.text,
+            weights,
+        };
+        match &mut self.wanted {
+            Some(matcher) => {
+                matcher.each_term(word, |term| note(&mut self.lists[term as usize], posting))
+            }
+            None => self.add_any(word, posting),
+        }
+    }
+
+    /// Calls `count` with each stretch of a text that may have a word to be counted.
+    pub fn sift(&mut self, text: &str, mut count: impl FnMut(&mut Self, &str)) {
+        match self.wanted.as_ref().map(|matcher| matcher.vocabulary()) {
+            Some(vocabulary) => vocabulary.sieve.sift(text, |stretch| count(self, stretch)),
+            None => count(self, text),
+        }
+    }
+
+    fn add_any(&mut self, word: &str, posting: Posting) {
+        let number = self.numbers.get(word).copied().unwrap_or_else(|| {
+            self.numbers.insert(word.into(), self.lists.len() as u32);
+            self.lists.push(Vec::new());
+            self.lists.len() as u32 - 1
+        });
+        note(&mut self.lists[number as usize], posting);
+    }
+
+    /// Ends a text. Texts are numbered from 0, through all the files.
+    pub fn end_text(&mut self) {
+        self.text += 1;
+    }
+
+    /// The rows that hold all the words.
+    fn rows(&self) -> postcard::Result<Vec<(u32, Vec<u8>)>> {
+        let mut slots = vec![Vec::new(); WORD_SLOTS + 1];
+        let mut encoded = Vec::new();
+        for (word, &number) in &self.numbers {
+            encoded.clear();
+            encoded = postcard::to_extend(&self.lists[number as usize], encoded)?;
+            let slot = &mut slots[slot_of(analyse::start_of(word)) as usize];
+            *slot = postcard::to_extend(
+                &Entry {
+                    word,
+                    postings: &encoded,
+                },
+                std::mem::take(slot),
+            )?;
+        }
+        Ok((0..)
+            .zip(slots)
+            .filter(|(_, bytes)| !bytes.is_empty())
+            .collect())
+    }
+}
+
+fn slot_of(start: usize) -> u32 {
+    (start % WORD_SLOTS) as u32 + 1
+}
+
+/// A word in a slot. Its postings are decoded only if it is wanted.
+#[derive(Serialize, Deserialize)]
+struct Entry<'a> {
+    word: &'a str,
+    postings: &'a [u8],
+}
+
+/// Slot 0 of a run.
+#[derive(Serialize, Deserialize)]
+struct Head<T> {
+    facts: Vec<T>,
+    texts: u32,
+    slots: Vec<u32>,
+}
+
+/// What some files say.
+pub struct Gathered<T> {
+    /// One for each file.
+    pub facts: Vec<T>,
+    /// For each term of the vocabulary, the texts that have it, in order.
+    pub postings: Vec<Vec<Posting>>,
+    texts: u32,
+}
+
+impl<T> Gathered<T> {
+    /// What no files say.
+    pub fn empty(vocabulary: &Vocabulary) -> Gathered<T> {
+        Gathered {
+            facts: Vec::new(),
+            postings: vec![Vec::new(); vocabulary.size()],
+            texts: 0,
+        }
+    }
+
+    /// Adds files whose texts are numbered on from these.
+    pub fn append(&mut self, more: Gathered<T>) {
+        for (list, more) in self.postings.iter_mut().zip(more.postings) {
+            list.extend(more.into_iter().map(|it| Posting {
+                text: it.text + self.texts,
+                ..it
+            }));
+        }
+        self.facts.extend(more.facts);
+        self.texts += more.texts;
+    }
+}
+
+/// The postings of a vocabulary's terms. `describe` gives the words of a file to the counter, and returns its facts.
+pub fn gather<T>(
+    shelf: &Shelf,
+    vocabulary: &Vocabulary,
+    describe: impl Fn(usize, &mut Counter) -> Fact<T> + Sync,
+) -> Gathered<T>
+where
+    T: Serialize + DeserializeOwned + Send,
+{
+    let mut wanted: Vec<u32> = vocabulary.starts().map(slot_of).collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    let of_run = |matcher: &mut Matcher, run: &Run| {
+        if let Some(stored) = stored(shelf, run, &wanted, matcher) {
+            return stored;
+        }
+        let is_kept = shelf.keeps(run);
+        let mut counter = Counter {
+            lists: vec![Vec::new(); if is_kept { 0 } else { vocabulary.size() }],
+            wanted: (!is_kept).then_some(&mut *matcher),
+            numbers: FxHashMap::default(),
+            text: 0,
+        };
+        let facts: Vec<Fact<T>> = run
+            .files
+            .clone()
+            .map(|file| describe(file, &mut counter))
+            .collect();
+        let lasts = facts.iter().all(|fact| fact.lasts);
+        let (facts, texts) = (
+            facts.into_iter().map(|fact| fact.value).collect(),
+            counter.text,
+        );
+        if !is_kept {
+            return Gathered {
+                facts,
+                postings: counter.lists,
+                texts,
+            };
+        }
+        let mut head = Head {
+            facts,
+            texts,
+            slots: Vec::new(),
+        };
+        if lasts && let Ok(mut rows) = counter.rows() {
+            head.slots = rows.iter().map(|(slot, _)| *slot).collect();
+            rows.extend(postcard::to_allocvec(&head).map(|bytes| (0, bytes)));
+            shelf.put(run, &rows);
+        }
+        let Counter { numbers, lists, .. } = counter;
+        let mut postings = vec![Vec::new(); vocabulary.size()];
+        for (word, number) in numbers {
+            matcher.each_term(&word, |term| {
+                postings[term as usize].extend(&lists[number as usize])
+            });
+        }
+        Gathered {
+            facts: head.facts,
+            postings: in_order(postings),
+            texts,
+        }
+    };
+    let mut all = Gathered::empty(vocabulary);
+    // Each run has a list for every term, so only some runs are held at a time.
+    for runs in shelf
+        .runs()
+        .chunks(if vocabulary.size() > 5000 { 16 } else { 512 })
+    {
+        let parts: Vec<Gathered<T>> = match runs {
+            [only] => vec![of_run(&mut vocabulary.matcher(), only)],
+            _ => runs
+                .par_iter()
+                .map_init(|| vocabulary.matcher(), of_run)
+                .collect(),
+        };
+        parts.into_iter().for_each(|part| all.append(part));
+    }
+    all
+}
+
+fn stored<T: DeserializeOwned>(
+    shelf: &Shelf,
+    run: &Run,
+    wanted: &[u32],
+    matcher: &mut Matcher,
+) -> Option<Gathered<T>> {
+    let Head {
+        facts,
+        texts,
+        mut slots,
+    } = postcard::from_bytes(&shelf.get(run, &[0])?[0]).ok()?;
+    slots.retain(|slot| wanted.binary_search(slot).is_ok());
+    let mut postings = vec![Vec::new(); matcher.vocabulary().size()];
+    for row in shelf.get(run, &slots)? {
+        let mut rest = row.as_slice();
+        while !rest.is_empty() {
+            let entry: Entry;
+            (entry, rest) = postcard::take_from_bytes(rest).ok()?;
+            matcher.each_term(entry.word, |term| {
+                postings[term as usize].extend(
+                    postcard::from_bytes::<Vec<Posting>>(entry.postings).unwrap_or_default(),
+                );
+            });
+        }
+    }
+    Some(Gathered {
+        facts,
+        postings: in_order(postings),
+        texts,
+    })
+}
+
+/// Makes one list, for each term, of the lists of its spellings.
+fn in_order(mut postings: Vec<Vec<Posting>>) -> Vec<Vec<Posting>> {
+    for list in postings
+        .iter_mut()
+        .filter(|list| !list.is_sorted_by(|a, b| a.text < b.text))
+    {
+        let mut spelled = std::mem::take(list);
+        spelled.sort_by_key(|posting| posting.text);
+        spelled.into_iter().for_each(|posting| note(list, posting));
+    }
+    postings
+}

@@ -1,0 +1,203 @@
+//! The pages and passages that are searched, and the BM25F score of each.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+use okf_bundle::{Page, PageRef, Passage, Root};
+use okf_cache::Shelf;
+use okf_cache::postings::{self, Gathered};
+use okf_evidence::Assessor;
+use okf_stream::Cache;
+use okf_text::analyse::{self, SATURATION, Vocabulary};
+use rustc_hash::FxHashMap;
+
+use super::document::{self, Document, WHOLE};
+use super::query::Query;
+
+/// BM25's usual setting for how far length is evened out.
+const LENGTH_SHARE: f32 = 0.75;
+
+/// What is searched. Documents are numbered through the pages, and then the passages.
+#[derive(Default)]
+pub struct Corpus {
+    pub pages: Vec<PageRef>,
+    pub passages: Vec<Passage>,
+    /// Whether the pages are those of whole folders. A choice of pages is seldom made twice, so it gets no cache.
+    pub is_of_folders: bool,
+}
+
+impl Corpus {
+    /// Calls `work` for the documents of each wiki, and then the passages, with their shelf for facts of this kind.
+    pub(super) fn by_shelf(&self, kind: &str, mut work: impl FnMut(&Shelf, Range<usize>)) {
+        let mut start = 0;
+        for pages in self.pages.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root)) {
+            let (root, files): (_, Vec<&str>) = (
+                &pages[0].root,
+                pages.iter().map(|at| at.file.as_str()).collect(),
+            );
+            let shelf = match self.is_of_folders {
+                true => Shelf::open(&root.dir, &format!("{kind} {:?}", root.version()), &files),
+                false => Shelf::none(&files),
+            };
+            work(&shelf, start..start + pages.len());
+            start += pages.len();
+        }
+        let files: Vec<&str> = self.passages.iter().map(|it| it.at.file.as_str()).collect();
+        work(&Shelf::none(&files), start..start + files.len());
+    }
+
+    pub(super) fn gather(&self, vocabulary: &Vocabulary) -> Gathered<Document> {
+        let mut all = Gathered::empty(vocabulary);
+        self.by_shelf("words", |shelf, numbers| {
+            all.append(postings::gather(
+                shelf,
+                vocabulary,
+                |at, counter| match self.passage(numbers.start + at) {
+                    Some(passage) => document::of_passage(passage, counter),
+                    None => document::of_page(&self.pages[numbers.start + at], counter),
+                },
+            ));
+        });
+        all
+    }
+
+    pub(super) fn passage(&self, number: usize) -> Option<&Passage> {
+        self.passages.get(number.checked_sub(self.pages.len())?)
+    }
+
+    pub(super) fn at(&self, number: usize) -> &PageRef {
+        self.passage(number)
+            .map_or_else(|| &self.pages[number], |passage| &passage.at)
+    }
+
+    pub(super) fn read(&self, number: usize) -> Page {
+        self.passage(number)
+            .map_or_else(|| self.pages[number].read(), document::as_page)
+    }
+}
+
+pub struct Collection<'a> {
+    pub corpus: &'a Corpus,
+    pub documents: Vec<Document>,
+    postings: Vec<Vec<postings::Posting>>,
+    usual_length: f32,
+    pub assessor: Assessor,
+    is_any_superseding: bool,
+    successors: Cache<usize, Option<String>>,
+    numbers: OnceLock<FxHashMap<(usize, &'a str), usize>>,
+}
+
+impl<'a> Collection<'a> {
+    pub fn read(corpus: &'a Corpus, vocabulary: &Vocabulary, now: Timestamp) -> Collection<'a> {
+        let Gathered {
+            facts: documents,
+            postings,
+            ..
+        } = corpus.gather(vocabulary);
+        let assessor = Assessor::new(now);
+        let mut superseding = Vec::<(&Arc<Root>, Vec<String>)>::new();
+        for (at, document) in corpus.pages.iter().zip(&documents) {
+            let known = superseding
+                .iter()
+                .position(|(root, _)| Arc::ptr_eq(root, &at.root));
+            let place = known.unwrap_or(superseding.len());
+            superseding.extend(known.is_none().then_some((&at.root, Vec::new())));
+            superseding[place]
+                .1
+                .extend(document.supersedes.then(|| at.file.clone()));
+        }
+        superseding
+            .iter()
+            .for_each(|(root, files)| assessor.note_successors(root, files));
+        let total_length: f64 = documents.iter().map(|it| f64::from(it.length)).sum();
+        Collection {
+            corpus,
+            usual_length: (total_length / documents.len().max(1) as f64).max(1.0) as f32,
+            is_any_superseding: documents.iter().any(|it| it.supersedes),
+            documents,
+            postings,
+            assessor,
+            successors: Cache::default(),
+            numbers: OnceLock::new(),
+        }
+    }
+
+    /// The number of a page, if it was given.
+    pub fn number_of(&self, root: &Arc<Root>, file: &str) -> Option<usize> {
+        let key = |at: &'a PageRef| (Arc::as_ptr(&at.root).addr(), at.file.as_str());
+        let numbers = self
+            .numbers
+            .get_or_init(|| self.corpus.pages.iter().map(key).zip(0..).collect());
+        numbers.get(&(Arc::as_ptr(root).addr(), file)).copied()
+    }
+
+    /// The file of the page that has replaced this one.
+    pub fn successor(&self, number: usize) -> Option<String> {
+        let has_stepped_down = self.documents[number].has_stepped_down;
+        let at = self
+            .corpus
+            .pages
+            .get(number)
+            .filter(|_| has_stepped_down || self.is_any_superseding)?;
+        let find = || {
+            self.assessor.successor(
+                at,
+                &if has_stepped_down {
+                    at.read()
+                } else {
+                    Page::plain(String::new())
+                },
+            )
+        };
+        (*self.successors.get(number, find)).clone()
+    }
+
+    pub fn is_superseded(&self, number: usize) -> bool {
+        self.documents[number].has_stepped_down || self.successor(number).is_some()
+    }
+
+    pub fn is_found(&self, term: u32) -> bool {
+        !self.postings[term as usize].is_empty()
+    }
+
+    pub fn has(&self, number: usize, term: u32) -> bool {
+        self.postings[term as usize]
+            .binary_search_by_key(&(number as u32), |it| it.text)
+            .is_ok()
+    }
+
+    pub fn rarity(&self, term: u32) -> f32 {
+        analyse::rarity(self.documents.len(), self.postings[term as usize].len())
+    }
+
+    pub fn scores(&self, query: &Query) -> Vec<f32> {
+        let mut scores = vec![0.0; self.documents.len()];
+        for &term in &query.terms {
+            let rarity = self.rarity(term);
+            for posting in &self.postings[term as usize] {
+                let [body, other] = posting
+                    .weights
+                    .map(|weight| f32::from(weight) / f32::from(WHOLE));
+                let length =
+                    self.documents[posting.text as usize].length as f32 / self.usual_length;
+                let count = other + body / (1.0 - LENGTH_SHARE + LENGTH_SHARE * length);
+                scores[posting.text as usize] +=
+                    rarity * count * (SATURATION + 1.0) / (count + SATURATION);
+            }
+        }
+        // Whoever types the name of a page wants that page, however much the others say about it.
+        let best = scores.iter().copied().fold(0.0, f32::max);
+        for (number, score) in scores
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, score)| **score > 0.0)
+        {
+            let bonus = self.documents[number].bonus_for(query.name);
+            if bonus > 0.0 && !self.is_superseded(number) {
+                *score += best * bonus;
+            }
+        }
+        scores
+    }
+}

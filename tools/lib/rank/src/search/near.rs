@@ -1,0 +1,58 @@
+//! What a query that finds nothing may have meant.
+
+use okf_text::analyse::{self, Vocabulary};
+use okf_text::text;
+
+use super::Corpus;
+
+/// The spellings that are one slip of the hand away, the commonest slips first.
+fn slips(word: &str) -> Vec<String> {
+    let letters: Vec<char> = word.chars().collect();
+    let spelled = |at: usize, new: &[char], old: usize| {
+        String::from_iter([&letters[..at], new, &letters[at + old..]].concat())
+    };
+    let mut slips: Vec<String> = (1..letters.len())
+        .map(|at| spelled(at - 1, &[letters[at], letters[at - 1]], 2))
+        .collect();
+    slips.extend((0..letters.len()).map(|at| spelled(at, &[], 1)));
+    for letter in ('a'..='z').chain(letters.iter().copied().filter(|it| !it.is_ascii())) {
+        slips.extend((0..=letters.len()).map(|at| spelled(at, &[letter], 0)));
+        slips.extend((0..letters.len()).map(|at| spelled(at, &[letter], 1)));
+    }
+    slips
+}
+
+/// The query with each word replaced by the nearest that some page has, if that changes any.
+pub fn near_miss(query: &str, corpus: &Corpus) -> Option<String> {
+    const MOST_WORDS: usize = 8;
+    let (folded, mut vocabulary) = (text::fold(query), Vocabulary::default());
+    let words = text::words(&folded).filter(|(_, word)| (4..=30).contains(&word.chars().count()));
+    let mut spellings = Vec::new();
+    for (span, word) in words
+        .filter(|(_, word)| word.chars().all(char::is_alphabetic))
+        .take(MOST_WORDS)
+    {
+        let numbered = slips(word)
+            .into_iter()
+            .map(|slip| (vocabulary.add(analyse::stem(&slip)), slip))
+            .collect::<Vec<_>>();
+        spellings.push((span, vocabulary.add(analyse::stem(word)), numbered));
+    }
+    let postings = (!spellings.is_empty()).then(|| corpus.gather(&vocabulary).postings)?;
+    let pages_with = |term: u32| postings[term as usize].len();
+    let mut edits = Vec::new();
+    for (span, _, slips) in spellings
+        .into_iter()
+        .filter(|(_, typed, _)| pages_with(*typed) == 0)
+    {
+        let best = slips
+            .into_iter()
+            .rev()
+            .max_by_key(|(term, _)| pages_with(*term));
+        edits.extend(
+            best.filter(|(term, _)| pages_with(*term) > 0)
+                .map(|(_, slip)| (span, slip)),
+        );
+    }
+    (!edits.is_empty()).then(|| text::splice(&folded, edits))
+}

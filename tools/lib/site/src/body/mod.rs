@@ -1,0 +1,100 @@
+//! The body of a page as HTML.
+//!
+//! What CommonMark lacks is first replaced in the text by stand-ins (`marks.rs`). The rest is parsed, and its events are
+//! rewritten (`events.rs`). HTML that the page itself has is then cleaned, and only after that do the stand-ins become
+//! our own HTML, so a page can neither spoil nor imitate it.
+
+mod code;
+mod drawn;
+mod events;
+mod links;
+mod marks;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use okf_evidence::Claim;
+use okf_text::hash::sha256;
+use serde::Serialize;
+
+use crate::evidence::Evidence;
+use crate::html;
+use crate::site::Entry;
+use crate::templates::Printer;
+pub use code::block as code_block;
+pub use links::Leads;
+
+/// A heading, for the table of contents.
+#[derive(Serialize)]
+pub struct Section {
+    level: usize,
+    href: String,
+    title: String,
+}
+
+pub struct Body<'a> {
+    printer: &'a Printer<'a>,
+    entry: &'a Entry,
+    /// The file of the site that it is shown in.
+    host: &'a str,
+    /// Whether it is shown within another page.
+    is_embedded: bool,
+    /// What a stand-in starts with. It holds the hash of the page, so the page cannot hold it.
+    opening: String,
+    fragments: Vec<String>,
+    addresses: HashMap<(&'static str, String), String>,
+    has_html: bool,
+    embeds: usize,
+    pub sections: Vec<Section>,
+    /// The id of the heading that the title stands for.
+    pub title_id: Option<String>,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(printer: &'a Printer<'a>, entry: &'a Entry) -> Body<'a> {
+        Body {
+            printer,
+            entry,
+            host: &entry.address,
+            is_embedded: false,
+            opening: format!("<data value=\"{}-", &sha256(&entry.page.text)[..24]),
+            fragments: Vec::new(),
+            addresses: HashMap::new(),
+            has_html: false,
+            embeds: 0,
+            sections: Vec::new(),
+            title_id: None,
+        }
+    }
+
+    /// A part of the page's text. Each claim gets a button that opens its evidence.
+    pub fn render(&mut self, span: Range<usize>, claims: &[(Claim, Evidence)]) -> String {
+        let markdown = self.with_stand_ins(span, claims);
+        let mut rendered = String::with_capacity(markdown.len() * 3 / 2);
+        pulldown_cmark::html::push_html(&mut rendered, self.events(&markdown).into_iter());
+        if self.has_html {
+            self.allow_addresses_in_html();
+            rendered = html::clean(&rendered, std::mem::take(&mut self.addresses));
+        }
+        let rendered = rendered
+            .replace("<table>", "<div class=\"wide\" tabindex=\"0\"><table>")
+            .replace("</table>", "</table></div>");
+        let mut pieces = rendered.split(&self.opening);
+        let mut whole = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (number, rest) = piece.split_once("\"></data>").unwrap_or(("", piece));
+            let fragment = number
+                .parse()
+                .ok()
+                .and_then(|it: usize| self.fragments.get(it));
+            whole.extend([fragment.map_or("", String::as_str), rest]);
+        }
+        whole
+    }
+
+    /// The stand-in for some HTML of ours. Within an attribute its quotes would be escaped, so it is never replaced there.
+    fn stand_in(&mut self, html: String) -> String {
+        self.fragments.push(html);
+        format!("{}{}\"></data>", self.opening, self.fragments.len() - 1)
+    }
+}

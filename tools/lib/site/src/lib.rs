@@ -1,0 +1,100 @@
+//! `okf-site`: some pages of a wiki as plain files that any browser can read, with their evidence.
+//!
+//! All that is written is made from the pages that were given. Whatever asks about another file asks `site.rs`, which
+//! says only that it is withheld. The templates, the style and the script are under `assets/`.
+//!
+//! ```
+//! use okf_bundle::{Operands, Scope};
+//!
+//! let (wiki, out) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! std::fs::write(wiki.path().join("sencha.md"), "A *steamed* tea.")?;
+//! let pages = Operands { paths: vec![wiki.path().into()], ..Operands::default() }.drain(Scope::Concepts)?.pages();
+//! okf_site::build(pages, out.path(), &okf_site::Options::default())?;
+//! assert!(std::fs::read_to_string(out.path().join("sencha.html"))?.contains("<em>steamed</em>"));
+//! # anyhow::Ok(())
+//! ```
+
+mod article;
+mod body;
+mod evidence;
+mod home;
+mod html;
+mod lists;
+mod navigation;
+mod out;
+mod review;
+mod search;
+mod site;
+mod templates;
+mod trust;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use okf_bundle::PageRef;
+use okf_stream::{note, parallel};
+
+use out::Out;
+use site::Site;
+use templates::Printer;
+
+/// What is published besides the pages.
+#[derive(Default)]
+pub struct Options {
+    /// The name of the site; by default that of the project's folder.
+    pub title: Option<String>,
+    /// The address at which the site will stand, for the feed.
+    pub url: Option<String>,
+    pub review: bool,
+    pub no_evidence: bool,
+    /// Whether pages that hold a whole source are published.
+    pub imports: bool,
+    pub now: jiff::Timestamp,
+}
+
+/// Writes the site. Gives each page that is in it, with its file there.
+pub fn build(
+    pages: Vec<PageRef>,
+    folder: &Path,
+    options: &Options,
+) -> Result<Vec<(PageRef, String)>> {
+    let root = pages.first().map(|at| at.root.clone());
+    let out = Out::open(folder, root.as_deref())?;
+    let Some(root) = root else {
+        note("no page was given, so the site is empty");
+        return out.finish().map(|()| Vec::new());
+    };
+    ensure!(
+        pages.iter().all(|at| Arc::ptr_eq(&at.root, &root)),
+        "a site is of one wiki; name its folder with --root"
+    );
+    // The libraries for formulas and diagrams recurse as deep as their input is nested.
+    rayon::ThreadPoolBuilder::new()
+        .stack_size(64 << 20)
+        .build()?
+        .install(|| {
+            let site = Site::read(&root, pages, options);
+            let printer = Printer::new(&site, &out)?;
+            let written = parallel::map((0..site.entries.len()).collect(), |number| {
+                article::write(&printer, number)
+            });
+            let (texts, tallies): (Vec<_>, Vec<_>) = written
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .unzip();
+            search::write(&site, &texts, &out)?;
+            lists::write_all(&printer)?;
+            home::write(&printer, &tallies)?;
+            if options.review {
+                review::write(&printer)?;
+            }
+            out.finish()?;
+            Ok(site
+                .entries
+                .iter()
+                .map(|entry| (entry.at.clone(), entry.address.clone()))
+                .collect())
+        })
+}

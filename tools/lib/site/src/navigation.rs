@@ -1,0 +1,126 @@
+//! The tree, the breadcrumbs and the graph around a page. Each shows a fixed number of things, however large the wiki.
+
+use okf_text::{paths, text};
+use serde::Serialize;
+
+use crate::site::{Anchor, Site};
+use crate::trust::Tone;
+
+/// The most folders, and the most pages, that the tree shows of one folder.
+const MOST_SHOWN: usize = 14;
+pub const MOST_NEIGHBOURS: usize = 5;
+
+#[derive(Default, Serialize)]
+pub struct Branch {
+    link: Anchor,
+    is_folder: bool,
+    is_current: bool,
+    children: Vec<Branch>,
+}
+
+/// The part of a list around one place in it.
+fn around<T>(all: &[T], place: Option<usize>) -> &[T] {
+    let start = place
+        .unwrap_or(0)
+        .saturating_sub(MOST_SHOWN / 2)
+        .min(all.len().saturating_sub(MOST_SHOWN));
+    &all[start..all.len().min(start + MOST_SHOWN)]
+}
+
+/// What is in `folder`, opened down to the file `from`.
+pub fn tree(site: &Site, folder: &str, from: &str) -> Vec<Branch> {
+    let Some(content) = site.folders.get(folder) else {
+        return Vec::new();
+    };
+    let inner: Vec<&String> = content.folders.iter().collect();
+    let folders = around(
+        &inner,
+        inner.iter().position(|it| paths::is_within(from, it)),
+    );
+    let of_folder = |inner: &&String| Branch {
+        link: site.folder_item(from, inner),
+        is_folder: true,
+        is_current: from == crate::site::folder_address(inner),
+        children: if paths::is_within(from, inner) {
+            tree(site, inner, from)
+        } else {
+            Vec::new()
+        },
+    };
+    let own = from
+        .strip_suffix(".html")
+        .and_then(|id| site.number(&format!("{id}.md")));
+    let pages = around(
+        &content.pages,
+        own.and_then(|own| content.pages.binary_search(&own).ok()),
+    );
+    let of_page = |page: &usize| Branch {
+        link: site.link(from, *page),
+        is_current: own == Some(*page),
+        ..Branch::default()
+    };
+    let mut branches: Vec<Branch> = folders
+        .iter()
+        .map(of_folder)
+        .chain(pages.iter().map(of_page))
+        .collect();
+    let hidden = inner.len() + content.pages.len() - branches.len();
+    if hidden > 0 {
+        let list = if folder.is_empty() {
+            crate::lists::top_address()
+        } else {
+            crate::site::folder_address(folder)
+        };
+        let link = Anchor {
+            title: format!("{hidden} more…"),
+            href: crate::site::href(from, &list),
+            ..Anchor::default()
+        };
+        branches.push(Branch {
+            link,
+            ..Branch::default()
+        });
+    }
+    branches
+}
+
+/// The folders above a file, from the top.
+pub fn crumbs(site: &Site, from: &str) -> Vec<Anchor> {
+    let above = paths::folders_above(from)
+        .filter(|it| site.folders.contains_key(*it) && crate::site::folder_address(it) != from);
+    above
+        .map(|folder| site.folder_item(from, folder))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+        .collect()
+}
+
+/// One row of the graph. Those that link to the page stand above it, and those that it links to below.
+#[derive(Serialize)]
+pub struct Node {
+    label: String,
+    link: Option<Anchor>,
+    tone: Tone,
+}
+
+pub fn graph(site: &Site, number: usize) -> Vec<Node> {
+    let entry = &site.entries[number];
+    let node = |other: usize| Node {
+        label: text::shorten(&site.entries[other].title, 26).into_owned(),
+        link: (other != number).then(|| site.link(&entry.address, other)),
+        tone: crate::trust::badges(site, other)
+            .last()
+            .map_or(Tone::Plain, |it| it.tone),
+    };
+    let most_linked = |all: &[usize]| {
+        let mut all = all.to_vec();
+        all.sort_by_key(|it| std::cmp::Reverse(site.entries[*it].incoming.len()));
+        all.into_iter().take(MOST_NEIGHBOURS)
+    };
+    most_linked(&entry.incoming)
+        .chain([number])
+        .chain(most_linked(&entry.outgoing))
+        .map(node)
+        .collect()
+}

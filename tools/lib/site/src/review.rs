@@ -1,0 +1,89 @@
+//! The review page: the queue of `okf-todo`, as far as it is about published pages.
+
+use anyhow::Result;
+use minijinja::{Value, context};
+use okf_compile::task::{Op, Task};
+use okf_compile::todo;
+use okf_compile::wiki::Wiki;
+use okf_evidence::State;
+
+use crate::site::{OWN, Site};
+use crate::templates::Printer;
+use crate::trust;
+
+const MOST_TASKS: usize = 200;
+
+pub fn write(printer: &Printer) -> Result<()> {
+    let (site, from) = (printer.site, format!("{OWN}/review.html"));
+    let wiki = Wiki::open(&site.bundle.root, &[], site.options.now)?;
+    let tasks = Op::ALL.iter().flat_map(|(_, op)| todo::tasks(&wiki, *op));
+    let mut items: Vec<Value> = tasks.filter_map(|task| item(site, &from, &task)).collect();
+    let more = items.split_off(MOST_TASKS.min(items.len())).len();
+    printer.print(
+        "review.html",
+        &from,
+        context! { title => "Review", items, more },
+    )
+}
+
+fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
+    let side = |(file, statement): &(String, String)| {
+        Some((site.link(from, site.number(file)?), statement.clone()))
+    };
+    let questions = task.questions.iter().filter_map(|it| {
+        [&it.this]
+            .into_iter()
+            .chain(&it.other)
+            .map(side)
+            .collect::<Option<Vec<_>>>()
+    });
+    let questions: Vec<_> = questions.collect();
+    let pages: Vec<usize> = task
+        .pages
+        .iter()
+        .filter_map(|file| site.number(file))
+        .collect();
+    let sources: Vec<&str> = task.reads.iter().map(|it| it.found.location()).collect();
+    let is_withheld = |location: &&str| {
+        let root = &site.bundle.root;
+        root.file_of(&root.project.join(location))
+            .is_some_and(|file| site.withholds(&file))
+    };
+    let (heading, is_shown) = match task.op {
+        Op::Resolve => ("Settle a contradiction", pages.len() == task.pages.len()),
+        Op::Merge => (
+            "Decide whether two pages are one",
+            pages.len() == task.pages.len(),
+        ),
+        Op::Repair => ("Mend a page", !pages.is_empty()),
+        Op::Review => ("Check a page", !pages.is_empty()),
+        Op::Write => ("Write a missing page", !pages.is_empty()),
+        Op::Read => ("Read a source", !sources.iter().any(is_withheld)),
+        Op::Judge => ("Judge some statements", !questions.is_empty()),
+    };
+    let first = pages.first().copied().filter(|_| task.op != Op::Judge);
+    let changed = first.filter(|_| task.op == Op::Repair).map(|number| {
+        let entry = &site.entries[number];
+        let claims = okf_evidence::claims_of(
+            site.assessor.checker(),
+            &site.bundle,
+            &entry.at.file,
+            Some(&entry.page),
+        );
+        let claims = claims
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|it| it.state() >= State::Stale && it.problem.is_none());
+        claims.map(|it| it.statement).take(5).collect::<Vec<_>>()
+    });
+    is_shown.then(|| {
+        context! {
+            worker => task.op.worker(),
+            why => (task.op != Op::Judge).then_some(&task.why),
+            pages => first.map(|_| pages.iter().take(5).map(|it| site.link(from, *it)).collect::<Vec<_>>()),
+            disputes => first.filter(|_| task.op == Op::Resolve).map(|number| trust::disputes(site, number, from)),
+            command => task.command(&site.bundle.root),
+            heading, changed, questions, sources,
+        }
+    })
+}

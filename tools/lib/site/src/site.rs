@@ -1,0 +1,249 @@
+//! The pages that are published, and how they hang together.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use okf_bundle::{Bundle, Page, PageRef, Root};
+use okf_evidence::{Assessor, Standing};
+use okf_stream::{note, parallel, trouble};
+use okf_text::{paths, text};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::{Options, trust};
+
+/// The folder of all that is not a page or a folder of the wiki.
+pub const OWN: &str = "-";
+
+/// A published page.
+pub struct Entry {
+    pub at: PageRef,
+    pub page: Page,
+    pub title: String,
+    /// Its file in the site.
+    pub address: String,
+    pub standing: Standing,
+    /// The published pages that it links to, and those that link to it.
+    pub outgoing: Vec<usize>,
+    pub incoming: Vec<usize>,
+}
+
+/// A folder with published pages in or below it.
+#[derive(Default)]
+pub struct Folder {
+    pub folders: BTreeSet<String>,
+    /// In the order of their titles.
+    pub pages: Vec<usize>,
+    pub total: usize,
+}
+
+pub struct Site<'a> {
+    pub options: &'a Options,
+    pub title: String,
+    pub bundle: Bundle,
+    pub assessor: Assessor,
+    /// In the order of their titles.
+    pub entries: Vec<Entry>,
+    pub folders: BTreeMap<String, Folder>,
+    pub tags: BTreeMap<String, Vec<usize>>,
+    /// For each page, the other pages that have an open flag against it.
+    pub flagged_by: FxHashMap<usize, BTreeSet<usize>>,
+    numbers: FxHashMap<String, usize>,
+}
+
+/// A link as templates show it. Its `href` is encoded, and so needs no escaping.
+#[derive(Clone, Default, Serialize)]
+pub struct Anchor {
+    pub title: String,
+    pub href: String,
+    pub description: String,
+    /// What a reader should know before trusting the page, in a word or two.
+    pub badges: Vec<trust::Badge>,
+}
+
+/// The way from one file of the site to another, as a URL.
+pub fn href(from: &str, to: &str) -> String {
+    paths::encode(&paths::relative(paths::folder(from), to))
+}
+
+/// A file of ours for a name that may be too long, or differ from another only in case.
+pub fn own_address(kind: &str, name: &str) -> String {
+    format!("{OWN}/{kind}/{}.html", &okf_text::hash::sha256(name)[..16])
+}
+
+pub fn folder_address(folder: &str) -> String {
+    paths::join(folder, "index.html")
+}
+
+fn is_import(page: &Page) -> bool {
+    !matches!(
+        okf_edit::region::find(page, okf_ingest::catalogue::IMPORT),
+        Ok(None)
+    )
+}
+
+impl<'a> Site<'a> {
+    pub fn read(root: &Arc<Root>, given: Vec<PageRef>, options: &'a Options) -> Site<'a> {
+        let (bundle, assessor) = (Bundle::open(root), Assessor::new(options.now));
+        let mut pages = parallel::map(given, |at| {
+            (bundle.read(&at.file).noting_unreadable(&at), at)
+        });
+        pages.retain(|(page, at)| {
+            if paths::is_within(&at.file, OWN) {
+                trouble(format!(
+                    "{}: left out, since the site keeps its own files in `{OWN}/`",
+                    at.path()
+                ));
+            }
+            // An index or a log names pages that may not have been given. The site has lists of its own.
+            page.is_readable() && paths::is_concept(&at.file) && !paths::is_within(&at.file, OWN)
+        });
+        let imports = pages
+            .extract_if(.., |(page, _)| {
+                !options.imports && page.records_source() && is_import(page)
+            })
+            .count();
+        if imports > 0 {
+            note(format!(
+                "left out {} with the whole text of a source; --imports publishes them",
+                text::count(imports, "page")
+            ));
+        }
+        let mut entries = parallel::map(pages, |(page, at)| Entry {
+            title: text::one_line(page.title(&at.file)),
+            address: format!("{}.html", at.id()),
+            standing: assessor.standing_in(&bundle, &at.file, &page),
+            outgoing: Vec::new(),
+            incoming: Vec::new(),
+            at,
+            page,
+        });
+        entries.sort_by_cached_key(|entry| (text::fold(&entry.title), entry.address.clone()));
+        let project = if root.dir.join(".obsidian").is_dir() || root.work_tree.is_none() {
+            &root.dir
+        } else {
+            &root.project
+        };
+        let folder_name = project
+            .file_name()
+            .map_or("Wiki".into(), |it| it.to_string_lossy().into_owned());
+        let mut site = Site {
+            options,
+            title: options
+                .title
+                .clone()
+                .unwrap_or_else(|| okf_ingest::source::name_in_words(&folder_name)),
+            numbers: entries
+                .iter()
+                .map(|entry| entry.at.file.clone())
+                .zip(0..)
+                .collect(),
+            bundle,
+            assessor,
+            entries,
+            folders: BTreeMap::from([(String::new(), Folder::default())]),
+            tags: BTreeMap::new(),
+            flagged_by: FxHashMap::default(),
+        };
+        site.connect();
+        site
+    }
+
+    fn connect(&mut self) {
+        let targets = |(number, entry): (usize, &Entry)| -> BTreeSet<usize> {
+            let links = self.bundle.links(&entry.at.file, &entry.page);
+            links
+                .filter_map(|(_, target)| self.number(&target.file))
+                .filter(|it| *it != number)
+                .collect()
+        };
+        for (number, targets) in parallel::map(self.entries.iter().enumerate().collect(), targets)
+            .into_iter()
+            .enumerate()
+        {
+            targets
+                .iter()
+                .for_each(|target| self.entries[*target].incoming.push(number));
+            self.entries[number].outgoing = targets.into_iter().collect();
+        }
+        for (number, entry) in self.entries.iter().enumerate() {
+            let mut inner = None::<&str>;
+            for name in paths::folders_above(&entry.at.file) {
+                let folder = self.folders.entry(name.to_owned()).or_default();
+                folder.total += 1;
+                match inner.replace(name) {
+                    Some(inner) => _ = folder.folders.insert(inner.to_owned()),
+                    None => folder.pages.push(number),
+                }
+            }
+            entry
+                .page
+                .tags()
+                .into_iter()
+                .for_each(|tag| self.tags.entry(tag).or_default().push(number));
+            for with in entry
+                .standing
+                .flags
+                .iter()
+                .filter_map(|flag| flag.with.as_ref())
+            {
+                if let Some(other) = self.number(&self.bundle.flagged_page(&entry.at.file, with)) {
+                    self.flagged_by.entry(other).or_default().insert(number);
+                }
+            }
+        }
+    }
+
+    /// The number of a page, if it is published.
+    pub fn number(&self, file: &str) -> Option<usize> {
+        self.numbers.get(file).copied()
+    }
+
+    /// Whether a file is a page of the wiki that is not published.
+    pub fn withholds(&self, file: &str) -> bool {
+        file.ends_with(".md") && self.bundle.position(file).is_some() && self.number(file).is_none()
+    }
+
+    /// A link to a page, with only its title.
+    pub fn link(&self, from: &str, number: usize) -> Anchor {
+        let entry = &self.entries[number];
+        Anchor {
+            title: entry.title.clone(),
+            href: href(from, &entry.address),
+            ..Anchor::default()
+        }
+    }
+
+    /// A link to a page, as an item of a list.
+    pub fn item(&self, from: &str, number: usize) -> Anchor {
+        let description = text::shorten(
+            self.entries[number].page.description().unwrap_or_default(),
+            200,
+        )
+        .into_owned();
+        Anchor {
+            description,
+            badges: trust::badges(self, number),
+            ..self.link(from, number)
+        }
+    }
+
+    /// A link to a folder, with the number of pages in it.
+    pub fn folder_item(&self, from: &str, folder: &str) -> Anchor {
+        let title = match paths::name(folder) {
+            "" => "Home".to_owned(),
+            // It may be short for something, as `api` is.
+            name if name.len() <= 3 || name.starts_with(|c: char| c.is_ascii_digit()) => {
+                name.to_owned()
+            }
+            name => okf_ingest::source::name_in_words(&format!("{name}.md")),
+        };
+        let description = text::count(self.folders.get(folder).map_or(0, |it| it.total), "page");
+        Anchor {
+            title,
+            href: href(from, &folder_address(folder)),
+            description,
+            badges: Vec::new(),
+        }
+    }
+}
