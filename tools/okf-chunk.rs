@@ -56,6 +56,7 @@ fn run(args: Args) -> Result<Exit> {
         sources,
         budget: args.budget as usize,
         force: args.force,
+        only_modules: args.all,
         converters: Converters::new(&args.convert)?,
     };
     chunk::run(&options, &roots, &root, &mut output)?;

@@ -8,6 +8,7 @@ use clap::Parser;
 use okf_bundle::{Bundle, Scope, walk};
 use okf_checks::staged::Commit;
 use okf_checks::stale::Stale;
+use okf_checks::stale::diff::Diff;
 use okf_checks::{Settings, formats};
 use okf_cli::{Clock, OutputArgs, PageArgs, RuleArgs};
 use okf_stream::Exit;
@@ -23,6 +24,7 @@ shows what changed in a source.
 Examples:
   okf-stale wiki
   okf-stale --within 30d --only expired wiki
+  okf-stale --diff HEAD --format github wiki
   okf-stale wiki --only retired-term --also README.md sources/")]
 struct Args {
     #[command(flatten)]
@@ -33,6 +35,9 @@ struct Args {
     /// Look for retired terms in these files and folders too
     #[arg(long, value_name = "FILE", num_args = 1..)]
     also: Vec<PathBuf>,
+    /// Also what the changes since REV make untrue, and their new public code that no page covers
+    #[arg(long, value_name = "REV", conflicts_with = "staged")]
+    diff: Option<String>,
     /// Judge git's index, and only what this commit brings in
     #[arg(long, conflicts_with = "also")]
     staged: bool,
@@ -76,12 +81,17 @@ fn run(mut args: Args) -> Result<Exit> {
             Commit::read(&part, &args.rules.choice())?.new_findings(&part, check)
         } else {
             let bundle = Bundle::open(&part.root);
-            check(
-                &bundle,
-                &Settings::load(&bundle, &args.rules.choice())?,
-                &|file| part.covers(file),
-                true,
-            )
+            let (settings, covers) = (
+                Settings::load(&bundle, &args.rules.choice())?,
+                |file: &str| part.covers(file),
+            );
+            let findings = check(&bundle, &settings, &covers, true);
+            match &args.diff {
+                Some(revision) => {
+                    Diff::since(&bundle, revision)?.add_to(findings, &settings, &covers)?
+                }
+                None => findings,
+            }
         };
         findings
             .iter()

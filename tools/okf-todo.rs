@@ -33,6 +33,9 @@ struct Args {
     /// Only the Kth of N fixed shares, counted from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<okf_cli::Shard>,
+    /// Print how much of the code the pages cover, in place of tasks
+    #[arg(long, conflicts_with_all = ["op", "worker", "shard"])]
+    coverage: bool,
     /// Look for sources here [default: as in okf.yaml, or sources/]
     #[arg(long, value_name = "PATH")]
     sources: Vec<PathBuf>,
@@ -58,6 +61,12 @@ fn run(args: Args) -> Result<Exit> {
         .map(|path| roots.absolute(path))
         .collect();
     let wiki = Wiki::open(&root, &sources, args.clock.now())?;
+    if args.coverage {
+        okf_compile::code::coverage(&wiki)
+            .iter()
+            .for_each(|it| output.print(it));
+        return output.finish();
+    }
     let is_wanted = |op: &Op| {
         (args.op.is_empty() || args.op.contains(op))
             && args.worker.as_ref().is_none_or(|it| it == op.worker())

@@ -13,12 +13,15 @@ SCAN_TOKENS ?= 100000
 # Where `make site` writes, which cannot be in the wiki, and flags for okf-site such as --review or --no-evidence.
 SITE ?= $(if $(filter .,$(WIKI)),$(CURDIR)-site,public)
 SITE_FLAGS ?=
+# For `make attest`: a report, and flags for okf-run such as --sqlite shop.db.
+REPORT ?=
+RUN ?=
 # More flags for okf-chunk and okf-llm, such as --budget 500 or --max-cost 1.
 CHUNK_FLAGS ?=
 LLM_FLAGS ?=
 
 # Recipes read these from the environment, so that no path is ever taken for shell syntax.
-export WIKI SOURCES SITE OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
+export WIKI SOURCES SITE REPORT OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
 model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
 sources = $(if $(SOURCES),--sources "$$SOURCES")
 chunks = okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) $(if $(SOURCES),"$$SOURCES",--all)
@@ -29,11 +32,12 @@ scanned = refs/worktree/okf-scanned
 # A judge model is given three times the pairs that the writer will see, and picks those.
 pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1)))
 
-.PHONY: status ingest gate import compile extract index scan refresh audit site check
+.PHONY: status ingest gate import compile extract index scan refresh audit site attest check
 .NOTPARALLEL:
 
 status: ## What is there, and what needs doing
 	@okf-pack --toc --budget 400 "$$WIKI"
+	@okf-todo $(sources) --coverage --format text "$$WIKI"
 	@okf-todo $(sources) --format text "$$WIKI"
 
 # A step that fails on one source does not keep the others from the next steps.
@@ -68,7 +72,9 @@ scan: ## Look for contradictions and duplicates in what has changed since the la
 	{ git update-ref $(scanned) HEAD 2>/dev/null || true; }
 	@$(if $(OKF_MODEL),okf-llm compile --loop --op judge$(comma)repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages judged),:)
 
-refresh: ## Re-pin moved claims; with a model, repair stale ones
+refresh: ## Renew the pages of changed modules, and re-pin moved claims; with a model, repair stale ones
+	@okf-front --where '.front | .type == "Module" and .chunks' --map .front.source --format text "$$WIKI" | \
+	okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) | okf-draft --whole -w $(call count,modules renewed)
 	okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w
 	$(if $(OKF_MODEL),okf-claims --evidence --where '.state == "stale"' "$$WIKI" $(call model,repair) | okf-pin -w)
 
@@ -78,6 +84,10 @@ audit: ## Ask a model whether the evidence supports each claim
 site: ## Publish the wiki as plain files that any browser can read
 	@okf-site --out "$$SITE" $(SITE_FLAGS) "$$WIKI" >/dev/null
 	@printf 'file://%s/index.html\n' "$$(cd -- "$$SITE" && pwd)"
+
+attest: ## Run the query behind each figure in REPORT, and fail if one is not its result
+	$(if $(and $(REPORT),$(RUN)),,$(error name a report and how to run its queries, as in: make attest REPORT=report.md RUN='--sqlite shop.db'))
+	@okf-bind --root "$$WIKI" --report "$$REPORT" | okf-run $(RUN) | okf-attest --format text
 
 check: ## Fail on an error, an outdated index or a claim that has lost its evidence
 	okf-lint --new --format text "$$WIKI"

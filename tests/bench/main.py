@@ -8,6 +8,7 @@ from pathlib import Path
 
 import attest
 import cache
+import code_reading
 import evidence
 import ingest
 import local
@@ -24,6 +25,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "cache": cache.warm,
     "threshold": cache.threshold,
     "site": publish.site,
+    "code": code_reading.library,
+    "ctags": code_reading.ctags,
     "claims": evidence.claims,
     "replay": evidence.replay,
     "attest": attest.spider,

@@ -50,6 +50,12 @@ pub struct Ledger {
     /// For evidence in a converted source: its page, slide, sheet or time.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub places: BTreeMap<String, String>,
+    /// For evidence that was cited as a symbol of code: its name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub symbols: BTreeMap<String, String>,
+    /// The files of code that the page was written to explain. An overview has only `.`, and stands in for no part.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub covers: BTreeSet<String>,
     /// What a scan found, and nobody has judged.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub candidates: BTreeMap<String, Candidate>,
@@ -126,6 +132,8 @@ impl Ledger {
         self.doubtful.extend(other.doubtful.iter().cloned());
         self.derived.extend(other.derived.iter().cloned());
         self.places.extend(other.places.clone());
+        self.symbols.extend(other.symbols.clone());
+        self.covers.extend(other.covers.iter().cloned());
         self.verdicts.extend(other.verdicts.clone());
         self.superseded.extend(other.superseded.clone());
     }

@@ -17,8 +17,9 @@ use crate::database::Database;
 
 /// Below this many pages, reading them all is about as quick as checking a cache: see okf-figures(7).
 const USUAL_THRESHOLD: usize = 2000;
-/// The files in a run, on average. An edit costs the reading of one run.
+/// The files in a run, on average. An edit costs the reading of one run, and a query a row of each.
 const RUN: u64 = 256;
+const COSTLY_RUN: u64 = 2;
 
 /// Files that are stored together. Runs start at names chosen by their hash, so a new file changes one run.
 pub struct Run {
@@ -59,7 +60,7 @@ impl<'a> Shelf<'a> {
 
     /// A shelf that keeps nothing.
     pub fn none(files: &'a [&'a str]) -> Shelf<'a> {
-        let runs = cut(files)
+        let runs = cut(files, RUN)
             .into_iter()
             .map(|files| Run { files, stamp: None });
         Shelf {
@@ -71,19 +72,19 @@ impl<'a> Shelf<'a> {
 
     /// The shelf for pages below `top`, if there are enough. `kind` names the facts, and all else that they depend on.
     pub fn open(top: &Path, kind: &str, files: &'a [&'a str]) -> Shelf<'a> {
-        if Shelf::is_worthwhile(files.len()) {
-            Shelf::open_for_any_number(top, kind, files)
-        } else {
-            Shelf::none(files)
-        }
+        let stored =
+            Shelf::is_worthwhile(files.len()).then(|| Shelf::stored(top, kind, files, RUN));
+        stored.flatten().unwrap_or_else(|| Shelf::none(files))
     }
 
-    /// As `open`, for facts that cost far more than reading a page.
-    pub fn open_for_any_number(top: &Path, kind: &str, files: &'a [&'a str]) -> Shelf<'a> {
-        Shelf::stored(top, kind, files).unwrap_or_else(|| Shelf::none(files))
+    /// As `open`, for facts that cost fifty times what reading a page does.
+    pub fn open_costly(top: &Path, kind: &str, files: &'a [&'a str]) -> Shelf<'a> {
+        let stored = Shelf::is_worthwhile(files.len() * 50)
+            .then(|| Shelf::stored(top, kind, files, COSTLY_RUN));
+        stored.flatten().unwrap_or_else(|| Shelf::none(files))
     }
 
-    fn stored(top: &Path, kind: &str, files: &'a [&'a str]) -> Option<Shelf<'a>> {
+    fn stored(top: &Path, kind: &str, files: &'a [&'a str], run: u64) -> Option<Shelf<'a>> {
         let program = std::env::current_exe().ok().filter(|_| !is_turned_off())?;
         let owner = [
             top.as_os_str().as_bytes(),
@@ -108,7 +109,7 @@ impl<'a> Shelf<'a> {
             }
             Some(hasher.digest())
         };
-        let runs = parallel::map(cut(files), |files| Run {
+        let runs = parallel::map(cut(files, run), |files| Run {
             stamp: stamp(&files),
             files,
         });
@@ -188,13 +189,13 @@ fn is_turned_off() -> bool {
     std::env::var_os("OKF_NO_INDEX").is_some_and(|it| !it.is_empty() && it != "0")
 }
 
-fn cut(files: &[&str]) -> Vec<Range<usize>> {
+fn cut(files: &[&str], usual: u64) -> Vec<Range<usize>> {
     let mut runs = Vec::<Range<usize>>::new();
     for (at, file) in files.iter().enumerate() {
         match runs.last_mut() {
             Some(run)
-                if !xxh3_64(file.as_bytes()).is_multiple_of(RUN)
-                    && run.len() < 3 * RUN as usize =>
+                if !xxh3_64(file.as_bytes()).is_multiple_of(usual)
+                    && run.len() < 3 * usual as usize =>
             {
                 run.end += 1
             }

@@ -21,8 +21,17 @@ pub struct Traits {
 impl Traits {
     /// The traits of a page. `links_by_name` is left to whoever goes through its links.
     pub fn of(page: &Page) -> Traits {
+        let title = page.front.text_of("title").unwrap_or_default();
+        // In the path of a file every mark counts: `_utils.py` is not `utils.py`.
+        let is_path =
+            !title.contains(' ') && paths::extension(title).is_some() && title.contains(['/', '_']);
+        let title_key = if is_path {
+            text::fold_case(title)
+        } else {
+            text::name_key(title)
+        };
         Traits {
-            title_key: text::name_key(page.front.text_of("title").unwrap_or_default()),
+            title_key,
             links_by_name: false,
             is_deprecated: page.is_deprecated(),
             records_source: page.records_source(),

@@ -65,6 +65,8 @@ rules! {
     REVIEW_OUTDATED "review-outdated" Warning "review it again: okf-set --verify --by ACTOR PAGE -w";
     SELF_VERIFIED "self-verified" Note "have someone else verify it";
     SOURCE_CHANGED "source-changed" Warning "reread the source; okf-claims --evidence shows what changed";
+    DIFF_OUTDATES "diff-outdates" Warning "okf-todo --op repair WIKI | okf-brief shows what to mend";
+    CODE_UNCOVERED "code-uncovered" Note "cite it on the page of its part, as ^[FILE#NAME]";
     DISPUTED "disputed" Warning "okf-pairs --flagged shows both sides";
     SUPERSEDED "superseded" Warning "okf-set status=deprecated PAGE -w";
     RELIES_ON_DEPRECATED "relies-on-deprecated" Warning "point to its successor";

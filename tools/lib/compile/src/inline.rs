@@ -58,15 +58,26 @@ pub fn overtaken(page: &Page, ledger: &Ledger) -> Vec<(String, ledger::Successor
         .collect()
 }
 
-/// `handbook.md:12-14`: where a piece of evidence is now, or else where it was.
-pub fn citation(wiki: &Wiki, piece: &Piece) -> String {
+/// The name of the symbol as which a piece of evidence was cited.
+pub fn symbol_of<'a>(piece: &Piece, ledger: &'a Ledger) -> Option<&'a str> {
+    ledger
+        .symbols
+        .get(&ledger::evidence_key(piece.pinned.as_ref()?))
+        .map(String::as_str)
+}
+
+/// `handbook.md:12-14` or `core.py#Context`: where a piece of evidence is now, or else where it was.
+pub fn citation(wiki: &Wiki, piece: &Piece, ledger: &Ledger) -> String {
     let now = piece
         .found
         .path
         .as_ref()
         .and_then(|path| okf_evidence::resource::spell(wiki.root(), path, None).ok());
     let name = wiki.resource_name(now.as_ref().unwrap_or(&piece.resource));
-    spell(name, piece.found.lines.or_else(|| recorded_lines(piece)))
+    match symbol_of(piece, ledger) {
+        Some(symbol) => format!("{name}#{symbol}"),
+        None => spell(name, piece.found.lines.or_else(|| recorded_lines(piece))),
+    }
 }
 
 /// Where a piece of evidence was pinned, which is what a brief showed if it has moved since.
@@ -120,7 +131,7 @@ pub fn body(wiki: &Wiki, page: &Page, claims: &[Claim], ledger: &Ledger) -> Stri
                 "^[{sign}{}]",
                 pieces
                     .iter()
-                    .map(|it| citation(wiki, it))
+                    .map(|it| citation(wiki, it, ledger))
                     .collect::<Vec<_>>()
                     .join(", ")
             )

@@ -11,6 +11,7 @@
 //! ```
 
 pub mod brief;
+pub mod code;
 mod inline;
 mod passages;
 pub mod reply;

@@ -77,6 +77,9 @@ pub struct Task {
     /// For `write`: the name that has no page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// For `write`: the files of code to explain, the highest in rank first, or `.` for an overview.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<Question>,
 }
@@ -127,6 +130,7 @@ impl Task {
             pages: Vec::new(),
             reads: Vec::new(),
             name: None,
+            code: Vec::new(),
             questions: Vec::new(),
         }
     }
@@ -148,6 +152,11 @@ impl Task {
                 shell_word(&root.shown)
             ),
         }
+    }
+
+    /// Whether it asks for an overview of the code.
+    pub(crate) fn is_overview(&self) -> bool {
+        self.code == [crate::code::EVERYTHING]
     }
 
     /// The task, about these pages.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -11,7 +11,9 @@ use okf_evidence::Checker;
 use okf_ingest::catalogue::{Catalogue, Entry};
 use okf_ingest::reference::Recorded;
 use okf_ingest::source::convert::Converters;
+use okf_ingest::source::places::{CodePlaces, Use};
 use okf_ingest::source::{self, Document, Found, Survey};
+use okf_outline::Repository;
 use okf_stream::trouble;
 use okf_text::hash::sha256;
 use okf_text::{paths, text};
@@ -24,6 +26,9 @@ pub struct Wiki {
     pub(crate) now: Timestamp,
     /// The files and folders in which sources are looked for.
     operands: Vec<PathBuf>,
+    /// What is found there, looked for once.
+    found: OnceLock<Vec<(Found, Use)>>,
+    repository: OnceLock<Repository>,
 }
 
 impl Wiki {
@@ -48,6 +53,8 @@ impl Wiki {
             converters: Converters::downstream()?,
             now,
             operands,
+            found: OnceLock::new(),
+            repository: OnceLock::new(),
         })
     }
 
@@ -55,8 +62,29 @@ impl Wiki {
         &self.bundle.root
     }
 
-    /// The sources under the operands, and those that are recorded and still there.
+    /// The sources that a writer reads.
     pub(crate) fn sources(&self) -> Vec<Found> {
+        self.found(Use::Document).cloned().collect()
+    }
+
+    /// The sources that are a body of code, as `okf-code` reads them.
+    pub(crate) fn repository(&self) -> &Repository {
+        self.repository.get_or_init(|| {
+            let files: Vec<&String> = self.found(Use::Code).map(|it| &it.file).collect();
+            Repository::read(&self.root().project, &files)
+                .map_err(trouble)
+                .unwrap_or_default()
+        })
+    }
+
+    pub(crate) fn found(&self, wanted: Use) -> impl Iterator<Item = &Found> {
+        let all = self.found.get_or_init(|| self.survey()).iter();
+        all.filter(move |(_, own)| *own == wanted)
+            .map(|(found, _)| found)
+    }
+
+    /// The sources under the operands, and those that are recorded and still there.
+    fn survey(&self) -> Vec<(Found, Use)> {
         let root = self.root();
         let is_known = |file: &str| self.catalogue.references.contains_key(file);
         let mut survey = Survey::new(root, &is_known, false);
@@ -78,7 +106,11 @@ impl Wiki {
         {
             survey.add(&path);
         }
-        survey.sources().cloned().collect()
+        let places = CodePlaces::among(root, &self.operands, survey.sources());
+        survey
+            .sources()
+            .map(|found| (found.clone(), places.use_of(found)))
+            .collect()
     }
 
     /// Reads a source. One that has no page yet is given one that `taken` does not have.

@@ -137,6 +137,7 @@ impl Checker {
         });
         Some(crate::support::Grounds {
             lines: source.text(lines)?,
+            is_code: okf_outline::kinds::is_code(&path.to_string_lossy()),
             setting: layout.setting(lines.map_or(1, |(from, _)| from)),
         })
     }
@@ -194,6 +195,25 @@ impl Checker {
 
     /// What pinned evidence said, if git has a version of its file in which it stands.
     pub fn said_before(&self, root: &Root, evidence: &sidecar::Evidence) -> Option<String> {
+        self.last_seen(root, evidence).map(|(_, text)| text)
+    }
+
+    /// The subjects of the commits that have changed pinned evidence, newest first. `now` are its lines today.
+    pub fn commits_behind(
+        &self,
+        root: &Root,
+        evidence: &sidecar::Evidence,
+        now: Option<Lines>,
+    ) -> Option<Vec<String>> {
+        let ((age, _), (path, _)) = (
+            self.last_seen(root, evidence)?,
+            resource::parse(root, &evidence.resource).ok()?,
+        );
+        Some(self.history(root)?.subjects(&path, age, now))
+    }
+
+    /// The age of the change that ended some evidence, and its text until then.
+    fn last_seen(&self, root: &Root, evidence: &sidecar::Evidence) -> Option<(usize, String)> {
         let ((path, lines), history) = (
             resource::parse(root, &evidence.resource).ok()?,
             self.history(root)?,
@@ -201,7 +221,7 @@ impl Checker {
         let inner = root
             .project_file_of(&path)
             .filter(|inner| !files::is_secret(Path::new(inner)));
-        let (_, text) = match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
+        let seen = match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
             Version::File(hash) => history.search(&path, |old| {
                 has_hash(old, &hash).then(|| old.text(None)).flatten()
             }),
@@ -215,7 +235,7 @@ impl Checker {
                 })
             }
         }?;
-        Some(text).filter(|text| !files::holds_private_key(text.as_bytes()))
+        Some(seen).filter(|(_, text)| !files::holds_private_key(text.as_bytes()))
     }
 
     fn check_file(

@@ -15,6 +15,8 @@ const MOST_COMMITS: &str = "--max-count=2000";
 /// The changes to a work tree, newest first. Age 0 is the uncommitted work, age 1 the last commit.
 pub struct History {
     git: Git,
+    /// The hash and the subject of each commit, newest first.
+    commits: Vec<(String, String)>,
     changes: Vec<(usize, FileChange)>,
     by_old_path: FxHashMap<String, Vec<usize>>,
     by_path: FxHashMap<String, Vec<usize>>,
@@ -24,19 +26,23 @@ pub struct History {
 impl History {
     pub fn read(top: &Path) -> History {
         let git = Git::at(top);
-        let added = |path: String| FileChange {
-            status: 'A',
-            old_path: path.clone(),
-            path,
-            old_blob: None,
-        };
+
         let commits = git.log(&[MOST_COMMITS]).map_err(note).unwrap_or_default();
         let mut uncommitted = if commits.is_empty() {
             Vec::new()
         } else {
             git.diff(&["HEAD"]).map_err(note).unwrap_or_default()
         };
-        uncommitted.extend(git.untracked().unwrap_or_default().into_iter().map(added));
+        uncommitted.extend(
+            git.untracked()
+                .unwrap_or_default()
+                .into_iter()
+                .map(FileChange::added),
+        );
+        let named = commits
+            .iter()
+            .map(|it| (it.hash.clone(), it.subject.clone()))
+            .collect();
         let by_age = [uncommitted]
             .into_iter()
             .chain(commits.into_iter().map(|commit| commit.changes))
@@ -55,6 +61,7 @@ impl History {
         }
         History {
             git,
+            commits: named,
             changes,
             by_old_path,
             by_path,
@@ -99,6 +106,37 @@ impl History {
                     .and_then(|old| old.as_ref().as_ref()?.text(None)),
             )
         })
+    }
+
+    /// The subjects of the commit at `age`, and of those since that changed a file, or these lines of it.
+    pub fn subjects(&self, path: &Path, age: usize, lines: Option<crate::Lines>) -> Vec<String> {
+        let file = self.git.path_of(path);
+        let ages: Vec<usize> = self
+            .changes_of(&file)
+            .map(|(own, _)| *own)
+            .filter(|own| *own <= age)
+            .collect();
+        // Git follows the lines of a commit, so an uncommitted edit would have it follow others.
+        let follow = |(from, to)| {
+            self.git
+                .run(&[
+                    "log",
+                    "--no-patch",
+                    "--format=%H",
+                    MOST_COMMITS,
+                    &format!("-L{from},{to}:{file}"),
+                ])
+                .ok()
+        };
+        let touching = lines
+            .filter(|_| ages.len() > 1 && !ages.contains(&0))
+            .and_then(follow);
+        let subject = |own: usize| {
+            let (hash, subject) = self.commits.get(own.checked_sub(1)?)?;
+            (own == age || touching.as_ref().is_none_or(|it| it.contains(hash)))
+                .then(|| subject.clone())
+        };
+        ages.into_iter().filter_map(subject).collect()
     }
 
     /// The name that a file has now, if git saw it renamed.

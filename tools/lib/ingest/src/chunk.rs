@@ -13,6 +13,7 @@ use okf_text::{limits, paths};
 use crate::catalogue::{Catalogue, Reference};
 use crate::records::{About, Chunk, Format};
 use crate::source::convert::Converters;
+use crate::source::places::{CodePlaces, Use};
 use crate::source::{self, Document, Found, Skipped, Survey, cut};
 
 /// The most tokens in a chunk, unless the user says otherwise.
@@ -27,6 +28,8 @@ pub struct ChunkOptions {
     /// Whether the chunks that are done are printed too.
     pub force: bool,
     pub converters: Converters,
+    /// Whether, of a body of code, its tests and the files that are no code are passed over.
+    pub only_modules: bool,
 }
 
 /// Prints the new and changed chunks of the sources, in the order of their paths.
@@ -64,8 +67,19 @@ pub fn run(
         // The page of a source may have been moved.
         references = Catalogue::read(root)?.references;
     }
+    let places = CodePlaces::among(root, &options.sources, survey.sources());
+    let is_wanted = |found: &&Found| {
+        !options.only_modules
+            || references.contains_key(&found.file)
+            || match places.use_of(found) {
+                Use::Document => true,
+                Use::Code => !okf_outline::kinds::is_test(&found.file),
+                Use::Accessory => false,
+            }
+    };
     let mut work: Vec<(Found, bool)> = survey
         .sources()
+        .filter(is_wanted)
         .map(|found| (found.clone(), false))
         .collect();
     for (file, reference) in references.iter().filter(|(_, it)| !it.is_gone) {

@@ -128,13 +128,23 @@ fn sections_of(document: &Document) -> Vec<Section> {
     sections
 }
 
-/// The page with the text of its source as it is now, and the page's claims.
-pub fn fill(
-    page: &str,
-    source: &Recorded,
-    pages: &SourcePages,
-    mut sidecar: Sidecar,
-) -> Result<(String, Sidecar)> {
+/// The doc and the public symbols of a file of code, with one claim.
+fn of_module(source: &Recorded, file: &okf_outline::File, sidecar: &mut Sidecar) -> String {
+    let lead = crate::module::lead(file).and_then(|(lead, lines)| {
+        let statement = Page::plain(lead.clone()).claimable().pop()?.text;
+        sidecar.claims.push(sidecar::Claim::new(
+            Tie::Drafted,
+            &source.page,
+            &statement,
+            vec![source.pin(lines)?],
+        ));
+        Some(format!("{lead}[^{LABEL}]\n\n"))
+    });
+    lead.unwrap_or_default() + &crate::module::listing(file)
+}
+
+/// The text of a document, with a claim for each section.
+fn of_document(source: &Recorded, pages: &SourcePages, sidecar: &mut Sidecar) -> String {
     let document = &source.document;
     let sections = sections_of(document);
     // The page's title is its one top heading.
@@ -152,7 +162,7 @@ pub fn fill(
     };
     let mut markdown = String::new();
     let mut places = FxHashMap::<String, usize>::default();
-    sidecar.claims.retain(|claim| claim.tie() != Tie::Drafted);
+
     for Section {
         heading,
         lines,
@@ -192,6 +202,23 @@ pub fn fill(
         }
         markdown += &layout::render_all(&blocks);
     }
+    markdown
+}
+
+/// The page with its source as it is now, and the page's claims. Code that has an `outline` is shown by that.
+pub fn fill(
+    page: &str,
+    source: &Recorded,
+    outline: Option<&okf_outline::File>,
+    pages: &SourcePages,
+    mut sidecar: Sidecar,
+) -> Result<(String, Sidecar)> {
+    let document = &source.document;
+    sidecar.claims.retain(|claim| claim.tie() != Tie::Drafted);
+    let markdown = match outline {
+        Some(file) => of_module(source, file, &mut sidecar),
+        None => of_document(source, pages, &mut sidecar),
+    };
     let text = region::fill(
         &Page::parse(page.to_owned()),
         IMPORT,

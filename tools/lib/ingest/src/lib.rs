@@ -17,6 +17,7 @@ pub mod ground;
 mod import;
 mod inert;
 mod layout;
+pub mod module;
 pub mod records;
 pub mod reference;
 mod sections;

@@ -36,6 +36,8 @@ pub struct Entries<'a> {
     pub citing: Vec<&'a Entry>,
     /// Whether the page is to hold the text. One that does already goes on doing so.
     pub imports: bool,
+    /// The outlines of the sources that are code.
+    pub code: &'a okf_outline::Repository,
 }
 
 impl Recorded {
@@ -118,7 +120,12 @@ impl Recorded {
             || old
                 .as_ref()
                 .is_some_and(|old| old.contains(&format!("<!-- {IMPORT} -->")));
-        let mut text = old.clone().unwrap_or_else(|| self.blank(imports));
+        let file = &self.document.found.file;
+        let outline = entries
+            .code
+            .file(file)
+            .filter(|it| imports && it.has_grammar);
+        let mut text = old.clone().unwrap_or_else(|| self.blank(imports, outline));
         text = with_listing(&text, &self.page, entries.citing.clone(), imports)?;
         for (key, value) in self.fields(&plan.root, &entries, &Page::parse(text.clone())) {
             text = match value {
@@ -129,8 +136,11 @@ impl Recorded {
         let mut sidecar = None;
         if imports {
             let (imported, claims) =
-                crate::import::fill(&text, self, pages, plan.sidecar(&self.page)?)?;
+                crate::import::fill(&text, self, outline, pages, plan.sidecar(&self.page)?)?;
             (text, sidecar) = (imported, Some(claims));
+        }
+        if outline.is_some() {
+            text = crate::module::with_neighbours(&text, file, entries.code, pages)?;
         }
         if old.as_ref() != Some(&text) {
             plan.write(&self.page, stamp.generated(&text)?)?;
@@ -145,7 +155,7 @@ impl Recorded {
         }
     }
 
-    fn blank(&self, imports: bool) -> String {
+    fn blank(&self, imports: bool, outline: Option<&okf_outline::File>) -> String {
         let document = &self.document;
         let file = if document.found.exported.is_some() {
             &document.title
@@ -155,7 +165,9 @@ impl Recorded {
         let (title, description) = match imports {
             true => (
                 document.title.clone(),
-                crate::import::description(document)
+                outline
+                    .map(crate::module::description)
+                    .or_else(|| crate::import::description(document))
                     .unwrap_or_else(|| format!("The text of {file}.")),
             ),
             false => (
@@ -164,7 +176,15 @@ impl Recorded {
             ),
         };
         let fields = [
-            ("type", "Source".into()),
+            (
+                "type",
+                if outline.is_some() {
+                    "Module"
+                } else {
+                    "Source"
+                }
+                .into(),
+            ),
             ("title", title.as_str().into()),
             ("description", description.as_str().into()),
         ];
@@ -247,12 +267,14 @@ pub fn with_listing(
         .iter()
         .map(|entry| link(entry, file) + "\n")
         .collect();
+    let page = Page::parse(text.to_owned());
     let listing = match (links.is_empty(), imports) {
+        (true, true) if page.concept_type() == Some("Module") => String::new(),
         (true, true) => "No page draws on this source yet. Its text follows.".to_owned(),
         (true, false) => "No page draws on this source.".to_owned(),
         (false, _) => format!("Pages that draw on this source:\n\n{links}"),
     };
-    region::fill(&Page::parse(text.to_owned()), LISTING, &listing)
+    region::fill(&page, LISTING, &listing)
 }
 
 /// Plans the page of a source that is gone. An import goes with its source, and so does the text kept for it, so that
@@ -267,6 +289,7 @@ pub fn withdraw(plan: &mut Plan, source: &str, known: &Reference, stamp: &Stamp)
             &cite::drop_unused_footnotes(text, &[crate::import::LABEL.to_owned()]),
             "sources",
         )?;
+        text = crate::module::without_neighbours(text)?;
         plan.write_sidecar(&known.page, Sidecar::default())?;
     }
     if let Some(copy) = known

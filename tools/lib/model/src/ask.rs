@@ -166,7 +166,7 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
                     .grounds(&at.root, &at.root.path(&at.file), Some((line, last)));
             let grounds = grounds.unwrap_or(support::Grounds {
                 lines,
-                setting: String::new(),
+                ..Default::default()
             });
             support::check(&sentence.text, &grounds)
                 .accepted()

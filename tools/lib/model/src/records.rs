@@ -125,7 +125,7 @@ fn check_repair(
         };
         grounds.add(&Grounds {
             lines: piece.text("text").unwrap_or_default(),
-            setting: on_disk().unwrap_or_default().setting,
+            ..on_disk().unwrap_or_default()
         });
     }
     support::check(&markdown::plain_text(new), &grounds)

@@ -11,6 +11,7 @@
 //! ```
 
 mod adopt;
+mod code;
 mod git;
 mod installer;
 
@@ -50,6 +51,21 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     let mut installer = Installer::new(update);
 
     git::ensure_repository(dir)?;
+    // The scripts of a vault are not what it is about, and an owner who has settings has chosen the sources.
+    let listed = okf_bundle::config::Config::in_folder(&root)
+        .map(|it| it.sources)
+        .unwrap_or_default();
+    let mut code = if wiki == "." {
+        Vec::new()
+    } else {
+        code::places(dir, wiki)
+    };
+    code.retain(|it| !root.join("okf.yaml").exists() || listed.contains(it));
+    let sources = if code.is_empty() {
+        String::new()
+    } else {
+        code::setting(&code)
+    };
     installer.create(&dir.join("sources/.gitkeep"), "")?;
     let project = if wiki == "." && !root.join(".claims").exists() {
         "project: .\n"
@@ -58,7 +74,7 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     };
     installer.create(
         &root.join("okf.yaml"),
-        &format!("{}{project}", include_str!("templates/okf.yaml")),
+        &format!("{}{project}{sources}", include_str!("templates/okf.yaml")),
     )?;
     if existing.is_none()
         || fs::read_dir(&root)?
@@ -67,7 +83,11 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     {
         installer.create(
             &root.join("conventions.md"),
-            include_str!("templates/conventions.md"),
+            if code.is_empty() {
+                include_str!("templates/conventions.md")
+            } else {
+                include_str!("templates/code-conventions.md")
+            },
         )?;
         installer.create(&root.join("index.md"), include_str!("templates/index.md"))?;
     }
@@ -100,6 +120,7 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     let earlier = [
         include_str!("templates/0.1/wiki.mk").to_owned(),
         fit(include_str!("templates/without-site/wiki.mk")),
+        fit(include_str!("templates/without-code/wiki.mk")),
     ];
     installer.install(&dir.join(makefile), &fit(MAKEFILE), &earlier, 0o666)?;
     let fill = |text: &str| {
@@ -107,10 +128,18 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
             .replace("WIKI/", &format!("{}/", text::shell_word(wiki)))
             .replace("WIKI", &text::shell_word(wiki))
     };
+    let guide = if code.is_empty() {
+        fill(GUIDE)
+    } else {
+        fill(&GUIDE.replace(
+            "is compiled from `sources/`.",
+            "explains this project's code. Once that has changed, start with `make refresh`.",
+        ))
+    };
     for name in ["AGENTS.md", "CLAUDE.md"] {
         installer.add_guide(
             &dir.join(name),
-            &fill(GUIDE),
+            &guide,
             &[
                 include_str!("templates/0.1/guide.md").replace("make ", make),
                 fill(include_str!("templates/without-site/guide.md")),
@@ -126,7 +155,11 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
         )?;
     }
     git::set_up(dir, wiki, &mut installer)?;
-    Ok(installer.finish(&format!(
-        "next, put documents in sources/ and run `{make}ingest`"
-    )))
+    Ok(installer.finish(&match code.as_slice() {
+        [] => format!("next, put documents in sources/ and run `{make}ingest`"),
+        _ => format!(
+            "the wiki is about {}; next, ask your agent to follow AGENTS.md, or run `{make}ingest`",
+            code.join(", ")
+        ),
+    }))
 }

@@ -194,6 +194,9 @@ fn row(record: &Value) -> Option<Row> {
         ),
         "link" => (&["/state", "/count", "/href"], &["hint"]),
         "mention" => (&["/target", "/text"], &[]),
+        "symbol" => (&["/sort", "/name"], &["doc"]),
+        "import" => (&["/name", "/target"], &[]),
+        "coverage" => (&["/summary"], &[]),
         "finding" => (&["/severity", "/rule", "/message"], &["hint"]),
         "claim" => (
             &["/state", "/support", "/statement"],

@@ -30,6 +30,11 @@ pub const FRONTMATTER: Limit = Limit {
     name: "frontmatter",
     bytes: MIB,
 };
+/// A file that is parsed as code.
+pub const CODE: Limit = Limit {
+    name: "a file of code",
+    bytes: 16 * MIB,
+};
 /// A sanctioned or executed query.
 pub const SQL: Limit = Limit {
     name: "SQL",

@@ -16,6 +16,18 @@ pub struct FileChange {
     pub old_blob: Option<String>,
 }
 
+impl FileChange {
+    /// A file that git does not track yet.
+    pub fn added(path: String) -> FileChange {
+        FileChange {
+            status: 'A',
+            old_path: path.clone(),
+            path,
+            old_blob: None,
+        }
+    }
+}
+
 /// A commit.
 #[derive(Debug)]
 pub struct Commit {

@@ -1,5 +1,6 @@
 //! `okf-stale`: the queue of pages to reread.
 
+pub mod diff;
 mod terms;
 
 use std::time::Duration;

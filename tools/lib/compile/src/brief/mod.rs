@@ -1,8 +1,10 @@
 //! `okf-brief`: all that one task needs, and no more.
 
+mod code;
 mod pages;
 mod reading;
 mod related;
+mod symbols;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -84,7 +86,9 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
         task.task,
         purpose(&task)
     ));
-    if matches!(task.op, Op::Read | Op::Write | Op::Merge) {
+    if !task.code.is_empty() {
+        brief.add(wording::explaining(&task));
+    } else if matches!(task.op, Op::Read | Op::Write | Op::Merge) {
         brief.add(WRITING);
     }
     let mut told = BTreeSet::new();
@@ -94,6 +98,8 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
     );
     match task.op {
         Op::Read => brief.read(&mut task.reads)?,
+        Op::Write if task.is_overview() => brief.overview(),
+        Op::Write if !task.code.is_empty() => brief.part(&task.code)?,
         Op::Write => brief.write(&task)?,
         Op::Judge => brief.judge(&mut task)?,
         Op::Resolve => brief.flags(&task.pages[0]),

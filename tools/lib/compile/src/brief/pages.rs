@@ -47,7 +47,10 @@ impl Brief<'_> {
                 "This has been overtaken: {old}\nPut the present state first, and keep this as history. {there} now says: {new}\n"
             );
             self.add_within(
-                &(item + &claim.map_or(String::new(), |it| self.evidence(it))),
+                &(item
+                    + &claim.map_or(String::new(), |it| {
+                        self.evidence(&format!("{}.md", successor.page), it)
+                    })),
                 self.room,
             );
         }
@@ -64,7 +67,7 @@ impl Brief<'_> {
             let item = format!(
                 "This claim needs mending: {}{how}\n{}",
                 escape::code(&claim.statement),
-                self.evidence(claim)
+                self.evidence(file, claim)
             );
             if !self.add_within(&item, self.room) {
                 self.add(&format!(
@@ -78,11 +81,28 @@ impl Brief<'_> {
     }
 
     /// The lines that a claim cites. Of changed ones, what they said and what stands around them now.
-    fn evidence(&self, claim: &Claim) -> String {
+    fn evidence(&self, file: &str, claim: &Claim) -> String {
         let root = self.wiki.root();
+        let ledger = okf_bundle::Ledger::load(root, file).unwrap_or_default();
         let mut shown = String::new();
         for piece in &claim.pieces {
-            let name = escape::code(&inline::citation(self.wiki, piece));
+            let name = escape::code(&inline::citation(self.wiki, piece, &ledger));
+            let once = |part: String| {
+                if self.text.contains(&part) {
+                    format!("{name} is shown above.\n")
+                } else {
+                    part
+                }
+            };
+            let symbol = inline::symbol_of(piece, &ledger);
+            if let Some(changed) = self.changed_code(piece, &name, symbol) {
+                shown += &once(changed);
+                continue;
+            }
+            if symbol.is_some() && claim.pieces.iter().any(|it| it.found.state >= State::Stale) {
+                shown += &format!("{name} is as it was.\n");
+                continue;
+            }
             let before = piece
                 .pinned
                 .as_ref()
@@ -122,11 +142,7 @@ impl Brief<'_> {
                     piece.found.reason.as_deref().unwrap_or("it is no file")
                 ),
             };
-            shown += &if self.text.contains(&lines) {
-                format!("{name} is shown above.\n")
-            } else {
-                lines
-            };
+            shown += &once(lines);
         }
         shown
     }
@@ -163,7 +179,7 @@ impl Brief<'_> {
                     "\n{letter}{} says{date}: {}\n{}",
                     escape::code(paths::id(file)),
                     escape::code(statement),
-                    claim.map_or(String::new(), |it| self.evidence(it))
+                    claim.map_or(String::new(), |it| self.evidence(file, it))
                 );
             }
             if !self.add_within(&item, self.room) {

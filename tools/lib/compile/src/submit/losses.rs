@@ -47,7 +47,7 @@ impl Losses<'_> {
             .collect();
         let ledger = Ledger::load(self.wiki.root(), file)?;
 
-        let mut lost = self.evidence(old, written);
+        let mut lost = self.evidence(old, &ledger, written);
         for statement in self.statements(old, new_text) {
             let key = ledger::statement_key(&statement);
             if !ledger.written.contains(&key) && !ledger.superseded.contains_key(&key) {
@@ -81,7 +81,12 @@ impl Losses<'_> {
     }
 
     /// The statements whose evidence stands and is no longer cited, each with a message.
-    fn evidence(&self, old: &Page, written: &mut Written) -> Vec<(String, String)> {
+    fn evidence(
+        &self,
+        old: &Page,
+        ledger: &Ledger,
+        written: &mut Written,
+    ) -> Vec<(String, String)> {
         let mut lost = Vec::new();
         for claim in self.before.iter().filter(|claim| claim.problem.is_none()) {
             for piece in &claim.pieces {
@@ -99,7 +104,7 @@ impl Losses<'_> {
                 }
                 let resource = piece.resource.split('#').next().unwrap_or_default();
                 written.given_up.push((resource.to_owned(), lines));
-                let citation = inline::citation(self.wiki, piece);
+                let citation = inline::citation(self.wiki, piece, ledger);
                 if !inline::needs_repair(old, claim) && !self.draft.retracts(&citation) {
                     lost.push((
                         claim.statement.clone(),

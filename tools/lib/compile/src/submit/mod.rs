@@ -96,6 +96,15 @@ impl Submission<'_> {
             return Ok(None);
         }
         record::sources(self, reads, &parts, &written, &sources, &mut plan, findings)?;
+        let is_declined = parts
+            .iter()
+            .any(|it| matches!(it.kind, reply::Kind::Decline { .. }));
+        if let Some(task) = task
+            .as_ref()
+            .filter(|it| !it.code.is_empty() && !is_declined)
+        {
+            record::covered(task, &written, &mut plan, findings)?;
+        }
         record::indexes(wiki, &mut plan)?;
         Ok(plan.into_change(summary(task.as_ref())))
     }

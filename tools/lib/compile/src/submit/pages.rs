@@ -120,7 +120,9 @@ impl Writing<'_, '_> {
     fn open_cited(&mut self) {
         let reply = self.submission.reply;
         for marker in markdown::Body::scan(reply, 0).markers {
-            for (name, _) in sources::split_label(&reply[marker.label]).unwrap_or_default() {
+            for sources::Named { name, .. } in
+                sources::split_label(&reply[marker.label]).unwrap_or_default()
+            {
                 // One that cannot be opened is reported where it is cited.
                 let _ = self.sources.open(name);
             }
@@ -248,6 +250,7 @@ impl Writing<'_, '_> {
             ledger.written = pinned.ledger.written;
             ledger.doubtful = pinned.ledger.doubtful;
             ledger.derived = pinned.ledger.derived;
+            ledger.symbols = pinned.ledger.symbols;
             // What a writer has seen as overtaken, and has kept, is history now.
             if self
                 .briefed

@@ -18,7 +18,7 @@ use okf_text::{paths, text};
 use super::compose::Draft;
 use super::findings::Findings;
 use super::names::Names;
-use super::sources::{Sources, split_label};
+use super::sources::{Named, Sources, split_label};
 use crate::inline;
 use crate::wiki::Wiki;
 
@@ -87,7 +87,7 @@ impl Pinning<'_, '_> {
                 .filter(|marker| !marker.is_footnote)
             {
                 let Some(resources) =
-                    self.cite(&page, statement, marker, &mut backing, &mut pinned.cited)
+                    self.cite(&page, statement, marker, &mut backing, &mut pinned)
                 else {
                     continue;
                 };
@@ -164,6 +164,12 @@ impl Pinning<'_, '_> {
         ] {
             keys.retain(|key| standing.contains(key));
         }
+        let evidence = pinned.sidecar.claims.iter().flat_map(|it| &it.evidence);
+        let evidence: BTreeSet<String> = evidence.map(ledger::evidence_key).collect();
+        pinned
+            .ledger
+            .symbols
+            .retain(|key, _| evidence.contains(key));
         edits.push((0..page.body_start, String::new()));
         let gap = if pinned.text.is_empty()
             || self
@@ -265,19 +271,26 @@ impl Pinning<'_, '_> {
         statement: &Statement,
         marker: &markdown::Marker,
         backing: &mut Backing,
-        cited: &mut Vec<(PathBuf, Lines)>,
+        Pinned { cited, ledger, .. }: &mut Pinned,
     ) -> Option<Vec<(String, String, Option<String>)>> {
         let root = self.wiki.root();
         let label = &page.text[marker.label.clone()];
         let mut resources = Vec::new();
         backing.is_derived |= label.contains('~');
-        for (name, lines) in split_label(label)? {
-            let spelled = inline::spell(name.to_owned(), lines);
+        for named in split_label(label)? {
+            let (
+                Named {
+                    name,
+                    mut lines,
+                    symbol,
+                },
+                spelled,
+            ) = (named, named.to_string());
             let same = self.before.iter().filter(|claim| {
                 text::statement_key(&claim.statement) == text::statement_key(&statement.text)
             });
             let is_named = |piece: &&Piece| {
-                inline::citation(self.wiki, piece) == spelled
+                inline::citation(self.wiki, piece, ledger) == spelled
                     || inline::recorded_citation(self.wiki, piece) == spelled
             };
             let as_before = same
@@ -292,19 +305,26 @@ impl Pinning<'_, '_> {
                     .last()
                     .unwrap_or_default(),
             );
-            if let Some(kept) = as_before.filter(|piece| {
-                !is_sent || matches!(piece.found.state, State::Moved | State::Unresolved)
-            }) {
+            let stays = |piece: &&Piece| {
+                symbol.is_none() && matches!(piece.found.state, State::Moved | State::Unresolved)
+            };
+            if let Some(kept) = as_before.filter(|piece| !is_sent || stays(piece)) {
                 resources.push(self.keep(kept, name, backing, cited));
                 continue;
             }
             let opened = self.sources.open(name).and_then(|at| {
-                Ok((
-                    at,
+                let found = symbol
+                    .map(|it| self.sources.find_symbol(at, it))
+                    .transpose()?;
+                lines = found.as_ref().map(|(_, lines)| *lines).or(lines);
+                let evidence =
                     self.sources
                         .checker
-                        .pin(root, &self.sources.opened[at].path, lines)?,
-                ))
+                        .pin(root, &self.sources.opened[at].path, lines)?;
+                ledger
+                    .symbols
+                    .extend(found.map(|(name, _)| (ledger::evidence_key(&evidence), name)));
+                Ok((at, evidence))
             });
             match opened {
                 Ok((at, evidence))

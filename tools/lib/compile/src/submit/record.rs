@@ -15,7 +15,7 @@ use super::sources::{Sources, split_label};
 use super::{Findings, Submission};
 use crate::passages::{self, Passage};
 use crate::reply::{Kind, Part};
-use crate::task::{Op, Reading};
+use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
 
 /// So many bytes of a source in a row may go uncited without a word.
@@ -108,6 +108,16 @@ pub fn sources(
             .clone()
             .map(|(_, it)| (it.document.found.file.clone(), it.page.clone())),
     );
+    let imported = wiki
+        .catalogue
+        .references
+        .iter()
+        .filter(|(_, it)| it.is_import)
+        .map(|(file, _)| file);
+    let has_code = opened
+        .clone()
+        .any(|(_, it)| it.document.format == okf_ingest::records::Format::Code);
+    let code = okf_ingest::module::outlines(wiki.root(), imported.filter(|_| has_code));
     for (path, source) in opened.clone() {
         let all = passages::of(&source.document.text);
         let reading = reads
@@ -196,6 +206,7 @@ pub fn sources(
                 is_complete,
                 citing: citing(&source.resource),
                 imports: false,
+                code: &code,
             },
             &source_pages,
             submission.stamp,
@@ -243,7 +254,9 @@ pub fn sources(
                     .iter()
                     .any(|it| it.file == *page && !it.cites.contains(resource))
         };
-        if known.listed.iter().any(has_left) {
+        // Code is cited without being opened as a source, so its page has not been written above.
+        let has_come = |it: &Entry| it.cites.contains(resource) && !known.listed.contains(&it.file);
+        if known.listed.iter().any(has_left) || written.pages.iter().any(has_come) {
             let text = reference::with_listing(
                 &plan.page(&known.page)?.text,
                 &known.page,
@@ -280,8 +293,8 @@ fn warn_of_uncited(
     });
     let skipped: Vec<Lines> = labels
         .flatten()
-        .filter(|(own, _)| own.ends_with(&name))
-        .map(|(_, lines)| lines.unwrap_or((1, usize::MAX)))
+        .filter(|it| it.name.ends_with(&name))
+        .map(|it| it.lines.unwrap_or((1, usize::MAX)))
         .collect();
     for stretch in read.split(|it| {
         is_cited(it)
@@ -351,6 +364,48 @@ pub fn awaited_links(
             .filter_map(|link| Some((link.span.clone(), names.spell(link, &entry.file, false)?)))
             .collect();
         plan.write(&entry.file, text::splice(&page.text, edits))?;
+    }
+    Ok(())
+}
+
+/// Notes which code the pages of a reply were written for.
+pub fn covered(
+    task: &Task,
+    written: &Written,
+    plan: &mut Plan,
+    findings: &mut Findings,
+) -> Result<()> {
+    let cites_part =
+        |entry: &&Entry| crate::code::cited_by(entry).any(|file| task.code.contains(&file));
+    let (overviews, others): (Vec<&Entry>, Vec<&Entry>) = written
+        .pages
+        .iter()
+        .partition(|it| crate::code::is_overview(it));
+    let files_cited = |entry: &&Entry| {
+        crate::code::cited_by(entry)
+            .filter(|file| task.code.contains(file))
+            .count()
+    };
+    let page = match task.is_overview() {
+        true => overviews.iter().chain(&others).next().copied(),
+        false => overviews
+            .into_iter()
+            .chain(others)
+            .filter(cites_part)
+            .max_by_key(|it| (!crate::code::is_overview(it), files_cited(it))),
+    };
+    match page {
+        Some(page) => plan.edit_ledger(&page.file, |ledger| {
+            ledger.covers.extend(task.code.iter().cloned())
+        })?,
+        None => {
+            _ = findings.add(
+                "reply-malformed",
+                "",
+                1,
+                "no page of the reply cites the code that the task is about",
+            )
+        }
     }
     Ok(())
 }

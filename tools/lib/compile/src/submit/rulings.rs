@@ -71,6 +71,10 @@ fn decline(task: Option<&Task>, reason: &str, plan: &mut Plan) -> Result<()> {
         "a hard contradiction is settled by a person, with okf-flag --resolve"
     );
     let Some(page) = task.pages.first() else {
+        ensure!(
+            task.code.is_empty(),
+            "the wiki has no page yet with which to remember that"
+        );
         return Ok(());
     };
     plan.edit_ledger(page, |ledger| {

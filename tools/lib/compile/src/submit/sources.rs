@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use okf_evidence::{Checker, Lines};
 use okf_ingest::catalogue::Catalogue;
 use okf_ingest::reference::Recorded;
+use okf_ingest::source::places::Use;
 use okf_ingest::source::{self, Found};
+use okf_outline::Repository;
 use okf_text::paths;
 
 use crate::wiki::{self, Wiki};
@@ -30,27 +32,75 @@ pub struct Sources<'a> {
     pub opened: Vec<Cited>,
     all: Vec<Found>,
     taken: Catalogue,
+    /// The outlines of cited files that are not among the wiki's code.
+    outlines: std::collections::BTreeMap<String, Repository>,
 }
 
-/// The names and lines in `a.md:1-5, 12, b.md#L3`. None for a label that is an inline footnote, or `inferred`.
-pub fn split_label(label: &str) -> Option<Vec<(&str, Option<Lines>)>> {
+/// One thing that a mark cites.
+#[derive(Clone, Copy)]
+pub struct Named<'a> {
+    pub name: &'a str,
+    pub lines: Option<Lines>,
+    pub symbol: Option<&'a str>,
+}
+
+impl std::fmt::Display for Named<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.symbol {
+            Some(symbol) => write!(formatter, "{}#{symbol}", self.name),
+            None => formatter.write_str(&crate::inline::spell(self.name.to_owned(), self.lines)),
+        }
+    }
+}
+
+/// What is cited in `a.md:1-5, 12, b.md#L3, c.py#main, #Pot.pour`. None for a label that is an inline footnote, or `inferred`.
+pub fn split_label(label: &str) -> Option<Vec<Named<'_>>> {
     let parse_lines = okf_evidence::resource::parse_lines;
-    let mut named: Vec<(&str, Option<Lines>)> = Vec::new();
+    let mut named: Vec<Named> = Vec::new();
     for part in label
         .split([',', ';'])
         .map(|part| part.trim().trim_start_matches('~').trim_matches('`'))
     {
-        let ranged = part
-            .rsplit_once([':', '#'])
-            .and_then(|(name, lines)| Some((name.trim(), Some(parse_lines(lines)?))));
-        let is_file = || {
-            paths::extension(part).is_some_and(|it| !it.is_empty() && !it.contains(' '))
-                && !part.contains("://")
+        let before = named.last().map(|it| it.name);
+        let at = |name, lines| Named {
+            name,
+            lines,
+            symbol: None,
         };
-        named.push(match (parse_lines(part), named.last()) {
-            (Some(lines), Some((name, _))) => (name, Some(lines)),
-            _ => ranged.or_else(|| is_file().then_some((part, None)))?,
-        });
+        let of = |name, symbol| Named {
+            name,
+            lines: None,
+            symbol: Some(symbol),
+        };
+        let more_lines = before
+            .zip(parse_lines(part.trim_start_matches('#')))
+            .map(|(name, lines)| at(name, Some(lines)));
+        let ranged = || {
+            part.rsplit_once([':', '#'])
+                .and_then(|(name, lines)| Some(at(name.trim(), Some(parse_lines(lines)?))))
+        };
+        let symbol = || {
+            let (name, symbol) = part
+                .split_once('#')
+                .or(part.split_once(':'))
+                .filter(|_| !part.contains("://"))?;
+            let name = if name.is_empty() { before? } else { name };
+            okf_outline::kinds::is_code(name).then(|| of(name, symbol.trim_start_matches(':')))
+        };
+        let is_file = paths::extension(part).is_some_and(|it| !it.is_empty() && !it.contains(' '))
+            && !part.contains("://");
+        let more_symbols = || {
+            named
+                .last()
+                .filter(|it| it.symbol.is_some() && !part.contains(' '))
+                .map(|it| of(it.name, part))
+        };
+        let found = more_lines
+            .or_else(ranged)
+            .or_else(symbol)
+            .or(is_file.then(|| at(part, None)))
+            .or_else(more_symbols)?;
+        named.push(found);
     }
     Some(named)
 }
@@ -70,6 +120,7 @@ impl<'a> Sources<'a> {
             opened: Vec::new(),
             all,
             taken: wiki.catalogue.blank(),
+            outlines: Default::default(),
         }
     }
 
@@ -101,6 +152,37 @@ impl<'a> Sources<'a> {
         Ok(self.opened.len() - 1)
     }
 
+    /// The whole name and the lines of a symbol in an opened file.
+    pub fn find_symbol(&mut self, at: usize, symbol: &str) -> Result<(String, Lines)> {
+        let (root, repository) = (self.wiki.root(), self.wiki.repository());
+        let file = source::file_of(root, &self.opened[at].path);
+        if repository.file(&file).is_none() && !self.outlines.contains_key(&file) {
+            self.outlines
+                .insert(file.clone(), Repository::read(&root.project, &[&file])?);
+        }
+        let outline = self.outlines.get(&file).unwrap_or(repository).file(&file);
+        match outline
+            .context("it is generated or cannot be parsed, so cite its lines")?
+            .find(symbol)
+        {
+            Ok((found, lines)) => Ok((found.name.clone(), lines)),
+            Err(error) => {
+                let elsewhere: Vec<String> = repository
+                    .defining(symbol)
+                    .filter(|it| it.0.path != file)
+                    .take(3)
+                    .map(|(other, it)| format!("{}#{}", other.path, it.name))
+                    .collect();
+                ensure!(
+                    elsewhere.is_empty(),
+                    "{error}; there is {}",
+                    elsewhere.join(", ")
+                );
+                Err(error)
+            }
+        }
+    }
+
     /// The place among those opened of the file that a citation names.
     pub fn open(&mut self, name: &str) -> Result<usize> {
         let root = self.wiki.root();
@@ -128,7 +210,18 @@ impl<'a> Sources<'a> {
         if let Some(found) = exact.or(by_ending.first().copied()).cloned() {
             return self.open_source(&found);
         }
-        let path = if path.is_file() || paths::leaves(name) {
+        let code: Vec<&Found> = self
+            .wiki
+            .found(Use::Code)
+            .filter(|it| !path.is_file() && it.file.ends_with(&format!("/{name}")))
+            .collect();
+        ensure!(
+            code.len() < 2,
+            "several files have this name; give its path"
+        );
+        let path = if let Some(only) = code.first() {
+            only.path(root)
+        } else if path.is_file() || paths::leaves(name) {
             path
         } else {
             root.path(name.trim_start_matches('/'))

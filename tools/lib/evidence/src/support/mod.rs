@@ -17,6 +17,8 @@ pub struct Grounds {
     pub lines: String,
     /// What counts as part of them: the source's title and date, the headings above, and a table's head.
     pub setting: String,
+    /// Code has other words than what is said of it, so only what is certain counts against a statement.
+    pub is_code: bool,
 }
 
 impl Grounds {
@@ -24,6 +26,7 @@ impl Grounds {
     pub fn add(&mut self, other: &Grounds) {
         self.lines.extend([&other.lines, "\n\n"]);
         self.setting.extend([&other.setting, "\n"]);
+        self.is_code |= other.is_code;
     }
 }
 
@@ -123,8 +126,8 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
     };
     match (faults.iter().find(is_certain), faults.first()) {
         (Some(fault), _) => Support::Unsupported(fault.clone()),
-        (None, Some(fault)) => Support::Doubtful(fault.clone()),
-        (None, None) => Support::Passes,
+        (None, Some(fault)) if !grounds.is_code => Support::Doubtful(fault.clone()),
+        (None, _) => Support::Passes,
     }
 }
 
@@ -276,6 +279,7 @@ mod tests {
             let grounds = Grounds {
                 lines: lines.into(),
                 setting: "Harbour Tea in 2019".into(),
+                is_code: false,
             };
             assert_eq!(
                 check(statement, &grounds).name(),

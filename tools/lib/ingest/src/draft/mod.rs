@@ -124,8 +124,19 @@ fn changes(
             .iter()
             .map(|intake| (intake.about.file.clone(), intake.reference.clone())),
     );
+    let arriving = || {
+        intakes
+            .iter()
+            .filter(|it| it.is_whole && it.about.format == Format::Code)
+            .map(|it| &it.about.file)
+    };
+    let imported = catalogue
+        .references
+        .iter()
+        .filter(|(_, it)| it.is_import && arriving().next().is_some());
     let drafter = Drafter {
         root,
+        code: crate::module::outlines(root, arriving().chain(imported.map(|(file, _)| file))),
         catalogue: &catalogue,
         mentions: Mentions::new(known.chain(coming)),
         sources,
@@ -145,7 +156,12 @@ fn changes(
             .change(&group, is_new_wiki && at == 0)
             .map_err(trouble)
     });
-    Ok(changes.into_iter().flatten().flatten().collect())
+    Ok(changes
+        .into_iter()
+        .flatten()
+        .flatten()
+        .chain(drafter.relink_modules(&intakes)?)
+        .collect())
 }
 
 struct Drafter<'a> {
@@ -153,6 +169,7 @@ struct Drafter<'a> {
     catalogue: &'a Catalogue,
     mentions: Mentions<'a>,
     sources: SourcePages,
+    code: okf_outline::Repository,
     stamp: &'a Stamp,
 }
 
@@ -210,6 +227,28 @@ impl Drafter<'_> {
         }))
     }
 
+    /// A module that has not changed may have gained or lost a user.
+    fn relink_modules(&self, intakes: &[Intake]) -> Result<Option<Change>> {
+        let mut plan = Plan::new(self.root);
+        let arrived: BTreeSet<&String> = intakes.iter().map(|it| &it.about.file).collect();
+        for file in self
+            .code
+            .files
+            .iter()
+            .filter(|it| it.has_grammar && !arrived.contains(&it.path))
+        {
+            let Some(page) = self.sources.get(&file.path) else {
+                continue;
+            };
+            let old = plan.page(page)?.text;
+            let text = crate::module::with_neighbours(&old, &file.path, &self.code, &self.sources)?;
+            if text != old {
+                plan.write(page, self.stamp.generated(&text)?)?;
+            }
+        }
+        Ok(plan.into_change("link modules"))
+    }
+
     /// Plans the page of a source.
     fn record(
         &self,
@@ -243,6 +282,7 @@ impl Drafter<'_> {
             is_complete: intake.is_complete(),
             citing,
             imports: intake.is_whole,
+            code: &self.code,
         };
         recorded.write(plan, entries, &self.sources, self.stamp)
     }

@@ -107,6 +107,7 @@ fn check(concept: &Concept, cited: &Cited) -> Result<Vec<usize>, String> {
     let grounds = Grounds {
         lines: said.join("\n\n"),
         setting: concept.title.clone(),
+        is_code: false,
     };
     // The claims can stand in its place, so here a doubt is enough to drop it.
     let words = markdown::plain_text(&without_citations(&cited.text));

@@ -6,7 +6,52 @@ use okf_text::text;
 use crate::records::{Claim, Shape};
 use crate::source::code::{definitions, description, docstring_mark, signature};
 
-/// What a chunk of code says of itself: the file's opening comment, and each definition with its first sentence.
+const ITEM: Shape = Shape::Item {
+    depth: 1,
+    number: None,
+};
+
+/// The file's own doc and each definition with its first sentence, as far as they start within some lines.
+pub fn of_symbols(file: &okf_outline::File, (from, to): okf_evidence::Lines) -> Vec<Claim> {
+    let own_doc = file
+        .doc_lines
+        .filter(|(first, _)| (from..=to).contains(first) && !file.doc.is_empty())
+        .map(|lines| Claim {
+            markdown: Some(escape::prose_with_code(&file.doc)),
+            ..Claim::new(file.doc.clone(), lines, Shape::Paragraph)
+        });
+    let claim = |symbol: &okf_outline::Symbol| {
+        let (outer, said) = (symbol.split_name().0, okf_outline::summary(&symbol.doc));
+        let spell = |code: &dyn Fn(&str) -> String, said: &str| {
+            // Methods of two classes may have one signature, and each is a claim of its own.
+            let within = if outer.is_empty() {
+                String::new()
+            } else {
+                format!(" in {}", code(outer))
+            };
+            format!(
+                "{}{within}{}{said}",
+                code(&symbol.signature),
+                if said.is_empty() { "" } else { ": " }
+            )
+        };
+        Claim {
+            markdown: Some(spell(&escape::code, &escape::prose_with_code(said))),
+            ..Claim::new(
+                spell(&str::to_owned, said),
+                (symbol.first, symbol.head_end),
+                ITEM,
+            )
+        }
+    };
+    let here = file
+        .symbols
+        .iter()
+        .filter(|it| !it.is_test && (from..=to).contains(&it.lines.0));
+    own_doc.into_iter().chain(here.map(claim)).collect()
+}
+
+/// The same for a language with no grammar, going by the look of its lines.
 pub fn claims(code: &str, first_line: usize) -> Vec<Claim> {
     let lines: Vec<&str> = code.lines().collect();
     let (definitions, mut claims) = (definitions(&lines), Vec::new());
@@ -57,16 +102,10 @@ pub fn claims(code: &str, first_line: usize) -> Vec<Claim> {
             .map_or(String::new(), |span| format!(": {}", &said[span.clone()]));
         let signature = signature.replace("( ", "(").replace(", )", ")");
         let signature = text::shorten(signature.trim_end_matches([':', ';', ' ']), 200);
-        let (span, shape) = (
-            (first_line + start, first_line + at + length - 1 + below.1),
-            Shape::Item {
-                depth: 1,
-                number: None,
-            },
-        );
+        let span = (first_line + start, first_line + at + length - 1 + below.1);
         claims.push(Claim {
             markdown: Some(format!("{}{said}", escape::code(&signature))),
-            ..Claim::new(format!("{signature}{said}"), span, shape)
+            ..Claim::new(format!("{signature}{said}"), span, ITEM)
         });
     }
     claims

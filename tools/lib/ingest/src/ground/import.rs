@@ -9,7 +9,12 @@ use crate::chunk::language;
 use crate::records::{Chunk, Claim, Format, Shape};
 use crate::sections;
 
-pub fn topics(chunk: &Chunk) -> Vec<Topic> {
+/// `outline` is that of the chunk's file, if it is code with a grammar.
+pub fn topics(chunk: &Chunk, outline: Option<&okf_outline::File>) -> Vec<Topic> {
+    let of_code = || match outline {
+        Some(file) => code::of_symbols(file, chunk.lines),
+        None => code::claims(&chunk.text, chunk.lines.0),
+    };
     let as_listing = || {
         vec![Claim::new(
             chunk.text.trim_end().to_owned(),
@@ -20,7 +25,7 @@ pub fn topics(chunk: &Chunk) -> Vec<Topic> {
         )]
     };
     let claims = match chunk.source.format {
-        Format::Code => Some(code::claims(&chunk.text, chunk.lines.0))
+        Format::Code => Some(of_code())
             .filter(|claims| !claims.is_empty() || chunk.count > 1)
             .unwrap_or_else(as_listing),
         Format::Data => as_listing(),

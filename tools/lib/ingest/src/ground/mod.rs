@@ -14,7 +14,7 @@ use okf_stream::{Output, Record, parallel, trouble};
 use okf_text::{paths, tokens};
 
 use crate::catalogue::Catalogue;
-use crate::records::{Answered, Chunk, Claim, Concept};
+use crate::records::{Answered, Chunk, Claim, Concept, Format};
 use identity::Identities;
 
 /// So that no prompt for `write` grows with a page.
@@ -33,6 +33,8 @@ struct Reading {
     chunk: Chunk,
     topics: Result<Vec<Topic>, String>,
     model: Option<String>,
+    /// A chunk of code that no model has read gets its topics once its whole file has been parsed.
+    awaits_outline: bool,
 }
 
 /// Reads all chunks before it prints, in the order of their sources, so that it does not matter how workers shared them.
@@ -45,10 +47,14 @@ pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
         let topics = match (record.error(), record.raw("answer")) {
             (Some(error), _) => Err(error),
             (None, Some(answer)) => quotes::topics(&chunk, answer.get()),
-            (None, None) => Ok(import::topics(&chunk)),
+            (None, None) if chunk.source.format == Format::Code => Ok(Vec::new()),
+            (None, None) => Ok(import::topics(&chunk, None)),
         };
+        let awaits_outline =
+            chunk.source.format == Format::Code && topics.is_ok() && record.raw("answer").is_none();
         Some(Reading {
             topics,
+            awaits_outline,
             model: record.text("model"),
             chunk,
         })
@@ -73,7 +79,8 @@ pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
     for (root, readings) in by_root {
         let root = roots.named(Some(&root))?;
         let mut identities = Identities::new(&root, Catalogue::read(&root)?);
-        let readings: Vec<Reading> = readings.into_values().collect();
+        let mut readings: Vec<Reading> = readings.into_values().collect();
+        read_code(&root, &mut readings);
         for reading in &readings {
             for topic in reading
                 .topics
@@ -89,6 +96,19 @@ pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn read_code(root: &okf_bundle::Root, readings: &mut [Reading]) {
+    let awaiting = readings
+        .iter()
+        .filter(|it| it.awaits_outline && it.chunk.index > 0);
+    let code = crate::module::outlines(root, awaiting.map(|it| &it.chunk.source.file));
+    for Reading { chunk, topics, .. } in readings.iter_mut().filter(|it| it.awaits_outline) {
+        *topics = Ok(import::topics(
+            chunk,
+            code.file(&chunk.source.file).filter(|it| it.has_grammar),
+        ));
+    }
 }
 
 /// The concepts of one source, then the source itself. If that last record is lost, nothing counts as done.
@@ -113,6 +133,7 @@ fn print_source(readings: &[Reading], identities: &mut Identities, output: &mut 
         chunk,
         topics,
         model,
+        ..
     } in readings.iter().filter(|it| it.chunk.index > 0)
     {
         let topics = match topics {

@@ -87,6 +87,7 @@ pub fn topics(chunk: &Chunk, answer: &str) -> Result<Vec<Topic>, String> {
         let grounds = Grounds {
             lines: whole_sentences(&lines, from, to)?,
             setting: about.map(|it| format!("{it}\n")).collect(),
+            is_code: false,
         };
         if let Err(fault) =
             support::check(&markdown::plain_text(&claim.statement), &grounds).accepted()

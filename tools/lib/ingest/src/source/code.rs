@@ -1,8 +1,7 @@
-//! What can be read off code in any language: where its definitions start, and what their comments say.
+//! What can be read off code without its grammar: where its definitions start, and what their comments say.
 
 use okf_text::text;
 
-const EXTENSIONS: &str = "rs py js jsx mjs cjs ts tsx go c h cc cpp hpp cs java kt scala swift rb php sh bash zsh lua pl r sql ex exs erl hs ml zig dart vue svelte tf proto mk";
 const MODIFIERS: &str = "pub pub(crate) pub(super) export default async public protected private internal static final abstract unsafe extern open data sealed";
 const KEYWORDS: &str = "fn def defp defmodule class struct enum trait interface type func function fun module object record const impl message service sub";
 const COMMENT_MARKS: [&str; 9] = ["///", "//!", "//", "/**", "/*", "*/", "*", "#", "--"];
@@ -38,12 +37,6 @@ pub fn signature(lines: &[&str]) -> (String, usize) {
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
-}
-
-pub fn is_code(name: &str, extension: &str, text: &str) -> bool {
-    is_among(EXTENSIONS, extension)
-        || matches!(name, "Makefile" | "Dockerfile")
-        || text.starts_with("#!/")
 }
 
 /// Whether a line opens a definition, at the top of a file or one level in.

@@ -11,7 +11,7 @@ use okf_text::{limits, paths, text};
 use super::convert::{self, Converted, Converters, Facts, Reply, Request};
 use super::find::Found;
 use super::table::Table;
-use super::{archive, code, export};
+use super::{archive, export};
 use crate::records::{About, Format};
 
 const DATA: &str = "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
@@ -267,7 +267,7 @@ fn format_of(file: &str, text: &str) -> Format {
     let extension = paths::extension(file).unwrap_or_default().to_lowercase();
     match extension.as_str() {
         "md" | "markdown" | "mdx" => Format::Markdown,
-        _ if code::is_code(paths::name(file), &extension, text) => Format::Code,
+        _ if okf_outline::kinds::is_code(file) || text.starts_with("#!/") => Format::Code,
         _ if DATA.split(' ').any(|it| it == extension) => Format::Data,
         _ => Format::Text,
     }

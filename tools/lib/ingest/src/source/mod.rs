@@ -14,3 +14,4 @@ pub use document::{Document, Skipped, name_in_words};
 pub use export::is_export_key;
 pub use find::{Found, Survey, file_of, path_of, usual_places};
 pub use passages::passages;
+pub mod places;

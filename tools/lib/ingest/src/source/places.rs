@@ -1,0 +1,71 @@
+//! Telling documents, which are read, from a body of code, which is explained part by part.
+
+use std::path::PathBuf;
+
+use okf_bundle::Root;
+use okf_outline::kinds;
+use okf_text::paths;
+
+use super::Found;
+
+/// What a source is to the wiki.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Document,
+    Code,
+    /// What lies among code and is none, such as a fixture or a manifest. It can be cited, and is not read.
+    Accessory,
+}
+
+/// The places where the sources are mostly code. The folder of sources is never one: a script there is a document.
+pub struct CodePlaces {
+    places: Vec<String>,
+    documents: String,
+}
+
+impl CodePlaces {
+    /// Those among some operands, by the sources that were found under them.
+    pub fn among<'a>(
+        root: &Root,
+        operands: &[PathBuf],
+        found: impl Iterator<Item = &'a Found>,
+    ) -> CodePlaces {
+        let from_project = |path: &PathBuf| paths::join("", &super::file_of(root, path));
+        let documents = from_project(&root.path(&okf_edit::sources_folder(root)));
+        let files: Vec<&str> = found
+            .map(Found::location)
+            .filter(|it| !paths::is_within(it, &documents))
+            .collect();
+        let is_code = |place: &String| {
+            !paths::leaves(place)
+                && kinds::is_mostly_code(
+                    files
+                        .iter()
+                        .copied()
+                        .filter(|it| paths::is_within(it, place)),
+                )
+        };
+        CodePlaces {
+            places: operands.iter().map(from_project).filter(is_code).collect(),
+            documents,
+        }
+    }
+
+    /// What a source is to the wiki.
+    pub fn use_of(&self, found: &Found) -> Use {
+        let file = found.location();
+        let is_among_code = self.places.iter().any(|it| paths::is_within(file, it))
+            && !paths::is_within(file, &self.documents)
+            && found.exported.is_none();
+        let is_manual = paths::folder(file)
+            .split('/')
+            .any(|it| matches!(it, "doc" | "docs"));
+        match kinds::is_code(file) {
+            _ if !is_among_code => Use::Document,
+            _ if kinds::is_foreign(file) || file.contains(".zip/") => Use::Accessory,
+            true => Use::Code,
+            false if is_manual => Use::Document,
+            false => Use::Accessory,
+        }
+    }
+}

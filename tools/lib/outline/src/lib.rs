@@ -1,0 +1,227 @@
+//! What a repository of code defines, how its files lean on each other, and the parts that they fall into.
+//!
+//! The grammars are in `okf-code` alone. Other tools get a [`Repository`] by running it.
+//!
+//! ```
+//! use okf_outline::{File, Repository, Symbol};
+//!
+//! let brew = Symbol { name: "brew".into(), signature: "def brew(tea)".into(), ..Symbol::default() };
+//! let repository = Repository { files: vec![File { path: "pot.py".into(), symbols: vec![brew], ..File::default() }] };
+//! assert_eq!(okf_outline::map::within(&repository.files.iter().collect::<Vec<_>>(), 100), "pot.py\n  def brew(tea)\n");
+//! ```
+
+pub mod kinds;
+pub mod map;
+pub mod parts;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use okf_stream::process;
+use serde::{Deserialize, Serialize};
+
+/// The argument by which `okf-code` reads a JSON list of paths from stdin, and prints a [`Repository`].
+pub const WHOLE: &str = "--repository";
+
+/// A definition outside the body of any function.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Symbol {
+    /// With those that it is nested in, as `Context.invoke`.
+    pub name: String,
+    pub sort: String,
+    pub lines: (usize, usize),
+    /// The first line of the comments and annotations above it.
+    pub first: usize,
+    /// The last line of its signature, or of its docstring.
+    pub head_end: usize,
+    pub signature: String,
+    /// The first paragraph of its documentation.
+    pub doc: String,
+    pub is_public: bool,
+    pub is_test: bool,
+    /// Its share of all references, weighed by who makes them.
+    pub rank: f32,
+}
+
+impl Symbol {
+    /// The lines that a citation of it pins.
+    pub fn span(&self) -> (usize, usize) {
+        (self.first, self.lines.1)
+    }
+
+    /// The name of what it is nested in, and its own.
+    pub fn split_name(&self) -> (&str, &str) {
+        self.name.rsplit_once('.').unwrap_or(("", &self.name))
+    }
+}
+
+/// The first sentence of some documentation.
+pub fn summary(doc: &str) -> &str {
+    okf_text::markdown::sentences(doc)
+        .first()
+        .map_or("", |span| &doc[span.clone()])
+}
+
+/// An import, and the file of the repository that it means.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Import {
+    pub line: usize,
+    pub name: String,
+    pub target: Option<String>,
+}
+
+/// What one file takes from another.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Use {
+    /// The place of the other file in the repository.
+    pub file: usize,
+    pub weight: f32,
+    /// The places, among that file's symbols, of those that it names.
+    pub symbols: Vec<usize>,
+}
+
+/// A file of code. One in a language with no grammar has only its path and size.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct File {
+    pub path: String,
+    pub bytes: usize,
+    pub has_grammar: bool,
+    pub doc: String,
+    pub doc_lines: Option<(usize, usize)>,
+    pub symbols: Vec<Symbol>,
+    pub imports: Vec<Import>,
+    pub uses: Vec<Use>,
+    pub rank: f32,
+}
+
+impl File {
+    /// The lines of the symbol with this name, or with this end of a name. Overloads that stand together count as one.
+    pub fn find(&self, name: &str) -> Result<(&Symbol, (usize, usize))> {
+        let name = name.trim().trim_end_matches("()").replace("::", ".");
+        let is_exact = self.symbols.iter().any(|it| it.name == name);
+        let fits = |it: &&Symbol| {
+            if is_exact {
+                it.name == name
+            } else {
+                it.name.ends_with(&format!(".{name}"))
+            }
+        };
+        let is_defined = self
+            .symbols
+            .iter()
+            .filter(fits)
+            .any(|it| it.sort != "declaration");
+        let fits = |it: &&Symbol| fits(it) && !(is_defined && it.sort == "declaration");
+        let mut names: Vec<&str> = self
+            .symbols
+            .iter()
+            .filter(fits)
+            .map(|it| it.name.as_str())
+            .collect();
+        names.dedup();
+        anyhow::ensure!(
+            self.has_grammar,
+            "there is no grammar for its language, so cite its lines"
+        );
+        anyhow::ensure!(
+            names.len() < 2,
+            "several symbols have that name: {}",
+            names.join(", ")
+        );
+        let together: Vec<&Symbol> = self
+            .symbols
+            .iter()
+            .skip_while(|it| !fits(it))
+            .take_while(fits)
+            .collect();
+        let (first, last) = together
+            .first()
+            .zip(together.last())
+            .with_context(|| format!("it defines no `{name}`"))?;
+        Ok((first, (first.first, last.lines.1)))
+    }
+
+    /// The innermost symbol that has all these lines.
+    pub fn around(&self, (from, to): (usize, usize)) -> Option<&Symbol> {
+        self.symbols
+            .iter()
+            .rfind(|it| it.first <= from && to <= it.lines.1)
+    }
+
+    /// Whether it is the file through which its folder is imported.
+    pub fn is_door(&self) -> bool {
+        matches!(
+            kinds::stem(&self.path),
+            "__init__" | "lib" | "mod" | "index"
+        )
+    }
+
+    /// Whether it holds tests.
+    pub fn is_test(&self) -> bool {
+        kinds::is_test(&self.path)
+    }
+}
+
+/// Files of code, in the order of their paths.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Repository {
+    pub files: Vec<File>,
+}
+
+impl Repository {
+    /// Has `okf-code` read these files and folders. Their paths start at `top`, and so do those of the result.
+    pub fn read(top: &Path, paths: &[impl Serialize]) -> Result<Repository> {
+        if paths.is_empty() {
+            return Ok(Repository::default());
+        }
+        let mut command = process::sibling("okf-code");
+        let finished = process::run(
+            command.arg(WHOLE).current_dir(top),
+            serde_json::to_vec(paths)?,
+            Duration::from_secs(3600),
+        );
+        let finished = finished.context("code is read by okf-code, which must be installed")?;
+        // It has said what it could not read, and has read the rest.
+        serde_json::from_str(&finished.stdout)
+            .with_context(|| format!("okf-code failed ({})", finished.status))
+    }
+
+    /// For a tool that can do without symbols: if there are none to be had, that is said, and it goes on.
+    pub fn read_or_note(top: &Path, paths: &[impl Serialize]) -> Repository {
+        Repository::read(top, paths)
+            .map_err(|error| okf_stream::note(format!("{error:#}")))
+            .unwrap_or_default()
+    }
+
+    /// The place of a file.
+    pub fn position(&self, path: &str) -> Option<usize> {
+        self.files
+            .binary_search_by(|it| it.path.as_str().cmp(path))
+            .ok()
+    }
+
+    /// The file at a path.
+    pub fn file(&self, path: &str) -> Option<&File> {
+        self.position(path).map(|at| &self.files[at])
+    }
+
+    /// The files that define a symbol of this name, with that symbol.
+    pub fn defining<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a File, &'a Symbol)> {
+        self.files
+            .iter()
+            .filter(|it| !it.symbols.is_empty())
+            .filter_map(move |file| Some((file, file.find(name).ok()?.0)))
+    }
+
+    /// The files that use one, each with what it takes, those that take most first.
+    pub fn users_of(&self, file: usize) -> Vec<(&File, &Use)> {
+        let mut users: Vec<_> = self
+            .files
+            .iter()
+            .filter_map(|it| Some((it, it.uses.iter().find(|it| it.file == file)?)))
+            .collect();
+        users.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
+        users
+    }
+}

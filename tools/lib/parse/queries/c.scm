@@ -1,0 +1,15 @@
+(declaration type: (union_specifier)) @definition.none
+(enum_specifier !body) @definition.none
+(struct_specifier name: (_) @name body: (_)) @definition.struct
+(union_specifier name: (_) @name body: (_)) @definition.struct
+(enum_specifier name: (_) @name body: (_)) @definition.enum
+(type_definition declarator: [
+  (pointer_declarator declarator: (type_identifier) @name)
+  (function_declarator declarator: (parenthesized_declarator (pointer_declarator declarator: (type_identifier) @name)))
+]) @definition.type
+(preproc_function_def name: (_) @name) @definition.macro
+(function_definition body: (_) @local)
+(parameter_list) @local
+(preproc_include path: (_) @import)
+(call_expression function: [(identifier) @use (field_expression field: (_) @use)])
+(type_identifier) @use
