@@ -9,6 +9,7 @@ use okf_bundle::meta::Trust;
 use okf_cli::{Clock, OutputArgs, RecordArgs, RootArgs, one_of};
 use okf_sql::Dialect;
 use okf_sql::attest::{Attester, Demands};
+use okf_sql::report::Filler;
 use okf_stream::{Exit, note, parallel};
 use okf_text::time;
 
@@ -20,7 +21,8 @@ from the record. Only --reread can tell a forged receipt from a real one. See ok
 
 Examples:
   okf-bind wiki/computations/revenue.md year=2026 | okf-run --sqlite shop.db | okf-attest --value 400.00
-  okf-bind wiki/computations/revenue.md year=2026 | okf-run --sqlite shop.db | okf-attest --print-value")]
+  okf-bind wiki/computations/revenue.md year=2026 | okf-run --sqlite shop.db | okf-attest --print-value
+  okf-bind --report reports/2026-q2.md | okf-run --sqlite shop.db | okf-attest --fill")]
 struct Args {
     #[command(flatten)]
     input: RecordArgs,
@@ -41,6 +43,9 @@ struct AttestArgs {
     /// Print only the figure, and only if it attests
     #[arg(long)]
     print_value: bool,
+    /// Print the report with each blank and outdated figure replaced, and only if every run attests
+    #[arg(long, conflicts_with_all = ["value", "print_value"])]
+    fill: bool,
     /// Refuse an expired or deprecated definition, and anything unchecked
     #[arg(long)]
     strict: bool,
@@ -71,6 +76,7 @@ impl AttestArgs {
         Demands {
             value: self.value,
             print_value: self.print_value,
+            fill: self.fill,
             strict: self.strict,
             trust: self.trust,
             reread: self.reread,
@@ -85,6 +91,7 @@ impl AttestArgs {
 
 fn run(args: Args) -> Result<Exit> {
     let (mut output, mut roots) = (args.output.open()?, args.roots.open()?);
+    let mut filler = args.attest.fill.then(Filler::default);
     let (prints_value, attester) = (
         args.attest.print_value,
         Attester::new(args.attest.demands())?,
@@ -100,6 +107,17 @@ fn run(args: Args) -> Result<Exit> {
         {
             (runs, is_any_refused) = (runs + 1, is_any_refused || !verdict.ok);
             verdict.warnings.iter().for_each(note);
+            if let Some(filler) = &mut filler {
+                filler.add(&run, &verdict)?;
+                if !verdict.ok {
+                    let (report, line) = (
+                        run.text("report").unwrap_or_default(),
+                        run.get::<usize>("report_line").unwrap_or_default(),
+                    );
+                    note(format!("{report}:{line}: not attested: {}", verdict.reason));
+                }
+                continue;
+            }
             match verdict.figure() {
                 _ if !prints_value => {
                     // What is to be shown is the verdict's to say.
@@ -109,12 +127,16 @@ fn run(args: Args) -> Result<Exit> {
                     output.print(&run.with(&verdict));
                 }
                 Some(figure) => output.write_text(&format!("{figure}\n")),
+                None if verdict.ok => note("a table is attested, and is no single figure to print"),
                 None => note(format!("not attested: {}", verdict.reason)),
             }
         }
         output.flush();
     }
     ensure!(runs > 0, "no runs on the input, so nothing is attested");
+    if let Some(filler) = filler.filter(|_| !is_any_refused) {
+        output.write_text(&filler.finish(&mut roots)?);
+    }
     Ok(output.finish()?.refuse_if(is_any_refused))
 }
 

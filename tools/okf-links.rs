@@ -10,9 +10,10 @@ use clap::Parser;
 use okf_bundle::links::LinkRecord;
 use okf_bundle::mentions::Mentionable;
 use okf_bundle::meta::ListedPage;
-use okf_bundle::{Bundle, Bundles, PageRef, Root, Scope, graph};
+use okf_bundle::{Bundle, Bundles, PageRef, Root, Scope, graph, table};
 use okf_cache::sketch::Sketches;
 use okf_cli::{Clock, OutputArgs, PageArgs};
+use okf_sql::tables::{Catalogue, Query};
 use okf_stream::{Cache, Exit};
 use okf_text::paths;
 
@@ -21,11 +22,13 @@ use okf_text::paths;
 #[command(mut_arg("format", |arg| arg.value_parser(["json", "text", "paths", "dot", "mermaid"])))]
 #[command(after_help = "\
 Links are resolved against the whole wiki, however few pages are given. In a picture the fill shows trust, and a red
-border a stale or missing page. To rename a page along with its links, use okf-mv.
+border a stale or missing page. A computation links to the tables that its query reads, with their
+`columns`. To rename a page along with its links, use okf-mv.
 
 Examples:
   okf-links --broken wiki
   okf-links --to metrics/revenue wiki
+  okf-links --to tables/orders --where '.columns | index(\"net_cents\")' wiki
   okf-links --wanted --limit 10 wiki
   okf-links --mentions wiki
   okf-links --format mermaid wiki")]
@@ -83,6 +86,10 @@ impl Sought<'_> {
         let concept = listed
             .first()
             .filter(|file| listed.len() == 1 && paths::is_concept(file))?;
+        // A sketch has a page's links, and not the tables that its query reads.
+        table::name(concept, &bundle.read(concept))
+            .is_none()
+            .then_some(())?;
         let files = Sketches::of(bundle)?.may_link_to(concept).into_iter();
         Some(
             files
@@ -153,6 +160,7 @@ fn run(args: Args) -> Result<Exit> {
             }
         });
     } else {
+        let catalogues = Cache::default();
         output.each(pages, |at, records| {
             let (bundle, place) = (bundles.to_be_read(&at.root), at.place());
             let page = bundle.read(&at.file).noting_unreadable(&at);
@@ -165,6 +173,14 @@ fn run(args: Args) -> Result<Exit> {
                         &link,
                         &target,
                     ));
+                }
+            }
+            if let Some(query) = Query::of(&bundle, &at.file, &page).filter(|_| !args.broken) {
+                let catalogue = catalogues.get(at.root.shown.clone(), || Catalogue::of(&bundle));
+                for link in query.links(&catalogue) {
+                    if is_sought(&at.root, &format!("{}.md", link.target.unwrap_or_default())) {
+                        records.push(&link);
+                    }
                 }
             }
         });

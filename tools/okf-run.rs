@@ -7,15 +7,14 @@ use anyhow::Result;
 use clap::Parser;
 use okf_cli::{OutputArgs, RecordArgs, RootArgs};
 use okf_sql::run::{self, Engine};
-use okf_stream::{Exit, trouble};
+use okf_stream::{Cache, Exit, trouble};
 use okf_text::time;
 
 /// Execute each run, and add its receipt
 #[derive(Parser)]
 #[command(group = clap::ArgGroup::new("engine").required(true))]
 #[command(after_help = "\
-The command of --exec gets the run on its stdin and prints a receipt: see okf-attestation(7). The executor that a page
-names is never run. Pipe into okf-attest.
+The command of --exec gets the run on its stdin and prints a receipt: see okf-attestation(7). The executor that a page names is never run. The figures of a report share one execution of each distinct query. Pipe into okf-attest.
 
 Examples:
   okf-bind wiki/computations/revenue.md year=2026 | okf-run --sqlite shop.db")]
@@ -43,12 +42,19 @@ fn run(args: Args) -> Result<Exit> {
         || Engine::Command(args.exec.unwrap_or_default()),
         Engine::Sqlite,
     );
+    let receipts = Cache::default();
     for (origin, mut record) in args.input.open()?.records() {
         if record.error().is_none() {
-            match run::locate(&mut roots, &record)
-                .and_then(|at| engine.execute(&at, &record, args.timeout))
-            {
-                Ok(receipt) => record.set("receipt", &receipt),
+            let mut execute = || {
+                run::locate(&mut roots, &record)
+                    .and_then(|at| engine.execute(&at, &record, args.timeout))
+            };
+            let receipt = match run::query_key(&record) {
+                Some(key) => receipts.get(key, execute),
+                None => execute().into(),
+            };
+            match &*receipt {
+                Ok(receipt) => record.set("receipt", receipt),
                 Err(error) => {
                     trouble(format!(
                         "{}: {error:#}",

@@ -12,6 +12,12 @@ use crate::{Bundle, Page, PageRef, Version, files};
 /// The `type` of such a page.
 pub const TYPE: &str = "Attested Computation";
 
+/// Whether a page is of that type.
+pub fn is(page: &Page) -> bool {
+    page.concept_type()
+        .is_some_and(|it| it.eq_ignore_ascii_case(TYPE))
+}
+
 /// The code blocks under `# Computation`.
 pub fn inline_code(page: &Page) -> Vec<String> {
     let body = page.body();

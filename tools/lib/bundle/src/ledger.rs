@@ -74,6 +74,9 @@ pub struct Ledger {
     /// Those of them that a page came to cite.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub cited: BTreeSet<String>,
+    /// On the page of a table: what was written from its schema.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<crate::table::Catalogued>,
     /// Keys that a later release added. They are written back as they came.
     #[serde(flatten)]
     others: BTreeMap<String, serde_json::Value>,

@@ -17,6 +17,7 @@ pub mod config;
 pub mod contradiction;
 pub mod debt;
 mod field_links;
+pub mod figure;
 pub mod files;
 pub mod fingerprint;
 pub mod git;
@@ -35,6 +36,7 @@ mod roots;
 mod select;
 pub mod sidecar;
 mod statements;
+pub mod table;
 pub mod walk;
 pub mod wrapping;
 

@@ -115,6 +115,8 @@ impl Bundle {
         if let (Some(fragment), Some(position)) = (fragment, target.position)
             && target.file.ends_with(".md")
             && !self.has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
+// The fragment of a figure names a cell of the result.
+&& !(crate::figure::has_form(link) && crate::computation::is(&Page::from_bytes(self.store.read(&target.file))))
         {
             target.state = State::MissingAnchor;
         }

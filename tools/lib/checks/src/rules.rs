@@ -53,6 +53,10 @@ rules! {
     LIFECYCLE_MALFORMED "lifecycle-malformed" Warning "status is draft, stable or deprecated; times are like 2030-01-05T00:00:00Z";
     FOOTNOTE_UNSOURCED "footnote-unsourced" Warning "add a `sources` entry whose id is the label";
     COMPUTATION_INCOMPLETE "computation-incomplete" Warning "see okf-attestation(7) for the contract";
+    PARAMETER_UNDECLARED "parameter-undeclared" Warning "declare it under `parameters`, or mend its name in the query";
+    TABLE_UNKNOWN "table-unknown" Warning "mend the query, or bring the catalogue up to date with okf-schema";
+    COLUMN_UNKNOWN "column-unknown" Warning "mend the query, or bring the catalogue up to date with okf-schema";
+    FIGURE_INVALID "figure-invalid" Warning "see okf-reports(7) for the form of a figure";
     INDEX_INCOMPLETE "index-incomplete" Warning "okf-index -w writes the indexes";
     LOG_ORDER "log-order" Warning "put the newest day first";
     MERGE_MARKER "merge-marker" Warning "finish the merge";

@@ -23,8 +23,8 @@ pub struct Bound {
 
 /// The run of a computation with these `NAME=VALUE`s. The SQL is the sanctioned text, untouched: values travel beside it.
 pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
-    let contract = Contract::load(at).with_context(|| at.path())?;
-    let mut given = Vec::<(String, Node)>::new();
+    let contract = load(at)?;
+    let mut given = Vec::<(String, String)>::new();
     for assignment in assignments {
         let (name, text) = assignment
             .split_once('=')
@@ -33,11 +33,14 @@ pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
             given.iter().all(|(other, _)| other != name),
             "`{name}` is given twice"
         );
-        given.push((name.to_owned(), text.into()));
+        given.push((name.to_owned(), text.to_owned()));
     }
-    let values = contract
-        .check(&Node::Map(given), true)
-        .with_context(|| at.path())?;
+    Bound::new(at, &contract, &given)
+}
+
+/// The contract of a computation, with a note on each parameter that its query does not use.
+pub(crate) fn load(at: &PageRef) -> Result<Contract> {
+    let contract = Contract::load(at).with_context(|| at.path())?;
     if let Some(tokens) = Dialect::named(&contract.runtime)
         .and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
     {
@@ -55,12 +58,30 @@ pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
             ));
         }
     }
-    let values = contract.named(&values);
-    Ok(Bound {
-        place: at.place(),
-        runtime: contract.runtime,
-        parameters: contract.parameters,
-        values,
-        sql: contract.code,
-    })
+    Ok(contract)
+}
+
+impl Bound {
+    pub(crate) fn new(
+        at: &PageRef,
+        contract: &Contract,
+        given: &[(String, String)],
+    ) -> Result<Bound> {
+        Ok(Bound {
+            place: at.place(),
+            runtime: contract.runtime.clone(),
+            parameters: contract.parameters.clone(),
+            values: contract.named(&contract.check_typed(given).with_context(|| at.path())?),
+            sql: contract.code.clone(),
+        })
+    }
+}
+
+/// Fails unless the page is a computation that takes these values.
+pub fn check_values(
+    at: &PageRef,
+    page: okf_bundle::Page,
+    given: &[(String, String)],
+) -> Result<()> {
+    Contract::of(at, page)?.check_typed(given).map(drop)
 }

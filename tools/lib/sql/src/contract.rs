@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::value::Value;
 
 /// A typed hole that the caller may fill.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Parameter {
     pub name: String,
     #[serde(rename = "type")]
@@ -30,8 +30,14 @@ pub struct Contract {
 
 impl Contract {
     pub fn load(at: &PageRef) -> Result<Contract> {
-        let page = Page::from_bytes(files::read(&at.root.path(&at.file), limits::PAGE))
-            .under(at.root.version());
+        Contract::of(
+            at,
+            Page::from_bytes(files::read(&at.root.path(&at.file), limits::PAGE))
+                .under(at.root.version()),
+        )
+    }
+
+    pub fn of(at: &PageRef, page: Page) -> Result<Contract> {
         if let Some(error) = &page.error {
             bail!("{}", error.message);
         }
@@ -41,8 +47,7 @@ impl Contract {
             bail!("`{key}` is set twice");
         }
         ensure!(
-            page.concept_type()
-                .is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE)),
+            computation::is(&page),
             "its type is not {}",
             computation::TYPE
         );
@@ -85,6 +90,30 @@ impl Contract {
             code: code.trim_end().to_owned(),
             page,
         })
+    }
+
+    /// The values of a link or a command line, which are all text.
+    pub fn check_typed(&self, given: &[(String, String)]) -> Result<Vec<Value>> {
+        self.check(
+            &Node::mapping(
+                given
+                    .iter()
+                    .map(|(name, text)| (name.as_str(), text.as_str())),
+            ),
+            true,
+        )
+    }
+
+    /// The `unit` of a column of the result.
+    pub fn unit(&self, column: Option<&str>) -> Option<&str> {
+        let unit = self.page.front.get("unit")?;
+        let is_its =
+            |(name, _): &&(String, Node)| column.is_some_and(|it| it.eq_ignore_ascii_case(name));
+        unit.entries()
+            .iter()
+            .find(is_its)
+            .map_or(unit, |(_, unit)| unit)
+            .text()
     }
 
     /// The value of each parameter, in their order. Missing, undeclared and mistyped ones are errors.

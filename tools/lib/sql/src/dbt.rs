@@ -15,7 +15,7 @@ use crate::value::Value;
 
 /// What we need of dbt's `manifest.json`.
 #[derive(Deserialize)]
-pub struct Manifest {
+pub(crate) struct Manifest {
     #[serde(default)]
     metadata: Metadata,
     #[serde(default)]
@@ -84,11 +84,36 @@ impl Manifest {
 }
 
 /// The template as SQL with holes.
-pub fn render(
+pub(crate) fn render(
     template: &str,
     manifest: Option<&Manifest>,
     parameters: &[Parameter],
 ) -> Result<String> {
+    expand(template, |code| expression(code, manifest, parameters))
+}
+
+/// The template as SQL that has the right names in it, and is not fit to run. None if a macro could add any.
+pub fn sketch(template: &str) -> Option<String> {
+    let sketched = expand(template, |code| {
+        let (function, arguments) = code.split_once('(').unwrap_or_default();
+        let name = arguments
+            .split(['\'', '"'])
+            .skip(1)
+            .step_by(2)
+            .last()
+            .filter(|_| !arguments.contains(['(', '=', '~']));
+        match (function.trim(), name) {
+            ("ref" | "source", Some(name)) => Ok(format!("\"{name}\"")),
+            ("var", _) => Ok("NULL".to_owned()),
+            ("config", _) => Ok(String::new()),
+            _ => bail!("a macro"),
+        }
+    });
+    sketched.ok()
+}
+
+/// The template with what `expression` makes of each `{{ … }}`.
+fn expand(template: &str, expression: impl Fn(&str) -> Result<String>) -> Result<String> {
     ensure!(
         !template.contains([HOLE_START, HOLE_END]),
         "it holds a private-use character"
@@ -118,7 +143,7 @@ pub fn render(
             after
         };
         if tag.starts_with("{{") {
-            sql += &expression(inner.trim_matches('-').trim(), manifest, parameters)?;
+            sql += &expression(inner.trim_matches('-').trim())?;
         }
     }
     Ok(sql + rest)
@@ -163,7 +188,7 @@ fn expression(code: &str, manifest: Option<&Manifest>, parameters: &[Parameter])
 }
 
 /// Puts values into the holes that stand within strings. A value that could end its string is refused.
-pub fn fill_strings(
+pub(crate) fn fill_strings(
     tokens: &mut [Token],
     parameters: &[Parameter],
     values: &[Value],
@@ -191,7 +216,7 @@ pub fn fill_strings(
 }
 
 /// Whether a hole is part of a name or a number, where a value would become SQL.
-pub fn has_hole_in_name(tokens: &[Token]) -> bool {
+pub(crate) fn has_hole_in_name(tokens: &[Token]) -> bool {
     let is_name = |token: &Token| {
         matches!(
             token.kind,

@@ -41,6 +41,55 @@ impl Token<'_> {
         texts.iter().any(|text| self.is(text))
     }
 
+    /// Whether it is a word, or a name in quotes.
+    pub fn is_name(&self) -> bool {
+        matches!(self.kind, Kind::Word | Kind::Quoted)
+    }
+
+    /// What a name or a string says, without its quotes.
+    pub fn unquoted(&self, dialect: Dialect) -> String {
+        let Some(start) = self
+            .text
+            .find(['\'', '"', '`', '[', '$'])
+            .filter(|_| matches!(self.kind, Kind::Quoted | Kind::Text))
+        else {
+            return self.text.to_string();
+        };
+        let (prefix, quoted) = self.text.split_at(start);
+        let quote = &quoted[..1];
+        let fence = match quote {
+            "$" => quoted[1..].find('$').map_or(1, |at| at + 2),
+            _ if dialect == Dialect::BigQuery
+                && quoted.len() >= 6
+                && quoted.starts_with(&quote.repeat(3)) =>
+            {
+                3
+            }
+            _ => 1,
+        };
+        let inner = quoted.get(fence..quoted.len() - fence).unwrap_or_default();
+        if matches!(quote, "$" | "[") {
+            return inner.to_owned();
+        }
+        let has_escapes = self.kind == Kind::Text
+            && (dialect.has_backslash_escapes() || prefix.eq_ignore_ascii_case("e"));
+        let (mut text, mut chars) = (String::new(), inner.chars().peekable());
+        while let Some(c) = chars.next() {
+            text.push(match c {
+                '\\' if has_escapes => chars.next().map_or(c, |it| {
+                    if matches!(it, 'n' | 'r' | 't') {
+                        ' '
+                    } else {
+                        it
+                    }
+                }),
+                _ if quote.starts_with(c) => chars.next_if_eq(&c).unwrap_or(c),
+                _ => c,
+            });
+        }
+        text
+    }
+
     /// Whether an expression can end with it.
     pub fn ends_operand(&self) -> bool {
         match self.kind {
@@ -101,7 +150,7 @@ fn in_word(byte: u8) -> bool {
 }
 
 /// The kind and length of what starts here; no kind for white space and comments.
-fn next(
+pub(crate) fn next(
     rest: &str,
     dialect: Dialect,
     last: Option<&Token>,

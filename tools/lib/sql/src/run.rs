@@ -28,6 +28,16 @@ pub fn locate(roots: &mut Roots, run: &Record) -> Result<PageRef> {
     )
 }
 
+/// What the runs of a report have in common if they are one query. Any other run is executed each time that it is given.
+pub fn query_key(run: &Record) -> Option<String> {
+    run.raw("report")?;
+    Some(
+        ["root", "path", "values", "sql"]
+            .map(|key| run.raw(key).map_or("", |raw| raw.get()))
+            .join("\n"),
+    )
+}
+
 impl Engine {
     /// The receipt of a run. Its values are checked again, since a record may have been edited on its way here.
     pub fn execute(&self, at: &PageRef, run: &Record, timeout: Duration) -> Result<Node> {
@@ -46,7 +56,10 @@ impl Engine {
             }
             Engine::Command(command) => {
                 let mut run = run.clone();
-                run.remove("receipt");
+                // An executor that knew the figure could hand it back.
+                for key in ["receipt", "shown"] {
+                    run.remove(key);
+                }
                 run.set("runtime", &contract.runtime);
                 run.set("parameters", &contract.parameters);
                 run.set("values", &contract.named(&values));

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use okf_text::hash::sha256;
 use okf_text::limits;
 use okf_text::yaml::Node;
+use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::types::{Value as Sql, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -24,6 +25,8 @@ pub fn run(
 ) -> Result<Node> {
     let mut connection = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    // Or SQLite would take the quoted name of a column that is gone for a string, and sum it to 0.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::PAGE.bytes as i32)?;
     let started = Instant::now();
     connection.progress_handler(1000, Some(move || started.elapsed() > timeout))?;

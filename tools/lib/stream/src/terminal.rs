@@ -192,7 +192,7 @@ fn row(record: &Value) -> Option<Row> {
             ],
             &["query", "via", "snippet", "body"],
         ),
-        "link" => (&["/state", "/count", "/href"], &["hint"]),
+        "link" => (&["/state", "/count", "/href"], &["hint", "columns"]),
         "mention" => (&["/target", "/text"], &[]),
         "symbol" => (&["/sort", "/name"], &["doc"]),
         "import" => (&["/name", "/target"], &[]),
@@ -207,12 +207,17 @@ fn row(record: &Value) -> Option<Row> {
         "chunk" => (&["/heading"], &[]),
         "concept" => (&["/type", "/title"], &[]),
         "entry" => (&["/by", "/op", "/message"], &["pages"]),
+        "amount" => (&["/shown", "/text"], &[]),
+        "run" if record["report"].is_string() => (&["/href", "/receipt/result"], &[]),
+        "verdict" if record["report"].is_string() => (&["/verdict", "/shown", "/reason"], &[]),
         "run" => (&["/values", "/receipt/result"], &[]),
         "verdict" => (&["/verdict", "/value", "/reason"], &["checks"]),
         _ => return None,
     };
     let mut cells = vec![if kind == "entry" {
         show(&record["at"])
+    } else if let Some(report) = record["report"].as_str() {
+        format!("{report}:{}", record["report_line"])
     } else {
         place(record)
     }];

@@ -38,7 +38,7 @@ impl Lint<'_> {
         let mut read = BTreeMap::<&str, Facts>::new();
         let mut leads_to = |from, position: usize| {
             read.entry(from)
-                .or_insert_with(|| self.page(from, false, false).1)
+                .or_insert_with(|| self.page(from, false, false, &Default::default()).1)
                 .targets
                 .contains(&position)
         };

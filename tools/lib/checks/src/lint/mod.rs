@@ -3,12 +3,16 @@
 mod body;
 mod few;
 mod fields;
+mod queries;
 mod whole;
+
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 use okf_bundle::links::State;
 use okf_bundle::{Bundle, Page, graph};
 use okf_cache::sketch::Traits;
+use okf_sql::tables::Catalogue;
 use okf_stream::parallel;
 use okf_text::paths;
 
@@ -64,10 +68,10 @@ impl Lint<'_> {
         let has_sidecars = [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER]
             .iter()
             .any(|it| self.bundle.store.has(it));
-        let mut findings = Vec::new();
+        let (mut findings, catalogue) = (Vec::new(), OnceLock::new());
         for batch in pages.chunks(8192) {
             let results = parallel::map(batch.to_vec(), |file| {
-                self.page(file, covers(file), has_sidecars)
+                self.page(file, covers(file), has_sidecars, &catalogue)
             });
             for (file, (found, facts)) in batch.iter().zip(results) {
                 findings.extend(found);
@@ -79,7 +83,13 @@ impl Lint<'_> {
         findings
     }
 
-    fn page(&self, file: &str, is_covered: bool, has_sidecars: bool) -> (Vec<Finding>, Facts) {
+    fn page(
+        &self,
+        file: &str,
+        is_covered: bool,
+        has_sidecars: bool,
+        catalogue: &OnceLock<Catalogue>,
+    ) -> (Vec<Finding>, Facts) {
         let (page, mut findings) = (self.bundle.read(file), Findings::of(file));
         let mut facts = Facts {
             traits: Traits::of(&page),
@@ -109,6 +119,7 @@ impl Lint<'_> {
         }
         if is_covered {
             self.content(&page, has_sidecars, &mut findings);
+            queries::check(self.bundle, catalogue, &page, &mut findings);
         }
         (findings.found, facts)
     }

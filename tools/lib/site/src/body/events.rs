@@ -135,7 +135,12 @@ impl Body<'_> {
                     } else {
                         ""
                     };
-                    let link = standard(&format!("{scheme}{dest_url}"));
+                    // Its words tell whether it is a figure, whose fragment is no anchor.
+                    let words = text_until(&mut events.as_slice().iter().cloned(), TagEnd::Link);
+                    let link = markdown::Link {
+                        text: words,
+                        ..standard(&format!("{scheme}{dest_url}"))
+                    };
                     let leads = self.leads(&link);
                     if let Leads::To(url) | Leads::Near(url) = &leads {
                         self.addresses.insert(("href", url.clone()), url.clone());

@@ -7,6 +7,7 @@
 mod code;
 mod drawn;
 mod events;
+mod figures;
 mod links;
 mod marks;
 
@@ -76,7 +77,7 @@ impl<'a> Body<'a> {
             self.allow_addresses_in_html();
             rendered = html::clean(&rendered, std::mem::take(&mut self.addresses));
         }
-        let rendered = rendered
+        let rendered = (rendered + &self.figures())
             .replace("<table>", "<div class=\"wide\" tabindex=\"0\"><table>")
             .replace("</table>", "</table></div>");
         let mut pieces = rendered.split(&self.opening);

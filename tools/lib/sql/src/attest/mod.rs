@@ -1,6 +1,10 @@
 //! `okf-attest`: the verdict on a run.
 
 mod fields;
+mod reported;
+mod rows;
+mod shown;
+mod table;
 mod verdict;
 
 use std::path::PathBuf;
@@ -31,6 +35,8 @@ pub struct Demands {
     pub value: Option<String>,
     /// Print only the figure, and only if it attests
     pub print_value: bool,
+    /// Correct the blanks and outdated figures of a report, and do not refuse them
+    pub fill: bool,
     /// Refuse an expired or deprecated definition, and anything unchecked
     pub strict: bool,
     /// Demand human-reviewed or machine-confirmed, with a review newer than the content
@@ -79,6 +85,16 @@ impl Attester {
     /// The verdict on one run of the computation `at`.
     pub fn attest(&self, at: Result<PageRef>, run: &Record) -> Verdict {
         let mut verdict = Verdict::new(at.as_ref().ok().map(PageRef::place));
+        // A figure that could not be bound has no page.
+        let unbound = run
+            .error()
+            .filter(|_| at.is_err() && run.raw("report").is_some());
+        if let Some(error) = unbound {
+            return verdict.close(
+                Some(Objection::refused("run-failed", error)),
+                self.demands.strict,
+            );
+        }
         let objection = at
             .map_err(|error| Objection::unverifiable("contract-invalid", error))
             .and_then(|at| self.judge(&at, run, &mut verdict))
@@ -129,17 +145,12 @@ impl Attester {
         let symbolic = verdict.record(Check::Sql, provenance.map(|it| (it, true)));
         let bindings =
             fields::check_bindings(contract, &receipt, &values, symbolic.as_deref().ok());
+        let bindings = reported::check_values(contract, run, &values).and(bindings);
         let bindings = verdict.record(
             Check::Parameters,
             bindings.map(|is_checked| ((), is_checked)),
         );
-        let fidelity = self
-            .fidelity(run, &receipt)
-            .map_err(|reason| Objection::refused("value-mismatch", reason));
-        let figure = verdict.record(
-            Check::Result,
-            fidelity.map(|figure| (figure.clone(), figure.is_some())),
-        );
+        let figure = self.figure(contract, run, &receipt, verdict);
         symbolic.and(bindings)?;
         verdict.value = figure?;
         gates
@@ -279,6 +290,37 @@ impl Attester {
                 format!("the attester failed ({})", finished.status),
             )),
         }
+    }
+
+    /// Checks what is to be shown: an exact value, what a report shows, or both.
+    fn figure(
+        &self,
+        contract: &Contract,
+        run: &Record,
+        receipt: &Node,
+        verdict: &mut Verdict,
+    ) -> Result<Option<Node>, Objection> {
+        let shown = receipt::field(run, "shown")
+            .map_err(|error| Objection::refused("value-mismatch", error))?;
+        // The `value` of a report's run is the cell that an earlier verdict found.
+        if shown == Node::Null || self.demands.value.is_some() {
+            let fidelity = self
+                .fidelity(run, receipt)
+                .map_err(|reason| Objection::refused("value-mismatch", reason));
+            let figure = verdict.record(
+                Check::Result,
+                fidelity.map(|figure| (figure.clone(), figure.is_some())),
+            )?;
+            if shown == Node::Null {
+                return Ok(figure);
+            }
+        }
+        let judge = shown::Judge {
+            contract,
+            fills: self.demands.fill,
+            units_checked: None,
+        };
+        reported::check_shown(judge, run, &shown, receipt, verdict)
     }
 
     /// The figure that may be shown; none if nobody named one.

@@ -13,6 +13,7 @@ pub enum Check {
     Sql,
     Parameters,
     Result,
+    Unit,
     Freshness,
     Trust,
 }
@@ -36,7 +37,7 @@ enum Outcome {
 /// Why a run is not attested.
 pub struct Objection {
     outcome: Outcome,
-    code: &'static str,
+    pub code: &'static str,
     reason: String,
 }
 
@@ -47,6 +48,14 @@ impl Objection {
             outcome: Outcome::Refused,
             code,
             reason: format!("{reason:#}"),
+        }
+    }
+
+    /// The same, with the place that it is about.
+    pub fn within(self, place: String) -> Objection {
+        Objection {
+            reason: format!("{place}: {}", self.reason),
+            ..self
         }
     }
 
@@ -81,6 +90,9 @@ pub struct Verdict {
     /// The engine's own receipt, which takes the place of the one that was handed in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) receipt: Option<Node>,
+    /// What a report should show.
+    #[serde(skip)]
+    pub(crate) corrected: Option<Node>,
 }
 
 impl Verdict {
@@ -104,6 +116,7 @@ impl Verdict {
             warnings: Vec::new(),
             doubts: None,
             receipt: None,
+            corrected: None,
         }
     }
 
@@ -132,6 +145,7 @@ impl Verdict {
         let gaps = [
             (Check::Parameters, "the receipt does not say what was bound"),
             (Check::Result, "no figure was given to check"),
+            (Check::Unit, "the computation declares no unit"),
             (
                 Check::Trust,
                 "the definition has no date to compare its review with",

@@ -5,6 +5,8 @@ mod holes;
 mod names;
 mod tree;
 
+pub use tree::with_parser;
+
 use okf_text::limits;
 
 use crate::contract::Parameter;

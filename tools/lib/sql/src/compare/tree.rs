@@ -53,16 +53,7 @@ pub struct Tree {
 
 /// The tree of some tokens, if they are exactly one query.
 pub fn read(tokens: &[Token], dialect: Dialect) -> Option<Tree> {
-    let stack = STACK_FOR_EACH_TOKEN * tokens.len().min(MOST_TOKENS);
-    (tokens.len() <= MOST_TOKENS).then_some(())?;
-    let parse = || {
-        let parser = Parser::new(dialect.parser())
-            .with_recursion_limit(400)
-            .with_options(
-                ParserOptions::new()
-                    .with_trailing_commas(dialect.parser().supports_trailing_commas()),
-            );
-        let mut parser = parser.with_tokens_with_locations(translate(tokens, dialect)?);
+    with_parser(tokens, dialect, |mut parser| {
         let query = parser
             .parse_query()
             .ok()
@@ -78,7 +69,23 @@ pub fn read(tokens: &[Token], dialect: Dialect) -> Option<Tree> {
             }
         }
         Some(tree)
-    };
+    })
+}
+
+/// Gives `read` a parser of the tokens, and a stack that their tree fits in.
+pub fn with_parser<T>(
+    tokens: &[Token],
+    dialect: Dialect,
+    read: impl FnOnce(Parser) -> Option<T>,
+) -> Option<T> {
+    (tokens.len() <= MOST_TOKENS).then_some(())?;
+    let stack = STACK_FOR_EACH_TOKEN * tokens.len();
+    let options =
+        ParserOptions::new().with_trailing_commas(dialect.parser().supports_trailing_commas());
+    let parser = Parser::new(dialect.parser())
+        .with_recursion_limit(400)
+        .with_options(options);
+    let parse = || read(parser.with_tokens_with_locations(translate(tokens, dialect)?));
     if tokens.len() < 2000 {
         parse()
     } else {

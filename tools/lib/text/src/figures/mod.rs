@@ -1,5 +1,7 @@
 //! The figures in a text, by their values: `$5k` is `$5,000`, `3 March 2026` is `2026-03-03`, and `20 MB` is not `20 GB`.
 
+mod amount;
+mod currencies;
 mod dates;
 mod numerals;
 mod units;
@@ -9,6 +11,7 @@ use std::ops::Range;
 use bigdecimal::BigDecimal;
 
 use crate::text;
+pub use amount::{Amount, Measure};
 pub use dates::Date;
 pub use units::Unit;
 

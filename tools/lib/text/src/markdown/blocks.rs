@@ -269,10 +269,33 @@ fn scan_html(text: &str, span: Range<usize>, body: &mut Body) {
             .map_or(span.end, |length| start + length + closer.len());
         match closer {
             ">" => scan_attributes(text, start..at, body),
-            "-->" => body.comments.0.push(start..at),
+            "-->" => {
+                body.comments.0.push(start..at);
+                body.links.extend(attested_by(text, start..at));
+            }
             _ => body.hidden.0.push(start..at),
         }
     }
+}
+
+/// The link in `<!-- okf:attest PATH -->`.
+fn attested_by(text: &str, comment: Range<usize>) -> Option<Link> {
+    let inner = text[comment.clone()]
+        .strip_prefix("<!--")?
+        .strip_suffix("-->")?;
+    let after = inner
+        .trim_start()
+        .strip_prefix(super::ATTEST_MARK)
+        .filter(|it| it.starts_with(char::is_whitespace))?;
+    let (href, start) = (
+        after.trim(),
+        comment.end - "-->".len() - after.trim_start().len(),
+    );
+    let link = Link::standard(comment, start..start + href.len(), href.to_owned());
+    Some(Link {
+        text: super::ATTEST_MARK.to_owned(),
+        ..link
+    })
 }
 
 fn scan_attributes(text: &str, tag: Range<usize>, body: &mut Body) {

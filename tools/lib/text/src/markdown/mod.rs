@@ -8,6 +8,7 @@ mod marks;
 pub mod plain;
 mod sentences;
 pub mod skim;
+pub mod table;
 
 use std::ops::Range;
 
@@ -15,6 +16,9 @@ pub use gist::gist;
 pub use marks::wiki_link;
 pub use sentences::{plain_text, sentences};
 use serde::Serialize;
+
+/// What opens the comment that links a table to its computation.
+pub const ATTEST_MARK: &str = "okf:attest";
 
 /// How a link was written.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

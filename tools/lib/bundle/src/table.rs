@@ -1,0 +1,206 @@
+//! The page of a table or a view: what it is called in queries, and which columns it lists.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use okf_text::markdown::{BlockKind, table};
+use okf_text::{paths, text};
+use serde::{Deserialize, Serialize};
+
+use crate::Page;
+
+/// The key that holds the name of the table, as a query would give it in full.
+pub const NAME_KEY: &str = "table";
+/// The key that is `partial` if the table may have more columns than the page lists.
+pub const COLUMNS_KEY: &str = "columns";
+
+/// What `okf-schema` last wrote in a page, so that it can tell its own words from a person's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Catalogued {
+    /// The name by which the database is known: that of the first file that it was read from.
+    pub database: String,
+    /// The key of the page's description.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// The key of each column's description.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub comments: BTreeMap<String, String>,
+    /// Whether the page is deprecated because the table went away.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub gone: bool,
+}
+
+/// Whether a `type` is that of a table, as `Table` and `BigQuery View` are.
+pub fn is_type(concept_type: &str) -> bool {
+    let last = concept_type.trim().rsplit(' ').next().unwrap_or_default();
+    last.eq_ignore_ascii_case("table") || last.eq_ignore_ascii_case("view")
+}
+
+/// The parts of a name as `table` holds it. One that is more than a word stands in double quotes.
+pub fn spell_name(parts: &[String]) -> String {
+    let spell = |part: &String| match part.contains(['.', '"']) {
+        true => format!("\"{}\"", part.replace('"', "\"\"")),
+        false => part.clone(),
+    };
+    parts.iter().map(spell).collect::<Vec<_>>().join(".")
+}
+
+fn read_name(spelled: &str) -> Vec<String> {
+    let mut is_quoted = false;
+    let parts = spelled.split(|c| {
+        is_quoted ^= c == '"';
+        c == '.' && !is_quoted
+    });
+    let unquoted = |part: &str| {
+        let inner = part.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+        inner.map_or_else(|| part.to_owned(), |it| it.replace("\"\"", "\""))
+    };
+    parts.map(unquoted).collect()
+}
+
+/// The project, dataset and table in an address of BigQuery's API or console.
+fn bigquery_name(resource: &str) -> Option<Vec<String>> {
+    let after = |marks: &[&str]| {
+        let rest = marks
+            .iter()
+            .find_map(|mark| Some(resource.split_once(mark)?.1))?;
+        Some(paths::decode(rest.split(['/', '&', '?', '#']).next()?).into_owned())
+    };
+    resource.contains("bigquery").then_some(())?;
+    Some(vec![
+        after(&["/projects/", "?p=", "&p="])?,
+        after(&["/datasets/", "?d=", "&d="])?,
+        after(&["/tables/", "?t=", "&t="])?,
+    ])
+}
+
+/// The name of the table that a page is about, with its database and schema if the page gives them.
+pub fn name(file: &str, page: &Page) -> Option<Vec<String>> {
+    page.concept_type().filter(|it| is_type(it))?;
+    let stated = page.front.text_of(NAME_KEY).map(read_name);
+    let stated = stated.or_else(|| bigquery_name(page.front.text_of("resource")?));
+    Some(stated.unwrap_or_else(|| read_name(paths::name(paths::id(file)))))
+}
+
+/// A column as a page lists it.
+pub struct Listed {
+    pub name: String,
+    /// Its whole lines.
+    pub lines: Range<usize>,
+    pub data_type: Option<Range<usize>>,
+    pub description: Option<Range<usize>>,
+}
+
+/// Which cells of a table's rows hold what. The first has the name.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub width: usize,
+    pub data_type: Option<usize>,
+    pub description: Option<usize>,
+}
+
+/// A table or a list of columns.
+pub struct Listing {
+    /// None for a list.
+    pub layout: Option<Layout>,
+    /// Where the first column's line starts, or would.
+    pub start: usize,
+    pub columns: Vec<Listed>,
+}
+
+fn from_rows(text: &str, rows: &[table::Row]) -> Option<Listing> {
+    let (head, body) = rows.split_first()?;
+    let heads: Vec<String> = head
+        .cells
+        .iter()
+        .map(|it| table::words(&text[it.clone()]).to_lowercase())
+        .collect();
+    let find = |words: &[&str]| {
+        heads
+            .iter()
+            .position(|head| words.iter().any(|word| head.contains(word)))
+    };
+    find(&["column", "field", "name"]).filter(|at| *at == 0)?;
+    let description = find(&["description", "meaning", "comment", "note"]).filter(|at| *at > 0);
+    let layout = Layout {
+        width: heads.len(),
+        data_type: find(&["type"]).filter(|at| *at > 0),
+        description,
+    };
+    let listed = |row: &table::Row| {
+        let cell = |at: Option<usize>| row.cells.get(at?).cloned();
+        let name = table::words(&text[cell(Some(0))?]);
+        let lines = text::whole_lines(text, row.span.clone());
+        Some(Listed {
+            name,
+            lines,
+            data_type: cell(layout.data_type),
+            description: cell(layout.description),
+        })
+    };
+    let rule = text::whole_lines(text, head.span.clone()).end;
+    let start = rule
+        + text[rule..]
+            .split_inclusive('\n')
+            .next()
+            .map_or(0, str::len);
+    Some(Listing {
+        layout: Some(layout),
+        start,
+        columns: body.iter().filter_map(listed).collect(),
+    })
+}
+
+/// An item such as ``- `id`: the number on the invoice``.
+fn from_item(text: &str, span: Range<usize>) -> Option<Listed> {
+    let item = &text[span.clone()];
+    let (name, rest) = ["**", "`"]
+        .iter()
+        .find_map(|mark| item.strip_prefix(mark)?.split_once(mark))?;
+    let description = span.end - rest.trim_start_matches([':', ' ', '-', '–', '—']).len()..span.end;
+    let name = name.trim_matches(['`', ':']).to_owned();
+    Some(Listed {
+        name,
+        lines: text::whole_lines(text, span),
+        data_type: None,
+        description: Some(description),
+    })
+}
+
+/// The section that lists the columns.
+pub fn schema_section(page: &Page) -> Option<Range<usize>> {
+    let is_schema = |it: &okf_text::markdown::Heading| {
+        matches!(
+            it.text.trim().to_lowercase().as_str(),
+            "schema" | "columns" | "fields"
+        )
+    };
+    Some(page.body().section(
+        page.body().headings.iter().position(is_schema)?,
+        page.text.len(),
+    ))
+}
+
+/// The tables of columns under `# Schema`, and then the list of them.
+pub fn listings(page: &Page) -> Vec<Listing> {
+    let blocks = schema_section(page).map_or(&[][..], |section| page.body().blocks_in(section));
+    let heads = (0..blocks.len()).filter(|at| blocks[*at].kind == BlockKind::TableHead);
+    let mut listings: Vec<Listing> = heads
+        .filter_map(|at| from_rows(&page.text, &table::rows(&page.text, &blocks[at..])))
+        .collect();
+    let items = blocks
+        .iter()
+        .filter(|it| matches!(it.kind, BlockKind::Item(_)) && it.depth == 1);
+    let columns: Vec<Listed> = items
+        .filter_map(|it| from_item(&page.text, it.span.clone()))
+        .collect();
+    if let Some(start) = columns.first().map(|it| it.lines.start) {
+        listings.push(Listing {
+            layout: None,
+            start,
+            columns,
+        });
+    }
+    listings
+}

@@ -1,0 +1,223 @@
+//! The columns and constraints of a table, as `CREATE TABLE` and `ALTER TABLE` spell them.
+//!
+//! Engines add clauses with every release, so what is not known here is passed over, and never refused.
+
+use okf_sql::Dialect;
+use okf_sql::lex::Kind;
+
+use super::cursor::{Cursor, outermost, spell};
+use crate::model::{Column, ForeignKey, Table};
+
+/// The words that end the type of a column.
+const AFTER_TYPE: [&str; 27] = [
+    "AS",
+    "AUTOINCREMENT",
+    "AUTO_INCREMENT",
+    "AFTER",
+    "CHARSET",
+    "CHECK",
+    "COLLATE",
+    "COMMENT",
+    "COMPRESSION",
+    "CONSTRAINT",
+    "DEFAULT",
+    "ENCODE",
+    "FIRST",
+    "GENERATED",
+    "IDENTITY",
+    "INVISIBLE",
+    "MASKING",
+    "NOT",
+    "NULL",
+    "ON",
+    "OPTIONS",
+    "PRIMARY",
+    "REFERENCES",
+    "SRID",
+    "STORAGE",
+    "UNIQUE",
+    "USING",
+];
+
+/// The type that comes next.
+pub fn data_type(cursor: &mut Cursor) -> String {
+    let rest = cursor.rest();
+    let precedes = |at: usize, words: &[&str]| rest.get(at + 1).is_some_and(|it| it.is_any(words));
+    let ends = |at: &usize| {
+        rest[*at].is_any(&AFTER_TYPE)
+            || (rest[*at].is("CHARACTER") && precedes(*at, &["SET"]))
+            || (rest[*at].is("WITH") && precedes(*at, &["MASKING", "TAG"]))
+    };
+    spell(cursor.advance(outermost(rest).find(ends).unwrap_or(rest.len())))
+}
+
+fn reference(
+    cursor: &mut Cursor,
+    name: Option<String>,
+    columns: Vec<String>,
+) -> Option<ForeignKey> {
+    Some(ForeignKey {
+        name,
+        columns,
+        table: cursor.name()?,
+        its_columns: cursor.names().unwrap_or_default(),
+    })
+}
+
+/// Reads a column, and gives its table the keys that it declares.
+pub fn column(table: &mut Table, mut cursor: Cursor) -> Option<Column> {
+    let mut column = Column {
+        name: cursor.word()?,
+        data_type: data_type(&mut cursor),
+        ..Column::default()
+    };
+    while !cursor.rest().is_empty() {
+        if cursor.take("NOT NULL") {
+            column.is_required = true;
+        } else if cursor.take("PRIMARY KEY") {
+            table.primary_key = vec![column.name.clone()];
+        } else if cursor.take("UNIQUE") {
+            table.unique.push(vec![column.name.clone()]);
+        } else if cursor.take("REFERENCES") {
+            table
+                .foreign_keys
+                .push(reference(&mut cursor, None, vec![column.name.clone()])?);
+        } else if cursor.is_at(&["COMMENT", "OPTIONS"]) {
+            column.comment = cursor.comment().unwrap_or_default();
+        } else {
+            cursor.step();
+        }
+    }
+    Some(column)
+}
+
+/// Whether an item is a constraint or an index. Outside MySQL a column may well be called `key`.
+pub fn is_constraint(cursor: &Cursor) -> bool {
+    let second = cursor.rest().get(1);
+    let is_listing = |at: usize| {
+        cursor.rest().get(at).is_some_and(|it| it.is("("))
+            && cursor
+                .rest()
+                .get(at + 1)
+                .is_some_and(|it| it.kind != Kind::Number)
+    };
+    cursor.is_at(&["CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"])
+        || (cursor.is_at(&["KEY", "INDEX", "FULLTEXT", "SPATIAL"])
+            && (cursor.dialect == Dialect::MySql || is_listing(1) || is_listing(2)))
+        || (cursor.is_at(&["EXCLUDE", "PERIOD", "NOT"])
+            && second.is_some_and(|it| it.is_any(&["USING", "(", "FOR", "NULL"])))
+}
+
+/// Gives a table the key that a constraint declares. None if it is malformed.
+pub fn constraint(table: &mut Table, mut cursor: Cursor) -> Option<()> {
+    let is_named =
+        cursor.take("CONSTRAINT") && !cursor.is_at(&["PRIMARY", "FOREIGN", "UNIQUE", "CHECK"]);
+    let name = if is_named { cursor.word() } else { None };
+    let kind = cursor.advance(1).first()?;
+    if kind.is("NOT")
+        && cursor.take("NULL")
+        && let Some(column) = cursor.word().and_then(|it| table.column(&it))
+    {
+        column.is_required = true;
+    }
+    while !cursor.rest().is_empty() && !cursor.is_at(&["("]) {
+        cursor.advance(1);
+    }
+    let columns = cursor.names();
+    if kind.is("PRIMARY") {
+        table.primary_key = columns.unwrap_or_default();
+    } else if kind.is("UNIQUE") {
+        table.unique.extend(columns);
+    } else if kind.is("FOREIGN") {
+        cursor.take("REFERENCES").then_some(())?;
+        table
+            .foreign_keys
+            .push(reference(&mut cursor, name, columns?)?);
+    }
+    Some(())
+}
+
+/// The lists of columns in the keys of a table.
+fn keys(table: &mut Table) -> impl Iterator<Item = &mut Vec<String>> {
+    let foreign = table.foreign_keys.iter_mut().map(|it| &mut it.columns);
+    table
+        .unique
+        .iter_mut()
+        .chain(foreign)
+        .chain([&mut table.primary_key])
+}
+
+/// Puts a column in the place of the one called `old`.
+fn replace(table: &mut Table, old: &str, new: Column) -> Option<()> {
+    for name in keys(table)
+        .flatten()
+        .filter(|it| it.eq_ignore_ascii_case(old))
+    {
+        name.clone_from(&new.name);
+    }
+    *table.column(old)? = new;
+    Some(())
+}
+
+/// Does to a table what one action of `ALTER TABLE` does to its columns and keys.
+pub fn alter(table: &mut Table, mut cursor: Cursor) -> Option<()> {
+    let verb = cursor.advance(1).first()?;
+    let is_of_column =
+        cursor.take("COLUMN") || !(is_constraint(&cursor) || cursor.is_at(&["PARTITION"]));
+    let is_optional = cursor.take("IF EXISTS") || cursor.take("IF NOT EXISTS");
+    if !is_of_column {
+        if verb.is("ADD") && is_constraint(&cursor) {
+            return constraint(table, cursor);
+        } else if verb.is("DROP") && cursor.take("PRIMARY KEY") {
+            table.primary_key.clear();
+        } else if verb.is("DROP") {
+            let name = cursor
+                .rest()
+                .iter()
+                .rfind(|it| !it.is_any(&["CASCADE", "RESTRICT"]))?
+                .unquoted(cursor.dialect);
+            table.foreign_keys.retain(|it| {
+                it.name
+                    .as_ref()
+                    .is_none_or(|it| !it.eq_ignore_ascii_case(&name))
+            });
+        }
+    } else if verb.is("ADD") {
+        let added = column(table, cursor)?;
+        if !(is_optional && table.column(&added.name).is_some()) {
+            table.columns.push(added);
+        }
+    } else if verb.is("DROP") {
+        let name = cursor.word()?;
+        table
+            .columns
+            .retain(|it| !it.name.eq_ignore_ascii_case(&name));
+        keys(table)
+            .filter(|key| key.iter().any(|it| it.eq_ignore_ascii_case(&name)))
+            .for_each(Vec::clear);
+    } else if verb.is("RENAME") {
+        let old = cursor.word()?;
+        let renamed = Column {
+            name: cursor.take("TO").then(|| cursor.word())??,
+            ..table.column(&old)?.clone()
+        };
+        replace(table, &old, renamed)?;
+    } else if verb.is_any(&["MODIFY", "CHANGE"]) {
+        let old = if verb.is("CHANGE") {
+            cursor.word()?
+        } else {
+            cursor.clone().word()?
+        };
+        let new = column(table, cursor)?;
+        replace(table, &old, new)?;
+    } else if verb.is("ALTER")
+        && let Some(column) = cursor.word().and_then(|it| table.column(&it))
+    {
+        if cursor.take("TYPE") || cursor.take("SET DATA TYPE") {
+            column.data_type = data_type(&mut cursor);
+        }
+        column.is_required =
+            (column.is_required || cursor.take("SET NOT NULL")) && !cursor.take("DROP NOT NULL");
+    }
+    Some(())
+}

@@ -1,0 +1,89 @@
+//! The catalogue of a database, as pages.
+//!
+//! [`read`] turns each form of a schema into the same [`Database`]. [`catalogue`] plans the pages, and tells its own
+//! earlier words from a person's by the keys that it left in their ledgers.
+//!
+//! ```
+//! let folder = tempfile::tempdir()?;
+//! let dump = folder.path().join("shop.sql");
+//! std::fs::write(&dump, "CREATE TABLE orders (id integer PRIMARY KEY, net numeric(10, 2));")?;
+//! let databases = okf_schema::read(&[dump], None)?;
+//! assert_eq!(databases[0].tables[0].columns[1].data_type, "numeric(10, 2)");
+//! # anyhow::Ok(())
+//! ```
+
+mod columns;
+mod dbt;
+mod ddl;
+mod model;
+mod pages;
+mod sqlite;
+mod view;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::files;
+use okf_sql::Dialect;
+use okf_text::limits;
+
+pub use model::Database;
+pub use pages::catalogue;
+
+fn is_sqlite(path: &Path) -> bool {
+    let mut start = [0; 16];
+    // A pipe can be read only once.
+    path.is_file()
+        && std::fs::File::open(path)
+            .and_then(|mut it| it.read_exact(&mut start))
+            .is_ok()
+        && start == *b"SQLite format 3\0"
+}
+
+/// The databases that some files describe. Files of DDL are one script, and a dbt catalog belongs to its manifest.
+pub fn read(paths: &[PathBuf], dialect: Option<Dialect>) -> Result<Vec<Database>> {
+    let (mut databases, mut script, mut project) =
+        (Vec::new(), None::<ddl::Reader>, None::<dbt::Project>);
+    for path in paths {
+        let mut read_one = || -> Result<()> {
+            if is_sqlite(path) {
+                databases.push(sqlite::read(path)?);
+                return Ok(());
+            }
+            let text = files::read_stream(path, limits::LINE)?;
+            let text = text.trim_start_matches('\u{feff}');
+            if text.trim_start().starts_with('{') && text.contains("\"dbt_schema_version\"") {
+                project
+                    .get_or_insert_with(|| dbt::Project::new(path))
+                    .add(text)?;
+            } else if columns::has_form(text) {
+                databases.push(columns::read(path, text)?);
+            } else {
+                script
+                    .get_or_insert_with(|| {
+                        ddl::Reader::new(path, dialect.or_else(|| ddl::engine_of(text)))
+                    })
+                    .add(path, text);
+            }
+            Ok(())
+        };
+        read_one().with_context(|| path.display().to_string())?;
+    }
+    databases.extend(
+        script
+            .map(ddl::Reader::finish)
+            .into_iter()
+            .chain(project.map(dbt::Project::finish)),
+    );
+    for database in &mut databases {
+        database.engine = dialect.or(database.engine);
+        // An export that failed must not deprecate every page.
+        ensure!(
+            !database.tables.is_empty(),
+            "{}: it describes no table; see okf-schema --help for what can be read",
+            database.path.display()
+        );
+    }
+    Ok(databases)
+}

@@ -1,0 +1,266 @@
+//! The figures of a report: finding them, making a run of each, and writing in what was attested.
+
+mod bare;
+mod fill;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use okf_bundle::figure::{self, Address};
+use okf_bundle::links::{has_scheme, split_href};
+use okf_bundle::{Page, PageRef, Roots, computation, files};
+use okf_stream::{Cache, Record, note, trouble};
+use okf_text::markdown::{ATTEST_MARK, Link, table};
+use okf_text::yaml::Node;
+use okf_text::{limits, paths, text};
+use serde::Serialize;
+
+use crate::bind::{self, Bound};
+
+pub use bare::BareAmount;
+pub use fill::Filler;
+
+/// A Markdown file, in a wiki or not.
+pub struct Report {
+    path: PathBuf,
+    page: Page,
+}
+
+/// An amount or a table that claims to come from a computation.
+struct Figure {
+    line: usize,
+    href: String,
+    /// The link, or the comment with its table.
+    span: Range<usize>,
+    /// The text of the link, or the rows of the table with its head first.
+    shown: Node,
+    /// Where each piece of `shown` is spelled.
+    places: Vec<Range<usize>>,
+    computation: Result<PageRef>,
+}
+
+/// What a run says of the figure that it is for.
+#[derive(Serialize)]
+struct Origin<'a> {
+    shown: &'a Node,
+    href: &'a str,
+    report: &'a str,
+    report_line: usize,
+}
+
+impl Report {
+    /// Reads a report.
+    pub fn read(path: &Path) -> Result<Report> {
+        let text =
+            files::read_text(path, limits::PAGE).with_context(|| path.display().to_string())?;
+        Ok(Report {
+            path: path.to_owned(),
+            page: Page::parse(text),
+        })
+    }
+
+    fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// The file that a link names, as it would be found from a page of the wiki.
+    fn target(&self, roots: &mut Roots, written: &str) -> PathBuf {
+        let decoded = paths::decode(written);
+        let file = if decoded.ends_with(".md") {
+            decoded.into_owned()
+        } else {
+            format!("{decoded}.md")
+        };
+        let beside = self.path.parent().unwrap_or(Path::new("")).join(&file);
+        let in_project = file.strip_prefix("repo://");
+        if in_project.is_none() && !file.starts_with('/') {
+            return beside;
+        }
+        let wikis = [roots.of(&self.path, None), roots.for_new_pages()]
+            .into_iter()
+            .flatten();
+        let mut paths = wikis.map(|root| {
+            in_project.map_or_else(|| root.path(&file[1..]), |it| root.project.join(it))
+        });
+        paths.find(|it| it.exists()).unwrap_or(beside)
+    }
+
+    /// The computation that a link leads to. None for any other link. One that is meant for a computation and misses
+    /// is an error, or a slip in a path would let a figure go unchecked.
+    fn computation(&self, roots: &mut Roots, link: &Link) -> Option<Result<PageRef>> {
+        let (path, rest) = split_href(&link.href, false);
+        let is_elsewhere = path.is_empty() || (has_scheme(path) && !path.starts_with("repo://"));
+        if is_elsewhere || link.by_name || self.page.text[link.span.clone()].starts_with('!') {
+            return figure::is_table_mark(link)
+                .then(|| Err(anyhow!("`{}` is no page of a wiki", link.href)));
+        }
+        let target = self.target(roots, path);
+        let is_meant = figure::is_table_mark(link) || rest.starts_with('?');
+        if !target.exists() {
+            return (is_meant || path.ends_with(".md"))
+                .then(|| Err(anyhow!("nothing is at `{path}`")));
+        }
+        let page = Page::from_bytes(files::read(&target, limits::PAGE));
+        (is_meant || page.error.is_some() || computation::is(&page))
+            .then(|| roots.locate(&target, None))
+    }
+
+    /// The figure of a link that has the form of one.
+    fn figure(&self, link: &Link, computation: Result<PageRef>) -> Figure {
+        let (text, body) = (&self.page.text, self.page.body());
+        let label =
+            link.span.start + 1..link.span.start + text[link.span.clone()].find(']').unwrap_or(1);
+        let mut figure = Figure {
+            line: self.page.line_of(link.span.start),
+            href: link.href.clone(),
+            span: link.span.clone(),
+            shown: link.text.trim().into(),
+            places: vec![label],
+            computation,
+        };
+        if figure::is_table_mark(link) {
+            let rows = table::rows(text, body.blocks_in(link.span.end..text.len()));
+            let width = rows.first().map_or(0, |head| head.cells.len());
+            let cells = |row: &table::Row| -> Vec<Range<usize>> {
+                (0..width)
+                    .map(|at| {
+                        row.cells
+                            .get(at)
+                            .cloned()
+                            .unwrap_or(row.span.end..row.span.end)
+                    })
+                    .collect()
+            };
+            let words =
+                |row| Node::texts(cells(row).into_iter().map(|cell| table::words(&text[cell])));
+            figure.shown = Node::List(rows.iter().map(words).collect());
+            figure.places = rows.iter().flat_map(cells).collect();
+            figure.span.end = rows.last().map_or(link.span.end, |last| last.span.end);
+            let is_next = |head: &table::Row| {
+                text[link.span.end..head.span.start]
+                    .trim_matches([' ', '\t', '\r', '\n', '>'])
+                    .is_empty()
+            };
+            if !rows.first().is_some_and(is_next) {
+                figure.computation = Err(anyhow!("no table follows the comment"));
+            }
+        }
+        figure
+    }
+
+    /// What was meant as a figure, and is none to CommonMark.
+    fn misspelled(&self) -> Vec<Figure> {
+        let (text, body) = (&self.page.text, self.page.body());
+        let is_linked = |at: usize| {
+            body.links_in(0..at + 1)
+                .last()
+                .is_some_and(|link| link.span.contains(&at))
+        };
+        let broken_link = |(at, _): (usize, &str)| {
+            let destination = text[at..].split([')', '\n']).next()?;
+            let is_broken = destination.contains(".md")
+                && destination.contains('=')
+                && !body.hidden.contains(at);
+            is_broken.then_some((
+                at,
+                "this is no link, so its figure is not read; write %20 for a space",
+            ))
+        };
+        let broken_comment = |(at, _): (usize, &str)| {
+            body.comments
+                .contains(at)
+                .then_some((at, "expected <!-- okf:attest PATH?NAME=VALUE -->"))
+        };
+        let links = text.match_indices("](").filter_map(broken_link);
+        let all = links.chain(text.match_indices(ATTEST_MARK).filter_map(broken_comment));
+        let figure = |(at, why): (usize, &'static str)| Figure {
+            line: self.page.line_of(at),
+            href: String::new(),
+            span: at..at,
+            shown: Node::Null,
+            places: Vec::new(),
+            computation: Err(anyhow!(why)),
+        };
+        all.filter(|(at, _)| *at >= self.page.body_start && !is_linked(*at))
+            .map(figure)
+            .collect()
+    }
+
+    /// Every figure, in order.
+    fn figures(&self, roots: &mut Roots) -> Vec<Figure> {
+        let mut figures = self.misspelled();
+        for link in self
+            .page
+            .body()
+            .links
+            .iter()
+            .filter(|link| figure::has_form(link))
+        {
+            figures.extend(
+                self.computation(roots, link)
+                    .map(|it| self.figure(link, it)),
+            );
+        }
+        figures.sort_by_key(|figure| figure.span.start);
+        figures
+    }
+
+    /// A `run` for each figure. One that cannot be bound has an `error`, so that it is refused further down the pipe.
+    pub fn runs(&self, roots: &mut Roots) -> Vec<Record> {
+        let (name, contracts) = (self.name(), Cache::default());
+        for link in self
+            .page
+            .body()
+            .links
+            .iter()
+            .filter(|link| !figure::has_form(link))
+        {
+            if link.text.contains(|c: char| c.is_ascii_digit() || c == '?')
+                && link.href.contains('=')
+                && self.computation(roots, link).is_some()
+            {
+                let (line, words) = (
+                    self.page.line_of(link.span.start),
+                    text::shorten(&link.text, 60),
+                );
+                note(format!(
+                    "{name}:{line}: `{words}` is more than an amount, so it is an ordinary link and is not attested"
+                ));
+            }
+        }
+        let run = |figure: Figure| {
+            let origin = Origin {
+                shown: &figure.shown,
+                href: &figure.href,
+                report: &name,
+                report_line: figure.line,
+            };
+            let bound = figure.computation.and_then(|at| {
+                let address = Address::read(&figure.href)?;
+                ensure!(
+                    address.column.is_none() || figure.shown.text().is_some(),
+                    "a table is attested whole, so it names no cell"
+                );
+                let contract = contracts.get(at.path(), || bind::load(&at));
+                Bound::new(
+                    &at,
+                    contract
+                        .as_ref()
+                        .as_ref()
+                        .map_err(|error| anyhow!("{error:#}"))?,
+                    &address.values,
+                )
+            });
+            let record = bound.map(|it| Record::of(&it)).unwrap_or_else(|error| {
+                trouble(format!("{name}:{}: {error:#}", figure.line));
+                Record::of(&Node::mapping([
+                    ("kind", "run"),
+                    ("error", &format!("{error:#}")),
+                ]))
+            });
+            record.with(&origin)
+        };
+        self.figures(roots).into_iter().map(run).collect()
+    }
+}

@@ -1,0 +1,41 @@
+//! The currencies that a sign, a code or a name may mean.
+
+/// The codes of ISO 4217 that are traded most. A unit such as `SKU` must not pass for one.
+const CODES: &str = "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KES KRW \
+    KWD MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR";
+
+/// Their codes, with spaces between.
+pub fn meant_by(written: &str) -> Option<&'static str> {
+    if let Some(code) = CODES.split_whitespace().find(|code| *code == written) {
+        return Some(code);
+    }
+    Some(match written.to_lowercase().as_str() {
+        "$" | "dollar" | "dollars" => "USD ARS AUD CAD CLP COP HKD MXN NZD SGD TWD",
+        "us$" => "USD",
+        "a$" | "au$" => "AUD",
+        "c$" | "ca$" => "CAD",
+        "hk$" => "HKD",
+        "mx$" => "MXN",
+        "nz$" => "NZD",
+        "r$" => "BRL",
+        "s$" => "SGD",
+        "€" | "euro" | "euros" => "EUR",
+        "£" | "pounds" => "GBP EGP",
+        "¥" | "￥" => "JPY CNY",
+        "yen" => "JPY",
+        "₹" => "INR",
+        "₩" => "KRW",
+        "₪" => "ILS",
+        "₺" => "TRY",
+        "₽" => "RUB",
+        "₴" => "UAH",
+        "₦" => "NGN",
+        "₱" => "PHP",
+        "₫" => "VND",
+        "฿" => "THB",
+        "zł" => "PLN",
+        "kč" => "CZK",
+        "kr" => "DKK ISK NOK SEK",
+        _ => return None,
+    })
+}
