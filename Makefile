@@ -11,7 +11,7 @@ package = okf-tools-$(version)-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)
 scripts := .ci/run examples/demo examples/executors/* examples/recipes/parallel-llm \
 	tests/live/run tests/live/model-servers tools/lib/setup/src/templates/pre-commit.sh
 
-demo_tools := attest bind brief chunk claims draft flag front ground index links lint ls pack pairs run search stale \
+demo_tools := attest bind brief chunk claims draft flag front ground index links lint ls pack pairs run schema search stale \
 	site submit todo
 
 # Recipes read these from the environment, so that no path is taken for shell syntax.

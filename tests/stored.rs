@@ -27,3 +27,13 @@ fn a_wiki_its_saved_changes_and_its_journal_from_release_0_1() {
         ["stable"]
     );
 }
+
+#[test]
+fn a_wiki_of_code_from_release_0_1_keeps_the_states_of_its_claims() {
+    let it = Scratch::new();
+    it.ok("cp -R \"$CHECKOUT/tests/stored/0.1/code/.\" .");
+    let states = "okf-claims --map '\"\\(.state) \\(.statement)\"' --format text wiki";
+    assert_eq!(it.text(states), it.read("states.txt"));
+    it.ok("okf-lint wiki; okf-links --broken --fail wiki; okf-chunk --root wiki src | okf-draft --whole -w");
+    it.assert_sound();
+}

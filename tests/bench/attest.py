@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Record, data, medians, parse, shell, unparse
+from measure import Record, data, medians, parse, peak_mib, shell, unparse
 
 KEYWORDS = {"SELECT", "FROM", "WHERE", "AND", "OR", "JOIN", "ON", "CASE", "WHEN", "THEN", "ELSE", "END", "WITH", "AS"}
 SWAPS = {"=": "<>", ">": ">=", "<": "<=", ">=": ">", "<=": "<", "+": "-", "/": "*", "AND": "OR", "OR": "AND"}
@@ -87,3 +87,50 @@ def spider(scratch: Path) -> None:
         min(sqlglot_seconds(queries, executed) for _ in range(3)),
     )
     print(f"a second: okf-attest {len(queries) / ours:.0f}, sqlglot {len(queries) / theirs:.0f}: {theirs / ours:.1f} x")
+
+
+def tables(scratch: Path) -> None:
+    """The tables that each query reads, by `okf-links` and by the scopes of sqlglot."""
+    import sqlglot
+    from sqlglot import exp
+    from sqlglot.optimizer.scope import traverse_scope
+
+    logging.disable(logging.WARNING)
+    queries = parse((data("the folder of Spider 2.0's queries.jsonl") / "queries.jsonl").read_text())
+    for query in queries:
+        (scratch / f"{query['name']}.sql").write_text(query["sql"])
+        front = f"type: Attested Computation\nruntime: {query['runtime']}\ncomputation: {query['name']}.sql"
+        (scratch / f"{query['name']}.md").write_text(f"---\n{front}\n---\n")
+    ours = collections.defaultdict(set)
+    for link in parse(shell("okf-links --where '.syntax == \"query\"' .", scratch)):
+        ours[link["id"]].add(link["href"].replace('"', "").lower())
+    same = with_names = 0
+    for query in queries:
+        statements = [it for it in sqlglot.parse(query["sql"], read=query["runtime"]) if it]
+        sources = [it for tree in statements for scope in traverse_scope(tree) for it in scope.sources.values()]
+        defined = {it.alias.lower() for tree in statements for it in tree.find_all(exp.CTE)}
+        # sqlglot goes by the case of a WITH name, which these engines do not.
+        named = {".".join(part.name for part in it.parts).lower() for it in sources if isinstance(it, exp.Table) and it.name}
+        theirs = named - {it for it in defined if it not in ours[query["name"]]}
+        same += theirs == ours[query["name"]]
+        with_names += bool((ours[query["name"]] - named) & defined)
+        if theirs != ours[query["name"]]:
+            print(query["name"], "only sqlglot:", theirs - ours[query["name"]], "only we:", ours[query["name"]] - theirs)
+    print(f"{same} of {len(queries)} queries have the same tables; {with_names} have a WITH name among ours")
+
+
+def catalogue(scratch: Path) -> None:
+    """Made-up tables of twelve columns, each with a comment and a foreign key, spelled as pg_dump does."""
+    taken = []
+    for count in (1000, 10000):
+        columns = ",\n".join(f"    column_{at} numeric(10,2) NOT NULL" for at in range(12))
+        made = [f"CREATE TABLE public.t{at} (\n{columns}\n);\nCOMMENT ON TABLE public.t{at} IS 'Table {at}.';" for at in range(count)]
+        keys = [f"ALTER TABLE ONLY public.t{at} ADD FOREIGN KEY (column_1) REFERENCES public.t{at // 2};" for at in range(count)]
+        (scratch / "dump.sql").write_text("\n".join(made + keys))
+        command, reset = "okf-schema --root wiki -w dump.sql", "rm -rf wiki; mkdir wiki"
+        [first] = medians([command], scratch, 3, reset)
+        [again] = medians([command], scratch, 3)
+        shell(reset, scratch)
+        taken.append((first, again, peak_mib(command, scratch)))
+        print("{} tables: {:.2f} s, again {:.2f} s, {:.0f} MiB".format(count, *taken[-1]))
+    print("ratios:", *(f"{large / small:.1f}" for small, large in zip(*taken, strict=True)))

@@ -30,6 +30,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "claims": evidence.claims,
     "replay": evidence.replay,
     "attest": attest.spider,
+    "tables": attest.tables,
+    "catalogue": attest.catalogue,
     "search": quality.search,
     "titles": quality.titles,
     "shards": quality.shards,

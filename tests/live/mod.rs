@@ -5,6 +5,7 @@ mod local;
 mod models;
 mod postgres;
 mod programs;
+mod warehouses;
 
 /// A variable that `tests/live/run` sets.
 fn setting(name: &str) -> String {

@@ -15,7 +15,8 @@ pub struct Traits {
     pub title_key: String,
     pub links_by_name: bool,
     pub is_deprecated: bool,
-    pub records_source: bool,
+    /// Whether a tool made it as the record of a source or a table.
+    pub is_record: bool,
 }
 
 impl Traits {
@@ -34,7 +35,11 @@ impl Traits {
             title_key,
             links_by_name: false,
             is_deprecated: page.is_deprecated(),
-            records_source: page.records_source(),
+            is_record: page.records_source()
+                || page
+                    .front
+                    .get(okf_bundle::table::NAME_KEY)
+                    .is_some_and(|_| page.concept_type().is_some_and(okf_bundle::table::is_type)),
         }
     }
 }

@@ -25,7 +25,11 @@ pub fn places(dir: &Path, wiki: &str) -> Vec<String> {
                 "okf.mk",
             ]
             .contains(&top);
-        if !is_apart && !kinds::is_foreign(&file) {
+        // As `eslint.config.mjs` does, a file at the top may only set up a tool.
+        let is_setting = top == file
+            && (file.contains(".config.")
+                || ["setup.py", "noxfile.py", "conftest.py"].contains(&top));
+        if !is_apart && !is_setting && !kinds::is_foreign(&file) {
             by_top.entry(top.to_owned()).or_default().push(file);
         }
     }

@@ -209,6 +209,7 @@ fn row(record: &Value) -> Option<Row> {
         "entry" => (&["/by", "/op", "/message"], &["pages"]),
         "amount" => (&["/shown", "/text"], &[]),
         "run" if record["report"].is_string() => (&["/href", "/receipt/result"], &[]),
+        "verdict" if record["shown"].is_array() => (&["/verdict", "/table", "/reason"], &[]),
         "verdict" if record["report"].is_string() => (&["/verdict", "/shown", "/reason"], &[]),
         "run" => (&["/values", "/receipt/result"], &[]),
         "verdict" => (&["/verdict", "/value", "/reason"], &["checks"]),
@@ -221,11 +222,10 @@ fn row(record: &Value) -> Option<Row> {
     } else {
         place(record)
     }];
-    cells.extend(
-        columns
-            .iter()
-            .map(|pointer| record.pointer(pointer).map(show).unwrap_or_default()),
-    );
+    cells.extend(columns.iter().map(|pointer| match *pointer {
+        "/table" => "(a table)".to_owned(),
+        _ => record.pointer(pointer).map(show).unwrap_or_default(),
+    }));
     if record["stale"] == true {
         cells.push("stale".into());
     }

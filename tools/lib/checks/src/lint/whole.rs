@@ -19,7 +19,7 @@ pub(super) struct Tally<'a> {
     /// Each concept with its position and the key of its title. Deprecated ones are left out: nothing should lead there.
     concepts: Vec<(usize, String)>,
     pub links_by_name: bool,
-    /// The pages of sources. They share their names with what is compiled from them, and need no link before that.
+    /// The pages of sources and tables. They share their names with what is compiled from them, and need no link before that.
     records: FxHashSet<usize>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Tally<'a> {
             .position(file)
             .filter(|_| paths::is_concept(file) && !facts.traits.is_deprecated);
         self.records
-            .extend(position.filter(|_| facts.traits.records_source));
+            .extend(position.filter(|_| facts.traits.is_record));
         self.concepts
             .extend(position.map(|position| (position, facts.traits.title_key)));
     }

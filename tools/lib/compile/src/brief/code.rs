@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use okf_evidence::Lines;
 use okf_ingest::source::path_of;
-use okf_outline::{File, map, parts};
+use okf_outline::{File, kinds, map, parts};
 use okf_text::markdown::escape;
 use okf_text::{text, tokens};
 
@@ -16,7 +16,9 @@ use super::{Brief, related};
 const LONGEST_SYMBOL: usize = 90;
 /// What is shown of a file that has no symbols.
 const OPENING_LINES: usize = 60;
-const MOST_USERS: usize = 12;
+const MOST_USERS: usize = 10;
+/// How many tests of one file are named.
+const MOST_CASES: usize = 2;
 
 impl Brief<'_> {
     fn text_of(&self, file: &str) -> Option<String> {
@@ -156,28 +158,47 @@ impl Brief<'_> {
                 .position(path)
                 .is_none_or(|at| !places.contains(&at))
         });
-        // A test that runs the program imports nothing, and is known by its name.
-        let is_spoken_of = |word: &str| {
-            places.iter().any(|at| {
-                repository.files[*at]
-                    .path
-                    .split(['/', '.', '-', '_'])
-                    .any(|it| it == word)
-            })
-        };
+        // A test that runs the program imports nothing, and is known by its name: that of a file here, or of a caller.
+        let has_word =
+            |path: &str, word: &str| path.split(['/', '.', '-', '_']).any(|it| it == word);
+        let callers: Vec<(&str, f32)> = users
+            .iter()
+            .filter(|(path, _)| !kinds::is_test(path))
+            .map(|(path, (weight, _))| (*path, *weight))
+            .collect();
         for test in repository
             .files
             .iter()
-            .filter(|it| it.is_test() && is_spoken_of(okf_outline::kinds::tested_name(&it.path)))
+            .filter(|it| it.is_test() && !it.is_door())
         {
-            users.entry(&test.path).or_default().0 += 3.0;
+            let word = kinds::tested_name(&test.path);
+            let is_named_here = places
+                .iter()
+                .any(|at| has_word(&repository.files[*at].path, word));
+            let through_callers = callers
+                .iter()
+                .filter(|(path, _)| has_word(kinds::stem(path), word))
+                .map(|(_, weight)| weight.min(3.0));
+            let weight = if is_named_here {
+                4.0
+            } else {
+                through_callers.fold(0.0, f32::max)
+            };
+            if weight > 0.0 || users.contains_key(test.path.as_str()) {
+                let (sum, names) = users.entry(&test.path).or_default();
+                *sum += weight;
+                let cases = test.symbols.iter().filter(|it| {
+                    it.is_test || it.split_name().1.to_lowercase().starts_with("test")
+                });
+                names.splice(..0, cases.take(MOST_CASES).map(|it| it.split_name().1));
+            }
         }
         let mut users: Vec<_> = users.into_iter().collect();
         users.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
         for (heading, wants_tests) in [("Its callers", false), ("Its tests", true)] {
             let chosen = users
                 .iter()
-                .filter(|(path, _)| okf_outline::kinds::is_test(path) == wants_tests)
+                .filter(|(path, _)| kinds::is_test(path) == wants_tests)
                 .take(MOST_USERS);
             let line = |(path, (_, names)): &(&str, (f32, Vec<&str>))| {
                 text::one_line(&format!(
@@ -215,9 +236,14 @@ fn key_lines(files: &[&File], texts: &[String]) -> Vec<(usize, Lines)> {
                 _ if has_members => (first, symbol.head_end.min(first + LONGEST_SYMBOL / 3)),
                 _ => (first, first + LONGEST_SYMBOL),
             };
-            // What is most used is often a one-line helper, of which the map says all.
+            // What is most used is often a one-line helper, of which the map says all. The main flow is in long functions.
+            let most = if matches!(symbol.sort.as_str(), "constant" | "variable") {
+                3.0
+            } else {
+                40.0
+            };
             own.push((
-                symbol.rank.sqrt() * ((lines.1 - lines.0) as f32).min(30.0),
+                symbol.rank.powf(0.25) * ((lines.1 - lines.0) as f32).min(most),
                 lines,
             ));
         }
@@ -228,7 +254,7 @@ fn key_lines(files: &[&File], texts: &[String]) -> Vec<(usize, Lines)> {
                 .map(|((worth, lines), place)| (worth / (place as f32).sqrt(), at, lines)),
         );
         ranked.extend(file.symbols.is_empty().then_some((
-            file.rank.sqrt(),
+            file.rank.powf(0.25),
             at,
             (1, OPENING_LINES),
         )));

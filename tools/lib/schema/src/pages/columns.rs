@@ -98,11 +98,9 @@ pub fn update(page: &Page, table: &Table, ours: &BTreeMap<String, String>) -> St
     let listings = table::listings(page);
     let Some(main) = listings.first() else {
         let text = match table::schema_section(page) {
-            Some(section) => region::insert_blocks(
-                &page.text,
-                text::whole_lines(&page.text, section.start..section.start + 1).end,
-                EMPTY_TABLE,
-            ),
+            Some(section) => {
+                region::insert_blocks(&page.text, below_heading(page, section.start), EMPTY_TABLE)
+            }
             None => region::insert_blocks(
                 &page.text,
                 region::end_of_prose(page, page.body_start..page.text.len()),
@@ -197,6 +195,19 @@ pub fn update(page: &Page, table: &Table, ours: &BTreeMap<String, String>) -> St
         }
     }
     keep_former(text::splice(&page.text, update.edits), &former)
+}
+
+fn below_heading(page: &Page, start: usize) -> usize {
+    let heading = page
+        .body()
+        .headings
+        .iter()
+        .find(|it| it.span.start == start);
+    text::whole_lines(
+        &page.text,
+        heading.map_or(start..start, |it| it.span.clone()),
+    )
+    .end
 }
 
 fn keep_former(text: String, items: &[String]) -> String {

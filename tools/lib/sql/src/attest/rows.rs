@@ -76,6 +76,14 @@ impl<'a> Rows<'a> {
 
     /// The cell that a figure names, with the name of its column.
     pub fn pick(&self, address: &Address) -> Result<(&'a Node, Option<&'a str>), Objection> {
+        let which = if address.keys.is_empty() {
+            String::new()
+        } else {
+            format!(" where {}", in_words(&address.keys))
+        };
+        let no_row = || Objection::refused("row-missing", format!("the result has no row{which}"));
+        // An empty result may not even name its columns.
+        self.rows.first().ok_or_else(no_row)?;
         let column = address
             .column
             .as_deref()
@@ -92,17 +100,9 @@ impl<'a> Rows<'a> {
                 _ => false,
             });
         }
-        let which = if address.keys.is_empty() {
-            String::new()
-        } else {
-            format!(" where {}", in_words(&address.keys))
-        };
         let name = self.columns.get(column).copied();
         match rows[..] {
-            [] => Err(Objection::refused(
-                "row-missing",
-                format!("the result has no row{which}"),
-            )),
+            [] => Err(no_row()),
             [row] => match row.get(column) {
                 None | Some(Node::Null) => {
                     let what = name.map_or("the result".to_owned(), |it| format!("`{it}`"));

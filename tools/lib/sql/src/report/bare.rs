@@ -118,7 +118,7 @@ impl Report {
                         report_line: page.line_of(at),
                         shown: with_signs(prose, figure.span).to_owned(),
                         text: text::shorten(
-                            &plain_text(&page.text[text::whole_lines(&page.text, at..at + 1)]),
+                            &plain_text(&page.text[text::whole_lines(&page.text, at..at)]),
                             200,
                         )
                         .into_owned(),

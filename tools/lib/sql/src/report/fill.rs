@@ -120,7 +120,7 @@ impl Report {
             .items()
             .first()
             .map_or(1, |head| head.items().len().max(1));
-        let lines = text::whole_lines(text, figure.span.end - 1..figure.span.end);
+        let lines = text::whole_lines(text, figure.span.end..figure.span.end);
         let row = |cells: &[&str]| {
             let blanks = figure.places.iter().zip(&old).skip(width).zip(cells);
             let edits = blanks.map(|((place, old), new)| respelled(place, old, new));

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use okf_bundle::{Bundle, Page, table};
+use okf_stream::parallel;
 use okf_text::paths;
 
 use crate::dialect::Dialect;
@@ -75,6 +76,18 @@ impl Entry {
     }
 }
 
+/// What else a query may call the table of a page. One that a person wrote may have the name only as its title.
+fn other_names(file: &str, page: &Page) -> Vec<String> {
+    let mut names = page.aliases();
+    if page.front.get(table::NAME_KEY).is_none() {
+        names.extend([
+            page.title(file).to_owned(),
+            paths::name(paths::id(file)).replace('-', "_"),
+        ]);
+    }
+    names
+}
+
 /// The catalogue of a wiki.
 #[derive(Default)]
 pub struct Catalogue {
@@ -86,25 +99,21 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    /// Reads every page, on one thread: the others may be waiting for it.
+    /// Reads every page, on threads of its own: the others may be waiting for it.
     pub fn of(bundle: &Bundle) -> Catalogue {
-        let mut entries = Catalogue::default();
-        for file in bundle.concepts() {
+        let read = |file: &&str| {
             let page = Page::from_bytes(bundle.store.read(file));
-            let Some(entry) = Entry::of(file, &page) else {
-                continue;
-            };
+            Some((Entry::of(file, &page)?, other_names(file, &page)))
+        };
+        let mut entries = Catalogue::default();
+        for (entry, names) in parallel::map_apart(&bundle.concepts(), read)
+            .into_iter()
+            .flatten()
+        {
             let last = entry.name.last().cloned().unwrap_or_default();
             entries
                 .sharded
                 .extend(last.ends_with('*').then_some(entries.all.len()));
-            let mut names = page.aliases();
-            if page.front.get(table::NAME_KEY).is_none() {
-                names.extend([
-                    page.title(file).to_owned(),
-                    paths::name(paths::id(file)).replace('-', "_"),
-                ]);
-            }
             for name in names.into_iter().chain([last]) {
                 let found = entries.named.entry(name.to_lowercase()).or_default();
                 found.extend(Some(entries.all.len()).filter(|it| found.last() != Some(it)));
