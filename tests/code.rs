@@ -161,7 +161,7 @@ fn documented() -> Scratch {
     );
     answer(
         &it,
-        "=== parts/running\n---\ntype: Component\ntitle: Running\ndescription: How it runs.\n---\nAs the [[Overview]] says, `invoke` has 3 retries.^[app/core.py#Context.invoke]\n",
+        "=== parts/running\n---\ntype: Component\ntitle: Running\ndescription: How it runs.\n---\nAs the [[Overview]] says, `invoke` has 3 retries.^[app/core.py#Context.invoke]\n\n=== overview#Parts\n- [[parts/running]]\n",
     );
     it.ok("make index");
     it.commit();
@@ -204,6 +204,7 @@ fn the_tasks_are_an_overview_and_then_each_part() {
         it.text("make status")
             .contains("pages cover 100% of the code")
     );
+    it.has("wiki/overview.md", "- [Running](parts/running.md)");
     assert_eq!(
         it.ok("okf-claims --map '.evidence[0].resource' wiki/parts"),
         ["repo://app/core.py#L8-L11"]

@@ -11,7 +11,7 @@ use okf_rank::search::{self, Corpus, Search};
 use okf_stream::{Exit, note};
 use okf_text::{limits, text};
 
-/// Rank pages for a query, with no index to build
+/// Rank pages for a query, with no index to keep up
 #[derive(Parser)]
 #[command(
     after_help = r#"It ranks the pages that it is given, so a filter in front of it makes a filtered search.

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use okf_stream::parallel;
 use okf_stream::user_cache::{self, keep};
 use okf_text::hash::sha256;
 
 /// The hexadecimal hash in front of each stored vector.
 const KEY_LENGTH: usize = 64;
+const KEY_START: usize = 16;
 
 /// The part of the cache that belongs to one model on one server.
 pub struct Cache(Option<PathBuf>);
@@ -45,34 +47,63 @@ impl Cache {
 
     /// Lists the stored vectors. A file holds those of one call: their length, then each after its key.
     pub fn vectors(&self) -> Vectors {
-        let mut vectors = Vectors {
-            folder: self.0.as_ref().map(|top| top.join("vectors")),
-            files: Vec::new(),
-            places: HashMap::new(),
-        };
-        for entry in vectors
-            .folder
+        let folder = self.0.as_ref().map(|top| top.join("vectors"));
+        let paths: Vec<PathBuf> = folder
             .iter()
             .flat_map(std::fs::read_dir)
             .flatten()
             .flatten()
+            .map(|it| it.path())
+            .collect();
+        let mut vectors = Vectors {
+            folder,
+            files: Vec::new(),
+            places: HashMap::new(),
+        };
+        for (path, contents) in
+            parallel::map_apart(&paths, |path| (path.clone(), contents_of(path)))
         {
-            let bytes = std::fs::read(entry.path()).unwrap_or_default();
-            let Some((length, stored)) = bytes.split_first_chunk() else {
+            let Some((length, keys)) = contents.split_first_chunk() else {
                 continue;
             };
-            let size = u32::from_le_bytes(*length) as usize * 4;
-            for (index, stored) in stored.chunks_exact(KEY_LENGTH + size).enumerate() {
-                let offset = 4 + index * stored.len() + KEY_LENGTH;
-                vectors.places.insert(
-                    stored[..KEY_LENGTH].into(),
-                    (vectors.files.len(), offset as u64),
-                );
-            }
-            vectors.files.push((entry.path(), size));
+            let file = vectors.files.len();
+            vectors.places.extend(
+                keys.as_chunks()
+                    .0
+                    .iter()
+                    .enumerate()
+                    .map(|(index, key)| (*key, (file, index))),
+            );
+            vectors
+                .files
+                .push((path, u32::from_le_bytes(*length) as usize * 4));
         }
         vectors
     }
+}
+
+/// The length of the vectors in a file, and how each one's key starts. That is kept beside the file, so that one query
+/// does not cost the reading of every vector.
+fn contents_of(path: &Path) -> Vec<u8> {
+    let kept = path
+        .parent()
+        .unwrap_or(path)
+        .with_file_name("vector-keys")
+        .join(path.file_name().unwrap_or_default());
+    std::fs::read(&kept).unwrap_or_else(|_| {
+        let bytes = std::fs::read(path).unwrap_or_default();
+        let Some((length, stored)) = bytes.split_first_chunk() else {
+            return Vec::new();
+        };
+        let entries = stored.chunks_exact(KEY_LENGTH + u32::from_le_bytes(*length) as usize * 4);
+        let contents: Vec<u8> = length
+            .iter()
+            .chain(entries.flat_map(|it| &it[..KEY_START]))
+            .copied()
+            .collect();
+        keep(&kept, &contents);
+        contents
+    })
 }
 
 /// Where each stored vector is. The vectors themselves stay on disk.
@@ -80,20 +111,25 @@ pub struct Vectors {
     folder: Option<PathBuf>,
     /// Each file, with the bytes in one of its vectors.
     files: Vec<(PathBuf, usize)>,
-    places: HashMap<Box<[u8]>, (usize, u64)>,
+    /// By the start of each key: its file, and its place in that.
+    places: HashMap<[u8; KEY_START], (usize, usize)>,
 }
 
 impl Vectors {
     pub fn get(&self, text: &str) -> Option<Vec<f32>> {
-        let (file, offset) = *self.places.get(sha256(text).as_bytes())?;
+        let key = sha256(text);
+        let (file, index) = *self
+            .places
+            .get(key.as_bytes().first_chunk::<KEY_START>()?)?;
         let (path, size) = &self.files[file];
-        let mut bytes = vec![0; *size];
-        std::fs::File::open(path)
-            .ok()?
-            .read_exact_at(&mut bytes, offset)
+        let (file, length) = (std::fs::File::open(path).ok()?, KEY_LENGTH + size);
+        // A damaged list may claim any length.
+        let mut bytes = vec![0; length.min(file.metadata().ok()?.len() as usize)];
+        file.read_exact_at(&mut bytes, (4 + index * length) as u64)
             .ok()?;
         Some(
             bytes
+                .strip_prefix(key.as_bytes())?
                 .as_chunks()
                 .0
                 .iter()

@@ -21,6 +21,8 @@ enum Style {
 /// The pages as they will be, by every name that they have.
 pub struct Names {
     files: BTreeMap<String, Vec<String>>,
+    /// By the file of each.
+    titles: BTreeMap<String, String>,
     style: Style,
     /// The file names of the pages of sources, which a bare name might mean instead.
     source_pages: BTreeSet<String>,
@@ -59,6 +61,10 @@ impl Names {
                 .push(entry.file.clone());
         }
         Names {
+            titles: pages
+                .iter()
+                .map(|it| (it.file.clone(), markdown::escape::prose(&it.title)))
+                .collect(),
             files,
             source_pages,
             style: style_of(wiki),
@@ -78,7 +84,14 @@ impl Names {
             self.page(name)?
         };
         let label = if link.text == link.href && !name.is_empty() {
-            name
+            // A path is no word of a sentence.
+            let is_path = name.contains('/')
+                && paths::id(name) == paths::id(file)
+                && self.style != Style::ByName;
+            self.titles
+                .get(file)
+                .filter(|_| is_path)
+                .map_or(name, String::as_str)
         } else {
             &link.text
         };
