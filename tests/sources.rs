@@ -425,7 +425,8 @@ proptest! {
         let imported: String = it.tree("wiki/references").into_values().collect();
         for word in &words {
             prop_assert!(cut.contains(word), "{word} is in no chunk of {text:?}");
-            prop_assert!(imported.contains(word), "{word} of {text:?} is not in\n{imported}");
+            // The page of a module has its symbols, and not its text.
+            prop_assert!(extension == "py" || imported.contains(word), "{word} of {text:?} is not in\n{imported}");
         }
     }
 }

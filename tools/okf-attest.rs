@@ -43,7 +43,7 @@ struct AttestArgs {
     /// Print only the figure, and only if it attests
     #[arg(long)]
     print_value: bool,
-    /// Print the report with each blank and outdated figure replaced, and only if every run attests
+    /// Print the report with its blanks and outdated figures filled in, if all runs attest
     #[arg(long, conflicts_with_all = ["value", "print_value"])]
     fill: bool,
     /// Refuse an expired or deprecated definition, and anything unchecked

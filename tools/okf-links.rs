@@ -28,7 +28,7 @@ border a stale or missing page. A computation links to the tables that its query
 Examples:
   okf-links --broken wiki
   okf-links --to metrics/revenue wiki
-  okf-links --to tables/orders --where '.columns | index(\"net_cents\")' wiki
+  okf-links --to tables/orders --where 'any(.columns[]?; . == \"net_cents\")' wiki
   okf-links --wanted --limit 10 wiki
   okf-links --mentions wiki
   okf-links --format mermaid wiki")]

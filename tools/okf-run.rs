@@ -14,7 +14,8 @@ use okf_text::time;
 #[derive(Parser)]
 #[command(group = clap::ArgGroup::new("engine").required(true))]
 #[command(after_help = "\
-The command of --exec gets the run on its stdin and prints a receipt: see okf-attestation(7). The executor that a page names is never run. The figures of a report share one execution of each distinct query. Pipe into okf-attest.
+The command of --exec gets the run on its stdin and prints a receipt: see okf-attestation(7). The executor that a
+page names is never run. The figures of a report share one execution of each distinct query. Pipe into okf-attest.
 
 Examples:
   okf-bind wiki/computations/revenue.md year=2026 | okf-run --sqlite shop.db")]

@@ -19,10 +19,10 @@ Examples:
   okf-schema shop.db --format text
   okf-schema -w shop.sql")]
 struct Args {
-    /// An SQLite file, DDL, dbt's manifest.json and catalog.json, or information_schema.columns as CSV or JSON; - is stdin
+    /// An SQLite file, DDL, dbt's manifest and catalog, or information_schema.columns; - is stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The engine: bigquery, postgres, sqlite, duckdb, snowflake or mysql [default: what a dump or manifest says]
+    /// bigquery, postgres, sqlite, duckdb, snowflake or mysql [default: what the file says]
     #[arg(long, value_parser = one_of(Dialect::ALL), hide_possible_values = true)]
     dialect: Option<Dialect>,
     #[command(flatten)]
