@@ -57,6 +57,16 @@ fn each_language_has_nested_symbols_with_their_docs() {
             "A 2-7: Doc.|A.m 4-4|A.n 6-6 private|A.o 8-8",
         ),
         (
+            "b.cpp",
+            "NS_BEGIN\nclass LIB_API A : B {\n  Q_OBJECT\n public:\n  void m() {}\n};\n",
+            "A 2-6|A.m 5-5",
+        ),
+        (
+            "b.c",
+            "void f() {\n#if A\n  if (a) {\n#else\n  if (b) {\n#endif\n  }\n}\nvoid g() {}\n",
+            "f 1-8|g 9-9",
+        ),
+        (
             "broken.py",
             "def a():\n    pass\n\nx = = 1\n\ndef b():\n    pass\n",
             "a 1-2|b 6-7",

@@ -79,10 +79,7 @@ fn a_dbt_project_is_catalogued_and_a_renamed_column_is_reported() {
     let it = Scratch::wiki(&[])
         .with("DBT_SEND_ANONYMOUS_USAGE_STATS", "false")
         .with("DO_NOT_TRACK", "1");
-    it.write(
-        "dbt_project.yml",
-        "name: shop\nprofile: shop\nversion: '1'\n",
-    );
+    it.write("dbt_project.yml", "name: shop\nprofile: shop\n");
     it.write(
         "profiles.yml",
         "shop:\n  target: dev\n  outputs:\n    dev: {type: duckdb, path: shop.duckdb}\n",

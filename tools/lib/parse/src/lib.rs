@@ -14,6 +14,7 @@ mod find;
 mod graph;
 mod imports;
 mod language;
+mod macros;
 pub mod records;
 mod tags;
 

@@ -53,7 +53,12 @@ pub fn read(language: Language, source: &str) -> Result<Tags> {
             ControlFlow::Break(())
         }
     };
-    let (mut parser, query, bytes) = (Parser::new(), language.query()?, source.as_bytes());
+    let readable = language.is_c().then(|| crate::macros::hide(source));
+    let (mut parser, query, bytes) = (
+        Parser::new(),
+        language.query()?,
+        readable.as_deref().unwrap_or(source.as_bytes()),
+    );
     parser.set_language(&language.grammar())?;
     let mut parsing = |_: &_| goes_on();
     let options = Some(ParseOptions::new().progress_callback(&mut parsing));

@@ -272,7 +272,7 @@ fn likely<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String
         )
     });
     let (_, best) = scored
-        .filter(|(score, _)| *score > 0.75)
+        .filter(|(score, _)| *score > 0.85)
         .max_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(format!("did you mean `{best}`?"))
 }
