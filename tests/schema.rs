@@ -133,10 +133,20 @@ fn rows_of_the_information_schema_give_the_same_pages_in_each_form() {
         r#"{"table_schema":"S","table_name":"T","column_name":"a","ordinal_position":9,"data_type":"ARRAY<INT64>","comment":null}"#,
         r#"{"table_schema":"S","table_name":"T","column_name":"b","ordinal_position":"10","data_type":"TEXT","comment":"Two, lines"}"#,
     ];
+    it.write(
+        "saved.csv",
+        format!(
+            "sep=;\n{}; ;;;;\n",
+            csv.replace("Two,\n", "Two# ")
+                .replace(',', ";")
+                .replace('#', ",")
+                .replace(";b", "; b")
+        ),
+    );
     it.write("lines", rows.join("\n"));
     it.write("array", format!("[{}]", rows.join(",\n")));
     assert_eq!(
-        it.ok("okf-schema lines; okf-schema array; okf-ls --map .id wiki"),
+        it.ok("okf-schema saved.csv; okf-schema lines; okf-schema array; okf-ls --map .id wiki"),
         ["tables/t"]
     );
     it.exits(
@@ -258,7 +268,7 @@ fn a_statement_that_cannot_be_read_is_named_and_costs_only_itself() {
 fn migrations_are_followed() {
     let it = catalogued(
         "up.sql",
-        "create table Users (ID serial primary key, mail text, old int);\ncreate table posts (author int references users);\n\
+        "create table Users (ID serial primary key, mail\u{a0}text, old int);\ncreate table posts (author int references users);\n\
          alter table users rename column mail to email;\nalter table users drop column old, add column born date not null, alter id type bigint;\n\
          alter table users rename to people;\ncreate table scrap (a int);\ndrop table if exists scrap cascade;\n",
     );

@@ -110,12 +110,16 @@ def tables(scratch: Path) -> None:
         sources = [it for tree in statements for scope in traverse_scope(tree) for it in scope.sources.values()]
         defined = {it.alias.lower() for tree in statements for it in tree.find_all(exp.CTE)}
         # sqlglot goes by the case of a WITH name, which these engines do not.
-        named = {".".join(part.name for part in it.parts).lower() for it in sources if isinstance(it, exp.Table) and it.name}
+        named = {
+            ".".join(part.name for part in it.parts).lower() for it in sources if isinstance(it, exp.Table) and it.name
+        }
         theirs = named - {it for it in defined if it not in ours[query["name"]]}
         same += theirs == ours[query["name"]]
         with_names += bool((ours[query["name"]] - named) & defined)
         if theirs != ours[query["name"]]:
-            print(query["name"], "only sqlglot:", theirs - ours[query["name"]], "only we:", ours[query["name"]] - theirs)
+            print(
+                query["name"], "only sqlglot:", theirs - ours[query["name"]], "only we:", ours[query["name"]] - theirs
+            )
     print(f"{same} of {len(queries)} queries have the same tables; {with_names} have a WITH name among ours")
 
 
@@ -124,8 +128,14 @@ def catalogue(scratch: Path) -> None:
     taken = []
     for count in (1000, 10000):
         columns = ",\n".join(f"    column_{at} numeric(10,2) NOT NULL" for at in range(12))
-        made = [f"CREATE TABLE public.t{at} (\n{columns}\n);\nCOMMENT ON TABLE public.t{at} IS 'Table {at}.';" for at in range(count)]
-        keys = [f"ALTER TABLE ONLY public.t{at} ADD FOREIGN KEY (column_1) REFERENCES public.t{at // 2};" for at in range(count)]
+        made = [
+            f"CREATE TABLE public.t{at} (\n{columns}\n);\nCOMMENT ON TABLE public.t{at} IS 'Table {at}.';"
+            for at in range(count)
+        ]
+        keys = [
+            f"ALTER TABLE ONLY public.t{at} ADD FOREIGN KEY (column_1) REFERENCES public.t{at // 2};"
+            for at in range(count)
+        ]
         (scratch / "dump.sql").write_text("\n".join(made + keys))
         command, reset = "okf-schema --root wiki -w dump.sql", "rm -rf wiki; mkdir wiki"
         [first] = medians([command], scratch, 3, reset)

@@ -49,7 +49,9 @@ def library(scratch: Path) -> None:
     time.sleep(1)
     first, ctags = medians(["okf-code .", f"ctags -R -f {scratch}/tags ."], root, 3, f"rm -rf {scratch}/cache")
     [warm] = medians(["okf-code ."], root, 7, "echo >> argparse.py")
-    print(f"okf-code {first:.2f} s, {first / ctags:.1f} x ctags; warm, with one file changed, {warm / first:.3f} of that")
+    print(
+        f"okf-code {first:.2f} s, {first / ctags:.1f} x ctags; warm, with one file changed, {warm / first:.3f} of that"
+    )
 
 
 def ctags(_: Path) -> None:
@@ -63,4 +65,6 @@ def ctags(_: Path) -> None:
     wanted = {key for key, kind in theirs.items() if kind in KINDS.split() and "__anon" not in key[1]}
     print(f"we have {len(wanted & set(ours))} of the {len(wanted)} types and functions that ctags finds")
     for name, keys, kinds in (("ctags", wanted - set(ours), theirs), ("okf-code", set(ours) - set(theirs), ours)):
-        print(f"only {name}: {dict(collections.Counter(kinds[key] for key in keys))}", sorted(keys)[:: len(keys) // 6 + 1])
+        print(
+            f"only {name}: {dict(collections.Counter(kinds[key] for key in keys))}", sorted(keys)[:: len(keys) // 6 + 1]
+        )

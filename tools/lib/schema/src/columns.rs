@@ -17,6 +17,8 @@ const SYSTEM: [&str; 5] = [
     "sys",
 ];
 
+const MOST_LINES_ABOVE: usize = 10;
+
 /// The cells that have a value, by their heads in lower case.
 struct Row(HashMap<String, String>);
 
@@ -67,18 +69,26 @@ fn is_json(text: &str) -> bool {
     text.trim_start().starts_with(['{', '['])
 }
 
+/// Where the row of heads starts. A client or a spreadsheet may have put a few lines above it.
+fn head_of(text: &str) -> Option<usize> {
+    let is_head = |line: &str| {
+        let heads: Vec<String> = line
+            .split([',', ';', '\t', '|'])
+            .map(|it| it.trim().trim_matches('"').to_lowercase())
+            .collect();
+        ["table_name", "column_name"]
+            .iter()
+            .all(|name| heads.iter().any(|it| it == name))
+    };
+    let mut top = okf_text::text::lines_with_offsets(text, 0)
+        .take(MOST_LINES_ABOVE)
+        .take_while(|(_, line)| !line.contains('('));
+    top.find(|(_, line)| is_head(line)).map(|(at, _)| at)
+}
+
 /// Whether a text is rows, and no script.
 pub fn has_form(text: &str) -> bool {
-    let head = text
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    is_json(text)
-        || head
-            .split([',', ';', '\t', '|'])
-            .any(|it| matches!(it.trim().trim_matches('"'), "table_name" | "column_name"))
+    is_json(text) || head_of(text).is_some()
 }
 
 /// Hands each row over with its line.
@@ -109,17 +119,29 @@ fn each_row(text: &str, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
         }
         return Ok(());
     }
+    let (above, text) = text.split_at(head_of(text).unwrap_or(0));
     let delimiter = text
         .bytes()
         .find(|it| b",;\t|".contains(it))
         .unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
+        .trim(csv::Trim::All)
+        .flexible(true)
         .from_reader(text.as_bytes());
     let heads = reader.headers()?.clone();
     for record in reader.records() {
         let record = record?;
-        let line = record.position().map_or(0, csv::Position::line);
+        let line = above.lines().count() as u64 + record.position().map_or(0, csv::Position::line);
+        if record.iter().all(str::is_empty) {
+            continue;
+        }
+        ensure!(
+            record.len() == heads.len(),
+            "line {line}: it has {} cells, and the head has {}",
+            record.len(),
+            heads.len()
+        );
         take(Row::new(heads.iter().zip(record.iter().map(str::to_owned))))
             .with_context(|| format!("line {line}"))?;
     }
@@ -180,12 +202,12 @@ pub fn read(path: &Path, text: &str) -> Result<Database> {
                 .is_some_and(|it| it.eq_ignore_ascii_case("no") || it == "false"),
             choices: Vec::new(),
         };
-        columns.push((
-            row.first_of(&["ordinal_position"])
-                .and_then(|it| it.trim().parse().ok())
-                .unwrap_or(u32::MAX),
-            column,
-        ));
+        let position = row.first_of(&["ordinal_position"]).map(|it| {
+            it.trim_end_matches(".0")
+                .parse()
+                .with_context(|| format!("`{it}` is no ordinal_position"))
+        });
+        columns.push((position.transpose()?.unwrap_or(u32::MAX), column));
         Ok(())
     })?;
     let finish = |(name, (table, mut columns)): (Name, (Table, Vec<(u32, Column)>))| {

@@ -57,7 +57,15 @@ impl<'a> Script<'a> {
     /// Passes over what is meant for the client, and says whether there was any.
     fn skip_directive(&mut self, is_between_statements: bool) -> bool {
         let is_mysql = self.dialect == Dialect::MySql;
-        if is_between_statements && self.rest.starts_with('\\') {
+        // DDL that was copied from a web page has no-break spaces.
+        if let Some(space) = self
+            .rest
+            .chars()
+            .next()
+            .filter(|it| it.is_whitespace() && !it.is_ascii())
+        {
+            self.advance(space.len_utf8());
+        } else if is_between_statements && self.rest.starts_with('\\') {
             self.skip_lines(|_| true);
         } else if is_between_statements && is_mysql && starts_with_word(self.rest, "DELIMITER ") {
             self.delimiter = self.rest.split_whitespace().nth(1).unwrap_or(";");
@@ -153,7 +161,11 @@ impl<'a> Iterator for Script<'a> {
             };
             if kind == Some(Kind::Word) {
                 // As in `END$$`.
-                length = self.rest[..length].find(self.delimiter).unwrap_or(length);
+                let word = &self.rest[..length];
+                length = word
+                    .find(self.delimiter)
+                    .or(word.find(char::is_whitespace))
+                    .unwrap_or(length);
             }
             let (at, text) = (self.line, self.advance(length));
             let holds_rows = tokens.len() > 3 && tokens[0].is_any(&["INSERT", "REPLACE"]);

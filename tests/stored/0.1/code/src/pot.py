@@ -1,6 +1,5 @@
 """Brews tea."""
 
-
 LITRES = 1
 
 
