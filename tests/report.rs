@@ -51,6 +51,10 @@ fn a_figure_is_its_result_rounded_with_its_sign_scale_and_unit() {
         ("($470)", "revenue.md?year=2025", "ok"),
         ("$−469.58", "revenue.md?year=2025", "ok"),
         ("$469.58", "revenue.md?year=2025", "value-mismatch"),
+        ("$(470)", "revenue.md?year=2025", "ok"),
+        ("~$1.2M", "revenue.md", "ok"),
+        ("0.310 Mio €", "regions.md#net&region=EU", "ok"),
+        ("1.235 Mio", "revenue.md", "value-ambiguous"),
         ("$1.3M", "revenue.md", "value-mismatch"),
         ("$1.2B", "revenue.md", "value-mismatch"),
         ("$1,200,000", "revenue.md", "value-mismatch"),
@@ -92,6 +96,103 @@ fn a_figure_is_its_result_rounded_with_its_sign_scale_and_unit() {
         "the result has no row where region = Mars"
     );
     assert!(reason(&it, "[8%](wiki/plain.md)").contains("unit: ratio"));
+}
+
+#[test]
+fn what_touches_a_link_is_part_of_its_figure_and_no_slip_hides_one() {
+    let it = books();
+    for (report, code) in [
+        ("$[1.2](wiki/revenue.md)M", "ok"),
+        ("[$1,234,567](wiki/revenue.md) million", "value-mismatch"),
+        ("€[1,234,567](wiki/revenue.md)", "unit-mismatch"),
+        ("[0.25](wiki/regions.md#share&region=EU)%", "value-mismatch"),
+        ("A loss of -[$1.2M](wiki/revenue.md)", "run-failed"),
+        (
+            "<td><a href=\"wiki/revenue.md?year=2026\">$9</a></td>",
+            "value-mismatch",
+        ),
+        ("[$9] (wiki/revenue.md?year=2026)", "run-failed"),
+        ("<!-- okf-attest wiki/regions.md -->", "run-failed"),
+    ] {
+        assert_eq!(codes(&it, report), [code], "{report}");
+    }
+    it.write(
+        "report.md",
+        "Why $[?.?](wiki/revenue.md)M? In 2026? In USD?\n",
+    );
+    assert_eq!(
+        it.text(&format!("{ATTEST} --fill")),
+        "Why $[1.2](wiki/revenue.md)M? In 2026? In USD?\n"
+    );
+    for left in ["$?.?M.", "[? orders](wiki/revenue.md)"] {
+        it.write("report.md", format!("[$?](wiki/revenue.md)\nand {left}\n"));
+        assert_eq!(
+            it.exits(
+                1,
+                &format!("{ATTEST} --fill"),
+                "report.md:2: a blank is left"
+            ),
+            NONE
+        );
+    }
+}
+
+#[test]
+fn the_head_of_a_table_names_its_column_and_gives_its_unit() {
+    let it = books();
+    computation(
+        &it,
+        "t",
+        "unit: USD",
+        "SELECT '02134' AS zip, 100000 AS revenue_usd, 60000 AS cost_usd WHERE :year",
+    );
+    for (head, row, code) in [
+        ("Code | Costs | Revenues", "02134 | $60k | $100k", "ok"),
+        (
+            "Code | Costs | Revenues",
+            "02134 | $100k | $60k",
+            "value-mismatch",
+        ),
+        (
+            "Code | Plan B | Spent ($'000)",
+            "02134 | 100,000 | 60",
+            "ok",
+        ),
+        (
+            "zip | Revenue in millions of USD | Cost ($k)",
+            "02134 | 0.1 | 60",
+            "ok",
+        ),
+        (
+            "zip | Revenue ($M) | Cost",
+            "02134 | 100,000 | 60,000",
+            "value-mismatch",
+        ),
+        (
+            "zip | Revenue (€) | Cost",
+            "02134 | 100,000 | 60,000",
+            "unit-mismatch",
+        ),
+        (
+            "zip | Revenue | Cost",
+            "2134 | 100,000 | 60,000",
+            "row-extra",
+        ),
+    ] {
+        assert_eq!(
+            codes(
+                &it,
+                &format!("<!-- okf:attest wiki/t.md -->\n| {head} |\n|-|-|-|\n| {row} |\n")
+            ),
+            [code],
+            "{head}: {row}"
+        );
+    }
+    it.write("report.md", "<!-- okf:attest wiki/regions.md -->\n| Region | Net (€k) | Share % |\n|-|-|-|\n| ? | ? | ?.? |\n");
+    assert!(
+        it.text(&format!("{ATTEST} --fill"))
+            .ends_with("| EU | 310 | 25.1 |\n| North America | 924 | 74.9 |\n| Asia | — | 0.0 |\n")
+    );
 }
 
 #[test]

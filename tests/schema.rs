@@ -119,6 +119,10 @@ fn a_mysql_dump() {
     );
     it.has("wiki/tables/table-index.md", "description: All of them\n");
     it.has("wiki/tables/v.md", "| `n` | int unsigned |  |");
+    assert_eq!(
+        it.ok("LC_ALL=C sed 's/secret/\\xff\\xd8/' dump.sql | okf-schema -"),
+        NONE
+    );
 }
 
 #[test]
@@ -214,7 +218,10 @@ fn a_second_run_changes_what_the_schema_changed_and_keeps_what_people_wrote() {
 #[test]
 fn neither_another_database_nor_a_part_of_this_one_deprecates_a_page() {
     let it = catalogued("dump.sql", POSTGRES);
-    it.write("other.sql", "CREATE TABLE people (x int); CREATE TABLE a (x int); CREATE TABLE b (x int); CREATE TABLE c (x int); CREATE TABLE d (x int);");
+    it.write(
+        "other.sql",
+        "CREATE TABLE people (x int); CREATE TABLE orders (x int);",
+    );
     it.write("one.sql", "CREATE TABLE public.totals (person integer);");
     it.write(
         "cut.sql",
@@ -270,6 +277,7 @@ fn migrations_are_followed() {
         "up.sql",
         "create table Users (ID serial primary key, mail\u{a0}text, old int);\ncreate table posts (author int references users);\n\
          alter table users rename column mail to email;\nalter table users drop column old, add column born date not null, alter id type bigint;\n\
+         create unique index one on users (email);\ndrop index one;\nalter table posts drop constraint posts_author_fkey;\n\
          alter table users rename to people;\ncreate table scrap (a int);\ndrop table if exists scrap cascade;\n",
     );
     assert_eq!(
@@ -280,4 +288,30 @@ fn migrations_are_followed() {
         "wiki/tables/people.md",
         "| `ID` | bigint |  |\n| `email` | text |  |\n| `born` | date |  |\n\n",
     );
+    it.lacks("wiki/tables/people.md", "Unique");
+    it.lacks("wiki/tables/posts.md", "Foreign key");
+}
+
+#[test]
+fn what_an_input_cannot_say_and_what_people_added_to_a_row_stay() {
+    let it = catalogued(
+        "db.sql",
+        "CREATE TABLE t (id int PRIMARY KEY, n int, c int); CREATE MATERIALIZED VIEW v AS SELECT id FROM t;",
+    );
+    let rows = "| Column | Type | Description | Owner |\n|---|---|---|---|\n| **Keys** | | | |\n| `id` | int |  |\n| `n` | int (in cents) |  |\n";
+    it.replace(
+        "wiki/tables/t.md",
+        "| Column | Type | Description |\n|---|---|---|\n| `id` | int |  |\n| `n` | int |  |\n",
+        rows,
+    );
+    it.replace(
+        "wiki/tables/t.md",
+        "| `c` | int |  |",
+        "| `c` | int | | Finance |",
+    );
+    it.ok("printf 'table_name,column_name,data_type\\nt,id,int\\nt,n,int\\n' | okf-schema -w -");
+    for kept in [rows, "Primary key: `id`", "- `c`: Finance"] {
+        it.has("wiki/tables/t.md", kept);
+    }
+    it.lacks("wiki/tables/v.md", "deprecated");
 }

@@ -138,6 +138,11 @@ fn lint_reports_only_what_is_surely_not_there() {
         ("postgres", "SELECT relname FROM pg_class"),
         (
             "postgres",
+            "SELECT count(*), sum(net)::int FROM orders ORDER BY count, sum",
+        ),
+        ("mysql", "SELECT net 'x' FROM orders ORDER BY x"),
+        (
+            "postgres",
             "SELECT id AS k FROM orders UNION SELECT id FROM people ORDER BY k",
         ),
         (

@@ -34,6 +34,13 @@ pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
 
 /// As `read_text`, for a file that the user named, which may be a pipe, or `-` for stdin.
 pub fn read_stream(path: &Path, limit: Limit) -> Result<String> {
+    Ok(decode(read_stream_bytes(path, limit)?)?
+        .trim_start_matches('\u{feff}')
+        .to_owned())
+}
+
+/// The bytes of such a file.
+pub fn read_stream_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>> {
     let reader: Box<dyn Read> = if path == Path::new("-") {
         Box::new(std::io::stdin())
     } else {
@@ -45,7 +52,7 @@ pub fn read_stream(path: &Path, limit: Limit) -> Result<String> {
             .take(limit.bytes as u64 + 1)
             .read_to_end(&mut bytes)?,
     )?;
-    Ok(decode(bytes)?.trim_start_matches('\u{feff}').to_owned())
+    Ok(bytes)
 }
 
 /// Bytes that are not UTF-8 text.

@@ -29,6 +29,9 @@ pub struct Catalogued {
     /// Whether the page is deprecated because the table went away.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub gone: bool,
+    /// Whether it is a materialised view, which PostgreSQL's `information_schema` does not list.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub materialized: bool,
 }
 
 /// Whether a `type` is that of a table, as `Table` and `BigQuery View` are.
@@ -90,6 +93,8 @@ pub struct Listed {
     pub lines: Range<usize>,
     pub data_type: Option<Range<usize>>,
     pub description: Option<Range<usize>>,
+    /// The cells under any other heads.
+    pub others: Vec<Range<usize>>,
 }
 
 /// Which cells of a table's rows hold what. The first has the name.
@@ -130,13 +135,25 @@ fn from_rows(text: &str, rows: &[table::Row]) -> Option<Listing> {
     };
     let listed = |row: &table::Row| {
         let cell = |at: Option<usize>| row.cells.get(at?).cloned();
-        let name = table::words(&text[cell(Some(0))?]);
+        let (written, data_type) = (&text[cell(Some(0))?], cell(layout.data_type));
+        // A row of bold words alone heads a group of columns.
+        (!written.starts_with("**") || data_type.as_ref().is_none_or(|it| !it.is_empty()))
+            .then_some(())?;
+        let name = if written.starts_with('`') {
+            table::words(written)
+        } else {
+            table::words(written).replace('*', "")
+        };
+        let others = (1..row.cells.len())
+            .filter(|at| ![layout.data_type, layout.description].contains(&Some(*at)));
+        let others = others.map(|at| row.cells[at].clone()).collect();
         let lines = text::whole_lines(text, row.span.clone());
         Some(Listed {
             name,
             lines,
-            data_type: cell(layout.data_type),
+            data_type,
             description: cell(layout.description),
+            others,
         })
     };
     let rule = text::whole_lines(text, head.span.clone()).end;
@@ -157,7 +174,13 @@ fn from_item(text: &str, span: Range<usize>) -> Option<Listed> {
     let item = &text[span.clone()];
     let (name, rest) = ["**", "`"]
         .iter()
-        .find_map(|mark| item.strip_prefix(mark)?.split_once(mark))?;
+        .find_map(|mark| item.strip_prefix(mark)?.split_once(mark))
+        .or_else(|| {
+            // With no marks around the name, a type in capitals must follow it.
+            item.split_once(": ").filter(|(name, rest)| {
+                !name.contains(' ') && rest.bytes().take_while(u8::is_ascii_uppercase).count() > 2
+            })
+        })?;
     let description = span.end - rest.trim_start_matches([':', ' ', '-', '–', '—']).len()..span.end;
     let name = name.trim_matches(['`', ':']).to_owned();
     Some(Listed {
@@ -165,6 +188,7 @@ fn from_item(text: &str, span: Range<usize>) -> Option<Listed> {
         lines: text::whole_lines(text, span),
         data_type: None,
         description: Some(description),
+        others: Vec::new(),
     })
 }
 

@@ -218,9 +218,8 @@ pub fn read(path: &Path, text: &str) -> Result<Database> {
             ..table
         }
     };
-    Ok(Database::new(
-        path,
-        None,
-        found.into_iter().map(finish).collect(),
-    ))
+    Ok(Database {
+        is_columns_only: true,
+        ..Database::new(path, None, found.into_iter().map(finish).collect())
+    })
 }

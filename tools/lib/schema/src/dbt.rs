@@ -74,6 +74,9 @@ struct Constraint {
 #[derive(Default, Deserialize)]
 struct Config {
     materialized: Option<String>,
+    /// A test that has one holds only for some rows.
+    #[serde(rename = "where")]
+    condition: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -321,7 +324,7 @@ impl Project {
                 table: other,
                 its_columns,
             });
-        } else {
+        } else if node.config.condition.is_none() {
             constrain(table, &test.name, columns);
         }
         Some(())

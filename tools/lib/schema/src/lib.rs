@@ -41,6 +41,23 @@ fn is_sqlite(path: &Path) -> bool {
         && start == *b"SQLite format 3\0"
 }
 
+fn decode(bytes: Vec<u8>) -> Result<String> {
+    ensure!(
+        !bytes.starts_with(b"PGDMP"),
+        "it is an archive of pg_dump; give what `pg_restore --schema-only -f -` prints of it"
+    );
+    ensure!(
+        bytes.get(8..12) != Some(b"DUCK"),
+        "it is a DuckDB file; give what `duckdb -csv FILE 'FROM information_schema.columns'` prints"
+    );
+    // The rows in a dump of MySQL hold blobs as they are. Those rows are never read.
+    let top = String::from_utf8_lossy(&bytes[..bytes.len().min(2000)]);
+    if top.contains("-- MySQL dump") || top.contains("-- MariaDB dump") {
+        return Ok(String::from_utf8_lossy(&bytes).into_owned());
+    }
+    Ok(files::decode(bytes)?)
+}
+
 /// The databases that some files describe. Files of DDL are one script, and a dbt catalog belongs to its manifest.
 pub fn read(paths: &[PathBuf], dialect: Option<Dialect>) -> Result<Vec<Database>> {
     let (mut databases, mut script, mut project) =
@@ -51,7 +68,7 @@ pub fn read(paths: &[PathBuf], dialect: Option<Dialect>) -> Result<Vec<Database>
                 databases.push(sqlite::read(path)?);
                 return Ok(());
             }
-            let text = files::read_stream(path, limits::LINE)?;
+            let text = decode(files::read_stream_bytes(path, limits::LINE)?)?;
             let text = text.trim_start_matches('\u{feff}');
             if text.trim_start().starts_with('{') && text.contains("\"dbt_schema_version\"") {
                 project

@@ -15,6 +15,8 @@ pub struct Database {
     pub tables: Vec<Table>,
     /// Whether that file is the database itself.
     pub is_file: bool,
+    /// Whether that is a list of columns, which says nothing of foreign keys or materialised views.
+    pub is_columns_only: bool,
     /// The words of statements that could not be read. A table that is named among them may still be there.
     pub unread: Vec<String>,
     /// Whether the input ends in the middle of something, so that any table may be missing from it.
@@ -28,6 +30,7 @@ impl Database {
             engine,
             tables,
             is_file: false,
+            is_columns_only: false,
             unread: Vec::new(),
             is_cut_short: false,
         }
@@ -41,12 +44,15 @@ pub struct Table {
     /// What dbt calls it, if that is another name.
     pub alias: Option<String>,
     pub is_view: bool,
+    pub is_materialized: bool,
     pub comment: String,
     pub columns: Vec<Column>,
     /// Whether it may have more columns than these.
     pub is_partial: bool,
     pub primary_key: Vec<String>,
     pub unique: Vec<Vec<String>>,
+    /// The names of those that have one, by which a migration drops them.
+    pub unique_names: Vec<(String, Vec<String>)>,
     pub foreign_keys: Vec<ForeignKey>,
     /// The tables that a view or a model is made from.
     pub reads: Vec<Name>,

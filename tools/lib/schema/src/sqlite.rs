@@ -8,6 +8,7 @@ use okf_sql::lex::lex;
 use okf_stream::trouble;
 use rusqlite::{Connection, OpenFlags, Row};
 
+use crate::ddl::cursor::split_list;
 use crate::model::{Column, Database, ForeignKey, Table};
 use crate::view;
 
@@ -36,9 +37,10 @@ fn add_comments(table: &mut Table, sql: &str) {
         );
         if number == 0 && tokens.last().is_some_and(|it| it.is("(")) {
             table.comment = comment;
-        } else if let Some(column) = tokens
-            .iter()
-            .find(|it| !it.is(","))
+        } else if let Some(column) = split_list(&tokens)
+            .into_iter()
+            .rev()
+            .find_map(<[_]>::first)
             .and_then(|it| table.column(&it.unquoted(Dialect::Sqlite)))
         {
             column.comment = comment;

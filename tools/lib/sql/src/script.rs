@@ -117,7 +117,14 @@ impl<'a> Iterator for Script<'a> {
                 spaced = true;
                 continue;
             }
-            if self.rest.starts_with(self.delimiter) {
+            // The actions of a rule have semicolons between them.
+            let count = |bracket| tokens.iter().filter(|it| it.is(bracket)).count();
+            let is_in_rule = || {
+                tokens.iter().take(4).any(|it| it.is("RULE"))
+                    && tokens[0].is("CREATE")
+                    && count("(") > count(")")
+            };
+            if self.rest.starts_with(self.delimiter) && !is_in_rule() {
                 self.advance(self.delimiter.len());
                 if tokens.is_empty() { continue } else { break }
             }

@@ -5,7 +5,7 @@
 use okf_sql::Dialect;
 use okf_sql::lex::Kind;
 
-use super::cursor::{Cursor, outermost, spell};
+use super::cursor::{Cursor, outermost, spell, split_list};
 use crate::model::{Column, ForeignKey, Table};
 
 /// The words that end the type of a column.
@@ -127,6 +127,7 @@ pub fn constraint(table: &mut Table, mut cursor: Cursor) -> Option<()> {
     if kind.is("PRIMARY") {
         table.primary_key = columns.unwrap_or_default();
     } else if kind.is("UNIQUE") {
+        table.unique_names.extend(name.zip(columns.clone()));
         table.unique.extend(columns);
     } else if kind.is("FOREIGN") {
         cursor.take("REFERENCES").then_some(())?;
@@ -145,6 +146,35 @@ fn keys(table: &mut Table) -> impl Iterator<Item = &mut Vec<String>> {
         .iter_mut()
         .chain(foreign)
         .chain([&mut table.primary_key])
+}
+
+/// Drops a key by its name, or by the one that PostgreSQL gives a key that has none.
+pub fn drop_constraint(table: &mut Table, name: &str) {
+    let own = table.own_name().to_owned();
+    let is_made_for = |columns: &[String], end: &str| {
+        format!("{own}_{}_{end}", columns.join("_")).eq_ignore_ascii_case(name)
+    };
+    table.foreign_keys.retain(|key| {
+        !key.name.as_ref().map_or_else(
+            || is_made_for(&key.columns, "fkey"),
+            |it| it.eq_ignore_ascii_case(name),
+        )
+    });
+    let named = table
+        .unique_names
+        .iter()
+        .rfind(|(it, _)| it.eq_ignore_ascii_case(name))
+        .map(|(_, columns)| columns);
+    if let Some(at) = table
+        .unique
+        .iter()
+        .position(|it| Some(it) == named || is_made_for(it, "key"))
+    {
+        table.unique.remove(at);
+    }
+    if format!("{own}_pkey").eq_ignore_ascii_case(name) {
+        table.primary_key.clear();
+    }
 }
 
 /// Puts a column in the place of the one called `old`.
@@ -176,11 +206,14 @@ pub fn alter(table: &mut Table, mut cursor: Cursor) -> Option<()> {
                 .iter()
                 .rfind(|it| !it.is_any(&["CASCADE", "RESTRICT"]))?
                 .unquoted(cursor.dialect);
-            table.foreign_keys.retain(|it| {
-                it.name
-                    .as_ref()
-                    .is_none_or(|it| !it.eq_ignore_ascii_case(&name))
-            });
+            drop_constraint(table, &name);
+        }
+    } else if verb.is("ADD")
+        && let Some(items) = cursor.group()
+    {
+        for item in split_list(items) {
+            let added = column(table, Cursor::new(item, cursor.dialect))?;
+            table.columns.push(added);
         }
     } else if verb.is("ADD") {
         let added = column(table, cursor)?;

@@ -1,5 +1,6 @@
 //! The schema that a script leaves behind: a dump, or a row of migrations.
 
+mod changes;
 pub mod cursor;
 mod definition;
 
@@ -25,6 +26,9 @@ const OTHER_OBJECTS: &str = "ACCESS AGGREGATE CAST COLLATION CONSTRAINT CONVERSI
     FUNCTION LANGUAGE MACRO MODEL OPERATOR PIPE POLICY PROCEDURE PUBLICATION ROLE RULE SCHEMA SEQUENCE SERVER STAGE STATISTICS \
     STREAM SUBSCRIPTION TABLESPACE TAG TASK TEMP TEMPORARY TEXT TRANSFORM TRIGGER USER WAREHOUSE";
 
+/// How the names end of the tables in which SQLite keeps a virtual one.
+const SHADOWS: &str = "config content data docsize idx node parent rowid segdir segments stat";
+
 fn is_among(token: &Token, words: &str) -> bool {
     words.split_whitespace().any(|word| token.is(word))
 }
@@ -38,11 +42,21 @@ pub fn engine_of(text: &str) -> Option<Dialect> {
         ("MariaDB dump", Dialect::MySql),
         ("PRAGMA ", Dialect::Sqlite),
     ];
+    let text_marks = [
+        (") ENGINE", Dialect::MySql),
+        ("CREATE VIRTUAL TABLE", Dialect::Sqlite),
+        ("create or replace TABLE ", Dialect::Snowflake),
+    ];
     let marked = marks
         .into_iter()
         .find(|(mark, _)| top.contains(mark))
         .map(|(_, dialect)| dialect);
-    marked.or(text.contains(") ENGINE").then_some(Dialect::MySql))
+    marked.or_else(|| {
+        text_marks
+            .into_iter()
+            .find(|(mark, _)| text.contains(mark))
+            .map(|(_, dialect)| dialect)
+    })
 }
 
 /// Follows the statements of a script.
@@ -85,6 +99,20 @@ impl Reader {
             let fault = statement
                 .fault
                 .or((is_definition && !is_balanced).then_some("its brackets do not pair up"));
+            let runs_definitions = |it: &Token| {
+                ["ALTER TABLE", "CREATE TABLE"]
+                    .iter()
+                    .any(|words| it.text.to_uppercase().contains(words))
+            };
+            let is_procedure =
+                tokens.first().is_some_and(|it| it.is("DO")) && tokens.iter().any(runs_definitions);
+            let is_garbled = tokens.first().is_some_and(|it| it.is("CREATE"))
+                && tokens
+                    .iter()
+                    .any(|it| it.text.contains(char::REPLACEMENT_CHARACTER));
+            let fault = fault
+                .or(is_procedure.then_some("only a server can tell what it does"))
+                .or(is_garbled.then_some("it is not UTF-8"));
             let fault = fault.or_else(|| {
                 self.statement(Cursor::new(tokens, dialect))
                     .is_none()
@@ -120,6 +148,18 @@ impl Reader {
 
     pub fn finish(self) -> Database {
         let mut tables: Vec<Table> = self.tables.into_iter().flatten().collect();
+        let virtual_tables: Vec<String> = tables
+            .iter()
+            .filter(|it| it.is_partial && it.columns.is_empty())
+            .map(|it| format!("{}_", it.own_name()))
+            .collect();
+        let is_shadow = |name: &str| {
+            virtual_tables
+                .iter()
+                .filter_map(|it| name.strip_prefix(it))
+                .any(|end| SHADOWS.split(' ').any(|it| it == end))
+        };
+        tables.retain(|it| !it.own_name().starts_with("sqlite_") && !is_shadow(it.own_name()));
         for column in tables.iter_mut().flat_map(|it| &mut it.columns) {
             column.choices = self
                 .enumerations
@@ -176,14 +216,8 @@ impl Reader {
             return self.alter(cursor);
         } else if cursor.take("COMMENT ON") {
             self.comment(cursor);
-        } else if ["DROP TABLE", "DROP VIEW", "DROP MATERIALIZED VIEW"]
-            .iter()
-            .any(|it| cursor.take(it))
-        {
-            cursor.take("IF EXISTS");
-            for item in split_list(cursor.rest()) {
-                self.remove(Cursor::new(item, cursor.dialect).name()?);
-            }
+        } else if cursor.take("DROP") {
+            return self.drop(cursor);
         } else if cursor.take("RENAME TABLE") {
             for mut item in split_list(cursor.rest())
                 .into_iter()
@@ -191,6 +225,8 @@ impl Reader {
             {
                 self.rename(item.name()?, item.take("TO").then(|| item.name())??);
             }
+        } else if cursor.take("ALTER TYPE") {
+            self.alter_type(cursor);
         } else if [
             "USE SCHEMA",
             "USE",
@@ -222,6 +258,7 @@ impl Reader {
             let mut table = Table {
                 name: self.qualified(cursor.name()?),
                 is_view: kind.is("VIEW"),
+                is_materialized: options.iter().any(|it| it.is("MATERIALIZED")),
                 ..Table::default()
             };
             self.define(&mut table, cursor)?;
@@ -229,16 +266,24 @@ impl Reader {
                 self.insert(table);
             }
         } else if kind.is("INDEX") && options.iter().any(|it| it.is("UNIQUE")) {
-            cursor.advance(cursor.rest().iter().position(|it| it.is("ON"))? + 1);
+            let index = cursor
+                .advance(cursor.rest().iter().position(|it| it.is("ON"))? + 1)
+                .iter()
+                .nth_back(1)
+                .map(|it| it.unquoted(cursor.dialect));
             cursor.take("ONLY");
             let name = cursor.name()?;
             cursor.advance(cursor.rest().iter().position(|it| it.is("("))?);
             let columns = cursor
                 .names()
                 .filter(|_| !cursor.rest().iter().any(|it| it.is("WHERE")));
-            self.table(&name)
-                .into_iter()
-                .for_each(|table| table.unique.extend(columns.clone()));
+            if let Some(table) = self.table(&name) {
+                table.unique_names.extend(index.zip(columns.clone()));
+                table.unique.extend(columns);
+            }
+        } else if kind.is("SCHEMA") && cursor.dialect == Dialect::Snowflake {
+            // There a new schema becomes the current one.
+            self.schema = cursor.name()?.pop();
         } else if kind.is("TYPE")
             && let Some(name) = cursor.name()
             && cursor.take("AS ENUM")
@@ -273,6 +318,11 @@ impl Reader {
     /// Reads all that follows the name of a table or a view.
     fn define(&mut self, table: &mut Table, mut cursor: Cursor) -> Option<()> {
         let mut is_defined = false;
+        // Snowflake puts this ahead of the columns.
+        if cursor.take("CLUSTER BY") {
+            cursor.take("LINEAR");
+            cursor.group();
+        }
         if cursor.is_at(&["("]) {
             let items = split_list(cursor.group()?);
             // Some engines allow a comma after the last item.
@@ -304,7 +354,9 @@ impl Reader {
             } else if cursor.take("LIKE") || cursor.take("CLONE") {
                 self.copy_columns(table, &cursor.name()?);
                 is_defined = true;
-            } else if !is_defined && (cursor.take("OF") || cursor.take("USING")) {
+            } else if cursor.take("WITH PARTITION COLUMNS")
+                || (!is_defined && (cursor.take("OF") || cursor.take("USING")))
+            {
                 table.is_partial = true;
             } else if cursor.is_at(&["COMMENT", "OPTIONS"]) {
                 table.comment = cursor.comment().unwrap_or_default();
@@ -351,46 +403,6 @@ impl Reader {
                 ..Column::default()
             });
         }
-    }
-
-    fn rename(&mut self, from: Name, to: Name) {
-        let Some(mut table) = self.remove(from) else {
-            return;
-        };
-        let new = [
-            &table.name[..table.name.len().saturating_sub(to.len())],
-            &to,
-        ]
-        .concat();
-        let old = std::mem::replace(&mut table.name, new.clone());
-        self.insert(table);
-        let keys = self
-            .tables
-            .iter_mut()
-            .flatten()
-            .flat_map(|it| &mut it.foreign_keys);
-        keys.filter(|key| old.ends_with(&key.table))
-            .for_each(|key| key.table.clone_from(&new));
-    }
-
-    fn alter(&mut self, mut cursor: Cursor) -> Option<()> {
-        cursor.take("IF EXISTS");
-        cursor.take("ONLY");
-        let name = cursor.name()?;
-        if cursor.take("RENAME TO") {
-            self.rename(name, cursor.name()?);
-        } else if cursor.take("ATTACH PARTITION") {
-            self.table(&cursor.name()?)
-                .into_iter()
-                .for_each(|part| part.parents = vec![name.clone()]);
-        } else if let Some(table) = self.table(&name) {
-            split_list(cursor.rest())
-                .into_iter()
-                .try_for_each(|action| {
-                    definition::alter(table, Cursor::new(action, cursor.dialect))
-                })?;
-        }
-        Some(())
     }
 
     fn comment(&mut self, mut cursor: Cursor) -> Option<()> {

@@ -76,10 +76,23 @@ impl Update<'_> {
 
     fn renew(&mut self, listed: &Listed, column: &Column) {
         let plain = |it: &str| it.to_lowercase().replace(['`', '*', '\\', ' '], "");
-        let cell = listed.data_type.clone().filter(|it| {
-            !column.data_type.is_empty()
-                && plain(&self.page.text[it.clone()]) != plain(&column.data_type)
-        });
+        // A person may have added a remark, as in `int (in cents)`.
+        let says_it = |cell: &str| {
+            let cuts = [" (", ", ", " - ", " — "]
+                .into_iter()
+                .flat_map(|mark| cell.match_indices(mark));
+            let mut types = cuts
+                .filter(|(at, _)| {
+                    cell[*at..].contains(char::is_alphabetic) && !cell.contains(['<', '\''])
+                })
+                .map(|(at, _)| &cell[..at])
+                .chain([cell]);
+            types.any(|it| plain(it) == plain(&column.data_type))
+        };
+        let cell = listed
+            .data_type
+            .clone()
+            .filter(|it| !column.data_type.is_empty() && !says_it(&self.page.text[it.clone()]));
         self.edits.extend(cell.map(|it| (it, data_type(column))));
         // An export that has no comments says nothing against those of an earlier one.
         if self.written(listed).is_none() && !column.comment.is_empty() {
@@ -186,10 +199,15 @@ pub fn update(page: &Page, table: &Table, ours: &BTreeMap<String, String>) -> St
             .get(&listed.name.to_lowercase())
             .is_some_and(|left| left.iter().any(|it| it.lines == listed.lines))
         {
+            let others = listed
+                .others
+                .iter()
+                .map(|it| &page.text[it.clone()])
+                .filter(|it| !it.is_empty());
+            let words: Vec<&str> = update.written(listed).into_iter().chain(others).collect();
             former.extend(
-                update
-                    .written(listed)
-                    .map(|words| format!("- {}: {words}", escape::code(&listed.name))),
+                (!words.is_empty())
+                    .then(|| format!("- {}: {}", escape::code(&listed.name), words.join("; "))),
             );
             update.edits.push((listed.lines.clone(), String::new()));
         }

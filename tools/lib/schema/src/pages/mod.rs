@@ -25,6 +25,8 @@ struct Known {
     file: String,
     name: Name,
     engine: Option<Dialect>,
+    /// In lower case.
+    columns: HashSet<String>,
     /// None for a page that a person made.
     catalogued: Option<Catalogued>,
 }
@@ -37,6 +39,17 @@ struct Shelf {
     claimed: HashSet<usize>,
     /// Every file, in lower case.
     files: HashSet<String>,
+}
+
+/// What an input has in common with a known database.
+#[derive(Default)]
+struct Overlap {
+    /// The tables of that database.
+    known: usize,
+    /// Those that the input has too.
+    named: usize,
+    /// Those of them that have much the same columns there.
+    alike: usize,
 }
 
 fn file_word(name: &str) -> String {
@@ -74,6 +87,11 @@ impl Shelf {
                 file: file.to_owned(),
                 name,
                 engine,
+                columns: table::listings(&page)
+                    .iter()
+                    .flat_map(|it| &it.columns)
+                    .map(|it| it.name.to_lowercase())
+                    .collect(),
                 catalogued: Ledger::load(root, file)?.table,
             }))
         });
@@ -108,48 +126,60 @@ impl Shelf {
 
     /// The name by which the wiki knows a database, and whether the input is all of it.
     ///
-    /// A dump may have a new name each time, or none, so the tables tell too: it is a known database if half the tables of
-    /// one of the two are in the other, and all of that database if it has half of those that are known.
+    /// A dump may have a new name each time, or none, so the tables tell too. It is a known database if half the tables of
+    /// one of the two are much the same in the other, and all of that database if it has half of those that are known.
     fn identify(&self, database: &Database) -> (String, bool) {
         let own = database
             .path
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let mut counts = BTreeMap::<&str, (usize, usize)>::new();
+        let mut overlaps = BTreeMap::<&str, Overlap>::new();
         for catalogued in self.known.iter().filter_map(|it| it.catalogued.as_ref()) {
-            counts.entry(&catalogued.database).or_default().1 += usize::from(!catalogued.gone);
+            overlaps.entry(&catalogued.database).or_default().known +=
+                usize::from(!catalogued.gone);
         }
-        let pages = database
-            .tables
-            .iter()
-            .flat_map(|table| self.candidates(database, table));
-        for catalogued in pages.filter_map(|at| self.known[at].catalogued.as_ref()) {
-            counts.entry(&catalogued.database).or_default().0 += 1;
-        }
-        let has_name = database.path.is_file() && !database.path.starts_with("/dev");
-        let is_same = |name: &str, shared: usize, all: usize| {
-            shared > 0
-                && ((has_name && name == own) || shared * 2 >= all.min(database.tables.len()))
-        };
-        let best = counts
-            .iter()
-            .filter(|(name, (shared, all))| is_same(name, *shared, *all))
-            .max_by_key(|(name, (shared, _))| (has_name && **name == own, *shared));
-        match best {
-            Some((name, (shared, all))) => (
-                (*name).to_owned(),
-                (has_name && *name == own) || shared * 2 >= *all,
-            ),
-            None if has_name && counts.get(&*own).is_some_and(|(_, all)| *all <= 1) => {
-                (own.into_owned(), true)
+        for table in &database.tables {
+            for page in self.candidates(database, table).map(|at| &self.known[at]) {
+                let Some(overlap) = page
+                    .catalogued
+                    .as_ref()
+                    .and_then(|it| overlaps.get_mut(it.database.as_str()))
+                else {
+                    continue;
+                };
+                let shared = table
+                    .columns
+                    .iter()
+                    .filter(|it| page.columns.contains(&it.name.to_lowercase()))
+                    .count();
+                overlap.named += 1;
+                overlap.alike +=
+                    usize::from(shared * 2 >= page.columns.len().min(table.columns.len()));
             }
+        }
+        let is_named = |name: &str| {
+            name == own && database.path.is_file() && !database.path.starts_with("/dev")
+        };
+        let is_same = |name: &str, it: &Overlap| {
+            (is_named(name) && (it.named > 0 || it.known <= 1))
+                || (it.alike > 0 && it.alike * 2 >= it.known.min(database.tables.len()))
+        };
+        match overlaps
+            .iter()
+            .filter(|(name, it)| is_same(name, it))
+            .max_by_key(|(name, it)| (is_named(name), it.alike))
+        {
+            Some((name, it)) => (
+                (*name).to_owned(),
+                is_named(name) || it.named * 2 >= it.known,
+            ),
             None => {
-                let numbered = (2..).map(|number| format!("{own}-{number}"));
+                let mut names = std::iter::once(own.to_string())
+                    .chain((2..).map(|number| format!("{own}-{number}")));
                 (
-                    std::iter::once(own.to_string())
-                        .chain(numbered)
-                        .find(|it| !counts.contains_key(it.as_str()))
+                    names
+                        .find(|it| !overlaps.contains_key(it.as_str()))
                         .unwrap_or_default(),
                     true,
                 )
@@ -205,6 +235,7 @@ impl Shelf {
     /// The pages of a database whose tables it no longer has.
     fn lost<'a>(&'a self, database: &Database, known_as: &'a str) -> impl Iterator<Item = &'a str> {
         let unread: HashSet<String> = database.unread.iter().map(|it| it.to_lowercase()).collect();
+        let is_columns_only = database.is_columns_only;
         let is_lost = move |(at, page): &(usize, &Known)| {
             let is_unread = page
                 .name
@@ -212,10 +243,9 @@ impl Shelf {
                 .is_some_and(|it| unread.contains(&it.to_lowercase()));
             !self.claimed.contains(at)
                 && !is_unread
-                && page
-                    .catalogued
-                    .as_ref()
-                    .is_some_and(|it| it.database == known_as && !it.gone)
+                && page.catalogued.as_ref().is_some_and(|it| {
+                    it.database == known_as && !it.gone && !(it.materialized && is_columns_only)
+                })
         };
         self.known
             .iter()
@@ -248,6 +278,20 @@ pub fn catalogue(
     let (mut shelf, mut plan) = (Shelf::read(root)?, Plan::new(root));
     let (mut written, mut retired, mut wholes) = (0, 0, Vec::new());
     for database in databases {
+        let sharded: Vec<String> = shelf
+            .known
+            .iter()
+            .filter_map(|it| Some(it.name.last()?.strip_suffix('*')?.to_owned()))
+            .collect();
+        // The page of `events_*` stands for the table of each day.
+        let is_shard = |table: &Table| {
+            sharded.iter().any(|it| {
+                table
+                    .own_name()
+                    .strip_prefix(it)
+                    .is_some_and(|day| day.parse::<u64>().is_ok())
+            })
+        };
         let (known_as, is_whole) = shelf.identify(database);
         let files = shelf.place(database, &known_as);
         let mut pages = ByName::default();
@@ -270,7 +314,7 @@ pub fn catalogue(
             .tables
             .iter()
             .zip(&files)
-            .filter(|(_, file)| chooses(&root.page(*file)))
+            .filter(|(table, file)| !is_shard(table) && chooses(&root.page(*file)))
         {
             match writer
                 .write(&mut plan, table, file)

@@ -239,9 +239,9 @@ impl Writer<'_> {
             .is_none_or(|it| ledger::key(it) == before.description);
         // The words of an earlier comment are worth more than a list of columns.
         let says_less = table.comment.is_empty()
-            && page
-                .description()
-                .is_some_and(|it| !it.starts_with("A table ") && !it.starts_with("A view "));
+            && page.description().is_some_and(|it| {
+                table.is_partial || !(it.starts_with("A table ") || it.starts_with("A view "))
+            });
         if has_our_description && !says_less && page.description() != Some(&description(table)) {
             text = front::set(&text, "description", description(table).as_str())?;
         }
@@ -273,7 +273,12 @@ impl Writer<'_> {
         );
         let listed = Page::parse(columns::update(&page, table, &before.comments));
         let keys = self.keys(table, file);
-        let text = if keys.is_empty() && region::find(&listed, REGION)?.is_none() {
+        let is_left = if region::find(&listed, REGION)?.is_some() {
+            self.database.is_columns_only
+        } else {
+            keys.is_empty()
+        };
+        let text = if is_left {
             listed.text
         } else {
             region::fill(&listed, REGION, &keys)?
@@ -299,6 +304,7 @@ impl Writer<'_> {
                 .filter_map(|it| Some((it.name.clone(), comment_key(it)?)))
                 .collect(),
             gone: false,
+            materialized: table.is_materialized,
         };
         plan.edit_ledger(file, |ledger| ledger.table = Some(catalogued))?;
         Ok(has_changed)

@@ -259,7 +259,7 @@ fn decorated(words: &str) -> String {
     let linked: String = linked.collect();
     let pieces: Vec<&str> = linked.split("==").collect();
     let is_tight = |piece: &&str| !piece.is_empty() && piece.trim() == *piece;
-    if pieces.len() % 2 == 0
+    if pieces.len().is_multiple_of(2)
         || words.contains("://")
         || !pieces.iter().skip(1).step_by(2).all(is_tight)
     {

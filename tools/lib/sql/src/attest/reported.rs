@@ -2,6 +2,7 @@
 
 use okf_bundle::figure::Address;
 use okf_stream::Record;
+use okf_text::figures::Amount;
 use okf_text::yaml::Node;
 
 use super::rows::Rows;
@@ -54,7 +55,13 @@ pub fn check_shown(
         _ => address(run)
             .and_then(|it| result.pick(&it))
             .and_then(|(cell, column)| {
-                let corrected = judge.amount(shown.text().unwrap_or_default(), cell, column)?;
+                let beside = run.text("beside").and_then(|it| Amount::read(&it));
+                let corrected = judge.amount(
+                    shown.text().unwrap_or_default(),
+                    beside.as_ref(),
+                    cell,
+                    column,
+                )?;
                 Ok((corrected.as_str().into(), Some(cell.clone())))
             }),
     };

@@ -44,9 +44,11 @@ fn ambiguity(shown: &str, amount: &Amount) -> Result<(), Objection> {
 
 impl Judge<'_> {
     /// What the report should show for a cell: `shown` itself, unless it is filled.
+    /// `beside` has the unit and the scale that a reader finds around it.
     pub fn amount(
         &mut self,
         shown: &str,
+        beside: Option<&Amount>,
         cell: &Node,
         column: Option<&str>,
     ) -> Result<String, Objection> {
@@ -58,7 +60,14 @@ impl Judge<'_> {
                 show(cell)
             ))
         })?;
+        let amount = beside.into_iter().fold(amount, Amount::within);
         ambiguity(shown, &amount)?;
+        if amount.is_ambiguous() && amount.measure != Measure::Plain {
+            return Err(Objection::refused(
+                "value-ambiguous",
+                format!("{shown} may have decimals or thousands; write ?,??? or ?.???.??? or ?.??"),
+            ));
+        }
         let result = cell.text().map(str::trim).and_then(decimal);
         let result = result.ok_or_else(|| {
             mismatch(format!(
@@ -76,7 +85,12 @@ impl Judge<'_> {
                 Objection::refused(
                     "unit-mismatch",
                     format!(
-                        "the report shows {shown}, but the unit is {}",
+                        "the report shows {shown}{}, but the unit is {}",
+                        if beside.is_some() {
+                            " with a unit beside it"
+                        } else {
+                            ""
+                        },
                         unit.unwrap_or_default()
                     ),
                 )

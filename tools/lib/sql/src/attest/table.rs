@@ -22,6 +22,10 @@ struct Comparison<'a> {
     result: &'a Rows<'a>,
     /// For each column of the table, that of the result.
     sources: Vec<usize>,
+    /// For each, the unit and scale that its head gives.
+    units: Vec<Option<Amount>>,
+    /// For each, whether the result has names or codes there, and no amounts.
+    is_text: Vec<bool>,
 }
 
 fn is_blank(cell: &str) -> bool {
@@ -32,17 +36,45 @@ fn is_nothing(cell: &str) -> bool {
     NOTHING.contains(&cell.to_lowercase().as_str())
 }
 
-/// A head names its column. One that names none stands for the column in its place, if the widths agree.
-fn sources(heads: &[&str], result: &Rows) -> Result<Vec<usize>, Objection> {
-    let named: Vec<Option<usize>> = heads
+/// Whether a cell is words, or digits that are a code, as `02134` is.
+fn is_text(cell: &Node) -> bool {
+    cell.text().is_some_and(|it| {
+        decimal(it.trim()).is_none() || (it.len() > 1 && it.starts_with('0') && !it.contains('.'))
+    })
+}
+
+/// The column that a head names, or else the one that has most of its words.
+fn named_by(head: &str, columns: &[&str]) -> Option<usize> {
+    let words = |name: &str| okf_text::analyse::terms(&name.replace('_', " "));
+    let (own, key) = (words(head), name_key(head));
+    let shared: Vec<usize> = columns
         .iter()
-        .map(|head| {
-            result
-                .columns
-                .iter()
-                .position(|it| name_key(it) == name_key(head))
-        })
+        .map(|it| words(it).iter().filter(|word| own.contains(word)).count())
         .collect();
+    let most = shared
+        .iter()
+        .max()
+        .filter(|most| **most > 0 && shared.iter().filter(|it| it == most).count() == 1);
+    columns
+        .iter()
+        .position(|it| name_key(it) == key)
+        .or_else(|| shared.iter().position(|it| Some(it) == most))
+}
+
+/// A head that names no column stands for the one in its place, if the widths agree.
+fn sources(heads: &[&str], result: &Rows) -> Result<Vec<usize>, Objection> {
+    let mut named: Vec<Option<usize>> = heads
+        .iter()
+        .map(|head| named_by(head, &result.columns))
+        .collect();
+    // Beside `Net`, the head `Net share` does not mean `net` too.
+    for at in 0..heads.len() {
+        let is_loose =
+            named[at].is_some_and(|it| name_key(result.columns[it]) != name_key(heads[at]));
+        if is_loose && named.iter().filter(|it| **it == named[at]).count() > 1 {
+            named[at] = None;
+        }
+    }
     let width = result.rows.first().map_or(result.columns.len(), Vec::len);
     let source = |(at, found): (usize, &Option<usize>)| {
         let in_place = (width == heads.len() || width == 0) && !named.contains(&Some(at));
@@ -78,14 +110,9 @@ impl Comparison<'_> {
 
     /// The columns that say which row is which: those of text, or else the first, if it is whole numbers such as years.
     fn keys(&self, body: &[Vec<&str>]) -> Vec<usize> {
-        let is_text = |column: &usize| {
-            (0..self.result.rows.len()).any(|row| {
-                self.cell(row, *column)
-                    .text()
-                    .is_some_and(|it| decimal(it.trim()).is_none())
-            })
-        };
-        let mut keys: Vec<usize> = (0..self.heads.len()).filter(is_text).collect();
+        let mut keys: Vec<usize> = (0..self.heads.len())
+            .filter(|column| self.is_text[*column])
+            .collect();
         let is_whole = |cell: &str| cell.parse::<u64>().is_ok();
         let is_numbered = body.iter().all(|row| is_whole(row[0]))
             && (0..self.result.rows.len()).all(|row| is_whole(&self.words(row, 0)));
@@ -104,24 +131,24 @@ impl Comparison<'_> {
         column: usize,
     ) -> Result<String, Objection> {
         let (cell, words) = (self.cell(row, column), self.words(row, column));
-        let is_number = decimal(&words).is_some();
+        let is_number = !self.is_text[column] && decimal(&words).is_some();
         match cell {
             Node::Null if is_nothing(shown) => Ok(shown.to_owned()),
+            Node::Null if judge.fills && is_blank(shown) => Ok("—".to_owned()),
             Node::Null => Err(Objection::refused(
                 "value-null",
                 format!("the report shows {shown}, but the run gave NULL"),
             )),
+            // What names a row is never rounded.
             _ if shown == "?"
                 && judge.fills
-                && (!is_number
-                    || matches!(cell, Node::Text(_))
-                        && words.starts_with('0')
-                        && !words.contains('.')) =>
+                && (!is_number || (column == 0 && self.heads.len() > 1)) =>
             {
                 Ok(words)
             }
             _ if is_number && Amount::read(shown).is_some() => judge.amount(
                 shown,
+                self.units[column].as_ref(),
                 cell,
                 self.result.columns.get(self.sources[column]).copied(),
             ),
@@ -146,7 +173,8 @@ impl Comparison<'_> {
             let place = || {
                 format!(
                     "in the row of `{}`, under `{}`",
-                    shown[0], self.heads[column]
+                    self.words(row, 0),
+                    self.heads[column]
                 )
             };
             self.corrected(judge, cell, row, column)
@@ -252,10 +280,24 @@ pub fn check(judge: &mut Judge, shown: &[Node], result: &Rows) -> Result<Node, O
         .split_first()
         .filter(is_table)
         .ok_or_else(|| Objection::refused("value-mismatch", "`shown` is no table"))?;
+    let sources = sources(heads, result)?;
+    // A total may stand among years, and `n/a` among amounts: there each cell speaks for itself.
+    let is_all_text = |source: &usize| {
+        let mut cells = result
+            .rows
+            .iter()
+            .filter_map(|row| row.get(*source))
+            .filter(|it| ***it != Node::Null);
+        cells.clone().all(|it| is_text(it))
+            || cells.any(|it| is_text(it) && it.text().and_then(decimal).is_some())
+    };
+    let is_text = sources.iter().map(is_all_text).collect();
     let comparison = Comparison {
         heads,
         result,
-        sources: sources(heads, result)?,
+        sources,
+        units: heads.iter().map(|it| Amount::of_head(it)).collect(),
+        is_text,
     };
     let pairs: Vec<(&Vec<&str>, usize)> = match body {
         [pattern] if judge.fills && pattern.iter().all(|it| is_blank(it)) => {

@@ -11,10 +11,7 @@ use serde::Serialize;
 use super::Report;
 
 /// The words before a number that names something, and counts nothing.
-const LABELS: [&str; 16] = [
-    "#", "§", "appendix", "chapter", "fig.", "figure", "item", "no.", "note", "page", "phase",
-    "quarter", "section", "step", "table", "week",
-];
+const LABELS: &str = "# § appendix asc chapter fig. figure form ftse ias ifrs iso item no. note page phase quarter s&p section step table version week";
 
 /// An `amount` record.
 #[derive(Serialize)]
@@ -47,10 +44,11 @@ fn is_amount(prose: &str, figure: &Figure, is_heading: bool) -> bool {
     let is_ordinal = ["st", "nd", "rd", "th"]
         .iter()
         .any(|end| written.ends_with(end) || after.starts_with(end));
-    let is_labelled = before
-        .split_whitespace()
-        .last()
-        .is_some_and(|word| LABELS.contains(&word.trim_start_matches('(').to_lowercase().as_str()));
+    let is_labelled = before.split_whitespace().last().is_some_and(|word| {
+        LABELS
+            .split(' ')
+            .any(|it| it == word.trim_start_matches('(').to_lowercase())
+    });
     let numbers_heading = is_heading
         && before.trim_matches(['#', ' ']).is_empty()
         && (after.starts_with(['.', ')']) || written.contains('.'));
@@ -90,10 +88,7 @@ impl Report {
         });
         let markers = body.markers.iter().map(|it| it.span.clone());
         let skipped = Spans::new(figures.chain(destinations).chain(markers).collect());
-        let blocks = body
-            .blocks
-            .iter()
-            .filter(|it| !matches!(it.kind, BlockKind::Code | BlockKind::Html));
+        let blocks = body.blocks.iter().filter(|it| it.kind != BlockKind::Code);
         let mut pieces: Vec<(Range<usize>, bool)> =
             blocks.map(|it| (it.span.clone(), false)).collect();
         pieces.extend(body.headings.iter().map(|it| (it.span.clone(), true)));
@@ -112,7 +107,15 @@ impl Report {
                         .next()
                         .is_some_and(|word| word.contains("://") && !word.contains(')'))
                 };
-                if !skipped.contains(at) && !body.hidden.contains(at) && !in_address() {
+                let in_tag = || {
+                    prose[..figure.span.start]
+                        .rsplit_once('<')
+                        .is_some_and(|(_, tag)| {
+                            tag.starts_with(char::is_alphabetic) && !tag.contains('>')
+                        })
+                };
+                if !skipped.contains(at) && !body.hidden.contains(at) && !in_address() && !in_tag()
+                {
                     amounts.push(BareAmount {
                         report: self.name(),
                         report_line: page.line_of(at),

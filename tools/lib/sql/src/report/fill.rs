@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Page, Roots};
-use okf_stream::Record;
+use okf_stream::{Record, Refusal};
 use okf_text::markdown::escape;
 use okf_text::text;
 use okf_text::yaml::Node;
@@ -84,6 +84,12 @@ impl Filler {
                 "{}:{line}: the figure cannot be written here; spell it as [AMOUNT](PATH)",
                 filled.name()
             );
+        }
+        if let Some(at) = super::slips::blank_left(&filled.page) {
+            let (name, line) = (filled.name(), filled.page.line_of(at));
+            anyhow::bail!(Refusal(format!(
+                "{name}:{line}: a blank is left; it must be the whole text of a link to a computation"
+            )));
         }
         Ok(filled.page.text)
     }

@@ -2,6 +2,7 @@
 
 mod bare;
 mod fill;
+mod slips;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use okf_bundle::figure::{self, Address};
 use okf_bundle::links::{has_scheme, split_href};
 use okf_bundle::{Page, PageRef, Roots, computation, files};
 use okf_stream::{Cache, Record, note, trouble};
-use okf_text::markdown::{ATTEST_MARK, Link, table};
+use okf_text::markdown::{Link, table};
 use okf_text::yaml::Node;
 use okf_text::{limits, paths, text};
 use serde::Serialize;
@@ -37,6 +38,8 @@ struct Figure {
     shown: Node,
     /// Where each piece of `shown` is spelled.
     places: Vec<Range<usize>>,
+    /// The unit and scale that stand outside its link.
+    beside: Option<String>,
     computation: Result<PageRef>,
 }
 
@@ -44,6 +47,8 @@ struct Figure {
 #[derive(Serialize)]
 struct Origin<'a> {
     shown: &'a Node,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    beside: Option<&'a str>,
     href: &'a str,
     report: &'a str,
     report_line: usize,
@@ -107,16 +112,15 @@ impl Report {
     }
 
     /// The figure of a link that has the form of one.
-    fn figure(&self, link: &Link, computation: Result<PageRef>) -> Figure {
+    fn figure(&self, link: &Link, label: Range<usize>, computation: Result<PageRef>) -> Figure {
         let (text, body) = (&self.page.text, self.page.body());
-        let label =
-            link.span.start + 1..link.span.start + text[link.span.clone()].find(']').unwrap_or(1);
         let mut figure = Figure {
             line: self.page.line_of(link.span.start),
             href: link.href.clone(),
             span: link.span.clone(),
             shown: link.text.trim().into(),
             places: vec![label],
+            beside: None,
             computation,
         };
         if figure::is_table_mark(link) {
@@ -145,61 +149,62 @@ impl Report {
             if !rows.first().is_some_and(is_next) {
                 figure.computation = Err(anyhow!("no table follows the comment"));
             }
+        } else {
+            match slips::beside(text, link.span.clone()) {
+                Ok(beside) => figure.beside = beside,
+                Err(error) => figure.computation = Err(error),
+            }
         }
         figure
     }
 
-    /// What was meant as a figure, and is none to CommonMark.
-    fn misspelled(&self) -> Vec<Figure> {
-        let (text, body) = (&self.page.text, self.page.body());
-        let is_linked = |at: usize| {
-            body.links_in(0..at + 1)
-                .last()
-                .is_some_and(|link| link.span.contains(&at))
-        };
-        let broken_link = |(at, _): (usize, &str)| {
-            let destination = text[at..].split([')', '\n']).next()?;
-            let is_broken = destination.contains(".md")
-                && destination.contains('=')
-                && !body.hidden.contains(at);
-            is_broken.then_some((
-                at,
-                "this is no link, so its figure is not read; write %20 for a space",
-            ))
-        };
-        let broken_comment = |(at, _): (usize, &str)| {
-            body.comments
-                .contains(at)
-                .then_some((at, "expected <!-- okf:attest PATH?NAME=VALUE -->"))
-        };
-        let links = text.match_indices("](").filter_map(broken_link);
-        let all = links.chain(text.match_indices(ATTEST_MARK).filter_map(broken_comment));
-        let figure = |(at, why): (usize, &'static str)| Figure {
+    /// A link with its words, and where those are spelled. The scan of a page leaves out the words of `<a href>`.
+    fn labelled(&self, link: &Link) -> (Link, Range<usize>) {
+        let (text, span) = (&self.page.text, link.span.clone());
+        if !text[span.clone()].starts_with("<a ") {
+            return (
+                link.clone(),
+                span.start + 1..span.start + text[span].find(']').unwrap_or(1),
+            );
+        }
+        let label = span.end..span.end + text[span.end..].find("</a>").unwrap_or(0);
+        let words = table::words(&text[label.clone()]);
+        (
+            Link {
+                span: span.start..label.end,
+                href: link.href.replace("&amp;", "&"),
+                text: words,
+                ..link.clone()
+            },
+            label,
+        )
+    }
+
+    /// Every figure, in order.
+    fn figures(&self, roots: &mut Roots) -> Vec<Figure> {
+        let misspelled = |(at, why): (usize, &'static str)| Figure {
             line: self.page.line_of(at),
             href: String::new(),
             span: at..at,
             shown: Node::Null,
             places: Vec::new(),
+            beside: None,
             computation: Err(anyhow!(why)),
         };
-        all.filter(|(at, _)| *at >= self.page.body_start && !is_linked(*at))
-            .map(figure)
-            .collect()
-    }
-
-    /// Every figure, in order.
-    fn figures(&self, roots: &mut Roots) -> Vec<Figure> {
-        let mut figures = self.misspelled();
-        for link in self
+        let mut figures: Vec<Figure> = slips::misspelled(&self.page)
+            .into_iter()
+            .map(misspelled)
+            .collect();
+        let links = self
             .page
             .body()
             .links
             .iter()
-            .filter(|link| figure::has_form(link))
-        {
+            .map(|link| self.labelled(link));
+        for (link, label) in links.filter(|(link, _)| figure::has_form(link)) {
             figures.extend(
-                self.computation(roots, link)
-                    .map(|it| self.figure(link, it)),
+                self.computation(roots, &link)
+                    .map(|it| self.figure(&link, label, it)),
             );
         }
         figures.sort_by_key(|figure| figure.span.start);
@@ -232,6 +237,7 @@ impl Report {
         let run = |figure: Figure| {
             let origin = Origin {
                 shown: &figure.shown,
+                beside: figure.beside.as_deref(),
                 href: &figure.href,
                 report: &name,
                 report_line: figure.line,

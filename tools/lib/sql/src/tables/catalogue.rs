@@ -9,7 +9,9 @@ use okf_text::paths;
 use crate::dialect::Dialect;
 
 /// What the engines provide themselves.
-const BUILT_IN: [&str; 6] = [
+const BUILT_IN: [&str; 8] = [
+    "dbstat",
+    "pragma_",
     "dual",
     "duckdb_",
     "information_schema",

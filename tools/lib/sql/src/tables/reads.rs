@@ -87,7 +87,7 @@ impl Reads {
         );
         let has_variables = tokens.iter().any(|it| {
             it.is_any(&[";", "|>", "CONNECT", "LAMBDA"])
-                || (has_lambdas && it.is_any(&["->", ":=", "FOR"]))
+                || (has_lambdas && it.is_any(&["->", ":", ":=", "FOR"]))
         });
         let mut walk = Walk {
             tokens,
@@ -202,6 +202,14 @@ impl Walk<'_> {
     }
 
     fn column(&mut self, path: &[Ident]) {
+        // A table's own name stands for its whole row.
+        let whole = path
+            .first()
+            .filter(|_| path.len() == 1)
+            .and_then(|name| self.scopes().find_map(|it| it.source(&name.value)?.table));
+        if let Some(table) = whole {
+            self.reads.tables[table].is_starred = true;
+        }
         // `orders.net`, or `sales.orders.net`
         let qualified = path.windows(2).take(3).find_map(|pair| {
             Some((
@@ -226,7 +234,8 @@ impl Walk<'_> {
                 let is_keyword = name.quote_style.is_none()
                     && ((self.calls > 0 && ARGUMENT_WORDS.split_whitespace().any(|it| it == word))
                         || crate::dialect::is_reserved(&word)
-                        || word.starts_with("current_"));
+                        || word.starts_with("current_")
+                        || word.starts_with("epoch_"));
                 let among = self
                     .scopes()
                     .flat_map(|it| &it.sources)

@@ -63,6 +63,22 @@ impl Scope {
             {
                 scope.aliases.push(alias.value.to_lowercase());
             }
+            match item {
+                // PostgreSQL names a column after its function.
+                SelectItem::UnnamedExpr(expression) => {
+                    let _ = visit_expressions(expression, |it| {
+                        if let Expr::Function(function) = it {
+                            scope.aliases.extend(
+                                parts(&function.name).pop().map(|name| name.to_lowercase()),
+                            );
+                        }
+                        ControlFlow::<()>::Continue(())
+                    });
+                }
+                // The parser is not given the text of a string, which MySQL takes for an alias.
+                SelectItem::ExprWithAlias { alias, .. } => scope.is_open |= alias.value.is_empty(),
+                _ => {}
+            }
         }
         scope
     }

@@ -25,7 +25,7 @@ enum Sign {
     None,
     Plus,
     Minus(char),
-    /// As accountants write a loss: `($400)`.
+    /// As accountants write a loss: `($400)` or `$(400)`.
     Brackets,
 }
 
@@ -46,6 +46,8 @@ pub struct Amount {
     /// What it counts.
     pub measure: Measure,
     sign: Sign,
+    /// A `~` or the like, which says no more than rounding does.
+    hedge: String,
     /// Whether the sign stands after the currency, as in `$-4`.
     is_sign_inner: bool,
     prefix: String,
@@ -142,7 +144,7 @@ fn read_suffix(suffix: &str) -> Option<(i64, Measure)> {
         "k" | "thousand" => 3,
         "m" | "mm" | "mn" | "mio" | "million" => 6,
         "b" | "bn" | "billion" => 9,
-        "t" | "tn" | "trillion" => 12,
+        "t" | "tn" | "trn" | "trillion" => 12,
         _ => return None,
     };
     Some((scale, measure(rest.trim())?))
@@ -152,15 +154,23 @@ impl Amount {
     /// Reads a text that is one amount or one blank, and nothing else.
     pub fn read(text: &str) -> Option<Amount> {
         let text = Some(text.trim()).filter(|it| it.len() <= MOST_BYTES)?;
+        let (hedge, text) =
+            text.split_at(text.len() - text.trim_start_matches(['~', '≈', ' ']).len());
         let bracketed = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
         let (outer, text) =
             bracketed.map_or_else(|| split_sign(text), |inner| (Sign::Brackets, inner));
         let is_digit = |c: char| c.is_ascii_digit() || c == '?';
         let (first, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
         let start = first - usize::from(text[..first].ends_with('.'));
-        let (written, suffix) = (&text[start..end], &text[end..]);
-        let prefix = text[..start].trim_end_matches(|c| c == '+' || MINUSES.contains(&c));
-        let (inner, stray) = split_sign(&text[prefix.len()..start]);
+        let (before, written, after) = (&text[..start], &text[start..end], &text[end..]);
+        let (prefix, (inner, stray), suffix) =
+            match before.strip_suffix('(').zip(after.strip_prefix(')')) {
+                Some((prefix, suffix)) => (prefix, (Sign::Brackets, ""), suffix),
+                None => {
+                    let prefix = before.trim_end_matches(|c| c == '+' || MINUSES.contains(&c));
+                    (prefix, split_sign(&before[prefix.len()..]), after)
+                }
+            };
         let is_number = written
             .chars()
             .all(|c| is_digit(c) || ".,'’".contains(c) || SPACES.contains(&c));
@@ -182,20 +192,23 @@ impl Amount {
             && (4..=6).contains(&digits.all.len())
             && !written.starts_with(['0', '.']);
         // Where a comma is the point, a sign of money follows the digits, or is not that of the dollar or the pound.
+        let is_continental = suffix.contains('€') || suffix.contains("Mio");
         let is_ambiguous = has_one_mark_before_three
             && match digits.grouping {
+                None if is_continental => digits.places == 3,
                 None => {
                     digits.places == 3
                         && scale == 0
                         && measure != Measure::Percent
                         && !prefix.contains(['$', '£'])
                 }
-                Some((',', _)) => suffix.contains('€'),
+                Some((',', _)) => is_continental,
                 Some(_) => false,
             };
         Some(Amount {
             measure,
             sign: if inner == Sign::None { outer } else { inner },
+            hedge: hedge.to_owned(),
             is_sign_inner: inner != Sign::None,
             prefix: prefix.to_owned(),
             digits,
@@ -203,6 +216,61 @@ impl Amount {
             scale,
             is_ambiguous,
         })
+    }
+
+    /// The unit and scale in the head of a column, as in `Net (€k)` or `Sales in millions`, as an amount of one.
+    pub fn of_head(head: &str) -> Option<Amount> {
+        let bracketed = head
+            .rsplit_once(['(', '['])
+            .map(|(_, it)| it.trim_end_matches([')', ']']));
+        let ends = head
+            .match_indices(' ')
+            .map(|(at, _)| &head[at..])
+            .chain([head]);
+        // Alone, a letter is more often a name, as in `Plan B`.
+        let is_telling =
+            |words: &&str| words.trim().len() > 1 || !words.contains(char::is_alphabetic);
+        bracketed
+            .into_iter()
+            .filter(|it| is_telling(it) || matches!(*it, "k" | "K" | "M"))
+            .chain(ends.filter(is_telling))
+            .find_map(|words| {
+                let words = words
+                    .trim()
+                    .trim_start_matches("in ")
+                    .replace(['\'', '’', ','], "")
+                    .replace("000s", "k")
+                    .replace("000", "k");
+                let words = words
+                    .replace("illions", "illion")
+                    .replace("thousands", "thousand")
+                    .replace(" of ", " ")
+                    .replace(" in ", " ");
+                let mut cuts = (0..=words.len()).filter(|at| {
+                    words.is_char_boundary(*at)
+                        && !words.contains(|c: char| c.is_ascii_digit() || c == '?')
+                });
+                cuts.find_map(|at| Amount::read(&format!("{}1{}", &words[..at], &words[at..])))
+                    .filter(|it| {
+                        it.sign == Sign::None && (it.scale > 0 || it.measure != Measure::Plain)
+                    })
+            })
+    }
+
+    /// This amount, with the scale and the measure of another where it has none of its own.
+    pub fn within(mut self, other: &Amount) -> Amount {
+        if self.scale == 0 && self.measure != Measure::Percent && other.scale > 0 {
+            self.scale = other.scale;
+        }
+        if self.measure == Measure::Plain {
+            self.measure = other.measure.clone();
+        }
+        self
+    }
+
+    /// Whether its only mark may be a point, or stand between thousands.
+    pub fn is_ambiguous(&self) -> bool {
+        self.is_ambiguous
     }
 
     /// Whether it has `?` for a digit.
@@ -245,7 +313,8 @@ impl Amount {
     pub fn write(&self, exact: &BigDecimal) -> String {
         let rounded = (exact * power_of_ten(-self.scale))
             .with_scale_round(self.digits.places as i64, RoundingMode::HalfUp);
-        let (prefix, digits, suffix) = (
+        let (hedge, prefix, digits, suffix) = (
+            &self.hedge,
             &self.prefix,
             self.digits.write(&rounded.abs()),
             &self.suffix,
@@ -254,14 +323,17 @@ impl Amount {
             _ if rounded.is_zero() => String::new(),
             Sign::Plus if rounded.is_positive() => "+".to_owned(),
             _ if rounded.is_positive() => String::new(),
-            Sign::Brackets => return format!("({prefix}{digits}{suffix})"),
+            Sign::Brackets if self.is_sign_inner => {
+                return format!("{hedge}{prefix}({digits}){suffix}");
+            }
+            Sign::Brackets => return format!("{hedge}({prefix}{digits}{suffix})"),
             Sign::Minus(minus) => minus.to_string(),
             Sign::None | Sign::Plus => "-".to_owned(),
         };
         if self.is_sign_inner {
-            format!("{prefix}{sign}{digits}{suffix}")
+            format!("{hedge}{prefix}{sign}{digits}{suffix}")
         } else {
-            format!("{sign}{prefix}{digits}{suffix}")
+            format!("{hedge}{sign}{prefix}{digits}{suffix}")
         }
     }
 }
