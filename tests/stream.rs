@@ -295,3 +295,16 @@ fn no_form_of_output_hands_a_terminal_a_control_character() {
         "{shown:?}"
     );
 }
+
+#[test]
+fn a_wiki_of_many_folders_is_listed_whole_and_in_order() {
+    let it = Scratch::wiki(&[("top", "[[deep-39]] [[hidden]]\n")]);
+    (0..40).for_each(|at| it.page(&format!("f{at}/inner/deep-{at}"), "", "[[top]]\n"));
+    it.page("f7/hidden", "", "[[top]]\n");
+    it.write("wiki/.okfignore", "hidden.md\n");
+    assert_eq!(
+        it.ok("okf-links --map .id wiki | uniq"),
+        it.ok("okf-ls --map .id wiki")
+    );
+    assert_eq!(it.ok("okf-links --broken --map .href wiki"), ["hidden"]);
+}

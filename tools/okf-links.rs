@@ -111,21 +111,37 @@ fn run(args: Args) -> Result<Exit> {
         path: to.ends_with(".md").then(|| roots.absolute(to)),
     });
     let is_sought = |root: &Root, file: &str| sought.as_ref().is_none_or(|it| it.is(root, file));
-    let pages = match sought
-        .as_ref()
-        .filter(|_| !args.mentions && args.pages.paths.len() == 1)
-    {
-        Some(sought) => {
+    let pages = match &args.pages.paths[..] {
+        [only] if only.is_dir() => {
             let selection = args.pages.drain(Scope::All)?;
-            match selection
-                .only_folder()
-                .and_then(|at| sought.candidates(&bundles.of(&at.root), &at.file))
-            {
-                Some(few) => Box::new(std::iter::once(few)),
-                None => selection.batches(),
-            }
+            // The bundle is listed anyway, so the folder need not be walked again.
+            let listed = selection.only_folder().and_then(|at| {
+                let reads_all = sought.is_none() && !args.orphans && !args.wanted;
+                let bundle = if reads_all {
+                    bundles.to_be_read(&at.root)
+                } else {
+                    bundles.of(&at.root)
+                };
+                let few = sought
+                    .as_ref()
+                    .filter(|_| !args.mentions)
+                    .and_then(|it| it.candidates(&bundle, &at.file));
+                few.or_else(|| {
+                    at.file.is_empty().then(|| {
+                        bundle
+                            .pages()
+                            .into_iter()
+                            .map(|file| at.root.page(file))
+                            .collect()
+                    })
+                })
+            });
+            listed.map_or_else(
+                || selection.batches(),
+                |pages| Box::new(std::iter::once(pages)),
+            )
         }
-        None => args.pages.stream(Scope::All)?,
+        _ => args.pages.stream(Scope::All)?,
     };
     if args.mentions {
         let names = Cache::default();
@@ -194,6 +210,8 @@ fn run(args: Args) -> Result<Exit> {
         )?;
         output.write_text(&picture);
     }
+    // The system frees a large wiki at once, and we would do it name by name.
+    std::mem::forget(bundles);
     output.finish()
 }
 

@@ -47,18 +47,24 @@ fn run(args: Args) -> Result<Exit> {
     } else {
         Severity::Error
     };
-    for part in args.pages.drain(Scope::All)?.parts() {
+    let mut parts = args.pages.drain(Scope::All)?.parts().into_iter().peekable();
+    while let Some(part) = parts.next() {
         let mut findings = if args.staged {
             Commit::read(&part, &args.rules.choice())?.lint(&part, now)
         } else {
             let bundle = Bundle::open(&part.root).will_read_all();
             let settings = Settings::load(&bundle, &args.rules.choice())?;
-            Lint {
+            let findings = Lint {
                 bundle: &bundle,
                 settings: &settings,
                 now,
             }
-            .run_on(&part)
+            .run_on(&part);
+            if parts.peek().is_none() {
+                // The system frees a large wiki at once, and we would do it name by name.
+                std::mem::forget(bundle);
+            }
+            findings
         };
         if args.new {
             let debt = okf_bundle::debt::Debt::load(&part.root);

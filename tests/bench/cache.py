@@ -55,8 +55,8 @@ def warm(scratch: Path) -> None:
         print(f" without {without:.2f} s, filling {filling / without:.1f} x that")
     print(f"the cache has {shell('du -sm cache/index | cut -f1', scratch).strip()} MiB")
 
-    # A quarter of the pages get a second piece.
-    for number in range(pages * 26 // 100):
+    # With those that have one already, a quarter of the pages then have a second piece.
+    for number in range(pages * 4 // 100):
         with (root / f"{generate.page_id(number)}.md").open("a") as file:
             file.write("\n" + "A second piece. " * 40)
     time.sleep(1)

@@ -57,7 +57,7 @@ impl Bundle {
     /// Lists the bundle on disk.
     pub fn open(root: &Arc<Root>) -> Bundle {
         let mut walk = Walk::bundle(root, "");
-        let bundle = Bundle::with_store(root, walk.by_ref().collect(), Disk(root.clone()));
+        let bundle = Bundle::with_store(root, walk.all(), Disk(root.clone()));
         Bundle {
             failures: Mutex::new(walk.unlisted.into_iter().collect()),
             ..bundle

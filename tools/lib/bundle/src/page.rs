@@ -36,6 +36,8 @@ pub enum Version {
     Draft,
 }
 
+const STRETCH: usize = 1024;
+
 /// The content of a page. Offsets count from the first byte of the file.
 pub struct Page {
     /// The file as it is, byte-order mark and line ends included.
@@ -49,7 +51,8 @@ pub struct Page {
     pub version: Version,
     body: OnceLock<Body>,
     skimmed_links: OnceLock<Option<Vec<Link>>>,
-    line_ends: OnceLock<Vec<usize>>,
+    /// The line ends before each stretch of the text. Counting them is much quicker than finding each.
+    lines_before: OnceLock<Vec<usize>>,
 }
 
 impl Page {
@@ -78,7 +81,7 @@ impl Page {
     /// A text that is all body.
     pub fn plain(text: String) -> Page {
         let body_start = text.len() - text.trim_start_matches('\u{feff}').len();
-        let (body, skimmed_links, line_ends) = Default::default();
+        let (body, skimmed_links, lines_before) = Default::default();
         Page {
             text,
             front: Node::Null,
@@ -88,7 +91,7 @@ impl Page {
             version: Version::Stable,
             body,
             skimmed_links,
-            line_ends,
+            lines_before,
         }
     }
 
@@ -178,10 +181,16 @@ impl Page {
 
     /// The line, from 1, that holds the byte at `offset`.
     pub fn line_of(&self, offset: usize) -> usize {
-        let ends = self
-            .line_ends
-            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
-        ends.partition_point(|end| *end < offset) + 1
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let count = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
+        let before = self.lines_before.get_or_init(|| {
+            let sums = bytes.chunks(STRETCH).scan(0, |sum, stretch| {
+                *sum += count(stretch);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(sums).collect()
+        });
+        before[offset / STRETCH] + count(&bytes[offset - offset % STRETCH..offset]) + 1
     }
 
     /// The line of a top-level frontmatter key, or 1.

@@ -111,6 +111,38 @@ impl Walk {
         walk
     }
 
+    /// All that is left to walk, with the folders of the present level listed side by side.
+    pub fn all(&mut self) -> Vec<String> {
+        const FEWEST_FOLDERS: usize = 16;
+        let has_many = |(_, paths): &mut (_, std::vec::IntoIter<String>)| {
+            paths
+                .as_slice()
+                .iter()
+                .filter(|it| it.ends_with('/'))
+                .count()
+                >= FEWEST_FOLDERS
+        };
+        let mut files = Vec::new();
+        if let Some((ignores, paths)) = self.levels.pop_if(has_many) {
+            let below = |path: &String| {
+                let levels = vec![(ignores.clone(), vec![path.clone()].into_iter())];
+                let mut walk = Walk {
+                    top: self.top.clone(),
+                    root: self.root.clone(),
+                    levels,
+                    unlisted: Vec::new(),
+                };
+                (walk.by_ref().collect::<Vec<_>>(), walk.unlisted)
+            };
+            for (found, unlisted) in okf_stream::parallel::map_apart(paths.as_slice(), below) {
+                files.extend(found);
+                self.unlisted.extend(unlisted);
+            }
+        }
+        files.extend(self);
+        files
+    }
+
     fn enter(&mut self, folder: &str, outer: &Ignores) {
         let dir = self.top.join(folder);
         let mut entries = Vec::new();

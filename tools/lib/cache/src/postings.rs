@@ -3,6 +3,8 @@
 //! With no shelf, only the words that are wanted are counted. A shelf stores all words as they are spelled, in slots by
 //! their first two bytes, so a query reads few slots and matches their words just as it would in the pages.
 
+use std::sync::Mutex;
+
 use okf_text::analyse::{self, Matcher, Vocabulary};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -213,6 +215,20 @@ where
             texts,
         }
     };
+    // A matcher remembers the stems that it has worked out, so there are no more of them than threads.
+    let idle = Mutex::new(Vec::new());
+    let with_matcher = |run: &Run| {
+        let mut matcher = idle
+            .lock()
+            .ok()
+            .and_then(|mut it| it.pop())
+            .unwrap_or_else(|| vocabulary.matcher());
+        let gathered = of_run(&mut matcher, run);
+        if let Ok(mut idle) = idle.lock() {
+            idle.push(matcher);
+        }
+        gathered
+    };
     let mut all = Gathered::empty(vocabulary);
     // Each run has a list for every term, so only some runs are held at a time.
     for runs in shelf
@@ -220,11 +236,8 @@ where
         .chunks(if vocabulary.size() > 5000 { 16 } else { 512 })
     {
         let parts: Vec<Gathered<T>> = match runs {
-            [only] => vec![of_run(&mut vocabulary.matcher(), only)],
-            _ => runs
-                .par_iter()
-                .map_init(|| vocabulary.matcher(), of_run)
-                .collect(),
+            [only] => vec![with_matcher(only)],
+            _ => runs.par_iter().map(with_matcher).collect(),
         };
         parts.into_iter().for_each(|part| all.append(part));
     }

@@ -289,6 +289,10 @@ impl Sink {
     }
 
     fn write_lines(&mut self, lines: &[u8]) {
+        if matches!(self.format, Format::Json) && !self.is_terminal && self.limit.is_none() {
+            self.printed += memchr::memchr_iter(b'\n', lines).count();
+            return self.write(lines);
+        }
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', lines) {
             let line = &lines[start..=end];

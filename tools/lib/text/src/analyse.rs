@@ -1,7 +1,7 @@
 //! From text to search terms.
 
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::text;
 
@@ -188,6 +188,9 @@ pub struct Vocabulary {
     pub sieve: crate::sieve::Sieve,
     /// By the first two bytes of a word, whether it could stem to one of the terms.
     starts: Vec<bool>,
+    /// By the same bytes, whether one of those terms is too short to have a head.
+    short_starts: Vec<bool>,
+    heads: FxHashSet<[u8; 4]>,
 }
 
 impl Default for Vocabulary {
@@ -197,6 +200,8 @@ impl Default for Vocabulary {
             prefixes: Vec::new(),
             sieve: Default::default(),
             starts: vec![false; 1 << 16],
+            short_starts: vec![false; 1 << 16],
+            heads: FxHashSet::default(),
         }
     }
 }
@@ -208,11 +213,25 @@ pub fn start_of(word: &str) -> usize {
     byte(0) << 8 | byte(1)
 }
 
+fn head_of(word: &str) -> Option<[u8; 4]> {
+    word.as_bytes()
+        .first_chunk()
+        .map(|head| head.map(|it| it.to_ascii_lowercase()))
+}
+
 impl Vocabulary {
     /// The number of a term, which is added if it is new.
     pub fn add(&mut self, term: String) -> u32 {
         self.starts[start_of(&term)] = true;
         self.sieve.add(&term);
+        // The stemmer rewrites at most the last two letters of what it leaves.
+        match head_of(&term).filter(|_| term.len() >= 6) {
+            Some(head) => _ = self.heads.insert(head),
+            None => match term.len() {
+                ..=3 => self.short_starts[start_of(&term) & !0xff..][..256].fill(true),
+                _ => self.short_starts[start_of(&term)] = true,
+            },
+        }
         match term.as_bytes() {
             // The stemmer keeps the first two letters, but for `dying` and its like, and what it cuts down to one.
             [first, b'i', b'e'] => self.starts[usize::from(*first) << 8 | usize::from(b'y')] = true,
@@ -292,7 +311,16 @@ impl<'a> Matcher<'a> {
     /// The number of the term for a word.
     #[inline]
     pub fn term(&mut self, word: &str) -> Option<u32> {
-        if !self.vocabulary.starts[start_of(word)] {
+        let Vocabulary {
+            starts,
+            short_starts,
+            heads,
+            ..
+        } = self.vocabulary;
+        let start = start_of(word);
+        if !starts[start]
+            || !(short_starts[start] || head_of(word).is_some_and(|it| heads.contains(&it)))
+        {
             return None;
         }
         self.known.get(word).copied().unwrap_or_else(|| {
@@ -341,10 +369,26 @@ mod tests {
         let starts = letters
             .chars()
             .flat_map(|a| letters.chars().map(move |b| format!("{a}{b}")))
-            .chain(letters.chars().map(String::from));
+            .chain(letters.chars().map(String::from))
+            .chain(["tab", "oval", "sobil"].map(String::from));
         for start in starts {
             for ending in [
-                "", "s", "ing", "ed", "ies", "ied", "ly", "ying", "y", "eed", "ational",
+                "",
+                "s",
+                "ing",
+                "ed",
+                "ies",
+                "ied",
+                "ly",
+                "ying",
+                "y",
+                "eed",
+                "ational",
+                "bility",
+                "ibilities",
+                "ization",
+                "ivity",
+                "ency",
             ] {
                 let word = format!("{start}{ending}");
                 let mut vocabulary = Vocabulary::default();
