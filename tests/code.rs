@@ -67,6 +67,11 @@ fn each_language_has_nested_symbols_with_their_docs() {
             "f 1-8|g 9-9",
         ),
         (
+            "b.py",
+            "class A:\n    def m(self):\n        def f():\n            (a.\n        b)\n            (a.\n        b(\n        ))\n        pass\n\n    def n(self):\n        pass\n",
+            "A 1-12|A.m 2-9|A.n 11-12",
+        ),
+        (
             "broken.py",
             "def a():\n    pass\n\nx = = 1\n\ndef b():\n    pass\n",
             "a 1-2|b 6-7",

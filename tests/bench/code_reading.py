@@ -43,7 +43,8 @@ def library(scratch: Path) -> None:
     records = parse(shell("okf-code . 2>/dev/null || true", root))
     ours = {(it["path"], it["name"], *it["lines"]) for it in records if it["kind"] == "symbol" and it["path"] in parsed}
     print(f"{len(right & ours)} of the {len(right)} definitions in {len(parsed)} files, and {len(ours - right)} others")
-    print(*sorted(right - ours)[:5], "others:", *sorted(ours - right)[:5], sep="\n")
+    for name, differing in (("missed", right - ours), ("others", ours - right)):
+        print(f"{name}: {dict(collections.Counter(path for path, *_ in differing))}")
 
     os.environ.update(OKF_NO_INDEX="", OKF_CACHE_DIR=str(scratch / "cache"))
     time.sleep(1)

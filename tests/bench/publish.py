@@ -47,6 +47,10 @@ def site(scratch: Path) -> None:
         print("mkdocs is not installed")
         return
     (scratch / "mkdocs.yml").write_text(json.dumps({"site_name": "Bench"}))
+    # MkDocs stops at a page with an address that Python cannot split, so it is spared those.
+    for page in (scratch / "docs").rglob("*.md"):
+        if re.search(r"https?://[^/\s]*\[", page.read_text()):
+            page.unlink()
     theirs = seconds(f"timeout {PATIENCE} mkdocs build --quiet", scratch)
     written, pages = (len(list((scratch / top).rglob(name))) for top, name in (("site", "*.html"), ("docs", "*.md")))
     print(f"mkdocs {theirs:.0f} s, in which it wrote {written} of {pages} pages: {theirs / ours:.0f} x ours")

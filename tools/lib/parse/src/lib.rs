@@ -8,6 +8,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod continuations;
 mod definition;
 mod docs;
 mod find;

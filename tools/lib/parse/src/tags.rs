@@ -60,16 +60,25 @@ pub fn read(language: Language, source: &str) -> Result<Tags> {
         readable.as_deref().unwrap_or(source.as_bytes()),
     );
     parser.set_language(&language.grammar())?;
-    let mut parsing = |_: &_| goes_on();
-    let options = Some(ParseOptions::new().progress_callback(&mut parsing));
-    let tree = parser.parse_with_options(
-        &mut |at, _| bytes.get(at..).unwrap_or_default(),
-        None,
-        options,
-    );
     let too_slow = || format!("it could not be read in {PATIENCE:?}");
-    let tree = tree.with_context(too_slow)?;
-
+    let mut parse = |bytes: &[u8]| {
+        let mut parsing = |_: &_| goes_on();
+        let options = Some(ParseOptions::new().progress_callback(&mut parsing));
+        parser
+            .parse_with_options(
+                &mut |at, _| bytes.get(at..).unwrap_or_default(),
+                None,
+                options,
+            )
+            .with_context(too_slow)
+    };
+    let mut tree = parse(bytes)?;
+    if matches!(language, Language::Python) && tree.root_node().has_error() {
+        tree = parse(&crate::continuations::make_explicit(source))
+            .ok()
+            .filter(|it| !it.root_node().has_error())
+            .unwrap_or(tree);
+    }
     let mut tags = Tags::default();
     let (mut tagged, mut references) = (
         BTreeMap::<_, Tagged>::new(),
