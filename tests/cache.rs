@@ -48,7 +48,7 @@ fn write_page(it: &Scratch, rng: &mut TestRng, number: usize) {
         &["", "", "status: deprecated", &alias, &alias, &superseding],
     );
     let [a, b, c] = [(); 3].map(|()| pick(rng, &WORDS));
-    let link = if number % 9 == 0 || number < 12 {
+    let link = if number.is_multiple_of(9) || number < 12 {
         &link
     } else {
         "nothing"
