@@ -23,7 +23,8 @@ build: ## The release binaries
 	cargo build --profile $(PROFILE) --locked
 
 demo: ## The writer's loop and the checks on the example, or an import of your own SOURCES=dir
-	cargo build --locked --no-default-features --features documents,site $(demo_tools:%=--bin okf-%)
+	cargo build --locked --no-default-features --features documents,site $(demo_tools:%=--bin okf-%) \
+		$${SOURCES:+--features grammars --bin okf-code}
 	@rm -rf "$(built)/demo"
 	@PATH="$(built)/debug:$$PATH" examples/demo "$(built)/demo" "$$SOURCES"
 

@@ -72,6 +72,7 @@ fn catalogued(file: &str, schema: &str) -> Scratch {
         NONE
     );
     it.exits(1, "grep -r secret wiki", "");
+    assert_eq!(it.ok("okf-pairs --duplicates wiki"), NONE);
     it
 }
 
@@ -240,6 +241,7 @@ fn neither_another_database_nor_a_part_of_this_one_deprecates_a_page() {
     );
     it.has("wiki/tables/people-2.md", "| `x` | int |");
     it.lacks("wiki/tables/people.md", "`x`");
+    assert_eq!(it.ok("okf-pairs --duplicates wiki"), NONE);
 }
 
 #[test]

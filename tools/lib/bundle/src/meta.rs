@@ -181,6 +181,12 @@ impl Page {
         self.front.get("drafted").and_then(Node::flag) == Some(true)
     }
 
+    /// Whether the page is that of one table, which it names.
+    pub fn records_table(&self) -> bool {
+        self.front.get(crate::table::NAME_KEY).is_some()
+            && self.concept_type().is_some_and(crate::table::is_type)
+    }
+
     /// Whether the page only records an ingested source, and so asserts nothing of its own.
     pub fn records_source(&self) -> bool {
         self.front.get("chunks").is_some() && self.front.get("source").is_some()

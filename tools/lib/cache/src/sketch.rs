@@ -35,11 +35,7 @@ impl Traits {
             title_key,
             links_by_name: false,
             is_deprecated: page.is_deprecated(),
-            is_record: page.records_source()
-                || page
-                    .front
-                    .get(okf_bundle::table::NAME_KEY)
-                    .is_some_and(|_| page.concept_type().is_some_and(okf_bundle::table::is_type)),
+            is_record: page.records_source() || page.records_table(),
         }
     }
 }

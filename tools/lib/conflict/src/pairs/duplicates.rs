@@ -49,7 +49,9 @@ struct Profile {
 pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
     let (concepts, mut vocabulary) = (bundle.concepts(), Vocabulary::default());
     let prose = |file: &str| {
-        Some(bundle.read(file)).filter(|page| !page.is_deprecated() && !page.records_source())
+        // Two tables are two, however alike their columns are.
+        Some(bundle.read(file))
+            .filter(|page| !page.is_deprecated() && !page.records_source() && !page.records_table())
     };
     let mut profiles = Vec::new();
     for batch in concepts.chunks(4096) {
