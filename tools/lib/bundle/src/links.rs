@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::field_links::field_links;
 use crate::lookup::Matched;
-use crate::{Bundle, Page, Place, Version};
+use crate::{Bundle, Page, Place, Version, computation, figure};
 
 /// The folders in which raw sources are looked for, in the bundle and in the project.
 const SOURCE_FOLDERS: [&str; 3] = ["sources", "references", "raw"];
@@ -115,12 +115,16 @@ impl Bundle {
         if let (Some(fragment), Some(position)) = (fragment, target.position)
             && target.file.ends_with(".md")
             && !self.has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
-// The fragment of a figure names a cell of the result.
-&& !(crate::figure::has_form(link) && crate::computation::is(&Page::from_bytes(self.store.read(&target.file))))
+            && !self.is_figure(link, &target.file)
         {
             target.state = State::MissingAnchor;
         }
         Some(target)
+    }
+
+    /// Whether a link is a report's figure, whose fragment names a cell of the result and not a heading.
+    fn is_figure(&self, link: &Link, file: &str) -> bool {
+        figure::has_form(link) && computation::is(&Page::from_bytes(self.store.read(file)))
     }
 
     fn by_name(&self, from: &str, name: &str) -> Target {

@@ -153,8 +153,17 @@ pub(super) fn name_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         let is_abbreviated = name.len() > 1
             && text::words(&evidence.replace('.', "")).any(|(_, word)| word == abbreviated);
         // "An Italian firm" describes a thing, which lines about Milan bear out with no such word.
-        let is_adjective = matches!(name, [only] if ADJECTIVE_ENDINGS.iter().any(|end| words[*only].1.ends_with(end))
-            && words.get(only + 1).is_some_and(|(_, next)| next.starts_with(char::is_lowercase) && !analyse::is_stop_word(next)));
+        let is_adjective = match name {
+            [only] => {
+                ADJECTIVE_ENDINGS
+                    .iter()
+                    .any(|end| words[*only].1.ends_with(end))
+                    && words.get(only + 1).is_some_and(|(_, next)| {
+                        next.starts_with(char::is_lowercase) && !analyse::is_stop_word(next)
+                    })
+            }
+            _ => false,
+        };
         if !is_abbreviated
             && !is_adjective
             && !name.iter().any(|at| is_known(words[*at].1) || has_date(at))

@@ -82,8 +82,12 @@ impl<'a> Existing<'a> {
 
     /// Whether nothing stands outside our own markers.
     pub fn is_only_ours(&self) -> bool {
-        let is_blank = |span: Range<usize>| self.page.text[span].trim().is_empty();
-        matches!(&self.region, Ok(Some((region, true))) if is_blank(0..region.opening.start) && self.page.text[region.inner.end..].trim().lines().count() == 1)
+        let Ok(Some((region, true))) = &self.region else {
+            return false;
+        };
+        let text = &self.page.text;
+        text[..region.opening.start].trim().is_empty()
+            && text[region.inner.end..].trim().lines().count() == 1
     }
 
     /// Whether entries that someone else wrote are about to be written anew.

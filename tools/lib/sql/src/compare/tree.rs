@@ -208,7 +208,12 @@ impl Visitor for Tree {
         {
             self.mark(&alias.name, Role::TableAlias);
             // `FROM orders o, o.items i` is an array too.
-            let is_array = matches!(factor, Table { name, .. } if name.0.len() > 1 && name.0[0].as_ident().is_some_and(|it| self.tables.contains(&it.value.to_lowercase())));
+            let is_array = match factor {
+                Table { name, .. } if name.0.len() > 1 => name.0[0]
+                    .as_ident()
+                    .is_some_and(|it| self.tables.contains(&it.value.to_lowercase())),
+                _ => false,
+            };
             let is_table = matches!(factor, Table { args: None, .. } | Derived { .. }) && !is_array;
             if is_table {
                 &mut self.tables
