@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, bail};
 use okf_stream::{Cache, trouble};
-use okf_text::{limits, markdown, paths, text};
-use rustc_hash::{FxHashMap, FxHashSet};
+use okf_text::{limits, paths, text};
+use rustc_hash::FxHashMap;
 
-use crate::names::{NameIndex, Suggestions};
+use crate::names::{NameIndex, Suggestions, Titles};
 use crate::walk::Walk;
-use crate::{Page, Root, files};
+use crate::{Anchors, Page, Root, files};
 
 /// Where the content of a bundle comes from: the disk, git, or a planned edit.
 pub trait Store: Send + Sync {
@@ -46,9 +46,9 @@ pub struct Bundle {
     name_keys: OnceLock<Vec<Vec<String>>>,
     /// Pages that were read for their names, by position, until they are asked for.
     held: OnceLock<Vec<Mutex<Option<Page>>>>,
-    titles: OnceLock<NameIndex>,
+    titles: OnceLock<Titles>,
     suggestions: OnceLock<Suggestions>,
-    anchors: Cache<usize, FxHashSet<String>>,
+    anchors: Cache<usize, Anchors>,
     /// The files and folders that are there, and that the disk would not give.
     failures: Mutex<BTreeSet<String>>,
 }
@@ -210,14 +210,12 @@ impl Bundle {
             .get_or_init(|| okf_stream::parallel::map_apart(&self.files, of_file))
     }
 
-    /// The concepts by their titles and aliases.
-    pub(crate) fn titles(&self) -> &NameIndex {
-        self.titles.get_or_init(|| {
-            let files = self.name_keys().iter().enumerate();
-            NameIndex::new(
-                files.flat_map(|(at, keys)| keys.iter().map(move |key| (key.clone(), at))),
-            )
-        })
+    /// The concepts that have this key of a title or an alias.
+    pub(crate) fn titled(&self, key: &str) -> Vec<usize> {
+        let keys = self.name_keys();
+        self.titles
+            .get_or_init(|| Titles::new(keys))
+            .find(keys, key)
     }
 
     pub(crate) fn suggestions(&self) -> &Suggestions {
@@ -225,68 +223,11 @@ impl Bundle {
             .get_or_init(|| Suggestions::new(self.names()))
     }
 
-    /// Whether a page has an anchor, looked up by its position.
-    pub(crate) fn has_anchor(&self, position: usize, fragment: &str, loosely: bool) -> bool {
-        has_anchor(
-            &self
-                .anchors
-                .get(position, || anchors_of(&self.read(&self.files[position]))),
-            fragment,
-            loosely,
-        )
+    /// The anchors of the page at a position.
+    pub(crate) fn anchors(&self, position: usize) -> Arc<Anchors> {
+        self.anchors
+            .get(position, || Anchors::of(&self.read(&self.files[position])))
     }
-}
-
-/// Everything that may follow `#` in a link to a page, in lower case.
-pub fn anchors_of(page: &Page) -> FxHashSet<String> {
-    let body = page.body();
-    let mut anchors: FxHashSet<String> = body.anchors().into_iter().collect();
-    anchors.extend(body.html_ids.iter().map(|id| text::fold_case(id)));
-    for heading in &body.headings {
-        anchors.insert(loose_anchor(&heading.text));
-        let named = heading
-            .text
-            .trim_end()
-            .strip_suffix('}')
-            .and_then(|it| it.rsplit_once("{#"));
-        anchors.extend(
-            named
-                .into_iter()
-                .flat_map(|(title, id)| [markdown::anchor(title), text::fold_case(id)]),
-        );
-    }
-    let last_words = page
-        .body_text()
-        .lines()
-        .filter_map(|line| line.split_whitespace().next_back());
-    anchors.extend(
-        last_words
-            .filter(|word| word.starts_with('^'))
-            .map(text::fold_case),
-    );
-    anchors
-}
-
-/// Obsidian names a heading by its words. The space keeps this apart from the anchors proper.
-fn loose_anchor(heading: &str) -> String {
-    format!(" {}", text::name_key(heading))
-}
-
-fn has_anchor(anchors: &FxHashSet<String>, fragment: &str, loosely: bool) -> bool {
-    let fragment = text::fold_case(fragment);
-    let is_line = fragment.strip_prefix('l').is_some_and(|rest| {
-        rest.starts_with(|c: char| c.is_ascii_digit())
-            && rest
-                .bytes()
-                .all(|it| it.is_ascii_digit() || b"-l".contains(&it))
-    });
-    anchors.contains(fragment.trim_start_matches("user-content-"))
-        || is_line
-        || fragment == "top"
-        || (loosely
-            && fragment
-                .split('#')
-                .all(|heading| anchors.contains(&loose_anchor(heading))))
 }
 
 /// The bundles of a stream, each listed once.

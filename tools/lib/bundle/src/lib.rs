@@ -11,6 +11,7 @@
 //! ```
 
 pub mod absence;
+mod anchors;
 pub mod catalog;
 pub mod computation;
 pub mod config;
@@ -40,6 +41,7 @@ pub mod table;
 pub mod walk;
 pub mod wrapping;
 
+pub use anchors::Anchors;
 pub use catalog::{Bundle, Bundles};
 pub use field_links::field_links;
 pub use ledger::Ledger;

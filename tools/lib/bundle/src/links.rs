@@ -1,12 +1,15 @@
 //! The links of a page, and where each one leads.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
+
 use okf_text::markdown::{Link, Syntax};
 use okf_text::paths;
 use serde::Serialize;
 
 use crate::field_links::field_links;
 use crate::lookup::Matched;
-use crate::{Bundle, Page, Place, Version, computation, figure};
+use crate::{Anchors, Bundle, Page, Place, Version, computation, figure};
 
 /// The folders in which raw sources are looked for, in the bundle and in the project.
 const SOURCE_FOLDERS: [&str; 3] = ["sources", "references", "raw"];
@@ -90,14 +93,36 @@ impl Bundle {
         &'a self,
         file: &'a str,
         page: &'a Page,
-    ) -> impl Iterator<Item = (std::borrow::Cow<'a, Link>, Target)> {
-        let fields = field_links(page).into_iter().map(std::borrow::Cow::Owned);
-        let all = fields.chain(page.links().iter().map(std::borrow::Cow::Borrowed));
-        all.filter_map(move |link| self.resolve(file, &link).map(|target| (link, target)))
+    ) -> impl Iterator<Item = (Cow<'a, Link>, Target)> {
+        let fields = field_links(page).into_iter().map(Cow::Owned);
+        let all = fields.chain(page.links().iter().map(Cow::Borrowed));
+        // Most fragments lead within their page, which is at hand and need not be read and parsed again.
+        let own = LazyCell::new(|| Anchors::of(page));
+        all.filter_map(move |link| {
+            let target = self.resolve_with(file, &link, |position, fragment, loosely| {
+                if self.files[position] == file {
+                    own.have(fragment, loosely)
+                } else {
+                    self.anchors(position).have(fragment, loosely)
+                }
+            })?;
+            Some((link, target))
+        })
     }
 
     /// Where a link in `from` leads. A field that holds prose, or the name of a table, is no link.
     pub fn resolve(&self, from: &str, link: &Link) -> Option<Target> {
+        self.resolve_with(from, link, |position, fragment, loosely| {
+            self.anchors(position).have(fragment, loosely)
+        })
+    }
+
+    fn resolve_with(
+        &self,
+        from: &str,
+        link: &Link,
+        has_anchor: impl Fn(usize, &str, bool) -> bool,
+    ) -> Option<Target> {
         let (path, rest) = split_href(&link.href, link.by_name);
         let mut target = if path.is_empty() {
             Target::new(State::Ok, from.to_owned(), self.position(from))
@@ -114,7 +139,7 @@ impl Bundle {
             .filter(|it| !it.is_empty() && !it.starts_with(":~:"));
         if let (Some(fragment), Some(position)) = (fragment, target.position)
             && target.file.ends_with(".md")
-            && !self.has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
+            && !has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
             && !self.is_figure(link, &target.file)
         {
             target.state = State::MissingAnchor;

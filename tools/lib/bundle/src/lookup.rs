@@ -59,25 +59,29 @@ impl Bundle {
             .copied()
             .filter(|&it| text::name_key(&id(it)).ends_with(&whole))
             .collect();
-        match (
-            by_slug.as_slice(),
-            by_slug.is_empty().then(|| self.titles().get(name)),
-        ) {
-            ([only], _) => Some((*only, Matched::Slug, false)),
-            (_, Some([only])) => {
-                let is_title = self.name_keys()[*only].first() == Some(&text::name_key(name));
-                Some((
-                    *only,
-                    if is_title {
-                        Matched::Title
-                    } else {
-                        Matched::Alias
-                    },
-                    false,
-                ))
-            }
+        match by_slug[..] {
+            [] => self.find_by_title(name),
+            [only] => Some((only, Matched::Slug)),
             _ => None,
         }
+        .map(|(position, matched)| (position, matched, false))
+    }
+
+    /// The one concept that has `name` for its title or an alias.
+    fn find_by_title(&self, name: &str) -> Option<(usize, Matched)> {
+        let key = text::name_key(name);
+        let [only] = self.titled(&key)[..] else {
+            return None;
+        };
+        let is_title = self.name_keys()[only].first() == Some(&key);
+        Some((
+            only,
+            if is_title {
+                Matched::Title
+            } else {
+                Matched::Alias
+            },
+        ))
     }
 
     /// The file that a link to the missing `wanted` most likely meant.

@@ -1,7 +1,9 @@
 //! Tables of names: exact ones, and ones that forgive a typo.
 
+use std::hash::BuildHasher;
+
 use okf_text::text;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Positions of files, by the key of a name.
 pub(crate) struct NameIndex(FxHashMap<String, Vec<usize>>);
@@ -21,6 +23,37 @@ impl NameIndex {
     pub(crate) fn get(&self, name: &str) -> &[usize] {
         self.0.get(&text::name_key(name)).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Positions of files, by the hashes of their titles and aliases. There are many of these and few are looked up, and
+/// every thread waits for the table, so no key is copied into it.
+pub(crate) struct Titles(Vec<(u64, usize)>);
+
+impl Titles {
+    /// From the keys of each file.
+    pub(crate) fn new(keys: &[Vec<String>]) -> Titles {
+        let mut hashed: Vec<_> = (keys.iter().enumerate())
+            .flat_map(|(at, keys)| keys.iter().map(move |key| (hash(key), at)))
+            .collect();
+        hashed.sort_unstable();
+        hashed.dedup();
+        Titles(hashed)
+    }
+
+    /// The files that have `key` among the `keys` that the table was made from.
+    pub(crate) fn find(&self, keys: &[Vec<String>], key: &str) -> Vec<usize> {
+        let sought = hash(key);
+        self.0[self.0.partition_point(|it| it.0 < sought)..]
+            .iter()
+            .take_while(|it| it.0 == sought)
+            .map(|it| it.1)
+            .filter(|&at| keys[at].iter().any(|it| it == key))
+            .collect()
+    }
+}
+
+fn hash(key: &str) -> u64 {
+    FxBuildHasher.hash_one(key)
 }
 
 /// All names, sorted from the front and from the back. A name with one typo is a neighbour in one of the two orders.

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::catalog::anchors_of;
 use okf_bundle::git::{FileChange, Staged};
-use okf_bundle::{Bundle, Part, config, sidecar};
+use okf_bundle::{Anchors, Bundle, Part, config, sidecar};
 use okf_stream::note;
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -190,7 +189,7 @@ impl Commit {
                         .collect::<FxHashSet<_>>()
                 };
                 names(&old) != names(&new)
-                    || !anchors_of(&old).is_subset(&anchors_of(&new))
+                    || !Anchors::of(&old).are_kept_in(&Anchors::of(&new))
                     || !targets(before, &old).is_subset(&targets(after, &new))
             }
         })

@@ -146,6 +146,9 @@ pub fn encode(path: &str) -> String {
 
 /// Undoes percent-encoding.
 pub fn decode(href: &str) -> std::borrow::Cow<'_, str> {
+    if memchr::memchr(b'%', href.as_bytes()).is_none() {
+        return href.into();
+    }
     percent_decode_str(href)
         .decode_utf8()
         .unwrap_or(href.into())

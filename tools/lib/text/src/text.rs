@@ -9,6 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 pub fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         text.to_ascii_lowercase()
+    } else if unicode_normalization::is_nfc(text) {
+        text.chars().flat_map(char::to_lowercase).collect()
     } else {
         text.nfc().flat_map(char::to_lowercase).collect()
     }

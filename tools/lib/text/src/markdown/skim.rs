@@ -26,6 +26,7 @@ pub fn links(text: &str, start: usize) -> Option<Vec<Link>> {
         columns: None,
         above: Above::Blank,
         spans_cells: false,
+        may_hold_tags: may_hold_tag(bytes),
     };
     while let Some(line) = lines.next() {
         match line.fence() {
@@ -97,6 +98,8 @@ struct Skimmer<'a> {
     above: Above,
     /// Whether a link or code in the last line holds a `|`. In a table that would cut it in two.
     spans_cells: bool,
+    /// Most pages have no `<`, and their lines need not be searched for one.
+    may_hold_tags: bool,
 }
 
 impl Skimmer<'_> {
@@ -186,7 +189,7 @@ impl Skimmer<'_> {
                 }
                 b']' => opener = None,
                 _ => {
-                    give_up_if(may_hold_tag(&bytes[code_ends..at]))?;
+                    give_up_if(self.may_hold_tags && may_hold_tag(&bytes[code_ends..at]))?;
                     from = code_span_end(bytes, at)?;
                     self.spans_cells |= bytes[at..from].contains(&b'|');
                     self.body.hidden.0.push(at..from);
@@ -195,7 +198,7 @@ impl Skimmer<'_> {
             }
         }
         give_up_if(self.spans_cells && self.columns.is_some())?;
-        give_up_if(may_hold_tag(&bytes[code_ends..]))
+        give_up_if(self.may_hold_tags && may_hold_tag(&bytes[code_ends..]))
     }
 
     /// Takes `[text](destination "title")` with no markup in any of the three, and gives its end.
