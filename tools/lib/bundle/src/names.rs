@@ -85,9 +85,17 @@ impl Suggestions {
                 let at = sorted.partition_point(|(other, _)| *other < key);
                 let near =
                     &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)];
-                near.iter().map(move |(other, position)| {
-                    (strsim::normalized_levenshtein(&key, other), *position)
-                })
+                let length = key.chars().count();
+                // Names of very different lengths cannot be alike, and comparing them is the dear part.
+                let may_be_alike = move |(other, _): &&(String, usize)| {
+                    let other = other.chars().count();
+                    (length.min(other) + 1) as f64 >= length.max(other) as f64 * LEAST_LIKENESS
+                };
+                near.iter()
+                    .filter(may_be_alike)
+                    .map(move |(other, position)| {
+                        (strsim::normalized_levenshtein(&key, other), *position)
+                    })
             });
         candidates
             .filter(|it| it.0 >= LEAST_LIKENESS)

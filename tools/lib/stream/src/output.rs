@@ -49,6 +49,8 @@ pub struct Records<'a> {
 impl Records<'_> {
     /// Adds a record.
     pub fn push(&mut self, record: &impl Serialize) {
+        const USUAL_BYTES: usize = 512;
+        self.lines.reserve(USUAL_BYTES);
         let start = self.lines.len();
         if let Err(error) = self.append(record, start) {
             let path = serde_json::from_slice::<Record>(&self.lines[start..])
