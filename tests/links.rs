@@ -67,6 +67,10 @@ fn each_spelling_leads_to_its_target() {
         ("[[Node.js 2.0]]", "ok Node.js 2.0"),
         ("[[CAFÉ]]", "ok cafe\u{301}"),
         ("# Here\n[[#Here]]", "ok a/from"),
+        ("# Set-up & Use\n[[from#set up use]]", "ok a/from"),
+        ("Text. ^mine\n\n[x](from.md#^mine)", "ok a/from"),
+        ("[x](#twice-1)", "missing-anchor a/from"),
+        ("# Here\n[x](b.md#here)", "missing-anchor a/b"),
         ("[x](b.md#twice-2)", "missing-anchor a/b"),
         ("[x](https://example.com/a.md)", "external"),
         ("[x](../../src/main.rs)", "outside"),
@@ -94,6 +98,8 @@ fn a_name_matches_a_slug_title_or_alias_if_only_one_fits() {
     );
     it.page("other", "aliases: [DL]", "");
     assert_eq!(resolved(&it, "", "[[DL]]"), ["missing"]);
+    it.page("other", "title: Twin\naliases: [twin, TWIN]", "");
+    assert_eq!(resolved(&it, "", "[[Twin]]"), ["ok other"]);
 }
 
 #[test]
