@@ -11,8 +11,8 @@ package = okf-tools-$(version)-$(shell uname -m)-$(shell uname -s | tr A-Z a-z)
 scripts := .ci/run examples/demo examples/executors/* examples/recipes/parallel-llm \
 	tests/live/run tests/live/model-servers tools/lib/setup/src/templates/pre-commit.sh
 
-demo_tools := attest bind brief chunk claims draft flag front ground index links lint ls pack pairs run schema search stale \
-	site submit todo
+# The tools that the demo runs, and not those that it only speaks of.
+demo_tools = $(sort $(filter $(tools),$(shell grep -v '^ *say ' examples/demo | grep -o 'okf-[a-z]*')))
 
 # Recipes read these from the environment, so that no path is taken for shell syntax.
 export SOURCES PREFIX DESTDIR DATA
@@ -23,7 +23,7 @@ build: ## The release binaries
 	cargo build --profile $(PROFILE) --locked
 
 demo: ## The writer's loop and the checks on the example, or an import of your own SOURCES=dir
-	cargo build --locked --no-default-features --features documents,site $(demo_tools:%=--bin okf-%) \
+	cargo build --locked --no-default-features --features documents,site $(demo_tools:%=--bin %) \
 		$${SOURCES:+--features grammars --bin okf-code}
 	@rm -rf "$(built)/demo"
 	@PATH="$(built)/debug:$$PATH" examples/demo "$(built)/demo" "$$SOURCES"

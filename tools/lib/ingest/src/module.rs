@@ -152,7 +152,8 @@ pub(crate) fn with_neighbours(
             .take(MOST_NAMES)
             .map(escape::code)
             .collect();
-        let link = escape::link(&other.path, paths::folder(page), pages.get(&other.path)?);
+        let title = crate::source::path_as_title(&other.path);
+        let link = escape::link(title, paths::folder(page), pages.get(&other.path)?);
         Some(format!(
             "- {link}{}{}\n",
             if names.is_empty() { "" } else { ": " },

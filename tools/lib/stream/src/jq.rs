@@ -23,12 +23,12 @@ impl Filter {
         let functions = jaq_core::funs()
             .chain(jaq_std::funs())
             .chain(jaq_json::funs());
-        Compiler::default().with_funs(functions).compile(modules).map(Filter).map_err(|errors| {
-            let names: Vec<&str> = errors.iter().flat_map(|(_, undefined)| undefined).map(|(name, _)| *name).collect();
-            anyhow!(
-                "the jq filter `{code}` uses `{}`, which is not defined (text needs \"quotes\")",
-                names.join("`, `")
-            )
+        let compiled = Compiler::default().with_funs(functions).compile(modules);
+        compiled.map(Filter).map_err(|errors| {
+            let undefined = errors.iter().flat_map(|(_, undefined)| undefined);
+            let names: Vec<&str> = undefined.map(|(name, _)| *name).collect();
+            let names = names.join("`, `");
+            anyhow!("the jq filter `{code}` uses `{names}`, which is not defined (text needs \"quotes\")")
         })
     }
 

@@ -300,10 +300,15 @@ fn facts_of(outline: &Page) -> Facts {
 
 fn title_of(found: &Found, format: Format, outline: &Page) -> String {
     if matches!(format, Format::Code | Format::Data) && found.exported.is_none() {
-        return found.file.trim_start_matches("../").to_owned();
+        return path_as_title(&found.file).to_owned();
     }
     let named = outline.front.text_of("title").or(outline.opening_heading());
     named.map_or_else(|| name_in_words(found.location()), text::one_line)
+}
+
+/// Code and data go by their paths, less the way out of the project.
+pub fn path_as_title(file: &str) -> &str {
+    file.trim_start_matches("../")
 }
 
 /// `refund-policy.md` as `Refund policy`. The id that Notion adds to a name is left out.

@@ -10,7 +10,7 @@ mod find;
 mod passages;
 pub mod table;
 
-pub use document::{Document, Skipped, name_in_words};
+pub use document::{Document, Skipped, name_in_words, path_as_title};
 pub use export::is_export_key;
 pub use find::{Found, Survey, file_of, path_of, usual_places};
 pub use passages::passages;
