@@ -1,0 +1,1 @@
+CREATE TABLE members (id INTEGER PRIMARY KEY, joined TEXT);

@@ -1,0 +1,3 @@
+def late_fee(days):
+    """The fee for paying late."""
+    return 2 * days
