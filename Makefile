@@ -66,7 +66,7 @@ install: build ## Binaries, man pages and completions, under DESTDIR and PREFIX
 dist: ## A tarball of all that, with the examples
 	rm -rf "$(built)/dist"
 	$(MAKE) install PROFILE=dist DESTDIR= PREFIX="$(built)/dist/$(package)"
-	cp -R README.md LICENSE examples "$(built)/dist/$(package)"
+	cp -R README.md CHANGELOG.md LICENSE examples "$(built)/dist/$(package)"
 	tar -C "$(built)/dist" -czf "$(built)/dist/$(package).tar.gz" "$(package)"
 	@echo "$(built)/dist/$(package).tar.gz"
 

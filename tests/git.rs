@@ -128,3 +128,21 @@ fn a_resolution_that_drops_what_a_source_gave_brings_its_task_back() {
         ["sources/lids.txt"]
     );
 }
+
+#[test]
+fn a_merge_loses_nothing_where_git_cannot_find_our_driver() {
+    for (theirs, code) in [("s/Four/Theirs/", 0), ("s/One/Theirs/", 1)] {
+        let it = Scratch::new();
+        it.ok("git init -q -b main; okf-init .");
+        it.page("tea", "", "One.\n\nTwo.\n\nThree.\n\nFour.\n");
+        it.commit();
+        it.ok(&format!(
+            "git switch -qc other; sed -i {theirs} wiki/tea.md; git commit -qnam Theirs"
+        ));
+        it.ok("git switch -q main; sed -i s/One/Ours/ wiki/tea.md; git commit -qnam Ours");
+        it.exits(code, "PATH=${PATH#*:} git merge -q --no-edit other", "");
+        ["Ours", "Theirs"]
+            .iter()
+            .for_each(|side| it.has("wiki/tea.md", side));
+    }
+}

@@ -236,3 +236,21 @@ fn a_status_goes_with_the_severity_of_its_own_entry() {
         assert_eq!(found.lines().count(), errors, "{body}");
     }
 }
+
+#[test]
+fn sarif_names_its_tool_and_describes_each_rule() {
+    let it = Scratch::wiki(&[("a", "Words.\n")]);
+    for tool in ["okf-lint", "okf-stale"] {
+        let log: serde_json::Value =
+            serde_json::from_str(&it.text(&format!("{tool} --format sarif wiki"))).unwrap();
+        let driver = &log["runs"][0]["tool"]["driver"];
+        assert_eq!(driver["name"], tool);
+        for rule in driver["rules"].as_array().unwrap() {
+            let length = |key: &str| rule[key]["text"].as_str().unwrap().len();
+            assert!(
+                length("shortDescription") > 0 && (15..=1024).contains(&length("fullDescription")),
+                "{rule}"
+            );
+        }
+    }
+}

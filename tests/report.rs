@@ -2,7 +2,7 @@
 
 use crate::scratch::{NONE, Scratch};
 
-const ATTEST: &str = "okf-bind --report report.md | okf-run --sqlite db | okf-attest";
+pub const ATTEST: &str = "okf-bind --report report.md | okf-run --sqlite db | okf-attest";
 const REGIONS: &str = "SELECT column1 AS region, column2 AS net, column3 AS share FROM (VALUES \
     ('EU', 310400.5, 0.2514), ('North America', 924166.5, 0.7486), ('Asia', NULL, 0)) WHERE :year = 2026";
 
@@ -30,7 +30,7 @@ fn books() -> Scratch {
 }
 
 /// The code of each verdict on a report.
-fn codes(it: &Scratch, report: &str) -> Vec<String> {
+pub fn codes(it: &Scratch, report: &str) -> Vec<String> {
     it.write("report.md", report);
     it.ok(&format!("{ATTEST} --map .code || true"))
 }
@@ -124,13 +124,16 @@ fn what_touches_a_link_is_part_of_its_figure_and_no_slip_hides_one() {
         it.text(&format!("{ATTEST} --fill")),
         "Why $[1.2](wiki/revenue.md)M? In 2026? In USD?\n"
     );
-    for left in ["$?.?M.", "[? orders](wiki/revenue.md)"] {
+    for (left, said) in [
+        ("$?.?M.", "a blank is left"),
+        ("[? orders](wiki/revenue.md)", "not attested"),
+    ] {
         it.write("report.md", format!("[$?](wiki/revenue.md)\nand {left}\n"));
         assert_eq!(
             it.exits(
                 1,
                 &format!("{ATTEST} --fill"),
-                "report.md:2: a blank is left"
+                &format!("report.md:2: {said}")
             ),
             NONE
         );
@@ -147,16 +150,22 @@ fn the_head_of_a_table_names_its_column_and_gives_its_unit() {
         "SELECT '02134' AS zip, 100000 AS revenue_usd, 60000 AS cost_usd WHERE :year",
     );
     for (head, row, code) in [
-        ("Code | Costs | Revenues", "02134 | $60k | $100k", "ok"),
+        ("Zip code | Costs | Revenues", "02134 | $60k | $100k", "ok"),
         (
-            "Code | Costs | Revenues",
+            "Zip | Costs | Revenues",
             "02134 | $100k | $60k",
             "value-mismatch",
         ),
+        ("Zip | Revenue | Cost ($'000)", "02134 | 100,000 | 60", "ok"),
         (
-            "Code | Plan B | Spent ($'000)",
-            "02134 | 100,000 | 60",
-            "ok",
+            "Zip | Revenue | Spent",
+            "02134 | 100,000 | 60,000",
+            "column-missing",
+        ),
+        (
+            "Zip | Revenue | Cost in 2025",
+            "02134 | 100,000 | 60,000",
+            "period-mismatch",
         ),
         (
             "zip | Revenue in millions of USD | Cost ($k)",
@@ -201,12 +210,12 @@ fn a_unit_that_is_not_declared_is_unchecked_and_an_exact_value_stays_exact() {
     it.write("report.md", "---\ntitle: Q2\n---\r\n\r\nSee [the query](wiki/plain.md), [2026](wiki/notes.md) and `[5](wiki/plain.md)`:\r\n[$0.08](wiki/plain.md).\r\n");
     assert_eq!(
         it.ok(&format!(
-            "{ATTEST} --map '[.report_line, .shown, .checks.unit, .value]'"
+            "{ATTEST} --allow unchecked --map '[.report_line, .shown, .checks.unit, .value]'"
         )),
         [r#"[6,"$0.08","unchecked",0.08]"#]
     );
     assert_eq!(
-        it.exits(1, &format!("{ATTEST} --strict --map .code"), ""),
+        it.exits(1, &format!("{ATTEST} --map .code"), ""),
         ["unchecked"]
     );
     it.exits(
@@ -373,7 +382,7 @@ fn the_other_tools_know_both_forms() {
         "wiki/q2.md",
         "<!-- okf:attest /by%20region/net.md?year=2026 -->",
     );
-    it.ok("okf-init . && make attest REPORT=wiki/q2.md RUN='--sqlite db' && okf-site --out public wiki");
+    it.ok("okf-init . && okf-set --verify --by human:ann 'wiki/by region/net.md' -w && make attest REPORT=wiki/q2.md RUN='--sqlite db' && okf-site --out public wiki");
     let html = it.text("cat $(grep -rl 'Where the figures come from' public --include '*.html')");
     assert!(
         html.contains(": net where region = EU</td><td>year = 2026</td>")

@@ -129,8 +129,9 @@ fn the_right_rounding_passes_and_no_other_digit_sign_or_scale() {
                 size / 1_000_000,
                 size % 1_000_000
             );
-            let receipt =
-                format!(r#"{{"job_id":"j","executed_sql":"SELECT :year","result":{result}}}"#);
+            let receipt = format!(
+                r#"{{"job_id":"j","executed_sql":"SELECT :year","parameters":[2026],"result":{result}}}"#
+            );
             let run =
                 json!({ "path": format!("wiki/{}.md", form.unit.0), "values": {}, "shown": shown })
                     .to_string();

@@ -49,7 +49,7 @@ pub fn aged_shop() -> Scratch {
 }
 
 #[track_caller]
-fn assert_links_hold(it: &Scratch) {
+pub fn assert_links_hold(it: &Scratch) {
     let files = it.tree("public");
     for (file, html) in files.iter().filter(|(file, _)| file.ends_with(".html")) {
         for rest in html
@@ -75,7 +75,7 @@ fn assert_links_hold(it: &Scratch) {
     }
 }
 
-fn files_with(it: &Scratch, words: &str) -> Vec<String> {
+pub fn files_with(it: &Scratch, words: &str) -> Vec<String> {
     let has =
         |(file, text): &(String, String)| format!("{file}{text}").to_lowercase().contains(words);
     it.tree("public")
@@ -89,7 +89,7 @@ fn files_with(it: &Scratch, words: &str) -> Vec<String> {
 fn a_page_says_how_far_it_can_be_trusted() {
     let it = aged_shop();
     assert!(
-        it.text("make site SITE_FLAGS=--review")
+        it.text("make site SITE_FLAGS='--review --drafts'")
             .ends_with("/public/index.html\n")
     );
     assert_links_hold(&it);
@@ -163,6 +163,7 @@ fn only_cited_lines_of_a_source_are_published() {
         "sources/notes.txt",
         "The code is quokka.\n\nTea is steamed in spring.\n",
     );
+    it.write("wiki/okf.yaml", "root: true\npublish_sources: [sources]\n");
     it.ok("okf-chunk --root wiki sources | okf-ground | okf-draft --whole -w");
     it.ok("printf '=== tea\\nTea is steamed.^[notes.txt:3]\\n' | okf-submit --root wiki -w");
     it.exits(

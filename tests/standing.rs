@@ -146,3 +146,65 @@ fn a_page_whose_frontmatter_is_broken_is_never_current() {
     assert_eq!(it.ok(&format!("{DOUBTS} wiki")), ["unreadable"]);
     assert!(!it.text("okf-pack wiki/a.md").contains("current"));
 }
+
+#[test]
+fn a_statement_that_was_judged_is_a_doubt_until_it_is_mended() {
+    let it = Scratch::new();
+    it.ok("cp -R \"$CHECKOUT/tests/stored/0.1-ledgers/.\" .");
+    let is_overtaken = || {
+        it.ok(&format!("{DOUBTS} wiki/fee.md"))
+            .contains(&"overtaken".to_owned())
+    };
+    assert_eq!(
+        it.ok("okf-stale --only statement-overtaken --map .id wiki"),
+        ["fee"]
+    );
+    let repair = "task=$(okf-todo --op repair wiki | okf-brief --map .task --format text); okf-brief wiki/fee.md";
+    it.ok(&format!(
+        "{repair} | okf-submit --root wiki --task $task -w"
+    ));
+    assert!(is_overtaken());
+    it.ok(&format!(
+        "{repair} | sed 's/holds 12/once held 12/' | okf-submit --root wiki --task $task -w"
+    ));
+    assert!(!is_overtaken());
+
+    let it = tins();
+    it.ok(r#"okf-claims wiki | sed 's/}$/,"answer":{"verdict":"unsupported"}}/' | okf-flag -w"#);
+    assert_eq!(it.ok(&format!("{DOUBTS} wiki/tins.md")), ["unsupported"]);
+    it.replace(
+        "wiki/tins.md",
+        "\nA tin holds 100 grams.",
+        "\nA tin holds tea.",
+    );
+    assert_eq!(
+        it.ok(&format!("{DOUBTS} wiki/tins.md")),
+        ["review-outdated"]
+    );
+    assert_eq!(it.ok("okf-front --map .trust wiki/tins.md"), ["unverified"]);
+}
+
+#[test]
+fn a_shallow_clone_trusts_only_the_reviews_that_it_can_check() {
+    let it = tins();
+    let review = "verified: {by: 'human:ann', at: 2026-01-05T09:00:00Z}";
+    it.page("old", review, "Refunds take 30 days.\n");
+    it.commit();
+    it.replace("wiki/old.md", "30", "90");
+    it.commit();
+    it.page("new", review, "Orders go daily.\n");
+    it.commit();
+    let standing = "okf-front --standing --map '[.trust, .doubts[]] | join(\" \")' ../flat/wiki/{tins,new,old}.md";
+    assert_eq!(
+        it.exits(
+            0,
+            &format!("git clone -q --depth 2 \"file://$PWD\" ../flat; {standing}"),
+            "a shallow clone cannot check it"
+        ),
+        [
+            "human-reviewed",
+            "human-reviewed",
+            "unverified review-unchecked"
+        ]
+    );
+}

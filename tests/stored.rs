@@ -37,3 +37,38 @@ fn a_wiki_of_code_from_release_0_1_keeps_the_states_of_its_claims() {
     it.ok("okf-lint wiki; okf-links --broken --fail wiki; okf-chunk --root wiki src | okf-draft --whole -w");
     it.assert_sound();
 }
+
+#[test]
+fn a_project_with_ledgers_works_before_and_after_an_update() {
+    let it = Scratch::new();
+    it.ok(
+        "cp -R \"$CHECKOUT/tests/stored/0.1-ledgers/.\" .; mv journal wiki/.okf-state; git init -q
+           mkdir -p .agents/skills/okf-wiki; mv skill.md .agents/skills/okf-wiki/SKILL.md",
+    );
+    let states = "okf-claims --map '\"\\(.state) \\(.statement)\"' --format text wiki";
+    assert_eq!(it.text(states), it.read("states.txt"));
+    assert_eq!(
+        it.text("okf-todo --map '\"\\(.op) \\(.path)\"' --format text wiki"),
+        it.read("tasks.txt")
+    );
+    assert!(
+        it.text("okf-brief wiki/fee.md")
+            .contains("^[src/fees.py#late_fee]")
+    );
+    assert_eq!(
+        it.ok("okf-front --standing --map '.trust, .doubts[]' wiki/slipway.md"),
+        ["human-reviewed"]
+    );
+    assert_eq!(
+        it.ok("okf-chunk --root wiki sources; okf-schema --dialect sqlite club.sql"),
+        NONE
+    );
+    assert_eq!(it.ok("okf-apply --map .id changes.jsonl; okf-apply --undo wiki >&2; okf-apply --undo wiki >&2"), ["regatta"]);
+    it.ok("make ingest check site");
+    assert_eq!(it.ok("okf-init --update ."), NONE);
+    it.ok("make ingest check site");
+    it.has("Makefile", "--bare");
+    it.has(".agents/skills/okf-wiki/SKILL.md", "make attest");
+    it.has("public/slipway.html", "900 euros");
+    assert_eq!(it.text(states), it.read("states.txt"));
+}

@@ -8,7 +8,7 @@ use clap::Parser;
 use okf_bundle::meta::Trust;
 use okf_cli::{Clock, OutputArgs, RecordArgs, RootArgs, one_of};
 use okf_sql::Dialect;
-use okf_sql::attest::{Attester, Demands};
+use okf_sql::attest::{ALLOWABLE, Attester, Demands};
 use okf_sql::report::Filler;
 use okf_stream::{Exit, note, parallel};
 use okf_text::time;
@@ -46,10 +46,13 @@ struct AttestArgs {
     /// Print the report with its blanks and outdated figures filled in, if all runs attest
     #[arg(long, conflicts_with_all = ["value", "print_value"])]
     fill: bool,
-    /// Refuse an expired or deprecated definition, and anything unchecked
+    /// Also refuse a run with no figure, the first cell of several, and a review with only a date
     #[arg(long)]
     strict: bool,
-    /// Demand human-reviewed or machine-confirmed, with a review newer than the content
+    /// Let verdicts of these codes pass, such as expired or unchecked
+    #[arg(long, value_name = "CODE,…", value_delimiter = ',', value_parser = ALLOWABLE, hide_possible_values = true)]
+    allow: Vec<String>,
+    /// Demand human-reviewed or machine-confirmed, from a review that still holds
     #[arg(long, value_name = "TIER", value_parser = one_of(Trust::ALL), hide_possible_values = true)]
     trust: Option<Trust>,
     /// Fetch the receipt again with this command, and trust that one
@@ -78,6 +81,10 @@ impl AttestArgs {
             print_value: self.print_value,
             fill: self.fill,
             strict: self.strict,
+            allow: ALLOWABLE
+                .into_iter()
+                .filter(|code| self.allow.iter().any(|it| it == code))
+                .collect(),
             trust: self.trust,
             reread: self.reread,
             attester: self.attester,
@@ -121,7 +128,7 @@ fn run(args: Args) -> Result<Exit> {
             match verdict.figure() {
                 _ if !prints_value => {
                     // What is to be shown is the verdict's to say.
-                    for key in ["value", "warnings", "doubts"] {
+                    for key in ["value", "warnings", "allowed", "doubts"] {
                         run.remove(key);
                     }
                     output.print(&run.with(&verdict));

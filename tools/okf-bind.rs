@@ -44,10 +44,16 @@ fn run(args: Args) -> Result<Exit> {
             &roots.locate_page(&args.page.unwrap_or_default(), None)?,
             &args.values,
         )?),
-        Some(path) if args.bare => Report::read(path)?
-            .bare_amounts(&mut roots)
-            .iter()
-            .for_each(|amount| output.print(amount)),
+        Some(path) if args.bare => {
+            let amounts = Report::read(path)?.bare_amounts(&mut roots);
+            amounts.iter().for_each(|amount| output.print(amount));
+            if args.output.fail && !amounts.is_empty() {
+                output.flush();
+                note(
+                    "link each of these amounts to its computation, or write (not from the data) after it",
+                );
+            }
+        }
         Some(path) => {
             let runs = Report::read(path)?.runs(&mut roots);
             if runs.is_empty() {

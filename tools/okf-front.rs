@@ -43,7 +43,7 @@ fn run(args: Args) -> Result<Exit> {
         if args.standing {
             let mut incoming = at.record.clone().unwrap_or_default();
             incoming.remove("superseded_by");
-            records.push(&incoming.with(&record).with(&assessor.standing(&at, &page)));
+            records.push(&assessor.standing(&at, &page).onto(incoming.with(&record)));
         } else {
             records.push_onto(at.record.as_ref(), &record);
         }

@@ -69,7 +69,9 @@ fn run(args: Args) -> Result<Exit> {
         if args.new {
             let debt = okf_bundle::debt::Debt::load(&part.root);
             findings.retain(|finding| {
-                !debt.has_finding(okf_text::paths::id(&finding.file), finding.rule.name)
+                // The debt is known by page and rule, and would let a second secret in with the first.
+                (args.staged && finding.rule.name == "secret")
+                    || !debt.has_finding(okf_text::paths::id(&finding.file), finding.rule.name)
             });
         }
         has_failed |= findings.iter().any(|finding| finding.severity >= failing);
@@ -77,7 +79,7 @@ fn run(args: Args) -> Result<Exit> {
             .iter()
             .for_each(|finding| output.print(&finding.record(&part.root)));
     }
-    Ok(formats::finish(output, args.output.format.as_deref())?.refuse_if(has_failed))
+    Ok(formats::finish("okf-lint", output, args.output.format.as_deref())?.refuse_if(has_failed))
 }
 
 fn main() -> std::process::ExitCode {

@@ -7,13 +7,14 @@ use clap::Parser;
 use okf_bundle::Scope;
 use okf_bundle::meta::ListedPage;
 use okf_cli::{Clock, OutputArgs, PageArgs};
-use okf_stream::Exit;
+use okf_stream::{Exit, Output};
 
 /// Publish pages as a static web site, with their evidence
 #[derive(Parser)]
 #[command(
-    after_help = r#"The site works from file:// and under any path of any host. A page that is not given appears nowhere in it.
-okf-publishing(7) says what is shown, and what is not.
+    after_help = r#"The site works from file:// and under any path of any host. It never has a page that is marked private, and
+has text only of the sources under `publish_sources` in okf.yaml. --where and --limit choose the pages that are
+written, as okf-front --standing prints them. okf-publishing(7) says what is shown, and what is not.
 
 Examples:
   okf-site --review --out public wiki
@@ -25,13 +26,16 @@ struct Args {
     /// The folder to write: a new one, or one that holds only an earlier site
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Add a page with the queue of okf-todo
+    /// For insiders: add the queue of okf-todo, and show changed lines of sources as they were and are
     #[arg(long)]
     review: bool,
-    /// Leave out the cited lines of sources
+    /// Also publish drafts
+    #[arg(long)]
+    drafts: bool,
+    /// Publish no text of any source, whatever okf.yaml lists
     #[arg(long)]
     no_evidence: bool,
-    /// Also publish the pages that hold the whole text of a source
+    /// Also publish the pages that hold the whole text of a listed source
     #[arg(long)]
     imports: bool,
     /// The name of the site [default: that of the project's folder]
@@ -51,6 +55,7 @@ fn run(
         pages,
         out,
         review,
+        drafts,
         no_evidence,
         imports,
         title,
@@ -59,13 +64,22 @@ fn run(
         output,
     }: Args,
 ) -> Result<Exit> {
-    let (mut output, pages) = (output.open()?, pages.drain(Scope::Concepts)?.pages());
+    let mut printing = output.options();
+    let (filter, limit) = (printing.compile_filter()?, printing.limit.take());
+    printing.filter = None;
+    let (mut output, pages) = (
+        Output::new(&printing)?,
+        pages.drain(Scope::Concepts)?.pages(),
+    );
     let options = okf_site::Options {
         title,
         url,
         review,
         no_evidence,
         imports,
+        drafts,
+        filter,
+        limit,
         now: clock.now(),
     };
     for (at, file) in okf_site::build(pages, &out, &options)? {

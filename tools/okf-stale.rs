@@ -97,7 +97,7 @@ fn run(mut args: Args) -> Result<Exit> {
             .iter()
             .for_each(|finding| output.print(&finding.record(&part.root)));
     }
-    formats::finish(output, args.output.format.as_deref())
+    formats::finish("okf-stale", output, args.output.format.as_deref())
 }
 
 fn main() -> std::process::ExitCode {

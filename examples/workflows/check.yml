@@ -11,13 +11,15 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # Following evidence that moved takes the history.
+          fetch-depth: 0 # Following evidence that moved, and checking a review, take the history.
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}
-      - run: okf-lint --format github wiki
+      # These two only annotate the pull request. What passes is for `make check` to say, here as on your machine.
+      - run: okf-lint --new --format github wiki
+        continue-on-error: true
       - run: okf-stale --format github wiki
-      - run: okf-index --fail --format paths wiki
-      - run: okf-claims --where '.state == "stale" or .state == "unresolved"' --fail --format text wiki
+        continue-on-error: true
+      - run: make check

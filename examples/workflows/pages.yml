@@ -21,19 +21,19 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # What changed lines said before is in the history.
+          fetch-depth: 0 # Reviews, and the dates of changes, are checked against the history.
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools --no-default-features --features site --bin okf-site
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - run: okf-site --out "$RUNNER_TEMP/site" --url "$URL" wiki > /dev/null
         env:
           URL: ${{ steps.pages.outputs.base_url }}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -16,13 +16,13 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # Following evidence that moved takes the history.
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: ~/.cache/okf-tools
           key: okf-answers-${{ github.run_id }}
@@ -35,7 +35,7 @@ jobs:
           OKF_MODEL: ${{ vars.OKF_MODEL }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         with:
           path: ~/.cache/okf-tools
           key: okf-answers-${{ github.run_id }}

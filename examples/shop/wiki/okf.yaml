@@ -1,2 +1,3 @@
 root: true
 retired: [Ghost]
+publish_sources: ["sources/**"]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use okf_text::limits;
 use okf_text::markdown::{self, BlockKind};
+use okf_text::yaml::Node;
 
 use crate::catalog::Disk;
 use crate::{Bundle, Page, PageRef, Version, files};
@@ -16,6 +17,36 @@ pub const TYPE: &str = "Attested Computation";
 pub fn is(page: &Page) -> bool {
     page.concept_type()
         .is_some_and(|it| it.eq_ignore_ascii_case(TYPE))
+}
+
+/// What a computation sanctions, which only a person may change.
+#[derive(PartialEq)]
+pub struct Sanction {
+    runtime: Option<String>,
+    /// The name, type, need and default of each.
+    parameters: Vec<[Option<String>; 4]>,
+    /// The file of its query.
+    pub file: Option<String>,
+    code: Vec<String>,
+}
+
+impl Sanction {
+    /// That of a page, if it is a computation.
+    pub fn of(page: &Page) -> Option<Sanction> {
+        let text = |node: &Node, key| node.text_of(key).map(str::to_owned);
+        let parameter = |node| ["name", "type", "required", "default"].map(|key| text(node, key));
+        is(page).then(|| Sanction {
+            runtime: text(&page.front, "runtime"),
+            parameters: page
+                .front
+                .list("parameters")
+                .iter()
+                .map(parameter)
+                .collect(),
+            file: text(&page.front, "computation"),
+            code: inline_code(page),
+        })
+    }
 }
 
 /// The code blocks under `# Computation`.

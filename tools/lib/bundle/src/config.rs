@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use okf_text::yaml::{self, Node};
 use okf_text::{limits, paths};
 
@@ -23,12 +24,39 @@ pub struct Config {
     pub retired: Vec<String>,
     /// The files and folders to compile, as paths from the project.
     pub sources: Vec<String>,
+    /// The sources whose text a site may show.
+    pub publish_sources: Globs,
     /// The days for which a soft contradiction may stay open.
     pub soft_max_days: Option<u32>,
     /// How many soft contradictions a page may have open.
     pub soft_max_open: Option<u32>,
     /// Keys that mean nothing to this release, with their lines.
     pub unknown: Vec<(String, usize)>,
+}
+
+/// Patterns for paths from the project. A `*` stays within one folder, and a folder's own name stands for all in it.
+#[derive(Default)]
+pub struct Globs(GlobSet);
+
+impl Globs {
+    fn parse(patterns: &[Node]) -> Result<Globs> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            let pattern = pattern.text().context("expected a list of globs")?;
+            let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+            let glob = |it: &str| GlobBuilder::new(it).literal_separator(true).build();
+            set.add(glob(pattern)?);
+            if !pattern.contains(['*', '?', '[', '{']) {
+                set.add(glob(&format!("{pattern}/**"))?);
+            }
+        }
+        Ok(Globs(set.build()?))
+    }
+
+    /// Whether one of them fits a path.
+    pub fn fit(&self, file: &str) -> bool {
+        self.0.is_match(file)
+    }
 }
 
 impl Config {
@@ -109,6 +137,10 @@ impl Config {
                     config.sources = listed
                         .collect::<Option<_>>()
                         .ok_or_else(|| wrong("a list of paths within the project"))?;
+                }
+                "publish_sources" => {
+                    config.publish_sources = Globs::parse(value.items())
+                        .with_context(|| format!("line {line}: `{key}`"))?
                 }
                 "soft_max_days" => config.soft_max_days = Some(count()?),
                 "soft_max_open" => config.soft_max_open = Some(count()?),

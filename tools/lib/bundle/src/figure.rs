@@ -14,7 +14,9 @@ pub fn is_table_mark(link: &Link) -> bool {
 
 /// Whether a link is a figure, should it lead to a computation.
 pub fn has_form(link: &Link) -> bool {
-    link.syntax == Syntax::Markdown && (is_table_mark(link) || Amount::read(&link.text).is_some())
+    link.syntax != Syntax::Field
+        && link.text != link.href
+        && (is_table_mark(link) || Amount::read(&link.text).is_some())
 }
 
 /// What the destination of a figure asks for, as in `by-region.md?year=2026#net&region=EU`.

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use bstr::ByteVec;
 use okf_text::limits::Limit;
+use okf_text::secrets;
 
 /// Reads a regular file, or refuses it by its size without reading it.
 pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
@@ -133,7 +134,12 @@ pub fn is_secret(path: &Path) -> bool {
         "secrets.toml",
     ];
     const STARTS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-    const ENDS: [&str; 10] = [
+    const ENDS: [&str; 15] = [
+        ".1pif",
+        ".1pux",
+        ".agilekeychain",
+        ".kdb",
+        ".psafe3",
         ".env",
         ".pem",
         ".key",
@@ -159,21 +165,12 @@ pub fn is_secret(path: &Path) -> bool {
         || ENDS.iter().any(|end| name.ends_with(end))
 }
 
-/// Whether the bytes hold a private key in PEM form, whatever the file is called.
-pub fn holds_private_key(bytes: &[u8]) -> bool {
-    memchr::memmem::find_iter(bytes, b"PRIVATE KEY-----").any(|at| {
-        let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
-        let after = bytes[at + 16..].trim_ascii_start();
-        after
-            .strip_prefix(b"\\n")
-            .unwrap_or(after)
-            .iter()
-            .take(40)
-            .filter(is_base64)
-            .count()
-            == 40
-            || after.starts_with(b"Proc-Type")
-    })
+/// Why a file that starts with these bytes is nothing but secrets, whatever it is called. In any other they are masked.
+pub fn only_secrets(path: &Path, bytes: &[u8]) -> Option<&'static str> {
+    if secrets::is_private_key(bytes) {
+        return Some("it holds a private key");
+    }
+    secrets::lists_passwords(&path.to_string_lossy(), bytes).then_some("it is a list of passwords")
 }
 
 /// Why a file is no text source, going by its name and its first bytes. One that cannot be opened fails when it is read.
@@ -190,11 +187,7 @@ pub fn reason_to_skip(path: &Path) -> Option<&'static str> {
         .take(8192)
         .read_to_end(&mut head)
         .ok()?;
-    if holds_private_key(&head) {
-        Some("it holds a private key")
-    } else {
-        is_binary(path, &head).then_some("it is binary")
-    }
+    only_secrets(path, &head).or_else(|| is_binary(path, &head).then_some("it is binary"))
 }
 
 /// Whether a file that starts with these bytes is no text.

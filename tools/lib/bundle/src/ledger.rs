@@ -9,7 +9,7 @@ use okf_text::hash::sha256;
 use okf_text::{limits, paths, text};
 use serde::{Deserialize, Serialize};
 
-use crate::{Root, files};
+use crate::{Page, Root, Statement, files};
 
 /// The folder of the ledgers, at the root.
 pub const FOLDER: &str = ".ledger";
@@ -74,6 +74,9 @@ pub struct Ledger {
     /// Those of them that a page came to cite.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub cited: BTreeSet<String>,
+    /// On the page of a converted source: the hash of its file, if that was saved again with the same text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved_as: Option<String>,
     /// On the page of a table: what was written from its schema.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<crate::table::Catalogued>,
@@ -127,6 +130,21 @@ impl Ledger {
     /// The text of the ledger.
     pub fn render(&self) -> Result<String> {
         Ok(serde_json::to_string_pretty(self)? + "\n")
+    }
+
+    /// The statements of its page that a judge has found overtaken, each with what has replaced it.
+    pub fn overtaken(&self, page: &Page) -> Vec<(String, Successor)> {
+        if self.superseded.is_empty() {
+            return Vec::new();
+        }
+        let with_successor = |it: Statement| {
+            let successor = self.superseded.get(&statement_key(&it.text))?;
+            Some((it.text, successor.clone()))
+        };
+        page.statements()
+            .into_iter()
+            .filter_map(with_successor)
+            .collect()
     }
 
     /// Takes in what the ledger of another page says of its sentences and their evidence.

@@ -12,6 +12,7 @@
 
 pub mod absence;
 mod anchors;
+pub mod audience;
 pub mod catalog;
 pub mod computation;
 pub mod config;
@@ -36,6 +37,7 @@ mod root;
 mod roots;
 mod select;
 pub mod sidecar;
+pub mod sources;
 mod statements;
 pub mod table;
 pub mod walk;

@@ -223,9 +223,14 @@ impl Page {
         named.filter(|it| self.version == Version::Stable || it.at.is_some())
     }
 
-    /// The trust tier of section 5.3 of the specification.
+    /// The trust tier of section 5.3 of the specification. A review whose hash is that of another text does not count.
     pub fn trust(&self) -> Trust {
-        let counts = |it: &Verification| self.version == Version::Stable || it.at >= self.updated();
+        let fingerprint = std::cell::LazyCell::new(|| self.fingerprint());
+        let counts = |it: &Verification| {
+            let reviewed = it.entry.text_of(crate::fingerprint::PAGE_KEY);
+            (self.version == Version::Stable || it.at >= self.updated())
+                && reviewed.is_none_or(|it| it == *fingerprint)
+        };
         self.verifications()
             .filter(counts)
             .map(|it| it.trust())

@@ -140,8 +140,7 @@ impl Root {
     pub fn read_named(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
         self.permit(path)?;
         let bytes = files::read(path, limit)?;
-        ensure!(!files::holds_private_key(&bytes), "it holds a private key");
-        Ok(bytes)
+        files::only_secrets(path, &bytes).map_or(Ok(bytes), |why| Err(anyhow::anyhow!(why)))
     }
 }
 

@@ -68,6 +68,19 @@ impl Ignores {
     }
 }
 
+/// Whether an ignore file in the project or its work tree hides a file, or a folder above it within the project.
+pub fn is_ignored(root: &Root, path: &Path) -> bool {
+    let top = root.work_tree.as_ref().unwrap_or(&root.project);
+    let mut steps = path
+        .ancestors()
+        .take_while(|it| it.starts_with(&root.project) && *it != root.project);
+    steps.any(|step| {
+        let name = step.file_name().unwrap_or_default().to_string_lossy();
+        let folder = step.parent().unwrap_or(step);
+        Ignores::above(top, step, &[".gitignore"]).hides(folder, &name, step != path)
+    })
+}
+
 fn page_ignores(root: &Root, folder: &str) -> Ignores {
     Ignores::above(
         root.work_tree.as_ref().unwrap_or(&root.dir),

@@ -6,15 +6,16 @@ use serde_json::{Value, json};
 /// The values of `--format` for a tool that prints findings.
 pub const NAMES: [&str; 5] = ["json", "text", "paths", "github", "sarif"];
 
-/// Ends the output, after rendering the findings if the format asks for that.
+/// Ends the output of a tool, after rendering the findings if the format asks for that.
 pub fn finish(
+    tool: &str,
     mut output: okf_stream::Output,
     format: Option<&str>,
 ) -> anyhow::Result<okf_stream::Exit> {
     let findings = output.take_for_own_format();
     match format {
         Some("github") => output.write_text(&github(&findings)),
-        Some("sarif") => output.write_text(&sarif(&findings)),
+        Some("sarif") => output.write_text(&sarif(tool, &findings)),
         _ => {}
     }
     output.finish()
@@ -51,12 +52,17 @@ fn github(findings: &[Record]) -> String {
     findings.iter().map(command).collect()
 }
 
-/// A SARIF 2.1.0 log.
-fn sarif(findings: &[Record]) -> String {
-    let rules: Vec<Value> = crate::rules::ALL
-        .iter()
-        .map(|rule| json!({ "id": rule.name, "help": { "text": rule.hint } }))
-        .collect();
+/// A SARIF 2.1.0 log. GitHub demands both descriptions of a rule, and takes only one log under each tool's name.
+fn sarif(tool: &str, findings: &[Record]) -> String {
+    let rule = |rule: &&crate::rules::Rule| {
+        json!({
+            "id": rule.name,
+            "shortDescription": { "text": rule.name.replace('-', " ") },
+            "fullDescription": { "text": rule.description() },
+            "help": { "text": rule.hint },
+        })
+    };
+    let rules: Vec<Value> = crate::rules::ALL.iter().map(rule).collect();
     let result = |finding: &Record| {
         let uri =
             okf_bundle::sidecar::resource_of(&text(finding, "path")).replacen("repo://", "", 1);
@@ -68,8 +74,7 @@ fn sarif(findings: &[Record]) -> String {
             "locations": [{ "physicalLocation": place }],
         })
     };
-    let driver =
-        json!({ "name": "okf-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let driver = json!({ "name": tool, "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     let run = json!({ "tool": { "driver": driver }, "results": findings.iter().map(result).collect::<Vec<_>>() });
     format!(
         "{:#}\n",

@@ -21,6 +21,23 @@ pub struct Rule {
     pub hint: &'static str,
 }
 
+impl Rule {
+    /// What it reports, in the words of the manual.
+    pub fn description(&self) -> String {
+        const MANUAL: &str = include_str!("../../../../man/okf-rules.7.md");
+        let entry = MANUAL
+            .split_once(&format!("- **{}** ", self.name))
+            .unwrap_or_default()
+            .1;
+        let mut lines = entry.split_once(": ").unwrap_or_default().1.lines();
+        let first = lines.next().into_iter();
+        let all: Vec<&str> = first
+            .chain(lines.take_while(|it| it.starts_with("  ")))
+            .collect();
+        okf_text::markdown::plain_text(&all.join(" "))
+    }
+}
+
 /// The usual message of `type-missing`.
 pub(crate) const NO_TYPE: &str = "the page has no `type`";
 
@@ -41,6 +58,7 @@ rules! {
     LOG_STRUCTURE "log-structure" Error "head each day with ## YYYY-MM-DD";
     SCHEMA_FAILED "schema-failed" Error "see `schemas` in the okf.yaml named";
     CONTRADICTION_UNRESOLVED "contradiction-unresolved" Error "correct a page, then: okf-flag --resolve PAGE OTHER --because TEXT -w";
+    SECRET "secret" Error "take it out, and revoke it; make import mends the page of a source";
     KEY_DUPLICATE "key-duplicate" Warning "keep one; the later value is the one that counts";
     FRONTMATTER_REPEATED "frontmatter-repeated" Warning "join the two blocks; the second is read as body text";
     BODY_FENCED "body-fenced" Warning "remove the fence, or links in it do not count";
@@ -71,6 +89,8 @@ rules! {
     SOURCE_CHANGED "source-changed" Warning "reread the source; okf-claims --evidence shows what changed";
     DIFF_OUTDATES "diff-outdates" Warning "okf-todo --op repair WIKI | okf-brief shows what to mend";
     CODE_UNCOVERED "code-uncovered" Note "cite it on the page of its part, as ^[FILE#NAME]";
+    STATEMENT_OVERTAKEN "statement-overtaken" Warning "okf-todo --op repair WIKI | okf-brief shows what has replaced it";
+    REVIEW_UNCHECKED "review-unchecked" Warning "git fetch --unshallow, or review it again with okf-set --verify";
     DISPUTED "disputed" Warning "okf-pairs --flagged shows both sides";
     SUPERSEDED "superseded" Warning "okf-set status=deprecated PAGE -w";
     RELIES_ON_DEPRECATED "relies-on-deprecated" Warning "point to its successor";

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lint::Lint;
 use crate::rules::{
-    CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, MERGE_MARKER, NO_TYPE, SIDECAR_INVALID,
+    CONTRADICTION_UNRESOLVED, FRONTMATTER_MISSING, MERGE_MARKER, NO_TYPE, SECRET, SIDECAR_INVALID,
     TYPE_MISSING,
 };
 use crate::{Finding, RuleChoice, Settings, Severity};
@@ -105,7 +105,7 @@ impl Commit {
                 ))
                 .filter(|count| **count > 0);
             debt.map(|count| *count -= 1).is_none()
-                || (*finding.rule == CONTRADICTION_UNRESOLVED
+                || ([&CONTRADICTION_UNRESOLVED, &SECRET].contains(&finding.rule)
                     && self.earlier.contains_key(&finding.file))
         };
         found

@@ -37,27 +37,6 @@ pub fn needs_repair(page: &Page, claim: &Claim) -> bool {
             .any(|entry| entry.text_of("statement") == Some(claim.statement.trim()))
 }
 
-/// The statements of a page that a judge has found overtaken, each with what has replaced it.
-pub fn overtaken(page: &Page, ledger: &Ledger) -> Vec<(String, ledger::Successor)> {
-    if ledger.superseded.is_empty() {
-        return Vec::new();
-    }
-    let with_successor = |it: okf_bundle::Statement| {
-        Some((
-            ledger
-                .superseded
-                .get(&ledger::statement_key(&it.text))?
-                .clone(),
-            it.text,
-        ))
-    };
-    page.statements()
-        .into_iter()
-        .filter_map(with_successor)
-        .map(|(successor, text)| (text, successor))
-        .collect()
-}
-
 /// The name of the symbol as which a piece of evidence was cited.
 pub fn symbol_of<'a>(piece: &Piece, ledger: &'a Ledger) -> Option<&'a str> {
     ledger

@@ -136,9 +136,11 @@ impl Task {
     }
 
     /// The command by which a person settles it, or a writer takes it up.
-    pub fn command(&self, root: &Root) -> String {
-        let path =
-            |at: usize| shell_word(&root.show(self.pages.get(at).map_or("", String::as_str)));
+    pub fn command(&self, wiki: &str) -> String {
+        let path = |at: usize| {
+            let page = self.pages.get(at).map_or("", String::as_str);
+            shell_word(format!("{wiki}/{page}").trim_start_matches("./"))
+        };
         match self.op {
             Op::Resolve => format!(
                 "okf-flag --resolve {} {} --because 'REASON' -w",
@@ -149,7 +151,7 @@ impl Task {
             _ => format!(
                 "okf-todo --where '.task == \"{}\"' {} | okf-brief",
                 self.task,
-                shell_word(&root.shown)
+                shell_word(wiki)
             ),
         }
     }

@@ -1,10 +1,14 @@
-//! Where a write may land.
+//! Where a write may land, and who may make it.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use okf_bundle::{Root, STATE_FOLDER};
-use okf_text::paths;
+use okf_bundle::computation::Sanction;
+use okf_bundle::{Page, Root, STATE_FOLDER, files};
+use okf_stream::Refusal;
+use okf_text::{limits, paths};
+
+use crate::change::{Action, Change};
 
 /// Fails unless links can name a new page or folder at this path.
 pub fn ensure_linkable(file: &str) -> Result<()> {
@@ -72,5 +76,43 @@ pub fn outside_git(root: &Root) -> Result<()> {
         "{}: refused, it lies in .git",
         root.shown
     );
+    Ok(())
+}
+
+/// Refuses a change to a sanctioned query, unless it is a person's. Anyone may propose a new one, or move one.
+pub(crate) fn sanctions(root: &Root, change: &Change) -> Result<()> {
+    if change
+        .by
+        .strip_prefix("human:")
+        .is_some_and(|name| !name.is_empty())
+    {
+        return Ok(());
+    }
+    let is_move = change.edits.iter().any(|edit| edit.from.is_some());
+    for edit in change.edits.iter().filter(|edit| edit.expect.is_some()) {
+        let Action::Write { text } = &edit.action else {
+            continue;
+        };
+        let sanction = |text: String| {
+            // This spares nearly every page a parse.
+            let may_be_one = text.contains("omputation") || text.contains("OMPUTATION");
+            let mut sanction =
+                Sanction::of(&may_be_one.then(|| Page::parse(text))?.under(root.version()))?;
+            // A move respells the path of the query.
+            sanction.file.take_if(|_| is_move);
+            Some(sanction)
+        };
+        let old = files::read_text(&writable(root, &edit.file, false)?, limits::PAGE).ok();
+        let changes_page = || {
+            old.and_then(sanction)
+                .is_some_and(|old| Some(old) != sanction(text.clone()))
+        };
+        if edit.file.ends_with(".sql") || (edit.file.ends_with(".md") && changes_page()) {
+            anyhow::bail!(Refusal(format!(
+                "{}: only a person changes a sanctioned query, with --by human:NAME",
+                root.show(&edit.file)
+            )));
+        }
+    }
     Ok(())
 }

@@ -29,6 +29,7 @@ mod journal;
 pub mod log;
 pub mod mv;
 mod plan;
+mod privacy;
 pub mod prose;
 pub mod put;
 pub mod region;

@@ -6,7 +6,7 @@ use okf_stream::{Refusal, input, note};
 use okf_text::markdown::escape;
 use okf_text::{limits, paths, text};
 
-use crate::{Change, Plan, Stamp, front, guard, region};
+use crate::{Change, Plan, Stamp, front, guard, privacy, region};
 
 /// All of stdin. A raw source keeps every byte, its byte-order mark too.
 pub fn read_stdin(is_source: bool) -> Result<Vec<u8>> {
@@ -113,6 +113,15 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
         .filter(|_| new.front.get(contradiction::KEY).is_none())
     {
         page = front::set(&page, contradiction::KEY, flags.clone())?;
+    }
+    // Nor does a page cease to be private, unless the new one has its own word on that.
+    if let Some(old) = &old {
+        let has_own_word = old
+            .private_marks(stamp.at)
+            .any(|(key, _)| key != "tags" && new.front.get(key).is_some());
+        if !has_own_word {
+            page = privacy::carried(page, old, "", stamp)?;
+        }
     }
     if paths::is_concept(&at.file) && Page::parse(page.clone()).concept_type().is_none() {
         note(format!(

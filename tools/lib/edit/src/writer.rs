@@ -82,7 +82,9 @@ impl Writer {
             let (mut steps, mut logged) = (Steps::new(), Vec::new());
             for change in changes.extract_if(.., |change| change.root == root.shown) {
                 let files = change.edits.iter().map(|edit| edit.file.clone()).collect();
-                match admit(root, change.edits, &mut steps) {
+                let admitted = guard::sanctions(root, &change)
+                    .and_then(|()| admit(root, change.edits, &mut steps));
+                match admitted {
                     Ok(()) => logged.push(Logged {
                         op: change.op,
                         by: change.by,

@@ -1,7 +1,8 @@
 //! Recording an audit: the claims that failed it, or a machine verification for a page whose claims all passed.
 
 use anyhow::Result;
-use okf_bundle::{Bundle, Page};
+use okf_bundle::sidecar::{Sidecar, Tie};
+use okf_bundle::{Bundle, Page, PageRef};
 use okf_edit::{Plan, Stamp, WRITERS, front};
 use okf_stream::{Record, note};
 use okf_text::text;
@@ -36,6 +37,28 @@ impl Audited {
             .as_ref()
             .is_some_and(|answer| answer.verdict == "supported")
     }
+}
+
+/// The statements that a judge has found wanting, and that the page or its sidecar still makes.
+pub fn unsupported<'a>(at: &PageRef, page: &'a Page) -> Vec<&'a str> {
+    let failed = page
+        .front
+        .list(KEY)
+        .iter()
+        .filter(|it| it.text_of("verdict").is_some());
+    let mut failed: Vec<&str> = failed.filter_map(|it| it.text_of("statement")).collect();
+    if !failed.is_empty() {
+        let sentences = crate::claims::Sentences::of(page);
+        let sidecar = Sidecar::load(&at.root, &at.file).unwrap_or_default();
+        let is_loose = |statement: &str| {
+            sidecar
+                .claims
+                .iter()
+                .any(|it| it.tie() == Tie::Loose && it.statement.trim() == statement)
+        };
+        failed.retain(|it| sentences.find(it, false).is_some() || is_loose(it));
+    }
+    failed
 }
 
 /// Plans what an audit of its claims changes in a page.

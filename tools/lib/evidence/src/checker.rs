@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::History;
 use crate::locate::{self, Copy};
+use crate::original::Originals;
 use crate::version::{Block, Hash, Version};
 use crate::{Lines, Source, resource};
 
@@ -33,7 +34,7 @@ pub struct Found {
     /// The absolute path of the file; none for a source that is no file.
     pub path: Option<PathBuf>,
     pub lines: Option<Lines>,
-    /// Why it is unresolved.
+    /// Why its present text cannot be had: it is unresolved, or it lies in the copy of a file that has changed.
     pub reason: Option<String>,
 }
 
@@ -68,9 +69,36 @@ pub struct Checker {
     histories: Cache<PathBuf, History>,
     layouts: Cache<PathBuf, crate::setting::Layout>,
     absences: okf_bundle::absence::Absences,
+    originals: Originals,
+    takes_copies_as_they_are: bool,
+    whole_histories: Cache<PathBuf, History>,
 }
 
 impl Checker {
+    /// A checker that does not compare kept copies with their originals. It is for the writer's loop, where a changed
+    /// original is a task of its own, whose reply brings the copy up to date.
+    pub fn of_copies() -> Checker {
+        Checker {
+            takes_copies_as_they_are: true,
+            ..Checker::default()
+        }
+    }
+
+    /// The page that records the source of which a file is the kept copy.
+    pub fn page_of_copy(&self, root: &Root, path: &Path) -> Option<Page> {
+        self.originals.page_of(root, path).map(|(_, page)| page)
+    }
+
+    /// Where the source lies that a page records, from the project. None for an exported page that is gone.
+    pub fn original_of(&self, root: &Root, page: &Page) -> Option<String> {
+        self.originals.location(root, page)
+    }
+
+    /// What has become of the original, if a file is a kept copy that no longer stands for it.
+    pub fn change_behind(&self, root: &Root, path: &Path) -> Option<String> {
+        (!self.takes_copies_as_they_are).then(|| self.originals.change(root, path))?
+    }
+
     /// A file that a page of `root` cites.
     pub fn source(&self, root: &Root, path: &Path) -> Result<Arc<Source>> {
         let read = || {
@@ -117,13 +145,8 @@ impl Checker {
     ) -> Option<crate::support::Grounds> {
         let source = self.source(root, path).ok()?;
         let layout = self.layouts.get(path.to_owned(), || {
-            // The page of a converted source lies beside its text, and has its title and date.
-            let beside = root.file_of(&path.with_extension("md")).filter(|file| {
-                path.extension().is_some_and(|it| it == "txt") && root.path(file).is_file()
-            });
-            let page = beside
-                .map(|file| Page::from_bytes(root.read_named(&root.path(&file), limits::PAGE)))
-                .filter(Page::records_source);
+            // The page of a converted source has its title and date.
+            let page = self.page_of_copy(root, path);
             let about: Vec<&str> = page
                 .iter()
                 .flat_map(|page| ["title", "date", "author"].map(|key| page.front.text_of(key)))
@@ -145,7 +168,18 @@ impl Checker {
     pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {
         root.work_tree
             .as_ref()
-            .map(|top| self.histories.get(top.clone(), || History::read(top)))
+            .map(|top| self.histories.get(top.clone(), || History::recent(top)))
+    }
+
+    /// The history back to the first commit, however long that takes.
+    pub(crate) fn whole_history(&self, root: &Root) -> Option<Arc<History>> {
+        let (top, recent) = (root.work_tree.as_ref()?, self.history(root)?);
+        Some(if recent.is_whole() {
+            recent
+        } else {
+            self.whole_histories
+                .get(top.clone(), || History::whole(top))
+        })
     }
 
     /// Pins some lines of a file as they are now, or with none the whole file.
@@ -162,6 +196,26 @@ impl Checker {
 
     /// Checks pinned evidence against the files as they are.
     pub fn check(&self, root: &Root, evidence: &sidecar::Evidence) -> Found {
+        self.with_original(root, self.find(root, evidence))
+    }
+
+    /// What stands in a copy is stale once the original has changed, since nobody has seen what that says now.
+    pub(crate) fn with_original(&self, root: &Root, found: Found) -> Found {
+        let path = found
+            .path
+            .as_ref()
+            .filter(|_| found.state < State::Unresolved);
+        match path.and_then(|path| self.change_behind(root, path)) {
+            None => found,
+            reason => Found {
+                state: State::Stale,
+                reason,
+                ..found
+            },
+        }
+    }
+
+    fn find(&self, root: &Root, evidence: &sidecar::Evidence) -> Found {
         let (path, lines) = match resource::parse(root, &evidence.resource) {
             Ok(named) => named,
             Err(error) => return Found::lost(None, error),
@@ -221,21 +275,25 @@ impl Checker {
         let inner = root
             .project_file_of(&path)
             .filter(|inner| !files::is_secret(Path::new(inner)));
-        let seen = match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
+        let is_open =
+            |old: &&Source| files::only_secrets(&path, old.unmasked().as_bytes()).is_none();
+        match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
             Version::File(hash) => history.search(&path, |old| {
-                has_hash(old, &hash).then(|| old.text(None)).flatten()
+                Some(old)
+                    .filter(|old| has_hash(old, &hash))
+                    .filter(is_open)?
+                    .text(None)
             }),
             Version::Lines(hash, shape) => {
                 let block = Block::decode(hash, shape)?;
                 history.search(&path, |old| {
-                    old.text(
-                        original(&block, old, lines?.0 - 1)
-                            .map(|start| Some((start + 1, start + block.len())))?,
-                    )
+                    let start = original(&block, old, lines?.0 - 1)?;
+                    Some(old)
+                        .filter(is_open)?
+                        .text(Some((start + 1, start + block.len())))
                 })
             }
-        }?;
-        Some(seen).filter(|(_, text)| !files::holds_private_key(text.as_bytes()))
+        }
     }
 
     fn check_file(

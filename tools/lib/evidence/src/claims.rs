@@ -175,7 +175,8 @@ pub fn claims_of<'a>(
     ))
 }
 
-pub(crate) fn join<'a>(
+/// As [`claims_of`], with this sidecar in place of the one on disk.
+pub fn join<'a>(
     checker: &Checker,
     bundle: &Bundle,
     file: &str,
@@ -364,6 +365,7 @@ fn unpinned(checker: &Checker, bundle: &Bundle, citation: Citation) -> Piece {
             }
         },
     };
+    let found = checker.with_original(&bundle.root, found);
     let lines = citation
         .lines
         .map_or(String::new(), |(from, to)| format!("#L{from}-L{to}"));

@@ -1,7 +1,7 @@
 //! What git knows of the past of sources: old versions, renames, and what else changed since.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use okf_bundle::git::{FileChange, Git};
 use okf_stream::{Cache, note};
@@ -10,7 +10,11 @@ use rustc_hash::FxHashMap;
 use crate::Source;
 
 /// How far back git is asked.
-const MOST_COMMITS: &str = "--max-count=2000";
+const MOST_COMMITS: usize = 2000;
+
+fn at_most() -> String {
+    format!("--max-count={MOST_COMMITS}")
+}
 
 /// The changes to a work tree, newest first. Age 0 is the uncommitted work, age 1 the last commit.
 pub struct History {
@@ -21,13 +25,36 @@ pub struct History {
     by_old_path: FxHashMap<String, Vec<usize>>,
     by_path: FxHashMap<String, Vec<usize>>,
     blobs: Cache<String, Option<Source>>,
+    shallow_ends: OnceLock<Vec<String>>,
 }
 
 impl History {
-    pub fn read(top: &Path) -> History {
-        let git = Git::at(top);
+    pub fn recent(top: &Path) -> History {
+        History::read(top, &[&at_most()])
+    }
 
-        let commits = git.log(&[MOST_COMMITS]).map_err(note).unwrap_or_default();
+    pub fn whole(top: &Path) -> History {
+        History::read(top, &[])
+    }
+
+    /// Whether [`History::recent`] has left no commit out.
+    pub fn is_whole(&self) -> bool {
+        self.commits.len() < MOST_COMMITS
+    }
+
+    /// Whether the commit of this age is the last that a shallow clone has, so that what it shows as new may be old.
+    pub fn is_cut_at(&self, age: usize) -> bool {
+        let commit = age.checked_sub(1).and_then(|at| self.commits.get(at));
+        commit.is_some_and(|(hash, _)| {
+            self.shallow_ends
+                .get_or_init(|| self.git.shallow_ends())
+                .contains(hash)
+        })
+    }
+
+    fn read(top: &Path, arguments: &[&str]) -> History {
+        let git = Git::at(top);
+        let commits = git.log(arguments).map_err(note).unwrap_or_default();
         let mut uncommitted = if commits.is_empty() {
             Vec::new()
         } else {
@@ -66,6 +93,7 @@ impl History {
             by_old_path,
             by_path,
             blobs: Cache::default(),
+            shallow_ends: OnceLock::new(),
         }
     }
 
@@ -103,7 +131,7 @@ impl History {
             (
                 *age,
                 self.before(change)
-                    .and_then(|old| old.as_ref().as_ref()?.text(None)),
+                    .and_then(|old| old.as_ref().as_ref().map(Source::unmasked)),
             )
         })
     }
@@ -123,7 +151,7 @@ impl History {
                     "log",
                     "--no-patch",
                     "--format=%H",
-                    MOST_COMMITS,
+                    &at_most(),
                     &format!("-L{from},{to}:{file}"),
                 ])
                 .ok()

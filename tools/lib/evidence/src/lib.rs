@@ -17,6 +17,7 @@ mod citations;
 mod claims;
 mod history;
 mod locate;
+mod original;
 pub mod pin;
 mod provenance;
 pub mod quote;
@@ -30,7 +31,8 @@ pub mod support;
 mod version;
 
 pub use checker::{Checker, Found, State};
-pub use claims::{Claim, Piece, Problem, claims_of, detached};
+pub use claims::{Claim, Piece, Problem, claims_of, detached, join};
+pub use original::is_recorded_file;
 pub use resource::Lines;
 pub use source::Source;
 pub use standing::{Assessor, Doubt, Standing};

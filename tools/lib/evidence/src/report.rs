@@ -62,7 +62,7 @@ impl Piece {
                 self.found
                     .path
                     .as_ref()
-                    .filter(|_| self.found.state != State::Unresolved)?,
+                    .filter(|_| self.found.reason.is_none())?,
             )
             .ok()?
             .text(self.found.lines)

@@ -4,6 +4,7 @@ use okf_bundle::fingerprint::{self, PAGE_KEY, QUERY_KEY};
 use okf_bundle::meta::{Trust, Verification};
 use okf_bundle::{Page, PageRef, computation};
 use okf_edit::Stamp;
+use okf_stream::note;
 use okf_text::yaml::Node;
 use okf_text::{text, time};
 
@@ -13,12 +14,16 @@ use crate::history::History;
 /// How one review stands to the page as it is now, best first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Review {
-    /// Its fingerprint fits, or it is not older than the content.
+    /// Its fingerprint fits, or the page is as it was in the commit that brought the review in.
     Holds,
+    /// It is not older than the page says that it is. An edit by hand would not show.
+    Dated,
     /// Nothing speaks against it, and there is no date or fingerprint to tell by.
     Unchecked,
     /// It gives no time of day, and the page changed on that day; or a date cannot be read.
     Unclear(String),
+    /// Only git could tell, and this clone is shallow.
+    OutOfSight,
     /// With what happened after it.
     Outdated(String),
 }
@@ -59,27 +64,42 @@ impl Reviews {
             .min()
     }
 
-    /// The highest tier among the reviews that are not outdated.
+    /// The highest tier among the reviews that are neither outdated nor out of sight.
     pub fn trust(&self) -> Trust {
         let standing = self
             .0
             .iter()
-            .filter(|(_, review)| !matches!(review, Review::Outdated(_)));
+            .filter(|(_, review)| *review < Review::OutOfSight);
         standing
             .map(|(trust, _)| *trust)
             .max()
             .unwrap_or(Trust::Unverified)
     }
 
+    /// The best of the reviews of the highest tier.
+    fn foremost(&self) -> Option<&Review> {
+        let claimed = self.0.iter().map(|(trust, _)| *trust).max()?;
+        let best = self.best(claimed)?;
+        // Of several that are outdated, the last in the list is the one that a reader looks for.
+        let last = self.0.iter().rfind(|(trust, _)| *trust == claimed)?;
+        Some(if matches!(best, Review::Outdated(_)) {
+            &last.1
+        } else {
+            best
+        })
+    }
+
     /// What has overtaken the reviews of the highest tier, if all of them are outdated.
     pub fn outdated(&self) -> Option<&str> {
-        let claimed = self.0.iter().map(|(trust, _)| *trust).max()?;
-        // Of several, the last in the list is the one that a reader looks for.
-        let last = self.0.iter().rfind(|(trust, _)| *trust == claimed);
-        match last {
-            Some((_, Review::Outdated(why))) if self.trust() < claimed => Some(why),
+        match self.foremost()? {
+            Review::Outdated(why) => Some(why),
             _ => None,
         }
+    }
+
+    /// Whether only a full clone could tell if the page is as it was reviewed.
+    pub fn is_out_of_sight(&self) -> bool {
+        self.foremost() == Some(&Review::OutOfSight)
     }
 }
 
@@ -114,9 +134,17 @@ fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Chec
             Review::Holds
         };
     }
-    let history = checker.and_then(|checker| checker.history(&at.root));
-    if let Some(what) = history.and_then(|history| edited_in_git(at, page, review, &history)) {
-        return edited(what);
+    let history = checker.and_then(|checker| checker.whole_history(&at.root));
+    let since = history.map_or(Since::Uncommitted, |history| {
+        since_review(at, page, review, &history)
+    });
+    match since {
+        Since::Edited(what) => return edited(what),
+        Since::Unknown => {
+            note(format!("{}: {OUT_OF_SIGHT}", at.path()));
+            return Review::OutOfSight;
+        }
+        Since::Unchanged | Since::Uncommitted => {}
     }
     let has_bad_date = page
         .front
@@ -128,19 +156,29 @@ fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Chec
             "the definition changed on {}, after its review",
             time::day(updated)
         )),
-        (_, Some(_)) => Review::Holds,
         (_, None) if has_bad_date => Review::Unclear("its `generated.at` cannot be read".into()),
+        _ if since == Since::Unchanged => Review::Holds,
+        (_, Some(_)) => Review::Dated,
         (_, None) => Review::Unchecked,
     }
 }
 
+/// Why a review is [`Review::OutOfSight`], and what mends that.
+pub const OUT_OF_SIGHT: &str =
+    "its review has no hash, and a shallow clone cannot check it; run git fetch --unshallow";
+
+/// What git knows of a page since its review.
+#[derive(Clone, Copy, PartialEq)]
+enum Since {
+    Unchanged,
+    /// The page, or its query.
+    Edited(&'static str),
+    Uncommitted,
+    Unknown,
+}
+
 /// Goes back to the commit that brought the review in, and compares the page and its query with what they were there.
-fn edited_in_git(
-    at: &PageRef,
-    page: &Page,
-    review: &Verification,
-    history: &History,
-) -> Option<&'static str> {
+fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &History) -> Since {
     let mut reviewed = None;
     let mut reviewed_at_age = usize::MAX;
     for (age, before) in history.versions(&at.root.path(&at.file)) {
@@ -165,12 +203,21 @@ fn edited_in_git(
         Page::parse(text::splice(&page.text, names.collect())).fingerprint()
     };
     if reviewed.is_some_and(|old| without_names(&old) != without_names(page)) {
-        return Some("the page");
+        return Since::Edited("the page");
     }
-    let query = computation::query_path(at, page.front.text_of("computation")?).ok()?;
-    let (_, then) = history
-        .versions(&query)
-        .take_while(|(age, _)| *age < reviewed_at_age)
-        .last()?;
-    (Some(fingerprint::of_query(&then?)) != query_fingerprint(at, page)).then_some("its query")
+    let query_then = || {
+        let query = computation::query_path(at, page.front.text_of("computation")?).ok()?;
+        let since = history
+            .versions(&query)
+            .take_while(|(age, _)| *age < reviewed_at_age);
+        Some(since.last()?.1.map(|then| fingerprint::of_query(&then)))
+    };
+    match (query_then(), reviewed_at_age) {
+        (Some(Some(then)), _) if Some(&then) != query_fingerprint(at, page).as_ref() => {
+            Since::Edited("its query")
+        }
+        (_, age) if history.is_cut_at(age) => Since::Unknown,
+        (Some(None), _) | (_, 0 | usize::MAX) => Since::Uncommitted,
+        _ => Since::Unchanged,
+    }
 }

@@ -1,5 +1,6 @@
 //! A file that claims cite: split into lines once, and hashed only as far as is asked.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -15,6 +16,8 @@ pub struct Source {
     pub(crate) raw: Form,
     /// The same text with other line ends, or with or without a byte-order mark, as another checkout has it.
     others: OnceLock<Vec<Form>>,
+    /// The text with its secrets masked, if it has any. Pins are of the file, and all that is shown is of this.
+    masked: OnceLock<Option<Form>>,
 }
 
 /// One spelling of a source. Lines count from 0 here.
@@ -33,6 +36,7 @@ impl Source {
         Source {
             raw: Form::new(bytes),
             others: OnceLock::new(),
+            masked: OnceLock::new(),
         }
     }
 
@@ -41,15 +45,28 @@ impl Source {
         self.raw.len()
     }
 
-    /// Some lines as text with LF line ends, or with none all of them.
+    /// Some lines as text with LF line ends and no secret, or with none all of them.
     pub fn text(&self, lines: Option<Lines>) -> Option<String> {
-        let bytes = lines.map_or(Some(&self.raw.bytes[..]), |(from, to)| {
-            self.raw.slice(from.checked_sub(1)?..to)
+        // The whole is masked, since a line of a key or of a table is known only by those above it.
+        let masked = self.masked.get_or_init(|| {
+            match okf_text::secrets::mask(&String::from_utf8_lossy(&self.raw.bytes)) {
+                Cow::Borrowed(_) => None,
+                Cow::Owned(text) => Some(Form::new(text.into_bytes())),
+            }
+        });
+        let form = masked.as_ref().unwrap_or(&self.raw);
+        let bytes = lines.map_or(Some(&form.bytes[..]), |(from, to)| {
+            form.slice(from.checked_sub(1)?..to)
         })?;
         Some(
             String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes))
                 .replace("\r\n", "\n"),
         )
+    }
+
+    /// The whole text as it is, secrets included, for comparing and never for showing.
+    pub(crate) fn unmasked(&self) -> String {
+        String::from_utf8_lossy(&self.raw.bytes).into_owned()
     }
 
     /// The token that pins some lines, or with none the whole file.

@@ -6,25 +6,31 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use okf_bundle::contradiction::{self, Flag};
-use okf_bundle::{Bundle, Bundles, Page, PageRef, Root, files, sidecar};
-use okf_stream::{Cache, parallel};
+use okf_bundle::{Bundle, Bundles, Ledger, Page, PageRef, Root, files, sidecar};
+use okf_stream::{Cache, Record, parallel, trouble};
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::Checker;
 use crate::provenance::{Provenance, Sources};
 use crate::review::Reviews;
+use crate::{Checker, audit};
 
 /// A reason not to take a page at its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Doubt {
     Expired,
     ReviewOutdated,
+    /// A shallow clone cannot tell whether its review holds.
+    ReviewUnchecked,
     EvidenceChanged,
+    /// A judge has found that a later statement replaces one of its own.
+    Overtaken,
+    /// A judge has found that the evidence does not bear one of its statements out.
+    Unsupported,
     Disputed,
     Superseded,
-    /// Its frontmatter or the whole file cannot be read, so none of the others can be ruled out.
+    /// Its frontmatter, its ledger or the whole file cannot be read, so none of the others can be ruled out.
     Unreadable,
 }
 
@@ -34,7 +40,10 @@ impl Doubt {
         match self {
             Doubt::Expired => "expired",
             Doubt::ReviewOutdated => "review-outdated",
+            Doubt::ReviewUnchecked => "review-unchecked",
             Doubt::EvidenceChanged => "evidence-changed",
+            Doubt::Overtaken => "overtaken",
+            Doubt::Unsupported => "unsupported",
             Doubt::Disputed => "disputed",
             Doubt::Superseded => "superseded",
             Doubt::Unreadable => "unreadable",
@@ -63,6 +72,18 @@ pub struct Standing {
     /// Its open flags.
     #[serde(skip)]
     pub flags: Vec<Flag>,
+    /// Its statements that have been judged overtaken.
+    #[serde(skip)]
+    pub overtaken: Vec<String>,
+}
+
+impl Standing {
+    /// The record of the page with its doubts, and with the tier of the reviews that still count.
+    pub fn onto(&self, record: Record) -> Record {
+        let mut record = record.with(self);
+        record.set("trust", &self.reviews.trust());
+        record
+    }
 }
 
 /// What a page hands down to those that cite it.
@@ -130,16 +151,22 @@ impl Assessor {
             Vec::new()
         };
         let successor = self.find_successor(at, page, bundle);
+        let ledger = Ledger::load(&at.root, &at.file).map_err(trouble);
+        let overtaken = ledger.iter().flat_map(|ledger| ledger.overtaken(page));
+        let overtaken: Vec<String> = overtaken.map(|(statement, _)| statement).collect();
         let tests = [
             (Doubt::Expired, page.is_stale(self.now)),
             (Doubt::ReviewOutdated, reviews.outdated().is_some()),
+            (Doubt::ReviewUnchecked, reviews.is_out_of_sight()),
             (Doubt::EvidenceChanged, !changes.is_empty()),
+            (Doubt::Overtaken, !overtaken.is_empty()),
+            (Doubt::Unsupported, !audit::unsupported(at, page).is_empty()),
             (Doubt::Disputed, !flags.is_empty()),
             (
                 Doubt::Superseded,
                 page.has_stepped_down() || successor.is_some(),
             ),
-            (Doubt::Unreadable, page.error.is_some()),
+            (Doubt::Unreadable, page.error.is_some() || ledger.is_err()),
         ];
         let doubts = tests
             .into_iter()
@@ -152,6 +179,7 @@ impl Assessor {
             reviews,
             changes,
             flags,
+            overtaken,
         }
     }
 

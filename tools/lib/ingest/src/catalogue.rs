@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use okf_bundle::sources::{EXPORTED_IN, FILE_HASH, references_folder};
 use okf_bundle::walk::Walk;
 use okf_bundle::{Bundle, Page, Root, sidecar};
 use okf_stream::parallel;
@@ -13,22 +14,7 @@ use rustc_hash::FxHashSet;
 use crate::records::{About, Format};
 use crate::source::name_in_words;
 
-/// The folder of the pages that record sources. A vault's own `References` serves, since on many file systems the two
-/// would be one.
-fn references_folder(root: &Root) -> String {
-    const USUAL: &str = "references";
-    if root.path(USUAL).is_dir() || !root.path("References").is_dir() {
-        USUAL
-    } else {
-        "References"
-    }
-    .to_owned()
-}
-
-/// Keys in the frontmatter of such a page.
-pub const FILE_HASH: &str = "x-okf-file-hash";
-pub const EXPORTED_IN: &str = "x-okf-exported-in";
-/// Its two regions: the pages that draw on the source, and the text of the source.
+/// The two regions of the page of a source: the pages that draw on the source, and the text of the source.
 pub const LISTING: &str = "okf:pages";
 pub const IMPORT: &str = "okf:import";
 
@@ -76,6 +62,16 @@ impl Reference {
             .filter(|it| **it != sidecar::resource_of(source))?;
         root.file_of(&okf_evidence::resource::parse(root, resource).ok()?.0)
             .filter(|file| file.ends_with(".txt"))
+    }
+
+    /// Whether these are the bytes that its text was converted from. None if it has no hash of those.
+    pub fn has_file(&self, root: &Root, bytes: &[u8]) -> Option<bool> {
+        Some(okf_evidence::is_recorded_file(
+            root,
+            &self.page,
+            self.file_hash.as_ref()?,
+            bytes,
+        ))
     }
 
     fn read(file: &str, page: &Page) -> Option<(String, Reference)> {
@@ -194,7 +190,7 @@ impl Catalogue {
         } else {
             name_in_words(&source.file)
         };
-        self.new_file(root, &references_folder(root), &name)
+        self.new_file(root, references_folder(root), &name)
     }
 
     /// A catalogue that only knows which paths are taken, to give out new ones.
@@ -217,9 +213,9 @@ impl Catalogue {
     pub fn references(root: &Arc<Root>) -> BTreeMap<String, Reference> {
         let folder = references_folder(root);
         let files = root
-            .path(&folder)
+            .path(folder)
             .is_dir()
-            .then(|| Walk::bundle(root, &folder))
+            .then(|| Walk::bundle(root, folder))
             .into_iter()
             .flatten();
         let read = |file: String| Reference::read(&file, &root.page(&file).read());

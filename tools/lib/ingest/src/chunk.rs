@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, Roots, files};
 use okf_stream::{Output, input, note, trouble};
-use okf_text::hash::sha256;
+
 use okf_text::{limits, paths};
 
 use crate::catalogue::{Catalogue, Reference};
@@ -140,8 +140,8 @@ fn withdrawal(root: &Root, found: &Found, reference: &Reference, budget: usize) 
 
 /// Whether a converted file is the one that the wiki has. A better reader is no reason to take it in again.
 pub fn is_unchanged(root: &Root, found: &Found, bytes: &[u8], reference: &Reference) -> bool {
-    match (&reference.file_hash, &reference.hash) {
-        (Some(file_hash), _) => *file_hash == sha256(bytes),
+    match (reference.has_file(root, bytes), &reference.hash) {
+        (Some(is_same), _) => is_same,
         (None, Some(hash)) => {
             let kept = reference
                 .copy(root, &found.file)
@@ -167,6 +167,19 @@ fn page_that_lost_it<'a>(root: &Arc<Root>, reference: &'a Reference) -> Option<&
         })
 }
 
+/// Whether the page or the kept copy of a source has a secret, as those may that were written with fewer patterns.
+fn keeps_secret(root: &Root, found: &Found, reference: &Reference) -> bool {
+    let kept = [
+        Some(reference.page.clone()),
+        reference.copy(root, &found.file),
+    ];
+    let mut texts = kept
+        .iter()
+        .flatten()
+        .flat_map(|file| files::read_text(&root.path(file), limits::PAGE));
+    texts.any(|text| !okf_text::secrets::find(&text).is_empty())
+}
+
 fn chunks_of(
     options: &ChunkOptions,
     root: &Arc<Root>,
@@ -182,11 +195,25 @@ fn chunks_of(
         ));
         done = None;
     }
-    if done.is_some_and(|done| done.hash.is_some() && is_unchanged(root, found, &bytes, done)) {
+    if done.is_some_and(|done| keeps_secret(root, found, done)) {
+        note(format!(
+            "{shown}: taken in again, since the wiki's text of it has a secret"
+        ));
+        done = None;
+    }
+    // The record must lead to the original, or the claims on its copy would count as stale.
+    let old_export = done.and_then(|done| done.exported_in.as_ref());
+    let has_moved =
+        old_export.is_some_and(|it| files::is_missing(&crate::source::path_of(root, it)));
+    if done.is_some_and(|done| {
+        done.hash.is_some() && !has_moved && is_unchanged(root, found, &bytes, done)
+    }) {
         return Ok(Vec::new());
     }
     let document = Document::of(root, found, bytes, &options.converters)?;
-    if done.is_some_and(|done| done.hash.as_ref() == Some(&document.hash)) {
+    if done.is_some_and(|done| {
+        done.hash.as_ref() == Some(&document.hash) && done.file_hash.is_none() && !has_moved
+    }) {
         return Ok(Vec::new());
     }
     for warning in &document.warnings {

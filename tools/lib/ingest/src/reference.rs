@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use okf_bundle::sidecar::{self, Sidecar};
+use okf_bundle::sources::{EXPORTED_IN, FILE_HASH};
 use okf_bundle::{Page, Root, files, ledger};
 use okf_edit::{Plan, Stamp, cite, front, region};
 use okf_evidence::Lines;
@@ -12,7 +13,7 @@ use okf_stream::Record;
 use okf_text::markdown::escape;
 use okf_text::{limits, paths};
 
-use crate::catalogue::{EXPORTED_IN, Entry, FILE_HASH, IMPORT, LISTING, Reference};
+use crate::catalogue::{Entry, IMPORT, LISTING, Reference};
 use crate::inert::SourcePages;
 use crate::source::{self, Document, cut};
 
@@ -127,12 +128,17 @@ impl Recorded {
             .filter(|it| imports && it.has_grammar);
         let mut text = old.clone().unwrap_or_else(|| self.blank(imports, outline));
         text = with_listing(&text, &self.page, entries.citing.clone(), imports)?;
-        for (key, value) in self.fields(&plan.root, &entries, &Page::parse(text.clone())) {
+        let before = Page::parse(text.clone());
+        let saved_as = self.saved_again(&before);
+        for (key, value) in self.fields(&plan.root, &entries, &before) {
             text = match value {
                 Some(value) => front::set(&text, key, value.as_str())?,
                 None => front::unset(&text, key)?,
             };
         }
+        plan.edit_ledger(&self.page, |ledger| ledger.saved_as = saved_as.cloned())?;
+        // Its title and description are written once, and its origin is the user's own text.
+        text = okf_text::secrets::masked(text);
         let mut sidecar = None;
         if imports {
             let (imported, claims) =
@@ -153,6 +159,14 @@ impl Recorded {
             Some(copy) => plan.write(copy, self.document.text.clone()),
             None => Ok(()),
         }
+    }
+
+    /// The hash of the file, if that has other bytes than its page says and the same text. Each export has such files,
+    /// and their pages are to stay as they are.
+    fn saved_again(&self, page: &Page) -> Option<&String> {
+        let recorded = |key| Some(page.front.text_of(key)?.trim_start_matches("sha256:"));
+        let (file_hash, old) = (self.document.file_hash.as_ref()?, recorded(FILE_HASH)?);
+        (recorded("source_hash")? == self.document.hash && old != file_hash).then_some(file_hash)
     }
 
     fn blank(&self, imports: bool, outline: Option<&okf_outline::File>) -> String {
@@ -229,7 +243,11 @@ impl Recorded {
                 "source_hash",
                 entries.is_complete.then(|| hash(&document.hash)),
             ),
-            (FILE_HASH, document.file_hash.as_ref().map(hash)),
+            (
+                FILE_HASH,
+                self.saved_again(old)
+                    .map_or(document.file_hash.as_ref().map(hash), |_| kept(FILE_HASH)),
+            ),
             (
                 EXPORTED_IN,
                 document

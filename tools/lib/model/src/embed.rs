@@ -40,7 +40,11 @@ impl Client {
         let (new, used) = if missing.is_empty() {
             Embedded::default()
         } else {
-            self.embed_in_pieces(&missing)?
+            let masked: Vec<_> = missing
+                .iter()
+                .map(|it| okf_text::secrets::mask(it))
+                .collect();
+            self.embed_in_pieces(&Vec::from_iter(masked.iter().map(AsRef::as_ref)))?
         };
         stored.keep(&missing, &new);
         // Servers count a whole call, so each text gets its share by size.

@@ -141,7 +141,7 @@ impl Prompt {
         });
         Ok(Some(Question {
             system: format!("{}{form}", self.system).trim().to_owned(),
-            user,
+            user: okf_text::secrets::masked(user),
             schema: self.schema.as_ref(),
         }))
     }

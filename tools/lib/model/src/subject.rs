@@ -24,7 +24,9 @@ pub fn completed(record: &Record, at: Option<&PageRef>, checker: &Checker) -> Re
     };
     if let Some(mut evidence) = record.get::<Vec<Record>>("evidence") {
         for piece in evidence.iter_mut().filter(|it| {
-            it.raw("text").is_none() && it.text("state").as_deref() != Some("unresolved")
+            it.raw("text").is_none()
+                && it.text("state").as_deref() != Some("unresolved")
+                && it.text("reason").is_none()
         }) {
             let named = piece
                 .text("now")

@@ -42,7 +42,8 @@ fn read_file(path: &Path, file: &str) -> Result<Tags> {
     );
     // Only comments and strings are ever in another encoding, and they do not change what is defined.
     let source = String::from_utf8_lossy(&bytes);
-    let source = source.trim_start_matches('\u{feff}');
+    // A signature or a doc may hold one. Masking keeps the lines, and the quotes around a string.
+    let source = &okf_text::secrets::mask(source.trim_start_matches('\u{feff}'));
     anyhow::ensure!(
         source.contains('\n') || !source.trim_end().contains('\r'),
         "lines end in a bare carriage return; save the file with LF or CRLF"

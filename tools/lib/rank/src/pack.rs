@@ -34,6 +34,15 @@ struct Filling {
     first_cut: Option<usize>,
 }
 
+/// A page for a model's context. Masking comes before cutting, which could part a secret from its label.
+fn read_masked(at: &PageRef) -> Page {
+    let page = at.read();
+    match okf_text::secrets::mask(&page.text) {
+        std::borrow::Cow::Owned(text) => Page::parse(text).under(page.version),
+        std::borrow::Cow::Borrowed(_) => page,
+    }
+}
+
 impl Filling {
     /// Adds a part if it leaves `spare` tokens.
     fn add(&mut self, part: &str, spare: usize) -> bool {
@@ -123,7 +132,7 @@ impl Pack {
             }
         };
         while let Some(at) = self.pages.get(filling.done).filter(|_| !self.toc) {
-            let page = at.read();
+            let page = read_masked(at);
             let whole = format!(
                 "{}\n\n{}\n\n",
                 self.header(at, &page),
@@ -154,7 +163,7 @@ impl Pack {
                 room
             };
             if !self
-                .best_sections(at, &at.read(), room)
+                .best_sections(at, &read_masked(at), room)
                 .is_some_and(|sections| filling.add(&sections, 0))
             {
                 break;
@@ -164,7 +173,7 @@ impl Pack {
         while self
             .pages
             .get(filling.done)
-            .is_some_and(|at| filling.add(&self.line(at, &at.read()), 0))
+            .is_some_and(|at| filling.add(&self.line(at, &read_masked(at)), 0))
         {
             filling.done += 1;
         }
@@ -173,7 +182,14 @@ impl Pack {
 
     /// The tier that still holds, the status, and `current` or else what speaks against the page.
     fn standing(&self, at: &PageRef, page: &Page) -> String {
-        let standing = self.assessor.standing(at, page);
+        // A review is of the page as it is on disk.
+        let unmasked = page
+            .text
+            .contains(okf_text::secrets::MASK)
+            .then(|| at.read());
+        let standing = self
+            .assessor
+            .standing(at, unmasked.as_ref().unwrap_or(page));
         let word = |doubt: &Doubt| match (doubt, &standing.successor, &page.error) {
             (Doubt::Expired, ..) => "stale".to_owned(),
             (Doubt::Superseded, Some(id), _) => {

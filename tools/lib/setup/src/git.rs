@@ -11,6 +11,11 @@ use crate::installer::Installer;
 
 const ATTRIBUTES: &str = "*.md merge=okf\n.claims/** merge=okf\n.ledger/** merge=okf\n";
 
+/// Git takes any failure of a driver for a conflict whose result is in `%A`, so that our side would stand alone with no
+/// markers. Where `okf-merge` is not found or fails, git's own merge is done. That exits with its count of conflicts.
+const DRIVER: &str = "okf-merge -- %O %A %B %P; code=$?; [ $code -le 1 ] && exit $code; \
+    git merge-file -L ours -L base -L theirs %A %O %B || exit 1";
+
 pub fn ensure_repository(dir: &Path) -> Result<()> {
     let git = Git::at(dir);
     if git.run(&["rev-parse", "--git-dir"]).is_err() {
@@ -27,12 +32,7 @@ pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
     };
     installer.add_lines(&dir.join(wiki).join(".gitattributes"), ATTRIBUTES)?;
     // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
-    git.run(&[
-        "config",
-        "--local",
-        "merge.okf.driver",
-        "okf-merge -- %O %A %B %P",
-    ])?;
+    git.run(&["config", "--local", "merge.okf.driver", DRIVER])?;
 
     let quoted = format!(
         "'./{}'",

@@ -121,6 +121,7 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
         include_str!("templates/0.1/wiki.mk").to_owned(),
         fit(include_str!("templates/without-site/wiki.mk")),
         fit(include_str!("templates/without-code/wiki.mk")),
+        fit(include_str!("templates/without-review/wiki.mk")),
     ];
     installer.install(&dir.join(makefile), &fit(MAKEFILE), &earlier, 0o666)?;
     let fill = |text: &str| {
@@ -150,7 +151,10 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
         installer.install(
             &dir.join(folder).join("SKILL.md"),
             &fill(SKILL),
-            &[fill(include_str!("templates/without-site/skill.md"))],
+            &[
+                fill(include_str!("templates/without-site/skill.md")),
+                fill(include_str!("templates/without-review/skill.md")),
+            ],
             0o666,
         )?;
     }

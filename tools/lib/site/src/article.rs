@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use minijinja::context;
-use okf_bundle::{Ledger, Page, computation};
+use okf_bundle::{Ledger, Page, computation, links};
 use okf_evidence::{Claim, State};
 use okf_stream::trouble;
 use okf_text::markdown::{self, Link, Syntax};
@@ -10,6 +10,7 @@ use okf_text::text;
 use okf_text::yaml::Node;
 
 use crate::body::{self, Body, Leads};
+use crate::evidence::without_folders;
 use crate::html::{self, escape};
 use crate::site::{Anchor, Entry, Site, href, own_address};
 use crate::templates::Printer;
@@ -50,24 +51,18 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
     let site = printer.site;
     let entry = &site.entries[number];
     let (page, from) = (&entry.page, entry.address.as_str());
-    let claims = okf_evidence::claims_of(
-        site.assessor.checker(),
-        &site.bundle,
-        &entry.at.file,
-        Some(page),
-    )
-    .unwrap_or_default();
     let ledger = Ledger::load(&site.bundle.root, &entry.at.file)
         .map_err(trouble)
         .unwrap_or_default();
-    // A claim whose sentence has been taken out of the page is not the page's to publish.
-    let claims = claims
+    let claims = site
+        .claims(entry)
         .into_iter()
-        .filter(|claim| claim.problem.is_none() && !is_remark(page, claim));
-    let claims: Vec<_> = claims
-        .map(|claim| (evidence::of_claim(site, entry, &ledger, &claim), claim))
-        .map(|(a, b)| (b, a))
-        .collect();
+        .filter(|it| !is_remark(page, it));
+    let with_evidence = |claim| {
+        let evidence = evidence::of_claim(site, entry, &ledger, &claim);
+        (claim, evidence)
+    };
+    let claims: Vec<_> = claims.map(with_evidence).collect();
     let tally = Tally {
         claims: claims.len(),
         changed: claims
@@ -108,7 +103,7 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
         tags => page.tags().into_iter().map(tag).collect::<Vec<_>>(),
         remarks => trust::remarks(site, number),
         disputes => trust::disputes(site, number, from),
-        computation => contract(entry),
+        computation => contract(site, entry),
         sources => sources(site, &body, page),
         claims => claims.iter().map(|(_, evidence)| evidence).collect::<Vec<_>>(),
         changed => tally.changed,
@@ -159,7 +154,7 @@ fn value_html(
         (html::web_address(value).is_some() || is_field_link()).then_some(link)
     });
     let Some((target, link)) = link.and_then(|link| Some((body.resolve(&link)?, link))) else {
-        return Some(escape(words.unwrap_or(value)));
+        return Some(escape(words.unwrap_or(without_folders(value))));
     };
     let title = site
         .number(&target.file)
@@ -172,7 +167,17 @@ fn value_html(
     let words = words.or(title).or(address.as_deref()).unwrap_or(&link.text);
     match body.leads(&link) {
         _ if site.withholds(&target.file) => None,
-        Leads::Withheld => Some(escape(words)),
+        Leads::Withheld | Leads::Nowhere
+            if !link.by_name && target.state != links::State::External =>
+        {
+            Some(escape(&evidence::source_name(
+                site,
+                page,
+                value,
+                &site.bundle.root.path(&target.file),
+            )))
+        }
+        Leads::Withheld => Some(escape(without_folders(words))),
         leads => Some(leads.around(words)),
     }
 }
@@ -185,7 +190,10 @@ fn properties(site: &Site, body: &Body, page: &Page) -> Vec<(String, String)> {
                 .items()
                 .iter()
                 .any(|it| it.text().is_some_and(|it| it.starts_with("[[")));
-        if SHOWN_ELSEWHERE.split(' ').any(|it| it == key) && !is_link_list {
+        // The page of a source has its path twice, and `resource` is the one that is shown without its folders.
+        let is_bookkeeping =
+            key.starts_with("x-okf-") || (key == "source" && page.records_source());
+        if is_bookkeeping || (SHOWN_ELSEWHERE.split(' ').any(|it| it == key) && !is_link_list) {
             continue;
         }
         let values = value
@@ -206,7 +214,7 @@ fn sources(site: &Site, body: &Body, page: &Page) -> Vec<String> {
 }
 
 /// The parameters of an attested computation, and its query if the body does not show that.
-fn contract(entry: &Entry) -> Option<minijinja::Value> {
+fn contract(site: &Site, entry: &Entry) -> Option<minijinja::Value> {
     let front = &entry.page.front;
     entry
         .page
@@ -219,12 +227,14 @@ fn contract(entry: &Entry) -> Option<minijinja::Value> {
             .unwrap_or(node.get("default").is_none());
         context! { name => node.text_of("name"), kind => node.text_of("type"), default => node.text_of("default"), is_required }
     };
-    let query = front
-        .text_of("computation")
-        .and_then(|named| computation::read_query(&entry.at, named).ok());
+    let is_let = |named: &&str| {
+        computation::query_path(&entry.at, named).is_ok_and(|it| site.gate.lets_file(&it))
+    };
+    let query = front.text_of("computation").filter(is_let);
+    let query = query.and_then(|named| computation::read_query(&entry.at, named).ok());
     Some(context! {
         runtime => front.text_of("runtime"),
         parameters => front.list("parameters").iter().map(parameter).collect::<Vec<_>>(),
-        query => query.map(|it| body::code_block("sql", &it)),
+        query => query.map(|it| body::code_block("sql", &okf_text::secrets::mask(&it))),
     })
 }

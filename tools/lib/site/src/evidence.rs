@@ -1,10 +1,13 @@
 //! What opens when a reader asks why a sentence should be believed.
 
-use okf_bundle::{Ledger, ledger};
+use std::path::Path;
+
+use okf_bundle::{Ledger, Page, ledger};
 use okf_evidence::{Claim, Piece, State};
 use okf_text::{paths, text};
 use serde::Serialize;
 
+use crate::comments;
 use crate::site::{Anchor, Entry, Site};
 use crate::trust::{Badge, Tone};
 
@@ -26,7 +29,7 @@ struct Excerpt {
     place: String,
     explanation: &'static str,
     lines: Vec<(usize, String)>,
-    /// What the lines said when they were cited, if they have changed.
+    /// For a review: what the lines said when they were cited, if they have changed.
     before: Option<Vec<String>>,
     more: usize,
 }
@@ -53,13 +56,68 @@ pub fn of_claim(site: &Site, entry: &Entry, ledger: &Ledger, claim: &Claim) -> E
     }
 }
 
-/// The title that a page gives a source in its `sources`.
-fn listed_title(entry: &Entry, resource: &str) -> Option<String> {
-    let listed = entry
-        .page
-        .sources()
-        .find(|it| it.resource == Some(resource))?;
-    listed.entry.text_of("title").map(str::to_owned)
+/// A path on the owner's machine as its last name. Any other text is left as it is.
+pub fn without_folders(value: &str) -> &str {
+    const STARTS: [&str; 12] = [
+        "file:",
+        "~/",
+        "../",
+        "/home/",
+        "/Users/",
+        "/root/",
+        "/tmp/",
+        "/var/",
+        "/mnt/",
+        "/media/",
+        "/Volumes/",
+        "\\\\",
+    ];
+    let is_local = STARTS.iter().any(|it| value.starts_with(it))
+        || matches!(value.get(1..3), Some(":\\" | ":/"))
+        || (value.starts_with('/') && Path::new(value).is_file());
+    let last = value
+        .trim_end_matches(['/', '\\'])
+        .rsplit(['/', '\\'])
+        .next();
+    last.filter(|_| is_local).unwrap_or(value)
+}
+
+/// What a page's source is called. Its title is its own heading, and so is shown only if its text may be.
+pub fn source_name(site: &Site, page: &Page, resource: &str, path: &Path) -> String {
+    let listed = page.sources().find(|it| it.resource == Some(resource));
+    match listed.and_then(|it| it.entry.text_of("title")) {
+        Some(title) if site.gate.lines_of(path).is_some() => without_folders(title).to_owned(),
+        _ if resource.starts_with('/') && !path.exists() => paths::name(resource).to_owned(),
+        _ => site.gate.name_of(path),
+    }
+}
+
+fn shortened<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = String> {
+    lines
+        .take(MOST_LINES)
+        .map(|it| text::shorten(it, 2000).into_owned())
+}
+
+/// The page, slide or sheet of some evidence, or else its lines. The name of a sheet is text of its source.
+fn place_of(ledger: &Ledger, piece: &Piece, is_listed: bool) -> String {
+    let is_only_numbered = |place: &&String| {
+        place.split(' ').all(|word| {
+            ["page", "slide", "to"].contains(&word) || !word.contains(char::is_alphabetic)
+        })
+    };
+    let in_file = piece
+        .pinned
+        .as_ref()
+        .and_then(|it| ledger.places.get(&ledger::evidence_key(it)));
+    match (
+        in_file.filter(|it| is_listed || is_only_numbered(it)),
+        piece.found.lines,
+    ) {
+        (Some(place), _) => comments::without(place),
+        (None, Some((from, to))) if from == to => format!("line {from}"),
+        (None, Some((from, to))) => format!("lines {from} to {to}"),
+        (None, None) => String::new(),
+    }
 }
 
 fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerpt {
@@ -95,24 +153,25 @@ fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerp
         href,
         ..Anchor::default()
     });
-    let name = page
-        .as_ref()
-        .map(|it| it.title.clone())
-        .or_else(|| listed_title(entry, resource));
-    let in_file = piece
-        .pinned
-        .as_ref()
-        .and_then(|it| ledger.places.get(&ledger::evidence_key(it)))
-        .cloned();
+    let name = match (&page, &found.path) {
+        (Some(page), _) => page.title.clone(),
+        (None, Some(path)) => source_name(site, &entry.page, resource, path),
+        (None, None) => {
+            let listed = entry
+                .page
+                .sources()
+                .find(|it| it.resource == Some(resource));
+            let title = listed.and_then(|it| it.entry.text_of("title"));
+            without_folders(title.unwrap_or(&paths::decode(resource.trim_start_matches("repo://"))))
+                .to_owned()
+        }
+    };
+    let source = found.path.as_ref().map(|path| site.gate.lines_of(path));
+    let source = source.as_ref().and_then(|it| it.as_deref());
     let mut excerpt = Excerpt {
-        name: name
-            .unwrap_or_else(|| paths::decode(resource.trim_start_matches("repo://")).into_owned()),
+        name,
         link: page.or(on_web),
-        place: in_file.unwrap_or_else(|| match found.lines {
-            Some((from, to)) if from == to => format!("line {from}"),
-            Some((from, to)) => format!("lines {from} to {to}"),
-            None => String::new(),
-        }),
+        place: place_of(ledger, piece, source.is_some()),
         explanation: match found.state {
             State::Fresh => "It says what it said when it was cited.",
             State::Moved => "It says what it said when it was cited, in another place.",
@@ -124,30 +183,25 @@ fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerp
         },
         ..Excerpt::default()
     };
-    if site.options.no_evidence {
-        return excerpt;
-    }
-    // A citation of a whole file picks no lines, so none of it is published.
-    if let Some(((from, _), text)) = found.lines.zip(piece.text(checker, root)) {
-        excerpt.lines = (from..)
-            .zip(
-                text.lines()
-                    .take(MOST_LINES)
-                    .map(|it| text::shorten(it, 2000).into_owned()),
-            )
-            .collect();
-        excerpt.more = text.lines().count() - excerpt.lines.len();
-    }
-    let changed = piece
+    // Nobody chose the lines that stand in the place of pinned ones, or at an unpinned number. A citation of a whole
+    // file picks no lines at all.
+    let is_under_review = found.state == State::Stale && site.options.review;
+    let pinned = piece
         .pinned
         .as_ref()
-        .filter(|it| found.state >= State::Stale && it.resource.contains('#'));
-    let before = changed.and_then(|pinned| checker.said_before(root, pinned));
-    excerpt.before = before.map(|it| {
-        it.lines()
-            .take(MOST_LINES)
-            .map(|line| text::shorten(line, 2000).into_owned())
-            .collect()
-    });
+        .filter(|_| found.state <= State::Moved || is_under_review);
+    let lines = source
+        .zip(found.lines)
+        .and_then(|(all, (from, to))| Some((from, all.get(from - 1..to.min(all.len()))?)));
+    if let Some((pinned, (from, lines))) = pinned.zip(lines) {
+        excerpt.lines = (from..)
+            .zip(shortened(lines.iter().map(String::as_str)))
+            .collect();
+        excerpt.more = lines.len() - excerpt.lines.len();
+        let before = is_under_review
+            .then(|| checker.said_before(root, pinned))
+            .flatten();
+        excerpt.before = before.map(|it| shortened(comments::blanked(&it).lines()).collect());
+    }
     excerpt
 }

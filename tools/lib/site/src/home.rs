@@ -63,10 +63,16 @@ pub fn write(printer: &Printer, tallies: &[Tally]) -> Result<()> {
         Doubt::Expired,
         Doubt::Superseded,
     ];
+    // These are rare, and get a tile only when they hold.
+    let rare = [Doubt::Overtaken, Doubt::Unsupported, Doubt::ReviewUnchecked].map(trust::badge_of);
+    let rare = rare
+        .into_iter()
+        .filter(|badge| badges.iter().any(|it| it.contains(badge)));
     let mut health = Vec::new();
     for badge in [trust::CHECKED]
         .into_iter()
         .chain(doubts.map(trust::badge_of))
+        .chain(rare)
     {
         let pages: Vec<usize> = (0..badges.len())
             .filter(|it| badges[*it].contains(&badge))

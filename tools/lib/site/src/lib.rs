@@ -1,7 +1,7 @@
 //! `okf-site`: some pages of a wiki as plain files that any browser can read, with their evidence.
 //!
-//! All that is written is made from the pages that were given. Whatever asks about another file asks `site.rs`, which
-//! says only that it is withheld. The templates, the style and the script are under `assets/`.
+//! `gate.rs` says which pages, pictures and lines of sources may be published, and `clean.rs` takes out of a page what
+//! may not. All that is written is made from what those two let in. The templates, the style and the script are under `assets/`.
 //!
 //! ```
 //! use okf_bundle::{Operands, Scope};
@@ -16,7 +16,10 @@
 
 mod article;
 mod body;
+mod clean;
+mod comments;
 mod evidence;
+mod gate;
 mod home;
 mod html;
 mod lists;
@@ -32,14 +35,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use okf_bundle::PageRef;
+use okf_bundle::{Bundle, PageRef};
+use okf_evidence::Assessor;
+use okf_stream::jq::Filter;
 use okf_stream::{note, parallel};
 
+use gate::Gate;
 use out::Out;
 use site::Site;
 use templates::Printer;
 
-/// What is published besides the pages.
+/// What is published.
 #[derive(Default)]
 pub struct Options {
     /// The name of the site; by default that of the project's folder.
@@ -50,6 +56,11 @@ pub struct Options {
     pub no_evidence: bool,
     /// Whether pages that hold a whole source are published.
     pub imports: bool,
+    pub drafts: bool,
+    /// Chooses among the pages, as `okf-front --standing` prints them.
+    pub filter: Option<Filter>,
+    /// The most pages to publish.
+    pub limit: Option<usize>,
     pub now: jiff::Timestamp,
 }
 
@@ -60,21 +71,24 @@ pub fn build(
     options: &Options,
 ) -> Result<Vec<(PageRef, String)>> {
     let root = pages.first().map(|at| at.root.clone());
-    let out = Out::open(folder, root.as_deref())?;
+
     let Some(root) = root else {
         note("no page was given, so the site is empty");
-        return out.finish().map(|()| Vec::new());
+        return Out::open(folder, None)?.finish().map(|()| Vec::new());
     };
     ensure!(
         pages.iter().all(|at| Arc::ptr_eq(&at.root, &root)),
         "a site is of one wiki; name its folder with --root"
     );
+    let (bundle, assessor) = (Bundle::open(&root), Assessor::new(options.now));
+    let gate = Gate::new(&bundle, assessor.checker(), options)?;
+    let out = Out::open(folder, Some(&root))?;
     // The libraries for formulas and diagrams recurse as deep as their input is nested.
     rayon::ThreadPoolBuilder::new()
         .stack_size(64 << 20)
         .build()?
         .install(|| {
-            let site = Site::read(&root, pages, options);
+            let site = Site::read(&bundle, &assessor, &gate, pages, options);
             let printer = Printer::new(&site, &out)?;
             let written = parallel::map((0..site.entries.len()).collect(), |number| {
                 article::write(&printer, number)

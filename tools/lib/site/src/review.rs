@@ -6,6 +6,7 @@ use okf_compile::task::{Op, Task};
 use okf_compile::todo;
 use okf_compile::wiki::Wiki;
 use okf_evidence::State;
+use okf_text::{paths, text};
 
 use crate::site::{OWN, Site};
 use crate::templates::Printer;
@@ -28,7 +29,11 @@ pub fn write(printer: &Printer) -> Result<()> {
 
 fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
     let side = |(file, statement): &(String, String)| {
-        Some((site.link(from, site.number(file)?), statement.clone()))
+        let number = site.number(file)?;
+        Some((
+            site.link(from, number),
+            site.entries[number].removed.quote(statement)?,
+        ))
     };
     let questions = task.questions.iter().filter_map(|it| {
         [&it.this]
@@ -43,11 +48,12 @@ fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
         .iter()
         .filter_map(|file| site.number(file))
         .collect();
-    let sources: Vec<&str> = task.reads.iter().map(|it| it.found.location()).collect();
-    let is_withheld = |location: &&str| {
-        let root = &site.bundle.root;
-        root.file_of(&root.project.join(location))
-            .is_some_and(|file| site.withholds(&file))
+    // A link to a missing page may stand in what was taken out.
+    let is_wanted = |number: &usize| {
+        let text = text::name_key(&site.entries[*number].page.text);
+        task.name
+            .as_ref()
+            .is_some_and(|name| text.contains(&text::name_key(paths::name(name))))
     };
     let (heading, is_shown) = match task.op {
         Op::Resolve => ("Settle a contradiction", pages.len() == task.pages.len()),
@@ -57,33 +63,27 @@ fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
         ),
         Op::Repair => ("Mend a page", !pages.is_empty()),
         Op::Review => ("Check a page", !pages.is_empty()),
-        Op::Write => ("Write a missing page", !pages.is_empty()),
-        Op::Read => ("Read a source", !sources.iter().any(is_withheld)),
+        Op::Write => ("Write a missing page", pages.iter().any(is_wanted)),
+        // Nobody has looked at it yet, so it is not named.
+        Op::Read => ("Read a source", true),
         Op::Judge => ("Judge some statements", !questions.is_empty()),
     };
     let first = pages.first().copied().filter(|_| task.op != Op::Judge);
     let changed = first.filter(|_| task.op == Op::Repair).map(|number| {
-        let entry = &site.entries[number];
-        let claims = okf_evidence::claims_of(
-            site.assessor.checker(),
-            &site.bundle,
-            &entry.at.file,
-            Some(&entry.page),
-        );
-        let claims = claims
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|it| it.state() >= State::Stale && it.problem.is_none());
+        let claims = site.claims(&site.entries[number]).into_iter();
+        let claims = claims.filter(|it| it.state() >= State::Stale);
         claims.map(|it| it.statement).take(5).collect::<Vec<_>>()
     });
+    // However the wiki was named, a command is for the top of the project.
+    let wiki = paths::between(&site.bundle.root.project, &site.bundle.root.dir);
     is_shown.then(|| {
         context! {
             worker => task.op.worker(),
             why => (task.op != Op::Judge).then_some(&task.why),
             pages => first.map(|_| pages.iter().take(5).map(|it| site.link(from, *it)).collect::<Vec<_>>()),
             disputes => first.filter(|_| task.op == Op::Resolve).map(|number| trust::disputes(site, number, from)),
-            command => task.command(&site.bundle.root),
-            heading, changed, questions, sources,
+            command => task.command(&wiki),
+            heading, changed, questions,
         }
     })
 }

@@ -1,15 +1,17 @@
 //! The pages that are published, and how they hang together.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-use okf_bundle::{Bundle, Page, PageRef, Root};
-use okf_evidence::{Assessor, Standing};
-use okf_stream::{note, parallel, trouble};
+use okf_bundle::meta::PageRecord;
+use okf_bundle::sidecar::Sidecar;
+use okf_bundle::{Bundle, Page, PageRef};
+use okf_evidence::{Assessor, Claim, Standing};
+use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::clean::{self, Removed};
+use crate::gate::{self, Gate, Reason};
 use crate::{Options, trust};
 
 /// The folder of all that is not a page or a folder of the wiki.
@@ -18,7 +20,9 @@ pub const OWN: &str = "-";
 /// A published page.
 pub struct Entry {
     pub at: PageRef,
+    /// As it may be published, and not as it is on disk.
     pub page: Page,
+    pub removed: Removed,
     pub title: String,
     /// Its file in the site.
     pub address: String,
@@ -40,8 +44,9 @@ pub struct Folder {
 pub struct Site<'a> {
     pub options: &'a Options,
     pub title: String,
-    pub bundle: Bundle,
-    pub assessor: Assessor,
+    pub bundle: &'a Bundle,
+    pub assessor: &'a Assessor,
+    pub gate: &'a Gate<'a>,
     /// In the order of their titles.
     pub entries: Vec<Entry>,
     pub folders: BTreeMap<String, Folder>,
@@ -75,49 +80,81 @@ pub fn folder_address(folder: &str) -> String {
     paths::join(folder, "index.html")
 }
 
-fn is_import(page: &Page) -> bool {
-    !matches!(
-        okf_edit::region::find(page, okf_ingest::catalogue::IMPORT),
-        Ok(None)
-    )
+/// Whether the site can have a page at this path. An index or a log names pages that may be withheld, and the site has
+/// lists of its own.
+fn has_place_for(at: &PageRef) -> bool {
+    let is_taken = paths::is_within(&at.file, OWN);
+    if is_taken {
+        trouble(format!(
+            "{}: left out, since the site keeps its own files in `{OWN}/`",
+            at.path()
+        ));
+    }
+    paths::is_concept(&at.file) && !is_taken
+}
+
+/// Whether `--where` chooses a page. It sees all that `okf-front --standing` prints, or a filter such as
+/// `.type != "Memo"` would be true of every page.
+fn is_chosen(options: &Options, at: &PageRef, page: &Page, standing: &Standing) -> bool {
+    options.filter.as_ref().is_none_or(|filter| {
+        let record = at.record.clone().unwrap_or_default();
+        let record = standing.onto(record.with(&PageRecord::new(at, page, options.now)));
+        let chosen = filter.accepts(record.to_string().as_bytes());
+        chosen
+            .map_err(|error| trouble(format!("{}: --where: {error:#}", at.path())))
+            .unwrap_or(false)
+    })
 }
 
 impl<'a> Site<'a> {
-    pub fn read(root: &Arc<Root>, given: Vec<PageRef>, options: &'a Options) -> Site<'a> {
-        let (bundle, assessor) = (Bundle::open(root), Assessor::new(options.now));
-        let mut pages = parallel::map(given, |at| {
-            (bundle.read(&at.file).noting_unreadable(&at), at)
-        });
-        pages.retain(|(page, at)| {
-            if paths::is_within(&at.file, OWN) {
-                trouble(format!(
-                    "{}: left out, since the site keeps its own files in `{OWN}/`",
-                    at.path()
-                ));
+    pub fn read(
+        bundle: &'a Bundle,
+        assessor: &'a Assessor,
+        gate: &'a Gate<'a>,
+        mut given: Vec<PageRef>,
+        options: &'a Options,
+    ) -> Site<'a> {
+        let root = &bundle.root;
+        let admit = |at: PageRef| {
+            let page = bundle.read(&at.file).noting_unreadable(&at);
+            let against = |page: &Page| {
+                gate.reason_against(&at.file, page)
+                    .map_or(Ok(()), |it| Err((it, at.path())))
+            };
+            against(&page)?;
+            let standing = assessor.standing_in(bundle, &at.file, &page);
+            if !is_chosen(options, &at, &page, &standing) {
+                return Err((Reason::NotChosen, at.path()));
             }
-            // An index or a log names pages that may not have been given. The site has lists of its own.
-            page.is_readable() && paths::is_concept(&at.file) && !paths::is_within(&at.file, OWN)
-        });
-        let imports = pages
-            .extract_if(.., |(page, _)| {
-                !options.imports && page.records_source() && is_import(page)
+            let had_front = page.front_span.is_some();
+            let (page, removed) = clean::page(bundle, gate, &at.file, page);
+            // Frontmatter below a comment becomes frontmatter only now.
+            if !had_front {
+                against(&page)?;
+            }
+            Ok(Entry {
+                title: text::one_line(page.title(&at.file)),
+                address: format!("{}.html", at.id()),
+                outgoing: Vec::new(),
+                incoming: Vec::new(),
+                at,
+                page,
+                removed,
+                standing,
             })
-            .count();
-        if imports > 0 {
-            note(format!(
-                "left out {} with the whole text of a source; --imports publishes them",
-                text::count(imports, "page")
-            ));
+        };
+        given.retain(has_place_for);
+        let (mut entries, mut left_out) = (Vec::new(), Vec::new());
+        for admitted in parallel::map(given, admit) {
+            match admitted {
+                Ok(entry) if options.limit.is_none_or(|it| entries.len() < it) => {
+                    entries.push(entry)
+                }
+                Ok(entry) => left_out.push((Reason::NotChosen, entry.at.path())),
+                Err(why) => left_out.push(why),
+            }
         }
-        let mut entries = parallel::map(pages, |(page, at)| Entry {
-            title: text::one_line(page.title(&at.file)),
-            address: format!("{}.html", at.id()),
-            standing: assessor.standing_in(&bundle, &at.file, &page),
-            outgoing: Vec::new(),
-            incoming: Vec::new(),
-            at,
-            page,
-        });
+        gate::account_for(left_out);
         entries.sort_by_cached_key(|entry| (text::fold(&entry.title), entry.address.clone()));
         let project = if root.dir.join(".obsidian").is_dir() || root.work_tree.is_none() {
             &root.dir
@@ -140,6 +177,7 @@ impl<'a> Site<'a> {
                 .collect(),
             bundle,
             assessor,
+            gate,
             entries,
             folders: BTreeMap::from([(String::new(), Folder::default())]),
             tags: BTreeMap::new(),
@@ -201,7 +239,35 @@ impl<'a> Site<'a> {
 
     /// Whether a file is a page of the wiki that is not published.
     pub fn withholds(&self, file: &str) -> bool {
-        file.ends_with(".md") && self.bundle.position(file).is_some() && self.number(file).is_none()
+        let is_page = || {
+            self.bundle.position(file).is_some()
+                || (!paths::leaves(file) && self.bundle.store.has(file))
+        };
+        file.ends_with(".md") && self.number(file).is_none() && is_page()
+    }
+
+    /// The claims of a published page, whose statements may be shown.
+    pub fn claims<'e>(&self, entry: &'e Entry) -> Vec<Claim<'e>> {
+        let file = &entry.at.file;
+        let mut sidecar = Sidecar::load(&self.bundle.root, file).unwrap_or_default();
+        entry.removed.follow(&mut sidecar, &entry.page);
+        let claims = okf_evidence::join(
+            self.assessor.checker(),
+            self.bundle,
+            file,
+            Some(&entry.page),
+            sidecar,
+        );
+        // A claim whose sentence has been taken out of the page is not the page's to publish.
+        let claims = claims.into_iter().filter(|claim| claim.problem.is_none());
+        let quoted = |claim: Claim<'e>| match claim.sentence {
+            Some(_) => Some(claim),
+            None => Some(Claim {
+                statement: entry.removed.quote(&claim.statement)?,
+                ..claim
+            }),
+        };
+        claims.filter_map(quoted).collect()
     }
 
     /// A link to a page, with only its title.

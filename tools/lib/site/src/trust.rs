@@ -33,10 +33,13 @@ pub fn badge_of(doubt: Doubt) -> Badge {
     let (tone, text) = match doubt {
         Doubt::Expired => (Tone::Warn, "Expired"),
         Doubt::ReviewOutdated => (Tone::Warn, "Changed since review"),
+        Doubt::ReviewUnchecked => (Tone::Warn, "Review not confirmed"),
         Doubt::EvidenceChanged => (Tone::Warn, "Source changed"),
+        Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
+        Doubt::Unsupported => (Tone::Warn, "Partly unsupported"),
         Doubt::Disputed => (Tone::Bad, "Disputed"),
         Doubt::Superseded => (Tone::Warn, "Replaced"),
-        Doubt::Unreadable => (Tone::Warn, "Header unreadable"),
+        Doubt::Unreadable => (Tone::Warn, "Records unreadable"),
     };
     Badge { tone, text }
 }
@@ -107,6 +110,12 @@ pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
                 format!("Checked {by}, but it has been changed since."),
             );
         }
+        Some((_, by)) if standing.reviews.is_out_of_sight() => {
+            say(
+                Tone::Warn,
+                format!("Checked {by}, but it may have been changed since."),
+            );
+        }
         Some((Trust::HumanReviewed, by)) => say(Tone::Good, format!("Checked {by}.")),
         Some((_, by)) => say(
             Tone::Plain,
@@ -114,7 +123,7 @@ pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
         ),
         None => say(Tone::Plain, "Nobody has checked it yet.".into()),
     }
-    if page.status().eq_ignore_ascii_case("draft") {
+    if page.audience(site.options.now) == okf_bundle::audience::Audience::Draft {
         say(Tone::Warn, "It is a draft.".into());
     }
     let doubts = doubts(site, number);
@@ -136,8 +145,16 @@ pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
             "A source that it rests on has changed or gone.",
         ),
         (
+            Doubt::Overtaken,
+            "Something that it says has been overtaken, and is not corrected yet.",
+        ),
+        (
+            Doubt::Unsupported,
+            "Something that it says was found not to follow from its source.",
+        ),
+        (
             Doubt::Unreadable,
-            "Its header cannot be read, so some of this may be missing.",
+            "The record of its checks cannot be read, so some of this may be missing.",
         ),
     ] {
         if doubts.contains(&doubt) {
@@ -190,8 +207,10 @@ pub fn disputes(site: &Site, number: usize, from: &str) -> Vec<Dispute> {
                 Severity::ScopeMismatch => "These may hold for different cases",
                 Severity::Soft => "These may contradict each other",
             },
-            own: own.clone(),
-            theirs: other.and(theirs.clone()),
+            own: own.as_ref().and_then(|it| entry.removed.quote(it)),
+            theirs: other
+                .zip(theirs.as_ref())
+                .and_then(|(other, it)| site.entries[other].removed.quote(it)),
             other: other
                 .map(|it| site.link(from, it))
                 .map(|it| (it.title, it.href)),

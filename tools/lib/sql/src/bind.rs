@@ -1,13 +1,12 @@
 //! `okf-bind`: giving values to the parameters of a computation.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{PageRef, Place};
-use okf_stream::note;
+
 use okf_text::yaml::Node;
 use serde::Serialize;
 
 use crate::contract::{Contract, Parameter};
-use crate::dialect::Dialect;
 
 /// A `run` record, before it has run.
 #[derive(Serialize)]
@@ -38,27 +37,9 @@ pub fn bind(at: &PageRef, assignments: &[String]) -> Result<Bound> {
     Bound::new(at, &contract, &given)
 }
 
-/// The contract of a computation, with a note on each parameter that its query does not use.
+/// The contract of a computation, or why it has none.
 pub(crate) fn load(at: &PageRef) -> Result<Contract> {
-    let contract = Contract::load(at).with_context(|| at.path())?;
-    if let Some(tokens) = Dialect::named(&contract.runtime)
-        .and_then(|dialect| crate::lex::lex(&contract.code, dialect, 1).ok())
-    {
-        let used = crate::compare::find_holes(&tokens, &contract.parameters);
-        for (_, unused) in contract
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !used.contains(&Some(*index)))
-        {
-            note(format!(
-                "{}: the query has no placeholder for `{}`, so its value changes nothing",
-                at.path(),
-                unused.name
-            ));
-        }
-    }
-    Ok(contract)
+    Contract::load(at).with_context(|| at.path())
 }
 
 impl Bound {
@@ -67,11 +48,19 @@ impl Bound {
         contract: &Contract,
         given: &[(String, String)],
     ) -> Result<Bound> {
+        let values = contract.check_typed(given).with_context(|| at.path())?;
+        if let Some(parameter) = contract.given_in_vain(&values) {
+            bail!(
+                "{}: the query has no placeholder for `{}`, so the figure would not be of that value",
+                at.path(),
+                parameter.name
+            );
+        }
         Ok(Bound {
             place: at.place(),
             runtime: contract.runtime.clone(),
             parameters: contract.parameters.clone(),
-            values: contract.named(&contract.check_typed(given).with_context(|| at.path())?),
+            values: contract.named(&values),
             sql: contract.code.clone(),
         })
     }

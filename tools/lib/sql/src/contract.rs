@@ -6,6 +6,7 @@ use okf_text::limits;
 use okf_text::yaml::Node;
 use serde::Serialize;
 
+use crate::dialect::Dialect;
 use crate::value::Value;
 
 /// A typed hole that the caller may fill.
@@ -26,6 +27,8 @@ pub struct Contract {
     pub parameters: Vec<Parameter>,
     /// The sanctioned computation.
     pub code: String,
+    /// The parameters that it has no placeholder for, where that can be told.
+    unused: Vec<usize>,
 }
 
 impl Contract {
@@ -76,7 +79,7 @@ impl Contract {
                 default,
             }
         };
-        let (runtime, parameters) = (
+        let (runtime, parameters): (_, Vec<Parameter>) = (
             page.front.text_of("runtime").unwrap_or_default().to_owned(),
             page.front
                 .list("parameters")
@@ -84,7 +87,12 @@ impl Contract {
                 .map(parameter)
                 .collect(),
         );
+        let tokens =
+            Dialect::named(&runtime).and_then(|dialect| crate::lex::lex(&code, dialect, 1).ok());
+        let used = tokens.map(|tokens| crate::compare::find_holes(&tokens, &parameters));
+        let is_unused = |at: &usize| used.as_ref().is_some_and(|it| !it.contains(&Some(*at)));
         Ok(Contract {
+            unused: (0..parameters.len()).filter(is_unused).collect(),
             runtime,
             parameters,
             code: code.trim_end().to_owned(),
@@ -147,6 +155,22 @@ impl Contract {
             .iter()
             .map(|it| value(it).with_context(|| format!("the parameter `{}`", it.name)))
             .collect()
+    }
+
+    /// The first unused parameter that was given a value of its own, which a reader would take to have mattered.
+    pub fn given_in_vain(&self, values: &[Value]) -> Option<&Parameter> {
+        let is_own = |(parameter, value): &(&Parameter, &Value)| {
+            let default = parameter
+                .default
+                .as_ref()
+                .and_then(|it| Value::parse(&parameter.type_name, it).ok());
+            !value.equals(&default.unwrap_or(Value::Null))
+        };
+        let mut unused = self
+            .unused
+            .iter()
+            .map(|at| (&self.parameters[*at], &values[*at]));
+        unused.find(is_own).map(|(parameter, _)| parameter)
     }
 
     /// Values by the names of their parameters.

@@ -12,6 +12,7 @@ use okf_text::yaml::Node;
 use crate::contract::Contract;
 use crate::dialect::Dialect;
 use crate::receipt::{ask_for_receipt, failure, field};
+use crate::value::Value;
 
 /// What executes a run.
 pub enum Engine {
@@ -62,6 +63,7 @@ impl Engine {
                 }
                 run.set("runtime", &contract.runtime);
                 run.set("parameters", &contract.parameters);
+                let values: Vec<Value> = values.iter().map(Value::for_executor).collect();
                 run.set("values", &contract.named(&values));
                 run.set("sql", &sql);
                 let receipt = ask_for_receipt(command, &run, timeout)?;

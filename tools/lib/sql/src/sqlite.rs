@@ -13,6 +13,7 @@ use rusqlite::types::{Value as Sql, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::contract::Contract;
+use crate::instants::Spelling;
 use crate::value::{self, Value};
 
 /// Runs one query, read-only and with its values bound, and gives the receipt.
@@ -30,8 +31,8 @@ pub fn run(
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::PAGE.bytes as i32)?;
     let started = Instant::now();
     connection.progress_handler(1000, Some(move || started.elapsed() > timeout))?;
-    let (columns, mut rows) =
-        query(&connection, contract, sql, values).map_err(|error| {
+    let (columns, mut rows) = query_however_spelled(&mut connection, contract, sql, values)
+        .map_err(|error| {
             match error
                 .downcast_ref::<rusqlite::Error>()
                 .and_then(|it| it.sqlite_error_code())
@@ -66,6 +67,28 @@ pub fn run(
             .map(|(key, value)| (key.to_owned(), value))
             .collect(),
     ))
+}
+
+/// Binds each instant as the data spells them. Where that has several ways, they must all give one result.
+fn query_however_spelled(
+    connection: &mut Connection,
+    contract: &Contract,
+    sql: &str,
+    values: &[Value],
+) -> Result<(Node, Vec<Node>)> {
+    if values.iter().all(|it| it.instant().is_none()) {
+        return query(connection, contract, sql, values);
+    }
+    let mut results = Vec::new();
+    for spelling in Spelling::met_by(connection, sql)? {
+        let values: Vec<Value> = values.iter().map(|it| it.spelled(&spelling)).collect();
+        results.push(query(connection, contract, sql, &values)?);
+    }
+    results.dedup();
+    results.pop().filter(|_| results.is_empty()).context(
+        "its result depends on how an instant is spelled, since SQLite compares them as text; \
+         put datetime() around both the column and the parameter",
+    )
 }
 
 fn query(

@@ -4,6 +4,8 @@ use anyhow::{Result, anyhow, bail};
 use bigdecimal::BigDecimal;
 use okf_text::yaml::Node;
 
+use crate::instants::Spelling;
+
 /// A value of a declared type.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -101,13 +103,37 @@ impl Value {
         }
     }
 
-    /// Whether two values are equal, however their numbers are spelled.
+    /// Whether two values are equal, however their numbers and instants are spelled.
     pub fn equals(&self, other: &Value) -> bool {
-        if let (Value::Decimal(a), Value::Decimal(b)) = (self, other) {
-            decimal(a) == decimal(b)
-        } else {
-            self == other
+        match (self, other) {
+            (Value::Decimal(a), Value::Decimal(b)) => decimal(a) == decimal(b),
+            _ if self.instant().is_some() => self.instant() == other.instant(),
+            _ => self == other,
         }
+    }
+
+    /// The instant of a `datetime` or a `timestamp`. With no zone it is in UTC.
+    pub fn instant(&self) -> Option<jiff::Timestamp> {
+        match self {
+            Value::Time("DATETIME" | "TIMESTAMP", text) => okf_text::time::parse_instant(text).ok(),
+            _ => None,
+        }
+    }
+
+    /// The value, with an instant in this spelling.
+    pub fn spelled(&self, spelling: &Spelling) -> Value {
+        match (self, self.instant()) {
+            (Value::Time(kind, _), Some(instant)) => Value::Time(kind, spelling.write(instant)),
+            _ => self.clone(),
+        }
+    }
+
+    /// The value as an executor gets it. A `timestamp` says its zone, or the engine would take that of its session.
+    pub fn for_executor(&self) -> Value {
+        self.spelled(&match self {
+            Value::Time("TIMESTAMP", _) => Spelling::zoned(),
+            _ => Spelling::usual(),
+        })
     }
 }
 

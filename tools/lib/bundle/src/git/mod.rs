@@ -140,6 +140,28 @@ impl Git {
         self.list(&["ls-files", "-z", "--others", "--exclude-standard"])
     }
 
+    /// The files and whole folders that git ignores, by any of its settings.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        self.list(&[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ])
+    }
+
+    /// The commits at which a shallow clone is cut off. Git shows each as if it had added every file.
+    pub fn shallow_ends(&self) -> Vec<String> {
+        let file = self
+            .run(&["rev-parse", "--git-path", "shallow"])
+            .unwrap_or_default();
+        let listed = std::fs::read_to_string(self.top.join(file.trim_end())).unwrap_or_default();
+        listed.lines().map(str::to_owned).collect()
+    }
+
     /// The files that differ from a revision, uncommitted and untracked ones included.
     pub fn changed_since(&self, revision: &str) -> Result<Vec<String>> {
         let tracked = match self.commit(revision) {

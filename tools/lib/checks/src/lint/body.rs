@@ -134,6 +134,13 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
         .and_then(|bytes| Sidecar::parse(&files::decode(bytes)?))
     {
         Ok(sidecar) => {
+            let mut secrets = sidecar
+                .claims
+                .iter()
+                .flat_map(|it| okf_text::secrets::find(&it.statement));
+            if let Some(secret) = secrets.next() {
+                findings.add(&SECRET, 1, format!("a claim in {file} has {}", secret.kind));
+            }
             for claim in okf_evidence::detached(page, &sidecar) {
                 findings.add(
                     &CLAIM_DETACHED,
@@ -146,6 +153,17 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
             }
         }
         Err(error) => _ = findings.add(&SIDECAR_INVALID, 1, format!("{file}: {error:#}")),
+    }
+}
+
+/// The message never repeats the secret, since it may go to a public log.
+pub(super) fn secrets(page: &Page, findings: &mut Findings) {
+    let mut last = 0;
+    for secret in okf_text::secrets::find(&page.text) {
+        let line = page.line_of(secret.span.start);
+        if std::mem::replace(&mut last, line) != line {
+            findings.add(&SECRET, line, format!("it has {}", secret.kind));
+        }
     }
 }
 

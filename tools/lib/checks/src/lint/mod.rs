@@ -130,6 +130,7 @@ impl Lint<'_> {
             return;
         }
         body::merge_markers(page, findings);
+        body::secrets(page, findings);
         match paths::name(findings.file) {
             "index.md" => body::index(page, findings),
             "log.md" => body::log(page, findings),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use okf_bundle::meta::Trust;
 use okf_bundle::{Bundle, Page};
-use okf_evidence::{Assessor, Standing};
+use okf_evidence::{Assessor, Doubt, Standing};
 use okf_stream::parallel;
 use okf_text::{paths, text, time};
 
@@ -37,9 +37,17 @@ impl Stale<'_> {
         let retired = terms::Retired::gather(self);
         let assessor = Assessor::new(self.now);
         assessor.note_successors(&self.bundle.root, &retired.superseding);
-        let needs_standing = [&REVIEW_OUTDATED, &SOURCE_CHANGED, &DISPUTED, &SUPERSEDED]
-            .iter()
-            .any(|rule| self.settings.wants(rule));
+        let needs_standing = [
+            &REVIEW_OUTDATED,
+            &SOURCE_CHANGED,
+            &DISPUTED,
+            &SUPERSEDED,
+            &STATEMENT_OVERTAKEN,
+            &REVIEW_UNCHECKED,
+            &CLAIM_UNSUPPORTED,
+        ]
+        .iter()
+        .any(|rule| self.settings.wants(rule));
         let examine = |file: &str| {
             let page = self
                 .bundle
@@ -106,6 +114,33 @@ impl Stale<'_> {
 }
 
 fn doubts(page: &Page, standing: Standing, findings: &mut Findings) {
+    if standing.reviews.is_out_of_sight() {
+        findings.add(
+            &REVIEW_UNCHECKED,
+            page.line_of_key("verified"),
+            "a shallow clone cannot check its review",
+        );
+    }
+    if standing.doubts.contains(&Doubt::Unsupported) {
+        findings.add(
+            &CLAIM_UNSUPPORTED,
+            page.line_of_key("audit"),
+            "a judge has found a statement unsupported",
+        );
+    }
+    if !standing.overtaken.is_empty() {
+        for it in page
+            .statements()
+            .iter()
+            .filter(|it| standing.overtaken.contains(&it.text))
+        {
+            let message = format!(
+                "a later statement has replaced: {}",
+                text::shorten(&it.text, 100)
+            );
+            findings.add(&STATEMENT_OVERTAKEN, page.line_of(it.span.start), message);
+        }
+    }
     for (line, change) in standing.changes {
         findings.add(&SOURCE_CHANGED, line, change);
     }

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use okf_evidence::Checker;
 use okf_stream::note;
 use okf_text::markdown::escape;
-use okf_text::{paths, tokens};
+use okf_text::{paths, secrets, tokens};
 
 use crate::inline;
 use crate::task::{Briefed, Op, Task};
@@ -28,7 +28,7 @@ const CONVENTIONS: usize = 1000;
 
 /// The text of each recorded source, by its name, as claims are pinned to it.
 pub(crate) fn recorded_texts(wiki: &Wiki) -> Vec<(String, String)> {
-    let checker = Checker::default();
+    let checker = Checker::of_copies();
     let read = |resource: &String| {
         checker
             .source(
@@ -65,8 +65,8 @@ struct Brief<'a> {
 /// A page in the form of a reply, for a writer who wants to change it.
 pub fn of_page(wiki: &Wiki, file: &str) -> Result<String> {
     let page = wiki.bundle.read(file);
-    let claims = okf_evidence::claims_of(&Checker::default(), &wiki.bundle, file, Some(&page))?;
-    Ok(inline::page(wiki, file, &page, &claims))
+    let claims = okf_evidence::claims_of(&Checker::of_copies(), &wiki.bundle, file, Some(&page))?;
+    Ok(secrets::masked(inline::page(wiki, file, &page, &claims)))
 }
 
 /// The brief of a task, within `budget` tokens. What it showed is kept for `okf-submit`. A model is given no commands.
@@ -76,7 +76,7 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
     let room = budget.saturating_sub(tokens::count(&ending));
     let mut brief = Brief {
         wiki,
-        checker: Checker::default(),
+        checker: Checker::of_copies(),
         text: String::new(),
         room,
         shown: BTreeMap::new(),
@@ -130,6 +130,8 @@ pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -
 
 impl Brief<'_> {
     fn add(&mut self, part: &str) {
+        // Sources come masked, and pages and the subjects of commits do not.
+        let part = &secrets::mask(part);
         self.room = self.room.saturating_sub(tokens::count(part) + 1);
         self.text.extend([part.trim_end(), "\n\n"]);
     }

@@ -29,7 +29,7 @@ impl Brief<'_> {
         }
         self.shown.insert(file.to_owned(), sha256(&page.text));
         for (statement, successor) in
-            inline::overtaken(&page, &okf_bundle::Ledger::load(self.wiki.root(), file)?)
+            okf_bundle::Ledger::load(self.wiki.root(), file)?.overtaken(&page)
         {
             let newer = self.wiki.bundle.read(&format!("{}.md", successor.page));
             let claims = okf_evidence::claims_of(
@@ -44,7 +44,7 @@ impl Brief<'_> {
             let [old, new, there] =
                 [&statement, &successor.statement, &successor.page].map(|it| escape::code(it));
             let item = format!(
-                "This has been overtaken: {old}\nPut the present state first, and keep this as history. {there} now says: {new}\n"
+                "This has been overtaken: {old}\nPut the present state first. Reword this as past, or move it under `History`. {there} now says: {new}\n"
             );
             self.add_within(
                 &(item

@@ -75,10 +75,10 @@ pub(super) fn ending(wiki: &Wiki, task: &Task, is_for_shell: bool) -> String {
             .to_owned()
     };
     match task.op {
-        Op::Resolve => format!("Then run `{}`.\n", task.command(wiki.root())),
+        Op::Resolve => format!("Then run `{}`.\n", task.command(&wiki.root().shown)),
         Op::Review => format!(
             "If it is right, run `{}`, with a new `stale_after=DATE` if it has expired.\n",
-            task.command(wiki.root())
+            task.command(&wiki.root().shown)
         ),
         Op::Judge => format!("{}\n{send}", verdict_form(task)),
         _ if !task.code.is_empty() || cites_code => format!("{CODE_FORM}\n{send}"),

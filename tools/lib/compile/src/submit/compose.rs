@@ -1,6 +1,7 @@
 //! Putting the parts of a reply into their pages, which are still in the writer's form afterwards.
 
 use anyhow::{Result, ensure};
+use okf_bundle::audience::Audience;
 use okf_bundle::{Ledger, Page, computation, contradiction};
 use okf_edit::{front, region};
 use okf_evidence::Claim;
@@ -223,7 +224,7 @@ impl Draft {
     }
 
     /// Gives a new page what every concept needs, and refuses what only a person may change.
-    pub fn complete(&mut self, findings: &mut Findings) -> Result<()> {
+    pub fn complete(&mut self, now: jiff::Timestamp, findings: &mut Findings) -> Result<()> {
         let page = Page::parse(self.text.clone());
         if self.old.is_none() && page.concept_type().is_none() {
             self.text = front::set(&self.text, "type", "Concept")?;
@@ -237,18 +238,8 @@ impl Draft {
             );
         }
         let sanctioned = |page: &Page| {
-            let is_computation = page
-                .concept_type()
-                .is_some_and(|it| it.eq_ignore_ascii_case(computation::TYPE));
-            let fields = [
-                "runtime",
-                "parameters",
-                "computation",
-                "executor",
-                "attester",
-            ]
-            .map(|key| page.front.get(key).cloned());
-            is_computation.then(|| (fields, computation::inline_code(page)))
+            let terms = ["executor", "attester", "unit"].map(|key| page.front.get(key).cloned());
+            computation::Sanction::of(page).map(|sanction| (sanction, terms))
         };
         if sanctioned(&page)
             != self
@@ -261,6 +252,15 @@ impl Draft {
                 &self.file,
                 self.line,
                 "a reply cannot make or change a sanctioned query",
+            );
+        }
+        let is_private = |page: &Page| page.audience(now) == Audience::Private;
+        if self.old.as_ref().is_some_and(is_private) && !is_private(&page) {
+            findings.add(
+                "field-reserved",
+                &self.file,
+                self.line,
+                "a reply cannot take away the mark of a private page",
             );
         }
         let flags = |page: &Page| contradiction::open_flags(page).len();

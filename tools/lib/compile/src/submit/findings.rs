@@ -19,7 +19,8 @@ pub struct Finding {
 }
 
 /// Each rule that refuses a reply, with what would mend it.
-const ERRORS: [(&str, &str); 7] = [
+const ERRORS: [(&str, &str); 8] = [
+    ("secret", "say where it is kept, and leave it out"),
     (
         "reply-malformed",
         "start each part with a line `=== ID` or `=== ID#Heading`, as the brief shows",

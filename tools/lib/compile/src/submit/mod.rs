@@ -34,6 +34,9 @@ pub struct Submission<'a> {
     pub model: Option<&'a str>,
 }
 
+/// So many are named. A reply with more is a pasted file.
+const MOST_SECRETS: usize = 20;
+
 impl Submission<'_> {
     /// The change, unless a finding refuses the reply.
     pub fn plan(self) -> Result<(Option<Change>, Findings)> {
@@ -65,6 +68,17 @@ impl Submission<'_> {
                     "{id} is not to be done: it is done already, or what it was about has changed"
                 ),
             );
+            return Ok(None);
+        }
+        // This comes first, since other findings quote the reply.
+        for secret in okf_text::secrets::find(self.reply) {
+            let line = self.reply[..secret.span.start].matches('\n').count() + 1;
+            findings.add("secret", "", line, format!("it has {}", secret.kind));
+            if findings.all.len() == MOST_SECRETS {
+                break;
+            }
+        }
+        if findings.refuse() {
             return Ok(None);
         }
         let parts = reply::parse(self.reply);

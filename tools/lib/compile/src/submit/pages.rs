@@ -145,7 +145,9 @@ impl Writing<'_, '_> {
         let applied = parts
             .iter()
             .try_for_each(|part| draft.apply(part, self.findings));
-        if let Err(error) = applied.and_then(|()| draft.complete(self.findings)) {
+        if let Err(error) =
+            applied.and_then(|()| draft.complete(self.submission.wiki.now, self.findings))
+        {
             let why = format!("{error:#}").replace("stdin: ", "");
             self.findings.add("reply-malformed", file, draft.line, why);
             return Ok(None);
@@ -251,16 +253,40 @@ impl Writing<'_, '_> {
             ledger.doubtful = pinned.ledger.doubtful;
             ledger.derived = pinned.ledger.derived;
             ledger.symbols = pinned.ledger.symbols;
-            // What a writer has seen as overtaken, and has kept, is history now.
-            if self
-                .briefed
-                .is_some_and(|briefed| briefed.shown.contains_key(&draft.file))
-            {
-                ledger.superseded.clear();
+            if let Some(old) = draft.old.as_ref().filter(|_| !ledger.superseded.is_empty()) {
+                let unmended = left_in_place(old, &page);
+                ledger.superseded.retain(|key, _| unmended.contains(key));
             }
         })?;
         Ok(Entry::read(&draft.file, &page))
     }
+}
+
+/// The keys of the statements that stand where they stood. One that is overtaken is mended by other words, or by a
+/// move to another section, such as the history; a reply that merely keeps it has mended nothing.
+fn left_in_place(old: &Page, new: &Page) -> BTreeSet<String> {
+    let placed = |page: &Page| -> BTreeSet<(String, String)> {
+        let headings = &page.body().headings;
+        let under = |at: usize| {
+            let above = headings
+                .iter()
+                .rfind(|it| it.span.start < at && it.level > 1);
+            above.map_or(String::new(), |it| text::name_key(&it.text))
+        };
+        let statements = page.statements().into_iter();
+        statements
+            .map(|it| {
+                (
+                    okf_bundle::ledger::statement_key(&it.text),
+                    under(it.span.start),
+                )
+            })
+            .collect()
+    };
+    placed(old)
+        .intersection(&placed(new))
+        .map(|(key, _)| key.clone())
+        .collect()
 }
 
 fn statement_keys(pages: &[Pinned]) -> BTreeSet<String> {

@@ -116,7 +116,7 @@ impl<'a> Sources<'a> {
         all.extend(others);
         Sources {
             wiki,
-            checker: Checker::default(),
+            checker: Checker::of_copies(),
             opened: Vec::new(),
             all,
             taken: wiki.catalogue.blank(),

@@ -102,7 +102,7 @@ fn resolve(wiki: &Wiki) -> Vec<Task> {
 }
 
 fn repair(wiki: &Wiki) -> Vec<Task> {
-    let checker = Checker::default();
+    let checker = Checker::of_copies();
     // What had lost its evidence before the wiki was adopted is the owner's to take up.
     let debt = okf_bundle::debt::Debt::load(wiki.root());
     let pinned: BTreeSet<String> = sidecar::pages_with_sidecars(wiki.root())
@@ -131,7 +131,7 @@ fn repair(wiki: &Wiki) -> Vec<Task> {
                         .filter_map(|it| it.text(&checker, wiki.root())),
                 );
             }
-            for (statement, _) in crate::inline::overtaken(page, &ledger_of(wiki, file)) {
+            for (statement, _) in ledger_of(wiki, file).overtaken(page) {
                 count += 1;
                 identity += &statement;
             }

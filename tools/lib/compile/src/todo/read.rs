@@ -8,7 +8,7 @@ use okf_bundle::{Ledger, files};
 use okf_evidence::Lines;
 use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, parallel, trouble};
-use okf_text::hash::sha256;
+
 use okf_text::{limits, text};
 
 use crate::passages::{self, Passage};
@@ -155,8 +155,9 @@ fn tasks_of<'a>(
         .unwrap_or_default();
     let bytes = Document::bytes(root, found)?;
     // The text that the wiki keeps spares converting a file again, as long as nothing of it is to be read.
+    let has_file = known.and_then(|it| it.has_file(root, &bytes));
     let kept = known
-        .filter(|it| it.file_hash == Some(sha256(&bytes)))
+        .filter(|_| has_file == Some(true))
         .and_then(|it| it.copy(root, &found.file));
     let kept = kept.and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
     let due_in = |text: &str, pinned_to: Vec<u8>| {
@@ -205,7 +206,8 @@ fn tasks_of<'a>(
     let mut parts = parts_of(&due);
     // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
     let is_copy_outdated = document.pinnable.is_none()
-        && known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
+        && (has_file == Some(false)
+            || known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash)));
     if parts.is_empty() && is_copy_outdated && !ledger.read.is_empty() {
         parts.push(&[]);
     }

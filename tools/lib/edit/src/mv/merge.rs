@@ -10,7 +10,7 @@ use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
 use super::Relinker;
-use crate::{Change, Plan, Stamp, cite, front, region};
+use crate::{Change, Plan, Stamp, cite, front, privacy, region};
 
 /// Appends the page `from` to the page `to`, with its sources, claims and names, and removes it.
 pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Option<Change>> {
@@ -22,6 +22,13 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
     let (duplicate, twin) = (plan.page(from)?, plan.page(to)?);
     if let Some(error) = &duplicate.error {
         bail!("{}: {}", root.show(from), error.message);
+    }
+    if privacy::is_private(&duplicate, from, stamp) && !privacy::is_private(&twin, to, stamp) {
+        bail!(okf_stream::Refusal(format!(
+            "{} is private and {} is not; mark both alike first",
+            root.show(from),
+            root.show(to)
+        )));
     }
     let title = duplicate.title(from).to_owned();
     let heading = if duplicate.body_text().trim_start().starts_with('#') {

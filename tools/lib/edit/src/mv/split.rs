@@ -78,13 +78,9 @@ pub fn split(
         .filter(|it| section.contains(&it.span.start))
         .map(|it| page.text[it.label.clone()].to_owned())
         .collect();
-    plan.write(
-        to,
-        text::with_newline(
-            &new_page(&as_moved, section_of(&as_moved), &title, &labels, stamp),
-            page.newline(),
-        ),
-    )?;
+    let new = new_page(&as_moved, section_of(&as_moved), &title, &labels, stamp);
+    let new = crate::privacy::carried(new, &page, from, stamp)?;
+    plan.write(to, text::with_newline(&new, page.newline()))?;
 
     let staying = Page::parse(relinker.repair(&page, from, from)?);
     let (gone, body) = (section_of(&staying), staying.body());

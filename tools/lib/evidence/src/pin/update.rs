@@ -143,12 +143,16 @@ impl<'a> Update<'a> {
                 State::Moved => true,
                 State::Fresh | State::Unpinned => piece.pinned.is_none() && *order != Order::Follow,
                 // A quotation in the page that is not in the source stays wrong, whatever is pinned.
-                State::Stale => accepts && piece.pinned.is_some(),
+                State::Stale => accepts && piece.pinned.is_some() && piece.found.reason.is_none(),
                 State::Unresolved => false,
             };
             if accepts && piece.found.state >= State::Stale && !wanted {
+                let mend = match (piece.found.state, &piece.found.reason) {
+                    (State::Stale, Some(reason)) => format!("{reason}, so import it first"),
+                    _ => "pin the claim anew, or retract it".to_owned(),
+                };
                 note(format!(
-                    "{}: cannot confirm {}; pin the claim anew, or retract it",
+                    "{}: cannot confirm {}; {mend}",
                     self.at.path(),
                     piece.resource
                 ));

@@ -7,8 +7,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use okf_bundle::Root;
 use okf_stream::{Exit, Output, process, user_cache};
-use okf_text::paths;
+use okf_text::hash::sha256;
+use okf_text::{paths, secrets};
 use serde::{Deserialize, Serialize};
 
 /// The argument by which `okf-chunk` reads one file from stdin, and prints a [`Reply`].
@@ -30,6 +32,15 @@ pub struct Facts {
     pub author: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+}
+
+impl Facts {
+    /// The same with no secret, such as a token in the address.
+    pub fn masked(self) -> Facts {
+        let [date, author, url] =
+            [self.date, self.author, self.url].map(|it| it.map(secrets::masked));
+        Facts { date, author, url }
+    }
 }
 
 /// A file as text.
@@ -149,17 +160,32 @@ impl Converters {
     }
 
     /// The Markdown that the user's command makes of a file, if there is one for it. OCR is slow, and need not give the
-    /// same text twice, so the last result for each file is kept.
-    pub fn convert(&self, file: &str, bytes: &[u8], hash: &str) -> Result<Option<String>> {
+    /// same text twice, so the last result for each file is kept, for the project that asked for it alone.
+    pub fn convert(
+        &self,
+        root: &Root,
+        file: &str,
+        bytes: &[u8],
+        hash: &str,
+    ) -> Result<Option<String>> {
         let rule = self
             .rules
             .iter()
             .find(|(glob, _)| glob.is_match(file) || glob.is_match(paths::name(file)));
         let command = rule.map(|(_, command)| command);
+        let project = root
+            .project
+            .canonicalize()
+            .unwrap_or_else(|_| root.project.clone());
+        let name = sha256(format!("{}\n{file}\n{hash}", project.display()));
+        let cached = user_cache::folder().map(|folder| folder.join("converted").join(name));
         if command.is_none() && !self.recalls {
+            // The later stages must see the file as this one does.
+            cached
+                .iter()
+                .for_each(|path| _ = std::fs::remove_file(path));
             return Ok(None);
         }
-        let cached = user_cache::folder().map(|folder| folder.join("converted").join(hash));
         let last = cached.as_ref().and_then(|path| {
             serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok()
         });
@@ -168,6 +194,7 @@ impl Converters {
             (Some(command), Some((made_by, text))) if made_by == *command => Ok(Some(text)),
             (Some(command), _) => {
                 let text = run(command, paths::name(file), bytes).context("--convert")?;
+                let text = secrets::masked(text);
                 if let Some(path) = cached {
                     user_cache::keep(&path, &serde_json::to_vec(&(command, &text))?);
                 }

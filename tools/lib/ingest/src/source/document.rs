@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use okf_bundle::sources::{Found, archive, export};
 use okf_bundle::{Page, Root, files};
 use okf_text::hash::sha256;
 use okf_text::markdown::{self, plain};
-use okf_text::{limits, paths, text};
+use okf_text::{limits, paths, secrets, text};
 
 use super::convert::{self, Converted, Converters, Facts, Reply, Request};
-use super::find::Found;
 use super::table::Table;
-use super::{archive, export};
 use crate::records::{About, Format};
 
 const DATA: &str = "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
@@ -32,7 +31,7 @@ impl std::error::Error for Skipped {}
 pub struct Document {
     pub found: Found,
     pub format: Format,
-    /// With LF line ends and no byte-order mark, so that every checkout has the same chunks.
+    /// With LF line ends and no byte-order mark, so that every checkout has the same chunks. Its secrets are masked.
     pub text: String,
     pub hash: String,
     /// The hash of the file, where the text was converted from it.
@@ -80,12 +79,17 @@ impl Document {
         let path = found.path(root);
         let location = found.location();
         let file_hash = sha256(&bytes);
-        let converted = to_text(location, &bytes, &file_hash, converters)?;
+        let only_secrets = |bytes: &[u8]| match files::only_secrets(Path::new(location), bytes) {
+            Some(why) => Err(Skipped(why)),
+            None => Ok(()),
+        };
+        only_secrets(&bytes)?;
+        let converted = to_text(root, location, &bytes, &file_hash, converters)?;
         let is_as_on_disk = converted.is_verbatim && converted.text.as_bytes() == bytes;
-        ensure!(
-            !files::holds_private_key(converted.text.as_bytes()),
-            Skipped("it holds a private key")
-        );
+        // What a spreadsheet saved as UTF-16 can be told only now.
+        if !is_as_on_disk {
+            only_secrets(converted.text.as_bytes())?;
+        }
         limits::PAGE.check(converted.text.len())?;
 
         let mut text = tidy(&converted.text);
@@ -98,7 +102,7 @@ impl Document {
             text = export::with_keyed_links(&text, &found.file);
         }
         let hash = sha256(&text);
-        let text = without_embedded_files(&text);
+        let text = secrets::masked(without_embedded_files(&text));
         let outline = outline_of(&text, format);
         let extension = paths::extension(location)
             .unwrap_or_default()
@@ -114,19 +118,24 @@ impl Document {
             file_hash: (!is_as_on_disk).then_some(file_hash),
             title: converted.title.map_or_else(
                 || title_of(found, format, &outline),
-                |it| text::one_line(&it),
+                |it| text::one_line(&secrets::mask(&it)),
             ),
             facts: if converted.is_verbatim {
                 facts_of(&outline)
             } else {
-                converted.facts
+                converted.facts.masked()
             },
             table: matches!(extension.as_str(), "csv" | "tsv" if format == Format::Data)
                 .then(|| Table::parse(&text)),
             outline,
             pinnable: is_pinnable.then_some(bytes),
             warnings: converted.warnings,
-            places: converted.places,
+            places: Vec::from_iter(
+                converted
+                    .places
+                    .into_iter()
+                    .map(|(line, name)| (line, secrets::masked(name))),
+            ),
             text,
         })
     }
@@ -204,8 +213,14 @@ impl Document {
     }
 }
 
-fn to_text(file: &str, bytes: &[u8], hash: &str, converters: &Converters) -> Result<Converted> {
-    if let Some(text) = converters.convert(file, bytes, hash)? {
+fn to_text(
+    root: &Root,
+    file: &str,
+    bytes: &[u8],
+    hash: &str,
+    converters: &Converters,
+) -> Result<Converted> {
+    if let Some(text) = converters.convert(root, file, bytes, hash)? {
         return Ok(Converted {
             text,
             ..Converted::default()

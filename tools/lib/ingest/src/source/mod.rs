@@ -1,17 +1,17 @@
 //! Raw sources: finding them, getting their text whatever their format, and cutting it.
 
-mod archive;
 pub(crate) mod code;
 pub mod convert;
 pub mod cut;
 mod document;
-mod export;
-mod find;
+
 mod passages;
 pub mod table;
+mod usual;
 
 pub use document::{Document, Skipped, name_in_words, path_as_title};
-pub use export::is_export_key;
-pub use find::{Found, Survey, file_of, path_of, usual_places};
+pub use okf_bundle::sources::export::is_export_key;
+pub use okf_bundle::sources::{Found, Survey, file_of, path_of};
 pub use passages::passages;
+pub use usual::usual_places;
 pub mod places;

@@ -283,7 +283,8 @@ impl Writer<'_> {
         } else {
             region::fill(&listed, REGION, &keys)?
         };
-        let text = self.with_front(&page, text, table, &before)?;
+        // A default, a comment or the query of a view may hold a password.
+        let text = okf_text::secrets::masked(self.with_front(&page, text, table, &before)?);
         let has_changed = old.as_ref() != Some(&text);
         if has_changed {
             plan.write(file, self.stamp.generated(&text)?)?;

@@ -10,12 +10,13 @@ SOURCES ?=
 INDEX_TOKENS ?= 2000
 # What one scan may cost the writer. With OKF_EMBED_MODEL=local and OKF_JUDGE_MODEL=local, it is spent better.
 SCAN_TOKENS ?= 100000
-# Where `make site` writes, which cannot be in the wiki, and flags for okf-site such as --review or --no-evidence.
+# Where `make site` writes, which cannot be in the wiki, and flags for okf-site such as --review or --drafts.
 SITE ?= $(if $(filter .,$(WIKI)),$(CURDIR)-site,public)
 SITE_FLAGS ?=
-# For `make attest`: a report, and flags for okf-run such as --sqlite shop.db.
+# For `make attest`: a report, flags for okf-run such as --sqlite shop.db, and for okf-attest such as --allow expired.
 REPORT ?=
 RUN ?=
+ATTEST_FLAGS ?=
 # More flags for okf-chunk and okf-llm, such as --budget 500 or --max-cost 1.
 CHUNK_FLAGS ?=
 LLM_FLAGS ?=
@@ -85,9 +86,11 @@ site: ## Publish the wiki as plain files that any browser can read
 	@okf-site --out "$$SITE" $(SITE_FLAGS) "$$WIKI" >/dev/null
 	@printf 'file://%s/index.html\n' "$$(cd -- "$$SITE" && pwd)"
 
-attest: ## Run the query behind each figure in REPORT, and fail if one is not its result
+attest: ## Run the query behind each figure in REPORT, and fail on any amount that is not a reviewed query's result
 	$(if $(and $(REPORT),$(RUN)),,$(error name a report and how to run its queries, as in: make attest REPORT=report.md RUN='--sqlite shop.db'))
-	@okf-bind --root "$$WIKI" --report "$$REPORT" | okf-run $(RUN) | okf-attest --format text
+	@okf-bind --root "$$WIKI" --report "$$REPORT" | okf-run $(RUN) | \
+	okf-attest --strict --trust human-reviewed $(ATTEST_FLAGS) --format text; failed=$$?; \
+	okf-bind --root "$$WIKI" --report "$$REPORT" --bare --fail --format text && exit $$failed
 
 check: ## Fail on an error, an outdated index or a claim that has lost its evidence
 	okf-lint --new --format text "$$WIKI"

@@ -196,14 +196,14 @@ impl Body<'_> {
                     )))
                 }
                 Event::FootnoteReference(label) => {
-                    let label = format!("note-{}", markdown::anchor(&label));
+                    let label = note_id(&label);
                     self.addresses
                         .insert(("href", format!("#{label}")), format!("#{label}"));
                     Event::FootnoteReference(label.into())
                 }
-                Event::Start(Tag::FootnoteDefinition(label)) => Event::Start(
-                    Tag::FootnoteDefinition(format!("note-{}", markdown::anchor(&label)).into()),
-                ),
+                Event::Start(Tag::FootnoteDefinition(label)) => {
+                    Event::Start(Tag::FootnoteDefinition(note_id(&label).into()))
+                }
                 Event::Text(words)
                     if open_links.is_empty() && (words.contains("://") || words.contains("==")) =>
                 {
@@ -223,6 +223,14 @@ impl Body<'_> {
         }
         written
     }
+}
+
+/// The label of a footnote is often the name of what it cites, which may be withheld.
+fn note_id(label: &str) -> String {
+    format!(
+        "note-{}",
+        &okf_text::hash::sha256(text::fold_case(label))[..8]
+    )
 }
 
 /// A heading less the marks of its wiki links and citations.

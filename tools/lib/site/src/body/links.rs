@@ -134,14 +134,22 @@ impl Body<'_> {
         let extension = paths::extension(&target.file)?.to_ascii_lowercase();
         let is_picture = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"]
             .contains(&extension.as_str());
-        let read = is_picture.then(|| root.read_named(&root.path(&target.file), limits::PAGE))?;
+        let read = is_picture.then(|| {
+            let path = root.path(&target.file);
+            anyhow::ensure!(
+                self.printer.site.gate.lets_file(&path),
+                "it is private, or git ignores it"
+            );
+            root.read_named(&path, limits::PAGE)
+        })?;
         let bytes = read
             .map_err(|error| {
                 okf_stream::note(format!("{}: left out: {error}", root.show(&target.file)))
             })
             .ok()?;
         if extension == "svg" {
-            return Some(svg_source(&bytes));
+            let drawing = crate::comments::without_html(&String::from_utf8_lossy(&bytes));
+            return Some(svg_source(drawing.as_bytes()));
         }
         let file = format!(
             "{OWN}/pictures/{}.{extension}",
@@ -192,7 +200,10 @@ impl Body<'_> {
                 ""
             };
             return self.picture(link).map_or_else(
-                || self.leads(link).around(&link.href),
+                || {
+                    self.leads(link)
+                        .around(crate::evidence::without_folders(&link.href))
+                },
                 |_| self.image(link, words),
             );
         };

@@ -1,4 +1,4 @@
-//! Citations, wiki links, comments and block ids, replaced in a page's text before it is parsed.
+//! Citations, wiki links, our own marks and block ids, replaced in a page's text before it is parsed.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use okf_evidence::Claim;
 use okf_text::markdown::{BlockKind, Marker, Syntax};
 use okf_text::text;
 
-use super::Body;
+use super::{Body, Leads};
 use crate::evidence::Evidence;
 use crate::html::escape;
 
@@ -130,9 +130,10 @@ impl Body<'_> {
             edits.push((start..marker.span.end, String::new()));
         }
         for marker in kept.iter().filter(|it| !it.is_footnote) {
+            let label = &page.text[marker.label.clone()];
             let note = format!(
                 " <small class=\"aside\">({})</small>",
-                escape(&page.text[marker.label.clone()])
+                escape(crate::evidence::without_folders(label))
             );
             edits.push((marker.span.clone(), self.stand_in(note)));
         }
@@ -141,7 +142,11 @@ impl Body<'_> {
                 .iter()
                 .any(|it| page.text[it.label.clone()].eq_ignore_ascii_case(&footnote.label));
             let only_names_source = page.sources().any(|it| it.id == Some(&footnote.label));
-            if self.is_embedded || (!is_used && only_names_source) {
+            // One that a button stands for may quote its source, or give the heading of that.
+            let is_public = |link| matches!(self.leads(link), Leads::To(_) | Leads::Near(_));
+            let links = body.links_in(footnote.span.clone());
+            let is_remark = !only_names_source && !links.is_empty() && links.iter().all(is_public);
+            if self.is_embedded || (!is_used && !is_remark) {
                 edits.push((footnote.span.clone(), String::new()));
             }
         }

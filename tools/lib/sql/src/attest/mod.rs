@@ -1,5 +1,6 @@
 //! `okf-attest`: the verdict on a run.
 
+mod definition;
 mod fields;
 mod reported;
 mod rows;
@@ -12,20 +13,19 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use okf_bundle::PageRef;
 use okf_bundle::meta::Trust;
-use okf_bundle::{Page, PageRef};
-use okf_evidence::review::Review;
-use okf_evidence::{Assessor, Doubt, Standing};
+use okf_evidence::{Assessor, Standing};
 use okf_stream::{Cache, Record, process};
+use okf_text::limits;
 use okf_text::yaml::Node;
-use okf_text::{limits, time};
 
 use crate::compare::{self, Comparison};
 use crate::contract::Contract;
 use crate::dialect::Dialect;
 use crate::value::Value;
 use crate::{dbt, figure, lex, receipt};
-pub use verdict::Verdict;
+pub use verdict::{ALLOWABLE, Verdict};
 use verdict::{Check, Objection};
 
 /// What the user asks of a run.
@@ -37,8 +37,10 @@ pub struct Demands {
     pub print_value: bool,
     /// Correct the blanks and outdated figures of a report, and do not refuse them
     pub fill: bool,
-    /// Refuse an expired or deprecated definition, and anything unchecked
+    /// Also refuse a run with no figure to check, the first cell of several, and a review that has only a date
     pub strict: bool,
+    /// The codes that are to pass
+    pub allow: Vec<&'static str>,
     /// Demand human-reviewed or machine-confirmed, with a review newer than the content
     pub trust: Option<Trust>,
     /// Fetch the receipt again with this command, and trust that one
@@ -57,7 +59,6 @@ pub struct Demands {
 /// Judges runs. Each contract is read once, from the bundle and never from the record.
 pub struct Attester {
     demands: Demands,
-    now: Timestamp,
     manifest: Option<dbt::Manifest>,
     contracts: Cache<PathBuf, Result<Contract, String>>,
     assessor: Assessor,
@@ -73,7 +74,6 @@ impl Attester {
             .map(dbt::Manifest::read)
             .transpose()?;
         Ok(Attester {
-            now: demands.now,
             assessor: Assessor::new(demands.now),
             standings: Cache::default(),
             demands,
@@ -90,16 +90,13 @@ impl Attester {
             .error()
             .filter(|_| at.is_err() && run.raw("report").is_some());
         if let Some(error) = unbound {
-            return verdict.close(
-                Some(Objection::refused("run-failed", error)),
-                self.demands.strict,
-            );
+            return verdict.close(Some(Objection::refused("run-failed", error)), &[]);
         }
         let objection = at
             .map_err(|error| Objection::unverifiable("contract-invalid", error))
             .and_then(|at| self.judge(&at, run, &mut verdict))
             .err();
-        verdict.close(objection, self.demands.strict)
+        verdict.close(objection, &self.demands.allow)
     }
 
     fn judge(&self, at: &PageRef, run: &Record, verdict: &mut Verdict) -> Result<(), Objection> {
@@ -128,7 +125,7 @@ impl Attester {
         let standing = self.standings.get(at.root.path(&at.file), || {
             self.assessor.standing(at, &contract.page)
         });
-        let gates = self.gates(&contract.page, &standing, verdict);
+        definition::check(&contract.page, &standing, &self.demands, verdict);
         let values =
             receipt::field(run, "values").and_then(|values| contract.check(&values, false));
         let values = verdict.record(
@@ -148,12 +145,17 @@ impl Attester {
         let bindings = reported::check_values(contract, run, &values).and(bindings);
         let bindings = verdict.record(
             Check::Parameters,
-            bindings.map(|is_checked| ((), is_checked)),
+            bindings.map(|is_checked| (is_checked, is_checked)),
         );
+        if matches!(bindings, Ok(false)) {
+            let why = "the receipt does not say what was bound; have the executor add `parameters`";
+            verdict.object(Check::Parameters, Objection::unverifiable("unchecked", why));
+        }
+        reported::check_periods(contract, run, &values, verdict);
         let figure = self.figure(contract, run, &receipt, verdict);
         symbolic.and(bindings)?;
         verdict.value = figure?;
-        gates
+        Ok(())
     }
 
     fn receipt(&self, run: &Record) -> Result<Node, Objection> {
@@ -312,13 +314,25 @@ impl Attester {
                 fidelity.map(|figure| (figure.clone(), figure.is_some())),
             )?;
             if shown == Node::Null {
+                let is_one_of_several = rows::Rows::of(receipt).width() > 1
+                    && figure.as_ref().is_some_and(|it| it.text().is_some());
+                let gap = match figure {
+                    None => Some(verdict::NO_FIGURE),
+                    Some(_) => is_one_of_several.then_some(
+                        "the result has several cells, and nothing says which is the figure",
+                    ),
+                };
+                if let Some(gap) = gap.filter(|_| self.demands.strict) {
+                    verdict.object(Check::Result, Objection::unverifiable("unchecked", gap));
+                }
                 return Ok(figure);
             }
         }
         let judge = shown::Judge {
             contract,
             fills: self.demands.fill,
-            units_checked: None,
+            undeclared: None,
+            has_unit: false,
         };
         reported::check_shown(judge, run, &shown, receipt, verdict)
     }
@@ -326,6 +340,14 @@ impl Attester {
     /// The figure that may be shown; none if nobody named one.
     fn fidelity(&self, run: &Record, receipt: &Node) -> Result<Option<Node>, String> {
         let result = receipt.get("result").unwrap_or(&Node::Null);
+        // With one column, a flat list is so many rows.
+        let rows = rows::Rows::of(receipt).rows.len();
+        let one_figure = || match rows {
+            0 | 1 => Ok(()),
+            _ => Err(format!(
+                "the result has {rows} rows, so it is not one figure"
+            )),
+        };
         let recorded = receipt::field(run, "value").map_err(|error| format!("{error:#}"))?;
         let shown: Vec<Node> = self
             .demands
@@ -338,6 +360,9 @@ impl Attester {
         shown
             .iter()
             .try_for_each(|shown| figure::check(shown, result))?;
+        if self.demands.print_value || shown.iter().any(|it| it.text().is_some()) {
+            one_figure()?;
+        }
         match shown.into_iter().next() {
             None if self.demands.print_value => Some(figure::of(result)?)
                 .filter(|it| **it != Node::Null)
@@ -346,77 +371,5 @@ impl Attester {
                 .ok_or_else(|| "the run gave null".to_owned()),
             shown => Ok(shown),
         }
-    }
-
-    fn gates(
-        &self,
-        page: &Page,
-        standing: &Standing,
-        verdict: &mut Verdict,
-    ) -> Result<(), Objection> {
-        verdict.doubts = Some(standing.doubts.clone());
-        let has = |doubt| standing.doubts.contains(&doubt);
-        let is_disputed = standing
-            .flags
-            .iter()
-            .any(|flag| flag.severity == okf_bundle::contradiction::Severity::Hard);
-        let lapse = match page.stale_after() {
-            _ if page.is_deprecated() => Err(Objection::refused(
-                "deprecated",
-                "the definition is deprecated",
-            )),
-            Some(Err(cause)) => Err(Objection::refused(
-                "expired",
-                format!("the definition counts as expired, for stale_after: {cause}"),
-            )),
-            Some(Ok(at)) if at <= self.now => Err(Objection::refused(
-                "expired",
-                format!("the definition expired on {}", time::day(at)),
-            )),
-            _ if has(Doubt::Superseded) => Err(Objection::refused(
-                "deprecated",
-                "the definition has been superseded",
-            )),
-            _ if is_disputed => Err(Objection::refused(
-                "disputed",
-                "a hard contradiction is open on the definition",
-            )),
-            _ if has(Doubt::EvidenceChanged) => Err(Objection::refused(
-                "evidence-changed",
-                "a source of the definition has changed",
-            )),
-            _ => Ok(((), true)),
-        };
-        let lapse = verdict.record(Check::Freshness, lapse).or_else(|lapse| {
-            if self.demands.strict {
-                Err(lapse)
-            } else {
-                verdict.warn(lapse)
-            }
-        });
-        let Some(tier) = self.demands.trust.filter(|tier| *tier > Trust::Unverified) else {
-            verdict.warnings.extend(
-                standing
-                    .reviews
-                    .outdated()
-                    .map(|why| format!("the definition is not as reviewed: {why}")),
-            );
-            return lapse;
-        };
-        let trust = match standing.reviews.best(tier) {
-            None => Err(format!(
-                "the definition is {}, not {}",
-                page.trust().name(),
-                tier.name()
-            )),
-            Some(Review::Outdated(why)) => Err(format!("the definition is not as reviewed: {why}")),
-            Some(Review::Unclear(why)) => Err(why.clone()),
-            Some(Review::Unchecked) => Ok(((), false)),
-            Some(Review::Holds) => Ok(((), true)),
-        };
-        lapse.and(verdict.record(
-            Check::Trust,
-            trust.map_err(|reason| Objection::refused("untrusted", reason)),
-        ))
     }
 }

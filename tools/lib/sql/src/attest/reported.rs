@@ -2,14 +2,15 @@
 
 use okf_bundle::figure::Address;
 use okf_stream::Record;
-use okf_text::figures::Amount;
+
 use okf_text::yaml::Node;
 
 use super::rows::Rows;
-use super::shown::Judge;
+use super::shown::{Beside, Judge};
 use super::table;
 use super::verdict::{Check, Objection, Verdict};
 use crate::contract::Contract;
+use crate::period::{self, Period};
 use crate::value::Value;
 
 /// What the link of a figure asks for.
@@ -41,6 +42,28 @@ pub fn check_values(contract: &Contract, run: &Record, values: &[Value]) -> Resu
     )
 }
 
+/// The year, quarter or month that a sentence gives its figure must be the one that was asked for.
+pub fn check_periods(contract: &Contract, run: &Record, values: &[Value], verdict: &mut Verdict) {
+    let named = run.get::<Vec<String>>("periods").unwrap_or_default();
+    let named: Vec<Period> = named.iter().filter_map(|it| Period::of_word(it)).collect();
+    let parameters = contract.parameters.iter().zip(values);
+    let given: Vec<_> = parameters
+        .map(|(it, value)| (it.name.clone(), value.to_string()))
+        .collect();
+    // The key of a row is more particular than the parameters of the whole query.
+    let keys = address(run).map_or(Vec::new(), |it| it.keys);
+    let of_row = period::asked_by(&keys);
+    let mut asked = period::asked_by(&given);
+    asked.retain(|it| !of_row.iter().any(|key| key.is_like(*it)));
+    if let Some((named, asked)) = period::clash(&named, &[asked, of_row].concat()) {
+        let reason = format!("the report says {named}, but the link asks for {asked}");
+        verdict.object(
+            Check::Parameters,
+            Objection::refused("period-mismatch", reason),
+        );
+    }
+}
+
 /// Checks an amount or a table, and gives the exact cell behind an amount.
 pub fn check_shown(
     mut judge: Judge,
@@ -55,13 +78,12 @@ pub fn check_shown(
         _ => address(run)
             .and_then(|it| result.pick(&it))
             .and_then(|(cell, column)| {
-                let beside = run.text("beside").and_then(|it| Amount::read(&it));
-                let corrected = judge.amount(
-                    shown.text().unwrap_or_default(),
-                    beside.as_ref(),
-                    cell,
-                    column,
-                )?;
+                let beside = Beside::read(
+                    &run.text("beside").unwrap_or_default(),
+                    run.get("direction"),
+                );
+                let corrected =
+                    judge.amount(shown.text().unwrap_or_default(), &beside, cell, column)?;
                 Ok((corrected.as_str().into(), Some(cell.clone())))
             }),
     };
@@ -70,8 +92,13 @@ pub fn check_shown(
             return verdict.record(Check::Unit, Err(objection));
         }
         outcome => {
-            if let Some(is_checked) = judge.units_checked {
-                verdict.record(Check::Unit, Ok(((), is_checked)))?;
+            if let Some(shown) = judge.undeclared {
+                let reason = format!(
+                    "the report shows {shown} with a unit, and the computation declares none; give it a `unit`"
+                );
+                verdict.object(Check::Unit, Objection::unverifiable("unchecked", reason));
+            } else if judge.has_unit {
+                verdict.pass(Check::Unit);
             }
             verdict.record(Check::Result, outcome.map(|it| (it, true)))?
         }

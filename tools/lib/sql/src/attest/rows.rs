@@ -47,6 +47,11 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.rows.first().map_or(self.columns.len(), Vec::len)
+    }
+
     /// The position of the one column with this name. Case counts only where it tells two apart.
     fn column(&self, name: &str) -> Result<usize, Objection> {
         let among = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
@@ -84,10 +89,19 @@ impl<'a> Rows<'a> {
         let no_row = || Objection::refused("row-missing", format!("the result has no row{which}"));
         // An empty result may not even name its columns.
         self.rows.first().ok_or_else(no_row)?;
-        let column = address
-            .column
-            .as_deref()
-            .map_or(Ok(0), |name| self.column(name))?;
+        let column = match &address.column {
+            Some(name) => self.column(name)?,
+            // Several rows are the graver fault, and are named below.
+            None if self.width() > 1 && self.rows.len() == 1 => {
+                let example = self.columns.last().unwrap_or(&"COLUMN");
+                let reason = format!(
+                    "the row has {} cells; name one, as in #{example}",
+                    self.width()
+                );
+                return Err(Objection::refused("column-ambiguous", reason));
+            }
+            None => 0,
+        };
         let mut rows: Vec<&Vec<&Node>> = self.rows.iter().collect();
         for (name, wanted) in &address.keys {
             let at = self.column(name)?;

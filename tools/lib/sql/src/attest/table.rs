@@ -7,7 +7,7 @@ use okf_text::text::{self, name_key};
 use okf_text::yaml::Node;
 
 use super::rows::Rows;
-use super::shown::Judge;
+use super::shown::{Beside, Judge};
 use super::verdict::Objection;
 use crate::figure::show;
 use crate::value::decimal;
@@ -23,7 +23,7 @@ struct Comparison<'a> {
     /// For each column of the table, that of the result.
     sources: Vec<usize>,
     /// For each, the unit and scale that its head gives.
-    units: Vec<Option<Amount>>,
+    units: Vec<Beside>,
     /// For each, whether the result has names or codes there, and no amounts.
     is_text: Vec<bool>,
 }
@@ -43,54 +43,66 @@ fn is_text(cell: &Node) -> bool {
     })
 }
 
-/// The column that a head names, or else the one that has most of its words.
+/// The column that a head names, or else the only one that has all its words, or all of whose words it has. Sharing a
+/// word is not enough: "Gross revenue" is not `net_revenue`.
 fn named_by(head: &str, columns: &[&str]) -> Option<usize> {
-    let words = |name: &str| okf_text::analyse::terms(&name.replace('_', " "));
-    let (own, key) = (words(head), name_key(head));
-    let shared: Vec<usize> = columns
-        .iter()
-        .map(|it| words(it).iter().filter(|word| own.contains(word)).count())
-        .collect();
-    let most = shared
-        .iter()
-        .max()
-        .filter(|most| **most > 0 && shared.iter().filter(|it| it == most).count() == 1);
-    columns
-        .iter()
-        .position(|it| name_key(it) == key)
-        .or_else(|| shared.iter().position(|it| Some(it) == most))
+    let words = |name: &str| {
+        let name = name.replace('_', " ");
+        let is_telling = |word: &&str| {
+            let is_unit = word.len() > 1 && Amount::of_head(word).is_some();
+            !is_unit
+                && !["in", "of", "the"].contains(word)
+                && crate::period::Period::of_word(word).is_none()
+        };
+        let telling: Vec<&str> = text::words(&name)
+            .map(|(_, it)| it)
+            .filter(is_telling)
+            .collect();
+        okf_text::analyse::terms(&telling.join(" "))
+    };
+    let bare = head
+        .rsplit_once(['(', '['])
+        .filter(|_| !Beside::of_head(head).is_empty());
+    let own = words(bare.map_or(head, |(name, _)| name));
+    let has_all =
+        |some: &[String], all: &[String]| !all.is_empty() && all.iter().all(|it| some.contains(it));
+    let only = |fits: &dyn Fn(&[String]) -> bool| {
+        let mut fitting = (0..columns.len()).filter(|at| fits(&words(columns[*at])));
+        fitting.next().filter(|_| fitting.next().is_none())
+    };
+    let exact = columns.iter().position(|it| name_key(it) == name_key(head));
+    exact
+        .or_else(|| only(&|it| has_all(it, &own) && has_all(&own, it)))
+        .or_else(|| only(&|it| has_all(it, &own) || has_all(&own, it)))
 }
 
-/// A head that names no column stands for the one in its place, if the widths agree.
+/// For each head, the column of the result. Their order says nothing, since a table may have its own.
 fn sources(heads: &[&str], result: &Rows) -> Result<Vec<usize>, Objection> {
-    let mut named: Vec<Option<usize>> = heads
+    // An empty result may not even name its columns.
+    if result.width() == 0 {
+        return Ok((0..heads.len()).collect());
+    }
+    let named: Vec<Option<usize>> = heads
         .iter()
         .map(|head| named_by(head, &result.columns))
         .collect();
-    // Beside `Net`, the head `Net share` does not mean `net` too.
-    for at in 0..heads.len() {
-        let is_loose =
-            named[at].is_some_and(|it| name_key(result.columns[it]) != name_key(heads[at]));
-        if is_loose && named.iter().filter(|it| **it == named[at]).count() > 1 {
-            named[at] = None;
-        }
-    }
-    let width = result.rows.first().map_or(result.columns.len(), Vec::len);
-    let source = |(at, found): (usize, &Option<usize>)| {
-        let in_place = (width == heads.len() || width == 0) && !named.contains(&Some(at));
-        found.or(in_place.then_some(at)).ok_or_else(|| {
-            let has = if result.columns.is_empty() {
-                text::count(width, "column")
-            } else {
-                result.columns.join(", ")
+    let source = |(head, found): (&&str, &Option<usize>)| {
+        // Beside `Net`, the head `Net share` does not mean `net` too.
+        let is_meant = |at: &usize| {
+            name_key(result.columns[*at]) == name_key(head)
+                || named.iter().filter(|it| *it == found).count() == 1
+        };
+        found.filter(is_meant).ok_or_else(|| {
+            let reason = match result.columns.join(", ") {
+                names if names.is_empty() => {
+                    format!("the receipt has no `columns`, so `{head}` cannot be found")
+                }
+                names => format!("the head `{head}` names no column; the result has {names}"),
             };
-            Objection::refused(
-                "column-missing",
-                format!("the result has no column `{}`; it has {has}", heads[at]),
-            )
+            Objection::refused("column-missing", reason)
         })
     };
-    named.iter().enumerate().map(source).collect()
+    heads.iter().zip(&named).map(source).collect()
 }
 
 impl Comparison<'_> {
@@ -148,7 +160,7 @@ impl Comparison<'_> {
             }
             _ if is_number && Amount::read(shown).is_some() => judge.amount(
                 shown,
-                self.units[column].as_ref(),
+                &self.units[column],
                 cell,
                 self.result.columns.get(self.sources[column]).copied(),
             ),
@@ -206,6 +218,7 @@ impl Comparison<'_> {
         }
         let mut trial = Judge {
             fills: false,
+            undeclared: None,
             ..*judge
         };
         let mut agreement = |shown: &[&str], row: usize| {
@@ -296,7 +309,7 @@ pub fn check(judge: &mut Judge, shown: &[Node], result: &Rows) -> Result<Node, O
         heads,
         result,
         sources,
-        units: heads.iter().map(|it| Amount::of_head(it)).collect(),
+        units: heads.iter().map(|it| Beside::of_head(it)).collect(),
         is_text,
     };
     let pairs: Vec<(&Vec<&str>, usize)> = match body {

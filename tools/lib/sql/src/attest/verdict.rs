@@ -1,6 +1,6 @@
 //! The `verdict` record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use okf_bundle::Place;
@@ -34,6 +34,23 @@ enum Outcome {
     Unverifiable,
 }
 
+/// The codes that `--allow` can name. After any other, the figure is known to be wrong or the checks cannot go on.
+pub const ALLOWABLE: [&str; 11] = [
+    "expired",
+    "deprecated",
+    "disputed",
+    "evidence-changed",
+    "overtaken",
+    "unsupported",
+    "review-outdated",
+    "review-unchecked",
+    "untrusted",
+    "unchecked",
+    "period-mismatch",
+];
+
+pub const NO_FIGURE: &str = "no figure was given to check";
+
 /// Why a run is not attested.
 pub struct Objection {
     outcome: Outcome,
@@ -48,6 +65,13 @@ impl Objection {
             outcome: Outcome::Refused,
             code,
             reason: format!("{reason:#}"),
+        }
+    }
+
+    fn mark(&self) -> Mark {
+        match self.outcome {
+            Outcome::Refused => Mark::Fail,
+            _ => Mark::Unchecked,
         }
     }
 
@@ -84,6 +108,11 @@ pub struct Verdict {
     pub(super) value: Option<Node>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// The codes that would have refused it, had the user not allowed them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    allowed: BTreeSet<&'static str>,
+    #[serde(skip)]
+    objections: Vec<Objection>,
     /// What speaks against the definition, once that has been read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) doubts: Option<Vec<okf_evidence::Doubt>>,
@@ -114,6 +143,8 @@ impl Verdict {
             checks,
             value: None,
             warnings: Vec::new(),
+            allowed: BTreeSet::new(),
+            objections: Vec::new(),
             doubts: None,
             receipt: None,
             corrected: None,
@@ -128,54 +159,49 @@ impl Verdict {
     ) -> Result<T, Objection> {
         let mark = match &result {
             Ok((_, true)) => Mark::Pass,
-            Err(objection) if objection.outcome == Outcome::Refused => Mark::Fail,
-            _ => Mark::Unchecked,
+            Ok((_, false)) => Mark::Unchecked,
+            Err(objection) => objection.mark(),
         };
         self.checks.insert(check, mark);
         result.map(|(value, _)| value)
     }
 
-    /// Reports an objection, and lets the run go on.
-    pub(super) fn warn(&mut self, objection: Objection) -> Result<(), Objection> {
-        self.warnings.push(objection.reason);
-        Ok(())
+    pub(super) fn pass(&mut self, check: Check) {
+        self.checks.insert(check, Mark::Pass);
     }
 
-    pub(super) fn close(mut self, objection: Option<Objection>, is_strict: bool) -> Verdict {
-        let gaps = [
-            (Check::Parameters, "the receipt does not say what was bound"),
-            (Check::Result, "no figure was given to check"),
-            (Check::Unit, "the computation declares no unit"),
-            (
-                Check::Trust,
-                "the definition has no date to compare its review with",
-            ),
-        ];
-        let gaps: Vec<String> = gaps
-            .iter()
-            .filter(|(check, _)| self.checks.get(check) == Some(&Mark::Unchecked))
-            .map(|(_, gap)| (*gap).to_owned())
-            .collect();
-        match objection.or_else(|| {
-            (is_strict && !gaps.is_empty())
-                .then(|| Objection::unverifiable("unchecked", gaps.join("; ")))
-        }) {
-            Some(objection) => {
-                (self.verdict, self.code, self.reason, self.value) =
-                    (objection.outcome, objection.code, objection.reason, None)
-            }
-            None => {
-                let reason = [
-                    vec!["the sanctioned computation ran".to_owned()],
-                    gaps,
-                    self.warnings.clone(),
-                ]
-                .concat()
-                .join("; ");
-                (self.ok, self.verdict, self.code, self.reason) =
-                    (true, Outcome::Attested, "ok", reason);
-            }
+    /// Raises an objection after which the other checks can go on, so that allowing it hides none of theirs.
+    pub(super) fn object(&mut self, check: Check, objection: Objection) {
+        if self.checks.get(&check) != Some(&Mark::Fail) {
+            self.checks.insert(check, objection.mark());
         }
+        self.objections.push(objection);
+    }
+
+    /// The verdict is that of `fatal`, or else of the first objection that the user has not allowed.
+    pub(super) fn close(mut self, fatal: Option<Objection>, allow: &[&str]) -> Verdict {
+        let objections = std::mem::take(&mut self.objections).into_iter();
+        let (allowed, standing): (Vec<_>, Vec<_>) =
+            objections.partition(|it| allow.contains(&it.code));
+        if let Some(objection) = fatal.or(standing.into_iter().next()) {
+            (self.verdict, self.code, self.reason, self.value) =
+                (objection.outcome, objection.code, objection.reason, None);
+            return self;
+        }
+        for objection in allowed {
+            self.warnings.push(format!(
+                "allowed as {}: {}",
+                objection.code, objection.reason
+            ));
+            self.allowed.insert(objection.code);
+        }
+        let has_no_figure = self.checks.get(&Check::Result) == Some(&Mark::Unchecked);
+        let remarks = ["the sanctioned computation ran"]
+            .into_iter()
+            .chain(has_no_figure.then_some(NO_FIGURE));
+        self.reason =
+            Vec::from_iter(remarks.chain(self.warnings.iter().map(String::as_str))).join("; ");
+        (self.ok, self.verdict, self.code) = (true, Outcome::Attested, "ok");
         self
     }
 

@@ -164,9 +164,14 @@ pub fn literal(
                         || dialect == Dialect::Sqlite))
         }
         Value::Text(spelled) => is_plain_text(spelled),
-        Value::Time(kind, spelled) => {
-            (is_typed(literal_type(kind, spelled, dialect)) && text.as_deref() == Some(spelled))
-                || is_plain_text(spelled)
+        Value::Time(kind, typed) => {
+            [typed, &value.for_executor().to_string()]
+                .into_iter()
+                .any(|spelled| {
+                    (is_typed(literal_type(kind, spelled, dialect))
+                        && text.as_deref() == Some(spelled))
+                        || is_plain_text(spelled)
+                })
         }
     };
     let length = usize::from(is_wrapped) * 2 + usize::from(prefix.is_some()) + 1;

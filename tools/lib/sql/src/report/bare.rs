@@ -3,15 +3,26 @@
 use std::ops::Range;
 
 use okf_bundle::Roots;
-use okf_text::figures::{self, Figure, Form};
+use okf_text::figures::{self, Amount, Figure, Form};
 use okf_text::markdown::{BlockKind, Spans, plain_text};
 use okf_text::text;
 use serde::Serialize;
 
 use super::Report;
+use super::wording::is_among;
+use crate::period::Period;
 
 /// The words before a number that names something, and counts nothing.
 const LABELS: &str = "# § appendix asc chapter fig. figure form ftse ias ifrs iso item no. note page phase quarter s&p section step table version week";
+
+/// The words before a year. After any other, as in "we took 2000 orders", four digits are an amount.
+const YEAR_LEADS: &str = "in of for since from to until till through by during on than vs versus over against with before \
+    after between and or the a our its year fiscal calendar fy early late mid spring summer autumn fall winter quarter \
+    half h1 h2 ©";
+/// What marks the amount before it as typed on purpose, in brackets or in a comment.
+const NOT_FROM_DATA: &str = "not from the data";
+/// Prose spells out small counts, as in "two reasons", and those are no figures of a report.
+const MOST_IN_PASSING: u8 = 12;
 
 /// An `amount` record.
 #[derive(Serialize)]
@@ -24,17 +35,23 @@ pub struct BareAmount {
     text: String,
 }
 
-fn is_amount(prose: &str, figure: &Figure, is_heading: bool) -> bool {
+fn is_amount(prose: &str, figure: &Figure, is_heading: bool, years: &[&str]) -> bool {
     let (before, written, after) = (
         &prose[..figure.span.start],
         &prose[figure.span.clone()],
         &prose[figure.span.end..],
     );
     let is_measured = figure.unit.is_some() || figure.scale > 0;
-    let is_year = written.len() == 4
-        && written
-            .parse()
-            .is_ok_and(|year: u16| (1900..2200).contains(&year));
+    let lead = before
+        .rsplit([' ', '\n'])
+        .find(|it| !it.is_empty())
+        .unwrap_or_default()
+        .trim_matches(['*', '_']);
+    let has_year_lead = !lead.ends_with(char::is_alphabetic)
+        || is_among(YEAR_LEADS, lead)
+        || Period::of_word(lead).is_some();
+    let is_year = Period::of_word(written).is_some()
+        && (is_heading || has_year_lead || years.contains(&written));
     let ends_years = written.len() == 2
         && before
             .trim_end_matches(['-', '–', '/'])
@@ -60,7 +77,9 @@ fn is_amount(prose: &str, figure: &Figure, is_heading: bool) -> bool {
                 && (is_measured
                     || !(is_year || ends_years || is_ordinal || is_labelled || numbers_heading))
         }
-        Form::Words => is_measured,
+        Form::Words => {
+            is_measured || (!is_ordinal && figure.numbers().any(|it| *it > MOST_IN_PASSING))
+        }
         Form::Loose | Form::Name => false,
     }
 }
@@ -72,19 +91,57 @@ fn with_signs(prose: &str, span: Range<usize>) -> &str {
     &prose[start..prose.len() - prose[span.end..].trim_start_matches(is_sign).len()]
 }
 
+/// Whether what follows a text lies within a web address or a tag.
+fn is_in_markup(before: &str) -> bool {
+    let word = before
+        .rsplit(char::is_whitespace)
+        .next()
+        .unwrap_or_default();
+    let tag = before.rsplit_once('<').unwrap_or_default().1;
+    (word.contains("://") && !word.contains(')'))
+        || (tag.starts_with(char::is_alphabetic) && !tag.contains('>'))
+}
+
+/// Whether the mark follows an amount, before any other does.
+fn is_marked(after: &str) -> bool {
+    let after = text::one_line(after).to_lowercase();
+    after.contains(&format!("({NOT_FROM_DATA})"))
+        || after.contains(&format!("<!-- {NOT_FROM_DATA} -->"))
+}
+
+/// Code is not prose, unless it is money or a percentage that has only been set in that type.
+fn is_only_set_as_code(code: &str) -> bool {
+    code.starts_with('`') && Amount::read(code.trim_matches('`')).is_some_and(|it| it.is_measured())
+}
+
 impl Report {
-    /// Every amount in its prose, headings and tables that is no figure.
+    /// Every amount in its prose, headings, tables and footnotes that is no figure, and is not marked as none.
     pub fn bare_amounts(&self, roots: &mut Roots) -> Vec<BareAmount> {
         let (page, body) = (&self.page, self.page.body());
-        let figures = self
-            .figures(roots)
-            .into_iter()
+        let figures = self.figures(roots);
+        let asked = figures
+            .iter()
+            .flat_map(|it| text::words(&it.href))
+            .map(|(_, word)| word);
+        let years: Vec<&str> = asked.filter(|it| Period::of_word(it).is_some()).collect();
+        let figures = figures
+            .iter()
             .filter(|it| it.computation.is_ok())
-            .map(|it| it.span);
+            .map(|it| it.span.clone());
         // Of any other link only the words count.
         let destinations = body.links.iter().map(|link| {
-            let words = page.text[link.span.clone()].rfind("](").unwrap_or(0);
-            link.span.start + words..link.span.end
+            let written = &page.text[link.span.clone()];
+            match written.find('|').filter(|_| link.by_name) {
+                Some(bar) => link.span.start..link.span.start + bar,
+                None if link.by_name || written.starts_with('<') => link.span.clone(),
+                None => {
+                    link.span.start
+                        + written
+                            .rfind("](")
+                            .or(written.rfind("]["))
+                            .unwrap_or(written.len())..link.span.end
+                }
+            }
         });
         let markers = body.markers.iter().map(|it| it.span.clone());
         let skipped = Spans::new(figures.chain(destinations).chain(markers).collect());
@@ -92,41 +149,41 @@ impl Report {
         let mut pieces: Vec<(Range<usize>, bool)> =
             blocks.map(|it| (it.span.clone(), false)).collect();
         pieces.extend(body.headings.iter().map(|it| (it.span.clone(), true)));
+        for footnote in &body.footnotes {
+            let label = page.text[footnote.span.clone()].find("]:").unwrap_or(0);
+            pieces.push((footnote.span.start + label..footnote.span.end, false));
+        }
         pieces.sort_by_key(|(span, _)| span.start);
         let mut amounts = Vec::new();
         for (span, is_heading) in pieces {
             let prose = &page.text[span.clone()];
-            for figure in figures::read(prose)
-                .into_iter()
-                .filter(|it| is_amount(prose, it, is_heading))
-            {
+            let mut found = figures::read(prose);
+            found.retain(|figure| {
                 let at = span.start + figure.span.start;
-                let in_address = || {
-                    prose[..figure.span.start]
-                        .rsplit(char::is_whitespace)
-                        .next()
-                        .is_some_and(|word| word.contains("://") && !word.contains(')'))
-                };
-                let in_tag = || {
-                    prose[..figure.span.start]
-                        .rsplit_once('<')
-                        .is_some_and(|(_, tag)| {
-                            tag.starts_with(char::is_alphabetic) && !tag.contains('>')
-                        })
-                };
-                if !skipped.contains(at) && !body.hidden.contains(at) && !in_address() && !in_tag()
-                {
-                    amounts.push(BareAmount {
-                        report: self.name(),
-                        report_line: page.line_of(at),
-                        shown: with_signs(prose, figure.span).to_owned(),
-                        text: text::shorten(
-                            &plain_text(&page.text[text::whole_lines(&page.text, at..at)]),
-                            200,
-                        )
-                        .into_owned(),
-                    });
+                let is_hidden = body
+                    .hidden
+                    .around(at)
+                    .is_some_and(|it| !is_only_set_as_code(&page.text[it.clone()]));
+                is_amount(prose, figure, is_heading, &years)
+                    && !skipped.contains(at)
+                    && !is_hidden
+                    && !is_in_markup(&prose[..figure.span.start])
+            });
+            for (number, figure) in found.iter().enumerate() {
+                let next = found
+                    .get(number + 1)
+                    .map_or(prose.len(), |it| it.span.start);
+                if is_marked(&prose[figure.span.end..next]) {
+                    continue;
                 }
+                let at = span.start + figure.span.start;
+                let line = plain_text(&page.text[text::whole_lines(&page.text, at..at)]);
+                amounts.push(BareAmount {
+                    report: self.name(),
+                    report_line: page.line_of(at),
+                    shown: with_signs(prose, figure.span.clone()).to_owned(),
+                    text: text::shorten(&line, 200).into_owned(),
+                });
             }
         }
         amounts

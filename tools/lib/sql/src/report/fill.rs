@@ -73,7 +73,7 @@ impl Filler {
         // What is printed is read again, so that it cannot say anything but what was attested.
         let filled = Report {
             page: Page::parse(text::splice(&report.page.text, edits)),
-            path: report.path,
+            ..report
         };
         let found = filled.figures(roots);
         let differs = (0..wanted.len().max(found.len()))

@@ -3,6 +3,7 @@
 mod bare;
 mod fill;
 mod slips;
+mod wording;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,9 +11,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use okf_bundle::figure::{self, Address};
 use okf_bundle::links::{has_scheme, split_href};
-use okf_bundle::{Page, PageRef, Roots, computation, files};
-use okf_stream::{Cache, Record, note, trouble};
-use okf_text::markdown::{Link, table};
+use okf_bundle::{Bundles, Page, PageRef, Roots, computation, files};
+use okf_stream::{Cache, Record, trouble};
+use okf_text::markdown::{Link, Spans, table};
 use okf_text::yaml::Node;
 use okf_text::{limits, paths, text};
 use serde::Serialize;
@@ -21,11 +22,15 @@ use crate::bind::{self, Bound};
 
 pub use bare::BareAmount;
 pub use fill::Filler;
+pub(crate) use wording::Direction;
+use wording::Wording;
 
 /// A Markdown file, in a wiki or not.
 pub struct Report {
     path: PathBuf,
     page: Page,
+    /// The wiki is listed only for a link by name.
+    bundles: Bundles,
 }
 
 /// An amount or a table that claims to come from a computation.
@@ -38,8 +43,7 @@ struct Figure {
     shown: Node,
     /// Where each piece of `shown` is spelled.
     places: Vec<Range<usize>>,
-    /// The unit and scale that stand outside its link.
-    beside: Option<String>,
+    wording: Wording,
     computation: Result<PageRef>,
 }
 
@@ -47,8 +51,8 @@ struct Figure {
 #[derive(Serialize)]
 struct Origin<'a> {
     shown: &'a Node,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    beside: Option<&'a str>,
+    #[serde(flatten)]
+    wording: &'a Wording,
     href: &'a str,
     report: &'a str,
     report_line: usize,
@@ -62,6 +66,7 @@ impl Report {
         Ok(Report {
             path: path.to_owned(),
             page: Page::parse(text),
+            bundles: Bundles::default(),
         })
     }
 
@@ -91,16 +96,37 @@ impl Report {
         paths.find(|it| it.exists()).unwrap_or(beside)
     }
 
+    /// The file that `[[name]]` means, in the report's own wiki or else in the project's.
+    fn named(&self, roots: &mut Roots, name: &str) -> Option<PathBuf> {
+        let own = roots.locate(&self.path, None).ok();
+        let own = own
+            .filter(|at| okf_bundle::is_root(&at.root.dir))
+            .map(|at| (at.root, at.file));
+        let link = okf_text::markdown::wiki_link(&format!("[[{name}]]"), 0)?;
+        let mut wikis = own
+            .into_iter()
+            .chain(roots.for_new_pages().map(|root| (root, String::new())));
+        wikis.find_map(|(root, from)| {
+            let target = self.bundles.of(&root).resolve(&from, &link)?;
+            target
+                .position
+                .map(|_| PathBuf::from(root.show(&target.file)))
+        })
+    }
+
     /// The computation that a link leads to. None for any other link. One that is meant for a computation and misses
     /// is an error, or a slip in a path would let a figure go unchecked.
     fn computation(&self, roots: &mut Roots, link: &Link) -> Option<Result<PageRef>> {
         let (path, rest) = split_href(&link.href, false);
         let is_elsewhere = path.is_empty() || (has_scheme(path) && !path.starts_with("repo://"));
-        if is_elsewhere || link.by_name || self.page.text[link.span.clone()].starts_with('!') {
+        if (is_elsewhere && !link.by_name) || self.page.text[link.span.clone()].starts_with('!') {
             return figure::is_table_mark(link)
                 .then(|| Err(anyhow!("`{}` is no page of a wiki", link.href)));
         }
-        let target = self.target(roots, path);
+        let target = match link.by_name {
+            true => self.named(roots, path).unwrap_or_default(),
+            false => self.target(roots, path),
+        };
         let is_meant = figure::is_table_mark(link) || rest.starts_with('?');
         if !target.exists() {
             return (is_meant || path.ends_with(".md"))
@@ -120,7 +146,7 @@ impl Report {
             span: link.span.clone(),
             shown: link.text.trim().into(),
             places: vec![label],
-            beside: None,
+            wording: Wording::default(),
             computation,
         };
         if figure::is_table_mark(link) {
@@ -139,6 +165,8 @@ impl Report {
             let words =
                 |row| Node::texts(cells(row).into_iter().map(|cell| table::words(&text[cell])));
             figure.shown = Node::List(rows.iter().map(words).collect());
+            let heads = figure.shown.items().first().map_or(&[][..], Node::items);
+            figure.wording = Wording::of_heads(heads.iter().filter_map(Node::text));
             figure.places = rows.iter().flat_map(cells).collect();
             figure.span.end = rows.last().map_or(link.span.end, |last| last.span.end);
             let is_next = |head: &table::Row| {
@@ -149,11 +177,6 @@ impl Report {
             if !rows.first().is_some_and(is_next) {
                 figure.computation = Err(anyhow!("no table follows the comment"));
             }
-        } else {
-            match slips::beside(text, link.span.clone()) {
-                Ok(beside) => figure.beside = beside,
-                Err(error) => figure.computation = Err(error),
-            }
         }
         figure
     }
@@ -161,13 +184,33 @@ impl Report {
     /// A link with its words, and where those are spelled. The scan of a page leaves out the words of `<a href>`.
     fn labelled(&self, link: &Link) -> (Link, Range<usize>) {
         let (text, span) = (&self.page.text, link.span.clone());
-        if !text[span.clone()].starts_with("<a ") {
+        let written = &text[span.clone()];
+        let is_tag = written
+            .get(..2)
+            .is_some_and(|it| it.eq_ignore_ascii_case("<a"))
+            && written[2..].starts_with(char::is_whitespace);
+        if !is_tag {
+            let start = written.find('|').filter(|_| link.by_name).unwrap_or(0) + 1;
+            let end = written.find(']').unwrap_or(1).max(start);
+            let words = if link.by_name {
+                table::words(&link.text)
+            } else {
+                link.text.clone()
+            };
             return (
-                link.clone(),
-                span.start + 1..span.start + text[span].find(']').unwrap_or(1),
+                Link {
+                    text: words,
+                    ..link.clone()
+                },
+                span.start + start..span.start + end,
             );
         }
-        let label = span.end..span.end + text[span.end..].find("</a>").unwrap_or(0);
+        let closing = text[span.end..].match_indices("</").find(|(at, _)| {
+            text[span.end + at + 2..]
+                .get(..2)
+                .is_some_and(|it| it.eq_ignore_ascii_case("a>"))
+        });
+        let label = span.end..span.end + closing.map_or(0, |(at, _)| at);
         let words = table::words(&text[label.clone()]);
         (
             Link {
@@ -188,7 +231,7 @@ impl Report {
             span: at..at,
             shown: Node::Null,
             places: Vec::new(),
-            beside: None,
+            wording: Wording::default(),
             computation: Err(anyhow!(why)),
         };
         let mut figures: Vec<Figure> = slips::misspelled(&self.page)
@@ -201,43 +244,52 @@ impl Report {
             .links
             .iter()
             .map(|link| self.labelled(link));
-        for (link, label) in links.filter(|(link, _)| figure::has_form(link)) {
-            figures.extend(
-                self.computation(roots, &link)
-                    .map(|it| self.figure(&link, label, it)),
-            );
+        for (link, label) in links {
+            if figure::has_form(&link) {
+                figures.extend(
+                    self.computation(roots, &link)
+                        .map(|it| self.figure(&link, label, it)),
+                );
+            } else if let Some(fault) = self.unchecked_number(roots, &link) {
+                figures.push(self.figure(&link, label, Err(fault)));
+            }
         }
         figures.sort_by_key(|figure| figure.span.start);
+        let spans = Spans::new(figures.iter().map(|it| it.span.clone()).collect());
+        for figure in figures.iter_mut().filter(|it| it.computation.is_ok()) {
+            match figure
+                .shown
+                .text()
+                .map(|shown| Wording::around(&self.page, &figure.span, shown, &spans))
+            {
+                Some(Ok(wording)) => figure.wording = wording,
+                Some(Err(error)) => figure.computation = Err(error),
+                None => {}
+            }
+        }
         figures
+    }
+
+    /// Why a link is refused that leads to a computation, and shows a number that is not an amount alone.
+    fn unchecked_number(&self, roots: &mut Roots, link: &Link) -> Option<anyhow::Error> {
+        let computation =
+            slips::shows_number(link, "").then(|| self.computation(roots, link))??;
+        // Any page may be missing, or be linked to by a name with a number in it.
+        let is_meant = match computation {
+            Ok(at) => slips::shows_number(link, at.read().title(&at.file)),
+            Err(_) => link.href.contains('?'),
+        };
+        let words = text::shorten(&link.text, 60);
+        is_meant.then(|| anyhow!("the number in `{words}` cannot be checked; make the amount the whole text of the link"))
     }
 
     /// A `run` for each figure. One that cannot be bound has an `error`, so that it is refused further down the pipe.
     pub fn runs(&self, roots: &mut Roots) -> Vec<Record> {
         let (name, contracts) = (self.name(), Cache::default());
-        for link in self
-            .page
-            .body()
-            .links
-            .iter()
-            .filter(|link| !figure::has_form(link))
-        {
-            if link.text.contains(|c: char| c.is_ascii_digit() || c == '?')
-                && link.href.contains('=')
-                && self.computation(roots, link).is_some()
-            {
-                let (line, words) = (
-                    self.page.line_of(link.span.start),
-                    text::shorten(&link.text, 60),
-                );
-                note(format!(
-                    "{name}:{line}: `{words}` is more than an amount, so it is an ordinary link and is not attested"
-                ));
-            }
-        }
         let run = |figure: Figure| {
             let origin = Origin {
                 shown: &figure.shown,
-                beside: figure.beside.as_deref(),
+                wording: &figure.wording,
                 href: &figure.href,
                 report: &name,
                 report_line: figure.line,

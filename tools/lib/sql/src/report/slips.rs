@@ -2,42 +2,10 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
 use okf_bundle::Page;
-use okf_text::figures::Amount;
-
-/// The words after a figure that are part of it, though a space comes between.
-const SPACED: [&str; 7] = [
-    "%", "€", "billion", "million", "percent", "thousand", "trillion",
-];
-
-/// The unit and the scale that stand around a link, as in `$[1.2](…)M`, as an amount of one.
-pub fn beside(text: &str, link: Range<usize>) -> Result<Option<String>> {
-    let (before, after) = (
-        text[..link.start].trim_end_matches('*'),
-        text[link.end..].trim_start_matches('*'),
-    );
-    let sign = &before[before.trim_end_matches(['$', '€', '£', '¥', '₹']).len()..];
-    let minus = before[..before.len() - sign.len()].strip_suffix(['-', '−']);
-    ensure!(
-        !minus.is_some_and(|it| it.is_empty() || it.ends_with([' ', '\n', '(', '*'])),
-        "a minus stands before the link; put it in the link's text"
-    );
-    let rest = after.trim_start_matches([' ', '\u{a0}']);
-    let word = &rest[..rest.len()
-        - rest
-            .trim_start_matches(|c: char| c.is_alphabetic() || "%€".contains(c))
-            .len()];
-    let word = if rest.len() == after.len() || SPACED.contains(&word) {
-        word
-    } else {
-        ""
-    };
-    Ok([format!("{sign}1 {word}"), format!("{sign}1")]
-        .into_iter()
-        .find(|it| Amount::read(it).is_some())
-        .filter(|it| it.trim() != "1"))
-}
+use okf_text::figures::{self, Amount, Form};
+use okf_text::markdown::Link;
+use okf_text::text;
 
 /// Where a link or a comment is misspelled, and how.
 pub fn misspelled(page: &Page) -> Vec<(usize, &'static str)> {
@@ -106,4 +74,24 @@ pub fn blank_left(page: &Page) -> Option<usize> {
         .map(|(at, _)| at)
         .filter(|at| *at >= page.body_start && !body.hidden.contains(*at))
         .find(is_blank)
+}
+
+/// Whether the words of a link hold a number or a blank. The year that it asks for, or that its `title` has, is none.
+pub fn shows_number(link: &Link, title: &str) -> bool {
+    let known = format!("{} {title}", okf_text::paths::decode(&link.href));
+    let is_period = |word: &str| crate::period::Period::of_word(word).is_some();
+    let is_name = |word: &str| {
+        let is_known = text::words(&known).any(|(_, it)| it == word);
+        (is_period(word) && (is_known || word.starts_with('Q')))
+            || text::words(title).any(|(_, it)| it == word)
+    };
+    let words = text::words(&link.text).map(|(_, word)| word);
+    let rest: Vec<&str> = words.filter(|word| !is_name(word)).collect();
+    let is_blank = |word: &str| word.contains('?') && Amount::read(word).is_some();
+    link.text != link.href
+        && (rest.iter().any(|word| word.contains(char::is_numeric))
+            || link.text.split(' ').any(is_blank)
+            || figures::read(&rest.join(" "))
+                .iter()
+                .any(|it| it.form == Form::Words))
 }

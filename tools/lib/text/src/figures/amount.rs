@@ -132,22 +132,36 @@ fn split_sign(text: &str) -> (Sign, &str) {
 fn read_suffix(suffix: &str) -> Option<(i64, Measure)> {
     let measure = |words: &str| match words.to_lowercase().as_str() {
         "" | "x" | "×" => Some(Measure::Plain),
-        "%" | "percent" | "per cent" | "pp" | "percentage points" => Some(Measure::Percent),
+        "%" | "percent" | "per cent" | "pct" | "prozent" | "pp" | "percentage points" => {
+            Some(Measure::Percent)
+        }
         _ => currencies::meant_by(words).map(Measure::Money),
     };
     let suffix = suffix.trim();
     if let Some(measure) = measure(suffix) {
         return Some((0, measure));
     }
+    if ["bp", "bps", "basis points"].contains(&suffix) {
+        return Some((-2, Measure::Percent));
+    }
     let (word, rest) = suffix.split_at(suffix.bytes().take_while(u8::is_ascii_alphabetic).count());
     let scale = match word.to_lowercase().as_str() {
-        "k" | "thousand" => 3,
-        "m" | "mm" | "mn" | "mio" | "million" => 6,
-        "b" | "bn" | "billion" => 9,
-        "t" | "tn" | "trn" | "trillion" => 12,
+        "hundred" => 2,
+        "k" | "thousand" | "thousands" | "tsd" | "tausend" => 3,
+        "lakh" => 5,
+        "m" | "mm" | "mn" | "mln" | "mio" | "million" | "millions" | "millionen" | "millones" => 6,
+        "crore" => 7,
+        "b" | "bn" | "bln" | "billion" | "billions" | "mrd" | "milliarde" | "milliarden"
+        | "milliards" => 9,
+        "t" | "tn" | "trn" | "trillion" | "trillions" => 12,
         _ => return None,
     };
-    Some((scale, measure(rest.trim())?))
+    let rest = rest
+        .strip_prefix('.')
+        .filter(|_| word.len() == 3)
+        .unwrap_or(rest)
+        .trim();
+    Some((scale, measure(rest.strip_prefix("of ").unwrap_or(rest))?))
 }
 
 impl Amount {
@@ -251,21 +265,32 @@ impl Amount {
                         && !words.contains(|c: char| c.is_ascii_digit() || c == '?')
                 });
                 cuts.find_map(|at| Amount::read(&format!("{}1{}", &words[..at], &words[at..])))
-                    .filter(|it| {
-                        it.sign == Sign::None && (it.scale > 0 || it.measure != Measure::Plain)
-                    })
+                    .filter(|it| it.sign == Sign::None && it.is_measured())
             })
     }
 
-    /// This amount, with the scale and the measure of another where it has none of its own.
-    pub fn within(mut self, other: &Amount) -> Amount {
-        if self.scale == 0 && self.measure != Measure::Percent && other.scale > 0 {
+    /// This amount, with the scale and the measure of another where it has none of its own. None if it has another scale.
+    pub fn within(mut self, other: &Amount) -> Option<Amount> {
+        if self.scale == 0 && self.measure != Measure::Percent {
             self.scale = other.scale;
         }
         if self.measure == Measure::Plain {
             self.measure = other.measure.clone();
         }
-        self
+        (other.scale == 0 || other.scale == self.scale).then_some(self)
+    }
+
+    /// Whether it has a unit or a scale.
+    pub fn is_measured(&self) -> bool {
+        self.scale != 0 || self.measure != Measure::Plain
+    }
+
+    /// This amount as "down" or "a loss of" leaves it: with no sign of its own.
+    pub fn unsigned(self) -> Amount {
+        Amount {
+            sign: Sign::None,
+            ..self
+        }
     }
 
     /// Whether its only mark may be a point, or stand between thousands.

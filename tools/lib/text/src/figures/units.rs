@@ -11,6 +11,11 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// The unit that a word names.
+    pub fn named(word: &str) -> Option<Unit> {
+        named(word)
+    }
+
     pub(super) fn in_base(&self, number: &BigDecimal) -> BigDecimal {
         number * BigDecimal::from(self.size)
     }

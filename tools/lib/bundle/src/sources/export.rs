@@ -83,8 +83,8 @@ pub fn with_keyed_links(markdown: &str, own_key: &str) -> String {
         .iter()
         .filter(|link| !link.by_name && !link.destination.is_empty())
     {
-        let path = paths::decode(okf_bundle::links::split_href(&link.href, false).0);
-        let is_local = !okf_bundle::links::has_scheme(&link.href);
+        let path = paths::decode(crate::links::split_href(&link.href, false).0);
+        let is_local = !crate::links::has_scheme(&link.href);
         let key = if own_key.starts_with("notion:") {
             notion_key(&path)
         } else {

@@ -5,8 +5,8 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use crate::files;
 use anyhow::{Context, Result};
-use okf_bundle::files;
 use okf_stream::Cache;
 use okf_text::{limits, paths};
 

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::walk::{Ignores, Walk};
-use okf_bundle::{Root, files};
 use okf_stream::{note, trouble};
 use okf_text::paths;
 use serde::{Deserialize, Serialize};
 
 use super::archive;
 use super::export::{self, Role};
+use crate::walk::{Ignores, Walk};
+use crate::{Root, files};
 
 const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
 const GENERATED: [&str; 6] = [
@@ -85,7 +85,7 @@ pub struct Survey<'a> {
     operands: Vec<PathBuf>,
     /// Whether a folder or an archive could not be read, so that what was not found may still be there.
     has_gaps: bool,
-    absences: okf_bundle::absence::Absences,
+    absences: crate::absence::Absences,
 }
 
 impl<'a> Survey<'a> {
@@ -232,23 +232,4 @@ impl<'a> Survey<'a> {
         }
         self.absences.is_gone(&path)
     }
-}
-
-/// Where a wiki's sources are, unless the user says otherwise: under `sources:` in its `okf.yaml`, or else in `sources/`.
-pub fn usual_places(root: &Root) -> Result<Vec<PathBuf>> {
-    let listed = okf_bundle::config::Config::in_folder(&root.dir)?.sources;
-    if listed.is_empty() {
-        return Ok(Vec::from_iter(
-            Some(root.path(&okf_edit::sources_folder(root)))
-                .filter(|path| !files::is_missing(path)),
-        ));
-    }
-    let permitted = |file: &String| {
-        let path = path_of(root, file);
-        root.permit(&path)
-            .map_err(|error| trouble(format!("{file}, under `sources` in okf.yaml: {error}")))
-            .ok()?;
-        Some(path)
-    };
-    Ok(listed.iter().filter_map(permitted).collect())
 }

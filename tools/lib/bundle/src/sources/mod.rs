@@ -1,0 +1,23 @@
+//! Raw sources as files: where they lie, in folders, archives and exports, and what each is known by.
+
+pub mod archive;
+pub mod export;
+mod find;
+
+pub use find::{Found, Survey, file_of, path_of};
+
+/// On the page of a source: the hash of the file that its text was converted from.
+pub const FILE_HASH: &str = "x-okf-file-hash";
+/// On the page of an exported source: the operand under which it was found.
+pub const EXPORTED_IN: &str = "x-okf-exported-in";
+
+/// The folder of the pages that record sources. A vault's own `References` serves, since on many file systems the two
+/// would be one.
+pub fn references_folder(root: &crate::Root) -> &'static str {
+    const USUAL: &str = "references";
+    if root.path(USUAL).is_dir() || !root.path("References").is_dir() {
+        USUAL
+    } else {
+        "References"
+    }
+}

@@ -1,0 +1,175 @@
+//! The originals of the texts that a wiki keeps. Claims are pinned to the copy, which is only as good as its last import.
+
+use std::path::{Path, PathBuf};
+
+use okf_bundle::absence::Absences;
+use okf_bundle::sources::{self, EXPORTED_IN, FILE_HASH, Survey, archive, export};
+use okf_bundle::walk::Walk;
+use okf_bundle::{Ledger, Page, Root, files};
+use okf_stream::{Cache, trouble};
+use okf_text::{limits, paths, text};
+use rustc_hash::FxHashMap;
+
+use crate::{Source, resource};
+
+/// Compares copies with their originals, each once.
+#[derive(Default)]
+pub struct Originals {
+    changes: Cache<PathBuf, Option<String>>,
+    /// For each wiki, the page of each copy.
+    pages: Cache<PathBuf, FxHashMap<PathBuf, String>>,
+    /// For each folder or archive of exports, where each page lies.
+    exports: Cache<PathBuf, FxHashMap<String, String>>,
+    absences: Absences,
+}
+
+fn read_page(root: &Root, file: &str) -> Option<(String, Page)> {
+    let page = Page::from_bytes(root.read_named(&root.path(file), limits::PAGE));
+    page.records_source().then(|| (file.to_owned(), page))
+}
+
+impl Originals {
+    /// The page that records the source of which a file is the copy. It lies beside that, unless it has been moved.
+    pub fn page_of(&self, root: &Root, copy: &Path) -> Option<(String, Page)> {
+        let file = root.file_of(copy)?;
+        read_page(root, &format!("{}.md", file.strip_suffix(".txt")?)).or_else(|| {
+            let may_be_copy = paths::is_within(&file, sources::references_folder(root));
+            let pages =
+                may_be_copy.then(|| self.pages.get(root.dir.clone(), || pages_of_copies(root)))?;
+            read_page(root, pages.get(copy)?)
+        })
+    }
+
+    /// What has become of the original, if a file is a copy that no longer stands for it.
+    pub fn change(&self, root: &Root, copy: &Path) -> Option<String> {
+        copy.extension().filter(|it| *it == "txt")?;
+        let compare = || {
+            let (file, page) = self.page_of(root, copy)?;
+            let name = page.front.text_of("source")?;
+            let what = self
+                .compare(root, name, &file, &page)
+                .unwrap_or_else(|error| {
+                    trouble(format!("{name}: {error:#}"));
+                    Some("cannot be read")
+                })?;
+            Some(format!("its original, {name}, {what}"))
+        };
+        self.changes.get(copy.to_owned(), compare).as_ref().clone()
+    }
+
+    fn compare(
+        &self,
+        root: &Root,
+        name: &str,
+        file: &str,
+        page: &Page,
+    ) -> anyhow::Result<Option<&'static str>> {
+        const GONE: Option<&str> = Some("is gone");
+        if page.is_deprecated() {
+            return Ok(GONE);
+        }
+        let place = sources::path_of(root, page.front.text_of(EXPORTED_IN).unwrap_or(name));
+        let on_disk = archive::around(&place).unwrap_or(&place);
+        if files::is_missing(on_disk) {
+            // The copy of a file beyond the project is kept so that the wiki stands where that folder is not.
+            let is_in_reach =
+                on_disk.starts_with(&root.project) || on_disk.parent().is_some_and(Path::is_dir);
+            return Ok(
+                GONE.filter(|_| is_in_reach && self.absences.is_gone(on_disk).unwrap_or(false))
+            );
+        }
+        let Some(path) = self
+            .location(root, page)
+            .map(|it| sources::path_of(root, &it))
+        else {
+            return Ok(GONE.filter(|_| self.absences.leaves_out_below(&place).is_ok_and(|it| !it)));
+        };
+        let recorded = page
+            .front
+            .text_of(FILE_HASH)
+            .or(page.front.text_of("source_hash"));
+        let Some(recorded) = recorded.filter(|_| !files::is_secret(Path::new(name))) else {
+            return Ok(None);
+        };
+        let bytes = match archive::read(&path) {
+            Err(error) if files::is_absent(&error) => return Ok(GONE),
+            bytes => bytes?,
+        };
+        let is_same = if page.front.get(FILE_HASH).is_some() {
+            is_recorded_file(root, file, recorded, &bytes)
+        } else if page.front.get(EXPORTED_IN).is_some() {
+            let text = text::with_newline(
+                String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
+                "\n",
+            );
+            has_hash(&bytes, recorded)
+                || has_hash(export::with_keyed_links(&text, name).as_bytes(), recorded)
+        } else {
+            // The first format has only the hash of the text, and converting a file is not ours to do.
+            !is_own_text(&path, &bytes) || has_hash(&bytes, recorded)
+        };
+        Ok((!is_same).then_some("has changed since it was imported"))
+    }
+
+    /// The path from the project of the source that a page records. An exported one is looked for by its id.
+    pub fn location(&self, root: &Root, page: &Page) -> Option<String> {
+        let name = page.front.text_of("source")?;
+        let Some(operand) = page.front.text_of(EXPORTED_IN) else {
+            return Some(name.to_owned());
+        };
+        let operand = sources::path_of(root, operand);
+        let exported = self.exports.get(operand.clone(), || {
+            let mut survey = Survey::new(root, &|_| false, false);
+            survey.add(&operand);
+            survey
+                .sources()
+                .map(|it| (it.file.clone(), it.location().to_owned()))
+                .collect()
+        });
+        exported.get(name).cloned()
+    }
+}
+
+/// Whether a file is plain text, which is kept as it is.
+fn is_own_text(path: &Path, bytes: &[u8]) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    !name.ends_with(".html")
+        && !name.ends_with(".htm")
+        && !bytes.starts_with(b"%PDF-")
+        && !bytes.contains(&0x1b)
+}
+
+/// Whether these are the bytes from which the text of a source was converted: those of the hash on its page, or those
+/// that its ledger knows to give the same text.
+pub fn is_recorded_file(root: &Root, page: &str, recorded: &str, bytes: &[u8]) -> bool {
+    let saved_as = || Ledger::load(root, page).ok()?.saved_as;
+    has_hash(bytes, recorded) || saved_as().is_some_and(|it| has_hash(bytes, &it))
+}
+
+/// Other line ends are no change, and neither is a pointer of Git LFS to the same content.
+fn has_hash(bytes: &[u8], recorded: &str) -> bool {
+    let hex = recorded.trim_start_matches("sha256:");
+    let is_pointer = bytes.starts_with(b"version https://git-lfs.")
+        && memchr::memmem::find(bytes, format!("oid sha256:{hex}").as_bytes()).is_some();
+    let respelled = || {
+        Source::new(bytes.to_vec())
+            .forms()
+            .any(|form| hex::encode(form.whole_hash()) == hex)
+    };
+    is_pointer || okf_text::hash::sha256(bytes) == hex || respelled()
+}
+
+fn pages_of_copies(root: &Root) -> FxHashMap<PathBuf, String> {
+    let with_copy = |file: String| {
+        let (file, page) = read_page(root, &file)?;
+        Some((
+            resource::parse(root, page.front.text_of("resource")?)
+                .ok()?
+                .0,
+            file,
+        ))
+    };
+    let ignores = okf_bundle::walk::Ignores::above(&root.dir, &root.dir, &[]);
+    let concepts = Walk::plain(&root.dir, &ignores).filter(|file| paths::is_concept(file));
+    concepts.filter_map(with_copy).collect()
+}

@@ -1,0 +1,95 @@
+# The wiki's daily jobs. Each is one pipeline: read it, copy it, change it.
+# Set OKF_MODEL (such as ollama:qwen3) to have a model write the pages; see okf-loop(7).
+SHELL := bash -o pipefail
+MAKEFLAGS += --no-print-directory
+
+WIKI ?= wiki
+# A folder of sources. With none, they are those under `sources:` in okf.yaml, or else in sources/.
+SOURCES ?=
+# With none, the indexes are left as they are.
+INDEX_TOKENS ?= 2000
+# What one scan may cost the writer. With OKF_EMBED_MODEL=local and OKF_JUDGE_MODEL=local, it is spent better.
+SCAN_TOKENS ?= 100000
+# Where `make site` writes, which cannot be in the wiki, and flags for okf-site such as --review or --no-evidence.
+SITE ?= $(if $(filter .,$(WIKI)),$(CURDIR)-site,public)
+SITE_FLAGS ?=
+# For `make attest`: a report, and flags for okf-run such as --sqlite shop.db.
+REPORT ?=
+RUN ?=
+# More flags for okf-chunk and okf-llm, such as --budget 500 or --max-cost 1.
+CHUNK_FLAGS ?=
+LLM_FLAGS ?=
+
+# Recipes read these from the environment, so that no path is ever taken for shell syntax.
+export WIKI SOURCES SITE REPORT OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
+model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
+sources = $(if $(SOURCES),--sources "$$SOURCES")
+chunks = okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) $(if $(SOURCES),"$$SOURCES",--all)
+again = $(MAKE) -f $(firstword $(MAKEFILE_LIST))
+comma = ,
+count = --map .op --format text | sort | uniq -c | sed 's/^ *\([0-9]*\) \(.*\)/$(1): \1 \2/'
+scanned = refs/worktree/okf-scanned
+# A judge model is given three times the pairs that the writer will see, and picks those.
+pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1)))
+
+.PHONY: status ingest gate import compile extract index scan refresh audit site attest check
+.NOTPARALLEL:
+
+status: ## What is there, and what needs doing
+	@okf-pack --toc --budget 400 "$$WIKI"
+	@okf-todo $(sources) --coverage --format text "$$WIKI"
+	@okf-todo $(sources) --format text "$$WIKI"
+
+# A step that fails on one source does not keep the others from the next steps.
+ingest: gate ## Take in new and changed sources; with a model, compile them
+	@$(again) --keep-going import $(if $(OKF_MODEL),compile) index scan; failed=$$?; \
+	okf-todo $(sources) "$$WIKI" $(call count,tasks left); \
+	$(if $(OKF_MODEL),,echo 'The sources can be searched. To have pages written, ask your agent to follow AGENTS.md, or set OKF_MODEL.';) \
+	exit $$failed
+
+gate:
+	@okf-lint --only contradiction-unresolved --format text "$$WIKI"
+
+import: ## One page for each source, with no model
+	@$(chunks) | okf-ground | okf-draft --whole -w $(call count,pages imported)
+
+compile: ## Have the model do every task that is for a writer
+	@okf-llm compile --loop $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages compiled)
+
+extract: ## In place of compile, for a model with a small window: chunk by chunk
+	$(chunks) $(call model,extract) | okf-ground $(call model,write) | okf-draft | okf-apply
+
+index: ## Write the indexes
+	@$(if $(INDEX_TOKENS),okf-index --budget $(INDEX_TOKENS) -w "$$WIKI" $(call count,indexes),:)
+
+# Git remembers the commit of the last scan, so that statements which first meet in a merge are scanned too.
+scan: ## Look for contradictions and duplicates in what has changed since the last scan
+	@since=$$(git rev-parse -q --verify $(scanned) 2>/dev/null); \
+	changed() { okf-ls $${since:+--since "$$since"} "$$WIKI"; }; \
+	{ okf-pairs --flagged "$$WIKI" && changed | okf-pairs --duplicates && \
+	  changed | $(pairs) $(if $(OKF_JUDGE_MODEL),| okf-llm judge $(LLM_FLAGS)); } | \
+	okf-flag --queue --budget $(SCAN_TOKENS) -w $(call count,pages flagged) && \
+	{ git update-ref $(scanned) HEAD 2>/dev/null || true; }
+	@$(if $(OKF_MODEL),okf-llm compile --loop --op judge$(comma)repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages judged),:)
+
+refresh: ## Renew the pages of changed modules, and re-pin moved claims; with a model, repair stale ones
+	@okf-front --where '.front | .type == "Module" and .chunks' --map .front.source --format text "$$WIKI" | \
+	okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) | okf-draft --whole -w $(call count,modules renewed)
+	okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w
+	$(if $(OKF_MODEL),okf-claims --evidence --where '.state == "stale"' "$$WIKI" $(call model,repair) | okf-pin -w)
+
+audit: ## Ask a model whether the evidence supports each claim
+	okf-claims --evidence "$$WIKI" | okf-llm audit $(LLM_FLAGS) | okf-flag -w
+
+site: ## Publish the wiki as plain files that any browser can read
+	@okf-site --out "$$SITE" $(SITE_FLAGS) "$$WIKI" >/dev/null
+	@printf 'file://%s/index.html\n' "$$(cd -- "$$SITE" && pwd)"
+
+attest: ## Run the query behind each figure in REPORT, and fail if one is not its result
+	$(if $(and $(REPORT),$(RUN)),,$(error name a report and how to run its queries, as in: make attest REPORT=report.md RUN='--sqlite shop.db'))
+	@okf-bind --root "$$WIKI" --report "$$REPORT" | okf-run $(RUN) | okf-attest --format text
+
+check: ## Fail on an error, an outdated index or a claim that has lost its evidence
+	okf-lint --new --format text "$$WIKI"
+	$(if $(INDEX_TOKENS),okf-index --fail --ignore-counts --format paths "$$WIKI")
+	okf-claims --new --where '.state == "stale" or .state == "unresolved"' --fail --format text "$$WIKI"

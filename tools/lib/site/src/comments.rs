@@ -1,0 +1,160 @@
+//! Where the comments of a text are: Obsidian's, HTML's and Liquid's, and those within diagrams and formulas.
+
+use std::ops::Range;
+
+use okf_bundle::{Page, figure};
+use okf_ingest::catalogue::LISTING;
+use okf_text::markdown::{self, BlockKind, Spans};
+use okf_text::text;
+
+const FENCES: [(&str, &str); 4] = [
+    ("%%", "%%"),
+    ("<!--", "-->"),
+    ("{% comment %}", "{% endcomment %}"),
+    ("{%- comment -%}", "{%- endcomment -%}"),
+];
+
+/// The comments that open within `span`, where `is_live` says that one can. Whatever closes one counts, also in code.
+fn fenced(text: &str, span: Range<usize>, is_live: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut comments = Vec::new();
+    for (open, close) in FENCES {
+        let mut at = span.start;
+        while let Some(start) = text[at..span.end].find(open).map(|it| at + it) {
+            at = start + open.len();
+            if !is_live(start) {
+                continue;
+            }
+            let Some(length) = text[at..span.end].find(close) else {
+                // Obsidian hides all that follows a comment which is never closed. In `100%%` there is none.
+                if open == "%%" && !text[..start].ends_with(|c: char| c.is_ascii_digit()) {
+                    comments.push(start..span.end);
+                }
+                break;
+            };
+            at += length + close.len();
+            comments.push(start..at);
+        }
+    }
+    comments
+}
+
+/// In Mermaid `%%` hides the rest of its line, and in TeX `%` does.
+fn to_line_ends(text: &str, span: Range<usize>, sign: &str) -> Vec<Range<usize>> {
+    let comment = |(start, line): (usize, &str)| {
+        let mut signs = line.match_indices(sign).map(|(at, _)| at);
+        let at = signs.find(|at| {
+            !line[..*at].ends_with('\\') && !line[..*at].ends_with(|c: char| c.is_ascii_digit())
+        })?;
+        let is_setting =
+            line[at..].starts_with("%%{") || line[..at].ends_with('}') && line[at..].trim() == "%%";
+        let end = line.trim_end().trim_end_matches("$$").len().max(at);
+        (!is_setting).then_some(start + at..start + end)
+    };
+    text::lines_with_offsets(&text[..span.end], span.start)
+        .filter_map(comment)
+        .collect()
+}
+
+fn in_diagram(text: &str, span: Range<usize>) -> Vec<Range<usize>> {
+    let lines = text::lines_with_offsets(&text[..span.end], span.start);
+    let alone: Vec<usize> = lines
+        .filter(|(_, line)| line.trim() == "%%")
+        .map(|(at, _)| at)
+        .collect();
+    let between = alone.chunks_exact(2).map(|pair| pair[0]..pair[1]);
+    let of_html = fenced(text, span.clone(), |at| !text[at..].starts_with('%'));
+    between
+        .chain(of_html)
+        .chain(to_line_ends(text, span, "%%"))
+        .collect()
+}
+
+/// The comments of a page's body, less the two kinds that the site itself reads.
+pub fn of_page(page: &Page) -> Spans {
+    let (text, body) = (&page.text, page.body());
+    let is_live = |at: usize| {
+        !text[..at].ends_with('\\') && (!body.hidden.contains(at) || body.comments.contains(at))
+    };
+    let mut comments = fenced(text, page.body_start..text.len(), is_live);
+    comments.extend_from_slice(body.comments.overlapping(0..text.len()));
+    for block in body
+        .blocks
+        .iter()
+        .filter(|it| text[it.span.clone()].contains(['%', '<']))
+    {
+        let span = block.span.clone();
+        let language = (block.kind == BlockKind::Code)
+            .then(|| markdown::code_of(text, block).0.to_lowercase());
+        match language
+            .as_deref()
+            .map(|it| it.split([' ', ',', '{']).next())
+        {
+            Some(Some("mermaid")) => comments.extend(in_diagram(text, span)),
+            Some(Some("math")) => comments.extend(to_line_ends(text, span, "%")),
+            None if text[span.clone()].starts_with("$$")
+                && text[span.clone()].trim_end().ends_with("$$") =>
+            {
+                comments.extend(to_line_ends(text, span, "%"))
+            }
+            _ => {}
+        }
+    }
+    let is_ours = |span: &Range<usize>| {
+        let name = text[span.clone()]
+            .trim_start_matches("<!-- ")
+            .trim_start_matches('/');
+        name.strip_suffix(" -->") == Some(LISTING)
+            || body
+                .links_in(span.clone())
+                .first()
+                .is_some_and(|it| it.span == *span && figure::is_table_mark(it))
+    };
+    comments.retain(|span| !is_ours(span));
+    Spans::new(comments)
+}
+
+fn without_those(text: &str, is_live: impl Fn(usize) -> bool) -> String {
+    let comments = Spans::new(fenced(text, 0..text.len(), is_live));
+    let edits = comments.overlapping(0..text.len()).iter();
+    text::splice(text, edits.map(|it| (it.clone(), String::new())).collect())
+}
+
+/// A value of frontmatter, or a statement, without its comments.
+pub fn without(words: &str) -> String {
+    without_those(words, |_| true)
+}
+
+/// An SVG picture without its comments.
+pub fn without_html(markup: &str) -> String {
+    without_those(markup, |at| markup[at..].starts_with('<'))
+}
+
+/// The text of a source without its comments. Every line keeps its number.
+pub fn blanked(source: &str) -> String {
+    let page = Page::plain(source.to_owned());
+    let mut comments = of_page(&page).overlapping(0..source.len()).to_vec();
+    // Its lines are shown as they are, so nothing says that an indented one is code.
+    for (start, line) in text::lines_with_offsets(source, 0) {
+        let end = start + line.len();
+        comments.extend(
+            fenced(source, start..end, |_| true)
+                .into_iter()
+                .filter(|it| it.end < end || line.trim_end().ends_with(['%', '>'])),
+        );
+    }
+    let comments = Spans::new(comments);
+    let line_ends = |it: &Range<usize>| {
+        (
+            it.clone(),
+            "\n".repeat(source[it.clone()].matches('\n').count()),
+        )
+    };
+    text::splice(
+        source,
+        comments
+            .overlapping(0..source.len())
+            .iter()
+            .map(line_ends)
+            .collect(),
+    )
+}

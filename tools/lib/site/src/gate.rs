@@ -1,0 +1,262 @@
+//! What the owner has chosen to publish. Every page, picture and line of a source is let in here, or not at all.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use okf_bundle::audience::{self, Audience};
+use okf_bundle::config::{Config, Globs};
+use okf_bundle::git::Git;
+use okf_bundle::{Bundle, Page, sources, walk};
+use okf_evidence::{Checker, resource};
+use okf_stream::{Cache, note};
+use okf_text::{paths, text};
+
+use crate::{Options, comments};
+
+/// Why a page is left out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Private,
+    Unreadable,
+    Ignored,
+    Draft,
+    Import,
+    Unlisted,
+    NotChosen,
+}
+
+impl Reason {
+    fn words(self) -> &'static str {
+        match self {
+            Reason::Private => "marked private",
+            Reason::Unreadable => "whose frontmatter cannot be read, and may say private",
+            Reason::Ignored => "that git ignores",
+            Reason::Draft => "in draft, which --drafts publishes",
+            Reason::Import => {
+                "with the whole text of a source, which --imports publishes if `publish_sources` lists it"
+            }
+            Reason::Unlisted => {
+                "made of a source that is gone, or that `publish_sources` in okf.yaml does not list"
+            }
+            Reason::NotChosen => "by --where or --limit",
+        }
+    }
+}
+
+/// Says what was left out, a line for each reason.
+pub fn account_for(left_out: Vec<(Reason, String)>) {
+    const MOST_NAMED: usize = 5;
+    let mut by_reason = BTreeMap::<Reason, Vec<String>>::new();
+    for (reason, path) in left_out {
+        by_reason.entry(reason).or_default().push(path);
+    }
+    for (reason, paths) in by_reason {
+        let named = paths[..paths.len().min(MOST_NAMED)].join(", ");
+        let more = if paths.len() > MOST_NAMED {
+            ", …"
+        } else {
+            ""
+        };
+        note(format!(
+            "left out {} {}: {named}{more}",
+            text::count(paths.len(), "page"),
+            reason.words()
+        ));
+    }
+}
+
+pub struct Gate<'a> {
+    bundle: &'a Bundle,
+    checker: &'a Checker,
+    options: &'a Options,
+    listed: Globs,
+    /// The files and folders that git ignores.
+    ignored: rustc_hash::FxHashSet<PathBuf>,
+    /// The places of sources that lie within the wiki.
+    raw: Vec<PathBuf>,
+    /// With the Digital Garden plugin, a note is private until it says `dg-publish: true`.
+    is_garden: bool,
+    audiences: Cache<String, Audience>,
+    cascades: Cache<String, Audience>,
+    texts: Cache<PathBuf, Option<Vec<String>>>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(bundle: &'a Bundle, checker: &'a Checker, options: &'a Options) -> Result<Gate<'a>> {
+        let root = &bundle.root;
+        let mut ignored = rustc_hash::FxHashSet::default();
+        if let Ok(git) = Git::around(root) {
+            // A project in an ignored folder is none of that repository's business.
+            let listed = git.ignored()?.into_iter().map(|it| git.top.join(it));
+            ignored.extend(listed.filter(|it| !root.project.starts_with(it)));
+        }
+        let mut raw = okf_ingest::source::usual_places(root)?;
+        raw.retain(|place| !root.dir.starts_with(place));
+        raw.push(root.path("raw"));
+        Ok(Gate {
+            bundle,
+            checker,
+            options,
+            listed: Config::in_folder(&root.dir)?.publish_sources,
+            ignored,
+            raw,
+            is_garden: root.path(".obsidian/plugins/digitalgarden").is_dir(),
+            audiences: Cache::default(),
+            cascades: Cache::default(),
+            texts: Cache::default(),
+        })
+    }
+
+    fn audience(&self, file: &str, page: &Page) -> Audience {
+        let cascade = |folder: &str| {
+            *self.cascades.get(folder.to_owned(), || {
+                let section = paths::join(folder, "_index.md");
+                let page = self
+                    .bundle
+                    .position(&section)
+                    .map(|_| self.bundle.read(&section));
+                page.map_or(Audience::Everyone, |it| {
+                    it.cascaded_audience(self.options.now)
+                })
+            })
+        };
+        if self.is_garden && page.front.get("dg-publish").is_none() {
+            return Audience::Private;
+        }
+        let own = page.audience(self.options.now).max(audience::of_path(file));
+        paths::folders_above(file)
+            .map(cascade)
+            .fold(own, Audience::max)
+    }
+
+    /// Whether a page of the wiki is private, or may be. It need not be among those that were given.
+    pub fn is_private(&self, file: &str) -> bool {
+        let read = || {
+            let page = self.bundle.read(file);
+            if page.error.is_some() {
+                Audience::Private
+            } else {
+                self.audience(file, &page)
+            }
+        };
+        paths::is_concept(file)
+            && self.bundle.position(file).is_some()
+            && *self.audiences.get(file.to_owned(), read) == Audience::Private
+    }
+
+    fn is_ignored(&self, path: &Path) -> bool {
+        path.ancestors().any(|it| self.ignored.contains(it))
+    }
+
+    /// Whether a file that a page shows, such as a picture or a query, may be published with it.
+    pub fn lets_file(&self, path: &Path) -> bool {
+        let root = &self.bundle.root;
+        // A link must not lead round the gate.
+        let real = path
+            .canonicalize()
+            .ok()
+            .zip(root.project.canonicalize().ok());
+        let real = real
+            .and_then(|(real, project)| Some(root.project.join(real.strip_prefix(project).ok()?)));
+        [path].into_iter().chain(real.as_deref()).all(|path| {
+            !self.is_ignored(path)
+                && !walk::is_ignored(root, path)
+                && root
+                    .project_file_of(path)
+                    .is_none_or(|file| audience::of_path(&file) != Audience::Private)
+                && root
+                    .file_of(path)
+                    .is_none_or(|file| !self.is_private(&file))
+        })
+    }
+
+    /// Why a page is not to be published, whatever was asked for.
+    pub fn reason_against(&self, file: &str, page: &Page) -> Option<Reason> {
+        let path = self.bundle.root.path(file);
+        let is_hidden =
+            self.bundle.position(file).is_none() || (path.is_symlink() && !self.lets_file(&path));
+        match self.audience(file, page) {
+            Audience::Private => Some(Reason::Private),
+            _ if page.error.is_some() => Some(Reason::Unreadable),
+            _ if is_hidden || self.is_ignored(&path) => Some(Reason::Ignored),
+            Audience::Draft if !self.options.drafts => Some(Reason::Draft),
+            _ => self.reason_against_source(&path, page),
+        }
+    }
+
+    /// A page may be a source, or be made of the very words of one.
+    fn reason_against_source(&self, path: &Path, page: &Page) -> Option<Reason> {
+        let root = &self.bundle.root;
+        let is_shown = |resource: Option<&str>| {
+            let path = resource.and_then(|it| resource::parse(root, it).ok());
+            path.is_some_and(|(path, _)| self.lines_of(&path).is_some())
+        };
+        let is_copied = page.is_drafted() && page.front.get(okf_edit::WRITERS).is_none();
+        let is_listed = if page.records_source() {
+            let is_import = !matches!(
+                okf_edit::region::find(page, okf_ingest::catalogue::IMPORT),
+                Ok(None)
+            );
+            if is_import && !self.options.imports && !page.is_deprecated() {
+                return Some(Reason::Import);
+            }
+            is_shown(page.front.text_of("resource"))
+        } else if is_copied && page.sources().next().is_none() {
+            // The overview of some modules has a line of each.
+            return (!self.options.imports).then_some(Reason::Import);
+        } else if is_copied {
+            page.sources().all(|it| is_shown(it.resource))
+        } else {
+            !self.raw.iter().any(|place| path.starts_with(place)) || self.lines_of(path).is_some()
+        };
+        (!is_listed).then_some(Reason::Unlisted)
+    }
+
+    /// The path of a source from the project, given the file that claims are pinned to. None if it cannot be told.
+    fn location(&self, path: &Path) -> Option<String> {
+        let root = &self.bundle.root;
+        match self.checker.page_of_copy(root, path) {
+            Some(page) => self.checker.original_of(root, &page),
+            None => Some(sources::file_of(root, path)),
+        }
+    }
+
+    /// What a reader is told that a source is called. The folders of one beyond the project are the owner's own affair.
+    pub fn name_of(&self, path: &Path) -> String {
+        match self.location(path) {
+            Some(file) if paths::leaves(&file) => paths::name(&file).to_owned(),
+            Some(file) => file,
+            None => "An exported page".to_owned(),
+        }
+    }
+
+    /// The lines of a source as a reader may see them, if `publish_sources` lists it and it is still there.
+    pub fn lines_of(&self, path: &Path) -> Arc<Option<Vec<String>>> {
+        self.texts.get(path.to_owned(), || {
+            let root = &self.bundle.root;
+            let file = self
+                .location(path)
+                .filter(|it| !self.options.no_evidence && self.listed.fit(it))?;
+            let is_let = self.lets_file(path) && self.lets_file(&sources::path_of(root, &file));
+            let source = self.checker.source(root, path).ok();
+            let text = source
+                .filter(|_| is_let && self.checker.change_behind(root, path).is_none())?
+                .text(None)?;
+            let text = if okf_outline::kinds::is_code(&file) {
+                text
+            } else {
+                let widest = if self.options.drafts {
+                    Audience::Draft
+                } else {
+                    Audience::Everyone
+                };
+                let page = Page::parse(text);
+                (page.audience(self.options.now) <= widest && page.error.is_none())
+                    .then(|| comments::blanked(&page.text))?
+            };
+            Some(text.lines().map(str::to_owned).collect())
+        })
+    }
+}
