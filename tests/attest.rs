@@ -491,6 +491,7 @@ fn only_a_person_changes_a_sanctioned_query() {
         format!("{doubled} -w"),
         format!("{doubled} --by agent/1 | okf-apply"),
         format!("okf-set type=Note {page} -w"),
+        format!("okf-rm --force {page} -w"),
         format!("okf-set parameters:=[] {page} -w"),
         "okf-set computation=other.sql wiki/computations/margin.md -w".to_owned(),
     ] {
@@ -548,6 +549,24 @@ fn an_instant_gives_one_figure_however_it_and_the_data_are_spelled() {
         "SELECT COUNT(*) FROM orders WHERE datetime(placed) > :since",
     );
     it.exits(1, &figure("2018-04-09 10:00"), "put datetime() around both");
+    computation(
+        &it,
+        "q",
+        "sqlite",
+        &parameters,
+        "SELECT COUNT(*) FROM orders WHERE placed > :since",
+    );
+    for stored in ["1523268000", "'2018-04-09T12:00:00+02:00'"] {
+        let database = rusqlite::Connection::open(it.path("db")).unwrap();
+        database
+            .execute_batch(&format!("UPDATE orders SET placed = {stored}"))
+            .unwrap();
+        it.exits(
+            1,
+            &figure("2018-04-09 11:00"),
+            "do not hold them as text in UTC",
+        );
+    }
     it.ok("okf-bind wiki/q.md since=2018-04-09T12:00+02:00 | okf-run --exec 'tee asked'");
     it.has("asked", "\"since\":\"2018-04-09 10:00:00\"");
 }

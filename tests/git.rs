@@ -146,3 +146,35 @@ fn a_merge_loses_nothing_where_git_cannot_find_our_driver() {
             .for_each(|side| it.has("wiki/tea.md", side));
     }
 }
+
+#[test]
+fn a_merge_keeps_a_line_that_both_logs_add_and_a_comment_in_frontmatter() {
+    let it = Scratch::new();
+    let merged = |name: &str, versions: [&str; 3]| {
+        ["base", "ours", "theirs"]
+            .iter()
+            .zip(versions)
+            .for_each(|(file, text)| it.write(file, text));
+        it.text(&format!(
+            "okf-merge base ours theirs {name} || true; cat ours"
+        ))
+    };
+    let log = merged(
+        "log.md",
+        [
+            "# Log\n",
+            "# Log\n- Raise\n  - by Ann\n",
+            "# Log\n- Close\n  - by Ann\n",
+        ],
+    );
+    assert_eq!(log, "# Log\n- Raise\n  - by Ann\n- Close\n  - by Ann\n");
+    let page = merged(
+        "a.md",
+        [
+            "---\na: 1\nb: 2\n---\n",
+            "---\na: 1\nb: 2\nc: 3\n---\n",
+            "---\n# Ask first\na: 1\nb: 2\n---\n",
+        ],
+    );
+    assert_eq!(page, "---\n# Ask first\na: 1\nb: 2\nc: 3\n---\n");
+}

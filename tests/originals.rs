@@ -112,3 +112,11 @@ fn an_exported_page_is_found_in_its_archive_by_its_id() {
     pack(&it, "third", "# Trade\n\nCafes get 30% off.\n");
     assert_eq!(it.ok(STATE), ["stale"]);
 }
+
+#[test]
+fn an_emptied_original_does_not_leave_its_copy_standing() {
+    let it = with_source("sources/trade.html", PAGE);
+    it.write("sources/trade.html", "");
+    it.ok(IMPORT);
+    assert_eq!(it.ok(STATE), ["stale"]);
+}

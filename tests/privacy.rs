@@ -122,6 +122,17 @@ fn plant_in_private_pages(it: &Scratch, planter: &mut Planter) {
             "toml.md",
             "+++\ntitle = '@@'\n[build]\nrender = 'never'\n+++\nIt is @@.\n",
         ),
+        (
+            "list.md",
+            "+++\ntags = [\n 'tea',\n 'private',\n]\n+++\nIt is @@.\n",
+        ),
+        (
+            "header.md",
+            "+++\n# @@\n+++\nC:\\\\%%@@%% {%- comment %}@@{% endcomment -%} {::comment}@@{:/comment}\n",
+        ),
+        ("field.md", "public:: false\n\nIt is @@.\n"),
+        ("leaf/index.md", "---\nheadless: true\n---\n"),
+        ("leaf/part.md", "It is @@.\n"),
         ("json.md", "{\n \"draft\": true\n}\nIt is @@.\n"),
         (
             "below.md",

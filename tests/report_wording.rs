@@ -67,6 +67,15 @@ fn a_unit_or_a_scale_beside_a_link_must_agree() {
         ("[€400](sales) k", "value-mismatch"),
         ("[€0.4k](sales) million", "unit-mismatch"),
         ("[0.08](growth) per cent", "value-mismatch"),
+        (
+            "Sales (USD): [400](sales). In all, sales in dollars were [400](sales).",
+            "unit-mismatch unit-mismatch",
+        ),
+        (
+            "| | Now |\n|-|-|\n| Sales (€k) | [0.4](sales) |\n| Sales (€k) | [400](sales) |",
+            "ok value-mismatch",
+        ),
+        ("[3](count) M&A leads", "ok"),
         ("[9](wait) days, and [9](wait) hours", "ok unit-mismatch"),
         (
             "[3](count) T-shirts, [3](count) B2B orders and [3](count) €5 notes",
@@ -87,6 +96,14 @@ fn a_word_of_direction_is_the_sign_of_its_figure() {
             "ok ok",
         ),
         ("Sales were down [8%](growth).", "direction-mismatch"),
+        (
+            "An [8%](growth) year-on-year decline, or a [16%](growth?year=2025) YoY drop.",
+            "direction-mismatch ok",
+        ),
+        ("It fell sharply, by [8%](growth).", "direction-mismatch"),
+        ("A decline in sales of [8%](growth).", "direction-mismatch"),
+        ("Sales are down ([8%](growth)).", "direction-mismatch"),
+        ("The bank declined [3](count) payments.", "ok"),
         (
             "Sales fell in the north by about [8%](growth).",
             "direction-mismatch",
@@ -152,6 +169,36 @@ fn the_period_of_a_sentence_is_that_of_its_link() {
         ),
         ("It was up [8%](growth) on 2025.", "ok"),
         (
+            "It was [€400](sales) (2025: [€250](sales?year=2025)), the best since 2019.",
+            "ok ok",
+        ),
+        (
+            "For 2026 it was [€400](sales) (prior year: [€250](sales?year=2025)).",
+            "ok ok",
+        ),
+        (
+            "Compared with 2025, sales in 2026 were [€250](sales?year=2025).",
+            "period-mismatch",
+        ),
+        ("Sales in Q2 2026 were [€400](sales).", "period-mismatch"),
+        (
+            "After a weak Q1, the year brought [€400](sales), and we expect more in Q3.",
+            "ok",
+        ),
+        ("## 2025\n\n- Sales: [€400](sales)", "period-mismatch"),
+        (
+            "Sales in 2025:\n\n<!-- okf:attest wiki/sales.md -->\n| Sales |\n|-|\n| 400 |",
+            "period-mismatch",
+        ),
+        (
+            "| | Now | Prior year |\n|-|-|-|\n| 2026 | [400](sales) | [250](sales?year=2025) |",
+            "ok ok",
+        ),
+        (
+            "In 2026-03 it was [10](months#n&month=2026-01).",
+            "period-mismatch",
+        ),
+        (
             "| Year | Sales |\n|-|-|\n| 2025 | [400](sales) |",
             "period-mismatch",
         ),
@@ -185,6 +232,18 @@ fn no_number_in_a_link_to_a_computation_goes_unchecked() {
             "ok",
         ),
         ("[10](row) and [30](row#mar)", "column-ambiguous ok"),
+        (
+            "| | Jan | Mar |\n|-|-|-|\n| N | [30](row#mar) | [30](row#mar) |",
+            "label-mismatch ok",
+        ),
+        (
+            "<!-- okf:attest wiki/sales.md -->\n| Total sales |\n|-|\n| 400 |",
+            "ok",
+        ),
+        (
+            "<!-- okf:attest wiki/sales.md -->\n| Sales cancelled |\n|-|\n| 400 |",
+            "column-missing",
+        ),
     ]);
 }
 
@@ -206,11 +265,12 @@ fn make_attest_needs_a_review_and_a_query_behind_every_amount() {
     it.ok("okf-set --verify --by human:ann wiki/sales.md -w");
     attest(
         0,
-        "Two reasons: we hope for €500 (not from the data), in the top 10 <!-- not from the data --> by 2027.",
+        "Two reasons: we hope for €450–€500 (not from the data), 30-day terms from 1–30 June, and 10 <!-- not from the data --> by 2027.",
     );
     for typed in [
         "Costs were €9.",
         "We took 2000 orders.",
+        "€9, against [€400](wiki/sales.md) (not from the data)",
         "We took forty orders.",
         "Costs were `€9`.",
         "So.[^1]\n\n[^1]: Of 900.",

@@ -36,6 +36,29 @@ fn a_secret_is_masked_and_the_words_around_it_stay() {
         ("(@)", format!("eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}")),
         ("{\"api_key\": \"@\"}", RANDOM.into()),
         ("MAPS_KEY=@", RANDOM.into()),
+        ("API_KEY_PROD=@", RANDOM.into()),
+        ("api_key: str = \"@\"", RANDOM.into()),
+        ("{\"key\":\"api_key\",\"value\":\"@\"}", RANDOM.into()),
+        ("SECRET_KEY = '@'", "django-k2$f!x9(7q@3z#8w)1e".into()),
+        ("- name: DB_PASSWORD\n  value: @\n", "Tr46PDhg4x9".into()),
+        (
+            "Password:\n@\n\nPassword:\u{a0}@\n\nThe password is\n@",
+            "Tr46PDhg4x9".into(),
+        ),
+        (
+            "setPassword(\"@\"); define('DB_PASSWORD', '@'); DB_PW=@ mysql -p@",
+            "Tr46PDhg4x9".into(),
+        ),
+        ("setting,value\npassword,@\n", "Tr46PDhg4x9".into()),
+        (
+            "Logins\nhost,user,Password (prod)\na,b,@\n",
+            "swordfish".into(),
+        ),
+        (
+            "| | |\n|-|-|\n| Host | Password |\n| a | @ |\n\n| Password: | @ |\n",
+            "Tr46PDhg4x9".into(),
+        ),
+        ("password: @\n", "Hello1;x(y".into()),
         ("My access key is @.", RANDOM.into()),
         ("-H 'Authorization: Bearer @'", RANDOM.into()),
         (
@@ -94,6 +117,9 @@ fn what_only_speaks_of_a_secret_is_left_alone() {
         "token: ${{ secrets.GITHUB_TOKEN }}\napi_key = \"YOUR_API_KEY\"\nmax_tokens: 4096",
         "https://user:password@host/db https://example.com:8080/@ann ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
         "cache key: 9f8e7d6c5b4a39281706f5e4d3c2b1a0, in sk-learn-is-a-Library-For-Python-3",
+        "user.password = password1\nlogin(password=password2)\npassword: Buffer\ntoken: OAuth2AccessTokenV2",
+        "secret: k8s-tls-cert-2024-v2\nThe first-pass Q3-2024 review of 1Password v8.10.2, sk-hynix-Q3-2024-HBM3E-results-12Hi",
+        "password_policy: nist800-63b\npassword:\n  min_length8: 1\n\n# Password\n\nVersion2 has more.",
         "A key starts with -----BEGIN PRIVATE KEY----- and goes on.",
     ] {
         assert_eq!(secrets::mask(text), text);
@@ -105,7 +131,7 @@ proptest! {
 
     #[test]
     fn masking_keeps_the_lines_and_never_panics(pieces in prop::collection::vec(prop::sample::select(vec![
-        "password", "Passwort", "token", "api_key", "ghp_", "curl", " -u ", " is ", ": ", "=", "\"", "\\", "`", "|", ",", "\n", "\r\n", "|---|\n",
+        "password", "Passwort", "mysql", "hooks", "_PROD", "value:", "(", "\u{a0}", " = ", "*", "token", "api_key", "ghp_", "curl", " -u ", " is ", ": ", "=", "\"", "\\", "`", "|", ",", "\n", "\r\n", "|---|\n",
         " ", "é", "密码", "：", "“", "a://b:", "@", "&sig=", RANDOM, "x9y8z7", "-----BEGIN PRIVATE KEY-----", "-----END ", "<", ">", "</",
     ]), 0..14)) {
         let text = pieces.concat();
@@ -259,4 +285,14 @@ fn what_a_converter_made_belongs_to_its_project() {
     assert!(brief("one").contains("TEA IS CHEAP") && brief("two").contains("Tea is cheap"));
     it.ok(&format!("cd one; {IMPORT}"));
     it.has("one/wiki/references/prices.md", "Tea is cheap");
+}
+
+#[test]
+fn a_source_that_has_become_a_list_of_passwords_is_withdrawn() {
+    let it = Scratch::wiki(&[]);
+    it.write("sources/logins.csv", "name,word\nbank,quokka\n");
+    it.ok(IMPORT);
+    it.replace("sources/logins.csv", "word", "password");
+    it.ok(IMPORT);
+    assert!(!format!("{:?}", it.tree("wiki")).contains("quokka"));
 }

@@ -208,3 +208,22 @@ fn a_shallow_clone_trusts_only_the_reviews_that_it_can_check() {
         ]
     );
 }
+
+#[test]
+fn a_move_does_not_bring_an_outdated_review_back() {
+    let it = Scratch::wiki(&[]);
+    it.page(
+        "old",
+        "verified: {by: 'human:ann', at: 2026-01-05T09:00:00Z}",
+        "Refunds take 30 days.\n",
+    );
+    it.commit();
+    it.replace("wiki/old.md", "30", "90");
+    it.commit();
+    assert_eq!(
+        it.ok(&format!(
+            "okf-mv wiki/old.md wiki/new.md -w >&2; {DOUBTS} wiki/new.md"
+        )),
+        ["review-outdated"]
+    );
+}

@@ -18,11 +18,12 @@ pub enum Audience {
 }
 
 /// Keys that keep a page back unless they are false. A site of ours has no passwords and no unlisted pages.
-const KEEP_BACK: &str = "private confidential secret hidden unlisted dg-hide headless password";
+const KEEP_BACK: &str =
+    "private confidential internal secret hidden unlisted dg-hide headless password";
 /// Keys that keep it back unless they are true, or a date.
-const LET_OUT: &str = "publish published dg-publish public share";
+const LET_OUT: &str = "publish published dg-publish public";
 /// Keys, and those of their values that keep it back.
-const CLASSIFY: &str = "visibility access audience status";
+const CLASSIFY: &str = "visibility access audience classification status";
 const CLASSES: &str = "private confidential internal secret hidden unlisted unpublished restricted";
 
 fn is_among(words: &str, word: &str) -> bool {
@@ -41,7 +42,7 @@ fn truth(value: &Node) -> Option<bool> {
 
 fn is_private_tag(tag: &str) -> bool {
     let outermost = tag.trim_start_matches('#').split('/').next();
-    outermost.is_some_and(|it| it.eq_ignore_ascii_case("private"))
+    outermost.is_some_and(|it| is_among("private confidential", it))
 }
 
 /// What one key of frontmatter says. Hugo reads keys in any case.
@@ -58,7 +59,7 @@ fn of_entry(key: &str, value: &Node, now: Timestamp) -> Audience {
         _ if value.items().is_empty() => false,
         key if is_among(KEEP_BACK, key) => truth(value) != Some(false),
         // A clipping says when its article was `published`, in any form.
-        "published" => truth(value) == Some(false) || says("never none"),
+        "published" | "share" => truth(value) == Some(false) || says("never none"),
         key if is_among(LET_OUT, key) => truth(value) != Some(true) && date.is_none(),
         key if is_among(CLASSIFY, key) => says(CLASSES),
         "tags" | "tag" => value
@@ -77,7 +78,7 @@ fn of_entry(key: &str, value: &Node, now: Timestamp) -> Audience {
     };
     let is_draft = match key.as_str() {
         "draft" => !value.items().is_empty() && truth(value) != Some(false),
-        "status" => says("draft"),
+        "status" | "tags" => says("draft"),
         "publishdate" | "pubdate" | "published" => date.is_some_and(|at| at > now),
         _ => false,
     };
@@ -99,11 +100,21 @@ fn of_front(front: &Node, now: Timestamp) -> Audience {
 
 /// The keys of Hugo's TOML frontmatter, as far as a line has a key and its value.
 fn toml_front(block: &str) -> Node {
-    let (mut top, mut table) = (Vec::new(), None::<&str>);
+    let (mut top, mut table, mut lines) = (Vec::new(), None::<&str>, Vec::<String>::new());
     for line in block
         .lines()
         .map(|it| it.split(" #").next().unwrap_or_default().trim())
     {
+        // A list may go on over several lines.
+        match lines
+            .last_mut()
+            .filter(|it| it.matches('[').count() > it.matches(']').count())
+        {
+            Some(open) if open.len() < 4000 => *open += line,
+            _ => lines.push(line.to_owned()),
+        }
+    }
+    for line in &lines {
         if line.starts_with('[') && line.ends_with(']') {
             table = Some(line.trim_matches(['[', ']']));
         } else if let Some((key, value)) = line.split_once('=') {
@@ -134,11 +145,42 @@ pub fn of_path(file: &str) -> Audience {
 }
 
 impl Page {
+    /// Where frontmatter stands that other tools open with `+++`, `---toml` or `---yaml`, and that is body text to us.
+    pub fn foreign_header(&self) -> Option<std::ops::Range<usize>> {
+        let mut lines = text::lines_with_offsets(&self.text, self.body_start)
+            .filter(|(_, it)| !it.trim().is_empty());
+        let (start, opening) = lines
+            .next()
+            .filter(|(_, it)| ["+++", "---toml", "---yaml"].contains(&it.trim_end()))?;
+        let closing = lines.find(|(_, it)| it.trim_end() == &opening[..3]);
+        Some(start..closing.map_or(self.text.len(), |(at, line)| at + line.len()))
+    }
+
+    /// The `key:: value` lines that Dataview and Logseq take for properties.
+    fn inline_fields(&self) -> Node {
+        let field = |line: &str| {
+            let (key, value) = line.trim_start_matches(['-', ' ']).split_once(":: ")?;
+            Some((key.to_owned(), Node::plain(value.trim()))).filter(|(_, it)| it.flag().is_some())
+        };
+        let has_any = self.body_text().contains(":: ");
+        Node::Map(
+            self.body_text()
+                .lines()
+                .take_while(|_| has_any)
+                .filter_map(field)
+                .collect(),
+        )
+    }
+
     /// A header that is body text to us: one in TOML or JSON, or a second one in YAML.
     fn other_front(&self) -> Option<Node> {
         let body = self.body_text().trim_start();
-        if let Some(rest) = body.strip_prefix("+++") {
-            return Some(toml_front(rest.split("\n+++").next()?));
+        if let Some(header) = self.foreign_header() {
+            let (opening, block) = self.text[header].trim_start().split_once('\n')?;
+            return Some(match opening.trim_end() {
+                "---yaml" => Page::parse(format!("---\n{block}")).front,
+                _ => toml_front(block),
+            });
         }
         if body.starts_with('{') {
             let first = serde_json::Deserializer::from_str(body)
@@ -153,7 +195,7 @@ impl Page {
     /// Who may read the page, by its own marks.
     pub fn audience(&self, now: Timestamp) -> Audience {
         let is_tag = |at: usize| {
-            let tag = self.text[at..]
+            let tag = self.text[at..self.text.floor_char_boundary(at + 20)]
                 .split(|c: char| !text::is_word_char(c) && !"#/-_".contains(c))
                 .next();
             tag.is_some_and(is_private_tag)
@@ -170,7 +212,9 @@ impl Page {
         let other = self
             .other_front()
             .map_or(Audience::Everyone, |it| of_front(&it, now));
-        of_front(&self.front, now).max(other)
+        of_front(&self.front, now)
+            .max(other)
+            .max(of_front(&self.inline_fields(), now))
     }
 
     /// What a section's `_index.md` hands down to the pages below it, in Hugo.

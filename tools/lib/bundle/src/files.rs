@@ -165,12 +165,15 @@ pub fn is_secret(path: &Path) -> bool {
         || ENDS.iter().any(|end| name.ends_with(end))
 }
 
+/// The two ways in which a file is nothing but secrets.
+pub const ONLY_SECRETS: [&str; 2] = ["it holds a private key", "it is a list of passwords"];
+
 /// Why a file that starts with these bytes is nothing but secrets, whatever it is called. In any other they are masked.
 pub fn only_secrets(path: &Path, bytes: &[u8]) -> Option<&'static str> {
     if secrets::is_private_key(bytes) {
-        return Some("it holds a private key");
+        return Some(ONLY_SECRETS[0]);
     }
-    secrets::lists_passwords(&path.to_string_lossy(), bytes).then_some("it is a list of passwords")
+    secrets::lists_passwords(&path.to_string_lossy(), bytes).then_some(ONLY_SECRETS[1])
 }
 
 /// Why a file is no text source, going by its name and its first bytes. One that cannot be opened fails when it is read.

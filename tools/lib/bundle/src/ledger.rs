@@ -132,12 +132,20 @@ impl Ledger {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }
 
-    /// The statements of its page that a judge has found overtaken, each with what has replaced it.
+    /// The statements of its page that a judge has found overtaken, each with what has replaced it. One that stands
+    /// under `History` no longer claims to hold.
     pub fn overtaken(&self, page: &Page) -> Vec<(String, Successor)> {
         if self.superseded.is_empty() {
             return Vec::new();
         }
+        let body = page.body();
+        let history = body
+            .headings
+            .iter()
+            .position(|it| it.text.trim().eq_ignore_ascii_case("history"));
+        let history = history.map_or(0..0, |at| body.section(at, page.text.len()));
         let with_successor = |it: Statement| {
+            (!history.contains(&it.span.start)).then_some(())?;
             let successor = self.superseded.get(&statement_key(&it.text))?;
             Some((it.text, successor.clone()))
         };

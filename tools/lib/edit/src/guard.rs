@@ -88,10 +88,14 @@ pub(crate) fn sanctions(root: &Root, change: &Change) -> Result<()> {
     {
         return Ok(());
     }
-    let is_move = change.edits.iter().any(|edit| edit.from.is_some());
+    let moved: std::collections::BTreeSet<&String> =
+        change.edits.iter().flat_map(|edit| &edit.from).collect();
     for edit in change.edits.iter().filter(|edit| edit.expect.is_some()) {
-        let Action::Write { text } = &edit.action else {
-            continue;
+        let text = match &edit.action {
+            Action::Write { text } => text.as_str(),
+            // Or it could be removed, and proposed again with another query.
+            Action::Delete if !moved.contains(&edit.file) => "",
+            _ => continue,
         };
         let sanction = |text: String| {
             // This spares nearly every page a parse.
@@ -99,13 +103,13 @@ pub(crate) fn sanctions(root: &Root, change: &Change) -> Result<()> {
             let mut sanction =
                 Sanction::of(&may_be_one.then(|| Page::parse(text))?.under(root.version()))?;
             // A move respells the path of the query.
-            sanction.file.take_if(|_| is_move);
+            sanction.file.take_if(|_| !moved.is_empty());
             Some(sanction)
         };
         let old = files::read_text(&writable(root, &edit.file, false)?, limits::PAGE).ok();
         let changes_page = || {
             old.and_then(sanction)
-                .is_some_and(|old| Some(old) != sanction(text.clone()))
+                .is_some_and(|old| Some(old) != sanction(text.to_owned()))
         };
         if edit.file.ends_with(".sql") || (edit.file.ends_with(".md") && changes_page()) {
             anyhow::bail!(Refusal(format!(

@@ -136,6 +136,14 @@ impl History {
         })
     }
 
+    /// The files that have been deleted since the last commit. One that was moved is among them until it is staged.
+    pub fn just_deleted(&self) -> impl Iterator<Item = PathBuf> {
+        let uncommitted = self.changes.iter().take_while(|(age, _)| *age == 0);
+        uncommitted
+            .filter(|(_, it)| it.status == 'D')
+            .map(|(_, it)| self.git.top.join(&it.old_path))
+    }
+
     /// The subjects of the commit at `age`, and of those since that changed a file, or these lines of it.
     pub fn subjects(&self, path: &Path, age: usize, lines: Option<crate::Lines>) -> Vec<String> {
         let file = self.git.path_of(path);

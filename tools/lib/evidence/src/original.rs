@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{Source, resource};
 
+const GONE: Option<&str> = Some("is gone");
+
 /// Compares copies with their originals, each once.
 #[derive(Default)]
 pub struct Originals {
@@ -45,13 +47,24 @@ impl Originals {
         copy.extension().filter(|it| *it == "txt")?;
         let compare = || {
             let (file, page) = self.page_of(root, copy)?;
-            let name = page.front.text_of("source")?;
-            let what = self
-                .compare(root, name, &file, &page)
-                .unwrap_or_else(|error| {
-                    trouble(format!("{name}: {error:#}"));
-                    Some("cannot be read")
-                })?;
+            let name = page
+                .front
+                .text_of("source")
+                .filter(|it| sources::path_of(root, it) != copy)?;
+            let kept = page
+                .front
+                .text_of("resource")
+                .and_then(|it| resource::parse(root, it).ok());
+            let what = match kept {
+                None => GONE,
+                Some((kept, _)) if kept != copy => Some("is no longer what this file is a copy of"),
+                Some(_) => self
+                    .compare(root, name, &file, &page)
+                    .unwrap_or_else(|error| {
+                        trouble(format!("{name}: {error:#}"));
+                        Some("cannot be read")
+                    }),
+            }?;
             Some(format!("its original, {name}, {what}"))
         };
         self.changes.get(copy.to_owned(), compare).as_ref().clone()
@@ -64,10 +77,6 @@ impl Originals {
         file: &str,
         page: &Page,
     ) -> anyhow::Result<Option<&'static str>> {
-        const GONE: Option<&str> = Some("is gone");
-        if page.is_deprecated() {
-            return Ok(GONE);
-        }
         let place = sources::path_of(root, page.front.text_of(EXPORTED_IN).unwrap_or(name));
         let on_disk = archive::around(&place).unwrap_or(&place);
         if files::is_missing(on_disk) {

@@ -181,7 +181,16 @@ enum Since {
 fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &History) -> Since {
     let mut reviewed = None;
     let mut reviewed_at_age = usize::MAX;
-    for (age, before) in history.versions(&at.root.path(&at.file)) {
+    let path = at.root.path(&at.file);
+    let is_untracked = matches!(history.versions(&path).next(), Some((0, None)));
+    let was_this_page = |old: &std::path::PathBuf| {
+        let last = history.versions(old).next().and_then(|(_, text)| text);
+        last.is_some_and(|it| Page::parse(it).fingerprint() == page.fingerprint())
+    };
+    let moved_from = is_untracked
+        .then(|| history.just_deleted().find(was_this_page))
+        .flatten();
+    for (age, before) in history.versions(&moved_from.unwrap_or(path)) {
         let has_review = |old: &Page| {
             old.verifications()
                 .any(|it| it.by == review.by && it.at == review.at)

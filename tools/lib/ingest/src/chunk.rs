@@ -98,7 +98,15 @@ pub fn run(
             .with_context(|| root.show_path(&found.path(root)))
         {
             Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
-            Err(error) if error.is::<Skipped>() => note(error),
+            Err(error) if error.is::<Skipped>() => {
+                note(&error);
+                // The wiki may have the text of a list of passwords, from before it was known for one.
+                if let Some(reference) =
+                    reference.filter(|it| !it.is_gone && Skipped::is_for_secrets(&error))
+                {
+                    records.push(&withdrawal(root, &found, reference, options.budget));
+                }
+            }
             Err(error) => trouble(error),
         }
     });
@@ -188,6 +196,7 @@ fn chunks_of(
 ) -> Result<Vec<Chunk>> {
     let shown = root.show_path(&found.path(root));
     let bytes = Document::bytes(root, found)?;
+    Skipped::if_only_secrets(found.location(), &bytes)?;
     let mut done = reference.filter(|reference| !options.force && !reference.is_gone);
     if let Some(page) = done.and_then(|done| page_that_lost_it(root, done)) {
         note(format!(

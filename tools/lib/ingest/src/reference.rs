@@ -324,6 +324,7 @@ pub fn withdraw(plan: &mut Plan, source: &str, known: &Reference, stamp: &Stamp)
         "status",
         "deprecated",
     )?;
+    text = okf_text::secrets::masked(text);
     plan.delete(&ledger::file_of(&known.page))?;
     if text == old.text {
         Ok(())

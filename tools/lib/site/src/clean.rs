@@ -86,7 +86,8 @@ pub fn page(bundle: &Bundle, gate: &Gate, file: &str, page: Page) -> (Page, Remo
     } else {
         Page::parse(text.into_owned())
     };
-    let page = cleaner.without_comments(page);
+    let header = Vec::from_iter(page.foreign_header().map(|span| (span, String::new())));
+    let page = cleaner.without_comments(edited(page, header));
     let mut page = cleaner.without_private_names(page).under(version);
     page.front = cleaner.front(&page.front);
     (page, cleaner.removed)

@@ -7,16 +7,39 @@ use okf_ingest::catalogue::LISTING;
 use okf_text::markdown::{self, BlockKind, Spans};
 use okf_text::text;
 
-const FENCES: [(&str, &str); 4] = [
+/// Those of Obsidian, HTML, Kramdown, MDX and CriticMarkup.
+const FENCES: [(&str, &str); 5] = [
     ("%%", "%%"),
     ("<!--", "-->"),
-    ("{% comment %}", "{% endcomment %}"),
-    ("{%- comment -%}", "{%- endcomment -%}"),
+    ("{::comment}", "{:/"),
+    ("{/*", "*/}"),
+    ("{>>", "<<}"),
 ];
+
+/// Liquid's `{% comment %}…{% endcomment %}` and `{% # … %}`, with any spaces and dashes.
+fn of_liquid(text: &str, span: Range<usize>) -> Vec<Range<usize>> {
+    let (mut comments, mut open) = (Vec::new(), None);
+    let mut at = span.start;
+    while let Some((before, rest)) = text[at..span.end].split_once("{%") {
+        let Some((tag, _)) = rest.split_once("%}") else {
+            break;
+        };
+        let start = at + before.len();
+        at = start + tag.len() + 4;
+        match tag.trim_matches(|c: char| c == '-' || c.is_whitespace()) {
+            "comment" => _ = open.get_or_insert(start),
+            "endcomment" => comments.extend(open.take().map(|from| from..at)),
+            name if name.starts_with('#') => comments.push(start..at),
+            _ => {}
+        }
+    }
+    comments
+}
 
 /// The comments that open within `span`, where `is_live` says that one can. Whatever closes one counts, also in code.
 fn fenced(text: &str, span: Range<usize>, is_live: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
-    let mut comments = Vec::new();
+    let mut comments = of_liquid(text, span.clone());
+    comments.retain(|it| is_live(it.start));
     for (open, close) in FENCES {
         let mut at = span.start;
         while let Some(start) = text[at..span.end].find(open).map(|it| at + it) {
@@ -32,6 +55,10 @@ fn fenced(text: &str, span: Range<usize>, is_live: impl Fn(usize) -> bool) -> Ve
                 break;
             };
             at += length + close.len();
+            at += ["comment}", "}"]
+                .iter()
+                .find(|it| close == "{:/" && text[at..span.end].starts_with(*it))
+                .map_or(0, |it| it.len());
             comments.push(start..at);
         }
     }
@@ -47,7 +74,7 @@ fn to_line_ends(text: &str, span: Range<usize>, sign: &str) -> Vec<Range<usize>>
         })?;
         let is_setting =
             line[at..].starts_with("%%{") || line[..at].ends_with('}') && line[at..].trim() == "%%";
-        let end = line.trim_end().trim_end_matches("$$").len().max(at);
+        let end = line.trim_end().len().max(at);
         (!is_setting).then_some(start + at..start + end)
     };
     text::lines_with_offsets(&text[..span.end], span.start)
@@ -73,10 +100,28 @@ fn in_diagram(text: &str, span: Range<usize>) -> Vec<Range<usize>> {
 pub fn of_page(page: &Page) -> Spans {
     let (text, body) = (&page.text, page.body());
     let is_live = |at: usize| {
-        !text[..at].ends_with('\\') && (!body.hidden.contains(at) || body.comments.contains(at))
+        // A path may end in a backslash, so it takes `\%\%` to escape Obsidian's sign.
+        let is_escaped = text[..at].ends_with("<code>")
+            || (text[..at].ends_with('\\') && !text[at..].starts_with('%'));
+        !is_escaped && (!body.hidden.contains(at) || body.comments.contains(at))
     };
     let mut comments = fenced(text, page.body_start..text.len(), is_live);
-    comments.extend_from_slice(body.comments.overlapping(0..text.len()));
+    // Where a backslash has put the scan's pairs out of step, its comments are the text between ours.
+    let is_in_step = !text.contains("\\%%");
+    comments.extend(
+        body.comments
+            .overlapping(0..text.len())
+            .iter()
+            .filter(|it| is_in_step || text[it.start..].starts_with('<'))
+            .cloned(),
+    );
+    // `[//]: # (A remark)`
+    comments.extend(
+        body.definitions
+            .iter()
+            .filter(|it| it.href == "#" && text[it.span.clone()].starts_with("[//]"))
+            .map(|it| it.span.clone()),
+    );
     for block in body
         .blocks
         .iter()
@@ -91,10 +136,19 @@ pub fn of_page(page: &Page) -> Spans {
         {
             Some(Some("mermaid")) => comments.extend(in_diagram(text, span)),
             Some(Some("math")) => comments.extend(to_line_ends(text, span, "%")),
-            None if text[span.clone()].starts_with("$$")
-                && text[span.clone()].trim_end().ends_with("$$") =>
-            {
-                comments.extend(to_line_ends(text, span, "%"))
+            // The Admonition plugin shows such a block as Markdown.
+            Some(Some(name)) if name.starts_with("ad-") => {
+                comments.extend(fenced(text, span, |_| true))
+            }
+            None => {
+                let signs: Vec<usize> = text[span.clone()]
+                    .match_indices("$$")
+                    .map(|(at, _)| span.start + at)
+                    .collect();
+                let formulas = signs
+                    .chunks_exact(2)
+                    .filter(|pair| !body.hidden.contains(pair[0]));
+                comments.extend(formulas.flat_map(|pair| to_line_ends(text, pair[0]..pair[1], "%")))
             }
             _ => {}
         }
@@ -127,6 +181,12 @@ pub fn without(words: &str) -> String {
 /// An SVG picture without its comments.
 pub fn without_html(markup: &str) -> String {
     without_those(markup, |at| markup[at..].starts_with('<'))
+}
+
+/// Whether some lines may start or end within a comment, so that [`blanked`] cannot tell which words it has.
+pub fn may_be_cut(lines: &str) -> bool {
+    lines.matches("%%").count() % 2 == 1
+        || lines.matches("<!--").count() != lines.matches("-->").count()
 }
 
 /// The text of a source without its comments. Every line keeps its number.

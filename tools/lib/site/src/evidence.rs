@@ -74,7 +74,9 @@ pub fn without_folders(value: &str) -> &str {
     ];
     let is_local = STARTS.iter().any(|it| value.starts_with(it))
         || matches!(value.get(1..3), Some(":\\" | ":/"))
-        || (value.starts_with('/') && Path::new(value).is_file());
+        || (value.starts_with('/')
+            && value.matches('/').count() > 1
+            && paths::extension(value).is_some());
     let last = value
         .trim_end_matches(['/', '\\'])
         .rsplit(['/', '\\'])
@@ -201,6 +203,9 @@ fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerp
         let before = is_under_review
             .then(|| checker.said_before(root, pinned))
             .flatten();
+        // Git gives only these lines, and not whether a comment stood around them.
+        let has_words = lines.iter().any(|it| !it.trim().is_empty());
+        let before = before.filter(|it| has_words && !comments::may_be_cut(it));
         excerpt.before = before.map(|it| shortened(comments::blanked(&it).lines()).collect());
     }
     excerpt

@@ -112,14 +112,16 @@ impl<'a> Gate<'a> {
     fn audience(&self, file: &str, page: &Page) -> Audience {
         let cascade = |folder: &str| {
             *self.cascades.get(folder.to_owned(), || {
-                let section = paths::join(folder, "_index.md");
-                let page = self
-                    .bundle
-                    .position(&section)
-                    .map(|_| self.bundle.read(&section));
-                page.map_or(Audience::Everyone, |it| {
-                    it.cascaded_audience(self.options.now)
-                })
+                let read = |name: &str| {
+                    let file = paths::join(folder, name);
+                    self.bundle.position(&file).map(|_| self.bundle.read(&file))
+                };
+                let section = read("_index.md").map(|it| it.cascaded_audience(self.options.now));
+                // In Hugo, the other files in the folder of an `index.md` are parts of that page.
+                let leaf = read("index.md")
+                    .filter(|_| !folder.is_empty())
+                    .map(|it| it.audience(self.options.now));
+                section.max(leaf).unwrap_or(Audience::Everyone)
             })
         };
         if self.is_garden && page.front.get("dg-publish").is_none() {

@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::types::Value;
+
+/// What mends a query whose result depends on a spelling.
+pub const CONVERT: &str = "put datetime() around both the column and the parameter";
 
 /// A way to spell instants, by an example. SQLite compares them as text, so a parameter must be spelled as its data is.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -74,15 +78,44 @@ impl Spelling {
         prepared?;
         let sample = |[table, column]: &[String; 2]| {
             let first = format!("SELECT {column} FROM {table} WHERE {column} <> '' LIMIT 1");
-            Spelling::of(
-                &connection
-                    .query_row(&first, [], |row| row.get::<_, String>(0))
-                    .ok()?,
-            )
+            connection
+                .query_row(&first, [], |row| row.get::<_, Value>(0))
+                .ok()
         };
         let columns = columns.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut spellings: BTreeSet<Spelling> = columns.iter().filter_map(sample).collect();
-        if spellings.is_empty() || sql.to_lowercase().contains("datetime(") {
+        let samples: Vec<Value> = columns.iter().filter_map(sample).collect();
+        let texts = samples.iter().filter_map(|it| {
+            if let Value::Text(text) = it {
+                Some(text)
+            } else {
+                None
+            }
+        });
+        let (sql, texts) = (
+            sql.to_lowercase(),
+            Vec::from_iter(texts.filter(|it| Spelling::of(it).is_some())),
+        );
+        let converts = [
+            "datetime(",
+            "julianday(",
+            "unixepoch(",
+            "strftime(",
+            "date(",
+        ]
+        .iter()
+        .any(|it| sql.contains(it));
+        let is_offset = |text: &&String| {
+            text.get(11..)
+                .and_then(|it| it.rsplit_once(['+', '-']))
+                .is_some_and(|(_, zone)| zone.contains(|c| ('1'..='9').contains(&c)))
+        };
+        ensure!(
+            converts || (texts.is_empty() == samples.is_empty() && !texts.iter().any(is_offset)),
+            "SQLite compares instants as text, and its columns do not hold them as text in UTC; {CONVERT}"
+        );
+        let mut spellings: BTreeSet<Spelling> =
+            texts.iter().filter_map(|it| Spelling::of(it)).collect();
+        if spellings.is_empty() || sql.contains("datetime(") {
             spellings.insert(Spelling::usual());
         }
         Ok(spellings)

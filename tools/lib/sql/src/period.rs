@@ -1,5 +1,7 @@
 //! Years, quarters and months: those that a sentence names, and those that a query was run for.
 
+use std::ops::Range;
+
 use okf_text::text;
 
 const MONTHS: [&str; 12] = [
@@ -41,10 +43,11 @@ impl Period {
         std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
 
-    pub fn a_year_earlier(self) -> Period {
+    /// A year and the one before it; nothing for a quarter or a month.
+    pub fn with_year_before(self) -> Vec<Period> {
         match self {
-            Period::Year(year) => Period::Year(year - 1),
-            other => other,
+            Period::Year(year) => vec![self, Period::Year(year - 1)],
+            _ => Vec::new(),
         }
     }
 
@@ -69,7 +72,7 @@ impl Period {
 }
 
 /// The periods that a text names, each with its place.
-pub fn named_in(text: &str) -> Vec<(usize, Period)> {
+pub fn named_in(text: &str) -> Vec<(Range<usize>, Period)> {
     let mut periods = Vec::new();
     for (span, word) in text::words(text) {
         let (before, after) = (&text[..span.start], &text[span.end..]);
@@ -87,14 +90,42 @@ pub fn named_in(text: &str) -> Vec<(usize, Period)> {
         else {
             continue;
         };
-        periods.push((span.start, period));
-        // "2025/26" goes by either year.
-        if let Period::Year(year) = period
-            && after
-                .strip_prefix(['/', '–'])
-                .is_some_and(|it| it.starts_with(&format!("{:02}", (year + 1) % 100)))
-        {
-            periods.push((span.start, Period::Year(year + 1)));
+        // "30 June" is a day, and says nothing of how long a period was.
+        let is_day =
+            |word: Option<&str>| word.is_some_and(|it| it.len() <= 2 && it.parse::<u8>().is_ok());
+        let has_day = is_day(
+            before
+                .trim_end()
+                .rsplit(|c: char| !c.is_alphanumeric())
+                .next(),
+        ) || is_day(
+            after
+                .trim_start()
+                .split(|c: char| !c.is_alphanumeric())
+                .next(),
+        );
+        if matches!(period, Period::Month(_)) && has_day {
+            continue;
+        }
+        periods.push((span.clone(), period));
+        let Period::Year(year) = period else {
+            continue;
+        };
+        let digits = after
+            .get(1..)
+            .and_then(|it| it.split(|c: char| !c.is_ascii_digit() && c != '-').next());
+        match (
+            after.chars().next(),
+            digits
+                .filter(|it| it.len() == 2)
+                .and_then(|it| it.parse::<i8>().ok()),
+        ) {
+            // "2025/26" goes by either year.
+            (Some('/' | '-'), Some(next)) if i16::from(next) == (year + 1) % 100 => {
+                periods.push((span, Period::Year(year + 1)))
+            }
+            (Some('-'), Some(month @ 1..=12)) => periods.push((span, Period::Month(month))),
+            _ => {}
         }
     }
     periods
@@ -142,20 +173,37 @@ pub fn asked_by(values: &[(String, String)]) -> Vec<Period> {
                 last
             };
             periods.extend([first, last].map(|it| Period::Year(it.year())));
-            periods.extend([first, last].map(|it| Period::Month(it.month())));
+            let is_quarter = first.month() % 3 == 1
+                && (last.year(), last.month()) == (first.year(), first.month() + 2);
+            if is_quarter {
+                periods.push(Period::Quarter(last.month() / 3));
+            } else if (first.year(), first.month()) == (last.year(), last.month()) {
+                periods.push(Period::Month(first.month()));
+            }
         }
         [only, ..] => periods.push(Period::Year(only.year())),
     }
     periods
 }
 
-/// A period that is named, and one of its kind that was asked for, if none of that kind is both.
-pub fn clash(named: &[Period], asked: &[Period]) -> Option<(Period, Period)> {
-    named.iter().find_map(|period| {
-        let alike = || asked.iter().filter(|it| it.is_like(*period));
-        alike()
-            .next()
-            .filter(|_| !alike().any(|it| named.contains(it)))
-            .map(|it| (*period, *it))
-    })
+/// A period that is named, and one that was asked for in its place. With `is_whole_year`, nothing but a year was asked.
+pub fn clash(named: &[Period], asked: &[Period], is_whole_year: bool) -> Option<(Period, Period)> {
+    let apart = |periods: &[Period]| -> (Vec<Period>, Vec<Period>) {
+        periods.iter().partition(|it| matches!(it, Period::Year(_)))
+    };
+    let ((named_years, named_parts), (asked_years, mut asked_parts)) = (apart(named), apart(asked));
+    let differ = |named: &[Period], asked: &[Period]| {
+        named
+            .first()
+            .copied()
+            .zip(asked.first().copied())
+            .filter(|_| !asked.iter().any(|it| named.contains(it)))
+    };
+    if is_whole_year {
+        asked_parts.clone_from(&asked_years);
+    }
+    // "April to June" may be a quarter, or a fiscal year.
+    let is_range =
+        named_parts.len() > 1 && !asked_parts.iter().any(|it| it.is_like(named_parts[0]));
+    differ(&named_years, &asked_years).or(differ(&named_parts, &asked_parts).filter(|_| !is_range))
 }

@@ -13,7 +13,7 @@ use rusqlite::types::{Value as Sql, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::contract::Contract;
-use crate::instants::Spelling;
+use crate::instants::{CONVERT, Spelling};
 use crate::value::{self, Value};
 
 /// Runs one query, read-only and with its values bound, and gives the receipt.
@@ -85,10 +85,9 @@ fn query_however_spelled(
         results.push(query(connection, contract, sql, &values)?);
     }
     results.dedup();
-    results.pop().filter(|_| results.is_empty()).context(
-        "its result depends on how an instant is spelled, since SQLite compares them as text; \
-         put datetime() around both the column and the parameter",
-    )
+    results.pop().filter(|_| results.is_empty()).with_context(|| {
+        format!("its result depends on how an instant is spelled, since SQLite compares them as text; {CONVERT}")
+    })
 }
 
 fn query(

@@ -39,7 +39,13 @@ fn by_lines(versions: Versions<&str>, keeps_both: bool) -> Result<(String, bool)
     git.current_dir(folder.path())
         .env_remove("GIT_DIR")
         .args(["merge-file", "--stdout"])
-        .args(keeps_both.then_some("--union"));
+        // Without `--diff3`, a line that both sides have added is kept once, and one of their entries loses it.
+        .args(
+            keeps_both
+                .then_some(["--union", "--diff3"])
+                .into_iter()
+                .flatten(),
+        );
     let output = git
         .args(["ours", "base", "theirs"])
         .output()

@@ -45,7 +45,16 @@ pub fn frontmatter(pages: &Versions<Page>) -> Option<String> {
         };
         text = front::edit(&text, &[front::Step::Key(key)], value.as_ref()).ok()?;
     }
-    Some(text)
+    // A comment is no part of the tree. Where a new one would be lost, the lines are merged instead.
+    let lines = pages[1..].iter().flat_map(|page| page.front_text().lines());
+    let mut comments = lines.filter_map(|line| {
+        line.trim()
+            .strip_prefix('#')
+            .or_else(|| Some(line.split_once(" #")?.1))
+    });
+    comments
+        .all(|it| text.contains(it) || pages[0].front_text().contains(it))
+        .then_some(text)
 }
 
 /// Null stands for a value that is not there. Where both sides set a scalar, ours wins if `prefers_ours`.

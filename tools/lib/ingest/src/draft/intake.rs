@@ -171,9 +171,9 @@ impl Intake {
         if intake.is_gone() {
             ensure!(
                 known.is_some()
-                    && found
-                        .read(root)
-                        .is_err_and(|error| files::is_absent(&error)),
+                    && Document::open(root, &found, converters).is_err_and(|error| {
+                        files::is_absent(&error) || crate::source::Skipped::is_for_secrets(&error)
+                    }),
                 "it is not gone; run okf-chunk again"
             );
             return Ok(intake);

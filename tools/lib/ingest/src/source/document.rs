@@ -27,6 +27,20 @@ impl std::fmt::Display for Skipped {
 
 impl std::error::Error for Skipped {}
 
+impl Skipped {
+    /// Fails for a file that is nothing but secrets.
+    pub(crate) fn if_only_secrets(file: &str, bytes: &[u8]) -> Result<(), Skipped> {
+        files::only_secrets(Path::new(file), bytes).map_or(Ok(()), |why| Err(Skipped(why)))
+    }
+
+    /// Whether an error is that one.
+    pub(crate) fn is_for_secrets(error: &anyhow::Error) -> bool {
+        error
+            .downcast_ref::<Skipped>()
+            .is_some_and(|it| files::ONLY_SECRETS.contains(&it.0))
+    }
+}
+
 /// A source, read.
 pub struct Document {
     pub found: Found,
@@ -79,16 +93,12 @@ impl Document {
         let path = found.path(root);
         let location = found.location();
         let file_hash = sha256(&bytes);
-        let only_secrets = |bytes: &[u8]| match files::only_secrets(Path::new(location), bytes) {
-            Some(why) => Err(Skipped(why)),
-            None => Ok(()),
-        };
-        only_secrets(&bytes)?;
+        Skipped::if_only_secrets(location, &bytes)?;
         let converted = to_text(root, location, &bytes, &file_hash, converters)?;
         let is_as_on_disk = converted.is_verbatim && converted.text.as_bytes() == bytes;
         // What a spreadsheet saved as UTF-16 can be told only now.
         if !is_as_on_disk {
-            only_secrets(converted.text.as_bytes())?;
+            Skipped::if_only_secrets(location, converted.text.as_bytes())?;
         }
         limits::PAGE.check(converted.text.len())?;
 

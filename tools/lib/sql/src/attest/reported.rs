@@ -51,17 +51,60 @@ pub fn check_periods(contract: &Contract, run: &Record, values: &[Value], verdic
         .map(|(it, value)| (it.name.clone(), value.to_string()))
         .collect();
     // The key of a row is more particular than the parameters of the whole query.
-    let keys = address(run).map_or(Vec::new(), |it| it.keys);
+    let Address { column, keys, .. } = address(run).unwrap_or_default();
     let of_row = period::asked_by(&keys);
     let mut asked = period::asked_by(&given);
     asked.retain(|it| !of_row.iter().any(|key| key.is_like(*it)));
-    if let Some((named, asked)) = period::clash(&named, &[asked, of_row].concat()) {
+    // A part of the year may also be picked by a column, a row or another value, or be what the query is about.
+    let title = contract.page.title("");
+    let is_whole_year = given.len() == 1
+        && given[0].1.len() == 4
+        && column.is_none()
+        && !["quarter", "month"]
+            .iter()
+            .any(|it| title.to_lowercase().contains(it))
+        && period::named_in(title).is_empty();
+    if let Some((named, asked)) = period::clash(&named, &[asked, of_row].concat(), is_whole_year) {
         let reason = format!("the report says {named}, but the link asks for {asked}");
         verdict.object(
             Check::Parameters,
             Objection::refused("period-mismatch", reason),
         );
     }
+}
+
+/// In a table of links, a cell must not stand in the row or under the head of another cell of the result.
+fn check_labels(run: &Record, address: &Address, result: &Rows) -> Result<(), Objection> {
+    let Some([row, head]) = run.get::<[String; 2]>("labels") else {
+        return Ok(());
+    };
+    let refused = |label: &str, own: &str| {
+        Err(Objection::refused(
+            "label-mismatch",
+            format!("the table says `{label}`, but the link asks for `{own}`"),
+        ))
+    };
+    for label in [&row, &head] {
+        let named = table::named_by(label, &result.columns).map(|at| result.columns[at]);
+        let is_said = |own: &str| {
+            [&row, &head]
+                .iter()
+                .any(|it| table::named_by(it, &[own]).is_some())
+        };
+        if let Some(own) = address
+            .column
+            .as_deref()
+            .filter(|own| named.is_some_and(|it| !it.eq_ignore_ascii_case(own)) && !is_said(own))
+        {
+            return refused(label, own);
+        }
+        for (key, own) in &address.keys {
+            if !label.eq_ignore_ascii_case(own) && result.has_value(key, label) && !is_said(own) {
+                return refused(label, own);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Checks an amount or a table, and gives the exact cell behind an amount.
@@ -76,7 +119,7 @@ pub fn check_shown(
     let outcome = match shown {
         Node::List(rows) => table::check(&mut judge, rows, &result).map(|table| (table, None)),
         _ => address(run)
-            .and_then(|it| result.pick(&it))
+            .and_then(|it| check_labels(run, &it, &result).and_then(|()| result.pick(&it)))
             .and_then(|(cell, column)| {
                 let beside = Beside::read(
                     &run.text("beside").unwrap_or_default(),

@@ -79,6 +79,16 @@ impl<'a> Rows<'a> {
         Err(Objection::refused("column-missing", reason))
     }
 
+    /// Whether any row has this text in a column.
+    pub fn has_value(&self, column: &str, value: &str) -> bool {
+        let is_value = |cell: &&Node| cell.text().is_some_and(|it| it.eq_ignore_ascii_case(value));
+        self.column(column).is_ok_and(|at| {
+            self.rows
+                .iter()
+                .any(|row| row.get(at).is_some_and(is_value))
+        })
+    }
+
     /// The cell that a figure names, with the name of its column.
     pub fn pick(&self, address: &Address) -> Result<(&'a Node, Option<&'a str>), Objection> {
         let which = if address.keys.is_empty() {

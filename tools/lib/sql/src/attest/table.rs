@@ -43,9 +43,28 @@ fn is_text(cell: &Node) -> bool {
     })
 }
 
-/// The column that a head names, or else the only one that has all its words, or all of whose words it has. Sharing a
-/// word is not enough: "Gross revenue" is not `net_revenue`.
-fn named_by(head: &str, columns: &[&str]) -> Option<usize> {
+/// Whether a name is another with only such words added as leave it the same thing. "Total orders" are `orders`, and
+/// "Orders cancelled" are not.
+fn only_qualifies(longer: &[String], shorter: &[String]) -> bool {
+    let is_all = |words: &mut dyn Iterator<Item = &String>, among: &str| {
+        let among = okf_text::analyse::terms(among);
+        words.filter(|it| !among.contains(it)).count() == 0
+    };
+    let added = || longer.iter().filter(|it| !shorter.contains(it));
+    // A column called `net` is short for the net amount.
+    let is_short_for = is_all(&mut shorter.iter(), "net gross total")
+        && is_all(&mut added(), "amount revenue sales value");
+    !shorter.is_empty()
+        && shorter.iter().all(|it| longer.contains(it))
+        && (is_short_for
+            || is_all(
+                &mut added(),
+                "total sum count number num no n name code id net gross",
+            ))
+}
+
+/// The column that a head names, or else the only one that has its words, or that it only qualifies.
+pub fn named_by(head: &str, columns: &[&str]) -> Option<usize> {
     let words = |name: &str| {
         let name = name.replace('_', " ");
         let is_telling = |word: &&str| {
@@ -73,7 +92,7 @@ fn named_by(head: &str, columns: &[&str]) -> Option<usize> {
     let exact = columns.iter().position(|it| name_key(it) == name_key(head));
     exact
         .or_else(|| only(&|it| has_all(it, &own) && has_all(&own, it)))
-        .or_else(|| only(&|it| has_all(it, &own) || has_all(&own, it)))
+        .or_else(|| only(&|it| only_qualifies(it, &own) || only_qualifies(&own, it)))
 }
 
 /// For each head, the column of the result. Their order says nothing, since a table may have its own.

@@ -13,7 +13,7 @@ use super::wording::is_among;
 use crate::period::Period;
 
 /// The words before a number that names something, and counts nothing.
-const LABELS: &str = "# § appendix asc chapter fig. figure form ftse ias ifrs iso item no. note page phase quarter s&p section step table version week";
+const LABELS: &str = "# § appendix asc chapter fig. figure form ftse ias ifrs iso item no. note page phase quarter s&p section soc step table tier top version week";
 
 /// The words before a year. After any other, as in "we took 2000 orders", four digits are an amount.
 const YEAR_LEADS: &str = "in of for since from to until till through by during on than vs versus over against with before \
@@ -66,11 +66,29 @@ fn is_amount(prose: &str, figure: &Figure, is_heading: bool, years: &[&str]) -> 
             .split(' ')
             .any(|it| it == word.trim_start_matches('(').to_lowercase())
     });
-    let numbers_heading = is_heading
-        && before.trim_matches(['#', ' ']).is_empty()
-        && (after.starts_with(['.', ')']) || written.contains('.'));
-    let is_number =
-        figure.numbers().next().is_some() && (is_measured || figure.dates().next().is_none());
+    let opens_block = before.trim_matches(['#', '*', '_', ' ']).is_empty();
+    let numbers_heading = opens_block
+        && ((is_heading && written.contains('.'))
+            || after.starts_with(". ")
+            || after.starts_with(')'));
+    let numbers_point = written.len() == 1
+        && before.ends_with('(')
+        && after.starts_with(") ")
+        && !before.contains('|');
+    // "30-day retention", "24/7", "1–30 June"
+    let is_in_name = written.contains("-day")
+        || written.contains("-month")
+        || format!("{written}{after}").starts_with("24/7")
+        || (written == "7" && before.ends_with("24/"))
+        || after.strip_prefix(['–', '-']).is_some_and(|it| {
+            figures::read(it)
+                .first()
+                .is_some_and(|it| it.span.start == 0 && it.numbers().next().is_none())
+        });
+    let is_number = !is_in_name
+        && !numbers_point
+        && figure.numbers().next().is_some()
+        && (is_measured || figure.dates().next().is_none());
     match figure.form {
         Form::Digits => {
             is_number
@@ -153,6 +171,13 @@ impl Report {
             let label = page.text[footnote.span.clone()].find("]:").unwrap_or(0);
             pieces.push((footnote.span.start + label..footnote.span.end, false));
         }
+        let front = text::lines_with_offsets(&page.text[..page.body_start], 0);
+        let shown = front.filter(|(_, line)| {
+            ["title:", "description:", "summary:"]
+                .iter()
+                .any(|it| line.starts_with(it))
+        });
+        pieces.extend(shown.map(|(at, line)| (at..at + line.len(), true)));
         pieces.sort_by_key(|(span, _)| span.start);
         let mut amounts = Vec::new();
         for (span, is_heading) in pieces {
@@ -169,13 +194,19 @@ impl Report {
                     && !is_hidden
                     && !is_in_markup(&prose[..figure.span.start])
             });
-            for (number, figure) in found.iter().enumerate() {
-                let next = found
-                    .get(number + 1)
-                    .map_or(prose.len(), |it| it.span.start);
-                if is_marked(&prose[figure.span.end..next]) {
-                    continue;
-                }
+            let mut ends_at = prose.len();
+            let mut is_marked_too = false;
+            let mut unmarked = Vec::new();
+            for figure in found.iter().rev() {
+                let after = &prose[figure.span.end..ends_at.max(figure.span.end)];
+                // The mark covers both ends of a range, and does not reach past a figure.
+                let is_range = ["-", "–", "to"].contains(&after.trim());
+                is_marked_too = is_marked(after.split("](").next().unwrap_or_default())
+                    || (is_range && is_marked_too);
+                unmarked.extend((!is_marked_too).then_some(figure));
+                ends_at = figure.span.start;
+            }
+            for figure in unmarked.into_iter().rev() {
                 let at = span.start + figure.span.start;
                 let line = plain_text(&page.text[text::whole_lines(&page.text, at..at)]);
                 amounts.push(BareAmount {

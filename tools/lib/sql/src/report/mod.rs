@@ -166,7 +166,8 @@ impl Report {
                 |row| Node::texts(cells(row).into_iter().map(|cell| table::words(&text[cell])));
             figure.shown = Node::List(rows.iter().map(words).collect());
             let heads = figure.shown.items().first().map_or(&[][..], Node::items);
-            figure.wording = Wording::of_heads(heads.iter().filter_map(Node::text));
+            figure.wording =
+                Wording::of_table(&self.page, &link.span, heads.iter().filter_map(Node::text));
             figure.places = rows.iter().flat_map(cells).collect();
             figure.span.end = rows.last().map_or(link.span.end, |last| last.span.end);
             let is_next = |head: &table::Row| {

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use super::Secret;
 use super::labels::{Label, Tie};
+use super::{Secret, values};
 
 /// No head of a table is longer.
 const LONGEST_HEAD: usize = 4000;
+
+/// A spreadsheet may have a title and a date above its head.
+const MOST_ABOVE_HEAD: usize = 4;
 
 /// The cells of a line, less the spaces and quotes around each. A separator within quotes is text.
 fn cells(line: &str, separator: char) -> Vec<Range<usize>> {
@@ -26,7 +29,8 @@ fn cells(line: &str, separator: char) -> Vec<Range<usize>> {
 /// The label that is the head of each column. A sentence that ends in one is no head.
 fn labels(head: &str, separator: char) -> Vec<Option<Label>> {
     let label = |cell: Range<usize>| {
-        let words = head[cell].trim_matches('*');
+        // "Password (prod):"
+        let words = head[cell].split(" (").next()?.trim_matches(['*', ':']);
         Label::ending(words).filter(|_| words.split(' ').count() <= 3)
     };
     cells(head, separator).into_iter().map(label).collect()
@@ -46,17 +50,19 @@ fn separator_of(head: &str, next: &str) -> Option<char> {
 pub struct Tables {
     /// The last head that was read.
     head: Range<usize>,
+    /// Where its rows end.
+    end: usize,
 }
 
 impl Tables {
     /// Adds the secrets of the table in whose head `at` lies. False if it lies in none.
     pub fn find_below(&mut self, text: &str, at: usize, found: &mut Vec<Secret>) -> bool {
-        if self.head.contains(&at) {
-            return true;
+        if at < self.end {
+            return self.head.contains(&at);
         }
         let ends_cell = text[at..]
             .trim_start_matches([' ', '"', '*', '`'])
-            .starts_with(['|', ',', ';', '\t', '\r', '\n']);
+            .starts_with(['|', ',', ';', '\t', '\r', '\n', '(']);
         let near = text.floor_char_boundary(at.saturating_sub(LONGEST_HEAD));
         let Some(start) =
             ends_cell.then(|| text[near..at].rfind('\n').map_or(near, |it| near + it + 1))
@@ -68,27 +74,44 @@ impl Tables {
         let (Some(head), Some(next)) = (nearby.next(), nearby.next()) else {
             return false;
         };
-        let is_rule = next.contains('|')
-            && next.contains('-')
-            && next.chars().all(|c| "|-: >\r\n".contains(c));
-        let Some(separator) = is_rule
-            .then_some('|')
-            .or_else(|| separator_of(head, next).filter(|_| start == 0))
-        else {
+        let is_rule = |line: &str| {
+            line.contains('|')
+                && line.contains('-')
+                && line.chars().all(|c| "|-: >\r\n".contains(c))
+        };
+        let mut above = text[near..start].lines().rev();
+        // A converter gives a table that has no head an empty one, and the real head is then its first row.
+        let is_first_row = above.next().is_some_and(is_rule)
+            && above
+                .next()
+                .is_some_and(|it| !it.contains(char::is_alphanumeric));
+        let is_markdown = is_rule(next) || is_first_row;
+        let may_be_csv = near == 0
+            && text[..start]
+                .lines()
+                .filter(|it| it.contains([',', ';', '\t']))
+                .count()
+                < MOST_ABOVE_HEAD;
+        let csv = || {
+            separator_of(head, next)
+                .filter(|it| may_be_csv && (start == 0 || cells(head, *it).len() > 2))
+        };
+        let Some(separator) = is_markdown.then_some('|').or_else(csv) else {
             return false;
         };
         self.head = start..start + head.len();
+        self.end = self.head.end;
         let labels = labels(head, separator);
-        let rows = crate::text::lines_with_offsets(text, self.head.end).skip(usize::from(is_rule));
-        for (offset, row) in rows.take_while(|(_, row)| !is_rule || row.contains('|')) {
+        let rows = crate::text::lines_with_offsets(text, self.head.end);
+        for (offset, row) in rows.take_while(|(_, row)| !is_markdown || row.contains('|')) {
+            self.end = offset + row.len();
             for (cell, label) in cells(row, separator).into_iter().zip(&labels) {
-                let is_one_word = !row[cell.clone()].contains(' ');
+                let value = &row[cell.clone()];
+                let label = label.filter(|_| !value.contains(' '));
                 let span = offset + cell.start..offset + cell.end;
-                found.extend(
-                    label
-                        .filter(|_| is_one_word)
-                        .and_then(|it| it.secret(text, span, Tie::Assigned, true)),
-                );
+                found.extend(label.and_then(|it| {
+                    it.secret(text, span, Tie::Assigned, !values::is_description(value))
+                }));
             }
         }
         true
@@ -106,13 +129,20 @@ pub fn lists_passwords(name: &str, bytes: &[u8]) -> bool {
         .as_str()
     {
         "csv" | "tsv" => {
-            let first = head
+            let lines = head
                 .lines()
-                .find(|it| !it.trim().is_empty() && !it.starts_with("sep="))
-                .unwrap_or_default();
-            [',', ';', '\t']
-                .iter()
-                .any(|it| labels(first, *it).contains(&Some(Label::Password)))
+                .filter(|it| !it.trim().is_empty() && !it.starts_with("sep="));
+            lines
+                .take(MOST_ABOVE_HEAD)
+                .enumerate()
+                .any(|(number, line)| {
+                    let is_head = |labels: Vec<Option<Label>>| {
+                        labels.contains(&Some(Label::Password))
+                            && (number == 0
+                                || (labels.len() > 2 && !line.contains(char::is_numeric)))
+                    };
+                    [',', ';', '\t'].iter().any(|it| is_head(labels(line, *it)))
+                })
         }
         // Bitwarden, Proton Pass, Firefox, and any list of logins.
         "json" => {

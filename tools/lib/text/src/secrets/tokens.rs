@@ -152,10 +152,13 @@ fn token_at(text: &str, start: usize) -> Option<Secret> {
             "AKIA" | "ASIA" | "ABIA" | "ACCA" => {
                 written.len() == 16 && !written.contains(|c: char| c.is_lowercase() || c == '_')
             }
+            "SK" => written.len() == 32 && written.bytes().all(|it| it.is_ascii_hexdigit()),
             "eyJ" => written.matches('.').count() >= 2,
             // These also start ordinary names.
             "sk-" | "hf_" | "npm_" | "pypi-" | "secret_" | "ops_" | "dapi" | "xai-" | "pul-"
-            | "ico-" | "SK" | "SG." => values::is_random(written),
+            | "ico-" | "SG." => {
+                values::is_random(written) && written.split('-').any(|piece| piece.len() >= 12)
+            }
             _ => true,
         };
         (fits && written.len() >= least && !values::is_filler(written)).then_some(Secret {
@@ -205,7 +208,12 @@ fn password_before(text: &str, at: usize) -> Option<Secret> {
     let address = before
         .rsplit(|c: char| c.is_whitespace() || "\"<>`".contains(c))
         .next()?;
-    let (user, password) = address.rsplit_once("://")?.1.split_once(':')?;
+    let (_, login) = address
+        .rsplit_once("://")
+        .or(address.rsplit_once(":\\/\\/"))?;
+    let token = Some(("", login))
+        .filter(|_| login.len() >= 20 && !login.contains('/') && values::is_random(login));
+    let (user, password) = login.split_once(':').or(token)?;
     // In `https://host:8080/@name` the colon stands before a port.
     let after_port = password.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_path = user.contains(['/', '?', '#', ';'])

@@ -60,7 +60,7 @@ pub fn is_placeholder(value: &str) -> bool {
 /// so it goes by the usual endings.
 pub fn is_description(word: &str) -> bool {
     const ENDINGS: &str =
-        "ed ing ive able ible ent ant al ous ory ary ly ful less ic ect id own wise";
+        "ed ing ive able ible ent ant al ous ory ary ate thy ly ful less ic ect id own wise";
     const OTHERS: &str = "strong simple unique secure insecure random private stolen written chosen hidden forgotten \
         enough longer shorter stronger weaker complex common obsolete inside elsewhere nothing itself compulsory";
     let word = word.to_lowercase();
@@ -103,4 +103,8 @@ pub fn is_random(value: &str) -> bool {
         && is_irregular
         && !is_filler(value)
         && !value.contains("://")
+        // Neither the name of a resource or a type, nor the address of a contract.
+        && (longest_piece >= 8 || value.contains(|c: char| c.is_ascii_uppercase()))
+        && !(value.len() < 24 && ["Token", "Secret", "Key"].iter().any(|it| value.contains(it)))
+        && !(value.starts_with("0x") && value.len() == 42)
 }
