@@ -6,7 +6,7 @@ use super::labels::{Label, Tie};
 use super::{Secret, values};
 
 /// No head of a table is longer.
-const LONGEST_HEAD: usize = 4000;
+pub const LONGEST_HEAD: usize = 4000;
 
 /// A spreadsheet may have a title and a date above its head.
 const MOST_ABOVE_HEAD: usize = 4;

@@ -9,8 +9,8 @@ use super::{Secret, columns, following, run_end, values};
 
 /// A piece of each label, in the ways in which it is written. Few enough pieces are searched for sixteen bytes at a time.
 const STEMS: &str = "pass Pass PASS pwd Pwd PWD ecret ECRET oken OKEN key Key KEY earer Basic ?sig &sig hooks redential \
-    _PW _pw auth curl mysql docker telegram IDENTIFIED \
-    ennwort ontrase enha achtwoord ароль 密码 密碼 パスワード 비밀번호";
+    _PW _pw auth\" curl mysql docker telegram IDENTIFIED \
+    ennwort ontrase senha Senha achtwoord ароль 密码 密碼 パスワード 비밀번호";
 const PASSWORDS: &str = "password passwd passphrase passcode passwort kennwort pwd contraseña senha wachtwoord \
     пароль 密码 密碼 パスワード 비밀번호";
 /// What makes a key a secret one. A table, a cache and a keyboard have keys too.
@@ -161,13 +161,15 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
     let mut looked_to = 0;
     let mut tables = columns::Tables::default();
     for stem in FINDER.iter().flat_map(|finder| finder.find_iter(text)) {
-        if stem.start() < looked_to {
+        let is_of_key =
+            ["oken", "key", "Key", "earer", "ecret", "redential"].contains(&&text[stem.range()]);
+        if stem.start() < looked_to || (is_of_key && !may_lead_to_key(text, stem.end())) {
             continue;
         }
-        let mut end = run_end(text, stem.end(), |byte| {
+        let stem_end = stem.end() - usize::from(text[stem.range()].ends_with('"'));
+        let mut end = run_end(text, stem_end, |byte| {
             byte.is_ascii_lowercase()
-                || (byte.is_ascii_uppercase()
-                    && text.as_bytes()[stem.end() - 1].is_ascii_uppercase())
+                || (byte.is_ascii_uppercase() && text.as_bytes()[stem_end - 1].is_ascii_uppercase())
         });
         end += if text[end..].starts_with("ña") {
             "ña".len()
@@ -189,6 +191,27 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
         looked_to = secret.as_ref().map_or(end, |it| it.span.end);
         found.extend(secret);
     }
+}
+
+/// Prose is full of tokens and keys. This spares the work on those that no digit or capital follows, and no column.
+fn may_lead_to_key(text: &str, end: usize) -> bool {
+    const REACH: usize = 96;
+    let near = &text.as_bytes()[end..text.len().min(end + REACH)];
+    let is_change = |(a, b): (&u8, &u8)| {
+        u8::from(
+            (a.is_ascii_alphabetic() & b.is_ascii_digit())
+                | (a.is_ascii_lowercase() & b.is_ascii_uppercase()),
+        )
+    };
+    let next = near.iter().find(|it| !b"s \"*`".contains(it));
+    near.iter()
+        .zip(near.iter().skip(1))
+        .map(is_change)
+        .sum::<u8>()
+        > 0
+        || next.is_some_and(|it| {
+            *it == b'|' || (end < columns::LONGEST_HEAD && b",;\t\r\n(".contains(it))
+        })
 }
 
 /// The label that some words end in, where it ends with any suffix such as `_PROD`, and whether it has none.

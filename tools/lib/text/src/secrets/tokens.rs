@@ -102,13 +102,8 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
 fn find_in_run(text: &str, run: std::ops::Range<usize>, found: &mut Vec<Secret>) {
     let bytes = text.as_bytes();
     // Most long runs are the words of a name or a path, in small letters.
-    let is_telling = |byte: &&u8| byte.is_ascii_digit() || byte.is_ascii_uppercase();
-    if bytes[run.clone()]
-        .iter()
-        .filter(is_telling)
-        .nth(3)
-        .is_none()
-    {
+    let telling = |byte: &u8| usize::from(byte.is_ascii_digit() | byte.is_ascii_uppercase());
+    if bytes[run.clone()].iter().map(telling).sum::<usize>() < 4 {
         return;
     }
     let mut at = run.start;
@@ -118,7 +113,13 @@ fn find_in_run(text: &str, run: std::ops::Range<usize>, found: &mut Vec<Secret>)
                 at = secret.span.end;
                 found.push(secret);
             }
-            None => at += 1,
+            // The next word starts after a mark, or within the two characters that follow one.
+            None if at >= 2
+                && (bytes[at - 2..=at].contains(&b'%') || bytes[at - 1..=at].contains(&b'\\')) =>
+            {
+                at += 1
+            }
+            None => at = run_end(text, at, |it| it.is_ascii_alphanumeric()).max(at + 1),
         }
     }
 }
