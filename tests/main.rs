@@ -10,6 +10,7 @@ mod scripted_server;
 
 mod apply;
 mod attest;
+mod attest_defaults;
 mod attest_properties;
 mod cache;
 mod claims;

@@ -141,9 +141,13 @@ impl Recorded {
         text = okf_text::secrets::masked(text);
         let mut sidecar = None;
         if imports {
-            let (imported, claims) =
+            let (imported, mut claims) =
                 crate::import::fill(&text, self, outline, pages, plan.sidecar(&self.page)?)?;
-            (text, sidecar) = (imported, Some(claims));
+            // Laid out as Markdown, a value may come to stand by its label for the first time.
+            for claim in &mut claims.claims {
+                claim.statement = okf_text::secrets::mask(&claim.statement).into_owned();
+            }
+            (text, sidecar) = (okf_text::secrets::masked(imported), Some(claims));
         }
         if outline.is_some() {
             text = crate::module::with_neighbours(&text, file, entries.code, pages)?;

@@ -1,7 +1,8 @@
 //! `okf-site`: some pages of a wiki as plain files that any browser can read, with their evidence.
 //!
 //! `gate.rs` says which pages, pictures and lines of sources may be published, and `clean.rs` takes out of a page what
-//! may not. All that is written is made from what those two let in. The templates, the style and the script are under `assets/`.
+//! may not. All that is written is made from what those two let in. The templates, the style and the script are under
+//! `assets/`.
 //!
 //! ```
 //! use okf_bundle::{Operands, Scope};

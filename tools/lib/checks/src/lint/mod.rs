@@ -18,7 +18,7 @@ use okf_text::paths;
 
 use crate::finding::Findings;
 use crate::rules::{
-    ANCHOR_MISSING, FRONTMATTER_MISSING, LINK_MISSING, PAGE_UNREADABLE, TYPE_MISSING,
+    ANCHOR_MISSING, FRONTMATTER_MISSING, LINK_MISSING, PAGE_UNREADABLE, SECRET, TYPE_MISSING,
 };
 use crate::{Finding, Settings, Severity};
 
@@ -130,7 +130,9 @@ impl Lint<'_> {
             return;
         }
         body::merge_markers(page, findings);
-        body::secrets(page, findings);
+        if self.settings.wants(&SECRET) {
+            body::secrets(page, findings);
+        }
         match paths::name(findings.file) {
             "index.md" => body::index(page, findings),
             "log.md" => body::log(page, findings),

@@ -1,8 +1,8 @@
 //! Tokens, keys and passwords in a text: finding them, and masking them so that every line keeps its number.
 //!
-//! A secret is known by its own form (`tokens.rs`), by the words in front of it (`labels.rs`, `following.rs`), or by the head of its
-//! column (`columns.rs`). Every page of a lint passes through here, so there are no regular expressions to compile, and
-//! most bytes are never looked at one by one.
+//! A secret is known by its own form (`tokens.rs`), by the words in front of it (`labels.rs`, `following.rs`), or by
+//! the head of its column (`columns.rs`). Every page of a lint passes through here, so there are no regular expressions
+//! to compile, and most bytes are never looked at one by one.
 //!
 //! ```
 //! use okf_text::secrets;

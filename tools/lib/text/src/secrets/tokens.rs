@@ -1,5 +1,7 @@
 //! Secrets that say what they are: tokens with their issuer's prefix, private keys, and passwords in addresses.
 
+use std::sync::LazyLock;
+
 use memchr::memmem;
 
 use super::{MASK, Secret, run_end, values};
@@ -134,16 +136,16 @@ fn starts_word(bytes: &[u8], at: usize) -> bool {
 }
 
 fn token_at(text: &str, start: usize) -> Option<Secret> {
-    static PREFIXES: std::sync::LazyLock<Vec<Vec<(&str, usize, &str)>>> =
-        std::sync::LazyLock::new(|| {
-            let mut by_initial = vec![Vec::new(); 256];
-            for (kind, least, prefixes) in ISSUED {
-                for prefix in prefixes.split(' ') {
-                    by_initial[usize::from(prefix.as_bytes()[0])].push((*kind, *least, prefix));
-                }
+    type Prefix = (&'static str, usize, &'static str);
+    static PREFIXES: LazyLock<Vec<Vec<Prefix>>> = LazyLock::new(|| {
+        let mut by_initial = vec![Vec::new(); 256];
+        for (kind, least, prefixes) in ISSUED {
+            for prefix in prefixes.split(' ') {
+                by_initial[usize::from(prefix.as_bytes()[0])].push((*kind, *least, prefix));
             }
-            by_initial
-        });
+        }
+        by_initial
+    });
     let candidates = &PREFIXES[usize::from(text.as_bytes()[start])];
     candidates.iter().find_map(|&(kind, least, prefix)| {
         let body = start + escaped_prefix(&text.as_bytes()[start..], prefix)?;

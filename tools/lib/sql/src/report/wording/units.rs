@@ -83,7 +83,7 @@ fn unit_opening(text: &str) -> Option<&str> {
         !rest.starts_with(|c: char| c == OTHER || c.is_alphanumeric() || "-&".contains(c))
             && !words.ends_with([' ', '.'])
             && !words.contains(|c: char| c.is_ascii_digit() || c == '?')
-            && !(is_letter && !"kKmMB".contains(words))
+            && (!is_letter || "kKmMB".contains(words))
     };
     let ends = (1..=text.len().min(LONGEST))
         .rev()
