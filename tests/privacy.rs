@@ -191,6 +191,7 @@ fn plant_in_sources(it: &Scratch, planter: &mut Planter) {
     for (file, text) in [
         ("open/listed.md", listed.as_str()),
         ("open/changed.md", "One.\n\nTea is cheap.\n\nTwo.\n"),
+        ("open/titled.md", "# @@\n\nTea is named.\n"),
         ("open/deleted.md", "Tea is old, @@.\n"),
         (
             "open/marked.md",
@@ -212,7 +213,7 @@ fn plant_in_sources(it: &Scratch, planter: &mut Planter) {
         "tea",
         "Tea is green.^[open/listed.md:1] Tea is hot.^[open/listed.md:6] Tea is wet.^[open/listed.md:9] Tea is cheap.^[open/changed.md:3] \
          Tea is old.^[open/deleted.md:1] Tea is sweet.^[open/marked.md:4] Tea is deep.^[open/inner/deeper.md:1] \
-         Tea is kept.^[open/page.html:3] Tea is mild.^[unlisted.md:3]",
+         Tea is kept.^[open/page.html:3] Tea is mild.^[unlisted.md:3] Tea is named.^[open/titled.md:3]",
     );
     it.page("unpinned", "", "Tea is near.^[open/listed.md:3]\n");
     it.commit();

@@ -101,6 +101,11 @@ fn a_word_of_direction_is_the_sign_of_its_figure() {
             "direction-mismatch ok",
         ),
         ("It fell sharply, by [8%](growth).", "direction-mismatch"),
+        (
+            "Down by a full [8%](growth), it fell a sharp [16%](growth?year=2025).",
+            "direction-mismatch ok",
+        ),
+        ("It was down [-16%](growth?year=2025).", "value-mismatch"),
         ("A decline in sales of [8%](growth).", "direction-mismatch"),
         ("Sales are down ([8%](growth)).", "direction-mismatch"),
         ("The bank declined [3](count) payments.", "ok"),
@@ -168,6 +173,14 @@ fn the_period_of_a_sentence_is_that_of_its_link() {
             "period-mismatch period-mismatch",
         ),
         ("It was up [8%](growth) on 2025.", "ok"),
+        (
+            "In 2025 sales excl. VAT were [€400](sales).",
+            "period-mismatch",
+        ),
+        (
+            "On 31 December 2025 it was [€400](sales).",
+            "period-mismatch",
+        ),
         (
             "It was [€400](sales) (2025: [€250](sales?year=2025)), the best since 2019.",
             "ok ok",
@@ -270,6 +283,8 @@ fn make_attest_needs_a_review_and_a_query_behind_every_amount() {
     for typed in [
         "Costs were €9.",
         "We took 2000 orders.",
+        "Orders: 1987.",
+        "| Tea | Orders |\n|-|-|\n| Green | 1987 |",
         "€9, against [€400](wiki/sales.md) (not from the data)",
         "We took forty orders.",
         "Costs were `€9`.",

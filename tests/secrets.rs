@@ -58,6 +58,7 @@ fn a_secret_is_masked_and_the_words_around_it_stay() {
             "| | |\n|-|-|\n| Host | Password |\n| a | @ |\n\n| Password: | @ |\n",
             "Tr46PDhg4x9".into(),
         ),
+        ("- pw: @", "Short7zork".into()),
         ("password: @\n", "Hello1;x(y".into()),
         ("My access key is @.", RANDOM.into()),
         ("-H 'Authorization: Bearer @'", RANDOM.into()),
@@ -120,6 +121,7 @@ fn what_only_speaks_of_a_secret_is_left_alone() {
         "user.password = password1\nlogin(password=password2)\npassword: Buffer\ntoken: OAuth2AccessTokenV2",
         "secret: k8s-tls-cert-2024-v2\nThe first-pass Q3-2024 review of 1Password v8.10.2, sk-hynix-Q3-2024-HBM3E-results-12Hi",
         "password_policy: nist800-63b\npassword:\n  min_length8: 1\n\n# Password\n\nVersion2 has more.",
+        "description: \"Note: the password is case-sensitive.\"\nsource: sources/a1.md\n",
         "A key starts with -----BEGIN PRIVATE KEY----- and goes on.",
     ] {
         assert_eq!(secrets::mask(text), text);

@@ -169,7 +169,7 @@ fn only_cited_lines_of_a_source_are_published() {
     it.exits(
         0,
         "okf-site --review --out public wiki",
-        "left out 1 page with the whole text of a source",
+        "left out 1 page with the text of a source",
     );
     assert_eq!(
         (

@@ -54,7 +54,7 @@ async function read(top, options) {
 
   await page.locator(".prose [data-cite]").first().focus();
   await page.keyboard.press("Enter");
-  assert.match(await page.getByRole("dialog").innerText(), /Source unchanged[^]*Shop handbook, line[^]*never expire/);
+  assert.match(await page.getByRole("dialog").innerText(), /Source unchanged[^]*sources\/handbook\.md, line[^]*never expire/);
   await page.keyboard.press("Escape");
 
   await page.locator(".prose").getByRole("link", { name: "refund policy" }).click();

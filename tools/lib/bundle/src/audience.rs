@@ -79,7 +79,7 @@ fn of_entry(key: &str, value: &Node, now: Timestamp) -> Audience {
     let is_draft = match key.as_str() {
         "draft" => !value.items().is_empty() && truth(value) != Some(false),
         "status" | "tags" => says("draft"),
-        "publishdate" | "pubdate" | "published" => date.is_some_and(|at| at > now),
+        "publishdate" | "pubdate" | "published" | "date" => date.is_some_and(|at| at > now),
         _ => false,
     };
     match (is_private, is_draft) {

@@ -1,5 +1,6 @@
 //! The page that records a source: where it came from, what is done of it, who draws on it, and perhaps its text.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -138,7 +139,7 @@ impl Recorded {
         }
         plan.edit_ledger(&self.page, |ledger| ledger.saved_as = saved_as.cloned())?;
         // Its title and description are written once, and its origin is the user's own text.
-        text = okf_text::secrets::masked(text);
+        text = without_secrets(text)?;
         let mut sidecar = None;
         if imports {
             let (imported, mut claims) =
@@ -147,7 +148,7 @@ impl Recorded {
             for claim in &mut claims.claims {
                 claim.statement = okf_text::secrets::mask(&claim.statement).into_owned();
             }
-            (text, sidecar) = (okf_text::secrets::masked(imported), Some(claims));
+            (text, sidecar) = (without_secrets(imported)?, Some(claims));
         }
         if outline.is_some() {
             text = crate::module::with_neighbours(&text, file, entries.code, pages)?;
@@ -269,6 +270,19 @@ impl Recorded {
     }
 }
 
+/// The page of a source with its words masked. Its other keys are the record of the import, and are never touched.
+fn without_secrets(text: String) -> Result<String> {
+    let page = Page::parse(text);
+    let mut text =
+        page.text[..page.body_start].to_owned() + &okf_text::secrets::mask(page.body_text());
+    for key in ["title", "description", "origin", "author"] {
+        if let Some(Cow::Owned(masked)) = page.front.text_of(key).map(okf_text::secrets::mask) {
+            text = front::set(&text, key, masked.as_str())?;
+        }
+    }
+    Ok(text)
+}
+
 /// The line by which a page is listed on another.
 pub fn link(entry: &Entry, from: &str) -> String {
     format!(
@@ -328,7 +342,7 @@ pub fn withdraw(plan: &mut Plan, source: &str, known: &Reference, stamp: &Stamp)
         "status",
         "deprecated",
     )?;
-    text = okf_text::secrets::masked(text);
+    text = without_secrets(text)?;
     plan.delete(&ledger::file_of(&known.page))?;
     if text == old.text {
         Ok(())

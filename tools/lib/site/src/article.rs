@@ -172,7 +172,6 @@ fn value_html(
         {
             Some(escape(&evidence::source_name(
                 site,
-                page,
                 value,
                 &site.bundle.root.path(&target.file),
             )))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use okf_bundle::{Ledger, Page, ledger};
+use okf_bundle::{Ledger, ledger};
 use okf_evidence::{Claim, Piece, State};
 use okf_text::{paths, text};
 use serde::Serialize;
@@ -84,13 +84,12 @@ pub fn without_folders(value: &str) -> &str {
     last.filter(|_| is_local).unwrap_or(value)
 }
 
-/// What a page's source is called. Its title is its own heading, and so is shown only if its text may be.
-pub fn source_name(site: &Site, page: &Page, resource: &str, path: &Path) -> String {
-    let listed = page.sources().find(|it| it.resource == Some(resource));
-    match listed.and_then(|it| it.entry.text_of("title")) {
-        Some(title) if site.gate.lines_of(path).is_some() => without_folders(title).to_owned(),
-        _ if resource.starts_with('/') && !path.exists() => paths::name(resource).to_owned(),
-        _ => site.gate.name_of(path),
+/// What a page's source is called. That is never its title, which is a line of it that nobody has cited.
+pub fn source_name(site: &Site, resource: &str, path: &Path) -> String {
+    if resource.starts_with('/') && !path.exists() {
+        paths::name(resource).to_owned()
+    } else {
+        site.gate.name_of(path)
     }
 }
 
@@ -157,7 +156,7 @@ fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerp
     });
     let name = match (&page, &found.path) {
         (Some(page), _) => page.title.clone(),
-        (None, Some(path)) => source_name(site, &entry.page, resource, path),
+        (None, Some(path)) => source_name(site, resource, path),
         (None, None) => {
             let listed = entry
                 .page

@@ -35,7 +35,7 @@ impl Reason {
             Reason::Ignored => "that git ignores",
             Reason::Draft => "in draft, which --drafts publishes",
             Reason::Import => {
-                "with the whole text of a source, which --imports publishes if `publish_sources` lists it"
+                "with the text of a source, which --imports publishes if `publish_sources` lists it"
             }
             Reason::Unlisted => {
                 "made of a source that is gone, or that `publish_sources` in okf.yaml does not list"
@@ -197,11 +197,8 @@ impl<'a> Gate<'a> {
         };
         let is_copied = page.is_drafted() && page.front.get(okf_edit::WRITERS).is_none();
         let is_listed = if page.records_source() {
-            let is_import = !matches!(
-                okf_edit::region::find(page, okf_ingest::catalogue::IMPORT),
-                Ok(None)
-            );
-            if is_import && !self.options.imports && !page.is_deprecated() {
+            // Even one that is no import has the title of its source.
+            if !self.options.imports && !page.is_deprecated() {
                 return Some(Reason::Import);
             }
             is_shown(page.front.text_of("resource"))

@@ -210,17 +210,17 @@ impl Judge<'_> {
         let unit = self.contract.unit(column);
         let exact = &result * BigDecimal::from(self.factor(shown, &amount, beside, unit)?);
         let is_minus = self.is_minus(beside.direction, &result, column)?;
-        // "A loss of -$470" says it twice, and is true. It is never written so.
-        if amount.shows(&exact) && !(is_minus && self.fills) {
+        // "Down -16%" reads as a rise. An accountant's "a loss of ($470)" does not.
+        if amount.shows(&exact) && (!is_minus || shown.contains('(')) {
             return Ok(shown.to_owned());
         }
-        let is_plus = shown.contains('+');
+        let is_signed = shown.contains(['+', '-', '−', '–']);
         let (amount, exact) = if is_minus {
             (amount.unsigned(), -exact)
         } else {
             (amount, exact)
         };
-        if is_minus && !is_plus && !self.fills && amount.shows(&exact) {
+        if is_minus && !is_signed && !self.fills && amount.shows(&exact) {
             return Ok(shown.to_owned());
         }
         let (right, gave) = (amount.write(&exact), shorten(&show(cell), 60).into_owned());

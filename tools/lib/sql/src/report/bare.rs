@@ -35,7 +35,14 @@ pub struct BareAmount {
     text: String,
 }
 
-fn is_amount(prose: &str, figure: &Figure, is_heading: bool, years: &[&str]) -> bool {
+/// `head` is that of the table in whose body it stands.
+fn is_amount(
+    prose: &str,
+    figure: &Figure,
+    is_heading: bool,
+    head: Option<&str>,
+    years: &[&str],
+) -> bool {
     let (before, written, after) = (
         &prose[..figure.span.start],
         &prose[figure.span.clone()],
@@ -47,7 +54,18 @@ fn is_amount(prose: &str, figure: &Figure, is_heading: bool, years: &[&str]) -> 
         .find(|it| !it.is_empty())
         .unwrap_or_default()
         .trim_matches(['*', '_']);
-    let has_year_lead = !lead.ends_with(char::is_alphabetic)
+    // After "Orders:", or in a cell, it is what its label says.
+    let label = match lead {
+        "|" if before.trim() != "|" => head,
+        _ if lead.ends_with(':') => Some(lead),
+        _ => None,
+    };
+    let is_dated = |label: &str| {
+        ["year", "date", "since", "period"]
+            .iter()
+            .any(|it| label.to_lowercase().contains(it))
+    };
+    let has_year_lead = (!lead.ends_with(char::is_alphabetic) && label.is_none_or(is_dated))
         || is_among(YEAR_LEADS, lead)
         || Period::of_word(lead).is_some();
     let is_year = Period::of_word(written).is_some()
@@ -179,9 +197,19 @@ impl Report {
         });
         pieces.extend(shown.map(|(at, line)| (at..at + line.len(), true)));
         pieces.sort_by_key(|(span, _)| span.start);
-        let mut amounts = Vec::new();
+        let (mut amounts, mut last_head) = (Vec::new(), None);
         for (span, is_heading) in pieces {
             let prose = &page.text[span.clone()];
+            match body
+                .blocks_in(span.start..span.start + 1)
+                .first()
+                .map(|it| it.kind)
+            {
+                Some(BlockKind::TableHead) => last_head = Some(prose),
+                Some(BlockKind::TableRow) => {}
+                _ => last_head = None,
+            }
+            let head = last_head.filter(|it| !std::ptr::eq(*it, prose));
             let mut found = figures::read(prose);
             found.retain(|figure| {
                 let at = span.start + figure.span.start;
@@ -189,7 +217,7 @@ impl Report {
                     .hidden
                     .around(at)
                     .is_some_and(|it| !is_only_set_as_code(&page.text[it.clone()]));
-                is_amount(prose, figure, is_heading, &years)
+                is_amount(prose, figure, is_heading, head, &years)
                     && !skipped.contains(at)
                     && !is_hidden
                     && !is_in_markup(&prose[..figure.span.start])

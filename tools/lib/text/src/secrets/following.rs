@@ -92,6 +92,8 @@ fn said(text: &str, mut at: usize, label: Label) -> Option<Secret> {
     for number in 0..MOST_WORDS {
         let (word, after) = text[at..limit].split_once([' ', '\n'])?;
         let word = word.trim_end();
+        // Only a value may stand on the next line. Other words there may be the next key of some frontmatter.
+        let ends_line = text[..limit - after.len()].ends_with('\n');
         let goes_on = "for of on at has had will changed set reset für du de"
             .split(' ')
             .any(|it| it == word);
@@ -107,6 +109,9 @@ fn said(text: &str, mut at: usize, label: Label) -> Option<Secret> {
             && let Some(secret) = value_at(text, at, label, Tie::Said)
         {
             return Some(secret);
+        }
+        if ends_line {
+            break;
         }
     }
     None

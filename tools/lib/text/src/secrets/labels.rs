@@ -9,7 +9,7 @@ use super::{Secret, columns, following, run_end, values};
 
 /// A piece of each label, in the ways in which it is written. Few enough pieces are searched for sixteen bytes at a time.
 const STEMS: &str = "pass Pass PASS pwd Pwd PWD ecret ECRET oken OKEN key Key KEY earer Basic ?sig &sig hooks redential \
-    _PW _pw auth\" curl mysql docker telegram IDENTIFIED \
+    _PW _pw pw: PW: auth\" curl mysql docker telegram IDENTIFIED \
     ennwort ontrase senha Senha achtwoord ароль 密码 密碼 パスワード 비밀번호";
 const PASSWORDS: &str = "password passwd passphrase passcode passwort kennwort pwd contraseña senha wachtwoord \
     пароль 密码 密碼 パスワード 비밀번호";
@@ -166,7 +166,7 @@ pub fn find(text: &str, found: &mut Vec<Secret>) {
         if stem.start() < looked_to || (is_of_key && !may_lead_to_key(text, stem.end())) {
             continue;
         }
-        let stem_end = stem.end() - usize::from(text[stem.range()].ends_with('"'));
+        let stem_end = stem.end() - usize::from(text[stem.range()].ends_with(['"', ':']));
         let mut end = run_end(text, stem_end, |byte| {
             byte.is_ascii_lowercase()
                 || (byte.is_ascii_uppercase() && text.as_bytes()[stem_end - 1].is_ascii_uppercase())

@@ -8,7 +8,7 @@ use super::{OTHER, clause_before, is_among};
 const UP: &str = "up rise rises rose risen rising grow grows grew grown increase increases increased increasing \
     gain gains gained climbed jumped jump surged soared higher more above plus";
 const DOWN: &str = "down fall falls fell fallen falling drop drops dropped decline declines declined declining decrease \
-    decreases decreased decreasing shrank shrunk shrinks slipped slid sank dipped plunged slumped contracted reduced \
+    decreases decreased decreasing shrank shrunk shrinks slipped slid sank dipped plunged slumped contracted cut lowered reduced \
     reduction loss deficit lower less fewer below minus negative";
 /// What may stand between such a word and its figure. In "fell to", the figure is a level and not the fall.
 const BETWEEN: &str = "by of a an about around roughly nearly almost some just only over another further approximately \
@@ -55,6 +55,16 @@ fn leading(before: &str, has_object: bool) -> Option<Direction> {
     let before = before
         .trim_end_matches("more than")
         .trim_end_matches("less than");
+    // In "down by a full" and "fell a sharp", any one word may follow the article.
+    let before = match before.rsplit_once(' ') {
+        Some((rest, word))
+            if (rest.ends_with(" a") || rest.ends_with(" an"))
+                && Direction::of_word(word).is_none() =>
+        {
+            rest
+        }
+        _ => before,
+    };
     let between: Vec<&str> = words_backward(clause_before(before))
         .take_while(|it| is_among(BETWEEN, it))
         .collect();

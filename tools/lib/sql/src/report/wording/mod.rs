@@ -19,6 +19,8 @@ pub use direction::Direction;
 /// What stands for the figure itself in its sentence, and for any other. Unicode leaves both to private use.
 const OWN: char = '\u{e000}';
 const OTHER: char = '\u{e001}';
+/// The short forms of reports whose point ends no sentence, though a capital follows: "excl. VAT".
+const SHORTENED: &str = "incl excl inc exc ex adj est avg ca";
 /// How far a sentence is followed on each side, in bytes.
 const REACH: usize = 600;
 
@@ -53,6 +55,9 @@ impl Wording {
         figures: &Spans,
     ) -> Result<Wording> {
         let words = words_around(page, link, figures);
+        let words = SHORTENED.split(' ').fold(words, |words, it| {
+            words.replace(&format!(" {it}. "), &format!(" {it} "))
+        });
         let (before, after) = words.split_once(OWN).unwrap_or_default();
         let labels = labels_at(page, link.start);
         let mut beside = units::beside(before, after)?;

@@ -12,8 +12,10 @@ use crate::period::{self, Period};
 
 /// What may stand between a figure and its own period.
 const LEADS: &str = "in for of during all the fiscal year first second third fourth quarter";
-/// A period after one of these is what the figure is set against: "up 8% on 2025", "the best since Q1".
-const COMPARES: &str = "on since than over against versus vs compared above below beat ahead after before until unlike";
+/// A period after one of these is what the figure is set against: "the best since Q1". Beside a change, so is one after
+/// "on", as in "up 8% on 2025".
+const COMPARES: &str =
+    "since than against versus vs compared above below beat ahead after before until unlike";
 /// A figure after one of these is the one that another is set against.
 const CONTRASTS: &str = "from against versus vs compared than";
 const EARLIER: &str = "before earlier previous previously prior last ago preceding";
@@ -63,7 +65,7 @@ fn owner(period: Period, above: &str, below: &str, follows_figure: bool, is_chan
         .iter()
         .rev()
         .take(4)
-        .any(|it| is_among(COMPARES, it) || (is_change && *it == "from"));
+        .any(|it| is_among(COMPARES, it) || (is_change && is_among("on from over", it)));
     let is_anothers = below
         .split_once(OTHER)
         .is_some_and(|(between, _)| labels(between))
