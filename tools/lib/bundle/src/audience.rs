@@ -2,9 +2,10 @@
 //! plugin know. A mark that is unclear keeps the page back.
 
 use jiff::Timestamp;
+use okf_text::paths;
+use okf_text::text::{self, is_among};
 use okf_text::time::parse_instant;
 use okf_text::yaml::{self, Node};
-use okf_text::{paths, text};
 
 use crate::{Page, wrapping};
 
@@ -25,10 +26,6 @@ const LET_OUT: &str = "publish published dg-publish public";
 /// Keys, and those of their values that keep it back.
 const CLASSIFY: &str = "visibility access audience classification status";
 const CLASSES: &str = "private confidential internal secret hidden unlisted unpublished restricted";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it.eq_ignore_ascii_case(word))
-}
 
 /// What a value says, also as `0`, `1` or a list of one, which is how Obsidian stores a property of that type.
 fn truth(value: &Node) -> Option<bool> {

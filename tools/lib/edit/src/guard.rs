@@ -106,8 +106,9 @@ pub(crate) fn sanctions(root: &Root, change: &Change) -> Result<()> {
             sanction.file.take_if(|_| !moved.is_empty());
             Some(sanction)
         };
-        let old = files::read_text(&writable(root, &edit.file, false)?, limits::PAGE).ok();
+        let path = writable(root, &edit.file, false)?;
         let changes_page = || {
+            let old = files::read_text(&path, limits::PAGE).ok();
             old.and_then(sanction)
                 .is_some_and(|old| Some(old) != sanction(text.to_owned()))
         };

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, Roots, files};
 use okf_stream::{Output, input, note, trouble};
-
 use okf_text::{limits, paths};
 
 use crate::catalogue::{Catalogue, Reference};

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{PageRef, Place};
-
 use okf_text::yaml::Node;
 use serde::Serialize;
 

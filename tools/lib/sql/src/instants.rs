@@ -49,10 +49,10 @@ impl Spelling {
             full.get(*length..)
                 .is_some_and(|rest| !rest.contains(|c: char| ('1'..='9').contains(&c)))
         };
-        let lengths = [example.len(), 19, 23, 26]
+        let mut lengths = [example.len(), 19, 23, 26]
             .into_iter()
             .filter(|it| *it >= example.len());
-        let length = lengths.into_iter().find(is_enough).unwrap_or(full.len());
+        let length = lengths.find(is_enough).unwrap_or(full.len());
         format!("{}{}", &full[..length], zone.replace('-', "+"))
     }
 

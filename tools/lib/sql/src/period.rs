@@ -2,22 +2,8 @@
 
 use std::ops::Range;
 
-use okf_text::text;
+use okf_text::text::{self, MONTHS};
 
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 const ORDINALS: [&str; 4] = ["first", "second", "third", "fourth"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,18 +40,12 @@ impl Period {
     /// That which one word names: `2026`, `FY26`, `Q2`, `March` or `Mar`.
     pub fn of_word(word: &str) -> Option<Period> {
         let digits = word.strip_prefix("FY").unwrap_or(word);
-        let month = || {
-            MONTHS
-                .iter()
-                .zip(1..)
-                .find(|(name, _)| text::is_month(word) && name.starts_with(word))
-        };
         match (digits.parse::<i16>(), digits.len()) {
             (Ok(year @ 1900..2200), 4) => Some(Period::Year(year)),
             (Ok(year), 2) if digits != word => Some(Period::Year(2000 + year)),
             _ => match word.strip_prefix('Q').map(str::parse) {
                 Some(Ok(quarter @ 1..=4)) => Some(Period::Quarter(quarter)),
-                _ => month().map(|(_, number)| Period::Month(number)),
+                _ => text::month_named(word).map(|at| Period::Month(at as i8 + 1)),
             },
         }
     }

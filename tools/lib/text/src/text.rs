@@ -237,26 +237,39 @@ pub fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     result + &text[copied..]
 }
 
-/// Whether a word is the English name of a month, or its usual short form.
+/// Whether a word is one of some that have spaces between them, whatever the case of its ASCII letters.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words
+        .split_whitespace()
+        .any(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// The English names of the months, in order.
+pub const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+
+/// The place in [`MONTHS`] of the month that a word names, in full or in its usual short form.
+pub fn month_named(word: &str) -> Option<usize> {
+    MONTHS.iter().position(|month| {
+        *month == word || month[..3] == *word || (word == "Sept" && month.starts_with(word))
+    })
+}
+
+/// Whether a word names a month.
 pub fn is_month(word: &str) -> bool {
-    const MONTHS: [&str; 12] = [
-        "January",
-        "February",
-        "March",
-        "April",
-        "May",
-        "June",
-        "July",
-        "August",
-        "September",
-        "October",
-        "November",
-        "December",
-    ];
-    MONTHS
-        .iter()
-        .any(|month| *month == word || month[..3] == *word)
-        || word == "Sept"
+    month_named(word).is_some()
 }
 
 /// A path as one word of a shell command.

@@ -8,7 +8,6 @@ use okf_bundle::{Ledger, files};
 use okf_evidence::Lines;
 use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, parallel, trouble};
-
 use okf_text::{limits, text};
 
 use crate::passages::{self, Passage};

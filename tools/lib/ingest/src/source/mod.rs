@@ -4,7 +4,6 @@ pub(crate) mod code;
 pub mod convert;
 pub mod cut;
 mod document;
-
 mod passages;
 pub mod table;
 mod usual;

@@ -2,7 +2,6 @@
 
 use okf_bundle::figure::Address;
 use okf_stream::Record;
-
 use okf_text::yaml::Node;
 
 use super::rows::Rows;

@@ -5,11 +5,10 @@ use std::ops::Range;
 use okf_bundle::Roots;
 use okf_text::figures::{self, Amount, Figure, Form};
 use okf_text::markdown::{BlockKind, Spans, plain_text};
-use okf_text::text;
+use okf_text::text::{self, is_among};
 use serde::Serialize;
 
 use super::Report;
-use super::wording::is_among;
 use crate::period::Period;
 
 /// The words before a number that names something, and counts nothing.

@@ -2,9 +2,6 @@
 
 use super::{Figure, Form, Value};
 
-const MONTHS: &str =
-    "January February March April May June July August September October November December";
-
 /// A month, with its day or its year or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Date {
@@ -45,9 +42,7 @@ impl Cursor<'_> {
         let (word, rest) = self
             .0
             .split_at(self.0.bytes().take_while(u8::is_ascii_alphabetic).count());
-        let at = MONTHS.split(' ').position(|month| {
-            month == word || month[..3] == *word || (word == "Sept" && month.starts_with(word))
-        })?;
+        let at = crate::text::month_named(word)?;
         self.0 = rest
             .strip_prefix('.')
             .filter(|_| word.len() <= 4 && word != "May")

@@ -13,7 +13,14 @@ pub struct Unit {
 impl Unit {
     /// The unit that a word names.
     pub fn named(word: &str) -> Option<Unit> {
-        named(word)
+        let lower = word.to_lowercase();
+        let singular = lower.strip_suffix('s').filter(|it| it.len() > 1);
+        let fits =
+            |spelling: &str| spelling == word || spelling == lower || Some(spelling) == singular;
+        UNITS
+            .iter()
+            .find(|(.., spellings)| spellings.split(' ').any(fits))
+            .map(|&(measures, size, _)| Unit { measures, size })
     }
 
     pub(super) fn in_base(&self, number: &BigDecimal) -> BigDecimal {
@@ -66,16 +73,6 @@ const UNITS: &[(&str, u64, &str)] = &[
     ("fahrenheit", 1, "°f fahrenheit"),
 ];
 
-fn named(word: &str) -> Option<Unit> {
-    let lower = word.to_lowercase();
-    let singular = lower.strip_suffix('s').filter(|it| it.len() > 1);
-    let fits = |spelling: &str| spelling == word || spelling == lower || Some(spelling) == singular;
-    UNITS
-        .iter()
-        .find(|(.., spellings)| spellings.split(' ').any(fits))
-        .map(|&(measures, size, _)| Unit { measures, size })
-}
-
 /// The currency that ends a text, and the length of its sign or code with any space after it.
 pub(super) fn currency_before(text: &str) -> Option<(Unit, usize)> {
     let trimmed = text.strip_suffix([' ', '\u{a0}']).unwrap_or(text);
@@ -90,7 +87,7 @@ pub(super) fn currency_before(text: &str) -> Option<(Unit, usize)> {
             .trim_end()
             .ends_with(|c: char| c.is_ascii_digit());
     Some((
-        named(sign).filter(|_| !follows_number)?,
+        Unit::named(sign).filter(|_| !follows_number)?,
         text.len() - trimmed.len() + sign.len(),
     ))
 }
@@ -124,11 +121,13 @@ pub(super) fn unit_after(text: &str) -> Option<(Unit, usize)> {
     let (word, end) = next_word(text);
     let (second, more) = next_word(&text[end..]);
     match (word, second) {
-        ("per", "cent") => Some((named("%")?, end + more)),
-        ("degrees" | "working" | "business" | "calendar", _) => Some((named(second)?, end + more)),
+        ("per", "cent") => Some((Unit::named("%")?, end + more)),
+        ("degrees" | "working" | "business" | "calendar", _) => {
+            Some((Unit::named(second)?, end + more))
+        }
         // The sign in `3 $5 notes` belongs to the number after it.
         _ if text[end..].starts_with(|c: char| c.is_ascii_digit()) => None,
-        _ => Some((named(word)?, end)),
+        _ => Some((Unit::named(word)?, end)),
     }
 }
 

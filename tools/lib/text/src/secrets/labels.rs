@@ -230,9 +230,7 @@ fn label_at(text: &str, words: &str, end: usize) -> Option<(Label, usize, bool)>
         .starts_with([':', '=']);
     let is_other = || {
         let last = suffix.rsplit(['_', '-']).next().unwrap_or_default();
-        OTHER_THINGS
-            .split(' ')
-            .any(|it| it.eq_ignore_ascii_case(last))
+        crate::text::is_among(OTHER_THINGS, last)
     };
     if rest.starts_with(['.', '/']) || (!suffix.is_empty() && (!is_assigned || is_other())) {
         return None;

@@ -1,9 +1,10 @@
 //! Which way the words beside a figure say that it went.
 
+use okf_text::text::is_among;
 use serde::{Deserialize, Serialize};
 
 use super::units::{after_unit, currency_ending};
-use super::{OTHER, clause_before, is_among};
+use super::{OTHER, clause_before};
 
 const UP: &str = "up rise rises rose risen rising grow grows grew grown increase increases increased increasing \
     gain gains gained climbed jumped jump surged soared higher more above plus";

@@ -40,12 +40,6 @@ pub struct Wording {
     labels: Option<[String; 2]>,
 }
 
-pub(crate) fn is_among(words: &str, word: &str) -> bool {
-    words
-        .split_whitespace()
-        .any(|it| it.eq_ignore_ascii_case(word))
-}
-
 impl Wording {
     /// That of the figure at `link`, which is one of `figures`.
     pub fn around(

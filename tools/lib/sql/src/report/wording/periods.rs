@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use okf_bundle::Page;
 use okf_text::markdown::{self, BlockKind};
-use okf_text::text;
+use okf_text::text::{self, is_among};
 
 use super::units::{after_unit, currency_ending};
-use super::{OTHER, is_among};
+use super::{OTHER, clause_before};
 use crate::period::{self, Period};
 
 /// What may stand between a figure and its own period.
@@ -56,10 +56,7 @@ enum Owner {
 
 /// `above` and `below` are the words on each side of the period, as far as the figure or the end of the sentence.
 fn owner(period: Period, above: &str, below: &str, follows_figure: bool, is_change: bool) -> Owner {
-    let clause = above
-        .rsplit([',', ';', '|', OTHER])
-        .next()
-        .unwrap_or_default();
+    let clause = clause_before(above);
     let lead: Vec<&str> = text::words(clause).map(|(_, word)| word).collect();
     let is_compared = lead
         .iter()

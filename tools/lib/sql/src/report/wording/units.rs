@@ -78,7 +78,6 @@ fn unit_opening(text: &str) -> Option<&str> {
     let is_whole = |end: &usize| {
         let (words, rest) = text.split_at(*end);
         // The `B` of "B2B" and the `M` of "M&A" are no scales, "year-on-year" has no unit, and "€5" is another number.
-
         let is_letter = is_spaced && words.len() == 1 && words.starts_with(char::is_alphabetic);
         !rest.starts_with(|c: char| c == OTHER || c.is_alphanumeric() || "-&".contains(c))
             && !words.ends_with([' ', '.'])
