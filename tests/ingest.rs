@@ -284,43 +284,6 @@ fn code_gives_modules_and_an_overview() {
 }
 
 #[test]
-fn the_demo_runs_with_what_make_builds_for_it_and_on_any_folder() {
-    let it = Scratch::new();
-    let shown = it.text(
-        r#"mkdir built
-        for tool in $(make -sn -C "$CHECKOUT" demo | grep -o -- '--bin okf-[a-z]*' | cut -d ' ' -f 2); do
-            ln -s "$(command -v "$tool")" built
-        done
-        PATH=$PWD/built:${PATH#*:} "$CHECKOUT/examples/demo" shop"#,
-    );
-    for seen in [
-        "sentence-unsupported",
-        "[^wholesale]",
-        "soft contradiction",
-        "before: Shipping is free for orders of 40",
-        "attested  400.00",
-        "expected =, found <>",
-        "the report shows €480",
-        "the report says year = 2026",
-        "public/index.html",
-    ] {
-        assert!(shown.contains(seen), "no {seen:?} in {shown}");
-    }
-    it.write("my notes/tea.md", TEA);
-    it.write("my notes/brew.py", "def brew():\n    pass\n");
-    it.write("my notes/serve.py", "from brew import brew\n\nbrew()\n");
-    it.write("my notes/empty.pdf", "");
-    it.write("my notes/cut.xlsx", "PK\x03\x04");
-    assert!(
-        it.text("\"$CHECKOUT/examples/demo\" own 'my notes'")
-            .contains("wiki/references/tea.md")
-    );
-    assert!(it.path("own/public/references/tea.html").is_file());
-    let module = it.text("cat own/wiki/references/my-notes-serve-py.md");
-    assert!(module.contains("- [my notes/brew.py]("), "{module}");
-}
-
-#[test]
 fn an_edited_source_gives_the_page_that_a_first_ingest_would() {
     let versions = [
         "Allowed:\n\n- Laptops\n- Phones\n\nForbidden:\n\n- Sticks\n",

@@ -19,11 +19,11 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap().to_string_lossy().into_owned()
 }
 
-fn tools() -> Vec<String> {
-    files_in("tools", "rs")
-        .iter()
-        .map(|path| stem(path))
-        .collect()
+/// The names of the tools, in order.
+pub fn tools() -> Vec<String> {
+    let mut names = Vec::from_iter(files_in("tools", "rs").iter().map(|path| stem(path)));
+    names.sort();
+    names
 }
 
 fn read(file: impl AsRef<Path>) -> String {
@@ -79,37 +79,41 @@ fn help_fits_a_screen_and_its_examples_run() {
     }
 }
 
-/// Runs the `sh` blocks of each document in turn, and compares the `console` blocks with what is printed.
+/// Runs the `sh` blocks of a document in turn, and compares its `console` blocks with what is printed.
+pub fn follow(it: &Scratch, document: &Path) {
+    let mut setting = String::new();
+    for block in read(document).split("```").skip(1).step_by(2) {
+        if let Some(script) = block.strip_prefix("sh\n") {
+            it.ok(&format!("{setting}{script}"));
+        }
+        for exchange in block
+            .strip_prefix("console")
+            .into_iter()
+            .flat_map(|session| session.split("\n$ ").skip(1))
+        {
+            let exchange = exchange.replace("|\n", "| ");
+            let (command, shown) = exchange.split_once('\n').unwrap_or((&exchange, ""));
+            let printed = it.text(&format!("exec 2>&1; {setting}{command}"));
+            if command.starts_with("cd ") {
+                setting += &format!("{command}\n");
+            }
+            assert_eq!(
+                printed.trim_end(),
+                shown.trim_end(),
+                "{}: {command}",
+                document.display()
+            );
+        }
+    }
+}
+
 #[test]
 fn the_documents_examples_run() {
     for document in files_in("man", "md")
         .into_iter()
         .chain(["README.md".into()])
     {
-        let (it, mut setting) = (shop(), String::new());
-        for block in read(&document).split("```").skip(1).step_by(2) {
-            if let Some(script) = block.strip_prefix("sh\n") {
-                it.ok(&format!("{setting}{script}"));
-            }
-            for exchange in block
-                .strip_prefix("console")
-                .into_iter()
-                .flat_map(|session| session.split("\n$ ").skip(1))
-            {
-                let exchange = exchange.replace("|\n", "| ");
-                let (command, shown) = exchange.split_once('\n').unwrap_or((&exchange, ""));
-                let printed = it.text(&format!("exec 2>&1; {setting}{command}"));
-                if command.starts_with("cd ") {
-                    setting += &format!("{command}\n");
-                }
-                assert_eq!(
-                    printed.trim_end(),
-                    shown.trim_end(),
-                    "{}: {command}",
-                    document.display()
-                );
-            }
-        }
+        follow(&shop(), &document);
     }
 }
 

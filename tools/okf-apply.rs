@@ -114,6 +114,6 @@ fn run(args: Args) -> Result<Exit> {
         .report(output)
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-apply", run)
 }

@@ -147,6 +147,6 @@ fn run(args: Args) -> Result<Exit> {
     Ok(output.finish()?.refuse_if(is_any_refused))
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-attest", run)
 }

@@ -73,7 +73,7 @@ fn answer(_: &convert::Request, _: &[u8]) -> convert::Reply {
     )
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     if std::env::args_os()
         .nth(1)
         .is_some_and(|word| word == convert::READ_ONE)

@@ -155,6 +155,6 @@ fn run(args: Args) -> Result<Exit> {
     output.finish()
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-claims", run)
 }

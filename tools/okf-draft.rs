@@ -35,6 +35,6 @@ fn run(args: Args) -> Result<Exit> {
     )
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-draft", run)
 }

@@ -51,6 +51,6 @@ fn run(args: Args) -> Result<Exit> {
     output.finish()
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-front", run)
 }

@@ -29,6 +29,6 @@ fn run(args: Args) -> Result<Exit> {
         .and_then(|diffs| okf_stream::Output::only_text(&diffs))
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-init", run)
 }

@@ -82,6 +82,6 @@ fn run(args: Args) -> Result<Exit> {
     Ok(formats::finish("okf-lint", output, args.output.format.as_deref())?.refuse_if(has_failed))
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-lint", run)
 }

@@ -74,6 +74,6 @@ fn run(mut args: Args) -> Result<Exit> {
     editor.finish(change)
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-log", run)
 }

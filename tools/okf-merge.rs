@@ -40,6 +40,6 @@ fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done.refuse_if(has_conflict))
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-merge", run)
 }

@@ -95,6 +95,6 @@ fn run(args: Args) -> Result<Exit> {
     editor.finish(change)
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-mv", run)
 }

@@ -35,6 +35,6 @@ fn run(args: Args) -> Result<Exit> {
     Output::only_text(&Pack::new(&pages, args.budget, args.toc, args.clock.now()).render()?)
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-pack", run)
 }

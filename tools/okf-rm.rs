@@ -40,6 +40,6 @@ fn run(args: Args) -> Result<Exit> {
     editor.finish(changes)
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-rm", run)
 }

@@ -116,6 +116,6 @@ fn run(
     output.finish()
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-search", run)
 }

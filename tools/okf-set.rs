@@ -83,6 +83,6 @@ fn run(args: Args) -> Result<Exit> {
     editor.finish(changes.into_iter().flatten())
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-set", run)
 }

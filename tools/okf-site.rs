@@ -94,6 +94,6 @@ fn run(
     output.finish()
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-site", run)
 }

@@ -100,6 +100,6 @@ fn run(mut args: Args) -> Result<Exit> {
     formats::finish("okf-stale", output, args.output.format.as_deref())
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-stale", run)
 }

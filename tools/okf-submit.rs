@@ -133,6 +133,6 @@ fn run(args: Args) -> Result<Exit> {
     Ok(exit)
 }
 
-fn main() -> std::process::ExitCode {
+pub fn main() -> std::process::ExitCode {
     okf_cli::main("okf-submit", run)
 }

@@ -93,7 +93,9 @@ fn forward_signals() {
 
 /// A command that runs another of our tools: the one beside this program, or else the one on the `PATH`.
 pub fn sibling(tool: &str) -> Command {
+    // macOS gives the link by which this program was called, which may lie in a folder without the others.
     let beside = std::env::current_exe()
+        .and_then(std::fs::canonicalize)
         .map(|own| own.with_file_name(tool))
         .ok()
         .filter(|path| path.exists());

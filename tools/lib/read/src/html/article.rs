@@ -1,8 +1,8 @@
 //! Telling a page's content from the menus, banners and teasers around it.
 //!
-//! What the markup itself calls furniture goes first. Then `rs-trafilatura` is asked for the text of the article, and
-//! serves only as a judge: its own output loses the form of tables, lists and code, and finds little in a page that is
-//! no article. The page keeps everything from the first block that the judge kept to the last.
+//! What the markup itself calls furniture goes first. Then `dom_smoothie`, a port of Firefox's reader view, is asked for
+//! the text of the article, and serves only as a judge: its own output drops blocks within an article, and has little
+//! of a page that is no article. The page keeps everything from the first block that the judge kept to the last.
 
 use dom_query::{Document, NodeRef};
 use okf_ingest::source::convert::Converted;
@@ -96,14 +96,11 @@ struct Leaf<'a> {
 }
 
 fn remove_beyond_article(page: &Document) {
-    let options = rs_trafilatura::Options {
-        include_tables: true,
-        ..Default::default()
-    };
-    let Ok(judged) = rs_trafilatura::extract_with_options(&page.html(), &options) else {
+    let judge = dom_smoothie::Readability::with_document(page.clone(), None, None);
+    let Ok(judged) = judge.and_then(|mut judge| judge.parse()) else {
         return;
     };
-    let article = letters(&judged.content_text);
+    let article = letters(&judged.text_content);
     let blocks = page.select(BLOCKS);
     let holders: FxHashSet<_> = blocks
         .nodes()
