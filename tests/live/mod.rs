@@ -1,6 +1,7 @@
 //! Tests that need more than Rust, a C compiler, make and git. `make test-live` starts what they need.
 
 mod browser;
+mod downloads;
 mod local;
 mod models;
 mod postgres;
