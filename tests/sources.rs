@@ -297,6 +297,28 @@ fn a_web_page_keeps_its_content_and_loses_its_furniture() {
 }
 
 #[test]
+fn an_article_keeps_the_prose_under_its_headline_and_loses_the_teasers_beside_it() {
+    let rows = (1..60).map(|n| {
+        format!(
+            "<tr><td>Bed {n} is sown with beans, peas, leeks and chard, in that order.</td></tr>"
+        )
+    });
+    let page = format!(
+        "<div><h1><a href=/>The allotment</a></h1><p>Join us, and get a free packet of seeds.</p></div>\
+        <div><h1>The beds</h1><p>3 May 2026</p><p>Ask Ida first.</p><p><a href=/share>Share this</a></p>\
+        <div><div><table>{}</table></div></div><p>Lock the gate.</p></div>\
+        <div><p>Read next: what the slugs did to our lettuce.</p></div>",
+        rows.collect::<String>()
+    );
+    assert_reads(
+        "a.html",
+        page,
+        &["3 May 2026", "Ask Ida first.", "Bed 59", "Lock the gate."],
+        &["free packet", "Share this", "slugs"],
+    );
+}
+
+#[test]
 fn a_cell_of_an_html_table_stays_under_its_heading() {
     let spans = "<table><tr><th>Day<th>Opens<th>Closes<th>Staff<tr><th rowspan=2>Sunday<td colspan=2>shut<td>0<tr><td>9<td>12<td>2</table>";
     assert_reads(

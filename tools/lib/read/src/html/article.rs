@@ -138,17 +138,23 @@ fn remove_beyond_article(page: &Document) {
     let (Some(first), Some(last), true) = (first, last, is_article) else {
         return;
     };
-    // The element around the article also holds its short first and last lines, and what the judge passed over.
     let below_last: FxHashSet<_> = leaves[last]
         .node
         .ancestors_it(None)
         .map(|it| it.id)
         .collect();
-    let around = leaves[first]
-        .node
-        .ancestors_it(None)
-        .find(|it| below_last.contains(&it.id));
-    let is_whole_page = around.is_none_or(|it| it.has_name("body"));
+    let around_from = |start: usize| {
+        let mut above = leaves[start].node.ancestors_it(None);
+        above.find(|it| below_last.contains(&it.id))
+    };
+    // The element around the article also holds its short first and last lines, and what the judge passed over.
+    let around = around_from(first).filter(|it| !it.has_name("body"));
+    // The judge may start after the date and the lead, or take one table or section for the whole. So prose is also kept
+    // in the element that has the headline. An `h1` that is a link is the name of the site.
+    let headline = leaves[..first]
+        .iter()
+        .rposition(|it| it.node.has_name("h1") && !it.is_mostly_links);
+    let with_headline = around_from(headline.unwrap_or(first));
     let Ok(structure) = dom_query::Matcher::new("pre, dl, table:has(th)") else {
         return;
     };
@@ -157,18 +163,14 @@ fn remove_beyond_article(page: &Document) {
         .enumerate()
         .filter(|(at, _)| !(first..=last).contains(at))
     {
-        let is_beside = leaf
-            .node
-            .ancestors_it(None)
-            .any(|it| around.is_some_and(|around| around.id == it.id));
+        let is_in = |element: Option<NodeRef>| {
+            element
+                .is_some_and(|element| leaf.node.ancestors_it(None).any(|it| it.id == element.id))
+        };
         let is_title = at < first && leaf.node.has_name("h1");
         let is_data = leaf.node.has_name("pre") || is_within(&leaf.node, &structure);
-        let is_kept = is_title
-            || is_data
-            || (is_beside
-                && !leaf.node.has_name("button")
-                && !(is_whole_page && leaf.is_mostly_links));
-        if !is_kept {
+        let is_beside = is_in(around) || (is_in(with_headline) && !leaf.is_mostly_links);
+        if !(is_title || is_data || (is_beside && !leaf.node.has_name("button"))) {
             leaf.node.remove_from_parent();
         }
     }
