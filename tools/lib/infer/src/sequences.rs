@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ndarray::Axis;
 use rayon::prelude::*;
 use tokenizers::{EncodeInput, Tokenizer, TruncationParams, TruncationStrategy};
@@ -32,7 +32,9 @@ impl Cutter {
             window >= NARROWEST,
             "a window of {window} tokens is too narrow"
         );
-        let mut tokenizer = Tokenizer::from_bytes(folder::read(folder, "tokenizer.json")?)
+        // `from_bytes` is generic, and would compile the whole parser again here.
+        let described = String::from_utf8(folder::read(folder, "tokenizer.json")?);
+        let mut tokenizer = (described.context("tokenizer.json")?.parse::<Tokenizer>())
             .map_err(|error| anyhow!("tokenizer.json: {error}"))?;
         let splitting = TruncationParams {
             max_length: window,

@@ -36,17 +36,20 @@ pub fn parts(name: &ObjectName) -> Vec<String> {
         .collect()
 }
 
+/// Visits an expression and all within it. It takes a `dyn`, since each type of visitor compiles the whole walk again.
+fn each_within(expression: &Expr, visit: &mut dyn FnMut(&Expr)) {
+    let _ = visit_expressions(expression, |it| {
+        visit(it);
+        ControlFlow::<()>::Continue(())
+    });
+}
+
 fn mentions(expression: &Expr, name: &str) -> bool {
-    let is_name =
-        |it: &Expr| matches!(it, Expr::Identifier(it) if it.value.eq_ignore_ascii_case(name));
-    visit_expressions(expression, |it| {
-        if is_name(it) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    })
-    .is_break()
+    let mut found = false;
+    each_within(expression, &mut |it| {
+        found |= matches!(it, Expr::Identifier(it) if it.value.eq_ignore_ascii_case(name));
+    });
+    found
 }
 
 impl Scope {
@@ -66,13 +69,12 @@ impl Scope {
             match item {
                 // PostgreSQL names a column after its function.
                 SelectItem::UnnamedExpr(expression) => {
-                    let _ = visit_expressions(expression, |it| {
+                    each_within(expression, &mut |it| {
                         if let Expr::Function(function) = it {
                             scope.aliases.extend(
                                 parts(&function.name).pop().map(|name| name.to_lowercase()),
                             );
                         }
-                        ControlFlow::<()>::Continue(())
                     });
                 }
                 // The parser is not given the text of a string, which MySQL takes for an alias.
