@@ -72,8 +72,10 @@ lint: node_modules
 man: ## Write the roff pages again, from the help texts and the topics
 	OKF_WRITE_MAN=1 cargo test $(everything) --test tools manual::roff
 
+# zsh and dash leave the tilde in PREFIX=~/.local as it is.
 install: build ## The tools, their manual and their completions, under DESTDIR and PREFIX
-	@set -e; top="$$DESTDIR$$PREFIX"; share="$$top/share"; \
+	@set -e; case $$PREFIX in "~" | "~/"*) PREFIX=$$HOME$${PREFIX#?} ;; esac; \
+	top="$$DESTDIR$$PREFIX"; share="$$top/share"; \
 	mkdir -p "$$top/bin" "$$share/man" "$$share/bash-completion/completions" \
 		"$$share/zsh/site-functions" "$$share/fish/vendor_completions.d"; \
 	cp -R man/man1 man/man5 man/man7 "$$share/man"; \
@@ -90,6 +92,7 @@ dist: ## A tarball and a Python wheel of all that, in target/dist
 	rm -rf "$(built)/dist" "$(built)/staged" && mkdir -p "$(built)/dist"
 	$(MAKE) install DESTDIR= PREFIX="$(staged)"
 	cp -R README.md CHANGELOG.md LICENSE examples "$(staged)"
+	mkdir "$(staged)/man" && cp man/*.md man/*.png "$(staged)/man"
 	$(PYTHON) packaging/notices.py > "$(staged)/NOTICES"
 	cargo rustc --locked --release --features packaging --bin launcher -- $(FIXED_ADDRESS) \
 		-C opt-level=z -C panic=abort -C embed-bitcode=yes -C lto

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Parser;
 use okf_stream::{Exit, Output, status};
 
@@ -70,9 +70,17 @@ tools! {
 /// List the tools that this program holds
 #[derive(Parser)]
 #[command(after_help = "Each is a command of its own, with its own --help. See okf-tools(7).")]
-struct Args {}
+struct Args {
+    /// Taken only to be refused, with the right way.
+    #[arg(hide = true, trailing_var_arg = true)]
+    subcommand: Vec<String>,
+}
 
-fn list(_: Args) -> Result<Exit> {
+fn list(args: Args) -> Result<Exit> {
+    ensure!(
+        args.subcommand.is_empty(),
+        "there are no subcommands. Call a tool by its own name, such as okf-search"
+    );
     let lines = TOOLS.iter().map(|tool| format!("{}\n", tool.name));
     Output::only_text(&lines.collect::<String>())
 }

@@ -8,6 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 
 NOTICE = re.compile("LICEN[CS]E|UNLICENSE|COPYING|COPYRIGHT|NOTICE")
+HEAD = """okf-tools is built from these libraries. The licence files of each follow the list.
+A few ship no such file. They are the copyright of the authors named here, under the licence of that name."""
 
 
 def cargo(arguments: str) -> str:
@@ -23,13 +25,14 @@ def main() -> None:
         name = f"{package['name']} v{package['version']}"
         if name not in used:
             continue
-        names.append(f"{name}: {package['license']}; source at {package['repository'] or package['homepage']}\n")
+        by = ", ".join(package["authors"]) or "its contributors"
+        names.append(f"{name}, by {by}: {package['license']}; source at {package['repository']}\n")
         # Some keep a library in C, with its own licence, in a folder below.
         for path in sorted(Path(package["manifest_path"]).parent.rglob("*")):
             if NOTICE.match(path.name) and path.is_file():
                 holders[path.read_bytes().strip()].append(name)
     out = sys.stdout.buffer
-    out.write(f"okf-tools is built from these libraries.\n\n{''.join(names)}".encode())
+    out.write(f"{HEAD}\n\n{''.join(names)}".encode())
     for text, packages in holders.items():
         out.write(f"\n==== {', '.join(packages)}\n\n".encode() + text + b"\n")
 

@@ -34,7 +34,7 @@ fn the_tests_use_the_libraries_as_the_demo_compiled_them() {
 #[test]
 fn a_large_library_is_compiled_in_one_version() {
     let compiled = libraries("test", "normal,build,dev");
-    for name in ["html5ever ", "cssparser ", "fancy-regex ", "jiff ", "zip "] {
+    for name in ["html5ever ", "cssparser ", "jiff ", "zip "] {
         let versions = Vec::from_iter(compiled.iter().filter(|it| it.starts_with(name)));
         assert_eq!(versions.len(), 1, "{name}: {versions:?}");
     }

@@ -20,6 +20,7 @@ fn installed(lay: &str) -> Scratch {
 fn it_holds_every_tool_as_that_is_on_its_own() {
     let it = installed(LINK);
     assert_eq!(it.ok("bin/okf-tools"), tools());
+    it.exits(2, "bin/okf-tools search tea --limit 1", "by its own name");
     for tool in tools() {
         it.ok(&format!(
             "for ask in --help --version '--generate zsh'; do cmp <(bin/{tool} $ask) <({tool} $ask); done"
@@ -47,6 +48,14 @@ fn a_tool_that_is_linked_from_elsewhere_finds_the_others_with_no_path() {
         let brief = it.text("PATH=$PWD/exposed; okf-todo --op read wiki | okf-brief");
         assert!(brief.contains("Bees get **fondant**."), "{brief}");
     }
+}
+
+#[test]
+fn make_install_takes_a_tilde_for_the_home_folder() {
+    let it = installed(LINK);
+    it.ok("mv bin release; make -s -C \"$CHECKOUT\" -o build install CARGO_TARGET_DIR=\"$PWD\" 'PREFIX=~/my tools'");
+    assert_eq!(it.ok("~/'my tools'/bin/okf-ls --map .id wiki"), ["tea"]);
+    it.ok("test -s ~/'my tools'/share/zsh/site-functions/_okf-ls");
 }
 
 #[test]

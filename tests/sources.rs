@@ -319,6 +319,37 @@ fn an_article_keeps_the_prose_under_its_headline_and_loses_the_teasers_beside_it
 }
 
 #[test]
+fn one_long_section_is_not_taken_for_the_whole_page() {
+    let long =
+        "<p>The beds were dug, weeded, raked and sown, and the paths between them swept.</p>"
+            .repeat(30);
+    let sections = format!(
+        "<div><article><h2><button>June</button></h2><p>It rained.</p></article></div>\
+        <div><article><h2>May</h2><div><div>{long}</div></div></article></div>\
+        <div aria-hidden=true><article><h2><a href=#april>April</a></h2><p>It froze.</p></article></div>"
+    );
+    for page in [
+        format!("<main><p>Our year.</p><div>{sections}</div></main>"),
+        format!("<div><h1><a href=#top>Our year.</a></h1><div>{sections}</div></div>"),
+        format!("<div><p>Our year.</p>{sections}</div>"),
+    ] {
+        assert_reads(
+            "a.html",
+            format!("<div>{page}</div><div><p>Read next: what the slugs did.</p></div>"),
+            &[
+                "Our year.",
+                "June",
+                "It rained.",
+                "May",
+                "April",
+                "It froze.",
+            ],
+            &["slugs"],
+        );
+    }
+}
+
+#[test]
 fn a_cell_of_an_html_table_stays_under_its_heading() {
     let spans = "<table><tr><th>Day<th>Opens<th>Closes<th>Staff<tr><th rowspan=2>Sunday<td colspan=2>shut<td>0<tr><td>9<td>12<td>2</table>";
     assert_reads(

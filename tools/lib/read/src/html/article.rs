@@ -2,7 +2,8 @@
 //!
 //! What the markup itself calls furniture goes first. Then `dom_smoothie`, a port of Firefox's reader view, is asked for
 //! the text of the article, and serves only as a judge: its own output drops blocks within an article, and has little
-//! of a page that is no article. The page keeps everything from the first block that the judge kept to the last.
+//! of a page that is no article. The page keeps everything from the first block that the judge kept to the last, and the
+//! prose that belongs with it. In doubt, a teaser is kept rather than a paragraph lost.
 
 use dom_query::{Document, NodeRef};
 use okf_ingest::source::convert::Converted;
@@ -95,6 +96,15 @@ struct Leaf<'a> {
     is_in_article: bool,
 }
 
+/// 1 for a block in an `h1`, and so on. A heading that leads to another page is a teaser, or the name of the site.
+fn heading_rank(node: &NodeRef) -> Option<u8> {
+    let (rank, heading) = std::iter::once(*node)
+        .chain(node.ancestors_it(None))
+        .find_map(|it| Some((it.node_name()?.strip_prefix('h')?.parse().ok()?, it)))?;
+    let away = dom_query::Selection::from(heading).select("a[href]:not([href^='#'])");
+    (letters(&away.text()).len() * 2 < letters(&heading.text()).len()).then_some(rank)
+}
+
 fn remove_beyond_article(page: &Document) {
     let judge = dom_smoothie::Readability::with_document(page.clone(), None, None);
     let Ok(judged) = judge.and_then(|mut judge| judge.parse()) else {
@@ -150,11 +160,16 @@ fn remove_beyond_article(page: &Document) {
     // The element around the article also holds its short first and last lines, and what the judge passed over.
     let around = around_from(first).filter(|it| !it.has_name("body"));
     // The judge may start after the date and the lead, or take one table or section for the whole. So prose is also kept
-    // in the element that has the headline. An `h1` that is a link is the name of the site.
-    let headline = leaves[..first]
-        .iter()
-        .rposition(|it| it.node.has_name("h1") && !it.is_mostly_links);
-    let with_headline = around_from(headline.unwrap_or(first));
+    // in the element that has the headline, and in what the page calls its main part.
+    let headline = (0..=last)
+        .filter_map(|at| Some((heading_rank(&leaves[at].node)?, at)))
+        .min();
+    let with_headline = around_from(headline.map_or(first, |(_, at)| at.min(first)));
+    let main = page
+        .select_single("main, [role=main]")
+        .nodes()
+        .first()
+        .copied();
     let Ok(structure) = dom_query::Matcher::new("pre, dl, table:has(th)") else {
         return;
     };
@@ -169,8 +184,12 @@ fn remove_beyond_article(page: &Document) {
         };
         let is_title = at < first && leaf.node.has_name("h1");
         let is_data = leaf.node.has_name("pre") || is_within(&leaf.node, &structure);
-        let is_beside = is_in(around) || (is_in(with_headline) && !leaf.is_mostly_links);
-        if !(is_title || is_data || (is_beside && !leaf.node.has_name("button"))) {
+        let is_heading = heading_rank(&leaf.node).is_some();
+        let is_prose = is_heading || !leaf.is_mostly_links;
+        let is_beside = is_in(around) || (is_prose && (is_in(with_headline) || is_in(main)));
+        // The questions of an accordion are buttons in headings.
+        let is_control = leaf.node.has_name("button") && !is_heading;
+        if !(is_title || is_data || (is_beside && !is_control)) {
             leaf.node.remove_from_parent();
         }
     }
