@@ -332,6 +332,7 @@ fn one_long_section_is_not_taken_for_the_whole_page() {
         format!("<main><p>Our year.</p><div>{sections}</div></main>"),
         format!("<div><h1><a href=#top>Our year.</a></h1><div>{sections}</div></div>"),
         format!("<div><p>Our year.</p>{sections}</div>"),
+        format!("<table><tr><td>{sections}</td></tr><tr><td>Our year.</td></tr></table>"),
     ] {
         assert_reads(
             "a.html",

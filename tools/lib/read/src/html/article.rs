@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 const FURNITURE: &str = "nav, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], \
     [role=alertdialog], [role=complementary], .mw-editsection, .headerlink, .hash-link, .sr-only, .visually-hidden";
 const NOTICES: &str = "[id*=cookie i], [class*=cookie i], [id*=consent i], [class*=consent i]";
+const LINK_AWAY: &str = "a[href]:not([href^='#'])";
 const BLOCKS: &str = "p, li, h1, h2, h3, h4, h5, h6, pre, td, th, dt, dd, blockquote, figcaption, div, section, button";
 /// An article is at least this long, and at least this share of the page's own words.
 const SHORTEST: usize = 400;
@@ -98,11 +99,12 @@ struct Leaf<'a> {
 
 /// 1 for a block in an `h1`, and so on. A heading that leads to another page is a teaser, or the name of the site.
 fn heading_rank(node: &NodeRef) -> Option<u8> {
-    let (rank, heading) = std::iter::once(*node)
-        .chain(node.ancestors_it(None))
-        .find_map(|it| Some((it.node_name()?.strip_prefix('h')?.parse().ok()?, it)))?;
-    let away = dom_query::Selection::from(heading).select("a[href]:not([href^='#'])");
-    (letters(&away.text()).len() * 2 < letters(&heading.text()).len()).then_some(rank)
+    let line = || std::iter::once(*node).chain(node.ancestors_it(None));
+    let rank = line().find_map(|it| it.node_name()?.strip_prefix('h')?.parse().ok())?;
+    let linked = letters(&dom_query::Selection::from(*node).select(LINK_AWAY).text());
+    let leads_away = linked.len() * 2 >= letters(&node.text()).len()
+        || line().any(|it| it.has_name("a") && it.is(LINK_AWAY));
+    (!leads_away).then_some(rank)
 }
 
 fn remove_beyond_article(page: &Document) {
@@ -165,6 +167,9 @@ fn remove_beyond_article(page: &Document) {
         .filter_map(|at| Some((heading_rank(&leaves[at].node)?, at)))
         .min();
     let with_headline = around_from(headline.map_or(first, |(_, at)| at.min(first)));
+    // A page that is laid out as a table goes on in its other cells.
+    let with_headline =
+        std::iter::successors(with_headline, NodeRef::parent).find(|it| !it.is("td, tr, tbody"));
     let main = page
         .select_single("main, [role=main]")
         .nodes()
