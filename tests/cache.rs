@@ -5,7 +5,7 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::test_runner::TestRng;
 
-use crate::scratch::{Scratch, pick, seeded_rng};
+use crate::scratch::{AS_A_USER, Scratch, pick, seeded_rng};
 
 const PAGES: usize = 400;
 const WORDS: [&str; 9] = [
@@ -130,10 +130,14 @@ fn a_damaged_unwritable_or_crowded_cache_changes_nothing() {
         "for f in cache/index/*.sqlite; do LC_ALL=C sed -i s/refund/defund/g $f; done",
         "for f in cache/index/*.sqlite; do truncate -s 20000 $f; done",
         "for f in cache/index/*.sqlite; do echo rubbish > $f; done",
-        "chmod -R a-w cache",
+        &format!("chmod -R a-w cache; if {AS_A_USER} touch cache/probe; then exit 1; fi"),
         "chmod -R u+w cache; rm -r cache; touch cache",
     ] {
         it.ok(&format!("bash ask >/dev/null; {damage}"));
-        assert_eq!(it.text(&script), right, "{damage}");
+        assert_eq!(
+            it.text(&format!("{AS_A_USER} bash -e ask")),
+            right,
+            "{damage}"
+        );
     }
 }

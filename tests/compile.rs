@@ -3,8 +3,8 @@
 use crate::scratch::{NONE, Scratch};
 
 const NEXT: &str = "okf-todo --for writer --limit 1 wiki";
-const HANDBOOK: &str = "# Handbook\n\n## Returns\n\nTea can be returned within 30 days.\nGift cards are not refunded.\n\n## Post\n\nA parcel costs $4.50.\n";
-const RETURNS: &str = "=== policies/returns\n---\ntype: Policy\ntitle: Returns\ndescription: When tea is taken back.\n---\n\
+pub const HANDBOOK: &str = "# Handbook\n\n## Returns\n\nTea can be returned within 30 days.\nGift cards are not refunded.\n\n## Post\n\nA parcel costs $4.50.\n";
+pub const RETURNS: &str = "=== policies/returns\n---\ntype: Policy\ntitle: Returns\ndescription: When tea is taken back.\n---\n\
     Customers have 30 days to return tea.^[handbook.md:5]\n\n## Exceptions\n\nGift cards are never refunded.^[handbook.md:6]\n";
 
 pub fn project() -> Scratch {
@@ -38,7 +38,7 @@ pub fn accept(it: &Scratch, task: &str, reply: &str) {
 
 /// The rule and line of each error in a reply, which must leave the wiki as it is.
 #[track_caller]
-fn refuse(it: &Scratch, task: &str, reply: &str) -> Vec<String> {
+pub fn refuse(it: &Scratch, task: &str, reply: &str) -> Vec<String> {
     let before = it.tree("wiki");
     let errors = r#"--map 'select(.severity == "error") | "\(.rule) \(.line)"'"#;
     let findings = it.exits(
@@ -57,7 +57,7 @@ pub fn read_source(it: &Scratch, name: &str, text: &str, reply: &str) {
     accept(it, &briefed(it, "read"), reply);
 }
 
-fn with_returns() -> Scratch {
+pub fn with_returns() -> Scratch {
     let it = project();
     read_source(&it, "handbook.md", HANDBOOK, RETURNS);
     it
@@ -402,80 +402,6 @@ fn an_import_is_one_searchable_page_and_leaves_the_task_open() {
         NONE
     );
     it.ok("make ingest check");
-}
-
-/// A command that plays a model: it answers each prompt with the next of these replies.
-fn with_player(it: &Scratch, replies: &[&str]) -> String {
-    replies
-        .iter()
-        .enumerate()
-        .for_each(|(n, reply)| it.write(&format!("../reply{}", n + 1), reply));
-    it.write(
-        "../play",
-        "echo >> ../calls; n=$(wc -l < ../calls); cat > ../prompt$n; cat ../reply$n",
-    );
-    "okf-llm compile --loop --exec 'bash ../play' wiki".to_owned()
-}
-
-fn headless() -> Scratch {
-    let server = crate::scripted_server::Server::start(&[crate::scripted_server::response(
-        "404 Not Found",
-        "",
-    )]);
-    let it = project().with_model("", &server.url);
-    it.write("sources/handbook.md", HANDBOOK);
-    it.write("sources/memo.txt", "Returns need a receipt.\n");
-    it
-}
-
-#[test]
-fn the_headless_loop_sends_a_refusal_back_and_shows_each_source_the_pages_before() {
-    let it = headless();
-    let section = "=== policies/returns#Receipts\nA return needs a receipt.^[memo.txt:1]\n";
-    it.exits(
-        0,
-        &with_player(&it, &[&RETURNS.replace("30", "60"), RETURNS, section]),
-        "2 tasks done, 0 left open",
-    );
-    it.has("../prompt2", "does not say 60");
-    it.has("../prompt3", "Customers have 30 days");
-    it.has("wiki/policies/returns.md", "## Receipts");
-    it.ok("make check");
-}
-
-#[test]
-fn the_headless_loop_gives_a_task_up_after_three_replies_and_goes_on() {
-    let it = headless();
-    let command = with_player(
-        &it,
-        &[
-            "No.",
-            "No!",
-            "Never.",
-            "=== receipts\nA return needs a receipt.^[memo.txt:1]\n",
-            RETURNS,
-        ],
-    );
-    it.exits(2, &command, "1 task done, 1 left open");
-    assert_eq!(it.ok("okf-todo --map .path wiki"), ["sources/handbook.md"]);
-    it.exits(0, &command, "1 task done, 0 left open");
-}
-
-#[test]
-fn a_cap_holds_for_the_whole_loop() {
-    let it = headless();
-    it.exits(
-        2,
-        &format!(
-            "{} --max-calls 1",
-            with_player(&it, &[RETURNS, "=== !decline No."])
-        ),
-        "--max-calls",
-    );
-    assert_eq!(
-        it.ok("wc -l < ../calls; okf-todo --map .path wiki"),
-        ["1", "sources/memo.txt"]
-    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The cascade: what code bets on, which side is newer, and what is left for a writer.
 
 use crate::compile::{accept, briefed, project, read_source};
-use crate::scratch::{INGEST, NONE, Scratch};
+use crate::scratch::{BY_SECTION, NONE, Scratch};
 
 /// Whether two statements, each on a page with this frontmatter, are flagged with no model.
 fn is_flagged(sides: [(&str, &str); 2]) -> bool {
@@ -117,7 +117,7 @@ fn names_that_differ_in_a_sign_or_a_number_are_never_one() {
     ];
     let sections = names.map(|name| format!("## {name}\n\nThe same long words about compilers, bottles, marks, owners, prices and dates stand here.\n\n"));
     it.write("sources/all.md", sections.concat());
-    it.ok(INGEST);
+    it.ok(BY_SECTION);
     assert_eq!(it.ok("okf-ls wiki/concepts").len(), names.len());
     assert_eq!(
         it.ok("okf-pairs --duplicates -k 9 --map '[.title, .other.title] | tojson' wiki"),

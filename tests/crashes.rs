@@ -1,11 +1,8 @@
 //! Kills, full disks, files that cannot be read, and people who type while a tool runs.
 
-use crate::scratch::{INGEST, NONE, Scratch, pick, seeded_rng};
+use crate::scratch::{AS_A_USER, IMPORT, NONE, Scratch, pick, seeded_rng};
 
 /// Root may read any file, unless it gives that right up.
-const AS_A_USER: &str =
-    "$([ \"$(id -u)\" != 0 ] || echo setpriv --bounding-set -dac_override,-dac_read_search)";
-
 /// Runs a command that meets `fault` at one of its writes. Says whether it got that far, and gives its exit code.
 fn with_fault(it: &Scratch, fault: &str, step: usize, command: &str) -> (bool, i32) {
     if !it.path("fault_at.so").exists() {
@@ -67,14 +64,14 @@ fn an_ingest_that_was_killed_is_finished_by_the_next() {
         "sources/oolong.md",
         "## Oolong\n\nOolong is partly oxidised.\n",
     );
-    it.ok("cp -a wiki saved; okf-chunk --root wiki sources | okf-ground | okf-draft > changes; okf-apply changes");
+    it.ok("cp -a wiki saved; okf-chunk --root wiki sources | okf-ground | okf-draft --whole > changes; okf-apply changes");
     let whole = it.tree("wiki");
     for step in (1..).step_by(2) {
         it.ok("rm -rf wiki; cp -a saved wiki");
         if !with_fault(&it, "kill", step, "okf-apply changes").0 {
             break;
         }
-        it.ok(INGEST);
+        it.ok(IMPORT);
         assert_eq!(it.tree("wiki"), whole, "killed at {step}");
     }
 }
@@ -144,11 +141,11 @@ fn sources_that_cannot_be_listed_are_not_gone() {
         "sources/vendor/tins.md",
         "## Tins\n\nTins hold 100 grams.\n",
     );
-    it.ok(INGEST);
+    it.ok(IMPORT);
     let before = it.tree("wiki");
     it.exits(
         2,
-        &format!("chmod 000 sources/vendor; {AS_A_USER} {INGEST}"),
+        &format!("chmod 000 sources/vendor; {AS_A_USER} {IMPORT}"),
         "sources/vendor",
     );
     it.ok("chmod 755 sources/vendor");
@@ -156,6 +153,6 @@ fn sources_that_cannot_be_listed_are_not_gone() {
 
     // A submodule that is not checked out is an empty folder, with a commit in git's index.
     it.ok("rm sources/vendor/tins.md; git init -q; git update-index --add --cacheinfo 160000,$(printf 1%.0s {1..40}),sources/vendor");
-    it.exits(2, INGEST, "not checked out");
+    it.exits(2, IMPORT, "not checked out");
     assert_eq!(it.tree("wiki"), before);
 }

@@ -125,9 +125,15 @@ fn an_index_with_odd_fences_of_its_own_does_not_grow() {
     ] {
         let it = Scratch::wiki(&[("a", "")]);
         it.write("wiki/index.md", format!("Start here.\n\n{written}"));
-        it.run("okf-index -w wiki");
+        let (code, why) = if written.contains("never closed") {
+            (2, "never closed")
+        } else {
+            (0, "")
+        };
+        it.exits(code, "okf-index -w wiki", why);
         let first = it.read("wiki/index.md");
-        it.run("okf-index -w wiki");
+        assert_eq!(first.contains("(a.md)"), code == 0, "{first}");
+        it.exits(code, "okf-index -w wiki", why);
         assert_eq!(it.read("wiki/index.md"), first);
     }
 }

@@ -1,6 +1,6 @@
-//! `okf-chunk | okf-ground | okf-draft | okf-apply`, with no model.
+//! `okf-chunk | okf-ground | okf-draft | okf-apply`: the import with a page for each section.
 
-use crate::scratch::{INGEST, NONE, Scratch};
+use crate::scratch::{BY_SECTION, NONE, Scratch};
 
 const TEA: &str = "# Tea notes\n\nAll about our range.\n\n## Sencha\n\nSencha is steamed. It costs 9 euros.\n\n\
     ## Matcha\n\nMatcha is ground, unlike sencha.\n\n- Whisk it.\n- Drink it **at once**.\n";
@@ -22,7 +22,7 @@ fn shop_sources() -> Scratch {
 /// Ingests, and checks that the wiki is sound and that nothing is left to do.
 #[track_caller]
 fn again(it: &Scratch) {
-    it.ok(INGEST);
+    it.ok(BY_SECTION);
     it.assert_sound();
     assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);
 }
@@ -46,7 +46,7 @@ fn a_section_becomes_a_page_of_pinned_claims() {
             "references/tea"
         ]
     );
-    let matcha = "# Matcha\n\nMatcha is ground, unlike [sencha](sencha.md).[^tea]\n\n- Whisk it.[^tea]\n- Drink it **at once**.[^tea]\n\n\
+    let matcha = "# Matcha\n\nMatcha is ground, unlike sencha.[^tea]\n\n- Whisk it.[^tea]\n- Drink it **at once**.[^tea]\n\n\
         [^tea]: [Tea notes](../references/tea.md)";
     assert_eq!(body(&it, "concepts/matcha"), matcha);
     assert_eq!(
@@ -60,7 +60,7 @@ fn a_section_becomes_a_page_of_pinned_claims() {
 fn ingesting_again_changes_no_byte_even_by_force_or_in_a_crlf_clone() {
     let it = shop_sources();
     let before = it.tree("wiki");
-    it.ok(&INGEST.replace("okf-chunk", "OKF_NOW=2027-01-01 okf-chunk --force"));
+    it.ok(&BY_SECTION.replace("okf-chunk", "OKF_NOW=2027-01-01 okf-chunk --force"));
     assert_eq!(it.tree("wiki"), before);
     it.commit();
     assert_eq!(
@@ -130,7 +130,7 @@ fn an_edit_replaces_its_claims_and_keeps_what_a_person_wrote() {
     );
     assert_eq!(
         it.ok("okf-chunk --root wiki --map .heading sources"),
-        ["Sencha"]
+        ["Tea notes", "Sencha", "Matcha"]
     );
     again(&it);
     let sencha = "My favourite.\n\nSencha is steamed.[^tea] It costs 11 euros.[^tea]\n\nIt comes from Japan.[^tea]\n\n[^tea]";
@@ -154,7 +154,7 @@ fn a_page_that_loses_its_sources_is_deprecated_until_they_return() {
 }
 
 #[test]
-fn a_concept_joins_the_page_of_its_name_and_homonyms_stay_apart() {
+fn no_section_joins_another_page_for_sharing_its_name() {
     let it = Scratch::wiki(&[]);
     it.page("green", "title: Green tea\naliases: [Sencha]", "Ours.\n");
     it.write("sources/tea.md", TEA);
@@ -171,8 +171,8 @@ fn a_concept_joins_the_page_of_its_name_and_homonyms_stay_apart() {
         "## 绿茶\n\n不发酵。\n\n## 红茶\n\n全发酵。\n\n## Index\n\nNot reserved.\n",
     );
     again(&it);
-    it.has("wiki/green.md", "Ours.\n\nSencha is steamed.");
-    let pages = "index-page matcha mercury-metals mercury-space setup-metals setup-space tea-notes 红茶 绿茶";
+    it.lacks("wiki/green.md", "steamed");
+    let pages = "index-page matcha mercury-metals mercury-space sencha-tea-notes setup-metals setup-space tea-notes 红茶 绿茶";
     assert_eq!(
         it.ok("okf-ls --map '.id | ltrimstr(\"concepts/\")' wiki/concepts")
             .join(" "),
@@ -192,15 +192,15 @@ fn a_merged_duplicate_does_not_come_back() {
 
 #[test]
 fn a_stage_that_is_cut_short_leaves_its_source_to_be_done() {
-    for (cut, left) in [
-        ("| sed 2d | okf-ground", 1),
-        ("| okf-ground | sed 2d", 1),
-        ("| okf-ground | sed '$d'", 3),
+    for cut in [
+        "| sed 2d | okf-ground",
+        "| okf-ground | sed 2d",
+        "| okf-ground | sed '$d'",
     ] {
         let it = Scratch::wiki(&[]);
         it.write("sources/tea.md", TEA);
-        it.exits(2, &INGEST.replace("| okf-ground", cut), "not done");
-        assert_eq!(it.ok("okf-chunk --root wiki sources").len(), left, "{cut}");
+        it.exits(2, &BY_SECTION.replace("| okf-ground", cut), "not done");
+        assert_eq!(it.ok("okf-chunk --root wiki sources").len(), 3, "{cut}");
         again(&it);
         assert_eq!(it.ok("okf-claims wiki").len(), 6);
     }
@@ -257,7 +257,7 @@ fn chunks_keep_to_their_budget_and_lose_no_word() {
             .split_whitespace()
             .eq(source.split_whitespace())
     );
-    it.ok(&INGEST.replace("sources", "--budget 100 sources"));
+    it.ok(&BY_SECTION.replace("sources", "--budget 100 sources"));
     it.assert_sound();
     assert_eq!(
         body(&it, "concepts/prices")
@@ -314,11 +314,11 @@ fn an_edited_source_gives_the_page_that_a_first_ingest_would() {
 fn a_persons_title_note_and_wording_outlast_an_edit() {
     let it = ingested("tea.md", TEA);
     it.ok("okf-set 'title=Green tea' wiki/concepts/sencha.md -w; sed -i 's/It costs 9/It sells for 9/' wiki/concepts/sencha.md");
-    it.ok(&format!("sed -i s/9/11/ sources/tea.md; {INGEST}"));
+    it.ok(&format!("sed -i s/9/11/ sources/tea.md; {BY_SECTION}"));
     let stale = it.ok("okf-claims --where '.state == \"stale\"' --map '.id, .statement' wiki");
     assert_eq!(stale, ["concepts/sencha", "It sells for 9 euros."]);
     it.ok(&format!(
-        "echo 'My note.' >> wiki/concepts/matcha.md; rm sources/tea.md; {INGEST}"
+        "echo 'My note.' >> wiki/concepts/matcha.md; rm sources/tea.md; {BY_SECTION}"
     ));
     it.has("wiki/concepts/matcha.md", "My note.");
 }
@@ -386,10 +386,90 @@ fn sections_of_one_name_in_sources_about_two_things_get_a_page_each() {
         "sources/mixer.md",
         "# Mixer\n\nIt kneads.\n\n## Cleaning\n\nRinse the bowl.\n",
     );
-    it.ok(INGEST);
+    it.ok(BY_SECTION);
     assert!(
         it.tree("wiki/concepts")
             .values()
             .all(|page| !(page.contains("Wipe") && page.contains("Rinse")))
     );
+}
+
+#[test]
+fn a_subsection_says_what_it_stands_under_and_keeps_its_page() {
+    let book = "# Grains\n\n## Barley\n\n### Time\n\nSimmer for 45 minutes.\n\n## Quinoa\n\n### Time\n\nSimmer for 12 minutes.\n\n### Time\n\nRest for 5.\n";
+    let it = ingested("book.md", book);
+    let titles = "okf-front --map .title wiki/concepts | sort";
+    let before = it.ok(titles);
+    assert_eq!(
+        before,
+        [
+            "Time (Barley)",
+            "Time (Grains, Quinoa) 2",
+            "Time (Grains, Quinoa)"
+        ]
+    );
+    it.ok("okf-mv wiki/concepts/time-barley.md wiki/concepts/pot.md -w");
+    it.write(
+        "sources/book.md",
+        book.replace("45", "50")
+            .replace("## Barley", "## Oats\n\n## Barley"),
+    );
+    again(&it);
+    assert_eq!(it.ok(titles), before);
+    it.has("wiki/concepts/pot.md", "50 minutes");
+}
+
+#[test]
+fn tex_comes_through_as_it_was_written() {
+    let formulas = [
+        r"$\bar{x} = \frac{1}{n}\sum_{i} w_{i} x_{i}$",
+        r"$a*b*c < d$",
+        r"$$n! X = \{1, 2\} \\ y_1 * y_2$$",
+        r"\(\alpha_1 \le \beta_2\)",
+    ];
+    let source = format!(
+        "# Sums\n\n{}\n",
+        formulas.map(|it| format!("It is {it} here.")).join("\n\n")
+    );
+    for (import, page) in [
+        (BY_SECTION, "concepts/sums"),
+        (crate::scratch::IMPORT, "references/sums"),
+    ] {
+        let it = Scratch::wiki(&[]);
+        it.write("sources/sums.md", &source);
+        it.ok(import);
+        formulas
+            .iter()
+            .for_each(|tex| it.has(&format!("wiki/{page}.md"), tex));
+        it.assert_sound();
+    }
+}
+
+#[test]
+fn the_draft_lays_out_what_it_is_given_and_the_budget_changes_no_page() {
+    let import = |stages: &str| {
+        let it = Scratch::wiki(&[]);
+        it.write(
+            "sources/tea.md",
+            format!("{TEA}\n```\n{}```\n", "a long line of code\n".repeat(40)),
+        );
+        it.ok(&format!(
+            "okf-chunk --root wiki sources {stages} | okf-draft --whole -w"
+        ));
+        it.read("wiki/references/tea.md")
+    };
+    assert_eq!(import("--budget 16 | okf-ground"), import(""));
+    assert!(
+        !import("| okf-ground --map 'del(.claims[] | select(.statement == \"Whisk it.\"))'")
+            .contains("Whisk")
+    );
+}
+
+#[test]
+fn the_page_of_a_source_lists_those_that_cite_it_now() {
+    let it = crate::compile::with_returns();
+    it.ok("okf-mv 'wiki/policies/returns.md#Exceptions' wiki/cards.md -w; okf-rm --force wiki/policies/returns.md -w; make import");
+    it.has("wiki/references/handbook.md", "(../cards.md)");
+    it.lacks("wiki/references/handbook.md", "returns.md");
+    assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);
 }

@@ -6,7 +6,7 @@ use crate::scratch::{NONE, Scratch};
 fn a_new_project_works_from_ingest_to_commit() {
     let it = Scratch::new();
     it.ok("okf-init .; make check; cp \"$CHECKOUT\"/examples/shop/sources/* sources");
-    it.ok("make extract ingest status check; git add -A; git commit -qm Ingest");
+    it.ok("make ingest status check; git add -A; git commit -qm Ingest");
     it.assert_sound();
     assert_eq!(
         it.ok("okf-init .; make -s ingest refresh >/dev/null; git status --porcelain"),
@@ -15,13 +15,13 @@ fn a_new_project_works_from_ingest_to_commit() {
     it.replace(
         "sources/handbook.md",
         "# Shop handbook\n",
-        "# Shop handbook\n\n\n",
+        "\n\n# Shop handbook\n",
     );
     it.ok("make refresh");
     it.assert_sound();
     it.exits(
         1,
-        "git rm -q wiki/concepts/shipping.md; git commit -qm Break",
+        "git rm -q wiki/references/handbook.md; git commit -qm Break",
         "worked before this commit",
     );
     it.ok("git reset -q --hard; echo 'We use Ghost.' >> wiki/conventions.md");
@@ -93,7 +93,7 @@ fn a_vault_is_adopted_with_its_debt_and_its_way_of_linking() {
 fn an_update_renews_what_release_0_1_wrote_and_shows_a_diff_for_what_was_edited() {
     let it = Scratch::new();
     it.ok(
-        "git init -q; cp -R \"$CHECKOUT/tests/stored/0.1/wiki\" .; earlier=$CHECKOUT/tools/lib/setup/src/templates/0.1
+        "git init -q; cp -R \"$CHECKOUT/tests/stored/0.1/wiki\" .; earlier=$CHECKOUT/tests/stored/0.1-setup
         cp $earlier/wiki.mk Makefile; sed \"s|'wiki'|'./wiki'|\" $earlier/pre-commit.sh > .git/hooks/pre-commit
         { echo Ours.; echo; cat $earlier/guide.md; } > AGENTS.md; sed 's/wiki/handbook/' $earlier/guide.md > CLAUDE.md",
     );

@@ -61,7 +61,7 @@ fn a_model_that_cannot_be_had_or_used_is_named() {
     );
     it.exits(
         2,
-        "echo '{}' | okf-llm extract",
+        "echo '{}' | okf-llm compile",
         "can only embed, judge and audit",
     );
     assert_eq!(

@@ -170,3 +170,44 @@ fn rewording_a_stale_sentence_does_not_confirm_it() {
         NONE
     );
 }
+
+#[test]
+fn a_claim_keeps_all_that_is_known_of_it_through_every_editor() {
+    let it = crate::compile::project();
+    it.write(
+        "sources/a.md",
+        "---\ndate: 3 March 2026\n---\nA pot holds 2 cups.\n",
+    );
+    it.write("src/pot.py", "def pour(cup):\n    return cup.fill()\n");
+    let reply = "=== a\nIt is ours.\n\n## Pot\n\nTwo pots hold 4 cups.^[~a.md:4] Pouring fills it.^[src/pot.py#pour]\n=== c\nSo is this.\n";
+    crate::compile::accept(&it, "", reply);
+    it.ok("sed -i 's/fill()/fill(1)/' src/pot.py; okf-pin wiki --confirm -w
+           okf-mv 'wiki/a.md#Pot' wiki/b.md -w; okf-mv --merge wiki/b.md wiki/c.md -w; okf-mv wiki/c.md wiki/d.md -w");
+    assert!(
+        it.text("okf-brief wiki/d.md")
+            .contains("4 cups.^[~a.md:4] Pouring fills it.^[src/pot.py#pour]")
+    );
+    assert_eq!(
+        it.ok("okf-claims --map '.author, .date // empty' wiki"),
+        ["agent", "2026-03-03", "agent"]
+    );
+    assert_eq!(it.ok("okf-todo --op judge --map .path wiki"), ["wiki/d.md"]);
+    it.lacks("wiki/.ledger/a.json", "symbols");
+    it.assert_sound();
+}
+
+#[test]
+fn what_openwiki_binds_to_the_claims_goes_when_those_change() {
+    let it = pinned();
+    it.replace(
+        "wiki/.claims/a.json",
+        "\"claims\": [",
+        "\"sections\": [], \"bindings\": [], \"claims\": [",
+    );
+    it.exits(
+        0,
+        "okf-pin wiki/a.md --statement Other. --evidence sources/s.txt -w",
+        "`bindings` goes",
+    );
+    it.lacks("wiki/.claims/a.json", "sections");
+}

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::TestRng;
 
-use crate::scratch::{NONE, Scratch, note, pick, seeded_rng};
+use crate::scratch::{IMPORT, NONE, Scratch, note, pick, seeded_rng};
 use crate::site::{assert_links_hold, files_with};
 
 const MARKS: [&str; 24] = [
@@ -32,7 +32,6 @@ const MARKS: [&str; 24] = [
     "private: true\nbroken: [",
     "draft: true\npublish: false",
 ];
-const IMPORT: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft --whole -w";
 
 fn listing(globs: &str) -> Scratch {
     let it = Scratch::wiki(&[]);

@@ -9,7 +9,13 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
-pub const INGEST: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft | okf-apply";
+/// The import, as `make ingest` runs it.
+pub const IMPORT: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft --whole -w";
+/// The same with a page for each section.
+pub const BY_SECTION: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft | okf-apply";
+/// What makes root mind the permissions of files, for the command that follows it.
+pub const AS_A_USER: &str =
+    "$([ \"$(id -u)\" != 0 ] || echo setpriv --bounding-set -dac_override,-dac_read_search)";
 pub const DUMMY_KEY: &str = "dummy-key-for-tests";
 pub const NONE: [&str; 0] = [];
 

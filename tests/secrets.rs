@@ -3,10 +3,9 @@
 use okf_text::secrets;
 use proptest::prelude::*;
 
-use crate::scratch::{NONE, Scratch, seeded};
+use crate::scratch::{IMPORT, NONE, Scratch, seeded};
 
 const RANDOM: &str = "q7Lm2Xv9Tb4Rz8Kc1Wd6Hy3Nf5Gs0Pj7Ue2A";
-const IMPORT: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft --whole -w";
 
 fn private_key() -> String {
     let fence = |word: &str| format!("-----{word} RSA PRIVATE KEY-----");

@@ -4,9 +4,7 @@ use std::io::Write;
 
 use proptest::prelude::*;
 
-use crate::scratch::{INGEST, NONE, Scratch, seeded};
-
-const IMPORT: &str = "okf-chunk --root wiki sources | okf-ground | okf-draft --whole -w";
+use crate::scratch::{BY_SECTION, IMPORT, NONE, Scratch, seeded};
 
 fn with_source(name: &str, content: impl AsRef<[u8]>) -> Scratch {
     let it = Scratch::wiki(&[]);
@@ -172,7 +170,7 @@ fn evidence_in_a_pdf_says_its_page() {
         ],
     ];
     let it = with_source("kiln.pdf", pdf(&pages));
-    it.ok(INGEST);
+    it.ok(BY_SECTION);
     it.assert_sound();
     let claims = it
         .ok("okf-claims --map '.evidence[0].at + \": \" + (.statement | gsub(\" \"; \"\"))' wiki");
@@ -188,7 +186,7 @@ fn evidence_in_a_pdf_says_its_page() {
 #[test]
 fn a_scan_is_named_and_a_converter_reads_it() {
     let it = with_source("scan.pdf", pdf(&[&[]]));
-    it.exits(2, INGEST, "may be a scan; okf-chunk --convert");
+    it.exits(2, IMPORT, "may be a scan; okf-chunk --convert");
     it.ok(&IMPORT.replace(
         "sources",
         "sources --convert '*.pdf=echo The stamp is red.'",
@@ -227,7 +225,7 @@ fn an_archive_that_unpacks_past_the_limit_is_refused() {
         .position(|it| it == b"PK\x01\x02")
         .unwrap();
     archive[entry + 24..entry + 28].copy_from_slice(&(1u32 << 30).to_le_bytes());
-    with_source("bomb.zip", archive).exits(2, INGEST, "limit");
+    with_source("bomb.zip", archive).exits(2, IMPORT, "limit");
 }
 
 #[test]

@@ -285,13 +285,11 @@ fn a_page_cannot_have_a_tool_read_secrets_or_leave_the_project() {
 }
 
 #[test]
-fn no_form_of_output_hands_a_terminal_a_control_character() {
+fn text_for_people_has_no_control_character() {
     let it = Scratch::wiki(&[("a\u{9b}2J", "")]);
-    assert!(!it.text("okf-ls --format text wiki").contains('\u{9b}'));
-    // `script` comes with util-linux, and gives the tool a terminal.
-    let shown = it.run("script -qc 'okf-ls --format paths wiki' /dev/null");
+    let shown = it.text("okf-ls --format text wiki");
     assert!(
-        shown.code == 127 || (shown.out.contains("2J") && !shown.out.contains('\u{9b}')),
+        shown.contains("2J") && !shown.contains('\u{9b}'),
         "{shown:?}"
     );
 }

@@ -1,8 +1,8 @@
-//! One judge of support stands behind grounding, answering, repairing and `okf-claims`. Its own cases are beside it.
+//! One judge of support stands behind `okf-submit`, `okf-llm ask` and `okf-claims`. Its own cases are beside it.
 
 use serde_json::json;
 
-use crate::scratch::{INGEST, Scratch};
+use crate::scratch::Scratch;
 use crate::scripted_server::{Server, response};
 
 const PLAYED: &str = "--exec 'cat >/dev/null; cat reply'";
@@ -14,76 +14,75 @@ fn with_source(text: &str) -> Scratch {
     it
 }
 
-/// The first line of the evidence that `okf-ground` finds for what a model has extracted; none if it drops the claim.
-fn grounded(source: &str, quote: &str, statement: &str) -> Option<String> {
+/// Whether `okf-submit` takes a statement that cites the one line of a source. It may refuse only for its support.
+fn is_taken(source: &str, statement: &str) -> bool {
     let it = with_source(source);
-    let concept = json!({ "title": "Depot", "type": "Concept", "claims": [{ "quote": quote, "statement": statement }] });
-    it.write("reply", json!({ "concepts": [concept] }).to_string());
-    it.ok(&format!("okf-chunk --root wiki sources | okf-llm extract {PLAYED} | okf-ground --map '.claims[]?.lines[0]'"))
-        .pop()
+    it.write("reply", format!("=== depot\n{statement}^[notes.md:1]\n"));
+    let ran = it.run("okf-submit --root wiki < reply");
+    assert_eq!(
+        ran.code,
+        i32::from(ran.out.contains("sentence-unsupported")),
+        "{ran:?}"
+    );
+    ran.code == 0
 }
 
 #[test]
 fn a_claim_is_kept_by_the_value_of_its_figures_and_its_negation() {
-    for (source, quote, right, wrong) in [
+    for (source, right, wrong) in [
         (
             "The depot took 7 thousand orders.",
-            "took 7 thousand",
             "It took 7,000 orders.",
             "It took 7 million orders.",
         ),
         (
             "The depot is kept at -4 degrees.",
-            "kept at -4",
             "It is kept at −4 degrees.",
             "It is kept at 4 degrees.",
         ),
         (
             "The depot has 12 500 shelves.",
-            "12 500 shelves",
             "It has 12,500 shelves.",
             "It has 12,600 shelves.",
         ),
         (
             "Vans are not parked in the depot.",
-            "parked in the depot",
             "Vans are not parked in the depot.",
             "Vans are parked in the depot.",
         ),
         (
+            "Deposits are non-refundable.",
+            "Deposits are not refundable.",
+            "Deposits are refundable.",
+        ),
+        (
             "The *depot* has 3 doors [12] in all.",
-            "depot has 3 doors in all",
             "It has 3 doors.",
             "It has 12 doors.",
         ),
         (
             "Loads are ≤ 40 kg in the depot.",
-            "Loads are <= 40 kg",
             "Loads are at most 40 kg.",
             "Loads are at most 40 g.",
         ),
+        (
+            "A crate is 9 lb.",
+            "A crate weighs 9 pounds.",
+            "A crate is £9.",
+        ),
+        ("A crate is 9 CAD.", "A crate is $9.", "A crate is US$9."),
+        (
+            "Staff must never prop the gate.",
+            "Staff must \"never … the gate\".",
+            "It says \"Staff must … prop the gate\", and not more.",
+        ),
     ] {
         assert_eq!(
-            [
-                grounded(source, quote, right),
-                grounded(source, quote, wrong)
-            ],
-            [Some("1".into()), None],
+            [is_taken(source, right), is_taken(source, wrong)],
+            [true, false],
             "{source}"
         );
     }
-}
-
-#[test]
-fn a_quote_that_stands_twice_is_taken_where_its_subject_is() {
-    assert_eq!(
-        grounded(
-            "The van is for sale.\n\nThe crane is for sale.\n",
-            "is for sale",
-            "The crane is for sale."
-        ),
-        Some("3".into())
-    );
 }
 
 #[test]
@@ -94,16 +93,19 @@ fn an_answer_cannot_take_its_figure_from_another_passage() {
         "",
         "The depot has 3 doors.\n\n## Yard\n\nThe yard has 8 gates.\n",
     );
-    it.write(
-        "reply",
-        json!({ "known": true, "sentences": [{ "quote": "The depot has 3 doors.", "text": "It has 8 doors." }] })
-            .to_string(),
-    );
-    assert!(
-        !it.run(&format!("okf-llm ask 'How many doors?' wiki {PLAYED}"))
-            .out
-            .contains("8 doors")
-    );
+    let answer = |text: &str| {
+        let sentences = json!([{ "quote": "The depot has 3 doors.", "text": text }]);
+        it.write(
+            "reply",
+            json!({ "known": true, "sentences": sentences }).to_string(),
+        );
+        it.ok(&format!(
+            "okf-llm ask 'How many doors?' wiki --no-cache --map .answer {PLAYED}"
+        ))
+        .concat()
+    };
+    assert!(answer("It has 3 doors.").contains("3 doors"));
+    assert!(!answer("It has 8 doors.").contains("8 doors"));
 }
 
 #[test]
@@ -113,21 +115,16 @@ fn a_repair_against_the_evidence_is_refused_and_asked_for_again() {
         ("The `gate` is locked.", "The `gate` is not locked."),
     ] {
         let it = with_source(&format!("## Gate\n\n{before}\n"));
-        it.ok(INGEST);
+        it.write("reply", format!("=== gate\n{before}^[notes.md:3]\n"));
+        it.ok("okf-init .; okf-submit --root wiki -w < reply");
         it.write("sources/notes.md", format!("## Gate\n\n{now}\n"));
-        let repair = format!("okf-claims --evidence wiki | okf-llm repair {PLAYED} | okf-pin -w");
-        it.write(
-            "reply",
-            json!({ "reason": "Alike.", "action": "confirm", "statement": "" }).to_string(),
-        );
-        it.exits(2, &repair, "");
+        let refresh = format!("make refresh OKF_MODEL=m LLM_FLAGS=\"{PLAYED}\"");
+        it.exits(2, &refresh, "sentence-unsupported");
         assert_eq!(it.ok("okf-claims --map .state wiki"), ["stale"]);
-        it.write(
-            "reply",
-            json!({ "reason": "Changed.", "action": "reword", "statement": now }).to_string(),
-        );
-        it.ok(&repair);
-        it.has("wiki/concepts/gate.md", now);
+        it.write("reply", format!("=== gate\n{now}^[notes.md:3]\n"));
+        it.ok(&refresh);
+        it.has("wiki/gate.md", now);
+        it.assert_sound();
     }
 }
 

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use okf_bundle::Roots;
 use okf_cli::{Clock, OutputArgs, RootArgs};
 use okf_compile::brief;
 use okf_compile::task::Task;
 use okf_compile::wiki::Wiki;
 use okf_stream::input::{Item, Lines};
-use okf_stream::{Cache, Exit, note, trouble};
+use okf_stream::{Cache, Exit, Record, note, trouble};
 
 /// Give a writer all that a task needs, as Markdown
 #[derive(Parser)]
@@ -28,6 +29,9 @@ struct Args {
     /// The most tokens in a brief
     #[arg(long, value_name = "TOKENS", default_value_t = brief::USUAL_BUDGET)]
     budget: usize,
+    /// Who is to answer it, as okf-submit will be told
+    #[arg(long, env = "OKF_ACTOR", hide_env_values = true, value_name = "ACTOR")]
+    by: Option<String>,
     #[command(flatten)]
     clock: Clock,
     #[command(flatten)]
@@ -36,10 +40,60 @@ struct Args {
     output: OutputArgs,
 }
 
+impl Args {
+    fn is_json(&self) -> bool {
+        self.output.format.as_deref() == Some("json") || self.output.map.is_some()
+    }
+}
+
+/// The record of a task or a page, and its brief.
+fn brief_of(
+    item: Item,
+    args: &Args,
+    roots: &mut Roots,
+    wikis: &Cache<PathBuf, Result<Wiki>>,
+) -> Result<(Record, String)> {
+    let (path, mut record) = match item {
+        Item::Path(path) => (path, Record::default()),
+        Item::Record(record) => (record.text("path").unwrap_or_default(), record),
+    };
+    let named = record.text("root");
+    let page = record
+        .raw("task")
+        .is_none()
+        .then(|| roots.locate(&path, named.as_deref()))
+        .transpose()?;
+    let root = page.as_ref().map_or_else(
+        || roots.named(named.as_deref()),
+        |page| Ok(page.root.clone()),
+    )?;
+    let wiki = wikis.get(root.dir.clone(), || {
+        Wiki::open(&root, &[], args.clock.now())
+    });
+    let wiki = wiki
+        .as_ref()
+        .as_ref()
+        .map_err(|error| anyhow::anyhow!("{error:#}"))?;
+    if let Some(page) = page {
+        ensure!(
+            wiki.bundle.position(&page.file).is_some(),
+            "{path}: no such page"
+        );
+        return Ok((record, brief::of_page(wiki, &page.file)?));
+    }
+    let order = brief::Order {
+        budget: args.budget,
+        is_for_shell: !args.is_json(),
+        by: args.by.as_deref(),
+    };
+    let (id, text) = brief::of_task(wiki, record.parse::<Task>("task")?, &order)?;
+    record.set("brief_id", &id);
+    Ok((record, text))
+}
+
 fn run(args: Args) -> Result<Exit> {
     let mut output = args.output.open()?;
     let mut roots = args.roots.open()?;
-    let is_json = args.output.format.as_deref() == Some("json") || args.output.map.is_some();
     let (pages, files): (Vec<_>, Vec<_>) = args
         .files
         .iter()
@@ -56,51 +110,18 @@ fn run(args: Args) -> Result<Exit> {
         note("there is no task");
     }
     let wikis = Cache::default();
-    let mut print = |item: Item| -> Result<()> {
-        let (path, record) = match item {
-            Item::Path(path) => (path, okf_stream::Record::default()),
-            Item::Record(record) => (record.text("path").unwrap_or_default(), record),
-        };
-        let page = record
-            .raw("task")
-            .is_none()
-            .then(|| roots.locate(&path, record.text("root").as_deref()))
-            .transpose()?;
-        let root = page.as_ref().map_or_else(
-            || roots.named(record.text("root").as_deref()),
-            |page| Ok(page.root.clone()),
-        )?;
-        let wiki = wikis.get(root.dir.clone(), || {
-            Wiki::open(&root, &[], args.clock.now())
-        });
-        let wiki = wiki
-            .as_ref()
-            .as_ref()
-            .map_err(|error| anyhow::anyhow!("{error:#}"))?;
-        let text = match page {
-            Some(page) => {
-                ensure!(
-                    wiki.bundle.position(&page.file).is_some(),
-                    "{path}: no such page"
-                );
-                brief::of_page(wiki, &page.file)?
-            }
-            None => brief::of_task(wiki, record.parse::<Task>("task")?, args.budget, !is_json)?,
-        };
-        let mut record = record;
-        record.set("brief", &text);
-        if is_json {
-            record.set("tokens", &okf_text::tokens::count(&text));
-        }
-        if is_json {
-            output.print(&record)
-        } else {
-            output.print_as(&record, &okf_stream::terminal::printable(&text))
-        }
-        Ok(())
-    };
     for item in items {
-        print(item).unwrap_or_else(trouble);
+        let Ok((mut record, text)) = brief_of(item, &args, &mut roots, &wikis).map_err(trouble)
+        else {
+            continue;
+        };
+        record.set("brief", &text);
+        if args.is_json() {
+            record.set("tokens", &okf_text::tokens::count(&text));
+            output.print(&record);
+        } else {
+            output.print_as(&record, &okf_stream::terminal::printable(&text));
+        }
     }
     output.finish()
 }

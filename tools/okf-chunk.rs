@@ -9,7 +9,7 @@ use okf_ingest::chunk::{self, ChunkOptions};
 use okf_ingest::source::convert::{self, Converters};
 use okf_stream::Exit;
 
-/// Cut sources into the chunks that a wiki does not have yet
+/// Cut the sources that are new or changed into chunks
 #[derive(Parser)]
 #[command(after_help = "\
 It reads text, code, CSV, web pages, Office files, PDF, EPUB, mail, notebooks, captions, chats and zip archives, and
@@ -26,7 +26,7 @@ struct Args {
     /// The most tokens in a chunk
     #[arg(long, value_name = "TOKENS", default_value_t = 800, value_parser = clap::value_parser!(u32).range(16..))]
     budget: u32,
-    /// Print the chunks that are done too
+    /// Cut the sources that are done too
     #[arg(long)]
     force: bool,
     /// Take the wiki's own sources: as in okf.yaml, or sources/
@@ -64,12 +64,12 @@ fn run(args: Args) -> Result<Exit> {
 }
 
 #[cfg(feature = "documents")]
-use okf_read::answer;
+use okf_read::read;
 
 #[cfg(not(feature = "documents"))]
-fn answer(_: &convert::Request, _: &[u8]) -> convert::Reply {
-    convert::Reply::Failed(
-        "okf-chunk was built without its readers; install it with the feature `documents`".into(),
+fn read(_: &str, _: &[u8]) -> Result<convert::Converted> {
+    anyhow::bail!(
+        "okf-chunk was built without its readers; install it with the feature `documents`"
     )
 }
 
@@ -78,7 +78,7 @@ pub fn main() -> std::process::ExitCode {
         .nth(1)
         .is_some_and(|word| word == convert::READ_ONE)
     {
-        return okf_stream::status::exit_code(convert::serve(answer));
+        return okf_stream::status::exit_code(convert::serve(read));
     }
     okf_cli::main("okf-chunk", run)
 }

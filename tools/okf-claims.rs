@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use okf_bundle::debt::Debt;
-use okf_bundle::{Bundles, Ledger, PageRef, Scope, files, sidecar};
+use okf_bundle::{Bundles, Page, PageRef, Roots, Scope, files, sidecar};
 use okf_cli::{OutputArgs, PageArgs};
 use okf_evidence::report::{self, ClaimRecord, Summary};
-use okf_evidence::{Checker, Claim, State, claims_of};
-use okf_stream::{Cache, Exit, input, trouble};
+use okf_evidence::{Checked, Checker, State, claims_of};
+use okf_stream::{Cache, Exit, Records, input, trouble};
 
 /// Check each claim against its evidence, with no model
 #[derive(Parser)]
@@ -51,26 +51,67 @@ struct Args {
     output: OutputArgs,
 }
 
-fn run(args: Args) -> Result<Exit> {
-    let (mut output, mut roots) = (args.output.open()?, args.pages.roots.open()?);
+/// The files and folders of `--source`, as absolute paths.
+fn sources_named(args: &Args, roots: &Roots) -> Result<BTreeSet<PathBuf>> {
     ensure!(
         !args.pages.paths.is_empty() || args.source.iter().all(|it| it != "-"),
         "with --source -, name the wiki as an operand"
     );
-    let named = input::paths(&args.source)?;
-    for typed in named
-        .iter()
-        .filter(|it| !it.is_from_stdin && !roots.absolute_or_from_git(&it.path).exists())
-    {
-        okf_stream::note(format!(
-            "--source {}: no such file now",
-            typed.path.display()
-        ));
+    let absolute = |named: input::Named| {
+        let path = roots.absolute_or_from_git(&named.path);
+        if !named.is_from_stdin && !path.exists() {
+            okf_stream::note(format!(
+                "--source {}: no such file now",
+                named.path.display()
+            ));
+        }
+        path
+    };
+    Ok(input::paths(&args.source)?
+        .into_iter()
+        .map(absolute)
+        .collect())
+}
+
+/// Prints the view that was asked for of one page, which has `all` these claims.
+fn print(
+    args: &Args,
+    checker: &Checker,
+    (at, page): (&PageRef, Option<&Page>),
+    (all, wanted): (&[Checked], Vec<&Checked>),
+    records: &mut Records,
+) {
+    let place = at.place();
+    match page {
+        Some(page) if args.uncited => report::uncited(&place, page, all)
+            .iter()
+            .for_each(|it| records.push(it)),
+        Some(page) if args.summary => {
+            records.push_onto(at.record.as_ref(), &Summary::new(&place, page, all))
+        }
+        None if args.uncited || args.summary => {}
+        _ => {
+            for claim in wanted {
+                let record = ClaimRecord::new(
+                    &at.root,
+                    &place,
+                    page,
+                    claim,
+                    args.evidence.then_some(checker),
+                );
+                records.push(&if args.support {
+                    record.with_support(claim.support(checker, &at.root))
+                } else {
+                    record
+                });
+            }
+        }
     }
-    let sources: BTreeSet<PathBuf> = named
-        .iter()
-        .map(|named| roots.absolute_or_from_git(&named.path))
-        .collect();
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let (mut output, mut roots) = (args.output.open()?, args.pages.roots.open()?);
+    let sources = sources_named(&args, &roots)?;
     let (checker, bundles) = (Checker::default(), Bundles::default());
     let folders: Vec<PageRef> = args
         .pages
@@ -87,7 +128,7 @@ fn run(args: Args) -> Result<Exit> {
         (!files::is_missing(&at.root.path(&at.file))).then(|| at.read().noting_unreadable(at))
     };
     let debts = Cache::default();
-    let is_wanted = |at: &PageRef, claim: &Claim| {
+    let is_wanted = |at: &PageRef, claim: &Checked| {
         let is_old = || {
             claim.state() >= State::Stale
                 && debts
@@ -107,50 +148,20 @@ fn run(args: Args) -> Result<Exit> {
         return output.finish();
     }
     output.each(pages, |at, records| {
-        let (page, place) = (read(&at), at.place());
-        let Ok(claims) =
-            claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref()).map_err(trouble)
-        else {
-            return;
-        };
-        let ledger = if claims.is_empty() {
-            Ledger::default()
-        } else {
-            Ledger::load(&at.root, &at.file)
-                .map_err(trouble)
-                .unwrap_or_default()
-        };
-        let mut wanted = claims
-            .iter()
-            .filter(|claim| is_wanted(&at, claim))
-            .peekable();
-        match page.as_ref() {
-            _ if !args.source.is_empty() && wanted.peek().is_none() => {}
-            Some(page) if args.uncited => report::uncited(&place, page, &claims)
-                .iter()
-                .for_each(|it| records.push(it)),
-            Some(page) if args.summary => {
-                records.push_onto(at.record.as_ref(), &Summary::new(&place, page, &claims))
+        let page = read(&at);
+        let claims = claims_of(&checker, &bundles.of(&at.root), &at.file, page.as_ref());
+        claims.map_or_else(trouble, |all| {
+            let wanted: Vec<&Checked> = all.iter().filter(|it| is_wanted(&at, it)).collect();
+            if args.source.is_empty() || !wanted.is_empty() {
+                print(
+                    &args,
+                    &checker,
+                    (&at, page.as_ref()),
+                    (&all, wanted),
+                    records,
+                );
             }
-            None if args.uncited || args.summary => {}
-            page => {
-                for claim in wanted {
-                    let record = ClaimRecord::new(
-                        &at.root,
-                        &place,
-                        page,
-                        claim,
-                        args.evidence.then_some(&checker),
-                        &ledger,
-                    );
-                    records.push(&if args.support {
-                        record.with_support(claim.support(&checker, &at.root, &ledger))
-                    } else {
-                        record
-                    });
-                }
-            }
-        }
+        });
     });
     output.finish()
 }

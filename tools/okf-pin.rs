@@ -14,7 +14,7 @@ use okf_stream::{Exit, parallel, trouble};
 #[derive(Parser)]
 #[command(after_help = "\
 With --evidence it adds a claim. Otherwise it pins the unpinned and follows the moved, among the claims piped in or
-those of the pages named. A stale claim stays stale until --confirm, --retract or an answer of okf-llm repair.
+those of the pages named. A stale claim stays stale until --confirm, --retract or a reply to its repair task.
 
 Examples:
   okf-pin wiki/guides/support.md --statement 'Support answers within one working day.' \\
@@ -57,29 +57,33 @@ struct Args {
     roots: RootArgs,
 }
 
-fn run(args: Args) -> Result<Exit> {
+fn add(args: &Args, statement: &str) -> Result<Exit> {
     let mut roots = args.roots.open()?;
+    let [page] = args.paths.as_slice() else {
+        bail!("name the one page that makes the claim")
+    };
+    let at = roots.locate_page(page, None)?;
+    let wanted = args
+        .evidence
+        .iter()
+        .map(|word| Wanted::parse(&roots, &at, word))
+        .collect::<Result<_>>()?;
+    let editor = args.edit.begin("pin", vec![at.root.clone()])?;
+    let change = if editor.chooses_file(&at) {
+        pin::add(&at, statement, wanted, args.quote.as_deref())?
+    } else {
+        None
+    };
+    editor.finish(change)
+}
+
+fn run(args: Args) -> Result<Exit> {
     if let Some(statement) = args
         .statement
         .as_ref()
         .filter(|_| !args.evidence.is_empty())
     {
-        let [page] = args.paths.as_slice() else {
-            bail!("name the one page that makes the claim")
-        };
-        let at = roots.locate_page(page, None)?;
-        let wanted = args
-            .evidence
-            .iter()
-            .map(|word| Wanted::parse(&roots, &at, word))
-            .collect::<Result<_>>()?;
-        let editor = args.edit.begin("pin", vec![at.root.clone()])?;
-        let change = if editor.chooses_file(&at) {
-            pin::add(&at, statement, wanted, args.quote.as_deref())?
-        } else {
-            None
-        };
-        return editor.finish(change);
+        return add(&args, statement);
     }
     let orders = [
         (args.moved, Order::Follow),
@@ -91,10 +95,10 @@ fn run(args: Args) -> Result<Exit> {
         .find(|(is_given, _)| *is_given)
         .map_or(Order::Pin, |(_, order)| order);
     let requests = pin::requests(
-        &mut roots,
+        &mut args.roots.open()?,
         &args.paths,
         args.claim.or(args.statement),
-        &order,
+        order,
     )?;
     let editor = args.edit.begin(
         "pin",

@@ -7,7 +7,7 @@ use clap::Parser;
 use okf_bundle::{Roots, files};
 use okf_cli::{EditArgs, RootArgs};
 use okf_compile::submit::Submission;
-use okf_compile::wiki::Wiki;
+
 use okf_stream::{Exit, Record, input, note, trouble};
 use okf_text::limits;
 
@@ -25,7 +25,7 @@ Examples:
 struct Args {
     /// The reply, or answered tasks [default: stdin]
     file: Option<PathBuf>,
-    /// The task that it answers
+    /// The brief that it answers, by the id on its first line, or the task
     #[arg(long, value_name = "ID")]
     task: Option<String>,
     /// Put the task away until what it is about changes
@@ -57,11 +57,16 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
         .iter()
         .map(|path| roots.absolute(path))
         .collect();
-    let wiki = Wiki::open(&root, &sources, editor.stamp.at)?;
-    let task = args.task.clone().or(record.text("task"));
+
+    let task = args
+        .task
+        .clone()
+        .or(record.text("brief_id"))
+        .or(record.text("task"));
     let model = record.text("model");
     let submission = Submission {
-        wiki: &wiki,
+        root: &root,
+        sources: &sources,
         task: task.as_deref(),
         record: record.parse("task").ok(),
         reply,

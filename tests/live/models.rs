@@ -1,7 +1,7 @@
 //! `okf-llm` against real llama.cpp and Ollama. The model is tiny: these prove the plumbing, not its judgement.
 
 use super::setting;
-use crate::scratch::{INGEST, Scratch};
+use crate::scratch::Scratch;
 
 const ASK: &str = "okf-llm run --prompt prompt --map '.error // .answer'";
 
@@ -70,27 +70,25 @@ fn the_doctor_finds_the_window_and_a_missing_model() {
 
 #[test]
 #[ignore = "needs model servers"]
-fn whatever_the_model_extracts_the_wiki_is_sound() {
-    for it in [
-        on("openai:chat", "OKF_LIVE_LLAMA"),
-        on("ollama:chat", "OKF_LIVE_OLLAMA"),
-    ] {
-        it.write("sources/tea.txt", "Sencha is a green tea from Japan.\n");
-        let stages =
-            "okf-llm extract --max-tokens 600 | okf-ground | okf-llm write --max-tokens 600";
-        let ran = it.run(&INGEST.replace("okf-ground", stages));
-        // So small a model may ramble until it is cut off. Then the source must still be due.
-        assert!(
-            ran.code == 0 || ran.err.contains("the reply was cut off"),
-            "{}",
-            ran.err
-        );
-        assert_eq!(
-            it.ok("okf-chunk --root wiki sources").is_empty(),
-            ran.code == 0
-        );
-        it.assert_sound();
-    }
+fn the_loop_fits_a_window_of_4096_tokens_and_leaves_the_wiki_sound() {
+    let it = on("ollama:chat", "OKF_LIVE_OLLAMA");
+    it.ok("okf-init .");
+    it.write(
+        "sources/tea.txt",
+        "Sencha is a green tea from Japan. ".repeat(600),
+    );
+    let ran = it.run("okf-llm compile --loop --context 4096 --max-tokens 150 --max-calls 3 wiki");
+    // So small a model seldom keeps to the form of a reply. Then its task must still be due.
+    let was_asked = ["no valid reply", "the reply was cut off", " written"]
+        .iter()
+        .any(|it| ran.err.contains(it));
+    assert!(
+        was_asked && !ran.err.contains("does not fit"),
+        "{}",
+        ran.err
+    );
+    assert!(!it.ok("okf-todo --op read wiki").is_empty());
+    it.assert_sound();
 }
 
 #[test]

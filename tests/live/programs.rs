@@ -19,3 +19,14 @@ fn spark_shares_a_scan() {
         ),
     );
 }
+
+#[test]
+#[ignore = "needs script, of util-linux"]
+fn paths_hand_a_terminal_no_control_character() {
+    let it = Scratch::wiki(&[("a\u{9b}2J", "")]);
+    let shown = it.text("script -qec 'okf-ls --format paths wiki' /dev/null");
+    assert!(
+        shown.contains("2J") && !shown.contains('\u{9b}'),
+        "{shown:?}"
+    );
+}

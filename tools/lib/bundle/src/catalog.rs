@@ -9,7 +9,7 @@ use okf_stream::{Cache, trouble};
 use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::names::{NameIndex, Suggestions, Titles};
+use crate::names::{Names, Suggestions};
 use crate::walk::Walk;
 use crate::{Anchors, Page, Root, files};
 
@@ -26,7 +26,16 @@ pub struct Disk(pub Arc<Root>);
 
 impl Store for Disk {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
-        files::read(&self.0.path(file), limits::PAGE)
+        // A sidecar is many times the size of its page.
+        let is_sidecar = file.starts_with(crate::sidecar::FOLDER);
+        files::read(
+            &self.0.path(file),
+            if is_sidecar {
+                limits::LINE
+            } else {
+                limits::PAGE
+            },
+        )
     }
 
     fn has(&self, path: &str) -> bool {
@@ -42,11 +51,10 @@ pub struct Bundle {
     pub store: Box<dyn Store>,
     positions: FxHashMap<Box<str>, usize>,
     pub(crate) source_folders: OnceLock<Vec<String>>,
-    names: OnceLock<NameIndex>,
-    name_keys: OnceLock<Vec<Vec<String>>>,
+    names: OnceLock<Names>,
     /// Pages that were read for their names, by position, until they are asked for.
     held: OnceLock<Vec<Mutex<Option<Page>>>>,
-    titles: OnceLock<Titles>,
+    titles: OnceLock<Names>,
     suggestions: OnceLock<Suggestions>,
     anchors: Cache<usize, Anchors>,
     /// The files and folders that are there, and that the disk would not give.
@@ -62,6 +70,11 @@ impl Bundle {
             failures: Mutex::new(walk.unlisted.into_iter().collect()),
             ..bundle
         }
+    }
+
+    /// The bundle on disk with no file listed, for a caller that knows the paths of those that it reads.
+    pub fn unlisted(root: &Arc<Root>) -> Bundle {
+        Bundle::with_store(root, Vec::new(), Disk(root.clone()))
     }
 
     /// A bundle of these files.
@@ -83,7 +96,6 @@ impl Bundle {
             store: Box::new(store),
             source_folders: OnceLock::new(),
             names: OnceLock::new(),
-            name_keys: OnceLock::new(),
             held: OnceLock::new(),
             titles: OnceLock::new(),
             suggestions: OnceLock::new(),
@@ -163,20 +175,15 @@ impl Bundle {
     }
 
     /// The files by their names.
-    pub(crate) fn names(&self) -> &NameIndex {
-        self.names.get_or_init(|| {
-            NameIndex::new(
-                self.files
-                    .iter()
-                    .enumerate()
-                    .map(|(at, file)| (text::name_key(paths::name(paths::id(file))), at)),
-            )
-        })
+    pub(crate) fn names(&self) -> &Names {
+        let key = |file: &String| vec![text::name_key(paths::name(paths::id(file)))];
+        self.names
+            .get_or_init(|| Names::new(self.files.iter().map(key).collect()))
     }
 
     /// Spares the reading of every page for its names, for a caller that has the `name_keys` of each file.
     pub fn note_names(&self, keys: Vec<Vec<String>>) {
-        self.name_keys.get_or_init(|| keys);
+        self.titles.get_or_init(|| Names::new(keys));
     }
 
     /// For a caller that is about to read every page: any that a link makes us read first is kept for it.
@@ -186,8 +193,8 @@ impl Bundle {
         self
     }
 
-    /// The keys of each file's title and aliases. The first call reads every concept.
-    pub(crate) fn name_keys(&self) -> &[Vec<String>] {
+    /// The files by their titles and aliases. The first call reads every concept.
+    pub(crate) fn titles(&self) -> &Names {
         const MOST_HELD_BYTES: usize = 48 << 20;
         let held_bytes = AtomicUsize::new(0);
         let of_file = |file: &String| {
@@ -206,16 +213,8 @@ impl Bundle {
             }
             keys
         };
-        self.name_keys
-            .get_or_init(|| okf_stream::parallel::map_apart(&self.files, of_file))
-    }
-
-    /// The concepts that have this key of a title or an alias.
-    pub(crate) fn titled(&self, key: &str) -> Vec<usize> {
-        let keys = self.name_keys();
         self.titles
-            .get_or_init(|| Titles::new(keys))
-            .find(keys, key)
+            .get_or_init(|| Names::new(okf_stream::parallel::map_apart(&self.files, of_file)))
     }
 
     pub(crate) fn suggestions(&self) -> &Suggestions {

@@ -7,17 +7,7 @@ use okf_text::limits;
 use okf_text::markdown::{self, BlockKind};
 use okf_text::yaml::Node;
 
-use crate::catalog::Disk;
 use crate::{Bundle, Page, PageRef, Version, files};
-
-/// The `type` of such a page.
-pub const TYPE: &str = "Attested Computation";
-
-/// Whether a page is of that type.
-pub fn is(page: &Page) -> bool {
-    page.concept_type()
-        .is_some_and(|it| it.eq_ignore_ascii_case(TYPE))
-}
 
 /// What a computation sanctions, which only a person may change.
 #[derive(PartialEq)]
@@ -35,7 +25,7 @@ impl Sanction {
     pub fn of(page: &Page) -> Option<Sanction> {
         let text = |node: &Node, key| node.text_of(key).map(str::to_owned);
         let parameter = |node| ["name", "type", "required", "default"].map(|key| text(node, key));
-        is(page).then(|| Sanction {
+        page.is_computation().then(|| Sanction {
             runtime: text(&page.front, "runtime"),
             parameters: page
                 .front
@@ -91,8 +81,7 @@ pub fn inline_code(page: &Page) -> Vec<String> {
 /// Where the file lies that a page names as its `computation`.
 pub fn query_path(at: &PageRef, named: &str) -> Result<PathBuf> {
     // Only this one path is resolved, so the bundle need not be listed.
-    let target =
-        Bundle::with_store(&at.root, Vec::new(), Disk(at.root.clone())).field(&at.file, named);
+    let target = Bundle::unlisted(&at.root).field(&at.file, named);
     let target = target.filter(|it| {
         matches!(
             it.state,

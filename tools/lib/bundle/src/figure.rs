@@ -1,23 +1,10 @@
 //! Figures: links to a computation whose text is its result, and the comments that stand for such a link above a table.
 
 use anyhow::{Context, Result, ensure};
-use okf_text::figures::Amount;
-use okf_text::markdown::{ATTEST_MARK, Link, Syntax};
+
 use okf_text::paths;
 
 use crate::links::split_href;
-
-/// Whether a link is the comment above a table.
-pub fn is_table_mark(link: &Link) -> bool {
-    link.text == ATTEST_MARK
-}
-
-/// Whether a link is a figure, should it lead to a computation.
-pub fn has_form(link: &Link) -> bool {
-    link.syntax != Syntax::Field
-        && link.text != link.href
-        && (is_table_mark(link) || Amount::read(&link.text).is_some())
-}
 
 /// What the destination of a figure asks for, as in `by-region.md?year=2026#net&region=EU`.
 #[derive(Debug, Default)]

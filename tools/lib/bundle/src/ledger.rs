@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use okf_text::hash::sha256;
-use okf_text::{limits, paths, text};
+use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
-use crate::{Page, Root, Statement, files};
+use crate::sidecar::read_beside;
+use crate::{Bundle, Page, Root, Statement};
 
 /// The folder of the ledgers, at the root.
 pub const FOLDER: &str = ".ledger";
@@ -29,12 +30,7 @@ pub fn statement_key(statement: &str) -> String {
     key(&text::statement_key(statement))
 }
 
-/// The key of some pinned lines, wherever they move.
-pub fn evidence_key(evidence: &crate::sidecar::Evidence) -> String {
-    key(evidence.version.split(':').nth(2).unwrap_or_default())
-}
-
-/// The ledger of one page.
+/// The ledger of one page. What it has of claims is changed through [`Claims`](crate::Claims).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
@@ -50,6 +46,9 @@ pub struct Ledger {
     /// For evidence in a converted source: its page, slide, sheet or time.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub places: BTreeMap<String, String>,
+    /// For evidence in a source that gives its date: that date.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub dates: BTreeMap<String, String>,
     /// For evidence that was cited as a symbol of code: its name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub symbols: BTreeMap<String, String>,
@@ -71,7 +70,10 @@ pub struct Ledger {
     /// On the page of a source: the passages that a writer has read.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub read: BTreeSet<String>,
-    /// Those of them that a page came to cite.
+    /// The passages that are too long for one brief, each with how many of its bytes have been read.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub begun: BTreeMap<String, usize>,
+    /// The passages that a page came to cite.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub cited: BTreeSet<String>,
     /// On the page of a converted source: the hash of its file, if that was saved again with the same text.
@@ -113,18 +115,12 @@ impl Ledger {
         serde_json::from_str(text.trim_start_matches('\u{feff}')).context("not a ledger")
     }
 
-    /// The ledger of a page on disk; an empty one if it has none.
-    pub fn load(root: &Root, page: &str) -> Result<Ledger> {
+    /// The ledger of a page; an empty one if it has none.
+    pub fn load(bundle: &Bundle, page: &str) -> Result<Ledger> {
         let file = file_of(page);
-        let read = || {
-            Ledger::parse(&files::decode(
-                root.read_named(&root.path(&file), limits::LINE)?,
-            )?)
-        };
-        match read() {
-            Err(error) if files::is_absent(&error) => Ok(Ledger::default()),
-            result => result.with_context(|| root.show(&file)),
-        }
+        let read =
+            || read_beside(bundle, &file)?.map_or(Ok(Ledger::default()), |it| Ledger::parse(&it));
+        read().with_context(|| bundle.root.show(&file))
     }
 
     /// The text of the ledger.
@@ -155,16 +151,18 @@ impl Ledger {
             .collect()
     }
 
-    /// Takes in what the ledger of another page says of its sentences and their evidence.
-    pub fn inherit(&mut self, other: &Ledger) {
-        self.written.extend(other.written.iter().cloned());
-        self.doubtful.extend(other.doubtful.iter().cloned());
-        self.derived.extend(other.derived.iter().cloned());
-        self.places.extend(other.places.clone());
-        self.symbols.extend(other.symbols.clone());
-        self.covers.extend(other.covers.iter().cloned());
-        self.verdicts.extend(other.verdicts.clone());
-        self.superseded.extend(other.superseded.clone());
+    /// The same, less what only holds for as long as a claim stands.
+    pub(crate) fn without_claims(&self) -> Ledger {
+        Ledger {
+            written: BTreeSet::new(),
+            doubtful: BTreeSet::new(),
+            derived: BTreeSet::new(),
+            places: BTreeMap::new(),
+            dates: BTreeMap::new(),
+            symbols: BTreeMap::new(),
+            superseded: BTreeMap::new(),
+            ..self.clone()
+        }
     }
 }
 

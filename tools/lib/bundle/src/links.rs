@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::field_links::field_links;
 use crate::lookup::Matched;
-use crate::{Anchors, Bundle, Page, Place, Version, computation, figure};
+use crate::{Anchors, Bundle, Page, Place, Version};
 
 /// The folders in which raw sources are looked for, in the bundle and in the project.
 const SOURCE_FOLDERS: [&str; 3] = ["sources", "references", "raw"];
@@ -149,7 +149,7 @@ impl Bundle {
 
     /// Whether a link is a report's figure, whose fragment names a cell of the result and not a heading.
     fn is_figure(&self, link: &Link, file: &str) -> bool {
-        figure::has_form(link) && computation::is(&Page::from_bytes(self.store.read(file)))
+        link.has_form_of_figure() && Page::from_bytes(self.store.read(file)).is_computation()
     }
 
     fn by_name(&self, from: &str, name: &str) -> Target {

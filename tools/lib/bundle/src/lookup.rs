@@ -20,7 +20,7 @@ impl Bundle {
     /// The file that `name` means to a page in `folder`, how it matched, and whether others fitted as well.
     pub(crate) fn find_by_name(&self, folder: &str, name: &str) -> Option<(usize, Matched, bool)> {
         let wanted = text::fold_case(paths::id(name).trim_start_matches('/'));
-        let namesakes = self.names().get(paths::name(&wanted));
+        let namesakes = self.names().all(paths::name(&wanted));
         let id = |position: usize| text::fold_case(paths::id(&self.files[position]));
         let beside = paths::join(&text::fold_case(folder), &wanted);
         let ending = format!("/{wanted}");
@@ -69,11 +69,8 @@ impl Bundle {
 
     /// The one concept that has `name` for its title or an alias.
     fn find_by_title(&self, name: &str) -> Option<(usize, Matched)> {
-        let key = text::name_key(name);
-        let [only] = self.titled(&key)[..] else {
-            return None;
-        };
-        let is_title = self.name_keys()[only].first() == Some(&key);
+        let only = self.titles().only(name)?;
+        let is_title = self.titles().is_first(only, name);
         Some((
             only,
             if is_title {
@@ -94,10 +91,8 @@ impl Bundle {
                 .take_while(|(a, b)| a == b)
                 .count()
         };
-        let namesakes = self.names().get(name).iter().take(1000).rev();
-        let namesake = namesakes
-            .max_by_key(|&&position| shared_ending(&self.files[position]))
-            .copied();
+        let namesakes = self.names().all(name).into_iter().take(1000).rev();
+        let namesake = namesakes.max_by_key(|&position| shared_ending(&self.files[position]));
         namesake
             .or_else(|| self.suggestions().nearest(name))
             .map(|position| self.files[position].as_str())

@@ -66,6 +66,12 @@ pub struct Source<'a> {
     pub entry: &'a Node,
 }
 
+/// The `type` of a page that sanctions a query.
+pub const COMPUTATION: &str = "Attested Computation";
+
+/// The frontmatter key that lists the models which wrote in a page.
+pub const WRITERS: &str = "written_by";
+
 fn instant(node: &Node) -> Option<Timestamp> {
     parse_instant(node.text()?).ok()
 }
@@ -176,9 +182,21 @@ impl Page {
             || names_successor
     }
 
-    /// Whether `okf-draft` made the page, which then stands and falls with its sources.
+    /// Whether an import made the page, which then stands and falls with its sources.
     pub fn is_drafted(&self) -> bool {
         self.front.get("drafted").and_then(Node::flag) == Some(true)
+    }
+
+    /// Whether the page is a source's own words. In format 0.1 the pages that a model extracted were `drafted` too.
+    pub fn is_section_page(&self) -> bool {
+        let has = |key| self.front.get(key).is_some();
+        self.is_drafted() && (has(crate::sources::SECTION) || !has(WRITERS))
+    }
+
+    /// Whether the page sanctions a query.
+    pub fn is_computation(&self) -> bool {
+        self.concept_type()
+            .is_some_and(|it| it.eq_ignore_ascii_case(COMPUTATION))
     }
 
     /// Whether the page is that of one table, which it names.
@@ -189,7 +207,8 @@ impl Page {
 
     /// Whether the page only records an ingested source, and so asserts nothing of its own.
     pub fn records_source(&self) -> bool {
-        self.front.get("chunks").is_some() && self.front.get("source").is_some()
+        let has = |key| self.front.get(key).is_some();
+        has("source") && (has(crate::sources::IS_RECORD) || has(crate::sources::CHUNKS))
     }
 
     /// Who wrote the present content.

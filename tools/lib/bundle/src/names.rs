@@ -1,73 +1,69 @@
-//! Tables of names: exact ones, and ones that forgive a typo.
+//! The index of names, and the one that forgives a typo.
 
 use std::hash::BuildHasher;
 
 use okf_text::text;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-/// Positions of files, by the key of a name.
-pub(crate) struct NameIndex(FxHashMap<String, Vec<usize>>);
-
-impl NameIndex {
-    pub(crate) fn new(names: impl Iterator<Item = (String, usize)>) -> NameIndex {
-        let mut index = FxHashMap::<String, Vec<usize>>::default();
-        for (key, position) in names {
-            let positions = index.entry(key).or_default();
-            if positions.last() != Some(&position) {
-                positions.push(position);
-            }
-        }
-        NameIndex(index)
-    }
-
-    pub(crate) fn get(&self, name: &str) -> &[usize] {
-        self.0.get(&text::name_key(name)).map_or(&[], Vec::as_slice)
-    }
+/// Things by their names, such as files by their file names or pages by their titles and aliases. A thing is known by
+/// its position.
+pub struct Names {
+    /// The `name_key` of each name of each thing.
+    keys: Vec<Vec<String>>,
+    /// Sorted. There are many names and few are looked up, and every thread waits for this, so no key is copied into it.
+    by_hash: Vec<(u64, usize)>,
 }
 
-/// Positions of files, by the hashes of their titles and aliases. There are many of these and few are looked up, and
-/// every thread waits for the table, so no key is copied into it.
-pub(crate) struct Titles(Vec<(u64, usize)>);
-
-impl Titles {
-    /// From the keys of each file.
-    pub(crate) fn new(keys: &[Vec<String>]) -> Titles {
-        let mut hashed: Vec<_> = (keys.iter().enumerate())
-            .flat_map(|(at, keys)| keys.iter().map(move |key| (hash(key), at)))
+impl Names {
+    /// From the `name_key`s of each thing.
+    pub fn new(keys: Vec<Vec<String>>) -> Names {
+        let mut by_hash: Vec<_> = (keys.iter().enumerate())
+            .flat_map(|(at, keys)| {
+                keys.iter()
+                    .map(move |key| (FxBuildHasher.hash_one(key), at))
+            })
             .collect();
-        hashed.sort_unstable();
-        hashed.dedup();
-        Titles(hashed)
+        by_hash.sort_unstable();
+        by_hash.dedup();
+        Names { keys, by_hash }
     }
 
-    /// The files that have `key` among the `keys` that the table was made from.
-    pub(crate) fn find(&self, keys: &[Vec<String>], key: &str) -> Vec<usize> {
-        let sought = hash(key);
-        self.0[self.0.partition_point(|it| it.0 < sought)..]
+    /// All that have a name, in order.
+    pub fn all(&self, name: &str) -> Vec<usize> {
+        let key = text::name_key(name);
+        let sought = FxBuildHasher.hash_one(&key);
+        self.by_hash[self.by_hash.partition_point(|(hash, _)| *hash < sought)..]
             .iter()
-            .take_while(|it| it.0 == sought)
-            .map(|it| it.1)
-            .filter(|&at| keys[at].iter().any(|it| it == key))
+            .take_while(|(hash, _)| *hash == sought)
+            .map(|(_, at)| *at)
+            .filter(|at| self.keys[*at].contains(&key))
             .collect()
     }
-}
 
-fn hash(key: &str) -> u64 {
-    FxBuildHasher.hash_one(key)
+    /// The thing that a name means. One that two things have means neither.
+    pub fn only(&self, name: &str) -> Option<usize> {
+        <[usize; 1]>::try_from(self.all(name))
+            .ok()
+            .map(|[only]| only)
+    }
+
+    /// Whether a name is the first that a thing has, as a title is.
+    pub(crate) fn is_first(&self, thing: usize, name: &str) -> bool {
+        self.keys[thing].first() == Some(&text::name_key(name))
+    }
 }
 
 /// All names, sorted from the front and from the back. A name with one typo is a neighbour in one of the two orders.
 pub(crate) struct Suggestions([Vec<(String, usize)>; 2]);
 
 impl Suggestions {
-    pub(crate) fn new(names: &NameIndex) -> Suggestions {
+    pub(crate) fn new(names: &Names) -> Suggestions {
         Suggestions([false, true].map(|backwards| {
-            let mut sorted: Vec<_> = names
-                .0
-                .iter()
-                .map(|(key, positions)| (oriented(key, backwards), positions[0]))
+            let mut sorted: Vec<_> = (names.keys.iter().enumerate())
+                .flat_map(|(at, keys)| keys.iter().map(move |key| (oriented(key, backwards), at)))
                 .collect();
             sorted.sort_unstable();
+            sorted.dedup_by(|next, kept| next.0 == kept.0);
             sorted
         }))
     }

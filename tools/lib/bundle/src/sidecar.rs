@@ -1,16 +1,20 @@
 //! The file beside a page that holds its pinned claims, in OpenWiki's format.
 
-use anyhow::{Context, Result, ensure};
-use okf_stream::Record;
-use okf_text::hash::sha256;
-use okf_text::{limits, paths};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use std::path::Path;
 
-use crate::{Root, files};
+use anyhow::{Context, Result, ensure};
+use okf_stream::{Record, note};
+use okf_text::hash::sha256;
+use okf_text::paths;
+use serde::{Deserialize, Serialize};
+
+use crate::claim::{Claim, Others};
+use crate::{Bundle, Root, files};
 
 /// The folder of the sidecars, at the root.
 pub const FOLDER: &str = ".claims";
+/// What OpenWiki records of a sidecar's claims as a whole. It refuses a sidecar in which these no longer fit them.
+const OF_ALL_CLAIMS: [&str; 3] = ["verification", "sections", "bindings"];
 
 /// The sidecar of a page, as a bundle path.
 pub fn file_of(page: &str) -> String {
@@ -24,26 +28,6 @@ pub fn page_of(file: &str) -> Option<String> {
         "{}.md",
         inner.strip_prefix('/')?.strip_suffix(".json")?
     ))
-}
-
-/// The `repo://` resource for a path from the project. Segments are encoded as JavaScript's `encodeURIComponent` does.
-pub fn resource_of(path: &str) -> String {
-    use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
-    const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'/')
-        .remove(b'-')
-        .remove(b'_')
-        .remove(b'.')
-        .remove(b'!')
-        .remove(b'~')
-        .remove(b'*')
-        .remove(b'\'')
-        .remove(b'(')
-        .remove(b')');
-    format!(
-        "repo://{}",
-        percent_encoding::utf8_percent_encode(path, ENCODED)
-    )
 }
 
 /// The sidecars on disk, each by the page that it belongs to.
@@ -74,11 +58,24 @@ pub fn without_pages(folder: &crate::PageRef) -> Vec<crate::PageRef> {
         .collect()
 }
 
-/// Keys that a later version of the format added. They are written back as they came.
-type Others = serde_json::Map<String, Value>;
+/// The text of a sidecar or a ledger, if there is one.
+pub(crate) fn read_beside(bundle: &Bundle, file: &str) -> Result<Option<String>> {
+    let path = bundle.root.path(file);
+    if files::is_missing(&path) {
+        return Ok(None);
+    }
+    if path
+        .ancestors()
+        .take(file.split('/').count())
+        .any(Path::is_symlink)
+    {
+        bundle.root.permit(&path)?;
+    }
+    Ok(Some(files::decode(bundle.store.read(file)?)?))
+}
 
-/// The claims of one page.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The stored form of the pinned claims of one page. Only [`Claims`](crate::Claims) changes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sidecar {
     schema_version: u32,
@@ -86,87 +83,6 @@ pub struct Sidecar {
     pub claims: Vec<Claim>,
     #[serde(flatten)]
     others: Others,
-}
-
-/// A statement with its evidence.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Claim {
-    pub id: String,
-    pub statement: String,
-    pub evidence: Vec<Evidence>,
-    #[serde(flatten)]
-    others: Others,
-}
-
-/// Lines of a file, and their hashes when they were pinned.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub resource: String,
-    pub version: String,
-    #[serde(flatten)]
-    others: Others,
-}
-
-impl Evidence {
-    /// Evidence at a `repo://` resource.
-    pub fn new(resource: String, version: String) -> Evidence {
-        Evidence {
-            resource,
-            version,
-            others: Others::new(),
-        }
-    }
-}
-
-/// How a claim stands to the text of its page. The format has no key for this, so the first digits of the id say it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tie {
-    /// `okf-draft` wrote the sentence, and may replace it.
-    Drafted,
-    /// The sentence stood in the page when it was pinned, and is someone else's.
-    Pinned,
-    /// The statement stood in the page as a part of a sentence, or as several.
-    Excerpt,
-    /// The statement need not stand in the page.
-    Loose,
-}
-
-impl Tie {
-    fn prefix(self) -> &'static str {
-        match self {
-            Tie::Drafted => "claim_0cfd2af7",
-            Tie::Pinned => "claim_0cf91ace",
-            Tie::Excerpt => "claim_0cfe8ce2",
-            Tie::Loose => "claim_",
-        }
-    }
-}
-
-impl Claim {
-    /// The id that a statement gets on a page: the same each time, and different on every other page.
-    pub fn id_for(tie: Tie, page: &str, statement: &str) -> String {
-        let mut id = format!("{}{}", tie.prefix(), sha256(format!("{page}\0{statement}")));
-        id.truncate("claim_".len() + 32);
-        id
-    }
-
-    /// A new claim on `page`.
-    pub fn new(tie: Tie, page: &str, statement: &str, evidence: Vec<Evidence>) -> Claim {
-        Claim {
-            id: Claim::id_for(tie, page, statement),
-            statement: statement.to_owned(),
-            evidence,
-            others: Others::new(),
-        }
-    }
-
-    /// How the claim stands to its page.
-    pub fn tie(&self) -> Tie {
-        [Tie::Drafted, Tie::Pinned, Tie::Excerpt]
-            .into_iter()
-            .find(|tie| self.id.starts_with(tie.prefix()))
-            .unwrap_or(Tie::Loose)
-    }
 }
 
 impl Default for Sidecar {
@@ -203,20 +119,12 @@ impl Sidecar {
         Ok(sidecar)
     }
 
-    /// The sidecar of a page on disk; an empty one if it has none.
-    pub fn load(root: &Root, page: &str) -> Result<Sidecar> {
+    /// The sidecar of a page; an empty one if it has none.
+    pub fn load(bundle: &Bundle, page: &str) -> Result<Sidecar> {
         let file = file_of(page);
-        let path = root.path(&file);
-        let read = || {
-            if path.symlink_metadata()?.is_symlink() {
-                root.permit(&path)?;
-            }
-            Sidecar::parse(&files::decode(files::read(&path, limits::LINE)?)?)
-        };
-        match read() {
-            Err(error) if files::is_absent(&error) => Ok(Sidecar::default()),
-            result => result.with_context(|| root.show(&file)),
-        }
+        let read =
+            || read_beside(bundle, &file)?.map_or(Ok(Sidecar::default()), |it| Sidecar::parse(&it));
+        read().with_context(|| bundle.root.show(&file))
     }
 
     /// The text of the sidecar, for a page with this text.
@@ -225,9 +133,32 @@ impl Sidecar {
         Ok(serde_json::to_string_pretty(&self)? + "\n")
     }
 
-    /// Drops the record that these claims were verified, for when they are no longer the same claims.
-    /// Says whether there was one.
-    pub fn void_verification(&mut self) -> bool {
-        self.others.shift_remove("verification").is_some()
+    /// The sidecar of `page` with these claims; none if it has them already.
+    pub(crate) fn with_claims(&self, page: &str, claims: Vec<&Claim>) -> Option<Sidecar> {
+        let pairs = || self.claims.iter().zip(&claims);
+        let says_the_same = self.claims.len() == claims.len()
+            && pairs().all(|(old, new)| old.id == new.id && old.statement == new.statement);
+        let cites_the_same = |(old, new): (&Claim, &&Claim)| {
+            let mut pairs = old.citations.iter().zip(&new.citations);
+            old.citations.len() == new.citations.len()
+                && pairs.all(|(old, new)| old.is_same_pin(new))
+        };
+        if says_the_same && pairs().all(cites_the_same) {
+            return None;
+        }
+        let mut others = self.others.clone();
+        for key in OF_ALL_CLAIMS.into_iter().filter(|_| !says_the_same) {
+            if others.shift_remove(key).is_some() {
+                note(format!(
+                    "{page}: its claims change, so OpenWiki's `{key}` goes; OpenWiki may ask for it anew"
+                ));
+            }
+        }
+        let claims = claims.into_iter().cloned().collect();
+        Some(Sidecar {
+            claims,
+            others,
+            ..Sidecar::default()
+        })
     }
 }

@@ -64,8 +64,9 @@ fn sarif(tool: &str, findings: &[Record]) -> String {
     };
     let rules: Vec<Value> = crate::rules::ALL.iter().map(rule).collect();
     let result = |finding: &Record| {
-        let uri =
-            okf_bundle::sidecar::resource_of(&text(finding, "path")).replacen("repo://", "", 1);
+        let uri = okf_bundle::Resource::in_project(&text(finding, "path"))
+            .file
+            .replacen("repo://", "", 1);
         let place = json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": finding.get::<usize>("line").unwrap_or(1) } });
         json!({
             "ruleId": text(finding, "rule"),

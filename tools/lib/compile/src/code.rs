@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use okf_bundle::Ledger;
+use okf_bundle::{Ledger, Resource};
 use okf_ingest::catalogue::Entry;
 use okf_outline::parts::{self, Part};
 use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
 use serde::Serialize;
 
-use crate::task::{Op, Task};
+use crate::task::{EVERYTHING, Op, Task};
 use crate::wiki::Wiki;
 
-/// What the ledger of an overview has under `covers`.
-pub(crate) const EVERYTHING: &str = ".";
 /// About what the brief of a part costs at most, in bytes.
 const BRIEF_BYTES: usize = 43_000;
 
@@ -26,10 +24,7 @@ struct Explained {
 
 /// The files of the project that a page cites.
 pub(crate) fn cited_by(entry: &Entry) -> impl Iterator<Item = String> {
-    let file = |resource: &String| {
-        Some(paths::decode(resource.strip_prefix("repo://")?.split('#').next()?).into_owned())
-    };
-    entry.cites.iter().filter_map(file)
+    entry.cites.iter().map(|it| Resource::parse(it).name())
 }
 
 pub(crate) fn is_overview(entry: &Entry) -> bool {
@@ -43,10 +38,10 @@ impl Explained {
         let repository = wiki.repository();
         let written: Vec<&Entry> = wiki
             .pages()
-            .filter(|it| !it.is_deprecated && !it.is_drafted)
+            .filter(|it| !it.is_deprecated && !it.is_section_page)
             .collect();
         let covers = parallel::map(written.clone(), |entry| {
-            Ledger::load(wiki.root(), &entry.file)
+            Ledger::load(&wiki.bundle, &entry.file)
                 .map_err(trouble)
                 .unwrap_or_default()
                 .covers
@@ -115,38 +110,15 @@ pub(crate) fn name_of(wiki: &Wiki, part: &Part, all: &[Part]) -> String {
 
 /// An overview first, and then each part of which less than half is explained, by rank.
 pub(crate) fn tasks(wiki: &Wiki) -> Vec<Task> {
-    let (root, repository) = (wiki.root(), wiki.repository());
-    let all = parts::of(repository);
+    let all = parts::of(wiki.repository());
     if all.is_empty() {
         return Vec::new();
     }
-    // A task for code has no page of its own on which its being declined could be kept.
-    let keeper = ["conventions.md", "overview.md"]
-        .into_iter()
-        .find(|it| wiki.bundle.position(it).is_some());
-    let keeper = keeper.or_else(|| wiki.pages().next().map(|it| it.file.as_str()));
-    let task = |name: String, folder: &str, code: Vec<String>, why: String, bytes: usize| {
-        let identity = format!("{:?}", code.iter().collect::<BTreeSet<_>>());
-        let path = root.show_path(&okf_ingest::source::path_of(root, folder));
-        let task = Task::new(
-            root,
-            Op::Write,
-            &identity,
-            path,
-            why,
-            bytes.min(BRIEF_BYTES),
-        );
-        Task {
-            name: Some(name),
-            code,
-            ..task.about(Vec::from_iter(keeper.map(str::to_owned)))
-        }
-    };
-    let explained = Explained::by(wiki);
-    let mut tasks = Vec::new();
+    let (explained, mut tasks) = (Explained::by(wiki), Vec::new());
     if !explained.has_overview {
         let why = "the code has no overview".to_owned();
         tasks.push(task(
+            wiki,
             "overview".into(),
             "",
             vec![EVERYTHING.into()],
@@ -158,21 +130,42 @@ pub(crate) fn tasks(wiki: &Wiki) -> Vec<Task> {
         .iter()
         .filter(|it| explained.rank_of(wiki, &it.files) < it.rank / 2.0)
     {
-        let files = || part.files.iter().map(|at| &repository.files[*at]);
+        let files = || part.files.iter().map(|at| &wiki.repository().files[*at]);
         let name = name_of(wiki, part, &all);
         let why = format!(
             "no page covers the {} of {name}",
             text::count(part.files.len(), "file")
         );
-        tasks.push(task(
-            name,
-            &part.folder,
+        let (code, bytes) = (
             files().map(|it| it.path.clone()).collect(),
-            why,
             files().map(|it| it.bytes).sum(),
-        ));
+        );
+        tasks.push(task(wiki, name, &part.folder, code, why, bytes));
     }
     tasks
+}
+
+fn task(
+    wiki: &Wiki,
+    name: String,
+    folder: &str,
+    code: Vec<String>,
+    why: String,
+    bytes: usize,
+) -> Task {
+    // A task for code has no page of its own on which its being declined could be kept.
+    let keeper = ["conventions.md", "overview.md"]
+        .into_iter()
+        .find(|it| wiki.bundle.position(it).is_some());
+    let keeper = keeper.or_else(|| wiki.pages().next().map(|it| it.file.as_str()));
+    let (root, identity) = (wiki.root(), format!("{:?}", BTreeSet::from_iter(&code)));
+    Task {
+        path: root.show_path(&okf_ingest::source::path_of(root, folder)),
+        name: Some(name),
+        pages: Vec::from_iter(keeper.map(str::to_owned)),
+        code,
+        ..Task::new(root, Op::Write, &identity, why, bytes.min(BRIEF_BYTES))
+    }
 }
 
 /// A `coverage` record. Tests do not count.

@@ -1,173 +1,136 @@
 //! A page in the form in which a writer reads and writes it: with its citations inline, and none of our bookkeeping.
 
-use okf_bundle::{Ledger, Page, ledger};
+use std::ops::Range;
+
+use okf_bundle::{Citation, Page, Resource, Statement};
 use okf_edit::{cite, front};
-use okf_evidence::{Claim, Lines, Piece, State};
-use okf_stream::trouble;
+use okf_evidence::{Checked, Piece};
 use okf_text::markdown::BlockKind;
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
+use crate::reply::Cite;
 use crate::wiki::Wiki;
 
-/// The keys that only the tools set.
-pub const RESERVED: [&str; 9] = [
-    "verified",
-    "generated",
-    "contradictions",
-    "audit",
-    "written_by",
-    "drafted",
-    "source_hash",
-    "chunks",
-    "x-okf-file-hash",
-];
+const RESERVED: &str =
+    "verified generated contradictions audit written_by drafted source_hash chunks";
 
-/// Whether a claim's evidence has changed or gone, or a judge has found that it does not bear the claim out.
-pub fn needs_repair(page: &Page, claim: &Claim) -> bool {
-    let is_lost = claim
-        .pieces
-        .iter()
-        .any(|piece| piece.pinned.is_some() && piece.found.state >= State::Stale);
-    is_lost
-        || page
-            .front
-            .list("audit")
-            .iter()
-            .any(|entry| entry.text_of("statement") == Some(claim.statement.trim()))
+/// Whether only the tools set a key of frontmatter.
+pub fn is_reserved(key: &str) -> bool {
+    RESERVED.split(' ').any(|it| it == key) || key.starts_with("x-okf-")
 }
 
-/// The name of the symbol as which a piece of evidence was cited.
-pub fn symbol_of<'a>(piece: &Piece, ledger: &'a Ledger) -> Option<&'a str> {
-    ledger
-        .symbols
-        .get(&ledger::evidence_key(piece.pinned.as_ref()?))
-        .map(String::as_str)
+/// A citation as a writer would spell it, with the lines to which it was pinned.
+pub fn as_pinned(wiki: &Wiki, citation: &Citation) -> Cite {
+    let lines = citation
+        .resource
+        .lines
+        .filter(|_| citation.symbol.is_none());
+    Cite {
+        name: wiki.resource_name(&citation.resource),
+        lines,
+        symbol: citation.symbol.clone(),
+    }
 }
 
-/// `handbook.md:12-14` or `core.py#Context`: where a piece of evidence is now, or else where it was.
-pub fn citation(wiki: &Wiki, piece: &Piece, ledger: &Ledger) -> String {
+/// Where a piece of evidence is now, or else where it was.
+pub fn as_found(wiki: &Wiki, piece: &Piece) -> Cite {
     let now = piece
         .found
         .path
         .as_ref()
-        .and_then(|path| okf_evidence::resource::spell(wiki.root(), path, None).ok());
-    let name = wiki.resource_name(now.as_ref().unwrap_or(&piece.resource));
-    match symbol_of(piece, ledger) {
-        Some(symbol) => format!("{name}#{symbol}"),
-        None => spell(name, piece.found.lines.or_else(|| recorded_lines(piece))),
+        .and_then(|path| Resource::of(wiki.root(), path, None).ok());
+    let symbol = piece.symbol().map(str::to_owned);
+    Cite {
+        name: wiki.resource_name(now.as_ref().unwrap_or(&piece.resource)),
+        lines: piece
+            .found
+            .lines
+            .or(piece.resource.lines)
+            .filter(|_| symbol.is_none()),
+        symbol,
     }
 }
 
-/// Where a piece of evidence was pinned, which is what a brief showed if it has moved since.
-pub fn recorded_citation(wiki: &Wiki, piece: &Piece) -> String {
-    spell(wiki.resource_name(&piece.resource), recorded_lines(piece))
-}
-
-fn recorded_lines(piece: &Piece) -> Option<Lines> {
-    okf_evidence::resource::parse_lines(piece.resource.rsplit_once("#L")?.1)
-}
-
-/// A name with its lines, as a reply cites them.
-pub fn spell(name: String, lines: Option<Lines>) -> String {
-    match lines {
-        Some((from, to)) if from == to => format!("{name}:{from}"),
-        Some((from, to)) => format!("{name}:{from}-{to}"),
-        None => name,
-    }
-}
-
-/// The body, where each pinned sentence ends in `^[source:lines]` and the footnotes that this replaces are gone.
-pub fn body(wiki: &Wiki, page: &Page, claims: &[Claim], ledger: &Ledger) -> String {
-    let mut edits = Vec::new();
-    let mut labels = Vec::new();
-    for claim in claims.iter().filter(|claim| claim.problem.is_none()) {
-        let Some(sentence) = claim
-            .sentence
-            .as_ref()
-            .filter(|it| it.block.kind != BlockKind::Code)
-        else {
-            continue;
-        };
-        if text::statement_key(&sentence.text) != text::statement_key(&claim.statement) {
-            continue;
-        }
-        let sign = if ledger
-            .derived
-            .contains(&ledger::statement_key(&claim.statement))
-        {
-            "~"
-        } else {
-            ""
-        };
-        let mut unplaced: Vec<&Piece> = claim
-            .pieces
-            .iter()
-            .filter(|piece| piece.pinned.is_some())
-            .collect();
-        let spelled = |pieces: Vec<&Piece>| {
-            format!(
-                "^[{sign}{}]",
-                pieces
-                    .iter()
-                    .map(|it| citation(wiki, it, ledger))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        };
-        let mut replaced = Vec::new();
-        for marker in sentence.markers {
-            let label = &page.text[marker.label.clone()];
-            let listed = page
-                .sources()
-                .find(|source| source.id == Some(label))
-                .and_then(|source| source.resource);
-            let is_meant =
-                |piece: &&Piece| !marker.is_footnote || piece.resource.split('#').next() == listed;
-            let is_repeat = replaced.contains(&label);
-            let pieces: Vec<&Piece> = unplaced
-                .extract_if(.., |piece| is_meant(&&**piece))
-                .collect();
-            if !pieces.is_empty() || is_repeat {
-                edits.push((
-                    marker.span.clone(),
-                    if pieces.is_empty() {
-                        String::new()
-                    } else {
-                        spelled(pieces)
-                    },
-                ));
-                replaced.push(label);
-            }
-        }
-        labels.extend(replaced.into_iter().map(str::to_owned));
-        if !unplaced.is_empty() {
-            let end = sentence.end_of_words(&page.text);
-            edits.push((end..end, spelled(unplaced)));
-        }
-    }
-    let text = cite::drop_unused_footnotes(text::splice(&page.text, edits), &labels);
+/// The body, where each pinned sentence has `^[source:lines]` and the footnotes that this replaces are gone.
+pub fn body(wiki: &Wiki, page: &Page, claims: &[Checked]) -> String {
+    let is_shown = |it: &&Statement| it.block.kind != BlockKind::Code;
+    let cited = claims
+        .iter()
+        .filter_map(|claim| Some((claim, claim.own_sentence().filter(is_shown)?)));
+    let edits =
+        cited.flat_map(|(claim, sentence)| with_citations_inline(wiki, page, claim, sentence));
+    let labels = page
+        .body()
+        .markers
+        .iter()
+        .map(|it| page.text[it.label.clone()].to_owned());
+    let text = cite::drop_unused_footnotes(
+        text::splice(&page.text, edits.collect()),
+        &Vec::from_iter(labels),
+    );
     text::with_newline(
         Page::parse(text).body_text().trim_matches(['\r', '\n']),
         "\n",
     ) + "\n"
 }
 
+/// The edits that put the pinned citations of a claim in place of the marks of its sentence.
+fn with_citations_inline(
+    wiki: &Wiki,
+    page: &Page,
+    claim: &Checked,
+    sentence: &Statement,
+) -> Vec<(Range<usize>, String)> {
+    let spelled = |pieces: Vec<&Piece>| {
+        let cites: Vec<String> = pieces
+            .iter()
+            .map(|it| as_found(wiki, it).to_string())
+            .collect();
+        let sign = if claim.is_derived { "~" } else { "" };
+        if cites.is_empty() {
+            String::new()
+        } else {
+            format!("^[{sign}{}]", cites.join(", "))
+        }
+    };
+    let mut unplaced: Vec<&Piece> = claim
+        .pieces
+        .iter()
+        .filter(|it| it.pinned.is_some())
+        .collect();
+    let (mut edits, mut replaced) = (Vec::new(), Vec::new());
+    for marker in sentence.markers {
+        let label = &page.text[marker.label.clone()];
+        let listed = page
+            .sources()
+            .find(|it| it.id == Some(label))
+            .and_then(|it| it.resource);
+        let is_meant =
+            |piece: &mut &Piece| !marker.is_footnote || listed == Some(&piece.resource.file);
+        let pieces: Vec<&Piece> = unplaced.extract_if(.., is_meant).collect();
+        if !pieces.is_empty() || replaced.contains(&label) {
+            edits.push((marker.span.clone(), spelled(pieces)));
+            replaced.push(label);
+        }
+    }
+    let end = sentence.end_of_words(&page.text);
+    edits.push((end..end, spelled(unplaced)));
+    edits
+}
+
 /// The whole page, as a part of a reply.
-pub fn page(wiki: &Wiki, file: &str, page: &Page, claims: &[Claim]) -> String {
-    let ledger = Ledger::load(wiki.root(), file)
-        .map_err(trouble)
-        .unwrap_or_default();
+pub fn page(wiki: &Wiki, file: &str, page: &Page, claims: &[Checked]) -> String {
     let shown = page
         .front
         .entries()
         .iter()
-        .filter(|(key, _)| !RESERVED.contains(&key.as_str()) && key != "sources");
+        .filter(|(key, _)| !is_reserved(key) && key != "sources");
     let front = front::render::document(&Node::Map(shown.cloned().collect()));
     let fence = if front.is_empty() { "" } else { "---\n" };
     format!(
         "=== {}\n{fence}{front}{fence}{}",
         paths::id(file),
-        body(wiki, page, claims, &ledger)
+        body(wiki, page, claims)
     )
 }

@@ -4,13 +4,14 @@
 //! The writer is an agent or a model, and is not here. Nothing in this crate composes prose.
 //!
 //! ```
-//! use okf_compile::reply::{self, Kind};
+//! use okf_compile::reply::{Kind, Reply};
 //!
-//! let parts = reply::parse("=== teams/support#Duties\nSupport decides.^[call.txt:3]\n");
+//! let parts = Reply::parse("=== teams/support#Duties\nSupport decides.^[call.txt:3]\n").parts;
 //! assert!(matches!(&parts[0].kind, Kind::Section { id, heading } if id == "teams/support" && heading == "Duties"));
 //! ```
 
 pub mod brief;
+mod briefed;
 pub mod code;
 mod inline;
 mod passages;

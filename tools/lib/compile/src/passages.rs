@@ -1,14 +1,15 @@
 //! The passages of a source, by which the wiki remembers what has been read. Each is known by its words, so an edit
 //! makes only its own passage unread.
 
-use okf_bundle::ledger;
-use okf_evidence::Lines;
+use okf_bundle::resource::overlap;
+use okf_bundle::{Lines, ledger};
 use okf_text::hash::fixed_hash;
 
 /// A run of lines with no blank one is cut once it is this long, where a line's hash says so.
 const LONG_RUN: usize = 6;
 const LONGEST_BYTES: usize = 4000;
 
+#[derive(Clone)]
 pub struct Passage {
     pub lines: Lines,
     pub key: String,
@@ -43,8 +44,11 @@ pub fn of(text: &str) -> Vec<Passage> {
     passages
 }
 
-pub fn overlap(a: Lines, b: Lines) -> bool {
-    a.0 <= b.1 && b.0 <= a.1
+impl Passage {
+    /// Whether it has a line in common with any of these ranges.
+    pub fn is_within(&self, ranges: &[Lines]) -> bool {
+        ranges.iter().any(|it| overlap(*it, self.lines))
+    }
 }
 
 /// The lines of some passages, where those that only a blank line parts are joined.

@@ -1,14 +1,8 @@
-//! The `task` record, and what a brief of it has shown.
+//! The `task` record.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, ensure};
-use okf_bundle::{Root, files, ledger};
-use okf_evidence::Lines;
-use okf_stream::user_cache;
+use okf_bundle::{Lines, Root};
 use okf_text::hash::sha256;
-use okf_text::limits;
+
 use okf_text::text::shell_word;
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +86,9 @@ pub struct Reading {
     /// The hash of its text.
     pub hash: String,
     pub lines: Vec<Lines>,
+    /// Where a brief had no room for a whole passage: the byte of it before which that brief stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stops_at: Option<usize>,
 }
 
 /// A statement whose support is doubtful or, with `other`, two that may conflict. Each has its page.
@@ -106,25 +103,20 @@ pub struct Question {
     pub dates: Option<[Option<String>; 2]>,
 }
 
+/// The `code` of an overview, and what its ledger has under `covers`.
+pub(crate) const EVERYTHING: &str = ".";
 /// What the instructions, the conventions and the form of a reply cost, about.
 const FRAME_TOKENS: usize = 1200;
 
 impl Task {
     /// A task whose id follows from `identity`, and whose brief has about `bytes` besides its frame.
-    pub(crate) fn new(
-        root: &Root,
-        op: Op,
-        identity: &str,
-        path: String,
-        why: String,
-        bytes: usize,
-    ) -> Task {
+    pub(crate) fn new(root: &Root, op: Op, identity: &str, why: String, bytes: usize) -> Task {
         Task {
             root: root.shown.clone(),
             task: format!("{}-{}", op.name(), &sha256(identity)[..10]),
             op,
             worker: op.worker().into(),
-            path,
+            path: String::new(),
             why,
             tokens: FRAME_TOKENS + bytes / 4,
             pages: Vec::new(),
@@ -158,49 +150,16 @@ impl Task {
 
     /// Whether it asks for an overview of the code.
     pub(crate) fn is_overview(&self) -> bool {
-        self.code == [crate::code::EVERYTHING]
+        self.code == [EVERYTHING]
     }
 
-    /// The task, about these pages.
-    pub(crate) fn about(self, pages: Vec<String>) -> Task {
-        Task { pages, ..self }
-    }
-}
-
-/// The last brief of a task. A reply that was written from pages which have changed since would undo that change.
-#[derive(Serialize, Deserialize)]
-pub struct Briefed {
-    pub task: Task,
-    /// The hash of each page that it showed.
-    pub shown: BTreeMap<String, String>,
-    pub at: std::time::SystemTime,
-}
-
-impl Briefed {
-    fn path(root: &Root, id: &str) -> PathBuf {
-        root.path(okf_bundle::STATE_FOLDER)
-            .join("briefs")
-            .join(ledger::key(id))
-    }
-
-    /// The last brief of a task, if there was one in this checkout.
-    pub fn load(root: &Root, id: &str) -> Option<Briefed> {
-        serde_json::from_slice(&files::read(&Briefed::path(root, id), limits::LINE).ok()?).ok()
-    }
-
-    /// Keeps this beside the journal, which git does not see.
-    pub(crate) fn save(&self, root: &Root) -> Result<()> {
-        let path = Briefed::path(root, &self.task.task);
-        ensure!(
-            !path.ancestors().take(3).any(Path::is_symlink),
-            "{}: refused, it is a symbolic link",
-            root.show_path(&path)
-        );
-        let ignore = root.path(okf_bundle::STATE_FOLDER).join(".gitignore");
-        user_cache::keep(&path, &serde_json::to_vec(self)?);
-        if !ignore.exists() {
-            user_cache::keep(&ignore, b"*\n");
+    /// The task, about these pages. The first is its `path`.
+    pub(crate) fn about(self, root: &Root, pages: Vec<String>) -> Task {
+        let path = pages.first().map_or(String::new(), |it| root.show(it));
+        Task {
+            path,
+            pages,
+            ..self
         }
-        Ok(())
     }
 }

@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use okf_bundle::{Bundle, Root};
+use okf_bundle::{Bundle, Resource, Root};
 use okf_evidence::Checker;
-use okf_ingest::catalogue::{Catalogue, Entry};
-use okf_ingest::reference::Recorded;
+use okf_ingest::catalogue::{Catalogue, Entry, NewFiles};
+use okf_ingest::recorded::Recorded;
 use okf_ingest::source::convert::Converters;
 use okf_ingest::source::places::{CodePlaces, Use};
 use okf_ingest::source::{self, Document, Found, Survey};
@@ -34,7 +34,16 @@ pub struct Wiki {
 impl Wiki {
     /// With no `sources`, they are those of `okf.yaml`, or else the project's `sources/`.
     pub fn open(root: &Arc<Root>, sources: &[PathBuf], now: Timestamp) -> Result<Wiki> {
+        Wiki::of(Wiki::list(root)?, sources, now)
+    }
+
+    pub(crate) fn list(root: &Arc<Root>) -> Result<Bundle> {
         ensure!(root.dir.is_dir(), "no wiki at {}", root.shown);
+        Ok(Bundle::open(root))
+    }
+
+    pub(crate) fn of(bundle: Bundle, sources: &[PathBuf], now: Timestamp) -> Result<Wiki> {
+        let root = &bundle.root;
         let operands = if sources.is_empty() {
             source::usual_places(root)?
         } else {
@@ -46,7 +55,6 @@ impl Wiki {
                 root.show_path(missing)
             ));
         }
-        let bundle = Bundle::open(root);
         Ok(Wiki {
             catalogue: Catalogue::of(&bundle)?,
             bundle,
@@ -113,17 +121,38 @@ impl Wiki {
             .collect()
     }
 
-    /// Reads a source. One that has no page yet is given one that `taken` does not have.
-    pub(crate) fn open_source(&self, found: &Found, taken: &mut Catalogue) -> Result<Recorded> {
+    /// Reads a source, and gives it a page if it has none. The checker then sees it as it is now, also where the wiki's
+    /// copy of it is older.
+    pub(crate) fn open_source(
+        &self,
+        found: &Found,
+        new_pages: &mut NewFiles,
+        checker: &Checker,
+    ) -> Result<Recorded> {
         let root = self.root();
         let shown = || root.show_path(&found.path(root));
         let document = Document::open(root, found, &self.converters).with_context(shown)?;
-        let known = self.catalogue.references.get(&found.file);
-        let page = known.map_or_else(
-            || taken.reference_page(root, &document.about(0)),
-            |it| it.page.clone(),
+        let page = self
+            .catalogue
+            .reference_page(root, &document.about(0), new_pages);
+        let source = Recorded::new(
+            root,
+            document,
+            page,
+            self.catalogue.references.get(&found.file),
+        )?;
+        let Document { title, facts, .. } = &source.document;
+        let about = [Some(title), facts.date.as_ref(), facts.author.as_ref()]
+            .into_iter()
+            .flatten();
+        let about = Vec::from_iter(about.map(String::as_str)).join("\n");
+        checker.assume(
+            root,
+            &source.resource.path(root)?,
+            source.document.evidence(),
+            &about,
         );
-        Recorded::new(root, document, page, known)
+        Ok(source)
     }
 
     /// The name by which a reply cites a source: its path in `sources/` or the project, or for an exported page its title.
@@ -146,21 +175,58 @@ impl Wiki {
         }
     }
 
-    /// The name by which a reply cites the file of a `repo://` resource.
-    pub(crate) fn resource_name(&self, resource: &str) -> String {
-        let resource = resource.split('#').next().unwrap_or_default();
+    /// The name by which a reply cites the file of a resource.
+    pub(crate) fn resource_name(&self, resource: &Resource) -> String {
+        match self.catalogue.source_of(resource) {
+            Some((file, reference)) => self.source_name(file, &reference.title),
+            None => self.source_name(&resource.name(), "source"),
+        }
+    }
+
+    /// The name by which a reply cites the file at a bundle path. The page of a source stands for that source.
+    pub(crate) fn name_of_file(&self, file: &str) -> String {
         match self
             .catalogue
             .references
             .iter()
-            .find(|(_, it)| it.resource.as_deref() == Some(resource))
+            .find(|(_, it)| it.page == file)
         {
-            Some((file, reference)) => self.source_name(file, &reference.title),
-            None => self.source_name(
-                &paths::decode(resource.trim_start_matches("repo://")),
-                "source",
-            ),
+            Some((source, reference)) => self.source_name(source, &reference.title),
+            None if self.root().path(file).is_file() => {
+                source::file_of(self.root(), &self.root().path(file))
+            }
+            None => paths::name(file).to_owned(),
         }
+    }
+
+    /// Why a reply may not write this file.
+    pub(crate) fn why_reserved(&self, file: &str) -> Option<String> {
+        let root = self.root();
+        let is_odd =
+            |part: &str| part.starts_with('.') || paths::id(part).is_empty() || part.contains('\\');
+        let is_left_out = || {
+            paths::is_within(file, &okf_edit::sources_folder(root))
+                || !okf_bundle::walk::Listed::default().contains(root, file)
+        };
+        let why = match file {
+            _ if paths::is_reserved(file) || is_conventions(file) => {
+                "it is the conventions, an index or a log"
+            }
+            _ if file.split('/').any(is_odd) => "it is no plain path within the wiki",
+            _ if self.catalogue.references.values().any(|it| it.page == file) => {
+                "it is the page of a source"
+            }
+            _ if is_left_out() => "the wiki leaves that place out",
+            _ => {
+                return Some(
+                    okf_edit::ensure_linkable(file)
+                        .and_then(|()| okf_edit::writable(root, file, false))
+                        .err()?
+                        .to_string(),
+                );
+            }
+        };
+        Some(why.to_owned())
     }
 
     /// The concepts that a writer may write: all but the conventions.
@@ -181,17 +247,4 @@ pub(crate) fn is_conventions(file: &str) -> bool {
     let name = paths::name(file);
     name.eq_ignore_ascii_case("conventions.md")
         || ["AGENTS.md", "CLAUDE.md", "INSTRUCTIONS.md", "WIKI.md"].contains(&name)
-}
-
-/// Has the checker see a source as it is now, also where the wiki's copy of it is older.
-pub(crate) fn assume(checker: &Checker, root: &Root, source: &Recorded) -> Result<PathBuf> {
-    let (path, _) = okf_evidence::resource::parse(root, &source.resource)?;
-    let Document { title, facts, .. } = &source.document;
-    let about: Vec<&str> = [Some(title), facts.date.as_ref(), facts.author.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .collect();
-    checker.assume(root, &path, source.document.evidence(), &about.join("\n"));
-    Ok(path)
 }

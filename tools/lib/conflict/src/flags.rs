@@ -188,10 +188,8 @@ impl Conflict {
             .get(&crate::queue::key_of([statement, newer]))
             .is_some_and(|it| it == "superseded");
         if !is_known {
-            plan.edit_ledger(file, |ledger| {
-                _ = ledger
-                    .superseded
-                    .insert(ledger::statement_key(statement), successor)
+            plan.edit_claim(file, statement, |claim| {
+                claim.verdicts.successor = Some(successor)
             })?;
         }
         self.keep_verdict(plan)

@@ -141,11 +141,8 @@ fn leave_for_writer(
         ));
     }
     for (file, statement) in doubted {
-        let key = okf_bundle::ledger::statement_key(statement);
-        plan.edit_ledger(file, |ledger| {
-            if !ledger.verdicts.contains_key(&key) {
-                ledger.doubtful.insert(key);
-            }
+        plan.edit_claim(file, statement, |claim| {
+            claim.verdicts.is_doubtful = claim.verdicts.judged.is_none()
         })?;
     }
     Ok(())

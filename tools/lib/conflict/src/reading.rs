@@ -1,14 +1,10 @@
 //! One statement, taken apart into its values, its negation and its other words.
 
 use okf_text::figures::{self, Figure, Form};
-use okf_text::{analyse, text};
+use okf_text::{analyse, negation, text};
 
-const NEGATIONS: [&str; 6] = ["not", "no", "never", "cannot", "without", "non"];
-const UNSPACED_NEGATIONS: [char; 4] = ['不', '没', '未', '无'];
-/// Words that come and go with a negation, or with the style of the writer.
-const FILLERS: [&str; 12] = [
-    "a", "an", "the", "do", "does", "did", "always", "any", "longer", "is", "are", "all",
-];
+/// Words that come and go with the style of the writer.
+const FILLERS: [&str; 8] = ["a", "an", "the", "do", "does", "did", "is", "are"];
 const WEEKDAYS: [&str; 7] = [
     "monday",
     "tuesday",
@@ -63,7 +59,7 @@ impl Value {
                 || (figure.unit.is_none() && is_a_name(before, after, is_date)),
             counts: figure
                 .unit
-                .map(|unit| unit.measures.to_owned())
+                .map(|unit| unit.measures().to_owned())
                 .or(next)
                 .unwrap_or_default(),
             is_date,
@@ -138,23 +134,7 @@ impl Reading {
     }
 
     fn take_words(&mut self, prose: &str) {
-        let spelled_out = prose
-            .replace('’', "'")
-            .replace("can't", "cannot")
-            .replace("won't", "will not")
-            .replace("n't", " not");
-        let space = |c: char| {
-            if text::is_unspaced(c) {
-                format!(" {c} ")
-            } else {
-                c.to_string()
-            }
-        };
-        let spaced = if spelled_out.is_ascii() {
-            spelled_out
-        } else {
-            spelled_out.chars().map(space).collect()
-        };
+        let spaced = negation::spelled_out(prose);
         let mut denies_next = false;
         for written in spaced
             .split_whitespace()
@@ -174,13 +154,13 @@ impl Reading {
                     names_a_thing: false,
                     counts: String::new(),
                 });
-            } else if NEGATIONS.contains(&lower.as_str()) || lower.starts_with(UNSPACED_NEGATIONS) {
+            } else if negation::is_negation(&lower) {
                 self.is_negated = true;
                 denies_next = true;
                 let rest = lower.strip_suffix("not").or(lower.strip_suffix("out"));
                 self.words
                     .extend(rest.filter(|it| !it.is_empty()).map(str::to_owned));
-            } else if !FILLERS.contains(&lower.as_str()) {
+            } else if !FILLERS.contains(&lower.as_str()) && !negation::is_filler(&lower) {
                 let stem = analyse::stem(&lower);
                 if !analyse::is_stop_word(&lower) && std::mem::take(&mut denies_next) {
                     self.denied.push(stem.clone());

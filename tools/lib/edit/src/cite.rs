@@ -94,11 +94,15 @@ pub fn ensure_footnote(page: String, label: &str, markdown: &str) -> String {
     {
         return page.text;
     }
-    let line = format!("[^{label}]: {markdown}");
-    if region::end_of_prose(&page, 0..page.text.len()) < page.text.len() {
-        return [page.text.trim_end(), page.newline(), &line, page.newline()].concat();
+    with_footnotes(&page, &format!("[^{label}]: {markdown}"))
+}
+
+/// The page with some definitions of footnotes at its end, right below any that are there.
+pub fn with_footnotes(page: &Page, lines: &str) -> String {
+    if region::end_of_prose(page, 0..page.text.len()) < page.text.len() {
+        return [page.text.trim_end(), page.newline(), lines, page.newline()].concat();
     }
-    region::insert_blocks(&page.text, page.text.len(), &line)
+    region::insert_blocks(&page.text, page.text.len(), lines)
 }
 
 /// Removes the definitions of these footnotes, where no mark uses them any more.

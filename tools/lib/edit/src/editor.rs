@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use okf_bundle::meta::PageRecord;
+use okf_bundle::meta::WRITERS;
 use okf_bundle::{Page, PageRef, Root};
 use okf_stream::jq::Filter;
 use okf_stream::{Exit, Output, OutputOptions, note, trouble};
@@ -23,9 +24,6 @@ pub struct EditOptions {
     pub output: OutputOptions,
 }
 
-/// The frontmatter key that lists the models which wrote in a page.
-pub const WRITERS: &str = "written_by";
-
 /// Who does something, and when.
 #[derive(Clone)]
 pub struct Stamp {
@@ -37,6 +35,11 @@ impl Stamp {
     /// The `{ by, at }` of frontmatter.
     pub fn node(&self) -> Node {
         Node::mapping([("by", self.by.as_str()), ("at", &self.at.to_string())])
+    }
+
+    /// Whether it is a person who does it.
+    pub fn is_person(&self) -> bool {
+        crate::guard::is_person(&self.by)
     }
 
     /// Marks the text of a page as written now.

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use okf_bundle::computation::Sanction;
-use okf_bundle::{Page, Root, STATE_FOLDER, files};
+use okf_bundle::{Page, Root, STATE_FOLDER};
 use okf_stream::Refusal;
-use okf_text::{limits, paths};
+use okf_text::paths;
 
-use crate::change::{Action, Change};
+use crate::change::{Action, Edit};
 
 /// Fails unless links can name a new page or folder at this path.
 pub fn ensure_linkable(file: &str) -> Result<()> {
@@ -79,45 +79,38 @@ pub fn outside_git(root: &Root) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a change to a sanctioned query, unless it is a person's. Anyone may propose a new one, or move one.
-pub(crate) fn sanctions(root: &Root, change: &Change) -> Result<()> {
-    if change
-        .by
+/// Whether an actor is a person.
+pub(crate) fn is_person(actor: &str) -> bool {
+    actor
         .strip_prefix("human:")
         .is_some_and(|name| !name.is_empty())
-    {
-        return Ok(());
-    }
-    let moved: std::collections::BTreeSet<&String> =
-        change.edits.iter().flat_map(|edit| &edit.from).collect();
-    for edit in change.edits.iter().filter(|edit| edit.expect.is_some()) {
-        let text = match &edit.action {
-            Action::Write { text } => text.as_str(),
-            // Or it could be removed, and proposed again with another query.
-            Action::Delete if !moved.contains(&edit.file) => "",
-            _ => continue,
-        };
-        let sanction = |text: String| {
-            // This spares nearly every page a parse.
-            let may_be_one = text.contains("omputation") || text.contains("OMPUTATION");
-            let mut sanction =
-                Sanction::of(&may_be_one.then(|| Page::parse(text))?.under(root.version()))?;
-            // A move respells the path of the query.
-            sanction.file.take_if(|_| !moved.is_empty());
-            Some(sanction)
-        };
-        let path = writable(root, &edit.file, false)?;
-        let changes_page = || {
-            let old = files::read_text(&path, limits::PAGE).ok();
-            old.and_then(sanction)
-                .is_some_and(|old| Some(old) != sanction(text.to_owned()))
-        };
-        if edit.file.ends_with(".sql") || (edit.file.ends_with(".md") && changes_page()) {
-            anyhow::bail!(Refusal(format!(
-                "{}: only a person changes a sanctioned query, with --by human:NAME",
-                root.show(&edit.file)
-            )));
-        }
+}
+
+/// Refuses an edit that changes a sanctioned query, for an actor who is no person. `old` is the file until now, and
+/// `moved` are the files that the change moves, in order. Anyone may propose a new query, or move one.
+pub(crate) fn sanctions(root: &Root, edit: &Edit, old: &[u8], moved: &[String]) -> Result<()> {
+    let text = match &edit.action {
+        Action::Write { text } => text.as_str(),
+        // Or it could be removed, and proposed again with another query.
+        Action::Delete if moved.binary_search(&edit.file).is_err() => "",
+        _ => return Ok(()),
+    };
+    let sanction = |text: &str| {
+        // This spares nearly every page a parse.
+        let may_be_one = text.contains("omputation") || text.contains("OMPUTATION");
+        let page = may_be_one.then(|| Page::parse(text.to_owned()))?;
+        let mut sanction = Sanction::of(&page.under(root.version()))?;
+        // A move respells the path of the query.
+        sanction.file.take_if(|_| !moved.is_empty());
+        Some(sanction)
+    };
+    let changes_page =
+        || sanction(&String::from_utf8_lossy(old)).is_some_and(|old| Some(old) != sanction(text));
+    if edit.file.ends_with(".sql") || (edit.file.ends_with(".md") && changes_page()) {
+        anyhow::bail!(Refusal(format!(
+            "{}: only a person changes a sanctioned query, with --by human:NAME",
+            root.show(&edit.file)
+        )));
     }
     Ok(())
 }

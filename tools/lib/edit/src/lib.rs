@@ -40,7 +40,7 @@ mod transaction;
 mod writer;
 
 pub use change::{Action, Change};
-pub use editor::{EditOptions, Editor, Stamp, WRITERS};
+pub use editor::{EditOptions, Editor, Stamp};
 pub use guard::{ensure_linkable, sources_folder, writable};
 pub use plan::Plan;
 pub use writer::{Outcome, Writer};

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use okf_bundle::catalog::{Disk, Store};
+use okf_bundle::claims::{AUDIT, audited_statement};
 use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Bundle, Ledger, Page, Root, files, ledger};
-use okf_stream::note;
+use okf_bundle::{Bundle, Claim, Claims, Ledger, Page, Root, files, ledger};
 use okf_text::hash::sha256;
+use okf_text::yaml::Node;
 use okf_text::{limits, text};
 
 use crate::change::{Action, Change, Edit};
-use crate::guard;
+use crate::{front, guard};
 
 /// All that one change does, with one edit for each file.
 pub struct Plan {
@@ -192,34 +193,56 @@ impl Plan {
         );
     }
 
-    /// The sidecar of a page; an empty one if it has none.
-    pub fn sidecar(&mut self, page: &str) -> Result<Sidecar> {
-        let file = sidecar::file_of(page);
-        self.read(&file)?
-            .map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text))
-            .with_context(|| self.root.show(&file))
+    /// A claim for each sentence of a page, and each other that its sidecar has. The page may be gone.
+    pub fn claims(&mut self, file: &str) -> Result<Claims> {
+        let stored = sidecar::file_of(file);
+        let sidecar = self
+            .read(&stored)?
+            .map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text));
+        let sidecar = sidecar.with_context(|| self.root.show(&stored))?;
+        let page = Page::parse(self.read(file)?.unwrap_or_default());
+        Ok(Claims::of(file, Some(&page), sidecar, self.ledger(file)?).with_unpinned(&page))
     }
 
-    /// Stores the sidecar of a page, after the page itself. One whose claims are unchanged keeps its bytes.
-    pub fn write_sidecar(&mut self, page: &str, mut sidecar: Sidecar) -> Result<()> {
-        let (file, old) = (sidecar::file_of(page), self.sidecar(page)?);
-        if old.claims == sidecar.claims {
-            return Ok(());
-        }
-        let says_the_same = old
-            .claims
+    /// Stores the claims of a page, after the page itself. Its ledger must not have been edited since they were read.
+    pub fn save_claims(&mut self, claims: &Claims) -> Result<()> {
+        let file = &claims.page;
+        let audits: Vec<&Node> = claims
+            .all
             .iter()
-            .map(|it| &it.statement)
-            .eq(sidecar.claims.iter().map(|it| &it.statement));
-        if !says_the_same && sidecar.void_verification() {
-            note(format!(
-                "{}: its claims change, so OpenWiki's `verification` goes; OpenWiki may ask for a new one",
-                self.root.show(&file)
-            ));
+            .flat_map(|it| &it.verdicts.failed_audit)
+            .collect();
+        let mut page = self.read(file)?.unwrap_or_default();
+        if !page.is_empty() && (!audits.is_empty() || page.contains(AUDIT)) {
+            let is_settled =
+                |entry: &Node| audited_statement(entry).is_some() && !audits.contains(&entry);
+            page = front::remove(&page, AUDIT, is_settled)?;
+            for audit in audits {
+                page = front::add(&page, AUDIT, audit.clone())?;
+            }
+            self.write(file, page.clone())?;
         }
-        let newline = text::newline_of(&self.read(&file)?.unwrap_or_default());
-        let rendered = sidecar.render(&self.read(page)?.unwrap_or_default())?;
-        self.write(&file, text::with_newline(&rendered, newline))
+        if let Some(sidecar) = claims.changed_sidecar() {
+            let stored = sidecar::file_of(file);
+            let newline = text::newline_of(&self.read(&stored)?.unwrap_or_default());
+            self.write(
+                &stored,
+                text::with_newline(&sidecar.render(&page)?, newline),
+            )?;
+        }
+        self.edit_ledger(file, |ledger| *ledger = claims.ledger())
+    }
+
+    /// Changes the claim with this statement, if the page makes it.
+    pub fn edit_claim(
+        &mut self,
+        file: &str,
+        statement: &str,
+        edit: impl FnOnce(&mut Claim),
+    ) -> Result<()> {
+        let mut claims = self.claims(file)?;
+        claims.find(statement).map(edit);
+        self.save_claims(&claims)
     }
 
     /// The ledger of a page; an empty one if it has none.

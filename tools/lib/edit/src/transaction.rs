@@ -34,11 +34,13 @@ pub struct Content {
 
 /// The hash of a file; none if it is not there.
 pub fn hash_on_disk(path: &Path) -> Result<Option<String>> {
+    Ok(bytes_on_disk(path)?.map(sha256))
+}
+
+pub fn bytes_on_disk(path: &Path) -> Result<Option<Vec<u8>>> {
     match files::read(path, limits::LINE) {
         Err(error) if files::is_absent(&error) => Ok(None),
-        result => Ok(Some(sha256(
-            result.with_context(|| path.display().to_string())?,
-        ))),
+        result => result.map(Some).with_context(|| path.display().to_string()),
     }
 }
 

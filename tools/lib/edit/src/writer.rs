@@ -82,9 +82,7 @@ impl Writer {
             let (mut steps, mut logged) = (Steps::new(), Vec::new());
             for change in changes.extract_if(.., |change| change.root == root.shown) {
                 let files = change.edits.iter().map(|edit| edit.file.clone()).collect();
-                let admitted = guard::sanctions(root, &change)
-                    .and_then(|()| admit(root, change.edits, &mut steps));
-                match admitted {
+                match admit(root, change.edits, &change.by, &mut steps) {
                     Ok(()) => logged.push(Logged {
                         op: change.op,
                         by: change.by,
@@ -178,7 +176,7 @@ fn read_content(path: &std::path::Path) -> Result<Content> {
 }
 
 /// Adds the edits of one change to the run, if every one of them finds what it expects.
-fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
+fn admit(root: &Root, edits: Vec<Edit>, by: &str, steps: &mut Steps) -> Result<()> {
     let by_file: BTreeMap<&str, &Edit> = edits
         .iter()
         .map(|edit| (edit.file.as_str(), edit))
@@ -196,71 +194,90 @@ fn admit(root: &Root, edits: Vec<Edit>, steps: &mut Steps) -> Result<()> {
             edit.file
         );
     }
+    let mut moved: Vec<String> = edits.iter().flat_map(|edit| edit.from.clone()).collect();
+    moved.sort();
     let check = |edit: Edit| {
-        let is_source = matches!(
-            edit.action,
-            Action::Source { .. } | Action::BinarySource { .. }
-        );
-        let path = guard::writable(root, &edit.file, is_source)?;
-        ensure!(
-            !is_source || edit.expect.is_none(),
-            "{}: a raw source is never replaced",
-            edit.file
-        );
-        let earlier = steps.get(&edit.file);
-        let found = earlier.map_or_else(
-            || transaction::hash_on_disk(&path),
-            |(replaced, _)| Ok(replaced.new.clone()),
-        )?;
-        if found != edit.expect {
-            let what = if edit.expect.is_none() {
-                "exists already"
-            } else {
-                "has changed since this change was made"
-            };
-            bail!(Refusal(format!(
-                "conflict: {} {what}",
-                root.show(&edit.file)
-            )));
+        let found = as_expected(root, &edit, steps)?;
+        if let Some(old) = found.filter(|_| !guard::is_person(by)) {
+            guard::sanctions(root, &edit, &old, &moved)?;
         }
-        let origin = edit.from.as_deref().unwrap_or(&edit.file);
-        let origin_path = guard::writable(root, origin, is_source)?;
-        let planned = steps.get(origin).and_then(|(_, content)| content.as_ref());
-        let mode = planned.map_or_else(
-            || fs::metadata(&origin_path).ok().map(|it| it.permissions()),
-            |it| it.mode.clone(),
-        );
-        let bytes = match edit.action {
-            Action::Write { text } | Action::Source { text } => Some(text.into_bytes()),
-            Action::Move => match planned {
-                Some(content) => Some(content.bytes.clone()),
-                None if !origin_path.exists() => {
-                    bail!(Refusal(format!("conflict: {} is gone", root.show(origin))))
-                }
-                None => Some(read_content(&origin_path)?.bytes),
-            },
-            Action::BinarySource { base64 } => Some(base64::Engine::decode(
-                &base64::prelude::BASE64_STANDARD,
-                base64,
-            )?),
-            Action::Delete => None,
-        };
-        let old = earlier.map_or(found, |(replaced, _)| replaced.old.clone());
-        let replaced = Replaced {
-            file: edit.file.clone(),
-            old,
-            new: bytes.as_ref().map(sha256),
-        };
-        Ok((
-            edit.file,
-            (replaced, bytes.map(|bytes| Content { bytes, mode })),
-        ))
+        step(root, edit, steps)
     };
     let checked: Vec<_> = parallel::map(edits, check)
         .into_iter()
         .collect::<Result<_>>()?;
     steps.extend(checked);
     Ok(())
+}
+
+fn is_source(edit: &Edit) -> bool {
+    matches!(
+        edit.action,
+        Action::Source { .. } | Action::BinarySource { .. }
+    )
+}
+
+/// The file that an edit replaces, as the run so far leaves it. It is a conflict if that is not what the edit expects.
+fn as_expected(root: &Root, edit: &Edit, steps: &Steps) -> Result<Option<Vec<u8>>> {
+    let path = guard::writable(root, &edit.file, is_source(edit))?;
+    ensure!(
+        !is_source(edit) || edit.expect.is_none(),
+        "{}: a raw source is never replaced",
+        edit.file
+    );
+    let found = match steps.get(&edit.file) {
+        Some((_, content)) => content.as_ref().map(|it| it.bytes.clone()),
+        None => transaction::bytes_on_disk(&path)?,
+    };
+    if found.as_ref().map(sha256) != edit.expect {
+        let what = if edit.expect.is_none() {
+            "exists already"
+        } else {
+            "has changed since this change was made"
+        };
+        bail!(Refusal(format!(
+            "conflict: {} {what}",
+            root.show(&edit.file)
+        )));
+    }
+    Ok(found)
+}
+
+/// What an edit makes of its file.
+fn step(root: &Root, edit: Edit, steps: &Steps) -> Result<(String, (Replaced, Option<Content>))> {
+    let origin = edit.from.as_deref().unwrap_or(&edit.file);
+    let origin_path = guard::writable(root, origin, is_source(&edit))?;
+    let planned = steps.get(origin).and_then(|(_, content)| content.as_ref());
+    let mode = planned.map_or_else(
+        || fs::metadata(&origin_path).ok().map(|it| it.permissions()),
+        |it| it.mode.clone(),
+    );
+    let bytes = match edit.action {
+        Action::Write { text } | Action::Source { text } => Some(text.into_bytes()),
+        Action::Move => match planned {
+            Some(content) => Some(content.bytes.clone()),
+            None if !origin_path.exists() => {
+                bail!(Refusal(format!("conflict: {} is gone", root.show(origin))))
+            }
+            None => Some(read_content(&origin_path)?.bytes),
+        },
+        Action::BinarySource { base64 } => Some(base64::Engine::decode(
+            &base64::prelude::BASE64_STANDARD,
+            base64,
+        )?),
+        Action::Delete => None,
+    };
+    let replaced = Replaced {
+        file: edit.file.clone(),
+        old: steps
+            .get(&edit.file)
+            .map_or(edit.expect, |(replaced, _)| replaced.old.clone()),
+        new: bytes.as_ref().map(sha256),
+    };
+    Ok((
+        edit.file,
+        (replaced, bytes.map(|bytes| Content { bytes, mode })),
+    ))
 }
 
 fn land(

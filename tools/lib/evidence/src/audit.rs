@@ -1,17 +1,17 @@
 //! Recording an audit: the claims that failed it, or a machine verification for a page whose claims all passed.
 
 use anyhow::Result;
-use okf_bundle::sidecar::{Sidecar, Tie};
-use okf_bundle::{Bundle, Page, PageRef};
-use okf_edit::{Plan, Stamp, WRITERS, front};
+use okf_bundle::claims::{AUDIT, audited_statement};
+use okf_bundle::meta::WRITERS;
+use okf_bundle::sidecar::Sidecar;
+use okf_bundle::{Bundle, Page, PageRef, Placement};
+use okf_edit::{Plan, Stamp, front};
 use okf_stream::{Record, note};
 use okf_text::text;
 use okf_text::yaml::Node;
 use serde::Deserialize;
 
-use crate::{Checker, State, claims_of};
-
-const KEY: &str = "audit";
+use crate::{Checked, Checker, State};
 
 /// A `claim` record after `okf-llm audit`. One with no evidence to show has no answer.
 #[derive(Deserialize)]
@@ -32,6 +32,19 @@ struct Verdict {
 }
 
 impl Audited {
+    /// Whether it passed, and the claim and its evidence are still what the model was shown.
+    fn vouches_for(&self, claim: &Checked, checker: &Checker, bundle: &Bundle) -> bool {
+        let was_shown = |(shown, piece): (&Record, &crate::Piece)| {
+            let now = piece.text(checker, &bundle.root);
+            now.is_some() && shown.text("text").is_none_or(|it| Some(it) == now)
+        };
+        self.statement == claim.statement
+            && self.has_passed()
+            && claim.state() < State::Stale
+            && claim.problem.is_none()
+            && self.evidence.iter().zip(&claim.pieces).all(was_shown)
+    }
+
     fn has_passed(&self) -> bool {
         self.answer
             .as_ref()
@@ -41,22 +54,22 @@ impl Audited {
 
 /// The statements that a judge has found wanting, and that the page or its sidecar still makes.
 pub fn unsupported<'a>(at: &PageRef, page: &'a Page) -> Vec<&'a str> {
-    let failed = page
+    let mut failed: Vec<&str> = page
         .front
-        .list(KEY)
+        .list(AUDIT)
         .iter()
-        .filter(|it| it.text_of("verdict").is_some());
-    let mut failed: Vec<&str> = failed.filter_map(|it| it.text_of("statement")).collect();
+        .filter_map(audited_statement)
+        .collect();
     if !failed.is_empty() {
-        let sentences = crate::claims::Sentences::of(page);
-        let sidecar = Sidecar::load(&at.root, &at.file).unwrap_or_default();
+        let sentences = crate::sentences::Sentences::of(page);
+        let sidecar = Sidecar::load(&Bundle::unlisted(&at.root), &at.file).unwrap_or_default();
         let is_loose = |statement: &str| {
             sidecar
                 .claims
                 .iter()
-                .any(|it| it.tie() == Tie::Loose && it.statement.trim() == statement)
+                .any(|it| it.placement() == Placement::Loose && it.statement.trim() == statement)
         };
-        failed.retain(|it| sentences.find(it, false).is_some() || is_loose(it));
+        failed.retain(|it| sentences.find(it).is_some() || is_loose(it));
     }
     failed
 }
@@ -70,79 +83,38 @@ pub fn record(
     audited: &[Audited],
     stamp: &Stamp,
 ) -> Result<()> {
-    let page = plan.page(file)?;
-    let claims = claims_of(checker, bundle, file, Some(&page))?;
-    let is_settled = |entry: &Node| {
-        let statement = entry.text_of("statement").unwrap_or_default();
-        audited
-            .iter()
-            .any(|it| it.has_passed() && it.statement.trim() == statement)
-            || claims.iter().all(|it| it.statement.trim() != statement)
-    };
-    let mut text = front::remove(&page.text, KEY, |entry| {
-        entry.text_of("verdict").is_some() && is_settled(entry)
-    })?;
-    for (claim, verdict) in audited
-        .iter()
-        .filter(|it| !it.has_passed())
-        .filter_map(|it| Some((it, it.answer.as_ref()?)))
-    {
-        let auditor = stamp.as_model(&claim.model).by;
+    let (page, mut claims) = (plan.page(file)?, plan.claims(file)?);
+    let checked = crate::check(checker, bundle, &claims, Some(&page));
+    let mut text = page.text.clone();
+    for it in audited {
+        let (Some(answer), Some(claim)) = (&it.answer, claims.find(&it.statement)) else {
+            continue;
+        };
+        if it.has_passed() {
+            claim.verdicts.failed_audit = None;
+            continue;
+        }
+        let (auditor, shown) = (stamp.as_model(&it.model).by, plan.root.show(file));
         note(format!(
-            "{}: {}: {}",
-            plan.root.show(file),
-            verdict.verdict,
-            text::shorten(&claim.statement, 100)
+            "{shown}: {}: {}",
+            answer.verdict,
+            text::shorten(&it.statement, 100)
         ));
         text = front::remove(&text, "verified", |event| {
             event.text_of("by") == Some(&auditor)
         })?;
-        if page
-            .front
-            .list(KEY)
-            .iter()
-            .all(|entry| entry.text_of("statement") != Some(claim.statement.trim()))
-        {
-            let fields = [
-                ("statement", &claim.statement),
-                ("verdict", &verdict.verdict),
-                ("reason", &verdict.reason),
-                ("by", &auditor),
-            ];
-            text = front::add(
-                &text,
-                KEY,
-                Node::mapping(fields.map(|(key, value)| (key, value.as_str()))),
-            )?;
-        }
+        claim.fail_audit(&answer.verdict, &answer.reason, &auditor);
     }
-    // The claim and its evidence must still be what the model was shown.
-    let has_passed = |claim: &crate::Claim| {
-        let now: Vec<Option<String>> = claim
-            .pieces
+    let has_passed = |claim: &Checked| {
+        audited
             .iter()
-            .map(|piece| piece.text(checker, &bundle.root))
-            .collect();
-        let was_shown = |it: &Audited| {
-            it.evidence.iter().zip(&now).all(|(shown, now)| {
-                now.is_some() && shown.text("text").is_none_or(|it| Some(it) == *now)
-            })
-        };
-        claim.state() < State::Stale
-            && claim.problem.is_none()
-            && audited
-                .iter()
-                .any(|it| it.statement == claim.statement && it.has_passed() && was_shown(it))
+            .any(|it| it.vouches_for(claim, checker, bundle))
     };
-    let model = audited
-        .iter()
-        .map(|it| it.model.as_str())
-        .find(|model| !model.is_empty());
-    if let Some(model) = model.filter(|_| {
-        audited.iter().all(Audited::has_passed)
-            && !claims.is_empty()
-            && claims.iter().all(has_passed)
-    }) {
+    let is_sound = audited.iter().all(Audited::has_passed)
+        && !checked.is_empty()
+        && checked.iter().all(has_passed);
+    if let Some(Audited { model, .. }) = audited.iter().find(|it| is_sound && !it.model.is_empty())
+    {
         let verifier = stamp.as_model(model);
         if audited.iter().any(|it| has_written(&page, &it.model)) {
             note(format!(
@@ -153,14 +125,12 @@ pub fn record(
             .verifications()
             .any(|it| it.by == verifier.by && is_current(&page, &it))
         {
-            text = front::add(
-                &text,
-                "verified",
-                crate::review::entry(&plan.root.page(file), &page, &verifier),
-            )?;
+            let review = crate::review::entry(&plan.root.page(file), &page, &verifier);
+            text = front::add(&text, "verified", review)?;
         }
     }
-    plan.write(file, text)
+    plan.write(file, text)?;
+    plan.save_claims(&claims)
 }
 
 fn is_current(page: &Page, review: &okf_bundle::meta::Verification) -> bool {

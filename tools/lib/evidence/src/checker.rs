@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use okf_bundle::{Page, Root, files, sidecar};
+use okf_bundle::{Citation, Lines, Page, Resource, Root, files};
 use okf_stream::{Cache, trouble};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
+use crate::Source;
 use crate::history::History;
 use crate::locate::{self, Copy};
 use crate::original::Originals;
 use crate::version::{Block, Hash, Version};
-use crate::{Lines, Source, resource};
 
 /// How evidence stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -183,19 +183,19 @@ impl Checker {
     }
 
     /// Pins some lines of a file as they are now, or with none the whole file.
-    pub fn pin(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Result<sidecar::Evidence> {
-        let (resource, shown) = (resource::spell(root, path, lines)?, root.show_path(path));
+    pub fn pin(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Result<Citation> {
+        let (resource, shown) = (Resource::of(root, path, lines)?, root.show_path(path));
         let source = self
             .source(root, path)
             .map_err(|error| error.context(shown.clone()))?;
         let version = source
             .pin(lines)
             .ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
-        Ok(sidecar::Evidence::new(resource, version))
+        Ok(Citation::new(resource, version))
     }
 
     /// Checks pinned evidence against the files as they are.
-    pub fn check(&self, root: &Root, evidence: &sidecar::Evidence) -> Found {
+    pub fn check(&self, root: &Root, evidence: &Citation) -> Found {
         self.with_original(root, self.find(root, evidence))
     }
 
@@ -215,9 +215,9 @@ impl Checker {
         }
     }
 
-    fn find(&self, root: &Root, evidence: &sidecar::Evidence) -> Found {
-        let (path, lines) = match resource::parse(root, &evidence.resource) {
-            Ok(named) => named,
+    fn find(&self, root: &Root, evidence: &Citation) -> Found {
+        let (path, lines) = match evidence.resource.path(root) {
+            Ok(path) => (path, evidence.resource.lines),
             Err(error) => return Found::lost(None, error),
         };
         let source = self.source(root, &path);
@@ -248,7 +248,7 @@ impl Checker {
     }
 
     /// What pinned evidence said, if git has a version of its file in which it stands.
-    pub fn said_before(&self, root: &Root, evidence: &sidecar::Evidence) -> Option<String> {
+    pub fn said_before(&self, root: &Root, evidence: &Citation) -> Option<String> {
         self.last_seen(root, evidence).map(|(_, text)| text)
     }
 
@@ -256,22 +256,18 @@ impl Checker {
     pub fn commits_behind(
         &self,
         root: &Root,
-        evidence: &sidecar::Evidence,
+        evidence: &Citation,
         now: Option<Lines>,
     ) -> Option<Vec<String>> {
-        let ((age, _), (path, _)) = (
-            self.last_seen(root, evidence)?,
-            resource::parse(root, &evidence.resource).ok()?,
-        );
+        let (age, _) = self.last_seen(root, evidence)?;
+        let path = evidence.resource.path(root).ok()?;
         Some(self.history(root)?.subjects(&path, age, now))
     }
 
     /// The age of the change that ended some evidence, and its text until then.
-    fn last_seen(&self, root: &Root, evidence: &sidecar::Evidence) -> Option<(usize, String)> {
-        let ((path, lines), history) = (
-            resource::parse(root, &evidence.resource).ok()?,
-            self.history(root)?,
-        );
+    fn last_seen(&self, root: &Root, evidence: &Citation) -> Option<(usize, String)> {
+        let (path, lines) = (evidence.resource.path(root).ok()?, evidence.resource.lines);
+        let history = self.history(root)?;
         let inner = root
             .project_file_of(&path)
             .filter(|inner| !files::is_secret(Path::new(inner)));
@@ -380,6 +376,8 @@ impl Checker {
         hint: usize,
     ) -> Option<Found> {
         let whole = |start: usize| start..start + block.len();
+        let moved =
+            |path: &Path, copy: Copy| Some(Found::span(State::Moved, path, whole(copy.start)));
         let (path, source) = match source {
             Some(source)
                 if source
@@ -398,74 +396,86 @@ impl Checker {
                 (path.clone(), self.source(root, &path).ok())
             }
         };
-        let copies = source
-            .as_ref()
-            .map_or(Vec::new(), |source| block.copies(source));
-        let best = best_copy(&copies);
-        if let Some(copy) = best.filter(|copy| copy.context == 2) {
-            return Some(Found::span(State::Moved, &path, whole(copy.start)));
+        let copies = source.as_ref().map_or(Vec::new(), |it| block.copies(it));
+        if let Some(copy) = best_copy(&copies).filter(|copy| copy.context == 2) {
+            return moved(&path, copy);
         }
         let history = self.history(root);
-        let past = history
+        let clues = source
             .as_ref()
-            .zip(source.as_ref())
-            .and_then(|(history, source)| {
-                history.search(pinned, |old| {
-                    Some((
-                        locate::follow_diff(old, whole(original(block, old, hint)?), source),
-                        block.copies(old).len(),
-                    ))
-                })
-            });
-        let (trace, old_copies) = past.map(|(_, past)| past).unzip();
-        let (is_edit, by_diff) = (
-            trace.as_ref().is_some_and(|it| it.is_edit),
-            trace.map(|it| it.span),
-        );
-        let between = source
-            .as_ref()
-            .and_then(|source| block.between_contexts(source));
-        // A copy that was always there is not our block on the move; ours is the one that the diff leads to.
-        let is_twin = match old_copies {
-            Some(before) => {
-                before > copies.len() || (is_edit && best.is_some_and(|copy| copy.context == 0))
-            }
-            None => {
-                let has_its_place = |(span, it): (&Range<usize>, &Arc<Source>)| {
-                    span.len() == block.len() || block.resembles(it, span)
-                };
-                best.is_some_and(|copy| copy.context == 0)
-                    && between
-                        .as_ref()
-                        .zip(source.as_ref())
-                        .is_some_and(has_its_place)
-            }
-        };
-        let followed = copies
-            .iter()
-            .find(|copy| by_diff == Some(whole(copy.start)));
-        if let Some(copy) = followed.copied().or(best.filter(|_| !is_twin)) {
-            return Some(Found::span(State::Moved, &path, whole(copy.start)));
+            .map(|it| Clues::of(block, hint, it, history.as_deref(), pinned));
+        let clues = clues.unwrap_or_default();
+        if let Some(copy) = clues.own_copy(block, &copies) {
+            return moved(&path, copy);
         }
         // A backup or a quotation of the old text must not hide an edit that was made in place.
-        let arrived = history
-            .filter(|_| copies.is_empty() && !is_edit)
-            .and_then(|history| {
-                self.elsewhere(root, pinned, &history, |other| {
-                    best_copy(&block.copies(other))
-                })
-            });
-        let is_backup =
-            |copy: &Copy| copy.context > 0 && between.as_ref().is_some_and(|span| !span.is_empty());
-        if let Some((other, copy)) = arrived.filter(|(_, copy)| !is_backup(copy)) {
-            return Some(Found::span(State::Moved, &other, whole(copy.start)));
+        let is_backup = |copy: &Copy| {
+            copy.context > 0 && clues.between.as_ref().is_some_and(|it| !it.is_empty())
+        };
+        if let Some(history) = history.filter(|_| copies.is_empty() && !clues.is_edit)
+            && let Some((other, copy)) =
+                self.elsewhere(root, pinned, &history, |it| best_copy(&block.copies(it)))
+            && !is_backup(&copy)
+        {
+            return moved(&other, copy);
         }
         let guess = || block.likeliest(source.as_ref().filter(|_| copies.is_empty())?);
-        between
-            .or(by_diff)
-            .or_else(guess)
-            .filter(|span| !span.is_empty())
-            .map(|span| Found::span(State::Stale, &path, span))
+        let span = clues.between.or(clues.by_diff).or_else(guess)?;
+        (!span.is_empty()).then(|| Found::span(State::Stale, &path, span))
+    }
+}
+
+/// What a file and its history tell of a block that is not where it was pinned.
+#[derive(Default)]
+struct Clues {
+    /// What stands between its two contexts.
+    between: Option<Range<usize>>,
+    /// Whether that looks like an edit of it.
+    is_replaced: bool,
+    /// Where git's diff leads.
+    by_diff: Option<Range<usize>>,
+    is_edit: bool,
+    /// How many copies the file had when the block was last seen.
+    old_copies: Option<usize>,
+}
+
+impl Clues {
+    fn of(
+        block: &Block,
+        hint: usize,
+        source: &Source,
+        history: Option<&History>,
+        pinned: &Path,
+    ) -> Clues {
+        let follow = |old: &Source| {
+            let start = original(block, old, hint)?;
+            let trace = locate::follow_diff(old, start..start + block.len(), source);
+            Some((trace, block.copies(old).len()))
+        };
+        let (trace, old_copies) = history
+            .and_then(|it| Some(it.search(pinned, follow)?.1))
+            .unzip();
+        let between = block.between_contexts(source);
+        Clues {
+            is_replaced: between
+                .as_ref()
+                .is_some_and(|it| it.len() == block.len() || block.resembles(source, it)),
+            between,
+            is_edit: trace.as_ref().is_some_and(|it| it.is_edit),
+            by_diff: trace.map(|it| it.span),
+            old_copies,
+        }
+    }
+
+    /// The copy that is the block on the move. One that was always there is its twin.
+    fn own_copy(&self, block: &Block, copies: &[Copy]) -> Option<Copy> {
+        let is_twin = |copy: &Copy| match self.old_copies {
+            Some(before) => before > copies.len() || (self.is_edit && copy.context == 0),
+            None => copy.context == 0 && self.is_replaced,
+        };
+        let is_followed = |copy: &Copy| self.by_diff == Some(copy.start..copy.start + block.len());
+        let followed = copies.iter().copied().find(is_followed);
+        followed.or(best_copy(copies).filter(|copy| !is_twin(copy)))
     }
 }
 

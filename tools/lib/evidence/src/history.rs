@@ -145,7 +145,12 @@ impl History {
     }
 
     /// The subjects of the commit at `age`, and of those since that changed a file, or these lines of it.
-    pub fn subjects(&self, path: &Path, age: usize, lines: Option<crate::Lines>) -> Vec<String> {
+    pub fn subjects(
+        &self,
+        path: &Path,
+        age: usize,
+        lines: Option<okf_bundle::Lines>,
+    ) -> Vec<String> {
         let file = self.git.path_of(path);
         let ages: Vec<usize> = self
             .changes_of(&file)

@@ -1,6 +1,6 @@
 //! Claims, and the hashed lines that they are pinned to.
 //!
-//! [`claims_of`] joins the citations of a page with its sidecar. A [`Checker`] says whether each piece of evidence still
+//! [`claims_of`] joins the marks of a page with its pinned claims. A [`Checker`] says whether each piece of evidence still
 //! stands, and follows it if it has moved. None of this needs a model.
 //!
 //! ```
@@ -12,17 +12,18 @@
 //! ```
 
 pub mod audit;
+mod checked;
 mod checker;
-mod citations;
-mod claims;
 mod history;
 mod locate;
+mod marks;
 mod original;
 pub mod pin;
 mod provenance;
 pub mod quote;
 pub mod report;
-pub mod resource;
+mod sentences;
+
 pub mod review;
 mod setting;
 mod source;
@@ -30,9 +31,9 @@ mod standing;
 pub mod support;
 mod version;
 
+pub use checked::{Checked, Piece, Problem, check, claims_of};
 pub use checker::{Checker, Found, State};
-pub use claims::{Claim, Piece, Problem, claims_of, detached, join};
 pub use original::is_recorded_file;
-pub use resource::Lines;
+pub use sentences::detached;
 pub use source::Source;
 pub use standing::{Assessor, Doubt, Standing};

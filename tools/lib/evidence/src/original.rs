@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use okf_bundle::absence::Absences;
 use okf_bundle::sources::{self, EXPORTED_IN, FILE_HASH, Survey, archive, export};
 use okf_bundle::walk::Walk;
-use okf_bundle::{Ledger, Page, Root, files};
+use okf_bundle::{Ledger, Page, Resource, Root, files};
 use okf_stream::{Cache, trouble};
 use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::{Source, resource};
+use crate::Source;
 
 const GONE: Option<&str> = Some("is gone");
 
@@ -54,10 +54,10 @@ impl Originals {
             let kept = page
                 .front
                 .text_of("resource")
-                .and_then(|it| resource::parse(root, it).ok());
+                .and_then(|it| Resource::parse(it).path(root).ok());
             let what = match kept {
                 None => GONE,
-                Some((kept, _)) if kept != copy => Some("is no longer what this file is a copy of"),
+                Some(kept) if kept != copy => Some("is no longer what this file is a copy of"),
                 Some(_) => self
                     .compare(root, name, &file, &page)
                     .unwrap_or_else(|error| {
@@ -151,7 +151,12 @@ fn is_own_text(path: &Path, bytes: &[u8]) -> bool {
 /// Whether these are the bytes from which the text of a source was converted: those of the hash on its page, or those
 /// that its ledger knows to give the same text.
 pub fn is_recorded_file(root: &Root, page: &str, recorded: &str, bytes: &[u8]) -> bool {
-    let saved_as = || Ledger::load(root, page).ok()?.saved_as;
+    let saved_as = || {
+        let bytes = root.read_named(&root.path(&okf_bundle::ledger::file_of(page)), limits::LINE);
+        Ledger::parse(&files::decode(bytes.ok()?).ok()?)
+            .ok()?
+            .saved_as
+    };
     has_hash(bytes, recorded) || saved_as().is_some_and(|it| has_hash(bytes, &it))
 }
 
@@ -172,9 +177,9 @@ fn pages_of_copies(root: &Root) -> FxHashMap<PathBuf, String> {
     let with_copy = |file: String| {
         let (file, page) = read_page(root, &file)?;
         Some((
-            resource::parse(root, page.front.text_of("resource")?)
-                .ok()?
-                .0,
+            Resource::parse(page.front.text_of("resource")?)
+                .path(root)
+                .ok()?,
             file,
         ))
     };

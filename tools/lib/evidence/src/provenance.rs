@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use okf_bundle::git::Git;
-use okf_bundle::links::State as LinkState;
+use okf_bundle::links::{State as LinkState, Target};
 use okf_bundle::meta::Trust;
-use okf_bundle::{Bundle, Page, Root, files};
+use okf_bundle::{Bundle, Page, PageRef, Root, files};
 use okf_stream::{Cache, trouble};
 use okf_text::hash::sha256;
 use okf_text::time::{day, parse_instant};
+use okf_text::yaml::Node;
 use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
@@ -40,142 +41,114 @@ pub struct Sources {
 impl Provenance {
     /// Checks the claims of a page, and the sources that it only lists.
     pub fn check(&self, bundle: &Bundle, file: &str, page: &Page) -> Sources {
-        let root = &bundle.root;
-        let Sources {
-            mut changes,
-            mut cited,
-            pinned,
-        } = self.claims(bundle, file, page);
+        let mut sources = self.claims(bundle, file, page);
+        for source in page.sources() {
+            let Some(resource) = source.resource else {
+                continue;
+            };
+            let line = || page.line_of_value("sources", resource);
+            let target = listed_file(bundle, file, page, resource);
+            let concept = target
+                .as_ref()
+                .filter(|it| it.position.is_some() && paths::is_concept(&it.file));
+            sources
+                .cited
+                .extend(concept.map(|it| (it.file.clone(), line())));
+            // Where claims are pinned to a source, they know better than any date.
+            let path = target.map(|it| bundle.root.path(&it.file));
+            let path = path.filter(|it| !sources.pinned.contains(it));
+            if let Some(change) = self.change_of(&bundle.root.page(file), page, source.entry, path)
+            {
+                sources
+                    .changes
+                    .push((line(), format!("its source {resource} {change}")));
+            }
+        }
+        sources.cited.sort();
+        sources.cited.dedup_by(|a, b| a.0 == b.0);
+        sources
+    }
+
+    /// What has become of an entry under `sources` since the page was written: by its date, its hash, or else git.
+    fn change_of(
+        &self,
+        at: &PageRef,
+        page: &Page,
+        entry: &Node,
+        path: Option<PathBuf>,
+    ) -> Option<String> {
         let read_at = page
             .updated()
             .max(page.last_verified(Trust::MachineConfirmed));
-
-        for (source, resource) in page
-            .sources()
-            .filter_map(|source| source.resource.map(|resource| (source, resource)))
-        {
-            let line = || page.line_of_value("sources", resource);
-            let target = match resource
-                .strip_prefix("[[")
-                .and_then(|it| it.strip_suffix("]]"))
-            {
-                Some(_) => bundle
-                    .links(file, page)
-                    .find(|(link, _)| link.by_name && resource[2..].starts_with(&link.href))
-                    .map(|it| it.1),
-                None => bundle.field(file, resource),
-            };
-            let target = target.filter(|it| {
-                matches!(
-                    it.state,
-                    LinkState::Ok | LinkState::Outside | LinkState::MissingAnchor
-                ) && it.file != file
-            });
-            cited.extend(
-                target
-                    .as_ref()
-                    .filter(|it| it.position.is_some() && paths::is_concept(&it.file))
-                    .map(|it| (it.file.clone(), line())),
-            );
-            // Where claims are pinned to a source, they know better than any date.
-            let path = target
-                .map(|target| root.path(&target.file))
-                .filter(|path| !pinned.contains(path));
-            let modified = source
-                .entry
-                .text_of("last_modified")
-                .and_then(|at| parse_instant(at).ok());
-            let hash = source
-                .entry
-                .text_of("hash")
-                .map(|it| it.trim_start_matches("sha256:"))
-                .filter(|it| it.len() == 64);
-            let reason = match (modified.zip(read_at), path) {
-                (Some((modified, read_at)), _) if modified > read_at => {
-                    Some(format!("was modified on {}, after the page", day(modified)))
-                }
-                (_, Some(path)) if let Some(hash) = hash => {
-                    match root.read_named(&path, limits::PAGE) {
-                        Ok(bytes) => (sha256(bytes) != hash)
-                            .then(|| "no longer has its recorded hash".to_owned()),
-                        Err(error) => files::is_disk_failure(&error)
-                            .then(|| format!("cannot be read: {error}"))
-                            .inspect(|why| trouble(format!("{resource} {why}"))),
-                    }
-                }
-                (_, Some(path)) => self.newer_in_git(root, &path, &root.path(file), read_at),
-                _ => None,
-            };
-            if let Some(reason) = reason {
-                changes.push((line(), format!("its source {resource} {reason}")));
-            }
+        let modified = entry
+            .text_of("last_modified")
+            .and_then(|it| parse_instant(it).ok());
+        if let Some(modified) = modified.filter(|it| read_at.is_some_and(|read_at| *it > read_at)) {
+            return Some(format!("was modified on {}, after the page", day(modified)));
         }
-        cited.sort();
-        cited.dedup_by(|a, b| a.0 == b.0);
-        Sources {
-            changes,
-            cited,
-            pinned,
+        let (root, path) = (&at.root, path?);
+        let hash = entry
+            .text_of("hash")
+            .map(|it| it.trim_start_matches("sha256:"));
+        let Some(hash) = hash.filter(|it| it.len() == 64) else {
+            return self.newer_in_git(root, &path, &root.path(&at.file), read_at);
+        };
+        match root.read_named(&path, limits::PAGE) {
+            Ok(bytes) => {
+                (sha256(bytes) != hash).then(|| "no longer has its recorded hash".to_owned())
+            }
+            Err(error) => files::is_disk_failure(&error)
+                .then(|| format!("cannot be read: {error}"))
+                .inspect(|why| trouble(format!("{} {why}", root.show_path(&path)))),
         }
     }
 
     /// One change for each source whose claims have lost their evidence.
     fn claims(&self, bundle: &Bundle, own: &str, page: &Page) -> Sources {
-        let claims = match claims_of(&self.checker, bundle, own, Some(page)) {
-            Ok(claims) => claims,
-            Err(error) => {
-                trouble(error);
-                return Sources {
-                    changes: vec![(1, "its claims cannot be read".into())],
-                    ..Sources::default()
-                };
-            }
+        let mut sources = Sources::default();
+        let Ok(claims) = claims_of(&self.checker, bundle, own, Some(page)).map_err(trouble) else {
+            sources
+                .changes
+                .push((1, "its claims cannot be read".into()));
+            return sources;
         };
-        let (mut pinned, mut cited, mut changed) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for (claim, piece) in claims
-            .iter()
-            .flat_map(|claim| claim.pieces.iter().map(move |piece| (claim, piece)))
-        {
-            pinned.extend(
-                piece
-                    .found
-                    .path
-                    .clone()
-                    .filter(|path| piece.pinned.is_some() && !pinned.contains(path)),
-            );
+        // For each file: the line of the first claim that it has failed, and how many it has.
+        let mut changed = BTreeMap::new();
+        for claim in &claims {
             let line = claim
                 .sentence
                 .as_ref()
-                .map_or(1, |sentence| page.line_of(sentence.span.start));
-            let file = piece
-                .found
-                .path
-                .as_ref()
-                .and_then(|path| path.strip_prefix(&bundle.root.dir).ok()?.to_str());
-            let concept = file
-                .filter(|it| paths::is_concept(it) && *it != own && bundle.position(it).is_some());
-            cited.extend(concept.map(|it| (it.to_owned(), line)));
-            if piece.found.state >= State::Stale && piece.is_checkable() {
-                changed
-                    .entry(piece.resource.split('#').next().unwrap_or_default())
-                    .or_insert((line, 0))
-                    .1 += 1;
+                .map_or(1, |it| page.line_of(it.span.start));
+            for piece in &claim.pieces {
+                if piece.found.state >= State::Stale && piece.is_checkable() {
+                    changed.entry(&piece.resource.file).or_insert((line, 0)).1 += 1;
+                }
+                let Some(path) = &piece.found.path else {
+                    continue;
+                };
+                if piece.pinned.is_some() && !sources.pinned.contains(path) {
+                    sources.pinned.push(path.clone());
+                }
+                let file = path
+                    .strip_prefix(&bundle.root.dir)
+                    .ok()
+                    .and_then(Path::to_str);
+                let concept = file.filter(|it| {
+                    paths::is_concept(it) && *it != own && bundle.position(it).is_some()
+                });
+                sources
+                    .cited
+                    .extend(concept.map(|it| (it.to_owned(), line)));
             }
         }
-        let in_words = |(resource, (line, count))| {
-            (
+        for (file, (line, count)) in changed {
+            let claims = text::count(count, "claim");
+            sources.changes.push((
                 line,
-                format!(
-                    "the evidence for {} has changed or gone in {resource}",
-                    text::count(count, "claim")
-                ),
-            )
-        };
-        Sources {
-            changes: changed.into_iter().map(in_words).collect(),
-            cited,
-            pinned,
+                format!("the evidence for {claims} has changed or gone in {file}"),
+            ));
         }
+        sources
     }
 
     fn newer_in_git(
@@ -200,6 +173,21 @@ impl Provenance {
             _ => Some("has uncommitted changes".to_owned()),
         }
     }
+}
+
+/// The other file that an entry under `sources` names, by a path or a `[[name]]`, if it is there.
+fn listed_file(bundle: &Bundle, file: &str, page: &Page, resource: &str) -> Option<Target> {
+    let target = match resource.strip_prefix("[[").filter(|it| it.ends_with("]]")) {
+        Some(name) => {
+            bundle
+                .links(file, page)
+                .find(|(link, _)| link.by_name && name.starts_with(&link.href))?
+                .1
+        }
+        None => bundle.field(file, resource)?,
+    };
+    (!matches!(target.state, LinkState::Missing | LinkState::External) && target.file != file)
+        .then_some(target)
 }
 
 fn ages(git: &Git) -> anyhow::Result<Ages> {

@@ -1,8 +1,11 @@
 //! Finding a quotation in a text, forgiving white space and typography and nothing else.
 
+use std::ops::Range;
+
+use okf_text::negation::Polarity;
 use okf_text::text;
 
-use crate::Lines;
+use okf_bundle::Lines;
 
 /// A text prepared for finding quotations in it.
 pub struct Quotable {
@@ -103,36 +106,63 @@ impl Quotable {
 
     /// Every place where a quotation stands, by lines from 1.
     pub fn find(&self, quote: &str) -> Vec<Lines> {
+        self.spans(quote)
+            .iter()
+            .map(|span| self.lines(span))
+            .collect()
+    }
+
+    fn lines(&self, span: &Range<usize>) -> Lines {
+        let line = |offset: usize| self.line_ends.partition_point(|end| *end <= offset) + 1;
+        (line(span.start), line(span.end - 1))
+    }
+
+    fn spans(&self, quote: &str) -> Vec<Range<usize>> {
         let quote = Quotable::new(quote).bare;
         let quote = quote.trim_matches(['\'', '.']);
         if !quote.contains(char::is_alphanumeric) {
             return Vec::new();
         }
-        let line = |offset: usize| self.line_ends.partition_point(|end| *end <= offset) + 1;
-        let places = self
+        let spans = self
             .bare
             .match_indices(quote)
-            .map(|(start, found)| (start, start + found.len()));
-        places
-            .filter(|(start, end)| !self.cuts(*start, *end))
-            .map(|(start, end)| (line(start), line(end - 1)))
-            .collect()
+            .map(|(at, _)| at..at + quote.len());
+        spans.filter(|it| !self.cuts(it.start, it.end)).collect()
     }
 
-    /// As `find`, where an ellipsis may stand for words that are left out.
+    /// As `find`, where an ellipsis may stand for words that are left out, unless a negation is among them.
     pub fn find_shortened(&self, quote: &str) -> Vec<Lines> {
-        let (whole, spelled) = (self.find(quote), quote.replace('…', "..."));
-        let mut parts = spelled
+        let (whole, spelled) = (
+            self.find(quote),
+            quote
+                .replace('…', "...")
+                .replace(". . .", "...")
+                .replace("[...]", "..."),
+        );
+        let parts = spelled
             .split("...")
-            .filter(|part| part.contains(char::is_alphanumeric))
-            .map(|part| self.find(part));
+            .filter(|part| part.contains(char::is_alphanumeric));
+        let mut parts = parts.map(|part| self.spans(part));
         let Some(starts) = parts.next().filter(|_| whole.is_empty()) else {
             return whole;
         };
-        parts.fold(starts, |places, next| {
-            let extended = |(from, to): Lines| Some((from, next.iter().find(|it| it.0 >= to)?.1));
-            places.into_iter().filter_map(extended).collect()
-        })
+        let spans = parts.fold(starts, |spans, next| {
+            let extended = |span: Range<usize>| {
+                let next = next.iter().find(|it| it.start >= span.end)?;
+                let left_out = self.spaced(span.end..next.start);
+                (!Polarity::of(&left_out).has_negation).then_some(span.start..next.end)
+            };
+            spans.into_iter().filter_map(extended).collect()
+        });
+        spans.iter().map(|span| self.lines(span)).collect()
+    }
+
+    /// A part of the text, with the spaces between its words.
+    fn spaced(&self, span: Range<usize>) -> String {
+        let gaps = self.gaps.iter().filter(|gap| span.contains(gap));
+        let spaces = gaps.map(|gap| (gap - span.start..gap - span.start, " ".to_owned()));
+        // "Can" is no quotation of "can't" or "cannot", and the cut leaves only the end of the word.
+        text::splice(&self.bare[span.clone()], spaces.collect()).replacen("'t ", " not ", 1)
     }
 
     /// Whether a match says something else than the text: `30` does not stand in `1,300`, nor `safe` in `unsafe`.

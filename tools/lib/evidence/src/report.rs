@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use okf_bundle::{Ledger, Page, PageRef, Place, Root, ledger};
+use okf_bundle::{Author, Lines, Page, PageRef, Place, Resource, Root};
 use okf_text::text;
 use serde::Serialize;
 
 use crate::support::Support;
-use crate::{Checker, Claim, Lines, Piece, Problem, State, resource};
+use crate::{Checked, Checker, Piece, Problem, State};
 
 /// A `claim` record.
 #[derive(Serialize)]
@@ -19,6 +19,9 @@ pub struct ClaimRecord<'a> {
     line: Option<usize>,
     claim: &'a str,
     statement: &'a str,
+    author: Author,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    date: Option<&'a str>,
     state: State,
     evidence: Vec<EvidenceRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,14 +40,14 @@ struct SupportRecord {
 
 #[derive(Serialize)]
 struct EvidenceRecord<'a> {
-    resource: &'a str,
+    resource: &'a Resource,
     state: State,
     lines: Option<Lines>,
     /// Its page, slide, sheet, message or time, in a source that was converted.
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    now: Option<String>,
+    now: Option<Resource>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,28 +56,25 @@ struct EvidenceRecord<'a> {
     before: Option<String>,
 }
 
-impl Piece {
-    /// The cited text as it is now.
-    pub fn text(&self, checker: &Checker, root: &Root) -> Option<String> {
-        checker
-            .source(
-                root,
-                self.found
-                    .path
-                    .as_ref()
-                    .filter(|_| self.found.reason.is_none())?,
-            )
-            .ok()?
-            .text(self.found.lines)
-    }
-
-    /// The files that it names or has moved to.
-    fn paths(&self, root: &Root) -> impl Iterator<Item = PathBuf> {
-        self.found
+impl<'a> EvidenceRecord<'a> {
+    fn new(root: &Root, piece: &'a Piece, with_text: Option<&Checker>) -> EvidenceRecord<'a> {
+        let found = &piece.found;
+        let path = found
             .path
-            .clone()
-            .into_iter()
-            .chain(resource::parse(root, &self.resource).map(|(path, _)| path))
+            .as_ref()
+            .filter(|_| matches!(found.state, State::Moved | State::Stale));
+        let now = path.and_then(|path| Resource::of(root, path, found.lines).ok());
+        let lost = piece.pinned.as_ref().filter(|_| piece.is_lost());
+        EvidenceRecord {
+            resource: &piece.resource,
+            state: found.state,
+            lines: found.lines,
+            at: piece.pinned.as_ref().and_then(|it| it.place.as_deref()),
+            now: now.filter(|now| *now != piece.resource),
+            reason: found.reason.as_deref(),
+            text: with_text.and_then(|checker| piece.text(checker, root)),
+            before: with_text.and_then(|checker| checker.said_before(root, lost?)),
+        }
     }
 }
 
@@ -84,35 +84,9 @@ impl<'a> ClaimRecord<'a> {
         root: &Root,
         place: &'a Place,
         page: Option<&Page>,
-        claim: &'a Claim,
+        claim: &'a Checked,
         with_text: Option<&Checker>,
-        ledger: &'a Ledger,
     ) -> ClaimRecord<'a> {
-        let evidence = |piece: &'a Piece| {
-            let (found, has_changed) = (&piece.found, piece.found.state >= State::Stale);
-            let now = found
-                .path
-                .as_ref()
-                .filter(|_| matches!(found.state, State::Moved | State::Stale));
-            EvidenceRecord {
-                resource: &piece.resource,
-                state: found.state,
-                lines: found.lines,
-                at: piece
-                    .pinned
-                    .as_ref()
-                    .and_then(|it| ledger.places.get(&ledger::evidence_key(it)))
-                    .map(String::as_str),
-                now: now
-                    .and_then(|path| resource::spell(root, path, found.lines).ok())
-                    .filter(|now| *now != piece.resource),
-                reason: found.reason.as_deref(),
-                text: with_text.and_then(|checker| piece.text(checker, root)),
-                before: with_text
-                    .zip(piece.pinned.as_ref().filter(|_| has_changed))
-                    .and_then(|(checker, pinned)| checker.said_before(root, pinned)),
-            }
-        };
         ClaimRecord {
             place,
             line: page
@@ -120,8 +94,14 @@ impl<'a> ClaimRecord<'a> {
                 .map(|(page, sentence)| page.line_of(sentence.span.start)),
             claim: &claim.id,
             statement: &claim.statement,
+            author: claim.author,
+            date: claim.date(),
             state: claim.state(),
-            evidence: claim.pieces.iter().map(evidence).collect(),
+            evidence: claim
+                .pieces
+                .iter()
+                .map(|it| EvidenceRecord::new(root, it, with_text))
+                .collect(),
             problem: claim.problem,
             support: None,
         }
@@ -144,11 +124,12 @@ impl<'a> ClaimRecord<'a> {
 }
 
 /// Whether a claim cites one of these files, or a file below one of these folders.
-pub fn cites_any(root: &Root, claim: &Claim, sources: &BTreeSet<PathBuf>) -> bool {
+pub fn cites_any(root: &Root, claim: &Checked, sources: &BTreeSet<PathBuf>) -> bool {
     claim
         .pieces
         .iter()
-        .flat_map(|piece| piece.paths(root))
+        .flat_map(|piece| [piece.found.path.clone(), piece.resource.path(root).ok()])
+        .flatten()
         .any(|path| path.ancestors().any(|it| sources.contains(it)))
 }
 
@@ -167,7 +148,7 @@ pub struct Uncited<'a> {
 }
 
 /// The statements of a page that no claim stands for. A line that is only a link asserts nothing.
-pub fn uncited<'a>(place: &'a Place, page: &Page, claims: &[Claim]) -> Vec<Uncited<'a>> {
+pub fn uncited<'a>(place: &'a Place, page: &Page, claims: &[Checked]) -> Vec<Uncited<'a>> {
     let cited: BTreeSet<String> = claims
         .iter()
         .filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text)))
@@ -211,7 +192,7 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     /// Counts the claims of a page.
-    pub fn new(place: &'a Place, page: &Page, claims: &[Claim]) -> Summary<'a> {
+    pub fn new(place: &'a Place, page: &Page, claims: &[Checked]) -> Summary<'a> {
         let mut states = BTreeMap::from(
             [
                 State::Fresh,
@@ -245,7 +226,7 @@ impl<'a> Summary<'a> {
 
 /// A Make rule by which a page depends on its evidence. Each source also gets an empty rule, as with `cc -MP`,
 /// so that deleting one does not stop Make.
-pub fn make_rule(at: &PageRef, claims: &[Claim]) -> anyhow::Result<String> {
+pub fn make_rule(at: &PageRef, claims: &[Checked]) -> anyhow::Result<String> {
     let paths = claims
         .iter()
         .flat_map(|claim| &claim.pieces)

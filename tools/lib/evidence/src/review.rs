@@ -146,6 +146,11 @@ fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Chec
         }
         Since::Unchanged | Since::Uncommitted => {}
     }
+    by_dates(page, review, is_same_day, since)
+}
+
+/// How a review stands against which neither a fingerprint nor git speaks.
+fn by_dates(page: &Page, review: &Verification, is_same_day: bool, since: Since) -> Review {
     let has_bad_date = page
         .front
         .get("generated")
@@ -201,16 +206,6 @@ fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &Hist
         };
         reviewed = Some(old);
     }
-    // Git cannot tell a name that followed its page from one that was changed, so names do not count here.
-    let without_names = |page: &Page| {
-        let links = okf_bundle::field_links(page)
-            .into_iter()
-            .chain(page.links().iter().cloned());
-        let names = links
-            .filter(|link| link.by_name && !link.destination.is_empty())
-            .map(|link| (link.destination, "name".to_owned()));
-        Page::parse(text::splice(&page.text, names.collect())).fingerprint()
-    };
     if reviewed.is_some_and(|old| without_names(&old) != without_names(page)) {
         return Since::Edited("the page");
     }
@@ -229,4 +224,15 @@ fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &Hist
         (Some(None), _) | (_, 0 | usize::MAX) => Since::Uncommitted,
         _ => Since::Unchanged,
     }
+}
+
+/// The fingerprint of a page, less the names that it links to. Git cannot tell one that followed its page from one that
+/// was changed.
+fn without_names(page: &Page) -> String {
+    let links = okf_bundle::field_links(page)
+        .into_iter()
+        .chain(page.links().iter().cloned());
+    let names = links.filter(|link| link.by_name && !link.destination.is_empty());
+    let edits = names.map(|link| (link.destination, "name".to_owned()));
+    Page::parse(text::splice(&page.text, edits.collect())).fingerprint()
 }

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::Lines;
 use crate::version::{self, Block, CONTEXT, Hash, Shape};
+use okf_bundle::Lines;
 
 const MARK: &[u8] = "\u{feff}".as_bytes();
 

@@ -151,7 +151,7 @@ impl Assessor {
             Vec::new()
         };
         let successor = self.find_successor(at, page, bundle);
-        let ledger = Ledger::load(&at.root, &at.file).map_err(trouble);
+        let ledger = Ledger::load(&Bundle::unlisted(&at.root), &at.file).map_err(trouble);
         let overtaken = ledger.iter().flat_map(|ledger| ledger.overtaken(page));
         let overtaken: Vec<String> = overtaken.map(|(statement, _)| statement).collect();
         let tests = [

@@ -1,15 +1,17 @@
-//! What an ingest needs to know of the pages that are there: their names, their sources, and what is done.
+//! What an ingest needs to know of the pages that are there: their names and their sources.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use anyhow::Result;
-use okf_bundle::sources::{EXPORTED_IN, FILE_HASH, references_folder};
-use okf_bundle::walk::Walk;
-use okf_bundle::{Bundle, Page, Root, sidecar};
+use okf_bundle::sources::{EXPORTED_IN, FILE_HASH, SECTION, references_folder};
+
+use okf_bundle::{Bundle, Page, Resource, Root};
 use okf_stream::parallel;
+use okf_text::markdown::escape;
 use okf_text::{paths, text};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::records::{About, Format};
 use crate::source::name_in_words;
@@ -17,6 +19,8 @@ use crate::source::name_in_words;
 /// The two regions of the page of a source: the pages that draw on the source, and the text of the source.
 pub const LISTING: &str = "okf:pages";
 pub const IMPORT: &str = "okf:import";
+/// On the page of a source: the hash of the text that the import has nothing more to do for.
+pub const TEXT_HASH: &str = "source_hash";
 
 /// The links in the listing. The rest of the page may be long, and is not parsed.
 fn listed_in(file: &str, page: &Page) -> Vec<String> {
@@ -37,9 +41,9 @@ fn listed_in(file: &str, page: &Page) -> Vec<String> {
 pub struct Reference {
     pub page: String,
     pub title: String,
-    /// The hash of the text, once every chunk of it is done.
+    /// The hash of its text, unless the import has yet to take that in.
     pub hash: Option<String>,
-    pub chunks: FxHashSet<String>,
+
     /// The `repo://` resource that claims are pinned to.
     pub resource: Option<String>,
     pub is_gone: bool,
@@ -59,8 +63,8 @@ impl Reference {
         let resource = self
             .resource
             .as_ref()
-            .filter(|it| **it != sidecar::resource_of(source))?;
-        root.file_of(&okf_evidence::resource::parse(root, resource).ok()?.0)
+            .filter(|it| **it != Resource::in_project(source).file)?;
+        root.file_of(&Resource::parse(resource).path(root).ok()?)
             .filter(|file| file.ends_with(".txt"))
     }
 
@@ -74,15 +78,22 @@ impl Reference {
         ))
     }
 
+    /// Whether these are the pages that it lists.
+    pub fn lists(&self, citing: &[&Entry]) -> bool {
+        let listed: FxHashSet<&String> = self.listed.iter().collect();
+        self.listed.len() == citing.len() && citing.iter().all(|it| listed.contains(&it.file))
+    }
+
     fn read(file: &str, page: &Page) -> Option<(String, Reference)> {
+        page.records_source().then_some(())?;
         let (front, owned) = (&page.front, |text: &str| text.to_owned());
         let reference = Reference {
             page: file.to_owned(),
             title: page.title(file).to_owned(),
             hash: front
-                .text_of("source_hash")
+                .text_of(TEXT_HASH)
                 .map(|hash| owned(hash.trim_start_matches("sha256:"))),
-            chunks: front.get("chunks")?.words().into_iter().collect(),
+
             resource: front.text_of("resource").map(owned),
             is_gone: page.is_deprecated(),
             file_hash: front
@@ -106,14 +117,16 @@ pub struct Entry {
     /// The resources in its `sources`.
     pub cites: Vec<String>,
     pub is_deprecated: bool,
-    /// Whether an ingest made the page.
-    pub is_drafted: bool,
-    pub tags: Vec<String>,
+    /// Whether it is the import's page for a section or a module.
+    pub is_section_page: bool,
+    /// The key of the section that it was made for.
+    pub section: Option<String>,
     /// Whether it may have a link by name.
     pub links_by_name: bool,
 }
 
 impl Entry {
+    /// What the catalogue has of a page.
     pub fn read(file: &str, page: &Page) -> Entry {
         Entry {
             file: file.to_owned(),
@@ -126,10 +139,27 @@ impl Entry {
                 .filter_map(|source| source.resource.map(str::to_owned))
                 .collect(),
             is_deprecated: page.is_deprecated(),
-            is_drafted: page.is_drafted(),
-            tags: page.tags(),
+            is_section_page: page.is_section_page(),
+            section: page.front.text_of(SECTION).map(str::to_owned),
             links_by_name: page.body_text().contains("[["),
         }
+    }
+
+    /// The keys of its title and its aliases.
+    pub fn name_keys(&self) -> Vec<String> {
+        [&self.title]
+            .into_iter()
+            .chain(&self.aliases)
+            .map(|it| text::name_key(it))
+            .collect()
+    }
+
+    /// The item by which it is listed on another page.
+    pub(crate) fn item_on(&self, page: &str) -> String {
+        format!(
+            "- {}",
+            escape::link(&self.title, paths::folder(page), &self.file)
+        )
     }
 }
 
@@ -139,8 +169,11 @@ pub struct Catalogue {
     pub entries: Vec<Entry>,
     /// By the path of each source from the project.
     pub references: BTreeMap<String, Reference>,
-    /// Every path in use, in lower case, since some file systems do not tell the cases apart.
-    taken: FxHashSet<String>,
+    /// For each resource, the places among `entries` of the pages that cite it.
+    citers: FxHashMap<String, Vec<usize>>,
+    files: Vec<String>,
+    /// A hash of all the pages, by which two states of a wiki are told apart.
+    pub digest: u64,
 }
 
 impl Catalogue {
@@ -155,31 +188,64 @@ impl Catalogue {
 
     /// Reads every concept of a bundle. A page that cannot be opened may be the record of a source, so that fails.
     pub fn of(bundle: &Bundle) -> Result<Catalogue> {
-        let taken = bundle
-            .files
-            .iter()
-            .map(|file| text::fold_case(file))
-            .collect();
         let mut catalogue = Catalogue {
-            taken,
+            files: bundle.files.clone(),
             ..Catalogue::default()
         };
         let read = |file: &str| {
             let page = bundle.read(file);
-            Reference::read(file, &page).ok_or_else(|| Box::new(Entry::read(file, &page)))
+            let read =
+                Reference::read(file, &page).ok_or_else(|| Box::new(Entry::read(file, &page)));
+            (FxBuildHasher.hash_one((file, &page.text)), read)
         };
-        for read in parallel::map(bundle.concepts(), read) {
+        for (hash, read) in parallel::map(bundle.concepts(), read) {
+            catalogue.digest ^= hash;
             match read {
                 Ok((source, reference)) => _ = catalogue.references.insert(source, reference),
                 Err(entry) => catalogue.entries.push(*entry),
+            }
+        }
+        for (at, entry) in catalogue.entries.iter().enumerate() {
+            for resource in FxHashSet::from_iter(&entry.cites) {
+                catalogue
+                    .citers
+                    .entry(resource.clone())
+                    .or_default()
+                    .push(at);
             }
         }
         bundle.ensure_all_read()?;
         Ok(catalogue)
     }
 
+    /// The pages that cite a source.
+    pub fn citing(&self, source: &Reference) -> Vec<&Entry> {
+        let places = source.resource.as_ref().and_then(|it| self.citers.get(it));
+        places
+            .into_iter()
+            .flatten()
+            .map(|at| &self.entries[*at])
+            .collect()
+    }
+
+    /// The source whose claims are pinned to this file, with its page.
+    pub fn source_of(&self, resource: &Resource) -> Option<(&String, &Reference)> {
+        let own = self.references.get_key_value(&resource.name());
+        own.into_iter()
+            .chain(&self.references)
+            .find(|(_, it)| it.resource.as_ref() == Some(&resource.file))
+    }
+
+    /// The sources whose pages hold their text.
+    pub fn imports(&self) -> impl Iterator<Item = &String> {
+        self.references
+            .iter()
+            .filter(|(_, it)| it.is_import)
+            .map(|(file, _)| file)
+    }
+
     /// The page that records a source: the one that does, or else a new one.
-    pub fn reference_page(&mut self, root: &Root, source: &About) -> String {
+    pub fn reference_page(&self, root: &Root, source: &About, files: &mut NewFiles) -> String {
         if let Some(known) = self.references.get(&source.file) {
             return known.page.clone();
         }
@@ -190,15 +256,12 @@ impl Catalogue {
         } else {
             name_in_words(&source.file)
         };
-        self.new_file(root, references_folder(root), &name)
+        files.take(root, references_folder(root), &name)
     }
 
-    /// A catalogue that only knows which paths are taken, to give out new ones.
-    pub fn blank(&self) -> Catalogue {
-        Catalogue {
-            taken: self.taken.clone(),
-            ..Catalogue::default()
-        }
+    /// What gives out the paths that are free in this wiki.
+    pub fn new_files(&self) -> NewFiles {
+        NewFiles(self.files.iter().map(|it| text::fold_case(it)).collect())
     }
 
     /// The page that records each source.
@@ -208,42 +271,25 @@ impl Catalogue {
             .map(|(file, reference)| (file.clone(), reference.page.clone()))
             .collect()
     }
+}
 
-    /// Only the pages of sources that lie where they are put, which is quick in a wiki of any size.
-    pub fn references(root: &Arc<Root>) -> BTreeMap<String, Reference> {
-        let folder = references_folder(root);
-        let files = root
-            .path(folder)
-            .is_dir()
-            .then(|| Walk::bundle(root, folder))
-            .into_iter()
-            .flatten();
-        let read = |file: String| Reference::read(&file, &root.page(&file).read());
-        parallel::map(files.filter(|file| paths::is_concept(file)).collect(), read)
-            .into_iter()
-            .flatten()
-            .collect()
-    }
+/// Every path in use, in lower case, since some file systems do not tell the cases apart.
+pub struct NewFiles(FxHashSet<String>);
 
+impl NewFiles {
     /// Takes a path for a new page that no other file has, nor a kept copy of a source beside it.
-    pub fn new_file(&mut self, root: &Root, folder: &str, name: &str) -> String {
+    pub fn take(&mut self, root: &Root, folder: &str, name: &str) -> String {
         let stem = paths::join(folder, &text::slug(name));
-        let stems = (1..).map(|number| {
-            if number == 1 {
-                stem.clone()
-            } else {
-                format!("{stem}-{number}")
-            }
-        });
+        let mut stems = [stem.clone()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}-{number}")));
         let is_free = |file: String| {
-            !self.taken.contains(&text::fold_case(&file))
+            !self.0.contains(&text::fold_case(&file))
                 && root.path(&file).symlink_metadata().is_err()
         };
-        let stem = stems
-            .into_iter()
-            .find(|stem| is_free(format!("{stem}.md")) && is_free(format!("{stem}.txt")))
-            .unwrap_or_default();
-        self.taken.insert(text::fold_case(&format!("{stem}.md")));
-        format!("{stem}.md")
+        let stem = stems.find(|it| is_free(format!("{it}.md")) && is_free(format!("{it}.txt")));
+        let file = stem.unwrap_or_default() + ".md";
+        self.0.insert(text::fold_case(&file));
+        file
     }
 }

@@ -1,22 +1,18 @@
-//! `okf-chunk`: printing the chunks that the wiki does not have yet.
+//! `okf-chunk`: cutting the sources that are new or have changed.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, Roots, files};
 use okf_stream::{Output, input, note, trouble};
-use okf_text::{limits, paths};
+use okf_text::limits;
 
-use crate::catalogue::{Catalogue, Reference};
-use crate::records::{About, Chunk, Format};
+use crate::catalogue::{Catalogue, Entry, Reference};
+use crate::records::{About, Chunk};
 use crate::source::convert::Converters;
 use crate::source::places::{CodePlaces, Use};
 use crate::source::{self, Document, Found, Skipped, Survey, cut};
-
-/// The most tokens in a chunk, unless the user says otherwise.
-pub const USUAL_BUDGET: usize = 800;
 
 /// Which sources are cut, and how.
 pub struct ChunkOptions {
@@ -24,14 +20,14 @@ pub struct ChunkOptions {
     pub sources: Vec<PathBuf>,
     /// The most tokens in a chunk.
     pub budget: usize,
-    /// Whether the chunks that are done are printed too.
+    /// Whether the sources that are done are cut too.
     pub force: bool,
     pub converters: Converters,
     /// Whether, of a body of code, its tests and the files that are no code are passed over.
     pub only_modules: bool,
 }
 
-/// Prints the new and changed chunks of the sources, in the order of their paths.
+/// Prints the chunks of the new and changed sources, in the order of their paths.
 pub fn run(
     options: &ChunkOptions,
     roots: &Roots,
@@ -39,139 +35,214 @@ pub fn run(
     output: &mut Output,
 ) -> Result<()> {
     okf_edit::Writer::settle(root)?;
-    let mut references = Catalogue::references(root);
-    let known: BTreeSet<String> = references.keys().cloned().collect();
-    let is_known = |file: &str| known.contains(file);
-    let mut survey = Survey::new(root, &is_known, true);
-    for input::Named {
-        path: operand,
-        is_from_stdin,
-        ..
-    } in input::paths_or_stdin(&options.sources, "name a folder of sources")?
-    {
-        let path = roots.absolute(&operand);
-        match path.metadata() {
-            // A folder that is not there may be a slip, and must not withdraw all that came from it.
-            Err(error) if !is_known(&source::file_of(root, &path)) || !files::is_missing(&path) => {
-                if is_from_stdin && files::is_missing(&path) {
-                    note(format!("{}: skipped, no such file", operand.display()));
-                } else {
-                    trouble(format!("{}: {error}", operand.display()));
-                }
-            }
-            _ => survey.add(&path),
-        }
-    }
-    if survey.sources().any(|found| !is_known(&found.file)) {
-        // The page of a source may have been moved.
-        references = Catalogue::read(root)?.references;
-    }
-    let places = CodePlaces::among(root, &options.sources, survey.sources());
-    let is_wanted = |found: &&Found| {
-        !options.only_modules
-            || references.contains_key(&found.file)
-            || match places.use_of(found) {
-                Use::Document => true,
-                Use::Code => !okf_outline::kinds::is_test(&found.file),
-                Use::Accessory => false,
-            }
+    let catalogue = Catalogue::read(root)?;
+    let cutter = Chunker {
+        options,
+        root,
+        catalogue: &catalogue,
     };
-    let mut work: Vec<(Found, bool)> = survey
-        .sources()
-        .filter(is_wanted)
-        .map(|found| (found.clone(), false))
-        .collect();
-    for (file, reference) in references.iter().filter(|(_, it)| !it.is_gone) {
-        match survey.is_gone(file, reference.exported_in.as_deref()) {
-            Ok(is_gone) => work.extend(is_gone.then(|| (Found::at(file), true))),
-            Err(error) => trouble(format!("{file}: left as it is: {error:#}")),
-        }
-    }
-    work.sort_by(|a, b| a.0.file.cmp(&b.0.file));
-    output.each(std::iter::once(work), |(found, is_gone), records| {
-        let reference = references.get(&found.file);
-        if let Some(reference) = reference.filter(|_| is_gone) {
-            return records.push(&withdrawal(root, &found, reference, options.budget));
-        }
-        match chunks_of(options, root, &found, reference)
-            .with_context(|| root.show_path(&found.path(root)))
-        {
-            Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
-            Err(error) if error.is::<Skipped>() => {
-                note(&error);
-                // The wiki may have the text of a list of passwords, from before it was known for one.
-                if let Some(reference) =
-                    reference.filter(|it| !it.is_gone && Skipped::is_for_secrets(&error))
-                {
-                    records.push(&withdrawal(root, &found, reference, options.budget));
+    output.each(
+        std::iter::once(cutter.sources(roots)?),
+        |(found, is_gone), records| {
+            let known = catalogue
+                .references
+                .get(&found.file)
+                .filter(|it| !it.is_gone);
+            let withdrawal = known.map(|known| cutter.notice(&found, known, None));
+            let shown = || root.show_path(&found.path(root));
+            match (!is_gone).then(|| cutter.chunks(&found).with_context(shown)) {
+                Some(Ok(chunks)) => chunks.iter().for_each(|chunk| records.push(chunk)),
+                Some(Err(error)) if error.is::<Skipped>() => {
+                    note(&error);
+                    // The wiki may have the text of a list of passwords, from before it was known for one.
+                    withdrawal
+                        .iter()
+                        .filter(|_| Skipped::is_for_secrets(&error))
+                        .for_each(|it| records.push(it));
                 }
+                Some(Err(error)) => trouble(error),
+                None => withdrawal.iter().for_each(|it| records.push(it)),
             }
-            Err(error) => trouble(error),
-        }
-    });
+        },
+    );
     Ok(())
 }
 
-/// The chunk with no text, which only says that a source has changed.
-fn notice(root: &Root, found: &Found, source: About, count: usize) -> Chunk {
-    Chunk {
-        root: root.shown.clone(),
-        path: root.show_path(&found.path(root)),
-        source,
-        index: 0,
-        count,
-        hash: String::new(),
-        heading: None,
-        headings: Vec::new(),
-        at: None,
-        lines: (0, 0),
-        lead: String::new(),
-        text: String::new(),
-    }
+struct Chunker<'a> {
+    options: &'a ChunkOptions,
+    root: &'a Arc<Root>,
+    catalogue: &'a Catalogue,
 }
 
-fn withdrawal(root: &Root, found: &Found, reference: &Reference, budget: usize) -> Chunk {
-    let about = About {
-        file: found.file.clone(),
-        exported: None,
-        title: reference.title.clone(),
-        hash: None,
-        format: Format::Text,
-        budget,
-        date: None,
-        author: None,
-        url: None,
-    };
-    notice(root, found, about, 0)
-}
-
-/// Whether a converted file is the one that the wiki has. A better reader is no reason to take it in again.
-pub fn is_unchanged(root: &Root, found: &Found, bytes: &[u8], reference: &Reference) -> bool {
-    match (reference.has_file(root, bytes), &reference.hash) {
-        (Some(is_same), _) => is_same,
-        (None, Some(hash)) => {
-            let kept = reference
-                .copy(root, &found.file)
-                .and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
-            Document::is_as_first_released(found, bytes, hash, kept)
+impl Chunker<'_> {
+    /// The sources under the operands, each with whether it is gone.
+    fn sources(&self, roots: &Roots) -> Result<Vec<(Found, bool)>> {
+        let (root, references) = (self.root, &self.catalogue.references);
+        let is_known = |file: &str| references.contains_key(file);
+        let mut survey = Survey::new(root, &is_known, true);
+        for operand in input::paths_or_stdin(&self.options.sources, "name a folder of sources")? {
+            let (path, shown) = (roots.absolute(&operand.path), operand.path.display());
+            let is_missing = files::is_missing(&path);
+            match path.metadata() {
+                // A folder that is not there may be a slip, and must not withdraw all that came from it.
+                Err(_) if is_missing && is_known(&source::file_of(root, &path)) => {
+                    survey.add(&path)
+                }
+                Err(_) if is_missing && operand.is_from_stdin => {
+                    note(format!("{shown}: skipped, no such file"))
+                }
+                Err(error) => trouble(format!("{shown}: {error}")),
+                Ok(_) => survey.add(&path),
+            }
         }
-        (None, None) => false,
+        let places = CodePlaces::among(root, &self.options.sources, survey.sources());
+        let is_wanted = |found: &&Found| match places.use_of(found) {
+            _ if !self.options.only_modules || is_known(&found.file) => true,
+            Use::Document => true,
+            Use::Code => !okf_outline::kinds::is_test(&found.file),
+            Use::Accessory => false,
+        };
+        let mut all: Vec<_> = survey
+            .sources()
+            .filter(is_wanted)
+            .map(|it| (it.clone(), false))
+            .collect();
+        for (file, reference) in references.iter().filter(|(_, it)| !it.is_gone) {
+            match survey.is_gone(file, reference.exported_in.as_deref()) {
+                Ok(is_gone) => all.extend(is_gone.then(|| (Found::at(file), true))),
+                Err(error) => trouble(format!("{file}: left as it is: {error:#}")),
+            }
+        }
+        all.sort_by(|a, b| a.0.file.cmp(&b.0.file));
+        Ok(all)
+    }
+
+    /// All the chunks of a source, or none if the wiki has it as it is.
+    fn chunks(&self, found: &Found) -> Result<Vec<Chunk>> {
+        let (root, bytes) = (self.root, Document::bytes(self.root, found)?);
+        Skipped::if_only_secrets(found.location(), &bytes)?;
+        let known = self.catalogue.references.get(&found.file);
+        let done = known.filter(|it| self.is_done(found, it));
+        let relisting = |known: &Reference| {
+            let is_due = !known.lists(&self.catalogue.citing(known));
+            Vec::from_iter(is_due.then(|| self.notice(found, known, known.hash.clone())))
+        };
+        let has_bytes = |it: &&Reference| {
+            it.has_file(root, &bytes)
+                .unwrap_or_else(|| it.hash == source::hash_of_text(&bytes))
+        };
+        if let Some(known) = done.filter(has_bytes) {
+            return Ok(relisting(known));
+        }
+        let document = Document::of(root, found, bytes, &self.options.converters)?;
+        let has_text =
+            |it: &Reference| it.file_hash.is_none() && it.hash.as_ref() == Some(&document.hash);
+        if let Some(known) =
+            done.filter(|it| has_text(it) || crate::migration::is_unchanged(root, it, &document))
+        {
+            return Ok(relisting(known));
+        }
+        let pieces = cut::cut(&document, self.options.budget);
+        let blank = self.blank(found, document.about(self.options.budget), pieces.len());
+        document
+            .warnings
+            .iter()
+            .for_each(|it| note(format!("{}: {it}", blank.path)));
+        if pieces.is_empty() {
+            ensure!(known.is_some(), Skipped("it has no text"));
+            return Ok(vec![blank]);
+        }
+        let chunk = |(
+            cut::Piece {
+                heading,
+                lines,
+                lead,
+                text,
+                hash,
+            },
+            index,
+        )| {
+            let (headings, at) = (document.headings_above(lines.0), document.place_of(lines));
+            Chunk {
+                index,
+                hash,
+                heading,
+                headings,
+                at,
+                lines,
+                lead,
+                text,
+                ..blank.clone()
+            }
+        };
+        Ok(pieces.into_iter().zip(1..).map(chunk).collect())
+    }
+
+    /// Whether the import has finished with a source, unless that has changed.
+    fn is_done(&self, found: &Found, known: &Reference) -> bool {
+        // The record must lead to the original, or the claims on its copy would count as stale.
+        let has_moved = known
+            .exported_in
+            .as_ref()
+            .is_some_and(|it| files::is_missing(&source::path_of(self.root, it)));
+        if self.options.force || known.is_gone || known.hash.is_none() || has_moved {
+            return false;
+        }
+        let why = match page_that_lost_it(self.catalogue, known) {
+            Some(page) => format!("{} no longer cites it", page.file),
+            None if keeps_secret(self.root, found, known) => {
+                "the wiki's text of it has a secret".to_owned()
+            }
+            None => return true,
+        };
+        note(format!(
+            "{}: taken in again, since {why}",
+            self.root.show_path(&found.path(self.root))
+        ));
+        false
+    }
+
+    /// The chunk with no text for a source that has not been read. It has no `hash` if it is gone.
+    fn notice(&self, found: &Found, known: &Reference, hash: Option<String>) -> Chunk {
+        let (file, title, budget) = (found.file.clone(), known.title.clone(), self.options.budget);
+        self.blank(
+            found,
+            About {
+                file,
+                title,
+                hash,
+                budget,
+                ..About::default()
+            },
+            0,
+        )
+    }
+
+    fn blank(&self, found: &Found, source: About, count: usize) -> Chunk {
+        let (root, path) = (
+            self.root.shown.clone(),
+            self.root.show_path(&found.path(self.root)),
+        );
+        Chunk {
+            root,
+            path,
+            source,
+            count,
+            ..Chunk::default()
+        }
     }
 }
 
-/// A page that no longer cites the source which lists it has lost what that gave, as when a merge keeps one side.
-fn page_that_lost_it<'a>(root: &Arc<Root>, reference: &'a Reference) -> Option<&'a String> {
-    reference
-        .listed
-        .iter()
-        .filter(|file| root.path(file).is_file())
-        .find(|file| {
-            let page = root.page(*file).read();
-            page.is_drafted()
-                && page
-                    .sources()
-                    .all(|source| source.resource != reference.resource.as_deref())
-        })
+/// The page of a section that no longer cites the source which lists it has lost what that gave, as when a merge keeps
+/// one side.
+fn page_that_lost_it<'a>(catalogue: &'a Catalogue, known: &Reference) -> Option<&'a Entry> {
+    let entries = &catalogue.entries;
+    let entry =
+        |file: &String| Some(&entries[entries.binary_search_by(|it| it.file.cmp(file)).ok()?]);
+    let has_lost = |it: &&Entry| {
+        it.is_section_page && !known.resource.iter().any(|own| it.cites.contains(own))
+    };
+    known.listed.iter().filter_map(entry).find(has_lost)
 }
 
 /// Whether the page or the kept copy of a source has a secret, as those may that were written with fewer patterns.
@@ -185,89 +256,4 @@ fn keeps_secret(root: &Root, found: &Found, reference: &Reference) -> bool {
         .flatten()
         .flat_map(|file| files::read_text(&root.path(file), limits::PAGE));
     texts.any(|text| !okf_text::secrets::find(&text).is_empty())
-}
-
-fn chunks_of(
-    options: &ChunkOptions,
-    root: &Arc<Root>,
-    found: &Found,
-    reference: Option<&Reference>,
-) -> Result<Vec<Chunk>> {
-    let shown = root.show_path(&found.path(root));
-    let bytes = Document::bytes(root, found)?;
-    Skipped::if_only_secrets(found.location(), &bytes)?;
-    let mut done = reference.filter(|reference| !options.force && !reference.is_gone);
-    if let Some(page) = done.and_then(|done| page_that_lost_it(root, done)) {
-        note(format!(
-            "{shown}: taken in again, since {page} no longer cites it"
-        ));
-        done = None;
-    }
-    if done.is_some_and(|done| keeps_secret(root, found, done)) {
-        note(format!(
-            "{shown}: taken in again, since the wiki's text of it has a secret"
-        ));
-        done = None;
-    }
-    // The record must lead to the original, or the claims on its copy would count as stale.
-    let old_export = done.and_then(|done| done.exported_in.as_ref());
-    let has_moved =
-        old_export.is_some_and(|it| files::is_missing(&crate::source::path_of(root, it)));
-    if done.is_some_and(|done| {
-        done.hash.is_some() && !has_moved && is_unchanged(root, found, &bytes, done)
-    }) {
-        return Ok(Vec::new());
-    }
-    let document = Document::of(root, found, bytes, &options.converters)?;
-    if done.is_some_and(|done| {
-        done.hash.as_ref() == Some(&document.hash) && done.file_hash.is_none() && !has_moved
-    }) {
-        return Ok(Vec::new());
-    }
-    for warning in &document.warnings {
-        note(format!("{shown}: {warning}"));
-    }
-    let pieces = cut::cut(&document, options.budget);
-    ensure!(
-        !pieces.is_empty() || reference.is_some(),
-        Skipped("it has no text")
-    );
-    let notice = notice(root, found, document.about(options.budget), pieces.len());
-    let mut chunks = Vec::new();
-    for (
-        at,
-        cut::Piece {
-            heading,
-            lines,
-            lead,
-            text,
-            hash,
-        },
-    ) in pieces.into_iter().enumerate()
-    {
-        if done.is_none_or(|done| !done.chunks.contains(&hash)) {
-            let headings = document.headings_above(lines.0);
-            chunks.push(Chunk {
-                index: at + 1,
-                hash,
-                heading,
-                headings,
-                at: document.place_of(lines),
-                lines,
-                lead,
-                text,
-                ..notice.clone()
-            });
-        }
-    }
-    Ok(if chunks.is_empty() {
-        vec![notice]
-    } else {
-        chunks
-    })
-}
-
-/// The language of a file, as a code fence names it.
-pub(crate) fn language(file: &str) -> String {
-    paths::extension(file).unwrap_or_default().to_lowercase()
 }

@@ -1,178 +1,129 @@
-//! A source's sentences as the blocks of a page.
+//! A source's sentences as the Markdown of a page, and as the claims which that makes.
 
-use okf_bundle::Page;
-use okf_evidence::Lines;
-use okf_text::markdown::{self, escape, plain_text};
-use okf_text::text;
-use rustc_hash::FxHashSet;
+use std::ops::Range;
 
-use crate::inert::Scribe;
-use crate::records::Shape;
+use okf_bundle::{Lines, Page};
+use okf_text::markdown::{self, escape};
+use okf_text::secrets;
 
-/// A sentence on its way into a page.
-pub struct Sentence {
-    /// Markdown that is not yet safe to write; for a code block, the code.
-    pub text: String,
-    pub evidence: Vec<Lines>,
-    pub shape: Shape,
+use crate::inert::SourceLinks;
+use crate::records::{Sentence, Shape};
+
+/// A sentence as it will be written.
+pub struct Laid {
+    pub lines: Lines,
+    shape: Shape,
+    markdown: String,
 }
 
-/// A sentence as it will be written, and as it will be read back.
-pub struct Unit {
-    pub markdown: String,
-    pub statement: String,
-    pub key: String,
-    pub evidence: Vec<Lines>,
-}
-
-/// A paragraph, list item, table row or code block.
-pub struct Block {
-    pub shape: Shape,
-    pub units: Vec<Unit>,
-}
-
-/// Makes sentences safe and cites them with `mark`. Their statements come from parsing the result, as a reader will.
-pub fn blocks(sentences: &[Sentence], mark: &str, scribe: &mut Scribe) -> Vec<Block> {
-    let mut blocks: Vec<Block> = Vec::new();
-    for sentence in sentences {
-        let (mut shape, mut above) = (sentence.shape.clone(), String::new());
-        let written = match &mut shape {
-            Shape::Code { language } => vec![escape::code_block(language, &sentence.text)],
+impl Laid {
+    /// Makes a sentence safe for a page.
+    pub fn of(sentence: &Sentence, links: &SourceLinks) -> Laid {
+        let mut shape = sentence.shape.clone();
+        let written = || {
+            sentence
+                .markdown
+                .clone()
+                .unwrap_or_else(|| escape::inline(&sentence.statement))
+        };
+        let markdown = match &mut shape {
+            Shape::Code { language } => escape::code_block(language, &sentence.statement),
             Shape::Row { head } => {
-                let cells = Scribe {
-                    linked: FxHashSet::default(),
-                    ..*scribe
-                }
-                .row(head, "");
-                *head = format!(
-                    "{cells}\n|{}\n",
-                    "---|".repeat(cells.replace("\\|", "").matches('|').count() - 1)
-                );
-                above = head.clone();
-                vec![scribe.row(&sentence.text, mark)]
+                let cells = links.row(head);
+                let columns = cells.replace("\\|", "").matches('|').count() - 1;
+                *head = format!("{cells}\n|{}\n", "---|".repeat(columns));
+                links.row(&written())
             }
-            _ => {
-                let safe = scribe.inline(&sentence.text);
-                markdown::sentences(&safe)
-                    .into_iter()
-                    .map(|span| escape::line_start(&safe[span]) + mark)
-                    .collect()
-            }
+            _ => escape::line_start(&links.inline(&written())),
         };
-        let unit = |markdown: String| {
-            let statement = Page::plain(format!("{above}{markdown}"))
-                .claimable()
-                .pop()?
-                .text;
-            Some(Unit {
-                markdown,
-                key: text::statement_key(&statement),
-                statement,
-                evidence: sentence.evidence.clone(),
-            })
-        };
-        let units: Vec<Unit> = written.into_iter().filter_map(unit).collect();
-        let can_go_on = |block: &&mut Block| {
-            !matches!(block.shape, Shape::Row { .. } | Shape::Code { .. })
-                && block
-                    .units
-                    .last()
-                    .is_some_and(|it| ends_sentence(&it.markdown))
-        };
-        match blocks
-            .last_mut()
-            .filter(|_| shape == Shape::Continued)
-            .filter(can_go_on)
-        {
-            Some(block) => block.units.extend(units),
-            None => blocks.push(Block { shape, units }),
+        Laid {
+            lines: sentence.lines,
+            shape,
+            markdown,
         }
     }
-    blocks
-}
 
-/// All of some blocks as Markdown, each after the line ends that part it from the one before.
-pub fn render_all(blocks: &[Block]) -> String {
-    let words = |block: &Block| {
-        block
-            .units
-            .iter()
-            .map(|unit| unit.markdown.as_str())
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let written: Vec<Fresh> = blocks
-        .iter()
-        .filter(|it| !it.units.is_empty())
-        .map(|it| (&it.shape, words(it)))
-        .collect();
-    render(&written, Run::None)
-}
+    /// Whether it can carry a mark. Code is cited in the sidecar alone.
+    pub fn is_prose(&self) -> bool {
+        !matches!(self.shape, Shape::Code { .. })
+    }
 
-pub fn ends_sentence(markdown: &str) -> bool {
-    markdown::sentences(&format!("{markdown} Next")).len() > 1
-}
-
-pub fn head_words(head: &str) -> String {
-    plain_text(head.lines().next().unwrap_or_default())
-}
-
-pub fn marker(number: Option<u64>) -> String {
-    number.map_or("-".to_owned(), |it| format!("{it}."))
-}
-
-/// A block of which nothing stands in the page, with its Markdown.
-pub type Fresh<'a> = (&'a Shape, String);
-
-/// What the next block can go on, with no blank line between them.
-pub enum Run {
-    None,
-    /// With the column at which the text of each open item starts.
-    List(Vec<usize>),
-    /// With the words of its head.
-    Table(String),
-}
-
-impl Run {
-    pub fn takes(&self, shape: &Shape) -> bool {
-        match (self, shape) {
-            (Run::Table(words), Shape::Row { head }) => *words == head_words(head),
-            (run, shape) => matches!((run, shape), (Run::List(_), Shape::Item { .. })),
+    /// Closes it with a footnote, which in a row goes into the last cell.
+    pub fn mark(&mut self, label: &str) {
+        if self.is_prose() {
+            let end = self
+                .markdown
+                .strip_suffix(" |")
+                .unwrap_or(&self.markdown)
+                .len();
+            self.markdown.insert_str(end, &format!("[^{label}]"));
         }
+    }
+
+    /// What a reader of the page will find in it: mostly one statement.
+    pub fn statements(&self) -> Vec<String> {
+        let head = if let Shape::Row { head } = &self.shape {
+            head
+        } else {
+            ""
+        };
+        let page = Page::plain(secrets::masked(format!("{head}{}", self.markdown)));
+        page.claimable().into_iter().map(|it| it.text).collect()
+    }
+
+    /// Whether another sentence can follow on its line. Words with no full stop would run into that.
+    fn can_go_on(&self) -> bool {
+        let line = format!("{} Next", self.markdown);
+        let is_apart = |it: &Range<usize>| it.start > self.markdown.len();
+        !matches!(self.shape, Shape::Row { .. } | Shape::Code { .. })
+            && markdown::sentences(&line).iter().any(is_apart)
     }
 }
 
-/// Blocks as Markdown, each with the line ends that part it from the one before.
-pub fn render(blocks: &[Fresh], mut run: Run) -> String {
-    let mut markdown = String::new();
-    for (shape, words) in blocks {
-        let goes_on = run.takes(shape);
-        let opening;
-        (run, opening) = match shape {
+/// The Markdown of each paragraph, list, table and code block.
+pub fn blocks<'a>(sentences: impl IntoIterator<Item = &'a Laid>) -> Vec<String> {
+    let mut blocks: Vec<String> = Vec::new();
+    let mut previous: Option<&Laid> = None;
+    // The column at which the text of each open list item starts.
+    let mut indents: Vec<usize> = Vec::new();
+    for sentence in sentences.into_iter().filter(|it| !it.markdown.is_empty()) {
+        let is_in_list = !indents.is_empty();
+        let (goes_on, opening) = match &sentence.shape {
+            Shape::Continued if previous.is_some_and(Laid::can_go_on) => (true, " ".to_owned()),
             Shape::Item { depth, number } => {
                 // An item whose parent is not here cannot be nested: four spaces would make it code.
-                let mut indents = if let Run::List(indents) = run {
-                    indents
-                } else {
-                    Vec::new()
-                };
                 indents.truncate(depth.saturating_sub(1));
+                let marker = number.map_or("-".to_owned(), |it| format!("{it}."));
                 let opening = format!(
-                    "{}{} ",
-                    " ".repeat(indents.last().copied().unwrap_or(0)),
-                    marker(*number)
+                    "{}{marker} ",
+                    " ".repeat(indents.last().copied().unwrap_or(0))
                 );
                 indents.push(opening.len());
-                (Run::List(indents), opening)
+                (
+                    is_in_list,
+                    if is_in_list {
+                        format!("\n{opening}")
+                    } else {
+                        opening
+                    },
+                )
             }
-            Shape::Row { head } => (
-                Run::Table(head_words(head)),
-                if goes_on { String::new() } else { head.clone() },
-            ),
-            Shape::Quotation => (Run::None, "> ".to_owned()),
-            _ => (Run::None, String::new()),
+            Shape::Row { .. } if previous.is_some_and(|it| it.shape == sentence.shape) => {
+                (true, "\n".to_owned())
+            }
+            Shape::Row { head } => (false, head.clone()),
+            Shape::Quotation => (false, "> ".to_owned()),
+            _ => (false, String::new()),
         };
-        markdown.extend([if goes_on { "\n" } else { "\n\n" }, &opening, words]);
+        if !goes_on && !matches!(sentence.shape, Shape::Item { .. }) {
+            indents.clear();
+        }
+        match blocks.last_mut().filter(|_| goes_on) {
+            Some(block) => block.extend([opening.as_str(), &sentence.markdown]),
+            None => blocks.push(opening + &sentence.markdown),
+        }
+        previous = Some(sentence);
     }
-    markdown
+    // Laid out as Markdown, a value may come to stand by its label for the first time.
+    blocks.into_iter().map(secrets::masked).collect()
 }

@@ -1,13 +1,14 @@
-//! From files to pages, with no writer: [`chunk`] cuts, [`ground`] ties claims to lines, and [`draft`] writes.
+//! The import, from files to pages with no writer: [`chunk`] cuts, [`ground`] ties sentences to lines, and [`draft`]
+//! lays them out.
 //!
-//! The stages are separate programs, so that a model can stand between any two, and [`records`] is what passes between
-//! them. [`source`] gives the text of a file, and [`reference`] keeps the page that records it.
+//! The stages are separate programs, and [`records`] is what passes between them. [`source`] gives the text of a file,
+//! and [`reference`] keeps the page that records it.
 //!
 //! ```
 //! use okf_ingest::source::table::Table;
 //!
-//! let table = Table::parse("Prices\n\ntea;euros\nSencha;4,50\n");
-//! assert_eq!(table.as_markdown(1..=4), "Prices\n\n| tea | euros |\n|---|---|\n| Sencha | 4,50 |\n");
+//! let sentences = Table::parse("Prices\n\ntea;euros\nSencha;4,50\n").sentences();
+//! assert_eq!((sentences[1].statement.as_str(), sentences[1].lines), ("Sencha | 4,50", (4, 4)));
 //! ```
 
 pub mod catalogue;
@@ -17,8 +18,10 @@ pub mod ground;
 mod import;
 mod inert;
 mod layout;
+pub mod migration;
 pub mod module;
+pub mod recorded;
 pub mod records;
 pub mod reference;
-mod sections;
+
 pub mod source;

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use okf_bundle::{Page, Root};
 use okf_edit::region;
-use okf_evidence::Lines;
+
 use okf_outline::{File, Repository, Symbol, summary};
 use okf_text::markdown::escape;
-use okf_text::{paths, text};
+use okf_text::paths;
 
 use crate::inert::SourcePages;
+use crate::records::{Sentence, Shape};
 
 /// The region with the links to other modules. It changes when they do, and the rest only when this file does.
 const NEIGHBOURS: &str = "okf:uses";
@@ -51,16 +52,41 @@ pub(crate) fn description(file: &File) -> String {
                 ""
             }
         ),
-        said => text::shorten(said, 160).into_owned(),
+        said => crate::import::short(said),
     }
 }
 
-/// The opening paragraph, and the lines that bear it out. They are few, so that most edits leave the claim alone.
-pub(crate) fn lead(file: &File) -> Option<(String, Lines)> {
+/// What a file says of itself or else what it defines, and then its public symbols.
+pub(crate) fn sentences(file: &File) -> Vec<Sentence> {
+    let mut named = BTreeSet::new();
+    // Of several overloads, the one with a doc speaks for all.
+    let is_spoken_for = |it: &Symbol| {
+        it.doc.is_empty()
+            && file
+                .symbols
+                .iter()
+                .any(|other| other.name == it.name && !other.doc.is_empty())
+    };
+    let shown = file
+        .symbols
+        .iter()
+        .filter(is_shown)
+        .filter(|it| !is_spoken_for(it));
+    let shown: Vec<&Symbol> = shown.filter(|it| named.insert(it.name.as_str())).collect();
+    let mut sentences = Vec::from_iter(lead(file));
+    for symbol in shown.iter().filter(|it| !named.contains(it.split_name().0)) {
+        add_with_members(symbol, &shown, 1, &mut sentences);
+    }
+    sentences
+}
+
+/// Its lines are few, so that most edits leave the claim alone.
+fn lead(file: &File) -> Option<Sentence> {
     if let Some(lines) = file.doc_lines.filter(|_| !file.doc.is_empty()) {
-        return Some((
-            escape::line_start(&escape::prose_with_code(&file.doc)),
+        return Some(Sentence::written(
+            escape::prose_with_code(&file.doc),
             lines,
+            Shape::Paragraph,
         ));
     }
     let outermost = file
@@ -73,58 +99,36 @@ pub(crate) fn lead(file: &File) -> Option<(String, Lines)> {
         largest.sort,
         escape::code(&largest.name)
     );
-    Some((said, (largest.lines.0, largest.lines.0)))
+    Some(Sentence::written(
+        said,
+        (largest.lines.0, largest.lines.0),
+        Shape::Paragraph,
+    ))
 }
 
-/// The public symbols, each under the one that it is a member of.
-pub(crate) fn listing(file: &File) -> String {
-    let mut named = BTreeSet::new();
-    // Of several overloads, the one with a doc speaks for all.
-    let is_spoken_for = |it: &Symbol| {
-        it.doc.is_empty()
-            && file
-                .symbols
-                .iter()
-                .any(|other| other.name == it.name && !other.doc.is_empty())
-    };
-    let shown: Vec<&Symbol> = file
-        .symbols
-        .iter()
-        .filter(is_shown)
-        .filter(|it| !is_spoken_for(it) && named.insert(it.name.as_str()))
-        .collect();
-    fn below<'a>(
-        shown: &[&'a Symbol],
-        is_member: &dyn Fn(&'a str) -> bool,
-        depth: usize,
-    ) -> String {
-        let item = |symbol: &&'a Symbol| {
-            let (outer, said) = (
-                symbol.split_name().0,
-                escape::prose_with_code(summary(&symbol.doc)),
-            );
-            let within = if depth == 0 && !outer.is_empty() {
-                format!(" in {}", escape::code(outer))
-            } else {
-                String::new()
-            };
-            let members = below(shown, &|outer| outer == symbol.name, depth + 1);
-            let colon = if said.is_empty() { "" } else { ": " };
-            format!(
-                "{}- {}{within}{colon}{said}\n{members}",
-                "  ".repeat(depth),
-                escape::code(&symbol.signature)
-            )
-        };
-        shown
-            .iter()
-            .filter(|it| is_member(it.split_name().0))
-            .map(item)
-            .collect()
+fn add_with_members(
+    symbol: &Symbol,
+    shown: &[&Symbol],
+    depth: usize,
+    sentences: &mut Vec<Sentence>,
+) {
+    let (mut item, outer) = (escape::code(&symbol.signature), symbol.split_name().0);
+    if depth == 1 && !outer.is_empty() {
+        item += &format!(" in {}", escape::code(outer));
     }
-    match below(&shown, &|outer| !named.contains(outer), 0) {
-        items if items.is_empty() => items,
-        items => format!("## Public symbols\n\n{items}"),
+    if !summary(&symbol.doc).is_empty() {
+        item += &format!(": {}", escape::prose_with_code(summary(&symbol.doc)));
+    }
+    sentences.push(Sentence::written(
+        item,
+        (symbol.first, symbol.head_end),
+        Shape::Item {
+            depth,
+            number: None,
+        },
+    ));
+    for member in shown.iter().filter(|it| it.split_name().0 == symbol.name) {
+        add_with_members(member, shown, depth + 1, sentences);
     }
 }
 
@@ -172,22 +176,25 @@ pub(crate) fn with_neighbours(
         .into_iter()
         .filter_map(|(user, it)| item(user, own, &it.symbols))
         .collect();
-    let section = |(heading, mut items): (&str, Vec<String>)| {
-        let rest = items.len().saturating_sub(MOST_NEIGHBOURS);
-        items.truncate(MOST_NEIGHBOURS);
-        items.sort();
-        items.extend((rest > 0).then(|| format!("- and {rest} more\n")));
-        (!items.is_empty()).then(|| format!("## {heading}\n\n{}\n", items.concat()))
-    };
-    let links: String = [("Uses", uses), ("Used by", users)]
-        .into_iter()
-        .filter_map(section)
-        .collect();
+    let links = section("Uses", uses) + &section("Used by", users);
     let old = Page::parse(text.to_owned());
     if links.is_empty() && region::find(&old, NEIGHBOURS)?.is_none() {
         return Ok(old.text);
     }
     region::fill(&old, NEIGHBOURS, &links)
+}
+
+/// The first of some list items under a heading; nothing if there are none.
+fn section(heading: &str, mut items: Vec<String>) -> String {
+    let rest = items.len().saturating_sub(MOST_NEIGHBOURS);
+    items.truncate(MOST_NEIGHBOURS);
+    items.sort();
+    items.extend((rest > 0).then(|| format!("- and {rest} more\n")));
+    if items.is_empty() {
+        String::new()
+    } else {
+        format!("## {heading}\n\n{}\n", items.concat())
+    }
 }
 
 /// The page of a module that is gone.

@@ -1,21 +1,32 @@
 //! The records that pass between the stages of an ingest.
 
-use okf_evidence::Lines;
-use okf_text::markdown::escape;
+use anyhow::{Result, bail};
+use okf_bundle::Lines;
+use okf_bundle::sources::Found;
+use okf_stream::Record;
 use serde::{Deserialize, Serialize};
 
+/// A record of this kind, unless an earlier stage has failed on it.
+pub(crate) fn read<T: serde::de::DeserializeOwned>(record: &Record, kind: &str) -> Result<T> {
+    if let Some(error) = record.error() {
+        bail!("failed earlier: {error}");
+    }
+    record.parse(kind)
+}
+
 /// How the text of a source is read.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Markdown,
+    #[default]
     Text,
     Code,
     Data,
 }
 
 /// One version of a source.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct About {
     /// Its path from the project, or its id in an export, which is what it is known by.
     pub file: String,
@@ -26,7 +37,7 @@ pub struct About {
     /// The hash of its text; none for a source that is gone.
     pub hash: Option<String>,
     pub format: Format,
-    /// The budget to which it was cut, so that it can be cut again in the same places.
+    /// The budget to which it was cut.
     pub budget: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
@@ -36,8 +47,23 @@ pub struct About {
     pub url: Option<String>,
 }
 
-/// A piece of a source. One with no text only says that the source has changed, or is gone.
-#[derive(Clone, Serialize, Deserialize)]
+impl About {
+    /// The source, as a walk finds it.
+    pub(crate) fn found(&self) -> Found {
+        Found {
+            file: self.file.clone(),
+            exported: self.exported.clone(),
+        }
+    }
+
+    /// Its path from the project.
+    pub(crate) fn location(&self) -> &str {
+        self.exported.as_ref().map_or(&self.file, |(path, _)| path)
+    }
+}
+
+/// A piece of a source. One with no text says that the source is empty or gone, or that other pages cite it now.
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(tag = "kind", rename = "chunk")]
 pub struct Chunk {
     pub root: String,
@@ -61,7 +87,7 @@ pub struct Chunk {
     pub text: String,
 }
 
-/// A page-to-be, with what one chunk says of it; or the source itself, with the chunks that were answered.
+/// A section with the page that it would have; or the source itself, with the chunks that were read.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename = "concept")]
 pub struct Concept {
@@ -75,15 +101,25 @@ pub struct Concept {
     /// The index of the chunk, and the place of this record among those that it gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<(usize, usize)>,
-    pub claims: Vec<Claim>,
-    /// The start of the page as it stands, for a model to go on from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub present: Option<String>,
+    #[serde(flatten)]
+    pub section: Section,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answered: Option<Vec<Answered>>,
-    /// The model that chose the claims.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub extracted_by: Option<String>,
+}
+
+/// What stands between one heading of a source and the next.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Section {
+    /// What its page knows it by, wherever it moves and whatever it comes to say.
+    #[serde(rename = "section")]
+    pub key: String,
+    /// The headings that it stands under, outermost first and its own last. The source's title is none of them.
+    pub headings: Vec<String>,
+    /// The headings between the section before and its own text, each with its level.
+    pub opens: Vec<(usize, String)>,
+    pub lines: Lines,
+    pub claims: Vec<Sentence>,
 }
 
 /// A chunk that was read to its end, and how many concept records it gave.
@@ -95,7 +131,7 @@ pub struct Answered {
 
 /// A statement, with the lines of the source that it rests on.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Claim {
+pub struct Sentence {
     pub statement: String,
     pub lines: Lines,
     /// The statement with the markup that the source gave it.
@@ -105,14 +141,41 @@ pub struct Claim {
     pub shape: Shape,
 }
 
-impl Claim {
-    pub fn new(statement: String, lines: Lines, shape: Shape) -> Claim {
-        Claim {
+impl Sentence {
+    /// A sentence with no markup.
+    pub fn new(statement: String, lines: Lines, shape: Shape) -> Sentence {
+        Sentence {
             statement,
             lines,
             markdown: None,
             shape,
         }
+    }
+
+    /// A sentence, from the Markdown that it is written in.
+    pub(crate) fn written(markdown: String, lines: Lines, shape: Shape) -> Sentence {
+        let statement = okf_text::markdown::plain_text(&markdown);
+        Sentence {
+            statement,
+            lines,
+            markdown: Some(markdown),
+            shape,
+        }
+    }
+
+    /// The whole text of a file as one code block.
+    pub(crate) fn listing(text: &str, file: &str) -> Sentence {
+        let (text, language) = (
+            text.trim_end(),
+            okf_text::paths::extension(file)
+                .unwrap_or_default()
+                .to_lowercase(),
+        );
+        Sentence::new(
+            text.to_owned(),
+            (1, text.lines().count()),
+            Shape::Code { language },
+        )
     }
 }
 
@@ -135,17 +198,4 @@ pub enum Shape {
     Code {
         language: String,
     },
-}
-
-impl Claim {
-    /// The statement with its markup; for a code block, the code.
-    pub(crate) fn as_markdown(&self) -> String {
-        match &self.shape {
-            Shape::Code { .. } => self.statement.clone(),
-            _ => self
-                .markdown
-                .clone()
-                .unwrap_or_else(|| escape::inline(&self.statement)),
-        }
-    }
 }

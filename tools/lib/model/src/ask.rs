@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
+use okf_bundle::meta::WRITERS;
 use okf_bundle::{PageRef, Place};
-use okf_edit::WRITERS;
 use okf_edit::front::render;
 use okf_evidence::quote::Quotable;
 use okf_evidence::{Assessor, Doubt, support};

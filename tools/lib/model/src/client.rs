@@ -273,7 +273,12 @@ impl Client {
     ) -> Result<Answered, Failure> {
         let (mut user, mut usage, mut fault) =
             (question.user.clone(), Usage::default(), String::new());
+        let window = self.window(self.server()?);
         for _ in 0..=CORRECTIONS {
+            // Some servers refuse a limit that the window has no room for.
+            let room = window.map(|it| {
+                it.saturating_sub(tokens::count(&question.system) + tokens::count(&user) + TEMPLATE)
+            });
             let (schema, effort) = (
                 question.schema.map(|it| &it.json),
                 self.options.effort.as_deref(),
@@ -282,7 +287,11 @@ impl Client {
                 system: &question.system,
                 user: &user,
                 schema,
-                max_tokens: self.options.max_tokens,
+                max_tokens: room
+                    .filter(|it| *it > 0)
+                    .map_or(self.options.max_tokens, |it| {
+                        it.min(self.options.max_tokens)
+                    }),
                 context: self.options.context,
                 effort,
             };
@@ -302,9 +311,13 @@ impl Client {
                     });
                 }
                 Err(error) => {
-                    fault =
-                        text::shorten(&error, if question.schema.is_some() { 400 } else { 6000 })
-                            .into_owned()
+                    // At about four characters a token, the faults take an eighth of the window at most.
+                    let most = if question.schema.is_some() {
+                        400
+                    } else {
+                        window.map_or(6000, |it| (it / 2).min(6000))
+                    };
+                    fault = text::shorten(&error, most).into_owned();
                 }
             }
             // Faults in free text name its lines, so the model needs to see it again, if the window has room for that.
@@ -313,10 +326,13 @@ impl Client {
                 okf_text::markdown::escape::code_block("", &said)
             );
             let has_room = |window: usize| {
-                tokens::count(&question.user) + 2 * tokens::count(&shown) + TEMPLATE < window
+                tokens::count(&question.user)
+                    + 2 * tokens::count(&shown)
+                    + tokens::count(&fault)
+                    + TEMPLATE
+                    < window
             };
-            let shows =
-                question.schema.is_none() && self.window(self.server()?).is_none_or(has_room);
+            let shows = question.schema.is_none() && window.is_none_or(has_room);
             user = format!(
                 "{}{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.",
                 question.user,

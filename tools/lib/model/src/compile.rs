@@ -124,6 +124,8 @@ impl Loop {
             .success()
             .context("okf-brief")?;
         let question = prompt.question(&briefed)?.context("the prompt skips it")?;
+        // The record of the brief has its id, by which the reply is known to answer this one.
+        let task = &Record::from_line(briefed.trim_end())?;
         let written = Cell::new(Vec::new());
         let submit = |answer: &serde_json::Value| {
             self.submit(client, task, answer)

@@ -5,10 +5,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use okf_bundle::meta::ListedPage;
 use okf_bundle::{PageRef, Roots};
 use okf_evidence::Checker;
-use okf_evidence::support::{self, Grounds};
+
 use okf_stream::input::{Item, Lines};
 use okf_stream::{Output, Record, trouble};
-use okf_text::{markdown, text};
+use okf_text::text;
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -85,11 +85,7 @@ pub fn answer_records(
             let Some(question) = prompt.question(&subject.to_string())? else {
                 return Ok(None);
             };
-            let check = |answer: &serde_json::Value| match task {
-                Task::Repair => check_repair(&subject, at.as_ref(), &checker, answer),
-                _ => Ok(()),
-            };
-            Ok(client.checked_answer(&question, &check)?)
+            Ok(client.checked_answer(&question, &|_| Ok(()))?)
         };
         let result = if record.error().is_some() {
             Ok(None)
@@ -99,38 +95,6 @@ pub fn answer_records(
         vec![outcome(record, result)]
     };
     print_all(client, batches(lines, roots).flatten(), work, output);
-}
-
-/// Fails if a claim would be confirmed or reworded, and its evidence certainly does not bear it out.
-fn check_repair(
-    claim: &Record,
-    at: Option<&PageRef>,
-    checker: &Checker,
-    answer: &serde_json::Value,
-) -> Result<(), String> {
-    let old = claim.text("statement").unwrap_or_default();
-    let new = match answer["action"].as_str() {
-        Some("confirm") => &old,
-        Some("reword") => answer["statement"].as_str().unwrap_or_default(),
-        _ => return Ok(()),
-    };
-    let mut grounds = Grounds::default();
-    for piece in claim.get::<Vec<Record>>("evidence").unwrap_or_default() {
-        let on_disk = || {
-            let root = &at?.root;
-            let (path, _) =
-                okf_evidence::resource::parse(root, &piece.text("now").or(piece.text("resource"))?)
-                    .ok()?;
-            checker.grounds(root, &path, piece.get("lines"))
-        };
-        grounds.add(&Grounds {
-            lines: piece.text("text").unwrap_or_default(),
-            ..on_disk().unwrap_or_default()
-        });
-    }
-    support::check(&markdown::plain_text(new), &grounds)
-        .accepted()
-        .map_err(|fault| format!("the claim is left stale, since {fault}"))
 }
 
 /// Prints each record with the vector of its text as its answer.

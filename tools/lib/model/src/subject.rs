@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::meta::PageRecord;
-use okf_bundle::{PageRef, Roots};
-use okf_evidence::{Checker, resource};
+use okf_bundle::{PageRef, Resource, Roots};
+use okf_evidence::Checker;
 use okf_stream::Record;
 
 /// The page that a `page` or `claim` record is about.
@@ -31,10 +31,10 @@ pub fn completed(record: &Record, at: Option<&PageRef>, checker: &Checker) -> Re
             let named = piece
                 .text("now")
                 .or(piece.text("resource"))
-                .and_then(|it| resource::parse(&at.root, &it).ok());
+                .and_then(|it| Resource::parse(&it).path(&at.root).ok());
             piece.set(
                 "text",
-                &named.and_then(|(path, _)| {
+                &named.and_then(|path| {
                     checker
                         .source(&at.root, &path)
                         .ok()?

@@ -14,7 +14,7 @@
 mod captions;
 mod chat;
 mod draft;
-mod earlier;
+
 mod equations;
 mod html;
 mod mail;
@@ -24,17 +24,8 @@ mod package;
 mod pdf;
 
 use anyhow::{Result, ensure};
-use okf_ingest::source::convert::{Converted, Reply, Request};
+use okf_ingest::source::convert::Converted;
 use okf_text::paths;
-
-/// Answers what `okf-chunk` is asked of one file.
-pub fn answer(request: &Request, bytes: &[u8]) -> Reply {
-    match &request.kept {
-        Some(kept) => Reply::IsSame(earlier::gave(&request.name, bytes, kept)),
-        None => read(&request.name, bytes)
-            .map_or_else(|error| Reply::Failed(format!("{error:#}")), Reply::Read),
-    }
-}
 
 /// The text of a file of this name. A document is told by its content, since many are saved under another extension.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Converted> {

@@ -8,6 +8,9 @@ use okf_stream::note;
 use okf_text::paths;
 
 use crate::installer::Installer;
+use crate::released::Fitting;
+
+pub const HOOK: &str = include_str!("templates/pre-commit.sh");
 
 const ATTRIBUTES: &str = "*.md merge=okf\n.claims/** merge=okf\n.ledger/** merge=okf\n";
 
@@ -24,30 +27,36 @@ pub fn ensure_repository(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
-    let git = Git::at(dir);
-    let ask = |arguments: &[&str]| {
-        git.run(&[&["rev-parse"], arguments].concat())
-            .map(|it| it.trim_end_matches('\n').to_owned())
-    };
-    installer.add_lines(&dir.join(wiki).join(".gitattributes"), ATTRIBUTES)?;
-    // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
-    git.run(&["config", "--local", "merge.okf.driver", DRIVER])?;
+fn rev_parse(dir: &Path, arguments: &[&str]) -> Result<String> {
+    Ok(Git::at(dir)
+        .run(&[&["rev-parse"], arguments].concat())?
+        .trim_end_matches('\n')
+        .to_owned())
+}
 
-    let quoted = format!(
-        "'./{}'",
-        format!("{}{wiki}", ask(&["--show-prefix"])?).replace('\'', r"'\''")
-    );
-    let fill = |template: &str| template.replace("'wiki'", &quoted);
-    let absolute =
-        |option: &[&str]| anyhow::Ok(paths::normalise(&dir.canonicalize()?.join(ask(option)?)));
+/// The folder of the wiki from the top of the repository, as one word of a shell script.
+pub fn quoted_for_hook(dir: &Path, wiki: &str) -> Result<String> {
+    let path = rev_parse(dir, &["--show-prefix"])? + wiki;
+    Ok(format!("'./{}'", path.replace('\'', r"'\''")))
+}
+
+pub fn set_up(dir: &Path, fitting: &Fitting, installer: &mut Installer) -> Result<()> {
+    installer.add_lines(&dir.join(&fitting.wiki).join(".gitattributes"), ATTRIBUTES)?;
+    // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
+    Git::at(dir).run(&["config", "--local", "merge.okf.driver", DRIVER])?;
+
+    let absolute = |option: &[&str]| {
+        anyhow::Ok(paths::normalise(
+            &dir.canonicalize()?.join(rev_parse(dir, option)?),
+        ))
+    };
     let own = absolute(&["--git-common-dir"])?;
     let hooks = absolute(&["--git-path", "hooks"])?;
     // A `core.hooksPath` beyond the repository serves every other repository too.
     let is_shared = !hooks.starts_with(&own) && !hooks.starts_with(absolute(&["--show-toplevel"])?);
     let hook = hooks.join("pre-commit");
     let is_ours = std::fs::read_to_string(&hook)
-        .is_ok_and(|text| text.contains("okf-lint") && text.contains(&quoted));
+        .is_ok_and(|text| text.contains("okf-lint") && text.contains(&fitting.for_hook));
     let path = match (is_shared, hook.symlink_metadata().is_ok() && !is_ours) {
         (true, _) => own.join("hooks/pre-commit.okf"),
         (false, true) => hooks.join("pre-commit.okf"),
@@ -70,10 +79,5 @@ pub fn set_up(dir: &Path, wiki: &str, installer: &mut Installer) -> Result<()> {
             hook.display()
         ));
     }
-    installer.install(
-        &path,
-        &fill(include_str!("templates/pre-commit.sh")),
-        &[fill(include_str!("templates/0.1/pre-commit.sh"))],
-        0o777,
-    )
+    installer.install(&path, HOOK, fitting, 0o777)
 }

@@ -10,6 +10,8 @@ use okf_bundle::files;
 use okf_stream::note;
 use okf_text::text;
 
+use crate::released::Fitting;
+
 const GUIDE_START: &str = "<!-- okf:guide -->";
 const GUIDE_END: &str = "<!-- /okf:guide -->";
 
@@ -69,27 +71,31 @@ impl Installer {
         }
     }
 
-    /// Writes a file of ours. `earlier` are the texts that other releases wrote there.
+    /// Writes a file of ours from its template.
     pub fn install(
         &mut self,
         path: &Path,
-        text: &str,
-        earlier: &[String],
+        template: &str,
+        fitting: &Fitting,
         mode: u32,
     ) -> Result<()> {
+        let text = &fitting.fit(template);
         match read(path)? {
             _ if path.is_symlink() => Ok(()),
-            Some(old) if !self.renews(path, &old, text, earlier) => Ok(()),
+            Some(old) if !self.renews(path, &old, text, fitting) => Ok(()),
             _ => self.write(path, text, mode),
         }
     }
 
     /// Whether `old` is to be replaced: only on request, and only if nobody has edited it.
-    fn renews(&mut self, path: &Path, old: &str, new: &str, earlier: &[String]) -> bool {
+    fn renews(&mut self, path: &Path, old: &str, new: &str, fitting: &Fitting) -> bool {
         let old = text::with_newline(old, "\n");
-        let is_unedited = earlier.iter().any(|it| it.trim_end() == old.trim_end());
+        if old.trim_end() == new.trim_end() {
+            return false;
+        }
+        let is_unedited = fitting.is_released(&old);
         self.is_outdated |= is_unedited && !self.update;
-        if self.update && !is_unedited && old.trim_end() != new.trim_end() {
+        if self.update && !is_unedited {
             let name = path.display().to_string();
             note(format!(
                 "{name} has been edited, and is left as it is; the diff shows what this release would write"
@@ -122,7 +128,8 @@ impl Installer {
     }
 
     /// Puts the guide into a file for agents, after whatever else that says.
-    pub fn add_guide(&mut self, path: &Path, guide: &str, earlier: &[String]) -> Result<()> {
+    pub fn add_guide(&mut self, path: &Path, template: &str, fitting: &Fitting) -> Result<()> {
+        let guide = &fitting.fit(template);
         // One of the two files is often a link to the other.
         if path.is_symlink() {
             return Ok(());
@@ -146,7 +153,7 @@ impl Installer {
         let end = old[start..]
             .find(GUIDE_END)
             .map_or(old.len(), |at| start + at + GUIDE_END.len());
-        if self.renews(path, &format!("{}\n", &old[start..end]), guide, earlier) {
+        if self.renews(path, &format!("{}\n", &old[start..end]), guide, fitting) {
             self.write(
                 path,
                 &text::splice(

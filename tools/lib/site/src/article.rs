@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use minijinja::context;
-use okf_bundle::{Ledger, Page, computation, links};
-use okf_evidence::{Claim, State};
-use okf_stream::trouble;
+use okf_bundle::{Page, computation, links};
+use okf_evidence::{Checked, State};
+
 use okf_text::markdown::{self, Link, Syntax};
 use okf_text::text;
 use okf_text::yaml::Node;
@@ -29,7 +29,7 @@ pub struct Tally {
 }
 
 /// A footnote that names no file is a remark, and stays a footnote.
-fn is_remark(page: &Page, claim: &Claim) -> bool {
+fn is_remark(page: &Page, claim: &Checked) -> bool {
     let is_defined = |marker: &markdown::Marker| {
         page.body().footnotes.iter().any(|it| {
             it.label
@@ -51,15 +51,12 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
     let site = printer.site;
     let entry = &site.entries[number];
     let (page, from) = (&entry.page, entry.address.as_str());
-    let ledger = Ledger::load(&site.bundle.root, &entry.at.file)
-        .map_err(trouble)
-        .unwrap_or_default();
     let claims = site
         .claims(entry)
         .into_iter()
         .filter(|it| !is_remark(page, it));
     let with_evidence = |claim| {
-        let evidence = evidence::of_claim(site, entry, &ledger, &claim);
+        let evidence = evidence::of_claim(site, entry, &claim);
         (claim, evidence)
     };
     let claims: Vec<_> = claims.map(with_evidence).collect();
@@ -218,7 +215,7 @@ fn contract(site: &Site, entry: &Entry) -> Option<minijinja::Value> {
     entry
         .page
         .concept_type()
-        .filter(|it| it.eq_ignore_ascii_case(computation::TYPE))?;
+        .filter(|it| it.eq_ignore_ascii_case(okf_bundle::meta::COMPUTATION))?;
     let parameter = |node: &Node| {
         let is_required = node
             .get("required")

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use okf_bundle::sidecar::Sidecar;
+use okf_bundle::Claim;
 use okf_bundle::{Bundle, Page};
 use okf_stream::note;
 use okf_text::markdown::{self, Link};
@@ -40,8 +40,8 @@ impl Removed {
         (!key.is_empty() && !self.comments.contains(&key)).then_some(statement)
     }
 
-    /// Rewords the claims of a sidecar as their sentences have been, so that they are still found in the page.
-    pub fn follow(&self, sidecar: &mut Sidecar, page: &Page) {
+    /// Rewords claims as their sentences have been, so that they are still found in the page.
+    pub fn follow(&self, claims: &mut [Claim], page: &Page) {
         let standing = std::cell::LazyCell::new(|| {
             let keys = page
                 .claimable()
@@ -49,7 +49,7 @@ impl Removed {
                 .map(|it| text::statement_key(&it.text));
             keys.collect::<rustc_hash::FxHashSet<_>>()
         });
-        for claim in &mut sidecar.claims {
+        for claim in claims {
             let reworded = self.without_names(&claim.statement);
             if reworded != claim.statement
                 && !standing.contains(&text::statement_key(&claim.statement))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use okf_bundle::{Page, figure};
+use okf_bundle::Page;
 use okf_ingest::catalogue::LISTING;
 use okf_text::markdown::{self, BlockKind, Spans};
 use okf_text::text;
@@ -161,7 +161,7 @@ pub fn of_page(page: &Page) -> Spans {
             || body
                 .links_in(span.clone())
                 .first()
-                .is_some_and(|it| it.span == *span && figure::is_table_mark(it))
+                .is_some_and(|it| it.span == *span && it.is_table_mark())
     };
     comments.retain(|span| !is_ours(span));
     Spans::new(comments)

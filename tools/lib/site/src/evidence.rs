@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use okf_bundle::{Ledger, ledger};
-use okf_evidence::{Claim, Piece, State};
+use okf_evidence::{Checked, Piece, State};
 use okf_text::{paths, text};
 use serde::Serialize;
 
+use crate::badge::{Badge, Tone};
 use crate::comments;
 use crate::site::{Anchor, Entry, Site};
-use crate::trust::{Badge, Tone};
 
 /// The most lines that are shown of one piece.
 const MOST_LINES: usize = 40;
@@ -44,14 +43,14 @@ fn badge_of(state: State) -> Badge {
     Badge { tone, text }
 }
 
-pub fn of_claim(site: &Site, entry: &Entry, ledger: &Ledger, claim: &Claim) -> Evidence {
+pub fn of_claim(site: &Site, entry: &Entry, claim: &Checked) -> Evidence {
     Evidence {
         statement: text::shorten(&claim.statement, 600).into_owned(),
         badge: badge_of(claim.state()),
         pieces: claim
             .pieces
             .iter()
-            .map(|piece| excerpt(site, entry, ledger, piece))
+            .map(|piece| excerpt(site, entry, piece))
             .collect(),
     }
 }
@@ -100,16 +99,13 @@ fn shortened<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = S
 }
 
 /// The page, slide or sheet of some evidence, or else its lines. The name of a sheet is text of its source.
-fn place_of(ledger: &Ledger, piece: &Piece, is_listed: bool) -> String {
+fn place_of(piece: &Piece, is_listed: bool) -> String {
     let is_only_numbered = |place: &&String| {
         place.split(' ').all(|word| {
             ["page", "slide", "to"].contains(&word) || !word.contains(char::is_alphabetic)
         })
     };
-    let in_file = piece
-        .pinned
-        .as_ref()
-        .and_then(|it| ledger.places.get(&ledger::evidence_key(it)));
+    let in_file = piece.pinned.as_ref().and_then(|it| it.place.as_ref());
     match (
         in_file.filter(|it| is_listed || is_only_numbered(it)),
         piece.found.lines,
@@ -121,15 +117,10 @@ fn place_of(ledger: &Ledger, piece: &Piece, is_listed: bool) -> String {
     }
 }
 
-fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerpt {
+fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
     let (root, checker, found) = (&site.bundle.root, site.assessor.checker(), &piece.found);
-    let resource = piece.resource.split('#').next().unwrap_or_default();
-    let files = [
-        found.path.clone(),
-        okf_evidence::resource::parse(root, resource)
-            .ok()
-            .map(|(path, _)| path),
-    ];
+    let resource = piece.resource.file.split('#').next().unwrap_or_default();
+    let files = [found.path.clone(), piece.resource.path(root).ok()];
     let files: Vec<String> = files
         .iter()
         .flatten()
@@ -150,7 +141,7 @@ fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerp
         .first()
         .and_then(|file| site.number(file))
         .map(|it| site.link(&entry.address, it));
-    let on_web = crate::html::web_address(&piece.resource).map(|href| Anchor {
+    let on_web = crate::html::web_address(&piece.resource.file).map(|href| Anchor {
         href,
         ..Anchor::default()
     });
@@ -172,7 +163,7 @@ fn excerpt(site: &Site, entry: &Entry, ledger: &Ledger, piece: &Piece) -> Excerp
     let mut excerpt = Excerpt {
         name,
         link: page.or(on_web),
-        place: place_of(ledger, piece, source.is_some()),
+        place: place_of(piece, source.is_some()),
         explanation: match found.state {
             State::Fresh => "It says what it said when it was cited.",
             State::Moved => "It says what it said when it was cited, in another place.",

@@ -9,7 +9,7 @@ use okf_bundle::audience::{self, Audience};
 use okf_bundle::config::{Config, Globs};
 use okf_bundle::git::Git;
 use okf_bundle::{Bundle, Page, sources, walk};
-use okf_evidence::{Checker, resource};
+use okf_evidence::Checker;
 use okf_stream::{Cache, note};
 use okf_text::{paths, text};
 
@@ -192,10 +192,10 @@ impl<'a> Gate<'a> {
     fn reason_against_source(&self, path: &Path, page: &Page) -> Option<Reason> {
         let root = &self.bundle.root;
         let is_shown = |resource: Option<&str>| {
-            let path = resource.and_then(|it| resource::parse(root, it).ok());
-            path.is_some_and(|(path, _)| self.lines_of(&path).is_some())
+            let path = resource.and_then(|it| okf_bundle::Resource::parse(it).path(root).ok());
+            path.is_some_and(|path| self.lines_of(&path).is_some())
         };
-        let is_copied = page.is_drafted() && page.front.get(okf_edit::WRITERS).is_none();
+        let is_copied = page.is_section_page();
         let is_listed = if page.records_source() {
             // Even one that is no import has the title of its source.
             if !self.options.imports && !page.is_deprecated() {

@@ -9,7 +9,7 @@ use okf_evidence::Doubt;
 use crate::article::Tally;
 use crate::site::{Site, href, own_address};
 use crate::templates::Printer;
-use crate::{lists, trust};
+use crate::{badge, lists, trust};
 
 const HOME: &str = "index.html";
 const SHOWN: usize = 24;
@@ -54,7 +54,7 @@ fn recent(site: &Site) -> Vec<(Timestamp, usize)> {
 pub fn write(printer: &Printer, tallies: &[Tally]) -> Result<()> {
     let site = printer.site;
     let badges: Vec<_> = (0..site.entries.len())
-        .map(|number| trust::badges(site, number))
+        .map(|number| site.badges(number))
         .collect();
     let doubts = [
         Doubt::Disputed,
@@ -64,14 +64,14 @@ pub fn write(printer: &Printer, tallies: &[Tally]) -> Result<()> {
         Doubt::Superseded,
     ];
     // These are rare, and get a tile only when they hold.
-    let rare = [Doubt::Overtaken, Doubt::Unsupported, Doubt::ReviewUnchecked].map(trust::badge_of);
+    let rare = [Doubt::Overtaken, Doubt::Unsupported, Doubt::ReviewUnchecked].map(badge::badge_of);
     let rare = rare
         .into_iter()
         .filter(|badge| badges.iter().any(|it| it.contains(badge)));
     let mut health = Vec::new();
-    for badge in [trust::CHECKED]
+    for badge in [badge::CHECKED]
         .into_iter()
-        .chain(doubts.map(trust::badge_of))
+        .chain(doubts.map(badge::badge_of))
         .chain(rare)
     {
         let pages: Vec<usize> = (0..badges.len())

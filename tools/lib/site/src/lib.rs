@@ -16,6 +16,7 @@
 //! ```
 
 mod article;
+mod badge;
 mod body;
 mod clean;
 mod comments;

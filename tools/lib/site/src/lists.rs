@@ -5,7 +5,7 @@ use minijinja::context;
 use okf_stream::parallel;
 use okf_text::text;
 
-use crate::site::{Anchor, OWN, folder_address, href, own_address};
+use crate::site::{Anchor, OWN, folder_address, href, own_address, top_address};
 use crate::templates::Printer;
 
 const ITEMS: usize = 100;
@@ -51,11 +51,6 @@ pub fn write_pages(printer: &Printer, address: &str, title: &str, pages: &[usize
     write(printer, address, title, pages.len(), |from, at| {
         printer.site.item(from, pages[at])
     })
-}
-
-/// The list of the top folder. Its usual address is the home page's.
-pub fn top_address() -> String {
-    format!("{OWN}/pages.html")
 }
 
 pub fn write_all(printer: &Printer) -> Result<()> {

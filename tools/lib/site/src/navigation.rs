@@ -3,8 +3,8 @@
 use okf_text::{paths, text};
 use serde::Serialize;
 
+use crate::badge::Tone;
 use crate::site::{Anchor, Site};
-use crate::trust::Tone;
 
 /// The most folders, and the most pages, that the tree shows of one folder.
 const MOST_SHOWN: usize = 14;
@@ -67,7 +67,7 @@ pub fn tree(site: &Site, folder: &str, from: &str) -> Vec<Branch> {
     let hidden = inner.len() + content.pages.len() - branches.len();
     if hidden > 0 {
         let list = if folder.is_empty() {
-            crate::lists::top_address()
+            crate::site::top_address()
         } else {
             crate::site::folder_address(folder)
         };
@@ -109,9 +109,7 @@ pub fn graph(site: &Site, number: usize) -> Vec<Node> {
     let node = |other: usize| Node {
         label: text::shorten(&site.entries[other].title, 26).into_owned(),
         link: (other != number).then(|| site.link(&entry.address, other)),
-        tone: crate::trust::badges(site, other)
-            .last()
-            .map_or(Tone::Plain, |it| it.tone),
+        tone: site.badges(other).last().map_or(Tone::Plain, |it| it.tone),
     };
     let most_linked = |all: &[usize]| {
         let mut all = all.to_vec();

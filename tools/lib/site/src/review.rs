@@ -72,7 +72,10 @@ fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
     let changed = first.filter(|_| task.op == Op::Repair).map(|number| {
         let claims = site.claims(&site.entries[number]).into_iter();
         let claims = claims.filter(|it| it.state() >= State::Stale);
-        claims.map(|it| it.statement).take(5).collect::<Vec<_>>()
+        claims
+            .map(|it| it.claim.statement)
+            .take(5)
+            .collect::<Vec<_>>()
     });
     // However the wiki was named, a command is for the top of the project.
     let wiki = paths::between(&site.bundle.root.project, &site.bundle.root.dir);

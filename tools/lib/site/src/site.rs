@@ -1,18 +1,20 @@
 //! The pages that are published, and how they hang together.
 
+use okf_bundle::Claims;
 use okf_bundle::meta::PageRecord;
-use okf_bundle::sidecar::Sidecar;
+use okf_bundle::meta::Trust;
 use okf_bundle::{Bundle, Page, PageRef};
-use okf_evidence::{Assessor, Claim, Standing};
+use okf_evidence::{Assessor, Checked, Doubt, Standing};
 use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::Options;
+use crate::badge::{self, Badge};
 use crate::clean::{self, Removed};
 use crate::gate::{self, Gate, Reason};
-use crate::{Options, trust};
 
 /// The folder of all that is not a page or a folder of the wiki.
 pub const OWN: &str = "-";
@@ -63,7 +65,12 @@ pub struct Anchor {
     pub href: String,
     pub description: String,
     /// What a reader should know before trusting the page, in a word or two.
-    pub badges: Vec<trust::Badge>,
+    pub badges: Vec<Badge>,
+}
+
+/// The address of the list of all pages.
+pub fn top_address() -> String {
+    format!("{OWN}/pages.html")
 }
 
 /// The way from one file of the site to another, as a URL.
@@ -247,25 +254,25 @@ impl<'a> Site<'a> {
     }
 
     /// The claims of a published page, whose statements may be shown.
-    pub fn claims<'e>(&self, entry: &'e Entry) -> Vec<Claim<'e>> {
+    pub fn claims<'e>(&self, entry: &'e Entry) -> Vec<Checked<'e>> {
         let file = &entry.at.file;
-        let mut sidecar = Sidecar::load(&self.bundle.root, file).unwrap_or_default();
-        entry.removed.follow(&mut sidecar, &entry.page);
-        let claims = okf_evidence::join(
+        let Ok(mut claims) = Claims::load(self.bundle, file, Some(&entry.page)) else {
+            return Vec::new();
+        };
+        entry.removed.follow(&mut claims.all, &entry.page);
+        let claims = okf_evidence::check(
             self.assessor.checker(),
             self.bundle,
-            file,
+            &claims,
             Some(&entry.page),
-            sidecar,
         );
         // A claim whose sentence has been taken out of the page is not the page's to publish.
         let claims = claims.into_iter().filter(|claim| claim.problem.is_none());
-        let quoted = |claim: Claim<'e>| match claim.sentence {
-            Some(_) => Some(claim),
-            None => Some(Claim {
-                statement: entry.removed.quote(&claim.statement)?,
-                ..claim
-            }),
+        let quoted = |mut checked: Checked<'e>| {
+            if checked.sentence.is_none() {
+                checked.claim.statement = entry.removed.quote(&checked.statement)?;
+            }
+            Some(checked)
         };
         claims.filter_map(quoted).collect()
     }
@@ -280,6 +287,26 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// What speaks against a page. A flag on either side of a pair counts for both.
+    pub fn doubts(&self, number: usize) -> Vec<Doubt> {
+        let mut doubts = self.entries[number].standing.doubts.clone();
+        if self.flagged_by.contains_key(&number) && !doubts.contains(&Doubt::Disputed) {
+            doubts.push(Doubt::Disputed);
+        }
+        doubts
+    }
+
+    /// What a reader should know before trusting a page.
+    pub fn badges(&self, number: usize) -> Vec<Badge> {
+        let is_checked = self.entries[number].standing.reviews.trust() == Trust::HumanReviewed;
+        let doubts = self.doubts(number).into_iter().map(badge::badge_of);
+        is_checked
+            .then_some(badge::CHECKED)
+            .into_iter()
+            .chain(doubts)
+            .collect()
+    }
+
     /// A link to a page, as an item of a list.
     pub fn item(&self, from: &str, number: usize) -> Anchor {
         let description = text::shorten(
@@ -289,7 +316,7 @@ impl<'a> Site<'a> {
         .into_owned();
         Anchor {
             description,
-            badges: trust::badges(self, number),
+            badges: self.badges(number),
             ..self.link(from, number)
         }
     }

@@ -6,60 +6,8 @@ use okf_bundle::meta::Trust;
 use okf_evidence::Doubt;
 use serde::Serialize;
 
+use crate::badge::Tone;
 use crate::site::{Anchor, Site};
-
-/// How a thing is coloured. The words always say the same.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tone {
-    Good,
-    Plain,
-    Warn,
-    Bad,
-}
-
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Badge {
-    pub tone: Tone,
-    pub text: &'static str,
-}
-
-pub const CHECKED: Badge = Badge {
-    tone: Tone::Good,
-    text: "Checked by a person",
-};
-
-pub fn badge_of(doubt: Doubt) -> Badge {
-    let (tone, text) = match doubt {
-        Doubt::Expired => (Tone::Warn, "Expired"),
-        Doubt::ReviewOutdated => (Tone::Warn, "Changed since review"),
-        Doubt::ReviewUnchecked => (Tone::Warn, "Review not confirmed"),
-        Doubt::EvidenceChanged => (Tone::Warn, "Source changed"),
-        Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
-        Doubt::Unsupported => (Tone::Warn, "Partly unsupported"),
-        Doubt::Disputed => (Tone::Bad, "Disputed"),
-        Doubt::Superseded => (Tone::Warn, "Replaced"),
-        Doubt::Unreadable => (Tone::Warn, "Records unreadable"),
-    };
-    Badge { tone, text }
-}
-
-fn doubts(site: &Site, number: usize) -> Vec<Doubt> {
-    let mut doubts = site.entries[number].standing.doubts.clone();
-    if site.flagged_by.contains_key(&number) && !doubts.contains(&Doubt::Disputed) {
-        doubts.push(Doubt::Disputed);
-    }
-    doubts
-}
-
-pub fn badges(site: &Site, number: usize) -> Vec<Badge> {
-    let is_checked = site.entries[number].standing.reviews.trust() == Trust::HumanReviewed;
-    is_checked
-        .then_some(CHECKED)
-        .into_iter()
-        .chain(doubts(site, number).into_iter().map(badge_of))
-        .collect()
-}
 
 pub fn day(at: Timestamp) -> String {
     at.strftime("%-d %B %Y").to_string()
@@ -126,7 +74,7 @@ pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
     if page.audience(site.options.now) == okf_bundle::audience::Audience::Draft {
         say(Tone::Warn, "It is a draft.".into());
     }
-    let doubts = doubts(site, number);
+    let doubts = site.doubts(number);
     match page.stale_after() {
         Some(Ok(at)) if doubts.contains(&Doubt::Expired) => {
             say(Tone::Warn, format!("It expired on {}.", day(at)))

@@ -50,9 +50,9 @@ impl Contract {
             bail!("`{key}` is set twice");
         }
         ensure!(
-            computation::is(&page),
+            page.is_computation(),
             "its type is not {}",
-            computation::TYPE
+            okf_bundle::meta::COMPUTATION
         );
         if let Some((_, fault)) = computation::faults(&page).first() {
             bail!("{fault}");

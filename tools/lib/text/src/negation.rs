@@ -2,14 +2,50 @@
 
 use crate::{analyse, text};
 
-const NEGATIONS: [&str; 10] = [
-    "not", "no", "never", "cannot", "without", "neither", "nor", "none", "nobody", "nothing",
+const NEGATIONS: [&str; 11] = [
+    "not", "no", "non", "never", "cannot", "without", "neither", "nor", "none", "nobody", "nothing",
 ];
 const UNSPACED_NEGATIONS: [char; 4] = ['不', '没', '未', '无'];
+/// What turns a word into its opposite, often enough to raise a doubt.
+const PREFIXES: [&str; 7] = ["non", "un", "dis", "in", "im", "ir", "il"];
+/// Before a shorter root, those letters are no prefix, as in "into" and "unit".
+const SHORTEST_ROOT: usize = 4;
 /// Words that come and go with a negation.
 const FILLERS: [&str; 8] = [
     "any", "longer", "yet", "ever", "always", "all", "being", "even",
 ];
+
+/// Whether a word in lower case negates.
+pub fn is_negation(word: &str) -> bool {
+    NEGATIONS.contains(&word) || word.starts_with(UNSPACED_NEGATIONS)
+}
+
+/// Whether a word in lower case only comes and goes with a negation, as "any" does.
+pub fn is_filler(word: &str) -> bool {
+    FILLERS.contains(&word)
+}
+
+/// The opposite of a word in lower case, if it looks like one with a negating prefix.
+pub fn without_prefix(word: &str) -> Option<&str> {
+    let root = PREFIXES.iter().find_map(|it| word.strip_prefix(it));
+    root.filter(|root| root.len() >= SHORTEST_ROOT)
+}
+
+/// A text in which each negation is a word of its own.
+pub fn spelled_out(prose: &str) -> String {
+    let prose = prose
+        .replace('’', "'")
+        .replace("can't", "cannot")
+        .replace("won't", "will not");
+    let mut spaced = String::with_capacity(prose.len());
+    for c in prose.replace("n't", " not").replace("non-", "non ").chars() {
+        match text::is_unspaced(c) {
+            true => spaced.extend([' ', c, ' ']),
+            false => spaced.push(c),
+        }
+    }
+    spaced
+}
 
 /// The terms of a sentence, and those of them that a negation stands right before.
 #[derive(Default)]
@@ -22,21 +58,7 @@ pub struct Polarity {
 impl Polarity {
     /// In "Dogs are not allowed on the beach", `allow` is denied, and `dog` and `beach` are affirmed.
     pub fn of(sentence: &str) -> Polarity {
-        let spelled_out = sentence
-            .replace('’', "'")
-            .replace("can't", "cannot")
-            .replace("won't", "will not")
-            .replace("n't", " not");
-        let spaced: String = spelled_out
-            .chars()
-            .flat_map(|c| {
-                if text::is_unspaced(c) {
-                    vec![' ', c, ' ']
-                } else {
-                    vec![c]
-                }
-            })
-            .collect();
+        let spaced = spelled_out(sentence);
         let mut polarity = Polarity::default();
         let mut denies_next = false;
         let mut end_of_last = 0;
@@ -55,12 +77,10 @@ impl Polarity {
                     && spaced[..span.start]
                         .trim_end()
                         .ends_with(char::is_alphanumeric));
-            if (NEGATIONS.contains(&lower.as_str()) && !is_other_use)
-                || lower.starts_with(UNSPACED_NEGATIONS)
-            {
+            if is_negation(&lower) && !(is_other_use && lower.is_ascii()) {
                 polarity.has_negation = true;
                 denies_next = true;
-            } else if !analyse::is_stop_word(&lower) && !FILLERS.contains(&lower.as_str()) {
+            } else if !analyse::is_stop_word(&lower) && !is_filler(&lower) {
                 let terms = if std::mem::take(&mut denies_next) {
                     &mut polarity.denied
                 } else {

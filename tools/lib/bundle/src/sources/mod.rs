@@ -6,6 +6,12 @@ mod find;
 
 pub use find::{Found, Survey, file_of, path_of};
 
+/// What marks the page of a source.
+pub const IS_RECORD: &str = "x-okf-source";
+/// What marked it in format 0.1. The page loses this key when it is next written.
+pub const CHUNKS: &str = "chunks";
+/// On the page of a section: which section of which source it is.
+pub const SECTION: &str = "x-okf-section";
 /// On the page of a source: the hash of the file that its text was converted from.
 pub const FILE_HASH: &str = "x-okf-file-hash";
 /// On the page of an exported source: the operand under which it was found.

@@ -141,7 +141,7 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
             if let Some(secret) = secrets.next() {
                 findings.add(&SECRET, 1, format!("a claim in {file} has {}", secret.kind));
             }
-            for claim in okf_evidence::detached(page, &sidecar) {
+            for claim in okf_evidence::detached(page, &sidecar.claims) {
                 findings.add(
                     &CLAIM_DETACHED,
                     1,

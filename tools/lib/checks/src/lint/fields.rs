@@ -56,7 +56,7 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
             okf_evidence::review::Reviews::of(&lint.bundle.root.page(findings.file), page, None);
         crate::stale::reviews(page, reviews.outdated(), findings);
     }
-    if page.concept_type() == Some(computation::TYPE) {
+    if page.concept_type() == Some(okf_bundle::meta::COMPUTATION) {
         for (key, fault) in computation::faults(page) {
             findings.add(&COMPUTATION_INCOMPLETE, page.line_of_key(key), fault);
         }

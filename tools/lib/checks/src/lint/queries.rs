@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use okf_bundle::figure::{self, Address};
-use okf_bundle::{Bundle, Page, computation};
+use okf_bundle::figure::Address;
+use okf_bundle::{Bundle, Page};
 use okf_sql::tables::{Catalogue, FaultKind, Query};
 
 use crate::finding::Findings;
@@ -28,7 +28,7 @@ pub(super) fn check(
         let finding = findings.add(rule, fault.line, fault.message);
         finding.hint = fault.hint.or(finding.hint.take());
     }
-    for link in page.links().iter().filter(|link| figure::has_form(link)) {
+    for link in page.links().iter().filter(|link| link.has_form_of_figure()) {
         let Some(target) = bundle
             .resolve(findings.file, link)
             .filter(|it| it.position.is_some() && it.file.ends_with(".md"))
@@ -36,7 +36,7 @@ pub(super) fn check(
             continue;
         };
         let linked = Page::from_bytes(bundle.store.read(&target.file)).under(bundle.root.version());
-        if computation::is(&linked) || figure::is_table_mark(link) {
+        if linked.is_computation() || link.is_table_mark() {
             let bound = Address::read(&link.href).and_then(|it| {
                 okf_sql::check_values(&bundle.root.page(target.file), linked, &it.values)
             });

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use okf_bundle::git::{FileChange, Git};
-use okf_bundle::{Bundle, Ledger, ledger, sidecar};
-use okf_evidence::{Checker, Lines, Piece, Source, State, resource};
+use okf_bundle::{Bundle, Lines, sidecar};
+use okf_evidence::{Checker, Piece, Source, State};
 use okf_outline::{File, Repository, Symbol, kinds};
 use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
@@ -80,12 +80,11 @@ impl<'a> Diff<'a> {
 
     /// The findings of one page, and the lines that it explains.
     fn examine(&self, checker: &Checker, file: &str) -> (Vec<Finding>, Vec<(PathBuf, Lines)>) {
-        let (root, page) = (&self.bundle.root, self.bundle.read(file));
+        let page = self.bundle.read(file);
         let (mut findings, mut cited) = (Vec::new(), Vec::new());
         if page.is_deprecated() {
             return (findings, cited);
         }
-        let ledger = std::cell::LazyCell::new(|| Ledger::load(root, file).unwrap_or_default());
         let is_written = !page.records_source() && !page.is_drafted();
         for claim in okf_evidence::claims_of(checker, self.bundle, file, Some(&page))
             .map_err(trouble)
@@ -99,14 +98,11 @@ impl<'a> Diff<'a> {
             let Some(piece) = claim.pieces.iter().find(|it| self.undoes(file, it)) else {
                 continue;
             };
-            let place = paths::decode(piece.resource.trim_start_matches("repo://")).into_owned();
-            let symbol = piece
-                .pinned
-                .as_ref()
-                .and_then(|it| ledger.symbols.get(&ledger::evidence_key(it)));
-            let place = symbol.map_or(place.clone(), |name| {
-                format!("{}#{name}", place.split('#').next().unwrap_or_default())
-            });
+            let place = match (piece.symbol(), piece.resource.lines) {
+                (Some(symbol), _) => format!("{}#{symbol}", piece.resource.name()),
+                (None, Some((from, to))) => format!("{}#L{from}-L{to}", piece.resource.name()),
+                (None, None) => piece.resource.name(),
+            };
             let line = claim
                 .sentence
                 .as_ref()
@@ -131,8 +127,11 @@ impl<'a> Diff<'a> {
     /// Evidence that had changed before the diff began is not its doing.
     fn undoes(&self, page: &str, piece: &Piece) -> bool {
         let root = &self.bundle.root;
-        let Some((path, lines)) = resource::parse(root, &piece.resource)
+        let Some((path, lines)) = piece
+            .resource
+            .path(root)
             .ok()
+            .map(|path| (path, piece.resource.lines))
             .filter(|(path, _)| self.changes.contains_key(path))
         else {
             return false;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use okf_evidence::Lines;
+use okf_bundle::{Lines, Resource};
 use okf_ingest::source::path_of;
-use okf_outline::{File, kinds, map, parts};
+use okf_outline::{File, Repository, kinds, map, parts};
 use okf_text::markdown::escape;
 use okf_text::{text, tokens};
 
@@ -102,7 +102,7 @@ impl Brief<'_> {
         self.add_users(&places);
         let resources: Vec<String> = paths
             .iter()
-            .map(|it| okf_bundle::sidecar::resource_of(it))
+            .map(|it| Resource::in_project(it).file)
             .collect();
         let about: Vec<&str> = files
             .iter()
@@ -139,7 +139,7 @@ impl Brief<'_> {
     /// The files outside a part that use it, with the names that they use.
     fn add_users(&mut self, places: &[usize]) {
         let repository = self.wiki.repository();
-        let mut users = BTreeMap::<&str, (f32, Vec<&str>)>::new();
+        let mut users = Users::new();
         for &at in places {
             for (user, taken) in repository.users_of(at) {
                 let (weight, names) = users.entry(&user.path).or_default();
@@ -158,41 +158,7 @@ impl Brief<'_> {
                 .position(path)
                 .is_none_or(|at| !places.contains(&at))
         });
-        // A test that runs the program imports nothing, and is known by its name: that of a file here, or of a caller.
-        let has_word =
-            |path: &str, word: &str| path.split(['/', '.', '-', '_']).any(|it| it == word);
-        let callers: Vec<(&str, f32)> = users
-            .iter()
-            .filter(|(path, _)| !kinds::is_test(path))
-            .map(|(path, (weight, _))| (*path, *weight))
-            .collect();
-        for test in repository
-            .files
-            .iter()
-            .filter(|it| it.is_test() && !it.is_door())
-        {
-            let word = kinds::tested_name(&test.path);
-            let is_named_here = places
-                .iter()
-                .any(|at| has_word(&repository.files[*at].path, word));
-            let through_callers = callers
-                .iter()
-                .filter(|(path, _)| has_word(kinds::stem(path), word))
-                .map(|(_, weight)| weight.min(3.0));
-            let weight = if is_named_here {
-                4.0
-            } else {
-                through_callers.fold(0.0, f32::max)
-            };
-            if weight > 0.0 || users.contains_key(test.path.as_str()) {
-                let (sum, names) = users.entry(&test.path).or_default();
-                *sum += weight;
-                let cases = test.symbols.iter().filter(|it| {
-                    it.is_test || it.split_name().1.to_lowercase().starts_with("test")
-                });
-                names.splice(..0, cases.take(MOST_CASES).map(|it| it.split_name().1));
-            }
-        }
+        add_tests(repository, places, &mut users);
         let mut users: Vec<_> = users.into_iter().collect();
         users.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
         for (heading, wants_tests) in [("Its callers", false), ("Its tests", true)] {
@@ -216,6 +182,47 @@ impl Brief<'_> {
                     self.room / 8,
                 );
             }
+        }
+    }
+}
+
+/// By the path of each file that uses some code: how much it does, and the names that it uses.
+type Users<'a> = BTreeMap<&'a str, (f32, Vec<&'a str>)>;
+
+/// A test that runs the program imports nothing, and is known by its name: that of a file at `places`, or of a caller.
+fn add_tests<'a>(repository: &'a Repository, places: &[usize], users: &mut Users<'a>) {
+    let has_word = |path: &str, word: &str| path.split(['/', '.', '-', '_']).any(|it| it == word);
+    let callers: Vec<(&str, f32)> = users
+        .iter()
+        .filter(|(path, _)| !kinds::is_test(path))
+        .map(|(path, (weight, _))| (*path, *weight))
+        .collect();
+    for test in repository
+        .files
+        .iter()
+        .filter(|it| it.is_test() && !it.is_door())
+    {
+        let word = kinds::tested_name(&test.path);
+        let is_named_here = places
+            .iter()
+            .any(|at| has_word(&repository.files[*at].path, word));
+        let through_callers = callers
+            .iter()
+            .filter(|(path, _)| has_word(kinds::stem(path), word))
+            .map(|(_, weight)| weight.min(3.0));
+        let weight = if is_named_here {
+            4.0
+        } else {
+            through_callers.fold(0.0, f32::max)
+        };
+        if weight > 0.0 || users.contains_key(test.path.as_str()) {
+            let (sum, names) = users.entry(&test.path).or_default();
+            *sum += weight;
+            let cases = test
+                .symbols
+                .iter()
+                .filter(|it| it.is_test || it.split_name().1.to_lowercase().starts_with("test"));
+            names.splice(..0, cases.take(MOST_CASES).map(|it| it.split_name().1));
         }
     }
 }

@@ -9,20 +9,24 @@ mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
 use okf_stream::note;
 use okf_text::markdown::escape;
 use okf_text::{paths, secrets, tokens};
 
+use crate::briefed::Briefed;
 use crate::inline;
-use crate::task::{Briefed, Op, Task};
+use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 pub(crate) use related::mentions;
 use wording::{DATA, WRITING, ending, purpose};
 
 /// The most tokens in a brief, unless the user says otherwise.
 pub const USUAL_BUDGET: usize = 12_000;
+/// Enough to tell apart the few briefs that one task has.
+const ID_DIGITS: usize = 6;
 /// The most tokens of one page of conventions.
 const CONVENTIONS: usize = 1000;
 
@@ -33,7 +37,7 @@ pub(crate) fn recorded_texts(wiki: &Wiki) -> Vec<(String, String)> {
         checker
             .source(
                 wiki.root(),
-                &okf_evidence::resource::parse(wiki.root(), resource).ok()?.0,
+                &Resource::parse(resource).path(wiki.root()).ok()?,
             )
             .ok()?
             .text(None)
@@ -69,66 +73,83 @@ pub fn of_page(wiki: &Wiki, file: &str) -> Result<String> {
     Ok(secrets::masked(inline::page(wiki, file, &page, &claims)))
 }
 
-/// The brief of a task, within `budget` tokens. What it showed is kept for `okf-submit`. A model is given no commands.
-pub fn of_task(wiki: &Wiki, mut task: Task, budget: usize, is_for_shell: bool) -> Result<String> {
+/// What a brief is made for.
+pub struct Order<'a> {
+    /// The most tokens in it.
+    pub budget: usize,
+    /// Whether it goes to a writer at a shell. A model is given no commands, and no id to send back.
+    pub is_for_shell: bool,
+    /// Who asks for it, if that is known.
+    pub by: Option<&'a str>,
+}
+
+/// The id and the text of a brief of a task. What it showed is kept for `okf-submit`.
+pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, String)> {
     let at = std::time::SystemTime::now();
-    let ending = ending(wiki, &task, is_for_shell);
-    let room = budget.saturating_sub(tokens::count(&ending));
+    // Two briefs with one id are the same brief, since the wiki and the room were the same.
+    let state = ledger::key(&format!(
+        "{} {} {}",
+        wiki.catalogue.digest, order.budget, order.is_for_shell
+    ));
+    let id = format!("{}.{}", task.task, &state[..ID_DIGITS]);
+    let ending = ending(wiki, &task, order.is_for_shell.then_some(&id));
     let mut brief = Brief {
         wiki,
         checker: Checker::of_copies(),
         text: String::new(),
-        room,
+        room: order.budget.saturating_sub(tokens::count(&ending)),
         shown: BTreeMap::new(),
     };
-    brief.add(&format!(
-        "# Task {}\n\n{} {DATA}",
-        task.task,
-        purpose(&task)
-    ));
-    if !task.code.is_empty() {
-        brief.add(wording::explaining(&task));
-    } else if matches!(task.op, Op::Read | Op::Write | Op::Merge) {
-        brief.add(WRITING);
-    }
-    let mut told = BTreeSet::new();
-    brief.add_conventions(
-        task.pages.first().map_or("page.md", String::as_str),
-        &mut told,
-    );
-    match task.op {
-        Op::Read => brief.read(&mut task.reads)?,
-        Op::Write if task.is_overview() => brief.overview(),
-        Op::Write if !task.code.is_empty() => brief.part(&task.code)?,
-        Op::Write => brief.write(&task)?,
-        Op::Judge => brief.judge(&mut task)?,
-        Op::Resolve => brief.flags(&task.pages[0]),
-        Op::Repair | Op::Merge | Op::Review => {
-            for file in &task.pages {
-                ensure!(
-                    brief.add_page(file, brief.room)?,
-                    "{}: it does not fit a brief of {budget} tokens; raise --budget",
-                    wiki.root().show(file)
-                );
-            }
-        }
-    }
-    for file in brief.shown.clone().keys() {
-        brief.add_conventions(file, &mut told);
-    }
-    if !brief.shown.is_empty() && task.op != Op::Review {
-        brief.add_mentions();
-    }
+    let shown_id = if order.is_for_shell { &id } else { &task.task };
+    brief.add(&format!("# Task {shown_id}\n\n{} {DATA}", purpose(&task)));
+    brief.add_task(&mut task)?;
+    let by = order.by.map(str::to_owned);
     Briefed {
         task,
+        id: id.clone(),
+        by,
         shown: brief.shown,
         at,
+        is_spent: false,
     }
     .save(wiki.root())?;
-    Ok(brief.text + &ending)
+    Ok((id, brief.text + &ending))
 }
 
 impl Brief<'_> {
+    /// Adds what a task needs. The task is left with as much as there was room for.
+    fn add_task(&mut self, task: &mut Task) -> Result<()> {
+        if !task.code.is_empty() {
+            self.add(wording::explaining(task));
+        } else if matches!(task.op, Op::Read | Op::Write | Op::Merge) {
+            self.add(WRITING);
+        }
+        let mut told = BTreeSet::new();
+        self.add_conventions(
+            task.pages.first().map_or("page.md", String::as_str),
+            &mut told,
+        );
+        match task.op {
+            Op::Read => self.read(&mut task.reads)?,
+            Op::Write if task.is_overview() => self.overview(),
+            Op::Write if !task.code.is_empty() => self.part(&task.code)?,
+            Op::Write => self.write(task)?,
+            Op::Judge => self.judge(task)?,
+            Op::Resolve => self.flags(&task.pages[0]),
+            Op::Repair | Op::Merge | Op::Review => task
+                .pages
+                .iter()
+                .try_for_each(|it| self.add_subject(it, task.op))?,
+        }
+        for file in self.shown.clone().keys() {
+            self.add_conventions(file, &mut told);
+        }
+        if !self.shown.is_empty() && task.op != Op::Review {
+            self.add_mentions();
+        }
+        Ok(())
+    }
+
     fn add(&mut self, part: &str) {
         // Sources come masked, and pages and the subjects of commits do not.
         let part = &secrets::mask(part);
@@ -163,7 +184,7 @@ impl Brief<'_> {
             };
             let page = bundle.read(&file);
             let body = page.body_text().trim().trim_start_matches("# Conventions");
-            let pieces = tokens::split(body.trim(), CONVENTIONS);
+            let pieces = tokens::split(body.trim(), CONVENTIONS.min(self.room / 4).max(1));
             let rest = if pieces.len() > 1 {
                 "\n\n(The rest is left out.)"
             } else {
@@ -175,7 +196,7 @@ impl Brief<'_> {
                     escape::code(&file),
                     pieces.first().unwrap_or(&"")
                 ),
-                self.room / 2,
+                self.room / 3,
             ) {
                 note(format!(
                     "{}: no room for it in this brief",

@@ -1,9 +1,9 @@
 //! The pages in a brief: whole, by their titles, or by the statements that are in question.
 
 use anyhow::{Result, ensure};
-use okf_bundle::contradiction;
 use okf_bundle::mentions::Mentionable;
-use okf_evidence::{Claim, State};
+use okf_bundle::{Ledger, Page, contradiction};
+use okf_evidence::{Checked, Piece, State};
 use okf_text::hash::sha256;
 use okf_text::markdown::escape;
 use okf_text::{paths, text, tokens};
@@ -11,140 +11,224 @@ use okf_text::{paths, text, tokens};
 use super::reading::numbered;
 use super::{Brief, related};
 use crate::inline;
-use crate::task::Task;
+use crate::task::{Op, Task};
 
 /// The most lines shown of one piece of evidence.
 const EVIDENCE_LINES: usize = 30;
 
 impl Brief<'_> {
-    pub(super) fn add_page(&mut self, file: &str, most: usize) -> Result<bool> {
+    /// Adds a page that a task is about. Of one that leaves no room for the evidence, a repair gets the sections to mend.
+    pub(super) fn add_subject(&mut self, file: &str, op: Op) -> Result<()> {
+        let is_shown = match op {
+            Op::Repair => self.add_page(file, self.room * 2 / 3)? || self.add_sections(file)?,
+            _ => self.add_page(file, self.room)?,
+        };
+        ensure!(
+            is_shown,
+            "{}: it does not fit this brief; raise --budget",
+            self.wiki.root().show(file)
+        );
+        Ok(())
+    }
+
+    fn claims<'p>(&self, file: &str, page: &'p Page) -> Result<Vec<Checked<'p>>> {
+        okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(page))
+    }
+
+    /// Adds a page if it takes at most `most` tokens, with what needs mending in it.
+    fn add_page(&mut self, file: &str, most: usize) -> Result<bool> {
         let page = self.wiki.bundle.read(file);
         if page.body_text().len() / 8 > most {
             return Ok(false);
         }
-        let claims = okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
-        let shown = escape::code_block("", &inline::page(self.wiki, file, &page, &claims));
-        if !self.add_within(&shown, most) {
-            return Ok(false);
+        let claims = self.claims(file, &page)?;
+        let fits = self.add_within(
+            &escape::code_block("", &inline::page(self.wiki, file, &page, &claims)),
+            most,
+        );
+        if fits {
+            self.shown.insert(file.to_owned(), sha256(&page.text));
+            self.add_to_mend(file, &page, &claims, |_| true)?;
         }
-        self.shown.insert(file.to_owned(), sha256(&page.text));
-        for (statement, successor) in
-            okf_bundle::Ledger::load(self.wiki.root(), file)?.overtaken(&page)
-        {
-            let newer = self.wiki.bundle.read(&format!("{}.md", successor.page));
-            let claims = okf_evidence::claims_of(
-                &self.checker,
-                &self.wiki.bundle,
-                &format!("{}.md", successor.page),
-                Some(&newer),
-            )?;
-            let claim = claims.iter().find(|it| {
-                text::statement_key(&it.statement) == text::statement_key(&successor.statement)
-            });
-            let [old, new, there] =
-                [&statement, &successor.statement, &successor.page].map(|it| escape::code(it));
-            let item = format!(
-                "This has been overtaken: {old}\nPut the present state first. Reword this as past, or move it under `History`. {there} now says: {new}\n"
+        Ok(fits)
+    }
+
+    /// Adds the sections of a page in which something needs mending, as far as they fit. The others stay for the next task.
+    fn add_sections(&mut self, file: &str) -> Result<bool> {
+        let page = self.wiki.bundle.read(file);
+        let claims = self.claims(file, &page)?;
+        let overtaken = Ledger::load(&self.wiki.bundle, file)?
+            .overtaken(&page)
+            .into_iter()
+            .map(|(it, _)| text::statement_key(&it));
+        let mut waiting: Vec<String> = claims
+            .iter()
+            .filter(|it| it.needs_repair())
+            .map(|it| it.key())
+            .chain(overtaken)
+            .collect();
+        let written = Page::plain(inline::body(self.wiki, &page, &claims));
+        let (body, sentences) = (written.body(), written.claimable());
+        let keys_in = |span: std::ops::Range<usize>| {
+            sentences
+                .iter()
+                .filter(move |it| span.contains(&it.span.start))
+                .map(|it| text::statement_key(&it.text))
+        };
+        let titles = usize::from(written.opening_heading().is_some());
+        let lead = body.headings[..titles].last().map_or(0, |it| it.span.end)
+            ..body
+                .headings
+                .get(titles)
+                .map_or(written.text.len(), |it| it.span.start);
+        let sections = (body.anchors().into_iter().enumerate().skip(titles)).map(|(at, anchor)| {
+            (
+                anchor,
+                body.headings[at].span.end..body.section(at, written.text.len()).end,
+            )
+        });
+        // The smallest first, so that a subsection is shown rather than the section around it.
+        let mut sections: Vec<_> = [(String::new(), lead)]
+            .into_iter()
+            .chain(sections)
+            .collect();
+        sections.sort_by_key(|(_, span)| span.len());
+        for (anchor, span) in sections {
+            let here: Vec<String> = keys_in(span.clone())
+                .filter(|it| waiting.contains(it))
+                .collect();
+            let part = format!(
+                "=== {}#{anchor}\n{}\n",
+                paths::id(file),
+                written.text[span].trim_matches('\n')
             );
+            if !here.is_empty()
+                && self.add_within(&escape::code_block("", &part), self.room * 3 / 4)
+            {
+                self.shown.insert(file.to_owned(), sha256(&page.text));
+                self.add_to_mend(file, &page, &claims, |it| {
+                    here.contains(&text::statement_key(it))
+                })?;
+                waiting.retain(|it| !here.contains(it));
+            }
+        }
+        Ok(self.shown.contains_key(file))
+    }
+
+    /// Says which of the statements that have been shown are overtaken or have lost their evidence.
+    fn add_to_mend(
+        &mut self,
+        file: &str,
+        page: &Page,
+        claims: &[Checked],
+        is_shown: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        for (statement, successor) in Ledger::load(&self.wiki.bundle, file)?
+            .overtaken(page)
+            .iter()
+            .filter(|(it, _)| is_shown(it))
+        {
+            let [old, new, there] =
+                [statement, &successor.statement, &successor.page].map(|it| escape::code(it));
+            let evidence =
+                self.evidence_of(&format!("{}.md", successor.page), &successor.statement)?;
+            let mend =
+                "Put the present state first. Reword this as past, or move it under `History`.";
             self.add_within(
-                &(item
-                    + &claim.map_or(String::new(), |it| {
-                        self.evidence(&format!("{}.md", successor.page), it)
-                    })),
+                &format!(
+                    "This has been overtaken: {old}\n{mend} {there} now says: {new}\n{evidence}"
+                ),
                 self.room,
             );
         }
-        let wanting: Vec<&Claim> = claims
+        let wanting: Vec<&Checked> = claims
             .iter()
-            .filter(|claim| inline::needs_repair(&page, claim))
+            .filter(|it| it.needs_repair() && is_shown(&it.statement))
             .collect();
         for (at, claim) in wanting.iter().enumerate() {
-            let how = if claim.sentence.is_none() {
-                " It is no sentence of the page, so restate it there or retract it."
-            } else {
-                ""
-            };
+            let how = claim.sentence.as_ref().map_or(
+                " It is no sentence of the page, so restate it there or retract it.",
+                |_| "",
+            );
             let item = format!(
                 "This claim needs mending: {}{how}\n{}",
                 escape::code(&claim.statement),
-                self.evidence(file, claim)
+                self.evidence(claim)
             );
             if !self.add_within(&item, self.room) {
-                self.add(&format!(
-                    "There is no room here for {} more.",
-                    wanting.len() - at
-                ));
+                self.add_within(
+                    &format!("There is no room here for {} more.", wanting.len() - at),
+                    self.room,
+                );
                 break;
             }
         }
-        Ok(true)
+        Ok(())
+    }
+
+    /// The lines that a statement of a page cites.
+    fn evidence_of(&self, file: &str, statement: &str) -> Result<String> {
+        let (page, key) = (self.wiki.bundle.read(file), text::statement_key(statement));
+        let claims = self.claims(file, &page)?;
+        Ok(claims
+            .iter()
+            .find(|it| it.key() == key)
+            .map_or(String::new(), |it| self.evidence(it)))
     }
 
     /// The lines that a claim cites. Of changed ones, what they said and what stands around them now.
-    fn evidence(&self, file: &str, claim: &Claim) -> String {
-        let root = self.wiki.root();
-        let ledger = okf_bundle::Ledger::load(root, file).unwrap_or_default();
-        let mut shown = String::new();
-        for piece in &claim.pieces {
-            let name = escape::code(&inline::citation(self.wiki, piece, &ledger));
-            let once = |part: String| {
-                if self.text.contains(&part) {
-                    format!("{name} is shown above.\n")
-                } else {
-                    part
+    fn evidence(&self, claim: &Checked) -> String {
+        let shown = |piece: &Piece| {
+            let name = escape::code(&inline::as_found(self.wiki, piece).to_string());
+            let shown = match self.changed_code(piece, &name) {
+                Some(changed) => changed,
+                None if piece.symbol().is_some() && claim.state() >= State::Stale => {
+                    return format!("{name} is as it was.\n");
                 }
+                None => self.lines_of(piece, &name),
             };
-            let symbol = inline::symbol_of(piece, &ledger);
-            if let Some(changed) = self.changed_code(piece, &name, symbol) {
-                shown += &once(changed);
-                continue;
-            }
-            if symbol.is_some() && claim.pieces.iter().any(|it| it.found.state >= State::Stale) {
-                shown += &format!("{name} is as it was.\n");
-                continue;
-            }
-            let before = piece
-                .pinned
-                .as_ref()
-                .filter(|_| piece.found.state >= State::Stale)
-                .and_then(|it| self.checker.said_before(root, it));
-            shown.extend(before.map(|before| {
-                format!(
-                    "{name} said:\n{}\n",
-                    escape::code_block("", &text::shorten(&before, 1500))
-                )
-            }));
-            let source = piece
-                .found
-                .path
-                .as_ref()
-                .and_then(|path| self.checker.source(root, path).ok()?.text(None));
-            let margin = if piece.found.state == State::Stale {
-                2
+            if self.text.contains(&shown) {
+                format!("{name} is shown above.\n")
             } else {
-                0
-            };
-            let lines = match (source, piece.found.lines.unwrap_or((1, EVIDENCE_LINES))) {
-                (Some(text), (from, to)) if piece.found.state != State::Unresolved => {
-                    format!(
-                        "{name} says:\n{}\n",
-                        numbered(
-                            &text,
-                            &[(
-                                from.saturating_sub(margin),
-                                to.min(from + EVIDENCE_LINES) + margin
-                            )]
-                        )
-                    )
-                }
-                _ => format!(
+                shown
+            }
+        };
+        claim.pieces.iter().map(shown).collect()
+    }
+
+    fn lines_of(&self, piece: &Piece, name: &str) -> String {
+        let (root, found) = (self.wiki.root(), &piece.found);
+        let before = piece
+            .pinned
+            .as_ref()
+            .filter(|_| piece.is_lost())
+            .and_then(|it| self.checker.said_before(root, it));
+        let before = before.map(|it| {
+            format!(
+                "{name} said:\n{}\n",
+                escape::code_block("", &text::shorten(&it, 1500))
+            )
+        });
+        let path = found
+            .path
+            .as_ref()
+            .filter(|_| found.state != State::Unresolved);
+        let ((from, to), margin) = (
+            found.lines.unwrap_or((1, EVIDENCE_LINES)),
+            if found.state == State::Stale { 2 } else { 0 },
+        );
+        let lines = (
+            from.saturating_sub(margin),
+            to.min(from + EVIDENCE_LINES) + margin,
+        );
+        before.unwrap_or_default()
+            + &match path.and_then(|it| self.checker.source(root, it).ok()?.text(None)) {
+                Some(text) => format!("{name} says:\n{}\n", numbered(&text, &[lines])),
+                None => format!(
                     "{name} cannot be read: {}.\n",
-                    piece.found.reason.as_deref().unwrap_or("it is no file")
+                    found.reason.as_deref().unwrap_or("it is no file")
                 ),
-            };
-            shown += &once(lines);
-        }
-        shown
+            }
     }
 
     pub(super) fn judge(&mut self, task: &mut Task) -> Result<()> {
@@ -169,17 +253,11 @@ impl Brief<'_> {
                 let date = date.map_or(String::new(), |date| {
                     format!(" as of {}", escape::inline(date))
                 });
-                let page = self.wiki.bundle.read(file);
-                let claims =
-                    okf_evidence::claims_of(&self.checker, &self.wiki.bundle, file, Some(&page))?;
-                let claim = claims.iter().find(|it| {
-                    text::statement_key(&it.statement) == text::statement_key(statement)
-                });
                 item += &format!(
                     "\n{letter}{} says{date}: {}\n{}",
                     escape::code(paths::id(file)),
                     escape::code(statement),
-                    claim.map_or(String::new(), |it| self.evidence(file, it))
+                    self.evidence_of(file, statement)?
                 );
             }
             if !self.add_within(&item, self.room) {

@@ -1,15 +1,16 @@
 //! The sources in a brief, with their lines numbered.
 
 use anyhow::{Result, ensure};
-use okf_evidence::Lines;
+use okf_bundle::resource::overlap;
+use okf_bundle::{Ledger, Lines};
 use okf_ingest::source::Document;
 use okf_stream::Refusal;
 use okf_text::markdown::{self, BlockKind, escape};
 use okf_text::{paths, text, tokens};
 
 use super::{Brief, mentions, recorded_texts, related};
+use crate::passages::{self, Passage};
 use crate::task::{Reading, Task};
-use crate::{passages, wiki};
 
 /// Some lines with their numbers. Blank ones are left out.
 pub(super) fn numbered(text: &str, ranges: &[Lines]) -> String {
@@ -27,121 +28,159 @@ pub(super) fn numbered(text: &str, ranges: &[Lines]) -> String {
     )
 }
 
+/// Some lines with the headings and the table's head above them, without which a changed line means little.
+fn with_context(document: &Document, lines: &[Lines]) -> Vec<Lines> {
+    let (outline, body) = (&document.outline, document.outline.body());
+    let heads = body
+        .blocks
+        .iter()
+        .filter(|it| it.kind == BlockKind::TableHead);
+    let heads: Vec<usize> = heads.map(|it| outline.line_of(it.span.start)).collect();
+    let of_csv = document
+        .table
+        .as_ref()
+        .and_then(|table| Some(table.rows.get(table.head)?.line));
+    let mut ranges = lines.to_vec();
+    for (from, _) in lines {
+        let above = &body.headings[..body
+            .headings
+            .partition_point(|it| outline.line_of(it.span.start) < *from)];
+        let above = markdown::enclosing(above)
+            .into_iter()
+            .map(|it| outline.line_of(it.span.start));
+        let is_row = document
+            .text
+            .lines()
+            .nth(from - 1)
+            .is_some_and(|it| it.starts_with('|'));
+        let head = of_csv.or(heads.iter().copied().rfind(|line| is_row && line < from));
+        let context = above.chain(head).map(|line| (line, line));
+        ranges.extend(context.filter(|it| !lines.iter().any(|own| overlap(*own, *it))));
+    }
+    ranges.sort_unstable();
+    ranges.dedup();
+    ranges
+}
+
 impl Brief<'_> {
     /// The sources, as far as they fit, and then the pages that they bear on. What does not fit stays unread.
     pub(super) fn read(&mut self, reads: &mut Vec<Reading>) -> Result<()> {
-        let mut taken = self.wiki.catalogue.blank();
-        let mut about = String::new();
-        let mut resources = Vec::new();
-        for (at, reading) in reads.iter_mut().enumerate() {
-            let source = self.wiki.open_source(&reading.found, &mut taken)?;
+        let (mut new_pages, mut about, mut resources) =
+            (self.wiki.catalogue.new_files(), String::new(), Vec::new());
+        for reading in reads.iter_mut() {
+            let (source, name) = (
+                self.wiki
+                    .open_source(&reading.found, &mut new_pages, &self.checker)?,
+                reading.found.location().to_owned(),
+            );
             ensure!(
                 source.document.hash == reading.hash,
-                Refusal(format!(
-                    "{} has changed; run okf-todo again",
-                    reading.found.location()
-                ))
+                Refusal(format!("{name} has changed; run okf-todo again"))
             );
-            wiki::assume(&self.checker, self.wiki.root(), &source)?;
-            let all = passages::of(&source.document.text);
-            let mut due: Vec<_> = all
-                .iter()
-                .filter(|it| {
-                    reading
-                        .lines
-                        .iter()
-                        .any(|lines| passages::overlap(*lines, it.lines))
-                })
-                .collect();
-            let is_whole = due.len() == all.len();
-            let mut shown = self.source(&source.document, &reading.lines, is_whole);
-            while !tokens::fits(&shown, self.room * 4 / 5) && due.len() > 1 {
-                due.truncate(due.len() * 3 / 4);
-                reading.lines = passages::ranges(due.iter().copied());
-                shown = self.source(&source.document, &reading.lines, false);
-            }
-            if !self.add_within(&shown, self.room) {
+            let shown = self.fitted(
+                &source.document,
+                reading,
+                &Ledger::load(&self.wiki.bundle, &source.page)?,
+            );
+            // Only the first source is shown in a piece of a passage.
+            if (reading.stops_at.is_some() && !resources.is_empty())
+                || !self.add_within(&shown, self.room)
+            {
                 ensure!(
-                    at > 0,
-                    "{}: not one passage fits this brief; raise --budget",
-                    reading.found.location()
+                    !resources.is_empty(),
+                    "{name}: nothing of it fits this brief; raise --budget"
                 );
                 break;
             }
             about += &shown;
-            resources.push(source.resource);
+            resources.push(source.resource.file);
         }
         reads.truncate(resources.len());
         self.add_related(&about, &resources)
     }
 
-    fn source(&self, document: &Document, lines: &[Lines], is_whole: bool) -> String {
+    /// As much of a source as leaves room for some pages. The reading is cut down to that.
+    fn fitted(&self, document: &Document, reading: &mut Reading, ledger: &Ledger) -> String {
+        let (all, most) = (passages::of(&document.text), self.room * 4 / 5);
+        let mut due: Vec<&Passage> = all
+            .iter()
+            .filter(|it| it.is_within(&reading.lines))
+            .collect();
+        let read_already = due
+            .first()
+            .and_then(|it| ledger.begun.get(&it.key))
+            .copied();
+        loop {
+            reading.lines = passages::ranges(due.iter().copied());
+            let (extent, lines) = match due.len() {
+                0 => (
+                    " Lines were cut from it, and none added, so decline.",
+                    Vec::new(),
+                ),
+                count if count == all.len() => ("", reading.lines.clone()),
+                _ => (
+                    " Only the lines to be read now are shown, with the headings above them.",
+                    with_context(document, &reading.lines),
+                ),
+            };
+            let shown = self.head_of(document, extent) + &numbered(&document.text, &lines);
+            match due[..] {
+                _ if read_already.is_none() && tokens::fits(&shown, most) => return shown,
+                [] => return shown,
+                [only] => {
+                    return self.piece_of(document, only, read_already.unwrap_or(0), reading, most);
+                }
+                _ => due.truncate(due.len() * 3 / 4),
+            }
+        }
+    }
+
+    /// What fits in `most` tokens of a passage that is too long for that, from its byte `start` on.
+    fn piece_of(
+        &self,
+        document: &Document,
+        passage: &Passage,
+        start: usize,
+        reading: &mut Reading,
+        most: usize,
+    ) -> String {
+        let head = self.head_of(
+            document,
+            " Only a piece of a long passage is shown. Cite it by its lines all the same.",
+        );
+        let (from, to) = passage.lines;
+        let whole = Vec::from_iter(document.text.lines().take(to).skip(from - 1)).join("\n");
+        let (before, rest) = whole.split_at(whole.floor_char_boundary(start));
+        // Line numbers cost tokens too.
+        let budget = (most.saturating_sub(tokens::count(&head)) * 3 / 4).max(1);
+        let piece = tokens::split(&rest[..rest.floor_char_boundary(budget * 8)], budget)
+            .first()
+            .copied()
+            .unwrap_or_default();
+        reading.stops_at = (piece.len() < rest.len()).then_some(before.len() + piece.len());
+        let above = "\n".repeat(from - 1 + before.matches('\n').count());
+        head + &numbered(&(above + piece), &[passage.lines])
+    }
+
+    fn head_of(&self, document: &Document, extent: &str) -> String {
         let name = escape::code(&self.wiki.source_name(&document.found.file, &document.title));
         let facts = [
             ("title", Some(&document.title)),
             ("date", document.facts.date.as_ref()),
             ("author", document.facts.author.as_ref()),
         ];
-        let facts: Vec<String> = facts
+        let facts = facts
             .into_iter()
-            .filter_map(|(key, value)| Some(format!("{key} {}", escape::code(value?))))
-            .collect();
-        let warnings: String = document
+            .filter_map(|(key, value)| Some(format!("{key} {}", escape::code(value?))));
+        let warnings = document
             .warnings
             .iter()
-            .map(|it| format!(" Not all could be read: {}.", escape::inline(it)))
-            .collect();
-        let mut ranges = lines.to_vec();
-        let mut extent = "";
-        if !is_whole {
-            // A changed line means little without the heading or the table's head above it.
-            let outline = &document.outline;
-            let headings = &outline.body().headings;
-            let heads: Vec<usize> = outline
-                .body()
-                .blocks
-                .iter()
-                .filter(|it| it.kind == BlockKind::TableHead)
-                .map(|it| outline.line_of(it.span.start))
-                .collect();
-            for (from, _) in lines {
-                let above = markdown::enclosing(
-                    &headings
-                        [..headings.partition_point(|it| outline.line_of(it.span.start) < *from)],
-                );
-                let head = document
-                    .table
-                    .as_ref()
-                    .and_then(|table| table.rows.get(table.head))
-                    .map(|row| row.line);
-                let is_row = document
-                    .text
-                    .lines()
-                    .nth(from - 1)
-                    .is_some_and(|line| line.starts_with('|'));
-                let head = head.or(heads.iter().copied().rfind(|line| is_row && line < from));
-                let context = above
-                    .iter()
-                    .map(|it| outline.line_of(it.span.start))
-                    .chain(head)
-                    .map(|line| (line, line));
-                ranges.extend(
-                    context.filter(|it| !lines.iter().any(|own| passages::overlap(*own, *it))),
-                );
-            }
-            ranges.sort_unstable();
-            ranges.dedup();
-            extent = if lines.is_empty() {
-                " Lines were cut from it, and none added, so decline."
-            } else {
-                " Only the lines to be read now are shown, with the headings above them."
-            };
-        }
-        format!(
-            "# Source {name}\n\nThe file gives its {}.{extent}{warnings}\n\n{}",
-            facts.join(", "),
-            numbered(&document.text, &ranges)
-        )
+            .map(|it| format!(" Not all could be read: {}.", escape::inline(it)));
+        let (facts, warnings) = (
+            Vec::from_iter(facts).join(", "),
+            String::from_iter(warnings),
+        );
+        format!("# Source {name}\n\nThe file gives its {facts}.{extent}{warnings}\n\n")
     }
 
     /// What the sources say of a name, and the sentences that link to it.

@@ -28,6 +28,16 @@ pub fn mentions(text: &str, name: &str) -> usize {
     }
 }
 
+/// The words that a text uses most, of those that tell what it is about.
+fn commonest(counts: &BTreeMap<&str, usize>) -> String {
+    let is_telling = |word: &&str| {
+        !analyse::is_stop_word(word) && word.len() > 2 && word.contains(char::is_alphabetic)
+    };
+    let mut words: Vec<&str> = counts.keys().copied().filter(is_telling).collect();
+    words.sort_by_key(|word| std::cmp::Reverse(counts[word]));
+    words[..words.len().min(QUERY_WORDS)].join(" ")
+}
+
 /// The likeliest first: those that cite one of `resources`, those that the text names, and those that share its words.
 pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Vec<&'a Entry>> {
     let folded = text::fold_case(about);
@@ -35,42 +45,33 @@ pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Ve
     for (_, word) in text::words(&folded) {
         *counts.entry(word).or_default() += 1;
     }
-    let is_telling = |word: &&str| {
-        !analyse::is_stop_word(word) && word.len() > 2 && word.contains(char::is_alphabetic)
-    };
-    let mut words: Vec<&str> = counts.keys().copied().filter(is_telling).collect();
-    words.sort_by_key(|word| std::cmp::Reverse(counts[word]));
-    words.truncate(QUERY_WORDS);
-
     let current: Vec<&Entry> = wiki.pages().filter(|entry| !entry.is_deprecated).collect();
     let given = current
         .iter()
         .map(|entry| wiki.root().page(&entry.file))
         .collect();
-    let scores = okf_rank::search::scores(&words.join(" "), given, wiki.now);
+    let scores = okf_rank::search::scores(&commonest(&counts), given, wiki.now);
     let scores: BTreeMap<String, f32> = scores
         .into_iter()
         .map(|(at, score)| (at.file, score))
         .collect();
     let best = scores.values().copied().fold(f32::MIN_POSITIVE, f32::max);
+    // Most names have a first word that the text lacks, which is quick to tell.
+    let may_stand = |name: &String| {
+        text::words(name)
+            .next()
+            .is_some_and(|(_, it)| counts.contains_key(it) || it.contains(text::is_unspaced))
+    };
     let weight = |entry: &Entry| {
-        let named = |name: &String| {
-            let name = text::fold_case(name);
-            let may_stand = text::words(&name).next().is_some_and(|(_, word)| {
-                counts.contains_key(word) || word.contains(text::is_unspaced)
-            });
-            if may_stand {
-                mentions(&folded, &name)
-            } else {
-                0
-            }
-        };
-        let times = entry
+        let names = entry
             .aliases
             .iter()
             .chain([&entry.title])
-            .map(named)
-            .sum::<usize>();
+            .map(|it| text::fold_case(it));
+        let times: usize = names
+            .filter(may_stand)
+            .map(|it| mentions(&folded, &it))
+            .sum();
         let cites = entry.cites.iter().any(|it| resources.contains(it));
         f32::from(cites)
             + (times as f32).ln_1p() / 2.0

@@ -1,6 +1,7 @@
 //! What has become of cited code: where it is now, how it differs, and the commits behind that.
 
-use okf_evidence::{Lines, Piece, State};
+use okf_bundle::{Citation, Lines};
+use okf_evidence::Piece;
 use okf_ingest::source::{file_of, path_of};
 use okf_outline::Repository;
 use okf_text::markdown::escape;
@@ -46,45 +47,24 @@ impl Brief<'_> {
         }
     }
 
-    /// None unless the piece is code that has changed, and was cited as a `symbol` or can be compared by its lines.
-    pub(super) fn changed_code(
-        &self,
-        piece: &Piece,
-        cited: &str,
-        symbol: Option<&str>,
-    ) -> Option<String> {
-        let root = self.wiki.root();
-        let pinned = piece
-            .pinned
-            .as_ref()
-            .filter(|_| piece.found.state >= State::Stale)?;
+    /// None unless the piece is code that has changed, and was cited as a symbol or can be compared by its lines.
+    pub(super) fn changed_code(&self, piece: &Piece, cited: &str) -> Option<String> {
+        let (root, pinned) = (
+            self.wiki.root(),
+            piece.pinned.as_ref().filter(|_| piece.is_lost())?,
+        );
         let file = Some(file_of(root, piece.found.path.as_ref()?))
             .filter(|it| okf_outline::kinds::is_code(it))?;
         let before = self.checker.said_before(root, pinned);
-        let now = match symbol {
+        let now = match piece.symbol() {
             Some(symbol) => self.follow(&file, symbol),
             None => Ok((
                 file.clone(),
                 piece.found.lines.filter(|_| before.is_some())?,
             )),
         };
-        let mut shown = match &now {
-            Ok((there, (from, to))) => {
-                let whole = self.checker.source(root, &path_of(root, there)).ok()?;
-                let place = match symbol.filter(|_| *there != file) {
-                    Some(symbol) => format!(
-                        "has moved, so cite {}",
-                        escape::code(&format!("{there}#{symbol}"))
-                    ),
-                    None => "has changed".to_owned(),
-                };
-                let (after, all) = (whole.text(Some((*from, *to)))?, whole.text(None)?);
-                let change = before.map_or_else(
-                    || super::reading::numbered(&all, &[(*from, (*to).min(from + 60))]),
-                    |it| diff(&it, &after),
-                );
-                format!("{cited} {place}. It is at lines {from}-{to} now:\n{change}\n")
-            }
+        let (there, (from, to)) = match now {
+            Ok(now) => now,
             Err(why) => {
                 let said = before.map(|it| {
                     format!(
@@ -92,27 +72,47 @@ impl Brief<'_> {
                         escape::code_block("", &text::shorten(&it, 1500))
                     )
                 });
-                format!("{cited} {why}.{}\n", said.unwrap_or_default())
+                return Some(format!(
+                    "{cited} {why}.{}\n{}",
+                    said.unwrap_or_default(),
+                    self.commits(pinned, None)
+                ));
             }
         };
-        let lines = now
-            .ok()
-            .filter(|(there, _)| *there == file)
-            .map(|(_, lines)| lines);
+        let whole = self.checker.source(root, &path_of(root, &there)).ok()?;
+        let place = match piece.symbol().filter(|_| there != file) {
+            Some(symbol) => format!(
+                "has moved, so cite {}",
+                escape::code(&format!("{there}#{symbol}"))
+            ),
+            None => "has changed".to_owned(),
+        };
+        let change = match before {
+            Some(before) => diff(&before, &whole.text(Some((from, to)))?),
+            None => super::reading::numbered(&whole.text(None)?, &[(from, to.min(from + 60))]),
+        };
+        let commits = self.commits(pinned, (there == file).then_some((from, to)));
+        Some(format!(
+            "{cited} {place}. It is at lines {from}-{to} now:\n{change}\n{commits}"
+        ))
+    }
+
+    /// The commits that have changed some evidence, which has these lines `now`.
+    fn commits(&self, pinned: &Citation, now: Option<Lines>) -> String {
         let subjects = self
             .checker
-            .commits_behind(root, pinned, lines)
+            .commits_behind(self.wiki.root(), pinned, now)
             .unwrap_or_default();
         let subjects: Vec<String> = subjects
             .iter()
             .take(MOST_COMMITS)
             .map(|it| escape::code(it))
             .collect();
-        shown.extend(
-            (!subjects.is_empty())
-                .then(|| format!("The commits behind that: {}.\n", subjects.join(", "))),
-        );
-        Some(shown)
+        if subjects.is_empty() {
+            String::new()
+        } else {
+            format!("The commits behind that: {}.\n", subjects.join(", "))
+        }
     }
 }
 

@@ -23,41 +23,38 @@ pub(super) fn explaining(task: &Task) -> &'static str {
 }
 
 pub(super) fn purpose(task: &Task) -> String {
-    let page = |at: usize| escape::code(task.pages.get(at).map_or("", |file| paths::id(file)));
+    let [first, second] =
+        [0, 1].map(|at| escape::code(task.pages.get(at).map_or("", |it| paths::id(it))));
+    let name = escape::code(task.name.as_deref().unwrap_or_default());
     match task.op {
-        Op::Read => {
-            "Read the source below, and work what is worth keeping into the wiki.".to_owned()
-        }
+        Op::Read => "Read the source below, and work what is worth keeping into the wiki.".into(),
         Op::Repair => format!(
-            "Some statements of {} have lost their evidence, or have been overtaken. Send each again: as it is if its lines still bear it out, or else corrected. Or leave it out. What was once so may stay as history, with no citation.",
-            page(0)
+            "Some statements of {first} have lost their evidence, or have been overtaken. Send each again: as it is \
+             if its lines still bear it out, or else corrected. Or leave it out. What was once so may stay as \
+             history, with no citation."
         ),
-        Op::Write if task.is_overview() => "Write the page `overview`, of type Overview: the first that a newcomer to this code reads.".to_owned(),
-Op::Write if !task.code.is_empty() => format!(
-"Write one page that explains this part of the code: {}. If a page on it is there, add what that lacks.",
-escape::code(task.name.as_deref().unwrap_or_default())
-),
-Op::Write => format!(
-            "Pages link to {}, which has no page. Write it, or give that name under `aliases` to the page that covers it. Decline if it deserves none.",
-            escape::code(task.name.as_deref().unwrap_or_default())
+        Op::Write if task.is_overview() => {
+            "Write the page `overview`, of type Overview: the first that a newcomer to this code reads.".into()
+        }
+        Op::Write if !task.code.is_empty() => format!(
+            "Write one page that explains this part of the code: {name}. If a page on it is there, add what that lacks."
+        ),
+        Op::Write => format!(
+            "Pages link to {name}, which has no page. Write it, or give that name under `aliases` to the page that \
+             covers it. Decline if it deserves none."
         ),
         Op::Merge => format!(
-            "{} and {} may be about one thing. If so, reply with the one line `=== !merge FROM INTO`, which joins them and repairs all links; then tidy the page. If not, decline.",
-            page(0),
-            page(1)
+            "{first} and {second} may be about one thing. If so, reply with the one line `=== !merge FROM INTO`, \
+             which joins them and repairs all links; then tidy the page. If not, decline."
         ),
-        Op::Judge => "Judge each item below by its lines.".to_owned(),
-        Op::Resolve => format!(
-            "{} and {} contradict each other. A person corrects the one that is wrong, and says why.",
-            page(0),
-            page(1)
-        ),
-        Op::Review => format!("A person is to check {}: {}.", page(0), task.why),
+        Op::Judge => "Judge each item below by its lines.".into(),
+        Op::Resolve => format!("{first} and {second} contradict each other. A person corrects the one that is wrong, and says why."),
+        Op::Review => format!("A person is to check {first}: {}.", task.why),
     }
 }
 
-/// The form of the reply, and the command that sends it.
-pub(super) fn ending(wiki: &Wiki, task: &Task, is_for_shell: bool) -> String {
+/// The form of the reply, and for a writer at a shell the command that sends it under `id`.
+pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>) -> String {
     let root = text::shell_word(&wiki.root().shown);
     let own = wiki
         .pages()
@@ -65,8 +62,8 @@ pub(super) fn ending(wiki: &Wiki, task: &Task, is_for_shell: bool) -> String {
     let cites_code = own
         .flat_map(crate::code::cited_by)
         .any(|file| wiki.repository().file(&file).is_some());
-    let send = if is_for_shell {
-        let submit = format!("okf-submit --root {root} --task {} -w", task.task);
+    let send = if let Some(id) = id {
+        let submit = format!("okf-submit --root {root} --task {id} -w");
         format!(
             "Send it with `{submit} < reply.md`. If there is nothing to write, add `--decline 'REASON'` instead. `okf-brief {root}/ID.md` shows any page in this form.\n"
         )

@@ -15,38 +15,46 @@ pub struct Finding {
     pub rule: &'static str,
     pub severity: &'static str,
     pub message: String,
-    pub hint: String,
+    pub hint: &'static str,
 }
 
-/// Each rule that refuses a reply, with what would mend it.
-const ERRORS: [(&str, &str); 8] = [
-    ("secret", "say where it is kept, and leave it out"),
-    (
-        "reply-malformed",
-        "start each part with a line `=== ID` or `=== ID#Heading`, as the brief shows",
-    ),
-    (
-        "citation-unresolved",
-        "cite as ^[NAME:FROM-TO], with the name and the line numbers that the brief gave",
-    ),
-    (
-        "sentence-unsupported",
-        "cite the lines that say it, or correct it; if you worked it out, write ^[~NAME:LINES]",
-    ),
-    (
-        "claim-lost",
-        "keep it, or put its first words on a line under `=== !retract ID`; okf-brief PAGE shows the page",
-    ),
-    (
-        "field-reserved",
-        "leave that out: the tools or a person keep it",
-    ),
-    (
-        "page-duplicate",
-        "write to the page that exists, or give this one a title that tells them apart",
-    ),
-    ("task-outdated", "get the task and its brief again"),
-];
+/// The name of a rule, and what mends a breach of it. One with no such hint is a warning, and refuses nothing.
+#[derive(Clone, Copy)]
+pub struct Rule(&'static str, &'static str);
+
+pub const SECRET: Rule = Rule("secret", "say where it is kept, and leave it out");
+pub const MALFORMED: Rule = Rule(
+    "reply-malformed",
+    "send the whole reply again, each part under a line `=== ID` or `=== ID#Heading`",
+);
+pub const UNRESOLVED: Rule = Rule(
+    "citation-unresolved",
+    "cite as ^[NAME:FROM-TO], with the name and the line numbers that the brief gave",
+);
+pub const UNSUPPORTED: Rule = Rule(
+    "sentence-unsupported",
+    "cite the lines that say it, or correct it; if you worked it out, write ^[~NAME:LINES]",
+);
+pub const LOST: Rule = Rule(
+    "claim-lost",
+    "keep it, or put its first words on a line under `=== !retract ID`; okf-brief PAGE shows the page",
+);
+pub const RESERVED: Rule = Rule(
+    "field-reserved",
+    "leave that out: the tools or a person keep it",
+);
+pub const DUPLICATE: Rule = Rule(
+    "page-duplicate",
+    "write to the page that exists, or give this one a title that tells them apart",
+);
+pub const OUTDATED: Rule = Rule(
+    "task-outdated",
+    "get the task and its brief again, and give --task the id on that brief's first line",
+);
+pub const LINK_MISSING: Rule = Rule("link-missing", "");
+pub const PARAGRAPH_UNCITED: Rule = Rule("paragraph-uncited", "");
+pub const SOURCE_UNCITED: Rule = Rule("source-uncited", "");
+pub const DESCRIPTION_MISSING: Rule = Rule("description-missing", "");
 
 /// The findings of one reply.
 pub struct Findings {
@@ -62,19 +70,15 @@ impl Findings {
         }
     }
 
-    /// Adds a finding about a page or, with no `file`, about the reply. A rule that is not among the errors is a warning.
+    /// Adds a finding about a page or, with no `file`, about the reply.
     pub(super) fn add(
         &mut self,
-        rule: &'static str,
+        Rule(rule, hint): Rule,
         file: &str,
         line: usize,
         message: impl Into<String>,
-    ) -> &mut Finding {
-        let hint = ERRORS
-            .iter()
-            .find(|(name, _)| *name == rule)
-            .map(|(_, hint)| *hint);
-        self.all.push_mut(Finding {
+    ) {
+        self.all.push(Finding {
             root: self.root.shown.clone(),
             path: if file.is_empty() {
                 "reply".into()
@@ -83,10 +87,14 @@ impl Findings {
             },
             line,
             rule,
-            severity: if hint.is_some() { "error" } else { "warning" },
+            severity: if hint.is_empty() { "warning" } else { "error" },
             message: message.into(),
-            hint: hint.unwrap_or_default().to_owned(),
-        })
+            hint,
+        });
+    }
+
+    pub(super) fn has(&self, Rule(rule, _): Rule) -> bool {
+        self.all.iter().any(|finding| finding.rule == rule)
     }
 
     /// Whether any of them refuses the reply.

@@ -1,137 +1,192 @@
-//! What a reply would take from a page.
+//! What a reply would take from a page, and what it says may go.
 //!
 //! Evidence that stands may move to another sentence or page, and a person's sentence to another page. Neither may
 //! just go.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
 
-use anyhow::Result;
-use okf_bundle::sidecar::{Sidecar, Tie};
-use okf_bundle::{Ledger, Page, ledger};
-use okf_evidence::{Claim, State};
-use okf_text::markdown::{Block, BlockKind};
+use anyhow::{Result, bail};
+use okf_bundle::resource::{ALL_LINES, overlap};
+
+use okf_bundle::{Author, Citation, Claim, Page, Placement, Resource};
+use okf_evidence::{Checked, Checker, Piece};
+use okf_text::markdown::BlockKind;
 use okf_text::text;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Findings;
-use super::compose::Draft;
-use super::record::Written;
+use super::draft::{Before, Draft};
+use super::findings::{Findings, LOST};
+use crate::inline;
+use crate::reply::Cite;
 use crate::wiki::Wiki;
-use crate::{inline, passages};
 
-/// One page, before and after a reply.
-pub struct Losses<'a> {
-    pub wiki: &'a Wiki,
-    pub draft: &'a Draft,
-    pub before: &'a [Claim<'a>],
-    /// The keys of the statements in all the pages that the reply writes.
-    pub standing: &'a BTreeSet<String>,
+/// The blocks of a page that hold no statement, such as embeds, each on one line.
+fn markup_of(page: &Page) -> Vec<String> {
+    let spoken: FxHashSet<usize> = page
+        .claimable()
+        .iter()
+        .map(|it| it.block.span.start)
+        .collect();
+    let blocks = page
+        .body()
+        .blocks
+        .iter()
+        .filter(|it| it.kind != BlockKind::TableHead && !spoken.contains(&it.span.start));
+    blocks
+        .map(|it| text::one_line(&page.text[it.span.clone()]))
+        .collect()
 }
 
-impl Losses<'_> {
-    /// Reports each loss that the reply does not own up to, and notes in `written` the lines that it ceases to cite.
-    pub fn check(
-        &self,
-        new_text: &str,
-        written: &mut Written,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        let Some(old) = &self.draft.old else {
-            return Ok(());
+/// What one line under `!retract` names: the key of the one statement that opens with its words, or a citation.
+pub fn retracted(wiki: &Wiki, checker: &Checker, before: &Before, line: &str) -> Result<String> {
+    let line = line
+        .trim()
+        .trim_start_matches(['-', '*', ' '])
+        .trim_matches(['"', '“', '”', '`']);
+    let page = Page::plain(line.to_owned());
+    let spoken = Vec::from_iter(page.statements().into_iter().map(|it| it.text)).join(" ");
+    let words = |text: &str| {
+        Vec::from_iter(text::words(text).map(|(_, word)| text::fold_case(word))).join(" ")
+    };
+    let claims = before.claims.all.iter().map(|it| it.statement.clone());
+    let statements: Vec<String> = claims
+        .chain(before.page.iter().flat_map(markup_of))
+        .collect();
+    let (whole, first_words) = (
+        [&spoken, line].map(text::statement_key),
+        [&spoken, line].map(words),
+    );
+    if let Some(key) = statements
+        .iter()
+        .map(|it| text::statement_key(it))
+        .find(|it| whole.contains(it))
+    {
+        return Ok(key);
+    }
+    let ends_word =
+        |rest: &str| rest.is_empty() || rest.starts_with(|c| c == ' ' || text::is_unspaced(c));
+    let opens = |statement: &&String| {
+        first_words.iter().any(|it| {
+            !it.is_empty()
+                && words(statement)
+                    .strip_prefix(it.as_str())
+                    .is_some_and(ends_word)
+        })
+    };
+    let cites = Cite::parse(line.trim_start_matches("^[").trim_end_matches(']'));
+    let spellings = |it: &Citation| {
+        [
+            inline::as_pinned(wiki, it),
+            inline::as_found(wiki, &Piece::of(checker, wiki.root(), it)),
+        ]
+    };
+    let mut citations = before.claims.all.iter().flat_map(|it| &it.citations);
+    match Vec::from_iter(statements.iter().filter(opens))[..] {
+        [only] => Ok(text::statement_key(only)),
+        [] if let Some(cited) =
+            citations.find(|it| spellings(it).iter().any(|own| cites == [own.clone()])) =>
+        {
+            Ok(cited.resource.to_string())
+        }
+        [] => bail!("no sentence of the page opens with these words, and it has no such citation"),
+        ref several => bail!(
+            "{} sentences of the page open with these words; give more of them",
+            several.len()
+        ),
+    }
+}
+
+/// Reports each loss that the reply does not own up to, and gives the lines that it ceases to cite. Each page comes
+/// with the claims that it has now.
+pub fn check(
+    wiki: &Wiki,
+    checker: &Checker,
+    pages: &[(Draft, Vec<Claim>)],
+    findings: &mut Findings,
+) -> Vec<Resource> {
+    let now = || pages.iter().flat_map(|(_, claims)| claims);
+    let standing: FxHashSet<String> = now().map(Claim::key).collect();
+    let piece = |citation: &Citation| Piece::of(checker, wiki.root(), citation);
+    let cited = LazyCell::new(|| Vec::from_iter(now().flat_map(|it| &it.citations).map(piece)));
+    let is_given_up = |old: &&Piece| {
+        let overlaps = |new: &Piece| {
+            let [old_lines, new_lines] = [old, new].map(|it| it.found.lines.unwrap_or(ALL_LINES));
+            new.found.path == old.found.path
+                && new.standing_at().is_some()
+                && overlap(old_lines, new_lines)
         };
-        let file = &self.draft.file;
-        let mut drafted = Sidecar::load(self.wiki.root(), file)?.claims;
-        drafted.retain(|claim| claim.tie() == Tie::Drafted);
-        let drafted: BTreeSet<String> = drafted
-            .iter()
-            .map(|it| text::statement_key(&it.statement))
-            .collect();
-        let ledger = Ledger::load(self.wiki.root(), file)?;
-
-        let mut lost = self.evidence(old, &ledger, written);
-        for statement in self.statements(old, new_text) {
-            let key = ledger::statement_key(&statement);
-            if !ledger.written.contains(&key) && !ledger.superseded.contains_key(&key) {
-                lost.push((
-                    statement,
-                    "it drops or changes what someone else wrote".to_owned(),
-                ));
-            }
-        }
-        // A task to repair a claim is leave to change its sentence, whoever wrote that.
-        let wanting = self
-            .before
-            .iter()
-            .filter(|claim| inline::needs_repair(old, claim));
-        let mut excused = drafted;
-        excused.extend(
-            wanting.filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text))),
-        );
-        for (statement, why) in lost {
-            // A statement is told of once, even if it has lost several things.
-            if !self.draft.retracts(&statement) && excused.insert(text::statement_key(&statement)) {
-                findings.add(
-                    "claim-lost",
-                    file,
-                    self.draft.line,
-                    format!("{why}: {}", text::shorten(&statement, 120)),
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// The statements whose evidence stands and is no longer cited, each with a message.
-    fn evidence(
-        &self,
-        old: &Page,
-        ledger: &Ledger,
-        written: &mut Written,
-    ) -> Vec<(String, String)> {
-        let mut lost = Vec::new();
-        for claim in self.before.iter().filter(|claim| claim.problem.is_none()) {
-            for piece in &claim.pieces {
-                let stands = piece.pinned.is_some() && piece.found.state <= State::Moved;
-                let Some(path) = piece.found.path.as_ref().filter(|_| stands) else {
-                    continue;
-                };
-                let lines = piece.found.lines.unwrap_or((1, usize::MAX));
-                if written
-                    .cited
-                    .iter()
-                    .any(|(cited, at)| cited == path && passages::overlap(*at, lines))
-                {
-                    continue;
+        old.standing_at().is_some() && !cited.iter().any(overlaps)
+    };
+    let mut given_up = Vec::new();
+    for (draft, claims) in pages.iter().filter(|(draft, _)| !draft.only_adds) {
+        for claim in changed(draft, claims) {
+            let old = Checked {
+                claim: claim.clone(),
+                sentence: None,
+                pieces: claim.citations.iter().map(piece).collect(),
+                problem: None,
+            };
+            let dropped: Vec<&Piece> = old.pieces.iter().filter(is_given_up).collect();
+            given_up.extend(dropped.iter().filter_map(|it| it.standing_at()));
+            // A task to repair a claim is leave to change its sentence, whoever wrote that.
+            let may_go = old.author == Author::Import
+                || old.needs_repair()
+                || draft.retracted.contains(&old.key());
+            let is_persons = old.author == Author::Person
+                && old.verdicts.successor.is_none()
+                && draft.before.marks.contains_key(&old.key());
+            let why = match dropped
+                .iter()
+                .find(|it| !draft.retracted.contains(&it.resource.to_string()))
+            {
+                _ if may_go => continue,
+                Some(piece) => format!(
+                    "nothing cites {} any more, which backed",
+                    inline::as_found(wiki, piece)
+                ),
+                None if is_persons && !standing.contains(&old.key()) => {
+                    "it drops or changes what a person wrote".to_owned()
                 }
-                let resource = piece.resource.split('#').next().unwrap_or_default();
-                written.given_up.push((resource.to_owned(), lines));
-                let citation = inline::citation(self.wiki, piece, ledger);
-                if !inline::needs_repair(old, claim) && !self.draft.retracts(&citation) {
-                    lost.push((
-                        claim.statement.clone(),
-                        format!("nothing cites {citation} any more, which backed"),
-                    ));
-                }
-            }
+                None => continue,
+            };
+            findings.add(
+                LOST,
+                &draft.file,
+                draft.line,
+                format!("{why}: {}", text::shorten(&old.statement, 120)),
+            );
         }
-        lost
-    }
-
-    /// The statements that are gone, and the blocks with no statement in them, such as embeds, that are.
-    fn statements(&self, old: &Page, new_text: &str) -> Vec<String> {
-        let statements = old.claimable();
-        let mut gone: Vec<String> = statements.iter().map(|it| it.text.clone()).collect();
-        gone.retain(|statement| !self.standing.contains(&text::statement_key(statement)));
-        let is_markup = |block: &&Block| {
-            block.kind != BlockKind::TableHead
-                && statements.iter().all(|it| it.block.span != block.span)
+        let new_text = LazyCell::new(|| text::one_line(&draft.page.text));
+        let is_lost = |it: &String| {
+            !new_text.contains(it) && !draft.retracted.contains(&text::statement_key(it))
         };
-        let new_text = text::one_line(new_text);
-        for block in old.body().blocks.iter().filter(is_markup) {
-            let markup = text::one_line(&old.text[block.span.clone()]);
-            if !new_text.contains(&markup) {
-                gone.push(markup);
-            }
+        for markup in draft.before.page.iter().flat_map(markup_of).filter(is_lost) {
+            findings.add(
+                LOST,
+                &draft.file,
+                draft.line,
+                format!(
+                    "it drops or changes what a person wrote: {}",
+                    text::shorten(&markup, 120)
+                ),
+            );
         }
-        gone
     }
+    given_up
+}
+
+/// The old claims of a page that are gone from its `claims`, or have lost a citation. One that had lost its sentence
+/// before the reply is not the reply's loss.
+fn changed<'a>(draft: &'a Draft, claims: &[Claim]) -> Vec<&'a Claim> {
+    let now: FxHashMap<String, &Claim> = claims.iter().map(|it| (it.key(), it)).collect();
+    let has_changed = |old: &&Claim| match now.get(&old.key()) {
+        Some(new) => !old
+            .citations
+            .iter()
+            .all(|it| new.citations.iter().any(|own| own.is_same_pin(it))),
+        None => {
+            old.placement() != Placement::Sentence || draft.before.marks.contains_key(&old.key())
+        }
+    };
+    draft.before.claims.all.iter().filter(has_changed).collect()
 }

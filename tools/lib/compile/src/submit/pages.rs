@@ -1,303 +1,379 @@
 //! The pages that a reply writes, from its parts to the plan.
 //!
-//! All pages take each step together, since one may link to another that is new, or take over its evidence.
+//! All pages take each step together, since one may link to another that is new, or take over its sentences.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
-use okf_bundle::Page;
+use anyhow::{Result, ensure};
+use okf_bundle::names::Names;
+use okf_bundle::{Author, Citation, Claim, Page, Resource};
 use okf_edit::Plan;
-use okf_evidence::Claim;
+use okf_evidence::Piece;
 use okf_ingest::catalogue::Entry;
-use okf_text::hash::sha256;
 use okf_text::{markdown, paths, text};
 
-use super::compose::{self, Draft};
-use super::losses::Losses;
-use super::names::{self, Names};
-use super::pin::{Pinned, Pinning};
-use super::record::{self, Written};
-use super::sources::{self, Sources};
-use super::{Findings, Submission};
-use crate::reply::{Kind, Part};
-use crate::task::Briefed;
+use super::cite::Citer;
+use super::draft::Draft;
+use super::findings::{DUPLICATE, Findings, MALFORMED, OUTDATED, RESERVED};
+use super::links::Linker;
+use super::lookalikes::Lookalikes;
+use super::prose::Prose;
+use super::sources::Sources;
+use super::{Answer, losses};
+use crate::reply::{Cite, Kind, Part};
 
-/// The work on the pages of one reply.
-pub struct Writing<'a, 'w> {
-    pub submission: &'a Submission<'w>,
-    pub briefed: Option<&'a Briefed>,
-    /// The pages that the reply removes.
-    pub removed: &'a [String],
-    pub sources: &'a mut Sources<'w>,
-    pub findings: &'a mut Findings,
+/// What a reply has done to pages.
+#[derive(Default)]
+pub struct Written {
+    pub pages: Vec<Entry>,
+    /// What the sentences that it sent cite.
+    pub cited: Vec<Resource>,
+    /// What its pages have ceased to cite.
+    pub given_up: Vec<Resource>,
 }
 
-/// A page as the reply has it, with the claims that it had before.
-type Drafted<'a> = (Draft, Vec<Claim<'a>>);
+struct Writing<'a, 'w> {
+    answer: &'a Answer<'w>,
+    sources: &'a mut Sources<'w>,
+    findings: &'a mut Findings,
+}
 
-impl Writing<'_, '_> {
-    pub fn plan(mut self, parts: &[Part], plan: &mut Plan) -> Result<Written> {
-        let wiki = self.submission.wiki;
-        let by_file = self.by_file(parts);
-        self.open_cited();
-        let mut olds = Vec::new();
-        for file in by_file.keys() {
-            let text = plan.read(file)?;
-            olds.push(text.map(|text| Page::parse(text).under(wiki.root().version())));
-        }
-        let mut drafts = Vec::new();
-        for ((file, parts), old) in by_file.iter().zip(&olds) {
-            drafts.extend(self.draft(file, parts, old.as_ref())?);
-        }
+/// Plans the pages of a reply, with their claims.
+pub fn write<'w>(
+    answer: &Answer<'w>,
+    sources: &mut Sources<'w>,
+    plan: &mut Plan,
+    findings: &mut Findings,
+) -> Result<Written> {
+    let wiki = answer.wiki;
+    let mut writing = Writing {
+        answer,
+        sources,
+        findings,
+    };
+    writing.open_cited();
+    let mut opened = Vec::new();
+    for (file, parts) in writing.by_file() {
+        let mut draft = Draft::open(plan, &file, parts[0].line)?;
+        let prose: Vec<_> = parts
+            .iter()
+            .filter_map(|part| writing.read(&mut draft, part))
+            .collect();
+        opened.push((draft, prose));
+    }
+    let entries: Vec<Entry> = opened
+        .iter()
+        .map(|(draft, prose)| as_it_will_be(draft, prose))
+        .collect();
+    let untouched = wiki
+        .catalogue
+        .entries
+        .iter()
+        .filter(|old| entries.iter().all(|it| it.file != old.file));
+    let all: Vec<&Entry> = entries.iter().chain(untouched).collect();
+    writing.check_duplicates(&Vec::from_iter(opened.iter().map(|(draft, _)| draft)), &all);
+    let (linker, lookalikes) = (
+        Linker::new(wiki, all, writing.sources.pages().cloned().collect()),
+        Lookalikes::new(wiki),
+    );
+    let composed = opened
+        .into_iter()
+        .filter_map(|(draft, prose)| writing.compose(draft, prose, &linker, &lookalikes));
+    let mut pages: Vec<(Draft, Vec<Claim>)> = composed.collect();
+    keep_authors(&mut pages);
+    let mut written = Written {
+        cited: writing.cited(&pages),
+        given_up: losses::check(wiki, &writing.sources.checker, &pages, writing.findings),
+        pages: Vec::new(),
+    };
+    for (draft, claims) in pages.into_iter().filter(|_| !writing.findings.refuse()) {
+        written.pages.push(store(answer, draft, claims, plan)?);
+    }
+    for entry in &written.pages {
+        okf_conflict::flags::lapse(plan, &wiki.bundle, &entry.file, answer.submission.stamp)?;
+    }
+    linker.spell_awaited(&written.pages, plan)?;
+    Ok(written)
+}
 
-        let entries: Vec<Entry> = drafts.iter().map(|(draft, _)| draft.entry()).collect();
-        let is_untouched = |entry: &&Entry| {
-            !by_file.contains_key(&entry.file) && !self.removed.contains(&entry.file)
-        };
-        let untouched: Vec<&Entry> = wiki.catalogue.entries.iter().filter(is_untouched).collect();
-        self.check_duplicates(&drafts, &entries, &untouched);
-
-        let recorded = wiki.catalogue.references.values().map(|it| &it.page);
-        let names = Names::new(
-            wiki,
-            entries.iter().chain(untouched.iter().copied()),
-            recorded.chain(self.sources.pages()),
-        );
-        let mut pinned = Vec::new();
-        for drafted in &drafts {
-            pinned.push(self.pin(drafted, &names)?);
+impl<'w> Writing<'_, 'w> {
+    /// The sources are opened first, so that old claims are checked against them as they are now.
+    fn open_cited(&mut self) {
+        let reply = self.answer.submission.reply;
+        for marker in markdown::Body::scan(reply, 0).markers {
+            // One that cannot be opened is reported where it is cited.
+            Cite::parse(&reply[marker.label])
+                .iter()
+                .for_each(|it| _ = self.sources.open(&it.name));
         }
-
-        let mut written = Written {
-            cited: pinned.iter().flat_map(|it| it.cited.clone()).collect(),
-            removed: self.removed.to_vec(),
-            ..Written::default()
-        };
-        let standing = statement_keys(&pinned);
-        for ((draft, before), pinned) in drafts.iter().zip(pinned) {
-            let losses = Losses {
-                wiki,
-                draft,
-                before,
-                standing: &standing,
-            };
-            losses.check(&pinned.text, &mut written, self.findings)?;
-            written.pages.push(self.store(draft, pinned, plan)?);
-        }
-        for entry in &written.pages {
-            okf_conflict::flags::lapse(plan, &wiki.bundle, &entry.file, self.submission.stamp)?;
-        }
-        if !names.links_by_name() && !entries.is_empty() {
-            record::awaited_links(&untouched, &names, &entries, plan)?;
-        }
-        Ok(written)
     }
 
     /// The parts for each page that the reply may write.
-    fn by_file<'p>(&mut self, parts: &'p [Part]) -> BTreeMap<String, Vec<&'p Part>> {
-        let mut by_file = BTreeMap::<String, Vec<&Part>>::new();
-        for part in parts {
-            let (Kind::Page { id } | Kind::Section { id, .. } | Kind::Retract { id }) = &part.kind
-            else {
-                continue;
-            };
-            let file = self.submission.file_of(id);
-            if let Some(why) = compose::why_reserved(self.submission.wiki, &file) {
-                self.findings.add(
-                    "field-reserved",
+    fn by_file(&mut self) -> BTreeMap<String, Vec<&'w Part>> {
+        let (wiki, mut by_file) = (self.answer.wiki, BTreeMap::<String, Vec<&Part>>::new());
+        for (part, id) in self
+            .answer
+            .parts
+            .iter()
+            .filter_map(|it| Some((it, it.kind.page()?)))
+        {
+            let file = super::file_of(&wiki.bundle, id);
+            let is_coming = self.sources.pages().any(|page| *page == file);
+            match wiki
+                .why_reserved(&file)
+                .or(is_coming.then(|| "it is the page of a source".into()))
+            {
+                Some(why) => self.findings.add(
+                    RESERVED,
                     "",
                     part.line,
                     format!("a reply cannot write {id}: {why}"),
-                );
-                continue;
+                ),
+                None => by_file.entry(file).or_default().push(part),
             }
-            by_file.entry(file).or_default().push(part);
         }
         by_file
     }
 
-    /// The sources are opened first, so that the old claims are checked against them as they are now.
-    fn open_cited(&mut self) {
-        let reply = self.submission.reply;
-        for marker in markdown::Body::scan(reply, 0).markers {
-            for sources::Named { name, .. } in
-                sources::split_label(&reply[marker.label]).unwrap_or_default()
-            {
-                // One that cannot be opened is reported where it is cited.
-                let _ = self.sources.open(name);
+    /// Gives the value of a step, or else reports why it has none.
+    fn or_malformed<T>(&mut self, draft: &Draft, line: usize, result: Result<T>) -> Option<T> {
+        let why = |error: anyhow::Error| format!("{error:#}").replace("stdin: ", "");
+        result
+            .map_err(|error| self.findings.add(MALFORMED, &draft.file, line, why(error)))
+            .ok()
+    }
+
+    /// Takes in the retractions or the frontmatter of a part, and gives its prose.
+    fn read(&mut self, draft: &mut Draft, part: &'w Part) -> Option<Prose<'w>> {
+        if matches!(part.kind, Kind::Retract { .. }) {
+            for (number, line) in part.lines() {
+                let named =
+                    losses::retracted(self.answer.wiki, &self.sources.checker, &draft.before, line);
+                let named = self.or_malformed(draft, number, named);
+                draft.retracted.extend(named);
             }
+            draft.only_adds = false;
+            return None;
         }
+        let mut read = || {
+            ensure!(
+                !part.may_be_cut_off || !part.text.trim().is_empty(),
+                "the reply seems to be cut off here: the part is empty"
+            );
+            let (prose, given) = Prose::of(part, draft.before.page.as_ref())?;
+            draft.set_fields(&given, &prose, self.findings)?;
+            Ok(prose)
+        };
+        let prose = read();
+        let prose = self.or_malformed(draft, part.line, prose)?;
+        for (line, why) in prose.faults(draft.before.text()) {
+            self.findings.add(MALFORMED, &draft.file, line, why);
+        }
+        Some(prose)
     }
 
-    /// None if the parts cannot be applied to the page as it is now.
-    fn draft<'p>(
+    /// The page with all its prose in place, and its claims. None if the reply cannot be applied to it as it is now.
+    fn compose(
         &mut self,
-        file: &str,
-        parts: &[&Part],
-        old: Option<&'p Page>,
-    ) -> Result<Option<Drafted<'p>>> {
-        let wiki = self.submission.wiki;
-        let before = match old {
-            Some(_) => okf_evidence::claims_of(&self.sources.checker, &wiki.bundle, file, old)?,
-            None => Vec::new(),
-        };
-        let mut draft = Draft::new(wiki, file, old, &before, parts[0].line)?;
-        let applied = parts
+        mut draft: Draft,
+        all: Vec<Prose>,
+        linker: &Linker,
+        lookalikes: &Lookalikes,
+    ) -> Option<(Draft, Vec<Claim>)> {
+        let (wiki, author) = (self.answer.wiki, self.answer.author());
+        if all.is_empty() && draft.retracted.is_empty() {
+            return None;
+        }
+        for mut prose in all {
+            prose.edit(linker.spell_all(&prose, &draft, self.findings));
+            lookalikes.check(&prose, &draft, linker, self.findings);
+            let mut citer = Citer {
+                wiki,
+                author,
+                draft: &mut draft,
+                sources: self.sources,
+                findings: self.findings,
+            };
+            prose.edit(citer.cite(&prose));
+            let placed = draft.place(&prose);
+            self.or_malformed(&draft, prose.part.line, placed)?;
+        }
+        draft.remove_retracted();
+        let completed = draft.complete(wiki.now, self.findings);
+        self.or_malformed(&draft, draft.line, completed)?;
+        let was_shown = self
+            .answer
+            .briefs
             .iter()
-            .try_for_each(|part| draft.apply(part, self.findings));
-        if let Err(error) =
-            applied.and_then(|()| draft.complete(self.submission.wiki.now, self.findings))
+            .any(|it| it.shown.contains_key(&draft.file));
+        if (was_shown || !draft.only_adds)
+            && self.has_changed(&draft.file, draft.before.page.as_ref())
         {
-            let why = format!("{error:#}").replace("stdin: ", "");
-            self.findings.add("reply-malformed", file, draft.line, why);
-            return Ok(None);
+            self.findings.add(
+                OUTDATED,
+                &draft.file,
+                draft.line,
+                format!("{} has changed since the brief", paths::id(&draft.file)),
+            );
+            return None;
         }
-        if self.is_outdated(&draft) {
-            let why = format!("{} has changed since the brief", paths::id(file));
-            self.findings.add("task-outdated", file, draft.line, why);
-            return Ok(None);
-        }
-        Ok(Some((draft, before)))
+        let claims = draft.claims(self.findings);
+        Some((draft, claims))
     }
 
-    /// Whether the reply would replace something that its brief did not show as it is.
-    fn is_outdated(&self, draft: &Draft) -> bool {
-        match self
-            .briefed
-            .and_then(|briefed| briefed.shown.get(&draft.file))
-        {
-            Some(hash) => draft
-                .old
-                .as_ref()
-                .is_none_or(|old| sha256(&old.text) != *hash),
-            None => !draft.only_adds && self.is_newer_than_brief(&draft.file),
+    /// What the sent sentences cite. A repair has also seen the lines of the claims that it leaves as they are.
+    fn cited(&self, pages: &[(Draft, Vec<Claim>)]) -> Vec<Resource> {
+        let (checker, root) = (&self.sources.checker, self.answer.wiki.root());
+        let mut claims = Vec::new();
+        for (draft, all) in pages {
+            claims.extend(draft.sent.iter().map(|(claim, _)| claim));
+            claims.extend(all.iter().filter(|_| self.answer.is_repair()));
         }
+        let standing = |citation: &Citation| Piece::of(checker, root, citation).standing_at();
+        claims
+            .into_iter()
+            .flat_map(|it| &it.citations)
+            .filter_map(standing)
+            .collect()
     }
 
-    fn is_newer_than_brief(&self, file: &str) -> bool {
-        let Some(briefed) = self.briefed else {
-            return false;
-        };
-        let metadata = self.submission.wiki.root().path(file).metadata();
-        metadata
-            .and_then(|it| it.modified())
-            .is_ok_and(|modified| modified > briefed.at)
+    fn has_changed(&self, file: &str, page: Option<&Page>) -> bool {
+        self.answer
+            .briefs
+            .iter()
+            .any(|it| it.predates(self.answer.wiki.root(), file, page))
     }
 
     /// Only a name that a page did not have before counts. Of two new pages with one name, the later is at fault.
-    fn check_duplicates(&mut self, drafts: &[Drafted], entries: &[Entry], untouched: &[&Entry]) {
-        for (at, (draft, _)) in drafts.iter().enumerate() {
-            let old = draft.old.as_ref().map(|old| Entry::read(&draft.file, old));
-            let had: Vec<String> = old.iter().flat_map(names::keys_of).collect();
-            let new: Vec<String> = names::keys_of(&entries[at])
-                .filter(|key| !had.contains(key))
-                .collect();
-            let comes_first =
-                |other: &usize| *other < at || (*other > at && drafts[*other].0.old.is_some());
-            let in_reply = (0..entries.len())
-                .filter(comes_first)
-                .map(|other| &entries[other]);
-            let is_twin = |entry: &&Entry| {
-                !entry.is_deprecated && names::keys_of(entry).any(|key| new.contains(&key))
-            };
-            let Some(twin) = untouched.iter().copied().chain(in_reply).find(is_twin) else {
-                continue;
-            };
-            let rule = if self.is_newer_than_brief(&twin.file) {
-                "task-outdated"
-            } else {
-                "page-duplicate"
-            };
-            let why = format!("{} has that title or alias already", paths::id(&twin.file));
-            self.findings.add(rule, &draft.file, draft.line, why);
-        }
-    }
-
-    fn pin(&mut self, (draft, before): &Drafted, names: &Names) -> Result<Pinned> {
-        let Submission { wiki, reply, .. } = *self.submission;
-        if self.sources.pages().any(|page| *page == draft.file) {
-            self.findings.add(
-                "field-reserved",
-                &draft.file,
-                draft.line,
-                "that is where the page of a source goes",
-            );
-        }
-        let pinning = Pinning {
-            wiki,
-            draft,
-            before,
-            names,
-            sources: self.sources,
-            findings: self.findings,
-            reply,
-        };
-        pinning.run().with_context(|| wiki.root().show(&draft.file))
-    }
-
-    /// A page that says what it said before keeps its stamp.
-    fn store(&self, draft: &Draft, pinned: Pinned, plan: &mut Plan) -> Result<Entry> {
-        let page = Page::parse(pinned.text);
-        let text = match &draft.old {
-            Some(old) if old.fingerprint() == page.fingerprint() => page.text.clone(),
-            _ => self
-                .submission
-                .stamp
-                .by_model(&page.text, self.submission.model)?,
-        };
-        let newline = draft.old.as_ref().map_or("\n", Page::newline);
-        plan.write(&draft.file, text::with_newline(&text, newline))?;
-        plan.write_sidecar(&draft.file, pinned.sidecar)?;
-        plan.edit_ledger(&draft.file, |ledger| {
-            ledger.written = pinned.ledger.written;
-            ledger.doubtful = pinned.ledger.doubtful;
-            ledger.derived = pinned.ledger.derived;
-            ledger.symbols = pinned.ledger.symbols;
-            if let Some(old) = draft.old.as_ref().filter(|_| !ledger.superseded.is_empty()) {
-                let unmended = left_in_place(old, &page);
-                ledger.superseded.retain(|key, _| unmended.contains(key));
-            }
-        })?;
-        Ok(Entry::read(&draft.file, &page))
-    }
-}
-
-/// The keys of the statements that stand where they stood. One that is overtaken is mended by other words, or by a
-/// move to another section, such as the history; a reply that merely keeps it has mended nothing.
-fn left_in_place(old: &Page, new: &Page) -> BTreeSet<String> {
-    let placed = |page: &Page| -> BTreeSet<(String, String)> {
-        let headings = &page.body().headings;
-        let under = |at: usize| {
-            let above = headings
-                .iter()
-                .rfind(|it| it.span.start < at && it.level > 1);
-            above.map_or(String::new(), |it| text::name_key(&it.text))
-        };
-        let statements = page.statements().into_iter();
-        statements
-            .map(|it| {
-                (
-                    okf_bundle::ledger::statement_key(&it.text),
-                    under(it.span.start),
-                )
-            })
-            .collect()
-    };
-    placed(old)
-        .intersection(&placed(new))
-        .map(|(key, _)| key.clone())
-        .collect()
-}
-
-fn statement_keys(pages: &[Pinned]) -> BTreeSet<String> {
-    let mut keys = BTreeSet::new();
-    for pinned in pages {
-        let page = Page::parse(pinned.text.clone());
-        keys.extend(
-            page.claimable()
-                .iter()
-                .map(|it| text::statement_key(&it.text)),
+    /// `all` are the pages as they will be, those of the drafts first.
+    fn check_duplicates(&mut self, drafts: &[&Draft], all: &[&Entry]) {
+        let names = Names::new(
+            all.iter()
+                .map(|it| {
+                    if it.is_deprecated {
+                        Vec::new()
+                    } else {
+                        it.name_keys()
+                    }
+                })
+                .collect(),
         );
+        for (at, (draft, entry)) in drafts.iter().zip(all).enumerate() {
+            let had = draft
+                .before
+                .page
+                .as_ref()
+                .map_or(Vec::new(), |old| old.name_keys(&draft.file));
+            let new = entry
+                .aliases
+                .iter()
+                .chain([&entry.title])
+                .filter(|it| !had.contains(&text::name_key(it)));
+            let comes_first = |other: &usize| {
+                *other < at
+                    || (*other > at && drafts.get(*other).is_none_or(|it| it.before.page.is_some()))
+            };
+            if let Some(twin) = new
+                .flat_map(|name| names.all(name))
+                .find(comes_first)
+                .map(|other| &all[other].file)
+            {
+                let is_newer = self.has_changed(
+                    twin,
+                    Some(&self.answer.wiki.bundle.read(twin)).filter(|it| it.is_readable()),
+                );
+                let why = format!("{} has that title or alias already", paths::id(twin));
+                self.findings.add(
+                    if is_newer { OUTDATED } else { DUPLICATE },
+                    &draft.file,
+                    draft.line,
+                    why,
+                );
+            }
+        }
     }
-    keys
+}
+
+/// A page, as the catalogue will have it. Its title may stand in its body.
+fn as_it_will_be(draft: &Draft, prose: &[Prose]) -> Entry {
+    match prose
+        .iter()
+        .rfind(|it| matches!(it.part.kind, Kind::Page { .. }))
+    {
+        Some(whole) => Entry::read(
+            &draft.file,
+            &Page::parse(super::sections::with_body(&draft.page, whole.text())),
+        ),
+        None => Entry::read(&draft.file, &draft.page),
+    }
+}
+
+/// A person's sentence stays theirs when a reply moves it to another page.
+fn keep_authors(pages: &mut [(Draft, Vec<Claim>)]) {
+    let before = pages
+        .iter()
+        .filter(|_| pages.len() > 1)
+        .flat_map(|(draft, _)| &draft.before.claims.all);
+    let of_people: rustc_hash::FxHashSet<String> = before
+        .filter(|it| it.author == Author::Person)
+        .map(Claim::key)
+        .collect();
+    for (draft, claims) in pages.iter_mut().filter(|_| !of_people.is_empty()) {
+        let arrived = claims
+            .iter_mut()
+            .filter(|it| of_people.contains(&it.key()) && draft.before.claim(&it.key()).is_none());
+        arrived.for_each(|it| it.author = Author::Person);
+    }
+}
+
+/// The heading under which a claim stands.
+fn heading_of(page: &Page, claim: &Claim) -> Option<String> {
+    let sentence = page
+        .statements()
+        .into_iter()
+        .find(|it| text::statement_key(&it.text) == claim.key())?;
+    let above = page
+        .body()
+        .headings
+        .iter()
+        .rfind(|it| it.span.start < sentence.span.start && it.level > 1);
+    Some(text::name_key(&above?.text))
+}
+
+fn store(
+    answer: &Answer,
+    mut draft: Draft,
+    mut claims: Vec<Claim>,
+    plan: &mut Plan,
+) -> Result<Entry> {
+    draft.settle_citations(&claims)?;
+    let (page, old) = (&draft.page, draft.before.page.as_ref());
+    // A statement that has been overtaken is mended by a move to another section, such as the history.
+    for claim in claims
+        .iter_mut()
+        .filter(|it| it.verdicts.successor.is_some())
+    {
+        if old.is_some_and(|old| heading_of(old, claim) != heading_of(page, claim)) {
+            claim.verdicts.successor = None;
+        }
+    }
+    // A page that says what it said before keeps its stamp.
+    let says_more = draft
+        .sent
+        .iter()
+        .any(|(it, _)| draft.before.claim(&it.key()).is_none());
+    let text = match !says_more && old.is_some_and(|old| old.fingerprint() == page.fingerprint()) {
+        true => page.text.clone(),
+        false => answer
+            .submission
+            .stamp
+            .by_model(&page.text, answer.submission.model)?,
+    };
+    plan.write(
+        &draft.file,
+        text::with_newline(&text, old.map_or("\n", Page::newline)),
+    )?;
+    draft.before.claims.all = claims;
+    plan.save_claims(&draft.before.claims)?;
+    Ok(Entry::read(&draft.file, page))
 }

@@ -1,20 +1,18 @@
 //! `okf-todo`: the work that the files call for. Each kind is worked out only when it is asked for.
 
+mod judge;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use okf_bundle::{Ledger, Page, contradiction, ledger, sidecar};
 use okf_evidence::{Assessor, Checker, Doubt, State};
-use okf_stream::{Cache, parallel, trouble};
+use okf_stream::{parallel, trouble};
 use okf_text::{markdown, paths, text};
 
-use crate::task::{Op, Question, Task};
+use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 pub(crate) use read::is_due;
-
-/// The questions in one `judge` task.
-const MOST_QUESTIONS: usize = 40;
 
 /// The tasks of one kind, less those that were declined.
 pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
@@ -24,7 +22,7 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
         Op::Repair => repair(wiki),
         Op::Write => [crate::code::tasks(wiki), write(wiki)].concat(),
         Op::Merge => merge(wiki),
-        Op::Judge => judge(wiki),
+        Op::Judge => judge::tasks(wiki),
         Op::Review => review(wiki),
     };
     tasks.retain(|task| {
@@ -44,7 +42,7 @@ pub fn find(wiki: &Wiki, id: &str) -> Option<Task> {
 }
 
 fn ledger_of(wiki: &Wiki, page: &str) -> Ledger {
-    Ledger::load(wiki.root(), page)
+    Ledger::load(&wiki.bundle, page)
         .map_err(trouble)
         .unwrap_or_default()
 }
@@ -84,15 +82,8 @@ fn resolve(wiki: &Wiki) -> Vec<Task> {
                 });
                 let identity = format!("{:?}", BTreeSet::from([file, &other]));
                 let why = format!("a hard contradiction with {} is open", paths::id(&other));
-                Task::new(
-                    wiki.root(),
-                    Op::Resolve,
-                    &identity,
-                    wiki.root().show(file),
-                    why,
-                    0,
-                )
-                .about(vec![file.to_owned(), other])
+                Task::new(wiki.root(), Op::Resolve, &identity, why, 0)
+                    .about(wiki.root(), vec![file.to_owned(), other])
             };
             hard.map(task).collect()
         },
@@ -118,9 +109,10 @@ fn repair(wiki: &Wiki) -> Vec<Task> {
                 .unwrap_or_default();
             let mut identity = file.to_owned();
             let mut count = 0;
-            for claim in claims.iter().filter(|claim| {
-                crate::inline::needs_repair(page, claim) && !debt.has_claim(&claim.id)
-            }) {
+            for claim in claims
+                .iter()
+                .filter(|claim| claim.needs_repair() && !debt.has_claim(&claim.id))
+            {
                 count += 1;
                 identity += &claim.id;
                 identity.extend(
@@ -143,37 +135,18 @@ fn repair(wiki: &Wiki) -> Vec<Task> {
                 wiki.root(),
                 Op::Repair,
                 &identity,
-                wiki.root().show(file),
                 why,
                 page.text.len() + 800 * count,
             );
-            Vec::from_iter((count > 0).then(|| task.about(vec![file.to_owned()])))
+            Vec::from_iter((count > 0).then(|| task.about(wiki.root(), vec![file.to_owned()])))
         },
     )
 }
 
 /// A name that several pages link to, or that one links to and several sources mention.
 fn write(wiki: &Wiki) -> Vec<Task> {
-    let wanted = for_pages(
-        wiki,
-        |_| true,
-        |file, page| {
-            let missing = wiki.bundle.links(file, page).filter(|(link, target)| {
-                let is_page = paths::extension(&target.file).is_none_or(|it| {
-                    it == "md" || it.contains(' ') || !it.starts_with(char::is_alphabetic)
-                });
-                target.state == okf_bundle::links::State::Missing
-                    && is_page
-                    && (link.by_name || link.syntax == markdown::Syntax::Markdown)
-                    && !paths::leaves(&target.file)
-            });
-            missing
-                .map(|(_, target)| (paths::id(&target.file).to_owned(), file.to_owned()))
-                .collect()
-        },
-    );
     let mut by_name = BTreeMap::<String, (String, BTreeSet<String>)>::new();
-    for (name, file) in wanted {
+    for (name, file) in for_pages(wiki, |_| true, |file, page| wanted_by(wiki, file, page)) {
         by_name
             .entry(text::name_key(&name))
             .or_insert((name, BTreeSet::new()))
@@ -181,15 +154,16 @@ fn write(wiki: &Wiki) -> Vec<Task> {
             .insert(file);
     }
     let texts = std::cell::LazyCell::new(|| {
-        crate::brief::recorded_texts(wiki)
-            .into_iter()
-            .map(|(_, text)| text::fold_case(&text))
-            .collect::<Vec<_>>()
+        Vec::from_iter(
+            crate::brief::recorded_texts(wiki)
+                .iter()
+                .map(|(_, it)| text::fold_case(it)),
+        )
     });
     let is_spoken_of = |name: &str| {
         texts
             .iter()
-            .filter(|text| crate::brief::mentions(text, &text::fold_case(name)) > 0)
+            .filter(|it| crate::brief::mentions(it, &text::fold_case(name)) > 0)
             .nth(1)
             .is_some()
     };
@@ -203,21 +177,35 @@ fn write(wiki: &Wiki) -> Vec<Task> {
             "{name} has no page, and is linked from {}",
             text::count(pages.len(), "page")
         );
-        let pages: Vec<String> = pages.into_iter().collect();
+        let pages = Vec::from_iter(pages);
         let task = Task::new(
             wiki.root(),
             Op::Write,
             &format!("{key}{pages:?}"),
-            wiki.root().show(&pages[0]),
             why,
             6000,
         );
         Task {
             name: Some(name),
-            ..task.about(pages)
+            ..task.about(wiki.root(), pages)
         }
     };
     wanted.into_iter().map(task).collect()
+}
+
+/// The id of each missing page that a page links to, with the page.
+fn wanted_by(wiki: &Wiki, file: &str, page: &Page) -> Vec<(String, String)> {
+    let is_no_extension =
+        |it: &str| it == "md" || it.contains(' ') || !it.starts_with(char::is_alphabetic);
+    let missing = wiki.bundle.links(file, page).filter(|(link, target)| {
+        target.state == okf_bundle::links::State::Missing
+            && paths::extension(&target.file).is_none_or(is_no_extension)
+            && (link.by_name || link.syntax == markdown::Syntax::Markdown)
+            && !paths::leaves(&target.file)
+    });
+    missing
+        .map(|(_, target)| (paths::id(&target.file).to_owned(), file.to_owned()))
+        .collect()
 }
 
 fn ledgers(wiki: &Wiki) -> impl Iterator<Item = (String, Ledger)> {
@@ -241,125 +229,13 @@ fn merge(wiki: &Wiki) -> Vec<Task> {
                 let bytes =
                     wiki.bundle.read(&page).text.len() + wiki.bundle.read(&other).text.len();
                 tasks.push(
-                    Task::new(
-                        wiki.root(),
-                        Op::Merge,
-                        key,
-                        wiki.root().show(&page),
-                        why,
-                        bytes,
-                    )
-                    .about(vec![page.clone(), other]),
+                    Task::new(wiki.root(), Op::Merge, key, why, bytes)
+                        .about(wiki.root(), vec![page.clone(), other]),
                 );
             }
         }
     }
     tasks
-}
-
-fn judge(wiki: &Wiki) -> Vec<Task> {
-    const FLAGGED: i64 = 2000;
-    const DOUBTED: i64 = 1000;
-    let statements = Cache::<String, BTreeMap<String, String>>::default();
-    let statements_of = |file: &String| {
-        let read = || {
-            wiki.bundle
-                .position(file)
-                .map(|_| wiki.bundle.read(file))
-                .iter()
-                .flat_map(Page::statements)
-                .map(|it| (ledger::statement_key(&it.text), it.text))
-                .collect()
-        };
-        statements.get(file.clone(), read)
-    };
-    let mut found = for_pages(
-        wiki,
-        |_| true,
-        |file, page| {
-            let mild = contradiction::listed_flags(page)
-                .into_iter()
-                .filter(|flag| flag.open && flag.severity != contradiction::Severity::Hard);
-            let question = |flag: contradiction::Flag| {
-                let this = (file.to_owned(), flag.statement?);
-                let other = (
-                    wiki.bundle.flagged_page(file, &flag.with?),
-                    flag.other_statement?,
-                );
-                let key = okf_conflict::queue::key_of([&this.1, &other.1]);
-                (!ledger_of(wiki, file).verdicts.contains_key(&key)).then_some((
-                    FLAGGED,
-                    Question {
-                        key,
-                        this,
-                        other: Some(other),
-                        dates: None,
-                    },
-                ))
-            };
-            mild.filter_map(question).collect()
-        },
-    );
-    for (page, ledger) in ledgers(wiki) {
-        for key in ledger.doubtful {
-            let statement = statements_of(&page).get(&key).cloned();
-            found.extend(statement.map(|statement| {
-                (
-                    DOUBTED,
-                    Question {
-                        key,
-                        this: (page.clone(), statement),
-                        other: None,
-                        dates: None,
-                    },
-                )
-            }));
-        }
-        for (key, candidate) in ledger.candidates {
-            let Some([own, theirs]) = candidate.statements else {
-                continue;
-            };
-            found.push((
-                candidate.score,
-                Question {
-                    key,
-                    this: (page.clone(), own),
-                    other: Some((format!("{}.md", candidate.with), theirs)),
-                    dates: candidate.dates,
-                },
-            ));
-        }
-    }
-    let stands = |(file, statement): &(String, String)| {
-        statements_of(file).contains_key(&ledger::statement_key(statement))
-    };
-    let mut seen = BTreeSet::new();
-    found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    found.retain(|(_, it)| {
-        stands(&it.this) && it.other.iter().all(stands) && seen.insert(it.key.clone())
-    });
-    let task = |some: &[(i64, Question)]| {
-        let questions: Vec<Question> = some.iter().map(|(_, question)| question.clone()).collect();
-        let identity: String = questions.iter().map(|it| it.key.as_str()).collect();
-        let why = format!(
-            "{} may conflict with another, or need a second look at the evidence",
-            text::count(questions.len(), "statement")
-        );
-        let page = questions[0].this.0.clone();
-        Task {
-            questions,
-            ..Task::new(
-                wiki.root(),
-                Op::Judge,
-                &identity,
-                wiki.root().show(&page),
-                why,
-                900 * some.len(),
-            )
-            .about(vec![page])
-        }
-    };
-    found.chunks(MOST_QUESTIONS).map(task).collect()
 }
 
 fn review(wiki: &Wiki) -> Vec<Task> {
@@ -386,12 +262,11 @@ fn review(wiki: &Wiki) -> Vec<Task> {
                     wiki.root(),
                     Op::Review,
                     &identity,
-                    wiki.root().show(file),
                     why.to_owned(),
                     page.text.len(),
                 )
             };
-            Vec::from_iter(why.map(|why| task(why).about(vec![file.to_owned()])))
+            Vec::from_iter(why.map(|why| task(why).about(wiki.root(), vec![file.to_owned()])))
         },
     )
 }

@@ -1,13 +1,15 @@
 //! `read` tasks: the passages of each source that no writer has read, or whose citations have been lost.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
-use okf_bundle::sidecar::{self, Evidence, Sidecar};
-use okf_bundle::{Ledger, files};
-use okf_evidence::Lines;
+use okf_bundle::resource::{ALL_LINES, overlap};
+use okf_bundle::sidecar::Sidecar;
+use okf_bundle::{Citation, Ledger, Lines, files};
+use okf_ingest::catalogue::Reference;
 use okf_ingest::source::{Document, Found, Skipped};
-use okf_stream::{note, parallel, trouble};
+use okf_stream::{note, trouble};
 use okf_text::{limits, text};
 
 use crate::passages::{self, Passage};
@@ -24,11 +26,11 @@ const PAGES: usize = 8000;
 
 /// Lazily, so that asking for one task converts one source.
 pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
-    let evidence = std::cell::LazyCell::new(|| standing_evidence(wiki));
+    let citations = Citations::default();
     groups(wiki).into_iter().flat_map(move |group| {
         let mut tasks: Vec<Task> = Vec::new();
         for found in &group {
-            match tasks_of(wiki, found, &|| &evidence) {
+            match tasks_of(wiki, found, &citations) {
                 Ok(own) => tasks.extend(own),
                 Err(error) if error.is::<Skipped>() => {}
                 Err(error) if files::is_disk_failure(&error) => {
@@ -84,119 +86,113 @@ fn shared(wiki: &Wiki, tasks: Vec<Task>) -> Task {
         "it and {} are new or changed",
         text::count(tasks.len() - 1, "other small source")
     );
-    let task = Task::new(
-        wiki.root(),
-        Op::Read,
-        &identity,
-        tasks[0].path.clone(),
-        why,
-        PART / 2 + PAGES,
-    );
+    let task = Task::new(wiki.root(), Op::Read, &identity, why, PART / 2 + PAGES);
     Task {
+        path: tasks[0].path.clone(),
         reads: tasks.into_iter().flat_map(|task| task.reads).collect(),
         ..task
     }
 }
 
-/// The evidence of the sentences that still stand in their pages, by the resource of its file.
-type ByResource = BTreeMap<String, Vec<Evidence>>;
+/// For each page that has been asked for, the citations of the sentences that still stand in it.
+type Citations = okf_stream::Cache<String, Vec<Citation>>;
 
-fn standing_evidence(wiki: &Wiki) -> ByResource {
-    let pinned: BTreeSet<String> = sidecar::pages_with_sidecars(wiki.root())
-        .into_iter()
-        .collect();
-    let pages = wiki
-        .catalogue
-        .entries
+fn standing_citations(wiki: &Wiki, file: &str) -> Vec<Citation> {
+    let claims = Sidecar::load(&wiki.bundle, file)
+        .map_err(trouble)
+        .unwrap_or_default()
+        .claims;
+    let detached = okf_evidence::detached(&wiki.bundle.read(file), &claims);
+    claims
         .iter()
-        .filter(|entry| pinned.contains(&entry.file))
-        .collect();
-    let standing = parallel::map(pages, |entry| {
-        let sidecar = Sidecar::load(wiki.root(), &entry.file)
-            .map_err(trouble)
-            .unwrap_or_default();
-        let detached = okf_evidence::detached(&wiki.bundle.read(&entry.file), &sidecar);
-        let standing = sidecar
-            .claims
-            .iter()
-            .filter(|claim| !detached.contains(claim));
-        standing
-            .flat_map(|claim| claim.evidence.clone())
-            .collect::<Vec<_>>()
-    });
-    let mut by_resource = ByResource::new();
-    for evidence in standing.into_iter().flatten() {
-        by_resource
-            .entry(
-                evidence
-                    .resource
-                    .split('#')
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned(),
-            )
-            .or_default()
-            .push(evidence);
-    }
-    by_resource
+        .filter(|it| !detached.contains(it))
+        .flat_map(|it| it.citations.clone())
+        .collect()
 }
 
-fn tasks_of<'a>(
-    wiki: &Wiki,
-    found: &Found,
-    evidence: &dyn Fn() -> &'a ByResource,
-) -> Result<Vec<Task>> {
-    let root = wiki.root();
-    let known = wiki.catalogue.references.get(&found.file);
+/// What the wiki knows of the reading of one source.
+struct Progress<'a> {
+    wiki: &'a Wiki,
+    known: Option<&'a Reference>,
+    ledger: Ledger,
+    citations: &'a Citations,
+}
+
+impl Progress<'_> {
+    /// The passages of a text that nobody has read, or whose citations have been lost. `evidence` is that text as
+    /// claims are pinned to it.
+    fn due(&self, text: &str, evidence: Vec<u8>) -> Vec<Passage> {
+        let (all, ledger) = (passages::of(text), &self.ledger);
+        let (source, still_cited) = (okf_evidence::Source::new(evidence), OnceCell::new());
+        let find_cited = || {
+            let lines = self.cited_lines(&source);
+            BTreeSet::from_iter(
+                all.iter()
+                    .filter(|it| it.is_within(&lines))
+                    .map(|it| &it.key),
+            )
+        };
+        let is_lost = |key: &String| {
+            ledger.cited.contains(key) && !still_cited.get_or_init(find_cited).contains(key)
+        };
+        all.iter()
+            .filter(|it| !ledger.read.contains(&it.key) || is_lost(&it.key))
+            .cloned()
+            .collect()
+    }
+
+    fn cited_lines(&self, source: &okf_evidence::Source) -> Vec<Lines> {
+        let (Some(known), mut lines) = (self.known, Vec::new()) else {
+            return Vec::new();
+        };
+        for page in self.wiki.catalogue.citing(known) {
+            let citations = self.citations.get(page.file.clone(), || {
+                standing_citations(self.wiki, &page.file)
+            });
+            let own = citations
+                .iter()
+                .filter(|it| Some(&it.resource.file) == known.resource.as_ref());
+            // Evidence that has been edited is for a repair, and may have covered any passage.
+            lines.extend(own.map(|it| {
+                it.resource
+                    .lines
+                    .and_then(|(from, _)| source.find(&it.version, from))
+                    .unwrap_or(ALL_LINES)
+            }));
+        }
+        lines
+    }
+}
+
+fn tasks_of(wiki: &Wiki, found: &Found, citations: &Citations) -> Result<Vec<Task>> {
+    let (root, known) = (wiki.root(), wiki.catalogue.references.get(&found.file));
     let ledger = known
-        .map(|known| Ledger::load(root, &known.page))
+        .map(|it| Ledger::load(&wiki.bundle, &it.page))
         .transpose()?
         .unwrap_or_default();
-    let bytes = Document::bytes(root, found)?;
+    let (progress, bytes) = (
+        Progress {
+            wiki,
+            known,
+            ledger,
+            citations,
+        },
+        Document::bytes(root, found)?,
+    );
     // The text that the wiki keeps spares converting a file again, as long as nothing of it is to be read.
     let has_file = known.and_then(|it| it.has_file(root, &bytes));
     let kept = known
         .filter(|_| has_file == Some(true))
         .and_then(|it| it.copy(root, &found.file));
     let kept = kept.and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
-    let due_in = |text: &str, pinned_to: Vec<u8>| {
-        let source = okf_evidence::Source::new(pinned_to);
-        let citations = known
-            .filter(|_| !ledger.cited.is_empty())
-            .and_then(|it| evidence().get(it.resource.as_ref()?));
-        let place = |it: &Evidence| {
-            let recorded = okf_evidence::resource::parse_lines(it.resource.rsplit_once("#L")?.1)?;
-            // Evidence that has been edited is for a repair, and may have covered any passage.
-            Some(
-                source
-                    .find(&it.version, recorded.0)
-                    .unwrap_or((1, usize::MAX)),
-            )
-        };
-        let cited: Vec<Lines> = citations.into_iter().flatten().filter_map(place).collect();
-        let all = passages::of(text);
-        let is_cited = |passage: &&Passage| {
-            cited
-                .iter()
-                .any(|lines| passages::overlap(*lines, passage.lines))
-        };
-        let still_cited: BTreeSet<String> = all
-            .iter()
-            .filter(is_cited)
-            .map(|it| it.key.clone())
-            .collect();
-        let is_lost = |passage: &Passage| {
-            ledger.cited.contains(&passage.key) && !still_cited.contains(&passage.key)
-        };
-        all.into_iter()
-            .filter(|passage| !ledger.read.contains(&passage.key) || is_lost(passage))
-            .collect::<Vec<_>>()
-    };
-    if kept.is_some_and(|text| due_in(&text, text.clone().into_bytes()).is_empty()) {
+    if kept.is_some_and(|text| progress.due(&text, text.clone().into_bytes()).is_empty()) {
         return Ok(Vec::new());
     }
     let document = Document::of(root, found, bytes, &wiki.converters)?;
-    let due = due_in(&document.text, document.evidence());
+    let (due, ledger) = (
+        progress.due(&document.text, document.evidence()),
+        &progress.ledger,
+    );
     let why = match due.first() {
         _ if ledger.read.is_empty() => "it has not been read",
         Some(first) if ledger.read.contains(&first.key) => "what it gave the wiki has been lost",
@@ -204,39 +200,38 @@ fn tasks_of<'a>(
     };
     let mut parts = parts_of(&due);
     // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
-    let is_copy_outdated = document.pinnable.is_none()
-        && (has_file == Some(false)
-            || known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash)));
-    if parts.is_empty() && is_copy_outdated && !ledger.read.is_empty() {
+    let has_changed =
+        has_file == Some(false) || known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
+    if parts.is_empty() && document.pinnable.is_none() && has_changed && !ledger.read.is_empty() {
         parts.push(&[]);
     }
     let task = |part: &&[Passage]| {
-        let identity = part.iter().fold(found.file.clone(), |identity, passage| {
-            identity + &passage.key
-        });
-        let lines = passages::ranges(*part);
-        let which = lines
-            .first()
-            .zip(lines.last())
-            .filter(|_| parts.len() > 1)
-            .map_or(String::new(), |(first, last)| {
-                format!(" (lines {}-{})", first.0, last.1)
-            });
-        let bytes = part.iter().map(|it| it.bytes).sum::<usize>() + PAGES;
-        let task = Task::new(
-            root,
-            Op::Read,
-            &identity,
-            root.show_path(&found.path(root)),
-            format!("{why}{which}"),
-            bytes,
+        let state = |it: &Passage| {
+            it.key.clone()
+                + &ledger
+                    .begun
+                    .get(&it.key)
+                    .map_or(String::new(), usize::to_string)
+        };
+        let identity = found.file.clone() + &part.iter().map(state).collect::<String>();
+        let (lines, bytes) = (
+            passages::ranges(*part),
+            part.iter().map(|it| it.bytes).sum::<usize>(),
         );
+        let why = match lines.first().zip(lines.last()).filter(|_| parts.len() > 1) {
+            Some((first, last)) => format!("{why} (lines {}-{})", first.0, last.1),
+            None => why.to_owned(),
+        };
+        let reading = Reading {
+            found: found.clone(),
+            hash: document.hash.clone(),
+            lines,
+            stops_at: None,
+        };
+        let task = Task::new(root, Op::Read, &identity, why, bytes + PAGES);
         Task {
-            reads: vec![Reading {
-                found: found.clone(),
-                hash: document.hash.clone(),
-                lines,
-            }],
+            path: root.show_path(&found.path(root)),
+            reads: vec![reading],
             ..task
         }
     };
@@ -261,15 +256,14 @@ fn parts_of(mut due: &[Passage]) -> Vec<&[Passage]> {
 
 /// Whether some lines of a source are still to be read.
 pub fn is_due(wiki: &Wiki, reading: &Reading) -> Result<bool> {
-    let evidence = std::cell::LazyCell::new(|| standing_evidence(wiki));
-    let due: Vec<Reading> = tasks_of(wiki, &reading.found, &|| &evidence)?
+    let due: Vec<Reading> = tasks_of(wiki, &reading.found, &Citations::default())?
         .into_iter()
         .flat_map(|task| task.reads)
         .collect();
     let is_among = |lines: &Lines| {
         due.iter()
             .flat_map(|it| &it.lines)
-            .any(|it| passages::overlap(*it, *lines))
+            .any(|it| overlap(*it, *lines))
     };
     Ok(!due.is_empty() && reading.lines.iter().all(is_among))
 }

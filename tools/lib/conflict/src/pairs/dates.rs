@@ -4,7 +4,7 @@
 
 use okf_bundle::{Bundle, Page};
 use okf_stream::Cache;
-use okf_text::figures::{self, Figure};
+use okf_text::figures::{self, Figure, first_date};
 use okf_text::text;
 
 use super::assertions::Assertion;
@@ -68,31 +68,6 @@ fn recorded(bundle: &Bundle, file: &str, page: &Page, label: &str) -> Option<Str
     first_date(bundle.read(&target.file).front.text_of("date")?)
 }
 
-/// `2026-03-23`, `2026-03` or `2026`. A date that could be either of two days gives its year alone.
-fn spelled(figure: &Figure, text: &str) -> Option<String> {
-    let dates: Vec<_> = figure.dates().collect();
-    match dates.as_slice() {
-        [] => text[figure.span.clone()]
-            .parse::<u32>()
-            .ok()
-            .filter(|year| (1500..=2200).contains(year))
-            .map(|it| it.to_string()),
-        [date] => Some(format!(
-            "{}-{:02}{}",
-            date.year?,
-            date.month,
-            date.day.map_or(String::new(), |day| format!("-{day:02}"))
-        )),
-        [date, ..] => Some(date.year?.to_string()),
-    }
-}
-
-fn first_date(text: &str) -> Option<String> {
-    figures::read(text)
-        .iter()
-        .find_map(|figure| spelled(figure, text))
-}
-
 /// A date counts if it says when the statement holds. In "The fair opens on 3 March" it is what is stated.
 fn stated(statement: &str) -> Option<String> {
     let says_when = |figure: &&Figure| {
@@ -105,7 +80,7 @@ fn stated(statement: &str) -> Option<String> {
     figures::read(statement)
         .iter()
         .filter(says_when)
-        .find_map(|figure| spelled(figure, statement))
+        .find_map(|figure| figure.as_date(statement))
 }
 
 /// None if a date is lacking, or one lies within the other.

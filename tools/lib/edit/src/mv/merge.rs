@@ -24,84 +24,77 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
         bail!("{}: {}", root.show(from), error.message);
     }
     if privacy::is_private(&duplicate, from, stamp) && !privacy::is_private(&twin, to, stamp) {
+        let (from, to) = (root.show(from), root.show(to));
         bail!(okf_stream::Refusal(format!(
-            "{} is private and {} is not; mark both alike first",
-            root.show(from),
-            root.show(to)
+            "{from} is private and {to} is not; mark both alike first"
         )));
     }
-    let title = duplicate.title(from).to_owned();
-    let heading = if duplicate.body_text().trim_start().starts_with('#') {
-        String::new()
-    } else {
-        escape::heading(2, &title) + "\n\n"
+    let added = match duplicate.body_text().trim_start().starts_with('#') {
+        true => String::new(),
+        false => escape::heading(2, duplicate.title(from)) + "\n\n",
     };
     let joined = Page::plain(format!(
-        "{}\n\n{heading}{}",
+        "{}\n\n{added}{}",
         twin.body_text(),
         duplicate.body_text()
-    ))
-    .body()
-    .anchors();
-    let renamed = duplicate
-        .body()
-        .anchors()
-        .into_iter()
-        .rev()
-        .zip(joined.into_iter().rev());
-    let anchors = renamed
-        .map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new)))
-        .collect();
-    let relinker = Relinker::new(
-        &bundle,
-        BTreeMap::from([(from.to_owned(), to.to_owned())]),
-        anchors,
-    );
+    ));
+    let [old_anchors, new_anchors] =
+        [&duplicate, &joined].map(|page| page.body().anchors().into_iter().rev());
+    let anchors = old_anchors
+        .zip(new_anchors)
+        .map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new)));
+    let moves = BTreeMap::from([(from.to_owned(), to.to_owned())]);
+    let relinker = Relinker::new(&bundle, moves, anchors.collect());
     relinker.repair_all(&mut plan, &[from, to])?;
+    let repaired = |page, file| {
+        relinker
+            .repair(page, file, to)
+            .map(Page::parse)
+            .with_context(|| root.show(file))
+    };
+    let (duplicate, twin) = (repaired(&duplicate, from)?, repaired(&twin, to)?);
 
-    let twin = Page::parse(
-        relinker
-            .repair(&twin, to, to)
-            .with_context(|| root.show(to))?,
-    );
-    let duplicate = Page::parse(
-        relinker
-            .repair(&duplicate, from, to)
-            .with_context(|| root.show(from))?,
-    );
-    let duplicate = Page::parse(with_labels_apart(&duplicate, &twin)?);
-    let lost = duplicate.description().filter(|it| {
+    let (mut claims, folded) = (plan.claims(to)?, plan.claims(from)?);
+    let page = appended(&duplicate, &twin, added).with_context(|| root.show(to))?;
+    let page = with_aliases(
+        page,
+        twin.title(to),
+        [duplicate.title(from), paths::name(paths::id(from))],
+    )?;
+    plan.write(to, stamp.generated(&page)?)?;
+    claims.take_in(folded.all.clone(), &folded);
+    plan.save_claims(&claims)?;
+    plan.delete_page(from)?;
+    Ok(plan.into_change(format!("merge {} into {}", paths::id(from), paths::id(to))))
+}
+
+/// The twin with all that the duplicate says, below `heading`.
+fn appended(duplicate: &Page, twin: &Page, heading: String) -> Result<String> {
+    let duplicate = Page::parse(with_labels_apart(duplicate, twin)?);
+    let is_lost = |it: &&str| {
         twin.description().is_some_and(|own| own != *it) && !duplicate.body_text().contains(it)
-    });
-    let description = lost.map_or(String::new(), |it| {
-        format!("\n\n{}", escape::line_start(&escape::prose(it)))
-    });
-    let added = format!(
-        "{heading}{}{description}",
-        duplicate.body_text().trim_matches(['\r', '\n'])
-    );
-    let mut page = region::insert_blocks(
-        &twin.text,
-        region::end_of_prose(&twin, 0..twin.text.len()),
-        &added,
-    );
-    page = with_fields_of(page, &duplicate, &twin).with_context(|| root.show(to))?;
-    let mut known = vec![text::name_key(twin.title(to))];
-    for name in [title.as_str(), paths::name(paths::id(from))] {
+    };
+    let mut added = heading + duplicate.body_text().trim_matches(['\r', '\n']);
+    if let Some(description) = duplicate.description().filter(is_lost) {
+        added += &format!("\n\n{}", escape::line_start(&escape::prose(description)));
+    }
+    let end = region::end_of_prose(twin, 0..twin.text.len());
+    with_fields_of(
+        region::insert_blocks(&twin.text, end, &added),
+        &duplicate,
+        twin,
+    )
+}
+
+fn with_aliases(mut page: String, title: &str, names: [&str; 2]) -> Result<String> {
+    let mut known = vec![text::name_key(title)];
+    for name in names {
         if !known.contains(&text::name_key(name)) {
             page = front::add(&page, "aliases", name)?;
             known.push(text::name_key(name));
         }
     }
-    plan.write(to, stamp.generated(&page)?)?;
-
-    let mut claims = plan.sidecar(to)?;
-    claims.claims.extend(plan.sidecar(from)?.claims);
-    plan.write_sidecar(to, claims)?;
-    let folded = plan.ledger(from)?;
-    plan.edit_ledger(to, |ledger| ledger.inherit(&folded))?;
-    plan.delete_page(from)?;
-    Ok(plan.into_change(format!("merge {} into {}", paths::id(from), paths::id(to))))
+    Ok(page)
 }
 
 /// Adds the duplicate's keys that the twin lacks, and the items of its lists.
@@ -197,6 +190,24 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
             _ => {}
         }
     }
+    edits.extend(definitions_apart(duplicate, twin));
+    let mut page = text::splice(&duplicate.text, edits);
+    for (index, source) in duplicate.front.list("sources").iter().enumerate() {
+        if let Some(label) = source.text_of("id").and_then(new_label) {
+            let path = [
+                front::Step::Key("sources"),
+                front::Step::Index(index),
+                front::Step::Key("id"),
+            ];
+            page = front::edit(&page, &path, Some(&label.as_str().into()))?;
+        }
+    }
+    Ok(page)
+}
+
+/// The edits that give new labels to the link definitions which mean something else in the twin.
+fn definitions_apart(duplicate: &Page, twin: &Page) -> Vec<(std::ops::Range<usize>, String)> {
+    let (body, mut edits) = (duplicate.body(), Vec::new());
     let clashes = |label: &str, href: &str| {
         twin.body()
             .definitions
@@ -232,16 +243,5 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
             ));
         }
     }
-    let mut page = text::splice(&duplicate.text, edits);
-    for (index, source) in duplicate.front.list("sources").iter().enumerate() {
-        if let Some(label) = source.text_of("id").and_then(new_label) {
-            let path = [
-                front::Step::Key("sources"),
-                front::Step::Index(index),
-                front::Step::Key("id"),
-            ];
-            page = front::edit(&page, &path, Some(&label.as_str().into()))?;
-        }
-    }
-    Ok(page)
+    edits
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::links::{self, Base, State, Target};
 use okf_bundle::{Bundle, Page, files, ledger, sidecar};
+use okf_bundle::{Citation, Resource};
 use okf_stream::{note, parallel, trouble};
 use okf_text::markdown::{self, Link, Syntax};
 use okf_text::{paths, text};
@@ -155,37 +156,34 @@ impl<'a> Relinker<'a> {
 
     /// Evidence may be pinned to a file of the bundle itself.
     fn repair_evidence(&self, plan: &mut Plan, page: &str) -> Result<()> {
-        let mut claims = match sidecar::Sidecar::load(&plan.root, page) {
-            Ok(claims) => claims,
-            Err(error) if files::is_disk_failure(&error) => return Err(error),
-            Err(error) => {
-                trouble(format!("{error:#}; its evidence is not repaired"));
-                return Ok(());
-            }
+        let root = &self.before.root;
+        let new_file = |citation: &Citation| {
+            let to = self
+                .moves
+                .get(&root.file_of(&citation.resource.path(root).ok()?)?)?;
+            Some(Resource::of(root, &root.path(to), None).ok()?.file)
         };
-        let (root, mut changed) = (&self.before.root, false);
-        for evidence in claims
-            .claims
-            .iter_mut()
-            .flat_map(|claim| &mut claim.evidence)
-        {
-            let (resource, lines) = links::split_href(&evidence.resource, true);
-            let file = resource
-                .strip_prefix("repo://")
-                .and_then(|path| root.file_of(&root.project.join(&*paths::decode(path))));
-            if let Some(path) = file
-                .and_then(|file| self.moves.get(&file))
-                .and_then(|to| root.project_file_of(&root.path(to)))
+        match sidecar::Sidecar::load(self.before, page) {
+            Err(error) if files::is_disk_failure(&error) => return Err(error),
+            Err(error) => trouble(format!("{error:#}; its evidence is not repaired")),
+            Ok(stored)
+                if stored
+                    .claims
+                    .iter()
+                    .flat_map(|it| &it.citations)
+                    .any(|it| new_file(it).is_some()) =>
             {
-                evidence.resource = format!("{}{lines}", sidecar::resource_of(&path));
-                changed = true;
+                let mut claims = plan.claims(page)?;
+                for citation in claims.all.iter_mut().flat_map(|it| &mut it.citations) {
+                    if let Some(file) = new_file(citation) {
+                        citation.resource.file = file;
+                    }
+                }
+                plan.save_claims(&claims)?;
             }
+            Ok(_) => {}
         }
-        if changed {
-            plan.write_sidecar(page, claims)
-        } else {
-            Ok(())
-        }
+        Ok(())
     }
 
     /// The text of a page that was at `from` and will be at `to`.
@@ -355,7 +353,7 @@ impl<'a> Relinker<'a> {
         let is_bracketed = page.text[..link.destination.start].ends_with('<');
         let encoded = spellings.into_iter().map(|plain| match link.syntax {
             _ if link.by_name => plain,
-            _ if path.starts_with("repo://") => sidecar::resource_of(&plain),
+            _ if path.starts_with("repo://") => Resource::in_project(&plain).file,
             Syntax::Field if !path.contains('%') && !plain.contains(['#', '?', '%']) => plain,
             _ if is_bracketed && !plain.contains(['<', '>', '#', '?', '%', '\\', '&']) => plain,
             _ => paths::encode(&plain),

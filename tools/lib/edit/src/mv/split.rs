@@ -1,10 +1,11 @@
 //! Making a page of one section.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::{Bundle, Page, Root};
+use okf_bundle::{Bundle, Claim, Page, Root};
 use okf_stream::Refusal;
 use okf_text::markdown::{self, escape};
 use okf_text::yaml::Node;
@@ -33,132 +34,133 @@ pub fn split(
         bail!(Refusal(format!("{} exists already", root.show(to))));
     }
     let page = plan.page(from)?;
-    let index = page
-        .body()
-        .heading_named(heading)?
-        .with_context(|| format!("{}: no heading `{heading}`", root.show(from)))?;
-    // Footnotes that close a page belong to all of it.
-    let section_of = |page: &Page| {
-        page.body().headings[index].span.start
-            ..region::end_of_prose(page, page.body().section(index, page.text.len()))
-    };
-    let (title, section) = (page.body().headings[index].text.clone(), section_of(&page));
-    let new_anchors = Page::plain(page.text[section.clone()].to_owned())
-        .body()
-        .anchors();
-    let moved = page
-        .body()
-        .anchors()
-        .into_iter()
-        .skip(index)
-        .zip(new_anchors);
-    let last_words = page.text[section.clone()]
-        .lines()
-        .filter_map(|line| line.split_whitespace().next_back());
-    let ids = Page::plain(page.text[section.clone()].to_owned())
-        .body()
-        .html_ids
-        .clone();
-    let kept = last_words
-        .filter(|word| word.starts_with('^'))
-        .map(text::fold_case)
-        .chain(ids.iter().map(|id| markdown::anchor(id)));
-    let anchors = moved
-        .chain(kept.map(|id| (id.clone(), id)))
-        .map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new)))
-        .collect();
-    let relinker = Relinker::new(&bundle, BTreeMap::new(), anchors);
+    let index = page.body().heading_named(heading)?;
+    let index = index.with_context(|| format!("{}: no heading `{heading}`", root.show(from)))?;
+    let anchors = anchors_of(&page, index).into_iter();
+    let anchors = anchors.map(|(old, new)| ((from.to_owned(), old), (to.to_owned(), new)));
+    let relinker = Relinker::new(&bundle, BTreeMap::new(), anchors.collect());
     relinker.repair_all(&mut plan, &[from])?;
+    let (mut staying, mut leaving) = (plan.claims(from)?, plan.claims(to)?);
 
-    let as_moved = Page::parse(relinker.repair(&page, from, to)?);
-    let labels: Vec<String> = page
+    let section = section_of(&page, index);
+    let marks = page
         .body()
         .markers
         .iter()
-        .filter(|it| section.contains(&it.span.start))
+        .filter(|it| section.contains(&it.span.start));
+    let labels: Vec<String> = marks
         .map(|it| page.text[it.label.clone()].to_owned())
         .collect();
-    let new = new_page(&as_moved, section_of(&as_moved), &title, &labels, stamp);
-    let new = crate::privacy::carried(new, &page, from, stamp)?;
-    plan.write(to, text::with_newline(&new, page.newline()))?;
-
-    let staying = Page::parse(relinker.repair(&page, from, from)?);
-    let (gone, body) = (section_of(&staying), staying.body());
-    let definitions = body
-        .definitions
-        .iter()
-        .map(|it| it.span.clone())
-        .chain(body.footnotes.iter().map(|it| it.span.clone()));
-    let kept: String = definitions
-        .filter(|span| gone.contains(&span.start))
-        .map(|span| format!("{}\n\n", staying.text[span].trim_end()))
-        .collect();
-    let pointer = format!(
-        "{}\n\nSee {}.\n\n{kept}",
-        staying.text[body.headings[index].span.clone()].trim_end(),
-        escape::link(&title, paths::folder(from), to)
-    );
-    let rest = region::insert_blocks(
-        &text::splice(&staying.text, vec![(gone.clone(), String::new())]),
-        gone.start,
-        &pointer,
+    let title = &page.body().headings[index].text;
+    let as_moved = Page::parse(relinker.repair(&page, from, to)?);
+    let new = new_page(
+        &as_moved,
+        section_of(&as_moved, index),
+        title,
+        &labels,
+        stamp,
     );
     plan.write(
-        from,
-        stamp
-            .generated(&cite::drop_unused_footnotes(rest, &labels))
-            .with_context(|| root.show(from))?,
+        to,
+        text::with_newline(
+            &crate::privacy::carried(new, &page, from, stamp)?,
+            page.newline(),
+        ),
     )?;
+    let link = escape::link(title, paths::folder(from), to);
+    let rest = without_section(
+        &Page::parse(relinker.repair(&page, from, from)?),
+        index,
+        &link,
+    );
+    let rest = stamp.generated(&cite::drop_unused_footnotes(rest, &labels));
+    plan.write(from, rest.with_context(|| root.show(from))?)?;
 
-    let leaving: Vec<String> = page
+    let (inside, outside): (Vec<_>, Vec<_>) = page
         .claimable()
-        .iter()
-        .filter(|it| section.contains(&it.span.start))
-        .map(|it| text::statement_key(&it.text))
-        .collect();
-    let (mut old, mut new) = (plan.sidecar(from)?, plan.sidecar(to)?);
-    new.claims.extend(old.claims.extract_if(.., |claim| {
-        leaving.contains(&text::statement_key(&claim.statement))
-    }));
-    plan.write_sidecar(from, old)?;
-    plan.write_sidecar(to, new)?;
-    let whole = plan.ledger(from)?;
-    plan.edit_ledger(to, |ledger| ledger.inherit(&whole))?;
+        .into_iter()
+        .partition(|it| section.contains(&it.span.start));
+    let [inside, outside] = [inside, outside]
+        .map(|all| BTreeSet::from_iter(all.iter().map(|it| text::statement_key(&it.text))));
+    leaving.take_in(
+        staying
+            .all
+            .iter()
+            .filter(|it| inside.contains(&it.key()))
+            .cloned()
+            .collect(),
+        &staying,
+    );
+    staying
+        .all
+        .retain(|it| !inside.contains(&it.key()) || outside.contains(&it.key()));
+    // Ids are unique in a wiki, and a sentence that stands twice now has a claim on both pages.
+    for claim in leaving
+        .all
+        .iter_mut()
+        .filter(|it| outside.contains(&it.key()))
+    {
+        claim.id = Claim::new(to, &claim.statement, claim.author, claim.placement()).id;
+    }
+    plan.save_claims(&staying)?;
+    plan.save_claims(&leaving)?;
     Ok(plan.into_change(format!("split {} from {}", paths::id(to), paths::id(from))))
+}
+
+/// The section of a heading, less the footnotes that close the page, which belong to all of it.
+fn section_of(page: &Page, heading: usize) -> Range<usize> {
+    let section = page.body().section(heading, page.text.len());
+    section.start..region::end_of_prose(page, section)
+}
+
+/// Each anchor in a section, with what it is on a page of its own.
+fn anchors_of(page: &Page, heading: usize) -> Vec<(String, String)> {
+    let alone = Page::plain(page.text[section_of(page, heading)].to_owned());
+    let of_headings = page
+        .body()
+        .anchors()
+        .into_iter()
+        .skip(heading)
+        .zip(alone.body().anchors());
+    let last_words = alone
+        .text
+        .lines()
+        .filter_map(|line| line.split_whitespace().next_back());
+    let of_blocks = last_words
+        .filter(|word| word.starts_with('^'))
+        .map(text::fold_case);
+    let of_tags = alone.body().html_ids.iter().map(|id| markdown::anchor(id));
+    of_headings
+        .chain(of_blocks.chain(of_tags).map(|id| (id.clone(), id)))
+        .collect()
+}
+
+/// The page with a link in place of what stood under a heading. Definitions stay, since other sections may use them.
+fn without_section(page: &Page, heading: usize, link: &str) -> String {
+    let (gone, body) = (section_of(page, heading), page.body());
+    let definitions = body.definitions.iter().map(|it| &it.span);
+    let kept: String = definitions
+        .chain(body.footnotes.iter().map(|it| &it.span))
+        .filter(|span| gone.contains(&span.start))
+        .map(|span| format!("{}\n\n", page.text[span.clone()].trim_end()))
+        .collect();
+    let heading = page.text[body.headings[heading].span.clone()].trim_end();
+    let rest = text::splice(&page.text, vec![(gone.clone(), String::new())]);
+    region::insert_blocks(
+        &rest,
+        gone.start,
+        &format!("{heading}\n\nSee {link}.\n\n{kept}"),
+    )
 }
 
 fn new_page(
     page: &Page,
-    section: std::ops::Range<usize>,
+    section: Range<usize>,
     title: &str,
     labels: &[String],
     stamp: &Stamp,
 ) -> String {
-    let (body, mut text) = (
-        page.body(),
-        page.text[section.clone()].trim_end().to_owned() + "\n",
-    );
-    let footnotes = body
-        .footnotes
-        .iter()
-        .filter(|it| labels.contains(&it.label))
-        .map(|it| it.span.clone());
-    let is_used = |at: &std::ops::Range<usize>| {
-        body.links_in(section.clone())
-            .iter()
-            .any(|link| link.destination == *at)
-    };
-    let definitions = body
-        .definitions
-        .iter()
-        .filter(|it| is_used(&it.destination))
-        .map(|it| it.span.clone());
-    text.extend(
-        definitions
-            .chain(footnotes)
-            .filter(|span| !section.contains(&span.start))
-            .map(|span| format!("\n{}\n", page.text[span].trim_end())),
-    );
+    let body = page.body();
     // A source that no mark cites speaks for the whole page, and so for this section too.
     let is_cited = |id: &str| {
         body.markers
@@ -189,5 +191,35 @@ fn new_page(
         ),
         ("generated", stamp.node()),
     ];
-    render::page(front, &text)
+    render::page(front, &with_definitions(page, section, labels))
+}
+
+/// The text of a section, with the footnotes and link definitions that it uses from elsewhere in its page.
+fn with_definitions(page: &Page, section: Range<usize>, labels: &[String]) -> String {
+    let (body, mut text) = (
+        page.body(),
+        page.text[section.clone()].trim_end().to_owned() + "\n",
+    );
+    let footnotes = body
+        .footnotes
+        .iter()
+        .filter(|it| labels.contains(&it.label))
+        .map(|it| it.span.clone());
+    let is_used = |at: &Range<usize>| {
+        body.links_in(section.clone())
+            .iter()
+            .any(|link| link.destination == *at)
+    };
+    let definitions = body
+        .definitions
+        .iter()
+        .filter(|it| is_used(&it.destination))
+        .map(|it| it.span.clone());
+    text.extend(
+        definitions
+            .chain(footnotes)
+            .filter(|span| !section.contains(&span.start))
+            .map(|span| format!("\n{}\n", page.text[span].trim_end())),
+    );
+    text
 }

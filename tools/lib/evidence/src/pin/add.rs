@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::sidecar::{self, Tie};
-use okf_bundle::{Page, PageRef, Roots};
+use okf_bundle::{Author, Claim, Lines, Page, PageRef, Placement, Resource, Roots, resource};
 use okf_edit::{Change, Plan, cite};
 use okf_stream::Refusal;
 use okf_text::markdown::{BlockKind, escape};
-use okf_text::text;
+use okf_text::paths;
 
-use crate::claims::Sentences;
 use crate::quote::Quotable;
-use crate::{Checker, Lines, resource};
+use crate::sentences::Sentences;
+use crate::{Checker, State};
 
 /// Evidence as the user names it.
 pub struct Wanted {
@@ -28,7 +27,11 @@ impl Wanted {
             .filter(|_| !roots.absolute(word).exists());
         let (path, lines) = match ranged {
             _ if word.starts_with("repo://") => {
-                resource::parse(&at.root, word).with_context(|| word.to_owned())?
+                let resource = Resource::parse(word);
+                (
+                    resource.path(&at.root).with_context(|| word.to_owned())?,
+                    resource.lines,
+                )
             }
             Some((file, lines)) => (
                 roots.absolute(file),
@@ -82,94 +85,63 @@ pub fn add(
 ) -> Result<Option<Change>> {
     ensure!(!statement.trim().is_empty(), "the statement is empty");
     let (checker, mut plan) = (Checker::default(), Plan::new(&at.root));
-    let (mut page, mut claims) = (plan.page(&at.file)?, plan.sidecar(&at.file)?);
-    for wanted in wanted {
-        let wanted = if let Some(quote) = quote {
-            wanted.quoting(&checker, at, quote)?
-        } else {
-            wanted
-        };
-        let evidence = checker.pin(&at.root, &wanted.path, wanted.lines)?;
-        let (cited, tie) = with_citation(
-            &page,
-            statement,
-            &resource::spell(&at.root, &wanted.path, None)?,
-            &wanted.path,
-        )
-        .with_context(|| at.path())?;
-        page = Page::parse(cited);
-        match claims
-            .claims
-            .iter_mut()
-            .find(|claim| text::statement_key(&claim.statement) == text::statement_key(statement))
-        {
-            Some(claim) => {
-                // New lines of a file take the place of those that have changed or gone.
-                let is_lost = |old: &sidecar::Evidence| {
-                    old.resource.split('#').next() == evidence.resource.split('#').next()
-                        && checker.check(&at.root, old).state >= crate::State::Stale
-                };
-                claim.evidence.retain(|old| !is_lost(old));
-                if !claim.evidence.contains(&evidence) {
-                    claim.evidence.push(evidence);
-                }
-            }
-            None => claims.claims.push(sidecar::Claim::new(
-                tie,
-                &at.file,
-                statement.trim(),
-                vec![evidence],
-            )),
-        }
+    let (mut page, mut claims) = (plan.page(&at.file)?.text, plan.claims(&at.file)?);
+    if claims.find(statement).is_none() {
+        claims.all.push(new_claim(
+            &Page::parse(page.clone()),
+            &at.file,
+            statement.trim(),
+        ));
     }
-    plan.write(&at.file, page.text)?;
-    plan.write_sidecar(&at.file, claims)?;
+    let claim = claims.find(statement).context("the claim is gone")?;
+    for mut wanted in wanted {
+        if let Some(quote) = quote {
+            wanted = wanted.quoting(&checker, at, quote)?;
+        }
+        let new = checker.pin(&at.root, &wanted.path, wanted.lines)?;
+        page = with_mark(&page, statement, &new.resource).with_context(|| at.path())?;
+        // New lines of a file take the place of those that have changed or gone.
+        claim.citations.retain(|old| {
+            old.resource.file != new.resource.file
+                || checker.check(&at.root, old).state < State::Stale
+        });
+        claim.cite(new);
+    }
+    plan.write(&at.file, page)?;
+    plan.save_claims(&claims)?;
     Ok(plan.into_change(format!("pin a claim in {}", at.id())))
 }
 
-/// The page with a citation of `resource`, and how the statement stands in it.
-fn with_citation(
-    page: &Page,
-    statement: &str,
-    resource: &str,
-    path: &std::path::Path,
-) -> Result<(String, Tie)> {
-    let (listed, label) = cite::ensure_source(&page.text, resource, None)?;
+fn new_claim(page: &Page, file: &str, statement: &str) -> Claim {
+    let sentences = Sentences::of(page);
+    let placement = match (sentences.exactly(statement), sentences.find(statement)) {
+        (Some(_), _) => Placement::Sentence,
+        (None, Some(_)) => Placement::Excerpt,
+        (None, None) => Placement::Loose,
+    };
+    Claim::new(file, statement, Author::Person, placement)
+}
+
+/// The page with a resource among its `sources`, and with a footnote to that if the statement stands in its prose.
+fn with_mark(page: &str, statement: &str, resource: &Resource) -> Result<String> {
+    let (listed, label) = cite::ensure_source(page, &resource.file, None)?;
     let page = Page::parse(listed);
     let sentences = Sentences::of(&page);
-    let Some(sentence) = sentences
-        .find(statement, false)
-        .map(|at| &sentences.all[at])
-    else {
-        return Ok((page.text.clone(), Tie::Loose));
+    let sentence = sentences.find(statement).map(|at| &sentences.all[at]);
+    let Some(sentence) = sentence.filter(|it| it.block.kind != BlockKind::Code) else {
+        return Ok(page.text.clone());
     };
-    let tie = if sentences.find(statement, true).is_some() {
-        Tie::Pinned
-    } else {
-        Tie::Excerpt
-    };
-    if sentence.block.kind == BlockKind::Code {
-        return Ok((page.text.clone(), tie));
-    }
-    let end = sentence.end_of_words(&page.text);
-    let is_marked = sentence
+    let mut text = page.text.clone();
+    if !sentence
         .markers
         .iter()
-        .any(|marker| page.text[marker.label.clone()] == label);
-    let marked = text::splice(
-        &page.text,
-        if is_marked {
-            Vec::new()
-        } else {
-            vec![(end..end, format!("[^{label}]"))]
-        },
-    );
-    Ok((
-        cite::ensure_footnote(
-            marked,
-            &label,
-            &escape::inline(&path.file_name().unwrap_or_default().to_string_lossy()),
-        ),
-        tie,
+        .any(|it| page.text[it.label.clone()] == label)
+    {
+        text.insert_str(sentence.end_of_words(&page.text), &format!("[^{label}]"));
+    }
+    Ok(cite::ensure_footnote(
+        text,
+        &label,
+        &escape::inline(paths::name(&resource.name())),
     ))
 }

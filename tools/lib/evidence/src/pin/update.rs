@@ -1,34 +1,34 @@
-//! Pinning the unpinned, following the moved, and confirming, rewording or retracting the stale.
+//! Pinning the unpinned, following the moved, and confirming or retracting the stale.
 
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use okf_bundle::sidecar::{self, Sidecar, Tie};
-use okf_bundle::{Bundle, Page, PageRef, Statement};
-use okf_edit::{Change, Plan, Stamp, cite, front, prose};
+use okf_bundle::{Author, Bundle, Citation, Claims, Page, PageRef, Resource, Statement, sidecar};
+use okf_edit::front::{self, Step};
+use okf_edit::{Change, Plan, Stamp, cite, prose};
 use okf_stream::note;
-use okf_text::markdown::{self, BlockKind, code_of, escape};
+use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
-use super::request::{Order, Requests};
-use crate::citations::Spelling;
-use crate::{Checker, Claim, Piece, State, claims, resource};
+use super::request::{Order, Request, Requests};
+use crate::marks::{Mark, Spelling};
+use crate::{Checked, Checker, Piece, State};
 
 struct Update<'a> {
     checker: &'a Checker,
     bundle: &'a Bundle,
     at: &'a PageRef,
     page: &'a Page,
-    sidecar: Sidecar,
+    claims: Claims,
     edits: Vec<(Range<usize>, String)>,
     removed: Vec<&'a Statement<'a>>,
     /// The labels of the marks that went.
     labels: Vec<String>,
-    /// Old and new resources of files that evidence left.
-    renamed: Vec<(String, String)>,
+    /// The files that evidence left, each with the one that it went to.
+    renamed: Vec<(Resource, Resource)>,
 }
 
-/// The change that the requests make to one page and its sidecar.
+/// The change that the requests make to one page and its claims.
 pub fn update(
     checker: &Checker,
     bundle: &Bundle,
@@ -36,323 +36,246 @@ pub fn update(
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
     let mut plan = Plan::new(&at.root);
-    let (page, sidecar) = (
+    let (page, claims) = (
         plan.read(&at.file)?.map(Page::parse),
-        plan.sidecar(&at.file)?,
+        plan.claims(&at.file)?,
     );
-    let claims = claims::join(checker, bundle, &at.file, page.as_ref(), sidecar.clone());
-    if let Some(unknown) = requests.iter().find(|request| {
-        request.claim.is_some() && !claims.iter().any(|claim| request.concerns(claim))
-    }) {
-        anyhow::bail!(
-            "{}: no claim `{}`",
-            at.path(),
-            unknown.claim.as_deref().unwrap_or_default()
-        );
+    let checked = crate::check(checker, bundle, &claims, page.as_ref());
+    let is_unknown = |request: &&Request| !checked.iter().any(|it| request.concerns(it));
+    if let Some(name) = requests
+        .iter()
+        .filter(is_unknown)
+        .find_map(|it| it.claim.as_ref())
+    {
+        anyhow::bail!("{}: no claim `{name}`", at.path());
     }
     let empty = Page::plain(String::new());
-    let (edits, removed, labels, renamed) = Default::default();
     let mut update = Update {
         checker,
         bundle,
         at,
         page: page.as_ref().unwrap_or(&empty),
-        sidecar,
-        edits,
-        removed,
-        labels,
-        renamed,
+        claims,
+        edits: Vec::new(),
+        removed: Vec::new(),
+        labels: Vec::new(),
+        renamed: Vec::new(),
     };
-    let mut rewritten_by = None;
-    for claim in &claims {
-        let Some(request) = requests.iter().rfind(|request| request.concerns(claim)) else {
-            continue;
-        };
-        if !request.shown.is_empty()
-            && !claim
-                .pieces
-                .iter()
-                .filter_map(|piece| piece.text(checker, &at.root))
-                .eq(request.shown.iter().cloned())
-        {
-            note(format!(
-                "{}: left alone, its evidence has changed since it was read: {}",
-                at.path(),
-                claim.statement
-            ));
-            continue;
-        }
-        let is_reworded_stale = |piece: &Piece| {
-            let detached = claims
-                .iter()
-                .filter(|it| it.problem.is_some())
-                .flat_map(|it| &it.pieces);
-            piece.pinned.is_none()
-                && detached
-                    .into_iter()
-                    .any(|old| old.found.state == State::Stale && old.resource == piece.resource)
-        };
-        if request.order == Order::Pin && claim.pieces.iter().any(is_reworded_stale) {
-            note(format!(
-                "{}: not pinned without --confirm, since its lines have changed: {}",
-                at.path(),
-                claim.statement
-            ));
-        } else if request.order == Order::Retract {
-            let start = |it: &Claim| it.sentence.as_ref().map(|sentence| sentence.span.start);
-            let stays = |it: &Claim| {
-                !requests
-                    .iter()
-                    .any(|request| request.order == Order::Retract && request.concerns(it))
-            };
-            update.retract(
-                claim,
-                request.model.is_some(),
-                claims
-                    .iter()
-                    .any(|it| start(it) == start(claim) && stays(it)),
-            )
-        } else {
-            update.repin(claim, &request.order)
-        }
-        if matches!(request.order, Order::Reword { .. })
-            || (request.order == Order::Retract && !update.removed.is_empty())
-        {
-            rewritten_by = Some(request.model.as_deref());
-        }
-    }
-    let (mut text, sidecar) = update.finish().with_context(|| at.path())?;
-    if page.is_none() && sidecar.claims.is_empty() {
+    checked
+        .iter()
+        .for_each(|claim| update.answer(claim, &checked, requests));
+    if page.is_some() {
+        plan.write(&at.file, update.text(stamp).with_context(|| at.path())?)?;
+        plan.save_claims(&update.claims)?;
+    } else if update.claims.all.iter().all(|it| it.citations.is_empty()) {
         plan.delete(&sidecar::file_of(&at.file))?;
-    } else if page.is_some() {
-        if let Some(model) = rewritten_by {
-            text = stamp.by_model(&text, model).with_context(|| at.path())?;
-        }
-        plan.write(&at.file, text)?;
-        plan.write_sidecar(&at.file, sidecar)?;
     }
     Ok(plan.into_change(format!("update the claims of {}", at.id())))
 }
 
+/// Whether a claim cites, with no hash, the changed lines of one that has lost its sentence. It is then most likely
+/// that sentence in other words, and as stale.
+fn rewords_stale(claim: &Checked, all: &[Checked]) -> bool {
+    let detached = || {
+        all.iter()
+            .filter(|it| it.problem.is_some())
+            .flat_map(|it| &it.pieces)
+    };
+    let mut unpinned = claim.pieces.iter().filter(|it| it.pinned.is_none());
+    unpinned.any(|new| {
+        detached().any(|old| old.found.state == State::Stale && old.resource == new.resource)
+    })
+}
+
 impl<'a> Update<'a> {
-    fn repin(&mut self, claim: &'a Claim<'a>, order: &Order) {
-        let accepts = matches!(order, Order::Confirm | Order::Reword { .. });
-        let mut evidence = Vec::new();
-        for piece in &claim.pieces {
-            let wanted = match piece.found.state {
-                State::Moved => true,
-                State::Fresh | State::Unpinned => piece.pinned.is_none() && *order != Order::Follow,
-                // A quotation in the page that is not in the source stays wrong, whatever is pinned.
-                State::Stale => accepts && piece.pinned.is_some() && piece.found.reason.is_none(),
-                State::Unresolved => false,
-            };
-            if accepts && piece.found.state >= State::Stale && !wanted {
-                let mend = match (piece.found.state, &piece.found.reason) {
-                    (State::Stale, Some(reason)) => format!("{reason}, so import it first"),
-                    _ => "pin the claim anew, or retract it".to_owned(),
-                };
-                note(format!(
-                    "{}: cannot confirm {}; {mend}",
-                    self.at.path(),
-                    piece.resource
-                ));
-            }
-            let path = piece.found.path.as_ref().filter(|_| wanted);
-            let new = path.and_then(|path| {
-                self.checker
-                    .pin(&self.at.root, path, piece.found.lines)
-                    .map_err(note)
-                    .ok()
-            });
-            if let Some(new) = &new {
-                self.correct_citation(piece, new);
-            }
-            evidence.extend(
-                new.or(piece.pinned.clone())
-                    .filter(|it| !evidence.contains(it)),
-            );
-        }
-        let reworded = match order {
-            Order::Reword { statement } if statement.contains(char::is_alphanumeric) => {
-                Some(self.reword(claim, statement))
-            }
-            _ => None,
-        };
-        let entries = &mut self.sidecar.claims;
-        if !evidence.is_empty() && entries.iter().all(|entry| entry.id != claim.id) {
-            entries.push(sidecar::Claim::new(
-                Tie::Pinned,
-                &self.at.file,
-                &claim.statement,
-                Vec::new(),
-            ));
-        }
-        if let Some(entry) = entries.iter_mut().find(|entry| entry.id == claim.id) {
-            entry.evidence = evidence;
-            entry.statement = reworded.unwrap_or_else(|| claim.statement.clone());
-        }
-    }
-
-    fn correct_citation(&mut self, piece: &Piece, new: &sidecar::Evidence) {
-        let file_of = |resource: &str| resource.split('#').next().unwrap_or_default().to_owned();
-        let (old_file, new_file) = (file_of(&piece.resource), file_of(&new.resource));
-        if let Some((citation, (from, to))) = piece.citation.as_ref().zip(piece.found.lines)
-            && let Some(span) = citation
-                .lines_span
-                .clone()
-                .filter(|_| citation.lines != piece.found.lines)
-        {
-            let written = &self.page.text[span.clone()];
-            let (first, second) = (
-                if written.starts_with('L') { "L" } else { "" },
-                if written.contains("-L") { "L" } else { "" },
-            );
-            self.edits.push((
-                span,
-                if from == to && !written.contains('-') {
-                    format!("{first}{from}")
-                } else {
-                    format!("{first}{from}-{second}{to}")
-                },
-            ));
-        }
-        if old_file != new_file {
-            if let Some(((span, spelling), path)) = piece
-                .citation
-                .as_ref()
-                .and_then(|it| it.name_span.clone())
-                .zip(piece.found.path.as_ref())
-            {
-                let file = paths::between(&self.at.root.dir, path);
-                let folder = self
-                    .bundle
-                    .source_folders()
-                    .iter()
-                    .find(|folder| paths::is_within(&file, folder))
-                    .cloned();
-                let name = match spelling {
-                    Spelling::Source => self.at.root.way(
-                        &folder.unwrap_or_else(|| self.bundle.project_folder()),
-                        &file,
-                    ),
-                    Spelling::Link => {
-                        paths::encode(&self.at.root.way(paths::folder(&self.at.file), &file))
-                    }
-                    Spelling::WikiLink => paths::name(paths::id(&file)).to_owned(),
-                };
-                self.edits.push((span, name));
-            }
-            self.renamed.push((old_file, new_file));
-        }
-    }
-
-    /// The sentence of a claim, if it says the claim and nothing more.
-    fn own_sentence(claim: &'a Claim<'a>) -> Option<&'a Statement<'a>> {
-        claim.sentence.as_ref().filter(|sentence| {
-            text::statement_key(&sentence.text) == text::statement_key(&claim.statement)
-        })
-    }
-
-    /// Gives the statement as it will stand.
-    fn reword(&mut self, claim: &'a Claim<'a>, statement: &str) -> String {
-        let line = text::one_line(statement);
-        let Some(sentence) = Update::own_sentence(claim) else {
-            return line;
-        };
-        // The statement is recorded as it will be read back: its code spans are markup.
-        let safe = escape::prose_with_code(&line);
-        let line = markdown::plain_text(&safe);
-        let marks: String = sentence
-            .markers
-            .iter()
-            .map(|marker| &self.page.text[marker.span.clone()])
-            .collect();
-        let (new, statement) = match sentence.block.kind {
-            BlockKind::Code => (
-                escape::code_block(&code_of(&self.page.text, sentence.block).0, statement),
-                statement.trim_end().to_owned(),
-            ),
-            BlockKind::TableRow => (format!("| {}{marks} |", safe.replace(" \\| ", " | ")), line),
-            _ => (escape::line_start(&safe) + &marks, line),
-        };
-        // Corrected line numbers lie within the marks, which are written again.
-        let span = sentence.span.start
-            ..sentence.span.start + self.page.text[sentence.span.clone()].trim_end().len();
-        let mut new = text::with_newline(&new, self.page.newline());
-        for (inner, numbers) in self
-            .edits
-            .extract_if(.., |(inner, _)| span.contains(&inner.start))
-        {
-            let old = &self.page.text[inner];
-            if let Some(at) = new.rfind(old) {
-                new.replace_range(at..at + old.len(), &numbers);
-            }
-        }
-        self.edits.push((span, new));
-        statement
-    }
-
-    fn retract(&mut self, claim: &'a Claim<'a>, is_judged_false: bool, is_sentence_shared: bool) {
-        let is_drafted = self
-            .sidecar
-            .claims
-            .iter()
-            .any(|entry| entry.id == claim.id && entry.tie() == Tie::Drafted);
-        self.sidecar.claims.retain(|entry| entry.id != claim.id);
-        let Some(sentence) = claim.sentence.as_ref().filter(|_| !is_sentence_shared) else {
+    /// Does what the last request for one of `all` the claims asks.
+    fn answer(&mut self, claim: &'a Checked<'a>, all: &[Checked], requests: &[Request]) {
+        let Some(request) = requests.iter().rfind(|it| it.concerns(claim)) else {
             return;
         };
-        self.labels.extend(
-            sentence
-                .markers
-                .iter()
-                .map(|marker| self.page.text[marker.label.clone()].to_owned()),
-        );
-        match Update::own_sentence(claim).filter(|_| is_drafted || is_judged_false) {
-            Some(sentence) => self.removed.push(sentence),
-            None => self.edits.extend(
-                sentence
-                    .markers
-                    .iter()
-                    .map(|marker| (marker.span.clone(), String::new())),
-            ),
+        let texts = claim
+            .pieces
+            .iter()
+            .filter_map(|it| it.text(self.checker, &self.at.root));
+        let leave = |why: &str| note(format!("{}: {why}: {}", self.at.path(), claim.statement));
+        match request.order {
+            _ if !request.shown.is_empty() && !texts.eq(request.shown.iter().cloned()) => {
+                leave("left alone, its evidence has changed since it was read")
+            }
+            Order::Pin if rewords_stale(claim, all) => {
+                leave("not pinned without --confirm, since its lines have changed")
+            }
+            Order::Retract => {
+                let start = |it: &Checked| it.sentence.as_ref().map(|sentence| sentence.span.start);
+                let goes = |it: &Checked| {
+                    requests
+                        .iter()
+                        .any(|own| own.order == Order::Retract && own.concerns(it))
+                };
+                self.retract(
+                    claim,
+                    all.iter().any(|it| start(it) == start(claim) && !goes(it)),
+                );
+            }
+            order => self.repin(claim, order),
         }
     }
 
-    fn finish(mut self) -> Result<(String, Sidecar)> {
-        self.edits.extend(prose::removals(self.page, &self.removed));
-        let mut text =
-            cite::drop_unused_footnotes(text::splice(&self.page.text, self.edits), &self.labels);
-        let is_cited = |file: &str| {
-            self.sidecar
-                .claims
-                .iter()
-                .flat_map(|it| &it.evidence)
-                .any(|it| it.resource.split('#').next() == Some(file))
-        };
-        for (old, new) in &self.renamed {
-            let page = Page::parse(text.clone());
-            let old_path = resource::parse(&self.at.root, old)?.0;
-            let names_old = |entry: &okf_text::yaml::Node| {
-                entry
-                    .text_of("resource")
-                    .and_then(|it| self.bundle.field(&self.at.file, it))
-                    .is_some_and(|it| self.at.root.path(&it.file) == old_path)
-            };
-            text = match page.front.list("sources").iter().position(names_old) {
-                Some(at) if !is_cited(old) => front::edit(
-                    &text,
-                    &[
-                        front::Step::Key("sources"),
-                        front::Step::Index(at),
-                        front::Step::Key("resource"),
-                    ],
-                    Some(&new.as_str().into()),
-                )?,
-                Some(_) => cite::ensure_source(&text, new, None)?.0,
-                None => text,
-            };
+    fn repin(&mut self, checked: &Checked, order: Order) {
+        let pieces = checked.pieces.iter();
+        let citations: Vec<Citation> = pieces.filter_map(|it| self.citation(it, order)).collect();
+        if let Some(claim) = self.claims.all.iter_mut().find(|it| it.id == checked.id) {
+            claim.citations.clear();
+            citations.into_iter().for_each(|it| claim.cite(it));
         }
-        Ok((text, self.sidecar))
+    }
+
+    /// What an order makes of a piece of evidence.
+    fn citation(&mut self, piece: &Piece, order: Order) -> Option<Citation> {
+        let (found, confirms) = (&piece.found, order == Order::Confirm);
+        let is_wanted = match found.state {
+            State::Moved => true,
+            State::Fresh | State::Unpinned => piece.pinned.is_none() && order != Order::Follow,
+            // A quotation in the page that is not in the source stays wrong, whatever is pinned.
+            State::Stale => confirms && piece.pinned.is_some() && found.reason.is_none(),
+            State::Unresolved => false,
+        };
+        if confirms && found.state >= State::Stale && !is_wanted {
+            let mend = match (found.state, &found.reason) {
+                (State::Stale, Some(reason)) => format!("{reason}, so import it first"),
+                _ => "pin the claim anew, or retract it".to_owned(),
+            };
+            note(format!(
+                "{}: cannot confirm {}; {mend}",
+                self.at.path(),
+                piece.resource
+            ));
+        }
+        let pin = |path| {
+            self.checker
+                .pin(&self.at.root, path, found.lines)
+                .map_err(note)
+                .ok()
+        };
+        let Some(new) = found.path.as_deref().filter(|_| is_wanted).and_then(pin) else {
+            return piece.pinned.clone();
+        };
+        self.edits.extend(
+            piece
+                .mark
+                .as_ref()
+                .and_then(|mark| self.corrected_lines(mark, piece)),
+        );
+        if new.resource.file != piece.resource.file {
+            self.edits.extend(
+                piece
+                    .mark
+                    .as_ref()
+                    .and_then(|mark| self.corrected_name(mark, piece)),
+            );
+            self.renamed
+                .push((piece.resource.clone(), new.resource.clone()));
+        }
+        Some(
+            piece
+                .pinned
+                .as_ref()
+                .map_or(new.clone(), |old| old.repinned(new)),
+        )
+    }
+
+    /// The edit that gives a mark the lines which its evidence has now, spelled as it spelled the old ones.
+    fn corrected_lines(&self, mark: &Mark, piece: &Piece) -> Option<(Range<usize>, String)> {
+        let (from, to) = piece.found.lines.filter(|now| mark.lines != Some(*now))?;
+        let span = mark.lines_span.clone()?;
+        let written = &self.page.text[span.clone()];
+        let first = if written.starts_with('L') { "L" } else { "" };
+        let second = if written.contains("-L") { "L" } else { "" };
+        match from == to && !written.contains('-') {
+            true => Some((span, format!("{first}{from}"))),
+            false => Some((span, format!("{first}{from}-{second}{to}"))),
+        }
+    }
+
+    /// The edit that gives a mark the name of the file in which its evidence is now.
+    fn corrected_name(&self, mark: &Mark, piece: &Piece) -> Option<(Range<usize>, String)> {
+        let (root, (span, spelling)) = (&self.at.root, mark.name_span.clone()?);
+        let file = paths::between(&root.dir, piece.found.path.as_ref()?);
+        let name = match spelling {
+            Spelling::Source => {
+                let mut folders = self.bundle.source_folders().iter().cloned();
+                let folder = folders.find(|folder| paths::is_within(&file, folder));
+                root.way(
+                    &folder.unwrap_or_else(|| self.bundle.project_folder()),
+                    &file,
+                )
+            }
+            Spelling::Link => paths::encode(&root.way(paths::folder(&self.at.file), &file)),
+            Spelling::WikiLink => paths::name(paths::id(&file)).to_owned(),
+        };
+        Some((span, name))
+    }
+
+    /// The import's sentence goes with its claim. Anyone else's only loses its marks, unless another claim shares it.
+    fn retract(&mut self, checked: &'a Checked<'a>, is_sentence_shared: bool) {
+        for claim in self.claims.all.iter_mut().filter(|it| it.id == checked.id) {
+            claim.citations.clear();
+            (claim.is_derived, claim.verdicts.is_doubtful) = (false, false);
+        }
+        let Some(sentence) = checked.sentence.as_ref().filter(|_| !is_sentence_shared) else {
+            return;
+        };
+        let marks = || sentence.markers.iter();
+        self.labels
+            .extend(marks().map(|it| self.page.text[it.label.clone()].to_owned()));
+        match checked
+            .own_sentence()
+            .filter(|_| checked.author == Author::Import)
+        {
+            Some(sentence) => self.removed.push(sentence),
+            None => self
+                .edits
+                .extend(marks().map(|it| (it.span.clone(), String::new()))),
+        }
+    }
+
+    /// The page with all the edits.
+    fn text(&self, stamp: &Stamp) -> Result<String> {
+        let edits = [
+            self.edits.clone(),
+            prose::removals(self.page, &self.removed),
+        ]
+        .concat();
+        let mut text =
+            cite::drop_unused_footnotes(text::splice(&self.page.text, edits), &self.labels);
+        for (old, new) in &self.renamed {
+            text = self.with_source_renamed(text, old, new)?;
+        }
+        if self.removed.is_empty() {
+            Ok(text)
+        } else {
+            stamp.generated(&text)
+        }
+    }
+
+    /// The entry under `sources` follows its evidence, unless some is left in the old file.
+    fn with_source_renamed(&self, text: String, old: &Resource, new: &Resource) -> Result<String> {
+        let old_path = old.path(&self.at.root)?;
+        let names_old = |entry: &Node| {
+            let target = entry
+                .text_of("resource")
+                .and_then(|it| self.bundle.field(&self.at.file, it));
+            target.is_some_and(|it| self.at.root.path(&it.file) == old_path)
+        };
+        let page = Page::parse(text);
+        let Some(at) = page.front.list("sources").iter().position(names_old) else {
+            return Ok(page.text);
+        };
+        let mut citations = self.claims.all.iter().flat_map(|it| &it.citations);
+        if citations.any(|it| it.resource.file == old.file) {
+            return Ok(cite::ensure_source(&page.text, &new.file, None)?.0);
+        }
+        let path = [Step::Key("sources"), Step::Index(at), Step::Key("resource")];
+        front::edit(&page.text, &path, Some(&new.file.as_str().into()))
     }
 }

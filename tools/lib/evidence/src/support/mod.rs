@@ -8,7 +8,7 @@ mod words;
 
 use crate::quote::Quotable;
 use values::figure_faults;
-use words::{name_faults, negation_fault, quotation_faults};
+use words::{name_faults, negation_fault, prefix_fault, quotation_faults};
 
 /// What a statement is judged by.
 #[derive(Clone, Default)]
@@ -22,11 +22,12 @@ pub struct Grounds {
 }
 
 impl Grounds {
-    /// Adds the grounds of another citation.
-    pub fn add(&mut self, other: &Grounds) {
+    /// These, with the grounds of another citation.
+    pub fn and(mut self, other: Grounds) -> Grounds {
         self.lines.extend([&other.lines, "\n\n"]);
         self.setting.extend([&other.setting, "\n"]);
         self.is_code |= other.is_code;
+        self
     }
 }
 
@@ -115,6 +116,7 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
         figure_faults(statement, &all),
         quotation_faults(statement, &all),
         Vec::from_iter(negation_fault(statement, &lines, &grounds.setting)),
+        Vec::from_iter(prefix_fault(statement, &all)),
         name_faults(statement, &all),
     ]
     .concat();
@@ -162,120 +164,47 @@ fn without_markup(lines: &str) -> String {
 mod tests {
     use super::*;
 
+    /// The support that is expected, the lines, and the statement.
+    const CASES: &str = r#"passes | The bridge cost 4 million pounds. | The bridge cost £4,000,000.
+unsupported | The bridge cost 4 million pounds. | The bridge cost 4 billion pounds.
+unsupported | Store it at **-18** degrees. | It is stored at 18 degrees.
+unsupported | Uploads stop at 20 MB. | Uploads stop at 20 GB.
+passes | Retries stop after 5 attempts. | Retries stop after five attempts.
+unsupported | Retries stop after 5 attempts. | Retries stop after three attempts.
+doubtful | We sell sencha and assam. | We sell two teas.
+doubtful | The town has 16 400 residents. | The town has about 16,000 residents.
+passes | It opened on 2021-03-03. | It opened in March 2021.
+passes | It opened on 3 March. | It opened on 3 March 2019.
+unsupported | It opened on 3 March 2021. | It opened on 4 March 2021.
+passes | Sencha,7,120 | Sencha has 120 tins.
+unsupported | The tank holds litres [4] when full. | The tank holds 4 litres.
+unsupported | She called it "a slow start". | She called it "a bad start".
+unsupported | Dogs are not allowed on the beach. | Dogs are allowed on the beach.
+unsupported | Gift cards can be refunded. | Gift cards can't be refunded.
+passes | Gift cards do not expire. | Gift cards never expire.
+passes | The door is red, not blue. | The door is red.
+passes | Tea is fine. Dogs are not allowed. | Tea is fine.
+doubtful | Dogs are banned from the beach. | Dogs may not use the beach.
+doubtful | The depot in Leeds closed. | The Bristol depot closed.
+passes | Ovens go on at 5. | The ovens go on at 5:00.
+doubtful | Of 3 in all, assam and keemun are black. | Two of them are black.
+passes | The U.N. met. | The United Nations met.
+passes | The depot in Milan closed. | The Italian depot closed.
+passes | The depot closed. | The depot of Harbour Tea closed.
+unsupported | Gift cards are non-refundable. | Gift cards are refundable.
+passes | Gift cards are non-refundable. | Gift cards are not refundable.
+doubtful | The hall is unavailable in May. | The hall is available in May.
+unsupported | The parcel is 5 lb. | The parcel is £5.
+passes | The parcel is 5 lb. | The parcel weighs 5 pounds.
+unsupported | It costs 5 CAD. | It costs 5 USD.
+passes | It costs 5 CAD. | It costs $5."#;
+
     #[test]
     fn each_kind_of_statement_gets_its_support() {
-        for (lines, statement, support) in [
-            (
-                "The bridge cost 4 million pounds.",
-                "The bridge cost £4,000,000.",
-                "passes",
-            ),
-            (
-                "The bridge cost 4 million pounds.",
-                "The bridge cost 4 billion pounds.",
-                "unsupported",
-            ),
-            (
-                "Store it at **-18** degrees.",
-                "It is stored at 18 degrees.",
-                "unsupported",
-            ),
-            (
-                "Uploads stop at 20 MB.",
-                "Uploads stop at 20 GB.",
-                "unsupported",
-            ),
-            (
-                "Retries stop after 5 attempts.",
-                "Retries stop after five attempts.",
-                "passes",
-            ),
-            (
-                "Retries stop after 5 attempts.",
-                "Retries stop after three attempts.",
-                "unsupported",
-            ),
-            ("We sell sencha and assam.", "We sell two teas.", "doubtful"),
-            (
-                "The town has 16 400 residents.",
-                "The town has about 16,000 residents.",
-                "doubtful",
-            ),
-            (
-                "It opened on 2021-03-03.",
-                "It opened in March 2021.",
-                "passes",
-            ),
-            (
-                "It opened on 3 March.",
-                "It opened on 3 March 2019.",
-                "passes",
-            ),
-            (
-                "It opened on 3 March 2021.",
-                "It opened on 4 March 2021.",
-                "unsupported",
-            ),
-            ("Sencha,7,120", "Sencha has 120 tins.", "passes"),
-            (
-                "The tank holds litres [4] when full.",
-                "The tank holds 4 litres.",
-                "unsupported",
-            ),
-            (
-                "She called it \"a slow start\".",
-                "She called it \"a bad start\".",
-                "unsupported",
-            ),
-            (
-                "Dogs are not allowed on the beach.",
-                "Dogs are allowed on the beach.",
-                "unsupported",
-            ),
-            (
-                "Gift cards can be refunded.",
-                "Gift cards can't be refunded.",
-                "unsupported",
-            ),
-            (
-                "Gift cards do not expire.",
-                "Gift cards never expire.",
-                "passes",
-            ),
-            ("The door is red, not blue.", "The door is red.", "passes"),
-            (
-                "Tea is fine. Dogs are not allowed.",
-                "Tea is fine.",
-                "passes",
-            ),
-            (
-                "Dogs are banned from the beach.",
-                "Dogs may not use the beach.",
-                "doubtful",
-            ),
-            (
-                "The depot in Leeds closed.",
-                "The Bristol depot closed.",
-                "doubtful",
-            ),
-            ("Ovens go on at 5.", "The ovens go on at 5:00.", "passes"),
-            (
-                "Of 3 in all, assam and keemun are black.",
-                "Two of them are black.",
-                "doubtful",
-            ),
-            ("The U.N. met.", "The United Nations met.", "passes"),
-            (
-                "The depot in Milan closed.",
-                "The Italian depot closed.",
-                "passes",
-            ),
-            (
-                "The depot closed.",
-                "The depot of Harbour Tea closed.",
-                "passes",
-            ),
-        ] {
+        for case in CASES.lines() {
+            let [support, lines, statement] = case.split(" | ").collect::<Vec<_>>()[..] else {
+                panic!("{case}")
+            };
             let grounds = Grounds {
                 lines: lines.into(),
                 setting: "Harbour Tea in 2019".into(),

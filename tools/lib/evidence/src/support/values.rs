@@ -30,88 +30,76 @@ pub(super) fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         .flat_map(|part| figures::read(&part.to_string()))
         .collect();
     known.extend(cells);
-    let has_number = |number: u32| {
-        let is_in_date = |date: &Date| date.year == Some(number) || date.day == Some(number);
-        known.iter().any(|it| {
-            (it.unit.is_none() && it.numbers().any(|it| *it == number))
-                || it.dates().any(is_in_date)
-        })
-    };
-    let mut faults = Vec::new();
-    for figure in stated.iter().filter(|figure| figure.form != Form::Loose) {
+    let lacking = stated
+        .iter()
+        .filter(|it| it.form != Form::Loose && !is_among(it, statement, &known, evidence));
+    let fault = |figure: &Figure| {
         let written = statement[figure.span.clone()].trim().to_owned();
-        let is_known = known
-            .iter()
-            .any(|it| figure.equals(it) || figure.scales(it, evidence))
-            || figure
-                .dates()
-                .any(|date| has_date(date, &known, evidence, &has_number))
-            || (figure.unit.is_none() && written.parse().is_ok_and(has_number))
-            || written
-                .strip_suffix(":00")
-                .is_some_and(|hour| hour.parse().is_ok_and(has_number))
-            || (written.contains(' ')
-                && !figure.parts.is_empty()
-                && figure
-                    .parts
-                    .iter()
-                    .all(|part| part.to_string().parse().is_ok_and(has_number)));
-        if is_known {
-            continue;
+        match may_follow_from(figure, statement, &known, evidence) {
+            true => Fault::Approximation(written),
+            false => Fault::Figure(written),
         }
-        // "Three kinds" may count what the lines list, unless they give another number for the same noun.
-        let noun = |text: &str, figure: &Figure| {
-            analyse::terms(
-                text[figure.span.end..]
-                    .split_whitespace()
-                    .next()
-                    .unwrap_or_default(),
-            )
-        };
-        let counted = noun(statement, figure);
-        let has_rival = || {
-            !counted.is_empty()
-                && known
-                    .iter()
-                    .any(|it| it.form != Form::Loose && noun(evidence, it) == counted)
-        };
-        let may_be_count = figure.form == Form::Words
-            && figure.unit.is_none()
-            && figure.scale == 0
-            && !has_rival();
-        let is_hedged = HEDGES.iter().any(|hedge| {
-            statement[..figure.span.start]
-                .to_lowercase()
-                .trim_end()
-                .ends_with(hedge)
-        });
-        let is_rounded =
-            (is_hedged || figure.scale > 0) && known.iter().any(|it| figure.rounds(it));
-        faults.push(if may_be_count || is_rounded {
-            Fault::Approximation(written)
-        } else {
-            Fault::Figure(written)
-        });
-    }
-    faults
+    };
+    lacking.map(fault).collect()
+}
+
+/// Whether a figure of the statement is among those that are `known` from the evidence.
+fn is_among(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
+    let written = statement[figure.span.clone()].trim();
+    let has = |digits: &str| digits.parse().is_ok_and(|number| has_number(known, number));
+    let is_several = written.contains(' ') && !figure.parts.is_empty();
+    known
+        .iter()
+        .any(|it| figure.equals(it) || figure.scales(it, evidence))
+        || figure.dates().any(|date| has_date(date, known, evidence))
+        || (figure.unit.is_none() && has(written))
+        || written.strip_suffix(":00").is_some_and(has)
+        || (is_several && figure.parts.iter().all(|it| has(&it.to_string())))
+}
+
+/// Whether a figure that the evidence lacks may be a count of what that lists, or one of its figures rounded.
+fn may_follow_from(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
+    let noun = |text: &str, figure: &Figure| {
+        analyse::terms(
+            text[figure.span.end..]
+                .split_whitespace()
+                .next()
+                .unwrap_or_default(),
+        )
+    };
+    let counted = noun(statement, figure);
+    // "Three kinds" is no count if the lines give another number for the same noun.
+    let is_rival = |it: &Figure| {
+        !counted.is_empty() && it.form != Form::Loose && noun(evidence, it) == counted
+    };
+    let is_bare_word = figure.form == Form::Words && figure.unit.is_none() && figure.scale == 0;
+    let before = statement[..figure.span.start].to_lowercase();
+    let is_hedged = HEDGES.iter().any(|it| before.trim_end().ends_with(it));
+    (is_bare_word && !known.iter().any(is_rival))
+        || ((is_hedged || figure.scale > 0) && known.iter().any(|it| figure.rounds(it)))
+}
+
+/// Whether a number stands with no unit, or as the day or year of a date.
+fn has_number(known: &[Figure], number: u32) -> bool {
+    let is_in_date = |date: &Date| date.year == Some(number) || date.day == Some(number);
+    known.iter().any(|it| {
+        (it.unit.is_none() && it.numbers().any(|it| *it == number)) || it.dates().any(is_in_date)
+    })
 }
 
 /// Each part of a date may stand apart in the lines: the year in a heading, the day at one end of a range.
-fn has_date(
-    date: &Date,
-    known: &[Figure],
-    evidence: &str,
-    has_number: &dyn Fn(u32) -> bool,
-) -> bool {
+fn has_date(date: &Date, known: &[Figure], evidence: &str) -> bool {
     let is_bare = |number: u32| {
         known
             .iter()
             .any(|it| it.unit.is_none() && it.numbers().any(|it| *it == number))
     };
     let fits = |other: &Date| {
-        let has_year = date
-            .year
-            .is_none_or(|year| other.year.map_or_else(|| has_number(year), |it| it == year));
+        let has_year = date.year.is_none_or(|year| {
+            other
+                .year
+                .map_or_else(|| has_number(known, year), |it| it == year)
+        });
         other.month == date.month
             && has_year
             && date

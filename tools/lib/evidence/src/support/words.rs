@@ -1,7 +1,9 @@
 //! The quotations, negations and names of a statement that its lines do not bear out.
 
+use std::collections::BTreeSet;
+
 use okf_bundle::Page;
-use okf_text::negation::Polarity;
+use okf_text::negation::{self, Polarity};
 use okf_text::{analyse, figures, markdown, text};
 
 use super::Fault;
@@ -36,20 +38,40 @@ pub(super) fn quotation_faults(statement: &str, evidence: &str) -> Vec<Fault> {
     quotations.filter(is_missing).map(fault).collect()
 }
 
-/// Compares the statement with the sentence of the lines that shares the most words with it.
-pub(super) fn negation_fault(statement: &str, lines: &str, setting: &str) -> Option<Fault> {
-    let stated = Polarity::of(statement);
-    let paragraphs = lines
+fn polarities(lines: &str) -> Vec<Polarity> {
+    let blocks = lines
         .split("\n\n")
         .flat_map(|it| it.split("\n|"))
         .flat_map(|it| it.split("\n- "));
-    let sentences: Vec<Polarity> = paragraphs
-        .flat_map(|it| {
-            markdown::sentences(it)
-                .into_iter()
-                .map(|span| Polarity::of(&it[span]))
-        })
-        .collect();
+    let of_block = |block| {
+        markdown::sentences(block)
+            .into_iter()
+            .map(move |it| Polarity::of(&block[it]))
+    };
+    blocks.flat_map(of_block).collect()
+}
+
+/// A word of the statement that the lines have only with a negating prefix, or only without. "Inflammable" shows that
+/// this is no more than a doubt.
+pub(super) fn prefix_fault(statement: &str, evidence: &str) -> Option<Fault> {
+    let [stated, known] = [statement, evidence]
+        .map(|it| BTreeSet::from_iter(text::words(it).map(|(_, word)| text::fold(word))));
+    let reverses = |these: &BTreeSet<String>, those: &BTreeSet<String>| {
+        let mut roots = these
+            .difference(those)
+            .filter_map(|word| negation::without_prefix(word));
+        roots.any(|root| those.contains(root) && !these.contains(root))
+    };
+    let is_spelled_out =
+        Polarity::of(statement).has_negation != Polarity::of(evidence).has_negation;
+    ((reverses(&stated, &known) || reverses(&known, &stated)) && !is_spelled_out)
+        .then_some(Fault::Negation)
+}
+
+/// Compares the statement with the sentence of the lines that shares the most words with it.
+pub(super) fn negation_fault(statement: &str, lines: &str, setting: &str) -> Option<Fault> {
+    let stated = Polarity::of(statement);
+    let sentences = polarities(lines);
     let shared = |sentence: &Polarity| stated.terms().filter(|term| sentence.has(term)).count();
     // Of two that fit as well, the one that agrees is meant.
     let nearest = sentences
@@ -93,85 +115,91 @@ pub(super) fn negation_fault(statement: &str, lines: &str, setting: &str) -> Opt
     covers_denial.then_some(Fault::Negation)
 }
 
+/// So many letters at the start make two words forms of one name: "China" is in "Chinese".
+const SHARED_START: usize = 5;
+/// "An Italian firm" describes a thing, which lines about Milan bear out with no such word.
+const ADJECTIVE_ENDINGS: [&str; 6] = ["ian", "ean", "ican", "ish", "ese", "ern"];
+
 /// A name is a word with a capital that does not open the sentence, or that opens it with another such word.
 pub(super) fn name_faults(statement: &str, evidence: &str) -> Vec<Fault> {
-    const SHARED_START: usize = 5;
-    const ADJECTIVE_ENDINGS: [&str; 6] = ["ian", "ean", "ican", "ish", "ese", "ern"];
-    let known: Vec<String> = text::words(evidence)
-        .map(|(_, word)| text::fold(word))
-        .collect();
-    let initials: String = text::words(evidence)
-        .filter_map(|(_, word)| word.chars().next().filter(|c| c.is_uppercase()))
-        .collect();
-    let names: Vec<String> = text::words(evidence)
-        .filter(|(_, word)| word.starts_with(char::is_uppercase))
-        .map(|(_, word)| text::fold(word))
-        .collect();
-    // "China" is in "Chinese", and "US" in "United States".
-    let is_known = |name: &str| {
-        let folded = text::fold(name);
-        let start = &folded[..folded.floor_char_boundary(SHARED_START)];
-        let stem = analyse::stem(&folded);
-        let has_root = |root: &str| names.iter().any(|it| it.starts_with(root));
-        known.iter().any(|word| {
-            *word == folded
-                || (folded.len() >= SHARED_START && word.starts_with(start))
-                || analyse::stem(word) == stem
-        }) || folded.get(..SHARED_START - 1).is_some_and(has_root)
-            || initials.contains(name.trim_end_matches('s'))
-    };
     let words: Vec<_> = text::words(statement).collect();
     let is_capitalised = |at: usize| {
-        words.get(at).is_some_and(|(_, word)| {
-            word.starts_with(char::is_uppercase) && word.chars().count() > 1
-        })
+        words
+            .get(at)
+            .is_some_and(|(_, it)| it.starts_with(char::is_uppercase) && it.chars().count() > 1)
     };
+    let are_joined = |a: usize, b: usize| words[b].0.start == words[a].0.end + 1;
     let opens = |at: usize| {
         at == 0 || statement[words[at - 1].0.end..words[at].0.start].contains([':', '|', '.'])
     };
-    let is_name = |at: usize| {
+    let is_name = |&at: &usize| {
         is_capitalised(at)
-            && (!opens(at)
-                || (is_capitalised(at + 1) && words[at + 1].0.start == words[at].0.end + 1))
+            && !analyse::is_stop_word(words[at].1)
+            && (!opens(at) || (is_capitalised(at + 1) && are_joined(at, at + 1)))
     };
+    let is_adjective = |at: usize| {
+        let is_noun =
+            |word: &str| word.starts_with(char::is_lowercase) && !analyse::is_stop_word(word);
+        ADJECTIVE_ENDINGS
+            .iter()
+            .any(|end| words[at].1.ends_with(end))
+            && words.get(at + 1).is_some_and(|(_, next)| is_noun(next))
+    };
+    let places: Vec<usize> = (0..words.len()).filter(is_name).collect();
     let mut faults = Vec::new();
-    let places: Vec<usize> = (0..words.len())
-        .filter(|at| is_name(*at) && !analyse::is_stop_word(words[*at].1))
-        .collect();
-    // Lines often give only a part of a name, such as the surname.
-    for name in places.chunk_by(|a, b| words[*b].0.start == words[*a].0.end + 1) {
-        let has_date = |at: &usize| {
-            text::is_month(words[*at].1)
-                && figures::read(evidence)
-                    .iter()
-                    .any(|it| it.dates().next().is_some())
-        };
-        let abbreviated: String = name
+    for name in places.chunk_by(|a, b| are_joined(*a, *b)) {
+        let (first, last) = (name[0], name[name.len() - 1]);
+        let initials: String = name
             .iter()
             .filter_map(|at| words[*at].1.chars().next())
             .collect();
-        let is_abbreviated = name.len() > 1
-            && text::words(&evidence.replace('.', "")).any(|(_, word)| word == abbreviated);
-        // "An Italian firm" describes a thing, which lines about Milan bear out with no such word.
-        let is_adjective = match name {
-            [only] => {
-                ADJECTIVE_ENDINGS
-                    .iter()
-                    .any(|end| words[*only].1.ends_with(end))
-                    && words.get(only + 1).is_some_and(|(_, next)| {
-                        next.starts_with(char::is_lowercase) && !analyse::is_stop_word(next)
-                    })
-            }
-            _ => false,
+        let is_abbreviated =
+            || text::words(&evidence.replace('.', "")).any(|(_, word)| word == initials);
+        let needs_no_word = if first == last {
+            is_adjective(first)
+        } else {
+            is_abbreviated()
         };
-        if !is_abbreviated
-            && !is_adjective
-            && !name.iter().any(|at| is_known(words[*at].1) || has_date(at))
-        {
+        // Lines often give only a part of a name, such as the surname.
+        if !needs_no_word && !name.iter().any(|at| has_name(evidence, words[*at].1)) {
             faults.push(Fault::Name(
-                statement[words[name[0]].0.start..words[name[name.len() - 1]].0.end].to_owned(),
+                statement[words[first].0.start..words[last].0.end].to_owned(),
             ));
         }
     }
     faults
+}
+
+/// Whether a text has one word of a name in some form: "US" is in "United States", and a month in any date.
+fn has_name(evidence: &str, name: &str) -> bool {
+    let folded = text::fold(name);
+    let (start, stem) = (
+        &folded[..folded.floor_char_boundary(SHARED_START)],
+        analyse::stem(&folded),
+    );
+    let is_form_of_it = |written: &str| {
+        let word = text::fold(written);
+        let shares_root = folded
+            .get(..SHARED_START - 1)
+            .is_some_and(|it| word.starts_with(it));
+        (folded.len() >= SHARED_START && word.starts_with(start))
+            || (shares_root && written.starts_with(char::is_uppercase))
+            || analyse::stem(&word) == stem
+    };
+    let words = || text::words(evidence).map(|(_, word)| word);
+    let initials = || {
+        words()
+            .filter_map(|it| it.chars().next())
+            .filter(|c| c.is_uppercase())
+    };
+    let has_date = || {
+        figures::read(evidence)
+            .iter()
+            .any(|it| it.dates().next().is_some())
+    };
+    words().any(is_form_of_it)
+        || initials()
+            .collect::<String>()
+            .contains(name.trim_end_matches('s'))
+        || (text::is_month(name) && has_date())
 }

@@ -1,334 +1,260 @@
-//! `okf-draft`: from concepts to changes. It writes and withdraws only the sentences that its sidecars record.
+//! `okf-draft`: laying the sections of each source out, on its own page or on a page each.
 
-mod intake;
+mod arrival;
 mod overview;
-mod page;
-mod weave;
-mod wording;
+mod replace;
+mod section_page;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use okf_bundle::{Root, Roots};
-use okf_edit::{Change, EditOptions, Editor, Plan, Stamp};
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Page, Root, Roots, files};
+use okf_edit::{Change, EditOptions, Editor, Plan};
 use okf_stream::input::Lines;
-use okf_stream::{Exit, Record, parallel, trouble};
+use okf_stream::{Exit, parallel, trouble};
 use okf_text::{paths, text};
 
 use crate::catalogue::{Catalogue, Entry};
-use crate::inert::{Mentions, SourcePages};
-use crate::records::{Chunk, Concept, Format};
-use crate::reference::{self, Entries};
+use crate::recorded::Recorded;
+use crate::records::{self, Chunk, Concept, Format};
+use crate::reference::{self, Contents, Recorder};
 use crate::source::convert::Converters;
-use intake::{Intake, Progress, Received};
+use crate::source::{Document, Skipped};
+use crate::{migration, module};
+use arrival::Arrival;
+use section_page::SectionPage;
 
-/// Drains the concepts, and makes one change for each set of sources that share pages. With `whole`, each source
-/// becomes one page, for which its chunks will do as well.
+/// Drains its input, and makes a change for each source. With `whole` a source becomes one page, and its chunks will do
+/// as input, which are then grounded here.
 pub fn run(lines: Lines, roots: &mut Roots, options: &EditOptions, whole: bool) -> Result<Exit> {
-    let mut by_root = BTreeMap::<String, (Arc<Root>, Vec<Received>)>::new();
+    let mut by_root = BTreeMap::<String, (Vec<Chunk>, Vec<Concept>)>::new();
     for (origin, record) in lines.records() {
-        match read(&record, whole) {
-            Ok(concept) => {
-                let root = roots.named(Some(&concept.root))?;
-                by_root
-                    .entry(root.shown.clone())
-                    .or_insert((root, Vec::new()))
-                    .1
-                    .push(Received { record, concept });
-            }
-            Err(error) => trouble(format!("{origin}: {error:#}")),
-        }
+        let (chunks, concepts) = by_root
+            .entry(record.text("root").unwrap_or_default())
+            .or_default();
+        let read = match whole && record.text("kind").as_deref() == Some("chunk") {
+            true => records::read(&record, "chunk").map(|it| chunks.push(it)),
+            false => records::read(&record, "concept").map(|it| concepts.push(it)),
+        };
+        read.with_context(|| origin.to_string())
+            .unwrap_or_else(trouble);
     }
-    let editor = Editor::begin(
-        options,
-        "ingest",
-        by_root.values().map(|(root, _)| root.clone()).collect(),
-    )?;
+    by_root.retain(|_, (chunks, concepts)| !chunks.is_empty() || !concepts.is_empty());
+    let wikis: Vec<Arc<Root>> = by_root
+        .keys()
+        .map(|it| roots.named(Some(it)))
+        .collect::<Result<_>>()?;
+    let editor = Editor::begin(options, "ingest", wikis.clone())?;
     let mut all = Vec::new();
-    for (root, received) in by_root.into_values() {
-        all.extend(changes(&editor, &root, received, whole)?);
+    for (root, (chunks, mut concepts)) in wikis.iter().zip(by_root.into_values()) {
+        let catalogue = Catalogue::read(root)?;
+        concepts.extend(crate::ground::concepts(root, &catalogue, chunks));
+        let mut arrivals = Arrival::gather(root, &catalogue, concepts, whole);
+        arrivals.retain(|it| it.pages().any(|page| editor.chooses_file(&root.page(page))));
+        all.extend(changes(&editor, root, &catalogue, &arrivals)?);
     }
     editor.finish(all)
-}
-
-fn read(record: &Record, whole: bool) -> Result<Concept> {
-    if let Some(error) = record.error() {
-        bail!("failed earlier: {error}");
-    }
-    if !whole || record.text("kind").as_deref() != Some("chunk") {
-        return record.parse("concept");
-    }
-    let Chunk {
-        root, path, source, ..
-    } = record.parse("chunk")?;
-    Ok(Concept {
-        root,
-        path,
-        id: String::new(),
-        concept_type: String::new(),
-        title: String::new(),
-        source,
-        part: None,
-        claims: Vec::new(),
-        present: None,
-        answered: Some(Vec::new()),
-        extracted_by: None,
-    })
 }
 
 fn changes(
     editor: &Editor,
     root: &Arc<Root>,
-    mut received: Vec<Received>,
-    whole: bool,
+    catalogue: &Catalogue,
+    arrivals: &[Arrival],
 ) -> Result<Vec<Change>> {
-    received.retain(|it| {
-        it.concept.answered.is_some()
-            || editor.chooses_file(&root.page(format!("{}.md", it.concept.id)))
-    });
-    let mut catalogue = Catalogue::read(root)?;
-    let mut allotted = BTreeMap::new();
-    for Received { concept, .. } in received.iter_mut().filter(|it| it.concept.id.is_empty()) {
-        let page = allotted
-            .entry(concept.source.file.clone())
-            .or_insert_with(|| catalogue.reference_page(root, &concept.source));
-        concept.id = paths::id(page).to_owned();
-    }
-    let intakes = intake::gather(
-        root,
-        &catalogue,
-        received,
-        &Converters::downstream()?,
-        whole,
+    let mut pages = catalogue.source_pages();
+    pages.extend(
+        arrivals
+            .iter()
+            .map(|it| (it.source.file.clone(), it.page.clone())),
     );
-
-    let current = catalogue
-        .entries
-        .iter()
-        .filter(|entry| !entry.is_deprecated);
-    let known = current.flat_map(|entry| {
-        entry
-            .aliases
+    let modules = || {
+        arrivals
             .iter()
-            .chain([&entry.title])
-            .map(|name| (name.as_str(), entry.file.as_str()))
-    });
-    let coming = intakes
-        .iter()
-        .flat_map(|intake| &intake.pages)
-        .map(|(file, it)| (it.title.as_str(), file.as_str()));
-    let mut sources = catalogue.source_pages();
-    sources.extend(
-        intakes
-            .iter()
-            .map(|intake| (intake.about.file.clone(), intake.reference.clone())),
-    );
-    let arriving = || {
-        intakes
-            .iter()
-            .filter(|it| it.is_whole && it.about.format == Format::Code)
-            .map(|it| &it.about.file)
+            .filter(|it| it.source.format == Format::Code)
     };
-    let imported = catalogue
-        .references
-        .iter()
-        .filter(|(_, it)| it.is_import && arriving().next().is_some());
+    let imported = catalogue.imports().filter(|_| modules().next().is_some());
+    let code = module::outlines(root, modules().map(|it| &it.source.file).chain(imported));
     let drafter = Drafter {
         root,
-        code: crate::module::outlines(root, arriving().chain(imported.map(|(file, _)| file))),
-        catalogue: &catalogue,
-        mentions: Mentions::new(known.chain(coming)),
-        sources,
-        stamp: &editor.stamp,
+        converters: Converters::downstream()?,
+        recorder: Recorder {
+            pages: &pages,
+            code: &code,
+            stamp: &editor.stamp,
+        },
     };
-
-    let listing = std::fs::read_dir(&root.dir).into_iter().flatten().flatten();
-    let is_new_wiki = listing
-        .into_iter()
-        .all(|it| it.file_name().to_string_lossy().starts_with('.'));
-    let groups = sharing_pages(&intakes, &catalogue)
-        .into_iter()
+    // Two changes cannot both replace one file, so the sources that may write on one page share a change.
+    let (shared, alone): (Vec<_>, Vec<_>) = arrivals
+        .iter()
+        .partition(|it| it.citing.iter().any(|page| page.cites.len() > 1));
+    let groups = alone
+        .chunks(1)
+        .chain(shared.chunks(shared.len().max(1)))
         .enumerate()
         .collect();
-    let changes = parallel::map(groups, |(at, group)| {
+    let mut visible = std::fs::read_dir(&root.dir).into_iter().flatten().flatten();
+    let is_new_wiki = visible.all(|it| it.file_name().to_string_lossy().starts_with('.'));
+    let drafted = parallel::map(groups, |(at, group)| {
         drafter
-            .change(&group, is_new_wiki && at == 0)
+            .change(group, is_new_wiki && at == 0)
             .map_err(trouble)
     });
-    Ok(changes
-        .into_iter()
-        .flatten()
-        .flatten()
-        .chain(drafter.relink_modules(&intakes)?)
-        .collect())
+    let (mut changes, entries): (Vec<_>, Vec<_>) = drafted.into_iter().flatten().unzip();
+    changes.push(overview::change(
+        root,
+        catalogue,
+        entries.into_iter().flatten().collect(),
+        &editor.stamp,
+    )?);
+    changes.push(drafter.relink_modules(arrivals)?);
+    Ok(changes.into_iter().flatten().collect())
 }
 
 struct Drafter<'a> {
     root: &'a Arc<Root>,
-    catalogue: &'a Catalogue,
-    mentions: Mentions<'a>,
-    sources: SourcePages,
-    code: okf_outline::Repository,
-    stamp: &'a Stamp,
+    converters: Converters,
+    recorder: Recorder<'a>,
 }
 
 impl Drafter<'_> {
-    fn change(&self, group: &[&Intake], marks_root: bool) -> Result<Option<Change>> {
-        let mut plan = Plan::new(self.root);
-        let mut concerned = BTreeMap::<&str, Vec<&Intake>>::new();
-        for intake in group {
-            for file in intake.touched() {
-                concerned.entry(file).or_default().push(intake);
+    /// The change for some sources, and the pages that draw on them as it leaves those.
+    fn change(&self, group: &[&Arrival], marks_root: bool) -> Result<(Option<Change>, Vec<Entry>)> {
+        let (mut plan, mut entries) = (Plan::new(self.root), Vec::new());
+        let mut done = Vec::new();
+        for arrival in group {
+            let shown = self.root.show_path(&arrival.source.found().path(self.root));
+            // A source that cannot be opened holds up no other, since nothing has been planned for it yet.
+            if let Ok(opened) = self
+                .open(arrival)
+                .with_context(|| shown.clone())
+                .map_err(trouble)
+            {
+                entries.extend(self.plan(arrival, opened, &mut plan).context(shown)?);
+                done.push(&arrival.source);
             }
         }
-        let mut drafted = BTreeMap::new();
-        for (file, intakes) in concerned {
-            let page = page::draft(
-                &mut plan,
-                file,
-                &intakes,
-                &self.mentions,
-                &self.sources,
-                self.stamp,
-            );
-            if let Some(page) = page.with_context(|| self.root.show(file))? {
-                drafted.insert(file, Entry::read(file, &page));
-            }
-        }
-        for intake in group {
-            self.record(&mut plan, intake, &drafted)
-                .with_context(|| self.root.show(&intake.reference))?;
-        }
-        if group.iter().any(|intake| makes_module(intake))
-            || drafted.values().any(|entry| entry.concept_type == "Module")
-        {
-            let untouched = self
-                .catalogue
-                .entries
-                .iter()
-                .filter(|entry| !drafted.contains_key(entry.file.as_str()));
-            overview::overview(&mut plan, untouched.chain(drafted.values()), self.stamp)?;
-        }
-        if marks_root {
+        if marks_root && !done.is_empty() {
             plan.write(okf_bundle::config::FILE, "root: true\n".into())?;
         }
-        Ok(plan.into_change(match group {
-            [only] => format!(
-                "{} {}",
-                if only.is_gone() { "withdraw" } else { "ingest" },
-                only.about.file
-            ),
-            _ => format!(
+        let summary = match done[..] {
+            [] => String::new(),
+            [only] if only.hash.is_none() => format!("withdraw {}", only.file),
+            [only] => format!("ingest {}", only.file),
+            [first, ..] => format!(
                 "ingest {} and {}",
-                paths::name(&group[0].about.file),
-                text::count(group.len() - 1, "other source")
+                paths::name(&first.file),
+                text::count(done.len() - 1, "other source")
             ),
-        }))
+        };
+        Ok((plan.into_change(summary), entries))
+    }
+
+    /// The source, whose lines are needed to pin the claims. None if it is gone, or has not changed.
+    fn open(&self, arrival: &Arrival) -> Result<Option<Recorded>> {
+        if arrival.only_relists {
+            return Ok(None);
+        }
+        let document = Document::open(self.root, &arrival.source.found(), &self.converters);
+        if arrival.source.hash.is_none() {
+            let is_gone =
+                document.is_err_and(|it| files::is_absent(&it) || Skipped::is_for_secrets(&it));
+            ensure!(
+                is_gone && arrival.known.is_some(),
+                "it is not gone; run okf-chunk again"
+            );
+            return Ok(None);
+        }
+        let document = document?;
+        ensure!(
+            arrival.source.hash.as_ref() == Some(&document.hash),
+            "it has changed since it was cut; run okf-chunk again"
+        );
+        Recorded::new(self.root, document, arrival.page.clone(), arrival.known).map(Some)
+    }
+
+    /// Plans all that one source changes, and gives the pages of its sections.
+    fn plan(
+        &self,
+        arrival: &Arrival,
+        source: Option<Recorded>,
+        plan: &mut Plan,
+    ) -> Result<Vec<Entry>> {
+        if let Some(known) = arrival.known.filter(|_| arrival.only_relists) {
+            reference::relist(plan, known, arrival.citing.clone())?;
+            return Ok(Vec::new());
+        }
+        source
+            .iter()
+            .try_for_each(|it| migration::carry_claims(plan, it, arrival.known, &arrival.citing))?;
+        let old_resource = arrival.known.and_then(|it| it.resource.as_deref());
+        let resource = source.as_ref().map(|it| it.resource.file.as_str());
+        let mut entries = Vec::new();
+        for (file, concepts) in arrival.section_pages() {
+            let (recorder, source, file) = (&self.recorder, source.as_ref(), file.as_str());
+            // A source that has come to be converted is cited by its copy from now on.
+            let left = old_resource.filter(|old| Some(*old) != resource);
+            let before = left.map(|resource| SectionPage {
+                recorder,
+                file,
+                resource,
+                source: None,
+                concepts: Vec::new(),
+            });
+            let now = resource.map(|resource| SectionPage {
+                recorder,
+                file,
+                resource,
+                source,
+                concepts,
+            });
+            before
+                .iter()
+                .chain(&now)
+                .try_for_each(|it| it.renew(plan))
+                .with_context(|| self.root.show(file))?;
+            entries.extend(
+                plan.read(file)?
+                    .map(|text| Entry::read(file, &Page::parse(text))),
+            );
+        }
+        let Some(source) = &source else {
+            self.recorder.withdraw(
+                plan,
+                &arrival.source.file,
+                arrival.known.context("it has no page")?,
+            )?;
+            return Ok(entries);
+        };
+        let holds_text = arrival.is_whole || arrival.known.is_some_and(|it| it.is_import);
+        let contents = Contents {
+            is_done: true,
+            citing: entries
+                .iter()
+                .filter(|it| it.cites.contains(&source.resource.file))
+                .collect(),
+            sections: holds_text.then(|| arrival.concepts.iter().map(|it| &it.section).collect()),
+        };
+        self.recorder.write(plan, source, contents)?;
+        Ok(entries)
     }
 
     /// A module that has not changed may have gained or lost a user.
-    fn relink_modules(&self, intakes: &[Intake]) -> Result<Option<Change>> {
-        let mut plan = Plan::new(self.root);
-        let arrived: BTreeSet<&String> = intakes.iter().map(|it| &it.about.file).collect();
-        for file in self
-            .code
+    fn relink_modules(&self, arrivals: &[Arrival]) -> Result<Option<Change>> {
+        let (mut plan, Recorder { pages, code, stamp }) = (Plan::new(self.root), &self.recorder);
+        let arrived: BTreeSet<&String> = arrivals.iter().map(|it| &it.source.file).collect();
+        let others = code
             .files
             .iter()
-            .filter(|it| it.has_grammar && !arrived.contains(&it.path))
-        {
-            let Some(page) = self.sources.get(&file.path) else {
-                continue;
-            };
+            .filter(|it| it.has_grammar && !arrived.contains(&it.path));
+        for (file, page) in others.filter_map(|it| Some((&it.path, pages.get(&it.path)?))) {
             let old = plan.page(page)?.text;
-            let text = crate::module::with_neighbours(&old, &file.path, &self.code, &self.sources)?;
+            let text = module::with_neighbours(&old, file, code, pages)?;
             if text != old {
-                plan.write(page, self.stamp.generated(&text)?)?;
+                plan.write(page, stamp.generated(&text)?)?;
             }
         }
         Ok(plan.into_change("link modules"))
     }
-
-    /// Plans the page of a source.
-    fn record(
-        &self,
-        plan: &mut Plan,
-        intake: &Intake,
-        drafted: &BTreeMap<&str, Entry>,
-    ) -> Result<()> {
-        let Some(recorded) = &intake.recorded else {
-            let known = self
-                .catalogue
-                .references
-                .get(&intake.about.file)
-                .context("it has no page")?;
-            return reference::withdraw(plan, &intake.about.file, known, self.stamp);
-        };
-        let touched = intake
-            .touched()
-            .filter_map(|file| drafted.get(file.as_str()));
-        let mut citing: Vec<&Entry> = touched
-            .filter(|entry| entry.cites.contains(&intake.resource))
-            .collect();
-        citing.sort_by_key(|entry| intake.pages.get(&entry.file).map(|it| it.order));
-        let done = intake
-            .chunks
-            .iter()
-            .filter(|chunk| chunk.2 != Progress::Due)
-            .map(|chunk| chunk.1.as_str())
-            .collect();
-        let entries = Entries {
-            done,
-            is_complete: intake.is_complete(),
-            citing,
-            imports: intake.is_whole,
-            code: &self.code,
-        };
-        recorded.write(plan, entries, &self.sources, self.stamp)
-    }
-}
-
-fn makes_module(intake: &Intake) -> bool {
-    intake.about.format == Format::Code && !intake.is_whole
-}
-
-/// Groups the sources so that no two groups write one file. Each source points to an earlier one of its group, and
-/// the first of a group to itself.
-fn sharing_pages<'a>(intakes: &'a [Intake], catalogue: &Catalogue) -> Vec<Vec<&'a Intake>> {
-    fn leader(leaders: &mut [usize], mut at: usize) -> usize {
-        while leaders[at] != at {
-            leaders[at] = leaders[leaders[at]];
-            at = leaders[at];
-        }
-        at
-    }
-    let modules: BTreeSet<&String> = catalogue
-        .entries
-        .iter()
-        .filter(|it| it.concept_type == "Module")
-        .map(|it| &it.file)
-        .collect();
-    let mut leaders: Vec<usize> = (0..intakes.len()).collect();
-    let mut first_writer = BTreeMap::<&str, usize>::new();
-    for (at, intake) in intakes.iter().enumerate() {
-        let writes_overview =
-            makes_module(intake) || intake.touched().any(|file| modules.contains(file));
-        for file in intake
-            .touched()
-            .map(String::as_str)
-            .chain(writes_overview.then_some(overview::OVERVIEW))
-        {
-            let own = leader(&mut leaders, at);
-            let other = leader(&mut leaders, *first_writer.entry(file).or_insert(at));
-            leaders[own.max(other)] = own.min(other);
-        }
-    }
-    let mut groups = BTreeMap::<usize, Vec<&Intake>>::new();
-    for (at, intake) in intakes.iter().enumerate() {
-        groups
-            .entry(leader(&mut leaders, at))
-            .or_default()
-            .push(intake);
-    }
-    groups.into_values().collect()
 }

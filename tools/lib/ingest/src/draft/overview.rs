@@ -1,25 +1,62 @@
 //! The page that lists the modules of a code base.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
-use okf_bundle::Page;
-use okf_edit::{Plan, Stamp, front, region};
+use okf_bundle::{Page, Root};
+use okf_edit::{Change, Plan, Stamp, front, region};
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
 
-use crate::catalogue::Entry;
-use crate::reference::link;
+use crate::catalogue::{Catalogue, Entry, LISTING};
 
-pub const OVERVIEW: &str = "overview.md";
+const OVERVIEW: &str = "overview.md";
 
-/// Plans the page that lists every module under its folder.
-pub fn overview<'a>(
-    plan: &mut Plan,
-    entries: impl Iterator<Item = &'a Entry>,
+/// The change that lists every module under its folder, if one is among the pages that have just been `drafted`.
+pub fn change(
+    root: &Arc<Root>,
+    catalogue: &Catalogue,
+    drafted: Vec<Entry>,
     stamp: &Stamp,
-) -> Result<()> {
-    let mut modules: Vec<&Entry> = entries
-        .filter(|it| it.concept_type == "Module" && it.is_drafted && !it.is_deprecated)
+) -> Result<Option<Change>> {
+    let is_module = |it: &Entry| it.concept_type == "Module" && it.is_section_page;
+    if !drafted.iter().any(is_module) {
+        return Ok(None);
+    }
+    let now: BTreeMap<&String, &Entry> = catalogue
+        .entries
+        .iter()
+        .chain(&drafted)
+        .map(|it| (&it.file, it))
         .collect();
+    let listing = listing(
+        now.into_values()
+            .filter(|it| is_module(it) && !it.is_deprecated)
+            .collect(),
+    );
+    let (mut plan, title) = (Plan::new(root), "Overview of the code");
+    let fields = [
+        ("type", "Overview"),
+        ("title", title),
+        ("description", "Every module, by folder."),
+    ];
+    let blank = || {
+        front::render::page(
+            fields.map(|(key, it)| (key, it.into())),
+            &(escape::heading(1, title) + "\n"),
+        )
+    };
+    let old = plan.read(OVERVIEW)?;
+    let page = Page::parse(old.clone().unwrap_or_else(blank));
+    let text = region::fill(&page, LISTING, &listing).with_context(|| root.show(OVERVIEW))?;
+    if old.as_ref() != Some(&text) {
+        plan.write(OVERVIEW, stamp.generated(&text)?)?;
+    }
+    Ok(plan.into_change("list the modules"))
+}
+
+fn listing(mut modules: Vec<&Entry>) -> String {
     modules.sort_by_key(|entry| (paths::folder(&entry.title), &entry.title));
     let mut listing = String::new();
     for folder in modules.chunk_by(|a, b| paths::folder(&a.title) == paths::folder(&b.title)) {
@@ -38,25 +75,9 @@ pub fn overview<'a>(
             } else {
                 format!(": {}", escape::prose(&text::one_line(&entry.description)))
             };
-            listing += &format!("{}{about}\n", link(entry, OVERVIEW));
+            listing += &format!("{}{about}\n", entry.item_on(OVERVIEW));
         }
         listing.push('\n');
     }
-    let title = "Overview of the code";
-    let fields = [
-        ("type", "Overview".into()),
-        ("title", title.into()),
-        ("description", "Every module, by folder.".into()),
-    ];
-    let old = plan.read(OVERVIEW)?;
-    let page = old
-        .clone()
-        .unwrap_or_else(|| front::render::page(fields, &(escape::heading(1, title) + "\n")));
-    let text = region::fill(&Page::parse(page), crate::catalogue::LISTING, &listing)
-        .with_context(|| plan.root.show(OVERVIEW))?;
-    if old.as_ref() == Some(&text) {
-        Ok(())
-    } else {
-        plan.write(OVERVIEW, stamp.generated(&text)?)
-    }
+    listing
 }

@@ -1,207 +1,137 @@
-//! `okf-ground`: from chunks to concepts, each with its page settled and its claims tied to lines.
+//! `okf-ground`: from the chunks of a source to its sections, with each sentence tied to its lines.
 
-mod code;
-mod identity;
-mod import;
-mod quotes;
+mod naming;
+mod sections;
+mod sentences;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-use okf_bundle::Roots;
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Root, Roots};
+use okf_outline::Repository;
 use okf_stream::input::Lines;
-use okf_stream::{Output, Record, parallel, trouble};
-use okf_text::{paths, tokens};
+use okf_stream::{Output, parallel, trouble};
+use okf_text::paths;
 
 use crate::catalogue::Catalogue;
-use crate::records::{Answered, Chunk, Claim, Concept, Format};
-use identity::Identities;
+use crate::records::{self, Answered, Chunk, Concept, Format, Section};
+use naming::{Named, Namer};
+pub(crate) use sections::sections;
 
-/// So that no prompt for `write` grows with a page.
-const MOST_CLAIMS: usize = 20;
-const PRESENT_TOKENS: usize = 250;
-
-/// What a chunk says of one thing, before that has a page.
-struct Topic {
-    title: String,
-    concept_type: String,
-    claims: Vec<Claim>,
-}
-
-/// A chunk with its topics, or why it has none; and the model that named them.
-struct Reading {
-    chunk: Chunk,
-    topics: Result<Vec<Topic>, String>,
-    model: Option<String>,
-    /// A chunk of code that no model has read gets its topics once its whole file has been parsed.
-    awaits_outline: bool,
-}
-
-/// Reads all chunks before it prints, in the order of their sources, so that it does not matter how workers shared them.
+/// Reads all chunks before it prints, so that it does not matter how workers shared them.
 pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
-    let read = |(origin, record): (_, Record)| {
-        let chunk: Chunk = record
-            .parse("chunk")
-            .map_err(|error| trouble(format!("{origin}: {error:#}")))
-            .ok()?;
-        let topics = match (record.error(), record.raw("answer")) {
-            (Some(error), _) => Err(error),
-            (None, Some(answer)) => quotes::topics(&chunk, answer.get()),
-            (None, None) if chunk.source.format == Format::Code => Ok(Vec::new()),
-            (None, None) => Ok(import::topics(&chunk, None)),
-        };
-        let awaits_outline =
-            chunk.source.format == Format::Code && topics.is_ok() && record.raw("answer").is_none();
-        Some(Reading {
-            topics,
-            awaits_outline,
-            model: record.text("model"),
-            chunk,
-        })
-    };
-    let mut by_root = BTreeMap::<String, BTreeMap<_, Reading>>::new();
-    for reading in lines
-        .record_batches()
-        .flat_map(|batch| parallel::map(batch, read))
-        .flatten()
-    {
-        let Chunk {
-            root,
-            source,
-            index,
-            ..
-        } = &reading.chunk;
-        by_root
-            .entry(root.clone())
-            .or_default()
-            .insert((source.file.clone(), source.hash.clone(), *index), reading);
+    let mut by_root = BTreeMap::<String, Vec<Chunk>>::new();
+    for (origin, record) in lines.records() {
+        match records::read::<Chunk>(&record, "chunk") {
+            Ok(chunk) => by_root.entry(chunk.root.clone()).or_default().push(chunk),
+            Err(error) => trouble(format!("{origin}: {error:#}")),
+        }
     }
-    for (root, readings) in by_root {
+    for (root, chunks) in by_root {
         let root = roots.named(Some(&root))?;
-        let mut identities = Identities::new(&root, Catalogue::read(&root)?);
-        let mut readings: Vec<Reading> = readings.into_values().collect();
-        read_code(&root, &mut readings);
-        for reading in &readings {
-            for topic in reading
-                .topics
-                .iter()
-                .flatten()
-                .filter(|topic| !topic.claims.is_empty())
-            {
-                identities.expect(&topic.title, &reading.chunk.source);
-            }
-        }
-        for readings in readings.chunk_by(|a, b| a.chunk.source == b.chunk.source) {
-            print_source(readings, &mut identities, output);
-        }
+        concepts(&root, &Catalogue::read(&root)?, chunks)
+            .iter()
+            .for_each(|it| output.print(it));
     }
     Ok(())
 }
 
-fn read_code(root: &okf_bundle::Root, readings: &mut [Reading]) {
-    let awaiting = readings
-        .iter()
-        .filter(|it| it.awaits_outline && it.chunk.index > 0);
-    let code = crate::module::outlines(root, awaiting.map(|it| &it.chunk.source.file));
-    for Reading { chunk, topics, .. } in readings.iter_mut().filter(|it| it.awaits_outline) {
-        *topics = Ok(import::topics(
-            chunk,
-            code.file(&chunk.source.file).filter(|it| it.has_grammar),
-        ));
-    }
+/// For each source, a concept for each of its sections and then one for itself. A source that lacks a chunk is trouble.
+pub(crate) fn concepts(root: &Root, catalogue: &Catalogue, mut chunks: Vec<Chunk>) -> Vec<Concept> {
+    chunks.sort_by_cached_key(|it| (it.source.file.clone(), it.source.hash.clone(), it.index));
+    chunks.dedup_by(|a, b| a.source == b.source && a.index == b.index);
+    let of_code = chunks.iter().filter(|it| it.source.format == Format::Code);
+    let code = crate::module::outlines(root, of_code.map(|it| &it.source.file));
+    let by_source: Vec<&[Chunk]> = chunks.chunk_by(|a, b| a.source == b.source).collect();
+    let read = |chunks| Some((chunks, sections_in(chunks, &code).map_err(trouble).ok()?));
+    let sources: Vec<(&[Chunk], Vec<Section>)> = parallel::map(by_source, read)
+        .into_iter()
+        .flatten()
+        .collect();
+    let mut namer = Namer::new(
+        root,
+        catalogue,
+        sources
+            .iter()
+            .map(|(chunks, all)| (&chunks[0].source, &all[..])),
+    );
+    let of_source = |(chunks, sections)| concepts_of(root, chunks, sections, &mut namer);
+    sources.into_iter().flat_map(of_source).collect()
 }
 
-/// The concepts of one source, then the source itself. If that last record is lost, nothing counts as done.
-fn print_source(readings: &[Reading], identities: &mut Identities, output: &mut Output) {
-    let (root, source) = (identities.root.clone(), &readings[0].chunk.source);
-    let concept = |file: &str, concept_type: &str, title: &str| Concept {
-        root: root.shown.clone(),
-        path: root.show(file),
-        id: paths::id(file).to_owned(),
-        concept_type: concept_type.to_owned(),
-        title: title.to_owned(),
-        source: source.clone(),
-        part: None,
-        claims: Vec::new(),
-        present: None,
-        answered: None,
-        extracted_by: None,
-    };
-    let reference = identities.reference_page(source);
-    let mut answered = Vec::new();
-    for Reading {
-        chunk,
-        topics,
-        model,
+/// A table or a code block may run through several chunks, so these are read as one text again.
+fn sections_in(chunks: &[Chunk], code: &Repository) -> Result<Vec<Section>> {
+    let Chunk {
+        source,
+        path,
+        count,
         ..
-    } in readings.iter().filter(|it| it.chunk.index > 0)
+    } = chunks.first().context("no chunk")?;
+    let arrived = chunks.iter().filter(|it| it.index > 0).count();
+    ensure!(
+        arrived == *count,
+        "{path}: not done: only {arrived} of its {count} chunks arrived; the next ingest takes it up"
+    );
+    let (mut text, mut line) = (String::new(), 1);
+    for chunk in chunks {
+        // The blank lines between two chunks belong to neither.
+        let gap = chunk.lines.0.saturating_sub(line);
+        okf_text::limits::PAGE
+            .check(text.len().saturating_add(gap))
+            .with_context(|| path.clone())?;
+        text.extend(["\n".repeat(gap).as_str(), &chunk.text]);
+        line += gap + chunk.text.matches('\n').count();
+    }
+    Ok(sections(&text, source, code))
+}
+
+fn concepts_of(
+    root: &Root,
+    chunks: &[Chunk],
+    mut sections: Vec<Section>,
+    namer: &mut Namer,
+) -> Vec<Concept> {
+    let source = &chunks[0].source;
+    let concept = |page: Named, section, part| Concept {
+        root: root.shown.clone(),
+        path: root.show(&page.file),
+        id: paths::id(&page.file).to_owned(),
+        concept_type: page.concept_type,
+        title: page.title,
+        source: source.clone(),
+        part,
+        section,
+        answered: None,
+    };
+    let last_headings = sections
+        .pop_if(|it| it.claims.is_empty())
+        .unwrap_or_default();
+    let answer = |chunk: &Chunk| Answered {
+        index: chunk.index,
+        concepts: 0,
+    };
+    let mut answered: Vec<Answered> = chunks
+        .iter()
+        .filter(|it| it.index > 0)
+        .map(answer)
+        .collect();
+    let mut concepts = Vec::new();
+    for (page, section) in namer
+        .section_pages(source, &sections)
+        .into_iter()
+        .zip(sections)
     {
-        let topics = match topics {
-            Ok(topics) => topics,
-            Err(error) => {
-                trouble(format!(
-                    "{}:{}: not done: {error}",
-                    chunk.path, chunk.lines.0
-                ));
-                let mut failed = Record::of(&Concept {
-                    part: Some((chunk.index, 0)),
-                    ..concept(&reference, "Source", &source.title)
-                });
-                failed.set("error", error);
-                output.print(&failed);
-                continue;
-            }
-        };
-        let mut parts = 0;
-        for topic in topics.iter().filter(|topic| !topic.claims.is_empty()) {
-            let page = identities.settle(topic, source, model.is_some());
-            let at = root.page(&page.file);
-            let prose = root.path(&at.file).is_file().then(|| {
-                at.read()
-                    .statements()
-                    .into_iter()
-                    .take(40)
-                    .map(|it| it.text + " ")
-                    .collect::<String>()
-            });
-            let present = prose.and_then(|prose| {
-                tokens::split(&prose, PRESENT_TOKENS)
-                    .first()
-                    .map(|start| start.trim().to_owned())
-            });
-            for claims in topic.claims.chunks(MOST_CLAIMS) {
-                parts += 1;
-                let (part, claims, present, extracted_by) = (
-                    Some((chunk.index, parts)),
-                    claims.to_vec(),
-                    present.clone(),
-                    model.clone(),
-                );
-                output.print(&Concept {
-                    part,
-                    claims,
-                    present,
-                    extracted_by,
-                    ..concept(&page.file, &page.concept_type, &page.title)
-                });
-            }
-        }
-        answered.push(Answered {
-            index: chunk.index,
-            concepts: parts,
+        let at = chunks.partition_point(|it| it.lines.1 < section.lines.0);
+        let part = answered.get_mut(at).map(|chunk| {
+            chunk.concepts += 1;
+            (chunk.index, chunk.concepts)
         });
+        concepts.push(concept(page, section, part));
     }
-    if !answered.is_empty()
-        && answered.iter().all(|it| it.concepts == 0)
-        && readings.iter().any(|it| it.model.is_some())
-    {
-        okf_stream::note(format!(
-            "{}: the model's answers gave no claim",
-            readings[0].chunk.path
-        ));
-    }
-    output.print(&Concept {
+    let closing = concept(namer.source_page(source), last_headings, None);
+    concepts.push(Concept {
         answered: Some(answered),
-        ..concept(&reference, "Source", &source.title)
+        ..closing
     });
+    concepts
 }

@@ -13,7 +13,7 @@ use okf_text::hash::sha256;
 use okf_text::{paths, secrets};
 use serde::{Deserialize, Serialize};
 
-/// The argument by which `okf-chunk` reads one file from stdin, and prints a [`Reply`].
+/// The argument by which `okf-chunk` reads one file from stdin, and prints its text or why it has none.
 pub const READ_ONE: &str = "--read-one";
 /// What to do about a file that no reader can read.
 pub const HINT: &str =
@@ -57,23 +57,6 @@ pub struct Converted {
     pub warnings: Vec<String>,
 }
 
-/// What is asked of a reader.
-#[derive(Serialize, Deserialize)]
-pub struct Request {
-    /// The name of the file.
-    pub name: String,
-    /// The text that release 0.1 kept of a file of this name. With it, the question is only whether this is that file.
-    pub kept: Option<String>,
-}
-
-/// The answer of a reader.
-#[derive(Serialize, Deserialize)]
-pub enum Reply {
-    Read(Converted),
-    IsSame(bool),
-    Failed(String),
-}
-
 /// Whether a file is one for the readers. A chat is told from other JSON by its keys, and UTF-16 by its mark.
 pub fn needs_reader(name: &str, bytes: &[u8]) -> bool {
     let extension = paths::extension(name).unwrap_or_default().to_lowercase();
@@ -87,9 +70,9 @@ pub fn needs_reader(name: &str, bytes: &[u8]) -> bool {
             && has("\"content\""))
 }
 
-/// Asks the readers, with the request on the first line of their input and the file after it.
-pub fn ask_reader(request: &Request, bytes: &[u8]) -> Result<Reply> {
-    let input = [&serde_json::to_vec(request)?, &b"\n"[..], bytes].concat();
+/// Asks the readers, with the name of the file on the first line of their input and the file after it.
+pub fn ask_reader(name: &str, bytes: &[u8]) -> Result<Converted> {
+    let input = [&serde_json::to_vec(name)?, &b"\n"[..], bytes].concat();
     let mut command = process::sibling("okf-chunk");
     let finished = process::run(
         command.arg(READ_ONE).stderr(Stdio::null()),
@@ -103,18 +86,17 @@ pub fn ask_reader(request: &Request, bytes: &[u8]) -> Result<Reply> {
         "its reader crashed ({}); {HINT}",
         finished.status
     );
-    Ok(serde_json::from_str(&finished.stdout)?)
+    serde_json::from_str::<Result<Converted, String>>(&finished.stdout)?.map_err(anyhow::Error::msg)
 }
 
 /// The other side of [`ask_reader`].
-pub fn serve(answer: impl Fn(&Request, &[u8]) -> Reply) -> Result<Exit> {
+pub fn serve(read: impl Fn(&str, &[u8]) -> Result<Converted>) -> Result<Exit> {
     let mut input = Vec::new();
     std::io::Read::read_to_end(&mut std::io::stdin(), &mut input)?;
-    let (request, bytes) = input.split_at(memchr::memchr(b'\n', &input).context("no request")? + 1);
-    Output::only_text(&serde_json::to_string(&answer(
-        &serde_json::from_slice(request)?,
-        bytes,
-    ))?)
+    let (name, bytes) = input.split_at(memchr::memchr(b'\n', &input).context("no request")? + 1);
+    let read =
+        read(&serde_json::from_slice::<String>(name)?, bytes).map_err(|error| format!("{error:#}"));
+    Output::only_text(&serde_json::to_string(&read)?)
 }
 
 /// The user's own converters, each for the files that fit its glob.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use okf_evidence::Lines;
+use okf_bundle::Lines;
 use okf_text::hash::{fixed_hash, sha256};
 use okf_text::markdown::BlockKind;
 use okf_text::tokens;
@@ -130,22 +130,13 @@ impl Cutter<'_> {
     }
 
     fn divide(&mut self, mut span: Range<usize>, heading: Option<&str>) {
-        let is_blank = |line: &&&str| line.trim().is_empty();
-        span.start += self
-            .lines
-            .get(span.clone())
-            .unwrap_or_default()
-            .iter()
-            .take_while(is_blank)
-            .count();
-        span.end -= self
-            .lines
-            .get(span.clone())
-            .unwrap_or_default()
-            .iter()
-            .rev()
-            .take_while(is_blank)
-            .count();
+        let lines = self.lines.get(span.clone()).unwrap_or_default();
+        let has_text = |line: &&str| !line.trim().is_empty();
+        let (first, last) = (
+            lines.iter().position(has_text),
+            lines.iter().rposition(has_text),
+        );
+        span = span.start + first.unwrap_or(0)..span.start + last.map_or(0, |at| at + 1);
         if span.is_empty() {
             return;
         }
@@ -161,6 +152,11 @@ impl Cutter<'_> {
             self.divide(span.start..seam, heading);
             return self.divide(seam..span.end, heading);
         }
+        self.add(span, &whole, heading);
+    }
+
+    /// Adds some lines as one chunk, or one long line as several.
+    fn add(&mut self, span: Range<usize>, whole: &str, heading: Option<&str>) {
         // Claims are pinned to whole lines, so an edit anywhere in a long line changes the hash of each part of it.
         let lead = self.definitions_for(&span)
             + &self
@@ -174,9 +170,9 @@ impl Cutter<'_> {
             whole.trim_end()
         ));
         let parts = if span.len() > 1 {
-            vec![whole.as_str()]
+            vec![whole]
         } else {
-            tokens::split(&whole, self.budget)
+            tokens::split(whole, self.budget)
         };
         for (number, part) in parts.into_iter().enumerate() {
             let hash = sha256(format!("{context}{number}\0{}", part.trim_end()))[..16].to_owned();

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, ensure};
 use okf_bundle::sources::{Found, archive, export};
 use okf_bundle::{Page, Root, files};
 use okf_text::hash::sha256;
 use okf_text::markdown::{self, plain};
 use okf_text::{limits, paths, secrets, text};
 
-use super::convert::{self, Converted, Converters, Facts, Reply, Request};
+use super::convert::{self, Converted, Converters, Facts};
 use super::table::Table;
 use crate::records::{About, Format};
 
@@ -90,7 +90,6 @@ impl Document {
         bytes: Vec<u8>,
         converters: &Converters,
     ) -> Result<Document> {
-        let path = found.path(root);
         let location = found.location();
         let file_hash = sha256(&bytes);
         Skipped::if_only_secrets(location, &bytes)?;
@@ -114,38 +113,30 @@ impl Document {
         let hash = sha256(&text);
         let text = secrets::masked(without_embedded_files(&text));
         let outline = outline_of(&text, format);
-        let extension = paths::extension(location)
-            .unwrap_or_default()
-            .to_lowercase();
-        let is_pinnable = is_as_on_disk
-            && found.exported.is_none()
-            && !paths::leaves(location)
-            && root.permit(&path).is_ok();
+        let is_in_project = !paths::leaves(location) && root.permit(&found.path(root)).is_ok();
+        let title = converted
+            .title
+            .map(|it| text::one_line(&secrets::mask(&it)));
+        let places = converted
+            .places
+            .into_iter()
+            .map(|(line, name)| (line, secrets::masked(name)));
         Ok(Document {
             found: found.clone(),
             format,
             hash,
             file_hash: (!is_as_on_disk).then_some(file_hash),
-            title: converted.title.map_or_else(
-                || title_of(found, format, &outline),
-                |it| text::one_line(&secrets::mask(&it)),
-            ),
+            title: title.unwrap_or_else(|| title_of(found, format, &outline)),
             facts: if converted.is_verbatim {
                 facts_of(&outline)
             } else {
                 converted.facts.masked()
             },
-            table: matches!(extension.as_str(), "csv" | "tsv" if format == Format::Data)
-                .then(|| Table::parse(&text)),
+            table: (format == Format::Data && Table::is_one(location)).then(|| Table::parse(&text)),
             outline,
-            pinnable: is_pinnable.then_some(bytes),
+            pinnable: (is_as_on_disk && is_in_project && found.exported.is_none()).then_some(bytes),
             warnings: converted.warnings,
-            places: Vec::from_iter(
-                converted
-                    .places
-                    .into_iter()
-                    .map(|(line, name)| (line, secrets::masked(name))),
-            ),
+            places: places.collect(),
             text,
         })
     }
@@ -167,32 +158,8 @@ impl Document {
         }
     }
 
-    /// Whether release 0.1 recorded `hash` for a file of these bytes. It took all but web pages and PDFs as they were.
-    pub fn is_as_first_released(
-        found: &Found,
-        bytes: &[u8],
-        hash: &str,
-        kept: Option<String>,
-    ) -> bool {
-        let name = paths::name(found.location()).to_owned();
-        let is_same = |kept| {
-            matches!(
-                convert::ask_reader(
-                    &Request {
-                        name,
-                        kept: Some(kept)
-                    },
-                    bytes
-                ),
-                Ok(Reply::IsSame(true))
-            )
-        };
-        std::str::from_utf8(bytes).is_ok_and(|text| sha256(tidy(text)) == hash)
-            || (convert::needs_reader(found.location(), bytes) && kept.is_some_and(is_same))
-    }
-
     /// The page, slide, sheet, message or time of some lines: `page 3`, or `page 3 to page 4`.
-    pub fn place_of(&self, (from, to): okf_evidence::Lines) -> Option<String> {
+    pub fn place_of(&self, (from, to): okf_bundle::Lines) -> Option<String> {
         let at = |line: usize| {
             self.places[..self.places.partition_point(|(start, _)| *start <= line)].last()
         };
@@ -238,17 +205,7 @@ fn to_text(
     }
     ensure!(!archive::is_media(file), Skipped("it is binary"));
     if !bytes.is_empty() && convert::needs_reader(file, bytes) {
-        return match convert::ask_reader(
-            &Request {
-                name: paths::name(file).to_owned(),
-                kept: None,
-            },
-            bytes,
-        )? {
-            Reply::Read(converted) => Ok(converted),
-            Reply::Failed(why) => Err(anyhow!(why)),
-            Reply::IsSame(_) => bail!("its reader answered another question"),
-        };
+        return convert::ask_reader(paths::name(file), bytes);
     }
     ensure!(
         !files::is_binary(Path::new(file), bytes),
@@ -260,6 +217,11 @@ fn to_text(
         is_verbatim: true,
         ..Converted::default()
     })
+}
+
+/// The hash that a file has as a source, if it is text that is taken as it is.
+pub fn hash_of_text(bytes: &[u8]) -> Option<String> {
+    Some(sha256(tidy(std::str::from_utf8(bytes).ok()?)))
 }
 
 fn tidy(text: &str) -> String {
@@ -298,7 +260,8 @@ fn format_of(file: &str, text: &str) -> Format {
     }
 }
 
-fn outline_of(text: &str, format: Format) -> Page {
+/// A text as Markdown, line for line.
+pub fn outline_of(text: &str, format: Format) -> Page {
     match format {
         // Prose between two rules is no frontmatter.
         Format::Markdown => Some(Page::parse(text.to_owned()))

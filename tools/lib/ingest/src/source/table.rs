@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use okf_text::markdown::escape;
 use okf_text::text;
 
+use crate::records::{Sentence, Shape};
+
 /// One record, and the line at which it starts, from 1.
 pub struct Row {
     pub line: usize,
@@ -45,27 +47,57 @@ impl Table {
         }
     }
 
-    /// The table as Markdown. With `lines`, only the head and the rows that start within them.
-    pub fn as_markdown(&self, lines: std::ops::RangeInclusive<usize>) -> String {
-        let chosen = |row: &&Row| lines.contains(&row.line);
-        let Some((head, body)) = self.rows[self.head..].split_first() else {
-            return String::new();
+    /// Whether a file of this name is one.
+    pub fn is_one(file: &str) -> bool {
+        okf_text::paths::extension(file).is_some_and(|it| text::is_among("csv tsv", it))
+    }
+
+    /// The notes above its head, and then its rows.
+    pub fn sentences(&self) -> Vec<Sentence> {
+        let (notes, rows) = self.rows.split_at(self.head);
+        let lines = |row: &Row| {
+            (
+                row.line,
+                row.line
+                    + row
+                        .cells
+                        .iter()
+                        .map(|it| it.matches('\n').count())
+                        .sum::<usize>(),
+            )
         };
-        let notes = self.rows[..self.head]
+        let note = |row: &Row| {
+            Sentence::new(
+                text::one_line(&row.cells.join(" ")),
+                lines(row),
+                Shape::Paragraph,
+            )
+        };
+        let cells = |row: &Row| {
+            row.cells
+                .iter()
+                .map(|it| escape::inline(&text::one_line(it)))
+                .collect()
+        };
+        let table = escape::table(&Vec::from_iter(rows.iter().map(cells)));
+        let head = table.lines().next().unwrap_or_default();
+        let row = |(written, row): (&str, &Row)| Sentence {
+            markdown: Some(written.to_owned()),
+            ..Sentence::new(
+                text::one_line(&row.cells.join(" | ")),
+                lines(row),
+                Shape::Row {
+                    head: head.to_owned(),
+                },
+            )
+        };
+        // A head with no row below it makes no table.
+        let notes = if rows.len() < 2 { &self.rows } else { notes };
+        notes
             .iter()
-            .filter(chosen)
-            .map(|row| escape::line_start(&escape::inline(row.cells.join(" ").trim())) + "\n\n");
-        let grid: Vec<Vec<String>> = [head]
-            .into_iter()
-            .chain(body.iter().filter(chosen))
-            .map(|row| {
-                row.cells
-                    .iter()
-                    .map(|cell| escape::inline(&text::one_line(cell)))
-                    .collect()
-            })
-            .collect();
-        notes.collect::<String>() + &escape::table(&grid)
+            .map(note)
+            .chain(table.lines().skip(2).zip(rows.iter().skip(1)).map(row))
+            .collect()
     }
 }
 

@@ -92,7 +92,7 @@ impl Shelf {
                     .flat_map(|it| &it.columns)
                     .map(|it| it.name.to_lowercase())
                     .collect(),
-                catalogued: Ledger::load(root, file)?.table,
+                catalogued: Ledger::load(&Bundle::unlisted(root), file)?.table,
             }))
         });
         let known: Vec<Known> = known

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use okf_bundle::table::{self, Catalogued};
-use okf_bundle::{Page, Root, ledger, sidecar};
+use okf_bundle::{Page, Root, ledger};
 use okf_edit::{Plan, Stamp, front, region};
 use okf_sql::Dialect;
 use okf_text::markdown::{escape, sentences};
@@ -103,7 +103,7 @@ impl Writer<'_> {
             self.database.engine,
             &parts[..],
         ) {
-            (Some(file), ..) => sidecar::resource_of(&file),
+            (Some(file), ..) => okf_bundle::Resource::in_project(&file).file,
             (_, Some(Dialect::BigQuery), [project, dataset, own]) => format!(
                 "https://bigquery.googleapis.com/v2/projects/{project}/datasets/{dataset}/tables/{own}"
             ),

@@ -23,7 +23,6 @@ LLM_FLAGS ?=
 
 # Recipes read these from the environment, so that no path is ever taken for shell syntax.
 export WIKI SOURCES SITE REPORT OKF_MODEL OKF_EMBED_MODEL OKF_JUDGE_MODEL
-model = $(if $(OKF_MODEL),| okf-llm $(1) $(LLM_FLAGS))
 sources = $(if $(SOURCES),--sources "$$SOURCES")
 chunks = okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) $(if $(SOURCES),"$$SOURCES",--all)
 again = $(MAKE) -f $(firstword $(MAKEFILE_LIST))
@@ -33,7 +32,7 @@ scanned = refs/worktree/okf-scanned
 # A judge model is given three times the pairs that the writer will see, and picks those.
 pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1)))
 
-.PHONY: status ingest gate import compile extract index scan refresh audit site attest check
+.PHONY: status ingest gate import compile index scan refresh audit site attest check
 .NOTPARALLEL:
 
 status: ## What is there, and what needs doing
@@ -57,9 +56,6 @@ import: ## One page for each source, with no model
 compile: ## Have the model do every task that is for a writer
 	@okf-llm compile --loop $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages compiled)
 
-extract: ## In place of compile, for a model with a small window: chunk by chunk
-	$(chunks) $(call model,extract) | okf-ground $(call model,write) | okf-draft | okf-apply
-
 index: ## Write the indexes
 	@$(if $(INDEX_TOKENS),okf-index --budget $(INDEX_TOKENS) -w "$$WIKI" $(call count,indexes),:)
 
@@ -74,10 +70,10 @@ scan: ## Look for contradictions and duplicates in what has changed since the la
 	@$(if $(OKF_MODEL),okf-llm compile --loop --op judge$(comma)repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages judged),:)
 
 refresh: ## Renew the pages of changed modules, and re-pin moved claims; with a model, repair stale ones
-	@okf-front --where '.front | .type == "Module" and .chunks' --map .front.source --format text "$$WIKI" | \
+	@okf-front --where '.front | .type == "Module" and .source' --map .front.source --format text "$$WIKI" | \
 	okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) | okf-draft --whole -w $(call count,modules renewed)
 	okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w
-	$(if $(OKF_MODEL),okf-claims --evidence --where '.state == "stale"' "$$WIKI" $(call model,repair) | okf-pin -w)
+	@$(if $(OKF_MODEL),okf-llm compile --loop --op repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages repaired),:)
 
 audit: ## Ask a model whether the evidence supports each claim
 	okf-claims --evidence "$$WIKI" | okf-llm audit $(LLM_FLAGS) | okf-flag -w

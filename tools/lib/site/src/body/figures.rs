@@ -1,7 +1,6 @@
 //! Where the figures of a page come from: each one's computation and parameters.
 
-use okf_bundle::computation;
-use okf_bundle::figure::{self, Address, in_words};
+use okf_bundle::figure::{Address, in_words};
 use okf_text::markdown::Link;
 
 use super::Body;
@@ -13,8 +12,8 @@ impl Body<'_> {
         let entry = &site.entries[site.number(&self.resolve(link)?.file)?];
         let address = Address::read(&link.href)
             .ok()
-            .filter(|_| computation::is(&entry.page))?;
-        let shown = if figure::is_table_mark(link) {
+            .filter(|_| entry.page.is_computation())?;
+        let shown = if link.is_table_mark() {
             let headings = &self.entry.page.body().headings;
             let above = headings.iter().rfind(|it| it.span.start < link.span.start);
             above.map_or("The table".to_owned(), |it| {
@@ -48,7 +47,7 @@ impl Body<'_> {
             .body()
             .links
             .iter()
-            .filter(|link| figure::has_form(link));
+            .filter(|link| link.has_form_of_figure());
         let rows: String = links.filter_map(|link| self.figure_row(link)).collect();
         if rows.is_empty() || self.is_embedded {
             return String::new();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use okf_evidence::Claim;
+use okf_evidence::Checked;
 use okf_text::markdown::{BlockKind, Marker, Syntax};
 use okf_text::text;
 
@@ -23,7 +23,7 @@ impl Body<'_> {
     pub(super) fn with_stand_ins(
         &mut self,
         span: Range<usize>,
-        claims: &[(Claim, Evidence)],
+        claims: &[(Checked, Evidence)],
     ) -> String {
         let page = &self.entry.page;
         let body = page.body();
@@ -96,7 +96,7 @@ impl Body<'_> {
         }
     }
 
-    fn mark_claims(&mut self, claims: &[(Claim, Evidence)], edits: &mut Edits) {
+    fn mark_claims(&mut self, claims: &[(Checked, Evidence)], edits: &mut Edits) {
         let page = &self.entry.page;
         let body = page.body();
         let mut replaced = std::collections::BTreeSet::new();

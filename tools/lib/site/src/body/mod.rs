@@ -14,7 +14,7 @@ mod marks;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use okf_evidence::Claim;
+use okf_evidence::Checked;
 use okf_text::hash::sha256;
 use serde::Serialize;
 
@@ -69,7 +69,7 @@ impl<'a> Body<'a> {
     }
 
     /// A part of the page's text. Each claim gets a button that opens its evidence.
-    pub fn render(&mut self, span: Range<usize>, claims: &[(Claim, Evidence)]) -> String {
+    pub fn render(&mut self, span: Range<usize>, claims: &[(Checked, Evidence)]) -> String {
         let markdown = self.with_stand_ins(span, claims);
         let mut rendered = String::with_capacity(markdown.len() * 3 / 2);
         pulldown_cmark::html::push_html(&mut rendered, self.events(&markdown).into_iter());

@@ -113,7 +113,7 @@ impl Judge<'_> {
             && beside
                 .unit
                 .zip(Unit::named(unit))
-                .is_none_or(|(said, declared)| said == declared);
+                .is_none_or(|(said, declared)| said.may_be(&declared));
         factor(&amount.measure, unit)
             .filter(|_| others_fit)
             .ok_or_else(|| {

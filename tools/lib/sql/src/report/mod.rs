@@ -9,9 +9,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use okf_bundle::figure::{self, Address};
+use okf_bundle::figure::Address;
 use okf_bundle::links::{has_scheme, split_href};
-use okf_bundle::{Bundles, Page, PageRef, Roots, computation, files};
+use okf_bundle::{Bundles, Page, PageRef, Roots, files};
 use okf_stream::{Cache, Record, trouble};
 use okf_text::markdown::{Link, Spans, table};
 use okf_text::yaml::Node;
@@ -120,20 +120,21 @@ impl Report {
         let (path, rest) = split_href(&link.href, false);
         let is_elsewhere = path.is_empty() || (has_scheme(path) && !path.starts_with("repo://"));
         if (is_elsewhere && !link.by_name) || self.page.text[link.span.clone()].starts_with('!') {
-            return figure::is_table_mark(link)
+            return link
+                .is_table_mark()
                 .then(|| Err(anyhow!("`{}` is no page of a wiki", link.href)));
         }
         let target = match link.by_name {
             true => self.named(roots, path).unwrap_or_default(),
             false => self.target(roots, path),
         };
-        let is_meant = figure::is_table_mark(link) || rest.starts_with('?');
+        let is_meant = link.is_table_mark() || rest.starts_with('?');
         if !target.exists() {
             return (is_meant || path.ends_with(".md"))
                 .then(|| Err(anyhow!("nothing is at `{path}`")));
         }
         let page = Page::from_bytes(files::read(&target, limits::PAGE));
-        (is_meant || page.error.is_some() || computation::is(&page))
+        (is_meant || page.error.is_some() || page.is_computation())
             .then(|| roots.locate(&target, None))
     }
 
@@ -149,7 +150,7 @@ impl Report {
             wording: Wording::default(),
             computation,
         };
-        if figure::is_table_mark(link) {
+        if link.is_table_mark() {
             let rows = table::rows(text, body.blocks_in(link.span.end..text.len()));
             let width = rows.first().map_or(0, |head| head.cells.len());
             let cells = |row: &table::Row| -> Vec<Range<usize>> {
@@ -246,7 +247,7 @@ impl Report {
             .iter()
             .map(|link| self.labelled(link));
         for (link, label) in links {
-            if figure::has_form(&link) {
+            if link.has_form_of_figure() {
                 figures.extend(
                     self.computation(roots, &link)
                         .map(|it| self.figure(&link, label, it)),

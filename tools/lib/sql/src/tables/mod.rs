@@ -5,7 +5,7 @@ mod reads;
 mod scope;
 
 use okf_bundle::links::State;
-use okf_bundle::{Bundle, Page, Place, computation, table};
+use okf_bundle::{Bundle, Page, Place, table};
 use okf_text::paths;
 use serde::Serialize;
 
@@ -89,7 +89,7 @@ fn undeclared(tokens: &[Token], contract: &Contract, dialect: Dialect) -> Vec<(S
 impl<'a> Query<'a> {
     /// The query of a page, if it is a computation in an SQL that we can read.
     pub fn of(bundle: &'a Bundle, file: &'a str, page: &Page) -> Option<Query<'a>> {
-        computation::is(page).then_some(())?;
+        page.is_computation().then_some(())?;
         let contract = Contract::of(
             &bundle.root.page(file),
             Page::parse(page.text.clone()).under(page.version),

@@ -146,15 +146,10 @@ fn read_suffix(suffix: &str) -> Option<(i64, Measure)> {
     }
     let (word, rest) = suffix.split_at(suffix.bytes().take_while(u8::is_ascii_alphabetic).count());
     let scale = match word.to_lowercase().as_str() {
-        "hundred" => 2,
-        "k" | "thousand" | "thousands" | "tsd" | "tausend" => 3,
-        "lakh" => 5,
-        "m" | "mm" | "mn" | "mln" | "mio" | "million" | "millions" | "millionen" | "millones" => 6,
-        "crore" => 7,
-        "b" | "bn" | "bln" | "billion" | "billions" | "mrd" | "milliarde" | "milliarden"
-        | "milliards" => 9,
-        "t" | "tn" | "trn" | "trillion" | "trillions" => 12,
-        _ => return None,
+        // In prose these would be millimetres and tonnes, but an amount is no length or weight.
+        "mm" => 6,
+        "t" => 12,
+        _ => super::units::scale_named(word)?,
     };
     let rest = rest
         .strip_prefix('.')

@@ -83,6 +83,21 @@ impl Figure {
         })
     }
 
+    /// The figure of this text as `2026-03-23`, `2026-03` or `2026`. One that may be either of two days gives its year.
+    pub fn as_date(&self, text: &str) -> Option<String> {
+        match Vec::from_iter(self.dates())[..] {
+            [] => {
+                let year = text[self.span.clone()].parse::<u32>().ok();
+                Some(year.filter(|it| (1500..=2200).contains(it))?.to_string())
+            }
+            [Date { year, month, day }] => {
+                let day = day.map_or(String::new(), |day| format!("-{day:02}"));
+                Some(format!("{}-{month:02}{day}", (*year)?))
+            }
+            [date, ..] => Some(date.year?.to_string()),
+        }
+    }
+
     /// Whether two figures can be read as the same. A unit counts only where both have one, and 2 hours are 120 minutes.
     pub fn equals(&self, other: &Figure) -> bool {
         match (&self.unit, &other.unit) {
@@ -92,7 +107,7 @@ impl Figure {
                         .numbers()
                         .any(|it| own.in_base(number) == theirs.in_base(it))
                 };
-                own.measures == theirs.measures && self.numbers().any(is_same)
+                own.is_like(theirs) && self.numbers().any(is_same)
             }
             _ => self.readings.iter().any(|it| other.readings.contains(it)),
         }
@@ -106,7 +121,9 @@ impl Figure {
                 exact.with_scale_round(places, bigdecimal::RoundingMode::HalfUp) == *shown
             })
         };
-        (self.unit.is_none() || other.unit.is_none() || self.unit == other.unit)
+        self.unit
+            .zip(other.unit)
+            .is_none_or(|(own, theirs)| own.may_be(&theirs))
             && self.numbers().any(is_rounding)
     }
 
@@ -122,6 +139,11 @@ impl Figure {
         };
         self.scale > 0 && other.scale == 0 && other.numbers().any(scaled) && is_named()
     }
+}
+
+/// The first date of a text, as [`Figure::as_date`] spells it.
+pub fn first_date(text: &str) -> Option<String> {
+    read(text).iter().find_map(|it| it.as_date(text))
 }
 
 /// Every figure of a text, in order.

@@ -2,11 +2,13 @@
 
 use bigdecimal::BigDecimal;
 
+use super::currencies;
+
 /// What a number counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unit {
-    /// Units that measure the same can be converted into each other.
-    pub measures: &'static str,
+    /// All that it may measure, with spaces between: `$` is one of several currencies.
+    measures: &'static str,
     size: u64,
 }
 
@@ -17,10 +19,32 @@ impl Unit {
         let singular = lower.strip_suffix('s').filter(|it| it.len() > 1);
         let fits =
             |spelling: &str| spelling == word || spelling == lower || Some(spelling) == singular;
-        UNITS
+        let listed = UNITS
             .iter()
-            .find(|(.., spellings)| spellings.split(' ').any(fits))
-            .map(|&(measures, size, _)| Unit { measures, size })
+            .find(|(.., spellings)| spellings.split(' ').any(fits));
+        let currency =
+            || currencies::meant_by(word).or_else(|| currencies::meant_by(&format!("{lower}s")));
+        let (measures, size) = listed
+            .map(|it| (it.0, it.1))
+            .or_else(|| Some((currency()?, 1)))?;
+        Some(Unit { measures, size })
+    }
+
+    /// What it most likely measures.
+    pub fn measures(&self) -> &'static str {
+        self.measures.split(' ').next().unwrap_or_default()
+    }
+
+    /// Whether the two may measure the same, and so can be converted into each other.
+    pub fn is_like(&self, other: &Unit) -> bool {
+        self.measures
+            .split(' ')
+            .any(|it| crate::text::is_among(other.measures, it))
+    }
+
+    /// Whether the two may be the same unit.
+    pub fn may_be(&self, other: &Unit) -> bool {
+        self.is_like(other) && self.size == other.size
     }
 
     pub(super) fn in_base(&self, number: &BigDecimal) -> BigDecimal {
@@ -28,14 +52,11 @@ impl Unit {
     }
 }
 
-/// What each measures, its size, and its spellings. One with a capital must be written so; the others may be in any case.
+/// The units that are no currency: what each measures, its size, and its spellings. One with a capital must be written so; the others may be in any case.
 const UNITS: &[(&str, u64, &str)] = &[
-    ("USD", 100, "$ us$ usd dollar"),
-    ("EUR", 100, "€ eur euro"),
-    ("pound", 100, "£ gbp pound lb"),
-    ("JPY", 1, "¥ jpy yen"),
-    ("INR", 100, "₹ inr rupee"),
-    ("CHF", 100, "chf franc"),
+    // A pound is money or a weight, and its sign and its abbreviation are not.
+    ("GBP EGP lb", 1, "pound"),
+    ("lb", 1, "lb"),
     ("percent", 1, "% percent pct"),
     ("byte", 1, "byte"),
     ("byte", 1_000, "kb kilobyte"),
@@ -76,11 +97,16 @@ const UNITS: &[(&str, u64, &str)] = &[
 /// The currency that ends a text, and the length of its sign or code with any space after it.
 pub(super) fn currency_before(text: &str) -> Option<(Unit, usize)> {
     let trimmed = text.strip_suffix([' ', '\u{a0}']).unwrap_or(text);
-    let sign = [
-        "US$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "JPY", "INR",
-    ]
-    .into_iter()
-    .find(|it| trimmed.ends_with(it))?;
+    // A sign may have its country in front, as `US$` has, and a code is three capitals.
+    let signs = (1..=5)
+        .rev()
+        .filter_map(|length| trimmed.get(trimmed.len().checked_sub(length)?..));
+    let is_sign = |sign: &&str| {
+        let is_whole = !sign.starts_with(char::is_alphabetic)
+            || !trimmed[..trimmed.len() - sign.len()].ends_with(char::is_alphabetic);
+        !sign.contains(char::is_lowercase) && is_whole && currencies::meant_by(sign).is_some()
+    };
+    let sign = signs.into_iter().find(is_sign)?;
     // The sign in `40 € 12` belongs to the number before it.
     let follows_number = trimmed.len() < text.len()
         && trimmed[..trimmed.len() - sign.len()]
@@ -135,10 +161,13 @@ pub(super) fn unit_after(text: &str) -> Option<(Unit, usize)> {
 pub(super) fn scale_named(word: &str) -> Option<i64> {
     Some(match word.to_lowercase().as_str() {
         "hundred" => 2,
-        "thousand" | "k" => 3,
-        "million" | "mn" | "mio" | "m" => 6,
-        "billion" | "bn" | "b" => 9,
-        "trillion" | "tn" => 12,
+        "k" | "thousand" | "thousands" | "tsd" | "tausend" => 3,
+        "lakh" => 5,
+        "m" | "mn" | "mln" | "mio" | "million" | "millions" | "millionen" | "millones" => 6,
+        "crore" => 7,
+        "b" | "bn" | "bln" | "billion" | "billions" | "mrd" | "milliarde" | "milliarden"
+        | "milliards" => 9,
+        "tn" | "trn" | "trillion" | "trillions" => 12,
         _ => return None,
     })
 }

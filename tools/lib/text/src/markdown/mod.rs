@@ -44,6 +44,18 @@ pub struct Link {
 }
 
 impl Link {
+    /// Whether it is the comment that links a table to its computation.
+    pub fn is_table_mark(&self) -> bool {
+        self.text == ATTEST_MARK
+    }
+
+    /// Whether it is a report's figure, should it lead to a computation.
+    pub fn has_form_of_figure(&self) -> bool {
+        self.syntax != Syntax::Field
+            && self.text != self.href
+            && (self.is_table_mark() || crate::figures::Amount::read(&self.text).is_some())
+    }
+
     /// A Markdown or HTML link, with no text yet.
     fn standard(span: Range<usize>, destination: Range<usize>, href: String) -> Link {
         Link {

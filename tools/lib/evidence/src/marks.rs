@@ -8,8 +8,8 @@ use okf_bundle::{Bundle, Page};
 use okf_text::markdown::{Footnote, Marker, plain_text};
 use okf_text::paths;
 
-use crate::Lines;
-use crate::resource::parse_lines;
+use okf_bundle::Lines;
+use okf_bundle::resource::parse_lines;
 
 /// What a citation names.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,9 +21,9 @@ pub enum Cited {
     Nothing,
 }
 
-/// One source that a mark cites.
+/// One source that a page cites, as the page spells it.
 #[derive(Clone, Debug)]
-pub struct Citation {
+pub struct Mark {
     /// As written, less the lines.
     pub resource: String,
     pub cited: Cited,
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The sources that a mark cites. `^[inferred]` and an inline footnote cite none.
-    pub fn of_marker(&self, marker: &Marker) -> Vec<Citation> {
+    pub fn of_marker(&self, marker: &Marker) -> Vec<Mark> {
         let label = &self.page.text[marker.label.clone()];
         if !marker.is_footnote {
             return self.inline_list(marker.label.clone()).unwrap_or_default();
@@ -82,21 +82,21 @@ impl<'a> Reader<'a> {
         };
         vec![match resource {
             Some(resource) => {
-                let citation = self.named(resource, self.bundle.field(self.file, resource));
+                let mark = self.named(resource, self.bundle.field(self.file, resource));
                 let fields = || {
                     self.field_links
                         .get_or_init(|| okf_bundle::field_links(self.page))
                 };
-                let listed = citation
+                let listed = mark
                     .lines
                     .and_then(|_| fields().iter().find(|it| it.href == resource));
-                Citation {
+                Mark {
                     lines_span: listed.and_then(|link| self.lines_in(link)),
-                    ..citation
+                    ..mark
                 }
             }
             None => footnote().map_or_else(
-                || Citation {
+                || Mark {
                     cited: Cited::Nothing,
                     ..self.named(&format!("[^{label}]"), None)
                 },
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
             .map(|at| link.destination.start + at + 1..link.destination.end)
     }
 
-    fn named(&self, resource: &str, target: Option<Target>) -> Citation {
+    fn named(&self, resource: &str, target: Option<Target>) -> Mark {
         let cited = match target.filter(|target| target.state != LinkState::External) {
             Some(target) => Some(self.bundle.root.path(&target.file))
                 .filter(|path| !path.is_dir())
@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
             .and_then(parse_lines)
             .filter(|_| cited != Cited::Elsewhere);
         let resource = if lines.is_some() { path } else { resource }.to_owned();
-        Citation {
+        Mark {
             resource,
             cited,
             lines,
@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `[^1]: [[source]] §3 L142-143 — "quote"`, and looser ones.
-    fn of_footnote(&self, footnote: &Footnote) -> Citation {
+    fn of_footnote(&self, footnote: &Footnote) -> Mark {
         let start = footnote.span.start
             + self.page.text[footnote.span.clone()]
                 .find("]:")
@@ -145,18 +145,18 @@ impl<'a> Reader<'a> {
     }
 
     /// The source that a footnote or an item under `# Citations` gives: its first link, else a path, else its words.
-    pub fn of_entry(&self, span: Range<usize>) -> Citation {
+    pub fn of_entry(&self, span: Range<usize>) -> Mark {
         let text = &self.page.text;
-        let (mut citation, after) = match self.page.body().links_in(span.clone()).first() {
+        let (mut mark, after) = match self.page.body().links_in(span.clone()).first() {
             Some(link) => {
-                let mut citation = self.named(&link.href, self.bundle.resolve(self.file, link));
-                citation.lines_span = citation.lines.and_then(|_| self.lines_in(link));
+                let mut mark = self.named(&link.href, self.bundle.resolve(self.file, link));
+                mark.lines_span = mark.lines.and_then(|_| self.lines_in(link));
                 let name = link.destination.start
                     ..link.destination.start
                         + links::split_href(&text[link.destination.clone()], true)
                             .0
                             .len();
-                citation.name_span = (!name.is_empty()).then_some((
+                mark.name_span = (!name.is_empty()).then_some((
                     name,
                     if link.by_name {
                         Spelling::WikiLink
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
                         Spelling::Link
                     },
                 ));
-                (citation, link.span.end.min(span.end))
+                (mark, link.span.end.min(span.end))
             }
             None => {
                 let words = plain_text(&text[span.clone()]);
@@ -181,45 +181,44 @@ impl<'a> Reader<'a> {
                 )
             }
         };
-        if citation.cited != Cited::Elsewhere {
-            let rest = &text[after..span.end];
-            let (head, quoted) = rest.split_once(['"', '“']).unwrap_or((rest, ""));
-
-            for (at, _) in head.match_indices(" L").take(1) {
-                let word = head[at + 1..]
-                    .split([' ', ',', ';', ':', ')', '\r', '\n'])
-                    .next()
-                    .unwrap_or_default()
-                    .trim_end_matches('.');
-                if let Some(lines) = parse_lines(word) {
-                    (citation.lines, citation.lines_span) = (
-                        Some(lines),
-                        Some(after + at + 1..after + at + 1 + word.len()),
-                    );
-                }
-            }
-            // Other quotation marks in a footnote may hold a title.
-            let is_quote = citation.lines.is_some() || head.trim_end().ends_with(['—', '–', '-']);
-            let closed = quoted
-                .split_once("\" (")
-                .or(quoted.split_once("” ("))
-                .or(quoted.rsplit_once(['"', '”']));
-            citation.quote = closed
-                .filter(|_| is_quote)
-                .map(|(quote, _)| quote.to_owned());
+        if mark.cited != Cited::Elsewhere {
+            self.add_lines_and_quote(&mut mark, after..span.end);
         }
-        citation
+        mark
+    }
+
+    /// Reads what follows the name of a source: `§3 L142-143 — "quote"`.
+    fn add_lines_and_quote(&self, mark: &mut Mark, span: Range<usize>) {
+        let rest = &self.page.text[span.clone()];
+        let (head, quoted) = rest.split_once(['"', '“']).unwrap_or((rest, ""));
+        if let Some(at) = head.find(" L").map(|at| at + 1) {
+            let word = head[at..]
+                .split([' ', ',', ';', ':', ')', '\r', '\n'])
+                .next();
+            let word = word.unwrap_or_default().trim_end_matches('.');
+            if let Some(lines) = parse_lines(word) {
+                mark.lines = Some(lines);
+                mark.lines_span = Some(span.start + at..span.start + at + word.len());
+            }
+        }
+        // Other quotation marks in a footnote may hold a title.
+        let is_quote = mark.lines.is_some() || head.trim_end().ends_with(['—', '–', '-']);
+        let closed = quoted.split_once("\" (").or(quoted.split_once("” ("));
+        let closed = closed
+            .or(quoted.rsplit_once(['"', '”']))
+            .filter(|_| is_quote);
+        mark.quote = closed.map(|(quote, _)| quote.to_owned());
     }
 
     /// `a.md:1-5, 12, b.md#L3-L9`. None if the label is not such a list.
-    fn inline_list(&self, label: Range<usize>) -> Option<Vec<Citation>> {
-        let (mut citations, mut next) = (Vec::<Citation>::new(), label.start);
+    fn inline_list(&self, label: Range<usize>) -> Option<Vec<Mark>> {
+        let (mut marks, mut next) = (Vec::<Mark>::new(), label.start);
         for piece in self.page.text[label].split([',', ';']) {
             let (part, start) = (piece.trim(), next + piece.len() - piece.trim_start().len());
             let end = start + part.len();
             next += piece.len() + 1;
-            citations.push(match (parse_lines(part), citations.last()) {
-                (Some(lines), Some(last)) => Citation {
+            marks.push(match (parse_lines(part), marks.last()) {
+                (Some(lines), Some(last)) => Mark {
                     lines: Some(lines),
                     lines_span: Some(start..end),
                     name_span: None,
@@ -236,10 +235,10 @@ impl<'a> Reader<'a> {
                     );
                     let source = match self.raw_source(name, lines.is_some()) {
                         // A page number, say.
-                        None if !citations.is_empty() => continue,
+                        None if !marks.is_empty() => continue,
                         source => source?,
                     };
-                    Citation {
+                    Mark {
                         lines,
                         lines_span,
                         name_span: Some((start..start + name.len(), Spelling::Source)),
@@ -248,10 +247,29 @@ impl<'a> Reader<'a> {
                 }
             });
         }
-        Some(citations)
+        Some(marks)
     }
 
-    fn raw_source(&self, name: &str, has_lines: bool) -> Option<Citation> {
+    /// The bundle path of the source with this name, if there is one.
+    fn find_source(&self, name: &str) -> Option<String> {
+        let bundle = self.bundle;
+        let mut places = bundle
+            .source_folders()
+            .iter()
+            .map(|it| paths::join(it, name));
+        let exists = |file: &String| {
+            bundle.position(file).is_some() || (paths::leaves(file) && bundle.store.has(file))
+        };
+        places.find(exists).or_else(|| {
+            // An exporter that renames its sources lists them by their old names, with links to the new.
+            let listed = self.page.body().links.iter().rfind(|it| it.text == name);
+            let listed = listed.and_then(|link| bundle.resolve(self.file, link));
+            let target = listed.or_else(|| bundle.field(self.file, name))?;
+            matches!(target.state, LinkState::Ok | LinkState::Outside).then_some(target.file)
+        })
+    }
+
+    fn raw_source(&self, name: &str, has_lines: bool) -> Option<Mark> {
         let is_extension = |it: &&str| {
             (1..=8).contains(&it.len())
                 && (it.starts_with(|c: char| c.is_ascii_lowercase())
@@ -261,29 +279,6 @@ impl<'a> Reader<'a> {
         let has_extension = paths::extension(name).filter(is_extension).is_some();
         (has_extension || has_lines).then_some(())?;
         let bundle = self.bundle;
-        let mut places = bundle
-            .source_folders()
-            .iter()
-            .map(|folder| paths::join(folder, name));
-        // An exporter that renames its sources lists them by their old names, with links to the new.
-        let listed = || {
-            self.page
-                .body()
-                .links
-                .iter()
-                .rfind(|link| link.text == name)
-                .and_then(|link| bundle.resolve(self.file, link))
-        };
-        let found = places
-            .find(|file| {
-                bundle.position(file).is_some() || (paths::leaves(file) && bundle.store.has(file))
-            })
-            .or_else(|| {
-                listed()
-                    .or_else(|| bundle.field(self.file, name))
-                    .filter(|it| matches!(it.state, LinkState::Ok | LinkState::Outside))
-                    .map(|it| it.file)
-            });
         // With a space in it, a name that is no file is taken for the prose of an inline footnote.
         let expected = || {
             (has_extension && !name.contains(' ')).then(|| {
@@ -299,9 +294,9 @@ impl<'a> Reader<'a> {
         let cited = if links::has_scheme(name) {
             Cited::Elsewhere
         } else {
-            Cited::File(bundle.root.path(&found.or_else(expected)?))
+            Cited::File(bundle.root.path(&self.find_source(name).or_else(expected)?))
         };
-        Some(Citation {
+        Some(Mark {
             cited,
             ..self.named(name, None)
         })

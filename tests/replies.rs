@@ -1,0 +1,165 @@
+//! What a reply may take from a page, and which brief it answers.
+
+use crate::compile::{RETURNS, accept, project, refuse, with_returns};
+use crate::scratch::{NONE, Scratch};
+
+fn shop() -> Scratch {
+    let it = project();
+    it.page(
+        "shop",
+        "title: Shop",
+        "The shop opens early. The owner is away. Tea is sold loose.[^1]\n\n[^1]: Ann says so.\n",
+    );
+    it
+}
+
+#[test]
+fn a_retraction_names_exactly_one_sentence_and_takes_that_out() {
+    let it = shop();
+    for words in [
+        "T",
+        "The",
+        "The sh",
+        "Coffee",
+        "The shop opens early. The owner is away.",
+    ] {
+        assert_eq!(
+            refuse(&it, "", &format!("=== !retract shop\n{words}\n")),
+            ["reply-malformed 2"],
+            "{words}"
+        );
+    }
+    accept(&it, "", "=== !retract shop\n- \"The owner…\"\n");
+    it.has(
+        "wiki/shop.md",
+        "The shop opens early. Tea is sold loose.[^1]\n",
+    );
+}
+
+#[test]
+fn a_persons_sentence_stays_theirs_however_it_came_and_wherever_it_goes() {
+    let it = shop();
+    it.ok(
+        "printf '=== kettle\\nAnn gets a discount.\\n' | okf-submit --root wiki --by human:me -w",
+    );
+    assert_eq!(
+        refuse(&it, "", "=== kettle\nIt is new.\n"),
+        ["claim-lost 1"]
+    );
+    accept(
+        &it,
+        "",
+        "=== kettle\nIt is new.\n\n=== offers\nAnn gets a discount.\n",
+    );
+    accept(&it, "", "=== kettle\nIt is old.\n");
+    assert_eq!(
+        refuse(&it, "", "=== offers\nThere are none.\n"),
+        ["claim-lost 1"]
+    );
+}
+
+#[test]
+fn a_persons_footnote_outlasts_a_reply_that_leaves_it_out() {
+    let it = shop();
+    accept(
+        &it,
+        "",
+        "=== shop\nThe shop opens early. The owner is away. Tea is sold loose.[^1] It is small.\n",
+    );
+    it.has(
+        "wiki/shop.md",
+        "loose.[^1] It is small.\n\n[^1]: Ann says so.\n",
+    );
+    assert_eq!(
+        refuse(&it, "", "=== shop#More\nIt has 9 shelves.[^1]\n"),
+        ["citation-unresolved 2"]
+    );
+}
+
+#[test]
+fn a_stored_page_can_be_sent_back_with_its_footnotes() {
+    let it = with_returns();
+    let stored = format!(
+        "=== policies/returns\n{}",
+        it.read("wiki/policies/returns.md")
+    );
+    it.write("../reply", &stored);
+    assert_eq!(it.ok("okf-submit --root wiki < ../reply"), NONE);
+    assert!(
+        refuse(&it, "", &stored.replace("30 days", "99 days"))[0]
+            .starts_with("sentence-unsupported")
+    );
+    accept(&it, "", &stored.replace("Customers have", "Buyers have"));
+    it.assert_sound();
+}
+
+#[test]
+fn claims_that_a_reply_does_not_send_are_not_checked_again() {
+    let it = with_returns();
+    it.replace(
+        "wiki/policies/returns.md",
+        "## Exceptions",
+        "It takes 99 days.^[handbook.md:5]\n\n## Exceptions",
+    );
+    let before = it.read("wiki/policies/returns.md");
+    accept(
+        &it,
+        "",
+        "=== policies/returns#Post\nA parcel costs $4.50.^[handbook.md:10]\n",
+    );
+    assert_eq!(
+        it.read("wiki/policies/returns.md")
+            .replace("## Post\n\nA parcel costs $4.50.[^handbook]\n\n", ""),
+        before
+    );
+}
+
+#[test]
+fn prose_that_only_resembles_a_citation_or_a_head_lands_as_it_is() {
+    let it = with_returns();
+    let text = "Use `items[1]` and `[^a-z]`, where a === b. The range is [0, 1] and the area 4 m<sup>2</sup>. \
+        See [[Handbook]] at https://example.invalid:8080/a.md (opened in May). It is in `handbook.md`. The handbook: 2 copies.\n\n\
+        - [ ] Order tins\n- Call Ann\n\n```\n=== not/a/page\n```\n\n- Tea\n- Green tea from the north\n";
+    accept(&it, "", &format!("=== notes\n{text}"));
+    it.has("wiki/notes.md", text);
+}
+
+#[test]
+fn a_reply_answers_the_brief_that_its_writer_saw() {
+    let it = with_returns();
+    it.write("sources/call.txt", "Returns need a receipt.\n");
+    let brief = |actor: &str| {
+        it.ok(&format!(
+            "okf-todo --op read wiki | okf-brief {actor} | sed -n '1s/# Task //p'"
+        ))
+        .remove(0)
+    };
+    let (first, task) = (
+        brief("--by one"),
+        it.ok("okf-todo --op read --map .task wiki").remove(0),
+    );
+    brief("");
+    accept(&it, "", "=== policies/returns#Post\nIt goes by post.\n");
+    let second = brief("--by two");
+    brief("");
+    let reply = format!("{RETURNS}\nA return needs a receipt.^[call.txt:1]\n");
+    for id in [
+        task.clone(),
+        task.clone(),
+        first,
+        format!("{task} --by one"),
+        format!("{task}.000000"),
+    ] {
+        assert_eq!(refuse(&it, &id, &reply), ["task-outdated 1"], "{id}");
+    }
+    brief("");
+    it.write("../reply", &reply);
+    for id in [second, format!("{task} --by two"), task] {
+        assert_eq!(
+            it.ok(&format!("okf-submit --root wiki --task {id} < ../reply"))
+                .len(),
+            1,
+            "{id}"
+        );
+    }
+}

@@ -1,0 +1,226 @@
+//! The form of a reply: parts, each under a line that starts with `===`.
+//!
+//! Models add small talk, put code fences around their answers and decorate heads. What can mean only one thing is
+//! taken. Anything else is a [`Fault`], since a guess could drop text while the source counts as read.
+
+mod cite;
+mod head;
+
+pub use cite::{Cite, lines_at_start};
+pub use head::Kind;
+
+/// One part of a reply.
+#[derive(Debug)]
+pub struct Part {
+    pub kind: Kind,
+    /// The line of its head in the reply, from 1.
+    pub line: usize,
+    pub text: String,
+    /// Whether nothing shows that the writer came to its end: no other part follows, and no fence closes around it.
+    pub may_be_cut_off: bool,
+}
+
+impl Part {
+    /// For a part that is a list: its lines with their numbers, less blank ones and any fence around them.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        let lines = (self.line + 1..).zip(self.text.lines());
+        lines.filter(|(number, it)| {
+            it.contains(char::is_alphanumeric) && Fence::read(it, *number).is_none()
+        })
+    }
+}
+
+/// Why a reply cannot be read whole, with the line.
+pub type Fault = (usize, &'static str);
+
+/// A reply, cut into its parts.
+#[derive(Default)]
+pub struct Reply {
+    pub parts: Vec<Part>,
+    pub faults: Vec<Fault>,
+}
+
+/// A line that opens or closes a code block.
+#[derive(Clone, Copy)]
+struct Fence<'a> {
+    marks: &'a str,
+    is_bare: bool,
+    line: usize,
+}
+
+impl<'a> Fence<'a> {
+    fn read(text: &'a str, line: usize) -> Option<Fence<'a>> {
+        let text = text.trim();
+        let info = text.trim_start_matches(['`', '~']);
+        let marks = &text[..text.len() - info.len()];
+        (marks.len() >= 3 && !info.contains('`')).then_some(Fence {
+            marks,
+            is_bare: info.is_empty(),
+            line,
+        })
+    }
+
+    fn closes(&self, open: &Fence) -> bool {
+        self.is_bare && self.marks.starts_with(open.marks)
+    }
+}
+
+#[derive(Default)]
+struct Parser<'a> {
+    reply: Reply,
+    /// The fence around whole parts, which is none of their text.
+    wrapper: Option<Fence<'a>>,
+    /// The open code block of a part, in which a head is only text.
+    code: Option<Fence<'a>>,
+    is_in_part: bool,
+}
+
+impl Reply {
+    /// Reads the text of a reply.
+    pub fn parse(reply: &str) -> Reply {
+        let reply = reply.trim_start_matches('\u{feff}');
+        let lines: Vec<&str> = reply.lines().collect();
+        // A model that thinks aloud may draft its parts there.
+        let is_thinking = reply.trim_start().starts_with("<think>");
+        let thought = lines
+            .iter()
+            .position(|it| !is_thinking || it.contains("</think>"));
+        let start = thought.map_or(lines.len(), |at| {
+            at + usize::from(is_thinking && lines[at].trim_end().ends_with("</think>"))
+        });
+        let mut parser = Parser::default();
+        for at in start..lines.len() {
+            parser.take(lines[at], at + 1, &lines[at + 1..]);
+        }
+        let Parser {
+            mut reply,
+            wrapper,
+            code,
+            is_in_part,
+        } = parser;
+        reply.faults.extend(
+            code.or(wrapper)
+                .map(|open| (open.line, "this code fence is never closed")),
+        );
+        match reply.parts.last_mut() {
+            Some(last) => last.may_be_cut_off = is_in_part,
+            None => reply.faults = vec![(1, "no line of the reply starts with `=== `")],
+        }
+        reply
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn take(&mut self, text: &'a str, line: usize, below: &[&str]) {
+        let fence = Fence::read(text, line);
+        if let Some(open) = self.code {
+            self.code = Some(open).filter(|open| !fence.is_some_and(|it| it.closes(open)));
+            return self.add(text);
+        }
+        match (fence, head::read(text)) {
+            (Some(fence), _) => self.take_fence(fence, text, below),
+            (None, Some(Ok(kind))) => {
+                self.reply.parts.push(Part {
+                    kind,
+                    line,
+                    text: String::new(),
+                    may_be_cut_off: false,
+                });
+                self.is_in_part = true;
+            }
+            (None, Some(Err(why))) => self.refuse_head(line, why),
+            _ if head::is_within(text, self.is_in_part, below) => {
+                self.refuse_head(line, "a head must stand alone on its line")
+            }
+            _ if self.is_in_part => self.add(text),
+            _ if is_content(text, below) && self.reply.faults.is_empty() => {
+                self.reply.faults.push((
+                    line,
+                    "this reads like the text of a page, and is in no part",
+                ));
+            }
+            _ => {}
+        }
+    }
+
+    fn take_fence(&mut self, fence: Fence<'a>, text: &str, below: &[&str]) {
+        let until_head = || {
+            below
+                .iter()
+                .take_while(|it| !is_head(it))
+                .filter(|it| !it.trim().is_empty())
+        };
+        let is_fence = |line: &&&str| Fence::read(line, 0).is_some();
+        match self.wrapper {
+            Some(open) if fence.closes(&open) => {
+                // The fences that follow come in pairs, unless the last one opens the wrapper of the next part.
+                let opens_next = until_head().last().is_some_and(|it| is_fence(&it))
+                    && below.iter().any(|it| is_head(it));
+                if !self.is_in_part
+                    || until_head().filter(is_fence).count() == usize::from(opens_next)
+                {
+                    (self.wrapper, self.is_in_part) = (None, false);
+                    return;
+                }
+            }
+            None if !self.is_in_part => return self.wrapper = Some(fence),
+            _ => {}
+        }
+        if self.is_in_part {
+            self.code = Some(fence);
+            self.add(text);
+        }
+    }
+
+    fn add(&mut self, text: &str) {
+        self.reply
+            .parts
+            .last_mut()
+            .into_iter()
+            .for_each(|part| part.text.extend([text, "\n"]));
+    }
+
+    /// What follows is in no part, and is not told of again.
+    fn refuse_head(&mut self, line: usize, why: &'static str) {
+        self.reply.faults.push((line, why));
+        self.is_in_part = false;
+    }
+}
+
+/// Whether a line is more than small talk: it has a citation, or is a heading, a row or frontmatter.
+fn is_content(line: &str, below: &[&str]) -> bool {
+    let is_heading = line.starts_with('#')
+        && below
+            .iter()
+            .find(|it| !it.trim().is_empty())
+            .is_some_and(|next| {
+                // A heading may only label the part that follows it.
+                !is_head(next) && Fence::read(next, 0).is_none()
+            });
+    has_mark(line) || is_heading || line.starts_with('|') || is_field(line)
+}
+
+/// Whether a line is meant to start a part.
+pub fn is_head(line: &str) -> bool {
+    head::read(line).is_some()
+}
+
+/// Whether a text has the opening of a citation.
+pub fn has_mark(text: &str) -> bool {
+    ["^[", "[^", "^ ["].iter().any(|it| text.contains(it))
+}
+
+/// Whether a line is one of those with which frontmatter opens.
+pub fn is_field(line: &str) -> bool {
+    ["type: ", "title: ", "description: "]
+        .iter()
+        .any(|it| line.starts_with(it))
+}
+
+/// Whether some code has what would be a part of a reply, were it not in a code block.
+pub fn holds_part(code: &str) -> bool {
+    let lines: Vec<&str> = code.lines().collect();
+    lines
+        .windows(2)
+        .any(|pair| is_head(pair[0]) && pair[1].trim() == "---")
+}

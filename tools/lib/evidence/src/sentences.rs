@@ -1,0 +1,88 @@
+//! Finding the sentence of a page that makes a claim.
+
+use std::cell::OnceCell;
+
+use okf_bundle::{Claim, Page, Placement, Statement};
+use okf_text::{markdown, text};
+use rustc_hash::FxHashMap;
+
+/// A shorter excerpt would be found in some sentence by chance.
+const SHORTEST_EXCERPT: usize = 8;
+
+/// The statements of a page, by what they say.
+pub(crate) struct Sentences<'a> {
+    pub all: Vec<Statement<'a>>,
+    keys: Vec<String>,
+    first_with_key: FxHashMap<String, usize>,
+    /// The keys joined, and where each ends.
+    joined: OnceCell<(String, Vec<usize>)>,
+}
+
+impl<'a> Sentences<'a> {
+    pub fn of(page: &'a Page) -> Sentences<'a> {
+        let all = page.claimable();
+        let keys: Vec<String> = all.iter().map(|it| text::statement_key(&it.text)).collect();
+        let places = keys.iter().cloned().enumerate().rev();
+        Sentences {
+            first_with_key: places.map(|(at, key)| (key, at)).collect(),
+            all,
+            keys,
+            joined: OnceCell::new(),
+        }
+    }
+
+    /// The first sentence that says what the one at this place does.
+    pub fn first_like(&self, at: usize) -> usize {
+        self.first_with_key[&self.keys[at]]
+    }
+
+    /// A sentence that has been added to is no longer the one that was pinned.
+    pub fn of_claim(&self, claim: &Claim) -> Option<usize> {
+        match claim.placement() {
+            Placement::Sentence => self.exactly(&claim.statement),
+            Placement::Excerpt | Placement::Loose => self.find(&claim.statement),
+        }
+    }
+
+    /// The sentence that is this statement, which may have markup.
+    pub fn exactly(&self, statement: &str) -> Option<usize> {
+        let with_words = |words: &str| {
+            self.first_with_key
+                .get(&text::statement_key(words))
+                .copied()
+        };
+        with_words(statement).or_else(|| with_words(&markdown::plain_text(statement)))
+    }
+
+    /// The sentence that is this statement, or else the one in which it ends.
+    pub fn find(&self, statement: &str) -> Option<usize> {
+        self.exactly(statement).or_else(|| {
+            let key = text::statement_key(&markdown::plain_text(statement));
+            let (joined, ends) = self.joined.get_or_init(|| {
+                let ends = self.keys.iter().scan(0, |end, key| {
+                    *end += key.len() + 1;
+                    Some(*end)
+                });
+                (self.keys.join("."), ends.collect())
+            });
+            let matches = joined
+                .match_indices(&key)
+                .filter(|_| key.len() >= SHORTEST_EXCERPT);
+            // "It costs 4" is no excerpt of "It costs 40".
+            let is_whole = |end: &usize| !joined[*end..].starts_with(|c: char| c.is_ascii_digit());
+            let end = matches.map(|(at, _)| at + key.len()).find(is_whole)?;
+            Some(ends.partition_point(|it| *it <= end))
+        })
+    }
+}
+
+/// The claims whose sentence stood in the page when they were pinned, and does not now.
+pub fn detached<'a>(page: &Page, claims: &'a [Claim]) -> Vec<&'a Claim> {
+    let sentences = Sentences::of(page);
+    let placed = claims
+        .iter()
+        .filter(|it| it.placement() != Placement::Loose);
+    placed
+        .filter(|it| sentences.of_claim(it).is_none())
+        .collect()
+}

@@ -1,0 +1,101 @@
+//! A source as it is now, with the file that claims are pinned to.
+
+use anyhow::Result;
+use okf_bundle::{Citation, Lines, Resource, Root};
+use okf_edit::Plan;
+use okf_text::paths;
+
+use crate::catalogue::Reference;
+use crate::source::Document;
+
+/// A source that has been read, and has been given its page.
+pub struct Recorded {
+    pub document: Document,
+    pub page: String,
+    /// The file that claims are pinned to.
+    pub resource: Resource,
+    /// Where the wiki keeps the text, if claims cannot be pinned to the source itself.
+    pub copy: Option<String>,
+    pub evidence: okf_evidence::Source,
+}
+
+impl Recorded {
+    /// The source, to be recorded on `page`, which is `known` if it exists.
+    pub fn new(
+        root: &Root,
+        document: Document,
+        page: String,
+        known: Option<&Reference>,
+    ) -> Result<Recorded> {
+        let kept = || known.and_then(|known| known.copy(root, &document.found.file));
+        let copy = document
+            .pinnable
+            .is_none()
+            .then(|| kept().unwrap_or_else(|| format!("{}.txt", paths::id(&page))));
+        let resource = match &copy {
+            Some(copy) => Resource::of(root, &root.path(copy), None)?,
+            None => Resource::in_project(&document.found.file),
+        };
+        let evidence = okf_evidence::Source::new(document.evidence());
+        Ok(Recorded {
+            document,
+            page,
+            resource,
+            copy,
+            evidence,
+        })
+    }
+
+    /// Some lines, pinned as they are now.
+    pub fn pin(&self, lines: Lines) -> Option<Citation> {
+        let resource = Resource {
+            lines: Some(lines),
+            ..self.resource.clone()
+        };
+        Some(self.placed(Citation::new(resource, self.evidence.pin(Some(lines))?)))
+    }
+
+    /// A citation of this source, with what the source knows of those lines.
+    pub fn placed(&self, mut citation: Citation) -> Citation {
+        citation.place = citation
+            .resource
+            .lines
+            .and_then(|it| self.document.place_of(it));
+        citation.date = self
+            .document
+            .facts
+            .date
+            .as_deref()
+            .and_then(okf_text::figures::first_date);
+        citation
+    }
+
+    /// Where the lines of a citation of this source stand now, if they are unchanged.
+    pub fn find(&self, citation: &Citation) -> Option<Lines> {
+        let (from, _) = citation
+            .resource
+            .lines
+            .filter(|_| citation.resource.file == self.resource.file)?;
+        self.evidence.find(&citation.version, from)
+    }
+
+    /// Pins the claims of a page to the lines that `find` gives for each citation of this source, where it gives any.
+    pub fn repin(
+        &self,
+        plan: &mut Plan,
+        page: &str,
+        find: impl Fn(&Citation) -> Option<Lines>,
+    ) -> Result<()> {
+        let mut claims = plan.claims(page)?;
+        for citation in claims.all.iter_mut().flat_map(|it| &mut it.citations) {
+            let lines = (citation.resource.file == self.resource.file)
+                .then(|| find(citation))
+                .flatten();
+            let is_in_place = lines == citation.resource.lines && lines == self.find(citation);
+            if let Some(pin) = lines.filter(|_| !is_in_place).and_then(|it| self.pin(it)) {
+                *citation = self.placed(citation.repinned(pin));
+            }
+        }
+        plan.save_claims(&claims)
+    }
+}

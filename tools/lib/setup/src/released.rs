@@ -1,0 +1,132 @@
+//! Telling a file that is as some release wrote it from one that has been edited, by its hash.
+
+use okf_text::hash::sha256;
+use okf_text::text;
+
+/// The start of the hash of each template as released, written for a wiki in `wiki/`. A changed template adds its own.
+const HASHES: &str = include_str!("templates/released.txt");
+/// What differs between the guide to a wiki of documents and that to a wiki of code.
+pub const ABOUT: [&str; 2] = [
+    "is compiled from `sources/`.",
+    "explains this project's code. Once that has changed, start with `make refresh`.",
+];
+
+/// What is put into the templates for one project.
+pub struct Fitting {
+    /// The folder of the wiki, from the project.
+    pub wiki: String,
+    /// The command that runs our Makefile, with a space after it.
+    pub make: &'static str,
+    /// The folder of the wiki from the top of the repository, as the commit hook quotes it.
+    pub for_hook: String,
+    pub keeps_indexes: bool,
+}
+
+impl Fitting {
+    /// Each text of a template, with what stands in its place in this project.
+    fn substitutions(&self) -> Vec<(String, String)> {
+        let (word, for_make) = (
+            text::shell_word(&self.wiki),
+            self.wiki.replace('$', "$$").replace('#', "\\#"),
+        );
+        let indexes = if self.keeps_indexes { " 2000" } else { "" };
+        let mut all = vec![
+            ("WIKI ?= wiki\n".to_owned(), format!("WIKI ?= {for_make}\n")),
+            (
+                "INDEX_TOKENS ?= 2000\n".to_owned(),
+                format!("INDEX_TOKENS ?={indexes}\n"),
+            ),
+            ("wiki='wiki'".to_owned(), format!("wiki={}", self.for_hook)),
+        ];
+        // The name of the folder is told from the word "wiki" by what stands around it in a command or a path.
+        let around = [
+            (" ", "/"),
+            ("`", "/"),
+            ("(", "/"),
+            (" ", " | okf"),
+            (" ", " \\| okf"),
+            (" ", " -"),
+            (" ", "`"),
+        ];
+        all.extend(around.map(|(before, after)| {
+            (
+                format!("{before}wiki{after}"),
+                format!("{before}{word}{after}"),
+            )
+        }));
+        all
+    }
+
+    /// A template for this project. Only a guide has commands to fit.
+    pub fn fit(&self, template: &str) -> String {
+        let is_guide = !template.starts_with('#');
+        let text = if is_guide {
+            template.replace("make ", self.make)
+        } else {
+            template.to_owned()
+        };
+        let substitutions = self
+            .substitutions()
+            .into_iter()
+            .filter(|(old, _)| is_guide != old.contains('='));
+        substitutions.fold(text, |text, (old, new)| text.replace(&old, &new))
+    }
+
+    /// Whether a file is what some release wrote for this project.
+    pub fn is_released(&self, file: &str) -> bool {
+        let is_guide = !file.starts_with('#');
+        let text = if is_guide {
+            file.replace(self.make, "make ").replace(ABOUT[1], ABOUT[0])
+        } else {
+            file.to_owned()
+        };
+        let substitutions = self
+            .substitutions()
+            .into_iter()
+            .filter(|(old, _)| is_guide != old.contains('='));
+        let hash = sha256(
+            substitutions
+                .fold(text, |text, (old, new)| text.replace(&new, &old))
+                .trim_end(),
+        );
+        HASHES
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .any(|it| !it.is_empty() && hash.starts_with(it))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_template_is_known_by_its_hash_in_any_project() {
+        for (wiki, make) in [
+            ("wiki", "make "),
+            (".", "make -f okf.mk "),
+            ("my pages", "make "),
+            ("pages", "make "),
+        ] {
+            let fitting = Fitting {
+                wiki: wiki.into(),
+                make,
+                for_hook: format!("'./{wiki}'"),
+                keeps_indexes: wiki == "wiki",
+            };
+            for template in [
+                crate::MAKEFILE,
+                crate::GUIDE,
+                crate::SKILL,
+                crate::git::HOOK,
+            ] {
+                assert!(
+                    fitting.is_released(&fitting.fit(template)),
+                    "add {} to released.txt",
+                    &sha256(template.trim_end())[..16]
+                );
+                assert!(!fitting.is_released(&format!("{}Mine.\n", fitting.fit(template))));
+            }
+        }
+    }
+}

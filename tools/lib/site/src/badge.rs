@@ -1,0 +1,40 @@
+//! A word or two on whether a page can be trusted.
+
+use okf_evidence::Doubt;
+use serde::Serialize;
+
+/// How a thing is coloured. The words always say the same.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Good,
+    Plain,
+    Warn,
+    Bad,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Badge {
+    pub tone: Tone,
+    pub text: &'static str,
+}
+
+pub const CHECKED: Badge = Badge {
+    tone: Tone::Good,
+    text: "Checked by a person",
+};
+
+pub fn badge_of(doubt: Doubt) -> Badge {
+    let (tone, text) = match doubt {
+        Doubt::Expired => (Tone::Warn, "Expired"),
+        Doubt::ReviewOutdated => (Tone::Warn, "Changed since review"),
+        Doubt::ReviewUnchecked => (Tone::Warn, "Review not confirmed"),
+        Doubt::EvidenceChanged => (Tone::Warn, "Source changed"),
+        Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
+        Doubt::Unsupported => (Tone::Warn, "Partly unsupported"),
+        Doubt::Disputed => (Tone::Bad, "Disputed"),
+        Doubt::Superseded => (Tone::Warn, "Replaced"),
+        Doubt::Unreadable => (Tone::Warn, "Records unreadable"),
+    };
+    Badge { tone, text }
+}
