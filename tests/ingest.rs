@@ -468,7 +468,7 @@ fn the_draft_lays_out_what_it_is_given_and_the_budget_changes_no_page() {
 #[test]
 fn the_page_of_a_source_lists_those_that_cite_it_now() {
     let it = crate::compile::with_returns();
-    it.ok("okf-mv 'wiki/policies/returns.md#Exceptions' wiki/cards.md -w; okf-rm --force wiki/policies/returns.md -w; make import");
+    it.ok("okf-mv 'wiki/policies/returns.md#Exceptions' wiki/cards.md -w; okf-pin --retract wiki/policies/returns.md -w; make import");
     it.has("wiki/references/handbook.md", "(../cards.md)");
     it.lacks("wiki/references/handbook.md", "returns.md");
     assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);

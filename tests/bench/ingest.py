@@ -70,6 +70,24 @@ def loop(scratch: Path) -> None:
         print(f"{command:<40} {taken:6.3f} s  {taken / times[0]:4.1f} x okf-lint")
 
 
+def reply(scratch: Path) -> None:
+    """Adds one cited sentence to a page of 100 claims, and to one of 800."""
+    commands = []
+    for size in (100, 800):
+        project = scratch / str(size)
+        shell(f"okf-init {size} 2>/dev/null", scratch)
+        facts = [f"Shelf {number} holds {number * 3} tins." for number in range(size + 1)]
+        (project / "sources/stock.md").write_text("".join(f"{fact}\n\n" for fact in facts))
+        cited = [f"{fact}^[stock.md:{2 * number + 1}]\n\n" for number, fact in enumerate(facts)]
+        first = "=== stock\n" + "".join(cited[:-1])
+        shell("make import </dev/null >/dev/null; okf-submit --root wiki -w >/dev/null 2>&1", project, first)
+        (project / "reply").write_text(f"=== stock#New\n{cited[-1]}")
+        commands.append(f"okf-submit --root {size}/wiki -w {size}/reply")
+    undo = "for size in 100 800; do ! grep -q New $size/wiki/stock.md || okf-apply --undo $size/wiki; done >/dev/null"
+    small, large = medians(commands, scratch, 21, undo)
+    print(f"100 claims {small * 1000:.1f} ms, 800 claims {large * 1000:.1f} ms: {large / small:.1f} x")
+
+
 def support(scratch: Path) -> None:
     """Each claim is a page that cites its gold evidence, which stands under the title of its article."""
     cases = parse(data("a file of {claim, evidence, title, true}").read_text())

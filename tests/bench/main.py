@@ -40,6 +40,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "convert": ingest.convert,
     "growth": ingest.growth,
     "loop": ingest.loop,
+    "reply": ingest.reply,
     "support": ingest.support,
     "vectors": local.vectors,
     "labels": local.labels,

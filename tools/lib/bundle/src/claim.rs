@@ -138,6 +138,11 @@ impl Claim {
         dates.flatten().max()
     }
 
+    /// Whether one of its citations lies in the file with this address.
+    pub fn cites(&self, file: &str) -> bool {
+        self.citations.iter().any(|it| it.resource.file == file)
+    }
+
     /// Records that a judge has found its evidence wanting. An earlier such verdict stands.
     pub fn fail_audit(&mut self, verdict: &str, reason: &str, by: &str) {
         let fields = [

@@ -1,7 +1,7 @@
 //! The three parts of an OKF citation: the `sources` entry, the mark, and the footnote.
 
 use anyhow::Result;
-use okf_bundle::Page;
+use okf_bundle::{Claim, Page};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
@@ -140,4 +140,16 @@ pub fn drop_unused_footnotes(page: String, labels: &[String]) -> String {
     } else {
         text::splice(&page.text, edits).trim_end().to_owned() + page.newline()
     }
+}
+
+/// Removes the footnotes and the `sources` that have these labels, where no mark and none of the claims uses them.
+pub fn drop_unused(page: String, labels: &[String], claims: &[Claim]) -> Result<String> {
+    let page = drop_unused_footnotes(page, labels);
+    let is_cited = |file: &str| claims.iter().any(|claim| claim.cites(file));
+    let has_lost_mark =
+        |id: &str| labels.iter().any(|label| label == id) && !page.contains(&format!("[^{id}]"));
+    front::remove(&page, "sources", |entry| {
+        entry.text_of("id").is_some_and(has_lost_mark)
+            && !entry.text_of("resource").is_some_and(is_cited)
+    })
 }

@@ -77,6 +77,12 @@ impl Before {
         self.page.as_ref().map_or("", |it| &it.text)
     }
 
+    /// The labels of its footnotes, in their order.
+    fn labels(&self) -> impl Iterator<Item = &str> {
+        let footnotes = self.page.iter().flat_map(|page| &page.body().footnotes);
+        footnotes.map(|footnote| footnote.label.as_str())
+    }
+
     /// The definition of a footnote, from its label on.
     pub fn footnote(&self, label: &str) -> Option<&str> {
         let footnotes = &self.page.as_ref()?.body().footnotes;
@@ -329,70 +335,41 @@ impl Draft {
 
     /// Gives each mark its footnote, and drops the footnotes and `sources` that only claims which are gone brought in.
     pub fn settle_citations(&mut self, claims: &[Claim]) -> Result<()> {
-        let marks = self.page.body().markers.iter().filter(|it| it.is_footnote);
-        let marked: BTreeSet<String> = marks
-            .map(|it| self.page.text[it.label.clone()].to_owned())
-            .collect();
-        let mut defined: BTreeSet<String> = self
-            .page
-            .body()
-            .footnotes
+        let marks = &self.page.body().markers;
+        let marked: BTreeSet<&str> = marks
             .iter()
-            .map(|it| it.label.clone())
+            .map(|mark| &self.page.text[mark.label.clone()])
             .collect();
-        let (mut unused, mut missing) = (Vec::new(), Vec::new());
-        for label in self
-            .before
-            .page
-            .iter()
-            .flat_map(|it| &it.body().footnotes)
-            .map(|it| &it.label)
-        {
+        let (mut wanted, mut unused) = (Vec::new(), Vec::new());
+        for label in self.before.labels() {
             match marked.contains(label) || self.is_own_remark(label, claims) {
-                true if defined.insert(label.clone()) => missing.extend(
+                true => wanted.extend(
                     self.before
                         .footnote(label)
-                        .map(|it| text::with_newline(it, "\n")),
+                        .map(|it| (label, text::with_newline(it, "\n"))),
                 ),
-                true => {}
-                false => unused.push(label.clone()),
+                false => unused.push(label.to_owned()),
             }
         }
-        let new = self
-            .footnotes
-            .iter()
-            .filter(|(label, _)| marked.contains(*label) && !defined.contains(*label));
-        missing.extend(new.map(|(label, link)| format!("[^{label}]: {link}")));
-        if !unused.is_empty() {
-            self.edit(|page| Ok(cite::drop_unused_footnotes(page.to_owned(), &unused)))?;
+        for (label, link) in &self.footnotes {
+            if marked.contains(label.as_str()) && self.before.footnote(label).is_none() {
+                wanted.push((label, format!("[^{label}]: {link}")));
+            }
         }
+        let defined = &self.page.body().footnotes;
+        wanted.retain(|(label, _)| defined.iter().all(|it| it.label != *label));
+        let missing: Vec<String> = wanted.into_iter().map(|(_, line)| line).collect();
         if !missing.is_empty() {
             self.page = Page::parse(cite::with_footnotes(&self.page, &missing.join("\n")));
         }
-        let files = |claims: &[Claim]| {
-            FxHashSet::from_iter(
-                claims
-                    .iter()
-                    .flat_map(|it| &it.citations)
-                    .map(|it| it.resource.file.clone()),
-            )
-        };
-        let (then, now) = (files(&self.before.claims.all), files(claims));
-        let has_left = |file: &str| then.contains(file) && !now.contains(file);
-        let is_unused = |it: &Node| {
-            it.text_of("resource").is_some_and(has_left)
-                && it.text_of("id").is_none_or(|id| !marked.contains(id))
-        };
-        self.edit(|page| front::remove(page, "sources", is_unused))?;
+        if !unused.is_empty() {
+            self.edit(|page| cite::drop_unused(page.to_owned(), &unused, claims))?;
+        }
         // A page is its source's own words, and as private as those, for as long as one of them is left.
-        let is_taken_over = !self.only_adds && claims.iter().all(|it| it.author != Author::Import);
-        self.edit(|page| {
-            if is_taken_over {
-                front::unset(page, "drafted")
-            } else {
-                Ok(page.to_owned())
-            }
-        })
+        if !self.only_adds && claims.iter().all(|claim| claim.author != Author::Import) {
+            self.edit(|page| front::unset(page, "drafted"))?;
+        }
+        Ok(())
     }
 
     /// Whether an old footnote is someone's own text, which only goes with the sentences that it belonged to.

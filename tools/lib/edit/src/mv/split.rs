@@ -73,8 +73,6 @@ pub fn split(
         index,
         &link,
     );
-    let rest = stamp.generated(&cite::drop_unused_footnotes(rest, &labels));
-    plan.write(from, rest.with_context(|| root.show(from))?)?;
 
     let (inside, outside): (Vec<_>, Vec<_>) = page
         .claimable()
@@ -102,6 +100,9 @@ pub fn split(
     {
         claim.id = Claim::new(to, &claim.statement, claim.author, claim.placement()).id;
     }
+    let rest =
+        cite::drop_unused(rest, &labels, &staying.all).and_then(|rest| stamp.generated(&rest));
+    plan.write(from, rest.with_context(|| root.show(from))?)?;
     plan.save_claims(&staying)?;
     plan.save_claims(&leaving)?;
     Ok(plan.into_change(format!("split {} from {}", paths::id(to), paths::id(from))))

@@ -246,8 +246,11 @@ impl<'a> Update<'a> {
             prose::removals(self.page, &self.removed),
         ]
         .concat();
-        let mut text =
-            cite::drop_unused_footnotes(text::splice(&self.page.text, edits), &self.labels);
+        let mut text = cite::drop_unused(
+            text::splice(&self.page.text, edits),
+            &self.labels,
+            &self.claims.all,
+        )?;
         for (old, new) in &self.renamed {
             text = self.with_source_renamed(text, old, new)?;
         }
@@ -271,8 +274,7 @@ impl<'a> Update<'a> {
         let Some(at) = page.front.list("sources").iter().position(names_old) else {
             return Ok(page.text);
         };
-        let mut citations = self.claims.all.iter().flat_map(|it| &it.citations);
-        if citations.any(|it| it.resource.file == old.file) {
+        if self.claims.all.iter().any(|claim| claim.cites(&old.file)) {
             return Ok(cite::ensure_source(&page.text, &new.file, None)?.0);
         }
         let path = [Step::Key("sources"), Step::Index(at), Step::Key("resource")];

@@ -110,7 +110,7 @@ impl SectionPage<'_> {
     }
 
     fn has_written(&self, claim: &Claim) -> bool {
-        claim.author == Author::Import && claim.citations.iter().any(|it| self.is_own(it))
+        claim.author == Author::Import && claim.cites(self.resource)
     }
 
     /// A sentence that a person has reworded is theirs. If its lines have changed, it takes them over, and so is stale.
@@ -209,11 +209,7 @@ impl SectionPage<'_> {
 
     /// The page with a footnote to the source, or else with no trace of it. One with no source left is deprecated.
     fn with_source_settled(&self, text: String, label: String, claims: &Claims) -> Result<String> {
-        let is_cited = claims
-            .all
-            .iter()
-            .flat_map(|it| &it.citations)
-            .any(|it| self.is_own(it));
+        let is_cited = claims.all.iter().any(|claim| claim.cites(self.resource));
         if let Some(source) = self.source.filter(|_| is_cited) {
             let link = escape::link(
                 &source.document.title,
@@ -222,13 +218,7 @@ impl SectionPage<'_> {
             );
             return Ok(cite::ensure_footnote(text, &label, &link));
         }
-        let text = cite::drop_unused_footnotes(text, std::slice::from_ref(&label));
-        if is_cited || text.contains(&format!("[^{label}]")) {
-            return Ok(text);
-        }
-        let page = Page::parse(front::remove(&text, "sources", |it| {
-            it.text_of("id") == Some(&label)
-        })?);
+        let page = Page::parse(cite::drop_unused(text, &[label], &claims.all)?);
         if !page.is_drafted() || page.is_deprecated() || page.sources().next().is_some() {
             return Ok(page.text);
         }
