@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::claim::{Author, Claim, Placement, Verdicts};
 use crate::sidecar::Sidecar;
-use crate::{Bundle, Ledger, Page, ledger};
+use crate::{Bundle, Ledger, Page, Statement, ledger};
 
 /// The frontmatter key that lists the claims which a judge has found wanting.
 pub const AUDIT: &str = "audit";
@@ -70,9 +70,9 @@ impl Claims {
     }
 
     /// The same with a claim for every other sentence and code block of the page, as saving them needs.
-    pub fn with_unpinned(mut self, page: &Page) -> Claims {
+    pub fn with_unpinned(mut self, sentences: &[Statement]) -> Claims {
         let mut listed: FxHashSet<String> = self.all.iter().map(Claim::key).collect();
-        for sentence in page.claimable() {
+        for sentence in sentences {
             if listed.insert(text::statement_key(&sentence.text)) {
                 self.all.push(self.unpinned(&sentence.text));
             }

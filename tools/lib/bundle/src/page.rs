@@ -39,6 +39,7 @@ pub enum Version {
 const STRETCH: usize = 1024;
 
 /// The content of a page. Offsets count from the first byte of the file.
+#[derive(Clone)]
 pub struct Page {
     /// The file as it is, byte-order mark and line ends included.
     pub text: String,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::claims::{AUDIT, audited_statement};
 use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Bundle, Claim, Claims, Ledger, Page, Root, files, ledger};
+use okf_bundle::{Bundle, Claim, Claims, Ledger, Page, Root, Statement, files, ledger};
 use okf_text::hash::sha256;
 use okf_text::yaml::Node;
 use okf_text::{limits, text};
@@ -195,13 +195,23 @@ impl Plan {
 
     /// A claim for each sentence of a page, and each other that its sidecar has. The page may be gone.
     pub fn claims(&mut self, file: &str) -> Result<Claims> {
+        let page = Page::parse(self.read(file)?.unwrap_or_default());
+        self.claims_in(file, &page, &page.claimable())
+    }
+
+    /// The same, for a caller that has read the page through this plan, and has its sentences.
+    pub fn claims_in(
+        &mut self,
+        file: &str,
+        page: &Page,
+        sentences: &[Statement],
+    ) -> Result<Claims> {
         let stored = sidecar::file_of(file);
         let sidecar = self
             .read(&stored)?
             .map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text));
         let sidecar = sidecar.with_context(|| self.root.show(&stored))?;
-        let page = Page::parse(self.read(file)?.unwrap_or_default());
-        Ok(Claims::of(file, Some(&page), sidecar, self.ledger(file)?).with_unpinned(&page))
+        Ok(Claims::of(file, Some(page), sidecar, self.ledger(file)?).with_unpinned(sentences))
     }
 
     /// Stores the claims of a page, after the page itself. Its ledger must not have been edited since they were read.

@@ -10,7 +10,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -161,8 +161,8 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
     }
     for (index, replaced) in manifest.files.iter().enumerate() {
         let path = root.path(&replaced.file);
-        let _held = hold(&path);
-        ensure_unedited(root, replaced, &path)?;
+        let held = hold(&path);
+        ensure_unedited(root, replaced, &path, held.as_ref())?;
         let done = if replaced.new.is_some() {
             fs::rename(pending(root).join(format!("new/{index}")), path)
         } else {
@@ -177,7 +177,12 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
         .enumerate()
         .filter(|(_, it)| it.old.is_some())
     {
-        ensure_unedited(root, replaced, &pending(root).join(format!("old/{index}")))?;
+        ensure_unedited(
+            root,
+            replaced,
+            &pending(root).join(format!("old/{index}")),
+            None,
+        )?;
     }
     let deleted = manifest
         .files
@@ -192,8 +197,22 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
     Ok(())
 }
 
-fn ensure_unedited(root: &Root, replaced: &journal::Replaced, path: &Path) -> Result<()> {
-    let is_unedited = hash_on_disk(path)? == replaced.old;
+/// A file that is `held` is read through that handle, for as long as it is still the one at `path`.
+fn ensure_unedited(
+    root: &Root,
+    replaced: &journal::Replaced,
+    path: &Path,
+    held: Option<&File>,
+) -> Result<()> {
+    let is_unedited = match held {
+        Some(file) => {
+            let mut bytes = Vec::new();
+            file.take(limits::LINE.bytes as u64)
+                .read_to_end(&mut bytes)?;
+            Some(sha256(bytes)) == replaced.old && is_at(file, path)
+        }
+        None => hash_on_disk(path)? == replaced.old,
+    };
     ensure!(
         is_unedited,
         Refusal(format!(
@@ -204,14 +223,18 @@ fn ensure_unedited(root: &Root, replaced: &journal::Replaced, path: &Path) -> Re
     Ok(())
 }
 
+fn is_at(file: &File, path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    matches!((file.metadata(), path.metadata()), (Ok(own), Ok(there)) if own.ino() == there.ino())
+}
+
 /// Locks one file while it is checked and replaced. In a folder that is not marked as a wiki, two writers may take
 /// different folders for the root, and so hold different locks. Another program's lock is waited for only briefly.
 fn hold(path: &Path) -> Option<File> {
-    use std::os::unix::fs::MetadataExt;
     for _ in 0..1000 {
         let file = File::open(path).ok()?;
         match file.try_lock() {
-            Ok(()) if file.metadata().ok()?.ino() == path.metadata().ok()?.ino() => {
+            Ok(()) if is_at(&file, path) => {
                 return Some(file);
             }
             Err(fs::TryLockError::Error(_)) => return None,

@@ -221,6 +221,9 @@ pub fn newline_of(text: &str) -> &'static str {
 
 /// Gives new text the line ends of the file that it goes into.
 pub fn with_newline(text: &str, newline: &str) -> String {
+    if newline == "\n" && !text.contains('\r') {
+        return text.to_owned();
+    }
     text.replace("\r\n", "\n").replace('\n', newline)
 }
 

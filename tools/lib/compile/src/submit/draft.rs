@@ -31,36 +31,32 @@ pub struct Before {
 
 impl Before {
     fn read(plan: &mut Plan, file: &str) -> Result<Before> {
-        let page = plan
-            .read(file)?
-            .is_some()
-            .then(|| plan.page(file))
-            .transpose()?;
-        let mut claims = plan.claims(file)?;
-        claims.all.retain(|_| page.is_some());
-        let places = claims
-            .all
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(at, it)| (it.key(), at))
-            .collect();
+        let exists = plan.read(file)?.is_some();
+        let page = if exists {
+            plan.page(file)?
+        } else {
+            Page::plain(String::new())
+        };
+        let sentences = page.claimable();
+        let mut claims = plan.claims_in(file, &page, &sentences)?;
+        // A sidecar that an earlier page of this name has left behind says nothing of a new one.
+        claims.all.retain(|_| exists);
+        let keys = claims.all.iter().map(Claim::key);
+        let places = keys.enumerate().rev().map(|(at, key)| (key, at)).collect();
         let mut marks = FxHashMap::<String, Vec<String>>::default();
-        for (page, sentence) in page
-            .iter()
-            .flat_map(|page| page.claimable().into_iter().map(move |it| (page, it)))
-        {
-            let written = sentence
-                .markers
-                .iter()
-                .map(|it| page.text[it.span.clone()].to_owned());
-            marks
+        for sentence in sentences {
+            let own = marks
                 .entry(text::statement_key(&sentence.text))
-                .or_default()
-                .extend(written);
+                .or_default();
+            own.extend(
+                sentence
+                    .markers
+                    .iter()
+                    .map(|mark| page.text[mark.span.clone()].to_owned()),
+            );
         }
         Ok(Before {
-            page,
+            page: exists.then_some(page),
             claims,
             places,
             marks,
@@ -115,7 +111,10 @@ impl Draft {
         Ok(Draft {
             file: file.to_owned(),
             line,
-            page: Page::parse(text::with_newline(before.text(), "\n")),
+            page: match &before.page {
+                Some(page) if !page.text.contains('\r') => page.clone(),
+                _ => Page::parse(text::with_newline(before.text(), "\n")),
+            },
             before,
             sent: Vec::new(),
             footnotes: BTreeMap::new(),

@@ -262,9 +262,7 @@ fn readable<'a>(
         // A name with no page yet is a link all the same, unless it trails a sentence as a citation does.
         let is_awaited = link.by_name
             && !link.href.contains([':', '#', '.'])
-            && !before
-                .trim_end_matches(' ')
-                .ends_with(|c| c == '.' || c == '(');
+            && !before.trim_end_matches(' ').ends_with(['.', '(']);
         let is_plain = leads_to_page(link)
             || is_awaited
             || before.ends_with('!')

@@ -106,7 +106,7 @@ impl Submission<'_> {
             briefs,
         };
         let mut sources = Sources::new(&wiki, answer.reads().iter().map(|it| it.found.clone()));
-        record::check_still_due(&answer, &mut sources, findings)?;
+        record::check_still_due(&answer, &mut sources, &mut plan, findings)?;
         if findings.refuse() {
             return Ok(None);
         }

@@ -27,12 +27,13 @@ const LONGEST_UNCITED: usize = 3000;
 pub fn check_still_due(
     answer: &Answer,
     sources: &mut Sources,
+    plan: &mut Plan,
     findings: &mut Findings,
 ) -> Result<()> {
     for reading in answer.reads() {
         let what = match sources.open_source(&reading.found) {
             Ok(source) if source.document.hash == reading.hash => {
-                match crate::todo::is_due(answer.wiki, reading)? {
+                match crate::todo::is_due(answer.wiki, reading, plan.ledger(&source.page)?)? {
                     true => continue,
                     false => "has been read",
                 }

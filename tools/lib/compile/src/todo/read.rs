@@ -30,7 +30,11 @@ pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     groups(wiki).into_iter().flat_map(move |group| {
         let mut tasks: Vec<Task> = Vec::new();
         for found in &group {
-            match tasks_of(wiki, found, &citations) {
+            let known = wiki.catalogue.references.get(&found.file);
+            let ledger = known.map_or(Ok(Ledger::default()), |it| {
+                Ledger::load(&wiki.bundle, &it.page)
+            });
+            match ledger.and_then(|ledger| tasks_of(wiki, found, ledger, &citations)) {
                 Ok(own) => tasks.extend(own),
                 Err(error) if error.is::<Skipped>() => {}
                 Err(error) if files::is_disk_failure(&error) => {
@@ -164,12 +168,13 @@ impl Progress<'_> {
     }
 }
 
-fn tasks_of(wiki: &Wiki, found: &Found, citations: &Citations) -> Result<Vec<Task>> {
+fn tasks_of(
+    wiki: &Wiki,
+    found: &Found,
+    ledger: Ledger,
+    citations: &Citations,
+) -> Result<Vec<Task>> {
     let (root, known) = (wiki.root(), wiki.catalogue.references.get(&found.file));
-    let ledger = known
-        .map(|it| Ledger::load(&wiki.bundle, &it.page))
-        .transpose()?
-        .unwrap_or_default();
     let (progress, bytes) = (
         Progress {
             wiki,
@@ -254,9 +259,9 @@ fn parts_of(mut due: &[Passage]) -> Vec<&[Passage]> {
     parts
 }
 
-/// Whether some lines of a source are still to be read.
-pub fn is_due(wiki: &Wiki, reading: &Reading) -> Result<bool> {
-    let due: Vec<Reading> = tasks_of(wiki, &reading.found, &Citations::default())?
+/// Whether some lines of a source, which has this ledger, are still to be read.
+pub fn is_due(wiki: &Wiki, reading: &Reading, ledger: Ledger) -> Result<bool> {
+    let due: Vec<Reading> = tasks_of(wiki, &reading.found, ledger, &Citations::default())?
         .into_iter()
         .flat_map(|task| task.reads)
         .collect();

@@ -115,7 +115,7 @@ pub struct Footnote {
 }
 
 /// Everything that one pass over a body finds. Each list is in the order of the file.
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct Body {
     pub links: Vec<Link>,
     /// The `[label]: destination` lines, used or not.
@@ -258,7 +258,7 @@ pub fn code_of(text: &str, block: &Block) -> (String, String) {
 }
 
 /// Spans in order, none overlapping.
-#[derive(Default, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct Spans(Vec<Range<usize>>);
 
 impl Spans {
