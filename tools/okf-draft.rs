@@ -5,10 +5,10 @@ use clap::Parser;
 use okf_cli::{EditArgs, RecordArgs, RootArgs};
 use okf_stream::Exit;
 
-/// Write concepts into pages, with their citations and claims
+/// Import sources, with a page for each section or for each source
 #[derive(Parser)]
 #[command(after_help = "\
-It replaces only the sentences that it wrote, and keeps what a person wrote. A page that loses all its sources is
+It replaces only the sentences that it wrote, and keeps what a person wrote. A page that loses its section is
 deprecated, never deleted. Pipe the changes into okf-apply, or save them for review.
 
 Examples:

@@ -5,12 +5,11 @@ use clap::Parser;
 use okf_cli::{OutputArgs, RecordArgs, RootArgs};
 use okf_stream::Exit;
 
-/// Turn chunks into concepts, with each claim tied to its lines
+/// Turn chunks into sections, with each sentence tied to its lines
 #[derive(Parser)]
 #[command(after_help = "\
-With no model, a section is a concept and its statements are the claims. After okf-llm extract, each quote is looked
-up, and a claim whose quote is not there is dropped with a message. A concept joins the page that has its title or
-alias. Pipe into okf-draft, through okf-llm write if you have a model.
+It prints a concept for each section, with the page that the section would have, and then one for the source. It needs
+all the chunks of a source. Pipe into okf-draft; see okf-ingest(7).
 
 Examples:
   okf-chunk --root wiki sources | okf-ground --map '[.id, (.claims | length)]'")]

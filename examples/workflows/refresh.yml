@@ -1,4 +1,4 @@
-# Each night, re-pins the claims that moved, has a model repair the stale ones, and opens a pull request.
+# Each night, re-pins the claims that moved, has a model do the `repair` tasks, and opens a pull request.
 # Copy it to .github/workflows/. It needs the variables OKF_TOOLS_GIT and OKF_MODEL, the provider's key as a
 # secret, and the repository setting that lets workflows create pull requests.
 name: Refresh the wiki
