@@ -15,7 +15,7 @@ use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
 use crate::budget::Usage;
-use crate::client::Answered;
+
 use crate::{Client, Prompt};
 
 const UNKNOWN: &str = "The wiki does not know.";
@@ -76,52 +76,24 @@ pub fn ask(
     mut output: Output,
 ) -> Result<Exit> {
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
-    let mut pages = pages.to_vec();
-    if !pages.iter().any(|at| {
-        at.record
-            .as_ref()
-            .is_some_and(|it| it.raw("score").is_some())
-    }) {
-        let mut scored = okf_rank::search::scores(question, pages, options.now);
-        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-        pages = scored.into_iter().map(|(at, _)| at).collect();
-    }
+    let mut pages = ranked(question, pages, options.now);
     if !pages.is_empty() {
-        let window = if options.budget.is_some() || client.is_dry_run() {
-            None
-        } else {
-            client.window(client.server()?)
-        };
-        let budget = options
-            .budget
-            .unwrap_or(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)));
-        let pack = Pack::new(&pages, budget, false, options.now);
+        let pack = Pack::new(&pages, budget(client, options)?, false, options.now);
         let packed = pack.render()?;
         pages = pack.pages().to_vec();
         let filled = prompt
             .question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
         let answered = filled.map(|filled| client.answer(&filled)).transpose();
         client.close();
-        let Some(Answered {
-            answer,
-            usage: used,
-            ..
-        }) = answered?.flatten()
-        else {
+        let Some(answered) = answered?.flatten() else {
             return output.finish();
         };
-        (reply, usage) = (serde_json::from_value(answer)?, used);
+        reply = serde_json::from_value(answered.answer)?;
+        usage = answered.usage;
     }
-    let citations = if reply.known {
-        locate(reply.sentences, &pages, options.now)
-    } else {
-        Vec::new()
-    };
-    let said = citations
-        .iter()
-        .map(|it| it.statement.as_str())
-        .collect::<Vec<_>>()
-        .join(" ");
+    reply.sentences.retain(|_| reply.known);
+    let citations = locate(reply.sentences, &pages, options.now);
+    let said = Vec::from_iter(citations.iter().map(|cited| cited.statement.as_str())).join(" ");
     let known = !citations.is_empty();
     let answer = Answer {
         question,
@@ -140,6 +112,25 @@ pub fn ask(
     output.finish()
 }
 
+fn ranked(question: &str, pages: &[PageRef], now: Timestamp) -> Vec<PageRef> {
+    let mut records = pages.iter().filter_map(|at| at.record.as_ref());
+    if records.any(|record| record.raw("score").is_some()) {
+        return pages.to_vec();
+    }
+    let mut scored = okf_rank::search::scores(question, pages.to_vec(), now);
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    scored.into_iter().map(|(at, _)| at).collect()
+}
+
+/// The tokens of pages to send. A dry run asks no server for its window.
+fn budget(client: &Client, options: &AskOptions) -> Result<usize> {
+    if options.budget.is_some() || client.is_dry_run() {
+        return Ok(options.budget.unwrap_or(USUAL_BUDGET));
+    }
+    let window = client.window(client.server()?);
+    Ok(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)))
+}
+
 /// The model only quotes. Which page and line that is, code finds out.
 fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Citation> {
     let assessor = Assessor::new(now);
@@ -151,27 +142,19 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
                 let page = at.read();
                 (Quotable::of_page(&page), page.text)
             });
-            let (line, last) = forms
-                .iter()
-                .find_map(|form| form.find(&sentence.quote).last().copied())?;
-            let lines = written
-                .lines()
-                .take(last)
-                .skip(line - 1)
-                .collect::<Vec<_>>()
-                .join("\n");
-            let grounds =
-                assessor
-                    .checker()
-                    .grounds(&at.root, &at.root.path(&at.file), Some((line, last)));
+            let find = |form: &Quotable| form.find(&sentence.quote).last().copied();
+            let (line, last) = forms.iter().find_map(find)?;
+            let lines = Vec::from_iter(written.lines().take(last).skip(line - 1)).join("\n");
+            let file = at.root.path(&at.file);
+            let grounds = assessor
+                .checker()
+                .grounds(&at.root, &file, Some((line, last)));
             let grounds = grounds.unwrap_or(support::Grounds {
                 lines,
                 ..Default::default()
             });
-            support::check(&sentence.text, &grounds)
-                .accepted()
-                .ok()
-                .map(|()| (at, line))
+            let support = support::check(&sentence.text, &grounds);
+            support.accepted().is_ok().then_some((at, line))
         });
         if found.is_none() {
             note(format!(

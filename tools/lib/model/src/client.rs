@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use okf_stream::{note, process};
-use okf_text::{text, tokens};
+use okf_text::markdown::escape;
+use okf_text::{paths, text, tokens};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -96,17 +97,9 @@ impl Backend {
     fn choose(options: &ModelOptions, task: Task) -> Result<(String, String, Backend)> {
         if let Some(command) = &options.exec {
             let program = command.split_whitespace().find(|word| !word.contains('='));
-            let usual = || {
-                format!(
-                    "exec:{}",
-                    okf_text::paths::name(program.unwrap_or_default())
-                )
-            };
-            return Ok((
-                options.model.clone().unwrap_or_else(usual),
-                command.clone(),
-                Backend::Command(command.clone()),
-            ));
+            let usual = format!("exec:{}", paths::name(program.unwrap_or_default()));
+            let label = options.model.clone().unwrap_or(usual);
+            return Ok((label, command.clone(), Backend::Command(command.clone())));
         }
         let (model_variable, url_variable, example) = match task {
             Task::Embed => ("OKF_EMBED_MODEL", "OKF_EMBED_BASE_URL", "local"),
@@ -115,32 +108,20 @@ impl Backend {
             }
             _ => ("OKF_MODEL", "OKF_BASE_URL", "ollama:qwen3"),
         };
-        let model = options
-            .model
-            .clone()
-            .or_else(|| variable(model_variable))
-            .or_else(|| variable("OKF_MODEL"));
-        let model = model.with_context(|| {
+        let model = options.model.clone().or_else(|| variable(model_variable));
+        let model = model.or_else(|| variable("OKF_MODEL")).with_context(|| {
             format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as {example}")
         })?;
         if let Some(local) = Local::named(&model, task, options.dry_run)? {
-            return Ok((
-                format!("local:{}", local.name),
-                local.revision().unwrap_or_default(),
-                Backend::Local(Box::new(local)),
-            ));
+            let label = format!("local:{}", local.name);
+            let revision = local.revision().unwrap_or_default();
+            return Ok((label, revision, Backend::Local(Box::new(local))));
         }
-        let url = options
-            .base_url
-            .clone()
-            .or_else(|| address_for(&model, model_variable, url_variable));
+        let url = options.base_url.clone();
+        let url = url.or_else(|| address_for(&model, model_variable, url_variable));
         let url = url.or_else(|| address_for(&model, "OKF_MODEL", "OKF_BASE_URL"));
-        let endpoint = Endpoint::new(&model, url, options.timeout)?;
-        Ok((
-            model,
-            endpoint.base.clone(),
-            Backend::Server(Box::new(endpoint)),
-        ))
+        let endpoint = Box::new(Endpoint::new(&model, url, options.timeout)?);
+        Ok((model, endpoint.base.clone(), Backend::Server(endpoint)))
     }
 }
 
@@ -150,16 +131,16 @@ impl Client {
         let (label, place, backend) = Backend::choose(options, task)?;
         // llama.cpp answers to any name, so the address is part of what a model is.
         let cache = Cache::open(&format!("{label}\0{place}"), !options.no_cache);
-        let (stopped, is_crowded, turn) = Default::default();
+
         Ok(Client {
             label,
             backend,
             budget: Budget::new(&options.caps)?,
             cache,
             options: options.clone(),
-            stopped,
-            is_crowded,
-            turn,
+            stopped: OnceLock::new(),
+            is_crowded: AtomicBool::new(false),
+            turn: Mutex::default(),
             streak: Mutex::default(),
         })
     }
@@ -178,12 +159,8 @@ impl Client {
         usage: Usage,
         work: impl Fn() -> Result<T>,
     ) -> Result<T, Failure> {
-        self.call(usage, || {
-            (
-                usage,
-                work().map_err(|error| Failure::new(Remedy::Stop, error)),
-            )
-        })
+        let stop = |error| Failure::new(Remedy::Stop, error);
+        self.call(usage, || (usage, work().map_err(stop)))
     }
 
     pub(crate) fn jobs(&self) -> usize {
@@ -216,14 +193,11 @@ impl Client {
 
     /// The window, as far as it is known.
     pub(crate) fn window(&self, server: Server) -> Option<usize> {
+        let named = self.options.context;
         match server {
-            Server::Ollama => self.options.context.or(Some(protocol::OLLAMA_WINDOW)),
-            Server::Llama { window } => Some(
-                self.options
-                    .context
-                    .map_or(window, |named| named.min(window)),
-            ),
-            Server::Other => self.options.context,
+            Server::Ollama => named.or(Some(protocol::OLLAMA_WINDOW)),
+            Server::Llama { window } => Some(window.min(named.unwrap_or(window))),
+            Server::Other => named,
         }
     }
 
@@ -238,31 +212,24 @@ impl Client {
         question: &Question,
         check: Check,
     ) -> Result<Option<Answered>, Failure> {
-        let key = format!(
-            "{}\0{}\0{}",
-            question.system,
-            question.user,
-            self.options.effort.as_deref().unwrap_or_default()
-        );
-        let cached = self
-            .cache
-            .answer(&key)
-            .and_then(|json| serde_json::from_str::<Answered>(&json).ok());
-        if cached
-            .as_ref()
-            .is_some_and(|it| self.options.dry_run || check(&it.answer).is_ok())
+        let effort = self.options.effort.as_deref().unwrap_or_default();
+        let key = format!("{}\0{}\0{effort}", question.system, question.user);
+        let cached = self.cache.answer(&key);
+        let cached = cached.and_then(|json| serde_json::from_str::<Answered>(&json).ok());
+        if let Some(cached) = cached
+            && (self.is_dry_run() || check(&cached.answer).is_ok())
         {
             self.budget.count_cached(1);
-            return Ok(cached.filter(|_| !self.options.dry_run));
+            return Ok((!self.is_dry_run()).then_some(cached));
         }
-        if self.options.dry_run {
-            self.budget
-                .pretend(Usage::of(tokens::count(&key), self.options.max_tokens));
+        if self.is_dry_run() {
+            let worst = Usage::of(tokens::count(&key), self.options.max_tokens);
+            self.budget.pretend(worst);
             return Ok(None);
         }
         let answered = self.answer_afresh(question, check)?;
-        self.cache
-            .keep_answer(&key, &serde_json::json!(answered).to_string());
+        let json = serde_json::json!(answered).to_string();
+        self.cache.keep_answer(&key, &json);
         Ok(Some(answered))
     }
 
@@ -271,37 +238,21 @@ impl Client {
         question: &Question,
         check: Check,
     ) -> Result<Answered, Failure> {
-        let (mut user, mut usage, mut fault) =
-            (question.user.clone(), Usage::default(), String::new());
         let window = self.window(self.server()?);
+        // At about four characters a token, the faults take an eighth of the window at most.
+        let (longest_fault, advice) = match question.schema {
+            Some(_) => (400, "; okf-llm doctor tests structured output"),
+            None => (window.map_or(6000, |window| (window / 2).min(6000)), ""),
+        };
+        let mut user = question.user.clone();
+        let mut usage = Usage::default();
+        let mut fault = String::new();
         for _ in 0..=CORRECTIONS {
-            // Some servers refuse a limit that the window has no room for.
-            let room = window.map(|it| {
-                it.saturating_sub(tokens::count(&question.system) + tokens::count(&user) + TEMPLATE)
-            });
-            let (schema, effort) = (
-                question.schema.map(|it| &it.json),
-                self.options.effort.as_deref(),
-            );
-            let request = Request {
-                system: &question.system,
-                user: &user,
-                schema,
-                max_tokens: room
-                    .filter(|it| *it > 0)
-                    .map_or(self.options.max_tokens, |it| {
-                        it.min(self.options.max_tokens)
-                    }),
-                context: self.options.context,
-                effort,
-            };
-            let reply = self.complete(&request)?;
+            let reply = self.complete(&self.request(question, &user, window))?;
             usage = usage.plus(reply.usage.unwrap_or_default());
             let said = self.redact(&reply.text);
-            match question
-                .read(&said)
-                .and_then(|answer| check(&answer).map(|()| answer))
-            {
+            let answer = question.read(&said);
+            match answer.and_then(|answer| check(&answer).map(|()| answer)) {
                 Ok(answer) => {
                     return Ok(Answered {
                         answer,
@@ -310,53 +261,39 @@ impl Client {
                         usage,
                     });
                 }
-                Err(error) => {
-                    // At about four characters a token, the faults take an eighth of the window at most.
-                    let most = if question.schema.is_some() {
-                        400
-                    } else {
-                        window.map_or(6000, |it| (it / 2).min(6000))
-                    };
-                    fault = text::shorten(&error, most).into_owned();
-                }
+                Err(error) => fault = text::shorten(&error, longest_fault).into_owned(),
             }
-            // Faults in free text name its lines, so the model needs to see it again, if the window has room for that.
-            let shown = format!(
-                "\n\nYour earlier reply:\n{}",
-                okf_text::markdown::escape::code_block("", &said)
-            );
-            let has_room = |window: usize| {
-                tokens::count(&question.user)
-                    + 2 * tokens::count(&shown)
-                    + tokens::count(&fault)
-                    + TEMPLATE
-                    < window
-            };
-            let shows = question.schema.is_none() && window.is_none_or(has_room);
-            user = format!(
-                "{}{}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault.",
-                question.user,
-                if shows { &shown } else { "" }
-            );
+            user = correction(question, &said, &fault, window);
         }
-        Err(Failure::new(
-            Remedy::Skip,
-            format!(
-                "no valid reply in {} tries: {fault}{}",
-                CORRECTIONS + 1,
-                if question.schema.is_some() {
-                    "; okf-llm doctor tests structured output"
-                } else {
-                    ""
-                }
-            ),
-        ))
+        let tries = CORRECTIONS + 1;
+        let message = format!("no valid reply in {tries} tries: {fault}{advice}");
+        Err(Failure::new(Remedy::Skip, message))
+    }
+
+    fn request<'a>(
+        &'a self,
+        question: &'a Question,
+        user: &'a str,
+        window: Option<usize>,
+    ) -> Request<'a> {
+        // Some servers refuse a limit that the window has no room for.
+        let taken = || tokens::count(&question.system) + tokens::count(user) + TEMPLATE;
+        let room = window.map(|window| window.saturating_sub(taken()));
+        let room = room.filter(|room| *room > 0).unwrap_or(usize::MAX);
+        Request {
+            system: &question.system,
+            user,
+            schema: question.schema.map(|schema| &schema.json),
+            max_tokens: room.min(self.options.max_tokens),
+            context: self.options.context,
+            effort: self.options.effort.as_deref(),
+        }
     }
 
     /// A reply that the model finished of its own accord.
     fn complete(&self, request: &Request) -> Result<Reply, Failure> {
         let server = self.server()?;
-        let prompt_tokens = || tokens::count(request.system) + tokens::count(request.user);
+
         let window = self
             .window(server)
             .map_or("the window".to_owned(), |window| {
@@ -373,14 +310,14 @@ impl Client {
                 Remedy::Shorten,
                 format!(
                     "the prompt of about {} tokens does not fit {window}: {advice}{detail}",
-                    prompt_tokens()
+                    request.tokens()
                 ),
             )
         };
         if self
             .options
             .context
-            .is_some_and(|context| prompt_tokens() > context)
+            .is_some_and(|context| request.tokens() > context)
         {
             return Err(overflow(""));
         }
@@ -389,76 +326,70 @@ impl Client {
             request.system.len() * 2 + request.user.len() + TEMPLATE,
             request.max_tokens,
         );
-        let call = || {
-            let mut reply = Reply::default();
-            let result = self.send(server, request, &mut reply);
-            let used = match (&result, reply.usage) {
-                (Err(failure), _) if failure.status.is_some() => Usage::default(),
-                // A call that broke off may have gone on to its limit, in thought or on the server.
-                (Err(_), _) => Usage::of(prompt_tokens(), request.max_tokens),
-                (Ok(()), Some(usage)) => usage,
-                (Ok(()), None) => Usage::of(
-                    prompt_tokens(),
-                    tokens::count(&reply.text) + tokens::count(&reply.thinking),
-                ),
-            };
-            reply.usage = Some(used);
-            (used, result.map(|()| reply))
-        };
-        let reply = self.call(worst, call);
-        let reply = reply.map_err(|it| {
-            if it.remedy == Remedy::Shorten {
-                overflow(&format!(" ({})", it.message))
-            } else {
-                it
-            }
+        let reply = self.call(worst, || self.send(server, request));
+        let reply = reply.map_err(|failure| match failure.remedy {
+            Remedy::Shorten => overflow(&format!(" ({})", failure.message)),
+            _ => failure,
         })?;
-        let Usage {
-            input_tokens,
-            output_tokens,
-        } = reply.usage.unwrap_or_default();
-        let fault = if reply.is_refused() {
-            format!(
-                "the model refused: {}",
-                text::shorten(
-                    &self.redact(&format!("{}{}", reply.refusal, reply.text)),
-                    200
-                )
-            )
-        } else if reply.is_cut() && reply.text.trim().is_empty() {
-            format!(
-                "the model used all {output_tokens} tokens for thinking, and gave no reply: lower --effort (low or none), or raise --max-tokens"
-            )
-        } else if reply.is_cut() {
-            let sizes = format!("after {output_tokens} tokens, on a prompt of {input_tokens}");
-            format!(
-                "the reply was cut off {sizes}: raise --max-tokens (now {}), or if {window} is full, {widen}",
-                request.max_tokens
-            )
-        } else {
-            return Ok(reply);
-        };
-        Err(Failure::new(Remedy::Skip, fault))
+        match self.unfinished(&reply, request, &format!("if {window} is full, {widen}")) {
+            Some(fault) => Err(Failure::new(Remedy::Skip, fault)),
+            None => Ok(reply),
+        }
     }
 
-    fn send(&self, server: Server, request: &Request, reply: &mut Reply) -> Result<(), Failure> {
-        match &self.backend {
-            Backend::Server(endpoint) => protocol::chat(endpoint, server, request, reply),
+    /// Why a reply is not one that the model finished.
+    fn unfinished(&self, reply: &Reply, request: &Request, widen: &str) -> Option<String> {
+        let usage = reply.usage.unwrap_or_default();
+        let (input, output) = (usage.input_tokens, usage.output_tokens);
+        if reply.is_refused() {
+            let said = self.redact(&format!("{}{}", reply.refusal, reply.text));
+            Some(format!("the model refused: {}", text::shorten(&said, 200)))
+        } else if reply.is_cut() && reply.text.trim().is_empty() {
+            Some(format!(
+                "the model used all {output} tokens for thinking, and gave no reply: lower --effort (low or none), or raise --max-tokens"
+            ))
+        } else {
+            let most = request.max_tokens;
+            let sizes = format!("after {output} tokens, on a prompt of {input}");
+            let advice = format!("raise --max-tokens (now {most}), or {widen}");
+            reply
+                .is_cut()
+                .then(|| format!("the reply was cut off {sizes}: {advice}"))
+        }
+    }
+
+    /// One call, with what it has cost.
+    fn send(&self, server: Server, request: &Request) -> (Usage, Result<Reply, Failure>) {
+        let mut reply = Reply::default();
+        let result = match &self.backend {
+            Backend::Server(endpoint) => protocol::chat(endpoint, server, request, &mut reply),
+            Backend::Command(command) => self.exec(command, request).map(|text| reply.text = text),
             Backend::Local(_) => Err(Failure::new(
                 Remedy::Stop,
                 "a local model cannot be prompted",
             )),
-            Backend::Command(command) => {
-                let prompt = format!("{}\n\n{}\n", request.system, request.user)
-                    .trim_start()
-                    .to_owned();
-                let printed = process::shell(command, prompt, self.options.timeout)
-                    .and_then(process::Finished::success);
-                printed
-                    .map(|text| reply.text = text)
-                    .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
-            }
-        }
+        };
+        let written = || tokens::count(&reply.text) + tokens::count(&reply.thinking);
+        let used = match (&result, reply.usage) {
+            (Err(failure), _) if failure.status.is_some() => Usage::default(),
+            // A call that broke off may have gone on to its limit, in thought or on the server.
+            (Err(_), _) => Usage::of(request.tokens(), request.max_tokens),
+            (Ok(()), Some(usage)) => usage,
+            (Ok(()), None) => Usage::of(request.tokens(), written()),
+        };
+        reply.usage = Some(used);
+        (used, result.map(|()| reply))
+    }
+
+    fn exec(&self, command: &str, request: &Request) -> Result<String, Failure> {
+        let prompt = format!("{}\n\n{}\n", request.system, request.user);
+        process::shell(
+            command,
+            prompt.trim_start().to_owned(),
+            self.options.timeout,
+        )
+        .and_then(process::Finished::success)
+        .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
     }
 
     fn redact(&self, text: &str) -> String {
@@ -487,17 +418,16 @@ impl Client {
             Ok(_) => *streak = Default::default(),
         }
         if streak.1 >= MOST_ALIKE {
-            self.stopped.get_or_init(|| {
-                Failure::new(
-                    Remedy::Stop,
-                    format!(
-                        "not sent, after {MOST_ALIKE} calls that failed alike: {}",
-                        streak.0
-                    ),
-                )
-            });
+            let words = &streak.0;
+            let message = format!("not sent, after {MOST_ALIKE} calls that failed alike: {words}");
+            self.stop(Failure::new(Remedy::Stop, message));
         }
         result
+    }
+
+    /// Ends the run. Every later call fails with the first failure that did so.
+    fn stop(&self, failure: Failure) -> Failure {
+        self.stopped.get_or_init(|| failure).clone()
     }
 
     /// Tries until it works, waiting longer each time.
@@ -510,52 +440,59 @@ impl Client {
             if let Some(failure) = self.stopped.get() {
                 return Err(failure.clone());
             }
-            let turn = self
-                .is_crowded
-                .load(Ordering::Relaxed)
-                .then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
-            let failure = match attempt() {
+            let is_crowded = self.is_crowded.load(Ordering::Relaxed);
+            let turn = is_crowded.then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
+            let mut failure = match attempt() {
                 Ok(result) => return Ok(result),
                 Err(failure) if failure.remedy == Remedy::Reworded => continue,
-                Err(failure) => Failure {
-                    message: self.redact(&failure.message),
-                    ..failure
-                },
+                Err(failure) => failure,
             };
             drop(turn);
-            // The slots of a local server share one window, and it answers 500 when they fill it together.
-            let is_local =
-                matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_hosted);
-            self.is_crowded.fetch_or(
-                is_local
-                    && matches!(failure.status, None | Some(500))
-                    && failure.message.contains("ontext"),
-                Ordering::Relaxed,
-            );
-            let back_off = Duration::from_millis(250 << tries.min(8));
-            let wait = match failure.remedy {
-                Remedy::Retry(Some(asked)) if asked > LONGEST_WAIT => {
-                    let message = format!(
-                        "{}; it asks for a pause of {asked:?}, so run again after that",
-                        failure.message
-                    );
-                    return Err(self
-                        .stopped
-                        .get_or_init(|| Failure::new(Remedy::Stop, message))
-                        .clone());
-                }
-                Remedy::Retry(asked) if tries < self.options.retries => {
-                    asked.unwrap_or(back_off * 2)
-                }
-                Remedy::Reconnect if tries < self.options.retries.min(2) => back_off,
-                Remedy::Reconnect | Remedy::Stop => {
-                    return Err(self.stopped.get_or_init(|| failure).clone());
-                }
-                _ => return Err(failure),
-            };
+            failure.message = self.redact(&failure.message);
+            self.is_crowded
+                .fetch_or(self.is_from_crowding(&failure), Ordering::Relaxed);
+            let wait = self.wait_after(&failure, tries)?;
             note(format!("{}; trying again in {wait:?}", failure.message));
             std::thread::sleep(wait);
             tries += 1;
         }
     }
+
+    /// The slots of a local server share one window, and it answers 500 when they fill it together.
+    fn is_from_crowding(&self, failure: &Failure) -> bool {
+        matches!(&self.backend, Backend::Server(endpoint) if !endpoint.is_hosted)
+            && matches!(failure.status, None | Some(500))
+            && failure.message.contains("ontext")
+    }
+
+    /// How long to wait before one more try, if there is to be one.
+    fn wait_after(&self, failure: &Failure, tries: u32) -> Result<Duration, Failure> {
+        let back_off = Duration::from_millis(250 << tries.min(8));
+        let retries = self.options.retries;
+        match failure.remedy {
+            Remedy::Retry(Some(asked)) if asked > LONGEST_WAIT => {
+                let advice = format!("it asks for a pause of {asked:?}, so run again after that");
+                let message = format!("{}; {advice}", failure.message);
+                Err(self.stop(Failure::new(Remedy::Stop, message)))
+            }
+            Remedy::Retry(asked) if tries < retries => Ok(asked.unwrap_or(back_off * 2)),
+            Remedy::Reconnect if tries < retries.min(2) => Ok(back_off),
+            Remedy::Reconnect | Remedy::Stop => Err(self.stop(failure.clone())),
+            _ => Err(failure.clone()),
+        }
+    }
+}
+
+/// The question once more, with the fault of the last reply. Faults in free text name its lines, so the model needs to
+/// see that again, if the window has room for it and for a new one.
+fn correction(question: &Question, said: &str, fault: &str, window: Option<usize>) -> String {
+    let user = &question.user;
+    let mut shown = format!("\n\nYour earlier reply:\n{}", escape::code_block("", said));
+    let needed = || tokens::count(user) + 2 * tokens::count(&shown) + tokens::count(fault);
+    if question.schema.is_some() || window.is_some_and(|window| needed() + TEMPLATE >= window) {
+        shown.clear();
+    }
+    format!(
+        "{user}{shown}\n\nAn earlier reply was rejected: {fault}\nReply again, without that fault."
+    )
 }

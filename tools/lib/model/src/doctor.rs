@@ -34,11 +34,7 @@ struct Check {
 /// Prints a finding for each of reachability, the window and structured output. One that fails is trouble.
 pub fn doctor(client: &Client, output: &mut Output) {
     let mut report = |rule, window, result: Result<String>| {
-        let (ok, severity) = if result.is_ok() {
-            (true, "note")
-        } else {
-            (false, "error")
-        };
+        let ok = result.is_ok();
         let message = result.unwrap_or_else(|error| format!("{error:#}"));
         if !ok {
             trouble(format!("{rule}: {message}"));
@@ -47,54 +43,53 @@ pub fn doctor(client: &Client, output: &mut Output) {
             path: client.label.clone(),
             rule,
             ok,
-            severity,
+            severity: if ok { "note" } else { "error" },
             message,
             window,
         });
         output.flush();
     };
-    let found = client
-        .server()
-        .map_err(anyhow::Error::from)
-        .and_then(|server| Ok((server, trained_window(client, server)?)));
+    let server = client.server().map_err(anyhow::Error::from);
+    let found = server.and_then(|server| Ok((server, trained_window(client, server)?)));
     let (server, trained) = match found {
         Ok(found) => found,
         Err(error) => return report("reachable", None, Err(error)),
     };
-    let what = match (server, &client.backend) {
-        (_, Backend::Command(_) | Backend::Local(_)) => "a command".to_owned(),
-        (Server::Ollama, Backend::Server(it)) => {
-            format!(
-                "Ollama at {}, in its own protocol, which cuts no prompt",
-                it.base
-            )
-        }
-        (Server::Llama { .. }, Backend::Server(it)) => format!("llama.cpp at {}", it.base),
-        (Server::Other, Backend::Server(it)) => it.base.clone(),
-    };
-    report("reachable", None, Ok(what));
-    let window = client
-        .window(server)
-        .map(|window| window.min(trained.unwrap_or(window)));
-    report(
-        "window",
-        window,
-        match window {
-            Some(window) if window < NEEDED_WINDOW => Err(anyhow::anyhow!(
-                "{window} tokens is too few: widen it to {NEEDED_WINDOW}, or lower okf-chunk --budget"
-            )),
-            Some(window) => Ok(format!("{window} tokens")),
-            None => Ok("the server does not say; --context has longer prompts refused here".into()),
-        },
-    );
-    let trial = || {
-        let prompt = Prompt::parse(TRIAL)?;
-        let answered =
-            client.answer_afresh(&prompt.question("{}")?.context("no question")?, &|_| Ok(()))?;
-        Ok(format!("a valid reply: {}", answered.answer))
-    };
-    report("structured-output", None, trial());
+    report("reachable", None, Ok(described(client, server)));
+    let window = client.window(server);
+    let window = window.map(|window| window.min(trained.unwrap_or(window)));
+    report("window", window, check_window(window));
+    report("structured-output", None, trial(client));
     client.close();
+}
+
+fn described(client: &Client, server: Server) -> String {
+    let Backend::Server(endpoint) = &client.backend else {
+        return "a command".to_owned();
+    };
+    let base = &endpoint.base;
+    match server {
+        Server::Ollama => format!("Ollama at {base}, in its own protocol, which cuts no prompt"),
+        Server::Llama { .. } => format!("llama.cpp at {base}"),
+        Server::Other => base.clone(),
+    }
+}
+
+fn check_window(window: Option<usize>) -> Result<String> {
+    match window {
+        Some(window) if window < NEEDED_WINDOW => {
+            anyhow::bail!("{window} tokens is too few: widen it to {NEEDED_WINDOW}")
+        }
+        Some(window) => Ok(format!("{window} tokens")),
+        None => Ok("the server does not say; --context has longer prompts refused here".into()),
+    }
+}
+
+fn trial(client: &Client) -> Result<String> {
+    let prompt = Prompt::parse(TRIAL)?;
+    let question = prompt.question("{}")?.context("no question")?;
+    let answered = client.answer_afresh(&question, &|_| Ok(()))?;
+    Ok(format!("a valid reply: {}", answered.answer))
 }
 
 /// Ollama takes any window that it is asked for, and uses no more than the model was trained on.

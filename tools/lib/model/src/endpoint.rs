@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use ureq::http::uri::{Authority, Uri};
 
 use crate::failure::{Failure, Remedy};
 use crate::http::Http;
@@ -56,7 +57,7 @@ pub fn address_for(model: &str, model_variable: &str, url_variable: &str) -> Opt
 
 /// Whether an address needs no proxy.
 pub fn is_on_this_machine(url: &str) -> bool {
-    url.parse::<ureq::http::Uri>()
+    url.parse::<Uri>()
         .is_ok_and(|uri| uri.host().is_some_and(is_loopback))
 }
 
@@ -65,103 +66,102 @@ fn is_loopback(host: &str) -> bool {
     host == "localhost" || address.is_ok_and(|it| it.is_loopback() || it.is_unspecified())
 }
 
+impl Provider {
+    fn named(name: &str) -> Option<Provider> {
+        match name {
+            "openai" => Some(Provider::OpenAi),
+            "anthropic" => Some(Provider::Anthropic),
+            "ollama" => Some(Provider::Ollama),
+            _ => None,
+        }
+    }
+
+    fn key_variable(self) -> &'static str {
+        match self {
+            Provider::OpenAi => "OPENAI_API_KEY",
+            Provider::Anthropic => "ANTHROPIC_API_KEY",
+            Provider::Ollama => "OLLAMA_API_KEY",
+        }
+    }
+
+    /// The address that the provider's own clients would use.
+    fn usual_url(self) -> String {
+        let (name, usual) = match self {
+            Provider::OpenAi => ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
+            Provider::Anthropic => ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+            Provider::Ollama => ("OLLAMA_HOST", "http://127.0.0.1:11434"),
+        };
+        variable(name).unwrap_or_else(|| usual.to_owned())
+    }
+
+    /// An address with its scheme. A key must not travel in the clear unless the user asks for that.
+    fn full_url(self, url: String, has_key: bool) -> String {
+        let authority = url.split('/').next().unwrap_or_default();
+        let is_local = authority
+            .parse::<Authority>()
+            .is_ok_and(|it| is_loopback(it.host()));
+        if url.contains("://") {
+            url
+        } else if has_key && !is_local {
+            format!("https://{url}")
+        } else if self == Provider::Ollama && !url.contains(':') {
+            format!("http://{url}:11434")
+        } else {
+            format!("http://{url}")
+        }
+    }
+
+    fn headers(self, key: Option<String>) -> Vec<(&'static str, String)> {
+        if self != Provider::Anthropic {
+            return Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}"))));
+        }
+        let mut headers = vec![("anthropic-version", "2023-06-01".to_owned())];
+        headers.extend(key.map(|key| ("x-api-key", key)));
+        headers
+    }
+}
+
 impl Endpoint {
     pub fn new(model: &str, base_url: Option<String>, timeout: Duration) -> Result<Endpoint> {
-        let (provider, name) = model
-            .split_once(':')
-            .filter(|(_, name)| !name.is_empty())
-            .unwrap_or_default();
-        let (provider, url_variable, key_variable, usual) = match provider {
-            "openai" => (
-                Provider::OpenAi,
-                "OPENAI_BASE_URL",
-                "OPENAI_API_KEY",
-                "https://api.openai.com/v1",
-            ),
-            "anthropic" => (
-                Provider::Anthropic,
-                "ANTHROPIC_BASE_URL",
-                "ANTHROPIC_API_KEY",
-                "https://api.anthropic.com",
-            ),
-            "ollama" => (
-                Provider::Ollama,
-                "OLLAMA_HOST",
-                "OLLAMA_API_KEY",
-                "http://127.0.0.1:11434",
-            ),
-            _ => bail!(
+        let (provider, name) = model.split_once(':').unwrap_or_default();
+        let Some(provider) = Provider::named(provider).filter(|_| !name.is_empty()) else {
+            bail!(
                 "the model `{model}` is not PROVIDER:NAME, with openai, anthropic, ollama or local as the provider"
-            ),
+            );
         };
-        let mut url = base_url
-            .or_else(|| variable(url_variable))
-            .unwrap_or_else(|| usual.to_owned());
+        let key_variable = provider.key_variable();
         let key = variable(key_variable);
-        if !url.contains("://") {
-            // A key must not travel in the clear unless the user asks for that.
-            let is_remote = url
-                .split('/')
-                .next()
-                .and_then(|it| it.parse::<ureq::http::uri::Authority>().ok())
-                .is_none_or(|it| !is_loopback(it.host()));
-            url = match (
-                key.is_some() && is_remote,
-                provider == Provider::Ollama && !url.contains(':'),
-            ) {
-                (true, _) => format!("https://{url}"),
-                (false, true) => format!("http://{url}:11434"),
-                (false, false) => format!("http://{url}"),
-            };
-        }
+        let url = base_url.unwrap_or_else(|| provider.usual_url());
+        let url = provider.full_url(url, key.is_some());
         // The address may be shown in messages, so it is not repeated here.
         ensure!(
             !url.contains('@'),
             "the base URL holds a password; put the key in {key_variable}"
         );
-        let uri: ureq::http::Uri = url
-            .parse()
-            .with_context(|| format!("`{url}` is not a URL"))?;
-        let (host, url) = (
-            uri.host().unwrap_or_default().trim_matches(['[', ']']),
-            url.trim_end_matches('/'),
-        );
+        let uri = url.parse::<Uri>();
+        let uri = uri.with_context(|| format!("`{url}` is not a URL"))?;
+        let host = uri.host().unwrap_or_default();
         let is_local = is_loopback(host);
         let is_hosted = matches!(host, "api.openai.com" | "api.anthropic.com");
+        let url = url.trim_end_matches('/');
         let base = match provider {
-            Provider::OpenAi if uri.path() == "/" => format!("{url}/v1"),
-            Provider::OpenAi => url.to_owned(),
-            _ => url
-                .trim_end_matches("/v1")
-                .trim_end_matches("/api")
-                .to_owned(),
+            Provider::OpenAi if uri.path() == "/" => &format!("{url}/v1"),
+            Provider::OpenAi => url,
+            _ => url.trim_end_matches("/v1").trim_end_matches("/api"),
         };
+        let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_graphic());
         ensure!(
-            key.as_ref()
-                .is_none_or(|key| key.bytes().all(|it| it.is_ascii_graphic())),
+            key.as_deref().is_none_or(is_key),
             "{key_variable} holds a character that no key has"
         );
-        let mut headers = Vec::from_iter(
-            (provider == Provider::Anthropic)
-                .then(|| ("anthropic-version", "2023-06-01".to_owned())),
-        );
-        headers.extend(key.clone().map(|key| {
-            if provider == Provider::Anthropic {
-                ("x-api-key", key)
-            } else {
-                ("authorization", format!("Bearer {key}"))
-            }
-        }));
-        let http = Http::new(headers, timeout, is_local);
-        let quirks = Mutex::new(crate::quirks::Quirks::usual(is_hosted));
         Ok(Endpoint {
             provider,
-            quirks,
             name: name.to_owned(),
-            base,
+            base: base.to_owned(),
             is_local,
             is_hosted,
-            http,
+            http: Http::new(provider.headers(key.clone()), timeout, is_local),
+            quirks: Mutex::new(crate::quirks::Quirks::usual(is_hosted)),
             key,
             server: Mutex::default(),
         })

@@ -20,6 +20,13 @@ pub struct Request<'a> {
     pub effort: Option<&'a str>,
 }
 
+impl Request<'_> {
+    /// The size of the prompt.
+    pub fn tokens(&self) -> usize {
+        okf_text::tokens::count(self.system) + okf_text::tokens::count(self.user)
+    }
+}
+
 /// What came back, also from a stream that then broke.
 #[derive(Default)]
 pub struct Reply {

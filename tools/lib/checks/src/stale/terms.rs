@@ -5,8 +5,8 @@ use std::ops::Range;
 use okf_bundle::{Page, Statement};
 use okf_stream::parallel;
 use okf_text::markdown::Syntax;
-use okf_text::{paths, text};
-use rustc_hash::{FxHashMap, FxHashSet};
+use okf_text::{mentions, paths, text};
+use rustc_hash::FxHashSet;
 
 use super::Stale;
 use crate::finding::Findings;
@@ -60,68 +60,61 @@ const CHANGELOG_HEADINGS: &[&str] = &[
 pub(super) struct Retired<'a> {
     stale: &'a Stale<'a>,
     deprecated: FxHashSet<&'a str>,
-    /// The names of deprecated pages that no current page has taken over, by their first word.
-    names: FxHashMap<String, Vec<String>>,
+    /// The names of deprecated pages that no current page has taken over.
+    names: Vec<String>,
+    index: mentions::Names,
     /// The pages that have a `supersedes`.
     pub superseding: Vec<String>,
 }
 
+/// The names of what a page is about. A page that only lost its source says nothing of whether its subject is gone.
+fn subject_names(file: &str, page: &Page) -> Vec<String> {
+    let is_sourceless = page.is_drafted() && page.sources().next().is_none();
+    if page.is_deprecated() && (page.records_source() || is_sourceless) {
+        return Vec::new();
+    }
+    [page.aliases(), vec![page.title(file).to_owned()]].concat()
+}
+
+/// Whether a page tells of the past as a whole, as a changelog or the minutes of a day do.
+fn is_record(file: &str, page: &Page) -> bool {
+    let stem = paths::name(paths::id(file));
+    starts_with_date(stem)
+        || is_changelog(stem)
+        || page.concept_type().is_some_and(is_changelog)
+        || page.is_deprecated()
+        || page.records_source()
+}
+
 impl<'a> Retired<'a> {
     pub fn gather(stale: &'a Stale<'a>) -> Retired<'a> {
-        let bundle = stale.bundle;
-        let pages = parallel::map(bundle.concepts(), |file| {
-            let page = bundle.read(file);
-            // A page that only lost its source says nothing of whether its subject is gone.
-            let is_withdrawn = page.is_deprecated()
-                && (page.records_source()
-                    || (page.is_drafted() && page.sources().next().is_none()));
+        let pages = parallel::map(stale.bundle.concepts(), |file| {
+            let page = stale.bundle.read(file);
+            let supersedes = page.front.get("supersedes").is_some();
             (
                 file,
                 page.is_deprecated(),
-                if is_withdrawn {
-                    Vec::new()
-                } else {
-                    [page.aliases(), vec![page.title(file).to_owned()]].concat()
-                },
-                page.front.get("supersedes").is_some(),
+                supersedes,
+                subject_names(file, &page),
             )
         });
-        let superseding = pages
-            .iter()
-            .filter(|page| page.3)
-            .map(|page| page.0.to_owned())
-            .collect();
-        let deprecated: FxHashSet<&str> = pages
-            .iter()
-            .filter(|page| page.1)
-            .map(|page| page.0)
-            .collect();
-        let live: FxHashSet<String> = pages
-            .iter()
-            .filter(|page| !page.1 && !deprecated.is_empty())
-            .flat_map(|page| &page.2)
-            .map(|it| text::name_key(it))
-            .collect();
-        let mut names = FxHashMap::<String, Vec<String>>::default();
-        for name in pages
-            .into_iter()
-            .filter(|page| page.1)
-            .flat_map(|page| page.2)
-            .filter(|name| !live.contains(&text::name_key(name)))
-        {
-            names
-                .entry(
-                    text::words(&name)
-                        .next()
-                        .map(|it| it.1.to_lowercase())
-                        .unwrap_or_default(),
-                )
-                .or_default()
-                .push(name.clone());
+        let (mut deprecated, mut superseding) = (FxHashSet::default(), Vec::new());
+        let (mut names, mut live) = (Vec::new(), Vec::new());
+        for (file, is_deprecated, supersedes, subjects) in pages {
+            superseding.extend(supersedes.then(|| file.to_owned()));
+            deprecated.extend(is_deprecated.then_some(file));
+            if is_deprecated { &mut names } else { &mut live }.extend(subjects);
         }
+        if !names.is_empty() {
+            let live: FxHashSet<String> = live.iter().map(|name| text::name_key(name)).collect();
+            names.retain(|name| !live.contains(&text::name_key(name)));
+        }
+        let keys = names.iter().enumerate();
+        let index = keys.flat_map(|(at, name)| mentions::keys(name).map(move |key| (key, at)));
         Retired {
             stale,
             deprecated,
+            index: index.collect(),
             names,
             superseding,
         }
@@ -129,74 +122,64 @@ impl<'a> Retired<'a> {
 
     pub fn check(&self, page: &Page, findings: &mut Findings) {
         let file = findings.file;
-        let listed: Vec<&String> = self
-            .stale
-            .settings
-            .above(file)
-            .flat_map(|layer| &layer.config.retired)
-            .collect();
-        let stem = paths::name(paths::id(file));
-        let is_record = starts_with_date(stem)
-            || is_changelog(stem)
-            || page.concept_type().is_some_and(is_changelog)
-            || page.is_deprecated()
-            || page.records_source();
+        let layers = self.stale.settings.above(file);
+        let listed: Vec<&String> = layers.flat_map(|layer| &layer.config.retired).collect();
         let past_sections = past_sections(page);
-        if is_record
-            || (listed.is_empty() && self.deprecated.is_empty() && past_sections.is_empty())
-        {
+        let is_idle = listed.is_empty() && self.deprecated.is_empty() && past_sections.is_empty();
+        if is_idle || is_record(file, page) {
             return;
         }
-        let is_entry = |it: &Statement| {
+        let is_entry = |statement: &Statement| {
             past_sections
                 .iter()
-                .any(|section| section.contains(&it.span.start))
-                || starts_with_date(&page.text[it.block.span.clone()])
+                .any(|section| section.contains(&statement.span.start))
+                || starts_with_date(&page.text[statement.block.span.clone()])
         };
         let (entries, mut live): (Vec<Statement>, Vec<Statement>) =
             page.statements().into_iter().partition(is_entry);
         live.retain(|statement| !says_past(&statement.text));
-        let replaced: Vec<String> = entries
-            .iter()
-            .filter_map(|entry| replaced_thing(&entry.text))
-            .collect();
+        let replaced = Vec::from_iter(
+            entries
+                .iter()
+                .filter_map(|entry| replaced_thing(&entry.text)),
+        );
         let description = page
             .description()
             .filter(|it| !says_past(it) && !page.is_drafted());
         let description = description.map(|it| (page.line_of_key("description"), it));
-        for (line, sentence) in description.into_iter().chain(
-            live.iter()
-                .map(|it| (page.line_of(it.span.start), it.text.as_str())),
-        ) {
-            let named = text::words(sentence)
-                .filter_map(|(_, word)| self.names.get(&word.to_lowercase()))
-                .flatten();
-            if let Some(term) = listed
-                .iter()
-                .copied()
-                .chain(named)
-                .find(|term| mentions(sentence, term))
-            {
+        let sentences = live
+            .iter()
+            .map(|it| (page.line_of(it.span.start), it.text.as_str()));
+        for (line, sentence) in description.into_iter().chain(sentences) {
+            let shown = || text::shorten(sentence, 100);
+            if let Some(term) = self.retired_term(sentence, &listed) {
                 findings.add(
                     &RETIRED_TERM,
                     line,
-                    format!("{term} is retired, but: {}", text::shorten(sentence, 100)),
+                    format!("{term} is retired, but: {}", shown()),
                 );
             }
-            if let Some(thing) = replaced.iter().find(|thing| mentions(sentence, thing)) {
-                findings.add(
-                    &CHANGELOG_DRIFT,
-                    line,
-                    format!(
-                        "the changelog says that {thing} is gone, but: {}",
-                        text::shorten(sentence, 100)
-                    ),
-                );
+            if let Some(thing) = replaced.iter().find(|thing| has_term(sentence, thing)) {
+                let message = format!("the changelog says that {thing} is gone, but: {}", shown());
+                findings.add(&CHANGELOG_DRIFT, line, message);
             }
         }
         if !self.deprecated.is_empty() && !paths::leaves(file) {
             self.reliance(page, &live, findings);
         }
+    }
+
+    /// The first term in a sentence that the settings list as retired, or that names a deprecated page.
+    fn retired_term<'t>(&'t self, sentence: &str, listed: &[&'t String]) -> Option<&'t String> {
+        let found = self.index.find(sentence).into_iter();
+        let named = found
+            .flat_map(|(_, names)| names)
+            .map(|at| &self.names[*at]);
+        listed
+            .iter()
+            .copied()
+            .chain(named)
+            .find(|term| has_term(sentence, term))
     }
 
     fn reliance(&self, page: &Page, live: &[Statement], findings: &mut Findings) {
@@ -279,7 +262,7 @@ fn past_sections(page: &Page) -> Vec<Range<usize>> {
 }
 
 /// Whether a term stands in a sentence as whole words. One word with a capital is a name, so `Ghost` is not `ghost`.
-fn mentions(sentence: &str, term: &str) -> bool {
+fn has_term(sentence: &str, term: &str) -> bool {
     let is_whole = |sentence: &str, term: &str| {
         let joins = |c: char| text::is_word_char(c) && !text::is_unspaced(c);
         sentence.match_indices(term).any(|(at, _)| {
