@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use okf_bundle::sources::{EXPORTED_IN, FILE_HASH, SECTION, references_folder};
-
 use okf_bundle::{Bundle, Page, Resource, Root};
 use okf_stream::parallel;
-use okf_text::markdown::escape;
+use okf_text::markdown::{Link, escape};
 use okf_text::{paths, text};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -22,19 +21,18 @@ pub const IMPORT: &str = "okf:import";
 /// On the page of a source: the hash of the text that the import has nothing more to do for.
 pub const TEXT_HASH: &str = "source_hash";
 
+/// A hash in the frontmatter of the page of a source, without the name of its algorithm.
+pub(crate) fn recorded_hash<'a>(page: &'a Page, key: &str) -> Option<&'a str> {
+    Some(page.front.text_of(key)?.trim_start_matches("sha256:"))
+}
+
 /// The links in the listing. The rest of the page may be long, and is not parsed.
 fn listed_in(file: &str, page: &Page) -> Vec<String> {
-    let after = page
-        .body_text()
-        .split_once(&format!("<!-- {LISTING} -->"))
-        .unwrap_or_default()
-        .1;
+    let opening = format!("<!-- {LISTING} -->");
+    let (_, after) = page.body_text().split_once(&opening).unwrap_or_default();
     let listing = Page::plain(after.split("<!--").next().unwrap_or_default().to_owned());
-    listing
-        .links()
-        .iter()
-        .map(|link| paths::join(paths::folder(file), &paths::decode(&link.href)))
-        .collect()
+    let target = |link: &Link| paths::join(paths::folder(file), &paths::decode(&link.href));
+    listing.links().iter().map(target).collect()
 }
 
 /// The page of a source. It is the only record of what has been ingested.
@@ -43,7 +41,6 @@ pub struct Reference {
     pub title: String,
     /// The hash of its text, unless the import has yet to take that in.
     pub hash: Option<String>,
-
     /// The `repo://` resource that claims are pinned to.
     pub resource: Option<String>,
     pub is_gone: bool,
@@ -60,22 +57,19 @@ pub struct Reference {
 impl Reference {
     /// The text that the wiki keeps of the source, as a bundle path, if claims are pinned to that.
     pub fn copy(&self, root: &Root, source: &str) -> Option<String> {
-        let resource = self
-            .resource
-            .as_ref()
-            .filter(|it| **it != Resource::in_project(source).file)?;
-        root.file_of(&Resource::parse(resource).path(root).ok()?)
-            .filter(|file| file.ends_with(".txt"))
+        let resource = self.resource.as_ref()?;
+        if *resource == Resource::in_project(source).file {
+            return None;
+        }
+        let path = Resource::parse(resource).path(root).ok()?;
+        root.file_of(&path).filter(|file| file.ends_with(".txt"))
     }
 
     /// Whether these are the bytes that its text was converted from. None if it has no hash of those.
     pub fn has_file(&self, root: &Root, bytes: &[u8]) -> Option<bool> {
-        Some(okf_evidence::is_recorded_file(
-            root,
-            &self.page,
-            self.file_hash.as_ref()?,
-            bytes,
-        ))
+        let hash = self.file_hash.as_ref()?;
+        let is_recorded = okf_evidence::is_recorded_file(root, &self.page, hash, bytes);
+        Some(is_recorded)
     }
 
     /// Whether these are the pages that it lists.
@@ -84,26 +78,24 @@ impl Reference {
         self.listed.len() == citing.len() && citing.iter().all(|it| listed.contains(&it.file))
     }
 
+    /// The source that a page records, if any, with what it says of that.
     fn read(file: &str, page: &Page) -> Option<(String, Reference)> {
-        page.records_source().then_some(())?;
-        let (front, owned) = (&page.front, |text: &str| text.to_owned());
+        if !page.records_source() {
+            return None;
+        }
+        let field = |key| page.front.text_of(key).map(str::to_owned);
         let reference = Reference {
             page: file.to_owned(),
             title: page.title(file).to_owned(),
-            hash: front
-                .text_of(TEXT_HASH)
-                .map(|hash| owned(hash.trim_start_matches("sha256:"))),
-
-            resource: front.text_of("resource").map(owned),
+            hash: recorded_hash(page, TEXT_HASH).map(str::to_owned),
+            resource: field("resource"),
             is_gone: page.is_deprecated(),
-            file_hash: front
-                .text_of(FILE_HASH)
-                .map(|hash| owned(hash.trim_start_matches("sha256:"))),
-            exported_in: front.text_of(EXPORTED_IN).map(owned),
+            file_hash: recorded_hash(page, FILE_HASH).map(str::to_owned),
+            exported_in: field(EXPORTED_IN),
             is_import: page.text.contains(&format!("<!-- {IMPORT} -->")),
             listed: listed_in(file, page),
         };
-        Some((owned(front.text_of("source")?), reference))
+        Some((field("source")?, reference))
     }
 }
 
@@ -128,16 +120,14 @@ pub struct Entry {
 impl Entry {
     /// What the catalogue has of a page.
     pub fn read(file: &str, page: &Page) -> Entry {
+        let resources = page.sources().filter_map(|source| source.resource);
         Entry {
             file: file.to_owned(),
             title: page.title(file).to_owned(),
             aliases: page.aliases(),
             concept_type: page.concept_type().unwrap_or_default().to_owned(),
             description: page.description().unwrap_or_default().to_owned(),
-            cites: page
-                .sources()
-                .filter_map(|source| source.resource.map(str::to_owned))
-                .collect(),
+            cites: resources.map(str::to_owned).collect(),
             is_deprecated: page.is_deprecated(),
             is_section_page: page.is_section_page(),
             section: page.front.text_of(SECTION).map(str::to_owned),
@@ -147,19 +137,14 @@ impl Entry {
 
     /// The keys of its title and its aliases.
     pub fn name_keys(&self) -> Vec<String> {
-        [&self.title]
-            .into_iter()
-            .chain(&self.aliases)
-            .map(|it| text::name_key(it))
-            .collect()
+        let names = std::iter::once(&self.title).chain(&self.aliases);
+        names.map(|name| text::name_key(name)).collect()
     }
 
     /// The item by which it is listed on another page.
     pub(crate) fn item_on(&self, page: &str) -> String {
-        format!(
-            "- {}",
-            escape::link(&self.title, paths::folder(page), &self.file)
-        )
+        let link = escape::link(&self.title, paths::folder(page), &self.file);
+        format!("- {link}")
     }
 }
 
@@ -207,11 +192,8 @@ impl Catalogue {
         }
         for (at, entry) in catalogue.entries.iter().enumerate() {
             for resource in FxHashSet::from_iter(&entry.cites) {
-                catalogue
-                    .citers
-                    .entry(resource.clone())
-                    .or_default()
-                    .push(at);
+                let citers = catalogue.citers.entry(resource.clone()).or_default();
+                citers.push(at);
             }
         }
         bundle.ensure_all_read()?;
@@ -221,11 +203,8 @@ impl Catalogue {
     /// The pages that cite a source.
     pub fn citing(&self, source: &Reference) -> Vec<&Entry> {
         let places = source.resource.as_ref().and_then(|it| self.citers.get(it));
-        places
-            .into_iter()
-            .flatten()
-            .map(|at| &self.entries[*at])
-            .collect()
+        let places = places.into_iter().flatten();
+        places.map(|at| &self.entries[*at]).collect()
     }
 
     /// The source whose claims are pinned to this file, with its page.
@@ -238,10 +217,8 @@ impl Catalogue {
 
     /// The sources whose pages hold their text.
     pub fn imports(&self) -> impl Iterator<Item = &String> {
-        self.references
-            .iter()
-            .filter(|(_, it)| it.is_import)
-            .map(|(file, _)| file)
+        let references = self.references.iter();
+        references.filter_map(|(file, reference)| reference.is_import.then_some(file))
     }
 
     /// The page that records a source: the one that does, or else a new one.
@@ -280,9 +257,8 @@ impl NewFiles {
     /// Takes a path for a new page that no other file has, nor a kept copy of a source beside it.
     pub fn take(&mut self, root: &Root, folder: &str, name: &str) -> String {
         let stem = paths::join(folder, &text::slug(name));
-        let mut stems = [stem.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{stem}-{number}")));
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        let mut stems = std::iter::once(stem.clone()).chain(numbered);
         let is_free = |file: String| {
             !self.0.contains(&text::fold_case(&file))
                 && root.path(&file).symlink_metadata().is_err()

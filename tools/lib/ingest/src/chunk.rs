@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, Roots, files};
-use okf_stream::{Output, input, note, trouble};
+use okf_stream::{Output, Records, input, note, trouble};
 use okf_text::limits;
 
 use crate::catalogue::{Catalogue, Entry, Reference};
+use crate::migration;
 use crate::records::{About, Chunk};
 use crate::source::convert::Converters;
 use crate::source::places::{CodePlaces, Use};
@@ -36,35 +37,19 @@ pub fn run(
 ) -> Result<()> {
     okf_edit::Writer::settle(root)?;
     let catalogue = Catalogue::read(root)?;
-    let cutter = Chunker {
+    let chunker = Chunker {
         options,
         root,
         catalogue: &catalogue,
     };
-    output.each(
-        std::iter::once(cutter.sources(roots)?),
-        |(found, is_gone), records| {
-            let known = catalogue
-                .references
-                .get(&found.file)
-                .filter(|it| !it.is_gone);
-            let withdrawal = known.map(|known| cutter.notice(&found, known, None));
-            let shown = || root.show_path(&found.path(root));
-            match (!is_gone).then(|| cutter.chunks(&found).with_context(shown)) {
-                Some(Ok(chunks)) => chunks.iter().for_each(|chunk| records.push(chunk)),
-                Some(Err(error)) if error.is::<Skipped>() => {
-                    note(&error);
-                    // The wiki may have the text of a list of passwords, from before it was known for one.
-                    withdrawal
-                        .iter()
-                        .filter(|_| Skipped::is_for_secrets(&error))
-                        .for_each(|it| records.push(it));
-                }
-                Some(Err(error)) => trouble(error),
-                None => withdrawal.iter().for_each(|it| records.push(it)),
-            }
-        },
-    );
+    let sources = chunker.sources(roots)?;
+    output.each(std::iter::once(sources), |(found, is_gone), records| {
+        if is_gone {
+            chunker.print_withdrawal(&found, records)
+        } else {
+            chunker.print_chunks(&found, records)
+        }
+    });
     Ok(())
 }
 
@@ -77,37 +62,14 @@ struct Chunker<'a> {
 impl Chunker<'_> {
     /// The sources under the operands, each with whether it is gone.
     fn sources(&self, roots: &Roots) -> Result<Vec<(Found, bool)>> {
-        let (root, references) = (self.root, &self.catalogue.references);
-        let is_known = |file: &str| references.contains_key(file);
-        let mut survey = Survey::new(root, &is_known, true);
-        for operand in input::paths_or_stdin(&self.options.sources, "name a folder of sources")? {
-            let (path, shown) = (roots.absolute(&operand.path), operand.path.display());
-            let is_missing = files::is_missing(&path);
-            match path.metadata() {
-                // A folder that is not there may be a slip, and must not withdraw all that came from it.
-                Err(_) if is_missing && is_known(&source::file_of(root, &path)) => {
-                    survey.add(&path)
-                }
-                Err(_) if is_missing && operand.is_from_stdin => {
-                    note(format!("{shown}: skipped, no such file"))
-                }
-                Err(error) => trouble(format!("{shown}: {error}")),
-                Ok(_) => survey.add(&path),
-            }
-        }
-        let places = CodePlaces::among(root, &self.options.sources, survey.sources());
-        let is_wanted = |found: &&Found| match places.use_of(found) {
-            _ if !self.options.only_modules || is_known(&found.file) => true,
-            Use::Document => true,
-            Use::Code => !okf_outline::kinds::is_test(&found.file),
-            Use::Accessory => false,
-        };
-        let mut all: Vec<_> = survey
-            .sources()
-            .filter(is_wanted)
-            .map(|it| (it.clone(), false))
-            .collect();
-        for (file, reference) in references.iter().filter(|(_, it)| !it.is_gone) {
+        let is_known = |file: &str| self.is_known(file);
+        let mut survey = Survey::new(self.root, &is_known, true);
+        self.add_operands(roots, &mut survey)?;
+        let places = CodePlaces::among(self.root, &self.options.sources, survey.sources());
+        let wanted = survey.sources().filter(|it| self.is_wanted(it, &places));
+        let mut all: Vec<_> = wanted.map(|found| (found.clone(), false)).collect();
+        let references = self.catalogue.references.iter();
+        for (file, reference) in references.filter(|(_, reference)| !reference.is_gone) {
             match survey.is_gone(file, reference.exported_in.as_deref()) {
                 Ok(is_gone) => all.extend(is_gone.then(|| (Found::at(file), true))),
                 Err(error) => trouble(format!("{file}: left as it is: {error:#}")),
@@ -117,63 +79,93 @@ impl Chunker<'_> {
         Ok(all)
     }
 
+    fn add_operands(&self, roots: &Roots, survey: &mut Survey) -> Result<()> {
+        for operand in input::paths_or_stdin(&self.options.sources, "name a folder of sources")? {
+            let (path, shown) = (roots.absolute(&operand.path), operand.path.display());
+            let is_missing = files::is_missing(&path);
+            match path.metadata() {
+                // A folder that is not there may be a slip, and must not withdraw all that came from it.
+                Err(_) if is_missing && self.is_known(&source::file_of(self.root, &path)) => {
+                    survey.add(&path)
+                }
+                Err(_) if is_missing && operand.is_from_stdin => {
+                    note(format!("{shown}: skipped, no such file"))
+                }
+                Err(error) => trouble(format!("{shown}: {error}")),
+                Ok(_) => survey.add(&path),
+            }
+        }
+        Ok(())
+    }
+
+    fn is_known(&self, file: &str) -> bool {
+        self.catalogue.references.contains_key(file)
+    }
+
+    fn is_wanted(&self, found: &Found, places: &CodePlaces) -> bool {
+        match places.use_of(found) {
+            _ if !self.options.only_modules || self.is_known(&found.file) => true,
+            Use::Document => true,
+            Use::Code => !okf_outline::kinds::is_test(&found.file),
+            Use::Accessory => false,
+        }
+    }
+
+    fn print_chunks(&self, found: &Found, records: &mut Records) {
+        match self.chunks(found).with_context(|| self.show(found)) {
+            Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
+            Err(error) if error.is::<Skipped>() => {
+                note(&error);
+                // The wiki may have the text of a list of passwords, from before it was known for one.
+                if Skipped::is_for_secrets(&error) {
+                    self.print_withdrawal(found, records);
+                }
+            }
+            Err(error) => trouble(error),
+        }
+    }
+
+    /// Says that a source is gone, if the wiki still has it.
+    fn print_withdrawal(&self, found: &Found, records: &mut Records) {
+        if let Some(known) = self.catalogue.references.get(&found.file)
+            && !known.is_gone
+        {
+            records.push(&self.notice(found, known, None));
+        }
+    }
+
     /// All the chunks of a source, or none if the wiki has it as it is.
     fn chunks(&self, found: &Found) -> Result<Vec<Chunk>> {
-        let (root, bytes) = (self.root, Document::bytes(self.root, found)?);
+        let bytes = Document::bytes(self.root, found)?;
         Skipped::if_only_secrets(found.location(), &bytes)?;
         let known = self.catalogue.references.get(&found.file);
-        let done = known.filter(|it| self.is_done(found, it));
-        let relisting = |known: &Reference| {
-            let is_due = !known.lists(&self.catalogue.citing(known));
-            Vec::from_iter(is_due.then(|| self.notice(found, known, known.hash.clone())))
-        };
-        let has_bytes = |it: &&Reference| {
-            it.has_file(root, &bytes)
-                .unwrap_or_else(|| it.hash == source::hash_of_text(&bytes))
-        };
-        if let Some(known) = done.filter(has_bytes) {
-            return Ok(relisting(known));
+        let done = known.filter(|known| self.is_done(found, known));
+        if let Some(done) = done.filter(|done| has_bytes(self.root, done, &bytes)) {
+            return Ok(self.relisting(found, done));
         }
-        let document = Document::of(root, found, bytes, &self.options.converters)?;
-        let has_text =
-            |it: &Reference| it.file_hash.is_none() && it.hash.as_ref() == Some(&document.hash);
-        if let Some(known) =
-            done.filter(|it| has_text(it) || crate::migration::is_unchanged(root, it, &document))
-        {
-            return Ok(relisting(known));
+        let document = Document::of(self.root, found, bytes, &self.options.converters)?;
+        if let Some(done) = done.filter(|done| has_text(self.root, done, &document)) {
+            return Ok(self.relisting(found, done));
         }
         let pieces = cut::cut(&document, self.options.budget);
         let blank = self.blank(found, document.about(self.options.budget), pieces.len());
-        document
-            .warnings
-            .iter()
-            .for_each(|it| note(format!("{}: {it}", blank.path)));
+        for warning in &document.warnings {
+            note(format!("{}: {warning}", blank.path));
+        }
         if pieces.is_empty() {
             ensure!(known.is_some(), Skipped("it has no text"));
             return Ok(vec![blank]);
         }
-        let chunk = |(
-            cut::Piece {
-                heading,
-                lines,
-                lead,
-                text,
-                hash,
-            },
+        let chunk = |(piece, index): (cut::Piece, usize)| Chunk {
             index,
-        )| {
-            let (headings, at) = (document.headings_above(lines.0), document.place_of(lines));
-            Chunk {
-                index,
-                hash,
-                heading,
-                headings,
-                at,
-                lines,
-                lead,
-                text,
-                ..blank.clone()
-            }
+            hash: piece.hash,
+            heading: piece.heading,
+            headings: document.headings_above(piece.lines.0),
+            at: document.place_of(piece.lines),
+            lines: piece.lines,
+            lead: piece.lead,
+            text: piece.text,
+            ..blank.clone()
         };
         Ok(pieces.into_iter().zip(1..).map(chunk).collect())
     }
@@ -181,10 +173,8 @@ impl Chunker<'_> {
     /// Whether the import has finished with a source, unless that has changed.
     fn is_done(&self, found: &Found, known: &Reference) -> bool {
         // The record must lead to the original, or the claims on its copy would count as stale.
-        let has_moved = known
-            .exported_in
-            .as_ref()
-            .is_some_and(|it| files::is_missing(&source::path_of(self.root, it)));
+        let is_missing = |export: &str| files::is_missing(&source::path_of(self.root, export));
+        let has_moved = known.exported_in.as_deref().is_some_and(is_missing);
         if self.options.force || known.is_gone || known.hash.is_none() || has_moved {
             return false;
         }
@@ -195,42 +185,53 @@ impl Chunker<'_> {
             }
             None => return true,
         };
-        note(format!(
-            "{}: taken in again, since {why}",
-            self.root.show_path(&found.path(self.root))
-        ));
+        note(format!("{}: taken in again, since {why}", self.show(found)));
         false
+    }
+
+    /// For a source that has not changed: a notice, if other pages cite it than its page lists.
+    fn relisting(&self, found: &Found, known: &Reference) -> Vec<Chunk> {
+        let is_due = !known.lists(&self.catalogue.citing(known));
+        Vec::from_iter(is_due.then(|| self.notice(found, known, known.hash.clone())))
     }
 
     /// The chunk with no text for a source that has not been read. It has no `hash` if it is gone.
     fn notice(&self, found: &Found, known: &Reference, hash: Option<String>) -> Chunk {
-        let (file, title, budget) = (found.file.clone(), known.title.clone(), self.options.budget);
-        self.blank(
-            found,
-            About {
-                file,
-                title,
-                hash,
-                budget,
-                ..About::default()
-            },
-            0,
-        )
+        let source = About {
+            file: found.file.clone(),
+            title: known.title.clone(),
+            hash,
+            budget: self.options.budget,
+            ..About::default()
+        };
+        self.blank(found, source, 0)
     }
 
     fn blank(&self, found: &Found, source: About, count: usize) -> Chunk {
-        let (root, path) = (
-            self.root.shown.clone(),
-            self.root.show_path(&found.path(self.root)),
-        );
         Chunk {
-            root,
-            path,
+            root: self.root.shown.clone(),
+            path: self.show(found),
             source,
             count,
             ..Chunk::default()
         }
     }
+
+    fn show(&self, found: &Found) -> String {
+        self.root.show_path(&found.path(self.root))
+    }
+}
+
+/// Whether the wiki has a source as it is, as far as can be told without converting it.
+fn has_bytes(root: &Root, known: &Reference, bytes: &[u8]) -> bool {
+    let has_file = known.has_file(root, bytes);
+    has_file.unwrap_or_else(|| known.hash == source::hash_of_text(bytes))
+}
+
+/// Whether the wiki has a source as it is, by its text.
+fn has_text(root: &Root, known: &Reference, document: &Document) -> bool {
+    let has_hash = known.file_hash.is_none() && known.hash.as_ref() == Some(&document.hash);
+    has_hash || migration::is_unchanged(root, known, document)
 }
 
 /// The page of a section that no longer cites the source which lists it has lost what that gave, as when a merge keeps
@@ -247,13 +248,8 @@ fn page_that_lost_it<'a>(catalogue: &'a Catalogue, known: &Reference) -> Option<
 
 /// Whether the page or the kept copy of a source has a secret, as those may that were written with fewer patterns.
 fn keeps_secret(root: &Root, found: &Found, reference: &Reference) -> bool {
-    let kept = [
-        Some(reference.page.clone()),
-        reference.copy(root, &found.file),
-    ];
-    let mut texts = kept
-        .iter()
-        .flatten()
-        .flat_map(|file| files::read_text(&root.path(file), limits::PAGE));
+    let copy = reference.copy(root, &found.file);
+    let kept = std::iter::once(&reference.page).chain(&copy);
+    let mut texts = kept.flat_map(|file| files::read_text(&root.path(file), limits::PAGE));
     texts.any(|text| !okf_text::secrets::find(&text).is_empty())
 }

@@ -1,7 +1,7 @@
 //! A whole source on its own page: its headings, lists and tables, with one citation for each section.
 
 use anyhow::Result;
-use okf_bundle::{Author, Claim, Claims, Page, Placement};
+use okf_bundle::{Author, Claim, Claims, Lines, Page, Placement};
 use okf_edit::{cite, front, region};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
@@ -22,12 +22,13 @@ const OPENING: usize = 20;
 
 /// The first real sentence, which says more of a text than a file's name does.
 pub fn description<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Option<String> {
-    let is_real = |it: &&Sentence| {
+    let is_real = |sentence: &&Sentence| {
+        let (statement, shape) = (&sentence.statement, &sentence.shape);
         matches!(
-            it.shape,
+            shape,
             Shape::Paragraph | Shape::Continued | Shape::Quotation
-        ) && it.statement.split(' ').count() >= 5
-            && it.statement.ends_with(['.', '。'])
+        ) && statement.split(' ').count() >= 5
+            && statement.ends_with(['.', '。'])
     };
     Some(short(&sentences.take(OPENING).find(is_real)?.statement))
 }
@@ -46,45 +47,51 @@ pub fn fill(
     claims: &mut Claims,
 ) -> Result<String> {
     // The page's title is its one top heading.
-    let top = sections
-        .iter()
-        .flat_map(|it| &it.opens)
-        .map(|(level, _)| *level)
-        .min()
-        .unwrap_or(2);
-    let (mut blocks, mut cited) = (Vec::new(), Vec::<Claim>::new());
-    let mut places = FxHashMap::<String, usize>::default();
+    let headings = sections.iter().flat_map(|section| &section.opens);
+    let top = headings.map(|(level, _)| *level).min().unwrap_or(2);
+    let (mut blocks, mut cited) = (Vec::new(), Vec::new());
     for section in sections {
-        let headings = section.opens.iter();
-        blocks.extend(
-            headings.map(|(level, title)| escape::heading((level - top).min(4) + 2, title)),
-        );
-        let (own, claim) = match source.document.format {
+        for (level, title) in &section.opens {
+            blocks.push(escape::heading((level - top).min(4) + 2, title));
+        }
+        let (own, statement) = match source.document.format {
             Format::Code => of_module(section, links),
             _ => of_section(section, links),
         };
         blocks.extend(own);
-        if let Some((statement, citation)) =
-            claim.and_then(|(statement, lines)| Some((statement, source.pin(lines)?)))
-        {
-            let at = *places
-                .entry(text::statement_key(&statement))
-                .or_insert_with(|| {
-                    cited.push(Claim::new(
-                        &source.page,
-                        &statement,
-                        Author::Import,
-                        Placement::Sentence,
-                    ));
-                    cited.len() - 1
-                });
-            cited[at].cite(citation);
-        }
+        cited.extend(statement);
     }
-    claims.all.retain(|it| it.author != Author::Import);
-    claims.all.extend(cited);
-    let markdown = blocks.join("\n\n");
-    let text = region::fill(&Page::parse(page.to_owned()), IMPORT, &markdown)?;
+    claims.all.retain(|claim| claim.author != Author::Import);
+    claims.all.extend(pinned(source, cited));
+    with_import(page, source, &blocks.join("\n\n"))
+}
+
+/// The claims that some statements make, each pinned to its lines. One that is said twice has both citations.
+fn pinned(source: &Recorded, statements: Vec<(String, Lines)>) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    let mut places = FxHashMap::<String, usize>::default();
+    for (statement, lines) in statements {
+        let Some(citation) = source.pin(lines) else {
+            continue;
+        };
+        let key = text::statement_key(&statement);
+        let at = *places.entry(key).or_insert(claims.len());
+        if at == claims.len() {
+            claims.push(claim(&source.page, &statement));
+        }
+        claims[at].cite(citation);
+    }
+    claims
+}
+
+/// A claim of the import's, with no evidence yet.
+pub fn claim(page: &str, statement: &str) -> Claim {
+    Claim::new(page, statement, Author::Import, Placement::Sentence)
+}
+
+/// The page with this Markdown as the text of its source, and with what its citations need.
+fn with_import(page: &str, source: &Recorded, markdown: &str) -> Result<String> {
+    let text = region::fill(&Page::parse(page.to_owned()), IMPORT, markdown)?;
     let entry = Node::mapping([("id", LABEL), ("resource", &source.resource.file)]);
     let text = front::set(&text, "sources", Node::List(vec![entry]))?;
     if !markdown.contains(&format!("[^{LABEL}]")) {
@@ -100,19 +107,13 @@ pub fn fill(
 }
 
 /// Some blocks, and the statement among them that is cited, with its lines.
-type Imported = (Vec<String>, Option<(String, okf_bundle::Lines)>);
+type Imported = (Vec<String>, Option<(String, Lines)>);
 
 /// The last sentence carries the citation of the whole section.
 fn of_section(section: &Section, links: &SourceLinks) -> Imported {
-    let mut laid: Vec<Laid> = section
-        .claims
-        .iter()
-        .map(|it| Laid::of(it, links))
-        .collect();
-    let says_something = |it: &Laid| !it.statements().is_empty();
-    let last = laid
-        .iter()
-        .rposition(|it| it.is_prose() && says_something(it));
+    let mut laid = Laid::all(&section.claims, links);
+    let can_be_cited = |sentence: &Laid| sentence.is_prose() && !sentence.statements().is_empty();
+    let last = laid.iter().rposition(can_be_cited);
     let cited = last.or(laid.len().checked_sub(1)).and_then(|at| {
         let statement = laid[at].statements().pop()?;
         laid[at].mark(LABEL);
@@ -123,13 +124,9 @@ fn of_section(section: &Section, links: &SourceLinks) -> Imported {
 
 /// Only the lead of a module is cited, so that most edits of its code leave the claim alone.
 fn of_module(section: &Section, links: &SourceLinks) -> Imported {
-    let is_lead = |it: &&Sentence| it.shape == Shape::Paragraph;
-    let Some((lead, symbols)) = section
-        .claims
-        .split_first()
-        .filter(|(first, _)| is_lead(first))
-    else {
-        return of_section(section, links);
+    let (lead, symbols) = match section.claims.split_first() {
+        Some((lead, symbols)) if lead.shape == Shape::Paragraph => (lead, symbols),
+        _ => return of_section(section, links),
     };
     let alone = Section {
         lines: lead.lines,
@@ -138,8 +135,6 @@ fn of_module(section: &Section, links: &SourceLinks) -> Imported {
     };
     let (mut blocks, cited) = of_section(&alone, links);
     blocks.extend((!symbols.is_empty()).then(|| escape::heading(2, "Public symbols")));
-    blocks.extend(layout::blocks(&Vec::from_iter(
-        symbols.iter().map(|it| Laid::of(it, links)),
-    )));
+    blocks.extend(layout::blocks(&Laid::all(symbols, links)));
     (blocks, cited)
 }

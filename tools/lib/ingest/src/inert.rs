@@ -8,6 +8,9 @@ use okf_text::markdown::escape;
 use okf_text::{paths, text};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
+/// What may open a link, a citation, a comment or code.
+const OPENERS: [&str; 7] = ["[[", "[^", "^[", "](", "][", "%%", "`"];
+
 /// The TeX in some Markdown, less any in which a Markdown reader could see a link, a citation, a flag or a comment.
 pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
@@ -24,10 +27,7 @@ pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
         spans.extend(markdown.match_indices(opening).map_while(closed));
     }
     let is_inert = |tex: &str| {
-        !["[[", "[^", "^[", "](", "][", "%%", "`"]
-            .iter()
-            .any(|it| tex.contains(it))
-            && escape::defuse_flags(tex) == tex
+        !OPENERS.iter().any(|opener| tex.contains(opener)) && escape::defuse_flags(tex) == tex
     };
     spans.retain(|span| is_inert(&markdown[span.clone()]));
     spans.sort_by_key(|span| span.start);
@@ -40,10 +40,8 @@ fn without_tags(tex: &str) -> String {
     let opens_tag = |(at, _): &(usize, &str)| {
         !tex[at + 1..].starts_with(|c: char| " =\\".contains(c) || c.is_ascii_digit())
     };
-    let edits = tex
-        .match_indices('<')
-        .filter(opens_tag)
-        .map(|(at, _)| (at..at + 1, "\\lt ".to_owned()));
+    let openings = tex.match_indices('<').filter(opens_tag);
+    let edits = openings.map(|(at, _)| (at..at + 1, "\\lt ".to_owned()));
     text::splice(tex, edits.collect())
 }
 
@@ -76,13 +74,13 @@ impl SourceLinks<'_> {
     fn without_formulas(&self, markdown: &str) -> String {
         // The word in front keeps the text from opening a block.
         let source = format!("x {}", text::one_line(markdown));
-        let (mut safe, mut open_links) = (String::new(), Vec::<Option<String>>::new());
+        let mut safe = String::new();
+        let mut open_links = Vec::<Option<String>>::new();
         for event in TextMergeStream::new(Parser::new(&source)) {
             match event {
                 Event::Text(words) if safe.is_empty() => {
                     safe = format!("x{}", escape::inline(words.get(1..).unwrap_or_default()))
                 }
-
                 Event::InlineHtml(tag) if tag.starts_with("<br") || tag.starts_with("<!--") => {
                     safe.push(' ')
                 }
@@ -90,21 +88,10 @@ impl SourceLinks<'_> {
                 Event::Code(code) => safe += &escape::code(&code),
                 Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => safe += "**",
                 Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => safe += "*",
-                Event::Start(Tag::Link { dest_url, .. })
-                    if open_links.is_empty() && is_web_address(&dest_url) =>
-                {
-                    safe.push('[');
-                    open_links.push(Some(format!("<{dest_url}>")));
-                }
-                Event::Start(Tag::Link { dest_url, .. })
-                    if open_links.is_empty()
-                        && let Some(page) = self.page_of_source(&dest_url) =>
-                {
-                    safe.push('[');
-                    open_links.push(Some(paths::encode(&paths::relative(
-                        paths::folder(self.page),
-                        page,
-                    ))));
+                Event::Start(Tag::Link { dest_url, .. }) if open_links.is_empty() => {
+                    let destination = self.destination(&dest_url);
+                    safe.extend(destination.is_some().then_some('['));
+                    open_links.push(destination);
                 }
                 Event::Start(Tag::Link { .. } | Tag::Image { .. }) => open_links.push(None),
                 Event::End(TagEnd::Link | TagEnd::Image) => {
@@ -113,12 +100,17 @@ impl SourceLinks<'_> {
                 _ => {}
             }
         }
-        escape::defuse_flags(
-            &safe[1.min(safe.len())..]
-                .trim()
-                .replace("[^", "[\\^")
-                .replace("\\[\\^", "\\[^"),
-        )
+        let safe = safe[1.min(safe.len())..].trim();
+        escape::defuse_flags(&safe.replace("[^", "[\\^").replace("\\[\\^", "\\[^"))
+    }
+
+    /// Where a link of the source leads from the page, if it may stay a link.
+    fn destination(&self, href: &str) -> Option<String> {
+        if is_web_address(href) {
+            return Some(format!("<{href}>"));
+        }
+        let path = paths::relative(paths::folder(self.page), self.page_of_source(href)?);
+        Some(paths::encode(&path))
     }
 
     fn page_of_source(&self, href: &str) -> Option<&String> {
@@ -135,11 +127,8 @@ impl SourceLinks<'_> {
         // A bar within a cell is escaped even inside code.
         let cells = row.trim().replace("\\|", "\u{fffc}");
         let cells = cells.strip_prefix('|').unwrap_or(&cells);
-        let cells = cells
-            .strip_suffix('|')
-            .unwrap_or(cells)
-            .split('|')
-            .map(|cell| self.inline(cell).replace('\u{fffc}', "\\|"));
+        let cells = cells.strip_suffix('|').unwrap_or(cells).split('|');
+        let cells = cells.map(|cell| self.inline(cell).replace('\u{fffc}', "\\|"));
         format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
     }
 }

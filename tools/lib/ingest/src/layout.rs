@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use okf_bundle::{Lines, Page};
+use okf_edit::front;
 use okf_text::markdown::{self, escape};
 use okf_text::secrets;
 
@@ -20,11 +21,9 @@ impl Laid {
     /// Makes a sentence safe for a page.
     pub fn of(sentence: &Sentence, links: &SourceLinks) -> Laid {
         let mut shape = sentence.shape.clone();
-        let written = || {
-            sentence
-                .markdown
-                .clone()
-                .unwrap_or_else(|| escape::inline(&sentence.statement))
+        let written = || match &sentence.markdown {
+            Some(markdown) => markdown.clone(),
+            None => escape::inline(&sentence.statement),
         };
         let markdown = match &mut shape {
             Shape::Code { language } => escape::code_block(language, &sentence.statement),
@@ -43,6 +42,11 @@ impl Laid {
         }
     }
 
+    /// Makes each of some sentences safe for a page.
+    pub fn all(sentences: &[Sentence], links: &SourceLinks) -> Vec<Laid> {
+        sentences.iter().map(|it| Laid::of(it, links)).collect()
+    }
+
     /// Whether it can carry a mark. Code is cited in the sidecar alone.
     pub fn is_prose(&self) -> bool {
         !matches!(self.shape, Shape::Code { .. })
@@ -51,21 +55,17 @@ impl Laid {
     /// Closes it with a footnote, which in a row goes into the last cell.
     pub fn mark(&mut self, label: &str) {
         if self.is_prose() {
-            let end = self
-                .markdown
-                .strip_suffix(" |")
-                .unwrap_or(&self.markdown)
-                .len();
+            let open_row = self.markdown.strip_suffix(" |");
+            let end = open_row.map_or(self.markdown.len(), str::len);
             self.markdown.insert_str(end, &format!("[^{label}]"));
         }
     }
 
     /// What a reader of the page will find in it: mostly one statement.
     pub fn statements(&self) -> Vec<String> {
-        let head = if let Shape::Row { head } = &self.shape {
-            head
-        } else {
-            ""
+        let head = match &self.shape {
+            Shape::Row { head } => head,
+            _ => "",
         };
         let page = Page::plain(secrets::masked(format!("{head}{}", self.markdown)));
         page.claimable().into_iter().map(|it| it.text).collect()
@@ -87,26 +87,13 @@ pub fn blocks<'a>(sentences: impl IntoIterator<Item = &'a Laid>) -> Vec<String> 
     // The column at which the text of each open list item starts.
     let mut indents: Vec<usize> = Vec::new();
     for sentence in sentences.into_iter().filter(|it| !it.markdown.is_empty()) {
-        let is_in_list = !indents.is_empty();
         let (goes_on, opening) = match &sentence.shape {
             Shape::Continued if previous.is_some_and(Laid::can_go_on) => (true, " ".to_owned()),
             Shape::Item { depth, number } => {
-                // An item whose parent is not here cannot be nested: four spaces would make it code.
-                indents.truncate(depth.saturating_sub(1));
-                let marker = number.map_or("-".to_owned(), |it| format!("{it}."));
-                let opening = format!(
-                    "{}{marker} ",
-                    " ".repeat(indents.last().copied().unwrap_or(0))
-                );
-                indents.push(opening.len());
-                (
-                    is_in_list,
-                    if is_in_list {
-                        format!("\n{opening}")
-                    } else {
-                        opening
-                    },
-                )
+                let is_in_list = !indents.is_empty();
+                let newline = if is_in_list { "\n" } else { "" };
+                let marker = open_item(&mut indents, *depth, *number);
+                (is_in_list, format!("{newline}{marker}"))
             }
             Shape::Row { .. } if previous.is_some_and(|it| it.shape == sentence.shape) => {
                 (true, "\n".to_owned())
@@ -126,4 +113,27 @@ pub fn blocks<'a>(sentences: impl IntoIterator<Item = &'a Laid>) -> Vec<String> 
     }
     // Laid out as Markdown, a value may come to stand by its label for the first time.
     blocks.into_iter().map(secrets::masked).collect()
+}
+
+/// The marker of a list item, indented under its parent. It becomes the innermost of the open items.
+fn open_item(indents: &mut Vec<usize>, depth: usize, number: Option<u64>) -> String {
+    // An item whose parent is not here cannot be nested: four spaces would make it code.
+    indents.truncate(depth.saturating_sub(1));
+    let indent = " ".repeat(indents.last().copied().unwrap_or(0));
+    let marker = match number {
+        Some(number) => format!("{indent}{number}. "),
+        None => format!("{indent}- "),
+    };
+    indents.push(marker.len());
+    marker
+}
+
+/// A page that has only its frontmatter and its heading.
+pub fn blank_page(concept_type: &str, title: &str, description: &str) -> String {
+    let fields = [
+        ("type", concept_type.into()),
+        ("title", title.into()),
+        ("description", description.into()),
+    ];
+    front::render::page(fields, &(escape::heading(1, title) + "\n"))
 }

@@ -16,14 +16,10 @@ fn words(text: &str) -> (Vec<String>, Vec<usize>) {
         let plain = markdown::plain_text(line.trim_start_matches(['#', '>', '-', '*', ' ']));
         // A sign or a separator is part of a figure.
         let is_edge = |c: char| !c.is_alphanumeric() && !"-−$€£%".contains(c);
-        let words = plain
-            .split([' ', '|'])
-            .map(|it| text::fold(it.trim_matches(is_edge)));
-        Vec::from_iter(
-            words
-                .filter(|it| it.contains(char::is_alphanumeric))
-                .map(|it| (it, number)),
-        )
+        let parts = plain.split([' ', '|']);
+        let folded = parts.map(|part| text::fold(part.trim_matches(is_edge)));
+        let words = folded.filter(|word| word.contains(char::is_alphanumeric));
+        Vec::from_iter(words.map(|word| (word, number)))
     };
     text.lines().zip(1..).flat_map(of_line).unzip()
 }
@@ -52,16 +48,13 @@ pub fn carry_claims(
     let Some(kept) = known.and_then(|it| kept_text(&plan.root, it, &source.document)) else {
         return Ok(());
     };
-    let (old, (new, lines)) = (
-        okf_evidence::Source::new(kept.into_bytes()),
-        words(&source.document.text),
-    );
+    let old = okf_evidence::Source::new(kept.into_bytes());
+    let (new, lines) = words(&source.document.text);
     let find = |citation: &Citation| -> Option<Lines> {
         let was = old.find(&citation.version, citation.resource.lines?.0)?;
         let (sought, _) = words(&old.text(Some(was))?);
-        let at = new
-            .windows(sought.len().max(1))
-            .position(|it| it == sought)?;
+        let mut runs = new.windows(sought.len().max(1));
+        let at = runs.position(|run| run == sought)?;
         Some((lines[at], lines[at + sought.len() - 1]))
     };
     citing

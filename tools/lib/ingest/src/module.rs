@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use okf_bundle::{Page, Root};
 use okf_edit::region;
-
-use okf_outline::{File, Repository, Symbol, summary};
+use okf_outline::{File, Repository, Symbol, Use, summary};
 use okf_text::markdown::escape;
 use okf_text::paths;
 
@@ -27,31 +26,28 @@ pub fn outlines<'a>(root: &Root, files: impl Iterator<Item = &'a String>) -> Rep
     Repository::read_or_note(&root.project, &Vec::from_iter(files))
 }
 
-fn is_shown(symbol: &&Symbol) -> bool {
-    symbol.is_public && !symbol.is_test
+/// The outline of a file, if it is in a language whose grammar is known.
+pub(crate) fn outline<'a>(code: &'a Repository, file: &str) -> Option<&'a File> {
+    code.file(file).filter(|outline| outline.has_grammar)
+}
+
+fn public_symbols(file: &File) -> impl Iterator<Item = &Symbol> {
+    file.symbols.iter().filter(|it| it.is_public && !it.is_test)
+}
+
+fn is_outermost(symbol: &&Symbol) -> bool {
+    !symbol.name.contains('.')
 }
 
 /// What a file says of itself, or else what it chiefly defines.
 pub(crate) fn description(file: &File) -> String {
-    let mut chief: Vec<&Symbol> = file
-        .symbols
-        .iter()
-        .filter(is_shown)
-        .filter(|it| !it.name.contains('.'))
-        .collect();
+    let mut chief: Vec<&Symbol> = public_symbols(file).filter(is_outermost).collect();
     chief.sort_by(|a, b| b.rank.total_cmp(&a.rank));
     let names: Vec<&str> = chief.iter().take(4).map(|it| it.name.as_str()).collect();
     match summary(&file.doc) {
         "" if names.is_empty() => format!("The module {}.", file.path),
-        "" => format!(
-            "Defines {}{}.",
-            names.join(", "),
-            if chief.len() > names.len() {
-                " and more"
-            } else {
-                ""
-            }
-        ),
+        "" if chief.len() > names.len() => format!("Defines {} and more.", names.join(", ")),
+        "" => format!("Defines {}.", names.join(", ")),
         said => crate::import::short(said),
     }
 }
@@ -60,18 +56,11 @@ pub(crate) fn description(file: &File) -> String {
 pub(crate) fn sentences(file: &File) -> Vec<Sentence> {
     let mut named = BTreeSet::new();
     // Of several overloads, the one with a doc speaks for all.
-    let is_spoken_for = |it: &Symbol| {
-        it.doc.is_empty()
-            && file
-                .symbols
-                .iter()
-                .any(|other| other.name == it.name && !other.doc.is_empty())
+    let is_spoken_for = |symbol: &Symbol| {
+        let speaks = |other: &Symbol| other.name == symbol.name && !other.doc.is_empty();
+        symbol.doc.is_empty() && file.symbols.iter().any(speaks)
     };
-    let shown = file
-        .symbols
-        .iter()
-        .filter(is_shown)
-        .filter(|it| !is_spoken_for(it));
+    let shown = public_symbols(file).filter(|symbol| !is_spoken_for(symbol));
     let shown: Vec<&Symbol> = shown.filter(|it| named.insert(it.name.as_str())).collect();
     let mut sentences = Vec::from_iter(lead(file));
     for symbol in shown.iter().filter(|it| !named.contains(it.split_name().0)) {
@@ -83,27 +72,17 @@ pub(crate) fn sentences(file: &File) -> Vec<Sentence> {
 /// Its lines are few, so that most edits leave the claim alone.
 fn lead(file: &File) -> Option<Sentence> {
     if let Some(lines) = file.doc_lines.filter(|_| !file.doc.is_empty()) {
-        return Some(Sentence::written(
-            escape::prose_with_code(&file.doc),
-            lines,
-            Shape::Paragraph,
-        ));
+        let said = escape::prose_with_code(&file.doc);
+        return Some(Sentence::written(said, lines, Shape::Paragraph));
     }
-    let outermost = file
-        .symbols
-        .iter()
-        .filter(|it| !it.is_test && !it.name.contains('.'));
-    let largest = outermost.max_by_key(|it| (it.is_public, it.lines.1 - it.lines.0))?;
-    let said = format!(
-        "This module defines the {} {}.",
-        largest.sort,
-        escape::code(&largest.name)
-    );
-    Some(Sentence::written(
-        said,
-        (largest.lines.0, largest.lines.0),
-        Shape::Paragraph,
-    ))
+    let outermost = file.symbols.iter().filter(is_outermost);
+    let largest = outermost
+        .filter(|symbol| !symbol.is_test)
+        .max_by_key(|symbol| (symbol.is_public, symbol.lines.1 - symbol.lines.0))?;
+    let name = escape::code(&largest.name);
+    let said = format!("This module defines the {} {name}.", largest.sort);
+    let (line, _) = largest.lines;
+    Some(Sentence::written(said, (line, line), Shape::Paragraph))
 }
 
 fn add_with_members(
@@ -112,21 +91,18 @@ fn add_with_members(
     depth: usize,
     sentences: &mut Vec<Sentence>,
 ) {
-    let (mut item, outer) = (escape::code(&symbol.signature), symbol.split_name().0);
+    let mut item = escape::code(&symbol.signature);
+    let (outer, _) = symbol.split_name();
     if depth == 1 && !outer.is_empty() {
         item += &format!(" in {}", escape::code(outer));
     }
     if !summary(&symbol.doc).is_empty() {
         item += &format!(": {}", escape::prose_with_code(summary(&symbol.doc)));
     }
-    sentences.push(Sentence::written(
-        item,
-        (symbol.first, symbol.head_end),
-        Shape::Item {
-            depth,
-            number: None,
-        },
-    ));
+    let lines = (symbol.first, symbol.head_end);
+    let number = None;
+    let shape = Shape::Item { depth, number };
+    sentences.push(Sentence::written(item, lines, shape));
     for member in shown.iter().filter(|it| it.split_name().0 == symbol.name) {
         add_with_members(member, shown, depth + 1, sentences);
     }
@@ -142,46 +118,34 @@ pub(crate) fn with_neighbours(
     let Some((at, page)) = code.position(file).zip(pages.get(file)) else {
         return Ok(text.to_owned());
     };
-    let item = |other: &File, defining: &File, symbols: &[usize]| {
-        let mut seen = BTreeSet::new();
-        let names = symbols.iter().map(|at| {
-            defining.symbols[*at]
-                .name
-                .split('.')
-                .next()
-                .unwrap_or_default()
-        });
-        let names: Vec<String> = names
-            .filter(|it| seen.insert(*it))
-            .take(MOST_NAMES)
-            .map(escape::code)
-            .collect();
+    let item = |other: &File, names: Vec<String>| {
         let title = crate::source::path_as_title(&other.path);
         let link = escape::link(title, paths::folder(page), pages.get(&other.path)?);
-        Some(format!(
-            "- {link}{}{}\n",
-            if names.is_empty() { "" } else { ": " },
-            names.join(", ")
-        ))
+        let colon = if names.is_empty() { "" } else { ": " };
+        Some(format!("- {link}{colon}{}\n", names.join(", ")))
     };
     let own = &code.files[at];
-    let mut uses: Vec<_> = own.uses.iter().collect();
+    let mut uses: Vec<&Use> = own.uses.iter().collect();
     uses.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let uses = uses
-        .iter()
-        .filter_map(|it| item(&code.files[it.file], &code.files[it.file], &it.symbols))
-        .collect();
-    let users = code
-        .users_of(at)
-        .into_iter()
-        .filter_map(|(user, it)| item(user, own, &it.symbols))
-        .collect();
-    let links = section("Uses", uses) + &section("Used by", users);
+    let uses = uses.into_iter().map(|used| (&code.files[used.file], used));
+    let uses = uses.filter_map(|(other, used)| item(other, names_used(used, other)));
+    let users = code.users_of(at).into_iter();
+    let users = users.filter_map(|(user, used)| item(user, names_used(used, own)));
+    let links = section("Uses", uses.collect()) + &section("Used by", users.collect());
     let old = Page::parse(text.to_owned());
     if links.is_empty() && region::find(&old, NEIGHBOURS)?.is_none() {
         return Ok(old.text);
     }
     region::fill(&old, NEIGHBOURS, &links)
+}
+
+/// The first few outermost names that are used of the file which defines them, each as code.
+fn names_used(used: &Use, defining: &File) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    let names = used.symbols.iter().map(|at| &defining.symbols[*at].name);
+    let outermost = names.map(|name| name.split('.').next().unwrap_or_default());
+    let distinct = outermost.filter(|name| seen.insert(*name));
+    distinct.take(MOST_NAMES).map(escape::code).collect()
 }
 
 /// The first of some list items under a heading; nothing if there are none.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use okf_bundle::{Citation, Lines, Resource, Root};
 use okf_edit::Plan;
-use okf_text::paths;
+use okf_text::{figures, paths};
 
 use crate::catalogue::Reference;
 use crate::source::Document;
@@ -57,25 +57,20 @@ impl Recorded {
 
     /// A citation of this source, with what the source knows of those lines.
     pub fn placed(&self, mut citation: Citation) -> Citation {
-        citation.place = citation
-            .resource
-            .lines
-            .and_then(|it| self.document.place_of(it));
-        citation.date = self
-            .document
-            .facts
-            .date
-            .as_deref()
-            .and_then(okf_text::figures::first_date);
+        let (document, lines) = (&self.document, citation.resource.lines);
+        citation.place = lines.and_then(|lines| document.place_of(lines));
+        citation.date = document.facts.date.as_deref().and_then(figures::first_date);
         citation
+    }
+
+    fn is_cited_by(&self, citation: &Citation) -> bool {
+        citation.resource.file == self.resource.file
     }
 
     /// Where the lines of a citation of this source stand now, if they are unchanged.
     pub fn find(&self, citation: &Citation) -> Option<Lines> {
-        let (from, _) = citation
-            .resource
-            .lines
-            .filter(|_| citation.resource.file == self.resource.file)?;
+        let lines = citation.resource.lines;
+        let (from, _) = lines.filter(|_| self.is_cited_by(citation))?;
         self.evidence.find(&citation.version, from)
     }
 
@@ -88,9 +83,7 @@ impl Recorded {
     ) -> Result<()> {
         let mut claims = plan.claims(page)?;
         for citation in claims.all.iter_mut().flat_map(|it| &mut it.citations) {
-            let lines = (citation.resource.file == self.resource.file)
-                .then(|| find(citation))
-                .flatten();
+            let lines = self.is_cited_by(citation).then(|| find(citation)).flatten();
             let is_in_place = lines == citation.resource.lines && lines == self.find(citation);
             if let Some(pin) = lines.filter(|_| !is_in_place).and_then(|it| self.pin(it)) {
                 *citation = self.placed(citation.repinned(pin));

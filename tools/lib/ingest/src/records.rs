@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use okf_bundle::Lines;
 use okf_bundle::sources::Found;
 use okf_stream::Record;
+use okf_text::paths;
 use serde::{Deserialize, Serialize};
 
 /// A record of this kind, unless an earlier stage has failed on it.
@@ -165,17 +166,10 @@ impl Sentence {
 
     /// The whole text of a file as one code block.
     pub(crate) fn listing(text: &str, file: &str) -> Sentence {
-        let (text, language) = (
-            text.trim_end(),
-            okf_text::paths::extension(file)
-                .unwrap_or_default()
-                .to_lowercase(),
-        );
-        Sentence::new(
-            text.to_owned(),
-            (1, text.lines().count()),
-            Shape::Code { language },
-        )
+        let text = text.trim_end();
+        let language = paths::extension(file).unwrap_or_default().to_lowercase();
+        let lines = (1, text.lines().count());
+        Sentence::new(text.to_owned(), lines, Shape::Code { language })
     }
 }
 

@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 use okf_bundle::sources::{CHUNKS, EXPORTED_IN, FILE_HASH, IS_RECORD};
-use okf_bundle::{Page, Root, files, ledger};
+use okf_bundle::{Claims, Page, Root, files, ledger};
 use okf_edit::{Plan, Stamp, cite, front, region};
 use okf_outline::Repository;
 use okf_stream::Record;
-use okf_text::markdown::escape;
+
 use okf_text::yaml::Node;
 use okf_text::{limits, paths, secrets};
 
-use crate::catalogue::{Entry, IMPORT, LISTING, Reference, TEXT_HASH};
+use crate::catalogue::{Entry, IMPORT, LISTING, Reference, TEXT_HASH, recorded_hash};
 use crate::inert::{SourceLinks, SourcePages};
 use crate::recorded::Recorded;
 use crate::records::Section;
-use crate::{import, module, source};
+use crate::{import, layout, module, source};
 
 /// What the pages of sources need to know of the whole run.
 pub struct Recorder<'a> {
@@ -52,48 +52,48 @@ impl Recorder<'_> {
 
     /// Plans the page of a source, and the text that is kept of it.
     pub fn write(&self, plan: &mut Plan, source: &Recorded, contents: Contents) -> Result<()> {
-        let (old, file) = (plan.read(&source.page)?, &source.document.found.file);
-        let Contents {
-            is_done,
-            citing,
-            sections,
-        } = contents;
-        let text = old
-            .clone()
-            .unwrap_or_else(|| self.blank(source, sections.as_deref()));
-        let page = Page::parse(with_listing(
-            &text,
-            &source.page,
-            citing,
-            sections.is_some(),
-        )?);
+        let sections = contents.sections.as_deref();
+        let old = plan.read(&source.page)?;
+        let text = old.clone().unwrap_or_else(|| self.blank(source, sections));
+        let text = with_listing(&text, &source.page, contents.citing, sections.is_some())?;
+        let page = Page::parse(text);
         let saved_as = saved_again(source, &page);
         plan.edit_ledger(&source.page, |ledger| ledger.saved_as = saved_as.cloned())?;
-        let mut text = with_fields(&plan.root, source, &page, is_done)?;
+        let mut text = with_fields(&plan.root, source, &page, contents.is_done)?;
         let mut claims = None;
         if let Some(sections) = sections {
             let claims = claims.insert(plan.claims(&source.page)?);
-            text = import::fill(
-                &text,
-                source,
-                &sections,
-                &self.links(source, &source.page),
-                claims,
-            )?;
-            if self.code.file(file).is_some_and(|it| it.has_grammar) {
-                text = module::with_neighbours(&text, file, self.code, self.pages)?;
-            }
+            text = self.with_text(&text, source, sections, claims)?;
         }
         // Its title and description are written once, and its origin is the user's own text.
         let text = without_secrets(text)?;
         if old.as_ref() != Some(&text) {
             plan.write(&source.page, self.stamp.generated(&text)?)?;
         }
-        claims.iter().try_for_each(|it| plan.save_claims(it))?;
-        source
-            .copy
-            .iter()
-            .try_for_each(|copy| plan.write(copy, source.document.text.clone()))
+        if let Some(claims) = &claims {
+            plan.save_claims(claims)?;
+        }
+        if let Some(copy) = &source.copy {
+            plan.write(copy, source.document.text.clone())?;
+        }
+        Ok(())
+    }
+
+    /// The page of a source with its text, and with its neighbours if it is a module.
+    fn with_text(
+        &self,
+        page: &str,
+        source: &Recorded,
+        sections: &[&Section],
+        claims: &mut Claims,
+    ) -> Result<String> {
+        let links = self.links(source, &source.page);
+        let text = import::fill(page, source, sections, &links, claims)?;
+        let file = &source.document.found.file;
+        match module::outline(self.code, file) {
+            Some(_) => module::with_neighbours(&text, file, self.code, self.pages),
+            None => Ok(text),
+        }
     }
 
     fn blank(&self, source: &Recorded, sections: Option<&[&Section]>) -> String {
@@ -103,34 +103,16 @@ impl Recorder<'_> {
         } else {
             source::path_as_title(&found.file)
         };
-        let (concept_type, title, description) = match (
-            sections,
-            self.code.file(&found.file).filter(|it| it.has_grammar),
-        ) {
-            (None, _) => (
-                "Source",
-                format!("Source: {title}"),
-                format!("The record of {name}, and the pages made from it."),
-            ),
-            (Some(_), Some(outline)) => ("Module", title.clone(), module::description(outline)),
-            (Some(sections), None) => {
-                let first = import::description(sections.iter().flat_map(|it| &it.claims));
-                (
-                    "Source",
-                    title.clone(),
-                    first.unwrap_or_else(|| format!("The text of {name}.")),
-                )
-            }
+        let Some(sections) = sections else {
+            let description = format!("The record of {name}, and the pages made from it.");
+            return layout::blank_page("Source", &format!("Source: {title}"), &description);
         };
-        let fields = [
-            ("type", concept_type),
-            ("title", &title),
-            ("description", &description),
-        ];
-        front::render::page(
-            fields.map(|(key, it)| (key, it.into())),
-            &(escape::heading(1, &title) + "\n"),
-        )
+        if let Some(outline) = module::outline(self.code, &found.file) {
+            return layout::blank_page("Module", title, &module::description(outline));
+        }
+        let first = import::description(sections.iter().flat_map(|section| &section.claims));
+        let description = first.unwrap_or_else(|| format!("The text of {name}."));
+        layout::blank_page("Source", title, &description)
     }
 
     /// Plans the page of a source that is gone. An import goes with its source, and so does the text kept for it, so
@@ -145,10 +127,8 @@ impl Recorder<'_> {
             claims.all.clear();
         }
         let is_compiled = !plan.ledger(&known.page)?.read.is_empty();
-        if let Some(copy) = known
-            .copy(&plan.root, source)
-            .filter(|_| known.is_import || is_compiled)
-        {
+        let copy = known.copy(&plan.root, source);
+        if let Some(copy) = copy.filter(|_| known.is_import || is_compiled) {
             plan.delete(&copy)?;
         }
         for key in ["resource", TEXT_HASH, FILE_HASH] {
@@ -170,44 +150,32 @@ fn marked(page: &str) -> Result<String> {
 /// The hash of the file, if that has other bytes than its page says and the same text. Each export has such files, and
 /// their pages are to stay as they are.
 fn saved_again<'a>(source: &'a Recorded, page: &Page) -> Option<&'a String> {
-    let recorded = |key| Some(page.front.text_of(key)?.trim_start_matches("sha256:"));
+    let recorded = |key| recorded_hash(page, key);
     let (file_hash, old) = (source.document.file_hash.as_ref()?, recorded(FILE_HASH)?);
     (recorded(TEXT_HASH)? == source.document.hash && old != file_hash).then_some(file_hash)
 }
 
 /// The page with the keys that say which version of which source it records.
 fn with_fields(root: &Root, source: &Recorded, page: &Page, is_done: bool) -> Result<String> {
-    let source::Document {
-        found,
-        facts,
-        hash,
-        file_hash,
-        ..
-    } = &source.document;
+    let document = &source.document;
+    let (found, facts) = (&document.found, &document.facts);
     let kept = |key| page.front.text_of(key).map(str::to_owned);
     let spelled = |hash: &String| format!("sha256:{hash}");
-    let file_hash =
-        saved_again(source, page).map_or(file_hash.as_ref().map(spelled), |_| kept(FILE_HASH));
+    let file_hash = match saved_again(source, page) {
+        Some(_) => kept(FILE_HASH),
+        None => document.file_hash.as_ref().map(spelled),
+    };
+    let origin = origin(root, found.location()).or(facts.url.clone());
+    let export = found.exported.as_ref().map(|(_, operand)| operand);
     let mut fields = vec![
         ("source", Some(found.file.clone())),
         ("resource", Some(source.resource.file.clone())),
-        (
-            "origin",
-            origin(root, found.location())
-                .or(facts.url.clone())
-                .or(kept("origin")),
-        ),
+        ("origin", origin.or(kept("origin"))),
         ("author", facts.author.clone().or(kept("author"))),
         ("date", facts.date.clone().or(kept("date"))),
-        (TEXT_HASH, is_done.then(|| spelled(hash))),
+        (TEXT_HASH, is_done.then(|| spelled(&document.hash))),
         (FILE_HASH, file_hash),
-        (
-            EXPORTED_IN,
-            found
-                .exported
-                .as_ref()
-                .map(|(_, it)| paths::relative("", it)),
-        ),
+        (EXPORTED_IN, export.map(|path| paths::relative("", path))),
     ];
     fields.extend(page.is_deprecated().then_some(("status", None)));
     let set = |text: String, (key, value): (&str, Option<String>)| match value {
@@ -219,13 +187,9 @@ fn with_fields(root: &Root, source: &Recorded, page: &Page, is_done: bool) -> Re
 
 /// The `origin` that `okf-put --source` keeps beside a source.
 fn origin(root: &Root, source: &str) -> Option<String> {
-    let json = files::read_text(
-        &source::path_of(root, &format!("{source}.meta.json")),
-        limits::FRONTMATTER,
-    );
-    serde_json::from_str::<Record>(&json.ok()?)
-        .ok()?
-        .text("origin")
+    let path = source::path_of(root, &format!("{source}.meta.json"));
+    let json = files::read_text(&path, limits::FRONTMATTER).ok()?;
+    serde_json::from_str::<Record>(&json).ok()?.text("origin")
 }
 
 /// The page of a source with its words masked. Its other keys are the record of the import, and are never touched.
@@ -245,12 +209,8 @@ pub fn relist(plan: &mut Plan, known: &Reference, citing: Vec<&Entry>) -> Result
     if known.lists(&citing) {
         return Ok(());
     }
-    let text = with_listing(
-        &plan.page(&known.page)?.text,
-        &known.page,
-        citing,
-        known.is_import,
-    )?;
+    let old = plan.page(&known.page)?.text;
+    let text = with_listing(&old, &known.page, citing, known.is_import)?;
     plan.write(&known.page, text)
 }
 
@@ -262,10 +222,8 @@ fn with_listing(
     is_import: bool,
 ) -> Result<String> {
     citing.sort_by_cached_key(|entry| text.find(&entry.item_on(file)).unwrap_or(text.len()));
-    let links: String = citing
-        .iter()
-        .map(|entry| entry.item_on(file) + "\n")
-        .collect();
+    let items = citing.iter().map(|entry| entry.item_on(file) + "\n");
+    let links: String = items.collect();
     let page = Page::parse(text.to_owned());
     let listing = match (links.is_empty(), is_import) {
         (true, true) if page.concept_type() == Some("Module") => String::new(),

@@ -8,7 +8,7 @@ use okf_stream::trouble;
 use okf_text::paths;
 
 use crate::catalogue::{Catalogue, Entry, Reference};
-use crate::records::{About, Concept};
+use crate::records::{About, Answered, Concept};
 
 pub struct Arrival<'a> {
     pub source: About,
@@ -35,17 +35,13 @@ impl<'a> Arrival<'a> {
     ) -> Vec<Arrival<'a>> {
         let mut by_source = BTreeMap::<String, Vec<Concept>>::new();
         for concept in concepts {
-            by_source
-                .entry(concept.source.file.clone())
-                .or_default()
-                .push(concept);
+            let file = concept.source.file.clone();
+            by_source.entry(file).or_default().push(concept);
         }
         let arrival = |(file, concepts): (String, _)| {
             let shown = || root.show_path(&crate::source::path_of(root, &file));
-            Arrival::new(catalogue, concepts, whole)
-                .with_context(shown)
-                .map_err(trouble)
-                .ok()
+            let arrival = Arrival::new(catalogue, concepts, whole).with_context(shown);
+            arrival.map_err(trouble).ok()
         };
         by_source.into_iter().filter_map(arrival).collect()
     }
@@ -57,83 +53,77 @@ impl<'a> Arrival<'a> {
     ) -> Result<Arrival<'a>> {
         concepts.sort_by_key(|it| (it.answered.is_some(), it.part));
         concepts.dedup_by(|a, b| a.part == b.part && a.source == b.source);
-        let Some(Concept {
-            source,
-            id,
-            answered: Some(answered),
-            ..
-        }) = concepts.last()
-        else {
-            anyhow::bail!("not done: the stream ended before this source did");
-        };
-        ensure!(
-            concepts.iter().all(|it| it.source == *source),
-            "it arrived in two versions; run okf-chunk again"
-        );
-        let (arrived, expected) = (
-            concepts.len() - 1,
-            answered
-                .iter()
-                .map(|it| it.concepts)
-                .fold(0, usize::saturating_add),
-        );
-        ensure!(
-            arrived == expected,
-            "not done: only {arrived} of its {expected} sections arrived; the next ingest takes it up"
-        );
-        for Concept { id, .. } in &concepts {
-            let is_plain = paths::is_concept(&format!("{id}.md"))
-                && !id.split('/').any(|it| it.starts_with('.'));
-            ensure!(is_plain, "`{id}` cannot be the id of a page");
-        }
+        let last = concepts.last();
+        let (Concept { source, id, .. }, answered) = last
+            .and_then(|last| Some((last, last.answered.as_ref()?)))
+            .context("not done: the stream ended before this source did")?;
+        ensure_complete(&concepts, source, answered)?;
         let known = catalogue.references.get(&source.file);
-        let citing = known.map_or(Vec::new(), |it| catalogue.citing(it));
+        let citing = known.map_or(Vec::new(), |known| catalogue.citing(known));
+        let is_current_section = |page: &&Entry| page.is_section_page && !page.is_deprecated;
+        let is_unchanged = source.hash.is_some() && known.is_some_and(|it| it.hash == source.hash);
         Ok(Arrival {
             source: source.clone(),
-            page: known.map_or(format!("{id}.md"), |it| it.page.clone()),
+            page: known.map_or(format!("{id}.md"), |known| known.page.clone()),
             // A source that has its pages section by section keeps them, and they are kept true.
-            is_whole: whole
-                && !citing
-                    .iter()
-                    .any(|it| it.is_section_page && !it.is_deprecated),
-            only_relists: answered.is_empty()
-                && source.hash.is_some()
-                && known.is_some_and(|it| it.hash == source.hash),
+            is_whole: whole && !citing.iter().any(is_current_section),
+            only_relists: answered.is_empty() && is_unchanged,
             known,
             citing,
             concepts,
         })
     }
 
+    /// Whether a page that cites it cites something else too.
+    pub fn shares_page(&self) -> bool {
+        self.citing.iter().any(|page| page.cites.len() > 1)
+    }
+
+    /// The sections that are to have pages of their own, each after its page.
+    fn sections(&self) -> impl Iterator<Item = (String, &Concept)> {
+        let has_page = |concept: &&Concept| concept.answered.is_none() && !self.is_whole;
+        let sections = self.concepts.iter().filter(has_page);
+        sections.map(|concept| (format!("{}.md", concept.id), concept))
+    }
+
     /// The pages that it is to have.
     pub fn pages(&self) -> impl Iterator<Item = String> {
-        let sections = self
-            .concepts
-            .iter()
-            .filter(|it| it.answered.is_none() && !self.is_whole);
-        sections
-            .map(|it| format!("{}.md", it.id))
-            .chain([self.page.clone()])
+        let of_sections = self.sections().map(|(page, _)| page);
+        of_sections.chain([self.page.clone()])
     }
 
     /// The pages that it may write on, in its own order, each with the sections that belong there.
     pub fn section_pages(&self) -> Vec<(String, Vec<&Concept>)> {
         let mut by_page = BTreeMap::<String, Vec<&Concept>>::new();
-        for concept in self
-            .concepts
-            .iter()
-            .filter(|it| it.answered.is_none() && !self.is_whole)
-        {
-            by_page
-                .entry(format!("{}.md", concept.id))
-                .or_default()
-                .push(concept);
+        for (page, concept) in self.sections() {
+            by_page.entry(page).or_default().push(concept);
         }
-        self.citing
-            .iter()
-            .for_each(|it| _ = by_page.entry(it.file.clone()).or_default());
+        for page in &self.citing {
+            by_page.entry(page.file.clone()).or_default();
+        }
         let mut pages = Vec::from_iter(by_page);
-        pages.sort_by_key(|(_, concepts)| concepts.first().map(|it| it.part));
+        pages.sort_by_key(|(_, concepts)| concepts.first().map(|first| first.part));
         pages
     }
+}
+
+/// Fails unless these are all the records of one version of a source, and each names a page that may be written.
+fn ensure_complete(concepts: &[Concept], source: &About, answered: &[Answered]) -> Result<()> {
+    ensure!(
+        concepts.iter().all(|concept| concept.source == *source),
+        "it arrived in two versions; run okf-chunk again"
+    );
+    let arrived = concepts.len() - 1;
+    let counts = answered.iter().map(|chunk| chunk.concepts);
+    let expected = counts.fold(0, usize::saturating_add);
+    ensure!(
+        arrived == expected,
+        "not done: only {arrived} of its {expected} sections arrived; the next ingest takes it up"
+    );
+    for Concept { id, .. } in concepts {
+        let is_hidden = id.split('/').any(|part| part.starts_with('.'));
+        let is_plain = paths::is_concept(&format!("{id}.md")) && !is_hidden;
+        ensure!(is_plain, "`{id}` cannot be the id of a page");
+    }
+    Ok(())
 }

@@ -11,13 +11,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Page, Root, Roots, files};
 use okf_edit::{Change, EditOptions, Editor, Plan};
+use okf_outline::Repository;
 use okf_stream::input::Lines;
 use okf_stream::{Exit, parallel, trouble};
 use okf_text::{paths, text};
 
 use crate::catalogue::{Catalogue, Entry};
 use crate::recorded::Recorded;
-use crate::records::{self, Chunk, Concept, Format};
+use crate::records::{self, About, Chunk, Concept, Format};
 use crate::reference::{self, Contents, Recorder};
 use crate::source::convert::Converters;
 use crate::source::{Document, Skipped};
@@ -28,23 +29,9 @@ use section_page::SectionPage;
 /// Drains its input, and makes a change for each source. With `whole` a source becomes one page, and its chunks will do
 /// as input, which are then grounded here.
 pub fn run(lines: Lines, roots: &mut Roots, options: &EditOptions, whole: bool) -> Result<Exit> {
-    let mut by_root = BTreeMap::<String, (Vec<Chunk>, Vec<Concept>)>::new();
-    for (origin, record) in lines.records() {
-        let (chunks, concepts) = by_root
-            .entry(record.text("root").unwrap_or_default())
-            .or_default();
-        let read = match whole && record.text("kind").as_deref() == Some("chunk") {
-            true => records::read(&record, "chunk").map(|it| chunks.push(it)),
-            false => records::read(&record, "concept").map(|it| concepts.push(it)),
-        };
-        read.with_context(|| origin.to_string())
-            .unwrap_or_else(trouble);
-    }
-    by_root.retain(|_, (chunks, concepts)| !chunks.is_empty() || !concepts.is_empty());
-    let wikis: Vec<Arc<Root>> = by_root
-        .keys()
-        .map(|it| roots.named(Some(it)))
-        .collect::<Result<_>>()?;
+    let by_root = read_by_root(lines, whole);
+    let wikis = by_root.keys().map(|root| roots.named(Some(root)));
+    let wikis: Vec<Arc<Root>> = wikis.collect::<Result<_>>()?;
     let editor = Editor::begin(options, "ingest", wikis.clone())?;
     let mut all = Vec::new();
     for (root, (chunks, mut concepts)) in wikis.iter().zip(by_root.into_values()) {
@@ -57,6 +44,24 @@ pub fn run(lines: Lines, roots: &mut Roots, options: &EditOptions, whole: bool) 
     editor.finish(all)
 }
 
+/// The chunks and the concepts of each wiki. A record that is neither is trouble.
+fn read_by_root(lines: Lines, takes_chunks: bool) -> BTreeMap<String, (Vec<Chunk>, Vec<Concept>)> {
+    let mut by_root = BTreeMap::<String, (Vec<Chunk>, Vec<Concept>)>::new();
+    for (origin, record) in lines.records() {
+        let root = record.text("root").unwrap_or_default();
+        let (chunks, concepts) = by_root.entry(root).or_default();
+        let read = match takes_chunks && record.text("kind").as_deref() == Some("chunk") {
+            true => records::read(&record, "chunk").map(|chunk| chunks.push(chunk)),
+            false => records::read(&record, "concept").map(|concept| concepts.push(concept)),
+        };
+        read.with_context(|| origin.to_string())
+            .unwrap_or_else(trouble);
+    }
+    by_root.retain(|_, (chunks, concepts)| !chunks.is_empty() || !concepts.is_empty());
+    by_root
+}
+
+/// The changes to one wiki: those for its sources, for the overview, and for the links between modules.
 fn changes(
     editor: &Editor,
     root: &Arc<Root>,
@@ -64,18 +69,10 @@ fn changes(
     arrivals: &[Arrival],
 ) -> Result<Vec<Change>> {
     let mut pages = catalogue.source_pages();
-    pages.extend(
-        arrivals
-            .iter()
-            .map(|it| (it.source.file.clone(), it.page.clone())),
-    );
-    let modules = || {
-        arrivals
-            .iter()
-            .filter(|it| it.source.format == Format::Code)
-    };
-    let imported = catalogue.imports().filter(|_| modules().next().is_some());
-    let code = module::outlines(root, modules().map(|it| &it.source.file).chain(imported));
+    for arrival in arrivals {
+        pages.insert(arrival.source.file.clone(), arrival.page.clone());
+    }
+    let code = outlines(root, catalogue, arrivals);
     let drafter = Drafter {
         root,
         converters: Converters::downstream()?,
@@ -85,31 +82,39 @@ fn changes(
             stamp: &editor.stamp,
         },
     };
-    // Two changes cannot both replace one file, so the sources that may write on one page share a change.
-    let (shared, alone): (Vec<_>, Vec<_>) = arrivals
-        .iter()
-        .partition(|it| it.citing.iter().any(|page| page.cites.len() > 1));
-    let groups = alone
-        .chunks(1)
-        .chain(shared.chunks(shared.len().max(1)))
-        .enumerate()
-        .collect();
-    let mut visible = std::fs::read_dir(&root.dir).into_iter().flatten().flatten();
-    let is_new_wiki = visible.all(|it| it.file_name().to_string_lossy().starts_with('.'));
-    let drafted = parallel::map(groups, |(at, group)| {
-        drafter
-            .change(group, is_new_wiki && at == 0)
-            .map_err(trouble)
-    });
-    let (mut changes, entries): (Vec<_>, Vec<_>) = drafted.into_iter().flatten().unzip();
-    changes.push(overview::change(
-        root,
-        catalogue,
-        entries.into_iter().flatten().collect(),
-        &editor.stamp,
-    )?);
+    let (mut changes, drafted) = drafter.change_each(arrivals);
+
+    changes.push(overview::change(root, catalogue, drafted, &editor.stamp)?);
     changes.push(drafter.relink_modules(arrivals)?);
     Ok(changes.into_iter().flatten().collect())
+}
+
+/// The outlines of the code that has arrived and, if there is any, of the code that was imported before.
+fn outlines(root: &Root, catalogue: &Catalogue, arrivals: &[Arrival]) -> Repository {
+    let sources = arrivals.iter().map(|arrival| &arrival.source);
+    let modules = sources.filter(|source| source.format == Format::Code);
+    let has_modules = modules.clone().next().is_some();
+    let imported = catalogue.imports().filter(|_| has_modules);
+    module::outlines(root, modules.map(|source| &source.file).chain(imported))
+}
+
+/// Whether a wiki has nothing in it yet but hidden files.
+fn is_new_wiki(root: &Root) -> bool {
+    let mut entries = std::fs::read_dir(&root.dir).into_iter().flatten().flatten();
+    entries.all(|entry| entry.file_name().to_string_lossy().starts_with('.'))
+}
+
+/// What a change does, by the sources that it is for.
+fn summary(sources: &[&About]) -> String {
+    match sources {
+        [] => String::new(),
+        [only] if only.hash.is_none() => format!("withdraw {}", only.file),
+        [only] => format!("ingest {}", only.file),
+        [first, others @ ..] => {
+            let others = text::count(others.len(), "other source");
+            format!("ingest {} and {others}", paths::name(&first.file))
+        }
+    }
 }
 
 struct Drafter<'a> {
@@ -119,18 +124,27 @@ struct Drafter<'a> {
 }
 
 impl Drafter<'_> {
+    /// The changes for all sources, and the pages that draw on them. A change that cannot be made is trouble.
+    fn change_each(&self, arrivals: &[Arrival]) -> (Vec<Option<Change>>, Vec<Entry>) {
+        // Two changes cannot both replace one file, so the sources that may write on one page share a change.
+        let (shared, alone): (Vec<_>, Vec<_>) = arrivals.iter().partition(|it| it.shares_page());
+        let groups = alone.chunks(1).chain(shared.chunks(shared.len().max(1)));
+        let is_new = is_new_wiki(self.root);
+        let change = |(at, group)| self.change(group, is_new && at == 0).map_err(trouble);
+        let drafted = parallel::map(groups.enumerate().collect(), change);
+        let (changes, entries): (Vec<_>, Vec<_>) = drafted.into_iter().flatten().unzip();
+        (changes, entries.into_iter().flatten().collect())
+    }
+
     /// The change for some sources, and the pages that draw on them as it leaves those.
     fn change(&self, group: &[&Arrival], marks_root: bool) -> Result<(Option<Change>, Vec<Entry>)> {
-        let (mut plan, mut entries) = (Plan::new(self.root), Vec::new());
-        let mut done = Vec::new();
+        let mut plan = Plan::new(self.root);
+        let (mut entries, mut done) = (Vec::new(), Vec::new());
         for arrival in group {
             let shown = self.root.show_path(&arrival.source.found().path(self.root));
             // A source that cannot be opened holds up no other, since nothing has been planned for it yet.
-            if let Ok(opened) = self
-                .open(arrival)
-                .with_context(|| shown.clone())
-                .map_err(trouble)
-            {
+            let opened = self.open(arrival).with_context(|| shown.clone());
+            if let Ok(opened) = opened.map_err(trouble) {
                 entries.extend(self.plan(arrival, opened, &mut plan).context(shown)?);
                 done.push(&arrival.source);
             }
@@ -138,17 +152,7 @@ impl Drafter<'_> {
         if marks_root && !done.is_empty() {
             plan.write(okf_bundle::config::FILE, "root: true\n".into())?;
         }
-        let summary = match done[..] {
-            [] => String::new(),
-            [only] if only.hash.is_none() => format!("withdraw {}", only.file),
-            [only] => format!("ingest {}", only.file),
-            [first, ..] => format!(
-                "ingest {} and {}",
-                paths::name(&first.file),
-                text::count(done.len() - 1, "other source")
-            ),
-        };
-        Ok((plan.into_change(summary), entries))
+        Ok((plan.into_change(summary(&done)), entries))
     }
 
     /// The source, whose lines are needed to pin the claims. None if it is gone, or has not changed.
@@ -185,69 +189,64 @@ impl Drafter<'_> {
             reference::relist(plan, known, arrival.citing.clone())?;
             return Ok(Vec::new());
         }
-        source
-            .iter()
-            .try_for_each(|it| migration::carry_claims(plan, it, arrival.known, &arrival.citing))?;
-        let old_resource = arrival.known.and_then(|it| it.resource.as_deref());
-        let resource = source.as_ref().map(|it| it.resource.file.as_str());
-        let mut entries = Vec::new();
-        for (file, concepts) in arrival.section_pages() {
-            let (recorder, source, file) = (&self.recorder, source.as_ref(), file.as_str());
-            // A source that has come to be converted is cited by its copy from now on.
-            let left = old_resource.filter(|old| Some(*old) != resource);
-            let before = left.map(|resource| SectionPage {
-                recorder,
-                file,
-                resource,
-                source: None,
-                concepts: Vec::new(),
-            });
-            let now = resource.map(|resource| SectionPage {
-                recorder,
-                file,
-                resource,
-                source,
-                concepts,
-            });
-            before
-                .iter()
-                .chain(&now)
-                .try_for_each(|it| it.renew(plan))
-                .with_context(|| self.root.show(file))?;
-            entries.extend(
-                plan.read(file)?
-                    .map(|text| Entry::read(file, &Page::parse(text))),
-            );
+        if let Some(source) = &source {
+            migration::carry_claims(plan, source, arrival.known, &arrival.citing)?;
         }
+        let entries = self.renew_section_pages(arrival, source.as_ref(), plan)?;
         let Some(source) = &source else {
-            self.recorder.withdraw(
-                plan,
-                &arrival.source.file,
-                arrival.known.context("it has no page")?,
-            )?;
+            let known = arrival.known.context("it has no page")?;
+            self.recorder.withdraw(plan, &arrival.source.file, known)?;
             return Ok(entries);
         };
-        let holds_text = arrival.is_whole || arrival.known.is_some_and(|it| it.is_import);
+        let holds_text = arrival.is_whole || arrival.known.is_some_and(|known| known.is_import);
+        let cites_it = |entry: &&Entry| entry.cites.contains(&source.resource.file);
         let contents = Contents {
             is_done: true,
-            citing: entries
-                .iter()
-                .filter(|it| it.cites.contains(&source.resource.file))
-                .collect(),
+            citing: entries.iter().filter(cites_it).collect(),
             sections: holds_text.then(|| arrival.concepts.iter().map(|it| &it.section).collect()),
         };
         self.recorder.write(plan, source, contents)?;
         Ok(entries)
     }
 
+    /// Plans each page that a source may write on, and gives those as they will be.
+    fn renew_section_pages(
+        &self,
+        arrival: &Arrival,
+        source: Option<&Recorded>,
+        plan: &mut Plan,
+    ) -> Result<Vec<Entry>> {
+        let old_resource = arrival.known.and_then(|known| known.resource.as_deref());
+        let resource = source.map(|source| source.resource.file.as_str());
+        // A source that has come to be converted is cited by its copy from now on.
+        let left = old_resource.filter(|old| Some(*old) != resource);
+        let mut entries = Vec::new();
+        for (file, concepts) in arrival.section_pages() {
+            let page = |resource, source, concepts| SectionPage {
+                recorder: &self.recorder,
+                file: &file,
+                resource,
+                source,
+                concepts,
+            };
+            let before = left.map(|resource| page(resource, None, Vec::new()));
+            let now = resource.map(|resource| page(resource, source, concepts));
+            for page in before.iter().chain(&now) {
+                page.renew(plan).with_context(|| self.root.show(&file))?;
+            }
+            let renewed = plan.read(&file)?.map(Page::parse);
+            entries.extend(renewed.map(|page| Entry::read(&file, &page)));
+        }
+        Ok(entries)
+    }
+
     /// A module that has not changed may have gained or lost a user.
     fn relink_modules(&self, arrivals: &[Arrival]) -> Result<Option<Change>> {
-        let (mut plan, Recorder { pages, code, stamp }) = (Plan::new(self.root), &self.recorder);
+        let Recorder { pages, code, stamp } = self.recorder;
+        let mut plan = Plan::new(self.root);
         let arrived: BTreeSet<&String> = arrivals.iter().map(|it| &it.source.file).collect();
-        let others = code
-            .files
-            .iter()
-            .filter(|it| it.has_grammar && !arrived.contains(&it.path));
+        let modules = code.files.iter().filter(|file| file.has_grammar);
+        let others = modules.filter(|file| !arrived.contains(&file.path));
         for (file, page) in others.filter_map(|it| Some((&it.path, pages.get(&it.path)?))) {
             let old = plan.page(page)?.text;
             let text = module::with_neighbours(&old, file, code, pages)?;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use okf_bundle::{Page, Root};
-use okf_edit::{Change, Plan, Stamp, front, region};
+use okf_edit::{Change, Plan, Stamp, region};
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
 
 use crate::catalogue::{Catalogue, Entry, LISTING};
+use crate::layout::blank_page;
 
 const OVERVIEW: &str = "overview.md";
 
@@ -24,29 +25,13 @@ pub fn change(
     if !drafted.iter().any(is_module) {
         return Ok(None);
     }
-    let now: BTreeMap<&String, &Entry> = catalogue
-        .entries
-        .iter()
-        .chain(&drafted)
-        .map(|it| (&it.file, it))
-        .collect();
-    let listing = listing(
-        now.into_values()
-            .filter(|it| is_module(it) && !it.is_deprecated)
-            .collect(),
-    );
-    let (mut plan, title) = (Plan::new(root), "Overview of the code");
-    let fields = [
-        ("type", "Overview"),
-        ("title", title),
-        ("description", "Every module, by folder."),
-    ];
-    let blank = || {
-        front::render::page(
-            fields.map(|(key, it)| (key, it.into())),
-            &(escape::heading(1, title) + "\n"),
-        )
-    };
+    let entries = catalogue.entries.iter().chain(&drafted);
+    let mut now: BTreeMap<&String, &Entry> = entries.map(|entry| (&entry.file, entry)).collect();
+    now.retain(|_, entry| is_module(entry) && !entry.is_deprecated);
+    let listing = listing(now.into_values().collect());
+    let title = "Overview of the code";
+    let blank = || blank_page("Overview", title, "Every module, by folder.");
+    let mut plan = Plan::new(root);
     let old = plan.read(OVERVIEW)?;
     let page = Page::parse(old.clone().unwrap_or_else(blank));
     let text = region::fill(&page, LISTING, &listing).with_context(|| root.show(OVERVIEW))?;
@@ -60,15 +45,11 @@ fn listing(mut modules: Vec<&Entry>) -> String {
     modules.sort_by_key(|entry| (paths::folder(&entry.title), &entry.title));
     let mut listing = String::new();
     for folder in modules.chunk_by(|a, b| paths::folder(&a.title) == paths::folder(&b.title)) {
-        listing += &format!(
-            "{}\n\n",
-            escape::heading(
-                2,
-                Some(paths::folder(&folder[0].title))
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or("Top folder")
-            )
-        );
+        let name = match paths::folder(&folder[0].title) {
+            "" => "Top folder",
+            name => name,
+        };
+        listing += &format!("{}\n\n", escape::heading(2, name));
         for entry in folder {
             let about = if entry.description == entry.title {
                 String::new()

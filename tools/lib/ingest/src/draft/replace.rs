@@ -3,6 +3,8 @@
 //! A block whose sentences stand in the page already is not touched, so a note that a person has put into it stays in
 //! its place. Any other is written anew, after the block before it.
 
+use std::collections::BTreeMap;
+
 use okf_bundle::{Page, Statement, links};
 use okf_edit::{prose, region};
 use okf_text::markdown::{self, Block, BlockKind};
@@ -20,18 +22,19 @@ struct Meaning {
 
 impl Meaning {
     fn of(page: &Page, sentence: &Statement) -> Meaning {
-        let hrefs = page
-            .body()
-            .links_in(sentence.span.clone())
-            .iter()
-            .map(|it| it.href.clone());
+        let within = page.body().links_in(sentence.span.clone());
+        let hrefs = within.iter().map(|link| link.href.clone());
+        let head = head_of(page, sentence.block);
         Meaning {
             words: sentence.text.clone(),
             place: (sentence.block.kind, sentence.block.depth),
-            table_head: head_of(page, sentence.block)
-                .map(|it| markdown::plain_text(&page.text[it.span.clone()])),
-            addresses: hrefs.filter(|it| links::has_scheme(it)).collect(),
+            table_head: head.map(|head| markdown::plain_text(&page.text[head.span.clone()])),
+            addresses: hrefs.filter(|href| links::has_scheme(href)).collect(),
         }
+    }
+
+    fn of_each(page: &Page, sentences: &[Statement]) -> Vec<Meaning> {
+        sentences.iter().map(|it| Meaning::of(page, it)).collect()
     }
 }
 
@@ -54,23 +57,22 @@ fn line_after(page: &Page, block: &Block) -> usize {
     text::whole_lines(&page.text, end..end).end
 }
 
-/// The page with `blocks` in place of the sentences whose keys are `owned`.
-pub fn replace(page: &Page, owned: &FxHashSet<String>, blocks: &[String]) -> String {
-    let is_owned = |it: &Statement| owned.contains(&text::statement_key(&it.text));
-    let old: Vec<Statement> = page.claimable().into_iter().filter(is_owned).collect();
-    let meanings: Vec<Meaning> = old.iter().map(|it| Meaning::of(page, it)).collect();
-    let (mut gone, mut passed) = (Vec::new(), 0);
-    // For each block that stands, the number of its sentences.
-    let mut standing = Vec::new();
-    for block in blocks.iter().map(|it| Page::plain(it.clone())) {
-        let wanted: Vec<Meaning> = block
-            .claimable()
-            .iter()
-            .map(|it| Meaning::of(&block, it))
-            .collect();
-        let found = meanings[passed..]
-            .windows(wanted.len().max(1))
-            .position(|it| it == wanted);
+/// How the import's sentences in a page compare with the blocks that are to take their place.
+struct Comparison<'a> {
+    /// For each block that stands, the number of its sentences.
+    standing: Vec<Option<usize>>,
+    /// The sentences that are in none of those.
+    gone: Vec<&'a Statement<'a>>,
+}
+
+fn compare<'a>(page: &Page, old: &'a [Statement], blocks: &[String]) -> Comparison<'a> {
+    let meanings = Meaning::of_each(page, old);
+    let (mut standing, mut gone) = (Vec::new(), Vec::new());
+    let mut passed = 0;
+    for block in blocks.iter().cloned().map(Page::plain) {
+        let wanted = Meaning::of_each(&block, &block.claimable());
+        let mut runs = meanings[passed..].windows(wanted.len().max(1));
+        let found = runs.position(|run| run == wanted);
         if let Some(skipped) = found {
             gone.extend(&old[passed..passed + skipped]);
             passed += skipped + wanted.len();
@@ -78,26 +80,34 @@ pub fn replace(page: &Page, owned: &FxHashSet<String>, blocks: &[String]) -> Str
         standing.push(found.map(|_| wanted.len()));
     }
     gone.extend(&old[passed..]);
-    let first = old
-        .first()
-        .map(|it| head_of(page, it.block).unwrap_or(it.block).span.start);
-    let top = first.map(|at| text::whole_lines(&page.text, at..at).start);
+    Comparison { standing, gone }
+}
+
+/// The start of the line on which a block starts, or the table that it is a row of.
+fn line_before(page: &Page, block: &Block) -> usize {
+    let start = head_of(page, block).unwrap_or(block).span.start;
+    text::whole_lines(&page.text, start..start).start
+}
+
+/// The page with `blocks` in place of the sentences whose keys are `owned`.
+pub fn replace(page: &Page, owned: &FxHashSet<String>, blocks: &[String]) -> String {
+    let is_owned = |it: &Statement| owned.contains(&text::statement_key(&it.text));
+    let old: Vec<Statement> = page.claimable().into_iter().filter(is_owned).collect();
+    let Comparison { standing, gone } = compare(page, &old, blocks);
+    let top = old.first().map(|first| line_before(page, first.block));
 
     let page = Page::parse(text::splice(&page.text, prose::removals(page, &gone)));
     let mut kept = page.claimable().into_iter().filter(is_owned);
     let mut at = top.unwrap_or_else(|| region::end_of_prose(&page, 0..page.text.len()));
-    let mut added = std::collections::BTreeMap::<usize, Vec<&str>>::new();
+    let mut added = BTreeMap::<usize, Vec<&str>>::new();
     for (block, standing) in blocks.iter().zip(standing) {
-        match standing {
-            Some(count) => {
-                at = kept
-                    .nth(count - 1)
-                    .map_or(at, |last| line_after(&page, last.block))
-            }
-            None => added
-                .entry(page.text.floor_char_boundary(at))
-                .or_default()
-                .push(block),
+        let Some(count) = standing else {
+            let place = page.text.floor_char_boundary(at);
+            added.entry(place).or_default().push(block);
+            continue;
+        };
+        if let Some(last) = kept.nth(count - 1) {
+            at = line_after(&page, last.block);
         }
     }
     let insert = |text: String, (at, blocks): (usize, Vec<&str>)| {

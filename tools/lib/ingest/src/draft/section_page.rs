@@ -1,9 +1,10 @@
 //! The page of one section, brought in line with what its source says now.
 
 use anyhow::Result;
-use okf_bundle::{Author, Citation, Claim, Claims, Page, Placement};
+use okf_bundle::sources::SECTION;
+use okf_bundle::{Author, Citation, Claim, Claims, Page};
 use okf_edit::{Plan, cite, front, region};
-use okf_text::markdown::escape;
+use okf_text::markdown::{BlockKind, escape};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,9 +13,8 @@ use super::replace::replace;
 use crate::import;
 use crate::layout::{self, Laid};
 use crate::recorded::Recorded;
-use crate::records::{Concept, Format};
+use crate::records::{Concept, Format, Sentence};
 use crate::reference::Recorder;
-use okf_bundle::sources::SECTION;
 
 /// The region that says why a page is deprecated.
 const WITHDRAWN: &str = "okf:withdrawn";
@@ -37,72 +37,61 @@ impl SectionPage<'_> {
     /// Plans the page and its claims. One that has no sentence of the import's is left alone.
     pub fn renew(&self, plan: &mut Plan) -> Result<()> {
         let old = plan.read(self.file)?.map(Page::parse);
-        let Some(text) = old
-            .as_ref()
-            .map(|it| it.text.clone())
-            .or_else(|| self.blank())
-        else {
+        let old_text = old.as_ref().map(|page| page.text.clone());
+        let Some(mut text) = old_text.or_else(|| self.blank()) else {
             return Ok(());
         };
-        plan.write(
-            self.file,
-            if self.concepts.is_empty() {
-                text
-            } else {
-                current_again(text)?
-            },
-        )?;
+        if !self.concepts.is_empty() {
+            text = current_again(text)?;
+        }
+        plan.write(self.file, text)?;
         let (page, mut claims) = (plan.page(self.file)?, plan.claims(self.file)?);
         let takes_more = page.is_drafted() && !self.concepts.is_empty();
         if !takes_more && !claims.all.iter().any(|it| self.has_written(it)) {
             return Ok(());
         }
-        let was_described = page
-            .description()
-            .is_none_or(|it| Some(it) == description(&page, &claims).as_deref());
-        self.hand_over_reworded(&page, &mut claims);
-        let (text, label) = cite::ensure_source(
-            &page.text,
-            self.resource,
-            self.source.map(|it| &*it.document.title),
-        )?;
-        let text = self.rewritten(&Page::parse(text), &label, &mut claims);
-        let mut page = Page::parse(self.with_source_settled(text, label, &claims)?);
-        if let Some(description) =
-            description(&page, &claims).filter(|_| was_described || old.is_none())
-        {
-            page = Page::parse(front::set(&page.text, "description", description.as_str())?);
-        }
+        let page = self.renewed(&page, &mut claims, old.is_none())?;
         let is_same = old.is_some_and(|old| old.body_text() == page.body_text());
-        plan.write(
-            self.file,
-            if is_same {
-                page.text
-            } else {
-                self.recorder.stamp.generated(&page.text)?
-            },
-        )?;
+        let text = if is_same {
+            page.text
+        } else {
+            self.recorder.stamp.generated(&page.text)?
+        };
+        plan.write(self.file, text)?;
         plan.save_claims(&claims)
     }
 
+    /// The page with its sentences, its source and, unless a person wrote that, its description brought up to date.
+    fn renewed(&self, page: &Page, claims: &mut Claims, is_new: bool) -> Result<Page> {
+        let is_derived = |said: &str| Some(said) == description(page, claims).as_deref();
+        let was_described = page.description().is_none_or(is_derived);
+        self.hand_over_reworded(page, claims);
+        let title = self.source.map(|source| &*source.document.title);
+        let (text, label) = cite::ensure_source(&page.text, self.resource, title)?;
+        let text = self.rewritten(&Page::parse(text), &label, claims);
+        let page = Page::parse(self.with_source_settled(text, label, claims)?);
+        match description(&page, claims).filter(|_| was_described || is_new) {
+            Some(said) => front::set(&page.text, "description", said.as_str()).map(Page::parse),
+            None => Ok(page),
+        }
+    }
+
     fn blank(&self) -> Option<String> {
-        let Concept {
-            title,
-            concept_type,
-            section,
-            ..
-        } = self.concepts.first()?;
+        let concept = self.concepts.first()?;
         let fields = [
-            ("type", concept_type.as_str().into()),
-            ("title", title.as_str().into()),
-            ("description", title.as_str().into()),
+            ("type", concept.concept_type.as_str().into()),
+            ("title", concept.title.as_str().into()),
+            ("description", concept.title.as_str().into()),
             ("drafted", Node::plain("true")),
-            (SECTION, section.key.as_str().into()),
+            (SECTION, concept.section.key.as_str().into()),
         ];
-        Some(front::render::page(
-            fields,
-            &(escape::heading(1, title) + "\n"),
-        ))
+        let body = escape::heading(1, &concept.title) + "\n";
+        Some(front::render::page(fields, &body))
+    }
+
+    /// Whether the source still has the lines of a citation, unchanged.
+    fn still_has(&self, citation: &Citation) -> bool {
+        self.source.is_some_and(|it| it.find(citation).is_some())
     }
 
     fn is_own(&self, citation: &Citation) -> bool {
@@ -115,9 +104,7 @@ impl SectionPage<'_> {
 
     /// A sentence that a person has reworded is theirs. If its lines have changed, it takes them over, and so is stale.
     fn hand_over_reworded(&self, page: &Page, claims: &mut Claims) {
-        let has_changed = |it: &Citation| {
-            self.is_own(it) && self.source.and_then(|source| source.find(it)).is_none()
-        };
+        let has_changed = |citation: &Citation| self.is_own(citation) && !self.still_has(citation);
         let detached = okf_evidence::detached(page, &claims.all).into_iter();
         let outdated =
             detached.filter(|it| self.has_written(it) && it.citations.iter().any(has_changed));
@@ -132,54 +119,47 @@ impl SectionPage<'_> {
         }
     }
 
+    /// Takes this source's citations from the import's claims. Gives the keys of those that are left with none.
+    fn uncite(&self, page: &Page, claims: &mut Claims) -> FxHashSet<String> {
+        // A page that is not the import's keeps what an older one put there, for as long as that is true.
+        let stays = |citation: &Citation| {
+            !page.is_drafted() && self.concepts.is_empty() && self.still_has(citation)
+        };
+        let mut uncited = FxHashSet::default();
+        for claim in claims.all.iter_mut().filter(|it| self.has_written(it)) {
+            claim.citations.retain(|it| !self.is_own(it) || stays(it));
+            uncited.extend(claim.citations.is_empty().then(|| claim.key()));
+        }
+        uncited
+    }
+
     /// The page with what the source says now in place of what it said, and `claims` likewise.
     fn rewritten(&self, page: &Page, label: &str, claims: &mut Claims) -> String {
-        let standing: FxHashSet<String> = page
-            .claimable()
-            .iter()
-            .map(|it| text::statement_key(&it.text))
-            .collect();
-        let (mut owned, mut places) = (FxHashSet::default(), FxHashMap::default());
-        for (at, claim) in claims.all.iter_mut().enumerate() {
-            if self.has_written(claim) {
-                // A page that is not the import's keeps what an older one put there, for as long as that is true.
-                let stays = |it: &Citation| {
-                    !page.is_drafted()
-                        && self.concepts.is_empty()
-                        && self.source.and_then(|source| source.find(it)).is_some()
-                };
-                claim.citations.retain(|it| !self.is_own(it) || stays(it));
-                owned.extend(claim.citations.is_empty().then(|| claim.key()));
-            }
-            places.insert(claim.key(), at);
-        }
-        let known = claims.all.len();
+        let claimable = page.claimable().into_iter();
+        let standing: FxHashSet<_> = claimable.map(|it| text::statement_key(&it.text)).collect();
+        let owned = self.uncite(page, claims);
+        let claims = &mut claims.all;
+        let mut places: FxHashMap<String, usize> = claims.iter().map(Claim::key).zip(0..).collect();
+        let known = claims.len();
         let mut written = Vec::new();
         for (sentence, citation) in self.sentences(label) {
             let mut is_withheld = false;
             for statement in sentence.statements() {
                 let key = text::statement_key(&statement);
-                let at = *places.entry(key.clone()).or_insert(claims.all.len());
-                if at == claims.all.len() {
-                    claims.all.push(Claim::new(
-                        self.file,
-                        &statement,
-                        Author::Import,
-                        Placement::Sentence,
-                    ));
+                let at = *places.entry(key.clone()).or_insert(claims.len());
+                if at == claims.len() {
+                    claims.push(import::claim(self.file, &statement));
                 }
                 // What a person has removed is not written again, and neither is what someone else has said already.
                 is_withheld |= at < known && !(owned.contains(&key) && standing.contains(&key));
-                if claims.all[at].author == Author::Import {
-                    claims.all[at].statement = statement;
-                    claims.all[at].cite(citation.clone());
+                if claims[at].author == Author::Import {
+                    claims[at].statement = statement;
+                    claims[at].cite(citation.clone());
                 }
             }
             written.extend((!is_withheld).then_some(sentence));
         }
-        claims
-            .all
-            .retain(|it| it.author != Author::Import || !it.citations.is_empty());
+        claims.retain(|claim| claim.author != Author::Import || !claim.citations.is_empty());
         replace(page, &owned, &layout::blocks(&written))
     }
 
@@ -189,14 +169,7 @@ impl SectionPage<'_> {
             return Vec::new();
         };
         let (links, document) = (self.recorder.links(source, self.file), &source.document);
-        let as_listing = (document.format == Format::Data && !self.concepts.is_empty())
-            .then(|| crate::records::Sentence::listing(&document.text, document.found.location()));
-        let sentences = self
-            .concepts
-            .iter()
-            .flat_map(|it| &it.section.claims)
-            .filter(|_| as_listing.is_none());
-        let cite = |sentence| {
+        let cite = |sentence: &Sentence| {
             let mut laid = Laid::of(sentence, &links);
             let citation = source
                 .pin(laid.lines)
@@ -204,29 +177,28 @@ impl SectionPage<'_> {
             laid.mark(label);
             Some((laid, citation))
         };
-        sentences.chain(&as_listing).filter_map(cite).collect()
+        if document.format == Format::Data && !self.concepts.is_empty() {
+            let listing = Sentence::listing(&document.text, document.found.location());
+            return Vec::from_iter(cite(&listing));
+        }
+        let sentences = self.concepts.iter().flat_map(|it| &it.section.claims);
+        sentences.filter_map(cite).collect()
     }
 
     /// The page with a footnote to the source, or else with no trace of it. One with no source left is deprecated.
     fn with_source_settled(&self, text: String, label: String, claims: &Claims) -> Result<String> {
         let is_cited = claims.all.iter().any(|claim| claim.cites(self.resource));
         if let Some(source) = self.source.filter(|_| is_cited) {
-            let link = escape::link(
-                &source.document.title,
-                paths::folder(self.file),
-                &source.page,
-            );
+            let folder = paths::folder(self.file);
+            let link = escape::link(&source.document.title, folder, &source.page);
             return Ok(cite::ensure_footnote(text, &label, &link));
         }
         let page = Page::parse(cite::drop_unused(text, &[label], &claims.all)?);
         if !page.is_drafted() || page.is_deprecated() || page.sources().next().is_some() {
             return Ok(page.text);
         }
-        let text = region::fill(
-            &page,
-            WITHDRAWN,
-            "No source says anything about this any more.",
-        )?;
+        let why = "No source says anything about this any more.";
+        let text = region::fill(&page, WITHDRAWN, why)?;
         let text = front::set(&text, "description", page.title(self.file))?;
         front::set(&text, "status", "deprecated")
     }
@@ -238,8 +210,7 @@ fn description(page: &Page, claims: &Claims) -> Option<String> {
     let imported: FxHashSet<String> = imported.map(Claim::key).collect();
     let mut ours = page.statements();
     ours.retain(|it| {
-        it.block.kind != okf_text::markdown::BlockKind::TableRow
-            && imported.contains(&text::statement_key(&it.text))
+        it.block.kind != BlockKind::TableRow && imported.contains(&text::statement_key(&it.text))
     });
     let is_sentence = |text: &str| text.split(' ').nth(2).is_some() && text.ends_with(['.', '。']);
     let best = ours.iter().take(5).find(|it| is_sentence(&it.text));

@@ -11,7 +11,7 @@ use okf_bundle::{Root, Roots};
 use okf_outline::Repository;
 use okf_stream::input::Lines;
 use okf_stream::{Output, parallel, trouble};
-use okf_text::paths;
+use okf_text::{limits, paths};
 
 use crate::catalogue::Catalogue;
 use crate::records::{self, Answered, Chunk, Concept, Format, Section};
@@ -29,9 +29,9 @@ pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
     }
     for (root, chunks) in by_root {
         let root = roots.named(Some(&root))?;
-        concepts(&root, &Catalogue::read(&root)?, chunks)
-            .iter()
-            .for_each(|it| output.print(it));
+        for concept in concepts(&root, &Catalogue::read(&root)?, chunks) {
+            output.print(&concept);
+        }
     }
     Ok(())
 }
@@ -44,45 +44,35 @@ pub(crate) fn concepts(root: &Root, catalogue: &Catalogue, mut chunks: Vec<Chunk
     let code = crate::module::outlines(root, of_code.map(|it| &it.source.file));
     let by_source: Vec<&[Chunk]> = chunks.chunk_by(|a, b| a.source == b.source).collect();
     let read = |chunks| Some((chunks, sections_in(chunks, &code).map_err(trouble).ok()?));
-    let sources: Vec<(&[Chunk], Vec<Section>)> = parallel::map(by_source, read)
-        .into_iter()
-        .flatten()
-        .collect();
-    let mut namer = Namer::new(
-        root,
-        catalogue,
-        sources
-            .iter()
-            .map(|(chunks, all)| (&chunks[0].source, &all[..])),
-    );
+    let read = parallel::map(by_source, read);
+    let sources: Vec<(&[Chunk], Vec<Section>)> = read.into_iter().flatten().collect();
+    let coming = sources
+        .iter()
+        .map(|(chunks, sections)| (&chunks[0].source, &sections[..]));
+    let mut namer = Namer::new(root, catalogue, coming);
     let of_source = |(chunks, sections)| concepts_of(root, chunks, sections, &mut namer);
     sources.into_iter().flat_map(of_source).collect()
 }
 
 /// A table or a code block may run through several chunks, so these are read as one text again.
 fn sections_in(chunks: &[Chunk], code: &Repository) -> Result<Vec<Section>> {
-    let Chunk {
-        source,
-        path,
-        count,
-        ..
-    } = chunks.first().context("no chunk")?;
+    let first = chunks.first().context("no chunk")?;
+    let (path, count) = (&first.path, first.count);
     let arrived = chunks.iter().filter(|it| it.index > 0).count();
     ensure!(
-        arrived == *count,
+        arrived == count,
         "{path}: not done: only {arrived} of its {count} chunks arrived; the next ingest takes it up"
     );
     let (mut text, mut line) = (String::new(), 1);
     for chunk in chunks {
         // The blank lines between two chunks belong to neither.
         let gap = chunk.lines.0.saturating_sub(line);
-        okf_text::limits::PAGE
-            .check(text.len().saturating_add(gap))
-            .with_context(|| path.clone())?;
+        let size = text.len().saturating_add(gap);
+        limits::PAGE.check(size).with_context(|| path.clone())?;
         text.extend(["\n".repeat(gap).as_str(), &chunk.text]);
         line += gap + chunk.text.matches('\n').count();
     }
-    Ok(sections(&text, source, code))
+    Ok(sections(&text, &first.source, code))
 }
 
 fn concepts_of(
@@ -103,24 +93,13 @@ fn concepts_of(
         section,
         answered: None,
     };
-    let last_headings = sections
-        .pop_if(|it| it.claims.is_empty())
-        .unwrap_or_default();
-    let answer = |chunk: &Chunk| Answered {
-        index: chunk.index,
-        concepts: 0,
-    };
-    let mut answered: Vec<Answered> = chunks
-        .iter()
-        .filter(|it| it.index > 0)
-        .map(answer)
-        .collect();
+    let last_headings = sections.pop_if(|section| section.claims.is_empty());
+    let indexes = chunks.iter().map(|it| it.index).filter(|index| *index > 0);
+    let answer = |index| Answered { index, concepts: 0 };
+    let mut answered: Vec<Answered> = indexes.map(answer).collect();
+    let pages = namer.section_pages(source, &sections);
     let mut concepts = Vec::new();
-    for (page, section) in namer
-        .section_pages(source, &sections)
-        .into_iter()
-        .zip(sections)
-    {
+    for (page, section) in pages.into_iter().zip(sections) {
         let at = chunks.partition_point(|it| it.lines.1 < section.lines.0);
         let part = answered.get_mut(at).map(|chunk| {
             chunk.concepts += 1;
@@ -128,10 +107,9 @@ fn concepts_of(
         });
         concepts.push(concept(page, section, part));
     }
-    let closing = concept(namer.source_page(source), last_headings, None);
-    concepts.push(Concept {
-        answered: Some(answered),
-        ..closing
-    });
+    let page = namer.source_page(source);
+    let mut closing = concept(page, last_headings.unwrap_or_default(), None);
+    closing.answered = Some(answered);
+    concepts.push(closing);
     concepts
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, Entry, NewFiles};
 use crate::records::{About, Format, Section};
-use crate::source::name_in_words;
+use crate::source::{name_in_words, path_as_title};
 
 /// A longer title of a source is no help in the title of a page, and its file's name is taken instead.
 const LONGEST_QUALIFIER: usize = 40;
@@ -18,6 +18,16 @@ pub struct Named {
     pub file: String,
     pub title: String,
     pub concept_type: String,
+}
+
+impl Named {
+    fn of(entry: &Entry) -> Named {
+        Named {
+            file: entry.file.clone(),
+            title: entry.title.clone(),
+            concept_type: entry.concept_type.clone(),
+        }
+    }
 }
 
 /// Names the pages of one run.
@@ -44,22 +54,20 @@ impl<'a> Namer<'a> {
         let mut wanted = FxHashMap::default();
         for (source, sections) in coming {
             for section in sections.iter().filter(|it| !it.claims.is_empty()) {
-                *wanted
-                    .entry(text::name_key(&title(source, section, None)))
-                    .or_default() += 1;
+                let key = text::name_key(&title(source, section, None));
+                *wanted.entry(key).or_default() += 1;
             }
         }
         let entries = || catalogue.entries.iter();
+        let by_section = entries().filter_map(|entry| Some((entry.section.as_deref()?, entry)));
+        let is_vacant =
+            |it: &&Entry| it.is_section_page && it.cites.is_empty() && it.section.is_none();
         Namer {
             root,
             catalogue,
             files: catalogue.new_files(),
-            by_section: entries()
-                .filter_map(|it| Some((it.section.as_deref()?, it)))
-                .collect(),
-            vacant: entries()
-                .filter(|it| it.is_section_page && it.cites.is_empty() && it.section.is_none())
-                .collect(),
+            by_section: by_section.collect(),
+            vacant: entries().filter(is_vacant).collect(),
             taken: entries().flat_map(Entry::name_keys).collect(),
             wanted,
         }
@@ -67,10 +75,9 @@ impl<'a> Namer<'a> {
 
     /// The page that records a source.
     pub fn source_page(&mut self, source: &About) -> Named {
+        let catalogue = self.catalogue;
         Named {
-            file: self
-                .catalogue
-                .reference_page(self.root, source, &mut self.files),
+            file: catalogue.reference_page(self.root, source, &mut self.files),
             title: source.title.clone(),
             concept_type: "Source".into(),
         }
@@ -78,45 +85,34 @@ impl<'a> Namer<'a> {
 
     /// The page of each section of a source.
     pub fn section_pages(&mut self, source: &About, sections: &[Section]) -> Vec<Named> {
-        let known: Vec<Option<&Entry>> = sections
-            .iter()
-            .map(|it| self.by_section.get(&*it.key).copied())
-            .collect();
-        let reference = self.catalogue.references.get(&source.file);
-        let citing = reference.map_or(Vec::new(), |it| self.catalogue.citing(it));
-        let mut own: Vec<&Entry> = citing.into_iter().filter(|it| it.is_section_page).collect();
-        own.extend(self.vacant.iter().filter(|_| reference.is_some()));
+        let page_of = |section: &Section| self.by_section.get(&*section.key).copied();
+        let known: Vec<Option<&Entry>> = sections.iter().map(page_of).collect();
+        let own = self.former_pages(source);
         let mut used: FxHashSet<&str> = known.iter().flatten().map(|it| it.file.as_str()).collect();
         let mut pages = Vec::new();
         for (section, known) in sections.iter().zip(known) {
             // A page from format 0.1, or one whose section has moved under another heading, is known by its name.
             let name = text::name_key(name(source, section));
-            let is_namesake = |entry: &&&Entry| {
-                let plain = entry
-                    .title
-                    .rsplit_once(" (")
-                    .map_or(&*entry.title, |(plain, _)| plain);
-                let names = [&entry.title, plain, paths::name(paths::id(&entry.file))];
+            let is_namesake = |entry: &&Entry| {
                 // An alias is left by a person who has merged the page of this section into another.
-                (!used.contains(&*entry.file) && names.iter().any(|it| text::name_key(it) == name))
+                (!used.contains(&*entry.file) && is_called(entry, &name))
                     || entry.aliases.iter().any(|it| text::name_key(it) == name)
             };
-            let entry = known.or_else(|| own.iter().find(is_namesake).copied());
-            used.extend(entry.map(|it| it.file.as_str()));
-            pages.push(match entry {
-                Some(Entry {
-                    file,
-                    title,
-                    concept_type,
-                    ..
-                }) => Named {
-                    file: file.clone(),
-                    title: title.clone(),
-                    concept_type: concept_type.clone(),
-                },
-                None => self.new_page(source, section),
-            });
+            let entry = known.or_else(|| own.iter().copied().find(is_namesake));
+            used.extend(entry.map(|entry| entry.file.as_str()));
+            pages.push(entry.map_or_else(|| self.new_page(source, section), Named::of));
         }
+        pages
+    }
+
+    /// The pages that may have been made for sections of a source. A new source has none.
+    fn former_pages(&self, source: &About) -> Vec<&'a Entry> {
+        let Some(reference) = self.catalogue.references.get(&source.file) else {
+            return Vec::new();
+        };
+        let mut pages = self.catalogue.citing(reference);
+        pages.retain(|page| page.is_section_page);
+        pages.extend(&self.vacant);
         pages
     }
 
@@ -135,36 +131,34 @@ impl<'a> Namer<'a> {
             let qualified = self::title(source, section, Some(&short_name(source, &title)));
             let numbered = (2..).map(|number| format!("{qualified} {number}"));
             let mut titles = [qualified.clone()].into_iter().chain(numbered);
-            title = titles
-                .find(|it| self.taken.insert(text::name_key(it)))
-                .unwrap_or_default();
+            let free = titles.find(|title| self.taken.insert(text::name_key(title)));
+            title = free.unwrap_or_default();
         }
-        let file = self.files.take(self.root, folder, &title);
         Named {
-            file,
+            file: self.files.take(self.root, folder, &title),
             title,
             concept_type: concept_type.to_owned(),
         }
     }
 }
 
+/// Whether a name with this key is that of a page's file, or its title with or without the words in brackets.
+fn is_called(Entry { title, file, .. }: &Entry, key: &str) -> bool {
+    let plain = title.rsplit_once(" (").map_or(&**title, |(plain, _)| plain);
+    let names = [title, plain, paths::name(paths::id(file))];
+    names.iter().any(|name| text::name_key(name) == key)
+}
+
 fn name<'a>(source: &'a About, section: &'a Section) -> &'a str {
-    section
-        .headings
-        .last()
-        .map_or(&source.title, |it| unnumbered(it))
+    let own = section.headings.last();
+    own.map_or(&source.title, |heading| unnumbered(heading))
 }
 
 /// The name of a section, with the headings that it stands under: "Simmering time (Barley)".
 fn title(source: &About, section: &Section, of_source: Option<&str>) -> String {
-    let above = section
-        .headings
-        .split_last()
-        .map_or(&[][..], |(_, above)| above);
-    let context: Vec<&str> = of_source
-        .into_iter()
-        .chain(above.iter().map(|it| unnumbered(it)))
-        .collect();
+    let above = &section.headings[..section.headings.len().saturating_sub(1)];
+    let above = above.iter().map(|heading| unnumbered(heading));
+    let context: Vec<&str> = of_source.into_iter().chain(above).collect();
     match context.is_empty() {
         true => name(source, section).to_owned(),
         false => format!("{} ({})", name(source, section), context.join(", ")),
@@ -173,17 +167,13 @@ fn title(source: &About, section: &Section, of_source: Option<&str>) -> String {
 
 /// A few words for a source, to tell its "Setup" from another's. They are not the title that they qualify.
 fn short_name(source: &About, title: &str) -> String {
-    let lead = source
-        .title
-        .split([':', '(', '—', '|'])
-        .next()
-        .unwrap_or_default()
-        .trim();
-    let lead =
-        Some(lead.to_owned()).filter(|it| (1..=LONGEST_QUALIFIER).contains(&it.chars().count()));
+    let lead = source.title.split([':', '(', '—', '|']).next();
+    let lead = lead.unwrap_or_default().trim();
+    let is_short = (1..=LONGEST_QUALIFIER).contains(&lead.chars().count());
+    let lead = is_short.then(|| lead.to_owned());
     let mut names = lead.into_iter().chain([name_in_words(source.location())]);
     let fitting = names.find(|name| text::name_key(name) != text::name_key(title));
-    fitting.unwrap_or_else(|| source.file.trim_start_matches("../").to_owned())
+    fitting.unwrap_or_else(|| path_as_title(&source.file).to_owned())
 }
 
 /// A heading without the `4.1` in front of it. A year stays, and so does a quantity, after which no sentence starts.

@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use okf_bundle::{Lines, Page, Statement};
-use okf_text::markdown::{self, BlockKind, escape};
+use okf_text::markdown::{self, Block, BlockKind, escape};
 use okf_text::text;
 
 use crate::records::{Sentence, Shape};
+
+/// The check boxes of list items, each with the sign that stands for it.
+const BOXES: [(&str, &str); 3] = [("[ ] ", "☐ "), ("[x] ", "☑ "), ("[X] ", "☑ ")];
 
 /// A statement on one line, with what it needs from around it: its check box, and the addresses of its links.
 fn standing_alone(page: &Page, span: Range<usize>, is_quoted: bool) -> String {
@@ -15,25 +18,19 @@ fn standing_alone(page: &Page, span: Range<usize>, is_quoted: bool) -> String {
     });
     let spelled_out = by_reference.map(|link| {
         let inline = format!("[{}](<{}>)", escape::inline(&link.text), link.href);
-        (
-            link.span.start - span.start..link.span.end - span.start,
-            inline,
-        )
+        let within = link.span.start - span.start..link.span.end - span.start;
+        (within, inline)
     });
     let written = text::splice(&page.text[span.clone()], spelled_out.collect());
-    let boxes = [("[ ] ", "☐ "), ("[x] ", "☑ "), ("[X] ", "☑ ")];
-    let mut line = boxes
-        .iter()
-        .find(|it| page.text[..span.start].ends_with(it.0))
-        .map_or("", |it| it.1)
-        .to_owned();
-    for part in written.lines().map(|part| {
-        if is_quoted {
+    let before = &page.text[..span.start];
+    let check_box = BOXES.iter().find(|(mark, _)| before.ends_with(mark));
+    let mut line = check_box.map_or("", |(_, sign)| sign).to_owned();
+    for part in written.lines() {
+        let part = if is_quoted {
             part.trim_start_matches([' ', '>'])
         } else {
             part.trim()
-        }
-    }) {
+        };
         let is_joined = line.ends_with(text::is_unspaced) && part.starts_with(text::is_unspaced);
         line.extend([if is_joined { "" } else { " " }, part]);
     }
@@ -43,70 +40,56 @@ fn standing_alone(page: &Page, span: Range<usize>, is_quoted: bool) -> String {
 /// The statements, code blocks and HTML of some Markdown, which stands at `lines` of its source. `lead` is what it
 /// needs to be read alone.
 pub fn sentences(lead: &str, markdown: &str, lines: Lines) -> Vec<Sentence> {
-    let (page, shift) = (
-        as_plain_prose(&format!("{lead}{markdown}")),
-        lead.lines().count(),
-    );
+    let page = as_plain_prose(&format!("{lead}{markdown}"));
+    let body = page.body();
+    let shift = lead.lines().count();
     let line =
         |offset: usize| (lines.0 + page.line_of(offset).saturating_sub(shift + 1)).min(lines.1);
     let lines_of = |span: &Range<usize>| (line(span.start), line(span.end.saturating_sub(1)));
-    let heads = page
-        .body()
-        .blocks
-        .iter()
-        .filter(|it| it.kind == BlockKind::TableHead);
-    let heads: Vec<&Range<usize>> = heads.map(|it| &it.span).collect();
-    let sentence = |it: Statement| {
-        let head = heads[..heads.partition_point(|head| head.start < it.span.start)].last();
-        let shape = shape_of(
-            &page,
-            &it,
-            head.map_or("", |head| page.text[(*head).clone()].trim()),
-        );
-        let markdown = (it.block.kind != BlockKind::Code)
-            .then(|| standing_alone(&page, it.span.clone(), it.block.quoted));
-        Sentence {
-            markdown: markdown.filter(|written| {
-                *written != escape::inline(&it.text) || written.contains(['|', '\\', '$'])
-            }),
-            ..Sentence::new(it.text, lines_of(&it.span), shape)
-        }
-    };
-    let mut all: Vec<Sentence> = with_formulas_whole(&page)
-        .into_iter()
-        .map(sentence)
-        .collect();
-    let body = page.body();
-    for block in body
-        .blocks
-        .iter()
-        .filter(|it| it.kind == BlockKind::Html && !body.comments.contains(it.span.start))
-    {
-        let words = markdown::plain_text(&page.text[block.span.clone()]);
-        all.extend(
-            words
-                .contains(char::is_alphanumeric)
-                .then(|| Sentence::new(words, lines_of(&block.span), Shape::Paragraph)),
-        );
+    let blocks_of = |kind| body.blocks.iter().filter(move |block| block.kind == kind);
+    let heads: Vec<&Block> = blocks_of(BlockKind::TableHead).collect();
+    let mut all = Vec::new();
+    for statement in with_formulas_whole(&page) {
+        let above = &heads[..heads.partition_point(|head| head.span.start < statement.span.start)];
+        let head = above.last().map(|head| page.text[head.span.clone()].trim());
+        all.push(Sentence {
+            shape: shape_of(&page, &statement, head.unwrap_or_default()),
+            markdown: markup_of(&page, &statement),
+            lines: lines_of(&statement.span),
+            statement: statement.text,
+        });
     }
-    all.sort_by_key(|it| it.lines.0);
+    for block in blocks_of(BlockKind::Html).filter(|it| !body.comments.contains(it.span.start)) {
+        let words = markdown::plain_text(&page.text[block.span.clone()]);
+        if words.contains(char::is_alphanumeric) {
+            let lines = lines_of(&block.span);
+            all.push(Sentence::new(words, lines, Shape::Paragraph));
+        }
+    }
+    all.sort_by_key(|sentence| sentence.lines.0);
     all
+}
+
+/// A statement as it is written, unless that is code or follows from its words.
+fn markup_of(page: &Page, statement: &Statement) -> Option<String> {
+    if statement.block.kind == BlockKind::Code {
+        return None;
+    }
+    let written = standing_alone(page, statement.span.clone(), statement.block.quoted);
+    let has_markup =
+        written != escape::inline(&statement.text) || written.contains(['|', '\\', '$']);
+    has_markup.then_some(written)
 }
 
 /// The source's own footnotes are prose like any other, and what it has between `%%` is still its text.
 fn as_plain_prose(markdown: &str) -> Page {
     let page = Page::plain(markdown.replace("\n[^", "\n\\[^"));
     let is_fence = |at: &usize| {
-        page.body()
-            .comments
-            .around(*at)
-            .is_some_and(|it| it.start == *at || it.end == at + 2)
+        let comment = page.body().comments.around(*at);
+        comment.is_some_and(|span| span.start == *at || span.end == at + 2)
     };
-    let fences = page
-        .text
-        .match_indices("%%")
-        .map(|(at, _)| at)
-        .filter(is_fence);
+    let marks = page.text.match_indices("%%").map(|(at, _)| at);
+    let fences = marks.filter(is_fence);
     let escapes: Vec<_> = fences.map(|at| (at..at + 2, "\\%\\%".to_owned())).collect();
     if escapes.is_empty() {
         page
@@ -122,10 +105,8 @@ fn with_formulas_whole(page: &Page) -> Vec<Statement<'_>> {
     all.dedup_by(|next, kept| {
         let block = &kept.block.span;
         let formulas = || crate::inert::formulas_in(&page.text[block.clone()]);
-        let is_cut = next.block.span == *block
-            && formulas()
-                .iter()
-                .any(|it| it.contains(&(kept.span.end - block.start)));
+        let has_end = |formula: &Range<usize>| formula.contains(&(kept.span.end - block.start));
+        let is_cut = next.block.span == *block && formulas().iter().any(has_end);
         if is_cut {
             kept.span.end = next.span.end;
             kept.text += &format!(" {}", next.text);
