@@ -16,6 +16,7 @@ use crate::records::{Format, Section, Sentence, Shape};
 
 /// The label by which an import cites its source.
 pub const LABEL: &str = "source";
+/// A description is shortened to this.
 const DESCRIPTION_LENGTH: usize = 160;
 /// A description is looked for among so many sentences.
 const OPENING: usize = 20;
@@ -24,11 +25,8 @@ const OPENING: usize = 20;
 pub fn description<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Option<String> {
     let is_real = |sentence: &&Sentence| {
         let (statement, shape) = (&sentence.statement, &sentence.shape);
-        matches!(
-            shape,
-            Shape::Paragraph | Shape::Continued | Shape::Quotation
-        ) && statement.split(' ').count() >= 5
-            && statement.ends_with(['.', '。'])
+        let is_prose = [Shape::Paragraph, Shape::Continued, Shape::Quotation].contains(shape);
+        is_prose && statement.split(' ').count() >= 5 && statement.ends_with(['.', '。'])
     };
     Some(short(&sentences.take(OPENING).find(is_real)?.statement))
 }

@@ -53,10 +53,10 @@ impl<'a> Arrival<'a> {
     ) -> Result<Arrival<'a>> {
         concepts.sort_by_key(|it| (it.answered.is_some(), it.part));
         concepts.dedup_by(|a, b| a.part == b.part && a.source == b.source);
-        let last = concepts.last();
-        let (Concept { source, id, .. }, answered) = last
-            .and_then(|last| Some((last, last.answered.as_ref()?)))
-            .context("not done: the stream ended before this source did")?;
+        let cut_short = "not done: the stream ended before this source did";
+        let last = concepts.last().context(cut_short)?;
+        let answered = last.answered.as_ref().context(cut_short)?;
+        let Concept { source, id, .. } = last;
         ensure_complete(&concepts, source, answered)?;
         let known = catalogue.references.get(&source.file);
         let citing = known.map_or(Vec::new(), |known| catalogue.citing(known));

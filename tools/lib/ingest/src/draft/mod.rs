@@ -83,7 +83,6 @@ fn changes(
         },
     };
     let (mut changes, drafted) = drafter.change_each(arrivals);
-
     changes.push(overview::change(root, catalogue, drafted, &editor.stamp)?);
     changes.push(drafter.relink_modules(arrivals)?);
     Ok(changes.into_iter().flatten().collect())

@@ -44,8 +44,8 @@ pub(crate) fn concepts(root: &Root, catalogue: &Catalogue, mut chunks: Vec<Chunk
     let code = crate::module::outlines(root, of_code.map(|it| &it.source.file));
     let by_source: Vec<&[Chunk]> = chunks.chunk_by(|a, b| a.source == b.source).collect();
     let read = |chunks| Some((chunks, sections_in(chunks, &code).map_err(trouble).ok()?));
-    let read = parallel::map(by_source, read);
-    let sources: Vec<(&[Chunk], Vec<Section>)> = read.into_iter().flatten().collect();
+    let complete = parallel::map(by_source, read).into_iter().flatten();
+    let sources: Vec<(&[Chunk], Vec<Section>)> = complete.collect();
     let coming = sources
         .iter()
         .map(|(chunks, sections)| (&chunks[0].source, &sections[..]));

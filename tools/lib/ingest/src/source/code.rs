@@ -2,29 +2,28 @@
 
 use okf_text::text::is_among;
 
+/// What may stand before the keyword of a definition.
 const MODIFIERS: &str = "pub pub(crate) pub(super) export default async public protected private internal static final abstract unsafe extern open data sealed";
+/// What opens a definition, in one language or another.
 const KEYWORDS: &str = "fn def defp defmodule class struct enum trait interface type func function fun module object record const impl message service sub";
+/// What opens a line that may look like the head of a function, and is none.
+const STATEMENTS: &str = "if for while switch else return catch do try";
+/// What opens a line of a comment.
 const COMMENT_MARKS: [&str; 9] = ["///", "//!", "//", "/**", "/*", "*/", "*", "#", "--"];
-
+/// What opens a docstring, and closes it.
 const DOCSTRING_MARKS: [&str; 2] = ["\"\"\"", "'''"];
 
 /// Whether a line opens a definition, at the top of a file or one level in.
 fn is_definition(line: &str) -> bool {
     let indent = line.len() - line.trim_start().len();
-    let mut words = line
-        .split_whitespace()
-        .skip_while(|word| is_among(MODIFIERS, word));
-    let (keyword, name) = (
-        words.next().unwrap_or_default(),
-        words.next().unwrap_or_default(),
-    );
+    let words = line.split_whitespace();
+    let mut words = words.skip_while(|word| is_among(MODIFIERS, word));
+    let keyword = words.next().unwrap_or_default();
+    let name = words.next().unwrap_or_default();
     let is_declared = is_among(KEYWORDS, keyword.split('<').next().unwrap_or_default())
         && name.starts_with(|c: char| c.is_alphabetic() || "_(".contains(c))
         && (indent == 0 || keyword != "const");
-    let is_statement = is_among(
-        "if for while switch else return catch do try",
-        keyword.trim_end_matches('('),
-    );
+    let is_statement = is_among(STATEMENTS, keyword.trim_end_matches('('));
     let is_method =
         line.trim_start().starts_with("public ") || line.trim_start().starts_with("async ");
     let may_be_function =
@@ -39,12 +38,9 @@ fn is_definition(line: &str) -> bool {
 }
 
 fn is_comment(line: &str) -> bool {
-    let is_after = |mark: &&str| {
-        line.trim()
-            .strip_prefix(mark)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
-    };
-    COMMENT_MARKS.iter().any(is_after)
+    let after = |mark| line.trim().strip_prefix(mark);
+    let mut rests = COMMENT_MARKS.into_iter().filter_map(after);
+    rests.any(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 fn is_annotation(line: &str) -> bool {
@@ -53,27 +49,16 @@ fn is_annotation(line: &str) -> bool {
 
 /// Each definition: the first line of what stands above it and belongs to it, and its own line, both from 0.
 pub fn definitions(lines: &[&str]) -> Vec<(usize, usize)> {
-    let above = |at: usize| {
-        lines[..at]
-            .iter()
-            .rev()
-            .take_while(|line| is_comment(line) || is_annotation(line))
-            .count()
-    };
+    let belongs = |line: &&&str| is_comment(line) || is_annotation(line);
+    let mut definitions = Vec::new();
     let mut in_docstring = false;
-    let is_code = |at: &usize| {
-        let toggles = DOCSTRING_MARKS
-            .iter()
-            .map(|mark| lines[*at].matches(mark).count())
-            .sum::<usize>()
-            % 2
-            == 1;
-        in_docstring ^= toggles;
-        in_docstring == toggles
-    };
-    (0..lines.len())
-        .filter(is_code)
-        .filter(|at| is_definition(lines[*at]))
-        .map(|at| (at - above(at), at))
-        .collect()
+    for (at, line) in lines.iter().enumerate() {
+        if !in_docstring && is_definition(line) {
+            let above = lines[..at].iter().rev().take_while(belongs).count();
+            definitions.push((at - above, at));
+        }
+        let marks = DOCSTRING_MARKS.iter().flat_map(|mark| line.matches(mark));
+        in_docstring ^= marks.count() % 2 == 1;
+    }
+    definitions
 }

@@ -3,10 +3,12 @@
 //! The readers are large, and face strangers' files. So they live in `okf-chunk` alone, and each file gets a process
 //! of its own, whose crash or endless loop costs only that file.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use globset::{GlobBuilder, GlobMatcher};
 use okf_bundle::Root;
 use okf_stream::{Exit, Output, process, user_cache};
 use okf_text::hash::sha256;
@@ -19,8 +21,11 @@ pub const READ_ONE: &str = "--read-one";
 pub const HINT: &str =
     "okf-chunk --convert 'GLOB=CMD', or OKF_CONVERT, can put it through OCR or another converter";
 
+/// How long one of our readers may take over a file.
 const READER_TIME: Duration = Duration::from_secs(60);
+/// How long a command of the user's may take, which may be OCR.
 const CONVERTER_TIME: Duration = Duration::from_secs(3600);
+/// The extensions of the files that the readers are for.
 const READABLE: &str = "doc docm docx eml epub htm html ipynb mbox mht mhtml odp ods odt pdf pps ppsx ppt pptm pptx rtf srt vtt xhtml xls xlsb xlsm xlsx";
 
 /// What a file says of itself.
@@ -74,18 +79,11 @@ pub fn needs_reader(name: &str, bytes: &[u8]) -> bool {
 pub fn ask_reader(name: &str, bytes: &[u8]) -> Result<Converted> {
     let input = [&serde_json::to_vec(name)?, &b"\n"[..], bytes].concat();
     let mut command = process::sibling("okf-chunk");
-    let finished = process::run(
-        command.arg(READ_ONE).stderr(Stdio::null()),
-        input,
-        READER_TIME,
-    );
-    let finished =
-        finished.context("this kind of file is read by okf-chunk, which must be installed")?;
-    ensure!(
-        finished.status.success(),
-        "its reader crashed ({}); {HINT}",
-        finished.status
-    );
+    command.arg(READ_ONE).stderr(Stdio::null());
+    let finished = process::run(&mut command, input, READER_TIME)
+        .context("this kind of file is read by okf-chunk, which must be installed")?;
+    let status = finished.status;
+    ensure!(status.success(), "its reader crashed ({status}); {HINT}");
     serde_json::from_str::<Result<Converted, String>>(&finished.stdout)?.map_err(anyhow::Error::msg)
 }
 
@@ -102,7 +100,7 @@ pub fn serve(read: impl Fn(&str, &[u8]) -> Result<Converted>) -> Result<Exit> {
 /// The user's own converters, each for the files that fit its glob.
 #[derive(Default)]
 pub struct Converters {
-    rules: Vec<(globset::GlobMatcher, String)>,
+    rules: Vec<(GlobMatcher, String)>,
     /// Whether a file with no rule is what a converter last made of it. A later stage is not given the flags of
     /// `okf-chunk`, and must still see the same text.
     recalls: bool,
@@ -113,16 +111,12 @@ impl Converters {
     pub fn new(settings: &[String]) -> Result<Converters> {
         let variable = std::env::var("OKF_CONVERT").unwrap_or_default();
         let mut rules = Vec::new();
-        for setting in settings
-            .iter()
-            .map(String::as_str)
-            .chain(variable.lines())
-            .filter(|it| !it.trim().is_empty())
-        {
+        let settings = settings.iter().map(String::as_str).chain(variable.lines());
+        for setting in settings.filter(|setting| !setting.trim().is_empty()) {
             let (glob, command) = setting
                 .split_once('=')
                 .with_context(|| format!("`{setting}`: expected GLOB=CMD"))?;
-            let glob = globset::GlobBuilder::new(glob.trim())
+            let glob = GlobBuilder::new(glob.trim())
                 .case_insensitive(true)
                 .build()?;
             rules.push((glob.compile_matcher(), command.to_owned()));
@@ -150,27 +144,19 @@ impl Converters {
         bytes: &[u8],
         hash: &str,
     ) -> Result<Option<String>> {
-        let rule = self
-            .rules
-            .iter()
-            .find(|(glob, _)| glob.is_match(file) || glob.is_match(paths::name(file)));
+        let fits = |glob: &GlobMatcher| glob.is_match(file) || glob.is_match(paths::name(file));
+        let rule = self.rules.iter().find(|(glob, _)| fits(glob));
         let command = rule.map(|(_, command)| command);
-        let project = root
-            .project
-            .canonicalize()
-            .unwrap_or_else(|_| root.project.clone());
-        let name = sha256(format!("{}\n{file}\n{hash}", project.display()));
-        let cached = user_cache::folder().map(|folder| folder.join("converted").join(name));
+        let cached = cache_file(root, file, hash);
         if command.is_none() && !self.recalls {
             // The later stages must see the file as this one does.
-            cached
-                .iter()
-                .for_each(|path| _ = std::fs::remove_file(path));
+            if let Some(path) = cached {
+                _ = std::fs::remove_file(path);
+            }
             return Ok(None);
         }
-        let last = cached.as_ref().and_then(|path| {
-            serde_json::from_slice::<(String, String)>(&std::fs::read(path).ok()?).ok()
-        });
+        let kept = cached.as_ref().and_then(|path| std::fs::read(path).ok());
+        let last = kept.and_then(|json| serde_json::from_slice::<(String, String)>(&json).ok());
         match (command, last) {
             (None, last) => Ok(last.map(|(_, text)| text)),
             (Some(command), Some((made_by, text))) if made_by == *command => Ok(Some(text)),
@@ -186,16 +172,20 @@ impl Converters {
     }
 }
 
+/// Where the last conversion of the file with this hash is kept, with the command that made it.
+fn cache_file(root: &Root, file: &str, hash: &str) -> Option<PathBuf> {
+    let project = root.project.canonicalize();
+    let project = project.as_ref().unwrap_or(&root.project);
+    let name = sha256(format!("{}\n{file}\n{hash}", project.display()));
+    Some(user_cache::folder()?.join("converted").join(name))
+}
+
 /// The command gets the file on its stdin, and a copy as `$1`: the file may lie in an archive, and must not be changed.
 fn run(command: &str, name: &str, bytes: &[u8]) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join(name);
     std::fs::write(&copy, bytes)?;
     let mut shell = Command::new("sh");
-    process::run(
-        shell.args(["-c", command, "sh"]).arg(&copy),
-        bytes.to_vec(),
-        CONVERTER_TIME,
-    )?
-    .success()
+    shell.args(["-c", command, "sh"]).arg(&copy);
+    process::run(&mut shell, bytes.to_vec(), CONVERTER_TIME)?.success()
 }

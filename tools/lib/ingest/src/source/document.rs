@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use okf_bundle::sources::{Found, archive, export};
 use okf_bundle::{Page, Root, files};
 use okf_text::hash::sha256;
@@ -13,6 +13,7 @@ use super::convert::{self, Converted, Converters, Facts};
 use super::table::Table;
 use crate::records::{About, Format};
 
+/// The extensions of files of data.
 const DATA: &str = "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
 
 /// A file that is passed over on purpose, and why.
@@ -35,9 +36,8 @@ impl Skipped {
 
     /// Whether an error is that one.
     pub(crate) fn is_for_secrets(error: &anyhow::Error) -> bool {
-        error
-            .downcast_ref::<Skipped>()
-            .is_some_and(|it| files::ONLY_SECRETS.contains(&it.0))
+        let skipped = error.downcast_ref::<Skipped>();
+        skipped.is_some_and(|Skipped(why)| files::ONLY_SECRETS.contains(why))
     }
 }
 
@@ -71,15 +71,12 @@ impl Document {
     /// The bytes of a source, unless it is one that is never read.
     pub fn bytes(root: &Root, found: &Found) -> Result<Vec<u8>> {
         let path = found.path(root);
-        ensure!(
-            !files::is_secret(Path::new(found.location())),
-            Skipped("files of this name usually hold secrets")
-        );
+        if files::is_secret(Path::new(found.location())) {
+            bail!(Skipped("files of this name usually hold secrets"));
+        }
         ensure!(!path.is_symlink(), Skipped("it is a symbolic link"));
-        ensure!(
-            !path.metadata().is_ok_and(|it| !it.is_file()),
-            Skipped("it is not a regular file")
-        );
+        let is_special = path.metadata().is_ok_and(|file| !file.is_file());
+        ensure!(!is_special, Skipped("it is not a regular file"));
         found.read(root)
     }
 
@@ -101,42 +98,33 @@ impl Document {
         }
         limits::PAGE.check(converted.text.len())?;
 
-        let mut text = tidy(&converted.text);
-        let format = if converted.is_verbatim {
-            format_of(location, &text)
-        } else {
-            Format::Markdown
-        };
-        if found.exported.is_some() && format == Format::Markdown {
-            text = export::with_keyed_links(&text, &found.file);
-        }
+        let (text, format) = normalised(found, &converted);
         let hash = sha256(&text);
         let text = secrets::masked(without_embedded_files(&text));
         let outline = outline_of(&text, format);
         let is_in_project = !paths::leaves(location) && root.permit(&found.path(root)).is_ok();
-        let title = converted
-            .title
-            .map(|it| text::one_line(&secrets::mask(&it)));
-        let places = converted
-            .places
-            .into_iter()
-            .map(|(line, name)| (line, secrets::masked(name)));
+        let title = match converted.title {
+            Some(title) => text::one_line(&secrets::mask(&title)),
+            None => title_of(found, format, &outline),
+        };
+        let facts = if converted.is_verbatim {
+            facts_of(&outline)
+        } else {
+            converted.facts.masked()
+        };
+        let masked = |(line, name)| (line, secrets::masked(name));
         Ok(Document {
             found: found.clone(),
             format,
             hash,
             file_hash: (!is_as_on_disk).then_some(file_hash),
-            title: title.unwrap_or_else(|| title_of(found, format, &outline)),
-            facts: if converted.is_verbatim {
-                facts_of(&outline)
-            } else {
-                converted.facts.masked()
-            },
+            title,
+            facts,
             table: (format == Format::Data && Table::is_one(location)).then(|| Table::parse(&text)),
             outline,
             pinnable: (is_as_on_disk && is_in_project && found.exported.is_none()).then_some(bytes),
             warnings: converted.warnings,
-            places: places.collect(),
+            places: converted.places.into_iter().map(masked).collect(),
             text,
         })
     }
@@ -164,29 +152,24 @@ impl Document {
             self.places[..self.places.partition_point(|(start, _)| *start <= line)].last()
         };
         let (_, last) = at(to)?;
-        Some(
-            at(from)
-                .filter(|(_, first)| first != last)
-                .map_or_else(|| last.clone(), |(_, first)| format!("{first} to {last}")),
-        )
+        Some(match at(from) {
+            Some((_, first)) if first != last => format!("{first} to {last}"),
+            _ => last.clone(),
+        })
     }
 
     /// The headings that a line stands under, outermost first.
     pub fn headings_above(&self, line: usize) -> Vec<String> {
         let headings = &self.outline.body().headings;
-        let above =
-            &headings[..headings.partition_point(|it| self.outline.line_of(it.span.start) <= line)];
-        markdown::enclosing(above)
-            .into_iter()
-            .map(|heading| heading.text.trim().to_owned())
-            .collect()
+        let count = headings.partition_point(|it| self.outline.line_of(it.span.start) <= line);
+        let enclosing = markdown::enclosing(&headings[..count]).into_iter();
+        enclosing.map(|it| it.text.trim().to_owned()).collect()
     }
 
     /// What claims are pinned to: the file, or the text that the wiki keeps of it.
     pub fn evidence(&self) -> Vec<u8> {
-        self.pinnable
-            .clone()
-            .unwrap_or_else(|| self.text.clone().into_bytes())
+        let file = self.pinnable.as_deref();
+        file.unwrap_or(self.text.as_bytes()).to_vec()
     }
 }
 
@@ -207,16 +190,28 @@ fn to_text(
     if !bytes.is_empty() && convert::needs_reader(file, bytes) {
         return convert::ask_reader(paths::name(file), bytes);
     }
-    ensure!(
-        !files::is_binary(Path::new(file), bytes),
-        Skipped("it is binary")
-    );
+    let is_binary = files::is_binary(Path::new(file), bytes);
+    ensure!(!is_binary, Skipped("it is binary"));
     limits::PAGE.check(bytes.len())?;
     Ok(Converted {
         text: files::decode(bytes.to_vec())?,
         is_verbatim: true,
         ..Converted::default()
     })
+}
+
+/// The text of a source as it is hashed, and its format.
+fn normalised(found: &Found, converted: &Converted) -> (String, Format) {
+    let mut text = tidy(&converted.text);
+    let format = if converted.is_verbatim {
+        format_of(found.location(), &text)
+    } else {
+        Format::Markdown
+    };
+    if found.exported.is_some() && format == Format::Markdown {
+        text = export::with_keyed_links(&text, &found.file);
+    }
+    (text, format)
 }
 
 /// The hash that a file has as a source, if it is text that is taken as it is.
@@ -239,12 +234,10 @@ fn tidy(text: &str) -> String {
 fn without_embedded_files(text: &str) -> String {
     const MARK: &str = ";base64,";
     const LONGEST_KEPT: usize = 64;
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
     let payload = |(at, _): (usize, &str)| {
         let start = at + MARK.len();
-        let length = text[start..]
-            .bytes()
-            .take_while(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it))
-            .count();
+        let length = text[start..].bytes().take_while(is_base64).count();
         (length > LONGEST_KEPT).then(|| (start..start + length, String::new()))
     };
     text::splice(text, text.match_indices(MARK).filter_map(payload).collect())
@@ -273,16 +266,13 @@ pub fn outline_of(text: &str, format: Format) -> Page {
 }
 
 fn facts_of(outline: &Page) -> Facts {
-    let first = |keys: &[&str]| {
-        keys.iter()
-            .find_map(|key| outline.front.list(key).first()?.text())
-    };
+    let field = |key: &&str| outline.front.list(key).first()?.text();
+    let first = |keys: &[&str]| keys.iter().find_map(field);
+    let url = first(&["url", "source"]).filter(|url| url.contains("://"));
     Facts {
         date: first(&["date", "published", "created"]).map(str::to_owned),
         author: first(&["author", "authors"]).map(|name| name.trim_matches(['[', ']']).to_owned()),
-        url: first(&["url", "source"])
-            .filter(|it| it.contains("://"))
-            .map(str::to_owned),
+        url: url.map(str::to_owned),
     }
 }
 

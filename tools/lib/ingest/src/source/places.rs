@@ -32,18 +32,11 @@ impl CodePlaces {
     ) -> CodePlaces {
         let from_project = |path: &PathBuf| paths::join("", &super::file_of(root, path));
         let documents = from_project(&root.path(&okf_edit::sources_folder(root)));
-        let files: Vec<&str> = found
-            .map(Found::location)
-            .filter(|it| !paths::is_within(it, &documents))
-            .collect();
+        let mut files: Vec<&str> = found.map(Found::location).collect();
+        files.retain(|file| !paths::is_within(file, &documents));
         let is_code = |place: &String| {
-            !paths::leaves(place)
-                && kinds::is_mostly_code(
-                    files
-                        .iter()
-                        .copied()
-                        .filter(|it| paths::is_within(it, place)),
-                )
+            let within = files.iter().filter(|file| paths::is_within(file, place));
+            !paths::leaves(place) && kinds::is_mostly_code(within.copied())
         };
         CodePlaces {
             places: operands.iter().map(from_project).filter(is_code).collect(),
@@ -57,9 +50,8 @@ impl CodePlaces {
         let is_among_code = self.places.iter().any(|it| paths::is_within(file, it))
             && !paths::is_within(file, &self.documents)
             && found.exported.is_none();
-        let is_manual = paths::folder(file)
-            .split('/')
-            .any(|it| matches!(it, "doc" | "docs"));
+        let mut folders = paths::folder(file).split('/');
+        let is_manual = folders.any(|folder| matches!(folder, "doc" | "docs"));
         match kinds::is_code(file) {
             _ if !is_among_code => Use::Document,
             _ if kinds::is_foreign(file) || file.contains(".zip/") => Use::Accessory,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use okf_bundle::Lines;
 use okf_text::markdown::escape;
 use okf_text::text;
 
@@ -11,6 +12,24 @@ use crate::records::{Sentence, Shape};
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
+}
+
+impl Row {
+    /// A quoted cell may run over several.
+    fn lines(&self) -> Lines {
+        let breaks = self.cells.iter().flat_map(|cell| cell.matches('\n'));
+        (self.line, self.line + breaks.count())
+    }
+
+    fn sentence(&self, separator: &str, shape: Shape) -> Sentence {
+        let statement = text::one_line(&self.cells.join(separator));
+        Sentence::new(statement, self.lines(), shape)
+    }
+
+    fn escaped_cells(&self) -> Vec<String> {
+        let escaped = |cell: &String| escape::inline(&text::one_line(cell));
+        self.cells.iter().map(escaped).collect()
+    }
 }
 
 /// A delimited file.
@@ -28,23 +47,14 @@ impl Table {
             |delimiter: &u8| usual_width(&rows(text, *delimiter).take(SAMPLE).collect::<Vec<_>>());
         let delimiter = b",|;\t".iter().copied().max_by_key(widest).unwrap_or(b',');
         let rows: Vec<Row> = rows(text, delimiter).collect();
-        let (_, width) = usual_width(&rows[..rows.len().min(SAMPLE)]);
+        let sample = &rows[..rows.len().min(SAMPLE)];
+        let (_, width) = usual_width(sample);
         let names_columns = |row: &Row| {
-            let filled = row
-                .cells
-                .iter()
-                .filter(|cell| !cell.trim().is_empty())
-                .count();
-            row.cells.len() >= width && filled * 2 > width
+            let filled = row.cells.iter().filter(|cell| !cell.trim().is_empty());
+            row.cells.len() >= width && filled.count() * 2 > width
         };
-        Table {
-            head: rows
-                .iter()
-                .take(SAMPLE)
-                .position(names_columns)
-                .unwrap_or(0),
-            rows,
-        }
+        let head = sample.iter().position(names_columns).unwrap_or(0);
+        Table { rows, head }
     }
 
     /// Whether a file of this name is one.
@@ -55,49 +65,18 @@ impl Table {
     /// The notes above its head, and then its rows.
     pub fn sentences(&self) -> Vec<Sentence> {
         let (notes, rows) = self.rows.split_at(self.head);
-        let lines = |row: &Row| {
-            (
-                row.line,
-                row.line
-                    + row
-                        .cells
-                        .iter()
-                        .map(|it| it.matches('\n').count())
-                        .sum::<usize>(),
-            )
-        };
-        let note = |row: &Row| {
-            Sentence::new(
-                text::one_line(&row.cells.join(" ")),
-                lines(row),
-                Shape::Paragraph,
-            )
-        };
-        let cells = |row: &Row| {
-            row.cells
-                .iter()
-                .map(|it| escape::inline(&text::one_line(it)))
-                .collect()
-        };
-        let table = escape::table(&Vec::from_iter(rows.iter().map(cells)));
-        let head = table.lines().next().unwrap_or_default();
-        let row = |(written, row): (&str, &Row)| Sentence {
-            markdown: Some(written.to_owned()),
-            ..Sentence::new(
-                text::one_line(&row.cells.join(" | ")),
-                lines(row),
-                Shape::Row {
-                    head: head.to_owned(),
-                },
-            )
-        };
+        let table = escape::table(&Vec::from_iter(rows.iter().map(Row::escaped_cells)));
+        let head = table.lines().next().unwrap_or_default().to_owned();
+        let shape = Shape::Row { head };
         // A head with no row below it makes no table.
         let notes = if rows.len() < 2 { &self.rows } else { notes };
-        notes
-            .iter()
-            .map(note)
-            .chain(table.lines().skip(2).zip(rows.iter().skip(1)).map(row))
-            .collect()
+        let notes = notes.iter().map(|row| row.sentence(" ", Shape::Paragraph));
+        let written = table.lines().skip(2).zip(rows.iter().skip(1));
+        let rows = written.map(|(markdown, row)| Sentence {
+            markdown: Some(markdown.to_owned()),
+            ..row.sentence(" | ", shape.clone())
+        });
+        notes.chain(rows).collect()
     }
 }
 
@@ -107,24 +86,19 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         .flexible(true)
         .delimiter(delimiter)
         .from_reader(text.as_bytes());
-    reader
-        .into_records()
-        .flatten()
-        .filter(|record| record.iter().any(|cell| !cell.trim().is_empty()))
-        .map(move |record| {
-            // A record's position is before the blank lines above it.
-            let (byte, line) = record
-                .position()
-                .map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
-            let blank = text.as_bytes()[byte..]
-                .iter()
-                .take_while(|it| **it == b'\n')
-                .count();
-            Row {
-                line: line + blank,
-                cells: record.iter().map(str::to_owned).collect(),
-            }
-        })
+    let records = reader.into_records().flatten();
+    let filled = records.filter(|record| record.iter().any(|cell| !cell.trim().is_empty()));
+    filled.map(move |record| {
+        // A record's position is before the blank lines above it.
+        let position = record.position();
+        let (byte, line) = position.map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
+        let rest = &text.as_bytes()[byte..];
+        let blank = rest.iter().take_while(|byte| **byte == b'\n').count();
+        Row {
+            line: line + blank,
+            cells: record.iter().map(str::to_owned).collect(),
+        }
+    })
 }
 
 /// How many rows have the commonest width above one, and that width.
@@ -133,9 +107,6 @@ fn usual_width(rows: &[Row]) -> (usize, usize) {
     for row in rows.iter().filter(|row| row.cells.len() > 1) {
         *counts.entry(row.cells.len()).or_default() += 1;
     }
-    counts
-        .into_iter()
-        .map(|(width, count)| (count, width))
-        .max()
-        .unwrap_or((0, 1))
+    let by_count = counts.into_iter().map(|(width, count)| (count, width));
+    by_count.max().unwrap_or((0, 1))
 }

@@ -11,10 +11,9 @@ use okf_stream::trouble;
 pub fn usual_places(root: &Root) -> Result<Vec<PathBuf>> {
     let listed = okf_bundle::config::Config::in_folder(&root.dir)?.sources;
     if listed.is_empty() {
-        return Ok(Vec::from_iter(
-            Some(root.path(&okf_edit::sources_folder(root)))
-                .filter(|path| !files::is_missing(path)),
-        ));
+        let folder = root.path(&okf_edit::sources_folder(root));
+        let exists = !files::is_missing(&folder);
+        return Ok(Vec::from_iter(exists.then_some(folder)));
     }
     let permitted = |file: &String| {
         let path = path_of(root, file);
