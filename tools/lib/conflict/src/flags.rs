@@ -1,8 +1,8 @@
 //! Raising and resolving contradiction flags, always on both pages.
 
-use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::contradiction::{self, KEY, Severity};
-use okf_bundle::{Bundle, Page, PageRef, Roots, ledger};
+use anyhow::{Context, Result, ensure};
+use okf_bundle::contradiction::{self, Flag, KEY, Severity};
+use okf_bundle::{Bundle, Page, PageRef, Roots, Statement, ledger};
 use okf_edit::front::{self, Step};
 use okf_edit::{Change, Plan, Stamp};
 use okf_stream::{Record, note};
@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use crate::lifecycle::{self, Ruling, State};
 use crate::pairs::{Newer, Pair};
+use crate::queue;
 use crate::signals::{self, Signal};
 
 /// The answer of `okf-llm judge`.
@@ -31,13 +32,22 @@ fn read_judgement(answer: &str, newer: Option<Newer>) -> Result<(Ruling, String)
     Ok((ruling, text::one_line(&reason)))
 }
 
-fn state_of(flag: &contradiction::Flag) -> State {
+fn state_of(flag: &Flag) -> State {
     if flag.open {
         State::Open(flag.severity)
     } else {
         State::Resolved
     }
 }
+
+/// Whether a flag on one page is about another.
+fn is_between(bundle: &Bundle, flag: &Flag, file: &str, other: &str) -> bool {
+    let with = flag.with.as_ref();
+    with.is_some_and(|with| bundle.flagged_page(file, with) == other)
+}
+
+/// For each side, the flag that its page has on the pair, and the place of that among the page's flags.
+type Known = [Option<(usize, Flag)>; 2];
 
 /// A pair, with what was made of it.
 pub struct Conflict {
@@ -65,6 +75,7 @@ impl Conflict {
             reason: text::one_line(reason),
         }
     }
+
     /// None for a pair that gives no reason to touch a page or, if verdicts are kept, a ledger.
     pub fn read(
         record: Record,
@@ -116,41 +127,37 @@ impl Conflict {
     }
 
     /// The place and state of this pair among the flags of a page.
-    fn find(
-        &self,
-        plan: &mut Plan,
-        bundle: &Bundle,
-        side: usize,
-    ) -> Result<Option<(usize, contradiction::Flag)>> {
-        let ((file, statement), (other, other_statement)) =
-            (&self.sides[side], &self.sides[1 - side]);
+    fn find(&self, plan: &mut Plan, bundle: &Bundle, side: usize) -> Result<Option<(usize, Flag)>> {
+        let (file, statement) = &self.sides[side];
+        let (other, other_statement) = &self.sides[1 - side];
         let says = |flagged: &Option<String>, statement: &str| {
             flagged.as_deref().map(text::statement_key) == Some(text::statement_key(statement))
         };
-        let is_this = |flag: &contradiction::Flag| {
-            let has = |own: &str, theirs: &str| {
-                says(&flag.statement, own) && says(&flag.other_statement, theirs)
-            };
-            let is_with_other = flag
-                .with
-                .as_ref()
-                .is_some_and(|with| bundle.flagged_page(file, with) == *other);
-            is_with_other
+        let is_this = |flag: &Flag| {
+            let has =
+                |own, theirs| says(&flag.statement, own) && says(&flag.other_statement, theirs);
+            is_between(bundle, flag, file, other)
                 && (has(statement, other_statement)
                     || (file == other && has(other_statement, statement)))
         };
         let page = Page::parse(plan.read(file)?.unwrap_or_default());
-        Ok(contradiction::listed_flags(&page)
-            .into_iter()
-            .enumerate()
-            .find(|(_, flag)| is_this(flag)))
+        let mut flags = contradiction::listed_flags(&page).into_iter().enumerate();
+        Ok(flags.find(|(_, flag)| is_this(flag)))
     }
 
     /// Keeps the verdict, if it is a judge's, so that nobody is asked again.
     pub fn keep_verdict(&self, plan: &mut Plan) -> Result<()> {
-        self.ruling.verdict().map_or(Ok(()), |verdict| {
-            crate::queue::keep_verdict(plan, &self.sides, verdict)
-        })
+        match self.ruling.verdict() {
+            Some(verdict) => queue::keep_verdict(plan, &self.sides, verdict),
+            None => Ok(()),
+        }
+    }
+
+    /// The verdict on this pair that the ledger of one side has kept.
+    fn kept_verdict(&self, plan: &mut Plan, side: usize) -> Result<Option<String>> {
+        let key = queue::key_of([&self.sides[0].1, &self.sides[1].1]);
+        let ledger = plan.ledger(&self.sides[side].0)?;
+        Ok(ledger.verdicts.get(&key).cloned())
     }
 
     /// Whether both statements still stand, in pages that have not stepped down.
@@ -160,11 +167,9 @@ impl Conflict {
                 return Ok(false);
             };
             let key = text::statement_key(statement);
+            let holds_it = |it: &Statement| text::statement_key(&it.text).contains(&key);
             // A flag on two whole pages, or another tool's, has a description in place of a statement.
-            let has_it = page
-                .statements()
-                .iter()
-                .any(|it| text::statement_key(&it.text).contains(&key))
+            let has_it = page.statements().iter().any(holds_it)
                 || page.description().is_some_and(|it| statement.ends_with(it))
                 || page.title(file) == statement;
             if !has_it || page.has_stepped_down() {
@@ -182,12 +187,7 @@ impl Conflict {
             page: paths::id(page).to_owned(),
             statement: newer.clone(),
         };
-        let is_known = plan
-            .ledger(file)?
-            .verdicts
-            .get(&crate::queue::key_of([statement, newer]))
-            .is_some_and(|it| it == "superseded");
-        if !is_known {
+        if self.kept_verdict(plan, older)?.as_deref() != Some("superseded") {
             plan.edit_claim(file, statement, |claim| {
                 claim.verdicts.successor = Some(successor)
             })?;
@@ -206,12 +206,8 @@ impl Conflict {
         }
         let known = [self.find(plan, bundle, 0)?, self.find(plan, bundle, 1)?];
         // What only code sees does not overrule a judge who has seen no conflict.
-        let key = crate::queue::key_of([&self.sides[0].1, &self.sides[1].1]);
-        let is_cleared = plan
-            .ledger(&self.sides[0].0)?
-            .verdicts
-            .get(&key)
-            .is_some_and(|it| it == "none" || it == "superseded");
+        let verdict = self.kept_verdict(plan, 0)?;
+        let is_cleared = matches!(verdict.as_deref(), Some("none" | "superseded"));
         if is_cleared && self.is_by_code() && known.iter().all(Option::is_none) {
             return Ok(Standing::default());
         }
@@ -222,61 +218,18 @@ impl Conflict {
         } else {
             was.map_or(State::Unflagged, State::Open)
         };
-        let (severity, closes) = match lifecycle::next(state, ruling) {
+        let (severity, resolution) = match lifecycle::next(state, ruling) {
             lifecycle::Step::Nothing => return Ok(Standing::default()),
-            lifecycle::Step::Hold(severity) => (severity, false),
-            lifecycle::Step::Close => (was.unwrap_or(Severity::Soft), true),
-        };
-        let mut texts = Vec::new();
-        for (side, known) in known
-            .iter()
-            .enumerate()
-            .take(if self.sides[0].0 == self.sides[1].0 {
-                1
-            } else {
-                2
-            })
-        {
-            if closes && known.is_none() {
-                continue;
+            lifecycle::Step::Hold(severity) => (severity, None),
+            lifecycle::Step::Close => {
+                (was.unwrap_or(Severity::Soft), Some(self.resolution(ruling)))
             }
-            let (file, page) = (&self.sides[side].0, plan.page(&self.sides[side].0)?.text);
-            let edited = match known {
-                None => front::add(&page, KEY, self.entry(side, severity, stamp)),
-                Some((at, _)) if closes => {
-                    let judge = self
-                        .record
-                        .text("model")
-                        .map_or_else(|| stamp.clone(), |model| stamp.as_model(&model));
-                    let resolution = match ruling {
-                        Ruling::Lapsed => {
-                            "lapsed: one of the statements no longer stands".to_owned()
-                        }
-                        Ruling::Superseded(_) => format!("an update, on review: {}", self.reason),
-                        _ => format!("no conflict, on review: {}", self.reason),
-                    };
-                    close(&page, *at, &resolution, &judge)
-                }
-                Some((at, flag)) if flag.severity < severity => set_fields(
-                    &page,
-                    *at,
-                    &[("severity", severity.name()), ("note", &self.reason)],
-                ),
-                Some(_) => Ok(page),
-            };
-            texts.push((file, edited.with_context(|| plan.root.show(file))?));
-        }
-        texts
-            .into_iter()
-            .try_for_each(|(file, text)| plan.write(file, text))?;
+        };
+        self.write_flags(plan, &known, severity, resolution.as_deref(), stamp)?;
         if was.is_none() && severity != Severity::Hard {
-            note(format!(
-                "{} contradiction: {} and {}: {}",
-                severity.name(),
-                self.sides[0].0,
-                self.sides[1].0,
-                self.reason
-            ));
+            let [(page, _), (other, _)] = &self.sides;
+            let (kind, why) = (severity.name(), &self.reason);
+            note(format!("{kind} contradiction: {page} and {other}: {why}"));
         }
         Ok(Standing {
             is_open_and_hard: severity == Severity::Hard,
@@ -284,16 +237,63 @@ impl Conflict {
         })
     }
 
-    fn entry(&self, side: usize, severity: Severity, stamp: &Stamp) -> Node {
-        let ((_, statement), (other, other_statement)) = (&self.sides[side], &self.sides[1 - side]);
-        let with = format!(
-            "/{}",
-            if other.contains(['#', '?', '%']) {
-                paths::encode(other)
-            } else {
-                other.clone()
+    /// Why a ruling closes the flag.
+    fn resolution(&self, ruling: Ruling) -> String {
+        match ruling {
+            Ruling::Lapsed => "lapsed: one of the statements no longer stands".to_owned(),
+            Ruling::Superseded(_) => format!("an update, on review: {}", self.reason),
+            _ => format!("no conflict, on review: {}", self.reason),
+        }
+    }
+
+    /// Closes the flag if there is a `resolution`, and else raises or hardens it. If one page fails, neither is written.
+    fn write_flags(
+        &self,
+        plan: &mut Plan,
+        known: &Known,
+        severity: Severity,
+        resolution: Option<&str>,
+        stamp: &Stamp,
+    ) -> Result<()> {
+        let is_one_page = self.sides[0].0 == self.sides[1].0;
+        let pages = if is_one_page { 1 } else { 2 };
+        let mut texts = Vec::new();
+        for (side, known) in known.iter().enumerate().take(pages) {
+            if resolution.is_some() && known.is_none() {
+                continue;
             }
-        );
+            let (file, _) = &self.sides[side];
+            let page = plan.page(file)?.text;
+            let edited = match (known, resolution) {
+                (None, _) => front::add(&page, KEY, self.entry(side, severity, stamp)),
+                (Some((at, _)), Some(why)) => close(&page, *at, why, &self.judge(stamp)),
+                (Some((at, flag)), None) if flag.severity < severity => {
+                    let fields = [("severity", severity.name()), ("note", &self.reason)];
+                    set_fields(&page, *at, &fields)
+                }
+                (Some(_), None) => Ok(page),
+            };
+            texts.push((file, edited.with_context(|| plan.root.show(file))?));
+        }
+        for (file, text) in texts {
+            plan.write(file, text)?;
+        }
+        Ok(())
+    }
+
+    /// The stamp of the model that judged the pair, if one did.
+    fn judge(&self, stamp: &Stamp) -> Stamp {
+        let model = self.record.text("model");
+        model.map_or_else(|| stamp.clone(), |model| stamp.as_model(&model))
+    }
+
+    fn entry(&self, side: usize, severity: Severity, stamp: &Stamp) -> Node {
+        let (_, statement) = &self.sides[side];
+        let (other, other_statement) = &self.sides[1 - side];
+        let with = match other.contains(['#', '?', '%']) {
+            true => format!("/{}", paths::encode(other)),
+            false => format!("/{other}"),
+        };
         Node::mapping([
             ("with", with.as_str()),
             ("statement", statement),
@@ -308,47 +308,34 @@ impl Conflict {
 
 fn set_fields(page: &str, index: usize, fields: &[(&str, &str)]) -> Result<String> {
     let set = |page: String, (key, value): &(&str, &str)| {
-        front::edit(
-            &page,
-            &[Step::Key(KEY), Step::Index(index), Step::Key(key)],
-            Some(&(*value).into()),
-        )
+        let path = [Step::Key(KEY), Step::Index(index), Step::Key(key)];
+        front::edit(&page, &path, Some(&(*value).into()))
     };
     fields.iter().try_fold(page.to_owned(), set)
 }
 
 fn close(page: &str, index: usize, resolution: &str, stamp: &Stamp) -> Result<String> {
-    set_fields(
-        page,
-        index,
-        &[
-            ("status", "resolved"),
-            ("resolution", resolution),
-            ("resolved_by", &stamp.by),
-            ("resolved_at", &stamp.at.to_string()),
-        ],
-    )
+    let fields = [
+        ("status", "resolved"),
+        ("resolution", resolution),
+        ("resolved_by", &stamp.by),
+        ("resolved_at", &stamp.at.to_string()),
+    ];
+    set_fields(page, index, &fields)
 }
 
 /// Lets the mild flags of a page lapse whose statements no longer stand.
 pub fn lapse(plan: &mut Plan, bundle: &Bundle, file: &str, stamp: &Stamp) -> Result<()> {
-    for flag in contradiction::listed_flags(&plan.page(file)?)
-        .into_iter()
-        .filter(|it| it.open)
-    {
+    let flags = contradiction::listed_flags(&plan.page(file)?);
+    for flag in flags.into_iter().filter(|flag| flag.open) {
         let (Some(with), Some(own), Some(theirs)) =
             (flag.with, flag.statement, flag.other_statement)
         else {
             continue;
         };
-        let conflict = Conflict::ruled(
-            [
-                (file.to_owned(), own),
-                (bundle.flagged_page(file, &with), theirs),
-            ],
-            Ruling::Unjudged,
-            "",
-        );
+        let other = bundle.flagged_page(file, &with);
+        let sides = [(file.to_owned(), own), (other, theirs)];
+        let conflict = Conflict::ruled(sides, Ruling::Unjudged, "");
         if flag.severity != Severity::Hard && !conflict.stands(plan)? {
             conflict.record_in(plan, bundle, stamp)?;
         }
@@ -364,38 +351,30 @@ pub fn resolve(
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
     ensure!(!because.trim().is_empty(), "--because needs an explanation");
-    let (bundle, mut plan, mut closed) = (Bundle::open(&page.root), Plan::new(&page.root), 0);
+    let bundle = Bundle::open(&page.root);
+    let mut plan = Plan::new(&page.root);
+    let mut closed = 0;
     for (own, theirs) in [(page, other), (other, page)] {
         let Some(mut text) = plan.read(&own.file)? else {
             continue;
         };
-        for (at, flag) in contradiction::listed_flags(&plan.page(&own.file)?)
-            .iter()
-            .enumerate()
-        {
-            let is_with_other = flag
-                .with
-                .as_ref()
-                .is_some_and(|with| bundle.flagged_page(&own.file, with) == theirs.file);
-            if is_with_other
-                && lifecycle::next(state_of(flag), Ruling::Settled) == lifecycle::Step::Close
-            {
+        let flags = contradiction::listed_flags(&plan.page(&own.file)?);
+        for (at, flag) in flags.iter().enumerate() {
+            let closes = lifecycle::next(state_of(flag), Ruling::Settled) == lifecycle::Step::Close;
+            if is_between(&bundle, flag, &own.file, &theirs.file) && closes {
                 text = close(&text, at, because, stamp).with_context(|| own.path())?;
                 closed += 1;
             }
         }
         plan.write(&own.file, text)?;
     }
-    if closed == 0 {
-        bail!(
-            "no flag is open between {} and {}; okf-pairs --flagged lists those that are",
-            page.path(),
-            other.path()
-        );
-    }
-    Ok(plan.into_change(format!(
-        "resolve the contradiction between {} and {}",
-        page.id(),
-        other.id()
-    )))
+    ensure!(
+        closed > 0,
+        "no flag is open between {} and {}; okf-pairs --flagged lists those that are",
+        page.path(),
+        other.path()
+    );
+    let (own, theirs) = (page.id(), other.id());
+    let summary = format!("resolve the contradiction between {own} and {theirs}");
+    Ok(plan.into_change(summary))
 }

@@ -1,21 +1,23 @@
 //! `okf-flag`: recording judgements in the pages that they are about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use okf_bundle::{Bundle, Root, Roots};
-use okf_edit::{EditOptions, Editor, Plan};
+use okf_bundle::{Bundle, PageRef, Root, Roots};
+use okf_edit::{Change, EditOptions, Editor, Plan};
 use okf_evidence::audit;
 use okf_stream::input::Lines;
 use okf_stream::{Exit, Record, note, process, trouble};
+use okf_text::text;
 
 use crate::flags::Conflict;
 use crate::pairs::Pair;
 use crate::queue;
 use crate::signals::Signal;
 
+/// How long the `--notify` command may take.
 const NOTIFY_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What the input says about one wiki.
@@ -27,6 +29,12 @@ struct Judgements {
     /// The claims that a local model finds contradicted by their evidence, each with its page.
     doubted: Vec<(String, String)>,
     audits: BTreeMap<String, Vec<audit::Audited>>,
+}
+
+/// A hard contradiction that is still open.
+struct Alarm {
+    conflict: Conflict,
+    is_new: bool,
 }
 
 /// Records judged pairs and audited claims. It is a refusal if any of the pairs is a hard contradiction that is still open.
@@ -45,71 +53,109 @@ pub fn record(
             trouble(format!("{origin}: {error:#}"));
         }
     }
-    let editor = Editor::begin(
-        options,
-        "flag",
-        by_root.values().map(|it| it.root.clone()).collect(),
-    )?;
-    let (mut changes, mut hard) = (Vec::new(), Vec::new());
-    for Judgements {
-        root,
-        mut conflicts,
-        unjudged,
-        doubted,
-        audits,
-    } in by_root.into_values()
-    {
+    let wikis = by_root.values().map(|wiki| wiki.root.clone());
+    let editor = Editor::begin(options, "flag", wikis.collect())?;
+    let (mut changes, mut alarms) = (Vec::new(), Vec::new());
+    for judgements in by_root.into_values() {
+        changes.extend(judgements.into_change(&editor, queue_budget, &mut alarms));
+    }
+    let exit = editor.finish(changes)?;
+    sound(&alarms, notify);
+    Ok(exit.refuse_if(!alarms.is_empty()))
+}
+
+/// Tells of each contradiction once, and gives the new ones to the `notify` command.
+fn sound(alarms: &[Alarm], notify: Option<&str>) {
+    let mut told = BTreeSet::new();
+    for Alarm { conflict, is_new } in alarms {
+        if !told.insert(BTreeSet::from(conflict.sides.clone())) {
+            continue;
+        }
+        note(conflict.alarm());
+        if let Some(command) = notify.filter(|_| *is_new) {
+            let input = format!("{}\n", conflict.record);
+            let finished = process::shell(command, input, NOTIFY_TIMEOUT);
+            let output = finished.and_then(process::Finished::success);
+            output.context("--notify").map(drop).unwrap_or_else(trouble);
+        }
+    }
+}
+
+impl Judgements {
+    fn new(root: &Arc<Root>) -> Judgements {
+        Judgements {
+            root: root.clone(),
+            conflicts: Vec::new(),
+            unjudged: Vec::new(),
+            doubted: Vec::new(),
+            audits: BTreeMap::new(),
+        }
+    }
+
+    /// Takes a record about a page of this wiki: a pair, a doubt or an audit.
+    fn add(&mut self, record: Record, at: PageRef, roots: &mut Roots, queues: bool) -> Result<()> {
+        let is_judged = record.raw("answer").is_some();
+        if record.raw("other").is_some() {
+            let pair: Pair = record.parse("pair")?;
+            match Conflict::read(record, &at, roots, queues)? {
+                Some(conflict) => self.conflicts.push(conflict),
+                None if queues && !is_judged => {
+                    let other = roots.locate(&pair.other.path, Some(&at.root.shown))?.file;
+                    self.unjudged.push(([at.file, other], pair));
+                }
+                None => {}
+            }
+        } else if let Some(conflict) = record.get::<f64>("conflict").filter(|_| !is_judged) {
+            if let Some(statement) = record.text("statement").filter(|_| conflict > 0.0) {
+                self.doubted.push((at.file, statement));
+            }
+        } else if record.raw("statement").is_some() {
+            let audits = self.audits.entry(at.file).or_default();
+            audits.push(record.parse("claim from okf-llm audit")?);
+        } else {
+            bail!("expected pairs from okf-pairs, or claims from okf-llm audit");
+        }
+        Ok(())
+    }
+
+    /// The change that records them all. One that fails is trouble, and holds up no other.
+    fn into_change(
+        mut self,
+        editor: &Editor,
+        queue_budget: Option<usize>,
+        alarms: &mut Vec<Alarm>,
+    ) -> Option<Change> {
+        let (root, stamp) = (&self.root, &editor.stamp);
+        let is_chosen = |file: &str| editor.chooses_file(&root.page(file));
         // The pages come out the same however workers shared the pairs.
-        conflicts.sort_by(|a, b| a.sides.cmp(&b.sides));
-        let (bundle, mut plan) = (Bundle::open(&root), Plan::new(&root));
-        for conflict in conflicts
-            .into_iter()
-            .filter(|it| editor.chooses_file(&root.page(&it.sides[0].0)))
-        {
-            if queues && !conflict.is_by_code() {
+        self.conflicts.sort_by(|a, b| a.sides.cmp(&b.sides));
+        let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
+        let conflicts = self.conflicts.into_iter();
+        for conflict in conflicts.filter(|conflict| is_chosen(&conflict.sides[0].0)) {
+            if queue_budget.is_some() && !conflict.is_by_code() {
                 conflict.keep_verdict(&mut plan).unwrap_or_else(trouble);
             }
-            match conflict.record_in(&mut plan, &bundle, &editor.stamp) {
-                Ok(standing) => hard.extend(
-                    standing
-                        .is_open_and_hard
-                        .then_some((conflict, standing.is_new)),
-                ),
+            match conflict.record_in(&mut plan, &bundle, stamp) {
+                Ok(standing) if standing.is_open_and_hard => {
+                    let is_new = standing.is_new;
+                    alarms.push(Alarm { conflict, is_new });
+                }
+                Ok(_) => {}
                 Err(error) => trouble(error),
             }
         }
         if let Some(budget) = queue_budget {
-            leave_for_writer(&mut plan, unjudged, &doubted, budget).unwrap_or_else(trouble);
+            leave_for_writer(&mut plan, self.unjudged, &self.doubted, budget)
+                .unwrap_or_else(trouble);
         }
         let checker = okf_evidence::Checker::default();
-        for (file, audited) in audits
-            .iter()
-            .filter(|(file, _)| editor.chooses_file(&root.page(*file)))
-        {
-            audit::record(&mut plan, &bundle, &checker, file, audited, &editor.stamp)
+        for (file, audited) in self.audits.iter().filter(|(file, _)| is_chosen(file)) {
+            audit::record(&mut plan, &bundle, &checker, file, audited, stamp)
                 .with_context(|| root.show(file))
                 .unwrap_or_else(trouble);
         }
-        changes.extend(plan.into_change("record judgements"));
+        plan.into_change("record judgements")
     }
-    let exit = editor.finish(changes)?;
-    let mut told = std::collections::BTreeSet::new();
-    for (conflict, is_new) in hard
-        .iter()
-        .filter(|(it, _)| told.insert(std::collections::BTreeSet::from(it.sides.clone())))
-    {
-        note(conflict.alarm());
-        if let Some(command) = notify.filter(|_| *is_new) {
-            let finished =
-                process::shell(command, format!("{}\n", conflict.record), NOTIFY_TIMEOUT)
-                    .and_then(process::Finished::success);
-            finished
-                .context("--notify")
-                .map(drop)
-                .unwrap_or_else(trouble);
-        }
-    }
-    Ok(exit.refuse_if(!hard.is_empty()))
 }
 
 fn leave_for_writer(
@@ -135,9 +181,9 @@ fn leave_for_writer(
     }
     if !costs.is_empty() {
         let tokens: usize = costs.iter().sum();
+        let pairs = text::count(costs.len(), "new pair");
         note(format!(
-            "{} for a writer to judge, about {tokens} tokens",
-            okf_text::text::count(costs.len(), "new pair")
+            "{pairs} for a writer to judge, about {tokens} tokens"
         ));
     }
     for (file, statement) in doubted {
@@ -157,45 +203,9 @@ fn take(
     if let Some(error) = record.error() {
         bail!("not judged: {error}");
     }
-    let at = roots.locate(
-        record.text("path").context("the record has no `path`")?,
-        record.text("root").as_deref(),
-    )?;
-    let new = || Judgements {
-        root: at.root.clone(),
-        conflicts: Vec::new(),
-        unjudged: Vec::new(),
-        doubted: Vec::new(),
-        audits: BTreeMap::new(),
-    };
-    let judgements = by_root.entry(at.root.shown.clone()).or_insert_with(new);
-    if record.raw("other").is_some() {
-        let is_judged = record.raw("answer").is_some();
-        let pair: Pair = record.parse("pair")?;
-        match Conflict::read(record, &at, roots, queues)? {
-            Some(conflict) => judgements.conflicts.push(conflict),
-            None if queues && !is_judged => {
-                let other = roots.locate(&pair.other.path, Some(&at.root.shown))?.file;
-                judgements.unjudged.push(([at.file, other], pair));
-            }
-            None => {}
-        }
-    } else if let Some(conflict) = record
-        .get::<f64>("conflict")
-        .filter(|_| record.raw("answer").is_none())
-    {
-        let statement = record.text("statement").filter(|_| conflict > 0.0);
-        judgements
-            .doubted
-            .extend(statement.map(|statement| (at.file, statement)));
-    } else if record.raw("statement").is_some() {
-        judgements
-            .audits
-            .entry(at.file)
-            .or_default()
-            .push(record.parse("claim from okf-llm audit")?);
-    } else {
-        bail!("expected pairs from okf-pairs, or claims from okf-llm audit");
-    }
-    Ok(())
+    let path = record.text("path").context("the record has no `path`")?;
+    let at = roots.locate(path, record.text("root").as_deref())?;
+    let entry = by_root.entry(at.root.shown.clone());
+    let judgements = entry.or_insert_with(|| Judgements::new(&at.root));
+    judgements.add(record, at, roots, queues)
 }

@@ -30,12 +30,10 @@ pub enum Ruling {
 impl Ruling {
     /// A judge's verdict. `older` is the side that `superseded` means; with none, an update cannot be told from a conflict.
     pub fn named(verdict: &str, older: Option<usize>) -> Option<Ruling> {
-        Some(match verdict {
-            "none" => Ruling::NoConflict,
-            "superseded" => older.map_or(
-                Ruling::Conflict(Severity::ScopeMismatch),
-                Ruling::Superseded,
-            ),
+        Some(match (verdict, older) {
+            ("none", _) => Ruling::NoConflict,
+            ("superseded", Some(older)) => Ruling::Superseded(older),
+            ("superseded", None) => Ruling::Conflict(Severity::ScopeMismatch),
             _ => Ruling::Conflict(serde_json::from_value(verdict.into()).ok()?),
         })
     }

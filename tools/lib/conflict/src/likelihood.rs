@@ -30,11 +30,7 @@ impl Clues<'_> {
             return 1.0;
         }
         let [a, b] = self.readings;
-        let mut shared: Vec<&String> = a
-            .terms
-            .iter()
-            .filter(|term| b.terms.contains(term))
-            .collect();
+        let mut shared: Vec<&String> = a.terms.iter().filter(|it| b.terms.contains(it)).collect();
         shared.sort_unstable();
         shared.dedup();
         let overlap = shared.iter().map(|term| rarity(term)).sum::<f64>() / FULL_OVERLAP;
@@ -58,24 +54,10 @@ impl Clues<'_> {
         if own_words == [1, 1] && a.words.len() == b.words.len() && self.signals.is_empty() {
             return 0.6;
         }
-        let theirs = b.values_not_in(a);
-        let has_rival_values = a.values_not_in(b).iter().any(|own| {
-            theirs
-                .iter()
-                .any(|it| it.counts == own.counts || (it.is_date && own.is_date))
-        });
-        let denies = |a: &Reading, b: &Reading| {
-            a.denied
-                .iter()
-                .any(|word| b.words.contains(word) && !b.denied.contains(word))
-        };
-        let differs = self
-            .signals
-            .iter()
-            .any(|it| matches!(it, Signal::Number | Signal::Date | Signal::Negation));
-        let weight = if has_rival_values || denies(a, b) || denies(b, a) {
+        let differs = |it: &Signal| matches!(it, Signal::Number | Signal::Date | Signal::Negation);
+        let weight = if a.has_rival_value(b) || a.denies(b) || b.denies(a) {
             1.0
-        } else if differs {
+        } else if self.signals.iter().any(differs) {
             0.8
         } else if own_words.contains(&0) {
             0.1
@@ -89,9 +71,7 @@ impl Clues<'_> {
 /// How many of the shorter text's pairs of neighbouring terms the other has too.
 fn copied_share(a: &[String], b: &[String]) -> f64 {
     let (shorter, longer) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    let copied = shorter
-        .windows(2)
-        .filter(|own| longer.windows(2).any(|theirs| theirs == *own))
-        .count();
+    let is_copied = |own: &&[String]| longer.windows(2).any(|theirs| theirs == *own);
+    let copied = shorter.windows(2).filter(is_copied).count();
     copied as f64 / shorter.len().saturating_sub(1).max(1) as f64
 }

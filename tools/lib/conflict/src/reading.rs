@@ -44,24 +44,34 @@ impl Value {
         }
     }
 
+    /// A weekday or a month, by the start of its name.
+    fn named(name: &str) -> Value {
+        Value {
+            content: Content::Named(name.chars().take(3).collect()),
+            is_date: true,
+            names_a_thing: false,
+            counts: String::new(),
+        }
+    }
+
+    /// Whether the two are of one kind, so that both cannot hold of one thing.
+    fn rivals(&self, other: &Value) -> bool {
+        self.counts == other.counts || (self.is_date && other.is_date)
+    }
+
     fn of(figure: Figure, statement: &str) -> Value {
         let written = &statement[figure.span.clone()];
         let is_year = written.len() == 4 && matches!(written.parse::<u16>(), Ok(1500..=2200));
         let is_date = is_year || figure.dates().next().is_some();
-        let (before, after) = (
-            &statement[..figure.span.start],
-            &statement[figure.span.end..],
-        );
+        let before = &statement[..figure.span.start];
+        let after = &statement[figure.span.end..];
         let is_version = written.starts_with('v') || before.ends_with(" v");
         let next = analyse::terms(after.split_whitespace().next().unwrap_or_default()).pop();
+        let measures = figure.unit.map(|unit| unit.measures().to_owned());
         Value {
             names_a_thing: (figure.form == Form::Name && !is_version)
                 || (figure.unit.is_none() && is_a_name(before, after, is_date)),
-            counts: figure
-                .unit
-                .map(|unit| unit.measures().to_owned())
-                .or(next)
-                .unwrap_or_default(),
+            counts: measures.or(next).unwrap_or_default(),
             is_date,
             content: Content::Figure(figure),
         }
@@ -71,20 +81,19 @@ impl Value {
 /// Whether a bare number between these two texts names something. Where that is unclear it does, so that no flag is raised.
 fn is_a_name(before: &str, after: &str, is_date: bool) -> bool {
     let earlier: Vec<&str> = text::words(before).map(|(_, word)| word).collect();
+    let previous = earlier.last().copied().unwrap_or_default();
     let Some(next) = text::words(after).next().map(|(_, word)| word) else {
         // At the very end, it is what the statement says, unless it is a part of a name: "It replaces Runtime 12".
         return !is_date
             && earlier.len() > 1
             && before.trim_end().ends_with(char::is_alphabetic)
-            && earlier
-                .last()
-                .is_some_and(|it| it.starts_with(char::is_uppercase));
+            && previous.starts_with(char::is_uppercase);
     };
     // In Chinese and Japanese, what follows a number says what it counts.
     if next.starts_with(text::is_unspaced) {
         return before.ends_with('第');
     }
-    let previous = earlier.last().copied().unwrap_or_default();
+
     let is_noun = |word: &str| !word.is_empty() && !analyse::is_stop_word(word);
     let has_verb = earlier.iter().any(|word| AUXILIARIES.contains(word));
     let counts_next = next.ends_with('s') && !AUXILIARIES.contains(&next) && after.starts_with(' ');
@@ -136,10 +145,8 @@ impl Reading {
     fn take_words(&mut self, prose: &str) {
         let spaced = negation::spelled_out(prose);
         let mut denies_next = false;
-        for written in spaced
-            .split_whitespace()
-            .filter(|word| word.contains(char::is_alphanumeric))
-        {
+        let words = spaced.split_whitespace();
+        for written in words.filter(|word| word.contains(char::is_alphanumeric)) {
             // The signs of `C++` and `C#` are a part of their names.
             let word = written
                 .trim_start_matches(|c: char| !c.is_alphanumeric())
@@ -147,13 +154,7 @@ impl Reading {
             let lower = text::fold(word);
             let is_month = text::is_month(word) && (word != "May" || !self.words.is_empty());
             if is_month || WEEKDAYS.contains(&lower.trim_end_matches('s')) {
-                let content = Content::Named(lower.chars().take(3).collect());
-                self.values.push(Value {
-                    content,
-                    is_date: true,
-                    names_a_thing: false,
-                    counts: String::new(),
-                });
+                self.values.push(Value::named(&lower));
             } else if negation::is_negation(&lower) {
                 self.is_negated = true;
                 denies_next = true;
@@ -181,9 +182,20 @@ impl Reading {
     }
 
     pub fn words_not_in(&self, other: &Reading) -> usize {
-        self.words
-            .iter()
-            .filter(|word| !other.words.contains(word))
-            .count()
+        let own = self.words.iter().filter(|word| !other.words.contains(word));
+        own.count()
+    }
+
+    /// Whether the two have different values for one kind of thing.
+    pub fn has_rival_value(&self, other: &Reading) -> bool {
+        let theirs = other.values_not_in(self);
+        let has_rival = |own: &Value| theirs.iter().any(|value| value.rivals(own));
+        self.values_not_in(other).into_iter().any(has_rival)
+    }
+
+    /// Whether it denies a word that the other affirms.
+    pub fn denies(&self, other: &Reading) -> bool {
+        let is_affirmed = |word| other.words.contains(word) && !other.denied.contains(word);
+        self.denied.iter().any(is_affirmed)
     }
 }

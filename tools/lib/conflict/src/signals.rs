@@ -41,11 +41,8 @@ impl std::fmt::Display for Signal {
 
 /// The signals whose conditions hold.
 pub(crate) fn holding<const N: usize>(tests: [(Signal, bool); N]) -> Vec<Signal> {
-    tests
-        .into_iter()
-        .filter(|(_, holds)| *holds)
-        .map(|(signal, _)| signal)
-        .collect()
+    let held = tests.into_iter().filter(|(_, holds)| *holds);
+    held.map(|(signal, _)| signal).collect()
 }
 
 /// `number`, `date` and `negation` where the two differ in those. Then `other-subject` if a number that names a thing
@@ -59,43 +56,34 @@ pub(crate) fn between(a: &Reading, b: &Reading) -> Vec<Signal> {
     let own = a.values_not_in(b);
     let theirs = b.values_not_in(a);
     let differing = || own.iter().zip(&theirs);
+    let in_number = differing().any(|(a, b)| !(a.is_date && b.is_date));
+    let in_date = differing().any(|(a, b)| a.is_date && b.is_date);
     let in_negation = a.is_negated != b.is_negated;
     let is_other_subject =
         own.iter().any(|it| it.names_a_thing) && theirs.iter().any(|it| it.names_a_thing);
     // Two figures that both differ are about two things, such as the revenue of two years.
     let is_one_difference = own.len() == theirs.len() && own.len() + usize::from(in_negation) == 1;
-    // One may add a word here and there, but not a subject. With a negation, a word more is a condition or an aside.
-    let has_same_words = || {
-        let extra = [a.words_not_in(b), b.words_not_in(a)];
-        let shortest = a.words.len().min(b.words.len());
-        let adds_little = extra.contains(&0)
-            && (extra[0] + extra[1]) * 5 <= shortest
-            && a.words.first() == b.words.first();
-        shortest >= 2
-            && if in_negation {
-                a.words == b.words
-            } else {
-                adds_little
-            }
-    };
     let may_be_name = own.iter().chain(&theirs).any(|it| it.names_a_thing);
     let is_short = a.words.len().max(b.words.len()) <= LONGEST;
+    let is_near_identical = is_one_difference && !may_be_name && is_short && have_same_words(a, b);
     holding([
-        (
-            Signal::Number,
-            differing().any(|(a, b)| !(a.is_date && b.is_date)),
-        ),
-        (
-            Signal::Date,
-            differing().any(|(a, b)| a.is_date && b.is_date),
-        ),
+        (Signal::Number, in_number),
+        (Signal::Date, in_date),
         (Signal::Negation, in_negation),
         (Signal::OtherSubject, is_other_subject),
-        (
-            Signal::NearIdentical,
-            is_one_difference && !may_be_name && is_short && has_same_words(),
-        ),
+        (Signal::NearIdentical, is_near_identical),
     ])
+}
+
+/// One may add a word here and there, but not a subject. With a negation, a word more is a condition or an aside.
+fn have_same_words(a: &Reading, b: &Reading) -> bool {
+    let shortest = a.words.len().min(b.words.len());
+    if a.is_negated != b.is_negated {
+        return shortest >= 2 && a.words == b.words;
+    }
+    let extra = [a.words_not_in(b), b.words_not_in(a)];
+    let adds_little = extra.contains(&0) && (extra[0] + extra[1]) * 5 <= shortest;
+    shortest >= 2 && adds_little && a.words.first() == b.words.first()
 }
 
 /// Notes that two statements turn out to be about different things.

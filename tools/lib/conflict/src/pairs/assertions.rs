@@ -31,6 +31,22 @@ pub struct Assertion {
 }
 
 impl Assertion {
+    fn of(page: &Page, statement: Statement) -> Assertion {
+        let (start, headings) = (statement.span.start, &page.body().headings);
+        let above = &headings[..headings.partition_point(|heading| heading.span.start < start)];
+        let labels = statement.markers.iter().map(|marker| marker.label.clone());
+        Assertion {
+            line: page.line_of(start),
+            cites: labels.map(|label| page.text[label].to_owned()).collect(),
+            heading: above.last().map_or(String::new(), |own| own.text.clone()),
+            is_prose: statement.block.kind != BlockKind::TableRow
+                && statement.text.ends_with(['.', '。', '!', '"', '”', ')'])
+                && !is_labelled(&statement.text),
+            reading: OnceLock::new(),
+            text: statement.text,
+        }
+    }
+
     pub fn reading(&self) -> &Reading {
         self.reading.get_or_init(|| Reading::of(&self.text))
     }
@@ -42,61 +58,36 @@ fn is_labelled(text: &str) -> bool {
     [": ", " – ", " — "].iter().any(|mark| start.contains(mark))
 }
 
+fn says_something(text: &str) -> bool {
+    text.split(' ').nth(2).is_some()
+        || text.contains(|c: char| text::is_unspaced(c) || c.is_ascii_digit())
+}
+
+/// Whether a statement is a link and nothing else.
+fn is_link(page: &Page, Statement { span, .. }: &Statement) -> bool {
+    let opening = page.body().links_in(span.start..span.start + 1);
+    opening.iter().any(|link| link.span.end + 1 >= span.end)
+}
+
 impl Assertions {
     /// Pages that have stepped down assert nothing, and neither do those that only record a source, nor lists of links.
     pub fn of(page: &Page, file: &str) -> Assertions {
         if page.has_stepped_down() || page.records_source() {
             return Assertions::default();
         }
-        let body = page.body();
-        let is_link = |it: &Statement| {
-            body.links_in(it.span.start..it.span.start + 1)
-                .iter()
-                .any(|link| link.span.end + 1 >= it.span.end)
-        };
-        let says_something = |text: &str| {
-            text.split(' ').nth(2).is_some()
-                || text.contains(|c: char| text::is_unspaced(c) || c.is_ascii_digit())
-        };
-        let assertion = |it: Statement| Assertion {
-            line: page.line_of(it.span.start),
-            cites: it
-                .markers
-                .iter()
-                .map(|marker| page.text[marker.label.clone()].to_owned())
-                .collect(),
-            heading: body.headings[..body
-                .headings
-                .partition_point(|heading| heading.span.start < it.span.start)]
-                .last()
-                .map_or(String::new(), |it| it.text.clone()),
-            is_prose: it.block.kind != BlockKind::TableRow
-                && it.text.ends_with(['.', '。', '!', '"', '”', ')'])
-                && !is_labelled(&it.text),
-            reading: OnceLock::new(),
-            text: it.text,
-        };
-        let statements = page
-            .statements()
-            .into_iter()
-            .filter(|it| says_something(&it.text) && !is_link(it));
-        let title = page.title(file).to_owned();
+        let mut statements = page.statements();
+        statements.retain(|it| says_something(&it.text) && !is_link(page, it));
+        let assertions = statements.into_iter().map(|it| Assertion::of(page, it));
+        let title = page.title(file);
         let is_named = page.front.get("title").is_some()
-            || !body.headings.is_empty()
+            || !page.body().headings.is_empty()
             || title.contains(char::is_alphabetic);
+        let concept_type = page.concept_type().unwrap_or_default();
         Assertions {
-            subject: if is_named {
-                title.clone()
-            } else {
-                String::new()
-            },
-            about: format!(
-                "{} {}",
-                page.concept_type().unwrap_or_default(),
-                page.description().unwrap_or_default()
-            ),
-            title,
-            statements: statements.map(assertion).collect(),
+            title: title.to_owned(),
+            subject: if is_named { title } else { "" }.to_owned(),
+            about: format!("{concept_type} {}", page.description().unwrap_or_default()),
+            statements: assertions.collect(),
         }
     }
 

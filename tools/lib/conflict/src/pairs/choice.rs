@@ -4,7 +4,7 @@ use okf_bundle::ledger;
 use okf_text::text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Pair;
+use super::{Pair, Side};
 
 /// What one scan may cost a writer, in tokens, unless the user says otherwise.
 pub const USUAL_BUDGET: usize = 100_000;
@@ -25,11 +25,8 @@ pub fn key_of(sides: [&str; 2]) -> String {
 
 /// About the tokens of a pair in a brief, with its share of the instructions, and without the lines of its sources.
 pub fn cost(pair: &Pair) -> usize {
-    let bytes: usize = [&pair.this, &pair.other]
-        .iter()
-        .map(|side| side.id.len() + side.statement.len())
-        .sum();
-    bytes / 4 + 40
+    let bytes = |side: &Side| side.id.len() + side.statement.len();
+    (bytes(&pair.this) + bytes(&pair.other)) / 4 + 40
 }
 
 /// A model that has read the pair knows best, but sees a contradiction between strangers, which code does not.

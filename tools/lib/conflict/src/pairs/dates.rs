@@ -10,6 +10,11 @@ use okf_text::text;
 use super::assertions::Assertion;
 use super::{Newer, Side};
 
+/// The words after which a date says when a statement holds.
+const SINCE: [&str; 4] = ["as of", "since", "from", "effective"];
+/// The keys of an entry in `sources` that may give its date away, when nothing states it.
+const HINTS: [&str; 3] = ["last_modified", "title", "resource"];
+
 /// The dates of one page.
 #[derive(Default)]
 struct Dates {
@@ -25,10 +30,8 @@ impl Dater {
     /// The date from which a statement says that it holds; else that of its newest source; else its page's `date`.
     pub fn date(&self, bundle: &Bundle, file: &str, statement: &Assertion) -> Option<String> {
         let dates = self.0.get(file.to_owned(), || Dates::of(bundle, file));
-        let cited = dates
-            .of_sources
-            .iter()
-            .filter(|(label, _)| statement.cites.contains(label));
+        let sources = dates.of_sources.iter();
+        let cited = sources.filter(|(label, _)| statement.cites.contains(label));
         stated(&statement.text)
             .or_else(|| cited.map(|(_, date)| date.clone()).max())
             .or_else(|| dates.own.clone())
@@ -44,11 +47,7 @@ impl Dates {
             let given = |key: &str| first_date(source.entry.text_of(key)?);
             let date = given("date")
                 .or_else(|| recorded(bundle, file, &page, label))
-                .or_else(|| {
-                    ["last_modified", "title", "resource"]
-                        .into_iter()
-                        .find_map(given)
-                });
+                .or_else(|| HINTS.into_iter().find_map(given));
             of_sources.extend(date.map(|date| (label.to_owned(), date)));
         }
         Dates {
@@ -72,24 +71,19 @@ fn recorded(bundle: &Bundle, file: &str, page: &Page, label: &str) -> Option<Str
 fn stated(statement: &str) -> Option<String> {
     let says_when = |figure: &&Figure| {
         let before = statement[..figure.span.start].trim_end().to_lowercase();
-        text::words(&before).count() <= 1
-            || ["as of", "since", "from", "effective"]
-                .iter()
-                .any(|words| before.ends_with(words))
+        text::words(&before).count() <= 1 || SINCE.iter().any(|words| before.ends_with(words))
     };
-    figures::read(statement)
-        .iter()
-        .filter(says_when)
-        .find_map(|figure| figure.as_date(statement))
+    let figures = figures::read(statement);
+    let mut dates = figures.iter().filter(says_when);
+    dates.find_map(|figure| figure.as_date(statement))
 }
 
 /// None if a date is lacking, or one lies within the other.
 pub fn newer(this: &Side, other: &Side) -> Option<Newer> {
     let (own, theirs) = this.date.as_ref().zip(other.date.as_ref())?;
-    let is_unclear = own.starts_with(theirs) || theirs.starts_with(own);
-    (!is_unclear).then_some(if own > theirs {
-        Newer::This
-    } else {
-        Newer::Other
-    })
+    match own > theirs {
+        _ if own.starts_with(theirs) || theirs.starts_with(own) => None,
+        true => Some(Newer::This),
+        false => Some(Newer::Other),
+    }
 }

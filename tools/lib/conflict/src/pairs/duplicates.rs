@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use okf_bundle::{Bundle, PageRef};
+use okf_bundle::{Bundle, Page, PageRef};
 use okf_cache::{Fact, Shelf};
 use okf_stream::parallel;
 use okf_text::analyse::{self, Vocabulary};
 use okf_text::text;
 
 use super::inverted::{Inverted, Texts};
-use super::{Pair, Side};
+use super::{Pair, Side, places_among};
 use crate::signals::{self, Signal};
 
+/// What may close the name of a company.
 const LEGAL_FORMS: [&str; 12] = [
     "llc",
     "inc",
@@ -33,7 +34,12 @@ const LIKE_TEXT: f64 = 0.2;
 const MOST_NAMESAKES: usize = 20;
 /// Twins share most of their rare terms, and looking up the common ones would take longer with every page.
 const TELLING_TERMS: usize = 24;
+/// So many of the pages with the likest text are compared with a page.
+const LIKEST: usize = 10;
+/// So many pages are held at once.
+const BATCH: usize = 4096;
 
+/// What a page is compared by.
 struct Profile {
     title: String,
     about: String,
@@ -45,143 +51,130 @@ struct Profile {
     terms: Vec<u32>,
 }
 
-/// The `k` likeliest twins of each given page. A pair of two given pages comes once.
-pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
-    let (concepts, mut vocabulary) = (bundle.concepts(), Vocabulary::default());
-    let prose = |file: &str| {
-        // Two tables are two, however alike their columns are.
-        Some(bundle.read(file))
-            .filter(|page| !page.is_deprecated() && !page.records_source() && !page.records_table())
-    };
+impl Profile {
+    fn of(file: &str, page: &Page, terms: BTreeSet<u32>) -> Profile {
+        let title = page.title(file).to_owned();
+        let about = page.description().map(|said| format!("{title}: {said}"));
+        let names = std::iter::once(title.clone()).chain(page.aliases());
+        let resource = page.front.text_of("resource");
+        Profile {
+            about: about.unwrap_or_else(|| title.clone()),
+            is_titled: page.front.get("title").is_some() || page.opening_heading().is_some(),
+            concept_type: page.concept_type().unwrap_or_default().to_lowercase(),
+            names: names.map(|it| text::name_key(&text::fold(&it))).collect(),
+            resource: resource.map(|resource| resource.trim_end_matches('/').to_owned()),
+            terms: Vec::from_iter(terms),
+            title,
+        }
+    }
+
+    /// What a twin may share with it: a name, the first word of a name, or its resource.
+    fn keys(&self) -> Vec<String> {
+        let first_words = self.names.iter().filter_map(|name| name.split('-').next());
+        let mut keys = self.names.clone();
+        keys.extend(first_words.map(|word| format!("{word}…")));
+        keys.extend(self.resource.clone());
+        keys
+    }
+}
+
+/// A page, if it is one that may have a twin.
+fn read_prose(bundle: &Bundle, file: &str) -> Option<Page> {
+    let page = bundle.read(file);
+    // Two tables are two, however alike their columns are.
+    (!page.is_deprecated() && !page.records_source() && !page.records_table()).then_some(page)
+}
+
+/// The pages of a wiki, by their names and by their text.
+struct Index {
+    /// For each concept; none for one that can have no twin.
+    profiles: Vec<Option<Profile>>,
+    by_key: BTreeMap<String, Vec<usize>>,
+    bodies: Inverted,
+}
+
+impl Index {
+    fn of(bundle: &Bundle, concepts: &[&str]) -> Index {
+        let mut vocabulary = Vocabulary::default();
+        let profiles = profiles(bundle, concepts, &mut vocabulary);
+        let shelf = Shelf::open(&bundle.root.dir, "bodies", concepts);
+        let (bodies, _) = Inverted::build(&shelf, &vocabulary, |file| {
+            let page = read_prose(bundle, file);
+            let mut value = Texts::default();
+            value
+                .texts
+                .push(page.as_ref().map_or("", Page::body_text).to_owned());
+            let lasts = page.is_none_or(|page| page.is_readable());
+            Fact { value, lasts }
+        });
+        let mut by_key = BTreeMap::<String, Vec<usize>>::new();
+        for (page, profile) in profiles.iter().enumerate() {
+            for key in profile.iter().flat_map(Profile::keys) {
+                by_key.entry(key).or_default().push(page);
+            }
+        }
+        Index {
+            profiles,
+            by_key,
+            bodies,
+        }
+    }
+
+    /// The pages that are worth comparing with one. It may be among them itself.
+    fn candidates(&self, own: &Profile) -> BTreeSet<usize> {
+        let namesakes = own.keys().into_iter().map(|key| &self.by_key[&key]);
+        let by_name = namesakes.filter(|pages| pages.len() <= MOST_NAMESAKES);
+        let telling = self.bodies.rarest_shared(&own.terms, TELLING_TERMS);
+        let likest = self.bodies.rank(&telling).into_iter().take(LIKEST);
+        let by_text = likest.map(|(page, _)| page);
+        by_name.flatten().copied().chain(by_text).collect()
+    }
+}
+
+fn profiles(
+    bundle: &Bundle,
+    concepts: &[&str],
+    vocabulary: &mut Vocabulary,
+) -> Vec<Option<Profile>> {
+    let read = |file| read_prose(bundle, file).map(|page| (analyse::terms(page.body_text()), page));
     let mut profiles = Vec::new();
-    for batch in concepts.chunks(4096) {
-        for (file, read) in batch.iter().zip(parallel::map(batch.to_vec(), |file| {
-            prose(file).map(|page| (analyse::terms(page.body_text()), page))
-        })) {
+    for batch in concepts.chunks(BATCH) {
+        for (file, read) in batch.iter().zip(parallel::map(batch.to_vec(), read)) {
             profiles.push(read.map(|(terms, page)| {
-                let title = page.title(file).to_owned();
-                Profile {
-                    about: page
-                        .description()
-                        .map_or(title.clone(), |it| format!("{title}: {it}")),
-                    is_titled: page.front.get("title").is_some()
-                        || page.opening_heading().is_some(),
-                    concept_type: page.concept_type().unwrap_or_default().to_lowercase(),
-                    names: [title.clone()]
-                        .iter()
-                        .chain(&page.aliases())
-                        .map(|name| text::name_key(&text::fold(name)))
-                        .collect(),
-                    resource: page
-                        .front
-                        .text_of("resource")
-                        .map(|it| it.trim_end_matches('/').to_owned()),
-                    terms: terms
-                        .into_iter()
-                        .map(|term| vocabulary.add(term))
-                        .collect::<BTreeSet<_>>()
-                        .into_iter()
-                        .collect(),
-                    title,
-                }
+                let terms = terms.into_iter().map(|term| vocabulary.add(term));
+                Profile::of(file, &page, terms.collect())
             }));
         }
     }
-    let shelf = Shelf::open(&bundle.root.dir, "bodies", &concepts);
-    let (inverted, _) = Inverted::build(&shelf, &vocabulary, |file| {
-        let page = prose(file);
-        let lasts = page.as_ref().is_none_or(|page| page.is_readable());
-        let texts = vec![
-            page.map(|page| page.body_text().to_owned())
-                .unwrap_or_default(),
-        ];
-        Fact {
-            value: Texts {
-                texts,
-                ..Texts::default()
-            },
-            lasts,
-        }
-    });
-    let keys_of = |profile: &Profile| -> Vec<String> {
-        let first_words = profile
-            .names
-            .iter()
-            .filter_map(|name| name.split('-').next())
-            .map(|word| format!("{word}…"));
-        profile
-            .names
-            .iter()
-            .cloned()
-            .chain(first_words)
-            .chain(profile.resource.clone())
-            .collect()
+    profiles
+}
+
+/// The `k` likeliest twins of each given page. A pair of two given pages comes once.
+pub fn duplicates(bundle: &Bundle, given: &[PageRef], k: usize) -> Vec<Pair> {
+    let concepts = bundle.concepts();
+    let index = Index::of(bundle, &concepts);
+    let given = BTreeSet::from_iter(places_among(&concepts, given));
+    let side = |page: usize, Profile { title, about, .. }: &Profile| {
+        Side::new(bundle, concepts[page], title, Some(1), about)
     };
-    let mut by_key = BTreeMap::<String, Vec<usize>>::new();
-    for (page, profile) in profiles.iter().enumerate() {
-        profile
-            .iter()
-            .flat_map(keys_of)
-            .for_each(|key| by_key.entry(key).or_default().push(page));
-    }
-    let given: BTreeSet<usize> = given
-        .iter()
-        .filter_map(|at| concepts.binary_search(&at.file.as_str()).ok())
-        .collect();
     let twins_of = |page: usize| {
-        let Some(own) = &profiles[page] else {
+        let Some(own) = &index.profiles[page] else {
             return Vec::new();
         };
-        let by_name = keys_of(own).into_iter().flat_map(|key| {
-            Some(&by_key[&key])
-                .filter(|it| it.len() <= MOST_NAMESAKES)
-                .into_iter()
-                .flatten()
-                .copied()
-        });
-        let candidates: BTreeSet<usize> = by_name
-            .chain(
-                inverted
-                    .rank(&inverted.rarest_shared(&own.terms, TELLING_TERMS))
-                    .into_iter()
-                    .take(10)
-                    .map(|(number, _)| number),
-            )
-            .collect();
-        let side = |page: usize, profile: &Profile| {
-            Side::new(
-                bundle,
-                concepts[page],
-                &profile.title,
-                Some(1),
-                &profile.about,
-            )
-        };
         let pair = |other: usize| {
-            let twin = profiles[other]
-                .as_ref()
-                .filter(|_| other > page || !given.contains(&other) && other != page)?;
-            let (signals, score) = compare(own, twin);
-            (!signals.is_empty()).then(|| Pair {
-                root: bundle.root.shown.clone(),
-                this: side(page, own),
-                other: side(other, twin),
-                score,
-                signals,
-                likelihood: None,
-                conflict: None,
-                newer: None,
-            })
+            let is_paired_here = other > page || !given.contains(&other);
+            let twin = index.profiles[other].as_ref().filter(|_| is_paired_here)?;
+            let (signals, score) = compare(own, twin)?;
+            let sides = [side(page, own), side(other, twin)];
+            Some(Pair::new(bundle, sides, score, signals))
         };
-        let mut pairs: Vec<Pair> = candidates.into_iter().filter_map(pair).collect();
+        let mut pairs: Vec<Pair> = index.candidates(own).into_iter().filter_map(pair).collect();
         pairs.sort_by(|a, b| b.score.total_cmp(&a.score));
         pairs.truncate(k);
         pairs
     };
-    parallel::map(given.iter().copied().collect(), twins_of)
-        .into_iter()
-        .flatten()
-        .collect()
+    let twins = parallel::map(given.iter().copied().collect(), twins_of);
+    twins.into_iter().flatten().collect()
 }
 
 /// Whether the keys of two names differ in a number or a sign, as those of C and C++ or of two years' fairs do.
@@ -195,55 +188,46 @@ fn are_numbered_apart(a: &str, b: &str) -> bool {
     marks(a) != marks(b)
 }
 
-fn compare(a: &Profile, b: &Profile) -> (Vec<Signal>, f64) {
-    let shared = a
-        .terms
-        .iter()
-        .filter(|term| b.terms.binary_search(term).is_ok())
-        .count();
-    let likeness = shared as f64 / (a.terms.len() + b.terms.len() - shared).max(1) as f64;
+/// Whether the titles of two pages name one thing, given the `likeness` of their text.
+fn have_one_name(a: &Profile, b: &Profile, likeness: f64) -> bool {
+    let is_alike = likeness >= LIKE_TEXT;
     let is_short_for = |short: &str, long: &str| {
-        let rest = long
-            .strip_prefix(short)
-            .and_then(|rest| rest.strip_prefix('-'));
-        let is_company = |rest: &str| {
-            rest.rsplit('-')
-                .next()
-                .is_some_and(|last| LEGAL_FORMS.contains(&last))
-        };
-        rest.is_some_and(|rest| {
-            is_company(rest) || (a.concept_type == b.concept_type && likeness >= LIKE_TEXT)
+        let rest = long.strip_prefix(short).and_then(|it| it.strip_prefix('-'));
+        let last_word = rest.and_then(|rest| rest.rsplit('-').next());
+        last_word.is_some_and(|last| {
+            LEGAL_FORMS.contains(&last) || (a.concept_type == b.concept_type && is_alike)
         })
     };
-    let (name_a, name_b) = (&a.names[0], &b.names[0]);
-    let is_same_name = analyse::terms(name_a) == analyse::terms(name_b)
-        && (name_a == name_b || name_a.len().abs_diff(name_b.len()) <= 4 && likeness >= LIKE_TEXT);
+    let (a, b) = (&a.names[0], &b.names[0]);
+    let is_same = analyse::terms(a) == analyse::terms(b)
+        && (a == b || a.len().abs_diff(b.len()) <= 4 && is_alike);
+    is_same || is_short_for(a, b) || is_short_for(b, a)
+}
+
+/// What speaks for two pages being twins, and their score. None if nothing does.
+fn compare(a: &Profile, b: &Profile) -> Option<(Vec<Signal>, f64)> {
+    let is_shared = |term: &&u32| b.terms.binary_search(term).is_ok();
+    let shared = a.terms.iter().filter(is_shared).count();
+    let likeness = shared as f64 / (a.terms.len() + b.terms.len() - shared).max(1) as f64;
+    let names_both = |name| b.names.contains(name);
     // Copies of one note differ in the numbers of their files.
     let are_copies = !a.is_titled && !b.is_titled && a.terms == b.terms;
-    if are_numbered_apart(name_a, name_b)
-        && !are_copies
-        && a.names.iter().all(|name| !b.names.contains(name))
-    {
-        return (Vec::new(), 0.0);
+    let are_apart = are_numbered_apart(&a.names[0], &b.names[0]) && !are_copies;
+    if are_apart && !a.names.iter().any(names_both) {
+        return None;
     }
+    let has_alias = a.names[1..].iter().any(names_both) || b.names[1..].contains(&a.names[0]);
+    let has_one_resource = a.resource.is_some() && a.resource == b.resource;
     let mut found = signals::holding([
-        (
-            Signal::Name,
-            is_same_name || is_short_for(name_a, name_b) || is_short_for(name_b, name_a),
-        ),
-        (
-            Signal::Alias,
-            a.names[1..].iter().any(|it| b.names.contains(it)) || b.names[1..].contains(name_a),
-        ),
-        (
-            Signal::Resource,
-            a.resource.is_some() && a.resource == b.resource,
-        ),
+        (Signal::Name, have_one_name(a, b, likeness)),
+        (Signal::Alias, has_alias),
+        (Signal::Resource, has_one_resource),
         (Signal::Text, likeness >= SAME_TEXT && shared >= 8),
     ]);
-    let score = ((found.len() as f64 + likeness) * 200.0).round() / 1000.0;
-    if !found.is_empty() {
-        found.push(Signal::Duplicate);
+    if found.is_empty() {
+        return None;
     }
-    (found, score)
+    let score = ((found.len() as f64 + likeness) * 200.0).round() / 1000.0;
+    found.push(Signal::Duplicate);
+    Some((found, score))
 }

@@ -1,7 +1,10 @@
 //! For each statement of some pages, the statements that are nearest to it in the whole wiki.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
-use okf_bundle::{Bundle, PageRef};
+use okf_bundle::{Bundle, Page, PageRef};
 use okf_cache::{Fact, Shelf};
 use okf_evidence::Assessor;
 use okf_rank::semantic::{self, Embedder};
@@ -9,18 +12,21 @@ use okf_stream::{Cache, Output, note, parallel};
 use okf_text::analyse::{self, Vocabulary};
 use okf_text::text;
 
-use super::assertions::Assertions;
+use super::assertions::{Assertion, Assertions};
 use super::dates::{self, Dater};
 use super::inverted::{self, Inverted, Texts};
-use super::{Pair, Side, choice, subjects};
+use super::{Pair, Side, choice, places_among, subjects};
 use crate::likelihood::Clues;
-use crate::signals;
+use crate::signals::{self, Signal};
 
 /// The share of embeddings in a blended score. Sentences are short, so their words say less than a page's do.
 const SEMANTIC_SHARE: f32 = 0.75;
 
 /// So many candidates beyond those asked for are looked at, since the nearest may not be the likeliest to conflict.
 const SPARE: usize = 5;
+
+/// The pairs of so many statements are held at once, within a budget.
+const BATCH: usize = 20_000;
 
 /// How pairs are looked for.
 pub struct Search {
@@ -31,14 +37,42 @@ pub struct Search {
     pub budget: Option<usize>,
 }
 
-/// A statement whose candidates are wanted: its page, its place among the page's, and its terms.
-type Query = (usize, usize, Vec<u32>);
+/// A statement whose candidates are wanted.
+struct Query {
+    page: usize,
+    /// Its place among the statements of its page.
+    index: usize,
+    terms: Vec<u32>,
+}
 
 /// All statements of the wiki, by their terms and perhaps their vectors.
 struct Index {
     vocabulary: Vocabulary,
     inverted: Inverted,
     vectors: Vec<Vec<f32>>,
+}
+
+impl Index {
+    fn rarity(&self, term: &str) -> f64 {
+        let number = self.vocabulary.number(term);
+        number.map_or(0.0, |term| self.inverted.rarity(term))
+    }
+
+    fn vector(&self, query: &Query) -> Option<&Vec<f32>> {
+        let number = self.inverted.number(query.page, query.index);
+        self.vectors.get(number)
+    }
+
+    /// The statements that are nearest to one, best first, each with its score.
+    fn rank(&self, query: &Query) -> Vec<(usize, f32)> {
+        let ranked = self.inverted.rank(&query.terms);
+        let Some(vector) = self.vector(query) else {
+            return ranked;
+        };
+        let cosines = self.vectors.iter().map(|it| semantic::dot(vector, it));
+        let own = self.inverted.numbers_of(query.page);
+        blended(&ranked, cosines.collect(), own)
+    }
 }
 
 struct Finder<'a> {
@@ -70,69 +104,44 @@ pub fn conflicts(
     if queries.is_empty() {
         return Ok(());
     }
-    let shelf = Shelf::open(&bundle.root.dir, "statements", &finder.concepts);
-    let (inverted, supersedes) = Inverted::build(&shelf, &vocabulary, |file| {
-        let page = bundle.read(file);
-        let Assertions {
-            subject,
-            statements,
-            ..
-        } = Assertions::of(&page, file);
-        let texts = statements.into_iter().map(|it| it.text).collect();
-        let supersedes = page.front.get("supersedes").is_some();
-        Fact {
-            value: Texts {
-                subject,
-                texts,
-                supersedes,
-            },
-            lasts: page.is_readable(),
-        }
-    });
-    let superseding = finder.concepts.iter().zip(supersedes).filter(|(_, it)| *it);
-    let superseding: Vec<String> = superseding.map(|(file, _)| (*file).to_owned()).collect();
-    finder.assessor.note_successors(&bundle.root, &superseding);
-    queries.retain(|(page, ..)| !finder.is_replaced(*page));
-    let mut vectors = Vec::new();
-    if let Some(embedder) = &search.embedder {
-        let texts = finder
-            .concepts
-            .iter()
-            .flat_map(|file| Assertions::of(&bundle.read(file), file).all_in_context());
-        embedder.embed(texts, |vector| vectors.push(vector))?;
-        ensure!(
-            vectors.len() == inverted.size(),
-            "the pages changed while they were being read"
-        );
-    }
+    let inverted = finder.read_all(&vocabulary);
+    queries.retain(|query| !finder.is_replaced(query.page));
+    let vectors = match &search.embedder {
+        Some(embedder) => finder.embed_all(embedder, inverted.size())?,
+        None => Vec::new(),
+    };
     let index = Index {
         vocabulary,
         inverted,
         vectors,
     };
     // Within a budget it is the likelihood that chooses, so the spare candidates compete too.
-    let kept = if search.budget.is_some() {
-        usize::MAX
-    } else {
-        search.k
-    };
-    let pairs_of = |query: Query| {
-        let mut pairs = finder.pairs(&query, &index, search.k.saturating_add(SPARE));
+    let kept = search.budget.map_or(search.k, |_| usize::MAX);
+    let pairs_of = |query: &Query| {
+        let mut pairs = finder.pairs(query, &index, search.k.saturating_add(SPARE));
         pairs.truncate(kept);
         pairs
     };
-    let Some(budget) = search.budget else {
-        output.each(std::iter::once(queries), |query, records| {
-            for pair in pairs_of(query) {
-                records.push(&pair);
-            }
-        });
-        return Ok(());
-    };
+    match search.budget {
+        Some(budget) => print_likeliest(&queries, pairs_of, budget, output),
+        None => output.each(std::iter::once(queries), |query, records| {
+            pairs_of(&query).iter().for_each(|pair| records.push(pair))
+        }),
+    }
+    Ok(())
+}
+
+fn print_likeliest(
+    queries: &[Query],
+    pairs_of: impl Fn(&Query) -> Vec<Pair> + Sync,
+    budget: usize,
+    output: &mut Output,
+) {
     let mut pairs = Vec::new();
     // Only the likeliest so far are held, since a large wiki has millions.
-    for some in queries.chunks(20_000) {
-        pairs.extend(parallel::map(some.to_vec(), pairs_of).into_iter().flatten());
+    for batch in queries.chunks(BATCH) {
+        let found = parallel::map(batch.iter().collect(), &pairs_of);
+        pairs.extend(found.into_iter().flatten());
         pairs = choice::likeliest(pairs, |pair| pair, budget);
     }
     note(format!(
@@ -143,164 +152,156 @@ pub fn conflicts(
     for pair in &pairs {
         output.print(pair);
     }
-    Ok(())
 }
 
 impl Finder<'_> {
-    fn page(&self, page: usize) -> std::sync::Arc<Assertions> {
-        let file = self.concepts[page];
-        self.pages
-            .get(page, || Assertions::of(&self.bundle.read(file), file))
+    fn read(&self, file: &str) -> Assertions {
+        Assertions::of(&self.bundle.read(file), file)
+    }
+
+    fn page(&self, page: usize) -> Arc<Assertions> {
+        self.pages.get(page, || self.read(self.concepts[page]))
+    }
+
+    /// Indexes the statements of the whole wiki, and learns on the way which pages supersede others.
+    fn read_all(&self, vocabulary: &Vocabulary) -> Inverted {
+        let bundle = self.bundle;
+        let shelf = Shelf::open(&bundle.root.dir, "statements", &self.concepts);
+        let texts_of = |file: &str| texts_of(&bundle.read(file), file);
+        let (inverted, supersedes) = Inverted::build(&shelf, vocabulary, texts_of);
+        let superseding = self.concepts.iter().zip(supersedes).filter(|(_, it)| *it);
+        let superseding: Vec<String> = superseding.map(|(file, _)| (*file).to_owned()).collect();
+        self.assessor.note_successors(&bundle.root, &superseding);
+        inverted
+    }
+
+    /// The vector of each statement of the wiki, of which `count` have been indexed.
+    fn embed_all(&self, embedder: &Embedder, count: usize) -> Result<Vec<Vec<f32>>> {
+        let pages = self.concepts.iter().map(|file| self.read(file));
+        let texts = pages.flat_map(|page| page.all_in_context());
+        let mut vectors = Vec::new();
+        embedder.embed(texts, |vector| vectors.push(vector))?;
+        ensure!(
+            vectors.len() == count,
+            "the pages changed while they were being read"
+        );
+        Ok(vectors)
     }
 
     /// Whether another page says that it supersedes this one. A page that says so of itself asserts nothing already.
     fn is_replaced(&self, page: usize) -> bool {
-        let at = || self.bundle.root.page(self.concepts[page]);
         *self.replaced.get(page, || {
-            self.assessor
-                .successor(&at(), &okf_bundle::Page::plain(String::new()))
-                .is_some()
+            let at = self.bundle.root.page(self.concepts[page]);
+            let blank = Page::plain(String::new());
+            self.assessor.successor(&at, &blank).is_some()
         })
     }
 
     fn queries(&self, given: &[PageRef], vocabulary: &mut Vocabulary) -> Vec<Query> {
-        let given: Vec<usize> = given
-            .iter()
-            .filter_map(|at| self.concepts.binary_search(&at.file.as_str()).ok())
-            .collect();
-
         let terms_of = |page| {
-            self.page(page)
-                .all_in_context()
-                .iter()
-                .map(|it| analyse::terms(it))
-                .collect::<Vec<_>>()
+            let statements = self.page(page).all_in_context();
+            let terms = statements.iter().map(|text| analyse::terms(text));
+            (page, Vec::from_iter(terms))
         };
         let mut queries = Vec::new();
-        for (page, statements) in given.iter().zip(parallel::map(given.clone(), terms_of)) {
+        for (page, statements) in parallel::map(places_among(&self.concepts, given), terms_of) {
             for (index, terms) in statements.into_iter().enumerate() {
-                queries.push((
-                    *page,
-                    index,
-                    terms.into_iter().map(|term| vocabulary.add(term)).collect(),
-                ));
+                let terms = terms.into_iter().map(|term| vocabulary.add(term)).collect();
+                queries.push(Query { page, index, terms });
             }
         }
         queries
     }
 
-    fn side(&self, page: usize, index: usize) -> Side {
-        let assertions = self.page(page);
-        let statement = &assertions.statements[index];
-        let side = Side::new(
-            self.bundle,
-            self.concepts[page],
-            &assertions.title,
-            Some(statement.line),
-            &statement.text,
-        );
+    fn side(&self, page: usize, statement: &Assertion) -> Side {
+        let (file, title) = (self.concepts[page], &self.page(page).title);
+        let line = Some(statement.line);
         Side {
-            date: self.dater.date(self.bundle, self.concepts[page], statement),
-            ..side
+            date: self.dater.date(self.bundle, file, statement),
+            ..Side::new(self.bundle, file, title, line, &statement.text)
         }
     }
 
-    fn pairs(
-        &self,
-        (page, index, terms): &Query,
-        Index {
-            vocabulary,
-            inverted,
-            vectors,
-        }: &Index,
-        most: usize,
-    ) -> Vec<Pair> {
-        let rarity = |term: &str| {
-            vocabulary
-                .number(term)
-                .map_or(0.0, |term| inverted.rarity(term))
-        };
-        let vector = vectors.get(inverted.number(*page, *index));
-        let mut ranked = inverted.rank(terms);
-        if let Some(vector) = vector {
-            let cosines: Vec<f32> = vectors
-                .iter()
-                .map(|other| semantic::dot(vector, other))
-                .collect();
-            ranked = blended(&ranked, &cosines, inverted.numbers_of(*page));
-        }
-        let own = self.page(*page);
-        let this = &own.statements[*index];
-
-        let side = self.side(*page, *index);
-        let mut pairs = Vec::new();
-        for (number, score) in ranked {
-            if pairs.len() >= most {
-                break;
-            }
-            let (other_page, other_index) = inverted.place(number);
+    /// The first `most` candidates for a statement.
+    fn pairs(&self, query: &Query, index: &Index, most: usize) -> Vec<Pair> {
+        let own = self.page(query.page);
+        let this = &own.statements[query.index];
+        let side = self.side(query.page, this);
+        let vector = index.vector(query);
+        let pair = |(number, score): (usize, f32)| {
+            let (other_page, other_index) = index.inverted.place(number);
             let others = self.page(other_page);
-            let Some(other) = others.statements.get(other_index) else {
-                continue;
-            };
-            // Within one page, only what two different sources say can disagree unnoticed.
-            let is_apart = other_page != *page
-                || (!this.cites.is_empty() && !other.cites.is_empty() && this.cites != other.cites);
-            if !is_apart
-                || text::statement_key(&other.text) == text::statement_key(&this.text)
-                || self.is_replaced(other_page)
-            {
-                continue;
+            let other = others.statements.get(other_index)?;
+            let is_one_page = other_page == query.page;
+            if !may_disagree(this, other, is_one_page) || self.is_replaced(other_page) {
+                return None;
             }
-            let mut signals = signals::between(this.reading(), other.reading());
-            if signals::is_conflict(&signals) && subjects::differ((&own, this), (&others, other)) {
-                signals::set_apart(&mut signals);
-            }
+            let signals = signals_between((&own, this), (&others, other));
             let clues = Clues {
                 readings: [this.reading(), other.reading()],
                 signals: &signals,
                 is_prose: this.is_prose && other.is_prose,
-                cosine: vector.map(|vector| semantic::dot(vector, &vectors[number])),
+                cosine: vector.map(|vector| semantic::dot(vector, &index.vectors[number])),
             };
-            let other_side = self.side(other_page, other_index);
-            pairs.push(Pair {
-                root: self.bundle.root.shown.clone(),
+            let other_side = self.side(other_page, other);
+            let score = (f64::from(score) * 1e3).round() / 1e3;
+            Some(Pair {
                 newer: dates::newer(&side, &other_side),
-                this: side.clone(),
-                other: other_side,
-                score: (f64::from(score) * 1e3).round() / 1e3,
-                likelihood: Some(clues.likelihood(rarity)),
-                conflict: None,
-                signals,
-            });
-        }
+                likelihood: Some(clues.likelihood(|term| index.rarity(term))),
+                ..Pair::new(self.bundle, [side.clone(), other_side], score, signals)
+            })
+        };
+        let candidates = index.rank(query).into_iter().filter_map(pair);
+        let mut pairs: Vec<Pair> = candidates.take(most).collect();
         subjects::set_templates_apart(&mut pairs);
         // A near twin is the best candidate there is, even where the titles of the pages pull others ahead of it.
         pairs.sort_by_key(|pair| !signals::is_conflict(&pair.signals));
-
         pairs
     }
 }
 
-fn blended(
-    ranked: &[(usize, f32)],
-    cosines: &[f32],
-    own: std::ops::Range<usize>,
-) -> Vec<(usize, f32)> {
-    let (mut scores, mut cosines) = (vec![0.0; cosines.len()], cosines.to_vec());
+fn texts_of(page: &Page, file: &str) -> Fact<Texts> {
+    let assertions = Assertions::of(page, file);
+    let statements = assertions.statements.into_iter();
+    let value = Texts {
+        subject: assertions.subject,
+        texts: statements.map(|statement| statement.text).collect(),
+        supersedes: page.front.get("supersedes").is_some(),
+    };
+    Fact {
+        value,
+        lasts: page.is_readable(),
+    }
+}
+
+/// Within one page, only what two different sources say can disagree unnoticed.
+fn may_disagree(a: &Assertion, b: &Assertion, is_one_page: bool) -> bool {
+    let have_other_sources = !a.cites.is_empty() && !b.cites.is_empty() && a.cites != b.cites;
+    (!is_one_page || have_other_sources)
+        && text::statement_key(&a.text) != text::statement_key(&b.text)
+}
+
+/// How two statements differ, each read with its page.
+fn signals_between(a: subjects::Placed, b: subjects::Placed) -> Vec<Signal> {
+    let mut signals = signals::between(a.1.reading(), b.1.reading());
+    if signals::is_conflict(&signals) && subjects::differ(a, b) {
+        signals::set_apart(&mut signals);
+    }
+    signals
+}
+
+/// A ranking by words, blended with the cosines of all statements. `own` are those of the page that asks.
+fn blended(ranked: &[(usize, f32)], mut cosines: Vec<f32>, own: Range<usize>) -> Vec<(usize, f32)> {
+    let mut scores = vec![0.0; cosines.len()];
     // The statement itself would set the top of both scales.
-    ranked
-        .iter()
-        .filter(|(number, _)| !own.contains(number))
-        .for_each(|(number, score)| scores[*number] = *score);
-    let best_other = cosines
-        .iter()
-        .enumerate()
-        .filter(|(number, _)| !own.contains(number))
-        .fold(0.0, |best, (_, it)| it.max(best));
-    cosines[own]
-        .iter_mut()
-        .for_each(|it| *it = it.min(best_other));
+    for (number, score) in ranked.iter().filter(|(number, _)| !own.contains(number)) {
+        scores[*number] = *score;
+    }
+    let others = cosines[..own.start].iter().chain(&cosines[own.end..]);
+    let best_other = others.fold(0.0, |best, cosine| cosine.max(best));
+    for cosine in &mut cosines[own] {
+        *cosine = cosine.min(best_other);
+    }
     semantic::blend(&mut scores, &cosines, SEMANTIC_SHARE);
     inverted::best(scores.into_iter().enumerate().collect())
 }

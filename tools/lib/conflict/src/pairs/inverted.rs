@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 /// How many postings one query walks. Its commoner terms only add to the candidates that the rarer ones found.
 const WALKED: usize = 2500;
+/// How many texts a query gives at most.
 const CANDIDATES: usize = 300;
 
 /// A statement often says only "it", so a term in the title of its page tells more than one in its words.
@@ -53,51 +54,35 @@ impl Inverted {
         texts_of: impl Fn(&str) -> Fact<Texts> + Sync,
     ) -> (Inverted, Vec<bool>) {
         let gathered = postings::gather(shelf, vocabulary, |file, counter| {
-            let Fact {
-                value:
-                    Texts {
-                        subject,
-                        texts,
-                        supersedes,
-                    },
-                lasts,
-            } = texts_of(shelf.files()[file]);
+            let Fact { value: page, lasts } = texts_of(shelf.files()[file]);
             let count = |text: &String| {
                 let mut length = 0u16;
                 analyse::scan(text, |word, _| {
                     length = length.saturating_add(1);
                     counter.add(word, [1, 0]);
                 });
-                analyse::scan(&subject, |word, _| counter.add(word, [0, 1]));
+                analyse::scan(&page.subject, |word, _| counter.add(word, [0, 1]));
                 counter.end_text();
                 length
             };
-            Fact {
-                value: (texts.iter().map(count).collect::<Vec<u16>>(), supersedes),
-                lasts,
-            }
+            let lengths: Vec<u16> = page.texts.iter().map(count).collect();
+            let value = (lengths, page.supersedes);
+            Fact { value, lasts }
         });
-        let mut index = Inverted {
-            postings: gathered.postings,
-            lengths: Vec::new(),
-            firsts: vec![0],
-            usual_length: 1.0,
-        };
-        for (lengths, _) in &gathered.facts {
-            index.lengths.extend(lengths);
-            index.firsts.push(index.lengths.len());
+        let (mut lengths, mut firsts) = (Vec::<u16>::new(), vec![0]);
+        for (of_page, _) in &gathered.facts {
+            lengths.extend(of_page);
+            firsts.push(lengths.len());
         }
-        index.usual_length = (index.lengths.iter().map(|it| f64::from(*it)).sum::<f64>()
-            / index.size().max(1) as f64)
-            .max(1.0) as f32;
-        (
-            index,
-            gathered
-                .facts
-                .iter()
-                .map(|(_, supersedes)| *supersedes)
-                .collect(),
-        )
+        let total: f64 = lengths.iter().copied().map(f64::from).sum();
+        let index = Inverted {
+            postings: gathered.postings,
+            usual_length: (total / lengths.len().max(1) as f64).max(1.0) as f32,
+            lengths,
+            firsts,
+        };
+        let supersedes = gathered.facts.iter().map(|(_, supersedes)| *supersedes);
+        (index, supersedes.collect())
     }
 
     pub fn size(&self) -> usize {
@@ -113,11 +98,8 @@ impl Inverted {
     /// The `most` rarest of some terms that more than one text has.
     pub fn rarest_shared(&self, terms: &[u32], most: usize) -> Vec<u32> {
         let texts = |term: &u32| self.postings[*term as usize].len();
-        let mut shared: Vec<u32> = terms
-            .iter()
-            .copied()
-            .filter(|term| texts(term) > 1)
-            .collect();
+        let mut shared = terms.to_vec();
+        shared.retain(|term| texts(term) > 1);
         shared.sort_by_key(texts);
         shared.truncate(most);
         shared
@@ -155,31 +137,23 @@ impl Inverted {
             .map(|term| &self.postings[*term as usize][..])
             .map(|list| (list, analyse::rarity(self.size(), list.len())))
             .collect();
-        let rare = lists
-            .iter()
-            .scan(0, |walked, (list, _)| {
-                Some(std::mem::replace(walked, *walked + list.len()))
-            })
-            .take_while(|walked| *walked < WALKED)
-            .count();
+        let (mut rare, mut walked) = (0, 0);
         let mut sums = FxHashMap::<usize, f32>::default();
-        for (list, rarity) in &lists[..rare] {
-            list.iter().take(4 * WALKED).for_each(|it| {
-                *sums.entry(it.text as usize).or_default() += rarity * self.share(*it)
-            });
+        while walked < WALKED
+            && let Some((list, rarity)) = lists.get(rare)
+        {
+            for posting in list.iter().take(4 * WALKED) {
+                *sums.entry(posting.text as usize).or_default() += rarity * self.share(*posting);
+            }
+            walked += list.len();
+            rare += 1;
         }
         let mut candidates = best(sums.into_iter().collect());
         let perfect: f32 = lists.iter().map(|(_, rarity)| rarity).sum();
         for (number, score) in &mut candidates {
             let earned = |(list, rarity): &(&[Posting], f32)| {
-                Some(
-                    rarity
-                        * self.share(
-                            list[list
-                                .binary_search_by_key(number, |it| it.text as usize)
-                                .ok()?],
-                        ),
-                )
+                let at = list.binary_search_by_key(number, |posting| posting.text as usize);
+                Some(rarity * self.share(list[at.ok()?]))
             };
             *score = (*score + lists[rare..].iter().filter_map(earned).sum::<f32>()) / perfect;
         }

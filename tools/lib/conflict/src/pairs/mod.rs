@@ -39,6 +39,22 @@ pub struct Pair {
     pub newer: Option<Newer>,
 }
 
+impl Pair {
+    /// A pair of which nothing is known but its score and its signals.
+    fn new(bundle: &Bundle, [this, other]: [Side; 2], score: f64, signals: Vec<Signal>) -> Pair {
+        Pair {
+            root: bundle.root.shown.clone(),
+            this,
+            other,
+            score,
+            signals,
+            likelihood: None,
+            conflict: None,
+            newer: None,
+        }
+    }
+}
+
 /// The side of a pair with the later date.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -75,50 +91,46 @@ impl Side {
             date: None,
         }
     }
+
+    /// One side of a flag. A flag with no statement is on the whole page.
+    fn flagged(bundle: &Bundle, page: &Page, file: &str, statement: Option<String>) -> Side {
+        let title = page.title(file);
+        let whole = || page.description().unwrap_or(title).to_owned();
+        let statement = statement.unwrap_or_else(whole);
+        let key = text::statement_key(&statement);
+        let mut statements = page.statements().into_iter();
+        let standing = statements.find(|it| text::statement_key(&it.text) == key);
+        let line = standing.map(|standing| page.line_of(standing.span.start));
+        Side::new(bundle, file, title, line, &statement)
+    }
+}
+
+/// The places of some pages among the sorted concepts of their wiki.
+fn places_among(concepts: &[&str], pages: &[PageRef]) -> Vec<usize> {
+    let place = |at: &PageRef| concepts.binary_search(&at.file.as_str()).ok();
+    pages.iter().filter_map(place).collect()
 }
 
 /// The open flags of a page as pairs, for another review.
 pub fn flagged(bundle: &Bundle, at: &PageRef) -> Vec<Pair> {
     let page = at.read();
-    let side = |page: &Page, file: &str, statement: Option<String>| {
-        let statement =
-            statement.unwrap_or_else(|| page.description().unwrap_or(page.title(file)).to_owned());
-        let standing = page
-            .statements()
-            .into_iter()
-            .find(|it| text::statement_key(&it.text) == text::statement_key(&statement));
-        Side::new(
-            bundle,
-            file,
-            page.title(file),
-            standing.map(|it| page.line_of(it.span.start)),
-            &statement,
-        )
-    };
-    let pair = |flag: contradiction::Flag| {
-        let other = flag
-            .with
-            .as_deref()
-            .map_or(at.file.clone(), |with| bundle.flagged_page(&at.file, with));
+    let mut pairs = Vec::new();
+    for flag in contradiction::open_flags(&page) {
+        let other = match &flag.with {
+            Some(with) => bundle.flagged_page(&at.file, with),
+            None => at.file.clone(),
+        };
         let other_page = if bundle.position(&other).is_some() && paths::is_concept(&other) {
             bundle.read(&other)
         } else {
             Page::plain(String::new())
         };
+        let sides = [
+            Side::flagged(bundle, &page, &at.file, flag.statement),
+            Side::flagged(bundle, &other_page, &other, flag.other_statement),
+        ];
         let signals = vec![Signal::Flagged, Signal::Severity(flag.severity)];
-        Pair {
-            root: bundle.root.shown.clone(),
-            this: side(&page, &at.file, flag.statement),
-            other: side(&other_page, &other, flag.other_statement),
-            score: 1.0,
-            likelihood: None,
-            conflict: None,
-            newer: None,
-            signals,
-        }
-    };
-    contradiction::open_flags(&page)
-        .into_iter()
-        .map(pair)
-        .collect()
+        pairs.push(Pair::new(bundle, sides, 1.0, signals));
+    }
+    pairs
 }

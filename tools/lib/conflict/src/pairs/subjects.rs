@@ -7,10 +7,11 @@ use super::Pair;
 use super::assertions::{Assertion, Assertions};
 use crate::signals;
 
+/// A sentence that opens with one of these is about the subject of its page.
 const PRONOUNS: [&str; 8] = ["It", "Its", "They", "Their", "He", "She", "This", "These"];
 
 /// A statement on its page.
-type Placed<'a> = (&'a Assertions, &'a Assertion);
+pub type Placed<'a> = (&'a Assertions, &'a Assertion);
 
 /// The terms of a name. `C++`, `A-` and `2.5` keep what tells them from their kin.
 fn terms(name: &str) -> FxHashSet<String> {
@@ -28,8 +29,8 @@ pub fn differ(a: Placed, b: Placed) -> bool {
     }
     let said = &terms(&a.1.text) | &terms(&b.1.text);
     let titles = [a.0, b.0].map(|page| terms(&page.subject));
-    if are_siblings(&[a.1, b.1].map(|it| terms(&it.heading)), &said) || are_siblings(&titles, &said)
-    {
+    let headings = [a.1, b.1].map(|statement| terms(&statement.heading));
+    if are_siblings(&headings, &said) || are_siblings(&titles, &said) {
         return true;
     }
     if titles[0] == titles[1] {
@@ -57,20 +58,12 @@ fn are_siblings([a, b]: &[FxHashSet<String>; 2], said: &FxHashSet<String>) -> bo
 
 /// Whether a page's title, type, description or first sentence says that its subject is a thing of this kind.
 fn is_of_kind((page, statement): Placed, noun: &str) -> bool {
-    let lead = page
-        .statements
-        .first()
-        .filter(|it| it.line != statement.line || it.text != statement.text);
-    let about = if page.about.contains(&statement.text) {
-        ""
-    } else {
-        &page.about
-    };
-    let described = format!(
-        "{} {about} {}",
-        page.subject,
-        lead.map_or("", |it| &it.text)
-    );
+    let first = page.statements.first();
+    let lead = first.filter(|first| first.line != statement.line || first.text != statement.text);
+    let lead = lead.map_or("", |lead| &lead.text);
+    let repeats_it = page.about.contains(&statement.text);
+    let about = if repeats_it { "" } else { &page.about };
+    let described = format!("{} {about} {lead}", page.subject);
     !terms(noun).is_disjoint(&terms(&described))
 }
 
@@ -78,11 +71,9 @@ fn is_of_kind((page, statement): Placed, noun: &str) -> bool {
 pub fn set_templates_apart(pairs: &mut [Pair]) {
     const TEMPLATE: usize = 3;
     let is_twin = |pair: &Pair| signals::is_conflict(&pair.signals);
-    let fillings: FxHashSet<String> = pairs
-        .iter()
-        .filter(|it| is_twin(it))
-        .map(|it| text::statement_key(&it.other.statement))
-        .collect();
+    let twins = pairs.iter().filter(|pair| is_twin(pair));
+    let keys = twins.map(|twin| text::statement_key(&twin.other.statement));
+    let fillings: FxHashSet<String> = keys.collect();
     if fillings.len() >= TEMPLATE {
         for pair in pairs.iter_mut().filter(|it| is_twin(it)) {
             signals::set_apart(&mut pair.signals);
