@@ -6,29 +6,25 @@ use std::path::Path;
 use okf_bundle::walk::{Ignores, Walk};
 use okf_outline::kinds;
 
+/// The folders at the top of a project that hold documents.
+const DOCUMENTS: [&str; 3] = ["sources", "doc", "docs"];
+/// The files there that only say how it is built.
+const RECIPES: [&str; 3] = ["Makefile", "Dockerfile", "okf.mk"];
+/// Those that only set up a tool, and do not say so in their names.
+const SETTINGS: [&str; 3] = ["setup.py", "noxfile.py", "conftest.py"];
+
 /// The folders and files at the top of a project that are code. None if the project is not mostly that.
 pub fn places(dir: &Path, wiki: &str) -> Vec<String> {
     let mut by_top = BTreeMap::<String, Vec<String>>::new();
-    for file in Walk::plain(
-        dir,
-        &Ignores::above(dir, dir, &[".gitignore", ".okfignore"]),
-    ) {
+    let ignores = Ignores::above(dir, dir, &[".gitignore", ".okfignore"]);
+    for file in Walk::plain(dir, &ignores) {
         let top = file.split('/').next().unwrap_or_default();
         let is_apart = top.starts_with('.')
-            || [
-                wiki,
-                "sources",
-                "doc",
-                "docs",
-                "Makefile",
-                "Dockerfile",
-                "okf.mk",
-            ]
-            .contains(&top);
+            || top == wiki
+            || DOCUMENTS.contains(&top)
+            || RECIPES.contains(&top);
         // As `eslint.config.mjs` does, a file at the top may only set up a tool.
-        let is_setting = top == file
-            && (file.contains(".config.")
-                || ["setup.py", "noxfile.py", "conftest.py"].contains(&top));
+        let is_setting = top == file && (file.contains(".config.") || SETTINGS.contains(&top));
         if !is_apart && !is_setting && !kinds::is_foreign(&file) {
             by_top.entry(top.to_owned()).or_default().push(file);
         }
@@ -39,10 +35,8 @@ pub fn places(dir: &Path, wiki: &str) -> Vec<String> {
 
 /// The lines of `okf.yaml` that list them.
 pub fn setting(places: &[String]) -> String {
-    let items: String = places
-        .iter()
-        .map(|it| format!("  - {}\n", serde_json::Value::from(it.as_str())))
-        .collect();
+    let item = |place: &String| format!("  - {}\n", serde_json::Value::from(place.as_str()));
+    let items: String = places.iter().map(item).collect();
     format!(
         "\n# What the wiki is about, from the project's top: its code, and any documents.\nsources:\n{items}  - \"sources\"\n"
     )

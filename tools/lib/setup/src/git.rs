@@ -1,17 +1,18 @@
 //! The repository's part: the commit hook and the merge driver.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use okf_bundle::git::Git;
 use okf_stream::note;
 use okf_text::paths;
 
-use crate::installer::Installer;
+use crate::installer::{EXECUTABLE, Installer};
 use crate::released::Fitting;
 
 pub const HOOK: &str = include_str!("templates/pre-commit.sh");
 
+/// The files that go through the merge driver.
 const ATTRIBUTES: &str = "*.md merge=okf\n.claims/** merge=okf\n.ledger/** merge=okf\n";
 
 /// Git takes any failure of a driver for a conflict whose result is in `%A`, so that our side would stand alone with no
@@ -28,10 +29,14 @@ pub fn ensure_repository(dir: &Path) -> Result<()> {
 }
 
 fn rev_parse(dir: &Path, arguments: &[&str]) -> Result<String> {
-    Ok(Git::at(dir)
-        .run(&[&["rev-parse"], arguments].concat())?
-        .trim_end_matches('\n')
-        .to_owned())
+    let printed = Git::at(dir).run(&[&["rev-parse"], arguments].concat())?;
+    Ok(printed.trim_end_matches('\n').to_owned())
+}
+
+/// The path that `git rev-parse` gives for an option.
+fn absolute(dir: &Path, option: &[&str]) -> Result<PathBuf> {
+    let path = dir.canonicalize()?.join(rev_parse(dir, option)?);
+    Ok(paths::normalise(&path))
 }
 
 /// The folder of the wiki from the top of the repository, as one word of a shell script.
@@ -44,16 +49,16 @@ pub fn set_up(dir: &Path, fitting: &Fitting, installer: &mut Installer) -> Resul
     installer.add_lines(&dir.join(&fitting.wiki).join(".gitattributes"), ATTRIBUTES)?;
     // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
     Git::at(dir).run(&["config", "--local", "merge.okf.driver", DRIVER])?;
+    installer.install(&place_for_hook(dir, fitting)?, HOOK, fitting, EXECUTABLE)
+}
 
-    let absolute = |option: &[&str]| {
-        anyhow::Ok(paths::normalise(
-            &dir.canonicalize()?.join(rev_parse(dir, option)?),
-        ))
-    };
-    let own = absolute(&["--git-common-dir"])?;
-    let hooks = absolute(&["--git-path", "hooks"])?;
+/// Where our commit hook goes. If git will not run it there, the user is told how to call it.
+fn place_for_hook(dir: &Path, fitting: &Fitting) -> Result<PathBuf> {
+    let own = absolute(dir, &["--git-common-dir"])?;
+    let hooks = absolute(dir, &["--git-path", "hooks"])?;
     // A `core.hooksPath` beyond the repository serves every other repository too.
-    let is_shared = !hooks.starts_with(&own) && !hooks.starts_with(absolute(&["--show-toplevel"])?);
+    let is_shared =
+        !hooks.starts_with(&own) && !hooks.starts_with(absolute(dir, &["--show-toplevel"])?);
     let hook = hooks.join("pre-commit");
     let is_ours = std::fs::read_to_string(&hook)
         .is_ok_and(|text| text.contains("okf-lint") && text.contains(&fitting.for_hook));
@@ -73,11 +78,8 @@ pub fn set_up(dir: &Path, fitting: &Fitting, installer: &mut Installer) -> Resul
         } else {
             ""
         };
-        note(format!(
-            "{why}; call {} from {}{mend}",
-            path.display(),
-            hook.display()
-        ));
+        let (path, hook) = (path.display(), hook.display());
+        note(format!("{why}; call {path} from {hook}{mend}"));
     }
-    installer.install(&path, HOOK, fitting, 0o777)
+    Ok(path)
 }

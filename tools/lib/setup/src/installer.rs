@@ -12,6 +12,11 @@ use okf_text::text;
 
 use crate::released::Fitting;
 
+/// The modes of new files, before the umask.
+pub const PLAIN: u32 = 0o666;
+pub const EXECUTABLE: u32 = 0o777;
+
+/// What the guide stands between, in a file for agents.
 const GUIDE_START: &str = "<!-- okf:guide -->";
 const GUIDE_END: &str = "<!-- /okf:guide -->";
 
@@ -24,13 +29,12 @@ pub struct Installer {
 }
 
 fn read(path: &Path) -> Result<Option<String>> {
-    match fs::read(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        bytes => Ok(Some(
-            files::decode(bytes.with_context(|| path.display().to_string())?)
-                .with_context(|| path.display().to_string())?,
-        )),
-    }
+    let shown = || path.display().to_string();
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        bytes => bytes.with_context(shown)?,
+    };
+    files::decode(bytes).with_context(shown).map(Some)
 }
 
 impl Installer {
@@ -67,7 +71,7 @@ impl Installer {
         if path.symlink_metadata().is_ok() {
             Ok(())
         } else {
-            self.write(path, text, 0o666)
+            self.write(path, text, PLAIN)
         }
     }
 
@@ -100,10 +104,8 @@ impl Installer {
             note(format!(
                 "{name} has been edited, and is left as it is; the diff shows what this release would write"
             ));
-            self.diffs += &similar::TextDiff::from_lines(&old, new)
-                .unified_diff()
-                .header(&name, &name)
-                .to_string();
+            let diff = similar::TextDiff::from_lines(&old, new);
+            self.diffs += &diff.unified_diff().header(&name, &name).to_string();
         }
         self.update && is_unedited
     }
@@ -111,19 +113,14 @@ impl Installer {
     /// Adds the lines that a file lacks.
     pub fn add_lines(&mut self, path: &Path, lines: &str) -> Result<()> {
         let old = read(path)?.unwrap_or_default();
-        let lacking: String = lines
-            .split_inclusive('\n')
-            .filter(|line| !old.lines().any(|it| it == line.trim_end()))
-            .collect();
-        let gap = if old.is_empty() || old.ends_with('\n') {
-            ""
-        } else {
-            "\n"
-        };
+        let is_lacking = |line: &&str| !old.lines().any(|has| has == line.trim_end());
+        let lacking: String = lines.split_inclusive('\n').filter(is_lacking).collect();
+        let is_closed = old.is_empty() || old.ends_with('\n');
+        let gap = if is_closed { "" } else { "\n" };
         if lacking.is_empty() || path.is_symlink() {
             Ok(())
         } else {
-            self.write(path, &format!("{old}{gap}{lacking}"), 0o666)
+            self.write(path, &format!("{old}{gap}{lacking}"), PLAIN)
         }
     }
 
@@ -137,31 +134,19 @@ impl Installer {
         let old = read(path)?.unwrap_or_default();
         let newline = text::newline_of(&old);
         let Some(start) = old.find(GUIDE_START) else {
-            let gap = if old.is_empty() {
-                ""
-            } else if old.ends_with('\n') {
-                "\n"
-            } else {
-                "\n\n"
+            let gap = match old.chars().next_back() {
+                None => "",
+                Some('\n') => "\n",
+                Some(_) => "\n\n",
             };
-            return self.write(
-                path,
-                &(old.clone() + &text::with_newline(&format!("{gap}{guide}"), newline)),
-                0o666,
-            );
+            let added = text::with_newline(&format!("{gap}{guide}"), newline);
+            return self.write(path, &format!("{old}{added}"), PLAIN);
         };
-        let end = old[start..]
-            .find(GUIDE_END)
-            .map_or(old.len(), |at| start + at + GUIDE_END.len());
+        let closing = old[start..].find(GUIDE_END);
+        let end = closing.map_or(old.len(), |at| start + at + GUIDE_END.len());
         if self.renews(path, &format!("{}\n", &old[start..end]), guide, fitting) {
-            self.write(
-                path,
-                &text::splice(
-                    &old,
-                    vec![(start..end, text::with_newline(guide.trim_end(), newline))],
-                ),
-                0o666,
-            )?;
+            let guide = text::with_newline(guide.trim_end(), newline);
+            self.write(path, &text::splice(&old, vec![(start..end, guide)]), PLAIN)?;
         }
         Ok(())
     }

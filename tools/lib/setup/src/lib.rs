@@ -20,14 +20,19 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use okf_bundle::config::Config;
 use okf_stream::note;
 
-use installer::Installer;
+use installer::{Installer, PLAIN};
 use released::{ABOUT, Fitting};
 
 const MAKEFILE: &str = include_str!("templates/wiki.mk");
 const GUIDE: &str = include_str!("templates/guide.md");
 const SKILL: &str = include_str!("templates/skill.md");
+const SETTINGS: &str = include_str!("templates/okf.yaml");
+const INDEX: &str = include_str!("templates/index.md");
+const CONVENTIONS: &str = include_str!("templates/conventions.md");
+const CODE_CONVENTIONS: &str = include_str!("templates/code-conventions.md");
 /// Where Claude Code and Codex look for the skills of a project.
 const SKILL_FOLDERS: [&str; 2] = [".claude/skills/okf-wiki", ".agents/skills/okf-wiki"];
 
@@ -36,20 +41,12 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
     fs::create_dir_all(dir).with_context(|| dir.display().to_string())?;
     let existing = adopt::find_wiki(dir)?;
     let wiki = existing.as_deref().unwrap_or("wiki");
-    let is_ours =
-        |name: &str| fs::read_to_string(dir.join(name)).is_ok_and(|it| it.contains("okf-draft"));
-    let is_taken = ["GNUmakefile", "makefile", "Makefile"]
-        .iter()
-        .any(|it| dir.join(it).exists() && !is_ours(it));
-    let (makefile, make) = if is_taken {
-        ("okf.mk", "make -f okf.mk ")
-    } else {
-        ("Makefile", "make ")
-    };
-    let (mut installer, root) = (Installer::new(update), dir.join(wiki));
+    let (makefile, make) = choose_makefile(dir);
+    let root = dir.join(wiki);
+    let mut installer = Installer::new(update);
     git::ensure_repository(dir)?;
     let code = start_wiki(dir, wiki, existing.is_none(), &mut installer)?;
-    if existing.is_some() && !is_ours(makefile) {
+    if existing.is_some() && !is_our_makefile(&dir.join(makefile)) {
         let shown = if wiki == "." { dir } else { &root }.display();
         note(format!(
             "adopted the existing wiki in {shown}; no page was changed"
@@ -64,19 +61,64 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
         keeps_indexes: fs::read_to_string(root.join("index.md"))
             .is_ok_and(|it| it.contains("<!-- okf:index")),
     };
-    installer.install(&dir.join(makefile), MAKEFILE, &fitting, 0o666)?;
-    let guide = GUIDE.replace(ABOUT[0], ABOUT[usize::from(!code.is_empty())]);
+    installer.install(&dir.join(makefile), MAKEFILE, &fitting, PLAIN)?;
+    instruct_agents(dir, !code.is_empty(), &fitting, &mut installer)?;
+    git::set_up(dir, &fitting, &mut installer)?;
+    Ok(installer.finish(&next_step(&code, make)))
+}
+
+fn is_our_makefile(path: &Path) -> bool {
+    fs::read_to_string(path).is_ok_and(|text| text.contains("okf-draft"))
+}
+
+/// The name of our Makefile, and the command that runs it. A project that has its own keeps that.
+fn choose_makefile(dir: &Path) -> (&'static str, &'static str) {
+    let usual = ["GNUmakefile", "makefile", "Makefile"].map(|name| dir.join(name));
+    if usual.iter().any(|it| it.exists() && !is_our_makefile(it)) {
+        ("okf.mk", "make -f okf.mk ")
+    } else {
+        ("Makefile", "make ")
+    }
+}
+
+/// Writes the guide and the skill wherever agents look for them.
+fn instruct_agents(
+    dir: &Path,
+    is_about_code: bool,
+    fitting: &Fitting,
+    installer: &mut Installer,
+) -> Result<()> {
+    let guide = GUIDE.replace(ABOUT[0], ABOUT[usize::from(is_about_code)]);
     for name in ["AGENTS.md", "CLAUDE.md"] {
-        installer.add_guide(&dir.join(name), &guide, &fitting)?;
+        installer.add_guide(&dir.join(name), &guide, fitting)?;
     }
     for folder in SKILL_FOLDERS {
-        installer.install(&dir.join(folder).join("SKILL.md"), SKILL, &fitting, 0o666)?;
+        installer.install(&dir.join(folder).join("SKILL.md"), SKILL, fitting, PLAIN)?;
     }
-    git::set_up(dir, &fitting, &mut installer)?;
-    Ok(installer.finish(&match code.join(", ") {
-        none if none.is_empty() => format!("next, put documents in sources/ and run `{make}ingest`"),
-        code => format!("the wiki is about {code}; next, ask your agent to follow AGENTS.md, or run `{make}ingest`"),
-    }))
+    Ok(())
+}
+
+fn next_step(code: &[String], make: &str) -> String {
+    if code.is_empty() {
+        return format!("next, put documents in sources/ and run `{make}ingest`");
+    }
+    let code = code.join(", ");
+    format!(
+        "the wiki is about {code}; next, ask your agent to follow AGENTS.md, or run `{make}ingest`"
+    )
+}
+
+/// The places of the code that a wiki is about.
+fn code_of(dir: &Path, wiki: &str) -> Vec<String> {
+    let root = dir.join(wiki);
+    // The scripts of a vault are not what it is about, and an owner who has settings has chosen the sources.
+    let listed = Config::in_folder(&root).map_or(Vec::new(), |config| config.sources);
+    let mut code = match wiki {
+        "." => Vec::new(),
+        _ => code::places(dir, wiki),
+    };
+    code.retain(|place| !root.join("okf.yaml").exists() || listed.contains(place));
+    code
 }
 
 /// Writes the wiki's own first files, where it lacks them. Gives the places of the code that it is about.
@@ -87,44 +129,25 @@ fn start_wiki(
     installer: &mut Installer,
 ) -> Result<Vec<String>> {
     let (root, is_vault) = (dir.join(wiki), wiki == ".");
-    // The scripts of a vault are not what it is about, and an owner who has settings has chosen the sources.
-    let listed = okf_bundle::config::Config::in_folder(&root)
-        .map(|it| it.sources)
-        .unwrap_or_default();
-    let mut code = if is_vault {
-        Vec::new()
-    } else {
-        code::places(dir, wiki)
-    };
-    code.retain(|it| !root.join("okf.yaml").exists() || listed.contains(it));
+    let code = code_of(dir, wiki);
     let (sources, conventions) = match code.is_empty() {
-        true => (String::new(), include_str!("templates/conventions.md")),
-        false => (
-            code::setting(&code),
-            include_str!("templates/code-conventions.md"),
-        ),
+        true => (String::new(), CONVENTIONS),
+        false => (code::setting(&code), CODE_CONVENTIONS),
     };
     installer.create(&dir.join("sources/.gitkeep"), "")?;
-    let project = if is_vault && !root.join(".claims").exists() {
-        "project: .\n"
-    } else {
-        ""
-    };
-    installer.create(
-        &root.join("okf.yaml"),
-        &format!("{}{project}{sources}", include_str!("templates/okf.yaml")),
-    )?;
+    let is_own_project = is_vault && !root.join(".claims").exists();
+    let project = if is_own_project { "project: .\n" } else { "" };
+    let settings = format!("{SETTINGS}{project}{sources}");
+    installer.create(&root.join("okf.yaml"), &settings)?;
     let is_content =
         |it: fs::DirEntry| it.path().is_dir() || it.path().extension().is_some_and(|it| it == "md");
     if is_new || !fs::read_dir(&root)?.flatten().any(is_content) {
         installer.create(&root.join("conventions.md"), conventions)?;
-        installer.create(&root.join("index.md"), include_str!("templates/index.md"))?;
+        installer.create(&root.join("index.md"), INDEX)?;
     }
     if is_vault {
-        installer.add_lines(
-            &root.join(".okfignore"),
-            "/sources/\n/AGENTS.md\n/CLAUDE.md\n",
-        )?;
+        let no_pages = "/sources/\n/AGENTS.md\n/CLAUDE.md\n";
+        installer.add_lines(&root.join(".okfignore"), no_pages)?;
     }
     Ok(code)
 }

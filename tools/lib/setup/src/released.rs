@@ -11,6 +11,17 @@ pub const ABOUT: [&str; 2] = [
     "explains this project's code. Once that has changed, start with `make refresh`.",
 ];
 
+/// The name of the folder is told from the word "wiki" by what stands around it in a command or a path.
+const AROUND: [(&str, &str); 7] = [
+    (" ", "/"),
+    ("`", "/"),
+    ("(", "/"),
+    (" ", " | okf"),
+    (" ", " \\| okf"),
+    (" ", " -"),
+    (" ", "`"),
+];
+
 /// What is put into the templates for one project.
 pub struct Fitting {
     /// The folder of the wiki, from the project.
@@ -23,38 +34,25 @@ pub struct Fitting {
 }
 
 impl Fitting {
-    /// Each text of a template, with what stands in its place in this project.
-    fn substitutions(&self) -> Vec<(String, String)> {
-        let (word, for_make) = (
-            text::shell_word(&self.wiki),
-            self.wiki.replace('$', "$$").replace('#', "\\#"),
-        );
-        let indexes = if self.keeps_indexes { " 2000" } else { "" };
-        let mut all = vec![
-            ("WIKI ?= wiki\n".to_owned(), format!("WIKI ?= {for_make}\n")),
+    /// Each text of a guide, or else of a script, with what stands in its place in this project.
+    fn substitutions(&self, is_guide: bool) -> Vec<(String, String)> {
+        if is_guide {
+            let word = text::shell_word(&self.wiki);
+            let between = |(before, after), name: &str| format!("{before}{name}{after}");
+            let pair = |around| (between(around, "wiki"), between(around, &word));
+            return AROUND.map(pair).into();
+        }
+        let for_make = self.wiki.replace('$', "$$").replace('#', "\\#");
+        let tokens = if self.keeps_indexes { " 2000" } else { "" };
+        let settings = [
+            ("WIKI ?= wiki\n", format!("WIKI ?= {for_make}\n")),
             (
-                "INDEX_TOKENS ?= 2000\n".to_owned(),
-                format!("INDEX_TOKENS ?={indexes}\n"),
+                "INDEX_TOKENS ?= 2000\n",
+                format!("INDEX_TOKENS ?={tokens}\n"),
             ),
-            ("wiki='wiki'".to_owned(), format!("wiki={}", self.for_hook)),
+            ("wiki='wiki'", format!("wiki={}", self.for_hook)),
         ];
-        // The name of the folder is told from the word "wiki" by what stands around it in a command or a path.
-        let around = [
-            (" ", "/"),
-            ("`", "/"),
-            ("(", "/"),
-            (" ", " | okf"),
-            (" ", " \\| okf"),
-            (" ", " -"),
-            (" ", "`"),
-        ];
-        all.extend(around.map(|(before, after)| {
-            (
-                format!("{before}wiki{after}"),
-                format!("{before}{word}{after}"),
-            )
-        }));
-        all
+        settings.map(|(old, new)| (old.to_owned(), new)).into()
     }
 
     /// A template for this project. Only a guide has commands to fit.
@@ -65,10 +63,7 @@ impl Fitting {
         } else {
             template.to_owned()
         };
-        let substitutions = self
-            .substitutions()
-            .into_iter()
-            .filter(|(old, _)| is_guide != old.contains('='));
+        let substitutions = self.substitutions(is_guide).into_iter();
         substitutions.fold(text, |text, (old, new)| text.replace(&old, &new))
     }
 
@@ -80,19 +75,11 @@ impl Fitting {
         } else {
             file.to_owned()
         };
-        let substitutions = self
-            .substitutions()
-            .into_iter()
-            .filter(|(old, _)| is_guide != old.contains('='));
-        let hash = sha256(
-            substitutions
-                .fold(text, |text, (old, new)| text.replace(&new, &old))
-                .trim_end(),
-        );
-        HASHES
-            .lines()
-            .filter_map(|line| line.split(' ').next())
-            .any(|it| !it.is_empty() && hash.starts_with(it))
+        let substitutions = self.substitutions(is_guide).into_iter();
+        let template = substitutions.fold(text, |text, (old, new)| text.replace(&new, &old));
+        let hash = sha256(template.trim_end());
+        let mut released = HASHES.lines().filter_map(|line| line.split(' ').next());
+        released.any(|start| !start.is_empty() && hash.starts_with(start))
     }
 }
 
