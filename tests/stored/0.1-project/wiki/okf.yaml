@@ -1,0 +1,5 @@
+# Settings for this wiki: see okf.yaml(5).
+root: true
+
+# Names of systems that are gone. A page that still describes one as live fails the commit hook.
+retired: []
