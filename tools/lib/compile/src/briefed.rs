@@ -1,6 +1,7 @@
 //! What each brief has shown. A reply that was written from pages which have changed since would undo that change.
 
 use std::collections::BTreeMap;
+use std::fs::{self, DirEntry};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -47,19 +48,7 @@ impl Briefed {
     /// The id of a brief names that brief. The id of a task names the last that this writer was given, if the writer
     /// is known. Otherwise it may mean any, and the reply has to fit them all.
     pub fn answered(root: &Root, id: &str, by: &str) -> Vec<Briefed> {
-        let key = ledger::key(task_of(id));
-        let kept = std::fs::read_dir(folder(root))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let read = |entry: std::fs::DirEntry| {
-            serde_json::from_slice(&files::read(&entry.path(), limits::LINE).ok()?).ok()
-        };
-        let mut all: Vec<Briefed> = kept
-            .filter(|it| it.file_name().to_string_lossy().starts_with(&key))
-            .filter_map(read)
-            .collect();
-        all.sort_by_key(|it| it.at);
+        let mut all = Briefed::kept(root, task_of(id));
         if id != task_of(id) {
             all.retain(|it| it.id == id);
         } else if let Some(own) = all.iter().rposition(|it| it.by.as_deref() == Some(by)) {
@@ -70,16 +59,26 @@ impl Briefed {
         all
     }
 
+    /// All the briefs of a task that can be read, the oldest first.
+    fn kept(root: &Root, task: &str) -> Vec<Briefed> {
+        let key = ledger::key(task);
+        let is_of_task = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with(&key);
+        let read = |entry: DirEntry| {
+            serde_json::from_slice(&files::read(&entry.path(), limits::LINE).ok()?).ok()
+        };
+        let entries = fs::read_dir(folder(root)).into_iter().flatten().flatten();
+        let mut all: Vec<Briefed> = entries.filter(is_of_task).filter_map(read).collect();
+        all.sort_by_key(|brief| brief.at);
+        all
+    }
+
     /// Whether a page was not as it is now when this was written. Of one that it did not show, only the time can tell.
     pub fn predates(&self, root: &Root, file: &str, now: Option<&Page>) -> bool {
-        match self.shown.get(file) {
-            Some(hash) => now.is_none_or(|page| sha256(&page.text) != *hash),
-            None => root
-                .path(file)
-                .metadata()
-                .and_then(|it| it.modified())
-                .is_ok_and(|it| it > self.at),
+        if let Some(hash) = self.shown.get(file) {
+            return now.is_none_or(|page| sha256(&page.text) != *hash);
         }
+        let modified = root.path(file).metadata().and_then(|it| it.modified());
+        modified.is_ok_and(|time| time > self.at)
     }
 
     pub(crate) fn save(&self, root: &Root) -> Result<()> {

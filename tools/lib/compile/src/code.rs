@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use okf_bundle::{Ledger, Resource};
+use okf_bundle::Resource;
 use okf_ingest::catalogue::Entry;
 use okf_outline::parts::{self, Part};
-use okf_stream::{parallel, trouble};
+use okf_stream::parallel;
 use okf_text::{paths, text};
 use serde::Serialize;
 
@@ -14,8 +14,11 @@ use crate::wiki::Wiki;
 
 /// About what the brief of a part costs at most, in bytes.
 const BRIEF_BYTES: usize = 43_000;
+/// So many files are named to stand for a longer list.
+const CHIEF_FILES: usize = 3;
 
 /// What the written pages explain.
+#[derive(Default)]
 struct Explained {
     has_overview: bool,
     /// Places in the repository.
@@ -36,31 +39,18 @@ impl Explained {
     /// page explains what it cites, and so does one whose files have been renamed.
     fn by(wiki: &Wiki) -> Explained {
         let repository = wiki.repository();
-        let written: Vec<&Entry> = wiki
-            .pages()
-            .filter(|it| !it.is_deprecated && !it.is_section_page)
-            .collect();
-        let covers = parallel::map(written.clone(), |entry| {
-            Ledger::load(&wiki.bundle, &entry.file)
-                .map_err(trouble)
-                .unwrap_or_default()
-                .covers
+        let written = Vec::from_iter(wiki.current_pages().filter(|entry| !entry.is_section_page));
+        let covering = parallel::map(written, |entry| {
+            (entry, wiki.ledger_or_empty(&entry.file).covers)
         });
-        let mut explained = Explained {
-            has_overview: false,
-            files: BTreeSet::new(),
-        };
-        for (entry, covers) in written.into_iter().zip(covers) {
-            let there: Vec<usize> = covers
-                .iter()
-                .filter_map(|it| repository.position(it))
-                .collect();
+        let mut explained = Explained::default();
+        for (entry, covers) in covering {
+            let there = Vec::from_iter(covers.iter().filter_map(|file| repository.position(file)));
             if there.is_empty() && (covers.contains(EVERYTHING) || is_overview(entry)) {
                 explained.has_overview = true;
             } else if there.len() * 2 <= covers.len() {
-                explained
-                    .files
-                    .extend(cited_by(entry).filter_map(|it| repository.position(&it)));
+                let cited = cited_by(entry).filter_map(|file| repository.position(&file));
+                explained.files.extend(cited);
             }
             explained.has_overview |= covers.contains(EVERYTHING);
             explained.files.extend(there);
@@ -70,42 +60,27 @@ impl Explained {
 
     /// The rank of those among some files that are explained.
     fn rank_of(&self, wiki: &Wiki, files: &[usize]) -> f32 {
-        files
-            .iter()
-            .filter(|at| self.files.contains(at))
-            .map(|at| wiki.repository().files[*at].rank)
-            .sum()
+        let explained = files.iter().filter(|at| self.files.contains(at));
+        explained.map(|at| wiki.repository().files[*at].rank).sum()
     }
 }
 
 /// How a part is spoken of: its folder, and its chief files if it has that folder in common with another.
 pub(crate) fn name_of(wiki: &Wiki, part: &Part, all: &[Part]) -> String {
-    const MOST: usize = 3;
-    let is_alone = all
-        .iter()
-        .filter(|other| paths::is_within(&other.folder, &part.folder))
-        .count()
-        == 1;
-    let folder = if part.folder.is_empty() {
-        "the top folder"
-    } else {
-        &part.folder
+    let folder = match part.folder.as_str() {
+        "" => "the top folder",
+        folder => folder,
     };
-    if is_alone {
+    let is_inside = |other: &&Part| paths::is_within(&other.folder, &part.folder);
+    if all.iter().filter(is_inside).count() == 1 {
         return folder.to_owned();
     }
-    let chief = part
-        .files
-        .iter()
-        .take(MOST)
-        .map(|at| paths::relative(&part.folder, &wiki.repository().files[*at].path));
-    let rest = part
-        .files
-        .len()
-        .checked_sub(MOST)
-        .filter(|it| *it > 0)
-        .map_or(String::new(), |it| format!(" and {it} more"));
-    format!("{folder} ({}{rest})", chief.collect::<Vec<_>>().join(", "))
+    let name = |at: &usize| paths::relative(&part.folder, &wiki.repository().files[*at].path);
+    let chief = Vec::from_iter(part.files.iter().take(CHIEF_FILES).map(name)).join(", ");
+    match part.files.len().saturating_sub(CHIEF_FILES) {
+        0 => format!("{folder} ({chief})"),
+        rest => format!("{folder} ({chief} and {rest} more)"),
+    }
 }
 
 /// An overview first, and then each part of which less than half is explained, by rank.
@@ -114,32 +89,28 @@ pub(crate) fn tasks(wiki: &Wiki) -> Vec<Task> {
     if all.is_empty() {
         return Vec::new();
     }
-    let (explained, mut tasks) = (Explained::by(wiki), Vec::new());
+    let explained = Explained::by(wiki);
+    let mut tasks = Vec::new();
     if !explained.has_overview {
         let why = "the code has no overview".to_owned();
+        let code = vec![EVERYTHING.into()];
         tasks.push(task(
             wiki,
             "overview".into(),
             "",
-            vec![EVERYTHING.into()],
+            code,
             why,
             BRIEF_BYTES / 2,
         ));
     }
-    for part in all
-        .iter()
-        .filter(|it| explained.rank_of(wiki, &it.files) < it.rank / 2.0)
-    {
+    let is_wanting = |part: &&Part| explained.rank_of(wiki, &part.files) < part.rank / 2.0;
+    for part in all.iter().filter(is_wanting) {
         let files = || part.files.iter().map(|at| &wiki.repository().files[*at]);
         let name = name_of(wiki, part, &all);
-        let why = format!(
-            "no page covers the {} of {name}",
-            text::count(part.files.len(), "file")
-        );
-        let (code, bytes) = (
-            files().map(|it| it.path.clone()).collect(),
-            files().map(|it| it.bytes).sum(),
-        );
+        let count = text::count(part.files.len(), "file");
+        let why = format!("no page covers the {count} of {name}");
+        let code = files().map(|file| file.path.clone()).collect();
+        let bytes = files().map(|file| file.bytes).sum();
         tasks.push(task(wiki, name, &part.folder, code, why, bytes));
     }
     tasks
@@ -158,7 +129,8 @@ fn task(
         .into_iter()
         .find(|it| wiki.bundle.position(it).is_some());
     let keeper = keeper.or_else(|| wiki.pages().next().map(|it| it.file.as_str()));
-    let (root, identity) = (wiki.root(), format!("{:?}", BTreeSet::from_iter(&code)));
+    let root = wiki.root();
+    let identity = format!("{:?}", BTreeSet::from_iter(&code));
     Task {
         path: root.show_path(&okf_ingest::source::path_of(root, folder)),
         name: Some(name),
@@ -188,30 +160,20 @@ pub fn coverage(wiki: &Wiki) -> Option<Coverage> {
     files.sort_by(|a, b| all[*b].rank.total_cmp(&all[*a].rank));
     files.first()?;
     let explained = Explained::by(wiki);
-    let share =
-        explained.rank_of(wiki, &files).abs() / files.iter().map(|at| all[*at].rank).sum::<f32>();
-    let uncovered: Vec<String> = files
-        .iter()
-        .filter(|at| !explained.files.contains(at))
-        .map(|at| all[*at].path.clone())
-        .collect();
-    let chief = uncovered
-        .iter()
-        .take(3)
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .join(", ");
-    let summary = format!(
-        "pages cover {:.0}% of the code by rank, {} of {}{}{chief}",
+    let whole: f32 = files.iter().map(|at| all[*at].rank).sum();
+    let share = explained.rank_of(wiki, &files).abs() / whole;
+    let gaps = files.iter().filter(|at| !explained.files.contains(at));
+    let uncovered: Vec<String> = gaps.map(|at| all[*at].path.clone()).collect();
+    let mut summary = format!(
+        "pages cover {:.0}% of the code by rank, {} of {}",
         (share * 100.0).floor(),
         files.len() - uncovered.len(),
         text::count(files.len(), "file"),
-        if chief.is_empty() {
-            ""
-        } else {
-            "; the chief gaps are "
-        },
     );
+    let chief = uncovered[..uncovered.len().min(CHIEF_FILES)].join(", ");
+    if !chief.is_empty() {
+        summary += &format!("; the chief gaps are {chief}");
+    }
     Some(Coverage {
         path: wiki.root().shown.clone(),
         share,

@@ -22,57 +22,41 @@ pub fn is_reserved(key: &str) -> bool {
 
 /// A citation as a writer would spell it, with the lines to which it was pinned.
 pub fn as_pinned(wiki: &Wiki, citation: &Citation) -> Cite {
-    let lines = citation
-        .resource
-        .lines
-        .filter(|_| citation.symbol.is_none());
+    let resource = &citation.resource;
     Cite {
-        name: wiki.resource_name(&citation.resource),
-        lines,
+        name: wiki.resource_name(resource),
+        lines: resource.lines.filter(|_| citation.symbol.is_none()),
         symbol: citation.symbol.clone(),
     }
 }
 
 /// Where a piece of evidence is now, or else where it was.
 pub fn as_found(wiki: &Wiki, piece: &Piece) -> Cite {
-    let now = piece
-        .found
-        .path
-        .as_ref()
-        .and_then(|path| Resource::of(wiki.root(), path, None).ok());
+    let path = piece.found.path.as_ref();
+    let now = path.and_then(|path| Resource::of(wiki.root(), path, None).ok());
+    let lines = piece.found.lines.or(piece.resource.lines);
     let symbol = piece.symbol().map(str::to_owned);
     Cite {
         name: wiki.resource_name(now.as_ref().unwrap_or(&piece.resource)),
-        lines: piece
-            .found
-            .lines
-            .or(piece.resource.lines)
-            .filter(|_| symbol.is_none()),
+        lines: lines.filter(|_| symbol.is_none()),
         symbol,
     }
 }
 
 /// The body, where each pinned sentence has `^[source:lines]` and the footnotes that this replaces are gone.
 pub fn body(wiki: &Wiki, page: &Page, claims: &[Checked]) -> String {
-    let is_shown = |it: &&Statement| it.block.kind != BlockKind::Code;
-    let cited = claims
-        .iter()
-        .filter_map(|claim| Some((claim, claim.own_sentence().filter(is_shown)?)));
-    let edits =
-        cited.flat_map(|(claim, sentence)| with_citations_inline(wiki, page, claim, sentence));
-    let labels = page
-        .body()
-        .markers
-        .iter()
-        .map(|it| page.text[it.label.clone()].to_owned());
-    let text = cite::drop_unused_footnotes(
-        text::splice(&page.text, edits.collect()),
-        &Vec::from_iter(labels),
-    );
-    text::with_newline(
-        Page::parse(text).body_text().trim_matches(['\r', '\n']),
-        "\n",
-    ) + "\n"
+    let is_prose = |sentence: &&Statement| sentence.block.kind != BlockKind::Code;
+    let mut edits = Vec::new();
+    for claim in claims {
+        if let Some(sentence) = claim.own_sentence().filter(is_prose) {
+            edits.extend(with_citations_inline(wiki, page, claim, sentence));
+        }
+    }
+    let markers = page.body().markers.iter();
+    let labels = Vec::from_iter(markers.map(|marker| page.text[marker.label.clone()].to_owned()));
+    let cited = text::splice(&page.text, edits);
+    let written = Page::parse(cite::drop_unused_footnotes(cited, &labels));
+    text::with_newline(written.body_text().trim_matches(['\r', '\n']), "\n") + "\n"
 }
 
 /// The edits that put the pinned citations of a claim in place of the marks of its sentence.
@@ -82,55 +66,42 @@ fn with_citations_inline(
     claim: &Checked,
     sentence: &Statement,
 ) -> Vec<(Range<usize>, String)> {
-    let spelled = |pieces: Vec<&Piece>| {
-        let cites: Vec<String> = pieces
-            .iter()
-            .map(|it| as_found(wiki, it).to_string())
-            .collect();
-        let sign = if claim.is_derived { "~" } else { "" };
-        if cites.is_empty() {
-            String::new()
-        } else {
-            format!("^[{sign}{}]", cites.join(", "))
-        }
-    };
-    let mut unplaced: Vec<&Piece> = claim
-        .pieces
-        .iter()
-        .filter(|it| it.pinned.is_some())
-        .collect();
+    let pinned = claim.pieces.iter().filter(|piece| piece.pinned.is_some());
+    let mut unplaced: Vec<&Piece> = pinned.collect();
     let (mut edits, mut replaced) = (Vec::new(), Vec::new());
     for marker in sentence.markers {
         let label = &page.text[marker.label.clone()];
-        let listed = page
-            .sources()
-            .find(|it| it.id == Some(label))
-            .and_then(|it| it.resource);
+        let source = page.sources().find(|source| source.id == Some(label));
+        let listed = source.and_then(|source| source.resource);
         let is_meant =
             |piece: &mut &Piece| !marker.is_footnote || listed == Some(&piece.resource.file);
         let pieces: Vec<&Piece> = unplaced.extract_if(.., is_meant).collect();
         if !pieces.is_empty() || replaced.contains(&label) {
-            edits.push((marker.span.clone(), spelled(pieces)));
+            edits.push((marker.span.clone(), mark_of(wiki, claim, &pieces)));
             replaced.push(label);
         }
     }
     let end = sentence.end_of_words(&page.text);
-    edits.push((end..end, spelled(unplaced)));
+    edits.push((end..end, mark_of(wiki, claim, &unplaced)));
     edits
+}
+
+/// The `^[source:lines]` that cites some pieces of a claim. With no pieces there is no mark.
+fn mark_of(wiki: &Wiki, claim: &Checked, pieces: &[&Piece]) -> String {
+    if pieces.is_empty() {
+        return String::new();
+    }
+    let cites = Vec::from_iter(pieces.iter().map(|piece| as_found(wiki, piece).to_string()));
+    let sign = if claim.is_derived { "~" } else { "" };
+    format!("^[{sign}{}]", cites.join(", "))
 }
 
 /// The whole page, as a part of a reply.
 pub fn page(wiki: &Wiki, file: &str, page: &Page, claims: &[Checked]) -> String {
-    let shown = page
-        .front
-        .entries()
-        .iter()
-        .filter(|(key, _)| !is_reserved(key) && key != "sources");
+    let entries = page.front.entries().iter();
+    let shown = entries.filter(|(key, _)| !is_reserved(key) && key != "sources");
     let front = front::render::document(&Node::Map(shown.cloned().collect()));
     let fence = if front.is_empty() { "" } else { "---\n" };
-    format!(
-        "=== {}\n{fence}{front}{fence}{}",
-        paths::id(file),
-        body(wiki, page, claims)
-    )
+    let body = body(wiki, page, claims);
+    format!("=== {}\n{fence}{front}{fence}{body}", paths::id(file))
 }

@@ -7,6 +7,7 @@ use okf_text::hash::fixed_hash;
 
 /// A run of lines with no blank one is cut once it is this long, where a line's hash says so.
 const LONG_RUN: usize = 6;
+/// A passage ends with the line that takes it past this size.
 const LONGEST_BYTES: usize = 4000;
 
 #[derive(Clone)]
@@ -28,10 +29,8 @@ pub fn of(text: &str) -> Vec<Passage> {
         }
         bytes += line.len() + 1;
         let ends_run = lines.get(at + 1).is_none_or(|next| next.is_empty());
-        if ends_run
-            || bytes > LONGEST_BYTES
-            || (at - start >= LONG_RUN && fixed_hash(line).is_multiple_of(8))
-        {
+        let is_cut = || at - start >= LONG_RUN && fixed_hash(line).is_multiple_of(8);
+        if ends_run || bytes > LONGEST_BYTES || is_cut() {
             let key = ledger::key(&lines[start..=at].join("\n"));
             passages.push(Passage {
                 lines: (start + 1, at + 1),

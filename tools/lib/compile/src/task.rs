@@ -33,18 +33,15 @@ impl Op {
 
     /// The name in records.
     pub fn name(self) -> &'static str {
-        Op::ALL
-            .iter()
-            .find(|(_, op)| *op == self)
-            .map_or("", |(name, _)| name)
+        let named = Op::ALL.iter().find(|(_, op)| *op == self);
+        named.map_or("", |(name, _)| name)
     }
 
     /// Who does such work.
     pub fn worker(self) -> &'static str {
-        if matches!(self, Op::Resolve | Op::Review) {
-            "person"
-        } else {
-            "writer"
+        match self {
+            Op::Resolve | Op::Review => "person",
+            _ => "writer",
         }
     }
 }
@@ -129,17 +126,13 @@ impl Task {
 
     /// The command by which a person settles it, or a writer takes it up.
     pub fn command(&self, wiki: &str) -> String {
-        let path = |at: usize| {
+        let [first, second] = [0, 1].map(|at| {
             let page = self.pages.get(at).map_or("", String::as_str);
             shell_word(format!("{wiki}/{page}").trim_start_matches("./"))
-        };
+        });
         match self.op {
-            Op::Resolve => format!(
-                "okf-flag --resolve {} {} --because 'REASON' -w",
-                path(0),
-                path(1)
-            ),
-            Op::Review => format!("okf-set --verify --by human:NAME {} -w", path(0)),
+            Op::Resolve => format!("okf-flag --resolve {first} {second} --because 'REASON' -w"),
+            Op::Review => format!("okf-set --verify --by human:NAME {first} -w"),
             _ => format!(
                 "okf-todo --where '.task == \"{}\"' {} | okf-brief",
                 self.task,
@@ -154,12 +147,9 @@ impl Task {
     }
 
     /// The task, about these pages. The first is its `path`.
-    pub(crate) fn about(self, root: &Root, pages: Vec<String>) -> Task {
-        let path = pages.first().map_or(String::new(), |it| root.show(it));
-        Task {
-            path,
-            pages,
-            ..self
-        }
+    pub(crate) fn about(mut self, root: &Root, pages: Vec<String>) -> Task {
+        self.path = pages.first().map_or(String::new(), |page| root.show(page));
+        self.pages = pages;
+        self
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use okf_bundle::{Bundle, Resource, Root};
+use okf_bundle::{Bundle, Ledger, Resource, Root};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::{Catalogue, Entry, NewFiles};
 use okf_ingest::recorded::Recorded;
@@ -50,10 +50,8 @@ impl Wiki {
             sources.to_vec()
         };
         for missing in sources.iter().filter(|path| !path.exists()) {
-            trouble(format!(
-                "{}: no such file or folder of sources",
-                root.show_path(missing)
-            ));
+            let shown = root.show_path(missing);
+            trouble(format!("{shown}: no such file or folder of sources"));
         }
         Ok(Wiki {
             catalogue: Catalogue::of(&bundle)?,
@@ -79,9 +77,8 @@ impl Wiki {
     pub(crate) fn repository(&self) -> &Repository {
         self.repository.get_or_init(|| {
             let files: Vec<&String> = self.found(Use::Code).map(|it| &it.file).collect();
-            Repository::read(&self.root().project, &files)
-                .map_err(trouble)
-                .unwrap_or_default()
+            let read = Repository::read(&self.root().project, &files);
+            read.map_err(trouble).unwrap_or_default()
         })
     }
 
@@ -93,32 +90,24 @@ impl Wiki {
 
     /// The sources under the operands, and those that are recorded and still there.
     fn survey(&self) -> Vec<(Found, Use)> {
-        let root = self.root();
-        let is_known = |file: &str| self.catalogue.references.contains_key(file);
+        let (root, references) = (self.root(), &self.catalogue.references);
+        let mut paths = BTreeSet::from_iter(self.operands.iter().cloned());
+        for (file, reference) in references {
+            let path = source::path_of(root, reference.exported_in.as_ref().unwrap_or(file));
+            let is_elsewhere = !self.operands.iter().any(|place| path.starts_with(place));
+            // A page may come from a stranger, so a source that only it names must lie within the project.
+            if is_elsewhere && root.permit(&path).is_ok() {
+                paths.insert(path);
+            }
+        }
+        let is_known = |file: &str| references.contains_key(file);
         let mut survey = Survey::new(root, &is_known, false);
-        let recorded = self
-            .catalogue
-            .references
-            .iter()
-            .map(|(file, it)| source::path_of(root, it.exported_in.as_ref().unwrap_or(file)));
-        // A page may come from a stranger, so a source that only it names must lie within the project.
-        let elsewhere = recorded.filter(|path| {
-            !self.operands.iter().any(|it| path.starts_with(it)) && root.permit(path).is_ok()
-        });
-        for path in self
-            .operands
-            .iter()
-            .cloned()
-            .chain(elsewhere)
-            .collect::<BTreeSet<_>>()
-        {
-            survey.add(&path);
+        for path in &paths {
+            survey.add(path);
         }
         let places = CodePlaces::among(root, &self.operands, survey.sources());
-        survey
-            .sources()
-            .map(|found| (found.clone(), places.use_of(found)))
-            .collect()
+        let with_use = |found: &Found| (found.clone(), places.use_of(found));
+        survey.sources().map(with_use).collect()
     }
 
     /// Reads a source, and gives it a page if it has none. The checker then sees it as it is now, also where the wiki's
@@ -129,29 +118,16 @@ impl Wiki {
         new_pages: &mut NewFiles,
         checker: &Checker,
     ) -> Result<Recorded> {
-        let root = self.root();
+        let (root, catalogue) = (self.root(), &self.catalogue);
         let shown = || root.show_path(&found.path(root));
         let document = Document::open(root, found, &self.converters).with_context(shown)?;
-        let page = self
-            .catalogue
-            .reference_page(root, &document.about(0), new_pages);
-        let source = Recorded::new(
-            root,
-            document,
-            page,
-            self.catalogue.references.get(&found.file),
-        )?;
+        let page = catalogue.reference_page(root, &document.about(0), new_pages);
+        let source = Recorded::new(root, document, page, catalogue.references.get(&found.file))?;
         let Document { title, facts, .. } = &source.document;
-        let about = [Some(title), facts.date.as_ref(), facts.author.as_ref()]
-            .into_iter()
-            .flatten();
-        let about = Vec::from_iter(about.map(String::as_str)).join("\n");
-        checker.assume(
-            root,
-            &source.resource.path(root)?,
-            source.document.evidence(),
-            &about,
-        );
+        let about = [Some(title), facts.date.as_ref(), facts.author.as_ref()];
+        let about = Vec::from_iter(about.into_iter().flatten().map(String::as_str)).join("\n");
+        let path = source.resource.path(root)?;
+        checker.assume(root, &path, source.document.evidence(), &about);
         Ok(source)
     }
 
@@ -165,11 +141,8 @@ impl Wiki {
             || inner.contains([',', ';', '[', ']', '|', '#', '~', '*', '`', ':'])
             || inner.contains(char::is_control)
         {
-            format!(
-                "{}@{}",
-                text::slug(&text::shorten(title.trim_start_matches("Source: "), 30)),
-                short_key(file)
-            )
+            let title = text::shorten(title.trim_start_matches("Source: "), 30);
+            format!("{}@{}", text::slug(&title), short_key(file))
         } else {
             inner.to_owned()
         }
@@ -185,16 +158,10 @@ impl Wiki {
 
     /// The name by which a reply cites the file at a bundle path. The page of a source stands for that source.
     pub(crate) fn name_of_file(&self, file: &str) -> String {
-        match self
-            .catalogue
-            .references
-            .iter()
-            .find(|(_, it)| it.page == file)
-        {
+        let (root, references) = (self.root(), &self.catalogue.references);
+        match references.iter().find(|(_, known)| known.page == file) {
             Some((source, reference)) => self.source_name(source, &reference.title),
-            None if self.root().path(file).is_file() => {
-                source::file_of(self.root(), &self.root().path(file))
-            }
+            None if root.path(file).is_file() => source::file_of(root, &root.path(file)),
             None => paths::name(file).to_owned(),
         }
     }
@@ -218,12 +185,9 @@ impl Wiki {
             }
             _ if is_left_out() => "the wiki leaves that place out",
             _ => {
-                return Some(
-                    okf_edit::ensure_linkable(file)
-                        .and_then(|()| okf_edit::writable(root, file, false))
-                        .err()?
-                        .to_string(),
-                );
+                let allowed = okf_edit::ensure_linkable(file)
+                    .and_then(|()| okf_edit::writable(root, file, false));
+                return allowed.err().map(|error| error.to_string());
             }
         };
         Some(why.to_owned())
@@ -231,10 +195,19 @@ impl Wiki {
 
     /// The concepts that a writer may write: all but the conventions.
     pub(crate) fn pages(&self) -> impl Iterator<Item = &Entry> {
-        self.catalogue
-            .entries
-            .iter()
-            .filter(|entry| !is_conventions(&entry.file))
+        let entries = self.catalogue.entries.iter();
+        entries.filter(|entry| !is_conventions(&entry.file))
+    }
+
+    /// The pages that are not deprecated.
+    pub(crate) fn current_pages(&self) -> impl Iterator<Item = &Entry> {
+        self.pages().filter(|entry| !entry.is_deprecated)
+    }
+
+    /// The ledger of a page. One that cannot be read is reported, and counts as empty.
+    pub(crate) fn ledger_or_empty(&self, page: &str) -> Ledger {
+        let ledger = Ledger::load(&self.bundle, page);
+        ledger.map_err(trouble).unwrap_or_default()
     }
 }
 

@@ -8,10 +8,12 @@ mod symbols;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::Result;
 use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
+use okf_ingest::catalogue::Reference;
 use okf_stream::note;
 use okf_text::markdown::escape;
 use okf_text::{paths, secrets, tokens};
@@ -29,32 +31,21 @@ pub const USUAL_BUDGET: usize = 12_000;
 const ID_DIGITS: usize = 6;
 /// The most tokens of one page of conventions.
 const CONVENTIONS: usize = 1000;
+/// The names of a folder's page of conventions, the preferred first.
+const CONVENTION_FILES: [&str; 3] = ["conventions.md", "INSTRUCTIONS.md", "WIKI.md"];
 
 /// The text of each recorded source, by its name, as claims are pinned to it.
 pub(crate) fn recorded_texts(wiki: &Wiki) -> Vec<(String, String)> {
+    let root = wiki.root();
     let checker = Checker::of_copies();
-    let read = |resource: &String| {
-        checker
-            .source(
-                wiki.root(),
-                &Resource::parse(resource).path(wiki.root()).ok()?,
-            )
-            .ok()?
-            .text(None)
+    let named_text = |(file, reference): (&String, &Reference)| {
+        let resource = reference.resource.as_ref().filter(|_| !reference.is_gone)?;
+        let path = Resource::parse(resource).path(root).ok()?;
+        let text = checker.source(root, &path).ok()?.text(None)?;
+        Some((wiki.source_name(file, &reference.title), text))
     };
-    let recorded = wiki
-        .catalogue
-        .references
-        .iter()
-        .filter(|(_, it)| !it.is_gone);
-    recorded
-        .filter_map(|(file, it)| {
-            Some((
-                wiki.source_name(file, &it.title),
-                read(it.resource.as_ref()?)?,
-            ))
-        })
-        .collect()
+    let references = wiki.catalogue.references.iter();
+    references.filter_map(named_text).collect()
 }
 
 struct Brief<'a> {
@@ -87,10 +78,8 @@ pub struct Order<'a> {
 pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, String)> {
     let at = std::time::SystemTime::now();
     // Two briefs with one id are the same brief, since the wiki and the room were the same.
-    let state = ledger::key(&format!(
-        "{} {} {}",
-        wiki.catalogue.digest, order.budget, order.is_for_shell
-    ));
+    let digest = &wiki.catalogue.digest;
+    let state = ledger::key(&format!("{digest} {} {}", order.budget, order.is_for_shell));
     let id = format!("{}.{}", task.task, &state[..ID_DIGITS]);
     let ending = ending(wiki, &task, order.is_for_shell.then_some(&id));
     let mut brief = Brief {
@@ -103,16 +92,15 @@ pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, St
     let shown_id = if order.is_for_shell { &id } else { &task.task };
     brief.add(&format!("# Task {shown_id}\n\n{} {DATA}", purpose(&task)));
     brief.add_task(&mut task)?;
-    let by = order.by.map(str::to_owned);
-    Briefed {
+    let briefed = Briefed {
         task,
         id: id.clone(),
-        by,
+        by: order.by.map(str::to_owned),
         shown: brief.shown,
         at,
         is_spent: false,
-    }
-    .save(wiki.root())?;
+    };
+    briefed.save(wiki.root())?;
     Ok((id, brief.text + &ending))
 }
 
@@ -125,10 +113,8 @@ impl Brief<'_> {
             self.add(WRITING);
         }
         let mut told = BTreeSet::new();
-        self.add_conventions(
-            task.pages.first().map_or("page.md", String::as_str),
-            &mut told,
-        );
+        let subject = task.pages.first().map_or("page.md", String::as_str);
+        self.add_conventions(subject, &mut told);
         match task.op {
             Op::Read => self.read(&mut task.reads)?,
             Op::Write if task.is_overview() => self.overview(),
@@ -136,10 +122,11 @@ impl Brief<'_> {
             Op::Write => self.write(task)?,
             Op::Judge => self.judge(task)?,
             Op::Resolve => self.flags(&task.pages[0]),
-            Op::Repair | Op::Merge | Op::Review => task
-                .pages
-                .iter()
-                .try_for_each(|it| self.add_subject(it, task.op))?,
+            Op::Repair | Op::Merge | Op::Review => {
+                for file in &task.pages {
+                    self.add_subject(file, task.op)?;
+                }
+            }
         }
         for file in self.shown.clone().keys() {
             self.add_conventions(file, &mut told);
@@ -166,43 +153,53 @@ impl Brief<'_> {
         fits
     }
 
-    /// The conventions of the folders above a page.
+    /// Adds a part if there is room for it.
+    fn add_if_fits(&mut self, part: &str) -> bool {
+        self.add_within(part, self.room)
+    }
+
+    /// The whole text of a file.
+    fn text_at(&self, path: &Path) -> Option<String> {
+        self.checker.source(self.wiki.root(), path).ok()?.text(None)
+    }
+
+    /// The conventions of the folders above a page, less those that have been `told`.
     fn add_conventions(&mut self, page: &str, told: &mut BTreeSet<String>) {
         let bundle = &self.wiki.bundle;
-        for folder in paths::folders_above(page)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            let names = ["conventions.md", "INSTRUCTIONS.md", "WIKI.md"]
-                .map(|name| paths::join(folder, name));
-            let Some(file) = names
-                .into_iter()
-                .find(|file| bundle.position(file).is_some() && told.insert(file.clone()))
-            else {
+        let folders: Vec<&str> = paths::folders_above(page).collect();
+        for folder in folders.into_iter().rev() {
+            let files = CONVENTION_FILES.map(|name| paths::join(folder, name));
+            let is_new =
+                |file: &String| bundle.position(file).is_some() && told.insert(file.clone());
+            let Some(file) = files.into_iter().find(is_new) else {
                 continue;
             };
-            let page = bundle.read(&file);
-            let body = page.body_text().trim().trim_start_matches("# Conventions");
-            let pieces = tokens::split(body.trim(), CONVENTIONS.min(self.room / 4).max(1));
-            let rest = if pieces.len() > 1 {
-                "\n\n(The rest is left out.)"
-            } else {
-                ""
-            };
-            if !self.add_within(
-                &format!(
-                    "# The owner's conventions, from {}\n\n{}{rest}",
-                    escape::code(&file),
-                    pieces.first().unwrap_or(&"")
-                ),
-                self.room / 3,
-            ) {
-                note(format!(
-                    "{}: no room for it in this brief",
-                    bundle.root.show(&file)
-                ));
+            if !self.add_within(&self.conventions(&file), self.room / 3) {
+                let shown = bundle.root.show(&file);
+                note(format!("{shown}: no room for it in this brief"));
             }
         }
     }
+
+    /// One page of conventions, or the start of a long one.
+    fn conventions(&self, file: &str) -> String {
+        let page = self.wiki.bundle.read(file);
+        let body = page.body_text().trim().trim_start_matches("# Conventions");
+        let pieces = tokens::split(body.trim(), CONVENTIONS.min(self.room / 4).max(1));
+        let heading = format!("# The owner's conventions, from {}", escape::code(file));
+        match pieces[..] {
+            [first, _, ..] => format!("{heading}\n\n{first}\n\n(The rest is left out.)"),
+            _ => format!("{heading}\n\n{}", pieces.concat()),
+        }
+    }
+}
+
+/// Some text between fences, under a heading.
+fn fenced_under(heading: &str, text: &str) -> String {
+    format!("# {heading}\n\n{}", escape::code_block("", text))
+}
+
+/// As much of the start of a text as fits in so many tokens.
+fn opening(text: &str, budget: usize) -> &str {
+    tokens::split(text, budget).first().unwrap_or(&"")
 }

@@ -1,17 +1,22 @@
 //! The pages in a brief: whole, by their titles, or by the statements that are in question.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
-use okf_bundle::mentions::Mentionable;
+use okf_bundle::ledger::Successor;
+use okf_bundle::mentions::{Mention, Mentionable};
 use okf_bundle::{Ledger, Page, contradiction};
 use okf_evidence::{Checked, Piece, State};
+use okf_ingest::catalogue::Entry;
 use okf_text::hash::sha256;
 use okf_text::markdown::escape;
 use okf_text::{paths, text, tokens};
 
 use super::reading::numbered;
-use super::{Brief, related};
+use super::symbols::former;
+use super::{Brief, fenced_under, related};
 use crate::inline;
-use crate::task::{Op, Task};
+use crate::task::{Op, Question, Task};
 
 /// The most lines shown of one piece of evidence.
 const EVIDENCE_LINES: usize = 30;
@@ -23,10 +28,10 @@ impl Brief<'_> {
             Op::Repair => self.add_page(file, self.room * 2 / 3)? || self.add_sections(file)?,
             _ => self.add_page(file, self.room)?,
         };
+        let path = self.wiki.root().show(file);
         ensure!(
             is_shown,
-            "{}: it does not fit this brief; raise --budget",
-            self.wiki.root().show(file)
+            "{path}: it does not fit this brief; raise --budget"
         );
         Ok(())
     }
@@ -42,10 +47,8 @@ impl Brief<'_> {
             return Ok(false);
         }
         let claims = self.claims(file, &page)?;
-        let fits = self.add_within(
-            &escape::code_block("", &inline::page(self.wiki, file, &page, &claims)),
-            most,
-        );
+        let written = inline::page(self.wiki, file, &page, &claims);
+        let fits = self.add_within(&escape::code_block("", &written), most);
         if fits {
             self.shown.insert(file.to_owned(), sha256(&page.text));
             self.add_to_mend(file, &page, &claims, |_| true)?;
@@ -57,59 +60,26 @@ impl Brief<'_> {
     fn add_sections(&mut self, file: &str) -> Result<bool> {
         let page = self.wiki.bundle.read(file);
         let claims = self.claims(file, &page)?;
-        let overtaken = Ledger::load(&self.wiki.bundle, file)?
-            .overtaken(&page)
-            .into_iter()
-            .map(|(it, _)| text::statement_key(&it));
-        let mut waiting: Vec<String> = claims
-            .iter()
-            .filter(|it| it.needs_repair())
-            .map(|it| it.key())
-            .chain(overtaken)
-            .collect();
+        let overtaken = Ledger::load(&self.wiki.bundle, file)?.overtaken(&page);
+        let wanting = claims.iter().filter(|claim| claim.needs_repair());
+        let mut waiting: Vec<String> = wanting.map(|claim| claim.key()).collect();
+        waiting.extend(overtaken.iter().map(|(old, _)| text::statement_key(old)));
         let written = Page::plain(inline::body(self.wiki, &page, &claims));
-        let (body, sentences) = (written.body(), written.claimable());
-        let keys_in = |span: std::ops::Range<usize>| {
-            sentences
-                .iter()
-                .filter(move |it| span.contains(&it.span.start))
-                .map(|it| text::statement_key(&it.text))
-        };
-        let titles = usize::from(written.opening_heading().is_some());
-        let lead = body.headings[..titles].last().map_or(0, |it| it.span.end)
-            ..body
-                .headings
-                .get(titles)
-                .map_or(written.text.len(), |it| it.span.start);
-        let sections = (body.anchors().into_iter().enumerate().skip(titles)).map(|(at, anchor)| {
-            (
-                anchor,
-                body.headings[at].span.end..body.section(at, written.text.len()).end,
-            )
-        });
-        // The smallest first, so that a subsection is shown rather than the section around it.
-        let mut sections: Vec<_> = [(String::new(), lead)]
-            .into_iter()
-            .chain(sections)
-            .collect();
-        sections.sort_by_key(|(_, span)| span.len());
-        for (anchor, span) in sections {
-            let here: Vec<String> = keys_in(span.clone())
-                .filter(|it| waiting.contains(it))
-                .collect();
-            let part = format!(
-                "=== {}#{anchor}\n{}\n",
-                paths::id(file),
-                written.text[span].trim_matches('\n')
-            );
-            if !here.is_empty()
-                && self.add_within(&escape::code_block("", &part), self.room * 3 / 4)
-            {
+        let sentences = written.claimable();
+        for (anchor, span) in sections_of(&written) {
+            let inside = sentences.iter().filter(|it| span.contains(&it.span.start));
+            let keys = inside.map(|sentence| text::statement_key(&sentence.text));
+            let here: Vec<String> = keys.filter(|key| waiting.contains(key)).collect();
+            if here.is_empty() {
+                continue;
+            }
+            let section = written.text[span].trim_matches('\n');
+            let part = format!("=== {}#{anchor}\n{section}\n", paths::id(file));
+            if self.add_within(&escape::code_block("", &part), self.room * 3 / 4) {
                 self.shown.insert(file.to_owned(), sha256(&page.text));
-                self.add_to_mend(file, &page, &claims, |it| {
-                    here.contains(&text::statement_key(it))
-                })?;
-                waiting.retain(|it| !here.contains(it));
+                let is_here = |statement: &str| here.contains(&text::statement_key(statement));
+                self.add_to_mend(file, &page, &claims, is_here)?;
+                waiting.retain(|key| !here.contains(key));
             }
         }
         Ok(self.shown.contains_key(file))
@@ -123,57 +93,51 @@ impl Brief<'_> {
         claims: &[Checked],
         is_shown: impl Fn(&str) -> bool,
     ) -> Result<()> {
-        for (statement, successor) in Ledger::load(&self.wiki.bundle, file)?
-            .overtaken(page)
-            .iter()
-            .filter(|(it, _)| is_shown(it))
-        {
-            let [old, new, there] =
-                [statement, &successor.statement, &successor.page].map(|it| escape::code(it));
-            let evidence =
-                self.evidence_of(&format!("{}.md", successor.page), &successor.statement)?;
-            let mend =
-                "Put the present state first. Reword this as past, or move it under `History`.";
-            self.add_within(
-                &format!(
-                    "This has been overtaken: {old}\n{mend} {there} now says: {new}\n{evidence}"
-                ),
-                self.room,
-            );
+        let overtaken = Ledger::load(&self.wiki.bundle, file)?.overtaken(page);
+        for (statement, successor) in overtaken.iter().filter(|(old, _)| is_shown(old)) {
+            self.add_if_fits(&self.overtaken(statement, successor)?);
         }
-        let wanting: Vec<&Checked> = claims
-            .iter()
-            .filter(|it| it.needs_repair() && is_shown(&it.statement))
-            .collect();
+        let is_wanting = |claim: &&Checked| claim.needs_repair() && is_shown(&claim.statement);
+        let wanting: Vec<&Checked> = claims.iter().filter(is_wanting).collect();
         for (at, claim) in wanting.iter().enumerate() {
-            let how = claim.sentence.as_ref().map_or(
-                " It is no sentence of the page, so restate it there or retract it.",
-                |_| "",
-            );
-            let item = format!(
-                "This claim needs mending: {}{how}\n{}",
-                escape::code(&claim.statement),
-                self.evidence(claim)
-            );
-            if !self.add_within(&item, self.room) {
-                self.add_within(
-                    &format!("There is no room here for {} more.", wanting.len() - at),
-                    self.room,
-                );
+            if !self.add_if_fits(&self.to_mend(claim)) {
+                let rest = wanting.len() - at;
+                self.add_if_fits(&format!("There is no room here for {rest} more."));
                 break;
             }
         }
         Ok(())
     }
 
+    /// What a writer is told of a statement that a later one has replaced.
+    fn overtaken(&self, statement: &str, successor: &Successor) -> Result<String> {
+        let [old, new, there] =
+            [statement, &successor.statement, &successor.page].map(escape::code);
+        let evidence = self.evidence_of(&format!("{}.md", successor.page), &successor.statement)?;
+        let mend = "Put the present state first. Reword this as past, or move it under `History`.";
+        Ok(format!(
+            "This has been overtaken: {old}\n{mend} {there} now says: {new}\n{evidence}"
+        ))
+    }
+
+    /// What a writer is told of a claim that needs repair.
+    fn to_mend(&self, claim: &Checked) -> String {
+        let how = match claim.sentence {
+            Some(_) => "",
+            None => " It is no sentence of the page, so restate it there or retract it.",
+        };
+        let statement = escape::code(&claim.statement);
+        let evidence = self.evidence(claim);
+        format!("This claim needs mending: {statement}{how}\n{evidence}")
+    }
+
     /// The lines that a statement of a page cites.
     fn evidence_of(&self, file: &str, statement: &str) -> Result<String> {
-        let (page, key) = (self.wiki.bundle.read(file), text::statement_key(statement));
+        let page = self.wiki.bundle.read(file);
         let claims = self.claims(file, &page)?;
-        Ok(claims
-            .iter()
-            .find(|it| it.key() == key)
-            .map_or(String::new(), |it| self.evidence(it)))
+        let key = text::statement_key(statement);
+        let claim = claims.iter().find(|claim| claim.key() == key);
+        Ok(claim.map_or(String::new(), |claim| self.evidence(claim)))
     }
 
     /// The lines that a claim cites. Of changed ones, what they said and what stands around them now.
@@ -197,70 +161,30 @@ impl Brief<'_> {
     }
 
     fn lines_of(&self, piece: &Piece, name: &str) -> String {
-        let (root, found) = (self.wiki.root(), &piece.found);
-        let before = piece
-            .pinned
-            .as_ref()
-            .filter(|_| piece.is_lost())
-            .and_then(|it| self.checker.said_before(root, it));
-        let before = before.map(|it| {
-            format!(
-                "{name} said:\n{}\n",
-                escape::code_block("", &text::shorten(&it, 1500))
-            )
+        let found = &piece.found;
+        let lost = piece.pinned.as_ref().filter(|_| piece.is_lost());
+        let before = lost.and_then(|pinned| self.checker.said_before(self.wiki.root(), pinned));
+        let before = before.map_or(String::new(), |it| {
+            format!("{name} said:\n{}\n", former(&it))
         });
-        let path = found
-            .path
-            .as_ref()
-            .filter(|_| found.state != State::Unresolved);
-        let ((from, to), margin) = (
-            found.lines.unwrap_or((1, EVIDENCE_LINES)),
-            if found.state == State::Stale { 2 } else { 0 },
-        );
-        let lines = (
-            from.saturating_sub(margin),
-            to.min(from + EVIDENCE_LINES) + margin,
-        );
-        before.unwrap_or_default()
-            + &match path.and_then(|it| self.checker.source(root, it).ok()?.text(None)) {
-                Some(text) => format!("{name} says:\n{}\n", numbered(&text, &[lines])),
-                None => format!(
-                    "{name} cannot be read: {}.\n",
-                    found.reason.as_deref().unwrap_or("it is no file")
-                ),
-            }
+        let is_resolved = found.state != State::Unresolved;
+        let path = found.path.as_ref().filter(|_| is_resolved);
+        let Some(text) = path.and_then(|path| self.text_at(path)) else {
+            let why = found.reason.as_deref().unwrap_or("it is no file");
+            return format!("{before}{name} cannot be read: {why}.\n");
+        };
+        let (from, to) = found.lines.unwrap_or((1, EVIDENCE_LINES));
+        let to = to.min(from + EVIDENCE_LINES);
+        let margin = if found.state == State::Stale { 2 } else { 0 };
+        let lines = (from.saturating_sub(margin), to + margin);
+        format!("{before}{name} says:\n{}\n", numbered(&text, &[lines]))
     }
 
+    /// Adds the questions of a task. The task is left with those that there was room for.
     pub(super) fn judge(&mut self, task: &mut Task) -> Result<()> {
         let mut fitting = 0;
         for (number, question) in (1..).zip(&task.questions) {
-            let kind = if question.other.is_some() {
-                "Do these conflict?"
-            } else {
-                "Do its lines bear this out?"
-            };
-            let mut item = format!("## {number}. {kind}\n");
-            for (side, (file, statement)) in [&question.this]
-                .into_iter()
-                .chain(&question.other)
-                .enumerate()
-            {
-                let letter = question.other.as_ref().map_or("", |_| ["A. ", "B. "][side]);
-                let date = question
-                    .dates
-                    .as_ref()
-                    .and_then(|dates| dates[side].as_ref());
-                let date = date.map_or(String::new(), |date| {
-                    format!(" as of {}", escape::inline(date))
-                });
-                item += &format!(
-                    "\n{letter}{} says{date}: {}\n{}",
-                    escape::code(paths::id(file)),
-                    escape::code(statement),
-                    self.evidence_of(file, statement)?
-                );
-            }
-            if !self.add_within(&item, self.room) {
+            if !self.add_if_fits(&self.question(number, question)?) {
                 break;
             }
             fitting = number;
@@ -270,14 +194,34 @@ impl Brief<'_> {
         Ok(())
     }
 
+    /// One item for a judge: a statement or a pair of them, each with its evidence.
+    fn question(&self, number: usize, question: &Question) -> Result<String> {
+        let (kind, letters) = match question.other {
+            Some(_) => ("Do these conflict?", ["A. ", "B. "]),
+            None => ("Do its lines bear this out?", ["", ""]),
+        };
+        let mut item = format!("## {number}. {kind}\n");
+        let sides = [&question.this].into_iter().chain(&question.other);
+        let dates = question.dates.clone().unwrap_or_default();
+        for (((file, statement), letter), date) in sides.zip(letters).zip(dates) {
+            let date = date.map_or(String::new(), |it| {
+                format!(" as of {}", escape::inline(&it))
+            });
+            let [id, said] = [paths::id(file), statement].map(escape::code);
+            let evidence = self.evidence_of(file, statement)?;
+            item += &format!("\n{letter}{id} says{date}: {said}\n{evidence}");
+        }
+        Ok(item)
+    }
+
     pub(super) fn flags(&mut self, file: &str) {
+        let id = escape::code(paths::id(file));
         for flag in contradiction::open_flags(&self.wiki.bundle.read(file)) {
             let [own, with, theirs] = [flag.statement, flag.with, flag.other_statement]
                 .map(|it| escape::code(&it.unwrap_or("?".into())));
+            let severity = flag.severity.name();
             self.add(&format!(
-                "- {} says {own}, and {with} says {theirs} ({}).",
-                escape::code(paths::id(file)),
-                flag.severity.name()
+                "- {id} says {own}, and {with} says {theirs} ({severity})."
             ));
         }
     }
@@ -291,10 +235,8 @@ impl Brief<'_> {
             return Ok(());
         }
         self.add("# Pages that this may bear on");
-        let kept_back = self
-            .room
-            .saturating_sub(tokens::count(about).max(3000))
-            .max(self.room / 4);
+        let for_pages = tokens::count(about).max(3000);
+        let kept_back = self.room.saturating_sub(for_pages).max(self.room / 4);
         for entry in related.iter().take(MOST_PAGES) {
             self.add_page(&entry.file, self.room.saturating_sub(kept_back))?;
         }
@@ -307,60 +249,59 @@ impl Brief<'_> {
         const MOST: usize = 12;
         let bundle = &self.wiki.bundle;
         let names = Mentionable::of(bundle);
-        let unlinked = self
-            .shown
-            .keys()
-            .flat_map(|file| names.unlinked(bundle, file, &bundle.read(file)));
-        let lines: Vec<String> = unlinked
-            .take(MOST)
-            .map(|it| {
-                format!(
-                    "{}: \"{}\" could link to {}",
-                    it.place.id, it.text, it.target
-                )
-            })
-            .collect();
+        let files = self.shown.keys();
+        let unlinked = files.flat_map(|file| names.unlinked(bundle, file, &bundle.read(file)));
+        let line = |it: Mention| {
+            format!(
+                "{}: \"{}\" could link to {}",
+                it.place.id, it.text, it.target
+            )
+        };
+        let lines: Vec<String> = unlinked.take(MOST).map(line).collect();
         if !lines.is_empty() {
-            let list = escape::code_block("", &lines.join("\n"));
-            self.add_within(
-                &format!("# Unlinked mentions, to link if you send that page anyway\n\n{list}"),
-                self.room,
-            );
+            let heading = "Unlinked mentions, to link if you send that page anyway";
+            self.add_if_fits(&fenced_under(heading, &lines.join("\n")));
         }
     }
 
-    pub(super) fn add_titles(&mut self, related: &[&okf_ingest::catalogue::Entry]) {
+    /// Lists the pages that have not been shown, as far as they fit. The first few get a description and their sections.
+    pub(super) fn add_titles(&mut self, related: &[&Entry]) {
         const WITH_SECTIONS: usize = 12;
+        let is_unseen = |entry: &&Entry| !self.shown.contains_key(&entry.file);
         let mut lines = Vec::new();
-        for (at, entry) in related
-            .iter()
-            .filter(|entry| !self.shown.contains_key(&entry.file))
-            .enumerate()
-        {
+        for (at, entry) in related.iter().copied().filter(is_unseen).enumerate() {
             let mut line = format!("{}: {}", paths::id(&entry.file), entry.title);
             if at < WITH_SECTIONS {
+                line += &format!(". {}", text::shorten(&entry.description, 120));
                 let page = self.wiki.bundle.read(&entry.file);
-                let sections: String = page
-                    .body()
-                    .headings
-                    .iter()
-                    .filter(|it| it.level == 2)
-                    .take(8)
-                    .map(|it| format!(" #{}", it.text))
-                    .collect();
-                line += &format!(". {}{sections}", text::shorten(&entry.description, 120));
+                let sections = page.body().headings.iter().filter(|it| it.level == 2);
+                line.extend(
+                    sections
+                        .take(8)
+                        .map(|section| format!(" #{}", section.text)),
+                );
             }
             lines.push(text::one_line(&line));
         }
-        while !lines.is_empty() {
-            let list = escape::code_block("", &lines.join("\n"));
-            if self.add_within(
-                &format!("# Other pages, to link by title or to add a section to\n\n{list}"),
-                self.room,
-            ) {
-                break;
-            }
+        let heading = "Other pages, to link by title or to add a section to";
+        while !lines.is_empty() && !self.add_if_fits(&fenced_under(heading, &lines.join("\n"))) {
             lines.truncate(lines.len() * 3 / 4);
         }
     }
+}
+
+/// The anchor and the span of each section of a page. What stands above the first has the empty anchor.
+fn sections_of(page: &Page) -> Vec<(String, Range<usize>)> {
+    let (body, end) = (page.body(), page.text.len());
+    let titles = usize::from(page.opening_heading().is_some());
+    let lead_start = body.headings[..titles].last().map_or(0, |it| it.span.end);
+    let lead_end = body.headings.get(titles).map_or(end, |it| it.span.start);
+    let mut sections = vec![(String::new(), lead_start..lead_end)];
+    for (at, anchor) in body.anchors().into_iter().enumerate().skip(titles) {
+        let span = body.headings[at].span.end..body.section(at, end).end;
+        sections.push((anchor, span));
+    }
+    // The smallest first, so that a subsection is shown rather than the section around it.
+    sections.sort_by_key(|(_, span)| span.len());
+    sections
 }

@@ -5,12 +5,18 @@ use okf_bundle::resource::overlap;
 use okf_bundle::{Ledger, Lines};
 use okf_ingest::source::Document;
 use okf_stream::Refusal;
-use okf_text::markdown::{self, BlockKind, escape};
+use okf_text::markdown::{self, BlockKind, Heading, escape};
 use okf_text::{paths, text, tokens};
 
-use super::{Brief, mentions, recorded_texts, related};
+use super::{Brief, mentions, opening, recorded_texts, related};
 use crate::passages::{self, Passage};
 use crate::task::{Reading, Task};
+
+/// For a name that has no page: how many of the pages that link to it are quoted, and how many sentences of each.
+const MOST_LINKING: usize = 10;
+const MOST_SENTENCES: usize = 2;
+/// How many passages of one source are shown for such a name.
+const MOST_PASSAGES: usize = 8;
 
 /// Some lines with their numbers. Blank ones are left out.
 pub(super) fn numbered(text: &str, ranges: &[Lines]) -> String {
@@ -22,37 +28,31 @@ pub(super) fn numbered(text: &str, ranges: &[Lines]) -> String {
             .map(|number| format!("{number} {}\n", lines[number - 1].trim_end()))
             .collect::<String>()
     };
-    escape::code_block(
-        "",
-        &ranges.iter().map(range).collect::<Vec<_>>().join("…\n"),
-    )
+    let shown: Vec<String> = ranges.iter().map(range).collect();
+    escape::code_block("", &shown.join("…\n"))
+}
+
+/// Some lines of a source with their numbers, under the name by which a reply cites it.
+pub(super) fn excerpt(name: &str, text: &str, ranges: &[Lines]) -> String {
+    let name = escape::code(name);
+    format!("# Source {name}\n\n{}", numbered(text, ranges))
 }
 
 /// Some lines with the headings and the table's head above them, without which a changed line means little.
 fn with_context(document: &Document, lines: &[Lines]) -> Vec<Lines> {
     let (outline, body) = (&document.outline, document.outline.body());
-    let heads = body
-        .blocks
-        .iter()
-        .filter(|it| it.kind == BlockKind::TableHead);
-    let heads: Vec<usize> = heads.map(|it| outline.line_of(it.span.start)).collect();
-    let of_csv = document
-        .table
-        .as_ref()
-        .and_then(|table| Some(table.rows.get(table.head)?.line));
+    let blocks = body.blocks.iter();
+    let heads = blocks.filter(|block| block.kind == BlockKind::TableHead);
+    let heads: Vec<usize> = heads.map(|head| outline.line_of(head.span.start)).collect();
+    let table = document.table.as_ref();
+    let of_csv = table.and_then(|table| Some(table.rows.get(table.head)?.line));
+    let line_of = |heading: &Heading| outline.line_of(heading.span.start);
     let mut ranges = lines.to_vec();
     for (from, _) in lines {
-        let above = &body.headings[..body
-            .headings
-            .partition_point(|it| outline.line_of(it.span.start) < *from)];
-        let above = markdown::enclosing(above)
-            .into_iter()
-            .map(|it| outline.line_of(it.span.start));
-        let is_row = document
-            .text
-            .lines()
-            .nth(from - 1)
-            .is_some_and(|it| it.starts_with('|'));
+        let above = &body.headings[..body.headings.partition_point(|it| line_of(it) < *from)];
+        let above = markdown::enclosing(above).into_iter().map(line_of);
+        let first_line = document.text.lines().nth(from - 1);
+        let is_row = first_line.is_some_and(|line| line.starts_with('|'));
         let head = of_csv.or(heads.iter().copied().rfind(|line| is_row && line < from));
         let context = above.chain(head).map(|line| (line, line));
         ranges.extend(context.filter(|it| !lines.iter().any(|own| overlap(*own, *it))));
@@ -65,29 +65,24 @@ fn with_context(document: &Document, lines: &[Lines]) -> Vec<Lines> {
 impl Brief<'_> {
     /// The sources, as far as they fit, and then the pages that they bear on. What does not fit stays unread.
     pub(super) fn read(&mut self, reads: &mut Vec<Reading>) -> Result<()> {
-        let (mut new_pages, mut about, mut resources) =
-            (self.wiki.catalogue.new_files(), String::new(), Vec::new());
+        let wiki = self.wiki;
+        let mut new_pages = wiki.catalogue.new_files();
+        let mut about = String::new();
+        let mut resources = Vec::new();
         for reading in reads.iter_mut() {
-            let (source, name) = (
-                self.wiki
-                    .open_source(&reading.found, &mut new_pages, &self.checker)?,
-                reading.found.location().to_owned(),
-            );
+            let source = wiki.open_source(&reading.found, &mut new_pages, &self.checker)?;
+            let name = reading.found.location().to_owned();
             ensure!(
                 source.document.hash == reading.hash,
                 Refusal(format!("{name} has changed; run okf-todo again"))
             );
-            let shown = self.fitted(
-                &source.document,
-                reading,
-                &Ledger::load(&self.wiki.bundle, &source.page)?,
-            );
+            let ledger = Ledger::load(&wiki.bundle, &source.page)?;
+            let shown = self.fitted(&source.document, reading, &ledger);
+            let is_first = resources.is_empty();
             // Only the first source is shown in a piece of a passage.
-            if (reading.stops_at.is_some() && !resources.is_empty())
-                || !self.add_within(&shown, self.room)
-            {
+            if (reading.stops_at.is_some() && !is_first) || !self.add_if_fits(&shown) {
                 ensure!(
-                    !resources.is_empty(),
+                    !is_first,
                     "{name}: nothing of it fits this brief; raise --budget"
                 );
                 break;
@@ -101,15 +96,11 @@ impl Brief<'_> {
 
     /// As much of a source as leaves room for some pages. The reading is cut down to that.
     fn fitted(&self, document: &Document, reading: &mut Reading, ledger: &Ledger) -> String {
-        let (all, most) = (passages::of(&document.text), self.room * 4 / 5);
-        let mut due: Vec<&Passage> = all
-            .iter()
-            .filter(|it| it.is_within(&reading.lines))
-            .collect();
-        let read_already = due
-            .first()
-            .and_then(|it| ledger.begun.get(&it.key))
-            .copied();
+        let most = self.room * 4 / 5;
+        let all = passages::of(&document.text);
+        let mut due = Vec::from_iter(all.iter().filter(|it| it.is_within(&reading.lines)));
+        let begun = due.first().and_then(|first| ledger.begun.get(&first.key));
+        let read_already = begun.copied();
         loop {
             reading.lines = passages::ranges(due.iter().copied());
             let (extent, lines) = match due.len() {
@@ -144,19 +135,14 @@ impl Brief<'_> {
         reading: &mut Reading,
         most: usize,
     ) -> String {
-        let head = self.head_of(
-            document,
-            " Only a piece of a long passage is shown. Cite it by its lines all the same.",
-        );
+        let extent = " Only a piece of a long passage is shown. Cite it by its lines all the same.";
+        let head = self.head_of(document, extent);
         let (from, to) = passage.lines;
         let whole = Vec::from_iter(document.text.lines().take(to).skip(from - 1)).join("\n");
         let (before, rest) = whole.split_at(whole.floor_char_boundary(start));
         // Line numbers cost tokens too.
         let budget = (most.saturating_sub(tokens::count(&head)) * 3 / 4).max(1);
-        let piece = tokens::split(&rest[..rest.floor_char_boundary(budget * 8)], budget)
-            .first()
-            .copied()
-            .unwrap_or_default();
+        let piece = opening(&rest[..rest.floor_char_boundary(budget * 8)], budget);
         reading.stops_at = (piece.len() < rest.len()).then_some(before.len() + piece.len());
         let above = "\n".repeat(from - 1 + before.matches('\n').count());
         head + &numbered(&(above + piece), &[passage.lines])
@@ -172,14 +158,9 @@ impl Brief<'_> {
         let facts = facts
             .into_iter()
             .filter_map(|(key, value)| Some(format!("{key} {}", escape::code(value?))));
-        let warnings = document
-            .warnings
-            .iter()
-            .map(|it| format!(" Not all could be read: {}.", escape::inline(it)));
-        let (facts, warnings) = (
-            Vec::from_iter(facts).join(", "),
-            String::from_iter(warnings),
-        );
+        let facts = Vec::from_iter(facts).join(", ");
+        let warning = |what: &String| format!(" Not all could be read: {}.", escape::inline(what));
+        let warnings: String = document.warnings.iter().map(warning).collect();
         format!("# Source {name}\n\nThe file gives its {facts}.{extent}{warnings}\n\n")
     }
 
@@ -189,39 +170,23 @@ impl Brief<'_> {
         let folded = text::fold_case(paths::name(name)).replace('-', " ");
         let is_about = |text: &str| mentions(&text::fold_case(text).replace('-', " "), &folded) > 0;
         let mut said = String::from("# What pages say of it\n\n");
-        for file in task.pages.iter().take(10) {
+        for file in task.pages.iter().take(MOST_LINKING) {
             let page = self.wiki.bundle.read(file);
-            let sentences = page
-                .statements()
-                .into_iter()
-                .filter(|it| is_about(&page.text[it.span.clone()]))
-                .take(2);
-            said.extend(sentences.map(|it| {
-                format!(
-                    "- {}: {}\n",
-                    escape::code(paths::id(file)),
-                    escape::code(&it.text)
-                )
-            }));
+            let id = escape::code(paths::id(file));
+            let statements = page.statements().into_iter();
+            let naming = statements.filter(|it| is_about(&page.text[it.span.clone()]));
+            for statement in naming.take(MOST_SENTENCES) {
+                said += &format!("- {id}: {}\n", escape::code(&statement.text));
+            }
         }
         self.add_within(&said, self.room / 4);
         for (source, text) in recorded_texts(self.wiki) {
             let lines: Vec<&str> = text.lines().collect();
+            let names_it = |it: &&Passage| is_about(&lines[it.lines.0 - 1..it.lines.1].join(" "));
             let all = passages::of(&text);
-            let found = passages::ranges(
-                all.iter()
-                    .filter(|it| is_about(&lines[it.lines.0 - 1..it.lines.1].join(" ")))
-                    .take(8),
-            );
+            let found = passages::ranges(all.iter().filter(names_it).take(MOST_PASSAGES));
             if !found.is_empty() {
-                self.add_within(
-                    &format!(
-                        "# Source {}\n\n{}",
-                        escape::code(&source),
-                        numbered(&text, &found)
-                    ),
-                    self.room / 2,
-                );
+                self.add_within(&excerpt(&source, &text, &found), self.room / 2);
             }
         }
         self.add_titles(&related::pages(self.wiki, &format!("{name} {said}"), &[])?);

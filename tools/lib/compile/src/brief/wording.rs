@@ -1,8 +1,10 @@
 //! What a brief tells its writer to do, and how to answer.
 
+use okf_ingest::catalogue::Entry;
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
 
+use crate::code::cited_by;
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 
@@ -56,12 +58,9 @@ pub(super) fn purpose(task: &Task) -> String {
 /// The form of the reply, and for a writer at a shell the command that sends it under `id`.
 pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>) -> String {
     let root = text::shell_word(&wiki.root().shown);
-    let own = wiki
-        .pages()
-        .filter(|it| task.op == Op::Repair && task.pages.contains(&it.file));
-    let cites_code = own
-        .flat_map(crate::code::cited_by)
-        .any(|file| wiki.repository().file(&file).is_some());
+    let is_repaired = |entry: &&Entry| task.op == Op::Repair && task.pages.contains(&entry.file);
+    let mut cited = wiki.pages().filter(is_repaired).flat_map(cited_by);
+    let cites_code = cited.any(|file| wiki.repository().file(&file).is_some());
     let send = if let Some(id) = id {
         let submit = format!("okf-submit --root {root} --task {id} -w");
         format!(

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use okf_bundle::{Page, contradiction, ledger};
+use okf_bundle::contradiction::{self, Flag, Severity};
+use okf_bundle::{Page, ledger};
 use okf_stream::Cache;
 use okf_text::text;
 
-use super::{for_pages, ledger_of, ledgers};
+use super::{for_pages, ledgers};
 use crate::task::{Op, Question, Task};
 use crate::wiki::Wiki;
 
@@ -18,119 +19,88 @@ const QUESTION_BYTES: usize = 900;
 const FLAGGED: i64 = 2000;
 const DOUBTED: i64 = 1000;
 
+/// A question, after the score that says how soon it is to be asked.
+type Scored = (i64, Question);
+
 pub fn tasks(wiki: &Wiki) -> Vec<Task> {
     let statements = Cache::<String, BTreeMap<String, String>>::default();
     let statements_of =
         |file: &String| statements.get(file.clone(), || statements_by_key(wiki, file));
-    let mut found = for_pages(wiki, |_| true, |file, page| flagged(wiki, file, page));
+    let mut found = for_pages(wiki, |file, page| flagged(wiki, file, page));
     for (page, ledger) in ledgers(wiki) {
         for key in ledger.doubtful {
-            let this = statements_of(&page)
-                .get(&key)
-                .map(|it| (page.clone(), it.clone()));
-            found.extend(this.map(|this| {
-                (
-                    DOUBTED,
-                    Question {
-                        key,
-                        this,
-                        other: None,
-                        dates: None,
-                    },
-                )
-            }));
+            if let Some(statement) = statements_of(&page).get(&key) {
+                let this = (page.clone(), statement.clone());
+                found.push((DOUBTED, question(key, this, None)));
+            }
         }
-        for (
-            key,
-            ledger::Candidate {
-                with,
-                statements,
-                dates,
-                score,
-            },
-        ) in ledger.candidates
-        {
-            let sides = statements
-                .map(|[own, theirs]| ((page.clone(), own), Some((format!("{with}.md"), theirs))));
-            found.extend(sides.map(|(this, other)| {
-                (
-                    score,
-                    Question {
-                        key,
-                        this,
-                        other,
-                        dates,
-                    },
-                )
-            }));
-        }
+        let candidates = ledger.candidates.into_iter();
+        found.extend(candidates.filter_map(|(key, candidate)| scanned(&page, key, candidate)));
     }
     found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
     let stands = |(file, statement): &(String, String)| {
         statements_of(file).contains_key(&ledger::statement_key(statement))
     };
-    let (mut questions, mut seen) = (
-        Vec::from_iter(found.into_iter().map(|(_, it)| it)),
-        BTreeSet::new(),
-    );
+    let mut questions = Vec::from_iter(found.into_iter().map(|(_, question)| question));
+    let mut seen = BTreeSet::new();
     questions.retain(|it| {
         stands(&it.this) && it.other.iter().all(stands) && seen.insert(it.key.clone())
     });
-    questions
-        .chunks(MOST_QUESTIONS)
-        .map(|some| task(wiki, some))
-        .collect()
+    let batches = questions.chunks(MOST_QUESTIONS);
+    batches.map(|batch| task(wiki, batch)).collect()
+}
+
+/// A question with no dates.
+fn question(key: String, this: (String, String), other: Option<(String, String)>) -> Question {
+    Question {
+        key,
+        this,
+        other,
+        dates: None,
+    }
 }
 
 fn statements_by_key(wiki: &Wiki, file: &str) -> BTreeMap<String, String> {
     let page = wiki.bundle.position(file).map(|_| wiki.bundle.read(file));
     page.iter()
         .flat_map(Page::statements)
-        .map(|it| (ledger::statement_key(&it.text), it.text))
+        .map(|statement| (ledger::statement_key(&statement.text), statement.text))
         .collect()
 }
 
-/// The open flags of a page that are not hard, and that no writer has judged.
-fn flagged(wiki: &Wiki, file: &str, page: &Page) -> Vec<(i64, Question)> {
-    let question = |flag: contradiction::Flag| {
-        let this = (file.to_owned(), flag.statement?);
-        let other = (
-            wiki.bundle.flagged_page(file, &flag.with?),
-            flag.other_statement?,
-        );
-        let key = okf_conflict::queue::key_of([&this.1, &other.1]);
-        let is_judged = ledger_of(wiki, file).verdicts.contains_key(&key);
-        (!is_judged).then_some((
-            FLAGGED,
-            Question {
-                key,
-                this,
-                other: Some(other),
-                dates: None,
-            },
-        ))
+/// The pair of statements that a scan has left in the ledger of a page. None for a pair of whole pages.
+fn scanned(page: &str, key: String, candidate: ledger::Candidate) -> Option<Scored> {
+    let [own, theirs] = candidate.statements?;
+    let question = Question {
+        key,
+        this: (page.to_owned(), own),
+        other: Some((format!("{}.md", candidate.with), theirs)),
+        dates: candidate.dates,
     };
-    let flags = contradiction::listed_flags(page).into_iter();
-    flags
-        .filter(|it| it.open && it.severity != contradiction::Severity::Hard)
-        .filter_map(question)
-        .collect()
+    Some((candidate.score, question))
+}
+
+/// The open flags of a page that are not hard, and that no writer has judged.
+fn flagged(wiki: &Wiki, file: &str, page: &Page) -> Vec<Scored> {
+    let unjudged = |flag: Flag| {
+        let this = (file.to_owned(), flag.statement?);
+        let other_page = wiki.bundle.flagged_page(file, &flag.with?);
+        let other = (other_page, flag.other_statement?);
+        let key = okf_conflict::queue::key_of([&this.1, &other.1]);
+        let is_judged = wiki.ledger_or_empty(file).verdicts.contains_key(&key);
+        (!is_judged).then_some((FLAGGED, question(key, this, Some(other))))
+    };
+    let mut flags = contradiction::listed_flags(page);
+    flags.retain(|flag| flag.open && flag.severity != Severity::Hard);
+    flags.into_iter().filter_map(unjudged).collect()
 }
 
 fn task(wiki: &Wiki, questions: &[Question]) -> Task {
     let identity: String = questions.iter().map(|it| it.key.as_str()).collect();
     let count = text::count(questions.len(), "statement");
     let why = format!("{count} may conflict with another, or need a second look at the evidence");
-    let task = Task::new(
-        wiki.root(),
-        Op::Judge,
-        &identity,
-        why,
-        QUESTION_BYTES * questions.len(),
-    );
-    let task = task.about(wiki.root(), vec![questions[0].this.0.clone()]);
-    Task {
-        questions: questions.to_vec(),
-        ..task
-    }
+    let bytes = QUESTION_BYTES * questions.len();
+    let mut task = Task::new(wiki.root(), Op::Judge, &identity, why, bytes);
+    task.questions = questions.to_vec();
+    task.about(wiki.root(), vec![questions[0].this.0.clone()])
 }

@@ -3,16 +3,25 @@
 mod judge;
 mod read;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use okf_bundle::{Ledger, Page, contradiction, ledger, sidecar};
+use okf_bundle::contradiction::{self, Flag, Severity};
+use okf_bundle::debt::Debt;
+use okf_bundle::{Ledger, Page, ledger, sidecar};
 use okf_evidence::{Assessor, Checker, Doubt, State};
 use okf_stream::{parallel, trouble};
 use okf_text::{markdown, paths, text};
 
+use crate::brief::{mentions, recorded_texts};
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 pub(crate) use read::is_due;
+
+/// About what one statement to mend adds to a brief, with its evidence.
+const MEND_BYTES: usize = 800;
+/// About what a brief shows of a name that has no page.
+const NAME_BYTES: usize = 6000;
 
 /// The tasks of one kind, less those that were declined.
 pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
@@ -26,68 +35,59 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
         Op::Review => review(wiki),
     };
     tasks.retain(|task| {
-        task.pages
-            .first()
-            .is_none_or(|page| !ledger_of(wiki, page).declined.contains_key(&task.task))
+        let ledger = task.pages.first().map(|page| wiki.ledger_or_empty(page));
+        ledger.is_none_or(|ledger| !ledger.declined.contains_key(&task.task))
     });
     Box::new(tasks.into_iter())
 }
 
 /// The task with this id, if it is still to be done.
 pub fn find(wiki: &Wiki, id: &str) -> Option<Task> {
-    let (_, op) = Op::ALL
-        .iter()
-        .find(|(name, _)| id.split('-').next() == Some(name))?;
+    let kind = id.split('-').next()?;
+    let (_, op) = Op::ALL.iter().find(|(name, _)| *name == kind)?;
     tasks(wiki, *op).find(|task| task.task == id)
 }
 
-fn ledger_of(wiki: &Wiki, page: &str) -> Ledger {
-    Ledger::load(&wiki.bundle, page)
-        .map_err(trouble)
-        .unwrap_or_default()
+/// What `work` gives for each page that is current.
+fn for_pages<T: Send>(wiki: &Wiki, work: impl Fn(&str, &Page) -> Vec<T> + Sync) -> Vec<T> {
+    for_files(wiki, current_files(wiki).collect(), work)
 }
 
-/// What `work` gives for each page that is current.
-fn for_pages<T: Send>(
+fn current_files(wiki: &Wiki) -> impl Iterator<Item = &str> {
+    let entries = wiki.catalogue.entries.iter();
+    entries
+        .filter(|entry| !entry.is_deprecated)
+        .map(|entry| entry.file.as_str())
+}
+
+/// What `work` gives for each of these pages, which are read in parallel.
+fn for_files<T: Send>(
     wiki: &Wiki,
-    among: impl Fn(&okf_ingest::catalogue::Entry) -> bool,
+    files: Vec<&str>,
     work: impl Fn(&str, &Page) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let chosen = wiki
-        .catalogue
-        .entries
-        .iter()
-        .filter(|entry| !entry.is_deprecated && among(entry))
-        .collect();
-    parallel::map(chosen, |entry| {
-        work(&entry.file, &wiki.bundle.read(&entry.file))
-    })
-    .into_iter()
-    .flatten()
-    .collect()
+    let each = parallel::map(files, |file| work(file, &wiki.bundle.read(file)));
+    each.into_iter().flatten().collect()
 }
 
+/// One task for each pair of pages between which a hard contradiction is open.
 fn resolve(wiki: &Wiki) -> Vec<Task> {
+    let task = |file: &str, flag: Flag| {
+        let other = match flag.with {
+            Some(with) => wiki.bundle.flagged_page(file, &with),
+            None => file.to_owned(),
+        };
+        let identity = format!("{:?}", BTreeSet::from([file, &other]));
+        let why = format!("a hard contradiction with {} is open", paths::id(&other));
+        let task = Task::new(wiki.root(), Op::Resolve, &identity, why, 0);
+        task.about(wiki.root(), vec![file.to_owned(), other])
+    };
+    let mut tasks = for_pages(wiki, |file, page| {
+        let open = contradiction::open_flags(page).into_iter();
+        let hard = open.filter(|flag| flag.severity == Severity::Hard);
+        hard.map(|flag| task(file, flag)).collect()
+    });
     let mut seen = BTreeSet::new();
-    let mut tasks = for_pages(
-        wiki,
-        |_| true,
-        |file, page| {
-            let hard = contradiction::open_flags(page)
-                .into_iter()
-                .filter(|flag| flag.severity == contradiction::Severity::Hard);
-            let task = |flag: contradiction::Flag| {
-                let other = flag.with.map_or(file.to_owned(), |with| {
-                    wiki.bundle.flagged_page(file, &with)
-                });
-                let identity = format!("{:?}", BTreeSet::from([file, &other]));
-                let why = format!("a hard contradiction with {} is open", paths::id(&other));
-                Task::new(wiki.root(), Op::Resolve, &identity, why, 0)
-                    .about(wiki.root(), vec![file.to_owned(), other])
-            };
-            hard.map(task).collect()
-        },
-    );
     tasks.retain(|task| seen.insert(task.task.clone()));
     tasks
 }
@@ -95,102 +95,68 @@ fn resolve(wiki: &Wiki) -> Vec<Task> {
 fn repair(wiki: &Wiki) -> Vec<Task> {
     let checker = Checker::of_copies();
     // What had lost its evidence before the wiki was adopted is the owner's to take up.
-    let debt = okf_bundle::debt::Debt::load(wiki.root());
-    let pinned: BTreeSet<String> = sidecar::pages_with_sidecars(wiki.root())
-        .into_iter()
-        .chain(ledger::pages_with_ledgers(wiki.root()))
-        .collect();
-    for_pages(
-        wiki,
-        |entry| pinned.contains(&entry.file),
-        |file, page| {
-            let claims = okf_evidence::claims_of(&checker, &wiki.bundle, file, Some(page))
-                .map_err(trouble)
-                .unwrap_or_default();
-            let mut identity = file.to_owned();
-            let mut count = 0;
-            for claim in claims
-                .iter()
-                .filter(|claim| claim.needs_repair() && !debt.has_claim(&claim.id))
-            {
-                count += 1;
-                identity += &claim.id;
-                identity.extend(
-                    claim
-                        .pieces
-                        .iter()
-                        .filter(|it| it.found.state == State::Stale)
-                        .filter_map(|it| it.text(&checker, wiki.root())),
-                );
-            }
-            for (statement, _) in ledger_of(wiki, file).overtaken(page) {
-                count += 1;
-                identity += &statement;
-            }
-            let why = format!(
-                "{} to mend, with evidence that has changed or been overtaken",
-                text::count(count, "statement")
-            );
-            let task = Task::new(
-                wiki.root(),
-                Op::Repair,
-                &identity,
-                why,
-                page.text.len() + 800 * count,
-            );
-            Vec::from_iter((count > 0).then(|| task.about(wiki.root(), vec![file.to_owned()])))
-        },
-    )
+    let debt = Debt::load(wiki.root());
+    let mut pinned = BTreeSet::from_iter(sidecar::pages_with_sidecars(wiki.root()));
+    pinned.extend(ledger::pages_with_ledgers(wiki.root()));
+    let files = current_files(wiki).filter(|file| pinned.contains(*file));
+    for_files(wiki, files.collect(), |file, page| {
+        Vec::from_iter(repair_of(wiki, &checker, &debt, file, page))
+    })
+}
+
+/// The task for a page, if any of its statements has lost its evidence or been overtaken.
+fn repair_of(wiki: &Wiki, checker: &Checker, debt: &Debt, file: &str, page: &Page) -> Option<Task> {
+    let root = wiki.root();
+    let claims = okf_evidence::claims_of(checker, &wiki.bundle, file, Some(page));
+    let mut claims = claims.map_err(trouble).unwrap_or_default();
+    claims.retain(|claim| claim.needs_repair() && !debt.has_claim(&claim.id));
+    let mut identity = file.to_owned();
+    for claim in &claims {
+        identity += &claim.id;
+        let pieces = claim.pieces.iter();
+        let stale = pieces.filter(|piece| piece.found.state == State::Stale);
+        identity.extend(stale.filter_map(|piece| piece.text(checker, root)));
+    }
+    let overtaken = wiki.ledger_or_empty(file).overtaken(page);
+    identity.extend(overtaken.iter().map(|(statement, _)| statement.as_str()));
+    let count = claims.len() + overtaken.len();
+    let statements = text::count(count, "statement");
+    let why = format!("{statements} to mend, with evidence that has changed or been overtaken");
+    let bytes = page.text.len() + MEND_BYTES * count;
+    let task = Task::new(root, Op::Repair, &identity, why, bytes);
+    (count > 0).then(|| task.about(root, vec![file.to_owned()]))
 }
 
 /// A name that several pages link to, or that one links to and several sources mention.
 fn write(wiki: &Wiki) -> Vec<Task> {
-    let mut by_name = BTreeMap::<String, (String, BTreeSet<String>)>::new();
-    for (name, file) in for_pages(wiki, |_| true, |file, page| wanted_by(wiki, file, page)) {
-        by_name
-            .entry(text::name_key(&name))
-            .or_insert((name, BTreeSet::new()))
-            .1
-            .insert(file);
+    let mut by_key = BTreeMap::<String, (String, BTreeSet<String>)>::new();
+    for (name, file) in for_pages(wiki, |file, page| wanted_by(wiki, file, page)) {
+        let key = text::name_key(&name);
+        let (_, pages) = by_key.entry(key).or_insert((name, BTreeSet::new()));
+        pages.insert(file);
     }
-    let texts = std::cell::LazyCell::new(|| {
-        Vec::from_iter(
-            crate::brief::recorded_texts(wiki)
-                .iter()
-                .map(|(_, it)| text::fold_case(it)),
-        )
+    let texts = LazyCell::new(|| {
+        let recorded = recorded_texts(wiki);
+        Vec::from_iter(recorded.iter().map(|(_, text)| text::fold_case(text)))
     });
     let is_spoken_of = |name: &str| {
-        texts
-            .iter()
-            .filter(|it| crate::brief::mentions(it, &text::fold_case(name)) > 0)
-            .nth(1)
-            .is_some()
+        let name = text::fold_case(name);
+        let mut speaking = texts.iter().filter(|text| mentions(text, &name) > 0);
+        speaking.nth(1).is_some()
     };
-    let mut wanted: Vec<_> = by_name
-        .into_iter()
-        .filter(|(_, (name, pages))| pages.len() > 1 || is_spoken_of(name))
-        .collect();
-    wanted.sort_by_key(|(_, (_, pages))| std::cmp::Reverse(pages.len()));
-    let task = |(key, (name, pages)): (String, (String, BTreeSet<String>))| {
-        let why = format!(
-            "{name} has no page, and is linked from {}",
-            text::count(pages.len(), "page")
-        );
+    by_key.retain(|_, (name, pages)| pages.len() > 1 || is_spoken_of(name));
+    let mut tasks = Vec::new();
+    for (key, (name, pages)) in by_key {
+        let linking = text::count(pages.len(), "page");
+        let why = format!("{name} has no page, and is linked from {linking}");
         let pages = Vec::from_iter(pages);
-        let task = Task::new(
-            wiki.root(),
-            Op::Write,
-            &format!("{key}{pages:?}"),
-            why,
-            6000,
-        );
-        Task {
-            name: Some(name),
-            ..task.about(wiki.root(), pages)
-        }
-    };
-    wanted.into_iter().map(task).collect()
+        let identity = format!("{key}{pages:?}");
+        let mut task = Task::new(wiki.root(), Op::Write, &identity, why, NAME_BYTES);
+        task.name = Some(name);
+        tasks.push(task.about(wiki.root(), pages));
+    }
+    tasks.sort_by_key(|task| std::cmp::Reverse(task.pages.len()));
+    tasks
 }
 
 /// The id of each missing page that a page links to, with the page.
@@ -208,30 +174,26 @@ fn wanted_by(wiki: &Wiki, file: &str, page: &Page) -> Vec<(String, String)> {
         .collect()
 }
 
+/// Each page that has a ledger, with that.
 fn ledgers(wiki: &Wiki) -> impl Iterator<Item = (String, Ledger)> {
-    let pages = ledger::pages_with_ledgers(wiki.root())
+    ledger::pages_with_ledgers(wiki.root())
         .into_iter()
-        .filter(|page| wiki.bundle.position(page).is_some());
-    pages.map(|page| (page.clone(), ledger_of(wiki, &page)))
+        .filter(|page| wiki.bundle.position(page).is_some())
+        .map(|page| (page.clone(), wiki.ledger_or_empty(&page)))
 }
 
 fn merge(wiki: &Wiki) -> Vec<Task> {
+    let (root, bundle) = (wiki.root(), &wiki.bundle);
     let mut tasks = Vec::new();
     for (page, ledger) in ledgers(wiki) {
-        for (key, candidate) in ledger
-            .candidates
-            .iter()
-            .filter(|(_, it)| it.statements.is_none())
-        {
+        for (key, candidate) in &ledger.candidates {
+            let is_of_pages = candidate.statements.is_none();
             let other = format!("{}.md", candidate.with);
-            if wiki.bundle.position(&other).is_some() && other != page {
+            if is_of_pages && bundle.position(&other).is_some() && other != page {
                 let why = format!("it and {} may be about one thing", candidate.with);
-                let bytes =
-                    wiki.bundle.read(&page).text.len() + wiki.bundle.read(&other).text.len();
-                tasks.push(
-                    Task::new(wiki.root(), Op::Merge, key, why, bytes)
-                        .about(wiki.root(), vec![page.clone(), other]),
-                );
+                let bytes = bundle.read(&page).text.len() + bundle.read(&other).text.len();
+                let task = Task::new(root, Op::Merge, key, why, bytes);
+                tasks.push(task.about(root, vec![page.clone(), other]));
             }
         }
     }
@@ -240,33 +202,24 @@ fn merge(wiki: &Wiki) -> Vec<Task> {
 
 fn review(wiki: &Wiki) -> Vec<Task> {
     let assessor = Assessor::new(wiki.now);
-    for_pages(
-        wiki,
-        |_| true,
-        |file, page| {
-            if !page.is_stale(wiki.now) && page.front.get("verified").is_none() {
-                return Vec::new();
-            }
-            let standing = assessor.standing_in(&wiki.bundle, file, page);
-            let why = standing.reviews.outdated().or(standing
-                .doubts
-                .contains(&Doubt::Expired)
-                .then_some("it has expired"));
-            let identity = format!(
-                "{file}{}{:?}",
-                page.fingerprint(),
-                page.front.get("stale_after")
-            );
-            let task = |why: &str| {
-                Task::new(
-                    wiki.root(),
-                    Op::Review,
-                    &identity,
-                    why.to_owned(),
-                    page.text.len(),
-                )
-            };
-            Vec::from_iter(why.map(|why| task(why).about(wiki.root(), vec![file.to_owned()])))
-        },
-    )
+    for_pages(wiki, |file, page| {
+        Vec::from_iter(review_of(wiki, &assessor, file, page))
+    })
+}
+
+/// The task for a page, if it has expired or its review is outdated.
+fn review_of(wiki: &Wiki, assessor: &Assessor, file: &str, page: &Page) -> Option<Task> {
+    if !page.is_stale(wiki.now) && page.front.get("verified").is_none() {
+        return None;
+    }
+    let standing = assessor.standing_in(&wiki.bundle, file, page);
+    let has_expired = standing.doubts.contains(&Doubt::Expired);
+    let outdated = standing.reviews.outdated();
+    let why = outdated
+        .or(has_expired.then_some("it has expired"))?
+        .to_owned();
+    let stale_after = page.front.get("stale_after");
+    let identity = format!("{file}{}{stale_after:?}", page.fingerprint());
+    let task = Task::new(wiki.root(), Op::Review, &identity, why, page.text.len());
+    Some(task.about(wiki.root(), vec![file.to_owned()]))
 }

@@ -1,12 +1,13 @@
 //! `read` tasks: the passages of each source that no writer has read, or whose citations have been lost.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use okf_bundle::resource::{ALL_LINES, overlap};
 use okf_bundle::sidecar::Sidecar;
 use okf_bundle::{Citation, Ledger, Lines, files};
+use okf_evidence::Source;
 use okf_ingest::catalogue::Reference;
 use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, trouble};
@@ -28,24 +29,8 @@ const PAGES: usize = 8000;
 pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     let citations = Citations::default();
     groups(wiki).into_iter().flat_map(move |group| {
-        let mut tasks: Vec<Task> = Vec::new();
-        for found in &group {
-            let known = wiki.catalogue.references.get(&found.file);
-            let ledger = known.map_or(Ok(Ledger::default()), |it| {
-                Ledger::load(&wiki.bundle, &it.page)
-            });
-            match ledger.and_then(|ledger| tasks_of(wiki, found, ledger, &citations)) {
-                Ok(own) => tasks.extend(own),
-                Err(error) if error.is::<Skipped>() => {}
-                Err(error) if files::is_disk_failure(&error) => {
-                    trouble(format!("{}: {error}", found.location()))
-                }
-                Err(error) => note(format!(
-                    "{}: no task, since it cannot be read: {error:#}",
-                    found.location()
-                )),
-            }
-        }
+        let of_source = |found| tasks_or_note(wiki, found, &citations);
+        let tasks: Vec<Task> = group.iter().flat_map(of_source).collect();
         if group.len() > 1 && tasks.len() > 1 {
             vec![shared(wiki, tasks)]
         } else {
@@ -54,19 +39,31 @@ pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     })
 }
 
+/// The tasks of one source. If it cannot be read there are none, and the user is told why.
+fn tasks_or_note(wiki: &Wiki, found: &Found, citations: &Citations) -> Vec<Task> {
+    let ledger = match wiki.catalogue.references.get(&found.file) {
+        Some(known) => Ledger::load(&wiki.bundle, &known.page),
+        None => Ok(Ledger::default()),
+    };
+    let name = found.location();
+    match ledger.and_then(|ledger| tasks_of(wiki, found, ledger, citations)) {
+        Ok(tasks) => return tasks,
+        Err(error) if error.is::<Skipped>() => {}
+        Err(error) if files::is_disk_failure(&error) => trouble(format!("{name}: {error}")),
+        Err(error) => note(format!(
+            "{name}: no task, since it cannot be read: {error:#}"
+        )),
+    }
+    Vec::new()
+}
+
 /// Whether a source is read or not plays no part, so finishing one task changes no other.
 fn groups(wiki: &Wiki) -> Vec<Vec<Found>> {
-    let size = |found: &Found| {
-        found
-            .path(wiki.root())
-            .metadata()
-            .map_or(u64::MAX, |it| it.len())
+    let with_size = |found: Found| {
+        let metadata = found.path(wiki.root()).metadata();
+        (metadata.map_or(u64::MAX, |it| it.len()), found)
     };
-    let sized: Vec<(u64, Found)> = wiki
-        .sources()
-        .into_iter()
-        .map(|found| (size(&found), found))
-        .collect();
+    let sized: Vec<(u64, Found)> = wiki.sources().into_iter().map(with_size).collect();
     let may_share = sized.iter().filter(|(size, _)| *size <= SMALL).count() > FEW;
     let mut groups: Vec<Vec<Found>> = Vec::new();
     let mut room = 0;
@@ -86,10 +83,8 @@ fn groups(wiki: &Wiki) -> Vec<Vec<Found>> {
 
 fn shared(wiki: &Wiki, tasks: Vec<Task>) -> Task {
     let identity: String = tasks.iter().map(|task| task.task.as_str()).collect();
-    let why = format!(
-        "it and {} are new or changed",
-        text::count(tasks.len() - 1, "other small source")
-    );
+    let others = text::count(tasks.len() - 1, "other small source");
+    let why = format!("it and {others} are new or changed");
     let task = Task::new(wiki.root(), Op::Read, &identity, why, PART / 2 + PAGES);
     Task {
         path: tasks[0].path.clone(),
@@ -102,21 +97,17 @@ fn shared(wiki: &Wiki, tasks: Vec<Task>) -> Task {
 type Citations = okf_stream::Cache<String, Vec<Citation>>;
 
 fn standing_citations(wiki: &Wiki, file: &str) -> Vec<Citation> {
-    let claims = Sidecar::load(&wiki.bundle, file)
-        .map_err(trouble)
-        .unwrap_or_default()
-        .claims;
+    let sidecar = Sidecar::load(&wiki.bundle, file);
+    let claims = sidecar.map_err(trouble).unwrap_or_default().claims;
     let detached = okf_evidence::detached(&wiki.bundle.read(file), &claims);
-    claims
-        .iter()
-        .filter(|it| !detached.contains(it))
-        .flat_map(|it| it.citations.clone())
-        .collect()
+    let standing = claims.iter().filter(|claim| !detached.contains(claim));
+    standing.flat_map(|claim| claim.citations.clone()).collect()
 }
 
 /// What the wiki knows of the reading of one source.
 struct Progress<'a> {
     wiki: &'a Wiki,
+    found: &'a Found,
     known: Option<&'a Reference>,
     ledger: Ledger,
     citations: &'a Citations,
@@ -126,45 +117,75 @@ impl Progress<'_> {
     /// The passages of a text that nobody has read, or whose citations have been lost. `evidence` is that text as
     /// claims are pinned to it.
     fn due(&self, text: &str, evidence: Vec<u8>) -> Vec<Passage> {
-        let (all, ledger) = (passages::of(text), &self.ledger);
-        let (source, still_cited) = (okf_evidence::Source::new(evidence), OnceCell::new());
-        let find_cited = || {
+        let all = passages::of(text);
+        let source = Source::new(evidence);
+        let still_cited = LazyCell::new(|| {
             let lines = self.cited_lines(&source);
-            BTreeSet::from_iter(
-                all.iter()
-                    .filter(|it| it.is_within(&lines))
-                    .map(|it| &it.key),
-            )
-        };
-        let is_lost = |key: &String| {
-            ledger.cited.contains(key) && !still_cited.get_or_init(find_cited).contains(key)
-        };
-        all.iter()
-            .filter(|it| !ledger.read.contains(&it.key) || is_lost(&it.key))
-            .cloned()
-            .collect()
+            let cited = all.iter().filter(|passage| passage.is_within(&lines));
+            BTreeSet::from_iter(cited.map(|passage| &passage.key))
+        });
+        let is_lost = |key: &String| self.ledger.cited.contains(key) && !still_cited.contains(key);
+        let is_due = |it: &&Passage| !self.ledger.read.contains(&it.key) || is_lost(&it.key);
+        all.iter().filter(is_due).cloned().collect()
     }
 
-    fn cited_lines(&self, source: &okf_evidence::Source) -> Vec<Lines> {
-        let (Some(known), mut lines) = (self.known, Vec::new()) else {
+    fn cited_lines(&self, source: &Source) -> Vec<Lines> {
+        let Some(known) = self.known else {
             return Vec::new();
         };
+        let is_own = |it: &&Citation| Some(&it.resource.file) == known.resource.as_ref();
+        let mut lines = Vec::new();
         for page in self.wiki.catalogue.citing(known) {
-            let citations = self.citations.get(page.file.clone(), || {
-                standing_citations(self.wiki, &page.file)
-            });
-            let own = citations
-                .iter()
-                .filter(|it| Some(&it.resource.file) == known.resource.as_ref());
-            // Evidence that has been edited is for a repair, and may have covered any passage.
-            lines.extend(own.map(|it| {
-                it.resource
-                    .lines
-                    .and_then(|(from, _)| source.find(&it.version, from))
-                    .unwrap_or(ALL_LINES)
-            }));
+            let load = || standing_citations(self.wiki, &page.file);
+            let citations = self.citations.get(page.file.clone(), load);
+            for citation in citations.iter().filter(is_own) {
+                let pinned = citation.resource.lines;
+                let now = pinned.and_then(|(from, _)| source.find(&citation.version, from));
+                // Evidence that has been edited is for a repair, and may have covered any passage.
+                lines.push(now.unwrap_or(ALL_LINES));
+            }
         }
         lines
+    }
+
+    /// Whether the wiki keeps a text of the source, of which nothing is to be read.
+    fn has_read_copy(&self) -> bool {
+        let (root, file) = (self.wiki.root(), &self.found.file);
+        let copy = self.known.and_then(|known| known.copy(root, file));
+        let kept = copy.and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
+        kept.is_some_and(|text| self.due(&text, text.clone().into_bytes()).is_empty())
+    }
+
+    /// Why these passages are to be read.
+    fn why(&self, due: &[Passage]) -> &'static str {
+        let read = &self.ledger.read;
+        match due.first() {
+            _ if read.is_empty() => "it has not been read",
+            Some(first) if read.contains(&first.key) => "what it gave the wiki has been lost",
+            _ => "it has lines that have not been read",
+        }
+    }
+
+    /// The task of reading one part of the source, whose text has this hash.
+    fn task(&self, part: &[Passage], hash: &str, why: String) -> Task {
+        let (root, found) = (self.wiki.root(), self.found);
+        let mut identity = found.file.clone();
+        for passage in part {
+            identity += &passage.key;
+            identity.extend(self.ledger.begun.get(&passage.key).map(usize::to_string));
+        }
+        let bytes: usize = part.iter().map(|passage| passage.bytes).sum();
+        let reading = Reading {
+            found: found.clone(),
+            hash: hash.to_owned(),
+            lines: passages::ranges(part),
+            stops_at: None,
+        };
+        Task {
+            path: root.show_path(&found.path(root)),
+            reads: vec![reading],
+            ..Task::new(root, Op::Read, &identity, why, bytes + PAGES)
+        }
     }
 }
 
@@ -174,71 +195,37 @@ fn tasks_of(
     ledger: Ledger,
     citations: &Citations,
 ) -> Result<Vec<Task>> {
-    let (root, known) = (wiki.root(), wiki.catalogue.references.get(&found.file));
-    let (progress, bytes) = (
-        Progress {
-            wiki,
-            known,
-            ledger,
-            citations,
-        },
-        Document::bytes(root, found)?,
-    );
+    let root = wiki.root();
+    let known = wiki.catalogue.references.get(&found.file);
+    let was_read = !ledger.read.is_empty();
+    let progress = Progress {
+        wiki,
+        found,
+        known,
+        ledger,
+        citations,
+    };
+    let bytes = Document::bytes(root, found)?;
     // The text that the wiki keeps spares converting a file again, as long as nothing of it is to be read.
-    let has_file = known.and_then(|it| it.has_file(root, &bytes));
-    let kept = known
-        .filter(|_| has_file == Some(true))
-        .and_then(|it| it.copy(root, &found.file));
-    let kept = kept.and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
-    if kept.is_some_and(|text| progress.due(&text, text.clone().into_bytes()).is_empty()) {
+    let has_file = known.and_then(|known| known.has_file(root, &bytes));
+    if has_file == Some(true) && progress.has_read_copy() {
         return Ok(Vec::new());
     }
     let document = Document::of(root, found, bytes, &wiki.converters)?;
-    let (due, ledger) = (
-        progress.due(&document.text, document.evidence()),
-        &progress.ledger,
-    );
-    let why = match due.first() {
-        _ if ledger.read.is_empty() => "it has not been read",
-        Some(first) if ledger.read.contains(&first.key) => "what it gave the wiki has been lost",
-        _ => "it has lines that have not been read",
-    };
+    let due = progress.due(&document.text, document.evidence());
     let mut parts = parts_of(&due);
     // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
     let has_changed =
         has_file == Some(false) || known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
-    if parts.is_empty() && document.pinnable.is_none() && has_changed && !ledger.read.is_empty() {
+    if parts.is_empty() && document.pinnable.is_none() && has_changed && was_read {
         parts.push(&[]);
     }
     let task = |part: &&[Passage]| {
-        let state = |it: &Passage| {
-            it.key.clone()
-                + &ledger
-                    .begun
-                    .get(&it.key)
-                    .map_or(String::new(), usize::to_string)
-        };
-        let identity = found.file.clone() + &part.iter().map(state).collect::<String>();
-        let (lines, bytes) = (
-            passages::ranges(*part),
-            part.iter().map(|it| it.bytes).sum::<usize>(),
-        );
-        let why = match lines.first().zip(lines.last()).filter(|_| parts.len() > 1) {
-            Some((first, last)) => format!("{why} (lines {}-{})", first.0, last.1),
-            None => why.to_owned(),
-        };
-        let reading = Reading {
-            found: found.clone(),
-            hash: document.hash.clone(),
-            lines,
-            stops_at: None,
-        };
-        let task = Task::new(root, Op::Read, &identity, why, bytes + PAGES);
-        Task {
-            path: root.show_path(&found.path(root)),
-            reads: vec![reading],
-            ..task
+        let mut why = progress.why(&due).to_owned();
+        if let Some((first, last)) = part.first().zip(part.last()).filter(|_| parts.len() > 1) {
+            why += &format!(" (lines {}-{})", first.lines.0, last.lines.1);
         }
+        progress.task(part, &document.hash, why)
     };
     Ok(parts.iter().map(task).collect())
 }
@@ -261,14 +248,9 @@ fn parts_of(mut due: &[Passage]) -> Vec<&[Passage]> {
 
 /// Whether some lines of a source, which has this ledger, are still to be read.
 pub fn is_due(wiki: &Wiki, reading: &Reading, ledger: Ledger) -> Result<bool> {
-    let due: Vec<Reading> = tasks_of(wiki, &reading.found, ledger, &Citations::default())?
-        .into_iter()
-        .flat_map(|task| task.reads)
-        .collect();
-    let is_among = |lines: &Lines| {
-        due.iter()
-            .flat_map(|it| &it.lines)
-            .any(|it| overlap(*it, *lines))
-    };
+    let tasks = tasks_of(wiki, &reading.found, ledger, &Citations::default())?;
+    let due: Vec<Reading> = tasks.into_iter().flat_map(|task| task.reads).collect();
+    let due_lines = || due.iter().flat_map(|reading| &reading.lines);
+    let is_among = |lines: &Lines| due_lines().any(|due| overlap(*due, *lines));
     Ok(!due.is_empty() && reading.lines.iter().all(is_among))
 }
