@@ -1,15 +1,16 @@
 //! The claims of a page, each with its sentence and the present state of its evidence.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use okf_bundle::{
     Bundle, Citation, Claim, Claims, Lines, Page, Placement, Resource, Root, Statement,
 };
-use okf_text::markdown::BlockKind;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::marks::{Cited, Mark, Reader};
+use crate::marks::{self, Cited, Mark, Reader};
 use crate::quote::Quotable;
 use crate::sentences::Sentences;
 use crate::support::{self, Grounds, Support};
@@ -61,6 +62,24 @@ impl Piece {
         }
     }
 
+    /// Looks for the lines of a mark that no pinned citation stands for.
+    fn unpinned(checker: &Checker, root: &Root, mark: Mark) -> Piece {
+        let found = checker.with_original(root, find_unpinned(checker, root, &mark));
+        let is_there = |path: &&Path| found.state != State::Unresolved || path.exists();
+        let path = found.path.as_deref().filter(is_there);
+        let in_project = path.and_then(|path| Resource::of(root, path, mark.lines).ok());
+        let as_written = || Resource {
+            file: mark.resource.clone(),
+            lines: mark.lines,
+        };
+        Piece {
+            resource: in_project.unwrap_or_else(as_written),
+            found,
+            pinned: None,
+            mark: Some(mark),
+        }
+    }
+
     /// Whether anything says what the evidence was, so that a change to it can be told.
     pub fn is_checkable(&self) -> bool {
         let is_exact = |mark: &Mark| mark.quote.is_some() || mark.lines.is_some();
@@ -98,14 +117,11 @@ impl Piece {
             };
             return self.mark.as_ref().is_some_and(is_same);
         };
-        let is_its_file = |path: std::path::PathBuf| {
-            // A file that has moved cannot be looked up, so its name has to do.
-            let is_named = || {
-                [&path, &path.with_extension("")]
-                    .iter()
-                    .any(|it| it.ends_with(&mark.resource))
-            };
-            path == *cited || (!cited.exists() && is_named())
+        let is_named = |path: &Path| path.ends_with(&mark.resource);
+        // A file that has moved cannot be looked up, so its name has to do.
+        let is_its_file = |path: PathBuf| {
+            path == *cited
+                || (!cited.exists() && (is_named(&path) || is_named(&path.with_extension(""))))
         };
         (self.found.path.as_ref() == Some(cited) || self.resource.path(root).is_ok_and(is_its_file))
             && [None, self.resource.lines, self.found.lines].contains(&mark.lines)
@@ -113,15 +129,40 @@ impl Piece {
 }
 
 impl<'a> Checked<'a> {
+    /// Checks the citations of a claim, which `sentence` makes.
+    fn pinned(
+        checker: &Checker,
+        root: &Root,
+        claim: &Claim,
+        page: Option<&Page>,
+        sentence: Option<Statement<'a>>,
+    ) -> Checked<'a> {
+        let is_detached = sentence.is_none() && claim.placement() != Placement::Loose;
+        let problem = match page {
+            Some(_) => is_detached.then_some(Problem::SentenceMissing),
+            None => Some(Problem::PageMissing),
+        };
+        let piece = |citation| Piece::of(checker, root, citation);
+        Checked {
+            claim: claim.clone(),
+            sentence,
+            pieces: claim.citations.iter().map(piece).collect(),
+            problem,
+        }
+    }
+
+    /// Where its sentence starts in the page.
+    pub(crate) fn start(&self) -> Option<usize> {
+        Some(self.sentence.as_ref()?.span.start)
+    }
+
     /// Whether its evidence bears it out; none if there is none to read.
     pub fn support(&self, checker: &Checker, root: &Root) -> Option<Support> {
-        let readable = self
-            .pieces
-            .iter()
-            .filter(|it| it.found.state != State::Unresolved);
-        let each: Vec<Grounds> = readable
-            .filter_map(|it| checker.grounds(root, it.found.path.as_ref()?, it.found.lines))
-            .collect();
+        let grounds = |piece: &Piece| {
+            let found = Some(&piece.found).filter(|found| found.state != State::Unresolved)?;
+            checker.grounds(root, found.path.as_ref()?, found.lines)
+        };
+        let each: Vec<Grounds> = self.pieces.iter().filter_map(grounds).collect();
         // What is missing may stand in a source that cannot be read here.
         let is_partial = each.len() < self.pieces.len();
         let support = support::check(&self.statement, &each.into_iter().reduce(Grounds::and)?);
@@ -157,12 +198,8 @@ pub fn claims_of<'a>(
     file: &str,
     page: Option<&'a Page>,
 ) -> Result<Vec<Checked<'a>>> {
-    Ok(check(
-        checker,
-        bundle,
-        &Claims::load(bundle, file, page)?,
-        page,
-    ))
+    let claims = Claims::load(bundle, file, page)?;
+    Ok(check(checker, bundle, &claims, page))
 }
 
 /// As [`claims_of`], for claims that the caller has loaded.
@@ -172,38 +209,23 @@ pub fn check<'a>(
     claims: &Claims,
     page: Option<&'a Page>,
 ) -> Vec<Checked<'a>> {
+    let root = &bundle.root;
     // Most pages of a large wiki cite nothing, and need not be parsed.
-    let may_cite = |page: &&Page| {
-        !claims.all.is_empty() || page.text.contains('^') || page.text.contains("itations")
-    };
+    let may_cite = |page: &&Page| !claims.all.is_empty() || marks::may_stand_in(page);
     let sentences = page.filter(may_cite).map(Sentences::of);
     let mut checked = Vec::new();
     // By the place of each sentence: the places in `checked` of the claims that it makes.
     let mut made_by = FxHashMap::<usize, Vec<usize>>::default();
     for claim in claims.all.iter().filter(|it| !it.citations.is_empty()) {
         let at = sentences.as_ref().and_then(|all| all.of_claim(claim));
-        let is_detached = at.is_none() && claim.placement() != Placement::Loose;
         at.inspect(|at| made_by.entry(*at).or_default().push(checked.len()));
-        checked.push(Checked {
-            claim: claim.clone(),
-            sentence: sentences
-                .as_ref()
-                .zip(at)
-                .map(|(it, at)| it.all[at].clone()),
-            pieces: claim
-                .citations
-                .iter()
-                .map(|it| Piece::of(checker, &bundle.root, it))
-                .collect(),
-            problem: page.map_or(Some(Problem::PageMissing), |_| {
-                is_detached.then_some(Problem::SentenceMissing)
-            }),
-        });
+        let sentence = at.and_then(|at| Some(sentences.as_ref()?.all[at].clone()));
+        checked.push(Checked::pinned(checker, root, claim, page, sentence));
     }
     let Some((page, sentences)) = page.zip(sentences) else {
         return checked;
     };
-    for (at, mark) in marks_of(bundle, &claims.page, page, &sentences.all) {
+    for (at, mark) in Reader::new(bundle, &claims.page, page).of_sentences(&sentences.all) {
         let sentence = &sentences.all[at];
         let owners = made_by.entry(sentences.first_like(at)).or_insert_with(|| {
             checked.push(Checked {
@@ -214,121 +236,47 @@ pub fn check<'a>(
             });
             vec![checked.len() - 1]
         });
-        add_mark(checker, &bundle.root, &mut checked, owners, mark);
+        add_mark(checker, root, &mut checked, owners, mark);
     }
-    checked.sort_by_key(|it| {
-        it.sentence
-            .as_ref()
-            .map_or(page.text.len(), |it| it.span.start)
-    });
+    checked.sort_by_key(|claim| claim.start().unwrap_or(page.text.len()));
     checked
-}
-
-/// What the page itself cites, each with the place of its sentence.
-fn marks_of(
-    bundle: &Bundle,
-    file: &str,
-    page: &Page,
-    sentences: &[Statement],
-) -> Vec<(usize, Mark)> {
-    let (reader, body) = (Reader::new(bundle, file, page), page.body());
-    let list = body
-        .headings
-        .iter()
-        .position(|it| it.text.trim().eq_ignore_ascii_case("citations"));
-    let list = list.map_or(0..0, |at| body.section(at, page.text.len()));
-    let mut footnotes = FxHashMap::<&str, Vec<Mark>>::default();
-    let mut marks = Vec::new();
-    for (at, sentence) in sentences.iter().enumerate() {
-        for marker in sentence.markers {
-            let read = || reader.of_marker(marker);
-            let own = match marker.is_footnote {
-                true => footnotes
-                    .entry(&page.text[marker.label.clone()])
-                    .or_insert_with(read)
-                    .clone(),
-                false => read(),
-            };
-            marks.extend(own.into_iter().map(|mark| (at, mark)));
-        }
-        let Statement {
-            span,
-            block,
-            text,
-            markers,
-        } = sentence;
-        let opens_entry =
-            list.contains(&span.start) && span.start == block.span.start && markers.is_empty();
-        if opens_entry && (matches!(block.kind, BlockKind::Item(_)) || text.starts_with('[')) {
-            marks.push((at, reader.of_entry(block.span.clone())));
-        }
-    }
-    marks
 }
 
 /// Gives a mark to the piece that it stands for, among those of the claims at `owners`, or else makes it a piece.
 fn add_mark(checker: &Checker, root: &Root, checked: &mut [Checked], owners: &[usize], mark: Mark) {
     for owner in owners {
-        if let Some(piece) = checked[*owner]
-            .pieces
-            .iter_mut()
-            .find(|it| it.covers(root, &mark))
-        {
-            let lines = || Quotable::new(&piece.text(checker, root).unwrap_or_default());
-            if mark
-                .quote
-                .as_ref()
-                .is_some_and(|quote| lines().find_shortened(quote).is_empty())
-            {
+        let pieces = &mut checked[*owner].pieces;
+        let Some(piece) = pieces.iter_mut().find(|piece| piece.covers(root, &mark)) else {
+            continue;
+        };
+        if let Some(quote) = &mark.quote {
+            let lines = Quotable::new(&piece.text(checker, root).unwrap_or_default());
+            if lines.find_shortened(quote).is_empty() {
                 piece.found.state = piece.found.state.max(State::Stale);
             }
-            piece.mark.get_or_insert(mark);
-            return;
         }
+        piece.mark.get_or_insert(mark);
+        return;
     }
-    let found = checker.with_original(root, find_unpinned(checker, root, &mark));
-    let path = found
-        .path
-        .as_ref()
-        .filter(|path| found.state != State::Unresolved || path.exists());
-    let in_project = path.and_then(|path| Resource::of(root, path, mark.lines).ok());
-    let as_written = || Resource {
-        file: mark.resource.clone(),
-        lines: mark.lines,
-    };
-    let resource = in_project.unwrap_or_else(as_written);
-    checked[owners[0]].pieces.push(Piece {
-        resource,
-        found,
-        pinned: None,
-        mark: Some(mark),
-    });
+    let piece = Piece::unpinned(checker, root, mark);
+    checked[owners[0]].pieces.push(piece);
 }
 
 /// With no hash, only a quotation can tell whether the lines are still the same.
 fn find_unpinned(checker: &Checker, root: &Root, mark: &Mark) -> Found {
     let path = match &mark.cited {
         Cited::Nothing => return Found::lost(None, "no source and no footnote has this label"),
-        Cited::Elsewhere => {
-            return Found {
-                state: State::Unpinned,
-                path: None,
-                lines: None,
-                reason: None,
-            };
-        }
+        Cited::Elsewhere => return Found::no_file(),
         Cited::File(path) => path,
     };
     let source = match checker.source(root, path) {
         Ok(source) => source,
         Err(error) => return Found::lost(Some(path), error),
     };
-    let exists = |(from, to): Lines| (1..=to).contains(&from) && to <= source.line_count();
-    let whole = || Quotable::new(&source.text(None).unwrap_or_default());
-    let places = mark
-        .quote
-        .as_ref()
-        .map(|quote| whole().find_shortened(quote));
+    let count = source.line_count();
+    let exists = |(from, to): Lines| (1..=to).contains(&from) && to <= count;
+    let find = |quote| Quotable::new(&source.whole_text()).find_shortened(quote);
+    let places = mark.quote.as_deref().map(find);
     match (places.as_deref(), mark.lines) {
         (Some(places), Some((from, to)))
             if exists((from, to)) && places.iter().any(|it| from <= it.0 && it.1 <= to) =>
@@ -337,10 +285,9 @@ fn find_unpinned(checker: &Checker, root: &Root, mark: &Mark) -> Found {
         }
         (Some([first, ..]), None) => Found::at(State::Fresh, path, Some(*first)),
         (Some([only]), Some(_)) => Found::at(State::Moved, path, Some(*only)),
-        (_, Some(lines)) if !exists(lines) => Found::lost(
-            Some(path),
-            format!("no such lines; the file has {}", source.line_count()),
-        ),
+        (_, Some(lines)) if !exists(lines) => {
+            Found::lost(Some(path), format!("no such lines; the file has {count}"))
+        }
         (Some(_), lines) => Found::at(State::Stale, path, lines),
         (None, lines) => Found::at(State::Unpinned, path, lines),
     }

@@ -14,6 +14,9 @@ use crate::Source;
 use crate::history::History;
 use crate::locate::{self, Copy};
 use crate::original::Originals;
+use crate::setting::Layout;
+use crate::source::Form;
+use crate::support::Grounds;
 use crate::version::{Block, Hash, Version};
 
 /// How evidence stands, best first.
@@ -57,6 +60,16 @@ impl Found {
         }
     }
 
+    /// A source that is no file, such as a URL.
+    pub(crate) fn no_file() -> Found {
+        Found {
+            state: State::Unpinned,
+            path: None,
+            lines: None,
+            reason: None,
+        }
+    }
+
     fn span(state: State, path: &Path, span: Range<usize>) -> Found {
         Found::at(state, path, Some((span.start + 1, span.end)))
     }
@@ -67,7 +80,7 @@ impl Found {
 pub struct Checker {
     sources: Cache<(usize, PathBuf), Result<Arc<Source>, String>>,
     histories: Cache<PathBuf, History>,
-    layouts: Cache<PathBuf, crate::setting::Layout>,
+    layouts: Cache<PathBuf, Layout>,
     absences: okf_bundle::absence::Absences,
     originals: Originals,
     takes_copies_as_they_are: bool,
@@ -101,64 +114,48 @@ impl Checker {
 
     /// A file that a page of `root` cites.
     pub fn source(&self, root: &Root, path: &Path) -> Result<Arc<Source>> {
-        let read = || {
-            ensure!(!path.is_symlink(), "it is a symbolic link");
-            let error = match root.read_named(path, limits::PAGE) {
-                Ok(bytes) => return Ok(bytes),
-                Err(error) if files::is_absent(&error) => {
-                    self.absences.is_gone(path).err().context("no such file")?
-                }
-                Err(error) if files::is_disk_failure(&error) => error,
-                Err(refusal) => return Err(refusal),
-            };
-            trouble(format!("{}: {error}", root.show_path(path)));
-            Err(error)
+        let read = || match self.read(root, path) {
+            Ok(bytes) => Ok(Arc::new(Source::new(bytes))),
+            Err(error) => Err(error.to_string()),
         };
-        let source = self
-            .sources
-            .get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
-                read()
-                    .map(|bytes| Arc::new(Source::new(bytes)))
-                    .map_err(|it| it.to_string())
-            });
+        let source = self.sources.get(source_key(root, path), read);
         source.as_ref().clone().map_err(anyhow::Error::msg)
+    }
+
+    /// A file that is gone or refused is only an error. Where the disk or the checkout is at fault, it is trouble too.
+    fn read(&self, root: &Root, path: &Path) -> Result<Vec<u8>> {
+        ensure!(!path.is_symlink(), "it is a symbolic link");
+        let error = match root.read_named(path, limits::PAGE) {
+            Ok(bytes) => return Ok(bytes),
+            Err(error) if files::is_absent(&error) => {
+                self.absences.is_gone(path).err().context("no such file")?
+            }
+            Err(error) if files::is_disk_failure(&error) => error,
+            Err(refusal) => return Err(refusal),
+        };
+        trouble(format!("{}: {error}", root.show_path(path)));
+        Err(error)
     }
 
     /// Takes a file to have this text, title and date, as it will once a change has landed. Nothing may have asked for it yet.
     pub fn assume(&self, root: &Root, path: &Path, bytes: Vec<u8>, about: &str) {
         let source = Arc::new(Source::new(bytes));
-        self.layouts.get(path.to_owned(), || {
-            crate::setting::Layout::of(path, source.text(None).unwrap_or_default(), about)
-        });
-        self.sources
-            .get((std::ptr::from_ref(root).addr(), path.to_owned()), || {
-                Ok(source)
-            });
+        let layout = || Layout::of(path, source.whole_text(), about);
+        self.layouts.get(path.to_owned(), layout);
+        self.sources.get(source_key(root, path), || Ok(source));
     }
 
     /// Some lines of a file, or all of it, with what they stand under.
-    pub fn grounds(
-        &self,
-        root: &Root,
-        path: &Path,
-        lines: Option<Lines>,
-    ) -> Option<crate::support::Grounds> {
+    pub fn grounds(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Option<Grounds> {
         let source = self.source(root, path).ok()?;
         let layout = self.layouts.get(path.to_owned(), || {
             // The page of a converted source has its title and date.
             let page = self.page_of_copy(root, path);
-            let about: Vec<&str> = page
-                .iter()
-                .flat_map(|page| ["title", "date", "author"].map(|key| page.front.text_of(key)))
-                .flatten()
-                .collect();
-            crate::setting::Layout::of(
-                path,
-                source.text(None).unwrap_or_default(),
-                &about.join("\n"),
-            )
+            let fact = |key| page.as_ref()?.front.text_of(key);
+            let about = Vec::from_iter(["title", "date", "author"].into_iter().filter_map(fact));
+            Layout::of(path, source.whole_text(), &about.join("\n"))
         });
-        Some(crate::support::Grounds {
+        Some(Grounds {
             lines: source.text(lines)?,
             is_code: okf_outline::kinds::is_code(&path.to_string_lossy()),
             setting: layout.setting(lines.map_or(1, |(from, _)| from)),
@@ -166,28 +163,26 @@ impl Checker {
     }
 
     pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {
-        root.work_tree
-            .as_ref()
-            .map(|top| self.histories.get(top.clone(), || History::recent(top)))
+        let top = root.work_tree.as_ref()?;
+        Some(self.histories.get(top.clone(), || History::recent(top)))
     }
 
     /// The history back to the first commit, however long that takes.
     pub(crate) fn whole_history(&self, root: &Root) -> Option<Arc<History>> {
-        let (top, recent) = (root.work_tree.as_ref()?, self.history(root)?);
-        Some(if recent.is_whole() {
-            recent
-        } else {
-            self.whole_histories
-                .get(top.clone(), || History::whole(top))
-        })
+        let recent = self.history(root)?;
+        if recent.is_whole() {
+            return Some(recent);
+        }
+        let top = root.work_tree.as_ref()?;
+        let read = || History::whole(top);
+        Some(self.whole_histories.get(top.clone(), read))
     }
 
     /// Pins some lines of a file as they are now, or with none the whole file.
     pub fn pin(&self, root: &Root, path: &Path, lines: Option<Lines>) -> Result<Citation> {
-        let (resource, shown) = (Resource::of(root, path, lines)?, root.show_path(path));
-        let source = self
-            .source(root, path)
-            .map_err(|error| error.context(shown.clone()))?;
+        let resource = Resource::of(root, path, lines)?;
+        let shown = root.show_path(path);
+        let source = self.source(root, path).with_context(|| shown.clone())?;
         let version = source
             .pin(lines)
             .ok_or_else(|| anyhow!("{shown}: no such lines; it has {}", source.line_count()))?;
@@ -200,35 +195,31 @@ impl Checker {
     }
 
     /// What stands in a copy is stale once the original has changed, since nobody has seen what that says now.
-    pub(crate) fn with_original(&self, root: &Root, found: Found) -> Found {
-        let path = found
-            .path
-            .as_ref()
-            .filter(|_| found.state < State::Unresolved);
-        match path.and_then(|path| self.change_behind(root, path)) {
-            None => found,
-            reason => Found {
-                state: State::Stale,
-                reason,
-                ..found
-            },
+    pub(crate) fn with_original(&self, root: &Root, mut found: Found) -> Found {
+        if found.state < State::Unresolved
+            && let Some(path) = &found.path
+            && let Some(change) = self.change_behind(root, path)
+        {
+            found.state = State::Stale;
+            found.reason = Some(change);
         }
+        found
     }
 
     fn find(&self, root: &Root, evidence: &Citation) -> Found {
-        let (path, lines) = match evidence.resource.path(root) {
-            Ok(path) => (path, evidence.resource.lines),
+        let path = match evidence.resource.path(root) {
+            Ok(path) => path,
             Err(error) => return Found::lost(None, error),
         };
+        let lines = evidence.resource.lines;
         let source = self.source(root, &path);
         let found = match (Version::parse(&evidence.version), lines) {
             (Some(Version::File(hash)), None) => {
                 self.check_file(root, &path, source.as_deref().ok(), &hash)
             }
             (Some(Version::Lines(hash, _)), Some((from, to)))
-                if source
-                    .as_ref()
-                    .is_ok_and(|it| it.raw.hash(from - 1..to) == Some(hash)) =>
+                if let Ok(source) = &source
+                    && source.raw.hash(from - 1..to) == Some(hash) =>
             {
                 Some(Found::at(State::Fresh, &path, lines))
             }
@@ -239,11 +230,9 @@ impl Checker {
             }
             _ => return Found::lost(Some(&path), "its version cannot be read"),
         };
-        found.unwrap_or_else(|| {
-            Found::lost(
-                Some(&path),
-                source.map_or_else(|error| error.to_string(), |_| "the lines are gone".into()),
-            )
+        found.unwrap_or_else(|| match source {
+            Ok(_) => Found::lost(Some(&path), "the lines are gone"),
+            Err(error) => Found::lost(Some(&path), error.to_string()),
         })
     }
 
@@ -266,27 +255,24 @@ impl Checker {
 
     /// The age of the change that ended some evidence, and its text until then.
     fn last_seen(&self, root: &Root, evidence: &Citation) -> Option<(usize, String)> {
-        let (path, lines) = (evidence.resource.path(root).ok()?, evidence.resource.lines);
+        let path = evidence.resource.path(root).ok()?;
         let history = self.history(root)?;
-        let inner = root
-            .project_file_of(&path)
-            .filter(|inner| !files::is_secret(Path::new(inner)));
-        let is_open =
-            |old: &&Source| files::only_secrets(&path, old.unmasked().as_bytes()).is_none();
-        match Version::parse(&evidence.version).filter(|_| inner.is_some())? {
+        if files::is_secret(Path::new(&root.project_file_of(&path)?)) {
+            return None;
+        }
+        let open_text = |old: &Source, lines| {
+            let is_open = files::only_secrets(&path, old.unmasked().as_bytes()).is_none();
+            is_open.then(|| old.text(lines))?
+        };
+        match Version::parse(&evidence.version)? {
             Version::File(hash) => history.search(&path, |old| {
-                Some(old)
-                    .filter(|old| has_hash(old, &hash))
-                    .filter(is_open)?
-                    .text(None)
+                has_hash(old, &hash).then(|| open_text(old, None))?
             }),
             Version::Lines(hash, shape) => {
                 let block = Block::decode(hash, shape)?;
                 history.search(&path, |old| {
-                    let start = original(&block, old, lines?.0 - 1)?;
-                    Some(old)
-                        .filter(is_open)?
-                        .text(Some((start + 1, start + block.len())))
+                    let start = original(&block, old, evidence.resource.lines?.0 - 1)?;
+                    open_text(old, Some((start + 1, start + block.len())))
                 })
             }
         }
@@ -299,38 +285,22 @@ impl Checker {
         source: Option<&Source>,
         hash: &Hash,
     ) -> Option<Found> {
+        let compared = |source: &Source, path: &Path, if_same: State| {
+            let is_same = has_hash(source, hash);
+            Found::at(if is_same { if_same } else { State::Stale }, path, None)
+        };
         if let Some(source) = source {
-            return Some(Found::at(
-                if has_hash(source, hash) {
-                    State::Fresh
-                } else {
-                    State::Stale
-                },
-                path,
-                None,
-            ));
+            return Some(compared(source, path, State::Fresh));
         }
         let history = self.history(root).filter(|_| files::is_missing(path))?;
-        let renamed = history
-            .renamed(path)
-            .and_then(|new| Some((self.source(root, &new).ok()?, new)));
-        let by_git = renamed.map(|(source, new)| {
-            Found::at(
-                if has_hash(&source, hash) {
-                    State::Moved
-                } else {
-                    State::Stale
-                },
-                &new,
-                None,
-            )
-        });
-        by_git.or_else(|| {
-            self.elsewhere(root, path, &history, |source| {
-                has_hash(source, hash).then_some(())
-            })
-            .map(|(new, ())| Found::at(State::Moved, &new, None))
-        })
+        if let Some(new) = history.renamed(path)
+            && let Ok(source) = self.source(root, &new)
+        {
+            return Some(compared(&source, &new, State::Moved));
+        }
+        let look = |source: &Source| has_hash(source, hash).then_some(());
+        let (new, ()) = self.elsewhere(root, path, &history, look)?;
+        Some(Found::at(State::Moved, &new, None))
     }
 
     /// The one other file into which something went since it was last seen in `path`.
@@ -343,12 +313,11 @@ impl Checker {
     ) -> Option<(PathBuf, T)> {
         let age = history.search(path, &look).map_or(0, |(age, _)| age);
         // Pages quote their sources, and a quotation is not the evidence.
+        let may_be_page = path.starts_with(&root.dir) || root.dir == root.project;
         let is_candidate = |other: &Path| {
             other != path
                 && other.starts_with(&root.project)
-                && (path.starts_with(&root.dir)
-                    || root.dir == root.project
-                    || !other.starts_with(&root.dir))
+                && (may_be_page || !other.starts_with(&root.dir))
         };
         let mut arrivals = history
             .changed_since(age)
@@ -375,24 +344,18 @@ impl Checker {
         block: &Block,
         hint: usize,
     ) -> Option<Found> {
-        let whole = |start: usize| start..start + block.len();
         let moved =
-            |path: &Path, copy: Copy| Some(Found::span(State::Moved, path, whole(copy.start)));
+            |path: &Path, copy: Copy| Some(Found::span(State::Moved, path, block.at(copy.start)));
+        let is_in_place = |form: &Form| form.has(block.at(hint), &block.hash);
         let (path, source) = match source {
-            Some(source)
-                if source
-                    .forms()
-                    .any(|form| form.has(whole(hint), &block.hash)) =>
-            {
-                return Some(Found::span(State::Fresh, pinned, whole(hint)));
+            Some(source) if source.forms().any(is_in_place) => {
+                return Some(Found::span(State::Fresh, pinned, block.at(hint)));
             }
             Some(source) => (pinned.to_owned(), Some(source)),
             None if !files::is_missing(pinned) => return None,
             None => {
-                let path = self
-                    .history(root)?
-                    .renamed(pinned)
-                    .unwrap_or_else(|| pinned.to_owned());
+                let renamed = self.history(root)?.renamed(pinned);
+                let path = renamed.unwrap_or_else(|| pinned.to_owned());
                 (path.clone(), self.source(root, &path).ok())
             }
         };
@@ -401,21 +364,17 @@ impl Checker {
             return moved(&path, copy);
         }
         let history = self.history(root);
-        let clues = source
-            .as_ref()
-            .map(|it| Clues::of(block, hint, it, history.as_deref(), pinned));
-        let clues = clues.unwrap_or_default();
+        let clues = match &source {
+            Some(source) => Clues::of(block, hint, source, history.as_deref(), pinned),
+            None => Clues::default(),
+        };
         if let Some(copy) = clues.own_copy(block, &copies) {
             return moved(&path, copy);
         }
-        // A backup or a quotation of the old text must not hide an edit that was made in place.
-        let is_backup = |copy: &Copy| {
-            copy.context > 0 && clues.between.as_ref().is_some_and(|it| !it.is_empty())
-        };
+        let look = |other: &Source| best_copy(&block.copies(other));
         if let Some(history) = history.filter(|_| copies.is_empty() && !clues.is_edit)
-            && let Some((other, copy)) =
-                self.elsewhere(root, pinned, &history, |it| best_copy(&block.copies(it)))
-            && !is_backup(&copy)
+            && let Some((other, copy)) = self.elsewhere(root, pinned, &history, look)
+            && !clues.is_backup(copy)
         {
             return moved(&other, copy);
         }
@@ -449,22 +408,26 @@ impl Clues {
     ) -> Clues {
         let follow = |old: &Source| {
             let start = original(block, old, hint)?;
-            let trace = locate::follow_diff(old, start..start + block.len(), source);
+            let trace = locate::follow_diff(old, block.at(start), source);
             Some((trace, block.copies(old).len()))
         };
-        let (trace, old_copies) = history
-            .and_then(|it| Some(it.search(pinned, follow)?.1))
-            .unzip();
+        let last_seen = history.and_then(|history| history.search(pinned, follow));
+        let (trace, old_copies) = last_seen.map(|(_, followed)| followed).unzip();
         let between = block.between_contexts(source);
+        let is_like =
+            |span: &Range<usize>| span.len() == block.len() || block.resembles(source, span);
         Clues {
-            is_replaced: between
-                .as_ref()
-                .is_some_and(|it| it.len() == block.len() || block.resembles(source, it)),
+            is_replaced: between.as_ref().is_some_and(is_like),
             between,
             is_edit: trace.as_ref().is_some_and(|it| it.is_edit),
             by_diff: trace.map(|it| it.span),
             old_copies,
         }
+    }
+
+    /// A backup or a quotation of the old text in another file must not hide an edit that was made in place.
+    fn is_backup(&self, copy: Copy) -> bool {
+        copy.context > 0 && self.between.as_ref().is_some_and(|span| !span.is_empty())
     }
 
     /// The copy that is the block on the move. One that was always there is its twin.
@@ -473,10 +436,15 @@ impl Clues {
             Some(before) => before > copies.len() || (self.is_edit && copy.context == 0),
             None => copy.context == 0 && self.is_replaced,
         };
-        let is_followed = |copy: &Copy| self.by_diff == Some(copy.start..copy.start + block.len());
+        let is_followed = |copy: &Copy| self.by_diff == Some(block.at(copy.start));
         let followed = copies.iter().copied().find(is_followed);
         followed.or(best_copy(copies).filter(|copy| !is_twin(copy)))
     }
+}
+
+/// A file that one root may read, another may not.
+fn source_key(root: &Root, path: &Path) -> (usize, PathBuf) {
+    (std::ptr::from_ref(root).addr(), path.to_owned())
 }
 
 fn has_hash(source: &Source, hash: &Hash) -> bool {
@@ -485,11 +453,10 @@ fn has_hash(source: &Source, hash: &Hash) -> bool {
 
 /// The only copy, or the only one with the most context.
 fn best_copy(copies: &[Copy]) -> Option<Copy> {
-    copies.first().copied().filter(|first| {
-        copies
-            .get(1)
-            .is_none_or(|second| second.context < first.context)
-    })
+    match copies {
+        [first, second, ..] if second.context >= first.context => None,
+        _ => copies.first().copied(),
+    }
 }
 
 /// Where the block stood in an old version. Without any of its context, a copy may be of a time after it changed.

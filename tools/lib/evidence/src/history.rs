@@ -1,8 +1,10 @@
 //! What git knows of the past of sources: old versions, renames, and what else changed since.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
+use okf_bundle::Lines;
 use okf_bundle::git::{FileChange, Git};
 use okf_stream::{Cache, note};
 use rustc_hash::FxHashMap;
@@ -16,14 +18,25 @@ fn at_most() -> String {
     format!("--max-count={MOST_COMMITS}")
 }
 
+/// For each path, the places of the changes that have it.
+type Index = FxHashMap<String, Vec<usize>>;
+
+fn index(changes: &[(usize, FileChange)], path: fn(&FileChange) -> &String) -> Index {
+    let mut index = Index::default();
+    for (at, (_, change)) in changes.iter().enumerate() {
+        index.entry(path(change).clone()).or_default().push(at);
+    }
+    index
+}
+
 /// The changes to a work tree, newest first. Age 0 is the uncommitted work, age 1 the last commit.
 pub struct History {
     git: Git,
     /// The hash and the subject of each commit, newest first.
     commits: Vec<(String, String)>,
     changes: Vec<(usize, FileChange)>,
-    by_old_path: FxHashMap<String, Vec<usize>>,
-    by_path: FxHashMap<String, Vec<usize>>,
+    by_old_path: Index,
+    by_path: Index,
     blobs: Cache<String, Option<Source>>,
     shallow_ends: OnceLock<Vec<String>>,
 }
@@ -45,53 +58,32 @@ impl History {
     /// Whether the commit of this age is the last that a shallow clone has, so that what it shows as new may be old.
     pub fn is_cut_at(&self, age: usize) -> bool {
         let commit = age.checked_sub(1).and_then(|at| self.commits.get(at));
-        commit.is_some_and(|(hash, _)| {
-            self.shallow_ends
-                .get_or_init(|| self.git.shallow_ends())
-                .contains(hash)
-        })
+        let ends = || self.shallow_ends.get_or_init(|| self.git.shallow_ends());
+        commit.is_some_and(|(hash, _)| ends().contains(hash))
     }
 
     fn read(top: &Path, arguments: &[&str]) -> History {
         let git = Git::at(top);
-        let commits = git.log(arguments).map_err(note).unwrap_or_default();
-        let mut uncommitted = if commits.is_empty() {
+        let log = git.log(arguments).map_err(note).unwrap_or_default();
+        let mut uncommitted = if log.is_empty() {
             Vec::new()
         } else {
             git.diff(&["HEAD"]).map_err(note).unwrap_or_default()
         };
-        uncommitted.extend(
-            git.untracked()
-                .unwrap_or_default()
-                .into_iter()
-                .map(FileChange::added),
-        );
-        let named = commits
-            .iter()
-            .map(|it| (it.hash.clone(), it.subject.clone()))
-            .collect();
-        let by_age = [uncommitted]
-            .into_iter()
-            .chain(commits.into_iter().map(|commit| commit.changes))
-            .enumerate();
-        let changes: Vec<_> = by_age
-            .flat_map(|(age, changes)| changes.into_iter().map(move |change| (age, change)))
-            .collect();
-        let mut by_old_path = FxHashMap::<String, Vec<usize>>::default();
-        let mut by_path = by_old_path.clone();
-        for (at, (_, change)) in changes.iter().enumerate() {
-            by_old_path
-                .entry(change.old_path.clone())
-                .or_default()
-                .push(at);
-            by_path.entry(change.path.clone()).or_default().push(at);
+        let untracked = git.untracked().unwrap_or_default();
+        uncommitted.extend(untracked.into_iter().map(FileChange::added));
+        let mut changes = Vec::from_iter(uncommitted.into_iter().map(|change| (0, change)));
+        let mut commits = Vec::new();
+        for (age, commit) in (1..).zip(log) {
+            commits.push((commit.hash, commit.subject));
+            changes.extend(commit.changes.into_iter().map(|change| (age, change)));
         }
         History {
             git,
-            commits: named,
+            commits,
+            by_old_path: index(&changes, |change| &change.old_path),
+            by_path: index(&changes, |change| &change.path),
             changes,
-            by_old_path,
-            by_path,
             blobs: Cache::default(),
             shallow_ends: OnceLock::new(),
         }
@@ -101,38 +93,27 @@ impl History {
         &'a self,
         path: &str,
     ) -> impl Iterator<Item = &'a (usize, FileChange)> + use<'a> {
-        self.by_old_path
-            .get(path)
-            .into_iter()
-            .flatten()
-            .map(|at| &self.changes[*at])
+        let places = self.by_old_path.get(path).into_iter().flatten();
+        places.map(|at| &self.changes[*at])
     }
 
-    fn before(&self, change: &FileChange) -> Option<Arc<Option<Source>>> {
+    /// What `look` makes of the text that a change replaced.
+    fn before<T>(&self, change: &FileChange, look: impl Fn(&Source) -> T) -> Option<T> {
         let id = change.old_blob.as_ref()?;
-        Some(
-            self.blobs
-                .get(id.clone(), || self.git.blob(id).ok().map(Source::new)),
-        )
+        let read = || self.git.blob(id).ok().map(Source::new);
+        self.blobs.get(id.clone(), read).as_ref().as_ref().map(look)
     }
 
     /// Each change to a file, newest first and through its renames, with its age and the text that it replaced.
     pub fn versions(&self, path: &Path) -> impl Iterator<Item = (usize, Option<String>)> {
         let latest = |name: &str, from: usize| {
-            self.by_path
-                .get(name)?
-                .iter()
-                .copied()
-                .find(|at| *at >= from)
+            let places = self.by_path.get(name)?;
+            places.iter().copied().find(|at| *at >= from)
         };
         let earlier = move |at: &usize| latest(&self.changes[*at].1.old_path, at + 1);
         std::iter::successors(latest(&self.git.path_of(path), 0), earlier).map(|at| {
             let (age, change) = &self.changes[at];
-            (
-                *age,
-                self.before(change)
-                    .and_then(|old| old.as_ref().as_ref().map(Source::unmasked)),
-            )
+            (*age, self.before(change, Source::unmasked))
         })
     }
 
@@ -145,33 +126,18 @@ impl History {
     }
 
     /// The subjects of the commit at `age`, and of those since that changed a file, or these lines of it.
-    pub fn subjects(
-        &self,
-        path: &Path,
-        age: usize,
-        lines: Option<okf_bundle::Lines>,
-    ) -> Vec<String> {
+    pub fn subjects(&self, path: &Path, age: usize, lines: Option<Lines>) -> Vec<String> {
         let file = self.git.path_of(path);
-        let ages: Vec<usize> = self
-            .changes_of(&file)
-            .map(|(own, _)| *own)
-            .filter(|own| *own <= age)
-            .collect();
-        // Git follows the lines of a commit, so an uncommitted edit would have it follow others.
+        let ages = self.changes_of(&file).map(|(own, _)| *own);
+        let ages: Vec<usize> = ages.filter(|own| *own <= age).collect();
         let follow = |(from, to)| {
-            self.git
-                .run(&[
-                    "log",
-                    "--no-patch",
-                    "--format=%H",
-                    &at_most(),
-                    &format!("-L{from},{to}:{file}"),
-                ])
-                .ok()
+            let range = format!("-L{from},{to}:{file}");
+            let arguments = ["log", "--no-patch", "--format=%H", &at_most(), &range];
+            self.git.run(&arguments).ok()
         };
-        let touching = lines
-            .filter(|_| ages.len() > 1 && !ages.contains(&0))
-            .and_then(follow);
+        // Git follows the lines of a commit, so an uncommitted edit would have it follow others.
+        let may_follow = ages.len() > 1 && !ages.contains(&0);
+        let touching = lines.filter(|_| may_follow).and_then(follow);
         let subject = |own: usize| {
             let (hash, subject) = self.commits.get(own.checked_sub(1)?)?;
             (own == age || touching.as_ref().is_none_or(|it| it.contains(hash)))
@@ -199,30 +165,21 @@ impl History {
         look: impl Fn(&Source) -> Option<T>,
     ) -> Option<(usize, T)> {
         self.changes_of(&self.git.path_of(path))
-            .find_map(|(age, change)| Some((*age, look(self.before(change)?.as_ref().as_ref()?)?)))
+            .find_map(|(age, change)| Some((*age, self.before(change, &look)??)))
     }
 
     /// The files that changed at `age` or since, each with a test of whether it had something even before that.
     pub fn changed_since(&self, age: usize) -> impl Iterator<Item = (PathBuf, Earlier<'_>)> {
-        let (mut oldest, mut present_names) =
-            (std::collections::BTreeMap::new(), FxHashMap::default());
-        for (_, change) in self.changes.iter().take_while(|(it, _)| *it <= age) {
-            let present = present_names
-                .get(&change.path)
-                .copied()
-                .unwrap_or(&change.path);
+        let mut oldest = BTreeMap::new();
+        let mut present_names = FxHashMap::default();
+        for (_, change) in self.changes.iter().take_while(|(own, _)| *own <= age) {
+            let present = *present_names.get(&change.path).unwrap_or(&&change.path);
             present_names.insert(&change.old_path, present);
             oldest.insert(present, change);
         }
-        oldest.into_iter().map(|(path, change)| {
-            (
-                self.git.top.join(path),
-                Earlier {
-                    history: self,
-                    change,
-                },
-            )
-        })
+        let history = self;
+        let files = oldest.into_iter();
+        files.map(move |(path, change)| (self.git.top.join(path), Earlier { history, change }))
     }
 }
 
@@ -236,9 +193,6 @@ impl Earlier<'_> {
     /// Whether the file, unless it is `origin` under a new name, passed `test` back then.
     pub fn already(&self, origin: &Path, test: impl Fn(&Source) -> bool) -> bool {
         self.history.git.top.join(&self.change.old_path) != origin
-            && self
-                .history
-                .before(self.change)
-                .is_some_and(|old| old.as_ref().as_ref().is_some_and(test))
+            && self.history.before(self.change, test) == Some(true)
     }
 }

@@ -19,42 +19,39 @@ impl Block {
         self.shape.selected_line_count
     }
 
+    /// The lines that it takes if it starts at this one.
+    pub fn at(&self, start: usize) -> Range<usize> {
+        start..start + self.len()
+    }
+
     /// Every place where the block stands, those with the most context first.
     pub fn copies(&self, source: &Source) -> Vec<Copy> {
-        let mut best = std::collections::BTreeMap::new();
-        for form in source.forms() {
-            // A block of one line at the end of its file may have had no line end, which the index would miss.
-            let is_last_line = self.len() == 1 && self.shape.following_context_line_count == 0;
-            let starts: Vec<usize> = if is_last_line {
-                (0..form.len()).collect()
-            } else {
-                form.runs(1, &self.shape.first_selected_line_hash).to_vec()
-            };
-            let ends_right = |start: usize| {
-                form.has(
-                    start + self.len() - 1..start + self.len(),
-                    &self.shape.last_selected_line_hash,
-                )
-            };
-            for start in starts.into_iter().filter(|&start| {
-                ends_right(start) && form.has(start..start + self.len(), &self.hash)
-            }) {
-                best.insert(
-                    start,
-                    usize::from(self.is_preceded(form, start))
-                        + usize::from(self.is_followed(form, start + self.len())),
-                );
-            }
-            if !best.is_empty() {
-                break;
-            }
-        }
-        let mut copies: Vec<Copy> = best
-            .into_iter()
-            .map(|(start, context)| Copy { start, context })
-            .collect();
+        let mut by_form = source.forms().map(|form| self.copies_in(form));
+        let mut copies = by_form.find(|found| !found.is_empty()).unwrap_or_default();
         copies.sort_by_key(|copy| std::cmp::Reverse(copy.context));
         copies
+    }
+
+    /// The copies in one spelling of a source, from the top down.
+    fn copies_in(&self, form: &Form) -> Vec<Copy> {
+        let shape = &self.shape;
+        // A block of one line at the end of its file may have had no line end, which the index would miss.
+        let is_last_line = self.len() == 1 && shape.following_context_line_count == 0;
+        let starts: Vec<usize> = if is_last_line {
+            (0..form.len()).collect()
+        } else {
+            form.runs(1, &shape.first_selected_line_hash).to_vec()
+        };
+        let copy_at = |start: usize| {
+            let end = start + self.len();
+            let ends_right = form.has(end - 1..end, &shape.last_selected_line_hash);
+            (ends_right && form.has(start..end, &self.hash)).then(|| {
+                let sides = [self.is_preceded(form, start), self.is_followed(form, end)];
+                let context = sides.into_iter().map(usize::from).sum();
+                Copy { start, context }
+            })
+        };
+        starts.into_iter().filter_map(copy_at).collect()
     }
 
     fn is_preceded(&self, form: &Form, start: usize) -> bool {
@@ -76,27 +73,19 @@ impl Block {
 
     /// The lines after the preceding context, and those at which the following one starts.
     fn borders(&self, form: &Form) -> (Vec<usize>, Vec<usize>) {
-        let (before, after) = (
-            self.shape.preceding_context_line_count,
-            self.shape.following_context_line_count,
-        );
-        let starts = if before == 0 {
-            vec![0]
-        } else {
-            form.runs(before, &self.shape.preceding_context_hash)
-                .iter()
-                .map(|at| at + before)
-                .collect()
+        let shape = &self.shape;
+        let starts = match shape.preceding_context_line_count {
+            0 => vec![0],
+            length => {
+                let contexts = form.runs(length, &shape.preceding_context_hash);
+                contexts.iter().map(|at| at + length).collect()
+            }
         };
-        (
-            starts,
-            if after == 0 {
-                vec![form.len()]
-            } else {
-                form.runs(after, &self.shape.following_context_hash)
-                    .to_vec()
-            },
-        )
+        let ends = match shape.following_context_line_count {
+            0 => vec![form.len()],
+            length => form.runs(length, &shape.following_context_hash).to_vec(),
+        };
+        (starts, ends)
     }
 
     /// The one span between the two contexts. It is empty if the block was cut out.
@@ -104,39 +93,31 @@ impl Block {
         source.forms().find_map(|form| {
             let (starts, ends) = self.borders(form);
             let mut spans = starts.iter().flat_map(|&start| {
-                ends[ends.partition_point(|end| *end <= start)..]
-                    .iter()
-                    .map(move |&end| start..end)
+                let later = &ends[ends.partition_point(|end| *end <= start)..];
+                later.iter().map(move |&end| start..end)
             });
-            let gap = starts
-                .iter()
-                .find(|start| ends.binary_search(start).is_ok())
-                .map(|&at| at..at);
+            let gap = starts.iter().find(|at| ends.binary_search(at).is_ok());
             match (spans.next(), spans.next()) {
                 (Some(only), None) => Some(only),
-                _ => gap,
+                _ => gap.map(|&at| at..at),
             }
         })
     }
 
     /// Where an edited block most likely is, going by a first line, a last line or a context that stands only once.
     pub fn likeliest(&self, source: &Source) -> Option<Range<usize>> {
-        let only = |places: &[usize]| {
-            if let [only] = places {
-                Some(*only)
-            } else {
-                None
-            }
+        let shape = &self.shape;
+        let only = |places: &[usize]| match places {
+            [only] => Some(*only),
+            _ => None,
         };
         source.forms().find_map(|form| {
             let (starts, ends) = self.borders(form);
-            let first = only(form.runs(1, &self.shape.first_selected_line_hash));
-            let last = only(form.runs(1, &self.shape.last_selected_line_hash)).map(|at| at + 1);
-            let start = first
-                .or(only(&starts).filter(|_| self.shape.preceding_context_line_count == CONTEXT));
-            let end =
-                last.or(only(&ends).filter(|_| self.shape.following_context_line_count == CONTEXT));
-            let span = match (start, end) {
+            let first = only(form.runs(1, &shape.first_selected_line_hash));
+            let last = only(form.runs(1, &shape.last_selected_line_hash)).map(|at| at + 1);
+            let below = only(&starts).filter(|_| shape.preceding_context_line_count == CONTEXT);
+            let above = only(&ends).filter(|_| shape.following_context_line_count == CONTEXT);
+            let span = match (first.or(below), last.or(above)) {
                 (Some(start), Some(end)) if start < end && end - start <= 3 * self.len() + 10 => {
                     start..end
                 }
@@ -151,10 +132,8 @@ impl Block {
 
     /// Whether a span begins or ends as the block did, and so looks like an edit of it.
     pub fn resembles(&self, source: &Source, span: &Range<usize>) -> bool {
-        let (first, last) = (
-            &self.shape.first_selected_line_hash,
-            &self.shape.last_selected_line_hash,
-        );
+        let first = &self.shape.first_selected_line_hash;
+        let last = &self.shape.last_selected_line_hash;
         !span.is_empty()
             && source.forms().any(|form| {
                 form.has(span.start..span.start + 1, first)
@@ -173,23 +152,21 @@ pub struct Trace {
 
 /// Follows some lines of an old text into a new one.
 pub fn follow_diff(old: &Source, lines: Range<usize>, new: &Source) -> Trace {
-    let (old, new) = (
-        old.text(None).unwrap_or_default(),
-        new.text(None).unwrap_or_default(),
-    );
+    let (old, new) = (old.whole_text(), new.whole_text());
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-    let (mut span, mut is_line_for_line) = (None::<Range<usize>>, false);
+    let mut span = None::<Range<usize>>;
+    let mut is_line_for_line = false;
     for operation in similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new) {
         let (from, to) = (operation.old_range(), operation.new_range());
         let (start, end) = (from.start.max(lines.start), from.end.min(lines.end));
         if start < end && !to.is_empty() {
+            is_line_for_line |= from.len() == to.len();
             // Where as many lines came as went, each stands for its twin; otherwise for all of the new ones.
             let here = if from.len() == to.len() {
                 to.start + start - from.start..to.start + end - from.start
             } else {
                 to
             };
-            is_line_for_line |= operation.old_range().len() == operation.new_range().len();
             span = Some(span.map_or(here.start, |span| span.start)..here.end);
         }
     }

@@ -10,7 +10,7 @@ use okf_stream::{Cache, trouble};
 use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::Source;
+use crate::source::{Form, Source};
 
 const GONE: Option<&str> = Some("is gone");
 
@@ -30,6 +30,12 @@ fn read_page(root: &Root, file: &str) -> Option<(String, Page)> {
     page.records_source().then(|| (file.to_owned(), page))
 }
 
+/// The kept copy that the page of a source names.
+fn copy_named_by(root: &Root, page: &Page) -> Option<PathBuf> {
+    let resource = Resource::parse(page.front.text_of("resource")?);
+    resource.path(root).ok()
+}
+
 impl Originals {
     /// The page that records the source of which a file is the copy. It lies beside that, unless it has been moved.
     pub fn page_of(&self, root: &Root, copy: &Path) -> Option<(String, Page)> {
@@ -47,29 +53,27 @@ impl Originals {
         copy.extension().filter(|it| *it == "txt")?;
         let compare = || {
             let (file, page) = self.page_of(root, copy)?;
-            let name = page
-                .front
-                .text_of("source")
-                .filter(|it| sources::path_of(root, it) != copy)?;
-            let kept = page
-                .front
-                .text_of("resource")
-                .and_then(|it| Resource::parse(it).path(root).ok());
-            let what = match kept {
+            let name = page.front.text_of("source")?;
+            if sources::path_of(root, name) == copy {
+                return None;
+            }
+            let unreadable = |error: anyhow::Error| {
+                trouble(format!("{name}: {error:#}"));
+                Some("cannot be read")
+            };
+            let what = match copy_named_by(root, &page) {
                 None => GONE,
                 Some(kept) if kept != copy => Some("is no longer what this file is a copy of"),
                 Some(_) => self
                     .compare(root, name, &file, &page)
-                    .unwrap_or_else(|error| {
-                        trouble(format!("{name}: {error:#}"));
-                        Some("cannot be read")
-                    }),
+                    .unwrap_or_else(unreadable),
             }?;
             Some(format!("its original, {name}, {what}"))
         };
         self.changes.get(copy.to_owned(), compare).as_ref().clone()
     }
 
+    /// What has become of the original `name`, which the page at `file` records. None if nothing has.
     fn compare(
         &self,
         root: &Root,
@@ -83,20 +87,15 @@ impl Originals {
             // The copy of a file beyond the project is kept so that the wiki stands where that folder is not.
             let is_in_reach =
                 on_disk.starts_with(&root.project) || on_disk.parent().is_some_and(Path::is_dir);
-            return Ok(
-                GONE.filter(|_| is_in_reach && self.absences.is_gone(on_disk).unwrap_or(false))
-            );
+            let is_gone = is_in_reach && self.absences.is_gone(on_disk).unwrap_or(false);
+            return Ok(GONE.filter(|_| is_gone));
         }
-        let Some(path) = self
-            .location(root, page)
-            .map(|it| sources::path_of(root, &it))
-        else {
+        let Some(location) = self.location(root, page) else {
             return Ok(GONE.filter(|_| self.absences.leaves_out_below(&place).is_ok_and(|it| !it)));
         };
-        let recorded = page
-            .front
-            .text_of(FILE_HASH)
-            .or(page.front.text_of("source_hash"));
+        let path = sources::path_of(root, &location);
+        let front = &page.front;
+        let recorded = front.text_of(FILE_HASH).or(front.text_of("source_hash"));
         let Some(recorded) = recorded.filter(|_| !files::is_secret(Path::new(name))) else {
             return Ok(None);
         };
@@ -104,13 +103,11 @@ impl Originals {
             Err(error) if files::is_absent(&error) => return Ok(GONE),
             bytes => bytes?,
         };
-        let is_same = if page.front.get(FILE_HASH).is_some() {
+        let is_same = if front.get(FILE_HASH).is_some() {
             is_recorded_file(root, file, recorded, &bytes)
-        } else if page.front.get(EXPORTED_IN).is_some() {
-            let text = text::with_newline(
-                String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
-                "\n",
-            );
+        } else if front.get(EXPORTED_IN).is_some() {
+            let text = String::from_utf8_lossy(&bytes);
+            let text = text::with_newline(text.trim_start_matches('\u{feff}'), "\n");
             has_hash(&bytes, recorded)
                 || has_hash(export::with_keyed_links(&text, name).as_bytes(), recorded)
         } else {
@@ -153,9 +150,8 @@ fn is_own_text(path: &Path, bytes: &[u8]) -> bool {
 pub fn is_recorded_file(root: &Root, page: &str, recorded: &str, bytes: &[u8]) -> bool {
     let saved_as = || {
         let bytes = root.read_named(&root.path(&okf_bundle::ledger::file_of(page)), limits::LINE);
-        Ledger::parse(&files::decode(bytes.ok()?).ok()?)
-            .ok()?
-            .saved_as
+        let ledger = Ledger::parse(&files::decode(bytes.ok()?).ok()?);
+        ledger.ok()?.saved_as
     };
     has_hash(bytes, recorded) || saved_as().is_some_and(|it| has_hash(bytes, &it))
 }
@@ -165,23 +161,15 @@ fn has_hash(bytes: &[u8], recorded: &str) -> bool {
     let hex = recorded.trim_start_matches("sha256:");
     let is_pointer = bytes.starts_with(b"version https://git-lfs.")
         && memchr::memmem::find(bytes, format!("oid sha256:{hex}").as_bytes()).is_some();
-    let respelled = || {
-        Source::new(bytes.to_vec())
-            .forms()
-            .any(|form| hex::encode(form.whole_hash()) == hex)
-    };
+    let is_recorded = |form: &Form| hex::encode(form.whole_hash()) == hex;
+    let respelled = || Source::new(bytes.to_vec()).forms().any(is_recorded);
     is_pointer || okf_text::hash::sha256(bytes) == hex || respelled()
 }
 
 fn pages_of_copies(root: &Root) -> FxHashMap<PathBuf, String> {
     let with_copy = |file: String| {
         let (file, page) = read_page(root, &file)?;
-        Some((
-            Resource::parse(page.front.text_of("resource")?)
-                .path(root)
-                .ok()?,
-            file,
-        ))
+        Some((copy_named_by(root, &page)?, file))
     };
     let ignores = okf_bundle::walk::Ignores::above(&root.dir, &root.dir, &[]);
     let concepts = Walk::plain(&root.dir, &ignores).filter(|file| paths::is_concept(file));

@@ -15,7 +15,7 @@ use okf_text::yaml::Node;
 use okf_text::{limits, paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::{Checker, State, claims_of};
+use crate::{Checker, Piece, State, claims_of};
 
 /// For each file, how many commits ago its content last changed, and when. Uncommitted work is 0, at no time.
 type Ages = FxHashMap<PathBuf, (usize, Option<Timestamp>)>;
@@ -38,6 +38,26 @@ pub struct Sources {
     pinned: Vec<PathBuf>,
 }
 
+impl Sources {
+    /// Notes the file in which a piece of evidence lies. The page `own` cites it at this line.
+    fn add_file_of(&mut self, piece: &Piece, bundle: &Bundle, own: &str, line: usize) {
+        let Some(path) = &piece.found.path else {
+            return;
+        };
+        if piece.pinned.is_some() && !self.pinned.contains(path) {
+            self.pinned.push(path.clone());
+        }
+        let inner = path.strip_prefix(&bundle.root.dir).ok();
+        if let Some(file) = inner.and_then(Path::to_str)
+            && paths::is_concept(file)
+            && file != own
+            && bundle.position(file).is_some()
+        {
+            self.cited.push((file.to_owned(), line));
+        }
+    }
+}
+
 impl Provenance {
     /// Checks the claims of a page, and the sources that it only lists.
     pub fn check(&self, bundle: &Bundle, file: &str, page: &Page) -> Sources {
@@ -48,20 +68,19 @@ impl Provenance {
             };
             let line = || page.line_of_value("sources", resource);
             let target = listed_file(bundle, file, page, resource);
-            let concept = target
-                .as_ref()
-                .filter(|it| it.position.is_some() && paths::is_concept(&it.file));
-            sources
-                .cited
-                .extend(concept.map(|it| (it.file.clone(), line())));
+            if let Some(target) = &target
+                && target.position.is_some()
+                && paths::is_concept(&target.file)
+            {
+                sources.cited.push((target.file.clone(), line()));
+            }
             // Where claims are pinned to a source, they know better than any date.
             let path = target.map(|it| bundle.root.path(&it.file));
             let path = path.filter(|it| !sources.pinned.contains(it));
-            if let Some(change) = self.change_of(&bundle.root.page(file), page, source.entry, path)
-            {
-                sources
-                    .changes
-                    .push((line(), format!("its source {resource} {change}")));
+            let at = bundle.root.page(file);
+            if let Some(change) = self.change_of(&at, page, source.entry, path) {
+                let message = format!("its source {resource} {change}");
+                sources.changes.push((line(), message));
             }
         }
         sources.cited.sort();
@@ -77,19 +96,16 @@ impl Provenance {
         entry: &Node,
         path: Option<PathBuf>,
     ) -> Option<String> {
-        let read_at = page
-            .updated()
-            .max(page.last_verified(Trust::MachineConfirmed));
-        let modified = entry
-            .text_of("last_modified")
-            .and_then(|it| parse_instant(it).ok());
-        if let Some(modified) = modified.filter(|it| read_at.is_some_and(|read_at| *it > read_at)) {
+        let verified = page.last_verified(Trust::MachineConfirmed);
+        let read_at = page.updated().max(verified);
+        if let Some(Ok(modified)) = entry.text_of("last_modified").map(parse_instant)
+            && read_at.is_some_and(|read_at| modified > read_at)
+        {
             return Some(format!("was modified on {}, after the page", day(modified)));
         }
         let (root, path) = (&at.root, path?);
-        let hash = entry
-            .text_of("hash")
-            .map(|it| it.trim_start_matches("sha256:"));
+        let hash = entry.text_of("hash");
+        let hash = hash.map(|hash| hash.trim_start_matches("sha256:"));
         let Some(hash) = hash.filter(|it| it.len() == 64) else {
             return self.newer_in_git(root, &path, &root.path(&at.file), read_at);
         };
@@ -107,46 +123,25 @@ impl Provenance {
     fn claims(&self, bundle: &Bundle, own: &str, page: &Page) -> Sources {
         let mut sources = Sources::default();
         let Ok(claims) = claims_of(&self.checker, bundle, own, Some(page)).map_err(trouble) else {
-            sources
-                .changes
-                .push((1, "its claims cannot be read".into()));
+            let message = "its claims cannot be read".to_owned();
+            sources.changes.push((1, message));
             return sources;
         };
         // For each file: the line of the first claim that it has failed, and how many it has.
         let mut changed = BTreeMap::new();
         for claim in &claims {
-            let line = claim
-                .sentence
-                .as_ref()
-                .map_or(1, |it| page.line_of(it.span.start));
+            let line = claim.start().map_or(1, |start| page.line_of(start));
             for piece in &claim.pieces {
                 if piece.found.state >= State::Stale && piece.is_checkable() {
                     changed.entry(&piece.resource.file).or_insert((line, 0)).1 += 1;
                 }
-                let Some(path) = &piece.found.path else {
-                    continue;
-                };
-                if piece.pinned.is_some() && !sources.pinned.contains(path) {
-                    sources.pinned.push(path.clone());
-                }
-                let file = path
-                    .strip_prefix(&bundle.root.dir)
-                    .ok()
-                    .and_then(Path::to_str);
-                let concept = file.filter(|it| {
-                    paths::is_concept(it) && *it != own && bundle.position(it).is_some()
-                });
-                sources
-                    .cited
-                    .extend(concept.map(|it| (it.to_owned(), line)));
+                sources.add_file_of(piece, bundle, own, line);
             }
         }
         for (file, (line, count)) in changed {
             let claims = text::count(count, "claim");
-            sources.changes.push((
-                line,
-                format!("the evidence for {claims} has changed or gone in {file}"),
-            ));
+            let message = format!("the evidence for {claims} has changed or gone in {file}");
+            sources.changes.push((line, message));
         }
         sources
     }
@@ -165,10 +160,8 @@ impl Provenance {
         match (ages.get(source)?, ages.get(page)?.0) {
             ((age, _), page_age) if *age >= page_age => None,
             ((_, Some(at)), _) => read_at.is_none_or(|read_at| read_at < *at).then(|| {
-                format!(
-                    "was changed on {}, in a later commit than the page",
-                    day(*at)
-                )
+                let day = day(*at);
+                format!("was changed on {day}, in a later commit than the page")
             }),
             _ => Some("has uncommitted changes".to_owned()),
         }
@@ -179,10 +172,10 @@ impl Provenance {
 fn listed_file(bundle: &Bundle, file: &str, page: &Page, resource: &str) -> Option<Target> {
     let target = match resource.strip_prefix("[[").filter(|it| it.ends_with("]]")) {
         Some(name) => {
-            bundle
-                .links(file, page)
-                .find(|(link, _)| link.by_name && name.starts_with(&link.href))?
-                .1
+            let mut links = bundle.links(file, page);
+            let (_, target) =
+                links.find(|(link, _)| link.by_name && name.starts_with(&link.href))?;
+            target
         }
         None => bundle.field(file, resource)?,
     };
@@ -191,17 +184,15 @@ fn listed_file(bundle: &Bundle, file: &str, page: &Page, resource: &str) -> Opti
 }
 
 fn ages(git: &Git) -> anyhow::Result<Ages> {
-    let mut ages: FxHashMap<_, _> = git
-        .changed_since("HEAD")?
-        .into_iter()
-        .map(|path| (git.top.join(path), (0, None)))
-        .collect();
-    for (index, commit) in git.log(&[])?.into_iter().enumerate() {
-        commit.changes.iter().for_each(|change| {
-            _ = ages
-                .entry(git.top.join(&change.path))
-                .or_insert((index + 1, Some(commit.at)))
-        });
+    let mut ages = Ages::default();
+    for path in git.changed_since("HEAD")? {
+        ages.insert(git.top.join(path), (0, None));
+    }
+    for (age, commit) in (1..).zip(git.log(&[])?) {
+        for change in &commit.changes {
+            let path = git.top.join(&change.path);
+            ages.entry(path).or_insert((age, Some(commit.at)));
+        }
     }
     Ok(ages)
 }

@@ -34,27 +34,21 @@ fn bare(word: &str) -> String {
         ("±", "+/-"),
         ("≈", "~"),
     ];
-    let typed = if word.is_ascii() {
-        word.to_owned()
-    } else {
-        signs.iter().fold(word.to_owned(), |word, (sign, typed)| {
-            word.replace(sign, typed)
-        })
-    };
-    text::fold(&typed)
-        .chars()
-        .filter_map(same)
-        .collect::<String>()
-        .replace("--", "-")
+    let mut typed = word.to_owned();
+    if !word.is_ascii() {
+        for (sign, keys) in signs {
+            typed = typed.replace(sign, keys);
+        }
+    }
+    let bare: String = text::fold(&typed).chars().filter_map(same).collect();
+    bare.replace("--", "-")
 }
 
 /// A text without its marks such as `[4]` and `[2, 7]`, which whoever quotes it leaves out. `items[4]` stays.
 pub fn without_reference_marks(text: &str) -> String {
+    let is_inner = |byte: &u8| byte.is_ascii_digit() || b", -\\".contains(byte);
     let mark = |(at, _): (usize, &str)| {
-        let length = text[at + 1..]
-            .bytes()
-            .take_while(|byte| byte.is_ascii_digit() || b", -\\".contains(byte))
-            .count();
+        let length = text[at + 1..].bytes().take_while(is_inner).count();
         let is_mark = (1..12).contains(&length)
             && text[at + 1 + length..].starts_with(']')
             && !text[..at].ends_with(char::is_alphanumeric)
@@ -84,32 +78,23 @@ impl Quotable {
 
     /// A page as it is written, and as it reads: without its citation marks and the destinations of its links.
     pub fn of_page(page: &okf_bundle::Page) -> [Quotable; 2] {
-        let links = page
-            .body()
-            .links
-            .iter()
-            .filter(|link| !page.text[link.span.clone()].contains('\n'));
-        let marks = page
-            .body()
-            .markers
-            .iter()
-            .map(|marker| (marker.span.clone(), String::new()));
-        let edits = links
-            .map(|link| (link.span.clone(), link.text.clone()))
-            .chain(marks)
-            .collect();
-        [
-            Quotable::new(&page.text),
-            Quotable::new(&without_reference_marks(&text::splice(&page.text, edits))),
-        ]
+        let mut edits = Vec::new();
+        for link in &page.body().links {
+            if !page.text[link.span.clone()].contains('\n') {
+                edits.push((link.span.clone(), link.text.clone()));
+            }
+        }
+        for marker in &page.body().markers {
+            edits.push((marker.span.clone(), String::new()));
+        }
+        let read = without_reference_marks(&text::splice(&page.text, edits));
+        [Quotable::new(&page.text), Quotable::new(&read)]
     }
 
     /// Every place where a quotation stands, by lines from 1.
     pub fn find(&self, quote: &str) -> Vec<Lines> {
-        self.spans(quote)
-            .iter()
-            .map(|span| self.lines(span))
-            .collect()
+        let spans = self.spans(quote);
+        spans.iter().map(|span| self.lines(span)).collect()
     }
 
     fn lines(&self, span: &Range<usize>) -> Lines {
@@ -123,22 +108,18 @@ impl Quotable {
         if !quote.contains(char::is_alphanumeric) {
             return Vec::new();
         }
-        let spans = self
-            .bare
-            .match_indices(quote)
-            .map(|(at, _)| at..at + quote.len());
+        let matches = self.bare.match_indices(quote);
+        let spans = matches.map(|(at, _)| at..at + quote.len());
         spans.filter(|it| !self.cuts(it.start, it.end)).collect()
     }
 
     /// As `find`, where an ellipsis may stand for words that are left out, unless a negation is among them.
     pub fn find_shortened(&self, quote: &str) -> Vec<Lines> {
-        let (whole, spelled) = (
-            self.find(quote),
-            quote
-                .replace('…', "...")
-                .replace(". . .", "...")
-                .replace("[...]", "..."),
-        );
+        let whole = self.find(quote);
+        let spelled = quote
+            .replace('…', "...")
+            .replace(". . .", "...")
+            .replace("[...]", "...");
         let parts = spelled
             .split("...")
             .filter(|part| part.contains(char::is_alphanumeric));
@@ -167,26 +148,18 @@ impl Quotable {
 
     /// Whether a match says something else than the text: `30` does not stand in `1,300`, nor `safe` in `unsafe`.
     fn cuts(&self, start: usize, end: usize) -> bool {
-        let before = &self.bare[self.gaps[..self.gaps.partition_point(|gap| *gap <= start)]
-            .last()
-            .map_or(0, |it| *it)..start];
-        let after = &self.bare[end..self
-            .gaps
-            .get(self.gaps.partition_point(|gap| *gap < end))
-            .map_or(end, |it| *it)];
-        let (found, is_digit) = (&self.bare[start..end], |c: char| c.is_ascii_digit());
+        let gaps = &self.gaps;
+        let word_start = gaps[..gaps.partition_point(|gap| *gap <= start)].last();
+        let word_end = gaps.get(gaps.partition_point(|gap| *gap < end));
+        let before = &self.bare[*word_start.unwrap_or(&0)..start];
+        let found = &self.bare[start..end];
+        let after = &self.bare[end..*word_end.unwrap_or(&end)];
         let is_letter = |c: char| c.is_alphabetic() && !text::is_unspaced(c);
+        let is_digit = |c: char| c.is_ascii_digit();
+        let head = before.strip_suffix(['.', ',']).unwrap_or(before);
+        let tail = after.strip_prefix(['.', ',']).unwrap_or(after);
         (found.starts_with(is_letter) && before.ends_with(is_letter))
-            || (found.starts_with(is_digit)
-                && (before == "-"
-                    || before
-                        .strip_suffix(['.', ','])
-                        .unwrap_or(before)
-                        .ends_with(is_digit)))
-            || (found.ends_with(is_digit)
-                && after
-                    .strip_prefix(['.', ','])
-                    .unwrap_or(after)
-                    .starts_with(is_digit))
+            || (found.starts_with(is_digit) && (before == "-" || head.ends_with(is_digit)))
+            || (found.ends_with(is_digit) && tail.starts_with(is_digit))
     }
 }

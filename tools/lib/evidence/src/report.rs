@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use okf_bundle::{Author, Lines, Page, PageRef, Place, Resource, Root};
+use okf_bundle::{Author, Lines, Page, PageRef, Place, Resource, Root, Statement};
 use okf_text::text;
 use serde::Serialize;
 
@@ -59,10 +59,8 @@ struct EvidenceRecord<'a> {
 impl<'a> EvidenceRecord<'a> {
     fn new(root: &Root, piece: &'a Piece, with_text: Option<&Checker>) -> EvidenceRecord<'a> {
         let found = &piece.found;
-        let path = found
-            .path
-            .as_ref()
-            .filter(|_| matches!(found.state, State::Moved | State::Stale));
+        let has_changed = matches!(found.state, State::Moved | State::Stale);
+        let path = found.path.as_ref().filter(|_| has_changed);
         let now = path.and_then(|path| Resource::of(root, path, found.lines).ok());
         let lost = piece.pinned.as_ref().filter(|_| piece.is_lost());
         EvidenceRecord {
@@ -87,39 +85,29 @@ impl<'a> ClaimRecord<'a> {
         claim: &'a Checked,
         with_text: Option<&Checker>,
     ) -> ClaimRecord<'a> {
+        let record = |piece| EvidenceRecord::new(root, piece, with_text);
         ClaimRecord {
             place,
-            line: page
-                .zip(claim.sentence.as_ref())
-                .map(|(page, sentence)| page.line_of(sentence.span.start)),
+            line: page.zip(claim.start()).map(|(page, at)| page.line_of(at)),
             claim: &claim.id,
             statement: &claim.statement,
             author: claim.author,
             date: claim.date(),
             state: claim.state(),
-            evidence: claim
-                .pieces
-                .iter()
-                .map(|it| EvidenceRecord::new(root, it, with_text))
-                .collect(),
+            evidence: claim.pieces.iter().map(record).collect(),
             problem: claim.problem,
             support: None,
         }
     }
 
     /// The record with `support` set.
-    pub fn with_support(self, support: Option<Support>) -> ClaimRecord<'a> {
-        let support_reason = support
-            .as_ref()
-            .and_then(Support::fault)
-            .map(ToString::to_string);
-        ClaimRecord {
-            support: Some(SupportRecord {
-                support: support.map(|it| it.name()),
-                support_reason,
-            }),
-            ..self
-        }
+    pub fn with_support(mut self, support: Option<Support>) -> ClaimRecord<'a> {
+        let fault = support.as_ref().and_then(Support::fault);
+        self.support = Some(SupportRecord {
+            support: support.as_ref().map(Support::name),
+            support_reason: fault.map(ToString::to_string),
+        });
+        self
     }
 }
 
@@ -154,27 +142,21 @@ pub fn uncited<'a>(place: &'a Place, page: &Page, claims: &[Checked]) -> Vec<Unc
         .filter_map(|claim| Some(text::statement_key(&claim.sentence.as_ref()?.text)))
         .collect();
     let is_link = |span: &std::ops::Range<usize>| {
-        page.body()
-            .links_in(span.start..span.start + 1)
-            .iter()
-            .any(|link| link.span == *span)
+        let opening = page.body().links_in(span.start..span.start + 1);
+        opening.iter().any(|link| link.span == *span)
     };
-    let statements = page
-        .statements()
-        .into_iter()
-        .filter(|it| !cited.contains(&text::statement_key(&it.text)) && !is_link(&it.span));
-    let hint = "cite a source with okf-pin";
-    statements
-        .map(|it| Uncited {
-            place,
-            line: page.line_of(it.span.start),
-            rule: "uncited",
-            severity: "note",
-            message: it.text.clone(),
-            hint,
-            statement: it.text,
-        })
-        .collect()
+    let finding = |statement: Statement| Uncited {
+        place,
+        line: page.line_of(statement.span.start),
+        rule: "uncited",
+        severity: "note",
+        message: statement.text.clone(),
+        hint: "cite a source with okf-pin",
+        statement: statement.text,
+    };
+    let mut statements = page.statements();
+    statements.retain(|it| !cited.contains(&text::statement_key(&it.text)) && !is_link(&it.span));
+    statements.into_iter().map(finding).collect()
 }
 
 /// A `page` record with the counts of its claims.
@@ -193,24 +175,13 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// Counts the claims of a page.
     pub fn new(place: &'a Place, page: &Page, claims: &[Checked]) -> Summary<'a> {
-        let mut states = BTreeMap::from(
-            [
-                State::Fresh,
-                State::Moved,
-                State::Unpinned,
-                State::Stale,
-                State::Unresolved,
-            ]
-            .map(|state| (state, 0)),
-        );
-        claims
-            .iter()
-            .for_each(|claim| *states.entry(claim.state()).or_default() += 1);
-        let cited = claims
-            .iter()
-            .filter_map(|claim| Some(claim.sentence.as_ref()?.span.start))
-            .collect::<BTreeSet<_>>()
-            .len();
+        use State::{Fresh, Moved, Stale, Unpinned, Unresolved};
+        let all = [Fresh, Moved, Unpinned, Stale, Unresolved];
+        let mut states = BTreeMap::from(all.map(|state| (state, 0)));
+        for claim in claims {
+            *states.entry(claim.state()).or_default() += 1;
+        }
+        let cited = BTreeSet::from_iter(claims.iter().filter_map(Checked::start)).len();
         let uncited = uncited(place, page, claims).len();
         let coverage = (cited + uncited > 0)
             .then(|| (1000.0 * cited as f64 / (cited + uncited) as f64).round() / 1000.0);
@@ -227,14 +198,10 @@ impl<'a> Summary<'a> {
 /// A Make rule by which a page depends on its evidence. Each source also gets an empty rule, as with `cc -MP`,
 /// so that deleting one does not stop Make.
 pub fn make_rule(at: &PageRef, claims: &[Checked]) -> anyhow::Result<String> {
-    let paths = claims
-        .iter()
-        .flat_map(|claim| &claim.pieces)
-        .filter_map(|piece| piece.found.path.as_ref());
-    let sources: BTreeSet<String> = paths
-        .map(|path| at.root.show_path(path))
-        .filter(|path| *path != at.path())
-        .collect();
+    let pieces = claims.iter().flat_map(|claim| &claim.pieces);
+    let paths = pieces.filter_map(|piece| piece.found.path.as_ref());
+    let mut sources: BTreeSet<String> = paths.map(|path| at.root.show_path(path)).collect();
+    sources.remove(&at.path());
     if sources.is_empty() {
         return Ok(String::new());
     }

@@ -1,5 +1,7 @@
 //! Whether a review still holds: by its date, by its fingerprint, and failing that by git.
 
+use std::path::PathBuf;
+
 use okf_bundle::fingerprint::{self, PAGE_KEY, QUERY_KEY};
 use okf_bundle::meta::{Trust, Verification};
 use okf_bundle::{Page, PageRef, computation};
@@ -48,32 +50,22 @@ pub struct Reviews(Vec<(Trust, Review)>);
 impl Reviews {
     /// Judges each review. Git is asked only with a `checker`, and only about one that has no fingerprint.
     pub fn of(at: &PageRef, page: &Page, checker: Option<&Checker>) -> Reviews {
-        Reviews(
-            page.verifications()
-                .map(|it| (it.trust(), judge(at, page, &it, checker)))
-                .collect(),
-        )
+        let judged = |review: Verification| (review.trust(), judge(at, page, &review, checker));
+        Reviews(page.verifications().map(judged).collect())
     }
 
     /// The best review of at least this tier.
     pub fn best(&self, tier: Trust) -> Option<&Review> {
-        self.0
-            .iter()
-            .filter(|(trust, _)| *trust >= tier)
-            .map(|(_, review)| review)
-            .min()
+        let high_enough = self.0.iter().filter(|(trust, _)| *trust >= tier);
+        high_enough.map(|(_, review)| review).min()
     }
 
     /// The highest tier among the reviews that are neither outdated nor out of sight.
     pub fn trust(&self) -> Trust {
-        let standing = self
-            .0
-            .iter()
-            .filter(|(_, review)| *review < Review::OutOfSight);
-        standing
-            .map(|(trust, _)| *trust)
-            .max()
-            .unwrap_or(Trust::Unverified)
+        let reviews = self.0.iter();
+        let standing = reviews.filter(|(_, review)| *review < Review::OutOfSight);
+        let highest = standing.map(|(trust, _)| *trust).max();
+        highest.unwrap_or(Trust::Unverified)
     }
 
     /// The best of the reviews of the highest tier.
@@ -81,12 +73,11 @@ impl Reviews {
         let claimed = self.0.iter().map(|(trust, _)| *trust).max()?;
         let best = self.best(claimed)?;
         // Of several that are outdated, the last in the list is the one that a reader looks for.
-        let last = self.0.iter().rfind(|(trust, _)| *trust == claimed)?;
-        Some(if matches!(best, Review::Outdated(_)) {
-            &last.1
-        } else {
-            best
-        })
+        let (_, last) = self.0.iter().rfind(|(trust, _)| *trust == claimed)?;
+        match best {
+            Review::Outdated(_) => Some(last),
+            _ => Some(best),
+        }
     }
 
     /// What has overtaken the reviews of the highest tier, if all of them are outdated.
@@ -104,24 +95,19 @@ impl Reviews {
 }
 
 fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Checker>) -> Review {
-    let when = review
-        .at
-        .map_or(String::new(), |at| format!(" on {}", time::day(at)));
-    let overtaken_on = review
-        .at
-        .zip(page.updated())
-        .filter(|(reviewed, updated)| reviewed < updated);
+    let when = review.at.map(|at| format!(" on {}", time::day(at)));
+    let when = when.unwrap_or_default();
+    let dates = review.at.zip(page.updated());
+    let overtaken_on = dates.filter(|(reviewed, updated)| reviewed < updated);
     // A review that gives only its day may have been at any time of that day.
     let is_same_day = overtaken_on.is_some_and(|(reviewed, updated)| {
         time::parse_instant(&time::day(updated)) == Ok(reviewed)
     });
-    if let Some((_, updated)) =
-        overtaken_on.filter(|_| !is_same_day || page.version == okf_bundle::Version::Draft)
+    if let Some((_, updated)) = overtaken_on
+        && (!is_same_day || page.version == okf_bundle::Version::Draft)
     {
-        return Review::Outdated(format!(
-            "changed on {}, after its last review{when}",
-            time::day(updated)
-        ));
+        let day = time::day(updated);
+        return Review::Outdated(format!("changed on {day}, after its last review{when}"));
     }
     let edited =
         |what: &str| Review::Outdated(format!("{what} was edited after its last review{when}"));
@@ -135,26 +121,21 @@ fn judge(at: &PageRef, page: &Page, review: &Verification, checker: Option<&Chec
         };
     }
     let history = checker.and_then(|checker| checker.whole_history(&at.root));
-    let since = history.map_or(Since::Uncommitted, |history| {
-        since_review(at, page, review, &history)
-    });
-    match since {
-        Since::Edited(what) => return edited(what),
+    let since = history.map(|history| since_review(at, page, review, &history));
+    match since.unwrap_or(Since::Uncommitted) {
+        Since::Edited(what) => edited(what),
         Since::Unknown => {
             note(format!("{}: {OUT_OF_SIGHT}", at.path()));
-            return Review::OutOfSight;
+            Review::OutOfSight
         }
-        Since::Unchanged | Since::Uncommitted => {}
+        since => by_dates(page, review, is_same_day, since),
     }
-    by_dates(page, review, is_same_day, since)
 }
 
 /// How a review stands against which neither a fingerprint nor git speaks.
 fn by_dates(page: &Page, review: &Verification, is_same_day: bool, since: Since) -> Review {
-    let has_bad_date = page
-        .front
-        .get("generated")
-        .is_some_and(|it| it.get("at").is_some());
+    let generated = page.front.get("generated");
+    let has_bad_date = generated.is_some_and(|event| event.get("at").is_some());
     match (review.at, page.updated()) {
         (None, _) => Review::Unclear("its review has no date".into()),
         (_, Some(updated)) if is_same_day => Review::Unclear(format!(
@@ -186,20 +167,9 @@ enum Since {
 fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &History) -> Since {
     let mut reviewed = None;
     let mut reviewed_at_age = usize::MAX;
-    let path = at.root.path(&at.file);
-    let is_untracked = matches!(history.versions(&path).next(), Some((0, None)));
-    let was_this_page = |old: &std::path::PathBuf| {
-        let last = history.versions(old).next().and_then(|(_, text)| text);
-        last.is_some_and(|it| Page::parse(it).fingerprint() == page.fingerprint())
-    };
-    let moved_from = is_untracked
-        .then(|| history.just_deleted().find(was_this_page))
-        .flatten();
-    for (age, before) in history.versions(&moved_from.unwrap_or(path)) {
-        let has_review = |old: &Page| {
-            old.verifications()
-                .any(|it| it.by == review.by && it.at == review.at)
-        };
+    let is_same = |other: Verification| other.by == review.by && other.at == review.at;
+    let has_review = |old: &Page| old.verifications().any(is_same);
+    for (age, before) in history.versions(&path_in_git(at, page, history)) {
         let Some(old) = before.map(Page::parse).filter(has_review) else {
             reviewed_at_age = age;
             break;
@@ -211,9 +181,8 @@ fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &Hist
     }
     let query_then = || {
         let query = computation::query_path(at, page.front.text_of("computation")?).ok()?;
-        let since = history
-            .versions(&query)
-            .take_while(|(age, _)| *age < reviewed_at_age);
+        let versions = history.versions(&query);
+        let since = versions.take_while(|(age, _)| *age < reviewed_at_age);
         Some(since.last()?.1.map(|then| fingerprint::of_query(&then)))
     };
     match (query_then(), reviewed_at_age) {
@@ -226,12 +195,25 @@ fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &Hist
     }
 }
 
+/// The path under which git knows a page. Until a move is staged, that is the old one.
+fn path_in_git(at: &PageRef, page: &Page, history: &History) -> PathBuf {
+    let path = at.root.path(&at.file);
+    let is_untracked = matches!(history.versions(&path).next(), Some((0, None)));
+    if !is_untracked {
+        return path;
+    }
+    let was_this_page = |old: &PathBuf| {
+        let last = history.versions(old).next().and_then(|(_, text)| text);
+        last.is_some_and(|text| Page::parse(text).fingerprint() == page.fingerprint())
+    };
+    history.just_deleted().find(was_this_page).unwrap_or(path)
+}
+
 /// The fingerprint of a page, less the names that it links to. Git cannot tell one that followed its page from one that
 /// was changed.
 fn without_names(page: &Page) -> String {
-    let links = okf_bundle::field_links(page)
-        .into_iter()
-        .chain(page.links().iter().cloned());
+    let fields = okf_bundle::field_links(page).into_iter();
+    let links = fields.chain(page.links().iter().cloned());
     let names = links.filter(|link| link.by_name && !link.destination.is_empty());
     let edits = names.map(|link| (link.destination, "name".to_owned()));
     Page::parse(text::splice(&page.text, edits.collect())).fingerprint()

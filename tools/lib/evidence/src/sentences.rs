@@ -47,9 +47,8 @@ impl<'a> Sentences<'a> {
     /// The sentence that is this statement, which may have markup.
     pub fn exactly(&self, statement: &str) -> Option<usize> {
         let with_words = |words: &str| {
-            self.first_with_key
-                .get(&text::statement_key(words))
-                .copied()
+            let key = text::statement_key(words);
+            self.first_with_key.get(&key).copied()
         };
         with_words(statement).or_else(|| with_words(&markdown::plain_text(statement)))
     }
@@ -79,10 +78,8 @@ impl<'a> Sentences<'a> {
 /// The claims whose sentence stood in the page when they were pinned, and does not now.
 pub fn detached<'a>(page: &Page, claims: &'a [Claim]) -> Vec<&'a Claim> {
     let sentences = Sentences::of(page);
-    let placed = claims
-        .iter()
-        .filter(|it| it.placement() != Placement::Loose);
-    placed
-        .filter(|it| sentences.of_claim(it).is_none())
-        .collect()
+    let is_detached = |claim: &&Claim| {
+        claim.placement() != Placement::Loose && sentences.of_claim(claim).is_none()
+    };
+    claims.iter().filter(is_detached).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use okf_bundle::Page;
-use okf_text::markdown::{self, BlockKind, Heading, plain};
+use okf_text::markdown::{self, BlockKind, plain};
 use okf_text::paths;
 
 /// The layout of one source.
@@ -21,36 +21,24 @@ impl Layout {
     pub fn of(path: &Path, text: String, about: &str) -> Layout {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         // The text that a wiki keeps of a converted source is Markdown, though it is named as plain text.
-        let is_plain = name.ends_with(".txt")
-            && !text.lines().any(|line| {
-                line.starts_with("# ") || line.starts_with("## ") || line.starts_with("| ")
-            });
+        let is_markup = |line: &str| ["# ", "## ", "| "].iter().any(|it| line.starts_with(it));
+        let is_plain = name.ends_with(".txt") && !text.lines().any(is_markup);
         let is_table = name.ends_with(".csv") || name.ends_with(".tsv");
-        let above_head = text.lines().take(5).position(|line| {
-            line.split([',', ';', '\t'])
-                .filter(|it| !it.trim().is_empty())
-                .count()
-                > 1
-        });
-        let head = text
-            .lines()
-            .take(above_head.filter(|_| is_table).map_or(0, |at| at + 1))
-            .collect::<Vec<_>>()
-            .join("\n");
+        let head = if is_table {
+            head_of(&text)
+        } else {
+            String::new()
+        };
         let outline = match paths::extension(&name) {
             _ if is_plain => Page::plain(plain::as_markdown(&text, true)),
             Some("md" | "markdown" | "mdx" | "txt") => Page::parse(text),
             _ => Page::plain(String::new()),
         };
-        let own = ["title", "date", "published", "created", "author"]
-            .iter()
-            .filter_map(|key| outline.front.text_of(key));
-        let about = [about, name.as_ref()]
-            .into_iter()
-            .chain(own)
-            .chain(outline.opening_heading())
-            .collect::<Vec<_>>()
-            .join("\n");
+        let mut facts = vec![about, &name];
+        let keys = ["title", "date", "published", "created", "author"];
+        facts.extend(keys.iter().filter_map(|key| outline.front.text_of(key)));
+        facts.extend(outline.opening_heading());
+        let about = facts.join("\n");
         Layout {
             about,
             outline,
@@ -62,20 +50,24 @@ impl Layout {
     pub fn setting(&self, line: usize) -> String {
         let body = self.outline.body();
         let is_above = |at: usize| self.outline.line_of(at) <= line;
-        let above: &[Heading] =
-            &body.headings[..body.headings.partition_point(|it| is_above(it.span.start))];
+        let above = &body.headings[..body.headings.partition_point(|it| is_above(it.span.start))];
         let mut parts = vec![self.about.as_str(), &self.head];
-        parts.extend(
-            markdown::enclosing(above)
-                .into_iter()
-                .map(|heading| heading.text.as_str()),
-        );
+        for heading in markdown::enclosing(above) {
+            parts.push(&heading.text);
+        }
         let blocks = &body.blocks[..body.blocks.partition_point(|it| is_above(it.span.start))];
-        let head = blocks
-            .iter()
-            .rfind(|it| it.kind != BlockKind::TableRow)
-            .filter(|it| it.kind == BlockKind::TableHead);
-        parts.extend(head.map(|it| &self.outline.text[it.span.clone()]));
+        let above_rows = blocks.iter().rfind(|it| it.kind != BlockKind::TableRow);
+        let head = above_rows.filter(|block| block.kind == BlockKind::TableHead);
+        parts.extend(head.map(|head| &self.outline.text[head.span.clone()]));
         parts.join("\n")
     }
+}
+
+/// The lines of a CSV file down to the first with several cells, if that is near the top.
+fn head_of(table: &str) -> String {
+    let is_filled = |cell: &&str| !cell.trim().is_empty();
+    let has_cells = |line: &&str| line.split([',', ';', '\t']).filter(is_filled).count() > 1;
+    let top: Vec<&str> = table.lines().take(5).collect();
+    let head = top.iter().position(has_cells);
+    head.map_or(String::new(), |at| top[..=at].join("\n"))
 }

@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::version::{self, Block, CONTEXT, Hash, Shape};
+use crate::version::{self, Block, CONTEXT, Hash, Shape, Version};
 use okf_bundle::Lines;
 
+/// The byte-order mark.
 const MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The content of a source.
@@ -55,13 +56,17 @@ impl Source {
             }
         });
         let form = masked.as_ref().unwrap_or(&self.raw);
-        let bytes = lines.map_or(Some(&form.bytes[..]), |(from, to)| {
-            form.slice(from.checked_sub(1)?..to)
-        })?;
-        Some(
-            String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes))
-                .replace("\r\n", "\n"),
-        )
+        let bytes = match lines {
+            Some((from, to)) => form.slice(from.checked_sub(1)?..to)?,
+            None => &form.bytes,
+        };
+        let text = String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes));
+        Some(text.replace("\r\n", "\n"))
+    }
+
+    /// All of its [`text`](Source::text).
+    pub(crate) fn whole_text(&self) -> String {
+        self.text(None).unwrap_or_default()
     }
 
     /// The whole text as it is, secrets included, for comparing and never for showing.
@@ -76,15 +81,13 @@ impl Source {
 
     /// Where the lines of a token stand unchanged: with the most of their context, and then nearest to line `hint`.
     pub fn find(&self, token: &str, hint: usize) -> Option<Lines> {
-        let version::Version::Lines(hash, shape) = version::Version::parse(token)? else {
+        let Version::Lines(hash, shape) = Version::parse(token)? else {
             return None;
         };
-        let block = version::Block::decode(hash, shape)?;
+        let block = Block::decode(hash, shape)?;
         let best = block.copies(self).into_iter().min_by_key(|copy| {
-            (
-                std::cmp::Reverse(copy.context),
-                (copy.start + 1).abs_diff(hint),
-            )
+            let distance = (copy.start + 1).abs_diff(hint);
+            (std::cmp::Reverse(copy.context), distance)
         })?;
         Some((best.start + 1, best.start + block.len()))
     }
@@ -113,10 +116,8 @@ impl Source {
 
 impl Form {
     fn new(bytes: Vec<u8>) -> Form {
-        let mut starts: Vec<usize> = [0]
-            .into_iter()
-            .chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1))
-            .collect();
+        let mut starts = vec![0];
+        starts.extend(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1));
         starts.extend((starts.last() != Some(&bytes.len())).then_some(bytes.len()));
         Form {
             bytes,
@@ -152,17 +153,12 @@ impl Form {
     }
 
     fn with_other_ending(&self, bytes: &[u8]) -> Hash {
-        let newline: &[u8] = if self
-            .slice(0..1)
-            .is_some_and(|first| first.ends_with(b"\r\n"))
-        {
-            b"\r\n"
-        } else {
-            b"\n"
-        };
-        bytes
-            .strip_suffix(newline)
-            .map_or_else(|| version::hash(&[bytes, newline].concat()), version::hash)
+        let is_windows = self.slice(0..1).is_some_and(|line| line.ends_with(b"\r\n"));
+        let newline: &[u8] = if is_windows { b"\r\n" } else { b"\n" };
+        match bytes.strip_suffix(newline) {
+            Some(unended) => version::hash(unended),
+            None => version::hash(&[bytes, newline].concat()),
+        }
     }
 
     /// Where the runs of `length` lines with this hash start.
@@ -170,22 +166,22 @@ impl Form {
         let Some(index) = length.checked_sub(1).and_then(|at| self.runs.get(at)) else {
             return &[];
         };
-        let index = index.get_or_init(|| {
-            let mut index = FxHashMap::<Hash, Vec<usize>>::default();
-            for (start, bytes) in
-                (0..).map_while(|start| Some((start, self.slice(start..start + length)?)))
-            {
-                index.entry(version::hash(bytes)).or_default().push(start);
-                if !bytes.ends_with(b"\n") {
-                    index
-                        .entry(self.with_other_ending(bytes))
-                        .or_default()
-                        .push(start);
-                }
-            }
-            index
-        });
+        let index = index.get_or_init(|| self.index(length));
         index.get(hash).map_or(&[], Vec::as_slice)
+    }
+
+    /// For the hash of each run of `length` lines, where such runs start.
+    fn index(&self, length: usize) -> FxHashMap<Hash, Vec<usize>> {
+        let mut index = FxHashMap::<Hash, Vec<usize>>::default();
+        let runs = (0..).map_while(|start| self.slice(start..start + length));
+        for (start, bytes) in runs.enumerate() {
+            index.entry(version::hash(bytes)).or_default().push(start);
+            if !bytes.ends_with(b"\n") {
+                let ended = self.with_other_ending(bytes);
+                index.entry(ended).or_default().push(start);
+            }
+        }
+        index
     }
 }
 
@@ -195,10 +191,8 @@ fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
         return Some(version::file_token(file.whole_hash()));
     };
     let start = from.checked_sub(1).filter(|start| *start < end)?;
-    let (before, after) = (
-        start.min(CONTEXT),
-        file.len().checked_sub(end)?.min(CONTEXT),
-    );
+    let before = start.min(CONTEXT);
+    let after = file.len().checked_sub(end)?.min(CONTEXT);
     let shape = Shape {
         selected_line_count: end - start,
         first_selected_line_hash: file.hash(start..from)?,
@@ -208,9 +202,6 @@ fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
         following_context_line_count: after,
         following_context_hash: file.hash(end..end + after)?,
     };
-    Block {
-        hash: file.hash(start..end)?,
-        shape,
-    }
-    .token()
+    let hash = file.hash(start..end)?;
+    Block { hash, shape }.token()
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::provenance::{Provenance, Sources};
 use crate::review::Reviews;
-use crate::{Checker, audit};
+use crate::{Checker, audit, marks};
 
 /// A reason not to take a page at its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,8 +143,8 @@ impl Assessor {
         let reviews = Reviews::of(at, page, Some(self.checker()));
         let flags = contradiction::open_flags(page);
         let has_sidecar = !files::is_missing(&at.root.path(&sidecar::file_of(&at.file)));
-        let has_citations = || page.text.contains('^') || page.text.contains("itations");
-        let has_sources = has_sidecar || page.sources().next().is_some() || has_citations();
+        let has_sources =
+            has_sidecar || page.sources().next().is_some() || marks::may_stand_in(page);
         let changes = if has_sources {
             self.changes(&bundle(), &at.file, page)
         } else {
@@ -154,6 +154,7 @@ impl Assessor {
         let ledger = Ledger::load(&Bundle::unlisted(&at.root), &at.file).map_err(trouble);
         let overtaken = ledger.iter().flat_map(|ledger| ledger.overtaken(page));
         let overtaken: Vec<String> = overtaken.map(|(statement, _)| statement).collect();
+        let is_superseded = page.has_stepped_down() || successor.is_some();
         let tests = [
             (Doubt::Expired, page.is_stale(self.now)),
             (Doubt::ReviewOutdated, reviews.outdated().is_some()),
@@ -162,19 +163,12 @@ impl Assessor {
             (Doubt::Overtaken, !overtaken.is_empty()),
             (Doubt::Unsupported, !audit::unsupported(at, page).is_empty()),
             (Doubt::Disputed, !flags.is_empty()),
-            (
-                Doubt::Superseded,
-                page.has_stepped_down() || successor.is_some(),
-            ),
+            (Doubt::Superseded, is_superseded),
             (Doubt::Unreadable, page.error.is_some() || ledger.is_err()),
         ];
-        let doubts = tests
-            .into_iter()
-            .filter(|(_, holds)| *holds)
-            .map(|(doubt, _)| doubt)
-            .collect();
+        let holding = tests.into_iter().filter(|(_, holds)| *holds);
         Standing {
-            doubts,
+            doubts: holding.map(|(doubt, _)| doubt).collect(),
             successor: successor.map(|file| paths::id(&file).to_owned()),
             reviews,
             changes,
@@ -185,10 +179,9 @@ impl Assessor {
 
     /// What has changed in the sources of a page, and in those of the pages that it cites.
     fn changes(&self, bundle: &Bundle, file: &str, page: &Page) -> Vec<(usize, String)> {
-        let Sources {
-            mut changes, cited, ..
-        } = self.provenance.check(bundle, file, page);
-        for (source, line) in cited {
+        let sources = self.provenance.check(bundle, file, page);
+        let mut changes = sources.changes;
+        for (source, line) in sources.cited {
             if self.is_overtaken(bundle, &source, file) {
                 changes.push((line, format!("its source {source} is itself stale")));
             }
@@ -201,31 +194,28 @@ impl Assessor {
         let mut seen = FxHashSet::from_iter([citing.to_owned(), start.to_owned()]);
         let mut waiting = vec![start.to_owned()];
         while let Some(file) = waiting.pop() {
-            let legacy = self.legacies.get(bundle.root.path(&file), || {
-                let page = bundle.read(&file);
-                let sources = if page.is_deprecated() {
-                    Sources::default()
-                } else {
-                    self.provenance.check(bundle, &file, &page)
-                };
-                let cited = sources.cited.into_iter().map(|(file, _)| file).collect();
-                Legacy {
-                    is_overtaken: page.is_stale(self.now) || !sources.changes.is_empty(),
-                    cited,
-                }
-            });
+            let work_out = || self.legacy(bundle, &file);
+            let legacy = self.legacies.get(bundle.root.path(&file), work_out);
             if legacy.is_overtaken {
                 return true;
             }
-            waiting.extend(
-                legacy
-                    .cited
-                    .iter()
-                    .filter(|file| seen.insert((*file).clone()))
-                    .cloned(),
-            );
+            let cited = legacy.cited.iter().cloned();
+            waiting.extend(cited.filter(|file| seen.insert(file.clone())));
         }
         false
+    }
+
+    fn legacy(&self, bundle: &Bundle, file: &str) -> Legacy {
+        let page = bundle.read(file);
+        let sources = if page.is_deprecated() {
+            Sources::default()
+        } else {
+            self.provenance.check(bundle, file, &page)
+        };
+        Legacy {
+            is_overtaken: page.is_stale(self.now) || !sources.changes.is_empty(),
+            cited: sources.cited.into_iter().map(|(file, _)| file).collect(),
+        }
     }
 
     /// Spares the search for `supersedes` in every page, for a caller that has just read them all.
@@ -252,30 +242,16 @@ impl Assessor {
     ) -> Option<String> {
         let replaced = self.replaced.get(at.root.dir.clone(), || {
             let bundle: &Bundle = &bundle();
-            let has_key = |file: &&str| {
-                let has = bundle
-                    .store
-                    .read(file)
-                    .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"supersedes").is_some());
-                has.then(|| (*file).to_owned())
-            };
-            let superseding: Vec<String> = parallel::map_apart(&bundle.concepts(), has_key)
-                .into_iter()
-                .flatten()
-                .collect();
-            replaced_by(bundle, &superseding)
+            replaced_by(bundle, &may_supersede(bundle))
         });
         let next = |file: &str, page: &Page| {
-            let named = page
-                .front
-                .get("superseded_by")
-                .and_then(|_| bundle().named_under(file, page, "superseded_by").pop());
+            let key = page.front.get("superseded_by");
+            let named = key.and_then(|_| bundle().named_under(file, page, "superseded_by").pop());
             named.or_else(|| replaced.get(file).cloned())
         };
         let mut chain = vec![next(&at.file, page)?];
-        while let Some(file) = chain
-            .last()
-            .and_then(|last| next(last, &bundle().read(last)))
+        while let Some(last) = chain.last()
+            && let Some(file) = next(last, &bundle().read(last))
         {
             if file == at.file || chain.contains(&file) {
                 break;
@@ -284,6 +260,16 @@ impl Assessor {
         }
         chain.pop()
     }
+}
+
+/// The pages that have the word `supersedes` anywhere, which is quicker to tell than what their frontmatter says.
+fn may_supersede(bundle: &Bundle) -> Vec<String> {
+    let with_word = |file: &&str| {
+        let bytes = bundle.store.read(file).ok()?;
+        memchr::memmem::find(&bytes, b"supersedes").map(|_| (*file).to_owned())
+    };
+    let found = parallel::map_apart(&bundle.concepts(), with_word);
+    found.into_iter().flatten().collect()
 }
 
 /// The pages that these say they supersede, each with the one that says so.

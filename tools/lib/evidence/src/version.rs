@@ -49,13 +49,11 @@ pub struct Block {
 impl Version<'_> {
     pub fn parse(token: &str) -> Option<Version<'_>> {
         let decode = |digits: &str| <Hash as hex::FromHex>::from_hex(digits).ok();
-        match token.strip_prefix(FILE) {
-            Some(digits) => decode(digits).map(Version::File),
-            None => token
-                .strip_prefix(LINES)?
-                .split_once(':')
-                .and_then(|(digits, shape)| Some(Version::Lines(decode(digits)?, shape))),
+        if let Some(digits) = token.strip_prefix(FILE) {
+            return decode(digits).map(Version::File);
         }
+        let (digits, shape) = token.strip_prefix(LINES)?.split_once(':')?;
+        Some(Version::Lines(decode(digits)?, shape))
     }
 }
 
@@ -63,10 +61,8 @@ impl Block {
     pub fn decode(hash: Hash, shape: &str) -> Option<Block> {
         let shape: Shape = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(shape).ok()?).ok()?;
         let is_sane = (1..1 << 30).contains(&shape.selected_line_count)
-            && shape
-                .preceding_context_line_count
-                .max(shape.following_context_line_count)
-                <= CONTEXT;
+            && shape.preceding_context_line_count <= CONTEXT
+            && shape.following_context_line_count <= CONTEXT;
         is_sane.then_some(Block { hash, shape })
     }
 

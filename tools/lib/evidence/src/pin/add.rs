@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Author, Claim, Lines, Page, PageRef, Placement, Resource, Roots, resource};
 use okf_edit::{Change, Plan, cite};
 use okf_stream::Refusal;
-use okf_text::markdown::{BlockKind, escape};
+use okf_text::markdown::{BlockKind, Marker, escape};
 use okf_text::paths;
 
 use crate::quote::Quotable;
@@ -22,24 +22,18 @@ pub struct Wanted {
 impl Wanted {
     /// Reads `FILE` or `FILE#L3-L9`, where the file is a path from the current directory.
     pub fn parse(roots: &Roots, at: &PageRef, word: &str) -> Result<Wanted> {
-        let ranged = word
-            .rsplit_once("#L")
-            .filter(|_| !roots.absolute(word).exists());
-        let (path, lines) = match ranged {
+        let ranged = word.rsplit_once("#L");
+        let (path, lines) = match ranged.filter(|_| !roots.absolute(word).exists()) {
             _ if word.starts_with("repo://") => {
                 let resource = Resource::parse(word);
-                (
-                    resource.path(&at.root).with_context(|| word.to_owned())?,
-                    resource.lines,
-                )
+                let path = resource.path(&at.root).with_context(|| word.to_owned())?;
+                (path, resource.lines)
             }
-            Some((file, lines)) => (
-                roots.absolute(file),
-                Some(
-                    resource::parse_lines(lines)
-                        .with_context(|| format!("{word}: expected lines such as #L3-L9"))?,
-                ),
-            ),
+            Some((file, lines)) => {
+                let expected = || format!("{word}: expected lines such as #L3-L9");
+                let lines = resource::parse_lines(lines).with_context(expected)?;
+                (roots.absolute(file), Some(lines))
+            }
             None => (roots.absolute(word), None),
         };
         Ok(Wanted { path, lines })
@@ -48,18 +42,12 @@ impl Wanted {
     /// Narrows it to the lines in which a quotation stands.
     fn quoting(self, checker: &Checker, at: &PageRef, quote: &str) -> Result<Wanted> {
         let shown = at.root.show_path(&self.path);
-        let mut places = Quotable::new(
-            &checker
-                .source(&at.root, &self.path)
-                .with_context(|| shown.clone())?
-                .text(None)
-                .unwrap_or_default(),
-        )
-        .find(quote);
-        places.retain(|place| {
-            self.lines
-                .is_none_or(|(from, to)| from <= place.0 && place.1 <= to)
-        });
+        let source = checker.source(&at.root, &self.path);
+        let text = source.with_context(|| shown.clone())?.whole_text();
+        let mut places = Quotable::new(&text).find(quote);
+        if let Some((from, to)) = self.lines {
+            places.retain(|place| from <= place.0 && place.1 <= to);
+        }
         places.dedup();
         match places.as_slice() {
             [] => bail!(Refusal(format!("{shown}: the quotation is not there"))),
@@ -67,10 +55,8 @@ impl Wanted {
                 lines: Some(*only),
                 ..self
             }),
-            [first, second, ..] => bail!(
-                "{shown}: the quotation stands at line {} and at line {}; quote more, or add #L",
-                first.0,
-                second.0
+            [(first, _), (second, _), ..] => bail!(
+                "{shown}: the quotation stands at line {first} and at line {second}; quote more, or add #L"
             ),
         }
     }
@@ -84,14 +70,13 @@ pub fn add(
     quote: Option<&str>,
 ) -> Result<Option<Change>> {
     ensure!(!statement.trim().is_empty(), "the statement is empty");
-    let (checker, mut plan) = (Checker::default(), Plan::new(&at.root));
-    let (mut page, mut claims) = (plan.page(&at.file)?.text, plan.claims(&at.file)?);
+    let checker = Checker::default();
+    let mut plan = Plan::new(&at.root);
+    let mut page = plan.page(&at.file)?.text;
+    let mut claims = plan.claims(&at.file)?;
     if claims.find(statement).is_none() {
-        claims.all.push(new_claim(
-            &Page::parse(page.clone()),
-            &at.file,
-            statement.trim(),
-        ));
+        let claim = new_claim(&Page::parse(page.clone()), &at.file, statement.trim());
+        claims.all.push(claim);
     }
     let claim = claims.find(statement).context("the claim is gone")?;
     for mut wanted in wanted {
@@ -132,16 +117,10 @@ fn with_mark(page: &str, statement: &str, resource: &Resource) -> Result<String>
         return Ok(page.text.clone());
     };
     let mut text = page.text.clone();
-    if !sentence
-        .markers
-        .iter()
-        .any(|it| page.text[it.label.clone()] == label)
-    {
+    let has_label = |marker: &Marker| page.text[marker.label.clone()] == label;
+    if !sentence.markers.iter().any(has_label) {
         text.insert_str(sentence.end_of_words(&page.text), &format!("[^{label}]"));
     }
-    Ok(cite::ensure_footnote(
-        text,
-        &label,
-        &escape::inline(paths::name(&resource.name())),
-    ))
+    let name = escape::inline(paths::name(&resource.name()));
+    Ok(cite::ensure_footnote(text, &label, &name))
 }

@@ -49,6 +49,21 @@ impl Request {
         })
     }
 
+    /// What is left of a request if the user has `named` some claims.
+    fn narrowed(self, named: &[String]) -> Vec<Request> {
+        let for_one = |claim: &String| Request {
+            claim: Some(claim.clone()),
+            order: self.order,
+            shown: Vec::new(),
+        };
+        match &self.claim {
+            _ if named.is_empty() => vec![self],
+            Some(claim) if named.contains(claim) => vec![self],
+            Some(_) => Vec::new(),
+            None => named.iter().map(for_one).collect(),
+        }
+    }
+
     pub(super) fn concerns(&self, claim: &Claim) -> bool {
         self.claim.as_ref().is_none_or(|it| {
             *it == claim.id
@@ -65,34 +80,19 @@ pub fn requests(
     claim: Option<String>,
     order: Order,
 ) -> Result<Vec<Requests>> {
-    let (ids, operands): (Vec<_>, Vec<_>) = operands
-        .iter()
-        .cloned()
-        .partition(|it| it.to_string_lossy().starts_with("claim_") && !it.exists());
-    let named: Vec<Option<String>> = ids
-        .iter()
-        .map(|id| id.to_string_lossy().into_owned())
-        .chain(claim)
-        .map(Some)
-        .collect();
+    let is_id = |word: &PathBuf| word.to_string_lossy().starts_with("claim_") && !word.exists();
+    let (ids, operands): (Vec<_>, Vec<_>) = operands.iter().cloned().partition(is_id);
+    let ids = ids.iter().map(|id| id.to_string_lossy().into_owned());
+    let named: Vec<String> = ids.chain(claim).collect();
     let mut by_page = BTreeMap::<String, Requests>::new();
-    for input in input::paths_or_stdin(&operands, "name a page, or pipe claims in from okf-claims")?
-    {
+    let usage = "name a page, or pipe claims in from okf-claims";
+    for input in input::paths_or_stdin(&operands, usage)? {
         let mut gather = || -> Result<()> {
             let record = input.record.clone().unwrap_or_default();
             for at in pages_meant(roots, &input)? {
                 let request = Request::of_record(&record, order)?;
                 let (_, requests) = by_page.entry(at.path()).or_insert((at, Vec::new()));
-                if named.is_empty() || named.contains(&request.claim) {
-                    requests.push(request);
-                } else if request.claim.is_none() {
-                    let narrowed = |claim| Request {
-                        claim,
-                        order,
-                        shown: Vec::new(),
-                    };
-                    requests.extend(named.iter().cloned().map(narrowed));
-                }
+                requests.extend(request.narrowed(&named));
             }
             Ok(())
         };
@@ -116,9 +116,7 @@ fn pages_meant(roots: &mut Roots, input: &input::Named) -> Result<Vec<PageRef>> 
         return Ok(vec![at]);
     }
     ensure!(input.is_from_stdin, "no such page");
-    note(format!(
-        "{}: skipped, not a page of the wiki",
-        input.path.display()
-    ));
+    let path = input.path.display();
+    note(format!("{path}: skipped, not a page of the wiki"));
     Ok(Vec::new())
 }

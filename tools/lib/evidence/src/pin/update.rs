@@ -7,11 +7,12 @@ use okf_bundle::{Author, Bundle, Citation, Claims, Page, PageRef, Resource, Stat
 use okf_edit::front::{self, Step};
 use okf_edit::{Change, Plan, Stamp, cite, prose};
 use okf_stream::note;
+use okf_text::markdown::Marker;
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
 use super::request::{Order, Request, Requests};
-use crate::marks::{Mark, Spelling};
+use crate::marks::Spelling;
 use crate::{Checked, Checker, Piece, State};
 
 struct Update<'a> {
@@ -36,17 +37,12 @@ pub fn update(
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
     let mut plan = Plan::new(&at.root);
-    let (page, claims) = (
-        plan.read(&at.file)?.map(Page::parse),
-        plan.claims(&at.file)?,
-    );
+    let page = plan.read(&at.file)?.map(Page::parse);
+    let claims = plan.claims(&at.file)?;
     let checked = crate::check(checker, bundle, &claims, page.as_ref());
     let is_unknown = |request: &&Request| !checked.iter().any(|it| request.concerns(it));
-    if let Some(name) = requests
-        .iter()
-        .filter(is_unknown)
-        .find_map(|it| it.claim.as_ref())
-    {
+    let mut unknown = requests.iter().filter(is_unknown);
+    if let Some(name) = unknown.find_map(|request| request.claim.as_ref()) {
         anyhow::bail!("{}: no claim `{name}`", at.path());
     }
     let empty = Page::plain(String::new());
@@ -61,9 +57,9 @@ pub fn update(
         labels: Vec::new(),
         renamed: Vec::new(),
     };
-    checked
-        .iter()
-        .for_each(|claim| update.answer(claim, &checked, requests));
+    for claim in &checked {
+        update.answer(claim, &checked, requests);
+    }
     if page.is_some() {
         plan.write(&at.file, update.text(stamp).with_context(|| at.path())?)?;
         plan.save_claims(&update.claims)?;
@@ -76,15 +72,13 @@ pub fn update(
 /// Whether a claim cites, with no hash, the changed lines of one that has lost its sentence. It is then most likely
 /// that sentence in other words, and as stale.
 fn rewords_stale(claim: &Checked, all: &[Checked]) -> bool {
-    let detached = || {
-        all.iter()
-            .filter(|it| it.problem.is_some())
-            .flat_map(|it| &it.pieces)
+    let was_stale = |new: &Piece| {
+        let detached = all.iter().filter(|other| other.problem.is_some());
+        let mut pieces = detached.flat_map(|other| &other.pieces);
+        pieces.any(|old| old.found.state == State::Stale && old.resource == new.resource)
     };
-    let mut unpinned = claim.pieces.iter().filter(|it| it.pinned.is_none());
-    unpinned.any(|new| {
-        detached().any(|old| old.found.state == State::Stale && old.resource == new.resource)
-    })
+    let mut unpinned = claim.pieces.iter().filter(|piece| piece.pinned.is_none());
+    unpinned.any(was_stale)
 }
 
 impl<'a> Update<'a> {
@@ -93,10 +87,8 @@ impl<'a> Update<'a> {
         let Some(request) = requests.iter().rfind(|it| it.concerns(claim)) else {
             return;
         };
-        let texts = claim
-            .pieces
-            .iter()
-            .filter_map(|it| it.text(self.checker, &self.at.root));
+        let text_of = |piece: &Piece| piece.text(self.checker, &self.at.root);
+        let texts = claim.pieces.iter().filter_map(text_of);
         let leave = |why: &str| note(format!("{}: {why}: {}", self.at.path(), claim.statement));
         match request.order {
             _ if !request.shown.is_empty() && !texts.eq(request.shown.iter().cloned()) => {
@@ -106,16 +98,10 @@ impl<'a> Update<'a> {
                 leave("not pinned without --confirm, since its lines have changed")
             }
             Order::Retract => {
-                let start = |it: &Checked| it.sentence.as_ref().map(|sentence| sentence.span.start);
-                let goes = |it: &Checked| {
-                    requests
-                        .iter()
-                        .any(|own| own.order == Order::Retract && own.concerns(it))
-                };
-                self.retract(
-                    claim,
-                    all.iter().any(|it| start(it) == start(claim) && !goes(it)),
-                );
+                let retractions = || requests.iter().filter(|own| own.order == Order::Retract);
+                let stays = |other: &Checked| !retractions().any(|own| own.concerns(other));
+                let mut sharing = all.iter().filter(|other| other.start() == claim.start());
+                self.retract(claim, sharing.any(stays));
             }
             order => self.repin(claim, order),
         }
@@ -145,47 +131,33 @@ impl<'a> Update<'a> {
                 (State::Stale, Some(reason)) => format!("{reason}, so import it first"),
                 _ => "pin the claim anew, or retract it".to_owned(),
             };
-            note(format!(
-                "{}: cannot confirm {}; {mend}",
-                self.at.path(),
-                piece.resource
-            ));
+            let (page, cited) = (self.at.path(), &piece.resource);
+            note(format!("{page}: cannot confirm {cited}; {mend}"));
         }
-        let pin = |path| {
-            self.checker
-                .pin(&self.at.root, path, found.lines)
-                .map_err(note)
-                .ok()
-        };
-        let Some(new) = found.path.as_deref().filter(|_| is_wanted).and_then(pin) else {
+        let path = found.path.as_deref().filter(|_| is_wanted);
+        let pinned = path.map(|path| self.checker.pin(&self.at.root, path, found.lines));
+        let Some(new) = pinned.and_then(|pinned| pinned.map_err(note).ok()) else {
             return piece.pinned.clone();
         };
-        self.edits.extend(
-            piece
-                .mark
-                .as_ref()
-                .and_then(|mark| self.corrected_lines(mark, piece)),
-        );
-        if new.resource.file != piece.resource.file {
-            self.edits.extend(
-                piece
-                    .mark
-                    .as_ref()
-                    .and_then(|mark| self.corrected_name(mark, piece)),
-            );
-            self.renamed
-                .push((piece.resource.clone(), new.resource.clone()));
+        self.follow(piece, &new.resource);
+        Some(match &piece.pinned {
+            Some(old) => old.repinned(new),
+            None => new,
+        })
+    }
+
+    /// Makes the page cite a piece of evidence where it is `now`.
+    fn follow(&mut self, piece: &Piece, now: &Resource) {
+        self.edits.extend(self.corrected_lines(piece));
+        if now.file != piece.resource.file {
+            self.edits.extend(self.corrected_name(piece));
+            self.renamed.push((piece.resource.clone(), now.clone()));
         }
-        Some(
-            piece
-                .pinned
-                .as_ref()
-                .map_or(new.clone(), |old| old.repinned(new)),
-        )
     }
 
     /// The edit that gives a mark the lines which its evidence has now, spelled as it spelled the old ones.
-    fn corrected_lines(&self, mark: &Mark, piece: &Piece) -> Option<(Range<usize>, String)> {
+    fn corrected_lines(&self, piece: &Piece) -> Option<(Range<usize>, String)> {
+        let mark = piece.mark.as_ref()?;
         let (from, to) = piece.found.lines.filter(|now| mark.lines != Some(*now))?;
         let span = mark.lines_span.clone()?;
         let written = &self.page.text[span.clone()];
@@ -198,17 +170,16 @@ impl<'a> Update<'a> {
     }
 
     /// The edit that gives a mark the name of the file in which its evidence is now.
-    fn corrected_name(&self, mark: &Mark, piece: &Piece) -> Option<(Range<usize>, String)> {
-        let (root, (span, spelling)) = (&self.at.root, mark.name_span.clone()?);
+    fn corrected_name(&self, piece: &Piece) -> Option<(Range<usize>, String)> {
+        let root = &self.at.root;
+        let (span, spelling) = piece.mark.as_ref()?.name_span.clone()?;
         let file = paths::between(&root.dir, piece.found.path.as_ref()?);
         let name = match spelling {
             Spelling::Source => {
                 let mut folders = self.bundle.source_folders().iter().cloned();
                 let folder = folders.find(|folder| paths::is_within(&file, folder));
-                root.way(
-                    &folder.unwrap_or_else(|| self.bundle.project_folder()),
-                    &file,
-                )
+                let folder = folder.unwrap_or_else(|| self.bundle.project_folder());
+                root.way(&folder, &file)
             }
             Spelling::Link => paths::encode(&root.way(paths::folder(&self.at.file), &file)),
             Spelling::WikiLink => paths::name(paths::id(&file)).to_owned(),
@@ -225,32 +196,22 @@ impl<'a> Update<'a> {
         let Some(sentence) = checked.sentence.as_ref().filter(|_| !is_sentence_shared) else {
             return;
         };
-        let marks = || sentence.markers.iter();
-        self.labels
-            .extend(marks().map(|it| self.page.text[it.label.clone()].to_owned()));
-        match checked
-            .own_sentence()
-            .filter(|_| checked.author == Author::Import)
-        {
-            Some(sentence) => self.removed.push(sentence),
-            None => self
-                .edits
-                .extend(marks().map(|it| (it.span.clone(), String::new()))),
+        let label = |marker: &Marker| self.page.text[marker.label.clone()].to_owned();
+        self.labels.extend(sentence.markers.iter().map(label));
+        if checked.author == Author::Import && checked.own_sentence().is_some() {
+            self.removed.push(sentence);
+        } else {
+            let removal = |marker: &Marker| (marker.span.clone(), String::new());
+            self.edits.extend(sentence.markers.iter().map(removal));
         }
     }
 
     /// The page with all the edits.
     fn text(&self, stamp: &Stamp) -> Result<String> {
-        let edits = [
-            self.edits.clone(),
-            prose::removals(self.page, &self.removed),
-        ]
-        .concat();
-        let mut text = cite::drop_unused(
-            text::splice(&self.page.text, edits),
-            &self.labels,
-            &self.claims.all,
-        )?;
+        let mut edits = self.edits.clone();
+        edits.extend(prose::removals(self.page, &self.removed));
+        let edited = text::splice(&self.page.text, edits);
+        let mut text = cite::drop_unused(edited, &self.labels, &self.claims.all)?;
         for (old, new) in &self.renamed {
             text = self.with_source_renamed(text, old, new)?;
         }
@@ -265,9 +226,8 @@ impl<'a> Update<'a> {
     fn with_source_renamed(&self, text: String, old: &Resource, new: &Resource) -> Result<String> {
         let old_path = old.path(&self.at.root)?;
         let names_old = |entry: &Node| {
-            let target = entry
-                .text_of("resource")
-                .and_then(|it| self.bundle.field(&self.at.file, it));
+            let resource = entry.text_of("resource");
+            let target = resource.and_then(|resource| self.bundle.field(&self.at.file, resource));
             target.is_some_and(|it| self.at.root.path(&it.file) == old_path)
         };
         let page = Page::parse(text);

@@ -46,6 +46,16 @@ pub enum Fault {
     Negation,
 }
 
+impl Fault {
+    /// Whether code can be sure of it. Any other is only a doubt.
+    fn is_certain(&self) -> bool {
+        matches!(
+            self,
+            Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal
+        )
+    }
+}
+
 impl std::fmt::Display for Fault {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
@@ -93,17 +103,17 @@ impl Support {
 
     /// The support of a statement that is worked out from its lines, and so need not stand in them.
     pub fn as_derived(self) -> Support {
-        self.fault()
-            .cloned()
-            .map_or(Support::Passes, Support::Doubtful)
+        match self {
+            Support::Unsupported(fault) => Support::Doubtful(fault),
+            other => other,
+        }
     }
 
     /// An error if the statement is certainly not borne out.
     pub fn accepted(self) -> Result<(), Fault> {
-        if let Support::Unsupported(fault) = self {
-            Err(fault)
-        } else {
-            Ok(())
+        match self {
+            Support::Unsupported(fault) => Err(fault),
+            _ => Ok(()),
         }
     }
 }
@@ -120,13 +130,10 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
         name_faults(statement, &all),
     ]
     .concat();
-    let is_certain = |fault: &&Fault| {
-        matches!(
-            fault,
-            Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal
-        )
-    };
-    match (faults.iter().find(is_certain), faults.first()) {
+    match (
+        faults.iter().find(|fault| fault.is_certain()),
+        faults.first(),
+    ) {
         (Some(fault), _) => Support::Unsupported(fault.clone()),
         (None, Some(fault)) if !grounds.is_code => Support::Doubtful(fault.clone()),
         (None, _) => Support::Passes,
@@ -135,22 +142,17 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
 
 /// The lines of a text, from 1, that do hold what a statement's own lines lack.
 pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
+    const MOST: usize = 5;
     match fault {
         Fault::Figure(written) => {
-            let holds = |line: &&str| figure_faults(written, &without_markup(line)).is_empty();
-            (1..)
-                .zip(text.lines())
-                .filter(|(_, line)| holds(line))
-                .map(|(number, _)| number)
-                .take(5)
-                .collect()
+            let holds = |line: &str| figure_faults(written, &without_markup(line)).is_empty();
+            let holding = (1..).zip(text.lines()).filter(|(_, line)| holds(line));
+            holding.map(|(number, _)| number).take(MOST).collect()
         }
-        Fault::Quotation(words) => Quotable::new(text)
-            .find_shortened(words)
-            .into_iter()
-            .map(|(from, _)| from)
-            .take(5)
-            .collect(),
+        Fault::Quotation(words) => {
+            let places = Quotable::new(text).find_shortened(words);
+            places.iter().map(|(from, _)| *from).take(MOST).collect()
+        }
         _ => Vec::new(),
     }
 }

@@ -5,6 +5,7 @@ use okf_text::{analyse, text};
 
 use super::Fault;
 
+/// After one of these, a figure may be one of the evidence rounded.
 const HEDGES: [&str; 9] = [
     "about",
     "around",
@@ -24,11 +25,8 @@ pub(super) fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
     }
     let mut known = figures::read(evidence);
     // In a row of a CSV file, `7,120` is two cells.
-    let cells: Vec<Figure> = known
-        .iter()
-        .flat_map(|it| &it.parts)
-        .flat_map(|part| figures::read(&part.to_string()))
-        .collect();
+    let parts = known.iter().flat_map(|figure| &figure.parts);
+    let cells = Vec::from_iter(parts.flat_map(|part| figures::read(&part.to_string())));
     known.extend(cells);
     let lacking = stated
         .iter()
@@ -48,9 +46,8 @@ fn is_among(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) 
     let written = statement[figure.span.clone()].trim();
     let has = |digits: &str| digits.parse().is_ok_and(|number| has_number(known, number));
     let is_several = written.contains(' ') && !figure.parts.is_empty();
-    known
-        .iter()
-        .any(|it| figure.equals(it) || figure.scales(it, evidence))
+    let is_same = |other: &Figure| figure.equals(other) || figure.scales(other, evidence);
+    known.iter().any(is_same)
         || figure.dates().any(|date| has_date(date, known, evidence))
         || (figure.unit.is_none() && has(written))
         || written.strip_suffix(":00").is_some_and(has)
@@ -60,12 +57,8 @@ fn is_among(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) 
 /// Whether a figure that the evidence lacks may be a count of what that lists, or one of its figures rounded.
 fn may_follow_from(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
     let noun = |text: &str, figure: &Figure| {
-        analyse::terms(
-            text[figure.span.end..]
-                .split_whitespace()
-                .next()
-                .unwrap_or_default(),
-        )
+        let next_word = text[figure.span.end..].split_whitespace().next();
+        analyse::terms(next_word.unwrap_or_default())
     };
     let counted = noun(statement, figure);
     // "Three kinds" is no count if the lines give another number for the same noun.
@@ -82,54 +75,43 @@ fn may_follow_from(figure: &Figure, statement: &str, known: &[Figure], evidence:
 /// Whether a number stands with no unit, or as the day or year of a date.
 fn has_number(known: &[Figure], number: u32) -> bool {
     let is_in_date = |date: &Date| date.year == Some(number) || date.day == Some(number);
-    known.iter().any(|it| {
-        (it.unit.is_none() && it.numbers().any(|it| *it == number)) || it.dates().any(is_in_date)
-    })
+    has_bare(known, number) || known.iter().flat_map(Figure::dates).any(is_in_date)
+}
+
+/// Whether a number stands with no unit.
+fn has_bare(known: &[Figure], number: u32) -> bool {
+    let mut bare = known.iter().filter(|figure| figure.unit.is_none());
+    bare.any(|figure| figure.numbers().any(|own| *own == number))
 }
 
 /// Each part of a date may stand apart in the lines: the year in a heading, the day at one end of a range.
 fn has_date(date: &Date, known: &[Figure], evidence: &str) -> bool {
-    let is_bare = |number: u32| {
-        known
-            .iter()
-            .any(|it| it.unit.is_none() && it.numbers().any(|it| *it == number))
-    };
     let fits = |other: &Date| {
-        let has_year = date.year.is_none_or(|year| {
-            other
-                .year
-                .map_or_else(|| has_number(known, year), |it| it == year)
-        });
-        other.month == date.month
-            && has_year
-            && date
-                .day
-                .is_none_or(|day| other.day == Some(day) || is_bare(day))
+        let has_year = |year| match other.year {
+            Some(own) => own == year,
+            None => has_number(known, year),
+        };
+        let has_day = |day| other.day == Some(day) || has_bare(known, day);
+        other.month == date.month && date.year.is_none_or(has_year) && date.day.is_none_or(has_day)
     };
-    let months = text::words(evidence)
-        .filter(|(_, word)| text::is_month(word))
-        .flat_map(|(_, month)| figures::read(&format!("{month} 2000")));
-    let bare_months: Vec<Date> = months
-        .flat_map(|it| {
-            it.dates()
-                .map(|date| Date {
-                    year: None,
-                    ..*date
-                })
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    let dates: Vec<&Date> = known.iter().flat_map(Figure::dates).collect();
-    let is_only_named = |month: &&Date| {
-        bare_months
-            .iter()
-            .filter(|it| it.month == month.month)
-            .count()
-            > dates.iter().filter(|it| it.month == month.month).count()
+    let dates: Vec<Date> = known.iter().flat_map(Figure::dates).copied().collect();
+    let months = months_named(evidence);
+    let times = |among: &[Date]| among.iter().filter(|it| it.month == date.month).count();
+    // A month that is named more often than dates account for also stands alone somewhere.
+    let stands_alone = times(&months) > times(&dates);
+    dates.iter().any(fits) || (stands_alone && months.iter().any(fits))
+}
+
+/// Each name of a month in a text, as a date with no year.
+fn months_named(text: &str) -> Vec<Date> {
+    let without_year = |date: &Date| Date {
+        year: None,
+        ..*date
     };
-    dates
-        .iter()
-        .copied()
-        .chain(bare_months.iter().filter(is_only_named))
-        .any(fits)
+    let mut months = Vec::new();
+    for (_, month) in text::words(text).filter(|(_, word)| text::is_month(word)) {
+        let read = figures::read(&format!("{month} 2000"));
+        months.extend(read.iter().flat_map(Figure::dates).map(without_year));
+    }
+    months
 }
