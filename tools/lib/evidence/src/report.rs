@@ -113,12 +113,9 @@ impl<'a> ClaimRecord<'a> {
 
 /// Whether a claim cites one of these files, or a file below one of these folders.
 pub fn cites_any(root: &Root, claim: &Checked, sources: &BTreeSet<PathBuf>) -> bool {
-    claim
-        .pieces
-        .iter()
-        .flat_map(|piece| [piece.found.path.clone(), piece.resource.path(root).ok()])
-        .flatten()
-        .any(|path| path.ancestors().any(|it| sources.contains(it)))
+    let paths_of = |piece: &Piece| [piece.found.path.clone(), piece.resource.path(root).ok()];
+    let mut paths = claim.pieces.iter().flat_map(paths_of).flatten();
+    paths.any(|path| path.ancestors().any(|above| sources.contains(above)))
 }
 
 /// A `finding` for a statement that cites nothing.

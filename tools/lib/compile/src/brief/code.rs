@@ -60,12 +60,9 @@ impl Brief<'_> {
         self.add_map(&files, self.room / 4);
         self.add_users(&places);
         let resources = Vec::from_iter(paths.iter().map(|path| Resource::in_project(path).file));
-        let about = Vec::from_iter(
-            files
-                .iter()
-                .flat_map(|file| [file.path.as_str(), &file.doc]),
-        );
-        let mut related = related::pages(self.wiki, &about.join(" "), &resources)?;
+        let docs = files.iter().flat_map(|it| [it.path.as_str(), &it.doc]);
+        let about = Vec::from_iter(docs).join(" ");
+        let mut related = related::pages(self.wiki, &about, &resources)?;
         related.truncate(20);
         self.add_titles(&related);
         self.add_key_lines(&files, &texts);
@@ -177,9 +174,8 @@ fn add_tests<'a>(repository: &'a Repository, places: &[usize], users: &mut Users
             let usage = users.entry(&test.path).or_default();
             usage.weight += weight;
             let cases = test.symbols.iter().filter(is_case).take(MOST_CASES);
-            usage
-                .names
-                .splice(..0, cases.map(|case| case.split_name().1));
+            let names = cases.map(|case| case.split_name().1);
+            usage.names.splice(..0, names);
         }
     }
 }

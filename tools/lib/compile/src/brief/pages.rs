@@ -275,11 +275,9 @@ impl Brief<'_> {
                 line += &format!(". {}", text::shorten(&entry.description, 120));
                 let page = self.wiki.bundle.read(&entry.file);
                 let sections = page.body().headings.iter().filter(|it| it.level == 2);
-                line.extend(
-                    sections
-                        .take(8)
-                        .map(|section| format!(" #{}", section.text)),
-                );
+                for section in sections.take(8) {
+                    line += &format!(" #{}", section.text);
+                }
             }
             lines.push(text::one_line(&line));
         }

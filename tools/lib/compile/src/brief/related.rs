@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use okf_bundle::PageRef;
 use okf_ingest::catalogue::Entry;
 use okf_text::{analyse, text};
 
@@ -42,10 +43,8 @@ fn search(wiki: &Wiki, query: &str, among: &[&Entry]) -> BTreeMap<String, f32> {
     let scores = okf_rank::search::scores(query, pages.collect(), wiki.now);
     let all = scores.iter().map(|(_, score)| *score);
     let best = all.fold(f32::MIN_POSITIVE, f32::max);
-    let shares = scores
-        .into_iter()
-        .map(|(at, score)| (at.file, score / best));
-    shares.collect()
+    let share = |(at, score): (PageRef, f32)| (at.file, score / best);
+    scores.into_iter().map(share).collect()
 }
 
 /// The likeliest first: those that cite one of `resources`, those that the text names, and those that share its words.

@@ -55,9 +55,8 @@ fn for_pages<T: Send>(wiki: &Wiki, work: impl Fn(&str, &Page) -> Vec<T> + Sync) 
 
 fn current_files(wiki: &Wiki) -> impl Iterator<Item = &str> {
     let entries = wiki.catalogue.entries.iter();
-    entries
-        .filter(|entry| !entry.is_deprecated)
-        .map(|entry| entry.file.as_str())
+    let current = entries.filter(|entry| !entry.is_deprecated);
+    current.map(|entry| entry.file.as_str())
 }
 
 /// What `work` gives for each of these pages, which are read in parallel.
@@ -215,11 +214,10 @@ fn review_of(wiki: &Wiki, assessor: &Assessor, file: &str, page: &Page) -> Optio
     let standing = assessor.standing_in(&wiki.bundle, file, page);
     let has_expired = standing.doubts.contains(&Doubt::Expired);
     let outdated = standing.reviews.outdated();
-    let why = outdated
-        .or(has_expired.then_some("it has expired"))?
-        .to_owned();
+    let why = outdated.or(has_expired.then_some("it has expired"))?;
     let stale_after = page.front.get("stale_after");
     let identity = format!("{file}{}{stale_after:?}", page.fingerprint());
-    let task = Task::new(wiki.root(), Op::Review, &identity, why, page.text.len());
+    let bytes = page.text.len();
+    let task = Task::new(wiki.root(), Op::Review, &identity, why.to_owned(), bytes);
     Some(task.about(wiki.root(), vec![file.to_owned()]))
 }
