@@ -5,36 +5,38 @@ use okf_bundle::{Claim, Page};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
-use crate::{front, region};
+use crate::front::{self, Step};
+use crate::region;
+
+/// Whether a mark of the page has this label.
+pub(crate) fn has_mark(page: &Page, label: &str) -> bool {
+    let mut marks = page.body().markers.iter();
+    marks.any(|mark| page.text[mark.label.clone()] == *label)
+}
+
+/// Whether the page defines a footnote with just this label.
+pub(crate) fn has_footnote(page: &Page, label: &str) -> bool {
+    page.body().footnotes.iter().any(|it| it.label == label)
+}
+
+/// Gives the nth entry of `sources` this id.
+pub(crate) fn set_source_id(page: &str, index: usize, id: &str) -> Result<String> {
+    let path = [Step::Key("sources"), Step::Index(index), Step::Key("id")];
+    front::edit(page, &path, Some(&id.into()))
+}
 
 /// A label like `wanted` that no source and no footnote of these pages has.
 pub fn free_label(wanted: &str, pages: &[&Page]) -> String {
-    let is_taken = |label: &String| {
-        pages.iter().any(|page| {
-            page.sources().any(|source| source.id == Some(label))
-                || page
-                    .body()
-                    .footnotes
-                    .iter()
-                    .any(|footnote| footnote.label.eq_ignore_ascii_case(label))
-                || page
-                    .body()
-                    .markers
-                    .iter()
-                    .any(|marker| page.text[marker.label.clone()] == **label)
-        })
+    let has_label = |page: &Page, label: &str| {
+        let footnotes = || page.body().footnotes.iter();
+        page.sources().any(|source| source.id == Some(label))
+            || footnotes().any(|footnote| footnote.label.eq_ignore_ascii_case(label))
+            || has_mark(page, label)
     };
-    let labels = (1..).map(|number| {
-        if number == 1 {
-            wanted.to_owned()
-        } else {
-            format!("{wanted}-{number}")
-        }
-    });
-    labels
-        .into_iter()
-        .find(|label| !is_taken(label))
-        .unwrap_or_default()
+    let numbered = (2..).map(|number| format!("{wanted}-{number}"));
+    let mut labels = std::iter::once(wanted.to_owned()).chain(numbered);
+    let free = labels.find(|label| !pages.iter().any(|page| has_label(page, label)));
+    free.unwrap_or_default()
 }
 
 /// Makes sure that `sources` has an entry with an id for a resource. Gives the page and that id.
@@ -43,42 +45,23 @@ pub fn ensure_source(page: &str, resource: &str, title: Option<&str>) -> Result<
     let listed = page
         .sources()
         .find(|source| source.resource == Some(resource) && !source.entry.entries().is_empty());
-    if let Some(id) = listed
-        .as_ref()
-        .and_then(|source| source.id)
-        .filter(|id| !id.contains([' ', '[', ']']))
+    if let Some(id) = listed.as_ref().and_then(|source| source.id)
+        && !id.contains([' ', '[', ']'])
     {
         return Ok((page.text.clone(), id.to_owned()));
     }
     let name = paths::decode(paths::name(resource));
-    let id = free_label(
-        &text::slug(name.rsplit_once('.').map_or(&name, |(stem, _)| stem)),
-        &[&page],
-    );
-    let unnamed = page.front.list("sources").iter().position(|it| {
-        listed
-            .as_ref()
-            .is_some_and(|listed| listed.entry == it && listed.id.is_none())
-    });
-    let text = match unnamed {
-        Some(at) => front::edit(
-            &page.text,
-            &[
-                front::Step::Key("sources"),
-                front::Step::Index(at),
-                front::Step::Key("id"),
-            ],
-            Some(&id.as_str().into()),
-        )?,
-        None => front::add(
-            &page.text,
-            "sources",
-            Node::mapping(
-                [("id", id.as_str()), ("resource", resource)]
-                    .into_iter()
-                    .chain(title.map(|title| ("title", title))),
-            ),
-        )?,
+    let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+    let id = free_label(&text::slug(stem), &[&page]);
+    let unnamed = listed.filter(|source| source.id.is_none());
+    let entries = page.front.list("sources");
+    let text = match unnamed.and_then(|source| entries.iter().position(|it| it == source.entry)) {
+        Some(index) => set_source_id(&page.text, index, &id)?,
+        None => {
+            let mut fields = vec![("id", id.as_str()), ("resource", resource)];
+            fields.extend(title.map(|title| ("title", title)));
+            front::add(&page.text, "sources", Node::mapping(fields))?
+        }
     };
     Ok((text, id))
 }
@@ -86,12 +69,7 @@ pub fn ensure_source(page: &str, resource: &str, title: Option<&str>) -> Result<
 /// Defines a footnote at the end of the page, unless it is defined. `markdown` is its text.
 pub fn ensure_footnote(page: String, label: &str, markdown: &str) -> String {
     let page = Page::parse(page);
-    if page
-        .body()
-        .footnotes
-        .iter()
-        .any(|footnote| footnote.label == label)
-    {
+    if has_footnote(&page, label) {
         return page.text;
     }
     with_footnotes(&page, &format!("[^{label}]: {markdown}"))
@@ -108,33 +86,17 @@ pub fn with_footnotes(page: &Page, lines: &str) -> String {
 /// Removes the definitions of these footnotes, where no mark uses them any more.
 pub fn drop_unused_footnotes(page: String, labels: &[String]) -> String {
     let page = Page::parse(page);
-    let is_used = |label: &str| {
-        page.body()
-            .markers
-            .iter()
-            .any(|marker| page.text[marker.label.clone()] == *label)
-    };
-    let unused = page
-        .body()
-        .footnotes
-        .iter()
-        .filter(|it| labels.contains(&it.label) && !is_used(&it.label));
-    // Markdown counts a line that someone added right below a footnote as part of it. Only indented ones are.
-    let own_lines = |span: std::ops::Range<usize>| {
-        let mut below = text::lines_with_offsets(&page.text[..span.end], span.start).skip(1);
-        span.start
-            ..below
-                .find(|(_, line)| !line.starts_with(char::is_whitespace))
-                .map_or(span.end, |(at, _)| at)
-    };
-    let edits: Vec<_> = unused
-        .map(|it| {
-            (
-                own_lines(text::whole_lines(&page.text, it.span.clone())),
-                String::new(),
-            )
-        })
-        .collect();
+    let mut edits = Vec::new();
+    for footnote in &page.body().footnotes {
+        if labels.contains(&footnote.label) && !has_mark(&page, &footnote.label) {
+            let lines = text::whole_lines(&page.text, footnote.span.clone());
+            // Markdown counts a line that someone added right below a footnote as part of it. Only indented ones are.
+            let mut below = text::lines_with_offsets(&page.text[..lines.end], lines.start).skip(1);
+            let added = below.find(|(_, line)| !line.starts_with(char::is_whitespace));
+            let end = added.map_or(lines.end, |(at, _)| at);
+            edits.push((lines.start..end, String::new()));
+        }
+    }
     if edits.is_empty() {
         page.text
     } else {

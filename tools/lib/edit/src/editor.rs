@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use okf_bundle::meta::PageRecord;
-use okf_bundle::meta::WRITERS;
+use okf_bundle::meta::{PageRecord, WRITERS};
 use okf_bundle::{Page, PageRef, Root};
 use okf_stream::jq::Filter;
 use okf_stream::{Exit, Output, OutputOptions, note, trouble};
 use okf_text::yaml::Node;
 
-use crate::{Change, Writer, diff, front};
+use crate::front::{self, Step};
+use crate::{Change, Writer, diff};
 
 /// How one run of an editor goes.
 #[derive(Clone, Default)]
@@ -44,19 +44,16 @@ impl Stamp {
 
     /// Marks the text of a page as written now.
     pub fn generated(&self, page: &str) -> Result<String> {
-        let is_mapping = Page::parse(page.to_owned())
-            .front
+        let old = Page::parse(page.to_owned()).front;
+        let is_mapping = old
             .get("generated")
             .is_some_and(|it| !it.entries().is_empty());
         if !is_mapping {
             return front::set(page, "generated", self.node());
         }
         let set = |page: String, (key, value): &(String, Node)| {
-            front::edit(
-                &page,
-                &[front::Step::Key("generated"), front::Step::Key(key)],
-                Some(value),
-            )
+            let path = [Step::Key("generated"), Step::Key(key)];
+            front::edit(&page, &path, Some(value))
         };
         self.node().entries().iter().try_fold(page.to_owned(), set)
     }
@@ -105,10 +102,8 @@ impl Editor {
         // A bad --map must fail before anything is written.
         Output::new(&output)?;
         let writer = options.write.then(|| Writer::lock(&roots)).transpose()?;
-        let by = options
-            .actor
-            .clone()
-            .unwrap_or_else(|| format!("okf-tools/{}", env!("CARGO_PKG_VERSION")));
+        let program = || format!("okf-tools/{}", env!("CARGO_PKG_VERSION"));
+        let by = options.actor.clone().unwrap_or_else(program);
         Ok(Editor {
             stamp: Stamp {
                 by,
@@ -127,11 +122,8 @@ impl Editor {
         let Some(filter) = &self.filter else {
             return true;
         };
-        let record =
-            at.record
-                .clone()
-                .unwrap_or_default()
-                .with(&PageRecord::new(at, page, self.stamp.at));
+        let piped = at.record.clone().unwrap_or_default();
+        let record = piped.with(&PageRecord::new(at, page, self.stamp.at));
         let chosen = filter
             .accepts(record.to_string().as_bytes())
             .with_context(|| format!("{}: --where", at.path()));
@@ -160,29 +152,26 @@ impl Editor {
         let mut changes: Vec<Change> = changes.into_iter().map(signed).collect();
         if let Some(writer) = self.writer {
             if let Some(limit) = self.options.limit.filter(|limit| *limit < changes.len()) {
+                let more = changes.len() - limit;
                 note(format!(
-                    "stopped at --limit {limit}; {} more not applied",
-                    changes.len() - limit
+                    "stopped at --limit {limit}; {more} more not applied"
                 ));
                 changes.truncate(limit);
             }
-            return writer
-                .apply(changes, self.stamp.at)
-                .report(Output::new(&OutputOptions {
-                    limit: None,
-                    ..self.options
-                })?);
+            let outcome = writer.apply(changes, self.stamp.at);
+            let unlimited = OutputOptions {
+                limit: None,
+                ..self.options
+            };
+            return outcome.report(Output::new(&unlimited)?);
         }
         let mut output = Output::new(&self.options)?;
         for change in &changes {
-            match self
-                .roots
-                .iter()
-                .find(|root| root.shown == change.root)
-                .filter(|_| output.is_text())
-            {
-                Some(root) => output.print_as(change, &diff::render(root, change)),
-                None => output.print(change),
+            match self.roots.iter().find(|root| root.shown == change.root) {
+                Some(root) if output.is_text() => {
+                    output.print_as(change, &diff::render(root, change))
+                }
+                _ => output.print(change),
             }
         }
         if output.is_text() && !changes.is_empty() {

@@ -1,8 +1,8 @@
 //! Where a write may land, and who may make it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use okf_bundle::computation::Sanction;
 use okf_bundle::{Page, Root, STATE_FOLDER};
 use okf_stream::Refusal;
@@ -35,15 +35,12 @@ pub fn sources_folder(root: &Root) -> String {
 /// A raw source may lie in the folder of sources instead.
 pub fn writable(root: &Root, file: &str, may_be_source: bool) -> Result<PathBuf> {
     let sources = may_be_source.then(|| sources_folder(root));
-    let (mut path, inner) = match sources
-        .as_deref()
-        .filter(|sources| paths::is_within(file, sources))
-    {
-        Some(sources) => (
-            root.path(paths::folder(sources)),
-            &file[sources.len() - "sources".len()..],
-        ),
-        None => (root.dir.clone(), file),
+    let (mut path, inner) = match &sources {
+        Some(sources) if paths::is_within(file, sources) => {
+            let name_start = sources.len() - "sources".len();
+            (root.path(paths::folder(sources)), &file[name_start..])
+        }
+        _ => (root.dir.clone(), file),
     };
     outside_git(root)?;
     for segment in inner.split('/') {
@@ -57,25 +54,23 @@ pub fn writable(root: &Root, file: &str, may_be_source: bool) -> Result<PathBuf>
             .any(|name| segment.eq_ignore_ascii_case(name));
         ensure!(!is_reserved, "{file}: refused, it lies in {segment}");
         path.push(segment);
-        ensure!(
-            !path.is_symlink(),
-            "{}: refused, it is a symbolic link",
-            root.show_path(&path)
-        );
+        ensure_no_link(root, &path)?;
     }
     Ok(path)
 }
 
+/// Fails if there is a symbolic link at this path.
+pub(crate) fn ensure_no_link(root: &Root, path: &Path) -> Result<()> {
+    if path.is_symlink() {
+        bail!("{}: refused, it is a symbolic link", root.show_path(path));
+    }
+    Ok(())
+}
+
 /// Fails if the root itself lies in `.git`.
 pub fn outside_git(root: &Root) -> Result<()> {
-    ensure!(
-        !root
-            .dir
-            .iter()
-            .any(|part| part.eq_ignore_ascii_case(".git")),
-        "{}: refused, it lies in .git",
-        root.shown
-    );
+    let is_in_git = root.dir.iter().any(|it| it.eq_ignore_ascii_case(".git"));
+    ensure!(!is_in_git, "{}: refused, it lies in .git", root.shown);
     Ok(())
 }
 
@@ -107,7 +102,7 @@ pub(crate) fn sanctions(root: &Root, edit: &Edit, old: &[u8], moved: &[String]) 
     let changes_page =
         || sanction(&String::from_utf8_lossy(old)).is_some_and(|old| Some(old) != sanction(text));
     if edit.file.ends_with(".sql") || (edit.file.ends_with(".md") && changes_page()) {
-        anyhow::bail!(Refusal(format!(
+        bail!(Refusal(format!(
             "{}: only a person changes a sanctioned query, with --by human:NAME",
             root.show(&edit.file)
         )));

@@ -44,3 +44,6 @@ pub use editor::{EditOptions, Editor, Stamp};
 pub use guard::{ensure_linkable, sources_folder, writable};
 pub use plan::Plan;
 pub use writer::{Outcome, Writer};
+
+/// A span of a text, and what takes its place.
+type Splice = (std::ops::Range<usize>, String);

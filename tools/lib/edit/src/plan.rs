@@ -28,6 +28,33 @@ struct Planned {
     action: Action,
 }
 
+impl Planned {
+    fn new(expect: Option<String>, action: Action) -> Planned {
+        Planned {
+            expect,
+            from: None,
+            action,
+        }
+    }
+
+    /// The text that the file will have, if it is written.
+    fn text(&self) -> Option<String> {
+        match &self.action {
+            Action::Write { text } => Some(text.clone()),
+            _ => None,
+        }
+    }
+
+    fn alters_a_byte(&self) -> bool {
+        match &self.action {
+            Action::Write { text } => self.expect != Some(sha256(text)),
+            Action::Delete => self.expect.is_some(),
+            Action::Move | Action::Source { .. } | Action::BinarySource { .. } => true,
+        }
+    }
+}
+
+/// The disk as a plan will leave it.
 struct Preview {
     disk: Disk,
     /// None for a file that goes.
@@ -69,51 +96,38 @@ impl Plan {
         if !self.files.contains_key(file) {
             let bytes = self.load(file)?;
             let expect = bytes.as_ref().map(sha256);
-            let text = bytes
-                .map(files::decode)
-                .transpose()
-                .with_context(|| self.root.show(file))?;
+            let text = bytes.map(files::decode).transpose();
+            let text = text.with_context(|| self.root.show(file))?;
             let action = text.map_or(Action::Delete, |text| Action::Write { text });
-            self.files.insert(
-                file.to_owned(),
-                Planned {
-                    expect,
-                    from: None,
-                    action,
-                },
-            );
+            let planned = Planned::new(expect, action);
+            self.files.insert(file.to_owned(), planned);
         }
         self.files.get_mut(file).context("no plan for the file")
     }
 
     /// The text of a file, if there is one.
     pub fn read(&mut self, file: &str) -> Result<Option<String>> {
-        Ok(
-            if let Action::Write { text } = &self.planned(file)?.action {
-                Some(text.clone())
-            } else {
-                None
-            },
-        )
+        Ok(self.planned(file)?.text())
     }
 
     /// A page that must exist.
     pub fn page(&mut self, file: &str) -> Result<Page> {
-        let text = self
-            .read(file)?
-            .with_context(|| format!("{}: no such page", self.root.show(file)))?;
-        limits::PAGE
-            .check(text.len())
-            .with_context(|| self.root.show(file))?;
+        let Some(text) = self.read(file)? else {
+            bail!("{}: no such page", self.root.show(file));
+        };
+        self.check_page_size(file, &text)?;
         Ok(Page::parse(text).under(self.root.version()))
+    }
+
+    fn check_page_size(&self, file: &str, text: &str) -> Result<()> {
+        let checked = limits::PAGE.check(text.len());
+        checked.with_context(|| self.root.show(file))
     }
 
     /// Creates or replaces a file.
     pub fn write(&mut self, file: &str, text: String) -> Result<()> {
         if file.ends_with(".md") {
-            limits::PAGE
-                .check(text.len())
-                .with_context(|| self.root.show(file))?;
+            self.check_page_size(file, &text)?;
         }
         self.planned(file)?.action = Action::Write { text };
         Ok(())
@@ -121,15 +135,9 @@ impl Plan {
 
     /// Replaces a text that the caller has read itself, so that the change expects just what was read.
     pub fn replace(&mut self, file: &str, old: &str, text: String) {
-        let fresh = || Planned {
-            expect: Some(sha256(old)),
-            from: None,
-            action: Action::Delete,
-        };
-        self.files
-            .entry(file.to_owned())
-            .or_insert_with(fresh)
-            .action = Action::Write { text };
+        let fresh = || Planned::new(Some(sha256(old)), Action::Delete);
+        let planned = self.files.entry(file.to_owned()).or_insert_with(fresh);
+        planned.action = Action::Write { text };
     }
 
     /// Deletes a file of any kind, if there is one. Gives what was planned for it.
@@ -138,19 +146,12 @@ impl Plan {
             return Ok(std::mem::replace(&mut planned.action, Action::Delete));
         }
         let expect = self.load(file)?.map(sha256);
-        let was = if expect.is_some() {
-            Action::Move
-        } else {
-            Action::Delete
+        let was = match expect {
+            Some(_) => Action::Move,
+            None => Action::Delete,
         };
-        self.files.insert(
-            file.to_owned(),
-            Planned {
-                expect,
-                from: None,
-                action: Action::Delete,
-            },
-        );
+        let planned = Planned::new(expect, Action::Delete);
+        self.files.insert(file.to_owned(), planned);
         Ok(was)
     }
 
@@ -183,14 +184,7 @@ impl Plan {
                 base64: base64::Engine::encode(&base64::prelude::BASE64_STANDARD, error.as_bytes()),
             },
         };
-        self.files.insert(
-            file,
-            Planned {
-                expect: None,
-                from: None,
-                action,
-            },
-        );
+        self.files.insert(file, Planned::new(None, action));
     }
 
     /// A claim for each sentence of a page, and each other that its sidecar has. The page may be gone.
@@ -206,22 +200,15 @@ impl Plan {
         page: &Page,
         sentences: &[Statement],
     ) -> Result<Claims> {
-        let stored = sidecar::file_of(file);
-        let sidecar = self
-            .read(&stored)?
-            .map_or(Ok(Sidecar::default()), |text| Sidecar::parse(&text));
-        let sidecar = sidecar.with_context(|| self.root.show(&stored))?;
+        let sidecar = self.parsed(&sidecar::file_of(file), Sidecar::parse)?;
         Ok(Claims::of(file, Some(page), sidecar, self.ledger(file)?).with_unpinned(sentences))
     }
 
     /// Stores the claims of a page, after the page itself. Its ledger must not have been edited since they were read.
     pub fn save_claims(&mut self, claims: &Claims) -> Result<()> {
         let file = &claims.page;
-        let audits: Vec<&Node> = claims
-            .all
-            .iter()
-            .flat_map(|it| &it.verdicts.failed_audit)
-            .collect();
+        let verdicts = claims.all.iter().map(|claim| &claim.verdicts);
+        let audits: Vec<&Node> = verdicts.flat_map(|it| &it.failed_audit).collect();
         let mut page = self.read(file)?.unwrap_or_default();
         if !page.is_empty() && (!audits.is_empty() || page.contains(AUDIT)) {
             let is_settled =
@@ -235,10 +222,8 @@ impl Plan {
         if let Some(sidecar) = claims.changed_sidecar() {
             let stored = sidecar::file_of(file);
             let newline = text::newline_of(&self.read(&stored)?.unwrap_or_default());
-            self.write(
-                &stored,
-                text::with_newline(&sidecar.render(&page)?, newline),
-            )?;
+            let json = text::with_newline(&sidecar.render(&page)?, newline);
+            self.write(&stored, json)?;
         }
         self.edit_ledger(file, |ledger| *ledger = claims.ledger())
     }
@@ -257,14 +242,15 @@ impl Plan {
 
     /// The ledger of a page; an empty one if it has none.
     pub fn ledger(&mut self, page: &str) -> Result<Ledger> {
-        let file = ledger::file_of(page);
-        let parsed = self
-            .read(&file)?
-            .map(|text| Ledger::parse(&text))
-            .transpose();
-        Ok(parsed
-            .with_context(|| self.root.show(&file))?
-            .unwrap_or_default())
+        self.parsed(&ledger::file_of(page), Ledger::parse)
+    }
+
+    /// What a sidecar or a ledger holds; nothing if there is no such file.
+    fn parsed<T: Default>(&mut self, file: &str, parse: fn(&str) -> Result<T>) -> Result<T> {
+        match self.read(file)? {
+            Some(text) => parse(&text).with_context(|| self.root.show(file)),
+            None => Ok(T::default()),
+        }
     }
 
     /// Changes the ledger of a page. One that is left empty goes.
@@ -307,65 +293,34 @@ impl Plan {
 
     /// The wiki as it will be once this plan has landed.
     pub fn preview(&self, now: &Bundle) -> Bundle {
-        let text_of = |planned: &Planned| {
-            if let Action::Write { text } = &planned.action {
-                Some(text.clone())
-            } else {
-                None
+        let mut files = now.files.clone();
+        files.retain(|file| !self.files.contains_key(file));
+        let mut planned = BTreeMap::new();
+        for (file, plan) in &self.files {
+            let text = plan.text();
+            if text.is_some() && !file.starts_with('.') {
+                files.push(file.clone());
             }
-        };
-        let planned: BTreeMap<String, Option<String>> = self
-            .files
-            .iter()
-            .map(|(file, it)| (file.clone(), text_of(it)))
-            .collect();
-        let kept = now.files.iter().filter(|file| !planned.contains_key(*file));
-        let written = planned
-            .iter()
-            .filter(|(file, text)| text.is_some() && !file.starts_with('.'))
-            .map(|(file, _)| file);
-        let files = kept.chain(written).cloned().collect();
-        Bundle::with_store(
-            &self.root,
-            files,
-            Preview {
-                disk: Disk(self.root.clone()),
-                planned,
-            },
-        )
+            planned.insert(file.clone(), text);
+        }
+        let disk = Disk(self.root.clone());
+        Bundle::with_store(&self.root, files, Preview { disk, planned })
     }
 
     /// The change, unless it would leave every byte as it is.
     pub fn into_change(self, summary: impl Into<String>) -> Option<Change> {
-        let alters = |planned: &Planned| match &planned.action {
-            Action::Write { text } => planned.expect != Some(sha256(text)),
-            Action::Delete => planned.expect.is_some(),
-            Action::Move | Action::Source { .. } | Action::BinarySource { .. } => true,
-        };
-        let edit = |(
-            file,
-            Planned {
-                expect,
-                from,
-                action,
-            },
-        ): (String, Planned)| Edit {
+        let altered = self.files.into_iter().filter(|(_, it)| it.alters_a_byte());
+        let edit = |(file, planned): (String, Planned)| Edit {
             path: self.root.show(&file),
             file,
-            expect,
-            from,
-            action,
+            expect: planned.expect,
+            from: planned.from,
+            action: planned.action,
         };
-        let edits: Vec<Edit> = self
-            .files
-            .into_iter()
-            .filter(|(_, planned)| alters(planned))
-            .map(edit)
-            .collect();
-        let (root, summary) = (self.root.shown.clone(), summary.into());
+        let edits: Vec<Edit> = altered.map(edit).collect();
         (!edits.is_empty()).then_some(Change {
-            root,
-            summary,
+            root: self.root.shown.clone(),
+            summary: summary.into(),
             op: String::new(),
             by: String::new(),
             edits,

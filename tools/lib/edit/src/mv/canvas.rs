@@ -35,26 +35,22 @@ pub fn repair(relinker: &Relinker, json: &str, from: &str) -> Result<String> {
     let mut replace = |raw: &RawValue, new: &str| {
         if read(raw) != new {
             let start = raw.get().as_ptr().addr() - json.as_ptr().addr();
-            edits.push((
-                start..start + raw.get().len(),
-                serde_json::json!(new).to_string(),
-            ));
+            let span = start..start + raw.get().len();
+            edits.push((span, serde_json::json!(new).to_string()));
         }
     };
     for card in &canvas.nodes {
         if let Some(raw) = card.file {
-            let (file, rest) =
-                relinker.follow(&read(raw), &card.subpath.map(read).unwrap_or_default());
+            let rest = card.subpath.map(read).unwrap_or_default();
+            let (file, rest) = relinker.follow(&read(raw), &rest);
             replace(raw, &file);
             if let Some(subpath) = card.subpath {
                 replace(subpath, &rest);
             }
         }
         if let Some(raw) = card.text {
-            replace(
-                raw,
-                &relinker.repair(&Page::plain(read(raw)), from, &relinker.follow(from, "").0)?,
-            );
+            let (to, _) = relinker.follow(from, "");
+            replace(raw, &relinker.repair(&Page::plain(read(raw)), from, &to)?);
         }
     }
     Ok(text::splice(json, edits))

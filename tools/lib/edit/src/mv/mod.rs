@@ -8,7 +8,7 @@ mod split;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use okf_bundle::{Bundle, PageRef, Root, files, ledger, sidecar};
 use okf_text::{paths, text};
 
@@ -47,22 +47,7 @@ pub fn into_group(at: &PageRef) -> Result<(String, String)> {
 pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Change>> {
     let mut moves = BTreeMap::new();
     for (from, to) in pairs.iter().filter(|(from, to)| from != to) {
-        ensure!(
-            !paths::is_within(to, from),
-            "{}: cannot be moved into itself",
-            root.show(from)
-        );
-        ensure!(
-            paths::is_reserved(from) || !paths::is_reserved(to),
-            "{}: the format reserves this name",
-            root.show(to)
-        );
-        ensure!(
-            !to.split('/').any(|part| part.starts_with('.')),
-            "{}: a dot-name would hide it from the wiki",
-            root.show(to)
-        );
-        crate::guard::ensure_linkable(to)?;
+        ensure_movable(root, from, to)?;
         gather(root, from, to, &mut moves)?;
     }
     let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
@@ -72,9 +57,9 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
     for (from, to) in moves.iter().filter(|(from, _)| !root.path(from).is_dir()) {
         plan.rename(from, to)?;
         if !listed.contains(root, from) && listed.contains(root, to) {
+            let shown = root.show(to);
             okf_stream::note(format!(
-                "{}: was ignored under its old name, and is not any more",
-                root.show(to)
+                "{shown}: was ignored under its old name, and is not any more"
             ));
         }
         for file_of in [sidecar::file_of, ledger::file_of] {
@@ -89,25 +74,30 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
     }))
 }
 
+fn ensure_movable(root: &Root, from: &str, to: &str) -> Result<()> {
+    if paths::is_within(to, from) {
+        bail!("{}: cannot be moved into itself", root.show(from));
+    }
+    if paths::is_reserved(to) && !paths::is_reserved(from) {
+        bail!("{}: the format reserves this name", root.show(to));
+    }
+    if to.split('/').any(|part| part.starts_with('.')) {
+        bail!("{}: a dot-name would hide it from the wiki", root.show(to));
+    }
+    crate::guard::ensure_linkable(to)
+}
+
 /// Lists a file, or a folder and all in it. Ignored files go along too: nothing may be left behind.
 fn gather(root: &Root, from: &str, to: &str, moves: &mut BTreeMap<String, String>) -> Result<()> {
     let path = root.path(from);
-    if path
-        .symlink_metadata()
-        .with_context(|| root.show(from))?
-        .is_dir()
-    {
+    let metadata = path.symlink_metadata().with_context(|| root.show(from))?;
+    if metadata.is_dir() {
         for entry in std::fs::read_dir(path)? {
-            let name =
-                entry?.file_name().into_string().ok().with_context(|| {
-                    format!("{}: holds a name that is not UTF-8", root.show(from))
-                })?;
-            gather(
-                root,
-                &format!("{from}/{name}"),
-                &format!("{to}/{name}"),
-                moves,
-            )?;
+            let Ok(name) = entry?.file_name().into_string() else {
+                bail!("{}: holds a name that is not UTF-8", root.show(from));
+            };
+            let (from, to) = (format!("{from}/{name}"), format!("{to}/{name}"));
+            gather(root, &from, &to, moves)?;
         }
     }
     moves.insert(from.to_owned(), to.to_owned());

@@ -4,19 +4,19 @@
 //! that it had. That also catches a name which a moved page would capture from another.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::links::{self, Base, State, Target};
-use okf_bundle::{Bundle, Page, files, ledger, sidecar};
-use okf_bundle::{Citation, Resource};
+use okf_bundle::{
+    Bundle, Citation, Claim, Page, Resource, Root, files, fingerprint, ledger, sidecar,
+};
 use okf_stream::{note, parallel, trouble};
 use okf_text::markdown::{self, Link, Syntax};
 use okf_text::{paths, text};
 
-use crate::Plan;
 use crate::front::render;
+use crate::{Plan, Splice};
 
 /// A file and an anchor in it.
 pub type Spot = (String, String);
@@ -39,12 +39,10 @@ struct Moved {
 
 impl Store for Moved {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
-        self.disk.read(
-            self.origins
-                .get(file)
-                .filter(|_| !self.disk.has(file))
-                .map_or(file, String::as_str),
-        )
+        match self.origins.get(file) {
+            Some(origin) if !self.disk.has(file) => self.disk.read(origin),
+            _ => self.disk.read(file),
+        }
     }
 
     fn has(&self, path: &str) -> bool {
@@ -58,27 +56,16 @@ impl<'a> Relinker<'a> {
         moves: BTreeMap<String, String>,
         anchors: BTreeMap<Spot, Spot>,
     ) -> Relinker<'a> {
-        let kept = before
-            .files
-            .iter()
-            .map(|file| moves.get(file).unwrap_or(file));
-        let files = kept
-            .chain(anchors.values().map(|(file, _)| file))
-            .cloned()
-            .collect();
-        let origins = moves
-            .iter()
-            .map(|(from, to)| (to.clone(), from.clone()))
-            .collect();
-        let after = Bundle::with_store(
-            &before.root,
-            files,
-            Moved {
-                disk: Disk(before.root.clone()),
-                moves: moves.clone(),
-                origins,
-            },
-        );
+        let kept = before.files.iter().map(|it| moves.get(it).unwrap_or(it));
+        let made = anchors.values().map(|(file, _)| file);
+        let files = kept.chain(made).cloned().collect();
+        let origins = moves.iter().map(|(from, to)| (to.clone(), from.clone()));
+        let store = Moved {
+            disk: Disk(before.root.clone()),
+            moves: moves.clone(),
+            origins: origins.collect(),
+        };
+        let after = Bundle::with_store(&before.root, files, store);
         Relinker {
             before,
             after,
@@ -94,85 +81,69 @@ impl<'a> Relinker<'a> {
     /// Plans the repair of every page but those that the caller rebuilds itself, and of every sidecar. Nothing is moved yet.
     pub fn repair_all(&self, plan: &mut Plan, except: &[&str]) -> Result<()> {
         let root = &self.before.root;
-        let repair = |file: &'a str| -> Result<Option<(&str, String, String)>> {
-            let page = self.before.read(file);
-            ensure_unconcerned(
-                self.before,
-                file,
-                &page,
-                self.moves
-                    .keys()
-                    .chain(self.anchors.keys().map(|(file, _)| file)),
-            )?;
-            let text = self
-                .repair(&page, file, self.moved(file))
-                .with_context(|| root.show(file))?;
-            let is_link = text != page.text && root.path(file).is_symlink();
-            if is_link {
-                note(format!(
-                    "{}: a symbolic link, so its links are not repaired",
-                    root.show(file)
-                ));
-            }
-            Ok((text != page.text && !is_link).then_some((file, page.text, text)))
-        };
-        for repaired in parallel::map(
-            self.before
-                .pages()
-                .into_iter()
-                .filter(|file| !except.contains(file))
-                .collect(),
-            repair,
-        ) {
-            if let Some((file, old, new)) = repaired? {
+        let mut pages = self.before.pages();
+        pages.retain(|file| !except.contains(file));
+        for (file, repaired) in parallel::map(pages, |file| (file, self.repair_file(file))) {
+            if let Some((old, new)) = repaired? {
                 plan.replace(file, &old, new);
             }
         }
-        for file in self
-            .before
-            .files
-            .iter()
-            .filter(|file| file.ends_with(".canvas") && !root.path(file).is_symlink())
-        {
-            let json = plan.read(file)?.unwrap_or_default();
-            plan.write(
-                file,
-                super::canvas::repair(self, &json, file).with_context(|| root.show(file))?,
-            )?;
+        for file in &self.before.files {
+            if file.ends_with(".canvas") && !root.path(file).is_symlink() {
+                let json = plan.read(file)?.unwrap_or_default();
+                let repaired = super::canvas::repair(self, &json, file);
+                plan.write(file, repaired.with_context(|| root.show(file))?)?;
+            }
         }
         self.before.ensure_all_read()?;
         for page in ledger::pages_with_ledgers(root) {
             plan.edit_ledger(&page, |ledger| {
                 for candidate in ledger.candidates.values_mut() {
-                    candidate.with =
-                        paths::id(self.moved(&format!("{}.md", candidate.with))).to_owned();
+                    let other = format!("{}.md", candidate.with);
+                    candidate.with = paths::id(self.moved(&other)).to_owned();
                 }
             })?;
         }
-        sidecar::pages_with_sidecars(root)
-            .iter()
-            .try_for_each(|page| self.repair_evidence(plan, page))
+        for page in sidecar::pages_with_sidecars(root) {
+            self.repair_evidence(plan, &page)?;
+        }
+        Ok(())
+    }
+
+    /// The old and the new text of a page, if it is to be written.
+    fn repair_file(&self, file: &str) -> Result<Option<(String, String)>> {
+        let (root, page) = (&self.before.root, self.before.read(file));
+        let losing_anchors = self.anchors.keys().map(|(file, _)| file);
+        let concerned = self.moves.keys().chain(losing_anchors);
+        ensure_unconcerned(self.before, file, &page, concerned)?;
+        let repaired = self.repair(&page, file, self.moved(file));
+        let text = repaired.with_context(|| root.show(file))?;
+        if text == page.text {
+            return Ok(None);
+        }
+        if root.path(file).is_symlink() {
+            let shown = root.show(file);
+            note(format!(
+                "{shown}: a symbolic link, so its links are not repaired"
+            ));
+            return Ok(None);
+        }
+        Ok(Some((page.text, text)))
     }
 
     /// Evidence may be pinned to a file of the bundle itself.
     fn repair_evidence(&self, plan: &mut Plan, page: &str) -> Result<()> {
         let root = &self.before.root;
         let new_file = |citation: &Citation| {
-            let to = self
-                .moves
-                .get(&root.file_of(&citation.resource.path(root).ok()?)?)?;
+            let from = root.file_of(&citation.resource.path(root).ok()?)?;
+            let to = self.moves.get(&from)?;
             Some(Resource::of(root, &root.path(to), None).ok()?.file)
         };
+        let cites_moved = |claim: &Claim| claim.citations.iter().any(|it| new_file(it).is_some());
         match sidecar::Sidecar::load(self.before, page) {
             Err(error) if files::is_disk_failure(&error) => return Err(error),
             Err(error) => trouble(format!("{error:#}; its evidence is not repaired")),
-            Ok(stored)
-                if stored
-                    .claims
-                    .iter()
-                    .flat_map(|it| &it.citations)
-                    .any(|it| new_file(it).is_some()) =>
-            {
+            Ok(stored) if stored.claims.iter().any(cites_moved) => {
                 let mut claims = plan.claims(page)?;
                 for citation in claims.all.iter_mut().flat_map(|it| &mut it.citations) {
                     if let Some(file) = new_file(citation) {
@@ -191,92 +162,76 @@ impl<'a> Relinker<'a> {
         let (fields, body) = (okf_bundle::field_links(page), page.body());
         let mut edits = self.repair_citations(page, from, to);
         for link in fields.iter().chain(&body.links).chain(&body.definitions) {
-            if let Some(href) = self.new_href(page, link, from, to)? {
-                ensure!(
-                    !link.destination.is_empty(),
-                    "line {}: cannot find where `{}` is spelled",
-                    page.line_of(link.span.start),
-                    link.href
-                );
-                edits.push((
-                    link.destination.clone(),
-                    if link.syntax == Syntax::Field {
-                        within_yaml(page, link, href)
-                    } else {
-                        href
-                    },
-                ));
+            let Some(mut href) = self.new_href(page, link, from, to)? else {
+                continue;
+            };
+            ensure!(
+                !link.destination.is_empty(),
+                "line {}: cannot find where `{}` is spelled",
+                page.line_of(link.span.start),
+                link.href
+            );
+            if link.syntax == Syntax::Field {
+                href = within_yaml(page, link, href);
             }
+            edits.push((link.destination.clone(), href));
         }
         let text = text::splice(&page.text, edits);
-        let is_whole =
-            fields.is_empty() || text == page.text || Page::parse(text.clone()).error.is_none();
+        if text == page.text {
+            return Ok(text);
+        }
+        let repaired = || Page::parse(text.clone());
         ensure!(
-            is_whole,
+            fields.is_empty() || repaired().error.is_none(),
             "the new name would break its frontmatter; put its links in quotes"
         );
         // A `[[name]]` is among the words of a page, and here it changes with no change of meaning.
-        if text != page.text
-            && page
-                .front_text()
-                .contains(okf_bundle::fingerprint::PAGE_KEY)
-        {
-            return Ok(text.replace(
-                &page.fingerprint(),
-                &Page::parse(text.clone()).fingerprint(),
-            ));
+        if page.front_text().contains(fingerprint::PAGE_KEY) {
+            return Ok(text.replace(&page.fingerprint(), &repaired().fingerprint()));
         }
         Ok(text)
     }
 
-    /// `^[file.md:3-9]` names a file in one of the folders of sources, or else as a field would.
-    fn repair_citations(&self, page: &Page, from: &str, to: &str) -> Vec<(Range<usize>, String)> {
+    /// The edits to the names in marks such as `^[file.md:3-9]`.
+    fn repair_citations(&self, page: &Page, from: &str, to: &str) -> Vec<Splice> {
         let mut edits = Vec::new();
-        for marker in page
-            .body()
-            .markers
-            .iter()
-            .filter(|marker| !marker.is_footnote)
-        {
+        for marker in page.body().markers.iter().filter(|it| !it.is_footnote) {
             let mut start = marker.label.start;
             for part in page.text[marker.label.clone()].split(',') {
                 let name = part.split([':', '#']).next().unwrap_or_default().trim();
                 let at = start + part.len() - part.trim_start().len();
-                let moved = self.before.source_folders().iter().find_map(|folder| {
-                    Some(paths::relative(
-                        folder,
-                        self.moves.get(&paths::join(folder, name))?,
-                    ))
-                });
-                let respelled = || {
-                    let found = |bundle: &Bundle, page| {
-                        bundle
-                            .field(page, name)
-                            .filter(|it| matches!(it.state, State::Ok | State::Outside))
-                    };
-                    let file = self.moved(&found(self.before, from)?.file).to_owned();
-                    found(&self.after, to)
-                        .is_none_or(|it| it.file != file)
-                        .then(|| paths::relative(paths::folder(to), &file))
-                };
-                edits.extend(
-                    name.contains('.')
-                        .then(|| moved.or_else(respelled))
-                        .flatten()
-                        .map(|new| (at..at + name.len(), new)),
-                );
+                if name.contains('.')
+                    && let Some(new) = self.new_cited_name(name, from, to)
+                {
+                    edits.push((at..at + name.len(), new));
+                }
                 start += part.len() + 1;
             }
         }
         edits
     }
 
+    /// A mark names a file in one of the folders of sources, or else as a field would.
+    fn new_cited_name(&self, name: &str, from: &str, to: &str) -> Option<String> {
+        for folder in self.before.source_folders() {
+            if let Some(moved) = self.moves.get(&paths::join(folder, name)) {
+                return Some(paths::relative(folder, moved));
+            }
+        }
+        let found = |bundle: &Bundle, page| {
+            let target = bundle.field(page, name)?;
+            matches!(target.state, State::Ok | State::Outside).then_some(target.file)
+        };
+        let old = found(self.before, from)?;
+        let file = self.moved(&old);
+        let is_lost = found(&self.after, to).as_deref() != Some(file);
+        is_lost.then(|| paths::relative(paths::folder(to), file))
+    }
+
     /// Where a file, and the heading or block that `rest` names after its `#`, will be.
     pub fn follow(&self, file: &str, rest: &str) -> (String, String) {
-        let fragment = rest
-            .split_once('#')
-            .map(|(_, fragment)| paths::decode(fragment))
-            .unwrap_or_default();
+        let (_, fragment) = rest.split_once('#').unwrap_or_default();
+        let fragment = paths::decode(fragment);
         let is_path = fragment.contains('#') && !self.anchors.is_empty();
         let anchor = match fragment.starts_with('^') {
             true => text::fold_case(&fragment),
@@ -288,95 +243,89 @@ impl<'a> Relinker<'a> {
         match self.anchors.get(&(file.to_owned(), anchor.clone())) {
             Some((file, new)) if *new != anchor => (file.clone(), format!("#{new}")),
             // The headings above it may have stayed behind.
-            Some((file, _)) if is_path => (
-                file.clone(),
-                format!("#{}", rest.rsplit('#').next().unwrap_or_default()),
-            ),
+            Some((file, _)) if is_path => {
+                let last = rest.rsplit('#').next().unwrap_or_default();
+                (file.clone(), format!("#{last}"))
+            }
             Some((file, _)) => (file.clone(), rest.to_owned()),
             None => (self.moved(file).to_owned(), rest.to_owned()),
         }
     }
 
+    /// What a link must say instead, if its page goes from `from` to `to`. None if it can stay.
     fn new_href(&self, page: &Page, link: &Link, from: &str, to: &str) -> Result<Option<String>> {
         let (path, rest) = links::split_href(&link.href, link.by_name);
-        let resolve = |bundle: &Bundle, from: &str, path: &str| {
-            bundle.resolve(
-                from,
-                &Link {
-                    href: path.to_owned(),
-                    text: String::new(),
-                    ..link.clone()
-                },
-            )
-        };
-        let Some(old) = resolve(self.before, from, path) else {
+        let Some(old) = resolve_as(self.before, from, link, path) else {
             return Ok(None);
         };
         let is_missing = old.state == State::Missing;
-        // A page that is yet to be written will be written where its folder has gone.
-        let goes_along = || {
-            self.moves
-                .get(paths::folder(&old.file))
-                .is_some_and(|folder| {
-                    *folder == paths::folder(&paths::join(paths::folder(to), &paths::decode(path)))
-                })
-        };
-        if old.state == State::External
-            || (is_missing && (old.base != Base::Page || from == to || goes_along()))
-        {
+        let is_left_alone =
+            || old.base != Base::Page || from == to || self.goes_along(&old, path, to);
+        if old.state == State::External || (is_missing && is_left_alone()) {
             return Ok(None);
         }
         let (file, new_rest) = self.follow(&old.file, rest);
-        let file = file.as_str();
         let is_untouched = from == to
             && file == old.file
             && old.file.ends_with(path.trim_start_matches(['.', '/']))
             && link.syntax == Syntax::Markdown
             && !matches!(old.base, Base::Name(_));
         let leads_there = |path: &str| {
-            resolve(&self.after, to, path)
-                .is_some_and(|it| it.file == file && (is_missing || it.state != State::Missing))
+            resolve_as(&self.after, to, link, path)
+                .is_some_and(|new| new.file == file && (is_missing || new.state != State::Missing))
         };
-        let (written_path, written_rest) =
-            links::split_href(&page.text[link.destination.clone()], link.by_name);
+        let written = &page.text[link.destination.clone()];
+        let (written_path, written_rest) = links::split_href(written, link.by_name);
         if is_untouched || leads_there(path) {
             return Ok((new_rest != rest).then(|| format!("{written_path}{new_rest}")));
         }
-        let spellings = spellings(
-            &self.before.root,
-            &paths::decode(path),
-            &old,
-            file,
-            to,
-            link.by_name,
-        );
-        let is_bracketed = page.text[..link.destination.start].ends_with('<');
-        let encoded = spellings.into_iter().map(|plain| match link.syntax {
-            _ if link.by_name => plain,
-            _ if path.starts_with("repo://") => Resource::in_project(&plain).file,
-            Syntax::Field if !path.contains('%') && !plain.contains(['#', '?', '%']) => plain,
-            _ if is_bracketed && !plain.contains(['<', '>', '#', '?', '%', '\\', '&']) => plain,
-            _ => paths::encode(&plain),
-        });
-        let fitting = encoded
-            .filter(|it| !link.by_name || !it.contains(['[', ']', '|', '#']))
-            .find(|it| leads_there(it));
-        let new_path = fitting.with_context(|| {
-            format!(
-                "line {}: a link of this kind cannot name {file}",
-                page.line_of(link.span.start)
-            )
+        let (root, plain) = (&self.before.root, paths::decode(path));
+        let new_path = spellings(root, &plain, &old, &file, to, link.by_name)
+            .into_iter()
+            .filter_map(|spelling| encoded(page, link, path, spelling))
+            .find(|path| leads_there(path));
+        let new_path = new_path.with_context(|| {
+            let line = page.line_of(link.span.start);
+            format!("line {line}: a link of this kind cannot name {file}")
         })?;
-
-        Ok(Some(
-            new_path
-                + if new_rest == rest {
-                    written_rest
-                } else {
-                    &new_rest
-                },
-        ))
+        let keeps_rest = new_rest == rest;
+        let rest = if keeps_rest { written_rest } else { &new_rest };
+        Ok(Some(new_path + rest))
     }
+
+    /// A page that is yet to be written will be written where its folder has gone. Whether `path` leads there from `to`.
+    fn goes_along(&self, missing: &Target, path: &str, to: &str) -> bool {
+        self.moves
+            .get(paths::folder(&missing.file))
+            .is_some_and(|folder| {
+                let file = paths::join(paths::folder(to), &paths::decode(path));
+                folder == paths::folder(&file)
+            })
+    }
+}
+
+/// Where a link of this kind would lead, if it had this path.
+fn resolve_as(bundle: &Bundle, from: &str, link: &Link, path: &str) -> Option<Target> {
+    let link = Link {
+        href: path.to_owned(),
+        text: String::new(),
+        ..link.clone()
+    };
+    bundle.resolve(from, &link)
+}
+
+/// A plain path, as it must be written in the link that had the path `old`. None if it cannot be.
+fn encoded(page: &Page, link: &Link, old: &str, plain: String) -> Option<String> {
+    if link.by_name {
+        return (!plain.contains(['[', ']', '|', '#'])).then_some(plain);
+    }
+    let is_bracketed = page.text[..link.destination.start].ends_with('<');
+    Some(match link.syntax {
+        _ if old.starts_with("repo://") => Resource::in_project(&plain).file,
+        Syntax::Field if !old.contains('%') && !plain.contains(['#', '?', '%']) => plain,
+        _ if is_bracketed && !plain.contains(['<', '>', '#', '?', '%', '\\', '&']) => plain,
+        _ => paths::encode(&plain),
+    })
 }
 
 /// The anchor of the heading that `Section#Subsection` names.
@@ -406,12 +355,9 @@ pub fn ensure_unconcerned<'a>(
             .replace("%20", "")
             .replace(|c: char| !c.is_ascii_alphanumeric(), "")
     };
-    let content = bundle
-        .store
-        .read(file)
-        .map(|bytes| letters(&String::from_utf8_lossy(&bytes)));
-    let may_link = content.map_or(true, |content| {
-        files.any(|it| content.contains(&letters(paths::name(paths::id(it)))))
+    let may_link = bundle.store.read(file).map_or(true, |bytes| {
+        let content = letters(&String::from_utf8_lossy(&bytes));
+        files.any(|file| content.contains(&letters(paths::name(paths::id(file)))))
     });
     let shown = bundle.root.show(file);
     ensure!(
@@ -425,7 +371,7 @@ pub fn ensure_unconcerned<'a>(
 
 /// Ways to name `file` from the page `to`, the closest to what was `written` first.
 fn spellings(
-    root: &okf_bundle::Root,
+    root: &Root,
     written: &str,
     old: &Target,
     file: &str,
@@ -462,19 +408,14 @@ fn spellings(
         }
     };
     let slash = if written.ends_with('/') { "/" } else { "" };
-    spell(short)
-        .into_iter()
-        .map(|path| path + slash)
-        .chain(spell(file))
-        .collect()
+    let shortened = spell(short).into_iter().map(|path| path + slash);
+    shortened.chain(spell(file)).collect()
 }
 
 /// A new destination, as it must be spelled where the old one stands in the frontmatter.
 fn within_yaml(page: &Page, link: &Link, href: String) -> String {
-    let line = page.text[..link.destination.start]
-        .rsplit('\n')
-        .next()
-        .unwrap_or_default();
+    let before = &page.text[..link.destination.start];
+    let line = before.rsplit('\n').next().unwrap_or_default();
     if line.matches('"').count() % 2 == 1 {
         href.replace('\\', "\\\\").replace('"', "\\\"")
     } else if line.trim_end_matches('[').ends_with('\'') {
