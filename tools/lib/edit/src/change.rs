@@ -33,6 +33,16 @@ pub struct Edit {
     pub action: Action,
 }
 
+impl Edit {
+    /// Whether it stores a raw source.
+    pub(crate) fn is_source(&self) -> bool {
+        matches!(
+            self.action,
+            Action::Source { .. } | Action::BinarySource { .. }
+        )
+    }
+}
+
 /// The new state of a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "lowercase")]

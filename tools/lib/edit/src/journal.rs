@@ -1,13 +1,15 @@
 //! `.okf-state/`: the lock, and a folder for each run with the files that it replaced.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, STATE_FOLDER, files};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
+
+use crate::guard;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const KEPT_BYTES: u64 = 256 << 20;
@@ -55,17 +57,17 @@ pub struct Run {
     pub dir: PathBuf,
 }
 
+/// Where the folder of a run keeps the old content of its nth file.
+pub fn kept_file(dir: &Path, index: usize) -> PathBuf {
+    dir.join(format!("old/{index}"))
+}
+
 /// Reads the manifest in a run's folder.
-pub fn manifest(dir: &std::path::Path) -> Result<Manifest> {
+pub fn manifest(dir: &Path) -> Result<Manifest> {
     let path = dir.join(MANIFEST);
-    let read = || {
-        Ok(serde_json::from_slice::<Manifest>(&files::read(
-            &path,
-            limits::LINE,
-        )?)?)
-    };
-    let manifest =
-        read().map_err(|error: anyhow::Error| error.context(path.display().to_string()))?;
+    let shown = || path.display().to_string();
+    let bytes = files::read(&path, limits::LINE).with_context(shown)?;
+    let manifest: Manifest = serde_json::from_slice(&bytes).with_context(shown)?;
     ensure!(
         manifest.version == VERSION,
         "{}: written by a later release",
@@ -79,11 +81,7 @@ pub fn lock(root: &Root) -> Result<File> {
     let state = root.path(STATE_FOLDER);
     for name in ["", "lock", "runs", "pending", "pending/old", ".gitignore"] {
         let path: PathBuf = state.join(name).components().collect();
-        ensure!(
-            !path.is_symlink(),
-            "{}: refused, it is a symbolic link",
-            root.show_path(&path)
-        );
+        guard::ensure_no_link(root, &path)?;
     }
     let take = || -> std::io::Result<File> {
         fs::create_dir_all(state.join("runs"))?;
@@ -107,11 +105,8 @@ pub fn runs(root: &Root) -> std::io::Result<Vec<Run>> {
         listing => listing?.collect::<Result<_, _>>()?,
     };
     let run = |entry: fs::DirEntry| {
-        let name = entry
-            .file_name()
-            .into_string()
-            .ok()
-            .filter(|_| entry.file_type().is_ok_and(|it| it.is_dir()))?;
+        let name = entry.file_name().into_string().ok()?;
+        entry.file_type().ok().filter(|kind| kind.is_dir())?;
         let (number, bytes) = name.split_once('-')?;
         Some(Run {
             number: number.parse().ok()?,
@@ -126,13 +121,9 @@ pub fn runs(root: &Root) -> std::io::Result<Vec<Run>> {
 
 /// The folder for the next run.
 pub fn next_run(root: &Root, bytes: u64) -> std::io::Result<PathBuf> {
-    let number = runs(root)?
-        .first()
-        .map_or(1, |last| last.number.saturating_add(1));
-    Ok(root
-        .path(STATE_FOLDER)
-        .join("runs")
-        .join(format!("{number:08}-{bytes}")))
+    let last = runs(root)?.first().map_or(0, |run| run.number);
+    let name = format!("{:08}-{bytes}", last.saturating_add(1));
+    Ok(root.path(STATE_FOLDER).join("runs").join(name))
 }
 
 /// Drops the oldest runs past the limits of age, size and number. The newest always stays, so that it can be undone.
@@ -140,12 +131,11 @@ pub fn prune(root: &Root) -> std::io::Result<()> {
     let mut runs = runs(root)?;
     let mut bytes = runs
         .iter()
-        .fold(0u64, |sum, run| sum.saturating_add(run.bytes));
+        .map(|run| run.bytes)
+        .fold(0, u64::saturating_add);
     while let Some(oldest) = runs.pop().filter(|_| !runs.is_empty()) {
-        let age = fs::metadata(&oldest.dir)?
-            .modified()?
-            .elapsed()
-            .unwrap_or_default();
+        let finished = fs::metadata(&oldest.dir)?.modified()?;
+        let age = finished.elapsed().unwrap_or_default();
         if age < KEPT_FOR && bytes <= KEPT_BYTES && runs.len() < KEPT_RUNS {
             break;
         }

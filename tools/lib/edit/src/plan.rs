@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::claims::{AUDIT, audited_statement};
 use okf_bundle::sidecar::{self, Sidecar};
@@ -181,7 +182,7 @@ impl Plan {
         let action = match String::from_utf8(bytes) {
             Ok(text) => Action::Source { text },
             Err(error) => Action::BinarySource {
-                base64: base64::Engine::encode(&base64::prelude::BASE64_STANDARD, error.as_bytes()),
+                base64: BASE64_STANDARD.encode(error.as_bytes()),
             },
         };
         self.files.insert(file, Planned::new(None, action));

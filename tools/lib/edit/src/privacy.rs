@@ -18,11 +18,10 @@ pub fn carried(mut text: String, from: &Page, file: &str, stamp: &Stamp) -> Resu
     if !is_private(from, file, stamp) || !lacks_mark(&text) {
         return Ok(text);
     }
-    for (key, value) in from
-        .private_marks(stamp.at)
-        .filter(|(key, _)| key != "tags")
-    {
-        text = front::set(&text, key, value.clone())?;
+    for (key, value) in from.private_marks(stamp.at) {
+        if key != "tags" {
+            text = front::set(&text, key, value.clone())?;
+        }
     }
     if lacks_mark(&text) {
         text = front::set(&text, "private", Node::plain("true"))?;

@@ -31,11 +31,8 @@ pub fn read_stdin(is_source: bool) -> Result<Vec<u8>> {
 
 /// Reads what a model or a person handed in, less any code fence around it or around its body.
 pub fn unwrap(input: &str) -> Result<Page> {
-    let mut page = Page::parse(
-        input
-            .trim_start_matches(['\u{feff}', '\r', '\n'])
-            .to_owned(),
-    );
+    let input = input.trim_start_matches(['\u{feff}', '\r', '\n']);
+    let mut page = Page::parse(input.to_owned());
     while let Some(inner) = wrapping::fenced_whole(page.body_text()).map(str::to_owned) {
         let front = &page.text[..page.body_start];
         page = Page::parse(if front.is_empty() {
@@ -53,16 +50,13 @@ pub fn unwrap(input: &str) -> Result<Page> {
         bail!("stdin: line {}: `{key}` is set twice", line + 1);
     }
     if let Some(at) = wrapping::second_frontmatter(&page) {
-        bail!(
-            "stdin: line {}: a second frontmatter block; join the two",
-            page.line_of(at)
-        );
+        let line = page.line_of(at);
+        bail!("stdin: line {line}: a second frontmatter block; join the two");
     }
-    Ok(if page.text.ends_with('\n') {
-        page
-    } else {
-        Page::parse([&page.text, page.newline()].concat())
-    })
+    if !page.text.ends_with('\n') {
+        page = Page::parse([&page.text, page.newline()].concat());
+    }
+    Ok(page)
 }
 
 /// Creates or replaces a page. Input with no frontmatter keeps that of the page.
@@ -79,62 +73,60 @@ pub fn replace(at: &PageRef, input: &str, stamp: &Stamp) -> Result<Option<Change
     let mut plan = Plan::new(&at.root);
     let new = unwrap(&wrapping::with_frontmatter_unfenced(input))?;
     let old = plan.read(&at.file)?.map(Page::parse);
-    if old.is_none() {
-        guard::ensure_linkable(&at.file)?;
-    }
-    let mut page = match old
-        .as_ref()
-        .filter(|old| new.front_span.is_none() && old.front_span.is_some())
-    {
-        Some(old) => region::insert_blocks(&old.text[..old.body_start], old.body_start, &new.text),
-        None => new.text.clone(),
+    let (verb, page) = match &old {
+        Some(old) => ("update", updated(at, old, &new, stamp)?),
+        None => {
+            guard::ensure_linkable(&at.file)?;
+            ("create", stamped(at, new.text, stamp)?)
+        }
     };
-    if let Some(old) = &old {
-        let mark = if old.text.starts_with('\u{feff}') && !page.starts_with('\u{feff}') {
-            "\u{feff}"
-        } else {
-            ""
-        };
-        page = mark.to_owned() + &text::with_newline(&page, old.newline());
+    if paths::is_concept(&at.file) && Page::parse(page.clone()).concept_type().is_none() {
+        let path = at.path();
+        note(format!("{path}: has no `type`, which every concept needs"));
+    }
+    plan.write(&at.file, page)?;
+    Ok(plan.into_change(format!("{verb} {}", at.id())))
+}
+
+/// Marks a page as written now, unless it is an index or a log.
+fn stamped(at: &PageRef, page: String, stamp: &Stamp) -> Result<String> {
+    if paths::is_reserved(&at.file) {
+        return Ok(page);
+    }
+    stamp.generated(&page).with_context(|| at.path())
+}
+
+/// The text of the new page, with all that it inherits from the old one.
+fn updated(at: &PageRef, old: &Page, new: &Page, stamp: &Stamp) -> Result<String> {
+    let mut page = if new.front_span.is_none() && old.front_span.is_some() {
+        region::insert_blocks(&old.text[..old.body_start], old.body_start, &new.text)
+    } else {
+        new.text.clone()
+    };
+    page = text::with_newline(&page, old.newline());
+    if old.text.starts_with('\u{feff}') && !page.starts_with('\u{feff}') {
+        page.insert(0, '\u{feff}');
     }
     // New wrapping or a repaired link is no new content.
-    let written = Page::parse(page.clone());
-    page = match old.as_ref().filter(|old| old.gist() == written.gist()) {
-        _ if paths::is_reserved(&at.file) => page,
-        Some(old) => old.front.get("generated").map_or(Ok(page.clone()), |it| {
-            front::set(&page, "generated", it.clone())
-        })?,
-        None => stamp.generated(&page).with_context(|| at.path())?,
-    };
+    if old.gist() != Page::parse(page.clone()).gist() {
+        page = stamped(at, page, stamp)?;
+    } else if !paths::is_reserved(&at.file)
+        && let Some(generated) = old.front.get("generated")
+    {
+        page = front::set(&page, "generated", generated.clone())?;
+    }
     // A flag ends with a resolution, and not because whoever rewrote the page did not know of it.
-    if let Some(flags) = old
-        .as_ref()
-        .and_then(|old| old.front.get(contradiction::KEY))
-        .filter(|_| new.front.get(contradiction::KEY).is_none())
+    if let Some(flags) = old.front.get(contradiction::KEY)
+        && new.front.get(contradiction::KEY).is_none()
     {
         page = front::set(&page, contradiction::KEY, flags.clone())?;
     }
     // Nor does a page cease to be private, unless the new one has its own word on that.
-    if let Some(old) = &old {
-        let has_own_word = old
-            .private_marks(stamp.at)
-            .any(|(key, _)| key != "tags" && new.front.get(key).is_some());
-        if !has_own_word {
-            page = privacy::carried(page, old, "", stamp)?;
-        }
+    let mut marks = old.private_marks(stamp.at);
+    if marks.any(|(key, _)| key != "tags" && new.front.get(key).is_some()) {
+        return Ok(page);
     }
-    if paths::is_concept(&at.file) && Page::parse(page.clone()).concept_type().is_none() {
-        note(format!(
-            "{}: has no `type`, which every concept needs",
-            at.path()
-        ));
-    }
-    plan.write(&at.file, page)?;
-    Ok(plan.into_change(format!(
-        "{} {}",
-        if old.is_some() { "update" } else { "create" },
-        at.id()
-    )))
+    privacy::carried(page, old, "", stamp)
 }
 
 /// Adds text at the end of a page, or of one of its sections. A section that is not there is made.
@@ -144,13 +136,14 @@ pub fn append(
     section: Option<&str>,
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
-    let (mut plan, added) = (Plan::new(&at.root), unwrap(input)?);
+    let added = unwrap(input)?;
+    let mut plan = Plan::new(&at.root);
     let exists = plan.read(&at.file)?.is_some();
-    ensure!(
-        added.front_span.is_none() || !exists,
-        "stdin: text to append cannot have frontmatter; okf-set changes that"
-    );
     if added.front_span.is_some() {
+        ensure!(
+            !exists,
+            "stdin: text to append cannot have frontmatter; okf-set changes that"
+        );
         return replace(at, input, stamp);
     }
     let page = if exists {
@@ -158,44 +151,32 @@ pub fn append(
     } else {
         Page::plain(String::new())
     };
-    let found = section
-        .map(|name| page.body().heading_named(name).with_context(|| at.path()))
-        .transpose()?;
-    let (within, blocks) = match (found.flatten(), section) {
-        (Some(index), _) => (page.body().section(index, page.text.len()), added.text),
-        (None, Some(name)) => (
-            0..page.text.len(),
-            format!(
-                "{}\n\n{}",
-                escape::heading(2, name.trim_start_matches(['#', ' '])),
-                added.text
-            ),
-        ),
-        (None, None) => (0..page.text.len(), added.text),
-    };
-    let end = region::end_of_prose(&page, within);
-    let above = page.text[..end].trim_end();
-    let is_item = |line: &str| line.starts_with("- ") || line.starts_with("* ");
-    let text = if is_item(&blocks)
-        && above
-            .lines()
-            .next_back()
-            .is_some_and(|last| last.starts_with(&blocks[..2]))
-    {
-        let items = text::with_newline(&format!("\n{}", blocks.trim_end()), page.newline());
-        text::splice(&page.text, vec![(above.len()..above.len(), items)])
-    } else {
-        region::insert_blocks(&page.text, end, &blocks)
-    };
-    plan.write(
-        &at.file,
-        if paths::is_reserved(&at.file) {
-            text
-        } else {
-            stamp.generated(&text).with_context(|| at.path())?
-        },
-    )?;
+    let mut within = 0..page.text.len();
+    let mut blocks = added.text;
+    if let Some(name) = section {
+        match page.body().heading_named(name).with_context(|| at.path())? {
+            Some(index) => within = page.body().section(index, page.text.len()),
+            None => {
+                let heading = escape::heading(2, name.trim_start_matches(['#', ' ']));
+                blocks = format!("{heading}\n\n{blocks}");
+            }
+        }
+    }
+    let text = with_blocks_at(&page, region::end_of_prose(&page, within), &blocks);
+    plan.write(&at.file, stamped(at, text, stamp)?)?;
     Ok(plan.into_change(format!("append to {}", at.id())))
+}
+
+/// The page with some blocks at `end`. Items join a list of their kind that ends there.
+fn with_blocks_at(page: &Page, end: usize, blocks: &str) -> String {
+    let above = page.text[..end].trim_end();
+    let last_line = above.lines().next_back().unwrap_or_default();
+    let both_have = |bullet| blocks.starts_with(bullet) && last_line.starts_with(bullet);
+    if !both_have("- ") && !both_have("* ") {
+        return region::insert_blocks(&page.text, end, blocks);
+    }
+    let items = text::with_newline(&format!("\n{}", blocks.trim_end()), page.newline());
+    text::splice(&page.text, vec![(above.len()..above.len(), items)])
 }
 
 /// Stores a raw source, and its origin beside it. Storing the same text again changes nothing.
@@ -218,10 +199,8 @@ pub fn source(
     }
     if let Some(origin) = origin {
         let about = serde_json::json!({ "origin": origin, "savedAt": stamp.at.to_string() });
-        plan.add_source(
-            format!("{file}.meta.json"),
-            format!("{about:#}\n").into_bytes(),
-        );
+        let about = format!("{about:#}\n").into_bytes();
+        plan.add_source(format!("{file}.meta.json"), about);
     }
     plan.add_source(file, input);
     Ok(plan.into_change(format!("store the source {name}")))

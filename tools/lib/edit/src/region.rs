@@ -26,43 +26,29 @@ pub fn find(page: &Page, name: &str) -> Result<Option<Region>> {
     let Some(opening) = marker(name, page.body_start) else {
         return Ok(None);
     };
-    match marker(&format!("/{name}"), opening.end) {
-        Some(closing) => Ok(Some(Region {
-            inner: opening.end..closing.start,
-            opening,
-        })),
-        None => {
-            bail!(
-                "line {}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`",
-                page.line_of(opening.start)
-            )
-        }
-    }
+    let Some(closing) = marker(&format!("/{name}"), opening.end) else {
+        let line = page.line_of(opening.start);
+        bail!("line {line}: `<!-- {name} -->` is never closed with `<!-- /{name} -->`");
+    };
+    let inner = opening.end..closing.start;
+    Ok(Some(Region { opening, inner }))
 }
 
 /// The page with `content` as its region called `name`, which is added at the end if it has none.
 pub fn fill(page: &Page, name: &str, content: &str) -> Result<String> {
     let inner = format!("\n\n{}\n\n", content.trim_end());
-    Ok(match find(page, name)? {
-        Some(region) => text::splice(
-            &page.text,
-            vec![(region.inner, text::with_newline(&inner, page.newline()))],
-        ),
-        None => append(
-            &page.text,
-            name,
-            &format!("<!-- {name} -->{inner}<!-- /{name} -->"),
-        )?,
-    })
+    let Some(region) = find(page, name)? else {
+        let region = format!("<!-- {name} -->{inner}<!-- /{name} -->");
+        return append(&page.text, name, &region);
+    };
+    let inner = text::with_newline(&inner, page.newline());
+    Ok(text::splice(&page.text, vec![(region.inner, inner)]))
 }
 
 /// Adds a region, markers and all, at the end. Within an open fence it would never be found, and be added on each run.
 pub fn append(text: &str, name: &str, region: &str) -> Result<String> {
-    let with_markers = insert_blocks(
-        text,
-        text.len(),
-        &format!("<!-- {name} -->\n\n<!-- /{name} -->"),
-    );
+    let markers = format!("<!-- {name} -->\n\n<!-- /{name} -->");
+    let with_markers = insert_blocks(text, text.len(), &markers);
     if find(&Page::parse(with_markers), name)?.is_none() {
         bail!("a code block or a comment is never closed, so nothing can be added below it");
     }
@@ -71,12 +57,8 @@ pub fn append(text: &str, name: &str, region: &str) -> Result<String> {
 
 /// Inserts blocks of Markdown at the start of a line or the end of the text, with a blank line on each side.
 pub fn insert_blocks(text: &str, at: usize, blocks: &str) -> String {
-    [
-        &text[..at],
-        &text::with_newline(&padded(text, at, blocks), text::newline_of(text)),
-        &text[at..],
-    ]
-    .concat()
+    let blocks = text::with_newline(&padded(text, at, blocks), text::newline_of(text));
+    [&text[..at], &blocks, &text[at..]].concat()
 }
 
 /// Blocks with the line ends that they need at that place of a text.
@@ -93,30 +75,17 @@ pub fn padded(text: &str, at: usize, blocks: &str) -> String {
     } else {
         2
     };
-    [
-        "\n".repeat(above),
-        blocks.trim_matches(['\r', '\n']).to_owned(),
-        "\n".repeat(below),
-    ]
-    .concat()
+    let blocks = blocks.trim_matches(['\r', '\n']);
+    "\n".repeat(above) + blocks + &"\n".repeat(below)
 }
 
 /// Where the prose within a span ends: before any footnote definitions that close it.
 pub fn end_of_prose(page: &Page, within: Range<usize>) -> usize {
-    let footnotes = page
-        .body()
-        .footnotes
-        .iter()
-        .rev()
-        .filter(|it| within.contains(&it.span.start));
-    let closes = |end: usize, it: &&okf_text::markdown::Footnote| {
-        page.text
-            .get(it.span.end.min(end)..end)
-            .is_some_and(|gap| gap.trim().is_empty())
-    };
+    let footnotes = page.body().footnotes.iter().rev();
     let mut end = within.end;
-    for footnote in footnotes {
-        if !closes(end, &footnote) {
+    for footnote in footnotes.filter(|it| within.contains(&it.span.start)) {
+        let gap = page.text.get(footnote.span.end.min(end)..end);
+        if !gap.is_some_and(|gap| gap.trim().is_empty()) {
             break;
         }
         end = footnote.span.start;

@@ -55,7 +55,8 @@ impl Assignment {
     }
 
     fn apply(&self, page: &str) -> Result<String> {
-        let (key, old) = (self.key.as_str(), Page::parse(page.to_owned()).front);
+        let key = self.key.as_str();
+        let old = Page::parse(page.to_owned()).front;
         let is_one_key =
             old.entries().iter().any(|(name, _)| name == key) || key.split('.').any(str::is_empty);
         let path: Vec<Step> = if is_one_key {
@@ -71,11 +72,8 @@ impl Assignment {
                     && let Some(list @ Node::List(items)) = old.get(key)
                     && !items.is_empty() =>
             {
-                front::set(
-                    &front::set(page, "types", list.clone())?,
-                    key,
-                    value.clone(),
-                )
+                let page = front::set(page, "types", list.clone())?;
+                front::set(&page, key, value.clone())
             }
             Action::Set(value) => front::edit(page, &path, Some(value)),
             Action::Unset => front::edit(page, &path, None),
@@ -86,11 +84,13 @@ impl Assignment {
                 let words = old
                     .get(key)
                     .filter(|it| it.text().is_some())
-                    .map(Node::words)
-                    .filter(|words| words.contains(text));
-                let page = words.map_or(Ok(page.to_owned()), |words| {
-                    front::set(page, key, Node::texts(words))
-                })?;
+                    .map(Node::words);
+                let page = match words {
+                    Some(words) if words.contains(text) => {
+                        front::set(page, key, Node::texts(words))?
+                    }
+                    _ => page.to_owned(),
+                };
                 front::remove(&page, key, |item| item.text() == Some(text))
             }
         }
@@ -109,22 +109,15 @@ pub fn change(
 ) -> Result<Option<Change>> {
     let mut plan = Plan::new(&at.root);
     if at.record.is_some() && paths::is_reserved(&at.file) {
-        note(format!(
-            "{}: skipped, an index or a log is no concept",
-            at.path()
-        ));
+        let path = at.path();
+        note(format!("{path}: skipped, an index or a log is no concept"));
     } else if editor.chooses_file(at) {
         let page = plan.page(&at.file)?;
-        plan.write(
-            &at.file,
-            assigned(at, page, assignments, review).with_context(|| at.path())?,
-        )?;
+        let text = assigned(at, page, assignments, review).with_context(|| at.path())?;
+        plan.write(&at.file, text)?;
     }
-    let keys: Vec<&str> = assignments
-        .iter()
-        .map(|it| it.key.as_str())
-        .chain(review.map(|_| "verified"))
-        .collect();
+    let mut keys: Vec<&str> = assignments.iter().map(|it| it.key.as_str()).collect();
+    keys.extend(review.map(|_| "verified"));
     Ok(plan.into_change(format!("set {} in {}", keys.join(", "), at.id())))
 }
 

@@ -13,14 +13,14 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use okf_bundle::{Root, STATE_FOLDER, files};
 use okf_stream::{Refusal, note, parallel};
 use okf_text::hash::sha256;
 use okf_text::{limits, paths};
 
 use crate::guard;
-use crate::journal::{self, MANIFEST, Manifest};
+use crate::journal::{self, MANIFEST, Manifest, Replaced};
 
 /// Empty folders that serve as marks: one in the state folder, and one in a `pending/` that is an undo.
 const INTERRUPTED: &str = "interrupted";
@@ -59,67 +59,49 @@ pub fn take_interrupted(root: &Root) -> io::Result<bool> {
 
 /// Carries out a manifest, given the content of each of its files. On failure nothing has changed.
 pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>]) -> Result<()> {
-    let folders: BTreeSet<&str> = manifest
-        .files
-        .iter()
-        .flat_map(|it| paths::folders_above(&it.file))
-        .collect();
+    let folders = folders_above(manifest.files.iter());
     let touched: Vec<PathBuf> = folders.iter().map(|folder| root.path(folder)).collect();
-    manifest.made_folders = folders
-        .iter()
-        .filter(|it| !root.path(it).exists())
-        .map(|it| (*it).to_owned())
-        .collect();
+    let missing = folders.into_iter().filter(|it| !root.path(it).exists());
+    manifest.made_folders = missing.map(str::to_owned).collect();
     let attempt = || -> Result<()> {
         let kept_bytes = stage(root, &manifest, contents)?;
         swap(root, &manifest)?;
-        sync(
-            &root.dir,
-            touched
-                .iter()
-                .filter(|folder| folder.exists())
-                .cloned()
-                .collect(),
-        )?;
+        sync_those_left(root, touched)?;
         take_interrupted(root)?;
-        Ok(fs::rename(
-            pending(root),
-            journal::next_run(root, kept_bytes)?,
-        )?)
+        let run = journal::next_run(root, kept_bytes)?;
+        Ok(fs::rename(pending(root), run)?)
     };
     if let Err(error) = attempt() {
         abandon(root).with_context(|| format!("{error:#}; and the rollback failed too"))?;
         return Err(error.context(format!("nothing was written to {}", root.shown)));
     }
-    sync(
-        &root.dir,
-        vec![
-            root.path(STATE_FOLDER),
-            root.path(STATE_FOLDER).join("runs"),
-        ],
-    )?;
+    let state = root.path(STATE_FOLDER);
+    sync(&root.dir, vec![state.clone(), state.join("runs")])?;
     journal::prune(root)
         .unwrap_or_else(|error| note(format!("cannot prune {STATE_FOLDER}: {error}")));
     Ok(())
 }
 
+fn folders_above<'a>(files: impl Iterator<Item = &'a Replaced>) -> BTreeSet<&'a str> {
+    files
+        .flat_map(|it| paths::folders_above(&it.file))
+        .collect()
+}
+
+/// Step 1. Gives the size of the old files that are kept.
 fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Result<u64> {
     let pending = pending(root);
-    for folder in manifest
-        .undoes
-        .map(|_| UNDOING)
-        .into_iter()
-        .chain(["old", "new"])
-    {
-        fs::create_dir_all(pending.join(folder))?;
+    if manifest.undoes.is_some() {
+        fs::create_dir_all(pending.join(UNDOING))?;
     }
+    fs::create_dir_all(pending.join("old"))?;
+    fs::create_dir_all(pending.join("new"))?;
     let stage_one = |index: usize| -> io::Result<(u64, Vec<PathBuf>)> {
-        let (old, new) = (
-            pending.join(format!("old/{index}")),
-            pending.join(format!("new/{index}")),
-        );
-        let (path, mut kept, mut written) = (root.path(&manifest.files[index].file), 0, Vec::new());
-        if manifest.files[index].old.is_some() {
+        let replaced = &manifest.files[index];
+        let (mut kept, mut written) = (0, Vec::new());
+        if replaced.old.is_some() {
+            let path = root.path(&replaced.file);
+            let old = journal::kept_file(&pending, index);
             kept = fs::metadata(&path)?.len();
             if fs::hard_link(&path, &old).is_err() {
                 fs::copy(&path, &old)?;
@@ -127,80 +109,62 @@ fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Resu
             }
         }
         if let Some(content) = &contents[index] {
+            let new = pending.join(format!("new/{index}"));
             fs::write(&new, &content.bytes)?;
-            content
-                .mode
-                .clone()
-                .map_or(Ok(()), |mode| fs::set_permissions(&new, mode))?;
+            if let Some(mode) = &content.mode {
+                fs::set_permissions(&new, mode.clone())?;
+            }
             written.push(new);
         }
         Ok((kept, written))
     };
-    let staged = parallel::map((0..contents.len()).collect(), stage_one)
-        .into_iter()
-        .collect::<io::Result<Vec<_>>>()?;
+    let (mut kept_bytes, mut unsynced) = (0, Vec::new());
+    for staged in parallel::map((0..contents.len()).collect(), stage_one) {
+        let (kept, written) = staged?;
+        kept_bytes += kept;
+        unsynced.extend(written);
+    }
     let draft = pending.join("run.part");
     fs::write(&draft, serde_json::to_vec(manifest)?)?;
-    let kept_bytes = staged.iter().map(|it| it.0).sum();
-    sync(
-        &pending,
-        staged
-            .into_iter()
-            .flat_map(|it| it.1)
-            .chain([pending.join("old"), draft.clone()])
-            .collect(),
-    )?;
+    unsynced.extend([pending.join("old"), draft.clone()]);
+    sync(&pending, unsynced)?;
     fs::rename(draft, pending.join(MANIFEST))?;
     sync(&pending, vec![pending.clone(), root.path(STATE_FOLDER)])?;
     Ok(kept_bytes)
 }
 
+/// Step 2.
 fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
+    let pending = pending(root);
+    let files = &manifest.files;
     for folder in &manifest.made_folders {
         fs::create_dir_all(root.path(folder)).with_context(|| root.show(folder))?;
     }
-    for (index, replaced) in manifest.files.iter().enumerate() {
+    for (index, replaced) in files.iter().enumerate() {
         let path = root.path(&replaced.file);
         let held = hold(&path);
         ensure_unedited(root, replaced, &path, held.as_ref())?;
-        let done = if replaced.new.is_some() {
-            fs::rename(pending(root).join(format!("new/{index}")), path)
-        } else {
-            fs::remove_file(path)
+        let done = match replaced.new {
+            Some(_) => fs::rename(pending.join(format!("new/{index}")), path),
+            None => fs::remove_file(path),
         };
         done.with_context(|| root.show(&replaced.file))?;
     }
     // The kept file is the old one itself, so it shows what an editor that had it open has written since.
-    for (index, replaced) in manifest
-        .files
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.old.is_some())
-    {
-        ensure_unedited(
-            root,
-            replaced,
-            &pending(root).join(format!("old/{index}")),
-            None,
-        )?;
+    for (index, replaced) in files.iter().enumerate() {
+        if replaced.old.is_some() {
+            ensure_unedited(root, replaced, &journal::kept_file(&pending, index), None)?;
+        }
     }
-    let deleted = manifest
-        .files
-        .iter()
-        .filter(|it| it.new.is_none() && !paths::leaves(&it.file));
-    remove_if_empty(
-        root,
-        deleted
-            .flat_map(|it| paths::folders_above(&it.file))
-            .collect(),
-    );
+    let is_deleted = |it: &&Replaced| it.new.is_none() && !paths::leaves(&it.file);
+    remove_if_empty(root, folders_above(files.iter().filter(is_deleted)));
     Ok(())
 }
 
 /// A file that is `held` is read through that handle, for as long as it is still the one at `path`.
 fn ensure_unedited(
     root: &Root,
-    replaced: &journal::Replaced,
+    replaced: &Replaced,
     path: &Path,
     held: Option<&File>,
 ) -> Result<()> {
@@ -213,13 +177,12 @@ fn ensure_unedited(
         }
         None => hash_on_disk(path)? == replaced.old,
     };
-    ensure!(
-        is_unedited,
-        Refusal(format!(
-            "conflict: {} was edited during this run",
-            root.show(&replaced.file)
-        ))
-    );
+    if !is_unedited {
+        let shown = root.show(&replaced.file);
+        bail!(Refusal(format!(
+            "conflict: {shown} was edited during this run"
+        )));
+    }
     Ok(())
 }
 
@@ -234,9 +197,7 @@ fn hold(path: &Path) -> Option<File> {
     for _ in 0..1000 {
         let file = File::open(path).ok()?;
         match file.try_lock() {
-            Ok(()) if is_at(&file, path) => {
-                return Some(file);
-            }
+            Ok(()) if is_at(&file, path) => return Some(file),
             Err(fs::TryLockError::Error(_)) => return None,
             _ => std::thread::sleep(std::time::Duration::from_millis(2)),
         }
@@ -246,11 +207,15 @@ fn hold(path: &Path) -> Option<File> {
 
 fn remove_if_empty(root: &Root, folders: BTreeSet<&str>) {
     // In reverse a folder comes before its parent. Removing one that has files fails, as it should.
-    folders
-        .iter()
-        .rev()
-        .filter(|folder| !folder.is_empty())
-        .for_each(|folder| _ = fs::remove_dir(root.path(folder)));
+    for folder in folders.iter().rev().filter(|folder| !folder.is_empty()) {
+        _ = fs::remove_dir(root.path(folder));
+    }
+}
+
+/// Syncs those of some folders that have not been removed.
+fn sync_those_left(root: &Root, folders: impl IntoIterator<Item = PathBuf>) -> io::Result<()> {
+    let left = folders.into_iter().filter(|folder| folder.exists());
+    sync(&root.dir, left.collect())
 }
 
 /// Makes files and folders durable. Past a few, one flush of the whole file system is far cheaper than one for each.
@@ -294,17 +259,15 @@ fn roll_back(root: &Root, manifest: &Manifest) -> Result<()> {
     for (index, replaced) in manifest.files.iter().enumerate() {
         // The journal may have come with a stranger's bundle, so its paths are checked as a change's are.
         let path = guard::writable(root, &replaced.file, true)?;
-        let (now, old) = (
-            hash_on_disk(&path)?,
-            pending(root).join(format!("old/{index}")),
-        );
+        let now = hash_on_disk(&path)?;
+        let old = journal::kept_file(&pending(root), index);
         let folder = root.path(paths::folder(&replaced.file));
         if now == replaced.old {
             continue;
         } else if now != replaced.new {
+            let shown = root.show(&replaced.file);
             note(format!(
-                "{}: edited by someone else, and left as it is",
-                root.show(&replaced.file)
+                "{shown}: edited by someone else, and left as it is"
             ));
         } else if replaced.old.is_none() {
             fs::remove_file(&path)?;
@@ -314,16 +277,8 @@ fn roll_back(root: &Root, manifest: &Manifest) -> Result<()> {
         }
         restored.insert(folder);
     }
-    let made = manifest
-        .made_folders
-        .iter()
-        .filter(|folder| guard::writable(root, folder, true).is_ok());
-    remove_if_empty(root, made.map(String::as_str).collect());
-    Ok(sync(
-        &root.dir,
-        restored
-            .into_iter()
-            .filter(|folder| folder.exists())
-            .collect(),
-    )?)
+    let made = manifest.made_folders.iter().map(String::as_str);
+    let made = made.filter(|folder| guard::writable(root, folder, true).is_ok());
+    remove_if_empty(root, made.collect());
+    Ok(sync_those_left(root, restored)?)
 }

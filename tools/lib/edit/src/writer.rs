@@ -1,10 +1,11 @@
 //! The one writer: it locks bundles, checks changes against what they expect, and lands them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use okf_bundle::{Place, Root, files};
 use okf_stream::{Exit, Output, Refusal, note, parallel, trouble};
@@ -14,7 +15,7 @@ use serde::Serialize;
 
 use crate::change::{Action, Change, Edit};
 use crate::guard;
-use crate::journal::{self, Logged, Manifest, Replaced};
+use crate::journal::{self, Logged, Manifest, Replaced, Run};
 use crate::transaction::{self, Content};
 
 /// Holds the locks of some bundles.
@@ -38,8 +39,15 @@ struct Written {
     op: &'static str,
 }
 
+/// What a run makes of one file.
+struct Step {
+    replaced: Replaced,
+    /// None for a file that goes.
+    content: Option<Content>,
+}
+
 /// The files of one run, as the changes so far leave them.
-type Steps = BTreeMap<String, (Replaced, Option<Content>)>;
+type Steps = BTreeMap<String, Step>;
 
 impl Writer {
     /// Waits for the locks, and rolls back whatever a killed writer left.
@@ -54,10 +62,8 @@ impl Writer {
         let lock = |root: &&Arc<Root>| {
             let lock = journal::lock(root)?;
             if transaction::recover(root)? {
-                note(format!(
-                    "{}: rolled back a write that was interrupted",
-                    root.shown
-                ));
+                let shown = &root.shown;
+                note(format!("{shown}: rolled back a write that was interrupted"));
             }
             Ok(lock)
         };
@@ -124,33 +130,7 @@ impl Writer {
             if manifest.undoes.is_some() || undone.contains(&run.number) {
                 continue;
             }
-            let mut steps = Steps::new();
-            for (index, Replaced { file, old, new }) in manifest.files.into_iter().enumerate() {
-                if transaction::hash_on_disk(&guard::writable(root, &file, true)?)? != new {
-                    bail!(Refusal(format!(
-                        "{} has been edited since that run; nothing was undone",
-                        root.show(&file)
-                    )));
-                }
-                let kept = run.dir.join(format!("old/{index}"));
-                let content = old.as_ref().map(|_| read_content(&kept)).transpose()?;
-                ensure!(
-                    content.as_ref().map(|it| sha256(&it.bytes)) == old,
-                    "{}: the kept copy is damaged",
-                    root.show(&file)
-                );
-                steps.insert(
-                    file.clone(),
-                    (
-                        Replaced {
-                            file,
-                            old: new,
-                            new: old,
-                        },
-                        content,
-                    ),
-                );
-            }
+            let steps = reversal(root, &run, manifest.files)?;
             let undoing = |it: Logged| Logged {
                 op: "undo".into(),
                 by: String::new(),
@@ -167,29 +147,44 @@ impl Writer {
     }
 }
 
+/// The steps that put back the files which a run replaced, if none has been edited since.
+fn reversal(root: &Root, run: &Run, files: Vec<Replaced>) -> Result<Steps> {
+    let mut steps = Steps::new();
+    for (index, Replaced { file, old, new }) in files.into_iter().enumerate() {
+        let shown = root.show(&file);
+        if transaction::hash_on_disk(&guard::writable(root, &file, true)?)? != new {
+            bail!(Refusal(format!(
+                "{shown} has been edited since that run; nothing was undone"
+            )));
+        }
+        let kept = journal::kept_file(&run.dir, index);
+        let content = old.as_ref().map(|_| read_content(&kept)).transpose()?;
+        let hash = content.as_ref().map(|content| sha256(&content.bytes));
+        ensure!(hash == old, "{shown}: the kept copy is damaged");
+        let (old, new) = (new, old);
+        let replaced = Replaced { file, old, new };
+        steps.insert(replaced.file.clone(), Step { replaced, content });
+    }
+    Ok(steps)
+}
+
 fn read_content(path: &std::path::Path) -> Result<Content> {
     let bytes = files::read(path, limits::LINE).with_context(|| path.display().to_string())?;
-    Ok(Content {
-        bytes,
-        mode: Some(fs::metadata(path)?.permissions()),
-    })
+    let mode = Some(fs::metadata(path)?.permissions());
+    Ok(Content { bytes, mode })
 }
 
 /// Adds the edits of one change to the run, if every one of them finds what it expects.
 fn admit(root: &Root, edits: Vec<Edit>, by: &str, steps: &mut Steps) -> Result<()> {
-    let by_file: BTreeMap<&str, &Edit> = edits
-        .iter()
-        .map(|edit| (edit.file.as_str(), edit))
-        .collect();
-    ensure!(by_file.len() == edits.len(), "one file is edited twice");
-    for edit in edits
-        .iter()
-        .filter(|edit| edit.action == Action::Move || edit.from.is_some())
-    {
+    let files: BTreeSet<&String> = edits.iter().map(|edit| &edit.file).collect();
+    ensure!(files.len() == edits.len(), "one file is edited twice");
+    for edit in &edits {
+        let is_complete = match &edit.from {
+            Some(from) => files.contains(from),
+            None => edit.action != Action::Move,
+        };
         ensure!(
-            edit.from
-                .as_deref()
-                .is_some_and(|from| by_file.contains_key(from)),
+            is_complete,
             "{}: `from` must be a file of the same change",
             edit.file
         );
@@ -203,51 +198,41 @@ fn admit(root: &Root, edits: Vec<Edit>, by: &str, steps: &mut Steps) -> Result<(
         }
         step(root, edit, steps)
     };
-    let checked: Vec<_> = parallel::map(edits, check)
-        .into_iter()
-        .collect::<Result<_>>()?;
-    steps.extend(checked);
+    let checked: Result<Vec<Step>> = parallel::map(edits, check).into_iter().collect();
+    for step in checked? {
+        steps.insert(step.replaced.file.clone(), step);
+    }
     Ok(())
-}
-
-fn is_source(edit: &Edit) -> bool {
-    matches!(
-        edit.action,
-        Action::Source { .. } | Action::BinarySource { .. }
-    )
 }
 
 /// The file that an edit replaces, as the run so far leaves it. It is a conflict if that is not what the edit expects.
 fn as_expected(root: &Root, edit: &Edit, steps: &Steps) -> Result<Option<Vec<u8>>> {
-    let path = guard::writable(root, &edit.file, is_source(edit))?;
+    let path = guard::writable(root, &edit.file, edit.is_source())?;
     ensure!(
-        !is_source(edit) || edit.expect.is_none(),
+        !edit.is_source() || edit.expect.is_none(),
         "{}: a raw source is never replaced",
         edit.file
     );
     let found = match steps.get(&edit.file) {
-        Some((_, content)) => content.as_ref().map(|it| it.bytes.clone()),
+        Some(step) => step.content.as_ref().map(|it| it.bytes.clone()),
         None => transaction::bytes_on_disk(&path)?,
     };
     if found.as_ref().map(sha256) != edit.expect {
-        let what = if edit.expect.is_none() {
-            "exists already"
-        } else {
-            "has changed since this change was made"
+        let what = match edit.expect {
+            None => "exists already",
+            Some(_) => "has changed since this change was made",
         };
-        bail!(Refusal(format!(
-            "conflict: {} {what}",
-            root.show(&edit.file)
-        )));
+        let shown = root.show(&edit.file);
+        bail!(Refusal(format!("conflict: {shown} {what}")));
     }
     Ok(found)
 }
 
 /// What an edit makes of its file.
-fn step(root: &Root, edit: Edit, steps: &Steps) -> Result<(String, (Replaced, Option<Content>))> {
+fn step(root: &Root, edit: Edit, steps: &Steps) -> Result<Step> {
     let origin = edit.from.as_deref().unwrap_or(&edit.file);
-    let origin_path = guard::writable(root, origin, is_source(&edit))?;
-    let planned = steps.get(origin).and_then(|(_, content)| content.as_ref());
+    let origin_path = guard::writable(root, origin, edit.is_source())?;
+    let planned = steps.get(origin).and_then(|step| step.content.as_ref());
     let mode = planned.map_or_else(
         || fs::metadata(&origin_path).ok().map(|it| it.permissions()),
         |it| it.mode.clone(),
@@ -261,25 +246,20 @@ fn step(root: &Root, edit: Edit, steps: &Steps) -> Result<(String, (Replaced, Op
             }
             None => Some(read_content(&origin_path)?.bytes),
         },
-        Action::BinarySource { base64 } => Some(base64::Engine::decode(
-            &base64::prelude::BASE64_STANDARD,
-            base64,
-        )?),
+        Action::BinarySource { base64 } => Some(BASE64_STANDARD.decode(base64)?),
         Action::Delete => None,
     };
+    let earlier = steps.get(&edit.file);
     let replaced = Replaced {
-        file: edit.file.clone(),
-        old: steps
-            .get(&edit.file)
-            .map_or(edit.expect, |(replaced, _)| replaced.old.clone()),
+        file: edit.file,
+        old: earlier.map_or(edit.expect, |step| step.replaced.old.clone()),
         new: bytes.as_ref().map(sha256),
     };
-    Ok((
-        edit.file,
-        (replaced, bytes.map(|bytes| Content { bytes, mode })),
-    ))
+    let content = bytes.map(|bytes| Content { bytes, mode });
+    Ok(Step { replaced, content })
 }
 
+/// Commits the steps that alter a file, as one run. Gives the pages among them.
 fn land(
     root: &Arc<Root>,
     steps: Steps,
@@ -289,26 +269,19 @@ fn land(
 ) -> Result<Vec<Written>> {
     let (files, contents): (Vec<_>, Vec<_>) = steps
         .into_values()
-        .filter(|(replaced, _)| replaced.old != replaced.new)
+        .filter(|step| step.replaced.old != step.replaced.new)
+        .map(|step| (step.replaced, step.content))
         .unzip();
-    let written = |replaced: &Replaced| {
-        let op = if replaced.old.is_none() {
-            "created"
-        } else if replaced.new.is_none() {
-            "deleted"
-        } else {
-            "updated"
-        };
-        Written {
-            place: root.page(&replaced.file).place(),
-            op,
-        }
+    let written = |replaced: &Replaced| Written {
+        place: root.page(&replaced.file).place(),
+        op: match (&replaced.old, &replaced.new) {
+            (None, _) => "created",
+            (_, None) => "deleted",
+            _ => "updated",
+        },
     };
-    let pages = files
-        .iter()
-        .filter(|it| it.file.ends_with(".md") && !paths::leaves(&it.file))
-        .map(written)
-        .collect();
+    let is_page = |it: &&Replaced| it.file.ends_with(".md") && !paths::leaves(&it.file);
+    let pages = files.iter().filter(is_page).map(written).collect();
     if !files.is_empty() {
         let manifest = Manifest {
             version: journal::VERSION,

@@ -6,6 +6,8 @@
 pub mod render;
 mod surgery;
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail, ensure};
 use okf_bundle::Page;
 use okf_text::yaml::{self, Node};
@@ -32,7 +34,8 @@ pub fn unset(page: &str, key: &str) -> Result<String> {
 
 /// Adds an item to a top-level list, unless it is there. A single value becomes a list.
 pub fn add(page: &str, key: &str, item: impl Into<Node>) -> Result<String> {
-    let (item, front) = (item.into(), Page::parse(page.to_owned()).front);
+    let item = item.into();
+    let front = Page::parse(page.to_owned()).front;
     let is_same = |it: &Node| *it == item || (it.text().is_some() && it.text() == item.text());
     match front.get(key) {
         // `tags: a, b` is a list of two to every reader, and must not become one tag.
@@ -91,12 +94,10 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
             "cannot make this edit without changing other keys (does a YAML anchor tie them together?)"
         );
     };
+    let start = page.body_start;
     let (span, yaml) = match page.front_span.clone() {
         Some(span) => (span, yaml),
-        None => (
-            page.body_start..page.body_start,
-            format!("---{newline}{yaml}---{newline}"),
-        ),
+        None => (start..start, format!("---{newline}{yaml}---{newline}")),
     };
     Ok(text::splice(&page.text, vec![(span, yaml)]))
 }
@@ -104,13 +105,7 @@ pub fn edit(page: &str, path: &[Step], value: Option<&Node>) -> Result<String> {
 fn depth(node: &Node) -> usize {
     match node {
         Node::List(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Node::Map(entries) => {
-            1 + entries
-                .iter()
-                .map(|(_, value)| depth(value))
-                .max()
-                .unwrap_or(0)
-        }
+        Node::Map(entries) => 1 + entries.iter().map(|(_, it)| depth(it)).max().unwrap_or(0),
         _ => 0,
     }
 }
@@ -147,12 +142,7 @@ fn is_same(a: &Node, b: &Node) -> bool {
     match (a, b) {
         _ if a == b => true,
         (Node::Map(x), Node::Map(y)) => {
-            let sorted = |entries: &'_ [(String, Node)]| {
-                entries
-                    .iter()
-                    .cloned()
-                    .collect::<std::collections::BTreeMap<_, _>>()
-            };
+            let sorted = |entries: &[(String, Node)]| BTreeMap::from_iter(entries.to_vec());
             let (x, y) = (sorted(x), sorted(y));
             x.keys().eq(y.keys()) && x.values().zip(y.values()).all(|(a, b)| is_same(a, b))
         }

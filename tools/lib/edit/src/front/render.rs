@@ -7,41 +7,34 @@ const WIDEST: usize = 100;
 
 /// A text in double quotes.
 pub fn quoted(text: &str) -> String {
-    let json = serde_json::Value::from(text).to_string();
-    let is_unprintable = |c: char| {
-        c.is_control()
-            || matches!(
-                c,
-                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-            )
-    };
-    json.chars()
-        .map(|c| {
-            if is_unprintable(c) {
-                format!("\\u{:04x}", u32::from(c))
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    const UNPRINTABLE: [char; 5] = ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'];
+    let mut quoted = String::new();
+    for c in serde_json::Value::from(text).to_string().chars() {
+        if c.is_control() || UNPRINTABLE.contains(&c) {
+            quoted += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            quoted.push(c);
+        }
+    }
+    quoted
 }
 
 /// A text, in quotes unless it is safe without, within brackets or outside them.
 pub fn scalar(text: &str, in_brackets: bool) -> String {
     const KEYWORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let is_safe = (text.starts_with(|c: char| c.is_alphabetic() || c == '/')
+    let starts_safely = text.starts_with(|c: char| c.is_alphabetic() || c == '/')
         || text.starts_with("./")
-        || text.starts_with("../"))
-        && text.chars().all(|c| {
-            c.is_alphanumeric()
-                || " -_./:@()+'’".contains(c)
-                || (!in_brackets && ",?!;%=&\"".contains(c))
-        })
+        || text.starts_with("../");
+    let is_plain = |c: char| {
+        c.is_alphanumeric()
+            || " -_./:@()+'’".contains(c)
+            || (!in_brackets && ",?!;%=&\"".contains(c))
+    };
+    let is_safe = starts_safely
+        && text.chars().all(is_plain)
         && !text.ends_with([' ', ':'])
         && !text.contains(": ")
-        && !KEYWORDS
-            .iter()
-            .any(|keyword| keyword.eq_ignore_ascii_case(text));
+        && !KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is_safe {
         text.to_owned()
     } else {
@@ -103,11 +96,8 @@ pub fn item(node: &Node, indent: usize) -> String {
 
 /// A whole mapping, without fences.
 pub fn document(front: &Node) -> String {
-    front
-        .entries()
-        .iter()
-        .map(|(key, node)| entry(key, node, 0))
-        .collect()
+    let entries = front.entries().iter();
+    entries.map(|(key, node)| entry(key, node, 0)).collect()
 }
 
 /// A new page.
@@ -117,8 +107,6 @@ pub fn page<'a>(front: impl IntoIterator<Item = (&'a str, Node)>, body: &str) ->
         .filter(|(_, node)| !node.items().is_empty())
         .map(|(key, node)| entry(key, &node, 0))
         .collect();
-    format!(
-        "---\n{yaml}---\n{}{body}",
-        if body.is_empty() { "" } else { "\n" }
-    )
+    let gap = if body.is_empty() { "" } else { "\n" };
+    format!("---\n{yaml}---\n{gap}{body}")
 }

@@ -17,14 +17,12 @@ fn entries(listing: &str) -> BTreeMap<Key, String> {
         if line.starts_with("# ") {
             heading = line;
         } else if let Some(link) = Page::plain(line.to_owned()).links().first() {
-            entries.insert(
-                (
-                    heading.to_owned(),
-                    text::fold(&link.text),
-                    link.href.clone(),
-                ),
-                line.to_owned(),
+            let key = (
+                heading.to_owned(),
+                text::fold(&link.text),
+                link.href.clone(),
             );
+            entries.insert(key, line.to_owned());
         }
     }
     entries
@@ -39,42 +37,37 @@ fn counted(line: &str) -> Option<(&str, usize)> {
     Some((link, count.parse().ok()?))
 }
 
+/// The line of one entry; none if it goes. The count of a folder takes in what each side has added.
+fn merged_line(lines: Versions<Option<&String>>) -> Option<String> {
+    let [base, ours, theirs] = lines;
+    match lines.map(|line| counted(line?)) {
+        [was, Some((link, own)), Some((_, other))] => {
+            let was = was.map_or(0, |(_, count)| count);
+            let pages = text::count((own + other).saturating_sub(was), "page");
+            Some(format!("{link} - {pages}"))
+        }
+        _ if ours == base => theirs.cloned(),
+        _ => ours.cloned(),
+    }
+}
+
 /// The entries of both sides, less those that either has removed, in the order in which `okf-index` writes them.
 pub fn merge(versions: Versions<&str>, is_index: bool) -> String {
     let [base, ours, theirs] = versions.map(entries);
     let mut merged = BTreeMap::new();
     for key in ours.keys().chain(theirs.keys()) {
-        let [was, own, other] = [&base, &ours, &theirs].map(|entries| entries.get(key));
-        let line = match (
-            own.and_then(|it| counted(it)),
-            other.and_then(|it| counted(it)),
-        ) {
-            (Some((link, own)), Some((_, other))) => {
-                let was = was.and_then(|it| counted(it)).map_or(0, |(_, count)| count);
-                Some(format!(
-                    "{link} - {}",
-                    text::count((own + other).saturating_sub(was), "page")
-                ))
-            }
-            _ => if own == was { other } else { own }.cloned(),
-        };
+        let line = merged_line([&base, &ours, &theirs].map(|entries| entries.get(key)));
         let rank = (key.0 == "# Other resources", key.0 == "# Subdirectories");
         merged.extend(line.map(|line| ((rank, key.clone()), line)));
     }
     if merged.is_empty() {
-        return if versions[1].is_empty() {
-            versions[2]
-        } else {
-            versions[1]
-        }
-        .to_owned();
+        let [_, ours, theirs] = versions;
+        return if ours.is_empty() { theirs } else { ours }.to_owned();
     }
-    let mut listing = if is_index {
-        "\n"
-    } else {
-        "\n\nPages that draw on this source:\n\n"
+    let mut listing = String::from("\n");
+    if !is_index {
+        listing += "\nPages that draw on this source:\n\n";
     }
-    .to_owned();
     let mut above = "";
     for ((_, (heading, ..)), line) in &merged {
         if std::mem::replace(&mut above, heading) != heading {

@@ -5,6 +5,7 @@ mod listings;
 mod trees;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::{Context, Result};
 use okf_bundle::Page;
@@ -36,25 +37,16 @@ fn by_lines(versions: Versions<&str>, keeps_both: bool) -> Result<(String, bool)
         std::fs::write(folder.path().join(name), text)?;
     }
     let mut git = std::process::Command::new("git");
-    git.current_dir(folder.path())
-        .env_remove("GIT_DIR")
-        .args(["merge-file", "--stdout"])
+    git.current_dir(folder.path()).env_remove("GIT_DIR");
+    git.args(["merge-file", "--stdout"]);
+    if keeps_both {
         // Without `--diff3`, a line that both sides have added is kept once, and one of their entries loses it.
-        .args(
-            keeps_both
-                .then_some(["--union", "--diff3"])
-                .into_iter()
-                .flatten(),
-        );
-    let output = git
-        .args(["ours", "base", "theirs"])
-        .output()
-        .context("cannot run git")?;
-    let conflicts = output
-        .status
-        .code()
-        .filter(|code| *code < 128)
-        .context("git merge-file failed")?;
+        git.args(["--union", "--diff3"]);
+    }
+    git.args(["ours", "base", "theirs"]);
+    let output = git.output().context("cannot run git")?;
+    let conflicts = output.status.code().filter(|code| *code < 128);
+    let conflicts = conflicts.context("git merge-file failed")?;
     Ok((String::from_utf8(output.stdout)?, conflicts > 0))
 }
 
@@ -68,59 +60,57 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
     let (front, front_conflicts) = trees::frontmatter(&pages)
         .map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
     let marker = if is_index { "okf:index" } else { "okf:pages" };
-    let regions = pages.each_ref().map(|page| {
-        region::find(page, marker)
-            .ok()
-            .flatten()
-            .map(|region| region.inner)
-    });
-    let listing = listings::merge(
-        std::array::from_fn(|at| regions[at].clone().map_or("", |span| &pages[at].text[span])),
-        is_index,
-    );
-    let mut footnotes = Vec::<(String, String)>::new();
-    let bodies: Versions<String> = std::array::from_fn(|at| {
-        let page = &pages[at];
-        let end = region::end_of_prose(page, 0..page.text.len());
-        let defined = page
-            .body()
-            .footnotes
-            .iter()
-            .filter(|it| at > 0 && it.span.start >= end);
-        footnotes.extend(defined.map(|it| {
-            (
-                it.label.clone(),
-                page.text[it.span.clone()].trim_end().to_owned(),
-            )
-        }));
-        let mut edits = vec![
-            (0..page.body_start, String::new()),
-            (end..page.text.len(), String::new()),
-        ];
-        edits.extend(regions[at].clone().map(|span| (span, listing.clone())));
-        Some(text::splice(&page.text, edits))
-            .filter(|it| !it.is_empty())
-            .map_or(String::new(), |it| it.trim_end().to_owned() + "\n")
-    });
+    let region_of = |page| Some(region::find(page, marker).ok()??.inner);
+    let regions = pages.each_ref().map(region_of);
+    let listed = |at: usize| regions[at].clone().map_or("", |span| &pages[at].text[span]);
+    let listing = listings::merge(std::array::from_fn(listed), is_index);
+    let bodies = std::array::from_fn(|at| prose(&pages[at], regions[at].clone(), &listing));
     let (mut body, body_conflicts) = by_lines(bodies.each_ref().map(String::as_str), false)?;
-    let mut defined = BTreeMap::new();
-    let mut definitions = String::new();
-    for (label, definition) in footnotes {
-        let was = |text: &str| versions[0].contains(text);
-        match defined.insert(label.clone(), definition.clone()) {
-            None if body.contains(&format!("[^{label}]"))
-                || !was(&definition)
-                || versions[1..].iter().all(|it| it.contains(&definition)) =>
-            {
-                definitions += &format!("{definition}\n")
-            }
-            // Two texts under one label are for a person to sort out.
-            Some(other) if other != definition => return Ok(None),
-            _ => {}
-        }
-    }
+    let Some(definitions) = footnotes(&pages, &body) else {
+        return Ok(None);
+    };
     if !definitions.is_empty() {
         body += &format!("\n{definitions}");
     }
     Ok(Some((front + &body, front_conflicts || body_conflicts)))
+}
+
+/// The body of a page, less the footnotes that close it, and with `listing` in its generated region.
+fn prose(page: &Page, generated: Option<Range<usize>>, listing: &str) -> String {
+    let end = region::end_of_prose(page, 0..page.text.len());
+    let mut edits = vec![
+        (0..page.body_start, String::new()),
+        (end..page.text.len(), String::new()),
+    ];
+    edits.extend(generated.map(|span| (span, listing.to_owned())));
+    let prose = text::splice(&page.text, edits);
+    if prose.is_empty() {
+        return prose;
+    }
+    prose.trim_end().to_owned() + "\n"
+}
+
+/// The footnotes that close the merged `body`: those of both sides, less the unused ones that either has removed.
+fn footnotes(pages: &Versions<Page>, body: &str) -> Option<String> {
+    let [base, sides @ ..] = pages;
+    let mut defined = BTreeMap::new();
+    let mut definitions = String::new();
+    for page in sides {
+        let end = region::end_of_prose(page, 0..page.text.len());
+        let footnotes = page.body().footnotes.iter();
+        for footnote in footnotes.filter(|it| it.span.start >= end) {
+            let definition = page.text[footnote.span.clone()].trim_end();
+            let has_it = |page: &Page| page.text.contains(definition);
+            let is_used = || body.contains(&format!("[^{}]", footnote.label));
+            match defined.insert(&footnote.label, definition) {
+                None if is_used() || !has_it(base) || sides.iter().all(has_it) => {
+                    definitions.extend([definition, "\n"])
+                }
+                // Two texts under one label are for a person to sort out.
+                Some(other) if other != definition => return None,
+                _ => {}
+            }
+        }
+    }
+    Some(definitions)
 }

@@ -13,12 +13,9 @@ const STAMPS: [&str; 3] = ["generated", "pageVersion", "verification"];
 
 /// A sidecar or a ledger; none if a version is no JSON.
 pub fn json(versions: Versions<&str>) -> Option<String> {
-    let [base, ours, theirs] = versions.map(|it| {
-        if it.is_empty() {
-            Some(Value::Null)
-        } else {
-            serde_json::from_str(it).ok()
-        }
+    let [base, ours, theirs] = versions.map(|text| match text {
+        "" => Some(Value::Null),
+        _ => serde_json::from_str(text).ok(),
     });
     let merged = merged([&base?, &ours?, &theirs?], true)?;
     Some(serde_json::to_string_pretty(&merged).ok()? + "\n")
@@ -26,20 +23,15 @@ pub fn json(versions: Versions<&str>) -> Option<String> {
 
 /// Our frontmatter with their changes; none if both sides changed one value.
 pub fn frontmatter(pages: &Versions<Page>) -> Option<String> {
-    let [base, ours, theirs] = pages
-        .each_ref()
-        .map(|page| serde_json::to_value(&page.front).unwrap_or_default());
+    let [base_page, our_page, their_page] = pages;
+    let tree = |page: &Page| serde_json::to_value(&page.front).unwrap_or_default();
+    let [base, ours, theirs] = pages.each_ref().map(tree);
     let merged = merged([&base, &ours, &theirs], false)?;
-    let mut text = pages[1].text[..pages[1].body_start].to_owned();
-    for (key, _) in pages[1]
-        .front
-        .entries()
-        .iter()
-        .chain(pages[2].front.entries())
-        .filter(|(key, _)| merged[key] != ours[key])
-    {
+    let mut text = our_page.text[..our_page.body_start].to_owned();
+    let entries = pages[1..].iter().flat_map(|page| page.front.entries());
+    for (key, _) in entries.filter(|(key, _)| merged[key] != ours[key]) {
         let value = if merged[key] == theirs[key] {
-            pages[2].front.get(key).cloned()
+            their_page.front.get(key).cloned()
         } else {
             Some(okf_stream::json::parse(&merged[key].to_string()).ok()?)
         };
@@ -47,14 +39,14 @@ pub fn frontmatter(pages: &Versions<Page>) -> Option<String> {
     }
     // A comment is no part of the tree. Where a new one would be lost, the lines are merged instead.
     let lines = pages[1..].iter().flat_map(|page| page.front_text().lines());
-    let mut comments = lines.filter_map(|line| {
-        line.trim()
-            .strip_prefix('#')
-            .or_else(|| Some(line.split_once(" #")?.1))
-    });
-    comments
-        .all(|it| text.contains(it) || pages[0].front_text().contains(it))
-        .then_some(text)
+    let is_kept =
+        |comment: &str| text.contains(comment) || base_page.front_text().contains(comment);
+    lines.filter_map(comment_in).all(is_kept).then_some(text)
+}
+
+fn comment_in(line: &str) -> Option<&str> {
+    let whole_line = line.trim().strip_prefix('#');
+    whole_line.or_else(|| Some(line.split_once(" #")?.1))
 }
 
 /// Null stands for a value that is not there. Where both sides set a scalar, ours wins if `prefers_ours`.
@@ -77,33 +69,28 @@ fn merged([base, ours, theirs]: Versions<&Value>, prefers_ours: bool) -> Option<
             Some(entries.into())
         }
         (Value::Array(_), Value::Array(_) | Value::Null) | (Value::Null, Value::Array(_)) => {
-            // An item with an id is the same item, whatever else of it has changed.
-            let identity = |item: &Value| item.get("id").unwrap_or(item).to_string();
-            let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
-            let by_identity = [base, ours, theirs].map(|list| {
-                items(list)
-                    .into_iter()
-                    .map(|item| (identity(&item), item))
-                    .collect::<BTreeMap<_, _>>()
-            });
-            let mut seen = BTreeSet::new();
-            let mut list = Vec::new();
-            for id in items(ours)
-                .iter()
-                .chain(&items(theirs))
-                .map(identity)
-                .filter(|id| seen.insert(id.clone()))
-            {
-                let item = merged(
-                    by_identity
-                        .each_ref()
-                        .map(|items| items.get(&id).unwrap_or(&Value::Null)),
-                    prefers_ours,
-                )?;
-                list.extend(Some(item).filter(|item| !item.is_null()));
-            }
-            Some(list.into())
+            merged_list([base, ours, theirs], prefers_ours)
         }
         _ => prefers_ours.then(|| if ours.is_null() { theirs } else { ours }.clone()),
     }
+}
+
+/// Merges lists item by item: ours in their order, and then those that only they have.
+fn merged_list(lists: Versions<&Value>, prefers_ours: bool) -> Option<Value> {
+    // An item with an id is the same item, whatever else of it has changed.
+    let identity = |item: &Value| item.get("id").unwrap_or(item).to_string();
+    let lists = lists.map(|list| list.as_array().map_or(&[][..], Vec::as_slice));
+    let by_identity =
+        lists.map(|items| BTreeMap::from_iter(items.iter().map(|it| (identity(it), it))));
+    let [_, ours, theirs] = lists;
+    let mut seen = BTreeSet::new();
+    let mut list = Vec::new();
+    for id in ours.iter().chain(theirs).map(identity) {
+        if seen.insert(id.clone()) {
+            let versions = by_identity.each_ref().map(|items| items.get(&id).copied());
+            let item = merged(versions.map(|it| it.unwrap_or(&Value::Null)), prefers_ours)?;
+            list.extend(Some(item).filter(|item| !item.is_null()));
+        }
+    }
+    Some(list.into())
 }
