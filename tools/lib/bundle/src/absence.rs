@@ -31,10 +31,8 @@ impl Absences {
             !is_dangling,
             "a folder above it is a link that leads nowhere"
         );
-        let is_left_out = self
-            .left_out_around(path)?
-            .iter()
-            .any(|it| path.starts_with(it));
+        let left_out = self.left_out_around(path)?;
+        let is_left_out = left_out.iter().any(|it| path.starts_with(it));
         ensure!(
             !is_left_out,
             "it is not checked out; try git submodule update --init, or widen the sparse checkout"
@@ -44,26 +42,19 @@ impl Absences {
 
     /// Whether git has left anything below a folder out of this checkout.
     pub fn leaves_out_below(&self, folder: &Path) -> Result<bool> {
-        Ok(self
-            .left_out_around(folder)?
-            .iter()
-            .any(|it| it.starts_with(folder)))
+        let left_out = self.left_out_around(folder)?;
+        Ok(left_out.iter().any(|it| it.starts_with(folder)))
     }
 
     fn left_out_around(&self, path: &Path) -> Result<Arc<Vec<PathBuf>>> {
-        let Some(top) = path.ancestors().find(|folder| folder.join(".git").exists()) else {
+        let Some(top) = crate::roots::work_tree_of(path) else {
             return Ok(Arc::default());
         };
         let ask = || {
-            Git::at(top)
-                .not_checked_out()
-                .map(Arc::new)
-                .map_err(|error| error.to_string())
+            let left_out = Git::at(top).not_checked_out();
+            left_out.map(Arc::new).map_err(|error| error.to_string())
         };
-        self.left_out
-            .get(top.to_owned(), ask)
-            .as_ref()
-            .clone()
-            .map_err(anyhow::Error::msg)
+        let answer = self.left_out.get(top.to_owned(), ask);
+        answer.as_ref().clone().map_err(anyhow::Error::msg)
     }
 }

@@ -23,24 +23,16 @@ impl Anchors {
         let mut exact: FxHashSet<String> = body.anchors().into_iter().collect();
         exact.extend(body.html_ids.iter().map(|id| text::fold_case(id)));
         for heading in &body.headings {
-            let named = heading
-                .text
-                .trim_end()
-                .strip_suffix('}')
-                .and_then(|it| it.rsplit_once("{#"));
-            exact.extend(
-                named
-                    .into_iter()
-                    .flat_map(|(title, id)| [markdown::anchor(title), text::fold_case(id)]),
-            );
+            if let Some(named) = heading.text.trim_end().strip_suffix('}')
+                && let Some((title, id)) = named.rsplit_once("{#")
+            {
+                exact.extend([markdown::anchor(title), text::fold_case(id)]);
+            }
         }
         let last_words = text::lines_with_offsets(&page.text, page.body_start)
             .filter_map(|(_, line)| line.split_whitespace().next_back());
-        exact.extend(
-            last_words
-                .filter(|word| word.starts_with('^'))
-                .map(text::fold_case),
-        );
+        let blocks = last_words.filter(|word| word.starts_with('^'));
+        exact.extend(blocks.map(text::fold_case));
         Anchors {
             exact,
             headings: body.headings.iter().map(|it| it.text.clone()).collect(),
@@ -51,20 +43,16 @@ impl Anchors {
     /// Whether a link with this fragment leads somewhere. `loosely`, it may name headings by their words.
     pub(crate) fn have(&self, fragment: &str, loosely: bool) -> bool {
         let fragment = text::fold_case(fragment);
+        let is_of_range = |byte: u8| byte.is_ascii_digit() || b"-l".contains(&byte);
         let is_line = fragment.strip_prefix('l').is_some_and(|rest| {
-            rest.starts_with(|c: char| c.is_ascii_digit())
-                && rest
-                    .bytes()
-                    .all(|it| it.is_ascii_digit() || b"-l".contains(&it))
+            rest.starts_with(|c: char| c.is_ascii_digit()) && rest.bytes().all(is_of_range)
         });
-        self.exact
-            .contains(fragment.trim_start_matches("user-content-"))
+        let is_heading = |words: &str| self.heading_keys().contains(&text::name_key(words));
+        let id = fragment.trim_start_matches("user-content-");
+        self.exact.contains(id)
             || is_line
             || fragment == "top"
-            || (loosely
-                && fragment
-                    .split('#')
-                    .all(|heading| self.heading_keys().contains(&text::name_key(heading))))
+            || (loosely && fragment.split('#').all(is_heading))
     }
 
     /// Whether every one of these is among those of `later` too.

@@ -42,40 +42,39 @@ fn is_private_tag(tag: &str) -> bool {
     outermost.is_some_and(|it| is_among("private confidential", it))
 }
 
+/// Whether a value has one of some words, which have spaces between them.
+fn says(value: &Node, words: &str) -> bool {
+    let is_one = |word: &String| is_among(words, word.trim_matches(['[', ']']));
+    value.words().iter().any(is_one)
+}
+
+/// Whether one of Hugo's build options keeps a page from being rendered or listed.
+fn stops_build((key, value): &(String, Node)) -> bool {
+    let is_never = value.text().is_some_and(|it| is_among("never link", it));
+    is_among("render list", key) && (truth(value) == Some(false) || is_never)
+}
+
 /// What one key of frontmatter says. Hugo reads keys in any case.
 fn of_entry(key: &str, value: &Node, now: Timestamp) -> Audience {
     let key = key.trim().to_lowercase().replace("dg_", "dg-");
     let date = value.text().and_then(|it| parse_instant(it).ok());
-    let says = |words: &str| {
-        value
-            .words()
-            .iter()
-            .any(|it| is_among(words, it.trim_matches(['[', ']'])))
-    };
+    let has_private_tag = |tags: &String| tags.split(' ').any(is_private_tag);
     let is_private = match key.as_str() {
         _ if value.items().is_empty() => false,
         key if is_among(KEEP_BACK, key) => truth(value) != Some(false),
         // A clipping says when its article was `published`, in any form.
-        "published" | "share" => truth(value) == Some(false) || says("never none"),
+        "published" | "share" => truth(value) == Some(false) || says(value, "never none"),
         key if is_among(LET_OUT, key) => truth(value) != Some(true) && date.is_none(),
-        key if is_among(CLASSIFY, key) => says(CLASSES),
-        "tags" | "tag" => value
-            .words()
-            .iter()
-            .flat_map(|it| it.split(' '))
-            .any(is_private_tag),
-        "build" | "_build" => value.entries().iter().any(|(key, value)| {
-            is_among("render list", key)
-                && (truth(value) == Some(false)
-                    || value.text().is_some_and(|it| is_among("never link", it)))
-        }),
+        key if is_among(CLASSIFY, key) => says(value, CLASSES),
+        "tags" | "tag" => value.words().iter().any(has_private_tag),
+        "build" | "_build" => value.entries().iter().any(stops_build),
         "expirydate" | "unpublishdate" => date.is_none_or(|at| at <= now),
         "params" => return of_front(value, now),
         _ => false,
     };
     let is_draft = match key.as_str() {
         "draft" => !value.items().is_empty() && truth(value) != Some(false),
-        "status" | "tags" => says("draft"),
+        "status" | "tags" => says(value, "draft"),
         "publishdate" | "pubdate" | "published" | "date" => date.is_some_and(|at| at > now),
         _ => false,
     };
@@ -86,42 +85,42 @@ fn of_entry(key: &str, value: &Node, now: Timestamp) -> Audience {
     }
 }
 
+fn strictest(audiences: impl Iterator<Item = Audience>) -> Audience {
+    audiences.max().unwrap_or(Audience::Everyone)
+}
+
 /// Of a key that is set twice, the stricter value counts.
 fn of_front(front: &Node, now: Timestamp) -> Audience {
-    let each = front
-        .entries()
-        .iter()
-        .map(|(key, value)| of_entry(key, value, now));
-    each.max().unwrap_or(Audience::Everyone)
+    let entries = front.entries().iter();
+    strictest(entries.map(|(key, value)| of_entry(key, value, now)))
+}
+
+/// The lines of some TOML, without comments. A list that goes on over several is made one.
+fn toml_lines(block: &str) -> Vec<String> {
+    let is_open = |line: &str| line.matches('[').count() > line.matches(']').count();
+    let mut lines = Vec::<String>::new();
+    for line in block.lines() {
+        let line = line.split(" #").next().unwrap_or_default().trim();
+        match lines.last_mut() {
+            Some(last) if is_open(last) && last.len() < 4000 => *last += line,
+            _ => lines.push(line.to_owned()),
+        }
+    }
+    lines
 }
 
 /// The keys of Hugo's TOML frontmatter, as far as a line has a key and its value.
 fn toml_front(block: &str) -> Node {
-    let (mut top, mut table, mut lines) = (Vec::new(), None::<&str>, Vec::<String>::new());
-    for line in block
-        .lines()
-        .map(|it| it.split(" #").next().unwrap_or_default().trim())
-    {
-        // A list may go on over several lines.
-        match lines
-            .last_mut()
-            .filter(|it| it.matches('[').count() > it.matches(']').count())
-        {
-            Some(open) if open.len() < 4000 => *open += line,
-            _ => lines.push(line.to_owned()),
-        }
-    }
-    for line in &lines {
+    let mut top = Vec::new();
+    let mut table = None;
+    for line in &toml_lines(block) {
         if line.starts_with('[') && line.ends_with(']') {
             table = Some(line.trim_matches(['[', ']']));
         } else if let Some((key, value)) = line.split_once('=') {
-            let value = yaml::parse_mapping(&format!("it: {}", value.replace('=', ":")))
-                .ok()
-                .and_then(|it| it.get("it").cloned());
-            let path = table
-                .into_iter()
-                .chain([key.trim().trim_matches(['"', '\''])])
-                .flat_map(|it| it.split('.'));
+            let parsed = yaml::parse_mapping(&format!("it: {}", value.replace('=', ":")));
+            let value = parsed.ok().and_then(|front| front.get("it").cloned());
+            let key = key.trim().trim_matches(['"', '\'']);
+            let path = table.into_iter().chain([key]).flat_map(|it| it.split('.'));
             let nested = path.rev().fold(value.unwrap_or(Node::Null), |inner, key| {
                 Node::Map(vec![(key.to_owned(), inner)])
             });
@@ -133,12 +132,11 @@ fn toml_front(block: &str) -> Node {
 
 /// What a path says: Quartz leaves out a folder called `private`, and Jekyll keeps its drafts in `_drafts`.
 pub fn of_path(file: &str) -> Audience {
-    let each = paths::folder(file).split('/').map(|folder| match folder {
+    strictest(paths::folder(file).split('/').map(|folder| match folder {
         folder if is_among("private _private", folder) => Audience::Private,
         "_drafts" => Audience::Draft,
         _ => Audience::Everyone,
-    });
-    each.max().unwrap_or(Audience::Everyone)
+    }))
 }
 
 impl Page {
@@ -159,14 +157,11 @@ impl Page {
             let (key, value) = line.trim_start_matches(['-', ' ']).split_once(":: ")?;
             Some((key.to_owned(), Node::plain(value.trim()))).filter(|(_, it)| it.flag().is_some())
         };
-        let has_any = self.body_text().contains(":: ");
-        Node::Map(
-            self.body_text()
-                .lines()
-                .take_while(|_| has_any)
-                .filter_map(field)
-                .collect(),
-        )
+        let body = self.body_text();
+        if !body.contains(":: ") {
+            return Node::Map(Vec::new());
+        }
+        Node::Map(body.lines().filter_map(field).collect())
     }
 
     /// A header that is body text to us: one in TOML or JSON, or a second one in YAML.
@@ -189,45 +184,38 @@ impl Page {
         Some(Page::parse(self.text[second..].to_owned()).front)
     }
 
-    /// Who may read the page, by its own marks.
-    pub fn audience(&self, now: Timestamp) -> Audience {
+    /// Whether the body has a tag such as `#private`, outside code.
+    fn has_private_tag(&self) -> bool {
         let is_tag = |at: usize| {
-            let tag = self.text[at..self.text.floor_char_boundary(at + 20)]
-                .split(|c: char| !text::is_word_char(c) && !"#/-_".contains(c))
-                .next();
-            tag.is_some_and(is_private_tag)
+            let ahead = &self.text[at..self.text.floor_char_boundary(at + 20)];
+            let ends_tag = |c: char| !text::is_word_char(c) && !"#/-_".contains(c);
+            ahead.split(ends_tag).next().is_some_and(is_private_tag)
                 && (at == self.body_start || self.text[..at].ends_with(char::is_whitespace))
                 && (!self.body().hidden.contains(at) || self.body().comments.contains(at))
         };
-        if self
-            .body_text()
-            .match_indices('#')
-            .any(|(at, _)| is_tag(self.body_start + at))
-        {
+        let mut signs = self.body_text().match_indices('#');
+        signs.any(|(at, _)| is_tag(self.body_start + at))
+    }
+
+    /// Who may read the page, by its own marks.
+    pub fn audience(&self, now: Timestamp) -> Audience {
+        if self.has_private_tag() {
             return Audience::Private;
         }
-        let other = self
-            .other_front()
-            .map_or(Audience::Everyone, |it| of_front(&it, now));
-        of_front(&self.front, now)
-            .max(other)
-            .max(of_front(&self.inline_fields(), now))
+        let (other, inline) = (self.other_front(), self.inline_fields());
+        let fronts = [&self.front, &inline].into_iter().chain(&other);
+        strictest(fronts.map(|front| of_front(front, now)))
     }
 
     /// What a section's `_index.md` hands down to the pages below it, in Hugo.
     pub fn cascaded_audience(&self, now: Timestamp) -> Audience {
         let other = self.other_front();
-        let entries = [&self.front]
-            .into_iter()
-            .chain(&other)
-            .flat_map(Node::entries);
-        let cascades = entries
+        let fronts = [&self.front].into_iter().chain(&other);
+        let cascades = fronts
+            .flat_map(Node::entries)
             .filter(|(key, _)| key == "cascade")
-            .flat_map(|(_, it)| it.items());
-        cascades
-            .map(|it| of_front(it, now))
-            .max()
-            .unwrap_or(Audience::Everyone)
+            .flat_map(|(_, value)| value.items());
+        strictest(cascades.map(|cascade| of_front(cascade, now)))
     }
 
     /// The keys that make the page private.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, bail};
 use okf_stream::{Cache, trouble};
@@ -27,15 +27,11 @@ pub struct Disk(pub Arc<Root>);
 impl Store for Disk {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
         // A sidecar is many times the size of its page.
-        let is_sidecar = file.starts_with(crate::sidecar::FOLDER);
-        files::read(
-            &self.0.path(file),
-            if is_sidecar {
-                limits::LINE
-            } else {
-                limits::PAGE
-            },
-        )
+        let limit = match file.starts_with(crate::sidecar::FOLDER) {
+            true => limits::LINE,
+            false => limits::PAGE,
+        };
+        files::read(&self.0.path(file), limit)
     }
 
     fn has(&self, path: &str) -> bool {
@@ -85,13 +81,10 @@ impl Bundle {
     ) -> Bundle {
         files.sort_unstable();
         files.dedup();
+        let names = files.iter().map(|file| file.as_str().into());
         Bundle {
             root: root.clone(),
-            positions: files
-                .iter()
-                .enumerate()
-                .map(|(at, file)| (file.as_str().into(), at))
-                .collect(),
+            positions: names.zip(0..).collect(),
             files,
             store: Box::new(store),
             source_folders: OnceLock::new(),
@@ -122,29 +115,19 @@ impl Bundle {
 
     /// The Markdown files, indexes and logs included.
     pub fn pages(&self) -> Vec<&str> {
-        self.files
-            .iter()
-            .map(String::as_str)
-            .filter(|file| file.ends_with(".md"))
-            .collect()
+        let files = self.files.iter().map(String::as_str);
+        files.filter(|file| file.ends_with(".md")).collect()
     }
 
     /// The pages that are concepts.
     pub fn concepts(&self) -> Vec<&str> {
-        self.files
-            .iter()
-            .map(String::as_str)
-            .filter(|file| paths::is_concept(file))
-            .collect()
+        let files = self.files.iter().map(String::as_str);
+        files.filter(|file| paths::is_concept(file)).collect()
     }
 
     /// Reads a page. A bad one comes back with `error` set; a failure of the disk is also trouble, once.
     pub fn read(&self, file: &str) -> Page {
-        let held = self
-            .held
-            .get()
-            .and_then(|held| held[self.position(file)?].lock().ok()?.take());
-        if let Some(page) = held {
+        if let Some(page) = self.held(file).and_then(|mut place| place.take()) {
             return page;
         }
         let bytes = self.store.read(file);
@@ -157,10 +140,13 @@ impl Bundle {
         Page::from_bytes(bytes).under(self.root.version())
     }
 
-    fn failures(&self) -> std::sync::MutexGuard<'_, BTreeSet<String>> {
-        self.failures
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner)
+    /// The place where a page is kept until it is asked for, if pages are kept.
+    fn held(&self, file: &str) -> Option<MutexGuard<'_, Option<Page>>> {
+        self.held.get()?[self.position(file)?].lock().ok()
+    }
+
+    fn failures(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Fails if anything could not be read so far. An edit that rests on all the pages must not go ahead on some.
@@ -204,10 +190,7 @@ impl Bundle {
             let keys = page.name_keys(file);
             // The parsed frontmatter of a short page outweighs its text.
             if held_bytes.fetch_add(page.text.len() + 2048, Ordering::Relaxed) < MOST_HELD_BYTES
-                && let Some(mut place) = self
-                    .held
-                    .get()
-                    .and_then(|held| held[self.position(file)?].lock().ok())
+                && let Some(mut place) = self.held(file)
             {
                 *place = Some(page);
             }

@@ -151,9 +151,8 @@ impl Claim {
             ("reason", reason),
             ("by", by),
         ];
-        self.verdicts
-            .failed_audit
-            .get_or_insert(Node::mapping(fields));
+        let entry = Node::mapping(fields);
+        self.verdicts.failed_audit.get_or_insert(entry);
     }
 
     /// Adds a citation, unless it has those lines already.

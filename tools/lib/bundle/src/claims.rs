@@ -81,7 +81,8 @@ impl Claims {
     }
 
     fn completed(&self, mut claim: Claim) -> Claim {
-        let (ledger, key) = (&self.ledger, ledger::statement_key(&claim.statement));
+        let ledger = &self.ledger;
+        let key = ledger::statement_key(&claim.statement);
         if ledger.written.contains(&key) {
             claim.author = Author::Agent;
         } else if claim.was_imported() {
@@ -134,20 +135,17 @@ impl Claims {
             ledger.written.extend(keyed(claim.author == Author::Agent));
             ledger.derived.extend(keyed(claim.is_derived));
             ledger.doubtful.extend(keyed(claim.verdicts.is_doubtful));
-            let Verdicts {
-                judged, successor, ..
-            } = &claim.verdicts;
-            ledger
-                .verdicts
-                .extend(judged.clone().map(|it| (key.clone(), it)));
-            ledger
-                .superseded
-                .extend(successor.clone().map(|it| (key.clone(), it)));
+            if let Some(verdict) = &claim.verdicts.judged {
+                ledger.verdicts.insert(key.clone(), verdict.clone());
+            }
+            if let Some(successor) = &claim.verdicts.successor {
+                ledger.superseded.insert(key, successor.clone());
+            }
         }
         // After a merge, a person and an agent may both have written one sentence.
-        of_people
-            .iter()
-            .for_each(|key| _ = ledger.written.remove(key));
+        for key in &of_people {
+            ledger.written.remove(key);
+        }
         for citation in self.all.iter().flat_map(|claim| &claim.citations) {
             let keyed = |value: &Option<String>| value.clone().map(|it| (citation.key(), it));
             ledger.symbols.extend(keyed(&citation.symbol));

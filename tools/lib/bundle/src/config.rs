@@ -81,72 +81,64 @@ impl Config {
             bail!("line {line}: `{key}` is set twice");
         }
         let mut config = Config::default();
-        for (key, value) in top
-            .entries()
-            .iter()
-            .filter(|(_, value)| *value != Node::Null)
-        {
-            let line = yaml::line_of_key(text, key).unwrap_or(1);
-            let wrong = |expected: &str| anyhow!("line {line}: `{key}` must be {expected}");
-            let mapping = || {
-                if let Node::Map(entries) = value {
-                    Ok(entries)
-                } else {
-                    Err(wrong("a mapping"))
-                }
-            };
-            let count = || {
-                value
-                    .text()
-                    .and_then(|it| it.parse().ok())
-                    .ok_or_else(|| wrong("a whole number"))
-            };
-            match key.as_str() {
-                "root" => config.root = value.flag().ok_or_else(|| wrong("true or false"))?,
-                "project" => {
-                    config.project = Some(value.text().ok_or_else(|| wrong("a path"))?.to_owned())
-                }
-                "rules" => {
-                    let level = |(rule, level): &(String, Node)| {
-                        let below = text
-                            .lines()
-                            .skip(line - 1)
-                            .position(|it| it.contains(rule))
-                            .unwrap_or(0);
-                        (
-                            rule.clone(),
-                            level.text().unwrap_or_default().into(),
-                            line + below,
-                        )
-                    };
-                    config.rules = mapping()?.iter().map(level).collect();
-                }
-                "schemas" => config.schemas = mapping()?.clone(),
-                "retired" if value.items().iter().all(|it| it.entries().is_empty()) => {
-                    config.retired = value.words()
-                }
-                "retired" => return Err(wrong("a list of names")),
-                "sources" => {
-                    let is_inside = |path: &&str| {
-                        !path.starts_with('/') && !paths::leaves(&paths::join("", path))
-                    };
-                    let listed = value
-                        .items()
-                        .iter()
-                        .map(|it| it.text().filter(is_inside).map(str::to_owned));
-                    config.sources = listed
-                        .collect::<Option<_>>()
-                        .ok_or_else(|| wrong("a list of paths within the project"))?;
-                }
-                "publish_sources" => {
-                    config.publish_sources = Globs::parse(value.items())
-                        .with_context(|| format!("line {line}: `{key}`"))?
-                }
-                "soft_max_days" => config.soft_max_days = Some(count()?),
-                "soft_max_open" => config.soft_max_open = Some(count()?),
-                _ => config.unknown.push((key.clone(), line)),
+        for (key, value) in top.entries() {
+            if *value != Node::Null {
+                config.set(text, key, value)?;
             }
         }
         Ok(config)
     }
+
+    /// Takes in one top-level key of the file with this `text`.
+    fn set(&mut self, text: &str, key: &str, value: &Node) -> Result<()> {
+        let line = yaml::line_of_key(text, key).unwrap_or(1);
+        let wrong = |expected: &str| anyhow!("line {line}: `{key}` must be {expected}");
+        let mapping = || match value {
+            Node::Map(entries) => Ok(entries),
+            _ => Err(wrong("a mapping")),
+        };
+        let count = || {
+            let count = value.text().and_then(|text| text.parse().ok());
+            count.ok_or_else(|| wrong("a whole number"))
+        };
+        match key {
+            "root" => self.root = value.flag().ok_or_else(|| wrong("true or false"))?,
+            "project" => self.project = Some(value.text().ok_or_else(|| wrong("a path"))?.into()),
+            "rules" => self.rules = rules(text, line, mapping()?),
+            "schemas" => self.schemas = mapping()?.clone(),
+            "retired" if value.items().iter().all(|it| it.entries().is_empty()) => {
+                self.retired = value.words()
+            }
+            "retired" => return Err(wrong("a list of names")),
+            "sources" => {
+                let listed: Option<_> = value.items().iter().map(path_within).collect();
+                self.sources = listed.ok_or_else(|| wrong("a list of paths within the project"))?;
+            }
+            "publish_sources" => {
+                let globs = Globs::parse(value.items());
+                self.publish_sources = globs.with_context(|| format!("line {line}: `{key}`"))?;
+            }
+            "soft_max_days" => self.soft_max_days = Some(count()?),
+            "soft_max_open" => self.soft_max_open = Some(count()?),
+            _ => self.unknown.push((key.to_owned(), line)),
+        }
+        Ok(())
+    }
+}
+
+/// The name, level and line of each entry of `rules`, a key that stands on `line` of `text`.
+fn rules(text: &str, line: usize, entries: &[(String, Node)]) -> Vec<(String, String, usize)> {
+    let rule = |(name, level): &(String, Node)| {
+        let below = text.lines().skip(line - 1).position(|it| it.contains(name));
+        let level = level.text().unwrap_or_default();
+        (name.clone(), level.to_owned(), line + below.unwrap_or(0))
+    };
+    entries.iter().map(rule).collect()
+}
+
+/// A path that stays within the folder where it starts.
+fn path_within(node: &Node) -> Option<String> {
+    let path = node.text()?;
+    let is_inside = !path.starts_with('/') && !paths::leaves(&paths::join("", path));
+    is_inside.then(|| path.to_owned())
 }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use okf_text::markdown::labels::{labelled, starts_with_word, unresolved_marks};
+use okf_text::paths;
 use okf_text::time::parse_instant;
 use okf_text::yaml::Node;
 use serde::{Deserialize, Serialize};
@@ -72,63 +73,53 @@ impl crate::Bundle {
     pub fn flagged_page(&self, from: &str, with: &str) -> String {
         let name = with.trim_start_matches("[[").trim_end_matches("]]");
         let by_path = self.field(from, name).and_then(|target| target.position);
-        let position = by_path.or_else(|| {
-            self.find_by_name(okf_text::paths::folder(from), name)
-                .map(|found| found.0)
-        });
-        position.map_or_else(
-            || format!("{}.md", okf_text::paths::id(name.trim_start_matches('/'))),
-            |position| self.files[position].clone(),
-        )
+        let by_name = || Some(self.find_by_name(paths::folder(from), name)?.0);
+        match by_path.or_else(by_name) {
+            Some(position) => self.files[position].clone(),
+            None => format!("{}.md", paths::id(name.trim_start_matches('/'))),
+        }
     }
 }
 
 /// Our own flags, in the order of their list.
 pub fn listed_flags(page: &Page) -> Vec<Flag> {
     let entries = page.front.list(KEY);
-    let line = if entries.is_empty() {
-        1
-    } else {
-        page.line_of_key(KEY)
-    };
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let line = page.line_of_key(KEY);
     let flag = |entry: &Node| Flag {
-        open: match entry.text_of("status") {
-            Some(status) if status.eq_ignore_ascii_case("resolved") => {
-                entry.text_of("resolution").is_none()
-            }
-            // Some wikis list bare page names under this key, which say nothing of a state.
-            status => {
-                status.is_some() || entry.get("severity").is_some() || entry.get("with").is_some()
-            }
-        },
+        line,
+        severity: Severity::read(entry.text_of("severity")),
+        open: is_open(entry),
+        with: entry.text_of("with").map(str::to_owned),
         statement: entry.text_of("statement").map(str::to_owned),
         other_statement: entry.text_of("other_statement").map(str::to_owned),
         at: entry.text_of("at").and_then(|at| parse_instant(at).ok()),
-        ..Flag::open(
-            line,
-            Severity::read(entry.text_of("severity")),
-            entry.text_of("with"),
-        )
     };
     entries.iter().map(flag).collect()
+}
+
+fn is_open(entry: &Node) -> bool {
+    match entry.text_of("status") {
+        Some(status) if status.eq_ignore_ascii_case("resolved") => {
+            entry.text_of("resolution").is_none()
+        }
+        Some(_) => true,
+        // Some wikis list bare page names under this key, which say nothing of a state.
+        None => entry.get("severity").is_some() || entry.get("with").is_some(),
+    }
 }
 
 /// The flags of a page that are not resolved, in every spelling.
 pub fn open_flags(page: &Page) -> Vec<Flag> {
     let mut flags = listed_flags(page);
     flags.retain(|flag| flag.open);
-    let mut severity = None;
-    for (key, value) in page.front.entries() {
-        if is_severity_key(key) {
-            severity = value.text();
-        }
-    }
-    for (key, value) in page.front.entries() {
-        let says = |word: &str| {
-            value
-                .text()
-                .is_some_and(|text| starts_with_word(text, word))
-        };
+    let entries = page.front.entries();
+    let severity = entries.iter().rfind(|(key, _)| is_severity_key(key));
+    let severity = severity.and_then(|(_, value)| value.text());
+    for (key, value) in entries {
+        let says = |word: &str| value.text().is_some_and(|it| starts_with_word(it, word));
         let line = || page.line_of_key(key);
         if (key == "contradiction-check" && says("failed"))
             || (key == "status" && says("contradicted"))
@@ -138,13 +129,9 @@ pub fn open_flags(page: &Page) -> Vec<Flag> {
             flags.push(Flag::open(line(), Severity::read(severity), None));
         } else if key == "contradictedBy" {
             let line = line();
-            flags.extend(
-                value
-                    .items()
-                    .iter()
-                    .filter_map(|it| it.text().or(it.text_of("slug")))
-                    .map(|slug| Flag::open(line, Severity::Soft, Some(slug))),
-            );
+            let items = value.items().iter();
+            let slugs = items.filter_map(|item| item.text().or(item.text_of("slug")));
+            flags.extend(slugs.map(|slug| Flag::open(line, Severity::Soft, Some(slug))));
         }
     }
     flags.extend(body_flags(page));
@@ -158,71 +145,62 @@ fn is_severity_key(key: &str) -> bool {
             .eq_ignore_ascii_case("contradiction severity")
 }
 
+/// Whether the words at an offset of the body are the page's own: not quoted, not code and not a comment.
+fn is_live(page: &Page, at: usize) -> bool {
+    let text = page.body_text();
+    let before = &text[text.floor_char_boundary(at.saturating_sub(400))..at];
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let is_quoted = before.matches('"').count() % 2 == 1
+        || before.matches('“').count() > before.matches('”').count()
+        || before.ends_with(['\'', '‘']);
+    let at = page.body_start + at;
+    let block = page.body().blocks_in(0..at + 1).last();
+    let is_in_block_quote = block.is_some_and(|block| block.quoted && block.span.end > at);
+    !is_quoted && !is_in_block_quote && !page.body().hidden.contains(at)
+}
+
+/// The live labels of status and severity, in order, each with its offset in the body.
+fn labels(page: &Page) -> Vec<(usize, Label<'_>)> {
+    let text = page.body_text();
+    let mut labels = Vec::new();
+    for (at, value) in labelled(text, "status") {
+        let open = starts_with_word(value, "unresolved");
+        if open || starts_with_word(value, "resolved") {
+            labels.push((at, Label::Status { open }));
+        }
+    }
+    for (at, value) in labelled(text, "contradiction severity") {
+        labels.push((at, Label::Severity(value)));
+    }
+    labels.retain(|(at, _)| is_live(page, *at));
+    labels.sort_by_key(|(at, _)| *at);
+    labels
+}
+
 fn body_flags(page: &Page) -> Vec<Flag> {
-    let (text, start) = (page.body_text(), page.body_start);
-    let is_live = |at: &usize| {
-        let before = &text[text.floor_char_boundary(at.saturating_sub(400))..*at];
-        let before = before.rsplit('\n').next().unwrap_or_default();
-        let is_quoted = before.matches('"').count() % 2 == 1
-            || before.matches('“').count() > before.matches('”').count()
-            || before.ends_with(['\'', '‘']);
-        let blocks = page.body().blocks_in(0..start + at + 1);
-        !is_quoted
-            && !page.body().hidden.contains(start + at)
-            && !blocks
-                .last()
-                .is_some_and(|it| it.quoted && it.span.end > start + at)
-    };
-    if !unresolved_marks(text).any(|at| is_live(&at)) {
+    if !unresolved_marks(page.body_text()).any(|at| is_live(page, at)) {
         return Vec::new();
     }
-    let states = labelled(text, "status")
-        .filter(|(_, it)| starts_with_word(it, "unresolved") || starts_with_word(it, "resolved"));
-    let severities =
-        labelled(text, "contradiction severity").map(|(at, value)| (at, Label::Severity(value)));
-    let states = states.map(|(at, value)| {
-        (
-            at,
-            Label::Status {
-                open: starts_with_word(value, "unresolved"),
-            },
-        )
-    });
-    let mut labels: Vec<(usize, Label)> = states
-        .chain(severities)
-        .filter(|(at, _)| is_live(at))
-        .collect();
-    labels.sort_by_key(|(at, _)| *at);
-    let section = |at: usize| {
-        page.body()
-            .headings
-            .partition_point(|heading| heading.span.start <= start + at)
-    };
+    let start = page.body_start;
+    let headings = &page.body().headings;
+    let section = |at: usize| headings.partition_point(|it| it.span.start <= start + at);
     let mut flags = Vec::new();
-    for labels in labels.chunk_by(|a, b| section(a.0) == section(b.0)) {
+    for labels in labels(page).chunk_by(|a, b| section(a.0) == section(b.0)) {
         // The entries of a section all have the severity before the status, or all after it.
-        let side = if matches!(labels[0].1, Label::Severity(_)) {
-            -1
-        } else {
-            1
+        let side = match labels[0].1 {
+            Label::Severity(_) => -1,
+            Label::Status { .. } => 1,
         };
-        for (index, (at, _)) in labels
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| matches!(it.1, Label::Status { open: true }))
-        {
-            let severity = match index
-                .checked_add_signed(side)
-                .and_then(|beside| labels.get(beside))
-            {
+        for (index, (at, label)) in labels.iter().enumerate() {
+            if !matches!(label, Label::Status { open: true }) {
+                continue;
+            }
+            let beside = index.checked_add_signed(side).and_then(|it| labels.get(it));
+            let severity = Severity::read(match beside {
                 Some((_, Label::Severity(value))) => Some(&value[..value.floor_char_boundary(8)]),
                 _ => None,
-            };
-            flags.push(Flag::open(
-                page.line_of(start + at),
-                Severity::read(severity),
-                None,
-            ));
+            });
+            flags.push(Flag::open(page.line_of(start + at), severity, None));
         }
     }
     flags

@@ -62,10 +62,7 @@ impl Debt {
 
     /// The text of the file, unless there is no debt.
     pub fn render(&self) -> Option<String> {
-        (!self.0.is_empty()).then(|| {
-            self.0
-                .iter()
-                .fold(HEADER.to_owned(), |text, line| text + line + "\n")
-        })
+        let add_line = |text: String, line: &String| text + line + "\n";
+        (!self.0.is_empty()).then(|| self.0.iter().fold(HEADER.to_owned(), add_line))
     }
 }

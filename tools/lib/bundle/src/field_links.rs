@@ -1,5 +1,7 @@
 //! The links in frontmatter.
 
+use std::ops::Range;
+
 use okf_text::markdown::{self, Link, Syntax};
 use okf_text::yaml::Node;
 
@@ -46,12 +48,8 @@ impl FieldFinder<'_> {
                 if let [Node::List(inner)] = outer.as_slice()
                     && self.page.front_text().contains("[[") =>
             {
-                let name = inner
-                    .iter()
-                    .filter_map(Node::text)
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                self.names(&format!("[[{name}]]"), true);
+                let words: Vec<&str> = inner.iter().filter_map(Node::text).collect();
+                self.names(&format!("[[{}]]", words.join(", ")), true);
             }
             Node::List(items) => items
                 .iter()
@@ -75,62 +73,54 @@ impl FieldFinder<'_> {
     }
 
     fn names(&mut self, text: &str, must_stand: bool) {
-        for link in text
-            .match_indices("[[")
-            .filter_map(|(at, _)| markdown::wiki_link(text, at))
-        {
-            self.add(&link.href, true, "", must_stand);
+        for (at, _) in text.match_indices("[[") {
+            if let Some(link) = markdown::wiki_link(text, at) {
+                self.add(&link.href, true, "", must_stand);
+            }
         }
     }
 
-    fn add(&mut self, href: &str, by_name: bool, inner_key: &str, must_stand: bool) {
-        let (text, end) = (
-            &self.page.text,
-            self.page.front_span.as_ref().map_or(0, |span| span.end),
-        );
-        let stands_alone = |span: &std::ops::Range<usize>| {
-            let (before, after) = (
-                text[..span.start].trim_end_matches([' ', '"', '\'']),
-                text[span.end..].trim_start_matches(' '),
-            );
-            if by_name {
-                return before.ends_with("[[") && after.starts_with([']', '|']);
-            }
-            let key = if inner_key.is_empty() {
-                self.key
-            } else {
-                inner_key
-            };
-            let follows_key = before
-                .strip_suffix(':')
-                .is_some_and(|it| it.trim_end_matches(['"', '\'']).ends_with(key));
-            (follows_key || before.ends_with(['-', '[', ',', '\n']))
-                && after.starts_with(['\r', '\n', '"', '\'', ',', ']', '}', '#'])
+    /// Whether a span is a whole name or a whole value, and not a part of some other text.
+    fn stands_alone(&self, span: &Range<usize>, by_name: bool, inner_key: &str) -> bool {
+        let before = self.page.text[..span.start].trim_end_matches([' ', '"', '\'']);
+        let after = self.page.text[span.end..].trim_start_matches(' ');
+        if by_name {
+            return before.ends_with("[[") && after.starts_with([']', '|']);
+        }
+        let key = match inner_key {
+            "" => self.key,
+            inner => inner,
         };
+        let follows_key = before
+            .strip_suffix(':')
+            .is_some_and(|it| it.trim_end_matches(['"', '\'']).ends_with(key));
+        (follows_key || before.ends_with(['-', '[', ',', '\n']))
+            && after.starts_with(['\r', '\n', '"', '\'', ',', ']', '}', '#'])
+    }
+
+    /// Adds a link. One whose spelling is not found gets an empty span, or is left out if it `must_stand` in the text.
+    fn add(&mut self, href: &str, by_name: bool, inner_key: &str, must_stand: bool) {
         let from = self.searched_to;
+        let end = self.page.front_span.as_ref().map_or(0, |span| span.end);
         let find = |spelled: &str| {
-            text[from..end]
+            self.page.text[from..end]
                 .match_indices(spelled)
                 .map(|(at, _)| from + at..from + at + spelled.len())
-                .find(stands_alone)
+                .find(|span| self.stands_alone(span, by_name, inner_key))
         };
-        let within_quotes = || {
-            find(&href.replace('\'', "''"))
-                .or_else(|| find(&href.replace('\\', "\\\\").replace('"', "\\\"")))
-        };
-        let Some(destination) = find(href)
-            .or_else(within_quotes)
-            .or((!must_stand).then_some(from..from))
-        else {
+        let found = find(href)
+            .or_else(|| find(&href.replace('\'', "''")))
+            .or_else(|| find(&href.replace('\\', "\\\\").replace('"', "\\\"")));
+        if found.is_none() && must_stand {
             return;
-        };
+        }
+        let destination = found.unwrap_or(from..from);
         self.searched_to = destination.end;
-        let (href, text) = (href.to_owned(), self.key.to_owned());
         self.links.push(Link {
             span: destination.clone(),
             destination,
-            href,
-            text,
+            href: href.to_owned(),
+            text: self.key.to_owned(),
             syntax: Syntax::Field,
             by_name,
         });

@@ -1,5 +1,6 @@
 //! Reading files: within their limit, as UTF-8, and never one that holds secrets.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
@@ -9,6 +10,9 @@ use anyhow::{Result, ensure};
 use bstr::ByteVec;
 use okf_text::limits::Limit;
 use okf_text::secrets;
+
+/// How many of its first bytes tell what kind of file one is.
+const HEAD: usize = 8192;
 
 /// Reads a regular file, or refuses it by its size without reading it.
 pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
@@ -28,16 +32,17 @@ pub fn read(path: &Path, limit: Limit) -> Result<Vec<u8>> {
 
 /// Reads a text file, less its byte-order mark.
 pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
-    Ok(decode(read(path, limit)?)?
-        .trim_start_matches('\u{feff}')
-        .to_owned())
+    without_mark(read(path, limit)?)
+}
+
+/// Takes bytes as text, less any byte-order mark.
+pub(crate) fn without_mark(bytes: Vec<u8>) -> Result<String> {
+    Ok(decode(bytes)?.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// As `read_text`, for a file that the user named, which may be a pipe, or `-` for stdin.
 pub fn read_stream(path: &Path, limit: Limit) -> Result<String> {
-    Ok(decode(read_stream_bytes(path, limit)?)?
-        .trim_start_matches('\u{feff}')
-        .to_owned())
+    without_mark(read_stream_bytes(path, limit)?)
 }
 
 /// The bytes of such a file.
@@ -48,11 +53,8 @@ pub fn read_stream_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>> {
         Box::new(File::open(path)?)
     };
     let mut bytes = Vec::new();
-    limit.check(
-        reader
-            .take(limit.bytes as u64 + 1)
-            .read_to_end(&mut bytes)?,
-    )?;
+    let mut reader = reader.take(limit.bytes as u64 + 1);
+    limit.check(reader.read_to_end(&mut bytes)?)?;
     Ok(bytes)
 }
 
@@ -151,16 +153,11 @@ pub fn is_secret(path: &Path) -> bool {
         ".kdbx",
         ".tfstate",
     ];
-    let name = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    path.iter().any(|part| {
-        FOLDERS
-            .iter()
-            .any(|folder| part.eq_ignore_ascii_case(folder))
-    }) || NAMES.contains(&name.as_str())
+    let name = path.file_name().unwrap_or_default();
+    let name = name.to_string_lossy().to_lowercase();
+    let is_secret_folder = |part: &OsStr| FOLDERS.iter().any(|it| part.eq_ignore_ascii_case(it));
+    path.iter().any(is_secret_folder)
+        || NAMES.contains(&name.as_str())
         || STARTS.iter().any(|start| name.starts_with(start))
         || ENDS.iter().any(|end| name.ends_with(end))
 }
@@ -185,26 +182,18 @@ pub fn reason_to_skip(path: &Path) -> Option<&'static str> {
         return Some("it is not a regular file");
     }
     let mut head = Vec::new();
-    File::open(path)
-        .ok()?
-        .take(8192)
-        .read_to_end(&mut head)
-        .ok()?;
+    let file = File::open(path).ok()?;
+    file.take(HEAD as u64).read_to_end(&mut head).ok()?;
     only_secrets(path, &head).or_else(|| is_binary(path, &head).then_some("it is binary"))
 }
 
 /// Whether a file that starts with these bytes is no text.
 pub fn is_binary(path: &Path, bytes: &[u8]) -> bool {
-    let head = &bytes[..bytes.len().min(8192)];
+    let head = &bytes[..bytes.len().min(HEAD)];
     // UTF-16 has NUL bytes too. Under the name of a text it is refused as not UTF-8, and not passed over.
-    let is_named_as_text = path.extension().is_some_and(|it| {
-        ["md", "txt", "html", "csv"]
-            .iter()
-            .any(|known| it == *known)
-    });
-    let controls = head
-        .iter()
-        .filter(|byte| matches!(byte, 1..=8 | 14..=26))
-        .count();
+    let extension = path.extension().and_then(OsStr::to_str);
+    let is_named_as_text = matches!(extension, Some("md" | "txt" | "html" | "csv"));
+    let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=26);
+    let controls = head.iter().filter(is_control).count();
     !is_named_as_text && (head.contains(&0) || controls * 50 > head.len())
 }

@@ -1,6 +1,7 @@
 //! A hash of what a page says, by which a review knows whether it still holds.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use okf_text::yaml::Node;
 use okf_text::{markdown, text};
@@ -23,12 +24,8 @@ pub fn of(text: &str) -> String {
 
 /// The fingerprint of a query, whatever its line ends.
 pub fn of_query(query: &str) -> String {
-    let lines: Vec<&str> = query
-        .trim_start_matches('\u{feff}')
-        .trim()
-        .lines()
-        .map(str::trim_end)
-        .collect();
+    let query = query.trim_start_matches('\u{feff}').trim();
+    let lines: Vec<&str> = query.lines().map(str::trim_end).collect();
     of(&lines.join("\n"))
 }
 
@@ -64,22 +61,14 @@ impl Page {
             }
         }
         for footnote in body.footnotes.iter().filter(|it| is_source(&it.label)) {
-            let line = self.text[footnote.span.clone()]
-                .lines()
-                .next()
-                .unwrap_or_default();
-            dropped.push((
-                footnote.span.start..footnote.span.start + line.len(),
-                String::new(),
-            ));
+            let Range { start, end } = footnote.span;
+            let line = self.text[start..end].lines().next().unwrap_or_default();
+            dropped.push((start..start + line.len(), String::new()));
         }
         // `[[tea|Tea]]` reads "Tea", wherever it leads.
-        dropped.extend(
-            body.links
-                .iter()
-                .filter(|link| link.by_name)
-                .map(|link| (link.span.clone(), link.text.clone())),
-        );
+        for link in body.links.iter().filter(|link| link.by_name) {
+            dropped.push((link.span.clone(), link.text.clone()));
+        }
         markdown::gist(&text::splice(&self.text, dropped))
     }
 }
@@ -97,11 +86,9 @@ fn spelled(node: &Node, paths: &[String]) -> String {
                 .collect();
             serde_json::json!(sorted).to_string()
         }
-        scalar => text::one_line(
-            scalar
-                .text()
-                .filter(|it| !paths.iter().any(|path| path == it))
-                .unwrap_or_default(),
-        ),
+        scalar => match scalar.text() {
+            Some(text) if !paths.iter().any(|path| path == text) => text::one_line(text),
+            _ => String::new(),
+        },
     }
 }

@@ -20,18 +20,33 @@ pub fn vouched_for(from: &str, target: &Target) -> Option<usize> {
 pub fn linked_to(bundle: &Bundle) -> Vec<bool> {
     let mut linked = vec![false; bundle.files.len()];
     for batch in bundle.concepts().chunks(4096) {
-        let targets = |file: &str| {
-            bundle
-                .links(file, &bundle.read(file))
-                .filter_map(|(_, it)| vouched_for(file, &it))
-                .collect::<Vec<_>>()
-        };
-        parallel::map_apart(batch, |file| targets(file))
-            .into_iter()
-            .flatten()
-            .for_each(|position| linked[position] = true);
+        let targets = parallel::map_apart(batch, |file| {
+            let page = bundle.read(file);
+            let links = bundle.links(file, &page);
+            Vec::from_iter(links.filter_map(|(_, target)| vouched_for(file, &target)))
+        });
+        for position in targets.into_iter().flatten() {
+            linked[position] = true;
+        }
     }
     linked
+}
+
+/// The record of the first link from a page to each missing target, by the root and the folded id of that.
+fn missing_from(bundle: &Bundle, at: &PageRef) -> BTreeMap<(String, String), Record> {
+    let page = at.read().noting_unreadable(at);
+    let place = at.place();
+    let mut missing = BTreeMap::new();
+    for (link, target) in bundle.links(&at.file, &page) {
+        if target.state == State::Missing {
+            let key = (place.root.clone(), text::fold_case(paths::id(&target.file)));
+            missing.entry(key).or_insert_with(|| {
+                let line = page.line_of(link.span.start);
+                Record::of(&LinkRecord::new(bundle, &place, line, &link, &target))
+            });
+        }
+    }
+    missing
 }
 
 /// One `link` record for each missing target, with the `count` of pages that want it, most wanted first.
@@ -41,43 +56,15 @@ pub fn wanted(batches: impl Iterator<Item = Vec<PageRef>>) -> Vec<Record> {
         count: usize,
     }
     let bundles = Bundles::default();
-    let missing_from = |at: PageRef| {
-        let (bundle, page, place) = (
-            bundles.of(&at.root),
-            at.read().noting_unreadable(&at),
-            at.place(),
-        );
-        let mut missing = BTreeMap::new();
-        for (link, target) in bundle
-            .links(&at.file, &page)
-            .filter(|(_, target)| target.state == State::Missing)
-        {
-            let record = || {
-                Record::of(&LinkRecord::new(
-                    &bundle,
-                    &place,
-                    page.line_of(link.span.start),
-                    &link,
-                    &target,
-                ))
-            };
-            missing
-                .entry((place.root.clone(), text::fold_case(paths::id(&target.file))))
-                .or_insert_with(record);
-        }
-        missing
-    };
     let mut wanted = BTreeMap::new();
-    for (key, record) in batches
-        .flat_map(|batch| parallel::map(batch, missing_from))
-        .flatten()
-    {
-        wanted.entry(key).or_insert((record, 0)).1 += 1;
+    for batch in batches {
+        let missing = parallel::map(batch, |at| missing_from(&bundles.of(&at.root), &at));
+        for (key, record) in missing.into_iter().flatten() {
+            wanted.entry(key).or_insert((record, 0)).1 += 1;
+        }
     }
     let mut wanted: Vec<(Record, usize)> = wanted.into_values().collect();
     wanted.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    wanted
-        .into_iter()
-        .map(|(record, count)| record.with(&Demand { count }))
-        .collect()
+    let with_count = |(record, count): (Record, usize)| record.with(&Demand { count });
+    wanted.into_iter().map(with_count).collect()
 }

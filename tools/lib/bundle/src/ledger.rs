@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use okf_text::hash::sha256;
+use okf_text::markdown::Heading;
 use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
-use crate::sidecar::read_beside;
-use crate::{Bundle, Page, Root, Statement};
+use crate::sidecar::load_beside;
+use crate::{Bundle, Page, Root};
 
 /// The folder of the ledgers, at the root.
 pub const FOLDER: &str = ".ledger";
@@ -117,10 +118,7 @@ impl Ledger {
 
     /// The ledger of a page; an empty one if it has none.
     pub fn load(bundle: &Bundle, page: &str) -> Result<Ledger> {
-        let file = file_of(page);
-        let read =
-            || read_beside(bundle, &file)?.map_or(Ok(Ledger::default()), |it| Ledger::parse(&it));
-        read().with_context(|| bundle.root.show(&file))
+        load_beside(bundle, &file_of(page), Ledger::parse)
     }
 
     /// The text of the ledger.
@@ -135,20 +133,18 @@ impl Ledger {
             return Vec::new();
         }
         let body = page.body();
-        let history = body
-            .headings
-            .iter()
-            .position(|it| it.text.trim().eq_ignore_ascii_case("history"));
+        let is_history = |heading: &Heading| heading.text.trim().eq_ignore_ascii_case("history");
+        let history = body.headings.iter().position(is_history);
         let history = history.map_or(0..0, |at| body.section(at, page.text.len()));
-        let with_successor = |it: Statement| {
-            (!history.contains(&it.span.start)).then_some(())?;
-            let successor = self.superseded.get(&statement_key(&it.text))?;
-            Some((it.text, successor.clone()))
-        };
-        page.statements()
-            .into_iter()
-            .filter_map(with_successor)
-            .collect()
+        let mut overtaken = Vec::new();
+        for statement in page.statements() {
+            if !history.contains(&statement.span.start)
+                && let Some(successor) = self.superseded.get(&statement_key(&statement.text))
+            {
+                overtaken.push((statement.text, successor.clone()));
+            }
+        }
+        overtaken
     }
 
     /// The same, less what only holds for as long as a claim stands.

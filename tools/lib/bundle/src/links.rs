@@ -68,23 +68,32 @@ impl Target {
 
 /// Splits a destination into its path and the rest, which starts at `?` or `#`.
 pub fn split_href(href: &str, by_name: bool) -> (&str, &str) {
-    href.split_at(
-        href.bytes()
-            .position(|byte| byte == b'#' || (byte == b'?' && !by_name))
-            .unwrap_or(href.len()),
-    )
+    let ends_path = |byte| byte == b'#' || (byte == b'?' && !by_name);
+    href.split_at(href.bytes().position(ends_path).unwrap_or(href.len()))
 }
 
 /// Whether a destination starts with a scheme, as a URL does.
 pub fn has_scheme(href: &str) -> bool {
-    let scheme = href
-        .bytes()
-        .take_while(|byte| byte.is_ascii_alphanumeric() || b"+.-".contains(byte))
-        .count();
+    let is_of_scheme = |byte: &u8| byte.is_ascii_alphanumeric() || b"+.-".contains(byte);
+    let scheme = href.bytes().take_while(is_of_scheme).count();
     href.starts_with("//")
         || (href.starts_with(|c: char| c.is_ascii_alphabetic())
             && href[scheme..].starts_with(':')
             && !href[..scheme].ends_with(".md"))
+}
+
+/// Whether a field that leads nowhere was meant as a path, and is not prose, a host or the name of a table.
+fn looks_like_path(path: &str) -> bool {
+    const STARTS: [&str; 4] = ["/", "./", "../", "repo://"];
+    let extension = paths::extension(path).filter(|it| {
+        it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' ')
+    });
+    let first = path.split('/').next().unwrap_or_default();
+    let is_host = first.len() < path.len() && first.trim_start_matches('.').contains('.');
+    let is_file =
+        extension.is_some_and(|it| path.contains('/') || matches!(it, "md" | "sql" | "py"));
+    STARTS.iter().any(|start| path.starts_with(start))
+        || (is_file && !is_host && first.matches(' ').count() < 3)
 }
 
 impl Bundle {
@@ -133,11 +142,11 @@ impl Bundle {
         } else {
             self.by_path(from, path)
         };
-        let fragment = rest
-            .split_once('#')
-            .map(|it| paths::decode(it.1))
-            .filter(|it| !it.is_empty() && !it.starts_with(":~:"));
-        if let (Some(fragment), Some(position)) = (fragment, target.position)
+        let (_, fragment) = rest.split_once('#').unwrap_or_default();
+        let fragment = paths::decode(fragment);
+        if let Some(position) = target.position
+            && !fragment.is_empty()
+            && !fragment.starts_with(":~:")
             && target.file.ends_with(".md")
             && !has_anchor(position, &fragment, link.by_name || fragment.contains(' '))
             && !self.is_figure(link, &target.file)
@@ -181,10 +190,9 @@ impl Bundle {
             None if written.starts_with('/') => (Base::Folder(String::new()), written),
             None => (Base::Page, written),
         };
-        let folder = if let Base::Folder(folder) = &base {
-            folder
-        } else {
-            paths::folder(from)
+        let folder = match &base {
+            Base::Folder(folder) => folder,
+            _ => paths::folder(from),
         };
         let decoded = paths::decode(path);
         let found = self
@@ -213,29 +221,17 @@ impl Bundle {
         let has_fallback = target.base == Base::Page && self.root.version() == Version::Stable;
         let elsewhere = has_fallback
             .then(|| bases.find_map(|folder| self.at_base(&folder, &paths::decode(path))));
-        let extension = paths::extension(path).filter(|it| {
-            it.len() <= 5 && it.starts_with(|c: char| c.is_ascii_lowercase()) && !it.contains(' ')
-        });
-        let first = path.split('/').next().unwrap_or_default();
-        let is_host = first.len() < path.len() && first.trim_start_matches('.').contains('.');
-        let is_path = ["/", "./", "../", "repo://"]
-            .iter()
-            .any(|start| path.starts_with(start))
-            || extension.is_some_and(|it| {
-                !is_host
-                    && first.matches(' ').count() < 3
-                    && (path.contains('/') || matches!(it, "md" | "sql" | "py"))
-            });
-        elsewhere.flatten().or(is_path.then_some(target))
+        elsewhere
+            .flatten()
+            .or_else(|| looks_like_path(path).then_some(target))
     }
 
     /// The concepts that a key of the frontmatter names, by path, id or name.
     pub fn named_under(&self, file: &str, page: &Page, key: &str) -> Vec<String> {
-        let linked = field_links(page)
+        field_links(page)
             .into_iter()
-            .filter(|link| link.text == key);
-        let named = linked.map(|link| self.flagged_page(file, split_href(&link.href, true).0));
-        named
+            .filter(|link| link.text == key)
+            .map(|link| self.flagged_page(file, split_href(&link.href, true).0))
             .filter(|other| other != file && self.position(other).is_some())
             .collect()
     }
@@ -268,39 +264,31 @@ impl Bundle {
         let mut file = paths::join(folder, path);
         if paths::leaves(&file) {
             // It may come back in, as `../wiki/a.md` does.
-            file = self
-                .root
-                .path(&file)
-                .strip_prefix(&self.root.dir)
-                .map_or(file, |inner| inner.to_string_lossy().into_owned());
+            if let Ok(inner) = self.root.path(&file).strip_prefix(&self.root.dir) {
+                file = inner.to_string_lossy().into_owned();
+            }
         }
-        let listed = |file: String| {
-            self.position(&file)
-                .map(|position| Target::new(State::Ok, file, Some(position)))
-        };
         if let Some(position) = self.position(&file) {
             return Some(Target::new(State::Ok, file, Some(position)));
         }
-        let page = || (!path.ends_with('/')).then(|| format!("{file}.md"));
-        let state = if paths::leaves(&file) {
-            State::Outside
-        } else {
-            State::Ok
+        let listed = |file: String| {
+            let position = self.position(&file)?;
+            Some(Target::new(State::Ok, file, Some(position)))
         };
+        let unlisted = |found: String| {
+            let state = match paths::leaves(&file) {
+                true => State::Outside,
+                false => State::Ok,
+            };
+            let is_there = !self.below(&found).is_empty() || self.store.has(&found);
+            is_there.then(|| Target::new(state, found, None))
+        };
+        let page = || (!path.ends_with('/')).then(|| format!("{file}.md"));
         page()
             .and_then(listed)
             .or_else(|| listed(paths::join(&file, "index.md")))
-            .or_else(|| {
-                let unlisted = [
-                    Some(file.clone()),
-                    page().filter(|_| !file.ends_with(".md")),
-                ];
-                unlisted
-                    .into_iter()
-                    .flatten()
-                    .find(|it| !self.below(it).is_empty() || self.store.has(it))
-                    .map(|it| Target::new(state, it, None))
-            })
+            .or_else(|| unlisted(file.clone()))
+            .or_else(|| unlisted(page().filter(|_| !file.ends_with(".md"))?))
     }
 }
 
@@ -345,10 +333,9 @@ impl<'a> LinkRecord<'a> {
             hint: wanted
                 .and_then(|wanted| bundle.likely_target(wanted))
                 .map(paths::id),
-            matched: if let (Base::Name(matched), None) = (&target.base, wanted) {
-                Some(*matched)
-            } else {
-                None
+            matched: match target.base {
+                Base::Name(matched) if wanted.is_none() => Some(matched),
+                _ => None,
             },
             wanted: wanted.map(paths::id),
         }

@@ -34,12 +34,8 @@ impl Mentionable {
                 return Vec::new();
             };
             let aliases = page.aliases();
-            aliases
-                .iter()
-                .map(String::as_str)
-                .chain([page.title(file)])
-                .flat_map(mentions::keys)
-                .collect()
+            let names = aliases.iter().map(String::as_str).chain([page.title(file)]);
+            names.flat_map(mentions::keys).collect()
         });
         let named = keys
             .into_iter()
@@ -55,12 +51,9 @@ impl Mentionable {
             .links(file, page)
             .filter_map(|(_, target)| target.position);
         let mut settled: FxHashSet<usize> = linked.chain(bundle.position(file)).collect();
-        let marked = body
-            .links
-            .iter()
-            .map(|it| it.span.clone())
-            .chain(body.markers.iter().map(|it| it.span.clone()));
-        let marked = Spans::new(marked.collect());
+        let links = body.links.iter().map(|link| link.span.clone());
+        let marks = body.markers.iter().map(|mark| mark.span.clone());
+        let marked = Spans::new(links.chain(marks).collect());
         let mut found = Vec::new();
         for block in &body.blocks {
             for (span, pages) in self.0.find(&page.text[block.span.clone()]) {

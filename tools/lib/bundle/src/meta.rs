@@ -46,14 +46,9 @@ pub struct Verification<'a> {
 impl Verification<'_> {
     /// The tier that this verification alone gives.
     pub fn trust(&self) -> Trust {
-        if self
-            .by
-            .strip_prefix("human:")
-            .is_some_and(|id| !id.is_empty())
-        {
-            Trust::HumanReviewed
-        } else {
-            Trust::MachineConfirmed
+        match self.by.strip_prefix("human:") {
+            Some(id) if !id.is_empty() => Trust::HumanReviewed,
+            _ => Trust::MachineConfirmed,
         }
     }
 }
@@ -64,6 +59,18 @@ pub struct Source<'a> {
     pub resource: Option<&'a str>,
     /// The entry as written.
     pub entry: &'a Node,
+}
+
+impl Source<'_> {
+    fn of(entry: &Node) -> Source<'_> {
+        let keys = ["resource", "file", "path", "url"];
+        let under_key = || keys.iter().find_map(|key| entry.text_of(key));
+        Source {
+            id: entry.text_of("id"),
+            resource: entry.text().or_else(under_key),
+            entry,
+        }
+    }
 }
 
 /// The `type` of a page that sanctions a query.
@@ -84,20 +91,16 @@ impl Page {
 
     /// The title; else the top heading that opens the page, else the file's name.
     pub fn title<'a>(&'a self, file: &'a str) -> &'a str {
-        let named = self
-            .front
-            .text_of("title")
-            .or_else(|| self.opening_heading());
+        let stated = self.front.text_of("title");
+        let named = stated.or_else(|| self.opening_heading());
         named.unwrap_or_else(|| paths::name(paths::id(file)))
     }
 
     /// A first heading of level 1 with no prose above it. Any other heads a section, and not the page.
     pub fn opening_heading(&self) -> Option<&str> {
         let body = self.body();
-        let heading = body
-            .headings
-            .first()
-            .filter(|it| it.level == 1 && !it.text.is_empty())?;
+        let first = body.headings.first();
+        let heading = first.filter(|it| it.level == 1 && !it.text.is_empty())?;
         // Badges, breadcrumbs, tags and notices may stand above a title.
         let is_prose = |block: &markdown::Block| {
             block.kind != BlockKind::Html
@@ -157,11 +160,8 @@ impl Page {
 
     /// The `status`, if it is text; a page with none is stable.
     pub fn status(&self) -> &str {
-        self.front
-            .list("status")
-            .iter()
-            .find_map(Node::text)
-            .unwrap_or("stable")
+        let mut stated = self.front.list("status").iter();
+        stated.find_map(Node::text).unwrap_or("stable")
     }
 
     /// Whether the page is kept only for links and history.
@@ -171,15 +171,10 @@ impl Page {
 
     /// Whether the page itself says that it is no longer the one to read.
     pub fn has_stepped_down(&self) -> bool {
-        let status = self.status();
-        let names_successor = self
-            .front
-            .list("superseded_by")
-            .iter()
-            .any(|it| it.text().is_some() || matches!(it, Node::List(_)));
-        status.eq_ignore_ascii_case("deprecated")
-            || status.eq_ignore_ascii_case("superseded")
-            || names_successor
+        let is_name = |node: &Node| node.text().is_some() || matches!(node, Node::List(_));
+        self.is_deprecated()
+            || self.status().eq_ignore_ascii_case("superseded")
+            || self.front.list("superseded_by").iter().any(is_name)
     }
 
     /// Whether an import made the page, which then stands and falls with its sources.
@@ -219,14 +214,9 @@ impl Page {
     /// When the content last changed, by the page's own word.
     pub fn updated(&self) -> Option<Timestamp> {
         let generated = self.front.get("generated").and_then(|it| it.get("at"));
-        generated
-            .into_iter()
-            .chain(
-                ["timestamp", "updated", "updatedAt"]
-                    .iter()
-                    .filter_map(|key| self.front.get(key)),
-            )
-            .find_map(instant)
+        let keys = ["timestamp", "updated", "updatedAt"];
+        let others = keys.iter().filter_map(|key| self.front.get(key));
+        generated.into_iter().chain(others).find_map(instant)
     }
 
     /// The verifications. An entry that names nobody is none.
@@ -250,19 +240,14 @@ impl Page {
             (self.version == Version::Stable || it.at >= self.updated())
                 && reviewed.is_none_or(|it| it == *fingerprint)
         };
-        self.verifications()
-            .filter(counts)
-            .map(|it| it.trust())
-            .max()
-            .unwrap_or(Trust::Unverified)
+        let tiers = self.verifications().filter(counts).map(|it| it.trust());
+        tiers.max().unwrap_or(Trust::Unverified)
     }
 
     /// The time of the latest verification of at least this tier.
     pub fn last_verified(&self, tier: Trust) -> Option<Timestamp> {
-        self.verifications()
-            .filter(|it| it.trust() >= tier)
-            .filter_map(|it| it.at)
-            .max()
+        let high_enough = self.verifications().filter(|it| it.trust() >= tier);
+        high_enough.filter_map(|it| it.at).max()
     }
 
     /// The value of a key. From 0.3 on, an empty text or list is none.
@@ -277,12 +262,10 @@ impl Page {
 
     /// The `stale_after` instant, or why it cannot be read.
     pub fn stale_after(&self) -> Option<Result<Timestamp, String>> {
-        let node = self.field("stale_after")?;
-        Some(
-            node.text()
-                .ok_or_else(|| "it is not a date or time".to_owned())
-                .and_then(parse_instant),
-        )
+        Some(match self.field("stale_after")?.text() {
+            Some(text) => parse_instant(text),
+            None => Err("it is not a date or time".to_owned()),
+        })
     }
 
     /// Whether the page is past its `stale_after`. One that cannot be read does not pass for fresh.
@@ -293,22 +276,8 @@ impl Page {
 
     /// The `sources`, as OKF entries, `{file, hash}` mappings or bare names.
     pub fn sources(&self) -> impl Iterator<Item = Source<'_>> {
-        self.front
-            .list("sources")
-            .iter()
-            .filter(|entry| **entry != Node::Null)
-            .map(|entry| {
-                let resource = entry.text().or_else(|| {
-                    ["resource", "file", "path", "url"]
-                        .iter()
-                        .find_map(|key| entry.text_of(key))
-                });
-                Source {
-                    id: entry.text_of("id"),
-                    resource,
-                    entry,
-                }
-            })
+        let entries = self.front.list("sources").iter();
+        entries.filter(|it| **it != Node::Null).map(Source::of)
     }
 }
 

@@ -72,31 +72,25 @@ impl Suggestions {
         const NEIGHBOURS: usize = 3;
         const LEAST_LIKENESS: f64 = 0.7;
         let key = text::name_key(name);
-        let candidates = self
-            .0
-            .iter()
-            .zip([false, true])
-            .flat_map(|(sorted, backwards)| {
-                let key = oriented(&key[..key.floor_char_boundary(200)], backwards);
-                let at = sorted.partition_point(|(other, _)| *other < key);
-                let near =
-                    &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)];
-                let length = key.chars().count();
-                // Names of very different lengths cannot be alike, and comparing them is the dear part.
-                let may_be_alike = move |(other, _): &&(String, usize)| {
-                    let other = other.chars().count();
-                    (length.min(other) + 1) as f64 >= length.max(other) as f64 * LEAST_LIKENESS
-                };
-                near.iter()
-                    .filter(may_be_alike)
-                    .map(move |(other, position)| {
-                        (strsim::normalized_levenshtein(&key, other), *position)
-                    })
-            });
+        let key = &key[..key.floor_char_boundary(200)];
+        let length = key.chars().count();
+        // Names of very different lengths cannot be alike, and comparing them is the dear part.
+        let may_be_alike = |(other, _): &&(String, usize)| {
+            let other = other.chars().count();
+            (length.min(other) + 1) as f64 >= length.max(other) as f64 * LEAST_LIKENESS
+        };
+        let orders = self.0.iter().zip([false, true]);
+        let candidates = orders.flat_map(|(sorted, backwards)| {
+            let key = oriented(key, backwards);
+            let at = sorted.partition_point(|(other, _)| *other < key);
+            let near = &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)];
+            let alike = near.iter().filter(may_be_alike);
+            alike.map(move |(other, thing)| (strsim::normalized_levenshtein(&key, other), *thing))
+        });
         candidates
-            .filter(|it| it.0 >= LEAST_LIKENESS)
+            .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
             .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
-            .map(|it| it.1)
+            .map(|(_, thing)| thing)
     }
 }
 

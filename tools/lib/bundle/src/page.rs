@@ -36,6 +36,7 @@ pub enum Version {
     Draft,
 }
 
+/// The bytes of text for each count in `Page::lines_before`.
 const STRETCH: usize = 1024;
 
 /// The content of a page. Offsets count from the first byte of the file.
@@ -54,6 +55,27 @@ pub struct Page {
     skimmed_links: OnceLock<Option<Vec<Link>>>,
     /// The line ends before each stretch of the text. Counting them is much quicker than finding each.
     lines_before: OnceLock<Vec<usize>>,
+}
+
+/// The lines above and below frontmatter.
+struct Fences {
+    opening: Range<usize>,
+    closing: Option<Range<usize>>,
+}
+
+impl Fences {
+    /// None unless the first line with anything on it is `---`.
+    fn find(text: &str, from: usize) -> Option<Fences> {
+        let span = |(at, line): (usize, &str)| at..at + line.len();
+        let mut lines = okf_text::text::lines_with_offsets(text, from);
+        let first = lines.find(|(_, line)| !line.trim().is_empty());
+        let opening = first.filter(|(_, line)| line.trim_end() == "---")?;
+        let closing = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."));
+        Some(Fences {
+            opening: span(opening),
+            closing: closing.map(span),
+        })
+    }
 }
 
 impl Page {
@@ -99,19 +121,10 @@ impl Page {
     /// Splits a text, and reads its frontmatter.
     pub fn parse(text: String) -> Page {
         let mut page = Page::plain(text);
-        let mut lines = okf_text::text::lines_with_offsets(&page.text, page.body_start);
-        let Some((opening, fence)) = lines
-            .find(|(_, line)| !line.trim().is_empty())
-            .filter(|it| it.1.trim_end() == "---")
-        else {
-            drop(lines);
+        let Some(Fences { opening, closing }) = Fences::find(&page.text, page.body_start) else {
             return page;
         };
-        let start = opening + fence.len();
-        let closing = lines
-            .find(|(_, line)| matches!(line.trim_end(), "---" | "..."))
-            .map(|(at, line)| at..at + line.len());
-        drop(lines);
+        let start = opening.end;
         let parsed = match &closing {
             Some(closing) => yaml::parse_mapping(&page.text[start..closing.start]),
             None => Err(yaml::Error {
@@ -120,17 +133,14 @@ impl Page {
             }),
         };
         // Below blank lines, dashes open frontmatter only if frontmatter follows; otherwise they are a rule.
-        if opening > page.body_start
-            && !parsed
-                .as_ref()
-                .is_ok_and(|front| !front.entries().is_empty())
-        {
+        let has_keys = parsed.as_ref().is_ok_and(|it| !it.entries().is_empty());
+        if opening.start > page.body_start && !has_keys {
             return page;
         }
         match parsed {
             Ok(front) => page.front = front,
             Err(error) => {
-                let line = page.line_of(opening) + error.line;
+                let line = page.line_of(opening.start) + error.line;
                 page.error = Some(PageError {
                     line,
                     message: format!("line {line}: {}", error.message),
@@ -167,17 +177,12 @@ impl Page {
 
     /// The links of the body. Most pages need not be parsed for that.
     pub fn links(&self) -> &[Link] {
-        let skim = || {
-            self.body
-                .get()
-                .is_none()
-                .then(|| skim::links(&self.text, self.body_start))
-                .flatten()
+        let skim = || match self.body.get() {
+            Some(_) => None,
+            None => skim::links(&self.text, self.body_start),
         };
-        self.skimmed_links
-            .get_or_init(skim)
-            .as_ref()
-            .unwrap_or_else(|| &self.body().links)
+        let skimmed = self.skimmed_links.get_or_init(skim).as_ref();
+        skimmed.unwrap_or_else(|| &self.body().links)
     }
 
     /// The line, from 1, that holds the byte at `offset`.
@@ -196,22 +201,19 @@ impl Page {
 
     /// The line of a top-level frontmatter key, or 1.
     pub fn line_of_key(&self, key: &str) -> usize {
-        let line = self
-            .front_span
-            .as_ref()
-            .zip(yaml::line_of_key(self.front_text(), key));
-        line.map_or(1, |(span, line)| self.line_of(span.start) + line - 1)
+        match (&self.front_span, yaml::line_of_key(self.front_text(), key)) {
+            (Some(span), Some(line)) => self.line_of(span.start) + line - 1,
+            _ => 1,
+        }
     }
 
     /// The line on which `value` first stands under a top-level key, or else the key's.
     pub fn line_of_value(&self, key: &str, value: &str) -> usize {
         let first = self.line_of_key(key);
         let last = self.line_of(self.body_start);
-        let lines = self.text.lines().enumerate().take(last).skip(first - 1);
-        lines
-            .into_iter()
-            .find(|(_, line)| line.contains(value))
-            .map_or(first, |(index, _)| index + 1)
+        let mut lines = self.text.lines().enumerate().take(last).skip(first - 1);
+        let found = lines.find(|(_, line)| line.contains(value));
+        found.map_or(first, |(index, _)| index + 1)
     }
 
     /// The line end that the file uses.

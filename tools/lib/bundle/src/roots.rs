@@ -45,14 +45,13 @@ impl Roots {
 
     /// As `absolute`, but git prints its paths from the top of the work tree, wherever it is run.
     pub fn absolute_or_from_git(&self, path: &Path) -> PathBuf {
-        let from_top = self
-            .current
-            .ancestors()
-            .find(|it| it.join(".git").exists())
-            .map(|top| top.join(path));
-        from_top
-            .filter(|it| it.exists() && !self.absolute(path).exists())
-            .map_or_else(|| self.absolute(path), |it| paths::normalise(&it))
+        let absolute = self.absolute(path);
+        match work_tree_of(&self.current).map(|top| top.join(path)) {
+            Some(from_top) if from_top.exists() && !absolute.exists() => {
+                paths::normalise(&from_top)
+            }
+            _ => absolute,
+        }
     }
 
     /// The root for a tool that was given no page: `--root`, the record's, or the one around the current directory.
@@ -112,9 +111,8 @@ impl Roots {
         let operand = operand.as_ref();
         let root = self.of(operand, recorded)?;
         let file = root.file_of(&self.absolute(operand));
-        Ok(root.page(file.with_context(|| {
-            format!("{}: not within the root {}", operand.display(), root.shown)
-        })?))
+        let outside = || format!("{}: not within the root {}", operand.display(), root.shown);
+        Ok(root.page(file.with_context(outside)?))
     }
 
     /// The page that a word names: a path from the current directory, or failing that an id in the wiki at hand.
@@ -122,28 +120,23 @@ impl Roots {
         if word.exists() {
             return self.locate(word, recorded);
         }
-        let file = format!(
-            "{}.md",
-            paths::id(word.to_string_lossy().trim_start_matches('/'))
-        );
-        let root = if recorded.is_some() {
-            self.named(recorded)
-        } else {
-            self.for_new_pages()
+        let id = word.to_string_lossy();
+        let file = format!("{}.md", paths::id(id.trim_start_matches('/')));
+        let root = match recorded {
+            Some(_) => self.named(recorded),
+            None => self.for_new_pages(),
         };
-        root.ok()
-            .filter(|root| root.path(&file).is_file())
-            .map_or_else(|| self.locate(word, recorded), |root| Ok(root.page(file)))
+        match root {
+            Ok(root) if root.path(&file).is_file() => Ok(root.page(file)),
+            _ => self.locate(word, recorded),
+        }
     }
 
     fn open(&mut self, dir: PathBuf, absolute: bool) -> Result<Arc<Root>> {
         if let Some(root) = self.opened.get(&dir) {
             return Ok(root.clone());
         }
-        let work_tree = dir
-            .ancestors()
-            .find(|it| it.join(".git").exists())
-            .map(Path::to_owned);
+        let work_tree = work_tree_of(&dir).map(Path::to_owned);
         let project = match &self.options.project {
             Some(project) => self.absolute(project),
             None => project_of(&dir, work_tree.as_deref())?,
@@ -156,12 +149,14 @@ impl Roots {
                 root.shown
             ));
         }
-        Ok(self
-            .opened
-            .entry(root.dir.clone())
-            .or_insert(Arc::new(root))
-            .clone())
+        let opened = self.opened.entry(root.dir.clone());
+        Ok(opened.or_insert(Arc::new(root)).clone())
     }
+}
+
+/// The top of the git work tree that a path lies in.
+pub(crate) fn work_tree_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|dir| dir.join(".git").exists())
 }
 
 fn project_of(dir: &Path, work_tree: Option<&Path>) -> Result<PathBuf> {
@@ -190,25 +185,23 @@ fn project_of(dir: &Path, work_tree: Option<&Path>) -> Result<PathBuf> {
 
 fn marked_root(folder: &Path) -> Result<Option<PathBuf>> {
     for dir in folder.ancestors() {
-        if Config::in_folder(dir)?.root
-            || dir.join(".obsidian").is_dir()
-            || crate::root::declared_version(dir).is_some()
-        {
+        if Config::in_folder(dir)?.root || has_other_mark(dir) {
             return Ok(Some(dir.to_owned()));
         }
     }
-    Ok(folder
-        .ancestors()
-        .take_while(|dir| dir.join("index.md").is_file())
-        .last()
-        .map(Path::to_owned))
+    let has_index = |dir: &&Path| dir.join("index.md").is_file();
+    let outermost = folder.ancestors().take_while(has_index).last();
+    Ok(outermost.map(Path::to_owned))
+}
+
+/// Whether a folder is a vault of Obsidian's, or declares a version of the format.
+fn has_other_mark(dir: &Path) -> bool {
+    dir.join(".obsidian").is_dir() || crate::root::declared_version(dir).is_some()
 }
 
 /// Whether a folder itself says that it is the top of a wiki.
 pub fn is_marked(dir: &Path) -> bool {
-    Config::in_folder(dir).is_ok_and(|config| config.root)
-        || dir.join(".obsidian").is_dir()
-        || crate::root::declared_version(dir).is_some()
+    Config::in_folder(dir).is_ok_and(|config| config.root) || has_other_mark(dir)
 }
 
 /// Whether a folder is the top of a bundle.

@@ -80,12 +80,8 @@ impl Operands {
         let (mut operands, mut stdin) = (operands.into_iter(), None::<Lines>);
         Ok(Box::new(std::iter::from_fn(move || {
             if let Some(lines) = stdin.as_mut().and_then(Iterator::next) {
-                return Some(
-                    lines
-                        .into_iter()
-                        .filter_map(|(origin, item)| finder.line(&origin, item))
-                        .collect(),
-                );
+                let target = |(origin, item)| finder.line(&origin, item);
+                return Some(lines.into_iter().filter_map(target).collect());
             }
             let operand = operands.next()?;
             if operand == Path::new("-") {
@@ -93,12 +89,8 @@ impl Operands {
                 return Some(Vec::new());
             }
             let mut batch = Vec::new();
-            let more = operands
-                .as_slice()
-                .iter()
-                .take(BATCH)
-                .take_while(|it| *it != Path::new("-"))
-                .count();
+            let next = operands.as_slice().iter().take(BATCH);
+            let more = next.take_while(|it| *it != Path::new("-")).count();
             for operand in std::iter::once(operand).chain(operands.by_ref().take(more)) {
                 batch.extend(finder.operand(&operand).map_err(trouble));
             }
@@ -115,18 +107,13 @@ struct Finder {
 
 impl Finder {
     fn operand(&mut self, path: &Path) -> Result<Target> {
-        let metadata = path
-            .metadata()
-            .with_context(|| path.display().to_string())?;
+        let shown = path.display();
+        let metadata = path.metadata().with_context(|| shown.to_string())?;
         let place = self.roots.locate(path, None)?;
         if metadata.is_dir() {
             return Ok(Target::Folder(place));
         }
-        ensure!(
-            place.file.ends_with(".md"),
-            "{}: not a page (*.md)",
-            path.display()
-        );
+        ensure!(place.file.ends_with(".md"), "{shown}: not a page (*.md)");
         Ok(Target::Page(place))
     }
 
@@ -141,48 +128,43 @@ impl Finder {
                 }
             },
         };
-        let skip = |why: &str| note(format!("{path}: skipped, {why}"));
         let recorded = record.as_ref().and_then(|record| record.text("root"));
-        let root = self
-            .roots
-            .of(Path::new(&path), recorded.as_deref())
-            .map_err(trouble)
-            .ok()?;
+        let root = self.roots.of(Path::new(&path), recorded.as_deref());
+        let root = root.map_err(trouble).ok()?;
         let absolute = self.roots.absolute(&path);
-        let scope = if record.is_some() {
-            Scope::All
-        } else {
-            self.scope
-        };
-        let file = root
-            .file_of(&absolute)
-            .filter(|file| scope.includes(file) && self.listed.contains(&root, file));
-        let Some(file) = file else {
-            skip("not a page of the wiki");
-            return None;
-        };
-        let page = PageRef { root, file, record };
-        match absolute.symlink_metadata() {
-            Ok(found)
-                if found.is_file()
-                    || (found.is_symlink() && page.root.permit(&absolute).is_ok()) =>
-            {
-                Some(Target::Page(page))
+        let scope = record.as_ref().map_or(self.scope, |_| Scope::All);
+        match root.file_of(&absolute) {
+            Some(file) if scope.includes(&file) && self.listed.contains(&root, &file) => {
+                on_disk(PageRef { root, file, record }, &path, &absolute)
             }
-            Ok(_) => {
-                skip("not a file of the project");
-                None
-            }
-            Err(error) if !files::is_missing(&absolute) => {
-                trouble(format!("{path}: {error}"));
-                None
-            }
-            Err(_) => {
-                skip("no such file");
-                Some(Target::Deleted(page))
-            }
+            _ => skip(&path, "not a page of the wiki"),
         }
     }
+}
+
+/// What a page that stdin named as `path` turns out to be.
+fn on_disk(page: PageRef, path: &str, absolute: &Path) -> Option<Target> {
+    let is_permitted = || page.root.permit(absolute).is_ok();
+    match absolute.symlink_metadata() {
+        Ok(found) if found.is_file() || (found.is_symlink() && is_permitted()) => {
+            Some(Target::Page(page))
+        }
+        Ok(_) => skip(path, "not a file of the project"),
+        Err(error) if !files::is_missing(absolute) => {
+            trouble(format!("{path}: {error}"));
+            None
+        }
+        Err(_) => {
+            skip(path, "no such file");
+            Some(Target::Deleted(page))
+        }
+    }
+}
+
+/// Says why a path is passed over, and gives no target.
+fn skip(path: &str, why: &str) -> Option<Target> {
+    note(format!("{path}: skipped, {why}"));
+    None
 }
 
 fn expand(mut targets: Batches<Target>, scope: Scope, may_repeat: bool) -> Batches<PageRef> {
@@ -211,13 +193,10 @@ fn expand(mut targets: Batches<Target>, scope: Scope, may_repeat: bool) -> Batch
                 None => break,
             }
         }
-        batch.retain(|page| {
-            !may_repeat
-                || seen.insert((
-                    Arc::as_ptr(&page.root),
-                    Box::<str>::from(page.file.as_str()),
-                ))
-        });
+        if may_repeat {
+            let identity = |at: &PageRef| (Arc::as_ptr(&at.root), Box::<str>::from(&*at.file));
+            batch.retain(|page| seen.insert(identity(page)));
+        }
         Some(batch)
     }))
 }
@@ -240,10 +219,8 @@ pub struct Part {
 impl Part {
     /// Whether the input named this file or a folder above it.
     pub fn covers(&self, file: &str) -> bool {
-        self.folders
-            .iter()
-            .any(|folder| paths::is_within(file, folder))
-            || self.files.contains(file)
+        let holds_it = |folder: &String| paths::is_within(file, folder);
+        self.folders.iter().any(holds_it) || self.files.contains(file)
     }
 }
 
@@ -253,17 +230,15 @@ impl Selection {
         let mut parts: Vec<Part> = Vec::new();
         for target in &self.targets {
             let PageRef { root, file, .. } = target.place();
-            let at = parts
-                .iter()
-                .position(|part| Arc::ptr_eq(&part.root, root))
-                .unwrap_or_else(|| {
-                    parts.push(Part {
-                        root: root.clone(),
-                        folders: Vec::new(),
-                        files: FxHashSet::default(),
-                    });
-                    parts.len() - 1
+            let known = parts.iter().position(|part| Arc::ptr_eq(&part.root, root));
+            let at = known.unwrap_or_else(|| {
+                parts.push(Part {
+                    root: root.clone(),
+                    folders: Vec::new(),
+                    files: FxHashSet::default(),
                 });
+                parts.len() - 1
+            });
             match target {
                 Target::Folder(_) => parts[at].folders.push(file.clone()),
                 _ => _ = parts[at].files.insert(file.clone()),
@@ -274,10 +249,9 @@ impl Selection {
 
     /// The one folder that was named, if nothing else was.
     pub fn only_folder(&self) -> Option<&PageRef> {
-        if let [Target::Folder(folder)] = self.targets.as_slice() {
-            Some(folder)
-        } else {
-            None
+        match self.targets.as_slice() {
+            [Target::Folder(folder)] => Some(folder),
+            _ => None,
         }
     }
 
@@ -296,23 +270,16 @@ impl Selection {
     /// The pages in batches, each page once.
     pub fn batches(self) -> Batches<PageRef> {
         let may_repeat = self.targets.len() > 1;
-        expand(
-            Box::new(std::iter::once(self.targets)),
-            self.scope,
-            may_repeat,
-        )
+        let targets = Box::new(std::iter::once(self.targets));
+        expand(targets, self.scope, may_repeat)
     }
 
     /// The pages of each bundle, each once.
     pub fn pages_by_root(self) -> Vec<(Arc<Root>, Vec<PageRef>)> {
         let (roots, mut pages) = (self.roots(), self.pages());
         let with_pages = |root: Arc<Root>| {
-            (
-                root.clone(),
-                pages
-                    .extract_if(.., |at| Arc::ptr_eq(&at.root, &root))
-                    .collect(),
-            )
+            let own = pages.extract_if(.., |at| Arc::ptr_eq(&at.root, &root));
+            (root.clone(), own.collect())
         };
         roots.into_iter().map(with_pages).collect()
     }

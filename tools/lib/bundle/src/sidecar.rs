@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use okf_stream::{Record, note};
 use okf_text::hash::sha256;
 use okf_text::paths;
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Claim, Others};
-use crate::{Bundle, Root, files};
+use crate::walk::{Ignores, Walk};
+use crate::{Bundle, PageRef, Root, files};
 
 /// The folder of the sidecars, at the root.
 pub const FOLDER: &str = ".claims";
@@ -24,10 +25,8 @@ pub fn file_of(page: &str) -> String {
 /// The page whose sidecar or ledger this bundle path is.
 pub fn page_of(file: &str) -> Option<String> {
     let inner = file.strip_prefix(FOLDER).or(file.strip_prefix(".ledger"))?;
-    Some(format!(
-        "{}.md",
-        inner.strip_prefix('/')?.strip_suffix(".json")?
-    ))
+    let id = inner.strip_prefix('/')?.strip_suffix(".json")?;
+    Some(format!("{id}.md"))
 }
 
 /// The sidecars on disk, each by the page that it belongs to.
@@ -41,37 +40,39 @@ pub(crate) fn pages_under(root: &Root, folder: &str) -> Vec<String> {
     if !dir.is_dir() {
         return Vec::new();
     }
-    let found = crate::walk::Walk::plain(&dir, &crate::walk::Ignores::above(&dir, &dir, &[]));
+    let found = Walk::plain(&dir, &Ignores::above(&dir, &dir, &[]));
     found
         .filter_map(|file| Some(format!("{}.md", file.strip_suffix(".json")?)))
         .collect()
 }
 
 /// The pages below a folder that are gone, and have left their sidecars behind.
-pub fn without_pages(folder: &crate::PageRef) -> Vec<crate::PageRef> {
-    let below = pages_with_sidecars(&folder.root)
-        .into_iter()
-        .filter(|page| paths::is_within(page, &folder.file));
-    below
-        .filter(|page| files::is_missing(&folder.root.path(page)))
-        .map(|page| folder.root.page(page))
-        .collect()
+pub fn without_pages(folder: &PageRef) -> Vec<PageRef> {
+    let root = &folder.root;
+    let mut pages = pages_with_sidecars(root);
+    pages
+        .retain(|page| paths::is_within(page, &folder.file) && files::is_missing(&root.path(page)));
+    pages.into_iter().map(|page| root.page(page)).collect()
 }
 
-/// The text of a sidecar or a ledger, if there is one.
-pub(crate) fn read_beside(bundle: &Bundle, file: &str) -> Result<Option<String>> {
+/// What a sidecar or a ledger holds; nothing if there is no such file.
+pub(crate) fn load_beside<T: Default>(
+    bundle: &Bundle,
+    file: &str,
+    parse: fn(&str) -> Result<T>,
+) -> Result<T> {
     let path = bundle.root.path(file);
     if files::is_missing(&path) {
-        return Ok(None);
+        return Ok(T::default());
     }
-    if path
-        .ancestors()
-        .take(file.split('/').count())
-        .any(Path::is_symlink)
-    {
-        bundle.root.permit(&path)?;
-    }
-    Ok(Some(files::decode(bundle.store.read(file)?)?))
+    let load = || {
+        let mut below_root = path.ancestors().take(file.split('/').count());
+        if below_root.any(Path::is_symlink) {
+            bundle.root.permit(&path)?;
+        }
+        parse(&files::decode(bundle.store.read(file)?)?)
+    };
+    load().with_context(|| bundle.root.show(file))
 }
 
 /// The stored form of the pinned claims of one page. Only [`Claims`](crate::Claims) changes it.
@@ -101,15 +102,13 @@ impl Sidecar {
     pub fn parse(text: &str) -> Result<Sidecar> {
         let text = text.trim_start_matches('\u{feff}');
         let sidecar: Sidecar = serde_json::from_str(text).map_err(|error| {
-            let version = serde_json::from_str::<Record>(text)
-                .ok()
-                .and_then(|it| it.get::<u32>("schemaVersion"));
-            anyhow::anyhow!(
-                "not a claims sidecar{}: {error}",
-                version.map_or(String::new(), |it| format!(
-                    " of version {it} as we know it"
-                ))
-            )
+            let record = serde_json::from_str::<Record>(text).ok();
+            match record.and_then(|record| record.get::<u32>("schemaVersion")) {
+                Some(version) => {
+                    anyhow!("not a claims sidecar of version {version} as we know it: {error}")
+                }
+                None => anyhow!("not a claims sidecar: {error}"),
+            }
         })?;
         ensure!(
             sidecar.schema_version == 1,
@@ -121,10 +120,7 @@ impl Sidecar {
 
     /// The sidecar of a page; an empty one if it has none.
     pub fn load(bundle: &Bundle, page: &str) -> Result<Sidecar> {
-        let file = file_of(page);
-        let read =
-            || read_beside(bundle, &file)?.map_or(Ok(Sidecar::default()), |it| Sidecar::parse(&it));
-        read().with_context(|| bundle.root.show(&file))
+        load_beside(bundle, &file_of(page), Sidecar::parse)
     }
 
     /// The text of the sidecar, for a page with this text.

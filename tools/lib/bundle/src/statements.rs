@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use okf_text::markdown::{Block, BlockKind, Body, Marker, code_of, escape, plain_text, sentences};
+use okf_text::markdown::{Block, BlockKind, Marker, code_of, escape, plain_text, sentences};
 use okf_text::text;
 
 use crate::Page;
@@ -21,12 +21,11 @@ impl Statement<'_> {
     /// Where a further citation mark goes: in a table row, that is within the last cell.
     pub fn end_of_words(&self, page: &str) -> usize {
         let written = &page[self.span.clone()];
-        self.span.start
-            + if self.block.kind == BlockKind::TableRow {
-                written.trim_end_matches('|').trim_end().len()
-            } else {
-                written.len()
-            }
+        let words = match self.block.kind {
+            BlockKind::TableRow => written.trim_end_matches('|').trim_end(),
+            _ => written,
+        };
+        self.span.start + words.len()
     }
 }
 
@@ -49,7 +48,7 @@ impl Page {
                         .partition_point(|marker| marker.span.start < offset)
                 };
                 let markers = &body.markers[after(span.start)..after(span.end)];
-                let mut text = without_marks(&self.text, span.clone(), markers, body, block.quoted);
+                let mut text = without_marks(self, span.clone(), markers, block.quoted);
                 if block.kind == BlockKind::TableRow {
                     text = text.trim_matches(['|', ' ']).to_owned();
                 }
@@ -69,11 +68,8 @@ impl Page {
     /// The statements and the code blocks together: all that a claim can stand for.
     pub fn claimable(&self) -> Vec<Statement<'_>> {
         let mut all = self.statements();
-        let code = self
-            .body()
-            .blocks
-            .iter()
-            .filter(|block| block.kind == BlockKind::Code);
+        let blocks = self.body().blocks.iter();
+        let code = blocks.filter(|block| block.kind == BlockKind::Code);
         all.extend(code.map(|block| Statement {
             span: block.span.clone(),
             text: code_of(&self.text, block).1.trim_end().to_owned(),
@@ -85,45 +81,28 @@ impl Page {
     }
 }
 
-fn without_marks(
-    text: &str,
-    span: Range<usize>,
-    markers: &[Marker],
-    body: &Body,
-    quoted: bool,
-) -> String {
+/// The plain words of a span: no citation marks and no comments, and of a link only its text.
+fn without_marks(page: &Page, span: Range<usize>, markers: &[Marker], quoted: bool) -> String {
+    let (text, body) = (&page.text, page.body());
     let local = |inner: &Range<usize>| {
         inner.start.max(span.start) - span.start..inner.end.min(span.end) - span.start
     };
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for marker in markers {
-        let start = span.start
-            + text[span.start..marker.span.start]
-                .trim_end_matches(' ')
-                .len();
+        let before = text[span.start..marker.span.start].trim_end_matches(' ');
+        let start = span.start + before.len();
         edits.push((local(&(start..marker.span.end)), String::new()));
     }
-    edits.extend(
-        body.links_in(span.clone())
-            .iter()
-            .map(|link| (local(&link.span), escape::inline(&link.text))),
-    );
-    edits.extend(
-        body.comments
-            .overlapping(span.clone())
-            .iter()
-            .map(|comment| (local(comment), String::new())),
-    );
-    let source = text::splice(&text[span.clone()], edits);
-    if quoted {
-        plain_text(
-            &source
-                .lines()
-                .map(|line| line.trim_start_matches([' ', '>']))
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-    } else {
-        plain_text(&source)
+    for link in body.links_in(span.clone()) {
+        edits.push((local(&link.span), escape::inline(&link.text)));
     }
+    for comment in body.comments.overlapping(span.clone()) {
+        edits.push((local(comment), String::new()));
+    }
+    let source = text::splice(&text[span.clone()], edits);
+    if !quoted {
+        return plain_text(&source);
+    }
+    let lines = source.lines().map(|it| it.trim_start_matches([' ', '>']));
+    plain_text(&lines.collect::<Vec<_>>().join(" "))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use okf_text::markdown::{BlockKind, table};
+use okf_text::markdown::{BlockKind, Heading, table};
 use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
@@ -114,58 +114,58 @@ pub struct Listing {
     pub columns: Vec<Listed>,
 }
 
-fn from_rows(text: &str, rows: &[table::Row]) -> Option<Listing> {
-    let (head, body) = rows.split_first()?;
-    let heads: Vec<String> = head
-        .cells
-        .iter()
-        .map(|it| table::words(&text[it.clone()]).to_lowercase())
-        .collect();
-    let find = |words: &[&str]| {
-        heads
-            .iter()
-            .position(|head| words.iter().any(|word| head.contains(word)))
-    };
-    find(&["column", "field", "name"]).filter(|at| *at == 0)?;
-    let description = find(&["description", "meaning", "comment", "note"]).filter(|at| *at > 0);
-    let layout = Layout {
-        width: heads.len(),
-        data_type: find(&["type"]).filter(|at| *at > 0),
-        description,
-    };
-    let listed = |row: &table::Row| {
-        let cell = |at: Option<usize>| row.cells.get(at?).cloned();
-        let (written, data_type) = (&text[cell(Some(0))?], cell(layout.data_type));
-        // A row of bold words alone heads a group of columns.
-        (!written.starts_with("**") || data_type.as_ref().is_none_or(|it| !it.is_empty()))
-            .then_some(())?;
-        let name = if written.starts_with('`') {
-            table::words(written)
-        } else {
-            table::words(written).replace('*', "")
+impl Layout {
+    /// That of a table with this head, if it is one of columns.
+    fn of(text: &str, head: &table::Row) -> Option<Layout> {
+        let words = |cell: &Range<usize>| table::words(&text[cell.clone()]).to_lowercase();
+        let heads: Vec<String> = head.cells.iter().map(words).collect();
+        let find = |words: &[&str]| {
+            let has_one = |head: &String| words.iter().any(|word| head.contains(word));
+            heads.iter().position(has_one)
         };
-        let others = (1..row.cells.len())
-            .filter(|at| ![layout.data_type, layout.description].contains(&Some(*at)));
-        let others = others.map(|at| row.cells[at].clone()).collect();
-        let lines = text::whole_lines(text, row.span.clone());
+        find(&["column", "field", "name"]).filter(|at| *at == 0)?;
+        Some(Layout {
+            width: heads.len(),
+            data_type: find(&["type"]).filter(|at| *at > 0),
+            description: find(&["description", "meaning", "comment", "note"]).filter(|at| *at > 0),
+        })
+    }
+
+    /// The column that a row lists.
+    fn listed(self, text: &str, row: &table::Row) -> Option<Listed> {
+        let cell = |at: Option<usize>| row.cells.get(at?).cloned();
+        let written = &text[cell(Some(0))?];
+        let data_type = cell(self.data_type);
+        // A row of bold words alone heads a group of columns.
+        if written.starts_with("**") && data_type.as_ref().is_some_and(Range::is_empty) {
+            return None;
+        }
+        let mut name = table::words(written);
+        if !written.starts_with('`') {
+            name = name.replace('*', "");
+        }
+        let is_other = |at: &usize| ![self.data_type, self.description].contains(&Some(*at));
+        let others = (1..row.cells.len()).filter(is_other);
         Some(Listed {
             name,
-            lines,
+            lines: text::whole_lines(text, row.span.clone()),
             data_type,
-            description: cell(layout.description),
-            others,
+            description: cell(self.description),
+            others: others.map(|at| row.cells[at].clone()).collect(),
         })
-    };
-    let rule = text::whole_lines(text, head.span.clone()).end;
-    let start = rule
-        + text[rule..]
-            .split_inclusive('\n')
-            .next()
-            .map_or(0, str::len);
+    }
+}
+
+fn from_rows(text: &str, rows: &[table::Row]) -> Option<Listing> {
+    let (head, body) = rows.split_first()?;
+    let layout = Layout::of(text, head)?;
+    let columns = body.iter().filter_map(|row| layout.listed(text, row));
+    let rule_start = text::whole_lines(text, head.span.clone()).end;
+    let rule = text[rule_start..].split_inclusive('\n').next();
     Some(Listing {
         layout: Some(layout),
-        start,
-        columns: body.iter().filter_map(listed).collect(),
+        start: rule_start + rule.map_or(0, str::len),
+        columns: columns.collect(),
     })
 }
 
@@ -194,16 +194,12 @@ fn from_item(text: &str, span: Range<usize>) -> Option<Listed> {
 
 /// The section that lists the columns.
 pub fn schema_section(page: &Page) -> Option<Range<usize>> {
-    let is_schema = |it: &okf_text::markdown::Heading| {
-        matches!(
-            it.text.trim().to_lowercase().as_str(),
-            "schema" | "columns" | "fields"
-        )
+    let is_schema = |heading: &Heading| {
+        let name = heading.text.trim().to_lowercase();
+        matches!(name.as_str(), "schema" | "columns" | "fields")
     };
-    Some(page.body().section(
-        page.body().headings.iter().position(is_schema)?,
-        page.text.len(),
-    ))
+    let heading = page.body().headings.iter().position(is_schema)?;
+    Some(page.body().section(heading, page.text.len()))
 }
 
 /// The tables of columns under `# Schema`, and then the list of them.

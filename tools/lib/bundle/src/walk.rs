@@ -1,8 +1,10 @@
 //! Listing files in the order of their paths, less what ignore files and dot-names hide.
 
-use std::path::Path;
+use std::fs::FileType;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::{Context, Result, anyhow};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use okf_stream::{note, trouble};
 use okf_text::paths;
@@ -23,20 +25,22 @@ pub struct Ignores {
 impl Ignores {
     /// The rules that files called `names` set from `top` down to the parent of `dir`.
     pub fn above(top: &Path, dir: &Path, names: &'static [&'static str]) -> Ignores {
-        let above: Vec<&Path> = dir
-            .ancestors()
-            .skip(1)
-            .take_while(|it| it.starts_with(top))
-            .collect();
-        above.iter().rev().fold(
-            Ignores {
-                names,
-                rules: Vec::new(),
-            },
-            |ignores, dir| ignores.enter(dir, |name| dir.join(name).is_file()),
-        )
+        let above = dir.ancestors().skip(1);
+        let above: Vec<&Path> = above.take_while(|it| it.starts_with(top)).collect();
+        let rules = Vec::new();
+        let mut ignores = Ignores { names, rules };
+        for dir in above.into_iter().rev() {
+            ignores = ignores.enter_unlisted(dir);
+        }
+        ignores
     }
 
+    /// As `enter`, for a folder whose listing is not at hand.
+    fn enter_unlisted(&self, dir: &Path) -> Ignores {
+        self.enter(dir, |name| dir.join(name).is_file())
+    }
+
+    /// The rules in force within `dir`. `has` says whether a file of some name is in it.
     fn enter(&self, dir: &Path, has: impl Fn(&str) -> bool) -> Ignores {
         let mut inner = self.clone();
         for name in self.names.iter().filter(|name| has(name)) {
@@ -46,9 +50,8 @@ impl Ignores {
                 Some(error) => note(error),
                 None => {}
             }
-            inner
-                .rules
-                .extend(builder.build().map(Arc::new).map_err(note));
+            let rules = builder.build().map_err(note);
+            inner.rules.extend(rules.map(Arc::new));
         }
         inner
     }
@@ -58,12 +61,8 @@ impl Ignores {
             return false;
         }
         let path = dir.join(name);
-        let nearest = self
-            .rules
-            .iter()
-            .rev()
-            .map(|rules| rules.matched(&path, is_folder))
-            .find(|it| !it.is_none());
+        let verdicts = self.rules.iter().map(|it| it.matched(&path, is_folder));
+        let nearest = verdicts.rev().find(|verdict| !verdict.is_none());
         nearest.is_some_and(|rule| rule.is_ignore())
     }
 }
@@ -82,16 +81,13 @@ pub fn is_ignored(root: &Root, path: &Path) -> bool {
 }
 
 fn page_ignores(root: &Root, folder: &str) -> Ignores {
-    Ignores::above(
-        root.work_tree.as_ref().unwrap_or(&root.dir),
-        &root.path(folder),
-        PAGE_IGNORES,
-    )
+    let top = root.work_tree.as_ref().unwrap_or(&root.dir);
+    Ignores::above(top, &root.path(folder), PAGE_IGNORES)
 }
 
 /// A depth-first walk that holds one listing for each level, never the whole tree.
 pub struct Walk {
-    top: std::path::PathBuf,
+    top: PathBuf,
     /// Set when walking a bundle, where dot-files and raw sources are no pages and links must stay in the project.
     root: Option<Arc<Root>>,
     levels: Vec<(Ignores, std::vec::IntoIter<String>)>,
@@ -100,26 +96,25 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// Every file of a bundle at or below `folder`, as bundle paths.
-    pub fn bundle(root: &Arc<Root>, folder: &str) -> Walk {
-        let mut walk = Walk {
-            top: root.dir.clone(),
-            root: Some(root.clone()),
+    fn new(top: &Path, root: Option<Arc<Root>>) -> Walk {
+        Walk {
+            top: top.to_owned(),
+            root,
             levels: Vec::new(),
             unlisted: Vec::new(),
-        };
+        }
+    }
+
+    /// Every file of a bundle at or below `folder`, as bundle paths.
+    pub fn bundle(root: &Arc<Root>, folder: &str) -> Walk {
+        let mut walk = Walk::new(&root.dir, Some(root.clone()));
         walk.enter(folder, &page_ignores(root, folder));
         walk
     }
 
     /// Every file below `dir`, dot-files and symbolic links included, as paths from it.
     pub fn plain(dir: &Path, ignores: &Ignores) -> Walk {
-        let mut walk = Walk {
-            top: dir.to_owned(),
-            root: None,
-            levels: Vec::new(),
-            unlisted: Vec::new(),
-        };
+        let mut walk = Walk::new(dir, None);
         walk.enter("", ignores);
         walk
     }
@@ -128,23 +123,14 @@ impl Walk {
     pub fn all(&mut self) -> Vec<String> {
         const FEWEST_FOLDERS: usize = 16;
         let has_many = |(_, paths): &mut (_, std::vec::IntoIter<String>)| {
-            paths
-                .as_slice()
-                .iter()
-                .filter(|it| it.ends_with('/'))
-                .count()
-                >= FEWEST_FOLDERS
+            let folders = paths.as_slice().iter().filter(|path| path.ends_with('/'));
+            folders.count() >= FEWEST_FOLDERS
         };
         let mut files = Vec::new();
         if let Some((ignores, paths)) = self.levels.pop_if(has_many) {
             let below = |path: &String| {
-                let levels = vec![(ignores.clone(), vec![path.clone()].into_iter())];
-                let mut walk = Walk {
-                    top: self.top.clone(),
-                    root: self.root.clone(),
-                    levels,
-                    unlisted: Vec::new(),
-                };
+                let mut walk = Walk::new(&self.top, self.root.clone());
+                walk.levels = vec![(ignores.clone(), vec![path.clone()].into_iter())];
                 (walk.by_ref().collect::<Vec<_>>(), walk.unlisted)
             };
             for (found, unlisted) in okf_stream::parallel::map_apart(paths.as_slice(), below) {
@@ -159,28 +145,14 @@ impl Walk {
     fn enter(&mut self, folder: &str, outer: &Ignores) {
         let dir = self.top.join(folder);
         let mut entries = Vec::new();
-        let listed = std::fs::read_dir(&dir).and_then(|mut listing| {
-            listing.try_for_each(|entry| {
-                let entry = entry?;
-                match entry.file_name().into_string() {
-                    Ok(name) => entries.push((name, entry.file_type()?)),
-                    Err(_) => trouble(format!(
-                        "{}: skipped, its name is not UTF-8",
-                        entry.path().display()
-                    )),
-                }
-                Ok(())
-            })
-        });
-        if let Err(error) = listed {
+        if let Err(error) = list(&dir, &mut entries) {
             trouble(format!("{}: {error}", dir.display()));
             self.unlisted.push(folder.to_owned());
         }
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        let (ignores, has_raw_sources) = (
-            outer.enter(&dir, has),
-            self.root.is_some() && has("WIKI.md"),
-        );
+        let ignores = outer.enter(&dir, has);
+        let has_raw_sources = self.root.is_some() && has("WIKI.md");
+        let separator = if folder.is_empty() { "" } else { "/" };
         let mut paths = Vec::with_capacity(entries.len());
         for (name, kind) in entries {
             let hidden = name.starts_with('.')
@@ -194,13 +166,8 @@ impl Walk {
                 continue;
             }
             // With its slash a folder sorts where the paths of its files do.
-            let path = [
-                folder,
-                if folder.is_empty() { "" } else { "/" },
-                &name,
-                if kind.is_dir() { "/" } else { "" },
-            ]
-            .concat();
+            let slash = if kind.is_dir() { "/" } else { "" };
+            let path = [folder, separator, &name, slash].concat();
             if !kind.is_symlink() || self.follows(&path) {
                 paths.push(path);
             }
@@ -213,19 +180,31 @@ impl Walk {
         let Some(root) = &self.root else { return true };
         let path = root.path(link);
         let permitted = if path.is_dir() {
-            Err(anyhow::anyhow!("it leads to a folder"))
+            Err(anyhow!("it leads to a folder"))
         } else {
             root.permit(&path)
         };
-        permitted
-            .map_err(|error| {
-                note(format!(
-                    "{}: symbolic link not followed: {error}",
-                    root.show(link)
-                ))
-            })
-            .is_ok()
+        if let Err(error) = &permitted {
+            let shown = root.show(link);
+            note(format!("{shown}: symbolic link not followed: {error}"));
+        }
+        permitted.is_ok()
     }
+}
+
+/// Adds the entries of a folder. Those that were read before an error stay.
+fn list(dir: &Path, entries: &mut Vec<(String, FileType)>) -> std::io::Result<()> {
+    for entry in std::fs::read_dir(dir)? {
+        let entry = entry?;
+        match entry.file_name().into_string() {
+            Ok(name) => entries.push((name, entry.file_type()?)),
+            Err(_) => trouble(format!(
+                "{}: skipped, its name is not UTF-8",
+                entry.path().display()
+            )),
+        }
+    }
+    Ok(())
 }
 
 impl Iterator for Walk {
@@ -250,7 +229,7 @@ impl Iterator for Walk {
 #[derive(Default)]
 pub struct Listed {
     /// The rules within each folder seen so far; none for a folder that is itself hidden.
-    folders: FxHashMap<std::path::PathBuf, Option<Ignores>>,
+    folders: FxHashMap<PathBuf, Option<Ignores>>,
 }
 
 impl Listed {
@@ -275,39 +254,28 @@ impl Listed {
                     .filter(|it| !hidden && !it.hides(&parent, name, true))
                     .cloned()
             };
-            self.folders.insert(
-                dir.clone(),
-                outer.map(|outer| outer.enter(&dir, |name| dir.join(name).is_file())),
-            );
+            let inner = outer.map(|outer| outer.enter_unlisted(&dir));
+            self.folders.insert(dir.clone(), inner);
         }
         self.folders.get(&dir)?.as_ref()
     }
 }
 
 /// The text files that these operands name or hold, wherever they lie, as paths from a root. None holds secrets.
-pub fn text_files(root: &Root, operands: &[std::path::PathBuf]) -> anyhow::Result<Vec<String>> {
+pub fn text_files(root: &Root, operands: &[PathBuf]) -> Result<Vec<String>> {
     let mut found = Vec::new();
     for operand in operands {
         let path = paths::normalise(&std::path::absolute(operand)?);
-        if anyhow::Context::with_context(path.metadata(), || operand.display().to_string())?
-            .is_dir()
-        {
-            let ignores = Ignores::above(
-                root.work_tree.as_ref().unwrap_or(&root.project),
-                &path,
-                PAGE_IGNORES,
-            );
-            let files = Walk::plain(&path, &ignores).filter(|file| {
-                !paths::name(file).starts_with('.') && !file.ends_with(".meta.json")
-            });
-            found.extend(
-                files
-                    .map(|file| path.join(file))
-                    .filter(|path| !path.is_symlink()),
-            );
-        } else {
+        let shown = || operand.display().to_string();
+        if !path.metadata().with_context(shown)?.is_dir() {
             found.push(path);
+            continue;
         }
+        let top = root.work_tree.as_ref().unwrap_or(&root.project);
+        let files = Walk::plain(&path, &Ignores::above(top, &path, PAGE_IGNORES))
+            .filter(|file| !paths::name(file).starts_with('.') && !file.ends_with(".meta.json"))
+            .map(|file| path.join(file));
+        found.extend(files.filter(|path| !path.is_symlink()));
     }
     found.retain(|path| match crate::files::reason_to_skip(path) {
         Some(reason) => {
@@ -316,8 +284,6 @@ pub fn text_files(root: &Root, operands: &[std::path::PathBuf]) -> anyhow::Resul
         }
         None => true,
     });
-    Ok(found
-        .iter()
-        .map(|path| paths::between(&root.dir, path))
-        .collect())
+    let from_root = |path: &PathBuf| paths::between(&root.dir, path);
+    Ok(found.iter().map(from_root).collect())
 }

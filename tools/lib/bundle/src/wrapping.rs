@@ -15,17 +15,9 @@ pub fn fenced_whole(text: &str) -> Option<&str> {
     let is_page = matches!(info.trim().to_lowercase().as_str(), "markdown" | "md")
         || (matches!(info.trim(), "" | "yaml" | "text") && inner.starts_with("---"));
     // Two samples in a row also start and end with a fence; but then a bare fence closes before another opens.
-    let inner_fences: Vec<&str> = inner
-        .lines()
-        .filter_map(|line| line.strip_prefix(fence))
-        .map(str::trim)
-        .collect();
-    let is_one = inner_fences.len().is_multiple_of(2)
-        && inner_fences
-            .iter()
-            .skip(1)
-            .step_by(2)
-            .all(|info| info.is_empty());
+    let inner_fences = inner.lines().filter_map(|line| line.strip_prefix(fence));
+    let infos: Vec<&str> = inner_fences.map(str::trim).collect();
+    let is_one = infos.chunks(2).all(|pair| matches!(pair, [_, ""]));
     (is_page && is_one).then_some(inner)
 }
 
@@ -54,11 +46,9 @@ pub fn with_frontmatter_unfenced(text: &str) -> String {
     } else {
         format!("---\n{code}---\n")
     });
-    let is_frontmatter = fenced.body_text().trim().is_empty()
-        && ["type", "title"]
-            .iter()
-            .any(|key| fenced.front.get(key).is_some());
-    let is_marked_as_such = fenced.concept_type().is_some() && fenced.front.get("title").is_some()
+    let has = |key| fenced.front.get(key).is_some();
+    let is_frontmatter = fenced.body_text().trim().is_empty() && (has("type") || has("title"));
+    let is_marked_as_such = fenced.concept_type().is_some() && has("title")
         || text[block.span.clone()].contains("\n---");
     if is_frontmatter && is_marked_as_such {
         fenced.text + text[block.span.end..].trim_start_matches(['\r', '\n'])

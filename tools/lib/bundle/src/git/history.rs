@@ -55,14 +55,8 @@ impl Git {
             return Ok(Vec::new());
         }
         let format = "--format=%x01%H%x00%at%x00%an%x00%s%x00%(trailers:key=Wiki-Op,valueonly,separator=%x2c)";
-        let printed = self.list(
-            &[
-                &["log", "--root", "--no-follow", format],
-                &RAW[..],
-                arguments,
-            ]
-            .concat(),
-        )?;
+        let log = ["log", "--root", "--no-follow", format];
+        let printed = self.list(&[&log, &RAW[..], arguments].concat())?;
         let mut fields = printed.iter().map(String::as_str).peekable();
         let mut commits = Vec::new();
         while let Some(hash) = fields.next() {
@@ -96,25 +90,20 @@ fn changes<'a>(fields: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>) 
     let mut changes = Vec::new();
     while let Some(header) = fields.next_if(|field| field.trim_start().starts_with(':')) {
         let words: Vec<&str> = header.split_whitespace().collect();
-        let status = words
-            .last()
-            .and_then(|word| word.chars().next())
-            .unwrap_or('M');
+        let status = words.last().and_then(|word| word.chars().next());
+        let status = status.unwrap_or('M');
         let old_path = fields.next().unwrap_or_default().to_owned();
         let path = if matches!(status, 'R' | 'C') {
             fields.next().unwrap_or_default().to_owned()
         } else {
             old_path.clone()
         };
-        let old_blob = words
-            .get(2)
-            .filter(|id| id.contains(|digit| digit != '0'))
-            .map(|id| (*id).to_owned());
+        let old_blob = words.get(2).filter(|id| id.contains(|digit| digit != '0'));
         changes.push(FileChange {
             status,
             old_path,
             path,
-            old_blob,
+            old_blob: old_blob.map(|id| (*id).to_owned()),
         });
     }
     changes

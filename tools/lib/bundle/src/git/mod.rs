@@ -36,22 +36,16 @@ impl Git {
 
     /// The work tree around a bundle.
     pub fn around(root: &Root) -> Result<Git> {
-        root.work_tree
-            .as_deref()
-            .map(Git::at)
-            .with_context(|| format!("{}: not in a git repository", root.shown))
+        let git = root.work_tree.as_deref().map(Git::at);
+        git.with_context(|| format!("{}: not in a git repository", root.shown))
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
+        command.current_dir(&self.top).arg("--literal-pathspecs");
         // A repository may come from a stranger, and its file-system monitor is a command.
-        command.current_dir(&self.top).args([
-            "--literal-pathspecs",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "log.showSignature=false",
-        ]);
+        command.args(["-c", "core.fsmonitor=false"]);
+        command.args(["-c", "log.showSignature=false"]);
         command.env("GIT_OPTIONAL_LOCKS", "0").args(arguments);
         if self.inherits_another_repository() {
             for variable in REPOSITORY_VARIABLES.split(' ') {
@@ -97,11 +91,8 @@ impl Git {
 
     /// Runs git, and gives what it printed.
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        let output = self
-            .command(arguments)
-            .stdin(Stdio::null())
-            .output()
-            .context("cannot run git")?;
+        let output = self.command(arguments).stdin(Stdio::null()).output();
+        let output = output.context("cannot run git")?;
         ensure!(
             output.status.success(),
             "git: {}",
@@ -111,11 +102,8 @@ impl Git {
     }
 
     fn list(&self, arguments: &[&str]) -> Result<Vec<String>> {
-        Ok(self
-            .run(arguments)?
-            .split_terminator('\0')
-            .map(str::to_owned)
-            .collect())
+        let printed = self.run(arguments)?;
+        Ok(printed.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// The commit that a revision names.
@@ -207,11 +195,8 @@ impl Git {
 }
 
 fn read_blob(child: &mut Child, id: &str) -> Result<Vec<u8>> {
-    let (stdin, stdout) = child
-        .stdin
-        .as_mut()
-        .zip(child.stdout.as_mut())
-        .context("no pipe to git")?;
+    let pipes = child.stdin.as_mut().zip(child.stdout.as_mut());
+    let (stdin, stdout) = pipes.context("no pipe to git")?;
     stdin.write_all(format!("{id}\n").as_bytes())?;
     let (mut reader, mut header) = (BufReader::new(stdout), String::new());
     reader.read_line(&mut header)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use okf_text::paths;
+use okf_text::{limits, paths};
 
 use super::{FileChange, Git};
 use crate::catalog::Store;
@@ -62,37 +62,35 @@ impl Staged {
     /// The bundle as it is in the last commit, and as it will be in the next.
     pub fn before_and_after(self) -> (Bundle, Bundle) {
         let mut before = self.blobs.clone();
-        self.changes_from_top
-            .iter()
-            .for_each(|change| _ = before.remove(&change.path));
-        before.extend(
-            self.changes_from_top
-                .iter()
-                .filter_map(|change| Some((change.old_path.clone(), change.old_blob.clone()?))),
-        );
-        let bundle = |blobs: BTreeMap<String, String>| {
-            let folder = self.git.path_of(&self.root.dir);
-            let mut listed = Listed::default();
-            let within = blobs
-                .keys()
-                .filter(|path| paths::is_within(path, &folder))
-                .map(|path| path[folder.len()..].trim_start_matches('/'));
-            let files = within
-                .filter(|file| listed.contains(&self.root, file))
-                .map(str::to_owned)
-                .collect();
-            Bundle::with_store(
-                &self.root,
-                files,
-                Snapshot {
-                    git: self.git.clone(),
-                    root: self.root.clone(),
-                    folder,
-                    blobs,
-                },
-            )
+        for change in &self.changes_from_top {
+            before.remove(&change.path);
+        }
+        for change in &self.changes_from_top {
+            if let Some(blob) = &change.old_blob {
+                before.insert(change.old_path.clone(), blob.clone());
+            }
+        }
+        rayon::join(|| self.bundle(before), || self.bundle(self.blobs.clone()))
+    }
+
+    /// The bundle in a work tree that has these blobs.
+    fn bundle(&self, blobs: BTreeMap<String, String>) -> Bundle {
+        let folder = self.git.path_of(&self.root.dir);
+        let mut listed = Listed::default();
+        let files = blobs
+            .keys()
+            .filter(|path| paths::is_within(path, &folder))
+            .map(|path| path[folder.len()..].trim_start_matches('/'))
+            .filter(|file| listed.contains(&self.root, file))
+            .map(str::to_owned)
+            .collect();
+        let snapshot = Snapshot {
+            git: self.git.clone(),
+            root: self.root.clone(),
+            folder,
+            blobs,
         };
-        rayon::join(|| bundle(before), || bundle(self.blobs.clone()))
+        Bundle::with_store(&self.root, files, snapshot)
     }
 }
 
@@ -106,16 +104,9 @@ struct Snapshot {
 impl Store for Snapshot {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
         let absent = || std::io::Error::from(std::io::ErrorKind::NotFound);
-        match self
-            .blobs
-            .get(&paths::join(&self.folder, file))
-            .ok_or_else(absent)
-            .context("not staged")?
-            .as_str()
-        {
-            "" => self
-                .root
-                .read_named(&self.root.path(file), okf_text::limits::PAGE),
+        let blob = self.blobs.get(&paths::join(&self.folder, file));
+        match blob.ok_or_else(absent).context("not staged")?.as_str() {
+            "" => self.root.read_named(&self.root.path(file), limits::PAGE),
             blob => self.git.blob(blob),
         }
     }
@@ -127,11 +118,7 @@ impl Store for Snapshot {
             return self.root.path(path).exists();
         }
         let below = format!("{from_top}/");
-        self.blobs.contains_key(&from_top)
-            || self
-                .blobs
-                .range(below.clone()..)
-                .next()
-                .is_some_and(|(next, _)| next.starts_with(&below))
+        let next = || self.blobs.range(below.clone()..).next();
+        self.blobs.contains_key(&from_top) || next().is_some_and(|(it, _)| it.starts_with(&below))
     }
 }

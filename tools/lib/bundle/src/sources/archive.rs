@@ -5,10 +5,12 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::files;
 use anyhow::{Context, Result};
 use okf_stream::Cache;
-use okf_text::{limits, paths};
+use okf_text::time::parse_instant;
+use okf_text::{limits, paths, text};
+
+use crate::files;
 
 /// A download of Notion's is a zip in a zip. Deeper ones are left closed.
 const DEEPEST: usize = 2;
@@ -31,11 +33,7 @@ pub fn is_archive(path: &Path) -> bool {
 }
 
 pub fn is_media(name: &str) -> bool {
-    paths::extension(name).is_some_and(|extension| {
-        MEDIA
-            .split(' ')
-            .any(|it| it.eq_ignore_ascii_case(extension))
-    })
+    paths::extension(name).is_some_and(|extension| text::is_among(MEDIA, extension))
 }
 
 /// The archive on disk that a path leads into.
@@ -51,12 +49,8 @@ pub fn open(path: &Path) -> Result<Arc<Archive>> {
         LazyLock::new(Cache::default);
     let read = || {
         let mut archive = Archive::new();
-        unpack(
-            std::io::BufReader::new(std::fs::File::open(path)?),
-            "",
-            &mut archive,
-            &mut 0,
-        )?;
+        let file = std::io::BufReader::new(std::fs::File::open(path)?);
+        unpack(file, "", &mut archive, &mut 0)?;
         anyhow::Ok(Arc::new(archive))
     };
     let opened = OPENED.get(path.to_owned(), || {
@@ -65,6 +59,15 @@ pub fn open(path: &Path) -> Result<Arc<Archive>> {
     opened.as_ref().clone().map_err(anyhow::Error::msg)
 }
 
+/// The plain path of an entry. None for one that is hidden, or is what macOS adds.
+fn member_path(name: &str) -> Option<String> {
+    let parts = name.split(['/', '\\']);
+    let parts: Vec<&str> = parts.filter(|it| !matches!(*it, "" | "." | "..")).collect();
+    let is_hidden = |part: &&str| part.starts_with('.') || *part == "__MACOSX";
+    (!parts.iter().any(is_hidden)).then(|| parts.join("/"))
+}
+
+/// Adds the files of a zip to `archive`, below `prefix`. `total` counts the bytes unpacked so far.
 fn unpack(
     reader: impl Read + std::io::Seek,
     prefix: &str,
@@ -75,46 +78,28 @@ fn unpack(
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index)?;
         // Many packers write UTF-8 names and do not say so.
-        let name = std::str::from_utf8(entry.name_raw())
-            .unwrap_or(entry.name())
-            .replace('\\', "/");
-        let parts: Vec<&str> = name
-            .split('/')
-            .filter(|part| !matches!(*part, "" | "." | ".."))
-            .collect();
-        if !entry.is_file()
-            || parts
-                .iter()
-                .any(|part| part.starts_with('.') || *part == "__MACOSX")
-        {
+        let name = std::str::from_utf8(entry.name_raw()).unwrap_or(entry.name());
+        let Some(path) = member_path(name).filter(|_| entry.is_file()) else {
             continue;
-        }
-        let name = paths::join(prefix, &parts.join("/"));
+        };
+        let name = paths::join(prefix, &path);
         let mut bytes = Vec::new();
         if !is_media(&name) {
             limits::DOCUMENT.check(total.saturating_add(entry.size() as usize))?;
             // The size that an entry declares may be a lie.
-            *total += entry
-                .by_ref()
-                .take((limits::DOCUMENT.bytes - *total) as u64 + 1)
-                .read_to_end(&mut bytes)
-                .context(name.clone())?;
+            let room = (limits::DOCUMENT.bytes - *total) as u64;
+            let read = entry.by_ref().take(room + 1).read_to_end(&mut bytes);
+            *total += read.context(name.clone())?;
             limits::DOCUMENT.check(*total)?;
         }
         if is_archive(Path::new(&name)) && prefix.to_lowercase().matches(".zip").count() < DEEPEST {
             unpack(Cursor::new(bytes), &name, archive, total).context(name)?;
             continue;
         }
-        let packed_at = entry
-            .last_modified()
-            .and_then(|it| okf_text::time::parse_instant(&it.to_string()).ok());
-        archive.insert(
-            name,
-            Member {
-                bytes,
-                packed_at: packed_at.map_or(0, |it| it.as_second()),
-            },
-        );
+        let modified = entry.last_modified();
+        let packed_at = modified.and_then(|time| parse_instant(&time.to_string()).ok());
+        let packed_at = packed_at.map_or(0, |instant| instant.as_second());
+        archive.insert(name, Member { bytes, packed_at });
     }
     Ok(())
 }
@@ -124,8 +109,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     let Some(outer) = around(path) else {
         return files::read(path, limits::DOCUMENT);
     };
-    let member = open(outer)?
-        .get(&paths::between(outer, path))
-        .map(|member| member.bytes.clone());
-    member.ok_or_else(|| std::io::Error::from(std::io::ErrorKind::NotFound).into())
+    match open(outer)?.get(&paths::between(outer, path)) {
+        Some(member) => Ok(member.bytes.clone()),
+        None => Err(std::io::Error::from(std::io::ErrorKind::NotFound).into()),
+    }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use okf_text::{markdown, paths, text};
 
 use super::archive;
+use crate::links::{has_scheme, split_href};
 
 /// Whether a source is known by its id in such an export, and not by a path.
 pub fn is_export_key(file: &str) -> bool {
@@ -30,10 +31,8 @@ fn notion_key(path: &str) -> Option<String> {
 
 /// `Title_9273401.html`, or `9273401.html` where the title is not ASCII.
 fn confluence_key(path: &str) -> Option<String> {
-    let id = paths::name(path)
-        .strip_suffix(".html")?
-        .rsplit('_')
-        .next()?;
+    let stem = paths::name(path).strip_suffix(".html")?;
+    let id = stem.rsplit('_').next()?;
     (id.len() >= 4 && id.bytes().all(|it| it.is_ascii_digit())).then(|| format!("confluence:{id}"))
 }
 
@@ -57,11 +56,8 @@ pub fn role_of(path: &Path) -> Role {
     // A file that cannot be read fails again, and is named, when it is opened as a source.
     let bytes = archive::read(path).unwrap_or_default();
     let html = String::from_utf8_lossy(&bytes);
-    let title = html
-        .split_once("<title>")
-        .and_then(|(_, rest)| rest.split_once("</title>"))
-        .unwrap_or_default()
-        .0;
+    let (_, rest) = html.split_once("<title>").unwrap_or_default();
+    let (title, _) = rest.split_once("</title>").unwrap_or_default();
     match key {
         _ if title.starts_with("Export-") && html.contains("Workspace identifier") => {
             Role::Manifest
@@ -78,23 +74,17 @@ pub fn role_of(path: &Path) -> Role {
 pub fn with_keyed_links(markdown: &str, own_key: &str) -> String {
     let body = markdown::Body::scan(markdown, 0);
     let mut edits = Vec::new();
-    for link in body
-        .links
-        .iter()
-        .filter(|link| !link.by_name && !link.destination.is_empty())
-    {
-        let path = paths::decode(crate::links::split_href(&link.href, false).0);
-        let is_local = !crate::links::has_scheme(&link.href);
-        let key = if own_key.starts_with("notion:") {
-            notion_key(&path)
-        } else {
-            confluence_key(&path)
-        };
-        if let Some(key) = key.filter(|_| is_local) {
-            edits.push((
-                link.destination.clone(),
-                paths::encode(&key).replacen("%3A", ":", 1),
-            ));
+    let key_of = match own_key.starts_with("notion:") {
+        true => notion_key,
+        false => confluence_key,
+    };
+    for link in &body.links {
+        if link.by_name || link.destination.is_empty() || has_scheme(&link.href) {
+            continue;
+        }
+        if let Some(key) = key_of(&paths::decode(split_href(&link.href, false).0)) {
+            let href = paths::encode(&key).replacen("%3A", ":", 1);
+            edits.push((link.destination.clone(), href));
         }
     }
     text::splice(markdown, edits)

@@ -35,6 +35,10 @@ pub fn file_of(root: &Root, path: &Path) -> String {
         .unwrap_or_else(|| paths::between(&root.project, path))
 }
 
+fn is_empty(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.len() == 0)
+}
+
 /// A source, and where it lies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Found {
@@ -116,11 +120,8 @@ impl<'a> Survey<'a> {
             return;
         }
         let root = self.root;
-        let top = root
-            .work_tree
-            .as_ref()
-            .filter(|top| operand.starts_with(top))
-            .unwrap_or(&root.project);
+        let work_tree = root.work_tree.as_ref().filter(|it| operand.starts_with(it));
+        let top = work_tree.unwrap_or(&root.project);
         let holds_wiki = root.dir.starts_with(operand);
         let mut walk = Walk::plain(operand, &Ignores::above(top, operand, IGNORE_FILES));
         for file in walk.by_ref() {
@@ -146,17 +147,14 @@ impl<'a> Survey<'a> {
     }
 
     fn skip(&self, path: &Path, why: &str) {
-        if self.says_skipped && !path.metadata().is_ok_and(|it| it.len() == 0) {
+        if self.says_skipped && !is_empty(path) {
             note(format!("{}: skipped, {why}", self.root.show_path(path)));
         }
     }
 
     fn add_file(&mut self, path: &Path, operand: &Path) {
         let modified = path.metadata().and_then(|it| it.modified()).ok();
-        if !archive::is_archive(path)
-            || path.is_symlink()
-            || path.metadata().is_ok_and(|it| it.len() == 0)
-        {
+        if !archive::is_archive(path) || path.is_symlink() || is_empty(path) {
             let seconds = modified
                 .and_then(|it| Timestamp::try_from(it).ok())
                 .map_or(0, |it| it.as_second());
@@ -183,11 +181,11 @@ impl<'a> Survey<'a> {
     ) {
         let file = file_of(self.root, path);
         let age = (packed_at, modified, file.clone());
-        let found = match if (self.is_known)(&file) {
-            Role::None
-        } else {
-            export::role_of(path)
-        } {
+        let role = match (self.is_known)(&file) {
+            true => Role::None,
+            false => export::role_of(path),
+        };
+        let found = match role {
             Role::Manifest => return self.skip(path, "it only lists the files of its export"),
             Role::None => Found::at(&file),
             Role::Page(key) => Found {
@@ -219,12 +217,8 @@ impl<'a> Survey<'a> {
     /// `exported_in`. It is an error if that cannot be told.
     pub fn is_gone(&self, file: &str, exported_in: Option<&str>) -> Result<bool> {
         let path = path_of(self.root, exported_in.unwrap_or(file));
-        if self.has(file)
-            || !self
-                .operands
-                .iter()
-                .any(|operand| path.starts_with(operand))
-        {
+        let was_looked_for = || self.operands.iter().any(|it| path.starts_with(it));
+        if self.has(file) || !was_looked_for() {
             return Ok(false);
         }
         if exported_in.is_some() || archive::around(&path).is_some() {
