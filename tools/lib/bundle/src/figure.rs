@@ -23,10 +23,8 @@ fn pairs(written: &str) -> Result<Vec<(String, String)>> {
             .split_once('=')
             .with_context(|| format!("`{pair}`: expected NAME=VALUE"))?;
         let name = paths::decode(name).into_owned();
-        ensure!(
-            pairs.iter().all(|(other, _)| *other != name),
-            "`{name}` is given twice"
-        );
+        let is_new = pairs.iter().all(|(other, _)| *other != name);
+        ensure!(is_new, "`{name}` is given twice");
         pairs.push((name, paths::decode(value).into_owned()));
     }
     Ok(pairs)
@@ -53,9 +51,6 @@ impl Address {
 
 /// Names with their values, for people: `year = 2026, region = EU`.
 pub fn in_words(pairs: &[(String, String)]) -> String {
-    pairs
-        .iter()
-        .map(|(name, value)| format!("{name} = {value}"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let spell = |(name, value): &(String, String)| format!("{name} = {value}");
+    pairs.iter().map(spell).collect::<Vec<_>>().join(", ")
 }

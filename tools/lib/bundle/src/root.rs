@@ -47,14 +47,13 @@ impl Root {
         root.shown = root.show_path(&root.dir);
         root
     }
+
     /// The version of the format that the root index declares.
     pub fn version(&self) -> Version {
         *self.version.get_or_init(|| {
             let declared = declared_version(&self.dir).unwrap_or_default();
-            let numbers: Vec<u32> = declared
-                .split(['.', '-'])
-                .map_while(|it| it.parse().ok())
-                .collect();
+            let parts = declared.split(['.', '-']);
+            let numbers: Vec<u32> = parts.map_while(|part| part.parse().ok()).collect();
             if numbers.as_slice() >= [0, 3].as_slice() {
                 Version::Draft
             } else {
@@ -119,16 +118,13 @@ impl Root {
     pub fn permit(&self, path: &Path) -> Result<()> {
         let real = path.canonicalize()?;
         let fence = self.fence.get_or_init(|| {
-            [&self.dir, &self.project]
+            let tops = [&self.dir, &self.project]
                 .into_iter()
-                .chain(&self.work_tree)
-                .filter_map(|it| it.canonicalize().ok())
-                .collect()
+                .chain(&self.work_tree);
+            tops.filter_map(|top| top.canonicalize().ok()).collect()
         });
-        let inner = fence
-            .iter()
-            .find_map(|top| real.strip_prefix(top).ok())
-            .context("it lies beyond the project")?;
+        let inner = fence.iter().find_map(|top| real.strip_prefix(top).ok());
+        let inner = inner.context("it lies beyond the project")?;
         ensure!(
             !files::is_secret(inner),
             "files of this name usually hold secrets"
@@ -151,19 +147,11 @@ pub(crate) fn declared_version(folder: &Path) -> Option<String> {
     const HEAD: u64 = 16 << 10;
     let index = Some(folder.join("index.md")).filter(|index| index.is_file())?;
     let mut head = Vec::new();
-    std::fs::File::open(index)
-        .ok()?
-        .take(HEAD)
-        .read_to_end(&mut head)
-        .ok()?;
+    let file = std::fs::File::open(index).ok()?;
+    file.take(HEAD).read_to_end(&mut head).ok()?;
     let page = Page::parse(String::from_utf8_lossy(&head).into_owned());
-    Some(
-        page.front
-            .get("okf_version")?
-            .text()
-            .unwrap_or_default()
-            .to_owned(),
-    )
+    let version = page.front.get("okf_version")?;
+    Some(version.text().unwrap_or_default().to_owned())
 }
 
 fn within(top: &Path, path: &Path) -> Option<String> {
@@ -172,8 +160,6 @@ fn within(top: &Path, path: &Path) -> Option<String> {
     }
     // The two may reach one folder by different links.
     let real = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
-    real.strip_prefix(top.canonicalize().ok()?)
-        .ok()?
-        .to_str()
-        .map(str::to_owned)
+    let inner = real.strip_prefix(top.canonicalize().ok()?).ok()?;
+    inner.to_str().map(str::to_owned)
 }

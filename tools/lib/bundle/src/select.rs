@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use crate::walk::{Listed, Walk};
 use crate::{PageRef, Root, RootOptions, Roots, files};
 
+/// How many pages are handed on at a time.
 const BATCH: usize = 1024;
 
 /// Folders and pages as the user named them. With none, they are read from stdin.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::guard;
 
+/// The age, total size and number of runs past which the oldest are pruned.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const KEPT_BYTES: u64 = 256 << 20;
 const KEPT_RUNS: usize = 1000;

@@ -40,6 +40,7 @@ pub struct Commit {
     pub changes: Vec<FileChange>,
 }
 
+/// The options that make git print changes as `changes` reads them.
 const RAW: [&str; 5] = [
     "-z",
     "--raw",

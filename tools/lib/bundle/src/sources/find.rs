@@ -14,7 +14,9 @@ use super::export::{self, Role};
 use crate::walk::{Ignores, Walk};
 use crate::{Root, files};
 
+/// The ignore files that hold for sources.
 const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
+/// How the names of files end that a program wrote, and that are no sources.
 const GENERATED: [&str; 6] = [
     ".lock",
     "-lock.json",

@@ -112,7 +112,8 @@ impl<'a> Relinker<'a> {
 
     /// The old and the new text of a page, if it is to be written.
     fn repair_file(&self, file: &str) -> Result<Option<(String, String)>> {
-        let (root, page) = (&self.before.root, self.before.read(file));
+        let root = &self.before.root;
+        let page = self.before.read(file);
         let losing_anchors = self.anchors.keys().map(|(file, _)| file);
         let concerned = self.moves.keys().chain(losing_anchors);
         ensure_unconcerned(self.before, file, &page, concerned)?;
@@ -279,8 +280,8 @@ impl<'a> Relinker<'a> {
         if is_untouched || leads_there(path) {
             return Ok((new_rest != rest).then(|| format!("{written_path}{new_rest}")));
         }
-        let (root, plain) = (&self.before.root, paths::decode(path));
-        let new_path = spellings(root, &plain, &old, &file, to, link.by_name)
+        let plain = paths::decode(path);
+        let new_path = spellings(&self.before.root, &plain, &old, &file, to, link.by_name)
             .into_iter()
             .filter_map(|spelling| encoded(page, link, path, spelling))
             .find(|path| leads_there(path));
@@ -293,7 +294,8 @@ impl<'a> Relinker<'a> {
         Ok(Some(new_path + rest))
     }
 
-    /// A page that is yet to be written will be written where its folder has gone. Whether `path` leads there from `to`.
+    /// A page that is yet to be written will be written where its folder has gone.
+    /// This says whether `path` leads there from `to`.
     fn goes_along(&self, missing: &Target, path: &str, to: &str) -> bool {
         self.moves
             .get(paths::folder(&missing.file))
