@@ -35,15 +35,25 @@ fn paths_hand_a_terminal_no_control_character() {
 #[ignore = "needs strace"]
 fn a_reply_opens_its_page_sidecar_and_ledger_three_times_at_most() {
     let it = Scratch::wiki(&[("other", "See [fees](fees.md).")]);
-    it.write("sources/fees.md", "Tea costs 2 euros.\n\nCake costs 4 euros.\n");
+    it.write(
+        "sources/fees.md",
+        "Tea costs 2 euros.\n\nCake costs 4 euros.\n",
+    );
     it.ok("okf-chunk --root wiki sources | okf-ground | okf-draft --whole | okf-apply");
     it.write("first", "=== fees\n---\ntype: Note\ntitle: Fees\ndescription: Prices.\n---\nTea costs 2 euros.^[fees.md:1]\n");
-    it.write("second", "=== fees # Cake\nCake costs 4 euros.^[fees.md:3]\n");
+    it.write(
+        "second",
+        "=== fees # Cake\nCake costs 4 euros.^[fees.md:3]\n",
+    );
     it.ok("okf-submit --root wiki -w < first");
     it.ok("strace -f -qq -o trace -e trace=open,openat okf-submit --root wiki -w < second");
     it.has("wiki/fees.md", "Cake costs 4 euros.");
     let trace = it.read("trace");
-    for file in ["wiki/fees.md\"", ".claims/fees.json\"", ".ledger/fees.json\""] {
+    for file in [
+        "wiki/fees.md\"",
+        ".claims/fees.json\"",
+        ".ledger/fees.json\"",
+    ] {
         let opens = trace.lines().filter(|line| line.contains(file)).count();
         assert!((1..=3).contains(&opens), "{file}: {opens}");
     }

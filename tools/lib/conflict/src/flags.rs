@@ -18,7 +18,6 @@ use crate::signals::{self, Signal};
 /// The answer of `okf-llm judge`.
 #[derive(Deserialize)]
 struct Judged {
-    #[serde(alias = "severity")]
     verdict: String,
     #[serde(default)]
     reason: String,

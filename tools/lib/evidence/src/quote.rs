@@ -46,6 +46,11 @@ fn bare(word: &str) -> String {
 
 /// A text without its marks such as `[4]` and `[2, 7]`, which whoever quotes it leaves out. `items[4]` stays.
 pub fn without_reference_marks(text: &str) -> String {
+    text::splice(text, reference_marks(text))
+}
+
+/// The edits that take those marks out.
+pub(crate) fn reference_marks(text: &str) -> Vec<(std::ops::Range<usize>, String)> {
     let is_inner = |byte: &u8| byte.is_ascii_digit() || b", -\\".contains(byte);
     let mark = |(at, _): (usize, &str)| {
         let length = text[at + 1..].bytes().take_while(is_inner).count();
@@ -55,7 +60,7 @@ pub fn without_reference_marks(text: &str) -> String {
             && !text[..at].trim_end().ends_with(['=', ':']);
         is_mark.then(|| (at..at + length + 2, String::new()))
     };
-    text::splice(text, text.match_indices('[').filter_map(mark).collect())
+    text.match_indices('[').filter_map(mark).collect()
 }
 
 impl Quotable {

@@ -26,9 +26,17 @@ pub fn description<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Option<
     let is_real = |sentence: &&Sentence| {
         let (statement, shape) = (&sentence.statement, &sentence.shape);
         let is_prose = [Shape::Paragraph, Shape::Continued, Shape::Quotation].contains(shape);
-        is_prose && statement.split(' ').count() >= 5 && statement.ends_with(['.', '。'])
+        is_prose
+            && !sentence.markdown.as_deref().is_some_and(has_formula)
+            && statement.split(' ').count() >= 5
+            && statement.ends_with(['.', '。'])
     };
     Some(short(&sentences.take(OPENING).find(is_real)?.statement))
+}
+
+/// Whether some Markdown has TeX, which plain text would spoil.
+pub fn has_formula(markdown: &str) -> bool {
+    !crate::inert::formulas_in(markdown).is_empty()
 }
 
 /// A statement as a description.

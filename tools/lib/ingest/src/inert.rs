@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use okf_bundle::Page;
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
@@ -26,6 +27,11 @@ pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
             |(at, _): (usize, &str)| Some(at..at + markdown[at..].find(closing)? + closing.len());
         spans.extend(markdown.match_indices(opening).map_while(closed));
     }
+    spans.extend(
+        markdown
+            .match_indices("\\begin{")
+            .map_while(|(at, _)| environment(markdown, at)),
+    );
     let is_inert = |tex: &str| {
         !OPENERS.iter().any(|opener| tex.contains(opener)) && escape::defuse_flags(tex) == tex
     };
@@ -33,6 +39,37 @@ pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| next.start < kept.end);
     spans
+}
+
+/// The formulas that start a line and take several, outside code and quotations. A Markdown parser finds them only if
+/// no line of theirs looks like Markdown.
+pub fn display_formulas(page: &Page) -> Vec<Range<usize>> {
+    /// An opening with no end must not swallow the text up to the next formula.
+    const LONGEST: usize = 4000;
+    let (mut spans, mut start) = (Vec::<Range<usize>>::new(), 0);
+    for line in page.text.split_inclusive('\n') {
+        let at = start + line.len() - line.trim_start().len();
+        start += line.len();
+        let rest = &page.text[at..page.text.floor_char_boundary(at + LONGEST)];
+        let up_to = |closing: &str| Some(rest[2..].find(closing)? + 2 + closing.len());
+        let length = match line.trim() {
+            _ if spans.last().is_some_and(|last| at < last.end) => None,
+            "\\[" => up_to("\\]"),
+            opening if opening.starts_with("$$") => up_to("$$"),
+            opening if opening.starts_with("\\begin{") => environment(rest, 0).map(|it| it.end),
+            _ => None,
+        };
+        let is_formula = |length: &usize| !page.body().hidden.contains(at) && at + length > start;
+        spans.extend(length.filter(is_formula).map(|length| at..at + length));
+    }
+    spans
+}
+
+/// The span of the `\begin{NAME}` at this place, up to its `\end{NAME}`.
+fn environment(markdown: &str, at: usize) -> Option<Range<usize>> {
+    let (name, _) = markdown[at + "\\begin".len()..].split_once('}')?;
+    let closing = format!("\\end{name}}}");
+    Some(at..at + markdown[at..].find(&closing)? + closing.len())
 }
 
 /// TeX in which no `<` can open a tag.
@@ -99,6 +136,10 @@ impl SourceLinks<'_> {
                 }
                 _ => {}
             }
+        }
+        if !markdown.contains("\\~") {
+            // What the source has struck out stays so.
+            safe = safe.replace("\\~\\~", "~~");
         }
         let safe = safe[1.min(safe.len())..].trim();
         escape::defuse_flags(&safe.replace("[^", "[\\^").replace("\\[\\^", "\\[^"))

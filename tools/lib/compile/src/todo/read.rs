@@ -1,7 +1,7 @@
 //! `read` tasks: the passages of each source that no writer has read, or whose citations have been lost.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use okf_bundle::resource::{ALL_LINES, overlap};
@@ -125,7 +125,17 @@ impl Progress<'_> {
             BTreeSet::from_iter(cited.map(|passage| &passage.key))
         });
         let is_lost = |key: &String| self.ledger.cited.contains(key) && !still_cited.contains(key);
-        let is_due = |it: &&Passage| !self.ledger.read.contains(&it.key) || is_lost(&it.key);
+        let mut counts = BTreeMap::<&String, usize>::new();
+        for passage in &all {
+            *counts.entry(&passage.key).or_default() += 1;
+        }
+        let mut follows_due = false;
+        let is_due = |Passage { key, .. }: &&Passage| {
+            // "Not for children" has been read under one drug, and is news under the next.
+            let is_repeat = follows_due && counts[key] > 1;
+            follows_due = is_repeat || !self.ledger.read.contains(key) || is_lost(key);
+            follows_due
+        };
         all.iter().filter(is_due).cloned().collect()
     }
 

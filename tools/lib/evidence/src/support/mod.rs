@@ -120,6 +120,7 @@ impl Support {
 
 /// Judges a statement, which is plain text.
 pub fn check(statement: &str, grounds: &Grounds) -> Support {
+    let statement = &without_copied_marks(statement, &grounds.lines);
     let lines = without_markup(&grounds.lines);
     let all = format!("{}\n\n{lines}", grounds.setting);
     let faults = [
@@ -157,6 +158,13 @@ pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
     }
 }
 
+/// A reference mark that a statement has copied from its lines is no figure of its own.
+fn without_copied_marks(statement: &str, lines: &str) -> String {
+    let mut marks = crate::quote::reference_marks(statement);
+    marks.retain(|(mark, _)| lines.replace('\\', "").contains(&statement[mark.clone()]));
+    okf_text::text::splice(statement, marks)
+}
+
 /// Emphasis and escapes may stand between a number and its sign or unit, and a reference mark is no figure.
 fn without_markup(lines: &str) -> String {
     crate::quote::without_reference_marks(lines).replace(['*', '`', '\\'], "")
@@ -180,6 +188,8 @@ passes | It opened on 3 March. | It opened on 3 March 2019.
 unsupported | It opened on 3 March 2021. | It opened on 4 March 2021.
 passes | Sencha,7,120 | Sencha has 120 tins.
 unsupported | The tank holds litres [4] when full. | The tank holds 4 litres.
+passes | The tank is full.[33] | The tank is full.[33]
+unsupported | The tank holds 4 litres. | The tank holds [9] litres.
 unsupported | She called it "a slow start". | She called it "a bad start".
 unsupported | Dogs are not allowed on the beach. | Dogs are allowed on the beach.
 unsupported | Gift cards can be refunded. | Gift cards can't be refunded.

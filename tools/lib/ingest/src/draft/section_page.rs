@@ -44,6 +44,14 @@ impl SectionPage<'_> {
         if !self.concepts.is_empty() {
             text = current_again(text)?;
         }
+        // Sections under one heading are told apart by their order, which may have changed.
+        if let ([concept], Some(key)) = (
+            &self.concepts[..],
+            old.as_ref().and_then(|it| it.front.text_of(SECTION)),
+        ) && key != concept.section.key
+        {
+            text = front::set(&text, SECTION, concept.section.key.as_str())?;
+        }
         plan.write(self.file, text)?;
         let (page, mut claims) = (plan.page(self.file)?, plan.claims(self.file)?);
         let takes_more = page.is_drafted() && !self.concepts.is_empty();
@@ -212,6 +220,7 @@ fn description(page: &Page, claims: &Claims) -> Option<String> {
     ours.retain(|it| {
         it.block.kind != BlockKind::TableRow && imported.contains(&text::statement_key(&it.text))
     });
+    ours.retain(|it| !import::has_formula(&page.text[it.span.clone()]));
     let is_sentence = |text: &str| text.split(' ').nth(2).is_some() && text.ends_with(['.', '。']);
     let best = ours.iter().take(5).find(|it| is_sentence(&it.text));
     Some(import::short(&best.or(ours.first())?.text))

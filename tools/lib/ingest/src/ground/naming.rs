@@ -2,6 +2,7 @@
 //!
 //! Sections never share a page for sharing a name. "Simmering time" means one thing under Barley, and another under Quinoa.
 
+use crate::import;
 use okf_bundle::Root;
 use okf_text::{figures, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,7 +60,14 @@ impl<'a> Namer<'a> {
             }
         }
         let entries = || catalogue.entries.iter();
-        let by_section = entries().filter_map(|entry| Some((entry.section.as_deref()?, entry)));
+        // Of two pages with one key, the current one comes last, and so counts.
+        let (withdrawn, current) = (
+            entries().filter(|it| it.is_deprecated),
+            entries().filter(|it| !it.is_deprecated),
+        );
+        let by_section = withdrawn
+            .chain(current)
+            .filter_map(|entry| Some((entry.section.as_deref()?, entry)));
         let is_vacant =
             |it: &&Entry| it.is_section_page && it.cites.is_empty() && it.section.is_none();
         Namer {
@@ -85,10 +93,13 @@ impl<'a> Namer<'a> {
 
     /// The page of each section of a source.
     pub fn section_pages(&mut self, source: &About, sections: &[Section]) -> Vec<Named> {
-        let page_of = |section: &Section| self.by_section.get(&*section.key).copied();
-        let known: Vec<Option<&Entry>> = sections.iter().map(page_of).collect();
         let own = self.former_pages(source);
+        let mut known = pages_by_opening(source, sections, &own);
         let mut used: FxHashSet<&str> = known.iter().flatten().map(|it| it.file.as_str()).collect();
+        for (section, known) in sections.iter().zip(&mut known).filter(|it| it.1.is_none()) {
+            let by_key = self.by_section.get(&*section.key).copied();
+            *known = by_key.filter(|entry| used.insert(&entry.file));
+        }
         let mut pages = Vec::new();
         for (section, known) in sections.iter().zip(known) {
             // A page from format 0.1, or one whose section has moved under another heading, is known by its name.
@@ -140,6 +151,31 @@ impl<'a> Namer<'a> {
             concept_type: concept_type.to_owned(),
         }
     }
+}
+
+/// For each section, the one page of its name that opens as it does. That tells apart sections under one heading,
+/// whatever their order.
+fn pages_by_opening<'a>(
+    source: &About,
+    sections: &[Section],
+    own: &[&'a Entry],
+) -> Vec<Option<&'a Entry>> {
+    let mut by_description = FxHashMap::<&str, Vec<&Entry>>::default();
+    for entry in own {
+        by_description
+            .entry(&entry.description)
+            .or_default()
+            .push(entry);
+    }
+    let page_of = |section: &Section| {
+        let name = text::name_key(name(source, section));
+        let is_its_page =
+            |pages: &Vec<&Entry>| matches!(pages[..], [only] if is_called(only, &name));
+        let mut openings = section.claims.iter().map(|it| import::short(&it.statement));
+        let opening = openings.find(|it| by_description.get(&**it).is_some_and(is_its_page))?;
+        by_description.remove(&*opening)?.pop()
+    };
+    sections.iter().map(page_of).collect()
 }
 
 /// Whether a name with this key is that of a page's file, or its title with or without the words in brackets.

@@ -11,6 +11,9 @@ use crate::records::{Sentence, Shape};
 /// The check boxes of list items, each with the sign that stands for it.
 const BOXES: [(&str, &str); 3] = [("[ ] ", "☐ "), ("[x] ", "☑ "), ("[X] ", "☑ ")];
 
+/// Put before a line of TeX, this keeps it from opening a block of Markdown.
+const GOES_ON: &str = "\u{e001}";
+
 /// A statement on one line, with what it needs from around it: its check box, and the addresses of its links.
 fn standing_alone(page: &Page, span: Range<usize>, is_quoted: bool) -> String {
     let by_reference = page.body().links_in(span.clone()).iter().filter(|link| {
@@ -34,13 +37,13 @@ fn standing_alone(page: &Page, span: Range<usize>, is_quoted: bool) -> String {
         let is_joined = line.ends_with(text::is_unspaced) && part.starts_with(text::is_unspaced);
         line.extend([if is_joined { "" } else { " " }, part]);
     }
-    text::one_line(&line)
+    text::one_line(&line.replace(GOES_ON, ""))
 }
 
 /// The statements, code blocks and HTML of some Markdown, which stands at `lines` of its source. `lead` is what it
 /// needs to be read alone.
 pub fn sentences(lead: &str, markdown: &str, lines: Lines) -> Vec<Sentence> {
-    let page = as_plain_prose(&format!("{lead}{markdown}"));
+    let page = with_display_formulas_unbroken(as_plain_prose(&format!("{lead}{markdown}")));
     let body = page.body();
     let shift = lead.lines().count();
     let line =
@@ -56,7 +59,7 @@ pub fn sentences(lead: &str, markdown: &str, lines: Lines) -> Vec<Sentence> {
             shape: shape_of(&page, &statement, head.unwrap_or_default()),
             markdown: markup_of(&page, &statement),
             lines: lines_of(&statement.span),
-            statement: statement.text,
+            statement: statement.text.replace(GOES_ON, ""),
         });
     }
     for block in blocks_of(BlockKind::Html).filter(|it| !body.comments.contains(it.span.start)) {
@@ -98,17 +101,42 @@ fn as_plain_prose(markdown: &str) -> Page {
     }
 }
 
+/// In a formula on several lines, `+ c` is no item of a list, `=` underlines no heading, and a blank line ends nothing.
+/// Its comments go, since it will be written on one line.
+fn with_display_formulas_unbroken(page: Page) -> Page {
+    let mut edits = Vec::new();
+    for formula in crate::inert::display_formulas(&page) {
+        let lines = page.text[formula.clone()].lines().map(without_tex_comment);
+        let lines = Vec::from_iter(lines.map(|line| line.trim_start_matches([' ', '\t'])));
+        edits.push((formula, lines.join(&format!("\n{GOES_ON}"))));
+    }
+    if edits.is_empty() {
+        return page;
+    }
+    Page::plain(text::splice(&page.text, edits))
+}
+
+fn without_tex_comment(line: &str) -> &str {
+    let mut signs = line.match_indices('%').map(|(at, _)| at);
+    let is_comment = |at: &usize| !line[..*at].ends_with(|c: char| c == '\\' || c.is_ascii_digit());
+    &line[..signs.find(is_comment).unwrap_or(line.len())]
+}
+
 /// The statements and code blocks of a page. A full stop within TeX ends no sentence.
 fn with_formulas_whole(page: &Page) -> Vec<Statement<'_>> {
     let mut all = page.claimable();
     all.retain(|it| !it.text.trim().is_empty());
+    for statement in all.iter_mut().filter(|it| it.block.kind != BlockKind::Code) {
+        let (block, end) = (&statement.block.span, statement.span.end);
+        let formulas = crate::inert::formulas_in(&page.text[block.clone()]);
+        if let Some(cut) = formulas.iter().find(|it| it.contains(&(end - block.start))) {
+            statement.span.end = block.start + cut.end;
+        }
+    }
     all.dedup_by(|next, kept| {
-        let block = &kept.block.span;
-        let formulas = || crate::inert::formulas_in(&page.text[block.clone()]);
-        let has_end = |formula: &Range<usize>| formula.contains(&(kept.span.end - block.start));
-        let is_cut = next.block.span == *block && formulas().iter().any(has_end);
+        let is_cut = next.span.start < kept.span.end;
         if is_cut {
-            kept.span.end = next.span.end;
+            kept.span.end = kept.span.end.max(next.span.end);
             kept.text += &format!(" {}", next.text);
         }
         is_cut

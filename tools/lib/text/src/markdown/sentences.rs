@@ -41,6 +41,7 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
         let is_cited = paragraph[..end].ends_with(']');
         let goes_on = next.starts_with(char::is_lowercase)
             || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash))
+            || (next.starts_with("$$") && paragraph[start..at].matches("$$").count() % 2 == 1)
             || (stop == "." && is_abbreviation(&paragraph[start..at]));
         if next.is_empty()
             || !is_spaced
@@ -66,6 +67,20 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
     }
     spans.extend(Some(start..paragraph.trim_end().len()).filter(|span| !span.is_empty()));
     spans
+}
+
+/// Whether what was taken for two sentences may well be one, as at `excl. VAT`, `max. 2` and `am 3. Mai`.
+pub fn may_be_one_sentence(first: &str, second: &str) -> bool {
+    const BEFORE_WORDS: &str = "excl incl esp resp ca inkl exkl zzgl bzw ggf vgl";
+    const SHORTEST_SENTENCE: usize = 3;
+    let word = first.trim_end_matches('.').rsplit([' ', '(']).next();
+    let word = word.unwrap_or_default().to_lowercase();
+    let is_short = word.chars().count() <= 4;
+    BEFORE_WORDS.split(' ').any(|known| known == word)
+        || (word.len() <= 2 && word.parse::<u8>().is_ok())
+        || (is_short && second.starts_with(|c: char| c.is_ascii_digit()))
+        || first.matches('(').count() > first.matches(')').count()
+        || (second.is_ascii() && second.split(' ').count() < SHORTEST_SENTENCE)
 }
 
 fn past_closers(text: &str, mut at: usize) -> usize {
