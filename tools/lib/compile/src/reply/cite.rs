@@ -6,7 +6,14 @@ use okf_text::paths;
 
 /// What may stand between a name and its line numbers, the longest first.
 const BEFORE_LINES: [&str; 8] = ["lines", "line", "ll.", "l.", "l", ":", "#", "†"];
+/// What may stand before those words.
 const PADDING: [char; 9] = [' ', '~', '`', '*', '"', '(', ')', '[', ']'];
+/// What may stand between the first line of a range and the last.
+const DASHES: [&str; 5] = ["-", "–", "—", "..", "to"];
+/// What models put before a name.
+const LEADS: [&str; 3] = ["source:", "sources:", "see "];
+/// What they put around one.
+const DECORATION: [char; 4] = [' ', '`', '*', '"'];
 
 /// One file, or a part of it, that a mark names.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,34 +41,41 @@ impl Cite {
     pub fn parse(label: &str) -> Vec<Cite> {
         let mut cites: Vec<Cite> = Vec::new();
         for piece in label.split([',', ';']).filter(|it| !it.trim().is_empty()) {
-            let (name, lines) = split_lines(without_lead(piece));
             let before = cites.last().cloned().unwrap_or_default();
-            let (name, symbol) = match name.split_once('#').or(name.split_once(':')) {
-                Some((file, symbol))
-                    if lines.is_none()
-                        && (file.is_empty() || okf_outline::kinds::is_code(file)) =>
-                {
-                    (file, Some(symbol.trim_start_matches(':')))
-                }
-                None if lines.is_none() && before.symbol.is_some() && !is_file(name) => {
-                    ("", Some(name))
-                }
-                _ => (name, None),
-            };
-            // In `a.md, line 3` the comma parts nothing.
-            cites.pop_if(|last| name.is_empty() && last.lines.is_none() && last.symbol.is_none());
-            let name = if name.is_empty() {
-                before.name
-            } else {
-                name.to_owned()
-            };
-            cites.push(Cite {
-                name,
-                lines,
-                symbol: symbol.map(str::to_owned),
-            });
+            let mut cite = Cite::read(piece, before.symbol.is_some());
+            if cite.name.is_empty() {
+                // In `a.md, line 3` the comma parts nothing.
+                cites.pop_if(|last| last.lines.is_none() && last.symbol.is_none());
+                cite.name = before.name;
+            }
+            cites.push(cite);
         }
         cites
+    }
+
+    /// One piece of a label. It has no name if it goes on with the file of the piece before.
+    fn read(piece: &str, follows_symbol: bool) -> Cite {
+        let (name, lines) = split_lines(without_lead(piece));
+        let (name, symbol) = match lines {
+            Some(_) => (name, None),
+            None => split_symbol(name, follows_symbol),
+        };
+        Cite {
+            name: name.to_owned(),
+            lines,
+            symbol: symbol.map(str::to_owned),
+        }
+    }
+}
+
+/// The name of a file of code, and the symbol that follows it. After another symbol, the file may be left out.
+fn split_symbol(name: &str, follows_symbol: bool) -> (&str, Option<&str>) {
+    match name.split_once('#').or(name.split_once(':')) {
+        Some((file, symbol)) if file.is_empty() || okf_outline::kinds::is_code(file) => {
+            (file, Some(symbol.trim_start_matches(':')))
+        }
+        None if follows_symbol && !is_file(name) => ("", Some(name)),
+        _ => (name, None),
     }
 }
 
@@ -72,61 +86,64 @@ fn is_file(name: &str) -> bool {
         || paths::extension(name).is_some_and(|it| it.len() <= 4 && it == it.to_lowercase())
 }
 
+/// The first of some words with which a text opens, in any case.
+fn opening_word(text: &str, words: &[&'static str]) -> Option<&'static str> {
+    words.iter().copied().find(|word| {
+        let start = text.get(..word.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(word))
+    })
+}
+
 fn without_lead(piece: &str) -> &str {
     let piece = piece.trim_start_matches([' ', '~']);
-    let lead = ["source:", "sources:", "see "].into_iter();
-    let mut leads = lead.filter(|it| {
-        piece
-            .get(..it.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(it))
-    });
-    &piece[leads.next().map_or(0, str::len)..]
+    &piece[opening_word(piece, &LEADS).map_or(0, str::len)..]
 }
 
 /// A name, and the lines that follow it.
 fn split_lines(piece: &str) -> (&str, Option<Lines>) {
-    let piece = piece.trim_matches([' ', '`', '*', '"']);
-    let ranged = piece.char_indices().find_map(|(at, _)| {
-        let (lines, rest) = lines_at_start(&piece[at..], at == 0)?;
-        rest.trim_matches([' ', ')', '.'])
-            .is_empty()
-            .then_some((at, lines))
-    });
-    match ranged {
-        Some((at, lines)) => (
-            piece[..at].trim_end_matches([' ', '`', '*', '"']),
-            Some(lines),
-        ),
-        None => (piece, None),
+    let piece = piece.trim_matches(DECORATION);
+    for (at, _) in piece.char_indices() {
+        if let Some((lines, rest)) = lines_at_start(&piece[at..], at == 0)
+            && rest.trim_matches([' ', ')', '.']).is_empty()
+        {
+            return (piece[..at].trim_end_matches(DECORATION), Some(lines));
+        }
     }
+    (piece, None)
 }
 
 /// The line numbers with which a text opens, as in `:3-9`, `#L3` or ` (lines 3 to 9)`, and what follows them. Bare
 /// numbers count only if `stands_alone`, that is if no name comes before the text.
 pub fn lines_at_start(text: &str, stands_alone: bool) -> Option<(Lines, &str)> {
+    let (from, after) = split_digits(after_announcement(text, stands_alone)?);
+    let (to, after) = end_of_range(after).unwrap_or((from, after));
+    Some((parse_lines(&format!("{from}-{to}"))?, after))
+}
+
+/// What follows the words and signs that announce line numbers. None if those are needed and missing.
+fn after_announcement(text: &str, stands_alone: bool) -> Option<&str> {
     let mut rest = text.trim_start_matches(|c| c == ',' || PADDING.contains(&c));
+    let is_apart = rest.len() < text.len();
     let mut is_announced = stands_alone;
-    let mut is_apart = stands_alone || rest.len() < text.len();
-    while let Some(word) = BEFORE_LINES.iter().find(|it| {
-        rest.get(..it.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(it))
-    }) {
+    while let Some(word) = opening_word(rest, &BEFORE_LINES) {
         // The `l` of `html5` is no word.
-        (is_apart || !word.starts_with('l')).then_some(())?;
+        if word.starts_with('l') && !is_apart && !is_announced {
+            return None;
+        }
         rest = rest[word.len()..].trim_start();
-        (is_announced, is_apart) = (true, true);
+        is_announced = true;
     }
-    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    let (from, after) = rest.split_at(digits(rest));
-    let to = ["-", "–", "—", "..", "to"]
-        .iter()
-        .find_map(|dash| after.trim_start().strip_prefix(dash));
-    let to = to
-        .map(|it| it.trim_start_matches([' ', 'L']))
-        .filter(|it| digits(it) > 0);
-    let (to, after) = to.map_or((from, after), |it| it.split_at(digits(it)));
-    Some((
-        parse_lines(&format!("{from}-{to}")).filter(|_| is_announced)?,
-        after,
-    ))
+    is_announced.then_some(rest)
+}
+
+/// The number in an opening such as `-9` or ` to L9`, and what follows it.
+fn end_of_range(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start();
+    let rest = DASHES.iter().find_map(|dash| text.strip_prefix(dash))?;
+    let (to, after) = split_digits(rest.trim_start_matches([' ', 'L']));
+    (!to.is_empty()).then_some((to, after))
+}
+
+fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }

@@ -1,6 +1,6 @@
 //! The line with which a part of a reply starts.
 
-use okf_text::paths;
+use okf_text::{markdown, paths, text};
 
 /// What models put around a head or an id.
 const DECORATION: [char; 9] = ['*', '`', '"', '\'', '“', '”', '[', ']', ' '];
@@ -52,16 +52,13 @@ impl Kind {
 pub(super) fn read(line: &str) -> Option<Result<Kind, &'static str>> {
     let undecorated =
         line.trim_start_matches(|c: char| "#>*_`-. \t".contains(c) || c.is_ascii_digit());
-    let head = undecorated
-        .strip_prefix("===")?
-        .trim_start_matches('=')
-        .trim();
+    let head = undecorated.strip_prefix("===")?;
+    let head = head.trim_start_matches('=').trim();
     let head = head.trim_end_matches(['=', ' ', '\t']);
     // Emphasis or a code span around the whole line closes at its end.
     let opened = &line[..line.len() - undecorated.len()];
-    let head = head.trim_end_matches(|c: char| {
-        c == '=' || c == ' ' || ("*_`".contains(c) && opened.contains(c))
-    });
+    let closes = |c: char| c == '=' || c == ' ' || ("*_`".contains(c) && opened.contains(c));
+    let head = head.trim_end_matches(closes);
     let is_code = line.starts_with("    ") || (opened.contains('`') && head.contains('`'));
     (head.contains(char::is_alphanumeric) && !is_code).then(|| kind_of(head))
 }
@@ -76,84 +73,74 @@ pub(super) fn is_within(line: &str, is_in_part: bool, below: &[&str]) -> bool {
     let is_in_code = before.matches('`').count() % 2 == 1;
     let names_something = after.contains(char::is_alphanumeric);
     let is_only_a_name = after.split_whitespace().count() == 1;
-    names_something
-        && if is_in_part {
-            is_announced && !is_in_code
-        } else {
-            !is_in_code || is_only_a_name && is_announced
-        }
+    let is_meant = if is_in_part {
+        is_announced && !is_in_code
+    } else {
+        !is_in_code || (is_only_a_name && is_announced)
+    };
+    names_something && is_meant
 }
 
 fn id_of(written: &str) -> Result<String, &'static str> {
     let id = written.trim_end_matches(':').trim_matches(DECORATION);
-    let id = id
-        .strip_prefix('_')
-        .and_then(|it| it.strip_suffix('_'))
-        .unwrap_or(id);
-    let remark = id.rsplit_once(['(', '—']).or(id.rsplit_once(" - "));
-    let is_remark = |it: &str| {
-        it.split([' ', ')'])
-            .any(|word| okf_text::text::is_among(REMARKS, word))
-    };
-    if id.is_empty() || id.contains(NOT_IN_ID) || remark.is_some_and(|(_, it)| is_remark(it)) {
+    let emphasised = id.strip_prefix('_').and_then(|rest| rest.strip_suffix('_'));
+    let id = emphasised.unwrap_or(id);
+    if id.is_empty() || id.contains(NOT_IN_ID) || ends_in_remark(id) {
         return Err("a head has the id of a page, such as `policies/returns`, and nothing else");
     }
     Ok(paths::id(id.trim_start_matches("./")).to_owned())
 }
 
+/// As `policies/returns (updated)` does.
+fn ends_in_remark(id: &str) -> bool {
+    let is_remark = |word: &str| text::is_among(REMARKS, word);
+    let parted = id.rsplit_once(['(', '—']).or(id.rsplit_once(" - "));
+    parted.is_some_and(|(_, end)| end.split([' ', ')']).any(is_remark))
+}
+
 fn kind_of(head: &str) -> Result<Kind, &'static str> {
-    let Some(command) = head.trim_start_matches(DECORATION).strip_prefix('!') else {
-        return Ok(match head.split_once('#') {
-            Some((page, heading)) => {
-                let opened = &page[..page.len() - page.trim_start_matches(DECORATION).len()];
-                let closes = |c: char| {
-                    c == ' '
-                        || opened.contains(c)
-                        || (c == ']' && opened.contains('['))
-                        || (c == '”' && opened.contains('“'))
-                };
-                let heading = heading
-                    .trim_start_matches(['#', ' '])
-                    .trim_end_matches(closes);
-                let heading = okf_text::markdown::plain_text(heading);
-                Kind::Section {
-                    id: id_of(page)?,
-                    heading,
-                }
-            }
-            None => Kind::Page { id: id_of(head)? },
-        });
+    if let Some(command) = head.trim_start_matches(DECORATION).strip_prefix('!') {
+        return command_of(command);
+    }
+    match head.split_once('#') {
+        Some((page, heading)) => section_of(page, heading),
+        None => Ok(Kind::Page { id: id_of(head)? }),
+    }
+}
+
+/// `ID#Heading`. Decoration that opens before the id closes after the heading.
+fn section_of(page: &str, heading: &str) -> Result<Kind, &'static str> {
+    let opened = &page[..page.len() - page.trim_start_matches(DECORATION).len()];
+    let closes = |c: char| match c {
+        ' ' => true,
+        ']' => opened.contains(['[', ']']),
+        '”' => opened.contains(['“', '”']),
+        _ => opened.contains(c),
     };
+    let heading = heading.trim_start_matches(['#', ' ']);
+    let heading = markdown::plain_text(heading.trim_end_matches(closes));
+    let id = id_of(page)?;
+    Ok(Kind::Section { id, heading })
+}
+
+/// What follows the `!` of a head.
+fn command_of(command: &str) -> Result<Kind, &'static str> {
     let (name, rest) = command.split_once(' ').unwrap_or((command, ""));
-    let rest = rest.trim();
-    Ok(
-        match name
-            .trim_end_matches(':')
-            .trim_matches(DECORATION)
-            .to_lowercase()
-            .as_str()
-        {
-            "retract" => Kind::Retract { id: id_of(rest)? },
-            "skip" => Kind::Skip {
-                first: rest.to_owned(),
-            },
-            "verdict" | "verdicts" if rest.is_empty() => Kind::Verdicts,
-            "verdict" | "verdicts" => {
-                return Err("each verdict has a line of its own, below the head");
-            }
-            "decline" => Kind::Decline {
-                reason: rest.to_owned(),
-            },
-            "merge" => {
-                // Ids may have spaces, and then the word parts them.
-                let pages = rest.split_once(" into ").or(rest.split_once(' '));
-                let (from, into) = pages.ok_or("expected `=== !merge FROM INTO`")?;
-                Kind::Merge {
-                    from: id_of(from)?,
-                    into: id_of(into)?,
-                }
-            }
-            _ => return Err("the parts with a `!` are retract, skip, verdict, merge and decline"),
-        },
-    )
+    let name = name.trim_end_matches(':').trim_matches(DECORATION);
+    let rest = rest.trim().to_owned();
+    match name.to_lowercase().as_str() {
+        "retract" => Ok(Kind::Retract { id: id_of(&rest)? }),
+        "skip" => Ok(Kind::Skip { first: rest }),
+        "verdict" | "verdicts" if rest.is_empty() => Ok(Kind::Verdicts),
+        "verdict" | "verdicts" => Err("each verdict has a line of its own, below the head"),
+        "decline" => Ok(Kind::Decline { reason: rest }),
+        "merge" => {
+            // Ids may have spaces, and then the word parts them.
+            let pages = rest.split_once(" into ").or(rest.split_once(' '));
+            let (from, into) = pages.ok_or("expected `=== !merge FROM INTO`")?;
+            let (from, into) = (id_of(from)?, id_of(into)?);
+            Ok(Kind::Merge { from, into })
+        }
+        _ => Err("the parts with a `!` are retract, skip, verdict, merge and decline"),
+    }
 }

@@ -24,9 +24,7 @@ impl Part {
     /// For a part that is a list: its lines with their numbers, less blank ones and any fence around them.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
         let lines = (self.line + 1..).zip(self.text.lines());
-        lines.filter(|(number, it)| {
-            it.contains(char::is_alphanumeric) && Fence::read(it, *number).is_none()
-        })
+        lines.filter(|(_, line)| line.contains(char::is_alphanumeric) && !is_fence(line))
     }
 }
 
@@ -80,33 +78,23 @@ impl Reply {
     pub fn parse(reply: &str) -> Reply {
         let reply = reply.trim_start_matches('\u{feff}');
         let lines: Vec<&str> = reply.lines().collect();
-        // A model that thinks aloud may draft its parts there.
-        let is_thinking = reply.trim_start().starts_with("<think>");
-        let thought = lines
-            .iter()
-            .position(|it| !is_thinking || it.contains("</think>"));
-        let start = thought.map_or(lines.len(), |at| {
-            at + usize::from(is_thinking && lines[at].trim_end().ends_with("</think>"))
-        });
         let mut parser = Parser::default();
-        for at in start..lines.len() {
+        for at in start_of_answer(reply, &lines)..lines.len() {
             parser.take(lines[at], at + 1, &lines[at + 1..]);
         }
-        let Parser {
-            mut reply,
-            wrapper,
-            code,
-            is_in_part,
-        } = parser;
-        reply.faults.extend(
-            code.or(wrapper)
-                .map(|open| (open.line, "this code fence is never closed")),
-        );
-        match reply.parts.last_mut() {
-            Some(last) => last.may_be_cut_off = is_in_part,
-            None => reply.faults = vec![(1, "no line of the reply starts with `=== `")],
-        }
-        reply
+        parser.finish()
+    }
+}
+
+/// The index of the first line that counts. A model that thinks aloud may draft its parts there.
+fn start_of_answer(reply: &str, lines: &[&str]) -> usize {
+    if !reply.trim_start().starts_with("<think>") {
+        return 0;
+    }
+    match lines.iter().position(|line| line.contains("</think>")) {
+        Some(at) if lines[at].trim_end().ends_with("</think>") => at + 1,
+        Some(at) => at,
+        None => lines.len(),
     }
 }
 
@@ -114,89 +102,99 @@ impl<'a> Parser<'a> {
     fn take(&mut self, text: &'a str, line: usize, below: &[&str]) {
         let fence = Fence::read(text, line);
         if let Some(open) = self.code {
-            self.code = Some(open).filter(|open| !fence.is_some_and(|it| it.closes(open)));
+            if fence.is_some_and(|fence| fence.closes(&open)) {
+                self.code = None;
+            }
             return self.add(text);
         }
         match (fence, head::read(text)) {
             (Some(fence), _) => self.take_fence(fence, text, below),
-            (None, Some(Ok(kind))) => {
-                self.reply.parts.push(Part {
-                    kind,
-                    line,
-                    text: String::new(),
-                    may_be_cut_off: false,
-                });
-                self.is_in_part = true;
-            }
-            (None, Some(Err(why))) => self.refuse_head(line, why),
+            (None, Some(Ok(kind))) => self.start_part(kind, line),
+            (None, Some(Err(why))) => self.refuse(line, why),
             _ if head::is_within(text, self.is_in_part, below) => {
-                self.refuse_head(line, "a head must stand alone on its line")
+                self.refuse(line, "a head must stand alone on its line")
             }
             _ if self.is_in_part => self.add(text),
             _ if is_content(text, below) && self.reply.faults.is_empty() => {
-                self.reply.faults.push((
-                    line,
-                    "this reads like the text of a page, and is in no part",
-                ));
+                let why = "this reads like the text of a page, and is in no part";
+                self.refuse(line, why)
             }
             _ => {}
         }
     }
 
     fn take_fence(&mut self, fence: Fence<'a>, text: &str, below: &[&str]) {
-        let until_head = || {
-            below
-                .iter()
-                .take_while(|it| !is_head(it))
-                .filter(|it| !it.trim().is_empty())
-        };
-        let is_fence = |line: &&&str| Fence::read(line, 0).is_some();
         match self.wrapper {
-            Some(open) if fence.closes(&open) => {
-                // The fences that follow come in pairs, unless the last one opens the wrapper of the next part.
-                let opens_next = until_head().last().is_some_and(|it| is_fence(&it))
-                    && below.iter().any(|it| is_head(it));
-                if !self.is_in_part
-                    || until_head().filter(is_fence).count() == usize::from(opens_next)
-                {
-                    (self.wrapper, self.is_in_part) = (None, false);
-                    return;
-                }
+            Some(open) if fence.closes(&open) && (!self.is_in_part || is_last_fence(below)) => {
+                self.wrapper = None;
+                self.is_in_part = false;
             }
-            None if !self.is_in_part => return self.wrapper = Some(fence),
-            _ => {}
+            _ if self.is_in_part => {
+                self.code = Some(fence);
+                self.add(text);
+            }
+            None => self.wrapper = Some(fence),
+            Some(_) => {}
         }
-        if self.is_in_part {
-            self.code = Some(fence);
-            self.add(text);
-        }
+    }
+
+    fn start_part(&mut self, kind: Kind, line: usize) {
+        self.reply.parts.push(Part {
+            kind,
+            line,
+            text: String::new(),
+            may_be_cut_off: false,
+        });
+        self.is_in_part = true;
     }
 
     fn add(&mut self, text: &str) {
-        self.reply
-            .parts
-            .last_mut()
-            .into_iter()
-            .for_each(|part| part.text.extend([text, "\n"]));
+        if let Some(part) = self.reply.parts.last_mut() {
+            part.text.extend([text, "\n"]);
+        }
     }
 
     /// What follows is in no part, and is not told of again.
-    fn refuse_head(&mut self, line: usize, why: &'static str) {
+    fn refuse(&mut self, line: usize, why: &'static str) {
         self.reply.faults.push((line, why));
         self.is_in_part = false;
     }
+
+    fn finish(self) -> Reply {
+        let mut reply = self.reply;
+        if let Some(Fence { line, .. }) = self.code.or(self.wrapper) {
+            reply.faults.push((line, "this code fence is never closed"));
+        }
+        match reply.parts.last_mut() {
+            Some(last) => last.may_be_cut_off = self.is_in_part,
+            None => reply.faults = vec![(1, "no line of the reply starts with `=== `")],
+        }
+        reply
+    }
+}
+
+fn is_fence(line: &str) -> bool {
+    Fence::read(line, 0).is_some()
+}
+
+/// Whether a fence with these lines below it is the last of its part. The fences that follow come in pairs, unless the
+/// last one opens the wrapper of the next part.
+fn is_last_fence(below: &[&str]) -> bool {
+    let next_head = below.iter().position(|line| is_head(line));
+    let rest = &below[..next_head.unwrap_or(below.len())];
+    let last = rest.iter().rfind(|line| !line.trim().is_empty());
+    let opens_next = next_head.is_some() && last.is_some_and(|line| is_fence(line));
+    rest.iter().filter(|line| is_fence(line)).count() == usize::from(opens_next)
 }
 
 /// Whether a line is more than small talk: it has a citation, or is a heading, a row or frontmatter.
 fn is_content(line: &str, below: &[&str]) -> bool {
-    let is_heading = line.starts_with('#')
-        && below
-            .iter()
-            .find(|it| !it.trim().is_empty())
-            .is_some_and(|next| {
-                // A heading may only label the part that follows it.
-                !is_head(next) && Fence::read(next, 0).is_none()
-            });
+    // A heading may only label the part that follows it.
+    let has_text_below = || {
+        let next = below.iter().find(|next| !next.trim().is_empty());
+        next.is_some_and(|next| !is_head(next) && !is_fence(next))
+    };
+    let is_heading = line.starts_with('#') && has_text_below();
     has_mark(line) || is_heading || line.starts_with('|') || is_field(line)
 }
 
@@ -212,15 +210,13 @@ pub fn has_mark(text: &str) -> bool {
 
 /// Whether a line is one of those with which frontmatter opens.
 pub fn is_field(line: &str) -> bool {
-    ["type: ", "title: ", "description: "]
-        .iter()
-        .any(|it| line.starts_with(it))
+    let keys = ["type: ", "title: ", "description: "];
+    keys.iter().any(|key| line.starts_with(key))
 }
 
 /// Whether some code has what would be a part of a reply, were it not in a code block.
 pub fn holds_part(code: &str) -> bool {
     let lines: Vec<&str> = code.lines().collect();
-    lines
-        .windows(2)
-        .any(|pair| is_head(pair[0]) && pair[1].trim() == "---")
+    let opens_part = |pair: &[&str]| is_head(pair[0]) && pair[1].trim() == "---";
+    lines.windows(2).any(opens_part)
 }
