@@ -1,214 +1,167 @@
 //! From the marks in a reply to pinned citations. Every mark is either checked here, or refuses the reply.
 
-use std::ops::Range;
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{Author, Citation, Claim, Placement, Resource, Statement, Verdicts, links};
 use okf_edit::cite;
 use okf_evidence::support::{self, Fault, Support};
-use okf_evidence::{Checked, Piece, State};
-use okf_text::markdown::{self, Footnote, Marker, escape};
+use okf_evidence::{Piece, State};
+use okf_text::markdown::{self, BlockKind, Footnote, Link, Marker, escape};
 use okf_text::{paths, text};
 
-use super::draft::Draft;
-use super::findings::{Findings, UNRESOLVED, UNSUPPORTED};
-use super::prose::Prose;
+use super::draft::{Draft, Sent};
+use super::findings::{Findings, UNRESOLVED, UNSUPPORTED, quoting};
+use super::prose::{Edit, Prose};
 use super::sources::Sources;
 use crate::inline;
 use crate::reply::Cite;
 use crate::wiki::Wiki;
 
-/// Turns the prose of one page into its stored form, and notes the claims that it makes.
+/// Turns the prose of one part into its stored form, and notes the claims that it makes.
 pub struct Citer<'a, 'w> {
     pub wiki: &'w Wiki,
     pub author: Author,
+    pub prose: &'a Prose<'a>,
     pub draft: &'a mut Draft,
     pub sources: &'a mut Sources<'w>,
     pub findings: &'a mut Findings,
 }
 
-type Edit = (Range<usize>, String);
-
-impl Citer<'_, '_> {
-    /// The edits that make footnotes of the citations in some prose.
-    pub fn cite(&mut self, prose: &Prose) -> Vec<Edit> {
-        let (sentences, mut edits) = (prose.page.claimable(), Vec::new());
+impl<'a> Citer<'a, '_> {
+    /// The edits that make footnotes of the citations in the prose.
+    pub fn cite(mut self) -> Vec<Edit> {
+        let sentences = self.prose.page.claimable();
+        let mut edits = Vec::new();
         for sentence in &sentences {
-            let claim = self.claim(prose, sentence, &mut edits);
-            self.draft
-                .sent
-                .push((claim, prose.line(sentence.span.start)));
+            let claim = self.claim(sentence, &mut edits);
+            let line = self.prose.line(sentence.span.start);
+            self.draft.sent.push(Sent { claim, line });
         }
-        let closes = |marker: &Marker| {
-            let at = sentences.partition_point(|it| it.span.end <= marker.span.start);
-            sentences
-                .get(at)
-                .is_some_and(|it| it.span.start < marker.span.start)
-        };
-        for marker in prose.page.body().markers.iter().filter(|it| !closes(it)) {
-            let line =
-                prose.page.text[text::whole_lines(&prose.page.text, marker.span.clone())].trim();
-            if !self.draft.before.text().contains(line) {
-                self.refuse(
-                    prose,
-                    marker.span.start,
-                    "a citation must close a sentence or a table row, on its line".into(),
-                );
-            }
-        }
-        // A footnote that the reply defines has been read as a citation, and is written again in our own form.
-        for footnote in prose
-            .page
-            .body()
-            .footnotes
-            .iter()
-            .filter(|it| self.is_new(prose, it))
-            .collect::<Vec<_>>()
-        {
-            let mark = format!("[^{}]", footnote.label);
-            if !edits
-                .iter()
-                .any(|(span, _): &Edit| prose.page.text[span.clone()].ends_with(&mark))
-                && !self.findings.has(UNRESOLVED)
-            {
-                self.refuse(
-                    prose,
-                    footnote.span.start,
-                    format!("no sentence of this part cites {mark}"),
-                );
-            }
-            edits.push((
-                text::whole_lines(&prose.page.text, footnote.span.clone()),
-                String::new(),
-            ));
-        }
+        self.refuse_stray_marks(&sentences);
+        self.remove_new_footnotes(&mut edits);
         edits
     }
 
-    fn refuse(&mut self, prose: &Prose, offset: usize, message: String) {
-        self.findings
-            .add(UNRESOLVED, &self.draft.file, prose.line(offset), message);
+    fn refuse(&mut self, offset: usize, why: impl Into<String>) {
+        let line = self.prose.line(offset);
+        self.findings.add(UNRESOLVED, &self.draft.file, line, why);
     }
 
-    fn is_new(&self, prose: &Prose, footnote: &Footnote) -> bool {
-        let old = self
-            .draft
-            .before
-            .footnote(&footnote.label)
-            .map(text::one_line);
-        old != Some(text::one_line(&prose.page.text[footnote.span.clone()]))
+    /// Refuses each mark that closes no sentence, unless the page had its line already.
+    fn refuse_stray_marks(&mut self, sentences: &[Statement]) {
+        let prose = self.prose;
+        for Marker { span, .. } in &prose.page.body().markers {
+            let at = sentences.partition_point(|sentence| sentence.span.end <= span.start);
+            let sentence = sentences.get(at);
+            if sentence.is_some_and(|sentence| sentence.span.start < span.start) {
+                continue;
+            }
+            let line = text::whole_lines(&prose.page.text, span.clone());
+            if prose.is_new(&line, &self.draft.before) {
+                let why = "a citation must close a sentence or a table row, on its line";
+                self.refuse(span.start, why);
+            }
+        }
+    }
+
+    /// A footnote that the reply defines has been read as a citation, and is written again in our own form.
+    fn remove_new_footnotes(&mut self, edits: &mut Vec<Edit>) {
+        let prose = self.prose;
+        for footnote in &prose.page.body().footnotes {
+            if !self.is_new(footnote) {
+                continue;
+            }
+            let mark = format!("[^{}]", footnote.label);
+            let mut replaced = edits.iter().map(|(span, _)| prose.written(span));
+            if !replaced.any(|it| it.ends_with(&mark)) && !self.findings.has(UNRESOLVED) {
+                let why = format!("no sentence of this part cites {mark}");
+                self.refuse(footnote.span.start, why);
+            }
+            let lines = text::whole_lines(&prose.page.text, footnote.span.clone());
+            edits.push((lines, String::new()));
+        }
+    }
+
+    fn is_new(&self, footnote: &Footnote) -> bool {
+        let old = self.draft.before.footnote(&footnote.label);
+        old.map(text::one_line) != Some(text::one_line(self.prose.written(&footnote.span)))
     }
 
     /// The claim that a sentence makes. It is checked unless the page has it with these very citations.
-    fn claim(&mut self, prose: &Prose, sentence: &Statement, edits: &mut Vec<Edit>) -> Claim {
-        let old = self
-            .draft
-            .before
-            .claim(&text::statement_key(&sentence.text))
-            .cloned();
-        let same = old
-            .as_ref()
-            .filter(|it| it.statement == sentence.text || it.placement() != Placement::Sentence);
-        let new = Claim::new(
-            &self.draft.file,
-            &sentence.text,
-            self.author,
-            Placement::Sentence,
-        );
-        let (mut claim, faults) = (old.clone().unwrap_or(new.clone()), self.findings.all.len());
+    fn claim(&mut self, sentence: &Statement, edits: &mut Vec<Edit>) -> Claim {
+        let Draft { file, before, .. } = &*self.draft;
+        let new = Claim::new(file, &sentence.text, self.author, Placement::Sentence);
+        let old = before.claim(&new.key());
+        let mut claim = old.unwrap_or(&new).clone();
+        let is_same =
+            |old: &&Claim| old.statement == sentence.text || old.placement() != Placement::Sentence;
+        let same = old.filter(is_same).cloned();
         // Code has no marks, and keeps the citations that it has.
-        if sentence.block.kind != markdown::BlockKind::Code {
-            (claim.citations, claim.is_derived) = (Vec::new(), false);
+        if sentence.block.kind != BlockKind::Code {
+            claim.citations.clear();
+            claim.is_derived = false;
         }
-        let mut labels = Vec::new();
-        for marker in sentence.markers {
-            match self.take_mark(prose, marker, same, &mut claim) {
-                Ok(None) => {}
-                Ok(Some(own)) => {
-                    let start = prose.page.text[..marker.span.start]
-                        .trim_end_matches(' ')
-                        .len();
-                    let marks = own
-                        .iter()
-                        .filter(|it| !labels.contains(*it) || own.len() == 1)
-                        .map(|it| format!("[^{it}]"));
-                    edits.push((start..marker.span.end, marks.collect()));
-                    labels.extend(own);
-                }
-                Err(error) => self.refuse(prose, marker.span.start, format!("{error:#}")),
-            }
-        }
-        let keys = |claim: &Claim| {
-            std::collections::BTreeSet::from_iter(claim.citations.iter().map(Citation::key))
-        };
-        if same.is_some_and(|old| keys(old) == keys(&claim) && old.is_derived == claim.is_derived) {
+        let is_resolved = self.take_marks(sentence, same.as_ref(), &mut claim, edits);
+        if same.is_some_and(|old| has_same_evidence(&old, &claim)) {
             return claim;
         }
-        if claim.author == Author::Import {
-            (claim.id, claim.author) = (new.id, new.author);
-        }
-        claim.statement = new.statement;
-        claim.verdicts = Verdicts {
-            successor: claim.verdicts.successor.take(),
-            ..Verdicts::default()
-        };
-        if self.findings.all.len() == faults {
-            self.check(&mut claim, prose.line(sentence.span.start));
+        restate(&mut claim, new);
+        if is_resolved {
+            self.check(&mut claim, self.prose.line(sentence.span.start));
         }
         claim
+    }
+
+    /// Takes each mark of a sentence, and puts those of its footnotes in its place. Says whether all could be resolved.
+    fn take_marks(
+        &mut self,
+        sentence: &Statement,
+        same: Option<&Claim>,
+        claim: &mut Claim,
+        edits: &mut Vec<Edit>,
+    ) -> bool {
+        let mut is_resolved = true;
+        let mut labels = Vec::new();
+        for marker in sentence.markers {
+            match self.take_mark(marker, same, claim) {
+                Ok(None) => {}
+                Ok(Some(own)) => {
+                    let words = self.prose.page.text[..marker.span.start].trim_end_matches(' ');
+                    edits.push((words.len()..marker.span.end, marks_for(&own, &labels)));
+                    labels.extend(own);
+                }
+                Err(error) => {
+                    self.refuse(marker.span.start, format!("{error:#}"));
+                    is_resolved = false;
+                }
+            }
+        }
+        is_resolved
     }
 
     /// Adds what a mark cites to its claim, and gives the labels of its footnotes. None for a mark that stays as it is:
     /// one that the `same` sentence has in the page already, and that says nothing new.
     fn take_mark(
         &mut self,
-        prose: &Prose,
         marker: &Marker,
         same: Option<&Claim>,
         claim: &mut Claim,
     ) -> Result<Option<Vec<String>>> {
-        let (written, label) = (
-            &prose.page.text[marker.span.clone()],
-            &prose.page.text[marker.label.clone()],
-        );
-        let had_it = |old: &&Claim| {
-            self.draft
-                .before
-                .marks
-                .get(&old.key())
-                .is_some_and(|all| all.iter().any(|it| it == written))
-        };
-        let mut footnotes = prose.page.body().footnotes.iter();
-        let defined =
-            footnotes.find(|it| marker.is_footnote && it.label == label && self.is_new(prose, it));
-        let listed = self
-            .draft
-            .page
-            .sources()
-            .find(|it| marker.is_footnote && it.id == Some(label));
-        let listed = listed.and_then(|it| it.resource).map(Resource::parse);
-        let kept = same.filter(had_it).filter(|_| defined.is_none());
-        if let Some(old) = kept.filter(|_| marker.is_footnote) {
-            let is_meant = |it: &&Citation| {
-                listed.as_ref().is_none_or(|own| {
-                    own.file == it.resource.file || own.path(self.wiki.root()).is_err()
-                })
-            };
-            old.citations
-                .iter()
-                .filter(is_meant)
-                .for_each(|it| claim.cite(it.clone()));
-            claim.is_derived |= old.is_derived;
-            return Ok(None);
-        }
-        let cites = match (defined, listed) {
-            (Some(footnote), _) => self.cites_in(prose, footnote),
-            (None, Some(resource)) => vec![Cite {
-                name: self.wiki.resource_name(&resource),
-                lines: resource.lines,
-                symbol: None,
-            }],
-            (None, None) => Cite::parse(label),
+        let written = self.prose.written(&marker.span);
+        let label = self.prose.written(&marker.label);
+        let footnote = marker.is_footnote.then_some(label);
+        let defined = footnote.and_then(|label| self.new_footnote(label));
+        let listed = footnote.and_then(|label| self.listed_as(label));
+        let kept = same.filter(|old| defined.is_none() && self.draft.before.has_mark(old, written));
+        let cites = match (kept, defined, listed) {
+            (Some(old), _, listed) if marker.is_footnote => {
+                self.carry_over(old, listed.as_ref(), claim);
+                return Ok(None);
+            }
+            (_, Some(footnote), _) => self.cites_in(footnote),
+            (_, None, Some(resource)) => vec![self.cite_of(&resource)],
+            (_, None, None) => Cite::parse(label),
         };
         ensure!(!cites.is_empty(), "{written} cites nothing");
         let mut labels = Vec::new();
@@ -221,143 +174,179 @@ impl Citer<'_, '_> {
             labels.push(self.label(&citation.resource)?);
             claim.cite(citation);
         }
-        claim.is_derived |= label
-            .split([',', ';'])
-            .any(|it| it.trim_start().starts_with('~'));
+        claim.is_derived |= is_worked_out(label);
         labels.dedup();
         Ok(Some(labels))
     }
 
+    /// The footnote with this label, if the reply defines it otherwise than the page did.
+    fn new_footnote(&self, label: &str) -> Option<&'a Footnote> {
+        let mut footnotes = self.prose.page.body().footnotes.iter();
+        footnotes.find(|footnote| footnote.label == label && self.is_new(footnote))
+    }
+
+    /// What the `sources` of the page have under this label.
+    fn listed_as(&self, label: &str) -> Option<Resource> {
+        let source = self.draft.page.sources().find(|it| it.id == Some(label))?;
+        source.resource.map(Resource::parse)
+    }
+
+    /// Gives a claim the `old` citations that a footnote stands for: all of them, unless it is `listed` as a file.
+    fn carry_over(&self, old: &Claim, listed: Option<&Resource>, claim: &mut Claim) {
+        let root = self.wiki.root();
+        for citation in &old.citations {
+            let fits =
+                |own: &Resource| own.file == citation.resource.file || own.path(root).is_err();
+            if listed.is_none_or(fits) {
+                claim.cite(citation.clone());
+            }
+        }
+        claim.is_derived |= old.is_derived;
+    }
+
+    fn cite_of(&self, resource: &Resource) -> Cite {
+        Cite {
+            name: self.wiki.resource_name(resource),
+            lines: resource.lines,
+            symbol: None,
+        }
+    }
+
     /// What the text of a footnote cites: `[Handbook](../sources/handbook.md#L3)`, `[[handbook]] L3 — "a quote"` or
     /// `handbook.md:3`.
-    fn cites_in(&self, prose: &Prose, footnote: &Footnote) -> Vec<Cite> {
-        let (text, span) = (&prose.page.text, &footnote.span);
+    fn cites_in(&self, Footnote { span, .. }: &Footnote) -> Vec<Cite> {
+        let prose = self.prose;
         let said = match prose.page.body().links_in(span.clone()).first() {
             Some(link) => {
-                let (path, anchor) = links::split_href(&link.href, true);
-                let file = paths::join(paths::folder(&self.draft.file), &paths::decode(path));
-                let name = if link.by_name || links::has_scheme(path) {
-                    path.to_owned()
-                } else {
-                    self.wiki.name_of_file(&file)
-                };
-                format!(
-                    "{name}{anchor}{}",
-                    &text[link.span.end.min(span.end)..span.end]
-                )
+                let after = link.span.end.min(span.end)..span.end;
+                self.as_cited(link) + prose.written(&after)
             }
-            None => markdown::plain_text(text[span.clone()].split_once("]:").unwrap_or_default().1),
+            None => {
+                let (_, definition) = prose.written(span).split_once("]:").unwrap_or_default();
+                markdown::plain_text(definition)
+            }
         };
-        Cite::parse(
-            said.split(['—', '"', '“'])
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches([' ', '\n', '.', '-']),
-        )
+        let before_quote = said.split(['—', '"', '“']).next().unwrap_or_default();
+        Cite::parse(before_quote.trim_end_matches([' ', '\n', '.', '-']))
+    }
+
+    /// Where a link leads, as a mark would spell it.
+    fn as_cited(&self, link: &Link) -> String {
+        let (path, anchor) = links::split_href(&link.href, true);
+        if link.by_name || links::has_scheme(path) {
+            return link.href.clone();
+        }
+        let file = paths::join(paths::folder(&self.draft.file), &paths::decode(path));
+        self.wiki.name_of_file(&file) + anchor
     }
 
     /// Pins what is cited. Evidence that the `same` sentence has under this spelling stays its evidence if it has moved
     /// or gone. If it has changed, sending the sentence vouches for the new lines.
     fn citation(&mut self, cite: &Cite, same: Option<&Claim>) -> Result<Citation> {
-        let (wiki, opened) = (self.wiki, self.sources.open(&cite.name));
-        let pieces = same
-            .iter()
-            .flat_map(|it| &it.citations)
-            .map(|it| (it, Piece::of(&self.sources.checker, wiki.root(), it)));
-        let is_meant = |(old, piece): &(&Citation, Piece)| {
-            inline::as_found(wiki, piece) == *cite || inline::as_pinned(wiki, old) == *cite
-        };
+        let is_gone = self.sources.open(&cite.name).is_err();
         let mut cite = cite.clone();
-        match pieces.into_iter().find(is_meant) {
-            Some((old, piece)) if piece.found.state == State::Fresh => return Ok(old.clone()),
-            Some((old, piece))
-                if piece.found.state == State::Unresolved
-                    && (opened.is_err() || cite.symbol.is_none()) =>
-            {
-                return Ok(old.clone());
+        if let Some((old, piece)) = same.and_then(|same| self.evidence_spelled(&cite, same)) {
+            match piece.found.state {
+                State::Fresh => return Ok(old.clone()),
+                State::Unresolved if is_gone || cite.symbol.is_none() => return Ok(old.clone()),
+                State::Moved if is_gone => return Ok(old.clone()),
+                State::Moved => cite = inline::as_found(self.wiki, &piece),
+                _ => {}
             }
-            Some((old, piece)) if piece.found.state == State::Moved && opened.is_err() => {
-                return Ok(old.clone());
-            }
-            Some((_, piece)) if piece.found.state == State::Moved => {
-                cite = inline::as_found(wiki, &piece)
-            }
-            _ => {}
         }
         let citation = self.sources.pin(&cite)?;
-        ensure!(
-            citation.resource.path(wiki.root())? != wiki.root().path(&self.draft.file),
-            "a page cannot cite itself"
-        );
+        let root = self.wiki.root();
+        let is_own = citation.resource.path(root)? == root.path(&self.draft.file);
+        ensure!(!is_own, "a page cannot cite itself");
         Ok(citation)
+    }
+
+    /// The evidence of a claim that is spelled so, where it is now or where it was pinned.
+    fn evidence_spelled<'c>(&self, cite: &Cite, claim: &'c Claim) -> Option<(&'c Citation, Piece)> {
+        claim.citations.iter().find_map(|old| {
+            let piece = self.sources.piece(old);
+            let is_meant = inline::as_found(self.wiki, &piece) == *cite
+                || inline::as_pinned(self.wiki, old) == *cite;
+            is_meant.then_some((old, piece))
+        })
     }
 
     /// The label of a file among the `sources` of the page, to which it is added if need be.
     fn label(&mut self, resource: &Resource) -> Result<String> {
-        let listed = self
-            .draft
-            .page
-            .sources()
-            .find(|it| it.resource == Some(&resource.file));
-        if let Some(label) = listed
-            .and_then(|it| it.id)
-            .filter(|it| self.draft.footnotes.contains_key(*it))
+        let draft = &mut *self.draft;
+        let file = &resource.file;
+        let listed = draft.page.sources().find(|it| it.resource == Some(file));
+        if let Some(label) = listed.and_then(|source| source.id)
+            && draft.footnotes.contains_key(label)
         {
             return Ok(label.to_owned());
         }
         let (title, page) = self.sources.title_and_page(resource);
-        let (text, label) =
-            cite::ensure_source(&self.draft.page.text, &resource.file, Some(&title))?;
-        self.draft.edit(|_| Ok(text))?;
-        let link = page.map(|page| escape::link(&title, paths::folder(&self.draft.file), &page));
-        self.draft.footnotes.insert(
-            label.clone(),
-            link.unwrap_or_else(|| escape::inline(&title)),
-        );
+        let (text, label) = cite::ensure_source(&draft.page.text, file, Some(&title))?;
+        draft.edit(|_| Ok(text))?;
+        let footnote = match page {
+            Some(page) => escape::link(&title, paths::folder(&draft.file), &page),
+            None => escape::inline(&title),
+        };
+        draft.footnotes.insert(label.clone(), footnote);
         Ok(label)
     }
 
+    /// Refuses a claim that its evidence does not bear out, and notes where that is doubtful.
     fn check(&mut self, claim: &mut Claim, line: usize) {
-        let (root, checker) = (self.wiki.root(), &self.sources.checker);
-        let pieces = claim
-            .citations
-            .iter()
-            .map(|it| Piece::of(checker, root, it))
-            .collect();
-        let checked = Checked {
-            claim: claim.clone(),
-            sentence: None,
-            pieces,
-            problem: None,
-        };
-        match checked.support(checker, root) {
+        let checked = self.sources.checked(claim);
+        match checked.support(&self.sources.checker, self.wiki.root()) {
             None | Some(Support::Passes) => {}
             Some(Support::Doubtful(_)) => claim.verdicts.is_doubtful = true,
             Some(Support::Unsupported(fault)) => {
-                let elsewhere = checked
-                    .pieces
-                    .iter()
-                    .find_map(|it| self.where_it_stands(&fault, it));
-                let statement = text::shorten(&claim.statement, 120);
-                let message = format!("{fault}{}: {statement}", elsewhere.unwrap_or_default());
-                self.findings
-                    .add(UNSUPPORTED, &self.draft.file, line, message);
+                let mut pieces = checked.pieces.iter();
+                let elsewhere = pieces.find_map(|piece| self.where_it_stands(&fault, piece));
+                let why = format!("{fault}{}", elsewhere.unwrap_or_default());
+                let why = quoting(&why, &claim.statement);
+                self.findings.add(UNSUPPORTED, &self.draft.file, line, why);
             }
         }
     }
 
     /// Where a cited file does have what the cited lines lack.
     fn where_it_stands(&self, fault: &Fault, piece: &Piece) -> Option<String> {
-        let source = self
-            .sources
-            .checker
-            .source(self.wiki.root(), piece.found.path.as_ref()?)
-            .ok()?;
-        let lines: Vec<String> = support::lines_holding(fault, &source.text(None)?)
-            .iter()
-            .map(usize::to_string)
-            .collect();
+        let path = piece.found.path.as_ref()?;
+        let source = self.sources.checker.source(self.wiki.root(), path).ok()?;
+        let lines = support::lines_holding(fault, &source.text(None)?);
+        let lines: Vec<String> = lines.iter().map(usize::to_string).collect();
         let name = self.wiki.resource_name(&piece.resource);
         (!lines.is_empty()).then(|| format!(" (it stands in {name} at line {})", lines.join(", ")))
     }
+}
+
+/// Whether the label of a mark has a `~`, which says that its sentence is worked out from the lines.
+fn is_worked_out(label: &str) -> bool {
+    let mut pieces = label.split([',', ';']);
+    pieces.any(|piece| piece.trim_start().starts_with('~'))
+}
+
+/// The marks of some footnotes. Of several, those that the sentence has `earlier` are left out.
+fn marks_for(labels: &[String], earlier: &[String]) -> String {
+    let is_needed = |label: &&String| labels.len() == 1 || !earlier.contains(label);
+    let needed = labels.iter().filter(is_needed);
+    needed.map(|label| format!("[^{label}]")).collect()
+}
+
+fn has_same_evidence(old: &Claim, new: &Claim) -> bool {
+    let keys = |claim: &Claim| BTreeSet::from_iter(claim.citations.iter().map(Citation::key));
+    keys(old) == keys(new) && old.is_derived == new.is_derived
+}
+
+/// Gives a claim the words of the `new` one. An import becomes the writer's own, and of the verdicts only a successor
+/// still holds.
+fn restate(claim: &mut Claim, new: Claim) {
+    if claim.author == Author::Import {
+        claim.id = new.id;
+        claim.author = new.author;
+    }
+    claim.statement = new.statement;
+    claim.verdicts = Verdicts {
+        successor: claim.verdicts.successor.take(),
+        ..Verdicts::default()
+    };
 }

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use okf_bundle::Root;
+use okf_text::text;
 use serde::Serialize;
+
+/// So much of a statement is enough for its writer to find it.
+const LONGEST_QUOTE: usize = 120;
 
 /// A `finding` record, whose line is one of the reply.
 #[derive(Serialize)]
@@ -55,6 +59,11 @@ pub const LINK_MISSING: Rule = Rule("link-missing", "");
 pub const PARAGRAPH_UNCITED: Rule = Rule("paragraph-uncited", "");
 pub const SOURCE_UNCITED: Rule = Rule("source-uncited", "");
 pub const DESCRIPTION_MISSING: Rule = Rule("description-missing", "");
+
+/// A message, and the statement that it is about.
+pub fn quoting(why: &str, statement: &str) -> String {
+    format!("{why}: {}", text::shorten(statement, LONGEST_QUOTE))
+}
 
 /// The findings of one reply.
 pub struct Findings {

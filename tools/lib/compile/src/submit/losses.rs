@@ -1,192 +1,122 @@
-//! What a reply would take from a page, and what it says may go.
+//! What a reply would take from a page.
 //!
 //! Evidence that stands may move to another sentence or page, and a person's sentence to another page. Neither may
 //! just go.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
-use anyhow::{Result, bail};
 use okf_bundle::resource::{ALL_LINES, overlap};
-
-use okf_bundle::{Author, Citation, Claim, Page, Placement, Resource};
-use okf_evidence::{Checked, Checker, Piece};
-use okf_text::markdown::BlockKind;
+use okf_bundle::{Author, Citation, Claim, Placement, Resource};
+use okf_evidence::{Checked, Piece};
 use okf_text::text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::{Before, Draft};
-use super::findings::{Findings, LOST};
+use super::composed::Composed;
+use super::draft::Draft;
+use super::findings::{Findings, LOST, quoting};
+use super::sources::Sources;
 use crate::inline;
-use crate::reply::Cite;
-use crate::wiki::Wiki;
 
-/// The blocks of a page that hold no statement, such as embeds, each on one line.
-fn markup_of(page: &Page) -> Vec<String> {
-    let spoken: FxHashSet<usize> = page
-        .claimable()
-        .iter()
-        .map(|it| it.block.span.start)
-        .collect();
-    let blocks = page
-        .body()
-        .blocks
-        .iter()
-        .filter(|it| it.kind != BlockKind::TableHead && !spoken.contains(&it.span.start));
-    blocks
-        .map(|it| text::one_line(&page.text[it.span.clone()]))
-        .collect()
-}
+/// Why a sentence, or markup, may not go.
+const PERSONS_WORDS: &str = "it drops or changes what a person wrote";
 
-/// What one line under `!retract` names: the key of the one statement that opens with its words, or a citation.
-pub fn retracted(wiki: &Wiki, checker: &Checker, before: &Before, line: &str) -> Result<String> {
-    let line = line
-        .trim()
-        .trim_start_matches(['-', '*', ' '])
-        .trim_matches(['"', '“', '”', '`']);
-    let page = Page::plain(line.to_owned());
-    let spoken = Vec::from_iter(page.statements().into_iter().map(|it| it.text)).join(" ");
-    let words = |text: &str| {
-        Vec::from_iter(text::words(text).map(|(_, word)| text::fold_case(word))).join(" ")
-    };
-    let claims = before.claims.all.iter().map(|it| it.statement.clone());
-    let statements: Vec<String> = claims
-        .chain(before.page.iter().flat_map(markup_of))
-        .collect();
-    let (whole, first_words) = (
-        [&spoken, line].map(text::statement_key),
-        [&spoken, line].map(words),
-    );
-    if let Some(key) = statements
-        .iter()
-        .map(|it| text::statement_key(it))
-        .find(|it| whole.contains(it))
-    {
-        return Ok(key);
-    }
-    let ends_word =
-        |rest: &str| rest.is_empty() || rest.starts_with(|c| c == ' ' || text::is_unspaced(c));
-    let opens = |statement: &&String| {
-        first_words.iter().any(|it| {
-            !it.is_empty()
-                && words(statement)
-                    .strip_prefix(it.as_str())
-                    .is_some_and(ends_word)
-        })
-    };
-    let cites = Cite::parse(line.trim_start_matches("^[").trim_end_matches(']'));
-    let spellings = |it: &Citation| {
-        [
-            inline::as_pinned(wiki, it),
-            inline::as_found(wiki, &Piece::of(checker, wiki.root(), it)),
-        ]
-    };
-    let mut citations = before.claims.all.iter().flat_map(|it| &it.citations);
-    match Vec::from_iter(statements.iter().filter(opens))[..] {
-        [only] => Ok(text::statement_key(only)),
-        [] if let Some(cited) =
-            citations.find(|it| spellings(it).iter().any(|own| cites == [own.clone()])) =>
-        {
-            Ok(cited.resource.to_string())
-        }
-        [] => bail!("no sentence of the page opens with these words, and it has no such citation"),
-        ref several => bail!(
-            "{} sentences of the page open with these words; give more of them",
-            several.len()
-        ),
-    }
-}
-
-/// Reports each loss that the reply does not own up to, and gives the lines that it ceases to cite. Each page comes
-/// with the claims that it has now.
-pub fn check(
-    wiki: &Wiki,
-    checker: &Checker,
-    pages: &[(Draft, Vec<Claim>)],
-    findings: &mut Findings,
-) -> Vec<Resource> {
-    let now = || pages.iter().flat_map(|(_, claims)| claims);
-    let standing: FxHashSet<String> = now().map(Claim::key).collect();
-    let piece = |citation: &Citation| Piece::of(checker, wiki.root(), citation);
-    let cited = LazyCell::new(|| Vec::from_iter(now().flat_map(|it| &it.citations).map(piece)));
-    let is_given_up = |old: &&Piece| {
-        let overlaps = |new: &Piece| {
-            let [old_lines, new_lines] = [old, new].map(|it| it.found.lines.unwrap_or(ALL_LINES));
-            new.found.path == old.found.path
-                && new.standing_at().is_some()
-                && overlap(old_lines, new_lines)
-        };
-        old.standing_at().is_some() && !cited.iter().any(overlaps)
-    };
+/// Reports each loss that the reply does not own up to, and gives the lines that it ceases to cite.
+pub fn check(sources: &Sources, pages: &[Composed], findings: &mut Findings) -> Vec<Resource> {
+    let remaining = Remaining::new(sources, pages);
     let mut given_up = Vec::new();
-    for (draft, claims) in pages.iter().filter(|(draft, _)| !draft.only_adds) {
-        for claim in changed(draft, claims) {
-            let old = Checked {
-                claim: claim.clone(),
-                sentence: None,
-                pieces: claim.citations.iter().map(piece).collect(),
-                problem: None,
-            };
-            let dropped: Vec<&Piece> = old.pieces.iter().filter(is_given_up).collect();
-            given_up.extend(dropped.iter().filter_map(|it| it.standing_at()));
-            // A task to repair a claim is leave to change its sentence, whoever wrote that.
-            let may_go = old.author == Author::Import
-                || old.needs_repair()
-                || draft.retracted.contains(&old.key());
-            let is_persons = old.author == Author::Person
-                && old.verdicts.successor.is_none()
-                && draft.before.marks.contains_key(&old.key());
-            let why = match dropped
-                .iter()
-                .find(|it| !draft.retracted.contains(&it.resource.to_string()))
-            {
-                _ if may_go => continue,
-                Some(piece) => format!(
-                    "nothing cites {} any more, which backed",
-                    inline::as_found(wiki, piece)
-                ),
-                None if is_persons && !standing.contains(&old.key()) => {
-                    "it drops or changes what a person wrote".to_owned()
-                }
-                None => continue,
-            };
-            findings.add(
-                LOST,
-                &draft.file,
-                draft.line,
-                format!("{why}: {}", text::shorten(&old.statement, 120)),
-            );
-        }
-        let new_text = LazyCell::new(|| text::one_line(&draft.page.text));
-        let is_lost = |it: &String| {
-            !new_text.contains(it) && !draft.retracted.contains(&text::statement_key(it))
+    for page in pages.iter().filter(|page| !page.draft.only_adds) {
+        let draft = &page.draft;
+        let mut report = |why: &str, statement: &str| {
+            findings.add(LOST, &draft.file, draft.line, quoting(why, statement))
         };
-        for markup in draft.before.page.iter().flat_map(markup_of).filter(is_lost) {
-            findings.add(
-                LOST,
-                &draft.file,
-                draft.line,
-                format!(
-                    "it drops or changes what a person wrote: {}",
-                    text::shorten(&markup, 120)
-                ),
-            );
+        for claim in changed(page) {
+            let old = sources.checked(claim);
+            let dropped: Vec<&Piece> = old.pieces.iter().filter(|it| remaining.lacks(it)).collect();
+            given_up.extend(dropped.iter().filter_map(|piece| piece.standing_at()));
+            if let Some(why) = remaining.why_lost(draft, &old, &dropped) {
+                report(&why, &old.statement);
+            }
+        }
+        for markup in lost_markup(draft) {
+            report(PERSONS_WORDS, &markup);
         }
     }
     given_up
 }
 
+/// What all the pages of a reply have between them now.
+struct Remaining<'a> {
+    sources: &'a Sources<'a>,
+    claims: Vec<&'a Claim>,
+    keys: FxHashSet<String>,
+    /// Their evidence, which is looked for only once a piece may have been given up.
+    pieces: OnceCell<Vec<Piece>>,
+}
+
+impl<'a> Remaining<'a> {
+    fn new(sources: &'a Sources, pages: &'a [Composed]) -> Remaining<'a> {
+        let claims: Vec<&Claim> = pages.iter().flat_map(|page| &page.claims).collect();
+        Remaining {
+            sources,
+            keys: claims.iter().map(|claim| claim.key()).collect(),
+            claims,
+            pieces: OnceCell::new(),
+        }
+    }
+
+    fn pieces(&self) -> &[Piece] {
+        self.pieces.get_or_init(|| {
+            let citations = self.claims.iter().flat_map(|claim| &claim.citations);
+            citations.map(|it| self.sources.piece(it)).collect()
+        })
+    }
+
+    /// Whether a piece of evidence stands, and none of its lines is cited any more.
+    fn lacks(&self, old: &Piece) -> bool {
+        let stands = |piece: &Piece| piece.standing_at().is_some();
+        let lines = |piece: &Piece| piece.found.lines.unwrap_or(ALL_LINES);
+        let overlaps = |new: &Piece| {
+            new.found.path == old.found.path && stands(new) && overlap(lines(old), lines(new))
+        };
+        stands(old) && !self.pieces().iter().any(overlaps)
+    }
+
+    /// Why a claim may not change as it has, with these pieces of its evidence `dropped`. None if it may.
+    fn why_lost(&self, draft: &Draft, old: &Checked, dropped: &[&Piece]) -> Option<String> {
+        let key = old.key();
+        // A task to repair a claim is leave to change its sentence, whoever wrote that.
+        if old.author == Author::Import || old.needs_repair() || draft.retracted.contains(&key) {
+            return None;
+        }
+        let is_retracted = |piece: &Piece| draft.retracted.contains(&piece.resource.to_string());
+        if let Some(piece) = dropped.iter().find(|piece| !is_retracted(piece)) {
+            let cite = inline::as_found(self.sources.wiki, piece);
+            return Some(format!("nothing cites {cite} any more, which backed"));
+        }
+        let is_persons = old.author == Author::Person
+            && old.verdicts.successor.is_none()
+            && draft.before.has_sentence(old);
+        (is_persons && !self.keys.contains(&key)).then(|| PERSONS_WORDS.to_owned())
+    }
+}
+
 /// The old claims of a page that are gone from its `claims`, or have lost a citation. One that had lost its sentence
 /// before the reply is not the reply's loss.
-fn changed<'a>(draft: &'a Draft, claims: &[Claim]) -> Vec<&'a Claim> {
+fn changed(Composed { draft, claims }: &Composed) -> Vec<&Claim> {
     let now: FxHashMap<String, &Claim> = claims.iter().map(|it| (it.key(), it)).collect();
+    let has_pin = |new: &Claim, pin: &Citation| new.citations.iter().any(|it| it.is_same_pin(pin));
     let has_changed = |old: &&Claim| match now.get(&old.key()) {
-        Some(new) => !old
-            .citations
-            .iter()
-            .all(|it| new.citations.iter().any(|own| own.is_same_pin(it))),
-        None => {
-            old.placement() != Placement::Sentence || draft.before.marks.contains_key(&old.key())
-        }
+        Some(new) => !old.citations.iter().all(|pin| has_pin(new, pin)),
+        None => old.placement() != Placement::Sentence || draft.before.has_sentence(old),
     };
     draft.before.claims.all.iter().filter(has_changed).collect()
+}
+
+/// The markup that a page had, and that is neither there nor retracted.
+fn lost_markup(draft: &Draft) -> Vec<String> {
+    let new_text = LazyCell::new(|| text::one_line(&draft.page.text));
+    let is_retracted = |block: &str| draft.retracted.contains(&text::statement_key(block));
+    let mut markup = draft.before.markup();
+    markup.retain(|block| !new_text.contains(block) && !is_retracted(block));
+    markup
 }

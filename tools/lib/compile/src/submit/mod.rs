@@ -1,14 +1,20 @@
 //! `okf-submit`: checking a reply, and planning the one change that it makes.
 
+mod before;
 mod cite;
+mod composed;
 mod draft;
+mod duplicates;
+mod faults;
 mod findings;
 mod links;
 mod lookalikes;
 mod losses;
 mod pages;
 mod prose;
+mod reading;
 mod record;
+mod retract;
 mod rulings;
 mod sections;
 mod sources;
@@ -17,13 +23,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use okf_bundle::{Author, Bundle, Root, ledger, sidecar};
+use okf_bundle::{Author, Bundle, Page, Root, ledger, sidecar};
 use okf_edit::{Change, Plan, Stamp};
-use okf_text::paths;
+use okf_text::{paths, secrets, text};
 
 use crate::briefed::{self, Briefed};
 use crate::reply::{Kind, Part, Reply};
-use crate::task::{Op, Task};
+use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
 pub use findings::{Finding, Findings};
 use findings::{MALFORMED, OUTDATED, SECRET};
@@ -60,44 +66,38 @@ impl Submission<'_> {
     /// The change, unless a finding refuses the reply.
     pub fn plan(&self) -> Result<(Option<Change>, Findings)> {
         let mut findings = Findings::new(self.root);
-        let briefs = self.task.map_or(Vec::new(), |id| {
-            Briefed::answered(self.root, id, &self.stamp.by)
-        });
-        let change = self
-            .check(&briefs, &mut findings)?
-            .filter(|_| !findings.refuse());
-        for brief in briefs.into_iter().filter(|_| findings.has(OUTDATED)) {
-            Briefed {
-                is_spent: true,
-                ..brief
+        let briefs = match self.task {
+            Some(id) => Briefed::answered(self.root, id, &self.stamp.by),
+            None => Vec::new(),
+        };
+        let change = self.check(&briefs, &mut findings)?;
+        if findings.has(OUTDATED) {
+            for mut brief in briefs {
+                brief.is_spent = true;
+                brief.save(self.root)?;
             }
-            .save(self.root)?;
         }
         findings.all.sort_by_key(|finding| finding.line);
-        Ok((change, findings))
+        Ok((change.filter(|_| !findings.refuse()), findings))
     }
 
     fn check(&self, briefs: &[Briefed], findings: &mut Findings) -> Result<Option<Change>> {
-        let (Reply { parts, faults }, mut plan) = (Reply::parse(self.reply), Plan::new(self.root));
+        let Reply { parts, faults } = Reply::parse(self.reply);
+        let mut plan = Plan::new(self.root);
         let wiki = self.open_wiki(&parts, &mut plan)?;
-        let task = self
-            .task
-            .map(|id| self.find_task(&wiki, id, briefs))
-            .transpose();
-        let Ok(task) = task.map_err(|why| findings.add(OUTDATED, "", 1, why)) else {
-            return Ok(None);
+        let task = match self.task.map(|id| self.find_task(&wiki, id, briefs)) {
+            None => None,
+            Some(Ok(task)) => Some(task),
+            Some(Err(why)) => {
+                findings.add(OUTDATED, "", 1, why);
+                return Ok(None);
+            }
         };
         // This comes before the other findings, which quote the reply.
-        for secret in okf_text::secrets::find(self.reply)
-            .into_iter()
-            .take(MOST_SECRETS)
-        {
-            let line = self.reply[..secret.span.start].matches('\n').count() + 1;
-            findings.add(SECRET, "", line, format!("it has {}", secret.kind));
+        self.report_secrets(findings);
+        for (line, why) in faults {
+            findings.add(MALFORMED, "", line, why);
         }
-        faults
-            .into_iter()
-            .for_each(|(line, why)| findings.add(MALFORMED, "", line, why));
         let answer = Answer {
             submission: self,
             wiki: &wiki,
@@ -105,38 +105,28 @@ impl Submission<'_> {
             task,
             briefs,
         };
-        let mut sources = Sources::new(&wiki, answer.reads().iter().map(|it| it.found.clone()));
-        record::check_still_due(&answer, &mut sources, &mut plan, findings)?;
-        if findings.refuse() {
-            return Ok(None);
+        answer.apply(plan, findings)
+    }
+
+    fn report_secrets(&self, findings: &mut Findings) {
+        for secret in secrets::find(self.reply).into_iter().take(MOST_SECRETS) {
+            let line = self.reply[..secret.span.start].matches('\n').count() + 1;
+            findings.add(SECRET, "", line, format!("it has {}", secret.kind));
         }
-        rulings::apply(&answer, &mut plan, findings);
-        let written = pages::write(&answer, &mut sources, &mut plan, findings)?;
-        if findings.refuse() {
-            return Ok(None);
-        }
-        record::all(&answer, &written, &sources, &mut plan, findings)?;
-        Ok(plan.into_change(summary(answer.task.as_ref())))
     }
 
     /// The pages that the reply names are read through the plan, and all else that asks for them is given that copy.
     fn open_wiki(&self, parts: &[Part], plan: &mut Plan) -> Result<Wiki> {
         let on_disk = Wiki::list(self.root)?;
         on_disk.ensure_all_read()?;
-        for page in parts
-            .iter()
-            .filter_map(|it| Some(file_of(&on_disk, it.kind.page()?)))
-        {
-            let files = [
-                sidecar::file_of(&page),
-                ledger::file_of(&page),
-                page.clone(),
-            ];
-            // One that cannot be read is reported where it is written.
-            files
-                .iter()
-                .filter(|_| on_disk.position(&page).is_some())
-                .for_each(|it| _ = plan.read(it));
+        for id in parts.iter().filter_map(|part| part.kind.page()) {
+            let page = file_of(&on_disk, id);
+            if on_disk.position(&page).is_some() {
+                for file in [sidecar::file_of(&page), ledger::file_of(&page), page] {
+                    // One that cannot be read is reported where it is written.
+                    _ = plan.read(&file);
+                }
+            }
         }
         Wiki::of(plan.preview(&on_disk), self.sources, self.stamp.at)
     }
@@ -147,11 +137,8 @@ impl Submission<'_> {
         if task != id && briefs.is_empty() {
             return Err(format!("no brief {id} was given in this checkout"));
         }
-        let found = match briefs
-            .last()
-            .map(|it| it.task.clone())
-            .or(self.record.clone())
-        {
+        let briefed = briefs.last().map(|brief| &brief.task);
+        let found = match briefed.or(self.record.as_ref()).cloned() {
             // Whether its lines are still to be read is asked of each source.
             Some(known) if known.op == Op::Read => Some(known),
             known => crate::todo::find(wiki, task).map(|found| known.unwrap_or(found)),
@@ -163,7 +150,23 @@ impl Submission<'_> {
 }
 
 impl Answer<'_> {
-    fn reads(&self) -> &[crate::task::Reading] {
+    /// Plans the change step by step, and stops once a finding refuses the reply.
+    fn apply(&self, mut plan: Plan, findings: &mut Findings) -> Result<Option<Change>> {
+        let mut sources = Sources::new(self.wiki, self.reads());
+        record::check_still_due(self, &mut sources, &mut plan, findings)?;
+        if findings.refuse() {
+            return Ok(None);
+        }
+        rulings::apply(self, &mut plan, findings);
+        let written = pages::write(self, &mut sources, &mut plan, findings)?;
+        if findings.refuse() {
+            return Ok(None);
+        }
+        record::all(self, &written, &sources, &mut plan, findings)?;
+        Ok(plan.into_change(summary(self.task.as_ref())))
+    }
+
+    fn reads(&self) -> &[Reading] {
         self.task.as_ref().map_or(&[], |task| &task.reads)
     }
 
@@ -174,11 +177,15 @@ impl Answer<'_> {
     /// The reason, if the reply declines its task.
     fn declined(&self) -> Option<String> {
         self.parts.iter().find_map(|part| match &part.kind {
-            Kind::Decline { reason } => {
-                Some(okf_text::text::one_line(&format!("{reason} {}", part.text)))
-            }
+            Kind::Decline { reason } => Some(text::one_line(&format!("{reason} {}", part.text))),
             _ => None,
         })
+    }
+
+    /// Whether a page has changed since any brief that the reply may have been written from.
+    fn has_changed(&self, file: &str, page: Option<&Page>) -> bool {
+        let predates = |brief: &Briefed| brief.predates(self.wiki.root(), file, page);
+        self.briefs.iter().any(predates)
     }
 
     /// A model's words are never a person's, whoever runs it.
@@ -195,20 +202,16 @@ impl Answer<'_> {
 /// The file for an id. A writer may put the wiki's folder in front, or use another case for a page that exists.
 fn file_of(bundle: &Bundle, id: &str) -> String {
     let root = &bundle.root;
+    let is_no_subfolder = || !root.dir.join(&root.shown).is_dir() || root.shown.starts_with('/');
     let inner = id.strip_prefix(&format!("{}/", root.shown));
-    let inner =
-        inner.filter(|_| !root.dir.join(&root.shown).is_dir() || root.shown.starts_with('/'));
+    let inner = inner.filter(|_| is_no_subfolder());
     let file = format!("{}.md", inner.unwrap_or(id));
-    let namesake = || {
-        bundle
-            .files
-            .iter()
-            .position(|it| it.eq_ignore_ascii_case(&file))
-    };
-    bundle
-        .position(&file)
-        .or_else(namesake)
-        .map_or(file, |at| bundle.files[at].clone())
+    if bundle.position(&file).is_some() {
+        return file;
+    }
+    let is_namesake = |other: &&String| other.eq_ignore_ascii_case(&file);
+    let namesake = bundle.files.iter().find(is_namesake);
+    namesake.cloned().unwrap_or(file)
 }
 
 /// How the journal and the log speak of the change.
@@ -221,9 +224,6 @@ fn summary(task: Option<&Task>) -> String {
         return format!("read {}", files.join(", "));
     }
     let first_page = task.pages.first().map(|file| paths::id(file));
-    format!(
-        "{} {}",
-        task.op.name(),
-        task.name.as_deref().or(first_page).unwrap_or_default()
-    )
+    let subject = task.name.as_deref().or(first_page).unwrap_or_default();
+    format!("{} {subject}", task.op.name())
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use okf_bundle::{Citation, Lines, Resource};
-use okf_evidence::Checker;
-use okf_ingest::catalogue::NewFiles;
+use anyhow::{Context, Result, bail, ensure};
+use okf_bundle::{Citation, Claim, Lines, Resource};
+use okf_evidence::{Checked, Checker, Piece};
+use okf_ingest::catalogue::{NewFiles, Reference};
 use okf_ingest::recorded::Recorded;
 use okf_ingest::source::places::Use;
 use okf_ingest::source::{self, Found};
@@ -14,11 +14,15 @@ use okf_outline::Repository;
 use okf_text::{paths, text};
 
 use crate::reply::Cite;
+use crate::task::Reading;
 use crate::wiki::{self, Wiki};
+
+/// Where a file lacks a cited symbol, so many other places that have it are named.
+const MOST_NAMESAKES: usize = 3;
 
 /// The files that one reply cites, each read once.
 pub struct Sources<'a> {
-    wiki: &'a Wiki,
+    pub wiki: &'a Wiki,
     pub checker: Checker,
     /// Those of the wiki's sources that have been opened, in that order.
     pub opened: Vec<Recorded>,
@@ -32,13 +36,11 @@ pub struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(wiki: &'a Wiki, of_task: impl Iterator<Item = Found>) -> Sources<'a> {
-        let mut all: Vec<Found> = of_task.collect();
-        let others = wiki
-            .sources()
-            .into_iter()
-            .filter(|it| all.iter().all(|own| own.file != it.file));
-        all.extend(Vec::from_iter(others));
+    pub fn new(wiki: &'a Wiki, reads: &[Reading]) -> Sources<'a> {
+        let mut all: Vec<Found> = reads.iter().map(|read| read.found.clone()).collect();
+        let mut others = wiki.sources();
+        others.retain(|other| all.iter().all(|own| own.file != other.file));
+        all.extend(others);
         Sources {
             wiki,
             checker: Checker::of_copies(),
@@ -55,20 +57,37 @@ impl<'a> Sources<'a> {
         self.opened.iter().map(|it| &it.page)
     }
 
+    /// Looks for the lines of a citation.
+    pub fn piece(&self, citation: &Citation) -> Piece {
+        Piece::of(&self.checker, self.wiki.root(), citation)
+    }
+
+    /// Looks for all the evidence of a claim.
+    pub fn checked(&self, claim: &Claim) -> Checked<'static> {
+        Checked {
+            claim: claim.clone(),
+            sentence: None,
+            pieces: claim.citations.iter().map(|it| self.piece(it)).collect(),
+            problem: None,
+        }
+    }
+
+    /// The source of a resource, if it has been opened.
+    fn opened_as(&self, resource: &Resource) -> Option<&Recorded> {
+        let mut opened = self.opened.iter();
+        opened.find(|source| source.resource.file == resource.file)
+    }
+
     /// Reads one of the wiki's sources, unless that has been done.
     pub fn open_source(&mut self, found: &Found) -> Result<&Recorded> {
-        let at = self
-            .opened
-            .iter()
-            .position(|it| it.document.found.file == found.file);
-        let at = at.unwrap_or(self.opened.len());
-        if at == self.opened.len() {
-            self.opened.push(
-                self.wiki
-                    .open_source(found, &mut self.new_pages, &self.checker)?,
-            );
+        let is_it = |source: &Recorded| source.document.found.file == found.file;
+        if let Some(at) = self.opened.iter().position(is_it) {
+            return Ok(&self.opened[at]);
         }
-        Ok(&self.opened[at])
+        let wiki = self.wiki;
+        let source = wiki.open_source(found, &mut self.new_pages, &self.checker)?;
+        self.opened.push(source);
+        Ok(&self.opened[self.opened.len() - 1])
     }
 
     /// The file that claims are pinned to, for the name in a citation.
@@ -98,32 +117,7 @@ impl<'a> Sources<'a> {
         if exact.is_some() || source::path_of(self.wiki.root(), name).is_file() {
             return Ok(exact);
         }
-        let (ending, title) = (format!("/{name}"), text::name_key(name));
-        let has_title = |it: &Found| {
-            let stem = paths::name(it.location())
-                .rsplit_once('.')
-                .unwrap_or_default()
-                .0;
-            let known = self
-                .wiki
-                .catalogue
-                .references
-                .get(&it.file)
-                .map(|it| it.title.trim_start_matches("Source: "));
-            [stem]
-                .into_iter()
-                .chain(known)
-                .any(|it| !it.is_empty() && text::name_key(it) == title)
-        };
-        let tests: [&dyn Fn(&Found) -> bool; 3] = [
-            &|it| it.file.strip_prefix("sources/") == Some(name),
-            &|it| it.location().ends_with(&ending),
-            &|it| paths::extension(name).is_none() && has_title(it),
-        ];
-        let mut fitting = tests
-            .iter()
-            .map(|fits| Vec::from_iter(self.all.iter().filter(|it| fits(it))));
-        let fitting = fitting.find(|all| !all.is_empty()).unwrap_or_default();
+        let fitting = self.loosely_named(name);
         ensure!(
             fitting.len() < 2,
             "several sources have this name; give its path"
@@ -131,99 +125,108 @@ impl<'a> Sources<'a> {
         Ok(fitting.first().copied())
     }
 
+    /// The sources that fit a name which is no whole path, by the strictest test that any of them passes.
+    fn loosely_named(&self, name: &str) -> Vec<&Found> {
+        let ending = format!("/{name}");
+        let title = text::name_key(name);
+        let tests: [&dyn Fn(&Found) -> bool; 3] = [
+            &|found| found.file.strip_prefix("sources/") == Some(name),
+            &|found| found.location().ends_with(&ending),
+            &|found| paths::extension(name).is_none() && self.has_title(found, &title),
+        ];
+        for fits in tests {
+            let fitting: Vec<&Found> = self.all.iter().filter(|found| fits(found)).collect();
+            if !fitting.is_empty() {
+                return fitting;
+            }
+        }
+        Vec::new()
+    }
+
+    /// Whether a key is that of the title of a source, or of its name less the extension.
+    fn has_title(&self, found: &Found, key: &str) -> bool {
+        let name = paths::name(found.location());
+        let (stem, _) = name.rsplit_once('.').unwrap_or_default();
+        let known = self.wiki.catalogue.references.get(&found.file);
+        let fits = |title: &str| !title.is_empty() && text::name_key(title) == key;
+        fits(stem) || known.map(title_of).is_some_and(fits)
+    }
+
     /// Any file of the project, code by the end of its path, or a page.
     fn other_file(&self, name: &str) -> Result<PathBuf> {
-        let (root, ending) = (self.wiki.root(), format!("/{name}"));
+        let root = self.wiki.root();
         let path = source::path_of(root, name);
         if path.is_file() || paths::leaves(name) {
             return Ok(path);
         }
-        let code: Vec<&Found> = self
-            .wiki
-            .found(Use::Code)
-            .filter(|it| it.file.ends_with(&ending))
-            .collect();
-        ensure!(
-            code.len() < 2,
-            "several files have this name; give its path"
-        );
-        Ok(code.first().map_or_else(
-            || root.path(name.trim_start_matches('/')),
-            |only| only.path(root),
-        ))
+        let ending = format!("/{name}");
+        let code = self.wiki.found(Use::Code);
+        let fitting: Vec<&Found> = code.filter(|it| it.file.ends_with(&ending)).collect();
+        match fitting[..] {
+            [] => Ok(root.path(name.trim_start_matches('/'))),
+            [only] => Ok(only.path(root)),
+            _ => bail!("several files have this name; give its path"),
+        }
     }
 
     /// Pins what a citation names, as it is now.
     pub fn pin(&mut self, cite: &Cite) -> Result<Citation> {
-        let (root, path) = (self.wiki.root(), self.open(&cite.name)?);
-        let symbol = cite
-            .symbol
-            .as_ref()
-            .map(|it| self.find_symbol(&source::file_of(root, &path), it));
-        let (symbol, lines) = symbol.transpose()?.unzip();
+        let root = self.wiki.root();
+        let path = self.open(&cite.name)?;
+        let find = |symbol| self.find_symbol(&source::file_of(root, &path), symbol);
+        let (symbol, lines) = cite.symbol.as_deref().map(find).transpose()?.unzip();
         let mut citation = self.checker.pin(root, &path, lines.or(cite.lines))?;
         citation.symbol = symbol;
-        Ok(
-            match self
-                .opened
-                .iter()
-                .find(|it| it.resource.file == citation.resource.file)
-            {
-                Some(source) => source.placed(citation),
-                None => citation,
-            },
-        )
+        Ok(match self.opened_as(&citation.resource) {
+            Some(source) => source.placed(citation),
+            None => citation,
+        })
     }
 
     /// The whole name and the lines of a symbol in a file of the project.
     fn find_symbol(&mut self, file: &str, symbol: &str) -> Result<(String, Lines)> {
-        let (root, repository) = (self.wiki.root(), self.wiki.repository());
+        let repository = self.wiki.repository();
         if repository.file(file).is_none() && !self.outlines.contains_key(file) {
-            self.outlines
-                .insert(file.to_owned(), Repository::read(&root.project, &[file])?);
+            let outline = Repository::read(&self.wiki.root().project, &[file])?;
+            self.outlines.insert(file.to_owned(), outline);
         }
         let outline = self.outlines.get(file).unwrap_or(repository).file(file);
-        let found = outline
-            .context("it is generated or cannot be parsed, so cite its lines")?
-            .find(symbol);
-        found
-            .map(|(found, lines)| (found.name.clone(), lines))
-            .or_else(|error| {
-                let others = repository
-                    .defining(symbol)
-                    .filter(|(other, _)| other.path != file)
-                    .take(3);
-                let others: Vec<String> = others
-                    .map(|(other, it)| format!("{}#{}", other.path, it.name))
-                    .collect();
+        let outline = outline.context("it is generated or cannot be parsed, so cite its lines")?;
+        match outline.find(symbol) {
+            Ok((found, lines)) => Ok((found.name.clone(), lines)),
+            Err(error) => {
+                let others = namesakes(repository, file, symbol);
                 ensure!(others.is_empty(), "{error}; there is {}", others.join(", "));
                 Err(error)
-            })
+            }
+        }
     }
 
     /// What a footnote calls a cited file, and the page that it leads to: that of a source, or a cited page itself.
     pub fn title_and_page(&self, resource: &Resource) -> (String, Option<String>) {
-        let root = self.wiki.root();
-        if let Some(source) = self
-            .opened
-            .iter()
-            .find(|it| it.resource.file == resource.file)
-        {
+        if let Some(source) = self.opened_as(resource) {
             return (source.document.title.clone(), Some(source.page.clone()));
         }
-        match self.wiki.catalogue.source_of(resource) {
-            Some((_, known)) => (
-                known.title.trim_start_matches("Source: ").to_owned(),
-                Some(known.page.clone()),
-            ),
-            None => (
-                resource.name(),
-                resource
-                    .path(root)
-                    .ok()
-                    .and_then(|it| root.file_of(&it))
-                    .filter(|it| paths::is_concept(it)),
-            ),
+        if let Some((_, known)) = self.wiki.catalogue.source_of(resource) {
+            return (title_of(known).to_owned(), Some(known.page.clone()));
         }
+        let root = self.wiki.root();
+        let file = resource.path(root).ok().and_then(|it| root.file_of(&it));
+        (resource.name(), file.filter(|file| paths::is_concept(file)))
     }
+}
+
+/// The title of a source, from that of its page.
+pub fn title_of(known: &Reference) -> &str {
+    known.title.trim_start_matches("Source: ")
+}
+
+/// The symbols of this name in other files, as a reply would cite them.
+fn namesakes(repository: &Repository, file: &str, symbol: &str) -> Vec<String> {
+    repository
+        .defining(symbol)
+        .filter(|(other, _)| other.path != file)
+        .take(MOST_NAMESAKES)
+        .map(|(other, found)| format!("{}#{}", other.path, found.name))
+        .collect()
 }
