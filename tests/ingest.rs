@@ -473,3 +473,42 @@ fn the_page_of_a_source_lists_those_that_cite_it_now() {
     it.lacks("wiki/references/handbook.md", "returns.md");
     assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);
 }
+
+#[test]
+fn a_formula_of_several_lines_stays_whole() {
+    let source = "# Sums\n\nThe text is ~~short~~ long enough.\n\n$$\na = b % the start\n+ c_1\n=\n\n\\frac{1}{2}.\n$$\n\n\
+        \\begin{equation}\na_{i} * b_{j} * c\n- d\n\\end{equation}\n\nEnd.\n";
+    let it = ingested("sums.md", source);
+    let whole = Scratch::wiki(&[]);
+    whole.write("sources/sums.md", source);
+    whole.ok(crate::scratch::IMPORT);
+    for (it, page) in [
+        (&it, "wiki/concepts/sums.md"),
+        (&whole, "wiki/references/sums.md"),
+    ] {
+        it.has(page, "$$ a = b + c_1 = \\frac{1}{2}. $$");
+        it.has(
+            page,
+            "\\begin{equation} a_{i} * b_{j} * c - d \\end{equation}",
+        );
+        it.has(page, "is ~~short~~ long");
+        it.assert_sound();
+    }
+}
+
+#[test]
+fn sections_under_one_heading_keep_their_pages_when_their_order_changes() {
+    let (mix, bake) = (
+        "## Step\n\nMix the flour.\n\n",
+        "## Step\n\nBake the loaf.\n\n",
+    );
+    let it = ingested("bread.md", &format!("# Bread\n\n{mix}{bake}"));
+    let page_with = |words: &str| it.ok(&format!("grep -l '{words}' wiki/concepts/step*"));
+    let baking = page_with("Bake the");
+    it.write("sources/bread.md", format!("# Bread\n\n{bake}"));
+    again(&it);
+    assert_eq!(page_with("Bake the"), baking);
+    it.replace("sources/bread.md", "the loaf", "the rolls");
+    again(&it);
+    assert_eq!(page_with("Bake the"), baking);
+}

@@ -163,3 +163,152 @@ fn a_reply_answers_the_brief_that_its_writer_saw() {
         );
     }
 }
+
+#[test]
+fn a_retraction_takes_no_second_sentence_along() {
+    let it = project();
+    it.page(
+        "p",
+        "",
+        "**Ann left. Bob came.** End.\n\n## A\n\nClosed today.\n\n## B\n\nClosed today. Call us.\n",
+    );
+    assert_eq!(
+        refuse(&it, "", "=== !retract p\nAnn left.\n"),
+        ["reply-malformed 2"]
+    );
+    assert_eq!(
+        refuse(&it, "", "=== !retract p\nClosed today.\n"),
+        ["reply-malformed 1"]
+    );
+    assert_eq!(refuse(&it, "", "=== p#B\nCall us.\n"), ["claim-lost 1"]);
+    accept(
+        &it,
+        "",
+        "=== p#B\nCall us.\n\n=== !retract p\nClosed today.\n",
+    );
+    it.has("wiki/p.md", "## A\n\nClosed today.\n\n## B\n\nCall us.\n");
+}
+
+#[test]
+fn a_persons_sentence_keeps_its_case_its_links_its_box_and_its_head() {
+    let it = project();
+    it.page("ann", "title: Ann", "");
+    it.page("bob", "title: Bob", "");
+    let body = "Use 5 mW. See [the form](https://a.example/form). Ask [the boss](ann.md).\n\n\
+        - [ ] Pay rent\n\n| Min | Max |\n|---|---|\n| 1 | 9 |\n";
+    it.page("p", "", body);
+    for (old, new) in [
+        ("mW", "MW"),
+        ("a.example", "b.example"),
+        ("ann.md", "bob.md"),
+        ("[ ]", "[x]"),
+        ("Min | Max", "Max | Min"),
+    ] {
+        let reply = format!("=== p\n{}", body.replace(old, new));
+        assert_eq!(refuse(&it, "", &reply), ["claim-lost 1"], "{new}");
+    }
+    let respelled = body.replace("[the boss](ann.md)", "[[Ann|the boss]]");
+    accept(
+        &it,
+        "",
+        &format!("=== p\n{}", respelled.replace("rent", "[[Bob|rent]]")),
+    );
+}
+
+#[test]
+fn what_is_not_meant_for_the_page_is_refused_with_its_line() {
+    let it = project();
+    for aside in [
+        "Let me know if you need anything else!",
+        "I’ve updated the page as you asked.",
+        "[... rest of the page unchanged ...]",
+        "<!-- existing content unchanged -->",
+        "...",
+        "</reply>",
+        "<|im_end|>",
+        "Next, the shipping page:\n\n=== shipping\nIt is free.",
+        "运费是，",
+    ] {
+        let reply = format!("=== p\nTea is sold.\n\n{aside}\n");
+        assert_eq!(refuse(&it, "", &reply), ["reply-malformed 4"], "{aside}");
+    }
+    for id in [
+        "returns.",
+        "{returns}",
+        "NEW returns",
+        "📄 returns",
+        "returns\u{200b}",
+    ] {
+        let reply = format!("=== {id}\nTea is sold.\n");
+        assert_eq!(refuse(&it, "", &reply), ["reply-malformed 1"], "{id}");
+    }
+    for end in [
+        "$$E = mc^2$$",
+        "Tags: #tea #shop",
+        "> — Ann",
+        "Write to ann@example.com",
+        "The price is unchanged.",
+        "It is so (📖 ref).",
+    ] {
+        accept(&it, "", &format!("=== p\nTea is sold.\n\n{end}\n"));
+        it.has("wiki/p.md", end);
+    }
+}
+
+#[test]
+fn a_false_figure_hides_behind_no_abbreviation_and_no_page_number() {
+    let it = project();
+    it.write(
+        "sources/rules.md",
+        "# Rules\n\nReturns take 30 days excl. VAT.\n",
+    );
+    it.write("sources/Old rules (1).md", "Returns take 30 days.\n");
+    for tail in [
+        "excl. VAT",
+        "incl. Sundays and all other holidays",
+        "(Sec. Returns of the rules)",
+        "at Yahoo! Japan",
+    ] {
+        let reply = format!("=== p\nReturns take 99 days {tail}.^[rules.md:3]\n");
+        assert_eq!(
+            refuse(&it, "", &reply),
+            ["sentence-unsupported 2"],
+            "{tail}"
+        );
+    }
+    for mark in [
+        "(Rules, p. 3)",
+        "[Rules §2]",
+        "\\cite{rules}",
+        "[Old rules (1).md:1]",
+        "( source: a call)",
+    ] {
+        let reply = format!("=== p\nReturns take 99 days {mark}.\n");
+        assert_eq!(refuse(&it, "", &reply), ["citation-unresolved 2"], "{mark}");
+    }
+    accept(
+        &it,
+        "",
+        "=== p\nReturns take 30 days excl. VAT.^[rules.md:3] So it was.^[Old%20rules%20(1).md:1]\n",
+    );
+}
+
+#[test]
+fn a_paragraph_that_was_read_under_one_heading_is_shown_again_under_a_new_one() {
+    let it = project();
+    let aspirin = "## Aspirin\n\nIt eases pain.\n\nDo not give it to children.\n";
+    crate::compile::read_source(
+        &it,
+        "drugs.md",
+        aspirin,
+        "=== aspirin\nIt eases pain.^[drugs.md:3]\n",
+    );
+    it.write(
+        "sources/drugs.md",
+        format!("{aspirin}\n## Codeine\n\nIt eases coughs.\n\nDo not give it to children.\n"),
+    );
+    assert_eq!(
+        it.ok("okf-todo --op read --map '.reads[].lines' wiki"),
+        ["[[7,11]]"]
+    );
+}

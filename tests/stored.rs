@@ -1,6 +1,7 @@
 //! What each released version stored still opens whole.
 
-use crate::scratch::{NONE, Scratch};
+use crate::compile::refuse;
+use crate::scratch::{BY_SECTION, NONE, Scratch};
 
 #[test]
 fn a_wiki_its_saved_changes_and_its_journal_from_release_0_1() {
@@ -71,4 +72,41 @@ fn a_project_with_ledgers_works_before_and_after_an_update() {
     it.has(".agents/skills/okf-wiki/SKILL.md", "make attest");
     it.has("public/slipway.html", "900 euros");
     assert_eq!(it.text(states), it.read("states.txt"));
+}
+
+#[test]
+fn a_project_from_release_0_1_works_before_and_after_an_update() {
+    let it = Scratch::new();
+    it.ok("cp -R \"$CHECKOUT/tests/stored/0.1-project/.\" .; git init -q");
+    let states = "okf-claims --map '\"\\(.state) \\(.statement)\"' --format text wiki/concepts";
+    let pages = it.tree("wiki/concepts");
+    for step in ["true", "okf-init --update ."] {
+        it.ok(&format!("{step}; make ingest check"));
+        assert_eq!(it.text(states), it.read("states.txt"));
+        assert_eq!(it.tree("wiki/concepts"), pages);
+        assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);
+        let reply = "=== concepts/prizes\nThe winner gets a cup.^[regatta.md:8]\n";
+        assert_eq!(refuse(&it, "", reply), ["claim-lost 1"]);
+    }
+}
+
+#[test]
+fn claims_from_release_0_1_follow_their_words_into_a_new_reading_of_their_source() {
+    let it = Scratch::new();
+    it.ok("cp -R \"$CHECKOUT/tests/stored/0.1-project/.\" .");
+    it.replace("sources/lease.html", "14 days", "21 days");
+    it.replace("sources/tea.txt", "We sell", "Today we sell");
+    it.ok("okf-pin -w wiki/concepts/prizes.md --statement 'Ann keeps it polished.' --evidence wiki/references/lease.txt#L7");
+    it.ok(BY_SECTION);
+    it.has("wiki/concepts/repairs.md", "within 21 days");
+    // What a model extracted is not the import's to replace.
+    it.has(
+        "wiki/concepts/sencha.md",
+        "Sencha is steamed.[^tea] Sencha costs 9 euros.[^tea]",
+    );
+    assert_eq!(
+        it.ok("okf-claims --where '.state != \"fresh\"' --map .statement wiki"),
+        NONE
+    );
+    it.assert_sound();
 }

@@ -91,6 +91,22 @@ fn id_of(written: &str) -> Result<String, &'static str> {
     Ok(paths::id(id.trim_start_matches("./")).to_owned())
 }
 
+/// Whether an id is a name and nothing else. A page that is there may have any, but `returns.` or `NEW returns` is not
+/// meant to name a new file.
+pub fn is_plain_id(id: &str) -> bool {
+    /// Unicode's odd spaces, its arrows and other signs, and emoji.
+    const SIGNS: [std::ops::RangeInclusive<char>; 3] = [
+        '\u{2000}'..='\u{200b}',
+        '\u{2190}'..='\u{2bff}',
+        '\u{1f000}'..='\u{1faff}',
+    ];
+    let is_sign =
+        |c: char| "{}\u{feff}".contains(c) || SIGNS.iter().any(|signs| signs.contains(&c));
+    let (first, _) = id.split_once(' ').unwrap_or_default();
+    let is_remark = text::is_among(REMARKS, first) && first == first.to_uppercase();
+    !id.ends_with(['.', ',', ';']) && !id.contains(is_sign) && !is_remark
+}
+
 /// As `policies/returns (updated)` does.
 fn ends_in_remark(id: &str) -> bool {
     let is_remark = |word: &str| text::is_among(REMARKS, word);

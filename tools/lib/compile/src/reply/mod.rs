@@ -7,7 +7,7 @@ mod cite;
 mod head;
 
 pub use cite::{Cite, lines_at_start};
-pub use head::Kind;
+pub use head::{Kind, is_plain_id};
 
 /// One part of a reply.
 #[derive(Debug)]

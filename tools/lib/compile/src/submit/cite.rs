@@ -33,8 +33,9 @@ impl<'a> Citer<'a, '_> {
     pub fn cite(mut self) -> Vec<Edit> {
         let sentences = self.prose.page.claimable();
         let mut edits = Vec::new();
-        for sentence in &sentences {
+        for (at, sentence) in sentences.iter().enumerate() {
             let claim = self.claim(sentence, &mut edits);
+            self.check_lead_in(&sentences[..at], sentence, &claim);
             let line = self.prose.line(sentence.span.start);
             self.draft.sent.push(Sent { claim, line });
         }
@@ -305,6 +306,37 @@ impl<'a> Citer<'a, '_> {
                 let why = quoting(&why, &claim.statement);
                 self.findings.add(UNSUPPORTED, &self.draft.file, line, why);
             }
+        }
+    }
+
+    /// "It takes 99 days excl. VAT." is cut in two, and only the second half has the mark. A reader takes the figures of
+    /// the first for cited too.
+    fn check_lead_in(&mut self, above: &[Statement], sentence: &Statement, claim: &Claim) {
+        let mut whole = claim.clone();
+        let mut first = sentence;
+        for part in above.iter().rev() {
+            let is_beside = part.block.span == first.block.span && part.markers.is_empty();
+            if !is_beside || !markdown::may_be_one_sentence(&part.text, &first.text) {
+                break;
+            }
+            whole.statement = format!("{} {}", part.text, whole.statement);
+            first = part;
+        }
+        let is_old = |part: &Statement| {
+            self.draft
+                .before
+                .claim(&text::statement_key(&part.text))
+                .is_some()
+        };
+        if first.span == sentence.span || is_old(first) {
+            return;
+        }
+        let checked = self.sources.checked(&whole);
+        let support = checked.support(&self.sources.checker, self.wiki.root());
+        if let Some(Support::Unsupported(fault @ Fault::Figure(_))) = support {
+            let why = quoting(&fault.to_string(), &whole.statement);
+            let line = self.prose.line(first.span.start);
+            self.findings.add(UNSUPPORTED, &self.draft.file, line, why);
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use okf_bundle::audience::Audience;
 use okf_bundle::computation::Sanction;
 use okf_bundle::{Claim, Page, Statement, contradiction};
@@ -15,7 +15,7 @@ use okf_text::yaml::Node;
 use rustc_hash::FxHashSet;
 
 use super::before::Before;
-use super::findings::{DESCRIPTION_MISSING, Findings, RESERVED, UNRESOLVED};
+use super::findings::{DESCRIPTION_MISSING, Findings, RESERVED, UNRESOLVED, quoting};
 use super::prose::Prose;
 use super::sections;
 use crate::inline;
@@ -166,20 +166,39 @@ impl Draft {
         }
     }
 
-    /// Takes out the sentences that the reply retracts and does not send again.
-    pub fn remove_retracted(&mut self) {
-        if self.retracted.is_empty() {
-            return;
-        }
-        let sent: FxHashSet<String> = self.sent.iter().map(|sent| sent.claim.key()).collect();
-        let goes = |sentence: &&Statement| {
-            let key = text::statement_key(&sentence.text);
-            self.retracted.contains(&key) && !sent.contains(&key)
+    /// Takes out the sentences that the reply retracts and does not send again. Of one that stands in several places,
+    /// the reply must show which is meant, by sending its section without it.
+    pub fn remove_retracted(&mut self) -> Result<()> {
+        let Some(old) = self
+            .before
+            .page
+            .as_ref()
+            .filter(|_| !self.retracted.is_empty())
+        else {
+            return Ok(());
         };
-        let sentences = self.page.claimable();
-        let going: Vec<&Statement> = sentences.iter().filter(goes).collect();
+        let sent: FxHashSet<String> = self.sent.iter().map(|sent| sent.claim.key()).collect();
+        let (old, new) = (old.claimable(), self.page.claimable());
+        let mut going = Vec::new();
+        for key in self.retracted.iter().filter(|key| !sent.contains(*key)) {
+            let is_it = |sentence: &&Statement| text::statement_key(&sentence.text) == *key;
+            let had = old.iter().filter(is_it).count();
+            let left = Vec::from_iter(new.iter().filter(is_it));
+            match left.first() {
+                Some(first) if had > 1 && left.len() >= had => {
+                    let why = format!(
+                        "a retracted sentence stands {had} times; also send the section that is to lose it"
+                    );
+                    bail!(quoting(&why, &first.text))
+                }
+                _ if had > 1 => {}
+                _ => going.extend(left),
+            }
+        }
+        going.sort_by_key(|sentence| sentence.span.start);
         let removals = prose::removals(&self.page, &going);
         self.page = Page::parse(text::splice(&self.page.text, removals));
+        Ok(())
     }
 }
 

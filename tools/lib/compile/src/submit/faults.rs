@@ -15,6 +15,7 @@ const THAI: RangeInclusive<char> = '\u{e00}'..='\u{e7f}';
 /// All the faults of some prose. What the page had `before` is no fault of the reply's.
 pub fn of(prose: &Prose, before: &Before) -> Vec<Fault> {
     let mut faults = stray_lines(prose, before);
+    faults.extend(super::asides::of(prose, before));
     for block in &prose.page.body().blocks {
         let is_new_code = block.kind == BlockKind::Code && prose.is_new(&block.span, before);
         if is_new_code && holds_page(prose, block) {
@@ -24,7 +25,7 @@ pub fn of(prose: &Prose, before: &Before) -> Vec<Fault> {
     }
     let last_line = prose.text().rsplit('\n').next().unwrap_or_default().trim();
     let is_old = || before.text().lines().any(|line| line.trim() == last_line);
-    if prose.part.may_be_cut_off && stops_short(prose) && !is_old() {
+    if prose.part.may_be_cut_off && stops_short(prose) && !is_old() && faults.is_empty() {
         let why = "the reply seems to be cut off here; if it is whole, end it with a full stop";
         faults.push((prose.line(prose.end), why));
     }
@@ -85,7 +86,16 @@ fn is_unfinished(kind: BlockKind, text: &str, above: Option<&str>) -> bool {
         BlockKind::TableHead => true,
         BlockKind::Code | BlockKind::Html => false,
         _ if is_unclosed('[', ']') || is_unclosed('(', ')') => true,
-        // An address takes no full stop, and neither does Thai.
+        // An address, a tag, a formula and the name under a quotation take no full stop, and neither does Thai.
+        _ if last_word.starts_with('#') || last_word.contains('@') => false,
+        _ if text.ends_with('$') && text.matches('$').count().is_multiple_of(2) => false,
+        _ if text
+            .lines()
+            .last()
+            .is_some_and(|line| line.trim_start_matches(['>', ' ']).starts_with("— ")) =>
+        {
+            false
+        }
         _ if last_word.contains("://") || text.ends_with(|c| THAI.contains(&c)) => false,
         // Nor do the items of many lists.
         BlockKind::Item(_) if is_in_bare_list(text, above) => {
@@ -105,7 +115,7 @@ fn is_in_bare_list(item: &str, above: Option<&str>) -> bool {
 
 /// Whether a text ends as no sentence does.
 fn is_open(text: &str) -> bool {
-    text.ends_with(|c: char| c.is_alphanumeric() || ",;:([-–—^|$€£/&".contains(c))
+    text.ends_with(|c: char| c.is_alphanumeric() || ",;:([-–—^|$€£/&，、：；（".contains(c))
 }
 
 /// Whether a word calls for another, as `of` and `the` do.

@@ -33,7 +33,7 @@ pub const MALFORMED: Rule = Rule(
 );
 pub const UNRESOLVED: Rule = Rule(
     "citation-unresolved",
-    "cite as ^[NAME:FROM-TO], with the name and the line numbers that the brief gave",
+    "cite as ^[NAME:FROM-TO], with the name and the line numbers that the brief gave; put code between backticks",
 );
 pub const UNSUPPORTED: Rule = Rule(
     "sentence-unsupported",

@@ -23,6 +23,8 @@ const SHORTEST_UNCITED: usize = 120;
 const DOCUMENTS: &str = "md txt pdf docx html csv eml";
 /// What announces a source in brackets, or before a colon.
 const LEADS: &str = "source sources src cite citation ref";
+/// What announces a place in a source.
+const PLACES: &str = "p pp page pages section sec chapter ch paragraph para slide";
 /// What a citation may stand between.
 const BRACKETS: [(&str, &str); 5] = [
     ("[", "]"),
@@ -127,6 +129,9 @@ impl Lookalikes {
             (group.is_square() && (group.is_numbered() || group.inner.starts_with('@')))
                 || group.is_announced()
                 || group.name().is_some_and(|name| self.is_title(name))
+                || group
+                    .name_before_place()
+                    .is_some_and(|name| self.is_title(name))
                 || group.ends_in_lines()
         };
         groups_in(words).find(is_citation).map(|group| group.inner)
@@ -231,11 +236,12 @@ impl Group<'_> {
         is_ordinal && is_bare && !is_index
     }
 
-    /// `[source 2]` or `(source: Handbook)`.
+    /// `[source 2]`, `(source: Handbook)` or `\cite{handbook}`.
     fn is_announced(&self) -> bool {
         let first = self.first_word();
-        text::is_among(LEADS, first)
-            && (self.is_square() || self.inner[first.len()..].starts_with(':'))
+        let (_, rest) = self.inner.split_once(first).unwrap_or_default();
+        let is_tex = self.opening == "{" && self.before.ends_with("cite");
+        is_tex || (text::is_among(LEADS, first) && (self.is_square() || rest.starts_with(':')))
     }
 
     /// The name that it points to, as `[Handbook]` and `(see Handbook)` do, and `(Handbook)` does not.
@@ -243,6 +249,19 @@ impl Group<'_> {
         let name = self.inner.trim_start_matches(['@', '^']);
         let name = name.trim_start_matches("see ");
         (self.is_square() || name.len() < self.inner.len()).then_some(name)
+    }
+
+    /// The name in `(Handbook, p. 3)`, `[Handbook §2]` or `[Rules (1).md:3]`.
+    fn name_before_place(&self) -> Option<&str> {
+        let (name, place) = self.inner.split_at(self.inner.find([',', ':', '§', '#'])?);
+        let file = name
+            .rsplit_once('.')
+            .filter(|(_, it)| text::is_among(DOCUMENTS, it));
+        let is_named = text::words(place)
+            .next()
+            .is_some_and(|(_, it)| text::is_among(PLACES, it));
+        let is_place = is_named || place.contains('§') || file.is_some();
+        is_place.then_some(file.map_or(name, |(stem, _)| stem))
     }
 
     /// `(Handbook, lines 3-9)` or `[L3]`.

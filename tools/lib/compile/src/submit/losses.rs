@@ -5,6 +5,7 @@
 
 use std::cell::{LazyCell, OnceCell};
 
+use super::alterations;
 use okf_bundle::resource::{ALL_LINES, overlap};
 use okf_bundle::{Author, Citation, Claim, Placement, Resource};
 use okf_evidence::{Checked, Piece};
@@ -35,6 +36,11 @@ pub fn check(sources: &Sources, pages: &[Composed], findings: &mut Findings) -> 
             given_up.extend(dropped.iter().filter_map(|piece| piece.standing_at()));
             if let Some(why) = remaining.why_lost(draft, &old, &dropped) {
                 report(&why, &old.statement);
+            }
+        }
+        for claim in alterations::of(&sources.wiki.bundle, draft) {
+            if !sources.checked(claim).needs_repair() && claim.verdicts.successor.is_none() {
+                report(PERSONS_WORDS, &claim.statement);
             }
         }
         for markup in lost_markup(draft) {

@@ -1,5 +1,7 @@
 //! `okf-submit`: checking a reply, and planning the one change that it makes.
 
+mod alterations;
+mod asides;
 mod before;
 mod cite;
 mod composed;

@@ -20,7 +20,7 @@ use super::lookalikes::Lookalikes;
 use super::prose::Prose;
 use super::sources::Sources;
 use super::{Answer, duplicates, faults, losses, retract, sections};
-use crate::reply::{Cite, Kind, Part};
+use crate::reply::{self, Cite, Kind, Part};
 use crate::wiki::Wiki;
 
 /// What a reply has done to pages.
@@ -117,11 +117,19 @@ impl<'w> Writing<'_, 'w> {
         for part in self.answer.parts {
             let Some(id) = part.kind.page() else { continue };
             let file = super::file_of(&wiki.bundle, id);
+            // On some disks, two names that differ only in case are one file.
+            let twin = by_file
+                .keys()
+                .find(|other| other.eq_ignore_ascii_case(&file));
+            let file = twin.cloned().unwrap_or(file);
             let is_coming = self.sources.pages().any(|page| *page == file);
             let coming = is_coming.then(|| "it is the page of a source".into());
             if let Some(why) = wiki.why_reserved(&file).or(coming) {
                 let message = format!("a reply cannot write {id}: {why}");
                 self.findings.add(RESERVED, "", part.line, message);
+            } else if wiki.bundle.position(&file).is_none() && !reply::is_plain_id(id) {
+                let why = "a new page needs a plain id, such as `policies/returns`";
+                self.findings.add(MALFORMED, "", part.line, why);
             } else {
                 by_file.entry(file).or_default().push(part);
             }
@@ -186,8 +194,8 @@ impl<'w> Writing<'_, 'w> {
             let placed = draft.place(&prose);
             self.or_malformed(&draft, prose.part.line, placed)?;
         }
-        draft.remove_retracted();
-        let completed = draft.complete(self.answer.wiki.now, self.findings);
+        let removed = draft.remove_retracted();
+        let completed = removed.and_then(|()| draft.complete(self.answer.wiki.now, self.findings));
         self.or_malformed(&draft, draft.line, completed)?;
         if self.is_outdated(&draft) {
             let why = format!("{} has changed since the brief", paths::id(&draft.file));

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use okf_bundle::{Citation, Page};
-use okf_text::text;
+use okf_text::{markdown, text};
 
 use super::before::Before;
 use super::sources::Sources;
@@ -25,6 +25,9 @@ pub fn named(sources: &Sources, before: &Before, line: &str) -> Result<String> {
     let first_words = readings.map(words_of);
     let opens = |statement: &&String| first_words.iter().any(|it| opens_with(statement, it));
     match Vec::from_iter(statements.iter().filter(opens))[..] {
+        [only] if markdown::sentences(only).len() > 1 => {
+            bail!("emphasis or a link holds that sentence together with others; give them all")
+        }
         [only] => Ok(text::statement_key(only)),
         [] => citation_named(sources, before, line)
             .context("no sentence of the page opens with these words, and it has no such citation"),

@@ -95,6 +95,10 @@ impl<'a> Sources<'a> {
         if let Some(path) = self.named.get(name) {
             return Ok(path.clone());
         }
+        ensure!(
+            !name.is_empty(),
+            "a citation names a file, and then its lines"
+        );
         let root = self.wiki.root();
         let path = match self.source_named(name)?.cloned() {
             Some(found) => self.open_source(&found)?.resource.path(root)?,
@@ -127,7 +131,7 @@ impl<'a> Sources<'a> {
 
     /// The sources that fit a name which is no whole path, by the strictest test that any of them passes.
     fn loosely_named(&self, name: &str) -> Vec<&Found> {
-        let ending = format!("/{name}");
+        let ending = format!("/{}", paths::decode(name));
         let title = text::name_key(name);
         let tests: [&dyn Fn(&Found) -> bool; 3] = [
             &|found| found.file.strip_prefix("sources/") == Some(name),
@@ -163,6 +167,9 @@ impl<'a> Sources<'a> {
         let code = self.wiki.found(Use::Code);
         let fitting: Vec<&Found> = code.filter(|it| it.file.ends_with(&ending)).collect();
         match fitting[..] {
+            [] if name.contains('#') => {
+                bail!("only code is cited by a name after `#`; give the lines")
+            }
             [] => Ok(root.path(name.trim_start_matches('/'))),
             [only] => Ok(only.path(root)),
             _ => bail!("several files have this name; give its path"),
