@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use crate::model::{Column, Database, Name, Table};
+use crate::model::{Column, Database, Name, Table, name_of};
 
 /// The schemas in which an engine describes itself.
 const SYSTEM: [&str; 5] = [
@@ -17,6 +17,7 @@ const SYSTEM: [&str; 5] = [
     "sys",
 ];
 
+/// How far down the row of heads is looked for.
 const MOST_LINES_ABOVE: usize = 10;
 
 /// The cells that have a value, by their heads in lower case.
@@ -31,35 +32,60 @@ impl Row {
     }
 
     fn first_of(&self, heads: &[&str]) -> Option<&str> {
-        heads
-            .iter()
-            .find_map(|head| self.0.get(*head))
-            .map(String::as_str)
+        heads.iter().find_map(|head| self.get(head))
+    }
+
+    fn get(&self, head: &str) -> Option<&str> {
+        self.0.get(head).map(String::as_str)
+    }
+
+    fn from_json(row: &Value) -> Row {
+        let spell = |cell: &Value| match cell {
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        let cells = row.as_object().into_iter().flatten();
+        let given = cells.filter(|(_, cell)| !cell.is_null());
+        Row::new(given.map(|(head, cell)| (head.as_str(), spell(cell))))
+    }
+
+    fn column(&self, name: &str) -> Column {
+        let comment = self.first_of(&["column_comment", "comment", "description"]);
+        let nullable = self.get("is_nullable");
+        Column {
+            name: name.to_owned(),
+            data_type: self.data_type(),
+            comment: comment.unwrap_or_default().to_owned(),
+            is_required: nullable.is_some_and(|it| it.eq_ignore_ascii_case("no") || it == "false"),
+            choices: Vec::new(),
+        }
+    }
+
+    /// The place of the column in its table. One that has none goes last.
+    fn position(&self) -> Result<u32> {
+        let Some(cell) = self.get("ordinal_position") else {
+            return Ok(u32::MAX);
+        };
+        let position = cell.trim_end_matches(".0").parse();
+        position.with_context(|| format!("`{cell}` is no ordinal_position"))
     }
 
     fn data_type(&self) -> String {
-        let plain = self
-            .first_of(&["column_type", "full_data_type", "data_type"])
-            .unwrap_or_default();
-        let (length, precision) = (
-            self.first_of(&["character_maximum_length"]),
-            self.first_of(&["numeric_precision"]),
-        );
-        match (
-            plain.to_lowercase().as_str(),
-            self.first_of(&["udt_name"]),
-            length,
-            precision,
-        ) {
+        let plain = self.first_of(&["column_type", "full_data_type", "data_type"]);
+        let plain = plain.unwrap_or_default();
+        let own = self.get("udt_name");
+        let length = self.get("character_maximum_length");
+        let precision = self.get("numeric_precision");
+        let scale = self.get("numeric_scale").unwrap_or("0");
+        match (plain.to_lowercase().as_str(), own, length, precision) {
             ("user-defined", Some(own), ..) => own.to_owned(),
             ("array", Some(own), ..) => format!("{}[]", own.trim_start_matches('_')),
             ("character varying" | "character" | "varchar" | "char", _, Some(length), _) => {
                 format!("{plain}({length})")
             }
-            ("numeric" | "decimal" | "number", .., Some(precision)) => format!(
-                "{plain}({precision},{})",
-                self.first_of(&["numeric_scale"]).unwrap_or("0")
-            ),
+            ("numeric" | "decimal" | "number", .., Some(precision)) => {
+                format!("{plain}({precision},{scale})")
+            }
             _ => plain.to_owned(),
         }
     }
@@ -91,41 +117,28 @@ pub fn has_form(text: &str) -> bool {
     is_json(text) || head_of(text).is_some()
 }
 
-/// Hands each row over with its line.
-fn each_row(text: &str, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
-    if is_json(text) {
-        let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-        while let Some(value) = values.next().transpose()? {
-            for row in value
-                .as_array()
-                .map_or(std::slice::from_ref(&value), Vec::as_slice)
-            {
-                let cells = row
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter(|(_, cell)| !cell.is_null());
-                let cells = cells.map(|(head, cell)| {
-                    (
-                        head.as_str(),
-                        cell.as_str()
-                            .map_or_else(|| cell.to_string(), str::to_owned),
-                    )
-                });
-                take(Row::new(cells)).with_context(|| {
-                    format!("line {}", text[..values.byte_offset()].lines().count())
-                })?;
-            }
+/// Hands each row over, and adds its line to an error.
+fn each_json_row(text: &str, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    while let Some(value) = values.next().transpose()? {
+        let rows = match &value {
+            Value::Array(rows) => rows.as_slice(),
+            row => std::slice::from_ref(row),
+        };
+        let line = || text[..values.byte_offset()].lines().count();
+        for row in rows {
+            take(Row::from_json(row)).with_context(|| format!("line {}", line()))?;
         }
-        return Ok(());
     }
+    Ok(())
+}
+
+/// Hands each row over, and adds its line to an error.
+fn each_csv_row(text: &str, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
     let (above, text) = text.split_at(head_of(text).unwrap_or(0));
-    let delimiter = text
-        .bytes()
-        .find(|it| b",;\t|".contains(it))
-        .unwrap_or(b',');
+    let delimiter = text.bytes().find(|byte| b",;\t|".contains(byte));
     let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
+        .delimiter(delimiter.unwrap_or(b','))
         .trim(csv::Trim::All)
         .flexible(true)
         .from_reader(text.as_bytes());
@@ -148,78 +161,65 @@ fn each_row(text: &str, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
     Ok(())
 }
 
-pub fn read(path: &Path, text: &str) -> Result<Database> {
-    let mut found = BTreeMap::<Name, (Table, Vec<(u32, Column)>)>::new();
-    each_row(text, |row| {
-        let (Some(own), Some(name)) = (
-            row.first_of(&["table_name"]),
-            row.first_of(&["column_name"]),
-        ) else {
+/// The tables so far, each with its columns and their positions.
+#[derive(Default)]
+struct Found(BTreeMap<Name, (Table, Vec<(u32, Column)>)>);
+
+impl Found {
+    fn add(&mut self, row: &Row) -> Result<()> {
+        let (Some(own), Some(name)) = (row.get("table_name"), row.get("column_name")) else {
             bail!(
                 "a row needs `table_name` and `column_name`, as information_schema.columns has them"
             );
         };
-        let schema = row.first_of(&["table_schema"]);
+        let schema = row.get("table_schema");
         if schema.is_some_and(|it| SYSTEM.contains(&it.to_lowercase().as_str())) {
             return Ok(());
         }
         // MySQL calls its one catalogue `def`.
-        let catalogue = row
-            .first_of(&["table_catalog"])
-            .filter(|it| *it != "def" && schema.is_some());
-        let (table, columns) = found
-            .entry(
-                [catalogue, schema, Some(own)]
-                    .into_iter()
-                    .flatten()
-                    .map(str::to_owned)
-                    .collect(),
-            )
-            .or_default();
+        let catalogue = row.get("table_catalog");
+        let catalogue = catalogue.filter(|it| *it != "def" && schema.is_some());
+        let table_name = name_of([catalogue, schema, Some(own)]);
+        let (table, columns) = self.0.entry(table_name).or_default();
         ensure!(
-            columns.iter().all(|(_, it)| it.name != name),
+            columns.iter().all(|(_, column)| column.name != name),
             "`{own}` has `{name}` twice; is `table_schema` left out?"
         );
-        table.is_view |= row
-            .first_of(&["table_type"])
-            .is_some_and(|it| it.to_lowercase().contains("view"));
-        table.comment = row
-            .first_of(&["table_comment"])
-            .unwrap_or(&table.comment)
-            .to_owned();
-        table
-            .primary_key
-            .extend((row.first_of(&["column_key"]) == Some("PRI")).then(|| name.to_owned()));
-        let column = Column {
-            name: name.to_owned(),
-            data_type: row.data_type(),
-            comment: row
-                .first_of(&["column_comment", "comment", "description"])
-                .unwrap_or_default()
-                .to_owned(),
-            is_required: row
-                .first_of(&["is_nullable"])
-                .is_some_and(|it| it.eq_ignore_ascii_case("no") || it == "false"),
-            choices: Vec::new(),
-        };
-        let position = row.first_of(&["ordinal_position"]).map(|it| {
-            it.trim_end_matches(".0")
-                .parse()
-                .with_context(|| format!("`{it}` is no ordinal_position"))
-        });
-        columns.push((position.transpose()?.unwrap_or(u32::MAX), column));
-        Ok(())
-    })?;
-    let finish = |(name, (table, mut columns)): (Name, (Table, Vec<(u32, Column)>))| {
-        columns.sort_by_key(|(position, _)| *position);
-        Table {
-            name,
-            columns: columns.into_iter().map(|(_, column)| column).collect(),
-            ..table
+        let kind = row.get("table_type");
+        table.is_view |= kind.is_some_and(|kind| kind.to_lowercase().contains("view"));
+        if let Some(comment) = row.get("table_comment") {
+            table.comment = comment.to_owned();
         }
-    };
+        if row.get("column_key") == Some("PRI") {
+            table.primary_key.push(name.to_owned());
+        }
+        columns.push((row.position()?, row.column(name)));
+        Ok(())
+    }
+
+    fn into_tables(self) -> Vec<Table> {
+        let tables = self.0.into_iter().map(|(name, (table, mut columns))| {
+            columns.sort_by_key(|(position, _)| *position);
+            let columns = columns.into_iter().map(|(_, column)| column).collect();
+            Table {
+                name,
+                columns,
+                ..table
+            }
+        });
+        tables.collect()
+    }
+}
+
+pub fn read(path: &Path, text: &str) -> Result<Database> {
+    let mut found = Found::default();
+    if is_json(text) {
+        each_json_row(text, |row| found.add(&row))?;
+    } else {
+        each_csv_row(text, |row| found.add(&row))?;
+    }
     Ok(Database {
         is_columns_only: true,
-        ..Database::new(path, None, found.into_iter().map(finish).collect())
+        ..Database::new(path, None, found.into_tables())
     })
 }

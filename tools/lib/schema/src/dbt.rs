@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::model::{Column, Database, ForeignKey, Name, Table};
+use crate::model::{Column, Database, ForeignKey, Name, Table, name_of};
 use crate::view;
 
 #[derive(Deserialize)]
@@ -128,22 +128,21 @@ pub struct Project {
 
 fn nodes<T: DeserializeOwned>(text: &str) -> Result<impl Iterator<Item = (String, T)> + use<T>> {
     let artifact: Artifact<T> = serde_json::from_str(text)?;
-    Ok(artifact
-        .nodes
-        .into_iter()
-        .chain(artifact.sources.unwrap_or_default()))
+    let sources = artifact.sources.unwrap_or_default();
+    Ok(artifact.nodes.into_iter().chain(sources))
 }
 
 fn constrain(table: &mut Table, kind: &str, columns: Vec<String>) {
     match kind {
         "primary_key" => table.primary_key = columns,
         "unique" => table.unique.push(columns),
-        "not_null" => columns.iter().for_each(|name| {
-            table
-                .column(name)
-                .into_iter()
-                .for_each(|it| it.is_required = true)
-        }),
+        "not_null" => {
+            for name in &columns {
+                if let Some(column) = table.column(name) {
+                    column.is_required = true;
+                }
+            }
+        }
         _ => {}
     }
 }
@@ -154,22 +153,39 @@ impl Declared {
     }
 
     fn table_name(&self) -> Name {
-        let own = self
-            .identifier
-            .as_ref()
-            .or(self.alias.as_ref())
-            .unwrap_or(&self.name);
-        [self.database.as_ref(), self.schema.as_ref(), Some(own)]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect()
+        let own = self.identifier.as_ref().or(self.alias.as_ref());
+        let own = own.unwrap_or(&self.name);
+        name_of([self.database.as_deref(), self.schema.as_deref(), Some(own)])
+    }
+}
+
+impl DeclaredColumn {
+    /// Gives the column of this name what the manifest says of it.
+    fn add_to(self, table: &mut Table, name: &str) {
+        // A column that is documented and not built is gone.
+        if table.is_partial && table.column(name).is_none() {
+            table.columns.push(Column::named(name.to_owned()));
+        }
+        let Some(column) = table.column(name) else {
+            return;
+        };
+        if let Some(description) = self.description.filter(|it| !it.is_empty()) {
+            column.comment = description;
+        }
+        if column.data_type.is_empty() {
+            column.data_type = self.data_type.unwrap_or_default();
+        }
+        for constraint in &self.constraints {
+            constrain(table, &constraint.kind, vec![name.to_owned()]);
+        }
     }
 }
 
 impl Built {
     fn table(&self) -> Table {
-        let (about, mut columns) = (&self.metadata, Vec::from_iter(self.columns.values()));
+        let about = &self.metadata;
+        let (database, schema) = (about.database.as_deref(), about.schema.as_deref());
+        let mut columns = Vec::from_iter(self.columns.values());
         columns.sort_by_key(|it| it.index);
         let column = |it: &BuiltColumn| Column {
             name: it.name.clone(),
@@ -178,15 +194,7 @@ impl Built {
             ..Column::default()
         };
         Table {
-            name: [
-                about.database.as_ref(),
-                about.schema.as_ref(),
-                Some(&about.name),
-            ]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect(),
+            name: name_of([database, schema, Some(&about.name)]),
             is_view: about.kind.to_lowercase().contains("view"),
             comment: about.comment.clone().unwrap_or_default(),
             columns: columns.into_iter().map(column).collect(),
@@ -221,39 +229,26 @@ impl Project {
     /// With no catalog, the columns are those that the model's query names.
     fn unbuilt(&self, node: &Declared) -> Table {
         let dialect = self.engine.unwrap_or(Dialect::Unknown);
-        let sql = node
-            .compiled_code
-            .clone()
-            .or_else(|| okf_sql::dbt::sketch(node.raw_code.as_ref()?))
-            .filter(|_| node.resource_type == "model");
-        let sql = sql.unwrap_or_default();
-        let (outputs, is_complete) =
-            view::outputs(&lex(&sql, dialect, 1).unwrap_or_default(), dialect);
+        let sketch = || okf_sql::dbt::sketch(node.raw_code.as_ref()?);
+        let sql = node.compiled_code.clone().or_else(sketch);
+        let sql = sql.filter(|_| node.resource_type == "model");
+        let tokens = lex(sql.as_deref().unwrap_or_default(), dialect, 1).unwrap_or_default();
+        let (outputs, is_complete) = view::outputs(&tokens, dialect);
+        let names = outputs.into_iter().map(|output| output.name);
+        let materialized = node.config.materialized.as_deref();
         Table {
-            is_view: node
-                .config
-                .materialized
-                .as_deref()
-                .is_some_and(|it| it.contains("view")),
+            is_view: materialized.is_some_and(|how| how.contains("view")),
             is_partial: !is_complete,
-            columns: outputs
-                .into_iter()
-                .map(|it| Column {
-                    name: it.name,
-                    ..Column::default()
-                })
-                .collect(),
+            columns: names.map(Column::named).collect(),
             ..Table::default()
         }
     }
 
     /// The tables that a model reads. An ephemeral model is none, and stands for those that it reads.
     fn reads(&self, node: &Declared) -> Vec<Name> {
-        let (mut waiting, mut seen, mut names) = (
-            Vec::from_iter(&node.depends_on.nodes),
-            BTreeSet::new(),
-            BTreeSet::new(),
-        );
+        let mut waiting = Vec::from_iter(&node.depends_on.nodes);
+        let mut seen = BTreeSet::new();
+        let mut names = BTreeSet::new();
         while let Some(id) = waiting.pop() {
             match self.declared.get(id).filter(|_| seen.insert(id)) {
                 Some(other) if other.is_ephemeral() => waiting.extend(&other.depends_on.nodes),
@@ -264,64 +259,37 @@ impl Project {
     }
 
     fn table(&self, id: &str, node: &Declared) -> Table {
-        let mut table = self
-            .built
-            .get(id)
-            .map_or_else(|| self.unbuilt(node), Built::table);
-        (table.name, table.reads) = (node.table_name(), self.reads(node));
-        table.alias = Some(node.name.clone()).filter(|it| it != table.own_name());
-        table.comment = node
-            .description
-            .clone()
-            .filter(|it| !it.is_empty())
-            .unwrap_or(table.comment);
+        let built = self.built.get(id);
+        let mut table = built.map_or_else(|| self.unbuilt(node), Built::table);
+        table.name = node.table_name();
+        table.reads = self.reads(node);
+        table.alias = Some(node.name.clone()).filter(|name| name != table.own_name());
+        let description = node.description.clone().filter(|it| !it.is_empty());
+        table.comment = description.unwrap_or(table.comment);
         for (name, declared) in &node.columns {
             let declared = DeclaredColumn::deserialize(declared).unwrap_or_default();
-            // A column that is documented and not built is gone.
-            if table.is_partial && table.column(name).is_none() {
-                table.columns.push(Column {
-                    name: name.clone(),
-                    ..Column::default()
-                });
-            }
-            let Some(column) = table.column(name) else {
-                continue;
-            };
-            column.comment = declared
-                .description
-                .filter(|it| !it.is_empty())
-                .unwrap_or(column.comment.clone());
-            column.data_type = declared
-                .data_type
-                .filter(|_| column.data_type.is_empty())
-                .unwrap_or(column.data_type.clone());
-            declared
-                .constraints
-                .iter()
-                .for_each(|it| constrain(&mut table, &it.kind, vec![name.clone()]));
+            declared.add_to(&mut table, name);
         }
-        node.constraints
-            .iter()
-            .for_each(|it| constrain(&mut table, &it.kind, it.columns.clone()));
+        for constraint in &node.constraints {
+            constrain(&mut table, &constraint.kind, constraint.columns.clone());
+        }
         table
     }
 
     /// dbt declares most keys as tests.
     fn add_test(&self, node: &Declared, tables: &mut BTreeMap<&String, Table>) -> Option<()> {
-        let (test, others) = (node.test_metadata.as_ref()?, &node.depends_on.nodes);
+        let test = node.test_metadata.as_ref()?;
+        let others = &node.depends_on.nodes;
         let id = node.attached_node.as_ref().or(others.last())?;
         let table = tables.get_mut(id)?;
         let columns = vec![table.column(node.column_name.as_ref()?)?.name.clone()];
         if test.name == "relationships" {
-            let other = self
-                .declared
-                .get(others.iter().find(|it| *it != id).unwrap_or(id))?
-                .table_name();
+            let other = others.iter().find(|other| *other != id).unwrap_or(id);
             let its_columns = Vec::from_iter(test.kwargs["field"].as_str().map(str::to_owned));
             table.foreign_keys.push(ForeignKey {
                 name: None,
                 columns,
-                table: other,
+                table: self.declared.get(other)?.table_name(),
                 its_columns,
             });
         } else if node.config.condition.is_none() {
@@ -335,12 +303,10 @@ impl Project {
             ["model", "seed", "snapshot", "source"].contains(&node.resource_type.as_str())
                 && !node.is_ephemeral()
         };
-        let declared = self
-            .declared
-            .iter()
-            .filter(|(_, node)| has_table(node))
-            .map(|(id, node)| (id, self.table(id, node)));
-        let mut tables: BTreeMap<&String, Table> = declared.collect();
+        let mut tables = BTreeMap::new();
+        for (id, node) in self.declared.iter().filter(|(_, node)| has_table(node)) {
+            tables.insert(id, self.table(id, node));
+        }
         for node in self.declared.values() {
             self.add_test(node, &mut tables);
         }
@@ -354,13 +320,8 @@ impl Project {
         }
         // A source may be another name for a seed or a model.
         let mut seen = BTreeSet::new();
-        Database::new(
-            &self.path,
-            self.engine,
-            tables
-                .into_values()
-                .filter(|it| seen.insert(it.name.clone()))
-                .collect(),
-        )
+        let mut tables: Vec<Table> = tables.into_values().collect();
+        tables.retain(|table| seen.insert(table.name.clone()));
+        Database::new(&self.path, self.engine, tables)
     }
 }

@@ -1,5 +1,6 @@
 //! A schema, whatever it was read from.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use okf_sql::Dialect;
@@ -82,28 +83,41 @@ pub struct ForeignKey {
     pub its_columns: Vec<String>,
 }
 
+impl Column {
+    /// A column of which only the name is known.
+    pub(crate) fn named(name: String) -> Column {
+        Column {
+            name,
+            ..Column::default()
+        }
+    }
+}
+
 impl Table {
     pub(crate) fn own_name(&self) -> &str {
         self.name.last().map_or("", String::as_str)
     }
 
     pub(crate) fn column(&mut self, name: &str) -> Option<&mut Column> {
-        let exact = self.columns.iter().position(|it| it.name == name);
-        let at = exact.or_else(|| {
-            self.columns
-                .iter()
-                .position(|it| it.name.eq_ignore_ascii_case(name))
-        })?;
+        let names = || self.columns.iter().map(|column| &column.name);
+        let exact = names().position(|other| other == name);
+        let at = exact.or_else(|| names().position(|other| other.eq_ignore_ascii_case(name)))?;
         self.columns.get_mut(at)
+    }
+
+    /// Adds a unique key, unless it is over an expression and so has no `columns`.
+    pub(crate) fn add_unique(&mut self, name: Option<String>, columns: Option<Vec<String>>) {
+        self.unique_names.extend(name.zip(columns.clone()));
+        self.unique.extend(columns);
     }
 }
 
 /// Finds things by the name of a table, however much of it is given.
-pub struct ByName<T>(std::collections::HashMap<String, Vec<(Name, T)>>);
+pub struct ByName<T>(HashMap<String, Vec<(Name, T)>>);
 
 impl<T> Default for ByName<T> {
     fn default() -> Self {
-        ByName(std::collections::HashMap::new())
+        ByName(HashMap::new())
     }
 }
 
@@ -112,36 +126,26 @@ fn last_folded(name: &[String]) -> String {
 }
 
 impl<T: Copy + PartialEq> ByName<T> {
+    fn namesakes(&mut self, name: &[String]) -> &mut Vec<(Name, T)> {
+        self.0.entry(last_folded(name)).or_default()
+    }
+
     pub fn insert(&mut self, name: &[String], value: T) {
-        self.0
-            .entry(last_folded(name))
-            .or_default()
-            .push((name.to_vec(), value));
+        self.namesakes(name).push((name.to_vec(), value));
     }
 
     pub fn remove(&mut self, name: &[String], value: T) {
-        self.0
-            .entry(last_folded(name))
-            .or_default()
-            .retain(|(_, it)| *it != value);
+        self.namesakes(name).retain(|(_, other)| *other != value);
     }
 
     /// Those whose names agree with this one as far as both go, the closest first.
     pub fn all(&self, name: &[String]) -> Vec<T> {
         let agrees = |other: &Name| {
-            other
-                .iter()
-                .rev()
-                .zip(name.iter().rev())
-                .all(|(a, b)| a.to_lowercase() == b.to_lowercase())
+            let mut parts = other.iter().rev().zip(name.iter().rev());
+            parts.all(|(a, b)| a.to_lowercase() == b.to_lowercase())
         };
-        let mut found: Vec<&(Name, T)> = self
-            .0
-            .get(&last_folded(name))
-            .into_iter()
-            .flatten()
-            .filter(|(it, _)| agrees(it))
-            .collect();
+        let namesakes = self.0.get(&last_folded(name)).into_iter().flatten();
+        let mut found: Vec<_> = namesakes.filter(|(other, _)| agrees(other)).collect();
         found.sort_by_key(|(other, _)| {
             (
                 other != name,
@@ -159,9 +163,19 @@ impl<T: Copy + PartialEq> ByName<T> {
 
     /// What a name means in the definition of the table `from`: first of all, a table in the same schema.
     pub fn seen_from(&self, from: &[String], name: &[String]) -> Option<T> {
-        let beside = [&from[..from.len().saturating_sub(name.len())], name].concat();
-        self.get(&beside).or_else(|| self.get(name))
+        self.get(&beside(from, name)).or_else(|| self.get(name))
     }
+}
+
+/// A name with the qualifiers that it lacks taken from that of a neighbour.
+pub fn beside(neighbour: &[String], name: &[String]) -> Name {
+    let lacking = neighbour.len().saturating_sub(name.len());
+    [&neighbour[..lacking], name].concat()
+}
+
+/// The name that some parts make, of which any may be unknown.
+pub fn name_of(parts: [Option<&str>; 3]) -> Name {
+    parts.into_iter().flatten().map(str::to_owned).collect()
 }
 
 /// The schema in a name, if it has one.

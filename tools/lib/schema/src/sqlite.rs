@@ -18,10 +18,9 @@ fn rows<T>(
     name: &str,
     read: impl FnMut(&Row) -> rusqlite::Result<T>,
 ) -> Result<Vec<T>> {
-    Ok(connection
-        .prepare(query)?
-        .query_map([name], read)?
-        .collect::<Result<_, _>>()?)
+    let mut statement = connection.prepare(query)?;
+    let rows = statement.query_map([name], read)?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 /// SQLite has no comments on columns, so people put `-- …` at the ends of their lines, and it keeps those.
@@ -31,87 +30,86 @@ fn add_comments(table: &mut Table, sql: &str) {
         let Some((at, _)) = line.match_indices("--").find(is_code) else {
             continue;
         };
-        let (tokens, comment) = (
-            lex(&line[..at], Dialect::Sqlite, 1).unwrap_or_default(),
-            line[at + 2..].trim().to_owned(),
-        );
+        let tokens = lex(&line[..at], Dialect::Sqlite, 1).unwrap_or_default();
+        let comment = line[at + 2..].trim().to_owned();
         if number == 0 && tokens.last().is_some_and(|it| it.is("(")) {
             table.comment = comment;
-        } else if let Some(column) = split_list(&tokens)
-            .into_iter()
-            .rev()
-            .find_map(<[_]>::first)
-            .and_then(|it| table.column(&it.unquoted(Dialect::Sqlite)))
+        } else if let Some(name) = split_list(&tokens).into_iter().rev().find_map(<[_]>::first)
+            && let Some(column) = table.column(&name.unquoted(Dialect::Sqlite))
         {
             column.comment = comment;
         }
     }
 }
 
-fn describe(connection: &Connection, name: &str, is_view: bool, sql: &str) -> Result<Table> {
-    let mut table = Table {
-        name: vec![name.to_owned()],
-        is_view,
-        ..Table::default()
-    };
+/// The columns of a table, and the names of those in its primary key.
+fn columns(connection: &Connection, name: &str) -> Result<(Vec<Column>, Vec<String>)> {
     // A hidden column of 1 is the machinery of a virtual table; 2 and 3 are generated columns.
     let query = "SELECT name, type, \"notnull\", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid";
-    let mut columns = rows(connection, query, name, |row| {
-        Ok((
-            Column {
-                name: row.get(0)?,
-                data_type: row.get(1)?,
-                is_required: row.get(2)?,
-                ..Column::default()
-            },
-            row.get::<_, u32>(3)?,
-        ))
+    let mut key = Vec::new();
+    let columns = rows(connection, query, name, |row| {
+        let column = Column {
+            name: row.get(0)?,
+            data_type: row.get(1)?,
+            is_required: row.get(2)?,
+            ..Column::default()
+        };
+        let place: u32 = row.get(3)?;
+        key.extend((place > 0).then(|| (place, column.name.clone())));
+        Ok(column)
     })?;
-    table.columns = columns.iter().map(|(column, _)| column.clone()).collect();
-    columns.sort_by_key(|(_, place)| *place);
-    table.primary_key = columns
-        .into_iter()
-        .filter(|(_, place)| *place > 0)
-        .map(|(column, _)| column.name)
-        .collect();
+    key.sort_by_key(|(place, _)| *place);
+    Ok((columns, key.into_iter().map(|(_, name)| name).collect()))
+}
 
+fn foreign_keys(connection: &Connection, name: &str) -> Result<Vec<ForeignKey>> {
     let query = "SELECT seq, \"table\", \"from\", \"to\" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq";
-    for (place, other, from, to) in rows(connection, query, name, |row| {
-        <(u32, String, String, Option<String>)>::try_from(row)
-    })? {
+    let read = |row: &Row| <(u32, String, String, Option<String>)>::try_from(row);
+    let mut keys = Vec::new();
+    for (place, other, from, to) in rows(connection, query, name, read)? {
         if place == 0 {
-            table.foreign_keys.push(ForeignKey {
+            keys.push(ForeignKey {
                 name: None,
                 columns: Vec::new(),
                 table: vec![other],
                 its_columns: Vec::new(),
             });
         }
-        if let Some(key) = table.foreign_keys.last_mut() {
+        if let Some(key) = keys.last_mut() {
             key.columns.push(from);
             key.its_columns.extend(to);
         }
     }
+    Ok(keys)
+}
 
+/// The unique keys that hold for all rows, and are over columns alone.
+fn unique_keys(connection: &Connection, name: &str) -> Result<Vec<Vec<String>>> {
     let query = "SELECT name FROM pragma_index_list(?) WHERE \"unique\" AND NOT partial AND origin <> 'pk' ORDER BY name";
+    let mut keys = Vec::new();
     for index in rows(connection, query, name, |row| row.get::<_, String>(0))? {
-        let columns = rows(
-            connection,
-            "SELECT name FROM pragma_index_info(?) ORDER BY seqno",
-            &index,
-            |row| row.get::<_, Option<String>>(0),
-        )?;
-        table
-            .unique
-            .extend(columns.into_iter().collect::<Option<Vec<_>>>());
+        let query = "SELECT name FROM pragma_index_info(?) ORDER BY seqno";
+        let columns: Vec<Option<String>> = rows(connection, query, &index, |row| row.get(0))?;
+        keys.extend(columns.into_iter().collect::<Option<Vec<_>>>());
     }
+    Ok(keys)
+}
 
+fn describe(connection: &Connection, name: &str, is_view: bool, sql: &str) -> Result<Table> {
+    let (columns, primary_key) = columns(connection, name)?;
+    let mut table = Table {
+        name: vec![name.to_owned()],
+        is_view,
+        columns,
+        primary_key,
+        foreign_keys: foreign_keys(connection, name)?,
+        unique: unique_keys(connection, name)?,
+        ..Table::default()
+    };
     if is_view {
         let tokens = lex(sql, Dialect::Sqlite, 1).unwrap_or_default();
-        let query = tokens
-            .iter()
-            .position(|it| it.is("AS"))
-            .map_or(&[][..], |at| &tokens[at + 1..]);
+        let keyword = tokens.iter().position(|token| token.is("AS"));
+        let query = keyword.map_or(&[][..], |at| &tokens[at + 1..]);
         table.reads = view::tables(query, Dialect::Sqlite);
     } else {
         add_comments(&mut table, sql);

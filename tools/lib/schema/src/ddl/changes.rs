@@ -1,17 +1,14 @@
 //! The statements that change or drop what an earlier one made.
 
-use super::cursor::{Cursor, split_list};
-use super::{Reader, definition};
-use crate::model::{ForeignKey, Name, schema_of};
+use super::cursor::Cursor;
+use super::{Reader, TABLE_KINDS, definition};
+use crate::model::{ForeignKey, Name, beside, schema_of};
 
 impl Reader {
     /// The foreign keys that lead to a table.
     fn keys_to(&mut self, name: &Name) -> impl Iterator<Item = &mut ForeignKey> {
-        let keys = self
-            .tables
-            .iter_mut()
-            .flatten()
-            .flat_map(|it| &mut it.foreign_keys);
+        let tables = self.tables.iter_mut().flatten();
+        let keys = tables.flat_map(|table| &mut table.foreign_keys);
         keys.filter(|key| name.ends_with(&key.table) || key.table.ends_with(name))
     }
 
@@ -19,11 +16,7 @@ impl Reader {
         let Some(mut table) = self.remove(from) else {
             return;
         };
-        let new = [
-            &table.name[..table.name.len().saturating_sub(to.len())],
-            &to,
-        ]
-        .concat();
+        let new = beside(&table.name, &to);
         let old = std::mem::replace(&mut table.name, new.clone());
         self.insert(table);
         self.keys_to(&old)
@@ -39,15 +32,13 @@ impl Reader {
         } else if cursor.take("SET SCHEMA") {
             self.rename(name.clone(), vec![cursor.word()?, name.last()?.clone()]);
         } else if cursor.take("ATTACH PARTITION") {
-            self.table(&cursor.name()?)
-                .into_iter()
-                .for_each(|part| part.parents = vec![name.clone()]);
+            if let Some(part) = self.table(&cursor.name()?) {
+                part.parents = vec![name];
+            }
         } else if let Some(table) = self.table(&name) {
-            split_list(cursor.rest())
-                .into_iter()
-                .try_for_each(|action| {
-                    definition::alter(table, Cursor::new(action, cursor.dialect))
-                })?;
+            for action in cursor.items() {
+                definition::alter(table, action)?;
+            }
             if (cursor.take("RENAME COLUMN") || cursor.take("RENAME"))
                 && let Some(old) = cursor.word()
                 && cursor.take("TO")
@@ -63,9 +54,8 @@ impl Reader {
     }
 
     pub(super) fn alter_type(&mut self, mut cursor: Cursor) -> Option<()> {
-        let values = self
-            .enumerations
-            .get_mut(&cursor.name()?.join(".").to_lowercase())?;
+        let name = cursor.name()?.join(".").to_lowercase();
+        let values = self.enumerations.get_mut(&name)?;
         if cursor.take("ADD VALUE") {
             cursor.take("IF NOT EXISTS");
             values.extend(cursor.text().filter(|it| !values.contains(it)));
@@ -77,22 +67,16 @@ impl Reader {
     }
 
     pub(super) fn drop(&mut self, mut cursor: Cursor) -> Option<()> {
-        let kinds = [
-            "TABLE",
-            "VIEW",
-            "MATERIALIZED VIEW",
-            "FOREIGN TABLE",
-            "INDEX",
-            "SCHEMA",
-        ];
-        let Some(kind) = kinds.into_iter().find(|it| cursor.take(it)) else {
+        let kind = cursor.take_any(TABLE_KINDS);
+        let Some(kind) = kind.or_else(|| cursor.take_any(&["INDEX", "SCHEMA"])) else {
             return Some(());
         };
         cursor.take("CONCURRENTLY");
         cursor.take("IF EXISTS");
-        for item in split_list(cursor.rest()) {
-            let name = Cursor::new(item, cursor.dialect).name()?;
-            let (own, tables) = (name.last()?, self.tables.iter_mut().flatten());
+        for mut item in cursor.items() {
+            let name = item.name()?;
+            let own = name.last()?;
+            let tables = self.tables.iter_mut().flatten();
             let dropped: Vec<Name> = match kind {
                 "INDEX" => {
                     tables.for_each(|table| definition::drop_constraint(table, own));

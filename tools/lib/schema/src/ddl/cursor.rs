@@ -75,12 +75,41 @@ impl<'a> Cursor<'a> {
 
     /// Passes these keywords, if they all come next.
     pub fn take(&mut self, phrase: &str) -> bool {
-        let fits = phrase
-            .split(' ')
-            .enumerate()
-            .all(|(at, word)| self.tokens.get(at).is_some_and(|it| it.is(word)));
+        let mut words = phrase.split(' ').enumerate();
+        let fits = words.all(|(at, word)| self.tokens.get(at).is_some_and(|token| token.is(word)));
         self.advance(if fits { phrase.split(' ').count() } else { 0 });
         fits
+    }
+
+    /// Passes the first of these phrases that comes next.
+    pub fn take_any<'p>(&mut self, phrases: &[&'p str]) -> Option<&'p str> {
+        phrases.iter().copied().find(|phrase| self.take(phrase))
+    }
+
+    /// Passes these keywords. None if they do not come next.
+    pub fn require(&mut self, phrase: &str) -> Option<()> {
+        self.take(phrase).then_some(())
+    }
+
+    /// How many tokens lie ahead of the next such word.
+    pub fn distance_to(&self, word: &str) -> Option<usize> {
+        self.tokens.iter().position(|token| token.is(word))
+    }
+
+    /// Whether one of these words is yet to come.
+    pub fn has_any(&self, words: &[&str]) -> bool {
+        self.tokens.iter().any(|token| token.is_any(words))
+    }
+
+    /// A cursor over each item of the list that is left.
+    pub fn items(self) -> impl Iterator<Item = Cursor<'a>> {
+        let items = split_list(self.tokens).into_iter();
+        items.map(move |item| Cursor::new(item, self.dialect))
+    }
+
+    /// A cursor over each item of the list in the brackets that open here.
+    pub fn group_items(&mut self) -> Option<impl Iterator<Item = Cursor<'a>> + use<'a>> {
+        Some(Cursor::new(self.group()?, self.dialect).items())
     }
 
     /// What is in the brackets that open here.
@@ -94,11 +123,10 @@ impl<'a> Cursor<'a> {
 
     /// One name, as the engine stores it. SQLite also takes a string for one.
     pub fn word(&mut self) -> Option<String> {
-        let token = self.tokens.first().filter(|it| {
-            it.is_name()
-                || (it.kind == Kind::Text
-                    && matches!(self.dialect, Dialect::Sqlite | Dialect::MySql))
-        })?;
+        let takes_strings = matches!(self.dialect, Dialect::Sqlite | Dialect::MySql);
+        let is_name =
+            |token: &&Token| token.is_name() || (takes_strings && token.kind == Kind::Text);
+        let token = self.tokens.first().filter(is_name)?;
         self.advance(1);
         let is_folded = token.kind == Kind::Word && self.dialect == Dialect::Postgres;
         Some(if is_folded {
@@ -113,20 +141,10 @@ impl<'a> Cursor<'a> {
         let mut name = vec![self.word()?];
         if self.dialect == Dialect::BigQuery {
             // A project may have hyphens, and one pair of quotes may hold all parts.
-            let touching = self
-                .tokens
-                .iter()
-                .take_while(|it| !it.spaced && !it.is_any(&["(", ")", ","]))
-                .count();
-            let whole: String = name
-                .into_iter()
-                .chain(
-                    self.advance(touching)
-                        .iter()
-                        .map(|it| it.unquoted(Dialect::BigQuery)),
-                )
-                .collect();
-            return Some(whole.split('.').map(str::to_owned).collect());
+            let touches = |token: &&Token| !token.spaced && !token.is_any(&["(", ")", ","]);
+            let touching = self.advance(self.tokens.iter().take_while(touches).count());
+            name.extend(touching.iter().map(|token| token.unquoted(self.dialect)));
+            return Some(name.concat().split('.').map(str::to_owned).collect());
         }
         while self.take(".") {
             name.push(self.word()?);
@@ -149,13 +167,9 @@ impl<'a> Cursor<'a> {
 
     /// The string that comes next.
     pub fn text(&mut self) -> Option<String> {
-        let text = self
-            .tokens
-            .first()
-            .filter(|it| it.kind == Kind::Text)?
-            .unquoted(self.dialect);
+        let token = self.tokens.first().filter(|it| it.kind == Kind::Text)?;
         self.advance(1);
-        Some(text)
+        Some(token.unquoted(self.dialect))
     }
 
     /// A comment as MySQL, Snowflake or BigQuery spell it.
@@ -164,10 +178,8 @@ impl<'a> Cursor<'a> {
             self.take("=");
             return self.text();
         }
-        self.take("OPTIONS").then_some(())?;
-        let mut options = split_list(self.group()?)
-            .into_iter()
-            .map(|it| Cursor::new(it, self.dialect));
+        self.require("OPTIONS")?;
+        let mut options = self.group_items()?;
         options.find_map(|mut option| option.take("description =").then(|| option.text())?)
     }
 }

@@ -3,9 +3,9 @@
 //! Engines add clauses with every release, so what is not known here is passed over, and never refused.
 
 use okf_sql::Dialect;
-use okf_sql::lex::Kind;
+use okf_sql::lex::{Kind, Token};
 
-use super::cursor::{Cursor, outermost, spell, split_list};
+use super::cursor::{Cursor, outermost, spell};
 use crate::model::{Column, ForeignKey, Table};
 
 /// The words that end the type of a column.
@@ -79,9 +79,8 @@ pub fn column(table: &mut Table, mut cursor: Cursor) -> Option<Column> {
         } else if cursor.take("UNIQUE") {
             table.unique.push(vec![column.name.clone()]);
         } else if cursor.take("REFERENCES") {
-            table
-                .foreign_keys
-                .push(reference(&mut cursor, None, vec![column.name.clone()])?);
+            let key = reference(&mut cursor, None, vec![column.name.clone()])?;
+            table.foreign_keys.push(key);
         } else if cursor.is_at(&["COMMENT", "OPTIONS"]) {
             column.comment = cursor.comment().unwrap_or_default();
         } else {
@@ -94,12 +93,9 @@ pub fn column(table: &mut Table, mut cursor: Cursor) -> Option<Column> {
 /// Whether an item is a constraint or an index. Outside MySQL a column may well be called `key`.
 pub fn is_constraint(cursor: &Cursor) -> bool {
     let second = cursor.rest().get(1);
-    let is_listing = |at: usize| {
-        cursor.rest().get(at).is_some_and(|it| it.is("("))
-            && cursor
-                .rest()
-                .get(at + 1)
-                .is_some_and(|it| it.kind != Kind::Number)
+    let is_listing = |at: usize| match cursor.rest().get(at..) {
+        Some([bracket, first, ..]) => bracket.is("(") && first.kind != Kind::Number,
+        _ => false,
     };
     cursor.is_at(&["CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"])
         || (cursor.is_at(&["KEY", "INDEX", "FULLTEXT", "SPATIAL"])
@@ -120,20 +116,16 @@ pub fn constraint(table: &mut Table, mut cursor: Cursor) -> Option<()> {
     {
         column.is_required = true;
     }
-    while !cursor.rest().is_empty() && !cursor.is_at(&["("]) {
-        cursor.advance(1);
-    }
+    cursor.advance(cursor.distance_to("(").unwrap_or(cursor.rest().len()));
     let columns = cursor.names();
     if kind.is("PRIMARY") {
         table.primary_key = columns.unwrap_or_default();
     } else if kind.is("UNIQUE") {
-        table.unique_names.extend(name.zip(columns.clone()));
-        table.unique.extend(columns);
+        table.add_unique(name, columns);
     } else if kind.is("FOREIGN") {
-        cursor.take("REFERENCES").then_some(())?;
-        table
-            .foreign_keys
-            .push(reference(&mut cursor, name, columns?)?);
+        cursor.require("REFERENCES")?;
+        let key = reference(&mut cursor, name, columns?)?;
+        table.foreign_keys.push(key);
     }
     Some(())
 }
@@ -141,49 +133,37 @@ pub fn constraint(table: &mut Table, mut cursor: Cursor) -> Option<()> {
 /// The lists of columns in the keys of a table.
 fn keys(table: &mut Table) -> impl Iterator<Item = &mut Vec<String>> {
     let foreign = table.foreign_keys.iter_mut().map(|it| &mut it.columns);
-    table
-        .unique
-        .iter_mut()
-        .chain(foreign)
-        .chain([&mut table.primary_key])
+    let unique = table.unique.iter_mut();
+    unique.chain(foreign).chain([&mut table.primary_key])
 }
 
 /// Drops a key by its name, or by the one that PostgreSQL gives a key that has none.
 pub fn drop_constraint(table: &mut Table, name: &str) {
     let own = table.own_name().to_owned();
-    let is_made_for = |columns: &[String], end: &str| {
-        format!("{own}_{}_{end}", columns.join("_")).eq_ignore_ascii_case(name)
-    };
-    table.foreign_keys.retain(|key| {
-        !key.name.as_ref().map_or_else(
-            || is_made_for(&key.columns, "fkey"),
-            |it| it.eq_ignore_ascii_case(name),
-        )
+    let is_dropped = |other: &str| other.eq_ignore_ascii_case(name);
+    let is_made_for =
+        |columns: &[String], end: &str| is_dropped(&format!("{own}_{}_{end}", columns.join("_")));
+    table.foreign_keys.retain(|key| match &key.name {
+        Some(given) => !is_dropped(given),
+        None => !is_made_for(&key.columns, "fkey"),
     });
-    let named = table
-        .unique_names
-        .iter()
-        .rfind(|(it, _)| it.eq_ignore_ascii_case(name))
-        .map(|(_, columns)| columns);
-    if let Some(at) = table
-        .unique
-        .iter()
-        .position(|it| Some(it) == named || is_made_for(it, "key"))
-    {
+    let named = table.unique_names.iter().rfind(|(it, _)| is_dropped(it));
+    let named = named.map(|(_, columns)| columns);
+    let is_meant = |key: &Vec<String>| Some(key) == named || is_made_for(key, "key");
+    if let Some(at) = table.unique.iter().position(is_meant) {
         table.unique.remove(at);
     }
-    if format!("{own}_pkey").eq_ignore_ascii_case(name) {
+    if is_dropped(&format!("{own}_pkey")) {
         table.primary_key.clear();
     }
 }
 
 /// Puts a column in the place of the one called `old`.
 fn replace(table: &mut Table, old: &str, new: Column) -> Option<()> {
-    for name in keys(table)
-        .flatten()
-        .filter(|it| it.eq_ignore_ascii_case(old))
-    {
-        name.clone_from(&new.name);
+    for name in keys(table).flatten() {
+        if name.eq_ignore_ascii_case(old) {
+            name.clone_from(&new.name);
+        }
     }
     *table.column(old)? = new;
     Some(())
@@ -195,24 +175,46 @@ pub fn alter(table: &mut Table, mut cursor: Cursor) -> Option<()> {
     let is_of_column =
         cursor.take("COLUMN") || !(is_constraint(&cursor) || cursor.is_at(&["PARTITION"]));
     let is_optional = cursor.take("IF EXISTS") || cursor.take("IF NOT EXISTS");
-    if !is_of_column {
-        if verb.is("ADD") && is_constraint(&cursor) {
-            return constraint(table, cursor);
-        } else if verb.is("DROP") && cursor.take("PRIMARY KEY") {
-            table.primary_key.clear();
-        } else if verb.is("DROP") {
-            let name = cursor
-                .rest()
-                .iter()
-                .rfind(|it| !it.is_any(&["CASCADE", "RESTRICT"]))?
-                .unquoted(cursor.dialect);
-            drop_constraint(table, &name);
-        }
-    } else if verb.is("ADD")
-        && let Some(items) = cursor.group()
+    if is_of_column {
+        alter_column(table, verb, is_optional, cursor)
+    } else {
+        alter_constraint(table, verb, cursor)
+    }
+}
+
+fn alter_constraint(table: &mut Table, verb: &Token, mut cursor: Cursor) -> Option<()> {
+    if verb.is("ADD") && is_constraint(&cursor) {
+        constraint(table, cursor)?;
+    } else if verb.is("DROP") && cursor.take("PRIMARY KEY") {
+        table.primary_key.clear();
+    } else if verb.is("DROP") {
+        let is_name = |token: &&Token| !token.is_any(&["CASCADE", "RESTRICT"]);
+        let name = cursor.rest().iter().rfind(is_name)?;
+        drop_constraint(table, &name.unquoted(cursor.dialect));
+    }
+    Some(())
+}
+
+/// Drops a column, and empties the keys that it is part of.
+fn drop_column(table: &mut Table, name: &str) {
+    let is_dropped = |other: &String| other.eq_ignore_ascii_case(name);
+    table.columns.retain(|column| !is_dropped(&column.name));
+    for key in keys(table).filter(|key| key.iter().any(is_dropped)) {
+        key.clear();
+    }
+}
+
+fn alter_column(
+    table: &mut Table,
+    verb: &Token,
+    is_optional: bool,
+    mut cursor: Cursor,
+) -> Option<()> {
+    if verb.is("ADD")
+        && let Some(items) = cursor.group_items()
     {
-        for item in split_list(items) {
-            let added = column(table, Cursor::new(item, cursor.dialect))?;
+        for item in items {
+            let added = column(table, item)?;
             table.columns.push(added);
         }
     } else if verb.is("ADD") {
@@ -221,13 +223,7 @@ pub fn alter(table: &mut Table, mut cursor: Cursor) -> Option<()> {
             table.columns.push(added);
         }
     } else if verb.is("DROP") {
-        let name = cursor.word()?;
-        table
-            .columns
-            .retain(|it| !it.name.eq_ignore_ascii_case(&name));
-        keys(table)
-            .filter(|key| key.iter().any(|it| it.eq_ignore_ascii_case(&name)))
-            .for_each(Vec::clear);
+        drop_column(table, &cursor.word()?);
     } else if verb.is("RENAME") {
         let old = cursor.word()?;
         let renamed = Column {

@@ -15,7 +15,7 @@ use okf_text::text;
 
 use crate::model::{ByName, Column, Database, Name, Table};
 use crate::view;
-use cursor::{Cursor, spell, split_list};
+use cursor::{Cursor, spell};
 
 /// What the statements that change no table start with.
 const OTHER_VERBS: &str = "ABORT ALTER ANALYZE ATTACH BEGIN CALL CHANGE CHECKPOINT CLUSTER COMMENT COMMIT COPY DEALLOCATE \
@@ -28,6 +28,16 @@ const OTHER_OBJECTS: &str = "ACCESS AGGREGATE CAST COLLATION CONSTRAINT CONVERSI
 
 /// How the names end of the tables in which SQLite keeps a virtual one.
 const SHADOWS: &str = "config content data docsize idx node parent rowid segdir segments stat";
+
+/// How the statements start that choose where a name with no schema is made.
+const SCHEMA_SETTERS: &[&str] = &[
+    "USE SCHEMA",
+    "USE",
+    "SET search_path =",
+    "SET search_path TO",
+];
+/// The kinds of object that have a page.
+const TABLE_KINDS: &[&str] = &["TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE"];
 
 fn is_among(token: &Token, words: &str) -> bool {
     words.split_whitespace().any(|word| token.is(word))
@@ -47,16 +57,36 @@ pub fn engine_of(text: &str) -> Option<Dialect> {
         ("CREATE VIRTUAL TABLE", Dialect::Sqlite),
         ("create or replace TABLE ", Dialect::Snowflake),
     ];
-    let marked = marks
-        .into_iter()
-        .find(|(mark, _)| top.contains(mark))
-        .map(|(_, dialect)| dialect);
-    marked.or_else(|| {
-        text_marks
-            .into_iter()
-            .find(|(mark, _)| text.contains(mark))
-            .map(|(_, dialect)| dialect)
-    })
+    let in_top = marks.into_iter().find(|(mark, _)| top.contains(mark));
+    let in_text = || text_marks.into_iter().find(|(mark, _)| text.contains(mark));
+    in_top.or_else(in_text).map(|(_, dialect)| dialect)
+}
+
+/// Why a statement cannot be read, if that shows before it is followed.
+fn evident_fault(tokens: &[Token]) -> Option<&'static str> {
+    let first = tokens.first()?;
+    let count = |bracket| tokens.iter().filter(|token| token.is(bracket)).count();
+    let runs_definitions = |token: &Token| {
+        let text = token.text.to_uppercase();
+        text.contains("ALTER TABLE") || text.contains("CREATE TABLE")
+    };
+    let is_garbled = |token: &Token| token.text.contains(char::REPLACEMENT_CHARACTER);
+    if first.is_any(&["CREATE", "ALTER"]) && count("(") != count(")") {
+        Some("its brackets do not pair up")
+    } else if first.is("DO") && tokens.iter().any(runs_definitions) {
+        Some("only a server can tell what it does")
+    } else if first.is("CREATE") && tokens.iter().any(is_garbled) {
+        Some("it is not UTF-8")
+    } else {
+        None
+    }
+}
+
+/// Whether a dump has the heading of its engine, and not the line that it ends with.
+fn has_lost_its_end(text: &str) -> bool {
+    let lacks = |heading, end| text.contains(heading) && !text.contains(end);
+    lacks("-- PostgreSQL database dump", "dump complete")
+        || lacks("-- MySQL dump", "-- Dump completed")
 }
 
 /// Follows the statements of a script.
@@ -91,58 +121,33 @@ impl Reader {
         let mut is_last_unread = false;
         for statement in Script::new(text, dialect) {
             let tokens = &statement.tokens;
-            let is_balanced = tokens.iter().filter(|it| it.is("(")).count()
-                == tokens.iter().filter(|it| it.is(")")).count();
-            let is_definition = tokens
-                .first()
-                .is_some_and(|it| it.is_any(&["CREATE", "ALTER"]));
             let fault = statement
                 .fault
-                .or((is_definition && !is_balanced).then_some("its brackets do not pair up"));
-            let runs_definitions = |it: &Token| {
-                ["ALTER TABLE", "CREATE TABLE"]
-                    .iter()
-                    .any(|words| it.text.to_uppercase().contains(words))
-            };
-            let is_procedure =
-                tokens.first().is_some_and(|it| it.is("DO")) && tokens.iter().any(runs_definitions);
-            let is_garbled = tokens.first().is_some_and(|it| it.is("CREATE"))
-                && tokens
-                    .iter()
-                    .any(|it| it.text.contains(char::REPLACEMENT_CHARACTER));
-            let fault = fault
-                .or(is_procedure.then_some("only a server can tell what it does"))
-                .or(is_garbled.then_some("it is not UTF-8"));
-            let fault = fault.or_else(|| {
-                self.statement(Cursor::new(tokens, dialect))
-                    .is_none()
-                    .then_some("it is malformed, or of another --dialect")
-            });
+                .or_else(|| evident_fault(tokens))
+                .or_else(|| {
+                    let is_read = self.statement(Cursor::new(tokens, dialect)).is_some();
+                    (!is_read).then_some("it is malformed, or of another --dialect")
+                });
             is_last_unread = fault.is_some();
             if let Some(fault) = fault {
                 let start = spell(&tokens[..tokens.len().min(8)]);
-                trouble(format!(
-                    "{}:{}: cannot read `{}`: {fault}",
-                    path.display(),
-                    statement.line,
-                    text::shorten(&start, 60)
-                ));
-                let names = tokens.iter().take_while(|it| !it.is("(")).take(20);
-                self.database.unread.extend(
-                    names.flat_map(|it| it.unquoted(dialect).rsplit('.').next().map(str::to_owned)),
-                );
+                let start = text::shorten(&start, 60);
+                let (path, line) = (path.display(), statement.line);
+                trouble(format!("{path}:{line}: cannot read `{start}`: {fault}"));
+                self.note_unread(tokens, dialect);
             }
         }
-        let has_lost_its_end = [
-            ("-- PostgreSQL database dump", "dump complete"),
-            ("-- MySQL dump", "-- Dump completed"),
-        ];
-        if has_lost_its_end
-            .iter()
-            .any(|(first, last)| text.contains(first) && !text.contains(last))
-            || (is_last_unread && !text.trim_end().ends_with(';'))
-        {
+        if has_lost_its_end(text) || (is_last_unread && !text.trim_end().ends_with(';')) {
             self.database.is_cut_short = true;
+        }
+    }
+
+    /// Keeps the first words of a statement that cannot be read, since one may name a table.
+    fn note_unread(&mut self, tokens: &[Token], dialect: Dialect) {
+        for token in tokens.iter().take_while(|token| !token.is("(")).take(20) {
+            let name = token.unquoted(dialect);
+            let own = name.rsplit('.').next().map(str::to_owned);
+            self.database.unread.extend(own);
         }
     }
 
@@ -154,18 +159,14 @@ impl Reader {
             .map(|it| format!("{}_", it.own_name()))
             .collect();
         let is_shadow = |name: &str| {
-            virtual_tables
-                .iter()
-                .filter_map(|it| name.strip_prefix(it))
-                .any(|end| SHADOWS.split(' ').any(|it| it == end))
+            let mut ends = virtual_tables.iter().filter_map(|it| name.strip_prefix(it));
+            ends.any(|end| SHADOWS.split(' ').any(|shadow| shadow == end))
         };
         tables.retain(|it| !it.own_name().starts_with("sqlite_") && !is_shadow(it.own_name()));
         for column in tables.iter_mut().flat_map(|it| &mut it.columns) {
-            column.choices = self
-                .enumerations
-                .get(&column.data_type.to_lowercase().replace('"', ""))
-                .cloned()
-                .unwrap_or_default();
+            let type_name = column.data_type.to_lowercase().replace('"', "");
+            let choices = self.enumerations.get(&type_name);
+            column.choices = choices.cloned().unwrap_or_default();
         }
         Database {
             tables,
@@ -173,20 +174,16 @@ impl Reader {
         }
     }
 
-    fn qualified(&self, name: Name) -> Name {
-        self.schema
-            .iter()
-            .filter(|_| name.len() == 1)
-            .cloned()
-            .chain(name.iter().cloned())
-            .collect()
+    fn qualified(&self, mut name: Name) -> Name {
+        if name.len() == 1 {
+            name.splice(..0, self.schema.clone());
+        }
+        name
     }
 
     fn table(&mut self, name: &Name) -> Option<&mut Table> {
-        let at = self
-            .positions
-            .get(&self.qualified(name.clone()))
-            .or_else(|| self.positions.get(name))?;
+        let in_schema = self.positions.get(&self.qualified(name.clone()));
+        let at = in_schema.or_else(|| self.positions.get(name))?;
         self.tables[at].as_mut()
     }
 
@@ -198,10 +195,8 @@ impl Reader {
     }
 
     fn insert(&mut self, table: Table) {
-        if self
-            .table(&table.name)
-            .is_some_and(|it| it.name == table.name)
-        {
+        let namesake = self.table(&table.name);
+        if namesake.is_some_and(|other| other.name == table.name) {
             self.remove(table.name.clone());
         }
         self.positions.insert(&table.name, self.tables.len());
@@ -219,27 +214,16 @@ impl Reader {
         } else if cursor.take("DROP") {
             return self.drop(cursor);
         } else if cursor.take("RENAME TABLE") {
-            for mut item in split_list(cursor.rest())
-                .into_iter()
-                .map(|it| Cursor::new(it, cursor.dialect))
-            {
-                self.rename(item.name()?, item.take("TO").then(|| item.name())??);
+            for mut item in cursor.items() {
+                let from = item.name()?;
+                item.require("TO")?;
+                self.rename(from, item.name()?);
             }
         } else if cursor.take("ALTER TYPE") {
             self.alter_type(cursor);
-        } else if [
-            "USE SCHEMA",
-            "USE",
-            "SET search_path =",
-            "SET search_path TO",
-        ]
-        .iter()
-        .any(|it| cursor.take(it))
-        {
-            self.schema = cursor
-                .name()
-                .and_then(|mut it| it.pop())
-                .filter(|it| it != "$user");
+        } else if cursor.take_any(SCHEMA_SETTERS).is_some() {
+            let schema = cursor.name().and_then(|mut name| name.pop());
+            self.schema = schema.filter(|schema| schema != "$user");
         } else {
             is_among(cursor.rest().first()?, OTHER_VERBS).then_some(())?;
         }
@@ -248,10 +232,9 @@ impl Reader {
 
     fn create(&mut self, mut cursor: Cursor) -> Option<()> {
         // Before the kind may come any number of options, as in MySQL's `ALGORITHM=… DEFINER=… SQL SECURITY …`.
-        let at =
-            cursor.rest().iter().take(24).position(|it| {
-                is_among(it, "TABLE VIEW INDEX TYPE") || is_among(it, OTHER_OBJECTS)
-            })?;
+        let is_kind =
+            |it: &Token| is_among(it, "TABLE VIEW INDEX TYPE") || is_among(it, OTHER_OBJECTS);
+        let at = cursor.rest().iter().take(24).position(is_kind)?;
         let (kind, options) = cursor.advance(at + 1).split_last()?;
         let is_optional = cursor.take("IF NOT EXISTS");
         if kind.is_any(&["TABLE", "VIEW"]) && !cursor.is_at(&["FUNCTION"]) {
@@ -266,21 +249,7 @@ impl Reader {
                 self.insert(table);
             }
         } else if kind.is("INDEX") && options.iter().any(|it| it.is("UNIQUE")) {
-            let index = cursor
-                .advance(cursor.rest().iter().position(|it| it.is("ON"))? + 1)
-                .iter()
-                .nth_back(1)
-                .map(|it| it.unquoted(cursor.dialect));
-            cursor.take("ONLY");
-            let name = cursor.name()?;
-            cursor.advance(cursor.rest().iter().position(|it| it.is("("))?);
-            let columns = cursor
-                .names()
-                .filter(|_| !cursor.rest().iter().any(|it| it.is("WHERE")));
-            if let Some(table) = self.table(&name) {
-                table.unique_names.extend(index.zip(columns.clone()));
-                table.unique.extend(columns);
-            }
+            self.create_unique_index(cursor)?;
         } else if kind.is("SCHEMA") && cursor.dialect == Dialect::Snowflake {
             // There a new schema becomes the current one.
             self.schema = cursor.name()?.pop();
@@ -288,13 +257,24 @@ impl Reader {
             && let Some(name) = cursor.name()
             && cursor.take("AS ENUM")
         {
-            let values = cursor
-                .group()?
-                .iter()
-                .filter(|it| it.kind == Kind::Text)
-                .map(|it| it.unquoted(cursor.dialect));
-            self.enumerations
-                .insert(name.join(".").to_lowercase(), values.collect());
+            let texts = cursor.group()?.iter().filter(|it| it.kind == Kind::Text);
+            let values = texts.map(|text| text.unquoted(cursor.dialect)).collect();
+            let name = name.join(".").to_lowercase();
+            self.enumerations.insert(name, values);
+        }
+        Some(())
+    }
+
+    fn create_unique_index(&mut self, mut cursor: Cursor) -> Option<()> {
+        let index = cursor.advance(cursor.distance_to("ON")?).last();
+        let index = index.map(|token| token.unquoted(cursor.dialect));
+        cursor.take("ON");
+        cursor.take("ONLY");
+        let name = cursor.name()?;
+        cursor.advance(cursor.distance_to("(")?);
+        let columns = cursor.names().filter(|_| !cursor.has_any(&["WHERE"]));
+        if let Some(table) = self.table(&name) {
+            table.add_unique(index, columns);
         }
         Some(())
     }
@@ -306,49 +286,44 @@ impl Reader {
             return;
         };
         table.is_partial |= other.is_partial;
-        let missing: Vec<Column> = other
-            .columns
-            .iter()
-            .filter(|it| table.column(&it.name).is_none())
-            .cloned()
-            .collect();
+        let is_missing = |column: &&Column| table.column(&column.name).is_none();
+        let missing: Vec<Column> = other.columns.iter().filter(is_missing).cloned().collect();
         table.columns.splice(..0, missing);
+    }
+
+    /// Reads the columns and constraints in the brackets that open here.
+    fn define_items(&mut self, table: &mut Table, cursor: &mut Cursor) -> Option<()> {
+        let mut items: Vec<Cursor> = cursor.group_items()?.collect();
+        // Some engines allow a comma after the last item.
+        items.pop_if(|last| last.rest().is_empty());
+        for mut item in items {
+            if item.take("LIKE") {
+                self.copy_columns(table, &item.name()?);
+            } else if definition::is_constraint(&item) {
+                definition::constraint(table, item)?;
+            } else {
+                let column = definition::column(table, item)?;
+                table.columns.push(column);
+            }
+        }
+        Some(())
     }
 
     /// Reads all that follows the name of a table or a view.
     fn define(&mut self, table: &mut Table, mut cursor: Cursor) -> Option<()> {
-        let mut is_defined = false;
         // Snowflake puts this ahead of the columns.
         if cursor.take("CLUSTER BY") {
             cursor.take("LINEAR");
             cursor.group();
         }
-        if cursor.is_at(&["("]) {
-            let items = split_list(cursor.group()?);
-            // Some engines allow a comma after the last item.
-            for item in items
-                .split_last()
-                .filter(|(last, _)| last.is_empty())
-                .map_or(&items[..], |(_, others)| others)
-            {
-                let mut item = Cursor::new(item, cursor.dialect);
-                if item.take("LIKE") {
-                    self.copy_columns(table, &item.name()?);
-                } else if definition::is_constraint(&item) {
-                    definition::constraint(table, item)?;
-                } else {
-                    let column = definition::column(table, item)?;
-                    table.columns.push(column);
-                }
-            }
-            is_defined = true;
+        let mut is_defined = cursor.is_at(&["("]);
+        if is_defined {
+            self.define_items(table, &mut cursor)?;
         }
         while !cursor.rest().is_empty() {
             if cursor.take("INHERITS") {
-                table.parents = split_list(cursor.group()?)
-                    .into_iter()
-                    .map(|it| Cursor::new(it, cursor.dialect).name())
-                    .collect::<Option<_>>()?;
+                let parents = cursor.group_items()?.map(|mut item| item.name());
+                table.parents = parents.collect::<Option<_>>()?;
             } else if cursor.take("PARTITION OF") {
                 table.parents = vec![cursor.name()?];
             } else if cursor.take("LIKE") || cursor.take("CLONE") {
@@ -361,24 +336,17 @@ impl Reader {
             } else if cursor.is_at(&["COMMENT", "OPTIONS"]) {
                 table.comment = cursor.comment().unwrap_or_default();
             } else if cursor.take("AS") || cursor.is_at(&["SELECT"]) {
-                cursor
-                    .rest()
-                    .iter()
-                    .any(|it| it.is_any(&["SELECT", "VALUES", "FROM", "TABLE"]))
-                    .then_some(())?;
-                self.define_by_query(table, cursor);
-                return Some(());
+                let is_query = cursor.has_any(&["SELECT", "VALUES", "FROM", "TABLE"]);
+                return is_query.then(|| self.define_by_query(table, cursor));
             } else {
                 cursor.step();
             }
         }
-        table
-            .parents
-            .clone()
-            .iter()
-            .for_each(|parent| self.copy_columns(table, parent));
-        (!table.is_view && (is_defined || table.is_partial || !table.parents.is_empty()))
-            .then_some(())
+        for parent in table.parents.clone() {
+            self.copy_columns(table, &parent);
+        }
+        let has_columns = is_defined || table.is_partial || !table.parents.is_empty();
+        (has_columns && !table.is_view).then_some(())
     }
 
     fn define_by_query(&mut self, table: &mut Table, query: Cursor) {
@@ -390,11 +358,8 @@ impl Reader {
         table.is_partial = !is_complete;
         for output in outputs {
             let copied = output.copies.unwrap_or_default();
-            let mut types: Vec<String> = table
-                .reads
-                .iter()
-                .filter_map(|it| Some(self.table(it)?.column(&copied)?.data_type.clone()))
-                .collect();
+            let type_in = |name| Some(self.table(name)?.column(&copied)?.data_type.clone());
+            let mut types: Vec<String> = table.reads.iter().filter_map(type_in).collect();
             types.dedup();
             let data_type = types.pop().filter(|_| types.is_empty()).unwrap_or_default();
             table.columns.push(Column {
@@ -407,20 +372,14 @@ impl Reader {
 
     fn comment(&mut self, mut cursor: Cursor) -> Option<()> {
         let is_of_column = cursor.take("COLUMN");
-        (is_of_column
-            || ["TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE"]
-                .iter()
-                .any(|it| cursor.take(it)))
-        .then_some(())?;
+        if !is_of_column {
+            cursor.take_any(TABLE_KINDS)?;
+        }
         let mut name = cursor.name()?;
         let column = if is_of_column { name.pop() } else { None };
-        let (comment, table) = (
-            cursor
-                .take("IS")
-                .then(|| cursor.text())?
-                .unwrap_or_default(),
-            self.table(&name)?,
-        );
+        cursor.require("IS")?;
+        let comment = cursor.text().unwrap_or_default();
+        let table = self.table(&name)?;
         match column {
             Some(column) => table.column(&column)?.comment = comment,
             None => table.comment = comment,

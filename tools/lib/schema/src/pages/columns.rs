@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use okf_bundle::table::{self, Layout, Listed};
+use okf_bundle::table::{self, Layout, Listed, Listing};
 use okf_bundle::{Page, ledger};
 use okf_edit::region;
 use okf_text::markdown::escape;
@@ -89,38 +89,96 @@ impl Update<'_> {
                 .chain([cell]);
             types.any(|it| plain(it) == plain(&column.data_type))
         };
-        let cell = listed
-            .data_type
-            .clone()
-            .filter(|it| !column.data_type.is_empty() && !says_it(&self.page.text[it.clone()]));
-        self.edits.extend(cell.map(|it| (it, data_type(column))));
+        if let Some(cell) = &listed.data_type
+            && !column.data_type.is_empty()
+            && !says_it(&self.page.text[cell.clone()])
+        {
+            self.edits.push((cell.clone(), data_type(column)));
+        }
         // An export that has no comments says nothing against those of an earlier one.
-        if self.written(listed).is_none() && !column.comment.is_empty() {
-            self.edits.extend(
-                listed
-                    .description
-                    .clone()
-                    .map(|it| (it, prose(&column.comment))),
-            );
+        if self.written(listed).is_none()
+            && !column.comment.is_empty()
+            && let Some(cell) = &listed.description
+        {
+            self.edits.push((cell.clone(), prose(&column.comment)));
         }
     }
+
+    /// Adds a line, even at the end of a text that has no last line break.
+    fn insert(&mut self, at: usize, line: &str) {
+        let newline = self.page.newline();
+        let text = if self.page.text[..at].ends_with('\n') {
+            [line, newline]
+        } else {
+            [newline, line]
+        };
+        self.edits.push((at..at, text.concat()));
+    }
+
+    /// Removes a column that is gone, and returns an item with what a person wrote of it.
+    fn remove(&mut self, listed: &Listed) -> Option<String> {
+        self.edits.push((listed.lines.clone(), String::new()));
+        let others = listed.others.iter().map(|it| &self.page.text[it.clone()]);
+        let others = others.filter(|cell| !cell.is_empty());
+        let words: Vec<&str> = self.written(listed).into_iter().chain(others).collect();
+        (!words.is_empty())
+            .then(|| format!("- {}: {}", escape::code(&listed.name), words.join("; ")))
+    }
+}
+
+/// The listed columns that no column of the table has matched yet, by their names in lower case.
+struct Unclaimed<'a>(HashMap<String, Vec<&'a Listed>>);
+
+impl<'a> Unclaimed<'a> {
+    /// Those of the listings that have the same form as the main one, a table or a list.
+    fn new(listings: &'a [Listing], main: &Listing) -> Unclaimed<'a> {
+        let is_alike = |listing: &&Listing| listing.layout.is_some() == main.layout.is_some();
+        let mut by_name = HashMap::<String, Vec<&Listed>>::new();
+        for listed in listings.iter().filter(is_alike).flat_map(|it| &it.columns) {
+            let name = listed.name.to_lowercase();
+            by_name.entry(name).or_default().push(listed);
+        }
+        Unclaimed(by_name)
+    }
+
+    /// Takes the one that stands for a column: at best, one that is spelled in the same case.
+    fn claim(&mut self, name: &str) -> Option<&'a Listed> {
+        let alike = self.0.get_mut(&text::one_line(name).to_lowercase())?;
+        let exact = alike.iter().position(|listed| listed.name == name);
+        (!alike.is_empty()).then(|| alike.remove(exact.unwrap_or(0)))
+    }
+
+    fn has(&self, listed: &Listed) -> bool {
+        let alike = self.0.get(&listed.name.to_lowercase());
+        alike.is_some_and(|left| left.iter().any(|other| other.lines == listed.lines))
+    }
+}
+
+/// Whether a name such as `address.city` is that of a field within a column.
+fn is_field(table: &Table, name: &str) -> bool {
+    let mut columns = table.columns.iter();
+    name.split_once('.')
+        .is_some_and(|(whole, _)| columns.any(|it| it.name.eq_ignore_ascii_case(whole)))
+}
+
+/// The text of a page with a new section after all its prose.
+fn with_section(page: &Page, title: &str, body: &str) -> String {
+    let end = region::end_of_prose(page, page.body_start..page.text.len());
+    region::insert_blocks(&page.text, end, &format!("# {title}\n\n{body}"))
+}
+
+fn with_empty_table(page: &Page) -> String {
+    let Some(section) = table::schema_section(page) else {
+        return with_section(page, "Schema", EMPTY_TABLE);
+    };
+    region::insert_blocks(&page.text, below_heading(page, section.start), EMPTY_TABLE)
 }
 
 /// The text of a page that lists the columns of a table. What a person wrote of one that is gone moves further down.
 pub fn update(page: &Page, table: &Table, ours: &BTreeMap<String, String>) -> String {
     let listings = table::listings(page);
     let Some(main) = listings.first() else {
-        let text = match table::schema_section(page) {
-            Some(section) => {
-                region::insert_blocks(&page.text, below_heading(page, section.start), EMPTY_TABLE)
-            }
-            None => region::insert_blocks(
-                &page.text,
-                region::end_of_prose(page, page.body_start..page.text.len()),
-                &format!("# Schema\n\n{EMPTY_TABLE}"),
-            ),
-        };
-        let page = Page::parse(text);
+        let page = Page::parse(with_empty_table(page));
         return if table::listings(&page).is_empty() {
             page.text
         } else {
@@ -132,117 +190,43 @@ pub fn update(page: &Page, table: &Table, ours: &BTreeMap<String, String>) -> St
         ours,
         edits: Vec::new(),
     };
-    let mut unclaimed = HashMap::<String, Vec<&Listed>>::new();
-    for listed in listings
-        .iter()
-        .filter(|it| it.layout.is_some() == main.layout.is_some())
-        .flat_map(|it| &it.columns)
-    {
-        unclaimed
-            .entry(listed.name.to_lowercase())
-            .or_default()
-            .push(listed);
-    }
+    let mut unclaimed = Unclaimed::new(&listings, main);
+    let main_end = main.columns.last().map(|last| last.lines.end);
     let mut at = main.start;
     for column in &table.columns {
-        let alike = unclaimed
-            .entry(text::one_line(&column.name).to_lowercase())
-            .or_default();
-        let found = alike
-            .iter()
-            .position(|it| it.name == column.name)
-            .or((!alike.is_empty()).then_some(0))
-            .map(|it| alike.remove(it));
-        if let Some(listed) = found {
-            update.renew(listed, column);
-            at = if main
-                .columns
-                .last()
-                .is_some_and(|last| listed.lines.end <= last.lines.end)
-            {
-                listed.lines.end
-            } else {
-                at
-            };
-        } else {
-            let opening = if page.text[..at].ends_with('\n') {
-                ""
-            } else {
-                page.newline()
-            };
-            let closing = if opening.is_empty() {
-                page.newline()
-            } else {
-                ""
-            };
-            update.edits.push((
-                at..at,
-                [opening, &line(column, main.layout), closing].concat(),
-            ));
+        let Some(listed) = unclaimed.claim(&column.name) else {
+            update.insert(at, &line(column, main.layout));
+            continue;
+        };
+        update.renew(listed, column);
+        if main_end.is_some_and(|end| listed.lines.end <= end) {
+            at = listed.lines.end;
         }
     }
     let mut former = Vec::new();
-    let is_field = |listed: &Listed| {
-        listed.name.split_once('.').is_some_and(|(whole, _)| {
-            table
-                .columns
-                .iter()
-                .any(|it| it.name.eq_ignore_ascii_case(whole))
-        })
-    };
-    for listed in main
-        .columns
-        .iter()
-        .filter(|it| !table.is_partial && !is_field(it))
-    {
-        if unclaimed
-            .get(&listed.name.to_lowercase())
-            .is_some_and(|left| left.iter().any(|it| it.lines == listed.lines))
-        {
-            let others = listed
-                .others
-                .iter()
-                .map(|it| &page.text[it.clone()])
-                .filter(|it| !it.is_empty());
-            let words: Vec<&str> = update.written(listed).into_iter().chain(others).collect();
-            former.extend(
-                (!words.is_empty())
-                    .then(|| format!("- {}: {}", escape::code(&listed.name), words.join("; "))),
-            );
-            update.edits.push((listed.lines.clone(), String::new()));
+    for listed in &main.columns {
+        if !table.is_partial && !is_field(table, &listed.name) && unclaimed.has(listed) {
+            former.extend(update.remove(listed));
         }
     }
     keep_former(text::splice(&page.text, update.edits), &former)
 }
 
 fn below_heading(page: &Page, start: usize) -> usize {
-    let heading = page
-        .body()
-        .headings
-        .iter()
-        .find(|it| it.span.start == start);
-    text::whole_lines(
-        &page.text,
-        heading.map_or(start..start, |it| it.span.clone()),
-    )
-    .end
+    let mut spans = page.body().headings.iter().map(|heading| &heading.span);
+    let span = spans.find(|span| span.start == start).cloned();
+    text::whole_lines(&page.text, span.unwrap_or(start..start)).end
 }
 
 fn keep_former(text: String, items: &[String]) -> String {
     if items.is_empty() {
         return text;
     }
-    let (page, list) = (Page::parse(text), items.join("\n"));
-    match page.body().headings.iter().position(|it| it.text == FORMER) {
-        Some(at) => region::insert_blocks(
-            &page.text,
-            region::end_of_prose(&page, page.body().section(at, page.text.len())),
-            &list,
-        ),
-        None => region::insert_blocks(
-            &page.text,
-            region::end_of_prose(&page, page.body_start..page.text.len()),
-            &format!("# {FORMER}\n\n{list}"),
-        ),
-    }
+    let page = Page::parse(text);
+    let list = items.join("\n");
+    let Some(at) = page.body().headings.iter().position(|it| it.text == FORMER) else {
+        return with_section(&page, FORMER, &list);
+    };
+    let end = region::end_of_prose(&page, page.body().section(at, page.text.len()));
+    region::insert_blocks(&page.text, end, &list)
 }

@@ -64,46 +64,60 @@ fn file_word(name: &str) -> String {
     }
 }
 
+/// A name, and then the same with `-2`, `-3` and so on.
+fn numbered(name: &str) -> impl Iterator<Item = String> {
+    let others = (2..).map(move |number| format!("{name}-{number}"));
+    std::iter::once(name.to_owned()).chain(others)
+}
+
+impl Known {
+    /// None if the page is not that of a table.
+    fn read(root: &Arc<Root>, bundle: &Bundle, file: &str) -> Result<Option<Known>> {
+        let page = bundle.read(file);
+        if let Some(error) = &page.error
+            && paths::is_within(file, FOLDER)
+        {
+            // Its table would get a second page.
+            anyhow::bail!("{}: {}", root.show(file), error.message);
+        }
+        let Some(name) = table::name(file, &page) else {
+            return Ok(None);
+        };
+        let engine = page.concept_type().and_then(|kind| kind.split(' ').next());
+        let listings = table::listings(&page);
+        let columns = listings.iter().flat_map(|listing| &listing.columns);
+        Ok(Some(Known {
+            file: file.to_owned(),
+            name,
+            engine: engine.and_then(Dialect::named),
+            columns: columns.map(|column| column.name.to_lowercase()).collect(),
+            catalogued: Ledger::load(&Bundle::unlisted(root), file)?.table,
+        }))
+    }
+
+    /// The name by which the wiki knows its database.
+    fn database(&self) -> Option<&str> {
+        Some(&self.catalogued.as_ref()?.database)
+    }
+
+    /// Whether a table has much the same columns.
+    fn is_like(&self, table: &Table) -> bool {
+        let names = table.columns.iter().map(|it| it.name.to_lowercase());
+        let shared = names.filter(|name| self.columns.contains(name)).count();
+        shared * 2 >= self.columns.len().min(table.columns.len())
+    }
+}
+
 impl Shelf {
     fn read(root: &Arc<Root>) -> Result<Shelf> {
         let bundle = Bundle::open(root);
-        let known = parallel::map(bundle.concepts(), |file| -> Result<Option<Known>> {
-            let page = bundle.read(file);
-            if let Some(error) = page
-                .error
-                .as_ref()
-                .filter(|_| paths::is_within(file, FOLDER))
-            {
-                // Its table would get a second page.
-                anyhow::bail!("{}: {}", root.show(file), error.message);
-            }
-            let Some(name) = table::name(file, &page) else {
-                return Ok(None);
-            };
-            let engine = page
-                .concept_type()
-                .and_then(|it| Dialect::named(it.split(' ').next()?));
-            Ok(Some(Known {
-                file: file.to_owned(),
-                name,
-                engine,
-                columns: table::listings(&page)
-                    .iter()
-                    .flat_map(|it| &it.columns)
-                    .map(|it| it.name.to_lowercase())
-                    .collect(),
-                catalogued: Ledger::load(&Bundle::unlisted(root), file)?.table,
-            }))
-        });
-        let known: Vec<Known> = known
-            .into_iter()
-            .filter_map(Result::transpose)
-            .collect::<Result<_>>()?;
+        let pages = parallel::map(bundle.concepts(), |file| Known::read(root, &bundle, file));
+        let known = pages.into_iter().filter_map(Result::transpose);
+        let known: Vec<Known> = known.collect::<Result<_>>()?;
         let mut positions = ByName::default();
-        known
-            .iter()
-            .enumerate()
-            .for_each(|(at, page)| positions.insert(&page.name, at));
+        for (at, page) in known.iter().enumerate() {
+            positions.insert(&page.name, at);
+        }
         Ok(Shelf {
             known,
             positions,
@@ -115,13 +129,28 @@ impl Shelf {
     /// The pages that may be those of a table.
     fn candidates(&self, database: &Database, table: &Table) -> impl Iterator<Item = usize> {
         let fits = |at: &usize| {
-            !self.claimed.contains(at)
-                && self.known[*at]
-                    .engine
-                    .zip(database.engine)
-                    .is_none_or(|(a, b)| a == b)
+            let engines = self.known[*at].engine.zip(database.engine);
+            !self.claimed.contains(at) && engines.is_none_or(|(a, b)| a == b)
         };
         self.positions.all(&table.name).into_iter().filter(fits)
+    }
+
+    /// What an input has in common with each known database.
+    fn overlaps(&self, database: &Database) -> BTreeMap<&str, Overlap> {
+        let mut overlaps = BTreeMap::<&str, Overlap>::new();
+        for catalogued in self.known.iter().flat_map(|page| &page.catalogued) {
+            let overlap = overlaps.entry(&catalogued.database).or_default();
+            overlap.known += usize::from(!catalogued.gone);
+        }
+        for table in &database.tables {
+            for page in self.candidates(database, table).map(|at| &self.known[at]) {
+                if let Some(overlap) = page.database().and_then(|name| overlaps.get_mut(name)) {
+                    overlap.named += 1;
+                    overlap.alike += usize::from(page.is_like(table));
+                }
+            }
+        }
+        overlaps
     }
 
     /// The name by which the wiki knows a database, and whether the input is all of it.
@@ -129,107 +158,72 @@ impl Shelf {
     /// A dump may have a new name each time, or none, so the tables tell too. It is a known database if half the tables of
     /// one of the two are much the same in the other, and all of that database if it has half of those that are known.
     fn identify(&self, database: &Database) -> (String, bool) {
-        let own = database
-            .path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let mut overlaps = BTreeMap::<&str, Overlap>::new();
-        for catalogued in self.known.iter().filter_map(|it| it.catalogued.as_ref()) {
-            overlaps.entry(&catalogued.database).or_default().known +=
-                usize::from(!catalogued.gone);
-        }
-        for table in &database.tables {
-            for page in self.candidates(database, table).map(|at| &self.known[at]) {
-                let Some(overlap) = page
-                    .catalogued
-                    .as_ref()
-                    .and_then(|it| overlaps.get_mut(it.database.as_str()))
-                else {
-                    continue;
-                };
-                let shared = table
-                    .columns
-                    .iter()
-                    .filter(|it| page.columns.contains(&it.name.to_lowercase()))
-                    .count();
-                overlap.named += 1;
-                overlap.alike +=
-                    usize::from(shared * 2 >= page.columns.len().min(table.columns.len()));
-            }
-        }
-        let is_named = |name: &str| {
-            name == own && database.path.is_file() && !database.path.starts_with("/dev")
-        };
+        let path = &database.path;
+        let own = path.file_name().unwrap_or_default().to_string_lossy();
+        let overlaps = self.overlaps(database);
+        let is_named = |name: &str| name == own && path.is_file() && !path.starts_with("/dev");
         let is_same = |name: &str, it: &Overlap| {
             (is_named(name) && (it.named > 0 || it.known <= 1))
                 || (it.alike > 0 && it.alike * 2 >= it.known.min(database.tables.len()))
         };
-        match overlaps
-            .iter()
-            .filter(|(name, it)| is_same(name, it))
-            .max_by_key(|(name, it)| (is_named(name), it.alike))
-        {
-            Some((name, it)) => (
-                (*name).to_owned(),
-                is_named(name) || it.named * 2 >= it.known,
-            ),
-            None => {
-                let mut names = std::iter::once(own.to_string())
-                    .chain((2..).map(|number| format!("{own}-{number}")));
-                (
-                    names
-                        .find(|it| !overlaps.contains_key(it.as_str()))
-                        .unwrap_or_default(),
-                    true,
-                )
-            }
+        let same = overlaps.iter().filter(|(name, it)| is_same(name, it));
+        if let Some((name, overlap)) = same.max_by_key(|(name, it)| (is_named(name), it.alike)) {
+            let is_whole = is_named(name) || overlap.named * 2 >= overlap.known;
+            return ((*name).to_owned(), is_whole);
         }
+        let unused = numbered(&own).find(|name| !overlaps.contains_key(name.as_str()));
+        (unused.unwrap_or_default(), true)
+    }
+
+    /// Takes a file that no page has. Where there are several schemas, all but the default get a folder.
+    fn new_file(&mut self, table: &Table, has_schemas: bool) -> String {
+        let own = file_word(table.own_name());
+        let id = match schema_of(&table.name).filter(|_| has_schemas && !is_default(&table.name)) {
+            Some(schema) => format!("{FOLDER}/{}/{own}", file_word(schema)),
+            None => format!("{FOLDER}/{own}"),
+        };
+        let mut files = numbered(&id).map(|id| format!("{id}.md"));
+        let unused = files.find(|file| self.files.insert(file.clone()));
+        unused.unwrap_or_default()
     }
 
     /// The page of each table: the one that it has, or a new one.
     fn place(&mut self, database: &Database, known_as: &str) -> Vec<String> {
-        let schemas: HashSet<_> = database
-            .tables
-            .iter()
-            .map(|it| schema_of(&it.name))
-            .collect();
+        let names = database.tables.iter().map(|table| &table.name);
+        let schemas: HashSet<_> = names.map(|name| schema_of(name)).collect();
         let mut files = vec![String::new(); database.tables.len()];
         // A page that names no schema goes to the table of the default one.
         let mut order: Vec<usize> = (0..files.len()).collect();
         order.sort_by_key(|at| !is_default(&database.tables[*at].name));
         for at in order {
             let table = &database.tables[at];
-            let is_its = |at: &usize| {
-                self.known[*at]
-                    .catalogued
-                    .as_ref()
-                    .is_none_or(|it| it.database == known_as)
-            };
+            let is_its = |at: &usize| self.known[*at].database().is_none_or(|it| it == known_as);
             let found = self.candidates(database, table).find(is_its);
             self.claimed.extend(found);
-            files[at] = found
-                .map(|at| self.known[at].file.clone())
-                .unwrap_or_else(|| {
-                    let schema = schema_of(&table.name)
-                        .filter(|_| schemas.len() > 1 && !is_default(&table.name));
-                    let id = [
-                        Some(FOLDER.to_owned()),
-                        schema.map(file_word),
-                        Some(file_word(table.own_name())),
-                    ]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join("/");
-                    let mut names = std::iter::once(format!("{id}.md"))
-                        .chain((2..).map(|number| format!("{id}-{number}.md")));
-                    names
-                        .find(|it| self.files.insert(it.clone()))
-                        .unwrap_or_default()
-                });
+            files[at] = match found {
+                Some(at) => self.known[at].file.clone(),
+                None => self.new_file(table, schemas.len() > 1),
+            };
         }
         files
+    }
+
+    /// How the names start of the tables that share a page, as that of `events_*` stands for the table of each day.
+    fn shard_prefixes(&self) -> Vec<&str> {
+        let own_names = self.known.iter().filter_map(|page| page.name.last());
+        own_names.filter_map(|own| own.strip_suffix('*')).collect()
+    }
+
+    /// The page that each name leads to, where the tables of a database have these files.
+    fn pages<'a>(&'a self, database: &Database, files: &'a [String]) -> ByName<&'a str> {
+        let mut pages = ByName::default();
+        for (table, file) in database.tables.iter().zip(files) {
+            pages.insert(&table.name, file.as_str());
+        }
+        for page in &self.known {
+            pages.insert(&page.name, page.file.as_str());
+        }
+        pages
     }
 
     /// The pages of a database whose tables it no longer has.
@@ -237,22 +231,24 @@ impl Shelf {
         let unread: HashSet<String> = database.unread.iter().map(|it| it.to_lowercase()).collect();
         let is_columns_only = database.is_columns_only;
         let is_lost = move |(at, page): &(usize, &Known)| {
-            let is_unread = page
-                .name
-                .last()
-                .is_some_and(|it| unread.contains(&it.to_lowercase()));
+            let own = page.name.last();
+            let is_unread = own.is_some_and(|own| unread.contains(&own.to_lowercase()));
             !self.claimed.contains(at)
                 && !is_unread
                 && page.catalogued.as_ref().is_some_and(|it| {
                     it.database == known_as && !it.gone && !(it.materialized && is_columns_only)
                 })
         };
-        self.known
-            .iter()
-            .enumerate()
-            .filter(is_lost)
-            .map(|(_, page)| page.file.as_str())
+        let lost = self.known.iter().enumerate().filter(is_lost);
+        lost.map(|(_, page)| page.file.as_str())
     }
+}
+
+/// Whether a table is one of those with a prefix and a number for a name.
+fn is_shard(table: &Table, prefixes: &[&str]) -> bool {
+    let own = table.own_name();
+    let mut days = prefixes.iter().filter_map(|start| own.strip_prefix(start));
+    days.any(|day| day.parse::<u64>().is_ok())
 }
 
 /// Deprecates the page of a table that is gone, unless a person has done so.
@@ -275,51 +271,27 @@ pub fn catalogue(
     stamp: &Stamp,
     chooses: &dyn Fn(&PageRef) -> bool,
 ) -> Result<Option<Change>> {
-    let (mut shelf, mut plan) = (Shelf::read(root)?, Plan::new(root));
-    let (mut written, mut retired, mut wholes) = (0, 0, Vec::new());
+    let mut shelf = Shelf::read(root)?;
+    let mut plan = Plan::new(root);
+    let is_chosen = |file: &&str| chooses(&root.page(*file));
+    let (mut written, mut retired) = (0, 0);
+    let mut wholes = Vec::new();
     for database in databases {
-        let sharded: Vec<String> = shelf
-            .known
-            .iter()
-            .filter_map(|it| Some(it.name.last()?.strip_suffix('*')?.to_owned()))
-            .collect();
-        // The page of `events_*` stands for the table of each day.
-        let is_shard = |table: &Table| {
-            sharded.iter().any(|it| {
-                table
-                    .own_name()
-                    .strip_prefix(it)
-                    .is_some_and(|day| day.parse::<u64>().is_ok())
-            })
-        };
         let (known_as, is_whole) = shelf.identify(database);
         let files = shelf.place(database, &known_as);
-        let mut pages = ByName::default();
-        database
-            .tables
-            .iter()
-            .zip(&files)
-            .for_each(|(table, file)| pages.insert(&table.name, file.as_str()));
-        shelf
-            .known
-            .iter()
-            .for_each(|page| pages.insert(&page.name, page.file.as_str()));
+        let prefixes = shelf.shard_prefixes();
         let writer = Writer {
             database,
             known_as: &known_as,
-            pages: &pages,
+            pages: &shelf.pages(database, &files),
             stamp,
         };
-        for (table, file) in database
-            .tables
-            .iter()
-            .zip(&files)
-            .filter(|(table, file)| !is_shard(table) && chooses(&root.page(*file)))
-        {
-            match writer
-                .write(&mut plan, table, file)
-                .with_context(|| root.show(file))
-            {
+        for (table, file) in database.tables.iter().zip(&files) {
+            if is_shard(table, &prefixes) || !is_chosen(&file.as_str()) {
+                continue;
+            }
+            let outcome = writer.write(&mut plan, table, file);
+            match outcome.with_context(|| root.show(file)) {
                 Ok(has_changed) => written += usize::from(has_changed),
                 Err(error) => trouble(format!("{error:#}")),
             }
@@ -327,24 +299,22 @@ pub fn catalogue(
         wholes.extend(is_whole.then_some((database, known_as)));
     }
     for (database, known_as) in &wholes {
-        for file in shelf
-            .lost(database, known_as)
-            .filter(|file| chooses(&root.page(*file)))
-        {
+        for file in shelf.lost(database, known_as).filter(is_chosen) {
             if database.is_cut_short {
-                note(format!(
-                    "{}: it is cut short, so no page is deprecated",
-                    database.path.display()
-                ));
+                let path = database.path.display();
+                note(format!("{path}: it is cut short, so no page is deprecated"));
                 break;
             }
             retired += usize::from(retire(&mut plan, file)?);
         }
     }
-    let gone = if retired > 0 {
-        format!(", and deprecate {retired}")
-    } else {
-        String::new()
-    };
-    Ok(plan.into_change(format!("catalogue {}{gone}", text::count(written, "table"))))
+    Ok(plan.into_change(summary(written, retired)))
+}
+
+fn summary(written: usize, retired: usize) -> String {
+    let tables = text::count(written, "table");
+    match retired {
+        0 => format!("catalogue {tables}"),
+        _ => format!("catalogue {tables}, and deprecate {retired}"),
+    }
 }

@@ -10,7 +10,7 @@ use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
 use super::columns;
-use crate::model::{ByName, Database, Name, Table, is_default};
+use crate::model::{ByName, Column, Database, Name, Table, is_default};
 
 const REGION: &str = "okf:keys";
 const LONGEST_DESCRIPTION: usize = 240;
@@ -42,18 +42,13 @@ fn kind(table: &Table) -> &'static str {
 
 /// A name as people say it: with its schema, unless that is the default.
 fn short_name(name: &[String]) -> String {
-    name[name
-        .len()
-        .saturating_sub(if is_default(name) { 1 } else { 2 })..]
-        .join(".")
+    let parts = if is_default(name) { 1 } else { 2 };
+    name[name.len().saturating_sub(parts)..].join(".")
 }
 
 fn codes<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    names
-        .into_iter()
-        .map(|it| escape::code(it.as_ref()))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let codes = names.into_iter().map(|name| escape::code(name.as_ref()));
+    codes.collect::<Vec<_>>().join(", ")
 }
 
 fn description(table: &Table) -> String {
@@ -61,20 +56,12 @@ fn description(table: &Table) -> String {
     if let Some(first) = sentences(&comment).first() {
         return text::shorten(&comment[first.clone()], LONGEST_DESCRIPTION).into_owned();
     }
-    let mut names: Vec<String> = table
-        .columns
-        .iter()
-        .take(COLUMNS_NAMED)
-        .map(|it| it.name.clone())
-        .collect();
-    names.extend(
-        table
-            .columns
-            .len()
-            .checked_sub(COLUMNS_NAMED)
-            .filter(|more| *more > 0)
-            .map(|more| text::count(more, "more column")),
-    );
+    let named = table.columns.iter().take(COLUMNS_NAMED);
+    let mut names: Vec<String> = named.map(|column| column.name.clone()).collect();
+    let more = table.columns.len() - names.len();
+    if more > 0 {
+        names.push(text::count(more, "more column"));
+    }
     let kind = kind(table).to_lowercase();
     text::one_line(&match names.split_last() {
         None => format!("A {kind} whose columns are not known."),
@@ -83,38 +70,42 @@ fn description(table: &Table) -> String {
     })
 }
 
+/// The comment on a table as paragraphs, unless its description says it all.
+fn about(table: &Table) -> String {
+    if text::one_line(&table.comment) == description(table) {
+        return String::new();
+    }
+    let escaped = |words| escape::line_start(&escape::prose_with_code(&text::one_line(words)));
+    let comment = table.comment.replace("\r\n", "\n");
+    let paragraphs = comment.split("\n\n").map(escaped);
+    let paragraphs: Vec<_> = paragraphs.filter(|it| !it.is_empty()).collect();
+    paragraphs.join("\n\n")
+}
+
 impl Writer<'_> {
     fn concept_type(&self, table: &Table) -> String {
-        self.database
-            .engine
-            .and_then(engine_name)
-            .map_or(kind(table).to_owned(), |engine| {
-                format!("{engine} {}", kind(table))
-            })
+        match self.database.engine.and_then(engine_name) {
+            Some(engine) => format!("{engine} {}", kind(table)),
+            None => kind(table).to_owned(),
+        }
     }
 
     fn resource(&self, root: &Root, table: &Table) -> String {
-        let file = std::path::absolute(&self.database.path)
-            .ok()
-            .filter(|_| self.database.is_file);
-        let parts: Vec<String> = table.name.iter().map(|it| paths::encode(it)).collect();
-        match (
-            file.and_then(|it| root.project_file_of(&paths::normalise(&it))),
-            self.database.engine,
-            &parts[..],
-        ) {
-            (Some(file), ..) => okf_bundle::Resource::in_project(&file).file,
-            (_, Some(Dialect::BigQuery), [project, dataset, own]) => format!(
+        if self.database.is_file
+            && let Ok(path) = std::path::absolute(&self.database.path)
+            && let Some(file) = root.project_file_of(&paths::normalise(&path))
+        {
+            return okf_bundle::Resource::in_project(&file).file;
+        }
+        let parts: Vec<String> = table.name.iter().map(|part| paths::encode(part)).collect();
+        match (self.database.engine, &parts[..]) {
+            (Some(Dialect::BigQuery), [project, dataset, own]) => format!(
                 "https://bigquery.googleapis.com/v2/projects/{project}/datasets/{dataset}/tables/{own}"
             ),
-            (_, engine, _) => format!(
-                "urn:{}:{}",
-                engine
-                    .and_then(engine_name)
-                    .unwrap_or("table")
-                    .to_lowercase(),
-                parts.join(".")
-            ),
+            (engine, _) => {
+                let engine = engine.and_then(engine_name).unwrap_or("table");
+                format!("urn:{}:{}", engine.to_lowercase(), parts.join("."))
+            }
         }
     }
 
@@ -125,14 +116,11 @@ impl Writer<'_> {
         }
     }
 
-    /// What the schema says beyond the columns.
-    fn keys(&self, table: &Table, file: &str) -> String {
+    /// The keys and the lineage of a table, as the items of a list.
+    fn key_items(&self, table: &Table, file: &str) -> Vec<String> {
         let links = |names: &[Name]| {
-            names
-                .iter()
-                .map(|it| self.link(table, file, it))
-                .collect::<Vec<_>>()
-                .join(", ")
+            let links = names.iter().map(|name| self.link(table, file, name));
+            links.collect::<Vec<_>>().join(", ")
         };
         let mut items = Vec::new();
         let mut add = |label: &str, what: String| {
@@ -140,64 +128,40 @@ impl Writer<'_> {
             items.extend((!what.is_empty() && !items.contains(&item)).then_some(item));
         };
         add("Primary key:", codes(&table.primary_key));
-        for key in table
-            .foreign_keys
-            .iter()
-            .filter(|it| !it.columns.is_empty())
-        {
+        for key in &table.foreign_keys {
+            if key.columns.is_empty() {
+                continue;
+            }
             let theirs = if key.its_columns.is_empty() {
                 String::new()
             } else {
                 format!(" ({})", codes(&key.its_columns))
             };
-            add(
-                "Foreign key:",
-                format!(
-                    "{} to {}{theirs}",
-                    codes(&key.columns),
-                    self.link(table, file, &key.table)
-                ),
-            );
+            let ours = codes(&key.columns);
+            let other = self.link(table, file, &key.table);
+            add("Foreign key:", format!("{ours} to {other}{theirs}"));
         }
-        table
-            .unique
-            .iter()
-            .filter(|it| **it != table.primary_key)
-            .for_each(|key| add("Unique:", codes(key)));
-        add(
-            "Never null:",
-            codes(
-                table
-                    .columns
-                    .iter()
-                    .filter(|it| it.is_required && !table.primary_key.contains(&it.name))
-                    .map(|it| &it.name),
-            ),
-        );
+        for key in table.unique.iter().filter(|key| **key != table.primary_key) {
+            add("Unique:", codes(key));
+        }
+        let required = table.columns.iter().filter(|column| column.is_required);
+        let required = required.map(|column| &column.name);
+        let beyond_key = required.filter(|name| !table.primary_key.contains(name));
+        add("Never null:", codes(beyond_key));
         for column in &table.columns {
-            add(
-                &format!("{} is one of", escape::code(&column.name)),
-                codes(&column.choices),
-            );
+            let label = format!("{} is one of", escape::code(&column.name));
+            add(&label, codes(&column.choices));
         }
         add("Part of", links(&table.parents));
         add("Made from", links(&table.reads));
-        let paragraphs = table.comment.replace("\r\n", "\n");
-        let paragraphs = paragraphs
-            .split("\n\n")
-            .map(|it| escape::line_start(&escape::prose_with_code(&text::one_line(it))));
-        let about = paragraphs
-            .filter(|it| !it.is_empty() && text::one_line(&table.comment) != description(table))
-            .collect::<Vec<_>>()
-            .join("\n\n");
-        let sections = [
-            ("About", about),
-            (
-                if table.is_view { "Lineage" } else { "Keys" },
-                items.join("\n"),
-            ),
-        ];
-        sections
+        items
+    }
+
+    /// What the schema says beyond the columns.
+    fn keys(&self, table: &Table, file: &str) -> String {
+        let title = if table.is_view { "Lineage" } else { "Keys" };
+        let items = self.key_items(table, file).join("\n");
+        [("About", about(table)), (title, items)]
             .iter()
             .filter(|(_, body)| !body.is_empty())
             .map(|(title, body)| format!("# {title}\n\n{body}\n\n"))
@@ -205,25 +169,18 @@ impl Writer<'_> {
     }
 
     fn first_text(&self, root: &Root, table: &Table) -> String {
+        let title = text::one_line(&short_name(&table.name));
+        let name = table::spell_name(&table.name);
         let mut entries = vec![
             ("type", self.concept_type(table).as_str().into()),
-            (
-                "title",
-                text::one_line(&short_name(&table.name)).as_str().into(),
-            ),
+            ("title", title.as_str().into()),
             ("description", description(table).as_str().into()),
             ("resource", self.resource(root, table).as_str().into()),
-            (
-                table::NAME_KEY,
-                table::spell_name(&table.name).as_str().into(),
-            ),
+            (table::NAME_KEY, name.as_str().into()),
         ];
-        entries.extend(
-            table
-                .alias
-                .iter()
-                .map(|alias| ("aliases", Node::texts([alias]))),
-        );
+        if let Some(alias) = &table.alias {
+            entries.push(("aliases", Node::texts([alias])));
+        }
         front::render::page(entries, &format!("# Schema\n\n{}\n", columns::EMPTY_TABLE))
     }
 
@@ -251,10 +208,8 @@ impl Writer<'_> {
         if before.gone && page.is_deprecated() {
             text = front::unset(&text, "status")?;
         }
-        match (
-            table.is_partial,
-            page.front.text_of(table::COLUMNS_KEY) == Some("partial"),
-        ) {
+        let was_partial = page.front.text_of(table::COLUMNS_KEY) == Some("partial");
+        match (table.is_partial, was_partial) {
             (true, false) => front::set(&text, table::COLUMNS_KEY, "partial"),
             (false, true) => front::unset(&text, table::COLUMNS_KEY),
             _ => Ok(text),
@@ -263,14 +218,10 @@ impl Writer<'_> {
 
     /// Plans the page of a table, and says whether it changes.
     pub fn write(&self, plan: &mut Plan, table: &Table, file: &str) -> Result<bool> {
-        let (old, before) = (
-            plan.read(file)?,
-            plan.ledger(file)?.table.unwrap_or_default(),
-        );
-        let page = Page::parse(
-            old.clone()
-                .unwrap_or_else(|| self.first_text(&plan.root, table)),
-        );
+        let old = plan.read(file)?;
+        let before = plan.ledger(file)?.table.unwrap_or_default();
+        let first_text = || self.first_text(&plan.root, table);
+        let page = Page::parse(old.clone().unwrap_or_else(first_text));
         let listed = Page::parse(columns::update(&page, table, &before.comments));
         let keys = self.keys(table, file);
         let is_left = if region::find(&listed, REGION)?.is_some() {
@@ -289,25 +240,27 @@ impl Writer<'_> {
         if has_changed {
             plan.write(file, self.stamp.generated(&text)?)?;
         }
-        let written = Page::parse(text);
-        let comment_key = |column: &crate::model::Column| match column.comment.is_empty() {
-            true => before.comments.get(&column.name).cloned(),
-            false => Some(ledger::key(&columns::prose(&column.comment))),
-        };
-        let catalogued = Catalogued {
-            database: self.known_as.to_owned(),
-            description: Some(description(table))
-                .filter(|it| written.description() == Some(it))
-                .map_or(before.description.clone(), |it| ledger::key(&it)),
-            comments: table
-                .columns
-                .iter()
-                .filter_map(|it| Some((it.name.clone(), comment_key(it)?)))
-                .collect(),
-            gone: false,
-            materialized: table.is_materialized,
-        };
+        let catalogued = self.catalogued(table, &Page::parse(text), &before);
         plan.edit_ledger(file, |ledger| ledger.table = Some(catalogued))?;
         Ok(has_changed)
+    }
+
+    /// What the ledger keeps of a table, so that the next run can tell our words from a person's.
+    fn catalogued(&self, table: &Table, written: &Page, before: &Catalogued) -> Catalogued {
+        let comment_key = |column: &Column| {
+            let key = match column.comment.is_empty() {
+                true => before.comments.get(&column.name)?.clone(),
+                false => ledger::key(&columns::prose(&column.comment)),
+            };
+            Some((column.name.clone(), key))
+        };
+        let ours = Some(description(table)).filter(|ours| written.description() == Some(ours));
+        Catalogued {
+            database: self.known_as.to_owned(),
+            description: ours.map_or(before.description.clone(), |ours| ledger::key(&ours)),
+            comments: table.columns.iter().filter_map(comment_key).collect(),
+            gone: false,
+            materialized: table.is_materialized,
+        }
     }
 }
