@@ -20,11 +20,8 @@ pub struct RuleChoice {
 
 /// The rule of this name.
 pub fn parse_rule(name: &str) -> Result<&'static Rule> {
-    rules::ALL
-        .iter()
-        .copied()
-        .find(|rule| rule.name == name)
-        .with_context(|| format!("no rule is called `{name}`; see okf-rules(7)"))
+    let found = rules::ALL.iter().copied().find(|rule| rule.name == name);
+    found.with_context(|| format!("no rule is called `{name}`; see okf-rules(7)"))
 }
 
 fn parse_severity(level: &str) -> Result<Option<Severity>> {
@@ -61,13 +58,11 @@ pub struct Settings {
 impl Settings {
     /// Reads every `okf.yaml` of a bundle. A broken one is an error: a check that is set wrongly must not pass.
     pub fn load(bundle: &Bundle, choice: &RuleChoice) -> Result<Settings> {
-        let files = bundle
-            .files
-            .iter()
-            .filter(|file| paths::name(file) == config::FILE);
-        let mut layers: Vec<Layer> = files
-            .map(|file| Layer::load(bundle, file).with_context(|| bundle.root.show(file)))
-            .collect::<Result<_>>()?;
+        let is_config = |file: &&String| paths::name(file) == config::FILE;
+        let load =
+            |file: &String| Layer::load(bundle, file).with_context(|| bundle.root.show(file));
+        let files = bundle.files.iter().filter(is_config);
+        let mut layers: Vec<Layer> = files.map(load).collect::<Result<_>>()?;
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.file.len()));
         Ok(Settings {
             choice: choice.clone(),
@@ -95,19 +90,18 @@ impl Settings {
         self.choice.only.is_empty() || self.choice.only.contains(&rule)
     }
 
+    /// The severity that the settings give a finding, or else its own. None if its rule is off.
+    fn level_of(&self, finding: &Finding) -> Option<Severity> {
+        let of_files = self.above(&finding.file).flat_map(|layer| &layer.levels);
+        let mut levels = self.choice.levels.iter().rev().chain(of_files);
+        let set = levels.find(|(rule, _)| *rule == finding.rule);
+        set.map_or(Some(finding.severity), |(_, level)| *level)
+    }
+
     /// Gives findings their levels, drops those that are off, and sorts the rest by place.
     pub(crate) fn grade(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain_mut(|finding| {
-            let mut levels = self
-                .choice
-                .levels
-                .iter()
-                .rev()
-                .chain(self.above(&finding.file).flat_map(|layer| &layer.levels));
-            let level = levels
-                .find(|(rule, _)| *rule == finding.rule)
-                .map_or(Some(finding.severity), |(_, level)| *level);
-            drop(levels);
+            let level = self.level_of(finding);
             finding.severity = level.unwrap_or(finding.severity);
             level.is_some() && self.wants(finding.rule)
         });
@@ -135,10 +129,8 @@ impl Layer {
             let validator = jsonschema::options()
                 .should_validate_formats(true)
                 .build(&serde_json::to_value(schema)?);
-            Ok((
-                name.clone(),
-                validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"))?,
-            ))
+            let validator = validator.map_err(|error| anyhow!("the schema for `{name}`: {error}"));
+            Ok((name.clone(), validator?))
         };
         let schemas = config.schemas.iter().map(compile).collect::<Result<_>>()?;
         Ok(Layer {

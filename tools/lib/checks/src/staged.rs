@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use okf_bundle::git::{FileChange, Staged};
-use okf_bundle::{Anchors, Bundle, Part, config, sidecar};
+use okf_bundle::{Anchors, Bundle, Page, Part, config, sidecar};
 use okf_stream::note;
 use okf_text::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,6 +26,22 @@ pub struct Commit {
     earlier: BTreeMap<String, String>,
 }
 
+/// How often each finding was there before the commit, by its file, rule and message.
+type Debts = FxHashMap<(String, &'static str, String), usize>;
+
+fn debts(old: Vec<Finding>) -> Debts {
+    let mut debts = Debts::default();
+    for old in old {
+        if *old.rule == FRONTMATTER_MISSING {
+            // A page that gains its first key had no type before either.
+            debts.insert((old.file.clone(), TYPE_MISSING.name, NO_TYPE.to_owned()), 1);
+        }
+        let key = (old.file, old.rule.name, old.message);
+        *debts.entry(key).or_default() += 1;
+    }
+    debts
+}
+
 impl Commit {
     /// Reads git's index.
     pub fn read(part: &Part, choice: &RuleChoice) -> Result<Commit> {
@@ -44,10 +60,7 @@ impl Commit {
             .map(|change| (change.path.clone(), change.old_path.clone()))
             .collect();
         // A change to a sidecar is a change to its page.
-        for page in changes
-            .iter()
-            .filter_map(|change| sidecar::page_of(&change.path))
-        {
+        for page in changes.iter().filter_map(|it| sidecar::page_of(&it.path)) {
             earlier.entry(page.clone()).or_insert(page);
         }
         Ok(Commit {
@@ -65,53 +78,32 @@ impl Commit {
         check: impl Fn(&Bundle, &Settings, &(dyn Fn(&str) -> bool + Sync), bool) -> Vec<Finding>,
     ) -> Vec<Finding> {
         let whole = self.reaches_other_pages();
-        let found = check(
-            &self.after.0,
-            &self.after.1,
-            &|file| part.covers(file) && (whole || self.earlier.contains_key(file)),
-            whole,
-        );
-        let earlier = |file: &str| {
-            self.earlier
-                .get(file)
-                .map_or(file, String::as_str)
-                .to_owned()
-        };
-        let concerned: FxHashSet<String> =
-            found.iter().map(|finding| earlier(&finding.file)).collect();
-        let mut debts = FxHashMap::<_, usize>::default();
-        if !concerned.is_empty() {
-            for old in check(
-                &self.before.0,
-                &self.before.1,
-                &|file| concerned.contains(file),
-                whole,
-            ) {
-                if *old.rule == FRONTMATTER_MISSING {
-                    // A page that gains its first key had no type before either.
-                    debts.insert((old.file.clone(), TYPE_MISSING.name, NO_TYPE.to_owned()), 1);
-                }
-                *debts
-                    .entry((old.file, old.rule.name, old.message))
-                    .or_default() += 1;
-            }
+        let is_touched = |file: &str| self.earlier.contains_key(file);
+        let covers = |file: &str| part.covers(file) && (whole || is_touched(file));
+        let (bundle, settings) = &self.after;
+        let mut found = check(bundle, settings, &covers, whole);
+        if found.is_empty() {
+            return found;
         }
-        let mut is_new = |finding: &Finding| {
-            let debt = debts
-                .get_mut(&(
-                    earlier(&finding.file),
-                    finding.rule.name,
-                    finding.message.clone(),
-                ))
-                .filter(|count| **count > 0);
-            debt.map(|count| *count -= 1).is_none()
-                || ([&CONTRADICTION_UNRESOLVED, &SECRET].contains(&finding.rule)
-                    && self.earlier.contains_key(&finding.file))
-        };
+        let earlier = |finding: &Finding| self.earlier_name(&finding.file).to_owned();
+        let concerned: FxHashSet<String> = found.iter().map(earlier).collect();
+        let (bundle, settings) = &self.before;
+        let old = check(bundle, settings, &|file| concerned.contains(file), whole);
+        let mut debts = debts(old);
+        found.retain(|finding| {
+            let key = (earlier(finding), finding.rule.name, finding.message.clone());
+            let Some(debt) = debts.get_mut(&key).filter(|count| **count > 0) else {
+                return true;
+            };
+            *debt -= 1;
+            [&CONTRADICTION_UNRESOLVED, &SECRET].contains(&finding.rule)
+                && is_touched(&finding.file)
+        });
         found
-            .into_iter()
-            .filter(|finding| is_new(finding))
-            .collect()
+    }
+
+    fn earlier_name<'a>(&'a self, file: &'a str) -> &'a str {
+        self.earlier.get(file).map_or(file, String::as_str)
     }
 
     /// The lint findings of this commit. A link that it breaks is an error.
@@ -125,47 +117,44 @@ impl Commit {
             .run(covers, whole)
         });
         // Half a merge is never meant, and no tool can read a sidecar that holds one.
-        for finding in findings
-            .iter_mut()
-            .filter(|it| [&SIDECAR_INVALID, &MERGE_MARKER].contains(&it.rule))
-        {
-            if finding.severity == Severity::Warning {
+        for finding in &mut findings {
+            if [&SIDECAR_INVALID, &MERGE_MARKER].contains(&finding.rule)
+                && finding.severity == Severity::Warning
+            {
                 finding.severity = Severity::Error;
             }
         }
+        for of_page in findings.chunk_by_mut(|a, b| a.file == b.file) {
+            self.raise_broken_links(of_page);
+        }
+        findings
+    }
+
+    /// Makes errors of those findings in one page that are about a link which worked before.
+    fn raise_broken_links(&self, findings: &mut [Finding]) {
+        let Some(first) = findings.iter().find(|finding| finding.href.is_some()) else {
+            return;
+        };
         let before = &self.before.0;
-        for group in findings
-            .chunk_by_mut(|a, b| a.file == b.file)
-            .filter(|group| group.iter().any(|it| it.href.is_some()))
-        {
-            let file = self
-                .earlier
-                .get(&group[0].file)
-                .unwrap_or(&group[0].file)
-                .clone();
-            let page = before.read(&file);
-            let worked: FxHashSet<String> = before
-                .links(&file, &page)
-                .filter(|(_, target)| !target.state.is_broken())
-                .map(|(link, _)| link.href.clone())
-                .collect();
-            for finding in group.iter_mut().filter(|finding| {
-                finding
-                    .href
-                    .as_ref()
-                    .is_some_and(|href| worked.contains(href))
-            }) {
+        let file = self.earlier_name(&first.file);
+        let page = before.read(file);
+        let worked: FxHashSet<String> = before
+            .links(file, &page)
+            .filter(|(_, target)| !target.state.is_broken())
+            .map(|(link, _)| link.href.clone())
+            .collect();
+        for finding in findings {
+            if finding.href.as_ref().is_some_and(|it| worked.contains(it)) {
                 finding.severity = Severity::Error;
                 finding.message += "; the link worked before this commit";
             }
         }
-        findings
     }
 
     /// Whether a finding could appear in a page that the commit does not touch. Most commits only edit prose,
     /// and then no other page need be read.
     fn reaches_other_pages(&self) -> bool {
-        let (before, after) = (&self.before.0, &self.after.0);
+        let after = &self.after.0;
         self.changes.iter().any(|change| match change.status {
             'D' | 'R' => true,
             _ if paths::leaves(&change.path) => false,
@@ -173,25 +162,23 @@ impl Commit {
             _ if after.position(&change.path).is_none() || !change.path.ends_with(".md") => {
                 paths::name(&change.path) == config::FILE
             }
-            _ => {
-                let (old, new) = (before.read(&change.path), after.read(&change.path));
-                let names = |page: &okf_bundle::Page| {
-                    (
-                        page.title(&change.path).to_owned(),
-                        page.aliases(),
-                        page.is_deprecated(),
-                    )
-                };
-                let targets = |bundle: &Bundle, page| {
-                    bundle
-                        .links(&change.path, page)
-                        .filter_map(|(_, it)| it.position.map(|_| it.file))
-                        .collect::<FxHashSet<_>>()
-                };
-                names(&old) != names(&new)
-                    || !Anchors::of(&old).are_kept_in(&Anchors::of(&new))
-                    || !targets(before, &old).is_subset(&targets(after, &new))
-            }
+            _ => self.edit_reaches_others(&change.path),
         })
+    }
+
+    /// Whether an edit changes the names of a page, or drops one of its anchors or links.
+    fn edit_reaches_others(&self, file: &str) -> bool {
+        let (before, after) = (&self.before.0, &self.after.0);
+        let (old, new) = (before.read(file), after.read(file));
+        let names = |it: &Page| (it.title(file).to_owned(), it.aliases(), it.is_deprecated());
+        let targets = |bundle: &Bundle, page| -> FxHashSet<_> {
+            let links = bundle.links(file, page);
+            links
+                .filter_map(|(_, it)| it.position.map(|_| it.file))
+                .collect()
+        };
+        names(&old) != names(&new)
+            || !Anchors::of(&old).are_kept_in(&Anchors::of(&new))
+            || !targets(before, &old).is_subset(&targets(after, &new))
     }
 }

@@ -10,24 +10,21 @@ use super::Lint;
 use crate::finding::Findings;
 use crate::rules::*;
 
+/// What the index at the root may have in its frontmatter. Any other may have nothing.
 const ROOT_INDEX_KEYS: [&str; 4] = ["okf_version", "title", "description", "license"];
+/// How long a soft contradiction may stay open, unless the settings say.
 const SOFT_MAX_DAYS: u32 = 30;
+/// How many of them a page may have open, unless the settings say.
 const SOFT_MAX_OPEN: u32 = 5;
 
 pub(super) fn concept(lint: &Lint, page: &Page, findings: &mut Findings) {
     if let Some(at) = wrapping::second_frontmatter(page) {
-        findings.add(
-            &FRONTMATTER_REPEATED,
-            page.line_of(at),
-            "a second frontmatter block follows the first",
-        );
+        let message = "a second frontmatter block follows the first";
+        findings.add(&FRONTMATTER_REPEATED, page.line_of(at), message);
     }
     if wrapping::fenced_whole(page.body_text()).is_some() {
-        findings.add(
-            &BODY_FENCED,
-            page.line_of(page.text.len() - page.body_text().trim_start().len()),
-            "the whole body is inside a code fence",
-        );
+        let line = page.line_of(page.text.len() - page.body_text().trim_start().len());
+        findings.add(&BODY_FENCED, line, "the whole body is inside a code fence");
     }
     footnotes(page, findings);
     contradictions(lint, page, findings);
@@ -39,10 +36,8 @@ fn footnotes(page: &Page, findings: &mut Findings) {
         return;
     }
     let body = page.body();
-    let mut known: rustc_hash::FxHashSet<String> = page
-        .sources()
-        .filter_map(|source| source.id.map(str::to_lowercase))
-        .collect();
+    let ids = page.sources().filter_map(|source| source.id);
+    let mut known: rustc_hash::FxHashSet<String> = ids.map(str::to_lowercase).collect();
     // A footnote that is itself a link names its source, unless the page keys its sources by id as the format asks.
     let is_keyed = !known.is_empty();
     let names_source = |it: &&okf_text::markdown::Footnote| {
@@ -50,109 +45,78 @@ fn footnotes(page: &Page, findings: &mut Findings) {
             && (!body.links_in(it.span.clone()).is_empty()
                 || page.text[it.span.clone()].contains("://"))
     };
-    known.extend(
-        body.footnotes
-            .iter()
-            .filter(names_source)
-            .map(|footnote| footnote.label.to_lowercase()),
-    );
+    let sources = body.footnotes.iter().filter(names_source);
+    known.extend(sources.map(|footnote| footnote.label.to_lowercase()));
     for marker in body.markers.iter().filter(|marker| marker.is_footnote) {
         let label = &page.text[marker.label.clone()];
         if known.insert(label.to_lowercase()) {
-            findings.add(
-                &FOOTNOTE_UNSOURCED,
-                page.line_of(marker.span.start),
-                format!("`[^{label}]` is the id of no source"),
-            );
+            let line = page.line_of(marker.span.start);
+            let message = format!("`[^{label}]` is the id of no source");
+            findings.add(&FOOTNOTE_UNSOURCED, line, message);
         }
     }
 }
 
 fn contradictions(lint: &Lint, page: &Page, findings: &mut Findings) {
-    let (hard, soft): (Vec<_>, Vec<_>) = contradiction::open_flags(page)
-        .into_iter()
-        .partition(|flag| flag.severity == Severity::Hard);
-    let with = |flag: &contradiction::Flag| {
-        flag.with
-            .as_ref()
-            .map_or(String::new(), |other| format!(" with {other}"))
+    let flags = contradiction::open_flags(page).into_iter();
+    let (hard, soft): (Vec<_>, Vec<_>) = flags.partition(|flag| flag.severity == Severity::Hard);
+    let with = |flag: &contradiction::Flag| match &flag.with {
+        Some(other) => format!(" with {other}"),
+        None => String::new(),
     };
     for flag in &hard {
-        findings.add(
-            &CONTRADICTION_UNRESOLVED,
-            flag.line,
-            format!("a hard contradiction{} is unresolved", with(flag)),
-        );
+        let message = format!("a hard contradiction{} is unresolved", with(flag));
+        findings.add(&CONTRADICTION_UNRESOLVED, flag.line, message);
     }
     let file = findings.file;
     let configs = || lint.settings.above(file).map(|layer| &layer.config);
-    let days = configs()
-        .find_map(|config| config.soft_max_days)
-        .unwrap_or(SOFT_MAX_DAYS);
-    let most = configs()
-        .find_map(|config| config.soft_max_open)
-        .unwrap_or(SOFT_MAX_OPEN);
+    let days = configs().find_map(|config| config.soft_max_days);
+    let days = days.unwrap_or(SOFT_MAX_DAYS);
     let span = std::time::Duration::from_secs(u64::from(days) * 86_400);
-    for flag in soft
-        .iter()
-        .filter(|flag| flag.at.is_some_and(|at| time::after(at, span) < lint.now))
-    {
-        findings.add(
-            &CONTRADICTION_LINGERING,
-            flag.line,
-            format!(
-                "a soft contradiction{} has been open for over {days} days",
-                with(flag)
-            ),
-        );
+    for flag in &soft {
+        if flag.at.is_some_and(|at| time::after(at, span) < lint.now) {
+            let with = with(flag);
+            let message = format!("a soft contradiction{with} has been open for over {days} days");
+            findings.add(&CONTRADICTION_LINGERING, flag.line, message);
+        }
     }
+    let most = configs().find_map(|config| config.soft_max_open);
+    let most = most.unwrap_or(SOFT_MAX_OPEN);
     if let Some(flag) = soft.get(most as usize) {
-        findings.add(
-            &CONTRADICTION_LINGERING,
-            flag.line,
-            format!("more than {most} soft contradictions are open"),
-        );
+        let message = format!("more than {most} soft contradictions are open");
+        findings.add(&CONTRADICTION_LINGERING, flag.line, message);
     }
 }
 
 pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
+    let is_there = |file: &str| bundle.store.has(file) && !bundle.root.path(file).is_symlink();
+    let read = |file: &str| anyhow::Ok(files::decode(bundle.store.read(file)?)?);
     let ledger = ledger::file_of(findings.file);
-    let read_ledger = || Ledger::parse(&files::decode(bundle.store.read(&ledger)?)?);
-    if bundle.store.has(&ledger)
-        && !bundle.root.path(&ledger).is_symlink()
-        && let Err(error) = read_ledger()
+    if is_there(&ledger)
+        && let Err(error) = read(&ledger).and_then(|text| Ledger::parse(&text))
     {
         findings.add(&SIDECAR_INVALID, 1, format!("{ledger}: {error:#}"));
     }
     let file = sidecar::file_of(findings.file);
-    if !bundle.store.has(&file) || bundle.root.path(&file).is_symlink() {
+    if !is_there(&file) {
         return;
     }
-    match bundle
-        .store
-        .read(&file)
-        .and_then(|bytes| Sidecar::parse(&files::decode(bytes)?))
-    {
-        Ok(sidecar) => {
-            let mut secrets = sidecar
-                .claims
-                .iter()
-                .flat_map(|it| okf_text::secrets::find(&it.statement));
-            if let Some(secret) = secrets.next() {
-                findings.add(&SECRET, 1, format!("a claim in {file} has {}", secret.kind));
-            }
-            for claim in okf_evidence::detached(page, &sidecar.claims) {
-                findings.add(
-                    &CLAIM_DETACHED,
-                    1,
-                    format!(
-                        "a pinned sentence is no longer in the page: {}",
-                        text::shorten(&claim.statement, 100)
-                    ),
-                );
-            }
-        }
+    match read(&file).and_then(|text| Sidecar::parse(&text)) {
+        Ok(sidecar) => claims(page, &sidecar, &file, findings),
         Err(error) => _ = findings.add(&SIDECAR_INVALID, 1, format!("{file}: {error:#}")),
+    }
+}
+
+/// Checks the claims of the sidecar that is in `file`.
+fn claims(page: &Page, sidecar: &Sidecar, file: &str, findings: &mut Findings) {
+    let statements = sidecar.claims.iter().map(|claim| &claim.statement);
+    if let Some(secret) = statements.flat_map(|it| okf_text::secrets::find(it)).next() {
+        findings.add(&SECRET, 1, format!("a claim in {file} has {}", secret.kind));
+    }
+    for claim in okf_evidence::detached(page, &sidecar.claims) {
+        let shown = text::shorten(&claim.statement, 100);
+        let message = format!("a pinned sentence is no longer in the page: {shown}");
+        findings.add(&CLAIM_DETACHED, 1, message);
     }
 }
 
@@ -177,52 +141,31 @@ pub(super) fn merge_markers(page: &Page, findings: &mut Findings) {
 
 pub(super) fn index(page: &Page, findings: &mut Findings) {
     let is_root = findings.file == "index.md";
+    let is_allowed = |key: &str| is_root && ROOT_INDEX_KEYS.contains(&key);
     if let Some(error) = &page.error {
         findings.add(&INDEX_STRUCTURE, error.line, error.cause());
-    } else if let Some((key, _)) = page
-        .front
-        .entries()
-        .iter()
-        .find(|(key, _)| !is_root || !ROOT_INDEX_KEYS.contains(&key.as_str()))
-    {
-        findings.add(
-            &INDEX_STRUCTURE,
-            page.line_of_key(key),
-            format!("an index has `{key}` in its frontmatter"),
-        );
+    } else if let Some((key, _)) = page.front.entries().iter().find(|it| !is_allowed(&it.0)) {
+        let message = format!("an index has `{key}` in its frontmatter");
+        findings.add(&INDEX_STRUCTURE, page.line_of_key(key), message);
     }
 }
 
 pub(super) fn log(page: &Page, findings: &mut Findings) {
+    let is_day = |day: &&str| day.contains('-') && parse_instant(day).is_ok();
     let mut last_day: Option<&str> = None;
-    for heading in page
-        .body()
-        .headings
-        .iter()
-        .filter(|heading| heading.level == 2)
-    {
-        let (title, line) = (
-            heading.text.trim_start_matches('['),
-            page.line_of(heading.span.start),
-        );
-        match title
-            .get(..10)
-            .filter(|day| day.contains('-') && parse_instant(day).is_ok())
-        {
+    for heading in page.body().headings.iter().filter(|it| it.level == 2) {
+        let title = heading.text.trim_start_matches('[');
+        let line = page.line_of(heading.span.start);
+        match title.get(..10).filter(is_day) {
             // Logs with `## [day] operation | title` are appended to, and so run oldest first.
             Some(_) if heading.text.starts_with('[') => {}
             Some(day) if last_day.replace(day).is_some_and(|above| above < day) => {
                 _ = findings.add(&LOG_ORDER, line, format!("{day} stands below an older day"))
             }
             None if title.contains(|c: char| c.is_ascii_digit()) => {
-                findings.add(
-                    &LOG_STRUCTURE,
-                    line,
-                    format!(
-                        "the heading `{}` is not a date in the form YYYY-MM-DD",
-                        heading.text
-                    ),
-                );
+                let whole = &heading.text;
+                let message = format!("the heading `{whole}` is not a date in the form YYYY-MM-DD");
+                findings.add(&LOG_STRUCTURE, line, message);
             }
             _ => {}
         }

@@ -23,43 +23,34 @@ impl Lint<'_> {
         };
         let mut findings = self.gather(&covers, None);
         if whole::RULES.iter().any(|rule| self.settings.wants(rule)) {
-            findings.extend(
-                self.tally_around(part, &sketches)
-                    .findings()
-                    .into_iter()
-                    .filter(|it| covers(&it.file)),
-            );
+            let around = self.tally_around(part, &sketches).findings();
+            findings.extend(around.into_iter().filter(|it| covers(&it.file)));
         }
         self.settings.grade(findings)
     }
 
-    /// A tally that says of the named pages what one of all pages would.
-    fn tally_around(&self, part: &Part, sketches: &Sketches) -> Tally<'_> {
+    /// The facts of just enough pages to tell whether concepts and indexes link to these files.
+    fn read_linking<'s>(
+        &self,
+        files: impl Iterator<Item = &'s str>,
+        sketches: &'s Sketches,
+    ) -> BTreeMap<&'s str, Facts> {
         let mut read = BTreeMap::<&str, Facts>::new();
         let mut leads_to = |from, position: usize| {
-            read.entry(from)
-                .or_insert_with(|| self.page(from, false, false, &Default::default()).1)
-                .targets
-                .contains(&position)
+            let facts_of = || self.page(from, false, false, &Default::default()).1;
+            let facts = read.entry(from).or_insert_with(facts_of);
+            facts.targets.contains(&position)
         };
-        let named: Vec<_> = sketches
-            .traits()
-            .filter(|(file, _)| part.covers(file) && paths::is_concept(file))
-            .collect();
-        for (file, _) in &named {
+        for file in files {
             let Some(position) = self.bundle.position(file) else {
                 continue;
             };
-            let (indexes, others): (Vec<&str>, Vec<&str>) = sketches
-                .may_link_to(file)
-                .into_iter()
-                .partition(|it| paths::is_index(it));
+            let linking = sketches.may_link_to(file).into_iter();
+            let (indexes, others): (Vec<_>, Vec<_>) = linking.partition(|it| paths::is_index(it));
             // One link of each kind settles the matter.
             others.into_iter().any(|from| leads_to(from, position));
-            let has_own_index = self
-                .bundle
-                .position(&paths::join(paths::folder(file), "index.md"))
-                .is_some();
+            let own_index = paths::join(paths::folder(file), "index.md");
+            let has_own_index = self.bundle.position(&own_index).is_some();
             if !indexes.into_iter().any(|from| leads_to(from, position)) && !has_own_index {
                 // Any index may list its neighbours.
                 for (index, _) in sketches.traits().filter(|(it, _)| paths::is_index(it)) {
@@ -67,41 +58,43 @@ impl Lint<'_> {
                 }
             }
         }
-        let names: Vec<String> = named
-            .iter()
-            .map(|(file, _)| text::fold_case(paths::name(file)))
-            .collect();
-        let (mut tally, mut others) = (Tally::new(self.bundle), 0);
+        read
+    }
+
+    /// A tally that says of the named pages what one of all pages would.
+    fn tally_around(&self, part: &Part, sketches: &Sketches) -> Tally<'_> {
+        let is_named = |file: &str| part.covers(file) && paths::is_concept(file);
+        let named = Vec::from_iter(sketches.traits().filter(|(file, _)| is_named(file)));
+        let files = || named.iter().map(|(file, _)| *file);
+        let mut read = self.read_linking(files(), sketches);
+        let names = Vec::from_iter(files().map(|file| text::fold_case(paths::name(file))));
+        let is_title = |key: &str| named.iter().any(|(_, own)| own.title_key == key);
+        let mut tally = Tally::new(self.bundle);
+        let mut others = 0;
         for (file, traits) in sketches.traits() {
             let name = paths::name(file);
-            let is_namesake = |own: &String| {
-                if name.is_ascii() {
-                    name.eq_ignore_ascii_case(own)
-                } else {
-                    text::fold_case(name) == *own
-                }
-            };
-            let is_twin = names.iter().any(is_namesake)
-                || (!traits.title_key.is_empty()
-                    && named
-                        .iter()
-                        .any(|(_, own)| own.title_key == traits.title_key));
+            let is_twin = names.iter().any(|own| folds_to(name, own))
+                || (!traits.title_key.is_empty() && is_title(&traits.title_key));
             // Two more concepts tell the tally that a page is not alone in the wiki.
             let is_company = others < 2 && paths::is_concept(file) && !traits.is_deprecated;
             others += usize::from(is_company);
             tally.links_by_name |= traits.links_by_name;
-            match read.remove(file) {
-                Some(facts) => tally.add(file, facts),
-                None if is_twin || is_company => tally.add(
-                    file,
-                    Facts {
-                        targets: Vec::new(),
-                        traits: traits.clone(),
-                    },
-                ),
-                None => {}
+            if let Some(facts) = read.remove(file) {
+                tally.add(file, facts);
+            } else if is_twin || is_company {
+                let (targets, traits) = (Vec::new(), traits.clone());
+                tally.add(file, Facts { targets, traits });
             }
         }
         tally
+    }
+}
+
+/// Most names are ASCII, and those are compared with no allocation.
+fn folds_to(name: &str, folded: &str) -> bool {
+    if name.is_ascii() {
+        name.eq_ignore_ascii_case(folded)
+    } else {
+        text::fold_case(name) == folded
     }
 }

@@ -1,6 +1,7 @@
 //! Rules about the frontmatter of a concept.
 
 use okf_bundle::{Page, computation};
+use okf_evidence::review::Reviews;
 use okf_text::text;
 use okf_text::time::parse_instant;
 use okf_text::yaml::{self, Node};
@@ -18,42 +19,20 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
         return;
     };
     if page.text[..span.start].matches('\n').count() > 1 {
-        findings.add(
-            &FRONTMATTER_INVALID,
-            1,
-            "blank lines stand before the frontmatter, so other tools will not see it",
-        );
+        let message = "blank lines stand before the frontmatter, so other tools will not see it";
+        findings.add(&FRONTMATTER_INVALID, 1, message);
     }
     for (key, line) in yaml::duplicate_keys(&page.front, page.front_text()) {
-        findings.add(
-            &KEY_DUPLICATE,
-            page.line_of(span.start) + line - 1,
-            format!("`{key}` is set twice"),
-        );
+        let line = page.line_of(span.start) + line - 1;
+        findings.add(&KEY_DUPLICATE, line, format!("`{key}` is set twice"));
     }
-    if page.concept_type().is_none() {
-        let is_list = page
-            .front
-            .list("type")
-            .iter()
-            .any(|it| it.text().is_some() || !it.items().is_empty());
-        findings.add(
-            &TYPE_MISSING,
-            page.line_of_key("type"),
-            if is_list {
-                "`type` must be one piece of text"
-            } else {
-                NO_TYPE
-            },
-        );
-    }
+    concept_type(page, findings);
     sources(page, findings);
     trust(page, findings);
     lifecycle(page, findings);
     schemas(lint, page, findings);
     if page.front.get("verified").is_some() {
-        let reviews =
-            okf_evidence::review::Reviews::of(&lint.bundle.root.page(findings.file), page, None);
+        let reviews = Reviews::of(&lint.bundle.root.page(findings.file), page, None);
         crate::stale::reviews(page, reviews.outdated(), findings);
     }
     if page.concept_type() == Some(okf_bundle::meta::COMPUTATION) {
@@ -61,44 +40,53 @@ pub(super) fn check(lint: &Lint, page: &Page, findings: &mut Findings) {
             findings.add(&COMPUTATION_INCOMPLETE, page.line_of_key(key), fault);
         }
     }
-    for doubt in page
-        .front
-        .list("audit")
-        .iter()
-        .filter_map(|it| it.text_of("statement").zip(it.text_of("verdict")))
-    {
-        findings.add(
-            &CLAIM_UNSUPPORTED,
-            page.line_of_key("audit"),
-            format!(
-                "an audit said `{}` of: {}",
-                doubt.1,
-                text::shorten(doubt.0, 100)
-            ),
-        );
+    audit(page, findings);
+}
+
+fn concept_type(page: &Page, findings: &mut Findings) {
+    if page.concept_type().is_some() {
+        return;
+    }
+    let is_given = |item: &Node| item.text().is_some() || !item.items().is_empty();
+    let message = match page.front.list("type").iter().any(is_given) {
+        true => "`type` must be one piece of text",
+        false => NO_TYPE,
+    };
+    findings.add(&TYPE_MISSING, page.line_of_key("type"), message);
+}
+
+fn audit(page: &Page, findings: &mut Findings) {
+    for doubt in page.front.list("audit") {
+        if let Some(statement) = doubt.text_of("statement")
+            && let Some(verdict) = doubt.text_of("verdict")
+        {
+            let shown = text::shorten(statement, 100);
+            let message = format!("an audit said `{verdict}` of: {shown}");
+            findings.add(&CLAIM_UNSUPPORTED, page.line_of_key("audit"), message);
+        }
     }
 }
 
 /// Why a value is no instant.
 fn time_fault(name: &str, value: Option<&Node>) -> Option<String> {
-    let fault = value?
-        .text()
-        .map_or(Some("it is not a date or time".to_owned()), |text| {
-            parse_instant(text).err()
-        })?;
+    let fault = match value?.text() {
+        Some(text) => parse_instant(text).err()?,
+        None => "it is not a date or time".to_owned(),
+    };
     Some(format!("{name}: {fault}"))
 }
 
 fn window_faults(holder: &Node) -> impl Iterator<Item = String> {
-    let window = holder.get("usage_window");
-    let shape = window
-        .filter(|it| it.get("from").is_none() || it.get("to").is_none())
-        .map(|_| "usage_window needs `from` and `to`".to_owned());
-    shape.into_iter().chain(
-        ["from", "to"]
-            .into_iter()
-            .filter_map(move |key| time_fault(&format!("usage_window.{key}"), window?.get(key))),
-    )
+    let faults = holder.get("usage_window").map(|window| {
+        let (from, to) = (window.get("from"), window.get("to"));
+        let is_open = from.is_none() || to.is_none();
+        [
+            is_open.then(|| "usage_window needs `from` and `to`".to_owned()),
+            time_fault("usage_window.from", from),
+            time_fault("usage_window.to", to),
+        ]
+    });
+    faults.into_iter().flatten().flatten()
 }
 
 fn sources(page: &Page, findings: &mut Findings) {
@@ -106,29 +94,20 @@ fn sources(page: &Page, findings: &mut Findings) {
     for source in page.sources() {
         let name = source.id.or(source.resource).unwrap_or_default();
         let is_wiki_link = matches!(source.entry, Node::List(_));
+        let is_repeated = source.id.is_some_and(|id| !ids.insert(id));
+        let count = source.entry.get("usage_count").map(Node::text);
+        let is_miscounted =
+            count.is_some_and(|text| text.is_none_or(|it| it.parse::<u64>().is_err()));
         let faults = [
             (source.resource.is_none() && !is_wiki_link).then(|| "it has no `resource`".to_owned()),
-            source
-                .id
-                .filter(|id| !ids.insert(*id))
-                .map(|_| "another source has the same id".to_owned()),
+            is_repeated.then(|| "another source has the same id".to_owned()),
             time_fault("last_modified", source.entry.get("last_modified")),
-            source
-                .entry
-                .get("usage_count")
-                .filter(|it| it.text().is_none_or(|it| it.parse::<u64>().is_err()))
-                .map(|_| "usage_count is no whole number".to_owned()),
+            is_miscounted.then(|| "usage_count is no whole number".to_owned()),
         ];
-        for fault in faults
-            .into_iter()
-            .flatten()
-            .chain(window_faults(source.entry))
-        {
-            findings.add(
-                &SOURCE_MALFORMED,
-                page.line_of_value("sources", name),
-                format!("source `{name}`: {fault}"),
-            );
+        let faults = faults.into_iter().flatten();
+        for fault in faults.chain(window_faults(source.entry)) {
+            let line = page.line_of_value("sources", name);
+            findings.add(&SOURCE_MALFORMED, line, format!("source `{name}`: {fault}"));
         }
     }
     for fault in window_faults(&page.front) {
@@ -136,32 +115,29 @@ fn sources(page: &Page, findings: &mut Findings) {
     }
 }
 
-fn trust(page: &Page, findings: &mut Findings) {
-    for (key, event) in ["generated", "verified"]
-        .into_iter()
-        .flat_map(|key| page.front.list(key).iter().map(move |event| (key, event)))
+/// Why an entry under `generated` or `verified` does not say who acted, or when.
+fn event_fault(key: &str, event: &Node) -> Option<String> {
+    let Some(by) = event.text_of("by") else {
+        return Some(format!("`{key}` names nobody in `by`"));
+    };
+    if !by.contains([':', '/'])
+        || (by.to_lowercase().starts_with("human") && !by.starts_with("human:"))
     {
-        let faults = [
-            match event.text_of("by") {
-                None => Some(format!("`{key}` names nobody in `by`")),
-                Some(by)
-                    if !by.contains([':', '/'])
-                        || (by.to_lowercase().starts_with("human")
-                            && !by.starts_with("human:")) =>
-                {
-                    Some(format!(
-                        "`{by}` is no actor: write human:NAME, process:NAME or TOOL/VERSION"
-                    ))
-                }
-                Some(_) if key == "verified" && event.get("at").is_none() => {
-                    Some("a verification has no `at`".to_owned())
-                }
-                Some(_) => None,
-            },
-            time_fault(&format!("{key}.at"), event.get("at")),
-        ];
-        for fault in faults.into_iter().flatten() {
-            findings.add(&TRUST_MALFORMED, page.line_of_key(key), fault);
+        return Some(format!(
+            "`{by}` is no actor: write human:NAME, process:NAME or TOOL/VERSION"
+        ));
+    }
+    (key == "verified" && event.get("at").is_none())
+        .then(|| "a verification has no `at`".to_owned())
+}
+
+fn trust(page: &Page, findings: &mut Findings) {
+    for key in ["generated", "verified"] {
+        for event in page.front.list(key) {
+            let of_time = time_fault(&format!("{key}.at"), event.get("at"));
+            for fault in event_fault(key, event).into_iter().chain(of_time) {
+                findings.add(&TRUST_MALFORMED, page.line_of_key(key), fault);
+            }
         }
     }
 }
@@ -179,26 +155,18 @@ fn lifecycle(page: &Page, findings: &mut Findings) {
             && strsim::damerau_levenshtein(&status.to_lowercase(), known) <= known.len() / 5
     };
     let statuses = ["draft", "stable", "deprecated"];
-    if !statuses
-        .iter()
-        .any(|known| status.eq_ignore_ascii_case(known))
-        && let Some(meant) = statuses.into_iter().find(is_slip)
-    {
-        findings.add(
-            &LIFECYCLE_MALFORMED,
-            page.line_of_key("status"),
-            format!("status `{status}` is not `{meant}`"),
-        );
+    let is_known = statuses.iter().any(|it| status.eq_ignore_ascii_case(it));
+    if !is_known && let Some(meant) = statuses.into_iter().find(is_slip) {
+        let message = format!("status `{status}` is not `{meant}`");
+        findings.add(&LIFECYCLE_MALFORMED, page.line_of_key("status"), message);
     }
 }
 
 fn schemas(lint: &Lint, page: &Page, findings: &mut Findings) {
     let front = std::cell::LazyCell::new(|| serde_json::to_value(&page.front).unwrap_or_default());
     for layer in lint.settings.above(findings.file) {
-        let fitting = layer
-            .schemas
-            .iter()
-            .filter(|(name, _)| name == "*" || page.concept_type() == Some(name));
+        let schemas = layer.schemas.iter();
+        let fitting = schemas.filter(|(name, _)| name == "*" || page.concept_type() == Some(name));
         for error in fitting.flat_map(|(_, schema)| schema.iter_errors(&front)) {
             let pointer = error.instance_path().to_string();
             let key = pointer.split('/').nth(1).unwrap_or("type");
@@ -207,15 +175,10 @@ fn schemas(lint: &Lint, page: &Page, findings: &mut Findings) {
             } else {
                 format!("{}: ", &pointer[1..])
             };
-            let finding = findings.add(
-                &SCHEMA_FAILED,
-                page.line_of_key(key),
-                format!("{place}{}", text::shorten(&error.to_string(), 300)),
-            );
-            finding.hint = Some(format!(
-                "the schema is in {}",
-                lint.bundle.root.show(&layer.file)
-            ));
+            let message = format!("{place}{}", text::shorten(&error.to_string(), 300));
+            let hint = format!("the schema is in {}", lint.bundle.root.show(&layer.file));
+            let finding = findings.add(&SCHEMA_FAILED, page.line_of_key(key), message);
+            finding.hint = Some(hint);
         }
     }
 }

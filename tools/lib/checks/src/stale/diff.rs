@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use okf_bundle::git::{FileChange, Git};
 use okf_bundle::{Bundle, Lines, sidecar};
 use okf_evidence::{Checker, Piece, Source, State};
-use okf_outline::{File, Repository, Symbol, kinds};
+use okf_outline::{Repository, Symbol, kinds};
 use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
 
@@ -24,6 +24,52 @@ pub struct Diff<'a> {
 
 /// The lines of each file that pages cite.
 type Cited = BTreeMap<PathBuf, Vec<Lines>>;
+
+/// The public names that the changed files had before the diff.
+#[derive(Default)]
+struct OldNames {
+    /// Those that are still in their file, by that file.
+    stayed: BTreeMap<String, BTreeSet<String>>,
+    /// A name that has left one file and turned up in another has only moved.
+    left: BTreeSet<String>,
+}
+
+impl OldNames {
+    /// `copies` has the name of each file in `before`, with the one that it has `now`.
+    fn new(before: &Repository, now: &Repository, copies: &[(String, &String)]) -> OldNames {
+        let mut names = OldNames::default();
+        for (copy, file) in copies {
+            let stayed = names.stayed.entry((*file).clone()).or_default();
+            let old = before.file(copy).into_iter().flat_map(|it| &it.symbols);
+            for symbol in old.filter(|symbol| symbol.is_public) {
+                let mut current = now.file(file).into_iter().flat_map(|it| &it.symbols);
+                match current.any(|other| other.name == symbol.name) {
+                    true => stayed.insert(symbol.name.clone()),
+                    false => names.left.insert(symbol.name.clone()),
+                };
+            }
+        }
+        names
+    }
+
+    fn has(&self, file: &str, name: &str) -> bool {
+        self.stayed.get(file).is_some_and(|it| it.contains(name)) || self.left.contains(name)
+    }
+}
+
+/// What the diff does to a piece of evidence, as in `changes main.rs#L3-L9`.
+fn effect_on(piece: &Piece) -> String {
+    let verb = match piece.found.state {
+        State::Unresolved => "removes",
+        _ => "changes",
+    };
+    let name = piece.resource.name();
+    match (piece.symbol(), piece.resource.lines) {
+        (Some(symbol), _) => format!("{verb} {name}#{symbol}"),
+        (None, Some((from, to))) => format!("{verb} {name}#L{from}-L{to}"),
+        (None, None) => format!("{verb} {name}"),
+    }
+}
 
 impl<'a> Diff<'a> {
     /// What the revision has gained since the two parted is no part of this diff.
@@ -54,13 +100,12 @@ impl<'a> Diff<'a> {
     ) -> Result<Vec<Finding>> {
         let checker = Checker::default();
         let (mut own, mut cited) = (Vec::new(), Cited::new());
-        for (found, lines) in
-            parallel::map(self.bundle.concepts(), |file| self.examine(&checker, file))
-        {
+        let examined = parallel::map(self.bundle.concepts(), |file| self.examine(&checker, file));
+        for (found, explained) in examined {
             own.extend(found.into_iter().filter(|it| covers(&it.file)));
-            lines
-                .into_iter()
-                .for_each(|(path, lines)| cited.entry(path).or_default().push(lines));
+            for (path, lines) in explained {
+                cited.entry(path).or_default().push(lines);
+            }
         }
         if settings.wants(&CODE_UNCOVERED) {
             own.extend(self.uncovered(&cited)?);
@@ -73,9 +118,8 @@ impl<'a> Diff<'a> {
     }
 
     fn before(&self, path: &PathBuf) -> Option<Vec<u8>> {
-        self.git
-            .blob(self.changes.get(path)?.old_blob.as_ref()?)
-            .ok()
+        let blob = self.changes.get(path)?.old_blob.as_ref()?;
+        self.git.blob(blob).ok()
     }
 
     /// The findings of one page, and the lines that it explains.
@@ -86,40 +130,20 @@ impl<'a> Diff<'a> {
             return (findings, cited);
         }
         let is_written = !page.records_source() && !page.is_drafted();
-        for claim in okf_evidence::claims_of(checker, self.bundle, file, Some(&page))
-            .map_err(trouble)
-            .unwrap_or_default()
-        {
-            let standing = claim
-                .pieces
-                .iter()
-                .filter(|it| is_written && it.found.state != State::Unresolved);
-            cited.extend(standing.filter_map(|it| Some((it.found.path.clone()?, it.found.lines?))));
+        let claims = okf_evidence::claims_of(checker, self.bundle, file, Some(&page));
+        for claim in claims.map_err(trouble).unwrap_or_default() {
+            let found = claim.pieces.iter().map(|piece| &piece.found);
+            let standing = found.filter(|found| is_written && found.state != State::Unresolved);
+            cited.extend(standing.filter_map(|found| Some((found.path.clone()?, found.lines?))));
             let Some(piece) = claim.pieces.iter().find(|it| self.undoes(file, it)) else {
                 continue;
             };
-            let place = match (piece.symbol(), piece.resource.lines) {
-                (Some(symbol), _) => format!("{}#{symbol}", piece.resource.name()),
-                (None, Some((from, to))) => format!("{}#L{from}-L{to}", piece.resource.name()),
-                (None, None) => piece.resource.name(),
-            };
-            let line = claim
-                .sentence
-                .as_ref()
-                .map_or(1, |it| page.line_of(it.span.start));
-            let verb = if piece.found.state == State::Unresolved {
-                "removes"
-            } else {
-                "changes"
-            };
-            findings.push(DIFF_OUTDATES.at(
-                file,
-                line,
-                format!(
-                    "the diff {verb} {place}, on which this rests: {}",
-                    text::shorten(&claim.statement, 120)
-                ),
-            ));
+            let sentence = claim.sentence.as_ref();
+            let line = sentence.map_or(1, |sentence| page.line_of(sentence.span.start));
+            let effect = effect_on(piece);
+            let shown = text::shorten(&claim.statement, 120);
+            let message = format!("the diff {effect}, on which this rests: {shown}");
+            findings.push(DIFF_OUTDATES.at(file, line, message));
         }
         (findings, cited)
     }
@@ -127,13 +151,8 @@ impl<'a> Diff<'a> {
     /// Evidence that had changed before the diff began is not its doing.
     fn undoes(&self, page: &str, piece: &Piece) -> bool {
         let root = &self.bundle.root;
-        let Some((path, lines)) = piece
-            .resource
-            .path(root)
-            .ok()
-            .map(|path| (path, piece.resource.lines))
-            .filter(|(path, _)| self.changes.contains_key(path))
-        else {
+        let path = piece.resource.path(root).ok();
+        let Some(path) = path.filter(|path| self.changes.contains_key(path)) else {
             return false;
         };
         let Some(pinned) = &piece.pinned else {
@@ -144,17 +163,15 @@ impl<'a> Diff<'a> {
             let Some(old) = self.before(&path).map(Source::new) else {
                 return false;
             };
-            lines.map_or_else(
-                || old.pin(None).as_ref() == Some(&pinned.version),
-                |(from, _)| old.find(&pinned.version, from).is_some(),
-            )
+            match piece.resource.lines {
+                Some((from, _)) => old.find(&pinned.version, from).is_some(),
+                None => old.pin(None).as_ref() == Some(&pinned.version),
+            }
         };
         let is_new = || {
             let sidecar = root.path(&sidecar::file_of(page));
-            self.changes.contains_key(&sidecar)
-                && self
-                    .before(&sidecar)
-                    .is_none_or(|old| !String::from_utf8_lossy(&old).contains(&pinned.version))
+            let lacks_pin = |old: Vec<u8>| !String::from_utf8_lossy(&old).contains(&pinned.version);
+            self.changes.contains_key(&sidecar) && self.before(&sidecar).is_none_or(lacks_pin)
         };
         piece.found.state >= State::Stale && (stood() || is_new())
     }
@@ -164,10 +181,8 @@ impl<'a> Diff<'a> {
         let root = &self.bundle.root;
         let listed = okf_bundle::config::Config::in_folder(&root.dir)?.sources;
         let is_listed = |file: &str| {
-            listed.is_empty()
-                || listed
-                    .iter()
-                    .any(|it| paths::is_within(file, &paths::join("", it)))
+            let is_within = |source: &String| paths::is_within(file, &paths::join("", source));
+            listed.is_empty() || listed.iter().any(is_within)
         };
         let is_own = |file: &String| {
             kinds::is_code(file)
@@ -175,81 +190,51 @@ impl<'a> Diff<'a> {
                 && !kinds::is_foreign(file)
                 && is_listed(file)
         };
-        Ok(self
-            .changes
-            .keys()
-            .filter_map(|path| root.project_file_of(path))
-            .filter(is_own)
-            .collect())
+        let changed = self.changes.keys();
+        let files = changed.filter_map(|path| root.project_file_of(path));
+        Ok(files.filter(is_own).collect())
+    }
+
+    /// The outline of the changed code as it is, and the public names that it had.
+    fn outlines(&self) -> Result<(Repository, OldNames)> {
+        let project = &self.bundle.root.project;
+        let files = self.changed_code()?;
+        let earlier = tempfile::tempdir()?;
+        let mut copies = Vec::new();
+        for (number, file) in files.iter().enumerate() {
+            if let Some(bytes) = self.before(&project.join(file)) {
+                let name = format!("{number}-{}", paths::name(file));
+                std::fs::write(earlier.path().join(&name), bytes)?;
+                copies.push((name, file));
+            }
+        }
+        let copied = Vec::from_iter(copies.iter().map(|(name, _)| name));
+        let before = Repository::read(earlier.path(), &copied)?;
+        let present = Vec::from_iter(files.iter().filter(|file| project.join(file).is_file()));
+        let now = Repository::read(project, &present)?;
+        let old_names = OldNames::new(&before, &now, &copies);
+        Ok((now, old_names))
     }
 
     fn uncovered(&self, cited: &Cited) -> Result<Vec<Finding>> {
-        let (root, files) = (&self.bundle.root, self.changed_code()?);
-        let earlier = tempfile::tempdir()?;
-        let mut were_there = Vec::new();
-        for (number, file) in files.iter().enumerate() {
-            if let Some(bytes) = self.before(&root.project.join(file)) {
-                let name = format!("{number}-{}", paths::name(file));
-                std::fs::write(earlier.path().join(&name), bytes)?;
-                were_there.push((name, file));
-            }
-        }
-        let before = Repository::read(
-            earlier.path(),
-            &were_there.iter().map(|(name, _)| name).collect::<Vec<_>>(),
-        )?;
-        let now = Repository::read(
-            &root.project,
-            &files
-                .iter()
-                .filter(|it| root.project.join(it).is_file())
-                .collect::<Vec<_>>(),
-        )?;
-        let has = |file: Option<&File>, name: &str| {
-            file.is_some_and(|it| it.symbols.iter().any(|it| it.name == name))
-        };
-        // A name that has left one file and turned up in another has only moved.
-        let (mut stayed, mut left) = (BTreeSet::new(), BTreeSet::new());
-        for (name, file) in &were_there {
-            for symbol in before
-                .file(name)
-                .iter()
-                .flat_map(|it| &it.symbols)
-                .filter(|it| it.is_public)
-            {
-                match has(now.file(file), &symbol.name) {
-                    true => stayed.insert((file.as_str(), symbol.name.as_str())),
-                    false => left.insert(symbol.name.as_str()),
-                };
-            }
-        }
+        let root = &self.bundle.root;
+        let (now, old_names) = self.outlines()?;
         let mut findings = Vec::new();
         for file in &now.files {
             let path = root.project.join(&file.path);
-            let is_new =
-                |name: &str| !stayed.contains(&(file.path.as_str(), name)) && !left.contains(name);
-            let is_cited = |it: &Symbol| {
-                cited
-                    .get(&path)
-                    .into_iter()
-                    .flatten()
-                    .any(|(from, to)| *from <= it.lines.1 && it.first <= *to)
+            let is_new = |it: &&Symbol| it.is_public && !old_names.has(&file.path, &it.name);
+            let is_cited = |symbol: &Symbol| {
+                let mut ranges = cited.get(&path).into_iter().flatten();
+                ranges.any(|(from, to)| *from <= symbol.lines.1 && symbol.first <= *to)
             };
             let mut told = BTreeSet::new();
-            for symbol in file
-                .symbols
-                .iter()
-                .filter(|it| it.is_public && is_new(&it.name))
-            {
+            for symbol in file.symbols.iter().filter(is_new) {
                 // The members of a new type go with it.
                 let is_member = told.contains(symbol.split_name().0);
                 if told.insert(symbol.name.as_str()) && !is_member && !is_cited(symbol) {
+                    let shown = paths::between(&root.dir, &path);
                     let message = format!("no page covers the new {} {}", symbol.sort, symbol.name);
-                    findings.push(CODE_UNCOVERED.at(
-                        &paths::between(&root.dir, &path),
-                        symbol.lines.0,
-                        message,
-                    ));
+                    findings.push(CODE_UNCOVERED.at(&shown, symbol.lines.0, message));
                 }
             }
         }

@@ -45,6 +45,7 @@ const PAST: &[&str] = &[
     "turned off",
     "switched off",
 ];
+/// The names of a section or a page that lists past changes.
 const CHANGELOG_HEADINGS: &[&str] = &[
     "changelog",
     "change log",
@@ -91,12 +92,8 @@ impl<'a> Retired<'a> {
         let pages = parallel::map(stale.bundle.concepts(), |file| {
             let page = stale.bundle.read(file);
             let supersedes = page.front.get("supersedes").is_some();
-            (
-                file,
-                page.is_deprecated(),
-                supersedes,
-                subject_names(file, &page),
-            )
+            let subjects = subject_names(file, &page);
+            (file, page.is_deprecated(), supersedes, subjects)
         });
         let (mut deprecated, mut superseding) = (FxHashSet::default(), Vec::new());
         let (mut names, mut live) = (Vec::new(), Vec::new());
@@ -130,22 +127,16 @@ impl<'a> Retired<'a> {
             return;
         }
         let is_entry = |statement: &Statement| {
-            past_sections
-                .iter()
-                .any(|section| section.contains(&statement.span.start))
+            let start = statement.span.start;
+            past_sections.iter().any(|section| section.contains(&start))
                 || starts_with_date(&page.text[statement.block.span.clone()])
         };
         let (entries, mut live): (Vec<Statement>, Vec<Statement>) =
             page.statements().into_iter().partition(is_entry);
         live.retain(|statement| !says_past(&statement.text));
-        let replaced = Vec::from_iter(
-            entries
-                .iter()
-                .filter_map(|entry| replaced_thing(&entry.text)),
-        );
-        let description = page
-            .description()
-            .filter(|it| !says_past(it) && !page.is_drafted());
+        let replaced = Vec::from_iter(entries.iter().filter_map(|it| replaced_thing(&it.text)));
+        let is_live = |description: &&str| !says_past(description) && !page.is_drafted();
+        let description = page.description().filter(is_live);
         let description = description.map(|it| (page.line_of_key("description"), it));
         let sentences = live
             .iter()
@@ -153,11 +144,8 @@ impl<'a> Retired<'a> {
         for (line, sentence) in description.into_iter().chain(sentences) {
             let shown = || text::shorten(sentence, 100);
             if let Some(term) = self.retired_term(sentence, &listed) {
-                findings.add(
-                    &RETIRED_TERM,
-                    line,
-                    format!("{term} is retired, but: {}", shown()),
-                );
+                let message = format!("{term} is retired, but: {}", shown());
+                findings.add(&RETIRED_TERM, line, message);
             }
             if let Some(thing) = replaced.iter().find(|thing| has_term(sentence, thing)) {
                 let message = format!("the changelog says that {thing} is gone, but: {}", shown());
@@ -172,14 +160,12 @@ impl<'a> Retired<'a> {
     /// The first term in a sentence that the settings list as retired, or that names a deprecated page.
     fn retired_term<'t>(&'t self, sentence: &str, listed: &[&'t String]) -> Option<&'t String> {
         let found = self.index.find(sentence).into_iter();
-        let named = found
-            .flat_map(|(_, names)| names)
-            .map(|at| &self.names[*at]);
-        listed
+        let named = found.flat_map(|(_, positions)| positions);
+        let mut terms = listed
             .iter()
             .copied()
-            .chain(named)
-            .find(|term| has_term(sentence, term))
+            .chain(named.map(|at| &self.names[*at]));
+        terms.find(|term| has_term(sentence, term))
     }
 
     fn reliance(&self, page: &Page, live: &[Statement], findings: &mut Findings) {
@@ -198,10 +184,11 @@ impl<'a> Retired<'a> {
                 && self.deprecated.contains(target.file.as_str())
                 && told.insert(target.file.clone())
             {
+                let message = format!("it relies on {}, which is deprecated", target.file);
                 findings.add(
                     &RELIES_ON_DEPRECATED,
                     page.line_of(link.span.start),
-                    format!("it relies on {}, which is deprecated", target.file),
+                    message,
                 );
             }
         }
@@ -210,35 +197,23 @@ impl<'a> Retired<'a> {
 
 fn says_past(sentence: &str) -> bool {
     let lower = sentence.to_lowercase();
-    PAST.iter().any(|word| {
-        lower
-            .match_indices(word)
-            .any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic))
-    })
+    let mut found = PAST.iter().flat_map(|word| lower.match_indices(word));
+    found.any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic))
 }
 
 fn is_changelog(name: &str) -> bool {
     let words = text::name_key(name).replace('-', " ");
-    let bare = [
-        "recent ",
-        "latest ",
-        "revision ",
-        "version ",
-        "update ",
-        "change ",
-    ]
-    .iter()
-    .find_map(|it| words.strip_prefix(it))
-    .unwrap_or(&words);
+    let bare = match words.split_once(' ') {
+        Some(("recent" | "latest" | "revision" | "version" | "update" | "change", rest)) => rest,
+        _ => &words,
+    };
     CHANGELOG_HEADINGS.contains(&bare) || words.contains("changelog")
 }
 
 /// Whether a text opens with `2026-05`, `May 2026` or `5 May 2026`, markup aside.
 fn starts_with_date(text: &str) -> bool {
-    let first: Vec<&str> = text::words(&text[..text.floor_char_boundary(40)])
-        .take(3)
-        .map(|it| it.1)
-        .collect();
+    let opening = &text[..text.floor_char_boundary(40)];
+    let first: Vec<&str> = text::words(opening).take(3).map(|(_, word)| word).collect();
     let is_number = |word: &str, digits: Range<usize>| {
         digits.contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit())
     };
@@ -276,68 +251,80 @@ fn has_term(sentence: &str, term: &str) -> bool {
     }
 }
 
+/// The verbs of `replaced X` and `X was retired`.
+const GONE: &[&str] = &[
+    "replaced",
+    "retired",
+    "removed",
+    "dropped",
+    "decommissioned",
+    "superseded",
+    "deprecated",
+];
+/// The verbs of `moved from X`.
+const MOVED: &[&str] = &["migrated", "moved", "switched", "migration", "changed"];
+/// The words at which the name of a thing ends.
+const ENDS: &[&str] = &[
+    "with", "by", "to", "for", "in", "on", "as", "and", "from", "after", "because", "at", "-", "—",
+];
+/// The words around the name of a thing that are no part of it.
+const FILLERS: &[&str] = &[
+    "the", "a", "an", "our", "old", "was", "were", "is", "are", "has", "been",
+];
+
+/// Whether a word is in a list, case and punctuation aside.
+fn is_among(word: &str, list: &[&str]) -> bool {
+    let bare = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-' && c != '—');
+    list.contains(&bare.to_lowercase().as_str())
+}
+
+fn closes_phrase(word: &str) -> bool {
+    word.ends_with([':', ',', ';', '.', ')'])
+}
+
+fn first_phrase<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let end = words.iter().position(|word| is_among(word, ENDS));
+    let run = &words[..end.unwrap_or(words.len())];
+    let last = run.iter().position(|word| closes_phrase(word));
+    last.map_or(run, |at| &run[..=at])
+}
+
+fn last_phrase<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let is_bound = |it: &&str| closes_phrase(it) || is_among(it, ENDS) || starts_with_date(it);
+    let bound = words.iter().rposition(is_bound);
+    bound.map_or(words, |at| &words[at + 1..])
+}
+
+/// The words of a changelog entry that its verb says are gone.
+fn gone_phrase<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    let find =
+        |list: &[&str], from: usize| (from..words.len()).find(|at| is_among(words[*at], list));
+    if let Some(verb) = find(GONE, 0) {
+        let object = first_phrase(&words[verb + 1..]);
+        if object.is_empty() || closes_phrase(words[verb]) {
+            return Some(last_phrase(&words[..verb]));
+        }
+        return Some(object);
+    }
+    let moved_from = || find(&["from", "off"], find(MOVED, 0)?);
+    let at = find(&["replaces", "supersedes"], 0).or_else(moved_from)?;
+    Some(first_phrase(&words[at + 1..]))
+}
+
 /// What a changelog entry says is gone: the X of `replaced X with Y`, `moved from X to Y` or `X was retired`.
 fn replaced_thing(entry: &str) -> Option<String> {
-    const GONE: [&str; 7] = [
-        "replaced",
-        "retired",
-        "removed",
-        "dropped",
-        "decommissioned",
-        "superseded",
-        "deprecated",
-    ];
-    const MOVED: [&str; 5] = ["migrated", "moved", "switched", "migration", "changed"];
-    const ENDS: [&str; 14] = [
-        "with", "by", "to", "for", "in", "on", "as", "and", "from", "after", "because", "at", "-",
-        "—",
-    ];
-    const FILLERS: [&str; 11] = [
-        "the", "a", "an", "our", "old", "was", "were", "is", "are", "has", "been",
-    ];
     let words: Vec<&str> = entry.split(' ').collect();
-    let bare = |word: &str| {
-        word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-' && c != '—')
-            .to_lowercase()
-    };
-    let find = |among: &[&str], from: usize| {
-        (from..words.len()).find(|at| among.contains(&bare(words[*at]).as_str()))
-    };
-    let closes = |word: &&str| word.ends_with([':', ',', ';', '.', ')']);
-    let forward = |from: usize| {
-        let run = words[from..]
-            .iter()
-            .take_while(|word| !ENDS.contains(&bare(word).as_str()))
-            .copied()
-            .collect::<Vec<_>>();
-        run[..run.iter().position(closes).map_or(run.len(), |at| at + 1)].to_vec()
-    };
-    let backward = |end: usize| {
-        let start = words[..end].iter().rposition(|word| {
-            closes(word) || ENDS.contains(&bare(word).as_str()) || starts_with_date(word)
-        });
-        words[start.map_or(0, |at| at + 1)..end].to_vec()
-    };
-    let phrase = match (
-        find(&GONE, 0),
-        find(&["replaces", "supersedes"], 0),
-        find(&MOVED, 0).and_then(|at| find(&["from", "off"], at)),
-    ) {
-        (Some(at), ..) if forward(at + 1).is_empty() || closes(&words[at]) => backward(at),
-        (Some(at), ..) | (_, Some(at), _) | (_, _, Some(at)) => forward(at + 1),
-        _ => return None,
-    };
-    let kept: Vec<&str> = phrase
+    let kept: Vec<&str> = gone_phrase(&words)?
         .iter()
-        .filter(|word| !FILLERS.contains(&bare(word).as_str()))
+        .filter(|word| !is_among(word, FILLERS))
         .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
         .collect();
     // In `the Redis cache` it is the name that other sentences will use.
     let names: Vec<&str> = kept
         .iter()
         .copied()
-        .skip_while(|it| !it.contains(char::is_uppercase))
-        .take_while(|it| it.contains(|c: char| c.is_uppercase() || c.is_ascii_digit()))
+        .skip_while(|word| !word.contains(char::is_uppercase))
+        .take_while(|word| word.contains(|c: char| c.is_uppercase() || c.is_ascii_digit()))
         .collect();
     let thing = if names.is_empty() { kept } else { names };
     Some(thing.join(" ")).filter(|it| thing.len() <= 4 && it.contains(char::is_alphabetic))
