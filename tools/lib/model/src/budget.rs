@@ -38,6 +38,13 @@ impl Usage {
         }
     }
 
+    fn minus(self, other: Usage) -> Usage {
+        Usage {
+            input_tokens: self.input_tokens.saturating_sub(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_sub(other.output_tokens),
+        }
+    }
+
     pub fn plus(self, other: Usage) -> Usage {
         Usage {
             input_tokens: self.input_tokens.saturating_add(other.input_tokens),
@@ -84,17 +91,12 @@ impl Budget {
     }
 
     fn cap_passed_by(&self, usage: Usage) -> Option<String> {
-        let tokens = self
-            .caps
-            .max_total_tokens
-            .filter(|most| usage.input_tokens.saturating_add(usage.output_tokens) > *most);
-        let cost = self
-            .caps
-            .max_cost
-            .filter(|most| self.cost(usage).is_some_and(|cost| cost > *most));
-        tokens
-            .map(|most| format!("--max-total-tokens {most}"))
-            .or(cost.map(|most| format!("--max-cost {most}")))
+        let tokens = usage.input_tokens.saturating_add(usage.output_tokens);
+        if let Some(most) = self.caps.max_total_tokens.filter(|most| tokens > *most) {
+            return Some(format!("--max-total-tokens {most}"));
+        }
+        let most = self.caps.max_cost?;
+        (self.cost(usage)? > most).then(|| format!("--max-cost {most}"))
     }
 
     /// Makes a call that costs at most `worst`, if the caps allow that. The call says what it did cost.
@@ -103,45 +105,38 @@ impl Budget {
         worst: Usage,
         call: impl FnOnce() -> (Usage, Result<T, Failure>),
     ) -> Result<T, Failure> {
-        let is_crowded = |it: &mut Ledger| {
-            it.held.input_tokens > 0
-                && self
-                    .cap_passed_by(it.spent.plus(it.held).plus(worst))
-                    .is_some()
+        self.hold(worst)?;
+        let (used, result) = call();
+        let mut ledger = self.ledger();
+        ledger.held = ledger.held.minus(worst);
+        ledger.spent = ledger.spent.plus(used);
+        self.settled.notify_all();
+        result
+    }
+
+    /// Sets aside the worst case of a call, once those under way leave room for it.
+    fn hold(&self, worst: Usage) -> Result<(), Failure> {
+        let is_crowded = |ledger: &mut Ledger| {
+            let at_worst = ledger.spent.plus(ledger.held).plus(worst);
+            ledger.held.input_tokens > 0 && self.cap_passed_by(at_worst).is_some()
         };
-        let mut ledger = self
-            .settled
-            .wait_while(self.ledger(), is_crowded)
-            .unwrap_or_else(PoisonError::into_inner);
+        let waited = self.settled.wait_while(self.ledger(), is_crowded);
+        let mut ledger = waited.unwrap_or_else(PoisonError::into_inner);
         if self.caps.max_calls == Some(ledger.calls) {
-            return Err(Failure::new(
-                Remedy::Stop,
-                format!("not sent: --max-calls {} is reached", ledger.calls),
-            ));
+            let message = format!("not sent: --max-calls {} is reached", ledger.calls);
+            return Err(Failure::new(Remedy::Stop, message));
         }
         if let Some(cap) = self.cap_passed_by(ledger.spent.plus(worst)) {
             let sizes = format!(
                 "up to {} tokens in and {} out (--max-tokens)",
                 worst.input_tokens, worst.output_tokens
             );
-            return Err(Failure::new(
-                Remedy::Stop,
-                format!("not sent: a call of {sizes} could pass {cap}"),
-            ));
+            let message = format!("not sent: a call of {sizes} could pass {cap}");
+            return Err(Failure::new(Remedy::Stop, message));
         }
         ledger.calls += 1;
         ledger.held = ledger.held.plus(worst);
-        drop(ledger);
-        let (used, result) = call();
-        let mut ledger = self.ledger();
-        ledger.held.input_tokens = ledger.held.input_tokens.saturating_sub(worst.input_tokens);
-        ledger.held.output_tokens = ledger
-            .held
-            .output_tokens
-            .saturating_sub(worst.output_tokens);
-        ledger.spent = ledger.spent.plus(used);
-        self.settled.notify_all();
-        result
+        Ok(())
     }
 
     /// Counts a call that `--dry-run` does not make.

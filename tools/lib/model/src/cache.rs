@@ -10,6 +10,7 @@ use okf_text::hash::sha256;
 
 /// The hexadecimal hash in front of each stored vector.
 const KEY_LENGTH: usize = 64;
+/// How much of a key is held in memory to find its vector.
 const KEY_START: usize = 16;
 
 /// The part of the cache that belongs to one model on one server.
@@ -17,22 +18,14 @@ pub struct Cache(Option<PathBuf>);
 
 impl Cache {
     pub fn open(identity: &str, is_wanted: bool) -> Cache {
-        let top = user_cache::folder();
-        Cache(
-            top.filter(|_| is_wanted)
-                .map(|top| top.join(&sha256(identity)[..16])),
-        )
+        let top = user_cache::folder().filter(|_| is_wanted);
+        Cache(top.map(|top| top.join(&sha256(identity)[..16])))
     }
 
     fn answer_path(&self, question: &str) -> Option<PathBuf> {
         let key = sha256(question);
-        Some(
-            self.0
-                .as_ref()?
-                .join("answers")
-                .join(&key[..2])
-                .join(&key[2..]),
-        )
+        let answers = self.0.as_ref()?.join("answers");
+        Some(answers.join(&key[..2]).join(&key[2..]))
     }
 
     pub fn answer(&self, question: &str) -> Option<String> {
@@ -48,59 +41,46 @@ impl Cache {
     /// Lists the stored vectors. A file holds those of one call: their length, then each after its key.
     pub fn vectors(&self) -> Vectors {
         let folder = self.0.as_ref().map(|top| top.join("vectors"));
-        let paths: Vec<PathBuf> = folder
-            .iter()
-            .flat_map(std::fs::read_dir)
-            .flatten()
-            .flatten()
-            .map(|it| it.path())
-            .collect();
+        let entries = folder.iter().flat_map(std::fs::read_dir).flatten();
+        let paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         let mut vectors = Vectors {
             folder,
             files: Vec::new(),
             places: HashMap::new(),
         };
-        for (path, contents) in
-            parallel::map_apart(&paths, |path| (path.clone(), contents_of(path)))
-        {
+        let listed = parallel::map_apart(&paths, |path| (path.clone(), contents_of(path)));
+        for (path, contents) in listed {
             let Some((length, keys)) = contents.split_first_chunk() else {
                 continue;
             };
             let file = vectors.files.len();
-            vectors.places.extend(
-                keys.as_chunks()
-                    .0
-                    .iter()
-                    .enumerate()
-                    .map(|(index, key)| (*key, (file, index))),
-            );
-            vectors
-                .files
-                .push((path, u32::from_le_bytes(*length) as usize * 4));
+            for (index, key) in keys.as_chunks().0.iter().enumerate() {
+                vectors.places.insert(*key, (file, index));
+            }
+            vectors.files.push((path, vector_size(length)));
         }
         vectors
     }
 }
 
+/// The bytes in one vector, from the length with which its file starts.
+fn vector_size(length: &[u8; 4]) -> usize {
+    u32::from_le_bytes(*length) as usize * 4
+}
+
 /// The length of the vectors in a file, and how each one's key starts. That is kept beside the file, so that one query
 /// does not cost the reading of every vector.
 fn contents_of(path: &Path) -> Vec<u8> {
-    let kept = path
-        .parent()
-        .unwrap_or(path)
-        .with_file_name("vector-keys")
-        .join(path.file_name().unwrap_or_default());
+    let folder = path.parent().unwrap_or(path).with_file_name("vector-keys");
+    let kept = folder.join(path.file_name().unwrap_or_default());
     std::fs::read(&kept).unwrap_or_else(|_| {
         let bytes = std::fs::read(path).unwrap_or_default();
         let Some((length, stored)) = bytes.split_first_chunk() else {
             return Vec::new();
         };
-        let entries = stored.chunks_exact(KEY_LENGTH + u32::from_le_bytes(*length) as usize * 4);
-        let contents: Vec<u8> = length
-            .iter()
-            .chain(entries.flat_map(|it| &it[..KEY_START]))
-            .copied()
-            .collect();
+        let entries = stored.chunks_exact(KEY_LENGTH + vector_size(length));
+        let mut contents = length.to_vec();
+        contents.extend(entries.flat_map(|entry| &entry[..KEY_START]));
         keep(&kept, &contents);
         contents
     })
@@ -118,25 +98,17 @@ pub struct Vectors {
 impl Vectors {
     pub fn get(&self, text: &str) -> Option<Vec<f32>> {
         let key = sha256(text);
-        let (file, index) = *self
-            .places
-            .get(key.as_bytes().first_chunk::<KEY_START>()?)?;
+        let start = key.as_bytes().first_chunk::<KEY_START>()?;
+        let (file, index) = *self.places.get(start)?;
         let (path, size) = &self.files[file];
-        let (file, length) = (std::fs::File::open(path).ok()?, KEY_LENGTH + size);
+        let file = std::fs::File::open(path).ok()?;
+        let length = KEY_LENGTH + size;
         // A damaged list may claim any length.
         let mut bytes = vec![0; length.min(file.metadata().ok()?.len() as usize)];
-        file.read_exact_at(&mut bytes, (4 + index * length) as u64)
-            .ok()?;
-        Some(
-            bytes
-                .strip_prefix(key.as_bytes())?
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(f32::from_le_bytes)
-                .collect(),
-        )
+        let offset = (4 + index * length) as u64;
+        file.read_exact_at(&mut bytes, offset).ok()?;
+        let (numbers, _) = bytes.strip_prefix(key.as_bytes())?.as_chunks();
+        Some(numbers.iter().copied().map(f32::from_le_bytes).collect())
     }
 
     /// Stores vectors of one length.
@@ -146,11 +118,8 @@ impl Vectors {
         };
         let mut bytes = (first.len() as u32).to_le_bytes().to_vec();
         for (text, vector) in texts.iter().zip(vectors) {
-            bytes.extend(
-                sha256(text)
-                    .bytes()
-                    .chain(vector.iter().flat_map(|number| number.to_le_bytes())),
-            );
+            bytes.extend(sha256(text).bytes());
+            bytes.extend(vector.iter().flat_map(|number| number.to_le_bytes()));
         }
         keep(&folder.join(sha256(&bytes)), &bytes);
     }

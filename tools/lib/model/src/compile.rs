@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use okf_stream::{Output, Record, note, process, trouble};
 use okf_text::text;
+use serde_json::Value;
 
 use crate::{Client, Prompt};
 
@@ -31,14 +32,7 @@ pub struct Loop {
 impl Loop {
     /// Does tasks until none is left but those that it has given up on. Prints the pages written.
     pub fn run(&self, client: &Client, prompt: &Prompt, output: &mut Output) -> Result<()> {
-        let window = if client.is_dry_run() {
-            None
-        } else {
-            client.window(client.server()?)
-        };
-        let budget = self
-            .budget
-            .or(window.map(|window| (window / 2).min(12_000)));
+        let budget = self.brief_budget(client)?;
         let mut tried = BTreeSet::new();
         let mut allowance = None;
         let (mut done, mut left) = (0, 0);
@@ -53,18 +47,14 @@ impl Loop {
                     .checked_sub(1)
                     .context("stopped, since the replies keep calling for more work")?;
             }
-            let (id, path) = (
-                task.text("task").unwrap_or_default(),
-                task.text("path").unwrap_or_default(),
-            );
+            let id = task.text("task").unwrap_or_default();
+            let path = task.text("path").unwrap_or_default();
             tried.insert(id.clone());
             match self.work(client, prompt, &task, budget) {
                 Ok(pages) => {
                     done += 1;
-                    note(format!(
-                        "{id} {path}: {} written",
-                        text::count(pages.len(), "file")
-                    ));
+                    let files = text::count(pages.len(), "file");
+                    note(format!("{id} {path}: {files} written"));
                     pages.iter().for_each(|page| output.print(page));
                     output.flush();
                 }
@@ -75,27 +65,31 @@ impl Loop {
             }
         }
         if !client.is_dry_run() {
-            note(format!(
-                "{} done, {left} left open",
-                text::count(done, "task")
-            ));
+            let tasks = text::count(done, "task");
+            note(format!("{tasks} done, {left} left open"));
         }
         client.close();
         Ok(())
     }
 
+    /// The most tokens in a brief, if anything limits them.
+    fn brief_budget(&self, client: &Client) -> Result<Option<usize>> {
+        if client.is_dry_run() {
+            return Ok(self.budget);
+        }
+        let window = client.window(client.server()?);
+        let share = window.map(|window| (window / 2).min(12_000));
+        Ok(self.budget.or(share))
+    }
+
     /// The tasks that have not been tried, or only the first of them.
     fn tasks(&self, only_first: bool, tried: &BTreeSet<String>) -> Result<Vec<Record>> {
         let mut todo = process::sibling("okf-todo");
-        todo.args(["--for", "writer", "--format", "json"])
-            .args(&self.flags)
-            .arg("--root")
-            .arg(&self.root);
+        todo.args(["--for", "writer", "--format", "json"]);
+        todo.args(&self.flags).arg("--root").arg(&self.root);
         todo.args(self.ops.iter().map(|ops| format!("--op={ops}")));
-        let untried = format!(
-            ".task as $id | {} | index([$id]) | not",
-            serde_json::json!(tried)
-        );
+        let ids = serde_json::json!(tried);
+        let untried = format!(".task as $id | {ids} | index([$id]) | not");
         if only_first && untried.len() < 100_000 {
             todo.args(["--where", &untried, "--limit", "1"]);
         }
@@ -117,17 +111,15 @@ impl Loop {
         budget: Option<usize>,
     ) -> Result<Vec<Record>> {
         let mut brief = process::sibling("okf-brief");
-        brief
-            .args(["--format", "json"])
-            .args(budget.map(|budget| format!("--budget={budget}")));
-        let briefed = process::run(&mut brief, format!("{task}\n").into_bytes(), TOOL_TIME)?
-            .success()
-            .context("okf-brief")?;
+        brief.args(["--format", "json"]);
+        brief.args(budget.map(|budget| format!("--budget={budget}")));
+        let finished = process::run(&mut brief, format!("{task}\n").into_bytes(), TOOL_TIME)?;
+        let briefed = finished.success().context("okf-brief")?;
         let question = prompt.question(&briefed)?.context("the prompt skips it")?;
         // The record of the brief has its id, by which the reply is known to answer this one.
         let task = &Record::from_line(briefed.trim_end())?;
         let written = Cell::new(Vec::new());
-        let submit = |answer: &serde_json::Value| {
+        let submit = |answer: &Value| {
             self.submit(client, task, answer)
                 .map(|pages| written.set(pages))
                 .map_err(|error| format!("{error:#}"))
@@ -137,12 +129,7 @@ impl Loop {
     }
 
     /// The pages written, or the findings in words for the model.
-    fn submit(
-        &self,
-        client: &Client,
-        task: &Record,
-        answer: &serde_json::Value,
-    ) -> Result<Vec<Record>> {
+    fn submit(&self, client: &Client, task: &Record, answer: &Value) -> Result<Vec<Record>> {
         let mut answered = task.clone();
         answered.set("answer", answer);
         answered.set("model", &client.label);
@@ -153,14 +140,11 @@ impl Loop {
         let in_words = |finding: &Record| {
             let [rule, message, hint] =
                 ["rule", "message", "hint"].map(|key| finding.text(key).unwrap_or_default());
-            format!(
-                "\n- line {}: {rule}: {message} ({hint})",
-                finding.get::<usize>("line").unwrap_or(1)
-            )
+            let line = finding.get::<usize>("line").unwrap_or(1);
+            format!("\n- line {line}: {rule}: {message} ({hint})")
         };
-        let errors = printed
-            .iter()
-            .filter(|it| it.text("severity").as_deref() == Some("error"));
+        let is_error = |it: &&Record| it.text("severity").as_deref() == Some("error");
+        let errors = printed.iter().filter(is_error);
         ensure!(
             finished.status.success(),
             "okf-submit refused it{}",
@@ -171,8 +155,6 @@ impl Loop {
 }
 
 fn records(lines: &str) -> Result<Vec<Record>> {
-    Ok(lines
-        .lines()
-        .map(serde_json::from_str)
-        .collect::<Result<_, _>>()?)
+    let records = lines.lines().map(serde_json::from_str);
+    Ok(records.collect::<Result<_, _>>()?)
 }

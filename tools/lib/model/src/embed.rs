@@ -1,6 +1,6 @@
 //! Texts to vectors. A text that is too long for the model is embedded in halves, never cut.
 
-use okf_text::tokens;
+use okf_text::{secrets, tokens};
 use serde_json::{Value, json};
 
 use crate::budget::Usage;
@@ -9,6 +9,7 @@ use crate::client::{Answered, Backend, Client};
 use crate::endpoint::{Provider, Server};
 use crate::failure::{Failure, Remedy};
 
+/// A vector for each text, and the tokens that they took.
 type Embedded = (Vec<Vec<f32>>, u64);
 
 impl Client {
@@ -19,55 +20,44 @@ impl Client {
         stored: &Vectors,
     ) -> Result<Vec<Answered<Vec<f32>>>, Failure> {
         let found: Vec<Option<Vec<f32>>> = texts.iter().map(|text| stored.get(text)).collect();
-        let mut missing: Vec<&str> = texts
-            .iter()
-            .zip(&found)
-            .filter(|(_, vector)| vector.is_none())
-            .map(|(text, _)| *text)
-            .collect();
+        let unknown = texts.iter().zip(&found).filter(|(_, it)| it.is_none());
+        let mut missing: Vec<&str> = unknown.map(|(text, _)| *text).collect();
         self.budget.count_cached(texts.len() - missing.len());
         missing.sort_unstable();
         missing.dedup();
         if self.is_dry_run() {
             if !missing.is_empty() {
-                self.budget.pretend(Usage::of(
-                    missing.iter().map(|text| tokens::count(text)).sum(),
-                    0,
-                ));
+                self.budget.pretend(Usage::of(count_tokens(&missing), 0));
             }
             return Ok(Vec::new());
         }
-        let (new, used) = if missing.is_empty() {
-            Embedded::default()
-        } else {
-            let masked: Vec<_> = missing
-                .iter()
-                .map(|it| okf_text::secrets::mask(it))
-                .collect();
-            self.embed_in_pieces(&Vec::from_iter(masked.iter().map(AsRef::as_ref)))?
-        };
+        let (new, used) = self.embed_masked(&missing)?;
         stored.keep(&missing, &new);
         // Servers count a whole call, so each text gets its share by size.
-        let share = |text: &str| {
-            used.saturating_mul(text.len() as u64)
-                / missing.iter().map(|it| it.len() as u64).sum::<u64>().max(1)
-        };
+        let size: u64 = missing.iter().map(|text| text.len() as u64).sum();
+        let share = |text: &str| used.saturating_mul(text.len() as u64) / size.max(1);
         let answered = |(text, found): (&&str, Option<Vec<f32>>)| {
-            let (answer, input_tokens) = missing.binary_search(text).map_or_else(
-                |_| (found.unwrap_or_default(), 0),
-                |at| (new[at].clone(), share(text)),
-            );
+            let (answer, input_tokens) = match missing.binary_search(text) {
+                Ok(at) => (new[at].clone(), share(text)),
+                Err(_) => (found.unwrap_or_default(), 0),
+            };
             Answered {
                 answer,
                 model: self.label.clone(),
-                revision: self.local().and_then(|it| it.revision()),
-                usage: Usage {
-                    input_tokens,
-                    output_tokens: 0,
-                },
+                revision: self.local().and_then(|local| local.revision()),
+                usage: input_only(input_tokens),
             }
         };
         Ok(texts.iter().zip(found).map(answered).collect())
+    }
+
+    /// Embeds texts without their secrets.
+    fn embed_masked(&self, texts: &[&str]) -> Result<Embedded, Failure> {
+        if texts.is_empty() {
+            return Ok(Embedded::default());
+        }
+        let masked = Vec::from_iter(texts.iter().map(|text| secrets::mask(text)));
+        self.embed_in_pieces(&Vec::from_iter(masked.iter().map(AsRef::as_ref)))
     }
 
     fn embed_in_pieces(&self, texts: &[&str]) -> Result<Embedded, Failure> {
@@ -81,10 +71,7 @@ impl Client {
         let call = || {
             let result = self.request_vectors(server, texts);
             let used = match &result {
-                Ok((_, used)) => Usage {
-                    input_tokens: *used,
-                    output_tokens: 0,
-                },
+                Ok((_, used)) => input_only(*used),
                 Err(failure) if failure.status.is_some() => Usage::default(),
                 Err(_) => worst,
             };
@@ -92,97 +79,85 @@ impl Client {
         };
         match (self.call(worst, call), texts) {
             (Err(failure), [text]) if failure.remedy == Remedy::Shorten && text.len() > 16 => {
-                let middle = text.floor_char_boundary(text.len() / 2);
-                let (first, second) = text.split_at(
-                    text[..middle]
-                        .rfind(' ')
-                        .filter(|at| *at > middle / 2)
-                        .unwrap_or(middle),
-                );
-                let (halves, used) = self.embed_in_pieces(&[first, second])?;
-                Ok((
-                    vec![
-                        halves[0]
-                            .iter()
-                            .zip(&halves[1])
-                            .map(|(a, b)| (a + b) / 2.0)
-                            .collect(),
-                    ],
-                    used,
-                ))
+                self.embed_halves(text)
             }
             (Err(failure), [_, _, ..]) if failure.remedy == Remedy::Shorten => {
-                let each: Vec<Embedded> = texts
-                    .iter()
-                    .map(|text| self.embed_in_pieces(&[text]))
-                    .collect::<Result<_, _>>()?;
-                Ok((
-                    each.iter()
-                        .flat_map(|(vectors, _)| vectors.clone())
-                        .collect(),
-                    each.iter().map(|(_, used)| used).sum(),
-                ))
+                self.embed_singly(texts)
             }
             (result, _) => result,
         }
     }
 
+    /// The mean of the vectors of the two halves of a text.
+    fn embed_halves(&self, text: &str) -> Result<Embedded, Failure> {
+        let middle = text.floor_char_boundary(text.len() / 2);
+        let space = text[..middle].rfind(' ').filter(|at| *at > middle / 2);
+        let (first, second) = text.split_at(space.unwrap_or(middle));
+        let (halves, used) = self.embed_in_pieces(&[first, second])?;
+        let pairs = halves[0].iter().zip(&halves[1]);
+        Ok((vec![pairs.map(|(a, b)| (a + b) / 2.0).collect()], used))
+    }
+
+    fn embed_singly(&self, texts: &[&str]) -> Result<Embedded, Failure> {
+        let (mut vectors, mut total) = Embedded::default();
+        for text in texts {
+            let (vector, used) = self.embed_in_pieces(&[text])?;
+            vectors.extend(vector);
+            total += used;
+        }
+        Ok((vectors, total))
+    }
+
     fn request_vectors(&self, server: Server, texts: &[&str]) -> Result<Embedded, Failure> {
-        let (url, body, endpoint) = match &self.backend {
-            Backend::Server(it) if server == Server::Ollama => (
-                it.top("/api/embed"),
-                json!({ "model": it.name, "input": texts, "truncate": false }),
-                it,
-            ),
-            Backend::Server(it) if it.provider == Provider::OpenAi => (
-                format!("{}/embeddings", it.base),
-                json!({ "model": it.name, "input": texts }),
-                it,
-            ),
+        let (url, body, http) = match &self.backend {
+            Backend::Server(it) if server == Server::Ollama => {
+                let body = json!({ "model": it.name, "input": texts, "truncate": false });
+                (it.top("/api/embed"), body, &it.http)
+            }
+            Backend::Server(it) if it.provider == Provider::OpenAi => {
+                let body = json!({ "model": it.name, "input": texts });
+                (format!("{}/embeddings", it.base), body, &it.http)
+            }
             _ => {
-                return Err(Failure::new(
-                    Remedy::Stop,
-                    "embeddings need a local, openai: or ollama: model; set OKF_EMBED_MODEL",
-                ));
+                let message =
+                    "embeddings need a local, openai: or ollama: model; set OKF_EMBED_MODEL";
+                return Err(Failure::new(Remedy::Stop, message));
             }
         };
         let mut reply = Value::Null;
-        endpoint
-            .http
-            .post(&url, &body, |event| reply = event.clone())?;
-        let mut listed: Vec<&Value> = reply
-            .get("embeddings")
-            .unwrap_or(&reply["data"])
-            .as_array()
-            .into_iter()
-            .flatten()
-            .collect();
-        listed.sort_by_key(|item| item["index"].as_u64());
-        let numbers = |item: &Value| {
-            item.get("embedding")
-                .unwrap_or(item)
-                .as_array()?
-                .iter()
-                .map(|it| Some(it.as_f64()? as f32))
-                .collect()
-        };
-        let vectors: Vec<Vec<f32>> = listed.into_iter().filter_map(numbers).collect();
-        if vectors.len() != texts.len()
-            || vectors
-                .iter()
-                .any(|vector| vector.is_empty() || vector.len() != vectors[0].len())
-        {
-            return Err(Failure::new(
-                Remedy::Stop,
-                "the server did not give one vector for each text; is this an embedding model?",
-            ));
+        http.post(&url, &body, |event| reply = event.clone())?;
+        let vectors = vectors_in(&reply);
+        let is_odd = |vector: &Vec<f32>| vector.is_empty() || vector.len() != vectors[0].len();
+        if vectors.len() != texts.len() || vectors.iter().any(is_odd) {
+            let message =
+                "the server did not give one vector for each text; is this an embedding model?";
+            return Err(Failure::new(Remedy::Stop, message));
         }
-        let used = reply["prompt_eval_count"]
-            .as_u64()
-            .or(reply["usage"]["prompt_tokens"].as_u64());
-        Ok((
-            vectors,
-            used.unwrap_or_else(|| texts.iter().map(|text| tokens::count(text) as u64).sum()),
-        ))
+        let used = reply["prompt_eval_count"].as_u64();
+        let used = used.or(reply["usage"]["prompt_tokens"].as_u64());
+        Ok((vectors, used.unwrap_or_else(|| count_tokens(texts) as u64)))
+    }
+}
+
+/// The vectors in a reply of Ollama's or OpenAI's form, in the order of their texts.
+fn vectors_in(reply: &Value) -> Vec<Vec<f32>> {
+    let list = reply.get("embeddings").unwrap_or(&reply["data"]);
+    let mut items: Vec<&Value> = list.as_array().into_iter().flatten().collect();
+    items.sort_by_key(|item| item["index"].as_u64());
+    let vector = |item: &Value| {
+        let numbers = item.get("embedding").unwrap_or(item).as_array()?;
+        numbers.iter().map(|it| Some(it.as_f64()? as f32)).collect()
+    };
+    items.into_iter().filter_map(vector).collect()
+}
+
+fn count_tokens(texts: &[&str]) -> usize {
+    texts.iter().map(|text| tokens::count(text)).sum()
+}
+
+fn input_only(input_tokens: u64) -> Usage {
+    Usage {
+        input_tokens,
+        output_tokens: 0,
     }
 }

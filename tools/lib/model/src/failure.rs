@@ -5,6 +5,18 @@ use std::time::Duration;
 use okf_text::text;
 use serde_json::Value;
 
+/// The words by which servers say that the input is too long.
+const OVERFLOW: [&str; 8] = [
+    "exceed_context_size",
+    "context_length_exceeded",
+    "context length",
+    "context size",
+    "context window",
+    "prompt is too long",
+    "too large to process",
+    "maximum input length",
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
     /// Try again, after as long as the server asked for.
@@ -38,49 +50,26 @@ impl Failure {
         }
     }
 
+    /// The failure of a request that never left, for which status 0 stands.
+    pub(crate) fn unsent(remedy: Remedy, message: String) -> Failure {
+        Failure {
+            status: Some(0),
+            ..Failure::new(remedy, message)
+        }
+    }
+
+    /// A failure that may pass, with no word on how long to wait.
+    pub(crate) fn passing(message: impl std::fmt::Display) -> Failure {
+        Failure::new(Remedy::Retry(None), message)
+    }
+
     /// Reads an error that a server sent, as a response with `status` or in the middle of a stream.
     pub fn from_server(status: Option<u16>, body: &str, wait: Option<Duration>) -> Failure {
-        const OVERFLOW: [&str; 8] = [
-            "exceed_context_size",
-            "context_length_exceeded",
-            "context length",
-            "context size",
-            "context window",
-            "prompt is too long",
-            "too large to process",
-            "maximum input length",
-        ];
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let said = json["error"]["message"]
-            .as_str()
-            .or(json["error"].as_str())
-            .unwrap_or(body);
+        let error = &json["error"];
+        let said = error["message"].as_str().or(error.as_str()).unwrap_or(body);
         let said = text::shorten(&text::one_line(said), 400).into_owned();
-        let says = |words: &str| body.to_lowercase().contains(words);
-        let (remedy, advice) = match status {
-            _ if says("insufficient_quota") || says("credit balance is too low") => {
-                (Remedy::Stop, "; the account is out of credit")
-            }
-            // llama.cpp says this when requests that each fit alone fill its window together.
-            _ if says("context size has been exceeded") => (Remedy::Retry(None), ""),
-            _ if status != Some(429) && OVERFLOW.iter().any(|words| says(words)) => {
-                (Remedy::Shorten, "")
-            }
-            Some(413) => (Remedy::Shorten, ""),
-            Some(401..=403) => (
-                Remedy::Stop,
-                "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY",
-            ),
-            Some(501 | 505) => (Remedy::Stop, ""),
-            Some(404) => (Remedy::Stop, "; check --model and --base-url"),
-            Some(300..=399) => (
-                Remedy::Stop,
-                "; redirects are not followed, so give the final address as --base-url",
-            ),
-            None if says("invalid_request_error") => (Remedy::Skip, ""),
-            None | Some(408 | 409 | 429 | 500..) => (Remedy::Retry(wait), ""),
-            Some(_) => (Remedy::Skip, ""),
-        };
+        let (remedy, advice) = diagnose(status, body, wait);
         let when = status.map_or("broke off its reply".to_owned(), |status| {
             format!("answered {status}")
         });
@@ -89,5 +78,34 @@ impl Failure {
             message: format!("the server {when}: {said}{advice}"),
             status,
         }
+    }
+}
+
+/// What can be done about an error of a server, and the advice that goes after its words.
+fn diagnose(status: Option<u16>, body: &str, wait: Option<Duration>) -> (Remedy, &'static str) {
+    let says = |words: &str| body.to_lowercase().contains(words);
+    match status {
+        _ if says("insufficient_quota") || says("credit balance is too low") => {
+            (Remedy::Stop, "; the account is out of credit")
+        }
+        // llama.cpp says this when requests that each fit alone fill its window together.
+        _ if says("context size has been exceeded") => (Remedy::Retry(None), ""),
+        _ if status != Some(429) && OVERFLOW.iter().any(|words| says(words)) => {
+            (Remedy::Shorten, "")
+        }
+        Some(413) => (Remedy::Shorten, ""),
+        Some(401..=403) => (
+            Remedy::Stop,
+            "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY",
+        ),
+        Some(501 | 505) => (Remedy::Stop, ""),
+        Some(404) => (Remedy::Stop, "; check --model and --base-url"),
+        Some(300..=399) => (
+            Remedy::Stop,
+            "; redirects are not followed, so give the final address as --base-url",
+        ),
+        None if says("invalid_request_error") => (Remedy::Skip, ""),
+        None | Some(408 | 409 | 429 | 500..) => (Remedy::Retry(wait), ""),
+        Some(_) => (Remedy::Skip, ""),
     }
 }

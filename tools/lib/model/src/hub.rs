@@ -16,7 +16,8 @@ use okf_stream::{note, user_cache};
 use okf_text::hash::sha256;
 use sha2::Digest;
 
-use crate::endpoint::variable;
+use crate::endpoint::{is_on_this_machine, variable};
+use crate::http::agent_config;
 
 /// A model on disk.
 pub struct Stored {
@@ -40,19 +41,14 @@ pub fn find(name: &str) -> Result<Option<Stored>> {
         return Ok(None);
     };
     let folder = home.join(&revision);
-    Ok(NEEDED_FILES
-        .iter()
-        .all(|file| folder.join(file).is_file())
-        .then_some(Stored { folder, revision }))
+    let is_whole = NEEDED_FILES.iter().all(|file| folder.join(file).is_file());
+    Ok(is_whole.then_some(Stored { folder, revision }))
 }
 
 fn home_of(name: &str) -> Result<PathBuf> {
-    let is_plain = |part: &str| {
-        part.starts_with(char::is_alphanumeric)
-            && part
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    let is_plain =
+        |part: &str| part.starts_with(char::is_alphanumeric) && part.chars().all(is_allowed);
     let is_id = name
         .split_once('/')
         .is_some_and(|(owner, model)| is_plain(owner) && is_plain(model));
@@ -60,29 +56,20 @@ fn home_of(name: &str) -> Result<PathBuf> {
         is_id,
         "`{name}` is neither a folder nor a Hugging Face id such as OWNER/NAME"
     );
-    Ok(user_cache::folder()
-        .context("there is no cache folder for models; set OKF_CACHE_DIR")?
-        .join("models")
-        .join(name))
+    let cache =
+        user_cache::folder().context("there is no cache folder for models; set OKF_CACHE_DIR")?;
+    Ok(cache.join("models").join(name))
 }
 
 /// Hashing all the weights would take longer than most runs, so they are sampled.
 fn fingerprint(folder: &Path) -> Result<String> {
     const SAMPLES: u64 = 256;
     let mut seen = std::fs::read(folder.join("config.json"))?;
-    seen.extend(
-        folder
-            .join("tokenizer.json")
-            .metadata()?
-            .len()
-            .to_le_bytes(),
-    );
-    seen.extend(
-        OPTIONAL_FILES
-            .iter()
-            .flat_map(|file| std::fs::read(folder.join(file)))
-            .flatten(),
-    );
+    let tokenizer = folder.join("tokenizer.json").metadata()?;
+    seen.extend(tokenizer.len().to_le_bytes());
+    for file in OPTIONAL_FILES {
+        seen.extend(std::fs::read(folder.join(file)).unwrap_or_default());
+    }
     let weights = File::open(folder.join(WEIGHTS_FILE))?;
     let size = weights.metadata()?.len();
     for sample in 0..SAMPLES {
@@ -122,18 +109,7 @@ pub fn fetch(name: &str) -> Result<Stored> {
     if let Some(stored) = find(name)? {
         return Ok(stored);
     }
-    let address = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-    let agent =
-        crate::http::agent_config(crate::endpoint::is_on_this_machine(&address)).max_redirects(5);
-    let agent = agent
-        .timeout_recv_response(Some(Duration::from_secs(300)))
-        .build()
-        .into();
-    let hub = Hub {
-        agent,
-        address: address.trim_end_matches('/').to_owned(),
-        model: name,
-    };
+    let hub = Hub::new(name);
     let files = hub.list().with_context(|| {
         format!("cannot download {name}; `local:FOLDER` takes a copy of your own")
     })?;
@@ -145,9 +121,8 @@ pub fn fetch(name: &str) -> Result<Stored> {
         hub.address,
         home.display()
     ));
-    let progress = ProgressBar::new(total).with_style(ProgressStyle::with_template(
-        "{wide_bar} {bytes}/{total_bytes} {eta}",
-    )?);
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
+    let progress = ProgressBar::new(total).with_style(style);
     let folder = home.join(&revision);
     for file in &files {
         hub.download(file, &folder, &progress)
@@ -159,6 +134,18 @@ pub fn fetch(name: &str) -> Result<Stored> {
 }
 
 impl Hub<'_> {
+    fn new(model: &str) -> Hub<'_> {
+        let address = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
+        let config = agent_config(is_on_this_machine(&address))
+            .max_redirects(5)
+            .timeout_recv_response(Some(Duration::from_secs(300)));
+        Hub {
+            agent: config.build().into(),
+            address: address.trim_end_matches('/').to_owned(),
+            model,
+        }
+    }
+
     fn url(&self, revision: &str, file: &str) -> String {
         format!("{}/{}/resolve/{revision}/{file}", self.address, self.model)
     }
@@ -184,35 +171,23 @@ impl Hub<'_> {
                 status => bail!("{} answered {status} for its {name}", self.address),
             }
             let header = |name: &str| {
-                Some(
-                    response
-                        .headers()
-                        .get(name)?
-                        .to_str()
-                        .ok()?
-                        .trim_matches('"')
-                        .to_owned(),
-                )
+                let value = response.headers().get(name)?.to_str().ok()?;
+                Some(value.trim_matches('"').to_owned())
             };
             let is_hash = |text: &str, length: usize| {
                 text.len() == length && text.bytes().all(|it| it.is_ascii_hexdigit())
             };
-            let revision = files
-                .first()
-                .map(|first| first.revision.clone())
-                .or_else(|| header("x-repo-commit"));
+            let known = files.first().map(|first| first.revision.clone());
+            let revision = known.or_else(|| header("x-repo-commit"));
+            let revision = revision.filter(|revision| is_hash(revision, 40));
             let own_size = || header("content-length").filter(|_| response.status() == 200);
+            let size = header("x-linked-size").or_else(own_size);
+            let tag = header("x-linked-etag").or_else(|| header("etag"));
             files.push(Listed {
                 name,
-                revision: revision
-                    .filter(|it| is_hash(it, 40))
-                    .context("the hub does not say which revision it has")?,
-                size: header("x-linked-size")
-                    .or_else(own_size)
-                    .and_then(|size| size.parse().ok()),
-                hash: header("x-linked-etag")
-                    .or_else(|| header("etag"))
-                    .filter(|it| is_hash(it, 64)),
+                revision: revision.context("the hub does not say which revision it has")?,
+                size: size.and_then(|size| size.parse().ok()),
+                hash: tag.filter(|tag| is_hash(tag, 64)),
             });
         }
         Ok(files)
@@ -220,11 +195,8 @@ impl Hub<'_> {
 
     fn download(&self, file: &Listed, folder: &Path, progress: &ProgressBar) -> Result<()> {
         let response = Hub::signed(self.agent.get(self.url(&file.revision, file.name))).call()?;
-        ensure!(
-            response.status() == 200,
-            "the hub answered {}",
-            response.status()
-        );
+        let status = response.status();
+        ensure!(status == 200, "the hub answered {status}");
         let path = folder.join(file.name);
         std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
         let mut written = File::create(path)?;

@@ -42,10 +42,8 @@ pub fn question(record: &Record) -> Result<Question> {
 
 /// A statement may only say "it". A title with no word in it says no more.
 fn under_title(side: &Record, statement: String) -> String {
-    match side
-        .text("title")
-        .filter(|title| title.contains(char::is_alphabetic) && !statement.contains(title))
-    {
+    let adds = |title: &String| title.contains(char::is_alphabetic) && !statement.contains(title);
+    match side.text("title").filter(adds) {
         Some(title) => format!("{title}: {statement}"),
         None => statement,
     }
@@ -63,35 +61,27 @@ impl Client {
             serde_json::from_str::<Inference>(&self.cache.answer(&key(question))?).ok()
         };
         let known: Vec<Option<Inference>> = questions.iter().map(cached).collect();
-        let missing = questions
-            .iter()
-            .zip(&known)
-            .filter(|(_, known)| known.is_none());
-        let missing: Vec<(&str, &str)> = missing
-            .map(|((premise, hypothesis), _)| (premise.as_str(), hypothesis.as_str()))
-            .collect();
+        let unknown = questions.iter().zip(&known).filter(|(_, it)| it.is_none());
+        let missing = Vec::from_iter(unknown.map(|((a, b), _)| (a.as_str(), b.as_str())));
         self.budget.count_cached(questions.len() - missing.len());
-        let usage = Usage::of(
-            missing.iter().map(|(a, b)| (a.len() + b.len()) / 4).sum(),
-            0,
-        );
+        let tokens = missing.iter().map(|(a, b)| (a.len() + b.len()) / 4).sum();
+        let usage = Usage::of(tokens, 0);
         if self.is_dry_run() {
             self.budget.pretend(usage);
             return Ok(Vec::new());
         }
         let mut fresh = Vec::new().into_iter();
         if !missing.is_empty() {
-            fresh = self
-                .locally(usage, || local.entailer()?.infer(&missing))?
-                .into_iter();
+            let inferences = self.locally(usage, || local.entailer()?.infer(&missing))?;
+            fresh = inferences.into_iter();
         }
         let result = |(question, known): (&&Question, Option<Inference>)| {
             let inference = match known {
                 Some(inference) => inference,
                 None => {
                     let inference = fresh.next().context("the model gave too few results")??;
-                    self.cache
-                        .keep_answer(&key(question), &serde_json::to_string(&inference)?);
+                    let json = serde_json::to_string(&inference)?;
+                    self.cache.keep_answer(&key(question), &json);
                     inference
                 }
             };

@@ -18,11 +18,9 @@ pub(crate) struct Schema {
 
 impl Schema {
     pub fn new(json: Value) -> Result<Schema> {
-        Ok(Schema {
-            validator: jsonschema::validator_for(&json)
-                .map_err(|error| anyhow!("not a JSON Schema: {error}"))?,
-            json,
-        })
+        let validator = jsonschema::validator_for(&json);
+        let validator = validator.map_err(|error| anyhow!("not a JSON Schema: {error}"))?;
+        Ok(Schema { json, validator })
     }
 }
 
@@ -77,68 +75,47 @@ impl Prompt {
         }
         let (mut pieces, mut rest) = (Vec::new(), page.body_text().trim());
         while let Some((before, after)) = rest.split_once("{{") {
-            let line = || {
-                format!(
-                    "line {}",
-                    page.line_of(page.text.trim_end().len() - after.len())
-                )
-            };
+            let at = page.text.trim_end().len() - after.len();
+            let line = || format!("line {}", page.line_of(at));
             let (code, after) = after
                 .split_once("}}")
                 .with_context(|| format!("{}: `{{{{` is never closed", line()))?;
-            let filter = Filter::compile(code).with_context(line)?;
-            pieces.push((
-                before.to_owned(),
-                Some(Hole {
-                    code: code.to_owned(),
-                    filter,
-                    told_empty: std::sync::Once::new(),
-                }),
-            ));
+            let hole = Hole::new(code).with_context(line)?;
+            pieces.push((before.to_owned(), Some(hole)));
             rest = after;
         }
         pieces.push((rest.to_owned(), None));
-        let schema = page
-            .front
-            .get("schema")
-            .map(|schema| Schema::new(serde_json::from_str(&serde_json::to_string(schema)?)?))
-            .transpose()?;
-        let skip = page
-            .front
-            .text_of("skip")
-            .map(Filter::compile)
-            .transpose()?;
+        let compile = |node| Schema::new(serde_json::from_str(&serde_json::to_string(node)?)?);
+        let front = &page.front;
         Ok(Prompt {
-            system: page.front.text_of("system").unwrap_or_default().to_owned(),
-            schema,
-            skip,
+            system: front.text_of("system").unwrap_or_default().to_owned(),
+            schema: front.get("schema").map(compile).transpose()?,
+            skip: front.text_of("skip").map(Filter::compile).transpose()?,
             pieces,
         })
     }
 
     /// The question about a record, given as JSON; none if the prompt skips it.
     pub fn question(&self, record: &str) -> Result<Option<Question<'_>>> {
-        if self
-            .skip
-            .as_ref()
-            .map_or(Ok(false), |skip| skip.accepts(record.as_bytes()))?
+        if let Some(skip) = &self.skip
+            && skip.accepts(record.as_bytes())?
         {
             return Ok(None);
         }
         let mut user = String::new();
         for (text, hole) in &self.pieces {
             user += text;
-            user += &hole
-                .as_ref()
-                .map_or(Ok(String::new()), |hole| hole.fill(record))?;
+            if let Some(hole) = hole {
+                user += &hole.fill(record)?;
+            }
         }
         // Not every server enforces a schema, and none of the local ones shows it to the model.
-        let form = self.schema.as_ref().map_or(String::new(), |it| {
-            format!(
-                "\nReply with JSON alone, valid against this schema: {}",
-                it.json
-            )
-        });
+        let form = self
+            .schema
+            .as_ref()
+            .map_or(String::new(), |Schema { json, .. }| {
+                format!("\nReply with JSON alone, valid against this schema: {json}")
+            });
         Ok(Some(Question {
             system: format!("{}{form}", self.system).trim().to_owned(),
             user: okf_text::secrets::masked(user),
@@ -148,25 +125,25 @@ impl Prompt {
 }
 
 impl Hole {
+    fn new(code: &str) -> Result<Hole> {
+        Ok(Hole {
+            code: code.to_owned(),
+            filter: Filter::compile(code)?,
+            told_empty: std::sync::Once::new(),
+        })
+    }
+
     fn fill(&self, record: &str) -> Result<String> {
-        let mut results = self
-            .filter
-            .results(record.as_bytes())
-            .with_context(|| format!("{{{{{}}}}}", self.code))?;
+        let shown = || format!("{{{{{}}}}}", self.code);
+        let results = self.filter.results(record.as_bytes()).with_context(shown)?;
         if results == ["null"] {
-            self.told_empty.call_once(|| {
-                note(format!(
-                    "{{{{{}}}}} is null in some records, and is left empty there",
-                    self.code
-                ))
-            });
-            results.clear();
+            let tell = || note(shown() + " is null in some records, and is left empty there");
+            self.told_empty.call_once(tell);
+            return Ok(String::new());
         }
-        Ok(results
-            .into_iter()
-            .map(|json| serde_json::from_str(&json).unwrap_or(json))
-            .collect::<Vec<String>>()
-            .join("\n"))
+        let unquoted = |json: String| serde_json::from_str(&json).unwrap_or(json);
+        let lines: Vec<String> = results.into_iter().map(unquoted).collect();
+        Ok(lines.join("\n"))
     }
 }
 
@@ -188,18 +165,15 @@ impl Question<'_> {
         };
         // Where nothing enforces the schema, models put words or a code fence around the JSON.
         let within = || {
-            serde_json::Deserializer::from_str(&reply[reply.find(['{', '['])?..])
-                .into_iter()
-                .next()?
-                .ok()
+            let json = &reply[reply.find(['{', '['])?..];
+            let mut values = serde_json::Deserializer::from_str(json).into_iter();
+            values.next()?.ok()
         };
         let answer: Value = serde_json::from_str(reply)
             .or_else(|error| within().ok_or(format!("it is not JSON ({error})")))?;
         schema.validator.validate(&answer).map_err(|error| {
-            format!(
-                "at `/{}`: {error}",
-                error.instance_path().as_str().trim_start_matches('/')
-            )
+            let place = error.instance_path().as_str().trim_start_matches('/');
+            format!("at `/{place}`: {error}")
         })?;
         Ok(answer)
     }

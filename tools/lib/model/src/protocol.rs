@@ -1,5 +1,7 @@
 //! The three chat protocols. Each is a request to build and a stream of events to fold into one reply.
 
+use std::sync::PoisonError;
+
 use serde_json::{Value, json};
 
 use crate::budget::Usage;
@@ -67,21 +69,17 @@ impl Reply {
     }
 }
 
-/// Makes one streaming call.
-pub fn chat(
+/// Adds one event of a stream to the reply.
+type Fold = fn(&mut Reply, &Value);
+
+/// The address and the body of a call in the protocol of its server, and how its events are read.
+fn prepare(
     endpoint: &Endpoint,
     server: Server,
+    quirks: Quirks,
     request: &Request,
-    reply: &mut Reply,
-) -> Result<(), Failure> {
-    let known_quirks = || {
-        endpoint
-            .quirks
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner)
-    };
-    let quirks = *known_quirks();
-    let (url, body, fold): (_, _, fn(&mut Reply, &Value)) = match (server, endpoint.provider) {
+) -> (String, Value, Fold) {
+    match (server, endpoint.provider) {
         (Server::Ollama, _) | (_, Provider::Ollama) => (
             endpoint.top("/api/chat"),
             ollama_request(endpoint, request),
@@ -97,11 +95,26 @@ pub fn chat(
             anthropic_request(endpoint, request),
             anthropic_event,
         ),
+    }
+}
+
+/// Makes one streaming call.
+pub fn chat(
+    endpoint: &Endpoint,
+    server: Server,
+    request: &Request,
+    reply: &mut Reply,
+) -> Result<(), Failure> {
+    let known_quirks = || {
+        endpoint
+            .quirks
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     };
-    if let Err(mut failure) = endpoint
-        .http
-        .post(&url, &without_nulls(body), |event| fold(reply, event))
-    {
+    let quirks = *known_quirks();
+    let (url, body, fold) = prepare(endpoint, server, quirks, request);
+    let body = without_nulls(body);
+    if let Err(mut failure) = endpoint.http.post(&url, &body, |event| fold(reply, event)) {
         let is_refused = matches!(failure.status, Some(400 | 422))
             && failure.remedy == Remedy::Skip
             && url.ends_with("/completions");
@@ -115,12 +128,12 @@ pub fn chat(
         }
         return Err(failure);
     }
-    reply
-        .stop
-        .as_ref()
-        .filter(|stop| !matches!(stop.as_str(), "error" | "abort"))
-        .map(drop)
-        .ok_or_else(|| Failure::new(Remedy::Retry(None), "the stream ended before the reply did"))
+    match reply.stop.as_deref() {
+        None | Some("error" | "abort") => {
+            Err(Failure::passing("the stream ended before the reply did"))
+        }
+        Some(_) => Ok(()),
+    }
 }
 
 fn without_nulls(mut object: Value) -> Value {
@@ -165,10 +178,8 @@ fn openai_event(reply: &mut Reply, event: &Value) {
     // A server that does not stream sends the whole message.
     let part = choice.get("delta").unwrap_or(&choice["message"]);
     reply.add(&part["content"], &choice["finish_reason"]);
-    reply.thinking += part["reasoning_content"]
-        .as_str()
-        .or(part["reasoning"].as_str())
-        .unwrap_or_default();
+    let thought = part["reasoning_content"].as_str();
+    reply.thinking += thought.or(part["reasoning"].as_str()).unwrap_or_default();
     reply.refusal += part["refusal"].as_str().unwrap_or_default();
     reply.count(
         event["usage"]["prompt_tokens"].as_u64(),
@@ -201,13 +212,9 @@ fn anthropic_event(reply: &mut Reply, event: &Value) {
         "cache_creation_input_tokens",
         "cache_read_input_tokens",
     ];
-    reply.count(
-        inputs
-            .iter()
-            .filter_map(|key| usage[key].as_u64())
-            .reduce(u64::saturating_add),
-        usage["output_tokens"].as_u64(),
-    );
+    let counts = inputs.iter().filter_map(|key| usage[key].as_u64());
+    let input = counts.reduce(u64::saturating_add);
+    reply.count(input, usage["output_tokens"].as_u64());
 }
 
 fn ollama_request(endpoint: &Endpoint, request: &Request) -> Value {
@@ -235,20 +242,13 @@ fn ollama_event(reply: &mut Reply, event: &Value) {
 /// Whether every object requires all its properties and allows no others, as hosted servers demand.
 fn is_closed(schema: &Value) -> bool {
     let properties = schema["properties"].as_object();
-    let is_required = |name: &String| {
-        schema["required"]
-            .as_array()
-            .is_some_and(|names| names.contains(&json!(name)))
-    };
+    let required = schema["required"].as_array();
+    let is_required = |name: &String| required.is_some_and(|names| names.contains(&json!(name)));
     let is_object = schema["type"] == "object" || properties.is_some();
-    let mut inner = properties
-        .into_iter()
-        .flat_map(|it| it.values())
-        .chain(schema.get("items"));
-    (!is_object
-        || (schema["additionalProperties"] == false
-            && properties.is_some_and(|it| it.keys().all(is_required))))
-        && inner.all(is_closed)
+    let is_strict = schema["additionalProperties"] == false
+        && properties.is_some_and(|it| it.keys().all(is_required));
+    let inner = properties.into_iter().flat_map(|it| it.values());
+    (!is_object || is_strict) && inner.chain(schema.get("items")).all(is_closed)
 }
 
 /// Hosted servers refuse some bounds. They still hold, since the reply is validated here.

@@ -9,12 +9,22 @@ use okf_stream::Record;
 /// The page that a `page` or `claim` record is about.
 pub fn place_of(roots: &mut Roots, record: &Record) -> Option<PageRef> {
     let is_about_page = matches!(record.text("kind").as_deref(), Some("page" | "claim"));
-    roots
-        .locate(
-            record.text("path").filter(|_| is_about_page)?,
-            record.text("root").as_deref(),
-        )
-        .ok()
+    let path = record.text("path").filter(|_| is_about_page)?;
+    roots.locate(path, record.text("root").as_deref()).ok()
+}
+
+/// Whether a piece of evidence has no text, and gives no cause for that.
+fn lacks_text(piece: &Record) -> bool {
+    piece.raw("text").is_none()
+        && piece.text("state").as_deref() != Some("unresolved")
+        && piece.text("reason").is_none()
+}
+
+fn text_of(piece: &Record, at: &PageRef, checker: &Checker) -> Option<String> {
+    let name = piece.text("now").or(piece.text("resource"))?;
+    let path = Resource::parse(&name).path(&at.root).ok()?;
+    let source = checker.source(&at.root, &path).ok()?;
+    source.text(piece.get("lines"))
 }
 
 /// A page with its frontmatter and body, or a claim with the text of its evidence.
@@ -23,24 +33,8 @@ pub fn completed(record: &Record, at: Option<&PageRef>, checker: &Checker) -> Re
         return Ok(record.clone());
     };
     if let Some(mut evidence) = record.get::<Vec<Record>>("evidence") {
-        for piece in evidence.iter_mut().filter(|it| {
-            it.raw("text").is_none()
-                && it.text("state").as_deref() != Some("unresolved")
-                && it.text("reason").is_none()
-        }) {
-            let named = piece
-                .text("now")
-                .or(piece.text("resource"))
-                .and_then(|it| Resource::parse(&it).path(&at.root).ok());
-            piece.set(
-                "text",
-                &named.and_then(|path| {
-                    checker
-                        .source(&at.root, &path)
-                        .ok()?
-                        .text(piece.get("lines"))
-                }),
-            );
+        for piece in evidence.iter_mut().filter(|piece| lacks_text(piece)) {
+            piece.set("text", &text_of(piece, at, checker));
         }
         let mut claim = record.clone();
         claim.set("evidence", &evidence);
@@ -50,16 +44,11 @@ pub fn completed(record: &Record, at: Option<&PageRef>, checker: &Checker) -> Re
         return Ok(record.clone());
     }
     ensure!(at.file.ends_with(".md"), "not a page");
-    at.root
-        .permit(&at.root.path(&at.file))
-        .context("cannot read it")?;
+    let path = at.root.path(&at.file);
+    at.root.permit(&path).context("cannot read it")?;
     let page = at.read();
-    ensure!(
-        page.error.as_ref().is_none_or(|error| !error.unreadable),
-        "cannot read it"
-    );
-    Ok(Record::of(
-        &PageRecord::new(at, &page, jiff::Timestamp::now()).with_body(Some(page.body_text())),
-    )
-    .with(record))
+    let is_readable = page.error.as_ref().is_none_or(|error| !error.unreadable);
+    ensure!(is_readable, "cannot read it");
+    let whole = PageRecord::new(at, &page, jiff::Timestamp::now());
+    Ok(Record::of(&whole.with_body(Some(page.body_text()))).with(record))
 }
