@@ -1,5 +1,7 @@
 //! `okf-llm ask`: an answer from some pages, in which every sentence has a quotation that code has found.
 
+use std::cell::OnceCell;
+
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use okf_bundle::meta::WRITERS;
@@ -18,7 +20,9 @@ use crate::budget::Usage;
 
 use crate::{Client, Prompt};
 
+/// The answer where no sentence has a quotation that bears it out.
 const UNKNOWN: &str = "The wiki does not know.";
+/// The tokens of pages to send, unless the user or a small window sets another limit.
 const USUAL_BUDGET: usize = 6000;
 
 /// How a question is asked and answered.
@@ -134,8 +138,8 @@ fn budget(client: &Client, options: &AskOptions) -> Result<usize> {
 /// The model only quotes. Which page and line that is, code finds out.
 fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Citation> {
     let assessor = Assessor::new(now);
-    let quotables: Vec<std::cell::OnceCell<([Quotable; 2], String)>> =
-        pages.iter().map(|_| Default::default()).collect();
+    let quotables: Vec<OnceCell<([Quotable; 2], String)>> =
+        pages.iter().map(|_| OnceCell::new()).collect();
     let cite = |sentence: Sentence| {
         let found = pages.iter().zip(&quotables).find_map(|(at, quotable)| {
             let (forms, written) = quotable.get_or_init(|| {
@@ -146,9 +150,8 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
             let (line, last) = forms.iter().find_map(find)?;
             let lines = Vec::from_iter(written.lines().take(last).skip(line - 1)).join("\n");
             let file = at.root.path(&at.file);
-            let grounds = assessor
-                .checker()
-                .grounds(&at.root, &file, Some((line, last)));
+            let checker = assessor.checker();
+            let grounds = checker.grounds(&at.root, &file, Some((line, last)));
             let grounds = grounds.unwrap_or(support::Grounds {
                 lines,
                 ..Default::default()
@@ -176,18 +179,11 @@ fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Ci
 impl Answer<'_> {
     fn text(&self) -> String {
         let cited = |it: &Citation| {
-            let doubts: String = it
-                .doubts
-                .iter()
-                .map(|doubt| format!(" ({})", doubt.name()))
-                .collect();
-            format!(
-                "{}\n    {}:{}{doubts}: {}\n",
-                it.statement,
-                it.place.path,
-                it.line,
-                text::one_line(&it.quote)
-            )
+            let doubts = it.doubts.iter().map(|doubt| format!(" ({})", doubt.name()));
+            let doubts: String = doubts.collect();
+            let place = format!("{}:{}", it.place.path, it.line);
+            let quote = text::one_line(&it.quote);
+            format!("{}\n    {place}{doubts}: {quote}\n", it.statement)
         };
         if self.known {
             self.citations.iter().map(cited).collect()
@@ -198,52 +194,35 @@ impl Answer<'_> {
 
     /// Its links start at the root, so that it can be filed anywhere.
     fn page(&self) -> String {
-        let (mut cited, mut prose) = (Vec::<&str>::new(), Vec::new());
+        let mut cited = Vec::<&str>::new();
+        let mut prose = Vec::new();
         for citation in &self.citations {
-            let number = cited
-                .iter()
-                .position(|id| *id == citation.place.id)
-                .unwrap_or(cited.len());
-            cited.extend((number == cited.len()).then_some(citation.place.id.as_str()));
-            prose.push(format!(
-                "{}[^{}]",
-                escape::line_start(&escape::prose(&citation.statement)),
-                number + 1
-            ));
+            let id = citation.place.id.as_str();
+            let known = cited.iter().position(|other| *other == id);
+            let number = known.unwrap_or(cited.len()) + 1;
+            cited.extend(known.is_none().then_some(id));
+            let statement = escape::line_start(&escape::prose(&citation.statement));
+            prose.push(format!("{statement}[^{number}]"));
         }
-        let numbered = || {
-            cited.iter().enumerate().map(|(at, id)| {
-                (
-                    (at + 1).to_string(),
-                    format!("/{}.md", paths::encode(id)),
-                    id,
-                )
-            })
-        };
-        let footnotes: String = numbered()
-            .map(|(label, href, id)| format!("[^{label}]: [{}]({href})\n", escape::inline(id)))
-            .collect();
-        let sources = numbered()
-            .map(|(label, href, _)| Node::mapping([("id", label.as_str()), ("resource", &href)]))
-            .collect();
+        let mut footnotes = String::new();
+        let mut sources = Vec::new();
+        for (at, id) in cited.iter().enumerate() {
+            let label = (at + 1).to_string();
+            let href = format!("/{}.md", paths::encode(id));
+            footnotes += &format!("[^{label}]: [{}]({href})\n", escape::inline(id));
+            sources.push(Node::mapping([("id", label.as_str()), ("resource", &href)]));
+        }
         let title = text::one_line(self.question);
+        let description = text::shorten(&self.answer, 160);
         let front = [
             ("type", "Answer".into()),
             ("title", title.as_str().into()),
-            (
-                "description",
-                text::shorten(&self.answer, 160).as_ref().into(),
-            ),
+            ("description", description.as_ref().into()),
             ("sources", Node::List(sources)),
             (WRITERS, Node::texts([self.model])),
         ];
-        render::page(
-            front,
-            &format!(
-                "{}\n\n{}\n\n{footnotes}",
-                escape::heading(1, &title),
-                prose.join(" ")
-            ),
-        )
+        let heading = escape::heading(1, &title);
+        let prose = prose.join(" ");
+        render::page(front, &format!("{heading}\n\n{prose}\n\n{footnotes}"))
     }
 }

@@ -26,6 +26,7 @@ const CORRECTIONS: usize = 2;
 const TEMPLATE: usize = 200;
 /// After this many calls in a row that fail in the same words, the fault is not in the records.
 const MOST_ALIKE: usize = 5;
+/// A server that asks for a longer pause ends the run.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// Which model is called, and the bounds on its calls.
@@ -294,11 +295,10 @@ impl Client {
     fn complete(&self, request: &Request) -> Result<Reply, Failure> {
         let server = self.server()?;
 
-        let window = self
-            .window(server)
-            .map_or("the window".to_owned(), |window| {
-                format!("the window of {window} tokens")
-            });
+        let window = match self.window(server) {
+            Some(size) => format!("the window of {size} tokens"),
+            None => "the window".to_owned(),
+        };
         let widen = if matches!(server, Server::Llama { .. }) {
             "start the server with a larger -c"
         } else {
@@ -306,26 +306,17 @@ impl Client {
         };
         let overflow = |detail: &str| {
             let advice = format!("{widen}, or send less (okf-chunk --budget)");
-            Failure::new(
-                Remedy::Shorten,
-                format!(
-                    "the prompt of about {} tokens does not fit {window}: {advice}{detail}",
-                    request.tokens()
-                ),
-            )
+            let prompt = format!("the prompt of about {} tokens", request.tokens());
+            let message = format!("{prompt} does not fit {window}: {advice}{detail}");
+            Failure::new(Remedy::Shorten, message)
         };
-        if self
-            .options
-            .context
-            .is_some_and(|context| request.tokens() > context)
-        {
+        let context = self.options.context;
+        if context.is_some_and(|context| request.tokens() > context) {
             return Err(overflow(""));
         }
         // No tokenizer makes more tokens than there are bytes. A server may show the schema to the model once more.
-        let worst = Usage::of(
-            request.system.len() * 2 + request.user.len() + TEMPLATE,
-            request.max_tokens,
-        );
+        let most_input = request.system.len() * 2 + request.user.len() + TEMPLATE;
+        let worst = Usage::of(most_input, request.max_tokens);
         let reply = self.call(worst, || self.send(server, request));
         let reply = reply.map_err(|failure| match failure.remedy {
             Remedy::Shorten => overflow(&format!(" ({})", failure.message)),
@@ -383,13 +374,10 @@ impl Client {
 
     fn exec(&self, command: &str, request: &Request) -> Result<String, Failure> {
         let prompt = format!("{}\n\n{}\n", request.system, request.user);
-        process::shell(
-            command,
-            prompt.trim_start().to_owned(),
-            self.options.timeout,
-        )
-        .and_then(process::Finished::success)
-        .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
+        let prompt = prompt.trim_start().to_owned();
+        process::shell(command, prompt, self.options.timeout)
+            .and_then(process::Finished::success)
+            .map_err(|error| Failure::new(Remedy::Skip, error.context("--exec")))
     }
 
     fn redact(&self, text: &str) -> String {

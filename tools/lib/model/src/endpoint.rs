@@ -190,9 +190,8 @@ impl Endpoint {
                 Server::Ollama
             }
             None => {
-                let window =
-                    self.http.probe(&self.top("/props"))?["default_generation_settings"]["n_ctx"]
-                        .as_u64();
+                let props = self.http.probe(&self.top("/props"))?;
+                let window = props["default_generation_settings"]["n_ctx"].as_u64();
                 window.map_or(Server::Other, |window| Server::Llama {
                     window: window as usize,
                 })

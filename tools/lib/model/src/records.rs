@@ -75,9 +75,8 @@ pub fn answer_records(
     let checker = Checker::default();
     let work = |(record, at): Incoming| {
         let answer = || {
-            if let Some((kind, tool)) = task
-                .input()
-                .filter(|(kind, _)| record.text("kind").is_some_and(|it| it != *kind))
+            if let Some((kind, tool)) = task.input()
+                && record.text("kind").is_some_and(|given| given != kind)
             {
                 anyhow::bail!("this task takes {kind} records, from {tool}");
             }
@@ -110,13 +109,10 @@ pub fn embed_records(
         if record.error().is_some() {
             return Ok(None);
         }
-        let text = prompt
-            .question(&subject::completed(record, at.as_ref(), &checker)?.to_string())?
-            .map(|it| it.user);
-        anyhow::ensure!(
-            text.as_ref().is_none_or(|text| !text.trim().is_empty()),
-            "it has no text to embed"
-        );
+        let subject = subject::completed(record, at.as_ref(), &checker)?;
+        let text = prompt.question(&subject.to_string())?.map(|it| it.user);
+        let is_blank = text.as_ref().is_some_and(|text| text.trim().is_empty());
+        anyhow::ensure!(!is_blank, "it has no text to embed");
         Ok(text)
     };
     let embed = |texts: &[&String]| {
@@ -133,13 +129,8 @@ fn infer_records(client: &Client, local: &Local, lines: Lines, roots: Roots, out
         Some(_) => Ok(None),
         None => inference::question(&subject::completed(record, at.as_ref(), &checker)?).map(Some),
     };
-    in_batches(
-        client,
-        batches(lines, roots),
-        question_of,
-        |questions| client.infer(local, questions),
-        output,
-    );
+    let infer = |questions: &[&inference::Question]| client.infer(local, questions);
+    in_batches(client, batches(lines, roots), question_of, infer, output);
 }
 
 /// For a model that takes many questions at once. A record with no question travels on as it is.
@@ -154,21 +145,16 @@ fn in_batches<Q, A: Serialize>(
         let questions: Vec<_> = batch.iter().map(&question_of).collect();
         let asked: Vec<&Q> = questions.iter().flatten().flatten().collect();
         let mut answers = answer_all(&asked).map(Vec::into_iter);
-        let mut next = |_| {
-            answers
-                .as_mut()
-                .map_err(|error| anyhow!("{error:#}"))?
-                .next()
-                .transpose()
+        let mut next = |_| match &mut answers {
+            Ok(answers) => answers.next().transpose(),
+            Err(error) => Err(anyhow!("{error:#}")),
         };
-        let results = questions
-            .into_iter()
-            .map(|question| question?.map_or(Ok(None), &mut next));
-        batch
-            .into_iter()
-            .zip(results)
-            .map(|((record, _), result)| outcome(record, result))
-            .collect()
+        let mut outcomes = Vec::new();
+        for ((record, _), question) in batch.into_iter().zip(questions) {
+            let result = question.and_then(|question| question.map_or(Ok(None), &mut next));
+            outcomes.push(outcome(record, result));
+        }
+        outcomes
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let size = if client.local().is_some() {
@@ -178,6 +164,16 @@ fn in_batches<Q, A: Serialize>(
     };
     let small = |batch: Vec<Incoming>| batch.chunks(size).map(<[_]>::to_vec).collect::<Vec<_>>();
     print_all(client, incoming.flat_map(small), work, output);
+}
+
+/// How a message about a record starts: with its path and line, as far as it has them.
+fn place_prefix(record: &Record) -> String {
+    let first = record.get::<(usize, usize)>("lines").map(|(from, _)| from);
+    match (record.text("path"), record.get("line").or(first)) {
+        (Some(path), Some(line)) => format!("{path}:{line}: "),
+        (Some(path), None) => format!("{path}: "),
+        (None, _) => String::new(),
+    }
 }
 
 fn print_all<T: Send>(
@@ -198,16 +194,8 @@ fn print_all<T: Send>(
                 // A server that is down fails every record in the same words.
                 if has_failed && last_error != record.error() {
                     last_error = record.error();
-                    let line = record
-                        .get("line")
-                        .or(record.get::<(usize, usize)>("lines").map(|it| it.0));
-                    let place = record.text("path").map_or(String::new(), |path| {
-                        path + &line.map_or(": ".into(), |line| format!(":{line}: "))
-                    });
-                    trouble(format!(
-                        "{place}{}",
-                        last_error.as_deref().unwrap_or_default()
-                    ));
+                    let error = last_error.as_deref().unwrap_or_default();
+                    trouble(format!("{}{error}", place_prefix(&record)));
                 }
                 if !client.is_dry_run() {
                     output.print(&record);
@@ -219,10 +207,8 @@ fn print_all<T: Send>(
     });
     progress.finish_and_clear();
     if failed > 1 {
-        trouble(format!(
-            "{} failed; each has its `error`",
-            text::count(failed, "record")
-        ));
+        let records = text::count(failed, "record");
+        trouble(format!("{records} failed; each has its `error`"));
     }
     client.close();
 }

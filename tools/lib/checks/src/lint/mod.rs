@@ -44,10 +44,8 @@ impl Lint<'_> {
             .then(|| whole::Tally::new(self.bundle));
         let mut findings = self.gather(covers, tally.as_mut());
         if let Some(tally) = tally {
-            let all = tally
-                .findings()
-                .into_iter()
-                .chain(whole::orphaned_sidecars(self.bundle));
+            let orphaned = whole::orphaned_sidecars(self.bundle);
+            let all = tally.findings().into_iter().chain(orphaned);
             findings.extend(all.filter(|finding| covers(&finding.file)));
         }
         self.settings.grade(findings)
@@ -59,16 +57,12 @@ impl Lint<'_> {
         covers: &(dyn Fn(&str) -> bool + Sync),
         mut tally: Option<&mut whole::Tally>,
     ) -> Vec<Finding> {
-        let pages: Vec<&str> = self
-            .bundle
-            .pages()
-            .into_iter()
-            .filter(|file| tally.is_some() || covers(file))
-            .collect();
-        let has_sidecars = [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER]
-            .iter()
-            .any(|it| self.bundle.store.has(it));
-        let (mut findings, catalogue) = (Vec::new(), OnceLock::new());
+        let mut pages = self.bundle.pages();
+        pages.retain(|file| tally.is_some() || covers(file));
+        let folders = [okf_bundle::sidecar::FOLDER, okf_bundle::ledger::FOLDER];
+        let has_sidecars = folders.iter().any(|folder| self.bundle.store.has(folder));
+        let catalogue = OnceLock::new();
+        let mut findings = Vec::new();
         for batch in pages.chunks(8192) {
             let results = parallel::map(batch.to_vec(), |file| {
                 self.page(file, covers(file), has_sidecars, &catalogue)
@@ -90,7 +84,8 @@ impl Lint<'_> {
         has_sidecars: bool,
         catalogue: &OnceLock<Catalogue>,
     ) -> (Vec<Finding>, Facts) {
-        let (page, mut findings) = (self.bundle.read(file), Findings::of(file));
+        let page = self.bundle.read(file);
+        let mut findings = Findings::of(file);
         let mut facts = Facts {
             traits: Traits::of(&page),
             targets: Vec::new(),

@@ -16,10 +16,8 @@ pub(super) fn check(
     findings: &mut Findings,
 ) {
     let query = Query::of(bundle, findings.file, page).filter(|_| !page.is_deprecated());
-    for fault in query
-        .iter()
-        .flat_map(|it| it.faults(catalogue.get_or_init(|| Catalogue::of(bundle))))
-    {
+    let catalogue = || catalogue.get_or_init(|| Catalogue::of(bundle));
+    for fault in query.iter().flat_map(|query| query.faults(catalogue())) {
         let rule = match fault.kind {
             FaultKind::Parameter => &PARAMETER_UNDECLARED,
             FaultKind::Table => &TABLE_UNKNOWN,
@@ -28,10 +26,13 @@ pub(super) fn check(
         let finding = findings.add(rule, fault.line, fault.message);
         finding.hint = fault.hint.or(finding.hint.take());
     }
+    figures(bundle, page, findings);
+}
+
+fn figures(bundle: &Bundle, page: &Page, findings: &mut Findings) {
     for link in page.links().iter().filter(|link| link.has_form_of_figure()) {
-        let Some(target) = bundle
-            .resolve(findings.file, link)
-            .filter(|it| it.position.is_some() && it.file.ends_with(".md"))
+        let target = bundle.resolve(findings.file, link);
+        let Some(target) = target.filter(|it| it.position.is_some() && it.file.ends_with(".md"))
         else {
             continue;
         };
@@ -41,11 +42,8 @@ pub(super) fn check(
                 okf_sql::check_values(&bundle.root.page(target.file), linked, &it.values)
             });
             if let Err(error) = bound {
-                findings.add(
-                    &FIGURE_INVALID,
-                    page.line_of(link.span.start),
-                    format!("`{}` cannot be run: {error:#}", link.href),
-                );
+                let message = format!("`{}` cannot be run: {error:#}", link.href);
+                findings.add(&FIGURE_INVALID, page.line_of(link.span.start), message);
             }
         }
     }
