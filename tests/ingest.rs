@@ -335,7 +335,7 @@ fn what_markup_means_comes_through() {
         (
             "a.html",
             "<h1>A</h1><p>10<sup>3</sup> for <del>59</del> 49</p>",
-            r"10^3 for \~\~59\~\~ 49",
+            "10^3 for ~~59~~ 49",
         ),
         (
             "a.txt",

@@ -278,7 +278,9 @@ fn migrations_are_followed() {
     let it = catalogued(
         "up.sql",
         "create table Users (ID serial primary key, mail\u{a0}text, old int);\ncreate table posts (author int references users);\n\
+         alter table users add constraint once unique (mail);\n\
          alter table users rename column mail to email;\nalter table users drop column old, add column born date not null, alter id type bigint;\n\
+         alter table users drop constraint once;\n\
          create unique index one on users (email);\ndrop index one;\nalter table posts drop constraint posts_author_fkey;\n\
          alter table users rename to people;\ncreate table scrap (a int);\ndrop table if exists scrap cascade;\n",
     );

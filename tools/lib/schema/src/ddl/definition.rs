@@ -133,7 +133,8 @@ pub fn constraint(table: &mut Table, mut cursor: Cursor) -> Option<()> {
 /// The lists of columns in the keys of a table.
 fn keys(table: &mut Table) -> impl Iterator<Item = &mut Vec<String>> {
     let foreign = table.foreign_keys.iter_mut().map(|it| &mut it.columns);
-    let unique = table.unique.iter_mut();
+    let named = table.unique_names.iter_mut().map(|(_, columns)| columns);
+    let unique = table.unique.iter_mut().chain(named);
     unique.chain(foreign).chain([&mut table.primary_key])
 }
 
