@@ -3,14 +3,14 @@
 use anyhow::Result;
 use minijinja::context;
 use okf_bundle::{Page, computation, links};
-use okf_evidence::{Checked, State};
+use okf_evidence::{Checked, Piece, State};
 
 use okf_text::markdown::{self, Link, Syntax};
 use okf_text::text;
 use okf_text::yaml::Node;
 
 use crate::body::{self, Body, Leads};
-use crate::evidence::without_folders;
+use crate::evidence::{Evidence, without_folders};
 use crate::html::{self, escape};
 use crate::site::{Anchor, Entry, Site, href, own_address};
 use crate::templates::Printer;
@@ -28,22 +28,49 @@ pub struct Tally {
     pub changed: usize,
 }
 
+impl Tally {
+    fn of(claims: &[(Checked, Evidence)]) -> Tally {
+        let states = claims.iter().map(|(claim, _)| claim.state());
+        Tally {
+            claims: claims.len(),
+            changed: states.filter(|state| *state >= State::Stale).count(),
+        }
+    }
+}
+
 /// A footnote that names no file is a remark, and stays a footnote.
 fn is_remark(page: &Page, claim: &Checked) -> bool {
     let is_defined = |marker: &markdown::Marker| {
-        page.body().footnotes.iter().any(|it| {
-            it.label
-                .eq_ignore_ascii_case(&page.text[marker.label.clone()])
-        })
+        let label = &page.text[marker.label.clone()];
+        let mut footnotes = page.body().footnotes.iter();
+        footnotes.any(|footnote| footnote.label.eq_ignore_ascii_case(label))
     };
-    claim
-        .pieces
-        .iter()
-        .all(|it| it.found.path.is_none() && it.pinned.is_none())
-        && claim
-            .sentence
-            .as_ref()
-            .is_some_and(|it| it.markers.iter().all(is_defined))
+    let names_file = |piece: &Piece| piece.found.path.is_some() || piece.pinned.is_some();
+    let sentence = claim.sentence.as_ref();
+    !claim.pieces.iter().any(names_file)
+        && sentence.is_some_and(|sentence| sentence.markers.iter().all(is_defined))
+}
+
+fn claims_with_evidence<'e>(site: &Site, entry: &'e Entry) -> Vec<(Checked<'e>, Evidence)> {
+    let mut claims = Vec::new();
+    for claim in site.claims(entry) {
+        if !is_remark(&entry.page, &claim) {
+            let evidence = evidence::of_claim(site, entry, &claim);
+            claims.push((claim, evidence));
+        }
+    }
+    claims
+}
+
+/// Writes the list of a page's backlinks, if they are too many for the page itself. Gives the way to it.
+fn write_backlinks(printer: &Printer, entry: &Entry) -> Result<Option<String>> {
+    if entry.incoming.len() <= MOST_BACKLINKS {
+        return Ok(None);
+    }
+    let address = own_address("backlinks", &entry.address);
+    let title = format!("Pages that link to {}", entry.title);
+    lists::write_pages(printer, &address, &title, &entry.incoming)?;
+    Ok(Some(href(&entry.address, &address)))
 }
 
 /// Writes the page. Gives the words that a reader sees in its body.
@@ -51,41 +78,16 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
     let site = printer.site;
     let entry = &site.entries[number];
     let (page, from) = (&entry.page, entry.address.as_str());
-    let claims = site
-        .claims(entry)
-        .into_iter()
-        .filter(|it| !is_remark(page, it));
-    let with_evidence = |claim| {
-        let evidence = evidence::of_claim(site, entry, &claim);
-        (claim, evidence)
-    };
-    let claims: Vec<_> = claims.map(with_evidence).collect();
-    let tally = Tally {
-        claims: claims.len(),
-        changed: claims
-            .iter()
-            .filter(|(it, _)| it.state() >= State::Stale)
-            .count(),
-    };
-
+    let claims = claims_with_evidence(site, entry);
+    let tally = Tally::of(&claims);
     let mut body = Body::new(printer, entry);
     let content = body.render(page.body_start..page.text.len(), &claims);
     let properties = properties(site, &body, page);
-    let words = properties
-        .iter()
-        .fold(html::plain_text(&content), |words, (_, value)| {
-            words + " " + &html::plain_text(value)
-        });
-    let all_backlinks =
-        (entry.incoming.len() > MOST_BACKLINKS).then(|| own_address("backlinks", from));
-    if let Some(address) = &all_backlinks {
-        lists::write_pages(
-            printer,
-            address,
-            &format!("Pages that link to {}", entry.title),
-            &entry.incoming,
-        )?;
+    let mut words = html::plain_text(&content);
+    for (_, value) in &properties {
+        words.extend([" ", &html::plain_text(value)]);
     }
+    let all_backlinks = write_backlinks(printer, entry)?;
     let tag = |tag: String| Anchor {
         href: href(from, &own_address("tags", &tag)),
         title: tag,
@@ -107,7 +109,7 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
         sections => body.sections,
         backlinks => entry.incoming.iter().take(MOST_BACKLINKS).map(|it| site.link(from, *it)).collect::<Vec<_>>(),
         backlink_count => entry.incoming.len(),
-        all_backlinks => all_backlinks.map(|address| href(from, &address)),
+        all_backlinks,
         graph => navigation::graph(site, number),
         own_row => entry.incoming.len().min(navigation::MOST_NEIGHBOURS),
         properties,
@@ -115,6 +117,25 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
     };
     printer.print("page.html", from, view)?;
     Ok((words, tally))
+}
+
+/// The link that a value of the frontmatter is, if all of it is one.
+fn link_in(page: &Page, value: &str) -> Option<Link> {
+    if value.starts_with("[[")
+        && let Some(link) = markdown::wiki_link(value, 0)
+        && link.span.end == value.len()
+    {
+        return Some(link);
+    }
+    let is_link = html::web_address(value).is_some()
+        || okf_bundle::field_links(page)
+            .iter()
+            .any(|link| link.href == value);
+    is_link.then(|| Link {
+        text: value.trim_start_matches("repo://").to_owned(),
+        syntax: Syntax::Field,
+        ..body::standard_link(value)
+    })
 }
 
 /// A value of the frontmatter as HTML, unless it names a page that is withheld.
@@ -125,53 +146,21 @@ fn value_html(
     value: &str,
     words: Option<&str>,
 ) -> Option<String> {
-    let wiki_link = value
-        .starts_with("[[")
-        .then(|| markdown::wiki_link(value, 0))
-        .flatten()
-        .filter(|it| it.span.end == value.len());
-    let is_field_link = || {
-        okf_bundle::field_links(page)
-            .iter()
-            .any(|it| it.href == value)
-    };
-    let link = wiki_link.or_else(|| {
-        let (href, text) = (
-            value.to_owned(),
-            value.trim_start_matches("repo://").to_owned(),
-        );
-        let link = Link {
-            span: 0..0,
-            destination: 0..0,
-            href,
-            text,
-            syntax: Syntax::Field,
-            by_name: false,
-        };
-        (html::web_address(value).is_some() || is_field_link()).then_some(link)
-    });
+    let link = link_in(page, value);
     let Some((target, link)) = link.and_then(|link| Some((body.resolve(&link)?, link))) else {
         return Some(escape(words.unwrap_or(without_folders(value))));
     };
-    let title = site
-        .number(&target.file)
-        .filter(|_| !link.by_name)
-        .map(|it| site.entries[it].title.as_str());
-    let address = link
-        .text
-        .split_once("://")
-        .map(|(_, rest)| text::shorten(rest.trim_start_matches("www."), 48));
+    let number = site.number(&target.file).filter(|_| !link.by_name);
+    let title = number.map(|number| site.entries[number].title.as_str());
+    let address = link.text.split_once("://");
+    let address = address.map(|(_, rest)| text::shorten(rest.trim_start_matches("www."), 48));
     let words = words.or(title).or(address.as_deref()).unwrap_or(&link.text);
+    let is_path = !link.by_name && target.state != links::State::External;
     match body.leads(&link) {
         _ if site.withholds(&target.file) => None,
-        Leads::Withheld | Leads::Nowhere
-            if !link.by_name && target.state != links::State::External =>
-        {
-            Some(escape(&evidence::source_name(
-                site,
-                value,
-                &site.bundle.root.path(&target.file),
-            )))
+        Leads::Withheld | Leads::Nowhere if is_path => {
+            let path = site.bundle.root.path(&target.file);
+            Some(escape(&evidence::source_name(site, value, &path)))
         }
         Leads::Withheld => Some(escape(without_folders(words))),
         leads => Some(leads.around(words)),
@@ -181,22 +170,15 @@ fn value_html(
 fn properties(site: &Site, body: &Body, page: &Page) -> Vec<(String, String)> {
     let mut properties = Vec::new();
     for (key, value) in page.front.entries() {
-        let is_link_list = key == "status"
-            && value
-                .items()
-                .iter()
-                .any(|it| it.text().is_some_and(|it| it.starts_with("[[")));
+        let texts = || value.items().iter().filter_map(Node::text);
+        let is_link_list = key == "status" && texts().any(|text| text.starts_with("[["));
         // The page of a source has its path twice, and `resource` is the one that is shown without its folders.
         let is_bookkeeping =
             key.starts_with("x-okf-") || (key == "source" && page.records_source());
         if is_bookkeeping || (SHOWN_ELSEWHERE.split(' ').any(|it| it == key) && !is_link_list) {
             continue;
         }
-        let values = value
-            .items()
-            .iter()
-            .filter_map(Node::text)
-            .filter_map(|it| value_html(site, body, page, it, None));
+        let values = texts().filter_map(|text| value_html(site, body, page, text, None));
         let values = values.collect::<Vec<_>>().join(", ");
         properties.extend((!values.is_empty()).then(|| (key.replace(['_', '-'], " "), values)));
     }
@@ -212,15 +194,13 @@ fn sources(site: &Site, body: &Body, page: &Page) -> Vec<String> {
 /// The parameters of an attested computation, and its query if the body does not show that.
 fn contract(site: &Site, entry: &Entry) -> Option<minijinja::Value> {
     let front = &entry.page.front;
-    entry
-        .page
-        .concept_type()
-        .filter(|it| it.eq_ignore_ascii_case(okf_bundle::meta::COMPUTATION))?;
+    let kind = entry.page.concept_type()?;
+    if !kind.eq_ignore_ascii_case(okf_bundle::meta::COMPUTATION) {
+        return None;
+    }
     let parameter = |node: &Node| {
-        let is_required = node
-            .get("required")
-            .and_then(Node::flag)
-            .unwrap_or(node.get("default").is_none());
+        let stated = node.get("required").and_then(Node::flag);
+        let is_required = stated.unwrap_or(node.get("default").is_none());
         context! { name => node.text_of("name"), kind => node.text_of("type"), default => node.text_of("default"), is_required }
     };
     let is_let = |named: &&str| {

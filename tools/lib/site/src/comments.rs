@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use okf_bundle::Page;
 use okf_ingest::catalogue::LISTING;
-use okf_text::markdown::{self, BlockKind, Spans};
+use okf_text::markdown::{self, Block, BlockKind, Spans};
 use okf_text::text;
+
+use crate::body::code_language;
 
 /// Those of Obsidian, HTML, Kramdown, MDX and CriticMarkup.
 const FENCES: [(&str, &str); 5] = [
@@ -108,63 +110,54 @@ pub fn of_page(page: &Page) -> Spans {
     let mut comments = fenced(text, page.body_start..text.len(), is_live);
     // Where a backslash has put the scan's pairs out of step, its comments are the text between ours.
     let is_in_step = !text.contains("\\%%");
-    comments.extend(
-        body.comments
-            .overlapping(0..text.len())
-            .iter()
-            .filter(|it| is_in_step || text[it.start..].starts_with('<'))
-            .cloned(),
-    );
+    let scanned = body.comments.overlapping(0..text.len()).iter().cloned();
+    comments.extend(scanned.filter(|span| is_in_step || text[span.start..].starts_with('<')));
     // `[//]: # (A remark)`
-    comments.extend(
-        body.definitions
-            .iter()
-            .filter(|it| it.href == "#" && text[it.span.clone()].starts_with("[//]"))
-            .map(|it| it.span.clone()),
-    );
-    for block in body
-        .blocks
-        .iter()
-        .filter(|it| text[it.span.clone()].contains(['%', '<']))
-    {
-        let span = block.span.clone();
-        let language = (block.kind == BlockKind::Code)
-            .then(|| markdown::code_of(text, block).0.to_lowercase());
-        match language
-            .as_deref()
-            .map(|it| it.split([' ', ',', '{']).next())
-        {
-            Some(Some("mermaid")) => comments.extend(in_diagram(text, span)),
-            Some(Some("math")) => comments.extend(to_line_ends(text, span, "%")),
-            // The Admonition plugin shows such a block as Markdown.
-            Some(Some(name)) if name.starts_with("ad-") => {
-                comments.extend(fenced(text, span, |_| true))
-            }
-            None => {
-                let signs: Vec<usize> = text[span.clone()]
-                    .match_indices("$$")
-                    .map(|(at, _)| span.start + at)
-                    .collect();
-                let formulas = signs
-                    .chunks_exact(2)
-                    .filter(|pair| !body.hidden.contains(pair[0]));
-                comments.extend(formulas.flat_map(|pair| to_line_ends(text, pair[0]..pair[1], "%")))
-            }
-            _ => {}
+    for definition in &body.definitions {
+        if definition.href == "#" && text[definition.span.clone()].starts_with("[//]") {
+            comments.push(definition.span.clone());
         }
     }
-    let is_ours = |span: &Range<usize>| {
-        let name = text[span.clone()]
-            .trim_start_matches("<!-- ")
-            .trim_start_matches('/');
-        name.strip_suffix(" -->") == Some(LISTING)
-            || body
-                .links_in(span.clone())
-                .first()
-                .is_some_and(|it| it.span == *span && it.is_table_mark())
-    };
-    comments.retain(|span| !is_ours(span));
+    for block in &body.blocks {
+        if text[block.span.clone()].contains(['%', '<']) {
+            comments.extend(in_block(page, block));
+        }
+    }
+    comments.retain(|span| !is_ours(page, span));
     Spans::new(comments)
+}
+
+/// The comments that only a block of its kind can have.
+fn in_block(page: &Page, block: &Block) -> Vec<Range<usize>> {
+    let (text, span) = (&page.text, block.span.clone());
+    if block.kind != BlockKind::Code {
+        return in_formulas(page, span);
+    }
+    match code_language(&markdown::code_of(text, block).0).as_str() {
+        "mermaid" => in_diagram(text, span),
+        "math" => to_line_ends(text, span, "%"),
+        // The Admonition plugin shows such a block as Markdown.
+        name if name.starts_with("ad-") => fenced(text, span, |_| true),
+        _ => Vec::new(),
+    }
+}
+
+/// The comments between each pair of `$$`.
+fn in_formulas(page: &Page, span: Range<usize>) -> Vec<Range<usize>> {
+    let signs = page.text[span.clone()].match_indices("$$");
+    let signs: Vec<usize> = signs.map(|(at, _)| span.start + at).collect();
+    let formulas = signs.chunks_exact(2).map(|pair| pair[0]..pair[1]);
+    let live = formulas.filter(|formula| !page.body().hidden.contains(formula.start));
+    live.flat_map(|formula| to_line_ends(&page.text, formula, "%"))
+        .collect()
+}
+
+/// Whether a comment marks a listing, or a table of figures.
+fn is_ours(page: &Page, span: &Range<usize>) -> bool {
+    let inner = page.text[span.clone()].trim_start_matches("<!-- ");
+    let link = page.body().links_in(span.clone()).first();
+    inner.trim_start_matches('/').strip_suffix(" -->") == Some(LISTING)
+        || link.is_some_and(|link| link.span == *span && link.is_table_mark())
 }
 
 fn without_those(text: &str, is_live: impl Fn(usize) -> bool) -> String {
@@ -196,25 +189,16 @@ pub fn blanked(source: &str) -> String {
     // Its lines are shown as they are, so nothing says that an indented one is code.
     for (start, line) in text::lines_with_offsets(source, 0) {
         let end = start + line.len();
-        comments.extend(
-            fenced(source, start..end, |_| true)
-                .into_iter()
-                .filter(|it| it.end < end || line.trim_end().ends_with(['%', '>'])),
-        );
+        let is_closed =
+            |span: &Range<usize>| span.end < end || line.trim_end().ends_with(['%', '>']);
+        let in_line = fenced(source, start..end, |_| true);
+        comments.extend(in_line.into_iter().filter(is_closed));
     }
     let comments = Spans::new(comments);
-    let line_ends = |it: &Range<usize>| {
-        (
-            it.clone(),
-            "\n".repeat(source[it.clone()].matches('\n').count()),
-        )
+    let line_ends = |span: &Range<usize>| {
+        let count = source[span.clone()].matches('\n').count();
+        (span.clone(), "\n".repeat(count))
     };
-    text::splice(
-        source,
-        comments
-            .overlapping(0..source.len())
-            .iter()
-            .map(line_ends)
-            .collect(),
-    )
+    let edits = comments.overlapping(0..source.len()).iter().map(line_ends);
+    text::splice(source, edits.collect())
 }

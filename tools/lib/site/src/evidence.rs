@@ -43,15 +43,22 @@ fn badge_of(state: State) -> Badge {
     Badge { tone, text }
 }
 
+fn explanation_of(state: State) -> &'static str {
+    match state {
+        State::Fresh => "It says what it said when it was cited.",
+        State::Moved => "It says what it said when it was cited, in another place.",
+        State::Unpinned => "Nothing records what it said when it was cited.",
+        State::Stale => "It has changed since it was cited, so the sentence may no longer be true.",
+        State::Unresolved => "It could not be found when this site was built.",
+    }
+}
+
 pub fn of_claim(site: &Site, entry: &Entry, claim: &Checked) -> Evidence {
+    let pieces = claim.pieces.iter();
     Evidence {
         statement: text::shorten(&claim.statement, 600).into_owned(),
         badge: badge_of(claim.state()),
-        pieces: claim
-            .pieces
-            .iter()
-            .map(|piece| excerpt(site, entry, piece))
-            .collect(),
+        pieces: pieces.map(|piece| excerpt(site, entry, piece)).collect(),
     }
 }
 
@@ -106,10 +113,8 @@ fn place_of(piece: &Piece, is_listed: bool) -> String {
         })
     };
     let in_file = piece.pinned.as_ref().and_then(|it| it.place.as_ref());
-    match (
-        in_file.filter(|it| is_listed || is_only_numbered(it)),
-        piece.found.lines,
-    ) {
+    let in_file = in_file.filter(|place| is_listed || is_only_numbered(place));
+    match (in_file, piece.found.lines) {
         (Some(place), _) => comments::without(place),
         (None, Some((from, to))) if from == to => format!("line {from}"),
         (None, Some((from, to))) => format!("lines {from} to {to}"),
@@ -117,86 +122,82 @@ fn place_of(piece: &Piece, is_listed: bool) -> String {
     }
 }
 
-fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
-    let (root, checker, found) = (&site.bundle.root, site.assessor.checker(), &piece.found);
+/// What the source of some evidence is called, if it is no published page.
+fn name_of(site: &Site, entry: &Entry, piece: &Piece) -> String {
     let resource = piece.resource.file.split('#').next().unwrap_or_default();
-    let files = [found.path.clone(), piece.resource.path(root).ok()];
-    let files: Vec<String> = files
-        .iter()
-        .flatten()
-        .filter_map(|path| root.file_of(path))
-        .collect();
+    if let Some(path) = &piece.found.path {
+        return source_name(site, resource, path);
+    }
+    let mut sources = entry.page.sources();
+    let listed = sources.find(|source| source.resource == Some(resource));
+    let title = listed.and_then(|source| source.entry.text_of("title"));
+    let path = paths::decode(resource.trim_start_matches("repo://"));
+    without_folders(title.unwrap_or(&path)).to_owned()
+}
+
+fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
+    let (root, found) = (&site.bundle.root, &piece.found);
+    let cited = piece.resource.path(root).ok();
+    let paths = found.path.iter().chain(&cited);
+    let files: Vec<String> = paths.filter_map(|path| root.file_of(path)).collect();
     // The lines of a page that has been deleted are no more to be published than those of one that was not given.
     let is_gone_page = |file: &str| file.ends_with(".md") && found.state == State::Unresolved;
-    if files
-        .iter()
-        .any(|file| site.withholds(file) || is_gone_page(file))
-    {
+    let is_withheld = |file: &String| site.withholds(file) || is_gone_page(file);
+    if files.iter().any(is_withheld) {
         return Excerpt {
             name: "A page that is not published here".into(),
             ..Excerpt::default()
         };
     }
-    let page = files
-        .first()
-        .and_then(|file| site.number(file))
-        .map(|it| site.link(&entry.address, it));
+    let number = files.first().and_then(|file| site.number(file));
+    let page = number.map(|number| site.link(&entry.address, number));
     let on_web = crate::html::web_address(&piece.resource.file).map(|href| Anchor {
         href,
         ..Anchor::default()
     });
-    let name = match (&page, &found.path) {
-        (Some(page), _) => page.title.clone(),
-        (None, Some(path)) => source_name(site, resource, path),
-        (None, None) => {
-            let listed = entry
-                .page
-                .sources()
-                .find(|it| it.resource == Some(resource));
-            let title = listed.and_then(|it| it.entry.text_of("title"));
-            without_folders(title.unwrap_or(&paths::decode(resource.trim_start_matches("repo://"))))
-                .to_owned()
-        }
+    let name = match &page {
+        Some(page) => page.title.clone(),
+        None => name_of(site, entry, piece),
     };
     let source = found.path.as_ref().map(|path| site.gate.lines_of(path));
-    let source = source.as_ref().and_then(|it| it.as_deref());
+    let source = source.as_ref().and_then(|lines| lines.as_deref());
     let mut excerpt = Excerpt {
         name,
         link: page.or(on_web),
         place: place_of(piece, source.is_some()),
-        explanation: match found.state {
-            State::Fresh => "It says what it said when it was cited.",
-            State::Moved => "It says what it said when it was cited, in another place.",
-            State::Unpinned => "Nothing records what it said when it was cited.",
-            State::Stale => {
-                "It has changed since it was cited, so the sentence may no longer be true."
-            }
-            State::Unresolved => "It could not be found when this site was built.",
-        },
+        explanation: explanation_of(found.state),
         ..Excerpt::default()
     };
-    // Nobody chose the lines that stand in the place of pinned ones, or at an unpinned number. A citation of a whole
-    // file picks no lines at all.
-    let is_under_review = found.state == State::Stale && site.options.review;
-    let pinned = piece
-        .pinned
-        .as_ref()
-        .filter(|_| found.state <= State::Moved || is_under_review);
-    let lines = source
-        .zip(found.lines)
-        .and_then(|(all, (from, to))| Some((from, all.get(from - 1..to.min(all.len()))?)));
-    if let Some((pinned, (from, lines))) = pinned.zip(lines) {
-        excerpt.lines = (from..)
-            .zip(shortened(lines.iter().map(String::as_str)))
-            .collect();
-        excerpt.more = lines.len() - excerpt.lines.len();
-        let before = is_under_review
-            .then(|| checker.said_before(root, pinned))
-            .flatten();
-        // Git gives only these lines, and not whether a comment stood around them.
-        let has_words = lines.iter().any(|it| !it.trim().is_empty());
-        let before = before.filter(|it| has_words && !comments::may_be_cut(it));
-        excerpt.before = before.map(|it| shortened(comments::blanked(&it).lines()).collect());
+    if let Some(source) = source {
+        excerpt.quote(site, piece, source);
     }
     excerpt
+}
+
+impl Excerpt {
+    /// Adds the pinned lines, out of all the lines of their source.
+    fn quote(&mut self, site: &Site, piece: &Piece, source: &[String]) {
+        // Nobody chose the lines that stand in the place of pinned ones, or at an unpinned number. A citation of a whole
+        // file picks no lines at all.
+        let is_under_review = piece.found.state == State::Stale && site.options.review;
+        let is_chosen = piece.found.state <= State::Moved || is_under_review;
+        let (Some(pinned), Some((from, to))) = (&piece.pinned, piece.found.lines) else {
+            return;
+        };
+        let lines = source.get(from - 1..to.min(source.len()));
+        let Some(lines) = lines.filter(|_| is_chosen) else {
+            return;
+        };
+        let shown = shortened(lines.iter().map(String::as_str));
+        self.lines = (from..).zip(shown).collect();
+        self.more = lines.len() - self.lines.len();
+        if is_under_review {
+            let checker = site.assessor.checker();
+            let before = checker.said_before(&site.bundle.root, pinned);
+            // Git gives only these lines, and not whether a comment stood around them.
+            let has_words = lines.iter().any(|line| !line.trim().is_empty());
+            let before = before.filter(|before| has_words && !comments::may_be_cut(before));
+            self.before = before.map(|it| shortened(comments::blanked(&it).lines()).collect());
+        }
+    }
 }

@@ -70,7 +70,7 @@ pub fn account_for(left_out: Vec<(Reason, String)>) {
 pub struct Gate<'a> {
     bundle: &'a Bundle,
     checker: &'a Checker,
-    options: &'a Options,
+    pub options: &'a Options,
     listed: Globs,
     /// The files and folders that git ignores.
     ignored: rustc_hash::FxHashSet<PathBuf>,
@@ -156,22 +156,21 @@ impl<'a> Gate<'a> {
     pub fn lets_file(&self, path: &Path) -> bool {
         let root = &self.bundle.root;
         // A link must not lead round the gate.
-        let real = path
-            .canonicalize()
-            .ok()
-            .zip(root.project.canonicalize().ok());
-        let real = real
-            .and_then(|(real, project)| Some(root.project.join(real.strip_prefix(project).ok()?)));
-        [path].into_iter().chain(real.as_deref()).all(|path| {
+        let real = || {
+            let real = path.canonicalize().ok()?;
+            let project = root.project.canonicalize().ok()?;
+            Some(root.project.join(real.strip_prefix(project).ok()?))
+        };
+        let is_in_private_place = |file: String| audience::of_path(&file) == Audience::Private;
+        let is_let = |path: &Path| {
             !self.is_ignored(path)
                 && !walk::is_ignored(root, path)
-                && root
-                    .project_file_of(path)
-                    .is_none_or(|file| audience::of_path(&file) != Audience::Private)
-                && root
+                && !root.project_file_of(path).is_some_and(is_in_private_place)
+                && !root
                     .file_of(path)
-                    .is_none_or(|file| !self.is_private(&file))
-        })
+                    .is_some_and(|file| self.is_private(&file))
+        };
+        is_let(path) && real().is_none_or(|real| is_let(&real))
     }
 
     /// Why a page is not to be published, whatever was asked for.

@@ -86,31 +86,25 @@ pub fn build(
     let gate = Gate::new(&bundle, assessor.checker(), options)?;
     let out = Out::open(folder, Some(&root))?;
     // The libraries for formulas and diagrams recurse as deep as their input is nested.
-    rayon::ThreadPoolBuilder::new()
-        .stack_size(64 << 20)
-        .build()?
-        .install(|| {
-            let site = Site::read(&bundle, &assessor, &gate, pages, options);
-            let printer = Printer::new(&site, &out)?;
-            let written = parallel::map((0..site.entries.len()).collect(), |number| {
-                article::write(&printer, number)
-            });
-            let (texts, tallies): (Vec<_>, Vec<_>) = written
-                .into_iter()
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .unzip();
-            search::write(&site, &texts, &out)?;
-            lists::write_all(&printer)?;
-            home::write(&printer, &tallies)?;
-            if options.review {
-                review::write(&printer)?;
-            }
-            out.finish()?;
-            Ok(site
-                .entries
-                .iter()
-                .map(|entry| (entry.at.clone(), entry.address.clone()))
-                .collect())
-        })
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(64 << 20);
+    pool.build()?.install(|| {
+        let site = Site::read(&bundle, &assessor, &gate, pages);
+        write(&site, &out)?;
+        let published = site.entries.into_iter();
+        Ok(published.map(|entry| (entry.at, entry.address)).collect())
+    })
+}
+
+fn write(site: &Site, out: &Out) -> Result<()> {
+    let printer = Printer::new(site, out)?;
+    let numbers = (0..site.entries.len()).collect();
+    let written = parallel::map(numbers, |number| article::write(&printer, number));
+    let (texts, tallies): (Vec<_>, Vec<_>) = written.into_iter().collect::<Result<_>>()?;
+    search::write(site, &texts, out)?;
+    lists::write_all(&printer)?;
+    home::write(&printer, &tallies)?;
+    if site.options.review {
+        review::write(&printer)?;
+    }
+    out.finish()
 }

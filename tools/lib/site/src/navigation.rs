@@ -4,7 +4,7 @@ use okf_text::{paths, text};
 use serde::Serialize;
 
 use crate::badge::Tone;
-use crate::site::{Anchor, Site};
+use crate::site::{Anchor, Site, folder_address, href, top_address};
 
 /// The most folders, and the most pages, that the tree shows of one folder.
 const MOST_SHOWN: usize = 14;
@@ -20,10 +20,8 @@ pub struct Branch {
 
 /// The part of a list around one place in it.
 fn around<T>(all: &[T], place: Option<usize>) -> &[T] {
-    let start = place
-        .unwrap_or(0)
-        .saturating_sub(MOST_SHOWN / 2)
-        .min(all.len().saturating_sub(MOST_SHOWN));
+    let centred = place.unwrap_or(0).saturating_sub(MOST_SHOWN / 2);
+    let start = centred.min(all.len().saturating_sub(MOST_SHOWN));
     &all[start..all.len().min(start + MOST_SHOWN)]
 }
 
@@ -33,67 +31,50 @@ pub fn tree(site: &Site, folder: &str, from: &str) -> Vec<Branch> {
         return Vec::new();
     };
     let inner: Vec<&String> = content.folders.iter().collect();
-    let folders = around(
-        &inner,
-        inner.iter().position(|it| paths::is_within(from, it)),
-    );
+    let open = inner.iter().position(|inner| paths::is_within(from, inner));
     let of_folder = |inner: &&String| Branch {
         link: site.folder_item(from, inner),
         is_folder: true,
-        is_current: from == crate::site::folder_address(inner),
-        children: if paths::is_within(from, inner) {
-            tree(site, inner, from)
-        } else {
-            Vec::new()
+        is_current: from == folder_address(inner),
+        children: match paths::is_within(from, inner) {
+            true => tree(site, inner, from),
+            false => Vec::new(),
         },
     };
-    let own = from
-        .strip_suffix(".html")
-        .and_then(|id| site.number(&format!("{id}.md")));
-    let pages = around(
-        &content.pages,
-        own.and_then(|own| content.pages.binary_search(&own).ok()),
-    );
-    let of_page = |page: &usize| Branch {
-        link: site.link(from, *page),
-        is_current: own == Some(*page),
+    let mut branches: Vec<Branch> = around(&inner, open).iter().map(of_folder).collect();
+    let id = from.strip_suffix(".html");
+    let own = id.and_then(|id| site.number(&format!("{id}.md")));
+    let place = own.and_then(|own| content.pages.binary_search(&own).ok());
+    branches.extend(around(&content.pages, place).iter().map(|&page| Branch {
+        link: site.link(from, page),
+        is_current: own == Some(page),
         ..Branch::default()
-    };
-    let mut branches: Vec<Branch> = folders
-        .iter()
-        .map(of_folder)
-        .chain(pages.iter().map(of_page))
-        .collect();
+    }));
     let hidden = inner.len() + content.pages.len() - branches.len();
-    if hidden > 0 {
-        let list = if folder.is_empty() {
-            crate::site::top_address()
-        } else {
-            crate::site::folder_address(folder)
-        };
-        let link = Anchor {
-            title: format!("{hidden} more…"),
-            href: crate::site::href(from, &list),
-            ..Anchor::default()
-        };
-        branches.push(Branch {
-            link,
-            ..Branch::default()
-        });
-    }
+    branches.extend((hidden > 0).then(|| more(folder, from, hidden)));
     branches
+}
+
+/// The branch that leads to the whole list of a folder.
+fn more(folder: &str, from: &str, hidden: usize) -> Branch {
+    let list = match folder {
+        "" => top_address(),
+        _ => folder_address(folder),
+    };
+    let mut branch = Branch::default();
+    branch.link.title = format!("{hidden} more…");
+    branch.link.href = href(from, &list);
+    branch
 }
 
 /// The folders above a file, from the top.
 pub fn crumbs(site: &Site, from: &str) -> Vec<Anchor> {
-    let above = paths::folders_above(from)
-        .filter(|it| site.folders.contains_key(*it) && crate::site::folder_address(it) != from);
-    above
-        .map(|folder| site.folder_item(from, folder))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev()
-        .collect()
+    let is_crumb =
+        |folder: &&str| site.folders.contains_key(*folder) && folder_address(folder) != from;
+    let above = paths::folders_above(from).filter(is_crumb);
+    let mut crumbs: Vec<_> = above.map(|folder| site.folder_item(from, folder)).collect();
+    crumbs.reverse();
+    crumbs
 }
 
 /// One row of the graph. Those that link to the page stand above it, and those that it links to below.

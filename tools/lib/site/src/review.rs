@@ -8,7 +8,7 @@ use okf_compile::wiki::Wiki;
 use okf_evidence::State;
 use okf_text::{paths, text};
 
-use crate::site::{OWN, Site};
+use crate::site::{Anchor, OWN, Site};
 use crate::templates::Printer;
 use crate::trust;
 
@@ -20,47 +20,44 @@ pub fn write(printer: &Printer) -> Result<()> {
     let tasks = Op::ALL.iter().flat_map(|(_, op)| todo::tasks(&wiki, *op));
     let mut items: Vec<Value> = tasks.filter_map(|task| item(site, &from, &task)).collect();
     let more = items.split_off(MOST_TASKS.min(items.len())).len();
-    printer.print(
-        "review.html",
-        &from,
-        context! { title => "Review", items, more },
-    )
+    let view = context! { title => "Review", items, more };
+    printer.print("review.html", &from, view)
+}
+
+/// The statements of each question, with their pages. A question is left out unless all of them may be shown.
+fn questions(site: &Site, from: &str, task: &Task) -> Vec<Vec<(Anchor, String)>> {
+    let side = |(file, statement): &(String, String)| {
+        let number = site.number(file)?;
+        let statement = site.entries[number].removed.quote(statement)?;
+        Some((site.link(from, number), statement))
+    };
+    let shown = task.questions.iter().filter_map(|question| {
+        let sides = [&question.this].into_iter().chain(&question.other);
+        sides.map(side).collect()
+    });
+    shown.collect()
+}
+
+/// The first few statements of a page whose source has changed or gone.
+fn changed_statements(site: &Site, number: usize) -> Vec<String> {
+    let claims = site.claims(&site.entries[number]).into_iter();
+    let changed = claims.filter(|claim| claim.state() >= State::Stale);
+    changed.map(|it| it.claim.statement).take(5).collect()
 }
 
 fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
-    let side = |(file, statement): &(String, String)| {
-        let number = site.number(file)?;
-        Some((
-            site.link(from, number),
-            site.entries[number].removed.quote(statement)?,
-        ))
-    };
-    let questions = task.questions.iter().filter_map(|it| {
-        [&it.this]
-            .into_iter()
-            .chain(&it.other)
-            .map(side)
-            .collect::<Option<Vec<_>>>()
-    });
-    let questions: Vec<_> = questions.collect();
-    let pages: Vec<usize> = task
-        .pages
-        .iter()
-        .filter_map(|file| site.number(file))
-        .collect();
+    let questions = questions(site, from, task);
+    let pages = Vec::from_iter(task.pages.iter().filter_map(|file| site.number(file)));
+    let are_all_published = pages.len() == task.pages.len();
     // A link to a missing page may stand in what was taken out.
     let is_wanted = |number: &usize| {
         let text = text::name_key(&site.entries[*number].page.text);
-        task.name
-            .as_ref()
-            .is_some_and(|name| text.contains(&text::name_key(paths::name(name))))
+        let name = task.name.as_ref();
+        name.is_some_and(|name| text.contains(&text::name_key(paths::name(name))))
     };
     let (heading, is_shown) = match task.op {
-        Op::Resolve => ("Settle a contradiction", pages.len() == task.pages.len()),
-        Op::Merge => (
-            "Decide whether two pages are one",
-            pages.len() == task.pages.len(),
-        ),
+        Op::Resolve => ("Settle a contradiction", are_all_published),
+        Op::Merge => ("Decide whether two pages are one", are_all_published),
         Op::Repair => ("Mend a page", !pages.is_empty()),
         Op::Review => ("Check a page", !pages.is_empty()),
         Op::Write => ("Write a missing page", pages.iter().any(is_wanted)),
@@ -69,14 +66,8 @@ fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
         Op::Judge => ("Judge some statements", !questions.is_empty()),
     };
     let first = pages.first().copied().filter(|_| task.op != Op::Judge);
-    let changed = first.filter(|_| task.op == Op::Repair).map(|number| {
-        let claims = site.claims(&site.entries[number]).into_iter();
-        let claims = claims.filter(|it| it.state() >= State::Stale);
-        claims
-            .map(|it| it.claim.statement)
-            .take(5)
-            .collect::<Vec<_>>()
-    });
+    let to_repair = first.filter(|_| task.op == Op::Repair);
+    let changed = to_repair.map(|number| changed_statements(site, number));
     // However the wiki was named, a command is for the top of the project.
     let wiki = paths::between(&site.bundle.root.project, &site.bundle.root.dir);
     is_shown.then(|| {

@@ -1,9 +1,8 @@
 //! The pages that are published, and how they hang together.
 
-use okf_bundle::Claims;
-use okf_bundle::meta::PageRecord;
-use okf_bundle::meta::Trust;
-use okf_bundle::{Bundle, Page, PageRef};
+use okf_bundle::contradiction::Flag;
+use okf_bundle::meta::{PageRecord, Trust};
+use okf_bundle::{Bundle, Claims, Page, PageRef, Root};
 use okf_evidence::{Assessor, Checked, Doubt, Standing};
 use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
@@ -113,75 +112,79 @@ fn is_chosen(options: &Options, at: &PageRef, page: &Page, standing: &Standing) 
     })
 }
 
+/// A page as it is published, or else why it is not, with its path.
+fn admit(
+    at: PageRef,
+    bundle: &Bundle,
+    assessor: &Assessor,
+    gate: &Gate,
+) -> Result<Entry, (Reason, String)> {
+    let page = bundle.read(&at.file).noting_unreadable(&at);
+    let pass_gate = |page: &Page| match gate.reason_against(&at.file, page) {
+        Some(reason) => Err((reason, at.path())),
+        None => Ok(()),
+    };
+    pass_gate(&page)?;
+    let standing = assessor.standing_in(bundle, &at.file, &page);
+    if !is_chosen(gate.options, &at, &page, &standing) {
+        return Err((Reason::NotChosen, at.path()));
+    }
+    let had_front = page.front_span.is_some();
+    let (page, removed) = clean::page(bundle, gate, &at.file, page);
+    // Frontmatter below a comment becomes frontmatter only now.
+    if !had_front {
+        pass_gate(&page)?;
+    }
+    Ok(Entry {
+        title: text::one_line(page.title(&at.file)),
+        address: format!("{}.html", at.id()),
+        outgoing: Vec::new(),
+        incoming: Vec::new(),
+        at,
+        page,
+        removed,
+        standing,
+    })
+}
+
+/// The name of the project's folder, or of the wiki's own if that is a vault or is not in git.
+fn default_title(root: &Root) -> String {
+    let stands_alone = root.dir.join(".obsidian").is_dir() || root.work_tree.is_none();
+    let folder = if stands_alone {
+        &root.dir
+    } else {
+        &root.project
+    };
+    let name = folder.file_name().unwrap_or("Wiki".as_ref());
+    okf_ingest::source::name_in_words(&name.to_string_lossy())
+}
+
 impl<'a> Site<'a> {
     pub fn read(
         bundle: &'a Bundle,
         assessor: &'a Assessor,
         gate: &'a Gate<'a>,
         mut given: Vec<PageRef>,
-        options: &'a Options,
     ) -> Site<'a> {
-        let root = &bundle.root;
-        let admit = |at: PageRef| {
-            let page = bundle.read(&at.file).noting_unreadable(&at);
-            let against = |page: &Page| {
-                gate.reason_against(&at.file, page)
-                    .map_or(Ok(()), |it| Err((it, at.path())))
-            };
-            against(&page)?;
-            let standing = assessor.standing_in(bundle, &at.file, &page);
-            if !is_chosen(options, &at, &page, &standing) {
-                return Err((Reason::NotChosen, at.path()));
-            }
-            let had_front = page.front_span.is_some();
-            let (page, removed) = clean::page(bundle, gate, &at.file, page);
-            // Frontmatter below a comment becomes frontmatter only now.
-            if !had_front {
-                against(&page)?;
-            }
-            Ok(Entry {
-                title: text::one_line(page.title(&at.file)),
-                address: format!("{}.html", at.id()),
-                outgoing: Vec::new(),
-                incoming: Vec::new(),
-                at,
-                page,
-                removed,
-                standing,
-            })
-        };
+        let options = gate.options;
         given.retain(has_place_for);
         let (mut entries, mut left_out) = (Vec::new(), Vec::new());
-        for admitted in parallel::map(given, admit) {
+        for admitted in parallel::map(given, |at| admit(at, bundle, assessor, gate)) {
+            let has_room = options.limit.is_none_or(|most| entries.len() < most);
             match admitted {
-                Ok(entry) if options.limit.is_none_or(|it| entries.len() < it) => {
-                    entries.push(entry)
-                }
+                Ok(entry) if has_room => entries.push(entry),
                 Ok(entry) => left_out.push((Reason::NotChosen, entry.at.path())),
                 Err(why) => left_out.push(why),
             }
         }
         gate::account_for(left_out);
         entries.sort_by_cached_key(|entry| (text::fold(&entry.title), entry.address.clone()));
-        let project = if root.dir.join(".obsidian").is_dir() || root.work_tree.is_none() {
-            &root.dir
-        } else {
-            &root.project
-        };
-        let folder_name = project
-            .file_name()
-            .map_or("Wiki".into(), |it| it.to_string_lossy().into_owned());
+        let files = entries.iter().map(|entry| entry.at.file.clone());
+        let title = options.title.clone();
         let mut site = Site {
             options,
-            title: options
-                .title
-                .clone()
-                .unwrap_or_else(|| okf_ingest::source::name_in_words(&folder_name)),
-            numbers: entries
-                .iter()
-                .map(|entry| entry.at.file.clone())
-                .zip(0..)
-                .collect(),
+            title: title.unwrap_or_else(|| default_title(&bundle.root)),
+            numbers: files.zip(0..).collect(),
             bundle,
             assessor,
             gate,
@@ -191,26 +194,28 @@ impl<'a> Site<'a> {
             flagged_by: FxHashMap::default(),
         };
         site.connect();
+        site.arrange();
         site
     }
 
+    /// Notes the links between the pages, in both directions.
     fn connect(&mut self) {
         let targets = |(number, entry): (usize, &Entry)| -> BTreeSet<usize> {
             let links = self.bundle.links(&entry.at.file, &entry.page);
-            links
-                .filter_map(|(_, target)| self.number(&target.file))
-                .filter(|it| *it != number)
-                .collect()
+            let linked = links.filter_map(|(_, target)| self.number(&target.file));
+            linked.filter(|other| *other != number).collect()
         };
-        for (number, targets) in parallel::map(self.entries.iter().enumerate().collect(), targets)
-            .into_iter()
-            .enumerate()
-        {
-            targets
-                .iter()
-                .for_each(|target| self.entries[*target].incoming.push(number));
+        let outgoing = parallel::map(self.entries.iter().enumerate().collect(), targets);
+        for (number, targets) in outgoing.into_iter().enumerate() {
+            for &target in &targets {
+                self.entries[target].incoming.push(number);
+            }
             self.entries[number].outgoing = targets.into_iter().collect();
         }
+    }
+
+    /// Lists each page under its folders, its tags and the pages that it flags.
+    fn arrange(&mut self) {
         for (number, entry) in self.entries.iter().enumerate() {
             let mut inner = None::<&str>;
             for name in paths::folders_above(&entry.at.file) {
@@ -221,22 +226,21 @@ impl<'a> Site<'a> {
                     None => folder.pages.push(number),
                 }
             }
-            entry
-                .page
-                .tags()
-                .into_iter()
-                .for_each(|tag| self.tags.entry(tag).or_default().push(number));
-            for with in entry
-                .standing
-                .flags
-                .iter()
-                .filter_map(|flag| flag.with.as_ref())
-            {
-                if let Some(other) = self.number(&self.bundle.flagged_page(&entry.at.file, with)) {
+            for tag in entry.page.tags() {
+                self.tags.entry(tag).or_default().push(number);
+            }
+            for flag in &entry.standing.flags {
+                if let Some(other) = self.flagged(entry, flag) {
                     self.flagged_by.entry(other).or_default().insert(number);
                 }
             }
         }
+    }
+
+    /// The number of the page that one of an entry's flags is against, if that is published.
+    pub fn flagged(&self, entry: &Entry, flag: &Flag) -> Option<usize> {
+        let with = flag.with.as_ref()?;
+        self.number(&self.bundle.flagged_page(&entry.at.file, with))
     }
 
     /// The number of a page, if it is published.
@@ -260,12 +264,8 @@ impl<'a> Site<'a> {
             return Vec::new();
         };
         entry.removed.follow(&mut claims.all, &entry.page);
-        let claims = okf_evidence::check(
-            self.assessor.checker(),
-            self.bundle,
-            &claims,
-            Some(&entry.page),
-        );
+        let checker = self.assessor.checker();
+        let claims = okf_evidence::check(checker, self.bundle, &claims, Some(&entry.page));
         // A claim whose sentence has been taken out of the page is not the page's to publish.
         let claims = claims.into_iter().filter(|claim| claim.problem.is_none());
         let quoted = |mut checked: Checked<'e>| {
@@ -300,22 +300,15 @@ impl<'a> Site<'a> {
     pub fn badges(&self, number: usize) -> Vec<Badge> {
         let is_checked = self.entries[number].standing.reviews.trust() == Trust::HumanReviewed;
         let doubts = self.doubts(number).into_iter().map(badge::badge_of);
-        is_checked
-            .then_some(badge::CHECKED)
-            .into_iter()
-            .chain(doubts)
-            .collect()
+        let checked = is_checked.then_some(badge::CHECKED);
+        checked.into_iter().chain(doubts).collect()
     }
 
     /// A link to a page, as an item of a list.
     pub fn item(&self, from: &str, number: usize) -> Anchor {
-        let description = text::shorten(
-            self.entries[number].page.description().unwrap_or_default(),
-            200,
-        )
-        .into_owned();
+        let description = self.entries[number].page.description();
         Anchor {
-            description,
+            description: text::shorten(description.unwrap_or_default(), 200).into_owned(),
             badges: self.badges(number),
             ..self.link(from, number)
         }

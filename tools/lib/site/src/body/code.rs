@@ -28,12 +28,23 @@ static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
         .collect()
 });
 
+/// The language that the words after an opening fence name.
+pub fn language(info: &str) -> String {
+    let name = info.split([' ', ',', '{']).next();
+    name.unwrap_or_default().to_lowercase()
+}
+
 pub fn block(language: &str, code: &str) -> String {
     let inner = (code.len() <= LONGEST)
         .then(|| highlighted(language, code))
         .flatten()
         .unwrap_or_else(|| escape(code));
     format!("<pre tabindex=\"0\"><code>{inner}</code></pre>\n")
+}
+
+fn class_of(scope: &Scope) -> Option<&'static str> {
+    let found = CLASSES.iter().find(|(outer, _)| outer.is_prefix_of(*scope));
+    found.map(|(_, class)| *class)
 }
 
 fn highlighted(language: &str, code: &str) -> Option<String> {
@@ -43,22 +54,14 @@ fn highlighted(language: &str, code: &str) -> Option<String> {
         "shell" | "console" => "sh",
         other => other,
     };
-    let (mut parser, mut stack) = (
-        ParseState::new(SYNTAXES.find_syntax_by_token(nearest)?),
-        ScopeStack::new(),
-    );
+    let mut parser = ParseState::new(SYNTAXES.find_syntax_by_token(nearest)?);
+    let mut stack = ScopeStack::new();
     let mut runs = Vec::<(&str, String)>::new();
     for line in code.split_inclusive('\n') {
         let changes = parser.parse_line(line, &SYNTAXES).ok()?;
         for (piece, change) in ScopeRegionIterator::new(&changes, line) {
             stack.apply(change).ok()?;
-            let class_of =
-                |scope: &Scope| CLASSES.iter().find(|(outer, _)| outer.is_prefix_of(*scope));
-            let class = stack
-                .as_slice()
-                .iter()
-                .find_map(class_of)
-                .map_or("", |(_, class)| class);
+            let class = stack.as_slice().iter().find_map(class_of).unwrap_or("");
             match runs.last_mut() {
                 Some((last, run)) if *last == class || piece.is_empty() => *run += piece,
                 _ => runs.push((class, piece.to_owned())),

@@ -33,44 +33,28 @@ fn guarded<T>(draw: impl FnOnce() -> Option<T> + UnwindSafe) -> Option<T> {
 /// TeX as MathML, which browsers set by themselves.
 pub fn formula(tex: &str, is_block: bool) -> Option<String> {
     // A macro can expand without end.
-    if tex.len() > LONGEST
-        || [
-            "\\def",
-            "\\gdef",
-            "\\edef",
-            "\\xdef",
-            "\\let",
-            "\\futurelet",
-            "command",
-        ]
-        .iter()
-        .any(|it| tex.contains(it))
-    {
+    const DEFINERS: &str = r"\def \gdef \edef \xdef \let \futurelet command";
+    if tex.len() > LONGEST || DEFINERS.split(' ').any(|word| tex.contains(word)) {
         return None;
     }
-    let mathml = guarded(|| {
-        let (storage, mut mathml) = (pulldown_latex::Storage::new(), String::new());
-        let events: Vec<_> = pulldown_latex::Parser::new(tex, &storage)
-            .collect::<Result<_, _>>()
-            .ok()?;
-        let display_mode = if is_block {
-            DisplayMode::Block
-        } else {
-            DisplayMode::Inline
-        };
-        let config = pulldown_latex::RenderConfig {
-            display_mode,
-            ..Default::default()
-        };
-        pulldown_latex::push_mathml(
-            &mut mathml,
-            events.into_iter().map(Ok::<_, std::fmt::Error>),
-            config,
-        )
-        .ok()?;
-        Some(mathml)
-    });
-    mathml.map(|it| html::clean_formula(&it))
+    guarded(|| mathml(tex, is_block)).map(|mathml| html::clean_formula(&mathml))
+}
+
+fn mathml(tex: &str, is_block: bool) -> Option<String> {
+    let storage = pulldown_latex::Storage::new();
+    let events: Result<Vec<_>, _> = pulldown_latex::Parser::new(tex, &storage).collect();
+    let events = events.ok()?.into_iter().map(Ok::<_, std::fmt::Error>);
+    let display_mode = match is_block {
+        true => DisplayMode::Block,
+        false => DisplayMode::Inline,
+    };
+    let config = pulldown_latex::RenderConfig {
+        display_mode,
+        ..Default::default()
+    };
+    let mut mathml = String::new();
+    pulldown_latex::push_mathml(&mut mathml, events, config).ok()?;
+    Some(mathml)
 }
 
 /// A Mermaid diagram as a picture, with its source for those who cannot see it.

@@ -2,11 +2,11 @@
 
 use okf_text::{markdown, paths, text};
 use pulldown_cmark::{
-    CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream,
+    CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream,
 };
 
 use super::links::standard;
-use super::{Body, Leads, Section, code, drawn};
+use super::{Body, Leads, Section, code, code_language, drawn};
 use crate::html::{self, escape};
 
 const OPTIONS: Options = Options::ENABLE_TABLES
@@ -41,196 +41,229 @@ fn callout<'a>(after: &'a [Event]) -> Option<(&'a str, &'a str)> {
 
 impl Body<'_> {
     pub(super) fn events<'m>(&mut self, markdown: &'m str) -> Vec<Event<'m>> {
-        let page = &self.entry.page;
-        let (headings, anchors) = (&page.body().headings, page.body().anchors());
-        let has_title = headings.first().is_some_and(|it| {
-            it.level == 1 && text::name_key(&it.text) == text::name_key(&self.entry.title)
+        let headings = &self.entry.page.body().headings;
+        let has_title = headings.first().is_some_and(|first| {
+            first.level == 1 && text::name_key(&first.text) == text::name_key(&self.entry.title)
         });
         // The title is the only heading of the first level.
-        let top = headings
-            .iter()
-            .skip(usize::from(has_title))
-            .map(|it| it.level)
-            .min()
-            .unwrap_or(2);
-        let level_of = |level| {
-            (level as usize + 2).saturating_sub(top).clamp(2, 5) + usize::from(self.is_embedded)
+        let others = headings.iter().skip(usize::from(has_title));
+        let parsed = TextMergeStream::new(Parser::new_ext(markdown, OPTIONS));
+        let mut rewriter = Rewriter {
+            rest: Vec::from_iter(parsed).into_iter(),
+            written: Vec::new(),
+            anchors: self.entry.page.body().anchors(),
+            has_title,
+            top_level: others.map(|heading| heading.level).min().unwrap_or(2),
+            headings_seen: 0,
+            open_links: Vec::new(),
+            is_in_callout_title: false,
+            body: self,
         };
-        let levels = [1, 2, 3, 4, 5, 6].map(|level: u8| level_of(level));
-
-        let mut events = TextMergeStream::new(Parser::new_ext(markdown, OPTIONS))
-            .collect::<Vec<_>>()
-            .into_iter();
-        let (mut written, mut open_links, mut heading, mut is_in_callout_title) =
-            (Vec::new(), Vec::new(), 0, false);
-        while let Some(event) = events.next() {
-            let rewritten = match event {
-                Event::Start(Tag::Heading { level, .. }) => {
-                    heading += 1;
-                    let id = anchors
-                        .get(heading - 1)
-                        .filter(|it| !self.is_embedded && !it.is_empty());
-                    if heading == 1 && has_title && (!self.is_embedded || level as usize == 1) {
-                        self.title_id = id.cloned();
-                        text_until(&mut events, TagEnd::Heading(level));
-                        continue;
-                    }
-                    let level = levels[level as usize - 1];
-                    if let Some(id) = id.filter(|_| level <= 3) {
-                        let title = heading_words(&headings[heading - 1].text);
-                        self.sections.push(Section {
-                            level,
-                            href: format!("#{}", paths::encode(id)),
-                            title,
-                        });
-                    }
-                    raw(format!(
-                        "<h{level}{}>",
-                        id.map_or(String::new(), |id| format!(" id=\"{id}\""))
-                    ))
-                }
-                Event::End(TagEnd::Heading(level)) => {
-                    raw(format!("</h{}>\n", levels[level as usize - 1]))
-                }
-                Event::Start(Tag::BlockQuote(_))
-                    if let Some((kind, title)) = callout(events.as_slice()) =>
-                {
-                    let tone = match kind.to_lowercase().as_str() {
-                        "tip" | "hint" | "success" | "check" | "done" => "good",
-                        "warning" | "important" | "attention" | "question" | "caution" => "warn",
-                        "danger" | "error" | "failure" | "bug" => "bad",
-                        _ => "",
-                    };
-                    let is_bare = title.is_empty()
-                        && matches!(
-                            events.as_slice().get(2),
-                            Some(Event::SoftBreak | Event::End(_))
-                        );
-                    let title = if is_bare {
-                        okf_ingest::source::name_in_words(&kind.to_lowercase())
-                    } else {
-                        title.to_owned()
-                    };
-                    events.nth(1);
-                    is_in_callout_title = true;
-                    raw(format!(
-                        "<blockquote class=\"callout {tone}\"><p class=\"callout-title\">{}",
-                        escape(&title)
-                    ))
-                }
-                Event::SoftBreak | Event::HardBreak if std::mem::take(&mut is_in_callout_title) => {
-                    raw("</p><p>")
-                }
-                Event::End(TagEnd::Paragraph) => {
-                    is_in_callout_title = false;
-                    event
-                }
-                Event::Start(Tag::Link {
-                    link_type,
-                    dest_url,
-                    ..
-                }) => {
-                    let scheme = if link_type == LinkType::Email {
-                        "mailto:"
-                    } else {
-                        ""
-                    };
-                    // Its words tell whether it is a figure, whose fragment is no anchor.
-                    let words = text_until(&mut events.as_slice().iter().cloned(), TagEnd::Link);
-                    let link = markdown::Link {
-                        text: words,
-                        ..standard(&format!("{scheme}{dest_url}"))
-                    };
-                    let leads = self.leads(&link);
-                    if let Leads::To(url) | Leads::Near(url) = &leads {
-                        self.addresses.insert(("href", url.clone()), url.clone());
-                    }
-                    let (opening, closing) = leads.tags();
-                    open_links.push(closing.to_owned());
-                    raw(opening)
-                }
-                Event::End(TagEnd::Link) => raw(open_links.pop().unwrap_or_default()),
-                Event::Start(Tag::Image { dest_url, .. }) => {
-                    let (link, words) =
-                        (standard(&dest_url), text_until(&mut events, TagEnd::Image));
-                    // A badge: links cannot be nested.
-                    let is_words = !open_links.is_empty() && self.picture(&link).is_none();
-                    let html = if is_words {
-                        escape(if words.is_empty() { "Picture" } else { &words })
-                    } else {
-                        self.image(&link, &words)
-                    };
-                    raw(self.stand_in(html))
-                }
-                Event::Start(Tag::CodeBlock(kind)) => {
-                    let language = if let CodeBlockKind::Fenced(info) = &kind {
-                        info.split([' ', ',', '{']).next()
-                    } else {
-                        None
-                    };
-                    let (language, source) = (
-                        language.unwrap_or_default().to_lowercase(),
-                        text_until(&mut events, TagEnd::CodeBlock),
-                    );
-                    let drawn = match language.as_str() {
-                        "mermaid" => drawn::diagram(&source),
-                        "math" => drawn::formula(&source, true),
-                        _ => None,
-                    };
-                    raw(self.stand_in(drawn.unwrap_or_else(|| code::block(&language, &source))))
-                }
-                Event::InlineMath(ref tex) | Event::DisplayMath(ref tex) => {
-                    let formula = drawn::formula(tex, matches!(event, Event::DisplayMath(_)));
-                    raw(self.stand_in(
-                        formula.unwrap_or_else(|| format!("<code>${}$</code>", escape(tex))),
-                    ))
-                }
-                Event::TaskListMarker(is_done) => {
-                    let (sign, name) = if is_done {
-                        ("☑", "done")
-                    } else {
-                        ("☐", "to do")
-                    };
-                    raw(self.stand_in(format!(
-                        "<span role=\"img\" aria-label=\"{name}\">{sign}</span> "
-                    )))
-                }
-                Event::FootnoteReference(label) => {
-                    let label = note_id(&label);
-                    self.addresses
-                        .insert(("href", format!("#{label}")), format!("#{label}"));
-                    Event::FootnoteReference(label.into())
-                }
-                Event::Start(Tag::FootnoteDefinition(label)) => {
-                    Event::Start(Tag::FootnoteDefinition(note_id(&label).into()))
-                }
-                Event::Text(words)
-                    if open_links.is_empty() && (words.contains("://") || words.contains("==")) =>
-                {
-                    raw(decorated(&words))
-                }
-                Event::InlineHtml(ref tag) if tag.starts_with(&self.opening) => {
-                    written.push(event);
-                    events.next().unwrap_or(Event::SoftBreak)
-                }
-                Event::Html(_) | Event::InlineHtml(_) => {
-                    self.has_html = true;
-                    event
-                }
-                _ => event,
-            };
-            written.push(rewritten);
+        while let Some(event) = rewriter.rest.next() {
+            let rewritten = rewriter.rewrite(event);
+            rewriter.written.extend(rewritten);
         }
-        written
+        rewriter.written
     }
+}
+
+/// One pass over the events of a body.
+struct Rewriter<'b, 'a, 'm> {
+    body: &'b mut Body<'a>,
+    rest: std::vec::IntoIter<Event<'m>>,
+    written: Vec<Event<'m>>,
+    /// The id of each heading.
+    anchors: Vec<String>,
+    /// Whether the first heading only repeats the title.
+    has_title: bool,
+    /// The highest level among the other headings.
+    top_level: usize,
+    headings_seen: usize,
+    /// The closing tag of each link that is open.
+    open_links: Vec<&'static str>,
+    is_in_callout_title: bool,
+}
+
+impl<'m> Rewriter<'_, '_, 'm> {
+    /// What an event becomes, if anything. It may use up some that follow it.
+    fn rewrite(&mut self, event: Event<'m>) -> Option<Event<'m>> {
+        Some(match event {
+            Event::Start(tag) => self.start(tag)?,
+            Event::End(TagEnd::Heading(level)) => raw(format!("</h{}>\n", self.shown_level(level))),
+            Event::End(TagEnd::Link) => raw(self.open_links.pop().unwrap_or_default()),
+            Event::End(TagEnd::Paragraph) => {
+                self.is_in_callout_title = false;
+                event
+            }
+            Event::SoftBreak | Event::HardBreak if self.is_in_callout_title => {
+                self.is_in_callout_title = false;
+                raw("</p><p>")
+            }
+            Event::InlineMath(tex) => self.stand_in(formula(&tex, false)),
+            Event::DisplayMath(tex) => self.stand_in(formula(&tex, true)),
+            Event::TaskListMarker(is_done) => self.stand_in(checkbox(is_done)),
+            Event::FootnoteReference(label) => {
+                let id = note_id(&label);
+                self.allow_href(format!("#{id}"));
+                Event::FootnoteReference(id.into())
+            }
+            Event::Text(words)
+                if self.open_links.is_empty()
+                    && (words.contains("://") || words.contains("==")) =>
+            {
+                raw(decorated(&words))
+            }
+            Event::InlineHtml(ref tag) if tag.starts_with(&self.body.opening) => {
+                self.written.push(event);
+                self.rest.next().unwrap_or(Event::SoftBreak)
+            }
+            Event::Html(_) | Event::InlineHtml(_) => {
+                self.body.has_html = true;
+                event
+            }
+            _ => event,
+        })
+    }
+
+    fn start(&mut self, tag: Tag<'m>) -> Option<Event<'m>> {
+        Some(match tag {
+            Tag::Heading { level, .. } => self.heading(level)?,
+            Tag::BlockQuote(_) => self.callout().unwrap_or(Event::Start(tag)),
+            Tag::Link {
+                link_type,
+                dest_url,
+                ..
+            } => match link_type {
+                LinkType::Email => self.link(&format!("mailto:{dest_url}")),
+                _ => self.link(&dest_url),
+            },
+            Tag::Image { dest_url, .. } => self.image(&dest_url),
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => self.code_block(&info),
+            Tag::CodeBlock(CodeBlockKind::Indented) => self.code_block(""),
+            Tag::FootnoteDefinition(label) => {
+                Event::Start(Tag::FootnoteDefinition(note_id(&label).into()))
+            }
+            _ => Event::Start(tag),
+        })
+    }
+
+    fn stand_in(&mut self, html: String) -> Event<'m> {
+        raw(self.body.stand_in(html))
+    }
+
+    /// Keeps an address of ours through the cleaning of the page's own HTML.
+    fn allow_href(&mut self, url: String) {
+        self.body.addresses.insert(("href", url.clone()), url);
+    }
+
+    fn shown_level(&self, level: HeadingLevel) -> usize {
+        let below_title = (level as usize + 2).saturating_sub(self.top_level);
+        below_title.clamp(2, 5) + usize::from(self.body.is_embedded)
+    }
+
+    /// The opening tag of a heading. One that the title stands for is left out whole.
+    fn heading(&mut self, level: HeadingLevel) -> Option<Event<'m>> {
+        let number = self.headings_seen;
+        self.headings_seen += 1;
+        let is_embedded = self.body.is_embedded;
+        let anchor = self.anchors.get(number);
+        let id = anchor.filter(|id| !is_embedded && !id.is_empty());
+        if number == 0 && self.has_title && (!is_embedded || level == HeadingLevel::H1) {
+            self.body.title_id = id.cloned();
+            text_until(&mut self.rest, TagEnd::Heading(level));
+            return None;
+        }
+        let level = self.shown_level(level);
+        let Some(id) = id else {
+            return Some(raw(format!("<h{level}>")));
+        };
+        if level <= 3 {
+            let href = format!("#{}", paths::encode(id));
+            let title = heading_words(&self.body.entry.page.body().headings[number].text);
+            self.body.sections.push(Section { level, href, title });
+        }
+        Some(raw(format!("<h{level} id=\"{id}\">")))
+    }
+
+    /// The opening of a callout, if the quotation that starts here is one.
+    fn callout(&mut self) -> Option<Event<'m>> {
+        let after = self.rest.as_slice();
+        let (kind, title) = callout(after)?;
+        let kind = kind.to_lowercase();
+        let tone = match kind.as_str() {
+            "tip" | "hint" | "success" | "check" | "done" => "good",
+            "warning" | "important" | "attention" | "question" | "caution" => "warn",
+            "danger" | "error" | "failure" | "bug" => "bad",
+            _ => "",
+        };
+        let ends_line = matches!(after.get(2), Some(Event::SoftBreak | Event::End(_)));
+        let title = if title.is_empty() && ends_line {
+            escape(&okf_ingest::source::name_in_words(&kind))
+        } else {
+            escape(title)
+        };
+        self.rest.nth(1);
+        self.is_in_callout_title = true;
+        Some(raw(format!(
+            "<blockquote class=\"callout {tone}\"><p class=\"callout-title\">{title}"
+        )))
+    }
+
+    fn link(&mut self, href: &str) -> Event<'m> {
+        let mut link = standard(href);
+        // Its words tell whether it is a figure, whose fragment is no anchor.
+        link.text = text_until(&mut self.rest.as_slice().iter().cloned(), TagEnd::Link);
+        let leads = self.body.leads(&link);
+        let (opening, closing) = leads.tags();
+        if let Leads::To(url) | Leads::Near(url) = leads {
+            self.allow_href(url);
+        }
+        self.open_links.push(closing);
+        raw(opening)
+    }
+
+    fn image(&mut self, href: &str) -> Event<'m> {
+        let link = standard(href);
+        let words = text_until(&mut self.rest, TagEnd::Image);
+        // A badge: links cannot be nested.
+        let is_words = !self.open_links.is_empty() && self.body.picture(&link).is_none();
+        let html = if is_words {
+            escape(if words.is_empty() { "Picture" } else { &words })
+        } else {
+            self.body.image(&link, &words)
+        };
+        self.stand_in(html)
+    }
+
+    /// `info` is what follows the opening fence.
+    fn code_block(&mut self, info: &str) -> Event<'m> {
+        let language = code_language(info);
+        let source = text_until(&mut self.rest, TagEnd::CodeBlock);
+        let drawn = match language.as_str() {
+            "mermaid" => drawn::diagram(&source),
+            "math" => drawn::formula(&source, true),
+            _ => None,
+        };
+        self.stand_in(drawn.unwrap_or_else(|| code::block(&language, &source)))
+    }
+}
+
+fn formula(tex: &str, is_block: bool) -> String {
+    drawn::formula(tex, is_block).unwrap_or_else(|| format!("<code>${}$</code>", escape(tex)))
+}
+
+fn checkbox(is_done: bool) -> String {
+    let (sign, name) = match is_done {
+        true => ("☑", "done"),
+        false => ("☐", "to do"),
+    };
+    format!("<span role=\"img\" aria-label=\"{name}\">{sign}</span> ")
 }
 
 /// The label of a footnote is often the name of what it cites, which may be withheld.
 fn note_id(label: &str) -> String {
-    format!(
-        "note-{}",
-        &okf_text::hash::sha256(text::fold_case(label))[..8]
-    )
+    let hash = okf_text::hash::sha256(text::fold_case(label));
+    format!("note-{}", &hash[..8])
 }
 
 /// A heading less the marks of its wiki links and citations.
@@ -239,49 +272,34 @@ fn heading_words(heading: &str) -> String {
         .match_indices("[[")
         .filter_map(|(at, _)| markdown::wiki_link(heading, at));
     let plain = text::splice(heading, links.map(|link| (link.span, link.text)).collect());
-    plain
-        .split("^[")
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_owned()
+    let words = plain.split("^[").next().unwrap_or_default();
+    words.trim().to_owned()
+}
+
+/// A word as HTML, with a link if it holds a bare address.
+fn linked(word: &str) -> String {
+    let (before, rest) = word.split_at(word.find("http").unwrap_or(0));
+    let punctuation = ['.', ',', ';', ':', ')', '!', '?', '"', '\''];
+    let bare = rest.trim_end().trim_end_matches(punctuation);
+    match html::web_address(bare).filter(|_| bare.contains("://")) {
+        Some(url) => escape(before) + &Leads::To(url).around(bare) + &escape(&rest[bare.len()..]),
+        None => escape(word),
+    }
 }
 
 /// Text with its bare addresses linked, and its `==highlights==` marked.
-fn decorated(words: &str) -> String {
-    let linked = words.split_inclusive(char::is_whitespace).map(|word| {
-        let start = word.find("http").unwrap_or(0);
-        let bare = word[start..]
-            .trim_end()
-            .trim_end_matches(['.', ',', ';', ':', ')', '!', '?', '"', '\'']);
-        match html::web_address(bare).filter(|_| bare.contains("://")) {
-            Some(url) => [
-                escape(&word[..start]),
-                Leads::To(url).around(bare),
-                escape(&word[start + bare.len()..]),
-            ]
-            .concat(),
-            None => escape(word),
-        }
-    });
-    let linked: String = linked.collect();
-    let pieces: Vec<&str> = linked.split("==").collect();
+fn decorated(text: &str) -> String {
+    let words = text.split_inclusive(char::is_whitespace);
+    let html: String = words.map(linked).collect();
+    let pieces: Vec<&str> = html.split("==").collect();
+    let mut highlights = pieces.iter().skip(1).step_by(2);
     let is_tight = |piece: &&str| !piece.is_empty() && piece.trim() == *piece;
-    if pieces.len().is_multiple_of(2)
-        || words.contains("://")
-        || !pieces.iter().skip(1).step_by(2).all(is_tight)
-    {
-        return linked;
+    if pieces.len().is_multiple_of(2) || text.contains("://") || !highlights.all(is_tight) {
+        return html;
     }
-    pieces
-        .iter()
-        .enumerate()
-        .map(|(at, piece)| {
-            if at % 2 == 1 {
-                format!("<mark>{piece}</mark>")
-            } else {
-                (*piece).to_owned()
-            }
-        })
-        .collect()
+    let marked = |(at, piece): (usize, &str)| match at % 2 {
+        1 => format!("<mark>{piece}</mark>"),
+        _ => piece.to_owned(),
+    };
+    pieces.into_iter().enumerate().map(marked).collect()
 }

@@ -41,14 +41,9 @@ impl Body<'_> {
 
     /// A table of them, or nothing if the page has none.
     pub(super) fn figures(&self) -> String {
-        let links = self
-            .entry
-            .page
-            .body()
-            .links
-            .iter()
-            .filter(|link| link.has_form_of_figure());
-        let rows: String = links.filter_map(|link| self.figure_row(link)).collect();
+        let links = self.entry.page.body().links.iter();
+        let figures = links.filter(|link| link.has_form_of_figure());
+        let rows: String = figures.filter_map(|link| self.figure_row(link)).collect();
         if rows.is_empty() || self.is_embedded {
             return String::new();
         }

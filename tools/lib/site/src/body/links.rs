@@ -1,14 +1,17 @@
 //! Where the links, images and embeds of a page lead in the site.
 
+use std::ops::Range;
+
 use base64::Engine;
 use okf_bundle::Page;
 use okf_bundle::links::{self, State, Target};
-use okf_stream::trouble;
+use okf_stream::{note, trouble};
 use okf_text::markdown::{self, Link};
 use okf_text::{limits, paths, text};
 
 use super::Body;
 use super::marks::block_id;
+use crate::evidence::without_folders;
 use crate::html::{self, escape};
 use crate::site::{OWN, folder_address, href};
 
@@ -61,33 +64,35 @@ fn fragment_of(link: &Link) -> Option<String> {
 
 fn heading_of(page: &Page, fragment: &str) -> Option<usize> {
     let folded = text::fold_case(fragment.trim_start_matches("user-content-"));
-    let by_words = || {
-        page.body()
-            .headings
-            .iter()
-            .position(|it| text::name_key(&it.text) == text::name_key(fragment))
-    };
-    page.body()
-        .anchors()
-        .iter()
-        .position(|it| *it == folded)
-        .or_else(by_words)
+    let body = page.body();
+    let has_words = |words: &str| text::name_key(words) == text::name_key(fragment);
+    let by_anchor = body.anchors().iter().position(|anchor| *anchor == folded);
+    by_anchor.or_else(|| body.headings.iter().position(|it| has_words(&it.text)))
 }
 
 /// The id in the HTML of a page that a fragment means.
 fn id_in(page: &Page, fragment: &str) -> Option<String> {
-    let heading = heading_of(page, fragment).map(|at| page.body().anchors().swap_remove(at));
-    let mut others = page
-        .body()
-        .html_ids
-        .iter()
-        .map(String::as_str)
-        .chain(page.body_text().lines().filter_map(block_id));
-    heading.or_else(|| {
-        others
-            .find(|it| it.eq_ignore_ascii_case(fragment))
-            .map(str::to_owned)
-    })
+    if let Some(heading) = heading_of(page, fragment) {
+        return Some(page.body().anchors().swap_remove(heading));
+    }
+    let in_html = page.body().html_ids.iter().map(String::as_str);
+    let mut ids = in_html.chain(page.body_text().lines().filter_map(block_id));
+    ids.find(|id| id.eq_ignore_ascii_case(fragment))
+        .map(str::to_owned)
+}
+
+/// The part of a page that a link embeds: its body, a block or a section.
+fn embedded_span(page: &Page, link: &Link) -> Option<Range<usize>> {
+    match fragment_of(link) {
+        None => Some(page.body_start..page.text.len()),
+        Some(id) if id.starts_with('^') => {
+            let mut blocks = page.body().blocks.iter().map(|block| block.span.clone());
+            blocks.find(|span| block_id(&page.text[span.clone()]) == Some(&id))
+        }
+        Some(heading) => {
+            heading_of(page, &heading).map(|at| page.body().section(at, page.text.len()))
+        }
+    }
 }
 
 impl Body<'_> {
@@ -113,10 +118,8 @@ impl Body<'_> {
             (State::MissingAnchor, Some(number)) => Leads::Near(site.link(self.host, number).href),
             (_, Some(number)) => {
                 let id = fragment_of(link).and_then(|it| id_in(&site.entries[number].page, &it));
-                Leads::To(
-                    site.link(self.host, number).href
-                        + &id.map_or(String::new(), |id| format!("#{}", paths::encode(&id))),
-                )
+                let fragment = id.map_or(String::new(), |id| format!("#{}", paths::encode(&id)));
+                Leads::To(site.link(self.host, number).href + &fragment)
             }
             _ if site.folders.contains_key(folder) => {
                 Leads::To(href(self.host, &folder_address(folder)))
@@ -127,34 +130,27 @@ impl Body<'_> {
 
     /// The `src` of a picture in the project, which is copied into the site. One on the web is never fetched.
     pub(super) fn picture(&self, link: &Link) -> Option<String> {
+        const EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"];
         let root = &self.printer.site.bundle.root;
-        let target = self
-            .resolve(link)
-            .filter(|it| matches!(it.state, State::Ok | State::Outside))?;
+        let target = self.resolve(link)?;
         let extension = paths::extension(&target.file)?.to_ascii_lowercase();
-        let is_picture = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"]
-            .contains(&extension.as_str());
-        let read = is_picture.then(|| {
-            let path = root.path(&target.file);
-            anyhow::ensure!(
-                self.printer.site.gate.lets_file(&path),
-                "it is private, or git ignores it"
-            );
-            root.read_named(&path, limits::PAGE)
-        })?;
-        let bytes = read
-            .map_err(|error| {
-                okf_stream::note(format!("{}: left out: {error}", root.show(&target.file)))
-            })
-            .ok()?;
+        let is_there = matches!(target.state, State::Ok | State::Outside);
+        if !is_there || !EXTENSIONS.contains(&extension.as_str()) {
+            return None;
+        }
+        let path = root.path(&target.file);
+        let read = match self.printer.site.gate.lets_file(&path) {
+            true => root.read_named(&path, limits::PAGE),
+            false => Err(anyhow::anyhow!("it is private, or git ignores it")),
+        };
+        let left_out = |error| note(format!("{}: left out: {error}", root.show(&target.file)));
+        let bytes = read.map_err(left_out).ok()?;
         if extension == "svg" {
             let drawing = crate::comments::without_html(&String::from_utf8_lossy(&bytes));
             return Some(svg_source(drawing.as_bytes()));
         }
-        let file = format!(
-            "{OWN}/pictures/{}.{extension}",
-            &okf_text::hash::sha256(&bytes)[..16]
-        );
+        let hash = okf_text::hash::sha256(&bytes);
+        let file = format!("{OWN}/pictures/{}.{extension}", &hash[..16]);
         self.printer.out.write(&file, bytes).map_err(trouble).ok()?;
         Some(href(self.host, &file))
     }
@@ -193,58 +189,37 @@ impl Body<'_> {
             return Leads::Withheld.around("A page that is not published here");
         }
         let Some(number) = site.number(file) else {
-            // After the bar may come a size, and no words.
-            let words = if link.text.contains(|c: char| c.is_alphabetic() && c != 'x') {
-                &link.text
-            } else {
-                ""
-            };
-            return self.picture(link).map_or_else(
-                || {
-                    self.leads(link)
-                        .around(crate::evidence::without_folders(&link.href))
-                },
-                |_| self.image(link, words),
-            );
+            return self.embed_file(link);
         };
         self.embeds += 1;
-        let (entry, page) = (&site.entries[number], &site.entries[number].page);
-        let span = match fragment_of(link) {
-            None => Some(page.body_start..page.text.len()),
-            Some(id) if id.starts_with('^') => page
-                .body()
-                .blocks
-                .iter()
-                .map(|it| it.span.clone())
-                .find(|it| block_id(&page.text[it.clone()]) == Some(&id)),
-            Some(heading) => {
-                heading_of(page, &heading).map(|at| page.body().section(at, page.text.len()))
-            }
-        };
+        let entry = &site.entries[number];
+        let span = embedded_span(&entry.page, link);
         let Some(span) = span.filter(|_| !self.is_embedded && self.embeds <= MOST_EMBEDS) else {
             return self.wiki_link(link);
         };
-        let inner = Body {
-            host: self.host,
-            is_embedded: true,
-            ..Body::new(self.printer, entry)
+        let mut embedded = Body::new(self.printer, entry);
+        embedded.host = self.host;
+        embedded.is_embedded = true;
+        let inner = embedded.render(span, &[]);
+        let from = self.leads(link).around(&entry.title);
+        format!("<div class=\"embed\"><p class=\"from\">From {from}</p>{inner}</div>")
+    }
+
+    /// An embed of something that is no page: a picture, or else its name.
+    fn embed_file(&self, link: &Link) -> String {
+        if self.picture(link).is_none() {
+            return self.leads(link).around(without_folders(&link.href));
         }
-        .render(span, &[]);
-        format!(
-            "<div class=\"embed\"><p class=\"from\">From {}</p>{inner}</div>",
-            self.leads(link).around(&entry.title)
-        )
+        // After the bar may come a size, and no words.
+        let has_words = link.text.contains(|c: char| c.is_alphabetic() && c != 'x');
+        self.image(link, if has_words { &link.text } else { "" })
     }
 
     /// Notes what the addresses in the page's own HTML become.
     pub(super) fn allow_addresses_in_html(&mut self) {
         let page = &self.entry.page;
-        for link in page
-            .body()
-            .links
-            .iter()
-            .filter(|link| page.text[link.span.clone()].starts_with('<'))
-        {
+        let is_html = |link: &&Link| page.text[link.span.clone()].starts_with('<');
+        for link in page.body().links.iter().filter(is_html) {
             if let Some(source) = self.picture(link) {
                 self.addresses.insert(("src", link.href.clone()), source);
             } else if let Leads::To(url) | Leads::Near(url) = self.leads(link) {
@@ -256,10 +231,8 @@ impl Body<'_> {
 
 /// As a file of the site an SVG could be opened alone, and would then run its scripts.
 pub fn svg_source(svg: &[u8]) -> String {
-    format!(
-        "data:image/svg+xml;base64,{}",
-        base64::engine::general_purpose::STANDARD.encode(svg)
-    )
+    let encoded = base64::engine::general_purpose::STANDARD.encode(svg);
+    format!("data:image/svg+xml;base64,{encoded}")
 }
 
 /// A Markdown link with this destination.

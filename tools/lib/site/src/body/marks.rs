@@ -1,5 +1,6 @@
 //! Citations, wiki links, our own marks and block ids, replaced in a page's text before it is parsed.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use okf_evidence::Checked;
@@ -7,7 +8,7 @@ use okf_text::markdown::{BlockKind, Marker, Syntax};
 use okf_text::text;
 
 use super::{Body, Leads};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, without_folders};
 use crate::html::escape;
 
 type Edits = Vec<(Range<usize>, String)>;
@@ -19,45 +20,50 @@ pub fn block_id(line: &str) -> Option<&str> {
     (!id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')).then_some(word)
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
     pub(super) fn with_stand_ins(
         &mut self,
         span: Range<usize>,
         claims: &[(Checked, Evidence)],
     ) -> String {
         let page = &self.entry.page;
-        let body = page.body();
         let mut edits = vec![
             (0..span.start, String::new()),
             (span.end..page.text.len(), String::new()),
         ];
         self.drop_listed_pages_that_are_withheld(&mut edits);
-        edits.extend(
-            body.comments
-                .overlapping(span.clone())
-                .iter()
-                .map(|it| (it.clone(), String::new())),
-        );
-        self.mark_claims(claims, &mut edits);
-        for link in body
-            .links_in(span.clone())
-            .iter()
-            .filter(|link| link.syntax == Syntax::Wiki)
-        {
-            let is_embed = page.text[..link.span.start].ends_with('!');
-            let html = if is_embed {
-                self.embed(link)
-            } else {
-                self.wiki_link(link)
-            };
-            edits.push((
-                link.span.start - usize::from(is_embed)..link.span.end,
-                self.stand_in(html),
-            ));
+        for comment in page.body().comments.overlapping(span.clone()) {
+            edits.push((comment.clone(), String::new()));
         }
+        let replaced = self.mark_claims(claims, &mut edits);
+        let kept = self.mark_citations(&replaced, &mut edits);
+        self.drop_footnotes(&kept, &mut edits);
+        self.mark_wiki_links(span.clone(), &mut edits);
+        self.mark_block_ids_and_prices(span, &mut edits);
+        // Of two edits that start together the longer must win.
+        edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
+        edits.dedup_by(|later, kept| !kept.0.is_empty() && later.0.start == kept.0.start);
+        text::splice(&page.text, edits)
+    }
+
+    fn mark_wiki_links(&mut self, span: Range<usize>, edits: &mut Edits) {
+        let page = &self.entry.page;
+        let links = page.body().links_in(span);
+        for link in links.iter().filter(|link| link.syntax == Syntax::Wiki) {
+            let (start, html) = match page.text[..link.span.start].ends_with('!') {
+                true => (link.span.start - 1, self.embed(link)),
+                false => (link.span.start, self.wiki_link(link)),
+            };
+            edits.push((start..link.span.end, self.stand_in(html)));
+        }
+    }
+
+    fn mark_block_ids_and_prices(&mut self, span: Range<usize>, edits: &mut Edits) {
+        let page = &self.entry.page;
+        let hidden = &page.body().hidden;
         for (start, line) in text::lines_with_offsets(&page.text[..span.end], span.start) {
             let end = start + line.trim_end().len();
-            if let Some(id) = block_id(line).filter(|_| !body.hidden.contains(end - 1)) {
+            if let Some(id) = block_id(line).filter(|_| !hidden.contains(end - 1)) {
                 let anchor = if self.is_embedded {
                     String::new()
                 } else {
@@ -65,15 +71,11 @@ impl Body<'_> {
                 };
                 edits.push((end - id.len()..end, self.stand_in(anchor)));
             }
-            let prices = prices_in(line)
-                .map(|at| start + at)
-                .filter(|at| !body.hidden.contains(*at));
-            edits.extend(prices.map(|at| (at..at + 1, "\\$".to_owned())));
+            let prices = prices_in(line).map(|at| start + at);
+            for at in prices.filter(|at| !hidden.contains(*at)) {
+                edits.push((at..at + 1, "\\$".to_owned()));
+            }
         }
-        // Of two edits that start together the longer must win.
-        edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
-        edits.dedup_by(|later, kept| !kept.0.is_empty() && later.0.start == kept.0.start);
-        text::splice(&page.text, edits)
     }
 
     /// The page of a source lists those that draw on it, which its author did not choose to name.
@@ -83,23 +85,21 @@ impl Body<'_> {
             return;
         };
         for link in page.body().links_in(region.inner) {
-            if site
-                .bundle
-                .resolve(&self.entry.at.file, link)
-                .is_none_or(|target| site.number(&target.file).is_none())
-            {
-                edits.push((
-                    text::whole_lines(&page.text, link.span.clone()),
-                    String::new(),
-                ));
+            let target = self.resolve(link);
+            if target.is_none_or(|target| site.number(&target.file).is_none()) {
+                let lines = text::whole_lines(&page.text, link.span.clone());
+                edits.push((lines, String::new()));
             }
         }
     }
 
-    fn mark_claims(&mut self, claims: &[(Checked, Evidence)], edits: &mut Edits) {
-        let page = &self.entry.page;
-        let body = page.body();
-        let mut replaced = std::collections::BTreeSet::new();
+    /// Puts a button after each claim. Gives the starts of the markers that those stand for.
+    fn mark_claims(
+        &mut self,
+        claims: &[(Checked, Evidence)],
+        edits: &mut Edits,
+    ) -> BTreeSet<usize> {
+        let mut replaced = BTreeSet::new();
         for (number, (claim, evidence)) in (1..).zip(claims) {
             let Some(sentence) = &claim.sentence else {
                 continue;
@@ -109,38 +109,41 @@ impl Body<'_> {
                 "<button class={tone} data-cite=\"{number}\" popovertarget=\"okf:claim-{number}\" aria-label=\"Evidence {number}: {}\"></button>",
                 evidence.badge.text
             ));
-            edits.push(match sentence.block.kind {
-                BlockKind::Code => (
-                    sentence.span.end..sentence.span.end,
-                    format!("\n\n{button}\n"),
-                ),
-                _ => (
-                    sentence.end_of_words(&page.text)..sentence.end_of_words(&page.text),
-                    button,
-                ),
-            });
-            replaced.extend(sentence.markers.iter().map(|it| it.span.start));
+            let (at, button) = match sentence.block.kind {
+                BlockKind::Code => (sentence.span.end, format!("\n\n{button}\n")),
+                _ => (sentence.end_of_words(&self.entry.page.text), button),
+            };
+            edits.push((at..at, button));
+            replaced.extend(sentence.markers.iter().map(|marker| marker.span.start));
         }
+        replaced
+    }
+
+    /// Takes out the markers that are `replaced`, and shows other citations as asides. Gives the markers that stay.
+    fn mark_citations(&mut self, replaced: &BTreeSet<usize>, edits: &mut Edits) -> Vec<&'a Marker> {
+        let page = &self.entry.page;
         let is_replaced =
-            |marker: &Marker| self.is_embedded || replaced.contains(&marker.span.start);
-        let (gone, kept): (Vec<&Marker>, Vec<&Marker>) =
-            body.markers.iter().partition(|it| is_replaced(it));
-        for marker in &gone {
+            |marker: &&Marker| self.is_embedded || replaced.contains(&marker.span.start);
+        let (gone, kept): (Vec<_>, Vec<_>) = page.body().markers.iter().partition(is_replaced);
+        for marker in gone {
             let start = page.text[..marker.span.start].trim_end_matches(' ').len();
             edits.push((start..marker.span.end, String::new()));
         }
-        for marker in kept.iter().filter(|it| !it.is_footnote) {
-            let label = &page.text[marker.label.clone()];
-            let note = format!(
-                " <small class=\"aside\">({})</small>",
-                escape(crate::evidence::without_folders(label))
-            );
+        for marker in kept.iter().filter(|marker| !marker.is_footnote) {
+            let label = escape(without_folders(&page.text[marker.label.clone()]));
+            let note = format!(" <small class=\"aside\">({label})</small>");
             edits.push((marker.span.clone(), self.stand_in(note)));
         }
+        kept
+    }
+
+    /// Takes out each footnote that no marker in `kept` uses, unless it is a remark.
+    fn drop_footnotes(&self, kept: &[&Marker], edits: &mut Edits) {
+        let page = &self.entry.page;
+        let body = page.body();
         for footnote in &body.footnotes {
-            let is_used = kept
-                .iter()
-                .any(|it| page.text[it.label.clone()].eq_ignore_ascii_case(&footnote.label));
+            let mut labels = kept.iter().map(|marker| &page.text[marker.label.clone()]);
+            let is_used = labels.any(|label| label.eq_ignore_ascii_case(&footnote.label));
             let only_names_source = page.sources().any(|it| it.id == Some(&footnote.label));
             // One that a button stands for may quote its source, or give the heading of that.
             let is_public = |link| matches!(self.leads(link), Leads::To(_) | Leads::Near(_));
@@ -158,13 +161,11 @@ fn prices_in(line: &str) -> impl Iterator<Item = usize> {
     let is_amount =
         |at: usize| line[at + 1..].starts_with(|c: char| c.is_ascii_digit() || c == '?');
     let closes = move |at: usize| !line[..at].ends_with(' ') && !is_amount(at);
-    line.match_indices('$')
-        .map(|(at, _)| at)
-        .filter(move |&at| {
-            is_amount(at)
-                && !line[..at].ends_with(['\\', '$'])
-                && !line[at + 1..]
-                    .find('$')
-                    .is_some_and(|next| closes(at + 1 + next))
-        })
+    let opens = move |at: usize| {
+        line[at + 1..]
+            .find('$')
+            .is_some_and(|next| closes(at + 1 + next))
+    };
+    let signs = line.match_indices('$').map(|(at, _)| at);
+    signs.filter(move |&at| is_amount(at) && !line[..at].ends_with(['\\', '$']) && !opens(at))
 }

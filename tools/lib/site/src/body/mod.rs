@@ -22,8 +22,8 @@ use crate::evidence::Evidence;
 use crate::html;
 use crate::site::Entry;
 use crate::templates::Printer;
-pub use code::block as code_block;
-pub use links::Leads;
+pub use code::{block as code_block, language as code_language};
+pub use links::{Leads, standard as standard_link};
 
 /// A heading, for the table of contents.
 #[derive(Serialize)]
@@ -84,10 +84,8 @@ impl<'a> Body<'a> {
         let mut whole = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let (number, rest) = piece.split_once("\"></data>").unwrap_or(("", piece));
-            let fragment = number
-                .parse()
-                .ok()
-                .and_then(|it: usize| self.fragments.get(it));
+            let number = number.parse::<usize>().ok();
+            let fragment = number.and_then(|number| self.fragments.get(number));
             whole.extend([fragment.map_or("", String::as_str), rest]);
         }
         whole
