@@ -1,5 +1,6 @@
 //! `okf-pack`: as much of some pages as a budget allows, and an account of the rest.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
@@ -44,12 +45,13 @@ fn read_masked(at: &PageRef) -> Page {
 }
 
 impl Filling {
-    /// Adds a part if it leaves `spare` tokens.
+    /// Adds some form of the next page, if that leaves `spare` tokens.
     fn add(&mut self, part: &str, spare: usize) -> bool {
         let fits = tokens::fits(part, self.left.saturating_sub(spare));
         if fits {
             self.left = self.left.saturating_sub(tokens::count(part));
             self.text += part;
+            self.done += 1;
         }
         fits
     }
@@ -83,6 +85,7 @@ impl Pack {
     pub fn pages(&self) -> &[PageRef] {
         &self.pages
     }
+
     /// The Markdown. It is an error if the budget cannot even hold the count of the pages.
     pub fn render(&self) -> Result<String> {
         // Most often everything fits, and then nothing need be kept back for an account of the rest.
@@ -93,17 +96,10 @@ impl Pack {
         let mut reserve = tokens::count(&self.account(0, 0, self.budget / 2));
         loop {
             let filling = self.fill(reserve, true);
-            let account = self.account(
-                filling.done,
-                filling.first_cut.unwrap_or(filling.done),
-                filling.left + reserve,
-            );
-            let text = [
-                filling.text.trim_end(),
-                if filling.text.is_empty() { "" } else { "\n\n" },
-                &account,
-            ]
-            .concat();
+            let first_cut = filling.first_cut.unwrap_or(filling.done);
+            let account = self.account(filling.done, first_cut, filling.left + reserve);
+            let gap = if filling.text.is_empty() { "" } else { "\n\n" };
+            let text = [filling.text.trim_end(), gap, &account].concat();
             match tokens::count(&text).saturating_sub(self.budget) {
                 0 => return Ok(text),
                 over if filling.done > 0 => reserve += over + 4,
@@ -123,80 +119,66 @@ impl Pack {
             done: 0,
             first_cut: None,
         };
-        // A line for each of the others says more than the end of one page does, so some room is kept for them.
-        let for_lines = |done: usize| {
-            if shares_out {
-                ((self.pages.len() - done - 1) * 40).min(self.budget / 5)
-            } else {
-                0
-            }
-        };
         while let Some(at) = self.pages.get(filling.done).filter(|_| !self.toc) {
-            let page = read_masked(at);
-            let whole = format!(
-                "{}\n\n{}\n\n",
-                self.header(at, &page),
-                text::with_newline(page.body_text().trim_matches(['\r', '\n']), "\n")
-            );
-            if !filling.add(&whole, for_lines(filling.done)) {
+            let spare = shares_out.then(|| self.room_for_lines(filling.done));
+            if !filling.add(&self.whole(at, &read_masked(at)), spare.unwrap_or(0)) {
                 break;
             }
-            filling.done += 1;
         }
         filling.first_cut = (filling.done < self.pages.len()).then_some(filling.done);
-        if !shares_out {
-            return filling;
-        }
-        // Among many pages in no order of merit, a part of one says less than the lines that it would displace.
-        let is_ranked = self.pages.iter().any(|at| {
-            at.record
-                .as_ref()
-                .is_some_and(|it| it.raw("score").is_some())
-        });
-        let gives_sections = !self.toc && (is_ranked || self.pages.len() - filling.done <= 5);
-        while let Some(at) = self.pages.get(filling.done).filter(|_| gives_sections) {
-            let room = filling.left.saturating_sub(for_lines(filling.done));
-            // The first of several takes half, so that the next has its turn.
-            let room = if filling.done + 1 < self.pages.len() && room > 400 {
-                room / 2
-            } else {
-                room
-            };
-            if !self
-                .best_sections(at, &read_masked(at), room)
-                .is_some_and(|sections| filling.add(&sections, 0))
-            {
-                break;
-            }
-            filling.done += 1;
-        }
-        while self
-            .pages
-            .get(filling.done)
-            .is_some_and(|at| filling.add(&self.line(at, &read_masked(at)), 0))
-        {
-            filling.done += 1;
+        if shares_out {
+            self.add_sections(&mut filling);
+            self.add_lines(&mut filling);
         }
         filling
+    }
+
+    /// A line for each of the others says more than the end of one page does, so some room is kept for them.
+    fn room_for_lines(&self, done: usize) -> usize {
+        ((self.pages.len() - done - 1) * 40).min(self.budget / 5)
+    }
+
+    fn add_sections(&self, filling: &mut Filling) {
+        // Among many pages in no order of merit, a part of one says less than the lines that it would displace.
+        let mut records = self.pages.iter().filter_map(|at| at.record.as_ref());
+        let is_ranked = records.any(|record| record.raw("score").is_some());
+        if self.toc || (!is_ranked && self.pages.len() - filling.done > 5) {
+            return;
+        }
+        while let Some(at) = self.pages.get(filling.done) {
+            let spare = self.room_for_lines(filling.done);
+            let mut room = filling.left.saturating_sub(spare);
+            // The first of several takes half, so that the next has its turn.
+            if filling.done + 1 < self.pages.len() && room > 400 {
+                room /= 2;
+            }
+            let sections = self.best_sections(at, &read_masked(at), room);
+            if !sections.is_some_and(|sections| filling.add(&sections, 0)) {
+                break;
+            }
+        }
+    }
+
+    fn add_lines(&self, filling: &mut Filling) {
+        for at in &self.pages[filling.done..] {
+            if !filling.add(&self.line(at, &read_masked(at)), 0) {
+                break;
+            }
+        }
     }
 
     /// The tier that still holds, the status, and `current` or else what speaks against the page.
     fn standing(&self, at: &PageRef, page: &Page) -> String {
         // A review is of the page as it is on disk.
-        let unmasked = page
-            .text
-            .contains(okf_text::secrets::MASK)
-            .then(|| at.read());
-        let standing = self
-            .assessor
-            .standing(at, unmasked.as_ref().unwrap_or(page));
+        let is_masked = page.text.contains(okf_text::secrets::MASK);
+        let unmasked = is_masked.then(|| at.read());
+        let on_disk = unmasked.as_ref().unwrap_or(page);
+        let standing = self.assessor.standing(at, on_disk);
         let word = |doubt: &Doubt| match (doubt, &standing.successor, &page.error) {
             (Doubt::Expired, ..) => "stale".to_owned(),
             (Doubt::Superseded, Some(id), _) => {
-                format!(
-                    "superseded by {}",
-                    text::one_line(&at.root.show(&format!("{id}.md")))
-                )
+                let path = at.root.show(&format!("{id}.md"));
+                format!("superseded by {}", text::one_line(&path))
             }
             (Doubt::Unreadable, _, Some(error)) => {
                 format!("unreadable, {}", escape::inline(&error.message))
@@ -209,200 +191,163 @@ impl Pack {
         } else {
             doubts.join(", ")
         };
-        format!(
-            "{}, {}, {doubts}",
-            standing.reviews.trust().name(),
-            escape::inline(page.status())
-        )
+        let tier = standing.reviews.trust().name();
+        format!("{tier}, {}, {doubts}", escape::inline(page.status()))
     }
 
+    /// The path of a page, and its standing in brackets.
+    fn label(&self, at: &PageRef, page: &Page) -> String {
+        let standing = self.standing(at, page);
+        format!("{} ({standing})", text::one_line(&at.path()))
+    }
+
+    /// The label, and the title and the description unless the body has them.
     fn header(&self, at: &PageRef, page: &Page) -> String {
-        let title = page.title(&at.file);
-        let about = [
-            Some(title).filter(|title| {
-                page.body()
-                    .headings
-                    .first()
-                    .is_none_or(|it| it.text != *title)
-            }),
-            page.description()
-                .filter(|it| !page.body_text().contains(it)),
-        ];
-        let about: String = about
-            .into_iter()
-            .flatten()
-            .map(|line| format!("\n{}", escape::line_start(&escape::inline(line))))
-            .collect();
-        format!(
-            "==> {} ({}) <=={about}",
-            text::one_line(&at.path()),
-            self.standing(at, page)
-        )
+        let heading = page.body().headings.first();
+        let title =
+            Some(page.title(&at.file)).filter(|title| heading.is_none_or(|it| it.text != *title));
+        let description = page
+            .description()
+            .filter(|it| !page.body_text().contains(it));
+        let mut header = format!("==> {} <==", self.label(at, page));
+        for line in title.into_iter().chain(description) {
+            header += &format!("\n{}", escape::line_start(&escape::inline(line)));
+        }
+        header
+    }
+
+    fn whole(&self, at: &PageRef, page: &Page) -> String {
+        let body = text::with_newline(page.body_text().trim_matches(['\r', '\n']), "\n");
+        format!("{}\n\n{body}\n\n", self.header(at, page))
     }
 
     fn line(&self, at: &PageRef, page: &Page) -> String {
-        let description = page.description().map_or(String::new(), |it| {
-            format!(": {}", escape::inline(&text::shorten(it, 160)))
+        let description = page.description().map_or(String::new(), |words| {
+            format!(": {}", escape::inline(&text::shorten(words, 160)))
         });
-        format!(
-            "- {} ({}) {}{description}\n",
-            text::one_line(&at.path()),
-            self.standing(at, page),
-            escape::inline(&text::shorten(page.title(&at.file), 100))
-        )
+        let title = escape::inline(&text::shorten(page.title(&at.file), 100));
+        format!("- {} {title}{description}\n", self.label(at, page))
     }
 
     /// The sections that best answer the search which found the page, else its first ones, in their own order.
     fn best_sections(&self, at: &PageRef, page: &Page, room: usize) -> Option<String> {
-        let header = format!(
-            "{}\n(Only some sections are shown.)\n\n",
-            self.header(at, page)
-        );
-        let mut left = room
-            .checked_sub(tokens::count(&header))
-            .filter(|left| *left >= 20)?;
-        let starts: Vec<usize> = [page.body_start]
-            .into_iter()
-            .chain(page.body().headings.iter().map(|it| it.span.start))
-            .chain([page.text.len()])
-            .collect();
-        let sections = starts
-            .windows(2)
-            .map(|pair| (pair[0], &page.text[pair[0]..pair[1]]));
-        let pieces = sections.flat_map(|(start, section)| {
-            tokens::split_roughly(section, left.max(100))
-                .into_iter()
-                .scan(start, |at, piece| {
-                    Some((std::mem::replace(at, *at + piece.len()), piece))
-                })
-        });
-        let wanted = analyse::terms(
-            &at.record
-                .as_ref()
-                .and_then(|record| record.text("query"))
-                .unwrap_or_default(),
-        );
-        let best_line = at
-            .record
-            .as_ref()
-            .and_then(|record| record.get::<usize>("line"));
-        let worth = |(start, piece): &(usize, &str)| {
-            let has_line = best_line.is_some_and(|line| {
-                (page.line_of(*start)..=page.line_of(start + piece.trim_end().len()))
-                    .contains(&line)
-            });
-            let terms = if wanted.is_empty() {
-                Vec::new()
-            } else {
-                analyse::terms(piece)
-            };
-            std::cmp::Reverse((
-                has_line,
-                wanted.iter().filter(|term| terms.contains(term)).count(),
-            ))
-        };
-        let has_prose = |piece: &str| {
-            piece
-                .lines()
-                .any(|line| !line.trim().is_empty() && !line.starts_with('#'))
-        };
-        let mut pieces: Vec<(usize, &str)> = pieces.filter(|(_, piece)| has_prose(piece)).collect();
-        pieces.sort_by_cached_key(worth);
+        let mut shown = self.header(at, page) + "\n(Only some sections are shown.)\n\n";
+        let mut left = room.saturating_sub(tokens::count(&shown));
+        if left < 20 {
+            return None;
+        }
+        let mut pieces = pieces(page, left.max(100));
+        sort_by_worth(&mut pieces, at, page);
         pieces.truncate(200);
         pieces.retain(|(_, piece)| {
-            left.checked_sub(tokens::count(piece) + 1)
-                .inspect(|rest| left = *rest)
-                .is_some()
+            let rest = left.checked_sub(tokens::count(piece) + 1);
+            left = rest.unwrap_or(left);
+            rest.is_some()
         });
         pieces.sort_unstable();
-        (!pieces.is_empty()).then(|| {
-            pieces.iter().fold(header, |shown, (_, piece)| {
-                shown + &text::with_newline(piece.trim(), "\n") + "\n\n"
-            })
-        })
+        for (_, piece) in &pieces {
+            shown.extend([&text::with_newline(piece.trim(), "\n"), "\n\n"]);
+        }
+        (!pieces.is_empty()).then_some(shown)
     }
 
     /// Counts of the pages from `done` on, by folder as finely as `room` allows, and the command that shows more.
     fn account(&self, done: usize, first_cut: usize, room: usize) -> String {
-        let rest: Vec<String> = self.pages[done..]
-            .iter()
-            .map(|at| at.root.show(paths::folder(&at.file)))
-            .collect();
-        let mut folders = BTreeMap::<&str, usize>::new();
-        rest.iter()
-            .for_each(|folder| *folders.entry(folder).or_default() += 1);
-        let cut = &self.pages[first_cut..];
-        let more = self
-            .budget
-            .saturating_mul(if self.toc && rest.is_empty() { 1 } else { 4 })
-            .max(4000);
-        let command = match cut {
-            [first, _, _, _, ..] => {
-                let holds_all =
-                    |folder: &&str| cut.iter().all(|at| paths::is_within(&at.file, folder));
-                let folder = paths::folders_above(&first.file)
-                    .find(holds_all)
-                    .unwrap_or_default();
-                match first
-                    .record
-                    .as_ref()
-                    .and_then(|record| record.text("query"))
-                {
-                    Some(query) => {
-                        let (query, root) = (
-                            shell_word(&text::one_line(&query)),
-                            shell_word(&first.root.shown),
-                        );
-                        format!(
-                            "okf-search {query} -k {} {root} | okf-pack --toc --budget {more}",
-                            self.pages.len()
-                        )
-                    }
-                    None => format!(
-                        "okf-pack --toc --budget {more} {}",
-                        shell_word(&first.root.show(folder))
-                    ),
-                }
-            }
-            _ => format!(
-                "okf-pack --budget {more} {}",
-                cut.iter()
-                    .take(3)
-                    .map(|at| shell_word(&at.path()))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            ),
-        };
+        let rest = &self.pages[done..];
+        let factor = if self.toc && rest.is_empty() { 1 } else { 4 };
+        let budget = self.budget.saturating_mul(factor).max(4000);
+        let command = self.command_for(&self.pages[first_cut..], budget);
         let closing = format!("More: {}\n", escape::code(&command));
-        let mut depth = folders
-            .keys()
-            .map(|folder| folder.matches('/').count() + 1)
-            .max()
-            .unwrap_or(0);
-        while depth > 0 {
-            let mut merged = BTreeMap::<String, usize>::new();
-            folders.iter().for_each(|(folder, count)| {
-                *merged
-                    .entry(folder.split('/').take(depth).collect::<Vec<_>>().join("/"))
-                    .or_default() += count
-            });
-            let lines: String = merged
-                .iter()
-                .map(|(folder, count)| format!("- {}/: {count}\n", text::one_line(folder)))
-                .collect();
-            let account = format!(
-                "{} not shown:\n{lines}\n{closing}",
-                text::count(rest.len(), "page")
-            );
+        let mut folders = BTreeMap::<String, usize>::new();
+        for at in rest {
+            let folder = at.root.show(paths::folder(&at.file));
+            *folders.entry(folder).or_default() += 1;
+        }
+        let depths = folders.keys().map(|folder| folder.split('/').count());
+        let Some(deepest) = depths.max() else {
+            return closing;
+        };
+        let count = text::count(rest.len(), "page");
+        for depth in (1..=deepest).rev() {
+            let lines = folder_lines(&folders, depth);
+            let account = format!("{count} not shown:\n{lines}\n{closing}");
             if tokens::fits(&account, room) {
                 return account;
             }
-            depth -= 1;
         }
-        if rest.is_empty() {
-            closing
-        } else {
-            format!("{} not shown. {closing}", text::count(rest.len(), "page"))
-        }
+        format!("{count} not shown. {closing}")
     }
+
+    /// The command that shows the pages which were cut: a few of them whole, and more as a table of contents.
+    fn command_for(&self, cut: &[PageRef], budget: usize) -> String {
+        let [first, _, _, _, ..] = cut else {
+            let paths: Vec<_> = cut.iter().map(|at| shell_word(&at.path())).collect();
+            return format!("okf-pack --budget {budget} {}", paths.join(" "));
+        };
+        let pack = format!("okf-pack --toc --budget {budget}");
+        if let Some(query) = query_of(first) {
+            let query = shell_word(&text::one_line(&query));
+            let root = shell_word(&first.root.shown);
+            return format!("okf-search {query} -k {} {root} | {pack}", self.pages.len());
+        }
+        let holds_all = |folder: &&str| cut.iter().all(|at| paths::is_within(&at.file, folder));
+        let folder = paths::folders_above(&first.file).find(holds_all);
+        let folder = first.root.show(folder.unwrap_or_default());
+        format!("{pack} {}", shell_word(&folder))
+    }
+}
+
+/// The query of the search that found a page.
+fn query_of(at: &PageRef) -> Option<String> {
+    at.record.as_ref()?.text("query")
+}
+
+/// The sections of a page in pieces of about `size` tokens, each with its offset. Those with no prose are left out.
+fn pieces(page: &Page, size: usize) -> Vec<(usize, &str)> {
+    let is_prose = |line: &str| !line.trim().is_empty() && !line.starts_with('#');
+    let headings = page
+        .body()
+        .headings
+        .iter()
+        .map(|heading| heading.span.start);
+    let mut pieces = Vec::new();
+    let mut start = page.body_start;
+    for end in headings.chain([page.text.len()]) {
+        for piece in tokens::split_roughly(&page.text[start..end], size) {
+            if piece.lines().any(is_prose) {
+                pieces.push((start, piece));
+            }
+            start += piece.len();
+        }
+        start = end;
+    }
+    pieces
+}
+
+/// Puts first the piece with the line that a search found, and then those with the most of its terms.
+fn sort_by_worth(pieces: &mut [(usize, &str)], at: &PageRef, page: &Page) {
+    let wanted = analyse::terms(&query_of(at).unwrap_or_default());
+    let best_line = at.record.as_ref().and_then(|it| it.get::<usize>("line"));
+    pieces.sort_by_cached_key(|&(start, piece)| {
+        let lines = || page.line_of(start)..=page.line_of(start + piece.trim_end().len());
+        let has_line = best_line.is_some_and(|line| lines().contains(&line));
+        let terms = match wanted.is_empty() {
+            true => Vec::new(),
+            false => analyse::terms(piece),
+        };
+        let found = wanted.iter().filter(|term| terms.contains(term));
+        Reverse((has_line, found.count()))
+    });
+}
+
+/// A line for each folder with its count of pages. Those deeper than `depth` count for the one above.
+fn folder_lines(folders: &BTreeMap<String, usize>, depth: usize) -> String {
+    let mut merged = BTreeMap::<String, usize>::new();
+    for (folder, count) in folders {
+        let names: Vec<&str> = folder.split('/').take(depth).collect();
+        *merged.entry(names.join("/")).or_default() += count;
+    }
+    let line =
+        |(folder, count): (String, usize)| format!("- {}/: {count}\n", text::one_line(&folder));
+    merged.into_iter().map(line).collect()
 }

@@ -32,16 +32,10 @@ impl Embedder {
         command
             .args(self.model.iter().map(|it| format!("--model={it}")))
             .args(self.base_url.iter().map(|it| format!("--base-url={it}")));
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .context("cannot run okf-llm")?;
-        let (stdin, stdout) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .context("no pipe to okf-llm")?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().context("cannot run okf-llm")?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (stdin, stdout) = pipes.context("no pipe to okf-llm")?;
         let read = std::thread::scope(|scope| {
             scope.spawn(move || {
                 let (mut stdin, mut texts) = (BufWriter::new(stdin), texts);

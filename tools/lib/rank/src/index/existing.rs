@@ -28,17 +28,10 @@ pub fn budget_on_disk(bundle: &Bundle, folder: &str) -> Option<usize> {
 
 impl<'a> Existing<'a> {
     pub fn read(bundle: &'a Bundle, file: &'a str) -> Existing<'a> {
-        let blank = || {
-            Page::parse(if file == "index.md" {
-                "---\nokf_version: \"0.2\"\n---\n".into()
-            } else {
-                String::new()
-            })
-        };
-        let page = if bundle.store.has(file) {
-            bundle.read(file)
-        } else {
-            blank()
+        let page = match file {
+            _ if bundle.store.has(file) => bundle.read(file),
+            "index.md" => Page::parse("---\nokf_version: \"0.2\"\n---\n".into()),
+            _ => Page::parse(String::new()),
         };
         let find = || {
             if let Some(error) = page.error.as_ref().filter(|error| error.unreadable) {
@@ -58,11 +51,8 @@ impl<'a> Existing<'a> {
     }
 
     fn marked(&self) -> Option<&Region> {
-        self.region
-            .as_ref()
-            .ok()?
-            .as_ref()
-            .map(|(region, _)| region)
+        let (region, _) = self.region.as_ref().ok()?.as_ref()?;
+        Some(region)
     }
 
     pub fn is_marked(&self) -> bool {
@@ -71,13 +61,10 @@ impl<'a> Existing<'a> {
 
     pub fn budget(&self) -> Option<usize> {
         let region = self.marked()?;
-        let comments = self.page.text[region.opening.start..region.inner.end]
-            .lines()
-            .take(3)
-            .filter(|line| line.starts_with("<!--"));
-        comments
-            .flat_map(str::split_whitespace)
-            .find_map(|word| word.strip_prefix("budget=")?.parse().ok())
+        let lines = self.page.text[region.opening.start..region.inner.end].lines();
+        let comments = lines.take(3).filter(|line| line.starts_with("<!--"));
+        let mut words = comments.flat_map(str::split_whitespace);
+        words.find_map(|word| word.strip_prefix("budget=")?.parse().ok())
     }
 
     /// Whether nothing stands outside our own markers.
@@ -97,133 +84,99 @@ impl<'a> Existing<'a> {
 
     /// Whether the index is worth keeping in a folder with no concept.
     pub fn has_own_content(&self) -> bool {
-        !self.is_only_ours()
-            || self
-                .written_by_hand()
-                .iter()
-                .any(|entry| entry.group == OTHERS)
+        let is_other = |entry: &Entry| entry.group == OTHERS;
+        !self.is_only_ours() || self.written_by_hand().iter().any(is_other)
     }
 
     /// The link that opens an entry.
     fn link_of(&self, block: &Block) -> Option<&Link> {
-        self.page
-            .body()
-            .links_in(block.span.start..block.span.start + 1)
-            .first()
-            .filter(|_| matches!(block.kind, BlockKind::Item(_)) && block.depth == 1)
+        let is_entry = matches!(block.kind, BlockKind::Item(_)) && block.depth == 1;
+        let start = block.span.start;
+        let links = self.page.body().links_in(start..start + 1);
+        links.first().filter(|_| is_entry)
     }
 
     /// The part that is written again: the marked region, or the whole body if that is only headings and entries.
     fn ours(&self) -> Option<Range<usize>> {
-        let is_only_entries = || {
-            self.page
-                .body()
-                .blocks
-                .iter()
-                .all(|block| self.link_of(block).is_some())
-                && self.page.body().footnotes.is_empty()
-        };
-        self.marked()
-            .map(|region| region.inner.clone())
-            .or_else(|| is_only_entries().then_some(self.page.body_start..self.page.text.len()))
+        if let Some(region) = self.marked() {
+            return Some(region.inner.clone());
+        }
+        let body = self.page.body();
+        let is_entry = |block| self.link_of(block).is_some();
+        let is_only_entries = body.blocks.iter().all(is_entry) && body.footnotes.is_empty();
+        is_only_entries.then_some(self.page.body_start..self.page.text.len())
     }
 
     /// What no page could give back: descriptions of folders, and entries for things that are no concept.
     pub fn written_by_hand(&self) -> Vec<Entry> {
-        let entry = |block: &Block| {
-            let link = self.link_of(block).filter(|link| {
-                !link.by_name && !paths::is_concept(links::split_href(&link.href, false).0)
-                    || links::has_scheme(&link.href)
-            })?;
-            let after = self.page.text[link.span.end.min(block.span.end)..block.span.end]
-                .trim_start_matches([' ', '-', '–', '—', ':']);
-            let (target, description) =
-                (self.bundle.resolve(self.file, link)?, text::one_line(after));
-            let is_count = description.split_once(' ').is_some_and(|(number, noun)| {
-                number.parse::<usize>().is_ok() && matches!(noun, "page" | "pages")
-            });
-            let is_folder = paths::is_index(&target.file)
-                || link.href.ends_with('/')
-                || !self.bundle.below(&target.file).is_empty();
-            match target.state {
-                links::State::External => {
-                    Some(Entry::new(OTHERS, &link.text, &link.href, description))
-                }
-                _ if is_folder && (is_count || description.is_empty()) => None,
-                _ if paths::is_index(&target.file) => {
-                    Some(Entry::new(FOLDERS, "", &target.file, description))
-                }
-                _ if is_folder => Some(Entry::new(
-                    FOLDERS,
-                    "",
-                    &paths::join(&target.file, "index.md"),
-                    description,
-                )),
-                _ if paths::is_concept(&target.file) => None,
-                _ => Some(Entry::new(OTHERS, &link.text, &target.file, description)),
-            }
+        let Some(span) = self.ours() else {
+            return Vec::new();
         };
-        self.ours().map_or(Vec::new(), |span| {
-            self.page
-                .body()
-                .blocks_in(span)
-                .iter()
-                .filter_map(entry)
-                .collect()
-        })
+        let blocks = self.page.body().blocks_in(span).iter();
+        blocks
+            .filter_map(|block| self.entry_by_hand(block))
+            .collect()
+    }
+
+    fn entry_by_hand(&self, block: &Block) -> Option<Entry> {
+        let link = self.link_of(block)?;
+        let names_page = link.by_name || paths::is_concept(links::split_href(&link.href, false).0);
+        if names_page && !links::has_scheme(&link.href) {
+            return None;
+        }
+        let target = self.bundle.resolve(self.file, link)?;
+        let after = &self.page.text[link.span.end.min(block.span.end)..block.span.end];
+        let description = text::one_line(after.trim_start_matches([' ', '-', '–', '—', ':']));
+        let is_count = description.split_once(' ').is_some_and(|(number, noun)| {
+            number.parse::<usize>().is_ok() && matches!(noun, "page" | "pages")
+        });
+        let is_folder = paths::is_index(&target.file)
+            || link.href.ends_with('/')
+            || !self.bundle.below(&target.file).is_empty();
+        let (group, title, target) = match target.state {
+            links::State::External => (OTHERS, link.text.as_str(), link.href.clone()),
+            _ if is_folder && (is_count || description.is_empty()) => return None,
+            _ if paths::is_index(&target.file) => (FOLDERS, "", target.file),
+            _ if is_folder => (FOLDERS, "", paths::join(&target.file, "index.md")),
+            _ if paths::is_concept(&target.file) => return None,
+            _ => (OTHERS, link.text.as_str(), target.file),
+        };
+        Some(Entry::new(group, title, &target, description))
     }
 
     /// The whole file, with a new listing.
     pub fn with(&self, listing: &str, budget: Option<usize>) -> Result<String> {
+        let text = &self.page.text;
         let setting = budget.map_or(String::new(), |budget| format!(" budget={budget}"));
-        let (opening, inner) = (
-            format!("<!-- {MARKER}{setting} -->"),
-            if listing.is_empty() {
-                "\n".to_owned()
-            } else {
-                format!("\n\n{listing}\n")
-            },
-        );
-        let replace = |span: Range<usize>, new: String| {
-            text::splice(
-                &self.page.text,
-                vec![(span, text::with_newline(&new, self.page.newline()))],
-            )
+        let opening = format!("<!-- {MARKER}{setting} -->");
+        let inner = match listing {
+            "" => "\n".to_owned(),
+            _ => format!("\n\n{listing}\n"),
         };
-        Ok(
-            match self
-                .region
-                .as_ref()
-                .map_err(|error| anyhow::anyhow!("{error}"))?
-            {
-                Some((region, true)) => {
-                    replace(region.opening.start..region.inner.end, opening + &inner)
-                }
-                // The plugin looks for its own marker, letter for letter.
-                Some((region, false)) => replace(
-                    region.inner.clone(),
-                    budget.map_or(String::new(), |it| {
-                        format!("\n<!-- okf:budget budget={it} -->")
-                    }) + &inner,
-                ),
-                None => {
-                    let kept =
-                        &self.page.text[..self.ours().map_or(self.page.text.len(), |span| {
-                            self.title_end().unwrap_or(span.start)
-                        })];
-                    region::append(kept, MARKER, &format!("{opening}{inner}<!-- /{MARKER} -->"))?
-                }
-            },
-        )
+        let (span, new) = match &self.region {
+            Err(error) => bail!("{error}"),
+            Ok(Some((region, true))) => (region.opening.start..region.inner.end, opening + &inner),
+            // The plugin looks for its own marker, letter for letter.
+            Ok(Some((region, false))) => {
+                let comment = budget.map(|_| format!("\n<!-- okf:budget{setting} -->"));
+                (region.inner.clone(), comment.unwrap_or_default() + &inner)
+            }
+            Ok(None) => {
+                let start = |ours: Range<usize>| self.title_end().unwrap_or(ours.start);
+                let kept = &text[..self.ours().map_or(text.len(), start)];
+                let marked = format!("{opening}{inner}<!-- /{MARKER} -->");
+                return region::append(kept, MARKER, &marked);
+            }
+        };
+        let new = text::with_newline(&new, self.page.newline());
+        Ok(text::splice(text, vec![(span, new)]))
     }
 
     /// Where a first heading ends that has no entries of its own: it is the title of the index, and is kept.
     fn title_end(&self) -> Option<usize> {
         let (body, end) = (self.page.body(), self.page.text.len());
-        let (first, next) = (
-            body.headings.first()?,
-            body.headings.get(1).map_or(end, |it| it.span.start),
-        );
+        let first = body.headings.first()?;
+        let next = body.headings.get(1).map_or(end, |second| second.span.start);
         body.blocks_in(0..next).is_empty().then_some(first.span.end)
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use okf_bundle::{Bundle, PageRef, Part, Root};
+use okf_bundle::{Bundle, Page, PageRef, Part, Root};
 use okf_edit::{Action, Change, Editor, Plan};
 use okf_stream::{parallel, trouble};
 use okf_text::markdown::escape;
@@ -47,21 +47,29 @@ impl Entry {
         }
     }
 
+    fn of_page(file: &str, page: &Page) -> Entry {
+        let mut description =
+            escape::prose(&text::one_line(page.description().unwrap_or_default()));
+        if page.is_deprecated() {
+            description = format!("(deprecated) {description}").trim_end().to_owned();
+        }
+        let group = page.concept_type().unwrap_or("Pages");
+        Entry {
+            tags: page.tags(),
+            ..Entry::new(group, page.title(file), file, description)
+        }
+    }
+
     fn line(&self, folder: &str) -> String {
         let link = if self.group == OTHERS && okf_bundle::links::has_scheme(&self.target) {
             format!("[{}](<{}>)", escape::inline(&self.title), self.target)
         } else {
             escape::link(&self.title, folder, &self.target)
         };
-        format!(
-            "* {link}{}{}\n",
-            if self.description.is_empty() {
-                ""
-            } else {
-                " - "
-            },
-            self.description
-        )
+        match self.description.as_str() {
+            "" => format!("* {link}\n"),
+            description => format!("* {link} - {description}\n"),
+        }
     }
 }
 
@@ -69,25 +77,29 @@ impl Entry {
 fn listing(entries: &[Entry], folder: &str) -> String {
     let section = |entries: &[Entry]| {
         let lines = parallel::map(entries.iter().collect(), |entry| entry.line(folder));
-        format!(
-            "{}\n\n{}",
-            escape::heading(1, &entries[0].group),
-            lines.concat()
-        )
+        let heading = escape::heading(1, &entries[0].group);
+        format!("{heading}\n\n{}", lines.concat())
     };
-    entries
-        .chunk_by(|a, b| a.group == b.group)
-        .map(section)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let groups = entries.chunk_by(|a, b| a.group == b.group);
+    groups.map(section).collect::<Vec<_>>().join("\n")
+}
+
+/// A folder that should have an index.
+#[derive(Default)]
+struct Folder<'a> {
+    /// The concepts directly in it.
+    pages: Vec<&'a str>,
+    /// How many lie at or below it.
+    total: usize,
+    children: Vec<&'a str>,
 }
 
 struct Indexer<'a> {
     bundle: &'a Bundle,
     budget: Option<usize>,
-    /// The concepts directly in each folder that should have an index, and how many lie at or below it.
-    folders: BTreeMap<&'a str, (Vec<&'a str>, usize)>,
-    children: BTreeMap<&'a str, Vec<&'a str>>,
+    folders: BTreeMap<&'a str, Folder<'a>>,
+    /// The folders that have an index, and nothing left for it to list.
+    emptied: Vec<&'a str>,
 }
 
 /// One change for each folder whose index is out of date, among those that the selection touches and those above them.
@@ -113,14 +125,11 @@ pub fn only_recounts(root: &Arc<Root>, change: &Change) -> bool {
         let Action::Write { text } = &edit.action else {
             return false;
         };
-        edit.expect.is_some()
-            && root
-                .page(&edit.file)
-                .read()
-                .text
-                .lines()
-                .map(without_count)
-                .eq(text.lines().map(without_count))
+        edit.expect.is_some() && {
+            let old = root.page(&edit.file).read().text;
+            let new = text.lines().map(without_count);
+            old.lines().map(without_count).eq(new)
+        }
     })
 }
 
@@ -131,161 +140,124 @@ pub fn changes_in(
     budget: Option<usize>,
     chooses: &(dyn Fn(&PageRef) -> bool + Sync),
 ) -> Result<Vec<Change>> {
-    let mut indexer = Indexer {
-        bundle,
-        budget,
-        folders: BTreeMap::new(),
-        children: BTreeMap::new(),
-    };
-    for file in bundle.concepts() {
-        paths::folders_above(file)
-            .for_each(|folder| indexer.folders.entry(folder).or_default().1 += 1);
-        indexer
-            .folders
-            .entry(paths::folder(file))
-            .or_default()
-            .0
-            .push(file);
-    }
-    let indexes = bundle
-        .files
-        .iter()
-        .filter(|file| paths::is_index(file) && !file.split('/').any(|part| part == SHARD_FOLDER));
-    let (kept, emptied): (Vec<&String>, Vec<&String>) = indexes.partition(|file| {
-        indexer.folders.contains_key(paths::folder(file))
-            || Existing::read(bundle, file).has_own_content()
-    });
-    kept.iter()
-        .flat_map(|file| paths::folders_above(file))
-        .chain([""])
-        .for_each(|folder| _ = indexer.folders.entry(folder).or_default());
-    for folder in indexer.folders.keys().filter(|folder| !folder.is_empty()) {
-        indexer
-            .children
-            .entry(paths::folder(folder))
-            .or_default()
-            .push(folder);
-    }
+    let indexer = Indexer::new(bundle, budget);
     let named = part.files.iter().chain(&part.folders);
     let above: BTreeSet<&str> = named.flat_map(|file| paths::folders_above(file)).collect();
-    let all = indexer
-        .folders
-        .keys()
-        .copied()
-        .chain(emptied.iter().map(|file| paths::folder(file)));
-    let due = all
-        .filter(|folder| above.contains(folder) || part.covers(folder))
-        .collect::<BTreeSet<_>>();
+    let all = indexer.folders.keys().chain(&indexer.emptied).copied();
+    let is_due = |folder: &&str| above.contains(folder) || part.covers(folder);
+    let due: BTreeSet<&str> = all.filter(is_due).collect();
     let refresh = |folder: &str| {
         let index = part.root.page(paths::join(folder, "index.md"));
         if !chooses(&index) {
             return None;
         }
-        indexer
-            .refresh(folder)
-            .with_context(|| index.path())
-            .unwrap_or_else(|error| {
-                trouble(error);
-                None
-            })
+        let change = indexer.refresh(folder).with_context(|| index.path());
+        change.map_err(trouble).ok()?
     };
-    let changes = parallel::map(due.into_iter().collect(), refresh)
-        .into_iter()
-        .flatten()
-        .collect();
+    let changes = parallel::map(due.into_iter().collect(), refresh);
     bundle.ensure_all_read()?;
-    Ok(changes)
+    Ok(changes.into_iter().flatten().collect())
 }
 
-impl Indexer<'_> {
+impl<'a> Indexer<'a> {
+    fn new(bundle: &'a Bundle, budget: Option<usize>) -> Indexer<'a> {
+        let mut folders = BTreeMap::<&str, Folder>::new();
+        for file in bundle.concepts() {
+            for folder in paths::folders_above(file) {
+                folders.entry(folder).or_default().total += 1;
+            }
+            let folder = folders.entry(paths::folder(file)).or_default();
+            folder.pages.push(file);
+        }
+        let is_in_shard = |file: &str| file.split('/').any(|name| name == SHARD_FOLDER);
+        let files = bundle.files.iter().map(String::as_str);
+        let indexes = files.filter(|file| paths::is_index(file) && !is_in_shard(file));
+        let (kept, emptied): (Vec<&str>, Vec<&str>) = indexes.partition(|file| {
+            folders.contains_key(paths::folder(file))
+                || Existing::read(bundle, file).has_own_content()
+        });
+        for folder in kept.into_iter().flat_map(paths::folders_above).chain([""]) {
+            folders.entry(folder).or_default();
+        }
+        let names = folders.keys().copied().filter(|name| !name.is_empty());
+        for child in Vec::from_iter(names) {
+            let parent = folders.entry(paths::folder(child)).or_default();
+            parent.children.push(child);
+        }
+        let emptied = emptied.into_iter().map(paths::folder).collect();
+        Indexer {
+            bundle,
+            budget,
+            folders,
+            emptied,
+        }
+    }
+
     fn refresh(&self, folder: &str) -> Result<Option<Change>> {
-        let (file, mut plan) = (
-            paths::join(folder, "index.md"),
-            Plan::new(&self.bundle.root),
-        );
+        let root = &self.bundle.root;
+        let mut plan = Plan::new(root);
+        let file = paths::join(folder, "index.md");
         let existing = Existing::read(self.bundle, &file);
-        let old_shards: Vec<&String> = self
-            .bundle
-            .below(&paths::join(folder, SHARD_FOLDER))
-            .iter()
-            .filter(|it| paths::is_index(it))
-            .collect();
-        old_shards
-            .iter()
-            .filter(|shard| Existing::read(self.bundle, shard).is_only_ours())
-            .try_for_each(|shard| plan.delete(shard))?;
+        let below = self.bundle.below(&paths::join(folder, SHARD_FOLDER));
+        let old_shards: Vec<&String> = below.iter().filter(|file| paths::is_index(file)).collect();
+        for shard in &old_shards {
+            if Existing::read(self.bundle, shard).is_only_ours() {
+                plan.delete(shard)?;
+            }
+        }
         if !self.folders.contains_key(folder) {
             plan.delete(&file)?;
-            return Ok(
-                plan.into_change(format!("remove the index of {folder}, which has no pages"))
-            );
+            let summary = format!("remove the index of {folder}, which has no pages");
+            return Ok(plan.into_change(summary));
         }
         if existing.is_taken_over() {
             okf_stream::note(format!(
                 "{}: taken over; its entries for pages now come from the pages",
-                self.bundle.root.show(&file)
+                root.show(&file)
             ));
         }
         let entries = self.entries(folder, &existing, &old_shards);
-        let remembered = || {
-            existing.budget().or_else(|| {
-                paths::folders_above(folder)
-                    .find_map(|it| existing::budget_on_disk(self.bundle, it))
-                    .filter(|_| !existing.is_marked())
-            })
-        };
-        let budget = self.budget.or_else(remembered).filter(|budget| *budget > 0);
+        let budget = self.budget_for(folder, &existing);
         let mut text = existing.with(&listing(&entries, folder), budget)?;
         if let Some(budget) = budget.filter(|budget| !tokens::fits(&text, *budget)) {
             let room = budget.saturating_sub(tokens::count(&existing.with("", Some(budget))?));
             let (top, shards) = shards::lay_out(folder, entries, room, budget)?;
             text = existing.with(&listing(&top, folder), Some(budget))?;
-            shards
-                .into_iter()
-                .try_for_each(|(file, text)| plan.write(&file, text))?;
+            for (file, text) in shards {
+                plan.write(&file, text)?;
+            }
         }
         plan.write(&file, text)?;
-        Ok(plan.into_change(format!("index {}", self.bundle.root.show(folder))))
+        Ok(plan.into_change(format!("index {}", root.show(folder))))
+    }
+
+    /// The budget that was asked for, or else the one that the index remembers. A new index takes that of one above it.
+    fn budget_for(&self, folder: &str, existing: &Existing) -> Option<usize> {
+        let inherited = || {
+            let mut above = paths::folders_above(folder);
+            let budget = above.find_map(|folder| existing::budget_on_disk(self.bundle, folder));
+            budget.filter(|_| !existing.is_marked())
+        };
+        let budget = self.budget.or_else(|| existing.budget()).or_else(inherited);
+        budget.filter(|budget| *budget > 0)
     }
 
     fn entries(&self, folder: &str, existing: &Existing, old_shards: &[&String]) -> Vec<Entry> {
-        let mut entries = parallel::map(self.folders[folder].0.clone(), |file| {
-            let page = self.bundle.read(file);
-            let description =
-                escape::prose(&text::one_line(page.description().unwrap_or_default()));
-            let description = if page.is_deprecated() {
-                format!("(deprecated) {description}").trim_end().to_owned()
-            } else {
-                description
-            };
-            Entry {
-                tags: page.tags(),
-                ..Entry::new(
-                    page.concept_type().unwrap_or("Pages"),
-                    page.title(file),
-                    file,
-                    description,
-                )
-            }
-        });
+        let folder = &self.folders[folder];
+        let read = |file: &str| Entry::of_page(file, &self.bundle.read(file));
+        let mut entries = parallel::map(folder.pages.clone(), read);
         let mut written = existing.written_by_hand();
-        written.extend(
-            old_shards
-                .iter()
-                .flat_map(|shard| Existing::read(self.bundle, shard).written_by_hand()),
-        );
-        for child in self.children.get(folder).into_iter().flatten() {
+        for shard in old_shards {
+            written.extend(Existing::read(self.bundle, shard).written_by_hand());
+        }
+        for child in &folder.children {
             let target = format!("{child}/index.md");
-            let described = written
-                .iter()
-                .find(|entry| entry.target == target)
-                .map(|entry| entry.description.clone());
-            entries.push(Entry::new(
-                FOLDERS,
-                paths::name(child),
-                &target,
-                described.unwrap_or_else(|| text::count(self.folders[child].1, "page")),
-            ));
+            let description = match written.iter().find(|entry| entry.target == target) {
+                Some(entry) => entry.description.clone(),
+                None => text::count(self.folders[child].total, "page"),
+            };
+            let title = paths::name(child);
+            entries.push(Entry::new(FOLDERS, title, &target, description));
         }
         entries.extend(written.into_iter().filter(|entry| entry.group == OTHERS));
         let rank = |entry: &Entry| (entry.group == OTHERS, entry.group == FOLDERS);

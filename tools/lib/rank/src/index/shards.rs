@@ -69,24 +69,25 @@ pub(super) fn lay_out(
             layout.shard(vec![topic.clone()], run, (runs.len() > 1).then_some(at))
         }));
     }
-    let top = |level: &[Sized]| level.iter().map(|it| it.entry.clone()).collect::<Vec<_>>();
-    while !tokens::fits(&listing(&top(&level), folder), top_room.saturating_sub(3)) {
+    let top_room = top_room.saturating_sub(3);
+    while !tokens::fits(&listing(&entries_of(&level), folder), top_room) {
         let runs = layout.runs(&level);
         ensure!(runs.len() < level.len(), too_small());
-        let topics_of = |run: &[Sized]| {
-            run.iter()
-                .flat_map(|it| it.topics.clone())
-                .fold(Vec::new(), |mut all, it| {
-                    all.extend((all.last() != Some(&it)).then_some(it));
-                    all
-                })
-        };
-        level = runs
-            .iter()
-            .map(|run| layout.shard(topics_of(run), run, Some(1)))
-            .collect();
+        let shard = |run| layout.shard(topics_of(run), run, Some(1));
+        level = runs.into_iter().map(shard).collect();
     }
-    Ok((top(&level), layout.shards))
+    Ok((entries_of(&level), layout.shards))
+}
+
+fn entries_of(run: &[Sized]) -> Vec<Entry> {
+    run.iter().map(|sized| sized.entry.clone()).collect()
+}
+
+/// The topics of some shards. One that goes on through several is named once.
+fn topics_of(run: &[Sized]) -> Vec<String> {
+    let mut topics: Vec<_> = run.iter().flat_map(|shard| shard.topics.clone()).collect();
+    topics.dedup();
+    topics
 }
 
 /// Groups by type, then by the first tag that enough pages share. A page is placed by its own tags, not by how
@@ -94,54 +95,62 @@ pub(super) fn lay_out(
 fn topics(entries: Vec<Sized>) -> Vec<(String, Vec<Sized>)> {
     let mut topics = Vec::new();
     let mut by_type = BTreeMap::<String, Vec<Sized>>::new();
-    entries
-        .into_iter()
-        .for_each(|it| by_type.entry(it.entry.group.clone()).or_default().push(it));
-    let (is_one_type, mut few) = (by_type.len() == 1, Vec::new());
+    for sized in entries {
+        let group = sized.entry.group.clone();
+        by_type.entry(group).or_default().push(sized);
+    }
+    let is_one_type = by_type.len() == 1;
+    let mut few = Vec::new();
     for (name, entries) in by_type {
         if entries.len() < FEWEST && !is_one_type {
             few.extend(entries);
             continue;
         }
-        let mut uses = BTreeMap::<&String, usize>::new();
-        entries
-            .iter()
-            .flat_map(|it| &it.entry.tags)
-            .for_each(|tag| *uses.entry(tag).or_default() += 1);
-        let tells_apart = |tag: &&String| (2 * FEWEST..entries.len() * 3 / 4).contains(&uses[*tag]);
-        let mut by_tag = BTreeMap::<Option<&String>, Vec<Sized>>::new();
-        entries.iter().for_each(|it| {
-            by_tag
-                .entry(it.entry.tags.iter().find(tells_apart))
-                .or_default()
-                .push(it.clone())
-        });
-        let mut rest: Vec<Sized> = by_tag
-            .extract_if(.., |tag, entries| tag.is_none() || entries.len() < FEWEST)
-            .flat_map(|it| it.1)
-            .collect();
-        rest.sort_by(|a, b| (&a.entry.key, &a.entry.target).cmp(&(&b.entry.key, &b.entry.target)));
-        let rest_name = if by_tag.is_empty() {
-            name.clone()
-        } else {
-            format!("{name}, other topics")
+        let (by_tag, rest) = split_by_tag(&entries);
+        let rest_name = match by_tag.is_empty() {
+            true => name.clone(),
+            false => format!("{name}, other topics"),
         };
-        topics.extend(by_tag.into_iter().filter_map(|(tag, entries)| {
-            Some((
-                if is_one_type {
-                    tag?.clone()
-                } else {
-                    format!("{name}: {}", tag?)
-                },
-                entries,
-            ))
-        }));
+        for (tag, entries) in by_tag {
+            let topic = match is_one_type {
+                true => tag.clone(),
+                false => format!("{name}: {tag}"),
+            };
+            topics.push((topic, entries));
+        }
         topics.push((rest_name, rest));
     }
     let few_types: BTreeSet<&str> = few.iter().map(|it| it.entry.group.as_str()).collect();
     topics.push((few_types.into_iter().collect::<Vec<_>>().join(", "), few));
     topics.retain(|(_, entries)| !entries.is_empty());
     topics
+}
+
+/// The entries under each tag that makes a topic of its own, and the rest.
+fn split_by_tag(entries: &[Sized]) -> (BTreeMap<&String, Vec<Sized>>, Vec<Sized>) {
+    let mut uses = BTreeMap::<&String, usize>::new();
+    for tag in entries.iter().flat_map(|sized| &sized.entry.tags) {
+        *uses.entry(tag).or_default() += 1;
+    }
+    let tells_apart = |tag: &&String| (2 * FEWEST..entries.len() * 3 / 4).contains(&uses[*tag]);
+    let mut by_tag = BTreeMap::<&String, Vec<Sized>>::new();
+    let mut rest = Vec::new();
+    for sized in entries {
+        match sized.entry.tags.iter().find(tells_apart) {
+            Some(tag) => by_tag.entry(tag).or_default().push(sized.clone()),
+            None => rest.push(sized.clone()),
+        }
+    }
+    let too_few = by_tag.extract_if(.., |_, entries| entries.len() < FEWEST);
+    rest.extend(too_few.flat_map(|(_, entries)| entries));
+    rest.sort_by(|a, b| (&a.entry.key, &a.entry.target).cmp(&(&b.entry.key, &b.entry.target)));
+    (by_tag, rest)
+}
+
+/// The two ends of a range, for a title.
+fn between(first: &str, last: &str) -> String {
+    let short = |end| text::shorten(end, 28).trim_end_matches('…').to_owned();
+    format!("{} … {}", short(first), short(last))
 }
 
 impl Layout<'_> {
@@ -172,10 +181,9 @@ impl Layout<'_> {
     /// so it stays where it is when entries come and go around it.
     fn runs<'b>(&self, entries: &'b [Sized]) -> Vec<&'b [Sized]> {
         let headings = || {
-            entries
-                .chunk_by(|a, b| a.entry.group == b.entry.group)
-                .map(|it| tokens::count(&it[0].entry.group) + 3)
-                .sum::<usize>()
+            let groups = entries.chunk_by(|a, b| a.entry.group == b.entry.group);
+            let sizes = groups.map(|group| tokens::count(&group[0].entry.group) + 3);
+            sizes.sum::<usize>()
         };
         let size: usize = entries.iter().map(|it| it.tokens).sum();
         if entries.len() < 2 || (size <= self.room && size + headings() <= self.room + 10) {
@@ -191,76 +199,46 @@ impl Layout<'_> {
     /// Writes a shard, and gives the entry that leads to it. `part` is its place among several of one topic.
     fn shard(&mut self, topics: Vec<String>, run: &[Sized], part: Option<usize>) -> Sized {
         let range = (run[0].range.0.clone(), run[run.len() - 1].range.1.clone());
-        let (pages, is_leaf) = (
-            run.iter().map(|it| it.pages).sum(),
-            run[0].topics.is_empty(),
-        );
-        let start = if part.is_some_and(|at| at > 0) {
-            text::shorten(&range.0, 12).into_owned()
-        } else {
-            String::new()
-        };
-        let wanted = text::slug(&format!(
-            "{} {} {start}",
-            if is_leaf { "" } else { "from" },
-            text::shorten(&topics[0], 30)
-        ));
-        let mut numbered = (1..).map(|number| {
-            if number == 1 {
-                wanted.clone()
-            } else {
-                format!("{wanted}-{number}")
-            }
-        });
-        let name = numbered
-            .find(|name| self.names.insert(name.clone()))
-            .unwrap_or_default();
+        let name = self.claim_name(&topics[0], &run[0], part);
         let folder = paths::join(self.folder, &format!("{SHARD_FOLDER}/{name}"));
-        let entries: Vec<Entry> = run.iter().map(|it| it.entry.clone()).collect();
-        self.shards.push((
-            format!("{folder}/index.md"),
-            format!(
-                "<!-- {MARKER} -->\n\n{}\n<!-- /{MARKER} -->\n",
-                listing(&entries, &folder)
-            ),
-        ));
+        let file = format!("{folder}/index.md");
+        let listing = listing(&entries_of(run), &folder);
+        let text = format!("<!-- {MARKER} -->\n\n{listing}\n<!-- /{MARKER} -->\n");
+        self.shards.push((file.clone(), text));
 
-        let between = |first: &str, last: &str| {
-            format!(
-                "{} … {}",
-                text::shorten(first, 28).trim_end_matches('…'),
-                text::shorten(last, 28).trim_end_matches('…')
-            )
+        let title = match topics.as_slice() {
+            [only] if part.is_none() => only.clone(),
+            [only] => format!("{only}: {}", between(&range.0, &range.1)),
+            _ => between(&topics[0], &topics[topics.len() - 1]),
         };
-        let (title, about) = match topics.as_slice() {
-            [only] if part.is_none() => (only.clone(), String::new()),
-            [only] => (
-                format!("{only}: {}", between(&range.0, &range.1)),
-                String::new(),
-            ),
-            _ => (
-                between(&topics[0], &topics[topics.len() - 1]),
-                format!(
-                    ": {}",
-                    topics
-                        .iter()
-                        .map(|it| it.rsplit(": ").next().unwrap_or(it))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                ),
-            ),
+        let tags = topics.iter().filter_map(|topic| topic.rsplit(": ").next());
+        let about = match topics.len() {
+            1 => String::new(),
+            _ => format!(": {}", Vec::from_iter(tags).join(", ")),
         };
+        let pages = run.iter().map(|sized| sized.pages).sum();
         let description = escape::prose(&format!("{pages} listed{}", text::shorten(&about, 400)));
+        let sized = self.size(Entry::new(SHARDS, &title, &file, description));
         Sized {
             topics,
             pages,
             range,
-            ..self.size(Entry::new(
-                SHARDS,
-                &title,
-                &format!("{folder}/index.md"),
-                description,
-            ))
+            ..sized
         }
+    }
+
+    /// A name that no other shard has, for the one that starts with `first`.
+    fn claim_name(&mut self, topic: &str, first: &Sized, part: Option<usize>) -> String {
+        let is_leaf = first.topics.is_empty();
+        let from = if is_leaf { "" } else { "from" };
+        let start = match part {
+            Some(1..) => text::shorten(&first.range.0, 12),
+            _ => "".into(),
+        };
+        let wanted = text::slug(&format!("{from} {} {start}", text::shorten(topic, 30)));
+        let numbered = (2..).map(|number| format!("{wanted}-{number}"));
+        let mut candidates = std::iter::once(wanted.clone()).chain(numbered);
+        let name = candidates.find(|name| self.names.insert(name.clone()));
+        name.unwrap_or_default()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 use okf_bundle::{Page, PageRef, Passage, Root};
 use okf_cache::Shelf;
-use okf_cache::postings::{self, Gathered};
+use okf_cache::postings::{self, Counter, Gathered};
 use okf_evidence::Assessor;
 use okf_stream::Cache;
 use okf_text::analyse::{self, SATURATION, Vocabulary};
@@ -32,10 +32,8 @@ impl Corpus {
     pub(super) fn by_shelf(&self, kind: &str, mut work: impl FnMut(&Shelf, Range<usize>)) {
         let mut start = 0;
         for pages in self.pages.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root)) {
-            let (root, files): (_, Vec<&str>) = (
-                &pages[0].root,
-                pages.iter().map(|at| at.file.as_str()).collect(),
-            );
+            let root = &pages[0].root;
+            let files: Vec<&str> = pages.iter().map(|at| at.file.as_str()).collect();
             let shelf = match self.is_of_folders {
                 true => Shelf::open(&root.dir, &format!("{kind} {:?}", root.version()), &files),
                 false => Shelf::none(&files),
@@ -50,14 +48,11 @@ impl Corpus {
     pub(super) fn gather(&self, vocabulary: &Vocabulary) -> Gathered<Document> {
         let mut all = Gathered::empty(vocabulary);
         self.by_shelf("words", |shelf, numbers| {
-            all.append(postings::gather(
-                shelf,
-                vocabulary,
-                |at, counter| match self.passage(numbers.start + at) {
-                    Some(passage) => document::of_passage(passage, counter),
-                    None => document::of_page(&self.pages[numbers.start + at], counter),
-                },
-            ));
+            let count = |at: usize, counter: &mut Counter| match self.passage(numbers.start + at) {
+                Some(passage) => document::of_passage(passage, counter),
+                None => document::of_page(&self.pages[numbers.start + at], counter),
+            };
+            all.append(postings::gather(shelf, vocabulary, count));
         });
         all
     }
@@ -88,35 +83,37 @@ pub struct Collection<'a> {
     numbers: OnceLock<FxHashMap<(usize, &'a str), usize>>,
 }
 
+/// Each wiki, with those of its files that say that they replace another.
+fn superseding<'a>(
+    pages: &'a [PageRef],
+    documents: &[Document],
+) -> Vec<(&'a Arc<Root>, Vec<String>)> {
+    let mut wikis = Vec::<(&Arc<Root>, Vec<String>)>::new();
+    for (at, document) in pages.iter().zip(documents) {
+        let file = document.supersedes.then(|| at.file.clone());
+        match wikis.iter_mut().find(|wiki| Arc::ptr_eq(wiki.0, &at.root)) {
+            Some((_, files)) => files.extend(file),
+            None => wikis.push((&at.root, Vec::from_iter(file))),
+        }
+    }
+    wikis
+}
+
 impl<'a> Collection<'a> {
     pub fn read(corpus: &'a Corpus, vocabulary: &Vocabulary, now: Timestamp) -> Collection<'a> {
-        let Gathered {
-            facts: documents,
-            postings,
-            ..
-        } = corpus.gather(vocabulary);
+        let gathered = corpus.gather(vocabulary);
+        let documents = gathered.facts;
         let assessor = Assessor::new(now);
-        let mut superseding = Vec::<(&Arc<Root>, Vec<String>)>::new();
-        for (at, document) in corpus.pages.iter().zip(&documents) {
-            let known = superseding
-                .iter()
-                .position(|(root, _)| Arc::ptr_eq(root, &at.root));
-            let place = known.unwrap_or(superseding.len());
-            superseding.extend(known.is_none().then_some((&at.root, Vec::new())));
-            superseding[place]
-                .1
-                .extend(document.supersedes.then(|| at.file.clone()));
+        for (root, files) in superseding(&corpus.pages, &documents) {
+            assessor.note_successors(root, &files);
         }
-        superseding
-            .iter()
-            .for_each(|(root, files)| assessor.note_successors(root, files));
         let total_length: f64 = documents.iter().map(|it| f64::from(it.length)).sum();
         Collection {
             corpus,
             usual_length: (total_length / documents.len().max(1) as f64).max(1.0) as f32,
             is_any_superseding: documents.iter().any(|it| it.supersedes),
             documents,
-            postings,
+            postings: gathered.postings,
             assessor,
             successors: Cache::default(),
             numbers: OnceLock::new(),
@@ -135,20 +132,13 @@ impl<'a> Collection<'a> {
     /// The file of the page that has replaced this one.
     pub fn successor(&self, number: usize) -> Option<String> {
         let has_stepped_down = self.documents[number].has_stepped_down;
-        let at = self
-            .corpus
-            .pages
-            .get(number)
-            .filter(|_| has_stepped_down || self.is_any_superseding)?;
-        let find = || {
-            self.assessor.successor(
-                at,
-                &if has_stepped_down {
-                    at.read()
-                } else {
-                    Page::plain(String::new())
-                },
-            )
+        if !has_stepped_down && !self.is_any_superseding {
+            return None;
+        }
+        let at = self.corpus.pages.get(number)?;
+        let find = || match has_stepped_down {
+            true => self.assessor.successor(at, &at.read()),
+            false => self.assessor.successor(at, &Page::plain(String::new())),
         };
         (*self.successors.get(number, find)).clone()
     }
@@ -176,23 +166,17 @@ impl<'a> Collection<'a> {
         for &term in &query.terms {
             let rarity = self.rarity(term);
             for posting in &self.postings[term as usize] {
-                let [body, other] = posting
-                    .weights
-                    .map(|weight| f32::from(weight) / f32::from(WHOLE));
-                let length =
-                    self.documents[posting.text as usize].length as f32 / self.usual_length;
+                let number = posting.text as usize;
+                let [body, other] = posting.weights.map(|it| f32::from(it) / f32::from(WHOLE));
+                let length = self.documents[number].length as f32 / self.usual_length;
                 let count = other + body / (1.0 - LENGTH_SHARE + LENGTH_SHARE * length);
-                scores[posting.text as usize] +=
-                    rarity * count * (SATURATION + 1.0) / (count + SATURATION);
+                scores[number] += rarity * count * (SATURATION + 1.0) / (count + SATURATION);
             }
         }
         // Whoever types the name of a page wants that page, however much the others say about it.
         let best = scores.iter().copied().fold(0.0, f32::max);
-        for (number, score) in scores
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, score)| **score > 0.0)
-        {
+        let numbered = scores.iter_mut().enumerate();
+        for (number, score) in numbered.filter(|(_, score)| **score > 0.0) {
             let bonus = self.documents[number].bonus_for(query.name);
             if bonus > 0.0 && !self.is_superseded(number) {
                 *score += best * bonus;

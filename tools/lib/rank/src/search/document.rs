@@ -66,11 +66,17 @@ fn count(counter: &mut Counter, field: &str, weights: [u16; 2]) {
 fn count_values(counter: &mut Counter, node: &Node) {
     match node {
         Node::List(items) => items.iter().for_each(|item| count_values(counter, item)),
-        Node::Map(entries) => entries
-            .iter()
-            .for_each(|(_, value)| count_values(counter, value)),
+        Node::Map(entries) => entries.iter().for_each(|it| count_values(counter, &it.1)),
         _ => count(counter, node.text().unwrap_or_default(), OTHER_FIELD),
     }
+}
+
+/// The lines that look like headings, which are found much faster than by a scan.
+fn headings(body: &str) -> impl Iterator<Item = &str> {
+    let hashes = memchr::memchr_iter(b'#', body.as_bytes());
+    let starts = hashes.filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
+    let lines = starts.filter_map(|at| body[at..].lines().next());
+    lines.filter_map(|line| line.trim_start_matches('#').strip_prefix(' '))
 }
 
 pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
@@ -79,6 +85,7 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
     let page = at.read().noting_unreadable(at);
     let (title, aliases, body) = (page.title(&at.file), page.aliases(), page.body_text());
     let file_name = paths::name(at.id());
+    let names = aliases.iter().map(String::as_str).chain([title]);
     let document = Document {
         length: sieve::count_words(body),
         has_stepped_down: page.has_stepped_down(),
@@ -86,12 +93,7 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
         title: name_hash(title),
         file_name: name_hash(file_name),
         aliases: aliases.iter().map(|alias| name_hash(alias)).collect(),
-        mention_keys: aliases
-            .iter()
-            .map(String::as_str)
-            .chain([title])
-            .flat_map(mentions::keys)
-            .collect(),
+        mention_keys: names.flat_map(mentions::keys).collect(),
     };
     count(counter, body, BODY);
     count(counter, title, TITLE);
@@ -101,23 +103,12 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
     if document.file_name != document.title {
         count(counter, file_name, FILE_NAME);
     }
-    for (_, value) in page
-        .front
-        .entries()
-        .iter()
-        .filter(|(key, _)| !COUNTED.contains(&key.as_str()))
-    {
-        count_values(counter, value);
+    for (key, value) in page.front.entries() {
+        if !COUNTED.contains(&key.as_str()) {
+            count_values(counter, value);
+        }
     }
-    let hashes = memchr::memchr_iter(b'#', body.as_bytes())
-        .filter(|at| *at == 0 || body.as_bytes()[at - 1] == b'\n');
-    for heading in hashes.filter_map(|at| {
-        body[at..]
-            .lines()
-            .next()?
-            .trim_start_matches('#')
-            .strip_prefix(' ')
-    }) {
+    for heading in headings(body) {
         count(counter, heading, HEADING);
     }
     counter.end_text();
@@ -129,17 +120,11 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
 
 pub fn of_passage(passage: &Passage, counter: &mut Counter) -> Fact<Document> {
     count(counter, &passage.text, BODY);
-    count(
-        counter,
-        passage.heading.as_deref().unwrap_or_default(),
-        HEADING,
-    );
+    let heading = passage.heading.as_deref().unwrap_or_default();
+    count(counter, heading, HEADING);
     // Every passage of a source has its title, so that tells them from other sources' and not from each other.
-    count(
-        counter,
-        &format!("{} {}", passage.title, paths::name(&passage.at.file)),
-        OTHER_FIELD,
-    );
+    let names = format!("{} {}", passage.title, paths::name(&passage.at.file));
+    count(counter, &names, OTHER_FIELD);
     counter.end_text();
     Fact::lasting(Document {
         length: sieve::count_words(&passage.text),

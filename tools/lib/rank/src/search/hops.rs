@@ -44,11 +44,8 @@ impl<'a> Hops<'a> {
         for (span, pages) in self.names.find(&query.text) {
             let words = &query.text[span];
             let terms = analyse::terms(words);
-            let rarity: f32 = terms
-                .iter()
-                .filter_map(|it| vocabulary.number(it))
-                .map(|it| self.collection.rarity(it))
-                .sum();
+            let known = terms.iter().filter_map(|term| vocabulary.number(term));
+            let rarity: f32 = known.map(|term| self.collection.rarity(term)).sum();
             for &page in pages {
                 scores[page] += rarity * (analyse::SATURATION + 1.0) * sureness(words, pages.len());
             }
@@ -63,11 +60,8 @@ impl<'a> Hops<'a> {
         for _ in 0..hops {
             reached.retain(|it| !followed.contains(it));
             reached.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-            let seeds: Vec<(usize, f32)> = reached
-                .drain(..)
-                .take(SEEDS)
-                .map(|it| (it, scores[it]))
-                .collect();
+            let best = reached.drain(..).take(SEEDS);
+            let seeds: Vec<(usize, f32)> = best.map(|seed| (seed, scores[seed])).collect();
             if seeds.is_empty() {
                 break;
             }
@@ -94,24 +88,20 @@ impl<'a> Hops<'a> {
 
     /// The given pages that one links to or names, each with how surely it does.
     fn neighbours(&self, number: usize) -> BTreeMap<usize, f32> {
-        let Collection {
-            corpus, assessor, ..
-        } = self.collection;
+        let corpus = self.collection.corpus;
         let (at, page) = (corpus.at(number), corpus.read(number));
         let mut neighbours = BTreeMap::<usize, f32>::new();
         for (span, pages) in self.names.find(page.body_text()) {
             let sureness = sureness(&page.body_text()[span], pages.len());
             // A page that uses its own name does not mean its namesakes.
             for &page in pages.iter().filter(|_| !pages.contains(&number)) {
-                neighbours
-                    .entry(page)
-                    .and_modify(|it| *it = it.max(sureness))
-                    .or_insert(sureness);
+                let surest = neighbours.entry(page).or_insert(sureness);
+                *surest = surest.max(sureness);
             }
         }
         let has_links = !page.links().is_empty() || !okf_bundle::field_links(&page).is_empty();
         if has_links && corpus.passage(number).is_none() {
-            let bundle = assessor.bundle(&at.root);
+            let bundle = self.collection.assessor.bundle(&at.root);
             let linked = bundle
                 .links(&at.file, &page)
                 .filter_map(|(_, it)| self.collection.number_of(&at.root, &it.file));

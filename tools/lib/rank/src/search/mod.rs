@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use okf_bundle::{PageRef, Place};
 use okf_evidence::Standing;
 use okf_stream::parallel;
-use okf_text::analyse::Vocabulary;
+use okf_text::analyse::{Matcher, Vocabulary};
 
 use serde::Serialize;
 
@@ -69,19 +69,17 @@ struct Excerpt {
 
 /// The queries, and what the corpus has of their terms.
 fn prepare<'a>(
-    queries: &[String],
+    texts: &[String],
     corpus: &'a Corpus,
     now: Timestamp,
 ) -> (Vec<Query>, Vocabulary, Collection<'a>) {
     let mut vocabulary = Vocabulary::default();
-    let mut queries: Vec<Query> = queries
-        .iter()
-        .map(|query| Query::parse(query, &mut vocabulary))
-        .collect();
+    let parse = |text: &String| Query::parse(text, &mut vocabulary);
+    let mut queries: Vec<Query> = texts.iter().map(parse).collect();
     let collection = Collection::read(corpus, &vocabulary, now);
-    queries
-        .iter_mut()
-        .for_each(|query| query.fall_back(|term| collection.is_found(term)));
+    for query in &mut queries {
+        query.fall_back(|term| collection.is_found(term));
+    }
     (queries, vocabulary, collection)
 }
 
@@ -89,13 +87,12 @@ impl Search {
     /// The best pages for each query.
     pub fn run(&self, texts: &[String], corpus: &Corpus) -> Result<Vec<Vec<Hit>>> {
         let (queries, vocabulary, collection) = prepare(texts, corpus, self.now);
-        let embedder = self
-            .embedder
-            .as_ref()
-            .filter(|_| !collection.documents.is_empty());
-        let cosines = embedder
-            .map(|it| vectors::cosines(texts, corpus, it))
-            .transpose()?;
+        let cosines = match &self.embedder {
+            Some(embedder) if !collection.documents.is_empty() => {
+                Some(vectors::cosines(texts, corpus, embedder)?)
+            }
+            _ => None,
+        };
         let hops = (self.hops > 0).then(|| Hops::new(&collection));
         let answer = |(index, query): (usize, &Query)| {
             let mut scores = collection.scores(query);
@@ -103,98 +100,86 @@ impl Search {
                 hops.boost_named(query, &vocabulary, &mut scores);
             }
             if let Some(cosines) = &cosines {
-                let cosines: Vec<f32> = cosines
-                    .iter()
-                    .filter_map(|it| it.get(index).copied())
-                    .collect();
-                semantic::blend(&mut scores, &cosines, 0.5);
+                let of_query = cosines.iter().filter_map(|row| row.get(index).copied());
+                semantic::blend(&mut scores, &Vec::from_iter(of_query), 0.5);
             }
-            let via = hops
-                .as_ref()
-                .map(|hops| hops.spread(&mut scores, self.hops))
-                .unwrap_or_default();
-            let mut matcher = vocabulary.matcher();
-            let hit = |(number, score): (usize, f32)| {
-                let (at, page, passage) = (
-                    corpus.at(number),
-                    corpus.read(number),
-                    corpus.passage(number),
-                );
-                if !query.has_phrases(&page.text, &mut matcher) {
-                    return None;
-                }
-                let (line, snippet) =
-                    query.best_line(&page, &mut matcher, |term| collection.rarity(term));
-                Some(Hit {
-                    place: at.place(),
-                    title: passage
-                        .map_or_else(|| page.title(&at.file), |it| &it.title)
-                        .to_owned(),
-                    score: (f64::from(score) * 1e4).round() / 1e4,
-                    line: passage.map_or(line, |it| it.lines.0 + line - 1),
-                    snippet,
-                    query: query.text.clone(),
-                    via: via
-                        .get(&number)
-                        .map(|seed| corpus.at(*seed).id().to_owned()),
-                    passage: passage.map(|it| Excerpt {
-                        lines: it.lines,
-                        place: it.place.clone(),
-                        text: it.text.clone(),
-                    }),
-                    standing: passage.map_or_else(
-                        || collection.assessor.standing(at, &page),
-                        |_| Standing::default(),
-                    ),
-                    incoming: at.record.clone(),
-                })
+            let via = match &hops {
+                Some(hops) => hops.spread(&mut scores, self.hops),
+                None => Default::default(),
             };
-            ranked(&collection, query, scores)
-                .into_iter()
-                .filter_map(hit)
-                .take(self.k)
-                .collect()
+            let mut matcher = vocabulary.matcher();
+            let ranked = ranked(&collection, query, scores).into_iter();
+            let hits = ranked.filter_map(|(number, score)| {
+                let mut hit = Hit::read(&collection, query, &mut matcher, number, score)?;
+                let seed = via.get(&number);
+                hit.via = seed.map(|seed| corpus.at(*seed).id().to_owned());
+                Some(hit)
+            });
+            hits.take(self.k).collect()
         };
         Ok(parallel::map(queries.iter().enumerate().collect(), answer))
+    }
+}
+
+impl Hit {
+    /// Reads a document again. It is no hit if it lacks a phrase of the query.
+    fn read(
+        collection: &Collection,
+        query: &Query,
+        matcher: &mut Matcher,
+        number: usize,
+        score: f32,
+    ) -> Option<Hit> {
+        let corpus = collection.corpus;
+        let (at, page) = (corpus.at(number), corpus.read(number));
+        if !query.has_phrases(&page.text, matcher) {
+            return None;
+        }
+        let (line, snippet) = query.best_line(&page, matcher, |term| collection.rarity(term));
+        let passage = corpus.passage(number);
+        let title = passage.map_or_else(|| page.title(&at.file), |passage| &passage.title);
+        Some(Hit {
+            place: at.place(),
+            title: title.to_owned(),
+            score: (f64::from(score) * 1e4).round() / 1e4,
+            line: passage.map_or(line, |passage| passage.lines.0 + line - 1),
+            snippet,
+            query: query.text.clone(),
+            via: None,
+            passage: passage.map(|passage| Excerpt {
+                lines: passage.lines,
+                place: passage.place.clone(),
+                text: passage.text.clone(),
+            }),
+            standing: match passage {
+                Some(_) => Standing::default(),
+                None => collection.assessor.standing(at, &page),
+            },
+            incoming: at.record.clone(),
+        })
     }
 }
 
 /// The documents that may answer, best first. A replaced page hands its score to its successor, and keeps half.
 fn ranked(collection: &Collection, query: &Query, mut scores: Vec<f32>) -> Vec<(usize, f32)> {
     for old in 0..scores.len() {
-        let successor = (scores[old] > 0.0)
-            .then(|| collection.successor(old))
-            .flatten();
-        if let Some(new) =
-            successor.and_then(|file| collection.number_of(&collection.corpus.at(old).root, &file))
+        if scores[old] > 0.0
+            && let Some(file) = collection.successor(old)
+            && let Some(new) = collection.number_of(&collection.corpus.at(old).root, &file)
         {
             scores[new] = scores[new].max(scores[old]);
         }
     }
-    let may_answer = |(number, score): &(usize, f32)| {
-        *score > 0.0
-            && query
-                .phrases
-                .iter()
-                .flatten()
-                .all(|term| collection.has(*number, *term))
+    let may_answer = |&(number, score): &(usize, f32)| {
+        let mut needed = query.phrases.iter().flatten();
+        score > 0.0 && needed.all(|term| collection.has(number, *term))
     };
-    let weighed = |(number, score)| {
-        (
-            number,
-            if collection.is_superseded(number) {
-                score * DEPRECATED_SHARE
-            } else {
-                score
-            },
-        )
-    };
-    let mut ranked: Vec<(usize, f32)> = scores
-        .into_iter()
-        .enumerate()
-        .filter(may_answer)
-        .map(weighed)
-        .collect();
+    let mut ranked = Vec::from_iter(scores.into_iter().enumerate().filter(may_answer));
+    for (number, score) in &mut ranked {
+        if collection.is_superseded(*number) {
+            *score *= DEPRECATED_SHARE;
+        }
+    }
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     ranked
 }

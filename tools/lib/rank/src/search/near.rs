@@ -25,34 +25,27 @@ fn slips(word: &str) -> Vec<String> {
 /// The query with each word replaced by the nearest that some page has, if that changes any.
 pub fn near_miss(query: &str, corpus: &Corpus) -> Option<String> {
     const MOST_WORDS: usize = 8;
-    let (folded, mut vocabulary) = (text::fold(query), Vocabulary::default());
-    let words = text::words(&folded).filter(|(_, word)| (4..=30).contains(&word.chars().count()));
+    let folded = text::fold(query);
+    let is_plain = |word: &str| {
+        (4..=30).contains(&word.chars().count()) && word.chars().all(char::is_alphabetic)
+    };
+    let words = text::words(&folded).filter(|(_, word)| is_plain(word));
+    let mut vocabulary = Vocabulary::default();
+    let mut term_of = |word: &str| vocabulary.add(analyse::stem(word));
     let mut spellings = Vec::new();
-    for (span, word) in words
-        .filter(|(_, word)| word.chars().all(char::is_alphabetic))
-        .take(MOST_WORDS)
-    {
-        let numbered = slips(word)
-            .into_iter()
-            .map(|slip| (vocabulary.add(analyse::stem(&slip)), slip))
-            .collect::<Vec<_>>();
-        spellings.push((span, vocabulary.add(analyse::stem(word)), numbered));
+    for (span, word) in words.take(MOST_WORDS) {
+        let slips = Vec::from_iter(slips(word).into_iter().map(|slip| (term_of(&slip), slip)));
+        spellings.push((span, term_of(word), slips));
     }
     let postings = (!spellings.is_empty()).then(|| corpus.gather(&vocabulary).postings)?;
     let pages_with = |term: u32| postings[term as usize].len();
     let mut edits = Vec::new();
-    for (span, _, slips) in spellings
-        .into_iter()
-        .filter(|(_, typed, _)| pages_with(*typed) == 0)
-    {
-        let best = slips
-            .into_iter()
-            .rev()
-            .max_by_key(|(term, _)| pages_with(*term));
-        edits.extend(
-            best.filter(|(term, _)| pages_with(*term) > 0)
-                .map(|(_, slip)| (span, slip)),
-        );
+    for (span, typed, slips) in spellings {
+        if pages_with(typed) == 0 {
+            let found = slips.into_iter().filter(|(term, _)| pages_with(*term) > 0);
+            let best = found.rev().max_by_key(|(term, _)| pages_with(*term));
+            edits.extend(best.map(|(_, slip)| (span, slip)));
+        }
     }
     (!edits.is_empty()).then(|| text::splice(&folded, edits))
 }

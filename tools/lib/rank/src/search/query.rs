@@ -1,5 +1,7 @@
 //! A query: its terms, its phrases, and the line of a page that answers it best.
 
+use std::ops::Range;
+
 use okf_bundle::Page;
 use okf_text::analyse::{self, Matcher, Part, Vocabulary};
 use okf_text::identifiers::{self, Extra};
@@ -17,22 +19,37 @@ pub struct Query {
     parts: Vec<(u32, u32)>,
 }
 
+/// The words that end in a star, with their places.
+fn prefixes(text: &str) -> Vec<(Range<usize>, &str)> {
+    let is_prefix = |(span, _): &(Range<usize>, &str)| {
+        // Two stars, or one on each side, are emphasis.
+        text[span.end..].starts_with('*')
+            && !text[span.end..].starts_with("**")
+            && text[..span.start].split(' ').all(|it| !it.starts_with('*'))
+    };
+    text::words(text).filter(is_prefix).collect()
+}
+
+/// The terms between each pair of quotation marks.
+fn phrases(text: &str, vocabulary: &mut Vocabulary) -> Vec<Vec<u32>> {
+    let pieces: Vec<&str> = text.split(['"', '“', '”']).collect();
+    let mut phrases = Vec::new();
+    // After an odd quotation mark there is no phrase.
+    for quoted in pieces[..pieces.len() - 1].iter().skip(1).step_by(2) {
+        let mut phrase = Vec::new();
+        analyse::scan(quoted, |word, part| {
+            phrase.extend((part == Part::Word).then(|| vocabulary.add(analyse::stem(word))))
+        });
+        phrases.extend(Some(phrase).filter(|phrase| !phrase.is_empty()));
+    }
+    phrases
+}
+
 impl Query {
     pub fn parse(text: &str, vocabulary: &mut Vocabulary) -> Query {
-        let is_prefix = |(span, _): &(std::ops::Range<usize>, &str)| {
-            // Two stars, or one on each side, are emphasis.
-            text[span.end..].starts_with('*')
-                && !text[span.end..].starts_with("**")
-                && text[..span.start].split(' ').all(|it| !it.starts_with('*'))
-        };
-        let prefixes: Vec<_> = text::words(text).filter(is_prefix).collect();
-        let rest = text::splice(
-            text,
-            prefixes
-                .iter()
-                .map(|(span, _)| (span.clone(), String::new()))
-                .collect(),
-        );
+        let prefixes = prefixes(text);
+        let cuts = prefixes.iter().map(|it| (it.0.clone(), String::new()));
+        let rest = text::splice(text, cuts.collect());
         let (mut terms, mut parts, mut plain) = (Vec::new(), Vec::new(), rest.clone());
         let mut add = |word: &str| vocabulary.add(analyse::stem(word));
         identifiers::scan(&rest, |extra| match extra {
@@ -49,16 +66,12 @@ impl Query {
             }
             _ => {}
         });
-        terms.extend(
-            analyse::terms(&plain)
-                .into_iter()
-                .map(|term| vocabulary.add(term)),
-        );
-        terms.extend(
-            prefixes
-                .iter()
-                .map(|(_, prefix)| vocabulary.add_prefix(&text::fold(prefix))),
-        );
+        for term in analyse::terms(&plain) {
+            terms.push(vocabulary.add(term));
+        }
+        for (_, prefix) in prefixes {
+            terms.push(vocabulary.add_prefix(&text::fold(prefix)));
+        }
         if terms.is_empty() {
             analyse::scan(text, |word, _| {
                 terms.push(vocabulary.add(analyse::stem(word)))
@@ -66,20 +79,10 @@ impl Query {
         }
         terms.sort_unstable();
         terms.dedup();
-        let pieces: Vec<&str> = text.split(['"', '“', '”']).collect();
-        let mut phrases = Vec::new();
-        // After an odd quotation mark there is no phrase.
-        for quoted in pieces[..pieces.len() - 1].iter().skip(1).step_by(2) {
-            let mut phrase = Vec::new();
-            analyse::scan(quoted, |word, part| {
-                phrase.extend((part == Part::Word).then(|| vocabulary.add(analyse::stem(word))))
-            });
-            phrases.extend(Some(phrase).filter(|phrase| !phrase.is_empty()));
-        }
         Query {
             text: text.to_owned(),
             terms,
-            phrases,
+            phrases: phrases(text, vocabulary),
             name: super::document::name_hash(text),
             parts,
         }
@@ -87,12 +90,8 @@ impl Query {
 
     /// Looks for the parts of each name that no page has.
     pub fn fall_back(&mut self, is_found: impl Fn(u32) -> bool) {
-        self.terms.extend(
-            self.parts
-                .iter()
-                .filter(|(whole, _)| !is_found(*whole))
-                .map(|(_, part)| part),
-        );
+        let missing = self.parts.iter().filter(|(whole, _)| !is_found(*whole));
+        self.terms.extend(missing.map(|(_, part)| part));
         self.terms.sort_unstable();
         self.terms.dedup();
     }
@@ -137,10 +136,10 @@ impl Query {
         rarity: impl Fn(u32) -> f32,
     ) -> (usize, String) {
         let mut best = (f32::MIN, 1, "");
-        for (index, (offset, line)) in text::lines_with_offsets(&page.text, 0)
-            .enumerate()
-            .filter(|(_, (_, line))| line.contains(char::is_alphanumeric))
-        {
+        for (index, (offset, line)) in text::lines_with_offsets(&page.text, 0).enumerate() {
+            if !line.contains(char::is_alphanumeric) {
+                continue;
+            }
             let found = self.terms_in(line, matcher);
             let is_front = offset + line.len() <= page.body_start;
             let line = line.trim_start_matches('\u{feff}');
@@ -153,35 +152,32 @@ impl Query {
             };
             let has_phrases =
                 !self.phrases.is_empty() && !found.is_empty() && self.has_phrases(line, matcher);
-            let score = share
-                * (found.into_iter().map(&rarity).sum::<f32>()
-                    * if has_phrases { 2.0 } else { 1.0 }
-                    + 1e-6);
+            let boost = if has_phrases { 2.0 } else { 1.0 };
+            let score = share * (found.into_iter().map(&rarity).sum::<f32>() * boost + 1e-6);
             if score > best.0 {
                 best = (score, index + 1, line.trim());
             }
         }
-        let plain = if best.2.len() < 1 << 16 {
-            markdown::plain_text(best.2)
+        let (_, number, line) = best;
+        (number, self.snippet(line, matcher))
+    }
+
+    /// The words of a line, from a little before the first term if it is long.
+    fn snippet(&self, line: &str, matcher: &mut Matcher) -> String {
+        let plain = if line.len() < 1 << 16 {
+            markdown::plain_text(line)
         } else {
-            best.2.to_owned()
+            line.to_owned()
         };
         let first = text::words(&plain).find(|(_, word)| !self.terms_in(word, matcher).is_empty());
-        let lead = first
-            .map(|(span, _)| span.start)
-            .filter(|at| *at > SNIPPET / 2 && plain.len() > SNIPPET);
-        let start = lead.map_or(0, |at| {
-            plain[..plain.floor_char_boundary(at - SNIPPET / 4)]
-                .rfind(' ')
-                .map_or(at, |space| space + 1)
-        });
-        (
-            best.1,
-            format!(
-                "{}{}",
-                if start > 0 { "…" } else { "" },
-                text::shorten(&plain[start..], SNIPPET)
-            ),
-        )
+        let start = match first {
+            Some((span, _)) if span.start > SNIPPET / 2 && plain.len() > SNIPPET => {
+                let before = &plain[..plain.floor_char_boundary(span.start - SNIPPET / 4)];
+                before.rfind(' ').map_or(span.start, |space| space + 1)
+            }
+            _ => 0,
+        };
+        let ellipsis = if start > 0 { "…" } else { "" };
+        format!("{ellipsis}{}", text::shorten(&plain[start..], SNIPPET))
     }
 }

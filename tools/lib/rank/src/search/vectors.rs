@@ -17,38 +17,26 @@ pub fn cosines(queries: &[String], corpus: &Corpus, embedder: &Embedder) -> Resu
     // A name does not tell one model from another, but the vector that it gives a fixed text does.
     let probe = Shelf::is_worthwhile(corpus.pages.len()).then(|| "Which model is this?".to_owned());
     let mut wanted = Vec::new();
-    embedder.embed(queries.iter().cloned().chain(probe), |vector| {
-        wanted.push(vector)
-    })?;
-    let model = hash::sha256(format!(
-        "{:?}",
-        wanted.split_off(queries.len().min(wanted.len()))
-    ));
+    let texts = queries.iter().cloned().chain(probe);
+    embedder.embed(texts, |vector| wanted.push(vector))?;
+    let probed = wanted.split_off(queries.len().min(wanted.len()));
+    let model = hash::sha256(format!("{probed:?}"));
     let (mut cosines, mut outcome) = (Vec::new(), Ok(()));
     corpus.by_shelf(&format!("vectors {model}"), |shelf, numbers| {
+        let runs = shelf.runs();
         let stored = |run: &Run| {
-            shelf
-                .get(run, &[0, 1])
-                .map(|rows| nearest(&wanted, run, &rows[0], &rows[1]))
+            let rows = shelf.get(run, &[0, 1])?;
+            Some(nearest(&wanted, run, &rows[0], &rows[1]))
         };
-        let mut found = parallel::map(shelf.runs().iter().collect(), stored);
-        let missing: Vec<(usize, &Run)> = shelf
-            .runs()
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| found[*at].is_none())
-            .collect();
+        let mut found = parallel::map(runs.iter().collect(), stored);
+        let numbered = runs.iter().enumerate();
+        let missing: Vec<_> = numbered.filter(|(at, _)| found[*at].is_none()).collect();
+        let store = |at: usize, owners: Vec<u8>, vectors: Vec<u8>| {
+            found[at] = Some(nearest(&wanted, &runs[at], &owners, &vectors));
+            shelf.put(&runs[at], &[(0, owners), (1, vectors)]);
+        };
         if outcome.is_ok() && !missing.is_empty() {
-            outcome = embed_runs(
-                corpus,
-                numbers.start,
-                &missing,
-                embedder,
-                |at, owners, vectors| {
-                    found[at] = Some(nearest(&wanted, &shelf.runs()[at], &owners, &vectors));
-                    shelf.put(&shelf.runs()[at], &[(0, owners), (1, vectors)]);
-                },
-            );
+            outcome = embed_runs(corpus, numbers.start, &missing, embedder, store);
         }
         cosines.extend(found.into_iter().flatten().flatten());
     });
@@ -92,17 +80,14 @@ fn embed_runs(
 
 fn nearest(queries: &[Vec<f32>], run: &Run, owners: &[u8], vectors: &[u8]) -> Vec<Vec<f32>> {
     let mut cosines = vec![vec![f32::MIN; queries.len()]; run.files.len()];
-    let (owners, mut vector) = (owners.as_chunks().0, Vec::new());
-    for (owner, bytes) in owners
-        .iter()
-        .zip(vectors.chunks((vectors.len() / owners.len().max(1)).max(1)))
-    {
+    let owners = owners.as_chunks().0;
+    let size = (vectors.len() / owners.len().max(1)).max(1);
+    let mut vector = Vec::new();
+    for (owner, bytes) in owners.iter().zip(vectors.chunks(size)) {
         vector.clear();
         vector.extend(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes));
-        for (best, query) in cosines[u32::from_le_bytes(*owner) as usize]
-            .iter_mut()
-            .zip(queries)
-        {
+        let owner = u32::from_le_bytes(*owner) as usize;
+        for (best, query) in cosines[owner].iter_mut().zip(queries) {
             *best = best.max(semantic::dot(query, &vector));
         }
     }
@@ -112,22 +97,12 @@ fn nearest(queries: &[Vec<f32>], run: &Run, owners: &[u8], vectors: &[u8]) -> Ve
 /// The pieces in which a page is embedded, each headed by its title. There is always one.
 fn pieces(page: &Page, file: &str) -> Vec<String> {
     let title = text::shorten(page.title(file), 200);
-    let prose = text::with_newline(
-        &format!(
-            "{}\n{}",
-            page.description().unwrap_or_default(),
-            page.body_text()
-        ),
-        "\n",
-    );
+    let description = page.description().unwrap_or_default();
+    let prose = text::with_newline(&format!("{description}\n{}", page.body_text()), "\n");
     let pieces = tokens::split(prose.trim(), PIECE_TOKENS);
-    let pieces: Vec<String> = pieces
-        .iter()
-        .map(|piece| format!("{title}\n{}", piece.trim()))
-        .collect();
     if pieces.is_empty() {
-        vec![title.into_owned()]
-    } else {
-        pieces
+        return vec![title.into_owned()];
     }
+    let headed = |piece: &str| format!("{title}\n{}", piece.trim());
+    pieces.into_iter().map(headed).collect()
 }
