@@ -43,10 +43,8 @@ impl Removed {
     /// Rewords claims as their sentences have been, so that they are still found in the page.
     pub fn follow(&self, claims: &mut [Claim], page: &Page) {
         let standing = std::cell::LazyCell::new(|| {
-            let keys = page
-                .claimable()
-                .into_iter()
-                .map(|it| text::statement_key(&it.text));
+            let sentences = page.claimable().into_iter();
+            let keys = sentences.map(|sentence| text::statement_key(&sentence.text));
             keys.collect::<rustc_hash::FxHashSet<_>>()
         });
         for claim in claims {
@@ -110,19 +108,16 @@ impl Cleaner<'_> {
                 return page;
             };
             let rest = &page.text[last.clone()];
-            if rest
-                .strip_prefix("%%")
-                .is_some_and(|it| last.end == page.text.len() && !it.contains("%%"))
-            {
+            let is_open = |inner: &str| last.end == page.text.len() && !inner.contains("%%");
+            if rest.strip_prefix("%%").is_some_and(is_open) {
                 let path = self.bundle.root.show(self.file);
                 note(format!(
                     "{path}: a `%%` is never closed, so all that follows it is left out"
                 ));
             }
             for comment in found {
-                self.removed.comments += &text::statement_key(&markdown::plain_text(
-                    page.text[comment.clone()].trim_start_matches("<!--"),
-                ));
+                let words = page.text[comment.clone()].trim_start_matches("<!--");
+                self.removed.comments += &text::statement_key(&markdown::plain_text(words));
             }
             let edits = found.iter().map(|it| (it.clone(), String::new())).collect();
             page = edited(page, edits);
@@ -154,15 +149,10 @@ impl Cleaner<'_> {
         let mut edits = Vec::new();
         // A footnote gives the title of what it cites, and may quote it.
         for footnote in &body.footnotes {
-            if body
-                .links_in(footnote.span.clone())
-                .iter()
-                .any(|it| self.private_target(it).is_some())
-            {
-                edits.push((
-                    footnote.span.clone(),
-                    format!("[^{}]: {PRIVATE}\n\n", footnote.label),
-                ));
+            let links = body.links_in(footnote.span.clone());
+            if links.iter().any(|link| self.private_target(link).is_some()) {
+                let blank = format!("[^{}]: {PRIVATE}\n\n", footnote.label);
+                edits.push((footnote.span.clone(), blank));
             }
         }
         for link in &body.links {
@@ -172,13 +162,11 @@ impl Cleaner<'_> {
             if !is_html
                 && (self.names_private(link) || (is_embed && self.private_target(link).is_some()))
             {
-                edits.push((
-                    link.span.start - usize::from(is_embed)..link.span.end,
-                    PRIVATE.to_owned(),
-                ));
-                self.removed
-                    .names
-                    .extend(Some(link.text.clone()).filter(|it| !it.is_empty()));
+                let start = link.span.start - usize::from(is_embed);
+                edits.push((start..link.span.end, PRIVATE.to_owned()));
+                if !link.text.is_empty() {
+                    self.removed.names.push(link.text.clone());
+                }
             }
         }
         edited(page, edits)
@@ -195,22 +183,15 @@ impl Cleaner<'_> {
                 let named = links.filter(|link| {
                     link.span.len() < words.trim().len() && self.names_private(link)
                 });
-                Node::Text(text::splice(
-                    &words,
-                    named.map(|link| (link.span, PRIVATE.to_owned())).collect(),
-                ))
+                let edits = named.map(|link| (link.span, PRIVATE.to_owned()));
+                Node::Text(text::splice(&words, edits.collect()))
             }
             Node::List(items) => Node::List(items.iter().map(|it| self.front(it)).collect()),
             Node::Map(entries) => {
                 let entry =
                     |(key, value): &(String, Node)| (comments::without(key), self.front(value));
-                Node::Map(
-                    entries
-                        .iter()
-                        .map(entry)
-                        .filter(|(key, _)| !key.is_empty())
-                        .collect(),
-                )
+                let cleaned = entries.iter().map(entry);
+                Node::Map(cleaned.filter(|(key, _)| !key.is_empty()).collect())
             }
             Node::Null | Node::Literal(_) => node.clone(),
         }

@@ -13,16 +13,12 @@ pub fn escape(text: &str) -> String {
 
 /// An address on the web or of mail, with nothing in it that could end an attribute.
 pub fn web_address(url: &str) -> Option<String> {
-    let url = ammonia::Url::parse(url)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"))?;
-    Some(
-        url.as_str()
-            .replace('"', "%22")
-            .replace('\'', "%27")
-            .replace('<', "%3C")
-            .replace('>', "%3E"),
-    )
+    let url = ammonia::Url::parse(url).ok()?;
+    if !matches!(url.scheme(), "http" | "https" | "mailto") {
+        return None;
+    }
+    let unquoted = url.as_str().replace('"', "%22").replace('\'', "%27");
+    Some(unquoted.replace('<', "%3C").replace('>', "%3E"))
 }
 
 /// The words of HTML that was made or cleaned here.
@@ -31,11 +27,8 @@ pub fn plain_text(html: &str) -> String {
     let mut plain = String::with_capacity(html.len() / 2);
     for piece in html.split('<') {
         let (tag, text) = piece.split_once('>').unwrap_or(("", piece));
-        let name = tag
-            .trim_start_matches('/')
-            .split(' ')
-            .next()
-            .unwrap_or_default();
+        let tag = tag.trim_start_matches('/');
+        let name = tag.split(' ').next().unwrap_or_default();
         plain.extend([if INLINE.contains(&name) { "" } else { " " }, text]);
     }
     let entities = [
@@ -45,15 +38,15 @@ pub fn plain_text(html: &str) -> String {
         ("&nbsp;", " "),
         ("&amp;", "&"),
     ];
-    okf_text::text::one_line(
-        &entities
-            .iter()
-            .fold(plain, |plain, (entity, sign)| plain.replace(entity, sign)),
-    )
+    for (entity, sign) in entities {
+        plain = plain.replace(entity, sign);
+    }
+    okf_text::text::one_line(&plain)
 }
 
 /// Cleans a body. `addresses` has every `href` and `src` that may stay, with what it becomes.
 pub fn clean(html: &str, addresses: HashMap<(&'static str, String), String>) -> String {
+    let listed = move |attribute, value: &str| addresses.get(&(attribute, value.into())).cloned();
     let mut cleaner = ammonia::Builder::default();
     cleaner
         .rm_tags(["area", "map", "nav", "header", "footer", "aside", "article"])
@@ -69,17 +62,10 @@ pub fn clean(html: &str, addresses: HashMap<(&'static str, String), String>) -> 
         .add_allowed_classes("sup", ["footnote-reference", "footnote-definition-label"])
         .link_rel(Some("noreferrer"))
         .attribute_filter(move |_, attribute, value| match attribute {
-            "href" | "src" => {
-                let key = (
-                    if attribute == "src" { "src" } else { "href" },
-                    value.to_owned(),
-                );
-                addresses
-                    .get(&key)
-                    .cloned()
-                    .or_else(|| web_address(value).filter(|_| attribute == "href"))
-                    .map(Cow::Owned)
-            }
+            "href" => listed("href", value)
+                .or_else(|| web_address(value))
+                .map(Cow::Owned),
+            "src" => listed("src", value).map(Cow::Owned),
             // Those ids are the site's own.
             "id" | "name" if value.starts_with("okf:") => None,
             _ => Some(value.into()),

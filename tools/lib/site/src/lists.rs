@@ -33,14 +33,11 @@ fn write(
             *other == 0 || other + 1 == parts || other.abs_diff(part).count_ones() <= 1
         };
         let offer = |other: usize| {
-            (
-                other + 1,
-                (other != part).then(|| href(&from, &address_of(other))),
-            )
+            let link = (other != part).then(|| href(&from, &address_of(other)));
+            (other + 1, link)
         };
-        let items: Vec<Anchor> = (part * ITEMS..count.min((part + 1) * ITEMS))
-            .map(|at| item(&from, at))
-            .collect();
+        let places = part * ITEMS..count.min((part + 1) * ITEMS);
+        let items: Vec<Anchor> = places.map(|at| item(&from, at)).collect();
         let parts: Vec<_> = (0..parts).filter(is_offered).map(offer).collect();
         printer.print("list.html", &from, context! { title, items, parts })?;
     }
@@ -61,38 +58,30 @@ pub fn write_all(printer: &Printer) -> Result<()> {
             true => (top_address(), "All pages".to_owned()),
             false => (folder_address(name), site.folder_item("", name).title),
         };
-        write(
-            printer,
-            &address,
-            &title,
-            inner.len() + folder.pages.len(),
-            |from, at| match inner.get(at) {
-                Some(inner) => site.folder_item(from, inner),
-                None => site.item(from, folder.pages[at - inner.len()]),
-            },
-        )?;
+        let item = |from: &str, at: usize| match inner.get(at) {
+            Some(inner) => site.folder_item(from, inner),
+            None => site.item(from, folder.pages[at - inner.len()]),
+        };
+        let count = inner.len() + folder.pages.len();
+        write(printer, &address, &title, count, item)?;
     }
-    let mut tags: Vec<(&String, &Vec<usize>)> = site.tags.iter().collect();
+    write_tags(printer)
+}
+
+/// Writes the list of tags, the commonest first, and the list of each one's pages.
+fn write_tags(printer: &Printer) -> Result<()> {
+    let mut tags: Vec<(&String, &Vec<usize>)> = printer.site.tags.iter().collect();
     tags.sort_by_key(|(_, pages)| std::cmp::Reverse(pages.len()));
-    write(
-        printer,
-        &format!("{OWN}/tags.html"),
-        "Tags",
-        tags.len(),
-        |from, at| Anchor {
-            title: tags[at].0.clone(),
-            href: href(from, &own_address("tags", tags[at].0)),
-            description: text::count(tags[at].1.len(), "page"),
-            badges: Vec::new(),
-        },
-    )?;
+    let address = format!("{OWN}/tags.html");
+    write(printer, &address, "Tags", tags.len(), |from, at| Anchor {
+        title: tags[at].0.clone(),
+        href: href(from, &own_address("tags", tags[at].0)),
+        description: text::count(tags[at].1.len(), "page"),
+        badges: Vec::new(),
+    })?;
     let of_tag = |(tag, pages): (&String, &Vec<usize>)| {
-        write_pages(
-            printer,
-            &own_address("tags", tag),
-            &format!("Tagged {tag}"),
-            pages,
-        )
+        let address = own_address("tags", tag);
+        write_pages(printer, &address, &format!("Tagged {tag}"), pages)
     };
     parallel::map(tags, of_tag).into_iter().collect()
 }

@@ -23,10 +23,8 @@ pub struct Out {
 fn files_below(top: &Path, folder: &str, found: &mut Vec<String>) -> Result<()> {
     for entry in fs::read_dir(top.join(folder))? {
         let entry = entry?;
-        let (file, kind) = (
-            paths::join(folder, &entry.file_name().to_string_lossy()),
-            entry.file_type()?,
-        );
+        let file = paths::join(folder, &entry.file_name().to_string_lossy());
+        let kind = entry.file_type()?;
         ensure!(!kind.is_symlink(), "it holds {file}, a symbolic link");
         if kind.is_dir() {
             files_below(top, &file, found)?
@@ -49,12 +47,9 @@ impl Out {
 
     fn claim(folder: &Path, root: Option<&Root>) -> Result<Out> {
         let absolute = std::path::absolute(folder)?;
-        let real = absolute.ancestors().find_map(|it| {
-            Some(
-                it.canonicalize()
-                    .ok()?
-                    .join(absolute.strip_prefix(it).ok()?),
-            )
+        let real = absolute.ancestors().find_map(|above| {
+            let real = above.canonicalize().ok()?;
+            Some(real.join(absolute.strip_prefix(above).ok()?))
         });
         let folder = paths::normalise(&real.unwrap_or(absolute));
         if let Some(root) = root {
@@ -66,11 +61,10 @@ impl Out {
         fs::create_dir_all(&folder)?;
         let mut earlier = Vec::new();
         files_below(&folder, "", &mut earlier)?;
-        let listed = earlier
-            .extract_if(.., |file| file == LIST)
-            .next()
-            .map(|_| files::read_text(&folder.join(LIST), limits::LINE));
-        let listed = listed.transpose()?.unwrap_or_default();
+        let listed = match earlier.extract_if(.., |file| file == LIST).next() {
+            Some(list) => files::read_text(&folder.join(list), limits::LINE)?,
+            None => String::new(),
+        };
         let listed: BTreeSet<&str> = listed.lines().collect();
         for file in &earlier {
             ensure!(
@@ -116,12 +110,7 @@ impl Out {
                 .into_iter()
                 .all(|folder| fs::remove_dir(self.folder.join(folder)).is_ok());
         }
-        Ok(fs::write(
-            self.folder.join(LIST),
-            written
-                .iter()
-                .map(|file| line_for(file))
-                .collect::<String>(),
-        )?)
+        let list: String = written.iter().map(|file| line_for(file)).collect();
+        Ok(fs::write(self.folder.join(LIST), list)?)
     }
 }

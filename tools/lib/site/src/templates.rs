@@ -17,6 +17,12 @@ const TEMPLATES: [(&str, &str); 7] = [
     ("feed.xml", include_str!("../assets/feed.xml")),
 ];
 
+/// The files that every site has, as they are.
+const ASSETS: [(&str, &str); 2] = [
+    ("style.css", include_str!("../assets/style.css")),
+    ("search.js", include_str!("../assets/search.js")),
+];
+
 pub struct Printer<'a> {
     pub site: &'a Site<'a>,
     pub out: &'a Out,
@@ -29,17 +35,12 @@ impl<'a> Printer<'a> {
         let mut templates = Environment::new();
         templates.set_trim_blocks(true);
         templates.set_lstrip_blocks(true);
-        TEMPLATES
-            .into_iter()
-            .try_for_each(|(name, source)| templates.add_template(name, source))?;
-        out.write(
-            &format!("{OWN}/style.css"),
-            include_str!("../assets/style.css"),
-        )?;
-        out.write(
-            &format!("{OWN}/search.js"),
-            include_str!("../assets/search.js"),
-        )?;
+        for (name, source) in TEMPLATES {
+            templates.add_template(name, source)?;
+        }
+        for (name, content) in ASSETS {
+            out.write(&format!("{OWN}/{name}"), content)?;
+        }
         Ok(Printer {
             site,
             out,
@@ -59,9 +60,7 @@ impl<'a> Printer<'a> {
             built => trust::day(self.site.options.now),
             ..view
         };
-        self.out.write(
-            address,
-            self.templates.get_template(template)?.render(whole)?,
-        )
+        let printed = self.templates.get_template(template)?.render(whole)?;
+        self.out.write(address, printed)
     }
 }
