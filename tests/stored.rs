@@ -1,6 +1,6 @@
 //! What each released version stored still opens whole.
 
-use crate::compile::refuse;
+use crate::compile::{accept, refuse};
 use crate::scratch::{BY_SECTION, NONE, Scratch};
 
 #[test]
@@ -72,12 +72,26 @@ fn a_project_with_ledgers_works_before_and_after_an_update() {
     it.has(".agents/skills/okf-wiki/SKILL.md", "make attest");
     it.has("public/slipway.html", "900 euros");
     assert_eq!(it.text(states), it.read("states.txt"));
+    // The ledger still tells the agent's uncited sentences from a person's.
+    let page = it.text("okf-brief wiki/regatta.md");
+    it.replace(
+        "wiki/regatta.md",
+        "Oxmere.[^regatta]",
+        "Oxmere.[^regatta] Ann steers.",
+    );
+    assert_eq!(refuse(&it, "", &page), ["claim-lost 1"]);
+    accept(
+        &it,
+        "",
+        &page.replace("Boats leave from", "Ann steers. Crews meet at"),
+    );
 }
 
 #[test]
 fn a_project_from_release_0_1_works_before_and_after_an_update() {
     let it = Scratch::new();
     it.ok("cp -R \"$CHECKOUT/tests/stored/0.1-project/.\" .; git init -q");
+    it.ok("cp \"$CHECKOUT/tests/stored/0.1-setup/wiki.mk\" Makefile");
     let states = "okf-claims --map '\"\\(.state) \\(.statement)\"' --format text wiki/concepts";
     let pages = it.tree("wiki/concepts");
     for step in ["true", "okf-init --update ."] {
