@@ -477,7 +477,7 @@ fn the_page_of_a_source_lists_those_that_cite_it_now() {
 #[test]
 fn a_formula_of_several_lines_stays_whole() {
     let source = "# Sums\n\nThe text is ~~short~~ long enough.\n\n$$\na = b % the start\n+ c_1\n=\n\n\\frac{1}{2}.\n$$\n\n\
-        \\begin{equation}\na_{i} * b_{j} * c\n- d\n\\end{equation}\n\nEnd.\n";
+        \\begin{equation}\na_{i} * b_{j} * c\n- d\n\\end{equation}\n\n$$\ny\n=\n2\n$$\n\nSo $\\mathcal{F}[f](x)$ is linear.\n\nPay $5 at [the shop](https://a.example), or US$9.\n";
     let it = ingested("sums.md", source);
     let whole = Scratch::wiki(&[]);
     whole.write("sources/sums.md", source);
@@ -491,6 +491,9 @@ fn a_formula_of_several_lines_stays_whole() {
             page,
             "\\begin{equation} a_{i} * b_{j} * c - d \\end{equation}",
         );
+        it.has(page, "$$ y = 2 $$");
+        it.has(page, "[the shop](<https://a.example>)");
+        it.has(page, "$\\mathcal{F}[f] (x)$");
         it.has(page, "is ~~short~~ long");
         it.assert_sound();
     }

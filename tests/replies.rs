@@ -224,6 +224,7 @@ fn what_is_not_meant_for_the_page_is_refused_with_its_line() {
         "[... rest of the page unchanged ...]",
         "<!-- existing content unchanged -->",
         "...",
+        "The rest of the page is unchanged.",
         "</reply>",
         "<|im_end|>",
         "Next, the shipping page:\n\n=== shipping\nIt is free.",
@@ -248,6 +249,9 @@ fn what_is_not_meant_for_the_page_is_refused_with_its_line() {
         "> — Ann",
         "Write to ann@example.com",
         "The price is unchanged.",
+        "The remaining sections use the same terms.",
+        "**Existing customers** keep the same plan.",
+        "> -- The CEO",
         "It is so (📖 ref).",
     ] {
         accept(&it, "", &format!("=== p\nTea is sold.\n\n{end}\n"));
@@ -289,7 +293,7 @@ fn a_false_figure_hides_behind_no_abbreviation_and_no_page_number() {
     accept(
         &it,
         "",
-        "=== p\nReturns take 30 days excl. VAT.^[rules.md:3] So it was.^[Old%20rules%20(1).md:1]\n",
+        "=== p\n**Shall I return it?**\n\nSee Table 2. Returns take 30 days excl. VAT.^[rules.md:3] So it was.^[Old%20rules%20(1).md:1]\n",
     );
 }
 
@@ -311,4 +315,18 @@ fn a_paragraph_that_was_read_under_one_heading_is_shown_again_under_a_new_one() 
         it.ok("okf-todo --op read --map '.reads[].lines' wiki"),
         ["[[7,11]]"]
     );
+}
+
+#[test]
+fn a_page_that_a_person_wrote_can_be_sent_back_as_it_is() {
+    let it = project();
+    it.page(
+        "teams/support",
+        "title: Support",
+        "## Duties\n\nSee [p](../p.md), [p](../p.md), [p](../p.md) and [p](../p.md).\n",
+    );
+    it.page("p", "", "See [[Support#Duties]]. Or see [[teams/support]].\n\n| C | [[Support]] |\n|---|---|\n| a | b |\n");
+    let before = it.read("wiki/p.md");
+    it.ok("okf-brief wiki/p.md | okf-submit --root wiki -w");
+    assert_eq!(it.read("wiki/p.md"), before);
 }

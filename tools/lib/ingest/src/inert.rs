@@ -9,10 +9,10 @@ use okf_text::markdown::escape;
 use okf_text::{paths, text};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
-/// What may open a link, a citation, a comment or code.
-const OPENERS: [&str; 7] = ["[[", "[^", "^[", "](", "][", "%%", "`"];
+/// What may open a link or a citation.
+const OPENERS: [&str; 5] = ["[[", "[^", "^[", "](", "]["];
 
-/// The TeX in some Markdown, less any in which a Markdown reader could see a link, a citation, a flag or a comment.
+/// The TeX in some Markdown, less any in which a Markdown reader could see a flag, a comment or code.
 pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     if markdown.contains('$') {
@@ -33,7 +33,14 @@ pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
             .map_while(|(at, _)| environment(markdown, at)),
     );
     let is_inert = |tex: &str| {
-        !OPENERS.iter().any(|opener| tex.contains(opener)) && escape::defuse_flags(tex) == tex
+        // `\[[edit](url)\]` is a link between escaped brackets, and one after `$5` follows a price.
+        let is_bracketed = tex.starts_with("\\[") && !tex.starts_with("\\[ ");
+        let is_price = tex
+            .strip_prefix('$')
+            .is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let has_link =
+            (is_bracketed || is_price) && OPENERS.iter().any(|opener| tex.contains(opener));
+        !has_link && !tex.contains("%%") && !tex.contains('`') && escape::defuse_flags(tex) == tex
     };
     spans.retain(|span| is_inert(&markdown[span.clone()]));
     spans.sort_by_key(|span| span.start);
@@ -72,6 +79,16 @@ fn environment(markdown: &str, at: usize) -> Option<Range<usize>> {
     Some(at..at + markdown[at..].find(&closing)? + closing.len())
 }
 
+/// TeX that can open no link and no citation. It means the same, since it ignores spaces.
+fn without_openers(tex: &str) -> String {
+    let mut places = Vec::new();
+    for (at, _) in tex.match_indices(['[', ']', '^']) {
+        let opens = OPENERS.iter().any(|opener| tex[at..].starts_with(opener));
+        places.extend(opens.then(|| (at + 1..at + 1, " ".to_owned())));
+    }
+    text::splice(tex, places)
+}
+
 /// TeX in which no `<` can open a tag.
 fn without_tags(tex: &str) -> String {
     let opens_tag = |(at, _): &(usize, &str)| {
@@ -103,7 +120,7 @@ impl SourceLinks<'_> {
             .map(|span| (span.clone(), STAND_IN.to_string()));
         let mut safe = self.without_formulas(&text::splice(&line, set_aside.collect()));
         for span in formulas {
-            safe = safe.replacen(STAND_IN, &without_tags(&line[span]), 1);
+            safe = safe.replacen(STAND_IN, &without_tags(&without_openers(&line[span])), 1);
         }
         safe
     }

@@ -10,8 +10,9 @@ use crate::reply::{self, Fault};
 /// How a model turns from the page to its user.
 const SMALL_TALK: &str = "let me know|i hope th|hope this helps|would you like me|do you want me|shall i |\
     summary of changes|i have updated|i've updated|i have added|i've added|i have created|i've created";
-/// A placeholder says one of these, of a `PART`.
+/// What a placeholder says of the text that it stands for.
 const LEFT_OUT: &str = "unchanged omitted truncated same";
+/// What it calls that text.
 const PART: &str = "rest page section sections content text remaining existing";
 /// A placeholder has at most so many words.
 const LONGEST_PLACEHOLDER: usize = 10;
@@ -26,9 +27,10 @@ pub fn of(prose: &Prose, before: &Before) -> Vec<Fault> {
             continue;
         }
         let is_last = block.span.end >= prose.end;
+        let is_after_all = !reply::has_mark(&prose.text()[block.span.end.min(prose.end)..]);
         let why = if is_placeholder(written) {
             "this stands for text that is left out; send all of the part, or only its sections that change"
-        } else if is_small_talk(written) || (is_last && is_scaffolding(written)) {
+        } else if (is_after_all && is_small_talk(written)) || (is_last && is_scaffolding(written)) {
             "this is not text of the page; end each part with its last sentence"
         } else {
             continue;
@@ -44,11 +46,16 @@ pub fn of(prose: &Prose, before: &Before) -> Vec<Fault> {
 fn is_placeholder(written: &str) -> bool {
     let words = Vec::from_iter(text::words(written).map(|(_, word)| word));
     let count = |list| words.iter().filter(|it| text::is_among(list, it)).count();
-    let is_set_off = written.starts_with(['[', '(', '<', '*', '_', '.', '…']);
+    let is_bracketed = written.starts_with(['[', '(', '<', '.', '…'])
+        && written.ends_with([']', ')', '>', '.', '…'])
+        && !written.starts_with("[[")
+        && !written.contains("](");
+    let is_emphasised = written.starts_with(['*', '_']) && written.ends_with(['*', '_']);
     let has_dots = written.contains("...") || written.contains('…');
-    let says_so = match count(LEFT_OUT) {
-        0 => has_dots && (words.is_empty() || (is_set_off && count(PART) > 0)),
-        _ => count(PART) > usize::from(!is_set_off) || (is_set_off && words.len() == 1),
+    let says_so = match (count(LEFT_OUT), count(PART)) {
+        (0, parts) => has_dots && (words.is_empty() || (is_bracketed && parts > 0)),
+        (_, 0) => is_bracketed && words.len() == 1,
+        (_, parts) => is_bracketed || is_emphasised || (count("rest") > 0 && parts > 1),
     };
     says_so && words.len() <= LONGEST_PLACEHOLDER
 }

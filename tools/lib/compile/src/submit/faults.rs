@@ -89,13 +89,7 @@ fn is_unfinished(kind: BlockKind, text: &str, above: Option<&str>) -> bool {
         // An address, a tag, a formula and the name under a quotation take no full stop, and neither does Thai.
         _ if last_word.starts_with('#') || last_word.contains('@') => false,
         _ if text.ends_with('$') && text.matches('$').count().is_multiple_of(2) => false,
-        _ if text
-            .lines()
-            .last()
-            .is_some_and(|line| line.trim_start_matches(['>', ' ']).starts_with("— ")) =>
-        {
-            false
-        }
+        _ if is_credit(text.lines().last().unwrap_or_default()) => false,
         _ if last_word.contains("://") || text.ends_with(|c| THAI.contains(&c)) => false,
         // Nor do the items of many lists.
         BlockKind::Item(_) if is_in_bare_list(text, above) => {
@@ -103,6 +97,12 @@ fn is_unfinished(kind: BlockKind, text: &str, above: Option<&str>) -> bool {
         }
         _ => is_open(text),
     }
+}
+
+/// Whether a line says whose words stand above it.
+fn is_credit(line: &str) -> bool {
+    let line = line.trim_start_matches(['>', ' ']);
+    line.starts_with(['—', '–']) || line.starts_with("-- ")
 }
 
 /// Whether the items of a list end with no full stop, to judge by the one above, or else by how short this one is.

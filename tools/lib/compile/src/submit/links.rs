@@ -94,7 +94,8 @@ impl<'a> Linker<'a> {
             let is_old = draft.before.text().contains(prose.written(&link.span));
             match self.target(link, from) {
                 _ if is_in_footnote(&prose.page, link) => {}
-                Some(_) if !link.by_name || (is_old && self.style() == Style::ByName) => {}
+                // Another spelling could change the words of a person.
+                Some(_) if !link.by_name || is_old => {}
                 Some(target) => edits.extend(self.spell(&prose.page, link, from, target)),
                 None if is_old || !self.is_missing(link, from) => {}
                 None => {

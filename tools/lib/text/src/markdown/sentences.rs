@@ -69,15 +69,14 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
     spans
 }
 
-/// Whether what was taken for two sentences may well be one, as at `excl. VAT`, `max. 2` and `am 3. Mai`.
+/// Whether what was taken for two sentences may well be one, as at `excl. VAT` and `max. 2`.
 pub fn may_be_one_sentence(first: &str, second: &str) -> bool {
     const BEFORE_WORDS: &str = "excl incl esp resp ca inkl exkl zzgl bzw ggf vgl";
     const SHORTEST_SENTENCE: usize = 3;
     let word = first.trim_end_matches('.').rsplit([' ', '(']).next();
     let word = word.unwrap_or_default().to_lowercase();
-    let is_short = word.chars().count() <= 4;
+    let is_short = word.chars().count() <= 4 && word.chars().all(char::is_alphabetic);
     BEFORE_WORDS.split(' ').any(|known| known == word)
-        || (word.len() <= 2 && word.parse::<u8>().is_ok())
         || (is_short && second.starts_with(|c: char| c.is_ascii_digit()))
         || first.matches('(').count() > first.matches(')').count()
         || (second.is_ascii() && second.split(' ').count() < SHORTEST_SENTENCE)
