@@ -28,6 +28,7 @@ mod git;
 mod group;
 mod index;
 mod ingest;
+mod ingest_markup;
 mod init;
 mod links;
 mod lint;

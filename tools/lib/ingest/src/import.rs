@@ -13,6 +13,7 @@ use crate::inert::SourceLinks;
 use crate::layout::{self, Laid};
 use crate::recorded::Recorded;
 use crate::records::{Format, Section, Sentence, Shape};
+use crate::tex;
 
 /// The label by which an import cites its source.
 pub const LABEL: &str = "source";
@@ -27,16 +28,11 @@ pub fn description<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Option<
         let (statement, shape) = (&sentence.statement, &sentence.shape);
         let is_prose = [Shape::Paragraph, Shape::Continued, Shape::Quotation].contains(shape);
         is_prose
-            && !sentence.markdown.as_deref().is_some_and(has_formula)
+            && !sentence.markdown.as_deref().is_some_and(tex::has_formula)
             && statement.split(' ').count() >= 5
             && statement.ends_with(['.', '。'])
     };
     Some(short(&sentences.take(OPENING).find(is_real)?.statement))
-}
-
-/// Whether some Markdown has TeX, which plain text would spoil.
-pub fn has_formula(markdown: &str) -> bool {
-    !crate::inert::formulas_in(markdown).is_empty()
 }
 
 /// A statement as a description.

@@ -25,3 +25,4 @@ pub mod records;
 pub mod reference;
 
 pub mod source;
+mod tex;

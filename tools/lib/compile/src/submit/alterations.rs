@@ -1,7 +1,7 @@
 //! A person's sentence that a reply keeps in words, and changes in meaning.
 
 use okf_bundle::{Author, Bundle, Claim, Page, Statement, links};
-use okf_text::markdown::BlockKind;
+
 use okf_text::text;
 use rustc_hash::FxHashMap;
 
@@ -63,7 +63,7 @@ fn meanings(bundle: &Bundle, file: &str, page: &Page) -> FxHashMap<String, Vec<M
         let meaning = Meaning {
             letters: letters.skip(1).collect(),
             is_ticked: lead.ends_with("[x] ") || lead.ends_with("[X] "),
-            head: head_of(page, &sentence),
+            head: key_of_head(page, &sentence),
             targets: own.map(|(_, target)| target.clone()).collect(),
         };
         let key = text::statement_key(&sentence.text);
@@ -72,13 +72,8 @@ fn meanings(bundle: &Bundle, file: &str, page: &Page) -> FxHashMap<String, Vec<M
     meanings
 }
 
-fn head_of(page: &Page, row: &Statement) -> Option<String> {
-    if row.block.kind != BlockKind::TableRow {
-        return None;
-    }
-    let blocks = &page.body().blocks;
-    let above = &blocks[..blocks.partition_point(|block| block.span.start < row.span.start)];
-    let head = above.iter().rfind(|it| it.kind == BlockKind::TableHead)?;
+fn key_of_head(page: &Page, row: &Statement) -> Option<String> {
+    let head = page.body().head_of(row.block)?;
     let cells = page.text[head.span.clone()].trim().trim_matches('|');
     Some(text::statement_key(cells))
 }

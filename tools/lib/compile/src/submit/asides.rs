@@ -27,10 +27,11 @@ pub fn of(prose: &Prose, before: &Before) -> Vec<Fault> {
             continue;
         }
         let is_last = block.span.end >= prose.end;
-        let is_after_all = !reply::has_mark(&prose.text()[block.span.end.min(prose.end)..]);
+        let cites_below = || reply::has_mark(&prose.text()[block.span.end.min(prose.end)..]);
         let why = if is_placeholder(written) {
             "this stands for text that is left out; send all of the part, or only its sections that change"
-        } else if (is_after_all && is_small_talk(written)) || (is_last && is_scaffolding(written)) {
+        } else if (is_small_talk(written) && !cites_below()) || (is_last && is_scaffolding(written))
+        {
             "this is not text of the page; end each part with its last sentence"
         } else {
             continue;

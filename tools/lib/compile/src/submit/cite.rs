@@ -312,14 +312,17 @@ impl<'a> Citer<'a, '_> {
     /// "It takes 99 days excl. VAT." is cut in two, and only the second half has the mark. A reader takes the figures of
     /// the first for cited too.
     fn check_lead_in(&mut self, above: &[Statement], sentence: &Statement, claim: &Claim) {
-        let mut whole = claim.clone();
+        if claim.citations.is_empty() {
+            return;
+        }
+        let mut statement = claim.statement.clone();
         let mut first = sentence;
         for part in above.iter().rev() {
             let is_beside = part.block.span == first.block.span && part.markers.is_empty();
             if !is_beside || !markdown::may_be_one_sentence(&part.text, &first.text) {
                 break;
             }
-            whole.statement = format!("{} {}", part.text, whole.statement);
+            statement = format!("{} {statement}", part.text);
             first = part;
         }
         let is_old = |part: &Statement| {
@@ -331,10 +334,11 @@ impl<'a> Citer<'a, '_> {
         if first.span == sentence.span || is_old(first) {
             return;
         }
-        let checked = self.sources.checked(&whole);
+        let mut checked = self.sources.checked(claim);
+        checked.claim.statement = statement;
         let support = checked.support(&self.sources.checker, self.wiki.root());
         if let Some(Support::Unsupported(fault @ Fault::Figure(_))) = support {
-            let why = quoting(&fault.to_string(), &whole.statement);
+            let why = quoting(&fault.to_string(), &checked.statement);
             let line = self.prose.line(first.span.start);
             self.findings.add(UNSUPPORTED, &self.draft.file, line, why);
         }

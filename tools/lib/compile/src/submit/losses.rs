@@ -5,13 +5,13 @@
 
 use std::cell::{LazyCell, OnceCell};
 
-use super::alterations;
 use okf_bundle::resource::{ALL_LINES, overlap};
 use okf_bundle::{Author, Citation, Claim, Placement, Resource};
 use okf_evidence::{Checked, Piece};
 use okf_text::text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::alterations;
 use super::composed::Composed;
 use super::draft::Draft;
 use super::findings::{Findings, LOST, quoting};

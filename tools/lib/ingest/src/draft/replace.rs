@@ -24,7 +24,7 @@ impl Meaning {
     fn of(page: &Page, sentence: &Statement) -> Meaning {
         let within = page.body().links_in(sentence.span.clone());
         let hrefs = within.iter().map(|link| link.href.clone());
-        let head = head_of(page, sentence.block);
+        let head = page.body().head_of(sentence.block);
         Meaning {
             words: sentence.text.clone(),
             place: (sentence.block.kind, sentence.block.depth),
@@ -36,12 +36,6 @@ impl Meaning {
     fn of_each(page: &Page, sentences: &[Statement]) -> Vec<Meaning> {
         sentences.iter().map(|it| Meaning::of(page, it)).collect()
     }
-}
-
-fn head_of<'a>(page: &'a Page, row: &Block) -> Option<&'a Block> {
-    let above = page.body().blocks_in(0..row.span.start);
-    (row.kind == BlockKind::TableRow)
-        .then(|| above.iter().rfind(|it| it.kind == BlockKind::TableHead))?
 }
 
 /// The start of the line after a block, and after the list or table that it is part of.
@@ -85,7 +79,7 @@ fn compare<'a>(page: &Page, old: &'a [Statement], blocks: &[String]) -> Comparis
 
 /// The start of the line on which a block starts, or the table that it is a row of.
 fn line_before(page: &Page, block: &Block) -> usize {
-    let start = head_of(page, block).unwrap_or(block).span.start;
+    let start = page.body().head_of(block).unwrap_or(block).span.start;
     text::whole_lines(&page.text, start..start).start
 }
 

@@ -15,6 +15,7 @@ use crate::layout::{self, Laid};
 use crate::recorded::Recorded;
 use crate::records::{Concept, Format, Sentence};
 use crate::reference::Recorder;
+use crate::tex;
 
 /// The region that says why a page is deprecated.
 const WITHDRAWN: &str = "okf:withdrawn";
@@ -220,7 +221,7 @@ fn description(page: &Page, claims: &Claims) -> Option<String> {
     ours.retain(|it| {
         it.block.kind != BlockKind::TableRow && imported.contains(&text::statement_key(&it.text))
     });
-    ours.retain(|it| !import::has_formula(&page.text[it.span.clone()]));
+    ours.retain(|it| !tex::has_formula(&page.text[it.span.clone()]));
     let is_sentence = |text: &str| text.split(' ').nth(2).is_some() && text.ends_with(['.', '。']);
     let best = ours.iter().take(5).find(|it| is_sentence(&it.text));
     Some(import::short(&best.or(ours.first())?.text))

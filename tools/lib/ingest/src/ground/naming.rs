@@ -2,12 +2,12 @@
 //!
 //! Sections never share a page for sharing a name. "Simmering time" means one thing under Barley, and another under Quinoa.
 
-use crate::import;
 use okf_bundle::Root;
 use okf_text::{figures, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, Entry, NewFiles};
+use crate::import;
 use crate::records::{About, Format, Section};
 use crate::source::{name_in_words, path_as_title};
 

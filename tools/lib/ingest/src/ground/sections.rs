@@ -44,7 +44,7 @@ fn section_key(source: &About, headings: &[String], earlier: usize) -> String {
 fn of_prose(outline: &Page, source: &About) -> Vec<Section> {
     let mut body = Body::scan(&outline.text.replace("%%", NO_COMMENT), outline.body_start);
     // In a formula, a line with only `=` underlines nothing.
-    let formulas = markdown::Spans::new(crate::inert::display_formulas(outline));
+    let formulas = markdown::Spans::new(crate::tex::display_formulas(outline));
     body.headings
         .retain(|it| !formulas.contains(it.span.end.saturating_sub(1)));
     let spans = body.definitions.iter().map(|it| it.span.clone());

@@ -7,6 +7,7 @@ use okf_text::markdown::{self, Block, BlockKind, escape};
 use okf_text::text;
 
 use crate::records::{Sentence, Shape};
+use crate::tex;
 
 /// The check boxes of list items, each with the sign that stands for it.
 const BOXES: [(&str, &str); 3] = [("[ ] ", "☐ "), ("[x] ", "☑ "), ("[X] ", "☑ ")];
@@ -105,7 +106,7 @@ fn as_plain_prose(markdown: &str) -> Page {
 /// Its comments go, since it will be written on one line.
 fn with_display_formulas_unbroken(page: Page) -> Page {
     let mut edits = Vec::new();
-    for formula in crate::inert::display_formulas(&page) {
+    for formula in tex::display_formulas(&page) {
         let lines = page.text[formula.clone()].lines().map(without_tex_comment);
         let lines = Vec::from_iter(lines.map(|line| line.trim_start_matches([' ', '\t'])));
         edits.push((formula, lines.join(&format!("\n{GOES_ON}"))));
@@ -126,11 +127,17 @@ fn without_tex_comment(line: &str) -> &str {
 fn with_formulas_whole(page: &Page) -> Vec<Statement<'_>> {
     let mut all = page.claimable();
     all.retain(|it| !it.text.trim().is_empty());
-    for statement in all.iter_mut().filter(|it| it.block.kind != BlockKind::Code) {
-        let (block, end) = (&statement.block.span, statement.span.end);
-        let formulas = crate::inert::formulas_in(&page.text[block.clone()]);
-        if let Some(cut) = formulas.iter().find(|it| it.contains(&(end - block.start))) {
-            statement.span.end = block.start + cut.end;
+    let by_block = all.chunk_by_mut(|a, b| a.block.span == b.block.span);
+    for statements in by_block.filter(|it| it[0].block.kind != BlockKind::Code) {
+        let block = &statements[0].block.span;
+        let formulas = tex::formulas_in(&page.text[block.clone()]);
+        for Statement { span, .. } in statements {
+            if let Some(cut) = formulas
+                .iter()
+                .find(|it| it.contains(&(span.end - block.start)))
+            {
+                span.end = block.start + cut.end;
+            }
         }
     }
     all.dedup_by(|next, kept| {

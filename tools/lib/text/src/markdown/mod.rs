@@ -166,6 +166,12 @@ impl Body {
         Ok(by_anchor.or(same.first().copied()))
     }
 
+    /// The head of the table that a block is a row of.
+    pub fn head_of(&self, row: &Block) -> Option<&Block> {
+        let above = (row.kind == BlockKind::TableRow).then(|| self.blocks_in(0..row.span.start))?;
+        above.iter().rfind(|it| it.kind == BlockKind::TableHead)
+    }
+
     /// The blocks that start within a span.
     pub fn blocks_in(&self, span: Range<usize>) -> &[Block] {
         let after = |offset| {
