@@ -115,3 +115,20 @@ fn a_formula_of_several_lines_stays_whole() {
         it.assert_sound();
     }
 }
+
+#[test]
+fn a_formula_is_told_from_the_words_prices_and_links_around_it() {
+    let source = "# M\n\nSo $$\nk\n=\nl\n$$ holds.\n\nTake $b[0][1]$ from [1].\n\n\
+        From $5 to [$10](https://a.example/c) a seat.\n\nIt is rated $$\n\n## Next\n\nSo is this $$ one.\n\n[1]: https://a.example/p\n";
+    let it = ingested("m.md", source);
+    assert_eq!(
+        it.ok("okf-ls --map .id wiki/concepts"),
+        ["concepts/m", "concepts/next"]
+    );
+    it.has("wiki/concepts/m.md", "So $$ k = l $$ holds.");
+    it.has(
+        "wiki/concepts/m.md",
+        "$b[0] [1]$ from [1](<https://a.example/p>)",
+    );
+    it.has("wiki/concepts/m.md", "[$10](<https://a.example/c>)");
+}

@@ -36,8 +36,8 @@ pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
         let is_price = tex
             .strip_prefix('$')
             .is_some_and(|rest| rest.starts_with(char::is_numeric));
-        let has_link =
-            (is_bracketed || is_price) && OPENERS.iter().any(|opener| tex.contains(opener));
+        let has_link = (is_bracketed || is_price)
+            && (OPENERS.iter().any(|opener| tex.contains(opener)) || tex.ends_with("[$"));
         !has_link && !tex.contains("%%") && !tex.contains('`') && escape::defuse_flags(tex) == tex
     };
     spans.retain(|span| is_inert(&markdown[span.clone()]));
@@ -46,28 +46,43 @@ pub fn formulas_in(markdown: &str) -> Vec<Range<usize>> {
     spans
 }
 
-/// The formulas that start a line and take several, outside code and quotations. A Markdown parser finds them only if
+/// The formulas that take several lines, outside code and quotations. A Markdown parser finds them only if
 /// no line of theirs looks like Markdown.
 pub fn display_formulas(page: &Page) -> Vec<Range<usize>> {
     /// An opening with no end must not swallow the text up to the next formula.
     const LONGEST: usize = 4000;
     let (mut spans, mut start) = (Vec::<Range<usize>>::new(), 0);
     for line in page.text.split_inclusive('\n') {
-        let at = start + line.len() - line.trim_start().len();
+        let late = late_opening(line);
+        let column = late.unwrap_or(line.len() - line.trim_start().len());
+        let at = start + column;
         start += line.len();
         let rest = &page.text[at..page.text.floor_char_boundary(at + LONGEST)];
         let up_to = |closing: &str| Some(rest[2..].find(closing)? + 2 + closing.len());
-        let length = match line.trim() {
+        let length = match line[column..].trim() {
             _ if spans.last().is_some_and(|last| at < last.end) => None,
             "\\[" => up_to("\\]"),
             opening if opening.starts_with("$$") => up_to("$$"),
             opening if opening.starts_with("\\begin{") => environment(rest, 0).map(|it| it.end),
             _ => None,
         };
+        // After words, `$$` may be a price, so it must close within its paragraph.
+        let is_one_paragraph =
+            |length: &usize| rest[..*length].lines().all(|it| !it.trim().is_empty());
+        let length = length.filter(|length| late.is_none() || is_one_paragraph(length));
         let is_formula = |length: &usize| !page.body().hidden.contains(at) && at + length > start;
         spans.extend(length.filter(is_formula).map(|length| at..at + length));
     }
     spans
+}
+
+/// Where a line of words opens a formula that it does not close.
+fn late_opening(line: &str) -> Option<usize> {
+    let dollars = line
+        .rfind("$$")
+        .filter(|_| line.matches("$$").count() % 2 == 1);
+    let at = dollars.or(line.trim_end().strip_suffix("\\[").map(str::len))?;
+    line.starts_with(char::is_alphabetic).then_some(at)
 }
 
 /// The span of the `\begin{NAME}` at this place, up to its `\end{NAME}`.

@@ -9,11 +9,15 @@ use crate::reply::{self, Fault};
 
 /// How a model turns from the page to its user.
 const SMALL_TALK: &str = "let me know|i hope th|hope this helps|would you like me|do you want me|shall i |\
+    is there anything else|feel free to ask|want me to|happy to revise|\
     summary of changes|i have updated|i've updated|i have added|i've added|i have created|i've created";
 /// What a placeholder says of the text that it stands for.
 const LEFT_OUT: &str = "unchanged omitted truncated same";
 /// What it calls that text.
 const PART: &str = "rest page section sections content text remaining existing";
+/// Those that are written as sentences.
+const BARE_PLACEHOLDERS: &str =
+    "same as before|everything else stays the same|everything else is unchanged";
 /// A placeholder has at most so many words.
 const LONGEST_PLACEHOLDER: usize = 10;
 
@@ -53,12 +57,17 @@ fn is_placeholder(written: &str) -> bool {
         && !written.contains("](");
     let is_emphasised = written.starts_with(['*', '_']) && written.ends_with(['*', '_']);
     let has_dots = written.contains("...") || written.contains('…');
+    let is_note =
+        is_bracketed && written.starts_with('[') && count(PART) + count("insert here") > 0;
+    let is_phrase = BARE_PLACEHOLDERS
+        .split('|')
+        .any(|it| it.eq_ignore_ascii_case(&words.join(" ")));
     let says_so = match (count(LEFT_OUT), count(PART)) {
         (0, parts) => has_dots && (words.is_empty() || (is_bracketed && parts > 0)),
         (_, 0) => is_bracketed && words.len() == 1,
         (_, parts) => is_bracketed || is_emphasised || (count("rest") > 0 && parts > 1),
     };
-    says_so && words.len() <= LONGEST_PLACEHOLDER
+    (says_so || is_note || is_phrase) && words.len() <= LONGEST_PLACEHOLDER
 }
 
 fn is_small_talk(written: &str) -> bool {

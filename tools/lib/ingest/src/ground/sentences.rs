@@ -17,8 +17,12 @@ const GOES_ON: &str = "\u{e001}";
 
 /// A statement on one line, with what it needs from around it: its check box, and the addresses of its links.
 fn standing_alone(page: &Page, span: Range<usize>, is_quoted: bool) -> String {
+    // `$a[1]$` has an index, even where `[1]` is defined as a link.
+    let formulas = markdown::Spans::new(tex::formulas_in(&page.text[span.clone()]));
     let by_reference = page.body().links_in(span.clone()).iter().filter(|link| {
-        !link.by_name && link.span.end <= span.end && page.text[link.span.clone()].ends_with(']')
+        let is_within =
+            link.span.end <= span.end && !formulas.contains(link.span.start - span.start);
+        !link.by_name && is_within && page.text[link.span.clone()].ends_with(']')
     });
     let spelled_out = by_reference.map(|link| {
         let inline = format!("[{}](<{}>)", escape::inline(&link.text), link.href);
