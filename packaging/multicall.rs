@@ -55,6 +55,7 @@ tools! {
     pairs: "../tools/okf-pairs.rs",
     pin: "../tools/okf-pin.rs",
     put: "../tools/okf-put.rs",
+    recall: "../tools/okf-recall.rs",
     rm: "../tools/okf-rm.rs",
     run: "../tools/okf-run.rs",
     schema: "../tools/okf-schema.rs",

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use okf_bundle::Scope;
 use okf_cli::{OutputArgs, PageArgs, RootArgs};
 use okf_model::{Client, Prompt, Task};
 use okf_stream::input::Lines;
@@ -113,14 +112,12 @@ fn run(args: Args) -> Result<Exit> {
             let pages = PageArgs {
                 paths: paths.to_vec(),
                 roots: args.roots.clone(),
-            }
-            .drain(Scope::Concepts)?
-            .pages();
+            };
             return okf_model::ask(
                 &client,
                 &prompt()?,
                 &question.to_string_lossy(),
-                &pages,
+                &pages.extent(&[])?,
                 &args.ask.options(),
                 output,
             );

@@ -31,7 +31,7 @@ struct Args {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    let pages = args.pages.drain(Scope::Concepts)?.pages();
+    let pages = args.pages.drain(Scope::WithPassages)?.pages();
     Output::only_text(&Pack::new(&pages, args.budget, args.toc, args.clock.now()).render()?)
 }
 

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
-use okf_bundle::{Scope, files};
+use okf_bundle::Scope;
 use okf_cli::{Clock, OutputArgs, PageArgs, RootArgs, SemanticArgs};
 use okf_rank::search::{self, Corpus, Search};
 use okf_stream::{Exit, note};
-use okf_text::{limits, text};
+use okf_text::text;
 
 /// Rank pages for a query, with no index to keep up
 #[derive(Parser)]
@@ -70,13 +70,7 @@ fn run(
     let queries: Vec<String> = match &queries {
         Some(file) => {
             paths.splice(..0, query.map(PathBuf::from));
-            let list = files::read_stream(file, limits::PAGE)
-                .with_context(|| file.display().to_string())?;
-            list.lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty())
-                .map(str::to_owned)
-                .collect()
+            okf_cli::queries(file)?
         }
         None => Vec::from_iter(query.filter(|query| !query.trim().is_empty())),
     };

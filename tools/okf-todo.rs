@@ -19,7 +19,8 @@ okf-brief; okf-loop(7) has the whole loop.
 Examples:
   okf-todo wiki
   okf-todo --for writer --limit 1 wiki | okf-brief
-  okf-todo --op read --shard 1/4 --sources sources wiki")]
+  okf-todo --op read --shard 1/4 --sources sources wiki
+  okf-todo --coverage --left wiki")]
 struct Args {
     /// The wiki [default: the one here]
     #[arg(value_name = "ROOT")]
@@ -33,9 +34,12 @@ struct Args {
     /// Only the Kth of N fixed shares, counted from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<okf_cli::Shard>,
-    /// Print how much of the code the pages cover, in place of tasks
+    /// Print how much of the code and of each document the pages cover, in place of tasks
     #[arg(long, conflicts_with_all = ["op", "worker", "shard"])]
     coverage: bool,
+    /// With --coverage: print the lines that a writer has read, and neither cited nor passed over
+    #[arg(long, requires = "coverage")]
+    left: bool,
     /// Look for sources here [default: as in okf.yaml, or sources/]
     #[arg(long, value_name = "PATH")]
     sources: Vec<PathBuf>,
@@ -62,9 +66,17 @@ fn run(args: Args) -> Result<Exit> {
         .collect();
     let wiki = Wiki::open(&root, &sources, args.clock.now())?;
     if args.coverage {
-        okf_compile::code::coverage(&wiki)
-            .iter()
-            .for_each(|it| output.print(it));
+        let of_code = (!args.left).then(|| okf_compile::code::coverage(&wiki));
+        of_code.flatten().inspect(|it| output.print(it));
+        let mut sources = todo::coverage(&wiki);
+        while !output.is_full()
+            && let Some(source) = sources.next()
+        {
+            match args.left {
+                true => source.left().for_each(|line| output.print(&line)),
+                false => output.print(&source),
+            }
+        }
         return output.finish();
     }
     let is_wanted = |op: &Op| {

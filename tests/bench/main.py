@@ -14,6 +14,7 @@ import ingest
 import local
 import publish
 import quality
+import recall
 import scale
 import speed
 
@@ -33,6 +34,10 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "tables": attest.tables,
     "catalogue": attest.catalogue,
     "search": quality.search,
+    "recall": recall.answers,
+    "leads": recall.leads,
+    "recall-speed": recall.beside_search,
+    "recall-growth": recall.growth,
     "titles": quality.titles,
     "shards": quality.shards,
     "pairs": quality.pairs,

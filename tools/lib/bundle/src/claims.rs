@@ -105,6 +105,16 @@ impl Claims {
         claim
     }
 
+    /// Whether anything speaks against a sentence of the page, pinned or not, or has overtaken one.
+    pub fn has_verdicts(&self) -> bool {
+        let Ledger {
+            doubtful,
+            superseded,
+            ..
+        } = &self.ledger;
+        !(doubtful.is_empty() && superseded.is_empty() && self.audits.is_empty())
+    }
+
     /// The claim with this statement, however that is marked up.
     pub fn find(&mut self, statement: &str) -> Option<&mut Claim> {
         let key = text::statement_key(statement);

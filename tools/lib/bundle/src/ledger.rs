@@ -77,6 +77,9 @@ pub struct Ledger {
     /// The passages that a page came to cite.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub cited: BTreeSet<String>,
+    /// The passages that a writer passed over on purpose.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub skipped: BTreeSet<String>,
     /// On the page of a converted source: the hash of its file, if that was saved again with the same text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved_as: Option<String>,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use okf_text::markdown::{self, BlockKind};
 use okf_text::paths;
+use okf_text::period::Period;
 use okf_text::time::parse_instant;
 use okf_text::yaml::Node;
 use serde::Serialize;
@@ -204,6 +205,14 @@ impl Page {
     pub fn records_source(&self) -> bool {
         let has = |key| self.front.get(key).is_some();
         has("source") && (has(crate::sources::IS_RECORD) || has(crate::sources::CHUNKS))
+    }
+
+    /// When what it says was said: its `date`, or that of a daily note. The day on which it was written is not that.
+    pub fn date(&self, file: &str) -> Option<Period> {
+        let name =
+            Some(paths::name(file)).filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        let given = self.front.text_of("date").and_then(Period::of_field);
+        given.or_else(|| Period::in_name(name?))
     }
 
     /// Who wrote the present content.

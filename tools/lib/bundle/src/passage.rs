@@ -13,3 +13,19 @@ pub struct Passage {
     pub place: Option<String>,
     pub text: String,
 }
+
+impl Passage {
+    /// The passage of which a search or recall has printed the record, if that was no page's.
+    pub fn named_by(at: &PageRef) -> Option<Passage> {
+        let record = at.record.as_ref()?;
+        let is_of_source = record.text("from")? == "source";
+        Some(Passage {
+            lines: record.get("lines").filter(|_| is_of_source)?,
+            text: record.text("text")?,
+            at: at.clone(),
+            title: record.text("title").unwrap_or_default(),
+            heading: None,
+            place: record.text("place"),
+        })
+    }
+}

@@ -1,5 +1,6 @@
 //! Naming a page: its root, its file, and the keys by which a record does so.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use okf_stream::{Record, trouble};
@@ -54,6 +55,15 @@ impl PageRef {
             trouble(format!("{}: {error}", self.path()));
         }
         Page::from_bytes(bytes).under(self.root.version())
+    }
+
+    /// The page for a model's context. Masking comes before cutting, which could part a secret from its label.
+    pub fn read_masked(&self) -> Page {
+        let page = self.read();
+        match okf_text::secrets::mask(&page.text) {
+            Cow::Owned(text) => Page::parse(text).under(page.version),
+            Cow::Borrowed(_) => page,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use okf_text::paths;
 use rustc_hash::FxHashSet;
 
 use crate::walk::{Listed, Walk};
-use crate::{PageRef, Root, RootOptions, Roots, files};
+use crate::{PageRef, Passage, Root, RootOptions, Roots, files};
 
 /// How many pages are handed on at a time.
 const BATCH: usize = 1024;
@@ -28,6 +28,8 @@ pub enum Scope {
     /// Leaves out indexes and logs, unless an operand or a record names one.
     Concepts,
     All,
+    /// The concepts, and the passages of sources that records name: see [`Passage::named_by`].
+    WithPassages,
 }
 
 impl Scope {
@@ -133,6 +135,16 @@ impl Finder {
         let root = self.roots.of(Path::new(&path), recorded.as_deref());
         let root = root.map_err(trouble).ok()?;
         let absolute = self.roots.absolute(&path);
+        if self.scope == Scope::WithPassages && record.is_some() {
+            let (file, record) = (paths::between(&root.dir, &absolute), record.clone());
+            let at = PageRef {
+                record,
+                ..root.page(file)
+            };
+            if Passage::named_by(&at).is_some() {
+                return Some(Target::Page(at));
+            }
+        }
         let scope = record.as_ref().map_or(self.scope, |_| Scope::All);
         match root.file_of(&absolute) {
             Some(file) if scope.includes(&file) && self.listed.contains(&root, &file) => {
@@ -195,7 +207,11 @@ fn expand(mut targets: Batches<Target>, scope: Scope, may_repeat: bool) -> Batch
             }
         }
         if may_repeat {
-            let identity = |at: &PageRef| (Arc::as_ptr(&at.root), Box::<str>::from(&*at.file));
+            let identity = |at: &PageRef| {
+                let passage = (scope == Scope::WithPassages).then(|| Passage::named_by(at));
+                let lines = passage.flatten().map(|it| it.lines);
+                (Arc::as_ptr(&at.root), Box::<str>::from(&*at.file), lines)
+            };
             batch.retain(|page| seen.insert(identity(page)));
         }
         Some(batch)

@@ -20,6 +20,7 @@ const USUAL_THRESHOLD: usize = 2000;
 /// The files in a run, on average. An edit costs the reading of one run, and a query a row of each.
 const RUN: u64 = 256;
 const COSTLY_RUN: u64 = 2;
+const SOURCES_RUN: u64 = 32;
 
 /// Files that are stored together. Runs start at names chosen by their hash, so a new file changes one run.
 pub struct Run {
@@ -60,7 +61,12 @@ impl<'a> Shelf<'a> {
 
     /// A shelf that keeps nothing.
     pub fn none(files: &'a [&'a str]) -> Shelf<'a> {
-        let runs = cut(files, RUN)
+        Shelf::unkept(files, RUN)
+    }
+
+    /// The runs are what is worked on in parallel.
+    fn unkept(files: &'a [&'a str], run: u64) -> Shelf<'a> {
+        let runs = cut(files, run)
             .into_iter()
             .map(|files| Run { files, stamp: None });
         Shelf {
@@ -73,18 +79,33 @@ impl<'a> Shelf<'a> {
     /// The shelf for pages below `top`, if there are enough. `kind` names the facts, and all else that they depend on.
     pub fn open(top: &Path, kind: &str, files: &'a [&'a str]) -> Shelf<'a> {
         let stored =
-            Shelf::is_worthwhile(files.len()).then(|| Shelf::stored(top, kind, files, RUN));
+            Shelf::is_worthwhile(files.len()).then(|| Shelf::stored(top, kind, files, RUN, 0));
         stored.flatten().unwrap_or_else(|| Shelf::none(files))
     }
 
     /// As `open`, for facts that cost fifty times what reading a page does.
     pub fn open_costly(top: &Path, kind: &str, files: &'a [&'a str]) -> Shelf<'a> {
         let stored = Shelf::is_worthwhile(files.len() * 50)
-            .then(|| Shelf::stored(top, kind, files, COSTLY_RUN));
+            .then(|| Shelf::stored(top, kind, files, COSTLY_RUN, 0));
         stored.flatten().unwrap_or_else(|| Shelf::none(files))
     }
 
-    fn stored(top: &Path, kind: &str, files: &'a [&'a str], run: u64) -> Option<Shelf<'a>> {
+    /// As `open`, for sources, each of which costs as much as twenty pages. Their facts also depend on `state`.
+    pub fn of_sources(top: &Path, kind: &str, files: &'a [&'a str], state: u64) -> Shelf<'a> {
+        let stored = Shelf::is_worthwhile(files.len() * 20)
+            .then(|| Shelf::stored(top, kind, files, SOURCES_RUN, state));
+        stored
+            .flatten()
+            .unwrap_or_else(|| Shelf::unkept(files, COSTLY_RUN))
+    }
+
+    fn stored(
+        top: &Path,
+        kind: &str,
+        files: &'a [&'a str],
+        run: u64,
+        state: u64,
+    ) -> Option<Shelf<'a>> {
         let program = std::env::current_exe().ok().filter(|_| !is_turned_off())?;
         let owner = [
             top.as_os_str().as_bytes(),
@@ -101,7 +122,7 @@ impl<'a> Shelf<'a> {
             .duration_since(SystemTime::UNIX_EPOCH)
             .ok()?;
         let stamp = |range: &Range<usize>| {
-            let mut hasher = Xxh3::with_seed(build);
+            let mut hasher = Xxh3::with_seed(build ^ state);
             for file in &files[range.clone()] {
                 let stat = rustix::fs::statat(&folder, *file, AtFlags::empty()).ok();
                 hasher.update(file.as_bytes());

@@ -1,17 +1,19 @@
 //! The flags that several tools share, and the plain options that each set stands for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
-use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection};
+use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection, files};
 use okf_checks::rules::Rule;
 use okf_checks::{RuleChoice, Severity, parse_level, parse_rule};
 use okf_edit::{EditOptions, Editor};
 use okf_rank::semantic::Embedder;
-use okf_stream::input::Lines;
+use okf_recall::Extent;
+use okf_stream::input::{self, Lines};
 use okf_stream::{Output, OutputOptions};
+use okf_text::limits;
 use okf_text::time::{self, parse_instant};
 
 /// The flags of every tool that prints records.
@@ -52,6 +54,12 @@ impl OutputArgs {
             fail,
             format,
         }
+    }
+
+    /// Whether any of them asks for records, of a tool that prints Markdown.
+    pub fn wants_records(&self) -> bool {
+        let is_shaped = self.filter.is_some() || self.map.is_some() || self.limit.is_some();
+        is_shaped || self.fail || self.format.as_ref().is_some_and(|it| it != "text")
     }
 
     /// Opens standard output. It fails if a filter does not compile.
@@ -145,6 +153,16 @@ impl PageArgs {
     pub fn drain(&self, scope: Scope) -> Result<Selection> {
         self.operands().drain(scope)
     }
+
+    /// What a question is put to. With no operand and no pipe, that is the wiki here.
+    pub fn extent(&self, sources: &[PathBuf]) -> Result<Extent> {
+        let mut roots = self.roots.open()?;
+        let extent = match self.paths.is_empty() && !input::has_stdin()? {
+            true => Extent::of_wiki(&roots.for_new_pages()?),
+            false => Extent::of(self.drain(Scope::WithPassages)?),
+        };
+        Ok(extent.with_sources(sources.iter().map(|it| roots.absolute(it)).collect()))
+    }
 }
 
 /// The flags of every editor.
@@ -233,6 +251,14 @@ impl SemanticArgs {
             base_url: self.base_url.clone(),
         })
     }
+}
+
+/// The lines of the file that `--queries` names.
+pub fn queries(file: &Path) -> Result<Vec<String>> {
+    let list =
+        files::read_stream(file, limits::PAGE).with_context(|| file.display().to_string())?;
+    let lines = list.lines().map(str::trim).filter(|line| !line.is_empty());
+    Ok(lines.map(str::to_owned).collect())
 }
 
 /// The Kth of N fixed shares of some work.

@@ -22,4 +22,5 @@ mod flags;
 pub use entry::{main, one_of};
 pub use flags::{
     Clock, EditArgs, OutputArgs, PageArgs, RecordArgs, RootArgs, RuleArgs, SemanticArgs, Shard,
+    queries,
 };

@@ -124,17 +124,12 @@ fn task(
     why: String,
     bytes: usize,
 ) -> Task {
-    // A task for code has no page of its own on which its being declined could be kept.
-    let keeper = ["conventions.md", "overview.md"]
-        .into_iter()
-        .find(|it| wiki.bundle.position(it).is_some());
-    let keeper = keeper.or_else(|| wiki.pages().next().map(|it| it.file.as_str()));
     let root = wiki.root();
     let identity = format!("{:?}", BTreeSet::from_iter(&code));
     Task {
         path: root.show_path(&okf_ingest::source::path_of(root, folder)),
         name: Some(name),
-        pages: Vec::from_iter(keeper.map(str::to_owned)),
+        pages: Vec::from_iter(wiki.keeper()),
         code,
         ..Task::new(root, Op::Write, &identity, why, bytes.min(BRIEF_BYTES))
     }
@@ -145,6 +140,7 @@ fn task(
 #[serde(tag = "kind", rename = "coverage")]
 pub struct Coverage {
     path: String,
+    of: &'static str,
     /// From 0 to 1, where each file weighs as much as its rank.
     share: f32,
     files: usize,
@@ -176,6 +172,7 @@ pub fn coverage(wiki: &Wiki) -> Option<Coverage> {
     }
     Some(Coverage {
         path: wiki.root().shown.clone(),
+        of: "code",
         share,
         files: files.len(),
         uncovered,

@@ -73,6 +73,17 @@ pub struct Task {
     pub code: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<Question>,
+    /// For `write`: the owner's question that no page answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<Unanswered>,
+}
+
+/// A line of `questions.jsonl`, with the lines of the sources that answer it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unanswered {
+    pub question: String,
+    pub expect: Vec<String>,
+    pub lines: Vec<(okf_ingest::source::Found, Vec<Lines>)>,
 }
 
 /// What is to be read of one source.
@@ -121,6 +132,7 @@ impl Task {
             name: None,
             code: Vec::new(),
             questions: Vec::new(),
+            asked: None,
         }
     }
 

@@ -1,6 +1,5 @@
 //! A wiki as the loop sees it: its pages, its sources, and the names by which a writer knows them.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -11,8 +10,8 @@ use okf_evidence::Checker;
 use okf_ingest::catalogue::{Catalogue, Entry, NewFiles};
 use okf_ingest::recorded::Recorded;
 use okf_ingest::source::convert::Converters;
-use okf_ingest::source::places::{CodePlaces, Use};
-use okf_ingest::source::{self, Document, Found, Survey};
+use okf_ingest::source::places::{self, Use};
+use okf_ingest::source::{self, Document, Found};
 use okf_outline::Repository;
 use okf_stream::trouble;
 use okf_text::hash::sha256;
@@ -26,6 +25,8 @@ pub struct Wiki {
     pub(crate) now: Timestamp,
     /// The files and folders in which sources are looked for.
     operands: Vec<PathBuf>,
+    /// Those, if the user named them.
+    pub(crate) named_sources: Vec<PathBuf>,
     /// What is found there, looked for once.
     found: OnceLock<Vec<(Found, Use)>>,
     repository: OnceLock<Repository>,
@@ -59,6 +60,7 @@ impl Wiki {
             converters: Converters::downstream()?,
             now,
             operands,
+            named_sources: sources.iter().filter(|it| it.exists()).cloned().collect(),
             found: OnceLock::new(),
             repository: OnceLock::new(),
         })
@@ -88,26 +90,10 @@ impl Wiki {
             .map(|(found, _)| found)
     }
 
-    /// The sources under the operands, and those that are recorded and still there.
     fn survey(&self) -> Vec<(Found, Use)> {
-        let (root, references) = (self.root(), &self.catalogue.references);
-        let mut paths = BTreeSet::from_iter(self.operands.iter().cloned());
-        for (file, reference) in references {
-            let path = source::path_of(root, reference.exported_in.as_ref().unwrap_or(file));
-            let is_elsewhere = !self.operands.iter().any(|place| path.starts_with(place));
-            // A page may come from a stranger, so a source that only it names must lie within the project.
-            if is_elsewhere && root.permit(&path).is_ok() {
-                paths.insert(path);
-            }
-        }
-        let is_known = |file: &str| references.contains_key(file);
-        let mut survey = Survey::new(root, &is_known, false);
-        for path in &paths {
-            survey.add(path);
-        }
-        let places = CodePlaces::among(root, &self.operands, survey.sources());
-        let with_use = |found: &Found| (found.clone(), places.use_of(found));
-        survey.sources().map(with_use).collect()
+        let references = self.catalogue.references.iter();
+        let recorded = references.map(|(file, it)| (file.as_str(), it.exported_in.as_deref()));
+        places::survey(self.root(), &self.operands, &recorded.collect())
     }
 
     /// Reads a source, and gives it a page if it has none. The checker then sees it as it is now, also where the wiki's
@@ -176,7 +162,7 @@ impl Wiki {
                 || !okf_bundle::walk::Listed::default().contains(root, file)
         };
         let why = match file {
-            _ if paths::is_reserved(file) || is_conventions(file) => {
+            _ if paths::is_reserved(file) || paths::is_conventions(file) => {
                 "it is the conventions, an index or a log"
             }
             _ if file.split('/').any(is_odd) => "it is no plain path within the wiki",
@@ -196,7 +182,16 @@ impl Wiki {
     /// The concepts that a writer may write: all but the conventions.
     pub(crate) fn pages(&self) -> impl Iterator<Item = &Entry> {
         let entries = self.catalogue.entries.iter();
-        entries.filter(|entry| !is_conventions(&entry.file))
+        entries.filter(|entry| !paths::is_conventions(&entry.file))
+    }
+
+    /// The page that remembers that a task was declined, if the task has no page of its own.
+    pub(crate) fn keeper(&self) -> Option<String> {
+        let usual = ["conventions.md", "overview.md"].into_iter();
+        let mut pages = usual
+            .filter(|it| self.bundle.position(it).is_some())
+            .chain(self.pages().map(|it| it.file.as_str()));
+        pages.next().map(str::to_owned)
     }
 
     /// The pages that are not deprecated.
@@ -213,11 +208,4 @@ impl Wiki {
 
 pub(crate) fn short_key(file: &str) -> String {
     sha256(file)[..6].to_owned()
-}
-
-/// Whether a file tells writers how to write, in our spelling or another tool's.
-pub(crate) fn is_conventions(file: &str) -> bool {
-    let name = paths::name(file);
-    name.eq_ignore_ascii_case("conventions.md")
-        || ["AGENTS.md", "CLAUDE.md", "INSTRUCTIONS.md", "WIKI.md"].contains(&name)
 }

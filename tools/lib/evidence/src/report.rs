@@ -38,8 +38,9 @@ struct SupportRecord {
     support_reason: Option<String>,
 }
 
+/// An item of a record's `evidence`.
 #[derive(Serialize)]
-struct EvidenceRecord<'a> {
+pub struct EvidenceRecord<'a> {
     resource: &'a Resource,
     state: State,
     lines: Option<Lines>,
@@ -57,7 +58,8 @@ struct EvidenceRecord<'a> {
 }
 
 impl<'a> EvidenceRecord<'a> {
-    fn new(root: &Root, piece: &'a Piece, with_text: Option<&Checker>) -> EvidenceRecord<'a> {
+    /// Given a checker, it has the cited text too.
+    pub fn new(root: &Root, piece: &'a Piece, with_text: Option<&Checker>) -> EvidenceRecord<'a> {
         let found = &piece.found;
         let has_changed = matches!(found.state, State::Moved | State::Stale);
         let path = found.path.as_ref().filter(|_| has_changed);

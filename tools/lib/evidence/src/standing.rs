@@ -28,6 +28,8 @@ pub enum Doubt {
     Overtaken,
     /// A judge has found that the evidence does not bear one of its statements out.
     Unsupported,
+    /// Of one statement: code doubts that its lines bear it out, and no judge has looked yet.
+    Doubtful,
     Disputed,
     Superseded,
     /// Its frontmatter, its ledger or the whole file cannot be read, so none of the others can be ruled out.
@@ -44,6 +46,7 @@ impl Doubt {
             Doubt::EvidenceChanged => "evidence-changed",
             Doubt::Overtaken => "overtaken",
             Doubt::Unsupported => "unsupported",
+            Doubt::Doubtful => "doubtful",
             Doubt::Disputed => "disputed",
             Doubt::Superseded => "superseded",
             Doubt::Unreadable => "unreadable",

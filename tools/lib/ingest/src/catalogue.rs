@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use anyhow::Result;
-use okf_bundle::sources::{EXPORTED_IN, FILE_HASH, SECTION, references_folder};
+use okf_bundle::sources::{FILE_HASH, SECTION, SourcePage, references_folder};
 use okf_bundle::{Bundle, Page, Resource, Root};
 use okf_stream::parallel;
 use okf_text::markdown::{Link, escape};
@@ -80,22 +80,23 @@ impl Reference {
 
     /// The source that a page records, if any, with what it says of that.
     fn read(file: &str, page: &Page) -> Option<(String, Reference)> {
-        if !page.records_source() {
-            return None;
-        }
-        let field = |key| page.front.text_of(key).map(str::to_owned);
+        let SourcePage {
+            source,
+            resource,
+            exported_in,
+        } = SourcePage::of(page)?;
         let reference = Reference {
             page: file.to_owned(),
             title: page.title(file).to_owned(),
             hash: recorded_hash(page, TEXT_HASH).map(str::to_owned),
-            resource: field("resource"),
+            resource,
             is_gone: page.is_deprecated(),
             file_hash: recorded_hash(page, FILE_HASH).map(str::to_owned),
-            exported_in: field(EXPORTED_IN),
+            exported_in,
             is_import: page.text.contains(&format!("<!-- {IMPORT} -->")),
             listed: listed_in(file, page),
         };
-        Some((field("source")?, reference))
+        Some((source, reference))
     }
 }
 

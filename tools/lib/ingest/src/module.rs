@@ -13,7 +13,7 @@ use crate::inert::SourcePages;
 use crate::records::{Sentence, Shape};
 
 /// The region with the links to other modules. It changes when they do, and the rest only when this file does.
-const NEIGHBOURS: &str = "okf:uses";
+pub const NEIGHBOURS: &str = "okf:uses";
 /// So many modules are listed under each heading.
 const MOST_NEIGHBOURS: usize = 20;
 /// So many of the names that are used stand after each.

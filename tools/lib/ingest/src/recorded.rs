@@ -1,12 +1,14 @@
 //! A source as it is now, with the file that claims are pinned to.
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 use okf_bundle::{Citation, Lines, Resource, Root};
 use okf_edit::Plan;
-use okf_text::{figures, paths};
+use okf_text::paths;
 
 use crate::catalogue::Reference;
-use crate::source::Document;
+use crate::source::{Document, Messages};
 
 /// A source that has been read, and has been given its page.
 pub struct Recorded {
@@ -17,6 +19,7 @@ pub struct Recorded {
     /// Where the wiki keeps the text, if claims cannot be pinned to the source itself.
     pub copy: Option<String>,
     pub evidence: okf_evidence::Source,
+    messages: OnceLock<Messages>,
 }
 
 impl Recorded {
@@ -43,6 +46,7 @@ impl Recorded {
             resource,
             copy,
             evidence,
+            messages: OnceLock::new(),
         })
     }
 
@@ -59,7 +63,9 @@ impl Recorded {
     pub fn placed(&self, mut citation: Citation) -> Citation {
         let (document, lines) = (&self.document, citation.resource.lines);
         citation.place = lines.and_then(|lines| document.place_of(lines));
-        citation.date = document.facts.date.as_deref().and_then(figures::first_date);
+        let messages = self.messages.get_or_init(|| document.messages());
+        let date = lines.map_or_else(|| document.date(), |(_, last)| messages.date_of(last));
+        citation.date = date.map(|it| it.to_string());
         citation
     }
 

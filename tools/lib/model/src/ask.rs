@@ -1,15 +1,12 @@
-//! `okf-llm ask`: an answer from some pages, in which every sentence has a quotation that code has found.
-
-use std::cell::OnceCell;
+//! `okf-llm ask`: an answer from what recall shows, in which every sentence has a quotation that code has found.
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
+use okf_bundle::Resource;
 use okf_bundle::meta::WRITERS;
-use okf_bundle::{PageRef, Place};
 use okf_edit::front::render;
 use okf_evidence::quote::Quotable;
-use okf_evidence::{Assessor, Doubt, support};
-use okf_rank::pack::Pack;
+use okf_evidence::{Doubt, support};
+use okf_recall::{Extent, Origin, Purpose, Recall, Shown};
 use okf_stream::{Exit, Output, Refusal, note, terminal};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
@@ -24,6 +21,8 @@ use crate::{Client, Prompt};
 const UNKNOWN: &str = "The wiki does not know.";
 /// The tokens of pages to send, unless the user or a small window sets another limit.
 const USUAL_BUDGET: usize = 6000;
+/// The most passages that one quotation runs through.
+const LONGEST_RUN: usize = 4;
 
 /// How a question is asked and answered.
 #[derive(Clone, Default)]
@@ -49,14 +48,20 @@ struct Sentence {
 
 #[derive(Serialize)]
 struct Citation {
-    #[serde(flatten)]
-    place: Place,
+    from: Origin,
+    root: String,
+    path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     line: usize,
     quote: String,
-    /// What speaks against the page.
+    /// What speaks against what is quoted.
     doubts: Vec<Doubt>,
     /// The sentence of the answer that rests on it.
     statement: String,
+    /// The path of a source from the project.
+    #[serde(skip)]
+    source: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -70,21 +75,26 @@ struct Answer<'a> {
     usage: Usage,
 }
 
-/// Prints the answer to a question from these pages. Unless a search has ranked them, they are ranked here, with one hop.
+/// Prints the answer to a question, from the evidence that recall gives for it.
 pub fn ask(
     client: &Client,
     prompt: &Prompt,
     question: &str,
-    pages: &[PageRef],
+    extent: &Extent,
     options: &AskOptions,
     mut output: Output,
 ) -> Result<Exit> {
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
-    let mut pages = ranked(question, pages, options.now);
-    if !pages.is_empty() {
-        let pack = Pack::new(&pages, budget(client, options)?, false, options.now);
-        let packed = pack.render()?;
-        pages = pack.pages().to_vec();
+    let recall = Recall {
+        budget: budget(client, options)?,
+        purpose: Purpose::Model,
+        now: options.now,
+        ..Recall::default()
+    };
+    let recalled = recall.ask(&[question.to_owned()], extent)?;
+    let shown: Vec<&Shown> = recalled.iter().flat_map(|it| &it.passages).collect();
+    if !shown.is_empty() {
+        let packed = okf_recall::markdown(&recalled);
         let filled = prompt
             .question(&serde_json::json!({ "question": question, "pages": packed }).to_string())?;
         let answered = filled.map(|filled| client.answer(&filled)).transpose();
@@ -96,7 +106,11 @@ pub fn ask(
         usage = answered.usage;
     }
     reply.sentences.retain(|_| reply.known);
-    let citations = locate(reply.sentences, &pages, options.now);
+    let citations = reply
+        .sentences
+        .into_iter()
+        .filter_map(|it| cite(it, &shown));
+    let citations: Vec<Citation> = citations.collect();
     let said = Vec::from_iter(citations.iter().map(|cited| cited.statement.as_str())).join(" ");
     let known = !citations.is_empty();
     let answer = Answer {
@@ -116,16 +130,6 @@ pub fn ask(
     output.finish()
 }
 
-fn ranked(question: &str, pages: &[PageRef], now: Timestamp) -> Vec<PageRef> {
-    let mut records = pages.iter().filter_map(|at| at.record.as_ref());
-    if records.any(|record| record.raw("score").is_some()) {
-        return pages.to_vec();
-    }
-    let mut scored = okf_rank::search::scores(question, pages.to_vec(), now);
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    scored.into_iter().map(|(at, _)| at).collect()
-}
-
 /// The tokens of pages to send. A dry run asks no server for its window.
 fn budget(client: &Client, options: &AskOptions) -> Result<usize> {
     if options.budget.is_some() || client.is_dry_run() {
@@ -135,45 +139,61 @@ fn budget(client: &Client, options: &AskOptions) -> Result<usize> {
     Ok(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)))
 }
 
-/// The model only quotes. Which page and line that is, code finds out.
-fn locate(sentences: Vec<Sentence>, pages: &[PageRef], now: Timestamp) -> Vec<Citation> {
-    let assessor = Assessor::new(now);
-    let quotables: Vec<OnceCell<([Quotable; 2], String)>> =
-        pages.iter().map(|_| OnceCell::new()).collect();
-    let cite = |sentence: Sentence| {
-        let found = pages.iter().zip(&quotables).find_map(|(at, quotable)| {
-            let (forms, written) = quotable.get_or_init(|| {
-                let page = at.read();
-                (Quotable::of_page(&page), page.text)
-            });
-            let find = |form: &Quotable| form.find(&sentence.quote).last().copied();
-            let (line, last) = forms.iter().find_map(find)?;
-            let lines = Vec::from_iter(written.lines().take(last).skip(line - 1)).join("\n");
-            let file = at.root.path(&at.file);
-            let checker = assessor.checker();
-            let grounds = checker.grounds(&at.root, &file, Some((line, last)));
-            let grounds = grounds.unwrap_or(support::Grounds {
-                lines,
-                ..Default::default()
-            });
-            let support = support::check(&sentence.text, &grounds);
-            support.accepted().is_ok().then_some((at, line))
-        });
-        if found.is_none() {
-            note(format!(
-                "dropped, no page has its quotation in lines that bear it out: {}",
-                text::shorten(&sentence.text, 120)
-            ));
-        }
-        found.map(|(at, line)| Citation {
-            place: at.place(),
-            doubts: assessor.standing(at, &at.read()).doubts,
-            line,
-            quote: sentence.quote,
-            statement: text::one_line(&sentence.text),
-        })
+/// The model only quotes. Which of the passages that it was shown that is, code finds out.
+fn cite(sentence: Sentence, shown: &[&Shown]) -> Option<Citation> {
+    let bears_out = |run: &&[&Shown]| {
+        let lines = Vec::from_iter(run.iter().map(|it| it.text.as_str())).join("\n");
+        let is_quoted = !Quotable::new(&lines).find(&sentence.quote).is_empty();
+        let grounds = support::Grounds {
+            lines,
+            setting: run[0].setting(),
+            ..Default::default()
+        };
+        is_quoted && support::check(&sentence.text, &grounds).accepted().is_ok()
     };
-    sentences.into_iter().filter_map(cite).collect()
+    // A quotation may run on through the next statements of its page.
+    let mut in_order = shown.to_vec();
+    in_order.sort_by_key(|it| (&it.path, it.lines, it.place));
+    let is_next = |a: &&Shown, b: &&Shown| a.path == b.path && b.lines.0 <= a.lines.1 + 2;
+    let runs = (2..=LONGEST_RUN).flat_map(|length| {
+        in_order
+            .chunk_by(is_next)
+            .flat_map(move |it| it.windows(length))
+    });
+    let Some(run) = shown.chunks(1).chain(runs).find(bears_out) else {
+        note(format!(
+            "dropped, nothing that was shown has its quotation in lines that bear it out: {}",
+            text::shorten(&sentence.text, 120)
+        ));
+        return None;
+    };
+    let mut doubts: Vec<Doubt> = run.iter().flat_map(|it| it.doubts.clone()).collect();
+    doubts.sort_unstable();
+    doubts.dedup();
+    Some(Citation {
+        from: run[0].from,
+        root: run[0].root.clone(),
+        path: run[0].path.clone(),
+        id: run[0].id.clone(),
+        line: run[0].lines.0,
+        quote: sentence.quote,
+        doubts,
+        statement: text::one_line(&sentence.text),
+        source: run[0].source.as_ref().map(|it| it.location().to_owned()),
+    })
+}
+
+impl Citation {
+    /// How a page lists what is cited under its `sources`, and how its footnote names that.
+    fn entry(&self) -> (String, String) {
+        if let Some(file) = &self.source {
+            return (Resource::in_project(file).file, escape::inline(file));
+        }
+        let id = self.id.as_deref().unwrap_or_default();
+        let href = format!("/{}.md", paths::encode(id));
+        let link = format!("[{}]({href})", escape::inline(id));
+        (href, link)
+    }
 }
 
 impl Answer<'_> {
@@ -181,7 +201,7 @@ impl Answer<'_> {
         let cited = |it: &Citation| {
             let doubts = it.doubts.iter().map(|doubt| format!(" ({})", doubt.name()));
             let doubts: String = doubts.collect();
-            let place = format!("{}:{}", it.place.path, it.line);
+            let place = format!("{}:{}", it.path, it.line);
             let quote = text::one_line(&it.quote);
             format!("{}\n    {place}{doubts}: {quote}\n", it.statement)
         };
@@ -194,23 +214,22 @@ impl Answer<'_> {
 
     /// Its links start at the root, so that it can be filed anywhere.
     fn page(&self) -> String {
-        let mut cited = Vec::<&str>::new();
+        let mut cited = Vec::new();
         let mut prose = Vec::new();
         for citation in &self.citations {
-            let id = citation.place.id.as_str();
-            let known = cited.iter().position(|other| *other == id);
+            let entry = citation.entry();
+            let known = cited.iter().position(|other| *other == entry);
             let number = known.unwrap_or(cited.len()) + 1;
-            cited.extend(known.is_none().then_some(id));
+            cited.extend(known.is_none().then_some(entry));
             let statement = escape::line_start(&escape::prose(&citation.statement));
             prose.push(format!("{statement}[^{number}]"));
         }
         let mut footnotes = String::new();
         let mut sources = Vec::new();
-        for (at, id) in cited.iter().enumerate() {
+        for (at, (href, name)) in cited.iter().enumerate() {
             let label = (at + 1).to_string();
-            let href = format!("/{}.md", paths::encode(id));
-            footnotes += &format!("[^{label}]: [{}]({href})\n", escape::inline(id));
-            sources.push(Node::mapping([("id", label.as_str()), ("resource", &href)]));
+            footnotes += &format!("[^{label}]: {name}\n");
+            sources.push(Node::mapping([("id", label.as_str()), ("resource", href)]));
         }
         let title = text::one_line(self.question);
         let description = text::shorten(&self.answer, 160);

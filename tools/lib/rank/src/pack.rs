@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
-use okf_bundle::{Page, PageRef};
+use okf_bundle::{Page, PageRef, Passage};
 use okf_evidence::{Assessor, Doubt};
 use okf_text::markdown::escape;
 use okf_text::text::{self, shell_word};
-use okf_text::{analyse, paths, tokens};
+use okf_text::{analyse, paths, secrets, tokens};
 use rustc_hash::FxHashSet;
 
 /// What to pack, and how.
@@ -35,12 +35,11 @@ struct Filling {
     first_cut: Option<usize>,
 }
 
-/// A page for a model's context. Masking comes before cutting, which could part a secret from its label.
+/// A page, or a passage of a source in the shape of one.
 fn read_masked(at: &PageRef) -> Page {
-    let page = at.read();
-    match okf_text::secrets::mask(&page.text) {
-        std::borrow::Cow::Owned(text) => Page::parse(text).under(page.version),
-        std::borrow::Cow::Borrowed(_) => page,
+    match Passage::named_by(at) {
+        Some(passage) => Page::plain(escape::code_block("", &secrets::mask(&passage.text))),
+        None => at.read_masked(),
     }
 }
 
@@ -63,7 +62,7 @@ impl Pack {
         let assessor = Assessor::new(now);
         let mut pages = Vec::new();
         for (index, at) in given.iter().enumerate() {
-            let successor = (index < MOST_FOLLOWED)
+            let successor = (index < MOST_FOLLOWED && Passage::named_by(at).is_none())
                 .then(|| assessor.successor(at, &at.read()))
                 .flatten();
             pages.extend(successor.map(|file| PageRef { file, ..at.clone() }));
@@ -71,7 +70,7 @@ impl Pack {
         }
         if pages.len() > given.len() {
             let mut seen = FxHashSet::default();
-            pages.retain(|at| seen.insert(at.path()));
+            pages.retain(|at| seen.insert((at.path(), Passage::named_by(at).map(|it| it.lines))));
         }
         Pack {
             pages,
@@ -79,11 +78,6 @@ impl Pack {
             toc,
             assessor,
         }
-    }
-
-    /// The pages, successors included.
-    pub fn pages(&self) -> &[PageRef] {
-        &self.pages
     }
 
     /// The Markdown. It is an error if the budget cannot even hold the count of the pages.
@@ -170,7 +164,7 @@ impl Pack {
     /// The tier that still holds, the status, and `current` or else what speaks against the page.
     fn standing(&self, at: &PageRef, page: &Page) -> String {
         // A review is of the page as it is on disk.
-        let is_masked = page.text.contains(okf_text::secrets::MASK);
+        let is_masked = page.text.contains(secrets::MASK);
         let unmasked = is_masked.then(|| at.read());
         let on_disk = unmasked.as_ref().unwrap_or(page);
         let standing = self.assessor.standing(at, on_disk);
@@ -197,8 +191,11 @@ impl Pack {
 
     /// The path of a page, and its standing in brackets.
     fn label(&self, at: &PageRef, page: &Page) -> String {
-        let standing = self.standing(at, page);
-        format!("{} ({standing})", text::one_line(&at.path()))
+        let path = text::one_line(&at.path());
+        match Passage::named_by(at).map(|passage| passage.lines) {
+            Some((from, to)) => format!("{path}:{from}-{to} (source)"),
+            None => format!("{path} ({})", self.standing(at, page)),
+        }
     }
 
     /// The label, and the title and the description unless the body has them.
@@ -280,6 +277,10 @@ impl Pack {
 
     /// The command that shows the pages which were cut: a few of them whole, and more as a table of contents.
     fn command_for(&self, cut: &[PageRef], budget: usize) -> String {
+        if cut.iter().any(|at| Passage::named_by(at).is_some()) {
+            // No operand names some lines of a source.
+            return format!("… | okf-pack --budget {budget}");
+        }
         let [first, _, _, _, ..] = cut else {
             let paths: Vec<_> = cut.iter().map(|at| shell_word(&at.path())).collect();
             return format!("okf-pack --budget {budget} {}", paths.join(" "));

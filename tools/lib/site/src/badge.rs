@@ -31,7 +31,7 @@ pub fn badge_of(doubt: Doubt) -> Badge {
         Doubt::ReviewUnchecked => (Tone::Warn, "Review not confirmed"),
         Doubt::EvidenceChanged => (Tone::Warn, "Source changed"),
         Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
-        Doubt::Unsupported => (Tone::Warn, "Partly unsupported"),
+        Doubt::Unsupported | Doubt::Doubtful => (Tone::Warn, "Partly unsupported"),
         Doubt::Disputed => (Tone::Bad, "Disputed"),
         Doubt::Superseded => (Tone::Warn, "Replaced"),
         Doubt::Unreadable => (Tone::Warn, "Records unreadable"),

@@ -86,12 +86,14 @@ pub fn paths_or_stdin(operands: &[PathBuf], hint: &str) -> Result<Vec<Named>> {
 
 /// Fails if stdin is a terminal or `/dev/null`, so that no check passes on nothing.
 pub fn require_stdin(hint: &str) -> Result<()> {
-    let stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    ensure!(
-        !stdin.metadata()?.file_type().is_char_device(),
-        "no input: {hint} (see --help)"
-    );
+    ensure!(has_stdin()?, "no input: {hint} (see --help)");
     Ok(())
+}
+
+/// Whether stdin is a pipe or a file.
+pub fn has_stdin() -> Result<bool> {
+    let stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Ok(!stdin.metadata()?.file_type().is_char_device())
 }
 
 impl Lines {

@@ -197,6 +197,8 @@ fn row(record: &Value) -> Option<Row> {
         "symbol" => (&["/sort", "/name"], &["doc"]),
         "import" => (&["/name", "/target"], &[]),
         "coverage" => (&["/summary"], &[]),
+        "passage" => (&["/date", "/text"], &[]),
+        "question" => (&["/answered", "/question"], &["missing"]),
         "finding" => (&["/severity", "/rule", "/message"], &["hint"]),
         "claim" => (
             &["/state", "/support", "/statement"],

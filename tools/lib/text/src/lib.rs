@@ -22,6 +22,7 @@ pub mod markdown;
 pub mod mentions;
 pub mod negation;
 pub mod paths;
+pub mod period;
 pub mod secrets;
 pub mod sieve;
 pub mod text;

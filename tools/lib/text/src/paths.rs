@@ -45,6 +45,13 @@ pub fn is_concept(file: &str) -> bool {
     file.ends_with(".md") && !is_reserved(file)
 }
 
+/// Whether a file tells writers how to write, in our spelling or another tool's.
+pub fn is_conventions(file: &str) -> bool {
+    let name = name(file);
+    name.eq_ignore_ascii_case("conventions.md")
+        || ["AGENTS.md", "CLAUDE.md", "INSTRUCTIONS.md", "WIKI.md"].contains(&name)
+}
+
 /// Whether `file` is `folder` or lies below it.
 pub fn is_within(file: &str, folder: &str) -> bool {
     folder.is_empty()

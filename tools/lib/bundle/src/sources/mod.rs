@@ -27,3 +27,25 @@ pub fn references_folder(root: &crate::Root) -> &'static str {
         "References"
     }
 }
+
+/// What the page of a source says of where that is.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct SourcePage {
+    /// What the source is known by.
+    pub source: String,
+    /// The `repo://` resource that claims are pinned to.
+    pub resource: Option<String>,
+    pub exported_in: Option<String>,
+}
+
+impl SourcePage {
+    /// None for any other page.
+    pub fn of(page: &crate::Page) -> Option<SourcePage> {
+        let field = |key| page.front.text_of(key).map(str::to_owned);
+        Some(SourcePage {
+            source: page.records_source().then(|| field("source"))??,
+            resource: field("resource"),
+            exported_in: field(EXPORTED_IN),
+        })
+    }
+}

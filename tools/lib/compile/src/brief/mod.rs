@@ -14,6 +14,7 @@ use anyhow::Result;
 use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::Reference;
+use okf_recall::DATA;
 use okf_stream::note;
 use okf_text::markdown::escape;
 use okf_text::{paths, secrets, tokens};
@@ -23,7 +24,7 @@ use crate::inline;
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 pub(crate) use related::mentions;
-use wording::{DATA, WRITING, ending, purpose};
+use wording::{WRITING, ending, purpose};
 
 /// The most tokens in a brief, unless the user says otherwise.
 pub const USUAL_BUDGET: usize = 12_000;
@@ -119,7 +120,10 @@ impl Brief<'_> {
             Op::Read => self.read(&mut task.reads)?,
             Op::Write if task.is_overview() => self.overview(),
             Op::Write if !task.code.is_empty() => self.part(&task.code)?,
-            Op::Write => self.write(task)?,
+            Op::Write => match &task.asked {
+                Some(asked) => self.answer(asked)?,
+                None => self.write(task)?,
+            },
             Op::Judge => self.judge(task)?,
             Op::Resolve => self.flags(&task.pages[0]),
             Op::Repair | Op::Merge | Op::Review => {

@@ -8,9 +8,9 @@ use okf_stream::Refusal;
 use okf_text::markdown::{self, BlockKind, Heading, escape};
 use okf_text::{paths, text, tokens};
 
-use super::{Brief, mentions, opening, recorded_texts, related};
+use super::{Brief, fenced_under, mentions, opening, recorded_texts, related};
 use crate::passages::{self, Passage};
-use crate::task::{Reading, Task};
+use crate::task::{Reading, Task, Unanswered};
 
 /// For a name that has no page: how many of the pages that link to it are quoted, and how many sentences of each.
 const MOST_LINKING: usize = 10;
@@ -162,6 +162,27 @@ impl Brief<'_> {
         let warning = |what: &String| format!(" Not all could be read: {}.", escape::inline(what));
         let warnings: String = document.warnings.iter().map(warning).collect();
         format!("# Source {name}\n\nThe file gives its {facts}.{extent}{warnings}\n\n")
+    }
+
+    /// A question that no page answers, the lines that do, and the pages that they bear on.
+    pub(super) fn answer(&mut self, asked: &Unanswered) -> Result<()> {
+        let wiki = self.wiki;
+        let mut about = format!("{}\nExpected: {}", asked.question, asked.expect.join("; "));
+        self.add(&fenced_under("The question", &about));
+        let (mut new_pages, mut resources) = (wiki.catalogue.new_files(), Vec::new());
+        for (found, lines) in &asked.lines {
+            let source = wiki.open_source(found, &mut new_pages, &self.checker)?;
+            let shown =
+                self.head_of(&source.document, "") + &numbered(&source.document.text, lines);
+            ensure!(
+                self.add_if_fits(&shown),
+                "{}: its lines do not fit this brief; raise --budget",
+                found.location()
+            );
+            about += &shown;
+            resources.push(source.resource.file);
+        }
+        self.add_related(&about, &resources)
     }
 
     /// What the sources say of a name, and the sentences that link to it.

@@ -10,6 +10,7 @@ use okf_edit::Plan;
 use okf_ingest::catalogue::Entry;
 use okf_ingest::recorded::Recorded;
 use okf_ingest::reference::{self, Contents, Recorder};
+use okf_ingest::source::Document;
 
 use super::findings::{Findings, SOURCE_UNCITED};
 use super::pages::Written;
@@ -65,19 +66,30 @@ impl<'a> SourceOfReply<'a> {
         passing.map(|passage| passage.key.clone()).collect()
     }
 
+    /// The lines that the reply names under `!skip`. One that declines skips them all.
+    fn skipped(&self) -> Vec<Lines> {
+        if self.answer.declined().is_some() {
+            return vec![ALL_LINES];
+        }
+        let skipped = self.answer.parts.iter().flat_map(rulings::skipped);
+        let name = self.name();
+        let own = skipped.filter(|cite| cite.name.ends_with(&name));
+        own.map(|it| it.lines.unwrap_or(ALL_LINES)).collect()
+    }
+
+    fn name(&self) -> String {
+        let Document { found, title, .. } = &self.source.document;
+        self.answer.wiki.source_name(&found.file, title)
+    }
+
     /// Warns of each long stretch that the brief showed, and that the reply neither cites nor skips.
     pub fn warn_of_uncited(&self, findings: &mut Findings) {
-        let Answer { wiki, parts, .. } = self.answer;
-        let document = &self.source.document;
-        let name = wiki.source_name(&document.found.file, &document.title);
-        let skipped = parts.iter().flat_map(rulings::skipped);
-        let skipped = skipped.filter(|cite| cite.name.ends_with(&name));
-        let skipped: Vec<Lines> = skipped.map(|it| it.lines.unwrap_or(ALL_LINES)).collect();
+        let (name, skipped) = (self.name(), self.skipped());
         let is_shown = |passage: &&Passage| self.is_shown(passage);
         let shown: Vec<&Passage> = self.passages.iter().filter(is_shown).collect();
         for stretch in shown.split(|it| self.is_cited(it.lines) || it.is_within(&skipped)) {
             let bytes: usize = stretch.iter().map(|passage| passage.bytes).sum();
-            if bytes > LONGEST_UNCITED && self.answer.declined().is_none() {
+            if bytes > LONGEST_UNCITED {
                 let (from, to) = (stretch[0].lines.0, stretch[stretch.len() - 1].lines.1);
                 let why = format!("nothing cites {name}:{from}-{to}");
                 findings.add(SOURCE_UNCITED, "", 1, why);
@@ -103,6 +115,11 @@ impl<'a> SourceOfReply<'a> {
 
         ledger.cited.retain(is_untouched);
         ledger.cited.extend(self.keys(|it| self.is_cited(it.lines)));
+        let skipped = self.skipped();
+        ledger.skipped.retain(is_untouched);
+        ledger
+            .skipped
+            .extend(self.keys(|it| self.is_shown(it) && it.is_within(&skipped)));
         if let (Some(task), Some(reason)) = (&self.answer.task, self.answer.declined()) {
             ledger.declined.insert(task.task.clone(), reason);
         }

@@ -87,7 +87,7 @@ fn decline(answer: &Answer, plan: &mut Plan) -> Result<()> {
     );
     let Some(page) = task.pages.first() else {
         ensure!(
-            task.code.is_empty(),
+            task.code.is_empty() && task.asked.is_none(),
             "the wiki has no page yet with which to remember that"
         );
         return Ok(());

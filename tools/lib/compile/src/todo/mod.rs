@@ -1,6 +1,8 @@
 //! `okf-todo`: the work that the files call for. Each kind is worked out only when it is asked for.
 
+mod coverage;
 mod judge;
+mod questions;
 mod read;
 
 use std::cell::LazyCell;
@@ -16,6 +18,7 @@ use okf_text::{markdown, paths, text};
 use crate::brief::{mentions, recorded_texts};
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
+pub use coverage::{SourceCoverage, coverage};
 pub(crate) use read::is_due;
 
 /// About what one statement to mend adds to a brief, with its evidence.
@@ -29,7 +32,12 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
         Op::Read => return Box::new(read::tasks(wiki)),
         Op::Resolve => resolve(wiki),
         Op::Repair => repair(wiki),
-        Op::Write => [crate::code::tasks(wiki), write(wiki)].concat(),
+        Op::Write => [
+            crate::code::tasks(wiki),
+            write(wiki),
+            questions::tasks(wiki),
+        ]
+        .concat(),
         Op::Merge => merge(wiki),
         Op::Judge => judge::tasks(wiki),
         Op::Review => review(wiki),

@@ -94,7 +94,26 @@ fn shared(wiki: &Wiki, tasks: Vec<Task>) -> Task {
 }
 
 /// For each page that has been asked for, the citations of the sentences that still stand in it.
-type Citations = okf_stream::Cache<String, Vec<Citation>>;
+pub(super) type Citations = okf_stream::Cache<String, Vec<Citation>>;
+
+/// The citations of a source by the sentences that still stand, each with the lines that it has now. Those of one
+/// whose evidence has been edited are not known.
+pub(super) fn cited_lines(
+    wiki: &Wiki,
+    known: &Reference,
+    source: &Source,
+    citations: &Citations,
+) -> Vec<Option<Lines>> {
+    let is_own = |it: &&Citation| Some(&it.resource.file) == known.resource.as_ref();
+    let now = |citation: &Citation| source.find(&citation.version, citation.resource.lines?.0);
+    let mut lines = Vec::new();
+    for page in wiki.catalogue.citing(known) {
+        let load = || standing_citations(wiki, &page.file);
+        let citations = citations.get(page.file.clone(), load);
+        lines.extend(citations.iter().filter(is_own).map(now));
+    }
+    lines
+}
 
 fn standing_citations(wiki: &Wiki, file: &str) -> Vec<Citation> {
     let sidecar = Sidecar::load(&wiki.bundle, file);
@@ -140,22 +159,10 @@ impl Progress<'_> {
     }
 
     fn cited_lines(&self, source: &Source) -> Vec<Lines> {
-        let Some(known) = self.known else {
-            return Vec::new();
-        };
-        let is_own = |it: &&Citation| Some(&it.resource.file) == known.resource.as_ref();
-        let mut lines = Vec::new();
-        for page in self.wiki.catalogue.citing(known) {
-            let load = || standing_citations(self.wiki, &page.file);
-            let citations = self.citations.get(page.file.clone(), load);
-            for citation in citations.iter().filter(is_own) {
-                let pinned = citation.resource.lines;
-                let now = pinned.and_then(|(from, _)| source.find(&citation.version, from));
-                // Evidence that has been edited is for a repair, and may have covered any passage.
-                lines.push(now.unwrap_or(ALL_LINES));
-            }
-        }
-        lines
+        let cited = |known| cited_lines(self.wiki, known, source, self.citations);
+        let lines = self.known.into_iter().flat_map(cited);
+        // Evidence that has been edited is for a repair, and may have covered any passage.
+        lines.map(|now| now.unwrap_or(ALL_LINES)).collect()
     }
 
     /// Whether the wiki keeps a text of the source, of which nothing is to be read.

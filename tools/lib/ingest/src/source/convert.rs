@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 use okf_bundle::Root;
 use okf_stream::{Exit, Output, process, user_cache};
-use okf_text::hash::sha256;
+use okf_text::hash::{fixed_hash, sha256};
 use okf_text::{paths, secrets};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub const READ_ONE: &str = "--read-one";
 pub const HINT: &str =
     "okf-chunk --convert 'GLOB=CMD', or OKF_CONVERT, can put it through OCR or another converter";
 
+/// The folder of the cache that has what converters made.
+const KEPT: &str = "converted";
 /// How long one of our readers may take over a file.
 const READER_TIME: Duration = Duration::from_secs(60);
 /// How long a command of the user's may take, which may be OCR.
@@ -75,8 +77,11 @@ pub fn needs_reader(name: &str, bytes: &[u8]) -> bool {
             && has("\"content\""))
 }
 
+/// What the readers make of a file: its text, or why it has none.
+pub(super) type Reading = Result<Converted, String>;
+
 /// Asks the readers, with the name of the file on the first line of their input and the file after it.
-pub fn ask_reader(name: &str, bytes: &[u8]) -> Result<Converted> {
+pub(super) fn ask_reader(name: &str, bytes: &[u8]) -> Result<Reading> {
     let input = [&serde_json::to_vec(name)?, &b"\n"[..], bytes].concat();
     let mut command = process::sibling("okf-chunk");
     command.arg(READ_ONE).stderr(Stdio::null());
@@ -84,10 +89,10 @@ pub fn ask_reader(name: &str, bytes: &[u8]) -> Result<Converted> {
         .context("this kind of file is read by okf-chunk, which must be installed")?;
     let status = finished.status;
     ensure!(status.success(), "its reader crashed ({status}); {HINT}");
-    serde_json::from_str::<Result<Converted, String>>(&finished.stdout)?.map_err(anyhow::Error::msg)
+    Ok(serde_json::from_str(&finished.stdout)?)
 }
 
-/// The other side of [`ask_reader`].
+/// The other side of `ask_reader`.
 pub fn serve(read: impl Fn(&str, &[u8]) -> Result<Converted>) -> Result<Exit> {
     let mut input = Vec::new();
     std::io::Read::read_to_end(&mut std::io::stdin(), &mut input)?;
@@ -135,6 +140,16 @@ impl Converters {
         })
     }
 
+    /// What changes whenever a converter may give another text for a file that is the same.
+    pub fn state() -> u64 {
+        let kept = user_cache::folder().and_then(|it| it.join(KEPT).metadata().ok());
+        let changed = kept.and_then(|folder| folder.modified().ok());
+        fixed_hash(&format!(
+            "{:?} {changed:?}",
+            std::env::var_os("OKF_CONVERT")
+        ))
+    }
+
     /// The Markdown that the user's command makes of a file, if there is one for it. OCR is slow, and need not give the
     /// same text twice, so the last result for each file is kept, for the project that asked for it alone.
     pub fn convert(
@@ -177,7 +192,7 @@ fn cache_file(root: &Root, file: &str, hash: &str) -> Option<PathBuf> {
     let project = root.project.canonicalize();
     let project = project.as_ref().unwrap_or(&root.project);
     let name = sha256(format!("{}\n{file}\n{hash}", project.display()));
-    Some(user_cache::folder()?.join("converted").join(name))
+    Some(user_cache::folder()?.join(KEPT).join(name))
 }
 
 /// The command gets the file on its stdin, and a copy as `$1`: the file may lie in an archive, and must not be changed.

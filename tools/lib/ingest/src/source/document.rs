@@ -59,7 +59,7 @@ pub struct Document {
     pub pinnable: Option<Vec<u8>>,
     /// What could not be read of it.
     pub warnings: Vec<String>,
-    places: Vec<(usize, String)>,
+    pub(super) places: Vec<(usize, String)>,
 }
 
 impl Document {
@@ -188,7 +188,7 @@ fn to_text(
     }
     ensure!(!archive::is_media(file), Skipped("it is binary"));
     if !bytes.is_empty() && convert::needs_reader(file, bytes) {
-        return convert::ask_reader(paths::name(file), bytes);
+        return super::readings::read(root, file, bytes, hash);
     }
     let is_binary = files::is_binary(Path::new(file), bytes);
     ensure!(!is_binary, Skipped("it is binary"));

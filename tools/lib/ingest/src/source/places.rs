@@ -1,12 +1,13 @@
 //! Telling documents, which are read, from a body of code, which is explained part by part.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use okf_bundle::Root;
 use okf_outline::kinds;
 use okf_text::paths;
 
-use super::Found;
+use super::{Found, Survey};
 
 /// What a source is to the wiki.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +16,32 @@ pub enum Use {
     Code,
     /// What lies among code and is none, such as a fixture or a manifest. It can be cited, and is not read.
     Accessory,
+}
+
+/// The sources under the operands, and those that are recorded and still there. `recorded` has what each of those is
+/// known by, and for a page of an export the operand under which it was found.
+pub fn survey(
+    root: &Root,
+    operands: &[PathBuf],
+    recorded: &BTreeMap<&str, Option<&str>>,
+) -> Vec<(Found, Use)> {
+    let mut paths = BTreeSet::from_iter(operands.iter().cloned());
+    for (file, exported_in) in recorded {
+        let path = super::path_of(root, exported_in.unwrap_or(file));
+        let is_elsewhere = !operands.iter().any(|place| path.starts_with(place));
+        // A page may come from a stranger, so a source that only it names must lie within the project.
+        if is_elsewhere && root.permit(&path).is_ok() {
+            paths.insert(path);
+        }
+    }
+    let is_known = |file: &str| recorded.contains_key(file);
+    let mut survey = Survey::new(root, &is_known, false);
+    for path in &paths {
+        survey.add(path);
+    }
+    let places = CodePlaces::among(root, operands, survey.sources());
+    let with_use = |found: &Found| (found.clone(), places.use_of(found));
+    survey.sources().map(with_use).collect()
 }
 
 /// The places where the sources are mostly code. The folder of sources is never one: a script there is a document.

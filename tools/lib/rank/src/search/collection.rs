@@ -10,7 +10,6 @@ use okf_cache::postings::{self, Counter, Gathered};
 use okf_evidence::Assessor;
 use okf_stream::Cache;
 use okf_text::analyse::{self, SATURATION, Vocabulary};
-use rustc_hash::FxHashMap;
 
 use super::document::{self, Document, WHOLE};
 use super::query::Query;
@@ -72,6 +71,7 @@ impl Corpus {
     }
 }
 
+/// What a corpus has of the terms of some queries.
 pub struct Collection<'a> {
     pub corpus: &'a Corpus,
     pub documents: Vec<Document>,
@@ -80,7 +80,8 @@ pub struct Collection<'a> {
     pub assessor: Assessor,
     is_any_superseding: bool,
     successors: Cache<usize, Option<String>>,
-    numbers: OnceLock<FxHashMap<(usize, &'a str), usize>>,
+    /// The numbers of the pages, by their wikis and files.
+    sorted: OnceLock<Vec<usize>>,
 }
 
 /// Each wiki, with those of its files that say that they replace another.
@@ -116,17 +117,23 @@ impl<'a> Collection<'a> {
             postings: gathered.postings,
             assessor,
             successors: Cache::default(),
-            numbers: OnceLock::new(),
+            sorted: OnceLock::new(),
         }
     }
 
     /// The number of a page, if it was given.
     pub fn number_of(&self, root: &Arc<Root>, file: &str) -> Option<usize> {
-        let key = |at: &'a PageRef| (Arc::as_ptr(&at.root).addr(), at.file.as_str());
-        let numbers = self
-            .numbers
-            .get_or_init(|| self.corpus.pages.iter().map(key).zip(0..).collect());
-        numbers.get(&(Arc::as_ptr(root).addr(), file)).copied()
+        let key = |number: &usize| {
+            let at = &self.corpus.pages[*number];
+            (Arc::as_ptr(&at.root), at.file.as_str())
+        };
+        let sorted = self.sorted.get_or_init(|| {
+            let mut numbers: Vec<usize> = (0..self.corpus.pages.len()).collect();
+            numbers.sort_by_key(key);
+            numbers
+        });
+        let place = sorted.binary_search_by_key(&(Arc::as_ptr(root), file), key);
+        Some(sorted[place.ok()?])
     }
 
     /// The file of the page that has replaced this one.
@@ -155,6 +162,13 @@ impl<'a> Collection<'a> {
         self.postings[term as usize]
             .binary_search_by_key(&(number as u32), |it| it.text)
             .is_ok()
+    }
+
+    /// The documents that have a term, each with about how often.
+    pub fn mentions(&self, term: u32) -> impl Iterator<Item = (usize, usize)> {
+        let times = |it: &postings::Posting| usize::from(it.weights[0] / WHOLE).max(1);
+        let postings = self.postings[term as usize].iter();
+        postings.map(move |it| (it.text as usize, times(it)))
     }
 
     pub fn rarity(&self, term: u32) -> f32 {

@@ -2,11 +2,12 @@
 
 use std::hash::BuildHasher;
 
+use okf_bundle::sources::SourcePage;
 use okf_bundle::{Page, PageRef, Passage};
 use okf_cache::Fact;
 use okf_cache::postings::Counter;
-
 use okf_text::identifiers::{self, Extra};
+use okf_text::period::Period;
 use okf_text::yaml::Node;
 use okf_text::{analyse, mentions, paths, sieve, text};
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,12 @@ pub struct Document {
     pub aliases: Vec<u64>,
     /// The keys by which prose may mention it.
     pub mention_keys: Vec<u64>,
+    /// The `resource_hash` of each of its `sources`.
+    pub cites: Vec<u32>,
+    /// The source that it is the page of.
+    pub record: Option<Box<SourcePage>>,
+    pub is_section_page: bool,
+    pub date: Option<Period>,
 }
 
 impl Document {
@@ -53,7 +60,14 @@ pub fn name_hash(name: &str) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(text::name_key(&text::fold(name)))
 }
 
-fn count(counter: &mut Counter, field: &str, weights: [u16; 2]) {
+/// The hash by which the addresses of files are compared.
+pub fn resource_hash(resource: &str) -> u32 {
+    let (file, _) = resource.split_once('#').unwrap_or((resource, ""));
+    rustc_hash::FxBuildHasher.hash_one(file) as u32
+}
+
+/// Counts the words of a text, the parts of its names in camelCase, and its version numbers.
+pub fn count(counter: &mut Counter, field: &str, weights: [u16; 2]) {
     counter.sift(field, |counter, stretch| {
         analyse::scan(stretch, |word, _| counter.add(word, weights));
         identifiers::scan(stretch, |extra| match extra {
@@ -94,6 +108,14 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
         file_name: name_hash(file_name),
         aliases: aliases.iter().map(|alias| name_hash(alias)).collect(),
         mention_keys: names.flat_map(mentions::keys).collect(),
+        cites: page
+            .sources()
+            .filter_map(|it| it.resource)
+            .map(resource_hash)
+            .collect(),
+        record: SourcePage::of(&page).map(Box::new),
+        is_section_page: page.is_section_page(),
+        date: page.date(&at.file),
     };
     count(counter, body, BODY);
     count(counter, title, TITLE);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use okf_text::analyse::{self, Vocabulary};
+use okf_text::markdown::Link;
 use okf_text::mentions::Names;
 use okf_text::text;
 use rustc_hash::FxHashMap;
@@ -15,6 +16,7 @@ const SEEDS: usize = 3;
 /// The share of its score that a page passes to its only neighbour.
 const SHARE: f32 = 0.8;
 
+/// The pages of a collection, by the names under which prose may mention them.
 pub struct Hops<'a> {
     collection: &'a Collection<'a>,
     names: Names,
@@ -89,24 +91,34 @@ impl<'a> Hops<'a> {
     /// The given pages that one links to or names, each with how surely it does.
     fn neighbours(&self, number: usize) -> BTreeMap<usize, f32> {
         let corpus = self.collection.corpus;
-        let (at, page) = (corpus.at(number), corpus.read(number));
+        let page = corpus.read(number);
+        let is_page = corpus.passage(number).is_none();
+        let links = okf_bundle::field_links(&page);
+        let links = links.iter().chain(page.links()).filter(|_| is_page);
+        self.named_in(number, page.body_text(), links)
+    }
+
+    /// The same for some prose of a page, which has these links.
+    pub fn named_in<'l>(
+        &self,
+        number: usize,
+        prose: &str,
+        links: impl IntoIterator<Item = &'l Link>,
+    ) -> BTreeMap<usize, f32> {
         let mut neighbours = BTreeMap::<usize, f32>::new();
-        for (span, pages) in self.names.find(page.body_text()) {
-            let sureness = sureness(&page.body_text()[span], pages.len());
+        for (span, pages) in self.names.find(prose) {
+            let sureness = sureness(&prose[span], pages.len());
             // A page that uses its own name does not mean its namesakes.
             for &page in pages.iter().filter(|_| !pages.contains(&number)) {
                 let surest = neighbours.entry(page).or_insert(sureness);
                 *surest = surest.max(sureness);
             }
         }
-        let has_links = !page.links().is_empty() || !okf_bundle::field_links(&page).is_empty();
-        if has_links && corpus.passage(number).is_none() {
-            let bundle = self.collection.assessor.bundle(&at.root);
-            let linked = bundle
-                .links(&at.file, &page)
-                .filter_map(|(_, it)| self.collection.number_of(&at.root, &it.file));
-            neighbours.extend(linked.filter(|it| *it != number).map(|it| (it, 1.0)));
-        }
+        let (collection, at) = (self.collection, self.collection.corpus.at(number));
+        let target = |link: &Link| collection.assessor.bundle(&at.root).resolve(&at.file, link);
+        let targets = links.into_iter().filter_map(target);
+        let linked = targets.filter_map(|it| collection.number_of(&at.root, &it.file));
+        neighbours.extend(linked.filter(|it| *it != number).map(|it| (it, 1.0)));
         neighbours
     }
 }

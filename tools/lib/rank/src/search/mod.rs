@@ -5,25 +5,29 @@ mod document;
 mod hops;
 mod near;
 mod query;
-mod vectors;
+pub mod vectors;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use okf_bundle::{PageRef, Place};
+use okf_bundle::{PageRef, Passage, Place, Resource, sources};
+use okf_cache::Shelf;
 use okf_evidence::Standing;
 use okf_stream::parallel;
 use okf_text::analyse::{Matcher, Vocabulary};
-
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::semantic::{self, Embedder};
-use collection::Collection;
-pub use collection::Corpus;
-use hops::Hops;
+pub use collection::{Collection, Corpus};
+pub use document::{Document, WHOLE, count, resource_hash};
+pub use hops::Hops;
 pub use near::near_miss;
-use query::Query;
+pub use query::Query;
+use vectors::Compass;
 
 const DEPRECATED_SHARE: f32 = 0.5;
+/// What a source keeps of its score, or of that of the best page made from it if that is less.
+const READ_SHARE: f32 = 0.5;
 
 /// How a search is made.
 #[derive(Default)]
@@ -61,6 +65,7 @@ pub struct Hit {
 /// What a hit in a source has besides.
 #[derive(Serialize)]
 struct Excerpt {
+    from: &'static str,
     lines: (usize, usize),
     #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<String>,
@@ -89,7 +94,9 @@ impl Search {
         let (queries, vocabulary, collection) = prepare(texts, corpus, self.now);
         let cosines = match &self.embedder {
             Some(embedder) if !collection.documents.is_empty() => {
-                Some(vectors::cosines(texts, corpus, embedder)?)
+                let compass =
+                    Compass::new(embedder, texts, Shelf::is_worthwhile(corpus.pages.len()))?;
+                Some(vectors::of_documents(&compass, corpus)?)
             }
             _ => None,
         };
@@ -147,6 +154,7 @@ impl Hit {
             query: query.text.clone(),
             via: None,
             passage: passage.map(|passage| Excerpt {
+                from: "source",
                 lines: passage.lines,
                 place: passage.place.clone(),
                 text: passage.text.clone(),
@@ -170,6 +178,7 @@ fn ranked(collection: &Collection, query: &Query, mut scores: Vec<f32>) -> Vec<(
             scores[new] = scores[new].max(scores[old]);
         }
     }
+    put_sources_below(collection, &mut scores);
     let may_answer = |&(number, score): &(usize, f32)| {
         let mut needed = query.phrases.iter().flatten();
         score > 0.0 && needed.all(|term| collection.has(number, *term))
@@ -182,6 +191,47 @@ fn ranked(collection: &Collection, query: &Query, mut scores: Vec<f32>) -> Vec<(
     }
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     ranked
+}
+
+/// A source that has been read ranks below the pages made from it, if any of them fits at all.
+fn put_sources_below(collection: &Collection, scores: &mut [f32]) {
+    let (corpus, documents) = (collection.corpus, &collection.documents);
+    let mut of_pages = FxHashMap::<u32, f32>::default();
+    for (document, score) in documents
+        .iter()
+        .zip(&*scores)
+        .filter(|(_, score)| **score > 0.0)
+    {
+        let is_written = document.record.is_none() && !document.is_section_page;
+        for source in document.cites.iter().filter(|_| is_written) {
+            let best = of_pages.entry(*source).or_default();
+            *best = best.max(*score);
+        }
+    }
+    if of_pages.is_empty() {
+        return;
+    }
+    let records = documents.iter().filter_map(|it| it.record.as_deref());
+    let kept: FxHashMap<&String, &String> = records
+        .filter_map(|it| Some((&it.source, it.resource.as_ref()?)))
+        .collect();
+    for (number, score) in scores
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, score)| **score > 0.0)
+    {
+        let file = match (&documents[number].record, corpus.passage(number)) {
+            (Some(record), _) => record.source.clone(),
+            (_, Some(Passage { at, .. })) => sources::file_of(&at.root, &at.root.path(&at.file)),
+            _ => continue,
+        };
+        let resource = kept
+            .get(&file)
+            .map_or_else(|| Resource::in_project(&file).file, |it| (*it).clone());
+        if let Some(best) = of_pages.get(&resource_hash(&resource)) {
+            *score = score.min(*best) * READ_SHARE;
+        }
+    }
 }
 
 /// The score of each page for a query, with one hop.

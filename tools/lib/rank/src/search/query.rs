@@ -97,7 +97,7 @@ impl Query {
     }
 
     /// The terms of the query that a text has, each once.
-    fn terms_in(&self, text: &str, matcher: &mut Matcher) -> Vec<u32> {
+    pub fn terms_in(&self, text: &str, matcher: &mut Matcher) -> Vec<u32> {
         let mut found = Vec::new();
         let mut look_up = |word: &str| {
             matcher.each_term(word, |term| {

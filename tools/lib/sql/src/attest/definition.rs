@@ -27,7 +27,9 @@ fn objection(doubt: Doubt, page: &Page, standing: &Standing) -> Objection {
         Doubt::Disputed => refused("disputed", "has an open contradiction"),
         Doubt::EvidenceChanged => refused("evidence-changed", "rests on evidence that has changed"),
         Doubt::Overtaken => refused("overtaken", "has a statement that was judged overtaken"),
-        Doubt::Unsupported => refused("unsupported", "has a statement that was judged unsupported"),
+        Doubt::Unsupported | Doubt::Doubtful => {
+            refused("unsupported", "has a statement that was judged unsupported")
+        }
         Doubt::ReviewOutdated => {
             let why = standing.reviews.outdated().unwrap_or_default();
             refused("review-outdated", &format!("is not as reviewed: {why}"))

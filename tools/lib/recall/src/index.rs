@@ -1,0 +1,262 @@
+//! The passages of some files by their words, and the score of each for a question.
+//!
+//! It is BM25, where a passage also gets a share of what stands around it: an answer seldom repeats its question.
+
+use std::ops::Range;
+
+use okf_bundle::Lines;
+use okf_cache::postings::{Counter, Posting};
+use okf_rank::search::{WHOLE, count};
+use okf_text::analyse::SATURATION;
+use okf_text::period::Period;
+use okf_text::sieve;
+use serde::{Deserialize, Serialize};
+
+use crate::passage::{Passage, Tie};
+use crate::question::{Question, Word, Words};
+
+/// The second weight of a posting says where else than in its text a passage has the word, by ranges that sums stay in.
+const IN_HEAD: u16 = 2;
+const IN_TITLE: u16 = 64;
+const IN_SPEAKER: u16 = 4096;
+
+/// How far length is evened out. It is less than for pages, since a longer passage also tells more.
+const LENGTH_SHARE: f32 = 0.5;
+/// The words of a usual passage. It is fixed, so that the scores of statements and of lines can be compared.
+const USUAL_LENGTH: f32 = 25.0;
+/// What a word is worth in a heading above, and anywhere in the same file, against one in the passage.
+const HEAD_SHARE: f32 = 0.6;
+const FILE_SHARE: f32 = 0.25;
+/// The share that the lesser adds, of a word in both the passage and what it stands under.
+const AGAIN_SHARE: f32 = 0.3;
+/// A passage gains this for being of the time that the question names, as for a common word, and then counts twice.
+const TIME_WEIGHT: f32 = 2.0;
+/// What is said by or of somebody whom the question names counts so many times.
+const SPEAKER_FACTOR: f32 = 2.0;
+
+/// What ranking needs to know of a passage.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Traits {
+    pub lines: Lines,
+    pub date: Option<Period>,
+    length: u32,
+    tie: Tie,
+}
+
+/// Gives the words of some passages to a counter.
+pub fn describe(title: &str, passages: &[Passage], counter: &mut Counter) -> Vec<Traits> {
+    let describe = |passage: &Passage| {
+        count(counter, &passage.text, [WHOLE, 0]);
+        count(counter, title, [0, IN_TITLE]);
+        for head in passage.under.iter() {
+            count(counter, &head.text, [0, IN_HEAD]);
+        }
+        count(
+            counter,
+            passage.speaker.as_deref().unwrap_or_default(),
+            [0, IN_SPEAKER],
+        );
+        counter.end_text();
+        let Passage {
+            lines, date, tie, ..
+        } = *passage;
+        Traits {
+            lines,
+            date,
+            tie,
+            length: sieve::count_words(&passage.text),
+        }
+    };
+    passages.iter().map(describe).collect()
+}
+
+/// How a passage fits a question.
+#[derive(Clone, Copy, Default)]
+pub struct Match {
+    pub score: f32,
+    /// The words in its text.
+    pub said: Words,
+    /// Those, and the words that it stands under.
+    pub had: Words,
+    /// Those, and the words of the passages that it is closely tied to.
+    pub near: Words,
+    is_of_speaker: bool,
+}
+
+/// Whose passages an index has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Pages,
+    Sources,
+}
+
+pub struct Index {
+    kind: Kind,
+    pub traits: Vec<Traits>,
+    /// The passages of each file.
+    pub files: Vec<Range<usize>>,
+    postings: Vec<Vec<Posting>>,
+}
+
+impl Tie {
+    /// The share of a word that a passage gets from the one before, and the share that it gives back.
+    fn shares(self) -> (f32, f32) {
+        match self {
+            Tie::None => (0.0, 0.0),
+            Tie::Loose => (0.2, 0.1),
+            Tie::Close => (0.4, 0.35),
+            Tie::Reply => (0.7, 0.35),
+        }
+    }
+
+    fn is_close(self) -> bool {
+        matches!(self, Tie::Close | Tie::Reply)
+    }
+}
+
+impl Index {
+    pub fn new(kind: Kind, of_files: Vec<Vec<Traits>>, postings: Vec<Vec<Posting>>) -> Index {
+        let (mut traits, mut files) = (Vec::new(), Vec::new());
+        for own in of_files {
+            files.push(traits.len()..traits.len() + own.len());
+            traits.extend(own);
+        }
+        Index {
+            kind,
+            traits,
+            files,
+            postings,
+        }
+    }
+
+    /// The file of a passage, and its place there.
+    pub fn place_of(&self, passage: usize) -> (usize, usize) {
+        let file = self.files.partition_point(|it| it.end <= passage);
+        (file, passage - self.files[file].start)
+    }
+
+    /// The passages of a file that have some of these lines.
+    pub fn at_lines(&self, file: usize, (from, to): Lines) -> Range<usize> {
+        let Range { start, end } = self.files[file];
+        let own = &self.traits[start..end];
+        start + own.partition_point(|it| it.lines.1 < from)
+            ..start + own.partition_point(|it| it.lines.0 <= to)
+    }
+
+    fn postings_of<'a>(&'a self, word: &'a Word) -> impl Iterator<Item = &'a Posting> {
+        word.terms
+            .iter()
+            .flat_map(|term| &self.postings[*term as usize])
+    }
+
+    /// About how many passages have a word. One that only stands under it counts as a part of one.
+    pub fn passages_with(&self, word: &Word) -> usize {
+        let quarters = |it: &Posting| if it.weights[0] > 0 { 4 } else { 1 };
+        self.postings_of(word)
+            .map(quarters)
+            .sum::<usize>()
+            .div_ceil(4)
+    }
+
+    pub fn has_speaker(&self, word: &Word) -> bool {
+        self.postings_of(word)
+            .any(|it| it.weights[1] >= IN_SPEAKER / 2)
+    }
+
+    /// How each passage fits the words of a question.
+    pub fn matches(&self, question: &Question) -> Vec<Match> {
+        let mut matches = vec![Match::default(); self.traits.len()];
+        let mut of_files = vec![0.0; self.files.len()];
+        for (bit, word) in question.bits() {
+            self.add_word(bit, word, &mut matches, &mut of_files);
+        }
+        for (passages, share) in self.files.iter().zip(of_files) {
+            for found in &mut matches[passages.clone()] {
+                found.score = if found.near == 0 {
+                    0.0
+                } else {
+                    found.score + share
+                };
+            }
+        }
+        matches
+    }
+
+    fn add_word(&self, bit: Words, word: &Word, matches: &mut [Match], of_files: &mut [f32]) {
+        let mut said = vec![0.0; matches.len()];
+        let mut above = vec![0.0f32; matches.len()];
+        for posting in self.postings_of(word) {
+            let (at, [own, elsewhere]) = (posting.text as usize, posting.weights);
+            said[at] += f32::from(own) / f32::from(WHOLE);
+            above[at] = above[at].max(self.share_above(elsewhere));
+            let found = &mut matches[at];
+            found.had |= bit;
+            found.said |= if own > 0 { bit } else { 0 };
+            found.is_of_speaker |=
+                elsewhere >= IN_SPEAKER / 2 || (self.kind == Kind::Pages && word.is_speaker);
+        }
+        for (passages, share) in self.files.iter().zip(of_files) {
+            let times: f32 = said[passages.clone()].iter().sum();
+            *share += FILE_SHARE * word.weight * times / (times + SATURATION);
+        }
+        for (times, traits) in said.iter_mut().zip(&self.traits).filter(|it| *it.0 > 0.0) {
+            let count =
+                *times / (1.0 - LENGTH_SHARE + LENGTH_SHARE * traits.length as f32 / USUAL_LENGTH);
+            *times = count * (SATURATION + 1.0) / (count + SATURATION);
+        }
+        for (at, found) in matches.iter_mut().enumerate() {
+            let (value, is_near) = self.with_neighbours(&said, at);
+            found.score +=
+                word.weight * (value.max(above[at]) + AGAIN_SHARE * value.min(above[at]));
+            found.near |= if is_near { bit } else { found.had };
+        }
+    }
+
+    /// The title of a page is the subject of all its statements. That of a source says less.
+    fn share_above(&self, elsewhere: u16) -> f32 {
+        let in_title = match self.kind {
+            Kind::Pages => 0.8,
+            Kind::Sources => 0.35,
+        };
+        let is_in_head = !elsewhere.is_multiple_of(IN_TITLE / 2) || elsewhere >= IN_SPEAKER / 2;
+        let is_in_title = elsewhere % (IN_SPEAKER / 2) >= IN_TITLE / 2;
+        (f32::from(is_in_head) * HEAD_SHARE).max(f32::from(is_in_title) * in_title)
+    }
+
+    /// The value of a passage, or the best share of a neighbour's. Also whether it, or one closely tied, has any.
+    pub fn with_neighbours(&self, values: &[f32], at: usize) -> (f32, bool) {
+        let value = |at: usize| values.get(at).copied().unwrap_or(0.0);
+        let tie = |at: usize| self.traits.get(at).map_or(Tie::None, |it| it.tie);
+        let (before, after) = (at.wrapping_sub(1), at + 1);
+        let (back, ahead) = (tie(at), tie(after));
+        let from_before = value(before).max(tie(before).shares().0 * value(at.wrapping_sub(2)));
+        let from_after = value(after).max(tie(after + 1).shares().1 * value(at + 2));
+        let best = value(at)
+            .max(back.shares().0 * from_before)
+            .max(ahead.shares().1 * from_after);
+        let is_near = value(at) > 0.0
+            || (back.is_close() && value(before) > 0.0)
+            || (ahead.is_close() && value(after) > 0.0);
+        (best, is_near)
+    }
+
+    /// Prefers the time and the speakers that a question names.
+    pub fn prefer(&self, question: &Question, matches: &mut [Match]) {
+        let mut last = (None, 0.0);
+        for (found, traits) in matches.iter_mut().zip(&self.traits) {
+            if let Some(time) = question.time.filter(|_| traits.date != last.0) {
+                last = (
+                    traits.date,
+                    traits.date.map_or(0.0, |date| time.nearness(date)),
+                );
+            }
+            let nearness = if last.1 < 0.1 { 0.0 } else { last.1 };
+            found.score = (found.score + TIME_WEIGHT * nearness) * (1.0 + nearness);
+            found.score *= if found.is_of_speaker {
+                SPEAKER_FACTOR
+            } else {
+                1.0
+            };
+        }
+    }
+}

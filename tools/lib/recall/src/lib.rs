@@ -1,0 +1,122 @@
+//! From a question to its evidence: the statements of pages, and the lines of sources that no page has caught.
+//!
+//! Both are passages, and one ranking serves both. `candidates` gathers those that may answer, `choice` takes what is
+//! worth its tokens, and an [`Answer`] prints them.
+//!
+//! ```
+//! use okf_bundle::{Operands, Scope};
+//! use okf_recall::{Extent, Recall};
+//!
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("sencha.md"), "It is steamed.\n\nIt comes from Japan.")?;
+//! let selection = Operands { paths: vec![folder.path().into()], ..Operands::default() }.drain(Scope::Concepts)?;
+//! let answers = Recall::default().ask(&["Is sencha steamed?".into()], &Extent::of(selection))?;
+//! assert_eq!(answers[0].passages[0].text, "It is steamed.");
+//! # anyhow::Ok(())
+//! ```
+
+mod answer;
+mod candidates;
+mod choice;
+mod excerpt;
+mod extent;
+mod index;
+mod leads;
+mod library;
+mod markdown;
+mod meaning;
+mod page;
+mod passage;
+mod question;
+pub mod quiz;
+mod showing;
+mod source_text;
+mod sources;
+mod times;
+mod verdict;
+mod words;
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+use okf_rank::search::{Collection, Hops};
+use okf_rank::semantic::Embedder;
+use okf_text::analyse::Vocabulary;
+use okf_text::tokens;
+
+pub use answer::{Answer, Origin, Shown};
+use candidates::Candidates;
+pub use extent::Extent;
+use library::Library;
+pub use markdown::{DATA, markdown};
+use meaning::Meaning;
+use question::Question;
+pub use times::Window;
+
+/// The most tokens in an answer, unless the user says otherwise.
+pub const USUAL_BUDGET: usize = 1500;
+/// With so many pages, reading them takes as long as loading the tokenizer, and the two are done side by side.
+const MANY_PAGES: usize = 1000;
+
+/// Who an answer is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// It is as short as it can be.
+    Reader,
+    /// The budget is filled however weak the matches are, since a model may see what words do not.
+    Model,
+    /// It has only the lines of sources, and also those that pages have caught.
+    Writer,
+}
+
+/// How questions are answered.
+#[derive(Clone)]
+pub struct Recall {
+    /// The most tokens in an answer.
+    pub budget: usize,
+    pub window: Window,
+    pub embedder: Option<Embedder>,
+    pub purpose: Purpose,
+    pub now: Timestamp,
+}
+
+impl Default for Recall {
+    fn default() -> Recall {
+        Recall {
+            budget: USUAL_BUDGET,
+            window: Window::default(),
+            embedder: None,
+            purpose: Purpose::Reader,
+            now: okf_text::time::now(),
+        }
+    }
+}
+
+impl Recall {
+    /// The answer to each question. An empty one asks for the news.
+    pub fn ask(&self, texts: &[String], extent: &Extent) -> Result<Vec<Answer>> {
+        let is_asked = |text: &String| !text.trim().is_empty() || self.window.since.is_some();
+        ensure!(
+            texts.iter().all(is_asked),
+            "the question is empty; with --since DATE, that gives the news"
+        );
+        if extent.corpus.pages.len() > MANY_PAGES {
+            std::thread::spawn(|| tokens::count("."));
+        }
+        let mut vocabulary = Vocabulary::default();
+        let parse = |text: &String| Question::parse(text, &mut vocabulary);
+        let questions: Vec<Question> = texts.iter().map(parse).collect();
+        let collection = Collection::read(&extent.corpus, &vocabulary, self.now);
+        let hops = Hops::new(&collection);
+        let library = Library::open(extent, &collection, &hops, &vocabulary)?;
+        let embedder = self.embedder.as_ref();
+        let meaning = embedder.map(|it| Meaning::of(it, texts, &library));
+        let meaning = meaning.transpose()?;
+        let answer = |(number, question): (usize, Question)| {
+            let question = question.weighed(&library);
+            let nearness = meaning.as_ref().map(|it| it.to_question(number));
+            let candidates = Candidates::gather(&library, &question, self, nearness)?;
+            choice::answer(&candidates)
+        };
+        questions.into_iter().enumerate().map(answer).collect()
+    }
+}

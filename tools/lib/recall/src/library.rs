@@ -1,0 +1,183 @@
+//! All that questions are answered from, opened once for all of them.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use okf_bundle::sources::SourcePage;
+use okf_bundle::{Lines, PageRef};
+use okf_rank::search::{Collection, Hops, resource_hash};
+use okf_stream::{Cache, parallel};
+use okf_text::analyse::Vocabulary;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::extent::Extent;
+use crate::page::Statements;
+use crate::question::Word;
+use crate::sources::{self, Sources};
+
+/// About how many words of a page make a statement.
+const STATEMENT_WORDS: usize = 20;
+
+/// What a page is to a question.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It has statements of its own.
+    Own,
+    /// An import made it from a source that is at hand. A person may have added to it.
+    Import,
+    /// It was not asked about, or only records a source.
+    LeftOut,
+}
+
+pub struct Library<'a> {
+    pub extent: &'a Extent,
+    pub collection: &'a Collection<'a>,
+    pub hops: &'a Hops<'a>,
+    pub vocabulary: &'a Vocabulary,
+    pub sources: Sources,
+    /// One for each page.
+    pub roles: Vec<Role>,
+    /// For each source, the pages that cite it and may be shown.
+    pub citers: Vec<Vec<usize>>,
+    /// If only some pages were named: the lines that were named with them, as hits of a search or by their import.
+    pub named_lines: Option<Vec<(usize, Lines)>>,
+    /// About how many statements and passages of sources there are.
+    pub passage_count: usize,
+    pages: Cache<usize, Statements>,
+}
+
+impl<'a> Library<'a> {
+    pub fn open(
+        extent: &'a Extent,
+        collection: &'a Collection,
+        hops: &'a Hops,
+        vocabulary: &'a Vocabulary,
+    ) -> Result<Library<'a>> {
+        let described = || extent.corpus.pages.iter().zip(&collection.documents);
+        let mut found = Vec::new();
+        for root in &extent.roots {
+            let own = described().filter(|(at, _)| Arc::ptr_eq(&at.root, root));
+            let records: Vec<&SourcePage> =
+                own.filter_map(|(_, it)| it.record.as_deref()).collect();
+            let named = extent
+                .corpus
+                .passages
+                .iter()
+                .map(|it| it.at.root.path(&it.at.file));
+            found.extend(sources::find(root, &extent.places, named, &records)?);
+        }
+        let sources = Sources::open(found, vocabulary)?;
+        let mut library = Library {
+            extent,
+            collection,
+            hops,
+            vocabulary,
+            roles: Vec::new(),
+            citers: vec![Vec::new(); sources.all.len()],
+            named_lines: extent.named.as_ref().map(|_| Vec::new()),
+            passage_count: sources.index.traits.len(),
+            sources,
+            pages: Cache::default(),
+        };
+        library.note_roles();
+        Ok(library)
+    }
+
+    fn note_roles(&mut self) {
+        let (extent, mut by_resource) = (self.extent, FxHashMap::default());
+        for source in &self.sources.all {
+            let root = Arc::as_ptr(&source.root);
+            by_resource.extend(
+                source
+                    .resources
+                    .iter()
+                    .map(|it| ((root, resource_hash(it)), source.original)),
+            );
+        }
+        let mut named: Vec<(usize, Lines)> = Vec::new();
+        for (number, (at, document)) in extent
+            .corpus
+            .pages
+            .iter()
+            .zip(&self.collection.documents)
+            .enumerate()
+        {
+            let source_of = |hash: &u32| by_resource.get(&(Arc::as_ptr(&at.root), *hash)).copied();
+            let cited: FxHashSet<usize> = document.cites.iter().filter_map(source_of).collect();
+            let pinned_to = document
+                .record
+                .as_ref()
+                .and_then(|it| it.resource.as_deref());
+            let recorded = pinned_to.and_then(|it| source_of(&resource_hash(it)));
+            let role = match &document.record {
+                _ if !extent.has(at) => Role::LeftOut,
+                Some(_) if recorded.is_some() => Role::Import,
+                // With its source out of reach, an import is all that is left of it.
+                Some(_) if document.has_stepped_down || document.cites.is_empty() => Role::LeftOut,
+                None if document.is_section_page && !cited.is_empty() => Role::Import,
+                _ => Role::Own,
+            };
+            if role == Role::Own {
+                self.passage_count += (document.length as usize).div_ceil(STATEMENT_WORDS);
+            }
+            if role == Role::Own
+                || (role == Role::Import && recorded.is_none() && extent.named.is_some())
+            {
+                cited
+                    .into_iter()
+                    .for_each(|source| self.citers[source].push(number));
+            }
+            named.extend(
+                recorded
+                    .filter(|_| role == Role::Import)
+                    .map(|it| (it, okf_bundle::resource::ALL_LINES)),
+            );
+            self.roles.push(role);
+        }
+        for hit in &extent.corpus.passages {
+            named.extend(
+                self.sources
+                    .at(&hit.at.root.path(&hit.at.file))
+                    .map(|it| (it, hit.lines)),
+            );
+        }
+        self.named_lines = self.named_lines.take().map(|_| named);
+    }
+
+    /// The pages with statements of their own that have a word, each with how often.
+    pub fn pages_with<'w>(&'w self, word: &'w Word) -> impl Iterator<Item = (usize, usize)> + 'w {
+        let mentions = word
+            .terms
+            .iter()
+            .flat_map(|term| self.collection.mentions(*term));
+        mentions.filter(|(page, _)| self.roles.get(*page) == Some(&Role::Own))
+    }
+
+    /// About how many passages have a word.
+    pub fn passages_with(&self, word: &Word) -> usize {
+        let in_pages: usize = self.pages_with(word).map(|(_, times)| times).sum();
+        in_pages + self.sources.index.passages_with(word)
+    }
+
+    pub fn page(&self, number: usize) -> Arc<Statements> {
+        let at = &self.extent.corpus.pages[number];
+        let read = || {
+            Statements::read(
+                at,
+                self.roles[number] == Role::Import,
+                &self.collection.assessor,
+                &self.sources,
+            )
+        };
+        self.pages.get(number, read)
+    }
+
+    pub fn pages(&self, numbers: &[usize]) -> Vec<Arc<Statements>> {
+        parallel::map(numbers.to_vec(), |number| self.page(number))
+    }
+
+    /// The number of another page in the wiki of this one.
+    pub fn beside(&self, at: &PageRef, file: &str) -> Option<usize> {
+        self.collection.number_of(&at.root, file)
+    }
+}

@@ -1,0 +1,196 @@
+//! A question: its words, how telling each is, and the time that it names.
+
+use std::ops::Range;
+
+use okf_rank::search::Query;
+use okf_text::analyse::{self, Matcher, Part, Vocabulary};
+use okf_text::identifiers::{self, Extra};
+use okf_text::text;
+
+use crate::library::Library;
+use crate::times::Sought;
+use crate::words;
+
+/// Some words of a question, with a bit for each.
+pub type Words = u64;
+
+pub struct Word {
+    /// As it was typed.
+    pub spelled: String,
+    /// Its terms in the vocabulary, one for each form.
+    pub terms: Vec<u32>,
+    /// How much it tells passages apart.
+    pub weight: f32,
+    /// Whether an answer may well lack it: a part of a date, or two characters that may be no word together.
+    pub is_optional: bool,
+    /// Whether it has a capital or a digit, and so cannot have been put in other words.
+    pub is_name: bool,
+    /// Whether somebody who speaks in a source is called so.
+    pub is_speaker: bool,
+}
+
+pub struct Question {
+    pub text: String,
+    pub words: Vec<Word>,
+    pub time: Option<Sought>,
+    /// The same, for ranking whole pages.
+    pub query: Query,
+}
+
+/// The words of what stands between two spaces, each with whether it is optional. A version is one word.
+fn words_of(token: &str) -> Vec<(String, bool)> {
+    let (mut found, mut rest) = (Vec::new(), token.to_owned());
+    identifiers::scan(token, |extra| {
+        if let Extra::Dotted {
+            number,
+            is_whole: true,
+        } = extra
+        {
+            found.push((number.to_owned(), false));
+            rest = rest.replacen(number, " ", 1);
+        }
+    });
+    // What is left of "didn't" is no word.
+    let is_denial = |ending| token.ends_with(ending);
+    if !is_denial("n't") && !is_denial("n’t") {
+        analyse::scan(&rest, |word, part| {
+            found.push((word.to_owned(), part == Part::Compound && !word.is_ascii()));
+        });
+    }
+    found
+}
+
+impl Question {
+    pub fn parse(text: &str, vocabulary: &mut Vocabulary) -> Question {
+        let (span, time) = Sought::named_in(text).unzip();
+        let telling = Question::words(text, span.as_ref(), &words::is_filler);
+        let found = match telling.is_empty() {
+            true => Question::words(text, None, &|_| false),
+            false => telling,
+        };
+        let (mut words, mut all_forms) = (Vec::<Word>::new(), String::new());
+        for (plain, mut word) in found {
+            for form in words::forms(&plain) {
+                word.terms.push(vocabulary.add(form));
+            }
+            if words.iter().all(|known| known.terms != word.terms) {
+                all_forms += &format!("{plain} ");
+                words.push(word);
+            }
+        }
+        let mut query = Query::parse(&all_forms, vocabulary);
+        query.terms = words.iter().flat_map(|it| it.terms.clone()).collect();
+        query.text = text.to_owned();
+        Question {
+            text: text.to_owned(),
+            words,
+            time,
+            query,
+        }
+    }
+
+    /// Each word as it is matched, and as a `Word` with no terms yet.
+    fn words(
+        text: &str,
+        date: Option<&Range<usize>>,
+        is_left_out: &dyn Fn(&str) -> bool,
+    ) -> Vec<(String, Word)> {
+        let is_in_capitals = text
+            .split_whitespace()
+            .all(|it| !it.starts_with(char::is_lowercase));
+        let (mut all, mut opens_sentence) = (Vec::new(), true);
+        for token in text.split_whitespace() {
+            let start = token.as_ptr().addr() - text.as_ptr().addr();
+            let is_of_date =
+                date.is_some_and(|it| start < it.end && it.start < start + token.len());
+            let bare = token.trim_matches(|c| !text::is_word_char(c));
+            let found = words_of(token.trim_end_matches(['?', ',', '.']));
+            let is_whole = found.len() == 1 && !bare.is_ascii();
+            for (plain, is_optional) in found.into_iter().filter(|it| !is_left_out(&it.0)) {
+                let spelled = if is_whole {
+                    bare.to_owned()
+                } else {
+                    plain.clone()
+                };
+                let has_capital =
+                    spelled.contains(char::is_uppercase) && !opens_sentence && !is_in_capitals;
+                let word = Word {
+                    is_name: has_capital
+                        || spelled.contains(|c: char| c.is_ascii_digit() || c == '_'),
+                    spelled,
+                    terms: Vec::new(),
+                    weight: 0.0,
+                    is_optional: is_optional || is_of_date,
+                    is_speaker: false,
+                };
+                all.push((plain, word));
+            }
+            opens_sentence = token.ends_with(['?', '.', '!']);
+        }
+        all
+    }
+
+    /// The same with what the library knows of its words. Of a long text, the most telling that stand anywhere are kept.
+    pub fn weighed(mut self, library: &Library) -> Question {
+        let mut words = Vec::new();
+        for mut word in self.words {
+            let count = library.passages_with(&word);
+            word.weight = analyse::rarity(library.passage_count, count.max(1));
+            word.is_speaker = library.sources.index.has_speaker(&word);
+            words.push((count, word));
+        }
+        if words.len() > Words::BITS as usize {
+            words.sort_by_key(|(count, _)| count.wrapping_sub(1));
+            words.truncate(Words::BITS as usize);
+        }
+        self.words = words.into_iter().map(|(_, word)| word).collect();
+        self
+    }
+
+    /// Each word with its bit.
+    pub fn bits(&self) -> impl Iterator<Item = (Words, &Word)> {
+        (0..Words::BITS).map(|at| 1 << at).zip(&self.words)
+    }
+
+    /// The words that pass a test.
+    pub fn those(&self, test: impl Fn(&Word) -> bool) -> Words {
+        self.bits()
+            .filter(|(_, word)| test(word))
+            .map(|(bit, _)| bit)
+            .sum()
+    }
+
+    /// The words that an answer should have.
+    pub fn needed(&self) -> Words {
+        self.those(|word| !word.is_optional)
+    }
+
+    pub fn weight_of(&self, words: Words) -> f32 {
+        let among = self.bits().filter(|(bit, _)| words & bit != 0);
+        among.map(|(_, word)| word.weight).sum()
+    }
+
+    /// The share of the needed words that these are, by weight.
+    pub fn share_of(&self, words: Words) -> f32 {
+        match self.needed() {
+            0 => 1.0,
+            needed => self.weight_of(words & needed) / self.weight_of(needed),
+        }
+    }
+
+    pub fn spellings(&self, words: Words) -> Vec<String> {
+        let among = self.bits().filter(|(bit, _)| words & bit != 0);
+        among.map(|(_, word)| word.spelled.clone()).collect()
+    }
+
+    /// The words that stand in a text.
+    pub fn found_in(&self, text: &str, matcher: &mut Matcher) -> Words {
+        let terms = self.query.terms_in(text, matcher);
+        self.those(|word| word.terms.iter().any(|term| terms.contains(term)))
+    }
+
+    /// Whether it asks for all that is new, and for nothing in particular.
+    pub fn is_for_news(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+}

@@ -1,0 +1,153 @@
+//! `okf-recall --test`: the owner's own questions, and whether the pages or only the sources answer each.
+
+use anyhow::{Context, Result, ensure};
+use okf_bundle::{Root, files};
+use okf_evidence::Doubt;
+use okf_text::analyse::{self, Part};
+use okf_text::limits;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Extent, Origin, Purpose, Recall, Shown};
+
+/// The file of the questions, in the root of the wiki.
+pub const FILE: &str = "questions.jsonl";
+/// A passage with one of these doubts no longer answers anything.
+const DISQUALIFYING: [Doubt; 4] = [
+    Doubt::EvidenceChanged,
+    Doubt::Overtaken,
+    Doubt::Unsupported,
+    Doubt::Superseded,
+];
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answered {
+    Pages,
+    Sources,
+    Nowhere,
+}
+
+/// A `question` record.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "question")]
+pub struct Asked {
+    pub path: String,
+    pub line: usize,
+    pub question: String,
+    pub expect: Vec<String>,
+    pub answered: Answered,
+    /// What is expected, and stands in nothing that was recalled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// The passages of sources that have what no page does.
+    #[serde(skip)]
+    pub lines: Vec<Shown>,
+}
+
+fn stems(text: &str) -> Vec<String> {
+    let mut stems = Vec::new();
+    analyse::scan(text, |word, part| {
+        stems.extend((part == Part::Word).then(|| analyse::stem(word)))
+    });
+    stems
+}
+
+/// Whether a reader of a passage sees these words in a row.
+fn has(passage: &Shown, expected: &str) -> bool {
+    let wanted = stems(expected);
+    let seen = stems(&format!("{}\n{}", passage.setting(), passage.text));
+    let is_void = passage.doubts.iter().any(|it| DISQUALIFYING.contains(it));
+    !is_void && seen.windows(wanted.len()).any(|run| run == wanted)
+}
+
+impl Asked {
+    fn parse(path: &str, line: usize, json: &str) -> Result<Asked> {
+        let value: Value = serde_json::from_str(json).context("not JSON")?;
+        let question = value["question"]
+            .as_str()
+            .filter(|it| !it.trim().is_empty());
+        let expected = value["expect"]
+            .as_array()
+            .map_or(std::slice::from_ref(&value["expect"]), Vec::as_slice);
+        let words = |it: &Value| {
+            it.as_str()
+                .map(str::to_owned)
+                .or(it.as_number().map(ToString::to_string))
+        };
+        let expect: Option<Vec<String>> = expected.iter().map(words).collect();
+        let expect = expect.unwrap_or_default();
+        ensure!(
+            !expect.is_empty() && expect.iter().all(|it| !stems(it).is_empty()),
+            "`expect` must list words that the answer has"
+        );
+        Ok(Asked {
+            path: path.to_owned(),
+            line,
+            question: question.context("it has no `question`")?.to_owned(),
+            missing: expect.clone(),
+            expect,
+            answered: Answered::Nowhere,
+            lines: Vec::new(),
+        })
+    }
+
+    fn look_in(&mut self, passages: &[Shown]) {
+        for (from, answered) in [
+            (Origin::Page, Answered::Pages),
+            (Origin::Source, Answered::Sources),
+        ] {
+            for passage in passages.iter().filter(|it| it.from == from) {
+                let before = self.missing.len();
+                self.missing.retain(|expected| !has(passage, expected));
+                self.lines.extend(
+                    (from == Origin::Source && self.missing.len() < before)
+                        .then(|| passage.clone()),
+                );
+            }
+            if self.missing.is_empty() && self.answered == Answered::Nowhere {
+                self.answered = answered;
+            }
+        }
+    }
+}
+
+/// Whether the owner of a wiki has written questions.
+pub fn is_set(root: &Root) -> bool {
+    !files::is_missing(&root.path(FILE))
+}
+
+fn read(root: &Root) -> Result<Vec<Asked>> {
+    let path = root.show(FILE);
+    let text = files::read_text(&root.path(FILE), limits::PAGE).with_context(|| path.clone())?;
+    let lines = (1..)
+        .zip(text.lines())
+        .filter(|(_, json)| !json.trim().is_empty());
+    let parse =
+        |(line, json)| Asked::parse(&path, line, json).with_context(|| format!("{path}:{line}"));
+    lines.map(parse).collect()
+}
+
+/// Asks the questions of each wiki.
+pub fn run(extent: &Extent, recall: &Recall) -> Result<Vec<Asked>> {
+    let mut all = Vec::new();
+    for root in &extent.roots {
+        all.extend(read(root)?);
+    }
+    // A line that a statement stands for is not shown to a reader, though the statement may have dropped the answer.
+    for purpose in [recall.purpose, Purpose::Writer] {
+        let open = Vec::from_iter(all.iter_mut().filter(|it| it.answered == Answered::Nowhere));
+        let questions: Vec<String> = open.iter().map(|it| it.question.clone()).collect();
+        if !questions.is_empty() {
+            let answers = Recall {
+                purpose,
+                ..recall.clone()
+            }
+            .ask(&questions, extent)?;
+            open.into_iter()
+                .zip(answers)
+                .for_each(|(asked, answer)| asked.look_in(&answer.passages));
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,249 @@
+//! Cutting the text of a source into passages of whole lines.
+
+use std::sync::Arc;
+
+use okf_bundle::Lines;
+use okf_ingest::source::{Document, Messages};
+use okf_text::markdown::BlockKind;
+use okf_text::text;
+
+use crate::passage::{Head, Passage, Tie};
+
+/// A paragraph of many lines is cut once it has so many bytes: at the end of a sentence, and else anywhere.
+const ENOUGH: usize = 200;
+const LONGEST: usize = 500;
+/// A heading or the lead into a list is repeated with each passage, so a longer one is cut.
+const LONGEST_HEAD: usize = 300;
+
+/// What a line is to the layout.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Blank,
+    /// It goes on with the line before, unless that is blank.
+    Text,
+    Start,
+    Item,
+    Heading(usize),
+    TableHead,
+    Row,
+}
+
+/// The role of each line, from 0.
+fn roles(document: &Document, lines: &[&str]) -> Vec<Role> {
+    let role = |line: &&str| {
+        if line.contains(char::is_alphanumeric) {
+            Role::Text
+        } else {
+            Role::Blank
+        }
+    };
+    let mut roles: Vec<Role> = lines.iter().map(role).collect();
+    let mut give = |line: usize, role: Role| {
+        if let Some(own) = roles.get_mut(line - 1).filter(|own| **own != Role::Blank) {
+            *own = role;
+        }
+    };
+    let (outline, body) = (&document.outline, document.outline.body());
+    for block in &body.blocks {
+        let role = match block.kind {
+            BlockKind::Item(_) => Role::Item,
+            BlockKind::TableHead => Role::TableHead,
+            BlockKind::TableRow => Role::Row,
+            _ => Role::Start,
+        };
+        give(outline.line_of(block.span.start), role);
+    }
+    for heading in &body.headings {
+        give(
+            outline.line_of(heading.span.start),
+            Role::Heading(heading.level),
+        );
+    }
+    for (number, line) in (1..).zip(outline.text[..outline.body_start].lines()) {
+        let is_said_elsewhere = line.starts_with("title:") || line.starts_with("date:");
+        if is_said_elsewhere || line.starts_with(char::is_alphabetic) {
+            give(
+                number,
+                if is_said_elsewhere {
+                    Role::Blank
+                } else {
+                    Role::Start
+                },
+            );
+        }
+    }
+    if let Some(table) = &document.table {
+        for (at, row) in table.rows.iter().enumerate().skip(table.head) {
+            give(
+                row.line,
+                if at == table.head {
+                    Role::TableHead
+                } else {
+                    Role::Row
+                },
+            );
+        }
+    }
+    roles
+}
+
+fn ends_sentence(line: &str) -> bool {
+    line.trim_end().ends_with(['.', '?', '!', '。', '}'])
+}
+
+struct Cutter<'a> {
+    lines: Vec<&'a str>,
+    roles: Vec<Role>,
+    messages: Messages,
+    title: &'a str,
+    /// The headings above, each with its level.
+    headings: Vec<(usize, Head)>,
+    /// Those, and the head of the table or the list that is being read.
+    under: Arc<[Head]>,
+    /// The line of the last heading.
+    section: usize,
+    passages: Vec<Passage>,
+}
+
+/// The passages of a source, in order.
+pub fn passages(document: &Document) -> Vec<Passage> {
+    let lines: Vec<&str> = document.text.lines().map(str::trim_end).collect();
+    let mut cutter = Cutter {
+        roles: roles(document, &lines),
+        lines,
+        messages: document.messages(),
+        title: &document.title,
+        headings: Vec::new(),
+        under: Arc::default(),
+        section: 0,
+        passages: Vec::new(),
+    };
+    let mut line = 1;
+    while line <= cutter.lines.len() {
+        line = cutter.take(line) + 1;
+    }
+    cutter.name_speakers();
+    cutter.passages
+}
+
+impl Cutter<'_> {
+    fn head(&self, line: usize) -> Head {
+        let text = text::shorten(self.lines[line - 1], LONGEST_HEAD * 3).into_owned();
+        Head { line, text }
+    }
+
+    fn stand_under(&mut self, head: Option<Head>) {
+        let headings = self.headings.iter().map(|(_, head)| head.clone());
+        self.under = headings.chain(head).collect();
+    }
+
+    fn next_role(&self, line: usize) -> Option<Role> {
+        self.roles[line..]
+            .iter()
+            .copied()
+            .find(|it| *it != Role::Blank)
+    }
+
+    /// Takes in what starts at a line, and gives its last line.
+    fn take(&mut self, line: usize) -> usize {
+        let role = self.roles[line - 1];
+        match role {
+            Role::Blank => return line,
+            Role::Heading(level) => return self.take_heading(line, level),
+            Role::TableHead if self.next_role(line) == Some(Role::Row) => {
+                self.stand_under(Some(self.head(line)));
+                return line;
+            }
+            Role::Item | Role::Row | Role::Text => {}
+            _ if self.under.len() > self.headings.len() => self.stand_under(None),
+            _ => {}
+        }
+        let last = self.end_of(line);
+        self.add((line, last), role);
+        let lead = self.lines[last - 1];
+        let leads_list = role != Role::Item && self.next_role(last) == Some(Role::Item);
+        if leads_list && lead.trim_end_matches('*').ends_with(':') && lead.len() <= LONGEST_HEAD {
+            self.stand_under(Some(self.head(last)));
+        }
+        last
+    }
+
+    fn take_heading(&mut self, line: usize, level: usize) -> usize {
+        self.headings.retain(|(outer, _)| *outer < level);
+        self.stand_under(None);
+        self.section = line;
+        let is_empty = match self.next_role(line) {
+            Some(Role::Heading(next)) => next <= level,
+            next => next.is_none(),
+        };
+        if is_empty {
+            self.add((line, line), Role::Start);
+        } else if self.lines[line - 1].trim_start_matches(['#', ' ']) != self.title {
+            self.headings.push((level, self.head(line)));
+            self.stand_under(None);
+        }
+        line
+    }
+
+    fn starts_turn(&self, line: usize) -> bool {
+        self.messages
+            .turn_of(line)
+            .is_some_and(|(start, _)| start == line)
+    }
+
+    /// The last line of the passage that starts at this one.
+    fn end_of(&self, first: usize) -> usize {
+        let (mut last, mut bytes) = (first, self.lines[first - 1].len());
+        while self.roles.get(last) == Some(&Role::Text) {
+            let is_whole = ends_sentence(self.lines[last - 1]) && (bytes > ENOUGH || last == first);
+            let is_other = self.starts_turn(last + 1)
+                || self.messages.date_of(last + 1) != self.messages.date_of(first);
+            if self.roles[first - 1] != Role::Row && (is_whole || is_other || bytes > LONGEST) {
+                break;
+            }
+            bytes += self.lines[last].len();
+            last += 1;
+        }
+        last
+    }
+
+    fn add(&mut self, (first, last): Lines, role: Role) {
+        let before = self.passages.last().filter(|_| role != Role::Row);
+        let tie = before.map_or(Tie::None, |before| {
+            let goes_on = role == Role::Text && before.lines.1 + 1 == first;
+            let is_turn = self.starts_turn(first)
+                && self
+                    .messages
+                    .turn_of(first - 1)
+                    .is_some_and(|it| it.0 >= before.lines.0);
+            match before.lines.0 > self.section {
+                true => Tie::after(&before.text, goes_on || is_turn),
+                false if self.messages.is_message(self.section) => Tie::after(&before.text, true),
+                false => Tie::None,
+            }
+        });
+        self.passages.push(Passage {
+            lines: (first, last),
+            text: self.lines[first - 1..last].join("\n"),
+            under: self.under.clone(),
+            speaker: None,
+            date: self.messages.date_of(first),
+            tie,
+            is_row: role == Role::Row,
+        });
+    }
+
+    /// In a chat a turn lasts until the next. Elsewhere a label, such as "Action:", holds for its own passage.
+    fn name_speakers(&mut self) {
+        let is_chat = self.messages.turn_count() * 3 >= self.passages.len();
+        for passage in &mut self.passages {
+            let (first, section) = (
+                passage.lines.0,
+                passage.under.last().map_or(0, |it| it.line),
+            );
+            let turn = self.messages.turn_of(first);
+            let turn = turn.filter(|(start, _)| *start == first || (is_chat && *start >= section));
+            passage.speaker = turn.map(|(_, name)| name.to_owned());
+        }
+    }
+}
