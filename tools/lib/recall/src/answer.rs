@@ -68,6 +68,8 @@ pub struct Shown {
     #[serde(skip)]
     pub place: usize,
     #[serde(skip)]
+    pub(crate) is_prose: bool,
+    #[serde(skip)]
     pub(crate) is_draft: bool,
     /// Whether it has all the words of the question that the best passage has.
     #[serde(skip)]

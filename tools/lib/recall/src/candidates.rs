@@ -24,7 +24,7 @@ const LEAST_BUDGET: usize = 1500;
 /// The imported pages in which a person's additions are looked for.
 const MOST_IMPORTS: usize = 2;
 /// The share of its score that a statement owes to how well its whole page fits.
-const PAGE_SHARE: f32 = 0.3;
+const PAGE_SHARE: f32 = 0.4;
 /// What a claim and a line are worth for each other, and what the lesser of the two scores adds.
 const LENT_SHARE: f32 = 0.8;
 const BOTH_SHARE: f32 = 0.3;

@@ -6,13 +6,15 @@ use rustc_hash::FxHashSet;
 
 use crate::answer::{Answer, Shown};
 use crate::candidates::{At, Candidate, Candidates};
-use crate::passage::Passage;
+use crate::passage::{Passage, Shape};
 use crate::question::Words;
 use crate::verdict::Verdict;
-use crate::{Purpose, excerpt};
+use crate::{Purpose, excerpt, words};
 
 /// No text has more bytes than this to a token, to speak of.
 const BYTES_PER_TOKEN: usize = 6;
+/// About what the date and the place of a passage add to it.
+const FRAME_BYTES: usize = 40;
 /// After the first choice that does not fit, so many more are tried.
 const FURTHER_TRIES: usize = 6;
 /// A later passage may be on the subject of the best if it has this share of its words.
@@ -21,6 +23,8 @@ const SUBJECT_SHARE: f32 = 0.4;
 const STRONG_SHARE: f32 = 0.7;
 /// A claim stands for a line though it lacks words of the question that the line has, up to this share of them.
 const LACKING_SHARE: f32 = 0.25;
+/// Below this share of the best score, it does so whatever it lacks.
+const FAIR_SHARE: f32 = 0.6;
 
 /// The answer that these candidates give.
 pub fn answer(candidates: &Candidates) -> Result<Answer> {
@@ -31,38 +35,53 @@ pub fn answer(candidates: &Candidates) -> Result<Answer> {
         texts: FxHashSet::default(),
         group: Vec::new(),
     };
-    let (mut groups, mut bytes) = (Vec::new(), 0);
-    let mut waiting = in_order(candidates, &verdict).into_iter();
+    let (mut groups, mut bytes, mut seen, mut weaker) = (Vec::new(), 0, 0, Vec::new());
     let room = candidates.recall.budget.saturating_mul(BYTES_PER_TOKEN);
-    while groups.len() < verdict.most
-        && (bytes < room || groups.len() < FURTHER_TRIES)
-        && let Some(candidate) = waiting.next()
-    {
+    let newest = newest(candidates, &verdict);
+    let ranked = candidates.ranked.iter().map(|it| (*it, false));
+    let mut order: Vec<(Candidate, bool)> = ranked.collect();
+    for (place, candidate) in newest {
+        order.insert(place, (candidate, true));
+    }
+    for (candidate, is_newest) in order {
+        if groups.len() >= verdict.most || (bytes >= room && groups.len() >= FURTHER_TRIES) {
+            break;
+        }
+        if !is_newest
+            && !verdict.is_worth(
+                candidates.question,
+                &candidate.found,
+                seen,
+                bytes as f32 / room as f32,
+            )
+        {
+            weaker.extend(verdict.may_be_worth(&candidate.found).then_some(candidate));
+            continue;
+        }
         let group = chooser.group_for(candidate);
-        bytes += group.iter().map(|it| it.text.len()).sum::<usize>();
+        seen |= candidate.found.had;
+        bytes += group
+            .iter()
+            .map(|it| it.text.len() + FRAME_BYTES)
+            .sum::<usize>();
         groups.extend((!group.is_empty()).then_some(group));
     }
-    let is_kept_back = |it: &&Candidate| it.found.score >= verdict.lowest_floor && !verdict.is_miss;
-    let mut rest = candidates.ranked.iter().take_while(is_kept_back);
-    let has_more = rest.any(|it| !chooser.group_for(*it).is_empty());
+    let has_more = weaker
+        .into_iter()
+        .any(|it| !chooser.group_for(it).is_empty());
     fitted(Answer::new(candidates, &verdict, has_more), &groups)
 }
 
-/// The candidates that are good enough, the best first. The newest on the subject of the best are never the ones left out.
-fn in_order(candidates: &Candidates, verdict: &Verdict) -> Vec<Candidate> {
+/// The newest passages on the subject of the best, which are never the ones left out, each with its place in the order.
+fn newest(candidates: &Candidates, verdict: &Verdict) -> Vec<(usize, Candidate)> {
     let Candidates {
         question, ranked, ..
     } = candidates;
-    let mut order: Vec<Candidate> = ranked
-        .iter()
-        .copied()
-        .take_while(|it| it.found.score >= verdict.floor)
-        .collect();
     let Some(best) = ranked
         .first()
         .filter(|_| !verdict.is_miss && question.time.is_none())
     else {
-        return order;
+        return Vec::new();
     };
     let subject = best.found.had & question.needed();
     let newest = |share: f32| {
@@ -77,10 +96,11 @@ fn in_order(candidates: &Candidates, verdict: &Verdict) -> Vec<Candidate> {
             .filter(|it| it.date > best.date);
         later.max_by_key(|it| it.date).copied()
     };
-    let (with_all, with_some) = (newest(1.0), newest(SUBJECT_SHARE));
-    order.splice(1..1, with_some);
-    order.splice(0..0, with_all);
-    order
+    let placed = |(place, share)| Some((place, newest(share)?));
+    [(1, SUBJECT_SHARE), (0, 1.0)]
+        .into_iter()
+        .filter_map(placed)
+        .collect()
 }
 
 /// The answer with as many of the groups as its budget holds.
@@ -139,7 +159,7 @@ impl Chooser<'_> {
         let heads = passage
             .under
             .iter()
-            .filter(|_| passage.is_row || self.candidates.question.is_for_news());
+            .filter(|_| passage.shape == Shape::Row || self.candidates.question.is_for_news());
         let said: String = heads
             .map(|it| it.text.as_str())
             .chain([&*passage.text])
@@ -163,8 +183,23 @@ impl Chooser<'_> {
             self.take_statement(successor);
         }
         self.group.push(candidates.show_statement(page, place));
+        self.take_antecedent(page, place);
         for opponent in candidates.opponents(page, place) {
             self.take_statement(opponent);
+        }
+    }
+
+    /// "It relaxes him" comes with the sentence before it. In the lead of a page, "it" is what the title names.
+    fn take_antecedent(&mut self, page: usize, place: usize) {
+        let statements = self.candidates.library.page(page);
+        let passage = &statements.passages[place];
+        let is_first = self.group.len() == 1;
+        if is_first
+            && passage.tie.is_close()
+            && !passage.under.is_empty()
+            && words::points_back(&passage.text)
+        {
+            self.take_statement(At::Page(page, place - 1));
         }
     }
 
@@ -256,13 +291,14 @@ impl Chooser<'_> {
             .iter()
             .fold(said, |lacking, it| lacking & !it.found.had);
         let lacks_words = question.weight_of(lacking) > LACKING_SHARE * question.weight_of(said);
-        let is_strong = ranked.first().is_some_and(|best| {
-            self.candidates.get(line.at).found.score >= STRONG_SHARE * best.found.score
-        });
+        let strength = self.candidates.get(line.at).found.score
+            / ranked.first().map_or(1.0, |best| best.found.score);
         let drops_much = dropped.len() * 3 > terms.len() * 2
             || dropped
                 .iter()
                 .any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-        dropped.is_empty() || !(lacks_words || (is_strong && drops_much))
+        dropped.is_empty()
+            || !((lacks_words && strength >= FAIR_SHARE)
+                || (drops_much && strength >= STRONG_SHARE))
     }
 }

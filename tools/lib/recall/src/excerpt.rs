@@ -6,7 +6,7 @@ use std::ops::Range;
 use okf_text::analyse::Vocabulary;
 use okf_text::{markdown, text};
 
-use crate::passage::Passage;
+use crate::passage::{Passage, Shape};
 use crate::question::{Question, Words};
 
 /// A passage of more bytes than this is cut to about so many. A row has more room, since its cells go by their order.
@@ -107,7 +107,13 @@ pub fn matching(text: &str, question: &Question, vocabulary: &Vocabulary) -> Str
 
 /// The text of a passage. A long one is cut around its match, and is then on one line.
 pub fn of(passage: &Passage, question: &Question, vocabulary: &Vocabulary) -> String {
-    if passage.text.len() <= if passage.is_row { LONG_ROW } else { LONG } {
+    if passage.text.len()
+        <= if passage.shape == Shape::Row {
+            LONG_ROW
+        } else {
+            LONG
+        }
+    {
         return passage.text.clone();
     }
     let pieces = Pieces::of(&passage.text, question, vocabulary);

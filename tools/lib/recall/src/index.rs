@@ -26,7 +26,9 @@ const LENGTH_SHARE: f32 = 0.5;
 const USUAL_LENGTH: f32 = 25.0;
 /// What a word is worth in a heading above, and anywhere in the same file, against one in the passage.
 const HEAD_SHARE: f32 = 0.6;
-const FILE_SHARE: f32 = 0.25;
+const FILE_SHARE: f32 = 0.4;
+/// The same for a word in another statement of its section.
+const SECTION_SHARE: f32 = 0.3;
 /// The share that the lesser adds, of a word in both the passage and what it stands under.
 const AGAIN_SHARE: f32 = 0.3;
 /// A passage gains this for being of the time that the question names, as for a common word, and then counts twice.
@@ -80,6 +82,8 @@ pub struct Match {
     pub had: Words,
     /// Those, and the words of the passages that it is closely tied to.
     pub near: Words,
+    /// Whether it counts whatever words it lacks: as one end of a link that was followed, or by its meaning.
+    pub needs_no_words: bool,
     is_of_speaker: bool,
 }
 
@@ -109,7 +113,7 @@ impl Tie {
         }
     }
 
-    fn is_close(self) -> bool {
+    pub fn is_close(self) -> bool {
         matches!(self, Tie::Close | Tie::Reply)
     }
 }
@@ -204,11 +208,27 @@ impl Index {
                 *times / (1.0 - LENGTH_SHARE + LENGTH_SHARE * traits.length as f32 / USUAL_LENGTH);
             *times = count * (SATURATION + 1.0) / (count + SATURATION);
         }
+        if self.kind == Kind::Pages {
+            self.share_within_sections(&said, &mut above);
+        }
         for (at, found) in matches.iter_mut().enumerate() {
             let (value, is_near) = self.with_neighbours(&said, at);
             found.score +=
                 word.weight * (value.max(above[at]) + AGAIN_SHARE * value.min(above[at]));
             found.near |= if is_near { bit } else { found.had };
+        }
+    }
+
+    /// A writer has put the statements of a section together since they are about one thing, whatever their words.
+    fn share_within_sections(&self, said: &[f32], above: &mut [f32]) {
+        let mut start = 0;
+        for section in self.traits.chunk_by(|_, next| next.tie != Tie::None) {
+            let own = start..start + section.len();
+            let best = said[own.clone()].iter().copied().fold(0.0, f32::max);
+            for at in own.filter(|at| said[*at] == 0.0) {
+                above[at] = above[at].max(SECTION_SHARE * best);
+            }
+            start += section.len();
         }
     }
 

@@ -108,15 +108,16 @@ impl Recall {
         let collection = Collection::read(&extent.corpus, &vocabulary, self.now);
         let hops = Hops::new(&collection);
         let library = Library::open(extent, &collection, &hops, &vocabulary)?;
+        let weighed = |question: Question| question.weighed(&library);
+        let questions: Vec<Question> = questions.into_iter().map(weighed).collect();
         let embedder = self.embedder.as_ref();
-        let meaning = embedder.map(|it| Meaning::of(it, texts, &library));
+        let meaning = embedder.map(|it| Meaning::of(it, &questions, &library));
         let meaning = meaning.transpose()?;
-        let answer = |(number, question): (usize, Question)| {
-            let question = question.weighed(&library);
+        let answer = |(number, question): (usize, &Question)| {
             let nearness = meaning.as_ref().map(|it| it.to_question(number));
-            let candidates = Candidates::gather(&library, &question, self, nearness)?;
+            let candidates = Candidates::gather(&library, question, self, nearness)?;
             choice::answer(&candidates)
         };
-        questions.into_iter().enumerate().map(answer).collect()
+        questions.iter().enumerate().map(answer).collect()
     }
 }

@@ -58,7 +58,7 @@ impl Answer {
         }
         if !self.apart.is_empty() {
             said.push(format!(
-                "Only passages on other things have: {}.",
+                "Even the fullest passage lacks: {}.",
                 listed(&self.apart)
             ));
         }
@@ -70,10 +70,10 @@ impl Answer {
         let since = self.window.since.map(|date| format!(" since {date}"));
         let as_of = self.window.as_of.map(|date| format!(" as of {date}"));
         let when: String = since.into_iter().chain(as_of).collect();
-        let what = if self.question.trim().is_empty() {
-            "news"
-        } else {
-            "answer"
+        let what = match self.passages.is_empty() {
+            _ if self.question.trim().is_empty() => "news",
+            true => "answer",
+            false => "full answer",
         };
         [vec![format!("No {what} was found{when}.")], self.lack()]
             .concat()
@@ -139,11 +139,12 @@ impl Answer {
             (!is_dated, "undated"),
         ];
         facts.extend(labels.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+        let name = text::shorten(first.title.as_deref().unwrap_or_default(), TITLE);
         let (mut lines, mut above) = (Vec::new(), &[][..]);
         for statement in statements {
             // A reader takes a statement to stand under the last heading.
             if statement.under.is_empty() && !above.is_empty() {
-                lines.push("#".to_owned());
+                lines.push(format!("# {}", text::one_line(&name)));
             }
             let heads = new_heads(&statement.under, above).iter();
             let is_shown = |head: &&Head| {
@@ -159,10 +160,7 @@ impl Answer {
             above = &statement.under;
             lines.push(self.statement(statement, is_dated, folder));
         }
-        let title = escape::inline(&text::shorten(
-            first.title.as_deref().unwrap_or_default(),
-            TITLE,
-        ));
+        let title = escape::inline(&name);
         format!(
             "## {title} ({})\n{}",
             facts.join(", "),
@@ -303,7 +301,12 @@ fn sources(mut passages: Vec<&Shown>, folder: &str) -> String {
 }
 
 fn numbered(passage: &Shown) -> String {
-    let is_unnamed = |name: &&String| !passage.text.contains(name.as_str());
+    let label = passage
+        .text
+        .rsplit_once([':', '：'])
+        .map(|(label, _)| label);
+    let heads = || passage.under.iter().map(|it| it.text.as_str()).chain(label);
+    let is_unnamed = |name: &&String| !heads().any(|it| it.contains(name.as_str()));
     let speaker = passage
         .speaker
         .as_ref()
@@ -311,13 +314,17 @@ fn numbered(passage: &Shown) -> String {
         .map(|name| format!("({name}) "));
     let replaced = (!passage.doubts.is_empty()).then(|| "(replaced since) ".to_owned());
     let text = replaced.into_iter().chain(speaker).collect::<String>() + &passage.text;
-    match text.contains('\n') {
+    match text.contains('\n') && !passage.is_prose {
         true => Vec::from_iter(
             (passage.lines.0..)
                 .zip(text.lines())
                 .map(|(number, line)| format!("{number} {line}")),
         )
         .join("\n"),
-        false => format!("{} {text}", span(passage.lines)),
+        false => format!(
+            "{} {}",
+            span(passage.lines),
+            Vec::from_iter(text.lines().map(str::trim)).join(" ")
+        ),
     }
 }

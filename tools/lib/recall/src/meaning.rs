@@ -18,7 +18,9 @@ use crate::question::Question;
 /// The nearest passage gains this share of what all the words of the question weigh.
 const SHARE: f32 = 0.8;
 /// The higher, the less is gained by those that are only somewhat near.
-const SHARPNESS: i32 = 2;
+const SHARPNESS: f32 = 1.5;
+/// From this share of the nearest on, a passage counts as if it had the words.
+const NEAR: f32 = 0.3;
 /// Among few passages the usual cosine says little, so it is taken to be at least this far below the highest.
 const LEAST_RANGE: f32 = 0.05;
 /// The range is that of the sources, and a statement may be nearer than any of them, by up to this much.
@@ -44,6 +46,21 @@ pub struct Nearness<'a> {
     range: std::cell::OnceCell<(f32, f32)>,
 }
 
+/// A model takes a greeting by name to be near any question about that person. Who speaks is matched by words.
+fn without_speakers(question: &Question) -> String {
+    let is_speaker = |word: &str| {
+        question
+            .words
+            .iter()
+            .any(|it| it.is_speaker && it.is_name && it.spelled == word)
+    };
+    let names = text::words(&question.text).filter(|(_, word)| is_speaker(word));
+    text::splice(
+        &question.text,
+        names.map(|(span, _)| (span, String::new())).collect(),
+    )
+}
+
 fn embedded(title: &str, passage: &Passage) -> String {
     let heads = passage.under.iter().map(|it| it.text.as_str());
     let lines = Vec::from_iter([title].into_iter().chain(heads).chain([&*passage.text]));
@@ -53,10 +70,11 @@ fn embedded(title: &str, passage: &Passage) -> String {
 impl<'a> Meaning<'a> {
     pub fn of(
         embedder: &'a Embedder,
-        questions: &[String],
+        questions: &[Question],
         library: &Library,
     ) -> Result<Meaning<'a>> {
-        let compass = Compass::new(embedder, questions, true)?;
+        let texts: Vec<String> = questions.iter().map(without_speakers).collect();
+        let compass = Compass::new(embedder, &texts, true)?;
         let of_pages = vectors::of_documents(&compass, &library.extent.corpus)?;
         let (sources, mut of_sources, mut outcome) = (&library.sources, Vec::new(), Ok(()));
         sources.by_shelf(&compass.kind("passage vectors"), |shelf, first| {
@@ -150,12 +168,14 @@ impl Nearness<'_> {
         let value = |cosine: &f32| {
             ((cosine - usual) / (highest - usual))
                 .clamp(0.0, FARTHEST)
-                .powi(SHARPNESS)
+                .powf(SHARPNESS)
         };
         let values: Vec<f32> = cosines.iter().map(value).collect();
         let weight = SHARE * question.weight_of(question.needed());
         for (at, found) in matches.iter_mut().enumerate() {
-            found.score += weight * index.with_neighbours(&values, at).0;
+            let (value, _) = index.with_neighbours(&values, at);
+            found.score += weight * value;
+            found.needs_no_words |= value >= NEAR;
         }
     }
 }

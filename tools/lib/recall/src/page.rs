@@ -16,7 +16,7 @@ use okf_text::yaml::Node;
 use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::passage::{Head, Passage, Tie};
+use crate::passage::{Head, Passage, Shape, Tie};
 use crate::sources::Sources;
 
 /// The fields that are about a page, and not about its subject.
@@ -99,7 +99,10 @@ impl Statements {
             .into_iter()
             .zip(backings)
             .filter(|(_, it)| !it.is_copy);
-        let (passages, backings) = own.unzip();
+        let (mut passages, backings): (Vec<Passage>, _) = own.unzip();
+        if let Some(first) = passages.first_mut() {
+            first.tie = Tie::None;
+        }
         Statements {
             at: at.clone(),
             title: page.title(&at.file).to_owned(),
@@ -188,7 +191,14 @@ fn laid_out(page: &Page, file: &str) -> (Vec<Passage>, Vec<Backing>) {
         let tie = before.map_or(Tie::None, |it| {
             Tie::after(&it.text, statements[at - 1].block.span == block.span)
         });
-        let (text, is_row) = (statement.text.clone(), table.is_some());
+        let (text, shape) = (
+            statement.text.clone(),
+            if table.is_some() {
+                Shape::Row
+            } else {
+                Shape::Prose
+            },
+        );
         backings.push(Backing {
             span: span.clone(),
             key: text::statement_key(&text),
@@ -201,7 +211,7 @@ fn laid_out(page: &Page, file: &str) -> (Vec<Passage>, Vec<Backing>) {
             speaker: None,
             date,
             tie,
-            is_row,
+            shape,
         });
     }
     for (key, text) in fields(page, passages.is_empty()) {
@@ -224,6 +234,7 @@ fn head_at(page: &Page, offset: usize, text: &str) -> Head {
     Head {
         line: page.line_of(offset),
         text: text.trim().to_owned(),
+        is_heading: false,
     }
 }
 
@@ -232,8 +243,11 @@ fn headings_above(page: &Page, offset: usize, title: &str) -> Vec<Head> {
     let above =
         markdown::enclosing(&headings[..headings.partition_point(|it| it.span.start < offset)]);
     let own = above.into_iter().filter(|it| it.text.trim() != title);
-    own.map(|it| head_at(page, it.span.start, &it.text))
-        .collect()
+    own.map(|it| Head {
+        is_heading: true,
+        ..head_at(page, it.span.start, &it.text)
+    })
+    .collect()
 }
 
 /// Each field that says something of the subject, as `key: value`. A description sums up the body, if there is one.

@@ -40,6 +40,8 @@ impl Tie {
 pub struct Head {
     pub line: usize,
     pub text: String,
+    #[serde(skip)]
+    pub is_heading: bool,
 }
 
 #[derive(Clone, Default)]
@@ -51,6 +53,16 @@ pub struct Passage {
     pub speaker: Option<String>,
     pub date: Option<Period>,
     pub tie: Tie,
-    /// Whether it is a row of a table, whose cells a cut would part from their head.
-    pub is_row: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Shape {
+    /// Its line ends mean nothing.
+    #[default]
+    Prose,
+    /// A cut would part its cells from their head.
+    Row,
+    /// Code or data.
+    Listing,
 }

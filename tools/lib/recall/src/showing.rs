@@ -8,7 +8,7 @@ use crate::answer::{Origin, ReplacedBy, Shown, Whence};
 use crate::candidates::{At, Candidate, Candidates};
 use crate::excerpt;
 use crate::page::Statements;
-use crate::passage::Passage;
+use crate::passage::{Head, Passage, Shape};
 use crate::sources::Source;
 
 /// The doubts about a page that hold for each of its statements.
@@ -152,6 +152,21 @@ impl Candidates<'_> {
         }
     }
 
+    /// What a passage stands under, less the outer headings that have nothing to do with the question.
+    fn telling_heads(&self, passage: &Passage) -> Vec<Head> {
+        let mut matcher = self.library.vocabulary.matcher();
+        let nearest = passage
+            .under
+            .iter()
+            .rposition(|head| head.is_heading)
+            .unwrap_or(0);
+        let is_telling = |(at, head): &(usize, &Head)| {
+            *at >= nearest || self.question.found_in(&head.text, &mut matcher) != 0
+        };
+        let heads = passage.under.iter().enumerate().filter(is_telling);
+        heads.map(|(_, head)| head.clone()).collect()
+    }
+
     fn show(&self, path: String, passage: &Passage, candidate: &Candidate) -> Shown {
         let subject = self.ranked.first().map_or(0, |best| best.found.had);
         Shown {
@@ -160,7 +175,8 @@ impl Candidates<'_> {
             lines: passage.lines,
             text: excerpt::of(passage, self.question, self.library.vocabulary),
             date: passage.date.as_ref().map(Period::to_string),
-            under: passage.under.to_vec(),
+            under: self.telling_heads(passage),
+            is_prose: passage.shape != Shape::Listing,
             speaker: passage.speaker.clone(),
             score: (f64::from(candidate.found.score) * 1e4).round() / 1e4,
             is_on_subject: candidate.found.had & subject == subject && !self.question.is_for_news(),

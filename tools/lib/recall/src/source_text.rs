@@ -7,13 +7,14 @@ use okf_ingest::source::{Document, Messages};
 use okf_text::markdown::BlockKind;
 use okf_text::text;
 
-use crate::passage::{Head, Passage, Tie};
+use crate::passage::{Head, Passage, Shape, Tie};
 
 /// A paragraph of many lines is cut once it has so many bytes: at the end of a sentence, and else anywhere.
 const ENOUGH: usize = 200;
 const LONGEST: usize = 500;
-/// A heading or the lead into a list is repeated with each passage, so a longer one is cut.
-const LONGEST_HEAD: usize = 300;
+/// What a passage stands under is shown with it. So a longer head is cut, and a longer lead into a list is none.
+const LONGEST_HEAD: usize = 1000;
+const LONGEST_LEAD: usize = 200;
 
 /// What a line is to the layout.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +23,7 @@ enum Role {
     /// It goes on with the line before, unless that is blank.
     Text,
     Start,
+    Listing,
     Item,
     Heading(usize),
     TableHead,
@@ -39,7 +41,11 @@ fn roles(document: &Document, lines: &[&str]) -> Vec<Role> {
     };
     let mut roles: Vec<Role> = lines.iter().map(role).collect();
     let mut give = |line: usize, role: Role| {
-        if let Some(own) = roles.get_mut(line - 1).filter(|own| **own != Role::Blank) {
+        // A fence has no words, and still starts its block.
+        if let Some(own) = roles
+            .get_mut(line - 1)
+            .filter(|own| **own != Role::Blank || role == Role::Listing)
+        {
             *own = role;
         }
     };
@@ -49,7 +55,8 @@ fn roles(document: &Document, lines: &[&str]) -> Vec<Role> {
             BlockKind::Item(_) => Role::Item,
             BlockKind::TableHead => Role::TableHead,
             BlockKind::TableRow => Role::Row,
-            _ => Role::Start,
+            BlockKind::Paragraph => Role::Start,
+            BlockKind::Code | BlockKind::Html => Role::Listing,
         };
         give(outline.line_of(block.span.start), role);
     }
@@ -102,6 +109,8 @@ struct Cutter<'a> {
     under: Arc<[Head]>,
     /// The line of the last heading.
     section: usize,
+    /// Whether the last block that started is prose.
+    is_prose: bool,
     passages: Vec<Passage>,
 }
 
@@ -116,6 +125,7 @@ pub fn passages(document: &Document) -> Vec<Passage> {
         headings: Vec::new(),
         under: Arc::default(),
         section: 0,
+        is_prose: false,
         passages: Vec::new(),
     };
     let mut line = 1;
@@ -128,8 +138,12 @@ pub fn passages(document: &Document) -> Vec<Passage> {
 
 impl Cutter<'_> {
     fn head(&self, line: usize) -> Head {
-        let text = text::shorten(self.lines[line - 1], LONGEST_HEAD * 3).into_owned();
-        Head { line, text }
+        let text = text::shorten(self.lines[line - 1], LONGEST_HEAD).into_owned();
+        Head {
+            line,
+            text,
+            is_heading: matches!(self.roles[line - 1], Role::Heading(_)),
+        }
     }
 
     fn stand_under(&mut self, head: Option<Head>) {
@@ -149,6 +163,10 @@ impl Cutter<'_> {
         let role = self.roles[line - 1];
         match role {
             Role::Blank => return line,
+            Role::Listing if self.lines[line - 1].trim_start().starts_with(['`', '~']) => {
+                self.is_prose = false;
+                return line;
+            }
             Role::Heading(level) => return self.take_heading(line, level),
             Role::TableHead if self.next_role(line) == Some(Role::Row) => {
                 self.stand_under(Some(self.head(line)));
@@ -158,11 +176,14 @@ impl Cutter<'_> {
             _ if self.under.len() > self.headings.len() => self.stand_under(None),
             _ => {}
         }
+        if role != Role::Text {
+            self.is_prose = role != Role::Listing;
+        }
         let last = self.end_of(line);
         self.add((line, last), role);
         let lead = self.lines[last - 1];
         let leads_list = role != Role::Item && self.next_role(last) == Some(Role::Item);
-        if leads_list && lead.trim_end_matches('*').ends_with(':') && lead.len() <= LONGEST_HEAD {
+        if leads_list && lead.trim_end_matches('*').ends_with(':') && lead.len() <= LONGEST_LEAD {
             self.stand_under(Some(self.head(last)));
         }
         last
@@ -229,7 +250,11 @@ impl Cutter<'_> {
             speaker: None,
             date: self.messages.date_of(first),
             tie,
-            is_row: role == Role::Row,
+            shape: match role {
+                Role::Row => Shape::Row,
+                _ if self.is_prose => Shape::Prose,
+                _ => Shape::Listing,
+            },
         });
     }
 
@@ -243,7 +268,11 @@ impl Cutter<'_> {
             );
             let turn = self.messages.turn_of(first);
             let turn = turn.filter(|(start, _)| *start == first || (is_chat && *start >= section));
-            passage.speaker = turn.map(|(_, name)| name.to_owned());
+            let speaker = self
+                .messages
+                .sender_of(first)
+                .or(turn.map(|(_, name)| name));
+            passage.speaker = speaker.map(str::to_owned);
         }
     }
 }

@@ -90,7 +90,7 @@ impl Sought {
         let year_of = |figure: &Figure| {
             let year = figure.as_date(&question)?.parse().ok();
             let is_placed = text::is_among(
-                "in of since until before after during",
+                "in of since until before after during spring summer autumn fall winter early late",
                 word_before(&question, figure.span.start),
             );
             is_placed.then(|| (figure.span.clone(), year, None, None))

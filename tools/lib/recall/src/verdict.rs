@@ -1,38 +1,46 @@
 //! How well the best passages cover a question, and so how much is worth showing.
 
 use crate::candidates::{Candidate, Candidates};
-use crate::question::Words;
+use crate::index::Match;
+use crate::question::{Question, Words};
 use crate::{Purpose, USUAL_BUDGET};
 
 /// The passages among which the one that covers the most is looked for.
 const LEADERS: usize = 10;
-/// It is a miss if the words that stand nowhere are this share of the question, or the best passage has less than this.
+/// It is a miss if the words that stand nowhere are this share of the question, or no passage has more than this.
 const LOST_SHARE: f32 = 0.4;
 const LEAST_COVER: f32 = 0.25;
 /// The weight of a word that one passage in fifty has. Of a long question, a passage with more than that is no miss.
 const USUAL_WORD: f32 = 4.0;
-/// After a miss, so many of the nearest passages are shown, if they have this share of the question.
+/// After a miss, so many of the nearest passages are shown.
 const NEAREST: f32 = 3.0;
-const NEAR_COVER: f32 = 0.3;
-/// Below this share, the reader is told what the best passage lacks.
-const GOOD_COVER: f32 = 0.7;
-/// The share of the best score that a passage needs, when the best has none of the question and when it has all.
-const FLOOR: (f32, f32) = (0.15, 0.5);
+/// The share of the question that they need, if a word is missing and if a name is.
+const NEAR_COVER: (f32, f32) = (0.33, 0.6);
+/// Below this share, the reader is told what the fullest passage lacks.
+const GOOD_COVER: f32 = 0.6;
+/// The share of the best score that a passage needs if it brings something, and if it has only a part of the words
+/// that another has. The first rises to the second as the answer grows.
+const FLOOR: (f32, f32) = (0.25, 0.6);
+/// A passage brings something if it has this share of what the fullest has, or new words of this share of the question.
+const FULL_SHARE: f32 = 0.9;
+const NEW_SHARE: f32 = 0.2;
 /// A larger budget lowers the floor, down to this share of it.
-const LOWEST_FLOOR: f32 = 0.45;
+const LOWEST_FLOOR: f32 = 0.4;
 
 pub struct Verdict {
     pub is_miss: bool,
     /// The words that stand nowhere.
     pub nowhere: Words,
-    /// The other words that the best passage lacks, if they are many.
+    /// The other words that the fullest passage lacks, if they are many.
     pub apart: Words,
-    /// The least score of a passage that is shown.
-    pub floor: f32,
-    /// The same for any budget.
-    pub lowest_floor: f32,
     /// The most passages that are chosen.
     pub most: usize,
+    /// The share of the question that the fullest passage has.
+    cover: f32,
+    /// The score against which floors are measured. With 0, there is none.
+    best: f32,
+    /// The share of a floor that the budget leaves.
+    strictness: f32,
 }
 
 impl Verdict {
@@ -59,17 +67,17 @@ impl Verdict {
 
         let room = (recall.budget as f32 / USUAL_BUDGET as f32)
             .max(1.0)
-            .powi(2);
-        let best = ranked.first().map_or(0.0, |it| it.found.score);
+            .powi(3)
+            .min(LOWEST_FLOOR.recip());
         let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
-        let floor = best * (FLOOR.0 + (FLOOR.1 - FLOOR.0) * cover) * f32::from(is_choosy);
-        let is_timely = |it: &Candidate| {
-            question
-                .time
-                .zip(it.date)
-                .is_some_and(|(time, date)| time.nearness(date) > 0.5)
-        };
-        let is_near = cover >= NEAR_COVER || ranked.first().is_some_and(is_timely);
+        let nearness = |it: &Candidate| Some(question.time?.nearness(it.date?));
+        let is_timely = ranked.first().and_then(nearness).is_some_and(|it| it > 0.5);
+        let is_near = cover * room
+            >= if lacks_name {
+                NEAR_COVER.1
+            } else {
+                NEAR_COVER.0
+            };
         Verdict {
             is_miss,
             nowhere,
@@ -78,12 +86,35 @@ impl Verdict {
             } else {
                 0
             },
-            floor: floor * room.recip().max(LOWEST_FLOOR),
-            lowest_floor: floor * LOWEST_FLOOR,
             most: match is_miss && is_choosy {
-                true => (NEAREST * room) as usize * usize::from(is_near),
+                true if is_timely && covered != 0 && !lacks_name => {
+                    (NEAREST * room * room * 2.0) as usize
+                }
+                true => (NEAREST * room * room.sqrt()) as usize * usize::from(is_near),
                 false => usize::MAX,
             },
+            cover,
+            best: ranked
+                .first()
+                .filter(|_| is_choosy)
+                .map_or(0.0, |it| it.found.score),
+            strictness: room.recip(),
         }
+    }
+
+    /// Whether a passage is worth its tokens, when those before it have the words `seen` and take a share of the budget.
+    pub fn is_worth(&self, question: &Question, found: &Match, seen: Words, spent: f32) -> bool {
+        let is_full = question.share_of(found.near) >= FULL_SHARE * self.cover;
+        let is_new = question.share_of(found.had & !seen) >= NEW_SHARE;
+        let floor = match is_full || is_new || found.needs_no_words {
+            true => FLOOR.0 + (FLOOR.1 - FLOOR.0) * spent.min(1.0),
+            false => FLOOR.1,
+        };
+        found.score >= floor * self.strictness * self.best
+    }
+
+    /// Whether a larger budget could let a passage in.
+    pub fn may_be_worth(&self, found: &Match) -> bool {
+        !self.is_miss && found.score >= FLOOR.1 * LOWEST_FLOOR * self.best
     }
 }

@@ -3,8 +3,8 @@
 use okf_text::{analyse, text};
 
 /// Words that put a question and are no part of what it asks for.
-const ASKING: &str = "according any anyone anything being both could d describe described done during ever \
-    give having him kind kinds likely ll long many mention mentioned might much please re said say says \
+const ASKING: &str = "according any anyone anything being both could current currently d describe described done during ever \
+    give having him kind kinds likely ll long many mention mentioned might much please re recent recently said say says \
     some someone something sort t tell them told us ve whose";
 
 /// The forms of one word that share no stem. A question has the first, and its answer the others.
@@ -18,6 +18,16 @@ const FORMS: &str = "become became,begin began begun,born birth,break broke brok
     sing sang sung,sit sat,sleep slept,speak spoke spoken,spend spent,stand stood,steal stole stolen,\
     swim swam,take took taken,teach taught,think thought,throw threw thrown,understand understood,\
     wear wore worn,win won,withdraw withdrew withdrawn,woman women,write wrote written";
+
+/// The words by which a sentence opens that means little without the one before.
+const POINTING: &str = "it its that these they this those";
+
+/// Whether a sentence opens by pointing at something.
+pub fn points_back(sentence: &str) -> bool {
+    text::words(sentence)
+        .next()
+        .is_some_and(|(_, word)| text::is_among(POINTING, word))
+}
 
 /// Whether a word says nothing of what is asked for.
 pub fn is_filler(word: &str) -> bool {

@@ -21,8 +21,8 @@ pub struct Messages {
     dates: Vec<(usize, Option<Period>)>,
     /// The lines at which a turn starts, in order, each with its speaker.
     turns: Vec<(usize, String)>,
-    /// The lines of the headings that open the messages of a mailbox or a saved chat.
-    headings: Vec<usize>,
+    /// The lines of the headings that open the messages of a mailbox or a saved chat, each with its sender.
+    headings: Vec<(usize, String)>,
 }
 
 /// How a line starts, as in `[2031-06-09 14:30] Ida: …`.
@@ -154,7 +154,11 @@ impl Document {
         Messages {
             dates,
             turns,
-            headings: self.message_starts(),
+            headings: self
+                .message_starts()
+                .into_iter()
+                .map(|line| (line, self.sender(line)))
+                .collect(),
         }
     }
 
@@ -191,6 +195,18 @@ impl Document {
             dates.push((line, date.or(stated).or(outer)));
         }
         dates
+    }
+
+    /// Our readers head a turn `Ida (2031-06-09 14:30)`, and a mail `Subject (Ida, 2031-06-09)`.
+    fn sender(&self, line: usize) -> String {
+        let headings = &self.outline.body().headings;
+        let at = headings.partition_point(|it| self.outline.line_of(it.span.start) < line);
+        let heading = headings.get(at).map_or("", |it| it.text.trim());
+        let (before, within) = heading.rsplit_once(" (").unwrap_or((heading, ""));
+        let sender = within
+            .rsplit_once(", ")
+            .map_or(before, |(sender, _)| sender);
+        sender.to_owned()
     }
 
     fn message_starts(&self) -> Vec<usize> {
@@ -239,7 +255,13 @@ impl Messages {
 
     /// Whether the heading on a line opens a message.
     pub fn is_message(&self, line: usize) -> bool {
-        self.headings.binary_search(&line).is_ok()
+        self.headings.binary_search_by_key(&line, |it| it.0).is_ok()
+    }
+
+    /// Who sent the message that a line is in.
+    pub fn sender_of(&self, line: usize) -> Option<&str> {
+        let above = &self.headings[..self.headings.partition_point(|it| it.0 <= line)];
+        above.last().map(|(_, sender)| sender.as_str())
     }
 
     /// How many turns there are.

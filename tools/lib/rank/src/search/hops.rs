@@ -54,6 +54,16 @@ impl<'a> Hops<'a> {
         }
     }
 
+    /// The pages whose names stand in a query, each with how surely it means them.
+    pub fn named_by(&self, query: &str) -> BTreeMap<usize, f32> {
+        let mut named = BTreeMap::new();
+        for (span, pages) in self.names.find(query) {
+            let sureness = sureness(&query[span], pages.len());
+            named.extend(pages.iter().map(|page| (*page, sureness)));
+        }
+        named
+    }
+
     /// Passes scores on, `hops` times. Gives the page by which each came that owes most of its score to another.
     pub fn spread(&self, scores: &mut [f32], hops: usize) -> FxHashMap<usize, usize> {
         let (own, mut via) = (scores.to_vec(), FxHashMap::default());

@@ -37,7 +37,7 @@ pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS
 
 status: ## What is there, and what needs doing
 	@okf-pack --toc --budget 400 "$$WIKI"
-	@okf-todo $(sources) --coverage --format text "$$WIKI"
+	@okf-todo $(sources) --coverage --limit 20 --format text "$$WIKI"
 	@okf-todo $(sources) --format text "$$WIKI"
 
 # A step that fails on one source does not keep the others from the next steps.
@@ -88,7 +88,8 @@ attest: ## Run the query behind each figure in REPORT, and fail on any amount th
 	okf-attest --strict --trust human-reviewed $(ATTEST_FLAGS) --format text; failed=$$?; \
 	okf-bind --root "$$WIKI" --report "$$REPORT" --bare --fail --format text && exit $$failed
 
-check: ## Fail on an error, an outdated index or a claim that has lost its evidence
+check: ## Fail on an error, an outdated index, a claim that has lost its evidence, or a question with no answer
 	okf-lint --new --format text "$$WIKI"
 	$(if $(INDEX_TOKENS),okf-index --fail --ignore-counts --format paths "$$WIKI")
 	okf-claims --new --where '.state == "stale" or .state == "unresolved"' --fail --format text "$$WIKI"
+	[ ! -e "$$WIKI/questions.jsonl" ] || okf-recall --test $(sources) --where '.answered != "pages"' --format text "$$WIKI"
