@@ -7,13 +7,13 @@ use clap::Parser;
 use okf_cli::{Clock, OutputArgs, PageArgs, RootArgs, SemanticArgs};
 use okf_recall::quiz::{self, Answered};
 use okf_recall::{Purpose, Recall, USUAL_BUDGET, Window};
-use okf_stream::{Exit, Output};
+use okf_stream::{Exit, Output, trouble};
 use okf_text::period::Period;
 
 /// Print the evidence that answers a question, from the pages and their sources
 #[derive(Parser)]
 #[command(
-    mut_arg("format", |arg| arg.help("Markdown, also to a pipe; or passage records, the best first")),
+    mut_arg("format", |arg| arg.help("Markdown, also to a pipe, or else records")),
     after_help = "\
 It gives the wiki's statements, each with its date, its doubts and where it is cited from, and then the lines of
 sources that no page has caught. It needs no model, and no import. okf-recall(7) says how it chooses.
@@ -85,7 +85,7 @@ fn run(mut args: Args) -> Result<Exit> {
         now: args.clock.now(),
     };
     if args.test {
-        let asked = quiz::run(&extent, &recall)?;
+        let asked = quiz::run(&extent, &recall, trouble)?;
         asked.iter().for_each(|it| output.print(it));
         let has_failed = asked.iter().any(|it| it.answered == Answered::Nowhere);
         return Ok(output.finish()?.refuse_if(has_failed));

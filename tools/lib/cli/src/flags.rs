@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection, files};
+use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection, files, is_marked};
 use okf_checks::rules::Rule;
 use okf_checks::{RuleChoice, Severity, parse_level, parse_rule};
 use okf_edit::{EditOptions, Editor};
@@ -157,9 +157,22 @@ impl PageArgs {
     /// What a question is put to. With no operand and no pipe, that is the wiki here.
     pub fn extent(&self, sources: &[PathBuf]) -> Result<Extent> {
         let mut roots = self.roots.open()?;
-        let extent = match self.paths.is_empty() && !input::has_stdin()? {
-            true => Extent::of_wiki(&roots.for_new_pages()?),
-            false => Extent::of(self.drain(Scope::WithPassages)?),
+        let beside = |path: &PathBuf, wiki: &str| {
+            Some(path.join(wiki)).filter(|it| is_marked(it) && !is_marked(path))
+        };
+        let extent = match &self.paths[..] {
+            [] if !input::has_stdin()? => Extent::of_wiki(&roots.for_new_pages()?),
+            // A project, or its folder of sources, stands for its wiki. Taken as pages, they would be searched in part.
+            [path] if let Some(wiki) = beside(path, "wiki") => {
+                Extent::of_wiki(&roots.of_folder(&wiki)?)
+            }
+            [path]
+                if path.ends_with("sources")
+                    && let Some(wiki) = beside(path, "../wiki") =>
+            {
+                Extent::of_wiki(&roots.of_folder(&wiki)?)
+            }
+            _ => Extent::of(self.drain(Scope::WithPassages)?),
         };
         Ok(extent.with_sources(sources.iter().map(|it| roots.absolute(it)).collect()))
     }

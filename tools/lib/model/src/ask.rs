@@ -1,8 +1,8 @@
 //! `okf-llm ask`: an answer from what recall shows, in which every sentence has a quotation that code has found.
 
 use anyhow::{Result, bail};
-use okf_bundle::Resource;
 use okf_bundle::meta::WRITERS;
+use okf_bundle::{Page, Resource, files};
 use okf_edit::front::render;
 use okf_evidence::quote::Quotable;
 use okf_evidence::{Doubt, support};
@@ -10,7 +10,7 @@ use okf_recall::{Extent, Origin, Purpose, Recall, Shown};
 use okf_stream::{Exit, Output, Refusal, note, terminal};
 use okf_text::markdown::escape;
 use okf_text::yaml::Node;
-use okf_text::{paths, text};
+use okf_text::{limits, paths, text};
 use serde::{Deserialize, Serialize};
 
 use crate::budget::Usage;
@@ -59,6 +59,8 @@ struct Citation {
     doubts: Vec<Doubt>,
     /// The sentence of the answer that rests on it.
     statement: String,
+    #[serde(skip)]
+    last_line: usize,
     /// The path of a source from the project.
     #[serde(skip)]
     source: Option<String>,
@@ -141,9 +143,11 @@ fn budget(client: &Client, options: &AskOptions) -> Result<usize> {
 
 /// The model only quotes. Which of the passages that it was shown that is, code finds out.
 fn cite(sentence: Sentence, shown: &[&Shown]) -> Option<Citation> {
+    let quote = without_frame(&sentence.quote, shown);
     let bears_out = |run: &&[&Shown]| {
         let lines = Vec::from_iter(run.iter().map(|it| it.text.as_str())).join("\n");
-        let is_quoted = !Quotable::new(&lines).find(&sentence.quote).is_empty();
+        let forms = Quotable::of_page(&Page::plain(lines.clone()));
+        let is_quoted = forms.iter().any(|form| !form.find(quote).is_empty());
         let grounds = support::Grounds {
             lines,
             setting: run[0].setting(),
@@ -176,23 +180,53 @@ fn cite(sentence: Sentence, shown: &[&Shown]) -> Option<Citation> {
         path: run[0].path.clone(),
         id: run[0].id.clone(),
         line: run[0].lines.0,
-        quote: sentence.quote,
+        quote: quote.to_owned(),
+        last_line: run[run.len() - 1].lines.1,
         doubts,
         statement: text::one_line(&sentence.text),
         source: run[0].source.as_ref().map(|it| it.location().to_owned()),
     })
 }
 
+/// A model that copies a whole line has the number or the dash in front of a passage, and the notes after it.
+fn without_frame<'a>(quote: &'a str, shown: &[&'a Shown]) -> &'a str {
+    let (frame, rest) = quote.trim().split_once(' ').unwrap_or_default();
+    let is_its_frame = |it: &&&Shown| match it.from {
+        Origin::Page => frame == "-",
+        Origin::Source => {
+            okf_bundle::resource::parse_lines(frame).is_some_and(|(from, _)| from == it.lines.0)
+        }
+    };
+    let starts = |it: &&&Shown| text::one_line(rest).starts_with(&text::one_line(&it.text));
+    let whole = shown.iter().filter(is_its_frame).find(starts);
+    whole.map_or(quote, |it| &it.text)
+}
+
 impl Citation {
+    /// Its lines and its words, by which a claim goes stale when those change. A converted file has no such lines.
+    fn exact_place(&self) -> Option<String> {
+        let text = files::read_text(self.path.as_ref(), limits::PAGE).ok()?;
+        let mut places = Quotable::new(&text).find(&self.quote).into_iter();
+        let (from, to) = places.find(|(from, to)| self.line <= *from && *to <= self.last_line)?;
+        let quote = escape::inline(&text::one_line(&self.quote));
+        Some(format!(" L{from}-{to} — \"{quote}\""))
+    }
+
     /// How a page lists what is cited under its `sources`, and how its footnote names that.
-    fn entry(&self) -> (String, String) {
+    fn entry(&self) -> (Option<String>, String) {
         if let Some(file) = &self.source {
-            return (Resource::in_project(file).file, escape::inline(file));
+            let resource = Resource::in_project(file).file;
+            let link = format!("[{}]({resource})", escape::inline(file));
+            // An entry under `sources` would be read in place of the footnote, and has no quotation.
+            return match self.exact_place() {
+                Some(place) => (None, link + &place),
+                None => (Some(resource), link),
+            };
         }
         let id = self.id.as_deref().unwrap_or_default();
         let href = format!("/{}.md", paths::encode(id));
         let link = format!("[{}]({href})", escape::inline(id));
-        (href, link)
+        (Some(href), link)
     }
 }
 
@@ -229,7 +263,8 @@ impl Answer<'_> {
         for (at, (href, name)) in cited.iter().enumerate() {
             let label = (at + 1).to_string();
             footnotes += &format!("[^{label}]: {name}\n");
-            sources.push(Node::mapping([("id", label.as_str()), ("resource", href)]));
+            let entry = |href: &String| Node::mapping([("id", label.as_str()), ("resource", href)]);
+            sources.extend(href.as_ref().map(entry));
         }
         let title = text::one_line(self.question);
         let description = text::shorten(&self.answer, 160);

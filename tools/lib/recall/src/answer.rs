@@ -18,9 +18,9 @@ pub enum Origin {
     Source,
 }
 
-/// What has replaced a statement.
+/// A statement that has replaced another, or contradicts it.
 #[derive(Clone, Serialize)]
-pub struct ReplacedBy {
+pub struct Other {
     pub path: String,
     pub text: Option<String>,
     pub date: Option<String>,
@@ -58,7 +58,12 @@ pub struct Shown {
     pub evidence: Option<Vec<Record>>,
     pub doubts: Vec<Doubt>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub replaced_by: Option<ReplacedBy>,
+    pub replaced_by: Option<Other>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disputed_by: Vec<Other>,
+    /// Some other places at which the same words stand, as `path:line`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
     pub score: f64,
     #[serde(skip)]
     pub source: Option<Found>,
@@ -104,6 +109,8 @@ pub struct Answer {
     pub(crate) has_more: bool,
     pub(crate) is_cut: bool,
     pub(crate) has_undated: bool,
+    /// Whether there was no page and no source to search.
+    pub(crate) had_nothing: bool,
     pub(crate) window: crate::Window,
 }
 
@@ -123,6 +130,7 @@ impl Answer {
             has_more,
             is_cut: false,
             has_undated: candidates.has_undated,
+            had_nothing: candidates.library.is_empty(),
             window: recall.window,
         }
     }

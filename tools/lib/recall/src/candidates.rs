@@ -70,6 +70,8 @@ pub struct Candidates<'a> {
     pub statements: BTreeMap<usize, Vec<Match>>,
     /// For each passage of the sources that those cite, the statements that do.
     pub citing: FxHashMap<usize, Vec<At>>,
+    /// The passages of the sources that stand where those have lost their evidence.
+    changed: FxHashSet<usize>,
     /// Those that may be shown, the best first.
     pub ranked: Vec<Candidate>,
     /// The words that stand in anything that may be shown.
@@ -94,6 +96,7 @@ impl<'a> Candidates<'a> {
             lines: Vec::new(),
             statements: BTreeMap::new(),
             citing: FxHashMap::default(),
+            changed: FxHashSet::default(),
             ranked: Vec::new(),
             anywhere: 0,
             has_undated: false,
@@ -119,7 +122,8 @@ impl<'a> Candidates<'a> {
         }
         index.prefer(self.question, &mut matches);
         if self.question.is_for_news() {
-            matches.iter_mut().for_each(|it| it.score = 1.0);
+            let news = matches.iter_mut().zip(&index.traits);
+            news.for_each(|(found, traits)| found.score = f32::from(!traits.is_envelope));
         }
         matches
     }
@@ -249,6 +253,9 @@ impl<'a> Candidates<'a> {
     fn joined(&mut self, number: usize, at: usize, mut found: Match) -> Match {
         let (page, sources) = (self.library.page(number), &self.library.sources);
         let backing = &page.backings[at];
+        let changed = backing.cited.iter().filter(|it| !it.stands);
+        self.changed
+            .extend(changed.flat_map(|it| it.passages(sources)));
         let standing = backing.cited.iter().filter(|it| it.stands);
         let cited: Vec<usize> = standing.flat_map(|it| it.passages(sources)).collect();
         cited.iter().for_each(|line| {
@@ -271,6 +278,12 @@ impl<'a> Candidates<'a> {
         };
         let lent = cited.iter().map(lent).fold(0.0, f32::max) * LENT_SHARE * breadth(cited.len());
         found.score = own.max(lent) + BOTH_SHARE * own.min(lent);
+        if self.question.is_for_news() {
+            return Match {
+                score: 1.0,
+                ..found
+            };
+        }
         if self.recall.purpose == Purpose::Model {
             found.score = found.score.max(f32::MIN_POSITIVE);
         }
@@ -324,7 +337,11 @@ impl<'a> Candidates<'a> {
             index.files[*source].contains(&line) && overlap(*lines, index.traits[line].lines)
         };
         let named = self.library.named_lines.as_ref();
-        named.is_none_or(|named| self.citing.contains_key(&line) || named.iter().any(is_named))
+        named.is_none_or(|named| {
+            self.citing.contains_key(&line)
+                || self.changed.contains(&line)
+                || named.iter().any(is_named)
+        })
     }
 
     fn rank(&mut self, best_lines: &[usize]) {
@@ -371,6 +388,9 @@ impl<'a> Candidates<'a> {
             }
             At::Source(_) => 0.0,
         };
+        if self.question.is_for_news() {
+            return candidate;
+        }
         let least = if self.recall.purpose == Purpose::Model {
             f32::MIN_POSITIVE
         } else {

@@ -12,7 +12,7 @@ use crate::question::{Question, Words};
 /// A passage of more bytes than this is cut to about so many. A row has more room, since its cells go by their order.
 const LONG: usize = 640;
 const SHORT: usize = 400;
-const LONG_ROW: usize = 1500;
+const LONG_ROW: usize = 3000;
 /// A sentence of more bytes than this is taken in pieces.
 const PIECE: usize = 320;
 

@@ -12,7 +12,7 @@ use okf_text::period::Period;
 use okf_text::sieve;
 use serde::{Deserialize, Serialize};
 
-use crate::passage::{Passage, Tie};
+use crate::passage::{Passage, Shape, Tie};
 use crate::question::{Question, Word, Words};
 
 /// The second weight of a posting says where else than in its text a passage has the word, by ranges that sums stay in.
@@ -33,6 +33,10 @@ const SECTION_SHARE: f32 = 0.3;
 const AGAIN_SHARE: f32 = 0.3;
 /// A passage gains this for being of the time that the question names, as for a common word, and then counts twice.
 const TIME_WEIGHT: f32 = 2.0;
+/// It is at most this share of the words, which weigh little where they are everywhere.
+const TIME_SHARE: f32 = 0.4;
+/// The head of a mail is seldom what is asked for.
+const ENVELOPE_SHARE: f32 = 0.5;
 /// What is said by or of somebody whom the question names counts so many times.
 const SPEAKER_FACTOR: f32 = 2.0;
 
@@ -43,21 +47,22 @@ pub struct Traits {
     pub date: Option<Period>,
     length: u32,
     tie: Tie,
+    pub is_envelope: bool,
 }
 
 /// Gives the words of some passages to a counter.
 pub fn describe(title: &str, passages: &[Passage], counter: &mut Counter) -> Vec<Traits> {
     let describe = |passage: &Passage| {
         count(counter, &passage.text, [WHOLE, 0]);
-        count(counter, title, [0, IN_TITLE]);
-        for head in passage.under.iter() {
-            count(counter, &head.text, [0, IN_HEAD]);
+        let is_envelope = passage.shape == Shape::Envelope;
+        if !is_envelope {
+            count(counter, title, [0, IN_TITLE]);
+            for head in passage.under.iter() {
+                count(counter, &head.text, [0, IN_HEAD]);
+            }
+            let speaker = passage.speaker.as_deref().unwrap_or_default();
+            count(counter, speaker, [0, IN_SPEAKER]);
         }
-        count(
-            counter,
-            passage.speaker.as_deref().unwrap_or_default(),
-            [0, IN_SPEAKER],
-        );
         counter.end_text();
         let Passage {
             lines, date, tie, ..
@@ -66,6 +71,7 @@ pub fn describe(title: &str, passages: &[Passage], counter: &mut Counter) -> Vec
             lines,
             date,
             tie,
+            is_envelope,
             length: sieve::count_words(&passage.text),
         }
     };
@@ -84,7 +90,9 @@ pub struct Match {
     pub near: Words,
     /// Whether it counts whatever words it lacks: as one end of a link that was followed, or by its meaning.
     pub needs_no_words: bool,
-    is_of_speaker: bool,
+    /// Whether it is of the time that the question names, or soon after.
+    pub is_timely: bool,
+    pub is_of_speaker: bool,
 }
 
 /// Whose passages an index has.
@@ -263,6 +271,7 @@ impl Index {
     /// Prefers the time and the speakers that a question names.
     pub fn prefer(&self, question: &Question, matches: &mut [Match]) {
         let mut last = (None, 0.0);
+        let weight = TIME_WEIGHT.min(TIME_SHARE * question.weight_of(question.needed()).max(0.1));
         for (found, traits) in matches.iter_mut().zip(&self.traits) {
             if let Some(time) = question.time.filter(|_| traits.date != last.0) {
                 last = (
@@ -271,7 +280,13 @@ impl Index {
                 );
             }
             let nearness = if last.1 < 0.1 { 0.0 } else { last.1 };
-            found.score = (found.score + TIME_WEIGHT * nearness) * (1.0 + nearness);
+            found.score = (found.score + weight * nearness) * (1.0 + nearness);
+            found.is_timely = nearness > 0.5;
+            found.score *= if traits.is_envelope {
+                ENVELOPE_SHARE
+            } else {
+                1.0
+            };
             found.score *= if found.is_of_speaker {
                 SPEAKER_FACTOR
             } else {

@@ -17,7 +17,9 @@
 
 mod answer;
 mod candidates;
+mod caught;
 mod choice;
+mod chooser;
 mod excerpt;
 mod extent;
 mod index;
@@ -105,7 +107,12 @@ impl Recall {
         let mut vocabulary = Vocabulary::default();
         let parse = |text: &String| Question::parse(text, &mut vocabulary);
         let questions: Vec<Question> = texts.iter().map(parse).collect();
-        let collection = Collection::read(&extent.corpus, &vocabulary, self.now);
+        // What has expired since was in force then.
+        let now = self
+            .window
+            .as_of
+            .map_or(self.now, |it| it.end().min(self.now));
+        let collection = Collection::read(&extent.corpus, &vocabulary, now);
         let hops = Hops::new(&collection);
         let library = Library::open(extent, &collection, &hops, &vocabulary)?;
         let weighed = |question: Question| question.weighed(&library);

@@ -159,6 +159,15 @@ impl<'a> Library<'a> {
         in_pages + self.sources.index.passages_with(word)
     }
 
+    /// Whether there is nothing that could be shown.
+    pub fn is_empty(&self) -> bool {
+        let has_lines = self
+            .named_lines
+            .as_ref()
+            .map_or(!self.sources.all.is_empty(), |it| !it.is_empty());
+        !has_lines && self.roles.iter().all(|role| *role == Role::LeftOut)
+    }
+
     pub fn page(&self, number: usize) -> Arc<Statements> {
         let at = &self.extent.corpus.pages[number];
         let read = || {

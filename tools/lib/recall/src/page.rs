@@ -18,11 +18,12 @@ use rustc_hash::FxHashMap;
 
 use crate::passage::{Head, Passage, Shape, Tie};
 use crate::sources::Sources;
+use crate::words;
 
 /// The fields that are about a page, and not about its subject.
 const BOOKKEEPING: &str = "alias aliases audit categories chunks contradictions cssclasses created date drafted \
     generated id modified okf_version private publish sources stale_after status superseded_by supersedes tags title \
-    type updated verified";
+    type updated verified written_by";
 
 /// Where a statement is cited from.
 pub struct Cited {
@@ -189,7 +190,11 @@ fn laid_out(page: &Page, file: &str) -> (Vec<Passage>, Vec<Backing>) {
             .last()
             .filter(|it| table.is_none() && *it.under == *under);
         let tie = before.map_or(Tie::None, |it| {
-            Tie::after(&it.text, statements[at - 1].block.span == block.span)
+            Tie::after(
+                &it.text,
+                statements[at - 1].block.span == block.span
+                    && (words::goes_on(&statement.text) || it.text.ends_with('?')),
+            )
         });
         let (text, shape) = (
             statement.text.clone(),
@@ -348,7 +353,9 @@ impl Reader<'_> {
             });
             let is_its = |it: &&mut Backing| key.as_ref().is_none_or(|key| it.key.contains(key));
             for backing in self.backings.iter_mut().filter(is_its) {
-                backing.doubts.push(Doubt::Disputed);
+                backing
+                    .doubts
+                    .extend(flag.other_statement.is_none().then_some(Doubt::Disputed));
                 backing
                     .opponents
                     .extend(flag.other_statement.clone().map(|it| (other.clone(), it)));

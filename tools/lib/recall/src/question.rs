@@ -11,6 +11,9 @@ use crate::library::Library;
 use crate::times::Sought;
 use crate::words;
 
+/// A shorter stem is the start of too many other words.
+const SHORTEST_STEM: usize = 5;
+
 /// Some words of a question, with a bit for each.
 pub type Words = u64;
 
@@ -19,10 +22,14 @@ pub struct Word {
     pub spelled: String,
     /// Its terms in the vocabulary, one for each form.
     pub terms: Vec<u32>,
+    /// The term for all words that start with its stem, which serves if it stands nowhere: "member" for "membership".
+    longer: Option<u32>,
     /// How much it tells passages apart.
     pub weight: f32,
     /// Whether an answer may well lack it: a part of a date, or two characters that may be no word together.
     pub is_optional: bool,
+    /// Whether it is a part of the time that is named.
+    pub is_of_date: bool,
     /// Whether it has a capital or a digit, and so cannot have been put in other words.
     pub is_name: bool,
     /// Whether somebody who speaks in a source is called so.
@@ -39,6 +46,7 @@ pub struct Question {
 
 /// The words of what stands between two spaces, each with whether it is optional. A version is one word.
 fn words_of(token: &str) -> Vec<(String, bool)> {
+    let token = &text::splice(token, identifiers::grouped_numbers(token).collect());
     let (mut found, mut rest) = (Vec::new(), token.to_owned());
     identifiers::scan(token, |extra| {
         if let Extra::Dotted {
@@ -73,6 +81,9 @@ impl Question {
             for form in words::forms(&plain) {
                 word.terms.push(vocabulary.add(form));
             }
+            let stem = analyse::stem(&plain);
+            let may_go_on = stem.len() >= SHORTEST_STEM && !word.is_name && stem.is_ascii();
+            word.longer = may_go_on.then(|| vocabulary.add_prefix(&stem));
             if words.iter().all(|known| known.terms != word.terms) {
                 all_forms += &format!("{plain} ");
                 words.push(word);
@@ -119,8 +130,10 @@ impl Question {
                         || spelled.contains(|c: char| c.is_ascii_digit() || c == '_'),
                     spelled,
                     terms: Vec::new(),
+                    longer: None,
                     weight: 0.0,
                     is_optional: is_optional || is_of_date,
+                    is_of_date,
                     is_speaker: false,
                 };
                 all.push((plain, word));
@@ -134,6 +147,10 @@ impl Question {
     pub fn weighed(mut self, library: &Library) -> Question {
         let mut words = Vec::new();
         for mut word in self.words {
+            if let Some(longer) = word.longer.filter(|_| library.passages_with(&word) == 0) {
+                word.terms.push(longer);
+                self.query.terms.push(longer);
+            }
             let count = library.passages_with(&word);
             word.weight = analyse::rarity(library.passage_count, count.max(1));
             word.is_speaker = library.sources.index.has_speaker(&word);

@@ -4,7 +4,8 @@ use anyhow::{Context, Result, ensure};
 use okf_bundle::{Root, files};
 use okf_evidence::Doubt;
 use okf_text::analyse::{self, Part};
-use okf_text::limits;
+use okf_text::figures::{self, Form};
+use okf_text::{limits, text};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -40,6 +41,9 @@ pub struct Asked {
     /// What is expected, and stands in nothing that was recalled.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// What is expected, and stands in no statement that was recalled.
+    #[serde(skip)]
+    pub dropped: Vec<String>,
     /// The passages of sources that have what no page does.
     #[serde(skip)]
     pub lines: Vec<Shown>,
@@ -53,17 +57,32 @@ fn stems(text: &str) -> Vec<String> {
     stems
 }
 
-/// Whether a reader of a passage sees these words in a row.
+/// Whether a reader of a passage sees these words in a row, and these figures by their value.
 fn has(passage: &Shown, expected: &str) -> bool {
-    let wanted = stems(expected);
-    let seen = stems(&format!("{}\n{}", passage.setting(), passage.text));
+    let seen = format!("{}\n{}", passage.setting(), passage.text);
+    let (mut wanted, shown) = (figures::read(expected), figures::read(&seen));
+    // A year or a month may be a part of a date, and is looked for as words.
+    wanted.retain(|it| {
+        it.form == Form::Digits && it.dates().next().is_none() && it.as_date(expected).is_none()
+    });
+    let has_figures = wanted
+        .iter()
+        .all(|figure| shown.iter().any(|it| it.equals(figure)));
+    let cuts = wanted.iter().map(|it| (it.span.clone(), "\n".to_owned()));
+    let (words, seen) = (text::splice(expected, cuts.collect()), stems(&seen));
+    let has_run = |run: Vec<String>| run.is_empty() || seen.windows(run.len()).any(|it| it == run);
     let is_void = passage.doubts.iter().any(|it| DISQUALIFYING.contains(it));
-    !is_void && seen.windows(wanted.len()).any(|run| run == wanted)
+    !is_void && has_figures && words.lines().map(stems).all(has_run)
 }
 
 impl Asked {
     fn parse(path: &str, line: usize, json: &str) -> Result<Asked> {
         let value: Value = serde_json::from_str(json).context("not JSON")?;
+        ensure!(
+            value.is_object(),
+            "expected one {{\"question\": …, \"expect\": […]}} on each line"
+        );
+        ensure!(!value["expect"].is_null(), "it has no `expect`");
         let question = value["question"]
             .as_str()
             .filter(|it| !it.trim().is_empty());
@@ -88,6 +107,7 @@ impl Asked {
             missing: expect.clone(),
             expect,
             answered: Answered::Nowhere,
+            dropped: Vec::new(),
             lines: Vec::new(),
         })
     }
@@ -105,6 +125,9 @@ impl Asked {
                         .then(|| passage.clone()),
                 );
             }
+            if from == Origin::Page && self.dropped.is_empty() {
+                self.dropped = self.missing.clone();
+            }
             if self.missing.is_empty() && self.answered == Answered::Nowhere {
                 self.answered = answered;
             }
@@ -117,7 +140,8 @@ pub fn is_set(root: &Root) -> bool {
     !files::is_missing(&root.path(FILE))
 }
 
-fn read(root: &Root) -> Result<Vec<Asked>> {
+/// A bad line is reported through `say`, and the others are asked.
+fn read(root: &Root, say: fn(String)) -> Result<Vec<Asked>> {
     let path = root.show(FILE);
     let text = files::read_text(&root.path(FILE), limits::PAGE).with_context(|| path.clone())?;
     let lines = (1..)
@@ -125,14 +149,17 @@ fn read(root: &Root) -> Result<Vec<Asked>> {
         .filter(|(_, json)| !json.trim().is_empty());
     let parse =
         |(line, json)| Asked::parse(&path, line, json).with_context(|| format!("{path}:{line}"));
-    lines.map(parse).collect()
+    let asked = lines
+        .map(parse)
+        .filter_map(|it| it.map_err(|error| say(format!("{error:#}"))).ok());
+    Ok(asked.collect())
 }
 
-/// Asks the questions of each wiki.
-pub fn run(extent: &Extent, recall: &Recall) -> Result<Vec<Asked>> {
+/// Asks the questions of each wiki. A line that is none is reported through `say`.
+pub fn run(extent: &Extent, recall: &Recall, say: fn(String)) -> Result<Vec<Asked>> {
     let mut all = Vec::new();
     for root in &extent.roots {
-        all.extend(read(root)?);
+        all.extend(read(root, say)?);
     }
     // A line that a statement stands for is not shown to a reader, though the statement may have dropped the answer.
     for purpose in [recall.purpose, Purpose::Writer] {

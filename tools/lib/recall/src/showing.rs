@@ -1,10 +1,11 @@
 //! From a candidate to what is shown of it: its words, its doubts, and what has replaced it.
 
+use okf_bundle::ledger::Successor;
 use okf_evidence::Doubt;
 use okf_text::period::Period;
 use okf_text::{analyse, paths};
 
-use crate::answer::{Origin, ReplacedBy, Shown, Whence};
+use crate::answer::{Origin, Other, Shown, Whence};
 use crate::candidates::{At, Candidate, Candidates};
 use crate::excerpt;
 use crate::page::Statements;
@@ -14,74 +15,83 @@ use crate::sources::Source;
 /// The doubts about a page that hold for each of its statements.
 const OF_EVERY_STATEMENT: [Doubt; 2] = [Doubt::Expired, Doubt::Unreadable];
 
-/// What has taken the place of a statement.
-pub struct Replacement {
-    /// None if that may not be shown, or has been reworded since.
-    pub at: Option<At>,
-    by: ReplacedBy,
+/// The statements that stand for a page that has replaced another, if none is like the one that is shown.
+const OPENING_STATEMENTS: usize = 3;
+
+/// What a statement is not shown without.
+pub struct Companion {
+    /// Empty if it may not be shown, or has been reworded since.
+    pub at: Vec<At>,
+    other: Other,
     doubt: Doubt,
 }
 
 impl Candidates<'_> {
-    /// A statement of another page that has been read.
-    fn find(&self, from: &Statements, file: &str, statement: &str) -> Option<At> {
-        let number = self
-            .library
-            .beside(&from.at, file)
-            .filter(|it| self.statements.contains_key(it))?;
-        Some(At::Page(number, self.library.page(number).find(statement)?))
+    /// The statements that `choose` picks of another page, unless they were said after `--as-of`.
+    fn companion(
+        &self,
+        from: &Statements,
+        (file, text): (&str, Option<&String>),
+        doubt: Doubt,
+        choose: impl Fn(&Statements) -> Vec<usize>,
+    ) -> Option<Companion> {
+        let (mut at, mut date) = (Vec::new(), None);
+        if let Some(number) = self.library.beside(&from.at, file) {
+            let page = self.library.page(number);
+            let places = choose(&page);
+            date = places
+                .iter()
+                .filter_map(|place| page.passages[*place].date)
+                .min();
+            let may_be_shown = self.statements.contains_key(&number);
+            at.extend(
+                places
+                    .into_iter()
+                    .filter(|_| may_be_shown)
+                    .map(|place| At::Page(number, place)),
+            );
+        }
+        let other = Other {
+            path: from.at.root.show(file),
+            text: text.cloned().map(okf_text::secrets::masked),
+            date: date.map(|it| it.to_string()),
+        };
+        (!self.recall.window.is_past(date)).then_some(Companion { at, other, doubt })
     }
 
     /// The statements that a flag sets against this one.
-    pub fn opponents(&self, number: usize, place: usize) -> Vec<At> {
+    pub fn opponents(&self, number: usize, place: usize) -> Vec<Companion> {
         let page = self.library.page(number);
-        let opponents = page.backings[place].opponents.iter();
-        opponents
-            .filter_map(|(file, statement)| self.find(&page, file, statement))
+        let opponent = |(file, statement): &(String, String)| {
+            let find = |other: &Statements| Vec::from_iter(other.find(statement));
+            self.companion(&page, (file, Some(statement)), Doubt::Disputed, find)
+        };
+        page.backings[place]
+            .opponents
+            .iter()
+            .filter_map(opponent)
             .collect()
     }
 
-    /// What has replaced a statement or its page, unless that happened after `--as-of`.
-    pub fn replacement(&self, number: usize, place: usize) -> Option<Replacement> {
+    /// What has replaced a statement or its page.
+    pub fn replacement(&self, number: usize, place: usize) -> Option<Companion> {
         let page = self.library.page(number);
-        let (file, statement, doubt) = match &page.backings[place].successor {
-            Some(it) => (
-                format!("{}.md", it.page),
-                Some(it.statement.clone()),
+        if let Some(Successor {
+            page: id,
+            statement,
+        }) = &page.backings[place].successor
+        {
+            let find = |other: &Statements| Vec::from_iter(other.find(statement));
+            return self.companion(
+                &page,
+                (&format!("{id}.md"), Some(statement)),
                 Doubt::Overtaken,
-            ),
-            None => (
-                self.library.collection.successor(number)?,
-                None,
-                Doubt::Superseded,
-            ),
-        };
-        let other = self
-            .library
-            .beside(&page.at, &file)
-            .map(|it| (it, self.library.page(it)));
-        let found = other.and_then(|(number, other)| {
-            let place = match &statement {
-                Some(statement) => other.find(statement),
-                None => most_like(&page.passages[place].text, &other),
-            };
-            Some((number, place?, other.passages[place?].clone()))
-        });
-        let date = found.as_ref().and_then(|(.., passage)| passage.date);
-        let may_be_shown =
-            |(number, ..): &&(usize, usize, Passage)| self.statements.contains_key(number);
-        let at = found
-            .as_ref()
-            .filter(may_be_shown)
-            .map(|(number, place, _)| At::Page(*number, *place));
-        let by = ReplacedBy {
-            path: page.at.root.show(&file),
-            text: statement
-                .or(found.map(|(.., passage)| passage.text))
-                .map(okf_text::secrets::masked),
-            date: date.map(|it| it.to_string()),
-        };
-        (!self.recall.window.is_past(date)).then_some(Replacement { at, by, doubt })
+                find,
+            );
+        }
+        let file = self.library.collection.successor(number)?;
+        let find = |other: &Statements| most_like(&page.passages[place].text, other);
+        self.companion(&page, (&file, None), Doubt::Superseded, find)
     }
 
     fn doubts(&self, number: usize, place: usize) -> Vec<Doubt> {
@@ -95,8 +105,11 @@ impl Candidates<'_> {
                 .filter(|it| OF_EVERY_STATEMENT.contains(it)),
         );
         // Where no claim is pinned to a source that has changed, any statement may have come from it.
-        let is_listed =
-            |(line, _): &(usize, String)| *line < page.page.line_of(page.page.body_start);
+        // An import cites a whole section in its last sentence.
+        let is_import = page.page.records_source() || page.page.is_section_page();
+        let is_listed = |(line, _): &(usize, String)| {
+            is_import || *line < page.page.line_of(page.page.body_start)
+        };
         let is_pinned = !backing.cited.is_empty() && backing.cited.iter().all(|it| it.is_pinned);
         doubts.extend(
             (!is_pinned && standing.changes.iter().any(is_listed))
@@ -113,7 +126,8 @@ impl Candidates<'_> {
         let (passage, backing) = (&page.passages[place], &page.backings[place]);
         let replacement = self.replacement(number, place);
         let mut doubts = self.doubts(number, place);
-        doubts.extend(replacement.as_ref().map(|it| it.doubt));
+        let opponents = self.opponents(number, place);
+        doubts.extend(replacement.iter().chain(&opponents).map(|it| it.doubt));
         doubts.sort_unstable();
         doubts.dedup();
         let whence = |cited: &crate::page::Cited| Whence {
@@ -132,7 +146,8 @@ impl Candidates<'_> {
             cited: backing.cited.iter().map(whence).collect(),
             place,
             doubts,
-            replaced_by: replacement.map(|it| it.by),
+            replaced_by: replacement.map(|it| it.other),
+            disputed_by: opponents.into_iter().map(|it| it.other).collect(),
             ..self.show(page.at.path(), passage, &self.get(At::Page(number, place)))
         }
     }
@@ -185,12 +200,21 @@ impl Candidates<'_> {
     }
 }
 
-/// The statement of a page that shares the most terms with a text, or else its first.
-fn most_like(text: &str, page: &Statements) -> Option<usize> {
+/// The statement of a page that shares the most terms with a text, or else its first few.
+fn most_like(text: &str, page: &Statements) -> Vec<usize> {
     let terms = analyse::terms(text);
     let shared = |at: &usize| {
         let own = analyse::terms(&page.passages[*at].text);
         terms.iter().filter(|term| own.contains(term)).count()
     };
-    (0..page.passages.len()).rev().max_by_key(shared)
+    let all = 0..page.passages.len();
+    match all
+        .clone()
+        .rev()
+        .max_by_key(shared)
+        .filter(|at| shared(at) > 0)
+    {
+        Some(best) => vec![best],
+        None => all.take(OPENING_STATEMENTS).collect(),
+    }
 }

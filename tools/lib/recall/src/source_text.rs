@@ -8,13 +8,19 @@ use okf_text::markdown::BlockKind;
 use okf_text::text;
 
 use crate::passage::{Head, Passage, Shape, Tie};
+use crate::words;
 
 /// A paragraph of many lines is cut once it has so many bytes: at the end of a sentence, and else anywhere.
 const ENOUGH: usize = 200;
 const LONGEST: usize = 500;
+const MOST_LINES: usize = 10;
+/// The labels in the head of a mail.
+const ENVELOPE: &str = "bcc cc from subject to";
 /// What a passage stands under is shown with it. So a longer head is cut, and a longer lead into a list is none.
-const LONGEST_HEAD: usize = 1000;
+const LONGEST_HEAD: usize = 3000;
 const LONGEST_LEAD: usize = 200;
+/// The most lines of code or data that a passage stands under.
+const MOST_OUTER: usize = 3;
 
 /// What a line is to the layout.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,6 +117,8 @@ struct Cutter<'a> {
     section: usize,
     /// Whether the last block that started is prose.
     is_prose: bool,
+    /// Whether it is code or data, but no table.
+    is_nested: bool,
     passages: Vec<Passage>,
 }
 
@@ -126,6 +134,7 @@ pub fn passages(document: &Document) -> Vec<Passage> {
         under: Arc::default(),
         section: 0,
         is_prose: false,
+        is_nested: document.outline.text.is_empty() && document.table.is_none(),
         passages: Vec::new(),
     };
     let mut line = 1;
@@ -179,6 +188,9 @@ impl Cutter<'_> {
         if role != Role::Text {
             self.is_prose = role != Role::Listing;
         }
+        if self.is_nested {
+            self.stand_under_outer_lines(line);
+        }
         let last = self.end_of(line);
         self.add((line, last), role);
         let lead = self.lines[last - 1];
@@ -206,6 +218,30 @@ impl Cutter<'_> {
         line
     }
 
+    fn is_envelope(&self, line: usize) -> bool {
+        let label = self.lines[line - 1]
+            .split_once(": ")
+            .map(|(label, _)| label.trim_start_matches(['-', ' ']));
+        self.messages.is_only_date(line)
+            || label.is_some_and(|it| {
+                text::is_among(ENVELOPE, it) && it.starts_with(char::is_uppercase)
+            })
+    }
+
+    /// In data and code, a line stands under those above it that are indented less.
+    fn stand_under_outer_lines(&mut self, first: usize) {
+        let indent =
+            |line: usize| self.lines[line - 1].len() - self.lines[line - 1].trim_start().len();
+        let mut outer: Vec<usize> = self.under.iter().map(|it| it.line).collect();
+        let since = self.passages.last().map_or(first, |it| it.lines.0);
+        for line in (since..=first).filter(|line| self.roles[line - 1] != Role::Blank) {
+            outer.retain(|above| indent(*above) < indent(line));
+            outer.extend((line < first).then_some(line));
+        }
+        let nearest = outer.iter().skip(outer.len().saturating_sub(MOST_OUTER));
+        self.under = nearest.map(|line| self.head(*line)).collect();
+    }
+
     fn starts_turn(&self, line: usize) -> bool {
         self.messages
             .turn_of(line)
@@ -218,8 +254,10 @@ impl Cutter<'_> {
         while self.roles.get(last) == Some(&Role::Text) {
             let is_whole = ends_sentence(self.lines[last - 1]) && (bytes > ENOUGH || last == first);
             let is_other = self.starts_turn(last + 1)
+                || self.is_envelope(last) != self.is_envelope(last + 1)
                 || self.messages.date_of(last + 1) != self.messages.date_of(first);
-            if self.roles[first - 1] != Role::Row && (is_whole || is_other || bytes > LONGEST) {
+            let is_long = bytes > LONGEST || last - first + 1 >= MOST_LINES;
+            if self.roles[first - 1] != Role::Row && (is_whole || is_other || is_long) {
                 break;
             }
             bytes += self.lines[last].len();
@@ -229,9 +267,15 @@ impl Cutter<'_> {
     }
 
     fn add(&mut self, (first, last): Lines, role: Role) {
-        let before = self.passages.last().filter(|_| role != Role::Row);
+        let is_envelope = self.is_envelope(first);
+        let before = self
+            .passages
+            .last()
+            .filter(|it| role != Role::Row && !is_envelope && it.shape != Shape::Envelope);
         let tie = before.map_or(Tie::None, |before| {
-            let goes_on = role == Role::Text && before.lines.1 + 1 == first;
+            let is_cut = !ends_sentence(&before.text) || words::goes_on(self.lines[first - 1]);
+            let goes_on =
+                self.is_prose && role == Role::Text && before.lines.1 + 1 == first && is_cut;
             let is_turn = self.starts_turn(first)
                 && self
                     .messages
@@ -252,6 +296,7 @@ impl Cutter<'_> {
             tie,
             shape: match role {
                 Role::Row => Shape::Row,
+                _ if is_envelope => Shape::Envelope,
                 _ if self.is_prose => Shape::Prose,
                 _ => Shape::Listing,
             },

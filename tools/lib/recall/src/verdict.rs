@@ -37,6 +37,8 @@ pub struct Verdict {
     pub most: usize,
     /// The share of the question that the fullest passage has.
     cover: f32,
+    /// Whether the best passage is of the time that the question names.
+    is_timely: bool,
     /// The score against which floors are measured. With 0, there is none.
     best: f32,
     /// The share of a floor that the budget leaves.
@@ -56,6 +58,9 @@ impl Verdict {
         let fullest = leaders.max_by(|a, b| cover_of(a).total_cmp(&cover_of(b)));
         let (cover, covered) = fullest.map_or((0.0, 0), |it| (cover_of(it), it.found.near));
         let nowhere = question.needed() & !candidates.anywhere;
+        let of_date = question.those(|word| word.is_of_date);
+        let has_no_such_time =
+            of_date & !candidates.anywhere != 0 && ranked.iter().all(|it| !it.found.is_timely);
         let lacks_name = nowhere & question.those(|word| word.is_name) != 0;
         let lacks_words = nowhere != 0 && question.share_of(nowhere) >= LOST_SHARE;
         let is_scattered = cover < LEAST_COVER
@@ -70,8 +75,7 @@ impl Verdict {
             .powi(3)
             .min(LOWEST_FLOOR.recip());
         let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
-        let nearness = |it: &Candidate| Some(question.time?.nearness(it.date?));
-        let is_timely = ranked.first().and_then(nearness).is_some_and(|it| it > 0.5);
+        let is_timely = ranked.first().is_some_and(|it| it.found.is_timely);
         let is_near = cover * room
             >= if lacks_name {
                 NEAR_COVER.1
@@ -80,7 +84,13 @@ impl Verdict {
             };
         Verdict {
             is_miss,
-            nowhere,
+            nowhere: nowhere
+                | if has_no_such_time {
+                    of_date & !candidates.anywhere
+                } else {
+                    0
+                },
+            is_timely,
             apart: if cover < GOOD_COVER {
                 question.needed() & !covered & !nowhere
             } else {
@@ -106,7 +116,8 @@ impl Verdict {
     pub fn is_worth(&self, question: &Question, found: &Match, seen: Words, spent: f32) -> bool {
         let is_full = question.share_of(found.near) >= FULL_SHARE * self.cover;
         let is_new = question.share_of(found.had & !seen) >= NEW_SHARE;
-        let floor = match is_full || is_new || found.needs_no_words {
+        let is_in_time = found.is_timely || !self.is_timely;
+        let floor = match (is_full && is_in_time) || is_new || found.needs_no_words {
             true => FLOOR.0 + (FLOOR.1 - FLOOR.0) * spent.min(1.0),
             false => FLOOR.1,
         };

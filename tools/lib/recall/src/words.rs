@@ -5,13 +5,13 @@ use okf_text::{analyse, text};
 /// Words that put a question and are no part of what it asks for.
 const ASKING: &str = "according any anyone anything being both could current currently d describe described done during ever \
     give having him kind kinds likely ll long many mention mentioned might much please re recent recently said say says \
-    some someone something sort t tell them told us ve whose";
+    some someone something sort t tell them told us ve whose 了 么 什 几 吗 呢 哪 在 多 少 怎 是 的 谁";
 
 /// The forms of one word that share no stem. A question has the first, and its answer the others.
 const FORMS: &str = "become became,begin began begun,born birth,break broke broken,bring brought,build built,\
     buy bought,catch caught,child children,choose chose chosen choice,come came,decide decision,die death dead,\
     draw drew drawn,drink drank drunk,drive drove driven,eat ate eaten,fall fell fallen,feed fed,feel felt,\
-    fight fought,find found,fly flew flown,foot feet,forget forgot forgotten,get got gotten,gave given,\
+    fight fought,find found,fly flew flown,foot feet,forget forgot forgotten,get got gotten,give gave given,\
     go goes went gone,grow grew grown,hear heard,hide hid hidden,hold held,keep kept,know knew known,lead led,\
     learn learnt,leave left,lend lent,lose lost,make made,man men,mean meant,meet met,pay paid,person people,\
     ride rode ridden,rise rose risen,run ran,see saw seen,seek sought,sell sold,send sent,show shown,\
@@ -29,6 +29,30 @@ pub fn points_back(sentence: &str) -> bool {
         .is_some_and(|(_, word)| text::is_among(POINTING, word))
 }
 
+/// Whether a sentence goes on about somebody or something in the one before.
+pub fn goes_on(sentence: &str) -> bool {
+    let mut first = text::words(sentence).take(1);
+    points_back(sentence) || first.any(|(_, word)| text::is_among("he her his she their", word))
+}
+
+/// Whether a text has one of some words.
+fn has_any(words: &str, text: &str) -> bool {
+    text::words(text).any(|(_, word)| text::is_among(words, word))
+}
+
+/// Whether a question asks for a reason that `said` gives and `known` does not.
+pub fn adds_reason(question: &str, said: &str, known: &str) -> bool {
+    const GIVING: &str = "as because due owing since so";
+    has_any("reason why", question)
+        && has_any(GIVING, said)
+        && !has_any("because due owing since", known)
+}
+
+/// Whether a question asks for a name.
+pub fn asks_for_name(question: &str) -> bool {
+    has_any("where who whom whose", question)
+}
+
 /// Whether a word says nothing of what is asked for.
 pub fn is_filler(word: &str) -> bool {
     analyse::is_stop_word(word) || text::is_among(ASKING, word)
@@ -37,9 +61,15 @@ pub fn is_filler(word: &str) -> bool {
 /// The terms of a word in all its forms.
 pub fn forms(word: &str) -> Vec<String> {
     let own = analyse::stem(word);
-    // Stemming is dear, and leaves the first letter alone.
-    let is_own = |form: &str| own.starts_with(&form[..1]) && analyse::stem(form) == own;
-    match FORMS.split(',').find(|all| all.split(' ').any(is_own)) {
+    // "Founded" has the stem of "found", and is no form of "find".
+    let is_its = |all: &&str| {
+        let mut first = all
+            .split(' ')
+            .take(1)
+            .filter(|it| own.starts_with(&it[..1]));
+        text::is_among(all, word) || first.any(|it| analyse::stem(it) == own)
+    };
+    match FORMS.split(',').find(is_its) {
         Some(all) => all.split(' ').map(analyse::stem).collect(),
         None => vec![own],
     }

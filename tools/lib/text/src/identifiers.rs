@@ -42,6 +42,34 @@ fn next_joint(bytes: &[u8], from: usize) -> Option<usize> {
     })
 }
 
+/// The numbers of a text that have commas between their thousands, each with its place.
+pub fn grouped_numbers(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, String)> {
+    let (bytes, mut done) = (text.as_bytes(), 0);
+    let digits_at = |at: usize| {
+        bytes[at..]
+            .iter()
+            .take_while(|it| it.is_ascii_digit())
+            .count()
+    };
+    memchr::memchr_iter(b',', bytes).filter_map(move |comma| {
+        let before = bytes[..comma]
+            .iter()
+            .rev()
+            .take(4)
+            .take_while(|it| it.is_ascii_digit())
+            .count();
+        if comma < done || !(1..=3).contains(&before) {
+            return None;
+        }
+        done = comma;
+        while bytes.get(done) == Some(&b',') && digits_at(done + 1) == 3 {
+            done += 4;
+        }
+        let span = comma - before..done;
+        (done > comma).then(|| (span.clone(), text[span].replace(',', "")))
+    })
+}
+
 /// Calls `emit` for each extra of a text.
 pub fn scan<'a>(text: &'a str, mut emit: impl FnMut(Extra<'a>)) {
     let (bytes, mut from) = (text.as_bytes(), 0);

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +91,12 @@ impl Period {
         })
     }
 
+    /// Its last second, in UTC.
+    pub fn end(self) -> Timestamp {
+        let days = self.last_day() + 1 - day_number(Date::constant(1970, 1, 1));
+        Timestamp::from_second(days * 86_400 - 1).unwrap_or(Timestamp::MAX)
+    }
+
     /// Whether all of it lies after all of the other.
     pub fn is_after(self, other: Period) -> bool {
         self.first_day() > other.last_day()
@@ -138,7 +145,9 @@ fn year_first(name: &str, runs: &[(usize, &str)]) -> Option<Period> {
     let month = part(1).filter(|_| digits.len() == 4)?;
     // `2011-12` may as well be a season.
     let is_season = part(2).is_none() && i16::from(month) == year % 100 + 1;
-    Period::new(year, Some(month), part(2)).filter(|_| !is_season)
+    // `2031-07-4432` is the number of an order.
+    let goes_on = part(2).is_none() && runs.get(2).is_some_and(|(from, _)| *from == start + 8);
+    Period::new(year, Some(month), part(2)).filter(|_| !is_season && !goes_on)
 }
 
 impl std::str::FromStr for Period {
@@ -196,6 +205,7 @@ mod tests {
             "invoice-12345678",
             "season-2011-12",
             "2031-02-30",
+            "PO-2031-07-4432",
             "june",
         ] {
             assert_eq!(Period::in_name(name), None, "{name}");

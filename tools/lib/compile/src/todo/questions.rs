@@ -1,8 +1,10 @@
 //! `write` tasks for the owner's questions that only the sources answer, so that the wiki learns what it dropped.
 
+use std::collections::BTreeSet;
+
 use okf_recall::quiz::{self, Answered, Asked};
 use okf_recall::{Extent, Recall};
-use okf_stream::trouble;
+use okf_stream::{note, trouble};
 use okf_text::text;
 
 use crate::task::{Op, Task, Unanswered};
@@ -21,12 +23,17 @@ pub fn tasks(wiki: &Wiki) -> Vec<Task> {
         now: wiki.now,
         ..Recall::default()
     };
-    let asked = quiz::run(&extent, &recall).map_err(|error| trouble(format!("{error:#}")));
+    let asked = quiz::run(&extent, &recall, note).map_err(|error| trouble(format!("{error:#}")));
     let open = asked
         .into_iter()
         .flatten()
         .filter(|it| it.answered == Answered::Sources);
-    open.map(|asked| task(wiki, asked)).collect()
+    let (mut tasks, mut seen) = (
+        Vec::from_iter(open.map(|it| task(wiki, it))),
+        BTreeSet::new(),
+    );
+    tasks.retain(|task| seen.insert(task.task.clone()));
+    tasks
 }
 
 fn task(
@@ -35,14 +42,13 @@ fn task(
         path,
         question,
         expect,
+        dropped,
         lines,
         ..
     }: Asked,
 ) -> Task {
-    let why = format!(
-        "only the sources answer: {}",
-        text::shorten(&text::one_line(&question), 200)
-    );
+    let why = format!("no page says \"{}\" to: {question}", dropped.join("\", \""));
+    let why = text::shorten(&text::one_line(&why), 300).into_owned();
     let identity = format!("{question} {expect:?}");
     let lines = lines.into_iter().filter_map(|it| {
         let heads = it.under.iter().map(|head| (head.line, head.line));

@@ -5,6 +5,7 @@
 use okf_bundle::{Bundle, Page};
 use okf_stream::Cache;
 use okf_text::figures::{self, Figure, first_date};
+use okf_text::period::Period;
 use okf_text::text;
 
 use super::assertions::Assertion;
@@ -45,8 +46,10 @@ impl Dates {
         for source in page.sources() {
             let Some(label) = source.id else { continue };
             let given = |key: &str| first_date(source.entry.text_of(key)?);
+            let exact = |key: &str| Some(Period::in_name(source.entry.text_of(key)?)?.to_string());
             let date = given("date")
                 .or_else(|| recorded(bundle, file, &page, label))
+                .or_else(|| HINTS.into_iter().find_map(exact))
                 .or_else(|| HINTS.into_iter().find_map(given));
             of_sources.extend(date.map(|date| (label.to_owned(), date)));
         }

@@ -6,193 +6,170 @@ use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 
 use super::Document;
+use super::stamps::{DayFirst, Opening, is_weekday};
 use crate::records::Format;
 
-/// A stamp and a speaker stand within so many bytes of the start of their line.
-const OPENING: usize = 90;
-/// The most words in the name of a speaker.
-const NAME_WORDS: usize = 4;
-/// A head such as a mail's stands within so many lines of the top.
+/// The date of a letter or a mail stands within so many lines of the top.
 const HEAD_LINES: usize = 12;
+/// A date in a name with one of these words is when something ends.
+const ENDING: &str = "deadline due expires expiring expiry till until";
 
 /// The messages of a source. Most documents are one message, by nobody.
 pub struct Messages {
     /// The lines at which the date changes, in order.
     dates: Vec<(usize, Option<Period>)>,
+    /// The lines that have nothing but a date, in order.
+    date_lines: Vec<usize>,
     /// The lines at which a turn starts, in order, each with its speaker.
     turns: Vec<(usize, String)>,
     /// The lines of the headings that open the messages of a mailbox or a saved chat, each with its sender.
     headings: Vec<(usize, String)>,
 }
 
-/// How a line starts, as in `[2031-06-09 14:30] Ida: …`.
-#[derive(Default)]
-struct Opening<'a> {
-    date: Option<Period>,
-    has_time: bool,
-    label: Option<&'a str>,
-}
-
-fn is_decoration(c: char) -> bool {
-    c.is_whitespace() || "-–—*_>[](),|".contains(c)
-}
-
-/// A text less the time of day that it starts with, if it does.
-fn after_time(text: &str) -> Option<&str> {
-    let text = text.trim_start_matches(is_decoration);
-    let text = text.strip_prefix("at ").unwrap_or(text);
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || ":.+-Z".contains(c));
-    let is_time = text[..text.len() - rest.len()]
-        .trim_matches(':')
-        .contains(':');
-    let marks = [" am", " pm", " AM", " PM", " UTC"];
-    let unmarked = marks.iter().find_map(|mark| rest.strip_prefix(mark));
-    is_time.then(|| unmarked.unwrap_or(rest))
-}
-
-/// The few words before the first colon.
-fn label_of(text: &str) -> Option<&str> {
-    let (label, said) = text.split_once([':', '：'])?;
-    let is_apart = said.is_empty() || said.starts_with([' ', '*', '_']) || !said.is_ascii();
-    let label = label
-        .split(['(', '['])
-        .find(|it| it.contains(char::is_alphabetic))?;
-    let label = label.trim_matches(is_decoration);
-    let is_name = label.starts_with(|c: char| c.is_alphabetic() || c == '@')
-        && label.split(' ').count() <= NAME_WORDS
-        && !label.contains(['"', ',', '`', '|', '/']);
-    (is_apart && is_name).then_some(label)
-}
-
-impl Opening<'_> {
-    fn of(line: &str) -> Opening<'_> {
-        let line = line[..line.floor_char_boundary(OPENING)].trim_start_matches(is_decoration);
-        let Some((span, date)) = Period::in_text(line) else {
-            let label = label_of(after_time(line).unwrap_or(line));
-            return Opening {
-                label,
-                ..Opening::default()
-            };
-        };
-        let (before, after) = (line[..span.start].trim_end(), &line[span.end..]);
-        let timed = after_time(after);
-        let rest = timed.unwrap_or(after);
-        let follows_name = before.ends_with(['(', '['])
-            && !before.contains(':')
-            && rest.trim_start_matches(is_decoration).starts_with(':');
-        let label = match before {
-            "" => label_of(rest),
-            _ if follows_name => Some(before.trim_matches(is_decoration)),
-            _ => label_of(line),
-        };
-        Opening {
-            date: (before.is_empty() || follows_name).then_some(date),
-            has_time: timed.is_some(),
-            label,
-        }
-    }
-}
-
-/// The date of a line such as `Date: 9 June 2031`.
-fn stated_date(line: &str) -> Option<Period> {
-    let (key, value) = line.split_once(':')?;
-    let is_date = text::is_among("date dated sent published", key.trim_matches(is_decoration));
-    is_date.then(|| Period::of_field(value))?
-}
-
 /// The date of a heading that is that of a message or an entry: `Ida (2031-06-09)`, or `9 June 2031`.
 fn date_of_entry(heading: &str) -> Option<Period> {
     let (span, date) = Period::in_text(heading)?;
-    let is_first = text::words(&heading[..span.start]).all(|(_, word)| word.ends_with("day"));
+    let is_first = text::words(&heading[..span.start]).all(|(_, word)| is_weekday(word));
     let is_in_brackets = heading[..span.start].contains('(') && heading.trim_end().ends_with(')');
     (is_first || is_in_brackets).then_some(date)
+}
+
+fn date_in_name(name: &str) -> Option<Period> {
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    Period::in_name(name).filter(|_| !words.any(|word| text::is_among(ENDING, word)))
 }
 
 impl Document {
     /// The date that the source gives itself. No time of its file counts, since that is the day of a copy.
     pub fn date(&self) -> Option<Period> {
         let given = self.facts.date.as_deref().and_then(Period::of_field);
-        let mut head = self.text.lines().take(HEAD_LINES);
-        let stated = head.find_map(stated_date).filter(|_| self.is_prose());
         let (path, title) = (self.found.location(), self.title.as_str());
-        let [title, name, path] = [title, paths::name(path), path].map(Period::in_name);
+        let [title, name, path] = [title, paths::name(path), path].map(date_in_name);
+        let (order, mut keyed, mut alone) = (DayFirst::of(&self.text), None, None);
+        for line in self
+            .text
+            .lines()
+            .take(HEAD_LINES)
+            .filter(|_| self.is_prose())
+        {
+            let opening = Opening::of(line, order);
+            let own = if line.contains([':', '|']) {
+                &mut keyed
+            } else {
+                &mut alone
+            };
+            *own = own.or(opening.date.filter(|_| opening.is_only_date));
+        }
         // A PDF has only the day on which it was made, which may be that of a scan.
         let is_pdf = paths::extension(self.found.location()) == Some("pdf");
-        Period::most_exact([given.filter(|_| !is_pdf), stated, title, name, path, given])
+        Period::most_exact([
+            given.filter(|_| !is_pdf),
+            title,
+            name,
+            keyed,
+            alone,
+            path,
+            given,
+        ])
     }
 
     fn is_prose(&self) -> bool {
         matches!(self.format, Format::Markdown | Format::Text)
     }
 
-    /// Reads who said what, and when.
-    pub fn messages(&self) -> Messages {
-        let own = self.date();
-        let lines = self.text.lines().filter(|_| self.format != Format::Code);
-        let openings: Vec<Opening> = lines.map(Opening::of).collect();
-        let turns = if self.is_prose() {
-            turns(&openings)
-        } else {
-            Vec::new()
+    fn openings(&self) -> Vec<Opening<'_>> {
+        let order = DayFirst::of(&self.text);
+        let opening = |line| {
+            let record = (!self.is_prose())
+                .then(|| Opening::of_record(line))
+                .flatten();
+            record.unwrap_or_else(|| Opening::of(line, order))
         };
-        let mut sections = self.dates_of_sections(own).into_iter().peekable();
-        let (mut dates, mut of_section) = (vec![(0, own)], own);
-        for (line, opening) in (1..).zip(&openings) {
-            if let Some((_, date)) = sections.next_if(|(start, _)| *start <= line) {
-                of_section = date;
-                dates.push((line, date));
-            }
-            // In dated minutes, a line that starts with a day tells of that day, and was not said on it.
-            let is_turn = turns.binary_search_by_key(&line, |turn| turn.0).is_ok();
-            let is_stamp = (opening.has_time && (is_turn || !self.is_prose()))
-                || (of_section.is_none() && self.is_prose());
-            if opening.date.is_some() && is_stamp {
-                dates.push((line, opening.date));
-                dates.extend((!is_turn).then_some((line + 1, of_section)));
-            }
-        }
-        Messages {
-            dates,
-            turns,
-            headings: self
-                .message_starts()
-                .into_iter()
-                .map(|line| (line, self.sender(line)))
-                .collect(),
-        }
+        let lines = self.text.lines().filter(|_| self.format != Format::Code);
+        lines.map(opening).collect()
     }
 
-    /// The line of each heading, with the date of what stands under it.
+    /// Reads who said what, and when.
+    pub fn messages(&self) -> Messages {
+        let openings = self.openings();
+        let numbered = (1..).zip(&openings);
+        let starts = self.message_starts().into_iter();
+        let mut messages = Messages {
+            dates: Vec::new(),
+            date_lines: numbered
+                .filter(|(_, it)| it.is_only_date)
+                .map(|(line, _)| line)
+                .collect(),
+            turns: turns(if self.is_prose() { &openings } else { &[] }),
+            headings: starts.map(|line| (line, self.sender(line))).collect(),
+        };
+        messages.dates = self.dates(&openings, &messages);
+        messages
+    }
+
+    /// The lines at which the date changes.
+    fn dates(&self, openings: &[Opening], messages: &Messages) -> Vec<(usize, Option<Period>)> {
+        let own = self.date();
+        // Lines with only a date head the entries of a text that is dated by the first of them, or not at all.
+        let first = openings
+            .iter()
+            .find(|it| it.is_only_date)
+            .and_then(|it| it.date);
+        let has_entries = messages.headings.is_empty() && (own.is_none() || own == first);
+        let mut sections = self.dates_of_sections(own).into_iter().peekable();
+        let (mut dates, mut of_entry, mut of_section) = (vec![(0, own)], own, None);
+        for (line, opening) in (1..).zip(openings) {
+            if let Some((_, date)) = sections.next_if(|(start, _)| *start <= line) {
+                of_entry = if date.is_some() { own } else { of_entry };
+                of_section = date;
+                dates.push((line, date.or(of_entry)));
+            }
+            let Some(date) = opening.date else { continue };
+            let is_turn = messages
+                .turn_of(line)
+                .is_some_and(|(start, _)| start == line);
+            let around = of_section.or(of_entry);
+            if opening.is_only_date && self.is_prose() {
+                if has_entries {
+                    (of_entry, of_section) = (Some(date), None);
+                    dates.push((line, of_entry));
+                }
+            // In dated minutes, a line that starts with a day tells of that day, and was not said on it.
+            } else if around.is_none() || (opening.has_time && (is_turn || !self.is_prose())) {
+                dates.push((line, Some(date)));
+                dates.extend((!is_turn).then_some((line + 1, around)));
+            }
+        }
+        dates
+    }
+
+    /// The line of each heading, with the date that it or a heading around it gives.
     fn dates_of_sections(&self, own: Option<Period>) -> Vec<(usize, Option<Period>)> {
-        let headings = &self.outline.body().headings;
-        let line_of = |heading: &Heading| self.outline.line_of(heading.span.start);
-        let lines: Vec<&str> = self.text.lines().collect();
         let (starts, is_journal) = (self.message_starts(), self.is_journal());
-        let mut above: Vec<(usize, Option<Period>)> = Vec::new();
+        let mut above: Vec<(&Heading, Option<Period>)> = Vec::new();
         let mut dates = Vec::new();
-        for heading in headings {
-            above.retain(|(level, _)| *level < heading.level);
-            let line = line_of(heading);
-            let mut below = lines.iter().skip(line).filter(|it| !it.trim().is_empty());
-            // Under a source's own date, "Regatta on 14 July 2031" names an event.
+        for heading in &self.outline.body().headings {
+            above.retain(|(outer, _)| outer.level < heading.level);
+            let line = self.outline.line_of(heading.span.start);
+            let any_date = |text: &str| Period::in_text(text).map(|(_, date)| date);
+            // A diary says the year once, above its days.
+            let with_year = |(outer, _): &(&Heading, _)| {
+                let year = Period::of_field(&outer.text)?.year;
+                date_of_entry(&format!("{} {year}", heading.text.trim()))
+            };
             let date = match own {
-                _ if starts.binary_search(&line).is_ok() => heading
-                    .text
-                    .rsplit('(')
-                    .find_map(Period::in_text)
-                    .map(|(_, date)| date),
+                _ if starts.binary_search(&line).is_ok() => {
+                    heading.text.rsplit('(').find_map(any_date)
+                }
                 // What a message has under headings of its own was said with it.
                 _ if !starts.is_empty() => None,
+                // Under a source's own date, "Regatta on 14 July 2031" names an event.
                 Some(_) => date_of_entry(&heading.text).filter(|_| is_journal),
-                None => Period::in_text(&heading.text).map(|(_, date)| date),
+                None => any_date(&heading.text).or_else(|| above.iter().rev().find_map(with_year)),
             };
-            let stated = below
-                .next()
-                .and_then(|it| stated_date(it))
-                .filter(|_| own.is_none());
-            let outer = above.last().map_or(own, |(_, date)| *date);
-            above.push((heading.level, date.or(stated).or(outer)));
-            dates.push((line, date.or(stated).or(outer)));
+            let date = date.or(above.last().and_then(|(_, date)| *date));
+            above.push((heading, date));
+            dates.push((line, date));
         }
         dates
     }
@@ -262,6 +239,11 @@ impl Messages {
     pub fn sender_of(&self, line: usize) -> Option<&str> {
         let above = &self.headings[..self.headings.partition_point(|it| it.0 <= line)];
         above.last().map(|(_, sender)| sender.as_str())
+    }
+
+    /// Whether a line has nothing but a date.
+    pub fn is_only_date(&self, line: usize) -> bool {
+        self.date_lines.binary_search(&line).is_ok()
     }
 
     /// How many turns there are.

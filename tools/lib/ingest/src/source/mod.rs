@@ -7,6 +7,7 @@ mod document;
 mod messages;
 mod passages;
 mod readings;
+mod stamps;
 pub mod table;
 mod usual;
 

@@ -67,7 +67,7 @@ impl Corpus {
 
     pub(super) fn read(&self, number: usize) -> Page {
         self.passage(number)
-            .map_or_else(|| self.pages[number].read(), document::as_page)
+            .map_or_else(|| self.pages[number].read_masked(), document::as_page)
     }
 }
 

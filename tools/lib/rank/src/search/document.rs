@@ -66,8 +66,11 @@ pub fn resource_hash(resource: &str) -> u32 {
     rustc_hash::FxBuildHasher.hash_one(file) as u32
 }
 
-/// Counts the words of a text, the parts of its names in camelCase, and its version numbers.
+/// Counts the words of a text, the parts of its names in camelCase, its version numbers, and `8,400` as `8400`.
 pub fn count(counter: &mut Counter, field: &str, weights: [u16; 2]) {
+    for (_, digits) in identifiers::grouped_numbers(field) {
+        counter.add(&digits, weights);
+    }
     counter.sift(field, |counter, stretch| {
         analyse::scan(stretch, |word, _| counter.add(word, weights));
         identifiers::scan(stretch, |extra| match extra {

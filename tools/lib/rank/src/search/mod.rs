@@ -14,7 +14,7 @@ use okf_cache::Shelf;
 use okf_evidence::Standing;
 use okf_stream::parallel;
 use okf_text::analyse::{Matcher, Vocabulary};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::semantic::{self, Embedder};
@@ -161,7 +161,7 @@ impl Hit {
             }),
             standing: match passage {
                 Some(_) => Standing::default(),
-                None => collection.assessor.standing(at, &page),
+                None => collection.assessor.standing(at, &at.read()),
             },
             incoming: at.record.clone(),
         })
@@ -178,6 +178,7 @@ fn ranked(collection: &Collection, query: &Query, mut scores: Vec<f32>) -> Vec<(
             scores[new] = scores[new].max(scores[old]);
         }
     }
+    leave_imports_out(collection, &mut scores);
     put_sources_below(collection, &mut scores);
     let may_answer = |&(number, score): &(usize, f32)| {
         let mut needed = query.phrases.iter().flatten();
@@ -191,6 +192,25 @@ fn ranked(collection: &Collection, query: &Query, mut scores: Vec<f32>) -> Vec<(
     }
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     ranked
+}
+
+/// The page of a source is no hit beside the passages of that source.
+fn leave_imports_out(collection: &Collection, scores: &mut [f32]) {
+    let files = collection
+        .corpus
+        .passages
+        .iter()
+        .map(|it| sources::file_of(&it.at.root, &it.at.root.path(&it.at.file)));
+    let searched: FxHashSet<String> = files.collect();
+    for (document, score) in collection.documents.iter().zip(scores) {
+        if document
+            .record
+            .as_ref()
+            .is_some_and(|it| searched.contains(&it.source))
+        {
+            *score = 0.0;
+        }
+    }
 }
 
 /// A source that has been read ranks below the pages made from it, if any of them fits at all.

@@ -107,6 +107,7 @@ impl Query {
             });
         };
         analyse::scan(text, |word, _| look_up(word));
+        identifiers::grouped_numbers(text).for_each(|(_, digits)| look_up(&digits));
         identifiers::scan(
             text,
             |(Extra::Hump { part: word, .. } | Extra::Dotted { number: word, .. })| look_up(word),

@@ -1,0 +1,163 @@
+//! How a line starts: with a date, a time and a speaker, as in `[2031-06-09 14:30] Ida: …`, or with some of those.
+
+use std::ops::Range;
+
+use okf_text::period::Period;
+use okf_text::text;
+
+/// A stamp and a speaker stand within so many bytes of the start of their line.
+const OPENING: usize = 90;
+/// The most words in the name of a speaker.
+const NAME_WORDS: usize = 4;
+/// The keys under which a line or a record gives its date.
+const DATE_KEYS: &str = "date dated sent published timestamp created_at";
+
+#[derive(Default)]
+pub struct Opening<'a> {
+    pub date: Option<Period>,
+    pub has_time: bool,
+    /// Whether the line has nothing but a date, as `9 June 2031` and `Date: 9 June 2031` have.
+    pub is_only_date: bool,
+    pub label: Option<&'a str>,
+}
+
+/// Whether the day or the month comes first in the stamps of one file, if any of them tells.
+#[derive(Clone, Copy)]
+pub struct DayFirst(Option<bool>);
+
+fn is_decoration(c: char) -> bool {
+    c.is_whitespace() || "-–—*_>[](),|".contains(c)
+}
+
+/// A text less the time of day that it starts with, if it does.
+fn after_time(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(is_decoration);
+    let text = text.strip_prefix("at ").unwrap_or(text);
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || ":.+-Z".contains(c));
+    let is_time = text[..text.len() - rest.len()]
+        .trim_matches(':')
+        .contains(':');
+    let marks = [" am", " pm", " AM", " PM", " UTC"];
+    let unmarked = marks.iter().find_map(|mark| rest.strip_prefix(mark));
+    is_time.then(|| unmarked.unwrap_or(rest))
+}
+
+/// The few words before the first colon.
+fn label_of(text: &str) -> Option<&str> {
+    let (label, said) = text.split_once([':', '：'])?;
+    let is_apart = said.is_empty() || said.starts_with([' ', '*', '_']) || !said.is_ascii();
+    let label = label
+        .split(['(', '['])
+        .find(|it| it.contains(char::is_alphabetic))?;
+    let label = label.trim_matches(is_decoration);
+    let is_name = label.starts_with(|c: char| c.is_alphabetic() || c == '@')
+        && label.split(' ').count() <= NAME_WORDS
+        && !label.contains(['"', ',', '`', '|', '/']);
+    (is_apart && is_name).then_some(label)
+}
+
+/// The three numbers of a date such as `25/03/2025` or `3/25/25` at the start of a line, and its length.
+fn year_last(line: &str) -> Option<([i16; 3], usize)> {
+    let length = line.len()
+        - line
+            .trim_start_matches(|c: char| c.is_ascii_digit() || "./".contains(c))
+            .len();
+    let parts: Vec<&str> = line[..length].split(['.', '/']).collect();
+    let [first, second, year] = parts[..] else {
+        return None;
+    };
+    let century = match year.len() {
+        4 => 0,
+        // Without a time after it, `1.2.10` is a version.
+        2 if after_time(&line[length..]).is_some() => 2000,
+        _ => return None,
+    };
+    let number = |digits: &str| digits.parse::<i16>().ok();
+    let numbers = [number(first)?, number(second)?, number(year)? + century];
+    (first.len() <= 2 && second.len() <= 2).then_some((numbers, length))
+}
+
+fn start_of(line: &str) -> &str {
+    line[..line.floor_char_boundary(OPENING)].trim_start_matches(is_decoration)
+}
+
+impl DayFirst {
+    pub fn of(text: &str) -> DayFirst {
+        let stamps = text.lines().filter_map(|line| year_last(start_of(line)));
+        let mut telling = stamps.filter(|([first, second, _], _)| *first > 12 || *second > 12);
+        DayFirst(telling.next().map(|([first, ..], _)| first > 12))
+    }
+
+    /// The first date of a line, with its place.
+    fn date_in(self, line: &str) -> Option<(Range<usize>, Period)> {
+        let Some(([first, second, year], length)) = year_last(line) else {
+            return Period::in_text(line);
+        };
+        let date = |month: i16, day: i16| Period::new(year, Some(month as i8), Some(day as i8));
+        let period = match self.0 {
+            Some(false) => date(first, second),
+            None if first != second => Period::new(year, None, None),
+            _ => date(second, first),
+        };
+        Some((0..length, period?))
+    }
+}
+
+impl Opening<'_> {
+    pub fn of(whole: &str, order: DayFirst) -> Opening<'_> {
+        let line = start_of(whole);
+        let Some((span, date)) = order.date_in(line) else {
+            let label = label_of(after_time(line).unwrap_or(line));
+            return Opening {
+                label,
+                ..Opening::default()
+            };
+        };
+        let (before, after) = (line[..span.start].trim_end(), &line[span.end..]);
+        let timed = after_time(after);
+        let rest = timed.unwrap_or(after);
+        let is_keyed = text::words(before).all(|(_, word)| is_date_key(word) || is_weekday(word));
+        // A mail's date ends in its zone.
+        let is_only_date = is_keyed
+            && whole.len() < OPENING
+            && text::words(rest)
+                .all(|(_, word)| timed.is_some() && word.len() <= 4 && !rest.contains(": "));
+        let follows_name = before.ends_with(['(', '['])
+            && !before.contains(':')
+            && rest.trim_start_matches(is_decoration).starts_with(':');
+        let label = match before {
+            _ if is_only_date => None,
+            "" => label_of(rest),
+            _ if follows_name => Some(before.trim_matches(is_decoration)),
+            _ => label_of(line),
+        };
+        Opening {
+            date: (before.is_empty() || follows_name || is_only_date).then_some(date),
+            has_time: timed.is_some(),
+            is_only_date,
+            label,
+        }
+    }
+
+    /// A line of JSON, which is a message if it has a date under a usual key.
+    pub fn of_record(line: &str) -> Option<Opening<'static>> {
+        let record: serde_json::Map<String, serde_json::Value> = serde_json::from_str(line).ok()?;
+        let mut dates = record.iter().filter(|(key, _)| is_date_key(key));
+        let date = dates.find_map(|(_, value)| Period::of_field(value.as_str()?));
+        Some(Opening {
+            date,
+            has_time: true,
+            ..Opening::default()
+        })
+    }
+}
+
+fn is_date_key(word: &str) -> bool {
+    text::is_among(DATE_KEYS, word)
+}
+
+pub fn is_weekday(word: &str) -> bool {
+    const DAYS: &str =
+        "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun";
+    text::is_among(DAYS, word)
+}
