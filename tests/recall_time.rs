@@ -67,6 +67,11 @@ fn a_passage_is_dated_by_its_message_or_else_by_its_source() {
             "# Windows 2000\n\nWORD on 9 June 2031.\n",
             &Value::Null,
         ),
+        (
+            "a.md",
+            "# Spec\n\n```\n## 2031-06-09\ndate: 2031-06-09\n```\n\nWORD.\n",
+            &Value::Null,
+        ),
         ("lease-until-2031-06-09.md", "WORD.\n", &Value::Null),
     ];
     let it = project(&[]);

@@ -124,7 +124,7 @@ impl Answer {
             question: question.text.clone(),
             passages: Vec::new(),
             budget: recall.budget,
-            is_miss: verdict.is_miss,
+            is_miss: verdict.is_miss || verdict.is_weak,
             nowhere: question.spellings(verdict.nowhere),
             apart: question.spellings(verdict.apart),
             has_more,

@@ -78,6 +78,10 @@ pub fn describe(title: &str, passages: &[Passage], counter: &mut Counter) -> Vec
     passages.iter().map(describe).collect()
 }
 
+fn is_in_title(elsewhere: u16) -> bool {
+    elsewhere % (IN_SPEAKER / 2) >= IN_TITLE / 2
+}
+
 /// How a passage fits a question.
 #[derive(Clone, Copy, Default)]
 pub struct Match {
@@ -88,6 +92,8 @@ pub struct Match {
     pub had: Words,
     /// Those, and the words of the passages that it is closely tied to.
     pub near: Words,
+    /// The words in its title.
+    pub in_title: Words,
     /// Whether it counts whatever words it lacks: as one end of a link that was followed, or by its meaning.
     pub needs_no_words: bool,
     /// Whether it is of the time that the question names, or soon after.
@@ -203,6 +209,7 @@ impl Index {
             above[at] = above[at].max(self.share_above(elsewhere));
             let found = &mut matches[at];
             found.had |= bit;
+            found.in_title |= if is_in_title(elsewhere) { bit } else { 0 };
             found.said |= if own > 0 { bit } else { 0 };
             found.is_of_speaker |=
                 elsewhere >= IN_SPEAKER / 2 || (self.kind == Kind::Pages && word.is_speaker);
@@ -247,8 +254,8 @@ impl Index {
             Kind::Sources => 0.35,
         };
         let is_in_head = !elsewhere.is_multiple_of(IN_TITLE / 2) || elsewhere >= IN_SPEAKER / 2;
-        let is_in_title = elsewhere % (IN_SPEAKER / 2) >= IN_TITLE / 2;
-        (f32::from(is_in_head) * HEAD_SHARE).max(f32::from(is_in_title) * in_title)
+
+        (f32::from(is_in_head) * HEAD_SHARE).max(f32::from(is_in_title(elsewhere)) * in_title)
     }
 
     /// The value of a passage, or the best share of a neighbour's. Also whether it, or one closely tied, has any.

@@ -26,6 +26,8 @@ const SPREAD_POWER: f32 = 0.25;
 /// The statements that are shown for naming a page of the question, and the share of its score that they get.
 const BACK_LEADS: usize = 2;
 const BACK_SHARE: f32 = 0.5;
+/// The share of the question that must be open for any page to be followed.
+const OPEN_SHARE: f32 = 0.1;
 /// The most pages that are read for this.
 const MOST_TARGETS: usize = 20;
 
@@ -52,7 +54,10 @@ pub fn follow(candidates: &mut Candidates) -> Result<()> {
     let own = candidates.statements.clone();
     let seeds = seeds(candidates, &named);
     let needed = candidates.question.needed();
-    if seeds.first().is_none_or(|top| needed & !top.best.had == 0) {
+    if seeds
+        .first()
+        .is_none_or(|top| candidates.question.share_of(needed & !top.best.had) < OPEN_SHARE)
+    {
         return Ok(());
     }
     let mut leads: Vec<Lead> = seeds

@@ -18,17 +18,24 @@ const NEAREST: f32 = 3.0;
 const NEAR_COVER: (f32, f32) = (0.33, 0.6);
 /// Below this share, the reader is told what the fullest passage lacks.
 const GOOD_COVER: f32 = 0.6;
+/// Below that if a word stands nowhere, and below this in any case, the answer is weak.
+const POOR_COVER: f32 = 0.4;
 /// The share of the best score that a passage needs if it brings something, and if it has only a part of the words
 /// that another has. The first rises to the second as the answer grows.
 const FLOOR: (f32, f32) = (0.25, 0.6);
-/// A passage brings something if it has this share of what the fullest has, or new words of this share of the question.
+/// A passage brings something if it has this share of what the fullest has, or new words of this share of the question
+/// and half of what the fullest has.
 const FULL_SHARE: f32 = 0.9;
 const NEW_SHARE: f32 = 0.2;
+/// The floor for a passage that only shares the title of the best one.
+const BARE_FLOOR: f32 = 0.85;
 /// A larger budget lowers the floor, down to this share of it.
-const LOWEST_FLOOR: f32 = 0.4;
+const LOWEST_FLOOR: f32 = 0.33;
 
 pub struct Verdict {
     pub is_miss: bool,
+    /// Whether so little of the question is found together that the reader is told first, as of a miss.
+    pub is_weak: bool,
     /// The words that stand nowhere.
     pub nowhere: Words,
     /// The other words that the fullest passage lacks, if they are many.
@@ -37,6 +44,8 @@ pub struct Verdict {
     pub most: usize,
     /// The share of the question that the fullest passage has.
     cover: f32,
+    /// The words in the title of the best passage.
+    subject: Words,
     /// Whether the best passage is of the time that the question names.
     is_timely: bool,
     /// The score against which floors are measured. With 0, there is none.
@@ -72,7 +81,7 @@ impl Verdict {
 
         let room = (recall.budget as f32 / USUAL_BUDGET as f32)
             .max(1.0)
-            .powi(3)
+            .powi(4)
             .min(LOWEST_FLOOR.recip());
         let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
         let is_timely = ranked.first().is_some_and(|it| it.found.is_timely);
@@ -104,6 +113,9 @@ impl Verdict {
                 false => usize::MAX,
             },
             cover,
+            subject: ranked.first().map_or(0, |it| it.found.in_title),
+            is_weak: cover < if nowhere == 0 { POOR_COVER } else { GOOD_COVER }
+                && recall.embedder.is_none(),
             best: ranked
                 .first()
                 .filter(|_| is_choosy)
@@ -115,11 +127,14 @@ impl Verdict {
     /// Whether a passage is worth its tokens, when those before it have the words `seen` and take a share of the budget.
     pub fn is_worth(&self, question: &Question, found: &Match, seen: Words, spent: f32) -> bool {
         let is_full = question.share_of(found.near) >= FULL_SHARE * self.cover;
-        let is_new = question.share_of(found.had & !seen) >= NEW_SHARE;
+        let is_new = question.share_of(found.had & !seen) >= NEW_SHARE
+            && question.share_of(found.had) >= self.cover / 2.0;
+        let is_bare = found.near & !self.subject == 0 && !found.is_timely;
         let is_in_time = found.is_timely || !self.is_timely;
         let floor = match (is_full && is_in_time) || is_new || found.needs_no_words {
             true => FLOOR.0 + (FLOOR.1 - FLOOR.0) * spent.min(1.0),
-            false => FLOOR.1,
+            false if is_bare => BARE_FLOOR,
+            false => FLOOR.1 + CERTAIN_FLOOR * self.cover,
         };
         found.score >= floor * self.strictness * self.best
     }

@@ -46,12 +46,12 @@ impl Document {
         let (path, title) = (self.found.location(), self.title.as_str());
         let [title, name, path] = [title, paths::name(path), path].map(date_in_name);
         let (order, mut keyed, mut alone) = (DayFirst::of(&self.text), None, None);
-        for line in self
+        let head = self
             .text
             .lines()
             .take(HEAD_LINES)
-            .filter(|_| self.is_prose())
-        {
+            .take_while(|it| !it.starts_with("```"));
+        for line in head.filter(|_| self.is_prose()) {
             let opening = Opening::of(line, order);
             let own = if line.contains([':', '|']) {
                 &mut keyed
@@ -77,15 +77,23 @@ impl Document {
         matches!(self.format, Format::Markdown | Format::Text)
     }
 
-    fn openings(&self) -> Vec<Opening<'_>> {
+    fn openings<'a>(&'a self) -> Vec<Opening<'a>> {
         let order = DayFirst::of(&self.text);
-        let opening = |line| {
-            let record = (!self.is_prose())
-                .then(|| Opening::of_record(line))
-                .flatten();
-            record.unwrap_or_else(|| Opening::of(line, order))
+        let code = Some(&self.outline.body().hidden).filter(|_| self.format == Format::Markdown);
+        let opening = |(offset, line): (usize, &'a str)| {
+            let line = line.trim_end();
+            let record = (!self.is_prose()).then(|| Opening::of_record(line));
+            let opening = record.flatten().unwrap_or_else(|| Opening::of(line, order));
+            // A date in a block of code is an example, unless a chat was pasted there.
+            let is_example = !opening.has_time
+                && code.is_some_and(|it| it.contains(offset + line.len().saturating_sub(1)));
+            if is_example {
+                Opening::default()
+            } else {
+                opening
+            }
         };
-        let lines = self.text.lines().filter(|_| self.format != Format::Code);
+        let lines = text::lines_with_offsets(&self.text, 0).filter(|_| self.format != Format::Code);
         lines.map(opening).collect()
     }
 
@@ -120,7 +128,9 @@ impl Document {
         let (mut dates, mut of_entry, mut of_section) = (vec![(0, own)], own, None);
         for (line, opening) in (1..).zip(openings) {
             if let Some((_, date)) = sections.next_if(|(start, _)| *start <= line) {
-                of_entry = if date.is_some() { own } else { of_entry };
+                // In plain text, what only looks like a heading may stand within an entry.
+                let ends_entry = date.is_some() || self.format == Format::Markdown;
+                of_entry = if ends_entry { own } else { of_entry };
                 of_section = date;
                 dates.push((line, date.or(of_entry)));
             }
