@@ -84,7 +84,7 @@ pub fn ask(
     question: &str,
     extent: &Extent,
     options: &AskOptions,
-    mut output: Output,
+    output: Output,
 ) -> Result<Exit> {
     let (mut reply, mut usage) = (Reply::default(), Usage::default());
     let recall = Recall {
@@ -108,11 +108,8 @@ pub fn ask(
         usage = answered.usage;
     }
     reply.sentences.retain(|_| reply.known);
-    let citations = reply
-        .sentences
-        .into_iter()
-        .filter_map(|it| cite(it, &shown));
-    let citations: Vec<Citation> = citations.collect();
+    let cited = |sentence| cite(sentence, &shown);
+    let citations: Vec<Citation> = reply.sentences.into_iter().filter_map(cited).collect();
     let said = Vec::from_iter(citations.iter().map(|cited| cited.statement.as_str())).join(" ");
     let known = !citations.is_empty();
     let answer = Answer {
@@ -123,13 +120,7 @@ pub fn ask(
         model: &client.label,
         usage,
     };
-    match (options.page, output.is_text()) {
-        (true, _) if !known => bail!(Refusal(UNKNOWN.into())),
-        (true, _) => output.write_text(&answer.page()),
-        (false, true) => output.print_as(&answer, &terminal::printable(&answer.text())),
-        (false, false) => output.print(&answer),
-    }
-    output.finish()
+    answer.print(options.page, output)
 }
 
 /// The tokens of pages to send. A dry run asks no server for its window.
@@ -231,6 +222,16 @@ impl Citation {
 }
 
 impl Answer<'_> {
+    fn print(&self, as_page: bool, mut output: Output) -> Result<Exit> {
+        match (as_page, output.is_text()) {
+            (true, _) if !self.known => bail!(Refusal(UNKNOWN.into())),
+            (true, _) => output.write_text(&self.page()),
+            (false, true) => output.print_as(self, &terminal::printable(&self.text())),
+            (false, false) => output.print(self),
+        }
+        output.finish()
+    }
+
     fn text(&self) -> String {
         let cited = |it: &Citation| {
             let doubts = it.doubts.iter().map(|doubt| format!(" ({})", doubt.name()));

@@ -7,8 +7,8 @@ use okf_stream::{Output, Record, note};
 use serde::Serialize;
 
 use crate::candidates::Candidates;
+use crate::cover::{Cover, Outcome};
 use crate::passage::Head;
-use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -116,7 +116,7 @@ pub struct Answer {
 
 impl Answer {
     /// An answer with no passage yet.
-    pub(crate) fn new(candidates: &Candidates, verdict: &Verdict, has_more: bool) -> Answer {
+    pub(crate) fn new(candidates: &Candidates, cover: &Cover, has_more: bool) -> Answer {
         let Candidates {
             question, recall, ..
         } = candidates;
@@ -124,9 +124,9 @@ impl Answer {
             question: question.text.clone(),
             passages: Vec::new(),
             budget: recall.budget,
-            is_miss: verdict.is_miss || verdict.is_weak,
-            nowhere: question.spellings(verdict.nowhere),
-            apart: question.spellings(verdict.apart),
+            is_miss: cover.outcome != Outcome::Found,
+            nowhere: question.spellings(cover.nowhere),
+            apart: question.spellings(cover.apart),
             has_more,
             is_cut: false,
             has_undated: candidates.has_undated,

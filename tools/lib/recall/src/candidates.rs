@@ -1,4 +1,4 @@
-//! The passages that may answer one question, with their scores. Claims and the lines that they cite raise each other.
+//! The passages that may answer one question, with their scores.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -23,15 +23,6 @@ const TOKENS_PER_PAGE: usize = 75;
 const LEAST_BUDGET: usize = 1500;
 /// The imported pages in which a person's additions are looked for.
 const MOST_IMPORTS: usize = 2;
-/// The share of its score that a statement owes to how well its whole page fits.
-const PAGE_SHARE: f32 = 0.4;
-/// What a claim and a line are worth for each other, and what the lesser of the two scores adds.
-const LENT_SHARE: f32 = 0.8;
-const BOTH_SHARE: f32 = 0.3;
-/// A citation of more passages than this says less of each.
-const FEW_CITED: f32 = 3.0;
-/// What is out of date counts so much.
-const REPLACED_SHARE: f32 = 0.8;
 
 /// Which passage: one of the sources' by its number in their index, or a statement by its page and its place there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,15 +54,15 @@ pub struct Candidates<'a> {
     pub recall: &'a Recall,
     nearness: Option<Nearness<'a>>,
     /// For every page, from 0 to 1.
-    page_scores: Vec<f32>,
+    pub page_scores: Vec<f32>,
     /// For every passage of the sources.
-    lines: Vec<Match>,
+    pub lines: Vec<Match>,
     /// For the pages that have been read, each of their statements.
     pub statements: BTreeMap<usize, Vec<Match>>,
     /// For each passage of the sources that those cite, the statements that do.
     pub citing: FxHashMap<usize, Vec<At>>,
     /// The passages of the sources that stand where those have lost their evidence.
-    changed: FxHashSet<usize>,
+    pub changed: FxHashSet<usize>,
     /// Those that may be shown, the best first.
     pub ranked: Vec<Candidate>,
     /// The words that stand in anything that may be shown.
@@ -147,7 +138,7 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    fn line(&self, at: usize) -> Candidate {
+    pub fn line(&self, at: usize) -> Candidate {
         let date = self.library.sources.index.traits[at].date;
         Candidate {
             at: At::Source(at),
@@ -249,50 +240,6 @@ impl<'a> Candidates<'a> {
         Ok(())
     }
 
-    /// How a statement fits, given its page and its evidence.
-    fn joined(&mut self, number: usize, at: usize, mut found: Match) -> Match {
-        let (page, sources) = (self.library.page(number), &self.library.sources);
-        let backing = &page.backings[at];
-        let changed = backing.cited.iter().filter(|it| !it.stands);
-        self.changed
-            .extend(changed.flat_map(|it| it.passages(sources)));
-        let standing = backing.cited.iter().filter(|it| it.stands);
-        let cited: Vec<usize> = standing.flat_map(|it| it.passages(sources)).collect();
-        cited.iter().for_each(|line| {
-            self.citing
-                .entry(*line)
-                .or_default()
-                .push(At::Page(number, at))
-        });
-        if !self.recall.window.admits(page.passages[at].date) {
-            self.has_undated |= page.passages[at].date.is_none() && found.score > 0.0;
-            return Match::default();
-        }
-        let own = found.score * (1.0 - PAGE_SHARE + PAGE_SHARE * self.page_scores[number]);
-        // A paragraph tells of many things, and lends only to the claim that is about those in the question.
-        let lent = |line: &usize| {
-            let Match { score, said, .. } = self.lines[*line];
-            let shared = self.question.weight_of(said & found.had)
-                / self.question.weight_of(said).max(f32::MIN_POSITIVE);
-            score * (BOTH_SHARE + (1.0 - BOTH_SHARE) * shared)
-        };
-        let lent = cited.iter().map(lent).fold(0.0, f32::max) * LENT_SHARE * breadth(cited.len());
-        found.score = own.max(lent) + BOTH_SHARE * own.min(lent);
-        if self.question.is_for_news() {
-            return Match {
-                score: 1.0,
-                ..found
-            };
-        }
-        if self.recall.purpose == Purpose::Model {
-            found.score = found.score.max(f32::MIN_POSITIVE);
-        }
-        if backing.successor.is_some() || self.library.collection.is_superseded(number) {
-            found.score *= REPLACED_SHARE;
-        }
-        found
-    }
-
     /// Reads the pages that replace or contradict what has been read, since that is not shown without them.
     fn read_companions(&mut self) -> Result<()> {
         loop {
@@ -373,38 +320,6 @@ impl<'a> Candidates<'a> {
         self.anywhere = found.fold(in_unread, |all, it| all | it.had);
         self.ranked = ranked;
     }
-
-    /// A passage of the sources, with what the claims on it lend it.
-    fn lent_to(&self, line: usize) -> Candidate {
-        let mut candidate = self.line(line);
-        let lent = |at: &At| match *at {
-            At::Page(page, place) => {
-                let cited = &self.library.page(page).backings[place].cited;
-                let count = cited
-                    .iter()
-                    .map(|it| it.passages(&self.library.sources).len())
-                    .sum();
-                self.get(*at).found.score * breadth(count).powi(2) * LENT_SHARE
-            }
-            At::Source(_) => 0.0,
-        };
-        if self.question.is_for_news() {
-            return candidate;
-        }
-        let least = if self.recall.purpose == Purpose::Model {
-            f32::MIN_POSITIVE
-        } else {
-            0.0
-        };
-        let lent = self.citing.get(&line).into_iter().flatten().map(lent);
-        candidate.found.score = lent.fold(candidate.found.score.max(least), f32::max);
-        candidate
-    }
-}
-
-/// How much a citation of so many passages says of each, from 1 down.
-fn breadth(passages: usize) -> f32 {
-    (FEW_CITED / passages as f32).min(1.0).sqrt()
 }
 
 /// How well each page fits as a whole, where the best has 1.

@@ -4,11 +4,13 @@ use anyhow::{Result, ensure};
 use okf_text::tokens;
 use rustc_hash::FxHashSet;
 
+use crate::Purpose;
 use crate::answer::{Answer, Shown};
 use crate::candidates::{Candidate, Candidates};
 use crate::chooser::Chooser;
+use crate::cover::Cover;
+use crate::floor::{self, Floor};
 use crate::question::Words;
-use crate::verdict::Verdict;
 
 /// No text has more bytes than this to a token, to speak of.
 const BYTES_PER_TOKEN: usize = 6;
@@ -23,20 +25,28 @@ const SERIES: usize = 3;
 
 /// The answer that these candidates give.
 pub fn answer(candidates: &Candidates) -> Result<Answer> {
-    let (verdict, mut chooser) = (Verdict::of(candidates), Chooser::new(candidates));
-    let (mut groups, mut bytes, mut seen, mut weaker) = (Vec::new(), 0, 0, Vec::new());
-    let room = candidates.recall.budget.saturating_mul(BYTES_PER_TOKEN);
-    let mut order = Vec::from_iter(candidates.ranked.iter().map(|it| (*it, false)));
-    for (place, candidate) in newest(candidates, &verdict) {
-        order.insert(place, (candidate, true));
+    let Candidates {
+        question,
+        recall,
+        ranked,
+        ..
+    } = candidates;
+    let (cover, mut chooser) = (Cover::of(candidates), Chooser::new(candidates));
+    let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
+    let floor = Floor::of(candidates, &cover);
+    let most = cover.most_passages(floor::latitude(recall.budget));
+    let room = recall.budget.saturating_mul(BYTES_PER_TOKEN).max(1);
+    let mut order = Vec::from_iter(ranked.iter().map(|it| (*it, is_choosy)));
+    for (place, candidate) in newest(candidates, &cover) {
+        order.insert(place, (candidate, false));
     }
-    for (candidate, is_newest) in order {
-        if groups.len() >= verdict.most || (bytes >= room && groups.len() >= FURTHER_TRIES) {
+    let (mut groups, mut bytes, mut seen, mut weaker) = (Vec::new(), 0, 0, Vec::new());
+    for (candidate, has_floor) in order {
+        if (is_choosy && groups.len() >= most) || (bytes >= room && groups.len() >= FURTHER_TRIES) {
             break;
         }
-        let spent = bytes as f32 / room.max(1) as f32;
-        if !is_newest && !verdict.is_worth(candidates.question, &candidate.found, seen, spent) {
-            weaker.extend(verdict.may_be_worth(&candidate.found).then_some(candidate));
+        if has_floor && !floor.admits(&candidate.found, seen, bytes as f32 / room as f32) {
+            weaker.extend(floor.may_admit(&candidate.found, seen).then_some(candidate));
             continue;
         }
         let group = chooser.group_for(candidate);
@@ -54,17 +64,17 @@ pub fn answer(candidates: &Candidates) -> Result<Answer> {
     let has_more = weaker
         .into_iter()
         .any(|it| !chooser.group_for(it).is_empty());
-    fitted(Answer::new(candidates, &verdict, has_more), &groups)
+    fitted(Answer::new(candidates, &cover, has_more), &groups)
 }
 
 /// The newest passages on the subject of the best, which are never the ones left out, each with its place in the order.
-fn newest(candidates: &Candidates, verdict: &Verdict) -> Vec<(usize, Candidate)> {
+fn newest(candidates: &Candidates, cover: &Cover) -> Vec<(usize, Candidate)> {
     let Candidates {
         question, ranked, ..
     } = candidates;
     let Some(best) = ranked
         .first()
-        .filter(|_| !verdict.is_miss && question.time.is_none())
+        .filter(|_| !cover.is_miss() && question.time.is_none())
     else {
         return Vec::new();
     };

@@ -161,7 +161,10 @@ impl<'a> Chooser<'a> {
         claims.retain(|it| candidates.recall.window.admits(it.date));
         claims.sort_by(Candidate::order);
         // The line is as much out of date as a claim that says the same.
-        let is_replaced = |at: &At| matches!(*at, At::Page(page, place) if candidates.replacement(page, place).is_some());
+        let is_replaced = |at: &At| match *at {
+            At::Page(page, place) => candidates.replacement(page, place).is_some(),
+            At::Source(_) => false,
+        };
         let replaced: Vec<At> = claims.iter().map(|it| it.at).filter(is_replaced).collect();
         if candidates.recall.purpose != Purpose::Writer {
             replaced.iter().for_each(|at| self.take_statement(*at));

@@ -48,6 +48,7 @@ pub struct Traits {
     length: u32,
     tie: Tie,
     pub is_envelope: bool,
+    is_turn: bool,
 }
 
 /// Gives the words of some passages to a counter.
@@ -72,6 +73,7 @@ pub fn describe(title: &str, passages: &[Passage], counter: &mut Counter) -> Vec
             date,
             tie,
             is_envelope,
+            is_turn: passage.speaker.is_some(),
             length: sieve::count_words(&passage.text),
         }
     };
@@ -98,7 +100,10 @@ pub struct Match {
     pub needs_no_words: bool,
     /// Whether it is of the time that the question names, or soon after.
     pub is_timely: bool,
+    /// Whether it is said by somebody whom the question names, or a page says it of them.
     pub is_of_speaker: bool,
+    /// Whether it is that, or any turn of a chat.
+    pub is_talk: bool,
 }
 
 /// Whose passages an index has.
@@ -289,6 +294,7 @@ impl Index {
             let nearness = if last.1 < 0.1 { 0.0 } else { last.1 };
             found.score = (found.score + weight * nearness) * (1.0 + nearness);
             found.is_timely = nearness > 0.5;
+            found.is_talk = traits.is_turn || found.is_of_speaker;
             found.score *= if traits.is_envelope {
                 ENVELOPE_SHARE
             } else {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use okf_bundle::resource::ALL_LINES;
 use okf_bundle::sources::SourcePage;
 use okf_bundle::{Lines, PageRef};
-use okf_rank::search::{Collection, Hops, resource_hash};
+use okf_rank::search::{Collection, Document, Hops, resource_hash};
 use okf_stream::{Cache, parallel};
 use okf_text::analyse::Vocabulary;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,6 +28,19 @@ pub enum Role {
     Import,
     /// It was not asked about, or only records a source.
     LeftOut,
+}
+
+impl Role {
+    /// The role of a page, given whether a source that it records is at hand, and whether one that it cites is.
+    fn of(document: &Document, records_one: bool, cites_one: bool) -> Role {
+        match &document.record {
+            Some(_) if records_one => Role::Import,
+            // With its source out of reach, an import is all that is left of it. A bare record has nothing to say.
+            Some(_) if document.has_stepped_down || document.cites.is_empty() => Role::LeftOut,
+            None if document.is_section_page && cites_one => Role::Import,
+            _ => Role::Own,
+        }
+    }
 }
 
 pub struct Library<'a> {
@@ -74,7 +88,7 @@ impl<'a> Library<'a> {
             vocabulary,
             roles: Vec::new(),
             citers: vec![Vec::new(); sources.all.len()],
-            named_lines: extent.named.as_ref().map(|_| Vec::new()),
+            named_lines: None,
             passage_count: sources.index.traits.len(),
             sources,
             pages: Cache::default(),
@@ -83,65 +97,47 @@ impl<'a> Library<'a> {
         Ok(library)
     }
 
+    /// Finds the role of each page, and the sources that it cites or records.
     fn note_roles(&mut self) {
         let (extent, mut by_resource) = (self.extent, FxHashMap::default());
         for source in &self.sources.all {
-            let root = Arc::as_ptr(&source.root);
-            by_resource.extend(
-                source
-                    .resources
-                    .iter()
-                    .map(|it| ((root, resource_hash(it)), source.original)),
-            );
+            let key = |resource: &String| (Arc::as_ptr(&source.root), resource_hash(resource));
+            by_resource.extend(source.resources.iter().map(|it| (key(it), source.original)));
         }
-        let mut named: Vec<(usize, Lines)> = Vec::new();
-        for (number, (at, document)) in extent
-            .corpus
-            .pages
-            .iter()
-            .zip(&self.collection.documents)
-            .enumerate()
-        {
+        let mut named = Vec::new();
+        let pages = extent.corpus.pages.iter().zip(&self.collection.documents);
+        for (number, (at, document)) in pages.enumerate() {
             let source_of = |hash: &u32| by_resource.get(&(Arc::as_ptr(&at.root), *hash)).copied();
             let cited: FxHashSet<usize> = document.cites.iter().filter_map(source_of).collect();
-            let pinned_to = document
-                .record
-                .as_ref()
-                .and_then(|it| it.resource.as_deref());
-            let recorded = pinned_to.and_then(|it| source_of(&resource_hash(it)));
-            let role = match &document.record {
-                _ if !extent.has(at) => Role::LeftOut,
-                Some(_) if recorded.is_some() => Role::Import,
-                // With its source out of reach, an import is all that is left of it.
-                Some(_) if document.has_stepped_down || document.cites.is_empty() => Role::LeftOut,
-                None if document.is_section_page && !cited.is_empty() => Role::Import,
-                _ => Role::Own,
+            let record = document.record.as_ref();
+            let recorded = record.and_then(|it| source_of(&resource_hash(it.resource.as_ref()?)));
+            let role = match extent.has(at) {
+                true => Role::of(document, recorded.is_some(), !cited.is_empty()),
+                false => Role::LeftOut,
             };
+            let is_named_section =
+                role == Role::Import && record.is_none() && extent.named.is_some();
+            for source in cited
+                .into_iter()
+                .filter(|_| role == Role::Own || is_named_section)
+            {
+                self.citers[source].push(number);
+            }
             if role == Role::Own {
                 self.passage_count += (document.length as usize).div_ceil(STATEMENT_WORDS);
-            }
-            if role == Role::Own
-                || (role == Role::Import && recorded.is_none() && extent.named.is_some())
-            {
-                cited
-                    .into_iter()
-                    .for_each(|source| self.citers[source].push(number));
             }
             named.extend(
                 recorded
                     .filter(|_| role == Role::Import)
-                    .map(|it| (it, okf_bundle::resource::ALL_LINES)),
+                    .map(|it| (it, ALL_LINES)),
             );
             self.roles.push(role);
         }
         for hit in &extent.corpus.passages {
-            named.extend(
-                self.sources
-                    .at(&hit.at.root.path(&hit.at.file))
-                    .map(|it| (it, hit.lines)),
-            );
+            let source = self.sources.at(&hit.at.root.path(&hit.at.file));
+            named.extend(source.map(|it| (it, hit.lines)));
         }
-        self.named_lines = self.named_lines.take().map(|_| named);
+        self.named_lines = extent.named.as_ref().map(|_| named);
     }
 
     /// The pages with statements of their own that have a word, each with how often.

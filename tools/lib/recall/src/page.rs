@@ -1,29 +1,20 @@
-//! A page as passages: its statements, each with its evidence and what speaks against it.
+//! A page that has been read for a question: its statements, each with its evidence and what speaks against it.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use okf_bundle::ledger::Successor;
-use okf_bundle::{Author, Bundle, Claim, Claims, Lines, Page, PageRef, Statement, contradiction};
+use okf_bundle::{Author, Bundle, Claim, Claims, Lines, Page, PageRef, contradiction};
 use okf_evidence::report::EvidenceRecord;
 use okf_evidence::{Assessor, Checked, Doubt, Piece, Standing, State};
-use okf_ingest::catalogue::{IMPORT, LISTING};
-use okf_ingest::module::NEIGHBOURS;
 use okf_stream::{Record, trouble};
-use okf_text::markdown::{self, BlockKind};
 use okf_text::period::Period;
-use okf_text::yaml::Node;
 use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 
-use crate::passage::{Head, Passage, Shape, Tie};
+use crate::page_text;
+use crate::passage::{Passage, Tie};
 use crate::sources::Sources;
-use crate::words;
-
-/// The fields that are about a page, and not about its subject.
-const BOOKKEEPING: &str = "alias aliases audit categories chunks contradictions cssclasses created date drafted \
-    generated id modified okf_version private publish sources stale_after status superseded_by supersedes tags title \
-    type updated verified written_by";
 
 /// Where a statement is cited from.
 pub struct Cited {
@@ -71,30 +62,30 @@ impl Statements {
         assessor: &Assessor,
         sources: &Sources,
     ) -> Statements {
-        let page = without_regions(at.read_masked(), is_import);
+        let page = page_text::without_regions(at.read_masked(), is_import);
         let bundle = assessor.bundle(&at.root);
-        let (mut passages, mut backings) = laid_out(&page, &at.file);
+        let backed = |(passage, span): (Passage, Range<usize>)| {
+            let key = text::statement_key(&passage.text);
+            (
+                passage,
+                Backing {
+                    span,
+                    key,
+                    ..Backing::default()
+                },
+            )
+        };
+        let (mut passages, mut backings): (Vec<_>, Vec<_>) = page_text::passages(&page, &at.file)
+            .into_iter()
+            .map(backed)
+            .unzip();
         let mut reader = Reader {
             at,
             sources,
             passages: &mut passages,
             backings: &mut backings,
         };
-        match Claims::load(&bundle, &at.file, Some(&page)) {
-            Ok(claims) => {
-                reader.take_verdicts(&claims);
-                let checked =
-                    okf_evidence::check(assessor.checker(), &bundle, &claims, Some(&page));
-                checked.iter().for_each(|claim| reader.take_claim(claim));
-            }
-            Err(error) => {
-                trouble(error);
-                reader
-                    .backings
-                    .iter_mut()
-                    .for_each(|it| it.doubts.push(Doubt::Unreadable));
-            }
-        }
+        reader.take_claims(assessor, &bundle, &page);
         reader.take_flags(&bundle, &page);
         let own = passages
             .into_iter()
@@ -133,150 +124,6 @@ impl Statements {
     }
 }
 
-/// The page of a source less what a tool wrote there: the pages that it lists, and the text of a source that is at hand.
-/// The lines keep their numbers.
-fn without_regions(page: Page, is_import: bool) -> Page {
-    if !page.records_source() {
-        return page;
-    }
-    let names = [LISTING, NEIGHBOURS]
-        .into_iter()
-        .chain(is_import.then_some(IMPORT));
-    let blank = |name: &str| {
-        let start = page.text.find(&format!("<!-- {name} -->"))?;
-        let end = page
-            .text
-            .rfind(&format!("<!-- /{name} -->"))
-            .filter(|end| *end > start)?;
-        Some((
-            start..end,
-            "\n".repeat(page.text[start..end].matches('\n').count()),
-        ))
-    };
-    Page::parse(text::splice(&page.text, names.filter_map(blank).collect())).under(page.version)
-}
-
-/// The statements of a page and then its fields, with nothing known of their evidence yet.
-fn laid_out(page: &Page, file: &str) -> (Vec<Passage>, Vec<Backing>) {
-    let (date, title) = (page.date(file), page.title(file));
-    let (mut passages, mut backings) = (Vec::<Passage>::new(), Vec::new());
-    let (statements, mut lead) = (page.claimable(), None);
-    for (at, statement) in statements.iter().enumerate() {
-        let Statement { span, block, .. } = statement;
-        let is_item = matches!(block.kind, BlockKind::Item(_) | BlockKind::Code);
-        let mut under = headings_above(page, span.start, title);
-        let table = page
-            .body()
-            .head_of(block)
-            .filter(|_| block.kind == BlockKind::TableRow);
-        under.extend(table.map(|head| {
-            head_at(
-                page,
-                head.span.start,
-                markdown::plain_text(&page.text[head.span.clone()]).trim_matches(['|', ' ']),
-            )
-        }));
-        let lines = (
-            page.line_of(span.start),
-            page.line_of(span.end.max(span.start + 1) - 1),
-        );
-        lead = lead
-            .filter(|it: &Head| is_item && under.last().is_none_or(|above| above.line < it.line));
-        under.extend(lead.clone());
-        if !is_item && statement.text.ends_with(':') {
-            lead = Some(head_at(page, span.start, &statement.text));
-        }
-        let before = passages
-            .last()
-            .filter(|it| table.is_none() && *it.under == *under);
-        let tie = before.map_or(Tie::None, |it| {
-            Tie::after(
-                &it.text,
-                statements[at - 1].block.span == block.span
-                    && (words::goes_on(&statement.text) || it.text.ends_with('?')),
-            )
-        });
-        let (text, shape) = (
-            statement.text.clone(),
-            if table.is_some() {
-                Shape::Row
-            } else {
-                Shape::Prose
-            },
-        );
-        backings.push(Backing {
-            span: span.clone(),
-            key: text::statement_key(&text),
-            ..Backing::default()
-        });
-        passages.push(Passage {
-            lines,
-            text,
-            under: Arc::from(under),
-            speaker: None,
-            date,
-            tie,
-            shape,
-        });
-    }
-    for (key, text) in fields(page, passages.is_empty()) {
-        let line = page.line_of_key(key);
-        backings.push(Backing {
-            key: text::statement_key(&text),
-            ..Backing::default()
-        });
-        passages.push(Passage {
-            lines: (line, line),
-            text,
-            date,
-            ..Passage::default()
-        });
-    }
-    (passages, backings)
-}
-
-fn head_at(page: &Page, offset: usize, text: &str) -> Head {
-    Head {
-        line: page.line_of(offset),
-        text: text.trim().to_owned(),
-        is_heading: false,
-    }
-}
-
-fn headings_above(page: &Page, offset: usize, title: &str) -> Vec<Head> {
-    let headings = &page.body().headings;
-    let above =
-        markdown::enclosing(&headings[..headings.partition_point(|it| it.span.start < offset)]);
-    let own = above.into_iter().filter(|it| it.text.trim() != title);
-    own.map(|it| Head {
-        is_heading: true,
-        ..head_at(page, it.span.start, &it.text)
-    })
-    .collect()
-}
-
-/// Each field that says something of the subject, as `key: value`. A description sums up the body, if there is one.
-fn fields(page: &Page, has_no_body: bool) -> Vec<(&str, String)> {
-    let is_telling = |key: &str| match key {
-        "description" | "summary" => has_no_body,
-        _ => !text::is_among(BOOKKEEPING, key) && !key.starts_with("x-"),
-    };
-    let mut fields = Vec::new();
-    for (key, _) in page
-        .front
-        .entries()
-        .iter()
-        .filter(|(key, _)| is_telling(key) && !page.records_source())
-    {
-        let values: Vec<&str> = page.front.list(key).iter().filter_map(Node::text).collect();
-        let value = text::one_line(&values.join(", "))
-            .replace("[[", "")
-            .replace("]]", "");
-        fields.extend((!value.is_empty()).then(|| (key.as_str(), format!("{key}: {value}"))));
-    }
-    fields
-}
-
 /// Joins what is stored of a page to its statements.
 struct Reader<'a> {
     at: &'a PageRef,
@@ -286,6 +133,17 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn take_claims(&mut self, assessor: &Assessor, bundle: &Bundle, page: &Page) {
+        let Ok(claims) = Claims::load(bundle, &self.at.file, Some(page)).map_err(trouble) else {
+            let all = self.backings.iter_mut();
+            return all.for_each(|it| it.doubts.push(Doubt::Unreadable));
+        };
+        self.take_verdicts(&claims);
+        for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
+            self.take_claim(&claim);
+        }
+    }
+
     fn take_verdicts(&mut self, claims: &Claims) {
         if !claims.has_verdicts() {
             return;

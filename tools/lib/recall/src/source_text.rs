@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use okf_bundle::Lines;
 use okf_ingest::source::{Document, Messages};
-use okf_text::markdown::BlockKind;
 use okf_text::text;
 
 use crate::passage::{Head, Passage, Shape, Tie};
+use crate::roles::{self, Role};
 use crate::words;
 
 /// A paragraph of many lines is cut once it has so many bytes: at the end of a sentence, and else anywhere.
@@ -21,84 +21,6 @@ const LONGEST_HEAD: usize = 3000;
 const LONGEST_LEAD: usize = 200;
 /// The most lines of code or data that a passage stands under.
 const MOST_OUTER: usize = 3;
-
-/// What a line is to the layout.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Blank,
-    /// It goes on with the line before, unless that is blank.
-    Text,
-    Start,
-    Listing,
-    Item,
-    Heading(usize),
-    TableHead,
-    Row,
-}
-
-/// The role of each line, from 0.
-fn roles(document: &Document, lines: &[&str]) -> Vec<Role> {
-    let role = |line: &&str| {
-        if line.contains(char::is_alphanumeric) {
-            Role::Text
-        } else {
-            Role::Blank
-        }
-    };
-    let mut roles: Vec<Role> = lines.iter().map(role).collect();
-    let mut give = |line: usize, role: Role| {
-        // A fence has no words, and still starts its block.
-        if let Some(own) = roles
-            .get_mut(line - 1)
-            .filter(|own| **own != Role::Blank || role == Role::Listing)
-        {
-            *own = role;
-        }
-    };
-    let (outline, body) = (&document.outline, document.outline.body());
-    for block in &body.blocks {
-        let role = match block.kind {
-            BlockKind::Item(_) => Role::Item,
-            BlockKind::TableHead => Role::TableHead,
-            BlockKind::TableRow => Role::Row,
-            BlockKind::Paragraph => Role::Start,
-            BlockKind::Code | BlockKind::Html => Role::Listing,
-        };
-        give(outline.line_of(block.span.start), role);
-    }
-    for heading in &body.headings {
-        give(
-            outline.line_of(heading.span.start),
-            Role::Heading(heading.level),
-        );
-    }
-    for (number, line) in (1..).zip(outline.text[..outline.body_start].lines()) {
-        let is_said_elsewhere = line.starts_with("title:") || line.starts_with("date:");
-        if is_said_elsewhere || line.starts_with(char::is_alphabetic) {
-            give(
-                number,
-                if is_said_elsewhere {
-                    Role::Blank
-                } else {
-                    Role::Start
-                },
-            );
-        }
-    }
-    if let Some(table) = &document.table {
-        for (at, row) in table.rows.iter().enumerate().skip(table.head) {
-            give(
-                row.line,
-                if at == table.head {
-                    Role::TableHead
-                } else {
-                    Role::Row
-                },
-            );
-        }
-    }
-    roles
-}
 
 fn ends_sentence(line: &str) -> bool {
     line.trim_end().ends_with(['.', '?', '!', '。', '}'])
@@ -126,7 +48,7 @@ struct Cutter<'a> {
 pub fn passages(document: &Document) -> Vec<Passage> {
     let lines: Vec<&str> = document.text.lines().map(str::trim_end).collect();
     let mut cutter = Cutter {
-        roles: roles(document, &lines),
+        roles: roles::of(document, &lines),
         lines,
         messages: document.messages(),
         title: &document.title,

@@ -3,9 +3,10 @@
 use okf_text::{analyse, text};
 
 /// Words that put a question and are no part of what it asks for.
-const ASKING: &str = "according any anyone anything being both could current currently d describe described done during ever \
-    give having him kind kinds likely ll long many mention mentioned might much please re recent recently said say says \
-    some someone something sort t tell them told us ve whose 了 么 什 几 吗 呢 哪 在 多 少 怎 是 的 谁";
+const ASKING: &str = "according any anyone anything being both could current currently d describe \
+    described done during ever give having him kind kinds likely ll long many mention mentioned might much please re \
+    recent recently said say says some someone something sort t tell them told us ve whose \
+    了 么 什 几 吗 呢 哪 在 多 少 怎 是 的 谁";
 
 /// The forms of one word that share no stem. A question has the first, and its answer the others.
 const FORMS: &str = "become became,begin began begun,born birth,break broke broken,bring brought,build built,\

@@ -1,0 +1,155 @@
+//! Cutting a page into passages: its statements, and then its fields.
+
+use std::ops::Range;
+
+use okf_bundle::{Page, Statement};
+use okf_ingest::catalogue::{IMPORT, LISTING};
+use okf_ingest::module::NEIGHBOURS;
+use okf_text::markdown::{self, BlockKind};
+use okf_text::text;
+use okf_text::yaml::Node;
+
+use crate::passage::{Head, Passage, Shape, Tie};
+use crate::words;
+
+/// The fields that are about a page, and not about its subject.
+const BOOKKEEPING: &str = "alias aliases audit categories chunks contradictions cssclasses created date drafted \
+    generated id modified okf_version private publish sources stale_after status superseded_by supersedes tags title \
+    type updated verified written_by";
+
+/// The page of a source less what a tool wrote there: the pages that it lists, and the text of a source that is at hand.
+/// The lines keep their numbers.
+pub fn without_regions(page: Page, is_import: bool) -> Page {
+    if !page.records_source() {
+        return page;
+    }
+    let names = [LISTING, NEIGHBOURS]
+        .into_iter()
+        .chain(is_import.then_some(IMPORT));
+    let blank = |name: &str| {
+        let start = page.text.find(&format!("<!-- {name} -->"))?;
+        let end = page
+            .text
+            .rfind(&format!("<!-- /{name} -->"))
+            .filter(|end| *end > start)?;
+        Some((
+            start..end,
+            "\n".repeat(page.text[start..end].matches('\n').count()),
+        ))
+    };
+    Page::parse(text::splice(&page.text, names.filter_map(blank).collect())).under(page.version)
+}
+
+/// The passages of a page, each with its span in the body. That of a field is empty.
+pub fn passages(page: &Page, file: &str) -> Vec<(Passage, Range<usize>)> {
+    let (date, title) = (page.date(file), page.title(file));
+    let (statements, mut lead) = (page.claimable(), None);
+    let mut passages = Vec::<(Passage, Range<usize>)>::new();
+    for (at, statement) in statements.iter().enumerate() {
+        let Statement {
+            span, block, text, ..
+        } = statement;
+        let under = heads_of(page, title, statement, &mut lead);
+        let is_row = block.kind == BlockKind::TableRow;
+        let before = passages
+            .last()
+            .filter(|(it, _)| !is_row && *it.under == *under);
+        let tie = before.map_or(Tie::None, |(before, _)| {
+            let goes_on = words::goes_on(text) || before.text.ends_with('?');
+            Tie::after(
+                &before.text,
+                goes_on && statements[at - 1].block.span == block.span,
+            )
+        });
+        let passage = Passage {
+            lines: (
+                page.line_of(span.start),
+                page.line_of(span.end.max(span.start + 1) - 1),
+            ),
+            text: text.clone(),
+            under: under.into(),
+            speaker: None,
+            date,
+            tie,
+            shape: if is_row { Shape::Row } else { Shape::Prose },
+        };
+        passages.push((passage, span.clone()));
+    }
+    for (key, text) in fields(page, passages.is_empty()) {
+        let line = page.line_of_key(key);
+        let passage = Passage {
+            lines: (line, line),
+            text,
+            date,
+            ..Passage::default()
+        };
+        passages.push((passage, 0..0));
+    }
+    passages
+}
+
+/// What a statement stands under. `lead` is the sentence that has led into the present list, and is kept up to date.
+fn heads_of(page: &Page, title: &str, statement: &Statement, lead: &mut Option<Head>) -> Vec<Head> {
+    let Statement {
+        span, block, text, ..
+    } = statement;
+    let mut under = headings_above(page, span.start, title);
+    let table = page.body().head_of(block);
+    if let Some(head) = table.filter(|_| block.kind == BlockKind::TableRow) {
+        let cells = markdown::plain_text(&page.text[head.span.clone()]);
+        under.push(head_at(
+            page,
+            head.span.start,
+            cells.trim_matches(['|', ' ']),
+        ));
+    }
+    let is_item = matches!(block.kind, BlockKind::Item(_) | BlockKind::Code);
+    lead.take_if(|it| !is_item || under.last().is_some_and(|above| above.line >= it.line));
+    under.extend(lead.clone());
+    if !is_item && text.ends_with(':') {
+        *lead = Some(head_at(page, span.start, text));
+    }
+    under
+}
+
+fn head_at(page: &Page, offset: usize, text: &str) -> Head {
+    Head {
+        line: page.line_of(offset),
+        text: text.trim().to_owned(),
+        is_heading: false,
+    }
+}
+
+fn headings_above(page: &Page, offset: usize, title: &str) -> Vec<Head> {
+    let headings = &page.body().headings;
+    let above =
+        markdown::enclosing(&headings[..headings.partition_point(|it| it.span.start < offset)]);
+    let own = above.into_iter().filter(|it| it.text.trim() != title);
+    own.map(|it| Head {
+        is_heading: true,
+        ..head_at(page, it.span.start, &it.text)
+    })
+    .collect()
+}
+
+/// Each field that says something of the subject, as `key: value`. A description sums up the body, if there is one.
+fn fields(page: &Page, has_no_body: bool) -> Vec<(&str, String)> {
+    let is_telling = |key: &str| match key {
+        "description" | "summary" => has_no_body,
+        _ => !text::is_among(BOOKKEEPING, key) && !key.starts_with("x-"),
+    };
+    let mut fields = Vec::new();
+    for (key, _) in page
+        .front
+        .entries()
+        .iter()
+        .filter(|(key, _)| is_telling(key) && !page.records_source())
+    {
+        let values: Vec<&str> = page.front.list(key).iter().filter_map(Node::text).collect();
+        let value = text::one_line(&values.join(", "))
+            .replace("[[", "")
+            .replace("]]", "");
+        fields.extend((!value.is_empty()).then(|| (key.as_str(), format!("{key}: {value}"))));
+    }
+    fields
+}
