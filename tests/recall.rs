@@ -109,6 +109,8 @@ fn a_miss_is_said_first_and_is_not_padded() {
         ),
         NONE
     );
+    let torn = it.text("okf-recall 'slipway at Oxmere' wiki");
+    assert!(torn.starts_with("No full answer was found."), "{torn}");
     assert!(
         it.text("true | okf-recall regatta")
             .starts_with("Nothing was searched")
@@ -152,11 +154,11 @@ fn named_pages_narrow_it_to_themselves_and_the_lines_that_they_cite() {
         texts(&it, "slipway wiki/references/minutes.md"),
         ["The slipway was tarred by the juniors."]
     );
-    for project in [".", "sources"] {
-        assert_eq!(
-            texts(&it, &format!("slipway {project}")),
-            texts(&it, "slipway wiki")
-        );
+    for project in [".", "sources", "sources/minutes.md"] {
+        let found = it.ok(&format!(
+            "okf-recall algae {project} --where '.from == \"source\"' --format paths"
+        ));
+        assert_eq!(found, ["sources/minutes.md"]);
     }
 }
 

@@ -48,7 +48,11 @@ fn the_subject_of_a_mail_leads_to_its_body() {
         )
     };
     let mailbox = mail("3 Feb", "Dinner", "The dinner is at the Swan.")
-        + &mail("9 Jun", "Re: Dinner", "We booked the Red Lion.");
+        + &mail(
+            "9 Jun",
+            "Re: Dinner",
+            "We booked the Red Lion.\n\n> The dinner is at the Swan.",
+        );
     let it = project(&[("inbox.mbox", &mailbox)]);
     assert_eq!(
         it.json("okf-recall 'where is the dinner' --map '[.date, .speaker, .text]'"),
@@ -107,6 +111,10 @@ fn a_copy_is_left_out_and_a_repeated_sentence_names_its_other_places() {
         [json!(["sources/oven.md", ["sources/stove.md:3"]])]
     );
     assert_eq!(it.ok("okf-recall refunds --map .lines[0]"), ["5", "9"]);
+    assert_eq!(
+        it.ok("okf-search refunds wiki/concepts | okf-recall refunds --map .lines[0]"),
+        ["5", "9"]
+    );
 }
 
 #[test]

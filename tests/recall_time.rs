@@ -72,6 +72,11 @@ fn a_passage_is_dated_by_its_message_or_else_by_its_source() {
             "# Spec\n\n```\n## 2031-06-09\ndate: 2031-06-09\n```\n\nWORD.\n",
             &Value::Null,
         ),
+        (
+            "a.md",
+            "The lease ends on\n\n9 June 2031\n\nWORD.\n",
+            &Value::Null,
+        ),
         ("lease-until-2031-06-09.md", "WORD.\n", &Value::Null),
     ];
     let it = project(&[]);
@@ -248,5 +253,38 @@ fn the_news_is_by_subject_and_has_nothing_twice() {
     assert_eq!(
         it.ok("okf-recall --since 2032 '' wiki"),
         ["No news was found since 2032."]
+    );
+}
+
+#[test]
+fn a_replaced_statement_keeps_its_successor_in_the_history_and_asks_for_no_more_repair() {
+    for history in [
+        "The regatta is to be held",
+        "At first, the regatta was to be held",
+    ] {
+        let it = moved_regatta();
+        land(
+            &it,
+            &format!(
+                "=== plans\nSee [[regatta]].\n\n## History\n\n{history} at Oxmere on 4 July.^[2031-02-03.md:1]\n"
+            ),
+        );
+        assert_eq!(it.ok("okf-todo --op repair wiki"), NONE);
+        assert_eq!(
+            it.json("okf-recall Oxmere --map '[.id, .doubts]'"),
+            [json!(["regatta", []]), json!(["plans", ["overtaken"]])]
+        );
+    }
+}
+
+#[test]
+fn a_statement_of_the_history_comes_with_the_present_one() {
+    let it = Scratch::wiki(&[(
+        "fee",
+        "The club has oars. The yearly fee is 150.\n\n## History\n\nThe yearly fee was 120.\n",
+    )]);
+    assert_eq!(
+        texts(&it, "120 wiki"),
+        ["The yearly fee was 120.", "The yearly fee is 150."]
     );
 }

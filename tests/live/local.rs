@@ -44,6 +44,23 @@ fn search_by_meaning_needs_no_server_and_sees_past_the_window() {
     let search = "okf-search --semantic 'money return policy' -k 1 --map .id wiki";
     assert_eq!(it.ok(search), ["refunds"]);
     it.exits(0, search, "0 calls");
+    it.write(
+        "sources/call.txt",
+        "The van has a flat tyre.\n\nLunch is at noon.\n",
+    );
+    let recall = |question: &str| {
+        it.ok(&format!(
+            "okf-recall --semantic '{question}' --limit 1 --map .text wiki"
+        ))
+    };
+    assert_eq!(
+        recall("which vehicle broke down?"),
+        ["The van has a flat tyre."]
+    );
+    assert_eq!(
+        recall("money return policy"),
+        ["Customers are reimbursed when they send goods back."]
+    );
     let filler = "Invoices are numbered in order. ".repeat(60);
     it.write(
         "long",

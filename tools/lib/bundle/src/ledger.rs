@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use okf_text::hash::sha256;
-use okf_text::markdown::Heading;
 use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
@@ -135,10 +134,7 @@ impl Ledger {
         if self.superseded.is_empty() {
             return Vec::new();
         }
-        let body = page.body();
-        let is_history = |heading: &Heading| heading.text.trim().eq_ignore_ascii_case("history");
-        let history = body.headings.iter().position(is_history);
-        let history = history.map_or(0..0, |at| body.section(at, page.text.len()));
+        let history = page.history();
         let mut overtaken = Vec::new();
         for statement in page.statements() {
             if !history.contains(&statement.span.start)

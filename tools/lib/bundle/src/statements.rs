@@ -65,6 +65,26 @@ impl Page {
         statements
     }
 
+    /// The span of the section `History`, whose statements no longer claim to hold. It is empty if there is none.
+    pub fn history(&self) -> Range<usize> {
+        let body = self.body();
+        let mut titles = body.headings.iter().map(|heading| heading.text.trim());
+        let at = titles.position(|title| title.eq_ignore_ascii_case("history"));
+        at.map_or(0..0, |at| body.section(at, self.text.len()))
+    }
+
+    /// The keys of the statements in that section.
+    pub fn keys_in_history(&self) -> Vec<String> {
+        let history = Some(self.history()).filter(|it| !it.is_empty());
+        let within = |span: Range<usize>| {
+            self.statements()
+                .into_iter()
+                .filter(move |it| span.contains(&it.span.start))
+        };
+        let statements = history.into_iter().flat_map(within);
+        statements.map(|it| text::statement_key(&it.text)).collect()
+    }
+
     /// The statements and the code blocks together: all that a claim can stand for.
     pub fn claimable(&self) -> Vec<Statement<'_>> {
         let mut all = self.statements();

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection, files, is_marked};
+use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection, files};
 use okf_checks::rules::Rule;
 use okf_checks::{RuleChoice, Severity, parse_level, parse_rule};
 use okf_edit::{EditOptions, Editor};
 use okf_rank::semantic::Embedder;
 use okf_recall::Extent;
-use okf_stream::input::{self, Lines};
+use okf_stream::input::Lines;
 use okf_stream::{Output, OutputOptions};
 use okf_text::limits;
 use okf_text::time::{self, parse_instant};
@@ -154,27 +154,9 @@ impl PageArgs {
         self.operands().drain(scope)
     }
 
-    /// What a question is put to. With no operand and no pipe, that is the wiki here.
+    /// What a question is put to, with the sources that `--sources` names.
     pub fn extent(&self, sources: &[PathBuf]) -> Result<Extent> {
-        let mut roots = self.roots.open()?;
-        let beside = |path: &PathBuf, wiki: &str| {
-            Some(path.join(wiki)).filter(|it| is_marked(it) && !is_marked(path))
-        };
-        let extent = match &self.paths[..] {
-            [] if !input::has_stdin()? => Extent::of_wiki(&roots.for_new_pages()?),
-            // A project, or its folder of sources, stands for its wiki. Taken as pages, they would be searched in part.
-            [path] if let Some(wiki) = beside(path, "wiki") => {
-                Extent::of_wiki(&roots.of_folder(&wiki)?)
-            }
-            [path]
-                if path.ends_with("sources")
-                    && let Some(wiki) = beside(path, "../wiki") =>
-            {
-                Extent::of_wiki(&roots.of_folder(&wiki)?)
-            }
-            _ => Extent::of(self.drain(Scope::WithPassages)?),
-        };
-        Ok(extent.with_sources(sources.iter().map(|it| roots.absolute(it)).collect()))
+        Extent::named_by(&self.operands(), sources)
     }
 }
 

@@ -61,8 +61,8 @@ pub struct Candidates<'a> {
     pub statements: BTreeMap<usize, Vec<Match>>,
     /// For each passage of the sources that those cite, the statements that do.
     pub citing: FxHashMap<usize, Vec<At>>,
-    /// The passages of the sources that stand where those have lost their evidence.
-    pub changed: FxHashSet<usize>,
+    /// The other passages that those pages lead to: where evidence has changed, and what an import copied.
+    pub behind: FxHashSet<usize>,
     /// Those that may be shown, the best first.
     pub ranked: Vec<Candidate>,
     /// The words that stand in anything that may be shown.
@@ -87,7 +87,7 @@ impl<'a> Candidates<'a> {
             lines: Vec::new(),
             statements: BTreeMap::new(),
             citing: FxHashMap::default(),
-            changed: FxHashSet::default(),
+            behind: FxHashSet::default(),
             ranked: Vec::new(),
             anywhere: 0,
             has_undated: false,
@@ -125,7 +125,8 @@ impl<'a> Candidates<'a> {
         for (source, passages) in index.files.iter().enumerate() {
             let is_original = library.sources.all[source].original == source;
             let is_named = |named: &Vec<(usize, _)>| {
-                named.iter().any(|it| it.0 == source) || !library.citers[source].is_empty()
+                named.binary_search_by_key(&source, |it| it.0).is_ok()
+                    || !library.citers[source].is_empty()
             };
             let may_be_shown = is_original && library.named_lines.as_ref().is_none_or(is_named);
             for at in passages.clone() {
@@ -218,6 +219,8 @@ impl<'a> Candidates<'a> {
             return Ok(());
         }
         let pages = self.library.pages(&numbers);
+        self.behind
+            .extend(pages.iter().flat_map(|it| it.copied.clone()).flatten());
         let files: Vec<&str> = pages.iter().map(|it| it.at.file.as_str()).collect();
         let describe = |at: usize, counter: &mut Counter| {
             Fact::lasting(index::describe(
@@ -286,7 +289,7 @@ impl<'a> Candidates<'a> {
         let named = self.library.named_lines.as_ref();
         named.is_none_or(|named| {
             self.citing.contains_key(&line)
-                || self.changed.contains(&line)
+                || self.behind.contains(&line)
                 || named.iter().any(is_named)
         })
     }

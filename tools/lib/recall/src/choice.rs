@@ -88,8 +88,9 @@ fn newest(candidates: &Candidates, cover: &Cover) -> Vec<(usize, Candidate)> {
         by_number.max(question.weight_of(words & subject) / question.weight_of(subject))
     };
     let on_subject = |share: f32| {
-        let has_enough =
-            move |it: &&Candidate| it.found.had & topic != 0 && share_of(it.found.had) >= share;
+        let has_enough = move |it: &&Candidate| {
+            !it.found.is_envelope && it.found.had & topic != 0 && share_of(it.found.had) >= share
+        };
         ranked.iter().rev().filter(has_enough)
     };
     let newest = |share: f32| {

@@ -14,6 +14,9 @@ const MOST_REPEATS: usize = 3;
 /// The most passages that are shown of what stands in the place of lost evidence.
 const MOST_CHANGED: usize = 2;
 
+/// A statement of the history comes with the one that has this share of its terms, which may say how things stand now.
+const PRESENT_SHARE: f32 = 0.5;
+
 /// A text that has been shown.
 struct Said {
     path: String,
@@ -130,6 +133,15 @@ impl<'a> Chooser<'a> {
             .filter(|_| points_back && self.group.len() == 1)
         {
             self.take_statement(At::Page(number, before));
+        }
+        let present = page
+            .is_history(place)
+            .then(|| page.most_like(&passage.text));
+        if let Some((now, _)) = present
+            .flatten()
+            .filter(|(_, share)| *share >= PRESENT_SHARE)
+        {
+            self.take_statement(At::Page(number, now));
         }
         let opponents = candidates.opponents(number, place).into_iter();
         opponents

@@ -14,6 +14,8 @@ const USUAL_WORD: f32 = 4.0;
 const GOOD_SHARE: f32 = 0.6;
 /// Below that if a word stands nowhere, and below this in any case, the answer is weak.
 const POOR_SHARE: f32 = 0.4;
+/// The most words in a short question.
+const FEW_WORDS: u32 = 3;
 /// After a miss, so many of the nearest passages are shown, and twice as many of a time that is named.
 const NEAREST: f32 = 3.0;
 /// The share of the question that they need, if a word is missing and if a name is.
@@ -40,6 +42,8 @@ pub struct Cover {
     pub apart: Words,
     /// Whether the best passage is of the time that the question names, and has any of its words.
     pub is_timely: bool,
+    /// Whether the fullest passage has a name of the question.
+    has_name: bool,
 }
 
 impl Cover {
@@ -51,6 +55,11 @@ impl Cover {
         let (share, covered) = fullest.map_or((0.0, 0), |it| (share_of(it), it.found.near));
         let nowhere = question.needed() & !candidates.anywhere;
         let is_little = question.weight_of(covered) < question.weight_of(nowhere).max(USUAL_WORD);
+        let names = question.those(|word| word.is_name && !word.is_speaker && !word.is_optional);
+        // Of a short question, every word is of the essence: "the population of Redmond" is not in two places.
+        let is_torn = question.needed().count_ones() <= FEW_WORDS
+            && names != 0
+            && (names & !covered != 0 || (covered == names && share < 1.0));
         let outcome = match nowhere {
             _ if nowhere & question.those(|word| word.is_name) != 0 => Outcome::LacksName,
             _ if ranked.is_empty() => Outcome::LacksWords,
@@ -59,14 +68,16 @@ impl Cover {
             1.. if question.share_of(nowhere) >= LOST_SHARE => Outcome::LacksWords,
             _ if share < LEAST_SHARE && is_little => Outcome::LacksWords,
             1.. if share < GOOD_SHARE => Outcome::Weak,
-            _ if share < POOR_SHARE => Outcome::Weak,
+            _ if share < POOR_SHARE || is_torn => Outcome::Weak,
             _ => Outcome::Found,
         };
         let has_time = ranked.iter().any(|it| it.found.is_timely);
         let of_no_time = question.those(|word| word.is_of_date && !has_time) & !candidates.anywhere;
-        let apart = Some(question.needed() & !covered & !nowhere).filter(|_| share < GOOD_SHARE);
+        let apart =
+            Some(question.needed() & !covered & !nowhere).filter(|_| share < GOOD_SHARE || is_torn);
         Cover {
             outcome,
+            has_name: covered & names != 0,
             share,
             nowhere: nowhere | of_no_time,
             apart: apart.unwrap_or(0),
@@ -85,6 +96,7 @@ impl Cover {
         match self.outcome {
             Outcome::Found | Outcome::Weak => usize::MAX,
             Outcome::LacksWords if self.is_timely => nearest * 2,
+            Outcome::LacksWords if self.has_name => nearest,
             Outcome::LacksWords => if_near(NEAR_SHARE.0),
             Outcome::LacksName => if_near(NEAR_SHARE.1).min(NEAREST as usize),
         }

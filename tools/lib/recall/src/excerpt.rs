@@ -116,8 +116,12 @@ pub fn of(passage: &Passage, question: &Question, vocabulary: &Vocabulary) -> St
     {
         return passage.text.clone();
     }
-    let pieces = Pieces::of(&passage.text, question, vocabulary);
+    // Much of a long line may be the addresses of its links.
+    let is_linked = passage.shape != Shape::Listing && passage.text.contains("](");
+    let plain = is_linked.then(|| markdown::plain_text(&passage.text));
+    let text = plain.as_ref().unwrap_or(&passage.text);
+    let pieces = Pieces::of(text, question, vocabulary);
     let mut chosen = pieces.best();
     pieces.widen(&mut chosen);
-    text::one_line(&pieces.joined(&passage.text, &chosen))
+    text::one_line(&pieces.joined(text, &chosen))
 }

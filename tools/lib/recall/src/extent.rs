@@ -1,11 +1,13 @@
 //! What a question is put to: some wikis with their sources, or only some of their pages.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Result;
 use okf_bundle::walk::Walk;
-use okf_bundle::{PageRef, Passage, Root, Selection};
+use okf_bundle::{Operands, PageRef, Passage, Root, Roots, Scope, Selection, is_marked};
 use okf_rank::search::Corpus;
+use okf_stream::input;
 use okf_text::paths;
 use rustc_hash::FxHashSet;
 
@@ -16,14 +18,55 @@ pub struct Extent {
     pub(crate) corpus: Corpus,
     /// The paths of the pages that were named, unless whole wikis were.
     pub(crate) named: Option<FxHashSet<String>>,
+    /// The files and folders of sources that were named in place of pages.
+    pub(crate) named_places: Vec<PathBuf>,
     /// Where sources are looked for, if not in the usual places.
     pub(crate) places: Vec<PathBuf>,
+}
+
+/// The wiki of a project that is none itself.
+fn wiki_of(project: &Path) -> Option<PathBuf> {
+    Some(project.join("wiki")).filter(|wiki| is_marked(wiki) && !is_marked(project))
+}
+
+/// The wiki in whose `sources/` a file or a folder lies.
+fn wiki_beside(path: &Path) -> Option<PathBuf> {
+    let sources = path.ancestors().find(|it| it.ends_with("sources"));
+    wiki_of(sources.filter(|_| path.exists())?.parent()?)
 }
 
 impl Extent {
     /// A whole wiki.
     pub fn of_wiki(root: &Arc<Root>) -> Extent {
         Extent::of_wikis(vec![root.clone()])
+    }
+
+    /// What some operands name, or stdin does. With neither, it is the wiki here.
+    pub fn named_by(operands: &Operands, sources: &[PathBuf]) -> Result<Extent> {
+        let mut roots = Roots::new(&operands.roots)?;
+        let absolute = |all: &[PathBuf]| Vec::from_iter(all.iter().map(|it| roots.absolute(it)));
+        let (named, sources, here) = (
+            absolute(&operands.paths),
+            absolute(sources),
+            roots.absolute("."),
+        );
+        let mut whole = |wiki: &Path| {
+            let root = roots.of_folder(paths::between(&here, wiki).as_ref())?;
+            anyhow::Ok(Extent::of_wiki(&root))
+        };
+        let beside: Option<Vec<PathBuf>> = named.iter().map(|it| wiki_beside(it)).collect();
+        // Taken for pages, a project or its sources would be searched only in part.
+        let extent = match (&named[..], beside.as_deref()) {
+            ([], _) if !input::has_stdin()? => Extent::of_wiki(&roots.for_new_pages()?),
+            ([project], _) if let Some(wiki) = wiki_of(project) => whole(&wiki)?,
+            (_, Some([wiki, ..])) => Extent {
+                named: Some(FxHashSet::default()),
+                named_places: named,
+                ..whole(wiki)?
+            },
+            _ => Extent::of(operands.drain(Scope::WithPassages)?),
+        };
+        Ok(extent.with_sources(sources))
     }
 
     fn of_wikis(roots: Vec<Arc<Root>>) -> Extent {
@@ -40,12 +83,13 @@ impl Extent {
             roots,
             corpus,
             named: None,
+            named_places: Vec::new(),
             places: Vec::new(),
         }
     }
 
     /// What the user named. Anything less than whole wikis narrows it to those pages, and the lines that they cite.
-    pub fn of(selection: Selection) -> Extent {
+    fn of(selection: Selection) -> Extent {
         let mut extent = Extent::of_wikis(selection.roots());
         let parts = selection.parts();
         if parts

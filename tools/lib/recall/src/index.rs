@@ -104,6 +104,7 @@ pub struct Match {
     pub is_of_speaker: bool,
     /// Whether it is that, or any turn of a chat.
     pub is_talk: bool,
+    pub is_envelope: bool,
 }
 
 /// Whose passages an index has.
@@ -294,6 +295,7 @@ impl Index {
             let nearness = if last.1 < 0.1 { 0.0 } else { last.1 };
             found.score = (found.score + weight * nearness) * (1.0 + nearness);
             found.is_timely = nearness > 0.5;
+            found.is_envelope = traits.is_envelope;
             found.is_talk = traits.is_turn || found.is_of_speaker;
             found.score *= if traits.is_envelope {
                 ENVELOPE_SHARE

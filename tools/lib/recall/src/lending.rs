@@ -12,7 +12,7 @@ const BOTH_SHARE: f32 = 0.3;
 /// A citation of more passages than this says less of each.
 const FEW_CITED: f32 = 3.0;
 /// What is out of date counts so much.
-const REPLACED_SHARE: f32 = 0.8;
+const REPLACED_SHARE: f32 = 0.6;
 
 impl Candidates<'_> {
     /// How a statement fits, given its page and its evidence.
@@ -20,7 +20,7 @@ impl Candidates<'_> {
         let (page, sources) = (self.library.page(number), &self.library.sources);
         let backing = &page.backings[at];
         let changed = backing.cited.iter().filter(|it| !it.stands);
-        self.changed
+        self.behind
             .extend(changed.flat_map(|it| it.passages(sources)));
         let standing = backing.cited.iter().filter(|it| it.stands);
         let cited: Vec<usize> = standing.flat_map(|it| it.passages(sources)).collect();
@@ -53,7 +53,11 @@ impl Candidates<'_> {
         if self.recall.purpose == Purpose::Model {
             found.score = found.score.max(f32::MIN_POSITIVE);
         }
-        if backing.successor.is_some() || self.library.collection.is_superseded(number) {
+        // An import whose source is out of reach is only an old copy of that.
+        if backing.successor.is_some()
+            || page.page.records_source()
+            || self.library.collection.is_superseded(number)
+        {
             found.score *= REPLACED_SHARE;
         }
         found

@@ -4,13 +4,13 @@
 //! worth its tokens, and an [`Answer`] prints them.
 //!
 //! ```
-//! use okf_bundle::{Operands, Scope};
+//! use okf_bundle::Operands;
 //! use okf_recall::{Extent, Recall};
 //!
 //! let folder = tempfile::tempdir()?;
 //! std::fs::write(folder.path().join("sencha.md"), "It is steamed.\n\nIt comes from Japan.")?;
-//! let selection = Operands { paths: vec![folder.path().into()], ..Operands::default() }.drain(Scope::Concepts)?;
-//! let answers = Recall::default().ask(&["Is sencha steamed?".into()], &Extent::of(selection))?;
+//! let operands = Operands { paths: vec![folder.path().into()], ..Operands::default() };
+//! let answers = Recall::default().ask(&["Is sencha steamed?".into()], &Extent::named_by(&operands, &[])?)?;
 //! assert_eq!(answers[0].passages[0].text, "It is steamed.");
 //! # anyhow::Ok(())
 //! ```

@@ -1,5 +1,6 @@
 //! All that questions are answered from, opened once for all of them.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -53,7 +54,7 @@ pub struct Library<'a> {
     pub roles: Vec<Role>,
     /// For each source, the pages that cite it and may be shown.
     pub citers: Vec<Vec<usize>>,
-    /// If only some pages were named: the lines that were named with them, as hits of a search or by their import.
+    /// If only some pages were named: the lines that were named with them, in the order of their sources.
     pub named_lines: Option<Vec<(usize, Lines)>>,
     /// About how many statements and passages of sources there are.
     pub passage_count: usize,
@@ -133,10 +134,27 @@ impl<'a> Library<'a> {
             );
             self.roles.push(role);
         }
+        self.note_named_lines(named);
+    }
+
+    /// Adds the lines that were named as such to those that were named by their imports.
+    fn note_named_lines(&mut self, mut named: Vec<(usize, Lines)>) {
+        let extent = self.extent;
         for hit in &extent.corpus.passages {
             let source = self.sources.at(&hit.at.root.path(&hit.at.file));
             named.extend(source.map(|it| (it, hit.lines)));
         }
+        for source in &self.sources.all {
+            let is_named = |place: &PathBuf| source.found.path(&source.root).starts_with(place);
+            named.extend(
+                extent
+                    .named_places
+                    .iter()
+                    .any(is_named)
+                    .then_some((source.original, ALL_LINES)),
+            );
+        }
+        named.sort_unstable();
         self.named_lines = extent.named.as_ref().map(|_| named);
     }
 

@@ -9,7 +9,7 @@ use okf_evidence::report::EvidenceRecord;
 use okf_evidence::{Assessor, Checked, Doubt, Piece, Standing, State};
 use okf_stream::{Record, trouble};
 use okf_text::period::Period;
-use okf_text::{paths, text};
+use okf_text::{analyse, paths, text};
 use rustc_hash::FxHashMap;
 
 use crate::page_text;
@@ -51,7 +51,25 @@ pub struct Statements {
     pub passages: Vec<Passage>,
     /// One for each passage.
     pub backings: Vec<Backing>,
+    /// The passages of the sources that an import copied into it.
+    pub copied: Vec<Range<usize>>,
+    history: Range<usize>,
     standing: OnceLock<Standing>,
+}
+
+impl Backing {
+    /// A passage of which nothing more is known yet.
+    fn none((passage, span): (Passage, Range<usize>)) -> (Passage, Backing) {
+        let key = text::statement_key(&passage.text);
+        (
+            passage,
+            Backing {
+                span,
+                key,
+                ..Backing::default()
+            },
+        )
+    }
 }
 
 impl Statements {
@@ -64,20 +82,10 @@ impl Statements {
     ) -> Statements {
         let page = page_text::without_regions(at.read_masked(), is_import);
         let bundle = assessor.bundle(&at.root);
-        let backed = |(passage, span): (Passage, Range<usize>)| {
-            let key = text::statement_key(&passage.text);
-            (
-                passage,
-                Backing {
-                    span,
-                    key,
-                    ..Backing::default()
-                },
-            )
-        };
+
         let (mut passages, mut backings): (Vec<_>, Vec<_>) = page_text::passages(&page, &at.file)
             .into_iter()
-            .map(backed)
+            .map(Backing::none)
             .unzip();
         let mut reader = Reader {
             at,
@@ -87,6 +95,11 @@ impl Statements {
         };
         reader.take_claims(assessor, &bundle, &page);
         reader.take_flags(&bundle, &page);
+        let copies = backings
+            .iter()
+            .filter(|it| it.is_copy)
+            .flat_map(|it| &it.cited);
+        let copied = copies.map(|it| it.passages(sources)).collect();
         let own = passages
             .into_iter()
             .zip(backings)
@@ -98,6 +111,8 @@ impl Statements {
         Statements {
             at: at.clone(),
             title: page.title(&at.file).to_owned(),
+            history: page.history(),
+            copied,
             page,
             passages,
             backings,
@@ -115,6 +130,21 @@ impl Statements {
     pub fn standing(&self, assessor: &Assessor) -> &Standing {
         self.standing
             .get_or_init(|| assessor.standing(&self.at, &self.at.read()))
+    }
+
+    /// Whether a statement stands under `History`.
+    pub fn is_history(&self, place: usize) -> bool {
+        self.history.contains(&self.backings[place].span.start)
+    }
+
+    /// The statement outside the history that has the most terms of a text, with their share.
+    pub fn most_like(&self, text: &str) -> Option<(usize, f32)> {
+        let present = (0..self.passages.len()).filter(|at| !self.is_history(*at));
+        let shares = present.map(|at| (at, analyse::share_in(text, &self.passages[at].text)));
+        shares
+            .rev()
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .filter(|it| it.1 > 0.0)
     }
 
     /// The place of a statement among the passages.
@@ -237,13 +267,15 @@ impl Cited {
             (None, Some(file)) => at.root.show_path(&file),
             (None, None) => piece.resource.name(),
         };
+        let mut record = Record::of(&EvidenceRecord::new(&at.root, piece, None));
+        record.set("path", &path);
         Cited {
             source,
             path,
             lines: piece.found.lines.or(piece.resource.lines),
             stands: piece.found.state < State::Stale || !piece.is_checkable(),
             is_pinned: piece.pinned.is_some(),
-            record: Record::of(&EvidenceRecord::new(&at.root, piece, None)),
+            record,
         }
     }
 

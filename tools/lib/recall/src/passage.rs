@@ -65,6 +65,6 @@ pub enum Shape {
     Row,
     /// Code or data.
     Listing,
-    /// It only says who wrote, to whom or when. What it stands under is not about it.
+    /// It only says who wrote, to whom or when, or quotes an earlier mail. What it stands under is not about it.
     Envelope,
 }

@@ -143,7 +143,7 @@ impl Question {
         all
     }
 
-    /// The same with what the library knows of its words. Of a long text, the most telling that stand anywhere are kept.
+    /// The same with what the library knows of its words. Of a long text, the rarest that stand anywhere are kept.
     pub fn weighed(mut self, library: &Library) -> Question {
         let mut words = Vec::new();
         for mut word in self.words {

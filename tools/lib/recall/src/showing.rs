@@ -2,8 +2,8 @@
 
 use okf_bundle::ledger::Successor;
 use okf_evidence::Doubt;
+use okf_text::paths;
 use okf_text::period::Period;
-use okf_text::{analyse, paths};
 
 use crate::answer::{Origin, Other, Shown, Whence};
 use crate::candidates::{At, Candidate, Candidates};
@@ -81,13 +81,20 @@ impl Candidates<'_> {
             statement,
         }) = &page.backings[place].successor
         {
-            let find = |other: &Statements| Vec::from_iter(other.find(statement));
-            return self.companion(
-                &page,
-                (&format!("{id}.md"), Some(statement)),
-                Doubt::Overtaken,
-                find,
-            );
+            let file = format!("{id}.md");
+            let other = self
+                .library
+                .beside(&page.at, &file)
+                .map(|it| self.library.page(it));
+            // What was written in its place may have changed in turn, and is then not quoted as it was.
+            let text =
+                Some(statement).filter(|_| other.is_none_or(|it| it.find(statement).is_some()));
+            let find = |other: &Statements| {
+                other
+                    .find(statement)
+                    .map_or_else(|| most_like(statement, other), |at| vec![at])
+            };
+            return self.companion(&page, (&file, text), Doubt::Overtaken, find);
         }
         let file = self.library.collection.successor(number)?;
         let find = |other: &Statements| most_like(&page.passages[place].text, other);
@@ -200,21 +207,10 @@ impl Candidates<'_> {
     }
 }
 
-/// The statement of a page that shares the most terms with a text, or else its first few.
+/// The statement of a page that is most like a text, or else its first few. Its history does not count.
 fn most_like(text: &str, page: &Statements) -> Vec<usize> {
-    let terms = analyse::terms(text);
-    let shared = |at: &usize| {
-        let own = analyse::terms(&page.passages[*at].text);
-        terms.iter().filter(|term| own.contains(term)).count()
-    };
-    let all = 0..page.passages.len();
-    match all
-        .clone()
-        .rev()
-        .max_by_key(shared)
-        .filter(|at| shared(at) > 0)
-    {
-        Some(best) => vec![best],
-        None => all.take(OPENING_STATEMENTS).collect(),
+    match page.most_like(text) {
+        Some((at, _)) => vec![at],
+        None => Vec::from_iter((0..page.passages.len()).take(OPENING_STATEMENTS)),
     }
 }

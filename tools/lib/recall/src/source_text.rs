@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use okf_bundle::Lines;
 use okf_ingest::source::{Document, Messages};
-use okf_text::text;
+use okf_text::{markdown, text};
 
 use crate::passage::{Head, Passage, Shape, Tie};
 use crate::roles::{self, Role};
@@ -41,6 +41,8 @@ struct Cutter<'a> {
     is_prose: bool,
     /// Whether it is code or data, but no table.
     is_nested: bool,
+    /// Whether it has a sender, so that what it quotes was said before.
+    is_mail: bool,
     passages: Vec<Passage>,
 }
 
@@ -48,6 +50,10 @@ struct Cutter<'a> {
 pub fn passages(document: &Document) -> Vec<Passage> {
     let lines: Vec<&str> = document.text.lines().map(str::trim_end).collect();
     let mut cutter = Cutter {
+        is_mail: lines
+            .iter()
+            .take(MOST_LINES)
+            .any(|it| it.trim_start_matches("- ").starts_with("From: ")),
         roles: roles::of(document, &lines),
         lines,
         messages: document.messages(),
@@ -69,7 +75,10 @@ pub fn passages(document: &Document) -> Vec<Passage> {
 
 impl Cutter<'_> {
     fn head(&self, line: usize) -> Head {
-        let text = text::shorten(self.lines[line - 1], LONGEST_HEAD).into_owned();
+        let written = self.lines[line - 1];
+        let is_linked = written.len() > LONGEST_LEAD && written.contains("](");
+        let plain = is_linked.then(|| markdown::plain_text(written));
+        let text = text::shorten(plain.as_deref().unwrap_or(written), LONGEST_HEAD).into_owned();
         Head {
             line,
             text,
@@ -145,6 +154,7 @@ impl Cutter<'_> {
             .split_once(": ")
             .map(|(label, _)| label.trim_start_matches(['-', ' ']));
         self.messages.is_only_date(line)
+            || (self.is_mail && self.lines[line - 1].starts_with('>'))
             || label.is_some_and(|it| {
                 text::is_among(ENVELOPE, it) && it.starts_with(char::is_uppercase)
             })

@@ -4,7 +4,7 @@ use okf_text::{analyse, text};
 
 /// Words that put a question and are no part of what it asks for.
 const ASKING: &str = "according any anyone anything being both could current currently d describe \
-    described done during ever give having him kind kinds likely ll long many mention mentioned might much please re \
+    described done during ever give happen happened happens having him kind kinds likely ll long many mention mentioned might much please re \
     recent recently said say says some someone something sort t tell them told us ve whose \
     了 么 什 几 吗 呢 哪 在 多 少 怎 是 的 谁";
 

@@ -180,6 +180,13 @@ pub fn terms(text: &str) -> Vec<String> {
     terms
 }
 
+/// The share of the terms of a text that another has too.
+pub fn share_in(text: &str, other: &str) -> f32 {
+    let (own, theirs) = (terms(text), terms(other));
+    let shared = own.iter().filter(|term| theirs.contains(term));
+    shared.count() as f32 / own.len().max(1) as f32
+}
+
 /// The terms that are being looked for, each with a number.
 pub struct Vocabulary {
     numbers: FxHashMap<String, u32>,

@@ -43,6 +43,12 @@ impl Before {
         self.places.get(key).map(|at| &self.claims.all[*at])
     }
 
+    /// Whether a claim has been overtaken, and is not history yet.
+    pub fn is_overtaken(&self, claim: &Claim) -> bool {
+        let is_history = |page: &Page| page.keys_in_history().contains(&claim.key());
+        claim.verdicts.successor.is_some() && !self.page.as_ref().is_some_and(is_history)
+    }
+
     /// Its text; none for a new page.
     pub fn text(&self) -> &str {
         self.page.as_ref().map_or("", |page| &page.text)

@@ -7,12 +7,15 @@ use okf_bundle::{Author, Claim, Page, Placement};
 use okf_edit::{Plan, cite, front};
 use okf_ingest::catalogue::Entry;
 use okf_text::markdown::Heading;
-use okf_text::text;
+use okf_text::{analyse, text};
 use rustc_hash::FxHashMap;
 
 use super::Submission;
 use super::draft::{Draft, Sent};
 use super::findings::{Findings, MALFORMED, quoting};
+
+/// A sentence says the same as an earlier one if it has this share of its terms.
+const REWORDED_SHARE: f32 = 0.7;
 
 /// A draft whose sentences are final.
 pub struct Composed {
@@ -86,15 +89,33 @@ impl Composed {
         Ok(())
     }
 
-    /// A statement that has been overtaken is mended by a move to another section, such as the history.
+    /// A statement that has been overtaken is mended by a move to another section, such as the history. There it
+    /// keeps what replaced it, also in other words, so that it is never recalled alone.
     fn mend_overtaken(&mut self) {
         let Some(old) = &self.draft.before.page else {
             return;
         };
+        let before = self.draft.before.claims.all.iter();
+        let overtaken = Vec::from_iter(before.filter(|it| it.verdicts.successor.is_some()));
+        if overtaken.is_empty() {
+            return;
+        }
+        let history = self.draft.page.keys_in_history();
+        let kept: BTreeSet<String> = self.claims.iter().map(Claim::key).collect();
         for claim in &mut self.claims {
-            let is_overtaken = claim.verdicts.successor.is_some();
-            if is_overtaken && heading_of(old, claim) != heading_of(&self.draft.page, claim) {
-                claim.verdicts.successor = None;
+            let key = claim.key();
+            if !history.contains(&key) {
+                let is_overtaken = claim.verdicts.successor.is_some();
+                if is_overtaken && heading_of(old, claim) != heading_of(&self.draft.page, claim) {
+                    claim.verdicts.successor = None;
+                }
+            } else if self.draft.before.claim(&key).is_none() {
+                let is_reworded = |it: &&&Claim| {
+                    !kept.contains(&it.key())
+                        && analyse::share_in(&it.statement, &claim.statement) >= REWORDED_SHARE
+                };
+                let former = overtaken.iter().find(is_reworded);
+                claim.verdicts.successor = former.and_then(|it| it.verdicts.successor.clone());
             }
         }
     }

@@ -39,7 +39,7 @@ pub fn check(sources: &Sources, pages: &[Composed], findings: &mut Findings) -> 
             }
         }
         for claim in alterations::of(&sources.wiki.bundle, draft) {
-            if !sources.checked(claim).needs_repair() && claim.verdicts.successor.is_none() {
+            if !sources.checked(claim).needs_repair() && !draft.before.is_overtaken(claim) {
                 report(PERSONS_WORDS, &claim.statement);
             }
         }
@@ -100,7 +100,7 @@ impl<'a> Remaining<'a> {
             return Some(format!("nothing cites {cite} any more, which backed"));
         }
         let is_persons = old.author == Author::Person
-            && old.verdicts.successor.is_none()
+            && !draft.before.is_overtaken(old)
             && draft.before.has_sentence(old);
         (is_persons && !self.keys.contains(&key)).then(|| PERSONS_WORDS.to_owned())
     }

@@ -116,10 +116,16 @@ impl<'a> SourceOfReply<'a> {
         ledger.cited.retain(is_untouched);
         ledger.cited.extend(self.keys(|it| self.is_cited(it.lines)));
         let skipped = self.skipped();
+        let is_settled = |line| {
+            self.is_cited((line, line)) || skipped.iter().any(|it| overlap(*it, (line, line)))
+        };
+        // The other rows of a table were not passed over with the one that was named.
+        let is_skipped =
+            |it: &Passage| it.is_within(&skipped) && (it.lines.0..=it.lines.1).all(is_settled);
         ledger.skipped.retain(is_untouched);
         ledger
             .skipped
-            .extend(self.keys(|it| self.is_shown(it) && it.is_within(&skipped)));
+            .extend(self.keys(|it| self.is_shown(it) && is_skipped(it)));
         if let (Some(task), Some(reason)) = (&self.answer.task, self.answer.declined()) {
             ledger.declined.insert(task.task.clone(), reason);
         }

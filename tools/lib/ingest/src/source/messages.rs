@@ -34,6 +34,12 @@ fn date_of_entry(heading: &str) -> Option<Period> {
     (is_first || is_in_brackets).then_some(date)
 }
 
+/// Whether a line stops within a sentence, so that a date on the next is a part of that.
+fn runs_on(line: &str) -> bool {
+    let last = line.split_whitespace().next_back().unwrap_or_default();
+    text::is_among("by from is of on till to until", last)
+}
+
 fn date_in_name(name: &str) -> Option<Period> {
     let mut words = name.split(|c: char| !c.is_alphabetic());
     Period::in_name(name).filter(|_| !words.any(|word| text::is_among(ENDING, word)))
@@ -51,7 +57,11 @@ impl Document {
             .lines()
             .take(HEAD_LINES)
             .take_while(|it| !it.starts_with("```"));
-        for line in head.filter(|_| self.is_prose()) {
+        let mut before = "";
+        for line in head.filter(|it| self.is_prose() && !it.trim().is_empty()) {
+            if runs_on(std::mem::replace(&mut before, line)) {
+                continue;
+            }
             let opening = Opening::of(line, order);
             let own = if line.contains([':', '|']) {
                 &mut keyed
@@ -60,10 +70,12 @@ impl Document {
             };
             *own = own.or(opening.date.filter(|_| opening.is_only_date));
         }
-        // A PDF has only the day on which it was made, which may be that of a scan.
-        let is_pdf = paths::extension(self.found.location()) == Some("pdf");
+        // The properties of a PDF or an Office file have only the day on which it was made, which may be that of a scan.
+        let extension = paths::extension(self.found.location()).unwrap_or_default();
+        let is_property =
+            self.file_hash.is_some() && !text::is_among("eml htm html json jsonl md", extension);
         Period::most_exact([
-            given.filter(|_| !is_pdf),
+            given.filter(|_| !is_property),
             title,
             name,
             keyed,
@@ -80,14 +92,17 @@ impl Document {
     fn openings<'a>(&'a self) -> Vec<Opening<'a>> {
         let order = DayFirst::of(&self.text);
         let code = Some(&self.outline.body().hidden).filter(|_| self.format == Format::Markdown);
-        let opening = |(offset, line): (usize, &'a str)| {
+        let mut before = "";
+        let opening = move |(offset, line): (usize, &'a str)| {
             let line = line.trim_end();
+            let is_within_sentence = runs_on(before);
+            before = if line.is_empty() { before } else { line };
             let record = (!self.is_prose()).then(|| Opening::of_record(line));
             let opening = record.flatten().unwrap_or_else(|| Opening::of(line, order));
             // A date in a block of code is an example, unless a chat was pasted there.
             let is_example = !opening.has_time
                 && code.is_some_and(|it| it.contains(offset + line.len().saturating_sub(1)));
-            if is_example {
+            if is_example || (is_within_sentence && opening.is_only_date) {
                 Opening::default()
             } else {
                 opening

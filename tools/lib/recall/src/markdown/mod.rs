@@ -58,7 +58,7 @@ impl Answer {
         }
         if !self.apart.is_empty() {
             said.push(format!(
-                "Even the fullest passage lacks: {}.",
+                "Only apart from the other words: {}.",
                 listed(&self.apart)
             ));
         }
