@@ -57,6 +57,8 @@ pub struct Candidates<'a> {
     pub page_scores: Vec<f32>,
     /// For every passage of the sources.
     pub lines: Vec<Match>,
+    /// The best score among them.
+    pub best_line: f32,
     /// For the pages that have been read, each of their statements.
     pub statements: BTreeMap<usize, Vec<Match>>,
     /// For each passage of the sources that those cite, the statements that do.
@@ -85,6 +87,7 @@ impl<'a> Candidates<'a> {
             page_scores: page_scores(library, question, nearness.as_ref()),
             nearness,
             lines: Vec::new(),
+            best_line: 0.0,
             statements: BTreeMap::new(),
             citing: FxHashMap::default(),
             behind: FxHashSet::default(),
@@ -304,6 +307,9 @@ impl<'a> Candidates<'a> {
         }
         lines.extend(self.citing.keys());
         lines.retain(|line| self.is_in_extent(*line));
+        self.best_line = lines
+            .iter()
+            .fold(0.0, |best, at| self.lines[*at].score.max(best));
         let mut ranked: Vec<Candidate> = lines.into_iter().map(|line| self.lent_to(line)).collect();
         for (page, statements) in &self.statements {
             ranked.extend((0..statements.len()).map(|at| self.get(At::Page(*page, at))));

@@ -6,11 +6,18 @@ use crate::candidates::{At, Candidate, Candidates};
 use crate::passage::Passage;
 use crate::{excerpt, words};
 
-/// A line with this share of the best score is shown if its claims lack this share of its words of the question.
-const FAIR_SHARE: f32 = 0.6;
+/// Claims stand for any line but the strongest: those with these shares of the scores of the best line, and of the best
+/// passage of all.
+const STRONG_SHARE: (f32, f32) = (0.85, 0.5);
+/// Such a line is shown if its claims lack this share of its words of the question. It is also if they have dropped a
+/// figure, the name or the reason that is asked for, or most of it.
 const LACKING_SHARE: f32 = 0.25;
-/// With this share, it is also shown if they have dropped a figure, the name or the reason asked for, or most of it.
-const STRONG_SHARE: f32 = 0.7;
+
+fn is_strong(candidates: &Candidates, line: At) -> bool {
+    let best = candidates.ranked.first().map_or(0.0, |it| it.found.score);
+    let score = candidates.get(line).found.score;
+    score >= STRONG_SHARE.0 * candidates.best_line && score >= STRONG_SHARE.1 * best
+}
 
 /// The terms of the words that have a capital within a sentence.
 fn names(prose: &str) -> impl Iterator<Item = String> {
@@ -31,15 +38,11 @@ pub fn by(
     line: &Candidate,
 ) -> bool {
     let Candidates {
-        question,
-        library,
-        ranked,
-        ..
+        question, library, ..
     } = candidates;
     let said = line.found.said & question.needed();
-    let strength =
-        candidates.get(line.at).found.score / ranked.first().map_or(1.0, |it| it.found.score);
-    if said == 0 || strength < FAIR_SHARE {
+
+    if said == 0 || !is_strong(candidates, line.at) {
         return true;
     }
     let mut claimed = String::new();
@@ -68,5 +71,5 @@ pub fn by(
             .any(|it| it.starts_with(|c: char| c.is_ascii_digit()))
         || words::adds_reason(&question.text, &sentences, &claimed)
         || (words::asks_for_name(&question.text) && drops_name);
-    dropped.is_empty() || !(lacks_words || (drops_much && strength >= STRONG_SHARE))
+    dropped.is_empty() || !(lacks_words || drops_much)
 }

@@ -28,6 +28,12 @@ struct Said {
     repeats: Vec<String>,
 }
 
+/// What two spellings of one text share. A mail may quote it.
+fn key(said: &str) -> String {
+    let lines = said.lines().map(|line| line.trim_start_matches(['>', ' ']));
+    text::statement_key(&String::from_iter(lines))
+}
+
 pub struct Chooser<'a> {
     candidates: &'a Candidates<'a>,
     taken: FxHashSet<At>,
@@ -58,11 +64,7 @@ impl<'a> Chooser<'a> {
 
     /// Names the other places that were found for the words of a passage.
     pub fn add_repeats(&self, shown: &mut Shown) {
-        let mut all = self
-            .said
-            .get(&text::statement_key(&shown.text))
-            .into_iter()
-            .flatten();
+        let mut all = self.said.get(&key(&shown.text)).into_iter().flatten();
         let own = all.find(|it| it.path == shown.path && it.line == shown.lines.0);
         shown.also = own.map(|it| it.repeats.clone()).unwrap_or_default();
     }
@@ -81,13 +83,10 @@ impl<'a> Chooser<'a> {
             .map(|it| it.line);
         let above = candidate.found.had & !candidate.found.said;
         let is_same = |it: &&mut Said| {
-            it.above == above
+            (it.above == above || passage.shape == Shape::Envelope)
                 && (it.path != path || it.head == head || passage.shape == Shape::Listing)
         };
-        let all = self
-            .said
-            .entry(text::statement_key(&passage.text))
-            .or_default();
+        let all = self.said.entry(key(&passage.text)).or_default();
         let line = passage.lines.0;
         if let Some(first) = all.iter_mut().find(is_same) {
             let is_known =

@@ -28,7 +28,7 @@ const USUAL_LENGTH: f32 = 25.0;
 const HEAD_SHARE: f32 = 0.6;
 const FILE_SHARE: f32 = 0.4;
 /// The same for a word in another statement of its section.
-const SECTION_SHARE: f32 = 0.3;
+const SECTION_SHARE: f32 = 0.4;
 /// The share that the lesser adds, of a word in both the passage and what it stands under.
 const AGAIN_SHARE: f32 = 0.3;
 /// A passage gains this for being of the time that the question names, as for a common word, and then counts twice.

@@ -8,7 +8,7 @@ use crate::index::Match;
 const PAGE_SHARE: f32 = 0.4;
 /// What a claim and a line are worth for each other, and what the lesser of the two scores adds.
 const LENT_SHARE: f32 = 0.8;
-const BOTH_SHARE: f32 = 0.3;
+const BOTH_SHARE: f32 = 0.45;
 /// A citation of more passages than this says less of each.
 const FEW_CITED: f32 = 3.0;
 /// What is out of date counts so much.
@@ -80,6 +80,7 @@ impl Candidates<'_> {
         if self.question.is_for_news() {
             return candidate;
         }
+
         let least = if self.recall.purpose == Purpose::Model {
             f32::MIN_POSITIVE
         } else {
