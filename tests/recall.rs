@@ -396,3 +396,19 @@ fn ask_cites_a_line_of_a_source_and_its_page_goes_stale_with_it() {
     it.replace("sources/minutes.md", "juniors", "veterans");
     assert_eq!(it.ok(state), ["stale"]);
 }
+
+#[test]
+fn an_exception_that_a_claim_dropped_is_shown() {
+    let it = project(&[(
+        "a.md",
+        "The yearly entry fee is 20 pounds, except for juniors.\n",
+    )]);
+    land(
+        &it,
+        "=== fee\nThe yearly entry fee is 20 pounds.^[a.md:1]\n",
+    );
+    assert!(
+        it.text("okf-recall 'what is the entry fee'")
+            .contains("except for juniors")
+    );
+}

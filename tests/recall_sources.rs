@@ -133,3 +133,28 @@ fn no_document_is_converted_twice_and_none_with_a_secret_is_kept() {
     it.write("sources/a.html", page("The heron flies."));
     assert_eq!(texts(&it, "heron"), ["The heron flies."]);
 }
+
+#[test]
+fn an_item_has_the_items_around_it_and_its_check_box() {
+    let list = "Pets:\n\n- Allowed\n  - CAT\n- Forbidden\n  - DOG\n- [ ] FISH\n";
+    let named = |names: [&str; 3]| {
+        list.replace("CAT", names[0])
+            .replace("DOG", names[1])
+            .replace("FISH", names[2])
+    };
+    let it = project(&[("a.md", &named(["poodle", "mastiff", "carp"]))]);
+    it.page("pets", "", &named(["manx", "bengal", "pike"]));
+    let first = |word: &str| {
+        it.json(&format!(
+            "okf-recall {word} --limit 1 --map '[.under[].text, .text]'"
+        ))
+        .remove(0)
+    };
+    assert_eq!(
+        first("mastiff"),
+        json!(["Pets:", "- Forbidden", "  - mastiff"])
+    );
+    assert_eq!(first("carp"), json!(["Pets:", "- [ ] carp"]));
+    assert_eq!(first("bengal"), json!(["Pets:", "Forbidden", "bengal"]));
+    assert_eq!(first("pike"), json!(["Pets:", "[ ] pike"]));
+}

@@ -77,6 +77,26 @@ fn a_passage_is_dated_by_its_message_or_else_by_its_source() {
             "The lease ends on\n\n9 June 2031\n\nWORD.\n",
             &Value::Null,
         ),
+        (
+            "a.md",
+            "# Launch of 12 June 2035\n\nWritten 9 June 2031.\n\nWORD.\n",
+            &day,
+        ),
+        (
+            "a.md",
+            "# Jo\n\nBorn:\n\n4 May 1970\n\nWORD.\n",
+            &Value::Null,
+        ),
+        (
+            "a.md",
+            "## 2031-06-09\n\nRain.\n\n## Rules\n\nWORD.\n",
+            &Value::Null,
+        ),
+        (
+            "a.eml",
+            "From: a@example.org\nDate: Mon, 9 Jun 2031 10:00:00 +0000\nSubject: Hi\n\nNo.\n\n> WORD.\n",
+            &Value::Null,
+        ),
         ("lease-until-2031-06-09.md", "WORD.\n", &Value::Null),
     ];
     let it = project(&[]);
@@ -91,7 +111,8 @@ fn a_passage_is_dated_by_its_message_or_else_by_its_source() {
         let dates = it.json(&format!("okf-recall word{number}x --limit 1 --map .date"));
         assert_eq!(dates, [(*date).clone()], "{name}: {text}");
     }
-    assert!(it.text("okf-recall word14x").contains("undated"));
+    let last = format!("okf-recall word{}x", cases.len() - 1);
+    assert!(it.text(&last).contains("undated"));
 }
 
 /// Monthly reports, of which the last is in other words.

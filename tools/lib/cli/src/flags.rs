@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use okf_bundle::{Operands, PageRef, Root, RootOptions, Roots, Scope, Selection, files};
 use okf_checks::rules::Rule;
@@ -253,7 +253,9 @@ pub fn queries(file: &Path) -> Result<Vec<String>> {
     let list =
         files::read_stream(file, limits::PAGE).with_context(|| file.display().to_string())?;
     let lines = list.lines().map(str::trim).filter(|line| !line.is_empty());
-    Ok(lines.map(str::to_owned).collect())
+    let queries: Vec<String> = lines.map(str::to_owned).collect();
+    ensure!(!queries.is_empty(), "{}: it has no query", file.display());
+    Ok(queries)
 }
 
 /// The Kth of N fixed shares of some work.

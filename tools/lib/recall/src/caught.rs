@@ -10,7 +10,7 @@ use crate::{excerpt, words};
 /// passage of all.
 const STRONG_SHARE: (f32, f32) = (0.85, 0.5);
 /// Such a line is shown if its claims lack this share of its words of the question. It is also if they have dropped a
-/// figure, the name or the reason that is asked for, or most of it.
+/// figure, an exception, the name or the reason that is asked for, or most of it.
 const LACKING_SHARE: f32 = 0.25;
 
 fn is_strong(candidates: &Candidates, line: At) -> bool {
@@ -69,6 +69,7 @@ pub fn by(
         || dropped
             .iter()
             .any(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        || words::adds_exception(&sentences, &claimed)
         || words::adds_reason(&question.text, &sentences, &claimed)
         || (words::asks_for_name(&question.text) && drops_name);
     dropped.is_empty() || !(lacks_words || drops_much)

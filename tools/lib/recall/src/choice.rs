@@ -20,7 +20,7 @@ const FRAME_BYTES: usize = 40;
 const FURTHER_TRIES: usize = 6;
 /// A later passage may be on the subject of the best if it has this share of its words. Less will do where the subject
 /// has come up on so many days, and is likely to again.
-const SUBJECT_SHARE: (f32, f32) = (0.4, 0.25);
+const SUBJECT_SHARE: (f32, f32) = (0.4, 0.15);
 const SERIES: usize = 3;
 
 /// The answer that these candidates give.
@@ -103,8 +103,8 @@ fn newest(candidates: &Candidates, cover: &Cover) -> Vec<(usize, Candidate)> {
         return Vec::from_iter(newest(1.0).map(|it| (1, *it)));
     }
     let days: FxHashSet<_> = on_subject(1.0).map(|it| it.date).collect();
-    let loosely = (days.len() >= SERIES).then_some((1, SUBJECT_SHARE.1));
-    let tiers = loosely.into_iter().chain([(1, SUBJECT_SHARE.0), (0, 1.0)]);
+    let loosely = (days.len() >= SERIES && !best.found.is_talk).then_some((1, SUBJECT_SHARE.1));
+    let tiers = loosely.into_iter().chain([(0, SUBJECT_SHARE.0), (0, 1.0)]);
     tiers
         .filter_map(|(place, share)| Some((place, *newest(share)?)))
         .collect()

@@ -16,7 +16,8 @@ const GOOD_SHARE: f32 = 0.6;
 const POOR_SHARE: f32 = 0.4;
 /// The most words in a short question.
 const FEW_WORDS: u32 = 3;
-/// After a miss, so many of the nearest passages are shown, and twice as many of a time that is named.
+/// After a miss, so many of the nearest passages are shown, and twice as many of a time that is named or
+/// for a weak answer.
 const NEAREST: f32 = 3.0;
 /// The share of the question that they need, if a word is missing and if a name is.
 const NEAR_SHARE: (f32, f32) = (0.25, 0.6);
@@ -44,6 +45,8 @@ pub struct Cover {
     pub is_timely: bool,
     /// Whether the fullest passage has a name of the question.
     has_name: bool,
+    /// Whether the best passage is talk, in which few answers have the words of their question.
+    is_talk: bool,
 }
 
 impl Cover {
@@ -77,6 +80,7 @@ impl Cover {
             Some(question.needed() & !covered & !nowhere).filter(|_| share < GOOD_SHARE || is_torn);
         Cover {
             outcome,
+            is_talk: ranked.first().is_some_and(|it| it.found.is_talk),
             has_name: covered & names != 0,
             share,
             nowhere: nowhere | of_no_time,
@@ -94,6 +98,7 @@ impl Cover {
         let nearest = (NEAREST * latitude * latitude) as usize;
         let if_near = |least: f32| nearest * usize::from(self.share * latitude >= least);
         match self.outcome {
+            Outcome::Weak if !self.is_talk => nearest * 2,
             Outcome::Found | Outcome::Weak => usize::MAX,
             Outcome::LacksWords if self.is_timely => nearest * 2,
             Outcome::LacksWords if self.has_name => nearest,

@@ -107,6 +107,13 @@ pub fn matching(text: &str, question: &Question, vocabulary: &Vocabulary) -> Str
 
 /// The text of a passage. A long one is cut around its match, and is then on one line.
 pub fn of(passage: &Passage, question: &Question, vocabulary: &Vocabulary) -> String {
+    let ticked = passage
+        .is_done
+        .map(|is_done| if is_done { "[x] " } else { "[ ] " });
+    ticked.unwrap_or_default().to_owned() + &shortened(passage, question, vocabulary)
+}
+
+fn shortened(passage: &Passage, question: &Question, vocabulary: &Vocabulary) -> String {
     if passage.text.len()
         <= if passage.shape == Shape::Row {
             LONG_ROW

@@ -43,13 +43,13 @@ pub fn without_regions(page: Page, is_import: bool) -> Page {
 /// The passages of a page, each with its span in the body. That of a field is empty.
 pub fn passages(page: &Page, file: &str) -> Vec<(Passage, Range<usize>)> {
     let (date, title) = (page.date(file), page.title(file));
-    let (statements, mut lead) = (page.claimable(), None);
+    let (statements, mut leads) = (page.claimable(), Vec::new());
     let mut passages = Vec::<(Passage, Range<usize>)>::new();
     for (at, statement) in statements.iter().enumerate() {
         let Statement {
             span, block, text, ..
         } = statement;
-        let under = heads_of(page, title, statement, &mut lead);
+        let under = heads_of(page, title, statement, &mut leads);
         let is_row = block.kind == BlockKind::TableRow;
         let before = passages
             .last()
@@ -69,6 +69,7 @@ pub fn passages(page: &Page, file: &str) -> Vec<(Passage, Range<usize>)> {
             text: text.clone(),
             under: under.into(),
             speaker: None,
+            is_done: is_ticked(page, statement),
             date,
             tie,
             shape: if is_row { Shape::Row } else { Shape::Prose },
@@ -85,11 +86,47 @@ pub fn passages(page: &Page, file: &str) -> Vec<(Passage, Range<usize>)> {
         };
         passages.push((passage, 0..0));
     }
+    if passages.is_empty() && !page.records_source() {
+        let headings = page.body().headings.iter().map(|it| it.text.trim());
+        let text = Vec::from_iter(
+            [title]
+                .into_iter()
+                .chain(headings.filter(|it| *it != title)),
+        )
+        .join("\n");
+        passages.push((
+            Passage {
+                lines: (1, 1),
+                text,
+                date,
+                ..Passage::default()
+            },
+            0..0,
+        ));
+    }
     passages
 }
 
-/// What a statement stands under. `lead` is the sentence that has led into the present list, and is kept up to date.
-fn heads_of(page: &Page, title: &str, statement: &Statement, lead: &mut Option<Head>) -> Vec<Head> {
+fn is_ticked(page: &Page, statement: &Statement) -> Option<bool> {
+    let start = statement.block.span.start;
+    let line = &page.text[text::whole_lines(&page.text, start..start).start..];
+    let item = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
+    let is_item = matches!(statement.block.kind, BlockKind::Item(_));
+    match item.get(..4).filter(|_| is_item)? {
+        "[ ] " => Some(false),
+        "[x] " | "[X] " => Some(true),
+        _ => None,
+    }
+}
+
+/// What a statement stands under. `leads` has the sentence that has led into the present list and the items that are
+/// open, each with its depth, and is kept up to date.
+fn heads_of(
+    page: &Page,
+    title: &str,
+    statement: &Statement,
+    leads: &mut Vec<(usize, Head)>,
+) -> Vec<Head> {
     let Statement {
         span, block, text, ..
     } = statement;
@@ -104,10 +141,23 @@ fn heads_of(page: &Page, title: &str, statement: &Statement, lead: &mut Option<H
         ));
     }
     let is_item = matches!(block.kind, BlockKind::Item(_) | BlockKind::Code);
-    lead.take_if(|it| !is_item || under.last().is_some_and(|above| above.line >= it.line));
-    under.extend(lead.clone());
-    if !is_item && text.ends_with(':') {
-        *lead = Some(head_at(page, span.start, text));
+    let section = under.last().map_or(0, |it| it.line);
+    let is_around =
+        |depth: usize| depth < block.depth || (block.kind == BlockKind::Code && depth == 0);
+    let opening = page.line_of(block.span.start);
+    leads.retain(|(depth, head)| {
+        head.line > section && (is_around(*depth) || (is_item && head.line == opening))
+    });
+    under.extend(
+        leads
+            .iter()
+            .filter(|it| is_around(it.0))
+            .map(|it| it.1.clone()),
+    );
+    let opens_item = matches!(block.kind, BlockKind::Item(_))
+        && leads.last().is_none_or(|it| it.0 < block.depth);
+    if opens_item || (!is_item && text.ends_with(':')) {
+        leads.push((block.depth, head_at(page, span.start, text)));
     }
     under
 }

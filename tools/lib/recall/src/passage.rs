@@ -54,6 +54,8 @@ pub struct Passage {
     pub date: Option<Period>,
     pub tie: Tie,
     pub shape: Shape,
+    /// Of a statement with a check box, which is no part of its words: whether that is ticked.
+    pub is_done: Option<bool>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -119,6 +119,9 @@ impl Cutter<'_> {
         if role != Role::Text {
             self.is_prose = role != Role::Listing;
         }
+        if role == Role::Item {
+            self.stand_under_outer_items(line);
+        }
         if self.is_nested {
             self.stand_under_outer_lines(line);
         }
@@ -149,25 +152,50 @@ impl Cutter<'_> {
         line
     }
 
+    fn is_quoted(&self, line: usize) -> bool {
+        self.is_mail && self.lines[line - 1].starts_with('>')
+    }
+
     fn is_envelope(&self, line: usize) -> bool {
         let label = self.lines[line - 1]
             .split_once(": ")
             .map(|(label, _)| label.trim_start_matches(['-', ' ']));
         self.messages.is_only_date(line)
-            || (self.is_mail && self.lines[line - 1].starts_with('>'))
+            || self.is_quoted(line)
             || label.is_some_and(|it| {
                 text::is_among(ENVELOPE, it) && it.starts_with(char::is_uppercase)
             })
     }
 
+    fn indent(&self, line: usize) -> usize {
+        self.lines[line - 1].len() - self.lines[line - 1].trim_start().len()
+    }
+
+    /// An item stands under those that it is nested in.
+    fn stand_under_outer_items(&mut self, first: usize) {
+        let is_item = |line: &usize| self.roles[line - 1] == Role::Item;
+        let is_outer = |line: &usize| self.indent(*line) < self.indent(first);
+        let kept = self
+            .under
+            .iter()
+            .filter(|it| !is_item(&it.line) || is_outer(&it.line));
+        let before = self
+            .passages
+            .last()
+            .map(|it| it.lines.0)
+            .filter(|line| *line > self.section && is_item(line) && is_outer(line));
+        self.under = kept
+            .cloned()
+            .chain(before.map(|line| self.head(line)))
+            .collect();
+    }
+
     /// In data and code, a line stands under those above it that are indented less.
     fn stand_under_outer_lines(&mut self, first: usize) {
-        let indent =
-            |line: usize| self.lines[line - 1].len() - self.lines[line - 1].trim_start().len();
         let mut outer: Vec<usize> = self.under.iter().map(|it| it.line).collect();
         let since = self.passages.last().map_or(first, |it| it.lines.0);
         for line in (since..=first).filter(|line| self.roles[line - 1] != Role::Blank) {
-            outer.retain(|above| indent(*above) < indent(line));
+            outer.retain(|above| self.indent(*above) < self.indent(line));
             outer.extend((line < first).then_some(line));
         }
         let nearest = outer.iter().skip(outer.len().saturating_sub(MOST_OUTER));
@@ -224,7 +252,12 @@ impl Cutter<'_> {
             text: self.lines[first - 1..last].join("\n"),
             under: self.under.clone(),
             speaker: None,
-            date: self.messages.date_of(first),
+            // What a mail quotes was said earlier, and it is not known when.
+            date: self
+                .messages
+                .date_of(first)
+                .filter(|_| !self.is_quoted(first)),
+            is_done: None,
             tie,
             shape: match role {
                 Role::Row => Shape::Row,

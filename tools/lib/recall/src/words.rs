@@ -49,6 +49,12 @@ pub fn adds_reason(question: &str, said: &str, known: &str) -> bool {
         && !has_any("because due owing since", known)
 }
 
+/// Whether `said` makes an exception that `known` does not.
+pub fn adds_exception(said: &str, known: &str) -> bool {
+    const LIMITING: &str = "although but except excluding however provided unless";
+    has_any(LIMITING, said) && !has_any(LIMITING, known)
+}
+
 /// Whether a question asks for a name.
 pub fn asks_for_name(question: &str) -> bool {
     has_any("where who whom whose", question)

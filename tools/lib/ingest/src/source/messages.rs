@@ -38,6 +38,7 @@ fn date_of_entry(heading: &str) -> Option<Period> {
 fn runs_on(line: &str) -> bool {
     let last = line.split_whitespace().next_back().unwrap_or_default();
     text::is_among("by from is of on till to until", last)
+        || (last.ends_with(':') && !last.eq_ignore_ascii_case("date:"))
 }
 
 fn date_in_name(name: &str) -> Option<Period> {
@@ -52,10 +53,11 @@ impl Document {
         let (path, title) = (self.found.location(), self.title.as_str());
         let [title, name, path] = [title, paths::name(path), path].map(date_in_name);
         let (order, mut keyed, mut alone) = (DayFirst::of(&self.text), None, None);
-        let head = self
-            .text
-            .lines()
-            .take(HEAD_LINES)
+        let head = (1..=HEAD_LINES)
+            .zip(self.text.lines())
+            .filter(|(line, _)| !self.is_heading(*line));
+        let head = head
+            .map(|(_, text)| text)
             .take_while(|it| !it.starts_with("```"));
         let mut before = "";
         for line in head.filter(|it| self.is_prose() && !it.trim().is_empty()) {
@@ -63,7 +65,7 @@ impl Document {
                 continue;
             }
             let opening = Opening::of(line, order);
-            let own = if line.contains([':', '|']) {
+            let own = if line.contains([':', '|']) || line.starts_with("Written") {
                 &mut keyed
             } else {
                 &mut alone
@@ -76,13 +78,20 @@ impl Document {
             self.file_hash.is_some() && !text::is_among("eml htm html json jsonl md", extension);
         Period::most_exact([
             given.filter(|_| !is_property),
+            keyed,
             title,
             name,
-            keyed,
             alone,
             path,
             given,
         ])
+    }
+
+    fn is_heading(&self, line: usize) -> bool {
+        let line_of = |heading: &Heading| self.outline.line_of(heading.span.start);
+        let headings = &self.outline.body().headings;
+        // In plain text, a date on a line of its own only looks like one.
+        self.format == Format::Markdown && headings.binary_search_by_key(&line, line_of).is_ok()
     }
 
     fn is_prose(&self) -> bool {
@@ -149,7 +158,9 @@ impl Document {
                 of_section = date;
                 dates.push((line, date.or(of_entry)));
             }
-            let Some(date) = opening.date else { continue };
+            let Some(date) = opening.date.filter(|_| !self.is_heading(line)) else {
+                continue;
+            };
             let is_turn = messages
                 .turn_of(line)
                 .is_some_and(|(start, _)| start == line);

@@ -10,7 +10,7 @@ const OPENING: usize = 90;
 /// The most words in the name of a speaker.
 const NAME_WORDS: usize = 4;
 /// The keys under which a line or a record gives its date.
-const DATE_KEYS: &str = "date dated sent published timestamp created_at";
+const DATE_KEYS: &str = "date dated sent published timestamp written created_at";
 
 #[derive(Default)]
 pub struct Opening<'a> {

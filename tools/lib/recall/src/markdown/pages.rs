@@ -103,7 +103,7 @@ impl Answer {
             let key = text::statement_key(text);
             self.passages
                 .iter()
-                .any(|it| it.path == other.path && text::statement_key(&it.text) == key)
+                .any(|it| text::statement_key(&it.text) == key)
         };
         let words = other.text.as_ref().filter(|text| !is_shown(text));
         let words = words.map(|it| format!(": {}", text::shorten(it, OTHER)));
