@@ -42,8 +42,13 @@ pub fn answer(candidates: &Candidates) -> Result<Answer> {
     }
     let (mut groups, mut bytes, mut seen, mut weaker) = (Vec::new(), 0, 0, Vec::new());
     for (candidate, has_floor) in order {
-        if (is_choosy && groups.len() >= most) || (bytes >= room && groups.len() >= FURTHER_TRIES) {
+        if bytes >= room && groups.len() >= FURTHER_TRIES {
             break;
+        }
+        // An answer is often weak because its other half lies on a page that is linked.
+        let may_go_beyond = candidate.found.needs_no_words && !cover.is_miss();
+        if is_choosy && groups.len() >= most && !may_go_beyond {
+            continue;
         }
         if has_floor && !floor.admits(&candidate.found, seen, bytes as f32 / room as f32) {
             weaker.extend(floor.may_admit(&candidate.found, seen).then_some(candidate));
