@@ -309,3 +309,17 @@ fn a_statement_of_the_history_comes_with_the_present_one() {
         ["The yearly fee was 120.", "The yearly fee is 150."]
     );
 }
+
+#[test]
+fn the_news_of_a_change_in_the_history_is_not_taken_for_what_was_replaced() {
+    let it = moved_regatta();
+    land(
+        &it,
+        "=== plans\nSee [[regatta]].\n\n## History\n\n\
+        The regatta, once meant for Oxmere, is to be held at Wrayford on 9 July.^[2031-02-03.md:1, 2031-06-09.md:1]\n",
+    );
+    assert_eq!(
+        it.ok("okf-recall Oxmere wiki/plans.md --where '.from == \"page\"' --map .doubts"),
+        ["[]"]
+    );
+}

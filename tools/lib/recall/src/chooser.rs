@@ -123,6 +123,13 @@ impl<'a> Chooser<'a> {
             .flat_map(|it| it.at)
             .for_each(|it| self.take_statement(it));
         self.group.push(candidates.show_statement(number, place));
+        self.take_what_follows(number, place);
+    }
+
+    /// Takes what a statement that has just been taken is not understood without.
+    fn take_what_follows(&mut self, number: usize, place: usize) {
+        let (candidates, page) = (self.candidates, self.candidates.library.page(number));
+        let passage = &page.passages[place];
         // "It relaxes him" comes with the sentence before. In the lead of a page, "it" is what the title names.
         let points_back = passage.tie.is_close()
             && !passage.under.is_empty()

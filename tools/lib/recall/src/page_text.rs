@@ -76,35 +76,29 @@ pub fn passages(page: &Page, file: &str) -> Vec<(Passage, Range<usize>)> {
         };
         passages.push((passage, span.clone()));
     }
-    for (key, text) in fields(page, passages.is_empty()) {
-        let line = page.line_of_key(key);
-        let passage = Passage {
-            lines: (line, line),
-            text,
-            date,
-            ..Passage::default()
-        };
-        passages.push((passage, 0..0));
-    }
-    if passages.is_empty() && !page.records_source() {
-        let headings = page.body().headings.iter().map(|it| it.text.trim());
-        let text = Vec::from_iter(
-            [title]
-                .into_iter()
-                .chain(headings.filter(|it| *it != title)),
-        )
-        .join("\n");
-        passages.push((
-            Passage {
-                lines: (1, 1),
-                text,
-                date,
-                ..Passage::default()
-            },
-            0..0,
-        ));
-    }
+    let beside = beside_body(page, title, passages.is_empty()).into_iter();
+    let alone = |(line, text)| Passage {
+        lines: (line, line),
+        text,
+        date,
+        ..Passage::default()
+    };
+    passages.extend(beside.map(|it| (alone(it), 0..0)));
     passages
+}
+
+/// The fields of a page, each with its line. One that says nothing else has its title and its headings.
+fn beside_body(page: &Page, title: &str, has_no_body: bool) -> Vec<(usize, String)> {
+    let fields = fields(page, has_no_body).into_iter();
+    let mut all = Vec::from_iter(fields.map(|(key, text)| (page.line_of_key(key), text)));
+    if has_no_body && all.is_empty() && !page.records_source() {
+        let headings = page.body().headings.iter().map(|it| it.text.trim());
+        let names = [title]
+            .into_iter()
+            .chain(headings.filter(|it| *it != title));
+        all.push((1, Vec::from_iter(names).join("\n")));
+    }
+    all
 }
 
 fn is_ticked(page: &Page, statement: &Statement) -> Option<bool> {

@@ -110,15 +110,20 @@ impl Composed {
                     claim.verdicts.successor = None;
                 }
             } else if self.draft.before.claim(&key).is_none() {
-                let is_reworded = |it: &&&Claim| {
-                    !kept.contains(&it.key())
-                        && analyse::share_in(&it.statement, &claim.statement) >= REWORDED_SHARE
-                };
+                let is_reworded = |it: &&&Claim| !kept.contains(&it.key()) && rewords(claim, it);
                 let former = overtaken.iter().find(is_reworded);
                 claim.verdicts.successor = former.and_then(|it| it.verdicts.successor.clone());
             }
         }
     }
+}
+
+/// Whether a claim says what an overtaken one did. What replaced that has most of the same words, and is not it.
+fn rewords(claim: &Claim, overtaken: &Claim) -> bool {
+    let share_of = |statement: &str| analyse::share_in(statement, &claim.statement);
+    let of_old = share_of(&overtaken.statement);
+    let successor = overtaken.verdicts.successor.as_ref();
+    of_old >= REWORDED_SHARE && successor.is_some_and(|it| share_of(&it.statement) < of_old)
 }
 
 /// The keys of the sentences of a page, each once and in their order, and how often each stands there.
