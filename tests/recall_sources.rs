@@ -130,6 +130,7 @@ fn no_document_is_converted_twice_and_none_with_a_secret_is_kept() {
     // Only a text that is taken from the cache can have this word.
     it.ok("for kept in ~/.cache/okf-tools/read/*; do sed s/nests/roosts/ $kept > edited; mv edited $kept; done");
     assert_eq!(texts(&it, "heron"), ["The heron roosts."]);
+    assert!(it.text("OKF_NO_INDEX=1 okf-recall heron").contains("nests"));
     it.write("sources/a.html", page("The heron flies."));
     assert_eq!(texts(&it, "heron"), ["The heron flies."]);
 }

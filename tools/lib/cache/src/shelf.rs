@@ -7,7 +7,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use okf_stream::{parallel, user_cache};
+use okf_stream::parallel;
+use okf_stream::user_cache::{self, is_turned_off};
 use rustix::fs::{AtFlags, Stat};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -204,10 +205,6 @@ impl<'a> Shelf<'a> {
             .flatten()
             .collect()
     }
-}
-
-fn is_turned_off() -> bool {
-    std::env::var_os("OKF_NO_INDEX").is_some_and(|it| !it.is_empty() && it != "0")
 }
 
 fn cut(files: &[&str], usual: u64) -> Vec<Range<usize>> {

@@ -16,6 +16,12 @@ pub fn folder() -> Option<PathBuf> {
     named("OKF_CACHE_DIR").or_else(|| Some(usual()?.join("okf-tools")))
 }
 
+/// Whether `OKF_NO_INDEX` asks for all that is known of files to be worked out again. What a model or a user's converter
+/// made is kept all the same, since it may not come out the same twice.
+pub fn is_turned_off() -> bool {
+    std::env::var_os("OKF_NO_INDEX").is_some_and(|it| !it.is_empty() && it != "0")
+}
+
 /// Stores a file. A failure costs only time, and is said once.
 pub fn keep(path: &Path, bytes: &[u8]) {
     static TOLD: std::sync::Once = std::sync::Once::new();

@@ -49,7 +49,8 @@ fn has_secret(reading: &Reading) -> bool {
 /// A file has one place, so that an old text does not outlive it.
 fn cache_file(root: &Root, file: &str) -> Option<PathBuf> {
     let name = sha256(format!("{}\n{file}", root.project.display()));
-    Some(user_cache::folder()?.join("read").join(name))
+    let folder = user_cache::folder().filter(|_| !user_cache::is_turned_off())?;
+    Some(folder.join("read").join(name))
 }
 
 /// Another build may read a file in another way.
