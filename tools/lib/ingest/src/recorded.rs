@@ -64,7 +64,7 @@ impl Recorded {
         let (document, lines) = (&self.document, citation.resource.lines);
         citation.place = lines.and_then(|lines| document.place_of(lines));
         let messages = self.messages.get_or_init(|| document.messages());
-        let date = lines.map_or_else(|| document.date(), |(_, last)| messages.date_of(last));
+        let date = lines.map_or(messages.date, |(_, last)| messages.date_of(last));
         citation.date = date.map(|it| it.to_string());
         citation
     }

@@ -29,7 +29,7 @@ fn ends_sentence(line: &str) -> bool {
 struct Cutter<'a> {
     lines: Vec<&'a str>,
     roles: Vec<Role>,
-    messages: Messages,
+    messages: &'a Messages,
     title: &'a str,
     /// The headings above, each with its level.
     headings: Vec<(usize, Head)>,
@@ -47,7 +47,7 @@ struct Cutter<'a> {
 }
 
 /// The passages of a source, in order.
-pub fn passages(document: &Document) -> Vec<Passage> {
+pub fn passages(document: &Document, messages: &Messages) -> Vec<Passage> {
     let lines: Vec<&str> = document.text.lines().map(str::trim_end).collect();
     let mut cutter = Cutter {
         is_mail: lines
@@ -56,7 +56,7 @@ pub fn passages(document: &Document) -> Vec<Passage> {
             .any(|it| it.trim_start_matches("- ").starts_with("From: ")),
         roles: roles::of(document, &lines),
         lines,
-        messages: document.messages(),
+        messages,
         title: &document.title,
         headings: Vec::new(),
         under: Arc::default(),
@@ -202,18 +202,12 @@ impl Cutter<'_> {
         self.under = nearest.map(|line| self.head(*line)).collect();
     }
 
-    fn starts_turn(&self, line: usize) -> bool {
-        self.messages
-            .turn_of(line)
-            .is_some_and(|(start, _)| start == line)
-    }
-
     /// The last line of the passage that starts at this one.
     fn end_of(&self, first: usize) -> usize {
         let (mut last, mut bytes) = (first, self.lines[first - 1].len());
         while self.roles.get(last) == Some(&Role::Text) {
             let is_whole = ends_sentence(self.lines[last - 1]) && (bytes > ENOUGH || last == first);
-            let is_other = self.starts_turn(last + 1)
+            let is_other = self.messages.starts_turn(last + 1)
                 || self.is_envelope(last) != self.is_envelope(last + 1)
                 || self.messages.date_of(last + 1) != self.messages.date_of(first);
             let is_long = bytes > LONGEST || last - first + 1 >= MOST_LINES;
@@ -236,7 +230,7 @@ impl Cutter<'_> {
             let is_cut = !ends_sentence(&before.text) || words::goes_on(self.lines[first - 1]);
             let goes_on =
                 self.is_prose && role == Role::Text && before.lines.1 + 1 == first && is_cut;
-            let is_turn = self.starts_turn(first)
+            let is_turn = self.messages.starts_turn(first)
                 && self
                     .messages
                     .turn_of(first - 1)

@@ -107,12 +107,13 @@ impl Source {
     fn read(&self, converters: &Converters) -> Text {
         match Document::open(&self.root, &self.found, converters) {
             Ok(document) => {
+                let messages = document.messages();
                 let name = paths::name(self.found.location());
                 let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
                 Text {
-                    passages: source_text::passages(&document),
+                    passages: source_text::passages(&document, &messages),
                     // The same words on another day are news.
-                    hash: hash::fixed_hash(&format!("{} {:?}", document.hash, document.date())),
+                    hash: hash::fixed_hash(&format!("{} {:?}", document.hash, messages.date)),
                     title: format!("{} {stem}", document.title),
                     has_failed: false,
                 }

@@ -16,6 +16,8 @@ const ENDING: &str = "deadline due expires expiring expiry till until";
 
 /// The messages of a source. Most documents are one message, by nobody.
 pub struct Messages {
+    /// The date that the source gives itself.
+    pub date: Option<Period>,
     /// The lines at which the date changes, in order.
     dates: Vec<(usize, Option<Period>)>,
     /// The lines that have nothing but a date, in order.
@@ -48,11 +50,11 @@ fn date_in_name(name: &str) -> Option<Period> {
 
 impl Document {
     /// The date that the source gives itself. No time of its file counts, since that is the day of a copy.
-    pub fn date(&self) -> Option<Period> {
+    fn date(&self, order: DayFirst) -> Option<Period> {
         let given = self.facts.date.as_deref().and_then(Period::of_field);
         let (path, title) = (self.found.location(), self.title.as_str());
         let [title, name, path] = [title, paths::name(path), path].map(date_in_name);
-        let (order, mut keyed, mut alone) = (DayFirst::of(&self.text), None, None);
+        let (mut keyed, mut alone) = (None, None);
         let head = (1..=HEAD_LINES)
             .zip(self.text.lines())
             .filter(|(line, _)| !self.is_heading(*line));
@@ -98,8 +100,7 @@ impl Document {
         matches!(self.format, Format::Markdown | Format::Text)
     }
 
-    fn openings<'a>(&'a self) -> Vec<Opening<'a>> {
-        let order = DayFirst::of(&self.text);
+    fn openings<'a>(&'a self, order: DayFirst) -> Vec<Opening<'a>> {
         let code = Some(&self.outline.body().hidden).filter(|_| self.format == Format::Markdown);
         let mut before = "";
         let opening = move |(offset, line): (usize, &'a str)| {
@@ -123,10 +124,12 @@ impl Document {
 
     /// Reads who said what, and when.
     pub fn messages(&self) -> Messages {
-        let openings = self.openings();
+        let order = DayFirst::of(&self.text);
+        let openings = self.openings(order);
         let numbered = (1..).zip(&openings);
         let starts = self.message_starts().into_iter();
         let mut messages = Messages {
+            date: self.date(order),
             dates: Vec::new(),
             date_lines: numbered
                 .filter(|(_, it)| it.is_only_date)
@@ -141,14 +144,14 @@ impl Document {
 
     /// The lines at which the date changes.
     fn dates(&self, openings: &[Opening], messages: &Messages) -> Vec<(usize, Option<Period>)> {
-        let own = self.date();
+        let own = messages.date;
         // Lines with only a date head the entries of a text that is dated by the first of them, or not at all.
         let first = openings
             .iter()
             .find(|it| it.is_only_date)
             .and_then(|it| it.date);
         let has_entries = messages.headings.is_empty() && (own.is_none() || own == first);
-        let mut sections = self.dates_of_sections(own).into_iter().peekable();
+        let mut sections = self.dates_of_sections(messages).into_iter().peekable();
         let (mut dates, mut of_entry, mut of_section) = (vec![(0, own)], own, None);
         for (line, opening) in (1..).zip(openings) {
             if let Some((_, date)) = sections.next_if(|(start, _)| *start <= line) {
@@ -161,9 +164,7 @@ impl Document {
             let Some(date) = opening.date.filter(|_| !self.is_heading(line)) else {
                 continue;
             };
-            let is_turn = messages
-                .turn_of(line)
-                .is_some_and(|(start, _)| start == line);
+            let is_turn = messages.starts_turn(line);
             let around = of_section.or(of_entry);
             if opening.is_only_date && self.is_prose() {
                 if has_entries {
@@ -180,8 +181,8 @@ impl Document {
     }
 
     /// The line of each heading, with the date that it or a heading around it gives.
-    fn dates_of_sections(&self, own: Option<Period>) -> Vec<(usize, Option<Period>)> {
-        let (starts, is_journal) = (self.message_starts(), self.is_journal());
+    fn dates_of_sections(&self, messages: &Messages) -> Vec<(usize, Option<Period>)> {
+        let is_journal = self.is_journal();
         let mut above: Vec<(&Heading, Option<Period>)> = Vec::new();
         let mut dates = Vec::new();
         for heading in &self.outline.body().headings {
@@ -193,12 +194,10 @@ impl Document {
                 let year = Period::of_field(&outer.text)?.year;
                 date_of_entry(&format!("{} {year}", heading.text.trim()))
             };
-            let date = match own {
-                _ if starts.binary_search(&line).is_ok() => {
-                    heading.text.rsplit('(').find_map(any_date)
-                }
+            let date = match messages.date {
+                _ if messages.is_message(line) => heading.text.rsplit('(').find_map(any_date),
                 // What a message has under headings of its own was said with it.
-                _ if !starts.is_empty() => None,
+                _ if !messages.headings.is_empty() => None,
                 // Under a source's own date, "Regatta on 14 July 2031" names an event.
                 Some(_) => date_of_entry(&heading.text).filter(|_| is_journal),
                 None => any_date(&heading.text).or_else(|| above.iter().rev().find_map(with_year)),
@@ -264,6 +263,11 @@ impl Messages {
     pub fn turn_of(&self, line: usize) -> Option<(usize, &str)> {
         let above = &self.turns[..self.turns.partition_point(|(start, _)| *start <= line)];
         above.last().map(|(start, name)| (*start, name.as_str()))
+    }
+
+    /// Whether a turn starts at a line.
+    pub fn starts_turn(&self, line: usize) -> bool {
+        self.turn_of(line).is_some_and(|(start, _)| start == line)
     }
 
     /// Whether the heading on a line opens a message.
