@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use clap::Parser;
 use okf_bundle::Roots;
 use okf_cli::{Clock, OutputArgs, RootArgs};
 use okf_compile::brief;
+use okf_compile::queue::Queue;
 use okf_compile::task::Task;
 use okf_compile::wiki::Wiki;
 use okf_stream::input::{Item, Lines};
@@ -16,8 +17,8 @@ use okf_stream::{Cache, Exit, Record, note, trouble};
 #[derive(Parser)]
 #[command(mut_arg("format", |arg| arg.help("Markdown, or with json the task and its `brief`")))]
 #[command(after_help = "\
-A brief says what to do, and has the conventions, the source, the pages that it bears on, and the form of the reply.
-Given pages, it prints them in that form. Send the reply to okf-submit.
+A brief says what to do, and has the conventions, the source, the statements that it bears on, and the form of the
+reply. Given pages, it prints them in that form. Send the reply to okf-submit.
 
 Examples:
   okf-todo --for writer --limit 1 wiki | okf-brief
@@ -26,7 +27,7 @@ struct Args {
     /// Pages, or files of tasks [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The most tokens in a brief
+    /// The most tokens in a brief. Unless it is raised, Markdown also keeps within 28,000 bytes
     #[arg(long, value_name = "TOKENS", default_value_t = brief::USUAL_BUDGET)]
     budget: usize,
     /// Who is to answer it, as okf-submit will be told
@@ -67,6 +68,26 @@ fn brief_of(
         || roots.named(named.as_deref()),
         |page| Ok(page.root.clone()),
     )?;
+    let task = page
+        .is_none()
+        .then(|| record.parse::<Task>("task"))
+        .transpose()?;
+    let queue = Queue {
+        root: &root,
+        by: args.by.as_deref(),
+        now: args.clock.now(),
+    };
+    // This comes before the wiki is read, so that a writer who asks meanwhile gets another task.
+    if let Some(other) = task
+        .as_ref()
+        .map(|it| queue.take(it))
+        .transpose()?
+        .flatten()
+    {
+        note(format!(
+            "{other} has this task already; unless they have given up, leave it to them"
+        ));
+    }
     let wiki = wikis.get(root.dir.clone(), || {
         Wiki::open(&root, &[], args.clock.now())
     });
@@ -74,19 +95,20 @@ fn brief_of(
         .as_ref()
         .as_ref()
         .map_err(|error| anyhow::anyhow!("{error:#}"))?;
-    if let Some(page) = page {
-        ensure!(
-            wiki.bundle.position(&page.file).is_some(),
-            "{path}: no such page"
-        );
-        return Ok((record, brief::of_page(wiki, &page.file)?));
-    }
+    let Some(task) = task else {
+        let file = page
+            .map(|it| it.file)
+            .filter(|it| wiki.bundle.position(it).is_some());
+        let file = file.with_context(|| format!("{path}: no such page"))?;
+        return Ok((record, brief::of_page(wiki, &file)?));
+    };
     let order = brief::Order {
         budget: args.budget,
         is_for_shell: !args.is_json(),
         by: args.by.as_deref(),
     };
-    let (id, text) = brief::of_task(wiki, record.parse::<Task>("task")?, &order)?;
+    let briefed = brief::of_task(wiki, task.clone(), &order);
+    let (id, text) = briefed.inspect_err(|_| _ = queue.put_back(&task))?;
     record.set("brief_id", &id);
     Ok((record, text))
 }

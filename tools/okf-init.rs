@@ -14,19 +14,27 @@ another tool's wiki is adopted where it lies. Then put documents in sources/, an
 
 Examples:
   okf-init notes
+  okf-init --purpose 'A memory of our chats, to ask later.' notes
   okf-init --update notes")]
 struct Args {
     /// The folder of the project
-    #[arg(value_name = "DIR", required_unless_present = "update")]
+    #[arg(value_name = "DIR", required_unless_present_any = ["update", "purpose"])]
     project: Option<PathBuf>,
     /// Renew what an earlier release wrote; show a diff for what has been edited
     #[arg(long)]
     update: bool,
+    /// Who reads the wiki and what to keep; it goes into the conventions, which every brief quotes
+    #[arg(long, value_name = "TEXT")]
+    purpose: Option<String>,
 }
 
 fn run(args: Args) -> Result<Exit> {
-    okf_setup::init(&args.project.unwrap_or_else(|| ".".into()), args.update)
-        .and_then(|diffs| okf_stream::Output::only_text(&diffs))
+    okf_setup::init(
+        &args.project.unwrap_or_else(|| ".".into()),
+        args.update,
+        args.purpose.as_deref(),
+    )
+    .and_then(|diffs| okf_stream::Output::only_text(&diffs))
 }
 
 pub fn main() -> std::process::ExitCode {

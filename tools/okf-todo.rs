@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use okf_cli::{Clock, OutputArgs, RootArgs, one_of};
+use okf_compile::queue::Queue;
 use okf_compile::task::Op;
 use okf_compile::todo;
 use okf_compile::wiki::Wiki;
@@ -13,8 +14,8 @@ use okf_stream::Exit;
 /// List the work that a wiki needs, the most urgent first
 #[derive(Parser)]
 #[command(after_help = "\
-A task is to resolve, repair, read, write, merge, judge or review. It is worked out from the files alone. Pipe one into
-okf-brief; okf-loop(7) has the whole loop.
+A task is to resolve, repair, read, write, merge, split, judge or review. It is worked out from the files alone. Pipe
+one into okf-brief; okf-loop(7) has the whole loop.
 
 Examples:
   okf-todo wiki
@@ -43,6 +44,9 @@ struct Args {
     /// Look for sources here [default: as in okf.yaml, or sources/]
     #[arg(long, value_name = "PATH")]
     sources: Vec<PathBuf>,
+    /// Who asks: tasks that were briefed to others in the last half hour come last
+    #[arg(long, env = "OKF_ACTOR", hide_env_values = true, value_name = "ACTOR")]
+    by: Option<String>,
     #[command(flatten)]
     clock: Clock,
     #[command(flatten)]
@@ -83,18 +87,18 @@ fn run(args: Args) -> Result<Exit> {
         (args.op.is_empty() || args.op.contains(op))
             && args.worker.as_ref().is_none_or(|it| it == op.worker())
     };
-    let mut tasks = Op::ALL
-        .iter()
-        .map(|(_, op)| *op)
-        .filter(is_wanted)
-        .flat_map(|op| todo::tasks(&wiki, op));
-    while !output.is_full()
-        && let Some(task) = tasks.next()
-    {
-        if args.shard.is_none_or(|shard| shard.has(&task.path)) {
-            output.print(&task);
-        }
-    }
+    let ops = Op::ALL.iter().map(|(_, op)| *op).filter(is_wanted);
+    let tasks = ops.flat_map(|op| todo::tasks(&wiki, op));
+    let tasks = tasks.filter(|task| args.shard.is_none_or(|shard| shard.has(&task.path)));
+    let queue = Queue {
+        root: &root,
+        by: args.by.as_deref(),
+        now: args.clock.now(),
+    };
+    queue.hand_out(tasks, args.output.limit == Some(1), |task| {
+        output.print(task);
+        !output.is_full()
+    });
     output.finish()
 }
 

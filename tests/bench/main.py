@@ -17,6 +17,7 @@ import quality
 import recall
 import scale
 import speed
+import writer
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "peers": speed.peers,
@@ -45,6 +46,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "convert": ingest.convert,
     "growth": ingest.growth,
     "loop": ingest.loop,
+    "overtaken": writer.overtaken,
+    "tasks": writer.tasks,
+    "kept": writer.kept,
     "reply": ingest.reply,
     "support": ingest.support,
     "vectors": local.vectors,

@@ -70,6 +70,9 @@ pub struct Ledger {
     /// On the page of a source: the passages that a writer has read.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub read: BTreeSet<String>,
+    /// The short and the repeated ones among those, each with what it stood under when it was read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub placed: BTreeSet<String>,
     /// The passages that are too long for one brief, each with how many of its bytes have been read.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub begun: BTreeMap<String, usize>,

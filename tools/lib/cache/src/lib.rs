@@ -11,9 +11,11 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod cleared;
 mod database;
 pub mod postings;
 mod shelf;
 pub mod sketch;
 
+pub use cleared::Cleared;
 pub use shelf::{Fact, Run, Shelf};

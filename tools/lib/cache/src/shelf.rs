@@ -115,9 +115,7 @@ impl<'a> Shelf<'a> {
         ];
         let name = format!("index/{:016x}.sqlite", xxh3_64(&owner.join(&0)));
         let database = Database::open(user_cache::folder()?.join(name))?;
-        // Another build may work facts out in another way, so it trusts none of this one's.
-        let built = program.metadata().ok()?;
-        let build = built.size() ^ built.mtime().cast_unsigned().rotate_left(32) ^ built.ino();
+        let build = build(&program)?;
         let folder = std::fs::File::open(top).ok()?;
         let now = SystemTime::now()
             .duration_since(SystemTime::UNIX_EPOCH)
@@ -207,6 +205,12 @@ impl<'a> Shelf<'a> {
     }
 }
 
+/// What tells a program from any other build, which may work facts out in another way.
+pub(crate) fn build(program: &Path) -> Option<u64> {
+    let built = program.metadata().ok()?;
+    Some(built.size() ^ built.mtime().cast_unsigned().rotate_left(32) ^ built.ino())
+}
+
 fn cut(files: &[&str], usual: u64) -> Vec<Range<usize>> {
     let mut runs = Vec::<Range<usize>>::new();
     for (at, file) in files.iter().enumerate() {
@@ -225,7 +229,7 @@ fn cut(files: &[&str], usual: u64) -> Vec<Range<usize>> {
 
 /// What any change to a file changes. The time of the inode cannot be set back, as that of the content can.
 #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
-fn marks(stat: &Stat) -> [[u8; 8]; 6] {
+pub(crate) fn marks(stat: &Stat) -> [[u8; 8]; 6] {
     let numbers = [
         stat.st_size as u64,
         stat.st_ino as u64,
@@ -238,7 +242,7 @@ fn marks(stat: &Stat) -> [[u8; 8]; 6] {
 }
 
 /// A file that changed within the last tick of its file system's clock could change again, and keep its times.
-fn is_settled(stat: &Stat, now: Duration) -> bool {
+pub(crate) fn is_settled(stat: &Stat, now: Duration) -> bool {
     let tick = Duration::from_millis(if stat.st_ctime_nsec == 0 { 2000 } else { 100 });
     let changed = Duration::new(stat.st_ctime.max(0) as u64, stat.st_ctime_nsec as u32);
     changed + tick < now

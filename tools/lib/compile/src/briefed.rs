@@ -2,19 +2,56 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, DirEntry};
-use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Result, ensure};
-use okf_bundle::{Page, Root, STATE_FOLDER, files, ledger};
-use okf_stream::user_cache;
+use anyhow::Result;
+use okf_bundle::{Page, Root, Statement, ledger};
 use okf_text::hash::sha256;
-use okf_text::limits;
+use okf_text::text;
 use serde::{Deserialize, Serialize};
 
 use crate::task::Task;
+use crate::{inline, state};
 
-/// One brief of a task. It is kept beside the journal, which git does not see.
+const FOLDER: &str = "briefs";
+
+/// A statement to which a brief has given a number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Numbered {
+    pub file: String,
+    pub statement: String,
+    /// How often the page has the same words above it.
+    pub repeats: usize,
+}
+
+impl Numbered {
+    /// The statement at a place among the sentences of a page.
+    pub fn at(file: &str, sentences: &[Statement], at: usize) -> Numbered {
+        let statement = sentences[at].text.clone();
+        Numbered {
+            file: file.to_owned(),
+            repeats: sentences[..at]
+                .iter()
+                .filter(|it| it.text == statement)
+                .count(),
+            statement,
+        }
+    }
+
+    /// What it has in common with every other spelling.
+    pub fn key(&self) -> String {
+        text::statement_key(&self.statement)
+    }
+
+    /// Its sentence in the page, if it is still there. An edit may have taken one of those above it away.
+    pub fn find<'p>(&self, page: &'p Page) -> Option<Statement<'p>> {
+        let (all, key) = (page.statements().into_iter(), self.key());
+        let same = all.filter(|it| text::statement_key(&it.text) == key);
+        same.take(self.repeats + 1).last()
+    }
+}
+
+/// One brief of a task.
 #[derive(Serialize, Deserialize)]
 pub struct Briefed {
     /// As much of the task as the brief had room for.
@@ -27,6 +64,12 @@ pub struct Briefed {
     pub by: Option<String>,
     /// The hash of each page that it showed.
     pub shown: BTreeMap<String, String>,
+    /// The same for only the keys that a reply may set.
+    #[serde(default)]
+    pub fronts: BTreeMap<String, String>,
+    /// In the order of their numbers, which start at 1.
+    #[serde(default)]
+    pub numbered: Vec<Numbered>,
     pub at: SystemTime,
     /// Whether a reply to it has been refused as outdated, so that its writer has had cause to ask for another.
     #[serde(default)]
@@ -36,10 +79,6 @@ pub struct Briefed {
 /// The id of a task, from its own or that of one of its briefs.
 pub fn task_of(id: &str) -> &str {
     id.split_once('.').map_or(id, |(task, _)| task)
-}
-
-fn folder(root: &Root) -> PathBuf {
-    root.path(STATE_FOLDER).join("briefs")
 }
 
 impl Briefed {
@@ -63,10 +102,11 @@ impl Briefed {
     fn kept(root: &Root, task: &str) -> Vec<Briefed> {
         let key = ledger::key(task);
         let is_of_task = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with(&key);
-        let read = |entry: DirEntry| {
-            serde_json::from_slice(&files::read(&entry.path(), limits::LINE).ok()?).ok()
-        };
-        let entries = fs::read_dir(folder(root)).into_iter().flatten().flatten();
+        let read = |entry: DirEntry| state::load(&entry.path());
+        let entries = fs::read_dir(state::folder(root, FOLDER))
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut all: Vec<Briefed> = entries.filter(is_of_task).filter_map(read).collect();
         all.sort_by_key(|brief| brief.at);
         all
@@ -81,21 +121,14 @@ impl Briefed {
         modified.is_ok_and(|time| time > self.at)
     }
 
+    /// Whether it showed the frontmatter of a page as that is now.
+    pub fn has_front_of(&self, file: &str, page: &Page) -> bool {
+        self.fronts.get(file) == Some(&sha256(inline::front(page)))
+    }
+
     pub(crate) fn save(&self, root: &Root) -> Result<()> {
         let own = ledger::key(&format!("{}{:?}", self.id, self.by));
         let name = ledger::key(&self.task.task) + if self.id.is_empty() { "" } else { &own };
-        let path = folder(root).join(name);
-        let is_link = path.ancestors().take(3).any(|it| it.is_symlink());
-        ensure!(
-            !is_link,
-            "{}: refused, it is a symbolic link",
-            root.show_path(&path)
-        );
-        user_cache::keep(&path, &serde_json::to_vec(self)?);
-        let ignore = root.path(STATE_FOLDER).join(".gitignore");
-        if !ignore.exists() {
-            user_cache::keep(&ignore, b"*\n");
-        }
-        Ok(())
+        state::save(root, &state::folder(root, FOLDER).join(name), self)
     }
 }

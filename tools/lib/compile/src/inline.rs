@@ -96,12 +96,16 @@ fn mark_of(wiki: &Wiki, claim: &Checked, pieces: &[&Piece]) -> String {
     format!("^[{sign}{}]", cites.join(", "))
 }
 
-/// The whole page, as a part of a reply.
-pub fn page(wiki: &Wiki, file: &str, page: &Page, claims: &[Checked]) -> String {
+/// The keys that a reply may set, as YAML.
+pub fn front(page: &Page) -> String {
     let entries = page.front.entries().iter();
     let shown = entries.filter(|(key, _)| !is_reserved(key) && key != "sources");
-    let front = front::render::document(&Node::Map(shown.cloned().collect()));
+    front::render::document(&Node::Map(shown.cloned().collect()))
+}
+
+/// The whole page with this body, as a part of a reply.
+pub fn page(file: &str, page: &Page, body: &str) -> String {
+    let front = front(page);
     let fence = if front.is_empty() { "" } else { "---\n" };
-    let body = body(wiki, page, claims);
     format!("=== {}\n{fence}{front}{fence}{body}", paths::id(file))
 }

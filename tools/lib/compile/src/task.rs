@@ -15,6 +15,7 @@ pub enum Op {
     Read,
     Write,
     Merge,
+    Split,
     Judge,
     Review,
 }
@@ -27,6 +28,7 @@ impl Op {
         ("read", Op::Read),
         ("write", Op::Write),
         ("merge", Op::Merge),
+        ("split", Op::Split),
         ("judge", Op::Judge),
         ("review", Op::Review),
     ];
@@ -76,6 +78,9 @@ pub struct Task {
     /// For `write`: the owner's question that no page answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<Unanswered>,
+    /// Another writer who has been briefed on it lately.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub taken_by: Option<String>,
 }
 
 /// A line of `questions.jsonl`, with the lines of the sources that answer it.
@@ -97,6 +102,9 @@ pub struct Reading {
     /// Where a brief had no room for a whole passage: the byte of it before which that brief stopped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stops_at: Option<usize>,
+    /// The size of those lines.
+    #[serde(skip)]
+    pub bytes: usize,
 }
 
 /// A statement whose support is doubtful or, with `other`, two that may conflict. Each has its page.
@@ -114,7 +122,7 @@ pub struct Question {
 /// The `code` of an overview, and what its ledger has under `covers`.
 pub(crate) const EVERYTHING: &str = ".";
 /// What the instructions, the conventions and the form of a reply cost, about.
-const FRAME_TOKENS: usize = 1200;
+const FRAME_TOKENS: usize = 900;
 
 impl Task {
     /// A task whose id follows from `identity`, and whose brief has about `bytes` besides its frame.
@@ -133,6 +141,7 @@ impl Task {
             code: Vec::new(),
             questions: Vec::new(),
             asked: None,
+            taken_by: None,
         }
     }
 

@@ -145,3 +145,18 @@ pub fn prune(root: &Root) -> std::io::Result<()> {
     }
     Ok(())
 }
+
+/// The texts that a file had before each run that changed it, newest first, as far as they are kept.
+pub fn versions(root: &Root, file: &str) -> impl Iterator<Item = String> {
+    runs(root)
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(move |run| {
+            let index = manifest(&run.dir)
+                .ok()?
+                .files
+                .iter()
+                .position(|it| it.file == file)?;
+            files::read_text(&kept_file(&run.dir, index), limits::PAGE).ok()
+        })
+}

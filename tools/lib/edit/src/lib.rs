@@ -25,7 +25,7 @@ mod editor;
 pub mod front;
 mod guard;
 
-mod journal;
+pub mod journal;
 pub mod log;
 pub mod mv;
 mod plan;

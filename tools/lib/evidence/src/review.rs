@@ -163,6 +163,27 @@ enum Since {
     Unknown,
 }
 
+/// The page as it was at its last review, if git or the journal has that.
+pub fn as_reviewed(at: &PageRef, page: &Page, checker: &Checker) -> Option<Page> {
+    let review = page.verifications().max_by_key(|it| (it.trust(), it.at))?;
+    let is_same = |other: Verification| other.by == review.by && other.at == review.at;
+    let history = checker.whole_history(&at.root);
+    let path = history.as_ref().map(|it| path_in_git(at, page, it));
+    let in_git = history
+        .iter()
+        .zip(&path)
+        .flat_map(|(it, path)| it.versions(path));
+    let in_git = in_git.filter_map(|(_, text)| text).map(Page::parse);
+    let Some(reviewed) = review.entry.text_of(PAGE_KEY) else {
+        return in_git
+            .take_while(|old| old.verifications().any(is_same))
+            .last();
+    };
+    let in_journal = okf_edit::journal::versions(&at.root, &at.file).map(Page::parse);
+    let mut versions = [page.clone()].into_iter().chain(in_git).chain(in_journal);
+    versions.find(|old| old.fingerprint() == reviewed)
+}
+
 /// Goes back to the commit that brought the review in, and compares the page and its query with what they were there.
 fn since_review(at: &PageRef, page: &Page, review: &Verification, history: &History) -> Since {
     let mut reviewed = None;

@@ -116,6 +116,8 @@ pub struct Entry {
     pub section: Option<String>,
     /// Whether it may have a link by name.
     pub links_by_name: bool,
+    /// The size of its body.
+    pub bytes: usize,
 }
 
 impl Entry {
@@ -133,6 +135,7 @@ impl Entry {
             is_section_page: page.is_section_page(),
             section: page.front.text_of(SECTION).map(str::to_owned),
             links_by_name: page.body_text().contains("[["),
+            bytes: page.body_text().len(),
         }
     }
 

@@ -63,10 +63,15 @@ impl Recorded {
     pub fn placed(&self, mut citation: Citation) -> Citation {
         let (document, lines) = (&self.document, citation.resource.lines);
         citation.place = lines.and_then(|lines| document.place_of(lines));
-        let messages = self.messages.get_or_init(|| document.messages());
+        let messages = self.messages();
         let date = lines.map_or(messages.date, |(_, last)| messages.date_of(last));
         citation.date = date.map(|it| it.to_string());
         citation
+    }
+
+    /// Who said each of its lines, and when.
+    pub fn messages(&self) -> &Messages {
+        self.messages.get_or_init(|| self.document.messages())
     }
 
     fn is_cited_by(&self, citation: &Citation) -> bool {

@@ -10,6 +10,7 @@ use okf_rank::search::{WHOLE, count};
 use okf_text::analyse::SATURATION;
 use okf_text::period::Period;
 use okf_text::sieve;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::passage::{Passage, Shape, Tie};
@@ -39,6 +40,9 @@ const TIME_SHARE: f32 = 0.4;
 const ENVELOPE_SHARE: f32 = 0.5;
 /// What is said by or of somebody whom the question names counts so many times.
 const SPEAKER_FACTOR: f32 = 2.0;
+
+/// A word in more passages than this tells too little to be worth finding them all.
+const MOST_WALKED: usize = 1000;
 
 /// What ranking needs to know of a passage.
 #[derive(Clone, Serialize, Deserialize)]
@@ -167,7 +171,7 @@ impl Index {
             ..start + own.partition_point(|it| it.lines.0 <= to)
     }
 
-    fn postings_of<'a>(&'a self, word: &'a Word) -> impl Iterator<Item = &'a Posting> {
+    fn postings_of<'a>(&'a self, word: &'a Word) -> impl DoubleEndedIterator<Item = &'a Posting> {
         word.terms
             .iter()
             .flat_map(|term| &self.postings[*term as usize])
@@ -185,6 +189,43 @@ impl Index {
     pub fn has_speaker(&self, word: &Word) -> bool {
         self.postings_of(word)
             .any(|it| it.weights[1] >= IN_SPEAKER / 2)
+    }
+
+    /// The files of the passages that have the most of a question's words, by their weights.
+    pub fn best_files(&self, question: &Question, most: usize) -> Vec<usize> {
+        let mut sums = FxHashMap::<u32, f32>::default();
+        for word in &question.words {
+            for posting in self.postings_of(word).rev().take(MOST_WALKED) {
+                *sums.entry(posting.text).or_default() += word.weight;
+            }
+        }
+        let mut sums = Vec::from_iter(sums);
+        sums.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let mut seen = FxHashSet::default();
+        let files = sums.into_iter().map(|(at, _)| self.place_of(at as usize).0);
+        files.filter(|file| seen.insert(*file)).take(most).collect()
+    }
+
+    /// An index of only these files, in this order, and of only the words of a question, which is fitted to it.
+    pub fn narrowed(&self, files: &[usize], mut question: Question) -> (Index, Question) {
+        let of_files = files
+            .iter()
+            .map(|file| self.traits[self.files[*file].clone()].to_vec());
+        let mut narrow = Index::new(self.kind, of_files.collect(), Vec::new());
+        for term in question.words.iter_mut().flat_map(|word| &mut word.terms) {
+            let (all, mut own) = (&self.postings[*term as usize], Vec::new());
+            let place = |passage: usize| all.partition_point(|it| (it.text as usize) < passage);
+            for (file, now) in files.iter().zip(&narrow.files) {
+                let Range { start, end } = self.files[*file];
+                own.extend(all[place(start)..place(end)].iter().map(|it| Posting {
+                    text: it.text - start as u32 + now.start as u32,
+                    ..*it
+                }));
+            }
+            *term = narrow.postings.len() as u32;
+            narrow.postings.push(own);
+        }
+        (narrow, question)
     }
 
     /// How each passage fits the words of a question.

@@ -16,6 +16,7 @@
 //! ```
 
 mod answer;
+mod bearing;
 mod candidates;
 mod caught;
 mod choice;
@@ -50,6 +51,7 @@ use okf_text::analyse::Vocabulary;
 use okf_text::tokens;
 
 pub use answer::{Answer, Origin, Shown};
+pub use bearing::{Bearing, bearing};
 use candidates::Candidates;
 pub use extent::Extent;
 use library::Library;

@@ -7,6 +7,7 @@ use okf_text::analyse::{self, Matcher, Part, Vocabulary};
 use okf_text::identifiers::{self, Extra};
 use okf_text::text;
 
+use crate::index::Index;
 use crate::library::Library;
 use crate::times::Sought;
 use crate::words;
@@ -66,6 +67,15 @@ fn words_of(token: &str) -> Vec<(String, bool)> {
         });
     }
     found
+}
+
+/// As many words as have bits: the rarest that stand anywhere. Each comes with how many passages have it.
+fn rarest(mut words: Vec<(usize, Word)>) -> Vec<Word> {
+    if words.len() > Words::BITS as usize {
+        words.sort_by_key(|(count, _)| count.wrapping_sub(1));
+        words.truncate(Words::BITS as usize);
+    }
+    words.into_iter().map(|(_, word)| word).collect()
 }
 
 impl Question {
@@ -156,11 +166,21 @@ impl Question {
             word.is_speaker = library.sources.index.has_speaker(&word);
             words.push((count, word));
         }
-        if words.len() > Words::BITS as usize {
-            words.sort_by_key(|(count, _)| count.wrapping_sub(1));
-            words.truncate(Words::BITS as usize);
+        self.words = rarest(words);
+        self
+    }
+
+    /// The same for a passage that is asked of the statements in an index. Its dates are no likeness.
+    pub fn weighed_in(mut self, index: &Index) -> Question {
+        let mut words = Vec::new();
+        for mut word in self.words {
+            let count = index.passages_with(&word);
+            word.weight = analyse::rarity(index.traits.len(), count.max(1));
+            if count > 0 && !word.is_of_date && !text::is_month(&word.spelled) {
+                words.push((count, word));
+            }
         }
-        self.words = words.into_iter().map(|(_, word)| word).collect();
+        self.words = rarest(words);
         self
     }
 

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! let project = tempfile::tempdir()?;
-//! okf_setup::init(project.path(), false)?;
+//! okf_setup::init(project.path(), false, None)?;
 //! assert!(project.path().join("wiki/conventions.md").is_file());
 //! # anyhow::Ok(())
 //! ```
@@ -14,6 +14,7 @@ mod adopt;
 mod code;
 mod git;
 mod installer;
+mod purpose;
 mod released;
 
 use std::fs;
@@ -37,7 +38,9 @@ const CODE_CONVENTIONS: &str = include_str!("templates/code-conventions.md");
 const SKILL_FOLDERS: [&str; 2] = [".claude/skills/okf-wiki", ".agents/skills/okf-wiki"];
 
 /// Sets up a project in `dir`, and says which files it wrote. With `update`, it gives a diff for each that it left.
-pub fn init(dir: &Path, update: bool) -> Result<String> {
+/// A `purpose` goes into the conventions, in place of any that they have.
+pub fn init(dir: &Path, update: bool, purpose: Option<&str>) -> Result<String> {
+    let purpose = purpose.map(purpose::paragraph).transpose()?;
     fs::create_dir_all(dir).with_context(|| dir.display().to_string())?;
     let existing = adopt::find_wiki(dir)?;
     let wiki = existing.as_deref().unwrap_or("wiki");
@@ -52,6 +55,9 @@ pub fn init(dir: &Path, update: bool) -> Result<String> {
             "adopted the existing wiki in {shown}; no page was changed"
         ));
         adopt::record_debt(&root, &mut installer)?;
+    }
+    if let Some(paragraph) = purpose {
+        purpose::record(&root, &paragraph, CONVENTIONS)?;
     }
     let fitting = Fitting {
         wiki: wiki.to_owned(),

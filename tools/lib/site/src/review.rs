@@ -59,6 +59,7 @@ fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
         Op::Resolve => ("Settle a contradiction", are_all_published),
         Op::Merge => ("Decide whether two pages are one", are_all_published),
         Op::Repair => ("Mend a page", !pages.is_empty()),
+        Op::Split => ("Split a large page", !pages.is_empty()),
         Op::Review => ("Check a page", !pages.is_empty()),
         Op::Write => ("Write a missing page", pages.iter().any(is_wanted)),
         // Nobody has looked at it yet, so it is not named.

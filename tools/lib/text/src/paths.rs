@@ -45,6 +45,9 @@ pub fn is_concept(file: &str) -> bool {
     file.ends_with(".md") && !is_reserved(file)
 }
 
+/// The names of the page of conventions that a brief quotes, the preferred first.
+pub const CONVENTIONS: [&str; 3] = ["conventions.md", "INSTRUCTIONS.md", "WIKI.md"];
+
 /// Whether a file tells writers how to write, in our spelling or another tool's.
 pub fn is_conventions(file: &str) -> bool {
     let name = name(file);

@@ -8,10 +8,10 @@ use okf_ingest::source::path_of;
 use okf_outline::parts::{self, Part};
 use okf_outline::{File, Repository, Symbol, kinds, map};
 
-use okf_text::{text, tokens};
+use okf_text::text;
 
 use super::reading::excerpt;
-use super::{Brief, fenced_under, opening, related};
+use super::{Brief, fenced_under, related};
 use crate::wiki::Wiki;
 
 /// A longer symbol is shown by its head, and its members stand for themselves.
@@ -29,21 +29,29 @@ impl Brief<'_> {
     }
 
     fn add_map(&mut self, files: &[&File], budget: usize) {
-        let map = map::within(files, budget);
-        self.add(&fenced_under("The map, by what is most referred to", &map));
+        let mut tokens = budget;
+        let map = |tokens| {
+            fenced_under(
+                "The map, by what is most referred to",
+                &map::within(files, tokens),
+            )
+        };
+        while tokens > 0 && !self.add_within(&map(tokens), budget) {
+            tokens = tokens * 3 / 4;
+        }
     }
 
     pub(super) fn overview(&mut self) {
         let (wiki, repository) = (self.wiki, self.wiki.repository());
         let all = parts::of(repository);
         let lines = Vec::from_iter(all.iter().map(|part| describe(wiki, part, &all))).join("\n");
-        let listed = opening(&lines, self.room / 4);
+        let listed = self.meter.opening(&lines, self.room / 4);
         self.add(&fenced_under("The parts, by rank", listed));
         let readme = ["README.md", "README.rst", "README", "readme.md"]
             .into_iter()
             .find_map(|name| Some((name, self.text_of(name)?)));
         if let Some((name, whole)) = readme {
-            let shown = opening(&whole, self.room / 4).lines().count();
+            let shown = self.meter.opening(&whole, self.room / 4).lines().count();
             self.add_if_fits(&excerpt(name, &whole, &[(1, shown)]));
         }
         let files: Vec<&File> = repository.files.iter().filter(|it| !it.is_test()).collect();
@@ -62,7 +70,7 @@ impl Brief<'_> {
         let resources = Vec::from_iter(paths.iter().map(|path| Resource::in_project(path).file));
         let docs = files.iter().flat_map(|it| [it.path.as_str(), &it.doc]);
         let about = Vec::from_iter(docs).join(" ");
-        let mut related = related::pages(self.wiki, &about, &resources)?;
+        let mut related = related::pages(self.wiki, &about, &resources);
         related.truncate(20);
         self.add_titles(&related);
         self.add_key_lines(&files, &texts);
@@ -82,7 +90,7 @@ impl Brief<'_> {
             };
             by_file.into_iter().map(source).collect::<String>()
         };
-        let fits = |count: &usize| tokens::fits(&render(*count), self.room.saturating_sub(1));
+        let fits = |count: &usize| self.fits(&render(*count), self.room);
         let counts: Vec<usize> = (1..=candidates.len().min(self.room)).collect();
         self.add(&render(counts.partition_point(fits)));
     }

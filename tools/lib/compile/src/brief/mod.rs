@@ -1,9 +1,17 @@
 //! `okf-brief`: all that one task needs, and no more.
 
+mod bearing;
 mod code;
+mod evidence;
+mod excerpt;
+mod judge;
+mod mending;
+mod meter;
 mod pages;
 mod reading;
 mod related;
+mod review;
+mod split;
 mod symbols;
 mod wording;
 
@@ -15,14 +23,19 @@ use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::Reference;
 use okf_recall::DATA;
-use okf_stream::note;
+use okf_stream::{note, terminal};
 use okf_text::markdown::escape;
 use okf_text::{paths, secrets, tokens};
 
-use crate::briefed::Briefed;
+use crate::briefed::{Briefed, Numbered};
 use crate::inline;
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
+pub(crate) use bearing::for_pages;
+pub(crate) use judge::item;
+pub(crate) use mending::WHOLE_TO_MEND;
+use meter::Meter;
+pub(crate) use meter::SHELL_BYTES;
 pub(crate) use related::mentions;
 use wording::{WRITING, ending, purpose};
 
@@ -30,10 +43,10 @@ use wording::{WRITING, ending, purpose};
 pub const USUAL_BUDGET: usize = 12_000;
 /// Enough to tell apart the few briefs that one task has.
 const ID_DIGITS: usize = 6;
+/// What is kept back, to say that there was no room for more.
+const LAST_WORDS: usize = 20;
 /// The most tokens of one page of conventions.
 const CONVENTIONS: usize = 1000;
-/// The names of a folder's page of conventions, the preferred first.
-const CONVENTION_FILES: [&str; 3] = ["conventions.md", "INSTRUCTIONS.md", "WIKI.md"];
 
 /// The text of each recorded source, by its name, as claims are pinned to it.
 pub(crate) fn recorded_texts(wiki: &Wiki) -> Vec<(String, String)> {
@@ -53,16 +66,22 @@ struct Brief<'a> {
     wiki: &'a Wiki,
     checker: Checker,
     text: String,
-    /// The tokens that are left.
+    meter: Meter,
+    /// What is left of the budget.
     room: usize,
+    /// As in `Briefed`.
     shown: BTreeMap<String, String>,
+    fronts: BTreeMap<String, String>,
+    numbered: Vec<Numbered>,
+    shown_whole: Vec<String>,
 }
 
 /// A page in the form of a reply, for a writer who wants to change it.
 pub fn of_page(wiki: &Wiki, file: &str) -> Result<String> {
     let page = wiki.bundle.read(file);
     let claims = okf_evidence::claims_of(&Checker::of_copies(), &wiki.bundle, file, Some(&page))?;
-    Ok(secrets::masked(inline::page(wiki, file, &page, &claims)))
+    let body = inline::body(wiki, &page, &claims);
+    Ok(secrets::masked(inline::page(file, &page, &body)))
 }
 
 /// What a brief is made for.
@@ -82,22 +101,38 @@ pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, St
     let digest = &wiki.catalogue.digest;
     let state = ledger::key(&format!("{digest} {} {}", order.budget, order.is_for_shell));
     let id = format!("{}.{}", task.task, &state[..ID_DIGITS]);
-    let ending = ending(wiki, &task, order.is_for_shell.then_some(&id));
+    let sent_as = order.is_for_shell.then_some(&id);
+    // Whoever raises the budget knows what their shell can show.
+    let for_shell = Some(order.budget).filter(|it| order.is_for_shell && *it <= USUAL_BUDGET);
+    let meter = Meter { for_shell };
+    let kept_back = meter.cost(&ending(
+        wiki,
+        &task,
+        sent_as,
+        wiki.current_pages().next().is_some(),
+    )) + LAST_WORDS;
     let mut brief = Brief {
         wiki,
         checker: Checker::of_copies(),
         text: String::new(),
-        room: order.budget.saturating_sub(tokens::count(&ending)),
+        meter,
+        room: order.budget.saturating_sub(kept_back),
+        fronts: BTreeMap::new(),
+        numbered: Vec::new(),
+        shown_whole: Vec::new(),
         shown: BTreeMap::new(),
     };
     let shown_id = if order.is_for_shell { &id } else { &task.task };
     brief.add(&format!("# Task {shown_id}\n\n{} {DATA}", purpose(&task)));
     brief.add_task(&mut task)?;
+    let ending = ending(wiki, &task, sent_as, !brief.numbered.is_empty());
     let briefed = Briefed {
         task,
         id: id.clone(),
         by: order.by.map(str::to_owned),
         shown: brief.shown,
+        fronts: brief.fronts,
+        numbered: brief.numbered,
         at,
         is_spent: false,
     };
@@ -115,7 +150,10 @@ impl Brief<'_> {
         }
         let mut told = BTreeSet::new();
         let subject = task.pages.first().map_or("page.md", String::as_str);
-        self.add_conventions(subject, &mut told);
+        let is_writing = !matches!(task.op, Op::Judge | Op::Resolve | Op::Review);
+        if is_writing {
+            self.add_conventions(subject, &mut told);
+        }
         match task.op {
             Op::Read => self.read(&mut task.reads)?,
             Op::Write if task.is_overview() => self.overview(),
@@ -126,31 +164,48 @@ impl Brief<'_> {
             },
             Op::Judge => self.judge(task)?,
             Op::Resolve => self.flags(&task.pages[0]),
-            Op::Repair | Op::Merge | Op::Review => {
-                for file in &task.pages {
-                    self.add_subject(file, task.op)?;
-                }
+            Op::Repair => self.repair(&task.pages[0])?,
+            Op::Split => self.split(&task.pages[0])?,
+            Op::Review => self.review(&task.pages[0])?,
+            Op::Merge => {
+                let each = self.room / 2;
+                task.pages
+                    .iter()
+                    .try_for_each(|file| self.add_subject(file, each))?;
             }
         }
         for file in self.shown.clone().keys() {
             self.add_conventions(file, &mut told);
         }
-        if !self.shown.is_empty() && task.op != Op::Review {
+        if !self.shown_whole.is_empty() {
             self.add_mentions();
         }
         Ok(())
     }
 
-    fn add(&mut self, part: &str) {
-        // Sources come masked, and pages and the subjects of commits do not.
-        let part = &secrets::mask(part);
-        self.room = self.room.saturating_sub(tokens::count(part) + 1);
-        self.text.extend([part.trim_end(), "\n\n"]);
+    /// A part as it is printed. Sources come masked, and pages and the subjects of commits do not.
+    fn printed(&self, part: &str) -> String {
+        let masked = secrets::mask(part.trim_end());
+        match self.meter.for_shell {
+            Some(_) => terminal::printable(&masked).into_owned(),
+            None => masked.into_owned(),
+        }
     }
 
-    /// Adds a part if it takes at most `most` of the tokens that are left.
+    fn add(&mut self, part: &str) {
+        let part = self.printed(part);
+        self.room = self.room.saturating_sub(self.meter.cost(&part));
+        self.text.extend([&part, "\n\n"]);
+    }
+
+    /// Whether a part takes at most `most` of the room that is left.
+    fn fits(&self, part: &str, most: usize) -> bool {
+        self.meter.fits(&self.printed(part), most.min(self.room))
+    }
+
+    /// Adds a part if it does.
     fn add_within(&mut self, part: &str, most: usize) -> bool {
-        let fits = tokens::fits(part, most.min(self.room));
+        let fits = self.fits(part, most);
         if fits {
             self.add(part);
         }
@@ -172,7 +227,7 @@ impl Brief<'_> {
         let bundle = &self.wiki.bundle;
         let folders: Vec<&str> = paths::folders_above(page).collect();
         for folder in folders.into_iter().rev() {
-            let files = CONVENTION_FILES.map(|name| paths::join(folder, name));
+            let files = paths::CONVENTIONS.map(|name| paths::join(folder, name));
             let is_new =
                 |file: &String| bundle.position(file).is_some() && told.insert(file.clone());
             let Some(file) = files.into_iter().find(is_new) else {
@@ -189,21 +244,22 @@ impl Brief<'_> {
     fn conventions(&self, file: &str) -> String {
         let page = self.wiki.bundle.read(file);
         let body = page.body_text().trim().trim_start_matches("# Conventions");
-        let pieces = tokens::split(body.trim(), CONVENTIONS.min(self.room / 4).max(1));
+        let (body, first) = (
+            body.trim(),
+            tokens::split(body.trim(), CONVENTIONS).first().copied(),
+        );
+        let first = self.meter.opening(first.unwrap_or_default(), self.room / 4);
         let heading = format!("# The owner's conventions, from {}", escape::code(file));
-        match pieces[..] {
-            [first, _, ..] => format!("{heading}\n\n{first}\n\n(The rest is left out.)"),
-            _ => format!("{heading}\n\n{}", pieces.concat()),
-        }
+        let rest = if first.len() < body.len() {
+            "\n\n(The rest is left out.)"
+        } else {
+            ""
+        };
+        format!("{heading}\n\n{first}{rest}")
     }
 }
 
 /// Some text between fences, under a heading.
 fn fenced_under(heading: &str, text: &str) -> String {
     format!("# {heading}\n\n{}", escape::code_block("", text))
-}
-
-/// As much of the start of a text as fits in so many tokens.
-fn opening(text: &str, budget: usize) -> &str {
-    tokens::split(text, budget).first().unwrap_or(&"")
 }

@@ -3,12 +3,15 @@
 use anyhow::{Result, ensure};
 use okf_bundle::resource::overlap;
 use okf_bundle::{Ledger, Lines};
-use okf_ingest::source::Document;
+use okf_ingest::recorded::Recorded;
+use okf_ingest::source::{Document, Messages};
 use okf_stream::Refusal;
 use okf_text::markdown::{self, BlockKind, Heading, escape};
-use okf_text::{paths, text, tokens};
+use okf_text::period::Period;
+use okf_text::{paths, text};
 
-use super::{Brief, fenced_under, mentions, opening, recorded_texts, related};
+use super::evidence::clipped;
+use super::{Brief, fenced_under, mentions, recorded_texts, related};
 use crate::passages::{self, Passage};
 use crate::task::{Reading, Task, Unanswered};
 
@@ -18,18 +21,68 @@ const MOST_SENTENCES: usize = 2;
 /// How many passages of one source are shown for such a name.
 const MOST_PASSAGES: usize = 8;
 
+/// So much of a title or an author is shown.
+const LONGEST_FACT: usize = 200;
+
 /// Some lines with their numbers. Blank ones are left out.
 pub(super) fn numbered(text: &str, ranges: &[Lines]) -> String {
-    let lines: Vec<&str> = text.lines().collect();
-    let range = |&(from, to): &Lines| {
-        let shown = (from.max(1)..=to.min(lines.len()))
-            .filter(|number| !lines[number - 1].trim().is_empty());
+    dated(text, ranges, None)
+}
+
+/// The same, with the day of a message above its first line, where that is not the day of the one before.
+fn dated(text: &str, ranges: &[Lines], messages: Option<&Messages>) -> String {
+    let last = ranges.iter().map(|(_, to)| *to).max().unwrap_or(0);
+    let lines: Vec<&str> = text.lines().take(last).collect();
+    let mut date = messages.and_then(|it| it.date);
+    let mut range = |&(from, to): &Lines| {
+        let mut shown = String::new();
+        for number in
+            (from.max(1)..=to.min(lines.len())).filter(|it| !lines[it - 1].trim().is_empty())
+        {
+            let own = messages
+                .and_then(|it| it.date_of(number))
+                .filter(|it| Some(*it) != date);
+            shown.extend(own.map(|own| format!("({})\n", with_weekday(own))));
+            date = own.or(date);
+            shown += &format!("{number} {}\n", lines[number - 1].trim_end());
+        }
         shown
-            .map(|number| format!("{number} {}\n", lines[number - 1].trim_end()))
-            .collect::<String>()
     };
-    let shown: Vec<String> = ranges.iter().map(range).collect();
-    escape::code_block("", &shown.join("…\n"))
+    escape::code_block(
+        "",
+        &Vec::from_iter(ranges.iter().map(&mut range)).join("…\n"),
+    )
+}
+
+/// Nobody can work out "last Friday" without it.
+fn with_weekday(date: Period) -> String {
+    match date.to_string().parse::<jiff::civil::Date>() {
+        Ok(day) => day.strftime("%A %Y-%m-%d").to_string(),
+        Err(_) => date.to_string(),
+    }
+}
+
+/// The words of some lines, as a source of their own.
+fn only(document: &Document, ranges: &[Lines]) -> Document {
+    let last = ranges.iter().map(|(_, to)| *to).max().unwrap_or(0);
+    let lines: Vec<&str> = document.text.lines().take(last).collect();
+    let range = |&(from, to): &Lines| {
+        lines
+            .get(from.max(1) - 1..to.min(lines.len()))
+            .unwrap_or_default()
+            .join("\n")
+    };
+    let gap = if document.table.is_some() {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    document.with_only(Vec::from_iter(ranges.iter().map(range)).join(gap) + "\n")
+}
+
+/// The rows of a table are not messages, however they are dated.
+fn messages_of(source: &Recorded) -> Option<&Messages> {
+    source.document.table.is_none().then(|| source.messages())
 }
 
 /// Some lines of a source with their numbers, under the name by which a reply cites it.
@@ -67,7 +120,7 @@ impl Brief<'_> {
     pub(super) fn read(&mut self, reads: &mut Vec<Reading>) -> Result<()> {
         let wiki = self.wiki;
         let mut new_pages = wiki.catalogue.new_files();
-        let mut about = String::new();
+        let mut parts = Vec::new();
         let mut resources = Vec::new();
         for reading in reads.iter_mut() {
             let source = wiki.open_source(&reading.found, &mut new_pages, &self.checker)?;
@@ -77,7 +130,7 @@ impl Brief<'_> {
                 Refusal(format!("{name} has changed; run okf-todo again"))
             );
             let ledger = Ledger::load(&wiki.bundle, &source.page)?;
-            let shown = self.fitted(&source.document, reading, &ledger);
+            let (shown, part) = self.fitted(&source, reading, &ledger);
             let is_first = resources.is_empty();
             // Only the first source is shown in a piece of a passage.
             if (reading.stops_at.is_some() && !is_first) || !self.add_if_fits(&shown) {
@@ -87,16 +140,22 @@ impl Brief<'_> {
                 );
                 break;
             }
-            about += &shown;
+            parts.push(part);
             resources.push(source.resource.file);
         }
         reads.truncate(resources.len());
-        self.add_related(&about, &resources)
+        self.add_bearing(&parts, &resources)
     }
 
-    /// As much of a source as leaves room for some pages. The reading is cut down to that.
-    fn fitted(&self, document: &Document, reading: &mut Reading, ledger: &Ledger) -> String {
-        let most = self.room * 4 / 5;
+    /// As much of a source as leaves room for some pages. The reading is cut down to that. Beside the text for
+    /// the brief comes a source that has only what is shown.
+    fn fitted(
+        &self,
+        source: &Recorded,
+        reading: &mut Reading,
+        ledger: &Ledger,
+    ) -> (String, Document) {
+        let (document, most) = (&source.document, self.room * 4 / 5);
         let all = passages::of(&document.text);
         let mut due = Vec::from_iter(all.iter().filter(|it| it.is_within(&reading.lines)));
         let begun = due.first().and_then(|first| ledger.begun.get(&first.key));
@@ -114,12 +173,14 @@ impl Brief<'_> {
                     with_context(document, &reading.lines),
                 ),
             };
-            let shown = self.head_of(document, extent) + &numbered(&document.text, &lines);
+            let shown =
+                self.head_of(source, extent) + &dated(&document.text, &lines, messages_of(source));
             match due[..] {
-                _ if read_already.is_none() && tokens::fits(&shown, most) => return shown,
-                [] => return shown,
-                [only] => {
-                    return self.piece_of(document, only, read_already.unwrap_or(0), reading, most);
+                _ if due.is_empty() || (read_already.is_none() && self.fits(&shown, most)) => {
+                    return (shown, only(document, &lines));
+                }
+                [one] => {
+                    return self.piece_of(source, one, read_already.unwrap_or(0), reading, most);
                 }
                 _ => due.truncate(due.len() * 3 / 4),
             }
@@ -129,35 +190,41 @@ impl Brief<'_> {
     /// What fits in `most` tokens of a passage that is too long for that, from its byte `start` on.
     fn piece_of(
         &self,
-        document: &Document,
+        source: &Recorded,
         passage: &Passage,
         start: usize,
         reading: &mut Reading,
         most: usize,
-    ) -> String {
+    ) -> (String, Document) {
         let extent = " Only a piece of a long passage is shown. Cite it by its lines all the same.";
-        let head = self.head_of(document, extent);
+        let (document, head) = (&source.document, self.head_of(source, extent));
         let (from, to) = passage.lines;
         let whole = Vec::from_iter(document.text.lines().take(to).skip(from - 1)).join("\n");
         let (before, rest) = whole.split_at(whole.floor_char_boundary(start));
         // Line numbers cost tokens too.
-        let budget = (most.saturating_sub(tokens::count(&head)) * 3 / 4).max(1);
-        let piece = opening(&rest[..rest.floor_char_boundary(budget * 8)], budget);
+        let budget = (most.saturating_sub(self.meter.cost(&head)) * 3 / 4).max(1);
+        let piece = self.meter.opening(rest, budget);
         reading.stops_at = (piece.len() < rest.len()).then_some(before.len() + piece.len());
         let above = "\n".repeat(from - 1 + before.matches('\n').count());
-        head + &numbered(&(above + piece), &[passage.lines])
+        let shown = dated(&(above + piece), &[passage.lines], messages_of(source));
+        (head + &shown, document.with_only(piece.to_owned()))
     }
 
-    fn head_of(&self, document: &Document, extent: &str) -> String {
+    fn head_of(&self, source: &Recorded, extent: &str) -> String {
+        let document = &source.document;
+        let date = messages_of(source).and_then(|it| it.date).map(with_weekday);
         let name = escape::code(&self.wiki.source_name(&document.found.file, &document.title));
         let facts = [
             ("title", Some(&document.title)),
-            ("date", document.facts.date.as_ref()),
+            ("date", date.as_ref().or(document.facts.date.as_ref())),
             ("author", document.facts.author.as_ref()),
         ];
-        let facts = facts
-            .into_iter()
-            .filter_map(|(key, value)| Some(format!("{key} {}", escape::code(value?))));
+        let facts = facts.into_iter().filter_map(|(key, value)| {
+            Some(format!(
+                "{key} {}",
+                escape::code(&text::shorten(value?, LONGEST_FACT))
+            ))
+        });
         let facts = Vec::from_iter(facts).join(", ");
         let warning = |what: &String| format!(" Not all could be read: {}.", escape::inline(what));
         let warnings: String = document.warnings.iter().map(warning).collect();
@@ -167,22 +234,27 @@ impl Brief<'_> {
     /// A question that no page answers, the lines that do, and the pages that they bear on.
     pub(super) fn answer(&mut self, asked: &Unanswered) -> Result<()> {
         let wiki = self.wiki;
-        let mut about = format!("{}\nExpected: {}", asked.question, asked.expect.join("; "));
-        self.add(&fenced_under("The question", &about));
-        let (mut new_pages, mut resources) = (wiki.catalogue.new_files(), Vec::new());
+        let about = format!("{}\nExpected: {}", asked.question, asked.expect.join("; "));
+        self.add(&fenced_under(
+            "The question",
+            self.meter.opening(&about, self.room / 4),
+        ));
+        let (mut new_pages, mut parts, mut resources) =
+            (wiki.catalogue.new_files(), Vec::new(), Vec::new());
         for (found, lines) in &asked.lines {
             let source = wiki.open_source(found, &mut new_pages, &self.checker)?;
-            let shown =
-                self.head_of(&source.document, "") + &numbered(&source.document.text, lines);
-            ensure!(
-                self.add_if_fits(&shown),
-                "{}: its lines do not fit this brief; raise --budget",
-                found.location()
-            );
-            about += &shown;
-            resources.push(source.resource.file);
+            let shown = self.head_of(&source, "") + &clipped(&source.document.text, lines, &about);
+            if self.add_within(&shown, self.room * 4 / 5) {
+                parts.push(source.document.with_only(format!("{about}\n")));
+                parts.push(only(&source.document, lines));
+                resources.push(source.resource.file);
+            }
         }
-        self.add_related(&about, &resources)
+        ensure!(
+            asked.lines.is_empty() || !parts.is_empty(),
+            "its lines do not fit this brief; raise --budget"
+        );
+        self.add_bearing(&parts, &resources)
     }
 
     /// What the sources say of a name, and the sentences that link to it.
@@ -210,7 +282,7 @@ impl Brief<'_> {
                 self.add_within(&excerpt(&source, &text, &found), self.room / 2);
             }
         }
-        self.add_titles(&related::pages(self.wiki, &format!("{name} {said}"), &[])?);
+        self.add_titles(&related::pages(self.wiki, &format!("{name} {said}"), &[]));
         Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use okf_bundle::PageRef;
 use okf_ingest::catalogue::Entry;
 use okf_text::{analyse, text};
@@ -47,15 +46,30 @@ fn search(wiki: &Wiki, query: &str, among: &[&Entry]) -> BTreeMap<String, f32> {
     scores.into_iter().map(share).collect()
 }
 
-/// The likeliest first: those that cite one of `resources`, those that the text names, and those that share its words.
-pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Vec<&'a Entry>> {
-    let folded = text::fold_case(about);
-    let mut counts = BTreeMap::<&str, usize>::new();
-    for (_, word) in text::words(&folded) {
+fn counts_of(folded: &str) -> BTreeMap<&str, usize> {
+    let mut counts = BTreeMap::new();
+    for (_, word) in text::words(folded) {
         *counts.entry(word).or_default() += 1;
     }
+    counts
+}
+
+/// The likeliest first: those that cite one of `resources`, those that the text names, and those that share its words.
+pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Vec<&'a Entry> {
     let current: Vec<&Entry> = wiki.current_pages().collect();
-    let scores = search(wiki, &commonest(&counts), &current);
+    let query = commonest(&counts_of(&text::fold_case(about)));
+    ordered(wiki, about, resources, &search(wiki, &query, &current))
+}
+
+/// The same, given how well the words of each page fit, from 0 to 1.
+pub fn ordered<'a>(
+    wiki: &'a Wiki,
+    about: &str,
+    resources: &[String],
+    scores: &BTreeMap<String, f32>,
+) -> Vec<&'a Entry> {
+    let folded = text::fold_case(about);
+    let counts = counts_of(&folded);
     // Most names have a first word that the text lacks, which is quick to tell.
     let may_stand = |name: &String| {
         let first = text::words(name).next();
@@ -69,8 +83,8 @@ pub fn pages<'a>(wiki: &'a Wiki, about: &str, resources: &[String]) -> Result<Ve
         let score = scores.get(&entry.file).unwrap_or(&0.0);
         f32::from(cites) + (times as f32).ln_1p() / 2.0 + score
     };
-    let mut weighed = Vec::from_iter(current.into_iter().map(|entry| (weight(entry), entry)));
+    let mut weighed = Vec::from_iter(wiki.current_pages().map(|entry| (weight(entry), entry)));
     weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
     weighed.truncate(MOST);
-    Ok(weighed.into_iter().map(|(_, entry)| entry).collect())
+    weighed.into_iter().map(|(_, entry)| entry).collect()
 }

@@ -12,6 +12,11 @@ pub(super) const WRITING: &str = include_str!("writing.md");
 
 const FORM: &str = include_str!("form.md");
 
+const NUMBERS: &str = include_str!("numbers.md");
+const CONFIRMING: &str =
+    "- `=== !confirm 12 15`, with no sentence: the lines that are shown still bear these out.\n";
+const ASKING: &str = "Check each statement shown: does a source overtake or contradict it? Mend a lead or a description that is now out of date.\n";
+const SPLITTING: &str = include_str!("splitting.md");
 const CODE_FORM: &str = include_str!("code-form.md");
 
 /// How to write about code.
@@ -26,13 +31,16 @@ pub(super) fn explaining(task: &Task) -> &'static str {
 pub(super) fn purpose(task: &Task) -> String {
     let [first, second] =
         [0, 1].map(|at| escape::code(task.pages.get(at).map_or("", |it| paths::id(it))));
-    let name = escape::code(task.name.as_deref().unwrap_or_default());
+    let name = escape::code(&text::shorten(
+        task.name.as_deref().unwrap_or_default(),
+        200,
+    ));
     match task.op {
-        Op::Read => "Read the source below, and work what is worth keeping into the wiki.".into(),
+        Op::Read => "Read what is below, and work what is worth keeping into the wiki.".into(),
         Op::Repair => format!(
-            "Some statements of {first} have lost their evidence, or have been overtaken. Send each again: as it is \
-             if its lines still bear it out, or else corrected. Or leave it out. What was once so may stay as \
-             history, with no citation."
+            "Some statements of {first} have lost their evidence, or have been overtaken. Confirm each that its lines \
+             still bear out, and replace or retract the others. Where a later statement is named, `=== !overtaken 12` \
+             needs no sentence."
         ),
         Op::Write if task.is_overview() => {
             "Write the page `overview`, of type Overview: the first that a newcomer to this code reads.".into()
@@ -53,14 +61,18 @@ pub(super) fn purpose(task: &Task) -> String {
             "{first} and {second} may be about one thing. If so, reply with the one line `=== !merge FROM INTO`, \
              which joins them and repairs all links; then tidy the page. If not, decline."
         ),
-        Op::Judge => "Judge each item below by its lines.".into(),
+        Op::Split => format!(
+            "{first} has grown too large. Move the sections on each subject that can stand alone to a page of its own. \
+             Decline if it cannot be parted."
+        ),
+        Op::Judge => "Judge each item below.".into(),
         Op::Resolve => format!("{first} and {second} contradict each other. A person corrects the one that is wrong, and says why."),
         Op::Review => format!("A person is to check {first}: {}.", task.why),
     }
 }
 
 /// The form of the reply, and for a writer at a shell the command that sends it under `id`.
-pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>) -> String {
+pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>, has_numbers: bool) -> String {
     let root = text::shell_word(&wiki.root().shown);
     let is_repaired = |entry: &&Entry| task.op == Op::Repair && task.pages.contains(&entry.file);
     let mut cited = wiki.pages().filter(is_repaired).flat_map(cited_by);
@@ -68,21 +80,28 @@ pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>) -> String {
     let send = if let Some(id) = id {
         let submit = format!("okf-submit --root {root} --task {id} -w");
         format!(
-            "Send it with `{submit} < reply.md`. If there is nothing to write, add `--decline 'REASON'` instead. `okf-brief {root}/ID.md` shows any page in this form.\n"
+            "Send it with `{submit} < reply.md`. If there is nothing to write, add `--decline 'REASON'` instead. `okf-brief {root}/ID.md` shows any page whole.\n"
         )
     } else {
         "Reply with that alone. If there is nothing to write, reply `=== !decline REASON`.\n"
             .to_owned()
     };
+    let numbers = match task.op {
+        _ if !has_numbers => String::new(),
+        Op::Repair => format!("{NUMBERS}{CONFIRMING}"),
+        Op::Read => format!("{NUMBERS}{ASKING}"),
+        _ => NUMBERS.to_owned(),
+    };
     match task.op {
+        Op::Split => format!("{SPLITTING}\n{send}"),
         Op::Resolve => format!("Then run `{}`.\n", task.command(&wiki.root().shown)),
         Op::Review => format!(
             "If it is right, run `{}`, with a new `stale_after=DATE` if it has expired.\n",
             task.command(&wiki.root().shown)
         ),
         Op::Judge => format!("{}\n{send}", verdict_form(task)),
-        _ if !task.code.is_empty() || cites_code => format!("{CODE_FORM}\n{send}"),
-        _ => format!("{FORM}\n{send}"),
+        _ if !task.code.is_empty() || cites_code => format!("{CODE_FORM}{numbers}\n{send}"),
+        _ => format!("{FORM}{numbers}\n{send}"),
     }
 }
 
@@ -92,12 +111,10 @@ fn verdict_form(task: &Task) -> String {
         "# The reply\n\n```\n=== !verdict\n1 VERDICT: the reason\n2 VERDICT: the reason\n```\n\n"
             .to_owned();
     if task.questions.iter().any(|it| it.other.is_some()) {
-        form += "A pair is `none` if both can be true, `superseded A` if A was once so and B has replaced it (or `superseded B`), \
-            `scope-mismatch` if each holds for another case and does not say so, `soft` if \
-            they are in tension, and `hard` if they cannot both be true.\n";
+        form += include_str!("pairs.md");
     }
     if task.questions.iter().any(|it| it.other.is_none()) {
-        form += "A claim is `supported` or `unsupported`.\n";
+        form += "A claim is `supported`, which ends the doubt, or `unsupported`, which makes a task to repair it.\n";
     }
     form
 }

@@ -2,6 +2,9 @@
 
 use okf_text::{markdown, paths, text};
 
+use super::numbers::{self, Verb};
+use crate::briefed::Numbered;
+
 /// What models put around a head or an id.
 const DECORATION: [char; 9] = ['*', '`', '"', '\'', '“', '”', '[', ']', ' '];
 /// What no id of a page has. Some of them no file's name may have on Windows.
@@ -19,6 +22,26 @@ pub enum Kind {
     Section {
         id: String,
         heading: String,
+    },
+    /// It goes to the end of a section, or starts that.
+    Add {
+        id: String,
+        heading: String,
+    },
+    /// It is about the statements to which the brief gave these numbers.
+    ByNumber {
+        verb: Verb,
+        numbers: Vec<usize>,
+    },
+    /// Each of its lines names a section.
+    Move {
+        from: String,
+        into: String,
+    },
+    /// What one of those two comes to, in one page.
+    Step {
+        id: String,
+        step: Step,
     },
     /// Each of its lines gives the first words of one sentence of this page, or a citation.
     Retract {
@@ -38,11 +61,29 @@ pub enum Kind {
     },
 }
 
+/// A small change to a page.
+#[derive(Debug, PartialEq)]
+pub enum Step {
+    /// The text of the part takes the place of a statement. With none, that only goes.
+    InsteadOf(Numbered),
+    After(Numbered),
+    /// A statement moves to the history. The text of the part is what has overtaken it.
+    Outdate(Numbered),
+    /// The text is sections of another page.
+    TakeIn,
+    /// The sections at these places among the headings go.
+    Cut(Vec<usize>),
+}
+
 impl Kind {
     /// The id of the page that it writes, if it writes one.
     pub fn page(&self) -> Option<&str> {
         match self {
-            Kind::Page { id } | Kind::Section { id, .. } | Kind::Retract { id } => Some(id),
+            Kind::Page { id }
+            | Kind::Section { id, .. }
+            | Kind::Add { id, .. }
+            | Kind::Step { id, .. }
+            | Kind::Retract { id } => Some(id),
             _ => None,
         }
     }
@@ -139,24 +180,44 @@ fn section_of(page: &str, heading: &str) -> Result<Kind, &'static str> {
     Ok(Kind::Section { id, heading })
 }
 
+/// Ids may have spaces, and then the word parts them.
+fn two_pages(text: &str) -> Option<(&str, &str)> {
+    text.split_once(" into ").or(text.split_once(' '))
+}
+
 /// What follows the `!` of a head.
 fn command_of(command: &str) -> Result<Kind, &'static str> {
     let (name, rest) = command.split_once(' ').unwrap_or((command, ""));
     let name = name.trim_end_matches(':').trim_matches(DECORATION);
     let rest = rest.trim().to_owned();
-    match name.to_lowercase().as_str() {
+    let name = name.to_lowercase();
+    if let Some(read) = numbers::of_head(&name, &rest) {
+        return read.map(|(verb, numbers)| Kind::ByNumber { verb, numbers });
+    }
+    match name.as_str() {
+        "add" => match kind_of(&rest)? {
+            Kind::Section { id, heading } => Ok(Kind::Add { id, heading }),
+            _ => Err("expected `=== !add ID#Heading`, or `=== !add ID#` for the lead"),
+        },
+        "move" => {
+            let (from, into) = two_pages(&rest).ok_or("expected `=== !move FROM into TO`")?;
+            Ok(Kind::Move {
+                from: id_of(from)?,
+                into: id_of(into)?,
+            })
+        }
         "retract" => Ok(Kind::Retract { id: id_of(&rest)? }),
         "skip" => Ok(Kind::Skip { first: rest }),
         "verdict" | "verdicts" if rest.is_empty() => Ok(Kind::Verdicts),
         "verdict" | "verdicts" => Err("each verdict has a line of its own, below the head"),
         "decline" => Ok(Kind::Decline { reason: rest }),
         "merge" => {
-            // Ids may have spaces, and then the word parts them.
-            let pages = rest.split_once(" into ").or(rest.split_once(' '));
-            let (from, into) = pages.ok_or("expected `=== !merge FROM INTO`")?;
+            let (from, into) = two_pages(&rest).ok_or("expected `=== !merge FROM INTO`")?;
             let (from, into) = (id_of(from)?, id_of(into)?);
             Ok(Kind::Merge { from, into })
         }
-        _ => Err("the parts with a `!` are retract, skip, verdict, merge and decline"),
+        _ => Err(
+            "the parts with a `!` are add, replace, overtaken, contradicted, confirm, retract, move, skip, verdict, merge and decline",
+        ),
     }
 }

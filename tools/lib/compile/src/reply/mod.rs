@@ -5,9 +5,10 @@
 
 mod cite;
 mod head;
+pub mod numbers;
 
 pub use cite::{Cite, lines_at_start};
-pub use head::{Kind, is_plain_id};
+pub use head::{Kind, Step, is_plain_id};
 
 /// One part of a reply.
 #[derive(Debug)]

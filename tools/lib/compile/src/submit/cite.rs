@@ -3,25 +3,29 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Author, Citation, Claim, Placement, Resource, Statement, Verdicts, links};
+use okf_bundle::{
+    Author, Citation, Claim, Claims, Placement, Resource, Statement, Verdicts, links,
+};
 use okf_edit::cite;
 use okf_evidence::support::{self, Fault, Support};
 use okf_evidence::{Piece, State};
 use okf_text::markdown::{self, BlockKind, Footnote, Link, Marker, escape};
 use okf_text::{paths, text};
 
+use super::by_number::Numbers;
 use super::draft::{Draft, Sent};
 use super::findings::{Findings, UNRESOLVED, UNSUPPORTED, quoting};
 use super::prose::{Edit, Prose};
 use super::sources::Sources;
 use crate::inline;
-use crate::reply::Cite;
+use crate::reply::{Cite, Kind, Step, numbers};
 use crate::wiki::Wiki;
 
 /// Turns the prose of one part into its stored form, and notes the claims that it makes.
 pub struct Citer<'a, 'w> {
     pub wiki: &'w Wiki,
     pub author: Author,
+    pub numbers: Numbers<'w>,
     pub prose: &'a Prose<'a>,
     pub draft: &'a mut Draft,
     pub sources: &'a mut Sources<'w>,
@@ -167,6 +171,10 @@ impl<'a> Citer<'a, '_> {
         ensure!(!cites.is_empty(), "{written} cites nothing");
         let mut labels = Vec::new();
         for cite in cites {
+            if let Some(number) = numbers::braced(&cite.name) {
+                labels.extend(self.cite_as(number, claim)?);
+                continue;
+            }
             let citation = match self.citation(&cite, same) {
                 // Such as a person's inline footnote.
                 Err(_) if kept.is_some() => return Ok(None),
@@ -178,6 +186,27 @@ impl<'a> Citer<'a, '_> {
         claim.is_derived |= is_worked_out(label);
         labels.dedup();
         Ok(Some(labels))
+    }
+
+    /// Gives a claim the citations of a statement of the brief, and gives the labels of their footnotes.
+    fn cite_as(&mut self, number: usize, claim: &mut Claim) -> Result<Vec<String>> {
+        let (old, bundle) = (self.numbers.get(number)?, &self.wiki.bundle);
+        let mut claims = Claims::load(bundle, &old.file, Some(&bundle.read(&old.file)))?;
+        let old = claims
+            .find(&old.statement)
+            .with_context(|| format!("{{{number}}} cites nothing"))?;
+        claim.is_derived |= old.is_derived;
+        let mut labels = Vec::new();
+        for citation in &old.citations {
+            // Lines that have changed are vouched for by naming them.
+            ensure!(
+                !self.sources.piece(citation).is_lost(),
+                "the lines of {{{number}}} have changed, so cite them by their numbers"
+            );
+            labels.push(self.label(&citation.resource)?);
+            claim.cite(citation.clone());
+        }
+        Ok(labels)
     }
 
     /// The footnote with this label, if the reply defines it otherwise than the page did.
@@ -299,6 +328,18 @@ impl<'a> Citer<'a, '_> {
         match checked.support(&self.sources.checker, self.wiki.root()) {
             None | Some(Support::Passes) => {}
             Some(Support::Doubtful(_)) => claim.verdicts.is_doubtful = true,
+            // It was in the wiki before, and its writer is not at hand.
+            Some(_)
+                if matches!(
+                    self.prose.part.kind,
+                    Kind::Step {
+                        step: Step::TakeIn,
+                        ..
+                    }
+                ) =>
+            {
+                claim.verdicts.is_doubtful = true
+            }
             Some(Support::Unsupported(fault)) => {
                 let mut pieces = checked.pieces.iter();
                 let elsewhere = pieces.find_map(|piece| self.where_it_stands(&fault, piece));

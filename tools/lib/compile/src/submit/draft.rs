@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::audience::Audience;
 use okf_bundle::computation::Sanction;
 use okf_bundle::{Claim, Page, Statement, contradiction};
@@ -17,9 +17,9 @@ use rustc_hash::FxHashSet;
 use super::before::Before;
 use super::findings::{DESCRIPTION_MISSING, Findings, RESERVED, UNRESOLVED, quoting};
 use super::prose::Prose;
-use super::sections;
+use super::{moving, placing, sections};
 use crate::inline;
-use crate::reply::{self, Kind, Part};
+use crate::reply::{self, Kind, Part, Step};
 
 /// The claim of a sentence that a reply sends.
 pub struct Sent {
@@ -42,8 +42,12 @@ pub struct Draft {
     pub footnotes: BTreeMap<String, String>,
     /// The keys of the statements that the reply retracts, and the citations.
     pub retracted: BTreeSet<String>,
-    /// Whether the reply only adds sections, and so can undo nobody's edit.
+    /// Whether the reply takes nothing from the page.
     pub only_adds: bool,
+    /// Whether it replaces text other than by the sentence, and so could undo another writer's edit.
+    pub rewrites: bool,
+    /// Whether it changes the frontmatter.
+    pub sets_fields: bool,
 }
 
 impl Draft {
@@ -62,6 +66,8 @@ impl Draft {
             footnotes: BTreeMap::new(),
             retracted: BTreeSet::new(),
             only_adds: true,
+            rewrites: false,
+            sets_fields: false,
         })
     }
 
@@ -90,6 +96,7 @@ impl Draft {
                 findings.add(UNRESOLVED, &self.file, line, why);
             } else {
                 self.set_field(key, value)?;
+                self.sets_fields = true;
             }
         }
         Ok(())
@@ -109,18 +116,50 @@ impl Draft {
 
     /// Puts prose, whose citations are footnotes by now, where its part says.
     pub fn place(&mut self, prose: &Prose) -> Result<()> {
-        let (text, is_added) = match &prose.part.kind {
-            Kind::Section { heading, .. } => {
-                let exists = self.before.page.is_some() || !self.page.body_text().is_empty();
-                ensure!(exists, "there is no such page yet, so write it whole");
-                sections::with_section(&self.page, heading, prose.text())?
-            }
+        let (page, kind) = (&self.page, &prose.part.kind);
+        let exists = self.before.page.is_some() || !page.body_text().is_empty();
+        ensure!(
+            exists || matches!(kind, Kind::Page { .. }),
+            "there is no such page yet, so write it whole"
+        );
+        let (text, is_added) = match kind {
+            Kind::Section { heading, .. } => sections::with_section(page, heading, prose.text())?,
+            Kind::Add { heading, .. } => (placing::added(page, heading, prose)?, true),
+            Kind::Step {
+                step: Step::TakeIn, ..
+            } => (sections::with_sections(page, prose.text()), true),
+            Kind::Step { step, .. } => return self.take_step(step, prose),
             _ => {
                 let body = prose.text().trim_end();
-                (sections::with_body(&self.page, body), false)
+                (
+                    sections::with_body(page, body),
+                    body.is_empty() && self.before.page.is_some(),
+                )
             }
         };
         self.only_adds &= is_added;
+        self.rewrites |= !is_added;
+        self.page = Page::parse(text);
+        Ok(())
+    }
+
+    fn take_step(&mut self, step: &Step, prose: &Prose) -> Result<()> {
+        let page = &self.page;
+        let text = match step {
+            Step::InsteadOf(old) | Step::After(old) => {
+                let why = "another part of the reply has taken that statement out; send the new sentence there too";
+                let stays = matches!(step, Step::After(_));
+                let text = placing::beside(page, &old.find(page).context(why)?, prose, stays)?;
+                self.retracted.extend((!stays).then(|| old.key()));
+                self.only_adds &= stays;
+                text
+            }
+            Step::Cut(places) => {
+                (self.only_adds, self.rewrites) = (false, true);
+                moving::without(page, self.before.page.as_ref().unwrap_or(page), places)?
+            }
+            Step::TakeIn | Step::Outdate(_) => return Ok(()),
+        };
         self.page = Page::parse(text);
         Ok(())
     }

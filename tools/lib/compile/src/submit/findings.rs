@@ -41,7 +41,7 @@ pub const UNSUPPORTED: Rule = Rule(
 );
 pub const LOST: Rule = Rule(
     "claim-lost",
-    "keep it, or put its first words on a line under `=== !retract ID`; okf-brief PAGE shows the page",
+    "keep it, as `=== !add ID#Heading` does, or put its first words on a line under `=== !retract ID`; okf-brief PAGE shows the page",
 );
 pub const RESERVED: Rule = Rule(
     "field-reserved",
@@ -55,6 +55,15 @@ pub const OUTDATED: Rule = Rule(
     "task-outdated",
     "get the task and its brief again, and give --task the id on that brief's first line",
 );
+pub const IDLE: Rule = Rule(
+    "task-unfinished",
+    "do what the brief asks, or decline the task with a reason",
+);
+pub const OLDER: Rule = Rule(
+    "update-older",
+    "if it is your sentence that has been overtaken, send it under `=== !add ID#History`",
+);
+pub const LEAD_OUTDATED: Rule = Rule("lead-outdated", "");
 pub const LINK_MISSING: Rule = Rule("link-missing", "");
 pub const PARAGRAPH_UNCITED: Rule = Rule("paragraph-uncited", "");
 pub const SOURCE_UNCITED: Rule = Rule("source-uncited", "");

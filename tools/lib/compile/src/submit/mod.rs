@@ -3,16 +3,22 @@
 mod alterations;
 mod asides;
 mod before;
+mod by_number;
 mod cite;
 mod composed;
 mod draft;
 mod duplicates;
 mod faults;
 mod findings;
+mod history;
 mod links;
 mod lookalikes;
 mod losses;
+mod moving;
+mod news;
 mod pages;
+mod placing;
+mod progress;
 mod prose;
 mod reading;
 mod record;
@@ -30,11 +36,14 @@ use okf_edit::{Change, Plan, Stamp};
 use okf_text::{paths, secrets, text};
 
 use crate::briefed::{self, Briefed};
+use crate::queue::Queue;
 use crate::reply::{Kind, Part, Reply};
 use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
+use by_number::{Numbers, Resolved};
 pub use findings::{Finding, Findings};
 use findings::{MALFORMED, OUTDATED, SECRET};
+use news::News;
 use sources::Sources;
 
 /// So many are named. A reply with more is a pasted file.
@@ -60,6 +69,7 @@ struct Answer<'a> {
     submission: &'a Submission<'a>,
     wiki: &'a Wiki,
     parts: &'a [Part],
+    news: &'a [News],
     task: Option<Task>,
     briefs: &'a [Briefed],
 }
@@ -86,7 +96,7 @@ impl Submission<'_> {
     fn check(&self, briefs: &[Briefed], findings: &mut Findings) -> Result<Option<Change>> {
         let Reply { parts, faults } = Reply::parse(self.reply);
         let mut plan = Plan::new(self.root);
-        let wiki = self.open_wiki(&parts, &mut plan)?;
+        let wiki = self.open_wiki(&parts, Numbers(briefs), &mut plan)?;
         let task = match self.task.map(|id| self.find_task(&wiki, id, briefs)) {
             None => None,
             Some(Ok(task)) => Some(task),
@@ -100,14 +110,24 @@ impl Submission<'_> {
         for (line, why) in faults {
             findings.add(MALFORMED, "", line, why);
         }
+        let Resolved { parts, news } = by_number::resolve(&wiki, Numbers(briefs), parts, findings);
         let answer = Answer {
             submission: self,
             wiki: &wiki,
             parts: &parts,
+            news: &news,
             task,
             briefs,
         };
         answer.apply(plan, findings)
+    }
+
+    fn queue(&self) -> Queue<'_> {
+        Queue {
+            root: self.root,
+            by: Some(&self.stamp.by),
+            now: self.stamp.at,
+        }
     }
 
     fn report_secrets(&self, findings: &mut Findings) {
@@ -118,10 +138,10 @@ impl Submission<'_> {
     }
 
     /// The pages that the reply names are read through the plan, and all else that asks for them is given that copy.
-    fn open_wiki(&self, parts: &[Part], plan: &mut Plan) -> Result<Wiki> {
+    fn open_wiki(&self, parts: &[Part], numbers: Numbers, plan: &mut Plan) -> Result<Wiki> {
         let on_disk = Wiki::list(self.root)?;
         on_disk.ensure_all_read()?;
-        for id in parts.iter().filter_map(|part| part.kind.page()) {
+        for id in parts.iter().flat_map(|part| numbers.pages_of(part)) {
             let page = file_of(&on_disk, id);
             if on_disk.position(&page).is_some() {
                 for file in [sidecar::file_of(&page), ledger::file_of(&page), page] {
@@ -164,7 +184,9 @@ impl Answer<'_> {
         if findings.refuse() {
             return Ok(None);
         }
+        news::record(self, &written.landed, &mut plan, findings)?;
         record::all(self, &written, &sources, &mut plan, findings)?;
+        progress::check(self, &sources, &mut plan, findings)?;
         Ok(plan.into_change(summary(self.task.as_ref())))
     }
 

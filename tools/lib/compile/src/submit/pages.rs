@@ -11,6 +11,7 @@ use okf_ingest::catalogue::Entry;
 use okf_text::{markdown, paths};
 use rustc_hash::FxHashSet;
 
+use super::by_number::Numbers;
 use super::cite::Citer;
 use super::composed::Composed;
 use super::draft::Draft;
@@ -19,8 +20,9 @@ use super::links::Linker;
 use super::lookalikes::Lookalikes;
 use super::prose::Prose;
 use super::sources::Sources;
-use super::{Answer, duplicates, faults, losses, retract, sections};
-use crate::reply::{self, Cite, Kind, Part};
+use super::{Answer, duplicates, faults, history, losses, retract, sections};
+use crate::briefed::{Briefed, Numbered};
+use crate::reply::{self, Cite, Kind, Part, Step};
 use crate::wiki::Wiki;
 
 /// What a reply has done to pages.
@@ -30,12 +32,22 @@ pub struct Written {
     pub cited: Vec<Resource>,
     /// What its pages have ceased to cite.
     pub given_up: Vec<Resource>,
+    pub landed: Vec<Landed>,
+}
+
+/// A sentence that a reply has sent, with its page and its line in the reply.
+pub struct Landed {
+    pub file: String,
+    pub line: usize,
+    pub claim: Claim,
 }
 
 /// A draft that has taken in the frontmatter and the retractions of its parts, and not yet their prose.
 struct Opened<'w> {
     draft: Draft,
     prose: Vec<Prose<'w>>,
+    /// The statements that go to the history, each with the part that says so.
+    outdated: Vec<(&'w Numbered, &'w Part)>,
 }
 
 /// What every step needs.
@@ -98,14 +110,22 @@ impl<'w> Writing<'_, 'w> {
         let mut opened = Vec::new();
         for (file, parts) in self.by_file() {
             let mut draft = Draft::open(plan, &file, parts[0].line)?;
-            let mut prose = Vec::new();
+            let (mut prose, mut outdated) = (Vec::new(), Vec::new());
             for part in parts {
-                match part.kind {
+                match &part.kind {
                     Kind::Retract { .. } => self.retract(&mut draft, part),
+                    Kind::Step {
+                        step: Step::Outdate(old),
+                        ..
+                    } => outdated.push((old, part)),
                     _ => prose.extend(self.read(&mut draft, part)),
                 }
             }
-            opened.push(Opened { draft, prose });
+            opened.push(Opened {
+                draft,
+                prose,
+                outdated,
+            });
         }
         Ok(opened)
     }
@@ -153,7 +173,7 @@ impl<'w> Writing<'_, 'w> {
             let named = self.or_malformed(draft, number, named);
             draft.retracted.extend(named);
         }
-        draft.only_adds = false;
+        (draft.only_adds, draft.rewrites) = (false, true);
     }
 
     /// Takes in the frontmatter of a part, and gives its prose.
@@ -184,7 +204,7 @@ impl<'w> Writing<'_, 'w> {
         lookalikes: &Lookalikes,
     ) -> Option<Composed> {
         let mut draft = page.draft;
-        if page.prose.is_empty() && draft.retracted.is_empty() {
+        if page.prose.is_empty() && page.outdated.is_empty() && draft.retracted.is_empty() {
             return None;
         }
         for mut prose in page.prose {
@@ -193,6 +213,10 @@ impl<'w> Writing<'_, 'w> {
             self.cite(&mut prose, &mut draft);
             let placed = draft.place(&prose);
             self.or_malformed(&draft, prose.part.line, placed)?;
+        }
+        for (old, part) in page.outdated {
+            let moved = history::put_by(&mut draft, old, self.date_of(&part.text).as_deref());
+            self.or_malformed(&draft, part.line, moved)?;
         }
         let removed = draft.remove_retracted();
         let completed = removed.and_then(|()| draft.complete(self.answer.wiki.now, self.findings));
@@ -205,11 +229,21 @@ impl<'w> Writing<'_, 'w> {
         Some(Composed::new(draft, self.findings))
     }
 
+    /// The date of the newest lines that a text cites.
+    fn date_of(&mut self, text: &str) -> Option<String> {
+        let marks = markdown::Body::scan(text, 0).markers.into_iter();
+        let cites = marks.flat_map(|mark| Cite::parse(&text[mark.label]));
+        cites
+            .filter_map(|cite| self.sources.pin(&cite).ok()?.date)
+            .max()
+    }
+
     /// Makes footnotes of the citations in some prose.
     fn cite(&mut self, prose: &mut Prose, draft: &mut Draft) {
         let citer = Citer {
             wiki: self.answer.wiki,
             author: self.answer.author(),
+            numbers: Numbers(self.answer.briefs),
             prose,
             draft,
             sources: self.sources,
@@ -219,12 +253,15 @@ impl<'w> Writing<'_, 'w> {
         prose.edit(edits);
     }
 
-    /// Whether the page has changed since the brief. That is no matter if the writer has not seen it, and only adds.
+    /// Whether the reply could undo a change that was made since the brief. Adding cannot, and neither can changing a
+    /// statement that still stands.
     fn is_outdated(&self, draft: &Draft) -> bool {
-        let mut briefs = self.answer.briefs.iter();
-        let was_shown = briefs.any(|brief| brief.shown.contains_key(&draft.file));
         let old = draft.before.page.as_ref();
-        (was_shown || !draft.only_adds) && self.answer.has_changed(&draft.file, old)
+        let has_front =
+            |brief: &Briefed| old.is_some_and(|old| brief.has_front_of(&draft.file, old));
+        let may_undo =
+            draft.rewrites || (draft.sets_fields && !self.answer.briefs.iter().all(has_front));
+        may_undo && self.answer.has_changed(&draft.file, old)
     }
 
     /// Checks what the pages would lose, and plans them unless a finding refuses the reply.
@@ -236,7 +273,9 @@ impl<'w> Writing<'_, 'w> {
             cited: self.cited(&pages),
             given_up: losses::check(self.sources, &pages, self.findings),
             pages: Vec::new(),
+            landed: pages.iter().flat_map(|it| landed(&it.draft)).collect(),
         };
+        keep_audience(&pages, self.answer, self.findings);
         if self.findings.refuse() {
             return Ok(written);
         }
@@ -272,6 +311,44 @@ impl Opened<'_> {
         match self.prose.iter().rfind(is_whole) {
             Some(whole) => Entry::read(file, &Page::parse(sections::with_body(page, whole.text()))),
             None => Entry::read(file, page),
+        }
+    }
+}
+
+fn landed(draft: &Draft) -> impl Iterator<Item = Landed> {
+    draft.sent.iter().map(|sent| Landed {
+        file: draft.file.clone(),
+        line: sent.line,
+        claim: sent.claim.clone(),
+    })
+}
+
+/// Sections of a private page or a draft must not be published by being moved.
+fn keep_audience(pages: &[Composed], answer: &Answer, findings: &mut Findings) {
+    let audience = |part: &Part| {
+        let file = super::file_of(&answer.wiki.bundle, part.kind.page()?);
+        Some(
+            pages
+                .iter()
+                .find(|it| it.draft.file == file)?
+                .draft
+                .page
+                .audience(answer.wiki.now),
+        )
+    };
+    let is_taken_in = |pair: &&[Part]| {
+        matches!(
+            pair[0].kind,
+            Kind::Step {
+                step: Step::TakeIn,
+                ..
+            }
+        )
+    };
+    for pair in answer.parts.windows(2).filter(is_taken_in) {
+        if audience(&pair[0]).is_some_and(|into| Some(into) < audience(&pair[1])) {
+            let why = "the old page is private or a draft, so the other must be too";
+            findings.add(RESERVED, "", pair[0].line, why);
         }
     }
 }

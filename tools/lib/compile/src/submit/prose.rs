@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use okf_bundle::{Page, wrapping};
+use okf_text::markdown::BlockKind;
 use okf_text::text;
 
 use super::before::Before;
@@ -20,6 +21,25 @@ pub struct Prose<'a> {
     /// Where its own text ends.
     pub end: usize,
     first_line: usize,
+    /// The size of a table's head that was put above bare rows, so that they are read as rows.
+    lent_head: usize,
+}
+
+/// A head for the text of a small edit, if that opens with rows that have none.
+fn head_for(kind: &Kind, text: &str) -> String {
+    let is_small = matches!(kind, Kind::Add { .. } | Kind::Step { .. });
+    let is_table = || {
+        Page::plain(text.to_owned())
+            .body()
+            .blocks
+            .first()
+            .is_some_and(|it| it.kind == BlockKind::TableHead)
+    };
+    if !is_small || !text.starts_with('|') || is_table() {
+        return String::new();
+    }
+    let cells = super::placing::cells(text.lines().next().unwrap_or_default());
+    format!("{}|\n{}|\n", "|x".repeat(cells), "|-".repeat(cells))
 }
 
 impl<'a> Prose<'a> {
@@ -33,7 +53,8 @@ impl<'a> Prose<'a> {
         );
         let body = given.body_text().trim_start_matches('\n').trim_end();
         let above = &part.text[..part.text.rfind(body).unwrap_or(0)];
-        let mut text = format!("{body}\n");
+        let head = head_for(&part.kind, body);
+        let mut text = format!("{head}{body}\n");
         if let Some(old) = old {
             for definition in &old.body().definitions {
                 text.extend(["\n", old.text[definition.span.clone()].trim(), "\n"]);
@@ -42,7 +63,8 @@ impl<'a> Prose<'a> {
         let prose = Prose {
             part,
             page: Page::plain(text),
-            end: body.len(),
+            end: head.len() + body.len(),
+            lent_head: head.len(),
             first_line: part.line + 1 + above.matches('\n').count(),
         };
         Ok((prose, given))
@@ -53,9 +75,39 @@ impl<'a> Prose<'a> {
         &self.page.text[..self.end]
     }
 
+    /// Whether it is rows with no head.
+    pub fn is_bare_rows(&self) -> bool {
+        self.lent_head > 0
+    }
+
+    /// If it is one table: its head, unless it came with none, and its rows.
+    pub fn as_table(&self) -> Option<(Option<&str>, &str)> {
+        let body = self.page.body();
+        let (head, rows) = body.blocks_in(0..self.end).split_first()?;
+        let is_table =
+            body.headings.is_empty() && rows.iter().all(|it| it.kind == BlockKind::TableRow);
+        let start = rows.first().filter(|_| is_table)?.span.start;
+        Some((
+            (!self.is_bare_rows()).then(|| self.written(&head.span)),
+            self.text()[start..].trim_end(),
+        ))
+    }
+
+    /// Its words on one line, if it is one paragraph or one item.
+    pub fn as_one_block(&self) -> Option<String> {
+        let [only] = self.page.body().blocks_in(0..self.end) else {
+            return None;
+        };
+        let is_words =
+            matches!(only.kind, BlockKind::Paragraph | BlockKind::Item(_)) && !only.quoted;
+        let lines = self.written(&only.span).lines().map(str::trim);
+        (is_words && self.page.body().headings.is_empty()).then(|| Vec::from_iter(lines).join(" "))
+    }
+
     /// The line of the reply that has this place.
     pub fn line(&self, offset: usize) -> usize {
-        self.first_line + self.page.line_of(offset) - 1
+        let lent = if self.is_bare_rows() { 2 } else { 0 };
+        self.first_line + self.page.line_of(offset).saturating_sub(1 + lent)
     }
 
     /// What stands at a span.

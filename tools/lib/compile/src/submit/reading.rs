@@ -12,14 +12,20 @@ use okf_ingest::recorded::Recorded;
 use okf_ingest::reference::{self, Contents, Recorder};
 use okf_ingest::source::Document;
 
-use super::findings::{Findings, SOURCE_UNCITED};
+use okf_text::text;
+
 use super::pages::Written;
 use super::{Answer, rulings};
 use crate::passages::{self, Passage};
+use crate::reply::Cite;
 use crate::task::Reading;
 
-/// So many bytes of a source in a row may go uncited without a word.
-const LONGEST_UNCITED: usize = 3000;
+/// More than so many bytes in a row that were left are named as one stretch.
+const LONG_STRETCH: usize = 3000;
+/// A shorter passage is a greeting or a label, and is not named.
+const SHORTEST_NAMED: usize = 60;
+/// So much of a passage tells a writer which it is.
+const OPENING: usize = 70;
 
 /// A source that a reply has read or cited.
 pub struct SourceOfReply<'a> {
@@ -82,19 +88,40 @@ impl<'a> SourceOfReply<'a> {
         self.answer.wiki.source_name(&found.file, title)
     }
 
-    /// Warns of each long stretch that the brief showed, and that the reply neither cites nor skips.
-    pub fn warn_of_uncited(&self, findings: &mut Findings) {
+    /// The passages that the brief showed, and that the reply neither cites nor skips: the size of each, and its name.
+    pub fn left(&self) -> Vec<(usize, String)> {
         let (name, skipped) = (self.name(), self.skipped());
         let is_shown = |passage: &&Passage| self.is_shown(passage);
         let shown: Vec<&Passage> = self.passages.iter().filter(is_shown).collect();
+        let last = shown.last().map_or(0, |it| it.lines.1);
+        let texts: Vec<&str> = self.source.document.text.lines().take(last).collect();
+        let named = |stretch: &[&Passage]| {
+            let lines = (stretch.first()?.lines.0, stretch.last()?.lines.1);
+            let (cite, opening) = (
+                Cite {
+                    name: name.clone(),
+                    lines: Some(lines),
+                    symbol: None,
+                },
+                texts[lines.0 - 1],
+            );
+            let is_heading = lines.0 == lines.1 && opening.starts_with('#');
+            let bytes = stretch.iter().map(|it| it.bytes).sum();
+            (bytes >= SHORTEST_NAMED && !is_heading).then(|| {
+                (
+                    bytes,
+                    format!("{cite}: {}", text::shorten(opening.trim(), OPENING)),
+                )
+            })
+        };
+        let mut left = Vec::new();
         for stretch in shown.split(|it| self.is_cited(it.lines) || it.is_within(&skipped)) {
-            let bytes: usize = stretch.iter().map(|passage| passage.bytes).sum();
-            if bytes > LONGEST_UNCITED {
-                let (from, to) = (stretch[0].lines.0, stretch[stretch.len() - 1].lines.1);
-                let why = format!("nothing cites {name}:{from}-{to}");
-                findings.add(SOURCE_UNCITED, "", 1, why);
+            match stretch.iter().map(|it| it.bytes).sum::<usize>() > LONG_STRETCH {
+                true => left.extend(named(stretch)),
+                false => left.extend(stretch.chunks(1).filter_map(named)),
             }
         }
+        left
     }
 
     /// Notes in the ledger of the source what has been read and cited. Says whether all of it has been read now.
@@ -103,6 +130,12 @@ impl<'a> SourceOfReply<'a> {
         let shown = self.keys(|passage| self.is_shown(passage));
         let is_untouched = |key: &String| present.contains(key) && !shown.contains(key);
 
+        let was_unread = passages::unread(&self.passages, ledger);
+        let is_done = |(it, was_unread): &(&Passage, bool)| {
+            !was_unread || self.is_shown(it) || self.is_repaired(it)
+        };
+        let done = self.passages.iter().zip(was_unread).filter(is_done);
+        ledger.placed = done.filter_map(|(it, _)| it.place.clone()).collect();
         ledger.begun.retain(|key, _| is_untouched(key));
         for key in shown.iter().cloned() {
             match self.reading.and_then(|reading| reading.stops_at) {

@@ -10,12 +10,15 @@ use okf_ingest::reference::{self, Recorder};
 use okf_text::paths;
 
 use super::Answer;
-use super::findings::{Findings, MALFORMED, OUTDATED};
+use super::findings::{Findings, MALFORMED, OUTDATED, SOURCE_UNCITED};
 use super::pages::{self, Written};
 use super::reading::SourceOfReply;
 use super::sources::Sources;
 use crate::task::Task;
 use crate::{code, passages, todo};
+
+/// So many of the passages that a reply has left are named, the longest first.
+const MOST_LEFT: usize = 6;
 
 /// Refuses a reply whose sources have changed since its task, or that another reply has read meanwhile.
 pub fn check_still_due(
@@ -94,10 +97,15 @@ impl Recording<'_> {
             code: &okf_ingest::module::outlines(wiki.root(), imports),
             stamp: self.answer.submission.stamp,
         };
+        let mut left = Vec::new();
         for source in opened {
             let of_reply = SourceOfReply::new(self.answer, source, self.written);
-            of_reply.warn_of_uncited(findings);
+            left.extend(of_reply.left());
             of_reply.record(&recorder, self.citing(&source.resource.file), plan)?;
+        }
+        left.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
+        for (_, passage) in left.iter().take(MOST_LEFT) {
+            findings.add(SOURCE_UNCITED, "", 1, format!("nothing cites {passage}"));
         }
         Ok(())
     }

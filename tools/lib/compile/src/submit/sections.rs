@@ -38,7 +38,7 @@ pub fn with_section(page: &Page, heading: &str, text: &str) -> Result<(String, b
 }
 
 /// What stands between the title and the first section.
-fn lead_of(page: &Page) -> Range<usize> {
+pub fn lead_of(page: &Page) -> Range<usize> {
     let mut headings = page.body().headings.iter();
     let title = page.opening_heading().and_then(|_| headings.next());
     let start = title.map_or(page.body_start, |title| title.span.end);
@@ -48,19 +48,22 @@ fn lead_of(page: &Page) -> Range<usize> {
     }
 }
 
-/// Writers are asked to put the present state first, so a new section goes above the history.
-fn with_new_section(page: &Page, heading: &str, text: &str) -> String {
+pub fn with_new_section(page: &Page, heading: &str, text: &str) -> String {
+    let text = without_heading(text, heading);
+    with_sections(page, &format!("{}\n\n{text}", escape::heading(2, heading)))
+}
+
+/// Writers are asked to put the present state first, so new sections go above the history.
+pub fn with_sections(page: &Page, sections: &str) -> String {
     let at = match page.body().headings.iter().rfind(|it| it.level <= 2) {
         Some(last) if last.text == "History" => last.span.start,
         _ => region::end_of_prose(page, 0..page.text.len()),
     };
-    let text = without_heading(text, heading);
-    let section = format!("{}\n\n{text}", escape::heading(2, heading));
-    region::insert_blocks(&page.text, at, &section)
+    region::insert_blocks(&page.text, at, sections)
 }
 
 /// Writers often repeat the heading that the head of the part has named.
-fn without_heading<'a>(text: &'a str, heading: &str) -> &'a str {
+pub fn without_heading<'a>(text: &'a str, heading: &str) -> &'a str {
     let page = Page::plain(text.to_owned());
     let is_repeated = |first: &&Heading| {
         first.span.start == 0 && text::name_key(&first.text) == text::name_key(heading)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use okf_bundle::contradiction::{self, Flag, Severity};
 use okf_bundle::{Page, ledger};
 use okf_stream::Cache;
-use okf_text::text;
+use okf_text::{text, tokens};
 
 use super::{for_pages, ledgers};
 use crate::task::{Op, Question, Task};
@@ -13,8 +13,10 @@ use crate::wiki::Wiki;
 
 /// The questions in one task.
 const MOST_QUESTIONS: usize = 40;
-/// About what one question adds to a brief.
-const QUESTION_BYTES: usize = 900;
+/// About what the lines of a claim add to a brief, in tokens.
+const EVIDENCE_TOKENS: usize = 90;
+/// What the instructions of a judge cost.
+const FRAME_TOKENS: usize = 330;
 /// A scan scores its pairs up to 1,000. An open flag comes before all of those, and so does a doubt.
 const FLAGGED: i64 = 2000;
 const DOUBTED: i64 = 1000;
@@ -99,8 +101,12 @@ fn task(wiki: &Wiki, questions: &[Question]) -> Task {
     let identity: String = questions.iter().map(|it| it.key.as_str()).collect();
     let count = text::count(questions.len(), "statement");
     let why = format!("{count} may conflict with another, or need a second look at the evidence");
-    let bytes = QUESTION_BYTES * questions.len();
-    let mut task = Task::new(wiki.root(), Op::Judge, &identity, why, bytes);
+    let mut task = Task::new(wiki.root(), Op::Judge, &identity, why, 0);
+    let cost = |(number, it): (usize, &Question)| {
+        tokens::count(&crate::brief::item(number, it))
+            + EVIDENCE_TOKENS * usize::from(it.other.is_none())
+    };
+    task.tokens = FRAME_TOKENS + (1..).zip(questions).map(cost).sum::<usize>();
     task.questions = questions.to_vec();
     task.about(wiki.root(), vec![questions[0].this.0.clone()])
 }

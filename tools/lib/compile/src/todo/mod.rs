@@ -4,25 +4,26 @@ mod coverage;
 mod judge;
 mod questions;
 mod read;
+pub(crate) mod repair;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use okf_bundle::contradiction::{self, Flag, Severity};
-use okf_bundle::debt::Debt;
-use okf_bundle::{Ledger, Page, ledger, sidecar};
-use okf_evidence::{Assessor, Checker, Doubt, State};
-use okf_stream::{parallel, trouble};
+use okf_bundle::{Ledger, Page, ledger};
+use okf_evidence::{Assessor, Doubt};
+use okf_ingest::catalogue::Entry;
+use okf_stream::parallel;
 use okf_text::{markdown, paths, text};
 
-use crate::brief::{mentions, recorded_texts};
+use crate::brief::{SHELL_BYTES, mentions, recorded_texts};
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 pub use coverage::{SourceCoverage, coverage};
 pub(crate) use read::is_due;
 
-/// About what one statement to mend adds to a brief, with its evidence.
-const MEND_BYTES: usize = 800;
+/// About what a brief shows of a page that is to be split.
+const OUTLINE_BYTES: usize = 4000;
 /// About what a brief shows of a name that has no page.
 const NAME_BYTES: usize = 6000;
 
@@ -31,7 +32,7 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
     let mut tasks = match op {
         Op::Read => return Box::new(read::tasks(wiki)),
         Op::Resolve => resolve(wiki),
-        Op::Repair => repair(wiki),
+        Op::Repair => repair::tasks(wiki),
         Op::Write => [
             crate::code::tasks(wiki),
             write(wiki),
@@ -39,6 +40,7 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
         ]
         .concat(),
         Op::Merge => merge(wiki),
+        Op::Split => split(wiki),
         Op::Judge => judge::tasks(wiki),
         Op::Review => review(wiki),
     };
@@ -58,21 +60,9 @@ pub fn find(wiki: &Wiki, id: &str) -> Option<Task> {
 
 /// What `work` gives for each page that is current.
 fn for_pages<T: Send>(wiki: &Wiki, work: impl Fn(&str, &Page) -> Vec<T> + Sync) -> Vec<T> {
-    for_files(wiki, current_files(wiki).collect(), work)
-}
-
-fn current_files(wiki: &Wiki) -> impl Iterator<Item = &str> {
     let entries = wiki.catalogue.entries.iter();
     let current = entries.filter(|entry| !entry.is_deprecated);
-    current.map(|entry| entry.file.as_str())
-}
-
-/// What `work` gives for each of these pages, which are read in parallel.
-fn for_files<T: Send>(
-    wiki: &Wiki,
-    files: Vec<&str>,
-    work: impl Fn(&str, &Page) -> Vec<T> + Sync,
-) -> Vec<T> {
+    let files = current.map(|entry| entry.file.as_str()).collect();
     let each = parallel::map(files, |file| work(file, &wiki.bundle.read(file)));
     each.into_iter().flatten().collect()
 }
@@ -97,41 +87,6 @@ fn resolve(wiki: &Wiki) -> Vec<Task> {
     let mut seen = BTreeSet::new();
     tasks.retain(|task| seen.insert(task.task.clone()));
     tasks
-}
-
-fn repair(wiki: &Wiki) -> Vec<Task> {
-    let checker = Checker::of_copies();
-    // What had lost its evidence before the wiki was adopted is the owner's to take up.
-    let debt = Debt::load(wiki.root());
-    let mut pinned = BTreeSet::from_iter(sidecar::pages_with_sidecars(wiki.root()));
-    pinned.extend(ledger::pages_with_ledgers(wiki.root()));
-    let files = current_files(wiki).filter(|file| pinned.contains(*file));
-    for_files(wiki, files.collect(), |file, page| {
-        Vec::from_iter(repair_of(wiki, &checker, &debt, file, page))
-    })
-}
-
-/// The task for a page, if any of its statements has lost its evidence or been overtaken.
-fn repair_of(wiki: &Wiki, checker: &Checker, debt: &Debt, file: &str, page: &Page) -> Option<Task> {
-    let root = wiki.root();
-    let claims = okf_evidence::claims_of(checker, &wiki.bundle, file, Some(page));
-    let mut claims = claims.map_err(trouble).unwrap_or_default();
-    claims.retain(|claim| claim.needs_repair() && !debt.has_claim(&claim.id));
-    let mut identity = file.to_owned();
-    for claim in &claims {
-        identity += &claim.id;
-        let pieces = claim.pieces.iter();
-        let stale = pieces.filter(|piece| piece.found.state == State::Stale);
-        identity.extend(stale.filter_map(|piece| piece.text(checker, root)));
-    }
-    let overtaken = wiki.ledger_or_empty(file).overtaken(page);
-    identity.extend(overtaken.iter().map(|(statement, _)| statement.as_str()));
-    let count = claims.len() + overtaken.len();
-    let statements = text::count(count, "statement");
-    let why = format!("{statements} to mend, with evidence that has changed or been overtaken");
-    let bytes = page.text.len() + MEND_BYTES * count;
-    let task = Task::new(root, Op::Repair, &identity, why, bytes);
-    (count > 0).then(|| task.about(root, vec![file.to_owned()]))
 }
 
 /// A name that several pages link to, or that one links to and several sources mention.
@@ -205,6 +160,23 @@ fn merge(wiki: &Wiki) -> Vec<Task> {
         }
     }
     tasks
+}
+
+/// The pages that writers have made too large for a brief. One that was declined comes back at twice the size.
+fn split(wiki: &Wiki) -> Vec<Task> {
+    let is_grown = |entry: &&Entry| {
+        entry.bytes > SHELL_BYTES && !wiki.ledger_or_empty(&entry.file).written.is_empty()
+    };
+    let task = |entry: &Entry| {
+        let identity = format!("{} {}", entry.file, (entry.bytes / SHELL_BYTES).ilog2());
+        let why = format!(
+            "it has {} kB, which is more than a brief can show",
+            entry.bytes / 1000
+        );
+        let task = Task::new(wiki.root(), Op::Split, &identity, why, OUTLINE_BYTES);
+        task.about(wiki.root(), vec![entry.file.clone()])
+    };
+    wiki.current_pages().filter(is_grown).map(task).collect()
 }
 
 fn review(wiki: &Wiki) -> Vec<Task> {

@@ -1,14 +1,17 @@
 //! `read` tasks: the passages of each source that no writer has read, or whose citations have been lost.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use okf_bundle::resource::{ALL_LINES, overlap};
-use okf_bundle::sidecar::Sidecar;
-use okf_bundle::{Citation, Ledger, Lines, files};
+use okf_bundle::sidecar::{self, Sidecar};
+use okf_bundle::{Citation, Ledger, Lines, files, ledger};
+use okf_cache::Cleared;
 use okf_evidence::Source;
 use okf_ingest::catalogue::Reference;
+use okf_ingest::source::convert::Converters;
 use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, trouble};
 use okf_text::{limits, text};
@@ -17,19 +20,19 @@ use crate::passages::{self, Passage};
 use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
 
-/// The most bytes of source in one task: about 5,000 tokens.
-const PART: usize = 20_000;
-/// Files of up to this size may share a task, where there are more than a few of them.
-const SMALL: u64 = 4000;
+/// The most bytes of source in one task. It leaves half of a brief for the pages and the instructions.
+const PART: usize = 14_000;
+/// Files of up to this size share a task, and so its instructions, where there are more than a few of them.
+const SMALL: u64 = 8000;
 const FEW: usize = 12;
-/// About what the pages in a brief add to its source.
-const PAGES: usize = 8000;
 
 /// Lazily, so that asking for one task converts one source.
 pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     let citations = Citations::default();
+    let known = wiki.catalogue.references.len();
+    let cleared = Cleared::open(&wiki.root().dir, "read", known, Converters::state());
     groups(wiki).into_iter().flat_map(move |group| {
-        let of_source = |found| tasks_or_note(wiki, found, &citations);
+        let of_source = |found| tasks_or_note(wiki, found, &citations, &cleared);
         let tasks: Vec<Task> = group.iter().flat_map(of_source).collect();
         if group.len() > 1 && tasks.len() > 1 {
             vec![shared(wiki, tasks)]
@@ -40,13 +43,24 @@ pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
 }
 
 /// The tasks of one source. If it cannot be read there are none, and the user is told why.
-fn tasks_or_note(wiki: &Wiki, found: &Found, citations: &Citations) -> Vec<Task> {
-    let ledger = match wiki.catalogue.references.get(&found.file) {
+fn tasks_or_note(
+    wiki: &Wiki,
+    found: &Found,
+    citations: &Citations,
+    cleared: &Cleared,
+) -> Vec<Task> {
+    let known = wiki.catalogue.references.get(&found.file);
+    let stamp = known.and_then(|it| cleared.stamp(&found.file, files_of(wiki, found, it)));
+    if cleared.has(stamp) {
+        return Vec::new();
+    }
+    let ledger = match known {
         Some(known) => Ledger::load(&wiki.bundle, &known.page),
         None => Ok(Ledger::default()),
     };
     let name = found.location();
     match ledger.and_then(|ledger| tasks_of(wiki, found, ledger, citations)) {
+        Ok(tasks) if tasks.is_empty() => cleared.add(stamp),
         Ok(tasks) => return tasks,
         Err(error) if error.is::<Skipped>() => {}
         Err(error) if files::is_disk_failure(&error) => trouble(format!("{name}: {error}")),
@@ -55,6 +69,21 @@ fn tasks_or_note(wiki: &Wiki, found: &Found, citations: &Citations) -> Vec<Task>
         )),
     }
     Vec::new()
+}
+
+/// All the files that say whether a source is to be read.
+fn files_of(wiki: &Wiki, found: &Found, known: &Reference) -> impl Iterator<Item = PathBuf> {
+    let root = wiki.root();
+    let citing = wiki.catalogue.citing(known).into_iter();
+    let citing = citing.flat_map(|it| [it.file.clone(), sidecar::file_of(&it.file)]);
+    let own = [known.page.clone(), ledger::file_of(&known.page)];
+    let in_wiki = own
+        .into_iter()
+        .chain(known.copy(root, &found.file))
+        .chain(citing);
+    in_wiki
+        .map(|file| root.path(&file))
+        .chain([found.path(root)])
 }
 
 /// Whether a source is read or not plays no part, so finishing one task changes no other.
@@ -73,7 +102,7 @@ fn groups(wiki: &Wiki) -> Vec<Vec<Found>> {
             Some(last) if is_small && size <= room && last.len() < FEW => last.push(found),
             _ => {
                 groups.push(vec![found]);
-                room = if is_small { PART as u64 / 2 } else { 0 };
+                room = if is_small { PART as u64 } else { 0 };
             }
         }
         room = room.saturating_sub(size);
@@ -81,11 +110,21 @@ fn groups(wiki: &Wiki) -> Vec<Vec<Found>> {
     groups
 }
 
+/// About the most that a brief has of so much source and of the pages that it bears on.
+fn with_pages(bytes: usize) -> usize {
+    bytes + crate::brief::for_pages(bytes)
+}
+
 fn shared(wiki: &Wiki, tasks: Vec<Task>) -> Task {
     let identity: String = tasks.iter().map(|task| task.task.as_str()).collect();
     let others = text::count(tasks.len() - 1, "other small source");
     let why = format!("it and {others} are new or changed");
-    let task = Task::new(wiki.root(), Op::Read, &identity, why, PART / 2 + PAGES);
+    let bytes = tasks
+        .iter()
+        .flat_map(|task| &task.reads)
+        .map(|it| it.bytes)
+        .sum();
+    let task = Task::new(wiki.root(), Op::Read, &identity, why, with_pages(bytes));
     Task {
         path: tasks[0].path.clone(),
         reads: tasks.into_iter().flat_map(|task| task.reads).collect(),
@@ -144,18 +183,9 @@ impl Progress<'_> {
             BTreeSet::from_iter(cited.map(|passage| &passage.key))
         });
         let is_lost = |key: &String| self.ledger.cited.contains(key) && !still_cited.contains(key);
-        let mut counts = BTreeMap::<&String, usize>::new();
-        for passage in &all {
-            *counts.entry(&passage.key).or_default() += 1;
-        }
-        let mut follows_due = false;
-        let is_due = |Passage { key, .. }: &&Passage| {
-            // "Not for children" has been read under one drug, and is news under the next.
-            let is_repeat = follows_due && counts[key] > 1;
-            follows_due = is_repeat || !self.ledger.read.contains(key) || is_lost(key);
-            follows_due
-        };
-        all.iter().filter(is_due).cloned().collect()
+        let marked = all.iter().zip(passages::unread(&all, &self.ledger));
+        let due = marked.filter(|(passage, is_unread)| *is_unread || is_lost(&passage.key));
+        due.map(|(passage, _)| passage.clone()).collect()
     }
 
     fn cited_lines(&self, source: &Source) -> Vec<Lines> {
@@ -175,10 +205,16 @@ impl Progress<'_> {
 
     /// Why these passages are to be read.
     fn why(&self, due: &[Passage]) -> &'static str {
-        let read = &self.ledger.read;
+        let Ledger { read, placed, .. } = &self.ledger;
+        let is_placed = |place: &String| placed.is_empty() || placed.contains(place);
         match due.first() {
             _ if read.is_empty() => "it has not been read",
-            Some(first) if read.contains(&first.key) => "what it gave the wiki has been lost",
+            Some(first)
+                if self.ledger.cited.contains(&first.key)
+                    && first.place.as_ref().is_none_or(is_placed) =>
+            {
+                "what it gave the wiki has been lost"
+            }
             _ => "it has lines that have not been read",
         }
     }
@@ -188,7 +224,7 @@ impl Progress<'_> {
         let (root, found) = (self.wiki.root(), self.found);
         let mut identity = found.file.clone();
         for passage in part {
-            identity += &passage.key;
+            identity += passage.place.as_ref().unwrap_or(&passage.key);
             identity.extend(self.ledger.begun.get(&passage.key).map(usize::to_string));
         }
         let bytes: usize = part.iter().map(|passage| passage.bytes).sum();
@@ -197,11 +233,12 @@ impl Progress<'_> {
             hash: hash.to_owned(),
             lines: passages::ranges(part),
             stops_at: None,
+            bytes,
         };
         Task {
             path: root.show_path(&found.path(root)),
             reads: vec![reading],
-            ..Task::new(root, Op::Read, &identity, why, bytes + PAGES)
+            ..Task::new(root, Op::Read, &identity, why, with_pages(bytes))
         }
     }
 }
@@ -247,14 +284,15 @@ fn tasks_of(
     Ok(parts.iter().map(task).collect())
 }
 
-/// Cuts from the front, so that reading one part leaves the later ones as they are.
+/// Cuts from the front, and where a part has been read, so that reading one leaves the others as they are.
 fn parts_of(mut due: &[Passage]) -> Vec<&[Passage]> {
     let mut parts = Vec::new();
     while !due.is_empty() {
-        let mut bytes = 0;
+        let (mut bytes, mut last) = (0, 0);
         let fits = |passage: &&Passage| {
-            bytes += passage.bytes;
-            bytes <= PART
+            let is_apart = bytes > PART / 2 && passage.lines.0 > last + 2;
+            (bytes, last) = (bytes + passage.bytes, passage.lines.1);
+            bytes <= PART && !is_apart
         };
         let (part, rest) = due.split_at(due.iter().take_while(fits).count().max(1));
         parts.push(part);

@@ -166,6 +166,24 @@ impl Document {
         enclosing.map(|it| it.text.trim().to_owned()).collect()
     }
 
+    /// A source like this one that has only this text, which is some of its lines.
+    pub fn with_only(&self, text: String) -> Document {
+        Document {
+            found: self.found.clone(),
+            format: self.format,
+            hash: String::new(),
+            file_hash: None,
+            title: self.title.clone(),
+            facts: self.facts.clone(),
+            outline: outline_of(&text, self.format),
+            table: self.table.as_ref().map(|_| Table::parse(&text)),
+            pinnable: None,
+            warnings: Vec::new(),
+            places: Vec::new(),
+            text,
+        }
+    }
+
     /// What claims are pinned to: the file, or the text that the wiki keeps of it.
     pub fn evidence(&self) -> Vec<u8> {
         let file = self.pinnable.as_deref();

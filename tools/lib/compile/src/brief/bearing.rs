@@ -1,0 +1,128 @@
+//! What a brief shows of the wiki beside its sources: the statements that they bear on.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
+
+use anyhow::Result;
+use okf_ingest::catalogue::Entry;
+use okf_ingest::source::Document;
+use okf_recall::Bearing;
+
+use super::excerpt::Excerpt;
+use super::{Brief, related};
+
+/// The pages may have this many bytes however short the sources are, since one line of minutes may overturn each of
+/// twenty subjects. Beyond that they get this many for each hundred of the sources.
+const LEAST_BYTES: usize = 8000;
+const PER_HUNDRED: usize = 70;
+/// A page of up to this size is shown whole, where bytes are left for that.
+const SMALL_PAGE: usize = 2000;
+/// What a statement under `History` is worth, against one that still claims to hold.
+const HISTORY_SHARE: f32 = 0.5;
+/// So many statements are considered, however many fit.
+const MOST_STATEMENTS: usize = 400;
+
+/// The most bytes of pages beside so many of sources.
+pub fn for_pages(of_sources: usize) -> usize {
+    LEAST_BYTES.max(of_sources * PER_HUNDRED / 100)
+}
+
+impl Brief<'_> {
+    /// Adds the statements that some sources bear on, and then the titles of other pages. Each source has only the
+    /// lines that were shown, and `resources` are what their claims are pinned to.
+    pub(super) fn add_bearing(&mut self, sources: &[Document], resources: &[String]) -> Result<()> {
+        let wiki = self.wiki;
+        let entries: Vec<&Entry> = wiki.current_pages().collect();
+        if entries.is_empty() {
+            self.add_if_fits("# The wiki\n\nIt has no page yet.");
+            return Ok(());
+        }
+        let files: Vec<&str> = entries.iter().map(|it| it.file.as_str()).collect();
+        let bearing = okf_recall::bearing(&wiki.bundle, &files, sources);
+        let about: String = sources.iter().map(|it| it.text.as_str()).collect();
+        let mut scores = BTreeMap::new();
+        for it in bearing.iter().rev() {
+            scores.insert(files[it.page].to_owned(), it.worth / bearing[0].worth);
+        }
+        let related = related::ordered(wiki, &about, resources, &scores);
+        let room = self.room * 7 / 8;
+        let mut bytes = for_pages(about.len()).min(self.meter.bytes_in(room));
+        loop {
+            let (excerpts, spent) = self.choose(&files, &bearing, bytes)?;
+            if excerpts.is_empty() || self.add_pages(excerpts, bytes - spent, room)? {
+                break;
+            }
+            bytes = bytes * 4 / 5;
+        }
+        self.add_titles(&related);
+        Ok(())
+    }
+
+    /// The worthiest statements that fit so many bytes, by their pages, and about how many bytes they take.
+    fn choose(
+        &self,
+        files: &[&str],
+        bearing: &[Bearing],
+        bytes: usize,
+    ) -> Result<(Vec<Excerpt>, usize)> {
+        let mut ranked = bearing[..bearing.len().min(MOST_STATEMENTS)].to_vec();
+        let mut pages = BTreeMap::new();
+        for it in &mut ranked {
+            let excerpt = match pages.entry(it.page) {
+                Slot::Occupied(known) => known.into_mut(),
+                Slot::Vacant(slot) => slot.insert(Excerpt::of(&self.wiki.bundle, files[it.page])?),
+            };
+            it.worth *= if excerpt.is_history(it.statement) {
+                HISTORY_SHARE
+            } else {
+                1.0
+            };
+        }
+        ranked.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+        let (mut order, mut spent) = (Vec::new(), 0);
+        for it in ranked {
+            let Some(excerpt) = pages.get_mut(&it.page) else {
+                continue;
+            };
+            let is_new = !order.contains(&it.page);
+            let frame = if is_new {
+                excerpt.render(&mut Vec::new()).len()
+            } else {
+                0
+            };
+            let size = frame + excerpt.size_of(it.statement);
+            if spent + size <= bytes {
+                spent += size;
+                excerpt.choose(it.statement);
+                order.extend(is_new.then_some(it.page));
+            }
+        }
+        Ok((
+            order.iter().filter_map(|page| pages.remove(page)).collect(),
+            spent,
+        ))
+    }
+
+    /// Adds some pages if they fit the `room`. The small ones are whole, as far as `spare` bytes allow.
+    fn add_pages(&mut self, excerpts: Vec<Excerpt>, mut spare: usize, room: usize) -> Result<bool> {
+        let (mut whole, mut partial) = (Vec::new(), Vec::new());
+        for excerpt in excerpts {
+            let is_small = excerpt.page.body_text().len() <= 2 * SMALL_PAGE && spare > 0;
+            let written =
+                is_small.then(|| self.whole(&excerpt.file, &excerpt.page, &mut Vec::new()));
+            let size = written
+                .transpose()?
+                .map(|it| it.len())
+                .filter(|size| *size <= SMALL_PAGE);
+            let more = size.map(|size| size.saturating_sub(excerpt.render(&mut Vec::new()).len()));
+            match more.filter(|more| *more <= spare) {
+                Some(more) => {
+                    spare -= more;
+                    whole.push(excerpt);
+                }
+                None => partial.push(excerpt),
+            }
+        }
+        self.add_shown("What the wiki says already", &whole, &partial, room)
+    }
+}

@@ -1,0 +1,168 @@
+//! Some statements of a page in their sections, with its lead and its headings. Each has a number, by which a reply
+//! can change it alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use okf_bundle::{Bundle, Claims, Page, Statement};
+use okf_text::markdown::{self, BlockKind};
+use okf_text::{paths, text};
+
+use crate::briefed::Numbered;
+
+/// How many bytes are shown of a lead, of one statement, of a description, and of the headings with nothing under them.
+const LEAD: usize = 200;
+const STATEMENT: usize = 1000;
+const DESCRIPTION: usize = 200;
+const HEADINGS: usize = 300;
+/// About what the date, the number and a share of a heading add to a statement.
+const MARGIN: usize = 30;
+
+/// A part of a page.
+pub struct Excerpt {
+    pub file: String,
+    pub page: Page,
+    /// Places among the page's `claimable`.
+    chosen: BTreeSet<usize>,
+    /// The date of each statement that has one, by its key.
+    dates: BTreeMap<String, String>,
+    /// For each place, about what showing it costs. Code is not shown.
+    sizes: Vec<Option<usize>>,
+    /// The places that stand under `History`.
+    history: Vec<usize>,
+}
+
+impl Excerpt {
+    /// Only the start of the lead.
+    pub fn of(bundle: &Bundle, file: &str) -> Result<Excerpt> {
+        let page = bundle.read(file);
+        let claims = Claims::load(bundle, file, Some(&page))?.all;
+        let dated = claims
+            .iter()
+            .filter_map(|it| Some((it.key(), it.date()?.to_owned())));
+        let (all, history) = (page.claimable(), page.history());
+        let size = |it: &Statement| {
+            (it.block.kind != BlockKind::Code).then(|| it.text.len().min(STATEMENT) + MARGIN)
+        };
+        let lead = all.iter().take_while(|it| {
+            heading_of(&page, it).is_none() && it.block.kind == BlockKind::Paragraph
+        });
+        let mut bytes = 0;
+        let is_near_start = |(at, it): &(usize, &Statement)| {
+            bytes += it.text.len();
+            *at == 0 || bytes <= LEAD
+        };
+        Ok(Excerpt {
+            file: file.to_owned(),
+            chosen: lead
+                .enumerate()
+                .take_while(is_near_start)
+                .map(|(at, _)| at)
+                .collect(),
+            dates: dated.collect(),
+            sizes: all.iter().map(size).collect(),
+            history: (0..all.len())
+                .filter(|at| history.contains(&all[*at].span.start))
+                .collect(),
+            page: page.clone(),
+        })
+    }
+
+    /// About what a statement would add. Nothing, if it is shown already or cannot be.
+    pub fn size_of(&self, at: usize) -> usize {
+        let size = self.sizes.get(at).copied().flatten();
+        size.filter(|_| !self.chosen.contains(&at)).unwrap_or(0)
+    }
+
+    pub fn is_history(&self, at: usize) -> bool {
+        self.history.binary_search(&at).is_ok()
+    }
+
+    /// Shows a statement too.
+    pub fn choose(&mut self, at: usize) {
+        if self.size_of(at) > 0 {
+            self.chosen.insert(at);
+        }
+    }
+
+    /// Its text. Its statements are added to those that have numbers.
+    pub fn render(&self, numbered: &mut Vec<Numbered>) -> String {
+        let (page, all) = (&self.page, self.page.claimable());
+        let mut lines = vec![self.head()];
+        let (mut section, mut table, mut seen) = (None, None, BTreeSet::new());
+        for (at, statement) in self.chosen.iter().map(|at| (*at, &all[*at])) {
+            let heading = heading_of(page, statement);
+            if let Some(heading) = heading.filter(|_| heading != section) {
+                let past = if self.is_history(at) && !is_history(page, heading) {
+                    " (in the history)"
+                } else {
+                    ""
+                };
+                lines.push(format!(
+                    "#{}{past}",
+                    page.body().headings[heading].text.trim()
+                ));
+                seen.insert(heading);
+            }
+            let head = page
+                .body()
+                .head_of(statement.block)
+                .map(|it| it.span.clone());
+            if let Some(head) = head.clone().filter(|_| head != table) {
+                lines.push(markdown::plain_text(&page.text[head]));
+            }
+            (section, table) = (heading, head);
+            numbered.push(Numbered::at(&self.file, &all, at));
+            lines.push(format!("{} {{{}}}", self.dated(statement), numbered.len()));
+        }
+        lines.extend(self.other_headings(&seen));
+        lines
+            .iter()
+            .map(|line| text::one_line(line) + "\n")
+            .collect()
+    }
+
+    fn head(&self) -> String {
+        let title = text::shorten(self.page.title(&self.file), DESCRIPTION);
+        let description = text::shorten(self.page.description().unwrap_or_default(), DESCRIPTION);
+        format!("{}: {title}. {description}", paths::id(&self.file))
+    }
+
+    fn dated(&self, statement: &Statement) -> String {
+        let words = text::shorten(&statement.text, STATEMENT);
+        let date = self.dates.get(&text::statement_key(&statement.text));
+        let date = date.map_or(String::new(), |date| format!(" ({date})"));
+        match statement.block.kind {
+            BlockKind::TableRow => format!("| {words} |{date}"),
+            BlockKind::Item(_) => format!("- {words}{date}"),
+            _ => format!("{words}{date}"),
+        }
+    }
+
+    fn other_headings(&self, seen: &BTreeSet<usize>) -> Option<String> {
+        let (page, history) = (&self.page, self.page.history());
+        let titles = usize::from(page.opening_heading().is_some());
+        let headings = page.body().headings.iter().enumerate().skip(titles);
+        let is_entry = |at: usize, start: usize| history.contains(&start) && !is_history(page, at);
+        let others =
+            headings.filter(|(at, it)| !seen.contains(at) && !is_entry(*at, it.span.start));
+        let others = Vec::from_iter(others.map(|(_, it)| format!("#{}", it.text.trim()))).join(" ");
+        (!others.is_empty()).then(|| format!("Also {}", text::shorten(&others, HEADINGS)))
+    }
+}
+
+fn is_history(page: &Page, heading: usize) -> bool {
+    let history = page.history();
+    !history.is_empty() && page.body().headings[heading].span.start == history.start
+}
+
+/// The place of the heading that a statement stands under, unless that is the title.
+fn heading_of(page: &Page, statement: &Statement) -> Option<usize> {
+    let above = page
+        .body()
+        .headings
+        .partition_point(|it| it.span.start < statement.span.start);
+    above
+        .checked_sub(1)
+        .filter(|at| *at > 0 || page.opening_heading().is_none())
+}

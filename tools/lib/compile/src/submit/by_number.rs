@@ -1,0 +1,362 @@
+//! From the parts that name statements by their numbers to steps in pages.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail, ensure};
+use okf_bundle::{Ledger, Page, Statement, ledger};
+use okf_evidence::Checker;
+use okf_stream::Refusal;
+use okf_text::{paths, text};
+
+use super::findings::{Findings, MALFORMED, OUTDATED};
+use super::moving;
+use super::news::News;
+use crate::briefed::{Briefed, Numbered};
+use crate::inline;
+use crate::reply::numbers::{self, Verb};
+use crate::reply::{Kind, Part, Step};
+use crate::task::Op;
+use crate::wiki::Wiki;
+
+/// The statements that have numbers in the brief that a reply answers.
+#[derive(Clone, Copy)]
+pub struct Numbers<'a>(pub &'a [Briefed]);
+
+impl<'a> Numbers<'a> {
+    pub fn get(self, number: usize) -> Result<&'a Numbered> {
+        let of = |brief: &'a Briefed| brief.numbered.get(number.checked_sub(1)?);
+        let last = self
+            .0
+            .last()
+            .context("only a brief gives numbers, so give --task the id on its first line")?;
+        ensure!(
+            self.0.iter().all(|brief| of(brief) == of(last)),
+            "this task has had several briefs, so give --task the id on the first line of yours"
+        );
+        of(last).with_context(|| format!("the brief has no statement {{{number}}}"))
+    }
+
+    /// The ids of the pages that a part writes.
+    pub fn pages_of(self, part: &'a Part) -> Vec<&'a str> {
+        match &part.kind {
+            Kind::ByNumber { numbers, .. } => {
+                let known = numbers.iter().filter_map(|it| self.get(*it).ok());
+                known.map(|it| paths::id(&it.file)).collect()
+            }
+            Kind::Move { from, into } => vec![from, into],
+            kind => Vec::from_iter(kind.page()),
+        }
+    }
+
+    /// A text less the numbers that were copied with the sentences of the brief.
+    fn stripped(self, wiki: &Wiki, text: &str) -> String {
+        let page = Page::plain(text.to_owned());
+        let is_copied = |(span, number): &(Range<usize>, usize)| {
+            let stands_apart = text[..span.start]
+                .chars()
+                .next_back()
+                .is_none_or(|c| c.is_whitespace() || ".]".contains(c));
+            let mut marks = page.body().markers.iter();
+            let is_prose = !page.body().hidden.contains(span.start)
+                && !marks.any(|it| it.span.contains(&span.start));
+            let is_own = |it: &Numbered| {
+                wiki.bundle
+                    .read(&it.file)
+                    .text
+                    .contains(&text[span.clone()])
+            };
+            stands_apart && is_prose && self.get(*number).is_ok_and(|it| !is_own(it))
+        };
+        let with_space =
+            |(span, _): (Range<usize>, usize)| match text[..span.start].strip_suffix(' ') {
+                Some(before) => (before.len()..span.end, String::new()),
+                None => (span, String::new()),
+            };
+        text::splice(
+            text,
+            numbers::braced_in(text)
+                .filter(is_copied)
+                .map(with_space)
+                .collect(),
+        )
+    }
+}
+
+/// A reply in which every part names its page.
+#[derive(Default)]
+pub struct Resolved {
+    pub parts: Vec<Part>,
+    pub news: Vec<News>,
+}
+
+struct Resolver<'a> {
+    wiki: &'a Wiki,
+    numbers: Numbers<'a>,
+    /// The keys of the sentences that the reply's other parts send.
+    sent: Vec<String>,
+    resolved: Resolved,
+}
+
+/// Turns the parts that give numbers, or move sections, into steps. Those come after the others.
+pub fn resolve(
+    wiki: &Wiki,
+    numbers: Numbers,
+    mut parts: Vec<Part>,
+    findings: &mut Findings,
+) -> Resolved {
+    for part in parts
+        .iter_mut()
+        .filter(|it| it.text.contains('{') && !matches!(it.kind, Kind::Retract { .. }))
+    {
+        part.text = numbers.stripped(wiki, &part.text);
+    }
+    let is_indirect = |part: &Part| matches!(part.kind, Kind::ByNumber { .. } | Kind::Move { .. });
+    let (indirect, parts): (Vec<Part>, Vec<Part>) = parts.into_iter().partition(is_indirect);
+    let writing = parts
+        .iter()
+        .filter(|it| !indirect.is_empty() && it.kind.page().is_some());
+    let sent = writing
+        .flat_map(|it| sentences_of(&it.text))
+        .map(|it| text::statement_key(&it))
+        .collect();
+    let resolved = Resolved {
+        parts,
+        news: Vec::new(),
+    };
+    let mut resolver = Resolver {
+        wiki,
+        numbers,
+        sent,
+        resolved,
+    };
+    for part in indirect {
+        if let Err(error) = resolver.take(&part) {
+            let rule = if error.is::<Refusal>() {
+                OUTDATED
+            } else {
+                MALFORMED
+            };
+            findings.add(rule, "", part.line, format!("{error:#}"));
+        }
+    }
+    resolver.resolved
+}
+
+/// The sentences of a text, those with a citation first.
+fn sentences_of(text: &str) -> Vec<String> {
+    let page = Page::plain(text.to_owned());
+    let mut all = page.statements();
+    all.sort_by_key(|it| it.markers.is_empty());
+    all.into_iter().map(|it| it.text).collect()
+}
+
+impl Resolver<'_> {
+    fn take(&mut self, part: &Part) -> Result<()> {
+        let has_text = !part.text.trim().is_empty();
+        let (verb, numbers) = match &part.kind {
+            Kind::Move { from, into } => {
+                self.resolved
+                    .parts
+                    .extend(moving::parts(self.wiki, part, [from, into])?);
+                return Ok(());
+            }
+            // A page may have a number for its id.
+            Kind::ByNumber {
+                verb: Verb::Retract,
+                numbers,
+            } if has_text && numbers.len() == 1 && self.is_page(numbers[0]) => {
+                let kind = Kind::Retract {
+                    id: numbers[0].to_string(),
+                };
+                self.resolved.parts.push(Part {
+                    kind,
+                    text: part.text.clone(),
+                    ..*part
+                });
+                return Ok(());
+            }
+            Kind::ByNumber { verb, numbers } => (*verb, numbers),
+            _ => return Ok(()),
+        };
+        let olds: Vec<Numbered> = numbers
+            .iter()
+            .map(|it| self.standing(*it, verb))
+            .collect::<Result<_>>()?;
+        match (verb, has_text) {
+            (Verb::Confirm | Verb::Retract, true) => {
+                bail!("this would be lost: the numbers stand in the head, and nothing below it")
+            }
+            (Verb::Confirm, false) => olds.iter().try_for_each(|old| self.confirm(part, old))?,
+            (Verb::Retract, false) => olds
+                .iter()
+                .for_each(|old| self.step(part, old, Step::InsteadOf, "")),
+            (Verb::Overtaken, false) => olds
+                .iter()
+                .try_for_each(|old| self.outdate_as_judged(part, old))?,
+            (_, false) => bail!("the new sentence is missing from the line below"),
+            (_, true) => self.take_news(part, verb, olds, numbers[0]),
+        }
+        Ok(())
+    }
+
+    fn is_page(&self, number: usize) -> bool {
+        self.wiki.bundle.position(&format!("{number}.md")).is_some()
+    }
+
+    /// The statement of a number, which another writer may have changed since the brief.
+    fn standing(&self, number: usize, verb: Verb) -> Result<Numbered> {
+        let old = self.numbers.get(number)?;
+        let page = self.wiki.bundle.read(&old.file);
+        let gone = || {
+            Refusal(format!(
+                "{} no longer has statement {{{number}}}",
+                paths::id(&old.file)
+            ))
+        };
+        let sentence = old.find(&page).ok_or_else(gone)?;
+        let is_history = page.history().contains(&sentence.span.start);
+        let has_successor = || {
+            Ledger::load(&self.wiki.bundle, &old.file).is_ok_and(|it| {
+                it.superseded
+                    .contains_key(&ledger::statement_key(&old.statement))
+            })
+        };
+        ensure!(
+            verb != Verb::Overtaken || !is_history || !has_successor(),
+            "{{{number}}} has been overtaken already, and stands in the history"
+        );
+        Ok(old.clone())
+    }
+
+    fn step(&mut self, part: &Part, old: &Numbered, step: fn(Numbered) -> Step, text: &str) {
+        let (id, step) = (paths::id(&old.file).to_owned(), step(old.clone()));
+        self.resolved.parts.push(Part {
+            kind: Kind::Step { id, step },
+            line: part.line,
+            text: text.to_owned(),
+            may_be_cut_off: part.may_be_cut_off
+                && !part.text.trim().is_empty()
+                && text == part.text,
+        });
+    }
+
+    /// A sentence that takes the place of some statements, or stands against them.
+    fn take_news(&mut self, part: &Part, verb: Verb, olds: Vec<Numbered>, first: usize) {
+        let statement = sentences_of(&part.text)
+            .into_iter()
+            .next()
+            .unwrap_or_default();
+        let is_elsewhere = self.sent.contains(&text::statement_key(&statement));
+        self.sent.push(text::statement_key(&statement));
+        match verb {
+            Verb::Replace => {
+                let text = self.keeping_citations(&part.text, &olds[0], first);
+                self.step(part, &olds[0], Step::InsteadOf, &text);
+                olds[1..]
+                    .iter()
+                    .for_each(|old| self.step(part, old, Step::InsteadOf, ""));
+            }
+            _ if is_elsewhere => {}
+            Verb::Overtaken if !self.is_history(&olds[0]) => {
+                self.step(part, &olds[0], Step::InsteadOf, &part.text)
+            }
+            Verb::Overtaken => {
+                let kind = Kind::Add {
+                    id: paths::id(&olds[0].file).to_owned(),
+                    heading: String::new(),
+                };
+                self.resolved.parts.push(Part {
+                    kind,
+                    text: part.text.clone(),
+                    ..*part
+                });
+            }
+            _ => self.step(part, &olds[0], Step::After, &part.text),
+        }
+        for old in olds.iter().filter(|_| verb == Verb::Overtaken) {
+            self.step(part, old, Step::Outdate, &part.text);
+        }
+        let lines = (part.line, part.line + part.text.lines().count());
+        self.resolved.news.push(News {
+            verb,
+            olds,
+            statement,
+            lines,
+        });
+    }
+
+    fn is_history(&self, old: &Numbered) -> bool {
+        self.wiki
+            .bundle
+            .read(&old.file)
+            .keys_in_history()
+            .contains(&old.key())
+    }
+
+    /// A sentence that is only reworded, and cites nothing, rests on what it rested on.
+    fn keeping_citations(&self, text: &str, old: &Numbered, number: usize) -> String {
+        let is_cited = self.as_written(old).is_ok_and(|it| it.contains("^["));
+        let page = Page::plain(text.to_owned());
+        if !is_cited || crate::reply::has_mark(text) {
+            return text.to_owned();
+        }
+        let mark = |it: Statement| {
+            let is_row = it.text.starts_with('|');
+            let end = if is_row {
+                text[..it.span.end].trim_end_matches([' ', '|']).len()
+            } else {
+                it.end_of_words(text)
+            };
+            (end..end, format!("^[{{{number}}}]"))
+        };
+        text::splice(text, page.statements().into_iter().map(mark).collect())
+    }
+
+    /// A statement as a writer would send it, with the lines at which its evidence is now.
+    fn as_written(&self, old: &Numbered) -> Result<String> {
+        let (wiki, page) = (self.wiki, self.wiki.bundle.read(&old.file));
+        let claims =
+            okf_evidence::claims_of(&Checker::of_copies(), &wiki.bundle, &old.file, Some(&page))?;
+        let written = Page::plain(inline::body(wiki, &page, &claims));
+        let sentence = old
+            .find(&written)
+            .context("that sentence cannot be sent by its number")?;
+        Ok(super::placing::unwrapped(&written, &sentence))
+    }
+
+    fn confirm(&mut self, part: &Part, old: &Numbered) -> Result<()> {
+        let is_repair = self.numbers.0.iter().all(|it| it.task.op == Op::Repair);
+        ensure!(
+            is_repair,
+            "only a repair shows the lines that a statement is confirmed by"
+        );
+        let text = self.as_written(old)?;
+        self.step(part, old, Step::InsteadOf, &text);
+        Ok(())
+    }
+
+    /// A judge has said already what has overtaken it.
+    fn outdate_as_judged(&mut self, part: &Part, old: &Numbered) -> Result<()> {
+        let ledger = Ledger::load(&self.wiki.bundle, &old.file)?;
+        let successor = ledger
+            .superseded
+            .get(&ledger::statement_key(&old.statement));
+        let successor = successor
+            .context("the sentence that has overtaken it is missing from the line below")?;
+        let new = Numbered {
+            file: format!("{}.md", successor.page),
+            statement: successor.statement.clone(),
+            repeats: 0,
+        };
+        let text = self.as_written(&new).unwrap_or_default();
+        self.step(part, old, Step::Outdate, &text);
+        let (statement, lines) = (new.statement, (part.line, part.line));
+        self.resolved.news.push(News {
+            verb: Verb::Replace,
+            olds: vec![old.clone()],
+            statement,
+            lines,
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Moving an overtaken statement to the history of its page. Its words stay as they are, and so does its claim.
+
+use anyhow::{Context, Result};
+use okf_bundle::{Page, Statement};
+use okf_edit::region;
+use okf_text::markdown::escape;
+use okf_text::text;
+
+use super::draft::Draft;
+use super::placing;
+use crate::briefed::Numbered;
+
+/// Takes a statement from wherever it still stands, and lists it in the history, as replaced on some day.
+pub fn put_by(draft: &mut Draft, old: &Numbered, replaced: Option<&str>) -> Result<()> {
+    let (key, page) = (old.key(), &draft.page);
+    let (all, history) = (page.statements(), page.history());
+    let same = all.iter().filter(|it| text::statement_key(&it.text) == key);
+    let (kept, going): (Vec<&Statement>, Vec<&Statement>) =
+        same.partition(|it| history.contains(&it.span.start));
+    let mut text = placing::without(page, &going);
+    if kept.is_empty() {
+        let before = draft
+            .before
+            .page
+            .as_ref()
+            .context("there is no such page")?;
+        let entry = entry(
+            before,
+            &old.find(before).context("the page has no such statement")?,
+        );
+        let said = draft.before.claim(&key).and_then(|it| it.date());
+        text = with_entry(&Page::parse(text), &heading(said, replaced), &entry);
+    }
+    draft.page = Page::parse(text);
+    draft.retracted.remove(&key);
+    draft.only_adds = false;
+    Ok(())
+}
+
+/// The dates stand in a heading, since in the sentence they would be figures that its lines lack.
+fn heading(said: Option<&str>, replaced: Option<&str>) -> String {
+    match (said, replaced) {
+        (Some(said), Some(replaced)) => format!("Said {said}, replaced {replaced}"),
+        (Some(said), None) => format!("Said {said}, replaced since"),
+        (None, Some(replaced)) => format!("Replaced {replaced}"),
+        (None, None) => "Replaced".to_owned(),
+    }
+}
+
+/// An item, or a row under the head of its table.
+fn entry(page: &Page, statement: &Statement) -> String {
+    let words = placing::unwrapped(page, statement);
+    match page.body().head_of(statement.block) {
+        Some(head) => {
+            let lines = page.text[head.span.start..].lines().take(2).map(str::trim);
+            Vec::from_iter(lines.chain([words.as_str()])).join("\n")
+        }
+        None => {
+            let before = &page.text[..statement.span.start];
+            let boxes = ["[ ] ", "[x] ", "[X] "];
+            format!(
+                "- {}{words}",
+                boxes
+                    .into_iter()
+                    .find(|it| before.ends_with(it))
+                    .unwrap_or_default()
+            )
+        }
+    }
+}
+
+/// The page with an entry at the end of its history, under a heading.
+fn with_entry(page: &Page, heading: &str, entry: &str) -> String {
+    let history = page.history();
+    let mut within = page
+        .body()
+        .headings
+        .iter()
+        .filter(|it| history.contains(&it.span.start));
+    let Some(top) = within.next() else {
+        let section = format!("## History\n\n{}\n\n{entry}", escape::heading(3, heading));
+        return region::insert_blocks(
+            &page.text,
+            region::end_of_prose(page, 0..page.text.len()),
+            &section,
+        );
+    };
+    let end = region::end_of_prose(page, history.clone());
+    if within.next_back().is_none_or(|last| last.text != heading) {
+        let section = format!(
+            "{}\n\n{entry}",
+            escape::heading((top.level + 1).min(6), heading)
+        );
+        return region::insert_blocks(&page.text, end, &section);
+    }
+    let above = page.text[..end].trim_end();
+    match above
+        .lines()
+        .next_back()
+        .is_some_and(|line| line.starts_with("- "))
+        && entry.starts_with("- ")
+    {
+        true => format!("{above}\n{entry}{}", &page.text[above.len()..]),
+        false => region::insert_blocks(&page.text, end, entry),
+    }
+}

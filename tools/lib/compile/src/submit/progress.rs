@@ -1,0 +1,55 @@
+//! Whether a reply does anything for its task. One that does not would be asked for again and again.
+
+use anyhow::Result;
+use okf_edit::Plan;
+
+use super::Answer;
+use super::findings::{Findings, IDLE};
+use super::sources::Sources;
+use crate::reply::Kind;
+use crate::task::Op;
+use crate::todo;
+use crate::wiki::Wiki;
+
+/// Refuses a repair or a judgement that leaves its task just as it was. Any other task that a reply leaves standing is
+/// put away, as if declined.
+pub fn check(
+    answer: &Answer,
+    sources: &Sources,
+    plan: &mut Plan,
+    findings: &mut Findings,
+) -> Result<()> {
+    let Some(task) = answer.task.as_ref().filter(|_| answer.declined().is_none()) else {
+        return Ok(());
+    };
+    let planned = || plan.preview(&answer.wiki.bundle);
+    let has_verdict = answer
+        .parts
+        .iter()
+        .any(|it| it.kind == Kind::Verdicts && it.lines().next().is_some());
+    let stands = match task.op {
+        Op::Repair => todo::repair::calls_for(&planned(), &sources.checker, task),
+        Op::Judge => !has_verdict,
+        Op::Write if task.asked.is_some() => true,
+        Op::Write if !task.code.is_empty() => false,
+        Op::Write | Op::Merge | Op::Split => {
+            let wiki = Wiki::of(planned(), answer.submission.sources, answer.wiki.now)?;
+            todo::find(&wiki, &task.task).is_some()
+        }
+        Op::Read | Op::Resolve | Op::Review => false,
+    };
+    match (task.op, task.pages.first()) {
+        _ if !stands => {}
+        (Op::Repair, _) => findings.add(IDLE, "", 1, "it mends none of the statements"),
+        (Op::Judge, _) => findings.add(IDLE, "", 1, "it has no verdict"),
+        // Only recall on the pages as they are written can tell whether they answer a question.
+        _ if task.asked.is_some() => answer.submission.queue().put_back(task)?,
+        (_, Some(page)) => plan.edit_ledger(page, |it| {
+            _ = it
+                .declined
+                .insert(task.task.clone(), "a reply left it so".into())
+        })?,
+        (_, None) => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! `repair` tasks: the statements of a page that have lost their evidence, or have been overtaken.
+
+use std::path::PathBuf;
+
+use okf_bundle::debt::Debt;
+use okf_bundle::{Bundle, Ledger, Resource, ledger, sidecar};
+use okf_cache::Cleared;
+use okf_evidence::{Checked, Checker, Piece, State};
+use okf_ingest::catalogue::Entry;
+use okf_stream::{parallel, trouble};
+use okf_text::text;
+
+use crate::task::{Op, Task};
+use crate::wiki::Wiki;
+
+/// About what one statement to mend adds to a brief, with its evidence.
+const MEND_BYTES: usize = 800;
+
+pub fn tasks(wiki: &Wiki) -> Vec<Task> {
+    let (root, checker) = (wiki.root(), Checker::of_copies());
+    // What had lost its evidence before the wiki was adopted is the owner's to take up.
+    let debt = Debt::load(root);
+    let entries = &wiki.catalogue.entries;
+    let cleared = Cleared::open(&root.dir, "repair", entries.len(), 0);
+    let task = |entry: &Entry| {
+        let file = &entry.file;
+        let beside = [sidecar::file_of(file), ledger::file_of(file)].map(|it| root.path(&it));
+        if entry.is_deprecated || !beside.iter().any(|it| it.exists()) {
+            return None;
+        }
+        let cited = cited_by(wiki, entry);
+        let own = beside.into_iter().chain([root.path(file)]);
+        let stamp = cleared.stamp(file, own.chain(cited.iter().cloned()));
+        if cleared.has(stamp) {
+            return None;
+        }
+        let (task, pieces) = check(&wiki.bundle, &checker, &debt, file)
+            .map_err(trouble)
+            .ok()?;
+        // Where other lines would be found, no stamp can tell.
+        let is_in_place = |it: &Piece| {
+            it.found.state == State::Fresh && it.found.path.iter().all(|path| cited.contains(path))
+        };
+        cleared.add(stamp.filter(|_| task.is_none() && pieces.iter().all(is_in_place)));
+        task
+    };
+    let tasks = parallel::map(entries.iter().collect(), task);
+    tasks.into_iter().flatten().collect()
+}
+
+fn cited_by(wiki: &Wiki, entry: &Entry) -> Vec<PathBuf> {
+    let path = |resource: &String| Resource::parse(resource).path(wiki.root()).ok();
+    entry.cites.iter().filter_map(path).collect()
+}
+
+/// Whether a page, in a wiki that may be only planned, calls for this very task.
+pub fn calls_for(bundle: &Bundle, checker: &Checker, task: &Task) -> bool {
+    let debt = Debt::load(&bundle.root);
+    let now = task
+        .pages
+        .first()
+        .and_then(|file| check(bundle, checker, &debt, file).ok()?.0);
+    now.is_some_and(|now| now.task == task.task)
+}
+
+/// The task for a page if it needs one, and the pinned evidence of all its claims.
+fn check(
+    bundle: &Bundle,
+    checker: &Checker,
+    debt: &Debt,
+    file: &str,
+) -> anyhow::Result<(Option<Task>, Vec<Piece>)> {
+    let (root, page) = (&bundle.root, bundle.read(file));
+    let claims = okf_evidence::claims_of(checker, bundle, file, Some(&page))?;
+    let is_wanting = |claim: &&Checked| claim.needs_repair() && !debt.has_claim(&claim.id);
+    let wanting: Vec<&Checked> = claims.iter().filter(is_wanting).collect();
+    let mut identity = file.to_owned();
+    for claim in &wanting {
+        identity += &claim.id;
+        let pieces = claim.pieces.iter();
+        let stale = pieces.filter(|piece| piece.found.state == State::Stale);
+        identity.extend(stale.filter_map(|piece| piece.text(checker, root)));
+    }
+    let overtaken = Ledger::load(bundle, file)
+        .unwrap_or_default()
+        .overtaken(&page);
+    identity.extend(overtaken.iter().map(|(statement, _)| statement.as_str()));
+    let count = wanting.len() + overtaken.len();
+    let statements = text::count(count, "statement");
+    let why = format!("{statements} to mend, with evidence that has changed or been overtaken");
+    let bytes = page.text.len().min(crate::brief::WHOLE_TO_MEND) + MEND_BYTES * count;
+    let task = Task::new(root, Op::Repair, &identity, why, bytes);
+    let task = (count > 0).then(|| task.about(root, vec![file.to_owned()]));
+    let pieces = claims.into_iter().flat_map(|claim| claim.pieces);
+    Ok((task, pieces.filter(|it| it.pinned.is_some()).collect()))
+}
