@@ -117,7 +117,7 @@ fn a_small_window_is_shown_every_word_of_a_source_and_of_a_long_line() {
 }
 
 #[test]
-fn a_small_window_repairs_a_long_page_by_its_sections() {
+fn a_small_window_repairs_a_long_page_by_its_statements() {
     let it = headless();
     let filler: String = (0..60)
         .map(|n| {
@@ -135,9 +135,9 @@ fn a_small_window_repairs_a_long_page_by_its_sections() {
     it.replace("sources/handbook.md", "$4.50", "$5");
     it.ok(&(with_player(
         &it,
-        &["=== tea#post\nA parcel costs $5.^[handbook.md:10]\n"],
+        &["=== !replace 1\nA parcel costs $5.^[handbook.md:10]\n"],
     ) + " --context 4096 --op repair"));
-    assert!(small_prompts(&it).contains("=== tea#post\nA parcel costs $4.50.^[handbook.md:10]"));
+    assert!(small_prompts(&it).contains("#Post\nA parcel costs $4.50. {1}"));
     it.has("wiki/tea.md", "Tea 59 is picked");
     it.assert_sound();
 }

@@ -13,7 +13,7 @@ use super::{Brief, related};
 
 /// The pages may have this many bytes however short the sources are, since one line of minutes may overturn each of
 /// twenty subjects. Beyond that they get this many for each hundred of the sources.
-const LEAST_BYTES: usize = 8000;
+const LEAST_BYTES: usize = 6500;
 const PER_HUNDRED: usize = 70;
 /// A page of up to this size is shown whole, where bytes are left for that.
 const SMALL_PAGE: usize = 2000;

@@ -11,7 +11,7 @@ use okf_text::{paths, text};
 use crate::briefed::Numbered;
 
 /// How many bytes are shown of a lead, of one statement, of a description, and of the headings with nothing under them.
-const LEAD: usize = 200;
+const LEAD: usize = 120;
 const STATEMENT: usize = 1000;
 const DESCRIPTION: usize = 200;
 const HEADINGS: usize = 300;

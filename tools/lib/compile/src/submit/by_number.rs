@@ -155,9 +155,8 @@ impl Resolver<'_> {
         let has_text = !part.text.trim().is_empty();
         let (verb, numbers) = match &part.kind {
             Kind::Move { from, into } => {
-                self.resolved
-                    .parts
-                    .extend(moving::parts(self.wiki, part, [from, into])?);
+                let steps = moving::parts(self.wiki, part, [from, into], &self.resolved.parts)?;
+                self.resolved.parts.extend(steps);
                 return Ok(());
             }
             // A page may have a number for its id.

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use okf_bundle::{Page, contradiction};
 use okf_edit::region;
 use okf_evidence::{Checked, Checker};
+use okf_text::markdown::escape;
 use okf_text::{paths, text};
 
 use super::findings::quoting;
@@ -14,7 +15,7 @@ use crate::reply::{Kind, Part, Step};
 use crate::wiki::Wiki;
 
 /// The parts that a move comes to.
-pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2]) -> Result<Vec<Part>> {
+pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2], others: &[Part]) -> Result<Vec<Part>> {
     let [from, into] = ids.map(|id| super::file_of(&wiki.bundle, id));
     ensure!(
         wiki.bundle.position(&from).is_some(),
@@ -42,6 +43,7 @@ pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2]) -> Result<Vec<Part>> {
             .iter()
             .map(|at| written.text[section(&written, *at)].trim_end()),
     );
+    let link = link_to(wiki, &into, others);
     let (from, into) = (paths::id(&from).to_owned(), paths::id(&into).to_owned());
     let new = |kind: Kind, text: String| Part {
         kind,
@@ -69,11 +71,11 @@ pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2]) -> Result<Vec<Part>> {
                 id: from.clone(),
                 heading: String::new(),
             },
-            format!("More is in [[{into}]]."),
+            format!("More is in {link}."),
         ),
     ];
     for heading in linked_to(wiki, &page, &places) {
-        let text = format!("\"{heading}\" is in [[{into}]].");
+        let text = format!("{} is in {link}.", escape::inline(&heading));
         parts.push(new(
             Kind::Add {
                 id: from.clone(),
@@ -83,6 +85,23 @@ pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2]) -> Result<Vec<Part>> {
         ));
     }
     Ok(parts)
+}
+
+/// A link by the title of a page, which one of the reply's `others` parts may be giving it.
+fn link_to(wiki: &Wiki, file: &str, others: &[Part]) -> String {
+    let is_it = |part: &&Part| matches!(&part.kind, Kind::Page { id } if super::file_of(&wiki.bundle, id) == file);
+    let page = match others.iter().find(is_it) {
+        Some(part) if wiki.bundle.position(file).is_none() => {
+            Page::parse(part.text.trim_start().to_owned())
+        }
+        _ => wiki.bundle.read(file),
+    };
+    let title = text::one_line(
+        &page
+            .title(file)
+            .replace(['[', ']', '|', '^', '<', '*', '`'], " "),
+    );
+    format!("[[{}|{title}]]", paths::id(file))
 }
 
 /// A page less the sections that stood at these places `before` the reply, whose other parts may have added some.
