@@ -34,11 +34,11 @@ fn body(it: &Scratch) -> String {
 #[test]
 fn sentences_items_and_rows_are_added_where_they_belong() {
     let (it, task) = in_june();
-    let reply = "=== !add club#\nIt is small.\n\n=== !add club#Rules\n- Cats are not.\n\n=== !add club#Fees\n| [[Club|Students]] | 30^[2031-06-09.md:5] |\n\n=== !add club#Boats\nIt has none.\n";
+    let reply = "=== !add club#\nIt is small.\n\n=== !add club#Rules\n- Cats are not.\n\n=== !add club#Fees\n| [[Pupil|Students]] | 30^[2031-06-09.md:5] |\n\n=== !add club#Boats\nIt has none.\n\n=== pupil\nOne who learns.\n";
     accept(&it, &task, reply);
     it.has(PAGE, "It is old.\n\nIt is small.\n\n## Rules");
     it.has(PAGE, "- Boots stay outside.\n- Cats are not.\n\n## Fees");
-    it.has(PAGE, "| 20[^2031-02-03] |\n| [Students](club.md) | 30[^2031-06-09] |\n\n## Boats\n\nIt has none.\n\n[^");
+    it.has(PAGE, "| 20[^2031-02-03] |\n| [Students](pupil.md) | 30[^2031-06-09] |\n\n## Boats\n\nIt has none.\n\n[^");
     it.assert_sound();
     for wrong in [
         "=== !add club#Fees\n| Pensioners | 1 | 2 |\n",
