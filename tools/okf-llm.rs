@@ -65,7 +65,7 @@ fn run(args: Args) -> Result<Exit> {
         !args.loops || args.task == Task::Compile,
         "--loop goes with compile"
     );
-    let mut options = args.model.options(args.task);
+    let mut options = args.model.options();
     // Only the loop learns whether a reply was accepted, and a refused one must not be kept.
     options.no_cache |= args.task == Task::Compile && !args.loops;
     let (mut output, client) = (args.output.open()?, Client::new(&options, args.task)?);

@@ -22,7 +22,7 @@ pub struct ModelArgs {
     /// The model's window in tokens; Ollama is set to it
     #[arg(long, value_name = "N")]
     context: Option<usize>,
-    /// The longest reply [default: 4096, or 8192 for compile]
+    /// The longest reply [default: 4096, or for compile 8192 and then up to 32000]
     #[arg(long, value_name = "N")]
     max_tokens: Option<usize>,
     /// How hard a reasoning model thinks, such as none, low or high
@@ -98,8 +98,7 @@ fn amount(text: &str) -> Result<f64, &'static str> {
 }
 
 impl ModelArgs {
-    pub fn options(self, task: okf_model::Task) -> ModelOptions {
-        let is_compile = task == okf_model::Task::Compile;
+    pub fn options(self) -> ModelOptions {
         let BudgetArgs {
             max_calls,
             max_total_tokens,
@@ -112,9 +111,7 @@ impl ModelArgs {
             base_url: self.base_url,
             exec: self.exec,
             context: self.context,
-            max_tokens: self
-                .max_tokens
-                .unwrap_or(if is_compile { 8192 } else { 4096 }),
+            max_tokens: self.max_tokens,
             effort: self.effort,
             jobs: self.jobs,
             timeout: self.timeout,

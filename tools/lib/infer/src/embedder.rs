@@ -56,12 +56,12 @@ impl Embedder {
         })
     }
 
-    /// A unit vector for each text, and the tokens in all. A text past the window is embedded in parts, which count by
-    /// their lengths.
-    pub fn embed(&self, texts: &[&str]) -> Result<(Vec<Vec<f32>>, usize)> {
+    /// A unit vector for each text after its prefix, and the tokens in all. A text past the window is embedded in parts,
+    /// which count by their lengths.
+    pub fn embed(&self, texts: &[(&str, &str)]) -> Result<(Vec<Vec<f32>>, usize)> {
         let texts = texts
             .iter()
-            .map(|text| self.cutter.cut(text.trim(), true))
+            .map(|(prefix, text)| self.parts(prefix, text.trim()))
             .collect::<Result<Vec<_>>>()?;
         let joined = |parts: Vec<Array1<f32>>| {
             let sum = parts
@@ -76,6 +76,19 @@ impl Embedder {
         Ok((vectors, texts.iter().flatten().map(|it| it.ids.len()).sum()))
     }
 
+    /// The tokenizer would leave the prefix to the first part alone, so a text that has one is halved until it fits.
+    fn parts(&self, prefix: &str, text: &str) -> Result<Vec<Sequence>> {
+        let parts = self.cutter.cut(format!("{prefix}{text}"), true)?;
+        if prefix.is_empty() || parts.len() == 1 {
+            return Ok(parts);
+        }
+        let (first, second) = halves(text);
+        ensure!(!first.is_empty(), "its prompt fills its window");
+        let mut parts = self.parts(prefix, first.trim())?;
+        parts.extend(self.parts(prefix, second.trim())?);
+        Ok(parts)
+    }
+
     /// The vector of each sequence, times its length.
     fn pooled(&self, batch: &[&Sequence]) -> Result<Vec<Array1<f32>>> {
         let (rows, lengths) = self.encoder.run(batch)?;
@@ -85,4 +98,11 @@ impl Embedder {
         };
         Ok(spans(&lengths).map(pooled).collect())
     }
+}
+
+/// A text cut near its middle, between words if it can be.
+pub fn halves(text: &str) -> (&str, &str) {
+    let middle = text.floor_char_boundary(text.len() / 2);
+    let space = text[..middle].rfind(' ').filter(|at| *at > middle / 2);
+    text.split_at(space.unwrap_or(middle))
 }

@@ -18,9 +18,11 @@ mod entailer;
 mod folder;
 mod layers;
 mod positions;
+mod prefixes;
 mod sequences;
 mod t5;
 
-pub use embedder::Embedder;
+pub use embedder::{Embedder, halves};
 pub use entailer::{Entailer, Inference};
 pub use folder::{NEEDED_FILES, OPTIONAL_FILES, WEIGHTS_FILE};
+pub use prefixes::{CARD_FILE, PROMPTS_FILE, Prefixes, Role};

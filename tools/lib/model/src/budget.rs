@@ -99,6 +99,13 @@ impl Budget {
         (self.cost(usage)? > most).then(|| format!("--max-cost {most}"))
     }
 
+    /// Whether one more call would pass no cap.
+    pub fn has_room_for(&self, worst: Usage) -> bool {
+        let ledger = self.ledger();
+        let at_worst = ledger.spent.plus(ledger.held).plus(worst);
+        self.caps.max_calls != Some(ledger.calls) && self.cap_passed_by(at_worst).is_none()
+    }
+
     /// Makes a call that costs at most `worst`, if the caps allow that. The call says what it did cost.
     pub fn spend<T>(
         &self,

@@ -112,7 +112,7 @@ impl Vectors {
     }
 
     /// Stores vectors of one length.
-    pub fn keep(&self, texts: &[&str], vectors: &[Vec<f32>]) {
+    pub fn keep(&self, texts: &[String], vectors: &[Vec<f32>]) {
         let Some((folder, first)) = self.folder.as_ref().zip(vectors.first()) else {
             return;
         };

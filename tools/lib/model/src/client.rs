@@ -1,6 +1,6 @@
 //! From a question to a valid answer: the cache, the budget, retries, and asking again.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -15,19 +15,16 @@ use crate::Task;
 use crate::budget::{Budget, Caps, Usage};
 use crate::cache::Cache;
 use crate::endpoint::{Endpoint, Server, address_for, variable};
-use crate::failure::{Failure, Remedy};
+use crate::failure::{Failure, LONGEST_WAIT, Remedy};
 use crate::local::Local;
 use crate::prompt::Question;
 use crate::protocol::{self, Reply, Request};
+use crate::room::{TEMPLATE, worst_of};
 
 /// How often an invalid reply is asked for again.
 const CORRECTIONS: usize = 2;
-/// What a chat template may add to a prompt, in tokens.
-const TEMPLATE: usize = 200;
 /// After this many calls in a row that fail in the same words, the fault is not in the records.
 const MOST_ALIKE: usize = 5;
-/// A server that asks for a longer pause ends the run.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// Which model is called, and the bounds on its calls.
 #[derive(Clone, Default)]
@@ -40,8 +37,8 @@ pub struct ModelOptions {
     pub exec: Option<String>,
     /// The model's window in tokens; Ollama is set to it
     pub context: Option<usize>,
-    /// The longest reply
-    pub max_tokens: usize,
+    /// The longest reply [default: by the task]
+    pub max_tokens: Option<usize>,
     /// How hard a reasoning model thinks, such as low or high
     pub effort: Option<String>,
     /// Calls at once [default: 4, or 1 on this machine]
@@ -70,7 +67,12 @@ pub struct Client {
     pub(crate) backend: Backend,
     pub(crate) budget: Budget,
     pub(crate) cache: Cache,
-    options: ModelOptions,
+    pub(crate) options: ModelOptions,
+    pub(crate) task: Task,
+    /// The window that Ollama is set to for briefs.
+    pub(crate) compile_window: OnceLock<usize>,
+    /// The limit that the server took after a reply was cut off; 0 until then.
+    pub(crate) longer_limit: AtomicUsize,
     /// Set once no call can succeed.
     stopped: OnceLock<Failure>,
     is_crowded: AtomicBool,
@@ -139,6 +141,9 @@ impl Client {
             budget: Budget::new(&options.caps)?,
             cache,
             options: options.clone(),
+            task,
+            compile_window: OnceLock::new(),
+            longer_limit: AtomicUsize::new(0),
             stopped: OnceLock::new(),
             is_crowded: AtomicBool::new(false),
             turn: Mutex::default(),
@@ -192,16 +197,6 @@ impl Client {
         }
     }
 
-    /// The window, as far as it is known.
-    pub(crate) fn window(&self, server: Server) -> Option<usize> {
-        let named = self.options.context;
-        match server {
-            Server::Ollama => named.or(Some(protocol::OLLAMA_WINDOW)),
-            Server::Llama { window } => Some(window.min(named.unwrap_or(window))),
-            Server::Other => named,
-        }
-    }
-
     /// The answer to a question; none in a dry run.
     pub(crate) fn answer(&self, question: &Question) -> Result<Option<Answered>, Failure> {
         self.checked_answer(question, &|_| Ok(()))
@@ -224,7 +219,7 @@ impl Client {
             return Ok((!self.is_dry_run()).then_some(cached));
         }
         if self.is_dry_run() {
-            let worst = Usage::of(tokens::count(&key), self.options.max_tokens);
+            let worst = Usage::of(tokens::count(&key), self.first_limit());
             self.budget.pretend(worst);
             return Ok(None);
         }
@@ -249,7 +244,7 @@ impl Client {
         let mut usage = Usage::default();
         let mut fault = String::new();
         for _ in 0..=CORRECTIONS {
-            let reply = self.complete(&self.request(question, &user, window))?;
+            let reply = self.reply(question, &user, window)?;
             usage = usage.plus(reply.usage.unwrap_or_default());
             let said = self.redact(&reply.text);
             let answer = question.read(&said);
@@ -271,28 +266,8 @@ impl Client {
         Err(Failure::new(Remedy::Skip, message))
     }
 
-    fn request<'a>(
-        &'a self,
-        question: &'a Question,
-        user: &'a str,
-        window: Option<usize>,
-    ) -> Request<'a> {
-        // Some servers refuse a limit that the window has no room for.
-        let taken = || tokens::count(&question.system) + tokens::count(user) + TEMPLATE;
-        let room = window.map(|window| window.saturating_sub(taken()));
-        let room = room.filter(|room| *room > 0).unwrap_or(usize::MAX);
-        Request {
-            system: &question.system,
-            user,
-            schema: question.schema.map(|schema| &schema.json),
-            max_tokens: room.min(self.options.max_tokens),
-            context: self.options.context,
-            effort: self.options.effort.as_deref(),
-        }
-    }
-
     /// A reply that the model finished of its own accord.
-    fn complete(&self, request: &Request) -> Result<Reply, Failure> {
+    pub(crate) fn complete(&self, request: &Request) -> Result<Reply, Failure> {
         let server = self.server()?;
 
         let window = match self.window(server) {
@@ -314,15 +289,13 @@ impl Client {
         if context.is_some_and(|context| request.tokens() > context) {
             return Err(overflow(""));
         }
-        // No tokenizer makes more tokens than there are bytes. A server may show the schema to the model once more.
-        let most_input = request.system.len() * 2 + request.user.len() + TEMPLATE;
-        let worst = Usage::of(most_input, request.max_tokens);
-        let reply = self.call(worst, || self.send(server, request));
+        let reply = self.call(worst_of(request), || self.send(server, request));
         let reply = reply.map_err(|failure| match failure.remedy {
             Remedy::Shorten => overflow(&format!(" ({})", failure.message)),
             _ => failure,
         })?;
         match self.unfinished(&reply, request, &format!("if {window} is full, {widen}")) {
+            Some(fault) if reply.is_cut() => Err(Failure::new(Remedy::Lengthen, fault)),
             Some(fault) => Err(Failure::new(Remedy::Skip, fault)),
             None => Ok(reply),
         }

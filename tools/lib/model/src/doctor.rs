@@ -3,11 +3,10 @@
 use anyhow::{Context, Result};
 use okf_stream::{Output, trouble};
 use serde::Serialize;
-use serde_json::json;
 
 use crate::client::Backend;
 use crate::endpoint::Server;
-use crate::{Client, Prompt};
+use crate::{Client, Prompt, room};
 
 /// A chunk of the usual size, with its instructions and its answer.
 const NEEDED_WINDOW: usize = 2048;
@@ -92,23 +91,10 @@ fn trial(client: &Client) -> Result<String> {
     Ok(format!("a valid reply: {}", answered.answer))
 }
 
-/// Ollama takes any window that it is asked for, and uses no more than the model was trained on.
 fn trained_window(client: &Client, server: Server) -> Result<Option<usize>> {
-    let (Server::Ollama, Backend::Server(endpoint)) = (server, &client.backend) else {
+    if server != Server::Ollama {
         return Ok(None);
-    };
-    Ok(client.persist(|| {
-        let mut trained = None;
-        endpoint.http.post(
-            &endpoint.top("/api/show"),
-            &json!({ "model": endpoint.name }),
-            |shown| {
-                let mut facts = shown["model_info"].as_object().into_iter().flatten();
-                trained = facts
-                    .find(|(key, _)| key.ends_with(".context_length"))
-                    .and_then(|(_, it)| it.as_u64());
-            },
-        )?;
-        Ok(trained.map(|it| it as usize))
-    })?)
+    }
+    let shown = client.persist(|| client.shown_by_ollama())?;
+    Ok(room::trained_window(&shown))
 }

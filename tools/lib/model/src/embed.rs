@@ -1,5 +1,6 @@
 //! Texts to vectors. A text that is too long for the model is embedded in halves, never cut.
 
+use okf_infer::Role;
 use okf_text::{secrets, tokens};
 use serde_json::{Value, json};
 
@@ -12,33 +13,47 @@ use crate::failure::{Failure, Remedy};
 /// A vector for each text, and the tokens that they took.
 type Embedded = (Vec<Vec<f32>>, u64);
 
+/// What the model wants before a text, and the text.
+type Prefixed<'a> = (&'a str, &'a str);
+
+/// What a vector is cached by. Queries and documents share theirs only if the model is given the same for both.
+fn key_of((prefix, text): &Prefixed) -> String {
+    match *prefix {
+        "" => (*text).to_owned(),
+        _ => format!("{prefix}\0{text}"),
+    }
+}
+
 impl Client {
     /// A vector for each text; none in a dry run.
     pub(crate) fn embed(
         &self,
-        texts: &[&str],
+        texts: &[(Role, &str)],
         stored: &Vectors,
     ) -> Result<Vec<Answered<Vec<f32>>>, Failure> {
-        let found: Vec<Option<Vec<f32>>> = texts.iter().map(|text| stored.get(text)).collect();
+        let prefix = |role: Role| self.local().map_or("", |local| local.prefixes.of(role));
+        let texts = Vec::from_iter(texts.iter().map(|(role, text)| (prefix(*role), *text)));
+        let found = Vec::from_iter(texts.iter().map(|text| stored.get(&key_of(text))));
         let unknown = texts.iter().zip(&found).filter(|(_, it)| it.is_none());
-        let mut missing: Vec<&str> = unknown.map(|(text, _)| *text).collect();
+        let mut missing: Vec<Prefixed> = unknown.map(|(text, _)| *text).collect();
         self.budget.count_cached(texts.len() - missing.len());
         missing.sort_unstable();
         missing.dedup();
+        let bare = Vec::from_iter(missing.iter().map(|(_, text)| *text));
         if self.is_dry_run() {
             if !missing.is_empty() {
-                self.budget.pretend(Usage::of(count_tokens(&missing), 0));
+                self.budget.pretend(Usage::of(count_tokens(&bare), 0));
             }
             return Ok(Vec::new());
         }
         let (new, used) = self.embed_masked(&missing)?;
-        stored.keep(&missing, &new);
+        stored.keep(&Vec::from_iter(missing.iter().map(key_of)), &new);
         // Servers count a whole call, so each text gets its share by size.
-        let size: u64 = missing.iter().map(|text| text.len() as u64).sum();
+        let size: u64 = bare.iter().map(|text| text.len() as u64).sum();
         let share = |text: &str| used.saturating_mul(text.len() as u64) / size.max(1);
-        let answered = |(text, found): (&&str, Option<Vec<f32>>)| {
+        let answered = |(text, found): (&Prefixed, Option<Vec<f32>>)| {
             let (answer, input_tokens) = match missing.binary_search(text) {
-                Ok(at) => (new[at].clone(), share(text)),
+                Ok(at) => (new[at].clone(), share(text.1)),
                 Err(_) => (found.unwrap_or_default(), 0),
             };
             Answered {
@@ -52,20 +67,22 @@ impl Client {
     }
 
     /// Embeds texts without their secrets.
-    fn embed_masked(&self, texts: &[&str]) -> Result<Embedded, Failure> {
+    fn embed_masked(&self, texts: &[Prefixed]) -> Result<Embedded, Failure> {
         if texts.is_empty() {
             return Ok(Embedded::default());
         }
-        let masked = Vec::from_iter(texts.iter().map(|text| secrets::mask(text)));
-        self.embed_in_pieces(&Vec::from_iter(masked.iter().map(AsRef::as_ref)))
+        let masked = Vec::from_iter(texts.iter().map(|(_, text)| secrets::mask(text)));
+        let masked: Vec<&str> = masked.iter().map(AsRef::as_ref).collect();
+        let Some(local) = self.local() else {
+            return self.embed_in_pieces(&masked);
+        };
+        let usage = Usage::of(masked.iter().map(|text| text.len() / 4).sum(), 0);
+        let texts = Vec::from_iter(texts.iter().map(|(prefix, _)| *prefix).zip(masked));
+        let (vectors, used) = self.locally(usage, || local.embedder()?.embed(&texts))?;
+        Ok((vectors, used as u64))
     }
 
     fn embed_in_pieces(&self, texts: &[&str]) -> Result<Embedded, Failure> {
-        if let Some(local) = self.local() {
-            let usage = Usage::of(texts.iter().map(|text| text.len() / 4).sum(), 0);
-            let (vectors, used) = self.locally(usage, || local.embedder()?.embed(texts))?;
-            return Ok((vectors, used as u64));
-        }
         let server = self.server()?;
         let worst = Usage::of(texts.iter().map(|text| text.len() + 4).sum(), 0);
         let call = || {
@@ -90,9 +107,7 @@ impl Client {
 
     /// The mean of the vectors of the two halves of a text.
     fn embed_halves(&self, text: &str) -> Result<Embedded, Failure> {
-        let middle = text.floor_char_boundary(text.len() / 2);
-        let space = text[..middle].rfind(' ').filter(|at| *at > middle / 2);
-        let (first, second) = text.split_at(space.unwrap_or(middle));
+        let (first, second) = okf_infer::halves(text);
         let (halves, used) = self.embed_in_pieces(&[first, second])?;
         let pairs = halves[0].iter().zip(&halves[1]);
         Ok((vec![pairs.map(|(a, b)| (a + b) / 2.0).collect()], used))

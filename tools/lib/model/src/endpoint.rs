@@ -36,7 +36,8 @@ pub struct Endpoint {
     pub is_hosted: bool,
     pub http: Http,
     pub quirks: Mutex<crate::quirks::Quirks>,
-    key: Option<String>,
+    /// Its key and its token, as far as it has them.
+    secrets: Vec<String>,
     server: Mutex<Option<Server>>,
 }
 
@@ -59,6 +60,28 @@ pub fn address_for(model: &str, model_variable: &str, url_variable: &str) -> Opt
 pub fn is_on_this_machine(url: &str) -> bool {
     url.parse::<Uri>()
         .is_ok_and(|uri| uri.host().is_some_and(is_loopback))
+}
+
+/// Whether two addresses have one scheme, host and port.
+pub fn is_same_origin(a: &str, b: &str) -> bool {
+    let origin = |url: &str| {
+        let uri = url.parse::<Uri>().ok()?;
+        let is_secure = uri.scheme_str()? == "https";
+        let port = uri.port_u16().unwrap_or(if is_secure { 443 } else { 80 });
+        Some((is_secure, uri.host()?.to_lowercase(), port))
+    };
+    origin(a).is_some_and(|a| Some(a) == origin(b))
+}
+
+/// A variable that holds a key.
+fn secret(name: &str) -> Result<Option<String>> {
+    let is_key = |key: &String| key.bytes().all(|byte| byte.is_ascii_graphic());
+    let key = variable(name);
+    ensure!(
+        key.iter().all(is_key),
+        "{name} holds a character that no key has"
+    );
+    Ok(key)
 }
 
 fn is_loopback(host: &str) -> bool {
@@ -111,12 +134,26 @@ impl Provider {
         }
     }
 
-    fn headers(self, key: Option<String>) -> Vec<(&'static str, String)> {
+    /// Anthropic's bearer token. One that was set along with a gateway is that gateway's, and goes nowhere else.
+    fn token_for(self, url: &str) -> Result<Option<String>> {
+        let is_meant = variable("ANTHROPIC_BASE_URL").is_none_or(|gateway| {
+            let [url, gateway] = [url.to_owned(), gateway].map(|it| self.full_url(it, true));
+            is_same_origin(&url, &gateway)
+        });
+        match self {
+            Provider::Anthropic if is_meant => secret("ANTHROPIC_AUTH_TOKEN"),
+            _ => Ok(None),
+        }
+    }
+
+    fn headers(self, key: Option<&str>, token: Option<&str>) -> Vec<(&'static str, String)> {
+        let bearer = |secret: &str| ("authorization", format!("Bearer {secret}"));
         if self != Provider::Anthropic {
-            return Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}"))));
+            return Vec::from_iter(key.map(bearer));
         }
         let mut headers = vec![("anthropic-version", "2023-06-01".to_owned())];
-        headers.extend(key.map(|key| ("x-api-key", key)));
+        headers.extend(key.map(|key| ("x-api-key", key.to_owned())));
+        headers.extend(token.map(bearer));
         headers
     }
 }
@@ -130,9 +167,10 @@ impl Endpoint {
             );
         };
         let key_variable = provider.key_variable();
-        let key = variable(key_variable);
+        let key = secret(key_variable)?;
         let url = base_url.unwrap_or_else(|| provider.usual_url());
-        let url = provider.full_url(url, key.is_some());
+        let token = provider.token_for(&url)?;
+        let url = provider.full_url(url, key.is_some() || token.is_some());
         // The address may be shown in messages, so it is not repeated here.
         ensure!(
             !url.contains('@'),
@@ -149,20 +187,16 @@ impl Endpoint {
             Provider::OpenAi => url,
             _ => url.trim_end_matches("/v1").trim_end_matches("/api"),
         };
-        let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_graphic());
-        ensure!(
-            key.as_deref().is_none_or(is_key),
-            "{key_variable} holds a character that no key has"
-        );
+        let headers = provider.headers(key.as_deref(), token.as_deref());
         Ok(Endpoint {
             provider,
             name: name.to_owned(),
             base: base.to_owned(),
             is_local,
             is_hosted,
-            http: Http::new(provider.headers(key.clone()), timeout, is_local),
+            http: Http::new(headers, timeout, is_local),
             quirks: Mutex::new(crate::quirks::Quirks::usual(is_hosted)),
-            key,
+            secrets: key.into_iter().chain(token).collect(),
             server: Mutex::default(),
         })
     }
@@ -177,7 +211,7 @@ impl Endpoint {
         let mut known = self.server.lock().unwrap_or_else(PoisonError::into_inner);
         let server = match *known {
             Some(server) => server,
-            None if self.is_hosted && self.key.is_none() => {
+            None if self.is_hosted && self.secrets.is_empty() => {
                 return Err(Failure::new(
                     Remedy::Stop,
                     "no key: set OPENAI_API_KEY or ANTHROPIC_API_KEY, or name a local server with --base-url",
@@ -202,9 +236,7 @@ impl Endpoint {
 
     /// Servers repeat a key that they refuse. The short ones that local servers take are mere words.
     pub fn redact(&self, text: &str) -> String {
-        self.key
-            .as_ref()
-            .filter(|key| key.len() >= 8)
-            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
+        let keys = self.secrets.iter().filter(|key| key.len() >= 8);
+        keys.fold(text.to_owned(), |text, key| text.replace(key, "[key]"))
     }
 }

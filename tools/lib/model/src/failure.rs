@@ -5,6 +5,9 @@ use std::time::Duration;
 use okf_text::text;
 use serde_json::Value;
 
+/// A server that asks for a longer pause ends the run.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
 /// The words by which servers say that the input is too long.
 const OVERFLOW: [&str; 8] = [
     "exceed_context_size",
@@ -27,6 +30,8 @@ pub enum Remedy {
     Reworded,
     /// The input is larger than the model's window.
     Shorten,
+    /// The reply was cut off at its limit.
+    Lengthen,
     /// This record cannot be answered; others may be.
     Skip,
     /// No record can be answered.
@@ -96,7 +101,7 @@ fn diagnose(status: Option<u16>, body: &str, wait: Option<Duration>) -> (Remedy,
         Some(413) => (Remedy::Shorten, ""),
         Some(401..=403) => (
             Remedy::Stop,
-            "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_API_KEY",
+            "; check the key in OPENAI_API_KEY, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN or OLLAMA_API_KEY",
         ),
         Some(501 | 505) => (Remedy::Stop, ""),
         Some(404) => (Remedy::Stop, "; check --model and --base-url"),

@@ -161,7 +161,8 @@ fn is_unreachable(error: &ureq::Error) -> bool {
     }
 }
 
-fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
+/// The pause that a response asks for.
+pub fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
     let header = |name: &str| response.headers().get(name)?.to_str().ok();
     let seconds = |name: &str, unit: f64| {
         Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? * unit).ok()

@@ -30,6 +30,7 @@ mod prompt;
 mod protocol;
 mod quirks;
 mod records;
+mod room;
 mod subject;
 mod task;
 

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow, bail};
-use okf_infer::{Embedder, Entailer};
+use anyhow::{Context, Result, anyhow, bail};
+use okf_infer::{Embedder, Entailer, Prefixes};
 use okf_stream::note;
 
 use crate::Task;
@@ -16,6 +16,7 @@ pub struct Local {
     pub name: String,
     /// None in a dry run, if it would have to be downloaded.
     stored: Option<Stored>,
+    pub prefixes: Prefixes,
     embedder: OnceLock<Result<Embedder>>,
     entailer: OnceLock<Result<Entailer>>,
 }
@@ -42,7 +43,19 @@ impl Local {
             None => Some(hub::fetch(name)?),
             found => found,
         };
+        let mut prefixes = Prefixes::default();
+        // The usual model is known to want none, so a copy of it that lacks those files still needs no network.
+        if let Some(stored) = &stored
+            && task == Task::Embed
+            && name != USUAL_EMBEDDER
+        {
+            if !is_dry_run {
+                hub::fetch_prompts(name, stored)?;
+            }
+            prefixes = Prefixes::read(&stored.folder).with_context(|| name.to_owned())?;
+        }
         Ok(Some(Local {
+            prefixes,
             name: name.to_owned(),
             stored,
             embedder: OnceLock::new(),

@@ -9,16 +9,15 @@ use crate::endpoint::{Endpoint, Provider, Server};
 use crate::failure::{Failure, Remedy};
 use crate::quirks::{JsonMode, Quirks};
 
-/// Ollama's own default is too small for a chunk with its answer.
-pub const OLLAMA_WINDOW: usize = 8192;
-
 /// One call.
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
     pub user: &'a str,
     pub schema: Option<&'a Value>,
     pub max_tokens: usize,
-    pub context: Option<usize>,
+    /// The window, as far as it is known.
+    pub window: Option<usize>,
     pub effort: Option<&'a str>,
 }
 
@@ -192,8 +191,13 @@ fn anthropic_request(endpoint: &Endpoint, request: &Request) -> Value {
         .schema
         .filter(|schema| is_closed(schema))
         .map(|schema| json!({ "type": "json_schema", "schema": without_bounds(schema) }));
-    let config = (format.is_some() || request.effort.is_some())
-        .then(|| without_nulls(json!({ "format": format, "effort": request.effort })));
+    // Its levels start at `low`, and some of its models cannot be kept from thinking.
+    let effort = request.effort.map(|effort| match effort {
+        "none" | "minimal" => "low",
+        level => level,
+    });
+    let config = (format.is_some() || effort.is_some())
+        .then(|| without_nulls(json!({ "format": format, "effort": effort })));
     json!({
         "model": endpoint.name,
         "system": Some(request.system).filter(|system| !system.is_empty()),
@@ -227,7 +231,7 @@ fn ollama_request(endpoint: &Endpoint, request: &Request) -> Value {
         // Without these two it drops the start of a long prompt, and says nothing.
         "truncate": false,
         "shift": false,
-        "options": { "num_ctx": request.context.unwrap_or(OLLAMA_WINDOW), "num_predict": request.max_tokens, "temperature": 0.2 },
+        "options": { "num_ctx": request.window, "num_predict": request.max_tokens, "temperature": 0.2 },
     })
 }
 

@@ -1,15 +1,16 @@
 //! Running a task over a stream of records.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use okf_bundle::meta::ListedPage;
 use okf_bundle::{PageRef, Roots};
 use okf_evidence::Checker;
-
+use okf_infer::Role;
 use okf_stream::input::{Item, Lines};
 use okf_stream::{Output, Record, trouble};
 use okf_text::text;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::local::Local;
@@ -105,7 +106,7 @@ pub fn embed_records(
     output: &mut Output,
 ) {
     let (checker, stored) = (Checker::default(), client.cache.vectors());
-    let text_of = |(record, at): &Incoming| -> Result<Option<String>> {
+    let text_of = |(record, at): &Incoming| -> Result<Option<(Role, String)>> {
         if record.error().is_some() {
             return Ok(None);
         }
@@ -113,10 +114,12 @@ pub fn embed_records(
         let text = prompt.question(&subject.to_string())?.map(|it| it.user);
         let is_blank = text.as_ref().is_some_and(|text| text.trim().is_empty());
         anyhow::ensure!(!is_blank, "it has no text to embed");
-        Ok(text)
+        let role = Option::<Role>::deserialize(record.get::<Value>("embed_as").unwrap_or_default());
+        let role = role.context("`embed_as`")?.unwrap_or_default();
+        Ok(text.map(|text| (role, text)))
     };
-    let embed = |texts: &[&String]| {
-        let texts: Vec<&str> = texts.iter().map(|it| it.as_str()).collect();
+    let embed = |texts: &[&(Role, String)]| {
+        let texts = Vec::from_iter(texts.iter().map(|(role, text)| (*role, text.as_str())));
         Ok(client.embed(&texts, &stored)?.into_iter().map(Ok).collect())
     };
     in_batches(client, batches(lines, roots), text_of, embed, output);

@@ -5,13 +5,22 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use okf_stream::process;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 /// The model that gives embeddings. What is not named here, `okf-llm` takes from its variables.
 #[derive(Clone, Default)]
 pub struct Embedder {
     pub model: Option<String>,
     pub base_url: Option<String>,
+}
+
+/// Some models want one prefix before what is asked, and another before what may answer it.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Query,
+    Document,
 }
 
 #[derive(Deserialize)]
@@ -21,10 +30,19 @@ struct Embedded {
 }
 
 impl Embedder {
-    /// Hands `take` the unit vector of each text, in order. Vectors are not held here: there may be millions.
+    /// Hands `take` the unit vector of each document, in order. Vectors are not held here: there may be millions.
     pub fn embed(
         &self,
         texts: impl Iterator<Item = String> + Send,
+        take: impl FnMut(Vec<f32>),
+    ) -> Result<()> {
+        self.embed_as(texts.map(|text| (Role::Document, text)), take)
+    }
+
+    /// The same for texts of either role.
+    pub fn embed_as(
+        &self,
+        texts: impl Iterator<Item = (Role, String)> + Send,
         mut take: impl FnMut(Vec<f32>),
     ) -> Result<()> {
         let mut command = process::sibling("okf-llm");
@@ -39,8 +57,9 @@ impl Embedder {
         let read = std::thread::scope(|scope| {
             scope.spawn(move || {
                 let (mut stdin, mut texts) = (BufWriter::new(stdin), texts);
-                texts
-                    .try_for_each(|text| writeln!(stdin, "{}", serde_json::json!({ "text": text })))
+                texts.try_for_each(|(role, text)| {
+                    writeln!(stdin, "{}", json!({ "text": text, "embed_as": role }))
+                })
             });
             BufReader::new(stdout).lines().try_for_each(|line| {
                 let mut vector = serde_json::from_str::<Embedded>(&line?)?.answer;

@@ -7,7 +7,7 @@ use okf_stream::parallel;
 use okf_text::{hash, text, tokens};
 
 use super::Corpus;
-use crate::semantic::{self, Embedder};
+use crate::semantic::{self, Embedder, Role};
 
 /// Small enough for the window of any embedding model in common use.
 const PIECE_TOKENS: usize = 350;
@@ -25,10 +25,12 @@ pub struct Compass<'a> {
 impl<'a> Compass<'a> {
     /// Embeds the queries. `may_store` says whether any shelf that it is used with keeps vectors.
     pub fn new(embedder: &'a Embedder, queries: &[String], may_store: bool) -> Result<Compass<'a>> {
-        // A name does not tell one model from another, but the vector that it gives a fixed text does.
-        let probe = may_store.then(|| "Which model is this?".to_owned());
+        // A name does not tell one model from another, but the vector that it gives a fixed text does. It is a document, as
+        // all that is stored is, so that another prefix gives another shelf.
+        let probe = may_store.then(|| (Role::Document, "Which model is this?".to_owned()));
+        let asked = queries.iter().map(|query| (Role::Query, query.clone()));
         let mut vectors = Vec::new();
-        embedder.embed(queries.iter().cloned().chain(probe), |it| vectors.push(it))?;
+        embedder.embed_as(asked.chain(probe), |it| vectors.push(it))?;
         let probed = vectors.split_off(queries.len().min(vectors.len()));
         Ok(Compass {
             embedder,

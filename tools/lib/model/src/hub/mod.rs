@@ -3,21 +3,25 @@
 //! A model is kept as `models/OWNER/NAME/REVISION/` in the user's cache. The file `revision` beside that folder is
 //! written last, so a download that was cut off is never taken for a model.
 
+mod access;
+
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-use okf_infer::{NEEDED_FILES, OPTIONAL_FILES, WEIGHTS_FILE};
+use okf_infer::{CARD_FILE, NEEDED_FILES, OPTIONAL_FILES, PROMPTS_FILE, WEIGHTS_FILE};
 use okf_stream::{note, user_cache};
 use okf_text::hash::sha256;
 use sha2::Digest;
+use ureq::http::Method;
 
-use crate::endpoint::{is_on_this_machine, variable};
-use crate::http::agent_config;
+use access::{Access, Response};
+
+/// The files that may ask for prefixes. That of the prompts comes last, so that it vouches for both.
+const PREFIX_FILES: [&str; 2] = [CARD_FILE, PROMPTS_FILE];
 
 /// A model on disk.
 pub struct Stored {
@@ -90,27 +94,20 @@ struct Listed {
 }
 
 struct Hub<'a> {
-    agent: ureq::Agent,
-    address: String,
+    access: Access,
     model: &'a str,
 }
 
 /// Downloads a model, after saying what and how much.
 pub fn fetch(name: &str) -> Result<Stored> {
     let home = home_of(name)?;
-    ensure!(
-        variable("HF_HUB_OFFLINE").is_none_or(|it| it == "0"),
-        "{name} has not been downloaded, and HF_HUB_OFFLINE is set"
-    );
-    std::fs::create_dir_all(&home).with_context(|| home.display().to_string())?;
-    // Of several processes that start together, one downloads and the others wait.
-    let lock = File::create(home.join("lock"))?;
-    lock.lock()?;
+    let hub = Hub::of(name).with_context(|| format!("{name} has not been downloaded"))?;
+    let _lock = lock(&home)?;
     if let Some(stored) = find(name)? {
         return Ok(stored);
     }
-    let hub = Hub::new(name);
-    let files = hub.list().with_context(|| {
+    let names = [&NEEDED_FILES[..], &OPTIONAL_FILES, &PREFIX_FILES].concat();
+    let files = hub.list(&names, None).with_context(|| {
         format!("cannot download {name}; `local:FOLDER` takes a copy of your own")
     })?;
     let revision = files[0].revision.clone();
@@ -118,57 +115,61 @@ pub fn fetch(name: &str) -> Result<Stored> {
     note(format!(
         "downloading {name} ({}) from {} into {}, once",
         HumanBytes(total),
-        hub.address,
+        hub.access.address,
         home.display()
     ));
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
-    let progress = ProgressBar::new(total).with_style(style);
     let folder = home.join(&revision);
-    for file in &files {
-        hub.download(file, &folder, &progress)
-            .with_context(|| format!("cannot download {} of {name}", file.name))?;
-    }
-    progress.finish_and_clear();
+    hub.download_all(&files, &folder, &ProgressBar::new(total).with_style(style))?;
     user_cache::keep(&home.join("revision"), revision.as_bytes());
     Ok(Stored { folder, revision })
 }
 
+/// Adds the files that name a model's prefixes to a download that was made without them.
+pub fn fetch_prompts(name: &str, stored: &Stored) -> Result<()> {
+    if Path::new(name).is_dir() || stored.folder.join(PROMPTS_FILE).is_file() {
+        return Ok(());
+    }
+    let fetch = || {
+        let (hub, _lock) = (Hub::of(name)?, lock(&home_of(name)?)?);
+        let files = hub.list(&PREFIX_FILES, Some(&stored.revision))?;
+        hub.download_all(&files, &stored.folder, &ProgressBar::hidden())
+    };
+    fetch().with_context(|| format!("the hub must be asked once which prefixes {name} wants"))
+}
+
+/// Of several processes that start together, one downloads and the others wait.
+fn lock(home: &Path) -> Result<File> {
+    std::fs::create_dir_all(home).with_context(|| home.display().to_string())?;
+    let lock = File::create(home.join("lock"))?;
+    lock.lock()?;
+    Ok(lock)
+}
+
 impl Hub<'_> {
-    fn new(model: &str) -> Hub<'_> {
-        let address = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-        let config = agent_config(is_on_this_machine(&address))
-            .max_redirects(5)
-            .timeout_recv_response(Some(Duration::from_secs(300)));
-        Hub {
-            agent: config.build().into(),
-            address: address.trim_end_matches('/').to_owned(),
-            model,
-        }
+    fn of(model: &str) -> Result<Hub<'_>> {
+        let access = Access::open()?;
+        Ok(Hub { access, model })
     }
 
-    fn url(&self, revision: &str, file: &str) -> String {
-        format!("{}/{}/resolve/{revision}/{file}", self.address, self.model)
+    fn ask(&self, method: &Method, revision: &str, file: &str) -> Result<Response> {
+        let path = format!("{}/resolve/{revision}/{file}", self.model);
+        self.access.ask(method, &path)
     }
 
-    /// The token is not passed on in a redirect.
-    fn signed<B>(request: ureq::RequestBuilder<B>) -> ureq::RequestBuilder<B> {
-        match variable("HF_TOKEN") {
-            Some(token) => request.header("authorization", format!("Bearer {token}")),
-            None => request,
-        }
-    }
-
-    /// The first answer says at which commit `main` is, and the other files are taken from that.
-    fn list(&self) -> Result<Vec<Listed>> {
+    /// With no revision, the first answer says at which commit `main` is, and the other files are taken from that.
+    fn list(&self, names: &[&'static str], revision: Option<&str>) -> Result<Vec<Listed>> {
         let mut files: Vec<Listed> = Vec::new();
-        for name in NEEDED_FILES.into_iter().chain(OPTIONAL_FILES) {
-            let wanted = files.first().map_or("main", |first| &first.revision);
-            let request = Hub::signed(self.agent.head(self.url(wanted, name)));
-            let response = request.config().max_redirects(0).build().call()?;
+        for &name in names {
+            let known = revision.or(files.first().map(|first| first.revision.as_str()));
+            let response = self.ask(&Method::HEAD, known.unwrap_or("main"), name)?;
             match response.status().as_u16() {
                 200..400 => {}
-                403 | 404 if OPTIONAL_FILES.contains(&name) => continue,
-                status => bail!("{} answered {status} for its {name}", self.address),
+                403 | 404 if !NEEDED_FILES.contains(&name) => continue,
+                status => {
+                    let (address, advice) = (&self.access.address, self.access.advice(status));
+                    bail!("{address} answered {status} for its {name}{advice}")
+                }
             }
             let header = |name: &str| {
                 let value = response.headers().get(name)?.to_str().ok()?;
@@ -177,8 +178,7 @@ impl Hub<'_> {
             let is_hash = |text: &str, length: usize| {
                 text.len() == length && text.bytes().all(|it| it.is_ascii_hexdigit())
             };
-            let known = files.first().map(|first| first.revision.clone());
-            let revision = known.or_else(|| header("x-repo-commit"));
+            let revision = known.map(str::to_owned).or_else(|| header(access::COMMIT));
             let revision = revision.filter(|revision| is_hash(revision, 40));
             let own_size = || header("content-length").filter(|_| response.status() == 200);
             let size = header("x-linked-size").or_else(own_size);
@@ -193,13 +193,28 @@ impl Hub<'_> {
         Ok(files)
     }
 
+    /// A model with no file of prompts is given an empty one, which shows that the hub has been asked.
+    fn download_all(&self, files: &[Listed], folder: &Path, progress: &ProgressBar) -> Result<()> {
+        for file in files {
+            self.download(file, folder, progress)
+                .with_context(|| format!("cannot download {} of {}", file.name, self.model))?;
+        }
+        progress.finish_and_clear();
+        if files.iter().all(|file| file.name != PROMPTS_FILE) {
+            user_cache::keep(&folder.join(PROMPTS_FILE), b"{}");
+        }
+        Ok(())
+    }
+
     fn download(&self, file: &Listed, folder: &Path, progress: &ProgressBar) -> Result<()> {
-        let response = Hub::signed(self.agent.get(self.url(&file.revision, file.name))).call()?;
-        let status = response.status();
-        ensure!(status == 200, "the hub answered {status}");
+        let response = self.ask(&Method::GET, &file.revision, file.name)?;
+        let status = response.status().as_u16();
+        let advice = self.access.advice(status);
+        ensure!(status == 200, "the hub answered {status}{advice}");
         let path = folder.join(file.name);
         std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        let mut written = File::create(path)?;
+        let partial = path.with_extension("part");
+        let mut written = File::create(&partial)?;
         let mut body = progress.wrap_read(response.into_body().into_reader());
         let mut hasher = sha2::Sha256::new();
         let mut block = vec![0; 1 << 20];
@@ -213,6 +228,7 @@ impl Hub<'_> {
             None => file.size.is_none_or(|listed| listed == size),
         };
         ensure!(is_whole, "it arrived damaged; try again");
-        Ok(written.sync_all()?)
+        written.sync_all()?;
+        Ok(std::fs::rename(partial, path)?)
     }
 }
