@@ -11,10 +11,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::guard;
 
-/// The age, total size and number of runs past which the oldest are pruned.
+/// The age, total size and number of runs past which the oldest are pruned. Each write lists the runs, and so few take
+/// less time to list than one file takes to sync.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const KEPT_BYTES: u64 = 256 << 20;
-const KEPT_RUNS: usize = 1000;
+const KEPT_RUNS: usize = 250;
+/// What a folder or the smallest file takes on most disks.
+const BLOCK: u64 = 4096;
 
 /// The name of the manifest in the folder of a run.
 pub const MANIFEST: &str = "run.json";
@@ -120,16 +123,26 @@ pub fn runs(root: &Root) -> std::io::Result<Vec<Run>> {
     Ok(runs)
 }
 
-/// The folder for the next run.
-pub fn next_run(root: &Root, bytes: u64) -> std::io::Result<PathBuf> {
-    let last = runs(root)?.first().map_or(0, |run| run.number);
-    let name = format!("{:08}-{bytes}", last.saturating_add(1));
-    Ok(root.path(STATE_FOLDER).join("runs").join(name))
+/// The room that a file takes in the journal. Most are small, so their lengths alone would say far too little.
+pub fn room_for(length: u64) -> u64 {
+    length.div_ceil(BLOCK).saturating_mul(BLOCK)
+}
+
+/// Makes a run of a folder whose files take so much room. Gives all the runs, newest first.
+pub fn add_run(root: &Root, folder: &Path, room: u64) -> std::io::Result<Vec<Run>> {
+    let mut runs = runs(root)?;
+    let number = runs.first().map_or(0, |run| run.number).saturating_add(1);
+    // The folder itself, `old` and `new`.
+    let bytes = room.saturating_add(3 * BLOCK);
+    let name = format!("{number:08}-{bytes}");
+    let dir = root.path(STATE_FOLDER).join("runs").join(name);
+    fs::rename(folder, &dir)?;
+    runs.insert(0, Run { number, bytes, dir });
+    Ok(runs)
 }
 
 /// Drops the oldest runs past the limits of age, size and number. The newest always stays, so that it can be undone.
-pub fn prune(root: &Root) -> std::io::Result<()> {
-    let mut runs = runs(root)?;
+pub fn prune(mut runs: Vec<Run>) -> std::io::Result<()> {
     let mut bytes = runs
         .iter()
         .map(|run| run.bytes)

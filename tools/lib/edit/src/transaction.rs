@@ -63,21 +63,20 @@ pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>])
     let touched: Vec<PathBuf> = folders.iter().map(|folder| root.path(folder)).collect();
     let missing = folders.into_iter().filter(|it| !root.path(it).exists());
     manifest.made_folders = missing.map(str::to_owned).collect();
-    let attempt = || -> Result<()> {
+    let attempt = || -> Result<Vec<journal::Run>> {
         let kept_bytes = stage(root, &manifest, contents)?;
         swap(root, &manifest)?;
         sync_those_left(root, touched)?;
         take_interrupted(root)?;
-        let run = journal::next_run(root, kept_bytes)?;
-        Ok(fs::rename(pending(root), run)?)
+        Ok(journal::add_run(root, &pending(root), kept_bytes)?)
     };
-    if let Err(error) = attempt() {
+    let runs = attempt().or_else(|error| {
         abandon(root).with_context(|| format!("{error:#}; and the rollback failed too"))?;
-        return Err(error.context(format!("nothing was written to {}", root.shown)));
-    }
+        Err(error.context(format!("nothing was written to {}", root.shown)))
+    })?;
     let state = root.path(STATE_FOLDER);
     sync(&root.dir, vec![state.clone(), state.join("runs")])?;
-    journal::prune(root)
+    journal::prune(runs)
         .unwrap_or_else(|error| note(format!("cannot prune {STATE_FOLDER}: {error}")));
     Ok(())
 }
@@ -88,7 +87,7 @@ fn folders_above<'a>(files: impl Iterator<Item = &'a Replaced>) -> BTreeSet<&'a 
         .collect()
 }
 
-/// Step 1. Gives the size of the old files that are kept.
+/// Step 1. Gives the room that the old files and the manifest take.
 fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Result<u64> {
     let pending = pending(root);
     if manifest.undoes.is_some() {
@@ -102,7 +101,7 @@ fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Resu
         if replaced.old.is_some() {
             let path = root.path(&replaced.file);
             let old = journal::kept_file(&pending, index);
-            kept = fs::metadata(&path)?.len();
+            kept = journal::room_for(fs::metadata(&path)?.len());
             if fs::hard_link(&path, &old).is_err() {
                 fs::copy(&path, &old)?;
                 written.push(old);
@@ -125,7 +124,9 @@ fn stage(root: &Root, manifest: &Manifest, contents: &[Option<Content>]) -> Resu
         unsynced.extend(written);
     }
     let draft = pending.join("run.part");
-    fs::write(&draft, serde_json::to_vec(manifest)?)?;
+    let json = serde_json::to_vec(manifest)?;
+    kept_bytes += journal::room_for(json.len() as u64);
+    fs::write(&draft, json)?;
     unsynced.extend([pending.join("old"), draft.clone()]);
     sync(&pending, unsynced)?;
     fs::rename(draft, pending.join(MANIFEST))?;
