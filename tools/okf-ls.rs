@@ -20,6 +20,7 @@ With no operand and nothing piped in, it lists the current directory. No page is
 Examples:
   okf-ls wiki
   okf-ls --since HEAD wiki | okf-lint
+  okf-ls --since 2026-01-01 wiki
   okf-ls --shard 1/4 wiki | okf-claims")]
 struct Args {
     #[command(flatten)]
