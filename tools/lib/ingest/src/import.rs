@@ -12,28 +12,12 @@ use crate::catalogue::IMPORT;
 use crate::inert::SourceLinks;
 use crate::layout::{self, Laid};
 use crate::recorded::Recorded;
-use crate::records::{Format, Section, Sentence, Shape};
-use crate::tex;
+use crate::records::{Format, Section, Shape};
 
 /// The label by which an import cites its source.
 pub const LABEL: &str = "source";
 /// A description is shortened to this.
 const DESCRIPTION_LENGTH: usize = 160;
-/// A description is looked for among so many sentences.
-const OPENING: usize = 20;
-
-/// The first real sentence, which says more of a text than a file's name does.
-pub fn description<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Option<String> {
-    let is_real = |sentence: &&Sentence| {
-        let (statement, shape) = (&sentence.statement, &sentence.shape);
-        let is_prose = [Shape::Paragraph, Shape::Continued, Shape::Quotation].contains(shape);
-        is_prose
-            && !sentence.markdown.as_deref().is_some_and(tex::has_formula)
-            && statement.split(' ').count() >= 5
-            && statement.ends_with(['.', '。'])
-    };
-    Some(short(&sentences.take(OPENING).find(is_real)?.statement))
-}
 
 /// A statement as a description.
 pub fn short(statement: &str) -> String {

@@ -13,6 +13,7 @@
 
 pub mod catalogue;
 pub mod chunk;
+mod description;
 pub mod draft;
 pub mod ground;
 mod import;

@@ -13,6 +13,7 @@ use okf_text::yaml::Node;
 use okf_text::{limits, paths, secrets};
 
 use crate::catalogue::{Entry, IMPORT, LISTING, Reference, TEXT_HASH, recorded_hash};
+use crate::description::{self, Shared};
 use crate::inert::{SourceLinks, SourcePages};
 use crate::recorded::Recorded;
 use crate::records::Section;
@@ -52,9 +53,22 @@ impl Recorder<'_> {
 
     /// Plans the page of a source, and the text that is kept of it.
     pub fn write(&self, plan: &mut Plan, source: &Recorded, contents: Contents) -> Result<()> {
+        self.write_among(plan, source, contents, &Shared::default())
+    }
+
+    /// The same for a caller that knows what other sources say too, which describes none of them.
+    pub(crate) fn write_among(
+        &self,
+        plan: &mut Plan,
+        source: &Recorded,
+        contents: Contents,
+        shared: &Shared,
+    ) -> Result<()> {
         let sections = contents.sections.as_deref();
         let old = plan.read(&source.page)?;
-        let text = old.clone().unwrap_or_else(|| self.blank(source, sections));
+        let text = old
+            .clone()
+            .unwrap_or_else(|| self.blank(source, sections, shared));
         let text = with_listing(&text, &source.page, contents.citing, sections.is_some())?;
         let page = Page::parse(text);
         let saved_as = saved_again(source, &page);
@@ -96,7 +110,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn blank(&self, source: &Recorded, sections: Option<&[&Section]>) -> String {
+    fn blank(&self, source: &Recorded, sections: Option<&[&Section]>, shared: &Shared) -> String {
         let source::Document { found, title, .. } = &source.document;
         let name = if found.exported.is_some() {
             title
@@ -110,7 +124,7 @@ impl Recorder<'_> {
         if let Some(outline) = module::outline(self.code, &found.file) {
             return layout::blank_page("Module", title, &module::description(outline));
         }
-        let first = import::description(sections.iter().flat_map(|section| &section.claims));
+        let first = description::of(sections, shared);
         let description = first.unwrap_or_else(|| format!("The text of {name}."));
         layout::blank_page("Source", title, &description)
     }

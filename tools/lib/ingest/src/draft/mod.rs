@@ -17,6 +17,7 @@ use okf_stream::{Exit, parallel, trouble};
 use okf_text::{paths, text};
 
 use crate::catalogue::{Catalogue, Entry};
+use crate::description::Shared;
 use crate::recorded::Recorded;
 use crate::records::{self, About, Chunk, Concept, Format};
 use crate::reference::{self, Contents, Recorder};
@@ -76,6 +77,7 @@ fn changes(
     let drafter = Drafter {
         root,
         converters: Converters::downstream()?,
+        shared: shared_openings(root, catalogue, arrivals),
         recorder: Recorder {
             pages: &pages,
             code: &code,
@@ -86,6 +88,27 @@ fn changes(
     changes.push(overview::change(root, catalogue, drafted, &editor.stamp)?);
     changes.push(drafter.relink_modules(arrivals)?);
     Ok(changes.into_iter().flatten().collect())
+}
+
+/// What the new sources open with, and those that were imported before and lie next to them by name.
+fn shared_openings(root: &Arc<Root>, catalogue: &Catalogue, arrivals: &[Arrival]) -> Shared {
+    /// Enough on each side to show a formula, and so few that an import costs no more as the wiki grows.
+    const NEIGHBOURS: usize = 3;
+    let (mut shared, mut neighbours) = (Shared::default(), BTreeSet::new());
+    for arrival in arrivals.iter().filter(|it| it.known.is_none()) {
+        let sentences = arrival.concepts.iter().flat_map(|it| &it.section.claims);
+        shared.add(sentences.map(|it| it.statement.as_str()));
+        let (all, file) = (&catalogue.references, &arrival.source.file);
+        let before = all.range::<String, _>(..file).rev().take(NEIGHBOURS);
+        let near = before.chain(all.range::<String, _>(file..).take(NEIGHBOURS));
+        let imports = near.filter(|(_, it)| it.is_import && !it.is_gone);
+        neighbours.extend(imports.map(|(_, it)| &it.page));
+    }
+    for file in neighbours {
+        let page = root.page(file).read();
+        shared.add(page.statements().iter().map(|it| it.text.as_str()));
+    }
+    shared
 }
 
 /// The outlines of the code that has arrived and, if there is any, of the code that was imported before.
@@ -119,6 +142,7 @@ fn summary(sources: &[&About]) -> String {
 struct Drafter<'a> {
     root: &'a Arc<Root>,
     converters: Converters,
+    shared: Shared,
     recorder: Recorder<'a>,
 }
 
@@ -204,7 +228,8 @@ impl Drafter<'_> {
             citing: entries.iter().filter(cites_it).collect(),
             sections: holds_text.then(|| arrival.concepts.iter().map(|it| &it.section).collect()),
         };
-        self.recorder.write(plan, source, contents)?;
+        self.recorder
+            .write_among(plan, source, contents, &self.shared)?;
         Ok(entries)
     }
 
