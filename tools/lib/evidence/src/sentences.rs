@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use okf_bundle::{Claim, Page, Placement, Statement};
+use okf_text::markdown::BlockKind;
 use okf_text::{markdown, text};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +13,7 @@ const SHORTEST_EXCERPT: usize = 8;
 /// The statements of a page, by what they say.
 pub(crate) struct Sentences<'a> {
     pub all: Vec<Statement<'a>>,
+    text: &'a str,
     keys: Vec<String>,
     first_with_key: FxHashMap<String, usize>,
     /// The keys joined, and where each ends.
@@ -26,6 +28,7 @@ impl<'a> Sentences<'a> {
         Sentences {
             first_with_key: places.map(|(at, key)| (key, at)).collect(),
             all,
+            text: &page.text,
             keys,
             joined: OnceCell::new(),
         }
@@ -39,9 +42,25 @@ impl<'a> Sentences<'a> {
     /// A sentence that has been added to is no longer the one that was pinned.
     pub fn of_claim(&self, claim: &Claim) -> Option<usize> {
         match claim.placement() {
-            Placement::Sentence => self.exactly(&claim.statement),
+            Placement::Sentence => {
+                (self.exactly(&claim.statement)).or_else(|| self.reformatted(&claim.statement))
+            }
             Placement::Excerpt | Placement::Loose => self.find(&claim.statement),
         }
+    }
+
+    /// The block that is this code, after a formatter has been over it.
+    fn reformatted(&self, code: &str) -> Option<usize> {
+        let is_it = |it: &Statement| {
+            let fence = self.text[it.block.span.clone()].lines().next();
+            let language = fence.unwrap_or_default().trim_matches(['`', '~', ' ']);
+            let key = |code: &str| match language {
+                "md" | "markdown" => code_key(&markdown::gist(code)),
+                _ => code_key(code),
+            };
+            it.block.kind == BlockKind::Code && key(&it.text) == key(code)
+        };
+        self.all.iter().position(is_it)
     }
 
     /// The sentence that is this statement, which may have markup.
@@ -73,6 +92,24 @@ impl<'a> Sentences<'a> {
             Some(ends.partition_point(|it| *it <= end))
         })
     }
+}
+
+/// Code without what Prettier adds or drops besides spaces and quotes: semicolons, closing commas, and the brackets
+/// around an arrow function's one parameter.
+fn code_key(code: &str) -> String {
+    let mut key = text::statement_key(code).replace(';', "");
+    for closer in [")", "]", "}"] {
+        key = key.replace(&format!(",{closer}"), closer);
+    }
+    let bare = |piece: &str| {
+        let (before, name) = piece.strip_suffix(")=>")?.rsplit_once('(')?;
+        let is_name = name.chars().all(char::is_alphanumeric);
+        is_name.then(|| format!("{before}{name}=>"))
+    };
+    let pieces = key.split_inclusive("=>");
+    pieces
+        .map(|it| bare(it).unwrap_or_else(|| it.to_owned()))
+        .collect()
 }
 
 /// The claims whose sentence stood in the page when they were pinned, and does not now.

@@ -1,4 +1,4 @@
-//! The repository's part: the commit hook and the merge driver.
+//! The repository's part: the commit hook, the merge driver, and what diffs and formatters are told.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,9 @@ pub const HOOK: &str = include_str!("templates/pre-commit.sh");
 
 /// The files that go through the merge driver.
 const ATTRIBUTES: &str = "*.md merge=okf\n.claims/** merge=okf\n.ledger/** merge=okf\n";
+
+/// GitHub folds these away in a diff, so that the pages are what a reviewer sees.
+const GENERATED: &str = ".claims/** linguist-generated\n.ledger/** linguist-generated\n";
 
 /// Git takes any failure of a driver for a conflict whose result is in `%A`, so that our side would stand alone with no
 /// markers. Where `okf-merge` is not found or fails, git's own merge is done. That exits with its count of conflicts.
@@ -46,10 +49,21 @@ pub fn quoted_for_hook(dir: &Path, wiki: &str) -> Result<String> {
 }
 
 pub fn set_up(dir: &Path, fitting: &Fitting, installer: &mut Installer) -> Result<()> {
-    installer.add_lines(&dir.join(&fitting.wiki).join(".gitattributes"), ATTRIBUTES)?;
+    let attributes = dir.join(&fitting.wiki).join(".gitattributes");
+    installer.add_lines(&attributes, &[ATTRIBUTES, GENERATED].concat())?;
+    installer.add_lines(&dir.join(".prettierignore"), &unformatted(&fitting.wiki))?;
     // Git keeps a driver out of what is cloned. Where none is set, it merges these files as any others.
     Git::at(dir).run(&["config", "--local", "merge.okf.driver", DRIVER])?;
     installer.install(&place_for_hook(dir, fitting)?, HOOK, fitting, EXECUTABLE)
+}
+
+/// What a formatter must leave alone: claims are pinned to the very lines of sources, and their pages quote them.
+fn unformatted(wiki: &str) -> String {
+    let mut folder = String::new();
+    for c in paths::join(wiki, "references").chars() {
+        folder.extend("[]*?\\".contains(c).then_some('\\').into_iter().chain([c]));
+    }
+    format!("/sources/\n/{folder}/\n")
 }
 
 /// Where our commit hook goes. If git will not run it there, the user is told how to call it.

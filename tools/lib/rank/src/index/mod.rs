@@ -1,6 +1,7 @@
 //! `okf-index`: an `index.md` for every folder.
 
 mod existing;
+mod formatted;
 mod shards;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -127,8 +128,10 @@ pub fn only_recounts(root: &Arc<Root>, change: &Change) -> bool {
         };
         edit.expect.is_some() && {
             let old = root.page(&edit.file).read().text;
-            let new = text.lines().map(without_count);
-            old.lines().map(without_count).eq(new)
+            let [(old, old_targets), (new, targets)] =
+                [&old, text].map(|it| formatted::content(it));
+            let new = new.lines().map(without_count);
+            old_targets == targets && old.lines().map(without_count).eq(new)
         }
     })
 }
@@ -224,10 +227,10 @@ impl<'a> Indexer<'a> {
             let (top, shards) = shards::lay_out(folder, entries, room, budget)?;
             text = existing.with(&listing(&top, folder), Some(budget))?;
             for (file, text) in shards {
-                plan.write(&file, text)?;
+                formatted::write(&mut plan, self.bundle, &file, text)?;
             }
         }
-        plan.write(&file, text)?;
+        formatted::write(&mut plan, self.bundle, &file, text)?;
         Ok(plan.into_change(format!("index {}", root.show(folder))))
     }
 
