@@ -12,7 +12,8 @@ use okf_text::limits;
 #[derive(Parser)]
 #[command(after_help = "\
 okf-init makes it git's merge driver for the wiki. Sidecars, ledgers, indexes, logs, frontmatter and footnotes are
-merged by their structure. If a page's own text conflicts, it gets git's markers, and the exit code is 1.
+merged by their structure, and so is what both sides add at one place. If a page's own text conflicts, it gets git's
+markers, and the exit code is 1.
 
 Examples:
   git config merge.okf.driver 'okf-merge -- %O %A %B %P'")]

@@ -1,7 +1,6 @@
 //! A hash of what a page says, by which a review knows whether it still holds.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use okf_text::yaml::Node;
 use okf_text::{markdown, text};
@@ -50,6 +49,13 @@ impl Page {
 
     /// What the body says, without its citations.
     pub fn gist(&self) -> String {
+        if !self.line_links().is_empty() {
+            return self.clone().without_line_links().bare_gist();
+        }
+        self.bare_gist()
+    }
+
+    fn bare_gist(&self) -> String {
         let body = self.body();
         let is_source = |label: &str| self.sources().any(|source| source.id == Some(label));
         let mut dropped = vec![(0..self.body_start, String::new())];
@@ -61,9 +67,8 @@ impl Page {
             }
         }
         for footnote in body.footnotes.iter().filter(|it| is_source(&it.label)) {
-            let Range { start, end } = footnote.span;
-            let line = self.text[start..end].lines().next().unwrap_or_default();
-            dropped.push((start..start + line.len(), String::new()));
+            let first_line = footnote.span.start..self.end_of_first_line(footnote);
+            dropped.push((first_line, String::new()));
         }
         // `[[tea|Tea]]` reads "Tea", wherever it leads.
         for link in body.links.iter().filter(|link| link.by_name) {

@@ -97,14 +97,17 @@ fn looks_like_path(path: &str) -> bool {
 }
 
 impl Bundle {
-    /// Every link of a page, frontmatter first, each with its target.
+    /// Every link of a page, frontmatter first, each with its target. Those of footnotes to cited lines are left out: the
+    /// state of a claim says where its lines are, and a source that has gone is no page to be written.
     pub fn links<'a>(
         &'a self,
         file: &'a str,
         page: &'a Page,
     ) -> impl Iterator<Item = (Cow<'a, Link>, Target)> {
         let fields = field_links(page).into_iter().map(Cow::Owned);
-        let all = fields.chain(page.links().iter().map(Cow::Borrowed));
+        let cited = Vec::from_iter(page.line_links().into_iter().map(|(.., span)| span.end));
+        let is_own = move |link: &&Link| cited.binary_search(&link.span.end).is_err();
+        let all = fields.chain(page.links().iter().filter(is_own).map(Cow::Borrowed));
         // Most fragments lead within their page, which is at hand and need not be read and parsed again.
         let own = LazyCell::new(|| Anchors::of(page));
         all.filter_map(move |link| {

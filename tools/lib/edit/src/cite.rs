@@ -1,7 +1,9 @@
 //! The three parts of an OKF citation: the `sources` entry, the mark, and the footnote.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::Result;
-use okf_bundle::{Claim, Page};
+use okf_bundle::{Author, Claim, Claims, LineLink, Page, Resource, Root};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
@@ -81,6 +83,64 @@ pub fn with_footnotes(page: &Page, lines: &str) -> String {
         return [page.text.trim_end(), page.newline(), lines, page.newline()].concat();
     }
     region::insert_blocks(&page.text, page.text.len(), lines)
+}
+
+/// The links to lines that each footnote has, with its label.
+pub(crate) type LineLinks = BTreeSet<(String, LineLink)>;
+
+/// The page with footnotes that lead to the lines to which its claims are pinned, and to no others. An import is its
+/// source's own text, and needs no way there.
+pub(crate) fn with_cited_lines(page: Page, root: &Root, claims: &Claims) -> String {
+    let mut labels = BTreeMap::<&str, Vec<&str>>::new();
+    for (file, label) in page.sources().filter_map(|it| it.resource.zip(it.id)) {
+        labels.entry(file).or_default().push(label);
+    }
+    let written = claims.all.iter().filter(|it| it.author != Author::Import);
+    let mut links = LineLinks::new();
+    for citation in written.flat_map(|claim| &claim.citations) {
+        let link = line_link(root, &claims.page, &citation.resource);
+        for label in labels.get(&*citation.resource.file).into_iter().flatten() {
+            links.extend(link.clone().map(|link| ((*label).to_owned(), link)));
+        }
+    }
+    if links == line_links_of(&page) {
+        return page.text;
+    }
+    with_line_links(&page.without_line_links(), &links)
+}
+
+pub(crate) fn line_links_of(page: &Page) -> LineLinks {
+    let links = page.line_links().into_iter();
+    links
+        .map(|(label, link, _)| (label.to_owned(), link))
+        .collect()
+}
+
+/// None for a page of the wiki: any write may move its lines, and Obsidian would take the link for a new page's name.
+fn line_link(root: &Root, page: &str, cited: &Resource) -> Option<LineLink> {
+    let path = cited.path(root).ok()?;
+    if root.file_of(&path).is_some_and(|it| paths::is_concept(&it)) {
+        return None;
+    }
+    let way = paths::between(&root.path(paths::folder(page)), &path);
+    Some(LineLink::new(&way, cited.lines?))
+}
+
+/// A page that has no links to lines, with these after the first line of their footnotes.
+pub(crate) fn with_line_links(page: &Page, links: &LineLinks) -> String {
+    let mut spelled = BTreeMap::<&str, String>::new();
+    for (label, link) in links {
+        *spelled.entry(label).or_default() += &link.to_string();
+    }
+    let mut edits = Vec::new();
+    let footnotes = (!links.is_empty()).then(|| &page.body().footnotes);
+    for footnote in footnotes.into_iter().flatten() {
+        let end = page.end_of_first_line(footnote);
+        let opened = page.body().links_in(footnote.span.start..end).iter();
+        let end = opened.map(|link| link.span.end).fold(end, usize::max);
+        edits.extend(spelled.remove(&*footnote.label).map(|it| (end..end, it)));
+    }
+    text::splice(&page.text, edits)
 }
 
 /// Removes the definitions of these footnotes, where no mark uses them any more.

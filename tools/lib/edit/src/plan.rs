@@ -14,7 +14,7 @@ use okf_text::yaml::Node;
 use okf_text::{limits, text};
 
 use crate::change::{Action, Change, Edit};
-use crate::{front, guard};
+use crate::{cite, front, guard};
 
 /// All that one change does, with one edit for each file.
 pub struct Plan {
@@ -207,6 +207,11 @@ impl Plan {
 
     /// Stores the claims of a page, after the page itself. Its ledger must not have been edited since they were read.
     pub fn save_claims(&mut self, claims: &Claims) -> Result<()> {
+        self.store_claims(claims, true)
+    }
+
+    /// The same. A page that is about to move has the links of its new place, so its footnotes must be left as they are.
+    pub(crate) fn store_claims(&mut self, claims: &Claims, renews_footnotes: bool) -> Result<()> {
         let file = &claims.page;
         let verdicts = claims.all.iter().map(|claim| &claim.verdicts);
         let audits: Vec<&Node> = verdicts.flat_map(|it| &it.failed_audit).collect();
@@ -220,7 +225,17 @@ impl Plan {
             }
             self.write(file, page.clone())?;
         }
-        if let Some(sidecar) = claims.changed_sidecar() {
+        let changed = claims.changed_sidecar();
+        if renews_footnotes && page.contains("[^") {
+            let parsed = Page::parse(page);
+            // A page with no links to lines gets them only along with a change of its claims.
+            page = match changed.is_some() || !parsed.line_links().is_empty() {
+                true => cite::with_cited_lines(parsed, &self.root, claims),
+                false => parsed.text,
+            };
+            self.write(file, page.clone())?;
+        }
+        if let Some(sidecar) = changed {
             let stored = sidecar::file_of(file);
             let newline = text::newline_of(&self.read(&stored)?.unwrap_or_default());
             let json = text::with_newline(&sidecar.render(&page)?, newline);

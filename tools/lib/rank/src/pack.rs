@@ -39,7 +39,7 @@ struct Filling {
 fn read_masked(at: &PageRef) -> Page {
     match Passage::named_by(at) {
         Some(passage) => Page::plain(escape::code_block("", &secrets::mask(&passage.text))),
-        None => at.read_masked(),
+        None => at.read_masked().without_line_links(),
     }
 }
 

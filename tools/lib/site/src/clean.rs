@@ -73,6 +73,8 @@ pub fn page(bundle: &Bundle, gate: &Gate, file: &str, page: Page) -> (Page, Remo
         file,
         removed: Removed::default(),
     };
+    // Sources are not published, and each claim has its evidence beside it.
+    let page = page.without_line_links();
     let version = page.version;
     let mut text = secrets::mask(&page.text);
     // The import writes the comments of a source as text.

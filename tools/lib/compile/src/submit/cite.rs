@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{
-    Author, Citation, Claim, Claims, Placement, Resource, Statement, Verdicts, links,
+    Author, Citation, Claim, Claims, LineLink, Page, Placement, Resource, Statement, Verdicts, links,
 };
 use okf_edit::cite;
 use okf_evidence::support::{self, Fault, Support};
@@ -90,7 +90,14 @@ impl<'a> Citer<'a, '_> {
 
     fn is_new(&self, footnote: &Footnote) -> bool {
         let old = self.draft.before.footnote(&footnote.label);
-        old.map(text::one_line) != Some(text::one_line(self.prose.written(&footnote.span)))
+        // Its links to lines are ours to renew, and a writer may have copied them before they changed.
+        let said = |definition: &str| {
+            let page = Page::plain(text::one_line(definition));
+            let links = page.links().iter();
+            let first = links.filter_map(|link| LineLink::read(&page, link)).next();
+            page.text[..first.map_or(page.text.len(), |(_, span)| span.start)].to_owned()
+        };
+        old.map(said) != Some(said(self.prose.written(&footnote.span)))
     }
 
     /// The claim that a sentence makes. It is checked unless the page has it with these very citations.
@@ -243,10 +250,23 @@ impl<'a> Citer<'a, '_> {
     }
 
     /// What the text of a footnote cites: `[Handbook](../sources/handbook.md#L3)`, `[[handbook]] L3 — "a quote"` or
-    /// `handbook.md:3`.
+    /// `handbook.md:3`. One in our own form cites the lines that it links to.
     fn cites_in(&self, Footnote { span, .. }: &Footnote) -> Vec<Cite> {
         let prose = self.prose;
-        let said = match prose.page.body().links_in(span.clone()).first() {
+        let links = prose.page.body().links_in(span.clone());
+        let to_lines = |link: &Link| {
+            let (LineLink { lines, .. }, _) = LineLink::read(&prose.page, link)?;
+            Some(Cite {
+                name: self.name_of(links::split_href(&link.href, false).0),
+                lines: Some(lines),
+                symbol: None,
+            })
+        };
+        let cites: Vec<Cite> = links.iter().filter_map(to_lines).collect();
+        if !cites.is_empty() {
+            return cites;
+        }
+        let said = match links.first() {
             Some(link) => {
                 let after = link.span.end.min(span.end)..span.end;
                 self.as_cited(link) + prose.written(&after)
@@ -266,8 +286,13 @@ impl<'a> Citer<'a, '_> {
         if link.by_name || links::has_scheme(path) {
             return link.href.clone();
         }
+        self.name_of(path.trim_end_matches("?plain=1")) + anchor
+    }
+
+    /// The name of the file at the path of a link.
+    fn name_of(&self, path: &str) -> String {
         let file = paths::join(paths::folder(&self.draft.file), &paths::decode(path));
-        self.wiki.name_of_file(&file) + anchor
+        self.wiki.name_of_file(&file)
     }
 
     /// Pins what is cited. Evidence that the `same` sentence has under this spelling stays its evidence if it has moved

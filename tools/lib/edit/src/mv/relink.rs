@@ -151,7 +151,7 @@ impl<'a> Relinker<'a> {
                         citation.resource.file = file;
                     }
                 }
-                plan.save_claims(&claims)?;
+                plan.store_claims(&claims, false)?;
             }
             Ok(_) => {}
         }

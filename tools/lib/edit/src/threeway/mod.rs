@@ -1,17 +1,18 @@
 //! Merging two branches' versions of a file, for git. What the tools keep is merged by its structure, so that only a
 //! page's own text can conflict.
 
+mod additions;
 mod listings;
 mod trees;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result};
 use okf_bundle::Page;
 use okf_text::{paths, text};
 
-use crate::region;
+use crate::{cite, region};
 
 /// The base, ours and theirs.
 pub type Versions<T> = [T; 3];
@@ -32,17 +33,25 @@ pub fn merge(name: &str, versions: Versions<&str>) -> Result<(String, bool)> {
 
 /// Git's own merge. With `keeps_both`, the lines of both sides stand where they would conflict.
 fn by_lines(versions: Versions<&str>, keeps_both: bool) -> Result<(String, bool)> {
+    // Without `--diff3`, a line that both sides have added is kept once, and one of their entries loses it.
+    merge_file(
+        versions,
+        if keeps_both {
+            &["--union", "--diff3"]
+        } else {
+            &[]
+        },
+    )
+}
+
+fn merge_file(versions: Versions<&str>, options: &[&str]) -> Result<(String, bool)> {
     let folder = tempfile::tempdir()?;
     for (name, text) in ["base", "ours", "theirs"].into_iter().zip(versions) {
         std::fs::write(folder.path().join(name), text)?;
     }
     let mut git = std::process::Command::new("git");
     git.current_dir(folder.path()).env_remove("GIT_DIR");
-    git.args(["merge-file", "--stdout"]);
-    if keeps_both {
-        // Without `--diff3`, a line that both sides have added is kept once, and one of their entries loses it.
-        git.args(["--union", "--diff3"]);
-    }
+    git.args(["merge-file", "--stdout"]).args(options);
     git.args(["ours", "base", "theirs"]);
     let output = git.output().context("cannot run git")?;
     let conflicts = output.status.code().filter(|code| *code < 128);
@@ -56,6 +65,8 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
     if pages.iter().any(|page| page.error.is_some()) {
         return Ok(None);
     }
+    let line_links = merged_set(pages.each_ref().map(cite::line_links_of));
+    let pages = pages.map(Page::without_line_links);
     let fronts = pages.each_ref().map(|page| &page.text[..page.body_start]);
     let (front, front_conflicts) = trees::frontmatter(&pages)
         .map_or_else(|| by_lines(fronts, false), |front| Ok((front, false)))?;
@@ -65,14 +76,29 @@ fn page(is_index: bool, versions: Versions<&str>) -> Result<Option<(String, bool
     let listed = |at: usize| regions[at].clone().map_or("", |span| &pages[at].text[span]);
     let listing = listings::merge(std::array::from_fn(listed), is_index);
     let bodies = std::array::from_fn(|at| prose(&pages[at], regions[at].clone(), &listing));
-    let (mut body, body_conflicts) = by_lines(bodies.each_ref().map(String::as_str), false)?;
+    let (mut body, body_conflicts) = merged_prose(bodies.each_ref().map(String::as_str))?;
     let Some(definitions) = footnotes(&pages, &body) else {
         return Ok(None);
     };
     if !definitions.is_empty() {
         body += &format!("\n{definitions}");
     }
+    let body = cite::with_line_links(&Page::plain(body), &line_links);
     Ok(Some((front + &body, front_conflicts || body_conflicts)))
+}
+
+/// What both sides have, and what either has added.
+fn merged_set<T: Ord + Clone>([base, ours, theirs]: Versions<BTreeSet<T>>) -> BTreeSet<T> {
+    let stays = |it: &&T| !base.contains(it) || (ours.contains(it) && theirs.contains(it));
+    ours.union(&theirs).filter(stays).cloned().collect()
+}
+
+fn merged_prose(versions: Versions<&str>) -> Result<(String, bool)> {
+    let (merged, has_conflict) = by_lines(versions, false)?;
+    if has_conflict && let Some(both) = additions::merge(versions)? {
+        return Ok((both, false));
+    }
+    Ok((merged, has_conflict))
 }
 
 /// The body of a page, less the footnotes that close it, and with `listing` in its generated region.

@@ -99,7 +99,7 @@ fn headings(body: &str) -> impl Iterator<Item = &str> {
 pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
     // `chunks` has only hashes.
     const COUNTED: [&str; 6] = ["title", "aliases", "alias", "tags", "description", "chunks"];
-    let page = at.read().noting_unreadable(at);
+    let page = at.read().noting_unreadable(at).without_line_links();
     let (title, aliases, body) = (page.title(&at.file), page.aliases(), page.body_text());
     let file_name = paths::name(at.id());
     let names = aliases.iter().map(String::as_str).chain([title]);

@@ -127,7 +127,7 @@ pub fn of_documents(compass: &Compass, corpus: &Corpus) -> Result<Vec<Vec<f32>>>
         let Ok(known) = &mut all else { return };
         let of_file = |at: usize| {
             pieces(
-                &corpus.read(numbers.start + at),
+                &corpus.read(numbers.start + at).without_line_links(),
                 &corpus.at(numbers.start + at).file,
             )
         };
