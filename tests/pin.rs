@@ -14,7 +14,7 @@ fn a_new_claim_gets_its_sidecar_source_and_footnote() {
     );
     it.has(
         "wiki/a.md",
-        "five attempts.[^s]\n\nNobody has checked this.\n\n[^s]: s.txt\n",
+        "five attempts.[^s]\n\nNobody has checked this.\n\n[^s]: s.txt · [L10-L11](../sources/s.txt#L10-L11)\n",
     );
     let sidecar: serde_json::Value = serde_json::from_str(&it.read("wiki/.claims/a.json")).unwrap();
     let keys = |value: &serde_json::Value| {

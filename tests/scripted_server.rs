@@ -44,22 +44,30 @@ impl Server {
     }
 
     fn with_default(script: &[String], default: String) -> Server {
+        let script = script.to_vec();
+        Server::answering(move |request, earlier| {
+            let posts = earlier.iter().filter(|it| it.starts_with("POST")).count();
+            match request.starts_with("POST") {
+                true => script[posts.min(script.len() - 1)].clone(),
+                false => default.clone(),
+            }
+        })
+    }
+
+    /// Works each response out from the request and those before it.
+    pub fn answering(answer: impl Fn(&str, &[String]) -> String + Send + 'static) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Server {
             url: format!("http://{}", listener.local_addr().unwrap()),
             requests: Arc::default(),
         };
-        let (script, requests) = (script.to_vec(), server.requests.clone());
+        let requests = server.requests.clone();
         std::thread::spawn(move || {
             let mut hanging = Vec::new();
             for mut connection in listener.incoming().flatten() {
                 let request = read_request(&connection).unwrap_or_default();
-                let mut reply = default.clone();
-                if request.starts_with("POST") {
-                    let mut requests = requests.lock().unwrap();
-                    reply = script[requests.len().min(script.len() - 1)].clone();
-                    requests.push(request);
-                }
+                let reply = answer(&request, &requests.lock().unwrap());
+                requests.lock().unwrap().push(request);
                 if reply == HANG {
                     hanging.push(connection)
                 } else {
@@ -72,6 +80,11 @@ impl Server {
 
     /// The POSTs so far, headers and all.
     pub fn requests(&self) -> Vec<String> {
+        let all = self.all_requests().into_iter();
+        all.filter(|it| it.starts_with("POST")).collect()
+    }
+
+    pub fn all_requests(&self) -> Vec<String> {
         self.requests.lock().unwrap().clone()
     }
 }
