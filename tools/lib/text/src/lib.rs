@@ -14,15 +14,18 @@
 //! ```
 
 pub mod analyse;
+pub mod days;
 pub mod figures;
 pub mod hash;
 pub mod identifiers;
 pub mod limits;
 pub mod markdown;
 pub mod mentions;
+pub mod messages;
 pub mod negation;
 pub mod paths;
 pub mod period;
+pub mod relative;
 pub mod secrets;
 pub mod sieve;
 pub mod text;

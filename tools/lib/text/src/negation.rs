@@ -52,6 +52,8 @@ pub fn spelled_out(prose: &str) -> String {
 pub struct Polarity {
     pub affirmed: Vec<String>,
     pub denied: Vec<String>,
+    /// Both kinds, as they follow each other.
+    pub in_order: Vec<String>,
     pub has_negation: bool,
 }
 
@@ -86,7 +88,9 @@ impl Polarity {
                 } else {
                     &mut polarity.affirmed
                 };
-                terms.push(analyse::stem(&lower));
+                let term = analyse::stem(&lower);
+                terms.push(term.clone());
+                polarity.in_order.push(term);
             }
         }
         polarity

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::days::Days;
 use crate::{figures, text};
 
 /// The years that a run of digits in a name is taken for.
@@ -69,6 +70,16 @@ impl Period {
         dates.reduce(|own, next| if own.holds(next) { next } else { own })
     }
 
+    /// All its days.
+    pub fn days(self) -> Days {
+        let last = match (self.month, self.day) {
+            (None, _) => self.start().last_of_year(),
+            (_, None) => self.start().last_of_month(),
+            _ => self.start(),
+        };
+        Days::new(self.start(), last)
+    }
+
     fn holds(self, other: Period) -> bool {
         self.first_day() <= other.first_day() && other.last_day() <= self.last_day()
     }
@@ -84,11 +95,7 @@ impl Period {
 
     /// Its last day, in the same count.
     pub fn last_day(self) -> i64 {
-        day_number(match (self.month, self.day) {
-            (None, _) => self.start().last_of_year(),
-            (_, None) => self.start().last_of_month(),
-            _ => self.start(),
-        })
+        day_number(self.days().last)
     }
 
     /// Its last second, in UTC.

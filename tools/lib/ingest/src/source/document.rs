@@ -13,9 +13,6 @@ use super::convert::{self, Converted, Converters, Facts};
 use super::table::Table;
 use crate::records::{About, Format};
 
-/// The extensions of files of data.
-const DATA: &str = "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
-
 /// A file that is passed over on purpose, and why.
 #[derive(Debug)]
 pub struct Skipped(pub &'static str);
@@ -266,7 +263,7 @@ fn format_of(file: &str, text: &str) -> Format {
     match extension.as_str() {
         "md" | "markdown" | "mdx" => Format::Markdown,
         _ if okf_outline::kinds::is_code(file) || text.starts_with("#!/") => Format::Code,
-        _ if DATA.split(' ').any(|it| it == extension) => Format::Data,
+        _ if okf_text::messages::is_data(file) => Format::Data,
         _ => Format::Text,
     }
 }

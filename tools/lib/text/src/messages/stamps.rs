@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use okf_text::period::Period;
-use okf_text::text;
+use crate::period::Period;
+use crate::relative::is_weekday;
+use crate::text;
 
 /// A stamp and a speaker stand within so many bytes of the start of their line.
 const OPENING: usize = 90;
@@ -154,10 +155,4 @@ impl Opening<'_> {
 
 fn is_date_key(word: &str) -> bool {
     text::is_among(DATE_KEYS, word)
-}
-
-pub fn is_weekday(word: &str) -> bool {
-    const DAYS: &str =
-        "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun";
-    text::is_among(DAYS, word)
 }

@@ -1,0 +1,370 @@
+//! Who said each line of a source, and when: by its message, or else by what the source says of itself.
+
+mod speakers;
+mod stamps;
+
+use rustc_hash::FxHashMap;
+
+use crate::markdown::{Body, Heading};
+use crate::period::Period;
+use crate::relative::is_weekday;
+use crate::{paths, text};
+pub use speakers::Speaker;
+use speakers::Speakers;
+use stamps::{DayFirst, Opening};
+
+/// The date of a letter or a mail stands within so many lines of the top.
+const HEAD_LINES: usize = 12;
+/// A date in a name with one of these words is when something ends.
+const ENDING: &str = "deadline due expires expiring expiry till until";
+
+/// Whether a file is one of data, going by its name.
+pub fn is_data(file: &str) -> bool {
+    const DATA: &str =
+        "cfg conf css csv ini json jsonl log ndjson properties toml tsv xml yaml yml";
+    paths::extension(file).is_some_and(|it| text::is_among(DATA, it))
+}
+
+/// What kind of text a source is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Markdown,
+    Text,
+    Data,
+    Code,
+}
+
+/// A source as text, and what is known of it from elsewhere.
+pub struct Written<'a> {
+    pub text: &'a str,
+    pub form: Form,
+    /// The text as Markdown, line for line, and what a scan of that found.
+    pub outline: (&'a str, &'a Body),
+    /// The path of the original.
+    pub location: &'a str,
+    pub title: &'a str,
+    pub date: Option<&'a str>,
+    /// Whether the text was made from the original, and is not that itself.
+    pub is_converted: bool,
+}
+
+struct Reader<'a> {
+    source: &'a Written<'a>,
+    /// Each with its line.
+    headings: Vec<(usize, &'a Heading)>,
+}
+
+/// The messages of a source. Most documents are one message, by nobody.
+pub struct Messages {
+    /// The date that the source gives itself.
+    pub date: Option<Period>,
+    /// The lines at which the date changes, in order.
+    dates: Vec<(usize, Option<Period>)>,
+    /// The lines that have nothing but a date, in order.
+    date_lines: Vec<usize>,
+    /// The lines at which a turn starts, in order, each with its speaker.
+    turns: Vec<(usize, String)>,
+    /// The lines of the headings that open the messages of a mailbox or a saved chat, each with its sender.
+    headings: Vec<(usize, String)>,
+    speakers: Speakers,
+}
+
+/// The date of a heading that is that of a message or an entry: `Ida (2031-06-09)`, or `9 June 2031`.
+fn date_of_entry(heading: &str) -> Option<Period> {
+    let (span, date) = Period::in_text(heading)?;
+    let is_first = text::words(&heading[..span.start]).all(|(_, word)| is_weekday(word));
+    let is_in_brackets = heading[..span.start].contains('(') && heading.trim_end().ends_with(')');
+    (is_first || is_in_brackets).then_some(date)
+}
+
+/// Our readers head a turn `Ida (2031-06-09 14:30)`, and a mail `Subject (Ida, 2031-06-09)`.
+fn sender(heading: &str) -> &str {
+    let heading = heading.trim();
+    let (before, within) = heading.rsplit_once(" (").unwrap_or((heading, ""));
+    within
+        .rsplit_once(", ")
+        .map_or(before, |(sender, _)| sender)
+}
+
+/// Whether a line stops within a sentence, so that a date on the next is a part of that.
+fn runs_on(line: &str) -> bool {
+    let last = line.split_whitespace().next_back().unwrap_or_default();
+    text::is_among("by from is of on till to until", last)
+        || (last.ends_with(':') && !last.eq_ignore_ascii_case("date:"))
+}
+
+fn date_in_name(name: &str) -> Option<Period> {
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    Period::in_name(name).filter(|_| !words.any(|word| text::is_among(ENDING, word)))
+}
+
+impl Written<'_> {
+    /// Reads who said what, and when.
+    pub fn messages(&self) -> Messages {
+        let (outline, body) = self.outline;
+        let (mut line, mut counted) = (1, 0);
+        let mut headings = Vec::new();
+        for heading in &body.headings {
+            let since = outline.get(counted..heading.span.start).unwrap_or_default();
+            line += memchr::memchr_iter(b'\n', since.as_bytes()).count();
+            counted += since.len();
+            headings.push((line, heading));
+        }
+        let source = self;
+        Reader { source, headings }.messages()
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// The date that the source gives itself. No time of its file counts, since that is the day of a copy.
+    fn date(&self, order: DayFirst) -> Option<Period> {
+        let given = self.source.date.and_then(Period::of_field);
+        let (path, title) = (self.source.location, self.source.title);
+        let [title, name, path] = [title, paths::name(path), path].map(date_in_name);
+        let (mut keyed, mut alone) = (None, None);
+        let head = (1..=HEAD_LINES)
+            .zip(self.source.text.lines())
+            .filter(|(line, _)| !self.is_heading(*line));
+        let head = head
+            .map(|(_, text)| text)
+            .take_while(|it| !it.starts_with("```"));
+        let mut before = "";
+        for line in head.filter(|it| self.is_prose() && !it.trim().is_empty()) {
+            if runs_on(std::mem::replace(&mut before, line)) {
+                continue;
+            }
+            let opening = Opening::of(line, order);
+            let own = if line.contains([':', '|']) || line.starts_with("Written") {
+                &mut keyed
+            } else {
+                &mut alone
+            };
+            *own = own.or(opening.date.filter(|_| opening.is_only_date));
+        }
+        // The properties of a PDF or an Office file have only the day on which it was made, which may be that of a scan.
+        let extension = paths::extension(self.source.location).unwrap_or_default();
+        let is_property =
+            self.source.is_converted && !text::is_among("eml htm html json jsonl md", extension);
+        Period::most_exact([
+            given.filter(|_| !is_property),
+            keyed,
+            title,
+            name,
+            alone,
+            path,
+            given,
+        ])
+    }
+
+    fn is_heading(&self, line: usize) -> bool {
+        // In plain text, a date on a line of its own only looks like one.
+        self.source.form == Form::Markdown
+            && self.headings.binary_search_by_key(&line, |it| it.0).is_ok()
+    }
+
+    fn is_prose(&self) -> bool {
+        matches!(self.source.form, Form::Markdown | Form::Text)
+    }
+
+    fn openings(&self, order: DayFirst) -> Vec<Opening<'a>> {
+        let code =
+            Some(&self.source.outline.1.hidden).filter(|_| self.source.form == Form::Markdown);
+        let mut before = "";
+        let opening = move |(offset, line): (usize, &'a str)| {
+            let line = line.trim_end();
+            let is_within_sentence = runs_on(before);
+            before = if line.is_empty() { before } else { line };
+            let record = (!self.is_prose()).then(|| Opening::of_record(line));
+            let opening = record.flatten().unwrap_or_else(|| Opening::of(line, order));
+            // A date in a block of code is an example, unless a chat was pasted there.
+            let is_example = !opening.has_time
+                && code.is_some_and(|it| it.contains(offset + line.len().saturating_sub(1)));
+            if is_example || (is_within_sentence && opening.is_only_date) {
+                Opening::default()
+            } else {
+                opening
+            }
+        };
+        let lines = text::lines_with_offsets(self.source.text, 0)
+            .filter(|_| self.source.form != Form::Code);
+        lines.map(opening).collect()
+    }
+
+    fn messages(&self) -> Messages {
+        let order = DayFirst::of(self.source.text);
+        let openings = self.openings(order);
+        let numbered = (1..).zip(&openings);
+        let mut messages = Messages {
+            date: self.date(order),
+            dates: Vec::new(),
+            date_lines: numbered
+                .filter(|(_, it)| it.is_only_date)
+                .map(|(line, _)| line)
+                .collect(),
+            turns: turns(if self.is_prose() { &openings } else { &[] }),
+            headings: self.senders(),
+            speakers: Speakers::default(),
+        };
+        messages.dates = self.dates(&openings, &messages);
+        if self.is_prose() {
+            messages.speakers = Speakers::of(self, &openings, &messages);
+        }
+        messages
+    }
+
+    /// The lines at which the date changes.
+    fn dates(&self, openings: &[Opening], messages: &Messages) -> Vec<(usize, Option<Period>)> {
+        let own = messages.date;
+        // Lines with only a date head the entries of a text that is dated by the first of them, or not at all.
+        let first = openings
+            .iter()
+            .find(|it| it.is_only_date)
+            .and_then(|it| it.date);
+        let has_entries = messages.headings.is_empty() && (own.is_none() || own == first);
+        let mut sections = self.dates_of_sections(messages).into_iter().peekable();
+        let (mut dates, mut of_entry, mut of_section) = (vec![(0, own)], own, None);
+        for (line, opening) in (1..).zip(openings) {
+            if let Some((_, date)) = sections.next_if(|(start, _)| *start <= line) {
+                // In plain text, what only looks like a heading may stand within an entry.
+                let ends_entry = date.is_some() || self.source.form == Form::Markdown;
+                of_entry = if ends_entry { own } else { of_entry };
+                of_section = date;
+                dates.push((line, date.or(of_entry)));
+            }
+            let Some(date) = opening.date.filter(|_| !self.is_heading(line)) else {
+                continue;
+            };
+            let is_turn = messages.starts_turn(line);
+            let around = of_section.or(of_entry);
+            if opening.is_only_date && self.is_prose() {
+                if has_entries {
+                    (of_entry, of_section) = (Some(date), None);
+                    dates.push((line, of_entry));
+                }
+            // In dated minutes, a line that starts with a day tells of that day, and was not said on it.
+            } else if around.is_none() || (opening.has_time && (is_turn || !self.is_prose())) {
+                dates.push((line, Some(date)));
+                dates.extend((!is_turn).then_some((line + 1, around)));
+            }
+        }
+        dates
+    }
+
+    /// The line of each heading, with the date that it or a heading around it gives.
+    fn dates_of_sections(&self, messages: &Messages) -> Vec<(usize, Option<Period>)> {
+        let is_journal = self.is_journal();
+        let mut above: Vec<(&Heading, Option<Period>)> = Vec::new();
+        let mut dates = Vec::new();
+        for &(line, heading) in &self.headings {
+            above.retain(|(outer, _)| outer.level < heading.level);
+            let any_date = |text: &str| Period::in_text(text).map(|(_, date)| date);
+            // A diary says the year once, above its days.
+            let with_year = |(outer, _): &(&Heading, _)| {
+                let year = Period::of_field(&outer.text)?.year;
+                date_of_entry(&format!("{} {year}", heading.text.trim()))
+            };
+            let date = match messages.date {
+                _ if messages.is_message(line) => heading.text.rsplit('(').find_map(any_date),
+                // What a message has under headings of its own was said with it.
+                _ if !messages.headings.is_empty() => None,
+                // Under a source's own date, "Regatta on 14 July 2031" names an event.
+                Some(_) => date_of_entry(&heading.text).filter(|_| is_journal),
+                None => any_date(&heading.text).or_else(|| above.iter().rev().find_map(with_year)),
+            };
+            let date = date.or(above.last().and_then(|(_, date)| *date));
+            above.push((heading, date));
+            dates.push((line, date));
+        }
+        dates
+    }
+
+    /// In the text of a saved chat or a mailbox, each heading of the second level opens a message.
+    fn senders(&self) -> Vec<(usize, String)> {
+        let extension = paths::extension(self.source.location).unwrap_or_default();
+        let has_messages = self.source.is_converted
+            && self.source.form == Form::Markdown
+            && text::is_among("json jsonl mbox ndjson", extension);
+        let starts = self
+            .headings
+            .iter()
+            .filter(|(_, it)| has_messages && it.level == 2);
+        starts
+            .map(|(line, it)| (*line, sender(&it.text).to_owned()))
+            .collect()
+    }
+
+    /// Whether its first sections are dated entries, as those of a diary or a change log are.
+    fn is_journal(&self) -> bool {
+        const SAMPLE: usize = 12;
+        let first = &self.headings[..self.headings.len().min(SAMPLE)];
+        let entries = first
+            .iter()
+            .filter(|(_, it)| date_of_entry(&it.text).is_some());
+        entries.count() >= 2.max(first.len() / 4)
+    }
+}
+
+/// The lines with a label that comes again or has a stamp, which tells a speaker from "Beware: …".
+fn turns(openings: &[Opening]) -> Vec<(usize, String)> {
+    let mut counts = FxHashMap::<&str, usize>::default();
+    for label in openings.iter().filter_map(|it| it.label) {
+        *counts.entry(label).or_default() += 1;
+    }
+    let turn = |(line, opening): (usize, &Opening)| {
+        let label = opening
+            .label
+            .filter(|it| counts[it] > 1 || opening.has_time)?;
+        Some((line, label.to_owned()))
+    };
+    (1..).zip(openings).filter_map(turn).collect()
+}
+
+impl Messages {
+    /// When a line was said.
+    pub fn date_of(&self, line: usize) -> Option<Period> {
+        let above = &self.dates[..self.dates.partition_point(|(start, _)| *start <= line)];
+        above.last()?.1
+    }
+
+    /// The last turn that starts at or above a line: its line and its speaker.
+    pub fn turn_of(&self, line: usize) -> Option<(usize, &str)> {
+        let above = &self.turns[..self.turns.partition_point(|(start, _)| *start <= line)];
+        above.last().map(|(start, name)| (*start, name.as_str()))
+    }
+
+    /// Whether a turn starts at a line.
+    pub fn starts_turn(&self, line: usize) -> bool {
+        self.turn_of(line).is_some_and(|(start, _)| start == line)
+    }
+
+    /// Whether the heading on a line opens a message.
+    pub fn is_message(&self, line: usize) -> bool {
+        self.headings.binary_search_by_key(&line, |it| it.0).is_ok()
+    }
+
+    /// Who sent the message that a line is in.
+    pub fn sender_of(&self, line: usize) -> Option<&str> {
+        let above = &self.headings[..self.headings.partition_point(|it| it.0 <= line)];
+        above.last().map(|(_, sender)| sender.as_str())
+    }
+
+    /// Whose words a line has.
+    pub fn speaker_of(&self, line: usize) -> Option<&Speaker> {
+        self.speakers.of_line(line)
+    }
+
+    /// All who speak or are written to, each once.
+    pub fn parties(&self) -> impl Iterator<Item = &str> {
+        self.speakers.parties()
+    }
+
+    /// Whether a line has nothing but a date.
+    pub fn is_only_date(&self, line: usize) -> bool {
+        self.date_lines.binary_search(&line).is_ok()
+    }
+
+    /// How many turns there are.
+    pub fn turn_count(&self) -> usize {
+        self.turns.len()
+    }
+}

@@ -1,0 +1,115 @@
+//! Who "I" is on each line: the sender of its message, or the speaker of its turn.
+
+use std::collections::BTreeSet;
+
+use super::stamps::Opening;
+use super::{Form, Messages, Reader, date_of_entry, sender};
+use crate::text;
+
+/// Labels that head a field or a remark, however often they come.
+const NOT_SPEAKERS: &str = "action actions agenda also answer attendees bcc btw cc date decision edit example fyi next note notes \
+    nb ps present question re reminder sent status subject summary tip tldr to todo update warning when where";
+
+/// Who says some lines.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Speaker {
+    pub name: String,
+    /// A label that stands only once, or a heading, may be no name at all.
+    pub is_certain: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Speakers {
+    /// The lines at which the speaker changes, in order.
+    changes: Vec<(usize, Option<Speaker>)>,
+    parties: BTreeSet<String>,
+}
+
+fn is_like_name(label: &str) -> bool {
+    const MOST_WORDS: usize = 3;
+    let mut words = label.split(' ');
+    words.clone().count() <= MOST_WORDS && words.all(|it| it.starts_with(char::is_uppercase))
+}
+
+/// The names in the field of a mail that a line has, as in `To: Ida Berg <ida@example.org>, Per`.
+fn names_in_field(line: &str) -> impl Iterator<Item = &str> {
+    let (_, people) = line.split_once(':').unwrap_or_default();
+    let names = people
+        .split([',', ';'])
+        .filter_map(|it| it.split(['<', '(', '@']).next());
+    let names = names.map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
+    names.filter(|it| it.starts_with(char::is_alphabetic))
+}
+
+impl Speakers {
+    pub fn of(reader: &Reader, openings: &[Opening], messages: &Messages) -> Speakers {
+        let mut all = Speakers::default();
+        let mut headings = reader.headings.iter().peekable();
+        let speaker = |name: &str, is_certain| Speaker {
+            name: name.to_owned(),
+            is_certain,
+        };
+        // Who has sent the message, and who has the turn within it.
+        let (mut author, mut turn) = (None, None);
+        for ((line, opening), written) in (1..).zip(openings).zip(reader.source.text.lines()) {
+            let heading = headings.next_if(|(start, _)| *start <= line);
+            let heading = heading.filter(|_| reader.source.form == Form::Markdown);
+            match (heading.map(|(_, it)| it.text.trim()), opening.label) {
+                (Some(heading), _) if messages.is_message(line) => {
+                    (author, turn) = (Some(speaker(sender(heading), true)), None);
+                }
+                // Somebody else may have written what is attached.
+                (Some(heading), _) if heading.starts_with("Attachment: ") => {
+                    (author, turn) = (None, None)
+                }
+                (Some(heading), _) => {
+                    let is_turn = date_of_entry(heading).is_some() && heading.ends_with(')');
+                    let name = Some(sender(heading)).filter(|it| is_turn && is_like_name(it));
+                    turn = name.map(|it| speaker(it, false));
+                }
+                (_, Some("From")) => {
+                    (author, turn) = (
+                        names_in_field(written).next().map(|it| speaker(it, true)),
+                        None,
+                    );
+                }
+                (_, Some("To")) => all
+                    .parties
+                    .extend(names_in_field(written).map(str::to_owned)),
+                (_, Some(label)) if text::is_among(NOT_SPEAKERS, label) => {}
+                // In a message, "Ida: …" may as well address her.
+                (_, Some(label)) if messages.starts_turn(line) => {
+                    turn = Some(speaker(label, author.is_none()))
+                }
+                (_, Some(label)) if is_like_name(label) && author.is_none() => {
+                    turn = Some(speaker(label, false))
+                }
+                // What follows a turn in a message is the sender's again.
+                _ if author.is_some() && written.trim().is_empty() => turn = None,
+                _ => {}
+            }
+            let is_quoted = written.starts_with('>') && opening.label.is_none();
+            all.add(
+                line,
+                turn.as_ref().or(author.as_ref()).filter(|_| !is_quoted),
+            );
+        }
+        all
+    }
+
+    fn add(&mut self, line: usize, speaker: Option<&Speaker>) {
+        if self.of_line(line) != speaker {
+            self.parties.extend(speaker.map(|it| it.name.clone()));
+            self.changes.push((line, speaker.cloned()));
+        }
+    }
+
+    pub fn of_line(&self, line: usize) -> Option<&Speaker> {
+        let above = &self.changes[..self.changes.partition_point(|(start, _)| *start <= line)];
+        above.last()?.1.as_ref()
+    }
+
+    pub fn parties(&self) -> impl Iterator<Item = &str> {
+        self.parties.iter().map(String::as_str)
+    }
+}
