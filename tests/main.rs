@@ -76,4 +76,5 @@ mod standing;
 mod stored;
 mod stream;
 mod support;
+mod support_messages;
 mod tables;

@@ -110,10 +110,14 @@ impl Wiki {
         let page = catalogue.reference_page(root, &document.about(0), new_pages);
         let source = Recorded::new(root, document, page, catalogue.references.get(&found.file))?;
         let Document { title, facts, .. } = &source.document;
-        let about = [Some(title), facts.date.as_ref(), facts.author.as_ref()];
-        let about = Vec::from_iter(about.into_iter().flatten().map(String::as_str)).join("\n");
+        let about = okf_evidence::About {
+            title: Some(title.clone()),
+            date: facts.date.clone(),
+            author: facts.author.clone(),
+            original: source.copy.is_some().then(|| found.location().to_owned()),
+        };
         let path = source.resource.path(root)?;
-        checker.assume(root, &path, source.document.evidence(), &about);
+        checker.assume(root, &path, source.document.evidence(), about);
         Ok(source)
     }
 

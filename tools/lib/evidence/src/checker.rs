@@ -14,7 +14,7 @@ use crate::Source;
 use crate::history::History;
 use crate::locate::{self, Copy};
 use crate::original::Originals;
-use crate::setting::Layout;
+use crate::setting::{About, Layout};
 use crate::source::Form;
 use crate::support::Grounds;
 use crate::version::{Block, Hash, Version};
@@ -138,9 +138,9 @@ impl Checker {
     }
 
     /// Takes a file to have this text, title and date, as it will once a change has landed. Nothing may have asked for it yet.
-    pub fn assume(&self, root: &Root, path: &Path, bytes: Vec<u8>, about: &str) {
+    pub fn assume(&self, root: &Root, path: &Path, bytes: Vec<u8>, about: About) {
         let source = Arc::new(Source::new(bytes));
-        let layout = || Layout::of(path, source.whole_text(), about);
+        let layout = || Layout::of(root, path, source.whole_text(), about);
         self.layouts.get(path.to_owned(), layout);
         self.sources.get(source_key(root, path), || Ok(source));
     }
@@ -151,15 +151,14 @@ impl Checker {
         let layout = self.layouts.get(path.to_owned(), || {
             // The page of a converted source has its title and date.
             let page = self.page_of_copy(root, path);
-            let fact = |key| page.as_ref()?.front.text_of(key);
-            let about = Vec::from_iter(["title", "date", "author"].into_iter().filter_map(fact));
-            Layout::of(path, source.whole_text(), &about.join("\n"))
+            let about = page.as_ref().map(About::of_page).unwrap_or_default();
+            Layout::of(root, path, source.whole_text(), about)
         });
-        Some(Grounds {
-            lines: source.text(lines)?,
-            is_code: okf_outline::kinds::is_code(&path.to_string_lossy()),
-            setting: layout.setting(lines.map_or(1, |(from, _)| from)),
-        })
+        Some(layout.grounds(
+            &source,
+            source.text(lines)?,
+            lines.map_or(1, |(from, _)| from),
+        ))
     }
 
     pub(crate) fn history(&self, root: &Root) -> Option<Arc<History>> {

@@ -35,5 +35,6 @@ pub use checked::{Checked, Piece, Problem, check, claims_of};
 pub use checker::{Checker, Found, State};
 pub use original::is_recorded_file;
 pub use sentences::detached;
+pub use setting::About;
 pub use source::Source;
 pub use standing::{Assessor, Doubt, Standing};

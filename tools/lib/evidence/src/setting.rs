@@ -1,24 +1,60 @@
 //! What some lines of a source stand under, and a reader of them would know: the title, the headings, a table's head.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use okf_bundle::Page;
+use okf_bundle::{Page, Root};
 use okf_text::markdown::{self, BlockKind, plain};
-use okf_text::paths;
+use okf_text::messages::{self, Form, Messages, Written};
+use okf_text::period::Period;
+use okf_text::{paths, text};
+
+use crate::Source;
+use crate::support::{Grounds, Said};
+
+/// Who or what a line speaks of was named within so many lines above it: in a chat, six turns.
+const JUST_ABOVE: usize = 12;
+
+/// What is known of a source from elsewhere than its text.
+#[derive(Default)]
+pub struct About {
+    pub title: Option<String>,
+    pub date: Option<String>,
+    pub author: Option<String>,
+    /// The path of the source, if the file is the text that the wiki keeps of it.
+    pub original: Option<String>,
+}
+
+impl About {
+    /// What the page of a source records.
+    pub(crate) fn of_page(page: &Page) -> About {
+        let fact = |key| page.front.text_of(key).map(str::to_owned);
+        About {
+            title: fact("title"),
+            date: fact("date"),
+            author: fact("author"),
+            original: fact("source"),
+        }
+    }
+}
 
 /// The layout of one source.
 pub(crate) struct Layout {
+    about: About,
+    /// Its path, which may spell a date.
+    location: String,
+    form: Form,
     /// Its name, title and date.
-    about: String,
+    facts: String,
     /// It has the lines of the source.
     outline: Page,
     /// For a CSV file, the lines down to the one that names its columns.
     head: String,
+    messages: OnceLock<Messages>,
 }
 
 impl Layout {
-    /// `about` is what is known of the source from elsewhere.
-    pub fn of(path: &Path, text: String, about: &str) -> Layout {
+    pub fn of(root: &Root, path: &Path, text: String, about: About) -> Layout {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         // The text that a wiki keeps of a converted source is Markdown, though it is named as plain text.
         let is_markup = |line: &str| ["# ", "## ", "| "].iter().any(|it| line.starts_with(it));
@@ -29,29 +65,87 @@ impl Layout {
         } else {
             String::new()
         };
-        let outline = match paths::extension(&name) {
-            _ if is_plain => Page::plain(plain::as_markdown(&text, true)),
-            Some("md" | "markdown" | "mdx" | "txt") => Page::parse(text),
-            _ => Page::plain(String::new()),
+        let location = about
+            .original
+            .clone()
+            .or_else(|| root.project_file_of(path));
+        let location = location.unwrap_or_else(|| name.to_string());
+        let (outline, form) = match paths::extension(&name) {
+            _ if is_plain => (Page::plain(plain::as_markdown(&text, true)), Form::Text),
+            Some("md" | "markdown" | "mdx" | "txt") => (Page::parse(text), Form::Markdown),
+            _ => (Page::plain(String::new()), Form::Text),
         };
-        let mut facts = vec![about, &name];
+        let form = match form {
+            _ if okf_outline::kinds::is_code(&path.to_string_lossy()) => Form::Code,
+            Form::Text if messages::is_data(&location) => Form::Data,
+            form => form,
+        };
+        let known = [&about.title, &about.date, &about.author];
+        let mut facts = Vec::from_iter(known.into_iter().filter_map(Option::as_deref));
+        facts.push(&name);
         let keys = ["title", "date", "published", "created", "author"];
         facts.extend(keys.iter().filter_map(|key| outline.front.text_of(key)));
         facts.extend(outline.opening_heading());
-        let about = facts.join("\n");
         Layout {
+            facts: facts.join("\n"),
             about,
+            location,
+            form,
             outline,
             head,
+            messages: OnceLock::new(),
         }
     }
 
+    /// The grounds that some `lines` of the source give, the first of which is line `first`.
+    pub fn grounds(&self, source: &Source, lines: String, first: usize) -> Grounds {
+        let mut grounds = Grounds {
+            setting: self.setting(first),
+            is_code: self.form == Form::Code,
+            ..Grounds::default()
+        };
+        // A row of a table has its date in its own cells, and the row above it is of another thing.
+        if grounds.is_code || !self.head.is_empty() {
+            grounds.said.push(Said::of(&lines));
+            return grounds;
+        }
+        let messages = self.messages.get_or_init(|| self.messages(source));
+        grounds.said = turns(messages, &lines, first);
+        grounds.parties = messages.parties().map(str::to_owned).collect();
+        let above = (first.saturating_sub(JUST_ABOVE).max(1), first - 1);
+        grounds.above = source.text(Some(above)).unwrap_or_default();
+        if let Some(own) = messages.date {
+            let is_of_other_day =
+                |it: &Said| it.date.is_some_and(|it| !it.days().meets(own.days()));
+            if grounds.said.iter().all(is_of_other_day) {
+                grounds.setting = without_date(&grounds.setting, own);
+            }
+        }
+        grounds
+    }
+
+    fn messages(&self, source: &Source) -> Messages {
+        let front = |key: &str| self.outline.front.text_of(key);
+        let title = self.about.title.as_deref().or(front("title"));
+        let date = ["date", "published", "created"].into_iter().find_map(front);
+        let written = Written {
+            text: &source.whole_text(),
+            form: self.form,
+            outline: (&self.outline.text, self.outline.body()),
+            location: &self.location,
+            title: title.or(self.outline.opening_heading()).unwrap_or_default(),
+            date: self.about.date.as_deref().or(date),
+            is_converted: self.about.original.is_some(),
+        };
+        written.messages()
+    }
+
     /// All that counts as part of the lines which start at `line`.
-    pub fn setting(&self, line: usize) -> String {
+    fn setting(&self, line: usize) -> String {
         let body = self.outline.body();
         let is_above = |at: usize| self.outline.line_of(at) <= line;
         let above = &body.headings[..body.headings.partition_point(|it| is_above(it.span.start))];
-        let mut parts = vec![self.about.as_str(), &self.head];
+        let mut parts = vec![self.facts.as_str(), &self.head];
         for heading in markdown::enclosing(above) {
             parts.push(&heading.text);
         }
@@ -61,6 +155,40 @@ impl Layout {
         parts.extend(head.map(|head| &self.outline.text[head.span.clone()]));
         parts.join("\n")
     }
+}
+
+/// Some lines, cut wherever their speaker or their date changes.
+fn turns(messages: &Messages, lines: &str, first: usize) -> Vec<Said> {
+    let mut all: Vec<Said> = Vec::new();
+    for (line, written) in (first..).zip(lines.split_inclusive('\n')) {
+        let said = Said {
+            text: written.to_owned(),
+            speaker: messages.speaker_of(line).cloned(),
+            date: messages.date_of(line),
+        };
+        match all.last_mut() {
+            Some(last)
+                if (&last.speaker, last.date) == (&said.speaker, said.date)
+                    && !messages.starts_turn(line) =>
+            {
+                last.text.push_str(written)
+            }
+            _ => all.push(said),
+        }
+    }
+    all
+}
+
+/// A setting less the date of the source's first message, which says nothing of a later one.
+fn without_date(setting: &str, date: Period) -> String {
+    let of_line = |line: &str| match Period::in_text(line).filter(|(_, it)| *it == date) {
+        Some((span, _)) => text::splice(line, vec![(span, String::new())]),
+        None if Period::in_name(line) == Some(date) => {
+            line.replace(|c: char| c.is_ascii_digit(), "")
+        }
+        None => line.to_owned(),
+    };
+    Vec::from_iter(setting.lines().map(of_line)).join("\n")
 }
 
 /// The lines of a CSV file down to the first with several cells, if that is near the top.

@@ -9,6 +9,8 @@ use okf_evidence::{Doubt, support};
 use okf_recall::{Extent, Origin, Purpose, Recall, Shown};
 use okf_stream::{Exit, Output, Refusal, note, terminal};
 use okf_text::markdown::escape;
+use okf_text::messages::Speaker;
+use okf_text::period::Period;
 use okf_text::yaml::Node;
 use okf_text::{limits, paths, text};
 use serde::{Deserialize, Serialize};
@@ -132,20 +134,43 @@ fn budget(client: &Client, options: &AskOptions) -> Result<usize> {
     Ok(window.map_or(USUAL_BUDGET, |window| USUAL_BUDGET.min(window / 2)))
 }
 
+/// What a run of passages gives the judge of support. Its parties are known from all that was `shown`.
+fn grounds(run: &[&Shown], shown: &[&Shown]) -> support::Grounds {
+    let said = |it: &&Shown| support::Said {
+        text: it.text.clone(),
+        speaker: it.speaker.clone().map(|name| Speaker {
+            name,
+            is_certain: true,
+        }),
+        // A statement has the date of its source, and no "yesterday" of its own.
+        date: it
+            .date
+            .as_deref()
+            .filter(|_| it.from == Origin::Source)
+            .and_then(Period::of_field),
+    };
+    support::Grounds {
+        said: run.iter().map(said).collect(),
+        setting: run[0].setting(),
+        parties: shown.iter().filter_map(|it| it.speaker.clone()).collect(),
+        ..Default::default()
+    }
+}
+
 /// The model only quotes. Which of the passages that it was shown that is, code finds out.
 fn cite(sentence: Sentence, shown: &[&Shown]) -> Option<Citation> {
     let quote = without_frame(&sentence.quote, shown);
-    let bears_out = |run: &&[&Shown]| {
+    let support = |run: &[&Shown]| {
         let lines = Vec::from_iter(run.iter().map(|it| it.text.as_str())).join("\n");
-        let forms = Quotable::of_page(&Page::plain(lines.clone()));
+        let forms = Quotable::of_page(&Page::plain(lines));
         let is_quoted = forms.iter().any(|form| !form.find(quote).is_empty());
-        let grounds = support::Grounds {
-            lines,
-            setting: run[0].setting(),
-            ..Default::default()
-        };
-        is_quoted && support::check(&sentence.text, &grounds).accepted().is_ok()
+        is_quoted.then(|| support::check(&sentence.text, &grounds(run, shown)).accepted())
     };
+    // The turns around a quotation do not make it another's words.
+    let is_misplaced =
+        |it: &[&Shown]| matches!(support(it), Some(Err(support::Fault::Person { .. })));
+    let may_widen = !shown.chunks(1).any(is_misplaced);
+    let bears_out = |run: &&[&Shown]| (may_widen || run.len() == 1) && support(run) == Some(Ok(()));
     // A quotation may run on through the next statements of its page.
     let mut in_order = shown.to_vec();
     in_order.sort_by_key(|it| (&it.path, it.lines, it.place));

@@ -1,22 +1,59 @@
 //! The one judge of whether some lines bear a statement out, as far as code can tell.
 //!
 //! It is sure only of a figure, a date or a quotation that the lines lack, and of their own words with a negation added
-//! or dropped. A name that they lack raises a doubt, which only a reader can settle. That a statement passes is no proof.
+//! or dropped, with another time, or told of another person. A name that they lack raises a doubt, which only a reader
+//! can settle. That a statement passes is no proof.
 
+mod clauses;
+mod names;
+mod negations;
+mod speakers;
+mod stated;
+mod times;
 mod values;
 mod words;
 
+use okf_text::messages::Speaker;
+use okf_text::period::Period;
+
 use crate::quote::Quotable;
+use names::name_faults;
+use negations::{negation_fault, prefix_fault};
+use speakers::speaker_fault;
+use times::Times;
 use values::figure_faults;
-use words::{name_faults, negation_fault, prefix_fault, quotation_faults};
+use words::quotation_faults;
+
+/// Cited lines that one speaker said at one time.
+#[derive(Clone, Default)]
+pub struct Said {
+    pub text: String,
+    pub speaker: Option<Speaker>,
+    pub date: Option<Period>,
+}
+
+impl Said {
+    /// Lines of which neither is known.
+    pub fn of(text: &str) -> Said {
+        Said {
+            text: text.to_owned(),
+            ..Said::default()
+        }
+    }
+}
 
 /// What a statement is judged by.
 #[derive(Clone, Default)]
 pub struct Grounds {
     /// The cited lines.
-    pub lines: String,
+    pub said: Vec<Said>,
     /// What counts as part of them: the source's title and date, the headings above, and a table's head.
     pub setting: String,
+    /// All who take part in the chat or the mail.
+    pub parties: Vec<String>,
+    /// What may have named the one whom the lines call "she" or "it": the lines just above, and the title of the
+    /// statement's page.
+    pub above: String,
     /// Code has other words than what is said of it, so only what is certain counts against a statement.
     pub is_code: bool,
 }
@@ -24,10 +61,26 @@ pub struct Grounds {
 impl Grounds {
     /// These, with the grounds of another citation.
     pub fn and(mut self, other: Grounds) -> Grounds {
-        self.lines.extend([&other.lines, "\n\n"]);
-        self.setting.extend([&other.setting, "\n"]);
+        self.said.extend(other.said);
+        self.setting.extend(["\n", &other.setting]);
+        self.parties.extend(other.parties);
+        self.parties.sort_unstable();
+        self.parties.dedup();
+        self.above.extend(["\n", &other.above]);
         self.is_code |= other.is_code;
         self
+    }
+
+    /// The setting, with who said the lines and when.
+    fn whole_setting(&self) -> String {
+        let mut parts = std::collections::BTreeSet::new();
+        for said in &self.said {
+            parts.extend(said.speaker.as_ref().map(|it| it.name.clone()));
+            parts.extend(said.date.map(|it| it.days().to_string()));
+        }
+        parts
+            .into_iter()
+            .fold(self.setting.clone(), |all, it| all + "\n" + &it)
     }
 }
 
@@ -44,15 +97,28 @@ pub enum Fault {
     Reversal,
     /// Other words, with a negation on one side only.
     Negation,
+    /// A date, as the statement spells it, that is not the one worked out from words such as "yesterday".
+    Time {
+        stated: String,
+        worked_out: String,
+        is_certain: bool,
+    },
+    /// What a speaker said of one person, told of another.
+    Person {
+        subject: String,
+        speaker: String,
+        is_certain: bool,
+    },
 }
 
 impl Fault {
     /// Whether code can be sure of it. Any other is only a doubt.
     fn is_certain(&self) -> bool {
-        matches!(
-            self,
-            Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal
-        )
+        match self {
+            Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal => true,
+            Fault::Time { is_certain, .. } | Fault::Person { is_certain, .. } => *is_certain,
+            Fault::Approximation(_) | Fault::Name(_) | Fault::Negation => false,
+        }
     }
 }
 
@@ -67,6 +133,24 @@ impl std::fmt::Display for Fault {
                 "its evidence does not have the words \"{words}\""
             ),
             Fault::Name(name) => write!(formatter, "its evidence does not name {name}"),
+            Fault::Time {
+                stated, worked_out, ..
+            } => write!(
+                formatter,
+                "its evidence does not say {stated}: {worked_out}"
+            ),
+            Fault::Person {
+                subject, speaker, ..
+            } if subject == speaker => write!(
+                formatter,
+                "in its evidence {speaker} says this to another, as \"you\""
+            ),
+            Fault::Person {
+                subject, speaker, ..
+            } => write!(
+                formatter,
+                "in its evidence \"I\" is {speaker}, not {subject}"
+            ),
             Fault::Reversal => formatter.write_str("it adds or drops a negation"),
             Fault::Negation => {
                 formatter.write_str("it or its evidence has a negation that the other lacks")
@@ -120,15 +204,20 @@ impl Support {
 
 /// Judges a statement, which is plain text.
 pub fn check(statement: &str, grounds: &Grounds) -> Support {
-    let statement = &without_copied_marks(statement, &grounds.lines);
-    let lines = without_markup(&grounds.lines);
-    let all = format!("{}\n\n{lines}", grounds.setting);
+    let written = Vec::from_iter(grounds.said.iter().map(|it| it.text.trim_end())).join("\n\n");
+    let statement = &without_copied_marks(statement, &written);
+    let setting = grounds.whole_setting();
+    let all = format!("{setting}\n\n{}", without_markup(&written));
+    let clauses = clauses::of_lines(&grounds.said);
+    let times = Times::judge(statement, &clauses, &all);
     let faults = [
-        figure_faults(statement, &all),
+        figure_faults(statement, &all, &times.settled),
+        times.faults,
         quotation_faults(statement, &all),
-        Vec::from_iter(negation_fault(statement, &lines, &grounds.setting)),
+        Vec::from_iter(speaker_fault(statement, &clauses, grounds)),
+        Vec::from_iter(negation_fault(statement, &clauses, &setting)),
         Vec::from_iter(prefix_fault(statement, &all)),
-        name_faults(statement, &all),
+        name_faults(statement, &all, &times.settled, &clauses, grounds),
     ]
     .concat();
     match (
@@ -146,7 +235,7 @@ pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
     const MOST: usize = 5;
     match fault {
         Fault::Figure(written) => {
-            let holds = |line: &str| figure_faults(written, &without_markup(line)).is_empty();
+            let holds = |line: &str| figure_faults(written, &without_markup(line), &[]).is_empty();
             let holding = (1..).zip(text.lines()).filter(|(_, line)| holds(line));
             holding.map(|(number, _)| number).take(MOST).collect()
         }
@@ -183,6 +272,8 @@ passes | Retries stop after 5 attempts. | Retries stop after five attempts.
 unsupported | Retries stop after 5 attempts. | Retries stop after three attempts.
 doubtful | We sell sencha and assam. | We sell two teas.
 doubtful | The town has 16 400 residents. | The town has about 16,000 residents.
+passes | We sell sencha and assam. | We sell two teas: sencha and assam.
+doubtful | We sell sencha and assam. | We sell three teas: sencha and assam.
 passes | It opened on 2021-03-03. | It opened in March 2021.
 passes | It opened on 3 March. | It opened on 3 March 2019.
 unsupported | It opened on 3 March 2021. | It opened on 4 March 2021.
@@ -218,9 +309,9 @@ passes | It costs 5 CAD. | It costs $5."#;
                 panic!("{case}")
             };
             let grounds = Grounds {
-                lines: lines.into(),
+                said: vec![Said::of(lines)],
                 setting: "Harbour Tea in 2019".into(),
-                is_code: false,
+                ..Grounds::default()
             };
             assert_eq!(
                 check(statement, &grounds).name(),

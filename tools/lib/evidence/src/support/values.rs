@@ -1,5 +1,7 @@
 //! The figures and dates of a statement that its lines lack.
 
+use std::ops::Range;
+
 use okf_text::figures::{self, Date, Figure, Form};
 use okf_text::{analyse, text};
 
@@ -18,8 +20,14 @@ const HEDGES: [&str; 9] = [
     "~",
 ];
 
-pub(super) fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
-    let stated = figures::read(statement);
+/// The figures within the `settled` spans of the statement have been judged as times.
+pub(super) fn figure_faults(
+    statement: &str,
+    evidence: &str,
+    settled: &[Range<usize>],
+) -> Vec<Fault> {
+    let mut stated = figures::read(statement);
+    stated.retain(|it| !settled.iter().any(|span| span.contains(&it.span.start)));
     if stated.iter().all(|figure| figure.form == Form::Loose) {
         return Vec::new();
     }
@@ -31,6 +39,9 @@ pub(super) fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
     let lacking = stated
         .iter()
         .filter(|it| it.form != Form::Loose && !is_among(it, statement, &known, evidence));
+    let lacking = lacking.filter(|it| {
+        !(counts_own_list(it, statement) && may_follow_from(it, statement, &known, evidence))
+    });
     let fault = |figure: &Figure| {
         let written = statement[figure.span.clone()].trim().to_owned();
         match may_follow_from(figure, statement, &known, evidence) {
@@ -39,6 +50,26 @@ pub(super) fn figure_faults(statement: &str, evidence: &str) -> Vec<Fault> {
         }
     };
     lacking.map(fault).collect()
+}
+
+/// Whether a figure is the number of things that the statement goes on to list: "two dogs, Rex and Fido".
+fn counts_own_list(figure: &Figure, statement: &str) -> bool {
+    const MOST_WORDS: usize = 4;
+    let Some((noun, rest)) = statement[figure.span.end..].split_once([':', ',', '(']) else {
+        return false;
+    };
+    let list = rest
+        .split([';', ')'])
+        .next()
+        .unwrap_or_default()
+        .replace(", and ", " and ");
+    let count = list.split(", ").flat_map(|it| it.split(" and ")).count() as u32;
+    figure.form == Form::Words
+        && figure.unit.is_none()
+        && list.contains(" and ")
+        && text::words(noun).count() <= MOST_WORDS
+        && !text::words(noun).any(|(_, it)| it.starts_with(char::is_uppercase))
+        && figure.numbers().any(|it| *it == count)
 }
 
 /// Whether a figure of the statement is among those that are `known` from the evidence.
