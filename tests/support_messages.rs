@@ -21,6 +21,7 @@ I wrote a poem last night. | Mira wrote a poem on 11 March 2025. | unsupported
 I signed yesterday and adopted a cat today. | Mira adopted a cat on 11 March 2025. | passes
 I signed yesterday and adopted a cat today. | Mira signed on 11 March 2025. | unsupported
 I signed the lease yesterday. I bought a sofa. | Mira bought a sofa on 11 March 2025. | passes
+I love the book I read last year. | In March 2025 Mira loved the book. | doubtful
 I booked a table for tomorrow. | On 11 March 2025 Mira booked a table. | passes
 My exam is next Friday. | Mira's exam is on 14 March 2025. | passes
 My exam is next Friday. | Mira's exam is on 21 March 2025. | passes

@@ -9,12 +9,12 @@ use super::Fault;
 use super::clauses::{self, Clause, has_any};
 
 /// Negations that deny nothing.
-const IDIOMS: &str = "cannot wait,cannot believe,could not believe,cannot help,could not help,not be more,never been so,\
-    never felt so,never been more,long time no,no doubt,no matter,no wonder,no worries";
+const IDIOMS: &str = "cannot wait,cannot believe,could not believe,cannot help,could not help,not be more,\
+    never been so,never felt so,never been more,long time no,no doubt,no matter,no wonder,no worries";
 /// Words that say "not" with no negation: "it is ages since I hiked", "I wish I could".
-const DENYING: &str = "ages,avoid,avoided,avoids,barely,cancelled,canceled,declined,difficult to,failed,forever since,forgot,\
-    gave up,given up,hard to,hardly,impossible,instead of,lack,lacked,lacks,missed,quit,rarely,refused,refuses,stopped,tough to,\
-    unable,unsure,used to,who knows,wish,wishes,yet to";
+const DENYING: &str = "ages,avoid,avoided,avoids,barely,cancelled,canceled,declined,difficult to,failed,\
+    forever since,forgot,gave up,given up,hard to,hardly,impossible,instead of,lack,lacked,lacks,missed,quit,rarely,\
+    refused,refuses,stopped,tough to,unable,unsure,used to,who knows,wish,wishes,yet to";
 /// Words that turn a negation round: "it does not open until 9", "I wish I were not ill".
 const UNDOING: &str = "till,until,wish,wishes";
 /// With one of these, a sentence holds only in some case, at some time or in some degree.

@@ -9,14 +9,16 @@ const FIRST: &str = "i me mine my myself";
 const SECOND: &str = "u ya you your yours yourself";
 const BOTH: &str = "both let our ours us we";
 /// After "I", these lead to what may be true of anybody: "I hear that the move went well".
-const REMARKS: &str = "agree appreciate believe bet congrats glad guess happy hear heard hope imagine know like love proud remember see sorry sure think understand wonder";
+const REMARKS: &str = "agree appreciate believe bet congrats glad guess happy hear heard hope imagine know like love \
+    proud remember see sorry sure think understand wonder";
 /// With one of these, a statement tells what its subject said or thought, which may be about anybody.
-const REPORTS: &str = "admired advised agreed asked believes called congratulated encouraged heard knows learned learnt offered \
-    praised promised recommended said says suggested thanked thinks thought told urged wished";
+const REPORTS: &str = "admired advised agreed asked believes called congratulated encouraged heard knows learned \
+    learnt offered praised promised recommended said says suggested thanked thinks thought told urged wished";
 /// With one of these, a speaker takes another's words for their own.
 const ECHOES: &str = "also ditto either likewise neither same too";
 /// Speakers that may be anybody.
-const ROLES: &str = "agent ai assistant bot caller customer guest host human interviewee interviewer me model participant speaker system tool unknown user you";
+const ROLES: &str = "agent ai assistant bot caller customer guest host human interviewee interviewer me model \
+    participant speaker system tool unknown user you";
 /// Before a name, these address its bearer.
 const GREETINGS: &str = "dear hello hey hi ok okay sorry thanks wow";
 /// Words that a statement or a clause may have before its deed.
@@ -155,6 +157,26 @@ impl<'a> Subject<'a> {
         sides
     }
 
+    /// Whether it has a part in what the `nearest` clause says of another: it says "me too", it is only reported to
+    /// have said so, or the statement names that other as well.
+    fn has_part_in(
+        &self,
+        statement: &str,
+        nearest: &Clause,
+        clauses: &[Clause],
+        parties: &[String],
+    ) -> bool {
+        let speaker = nearest.said.speaker.as_ref().map_or("", |it| &it.name);
+        let is_of_both = match self.speaks(nearest) {
+            true => parties
+                .iter()
+                .any(|it| it != speaker && names(statement, it)),
+            false => text::words(statement).any(|(_, it)| it != self.word && names(it, speaker)),
+        };
+        let mut own = clauses.iter().filter(|it| self.speaks(it));
+        is_of_both || own.any(|it| has_any(statement, REPORTS) || has_any(&it.text, ECHOES))
+    }
+
     /// Whether a clause has "I" or "my" right before what the statement has after its subject.
     fn is_in_place_of_speaker(&self, clause: &Clause) -> bool {
         let mut own = text::words(&clause.text).filter(|(_, it)| text::is_among("i my", it));
@@ -197,24 +219,9 @@ pub(super) fn speaker_fault(
     let nearest = on(Side::Against).max_by_key(|it| it.shares(terms))?;
     let speaker = nearest.said.speaker.as_ref()?;
     let against = shared(Side::Against);
-    let mut own = clauses.iter().filter(|it| subject.speaks(it)).peekable();
-    let has_turn = own.peek().is_some();
-    let is_borne =
-        (has_turn && has_any(statement, REPORTS)) || own.any(|it| has_any(&it.text, ECHOES));
-    let is_of_both = match subject.speaks(nearest) {
-        true => grounds
-            .parties
-            .iter()
-            .any(|it| *it != speaker.name && names(statement, it)),
-        false => {
-            text::words(statement).any(|(_, it)| it != subject.word && names(it, &speaker.name))
-        }
-    };
-    if against * 2 < terms.len()
-        || against <= shared(Side::For).max(shared(Side::Neither))
-        || is_borne
-        || is_of_both
-    {
+    let is_mostly_against =
+        against * 2 >= terms.len() && against > shared(Side::For).max(shared(Side::Neither));
+    if !is_mostly_against || subject.has_part_in(statement, nearest, clauses, &grounds.parties) {
         return None;
     }
     let is_same_deed =
@@ -228,7 +235,8 @@ pub(super) fn speaker_fault(
             is_same_deed && !is_role && !clauses.iter().any(|it| has_any(&it.text, subject.word))
         }
     };
-    let may_be_shared = has_turn || on(Side::For).any(|it| it.sentence == nearest.sentence);
+    let may_be_shared = clauses.iter().any(|it| subject.speaks(it))
+        || on(Side::For).any(|it| it.sentence == nearest.sentence);
     let are_known = is_named && subject.is_first && speaker.is_certain && !is_role;
     is_other.then(|| Fault::Person {
         subject: subject.party.unwrap_or(subject.word).to_owned(),

@@ -11,16 +11,17 @@ use okf_text::{relative, text};
 use super::clauses::has_any;
 
 /// Before a date, these make it one end of a span, or a rough one.
-const ROUGH: &str = "about after and approximately around before between by circa from of or since through till to until";
+const ROUGH: &str = "about after and approximately around before between by circa from of or since through till to \
+    until";
 /// Before a date, these make it a limit and not the day of the event.
 const LIMITS: &str = "after before by prior preceding following since than till until";
 /// With one of these, a date is that of the telling, unless the lines have the word too: "I wrote a poem yesterday".
-const TELLING: &str = "according added announced asked call chat confirmed conversation described email explained mail \
-    mentioned message noted posted recalled recounted remembered replied reported said says shared showed spoke talked \
-    tells told wrote writes";
+const TELLING: &str = "according added announced asked call chat confirmed conversation described email explained \
+    mail mentioned message noted posted recalled recounted remembered replied reported said says shared showed spoke \
+    talked tells told wrote writes";
 /// With one of these, it is a day on which things stood so.
-const STANDING: &str = "already considered considering expected expects hoped hopes intended intends just looked looking \
-    planned planning plans recently still thinking thought upcoming wanted wants";
+const STANDING: &str = "already considered considering expected expects hoped hopes intended intends just looked \
+    looking planned planning plans recently still thinking thought upcoming wanted wants";
 /// What is told starts at one of these.
 const TOLD: &str = "that to he she they had has would will";
 /// How far from a date the word of telling stands: "told Ida and Per on", "On 9 June, in a long mail".
@@ -37,7 +38,6 @@ pub(super) enum Role {
 /// A day, a month or a year in a statement.
 pub(super) struct Stated {
     pub span: Range<usize>,
-    /// With no year, it is read in that of the message and in those beside it.
     pub readings: Vec<Days>,
     /// Whether it is only the name of a month, or of a day of the week.
     pub is_name: bool,
@@ -47,16 +47,16 @@ fn word_before(statement: &str, at: usize) -> &str {
     text::words(&statement[..at]).last().map_or("", |it| it.1)
 }
 
+/// The days of a date. With no year, it is read in that of `today` and in those beside it.
+pub(super) fn days(date: &figures::Date, today: Date) -> impl Iterator<Item = Days> + use<> {
+    let around = today.year() - 1..=today.year() + 1;
+    let years = date.year.map_or(around, |own| own as i16..=own as i16);
+    let (month, day) = (date.month as i8, date.day.map(|it| it as i8));
+    years.filter_map(move |year| Some(Period::new(year, Some(month), day)?.days()))
+}
+
 /// The times of a statement whose lines were said around `today`, in order.
 pub(super) fn read(statement: &str, today: Date) -> Vec<Stated> {
-    let year = today.year();
-    let days = |date: &figures::Date| {
-        let years = date
-            .year
-            .map_or(year - 1..=year + 1, |own| own as i16..=own as i16);
-        let (month, day) = (date.month as i8, date.day.map(|it| it as i8));
-        years.filter_map(move |year| Some(Period::new(year, Some(month), day)?.days()))
-    };
     let figures = figures::read(statement);
     let mut all = Vec::new();
     for (at, figure) in figures.iter().enumerate() {
@@ -64,7 +64,7 @@ pub(super) fn read(statement: &str, today: Date) -> Vec<Stated> {
             .dates()
             .copied()
             .chain(end_of_range(statement, &figures, at));
-        let mut readings = Vec::from_iter(dates.flat_map(|it| days(&it)));
+        let mut readings = Vec::from_iter(dates.flat_map(|it| days(&it, today)));
         if readings.is_empty() {
             let year = figure.as_date(statement).and_then(|it| it.parse().ok());
             readings.extend(
@@ -94,7 +94,7 @@ pub(super) fn read(statement: &str, today: Date) -> Vec<Stated> {
             };
             all.push(Stated {
                 span,
-                readings: days(&month).collect(),
+                readings: days(&month, today).collect(),
                 is_name: true,
             });
         }
@@ -122,6 +122,15 @@ fn weekdays(statement: &str, today: Date, dates: &[Stated]) -> impl Iterator<Ite
             is_name: true,
         })
     })
+}
+
+/// Whether two words tell how things stood, as "had signed" and "was packing" do. "Had an audition" does not.
+fn is_state(pair: &[&str]) -> bool {
+    let [verb, next] = *pair else { return false };
+    (text::is_among("had has", verb) && !text::is_among("a an the his her their", next))
+        || (text::is_among("is was were", verb)
+            && (next.ends_with("ing") || text::is_among("about due set", next)))
+        || verb == "would"
 }
 
 /// The date that a bare number is, as in "4–5 June" and "June 4 to 5".
@@ -216,14 +225,6 @@ impl Stated {
             && earlier
                 .iter()
                 .all(|it| text::is_among("on in at as of early late mid the", it));
-        // "Had signed" and "was packing" tell how things stood. "Had an audition" does not.
-        let is_state = |pair: &[&str]| {
-            (text::is_among("had has", pair[0])
-                && !text::is_among("a an the his her their", pair[1]))
-                || (text::is_among("is was were", pair[0])
-                    && (pair[1].ends_with("ing") || text::is_among("about due set", pair[1])))
-                || pair[0] == "would"
-        };
         let is_aside = before.trim_end().ends_with(['(', '[']) || after.starts_with(':');
         match () {
             () if nearest().take(2).any(|it| text::is_among(LIMITS, it)) => Role::Telling,

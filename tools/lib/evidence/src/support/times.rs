@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use okf_text::days::Days;
-use okf_text::period::Period;
+
 use okf_text::relative::{self, Relative};
-use okf_text::{figures, text};
+use okf_text::{analyse, figures, text};
 
 use super::Fault;
 use super::clauses::{self, Clause};
@@ -56,15 +56,24 @@ impl Told<'_> {
         }
     }
 
+    /// Whether it may be the time of a clause within its own, as in "I love the book I read last year".
+    fn is_embedded(&self) -> bool {
+        let before = &self.clause.text[..self.time.span.start];
+        let words = Vec::from_iter(text::words(before).map(|(_, it)| it));
+        words.windows(2).any(|pair| {
+            let is_noun =
+                pair[0].starts_with(char::is_lowercase) && !analyse::is_stop_word(pair[0]);
+            is_noun
+                && !text::is_among("since because when", pair[0])
+                && text::is_among("i we you that which who", pair[1])
+        })
+    }
+
     /// Whether a statement has these words, or others that count from the date which it names.
     fn is_kept_in(&self, statement: &str) -> bool {
         let words = self.clause.text[self.time.span.clone()].to_lowercase();
         clauses::has_any(statement, COUNTING)
             || (!relative::is_weekday(&words) && statement.to_lowercase().contains(&words))
-    }
-
-    fn admits(&self, days: Days) -> bool {
-        self.time.readings.iter().any(|it| it.meets(days))
     }
 
     /// How many times as long as a date the shortest reading is that has it.
@@ -138,14 +147,8 @@ fn told_in<'a>(clause: &'a Clause<'a>) -> Vec<Told<'a>> {
     // "On 3 January", said in December, is of the next year.
     for figure in figures::read(&clause.text) {
         let dates = figure.dates().filter(|it| it.year.is_none());
-        let in_years = |it: &figures::Date| {
-            let (month, day) = (Some(it.month as i8), it.day.map(|it| it as i8));
-            (date.year - 1..=date.year + 1).filter_map(move |year| Period::new(year, month, day))
-        };
-        let near = dates
-            .flat_map(in_years)
-            .map(Period::days)
-            .filter(|it| it.meets(said.widened(SAME_YEAR)));
+        let near = dates.flat_map(|it| stated::days(it, said.first));
+        let near = near.filter(|it| it.meets(said.widened(SAME_YEAR)));
         let (span, readings) = (figure.span.clone(), Vec::from_iter(near));
         times.extend((!readings.is_empty()).then_some(Relative {
             span,
@@ -172,10 +175,7 @@ impl Judge<'_> {
     fn settle(&self, date: &Stated, times: &mut Times) {
         let written = self.written(date);
         if let Some((start, readings)) = self.counted(date)
-            && self
-                .told
-                .iter()
-                .any(|told| readings.iter().any(|it| told.admits(*it)))
+            && self.admits(&readings)
         {
             times.settled.push(start..date.span.start);
         }
@@ -238,6 +238,25 @@ impl Judge<'_> {
         date.counted_from(self.statement, told.said.first)
     }
 
+    /// "The day after 11 March", given for the "yesterday" of that day.
+    fn miscount(&self, date: &Stated, told: &Told, is_certain: bool) -> Option<Fault> {
+        let (start, readings) = self.counted(date).filter(|(_, it)| !self.admits(it))?;
+        let are_days = readings
+            .iter()
+            .chain(&told.time.readings)
+            .all(|it| it.count() == 1);
+        Some(told.fault(
+            &self.statement[start..date.span.end],
+            is_certain && are_days,
+        ))
+    }
+
+    /// Whether any time of the lines may be one of these.
+    fn admits(&self, readings: &[Days]) -> bool {
+        let mut told = self.told.iter().flat_map(|it| &it.time.readings);
+        told.any(|own| readings.iter().any(|it| it.meets(*own)))
+    }
+
     /// The clause that the statement is made from.
     fn source(&self) -> Option<&Clause<'_>> {
         let is_timed = |clause: &Clause| self.told.iter().any(|it| std::ptr::eq(it.clause, clause));
@@ -284,7 +303,7 @@ impl Judge<'_> {
         let shared = source.shares(&self.terms);
         let is_only_sentence = self.clauses.iter().all(|it| it.sentence == source.sentence);
         let is_own_words = shared > 0 && shared * 3 >= self.terms.len() * 2;
-        let is_certain = is_own && is_own_words && told.time.is_exact;
+        let is_certain = is_own && is_own_words && told.time.is_exact && !told.is_embedded();
         let rivals = || {
             self.told
                 .iter()
@@ -295,25 +314,8 @@ impl Judge<'_> {
         {
             return None;
         }
-        if let Some((date, (start, readings))) = self
-            .dates
-            .iter()
-            .find_map(|it| Some((it, self.counted(it)?)))
-        {
-            let is_wrong = !self
-                .told
-                .iter()
-                .any(|told| readings.iter().any(|it| told.admits(*it)));
-            let are_days = readings
-                .iter()
-                .chain(&told.time.readings)
-                .all(|it| it.count() == 1);
-            return is_wrong.then(|| {
-                told.fault(
-                    &self.statement[start..date.span.end],
-                    is_certain && are_days,
-                )
-            });
+        if let Some(date) = self.dates.iter().find(|it| self.counted(it).is_some()) {
+            return self.miscount(date, told, is_certain);
         }
         if told.is_kept_in(self.statement) {
             return None;

@@ -7,8 +7,9 @@ use super::{Form, Messages, Reader, date_of_entry, sender};
 use crate::text;
 
 /// Labels that head a field or a remark, however often they come.
-const NOT_SPEAKERS: &str = "action actions agenda also answer attendees bcc btw cc date decision edit example fyi next note notes \
-    nb ps present question re reminder sent status subject summary tip tldr to todo update warning when where";
+const NOT_SPEAKERS: &str = "action actions agenda also answer attendees bcc btw cc date decision edit example fyi \
+    next note notes nb ps present question re reminder sent status subject summary tip tldr to todo update warning \
+    when where";
 
 /// Who says some lines.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,14 +42,22 @@ fn names_in_field(line: &str) -> impl Iterator<Item = &str> {
     names.filter(|it| it.starts_with(char::is_alphabetic))
 }
 
+fn speaker(name: &str, is_certain: bool) -> Speaker {
+    let name = name.to_owned();
+    Speaker { name, is_certain }
+}
+
+/// The name in a heading such as `Ida (2031-06-09)`.
+fn speaker_of_heading(heading: &str) -> Option<Speaker> {
+    let is_turn = date_of_entry(heading).is_some() && heading.ends_with(')');
+    let name = Some(sender(heading)).filter(|it| is_turn && is_like_name(it));
+    name.map(|it| speaker(it, false))
+}
+
 impl Speakers {
     pub fn of(reader: &Reader, openings: &[Opening], messages: &Messages) -> Speakers {
         let mut all = Speakers::default();
         let mut headings = reader.headings.iter().peekable();
-        let speaker = |name: &str, is_certain| Speaker {
-            name: name.to_owned(),
-            is_certain,
-        };
         // Who has sent the message, and who has the turn within it.
         let (mut author, mut turn) = (None, None);
         for ((line, opening), written) in (1..).zip(openings).zip(reader.source.text.lines()) {
@@ -62,11 +71,7 @@ impl Speakers {
                 (Some(heading), _) if heading.starts_with("Attachment: ") => {
                     (author, turn) = (None, None)
                 }
-                (Some(heading), _) => {
-                    let is_turn = date_of_entry(heading).is_some() && heading.ends_with(')');
-                    let name = Some(sender(heading)).filter(|it| is_turn && is_like_name(it));
-                    turn = name.map(|it| speaker(it, false));
-                }
+                (Some(heading), _) => turn = speaker_of_heading(heading),
                 (_, Some("From")) => {
                     (author, turn) = (
                         names_in_field(written).next().map(|it| speaker(it, true)),
