@@ -190,3 +190,19 @@ fn a_name_from_just_above_is_doubted_only_beside_another() {
         ["passes", "doubtful"]
     );
 }
+
+#[test]
+fn the_subject_of_a_page_need_not_be_named_in_its_lines() {
+    let it = Scratch::wiki(&[]);
+    it.write("sources/notes.md", "He is doing well.\n");
+    for title in ["Buddy", "Toby"] {
+        let text = format!(
+            "---\ntype: Pet\ntitle: {title}\n---\nSo far Buddy is doing well.^[notes.md:1]\n"
+        );
+        it.write(&format!("wiki/{title}.md"), text);
+    }
+    assert_eq!(
+        it.ok("okf-claims --support --map .support wiki"),
+        ["passes", "doubtful"]
+    );
+}

@@ -100,7 +100,8 @@ fn print(
                     args.evidence.then_some(checker),
                 );
                 records.push(&if args.support {
-                    record.with_support(claim.support(checker, &at.root))
+                    let title = page.map_or("", |it| it.title(""));
+                    record.with_support(claim.support(checker, &at.root, title))
                 } else {
                     record
                 });

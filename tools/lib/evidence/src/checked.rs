@@ -156,8 +156,8 @@ impl<'a> Checked<'a> {
         Some(self.sentence.as_ref()?.span.start)
     }
 
-    /// Whether its evidence bears it out; none if there is none to read.
-    pub fn support(&self, checker: &Checker, root: &Root) -> Option<Support> {
+    /// Whether its evidence bears it out; none if there is none to read. `title` is that of its page.
+    pub fn support(&self, checker: &Checker, root: &Root, title: &str) -> Option<Support> {
         let grounds = |piece: &Piece| {
             let found = Some(&piece.found).filter(|found| found.state != State::Unresolved)?;
             checker.grounds(root, found.path.as_ref()?, found.lines)
@@ -165,7 +165,9 @@ impl<'a> Checked<'a> {
         let each: Vec<Grounds> = self.pieces.iter().filter_map(grounds).collect();
         // What is missing may stand in a source that cannot be read here.
         let is_partial = each.len() < self.pieces.len();
-        let support = support::check(&self.statement, &each.into_iter().reduce(Grounds::and)?);
+        let mut grounds = each.into_iter().reduce(Grounds::and)?;
+        grounds.above.extend(["\n", title]);
+        let support = support::check(&self.statement, &grounds);
         Some(if is_partial || self.is_derived {
             support.as_derived()
         } else {

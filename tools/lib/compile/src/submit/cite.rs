@@ -350,7 +350,8 @@ impl<'a> Citer<'a, '_> {
     /// Refuses a claim that its evidence does not bear out, and notes where that is doubtful.
     fn check(&mut self, claim: &mut Claim, line: usize) {
         let checked = self.sources.checked(claim);
-        match checked.support(&self.sources.checker, self.wiki.root()) {
+        let title = self.draft.page.title("");
+        match checked.support(&self.sources.checker, self.wiki.root(), title) {
             None | Some(Support::Passes) => {}
             Some(Support::Doubtful(_)) => claim.verdicts.is_doubtful = true,
             // It was in the wiki before, and its writer is not at hand.
@@ -402,7 +403,8 @@ impl<'a> Citer<'a, '_> {
         }
         let mut checked = self.sources.checked(claim);
         checked.claim.statement = statement;
-        let support = checked.support(&self.sources.checker, self.wiki.root());
+        let title = self.draft.page.title("");
+        let support = checked.support(&self.sources.checker, self.wiki.root(), title);
         if let Some(Support::Unsupported(fault @ Fault::Figure(_))) = support {
             let why = quoting(&fault.to_string(), &checked.statement);
             let line = self.prose.line(first.span.start);
