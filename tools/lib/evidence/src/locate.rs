@@ -32,6 +32,18 @@ impl Block {
         copies
     }
 
+    /// Whether it starts at this line, from 1, with all its context. Telling that needs no index of the lines.
+    pub fn is_in_place(&self, form: &Form, line: usize) -> bool {
+        let span = line
+            .checked_sub(1)
+            .and_then(|start| Some(start..start.checked_add(self.len())?));
+        span.is_some_and(|it| {
+            form.has(it.clone(), &self.hash)
+                && self.is_preceded(form, it.start)
+                && self.is_followed(form, it.end)
+        })
+    }
+
     /// The copies in one spelling of a source, from the top down.
     fn copies_in(&self, form: &Form) -> Vec<Copy> {
         let shape = &self.shape;

@@ -161,6 +161,8 @@ impl Layout {
 fn turns(messages: &Messages, lines: &str, first: usize) -> Vec<Said> {
     let mut all: Vec<Said> = Vec::new();
     for (line, written) in (first..).zip(lines.split_inclusive('\n')) {
+        // A wrapped item may part a figure from its unit.
+        let written = written.trim_start_matches([' ', '\t']);
         let said = Said {
             text: written.to_owned(),
             speaker: messages.speaker_of(line).cloned(),

@@ -85,6 +85,9 @@ impl Source {
             return None;
         };
         let block = Block::decode(hash, shape)?;
+        if block.is_in_place(&self.raw, hint) {
+            return Some((hint, hint - 1 + block.len()));
+        }
         let best = block.copies(self).into_iter().min_by_key(|copy| {
             let distance = (copy.start + 1).abs_diff(hint);
             (std::cmp::Reverse(copy.context), distance)

@@ -7,7 +7,7 @@
 //! ```
 //! use okf_ingest::source::table::Table;
 //!
-//! let sentences = Table::parse("Prices\n\ntea;euros\nSencha;4,50\n").sentences();
+//! let sentences = Table::sentences("Prices\n\ntea;euros\nSencha;4,50\n");
 //! assert_eq!((sentences[1].statement.as_str(), sentences[1].lines), ("Sencha | 4,50", (4, 4)));
 //! ```
 

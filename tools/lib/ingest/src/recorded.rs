@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use okf_bundle::{Citation, Lines, Resource, Root};
 use okf_edit::Plan;
+use okf_text::messages::RowDates;
 use okf_text::paths;
+use okf_text::period::Period;
 
 use crate::catalogue::Reference;
 use crate::source::{Document, Messages};
@@ -20,6 +22,7 @@ pub struct Recorded {
     pub copy: Option<String>,
     pub evidence: okf_evidence::Source,
     messages: OnceLock<Messages>,
+    row_dates: OnceLock<RowDates>,
 }
 
 impl Recorded {
@@ -47,6 +50,7 @@ impl Recorded {
             copy,
             evidence,
             messages: OnceLock::new(),
+            row_dates: OnceLock::new(),
         })
     }
 
@@ -63,10 +67,21 @@ impl Recorded {
     pub fn placed(&self, mut citation: Citation) -> Citation {
         let (document, lines) = (&self.document, citation.resource.lines);
         citation.place = lines.and_then(|lines| document.place_of(lines));
-        let messages = self.messages();
-        let date = lines.map_or(messages.date, |(_, last)| messages.date_of(last));
+        let date = match document.table {
+            Some(_) => self.date_in_table(lines),
+            None => lines.map_or(self.messages().date, |(_, last)| {
+                self.messages().date_of(last)
+            }),
+        };
         citation.date = date.map(|it| it.to_string());
         citation
+    }
+
+    /// Only the cited row is read, since a table may have very many.
+    fn date_in_table(&self, lines: Option<Lines>) -> Option<Period> {
+        let dates = self.row_dates.get_or_init(|| self.document.row_dates());
+        let row = lines.and_then(|(_, last)| self.evidence.text(Some((last, last))));
+        row.map_or(dates.date, |row| dates.date_of(&row))
     }
 
     /// Who said each of its lines, and when.

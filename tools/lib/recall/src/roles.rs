@@ -59,7 +59,7 @@ fn starts(document: &Document) -> Vec<(usize, Role)> {
         }
     }
     if let Some(table) = &document.table {
-        let mut rows = table.rows.iter().skip(table.head);
+        let mut rows = table.rows(&document.text).into_iter().skip(table.head);
         starts.extend(rows.next().map(|head| (head.line, Role::TableHead)));
         starts.extend(rows.map(|row| (row.line, Role::Row)));
     }

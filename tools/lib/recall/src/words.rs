@@ -60,6 +60,25 @@ pub fn asks_for_name(question: &str) -> bool {
     has_any("where who whom whose", question)
 }
 
+/// Whether a statement tells of what has happened, and not of how things stand.
+pub fn is_of_past(statement: &str) -> bool {
+    const STANDING: &str = "am are can cannot do does has have is may must shall should will";
+    const PAST: &str = "did had was were";
+    let is_form = |word: &str| {
+        FORMS
+            .split(',')
+            .any(|all| all.split(' ').skip(1).any(|it| it == word))
+    };
+    let is_past = |word: &str| {
+        text::is_among(PAST, word) || (word.len() > 4 && word.ends_with("ed")) || is_form(word)
+    };
+    let mut words = text::words(statement).map(|(_, word)| word);
+    // The first verb decides. The month of May is none.
+    let verb =
+        words.find(|word| *word != "May" && (text::is_among(STANDING, word) || is_past(word)));
+    verb.is_some_and(is_past)
+}
+
 /// Whether a word says nothing of what is asked for.
 pub fn is_filler(word: &str) -> bool {
     analyse::is_stop_word(word) || text::is_among(ASKING, word)

@@ -11,20 +11,23 @@ use okf_recall::Bearing;
 use super::excerpt::Excerpt;
 use super::{Brief, related};
 
-/// The pages may have this many bytes however short the sources are, since one line of minutes may overturn each of
-/// twenty subjects. Beyond that they get this many for each hundred of the sources.
-const LEAST_BYTES: usize = 6500;
-const PER_HUNDRED: usize = 70;
+/// The bytes that the pages may have beside documents, however short: one page of minutes may touch thirty subjects.
+pub const BESIDE_DOCUMENTS: usize = 11_000;
+/// Talk says less for its size. Beside it they get so many bytes for each hundred, and at least so many.
+const BESIDE_TALK: (usize, usize) = (65, 4000);
 /// A page of up to this size is shown whole, where bytes are left for that.
 const SMALL_PAGE: usize = 2000;
 /// What a statement under `History` is worth, against one that still claims to hold.
 const HISTORY_SHARE: f32 = 0.5;
 /// So many statements are considered, however many fit.
-const MOST_STATEMENTS: usize = 400;
+const MOST_STATEMENTS: usize = 600;
 
-/// The most bytes of pages beside so many of sources.
-pub fn for_pages(of_sources: usize) -> usize {
-    LEAST_BYTES.max(of_sources * PER_HUNDRED / 100)
+/// The most bytes of pages beside some sources.
+fn for_pages(sources: &[Document]) -> usize {
+    let bytes: usize = sources.iter().map(|it| it.text.len()).sum();
+    let (per_hundred, least) = BESIDE_TALK;
+    let is_talk = sources.iter().all(|it| it.messages().parties().count() > 1);
+    (bytes * per_hundred / 100).max(if is_talk { least } else { BESIDE_DOCUMENTS })
 }
 
 impl Brief<'_> {
@@ -38,7 +41,7 @@ impl Brief<'_> {
             return Ok(());
         }
         let files: Vec<&str> = entries.iter().map(|it| it.file.as_str()).collect();
-        let bearing = okf_recall::bearing(&wiki.bundle, &files, sources);
+        let bearing = okf_recall::bearing(&wiki.bundle, &files, sources, self.embedder)?;
         let about: String = sources.iter().map(|it| it.text.as_str()).collect();
         let mut scores = BTreeMap::new();
         for it in bearing.iter().rev() {
@@ -46,7 +49,7 @@ impl Brief<'_> {
         }
         let related = related::ordered(wiki, &about, resources, &scores);
         let room = self.room * 7 / 8;
-        let mut bytes = for_pages(about.len()).min(self.meter.bytes_in(room));
+        let mut bytes = for_pages(sources).min(self.meter.bytes_in(room));
         loop {
             let (excerpts, spent) = self.choose(&files, &bearing, bytes)?;
             if excerpts.is_empty() || self.add_pages(excerpts, bytes - spent, room)? {

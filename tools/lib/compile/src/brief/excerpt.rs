@@ -15,8 +15,8 @@ const LEAD: usize = 120;
 const STATEMENT: usize = 1000;
 const DESCRIPTION: usize = 200;
 const HEADINGS: usize = 300;
-/// About what the date, the number and a share of a heading add to a statement.
-const MARGIN: usize = 30;
+/// About what its number and a share of a date and a heading add to a statement.
+const MARGIN: usize = 16;
 
 /// A part of a page.
 pub struct Excerpt {
@@ -89,7 +89,7 @@ impl Excerpt {
     pub fn render(&self, numbered: &mut Vec<Numbered>) -> String {
         let (page, all) = (&self.page, self.page.claimable());
         let mut lines = vec![self.head()];
-        let (mut section, mut table, mut seen) = (None, None, BTreeSet::new());
+        let (mut section, mut table, mut date, mut seen) = (None, None, None, BTreeSet::new());
         for (at, statement) in self.chosen.iter().map(|at| (*at, &all[*at])) {
             let heading = heading_of(page, statement);
             if let Some(heading) = heading.filter(|_| heading != section) {
@@ -113,7 +113,11 @@ impl Excerpt {
             }
             (section, table) = (heading, head);
             numbered.push(Numbered::at(&self.file, &all, at));
-            lines.push(format!("{} {{{}}}", self.dated(statement), numbered.len()));
+            let own = self.dates.get(&text::statement_key(&statement.text));
+            if own != std::mem::replace(&mut date, own) {
+                lines.push(format!("({})", own.map_or("no date", String::as_str)));
+            }
+            lines.push(format!("{} {{{}}}", words_of(statement), numbered.len()));
         }
         lines.extend(self.other_headings(&seen));
         lines
@@ -128,17 +132,6 @@ impl Excerpt {
         format!("{}: {title}. {description}", paths::id(&self.file))
     }
 
-    fn dated(&self, statement: &Statement) -> String {
-        let words = text::shorten(&statement.text, STATEMENT);
-        let date = self.dates.get(&text::statement_key(&statement.text));
-        let date = date.map_or(String::new(), |date| format!(" ({date})"));
-        match statement.block.kind {
-            BlockKind::TableRow => format!("| {words} |{date}"),
-            BlockKind::Item(_) => format!("- {words}{date}"),
-            _ => format!("{words}{date}"),
-        }
-    }
-
     fn other_headings(&self, seen: &BTreeSet<usize>) -> Option<String> {
         let (page, history) = (&self.page, self.page.history());
         let titles = usize::from(page.opening_heading().is_some());
@@ -148,6 +141,15 @@ impl Excerpt {
             headings.filter(|(at, it)| !seen.contains(at) && !is_entry(*at, it.span.start));
         let others = Vec::from_iter(others.map(|(_, it)| format!("#{}", it.text.trim()))).join(" ");
         (!others.is_empty()).then(|| format!("Also {}", text::shorten(&others, HEADINGS)))
+    }
+}
+
+fn words_of(statement: &Statement) -> String {
+    let words = text::shorten(&statement.text, STATEMENT);
+    match statement.block.kind {
+        BlockKind::TableRow => format!("| {words} |"),
+        BlockKind::Item(_) => format!("- {words}"),
+        _ => words.into_owned(),
     }
 }
 

@@ -22,6 +22,7 @@ use anyhow::Result;
 use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::Reference;
+use okf_rank::semantic::Embedder;
 use okf_recall::DATA;
 use okf_stream::{note, terminal};
 use okf_text::markdown::escape;
@@ -31,7 +32,7 @@ use crate::briefed::{Briefed, Numbered};
 use crate::inline;
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
-pub(crate) use bearing::for_pages;
+pub(crate) use bearing::BESIDE_DOCUMENTS;
 pub(crate) use judge::item;
 pub(crate) use mending::WHOLE_TO_MEND;
 use meter::Meter;
@@ -66,6 +67,7 @@ struct Brief<'a> {
     wiki: &'a Wiki,
     checker: Checker,
     text: String,
+    embedder: Option<&'a Embedder>,
     meter: Meter,
     /// What is left of the budget.
     room: usize,
@@ -92,6 +94,8 @@ pub struct Order<'a> {
     pub is_for_shell: bool,
     /// Who asks for it, if that is known.
     pub by: Option<&'a str>,
+    /// The model by which statements are also chosen for their meaning.
+    pub embedder: Option<&'a Embedder>,
 }
 
 /// The id and the text of a brief of a task. What it showed is kept for `okf-submit`.
@@ -99,7 +103,11 @@ pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, St
     let at = std::time::SystemTime::now();
     // Two briefs with one id are the same brief, since the wiki and the room were the same.
     let digest = &wiki.catalogue.digest;
-    let state = ledger::key(&format!("{digest} {} {}", order.budget, order.is_for_shell));
+    let model = order.embedder.map(|it| &it.model);
+    let state = ledger::key(&format!(
+        "{digest} {} {} {model:?}",
+        order.budget, order.is_for_shell
+    ));
     let id = format!("{}.{}", task.task, &state[..ID_DIGITS]);
     let sent_as = order.is_for_shell.then_some(&id);
     // Whoever raises the budget knows what their shell can show.
@@ -115,6 +123,7 @@ pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, St
         wiki,
         checker: Checker::of_copies(),
         text: String::new(),
+        embedder: order.embedder,
         meter,
         room: order.budget.saturating_sub(kept_back),
         fronts: BTreeMap::new(),

@@ -97,14 +97,15 @@ fn with_context(document: &Document, lines: &[Lines]) -> Vec<Lines> {
     let blocks = body.blocks.iter();
     let heads = blocks.filter(|block| block.kind == BlockKind::TableHead);
     let heads: Vec<usize> = heads.map(|head| outline.line_of(head.span.start)).collect();
-    let table = document.table.as_ref();
-    let of_csv = table.and_then(|table| Some(table.rows.get(table.head)?.line));
+    let of_csv = document.table.as_ref().map(|table| table.head_line);
     let line_of = |heading: &Heading| outline.line_of(heading.span.start);
+    let last = lines.last().map_or(0, |(from, _)| *from);
+    let texts: Vec<&str> = document.text.lines().take(last).collect();
     let mut ranges = lines.to_vec();
     for (from, _) in lines {
         let above = &body.headings[..body.headings.partition_point(|it| line_of(it) < *from)];
         let above = markdown::enclosing(above).into_iter().map(line_of);
-        let first_line = document.text.lines().nth(from - 1);
+        let first_line = texts.get(from - 1);
         let is_row = first_line.is_some_and(|line| line.starts_with('|'));
         let head = of_csv.or(heads.iter().copied().rfind(|line| is_row && line < from));
         let context = above.chain(head).map(|line| (line, line));

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::{
-    Author, Citation, Claim, Claims, LineLink, Page, Placement, Resource, Statement, Verdicts, links,
+    Author, Citation, Claim, Claims, LineLink, Page, Placement, Resource, Statement, Verdicts,
+    links,
 };
 use okf_edit::cite;
 use okf_evidence::support::{self, Fault, Support};
@@ -405,7 +406,8 @@ impl<'a> Citer<'a, '_> {
         checked.claim.statement = statement;
         let title = self.draft.page.title("");
         let support = checked.support(&self.sources.checker, self.wiki.root(), title);
-        if let Some(Support::Unsupported(fault @ Fault::Figure(_))) = support {
+        if let Some(Support::Unsupported(fault @ (Fault::Figure(_) | Fault::Time { .. }))) = support
+        {
             let why = quoting(&fault.to_string(), &checked.statement);
             let line = self.prose.line(first.span.start);
             self.findings.add(UNSUPPORTED, &self.draft.file, line, why);

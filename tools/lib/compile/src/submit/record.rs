@@ -30,7 +30,12 @@ pub fn check_still_due(
     for reading in answer.reads() {
         let what = match sources.open_source(&reading.found) {
             Ok(source) if source.document.hash == reading.hash => {
-                if todo::is_due(answer.wiki, reading, plan.ledger(&source.page)?)? {
+                if todo::is_due(
+                    answer.wiki,
+                    &source.document,
+                    reading,
+                    plan.ledger(&source.page)?,
+                )? {
                     continue;
                 }
                 "has been read"

@@ -16,6 +16,7 @@ use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, trouble};
 use okf_text::{limits, text};
 
+use crate::brief::BESIDE_DOCUMENTS;
 use crate::passages::{self, Passage};
 use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
@@ -110,21 +111,22 @@ fn groups(wiki: &Wiki) -> Vec<Vec<Found>> {
     groups
 }
 
-/// About the most that a brief has of so much source and of the pages that it bears on.
-fn with_pages(bytes: usize) -> usize {
-    bytes + crate::brief::for_pages(bytes)
-}
-
 fn shared(wiki: &Wiki, tasks: Vec<Task>) -> Task {
     let identity: String = tasks.iter().map(|task| task.task.as_str()).collect();
     let others = text::count(tasks.len() - 1, "other small source");
     let why = format!("it and {others} are new or changed");
-    let bytes = tasks
+    let bytes: usize = tasks
         .iter()
         .flat_map(|task| &task.reads)
         .map(|it| it.bytes)
         .sum();
-    let task = Task::new(wiki.root(), Op::Read, &identity, why, with_pages(bytes));
+    let task = Task::new(
+        wiki.root(),
+        Op::Read,
+        &identity,
+        why,
+        bytes + BESIDE_DOCUMENTS,
+    );
     Task {
         path: tasks[0].path.clone(),
         reads: tasks.into_iter().flat_map(|task| task.reads).collect(),
@@ -219,6 +221,27 @@ impl Progress<'_> {
         }
     }
 
+    /// `has_file` says whether the wiki has recorded the very file that the text was converted from.
+    fn tasks(&self, document: &Document, has_file: Option<bool>) -> Vec<Task> {
+        let (known, was_read) = (self.known, !self.ledger.read.is_empty());
+        let due = self.due(&document.text, document.evidence());
+        let mut parts = parts_of(&due);
+        // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
+        let has_changed = has_file == Some(false)
+            || known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
+        if parts.is_empty() && document.pinnable.is_none() && has_changed && was_read {
+            parts.push(&[]);
+        }
+        let task = |part: &&[Passage]| {
+            let mut why = self.why(&due).to_owned();
+            if let Some((first, last)) = part.first().zip(part.last()).filter(|_| parts.len() > 1) {
+                why += &format!(" (lines {}-{})", first.lines.0, last.lines.1);
+            }
+            self.task(part, &document.hash, why)
+        };
+        parts.iter().map(task).collect()
+    }
+
     /// The task of reading one part of the source, whose text has this hash.
     fn task(&self, part: &[Passage], hash: &str, why: String) -> Task {
         let (root, found) = (self.wiki.root(), self.found);
@@ -238,7 +261,7 @@ impl Progress<'_> {
         Task {
             path: root.show_path(&found.path(root)),
             reads: vec![reading],
-            ..Task::new(root, Op::Read, &identity, why, with_pages(bytes))
+            ..Task::new(root, Op::Read, &identity, why, bytes + BESIDE_DOCUMENTS)
         }
     }
 }
@@ -251,7 +274,6 @@ fn tasks_of(
 ) -> Result<Vec<Task>> {
     let root = wiki.root();
     let known = wiki.catalogue.references.get(&found.file);
-    let was_read = !ledger.read.is_empty();
     let progress = Progress {
         wiki,
         found,
@@ -266,22 +288,7 @@ fn tasks_of(
         return Ok(Vec::new());
     }
     let document = Document::of(root, found, bytes, &wiki.converters)?;
-    let due = progress.due(&document.text, document.evidence());
-    let mut parts = parts_of(&due);
-    // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
-    let has_changed =
-        has_file == Some(false) || known.is_some_and(|it| it.hash.as_ref() != Some(&document.hash));
-    if parts.is_empty() && document.pinnable.is_none() && has_changed && was_read {
-        parts.push(&[]);
-    }
-    let task = |part: &&[Passage]| {
-        let mut why = progress.why(&due).to_owned();
-        if let Some((first, last)) = part.first().zip(part.last()).filter(|_| parts.len() > 1) {
-            why += &format!(" (lines {}-{})", first.lines.0, last.lines.1);
-        }
-        progress.task(part, &document.hash, why)
-    };
-    Ok(parts.iter().map(task).collect())
+    Ok(progress.tasks(&document, has_file))
 }
 
 /// Cuts from the front, and where a part has been read, so that reading one leaves the others as they are.
@@ -302,8 +309,22 @@ fn parts_of(mut due: &[Passage]) -> Vec<&[Passage]> {
 }
 
 /// Whether some lines of a source, which has this ledger, are still to be read.
-pub fn is_due(wiki: &Wiki, reading: &Reading, ledger: Ledger) -> Result<bool> {
-    let tasks = tasks_of(wiki, &reading.found, ledger, &Citations::default())?;
+pub fn is_due(wiki: &Wiki, document: &Document, reading: &Reading, ledger: Ledger) -> Result<bool> {
+    let (found, citations) = (&reading.found, &Citations::default());
+    let tasks = match document.pinnable {
+        Some(_) => {
+            let known = wiki.catalogue.references.get(&found.file);
+            Progress {
+                wiki,
+                found,
+                known,
+                ledger,
+                citations,
+            }
+            .tasks(document, None)
+        }
+        None => tasks_of(wiki, found, ledger, citations)?,
+    };
     let due: Vec<Reading> = tasks.into_iter().flat_map(|task| task.reads).collect();
     let due_lines = || due.iter().flat_map(|reading| &reading.lines);
     let is_among = |lines: &Lines| due_lines().any(|due| overlap(*due, *lines));

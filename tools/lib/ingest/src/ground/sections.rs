@@ -23,7 +23,7 @@ pub fn sections(text: &str, source: &About, code: &Repository) -> Vec<Section> {
             return of_prose(&outline_of(text, source.format), source);
         }
         (Format::Code, Some(outline)) => module::sentences(outline),
-        (Format::Data, _) if Table::is_one(source.location()) => Table::parse(text).sentences(),
+        (Format::Data, _) if Table::is_one(source.location()) => Table::sentences(text),
         _ => vec![Sentence::listing(text, source.location())],
     };
     let key = section_key(source, &[], 0);

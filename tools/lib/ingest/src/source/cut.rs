@@ -78,7 +78,7 @@ pub fn cut(document: &Document, budget: usize) -> Vec<Piece> {
         cutter.mark_definitions();
     }
     if let Some(table) = &document.table {
-        cutter.mark_records(table);
+        cutter.mark_records(table, &document.text);
     }
     cutter.mark_blocks(&document.outline);
     let starts = section_starts(&document.outline);
@@ -107,15 +107,16 @@ impl Cutter<'_> {
         }
     }
 
-    fn mark_records(&mut self, table: &Table) {
+    fn mark_records(&mut self, table: &Table, text: &str) {
+        let rows = table.rows(text);
         self.seams.fill(Seam::Within);
-        let head_end = table.rows.get(table.head + 1).map_or(0, |row| row.line - 1);
-        for (index, row) in table.rows.iter().enumerate() {
+        let head_end = rows.get(table.head + 1).map_or(0, |row| row.line - 1);
+        for (index, row) in rows.iter().enumerate() {
             // The head stays with the first row below it.
             let is_first = index == table.head + 1;
             self.seams[row.line - 1] = if is_first { Seam::Sentence } else { Seam::Gap };
             if index > table.head {
-                self.leads[row.line - 1] = table.rows[table.head].line - 1..head_end;
+                self.leads[row.line - 1] = table.head_line - 1..head_end;
             }
         }
     }

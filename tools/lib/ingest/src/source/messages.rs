@@ -1,6 +1,6 @@
 //! Who said each line of a document, and when.
 
-use okf_text::messages::{Form, Messages, Written};
+use okf_text::messages::{Form, Messages, RowDates, Written};
 
 use super::Document;
 use crate::records::Format;
@@ -8,7 +8,16 @@ use crate::records::Format;
 impl Document {
     /// Reads who said what, and when.
     pub fn messages(&self) -> Messages {
-        let written = Written {
+        self.written().messages()
+    }
+
+    /// The dates of its rows, for a table.
+    pub(crate) fn row_dates(&self) -> RowDates {
+        RowDates::of(&self.written())
+    }
+
+    fn written(&self) -> Written<'_> {
+        Written {
             text: &self.text,
             form: match self.format {
                 Format::Markdown => Form::Markdown,
@@ -21,7 +30,6 @@ impl Document {
             title: &self.title,
             date: self.facts.date.as_deref(),
             is_converted: self.file_hash.is_some(),
-        };
-        written.messages()
+        }
     }
 }

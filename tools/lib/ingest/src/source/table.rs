@@ -32,9 +32,12 @@ impl Row {
     }
 }
 
-/// A delimited file.
+/// The layout of a delimited file. Its rows are read only by those who need them.
+#[derive(Clone)]
 pub struct Table {
-    pub rows: Vec<Row>,
+    delimiter: u8,
+    /// The line at which the head starts.
+    pub head_line: usize,
     /// The row that names the columns. Any above it are a title or notes.
     pub head: usize,
 }
@@ -46,15 +49,24 @@ impl Table {
         let widest =
             |delimiter: &u8| usual_width(&rows(text, *delimiter).take(SAMPLE).collect::<Vec<_>>());
         let delimiter = b",|;\t".iter().copied().max_by_key(widest).unwrap_or(b',');
-        let rows: Vec<Row> = rows(text, delimiter).collect();
-        let sample = &rows[..rows.len().min(SAMPLE)];
-        let (_, width) = usual_width(sample);
+        let sample: Vec<Row> = rows(text, delimiter).take(SAMPLE).collect();
+        let (_, width) = usual_width(&sample);
         let names_columns = |row: &Row| {
             let filled = row.cells.iter().filter(|cell| !cell.trim().is_empty());
             row.cells.len() >= width && filled.count() * 2 > width
         };
         let head = sample.iter().position(names_columns).unwrap_or(0);
-        Table { rows, head }
+        let head_line = sample.get(head).map_or(1, |row| row.line);
+        Table {
+            delimiter,
+            head_line,
+            head,
+        }
+    }
+
+    /// All the rows of the text that it was parsed from.
+    pub fn rows(&self, text: &str) -> Vec<Row> {
+        rows(text, self.delimiter).collect()
     }
 
     /// Whether a file of this name is one.
@@ -62,14 +74,16 @@ impl Table {
         okf_text::paths::extension(file).is_some_and(|it| text::is_among("csv tsv", it))
     }
 
-    /// The notes above its head, and then its rows.
-    pub fn sentences(&self) -> Vec<Sentence> {
-        let (notes, rows) = self.rows.split_at(self.head);
+    /// The notes above the head of a table, and then its rows.
+    pub fn sentences(text: &str) -> Vec<Sentence> {
+        let layout = Table::parse(text);
+        let all = layout.rows(text);
+        let (notes, rows) = all.split_at(layout.head);
         let table = escape::table(&Vec::from_iter(rows.iter().map(Row::escaped_cells)));
         let head = table.lines().next().unwrap_or_default().to_owned();
         let shape = Shape::Row { head };
         // A head with no row below it makes no table.
-        let notes = if rows.len() < 2 { &self.rows } else { notes };
+        let notes = if rows.len() < 2 { &all } else { notes };
         let notes = notes.iter().map(|row| row.sentence(" ", Shape::Paragraph));
         let written = table.lines().skip(2).zip(rows.iter().skip(1));
         let rows = written.map(|(markdown, row)| Sentence {

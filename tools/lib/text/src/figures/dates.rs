@@ -133,7 +133,7 @@ fn time(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let minute = cursor.attempt(|it| it.take(&[":"]).and_then(|()| it.number(2..=2, 59)));
     let mut is_marked = |marks: &[&str]| {
         let marked = cursor.attempt(|it| {
-            it.take(&[" "]);
+            it.take(&[" ", "\n", "\u{a0}", "\u{202f}"]);
             it.take(marks)
                 .filter(|()| !it.0.starts_with(char::is_alphanumeric))
         });

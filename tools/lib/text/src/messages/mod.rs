@@ -368,3 +368,28 @@ impl Messages {
         self.turns.len()
     }
 }
+
+/// The dates of the rows of a table, each worked out when it is asked for. They are those that [`Messages`] has.
+pub struct RowDates {
+    /// The date that the source gives itself.
+    pub date: Option<Period>,
+    order: DayFirst,
+}
+
+impl RowDates {
+    /// Reads no row.
+    pub fn of(source: &Written) -> RowDates {
+        let (order, headings) = (DayFirst::of(source.text), Vec::new());
+        let date = Reader { source, headings }.date(order);
+        RowDates { date, order }
+    }
+
+    /// When a row was written. Under the source's own date, one that opens with only a day tells of that day.
+    pub fn date_of(&self, row: &str) -> Option<Period> {
+        let opening = Opening::of(row.trim_end(), self.order);
+        let own = opening
+            .date
+            .filter(|_| self.date.is_none() || opening.has_time);
+        own.or(self.date)
+    }
+}
