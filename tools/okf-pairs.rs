@@ -23,9 +23,12 @@ struct Args {
     /// The candidates for each statement
     #[arg(short, value_name = "N", default_value_t = 3)]
     k: usize,
-    /// Only the likeliest pairs, best first: as many as a writer can judge in this many tokens
+    /// Only the pairs that are worth asking about, best first, and no more than a writer can judge in this many tokens
     #[arg(long, value_name = "TOKENS", conflicts_with_all = ["flagged", "duplicates"])]
     budget: Option<usize>,
+    /// The least likelihood of those
+    #[arg(long, value_name = "N", requires = "budget", default_value_t = pairs::FLOOR)]
+    floor: f64,
     /// Find two pages for one thing
     #[arg(long, conflicts_with_all = ["flagged", "semantic"])]
     duplicates: bool,
@@ -56,7 +59,10 @@ fn run(args: Args) -> Result<Exit> {
             let search = pairs::Search {
                 k: args.k,
                 embedder: args.semantic.embedder(),
-                budget: args.budget,
+                limits: args.budget.map(|budget| pairs::Limits {
+                    budget,
+                    floor: args.floor,
+                }),
             };
             pairs::conflicts(&bundle, &pages, &search, &mut output)?;
         }

@@ -55,6 +55,11 @@ pub struct Flag {
 }
 
 impl Flag {
+    /// Whether it puts only its statements in doubt, and not the whole page.
+    pub fn is_of_statements(&self) -> bool {
+        self.severity != Severity::Hard && self.statement.is_some()
+    }
+
     fn open(line: usize, severity: Severity, with: Option<&str>) -> Flag {
         Flag {
             line,
@@ -68,7 +73,33 @@ impl Flag {
     }
 }
 
+/// One side of a flag. With no statement, it is the whole page.
+pub struct Flagged {
+    pub statement: Option<String>,
+    /// The file of the other page.
+    pub other: String,
+    pub other_statement: Option<String>,
+}
+
 impl crate::Bundle {
+    /// The statements of `file` that one of its flags names, each with the page and the statement that it is set against.
+    /// A flag within one page is stored once, and names two.
+    pub fn flagged_statements(&self, file: &str, flag: &Flag) -> Vec<Flagged> {
+        let other = flag
+            .with
+            .as_ref()
+            .map_or(file.to_owned(), |it| self.flagged_page(file, it));
+        let is_within = other == file && flag.other_statement.is_some();
+        let side = |own: &Option<String>, theirs: &Option<String>| Flagged {
+            statement: own.clone(),
+            other: other.clone(),
+            other_statement: theirs.clone(),
+        };
+        let mut sides = vec![side(&flag.statement, &flag.other_statement)];
+        sides.extend(is_within.then(|| side(&flag.other_statement, &flag.statement)));
+        sides
+    }
+
     /// The page that a flag on `from` means by `with`: a path, an id or a name.
     pub fn flagged_page(&self, from: &str, with: &str) -> String {
         let name = with.trim_start_matches("[[").trim_end_matches("]]");

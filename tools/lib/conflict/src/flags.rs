@@ -12,8 +12,8 @@ use serde::Deserialize;
 
 use crate::lifecycle::{self, Ruling, State};
 use crate::pairs::{Newer, Pair};
-use crate::queue;
 use crate::signals::{self, Signal};
+use crate::{holding, queue};
 
 /// The answer of `okf-llm judge`.
 #[derive(Deserialize)]
@@ -92,7 +92,7 @@ impl Conflict {
             ),
             None => (Ruling::Unjudged, String::new()),
         };
-        let is_kept = keeps_verdicts && ruling == Ruling::NoConflict;
+        let is_kept = keeps_verdicts && matches!(ruling, Ruling::NoConflict | Ruling::Said);
         if !is_review && !is_kept && !matches!(ruling, Ruling::Conflict(_) | Ruling::Superseded(_))
         {
             return Ok(None);
@@ -159,7 +159,7 @@ impl Conflict {
         Ok(ledger.verdicts.get(&key).cloned())
     }
 
-    /// Whether both statements still stand, in pages that have not stepped down.
+    /// Whether both statements still claim to hold.
     fn stands(&self, plan: &mut Plan) -> Result<bool> {
         for (file, statement) in &self.sides {
             let Some(page) = plan.read(file)?.map(Page::parse) else {
@@ -168,14 +168,40 @@ impl Conflict {
             let key = text::statement_key(statement);
             let holds_it = |it: &Statement| text::statement_key(&it.text).contains(&key);
             // A flag on two whole pages, or another tool's, has a description in place of a statement.
-            let has_it = page.statements().iter().any(holds_it)
-                || page.description().is_some_and(|it| statement.ends_with(it))
+            let is_whole = page.description().is_some_and(|it| statement.ends_with(it))
                 || page.title(file) == statement;
-            if !has_it || page.has_stepped_down() {
+            let has_it = holding::statements(&page, &plan.ledger(file)?)
+                .iter()
+                .any(holds_it)
+                || (is_whole && !page.has_stepped_down() && !page.records_source());
+            if !has_it {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    fn is_of_source(&self, plan: &mut Plan, side: usize) -> Result<bool> {
+        let page = plan.read(&self.sides[side].0)?.map(Page::parse);
+        Ok(page.is_some_and(|page| page.records_source()))
+    }
+
+    /// Takes the flag out of both pages. A closed one would go on quoting a source that has been edited or deleted.
+    fn remove_flags(&self, plan: &mut Plan, known: &Known) -> Result<()> {
+        let pages = if self.sides[0].0 == self.sides[1].0 {
+            1
+        } else {
+            2
+        };
+        for ((file, _), known) in self.sides.iter().zip(known).take(pages) {
+            if let Some((at, _)) = known {
+                let page = plan.page(file)?;
+                let entry = page.front.list(KEY).get(*at);
+                let text = front::remove(&page.text, KEY, |it| Some(it) == entry)?;
+                plan.write(file, text)?;
+            }
+        }
+        Ok(())
     }
 
     /// Leaves a task for the writer, who is to turn the older statement into history.
@@ -186,7 +212,9 @@ impl Conflict {
             page: paths::id(page).to_owned(),
             statement: newer.clone(),
         };
-        if self.kept_verdict(plan, older)?.as_deref() != Some("superseded") {
+        let is_known = self.kept_verdict(plan, older)?.as_deref() == Some("superseded");
+        // No reply may write the page of a source, so that task could never be done.
+        if !is_known && !self.is_of_source(plan, older)? {
             plan.edit_claim(file, statement, |claim| {
                 claim.verdicts.successor = Some(successor)
             })?;
@@ -206,10 +234,21 @@ impl Conflict {
         let known = [self.find(plan, bundle, 0)?, self.find(plan, bundle, 1)?];
         // What only code sees does not overrule a judge who has seen no conflict.
         let verdict = self.kept_verdict(plan, 0)?;
-        let is_cleared = matches!(verdict.as_deref(), Some("none" | "superseded"));
+        let is_cleared = matches!(verdict.as_deref(), Some("none" | "said" | "superseded"));
         if is_cleared && self.is_by_code() && known.iter().all(Option::is_none) {
             return Ok(Standing::default());
         }
+        self.take_step(plan, &known, ruling, stamp)
+    }
+
+    /// Plans the step that a ruling takes the flag in its life.
+    fn take_step(
+        &self,
+        plan: &mut Plan,
+        known: &Known,
+        ruling: Ruling,
+        stamp: &Stamp,
+    ) -> Result<Standing> {
         let was = known.iter().flatten().map(|(_, flag)| flag.severity).max();
         let is_resolved = known.iter().flatten().any(|(_, flag)| !flag.open);
         let state = if is_resolved {
@@ -220,11 +259,17 @@ impl Conflict {
         let (severity, resolution) = match lifecycle::next(state, ruling) {
             lifecycle::Step::Nothing => return Ok(Standing::default()),
             lifecycle::Step::Hold(severity) => (severity, None),
+            lifecycle::Step::Close
+                if ruling == Ruling::Lapsed
+                    && (self.is_of_source(plan, 0)? || self.is_of_source(plan, 1)?) =>
+            {
+                return self.remove_flags(plan, known).map(|()| Standing::default());
+            }
             lifecycle::Step::Close => {
                 (was.unwrap_or(Severity::Soft), Some(self.resolution(ruling)))
             }
         };
-        self.write_flags(plan, &known, severity, resolution.as_deref(), stamp)?;
+        self.write_flags(plan, known, severity, resolution.as_deref(), stamp)?;
         if was.is_none() && severity != Severity::Hard {
             let [(page, _), (other, _)] = &self.sides;
             let (kind, why) = (severity.name(), &self.reason);
@@ -241,6 +286,7 @@ impl Conflict {
         match ruling {
             Ruling::Lapsed => "lapsed: one of the statements no longer stands".to_owned(),
             Ruling::Superseded(_) => format!("an update, on review: {}", self.reason),
+            Ruling::Said => format!("the page says so already: {}", self.reason),
             _ => format!("no conflict, on review: {}", self.reason),
         }
     }

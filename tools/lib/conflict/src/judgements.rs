@@ -13,7 +13,7 @@ use okf_stream::{Exit, Record, note, process, trouble};
 use okf_text::text;
 
 use crate::flags::Conflict;
-use crate::pairs::Pair;
+use crate::pairs::{FLOOR, Limits, Pair};
 use crate::queue;
 use crate::signals::Signal;
 
@@ -130,7 +130,7 @@ impl Judgements {
         // The pages come out the same however workers shared the pairs.
         self.conflicts.sort_by(|a, b| a.sides.cmp(&b.sides));
         let (bundle, mut plan) = (Bundle::open(root), Plan::new(root));
-        let conflicts = self.conflicts.into_iter();
+        let (conflicts, mut flagged) = (self.conflicts.into_iter(), Vec::new());
         for conflict in conflicts.filter(|conflict| is_chosen(&conflict.sides[0].0)) {
             if queue_budget.is_some() && !conflict.is_by_code() {
                 conflict.keep_verdict(&mut plan).unwrap_or_else(trouble);
@@ -140,12 +140,15 @@ impl Judgements {
                     let is_new = standing.is_new;
                     alarms.push(Alarm { conflict, is_new });
                 }
+                Ok(standing) if standing.is_new && conflict.is_by_code() => {
+                    flagged.extend(conflict.record.parse::<Pair>("pair").ok());
+                }
                 Ok(_) => {}
                 Err(error) => trouble(error),
             }
         }
         if let Some(budget) = queue_budget {
-            leave_for_writer(&mut plan, self.unjudged, &self.doubted, budget)
+            leave_for_writer(&mut plan, self.unjudged, flagged, &self.doubted, budget)
                 .unwrap_or_else(trouble);
         }
         let checker = okf_evidence::Checker::default();
@@ -158,9 +161,11 @@ impl Judgements {
     }
 }
 
+/// `asked` are the pairs that code has just flagged, which a writer will be asked about too.
 fn leave_for_writer(
     plan: &mut Plan,
     unjudged: Vec<([String; 2], Pair)>,
+    mut asked: Vec<Pair>,
     doubted: &[(String, String)],
     budget: usize,
 ) -> Result<()> {
@@ -173,15 +178,17 @@ fn leave_for_writer(
     for (files, pair) in duplicates.into_iter().take(MOST_DUPLICATES) {
         queue::add(plan, files, &pair)?;
     }
-    let mut costs = Vec::new();
-    for (files, pair) in queue::likeliest(pairs, |(_, pair)| pair, budget) {
+    let limits = Limits {
+        budget,
+        floor: FLOOR,
+    };
+    for (files, pair) in queue::likeliest(pairs, |(_, pair)| pair, limits) {
         if queue::add(plan, files, &pair)? {
-            costs.push(queue::cost(&pair));
+            asked.push(pair);
         }
     }
-    if !costs.is_empty() {
-        let tokens: usize = costs.iter().sum();
-        let pairs = text::count(costs.len(), "new pair");
+    if !asked.is_empty() {
+        let (pairs, tokens) = (text::count(asked.len(), "new pair"), queue::cost(&asked));
         note(format!(
             "{pairs} for a writer to judge, about {tokens} tokens"
         ));

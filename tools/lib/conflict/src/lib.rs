@@ -11,6 +11,7 @@
 //! ```
 
 pub mod flags;
+pub mod holding;
 pub mod judgements;
 pub mod lifecycle;
 mod likelihood;
@@ -18,3 +19,4 @@ pub mod pairs;
 pub mod queue;
 mod reading;
 pub mod signals;
+mod telling;

@@ -17,9 +17,11 @@ pub enum Ruling {
     Conflict(Severity),
     /// A judge sees none.
     NoConflict,
+    /// A judge sees that the page already tells of the difference.
+    Said,
     /// A judge sees an update, in which the side with this number has been overtaken.
     Superseded(usize),
-    /// One of the statements is gone, or its page has been replaced.
+    /// One of the statements no longer claims to hold.
     Lapsed,
     /// An open flag was listed for review, and nobody judged it.
     Unjudged,
@@ -32,6 +34,7 @@ impl Ruling {
     pub fn named(verdict: &str, older: Option<usize>) -> Option<Ruling> {
         Some(match (verdict, older) {
             ("none", _) => Ruling::NoConflict,
+            ("said", _) => Ruling::Said,
             ("superseded", Some(older)) => Ruling::Superseded(older),
             ("superseded", None) => Ruling::Conflict(Severity::ScopeMismatch),
             _ => Ruling::Conflict(serde_json::from_value(verdict.into()).ok()?),
@@ -43,6 +46,7 @@ impl Ruling {
         match self {
             Ruling::Conflict(severity) => Some(severity.name()),
             Ruling::NoConflict => Some("none"),
+            Ruling::Said => Some("said"),
             Ruling::Superseded(_) => Some("superseded"),
             Ruling::Lapsed | Ruling::Unjudged | Ruling::Settled => None,
         }
@@ -68,8 +72,9 @@ pub fn next(state: State, ruling: Ruling) -> Step {
         (State::Open(was), Ruling::Conflict(severity)) => Step::Hold(was.max(severity)),
         (State::Open(Severity::Hard), _) => Step::Hold(Severity::Hard),
         (State::Open(was), Ruling::Unjudged) => Step::Hold(was),
-        (State::Open(_), Ruling::NoConflict | Ruling::Superseded(_) | Ruling::Lapsed) => {
-            Step::Close
-        }
+        (
+            State::Open(_),
+            Ruling::NoConflict | Ruling::Said | Ruling::Superseded(_) | Ruling::Lapsed,
+        ) => Step::Close,
     }
 }

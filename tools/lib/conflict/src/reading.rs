@@ -1,8 +1,13 @@
 //! One statement, taken apart into its values, its negation and its other words.
 
+use std::ops::Range;
+
 use okf_text::figures::{self, Figure, Form};
+use okf_text::period::Period;
 use okf_text::{analyse, negation, text};
 
+/// Comparing takes the square of the length, and nothing this long is one statement.
+pub const LONGEST: usize = 4000;
 /// Words that come and go with the style of the writer.
 const FILLERS: [&str; 8] = ["a", "an", "the", "do", "does", "did", "is", "are"];
 const WEEKDAYS: [&str; 7] = [
@@ -33,6 +38,11 @@ pub struct Value {
     pub names_a_thing: bool,
     /// What it measures, or else the term after it.
     pub counts: String,
+    /// Whether it is a date that says when the rest held, as in "On 3 March, …" and "… as of 3 March".
+    pub opens: bool,
+    /// Its place in the statement. That of a weekday or a month is empty.
+    pub span: Range<usize>,
+    year: Option<i16>,
 }
 
 impl Value {
@@ -45,18 +55,47 @@ impl Value {
     }
 
     /// A weekday or a month, by the start of its name.
-    fn named(name: &str) -> Value {
+    fn named(name: &str, opens: bool) -> Value {
         Value {
             content: Content::Named(name.chars().take(3).collect()),
             is_date: true,
             names_a_thing: false,
             counts: String::new(),
+            opens,
+            span: 0..0,
+            year: None,
+        }
+    }
+
+    pub fn is_named(&self) -> bool {
+        matches!(self.content, Content::Named(_))
+    }
+
+    /// The day, month or year that it is. `year` is for a date that names none.
+    pub fn period(&self, year: i16) -> Option<Period> {
+        let figure = match &self.content {
+            Content::Figure(figure) => figure,
+            Content::Named(name) => {
+                let month = text::MONTHS
+                    .iter()
+                    .position(|it| it[..3].eq_ignore_ascii_case(name))?;
+                return Period::new(year, Some(month as i8 + 1), None);
+            }
+        };
+        match Vec::from_iter(figure.dates())[..] {
+            [] => Period::new(self.year?, None, None),
+            [date] => {
+                let own = date.year.and_then(|it| it.try_into().ok());
+                let day = date.day.and_then(|it| it.try_into().ok());
+                Period::new(own.unwrap_or(year), date.month.try_into().ok(), day)
+            }
+            _ => None,
         }
     }
 
     /// Whether the two are of one kind, so that both cannot hold of one thing.
-    fn rivals(&self, other: &Value) -> bool {
-        self.counts == other.counts || (self.is_date && other.is_date)
+    pub fn rivals(&self, other: &Value) -> bool {
+        self.is_date == other.is_date && (self.is_date || self.counts == other.counts)
     }
 
     fn of(figure: Figure, statement: &str) -> Value {
@@ -67,15 +106,40 @@ impl Value {
         let after = &statement[figure.span.end..];
         let is_version = written.starts_with('v') || before.ends_with(" v");
         let next = analyse::terms(after.split_whitespace().next().unwrap_or_default()).pop();
-        let measures = figure.unit.map(|unit| unit.measures().to_owned());
+        let is_dotted = written.contains('.') && !written.contains([' ', ',']);
+        let measures = figure.unit.map(|unit| unit.measures());
+        // Without a unit, what has a point is mostly a version, whatever follows it.
+        let measures = measures
+            .or(is_dotted.then_some("version"))
+            .map(str::to_owned);
         Value {
             names_a_thing: (figure.form == Form::Name && !is_version)
                 || (figure.unit.is_none() && is_a_name(before, after, is_date)),
             counts: measures.or(next).unwrap_or_default(),
             is_date,
+            opens: is_date && says_when(before),
+            span: figure.span.clone(),
+            year: written.parse().ok().filter(|_| is_year),
             content: Content::Figure(figure),
         }
     }
+}
+
+/// Whether a date after these words says when a statement held. In "The fair opens on 3 March" it is what is stated.
+fn says_when(before: &str) -> bool {
+    const LEADS: [&str; 5] = ["as of", "as at", "since", "meeting of", "meeting on"];
+    /// As in "On the weekend before 3 March".
+    const OPENING_WORDS: usize = 5;
+    let before = before.trim_end().to_lowercase();
+    let words = Vec::from_iter(text::words(&before).map(|(_, word)| word));
+    let opens = |first: &&str| {
+        text::is_among(
+            "after around as at before by from in on shortly since",
+            first,
+        )
+    };
+    (words.len() <= OPENING_WORDS && words.first().is_none_or(opens))
+        || LEADS.iter().any(|lead| before.ends_with(lead))
 }
 
 /// Whether a bare number between these two texts names something. Where that is unclear it does, so that no flag is raised.
@@ -121,8 +185,6 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(statement: &str) -> Reading {
-        // Comparing takes the square of the length, and nothing this long is one statement.
-        const LONGEST: usize = 4000;
         let statement = &statement[..statement.floor_char_boundary(LONGEST)];
         let mut reading = Reading {
             terms: analyse::terms(statement),
@@ -154,7 +216,8 @@ impl Reading {
             let lower = text::fold(word);
             let is_month = text::is_month(word) && (word != "May" || !self.words.is_empty());
             if is_month || WEEKDAYS.contains(&lower.trim_end_matches('s')) {
-                self.values.push(Value::named(&lower));
+                let opens = self.values.is_empty() && says_when(&self.words.join(" "));
+                self.values.push(Value::named(&lower, opens));
             } else if negation::is_negation(&lower) {
                 self.is_negated = true;
                 denies_next = true;
@@ -184,13 +247,6 @@ impl Reading {
     pub fn words_not_in(&self, other: &Reading) -> usize {
         let own = self.words.iter().filter(|word| !other.words.contains(word));
         own.count()
-    }
-
-    /// Whether the two have different values for one kind of thing.
-    pub fn has_rival_value(&self, other: &Reading) -> bool {
-        let theirs = other.values_not_in(self);
-        let has_rival = |own: &Value| theirs.iter().any(|value| value.rivals(own));
-        self.values_not_in(other).into_iter().any(has_rival)
     }
 
     /// Whether it denies a word that the other affirms.

@@ -17,6 +17,10 @@ pub enum Signal {
     NearIdentical,
     /// They seem to be about different things.
     OtherSubject,
+    /// The later of them tells of a change.
+    Change,
+    /// One of them is the text of a source that no writer has read.
+    Imported,
     /// The pages share a name, an alias, a resource or most of their text.
     Name,
     Alias,

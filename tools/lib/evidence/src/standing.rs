@@ -1,5 +1,6 @@
 //! The one answer to "can I trust this page?"
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use jiff::Timestamp;
 use okf_bundle::contradiction::{self, Flag};
 use okf_bundle::{Bundle, Bundles, Ledger, Page, PageRef, Root, files, sidecar};
 use okf_stream::{Cache, Record, parallel, trouble};
-use okf_text::paths;
+use okf_text::{paths, secrets};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -30,6 +31,7 @@ pub enum Doubt {
     Unsupported,
     /// Of one statement: code doubts that its lines bear it out, and no judge has looked yet.
     Doubtful,
+    /// Of a page: a flag is open that is hard, or names no statement. Of a statement: any flag on it is.
     Disputed,
     Superseded,
     /// Its frontmatter, its ledger or the whole file cannot be read, so none of the others can be ruled out.
@@ -60,13 +62,17 @@ impl Serialize for Doubt {
     }
 }
 
-/// All that bears on whether a page can be trusted. As a record it is `doubts`, and any `superseded_by`.
+/// All that bears on whether a page can be trusted. As a record it is `doubts`, and any `superseded_by`
+/// and `disputed`.
 #[derive(Default, Serialize)]
 pub struct Standing {
     pub doubts: Vec<Doubt>,
     /// The id of the page to read in its place.
     #[serde(rename = "superseded_by", skip_serializing_if = "Option::is_none")]
     pub successor: Option<String>,
+    /// Its statements that a mild flag is open on. They put no other in doubt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disputed: Vec<String>,
     #[serde(skip)]
     pub reviews: Reviews,
     /// What has changed in its sources, each with its line in the page.
@@ -165,7 +171,10 @@ impl Assessor {
             (Doubt::EvidenceChanged, !changes.is_empty()),
             (Doubt::Overtaken, !overtaken.is_empty()),
             (Doubt::Unsupported, !audit::unsupported(at, page).is_empty()),
-            (Doubt::Disputed, !flags.is_empty()),
+            (
+                Doubt::Disputed,
+                flags.iter().any(|it| disputes_all(it, page)),
+            ),
             (Doubt::Superseded, is_superseded),
             (Doubt::Unreadable, page.error.is_some() || ledger.is_err()),
         ];
@@ -173,6 +182,7 @@ impl Assessor {
         Standing {
             doubts: holding.map(|(doubt, _)| doubt).collect(),
             successor: successor.map(|file| paths::id(&file).to_owned()),
+            disputed: disputed(&flags, &at.file, bundle),
             reviews,
             changes,
             flags,
@@ -263,6 +273,23 @@ impl Assessor {
         }
         chain.pop()
     }
+}
+
+/// A sanctioned query is one definition, and its figures rest on all that its page says.
+fn disputes_all(flag: &Flag, page: &Page) -> bool {
+    !flag.is_of_statements() || page.is_computation()
+}
+
+/// The statements of a page that its mild flags name, each once.
+fn disputed<B: Deref<Target = Bundle>>(
+    flags: &[Flag],
+    file: &str,
+    bundle: &dyn Fn() -> B,
+) -> Vec<String> {
+    let mild = flags.iter().filter(|flag| flag.is_of_statements());
+    let sides = mild.flat_map(|flag| bundle().flagged_statements(file, flag));
+    let statements = sides.filter_map(|side| side.statement).map(secrets::masked);
+    Vec::from_iter(BTreeSet::from_iter(statements))
 }
 
 /// The pages that have the word `supersedes` anywhere, which is quicker to tell than what their frontmatter says.

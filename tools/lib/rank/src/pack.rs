@@ -162,7 +162,8 @@ impl Pack {
     }
 
     /// The tier that still holds, the status, and `current` or else what speaks against the page.
-    fn standing(&self, at: &PageRef, page: &Page) -> String {
+    /// Beside that come its statements that are disputed.
+    fn standing(&self, at: &PageRef, page: &Page) -> (String, Vec<String>) {
         // A review is of the page as it is on disk.
         let is_masked = page.text.contains(secrets::MASK);
         let unmasked = is_masked.then(|| at.read());
@@ -179,26 +180,33 @@ impl Pack {
             }
             _ => doubt.name().to_owned(),
         };
-        let doubts: Vec<String> = standing.doubts.iter().map(word).collect();
+        let mut doubts: Vec<String> = standing.doubts.iter().map(word).collect();
+        if !standing.disputed.is_empty() && !standing.doubts.contains(&Doubt::Disputed) {
+            doubts.push(text::count(standing.disputed.len(), "disputed statement"));
+        }
         let doubts = if doubts.is_empty() {
             "current".to_owned()
         } else {
             doubts.join(", ")
         };
         let tier = standing.reviews.trust().name();
-        format!("{tier}, {}, {doubts}", escape::inline(page.status()))
+        let words = format!("{tier}, {}, {doubts}", escape::inline(page.status()));
+        (words, standing.disputed)
     }
 
-    /// The path of a page, and its standing in brackets.
-    fn label(&self, at: &PageRef, page: &Page) -> String {
+    /// The path of a page, and its standing in brackets; and its statements that are disputed.
+    fn label(&self, at: &PageRef, page: &Page) -> (String, Vec<String>) {
         let path = text::one_line(&at.path());
         match Passage::named_by(at).map(|passage| passage.lines) {
-            Some((from, to)) => format!("{path}:{from}-{to} (source)"),
-            None => format!("{path} ({})", self.standing(at, page)),
+            Some((from, to)) => (format!("{path}:{from}-{to} (source)"), Vec::new()),
+            None => {
+                let (standing, disputed) = self.standing(at, page);
+                (format!("{path} ({standing})"), disputed)
+            }
         }
     }
 
-    /// The label, and the title and the description unless the body has them.
+    /// The label, and the title and the description unless the body has them, and the start of each disputed statement.
     fn header(&self, at: &PageRef, page: &Page) -> String {
         let heading = page.body().headings.first();
         let title =
@@ -206,9 +214,14 @@ impl Pack {
         let description = page
             .description()
             .filter(|it| !page.body_text().contains(it));
-        let mut header = format!("==> {} <==", self.label(at, page));
+        let (label, disputed) = self.label(at, page);
+        let mut header = format!("==> {label} <==");
         for line in title.into_iter().chain(description) {
             header += &format!("\n{}", escape::line_start(&escape::inline(line)));
+        }
+        for statement in disputed {
+            let start = escape::inline(&text::shorten(&text::one_line(&statement), 160));
+            header += &format!("\nDisputed: {start}");
         }
         header
     }
@@ -223,7 +236,7 @@ impl Pack {
             format!(": {}", escape::inline(&text::shorten(words, 160)))
         });
         let title = escape::inline(&text::shorten(page.title(&at.file), 100));
-        format!("- {} {title}{description}\n", self.label(at, page))
+        format!("- {} {title}{description}\n", self.label(at, page).0)
     }
 
     /// The sections that best answer the search which found the page, else its first ones, in their own order.

@@ -234,11 +234,15 @@ impl Reader<'_> {
 
     /// A flag that names no statement is about them all.
     fn take_flags(&mut self, bundle: &Bundle, page: &Page) {
-        for flag in contradiction::open_flags(page) {
-            let key = flag.statement.as_deref().map(text::statement_key);
-            let other = flag.with.map_or(self.at.file.clone(), |it| {
-                bundle.flagged_page(&self.at.file, &it)
-            });
+        let flags = contradiction::open_flags(page);
+        for flag in flags
+            .iter()
+            .flat_map(|it| bundle.flagged_statements(&self.at.file, it))
+        {
+            let (key, other) = (
+                flag.statement.as_deref().map(text::statement_key),
+                flag.other,
+            );
             let is_its = |it: &&mut Backing| key.as_ref().is_none_or(|key| it.key.contains(key));
             for backing in self.backings.iter_mut().filter(is_its) {
                 backing

@@ -287,10 +287,16 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// What speaks against a page. A flag on either side of a pair counts for both.
+    /// What speaks against a page. A flag on either side of a pair counts for both, and a mild one only for its statements.
     pub fn doubts(&self, number: usize) -> Vec<Doubt> {
         let mut doubts = self.entries[number].standing.doubts.clone();
-        if self.flagged_by.contains_key(&number) && !doubts.contains(&Doubt::Disputed) {
+        let disputes_all = |other: &usize| {
+            let flagger = &self.entries[*other];
+            let mut flags = flagger.standing.flags.iter();
+            flags.any(|it| !it.is_of_statements() && self.flagged(flagger, it) == Some(number))
+        };
+        let mut flaggers = self.flagged_by.get(&number).into_iter().flatten();
+        if flaggers.any(disputes_all) && !doubts.contains(&Doubt::Disputed) {
             doubts.push(Doubt::Disputed);
         }
         doubts

@@ -2,20 +2,28 @@
 
 use std::sync::OnceLock;
 
-use okf_bundle::{Page, Statement};
+use okf_bundle::{Claims, Page, Statement};
 use okf_text::markdown::BlockKind;
-use okf_text::text;
+use okf_text::period::Period;
+use okf_text::{analyse, text};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::holding;
+use crate::likelihood::Said;
 use crate::reading::Reading;
+use crate::telling::{self, Telling};
 
-#[derive(Default)]
 pub struct Assertions {
     pub title: String,
     /// The title, if the page has one that says what its statements are about.
     pub subject: String,
     /// What the page says that its subject is: its type and description.
     pub about: String,
+    /// Whether the statements are the text of a source.
+    pub is_import: bool,
     pub statements: Vec<Assertion>,
+    /// The terms of the subject, and the names on the page.
+    words: OnceLock<[FxHashSet<String>; 2]>,
 }
 
 pub struct Assertion {
@@ -27,7 +35,10 @@ pub struct Assertion {
     pub heading: String,
     /// Whether it is a whole sentence, and not a row, a label, or what leads into a list.
     pub is_prose: bool,
-    reading: OnceLock<Reading>,
+    /// When it was said: the date of its cited lines, or else that of its page.
+    pub date: Option<Period>,
+    pub has_successor: bool,
+    read: OnceLock<(Reading, Telling, Option<Period>)>,
 }
 
 impl Assertion {
@@ -42,13 +53,17 @@ impl Assertion {
             is_prose: statement.block.kind != BlockKind::TableRow
                 && statement.text.ends_with(['.', '。', '!', '"', '”', ')'])
                 && !is_labelled(&statement.text),
-            reading: OnceLock::new(),
+            date: None,
+            has_successor: false,
+            read: OnceLock::new(),
             text: statement.text,
         }
     }
 
-    pub fn reading(&self) -> &Reading {
-        self.reading.get_or_init(|| Reading::of(&self.text))
+    /// Whether it means the same out of its source. Rows, calls and what a speaker says of themselves do not.
+    fn stands_alone(&self) -> bool {
+        let is_speaker = |(_, word): (_, &str)| word == "I" || text::is_among("me my", word);
+        self.is_prose && !self.text.ends_with('!') && !text::words(&self.text).any(is_speaker)
     }
 }
 
@@ -69,25 +84,80 @@ fn is_link(page: &Page, Statement { span, .. }: &Statement) -> bool {
     opening.iter().any(|link| link.span.end + 1 >= span.end)
 }
 
+/// Gives statements what their claims know of them.
+fn take_claims(statements: &mut [Assertion], claims: &Claims, is_import: bool) {
+    let dated = claims.all.iter().map(|claim| (claim.key(), claim.date()));
+    let dates: FxHashMap<String, Option<&str>> = dated.collect();
+    let mut of_section = None;
+    for it in statements.iter_mut().rev().filter(|_| !dates.is_empty()) {
+        let claimed = dates.get(&text::statement_key(&it.text));
+        // An import cites a whole section in its last sentence.
+        of_section = claimed.or(of_section.filter(|_| is_import));
+        it.date = of_section.and_then(|date| (*date)?.parse().ok());
+    }
+    for it in statements.iter_mut().filter(|_| claims.has_verdicts()) {
+        it.has_successor = claims.unpinned(&it.text).verdicts.successor.is_some();
+    }
+}
+
 impl Assertions {
-    /// Pages that have stepped down assert nothing, and neither do those that only record a source, nor lists of links.
-    pub fn of(page: &Page, file: &str) -> Assertions {
-        if page.has_stepped_down() || page.records_source() {
-            return Assertions::default();
+    /// Which statements there are depends on the page alone, so that an index of them lasts as long as that.
+    pub fn of(page: &Page, file: &str, claims: Option<&Claims>) -> Assertions {
+        let is_import = page.records_source();
+        let mut holding = holding::by_page(page);
+        holding.retain(|it| !is_link(page, it));
+        let mut statements = Vec::from_iter(holding.into_iter().map(|it| Assertion::of(page, it)));
+        if let Some(claims) = claims {
+            take_claims(&mut statements, claims, is_import);
+            let of_page = page.date(file);
+            statements
+                .iter_mut()
+                .for_each(|it| it.date = it.date.or(of_page));
         }
-        let mut statements = page.statements();
-        statements.retain(|it| says_something(&it.text) && !is_link(page, it));
-        let assertions = statements.into_iter().map(|it| Assertion::of(page, it));
+        statements.retain(|it| says_something(&it.text) && (!is_import || it.stands_alone()));
         let title = page.title(file);
         let is_named = page.front.get("title").is_some()
             || !page.body().headings.is_empty()
             || title.contains(char::is_alphabetic);
         let concept_type = page.concept_type().unwrap_or_default();
+        // That of an import is only its first sentence.
+        let description = page.description().filter(|_| !is_import);
         Assertions {
             title: title.to_owned(),
             subject: if is_named { title } else { "" }.to_owned(),
-            about: format!("{concept_type} {}", page.description().unwrap_or_default()),
-            statements: assertions.collect(),
+            about: format!("{concept_type} {}", description.unwrap_or_default()),
+            is_import,
+            statements,
+            words: OnceLock::new(),
+        }
+    }
+
+    /// One of its statements, taken apart.
+    pub fn said<'a>(&'a self, statement: &'a Assertion) -> Said<'a> {
+        let [title, names] = self.words.get_or_init(|| {
+            let texts = self.statements.iter().map(|it| it.text.as_str());
+            let mut names = telling::names_in(texts);
+            if self.about.starts_with("Person ") {
+                names.extend(text::words(&self.title).map(|(_, word)| word.to_owned()));
+            }
+            [analyse::terms(&self.subject).into_iter().collect(), names]
+        });
+        let (reading, telling, occasion) = statement.read.get_or_init(|| {
+            let named = |text: &str| Some(Period::in_text(text)?.1);
+            let occasion = named(&statement.heading).or_else(|| named(&self.title));
+            let reading = Reading::of(&statement.text);
+            let telling = Telling::of(&statement.text, &reading, names);
+            (reading, telling, statement.date.or(occasion))
+        });
+        Said {
+            reading,
+            telling,
+            title,
+            is_lead: self
+                .statements
+                .first()
+                .is_some_and(|it| std::ptr::eq(it, statement)),
+            occasion: *occasion,
         }
     }
 

@@ -1,20 +1,28 @@
-//! Choosing the pairs that a writer's time is best spent on.
+//! Choosing the pairs that a writer's time is best spent on, and what they cost.
 
 use okf_bundle::ledger;
-use okf_text::text;
+use okf_text::markdown::escape;
+use okf_text::{text, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Pair, Side};
+use super::{Newer, Pair, Side};
+use crate::signals::Signal;
 
 /// What one scan may cost a writer, in tokens, unless the user says otherwise.
 pub const USUAL_BUDGET: usize = 100_000;
+/// Below this likelihood a pair is seldom a conflict or an update, and is not worth asking about.
+pub const FLOOR: f64 = 0.35;
+/// A local model that is this sure of a conflict lifts a pair over the floor.
+const SURE: f64 = 0.5;
 /// One page may take this share of a budget, so that a small change costs little.
 const PAGES_IN_A_BUDGET: usize = 20;
-/// Below this, a pair has hardly more than a word in common.
-const LEAST_LIKELIHOOD: f64 = 0.05;
-/// Below this a pair is seldom about one fact, so such pairs may take only a small share of a budget.
-const LIKELY: f64 = 0.25;
-const UNLIKELY_IN_A_BUDGET: usize = 50;
+/// A statement that is like many others is general, and conflicts with few of them.
+const PAIRS_OF_A_STATEMENT: usize = 3;
+/// Two versions of a long source may differ in hundreds of figures, and a few flags say that as well.
+const PAIRS_OF_AN_IMPORT: usize = 10;
+/// A judge's brief has so many pairs at most, and so many tokens around them.
+const PAIRS_IN_A_TASK: usize = 40;
+const FRAME_TOKENS: usize = 330;
 
 /// The key of two statements, or of two pages, in either order.
 pub fn key_of(sides: [&str; 2]) -> String {
@@ -23,10 +31,28 @@ pub fn key_of(sides: [&str; 2]) -> String {
     ledger::key(&keys.join("\0"))
 }
 
-/// About the tokens of a pair in a brief, with its share of the instructions, and without the lines of its sources.
-pub fn cost(pair: &Pair) -> usize {
-    let bytes = |side: &Side| side.id.len() + side.statement.len();
-    (bytes(&pair.this) + bytes(&pair.other)) / 4 + 40
+/// A pair as a judge's brief prints it, after so many others.
+fn printed(pair: &Pair, before: usize) -> String {
+    let line = |side: &Side| {
+        let date = side.date.as_ref().map(|date| format!(" ({date})"));
+        let (id, statement) = (escape::code(&side.id), escape::code(&side.statement));
+        format!("{id}{}: {statement}", date.unwrap_or_default())
+    };
+    let number = before % PAIRS_IN_A_TASK + 1;
+    format!(
+        "{number}.\nA. {}\nB. {}\n\n",
+        line(&pair.this),
+        line(&pair.other)
+    )
+}
+
+/// The tokens of the briefs in which a writer judges these pairs.
+pub fn cost(pairs: &[Pair]) -> usize {
+    let of_task = |pairs: &[Pair]| {
+        let items = pairs.iter().zip(0..).map(|(pair, at)| printed(pair, at));
+        FRAME_TOKENS + tokens::count(&String::from_iter(items))
+    };
+    pairs.chunks(PAIRS_IN_A_TASK).map(of_task).sum()
 }
 
 /// A model that has read the pair knows best, but sees a contradiction between strangers, which code does not.
@@ -38,34 +64,92 @@ pub fn rank(pair: &Pair) -> f64 {
     }
 }
 
-/// The likeliest of some pairs that fit a budget of tokens, each once, the best first.
-pub fn likeliest<T>(mut items: Vec<T>, pair_of: impl Fn(&T) -> &Pair, budget: usize) -> Vec<T> {
-    items.sort_by(|a, b| rank(pair_of(b)).total_cmp(&rank(pair_of(a))));
-    let mut seen = FxHashSet::default();
-    let mut by_page = FxHashMap::<String, usize>::default();
-    let mut spent = 0;
-    items.retain(|item| {
-        let pair = pair_of(item);
-        let likelihood = pair.likelihood.unwrap_or(pair.score);
-        let is_likely = pair
-            .conflict
-            .map_or(likelihood >= LIKELY, |conflict| conflict > 0.0);
-        let allowed = if is_likely {
-            budget
-        } else {
-            budget / UNLIKELY_IN_A_BUDGET
+/// What is worth asking, and how much of it.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// In tokens. It is the most, and no aim.
+    pub budget: usize,
+    pub floor: f64,
+}
+
+/// What the pairs that have been chosen have used up.
+#[derive(Default)]
+struct Used {
+    pairs: FxHashSet<String>,
+    tokens: usize,
+    tokens_by_page: FxHashMap<String, usize>,
+    by_statement: FxHashMap<String, usize>,
+    by_import: FxHashMap<String, usize>,
+    /// Each piece of news, with a page on which it has met its likeliest statement.
+    news: FxHashSet<(String, String)>,
+}
+
+/// The statement of a pair that tells of a change, and the page of the other.
+fn news_of(pair: &Pair) -> Option<(String, String)> {
+    let (news, old) = match pair
+        .newer
+        .filter(|_| pair.signals.contains(&Signal::Change))?
+    {
+        Newer::This => (&pair.this, &pair.other),
+        Newer::Other => (&pair.other, &pair.this),
+    };
+    Some((news.statement.clone(), old.path.clone()))
+}
+
+impl Used {
+    /// Takes a pair in, if it is new and there is room for it.
+    fn take(&mut self, pair: &Pair, budget: usize) -> bool {
+        let sides = [&pair.this, &pair.other];
+        let key = key_of(sides.map(|side| side.statement.as_str()));
+        let is_imported = pair.signals.contains(&Signal::Imported);
+        let count =
+            |counts: &FxHashMap<String, usize>, key: &str| counts.get(key).copied().unwrap_or(0);
+        let is_spent = |side: &&Side| {
+            count(&self.by_statement, side.statement.as_str()) >= PAIRS_OF_A_STATEMENT
+                || (is_imported && count(&self.by_import, side.path.as_str()) >= PAIRS_OF_AN_IMPORT)
         };
-        if spent + cost(pair) > allowed || likelihood < LEAST_LIKELIHOOD {
+        let news = news_of(pair);
+        if self.pairs.contains(&key)
+            || news.as_ref().is_some_and(|it| self.news.contains(it))
+            || sides.iter().any(is_spent)
+            || count(&self.tokens_by_page, pair.this.path.as_str()) > budget / PAGES_IN_A_BUDGET
+        {
             return false;
         }
-        let on_page = by_page.entry(pair.this.path.clone()).or_default();
-        let is_chosen = *on_page <= budget / PAGES_IN_A_BUDGET
-            && seen.insert(key_of([&pair.this.statement, &pair.other.statement]));
-        if is_chosen {
-            spent += cost(pair);
-            *on_page += cost(pair);
+        let before = self.pairs.len();
+        let frame = FRAME_TOKENS * usize::from(before.is_multiple_of(PAIRS_IN_A_TASK));
+        let own = tokens::count(&printed(pair, before));
+        if self.tokens + frame + own > budget {
+            return false;
         }
-        is_chosen
+        self.pairs.insert(key);
+        self.news.extend(news);
+        self.tokens += frame + own;
+        *self
+            .tokens_by_page
+            .entry(pair.this.path.clone())
+            .or_default() += own;
+        for side in sides {
+            *self.by_statement.entry(side.statement.clone()).or_default() += 1;
+            *self.by_import.entry(side.path.clone()).or_default() += usize::from(is_imported);
+        }
+        true
+    }
+}
+
+/// The likeliest of some pairs within the limits, each once, the best first.
+pub fn likeliest<T>(mut items: Vec<T>, pair_of: impl Fn(&T) -> &Pair, limits: Limits) -> Vec<T> {
+    /// No pair is shorter, so with less room the rest need not be counted.
+    const SHORTEST_PAIR: usize = 30;
+    items.sort_by(|a, b| rank(pair_of(b)).total_cmp(&rank(pair_of(a))));
+    let mut used = Used::default();
+    items.retain(|item| {
+        let pair = pair_of(item);
+        let is_worth_asking = pair.likelihood.unwrap_or(pair.score) >= limits.floor
+            || pair.conflict.is_some_and(|conflict| conflict >= SURE);
+        is_worth_asking
+            && used.tokens + SHORTEST_PAIR <= limits.budget
+            && used.take(pair, limits.budget)
     });
     items
 }

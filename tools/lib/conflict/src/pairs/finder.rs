@@ -4,19 +4,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use okf_bundle::{Bundle, Page, PageRef};
+use okf_bundle::{Bundle, Claims, Ledger, Page, PageRef, ledger};
 use okf_cache::{Fact, Shelf};
 use okf_evidence::Assessor;
 use okf_rank::semantic::{self, Embedder};
-use okf_stream::{Cache, Output, note, parallel};
+use okf_stream::{Cache, Output, note, parallel, trouble};
 use okf_text::analyse::{self, Vocabulary};
 use okf_text::text;
+use rustc_hash::FxHashSet;
 
 use super::assertions::{Assertion, Assertions};
-use super::dates::{self, Dater};
+use super::choice::{self, FLOOR, Limits};
 use super::inverted::{self, Inverted, Texts};
-use super::{Pair, Side, choice, places_among, subjects};
-use crate::likelihood::Clues;
+use super::subjects::{self, Placed, Subject};
+use super::{Newer, Pair, Side, places_among};
+use crate::holding;
+use crate::likelihood::{self, Clues, Nearness};
 use crate::signals::{self, Signal};
 
 /// The share of embeddings in a blended score. Sentences are short, so their words say less than a page's do.
@@ -24,6 +27,9 @@ const SEMANTIC_SHARE: f32 = 0.75;
 
 /// So many candidates beyond those asked for are looked at, since the nearest may not be the likeliest to conflict.
 const SPARE: usize = 5;
+
+/// So many of the nearest statements of its own page are looked at besides. They share a title, and would crowd others out.
+const OF_OWN_PAGE: usize = 8;
 
 /// The pairs of so many statements are held at once, within a budget.
 const BATCH: usize = 20_000;
@@ -33,8 +39,8 @@ pub struct Search {
     /// The candidates for each statement.
     pub k: usize,
     pub embedder: Option<Embedder>,
-    /// Only the likeliest pairs, as many as a writer can judge in this many tokens.
-    pub budget: Option<usize>,
+    /// Only the pairs that are worth asking about, as many as a writer can judge within these.
+    pub limits: Option<Limits>,
 }
 
 /// A statement whose candidates are wanted.
@@ -81,7 +87,6 @@ struct Finder<'a> {
     pages: Cache<usize, Assertions>,
     replaced: Cache<usize, bool>,
     assessor: Assessor,
-    dater: Dater,
 }
 
 /// Prints the best candidates for each statement of `given`, from the whole bundle.
@@ -93,11 +98,10 @@ pub fn conflicts(
 ) -> Result<()> {
     let finder = Finder {
         bundle,
-        concepts: bundle.concepts(),
+        concepts: asserting(bundle),
         pages: Cache::default(),
         replaced: Cache::default(),
         assessor: Assessor::new(jiff::Timestamp::UNIX_EPOCH),
-        dater: Dater::default(),
     };
     let mut vocabulary = Vocabulary::default();
     let mut queries = finder.queries(given, &mut vocabulary);
@@ -115,15 +119,17 @@ pub fn conflicts(
         inverted,
         vectors,
     };
-    // Within a budget it is the likelihood that chooses, so the spare candidates compete too.
-    let kept = search.budget.map_or(search.k, |_| usize::MAX);
     let pairs_of = |query: &Query| {
         let mut pairs = finder.pairs(query, &index, search.k.saturating_add(SPARE));
-        pairs.truncate(kept);
+        match search.limits {
+            // It is then the likelihood that chooses, so the spare candidates compete too.
+            Some(limits) => pairs.retain(|pair| pair.likelihood >= Some(limits.floor)),
+            None => pairs.truncate(search.k),
+        }
         pairs
     };
-    match search.budget {
-        Some(budget) => print_likeliest(&queries, pairs_of, budget, output),
+    match search.limits {
+        Some(limits) => print_likeliest(&queries, pairs_of, limits, output),
         None => output.each(std::iter::once(queries), |query, records| {
             pairs_of(&query).iter().for_each(|pair| records.push(pair))
         }),
@@ -131,10 +137,29 @@ pub fn conflicts(
     Ok(())
 }
 
+/// The concepts of a wiki, less the pages of the sources that a writer has read.
+fn asserting(bundle: &Bundle) -> Vec<&str> {
+    let pages = ledger::pages_with_ledgers(&bundle.root);
+    let ledgers = Vec::from_iter(pages.iter().map(|page| ledger::file_of(page)));
+    let ledgers = Vec::from_iter(ledgers.iter().map(String::as_str));
+    let are_read = Shelf::open(&bundle.root.dir, "read", &ledgers).map(|at| {
+        let ledger = Ledger::load(bundle, &pages[at]).map_err(trouble);
+        Fact {
+            value: ledger.as_ref().is_ok_and(holding::is_read),
+            lasts: ledger.is_ok(),
+        }
+    });
+    let read = pages.iter().zip(are_read).filter(|(_, is_read)| *is_read);
+    let read: FxHashSet<&str> = read.map(|(page, _)| page.as_str()).collect();
+    let mut concepts = bundle.concepts();
+    concepts.retain(|file| !read.contains(file));
+    concepts
+}
+
 fn print_likeliest(
     queries: &[Query],
     pairs_of: impl Fn(&Query) -> Vec<Pair> + Sync,
-    budget: usize,
+    limits: Limits,
     output: &mut Output,
 ) {
     let mut pairs = Vec::new();
@@ -142,10 +167,10 @@ fn print_likeliest(
     for batch in queries.chunks(BATCH) {
         let found = parallel::map(batch.iter().collect(), &pairs_of);
         pairs.extend(found.into_iter().flatten());
-        pairs = choice::likeliest(pairs, |pair| pair, budget);
+        pairs = choice::likeliest(pairs, |pair| pair, limits);
     }
     note(format!(
-        "the {} of {} that are likeliest to conflict",
+        "{} worth asking about, of {}",
         text::count(pairs.len(), "pair"),
         text::count(queries.len(), "statement")
     ));
@@ -155,12 +180,13 @@ fn print_likeliest(
 }
 
 impl Finder<'_> {
-    fn read(&self, file: &str) -> Assertions {
-        Assertions::of(&self.bundle.read(file), file)
-    }
-
     fn page(&self, page: usize) -> Arc<Assertions> {
-        self.pages.get(page, || self.read(self.concepts[page]))
+        self.pages.get(page, || {
+            let file = self.concepts[page];
+            let page = self.bundle.read(file);
+            let claims = Claims::load(self.bundle, file, Some(&page)).map_err(trouble);
+            Assertions::of(&page, file, claims.ok().as_ref())
+        })
     }
 
     /// Indexes the statements of the whole wiki, and learns on the way which pages supersede others.
@@ -177,7 +203,8 @@ impl Finder<'_> {
 
     /// The vector of each statement of the wiki, of which `count` have been indexed.
     fn embed_all(&self, embedder: &Embedder, count: usize) -> Result<Vec<Vec<f32>>> {
-        let pages = self.concepts.iter().map(|file| self.read(file));
+        let read = |file: &&str| Assertions::of(&self.bundle.read(file), file, None);
+        let pages = self.concepts.iter().map(read);
         let texts = pages.flat_map(|page| page.all_in_context());
         let mut vectors = Vec::new();
         embedder.embed(texts, |vector| vectors.push(vector))?;
@@ -217,51 +244,66 @@ impl Finder<'_> {
         let (file, title) = (self.concepts[page], &self.page(page).title);
         let line = Some(statement.line);
         Side {
-            date: self.dater.date(self.bundle, file, statement),
+            date: statement.date.map(|date| date.to_string()),
             ..Side::new(self.bundle, file, title, line, &statement.text)
         }
     }
 
-    /// The first `most` candidates for a statement.
-    fn pairs(&self, query: &Query, index: &Index, most: usize) -> Vec<Pair> {
-        let own = self.page(query.page);
+    /// A statement with one of the others, if the two can disagree.
+    fn pair(&self, query: &Query, index: &Index, (number, score): (usize, f32)) -> Option<Pair> {
+        let (other_page, other_index) = index.inverted.place(number);
+        let (own, others) = (self.page(query.page), self.page(other_page));
         let this = &own.statements[query.index];
-        let side = self.side(query.page, this);
-        let vector = index.vector(query);
-        let pair = |(number, score): (usize, f32)| {
-            let (other_page, other_index) = index.inverted.place(number);
-            let others = self.page(other_page);
-            let other = others.statements.get(other_index)?;
-            let is_one_page = other_page == query.page;
-            if !may_disagree(this, other, is_one_page) || self.is_replaced(other_page) {
-                return None;
-            }
-            let signals = signals_between((&own, this), (&others, other));
-            let clues = Clues {
-                readings: [this.reading(), other.reading()],
-                signals: &signals,
-                is_prose: this.is_prose && other.is_prose,
-                cosine: vector.map(|vector| semantic::dot(vector, &index.vectors[number])),
-            };
-            let other_side = self.side(other_page, other);
-            let score = (f64::from(score) * 1e3).round() / 1e3;
-            Some(Pair {
-                newer: dates::newer(&side, &other_side),
-                likelihood: Some(clues.likelihood(|term| index.rarity(term))),
-                ..Pair::new(self.bundle, [side.clone(), other_side], score, signals)
-            })
-        };
-        let candidates = index.rank(query).into_iter().filter_map(pair);
-        let mut pairs: Vec<Pair> = candidates.take(most).collect();
+        let other = others.statements.get(other_index)?;
+        let is_same = text::statement_key(&this.text) == text::statement_key(&other.text);
+        if is_same || other.has_successor || self.is_replaced(other_page) {
+            return None;
+        }
+        let cosine = index
+            .vector(query)
+            .map(|it| semantic::dot(it, &index.vectors[number]));
+        let placed = [(&*own, this), (&*others, other)];
+        let (signals, likelihood) = weigh(placed, other_page == query.page, cosine, index);
+        let sides = [self.side(query.page, this), self.side(other_page, other)];
+        let score = (f64::from(score) * 1e3).round() / 1e3;
+        Some(Pair {
+            newer: this.date.zip(other.date).and_then(Newer::of),
+            likelihood: Some(likelihood),
+            ..Pair::new(self.bundle, sides, score, signals)
+        })
+    }
+
+    /// The first `most` candidates for a statement from other pages, and those of its own that are worth asking about.
+    fn pairs(&self, query: &Query, index: &Index, most: usize) -> Vec<Pair> {
+        let page = self.page(query.page);
+        let this = &page.statements[query.index];
+        if this.has_successor {
+            return Vec::new();
+        }
+        // What news has overtaken need have no word of it.
+        let is_news = this.date.is_some() && page.said(this).telling.is_change;
+        let of_own_page = if is_news { usize::MAX } else { OF_OWN_PAGE };
+        let own = index.inverted.numbers_of(query.page);
+        let ranked = index.rank(query).into_iter();
+        let (beside, elsewhere): (Vec<_>, Vec<_>) = ranked.partition(|it| own.contains(&it.0));
+        let pair = |candidate| self.pair(query, index, candidate);
+        let beside = beside.into_iter().filter_map(pair).take(of_own_page);
+        let mut pairs = Vec::from_iter(beside.filter(|it| it.likelihood >= Some(FLOOR)));
+        pairs.extend(elsewhere.into_iter().filter_map(pair).take(most));
         subjects::set_templates_apart(&mut pairs);
         // A near twin is the best candidate there is, even where the titles of the pages pull others ahead of it.
-        pairs.sort_by_key(|pair| !signals::is_conflict(&pair.signals));
+        let is_twin = |pair: &Pair| signals::is_conflict(&pair.signals);
+        pairs.sort_by(|a, b| {
+            is_twin(b)
+                .cmp(&is_twin(a))
+                .then(b.score.total_cmp(&a.score))
+        });
         pairs
     }
 }
 
 fn texts_of(page: &Page, file: &str) -> Fact<Texts> {
-    let assertions = Assertions::of(page, file);
+    let assertions = Assertions::of(page, file, None);
     let statements = assertions.statements.into_iter();
     let value = Texts {
         subject: assertions.subject,
@@ -274,20 +316,43 @@ fn texts_of(page: &Page, file: &str) -> Fact<Texts> {
     }
 }
 
-/// Within one page, only what two different sources say can disagree unnoticed.
-fn may_disagree(a: &Assertion, b: &Assertion, is_one_page: bool) -> bool {
-    let have_other_sources = !a.cites.is_empty() && !b.cites.is_empty() && a.cites != b.cites;
-    (!is_one_page || have_other_sources)
-        && text::statement_key(&a.text) != text::statement_key(&b.text)
+fn nearness([a, b]: [Placed; 2], is_one_page: bool) -> Nearness {
+    let (is_import, a, b) = (a.0.is_import, a.1, b.1);
+    match is_one_page {
+        false => Nearness::TwoPages,
+        true if a.date == b.date && (is_import || a.cites == b.cites) => Nearness::OneHand,
+        true => Nearness::OnePage,
+    }
 }
 
-/// How two statements differ, each read with its page.
-fn signals_between(a: subjects::Placed, b: subjects::Placed) -> Vec<Signal> {
-    let mut signals = signals::between(a.1.reading(), b.1.reading());
-    if signals::is_conflict(&signals) && subjects::differ(a, b) {
-        signals::set_apart(&mut signals);
-    }
-    signals
+/// How two statements differ, each read with its page, and how likely a conflict is.
+fn weigh(
+    placed @ [a, b]: [Placed; 2],
+    is_one_page: bool,
+    cosine: Option<f32>,
+    index: &Index,
+) -> (Vec<Signal>, f64) {
+    let sides = placed.map(|(page, statement)| page.said(statement));
+    let mut signals = signals::between(sides[0].reading, sides[1].reading);
+    let likelihood = if signals::is_conflict(&signals) {
+        let subject = Subject::of(a, b, is_one_page);
+        if subject != Subject::Same {
+            signals::set_apart(&mut signals);
+        }
+        subject.likelihood()
+    } else {
+        signals.extend(likelihood::is_news(sides).then_some(Signal::Change));
+        let clues = Clues {
+            sides,
+            signals: &signals,
+            nearness: nearness(placed, is_one_page),
+            is_prose: a.1.is_prose && b.1.is_prose,
+            cosine,
+        };
+        clues.likelihood(|term| index.rarity(term))
+    };
+    signals.extend((a.0.is_import || b.0.is_import).then_some(Signal::Imported));
+    (signals, likelihood)
 }
 
 /// A ranking by words, blended with the cosines of all statements. `own` are those of the page that asks.

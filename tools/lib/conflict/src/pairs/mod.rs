@@ -2,17 +2,18 @@
 
 mod assertions;
 pub(crate) mod choice;
-mod dates;
 mod duplicates;
 mod finder;
 mod inverted;
 mod subjects;
 
 use okf_bundle::{Bundle, Page, PageRef, Place, contradiction};
+use okf_text::period::Period;
 use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
 use crate::signals::Signal;
+pub use choice::{FLOOR, Limits};
 pub use duplicates::duplicates;
 pub use finder::{Search, conflicts};
 
@@ -63,6 +64,14 @@ pub enum Newer {
     Other,
 }
 
+impl Newer {
+    /// None if one date lies within the other.
+    fn of((own, theirs): (Period, Period)) -> Option<Newer> {
+        let is_other = theirs.is_after(own).then_some(Newer::Other);
+        own.is_after(theirs).then_some(Newer::This).or(is_other)
+    }
+}
+
 /// One of the two statements.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Side {
@@ -74,7 +83,7 @@ pub struct Side {
     #[serde(default)]
     pub line: Option<usize>,
     pub statement: String,
-    /// When it held, as far as it or its source says.
+    /// When it was said: the date of its cited lines, or else that of its page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
 }

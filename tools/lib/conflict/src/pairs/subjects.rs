@@ -1,10 +1,12 @@
-//! Whether two statements in the same words are about different things, because each takes its subject from its page.
+//! Whether two statements in the same words are about one thing, or each takes its subject from its page or its day.
 
 use okf_text::{analyse, text};
 use rustc_hash::FxHashSet;
 
 use super::Pair;
 use super::assertions::{Assertion, Assertions};
+use super::choice::FLOOR;
+use crate::likelihood::{self, Said};
 use crate::signals;
 
 /// A sentence that opens with one of these is about the subject of its page.
@@ -22,26 +24,95 @@ fn terms(name: &str) -> FxHashSet<String> {
     words.map(analyse::stem).collect()
 }
 
-pub fn differ(a: Placed, b: Placed) -> bool {
-    // A row, a label or a fragment means nothing without what stands above it.
-    if !a.1.is_prose || !b.1.is_prose {
-        return true;
+/// Whether two statements in the same words are about one thing.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Subject {
+    Same,
+    /// Code cannot tell, so it raises no flag and leaves the pair to a judge.
+    Unclear,
+    Other,
+}
+
+impl Subject {
+    pub fn of(a: Placed, b: Placed, is_one_page: bool) -> Subject {
+        match [
+            by_days([a, b].map(|it| it.0.said(it.1))),
+            by_places(a, b, is_one_page),
+        ] {
+            [first, second] if first > second => first,
+            [_, second] => second,
+        }
     }
+
+    /// The likelihood of a pair of such twins.
+    pub fn likelihood(self) -> f64 {
+        match self {
+            Subject::Same => 1.0,
+            Subject::Unclear => FLOOR,
+            Subject::Other => FLOOR / 3.0,
+        }
+    }
+}
+
+/// "The committee met on 3 March" in the minutes of that day is no rival of the next month's.
+fn by_days(sides @ [a, b]: [Said; 2]) -> Subject {
+    let values = [
+        a.reading.values_not_in(b.reading),
+        b.reading.values_not_in(a.reading),
+    ];
+    match values.each_ref().map(|it| it.first()) {
+        [Some(own), Some(theirs)]
+            if a.is_frame(own) && b.is_frame(theirs) && (own.opens || a.occasion != b.occasion) =>
+        {
+            Subject::Other
+        }
+        // Two sources may give two dates for one founding.
+        [Some(own), _] if own.is_date && !a.telling.points => Subject::Same,
+        _ if likelihood::are_of_other_days(sides) => Subject::Other,
+        _ => Subject::Same,
+    }
+}
+
+fn by_places(a: Placed, b: Placed, is_one_page: bool) -> Subject {
     let said = &terms(&a.1.text) | &terms(&b.1.text);
     let titles = [a.0, b.0].map(|page| terms(&page.subject));
     let headings = [a.1, b.1].map(|statement| terms(&statement.heading));
+    let are_dated_apart = a.0.said(a.1).occasion != b.0.said(b.1).occasion;
     if are_siblings(&headings, &said) || are_siblings(&titles, &said) {
-        return true;
+        // The minutes of two meetings are siblings too, and the later may update the earlier.
+        return if are_dated_apart {
+            Subject::Unclear
+        } else {
+            Subject::Other
+        };
     }
-    if titles[0] == titles[1] {
-        return false;
+    // A row, a label or a fragment means nothing without what stands above it.
+    if !a.1.is_prose || !b.1.is_prose {
+        return if are_dated_apart {
+            Subject::Unclear
+        } else {
+            Subject::Other
+        };
     }
     let opening: Vec<&str> = a.1.text.split(' ').take(2).collect();
+    let leans = opening.first().is_some_and(|it| PRONOUNS.contains(it));
+    if is_one_page {
+        // Each section may be about a thing of its own, unless the statement names that of one.
+        let is_named = headings
+            .iter()
+            .any(|it| it.is_empty() || !it.is_disjoint(&said));
+        return match leans {
+            true => Subject::Unclear,
+            false if headings[0] == headings[1] || is_named => Subject::Same,
+            false => Subject::Unclear,
+        };
+    }
     match opening.as_slice() {
-        [first, ..] if PRONOUNS.contains(first) => true,
+        _ if titles[0] == titles[1] => Subject::Same,
+        _ if leans => Subject::Other,
         // "The kettle", on two pages that each say that they are about a kettle.
-        ["The", noun] if [a, b].into_iter().all(|it| is_of_kind(it, noun)) => true,
-        _ => false,
+        ["The", noun] if [a, b].into_iter().all(|it| is_of_kind(it, noun)) => Subject::Other,
+        _ => Subject::Same,
     }
 }
 
@@ -77,7 +148,7 @@ pub fn set_templates_apart(pairs: &mut [Pair]) {
     if fillings.len() >= TEMPLATE {
         for pair in pairs.iter_mut().filter(|it| is_twin(it)) {
             signals::set_apart(&mut pair.signals);
-            pair.likelihood = Some(0.1);
+            pair.likelihood = Some(Subject::Other.likelihood());
         }
     }
 }

@@ -8,7 +8,7 @@ WIKI ?= wiki
 SOURCES ?=
 # With none, the indexes are left as they are.
 INDEX_TOKENS ?= 2000
-# What one scan may cost the writer. With OKF_EMBED_MODEL=local and OKF_JUDGE_MODEL=local, it is spent better.
+# The most that one scan may cost the writer. With OKF_EMBED_MODEL=local and OKF_JUDGE_MODEL=local, it is spent better.
 SCAN_TOKENS ?= 100000
 # Where `make site` writes, which cannot be in the wiki, and flags for okf-site such as --review or --drafts.
 SITE ?= $(if $(filter .,$(WIKI)),$(CURDIR)-site,public)
@@ -29,8 +29,8 @@ again = $(MAKE) -f $(firstword $(MAKEFILE_LIST))
 comma = ,
 count = --map .op --format text | sort | uniq -c | sed 's/^ *\([0-9]*\) \(.*\)/$(1): \1 \2/'
 scanned = refs/worktree/okf-scanned
-# A judge model is given three times the pairs that the writer will see, and picks those.
-pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1)))
+# A judge model is given three times the pairs that the writer may see, and less likely ones, and picks among them.
+pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1))) $(if $(OKF_JUDGE_MODEL),--floor 0.1)
 
 .PHONY: status ingest gate import compile index scan refresh audit site attest check
 .NOTPARALLEL:

@@ -1,0 +1,225 @@
+//! What a statement is about and how it is told: its topic, its names, and whether it is an event, a state or a change.
+//!
+//! The lists of words are English. In another language every statement is a state, and nothing is a change.
+
+use std::sync::LazyLock;
+
+use okf_text::{analyse, negation, text};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::reading::{self, Reading};
+
+/// What a word does in a statement, if it is no part of the topic or tells the tense.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    /// It says when, or who said so, or next to nothing.
+    Frame,
+    /// It means another day each time that it is said.
+    Pointer,
+    Change,
+    /// It tells of a change if "to", "from" or "by" follows, and else has other senses: "raised £400", "a power cut".
+    Shift,
+    Present,
+    /// It is past, and what it did goes on holding.
+    Settling,
+    Past,
+}
+
+const WORDS: [(Use, &str); 7] = [
+    (
+        Use::Frame,
+        "after ago all any around before both during each earlier early every last late later month months more most \
+         one only other over per recent recently same shortly since some still them through under until up week \
+         weekend weeks year years day days monday tuesday wednesday thursday friday saturday sunday mondays tuesdays \
+         wednesdays thursdays fridays saturdays sundays according longer says him because out",
+    ),
+    (Use::Pointer, "next today tomorrow tonight yesterday"),
+    (
+        Use::Change,
+        "abandoned abolished again anymore cancelled canceled ceased changed deferred discontinued doubled halved \
+         henceforth instead moved now postponed quit relocated renamed reopened replaced replaces rescheduled \
+         resigned retired reversed revised scrapped stopped succeeded succeeds switched withdrawn withdrew",
+    ),
+    (
+        Use::Shift,
+        "changes cut decreased dropped extended fell increased lowered moves raised reduced rises risen rose shortened",
+    ),
+    (
+        Use::Present,
+        "am are can cannot do does has have is must shall should will would",
+    ),
+    (
+        Use::Settling,
+        "adopted agreed appointed became chose chosen decided elected resolved scheduled set voted",
+    ),
+    (
+        Use::Past,
+        "ate began bought brought came did drew drove felt flew found gave got had heard held kept lost made met paid \
+         ran said sang sat saw sent sold spent spoke stood taught thought threw told took was went were won wrote",
+    ),
+];
+static USES: LazyLock<FxHashMap<&str, Use>> = LazyLock::new(|| {
+    let each =
+        |(its, words): (Use, &'static str)| words.split_whitespace().map(move |it| (it, its));
+    WORDS.into_iter().flat_map(each).collect()
+});
+/// Two words that tell of a change only together.
+const CHANGES: [(&str, &str); 7] = [
+    ("take takes taken took handed", "over"),
+    ("stand stands stood step steps stepped", "down"),
+    ("called", "off"),
+    ("go goes gone went", "up down"),
+    ("is are put", "back"),
+    ("brought", "forward"),
+    ("no any", "more longer"),
+];
+/// These verbs go with any topic, or tell only that something was said.
+const LIGHT: &str = "agreed confirmed cost costs decided get gets got made make makes mentioned noted put reported \
+    resolved said take taken takes told took voted";
+/// What follows one of these is a thing or an office of which there is one.
+const SINGLING: &str = "the our as elected appointed became is";
+
+/// Whom a statement opens with.
+#[derive(Default, PartialEq)]
+pub enum Who {
+    #[default]
+    Nobody,
+    /// "He" or "she", which is the person of the page.
+    Pronoun { is_she: bool },
+    /// The terms of the name.
+    Named(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Telling {
+    /// The terms that say what it is about: no dates, no figures and no names. Each is there once.
+    pub topic: Vec<String>,
+    pub names: Vec<String>,
+    /// The terms of the topic that it takes for the only one of their kind: "the treasurer".
+    pub singled: Vec<String>,
+    pub who: Who,
+    /// Whether it opens with a word such as "it", and so is about the subject of its page.
+    pub leans: bool,
+    /// Whether it tells of something that happened and is over.
+    pub is_event: bool,
+    /// Whether it has a word such as "next", and so is about another thing on another day.
+    pub points: bool,
+    /// Whether it says that something is no longer as it was.
+    pub is_change: bool,
+}
+
+/// "Ida", but not "GPU" or "MLflow", which are terms of a trade.
+fn is_capitalised(word: &str) -> bool {
+    let mut letters = word.chars();
+    letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase)
+}
+
+/// The names in some statements: the words that have a capital within a sentence, and never lack it.
+pub fn names_in<'a>(statements: impl Iterator<Item = &'a str>) -> FxHashSet<String> {
+    let (mut names, mut plain) = (FxHashSet::default(), FxHashSet::default());
+    for (span, word) in statements.flat_map(text::words) {
+        if !is_capitalised(word) {
+            plain.insert(word);
+        } else if span.start > 0 {
+            names.insert(word);
+        }
+    }
+    names.retain(|name| !plain.contains(name.to_lowercase().as_str()));
+    names.into_iter().map(str::to_owned).collect()
+}
+
+fn add_terms(to: &mut Vec<String>, word: &str) {
+    for term in analyse::terms(word) {
+        if !to.contains(&term) {
+            to.push(term);
+        }
+    }
+}
+
+impl Telling {
+    /// `known` are the names of its page, which tell whether its first word is one.
+    pub fn of(statement: &str, reading: &Reading, known: &FxHashSet<String>) -> Telling {
+        let statement = &statement[..statement.floor_char_boundary(reading::LONGEST)];
+        let (spans, words): (Vec<_>, Vec<_>) = text::words(statement).unzip();
+        let lower = Vec::from_iter(words.iter().map(|word| text::fold(word)));
+        let mut telling = Telling::tense_of(&words, &lower);
+        telling.leans = words
+            .first()
+            .is_some_and(|it| text::is_among("it its they their this these", it));
+        for (at, (word, folded)) in words.iter().zip(&lower).enumerate() {
+            let is_opening = telling.topic.is_empty();
+            if is_opening && telling.who == Who::Nobody && text::is_among("he his she her", word) {
+                let is_she = text::is_among("she her", word);
+                telling.who = Who::Pronoun { is_she };
+            }
+            let is_figure = reading
+                .values
+                .iter()
+                .any(|it| it.span.contains(&spans[at].start));
+            if is_figure || is_beside_topic(word, folded) {
+                continue;
+            }
+            let goes_on = || words.get(1).is_some_and(|next| is_capitalised(next));
+            let follows =
+                |at: Option<usize>| at.is_some_and(|at| text::is_among(SINGLING, words[at]));
+            if is_capitalised(word) && (at > 0 || known.contains(*word) || goes_on()) {
+                add_terms(&mut telling.names, word);
+                let is_first = telling.who == Who::Nobody && !follows(at.checked_sub(1));
+                match &mut telling.who {
+                    Who::Named(terms) if is_opening => add_terms(terms, word),
+                    who if is_opening && is_first => *who = Who::Named(analyse::terms(word)),
+                    _ => {}
+                }
+            } else {
+                add_terms(&mut telling.topic, word);
+                if follows(at.checked_sub(1)) || follows(at.checked_sub(2)) {
+                    add_terms(&mut telling.singled, word);
+                }
+            }
+        }
+        telling
+    }
+
+    fn tense_of(written: &[&str], words: &[String]) -> Telling {
+        let has = |wanted: Use| {
+            words
+                .iter()
+                .any(|it| USES.get(it.as_str()) == Some(&wanted))
+        };
+        // After an article such a word describes, as in "the agreed fee".
+        let is_regular_past = |two: &[String]| {
+            two[1].ends_with("ed")
+                && !two[1].ends_with("eed")
+                && !text::is_among("a an the", &two[0])
+        };
+        let is_past = has(Use::Past) || words.windows(2).any(is_regular_past);
+        // With a capital, "may" is a month.
+        let holds = has(Use::Present) || written.contains(&"may");
+        let mut from_shift = words
+            .iter()
+            .skip_while(|it| USES.get(it.as_str()) != Some(&Use::Shift));
+        let shifts = from_shift.any(|it| text::is_among("to from by", it));
+        Telling {
+            is_event: is_past && !holds && !has(Use::Settling),
+            points: has(Use::Pointer),
+            is_change: has(Use::Change)
+                || shifts
+                || words.windows(2).any(|it| {
+                    CHANGES.iter().any(|(first, second)| {
+                        text::is_among(second, &it[1]) && text::is_among(first, &it[0])
+                    })
+                }),
+            ..Telling::default()
+        }
+    }
+}
+
+fn is_beside_topic(word: &str, folded: &str) -> bool {
+    let is_topic = |its: &Use| matches!(its, Use::Past | Use::Settling);
+    analyse::is_stop_word(folded)
+        || text::is_month(word)
+        || word.starts_with(|c: char| c.is_ascii_digit())
+        || (negation::is_negation(folded) && folded.is_ascii())
+        || USES.get(folded).is_some_and(|its| !is_topic(its))
+        || text::is_among(LIGHT, folded)
+}
