@@ -170,7 +170,7 @@ fn a_soft_flag_lapses_with_its_statement_and_a_hard_one_stays() {
 }
 
 #[test]
-fn a_pair_has_the_date_of_each_side_from_its_statement_or_its_source() {
+fn a_pair_has_the_date_of_each_side_from_its_cited_lines_or_its_page() {
     let it = project();
     read_source(
         &it,
@@ -178,7 +178,7 @@ fn a_pair_has_the_date_of_each_side_from_its_statement_or_its_source() {
         "---\ndate: 4 May 2024\n---\nParking costs 4 euros.\n",
         "=== a\nParking costs 4 euros a day.^[memo.md:4]\n",
     );
-    it.page("b", "", "Since March 2026 parking costs 6 euros a day.\n");
+    it.page("b", "date: 2026-03", "Parking now costs 6 euros a day.\n");
     it.page("c", "", "Parking costs 9 euros on 1 June 2020.\n");
     let dates =
         "okf-pairs --map '[.other.id, .date, .other.date, .newer] | tojson' wiki/a.md | sort";
@@ -197,9 +197,9 @@ fn an_update_is_a_task_for_the_writer_and_holds_no_commit() {
     it.page("old", "", "Parking costs 4 euros a day.\n");
     it.page("new", "", "Parking costs 6 euros a day.\n");
     it.ok("make scan");
-    assert!(
-        it.text("okf-todo wiki | okf-brief")
-            .contains("A. `new` says: `Parking costs 6")
+    assert_eq!(
+        it.ok("okf-todo --map '.questions[].this[0]' wiki"),
+        ["new.md"]
     );
     accept(
         &it,
@@ -249,7 +249,7 @@ fn a_scan_keeps_to_its_budget_and_a_second_asks_nothing() {
     }
     it.exits(
         0,
-        "make scan SCAN_TOKENS=300",
+        "make scan SCAN_TOKENS=530",
         "4 new pairs for a writer to judge",
     );
     let task = it.json("okf-todo wiki").remove(0);
@@ -259,7 +259,7 @@ fn a_scan_keeps_to_its_budget_and_a_second_asks_nothing() {
         &briefed(&it, "judge"),
         "=== !verdict\n1 none: a\n2 none: b\n3 none: c\n4 none: d\n",
     );
-    assert_eq!(it.ok("make scan SCAN_TOKENS=300; okf-todo wiki"), NONE);
+    assert_eq!(it.ok("make scan SCAN_TOKENS=530; okf-todo wiki"), NONE);
 }
 
 #[test]

@@ -63,6 +63,7 @@ mod report_properties;
 mod report_wording;
 mod reviewing;
 mod rm;
+mod scan;
 mod schema;
 mod search;
 mod secrets;

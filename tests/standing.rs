@@ -18,7 +18,7 @@ fn tins() -> Scratch {
 
 #[test]
 fn each_doubt_reaches_front_search_pack_and_stale() {
-    let dispute = r#"printf -- '---\ntype: Note\n---\nA tin holds 250 grams.\n' > wiki/faq.md; okf-pairs wiki | okf-flag -w"#;
+    let dispute = r#"printf -- '---\ntype: Note\n---\nA tin holds 250 grams.\n' > wiki/faq.md; okf-pairs --map '.answer = {verdict: "hard"}' wiki | okf-flag -w; test $? = 1"#;
     for (change, doubt, rule) in [
         (
             "okf-set stale_after=2026-01-01 wiki/tins.md -w",
@@ -70,6 +70,55 @@ fn each_doubt_reaches_front_search_pack_and_stale() {
             assert!(!head.contains("current"), "{head}");
         }
     }
+}
+
+#[test]
+fn a_mild_flag_marks_its_statements_and_not_their_page() {
+    let it = Scratch::wiki(&[
+        ("tins", "A tin holds 100 grams. Lids are made of steel.\n"),
+        ("faq", "A tin holds 250 grams.\n"),
+    ]);
+    it.ok("okf-pairs wiki | okf-flag -w");
+    for tool in ["okf-front --standing wiki/tins.md", "okf-search lids wiki"] {
+        assert_eq!(
+            it.ok(&format!("{tool} --map '[.doubts, .disputed] | tojson'")),
+            [r#"[[],["A tin holds 100 grams."]]"#]
+        );
+    }
+    let pack = it.text("okf-pack wiki/tins.md");
+    assert!(pack.contains("1 disputed statement)"), "{pack}");
+    assert!(
+        pack.contains("\nDisputed: A tin holds 100 grams.\n"),
+        "{pack}"
+    );
+    assert_eq!(it.ok("okf-recall lids steel --map '.doubts[]?'"), NONE);
+    it.ok("okf-site --out public wiki");
+    it.has("public/tins.html", "These may contradict each other");
+    it.lacks("public/tins.html", "Disputed");
+}
+
+#[test]
+fn a_flag_within_one_page_marks_both_statements() {
+    let it = Scratch::wiki(&[("tins", "A tin holds 100 grams.\n\nA tin holds 250 grams.\n")]);
+    it.ok("okf-pairs wiki | okf-flag -w");
+    assert_eq!(
+        it.ok("okf-front --standing --map '.disputed[]' wiki").len(),
+        2
+    );
+    assert_eq!(
+        it.ok("okf-recall tin grams --map '.doubts[]'"),
+        ["disputed", "disputed"]
+    );
+}
+
+#[test]
+fn a_mild_flag_keeps_a_query_from_being_attested() {
+    let it = Scratch::shop();
+    it.ok(r#"okf-set 'contradictions:=[{"with":"/conventions.md","statement":"Refunds count.","other_statement":"Refunds do not count.","severity":"soft","status":"unresolved"}]' wiki/computations/revenue.md -w"#);
+    assert_eq!(
+        it.ok(&format!("{DOUBTS} wiki/computations/revenue.md")),
+        ["disputed"]
+    );
 }
 
 #[test]

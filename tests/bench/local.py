@@ -83,7 +83,7 @@ def order(scratch: Path) -> None:
 
 def planted(scratch: Path) -> None:
     """What a first scan sends the writer, and the scan after one more page."""
-    given = data("a folder with wiki/, an extra.md, and a planted.jsonl of {planted, original_page}")
+    given = data("a folder with wiki/, an extra.md, and a planted.jsonl of {planted, original_page: FILE}")
     shutil.copytree(given / "wiki", scratch / "wiki")
     shell("okf-init . 2>/dev/null", scratch)
     plants, asked = parse((given / "planted.jsonl").read_text()), set()

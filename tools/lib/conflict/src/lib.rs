@@ -18,5 +18,6 @@ mod likelihood;
 pub mod pairs;
 pub mod queue;
 mod reading;
+mod said;
 pub mod signals;
 mod telling;

@@ -8,6 +8,8 @@ use okf_text::{analyse, negation, text};
 
 /// Comparing takes the square of the length, and nothing this long is one statement.
 pub const LONGEST: usize = 4000;
+/// What a number with a point and no unit counts.
+pub const VERSION: &str = "version";
 /// Words that come and go with the style of the writer.
 const FILLERS: [&str; 8] = ["a", "an", "the", "do", "does", "did", "is", "are"];
 const WEEKDAYS: [&str; 7] = [
@@ -109,9 +111,7 @@ impl Value {
         let is_dotted = written.contains('.') && !written.contains([' ', ',']);
         let measures = figure.unit.map(|unit| unit.measures());
         // Without a unit, what has a point is mostly a version, whatever follows it.
-        let measures = measures
-            .or(is_dotted.then_some("version"))
-            .map(str::to_owned);
+        let measures = measures.or(is_dotted.then_some(VERSION)).map(str::to_owned);
         Value {
             names_a_thing: (figure.form == Form::Name && !is_version)
                 || (figure.unit.is_none() && is_a_name(before, after, is_date)),

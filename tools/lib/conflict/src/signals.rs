@@ -3,7 +3,7 @@
 use okf_bundle::contradiction::Severity;
 use serde::{Deserialize, Serialize};
 
-use crate::reading::Reading;
+use crate::reading::{Reading, VERSION, Value};
 
 /// A reason to look at a pair.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,8 +63,9 @@ pub(crate) fn between(a: &Reading, b: &Reading) -> Vec<Signal> {
     let in_number = differing().any(|(a, b)| !(a.is_date && b.is_date));
     let in_date = differing().any(|(a, b)| a.is_date && b.is_date);
     let in_negation = a.is_negated != b.is_negated;
-    let is_other_subject =
-        own.iter().any(|it| it.names_a_thing) && theirs.iter().any(|it| it.names_a_thing);
+    // In other words, two versions are as often what is stated: "It needs Runtime 12.2".
+    let names = |it: &&Value| it.names_a_thing && (it.counts != VERSION || a.words == b.words);
+    let is_other_subject = own.iter().any(names) && theirs.iter().any(names);
     // Two figures that both differ are about two things, such as the revenue of two years.
     let is_one_difference = own.len() == theirs.len() && own.len() + usize::from(in_negation) == 1;
     let may_be_name = own.iter().chain(&theirs).any(|it| it.names_a_thing);

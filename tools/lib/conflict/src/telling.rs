@@ -76,8 +76,10 @@ const CHANGES: [(&str, &str); 7] = [
 /// These verbs go with any topic, or tell only that something was said.
 const LIGHT: &str = "agreed confirmed cost costs decided get gets got made make makes mentioned noted put reported \
     resolved said take taken takes told took voted";
-/// What follows one of these is a thing or an office of which there is one.
-const SINGLING: &str = "the our as elected appointed became is";
+/// An office follows one of these, or "is the".
+const INSTALLING: &str = "appointed as became elected remains";
+/// As in "is the club's treasurer".
+const OFFICE_WORDS: usize = 4;
 
 /// Whom a statement opens with.
 #[derive(Default, PartialEq)]
@@ -95,11 +97,15 @@ pub struct Telling {
     /// The terms that say what it is about: no dates, no figures and no names. Each is there once.
     pub topic: Vec<String>,
     pub names: Vec<String>,
-    /// The terms of the topic that it takes for the only one of their kind: "the treasurer".
-    pub singled: Vec<String>,
+    /// The terms of the topic that someone is said to be: "is the treasurer".
+    pub offices: Vec<String>,
+    /// The term of its first word, if that may be a name, and the word after it.
+    pub opening: Option<(String, String)>,
     pub who: Who,
     /// Whether it opens with a word such as "it", and so is about the subject of its page.
     pub leans: bool,
+    /// Whether it has a negation outside its conditions and asides.
+    pub denies: bool,
     /// Whether it tells of something that happened and is over.
     pub is_event: bool,
     /// Whether it has a word such as "next", and so is about another thing on another day.
@@ -142,13 +148,18 @@ impl Telling {
         let statement = &statement[..statement.floor_char_boundary(reading::LONGEST)];
         let (spans, words): (Vec<_>, Vec<_>) = text::words(statement).unzip();
         let lower = Vec::from_iter(words.iter().map(|word| text::fold(word)));
-        let mut telling = Telling::tense_of(&words, &lower);
-        telling.leans = words
-            .first()
-            .is_some_and(|it| text::is_among("it its they their this these", it));
+        let mut telling = Telling {
+            leans: words
+                .first()
+                .is_some_and(|it| text::is_among("it its they their this these", it)),
+            denies: denies(statement),
+            ..Telling::tense_of(&words, &lower)
+        };
         for (at, (word, folded)) in words.iter().zip(&lower).enumerate() {
-            let is_opening = telling.topic.is_empty();
-            if is_opening && telling.who == Who::Nobody && text::is_among("he his she her", word) {
+            if telling.topic.is_empty()
+                && telling.who == Who::Nobody
+                && text::is_among("he his she her", word)
+            {
                 let is_she = text::is_among("she her", word);
                 telling.who = Who::Pronoun { is_she };
             }
@@ -160,24 +171,34 @@ impl Telling {
                 continue;
             }
             let goes_on = || words.get(1).is_some_and(|next| is_capitalised(next));
-            let follows =
-                |at: Option<usize>| at.is_some_and(|at| text::is_among(SINGLING, words[at]));
-            if is_capitalised(word) && (at > 0 || known.contains(*word) || goes_on()) {
-                add_terms(&mut telling.names, word);
-                let is_first = telling.who == Who::Nobody && !follows(at.checked_sub(1));
-                match &mut telling.who {
-                    Who::Named(terms) if is_opening => add_terms(terms, word),
-                    who if is_opening && is_first => *who = Who::Named(analyse::terms(word)),
-                    _ => {}
-                }
+            let is_name = is_capitalised(word) && (at > 0 || known.contains(*word) || goes_on());
+            let is_office = opens_office(&lower[at.saturating_sub(OFFICE_WORDS)..at]);
+            if is_name
+                && !follows_article(&words[..at])
+                && !(is_office && !telling.names.is_empty())
+            {
+                telling.take_name(word);
             } else {
                 add_terms(&mut telling.topic, word);
-                if follows(at.checked_sub(1)) || follows(at.checked_sub(2)) {
-                    add_terms(&mut telling.singled, word);
+                if is_office {
+                    add_terms(&mut telling.offices, word);
                 }
+            }
+            if at == 0 {
+                telling.opening = analyse::terms(word).pop().zip(lower.get(1).cloned());
             }
         }
         telling
+    }
+
+    fn take_name(&mut self, word: &str) {
+        add_terms(&mut self.names, word);
+        match &mut self.who {
+            _ if !self.topic.is_empty() => {}
+            Who::Named(terms) => add_terms(terms, word),
+            Who::Nobody => self.who = Who::Named(analyse::terms(word)),
+            Who::Pronoun { .. } => {}
+        }
     }
 
     fn tense_of(written: &[&str], words: &[String]) -> Telling {
@@ -187,12 +208,11 @@ impl Telling {
                 .any(|it| USES.get(it.as_str()) == Some(&wanted))
         };
         // After an article such a word describes, as in "the agreed fee".
-        let is_regular_past = |two: &[String]| {
-            two[1].ends_with("ed")
-                && !two[1].ends_with("eed")
-                && !text::is_among("a an the", &two[0])
+        let is_regular_past = |(at, word): (usize, &String)| {
+            let has_article = at > 0 && text::is_among("a an the", &words[at - 1]);
+            word.len() > 3 && word.ends_with("ed") && !word.ends_with("eed") && !has_article
         };
-        let is_past = has(Use::Past) || words.windows(2).any(is_regular_past);
+        let is_past = has(Use::Past) || words.iter().enumerate().any(is_regular_past);
         // With a capital, "may" is a month.
         let holds = has(Use::Present) || written.contains(&"may");
         let mut from_shift = words
@@ -212,6 +232,35 @@ impl Telling {
             ..Telling::default()
         }
     }
+}
+
+fn denies(statement: &str) -> bool {
+    const SUBORDINATE: &str =
+        "although because if since so that unless when where whether which while who";
+    let spelled = negation::spelled_out(statement);
+    spelled.split([',', ';']).any(|clause| {
+        let outside = clause.split('(').next().unwrap_or_default();
+        let mut main =
+            text::words(outside).take_while(|(_, word)| !text::is_among(SUBORDINATE, word));
+        main.any(|(_, word)| negation::is_negation(&text::fold(word)))
+    })
+}
+
+/// What has an article is a thing and no person, with capitals or without: "the club's Safety Officer".
+fn follows_article(before: &[&str]) -> bool {
+    let is_article = |word: &&&str| text::is_among("a an the our s", word);
+    let mut back = before.iter().rev();
+    back.find(|word| is_article(word) || !is_capitalised(word))
+        .is_some_and(|it| is_article(&it))
+}
+
+/// Whether an office may follow these words.
+fn opens_office(before: &[String]) -> bool {
+    let is_the = |two: &[String]| two[0] == "is" && text::is_among("the our", &two[1]);
+    before.windows(2).any(is_the)
+        || before
+            .last()
+            .is_some_and(|it| text::is_among(INSTALLING, it))
 }
 
 fn is_beside_topic(word: &str, folded: &str) -> bool {

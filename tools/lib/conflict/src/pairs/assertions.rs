@@ -9,8 +9,8 @@ use okf_text::{analyse, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::holding;
-use crate::likelihood::Said;
 use crate::reading::Reading;
+use crate::said::Said;
 use crate::telling::{self, Telling};
 
 pub struct Assertions {
@@ -38,6 +38,8 @@ pub struct Assertion {
     /// When it was said: the date of its cited lines, or else that of its page.
     pub date: Option<Period>,
     pub has_successor: bool,
+    /// Whether its page already tells what it has replaced.
+    has_replaced: bool,
     read: OnceLock<(Reading, Telling, Option<Period>)>,
 }
 
@@ -55,6 +57,7 @@ impl Assertion {
                 && !is_labelled(&statement.text),
             date: None,
             has_successor: false,
+            has_replaced: false,
             read: OnceLock::new(),
             text: statement.text,
         }
@@ -84,8 +87,8 @@ fn is_link(page: &Page, Statement { span, .. }: &Statement) -> bool {
     opening.iter().any(|link| link.span.end + 1 >= span.end)
 }
 
-/// Gives statements what their claims know of them.
-fn take_claims(statements: &mut [Assertion], claims: &Claims, is_import: bool) {
+/// Gives statements the dates of their cited lines.
+fn take_dates(statements: &mut [Assertion], claims: &Claims, is_import: bool) {
     let dated = claims.all.iter().map(|claim| (claim.key(), claim.date()));
     let dates: FxHashMap<String, Option<&str>> = dated.collect();
     let mut of_section = None;
@@ -95,8 +98,31 @@ fn take_claims(statements: &mut [Assertion], claims: &Claims, is_import: bool) {
         of_section = claimed.or(of_section.filter(|_| is_import));
         it.date = of_section.and_then(|date| (*date)?.parse().ok());
     }
-    for it in statements.iter_mut().filter(|_| claims.has_verdicts()) {
-        it.has_successor = claims.unpinned(&it.text).verdicts.successor.is_some();
+}
+
+/// Notes which statements have been overtaken, and which have overtaken others.
+fn take_successors(statements: &mut [Assertion], page: &Page, claims: &Claims) {
+    let history = page.history();
+    if !claims.has_verdicts() && history.is_empty() {
+        return;
+    }
+    let successor = |statement: &str| claims.unpinned(statement).verdicts.successor;
+    let (mut successors, mut ends) = (FxHashSet::default(), FxHashSet::default());
+    for it in page.statements() {
+        successors.extend(successor(&it.text).map(|it| text::statement_key(&it.statement)));
+        // "Until 2031-06-09: …" is what the news of that day replaced.
+        let has_end = history.contains(&it.span.start) && it.text.starts_with("Until ");
+        ends.extend(
+            has_end
+                .then(|| Period::in_text(&it.text))
+                .flatten()
+                .map(|it| it.1),
+        );
+    }
+    for it in statements {
+        it.has_successor = successor(&it.text).is_some();
+        it.has_replaced = successors.contains(&text::statement_key(&it.text))
+            || it.date.is_some_and(|date| ends.contains(&date));
     }
 }
 
@@ -108,11 +134,12 @@ impl Assertions {
         holding.retain(|it| !is_link(page, it));
         let mut statements = Vec::from_iter(holding.into_iter().map(|it| Assertion::of(page, it)));
         if let Some(claims) = claims {
-            take_claims(&mut statements, claims, is_import);
+            take_dates(&mut statements, claims, is_import);
             let of_page = page.date(file);
             statements
                 .iter_mut()
                 .for_each(|it| it.date = it.date.or(of_page));
+            take_successors(&mut statements, page, claims);
         }
         statements.retain(|it| says_something(&it.text) && (!is_import || it.stands_alone()));
         let title = page.title(file);
@@ -157,6 +184,7 @@ impl Assertions {
                 .statements
                 .first()
                 .is_some_and(|it| std::ptr::eq(it, statement)),
+            has_replaced: statement.has_replaced,
             occasion: *occasion,
         }
     }

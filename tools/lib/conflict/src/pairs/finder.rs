@@ -19,14 +19,18 @@ use super::inverted::{self, Inverted, Texts};
 use super::subjects::{self, Placed, Subject};
 use super::{Newer, Pair, Side, places_among};
 use crate::holding;
-use crate::likelihood::{self, Clues, Nearness};
+use crate::likelihood::{Clues, Nearness};
+use crate::said;
 use crate::signals::{self, Signal};
 
 /// The share of embeddings in a blended score. Sentences are short, so their words say less than a page's do.
 const SEMANTIC_SHARE: f32 = 0.75;
 
 /// So many candidates beyond those asked for are looked at, since the nearest may not be the likeliest to conflict.
-const SPARE: usize = 5;
+const SPARE: usize = 9;
+
+/// Of an import little but twins is asked or flagged, and those rank first.
+const SPARE_OF_IMPORT: usize = 2;
 
 /// So many of the nearest statements of its own page are looked at besides. They share a title, and would crowd others out.
 const OF_OWN_PAGE: usize = 8;
@@ -120,7 +124,7 @@ pub fn conflicts(
         vectors,
     };
     let pairs_of = |query: &Query| {
-        let mut pairs = finder.pairs(query, &index, search.k.saturating_add(SPARE));
+        let mut pairs = finder.pairs(query, &index, search.k);
         match search.limits {
             // It is then the likelihood that chooses, so the spare candidates compete too.
             Some(limits) => pairs.retain(|pair| pair.likelihood >= Some(limits.floor)),
@@ -273,8 +277,8 @@ impl Finder<'_> {
         })
     }
 
-    /// The first `most` candidates for a statement from other pages, and those of its own that are worth asking about.
-    fn pairs(&self, query: &Query, index: &Index, most: usize) -> Vec<Pair> {
+    /// The first `k` candidates for a statement from other pages and some to spare, and those of its own that are worth asking about.
+    fn pairs(&self, query: &Query, index: &Index, k: usize) -> Vec<Pair> {
         let page = self.page(query.page);
         let this = &page.statements[query.index];
         if this.has_successor {
@@ -282,14 +286,23 @@ impl Finder<'_> {
         }
         // What news has overtaken need have no word of it.
         let is_news = this.date.is_some() && page.said(this).telling.is_change;
-        let of_own_page = if is_news { usize::MAX } else { OF_OWN_PAGE };
+        let (spare, of_own_page) = match (page.is_import, is_news) {
+            (true, _) => (SPARE_OF_IMPORT, SPARE_OF_IMPORT + 2),
+            (false, true) => (SPARE, usize::MAX),
+            (false, false) => (SPARE, OF_OWN_PAGE),
+        };
         let own = index.inverted.numbers_of(query.page);
         let ranked = index.rank(query).into_iter();
         let (beside, elsewhere): (Vec<_>, Vec<_>) = ranked.partition(|it| own.contains(&it.0));
         let pair = |candidate| self.pair(query, index, candidate);
         let beside = beside.into_iter().filter_map(pair).take(of_own_page);
         let mut pairs = Vec::from_iter(beside.filter(|it| it.likelihood >= Some(FLOOR)));
-        pairs.extend(elsewhere.into_iter().filter_map(pair).take(most));
+        pairs.extend(
+            elsewhere
+                .into_iter()
+                .filter_map(pair)
+                .take(k.saturating_add(spare)),
+        );
         subjects::set_templates_apart(&mut pairs);
         // A near twin is the best candidate there is, even where the titles of the pages pull others ahead of it.
         let is_twin = |pair: &Pair| signals::is_conflict(&pair.signals);
@@ -334,6 +347,7 @@ fn weigh(
 ) -> (Vec<Signal>, f64) {
     let sides = placed.map(|(page, statement)| page.said(statement));
     let mut signals = signals::between(sides[0].reading, sides[1].reading);
+    signals.extend((a.0.is_import || b.0.is_import).then_some(Signal::Imported));
     let likelihood = if signals::is_conflict(&signals) {
         let subject = Subject::of(a, b, is_one_page);
         if subject != Subject::Same {
@@ -341,7 +355,7 @@ fn weigh(
         }
         subject.likelihood()
     } else {
-        signals.extend(likelihood::is_news(sides).then_some(Signal::Change));
+        signals.extend(said::is_news(sides).then_some(Signal::Change));
         let clues = Clues {
             sides,
             signals: &signals,
@@ -351,7 +365,6 @@ fn weigh(
         };
         clues.likelihood(|term| index.rarity(term))
     };
-    signals.extend((a.0.is_import || b.0.is_import).then_some(Signal::Imported));
     (signals, likelihood)
 }
 

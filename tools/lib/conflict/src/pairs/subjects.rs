@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::Pair;
 use super::assertions::{Assertion, Assertions};
 use super::choice::FLOOR;
-use crate::likelihood::{self, Said};
+use crate::said::{self, Said};
 use crate::signals;
 
 /// A sentence that opens with one of these is about the subject of its page.
@@ -68,7 +68,7 @@ fn by_days(sides @ [a, b]: [Said; 2]) -> Subject {
         }
         // Two sources may give two dates for one founding.
         [Some(own), _] if own.is_date && !a.telling.points => Subject::Same,
-        _ if likelihood::are_of_other_days(sides) => Subject::Other,
+        _ if said::are_of_other_days(sides) => Subject::Other,
         _ => Subject::Same,
     }
 }
