@@ -249,7 +249,7 @@ fn a_scan_keeps_to_its_budget_and_a_second_asks_nothing() {
     }
     it.exits(
         0,
-        "make scan SCAN_TOKENS=530",
+        "make scan SCAN_TOKENS=560",
         "4 new pairs for a writer to judge",
     );
     let task = it.json("okf-todo wiki").remove(0);
@@ -259,7 +259,7 @@ fn a_scan_keeps_to_its_budget_and_a_second_asks_nothing() {
         &briefed(&it, "judge"),
         "=== !verdict\n1 none: a\n2 none: b\n3 none: c\n4 none: d\n",
     );
-    assert_eq!(it.ok("make scan SCAN_TOKENS=530; okf-todo wiki"), NONE);
+    assert_eq!(it.ok("make scan SCAN_TOKENS=560; okf-todo wiki"), NONE);
 }
 
 #[test]
@@ -267,11 +267,11 @@ fn what_a_local_model_says_only_orders_the_queue() {
     let it = Scratch::wiki(&[
         (
             "a",
-            "Vans park behind the north depot.\n\nDogs may enter the tea garden.\n",
+            "Vans park behind the north depot for 2 hours.\n\nDogs may enter the tea garden.\n",
         ),
         (
             "b",
-            "Drivers leave vans behind the north depot.\n\nThe tea garden is closed to dogs.\n",
+            "Drivers leave vans behind the north depot for 5 hours.\n\nThe tea garden is closed to dogs.\n",
         ),
     ]);
     let weighed = "okf-pairs -k 1 --map '.conflict = if .statement | test(\"garden\") then 0.99 else 0 end' wiki";

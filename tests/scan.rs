@@ -125,7 +125,7 @@ fn news_is_set_against_what_its_page_said_before_and_only_once() {
         &it,
         "2031-06-09.md",
         new,
-        &format!("=== plots\n## Money\n\n{new}^[2031-06-09.md:1]\n"),
+        &format!("=== plots#Money\n{new}^[2031-06-09.md:1]\n"),
     );
     it.ok("make scan");
     assert_eq!(it.ok(ASKED), [format!("{old} {new}")]);

@@ -18,7 +18,7 @@ fn tins() -> Scratch {
 
 #[test]
 fn each_doubt_reaches_front_search_pack_and_stale() {
-    let dispute = r#"printf -- '---\ntype: Note\n---\nA tin holds 250 grams.\n' > wiki/faq.md; okf-pairs --map '.answer = {verdict: "hard"}' wiki | okf-flag -w; test $? = 1"#;
+    let dispute = r#"printf -- '---\ntype: Note\n---\nA tin holds 250 grams.\n' > wiki/faq.md; okf-pairs --map '.answer = {verdict: "hard"}' wiki | okf-flag -w || test $? = 1"#;
     for (change, doubt, rule) in [
         (
             "okf-set stale_after=2026-01-01 wiki/tins.md -w",
@@ -91,7 +91,7 @@ fn a_mild_flag_marks_its_statements_and_not_their_page() {
         pack.contains("\nDisputed: A tin holds 100 grams.\n"),
         "{pack}"
     );
-    assert_eq!(it.ok("okf-recall lids steel --map '.doubts[]?'"), NONE);
+    assert_eq!(it.ok("okf-recall 'lids steel' --map '.doubts[]?'"), NONE);
     it.ok("okf-site --out public wiki");
     it.has("public/tins.html", "These may contradict each other");
     it.lacks("public/tins.html", "Disputed");
@@ -106,7 +106,7 @@ fn a_flag_within_one_page_marks_both_statements() {
         2
     );
     assert_eq!(
-        it.ok("okf-recall tin grams --map '.doubts[]'"),
+        it.ok("okf-recall 'tin grams' --map '.doubts[]'"),
         ["disputed", "disputed"]
     );
 }

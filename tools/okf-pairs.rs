@@ -23,7 +23,7 @@ struct Args {
     /// The candidates for each statement
     #[arg(short, value_name = "N", default_value_t = 3)]
     k: usize,
-    /// Only the pairs that are worth asking about, best first, and no more than a writer can judge in this many tokens
+    /// Only the pairs worth asking, best first: at most what a writer judges in this many tokens
     #[arg(long, value_name = "TOKENS", conflicts_with_all = ["flagged", "duplicates"])]
     budget: Option<usize>,
     /// The least likelihood of those

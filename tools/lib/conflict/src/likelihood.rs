@@ -80,6 +80,8 @@ impl Clues<'_> {
 
     fn overlap(&self, rarity: impl Fn(&str) -> f64) -> Overlap {
         let ([a, b], mut overlap) = (self.sides, Overlap::default());
+        // The names are then what the two disagree on.
+        let has_rival_names = self.has_rival_holders();
         for (side, (this, other)) in [(a, b), (b, a)].into_iter().enumerate() {
             let topics = this.telling.topic.iter().map(|term| (term, false));
             for (term, is_name) in topics.chain(this.telling.names.iter().map(|it| (it, true))) {
@@ -89,6 +91,7 @@ impl Clues<'_> {
                     (true, false) => overlap.topics += rarity(term) / 2.0,
                     (true, true) => overlap.names += rarity(term) / 2.0,
                     _ if is_implied => overlap.names += TERM,
+                    (_, true) if has_rival_names => {}
                     _ => overlap.own[side] += TERM * weight(is_name, 0.5),
                 }
             }
@@ -101,7 +104,11 @@ impl Clues<'_> {
         let [a, b] = self.sides.map(|it| it.reading);
         // As "It rose from 40 to 55 euros" does.
         let names_old_value = self.is_news() && a.values_not_in(b).len() < a.values.len();
-        let hints = [said::have_rival_values(self.sides), names_old_value];
+        let hints = [
+            said::have_rival_values(self.sides),
+            self.has_rival_holders(),
+            names_old_value,
+        ];
         let hinted = hints.into_iter().filter(|it| *it).count() as f64 * TERM;
         if self.is_news_of_its_page() {
             let of_lead = f64::from(self.in_order()[0].is_lead) * OF_LEAD;
@@ -113,6 +120,10 @@ impl Clues<'_> {
         let shared = topics + names.min(topics);
         let share = shared / ((shared + own[0]) * (shared + own[1])).sqrt();
         share * ((shared + share * hinted) / ENOUGH_SHARED).min(1.0)
+    }
+
+    fn has_rival_holders(&self) -> bool {
+        said::are_of_other_people(self.sides) && said::share_an_office(self.sides)
     }
 
     fn is_news(&self) -> bool {
@@ -148,10 +159,7 @@ impl Clues<'_> {
     fn opposition(&self) -> f64 {
         let [this, other] = self.sides;
         if said::are_of_other_people(self.sides) {
-            // Two people cannot well have one office at once.
-            let has_office = |a: Said, b: Said| a.telling.offices.iter().any(|it| b.mentions(it));
-            let is_one_matter =
-                self.is_news() || has_office(this, other) || has_office(other, this);
+            let is_one_matter = self.is_news() || said::share_an_office(self.sides);
             return if is_one_matter { 0.8 } else { 0.0 };
         }
         let [a, b] = self.sides.map(|it| it.reading);

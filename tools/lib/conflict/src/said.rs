@@ -92,6 +92,13 @@ pub fn have_rival_values([a, b]: [Said; 2]) -> bool {
     a.own_values(&b).iter().any(has_rival)
 }
 
+/// Whether one gives someone an office of which the other speaks too. Two people cannot well have it at once.
+pub fn share_an_office([a, b]: [Said; 2]) -> bool {
+    let has_office =
+        |this: Said, other: Said| this.telling.offices.iter().any(|it| other.mentions(it));
+    has_office(a, b) || has_office(b, a)
+}
+
 /// Whether each opens with someone of whom the other knows nothing.
 pub fn are_of_other_people([a, b]: [Said; 2]) -> bool {
     let is_stranger = |name: &[String], to: Said| {

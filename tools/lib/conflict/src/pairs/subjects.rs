@@ -1,5 +1,6 @@
 //! Whether two statements in the same words are about one thing, or each takes its subject from its page or its day.
 
+use okf_text::period::Period;
 use okf_text::{analyse, text};
 use rustc_hash::FxHashSet;
 
@@ -7,7 +8,7 @@ use super::Pair;
 use super::assertions::{Assertion, Assertions};
 use super::choice::FLOOR;
 use crate::said::{self, Said};
-use crate::signals;
+use crate::signals::{self, Signal};
 
 /// A sentence that opens with one of these is about the subject of its page.
 const PRONOUNS: [&str; 8] = ["It", "Its", "They", "Their", "He", "She", "This", "These"];
@@ -73,22 +74,37 @@ fn by_days(sides @ [a, b]: [Said; 2]) -> Subject {
     }
 }
 
+/// The terms of a title or a heading. A day in it says when its statements were made, and not what they are about.
+fn undated_terms(name: &str) -> FxHashSet<String> {
+    // A title that was made of the name of a file has spaces for its hyphens.
+    if Period::in_name(name)
+        .or_else(|| Period::in_name(&name.replace(' ', "-")))
+        .is_none()
+    {
+        return terms(name);
+    }
+    let words = text::words(name).map(|(_, word)| word);
+    let is_of_date = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_digit()) || text::month_named(word).is_some()
+    };
+    words
+        .filter(|word| !is_of_date(word))
+        .flat_map(terms)
+        .collect()
+}
+
 fn by_places(a: Placed, b: Placed, is_one_page: bool) -> Subject {
     let said = &terms(&a.1.text) | &terms(&b.1.text);
-    let titles = [a.0, b.0].map(|page| terms(&page.subject));
-    let headings = [a.1, b.1].map(|statement| terms(&statement.heading));
-    let are_dated_apart = a.0.said(a.1).occasion != b.0.said(b.1).occasion;
+    let titles = [a.0, b.0].map(|page| undated_terms(&page.subject));
+    let headings = [a.1, b.1].map(|statement| undated_terms(&statement.heading));
     if are_siblings(&headings, &said) || are_siblings(&titles, &said) {
-        // The minutes of two meetings are siblings too, and the later may update the earlier.
-        return if are_dated_apart {
-            Subject::Unclear
-        } else {
-            Subject::Other
-        };
+        return Subject::Other;
     }
-    // A row, a label or a fragment means nothing without what stands above it.
+    // A row, a label or a fragment means nothing without what stands above it. Still, a later one may be an update.
     if !a.1.is_prose || !b.1.is_prose {
-        return if are_dated_apart {
+        let is_later = a.0.said(a.1).occasion != b.0.said(b.1).occasion;
+        let is_alike = is_later && titles[0] == titles[1];
+        return if is_alike {
             Subject::Unclear
         } else {
             Subject::Other
@@ -98,17 +114,18 @@ fn by_places(a: Placed, b: Placed, is_one_page: bool) -> Subject {
     let leans = opening.first().is_some_and(|it| PRONOUNS.contains(it));
     if is_one_page {
         // Each section may be about a thing of its own, unless the statement names that of one.
-        let is_named = headings
-            .iter()
-            .any(|it| it.is_empty() || !it.is_disjoint(&said));
-        return match leans {
-            true => Subject::Unclear,
-            false if headings[0] == headings[1] || is_named => Subject::Same,
-            false => Subject::Unclear,
+        let is_lead = |it: &Placed| it.1.heading.is_empty() || it.1.heading == it.0.title;
+        let is_one_thing = headings[0] == headings[1]
+            || [a, b].iter().any(is_lead)
+            || headings.iter().any(|it| !it.is_disjoint(&said));
+        return if is_one_thing && !leans {
+            Subject::Same
+        } else {
+            Subject::Unclear
         };
     }
     match opening.as_slice() {
-        _ if titles[0] == titles[1] => Subject::Same,
+        _ if terms(&a.0.subject) == terms(&b.0.subject) => Subject::Same,
         _ if leans => Subject::Other,
         // "The kettle", on two pages that each say that they are about a kettle.
         ["The", noun] if [a, b].into_iter().all(|it| is_of_kind(it, noun)) => Subject::Other,
@@ -141,7 +158,11 @@ fn is_of_kind((page, statement): Placed, noun: &str) -> bool {
 /// A statement that many pages fill in differently is a form, and about each page's own subject.
 pub fn set_templates_apart(pairs: &mut [Pair]) {
     const TEMPLATE: usize = 3;
-    let is_twin = |pair: &Pair| signals::is_conflict(&pair.signals);
+    let is_twin = |pair: &Pair| {
+        let is_unclear =
+            pair.signals.contains(&Signal::OtherSubject) && pair.likelihood >= Some(FLOOR);
+        is_unclear || signals::is_conflict(&pair.signals)
+    };
     let twins = pairs.iter().filter(|pair| is_twin(pair));
     let keys = twins.map(|twin| text::statement_key(&twin.other.statement));
     let fillings: FxHashSet<String> = keys.collect();
