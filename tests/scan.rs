@@ -200,12 +200,24 @@ fn an_import_that_has_been_read_asserts_nothing() {
 
 #[test]
 fn an_overtaken_import_gets_no_repair_task() {
-    let it = two_imports();
+    let it = project();
+    it.write("sources/2031-02-03-loans.md", LOANS);
+    it.page(
+        "shed",
+        "date: 2031-06-09",
+        "A tool may be kept for 14 days.\n",
+    );
+    it.ok("make ingest");
+    assert_eq!(
+        it.ok("okf-todo --op judge --map '.questions[].other[1]' wiki"),
+        [LOANS]
+    );
     accept(
         &it,
         &briefed(&it, "judge"),
-        "=== !verdict\n1 superseded A: shorter now\n",
+        "=== !verdict\n1 superseded B: shorter now\n",
     );
+    it.lacks("wiki/.ledger/references/2031-02-03-loans.json", "14 days");
     it.ok("make ingest check");
     assert_eq!(
         it.ok(&format!("{FLAGGED}; okf-todo --op repair --op judge wiki")),

@@ -186,6 +186,11 @@ impl Conflict {
         Ok(page.is_some_and(|page| page.records_source()))
     }
 
+    /// Whether a writer will be asked about its flag. One between two imports waits for them to be read.
+    pub fn is_for_writer(&self, plan: &mut Plan) -> bool {
+        self.is_by_code() && (0..2).any(|side| matches!(self.is_of_source(plan, side), Ok(false)))
+    }
+
     /// Takes the flag out of both pages. A closed one would go on quoting a source that has been edited or deleted.
     fn remove_flags(&self, plan: &mut Plan, known: &Known) -> Result<()> {
         let pages = if self.sides[0].0 == self.sides[1].0 {

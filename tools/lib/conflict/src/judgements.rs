@@ -140,7 +140,7 @@ impl Judgements {
                     let is_new = standing.is_new;
                     alarms.push(Alarm { conflict, is_new });
                 }
-                Ok(standing) if standing.is_new && conflict.is_by_code() => {
+                Ok(standing) if standing.is_new && conflict.is_for_writer(&mut plan) => {
                     flagged.extend(conflict.record.parse::<Pair>("pair").ok());
                 }
                 Ok(_) => {}
