@@ -25,6 +25,7 @@ enum Use {
     Past,
 }
 
+/// The words of each use, in lower case.
 const WORDS: [(Use, &str); 7] = [
     (
         Use::Frame,
@@ -58,6 +59,7 @@ const WORDS: [(Use, &str); 7] = [
          ran said sang sat saw sent sold spent spoke stood taught thought threw told took was went were won wrote",
     ),
 ];
+/// The same, by word.
 static USES: LazyLock<FxHashMap<&str, Use>> = LazyLock::new(|| {
     let each =
         |(its, words): (Use, &'static str)| words.split_whitespace().map(move |it| (it, its));

@@ -20,8 +20,9 @@ const PAGES_IN_A_BUDGET: usize = 20;
 const PAIRS_OF_A_STATEMENT: usize = 3;
 /// Two versions of a long source may differ in hundreds of figures, and a few flags say that as well.
 const PAIRS_OF_AN_IMPORT: usize = 10;
-/// A judge's brief has so many pairs at most, and so many tokens around them.
+/// A judge's brief has so many pairs at most.
 const PAIRS_IN_A_TASK: usize = 40;
+/// The instructions of one such brief.
 const FRAME_TOKENS: usize = 330;
 
 /// The key of two statements, or of two pages, in either order.
