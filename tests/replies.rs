@@ -109,7 +109,8 @@ fn claims_that_a_reply_does_not_send_are_not_checked_again() {
     );
     assert_eq!(
         it.read("wiki/policies/returns.md")
-            .replace("## Post\n\nA parcel costs $4.50.[^handbook]\n\n", ""),
+            .replace("## Post\n\nA parcel costs $4.50.[^handbook]\n\n", "")
+            .replace(" · [L10](../../sources/handbook.md?plain=1#L10)", ""),
         before
     );
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Parser;
 use okf_bundle::Roots;
-use okf_cli::{Clock, OutputArgs, RootArgs, SemanticArgs};
+use okf_cli::{Clock, OutputArgs, RootArgs};
 use okf_compile::brief;
 use okf_compile::queue::Queue;
 use okf_compile::task::Task;
@@ -33,8 +33,7 @@ struct Args {
     /// Who is to answer it, as okf-submit will be told
     #[arg(long, env = "OKF_ACTOR", hide_env_values = true, value_name = "ACTOR")]
     by: Option<String>,
-    #[command(flatten)]
-    semantic: SemanticArgs,
+
     #[command(flatten)]
     clock: Clock,
     #[command(flatten)]
@@ -104,9 +103,8 @@ fn brief_of(
         let file = file.with_context(|| format!("{path}: no such page"))?;
         return Ok((record, brief::of_page(wiki, &file)?));
     };
-    let embedder = args.semantic.embedder();
+
     let order = brief::Order {
-        embedder: embedder.as_ref(),
         budget: args.budget,
         is_for_shell: !args.is_json(),
         by: args.by.as_deref(),

@@ -32,7 +32,7 @@ scanned = refs/worktree/okf-scanned
 # A judge model is given three times the pairs that the writer may see, and less likely ones, and picks among them.
 pairs = okf-pairs $(if $(OKF_EMBED_MODEL),--semantic) --budget $$(($(SCAN_TOKENS) * $(if $(OKF_JUDGE_MODEL),3,1))) $(if $(OKF_JUDGE_MODEL),--floor 0.1)
 
-.PHONY: status ingest gate import compile index scan refresh audit site attest check
+.PHONY: status ingest gate import repin compile index scan refresh audit site attest check
 .NOTPARALLEL:
 
 status: ## What is there, and what needs doing
@@ -42,7 +42,7 @@ status: ## What is there, and what needs doing
 
 # A step that fails on one source does not keep the others from the next steps.
 ingest: gate ## Take in new and changed sources; with a model, compile them
-	@$(again) --keep-going import $(if $(OKF_MODEL),compile) index scan; failed=$$?; \
+	@$(again) --keep-going import repin $(if $(OKF_MODEL),compile) index scan; failed=$$?; \
 	okf-todo $(sources) "$$WIKI" $(call count,tasks left); \
 	$(if $(OKF_MODEL),,echo 'The sources can be searched. To have pages written, ask your agent to follow AGENTS.md, or set OKF_MODEL.';) \
 	exit $$failed
@@ -52,6 +52,9 @@ gate:
 
 import: ## One page for each source, with no model
 	@$(chunks) | okf-ground | okf-draft --whole -w $(call count,pages imported)
+
+repin: ## Have claims and their footnotes follow the lines that have moved
+	@okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w $(call count,pages re-pinned)
 
 compile: ## Have the model do every task that is for a writer
 	@okf-llm compile --loop $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages compiled)
@@ -72,7 +75,7 @@ scan: ## Look for contradictions and duplicates in what has changed since the la
 refresh: ## Renew the pages of changed modules, and re-pin moved claims; with a model, repair stale ones
 	@okf-front --where '.front | .type == "Module" and .source' --map .front.source --format text "$$WIKI" | \
 	okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) | okf-draft --whole -w $(call count,modules renewed)
-	okf-claims --where 'any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w
+	@$(again) repin
 	@$(if $(OKF_MODEL),okf-llm compile --loop --op repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages repaired),:)
 
 audit: ## Ask a model whether the evidence supports each claim

@@ -10,7 +10,10 @@ use okf_text::paths;
 
 use crate::pairs::Pair;
 use crate::pairs::choice::rank;
-pub use crate::pairs::choice::{USUAL_BUDGET, cost, key_of, likeliest};
+pub use crate::pairs::choice::{
+    FRAME_TOKENS, PAIRS_IN_A_TASK, USUAL_BUDGET, cost, key_of, likeliest, printed_pair,
+    printed_side,
+};
 use crate::signals::Signal;
 
 /// Puts a pair into the ledger of the first of its pages. Says whether it is new: neither queued nor judged.

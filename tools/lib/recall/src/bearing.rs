@@ -2,13 +2,10 @@
 //!
 //! Asked as a whole, a source would only find the pages on what it says most often, such as its standing items.
 
-use anyhow::Result;
 use okf_bundle::Bundle;
 use okf_cache::postings::{self, Counter};
 use okf_cache::{Fact, Shelf};
 use okf_ingest::source::Document;
-use okf_rank::search::vectors::Compass;
-use okf_rank::semantic::Embedder;
 use okf_stream::parallel;
 use okf_text::analyse::Vocabulary;
 use okf_text::tokens;
@@ -17,7 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::index::{self, Index, Kind};
 use crate::passage::{Passage, Shape};
 use crate::question::Question;
-use crate::{meaning, page_text, source_text, words};
+use crate::{page_text, source_text, words};
 
 /// A passage of more than about so many tokens tells of several things, and is asked piece by piece.
 const PIECE: usize = 150;
@@ -30,10 +27,6 @@ const NEXT_SHARE: f32 = 0.92;
 const PAGE_SHARE: f32 = 0.5;
 /// What has happened can be contradicted, but only how things stand can be overtaken, which is far commoner.
 const PAST_SHARE: f32 = 0.75;
-/// How many of the nearest statements by meaning are taken for one passage. The first is worth as much as the best
-/// that words find for a usual passage, and each next one this share of that.
-const MOST_NEAR: usize = 4;
-const NEXT_NEAR: f32 = 0.85;
 
 /// A statement that a source bears on.
 #[derive(Clone, Copy)]
@@ -54,29 +47,13 @@ struct Statements {
 }
 
 /// The statements of some pages that the passages of some sources bear on, the worthiest first.
-pub fn bearing(
-    bundle: &Bundle,
-    pages: &[&str],
-    sources: &[Document],
-    embedder: Option<&Embedder>,
-) -> Result<Vec<Bearing>> {
+pub fn bearing(bundle: &Bundle, pages: &[&str], sources: &[Document]) -> Vec<Bearing> {
     let mut vocabulary = Vocabulary::default();
-    let texts = Vec::from_iter(sources.iter().flat_map(as_questions));
-    let questions = Vec::from_iter(texts.iter().map(|it| Question::parse(it, &mut vocabulary)));
+    let texts = sources.iter().flat_map(as_questions);
+    let questions = Vec::from_iter(texts.map(|it| Question::parse(&it, &mut vocabulary)));
     let statements = Statements::of(bundle, pages, &vocabulary);
-    let mut found = parallel::map(questions, |it| statements.by_words(it));
-    if let Some(embedder) = embedder.filter(|_| !texts.is_empty()) {
-        let mut bests = Vec::from_iter(found.iter().filter_map(|it| Some(it.first()?.worth)));
-        bests.sort_by(f32::total_cmp);
-        let usual = bests.get(bests.len() / 2).copied().unwrap_or(1.0);
-        found.extend(statements.by_meaning(
-            &cosines(bundle, pages, &texts, embedder)?,
-            texts.len(),
-            usual,
-        ));
-    }
     let mut best = FxHashMap::<(usize, usize), f32>::default();
-    for it in found.concat() {
+    for it in parallel::map(questions, |it| statements.answers(it)).concat() {
         let worth = best.entry((it.page, it.statement)).or_default();
         *worth = worth.max(it.worth);
     }
@@ -87,7 +64,7 @@ pub fn bearing(
         statement,
         worth,
     };
-    Ok(all.into_iter().map(bearing).collect())
+    all.into_iter().map(bearing).collect()
 }
 
 /// Each passage after what it stands under, without which "no longer" and "from May" say nothing.
@@ -104,47 +81,21 @@ fn as_questions(source: &Document) -> Vec<String> {
     questions
 }
 
-/// The names of a page, its passages, and whether it could be read.
-fn read(bundle: &Bundle, file: &str) -> (String, Vec<Passage>, bool) {
-    let page = bundle.read(file);
-    let passages = page_text::passages(&page, file)
-        .into_iter()
-        .map(|(passage, _)| passage);
-    let names = [vec![page.title(file).to_owned()], page.aliases()].concat();
-    (names.join(", "), passages.collect(), page.is_readable())
-}
-
-/// For each page, statement after statement, the cosine with each text.
-fn cosines(
-    bundle: &Bundle,
-    pages: &[&str],
-    texts: &[String],
-    embedder: &Embedder,
-) -> Result<Vec<Vec<f32>>> {
-    let compass = Compass::new(embedder, texts, true)?;
-    let shelf = Shelf::of_sources(
-        &bundle.root.dir,
-        &compass.kind("statement vectors"),
-        pages,
-        0,
-    );
-    let pieces = |page: usize| {
-        let (names, passages, _) = read(bundle, pages[page]);
-        passages
-            .iter()
-            .map(|it| meaning::embedded(&names, it))
-            .collect()
-    };
-    compass.cosines(&shelf, &pieces)
-}
-
 impl Statements {
     fn of(bundle: &Bundle, pages: &[&str], vocabulary: &Vocabulary) -> Statements {
-        let describe = |page: usize, counter: &mut Counter| {
-            let (names, passages, lasts) = read(bundle, pages[page]);
+        let describe = |number: usize, counter: &mut Counter| {
+            let (file, page) = (pages[number], bundle.read(pages[number]));
+            let passages = page_text::passages(&page, file).into_iter();
+            let passages: Vec<Passage> = passages.map(|(passage, _)| passage).collect();
+            let names = [vec![page.title(file).to_owned()], page.aliases()]
+                .concat()
+                .join(", ");
             let are_past = Vec::from_iter(passages.iter().map(|it| words::is_of_past(&it.text)));
             let value = (index::describe(&names, &passages, counter), are_past);
-            Fact { value, lasts }
+            Fact {
+                value,
+                lasts: page.is_readable(),
+            }
         };
         let shelf = Shelf::of_sources(&bundle.root.dir, "bearing", pages, 0);
         let gathered = postings::gather(&shelf, vocabulary, describe);
@@ -163,8 +114,8 @@ impl Statements {
         }
     }
 
-    /// The statements that fit the words of one passage best.
-    fn by_words(&self, question: Question) -> Vec<Bearing> {
+    /// The statements that fit one passage best.
+    fn answers(&self, question: Question) -> Vec<Bearing> {
         let question = question.weighed_in(&self.index);
         let pages = self.index.best_files(&question, MOST_PAGES);
         let (index, question) = self.index.narrowed(&pages, question);
@@ -177,7 +128,13 @@ impl Statements {
             };
             scored.extend(scores.enumerate().map(weighed));
         }
-        keep_best(&mut scored, MOST_STATEMENTS);
+        // Of equals, the later in its page is likelier to be the present state.
+        scored.sort_by(|a, b| {
+            b.worth
+                .total_cmp(&a.worth)
+                .then(b.statement.cmp(&a.statement))
+        });
+        scored.truncate(MOST_STATEMENTS);
         let best = scored.first().map_or(1.0, |it| it.worth);
         for (rank, it) in (0..).zip(&mut scored) {
             // A short line that overturns something must be able to compete with a long one that repeats it.
@@ -185,51 +142,4 @@ impl Statements {
         }
         scored
     }
-
-    /// For each of so many passages, the statements that are nearest in meaning. The first is worth `usual`.
-    fn by_meaning(&self, cosines: &[Vec<f32>], passages: usize, usual: f32) -> Vec<Vec<Bearing>> {
-        let nearest = |passage: usize| {
-            let of_page = |page: usize| {
-                cosines[page]
-                    .iter()
-                    .copied()
-                    .skip(passage)
-                    .step_by(passages)
-            };
-            let all = (0..cosines.len()).flat_map(of_page);
-            // Models differ in their usual cosine, so only what lies above it counts.
-            let mean = all.clone().sum::<f32>() / all.count().max(1) as f32;
-            let mut scored = Vec::new();
-            for page in 0..cosines.len() {
-                scored.extend(
-                    of_page(page)
-                        .enumerate()
-                        .map(|(at, it)| self.weighed(page, at, it - mean)),
-                );
-            }
-            keep_best(&mut scored, MOST_NEAR);
-            (0..)
-                .zip(&mut scored)
-                .for_each(|(rank, it)| it.worth = usual * k("SEM", 1.0) * NEXT_NEAR.powi(rank));
-            scored
-        };
-        parallel::map((0..passages).collect(), nearest)
-    }
-}
-
-/// Of equals, the later in its page is likelier to be the present state.
-fn keep_best(scored: &mut Vec<Bearing>, most: usize) {
-    scored.retain(|it| it.worth > 0.0);
-    scored.sort_by(|a, b| {
-        b.worth
-            .total_cmp(&a.worth)
-            .then(b.statement.cmp(&a.statement))
-    });
-    scored.truncate(most);
-}
-pub fn k(n: &str, d: f32) -> f32 {
-    std::env::var(n)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(d)
 }

@@ -51,7 +51,7 @@ use okf_text::analyse::Vocabulary;
 use okf_text::tokens;
 
 pub use answer::{Answer, Origin, Shown};
-pub use bearing::{Bearing, bearing, k};
+pub use bearing::{Bearing, bearing};
 use candidates::Candidates;
 pub use extent::Extent;
 use library::Library;

@@ -61,7 +61,7 @@ fn without_speakers(question: &Question) -> String {
     )
 }
 
-pub fn embedded(title: &str, passage: &Passage) -> String {
+fn embedded(title: &str, passage: &Passage) -> String {
     let heads = passage.under.iter().map(|it| it.text.as_str());
     let lines = Vec::from_iter([title].into_iter().chain(heads).chain([&*passage.text]));
     text::shorten(lines.join("\n").trim(), LONGEST).into_owned()

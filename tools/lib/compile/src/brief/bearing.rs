@@ -26,8 +26,23 @@ const MOST_STATEMENTS: usize = 600;
 fn for_pages(sources: &[Document]) -> usize {
     let bytes: usize = sources.iter().map(|it| it.text.len()).sum();
     let (per_hundred, least) = BESIDE_TALK;
-    let is_talk = sources.iter().all(|it| it.messages().parties().count() > 1);
-    (bytes * per_hundred / 100).max(if is_talk { least } else { BESIDE_DOCUMENTS })
+    (bytes * per_hundred / 100).max(if sources.iter().all(is_talk) {
+        least
+    } else {
+        BESIDE_DOCUMENTS
+    })
+}
+
+/// Minutes have a few lines that open with a name too, and in a chat most do.
+fn is_talk(source: &Document) -> bool {
+    let messages = source.messages();
+    let lines = (1..)
+        .zip(source.text.lines())
+        .filter(|(_, text)| !text.trim().is_empty());
+    let turns = lines
+        .clone()
+        .filter(|(line, _)| messages.starts_turn(*line) || messages.is_message(*line));
+    turns.count() * 3 >= lines.count()
 }
 
 impl Brief<'_> {
@@ -41,7 +56,7 @@ impl Brief<'_> {
             return Ok(());
         }
         let files: Vec<&str> = entries.iter().map(|it| it.file.as_str()).collect();
-        let bearing = okf_recall::bearing(&wiki.bundle, &files, sources, self.embedder)?;
+        let bearing = okf_recall::bearing(&wiki.bundle, &files, sources);
         let about: String = sources.iter().map(|it| it.text.as_str()).collect();
         let mut scores = BTreeMap::new();
         for it in bearing.iter().rev() {

@@ -1,6 +1,7 @@
 //! The brief of a judge: pairs of statements, and claims with their lines.
 
 use anyhow::{Result, ensure};
+use okf_conflict::queue::{printed_pair, printed_side};
 use okf_evidence::support::Support;
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
@@ -8,26 +9,17 @@ use okf_text::{paths, text};
 use super::Brief;
 use crate::task::{Question, Task};
 
-/// So much of a statement is enough to judge it by.
-const LONGEST_QUOTE: usize = 2000;
-
 /// One item, less the lines of a claim.
 pub fn item(number: usize, question: &Question) -> String {
-    let side = |(file, statement): &(String, String), date: Option<&String>| {
-        let date = date.map_or(String::new(), |it| format!(" ({})", escape::inline(it)));
-        let said = escape::code(&text::shorten(statement, LONGEST_QUOTE));
-        format!("{}{date}: {said}\n", escape::code(paths::id(file)))
+    let side = |(file, statement): &(String, String), at: usize| {
+        let date = question.dates.as_ref().and_then(|it| it[at].as_ref());
+        printed_side(paths::id(file), date, statement)
     };
-    let date = |at: usize| question.dates.as_ref().and_then(|it| it[at].as_ref());
     match &question.other {
-        Some(other) => format!(
-            "{number}.\nA. {}B. {}",
-            side(&question.this, date(0)),
-            side(other, date(1))
-        ),
+        Some(other) => printed_pair(number, [side(&question.this, 0), side(other, 1)]),
         None => format!(
             "{number}. Do its lines bear this out?\n{}",
-            side(&question.this, None)
+            side(&question.this, 0)
         ),
     }
 }

@@ -22,7 +22,6 @@ use anyhow::Result;
 use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::Reference;
-use okf_rank::semantic::Embedder;
 use okf_recall::DATA;
 use okf_stream::{note, terminal};
 use okf_text::markdown::escape;
@@ -67,7 +66,6 @@ struct Brief<'a> {
     wiki: &'a Wiki,
     checker: Checker,
     text: String,
-    embedder: Option<&'a Embedder>,
     meter: Meter,
     /// What is left of the budget.
     room: usize,
@@ -94,8 +92,6 @@ pub struct Order<'a> {
     pub is_for_shell: bool,
     /// Who asks for it, if that is known.
     pub by: Option<&'a str>,
-    /// The model by which statements are also chosen for their meaning.
-    pub embedder: Option<&'a Embedder>,
 }
 
 /// The id and the text of a brief of a task. What it showed is kept for `okf-submit`.
@@ -103,11 +99,8 @@ pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, St
     let at = std::time::SystemTime::now();
     // Two briefs with one id are the same brief, since the wiki and the room were the same.
     let digest = &wiki.catalogue.digest;
-    let model = order.embedder.map(|it| &it.model);
-    let state = ledger::key(&format!(
-        "{digest} {} {} {model:?}",
-        order.budget, order.is_for_shell
-    ));
+
+    let state = ledger::key(&format!("{digest} {} {}", order.budget, order.is_for_shell));
     let id = format!("{}.{}", task.task, &state[..ID_DIGITS]);
     let sent_as = order.is_for_shell.then_some(&id);
     // Whoever raises the budget knows what their shell can show.
@@ -123,7 +116,7 @@ pub fn of_task(wiki: &Wiki, mut task: Task, order: &Order) -> Result<(String, St
         wiki,
         checker: Checker::of_copies(),
         text: String::new(),
-        embedder: order.embedder,
+
         meter,
         room: order.budget.saturating_sub(kept_back),
         fronts: BTreeMap::new(),

@@ -107,6 +107,8 @@ impl Recording<'_> {
             let of_reply = SourceOfReply::new(self.answer, source, self.written);
             left.extend(of_reply.left());
             of_reply.record(&recorder, self.citing(&source.resource.file), plan)?;
+            // The writer's pages now speak for an import.
+            okf_conflict::flags::lapse(plan, &wiki.bundle, &source.page, recorder.stamp)?;
         }
         left.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
         for (_, passage) in left.iter().take(MOST_LEFT) {

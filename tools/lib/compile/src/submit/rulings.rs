@@ -164,7 +164,7 @@ impl<'a> Verdict<'a> {
             "say which is out of date: `superseded A` or `superseded B`"
         );
         Ruling::named(self.name, older)
-            .context("a pair is `none`, `superseded`, `scope-mismatch`, `soft` or `hard`")
+            .context("a pair is `none`, `said`, `superseded`, `scope-mismatch`, `soft` or `hard`")
     }
 }
 

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use okf_bundle::contradiction::{self, Flag, Severity};
-use okf_bundle::{Page, ledger};
+use okf_bundle::{Claims, Page, ledger};
+use okf_conflict::holding;
+use okf_conflict::queue::{FRAME_TOKENS, PAIRS_IN_A_TASK};
 use okf_stream::Cache;
 use okf_text::{text, tokens};
 
@@ -11,12 +13,8 @@ use super::{for_pages, ledgers};
 use crate::task::{Op, Question, Task};
 use crate::wiki::Wiki;
 
-/// The questions in one task.
-const MOST_QUESTIONS: usize = 40;
 /// About what the lines of a claim add to a brief, in tokens.
 const EVIDENCE_TOKENS: usize = 90;
-/// What the instructions of a judge cost.
-const FRAME_TOKENS: usize = 330;
 /// A scan scores its pairs up to 1,000. An open flag comes before all of those, and so does a doubt.
 const FLAGGED: i64 = 2000;
 const DOUBTED: i64 = 1000;
@@ -40,15 +38,17 @@ pub fn tasks(wiki: &Wiki) -> Vec<Task> {
         found.extend(candidates.filter_map(|(key, candidate)| scanned(&page, key, candidate)));
     }
     found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    let stands = |(file, statement): &(String, String)| {
-        statements_of(file).contains_key(&ledger::statement_key(statement))
+    let holding = Cache::<String, BTreeSet<String>>::default();
+    let holds = |(file, statement): &(String, String)| {
+        let keys = holding.get(file.clone(), || keys_holding(wiki, file));
+        keys.contains(&ledger::statement_key(statement))
     };
     let mut questions = Vec::from_iter(found.into_iter().map(|(_, question)| question));
     let mut seen = BTreeSet::new();
     questions.retain(|it| {
-        stands(&it.this) && it.other.iter().all(stands) && seen.insert(it.key.clone())
+        it.other.iter().all(|other| holds(other) && holds(&it.this)) && seen.insert(it.key.clone())
     });
-    let batches = questions.chunks(MOST_QUESTIONS);
+    let batches = questions.chunks(PAIRS_IN_A_TASK);
     batches.map(|batch| task(wiki, batch)).collect()
 }
 
@@ -68,6 +68,25 @@ fn statements_by_key(wiki: &Wiki, file: &str) -> BTreeMap<String, String> {
         .flat_map(Page::statements)
         .map(|statement| (ledger::statement_key(&statement.text), statement.text))
         .collect()
+}
+
+/// What has become history, or stands in an import that a writer has read, conflicts with nothing.
+fn keys_holding(wiki: &Wiki, file: &str) -> BTreeSet<String> {
+    if wiki.bundle.position(file).is_none() {
+        return BTreeSet::new();
+    }
+    let page = wiki.bundle.read(file);
+    let statements = holding::statements(&page, &wiki.ledger_or_empty(file));
+    statements
+        .iter()
+        .map(|it| ledger::statement_key(&it.text))
+        .collect()
+}
+
+/// When a statement was said, by the lines that it cites.
+fn date_of(wiki: &Wiki, (file, statement): &(String, String)) -> Option<String> {
+    let mut claims = Claims::load(&wiki.bundle, file, None).ok()?;
+    claims.find(statement)?.date().map(str::to_owned)
 }
 
 /// The pair of statements that a scan has left in the ledger of a page. None for a pair of whole pages.
@@ -90,7 +109,14 @@ fn flagged(wiki: &Wiki, file: &str, page: &Page) -> Vec<Scored> {
         let other = (other_page, flag.other_statement?);
         let key = okf_conflict::queue::key_of([&this.1, &other.1]);
         let is_judged = wiki.ledger_or_empty(file).verdicts.contains_key(&key);
-        (!is_judged).then_some((FLAGGED, question(key, this, Some(other))))
+        let dates = Some([&this, &other].map(|side| date_of(wiki, side)));
+        (!is_judged).then_some((
+            FLAGGED,
+            Question {
+                dates,
+                ..question(key, this, Some(other))
+            },
+        ))
     };
     let mut flags = contradiction::listed_flags(page);
     flags.retain(|flag| flag.open && flag.severity != Severity::Hard);

@@ -21,9 +21,12 @@ const PAIRS_OF_A_STATEMENT: usize = 3;
 /// Two versions of a long source may differ in hundreds of figures, and a few flags say that as well.
 const PAIRS_OF_AN_IMPORT: usize = 10;
 /// A judge's brief has so many pairs at most.
-const PAIRS_IN_A_TASK: usize = 40;
+pub const PAIRS_IN_A_TASK: usize = 40;
 /// The instructions of one such brief.
-const FRAME_TOKENS: usize = 330;
+pub const FRAME_TOKENS: usize = 330;
+
+/// So much of a statement is enough to judge it by.
+const LONGEST_QUOTE: usize = 2000;
 
 /// The key of two statements, or of two pages, in either order.
 pub fn key_of(sides: [&str; 2]) -> String {
@@ -32,19 +35,25 @@ pub fn key_of(sides: [&str; 2]) -> String {
     ledger::key(&keys.join("\0"))
 }
 
-/// A pair as a judge's brief prints it, after so many others.
+/// A statement as a judge's brief prints it, with the id of its page.
+pub fn printed_side(id: &str, date: Option<&String>, statement: &str) -> String {
+    let date = date.map_or(String::new(), |it| format!(" ({})", escape::inline(it)));
+    let said = escape::code(&text::shorten(statement, LONGEST_QUOTE));
+    format!("{}{date}: {said}\n", escape::code(id))
+}
+
+/// Two of those as the item with this number.
+pub fn printed_pair(number: usize, [a, b]: [String; 2]) -> String {
+    format!("{number}.\nA. {a}B. {b}")
+}
+
+/// A pair as it is printed after so many others.
 fn printed(pair: &Pair, before: usize) -> String {
-    let line = |side: &Side| {
-        let date = side.date.as_ref().map(|date| format!(" ({date})"));
-        let (id, statement) = (escape::code(&side.id), escape::code(&side.statement));
-        format!("{id}{}: {statement}", date.unwrap_or_default())
-    };
-    let number = before % PAIRS_IN_A_TASK + 1;
-    format!(
-        "{number}.\nA. {}\nB. {}\n\n",
-        line(&pair.this),
-        line(&pair.other)
-    )
+    let side = |it: &Side| printed_side(&it.id, it.date.as_ref(), &it.statement);
+    printed_pair(
+        before % PAIRS_IN_A_TASK + 1,
+        [&pair.this, &pair.other].map(side),
+    ) + "\n"
 }
 
 /// The tokens of the briefs in which a writer judges these pairs.
