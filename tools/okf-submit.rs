@@ -83,9 +83,12 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
         return Ok(output.finish()?.refuse_if(true));
     }
     for warning in &findings.all {
+        let line = (warning.path != "reply").then(|| format!("line {}: ", warning.line));
         note(format!(
-            "line {}: {}: {}",
-            warning.line, warning.rule, warning.message
+            "{}{}: {}",
+            line.unwrap_or_default(),
+            warning.rule,
+            warning.message
         ));
     }
     if change

@@ -116,7 +116,7 @@ pub struct Entry {
     pub section: Option<String>,
     /// Whether it may have a link by name.
     pub links_by_name: bool,
-    /// The size of its body.
+    /// The size of its body, down to its first footnote.
     pub bytes: usize,
 }
 
@@ -135,7 +135,7 @@ impl Entry {
             is_section_page: page.is_section_page(),
             section: page.front.text_of(SECTION).map(str::to_owned),
             links_by_name: page.body_text().contains("[["),
-            bytes: page.body_text().len(),
+            bytes: page.body_text().split("\n[^").next().map_or(0, str::len),
         }
     }
 

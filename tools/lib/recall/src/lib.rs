@@ -59,6 +59,7 @@ pub use markdown::{DATA, markdown};
 use meaning::Meaning;
 use question::Question;
 pub use times::Window;
+pub use words::leans_back;
 
 /// The most tokens in an answer, unless the user says otherwise.
 pub const USUAL_BUDGET: usize = 1500;

@@ -30,6 +30,14 @@ pub fn points_back(sentence: &str) -> bool {
         .is_some_and(|(_, word)| text::is_among(POINTING, word))
 }
 
+/// Whether one of the first words of a sentence points at something, as in "She painted it in May".
+pub fn leans_back(sentence: &str) -> bool {
+    let is_pointing = |(_, word): (_, &str)| {
+        word != "that" && (text::is_among(POINTING, word) || text::is_among("their them", word))
+    };
+    text::words(sentence).take(4).any(is_pointing)
+}
+
 /// Whether a sentence goes on about somebody or something in the one before.
 pub fn goes_on(sentence: &str) -> bool {
     let mut first = text::words(sentence).take(1);

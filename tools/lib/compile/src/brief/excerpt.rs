@@ -28,6 +28,8 @@ pub struct Excerpt {
     dates: BTreeMap<String, String>,
     /// For each place, about what showing it costs. Code is not shown.
     sizes: Vec<Option<usize>>,
+    /// For each place, whether it means little without the sentence before.
+    leans: Vec<bool>,
     /// The places that stand under `History`.
     history: Vec<usize>,
 }
@@ -60,6 +62,13 @@ impl Excerpt {
                 .map(|(at, _)| at)
                 .collect(),
             dates: dated.collect(),
+            leans: (0..all.len())
+                .map(|at| {
+                    at > 0
+                        && all[at - 1].block.span == all[at].block.span
+                        && okf_recall::leans_back(&all[at].text)
+                })
+                .collect(),
             sizes: all.iter().map(size).collect(),
             history: (0..all.len())
                 .filter(|at| history.contains(&all[*at].span.start))
@@ -70,8 +79,16 @@ impl Excerpt {
 
     /// About what a statement would add. Nothing, if it is shown already or cannot be.
     pub fn size_of(&self, at: usize) -> usize {
-        let size = self.sizes.get(at).copied().flatten();
-        size.filter(|_| !self.chosen.contains(&at)).unwrap_or(0)
+        let own = self
+            .with_antecedent(at)
+            .filter(|at| !self.chosen.contains(at));
+        own.filter_map(|at| self.sizes[at]).sum()
+    }
+
+    /// A statement that can be shown, after the one that says what its "it" is.
+    fn with_antecedent(&self, at: usize) -> impl Iterator<Item = usize> {
+        let first = at - usize::from(self.leans.get(at) == Some(&true));
+        (first..=at).filter(|at| self.sizes.get(*at).is_some_and(Option::is_some))
     }
 
     pub fn is_history(&self, at: usize) -> bool {
@@ -80,9 +97,7 @@ impl Excerpt {
 
     /// Shows a statement too.
     pub fn choose(&mut self, at: usize) {
-        if self.size_of(at) > 0 {
-            self.chosen.insert(at);
-        }
+        self.chosen.extend(Vec::from_iter(self.with_antecedent(at)));
     }
 
     /// Its text. Its statements are added to those that have numbers.

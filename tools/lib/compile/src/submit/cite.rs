@@ -15,7 +15,7 @@ use okf_text::{paths, text};
 
 use super::by_number::Numbers;
 use super::draft::{Draft, Sent};
-use super::findings::{Findings, UNRESOLVED, UNSUPPORTED, quoting};
+use super::findings::{DOUBTFUL, Findings, UNRESOLVED, UNSUPPORTED, quoting};
 use super::prose::{Edit, Prose};
 use super::sources::Sources;
 use crate::inline;
@@ -354,7 +354,16 @@ impl<'a> Citer<'a, '_> {
         let title = self.draft.page.title("");
         match checked.support(&self.sources.checker, self.wiki.root(), title) {
             None | Some(Support::Passes) => {}
-            Some(Support::Doubtful(_)) => claim.verdicts.is_doubtful = true,
+            Some(Support::Doubtful(fault)) => {
+                claim.verdicts.is_doubtful = true;
+                if !claim.is_derived {
+                    let why = quoting(
+                        &format!("a judge will look at it, since {fault}"),
+                        &claim.statement,
+                    );
+                    self.findings.add(DOUBTFUL, &self.draft.file, line, why);
+                }
+            }
             // It was in the wiki before, and its writer is not at hand.
             Some(_)
                 if matches!(

@@ -63,6 +63,7 @@ pub const OLDER: Rule = Rule(
     "update-older",
     "if it is your sentence that has been overtaken, send it under `=== !add ID#History`",
 );
+pub const DOUBTFUL: Rule = Rule("sentence-doubtful", "");
 pub const LEAD_OUTDATED: Rule = Rule("lead-outdated", "");
 pub const LINK_MISSING: Rule = Rule("link-missing", "");
 pub const PARAGRAPH_UNCITED: Rule = Rule("paragraph-uncited", "");

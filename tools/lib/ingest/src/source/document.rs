@@ -96,7 +96,11 @@ impl Document {
         limits::PAGE.check(converted.text.len())?;
 
         let (text, format) = normalised(found, &converted);
-        let hash = sha256(&text);
+        let hash = if text.as_bytes() == bytes {
+            file_hash.clone()
+        } else {
+            sha256(&text)
+        };
         let text = secrets::masked(without_embedded_files(&text));
         let outline = outline_of(&text, format);
         let is_in_project = !paths::leaves(location) && root.permit(&found.path(root)).is_ok();
