@@ -93,7 +93,7 @@ fn what_was_found_finished_is_checked_again_once_any_of_its_files_changes() {
     for (edit, tasks) in edits {
         let it = with_returns().with("OKF_INDEX_FROM", "1");
         assert_eq!(it.ok("sleep 0.2; okf-todo wiki"), NONE);
-        assert_eq!(it.ok("ls ~/.cache/okf-tools/index/*.cleared").len(), 2);
+        assert_eq!(it.ok("ls ~/.cache/okf-tools/index/*.memo").len(), 2);
         assert_eq!(
             it.ok(&format!("{edit}; sleep 0.2; okf-todo --map .op wiki")),
             tasks,

@@ -241,3 +241,102 @@ fn sections_of_a_private_page_move_only_to_another() {
     );
     it.has("wiki/north.md", "Stall 1 opens");
 }
+
+#[test]
+fn what_could_be_misread_below_a_numbered_head_is_refused() {
+    let (it, task) = in_june();
+    let (meets, dogs) = (
+        "It meets at Wrayford.^[2031-06-09.md:1]",
+        "Dogs may come in.^[2031-06-09.md:3]",
+    );
+    for text in [
+        format!("=== !overtaken 1 3\n{meets}\n{dogs}\n"),
+        format!("=== !overtaken 1\n{meets}\nReason: it is newer.\n"),
+        "=== !contradicted 1\nIt meets at Wrayford.\n".into(),
+        "=== !replace 1\nOld: It meets at Oxmere. New: It gathers at Oxmere.\n".into(),
+    ] {
+        assert_eq!(refuse(&it, &task, &text), ["reply-malformed 1"], "{text}");
+    }
+    it.exits(
+        1,
+        "echo '=== !overtaken' | okf-submit --root wiki | tee /dev/stderr",
+        "only the numbers",
+    );
+}
+
+#[test]
+fn a_fact_that_comes_back_needs_other_words_and_each_update_keeps_its_date() {
+    let (it, task) = in_june();
+    accept(
+        &it,
+        &task,
+        "=== !overtaken 1\nThe club meets at Wrayford.^[2031-06-09.md:1]\n",
+    );
+    it.write("sources/2031-09-01.md", "The club meets at Oxmere again.\n");
+    let (task, reply) = (
+        briefed(&it, "read"),
+        "=== !overtaken 1\nThe club meets at Oxmere.^[2031-09-01.md:1]\n",
+    );
+    assert_eq!(refuse(&it, &task, reply), ["reply-malformed 2"]);
+    accept(&it, &task, &reply.replace("Oxmere", "Oxmere again"));
+    accept(&it, "", "=== !retract club\nThe club meets at Wrayford\n");
+    let answer = it.text("okf-recall 'does the club meet at Oxmere' wiki");
+    assert!(
+        answer.contains("Replaced on 2031-06-09: The club meets at Oxmere. "),
+        "{answer}"
+    );
+    assert_eq!(it.ok("okf-todo wiki"), NONE);
+}
+
+#[test]
+fn lists_keep_their_shape_and_take_the_new_check_box_on_every_page() {
+    let it = project();
+    let list = "- [ ] The gate needs a lock.\n  - Ida is to buy it.\n- The gate is red.\n";
+    it.page("site", "", &format!("{list}\nThe gate is red.\n"));
+    it.page("works", "", "The gate is red.\n");
+    it.write(
+        "sources/a.md",
+        "The gate has a lock, and is green. Ida will buy none.\n",
+    );
+    let (text, task) = (brief(&it, "read"), briefed(&it, "read"));
+    let numbers = |words: &str| {
+        Vec::from_iter(
+            text.split(words)
+                .skip(1)
+                .filter_map(|it| it.split(['{', '}']).nth(1)),
+        )
+        .join(" ")
+    };
+    let (lock, red) = (numbers("needs a lock."), numbers("is red."));
+    assert_eq!(
+        refuse(&it, &task, &format!("=== !retract {lock}\n")),
+        ["reply-malformed 1"]
+    );
+    let reply = format!(
+        "=== !overtaken {lock}\n- [x] The gate has a lock.^[a.md:1]\n\n=== !overtaken {red}\nThe gate is green.^[a.md:1]\n"
+    );
+    accept(&it, &task, &reply);
+    it.has("wiki/site.md", "- [x] The gate has a lock.[^a]\n  - Ida is to buy it.\n- The gate is green.[^a]\n\n## History");
+    it.has(
+        "wiki/site.md",
+        "- [ ] The gate needs a lock.\n- The gate is red.\n",
+    );
+    it.has("wiki/works.md", "The gate is green.[^a]\n\n## History");
+}
+
+#[test]
+fn what_a_source_no_longer_says_goes_to_the_history_without_its_citation() {
+    let it = with_returns();
+    it.replace("sources/handbook.md", "30 days", "45 days");
+    accept(
+        &it,
+        &briefed(&it, "repair"),
+        "=== !overtaken 1\nCustomers have 45 days to return tea.^[handbook.md:5]\n",
+    );
+    it.has(
+        "wiki/policies/returns.md",
+        "### Replaced\n\n- Customers have 30 days to return tea.\n",
+    );
+    assert_eq!(it.ok("okf-todo --op repair wiki"), NONE);
+    it.assert_sound();
+}

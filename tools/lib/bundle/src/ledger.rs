@@ -99,6 +99,9 @@ pub struct Successor {
     /// The id of its page.
     pub page: String,
     pub statement: String,
+    /// When that was said. It holds also once the statement has been reworded or has gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
 }
 
 /// Two statements that may conflict or, with no statements, two pages that may be about one thing.

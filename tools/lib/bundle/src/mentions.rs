@@ -44,6 +44,19 @@ impl Mentionable {
         Mentionable(named.collect())
     }
 
+    /// For a caller that has read them: each name with the file of its page.
+    pub fn named<'a>(
+        bundle: &Bundle,
+        names: impl Iterator<Item = (&'a String, &'a String)>,
+    ) -> Mentionable {
+        let placed = names.filter_map(|(name, file)| Some((name, bundle.position(file)?)));
+        Mentionable(
+            placed
+                .flat_map(|(name, at)| mentions::keys(name).into_iter().map(move |key| (key, at)))
+                .collect(),
+        )
+    }
+
     /// The first mention of each page that this one links to nowhere. A name that two pages share names neither.
     pub fn unlinked<'a>(&self, bundle: &'a Bundle, file: &str, page: &Page) -> Vec<Mention<'a>> {
         let body = page.body();

@@ -13,9 +13,11 @@
 
 mod cleared;
 mod database;
+mod memo;
 pub mod postings;
 mod shelf;
 pub mod sketch;
 
 pub use cleared::Cleared;
+pub use memo::Memo;
 pub use shelf::{Fact, Run, Shelf};

@@ -60,6 +60,11 @@ impl<'a> Shelf<'a> {
         !is_turned_off() && pages >= named.unwrap_or(USUAL_THRESHOLD)
     }
 
+    /// The same for files that each cost as much as twenty pages, as sources do.
+    pub fn is_worthwhile_for_sources(files: usize) -> bool {
+        Shelf::is_worthwhile(files * 20)
+    }
+
     /// A shelf that keeps nothing.
     pub fn none(files: &'a [&'a str]) -> Shelf<'a> {
         Shelf::unkept(files, RUN)
@@ -93,7 +98,7 @@ impl<'a> Shelf<'a> {
 
     /// As `open`, for sources, each of which costs as much as twenty pages. Their facts also depend on `state`.
     pub fn of_sources(top: &Path, kind: &str, files: &'a [&'a str], state: u64) -> Shelf<'a> {
-        let stored = Shelf::is_worthwhile(files.len() * 20)
+        let stored = Shelf::is_worthwhile_for_sources(files.len())
             .then(|| Shelf::stored(top, kind, files, SOURCES_RUN, state));
         stored
             .flatten()

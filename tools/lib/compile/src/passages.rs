@@ -14,7 +14,7 @@ const LONGEST_BYTES: usize = 4000;
 const SHORT: usize = 120;
 /// A line of its own of up to this size, that is no sentence, heads what follows it.
 const LONGEST_LABEL: usize = 60;
-/// The level of such a line, which is below that of any heading.
+/// The level of such a line, which is below that of any heading. With no colon and no emphasis it is lower still.
 const LABEL: usize = 7;
 
 #[derive(Clone)]
@@ -66,7 +66,14 @@ fn level_of(line: &str, is_alone: bool) -> Option<usize> {
         return Some(line.len() - title.len());
     }
     let is_sentence = line.ends_with(['.', '!', '?', '。']) || line.contains(": ");
-    (is_alone && line.len() <= LONGEST_LABEL && !is_sentence).then_some(LABEL)
+    let is_item = line
+        .trim_start()
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .starts_with(['-', '+', '.', ')', '|'])
+        || line.trim_start().starts_with("* ");
+    let is_marked = line.ends_with([':', '：', '*', '_']);
+    (line.len() <= LONGEST_LABEL && !is_sentence && !is_item && (is_alone || is_marked))
+        .then_some(LABEL + usize::from(!is_marked))
 }
 
 /// Gives each passage its heading, and a hash of its words with all the headings above them.

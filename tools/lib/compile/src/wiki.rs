@@ -35,7 +35,8 @@ pub struct Wiki {
 impl Wiki {
     /// With no `sources`, they are those of `okf.yaml`, or else the project's `sources/`.
     pub fn open(root: &Arc<Root>, sources: &[PathBuf], now: Timestamp) -> Result<Wiki> {
-        Wiki::of(Wiki::list(root)?, sources, now)
+        let bundle = Wiki::list(root)?;
+        Wiki::of(Catalogue::of_disk(&bundle)?, bundle, sources, now)
     }
 
     pub(crate) fn list(root: &Arc<Root>) -> Result<Bundle> {
@@ -43,7 +44,12 @@ impl Wiki {
         Ok(Bundle::open(root))
     }
 
-    pub(crate) fn of(bundle: Bundle, sources: &[PathBuf], now: Timestamp) -> Result<Wiki> {
+    pub(crate) fn of(
+        catalogue: Catalogue,
+        bundle: Bundle,
+        sources: &[PathBuf],
+        now: Timestamp,
+    ) -> Result<Wiki> {
         let root = &bundle.root;
         let operands = if sources.is_empty() {
             source::usual_places(root)?
@@ -55,7 +61,7 @@ impl Wiki {
             trouble(format!("{shown}: no such file or folder of sources"));
         }
         Ok(Wiki {
-            catalogue: Catalogue::of(&bundle)?,
+            catalogue,
             bundle,
             converters: Converters::downstream()?,
             now,

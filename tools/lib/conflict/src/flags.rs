@@ -216,6 +216,10 @@ impl Conflict {
         let successor = ledger::Successor {
             page: paths::id(page).to_owned(),
             statement: newer.clone(),
+            date: plan
+                .claims(page)?
+                .find(newer)
+                .and_then(|it| it.date().map(str::to_owned)),
         };
         let is_known = self.kept_verdict(plan, older)?.as_deref() == Some("superseded");
         // No reply may write the page of a source, so that task could never be done.

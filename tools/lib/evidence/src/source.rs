@@ -61,7 +61,7 @@ impl Source {
             None => &form.bytes,
         };
         let text = String::from_utf8_lossy(bytes.strip_prefix(MARK).unwrap_or(bytes));
-        Some(text.replace("\r\n", "\n"))
+        Some(okf_text::text::with_newline(&text, "\n"))
     }
 
     /// All of its [`text`](Source::text).

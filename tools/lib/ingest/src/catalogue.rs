@@ -7,10 +7,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use okf_bundle::sources::{FILE_HASH, SECTION, SourcePage, references_folder};
 use okf_bundle::{Bundle, Page, Resource, Root};
-use okf_stream::parallel;
+use okf_cache::{Fact, Shelf};
 use okf_text::markdown::{Link, escape};
 use okf_text::{paths, text};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use serde::{Deserialize, Serialize};
 
 use crate::records::{About, Format};
 use crate::source::name_in_words;
@@ -36,6 +38,7 @@ fn listed_in(file: &str, page: &Page) -> Vec<String> {
 }
 
 /// The page of a source. It is the only record of what has been ingested.
+#[derive(Serialize, Deserialize)]
 pub struct Reference {
     pub page: String,
     pub title: String,
@@ -101,6 +104,7 @@ impl Reference {
 }
 
 /// A concept that is not the page of a source.
+#[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub file: String,
     pub title: String,
@@ -110,6 +114,8 @@ pub struct Entry {
     /// The resources in its `sources`.
     pub cites: Vec<String>,
     pub is_deprecated: bool,
+    /// Whether it is that, or says that another has replaced it.
+    pub has_stepped_down: bool,
     /// Whether it is the import's page for a section or a module.
     pub is_section_page: bool,
     /// The key of the section that it was made for.
@@ -132,6 +138,7 @@ impl Entry {
             description: page.description().unwrap_or_default().to_owned(),
             cites: resources.map(str::to_owned).collect(),
             is_deprecated: page.is_deprecated(),
+            has_stepped_down: page.has_stepped_down(),
             is_section_page: page.is_section_page(),
             section: page.front.text_of(SECTION).map(str::to_owned),
             links_by_name: page.body_text().contains("[["),
@@ -177,17 +184,43 @@ impl Catalogue {
 
     /// Reads every concept of a bundle. A page that cannot be opened may be the record of a source, so that fails.
     pub fn of(bundle: &Bundle) -> Result<Catalogue> {
+        Catalogue::on(bundle, &Shelf::none(&bundle.concepts()))
+    }
+
+    /// The same for a bundle that is as the disk has it. Of a large one, only the pages that have changed are read.
+    pub fn of_disk(bundle: &Bundle) -> Result<Catalogue> {
+        Catalogue::on(
+            bundle,
+            &Shelf::of_sources(
+                &bundle.root.dir,
+                "catalogue",
+                &bundle.concepts(),
+                bundle.root.version() as u64,
+            ),
+        )
+    }
+
+    /// Whether that spares anything.
+    pub fn is_cached(bundle: &Bundle) -> bool {
+        Shelf::is_worthwhile_for_sources(bundle.concepts().len())
+    }
+
+    fn on(bundle: &Bundle, shelf: &Shelf) -> Result<Catalogue> {
         let mut catalogue = Catalogue {
             files: bundle.files.clone(),
             ..Catalogue::default()
         };
-        let read = |file: &str| {
+        let read = |at: usize| {
+            let file = shelf.files()[at];
             let page = bundle.read(file);
             let read =
                 Reference::read(file, &page).ok_or_else(|| Box::new(Entry::read(file, &page)));
-            (FxBuildHasher.hash_one((file, &page.text)), read)
+            Fact {
+                value: (FxBuildHasher.hash_one((file, &page.text)), read),
+                lasts: page.is_readable(),
+            }
         };
-        for (hash, read) in parallel::map(bundle.concepts(), read) {
+        for (hash, read) in shelf.map(read) {
             catalogue.digest ^= hash;
             match read {
                 Ok((source, reference)) => _ = catalogue.references.insert(source, reference),

@@ -34,7 +34,7 @@ const FORMULAS: &str = "minutes of the previous|minutes of the last|minutes from
     called to order|called the meeting to order|opened the meeting|meeting opened|meeting was opened|meeting closed|\
     meeting was adjourned|welcomed everyone|quorum was|was quorate|sent apologies|sent his apologies|\
     sent her apologies|sent their apologies|no apologies|no declarations of interest|all rights reserved|\
-    intended recipient|intended solely for|this email is confidential|uses cookies|we use cookies|to unsubscribe|\
+    originated from outside|from an external sender|intended recipient|intended solely for|this email is confidential|uses cookies|we use cookies|to unsubscribe|\
     in your browser|permission is hereby granted|may not use this file";
 
 /// In how many sources each sentence stands near the start.

@@ -31,18 +31,16 @@ impl Candidates<'_> {
     fn companion(
         &self,
         from: &Statements,
-        (file, text): (&str, Option<&String>),
+        (file, text, mut date): (&str, Option<&String>, Option<Period>),
         doubt: Doubt,
         choose: impl Fn(&Statements) -> Vec<usize>,
     ) -> Option<Companion> {
-        let (mut at, mut date) = (Vec::new(), None);
+        let mut at = Vec::new();
         if let Some(number) = self.library.beside(&from.at, file) {
             let page = self.library.page(number);
             let places = choose(&page);
-            date = places
-                .iter()
-                .filter_map(|place| page.passages[*place].date)
-                .min();
+            let dates = places.iter().filter_map(|place| page.passages[*place].date);
+            date = date.or(dates.min());
             let may_be_shown = self.statements.contains_key(&number);
             at.extend(
                 places
@@ -64,7 +62,7 @@ impl Candidates<'_> {
         let page = self.library.page(number);
         let opponent = |(file, statement): &(String, String)| {
             let find = |other: &Statements| Vec::from_iter(other.find(statement));
-            self.companion(&page, (file, Some(statement)), Doubt::Disputed, find)
+            self.companion(&page, (file, Some(statement), None), Doubt::Disputed, find)
         };
         page.backings[place]
             .opponents
@@ -79,6 +77,7 @@ impl Candidates<'_> {
         if let Some(Successor {
             page: id,
             statement,
+            date,
         }) = &page.backings[place].successor
         {
             let file = format!("{id}.md");
@@ -94,11 +93,16 @@ impl Candidates<'_> {
                     .find(statement)
                     .map_or_else(|| most_like(statement, other), |at| vec![at])
             };
-            return self.companion(&page, (&file, text), Doubt::Overtaken, find);
+            return self.companion(
+                &page,
+                (&file, text, date.as_deref().and_then(Period::of_field)),
+                Doubt::Overtaken,
+                find,
+            );
         }
         let file = self.library.collection.successor(number)?;
         let find = |other: &Statements| most_like(&page.passages[place].text, other);
-        self.companion(&page, (&file, None), Doubt::Superseded, find)
+        self.companion(&page, (&file, None, None), Doubt::Superseded, find)
     }
 
     fn doubts(&self, number: usize, place: usize) -> Vec<Doubt> {

@@ -1,6 +1,9 @@
 //! What recall knows of English beyond the stemmer.
 
+use std::sync::LazyLock;
+
 use okf_text::{analyse, text};
+use rustc_hash::FxHashSet;
 
 /// Words that put a question and are no part of what it asks for.
 const ASKING: &str = "according any anyone anything being both could current currently d describe \
@@ -72,13 +75,16 @@ pub fn asks_for_name(question: &str) -> bool {
 pub fn is_of_past(statement: &str) -> bool {
     const STANDING: &str = "am are can cannot do does has have is may must shall should will";
     const PAST: &str = "did had was were";
-    let is_form = |word: &str| {
+    static LATER_FORMS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         FORMS
             .split(',')
-            .any(|all| all.split(' ').skip(1).any(|it| it == word))
-    };
+            .flat_map(|all| all.split(' ').skip(1))
+            .collect()
+    });
     let is_past = |word: &str| {
-        text::is_among(PAST, word) || (word.len() > 4 && word.ends_with("ed")) || is_form(word)
+        text::is_among(PAST, word)
+            || (word.len() > 4 && word.ends_with("ed"))
+            || LATER_FORMS.contains(word)
     };
     let mut words = text::words(statement).map(|(_, word)| word);
     // The first verb decides. The month of May is none.

@@ -47,7 +47,7 @@ impl Installer {
         }
     }
 
-    fn write(&mut self, path: &Path, text: &str, mode: u32) -> Result<()> {
+    pub fn write(&mut self, path: &Path, text: &str, mode: u32) -> Result<()> {
         let write = || -> std::io::Result<()> {
             let folder = path.parent().unwrap_or(path);
             fs::create_dir_all(folder)?;
@@ -62,6 +62,7 @@ impl Installer {
             Ok(file.persist(path).map(drop)?)
         };
         write().with_context(|| path.display().to_string())?;
+        self.written.retain(|it| it != path);
         self.written.push(path.to_owned());
         Ok(())
     }

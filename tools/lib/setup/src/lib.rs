@@ -57,7 +57,7 @@ pub fn init(dir: &Path, update: bool, purpose: Option<&str>) -> Result<String> {
         adopt::record_debt(&root, &mut installer)?;
     }
     if let Some(paragraph) = purpose {
-        purpose::record(&root, &paragraph, CONVENTIONS)?;
+        purpose::record(&root, &paragraph, CONVENTIONS, &mut installer)?;
     }
     let fitting = Fitting {
         wiki: wiki.to_owned(),

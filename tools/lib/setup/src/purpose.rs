@@ -1,6 +1,5 @@
 //! The purpose of a wiki: who reads it and what to keep. It stands in the conventions, which every brief quotes.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -8,6 +7,8 @@ use okf_bundle::{Page, files};
 use okf_edit::region;
 use okf_text::markdown::escape;
 use okf_text::{limits, paths, secrets, text};
+
+use crate::installer::{Installer, PLAIN};
 
 /// How its paragraph starts.
 const LABEL: &str = "Purpose: ";
@@ -33,7 +34,7 @@ pub fn paragraph(purpose: &str) -> Result<String> {
 }
 
 /// Puts that paragraph into the conventions of the wiki in `root`, which are started from `blank` if there are none.
-pub fn record(root: &Path, paragraph: &str, blank: &str) -> Result<()> {
+pub fn record(root: &Path, paragraph: &str, blank: &str, installer: &mut Installer) -> Result<()> {
     let mut files = paths::CONVENTIONS.iter().map(|name| root.join(name));
     let path = files
         .find(|it| it.exists())
@@ -67,7 +68,8 @@ pub fn record(root: &Path, paragraph: &str, blank: &str) -> Result<()> {
             )
         }
     };
-    fs::write(&path, new).with_context(shown)?;
-    okf_stream::note(format!("{}: it has the purpose now", shown()));
+    if new != page.text {
+        installer.write(&path, &new, PLAIN)?;
+    }
     Ok(())
 }

@@ -121,7 +121,12 @@ impl Brief<'_> {
         let quote = |statement: &str| escape::code(&text::shorten(statement, LONGEST_QUOTE));
         let old = quote(wanting.statement()) + &number;
         Ok(match wanting {
-            Wanting::Overtaken(_, Successor { page, statement }) => [
+            Wanting::Overtaken(
+                _,
+                Successor {
+                    page, statement, ..
+                },
+            ) => [
                 format!(
                     "This has been overtaken: {old}\n{} now says: {}",
                     escape::code(page),

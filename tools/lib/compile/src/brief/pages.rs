@@ -112,7 +112,19 @@ impl Brief<'_> {
     pub(super) fn add_mentions(&mut self) {
         const MOST: usize = 12;
         let bundle = &self.wiki.bundle;
-        let names = Mentionable::of(bundle);
+        let entries = self
+            .wiki
+            .catalogue
+            .entries
+            .iter()
+            .filter(|it| !it.has_stepped_down);
+        let names = entries.flat_map(|it| {
+            it.aliases
+                .iter()
+                .chain([&it.title])
+                .map(|name| (name, &it.file))
+        });
+        let names = Mentionable::named(bundle, names);
         let files = self.shown_whole.iter();
         let unlinked = files.flat_map(|file| names.unlinked(bundle, file, &bundle.read(file)));
         let line = |it: Mention| {

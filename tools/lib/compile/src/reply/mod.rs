@@ -72,6 +72,8 @@ struct Parser<'a> {
     /// The open code block of a part, in which a head is only text.
     code: Option<Fence<'a>>,
     is_in_part: bool,
+    /// Whether a head has been refused, which says more than that there is none.
+    has_bad_head: bool,
 }
 
 impl Reply {
@@ -111,7 +113,10 @@ impl<'a> Parser<'a> {
         match (fence, head::read(text)) {
             (Some(fence), _) => self.take_fence(fence, text, below),
             (None, Some(Ok(kind))) => self.start_part(kind, line),
-            (None, Some(Err(why))) => self.refuse(line, why),
+            (None, Some(Err(why))) => {
+                self.has_bad_head = true;
+                self.refuse(line, why)
+            }
             _ if head::is_within(text, self.is_in_part, below) => {
                 self.refuse(line, "a head must stand alone on its line")
             }
@@ -168,6 +173,7 @@ impl<'a> Parser<'a> {
         }
         match reply.parts.last_mut() {
             Some(last) => last.may_be_cut_off = self.is_in_part,
+            None if self.has_bad_head => {}
             None => reply.faults = vec![(1, "no line of the reply starts with `=== `")],
         }
         reply

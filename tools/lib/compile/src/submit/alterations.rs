@@ -28,8 +28,12 @@ impl Meaning {
 
 /// The claims of a person's that a page still has, but with another meaning or in fewer places.
 pub fn of<'a>(bundle: &Bundle, draft: &'a Draft) -> Vec<&'a Claim> {
-    let is_guarded =
-        |claim: &&Claim| claim.author == Author::Person && !draft.retracted.contains(&claim.key());
+    let is_guarded = |claim: &&Claim| {
+        claim.author == Author::Person
+            && ![&draft.retracted, &draft.outdated]
+                .iter()
+                .any(|it| it.contains(&claim.key()))
+    };
     let mut guarded = Vec::from_iter(draft.before.claims.all.iter().filter(is_guarded));
     let Some(old) = draft.before.page.as_ref().filter(|_| !guarded.is_empty()) else {
         return Vec::new();

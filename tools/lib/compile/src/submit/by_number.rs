@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use okf_bundle::{Ledger, Page, Statement, ledger};
+use okf_bundle::{Ledger, Page, ledger};
 use okf_evidence::Checker;
 use okf_stream::Refusal;
 use okf_text::{paths, text};
 
-use super::findings::{Findings, MALFORMED, OUTDATED};
-use super::moving;
+use super::findings::{Findings, MALFORMED, OUTDATED, quoting};
 use super::news::News;
+use super::{moving, prose};
 use crate::briefed::{Briefed, Numbered};
 use crate::inline;
 use crate::reply::numbers::{self, Verb};
@@ -92,8 +92,8 @@ pub struct Resolved {
 struct Resolver<'a> {
     wiki: &'a Wiki,
     numbers: Numbers<'a>,
-    /// The keys of the sentences that the reply's other parts send.
-    sent: Vec<String>,
+    /// The keys of the sentences that have their places. One that went there by a number counts only in that page.
+    sent: Vec<(Option<String>, String)>,
     resolved: Resolved,
 }
 
@@ -112,12 +112,19 @@ pub fn resolve(
     }
     let is_indirect = |part: &Part| matches!(part.kind, Kind::ByNumber { .. } | Kind::Move { .. });
     let (indirect, parts): (Vec<Part>, Vec<Part>) = parts.into_iter().partition(is_indirect);
+    let is_present = |it: &&Part| match &it.kind {
+        Kind::Section { heading, .. } | Kind::Add { heading, .. } => {
+            !heading.eq_ignore_ascii_case("history")
+        }
+        kind => matches!(kind, Kind::Page { .. }),
+    };
     let writing = parts
         .iter()
-        .filter(|it| !indirect.is_empty() && it.kind.page().is_some());
+        .filter(|_| !indirect.is_empty())
+        .filter(is_present);
     let sent = writing
         .flat_map(|it| sentences_of(&it.text))
-        .map(|it| text::statement_key(&it))
+        .map(|it| (None, text::statement_key(&it)))
         .collect();
     let resolved = Resolved {
         parts,
@@ -142,12 +149,13 @@ pub fn resolve(
     resolver.resolved
 }
 
-/// The sentences of a text, those with a citation first.
+/// The sentences of a text, less those of its history.
 fn sentences_of(text: &str) -> Vec<String> {
     let page = Page::plain(text.to_owned());
-    let mut all = page.statements();
-    all.sort_by_key(|it| it.markers.is_empty());
-    all.into_iter().map(|it| it.text).collect()
+    let (all, history) = (page.statements().into_iter(), page.history());
+    all.filter(|it| !history.contains(&it.span.start))
+        .map(|it| it.text)
+        .collect()
 }
 
 impl Resolver<'_> {
@@ -186,14 +194,16 @@ impl Resolver<'_> {
                 bail!("this would be lost: the numbers stand in the head, and nothing below it")
             }
             (Verb::Confirm, false) => olds.iter().try_for_each(|old| self.confirm(part, old))?,
+            // From the last, so that an item goes after those under it.
             (Verb::Retract, false) => olds
                 .iter()
+                .rev()
                 .for_each(|old| self.step(part, old, Step::InsteadOf, "")),
             (Verb::Overtaken, false) => olds
                 .iter()
                 .try_for_each(|old| self.outdate_as_judged(part, old))?,
             (_, false) => bail!("the new sentence is missing from the line below"),
-            (_, true) => self.take_news(part, verb, olds, numbers[0]),
+            (_, true) => self.take_news(part, verb, olds, numbers)?,
         }
         Ok(())
     }
@@ -233,47 +243,53 @@ impl Resolver<'_> {
             kind: Kind::Step { id, step },
             line: part.line,
             text: text.to_owned(),
-            may_be_cut_off: part.may_be_cut_off
-                && !part.text.trim().is_empty()
-                && text == part.text,
+            may_be_cut_off: part.may_be_cut_off && !part.text.trim().is_empty() && !text.is_empty(),
         });
     }
 
-    /// A sentence that takes the place of some statements, or stands against them.
-    fn take_news(&mut self, part: &Part, verb: Verb, olds: Vec<Numbered>, first: usize) {
-        let statement = sentences_of(&part.text)
-            .into_iter()
-            .next()
-            .unwrap_or_default();
-        let is_elsewhere = self.sent.contains(&text::statement_key(&statement));
-        self.sent.push(text::statement_key(&statement));
-        match verb {
-            Verb::Replace => {
-                let text = self.keeping_citations(&part.text, &olds[0], first);
-                self.step(part, &olds[0], Step::InsteadOf, &text);
-                olds[1..]
-                    .iter()
-                    .for_each(|old| self.step(part, old, Step::InsteadOf, ""));
+    /// A sentence that takes the place of some statements, or stands against them. Each of their pages gets it once.
+    fn take_news(
+        &mut self,
+        part: &Part,
+        verb: Verb,
+        olds: Vec<Numbered>,
+        numbers: &[usize],
+    ) -> Result<()> {
+        let (text, statement) = self.news_of(part, verb, &olds, numbers)?;
+        let key = text::statement_key(&statement);
+        for old in &olds {
+            let is_placed = |(file, own): &(Option<String>, String)| {
+                *own == key && file.as_ref().is_none_or(|it| *it == old.file)
+            };
+            let is_placed = self.sent.iter().any(is_placed);
+            match verb {
+                Verb::Replace => self.step(
+                    part,
+                    old,
+                    Step::InsteadOf,
+                    if is_placed { "" } else { &text },
+                ),
+                _ if is_placed => {}
+                Verb::Overtaken if !self.is_history(old) => {
+                    self.step(part, old, Step::InsteadOf, &text)
+                }
+                Verb::Overtaken => {
+                    let kind = Kind::Add {
+                        id: paths::id(&old.file).to_owned(),
+                        heading: String::new(),
+                    };
+                    self.resolved.parts.push(Part {
+                        kind,
+                        text: text.clone(),
+                        ..*part
+                    });
+                }
+                _ => self.step(part, old, Step::After, &text),
             }
-            _ if is_elsewhere => {}
-            Verb::Overtaken if !self.is_history(&olds[0]) => {
-                self.step(part, &olds[0], Step::InsteadOf, &part.text)
+            self.sent.push((Some(old.file.clone()), key.clone()));
+            if verb == Verb::Overtaken {
+                self.step(part, old, Step::Outdate, &text);
             }
-            Verb::Overtaken => {
-                let kind = Kind::Add {
-                    id: paths::id(&olds[0].file).to_owned(),
-                    heading: String::new(),
-                };
-                self.resolved.parts.push(Part {
-                    kind,
-                    text: part.text.clone(),
-                    ..*part
-                });
-            }
-            _ => self.step(part, &olds[0], Step::After, &part.text),
-        }
-        for old in olds.iter().filter(|_| verb == Verb::Overtaken) {
-            self.step(part, old, Step::Outdate, &part.text);
         }
         let lines = (part.line, part.line + part.text.lines().count());
         self.resolved.news.push(News {
@@ -282,6 +298,58 @@ impl Resolver<'_> {
             statement,
             lines,
         });
+        Ok(())
+    }
+
+    /// The text of such a part as it is to be placed, and its first statement.
+    fn news_of(
+        &self,
+        part: &Part,
+        verb: Verb,
+        olds: &[Numbered],
+        numbers: &[usize],
+    ) -> Result<(String, String)> {
+        let written = Vec::from_iter(
+            olds.iter()
+                .map(|old| self.as_written(old).unwrap_or_default()),
+        );
+        let mut text = part.text.trim_matches('\n').to_owned();
+        if written[0].starts_with('|')
+            && text
+                .lines()
+                .all(|it| it.contains(" | ") && !it.starts_with('|'))
+        {
+            text = Vec::from_iter(text.lines().map(|it| format!("| {} |", it.trim()))).join("\n");
+        }
+        let page = Page::plain(format!("{}{text}", prose::head_for(&text)));
+        let all = page.statements();
+        let first = all
+            .first()
+            .context("the new sentence is missing from the line below")?;
+        ensure!(
+            olds.len() == 1 || all.len() == 1,
+            "several numbers take one sentence, for all of them; else give each number a part of its own"
+        );
+        let cited = numbers
+            .iter()
+            .zip(&written)
+            .filter(|(_, it)| it.contains("^["));
+        let cited = Vec::from_iter(cited.map(|(number, _)| format!("{{{number}}}")));
+        match all.iter().find(|it| it.markers.is_empty()) {
+            // What is only reworded rests on what it rested on.
+            Some(only) if verb == Verb::Replace && all.len() == 1 && !cited.is_empty() => {
+                let at = only.end_of_words(&page.text) - (page.text.len() - text.len());
+                text.insert_str(at, &format!("^[{}]", cited.join(", ")));
+            }
+            Some(bare) if verb != Verb::Replace || !cited.is_empty() => {
+                bail!(quoting(
+                    "each sentence below this head needs its citation, and nothing else stands there",
+                    &bare.text
+                ))
+            }
+            _ => {}
+        }
+        Ok((text, first.text.clone()))
     }
 
     fn is_history(&self, old: &Numbered) -> bool {
@@ -290,25 +358,6 @@ impl Resolver<'_> {
             .read(&old.file)
             .keys_in_history()
             .contains(&old.key())
-    }
-
-    /// A sentence that is only reworded, and cites nothing, rests on what it rested on.
-    fn keeping_citations(&self, text: &str, old: &Numbered, number: usize) -> String {
-        let is_cited = self.as_written(old).is_ok_and(|it| it.contains("^["));
-        let page = Page::plain(text.to_owned());
-        if !is_cited || crate::reply::has_mark(text) {
-            return text.to_owned();
-        }
-        let mark = |it: Statement| {
-            let is_row = it.text.starts_with('|');
-            let end = if is_row {
-                text[..it.span.end].trim_end_matches([' ', '|']).len()
-            } else {
-                it.end_of_words(text)
-            };
-            (end..end, format!("^[{{{number}}}]"))
-        };
-        text::splice(text, page.statements().into_iter().map(mark).collect())
     }
 
     /// A statement as a writer would send it, with the lines at which its evidence is now.

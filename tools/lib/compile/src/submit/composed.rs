@@ -1,5 +1,6 @@
 //! A page with all the prose of a reply in place: which claims it has now, and how it is stored.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -34,6 +35,7 @@ impl Composed {
             let message = quoting(why, &claim.statement);
             findings.add(MALFORMED, &draft.file, *line, message);
         }
+        refuse_returns(&draft, &times, findings);
         let mut sent = FxHashMap::<String, Vec<&Claim>>::default();
         for Sent { claim, .. } in &draft.sent {
             sent.entry(claim.key()).or_default().push(claim);
@@ -114,6 +116,28 @@ impl Composed {
                 let former = overtaken.iter().find(is_reworded);
                 claim.verdicts.successor = former.and_then(|it| it.verdicts.successor.clone());
             }
+        }
+    }
+}
+
+/// One wording is one claim, so it cannot both have been replaced and hold again.
+fn refuse_returns(draft: &Draft, times: &FxHashMap<String, usize>, findings: &mut Findings) {
+    let history = LazyCell::new(|| draft.page.keys_in_history());
+    for Sent { claim, line } in draft
+        .sent
+        .iter()
+        .filter(|it| it.claim.verdicts.successor.is_some())
+    {
+        let key = claim.key();
+        let past = history.iter().filter(|it| **it == key).count();
+        if past > 0 && times.get(&key).is_some_and(|all| *all > past) {
+            let why = "the history has these very words as replaced; say it otherwise, such as with \"again\"";
+            findings.add(
+                MALFORMED,
+                &draft.file,
+                *line,
+                quoting(why, &claim.statement),
+            );
         }
     }
 }

@@ -42,6 +42,8 @@ pub struct Draft {
     pub footnotes: BTreeMap<String, String>,
     /// The keys of the statements that the reply retracts, and the citations.
     pub retracted: BTreeSet<String>,
+    /// The keys of the statements that it moves to the history.
+    pub outdated: BTreeSet<String>,
     /// Whether the reply takes nothing from the page.
     pub only_adds: bool,
     /// Whether it replaces text other than by the sentence, and so could undo another writer's edit.
@@ -65,6 +67,7 @@ impl Draft {
             sent: Vec::new(),
             footnotes: BTreeMap::new(),
             retracted: BTreeSet::new(),
+            outdated: BTreeSet::new(),
             only_adds: true,
             rewrites: false,
             sets_fields: false,

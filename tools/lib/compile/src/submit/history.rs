@@ -3,36 +3,56 @@
 use anyhow::{Context, Result};
 use okf_bundle::{Page, Statement};
 use okf_edit::region;
-use okf_text::markdown::escape;
+use okf_text::markdown::{Body, escape};
 use okf_text::text;
 
 use super::draft::Draft;
 use super::placing;
+use super::sources::Sources;
 use crate::briefed::Numbered;
 
 /// Takes a statement from wherever it still stands, and lists it in the history, as replaced on some day.
-pub fn put_by(draft: &mut Draft, old: &Numbered, replaced: Option<&str>) -> Result<()> {
+pub fn put_by(
+    draft: &mut Draft,
+    old: &Numbered,
+    replaced: Option<&str>,
+    sources: &Sources,
+) -> Result<()> {
     let (key, page) = (old.key(), &draft.page);
     let (all, history) = (page.statements(), page.history());
     let same = all.iter().filter(|it| text::statement_key(&it.text) == key);
     let (kept, going): (Vec<&Statement>, Vec<&Statement>) =
         same.partition(|it| history.contains(&it.span.start));
-    let mut text = placing::without(page, &going);
+    let mut text = placing::without(page, &going)?;
     if kept.is_empty() {
         let before = draft
             .before
             .page
             .as_ref()
             .context("there is no such page")?;
-        let entry = entry(
+        let mut entry = entry(
             before,
             &old.find(before).context("the page has no such statement")?,
         );
-        let said = draft.before.claim(&key).and_then(|it| it.date());
-        text = with_entry(&Page::parse(text), &heading(said, replaced), &entry);
+        let claim = draft.before.claims.find(&old.statement);
+        let said = claim.as_ref().and_then(|it| it.date()).map(str::to_owned);
+        // Its source was edited in place, and no longer shows what it once said.
+        if let Some(claim) =
+            claim.filter(|it| it.citations.iter().any(|it| sources.piece(it).is_lost()))
+        {
+            claim.citations.clear();
+            let marks = Body::scan(&entry, 0).markers.into_iter();
+            entry = text::splice(&entry, marks.map(|it| (it.span, String::new())).collect());
+        }
+        text = with_entry(
+            &Page::parse(text),
+            &heading(said.as_deref(), replaced),
+            &entry,
+        );
     }
     draft.page = Page::parse(text);
     draft.retracted.remove(&key);
+    draft.outdated.insert(key);
     draft.only_adds = false;
     Ok(())
 }
@@ -56,14 +76,9 @@ fn entry(page: &Page, statement: &Statement) -> String {
             Vec::from_iter(lines.chain([words.as_str()])).join("\n")
         }
         None => {
-            let before = &page.text[..statement.span.start];
-            let boxes = ["[ ] ", "[x] ", "[X] "];
             format!(
                 "- {}{words}",
-                boxes
-                    .into_iter()
-                    .find(|it| before.ends_with(it))
-                    .unwrap_or_default()
+                placing::box_of(page, statement.span.start).unwrap_or_default()
             )
         }
     }
@@ -94,13 +109,13 @@ fn with_entry(page: &Page, heading: &str, entry: &str) -> String {
         return region::insert_blocks(&page.text, end, &section);
     }
     let above = page.text[..end].trim_end();
-    match above
-        .lines()
-        .next_back()
-        .is_some_and(|line| line.starts_with("- "))
-        && entry.starts_with("- ")
-    {
-        true => format!("{above}\n{entry}{}", &page.text[above.len()..]),
-        false => region::insert_blocks(&page.text, end, entry),
+    let last = above.rsplit("\n\n").next().unwrap_or_default();
+    let joining = match entry.rsplit_once('\n') {
+        Some((head, row)) => last.starts_with(head).then_some(row),
+        None => last.starts_with("- ").then_some(entry),
+    };
+    match joining {
+        Some(line) => format!("{above}\n{line}{}", &page.text[above.len()..]),
+        None => region::insert_blocks(&page.text, end, entry),
     }
 }

@@ -33,6 +33,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use okf_bundle::{Author, Bundle, Page, Root, ledger, sidecar};
 use okf_edit::{Change, Plan, Stamp};
+use okf_ingest::catalogue::Catalogue;
 use okf_text::{paths, secrets, text};
 
 use crate::briefed::{self, Briefed};
@@ -150,7 +151,12 @@ impl Submission<'_> {
                 }
             }
         }
-        Wiki::of(plan.preview(&on_disk), self.sources, self.stamp.at)
+        let bundle = plan.preview(&on_disk);
+        let catalogue = match Catalogue::is_cached(&on_disk) {
+            true => Catalogue::of_disk(&on_disk)?,
+            false => Catalogue::of(&bundle)?,
+        };
+        Wiki::of(catalogue, bundle, self.sources, self.stamp.at)
     }
 
     /// A brief may have had room for only a part of its task, and then only that part is done.

@@ -215,7 +215,8 @@ impl<'w> Writing<'_, 'w> {
             self.or_malformed(&draft, prose.part.line, placed)?;
         }
         for (old, part) in page.outdated {
-            let moved = history::put_by(&mut draft, old, self.date_of(&part.text).as_deref());
+            let date = self.date_of(&part.text);
+            let moved = history::put_by(&mut draft, old, date.as_deref(), self.sources);
             self.or_malformed(&draft, part.line, moved)?;
         }
         let removed = draft.remove_retracted();

@@ -124,16 +124,13 @@ pub fn added(page: &Page, heading: &str, prose: &Prose) -> Result<String> {
 /// The page with some prose after a statement or, unless it `stays`, in its place.
 pub fn beside(page: &Page, old: &Statement, prose: &Prose, stays: bool) -> Result<String> {
     let (block, text) = (old.block, prose.text());
-    let instead =
-        |words: &str| text::splice(&page.text, vec![(old.span.clone(), words.to_owned())]);
     if text.trim().is_empty() {
-        return Ok(without(page, &[old]));
+        return without(page, &[old]);
     }
     if let Some(rows) = rows_for(page, block, prose)? {
-        return Ok(if stays {
-            with_lines_at(page, line_end(page, block), rows)
-        } else {
-            instead(rows)
+        return Ok(match stays {
+            true => with_lines_at(page, line_end(page, block), rows),
+            false => text::splice(&page.text, vec![(old.span.clone(), rows.to_owned())]),
         });
     }
     ensure!(
@@ -144,49 +141,102 @@ pub fn beside(page: &Page, old: &Statement, prose: &Prose, stays: bool) -> Resul
         .as_one_block()
         .filter(|_| block.kind != BlockKind::TableRow)
     {
-        let opening =
-            &page.text[text::whole_lines(&page.text, block.span.clone()).start..block.span.start];
-        return Ok(match block.kind {
-            _ if !stays => instead(&words),
-            BlockKind::Item(_) => {
-                with_lines_at(page, line_end(page, block), &format!("{opening}{words}"))
-            }
-            _ => instead(&format!("{} {words}", &page.text[old.span.clone()])),
-        });
+        let given = prose
+            .page
+            .body()
+            .blocks
+            .first()
+            .and_then(|it| box_of(&prose.page, it.span.start));
+        return Ok(within_block(page, old, (given, &words), stays));
     }
-    let below = page
-        .body()
-        .blocks_in(block.span.start + 1..page.text.len())
-        .iter();
-    let next_heading = page
-        .body()
-        .headings
-        .iter()
-        .find(|it| it.span.start > block.span.start);
-    let goes_on = |it: &&Block| {
-        let is_near = next_heading.is_none_or(|heading| it.span.start < heading.span.start);
-        is_near && (it.kind == BlockKind::TableRow || (block.depth > 0 && it.depth > 0))
-    };
-    let end = line_end(page, below.take_while(goes_on).last().unwrap_or(block));
+    let goes_on = |it: &Block| it.kind == BlockKind::TableRow || (block.depth > 0 && it.depth > 0);
+    let end = line_end(page, last_of_run(page, block, goes_on));
     let longer = Page::parse(region::insert_blocks(
         &page.text,
         (end + 1).min(page.text.len()),
         text,
     ));
     let all = longer.statements();
-    let same = all
-        .iter()
-        .find(|it| it.span.start == old.span.start)
-        .context("that statement cannot be changed alone")?;
-    Ok(if stays {
-        longer.text.clone()
+    let same = all.iter().find(|it| it.span.start == old.span.start);
+    match same.context("that statement cannot be changed alone")? {
+        _ if stays => Ok(longer.text.clone()),
+        same => without(&longer, &[same]),
+    }
+}
+
+/// The check box that stands before a place.
+pub fn box_of(page: &Page, at: usize) -> Option<&'static str> {
+    ["[ ] ", "[x] ", "[X] "]
+        .into_iter()
+        .find(|it| page.text[..at].ends_with(it))
+}
+
+/// As `beside`, for the words of one paragraph or item, with the check box that they came with.
+fn within_block(
+    page: &Page,
+    old: &Statement,
+    (given, words): (Option<&str>, &str),
+    stays: bool,
+) -> String {
+    let (block, Range { start, end }) = (old.block, old.span.clone());
+    let (is_item, own) = (
+        matches!(block.kind, BlockKind::Item(_)),
+        box_of(page, block.span.start),
+    );
+    let bullet_end = block.span.start - own.map_or(0, str::len);
+    if stays && is_item {
+        let bullet =
+            &page.text[text::whole_lines(&page.text, block.span.clone()).start..bullet_end];
+        let last = last_of_run(page, block, |it| is_within_item(it, block));
+        return with_lines_at(
+            page,
+            line_end(page, last),
+            &format!("{bullet}{}{words}", given.unwrap_or_default()),
+        );
+    }
+    let mut edits = vec![if stays {
+        (end..end, format!(" {words}"))
     } else {
-        without(&longer, &[same])
-    })
+        (start..end, words.to_owned())
+    }];
+    edits.extend(
+        given
+            .filter(|_| is_item)
+            .map(|it| (bullet_end..block.span.start, it.to_owned())),
+    );
+    text::splice(&page.text, edits)
+}
+
+fn is_within_item(block: &Block, item: &Block) -> bool {
+    block.depth > item.depth
+        || (block.depth == item.depth && !matches!(block.kind, BlockKind::Item(_)))
+}
+
+/// The last of the blocks that go on from one, within its section.
+fn last_of_run<'p>(
+    page: &'p Page,
+    block: &'p Block,
+    goes_on: impl Fn(&Block) -> bool,
+) -> &'p Block {
+    let mut headings = page.body().headings.iter().map(|it| it.span.start);
+    let end = headings
+        .find(|start| *start > block.span.start)
+        .unwrap_or(page.text.len());
+    let below = page.body().blocks_in(block.span.start + 1..end).iter();
+    below.take_while(|it| goes_on(it)).last().unwrap_or(block)
 }
 
 /// The page less some statements, and less a heading that has stood over nothing else.
-pub fn without(page: &Page, going: &[&Statement]) -> String {
+pub fn without(page: &Page, going: &[&Statement]) -> Result<String> {
+    for Statement { block, span, .. } in going {
+        let is_whole_item = matches!(block.kind, BlockKind::Item(_))
+            && span.len() >= page.text[block.span.clone()].trim_end().len();
+        let has_more = last_of_run(page, block, |it| is_within_item(it, block)).span != block.span;
+        ensure!(
+            !is_whole_item || !has_more,
+            "that item has others under it, so replace it, or send its section"
+        );
+    }
     let shorter = Page::parse(text::splice(&page.text, prose::removals(page, going)));
     let (old, new) = (page.body(), shorter.body());
     let is_bare = |page: &Page, at: usize| {
@@ -201,8 +251,8 @@ pub fn without(page: &Page, going: &[&Statement]) -> String {
         .filter(|at| old.headings.len() == new.headings.len() && new.headings[*at].level > 1);
     let emptied =
         places.filter_map(|at| is_bare(&shorter, at).filter(|_| is_bare(page, at).is_none()));
-    text::splice(
+    Ok(text::splice(
         &shorter.text,
         emptied.map(|span| (span, String::new())).collect(),
-    )
+    ))
 }

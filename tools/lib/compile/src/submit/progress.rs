@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use okf_edit::Plan;
+use okf_ingest::catalogue::Catalogue;
 
 use super::Answer;
 use super::findings::{Findings, IDLE};
@@ -33,7 +34,13 @@ pub fn check(
         Op::Write if task.asked.is_some() => true,
         Op::Write if !task.code.is_empty() => false,
         Op::Write | Op::Merge | Op::Split => {
-            let wiki = Wiki::of(planned(), answer.submission.sources, answer.wiki.now)?;
+            let bundle = planned();
+            let wiki = Wiki::of(
+                Catalogue::of(&bundle)?,
+                bundle,
+                answer.submission.sources,
+                answer.wiki.now,
+            )?;
             todo::find(&wiki, &task.task).is_some()
         }
         Op::Read | Op::Resolve | Op::Review => false,

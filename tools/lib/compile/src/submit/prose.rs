@@ -26,8 +26,7 @@ pub struct Prose<'a> {
 }
 
 /// A head for the text of a small edit, if that opens with rows that have none.
-fn head_for(kind: &Kind, text: &str) -> String {
-    let is_small = matches!(kind, Kind::Add { .. } | Kind::Step { .. });
+pub fn head_for(text: &str) -> String {
     let is_table = || {
         Page::plain(text.to_owned())
             .body()
@@ -35,7 +34,7 @@ fn head_for(kind: &Kind, text: &str) -> String {
             .first()
             .is_some_and(|it| it.kind == BlockKind::TableHead)
     };
-    if !is_small || !text.starts_with('|') || is_table() {
+    if !text.starts_with('|') || is_table() {
         return String::new();
     }
     let cells = super::placing::cells(text.lines().next().unwrap_or_default());
@@ -53,7 +52,12 @@ impl<'a> Prose<'a> {
         );
         let body = given.body_text().trim_start_matches('\n').trim_end();
         let above = &part.text[..part.text.rfind(body).unwrap_or(0)];
-        let head = head_for(&part.kind, body);
+        let is_small = matches!(part.kind, Kind::Add { .. } | Kind::Step { .. });
+        let head = if is_small {
+            head_for(body)
+        } else {
+            String::new()
+        };
         let mut text = format!("{head}{body}\n");
         if let Some(old) = old {
             for definition in &old.body().definitions {

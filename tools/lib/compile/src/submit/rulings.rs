@@ -171,6 +171,17 @@ impl<'a> Verdict<'a> {
 fn verdict(answer: &Answer, line: &str, plan: &mut Plan) -> Result<()> {
     let questions = answer.task.as_ref().map_or(&[][..], |task| &task.questions);
     let verdict = Verdict::read(line, questions)?;
+    let lines = answer
+        .parts
+        .iter()
+        .filter(|it| it.kind == Kind::Verdicts)
+        .flat_map(Part::lines);
+    let all = lines.filter_map(|(_, line)| Verdict::read(line, questions).ok());
+    let mut same = all.filter(|it| it.question.key == verdict.question.key);
+    ensure!(
+        same.all(|it| (it.name, it.side) == (verdict.name, verdict.side)),
+        "this item has two verdicts"
+    );
     let stamp = answer.submission.stamp;
     let Some(other) = &verdict.question.other else {
         return verdict.judge_claim(&stamp.by, plan);

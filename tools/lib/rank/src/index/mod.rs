@@ -224,7 +224,7 @@ impl<'a> Indexer<'a> {
         let mut text = existing.with(&listing(&entries, folder), budget)?;
         if let Some(budget) = budget.filter(|budget| !tokens::fits(&text, *budget)) {
             let room = budget.saturating_sub(tokens::count(&existing.with("", Some(budget))?));
-            let (top, shards) = shards::lay_out(folder, entries, room, budget)?;
+            let (top, shards) = shards::lay_out(folder, entries, room, budget, &root.dir)?;
             text = existing.with(&listing(&top, folder), Some(budget))?;
             for (file, text) in shards {
                 formatted::write(&mut plan, self.bundle, &file, text)?;

@@ -4,8 +4,10 @@
 //! index: no concept, and no source of inbound links.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
+use okf_cache::Memo;
 use okf_stream::parallel;
 use okf_text::hash::fixed_hash;
 use okf_text::markdown::{escape, plain_text};
@@ -50,7 +52,10 @@ pub(super) fn lay_out(
     entries: Vec<Entry>,
     top_room: usize,
     budget: usize,
+    top: &Path,
 ) -> Result<(Vec<Entry>, Files)> {
+    // Each new page lays all the others out again, and counting is most of that.
+    let memo = Memo::open(top, &format!("lines of {folder}"), entries.len());
     let any_shard = paths::join(folder, &format!("{SHARD_FOLDER}/_"));
     let mut layout = Layout {
         folder,
@@ -59,7 +64,7 @@ pub(super) fn lay_out(
         names: BTreeSet::new(),
         shards: Vec::new(),
     };
-    let sized = parallel::map(entries, |entry| layout.size(entry));
+    let sized = parallel::map(entries, |entry| layout.size(entry, &memo));
     let too_small = || format!("a budget of {budget} tokens is too small for this index");
     ensure!(sized.iter().all(|it| it.tokens <= layout.room), too_small());
     let mut level = Vec::new();
@@ -155,8 +160,8 @@ fn between(first: &str, last: &str) -> String {
 
 impl Layout<'_> {
     /// Measures an entry, shortening its description and then its title until two such would fit a shard.
-    fn size(&self, mut entry: Entry) -> Sized {
-        let mut tokens = tokens::count(&entry.line(&self.any_shard));
+    fn size(&self, mut entry: Entry, memo: &Memo) -> Sized {
+        let mut tokens = memo.counted(&entry.line(&self.any_shard), tokens::count);
         while tokens > self.room / 2
             && (!entry.description.is_empty() || entry.title.chars().count() > 16)
         {
@@ -218,7 +223,10 @@ impl Layout<'_> {
         };
         let pages = run.iter().map(|sized| sized.pages).sum();
         let description = escape::prose(&format!("{pages} listed{}", text::shorten(&about, 400)));
-        let sized = self.size(Entry::new(SHARDS, &title, &file, description));
+        let sized = self.size(
+            Entry::new(SHARDS, &title, &file, description),
+            &Memo::default(),
+        );
         Sized {
             topics,
             pages,
