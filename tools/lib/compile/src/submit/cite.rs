@@ -13,9 +13,9 @@ use okf_evidence::{Piece, State};
 use okf_text::markdown::{self, BlockKind, Footnote, Link, Marker, escape};
 use okf_text::{paths, text};
 
-use super::by_number::Numbers;
 use super::draft::{Draft, Sent};
 use super::findings::{DOUBTFUL, Findings, UNRESOLVED, UNSUPPORTED, quoting};
+use super::numbering::Numbers;
 use super::prose::{Edit, Prose};
 use super::sources::Sources;
 use crate::inline;

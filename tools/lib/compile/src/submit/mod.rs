@@ -16,6 +16,7 @@ mod lookalikes;
 mod losses;
 mod moving;
 mod news;
+mod numbering;
 mod pages;
 mod placing;
 mod progress;
@@ -41,10 +42,11 @@ use crate::queue::Queue;
 use crate::reply::{Kind, Part, Reply};
 use crate::task::{Op, Reading, Task};
 use crate::wiki::Wiki;
-use by_number::{Numbers, Resolved};
+use by_number::Resolved;
 pub use findings::{Finding, Findings};
 use findings::{MALFORMED, OUTDATED, SECRET};
 use news::News;
+use numbering::Numbers;
 use sources::Sources;
 
 /// So many are named. A reply with more is a pasted file.

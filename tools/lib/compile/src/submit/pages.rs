@@ -11,13 +11,13 @@ use okf_ingest::catalogue::Entry;
 use okf_text::{markdown, paths};
 use rustc_hash::FxHashSet;
 
-use super::by_number::Numbers;
 use super::cite::Citer;
 use super::composed::Composed;
 use super::draft::Draft;
 use super::findings::{Findings, MALFORMED, OUTDATED, RESERVED};
 use super::links::Linker;
 use super::lookalikes::Lookalikes;
+use super::numbering::Numbers;
 use super::prose::Prose;
 use super::sources::Sources;
 use super::{Answer, duplicates, faults, history, losses, retract, sections};
