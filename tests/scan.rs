@@ -257,12 +257,138 @@ fn the_announced_cost_is_that_of_the_pairs_and_their_frame() {
     let it = project();
     it.page("a", "date: 2031-02-03", "The plot rent is 40 euros.\n");
     it.page("b", "", "Growers pay a plot rent of 55 euros.\n");
-    let pair = "1.\nA. `a` (2031-02-03): `The plot rent is 40 euros.`\nB. `b`: `Growers pay a plot rent of 55 euros.`\n\n";
-    let tokens = 330 + okf_text::tokens::count(pair);
-    assert_eq!(it.ok("okf-pairs --budget 340 wiki"), NONE);
-    it.exits(
-        0,
-        "make scan",
-        &format!("1 new pair for a writer to judge, about {tokens} tokens"),
+    assert_eq!(it.ok("okf-pairs --budget 260 wiki"), NONE);
+    let said = it.ok("make scan 2>&1 | sed -n 's/.*1 new pair .* about \\(.*\\) tokens/\\1/p'");
+    it.ok("okf-todo --op judge wiki | okf-brief > brief.md");
+    let tokens = okf_text::tokens::count(&it.read("brief.md"));
+    // The id of the task is in it twice, and ids differ in their tokens.
+    let announced: usize = said[0].parse().unwrap();
+    assert!(announced.abs_diff(tokens) <= 10, "{announced}, {tokens}");
+}
+
+/// What a scan does about two statements, on one page or on two with these titles.
+fn outcome(titles: &[&str], [a, b]: [&str; 2]) -> &'static str {
+    let it = Scratch::wiki(&[]);
+    match titles {
+        [one] => it.page("a", &format!("title: {one}"), &format!("{a}\n\n{b}\n")),
+        _ => {
+            it.page("a", &format!("title: {}", titles[0]), a);
+            it.page("b", &format!("title: {}", titles[1]), b);
+        }
+    };
+    let pairs = it.ok("okf-pairs --budget 100000 --map '.signals | tostring' wiki");
+    match pairs.first() {
+        Some(signals) if signals.contains("near-identical") => "flagged",
+        Some(_) => "asked",
+        None => "nothing",
+    }
+}
+
+/// Each row is an outcome, the titles, and the two statements.
+fn assert_outcomes(rows: &str) {
+    for row in rows.trim().lines() {
+        let cells = Vec::from_iter(row.trim().split(" | "));
+        let titles = Vec::from_iter(cells[1].split(", "));
+        assert_eq!(outcome(&titles, [cells[2], cells[3]]), cells[0], "{row}");
+    }
+}
+
+#[test]
+fn what_can_happen_again_may_have_two_dates() {
+    assert_outcomes(
+        "nothing | Ida | Ida went to the pool on 3 May 2025. | Ida went to the pool on 9 May 2025.
+        nothing | Pump, Log | The pump failed on 3 May 2025. | The pump failed on 9 June 2025.
+        nothing | Crew | On Monday the crew rowed 12 km. | On Tuesday the crew rowed 15 km.
+        nothing | Funds | The account stood at 410 euros on 31 March. | The account stood at 520 euros on 31 July.
+        asked | Crew | On Monday the crew rowed 12 km. | On Monday the crew rowed a good 15 km upstream.
+        asked | Ida | Ida won the county cup in 2019. | Ida won the county cup in 2021.
+        flagged | Ida | Ida was born on 3 May 1990. | Ida was born on 9 May 1990.
+        flagged | Mill | On 3 May 1874 the mill was built. | On 9 June 1874 the mill was built.
+        flagged | Fair | The fair is on 3 May 2025. | The fair is on 9 May 2025.",
     );
+}
+
+#[test]
+fn one_word_or_name_in_place_of_another_is_asked_about() {
+    assert_outcomes(
+        "asked | Ida | Ida lives in Oslo. | Ida lives in Bergen.
+        asked | Ida | Ida Lund is from Oslo. | Ida Lund is from New York.
+        asked | Ida | Ida was born in Oslo. | Ida was born in Bergen.
+        asked | Board, Contacts | The treasurer is Anna Berg. | The treasurer is Tom Reed.
+        asked | House, Visits | Dogs are allowed in the hall. | Dogs are forbidden in the hall.
+        nothing | Ida | Ida speaks French. | Ida speaks German.
+        nothing | Ida | Ida travelled to Oslo. | Ida travelled to Bergen.
+        nothing | Ida, Tom | It is kept in Oslo. | It is kept in Bergen.",
+    );
+}
+
+#[test]
+fn a_list_in_one_frame_is_no_conflict_and_hides_none() {
+    let stops =
+        ["Oslo", "Bergen", "Molde", "Narvik"].map(|it| format!("The ferry calls at {it}.\n\n"));
+    let it = Scratch::wiki(&[("ferry", &stops.concat())]);
+    assert_eq!(it.ok("okf-pairs --budget 100000 wiki"), NONE);
+    let it = Scratch::wiki(&[
+        ("a", "Refunds are paid within 30 days."),
+        ("b", "Refunds are paid within 14 days."),
+        ("c", "Refunds are issued within 30 days."),
+        ("d", "Refunds are granted within 30 days."),
+    ]);
+    let twins =
+        r#"okf-pairs --where '.signals | index("near-identical")' --map .other.id wiki/a.md"#;
+    assert_eq!(it.ok(twins), ["b"]);
+}
+
+#[test]
+fn facts_of_other_people_are_no_conflict() {
+    assert_outcomes(
+        "nothing | Ida, Lena | Her brother is 30 years old. | Her brother is 34 years old.
+        nothing | Tom, Jon | His rent is 400 euros. | His rent is 500 euros.
+        nothing | Team | Anna Berg earns 4000 euros a month. | Tom Berg earns 5000 euros a month.
+        nothing | Team | Anna Berg earns 4000 euros a month. | Anna Lund earns 5000 euros a month.
+        asked | Team, Pay | Anna Berg earns 4000 euros a month. | Each month Berg earns 5000 euros.
+        asked | Ida | Her brother is 30 years old. | Her brother is 34 years old.",
+    );
+}
+
+#[test]
+fn the_titles_of_two_imports_do_not_set_their_sentences_apart() {
+    for (titles, flags, questions) in [
+        (["Club handbook", "Club FAQ"], 2, 1),
+        (["Club history", "Club buildings"], 0, 2),
+    ] {
+        let it = project();
+        for (title, (year, name)) in titles.iter().zip([(1974, "Anna Berg"), (1981, "Tom Reed")]) {
+            let text = format!(
+                "# {title}\n\nThe boat shed was built in {year}.\n\nThe treasurer is {name}.\n"
+            );
+            it.write(&format!("sources/{year}.md"), text);
+        }
+        it.ok("make ingest");
+        assert_eq!(
+            (it.ok(FLAGGED).len(), it.ok(ASKED).len()),
+            (flags, questions)
+        );
+    }
+}
+
+#[test]
+fn upkeep_is_no_news_and_only_a_short_page_is_guessed_at() {
+    let few = "The yard lies behind the mill.\n";
+    let many =
+        format!("{few}\nIts gate is green.\n\nBins stand by the wall.\n\nThe drain is old.\n");
+    for (old, new, pairs) in [
+        (few, "Callers now park in the street.", 1),
+        (&many, "Callers now park in the street.", 0),
+        (few, "Two lamps were replaced.", 0),
+        (few, "The hedge was cut back from the path.", 0),
+    ] {
+        let body = format!("## 2031-02-03\n\n{old}\n## 2031-06-09\n\n{new}\n");
+        let it = Scratch::wiki(&[("yard", &body)]);
+        assert_eq!(
+            it.ok("okf-pairs --budget 100000 wiki").len(),
+            pairs,
+            "{new}"
+        );
+    }
 }

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from measure import Record, data, parse, shell, unparse
+from writer import MINUTES, letters, start
 
 EMBEDDER = os.environ.get("EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
 JUDGE = os.environ.get("JUDGE", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli")
@@ -103,9 +104,33 @@ def planted(scratch: Path) -> None:
 
 def has(questions: list[Record], plant: Record) -> bool:
     """Whether the planted sentence is asked about beside a statement of the page that it contradicts."""
-
-    def letters(text: str) -> str:
-        return "".join(filter(str.isalnum, text))
-
     sides = [(a, b) for it in questions for a, b in [(it["this"], it["other"]), (it["other"], it["this"])]]
     return any(letters(a[1]) in letters(plant["planted"]) and b[0] == plant["original_page"] for a, b in sides)
+
+
+def asked(scratch: Path) -> None:
+    """What one scan asks after a year of minutes, whose replies only add. A star marks a pair that is a listed change."""
+    given, project = Path(os.environ.get("DATA") or MINUTES), start(scratch / "club")
+    for source in sorted((given / "sources").iterdir()):
+        shutil.copy(source, project / "sources")
+        task = shell("okf-todo --op read --limit 1 wiki | okf-brief", project).split()[2]
+        reply = (given / "replies" / source.name).read_text()
+        shell(f"okf-submit --root wiki --task {task} -w 2>/dev/null", project, reply)
+    shell("make -s scan", project)
+    changes = parse((given / "changes.jsonl").read_text())
+    questions = [it for task in parse(shell("okf-todo --op judge wiki", project)) for it in task["questions"]]
+    pairs = [(it["this"][1], it["other"][1]) for it in questions if it.get("other")]
+    for pair in pairs:
+        print("*" if any(is_change(pair, it) for it in changes) else " ", " | ".join(pair))
+    listed = sum(any(is_change(pair, it) for it in changes) for pair in pairs)
+    found = sum(any(is_change(pair, it) for pair in pairs) for it in changes)
+    print(f"{len(pairs)} pairs asked, {listed} of them listed; {found} of {len(changes)} listed changes found")
+
+
+def is_change(pair: tuple[str, str], change: Record) -> bool:
+    """A listed side may be several statements, or a part of one."""
+
+    def is_side(statement: str, side: str) -> bool:
+        return letters(statement) in letters(change[side]) or letters(change[side]) in letters(statement)
+
+    return any(is_side(old, "old") and is_side(new, "new") for old, new in (pair, pair[::-1]))

@@ -55,6 +55,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "labels": local.labels,
     "order": local.order,
     "planted": local.planted,
+    "asked": local.asked,
 }
 
 if __name__ == "__main__":

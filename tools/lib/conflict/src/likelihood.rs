@@ -13,8 +13,10 @@ const TERM: f64 = 0.6;
 const ENOUGH_SHARED: f64 = 3.0 * TERM;
 /// News has overtaken something on its page, so less is enough to tell what.
 const ENOUGH_FOR_NEWS: f64 = 2.5 * TERM;
-/// What it adds that the earlier statement opens the page. With no other clue, that is just worth asking.
+/// What it adds that the earlier statement opens the page. On a short page, that alone is just worth asking.
 const OF_LEAD: f64 = 0.9 * TERM;
+/// What is left of that on a longer page, and of a word of the title, which any statement of the page may have.
+const OF_A_GUESS: f64 = 0.25;
 /// Only a pair that code flags is sure.
 const ALMOST_SURE: f64 = 0.99;
 /// About the cosine of two wordings of one fact.
@@ -36,6 +38,8 @@ pub struct Clues<'a> {
     pub nearness: Nearness,
     /// Whether both are whole sentences.
     pub is_prose: bool,
+    /// Whether one is news, and its page had few states that it can have replaced.
+    pub is_page_short: bool,
     /// The cosine of their embeddings, if there are any.
     pub cosine: Option<f32>,
 }
@@ -67,13 +71,17 @@ impl Clues<'_> {
         if likeness == 0.0 {
             return 0.0;
         }
+        // Whoever reads the source will see most of these anyway, but two figures are easily read past.
+        let has_figures =
+            self.signals.contains(&Signal::Number) && said::have_rival_values(self.sides);
+        let of_import = if has_figures { 0.75 } else { 0.6 };
         let weighed = likeness.min(1.0)
             * self.opposition()
             * self.at_one_time()
             * weight(self.leans_elsewhere(), 0.3)
             * weight(self.signals.contains(&Signal::OtherSubject), 0.5)
-            // Whoever reads the source will see most of these anyway.
-            * weight(self.signals.contains(&Signal::Imported), 0.6)
+            * weight(!self.is_news() && said::are_of_two_things(self.sides), 0.4)
+            * weight(self.signals.contains(&Signal::Imported), of_import)
             * weight(!self.is_prose, 0.6);
         (weighed.min(ALMOST_SURE) * 1e3).round() / 1e3
     }
@@ -86,10 +94,12 @@ impl Clues<'_> {
             let topics = this.telling.topic.iter().map(|term| (term, false));
             for (term, is_name) in topics.chain(this.telling.names.iter().map(|it| (it, true))) {
                 let is_implied = self.nearness == Nearness::TwoPages && other.title.contains(term);
+                let is_of_title = self.is_news_of_its_page() && this.title.contains(term);
                 // A shared term is met from both sides.
+                let shared = || rarity(term) / 2.0 * weight(is_of_title, OF_A_GUESS);
                 match (other.mentions(term), is_name) {
-                    (true, false) => overlap.topics += rarity(term) / 2.0,
-                    (true, true) => overlap.names += rarity(term) / 2.0,
+                    (true, false) => overlap.topics += shared(),
+                    (true, true) => overlap.names += shared(),
                     _ if is_implied => overlap.names += TERM,
                     (_, true) if has_rival_names => {}
                     _ => overlap.own[side] += TERM * weight(is_name, 0.5),
@@ -111,7 +121,9 @@ impl Clues<'_> {
         ];
         let hinted = hints.into_iter().filter(|it| *it).count() as f64 * TERM;
         if self.is_news_of_its_page() {
-            let of_lead = f64::from(self.in_order()[0].is_lead) * OF_LEAD;
+            let of_lead = f64::from(self.in_order()[0].is_lead)
+                * OF_LEAD
+                * weight(!self.is_page_short, OF_A_GUESS);
             return (topics + names + hinted + of_lead) / ENOUGH_FOR_NEWS;
         }
         if topics == 0.0 {

@@ -10,6 +10,8 @@ use okf_text::{analyse, negation, text};
 pub const LONGEST: usize = 4000;
 /// What a number with a point and no unit counts.
 pub const VERSION: &str = "version";
+/// For a date whose year nothing tells. It has a 29 February.
+pub const ANY_YEAR: i16 = 2000;
 /// Words that come and go with the style of the writer.
 const FILLERS: [&str; 8] = ["a", "an", "the", "do", "does", "did", "is", "are"];
 const WEEKDAYS: [&str; 7] = [
@@ -97,7 +99,12 @@ impl Value {
 
     /// Whether the two are of one kind, so that both cannot hold of one thing.
     pub fn rivals(&self, other: &Value) -> bool {
-        self.is_date == other.is_date && (self.is_date || self.counts == other.counts)
+        let is_weekday = |it: &Value| it.is_named() && it.period(ANY_YEAR).is_none();
+        match (self.is_date, other.is_date) {
+            (true, true) => is_weekday(self) == is_weekday(other),
+            (false, false) => self.counts == other.counts,
+            _ => false,
+        }
     }
 
     fn of(figure: Figure, statement: &str) -> Value {

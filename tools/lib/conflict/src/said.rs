@@ -3,7 +3,7 @@
 use okf_text::period::Period;
 use rustc_hash::FxHashSet;
 
-use crate::reading::{Reading, Value};
+use crate::reading::{ANY_YEAR, Reading, Value};
 use crate::telling::{Telling, Who};
 
 /// A date so many days before its source's, or fewer, says when the news happened.
@@ -16,6 +16,8 @@ pub struct Said<'a> {
     pub telling: &'a Telling,
     /// The terms of its page's title.
     pub title: &'a FxHashSet<String>,
+    /// Whether its page is that of a person.
+    pub is_of_person: bool,
     /// Whether it opens its page, which is where the present state is told.
     pub is_lead: bool,
     /// Whether its page already tells what it has replaced.
@@ -67,8 +69,80 @@ impl Said<'_> {
     }
 }
 
+/// Whether both tell of something that can happen again.
+pub fn can_recur(sides: [Said; 2]) -> bool {
+    (sides.iter()).all(|it| it.telling.is_event && !it.telling.is_once)
+}
+
+/// Whether each names a time that the other does not. A bare year counts only beside two figures: alone, it is as
+/// often what is stated.
+fn name_other_times(sides @ [a, b]: [Said; 2]) -> bool {
+    let [Some((own, own_day)), Some((theirs, their_day))] =
+        [(a, b), (b, a)].map(|(this, other)| {
+            let values = this.reading.values_not_in(other.reading);
+            let date = values.into_iter().find(|it| it.is_date)?;
+            let year = this.occasion.or(other.occasion);
+            Some((date, date.period(year.map_or(ANY_YEAR, |it| it.year))))
+        })
+    else {
+        return false;
+    };
+    match own_day.zip(their_day) {
+        Some((a, b)) => {
+            let are_finer = [a, b]
+                .iter()
+                .all(|it| Period::new(it.year, None, None) != Some(*it));
+            (a.is_after(b) || b.is_after(a)) && (are_finer || have_own_figures(sides))
+        }
+        None => own.rivals(theirs),
+    }
+}
+
+/// Whether each has a figure, other than a date, that the other lacks.
+fn have_own_figures([a, b]: [Said; 2]) -> bool {
+    let has = |this: Said, other: Said| this.own_values(&other).iter().any(|it| !it.is_date);
+    has(a, b) && has(b, a)
+}
+
+/// Whether the two seem to give figures for two things of a kind: two years, or "the day rate" and "the night rate".
+pub fn are_of_two_things(sides @ [a, b]: [Said; 2]) -> bool {
+    let phrases = a.telling.phrase.as_ref().zip(b.telling.phrase.as_ref());
+    let states_a_time = |this: Said, other: Said| {
+        let values = this.reading.values_not_in(other.reading);
+        !this.telling.is_once && values.iter().any(|it| it.is_date && !it.opens)
+    };
+    let are_of_two_times = states_a_time(a, b) && states_a_time(b, a);
+    have_own_figures(sides)
+        && (are_of_two_times || phrases.is_some_and(|(a, b)| a[0] != b[0] && a[1] == b[1]))
+}
+
+/// Whether the two say the same of one subject, but for one word or one name in place of another.
+pub fn differ_in_one_word(sides @ [a, b]: [Said; 2]) -> bool {
+    let (own, theirs) = (&a.reading.words, &b.reading.words);
+    let start = own.iter().zip(theirs).take_while(|(a, b)| a == b).count();
+    let ends = own[start..].iter().rev().zip(theirs[start..].iter().rev());
+    let end = ends.take_while(|(a, b)| a == b).count();
+    let is_one = |this: Said, other: Said| match &this.reading.words[start..] {
+        rest if rest.len() == end => false,
+        rest if rest.len() == end + 1 => this.mentions(&rest[0]) && !other.mentions(&rest[0]),
+        rest => (rest[..rest.len() - end].iter()).all(|it| this.telling.names.contains(it)),
+    };
+    start > 0
+        && [(a, b), (b, a)].into_iter().all(|(this, other)| {
+            is_one(this, other)
+                && !this.telling.is_of_many
+                && !this.reading.is_negated
+                && this.reading.values_not_in(other.reading).is_empty()
+        })
+        && !can_recur(sides)
+        && !are_of_other_people(sides)
+}
+
 /// Whether the two tell of what happened on two different days.
-pub fn are_of_other_days([a, b]: [Said; 2]) -> bool {
+pub fn are_of_other_days(sides @ [a, b]: [Said; 2]) -> bool {
+    if can_recur(sides) && name_other_times(sides) {
+        return true;
+    }
     let [own, theirs] = [a, b].map(|it| it.own_day().or(it.occasion));
     let days = own.zip(theirs);
     a.is_of_its_day()
@@ -107,12 +181,19 @@ pub fn are_of_other_people([a, b]: [Said; 2]) -> bool {
             .iter()
             .any(|it| to.mentions(it) || (is_of_page && to.title.contains(it)))
     };
+    // Anna Berg is not Tom Berg, though either may be "Berg".
+    let is_in_part_strange = |name: &[String], to: Said| name.iter().any(|it| !to.mentions(it));
     match (&a.telling.who, &b.telling.who) {
-        (Who::Named(own), Who::Named(theirs)) => is_stranger(own, b) && is_stranger(theirs, a),
+        (Who::Named(own), Who::Named(theirs)) => {
+            is_in_part_strange(own, b) && is_in_part_strange(theirs, a)
+        }
         (Who::Named(name), Who::Pronoun { .. }) => is_stranger(name, b),
         (Who::Pronoun { .. }, Who::Named(name)) => is_stranger(name, a),
         (Who::Pronoun { is_she: own }, Who::Pronoun { is_she: theirs }) => {
-            own != theirs || a.title.is_disjoint(b.title)
+            let is_one_name = a.title.is_subset(b.title) || b.title.is_subset(a.title);
+            own != theirs
+                || (a.title.is_disjoint(b.title) && !std::ptr::eq(a.title, b.title))
+                || (a.is_of_person && b.is_of_person && !is_one_name)
         }
         // A first word has its capital anyway, so "Ida pays" and "Tom pays" are known by what follows.
         _ => match (&a.telling.opening, &b.telling.opening) {

@@ -15,6 +15,8 @@ pub enum Signal {
     Negation,
     /// That one difference is all.
     NearIdentical,
+    /// They differ only in one word or one name.
+    OneWord,
     /// They seem to be about different things.
     OtherSubject,
     /// The later of them tells of a change.

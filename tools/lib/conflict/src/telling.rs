@@ -19,6 +19,8 @@ enum Use {
     Change,
     /// It tells of a change if "to", "from" or "by" follows, and else has other senses: "raised £400", "a power cut".
     Shift,
+    /// It tells of a change, unless it is upkeep ("the lamp was replaced") or describes ("the revised rules").
+    Exchange,
     Present,
     /// It is past, and what it did goes on holding.
     Settling,
@@ -26,7 +28,7 @@ enum Use {
 }
 
 /// The words of each use, in lower case.
-const WORDS: [(Use, &str); 7] = [
+const WORDS: [(Use, &str); 8] = [
     (
         Use::Frame,
         "after ago all any around before both during each earlier early every last late later month months more most \
@@ -37,10 +39,11 @@ const WORDS: [(Use, &str); 7] = [
     (Use::Pointer, "next today tomorrow tonight yesterday"),
     (
         Use::Change,
-        "abandoned abolished again anymore cancelled canceled ceased changed deferred discontinued doubled halved \
-         henceforth instead moved now postponed quit relocated renamed reopened replaced replaces rescheduled \
-         resigned retired reversed revised scrapped stopped succeeded succeeds switched withdrawn withdrew",
+        "abandoned abolished again anymore cancelled canceled ceased deferred discontinued doubled halved henceforth \
+         instead now postponed quit relocated renamed reopened replaces rescheduled resigned retired reversed \
+         scrapped stopped succeeded succeeds withdrawn withdrew",
     ),
+    (Use::Exchange, "changed moved replaced revised switched"),
     (
         Use::Shift,
         "changes cut decreased dropped extended fell increased lowered moves raised reduced rises risen rose shortened",
@@ -55,8 +58,9 @@ const WORDS: [(Use, &str); 7] = [
     ),
     (
         Use::Past,
-        "ate began bought brought came did drew drove felt flew found gave got had heard held kept lost made met paid \
-         ran said sang sat saw sent sold spent spoke stood taught thought threw told took was went were won wrote",
+        "ate began bought broke brought came did drank drew drove fed felt flew found gave got had heard held kept \
+         lost made met paid ran rode said sang sank sat saw sent slept sold spent spoke stood swam taught thought \
+         threw told took was went were won wrote",
     ),
 ];
 /// The same, by word.
@@ -71,13 +75,24 @@ const CHANGES: [(&str, &str); 7] = [
     ("stand stands stood step steps stepped", "down"),
     ("called", "off"),
     ("go goes gone went", "up down"),
-    ("is are put", "back"),
+    ("is are", "back"),
     ("brought", "forward"),
     ("no any", "more longer"),
 ];
 /// These verbs go with any topic, or tell only that something was said.
 const LIGHT: &str = "agreed confirmed cost costs decided get gets got made make makes mentioned noted put reported \
     resolved said take taken takes told took voted";
+/// What these tell happens to a thing only once, or is the thing itself: "the wedding took place".
+const ONCE: &str = "abolished acquired announced arose assassinated baptised baptized began begun born bought built \
+    buried christened closed coined commissioned completed composed consecrated constructed created crowned debuted \
+    dedicated demolished designed destroyed died discovered disbanded dissolved ended enacted erected established \
+    executed expired filmed finished first formed fought founded graduated happened held hired inaugurated \
+    incorporated introduced invented issued joined killed launched married merged murdered occurred opened \
+    originally originated painted patented place premiered published purchased ratified registered released \
+    retired sank signed started sunk unveiled written wrote";
+/// One who does this to one thing may well do it to another.
+const OF_MANY: &str = "also contain contains enjoy enjoys has have include includes know knows like likes love \
+    loves offer offers own owns play plays provide provides see sell sells speak speaks support supports";
 /// An office follows one of these, or "is the".
 const INSTALLING: &str = "appointed as became elected remains";
 /// As in "is the club's treasurer".
@@ -103,6 +118,8 @@ pub struct Telling {
     pub offices: Vec<String>,
     /// The term of its first word, if that may be a name, and the word after it.
     pub opening: Option<(String, String)>,
+    /// Its first two words after an article, of which the first may say which is meant: "the training budget".
+    pub phrase: Option<[String; 2]>,
     pub who: Who,
     /// Whether it opens with a word such as "it", and so is about the subject of its page.
     pub leans: bool,
@@ -110,6 +127,10 @@ pub struct Telling {
     pub denies: bool,
     /// Whether it tells of something that happened and is over.
     pub is_event: bool,
+    /// Whether that cannot happen again, so that another date is a conflict.
+    pub is_once: bool,
+    /// Whether it names one of many, as "She speaks French" does.
+    pub is_of_many: bool,
     /// Whether it has a word such as "next", and so is about another thing on another day.
     pub points: bool,
     /// Whether it says that something is no longer as it was.
@@ -155,6 +176,7 @@ impl Telling {
                 .first()
                 .is_some_and(|it| text::is_among("it its they their this these", it)),
             denies: denies(statement),
+            phrase: phrase_of(statement),
             ..Telling::tense_of(&words, &lower)
         };
         for (at, (word, folded)) in words.iter().zip(&lower).enumerate() {
@@ -179,7 +201,7 @@ impl Telling {
                 && !follows_article(&words[..at])
                 && !(is_office && !telling.names.is_empty())
             {
-                telling.take_name(word);
+                telling.take_name(word, at > 0 && is_capitalised(words[at - 1]));
             } else {
                 add_terms(&mut telling.topic, word);
                 if is_office {
@@ -193,13 +215,14 @@ impl Telling {
         telling
     }
 
-    fn take_name(&mut self, word: &str) {
+    /// `goes_on` is whether the word before it has a capital too.
+    fn take_name(&mut self, word: &str, goes_on: bool) {
         add_terms(&mut self.names, word);
         match &mut self.who {
             _ if !self.topic.is_empty() => {}
-            Who::Named(terms) => add_terms(terms, word),
+            Who::Named(terms) if goes_on => add_terms(terms, word),
             Who::Nobody => self.who = Who::Named(analyse::terms(word)),
-            Who::Pronoun { .. } => {}
+            Who::Named(_) | Who::Pronoun { .. } => {}
         }
     }
 
@@ -217,23 +240,38 @@ impl Telling {
         let is_past = has(Use::Past) || words.iter().enumerate().any(is_regular_past);
         // With a capital, "may" is a month.
         let holds = has(Use::Present) || written.contains(&"may");
-        let mut from_shift = words
-            .iter()
-            .skip_while(|it| USES.get(it.as_str()) != Some(&Use::Shift));
-        let shifts = from_shift.any(|it| text::is_among("to from by", it));
+        let has_one_of = |list| words.iter().any(|it| text::is_among(list, it));
         Telling {
             is_event: is_past && !holds && !has(Use::Settling),
             points: has(Use::Pointer),
-            is_change: has(Use::Change)
-                || shifts
-                || words.windows(2).any(|it| {
-                    CHANGES.iter().any(|(first, second)| {
-                        text::is_among(second, &it[1]) && text::is_among(first, &it[0])
-                    })
-                }),
+            is_once: is_past && has_one_of(ONCE),
+            is_of_many: has_one_of(OF_MANY),
+            is_change: (0..words.len()).any(|at| tells_of_change(words, at)),
             ..Telling::default()
         }
     }
+}
+
+/// Whether the word at this place says that something is no longer as it was.
+fn tells_of_change(words: &[String], at: usize) -> bool {
+    let is = |list, at: usize| words.get(at).is_some_and(|it| text::is_among(list, it));
+    let follows = |list| at > 0 && is(list, at - 1);
+    let leads_to = |list| (at + 1..words.len()).any(|later| is(list, later));
+    match USES.get(words[at].as_str()) {
+        Some(Use::Change) => true,
+        Some(Use::Shift) => !is("back down off", at + 1) && leads_to("to from by"),
+        Some(Use::Exchange) if follows("was were be") => leads_to("to from by with"),
+        Some(Use::Exchange) => !follows("a an the"),
+        _ if words[at] == "back" && follows("put") => is("to until by", at + 1),
+        _ => (CHANGES.iter()).any(|(first, second)| is(second, at) && follows(first)),
+    }
+}
+
+fn phrase_of(statement: &str) -> Option<[String; 2]> {
+    let mut words = statement.split_whitespace();
+    words.next().filter(|it| text::is_among("a an the", it))?;
+    let phrase = [words.next()?, words.next()?].map(text::fold);
+    (!analyse::is_stop_word(&phrase[1])).then_some(phrase)
 }
 
 fn denies(statement: &str) -> bool {

@@ -159,12 +159,27 @@ impl Assertions {
         }
     }
 
+    fn is_of_person(&self) -> bool {
+        self.about.starts_with("Person ")
+    }
+
+    /// Whether so few states were told before a statement that it may have replaced any one of them.
+    pub fn has_few_states_before(&self, statement: &Assertion) -> bool {
+        /// A guess among more is right less than one time in three.
+        const FEW: usize = 3;
+        let day = self.said(statement).day();
+        let standing = self.statements.iter().filter(|it| !it.has_successor);
+        let mut states =
+            (standing.map(|it| self.said(it))).filter(|it| it.day() < day && !it.telling.is_event);
+        states.nth(FEW).is_none()
+    }
+
     /// One of its statements, taken apart.
     pub fn said<'a>(&'a self, statement: &'a Assertion) -> Said<'a> {
         let [title, names] = self.words.get_or_init(|| {
             let texts = self.statements.iter().map(|it| it.text.as_str());
             let mut names = telling::names_in(texts);
-            if self.about.starts_with("Person ") {
+            if self.is_of_person() {
                 names.extend(text::words(&self.title).map(|(_, word)| word.to_owned()));
             }
             [analyse::terms(&self.subject).into_iter().collect(), names]
@@ -180,6 +195,7 @@ impl Assertions {
             reading,
             telling,
             title,
+            is_of_person: self.is_of_person(),
             is_lead: self
                 .statements
                 .first()

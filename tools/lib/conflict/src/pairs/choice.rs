@@ -22,8 +22,8 @@ const PAIRS_OF_A_STATEMENT: usize = 3;
 const PAIRS_OF_AN_IMPORT: usize = 10;
 /// A judge's brief has so many pairs at most.
 pub const PAIRS_IN_A_TASK: usize = 40;
-/// The instructions of one such brief.
-pub const FRAME_TOKENS: usize = 330;
+/// The instructions of one such brief, as Markdown. A test holds it to that.
+pub const FRAME_TOKENS: usize = 251;
 
 /// So much of a statement is enough to judge it by.
 const LONGEST_QUOTE: usize = 2000;

@@ -361,9 +361,19 @@ fn weigh(
             signals: &signals,
             nearness: nearness(placed, is_one_page),
             is_prose: a.1.is_prose && b.1.is_prose,
+            is_page_short: signals.contains(&Signal::Change)
+                && is_one_page
+                && sides.iter().any(|it| it.is_lead)
+                && (placed.iter()).all(|(page, it)| page.has_few_states_before(it)),
             cosine,
         };
-        clues.likelihood(|term| index.rarity(term))
+        let likelihood = clues.likelihood(|term| index.rarity(term));
+        if clues.is_prose && said::differ_in_one_word(sides) {
+            signals.push(Signal::OneWord);
+            likelihood.max(Subject::of(a, b, is_one_page).likelihood_of_one_word())
+        } else {
+            likelihood
+        }
     };
     (signals, likelihood)
 }
