@@ -249,7 +249,7 @@ fn a_scan_keeps_to_its_budget_and_a_second_asks_nothing() {
     }
     it.exits(
         0,
-        "make scan SCAN_TOKENS=560",
+        "make scan SCAN_TOKENS=493",
         "4 new pairs for a writer to judge",
     );
     let task = it.json("okf-todo wiki").remove(0);
@@ -259,7 +259,7 @@ fn a_scan_keeps_to_its_budget_and_a_second_asks_nothing() {
         &briefed(&it, "judge"),
         "=== !verdict\n1 none: a\n2 none: b\n3 none: c\n4 none: d\n",
     );
-    assert_eq!(it.ok("make scan SCAN_TOKENS=560; okf-todo wiki"), NONE);
+    assert_eq!(it.ok("make scan SCAN_TOKENS=493; okf-todo wiki"), NONE);
 }
 
 #[test]

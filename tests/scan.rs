@@ -257,7 +257,7 @@ fn the_announced_cost_is_that_of_the_pairs_and_their_frame() {
     let it = project();
     it.page("a", "date: 2031-02-03", "The plot rent is 40 euros.\n");
     it.page("b", "", "Growers pay a plot rent of 55 euros.\n");
-    assert_eq!(it.ok("okf-pairs --budget 260 wiki"), NONE);
+    assert_eq!(it.ok("okf-pairs --budget 270 wiki"), NONE);
     let said = it.ok("make scan 2>&1 | sed -n 's/.*1 new pair .* about \\(.*\\) tokens/\\1/p'");
     it.ok("okf-todo --op judge wiki | okf-brief > brief.md");
     let tokens = okf_text::tokens::count(&it.read("brief.md"));
@@ -302,6 +302,7 @@ fn what_can_happen_again_may_have_two_dates() {
         nothing | Funds | The account stood at 410 euros on 31 March. | The account stood at 520 euros on 31 July.
         asked | Crew | On Monday the crew rowed 12 km. | On Monday the crew rowed a good 15 km upstream.
         asked | Ida | Ida won the county cup in 2019. | Ida won the county cup in 2021.
+        asked | Shop | The shop opened on 3 May 2025. | The shop opened on 9 May 2025.
         flagged | Ida | Ida was born on 3 May 1990. | Ida was born on 9 May 1990.
         flagged | Mill | On 3 May 1874 the mill was built. | On 9 June 1874 the mill was built.
         flagged | Fair | The fair is on 3 May 2025. | The fair is on 9 May 2025.",

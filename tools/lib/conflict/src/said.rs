@@ -35,7 +35,8 @@ impl Said<'_> {
                 !day.is_after(said) && said.first_day() - day.last_day() <= reach
             })
         });
-        value.is_date && (value.opens || is_news || (value.is_named() && self.telling.is_event))
+        let opens = value.opens && !self.telling.is_once;
+        value.is_date && (opens || is_news || (value.is_named() && self.telling.is_event))
     }
 
     /// The day that it names as that of which it tells.
@@ -71,7 +72,7 @@ impl Said<'_> {
 
 /// Whether both tell of something that can happen again.
 pub fn can_recur(sides: [Said; 2]) -> bool {
-    (sides.iter()).all(|it| it.telling.is_event && !it.telling.is_once)
+    (sides.iter()).all(|it| it.telling.is_event && !it.telling.may_be_once)
 }
 
 /// Whether each names a time that the other does not. A bare year counts only beside two figures: alone, it is as
@@ -109,11 +110,23 @@ pub fn are_of_two_things(sides @ [a, b]: [Said; 2]) -> bool {
     let phrases = a.telling.phrase.as_ref().zip(b.telling.phrase.as_ref());
     let states_a_time = |this: Said, other: Said| {
         let values = this.reading.values_not_in(other.reading);
-        !this.telling.is_once && values.iter().any(|it| it.is_date && !it.opens)
+        !this.telling.may_be_once && values.iter().any(|it| it.is_date && !it.opens)
     };
     let are_of_two_times = states_a_time(a, b) && states_a_time(b, a);
     have_own_figures(sides)
         && (are_of_two_times || phrases.is_some_and(|(a, b)| a[0] != b[0] && a[1] == b[1]))
+}
+
+/// Whether the two are the same but for the date that they open with, and tell of what happens only once.
+pub fn date_one_event([a, b]: [Said; 2]) -> bool {
+    let is_dated = |this: Said, other: Said| {
+        let own = this.reading.values_not_in(other.reading);
+        this.telling.is_once && matches!(own[..], [date] if date.opens)
+    };
+    a.reading.words == b.reading.words
+        && a.reading.is_negated == b.reading.is_negated
+        && is_dated(a, b)
+        && is_dated(b, a)
 }
 
 /// Whether the two say the same of one subject, but for one word or one name in place of another.

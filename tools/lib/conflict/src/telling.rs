@@ -82,14 +82,16 @@ const CHANGES: [(&str, &str); 7] = [
 /// These verbs go with any topic, or tell only that something was said.
 const LIGHT: &str = "agreed confirmed cost costs decided get gets got made make makes mentioned noted put reported \
     resolved said take taken takes told took voted";
-/// What these tell happens to a thing only once, or is the thing itself: "the wedding took place".
-const ONCE: &str = "abolished acquired announced arose assassinated baptised baptized began begun born bought built \
-    buried christened closed coined commissioned completed composed consecrated constructed created crowned debuted \
-    dedicated demolished designed destroyed died discovered disbanded dissolved ended enacted erected established \
-    executed expired filmed finished first formed fought founded graduated happened held hired inaugurated \
-    incorporated introduced invented issued joined killed launched married merged murdered occurred opened \
-    originally originated painted patented place premiered published purchased ratified registered released \
-    retired sank signed started sunk unveiled written wrote";
+/// What these tell happens to a thing only once.
+const ONCE: &str = "abolished assassinated baptised baptized born built buried christened coined commissioned \
+    composed consecrated constructed created crowned debuted dedicated demolished designed destroyed died discovered \
+    disbanded dissolved enacted erected established executed expired filmed first formed founded graduated \
+    inaugurated incorporated introduced invented killed launched married merged murdered originally originated \
+    patented premiered published ratified released retired sank sunk unveiled";
+/// These depend on the thing: a museum opened once, and a shop opened late on many days.
+const PERHAPS_ONCE: &str = "acquired announced arose began begun bought closed completed ended finished fought \
+    happened held hired issued joined occurred opened painted place purchased registered signed started written \
+    wrote";
 /// One who does this to one thing may well do it to another.
 const OF_MANY: &str = "also contain contains enjoy enjoys has have include includes know knows like likes love \
     loves offer offers own owns play plays provide provides see sell sells speak speaks support supports";
@@ -129,6 +131,8 @@ pub struct Telling {
     pub is_event: bool,
     /// Whether that cannot happen again, so that another date is a conflict.
     pub is_once: bool,
+    /// Whether that is so, or may be.
+    pub may_be_once: bool,
     /// Whether it names one of many, as "She speaks French" does.
     pub is_of_many: bool,
     /// Whether it has a word such as "next", and so is about another thing on another day.
@@ -245,6 +249,7 @@ impl Telling {
             is_event: is_past && !holds && !has(Use::Settling),
             points: has(Use::Pointer),
             is_once: is_past && has_one_of(ONCE),
+            may_be_once: is_past && (has_one_of(ONCE) || has_one_of(PERHAPS_ONCE)),
             is_of_many: has_one_of(OF_MANY),
             is_change: (0..words.len()).any(|at| tells_of_change(words, at)),
             ..Telling::default()

@@ -23,7 +23,7 @@ const PAIRS_OF_AN_IMPORT: usize = 10;
 /// A judge's brief has so many pairs at most.
 pub const PAIRS_IN_A_TASK: usize = 40;
 /// The instructions of one such brief, as Markdown. A test holds it to that.
-pub const FRAME_TOKENS: usize = 251;
+pub const FRAME_TOKENS: usize = 263;
 
 /// So much of a statement is enough to judge it by.
 const LONGEST_QUOTE: usize = 2000;

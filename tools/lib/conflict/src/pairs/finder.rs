@@ -346,7 +346,10 @@ fn weigh(
     index: &Index,
 ) -> (Vec<Signal>, f64) {
     let sides = placed.map(|(page, statement)| page.said(statement));
-    let mut signals = signals::between(sides[0].reading, sides[1].reading);
+    let mut signals = match said::date_one_event(sides) {
+        true => vec![Signal::Date, Signal::NearIdentical],
+        false => signals::between(sides[0].reading, sides[1].reading),
+    };
     signals.extend((a.0.is_import || b.0.is_import).then_some(Signal::Imported));
     let likelihood = if signals::is_conflict(&signals) {
         let subject = Subject::of(a, b, is_one_page);

@@ -74,17 +74,15 @@ fn by_days(sides @ [a, b]: [Said; 2]) -> Subject {
         a.reading.values_not_in(b.reading),
         b.reading.values_not_in(a.reading),
     ];
-    let is_once = a.telling.is_once && b.telling.is_once;
+    let may_recur = (sides.iter()).all(|it| it.telling.is_event && !it.telling.is_once);
     match values.each_ref().map(|it| it.first()) {
         [Some(own), Some(theirs)]
-            if a.is_frame(own)
-                && b.is_frame(theirs)
-                && ((own.opens && !is_once) || a.occasion != b.occasion) =>
+            if a.is_frame(own) && b.is_frame(theirs) && (own.opens || a.occasion != b.occasion) =>
         {
             Subject::Other
         }
-        [Some(own), _] if own.is_date && said::can_recur(sides) => {
-            match said::are_of_other_days(sides) {
+        [Some(own), _] if own.is_date && may_recur => {
+            match said::can_recur(sides) && said::are_of_other_days(sides) {
                 true => Subject::Other,
                 false => Subject::Unclear,
             }
