@@ -109,7 +109,7 @@ def has(questions: list[Record], plant: Record) -> bool:
 
 
 def asked(scratch: Path) -> None:
-    """What one scan asks after a year of minutes, whose replies only add. A star marks a pair that is a listed change."""
+    """What one scan asks after a year of minutes, whose replies only add. A star marks a listed change."""
     given, project = Path(os.environ.get("DATA") or MINUTES), start(scratch / "club")
     for source in sorted((given / "sources").iterdir()):
         shutil.copy(source, project / "sources")

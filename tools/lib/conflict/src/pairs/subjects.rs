@@ -138,15 +138,8 @@ fn by_places(a: Placed, b: Placed, is_one_page: bool) -> Subject {
     if are_siblings(&titles, &said) {
         return by_titles;
     }
-    // A row, a label or a fragment means nothing without what stands above it. Still, a later one may be an update.
     if !a.1.is_prose || !b.1.is_prose {
-        let is_later = a.0.said(a.1).occasion != b.0.said(b.1).occasion;
-        let is_alike = is_later && titles[0] == titles[1];
-        return if is_alike {
-            Subject::Unclear
-        } else {
-            Subject::Other
-        };
+        return of_fragments(a, b, titles[0] == titles[1]);
     }
     if is_one_page {
         // Each section may be about a thing of its own, unless the statement names that of one.
@@ -165,6 +158,14 @@ fn by_places(a: Placed, b: Placed, is_one_page: bool) -> Subject {
         // "The kettle", on two pages that each say that they are about a kettle.
         ["The", noun] if [a, b].into_iter().all(|it| is_of_kind(it, noun)) => by_titles,
         _ => Subject::Same,
+    }
+}
+
+/// A row, a label or a fragment means nothing without what stands above it. Still, a later one may be an update.
+fn of_fragments(a: Placed, b: Placed, has_one_title: bool) -> Subject {
+    match has_one_title && a.0.said(a.1).occasion != b.0.said(b.1).occasion {
+        true => Subject::Unclear,
+        false => Subject::Other,
     }
 }
 
