@@ -27,7 +27,7 @@ struct Args {
     /// Pages, or files of tasks [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The most tokens in a brief. Unless it is raised, Markdown also keeps within 28,000 bytes
+    /// The most tokens in a brief; unless raised, also 28,000 bytes of Markdown
     #[arg(long, value_name = "TOKENS", default_value_t = brief::USUAL_BUDGET)]
     budget: usize,
     /// Who is to answer it, as okf-submit will be told
