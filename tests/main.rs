@@ -78,4 +78,5 @@ mod stored;
 mod stream;
 mod support;
 mod support_messages;
+mod support_turns;
 mod tables;

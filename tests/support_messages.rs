@@ -33,6 +33,27 @@ I went to Rome last year. | Mira went to Rome in 2024. | passes
 I went to Rome last year. | Mira went to Rome in 2025. | unsupported
 I went to Rome last year. | Mira went to Rome on 4 May 2024. | unsupported
 I have had the cat for 3 years. | Mira has had the cat since 2022. | passes
+My surgery is a week from tomorrow. | Mira has surgery on 19 March 2025. | passes
+My surgery is a week from tomorrow. | Mira has surgery on 12 March 2025. | unsupported
+I moved house a week ago today. | Mira moved house on 4 March 2025. | passes
+I moved house a week ago today. | Mira moved house on 11 March 2025. | unsupported
+I moved house the day before yesterday. | Mira moved house on 10 March 2025. | unsupported
+I got my licence a fortnight ago. | Mira got her licence on 25 February 2025. | passes
+I got the keys on Sunday and moved in the next day. | Mira moved in on 10 March 2025. | doubtful
+I got engaged on Christmas Eve. | Mira got engaged on 24 December 2024. | doubtful
+I got engaged on Christmas Eve. | Mira got engaged on 24 December 2019. | unsupported
+I got engaged a year and a half ago. | Mira got engaged in September 2023. | doubtful
+I got engaged. Have a nice day! | Mira got engaged on 9 March 2025. | unsupported
+I got engaged yesterday. We marry at Easter. | Mira got engaged on 9 March 2025. | unsupported
+A friend adopted last year. | On 11 March 2025 she offered to help Jonas adopt. | passes
+Got a new job at Globex! | Jonas got a new job at Globex. | doubtful
+Got a new job at Globex! | Mira got a new job at Globex. | passes
+Got your new job at Globex, I see. | Jonas got a new job at Globex. | passes
+My little sister is allergic to cats. | Mira is allergic to cats. | doubtful
+My sister is allergic to cats. | Mira's sister is allergic to cats. | passes
+My sister and I are allergic to cats. | Mira is allergic to cats. | passes
+I am allergic to walnuts. | Walnuts give Jonas an allergy. | doubtful
+I am allergic to walnuts. | Walnuts give Mira an allergy. | passes
 I am allergic to walnuts. | Mira is allergic to walnuts. | passes
 I am allergic to walnuts. | Jonas is allergic to walnuts. | unsupported
 Hey Jonas I'm allergic to walnuts. | Jonas is allergic to walnuts. | unsupported

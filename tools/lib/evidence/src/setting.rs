@@ -111,12 +111,12 @@ impl Layout {
         }
         let messages = self.messages.get_or_init(|| self.messages(source));
         grounds.said = turns(messages, &lines, first);
+        grounds.date = messages.date;
         grounds.parties = messages.parties().map(str::to_owned).collect();
         let above = (first.saturating_sub(JUST_ABOVE).max(1), first - 1);
         grounds.above = source.text(Some(above)).unwrap_or_default();
         if let Some(own) = messages.date {
-            let is_of_other_day =
-                |it: &Said| it.date.is_some_and(|it| !it.days().meets(own.days()));
+            let is_of_other_day = |it: &Said| it.date.is_none_or(|it| !it.days().meets(own.days()));
             if grounds.said.iter().all(is_of_other_day) {
                 grounds.setting = without_date(&grounds.setting, own);
             }
@@ -171,6 +171,7 @@ fn turns(messages: &Messages, lines: &str, first: usize) -> Vec<Said> {
         match all.last_mut() {
             Some(last)
                 if (&last.speaker, last.date) == (&said.speaker, said.date)
+                    && last.text.starts_with('>') == written.starts_with('>')
                     && !messages.starts_turn(line) =>
             {
                 last.text.push_str(written)

@@ -1,6 +1,7 @@
 //! Chats saved as JSON or JSON lines of messages, in the form that the model APIs have.
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use okf_ingest::source::convert::Converted;
 use okf_text::markdown::escape;
 use serde_json::Value;
@@ -67,7 +68,9 @@ fn gather<'a>(value: &'a Value, entries: &mut Vec<&'a Value>) {
 }
 
 /// The minute of a message, which is given as text, or as seconds or milliseconds since 1970.
+/// It is that of the writer's own clock where the stamp has a zone, since "today" is the writer's day.
 fn date_of(entry: &Value) -> Option<String> {
+    const MINUTE: &str = "%Y-%m-%d %H:%M";
     const YEAR_5000: f64 = 1e11;
     let given = [
         "timestamp",
@@ -90,11 +93,15 @@ fn date_of(entry: &Value) -> Option<String> {
             if text.len() > 10
                 && let Ok(instant) = okf_text::time::parse_instant(text) =>
         {
-            instant
+            let joined = text.trim().replace(" +", "+").replace(" -", "-");
+            match joined.parse::<DateTime>() {
+                Ok(local) => return Some(local.strftime(MINUTE).to_string()),
+                Err(_) => instant,
+            }
         }
         (_, text) => return text.map(str::to_owned),
     };
-    Some(instant.strftime("%Y-%m-%d %H:%M").to_string())
+    Some(instant.strftime(MINUTE).to_string())
 }
 
 /// Content is a text, or a list of parts: texts, pictures, and the calls and results of tools.

@@ -127,12 +127,16 @@ fn add_message(
     Ok(())
 }
 
-/// Plain text as Markdown, where what an answer quotes with `>` stays a quotation.
+/// Plain text as Markdown, where what an answer quotes with `>` stays a quotation, as deep as it was.
 fn with_quotations(text: &str) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let mut markdown = String::new();
-    for run in lines.chunk_by(|a, b| a.starts_with('>') == b.starts_with('>')) {
-        let mark = if run[0].starts_with('>') { "> " } else { "" };
+    let depth = |line: &str| {
+        let marks = line.chars().take_while(|c| matches!(c, '>' | ' '));
+        marks.filter(|c| *c == '>' && line.starts_with('>')).count()
+    };
+    for run in lines.chunk_by(|a, b| depth(a) == depth(b)) {
+        let mark = "> ".repeat(depth(run[0]));
         let bare: Vec<&str> = run
             .iter()
             .map(|line| {

@@ -24,6 +24,11 @@ pub(super) struct Clause<'a> {
 }
 
 impl Clause<'_> {
+    /// Whether it stands in a quotation.
+    pub fn is_quoted(&self) -> bool {
+        self.said.text.starts_with('>')
+    }
+
     /// How many of some terms it has.
     pub fn shares(&self, terms: &[String]) -> usize {
         terms.iter().filter(|it| self.terms.contains(it)).count()
@@ -45,7 +50,9 @@ pub(super) fn has_any(text: &str, among: &str) -> bool {
 pub(super) fn of_lines(all: &[Said]) -> Vec<Clause<'_>> {
     let mut clauses: Vec<Clause> = Vec::new();
     for said in all {
-        let lines = super::without_markup(&said.text);
+        let lines = said.text.split_inclusive('\n');
+        let lines = String::from_iter(lines.map(|it| it.trim_start_matches(['>', ' '])));
+        let lines = super::without_markup(&lines);
         let blocks = without_label(&lines, said).split("\n\n");
         let blocks = blocks
             .flat_map(|it| it.split("\n|"))
@@ -98,9 +105,18 @@ fn between(starts: &[usize], end: usize) -> Vec<Range<usize>> {
 fn without_label<'a>(lines: &'a str, said: &Said) -> &'a str {
     let after = || {
         let (before, rest) = lines.split_once(&said.speaker.as_ref()?.name)?;
+        // A name may be in angle brackets, or head its turn on a line with no other word.
+        let is_mark = |word: &str| {
+            word.starts_with(|c: char| c.is_ascii_digit()) || text::is_among("am pm", word)
+        };
+        let headed = rest
+            .split_once('\n')
+            .filter(|(it, _)| text::words(it).all(|(_, it)| is_mark(it)));
+        let bare = rest.strip_prefix('>').map(|it| ("", it)).or(headed);
         let (stamp, words) = rest
             .split_once(':')
             .filter(|(it, _)| it.is_empty())
+            .or(bare)
             .or(rest.split_once(": "))?;
         let is_stamp = |it: &str| {
             !it.contains('\n')

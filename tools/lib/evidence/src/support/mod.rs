@@ -7,6 +7,7 @@
 mod clauses;
 mod names;
 mod negations;
+mod persons;
 mod speakers;
 mod stated;
 mod times;
@@ -19,6 +20,7 @@ use okf_text::period::Period;
 use crate::quote::Quotable;
 use names::name_faults;
 use negations::{negation_fault, prefix_fault};
+use persons::person_fault;
 use speakers::speaker_fault;
 use times::Times;
 use values::figure_faults;
@@ -54,6 +56,8 @@ pub struct Grounds {
     /// What may have named the one whom the lines call "she" or "it": the lines just above, and the title of the
     /// statement's page.
     pub above: String,
+    /// The date that the source gives itself, which that of a quotation with none is near.
+    pub date: Option<Period>,
     /// Code has other words than what is said of it, so only what is certain counts against a statement.
     pub is_code: bool,
 }
@@ -67,6 +71,7 @@ impl Grounds {
         self.parties.sort_unstable();
         self.parties.dedup();
         self.above.extend(["\n", &other.above]);
+        self.date = self.date.or(other.date);
         self.is_code |= other.is_code;
         self
     }
@@ -109,6 +114,8 @@ pub enum Fault {
         speaker: String,
         is_certain: bool,
     },
+    /// Lines that may be of somebody else than the statement, with what they say instead.
+    Unsure(String),
 }
 
 impl Fault {
@@ -117,7 +124,7 @@ impl Fault {
         match self {
             Fault::Figure(_) | Fault::Quotation(_) | Fault::Reversal => true,
             Fault::Time { is_certain, .. } | Fault::Person { is_certain, .. } => *is_certain,
-            Fault::Approximation(_) | Fault::Name(_) | Fault::Negation => false,
+            Fault::Approximation(_) | Fault::Name(_) | Fault::Negation | Fault::Unsure(_) => false,
         }
     }
 }
@@ -151,6 +158,7 @@ impl std::fmt::Display for Fault {
                 formatter,
                 "in its evidence \"I\" is {speaker}, not {subject}"
             ),
+            Fault::Unsure(why) => write!(formatter, "its evidence {why}"),
             Fault::Reversal => formatter.write_str("it adds or drops a negation"),
             Fault::Negation => {
                 formatter.write_str("it or its evidence has a negation that the other lacks")
@@ -209,12 +217,13 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
     let setting = grounds.whole_setting();
     let all = format!("{setting}\n\n{}", without_markup(&written));
     let clauses = clauses::of_lines(&grounds.said);
-    let times = Times::judge(statement, &clauses, &all);
+    let times = Times::judge(statement, &clauses, &all, grounds.date);
     let faults = [
         figure_faults(statement, &all, &times.settled),
         times.faults,
         quotation_faults(statement, &all),
         Vec::from_iter(speaker_fault(statement, &clauses, grounds)),
+        Vec::from_iter(person_fault(statement, &clauses, grounds)),
         Vec::from_iter(negation_fault(statement, &clauses, &setting)),
         Vec::from_iter(prefix_fault(statement, &all)),
         name_faults(statement, &all, &times.settled, &clauses, grounds),

@@ -7,6 +7,7 @@ use okf_text::text;
 
 use super::Fault;
 use super::clauses::{self, Clause, has_any};
+use super::speakers::names;
 
 /// Negations that deny nothing.
 const IDIOMS: &str = "cannot wait,cannot believe,could not believe,cannot help,could not help,not be more,\
@@ -66,6 +67,11 @@ impl<'a> Sentence<'a> {
     /// Whether it has one of some phrases which the statement has not kept.
     fn has_more(&self, among: &str, statement: &str) -> bool {
         phrases_in(&self.text, among).any(|it| phrases_in(statement, it).next().is_none())
+    }
+
+    fn speaker(&self) -> &str {
+        let speaker = self.clauses.first().and_then(|it| it.said.speaker.as_ref());
+        speaker.map_or("", |it| &it.name)
     }
 
     fn is_question(&self) -> bool {
@@ -140,6 +146,21 @@ pub(super) fn negation_fault(statement: &str, clauses: &[Clause], setting: &str)
     })
 }
 
+/// Whether the turn of the `nearest` sentence asks something, and the one whom the statement is about says no: "I went
+/// to a reading. Ever been to one?" "Never."
+fn is_answered_no(statement: &str, nearest: &Sentence, all: &[Sentence]) -> bool {
+    let asker = nearest.speaker();
+    let place = |name: &str| text::words(statement).position(|(_, it)| names(it, name));
+    let is_question = |it: &&Sentence| it.is_question() && it.speaker() == asker;
+    let after = all.iter().skip_while(|it| !is_question(it));
+    let mut answers = after.filter(|it| it.speaker() != asker);
+    answers.next().is_some_and(|answer| {
+        let is_subject =
+            place(asker).is_none_or(|other| place(answer.speaker()).is_some_and(|own| own < other));
+        is_subject && (answer.polarity.has_negation || has_any(&answer.text, "nah nope"))
+    })
+}
+
 /// Some if the statement seems to add a negation, with whether nothing else can account for that.
 fn added(
     statement: &str,
@@ -149,7 +170,8 @@ fn added(
     around: &Polarity,
 ) -> Option<bool> {
     let mut denied = all.iter().flat_map(|it| &it.polarity.denied);
-    let is_answered = nearest.is_question() && all.iter().any(|it| it.polarity.has_negation);
+    let is_answered = (nearest.is_question() && all.iter().any(|it| it.polarity.has_negation))
+        || is_answered_no(statement, nearest, all);
     if nearest.polarity.has_negation
         || denied.any(|term| stated.has(term))
         || is_answered

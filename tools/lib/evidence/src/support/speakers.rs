@@ -5,14 +5,14 @@ use okf_text::{analyse, relative, text};
 use super::clauses::{self, Clause, has_any};
 use super::{Fault, Grounds};
 
-const FIRST: &str = "i me mine my myself";
-const SECOND: &str = "u ya you your yours yourself";
-const BOTH: &str = "both let our ours us we";
+pub(super) const FIRST: &str = "i me mine my myself";
+pub(super) const SECOND: &str = "u ya you your yours yourself";
+pub(super) const BOTH: &str = "both let our ours us we";
 /// After "I", these lead to what may be true of anybody: "I hear that the move went well".
 const REMARKS: &str = "agree appreciate believe bet congrats glad guess happy hear heard hope imagine know like love \
     proud remember see sorry sure think understand wonder";
 /// With one of these, a statement tells what its subject said or thought, which may be about anybody.
-const REPORTS: &str = "admired advised agreed asked believes called congratulated encouraged heard knows learned \
+pub(super) const REPORTS: &str = "admired advised agreed asked believes called congratulated encouraged heard knows learned \
     learnt offered praised promised recommended said says suggested thanked thinks thought told urged wished";
 /// With one of these, a speaker takes another's words for their own.
 const ECHOES: &str = "also ditto either likewise neither same too";
@@ -23,6 +23,9 @@ const ROLES: &str = "agent ai assistant bot caller customer guest host human int
 const GREETINGS: &str = "dear hello hey hi ok okay sorry thanks wow";
 /// Words that a statement or a clause may have before its deed.
 const ASIDES: &str = "actually finally just really recently said says mentioned";
+/// Verbs in the past that do not end in "ed".
+const PAST: &str = "ate became been began bought broke brought built came caught drove fell flew found gave \
+    got had left lost made met paid quit ran rode saw sent sold spent took went won wrote";
 /// What may stand before the subject, with a date.
 const LEADS: &str = "around as at by early in late mid of on since the";
 
@@ -36,20 +39,20 @@ fn is_part_of(name: &str, word: &str) -> bool {
     })
 }
 
-fn names(text: &str, name: &str) -> bool {
+pub(super) fn names(text: &str, name: &str) -> bool {
     text::words(text).any(|(_, it)| {
         it.starts_with(char::is_uppercase) && !analyse::is_stop_word(it) && is_part_of(name, it)
     })
 }
 
 /// Whom a statement is about.
-struct Subject<'a> {
-    word: &'a str,
-    party: Option<&'a str>,
+pub(super) struct Subject<'a> {
+    pub word: &'a str,
+    pub party: Option<&'a str>,
     /// Whether it opens the statement, after any date.
     is_first: bool,
     /// What is said of it.
-    terms: Vec<String>,
+    pub terms: Vec<String>,
 }
 
 fn is_of_date(word: &str) -> bool {
@@ -70,14 +73,29 @@ fn may_be_name(word: &str, rest: &str) -> bool {
 }
 
 /// The terms of a text, less its dates and its asides.
-fn deed(prose: &str) -> Vec<String> {
+pub(super) fn deed(prose: &str) -> Vec<String> {
     let mut words = Vec::from_iter(text::words(prose).map(|(_, it)| it));
     words.retain(|it| !is_of_date(it) && !text::is_among(ASIDES, it));
     clauses::terms(&words.join(" "))
 }
 
+/// Whether a clause leaves out its "I", as "Got a new job!" does. "Got a minute?" leaves out "you".
+fn implies_speaker(clause: &Clause) -> bool {
+    let mut words = text::words(&clause.text).map(|(_, it)| it);
+    let verb = words.find(|it| !text::is_among(ASIDES, it) && !text::is_among("also and so", it));
+    let is_past = |it: &str| {
+        text::is_among(PAST, it)
+            || (it.len() > "Fred".len() && it.ends_with("ed") && !it.ends_with("eed"))
+    };
+    // In "Ahmed is ill" and "Baked beans are good", the word is no verb.
+    let has_own_verb = words
+        .take(2)
+        .any(|it| text::is_among("are has is s was were will", it));
+    verb.is_some_and(is_past) && !has_own_verb && !clause.text.contains('?')
+}
+
 impl<'a> Subject<'a> {
-    fn of(statement: &'a str, parties: &'a [String]) -> Option<Subject<'a>> {
+    pub(super) fn of(statement: &'a str, parties: &'a [String]) -> Option<Subject<'a>> {
         let party = |word: &str| {
             let named = parties.iter().find(|it| has_any(it, word));
             let is_other_word = analyse::is_stop_word(word) || is_of_date(word);
@@ -115,7 +133,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn speaks(&self, clause: &Clause) -> bool {
+    pub(super) fn speaks(&self, clause: &Clause) -> bool {
         let speaker = clause.said.speaker.as_ref();
         speaker.is_some_and(|it| match self.party {
             // Of Ann and Anna, only one is meant. A sender may also be spelled in two ways.
@@ -150,7 +168,8 @@ impl<'a> Subject<'a> {
                     Side::For
                 }
                 false if has(FIRST) => Side::Against,
-                _ if goes_on => sides[at - 1],
+                _ if goes_on && sides[at - 1] != Side::Neither => sides[at - 1],
+                false if implies_speaker(clause) => Side::Against,
                 _ => Side::Neither,
             });
         }
@@ -178,7 +197,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether a clause has "I" or "my" right before what the statement has after its subject.
-    fn is_in_place_of_speaker(&self, clause: &Clause) -> bool {
+    pub(super) fn is_in_place_of_speaker(&self, clause: &Clause) -> bool {
         let mut own = text::words(&clause.text).filter(|(_, it)| text::is_among("i my", it));
         !self.terms.is_empty()
             && own.any(|(span, _)| deed(&clause.text[span.end..]).first() == self.terms.first())

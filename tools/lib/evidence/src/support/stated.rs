@@ -16,9 +16,10 @@ const ROUGH: &str = "about after and approximately around before between by circ
 /// Before a date, these make it a limit and not the day of the event.
 const LIMITS: &str = "after before by prior preceding following since than till until";
 /// With one of these, a date is that of the telling, unless the lines have the word too: "I wrote a poem yesterday".
-const TELLING: &str = "according added announced asked call chat confirmed conversation described email explained \
-    mail mentioned message noted posted recalled recounted remembered replied reported said says shared showed spoke \
-    talked tells told wrote writes";
+const TELLING: &str = "according added advised announced asked call chat confirmed congratulated conversation \
+    described email encouraged explained mail mentioned message noted offered posted praised promised recalled \
+    recommended recounted remembered replied reported said says shared showed spoke suggested talked tells thanked told \
+    urged wrote writes";
 /// With one of these, it is a day on which things stood so.
 const STANDING: &str = "already considered considering expected expects hoped hopes intended intends just looked \
     looking planned planning plans recently still thinking thought upcoming wanted wants";

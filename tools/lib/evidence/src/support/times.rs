@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use okf_text::days::Days;
-
+use okf_text::period::Period;
 use okf_text::relative::{self, Relative};
 use okf_text::{analyse, figures, text};
 
@@ -99,14 +99,19 @@ struct Judge<'a> {
     clauses: &'a [Clause<'a>],
     told: Vec<Told<'a>>,
     evidence: &'a str,
+    /// The day of the lines, or one near it.
+    today: Days,
 }
 
 impl Times {
-    pub fn judge(statement: &str, clauses: &[Clause], evidence: &str) -> Times {
-        let Some(today) = clauses
-            .iter()
-            .find_map(|it| Some(it.said.date?.days().first))
-        else {
+    pub fn judge(
+        statement: &str,
+        clauses: &[Clause],
+        evidence: &str,
+        own: Option<Period>,
+    ) -> Times {
+        let said = clauses.iter().find_map(|it| it.said.date);
+        let Some(today) = said.or(own).map(|it| it.days().first) else {
             return Times::default();
         };
         let dates = stated::read(statement, today);
@@ -126,6 +131,7 @@ impl Times {
             clauses,
             told,
             evidence,
+            today: Days::only(today),
         };
         let mut times = Times::default();
         judge
@@ -158,7 +164,7 @@ fn told_in<'a>(clause: &'a Clause<'a>) -> Vec<Told<'a>> {
         }));
     }
     // What a mail quotes was said on another day.
-    let is_quoted = clause.text.starts_with('>') && clause.said.speaker.is_none();
+    let is_quoted = clause.is_quoted() && clause.said.speaker.is_none();
     times.retain(|_| !is_quoted);
     times
         .into_iter()
@@ -183,9 +189,49 @@ impl Judge<'_> {
             true => !self.told.iter().any(|it| date.meets(it.said)),
             false => !figure_faults(written, self.evidence, &[]).is_empty(),
         };
-        let Some(nearest) = self.nearest().or(self.told.first()).filter(|_| is_lacking) else {
+        if !is_lacking {
             return;
+        }
+        let verdict = self.worked_out(date);
+        let is_refused = verdict.as_ref().map_or(!date.is_name, |it| {
+            it.as_ref().is_some_and(Fault::is_certain)
+        });
+        let doubt = self.unplaced(date).filter(|_| is_refused);
+        if let Some(fault) = doubt.map(Some).or(verdict) {
+            times.faults.extend(fault);
+            times.settled.push(date.span.clone());
+        }
+    }
+
+    /// The doubt about a date that may be meant by words which code cannot place, or be that of an undated quotation.
+    fn unplaced(&self, date: &Stated) -> Option<Fault> {
+        let timed = self.nearest().filter(|it| it.time.is_when);
+        let doubt = |clause: &Clause| {
+            let Some(said) = clause.said.date.map(Period::days) else {
+                let is_near = date.meets(self.today.widened(SAME_YEAR));
+                return is_near.then(|| "it is quoted with no date".to_owned());
+            };
+            let found = relative::unplaced(&clause.text, &relative::read(&clause.text, said))?;
+            let words = text::one_line(&clause.text[found.span]);
+            date.meets(said.widened(found.reach))
+                .then(|| format!("\"{words}\" cannot be worked out"))
         };
+        // A sentence that has its time is not moved by the words of another.
+        let is_relevant = |it: &&Clause| {
+            (it.said.date.is_some() || it.is_quoted())
+                && timed.is_none_or(|told| told.clause.sentence == it.sentence)
+        };
+        Some(Fault::Time {
+            stated: self.written(date).to_owned(),
+            worked_out: self.clauses.iter().filter(is_relevant).find_map(doubt)?,
+            is_certain: false,
+        })
+    }
+
+    /// What the times of the lines have against a date that they lack. None if they say nothing of it.
+    fn worked_out(&self, date: &Stated) -> Option<Option<Fault>> {
+        let written = self.written(date);
+        let nearest = self.nearest().or(self.told.first())?;
         let fitting = self.told.iter().filter_map(|it| Some((it.blur(date)?, it)));
         let is_rough = date.is_rough(self.statement);
         let is_near = |told: &Told| {
@@ -193,17 +239,15 @@ impl Judge<'_> {
             let slack = |it: &Days| it.widened(it.count().min(PLAUSIBLE * date.length()));
             is_loose && told.time.readings.iter().any(|it| date.meets(slack(it)))
         };
-        let fault = match fitting.min_by_key(|(blur, _)| *blur) {
+        Some(match fitting.min_by_key(|(blur, _)| *blur) {
             Some((blur, _)) if blur <= AS_GOOD || (is_rough && blur <= PLAUSIBLE) => None,
             Some((blur, told)) => Some(told.fault(written, blur > PLAUSIBLE && !is_rough)),
-            None if date.is_name => return,
+            None if date.is_name => return None,
             None if nearest.time.is_when => {
                 Some(nearest.fault(written, !self.told.iter().any(is_near)))
             }
-            None => return,
-        };
-        times.faults.extend(fault);
-        times.settled.push(date.span.clone());
+            None => return None,
+        })
     }
 
     /// The name of a day of the week is borne out by a date that falls on it.
@@ -304,6 +348,12 @@ impl Judge<'_> {
         let is_only_sentence = self.clauses.iter().all(|it| it.sentence == source.sentence);
         let is_own_words = shared > 0 && shared * 3 >= self.terms.len() * 2;
         let is_certain = is_own && is_own_words && told.time.is_exact && !told.is_embedded();
+        // Of two sentences that each have a few of its words, either may be meant.
+        let is_as_near =
+            |it: &Clause| it.sentence != source.sentence && it.shares(&self.terms) >= shared;
+        if shared * 2 < self.terms.len() && self.clauses.iter().any(is_as_near) {
+            return None;
+        }
         let rivals = || {
             self.told
                 .iter()
@@ -329,7 +379,11 @@ impl Judge<'_> {
         let is_plain = date.role(self.statement, &source.text) == Role::Event
             && !date.is_rough(self.statement);
         // The time of other words is a cause for doubt only if the statement plainly tells of an event.
-        ((is_own && shared > 0) || is_plain)
-            .then(|| told.fault(self.written(date), is_certain && is_plain))
+        ((is_own && shared > 0) || is_plain).then(|| {
+            told.fault(
+                self.written(date),
+                is_certain && is_plain && self.unplaced(date).is_none(),
+            )
+        })
     }
 }

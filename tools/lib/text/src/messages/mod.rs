@@ -1,14 +1,17 @@
 //! Who said each line of a source, and when: by its message, or else by what the source says of itself.
 
+mod entries;
+mod quotes;
 mod speakers;
 mod stamps;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::markdown::{Body, Heading};
 use crate::period::Period;
-use crate::relative::is_weekday;
 use crate::{paths, text};
+use entries::{date_of_entry, day_in_year, month_in_year, year_in};
+use quotes::Quotes;
 pub use speakers::Speaker;
 use speakers::Speakers;
 use stamps::{DayFirst, Opening};
@@ -67,14 +70,7 @@ pub struct Messages {
     /// The lines of the headings that open the messages of a mailbox or a saved chat, each with its sender.
     headings: Vec<(usize, String)>,
     speakers: Speakers,
-}
-
-/// The date of a heading that is that of a message or an entry: `Ida (2031-06-09)`, or `9 June 2031`.
-fn date_of_entry(heading: &str) -> Option<Period> {
-    let (span, date) = Period::in_text(heading)?;
-    let is_first = text::words(&heading[..span.start]).all(|(_, word)| is_weekday(word));
-    let is_in_brackets = heading[..span.start].contains('(') && heading.trim_end().ends_with(')');
-    (is_first || is_in_brackets).then_some(date)
+    quotes: Quotes,
 }
 
 /// Our readers head a turn `Ida (2031-06-09 14:30)`, and a mail `Subject (Ida, 2031-06-09)`.
@@ -192,7 +188,7 @@ impl<'a> Reader<'a> {
 
     fn messages(&self) -> Messages {
         let order = DayFirst::of(self.source.text);
-        let openings = self.openings(order);
+        let mut openings = self.openings(order);
         let numbered = (1..).zip(&openings);
         let mut messages = Messages {
             date: self.date(order),
@@ -201,10 +197,22 @@ impl<'a> Reader<'a> {
                 .filter(|(_, it)| it.is_only_date)
                 .map(|(line, _)| line)
                 .collect(),
-            turns: turns(if self.is_prose() { &openings } else { &[] }),
+            turns: Vec::new(),
             headings: self.senders(),
             speakers: Speakers::default(),
+            quotes: Quotes::default(),
         };
+        if self.is_prose() {
+            messages.quotes = Quotes::of(self, &openings, &messages);
+            // A stamp or a label in a quotation says nothing of the lines after that.
+            for (line, opening) in (1..).zip(&mut openings) {
+                if messages.quotes.of_line(line).is_some() {
+                    *opening = Opening::default();
+                }
+            }
+            drop_stray_labels(&mut openings);
+            messages.turns = turns(&openings);
+        }
         messages.dates = self.dates(&openings, &messages);
         if self.is_prose() {
             messages.speakers = Speakers::of(self, &openings, &messages);
@@ -252,24 +260,30 @@ impl<'a> Reader<'a> {
 
     /// The line of each heading, with the date that it or a heading around it gives.
     fn dates_of_sections(&self, messages: &Messages) -> Vec<(usize, Option<Period>)> {
-        let is_journal = self.is_journal();
+        let own_year = year_in(self.source.title).or(messages.date.map(|it| it.year));
+        let is_journal = self.is_journal(own_year);
         let mut above: Vec<(&Heading, Option<Period>)> = Vec::new();
         let mut dates = Vec::new();
         for &(line, heading) in &self.headings {
             above.retain(|(outer, _)| outer.level < heading.level);
             let any_date = |text: &str| Period::in_text(text).map(|(_, date)| date);
             // A diary says the year once, above its days.
-            let with_year = |(outer, _): &(&Heading, _)| {
-                let year = Period::of_field(&outer.text)?.year;
-                date_of_entry(&format!("{} {year}", heading.text.trim()))
+            let year = || {
+                let mut outer = above.iter().rev();
+                outer.find_map(|(it, _)| year_in(&it.text)).or(own_year)
             };
+            let day = || day_in_year(&heading.text, year()?);
             let date = match messages.date {
                 _ if messages.is_message(line) => heading.text.rsplit('(').find_map(any_date),
                 // What a message has under headings of its own was said with it.
                 _ if !messages.headings.is_empty() => None,
                 // Under a source's own date, "Regatta on 14 July 2031" names an event.
-                Some(_) => date_of_entry(&heading.text).filter(|_| is_journal),
-                None => any_date(&heading.text).or_else(|| above.iter().rev().find_map(with_year)),
+                Some(_) => date_of_entry(&heading.text)
+                    .or_else(day)
+                    .filter(|_| is_journal),
+                None => any_date(&heading.text)
+                    .or_else(day)
+                    .or_else(|| month_in_year(&heading.text, year()?)),
             };
             let date = date.or(above.last().and_then(|(_, date)| *date));
             above.push((heading, date));
@@ -294,13 +308,29 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether its first sections are dated entries, as those of a diary or a change log are.
-    fn is_journal(&self) -> bool {
+    fn is_journal(&self, year: Option<i16>) -> bool {
         const SAMPLE: usize = 12;
         let first = &self.headings[..self.headings.len().min(SAMPLE)];
-        let entries = first
-            .iter()
-            .filter(|(_, it)| date_of_entry(&it.text).is_some());
-        entries.count() >= 2.max(first.len() / 4)
+        let is_entry = |text: &str| {
+            date_of_entry(text)
+                .or_else(|| day_in_year(text, year?))
+                .is_some()
+        };
+        let entries = first.iter().filter(|(_, it)| is_entry(&it.text));
+        let mut title = text::words(self.source.title);
+        title.any(|(_, it)| text::is_among("diary journal log logbook", it))
+            || entries.count() >= 2.max(first.len() / 4)
+    }
+}
+
+/// Labels with no colon are those of a chat only if one of them comes again. "Lunch 12:30" is none.
+fn drop_stray_labels(openings: &mut [Opening]) {
+    let mut seen = FxHashSet::default();
+    let mut bare = openings.iter().filter(|it| it.is_bare);
+    if bare.all(|it| seen.insert(it.label)) {
+        for opening in openings.iter_mut().filter(|it| it.is_bare) {
+            opening.label = None;
+        }
     }
 }
 
@@ -322,6 +352,9 @@ fn turns(openings: &[Opening]) -> Vec<(usize, String)> {
 impl Messages {
     /// When a line was said.
     pub fn date_of(&self, line: usize) -> Option<Period> {
+        if let Some(quoted) = self.quotes.of_line(line) {
+            return quoted.date;
+        }
         let above = &self.dates[..self.dates.partition_point(|(start, _)| *start <= line)];
         above.last()?.1
     }

@@ -1,9 +1,11 @@
 //! Who "I" is on each line: the sender of its message, or the speaker of its turn.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::stamps::Opening;
-use super::{Form, Messages, Reader, date_of_entry, sender};
+use super::entries::date_of_entry;
+use super::stamps::{Opening, name_in_heading};
+use super::{Form, Messages, Reader, sender};
+use crate::markdown::Heading;
 use crate::text;
 
 /// Labels that head a field or a remark, however often they come.
@@ -26,14 +28,51 @@ pub(super) struct Speakers {
     parties: BTreeSet<String>,
 }
 
-fn is_like_name(label: &str) -> bool {
+pub(super) fn is_like_name(label: &str) -> bool {
     const MOST_WORDS: usize = 3;
     let mut words = label.split(' ');
     words.clone().count() <= MOST_WORDS && words.all(|it| it.starts_with(char::is_uppercase))
 }
 
+/// Whether a label may be somebody's name.
+pub(super) fn is_person(label: &str) -> bool {
+    is_like_name(label) && !text::is_among(NOT_SPEAKERS, label)
+}
+
+/// The names that head turns: those of a run of headings in which a few names take turns. The "Added" and "Fixed" of a
+/// change log do not come again under one release.
+fn names_of_turns<'a>(headings: &[(usize, &'a Heading)]) -> BTreeSet<&'a str> {
+    let mut all = BTreeSet::new();
+    for level in BTreeSet::from_iter(headings.iter().map(|(_, it)| it.level)) {
+        for section in headings.split(|(_, it)| it.level < level) {
+            let own = section.iter().filter(|(_, it)| it.level == level);
+            let names = own.map(|(_, it)| name_in_heading(&it.text).filter(|it| is_person(it)));
+            let names: Vec<&str> = names.collect::<Option<_>>().unwrap_or_default();
+            let different = BTreeSet::from_iter(names.iter().copied());
+            if different.len() > 1 && different.len() * 3 <= names.len() * 2 {
+                all.extend(different);
+            }
+        }
+    }
+    all
+}
+
+/// The lines at which such a turn starts or ends, each with its speaker.
+fn headed_turns(headings: &[(usize, &Heading)]) -> BTreeMap<usize, Option<Speaker>> {
+    let names = names_of_turns(headings);
+    let (mut turns, mut open) = (BTreeMap::new(), None);
+    for (line, heading) in headings {
+        let name = name_in_heading(&heading.text).filter(|it| names.contains(it));
+        if name.is_some() || open.is_some_and(|level| heading.level <= level) {
+            open = name.map(|_| heading.level);
+            turns.insert(*line, name.map(|it| speaker(it, true)));
+        }
+    }
+    turns
+}
+
 /// The names in the field of a mail that a line has, as in `To: Ida Berg <ida@example.org>, Per`.
-fn names_in_field(line: &str) -> impl Iterator<Item = &str> {
+pub(super) fn names_in_field(line: &str) -> impl Iterator<Item = &str> {
     let (_, people) = line.split_once(':').unwrap_or_default();
     let names = people
         .split([',', ';'])
@@ -58,6 +97,7 @@ impl Speakers {
     pub fn of(reader: &Reader, openings: &[Opening], messages: &Messages) -> Speakers {
         let mut all = Speakers::default();
         let mut headings = reader.headings.iter().peekable();
+        let mut headed = headed_turns(&reader.headings);
         // Who has sent the message, and who has the turn within it.
         let (mut author, mut turn) = (None, None);
         for ((line, opening), written) in (1..).zip(openings).zip(reader.source.text.lines()) {
@@ -67,16 +107,17 @@ impl Speakers {
                 (Some(heading), _) if messages.is_message(line) => {
                     (author, turn) = (Some(speaker(sender(heading), true)), None);
                 }
+                (Some(_), _) if headed.contains_key(&line) && messages.headings.is_empty() => {
+                    (author, turn) = (headed.remove(&line).flatten(), None);
+                }
                 // Somebody else may have written what is attached.
                 (Some(heading), _) if heading.starts_with("Attachment: ") => {
                     (author, turn) = (None, None)
                 }
                 (Some(heading), _) => turn = speaker_of_heading(heading),
                 (_, Some("From")) => {
-                    (author, turn) = (
-                        names_in_field(written).next().map(|it| speaker(it, true)),
-                        None,
-                    );
+                    let name = names_in_field(written).next();
+                    (author, turn) = (name.map(|it| speaker(it, true)), None);
                 }
                 (_, Some("To")) => all
                     .parties
@@ -94,10 +135,9 @@ impl Speakers {
                 _ => {}
             }
             let is_quoted = written.starts_with('>') && opening.label.is_none();
-            all.add(
-                line,
-                turn.as_ref().or(author.as_ref()).filter(|_| !is_quoted),
-            );
+            let own = turn.as_ref().or(author.as_ref()).filter(|_| !is_quoted);
+            let quoted = messages.quotes.of_line(line);
+            all.add(line, quoted.map_or(own, |it| it.writer.as_ref()));
         }
         all
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::speakers::is_like_name;
 use crate::period::Period;
 use crate::relative::is_weekday;
 use crate::text;
@@ -20,6 +21,8 @@ pub struct Opening<'a> {
     /// Whether the line has nothing but a date, as `9 June 2031` and `Date: 9 June 2031` have.
     pub is_only_date: bool,
     pub label: Option<&'a str>,
+    /// Whether no colon marks the label, as in `<Ida>` and `Ida 9:02 AM`. Other things look like those.
+    pub is_bare: bool,
 }
 
 /// Whether the day or the month comes first in the stamps of one file, if any of them tells.
@@ -38,8 +41,10 @@ fn after_time(text: &str) -> Option<&str> {
     let is_time = text[..text.len() - rest.len()]
         .trim_matches(':')
         .contains(':');
-    let marks = [" am", " pm", " AM", " PM", " UTC"];
-    let unmarked = marks.iter().find_map(|mark| rest.strip_prefix(mark));
+    let spaced = rest.trim_start_matches([' ', '\u{a0}', '\u{202f}']);
+    let marks = ["am", "pm", "AM", "PM", "UTC"];
+    let unmarked = marks.iter().find_map(|mark| spaced.strip_prefix(mark));
+    let unmarked = unmarked.filter(|it| !it.starts_with(char::is_alphabetic));
     is_time.then(|| unmarked.unwrap_or(rest))
 }
 
@@ -50,11 +55,52 @@ fn label_of(text: &str) -> Option<&str> {
     let label = label
         .split(['(', '['])
         .find(|it| it.contains(char::is_alphabetic))?;
+    as_name(label).filter(|_| is_apart)
+}
+
+fn as_name(label: &str) -> Option<&str> {
     let label = label.trim_matches(is_decoration);
     let is_name = label.starts_with(|c: char| c.is_alphabetic() || c == '@')
         && label.split(' ').count() <= NAME_WORDS
         && !label.contains(['"', ',', '`', '|', '/']);
-    (is_apart && is_name).then_some(label)
+    is_name.then_some(label)
+}
+
+/// The name in `Ida (14:30): …`, or on a line such as `Ida 2:30 PM`, with whether it is bare.
+fn name_before_time(line: &str) -> Option<(&str, bool)> {
+    let (before, stamp) = line.split_at(line.find(|c: char| c.is_ascii_digit())?);
+    let name =
+        as_name(before).filter(|_| before.ends_with(is_decoration) && !before.contains(':'))?;
+    let rest = after_time(stamp)?.trim_start_matches(is_decoration);
+    let is_bracketed = before.ends_with(['(', '[']);
+    match rest.is_empty() {
+        true => is_like_name(name).then_some((name, true)),
+        false => (is_bracketed && rest.starts_with(':')).then_some((name, false)),
+    }
+}
+
+/// The name in `<Ida> …`, as IRC logs have it.
+fn nickname(text: &str) -> Option<&str> {
+    const TAGS: &str = "b br dd div dt hr i li p span td th tr";
+    let within = text.trim_start_matches(is_decoration).strip_prefix('<')?;
+    let (name, said) = within
+        .trim_start_matches(['@', '+', ' '])
+        .split_once("> ")?;
+    let is_tag = text::is_among(TAGS, name) || said.contains("</");
+    as_name(name).filter(|it| !is_tag && !it.contains(['=', ':', '@']))
+}
+
+/// The label that a text starts with, in any form, with whether it is bare.
+fn any_label(text: &str) -> Option<(&str, bool)> {
+    let bare = nickname(text).map(|it| (it, true));
+    bare.or_else(|| name_before_time(text))
+        .or_else(|| Some((label_of(text)?, false)))
+}
+
+/// The name in a heading such as `Ida`, `Ida:` or `Ida (14:30)`.
+pub fn name_in_heading(heading: &str) -> Option<&str> {
+    let timed = name_before_time(heading).map(|(name, _)| name);
+    timed.or_else(|| as_name(heading.trim_end_matches(':')))
 }
 
 /// The three numbers of a date such as `25/03/2025` or `3/25/25` at the start of a line, and its length.
@@ -108,9 +154,10 @@ impl Opening<'_> {
     pub fn of(whole: &str, order: DayFirst) -> Opening<'_> {
         let line = start_of(whole);
         let Some((span, date)) = order.date_in(line) else {
-            let label = label_of(after_time(line).unwrap_or(line));
+            let label = any_label(after_time(line).unwrap_or(line));
             return Opening {
-                label,
+                label: label.map(|(name, _)| name),
+                is_bare: label.is_some_and(|(_, is_bare)| is_bare),
                 ..Opening::default()
             };
         };
@@ -120,6 +167,7 @@ impl Opening<'_> {
         let is_keyed = text::words(before).all(|(_, word)| is_date_key(word) || is_weekday(word));
         // A mail's date ends in its zone.
         let is_only_date = is_keyed
+            && nickname(rest).is_none()
             && whole.len() < OPENING
             && text::words(rest)
                 .all(|(_, word)| timed.is_some() && word.len() <= 4 && !rest.contains(": "));
@@ -128,7 +176,7 @@ impl Opening<'_> {
             && rest.trim_start_matches(is_decoration).starts_with(':');
         let label = match before {
             _ if is_only_date => None,
-            "" => label_of(rest),
+            "" => nickname(rest).or_else(|| label_of(rest)),
             _ if follows_name => Some(before.trim_matches(is_decoration)),
             _ => label_of(line),
         };
@@ -137,6 +185,7 @@ impl Opening<'_> {
             has_time: timed.is_some(),
             is_only_date,
             label,
+            is_bare: false,
         }
     }
 

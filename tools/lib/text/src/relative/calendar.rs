@@ -69,6 +69,15 @@ impl Unit {
             .or_else(month)
     }
 
+    /// What a word after a count measures in, and how many of those it is.
+    pub fn counted(word: &str) -> Option<(Unit, i64)> {
+        match () {
+            () if text::is_among("fortnight fortnights", word) => Some((Unit::Week, 2)),
+            () if text::is_among("decade decades", word) => Some((Unit::Year, 10)),
+            () => Some((Unit::named(word)?, 1)),
+        }
+    }
+
     /// The one that lies `count` after the last which began on or before `today`.
     fn nth(self, today: Date, count: i64) -> Days {
         let weekly = |start: Weekday, length: i64| {

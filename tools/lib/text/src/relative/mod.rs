@@ -1,6 +1,7 @@
 //! Times that an English text gives from the day on which it was said: "yesterday", "last Friday", "two weeks ago".
 
 mod calendar;
+mod unplaced;
 
 use std::ops::Range;
 
@@ -10,11 +11,14 @@ use crate::days::Days;
 use crate::{figures, text};
 use calendar::Unit;
 pub use calendar::weekday_named;
+pub use unplaced::{Unplaced, unplaced};
 
 /// After one of these, "last" and "next" count from something else than today: "the last night", "my next week".
 const DETERMINERS: &str = "the my our your his her their its a every each";
 /// After one of these a time is the end of a span or the subject of a remark, and not when something happens.
 const BOUNDS: &str = "about after before by for from like of since than till until";
+/// After one of these a count is a rough one.
+const ROUGHLY: &str = "about almost around nearly or over than to";
 /// A larger count is no time that somebody remembers.
 const MOST: i64 = 999;
 
@@ -65,6 +69,7 @@ pub fn read(text: &str, said: Days) -> Vec<Relative> {
 impl Reader<'_> {
     fn all(&self) -> Vec<Relative> {
         let forms = [
+            Self::compound,
             Self::counted,
             Self::named_day,
             Self::beside,
@@ -179,7 +184,9 @@ impl Reader<'_> {
     fn by_name(&self, at: usize) -> Option<Relative> {
         let word = self.word(at, 0);
         let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-        let is_dated = is_number(self.word(at, 1)) || text::is_month(self.word(at, 1));
+        let is_dated = is_number(self.word(at, 1))
+            || text::is_month(self.word(at, 1))
+            || (is_weekday(word) && self.is_before_date(at));
         let is_short = word.len() <= "thurs".len();
         let unit = Unit::named(word).filter(|unit| match unit {
             // "Sat" and "sun" are other words too, and a day with its date needs no working out.
@@ -205,6 +212,68 @@ impl Reader<'_> {
         })
     }
 
+    /// Whether a comma and a date follow a word, as in "Tue, 11 March".
+    fn is_before_date(&self, at: usize) -> bool {
+        let mut next = self.words[at + 1..].iter().take(2);
+        self.text[self.words[at].0.end..].starts_with(", ") && next.any(|it| text::is_month(it.1))
+    }
+
+    /// "A week from tomorrow", "a year ago today", "the day after next Friday": a count from another time.
+    fn compound(&self, at: usize) -> Option<Relative> {
+        let the_day = self
+            .has(at, &["the", "day night"])
+            .then_some((2, Unit::Day, 1, 1));
+        let (length, unit, least, most) = the_day.or_else(|| self.amount(at))?;
+        // "For two weeks from Monday" starts on Monday.
+        let link =
+            Some(self.word(at, length)).filter(|_| !self.follows(at, "for once twice times"))?;
+        let (step, links) = match () {
+            () if the_day.is_some() && !text::is_among("after before", link) => return None,
+            () if text::is_among("ago before", link) => (-1, 1),
+            () if text::is_among("after from", link) => (1, 1),
+            () if unit == Unit::Week && text::is_among("today tomorrow", link) => (1, 0),
+            () => return None,
+        };
+        let start = length + links + usize::from(self.word(at, length + links) == "on");
+        let forms = [Self::named_day, Self::beside, Self::by_name];
+        let mut forms = forms.iter().filter(|_| !self.word(at, start).is_empty());
+        let from = forms.find_map(|form| form(self, at + start))?;
+        // In "two years ago in March" or "on a Friday", the second time lies within the first.
+        if link == "ago" && (!from.is_when || start > length + links) {
+            return None;
+        }
+        let moved = |days: &Days| {
+            let ends = [
+                (days.first, least),
+                (days.last, least),
+                (days.first, most),
+                (days.last, most),
+            ];
+            let ends = ends.map(|(day, count)| unit.away(day, step * count).first().copied());
+            let ends = ends.into_iter().flatten();
+            ends.reduce(|a, b| Days::new(a.first.min(b.first), a.last.max(b.last)))
+        };
+        Some(Relative {
+            span: self.words[at].0.start..from.span.end,
+            readings: from.readings.iter().filter_map(moved).collect(),
+            is_when: true,
+            is_exact: from.is_exact && least == most && links > 0 && !self.follows(at, ROUGHLY),
+        })
+    }
+
+    /// A count with its unit: how many words they have, the unit, and the least and the most that is meant.
+    fn amount(&self, at: usize) -> Option<(usize, Unit, i64, i64)> {
+        let (length, least, most) = self.count(at)?;
+        let (unit, size) = Unit::counted(self.word(at, length))?;
+        // The end of "half a year" or "a week and two days" is not all of it.
+        let is_rest = self.follows(at, "half")
+            || (self.follows(at, "and")
+                && at > 1
+                && Unit::counted(self.words[at - 2].1).is_some()
+                && !self.follows(at - 2, "last this next on"));
+        (!is_rest).then_some((length + 1, unit, least * size, most * size))
+    }
+
     /// "On the 11th".
     fn day_of_month(&self, at: usize) -> Option<Relative> {
         let word = Some(self.word(at, 0)).filter(|_| self.follows(at, "the"))?;
@@ -225,13 +294,12 @@ impl Reader<'_> {
 
     /// "Two days ago", "a few years back", "in a week", "for 3 years".
     fn counted(&self, at: usize) -> Option<Relative> {
-        let (length, least, most) = self.count(at)?;
-        let unit = Unit::named(self.word(at, length))?;
-        let next = self.word(at, length + 1);
+        let (length, unit, least, most) = self.amount(at)?;
+        let next = self.word(at, length);
         let (step, more, is_when) = match () {
             () if text::is_among("ago back", next) => (-1, 1, true),
-            () if self.has(at + length + 1, &["from", "now today"])
-                && !self.word(at, length + 2).is_empty() =>
+            () if self.has(at + length, &["from", "now"])
+                && !self.word(at, length + 1).is_empty() =>
             {
                 (1, 2, true)
             }
@@ -244,11 +312,11 @@ impl Reader<'_> {
             true => unit.away(self.today, step * least),
             false => self.between(unit, step * least, step * most),
         };
-        let is_exact = least == most && !self.follows(at, "about almost around nearly over than");
+        let is_exact = least == most && !self.follows(at, ROUGHLY);
         Some(Relative {
             is_when,
             is_exact,
-            ..self.found(at, length + 1 + more, readings)
+            ..self.found(at, length + more, readings)
         })
     }
 
@@ -263,7 +331,7 @@ impl Reader<'_> {
         if let Some((words, least, most)) = forms.into_iter().find(|(it, ..)| self.has(at, it)) {
             return Some((words.len(), least, most));
         }
-        let length = (1..=2).find(|it| Unit::named(self.word(at, *it)).is_some())?;
+        let length = (1..=2).find(|it| Unit::counted(self.word(at, *it)).is_some())?;
         let written = &self.text[self.words[at].0.start..self.words[at + length - 1].0.end];
         let figure = figures::read(written)
             .pop()
@@ -310,6 +378,16 @@ mod tests {
     /// Some words, said on Tuesday 11 March 2025, and all that they may mean.
     const CASES: &str = "last night | 10 March 2025
 the day before yesterday | 9 March 2025
+a week from tomorrow | 19 March 2025
+a week ago today | 4 March 2025
+a year ago yesterday | 10 March 2024
+two days before yesterday | 8 March 2025
+the day before last Friday | 6 March 2025
+two weeks from next Tuesday | 1 April 2025
+for two weeks from tomorrow | 25 February 2025, 22 February 2025 to 28 February 2025, 24 February 2025 to 2 March 2025, 12 March 2025
+a fortnight tomorrow | 26 March 2025
+half a year ago | -
+a week and two days ago | -
 TOMORROW | 12 March 2025
 last Fri | 7 March 2025
 last Monday | 10 March 2025, 3 March 2025
