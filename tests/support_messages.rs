@@ -43,6 +43,9 @@ I got the keys on Sunday and moved in the next day. | Mira moved in on 10 March 
 I got engaged on Christmas Eve. | Mira got engaged on 24 December 2024. | doubtful
 I got engaged on Christmas Eve. | Mira got engaged on 24 December 2019. | unsupported
 I got engaged a year and a half ago. | Mira got engaged in September 2023. | doubtful
+I start a week on Monday. | Mira starts on 24 March 2025. | passes
+I signed at the end of last month. | Mira signed on 28 February 2025. | doubtful
+I am busy lately, yesterday I came home. | Mira came home on 11 March 2025. | unsupported
 I got engaged. Have a nice day! | Mira got engaged on 9 March 2025. | unsupported
 I got engaged yesterday. We marry at Easter. | Mira got engaged on 9 March 2025. | unsupported
 A friend adopted last year. | On 11 March 2025 she offered to help Jonas adopt. | passes

@@ -41,6 +41,11 @@ fn polarity(prose: &str) -> Polarity {
     Polarity::of(&prose)
 }
 
+/// Whether a text denies something, in words that an answer may have too.
+pub(super) fn says_no(prose: &str) -> bool {
+    polarity(prose).has_negation || has_any(prose, "nah nope")
+}
+
 /// Those of some phrases, with commas between them, that stand in a text.
 fn phrases_in<'a>(prose: &str, among: &'a str) -> impl Iterator<Item = &'a str> {
     let words = Vec::from_iter(text::words(prose).map(|(_, it)| it)).join(" ");
@@ -157,7 +162,7 @@ fn is_answered_no(statement: &str, nearest: &Sentence, all: &[Sentence]) -> bool
     answers.next().is_some_and(|answer| {
         let is_subject =
             place(asker).is_none_or(|other| place(answer.speaker()).is_some_and(|own| own < other));
-        is_subject && (answer.polarity.has_negation || has_any(&answer.text, "nah nope"))
+        is_subject && says_no(&answer.text)
     })
 }
 

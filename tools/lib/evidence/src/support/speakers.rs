@@ -3,6 +3,7 @@
 use okf_text::{analyse, relative, text};
 
 use super::clauses::{self, Clause, has_any};
+use super::negations::says_no;
 use super::{Fault, Grounds};
 
 pub(super) const FIRST: &str = "i me mine my myself";
@@ -176,7 +177,7 @@ impl<'a> Subject<'a> {
         sides
     }
 
-    /// Whether it has a part in what the `nearest` clause says of another: it says "me too", it is only reported to
+    /// Whether it has a part in what the `nearest` clause says of another: it says "me too" or "not me", it is only reported to
     /// have said so, or the statement names that other as well.
     fn has_part_in(
         &self,
@@ -193,7 +194,11 @@ impl<'a> Subject<'a> {
             false => text::words(statement).any(|(_, it)| it != self.word && names(it, speaker)),
         };
         let mut own = clauses.iter().filter(|it| self.speaks(it));
-        is_of_both || own.any(|it| has_any(statement, REPORTS) || has_any(&it.text, ECHOES))
+        let is_denial =
+            |it: &Clause| !self.speaks(nearest) && says_no(statement) && says_no(&it.text);
+        is_of_both
+            || own
+                .any(|it| has_any(statement, REPORTS) || has_any(&it.text, ECHOES) || is_denial(it))
     }
 
     /// Whether a clause has "I" or "my" right before what the statement has after its subject.

@@ -216,10 +216,13 @@ impl Judge<'_> {
             date.meets(said.widened(found.reach))
                 .then(|| format!("\"{words}\" cannot be worked out"))
         };
-        // A sentence that has its time is not moved by the words of another.
+        let is_own = |clause: &Clause, told: &Told| {
+            let mut own = [told.clause].into_iter().chain(self.source());
+            own.any(|it| std::ptr::eq(it, clause))
+        };
+        // A clause that has its time is not moved by the words of another.
         let is_relevant = |it: &&Clause| {
-            (it.said.date.is_some() || it.is_quoted())
-                && timed.is_none_or(|told| told.clause.sentence == it.sentence)
+            (it.said.date.is_some() || it.is_quoted()) && timed.is_none_or(|told| is_own(it, told))
         };
         Some(Fault::Time {
             stated: self.written(date).to_owned(),

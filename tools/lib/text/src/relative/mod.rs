@@ -225,13 +225,13 @@ impl Reader<'_> {
             .then_some((2, Unit::Day, 1, 1));
         let (length, unit, least, most) = the_day.or_else(|| self.amount(at))?;
         // "For two weeks from Monday" starts on Monday.
-        let link =
-            Some(self.word(at, length)).filter(|_| !self.follows(at, "for once twice times"))?;
+        let link = Some(self.word(at, length))
+            .filter(|_| !self.follows(at, "for once twice times days hours"))?;
         let (step, links) = match () {
             () if the_day.is_some() && !text::is_among("after before", link) => return None,
             () if text::is_among("ago before", link) => (-1, 1),
             () if text::is_among("after from", link) => (1, 1),
-            () if unit == Unit::Week && text::is_among("today tomorrow", link) => (1, 0),
+            () if unit == Unit::Week && text::is_among("on today tomorrow", link) => (1, 0),
             () => return None,
         };
         let start = length + links + usize::from(self.word(at, length + links) == "on");

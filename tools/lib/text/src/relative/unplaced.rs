@@ -18,6 +18,8 @@ const PREPOSITIONS: &str =
 /// Around a unit, these count from another day.
 const BEFORE: &str = "following next previous same that";
 const AFTER: &str = "after back before early late later prior";
+/// Shortly before a unit, these pick some of its days: "the end of last month".
+const PARTS: &str = "beginning end middle start";
 /// How many days such words reach: a feast may be a year away.
 const REACH: i64 = 400;
 /// And how many, if they count years.
@@ -38,11 +40,13 @@ pub fn unplaced(text: &str, read: &[Relative]) -> Option<Unplaced> {
         let mut sure = read.iter().filter(|it| it.is_when || it.is_exact);
         sure.any(|it| it.span.contains(&words[at].0.start))
     };
+    let is_unit_at = |at: usize| words.get(at).is_some_and(|it| Unit::named(it.1).is_some());
     let ends = |at: usize| {
-        let is_unit = Unit::named(words[at].1).is_some() || is(at, "morning afternoon");
+        let is_unit = is_unit_at(at) || is(at, "morning afternoon");
         let mut near = at.saturating_sub(3)..at;
         match () {
             () if is(at, VAGUE) => Some((near.start, at)),
+            () if is(at, PARTS) && (at + 1..at + 4).any(is_unit_at) => Some((at, at)),
             () if is_unit && is(at + 1, AFTER) => Some((at, at + 1)),
             () if is_unit && at > 0 && is(at - 1, BEFORE) => Some((at - 1, at)),
             () if is(at, FEASTS) => Some((near.rfind(|it| is(*it, PREPOSITIONS))?, at)),
