@@ -219,11 +219,18 @@ fn an_edit_is_read_though_its_words_stand_elsewhere() {
         )
     };
     type Source = fn([&str; 2]) -> String;
-    let edits: [(Source, _, &[usize]); 5] = [
+    let edits: [(Source, _, &[usize]); 6] = [
         (headed, ["banned", "banned"], &[7]),
         (headed, ["banned", "pending"], &[7, 13]),
         (headed, ["banned", "approved"], &[7, 13]),
         (plain, ["banned", "banned"], &[7]),
+        (
+            |[a, b]| {
+                format!("Talk.\n\nAnn: And Acme?\n\nBob: {a}.\n\nAnn: And Bolt?\n\nBob: {b}.\n")
+            },
+            ["banned", "approved"],
+            &[5, 9],
+        ),
         (
             |[a, b]| format!("Rules.\n\n**Acme**\n\n- {a}\n\nFor Bolt:\n\n- {b}\n"),
             ["banned", "approved"],

@@ -340,3 +340,54 @@ fn what_a_source_no_longer_says_goes_to_the_history_without_its_citation() {
     assert_eq!(it.ok("okf-todo --op repair wiki"), NONE);
     it.assert_sound();
 }
+
+#[test]
+fn a_move_keeps_links_and_comments_and_makes_nothing_public_or_current() {
+    let reply = "=== two\nIt is new.\n\n=== !move one into two\nA\n";
+    let body = "Lead.\n\n## A\n\nSee [bee](#b) (source: my aunt).\n\n<!-- ask her -->\n\n## B\n\nIt hums.\n";
+    for (front, body, rule) in [
+        ("status: deprecated", body, "field-reserved 4"),
+        ("stale_after: 2020-01-01", body, "field-reserved 4"),
+        (
+            "",
+            &body.replace("Lead.", "Lead.\n\n%%"),
+            "reply-malformed 4",
+        ),
+    ] {
+        let it = project();
+        it.page("one", front, body);
+        assert_eq!(refuse(&it, "", reply), [rule]);
+    }
+    let it = project();
+    it.page("one", "", body);
+    accept(&it, "", reply);
+    it.has(
+        "wiki/two.md",
+        "See [bee](one.md#b) (source: my aunt).\n\n<!-- ask her -->",
+    );
+    it.assert_sound();
+}
+
+#[test]
+fn a_successor_follows_its_page() {
+    let (it, task) = in_june();
+    accept(
+        &it,
+        &task,
+        "=== !overtaken 1\nThe club meets at Wrayford.^[2031-06-09.md:1]\n",
+    );
+    it.ok("okf-mv wiki/club.md wiki/rowing.md -w");
+    it.has("wiki/.ledger/rowing.json", "\"page\": \"rowing\"");
+    it.page("sport", "", "It is fun.\n");
+    it.ok("okf-mv --merge wiki/rowing.md wiki/sport.md -w");
+    it.has("wiki/.ledger/sport.json", "\"page\": \"sport\"");
+}
+
+#[test]
+fn declining_a_repair_puts_away_only_what_its_brief_showed() {
+    let it = with_stalls(30, "tea");
+    it.ok("sed -i 's/at nine/at ten/' sources/stalls.md");
+    assert!(!brief(&it, "repair").contains("mending: `Stall 26"));
+    accept(&it, &briefed(&it, "repair"), "=== !decline Later.");
+    assert_eq!(brief(&it, "repair").matches("needs mending").count(), 5);
+}

@@ -209,9 +209,11 @@ fn a_statement_that_was_judged_is_a_doubt_until_it_is_mended() {
         ["fee"]
     );
     let repair = "task=$(okf-todo --op repair wiki | okf-brief --map .task --format text); okf-brief wiki/fee.md";
-    it.ok(&format!(
-        "{repair} | okf-submit --root wiki --task $task -w"
-    ));
+    it.exits(
+        1,
+        &format!("{repair} | okf-submit --root wiki --task $task -w"),
+        "refused",
+    );
     assert!(is_overtaken());
     it.ok(&format!(
         "{repair} | sed 's/holds 12/once held 12/' | okf-submit --root wiki --task $task -w"

@@ -17,6 +17,9 @@ const LONGEST_LABEL: usize = 60;
 /// The level of such a line, which is below that of any heading. With no colon and no emphasis it is lower still.
 const LABEL: usize = 7;
 
+/// A question heads its answers, below all else.
+const QUESTION: usize = 9;
+
 #[derive(Clone)]
 pub struct Passage {
     pub lines: Lines,
@@ -25,8 +28,8 @@ pub struct Passage {
     /// The key of its words in their place, if it is short or repeated.
     pub place: Option<String>,
     is_repeated: bool,
-    /// The passage with the nearest heading above it.
-    heading: Option<usize>,
+    /// The nearest heading above it: its passage and its line.
+    heading: Option<(usize, usize)>,
 }
 
 pub fn of(text: &str) -> Vec<Passage> {
@@ -65,6 +68,9 @@ fn level_of(line: &str, is_alone: bool) -> Option<usize> {
     if title.len() < line.len() && title.starts_with(' ') {
         return Some(line.len() - title.len());
     }
+    if line.ends_with(['?', '？']) {
+        return Some(QUESTION);
+    }
     let is_sentence = line.ends_with(['.', '!', '?', '。']) || line.contains(": ");
     let is_item = line
         .trim_start()
@@ -78,23 +84,24 @@ fn level_of(line: &str, is_alone: bool) -> Option<usize> {
 
 /// Gives each passage its heading, and a hash of its words with all the headings above them.
 fn under_headings(passages: &mut [Passage], lines: &[&str]) -> Vec<u64> {
-    // Each open heading: its level, its passage, and a hash of it with those around it.
-    let mut open: Vec<(usize, usize, u64)> = Vec::new();
+    // Each open heading: its level, its passage with its line, and a hash of it with those around it.
+    let mut open: Vec<(usize, (usize, usize), u64)> = Vec::new();
     let mut hashes = Vec::new();
     for (at, passage) in passages.iter_mut().enumerate() {
         let own = &lines[passage.lines.0 - 1..passage.lines.1];
         let level = |line: &str| level_of(line, own.len() == 1);
-        let within = |open: &[(usize, usize, u64)], words: &str| {
+        let within = |open: &[(usize, (usize, usize), u64)], words: &str| {
             fixed_hash(words) ^ open.last().map_or(0, |it| it.2.rotate_left(1))
         };
         open.retain(|it| level(own[0]).is_none_or(|level| it.0 < level));
         passage.heading = open.last().map(|it| it.1);
         hashes.push(within(&open, &passage.key));
-        for (level, line) in own.iter().filter_map(|line| Some((level(line)?, line))) {
+        for (number, line) in (passage.lines.0..).zip(own) {
+            let Some(level) = level(line) else { continue };
             open.retain(|it| it.0 < level);
             // A new title gives nothing a new subject.
             if at > 0 || level > 1 {
-                open.push((level, at, within(&open, line)));
+                open.push((level, (at, number), within(&open, line)));
             }
         }
     }
@@ -133,7 +140,7 @@ pub fn unread(all: &[Passage], ledger: &Ledger) -> Vec<bool> {
     for (at, passage) in all.iter().enumerate() {
         let renamed = passage
             .heading
-            .is_some_and(|it| !is_read(&all[it]) || is_renamed[it]);
+            .is_some_and(|(it, _)| !is_read(&all[it]) || is_renamed[it]);
         let is_elsewhere = match &passage.place {
             _ if ledger.placed.is_empty() => {
                 passage.is_repeated && (has_lost_one || unread.last() == Some(&true))
@@ -150,6 +157,13 @@ pub fn unread(all: &[Passage], ledger: &Ledger) -> Vec<bool> {
 }
 
 impl Passage {
+    /// The line that a short one takes its subject from.
+    pub fn lead(&self) -> Option<usize> {
+        self.heading
+            .filter(|_| self.bytes <= SHORT)
+            .map(|(_, line)| line)
+    }
+
     /// Whether it has a line in common with any of these ranges.
     pub fn is_within(&self, ranges: &[Lines]) -> bool {
         ranges.iter().any(|it| overlap(*it, self.lines))

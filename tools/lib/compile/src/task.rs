@@ -78,6 +78,9 @@ pub struct Task {
     /// For `write`: the owner's question that no page answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<Unanswered>,
+    /// For `repair`, if its page has several: the keys of its own statements.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
     /// Another writer who has been briefed on it lately.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub taken_by: Option<String>,
@@ -141,6 +144,7 @@ impl Task {
             code: Vec::new(),
             questions: Vec::new(),
             asked: None,
+            only: Vec::new(),
             taken_by: None,
         }
     }

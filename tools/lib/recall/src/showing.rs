@@ -45,7 +45,9 @@ impl Candidates<'_> {
             at.extend(
                 places
                     .into_iter()
-                    .filter(|_| may_be_shown)
+                    .filter(|place| {
+                        may_be_shown && !self.recall.window.is_past(page.passages[*place].date)
+                    })
                     .map(|place| At::Page(number, place)),
             );
         }

@@ -19,6 +19,8 @@ const BESIDE_TALK: (usize, usize) = (65, 4000);
 const SMALL_PAGE: usize = 2000;
 /// What a statement under `History` is worth, against one that still claims to hold.
 const HISTORY_SHARE: f32 = 0.5;
+/// So many of the pages that matter most have more of their leads shown.
+const FIRST_PAGES: usize = 3;
 /// So many statements are considered, however many fit.
 const MOST_STATEMENTS: usize = 600;
 
@@ -103,6 +105,9 @@ impl Brief<'_> {
                 continue;
             };
             let is_new = !order.contains(&it.page);
+            if is_new && order.len() < FIRST_PAGES {
+                excerpt.show_lead();
+            }
             let frame = if is_new {
                 excerpt.render(&mut Vec::new()).len()
             } else {

@@ -2,6 +2,7 @@
 //! can change it alone.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use anyhow::Result;
 use okf_bundle::{Bundle, Claims, Page, Statement};
@@ -10,8 +11,10 @@ use okf_text::{paths, text};
 
 use crate::briefed::Numbered;
 
-/// How many bytes are shown of a lead, of one statement, of a description, and of the headings with nothing under them.
+/// How many bytes are shown of a lead, of that of a page that matters most, of one statement, of a description, and of
+/// the headings with nothing under them.
 const LEAD: usize = 120;
+const LONG_LEAD: usize = 400;
 const STATEMENT: usize = 1000;
 const DESCRIPTION: usize = 200;
 const HEADINGS: usize = 300;
@@ -46,21 +49,9 @@ impl Excerpt {
         let size = |it: &Statement| {
             (it.block.kind != BlockKind::Code).then(|| it.text.len().min(STATEMENT) + MARGIN)
         };
-        let lead = all.iter().take_while(|it| {
-            heading_of(&page, it).is_none() && it.block.kind == BlockKind::Paragraph
-        });
-        let mut bytes = 0;
-        let is_near_start = |(at, it): &(usize, &Statement)| {
-            bytes += it.text.len();
-            *at == 0 || bytes <= LEAD
-        };
         Ok(Excerpt {
             file: file.to_owned(),
-            chosen: lead
-                .enumerate()
-                .take_while(is_near_start)
-                .map(|(at, _)| at)
-                .collect(),
+            chosen: lead_of(&page, &all, LEAD).collect(),
             dates: dated.collect(),
             leans: (0..all.len())
                 .map(|at| {
@@ -89,6 +80,12 @@ impl Excerpt {
     fn with_antecedent(&self, at: usize) -> impl Iterator<Item = usize> {
         let first = at - usize::from(self.leans.get(at) == Some(&true));
         (first..=at).filter(|at| self.sizes.get(*at).is_some_and(Option::is_some))
+    }
+
+    /// Shows more of the lead, which is where a page says how things stand.
+    pub fn show_lead(&mut self) {
+        self.chosen
+            .extend(lead_of(&self.page, &self.page.claimable(), LONG_LEAD));
     }
 
     pub fn is_history(&self, at: usize) -> bool {
@@ -157,6 +154,19 @@ impl Excerpt {
         let others = Vec::from_iter(others.map(|(_, it)| format!("#{}", it.text.trim()))).join(" ");
         (!others.is_empty()).then(|| format!("Also {}", text::shorten(&others, HEADINGS)))
     }
+}
+
+/// The places of the first statements of a page's lead, as many as fit so many bytes, and at least one.
+fn lead_of(page: &Page, all: &[Statement], most: usize) -> Range<usize> {
+    let lead = all
+        .iter()
+        .take_while(|it| heading_of(page, it).is_none() && it.block.kind == BlockKind::Paragraph);
+    let mut bytes = 0;
+    let is_near_start = |(at, it): &(usize, &Statement)| {
+        bytes += it.text.len();
+        *at == 0 || bytes <= most
+    };
+    0..lead.enumerate().take_while(is_near_start).count()
 }
 
 fn words_of(statement: &Statement) -> String {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use okf_bundle::Ledger;
-use okf_bundle::ledger::Successor;
+use okf_bundle::ledger::{self, Successor};
 use okf_evidence::Checked;
 use okf_text::markdown::escape;
 use okf_text::text;
@@ -32,7 +32,7 @@ impl Wanting<'_> {
 
 impl Brief<'_> {
     /// Adds as many of a page's statements to mend as fit. The others stay for the next task.
-    pub(super) fn repair(&mut self, file: &str) -> Result<()> {
+    pub(super) fn repair(&mut self, file: &str, only: &[String]) -> Result<()> {
         let page = self.wiki.bundle.read(file);
         let claims = self.claims(file, &page)?;
         let overtaken = Ledger::load(&self.wiki.bundle, file)?.overtaken(&page);
@@ -47,6 +47,7 @@ impl Brief<'_> {
                 .filter(|it| it.needs_repair())
                 .map(Wanting::Unfounded),
         );
+        all.retain(|it| only.is_empty() || only.contains(&ledger::statement_key(it.statement())));
         let mut count = self.how_many_fit(&all)?;
         while !self.add_around(file, &all[..count])? {
             let path = self.wiki.root().show(file);

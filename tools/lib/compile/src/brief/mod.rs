@@ -166,7 +166,7 @@ impl Brief<'_> {
             },
             Op::Judge => self.judge(task)?,
             Op::Resolve => self.flags(&task.pages[0]),
-            Op::Repair => self.repair(&task.pages[0])?,
+            Op::Repair => self.repair(&task.pages[0], &task.only)?,
             Op::Split => self.split(&task.pages[0])?,
             Op::Review => self.review(&task.pages[0])?,
             Op::Merge => {

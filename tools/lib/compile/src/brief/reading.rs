@@ -92,7 +92,7 @@ pub(super) fn excerpt(name: &str, text: &str, ranges: &[Lines]) -> String {
 }
 
 /// Some lines with the headings and the table's head above them, without which a changed line means little.
-fn with_context(document: &Document, lines: &[Lines]) -> Vec<Lines> {
+fn with_context(document: &Document, lines: &[Lines], passages: &[&Passage]) -> Vec<Lines> {
     let (outline, body) = (&document.outline, document.outline.body());
     let blocks = body.blocks.iter();
     let heads = blocks.filter(|block| block.kind == BlockKind::TableHead);
@@ -111,6 +111,11 @@ fn with_context(document: &Document, lines: &[Lines]) -> Vec<Lines> {
         let context = above.chain(head).map(|line| (line, line));
         ranges.extend(context.filter(|it| !lines.iter().any(|own| overlap(*own, *it))));
     }
+    let leads = passages
+        .iter()
+        .filter_map(|it| it.lead())
+        .map(|line| (line, line));
+    ranges.extend(leads.filter(|it| !lines.iter().any(|own| overlap(*own, *it))));
     ranges.sort_unstable();
     ranges.dedup();
     ranges
@@ -171,7 +176,7 @@ impl Brief<'_> {
                 count if count == all.len() => ("", reading.lines.clone()),
                 _ => (
                     " Only the lines to be read now are shown, with the headings above them.",
-                    with_context(document, &reading.lines),
+                    with_context(document, &reading.lines, &due),
                 ),
             };
             let shown =

@@ -43,7 +43,7 @@ pub fn check(sources: &Sources, pages: &[Composed], findings: &mut Findings) -> 
                 report(PERSONS_WORDS, &claim.statement);
             }
         }
-        for markup in lost_markup(draft) {
+        for markup in lost_markup(draft, pages) {
             report(PERSONS_WORDS, &markup);
         }
     }
@@ -118,9 +118,11 @@ fn changed(Composed { draft, claims }: &Composed) -> Vec<&Claim> {
     draft.before.claims.all.iter().filter(has_changed).collect()
 }
 
-/// The markup that a page had, and that is neither there nor retracted.
-fn lost_markup(draft: &Draft) -> Vec<String> {
-    let new_text = LazyCell::new(|| text::one_line(&draft.page.text));
+/// The markup that a page had, and that is neither in a page of the reply nor retracted.
+fn lost_markup(draft: &Draft, pages: &[Composed]) -> Vec<String> {
+    let new_text = LazyCell::new(|| {
+        String::from_iter(pages.iter().map(|it| text::one_line(&it.draft.page.text)))
+    });
     let is_retracted = |block: &str| draft.retracted.contains(&text::statement_key(block));
     let mut markup = draft.before.markup();
     markup.retain(|block| !new_text.contains(block) && !is_retracted(block));

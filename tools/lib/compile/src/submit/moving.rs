@@ -6,10 +6,13 @@ use anyhow::{Context, Result, ensure};
 use okf_bundle::{Page, contradiction};
 use okf_edit::region;
 use okf_evidence::{Checked, Checker};
-use okf_text::markdown::escape;
+use okf_text::markdown::{Link, escape};
 use okf_text::{paths, text};
 
-use super::findings::quoting;
+use super::Answer;
+use super::composed::Composed;
+use super::findings::{Findings, RESERVED, quoting};
+use crate::brief::SHELL_BYTES;
 use crate::inline;
 use crate::reply::{Kind, Part, Step};
 use crate::wiki::Wiki;
@@ -29,62 +32,105 @@ pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2], others: &[Part]) -> Re
     );
     let page = wiki.bundle.read(&from);
     let claims = okf_evidence::claims_of(&Checker::of_copies(), &wiki.bundle, &from, Some(&page))?;
-    let places = named(&page, part)?;
-    for at in &places {
-        ensure_settled(&page, section(&page, *at), &claims)?;
+    let (places, anchors) = (named(&page, part)?, linked_anchors(wiki));
+    for span in places.iter().map(|at| section(&page, *at)) {
+        ensure_settled(&page, span.clone(), &claims)?;
+        ensure_movable(&page, span, &anchors)?;
     }
-    let written = Page::plain(inline::body(wiki, &page, &claims));
+    let moved = as_moved(
+        &Page::plain(inline::body(wiki, &page, &claims)),
+        &from,
+        &places,
+    )?;
+    let size: usize = places.iter().map(|at| section(&page, *at).len()).sum();
+    let is_all = size * 10
+        > region::end_of_prose(&page, 0..page.text.len()).saturating_sub(page.body_start) * 9;
     ensure!(
-        written.body().headings.len() == page.body().headings.len(),
-        "its sections cannot be told apart"
+        size <= SHELL_BYTES || !is_all,
+        "the new page would be as large as the old; move fewer sections"
     );
-    let moved = Vec::from_iter(
-        places
-            .iter()
-            .map(|at| written.text[section(&written, *at)].trim_end()),
+    let (link, from, into) = (
+        link_to(wiki, &into, others),
+        paths::id(&from),
+        paths::id(&into),
     );
-    let link = link_to(wiki, &into, others);
-    let (from, into) = (paths::id(&from).to_owned(), paths::id(&into).to_owned());
     let new = |kind: Kind, text: String| Part {
         kind,
         text,
         line: part.line,
         may_be_cut_off: false,
     };
+    let step = |id: &str, step: Step| Kind::Step {
+        id: id.to_owned(),
+        step,
+    };
+    let add = |heading: String| Kind::Add {
+        id: from.to_owned(),
+        heading,
+    };
     let mut parts = vec![
-        new(
-            Kind::Step {
-                id: into.clone(),
-                step: Step::TakeIn,
-            },
-            moved.join("\n\n"),
-        ),
-        new(
-            Kind::Step {
-                id: from.clone(),
-                step: Step::Cut(places.clone()),
-            },
-            String::new(),
-        ),
-        new(
-            Kind::Add {
-                id: from.clone(),
-                heading: String::new(),
-            },
-            format!("More is in {link}."),
-        ),
+        new(step(into, Step::TakeIn), moved),
+        new(step(from, Step::Cut(places.clone())), String::new()),
+        new(add(String::new()), format!("More is in {link}.")),
     ];
-    for heading in linked_to(wiki, &page, &places) {
-        let text = format!("{} is in {link}.", escape::inline(&heading));
+    // A heading that a link may lead to stays, with a pointer.
+    for heading in headings_in(&page, &places).filter(|it| anchors.contains(&text::name_key(it))) {
         parts.push(new(
-            Kind::Add {
-                id: from.clone(),
-                heading,
-            },
-            text,
+            add(heading.to_owned()),
+            format!("{} is in {link}.", escape::inline(heading)),
         ));
     }
     Ok(parts)
+}
+
+/// The text of some sections of a page in the form of a reply. A link to a heading that stays behind gains the page.
+fn as_moved(written: &Page, file: &str, places: &[usize]) -> Result<String> {
+    let count = written.body().headings.len();
+    ensure!(
+        places.iter().all(|at| *at < count),
+        "its sections cannot be told apart"
+    );
+    let going = Vec::from_iter(headings_in(written, places).map(text::name_key));
+    let stays = |link: &&Link| {
+        link.href
+            .strip_prefix('#')
+            .is_some_and(|it| !going.contains(&text::name_key(&paths::decode(it))))
+    };
+    let with_page = |link: &Link| {
+        let name = if link.by_name {
+            paths::id(file).to_owned()
+        } else {
+            paths::encode(paths::name(file)).to_string()
+        };
+        let start = link.span.start + written.text[link.span.clone()].rfind('#')?;
+        Some((start..start, name))
+    };
+    let linked = Page::plain(text::splice(
+        &written.text,
+        written
+            .links()
+            .iter()
+            .filter(stays)
+            .filter_map(with_page)
+            .collect(),
+    ));
+    Ok(Vec::from_iter(
+        places
+            .iter()
+            .map(|at| linked.text[section(&linked, *at)].trim_end()),
+    )
+    .join("\n\n"))
+}
+
+/// The headings of some sections and of their subsections.
+fn headings_in<'p>(page: &'p Page, places: &[usize]) -> impl Iterator<Item = &'p str> {
+    let spans = Vec::from_iter(places.iter().map(|at| section(page, *at)));
+    let within = page
+        .body()
+        .headings
+        .iter()
+        .filter(move |it| spans.iter().any(|span| span.contains(&it.span.start)));
+    within.map(|it| it.text.as_str())
 }
 
 /// A link by the title of a page, which one of the reply's `others` parts may be giving it.
@@ -181,25 +227,75 @@ fn ensure_settled(page: &Page, span: Range<usize>, claims: &[Checked]) -> Result
     Ok(())
 }
 
-/// The headings among some sections that a link may lead to. They stay, with a pointer.
-fn linked_to(wiki: &Wiki, page: &Page, places: &[usize]) -> Vec<String> {
+/// Refuses a section that would mean something else in another page.
+fn ensure_movable(page: &Page, span: Range<usize>, anchors: &[String]) -> Result<()> {
+    let is_open = |end: usize| page.text[page.body_start..end].matches("%%").count() % 2 == 1;
+    ensure!(
+        !is_open(span.start) && !is_open(span.end),
+        "a `%%` comment hides a part of that section, and moving would show it"
+    );
+    let mut ids = page.text[span]
+        .lines()
+        .filter_map(|line| line.trim_end().rsplit_once(" ^"));
+    let is_linked = ids.any(|(_, id)| anchors.contains(&text::name_key(&format!("^{id}"))));
+    ensure!(
+        !is_linked,
+        "a link leads to a block of that section, so it stays"
+    );
+    Ok(())
+}
+
+/// What the links of the wiki have after a `#`.
+fn linked_anchors(wiki: &Wiki) -> Vec<String> {
     let mut anchors = Vec::new();
     for file in wiki.bundle.concepts() {
-        let other = wiki.bundle.read(file);
-        let fragments = other
+        let page = wiki.bundle.read(file);
+        let fragments = page
             .links()
             .iter()
             .filter_map(|link| link.href.split_once('#'));
         anchors.extend(fragments.map(|(_, name)| text::name_key(&paths::decode(name))));
     }
-    let spans = Vec::from_iter(places.iter().map(|at| section(page, *at)));
-    let moved = page
-        .body()
-        .headings
-        .iter()
-        .filter(|it| spans.iter().any(|span| span.contains(&it.span.start)));
-    moved
-        .filter(|it| anchors.contains(&text::name_key(&it.text)))
-        .map(|it| it.text.clone())
-        .collect()
+    anchors
+}
+
+/// Refuses a move by which sections would be published, or become current again.
+pub fn keep_marks(pages: &[Composed], answer: &Answer, findings: &mut Findings) {
+    let draft_of = |part: &Part| {
+        let file = super::file_of(&answer.wiki.bundle, part.kind.page()?);
+        pages.iter().map(|it| &it.draft).find(|it| it.file == file)
+    };
+    let is_taken_in = |pair: &&[Part]| {
+        matches!(
+            pair[0].kind,
+            Kind::Step {
+                step: Step::TakeIn,
+                ..
+            }
+        )
+    };
+    for pair in answer.parts.windows(2).filter(is_taken_in) {
+        let Some((into, from)) =
+            draft_of(&pair[0]).zip(draft_of(&pair[1]).and_then(|it| it.before.page.as_ref()))
+        else {
+            continue;
+        };
+        let (into, now, expiry) = (&into.page, answer.wiki.now, from.front.get("stale_after"));
+        let mark = match () {
+            () if into.audience(now) < from.audience(now) => "is private or a draft",
+            () if from.has_stepped_down() && !into.has_stepped_down() => {
+                "is deprecated or superseded"
+            }
+            () if expiry.is_some() && expiry != into.front.get("stale_after") => {
+                "has a `stale_after`"
+            }
+            () => continue,
+        };
+        findings.add(
+            RESERVED,
+            "",
+            pair[0].line,
+            format!("the old page {mark}, so the other needs that mark too"),
+        );
+    }
 }

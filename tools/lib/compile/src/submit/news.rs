@@ -1,13 +1,12 @@
 //! What follows when a reply says that a new sentence overtakes, contradicts or replaces old ones.
 
 use anyhow::Result;
-use okf_bundle::ledger::Successor;
 use okf_bundle::{Lines, Page};
 use okf_conflict::flags::Conflict;
 use okf_conflict::lifecycle::Ruling;
 use okf_edit::Plan;
 use okf_text::period::Period;
-use okf_text::{analyse, paths, text};
+use okf_text::{analyse, text};
 
 use super::Answer;
 use super::findings::{Findings, LEAD_OUTDATED, MALFORMED, OLDER, quoting};
@@ -55,27 +54,13 @@ pub fn record(
                 ),
                 (None, _) => {}
             }
-            if let Some(new) = new.filter(|_| news.verb == Verb::Replace) {
-                follow_rewording(old, new, plan)?;
-            }
+
             if !matches!(news.verb, Verb::Contradicted(_)) {
                 news.warn_of_lead(old, &plan.page(&old.file)?, landed, findings);
             }
         }
     }
     Ok(())
-}
-
-/// What a statement had overtaken on its page is overtaken by its new wording.
-fn follow_rewording(old: &Numbered, new: &Landed, plan: &mut Plan) -> Result<()> {
-    plan.edit_ledger(&old.file, |ledger| {
-        let is_old = |it: &&mut Successor| {
-            it.page == paths::id(&old.file) && text::statement_key(&it.statement) == old.key()
-        };
-        for successor in ledger.superseded.values_mut().filter(is_old) {
-            successor.statement = new.claim.statement.clone();
-        }
-    })
 }
 
 impl News {

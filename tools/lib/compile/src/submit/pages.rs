@@ -20,7 +20,7 @@ use super::lookalikes::Lookalikes;
 use super::numbering::Numbers;
 use super::prose::Prose;
 use super::sources::Sources;
-use super::{Answer, duplicates, faults, history, losses, retract, sections};
+use super::{Answer, duplicates, faults, history, losses, moving, retract, sections};
 use crate::briefed::{Briefed, Numbered};
 use crate::reply::{self, Cite, Kind, Part, Step};
 use crate::wiki::Wiki;
@@ -209,7 +209,16 @@ impl<'w> Writing<'_, 'w> {
         }
         for mut prose in page.prose {
             prose.edit(linker.spell_all(&prose, &draft, self.findings));
-            lookalikes.check(&prose, &draft, linker, self.findings);
+            // What only moves is no writing of the reply's.
+            if !matches!(
+                prose.part.kind,
+                Kind::Step {
+                    step: Step::TakeIn,
+                    ..
+                }
+            ) {
+                lookalikes.check(&prose, &draft, linker, self.findings);
+            }
             self.cite(&mut prose, &mut draft);
             let placed = draft.place(&prose);
             self.or_malformed(&draft, prose.part.line, placed)?;
@@ -276,7 +285,7 @@ impl<'w> Writing<'_, 'w> {
             pages: Vec::new(),
             landed: pages.iter().flat_map(|it| landed(&it.draft)).collect(),
         };
-        keep_audience(&pages, self.answer, self.findings);
+        moving::keep_marks(&pages, self.answer, self.findings);
         if self.findings.refuse() {
             return Ok(written);
         }
@@ -322,36 +331,6 @@ fn landed(draft: &Draft) -> impl Iterator<Item = Landed> {
         line: sent.line,
         claim: sent.claim.clone(),
     })
-}
-
-/// Sections of a private page or a draft must not be published by being moved.
-fn keep_audience(pages: &[Composed], answer: &Answer, findings: &mut Findings) {
-    let audience = |part: &Part| {
-        let file = super::file_of(&answer.wiki.bundle, part.kind.page()?);
-        Some(
-            pages
-                .iter()
-                .find(|it| it.draft.file == file)?
-                .draft
-                .page
-                .audience(answer.wiki.now),
-        )
-    };
-    let is_taken_in = |pair: &&[Part]| {
-        matches!(
-            pair[0].kind,
-            Kind::Step {
-                step: Step::TakeIn,
-                ..
-            }
-        )
-    };
-    for pair in answer.parts.windows(2).filter(is_taken_in) {
-        if audience(&pair[0]).is_some_and(|into| Some(into) < audience(&pair[1])) {
-            let why = "the old page is private or a draft, so the other must be too";
-            findings.add(RESERVED, "", pair[0].line, why);
-        }
-    }
 }
 
 /// A person's sentence stays theirs when a reply moves it to another page.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use okf_edit::Plan;
 use okf_ingest::catalogue::Catalogue;
+use okf_text::{analyse, text};
 
 use super::Answer;
 use super::findings::{Findings, IDLE};
@@ -49,6 +50,13 @@ pub fn check(
         _ if !stands => {}
         (Op::Repair, _) => findings.add(IDLE, "", 1, "it mends none of the statements"),
         (Op::Judge, _) => findings.add(IDLE, "", 1, "it has no verdict"),
+        _ if task
+            .asked
+            .as_ref()
+            .is_some_and(|it| !has_any(answer.submission.reply, &it.expect)) =>
+        {
+            findings.add(IDLE, "", 1, "it has none of the words that are expected")
+        }
         // Only recall on the pages as they are written can tell whether they answer a question.
         _ if task.asked.is_some() => answer.submission.queue().put_back(task)?,
         (_, Some(page)) => plan.edit_ledger(page, |it| {
@@ -59,4 +67,12 @@ pub fn check(
         (_, None) => {}
     }
     Ok(())
+}
+
+fn has_any(reply: &str, expected: &[String]) -> bool {
+    let reply = text::fold(reply);
+    expected.is_empty()
+        || expected
+            .iter()
+            .any(|it| reply.contains(&text::fold(it)) || analyse::share_in(it, &reply) > 0.0)
 }

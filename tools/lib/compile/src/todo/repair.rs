@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use okf_bundle::debt::Debt;
 use okf_bundle::{Bundle, Ledger, Resource, ledger, sidecar};
 use okf_cache::Cleared;
-use okf_evidence::{Checked, Checker, Piece, State};
+use okf_evidence::{Checker, Piece, State};
 use okf_ingest::catalogue::Entry;
 use okf_stream::{parallel, trouble};
 use okf_text::text;
 
+use crate::brief::WHOLE_TO_MEND;
 use crate::task::{Op, Task};
 use crate::wiki::Wiki;
 
 /// About what one statement to mend adds to a brief, with its evidence.
 const MEND_BYTES: usize = 800;
+
+/// About as many as one brief shows, so that declining a task puts away none that nobody has seen.
+const MOST_STATEMENTS: usize = 25;
 
 pub fn tasks(wiki: &Wiki) -> Vec<Task> {
     let (root, checker) = (wiki.root(), Checker::of_copies());
@@ -34,18 +38,18 @@ pub fn tasks(wiki: &Wiki) -> Vec<Task> {
         if cleared.has(stamp) {
             return None;
         }
-        let (task, pieces) = check(&wiki.bundle, &checker, &debt, file)
+        let (tasks, pieces) = check(&wiki.bundle, &checker, &debt, file)
             .map_err(trouble)
             .ok()?;
         // Where other lines would be found, no stamp can tell.
         let is_in_place = |it: &Piece| {
             it.found.state == State::Fresh && it.found.path.iter().all(|path| cited.contains(path))
         };
-        cleared.add(stamp.filter(|_| task.is_none() && pieces.iter().all(is_in_place)));
-        task
+        cleared.add(stamp.filter(|_| tasks.is_empty() && pieces.iter().all(is_in_place)));
+        Some(tasks)
     };
     let tasks = parallel::map(entries.iter().collect(), task);
-    tasks.into_iter().flatten().collect()
+    tasks.into_iter().flatten().flatten().collect()
 }
 
 fn cited_by(wiki: &Wiki, entry: &Entry) -> Vec<PathBuf> {
@@ -59,38 +63,55 @@ pub fn calls_for(bundle: &Bundle, checker: &Checker, task: &Task) -> bool {
     let now = task
         .pages
         .first()
-        .and_then(|file| check(bundle, checker, &debt, file).ok()?.0);
-    now.is_some_and(|now| now.task == task.task)
+        .and_then(|file| check(bundle, checker, &debt, file).ok());
+    now.is_some_and(|(tasks, _)| tasks.iter().any(|it| it.task == task.task))
 }
 
-/// The task for a page if it needs one, and the pinned evidence of all its claims.
+/// The tasks for a page, and the pinned evidence of all its claims.
 fn check(
     bundle: &Bundle,
     checker: &Checker,
     debt: &Debt,
     file: &str,
-) -> anyhow::Result<(Option<Task>, Vec<Piece>)> {
+) -> anyhow::Result<(Vec<Task>, Vec<Piece>)> {
     let (root, page) = (&bundle.root, bundle.read(file));
     let claims = okf_evidence::claims_of(checker, bundle, file, Some(&page))?;
-    let is_wanting = |claim: &&Checked| claim.needs_repair() && !debt.has_claim(&claim.id);
-    let wanting: Vec<&Checked> = claims.iter().filter(is_wanting).collect();
-    let mut identity = file.to_owned();
-    for claim in &wanting {
-        identity += &claim.id;
-        let pieces = claim.pieces.iter();
-        let stale = pieces.filter(|piece| piece.found.state == State::Stale);
-        identity.extend(stale.filter_map(|piece| piece.text(checker, root)));
+    // Each statement to mend, with what tells this need from the next.
+    let mut wanting: Vec<(&str, String)> = Vec::new();
+    for claim in claims
+        .iter()
+        .filter(|it| it.needs_repair() && !debt.has_claim(&it.id))
+    {
+        let stale = claim
+            .pieces
+            .iter()
+            .filter(|piece| piece.found.state == State::Stale);
+        let texts: String = stale
+            .filter_map(|piece| piece.text(checker, root))
+            .collect();
+        wanting.push((&claim.statement, claim.id.clone() + &texts));
     }
     let overtaken = Ledger::load(bundle, file)
         .unwrap_or_default()
         .overtaken(&page);
-    identity.extend(overtaken.iter().map(|(statement, _)| statement.as_str()));
-    let count = wanting.len() + overtaken.len();
-    let statements = text::count(count, "statement");
-    let why = format!("{statements} to mend, with evidence that has changed or been overtaken");
-    let bytes = page.text.len().min(crate::brief::WHOLE_TO_MEND) + MEND_BYTES * count;
-    let task = Task::new(root, Op::Repair, &identity, why, bytes);
-    let task = (count > 0).then(|| task.about(root, vec![file.to_owned()]));
+    wanting.extend(
+        overtaken
+            .iter()
+            .map(|(statement, _)| (statement.as_str(), statement.clone())),
+    );
+    let task = |some: &[(&str, String)]| {
+        let identity = file.to_owned() + &String::from_iter(some.iter().map(|(_, it)| it.as_str()));
+        let statements = text::count(some.len(), "statement");
+        let why = format!("{statements} to mend, with evidence that has changed or been overtaken");
+        let bytes = page.text.len().min(WHOLE_TO_MEND) + MEND_BYTES * some.len();
+        let mut task = Task::new(root, Op::Repair, &identity, why, bytes);
+        let keys = some
+            .iter()
+            .map(|(statement, _)| ledger::statement_key(statement));
+        task.only = keys.filter(|_| some.len() < wanting.len()).collect();
+        task.about(root, vec![file.to_owned()])
+    };
+    let tasks = wanting.chunks(MOST_STATEMENTS).map(task).collect();
     let pieces = claims.into_iter().flat_map(|claim| claim.pieces);
-    Ok((task, pieces.filter(|it| it.pinned.is_some()).collect()))
+    Ok((tasks, pieces.filter(|it| it.pinned.is_some()).collect()))
 }

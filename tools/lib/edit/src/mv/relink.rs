@@ -98,9 +98,9 @@ impl<'a> Relinker<'a> {
         self.before.ensure_all_read()?;
         for page in ledger::pages_with_ledgers(root) {
             plan.edit_ledger(&page, |ledger| {
-                for candidate in ledger.candidates.values_mut() {
-                    let other = format!("{}.md", candidate.with);
-                    candidate.with = paths::id(self.moved(&other)).to_owned();
+                let paired = ledger.candidates.values_mut().map(|it| &mut it.with);
+                for id in paired.chain(ledger.superseded.values_mut().map(|it| &mut it.page)) {
+                    *id = paths::id(self.moved(&format!("{id}.md"))).to_owned();
                 }
             })?;
         }
