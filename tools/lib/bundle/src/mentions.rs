@@ -52,7 +52,7 @@ impl Mentionable {
         let placed = names.filter_map(|(name, file)| Some((name, bundle.position(file)?)));
         Mentionable(
             placed
-                .flat_map(|(name, at)| mentions::keys(name).into_iter().map(move |key| (key, at)))
+                .flat_map(|(name, at)| mentions::keys(name).map(move |key| (key, at)))
                 .collect(),
         )
     }
