@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use okf_bundle::Roots;
+use okf_bundle::{Root, Roots};
 use okf_cli::{Clock, OutputArgs, RootArgs};
 use okf_compile::brief;
 use okf_compile::queue::Queue;
@@ -43,6 +43,23 @@ struct Args {
 }
 
 impl Args {
+    fn queue<'a>(&'a self, root: &'a Root) -> Queue<'a> {
+        Queue {
+            root,
+            by: self.by.as_deref(),
+            now: self.clock.now(),
+        }
+    }
+
+    fn brief(&self, wiki: &Wiki, task: &Task) -> Result<(String, String)> {
+        let order = brief::Order {
+            budget: self.budget,
+            is_for_shell: !self.is_json(),
+            by: self.by.as_deref(),
+        };
+        brief::of_task(wiki, task.clone(), &order)
+    }
+
     fn is_json(&self) -> bool {
         self.output.format.as_deref() == Some("json") || self.output.map.is_some()
     }
@@ -73,11 +90,7 @@ fn brief_of(
         .is_none()
         .then(|| record.parse::<Task>("task"))
         .transpose()?;
-    let queue = Queue {
-        root: &root,
-        by: args.by.as_deref(),
-        now: args.clock.now(),
-    };
+    let queue = args.queue(&root);
     // This comes before the wiki is read, so that a writer who asks meanwhile gets another task.
     if let Some(other) = task
         .as_ref()
@@ -104,13 +117,9 @@ fn brief_of(
         return Ok((record, brief::of_page(wiki, &file)?));
     };
 
-    let order = brief::Order {
-        budget: args.budget,
-        is_for_shell: !args.is_json(),
-        by: args.by.as_deref(),
-    };
-    let briefed = brief::of_task(wiki, task.clone(), &order);
-    let (id, text) = briefed.inspect_err(|_| _ = queue.put_back(&task))?;
+    let (id, text) = args
+        .brief(wiki, &task)
+        .inspect_err(|_| _ = queue.put_back(&task))?;
     record.set("brief_id", &id);
     Ok((record, text))
 }

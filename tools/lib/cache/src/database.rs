@@ -55,6 +55,8 @@ impl Database {
     /// The rows in these slots of the run that starts at `first`, if all were stored under this stamp.
     pub fn get(&self, first: &str, stamp: u64, slots: &[u32]) -> Option<Vec<Vec<u8>>> {
         let read = || {
+            // One lock for all the slots.
+            let _reading = self.connection.unchecked_transaction()?;
             let mut select = self
                 .connection
                 .prepare("SELECT seal, bytes FROM kept WHERE first = ? AND slot = ?")?;

@@ -18,6 +18,6 @@ pub mod postings;
 mod shelf;
 pub mod sketch;
 
-pub use cleared::Cleared;
+pub use cleared::{Cleared, Stamp};
 pub use memo::Memo;
 pub use shelf::{Fact, Run, Shelf};

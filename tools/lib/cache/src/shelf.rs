@@ -105,6 +105,11 @@ impl<'a> Shelf<'a> {
             .unwrap_or_else(|| Shelf::unkept(files, COSTLY_RUN))
     }
 
+    /// A shelf for a few files that are each very large. Their facts also depend on `state`.
+    pub fn of_large(top: &Path, kind: &str, files: &'a [&'a str], state: u64) -> Shelf<'a> {
+        Shelf::stored(top, kind, files, 1, state).unwrap_or_else(|| Shelf::none(files))
+    }
+
     fn stored(
         top: &Path,
         kind: &str,

@@ -2,9 +2,12 @@
 //! makes only its own passage unread. "Status: banned" means little alone, so it is also known by its place.
 
 use okf_bundle::resource::overlap;
-use okf_bundle::{Ledger, Lines, ledger};
+use okf_bundle::{Ledger, Lines, Root, ledger};
+use okf_cache::{Fact, Shelf};
+use okf_ingest::source::Document;
 use okf_text::hash::fixed_hash;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 /// A run of lines with no blank one is cut once it is this long, where a line's hash says so.
 const LONG_RUN: usize = 6;
@@ -20,7 +23,10 @@ const LABEL: usize = 7;
 /// A question heads its answers, below all else.
 const QUESTION: usize = 9;
 
-#[derive(Clone)]
+/// From this size on, a text is cut once and not for each of its many tasks.
+const LARGE: usize = 200_000;
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Passage {
     pub lines: Lines,
     pub key: String,
@@ -30,6 +36,24 @@ pub struct Passage {
     is_repeated: bool,
     /// The nearest heading above it: its passage and its line.
     heading: Option<(usize, usize)>,
+}
+
+/// The passages of a source.
+pub fn of_source(
+    root: &Root,
+    Document {
+        text, found, hash, ..
+    }: &Document,
+) -> Vec<Passage> {
+    if text.len() < LARGE {
+        return of(text);
+    }
+    let files = [found.location()];
+    let shelf = Shelf::of_large(&root.project, "passages", &files, fixed_hash(hash));
+    shelf
+        .map(|_| Fact::lasting(of(text)))
+        .pop()
+        .unwrap_or_default()
 }
 
 pub fn of(text: &str) -> Vec<Passage> {

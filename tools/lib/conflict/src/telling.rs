@@ -201,10 +201,8 @@ impl Telling {
             let goes_on = || words.get(1).is_some_and(|next| is_capitalised(next));
             let is_name = is_capitalised(word) && (at > 0 || known.contains(*word) || goes_on());
             let is_office = opens_office(&lower[at.saturating_sub(OFFICE_WORDS)..at]);
-            if is_name
-                && !follows_article(&words[..at])
-                && !(is_office && !telling.names.is_empty())
-            {
+            let is_second_name = is_office && !telling.names.is_empty();
+            if is_name && !follows_article(&words[..at]) && !is_second_name {
                 telling.take_name(word, at > 0 && is_capitalised(words[at - 1]));
             } else {
                 add_terms(&mut telling.topic, word);

@@ -162,7 +162,7 @@ impl Brief<'_> {
         ledger: &Ledger,
     ) -> (String, Document) {
         let (document, most) = (&source.document, self.room * 4 / 5);
-        let all = passages::of(&document.text);
+        let all = passages::of_source(self.wiki.root(), document);
         let mut due = Vec::from_iter(all.iter().filter(|it| it.is_within(&reading.lines)));
         let begun = due.first().and_then(|first| ledger.begun.get(&first.key));
         let read_already = begun.copied();

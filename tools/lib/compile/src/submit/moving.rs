@@ -49,15 +49,27 @@ pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2], others: &[Part]) -> Re
         size <= SHELL_BYTES || !is_all,
         "the new page would be as large as the old; move fewer sections"
     );
-    let (link, from, into) = (
+    let stubs = headings_in(&page, &places).filter(|it| anchors.contains(&text::name_key(it)));
+    let (ids, link) = (
+        [paths::id(&from), paths::id(&into)],
         link_to(wiki, &into, others),
-        paths::id(&from),
-        paths::id(&into),
     );
+    Ok(steps(part.line, ids, (moved, &places), stubs, &link))
+}
+
+/// The parts that take some text in, cut its sections out, and leave a `link`: in the lead, and under each of the
+/// headings that other links may lead to.
+fn steps<'a>(
+    line: usize,
+    [from, into]: [&str; 2],
+    (moved, places): (String, &[usize]),
+    stubs: impl Iterator<Item = &'a str>,
+    link: &str,
+) -> Vec<Part> {
     let new = |kind: Kind, text: String| Part {
         kind,
         text,
-        line: part.line,
+        line,
         may_be_cut_off: false,
     };
     let step = |id: &str, step: Step| Kind::Step {
@@ -70,17 +82,16 @@ pub fn parts(wiki: &Wiki, part: &Part, ids: [&String; 2], others: &[Part]) -> Re
     };
     let mut parts = vec![
         new(step(into, Step::TakeIn), moved),
-        new(step(from, Step::Cut(places.clone())), String::new()),
+        new(step(from, Step::Cut(places.to_vec())), String::new()),
         new(add(String::new()), format!("More is in {link}.")),
     ];
-    // A heading that a link may lead to stays, with a pointer.
-    for heading in headings_in(&page, &places).filter(|it| anchors.contains(&text::name_key(it))) {
+    for heading in stubs {
         parts.push(new(
             add(heading.to_owned()),
             format!("{} is in {link}.", escape::inline(heading)),
         ));
     }
-    Ok(parts)
+    parts
 }
 
 /// The text of some sections of a page in the form of a reply. A link to a heading that stays behind gains the page.

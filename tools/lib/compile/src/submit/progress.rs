@@ -8,8 +8,8 @@ use okf_text::{analyse, text};
 use super::Answer;
 use super::findings::{Findings, IDLE};
 use super::sources::Sources;
-use crate::reply::Kind;
-use crate::task::Op;
+use crate::reply::{Kind, Part};
+use crate::task::{Op, Task};
 use crate::todo;
 use crate::wiki::Wiki;
 
@@ -24,28 +24,7 @@ pub fn check(
     let Some(task) = answer.task.as_ref().filter(|_| answer.declined().is_none()) else {
         return Ok(());
     };
-    let planned = || plan.preview(&answer.wiki.bundle);
-    let has_verdict = answer
-        .parts
-        .iter()
-        .any(|it| it.kind == Kind::Verdicts && it.lines().next().is_some());
-    let stands = match task.op {
-        Op::Repair => todo::repair::calls_for(&planned(), &sources.checker, task),
-        Op::Judge => !has_verdict,
-        Op::Write if task.asked.is_some() => true,
-        Op::Write if !task.code.is_empty() => false,
-        Op::Write | Op::Merge | Op::Split => {
-            let bundle = planned();
-            let wiki = Wiki::of(
-                Catalogue::of(&bundle)?,
-                bundle,
-                answer.submission.sources,
-                answer.wiki.now,
-            )?;
-            todo::find(&wiki, &task.task).is_some()
-        }
-        Op::Read | Op::Resolve | Op::Review => false,
-    };
+    let stands = stands(answer, task, sources, plan)?;
     match (task.op, task.pages.first()) {
         _ if !stands => {}
         (Op::Repair, _) => findings.add(IDLE, "", 1, "it mends none of the statements"),
@@ -67,6 +46,24 @@ pub fn check(
         (_, None) => {}
     }
     Ok(())
+}
+
+/// Whether a task may be there still once the plan has landed.
+fn stands(answer: &Answer, task: &Task, sources: &Sources, plan: &Plan) -> Result<bool> {
+    let planned = || plan.preview(&answer.wiki.bundle);
+    let is_verdict = |it: &Part| it.kind == Kind::Verdicts && it.lines().next().is_some();
+    Ok(match task.op {
+        Op::Repair => todo::repair::calls_for(&planned(), &sources.checker, task),
+        Op::Judge => !answer.parts.iter().any(is_verdict),
+        Op::Write if task.asked.is_some() => true,
+        Op::Write if !task.code.is_empty() => false,
+        Op::Write | Op::Merge | Op::Split => {
+            let (bundle, sources) = (planned(), answer.submission.sources);
+            let wiki = Wiki::of(Catalogue::of(&bundle)?, bundle, sources, answer.wiki.now)?;
+            todo::find(&wiki, &task.task).is_some()
+        }
+        Op::Read | Op::Resolve | Op::Review => false,
+    })
 }
 
 fn has_any(reply: &str, expected: &[String]) -> bool {

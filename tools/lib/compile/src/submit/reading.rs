@@ -46,7 +46,7 @@ impl<'a> SourceOfReply<'a> {
             answer,
             source,
             reading: answer.reads().iter().find(|read| read.found.file == *file),
-            passages: passages::of(&source.document.text),
+            passages: passages::of_source(answer.wiki.root(), &source.document),
             cited: cited.map(|it| it.lines.unwrap_or(ALL_LINES)).collect(),
         }
     }

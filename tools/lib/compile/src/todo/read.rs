@@ -8,12 +8,12 @@ use anyhow::Result;
 use okf_bundle::resource::{ALL_LINES, overlap};
 use okf_bundle::sidecar::{self, Sidecar};
 use okf_bundle::{Citation, Ledger, Lines, files, ledger};
-use okf_cache::Cleared;
+use okf_cache::{Cleared, Stamp};
 use okf_evidence::Source;
 use okf_ingest::catalogue::Reference;
 use okf_ingest::source::convert::Converters;
 use okf_ingest::source::{Document, Found, Skipped};
-use okf_stream::{note, trouble};
+use okf_stream::{note, parallel, trouble};
 use okf_text::{limits, text};
 
 use crate::brief::BESIDE_DOCUMENTS;
@@ -32,8 +32,21 @@ pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     let citations = Citations::default();
     let known = wiki.catalogue.references.len();
     let cleared = Cleared::open(&wiki.root().dir, "read", known, Converters::state());
-    groups(wiki).into_iter().flat_map(move |group| {
-        let of_source = |found| tasks_or_note(wiki, found, &citations, &cleared);
+    let stamp = |found: &Found| {
+        let known = wiki.catalogue.references.get_key_value(&found.file);
+        known.and_then(|(name, it)| cleared.stamp(name, files_of(wiki, found, it)))
+    };
+    let stamped = parallel::map(groups(wiki), |group| {
+        Vec::from_iter(group.into_iter().map(|it| (stamp(&it), it)))
+    });
+    stamped.into_iter().flat_map(move |group| {
+        let of_source = |(stamp, found): &(Option<Stamp>, Found)| {
+            let tasks = (!cleared.has(*stamp))
+                .then(|| tasks_or_note(wiki, found, &citations))
+                .flatten();
+            cleared.add(stamp.filter(|_| tasks.as_ref().is_some_and(Vec::is_empty)));
+            tasks.unwrap_or_default()
+        };
         let tasks: Vec<Task> = group.iter().flat_map(of_source).collect();
         if group.len() > 1 && tasks.len() > 1 {
             vec![shared(wiki, tasks)]
@@ -43,33 +56,22 @@ pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     })
 }
 
-/// The tasks of one source. If it cannot be read there are none, and the user is told why.
-fn tasks_or_note(
-    wiki: &Wiki,
-    found: &Found,
-    citations: &Citations,
-    cleared: &Cleared,
-) -> Vec<Task> {
-    let known = wiki.catalogue.references.get(&found.file);
-    let stamp = known.and_then(|it| cleared.stamp(&found.file, files_of(wiki, found, it)));
-    if cleared.has(stamp) {
-        return Vec::new();
-    }
-    let ledger = match known {
+/// The tasks of one source. None if it cannot be read, and then the user is told why.
+fn tasks_or_note(wiki: &Wiki, found: &Found, citations: &Citations) -> Option<Vec<Task>> {
+    let ledger = match wiki.catalogue.references.get(&found.file) {
         Some(known) => Ledger::load(&wiki.bundle, &known.page),
         None => Ok(Ledger::default()),
     };
     let name = found.location();
     match ledger.and_then(|ledger| tasks_of(wiki, found, ledger, citations)) {
-        Ok(tasks) if tasks.is_empty() => cleared.add(stamp),
-        Ok(tasks) => return tasks,
+        Ok(tasks) => return Some(tasks),
         Err(error) if error.is::<Skipped>() => {}
         Err(error) if files::is_disk_failure(&error) => trouble(format!("{name}: {error}")),
         Err(error) => note(format!(
             "{name}: no task, since it cannot be read: {error:#}"
         )),
     }
-    Vec::new()
+    None
 }
 
 /// All the files that say whether a source is to be read.
@@ -174,10 +176,9 @@ struct Progress<'a> {
 }
 
 impl Progress<'_> {
-    /// The passages of a text that nobody has read, or whose citations have been lost. `evidence` is that text as
+    /// Those of all the passages of a text that nobody has read, or whose citations have been lost. `evidence` is that text as
     /// claims are pinned to it.
-    fn due(&self, text: &str, evidence: Vec<u8>) -> Vec<Passage> {
-        let all = passages::of(text);
+    fn due(&self, all: Vec<Passage>, evidence: Vec<u8>) -> Vec<Passage> {
         let source = Source::new(evidence);
         let still_cited = LazyCell::new(|| {
             let lines = self.cited_lines(&source);
@@ -202,7 +203,10 @@ impl Progress<'_> {
         let (root, file) = (self.wiki.root(), &self.found.file);
         let copy = self.known.and_then(|known| known.copy(root, file));
         let kept = copy.and_then(|copy| files::read_text(&root.path(&copy), limits::PAGE).ok());
-        kept.is_some_and(|text| self.due(&text, text.clone().into_bytes()).is_empty())
+        kept.is_some_and(|text| {
+            self.due(passages::of(&text), text.clone().into_bytes())
+                .is_empty()
+        })
     }
 
     /// Why these passages are to be read.
@@ -224,7 +228,10 @@ impl Progress<'_> {
     /// `has_file` says whether the wiki has recorded the very file that the text was converted from.
     fn tasks(&self, document: &Document, has_file: Option<bool>) -> Vec<Task> {
         let (known, was_read) = (self.known, !self.ledger.read.is_empty());
-        let due = self.due(&document.text, document.evidence());
+        let due = self.due(
+            passages::of_source(self.wiki.root(), document),
+            document.evidence(),
+        );
         let mut parts = parts_of(&due);
         // Where lines have only been cut, the kept text must still follow, so that the claims on them come up for repair.
         let has_changed = has_file == Some(false)

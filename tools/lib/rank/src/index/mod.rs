@@ -9,11 +9,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use okf_bundle::{Bundle, Page, PageRef, Part, Root};
+use okf_cache::{Fact, Shelf};
 use okf_edit::{Action, Change, Editor, Plan};
 use okf_stream::{parallel, trouble};
 use okf_text::markdown::escape;
 use okf_text::paths::{self, SHARD_FOLDER};
 use okf_text::{text, tokens};
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use existing::Existing;
 
@@ -21,7 +25,7 @@ const FOLDERS: &str = "Subdirectories";
 const OTHERS: &str = "Other resources";
 
 /// One line of an index.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     /// The heading that it stands under: the type of a page.
     group: String,
@@ -97,6 +101,8 @@ struct Folder<'a> {
 
 struct Indexer<'a> {
     bundle: &'a Bundle,
+    /// The pages that the bundle may have otherwise than the disk does.
+    planned: &'a FxHashSet<String>,
     budget: Option<usize>,
     folders: BTreeMap<&'a str, Folder<'a>>,
     /// The folders that have an index, and nothing left for it to list.
@@ -136,14 +142,14 @@ pub fn only_recounts(root: &Arc<Root>, change: &Change) -> bool {
     })
 }
 
-/// As `changes`, for a bundle that may be only planned, and the indexes that `chooses` accepts.
+/// As `changes`, for a bundle in which the files of `part` may be only planned, and the indexes that `chooses` accepts.
 pub fn changes_in(
     bundle: &Bundle,
     part: &Part,
     budget: Option<usize>,
     chooses: &(dyn Fn(&PageRef) -> bool + Sync),
 ) -> Result<Vec<Change>> {
-    let indexer = Indexer::new(bundle, budget);
+    let indexer = Indexer::new(bundle, &part.files, budget);
     let named = part.files.iter().chain(&part.folders);
     let above: BTreeSet<&str> = named.flat_map(|file| paths::folders_above(file)).collect();
     let all = indexer.folders.keys().chain(&indexer.emptied).copied();
@@ -163,7 +169,11 @@ pub fn changes_in(
 }
 
 impl<'a> Indexer<'a> {
-    fn new(bundle: &'a Bundle, budget: Option<usize>) -> Indexer<'a> {
+    fn new(
+        bundle: &'a Bundle,
+        planned: &'a FxHashSet<String>,
+        budget: Option<usize>,
+    ) -> Indexer<'a> {
         let mut folders = BTreeMap::<&str, Folder>::new();
         for file in bundle.concepts() {
             for folder in paths::folders_above(file) {
@@ -190,6 +200,7 @@ impl<'a> Indexer<'a> {
         let emptied = emptied.into_iter().map(paths::folder).collect();
         Indexer {
             bundle,
+            planned,
             budget,
             folders,
             emptied,
@@ -245,10 +256,32 @@ impl<'a> Indexer<'a> {
         budget.filter(|budget| *budget > 0)
     }
 
+    /// The entries of the pages of a folder. Of a large one, only the pages that have changed are read.
+    fn of_pages(&self, folder: &str) -> Vec<Entry> {
+        let pages = self.folders[folder].pages.iter().copied();
+        let (planned, stored): (Vec<&str>, Vec<&str>) =
+            pages.partition(|it| self.planned.contains(*it));
+        let read = |file: &str| {
+            let page = self.bundle.read(file);
+            Fact {
+                value: Entry::of_page(file, &page),
+                lasts: page.is_readable(),
+            }
+        };
+        let shelf = Shelf::of_sources(
+            &self.bundle.root.dir,
+            &format!("entries of {folder}"),
+            &stored,
+            0,
+        );
+        let mut entries = shelf.map(|at| read(stored[at]));
+        entries.extend(parallel::map(planned, |file| read(file).value));
+        entries
+    }
+
     fn entries(&self, folder: &str, existing: &Existing, old_shards: &[&String]) -> Vec<Entry> {
+        let mut entries = self.of_pages(folder);
         let folder = &self.folders[folder];
-        let read = |file: &str| Entry::of_page(file, &self.bundle.read(file));
-        let mut entries = parallel::map(folder.pages.clone(), read);
         let mut written = existing.written_by_hand();
         for shard in old_shards {
             written.extend(Existing::read(self.bundle, shard).written_by_hand());
