@@ -137,6 +137,7 @@ fn run(args: Args) -> Result<Exit> {
         .map(|page| Item::Path(page.display().to_string()))
         .collect();
     if pages.is_empty() || !files.is_empty() {
+        okf_text::tokens::load_meanwhile();
         items.extend(Lines::open(&files)?.flatten().map(|(_, item)| item));
     }
     if items.is_empty() {

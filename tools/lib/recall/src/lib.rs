@@ -109,7 +109,7 @@ impl Recall {
             "the question is empty; with --since DATE, that gives the news"
         );
         if extent.corpus.pages.len() > MANY_PAGES {
-            std::thread::spawn(|| tokens::count("."));
+            tokens::load_meanwhile();
         }
         let mut vocabulary = Vocabulary::default();
         let parse = |text: &String| Question::parse(text, &mut vocabulary);

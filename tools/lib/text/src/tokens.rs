@@ -18,6 +18,11 @@ pub fn count(text: &str) -> usize {
     tokens + tokens.div_ceil(20)
 }
 
+/// Starts loading the tokenizer, for a caller that has much to read before it counts. Failing to only costs time.
+pub fn load_meanwhile() {
+    _ = std::thread::Builder::new().spawn(|| count("."));
+}
+
 /// Whether a text is within a budget. Very short and very long texts are told without counting.
 pub fn fits(text: &str, budget: usize) -> bool {
     text.len() + text.len().div_ceil(20) <= budget

@@ -35,7 +35,7 @@ use anyhow::Result;
 use okf_bundle::{Author, Bundle, Page, Root, ledger, sidecar};
 use okf_edit::{Change, Plan, Stamp};
 use okf_ingest::catalogue::Catalogue;
-use okf_text::{paths, secrets, text};
+use okf_text::{paths, secrets, text, tokens};
 
 use crate::briefed::{self, Briefed};
 use crate::queue::Queue;
@@ -144,6 +144,10 @@ impl Submission<'_> {
     fn open_wiki(&self, parts: &[Part], numbers: Numbers, plan: &mut Plan) -> Result<Wiki> {
         let on_disk = Wiki::list(self.root)?;
         on_disk.ensure_all_read()?;
+        // The indexes of a large wiki are measured in tokens.
+        if Catalogue::is_cached(&on_disk) {
+            tokens::load_meanwhile();
+        }
         for id in parts.iter().flat_map(|part| numbers.pages_of(part)) {
             let page = file_of(&on_disk, id);
             if on_disk.position(&page).is_some() {
