@@ -73,6 +73,28 @@ fn of_a_large_page_the_statement_is_shown_in_its_section_with_the_lead() {
 }
 
 #[test]
+fn among_hundreds_of_pages_each_passage_still_finds_its_own() {
+    let it = project();
+    for number in 0..260 {
+        it.page(
+            &format!("stalls/s{number}"),
+            "",
+            &format!("Stall {number} sells tea at the market.\n"),
+        );
+    }
+    it.page(
+        "zoning",
+        "",
+        "It is old.\n\n## Roofs\n\nEvery awning must be green.\n",
+    );
+    let items = String::from_iter(
+        (0..40).map(|it| format!("- Stall {it} still sells tea at the market.\n")),
+    );
+    it.write("sources/a.md", items + "- Any awning may be red now.\n");
+    assert!(brief(&it, "read").contains("Every awning must be green. {"));
+}
+
+#[test]
 fn a_brief_for_a_shell_keeps_within_its_bytes_in_any_script() {
     for words in [
         "loose tea, cups, kettles and cards to the people of its town",

@@ -70,6 +70,11 @@ impl<'a> Shelf<'a> {
         Shelf::unkept(files, RUN)
     }
 
+    /// The same for a few costly files, which are worked on side by side.
+    pub fn in_parallel(files: &'a [&'a str]) -> Shelf<'a> {
+        Shelf::unkept(files, SOURCES_RUN)
+    }
+
     /// The runs are what is worked on in parallel.
     fn unkept(files: &'a [&'a str], run: u64) -> Shelf<'a> {
         let runs = cut(files, run)

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::index::{self, Index, Kind};
 use crate::passage::{Passage, Shape};
 use crate::question::Question;
-use crate::{page_text, source_text, words};
+use crate::{page_text, shortlist, source_text, words};
 
 /// A passage of more than about so many tokens tells of several things, and is asked piece by piece.
 const PIECE: usize = 150;
@@ -51,10 +51,12 @@ pub fn bearing(bundle: &Bundle, pages: &[&str], sources: &[Document]) -> Vec<Bea
     let mut vocabulary = Vocabulary::default();
     let texts = sources.iter().flat_map(as_questions);
     let questions = Vec::from_iter(texts.map(|it| Question::parse(&it, &mut vocabulary)));
-    let statements = Statements::of(bundle, pages, &vocabulary);
+    let places = shortlist::of(bundle, pages, &questions, &vocabulary);
+    let likely = Vec::from_iter(places.iter().map(|at| pages[*at]));
+    let statements = Statements::of(bundle, &likely, &vocabulary);
     let mut best = FxHashMap::<(usize, usize), f32>::default();
     for it in parallel::map(questions, |it| statements.answers(it)).concat() {
-        let worth = best.entry((it.page, it.statement)).or_default();
+        let worth = best.entry((places[it.page], it.statement)).or_default();
         *worth = worth.max(it.worth);
     }
     let mut all = Vec::from_iter(best);
@@ -92,13 +94,9 @@ impl Statements {
                 .join(", ");
             let are_past = Vec::from_iter(passages.iter().map(|it| words::is_of_past(&it.text)));
             let value = (index::describe(&names, &passages, counter), are_past);
-            Fact {
-                value,
-                lasts: page.is_readable(),
-            }
+            Fact::lasting(value)
         };
-        let shelf = Shelf::of_sources(&bundle.root.dir, "bearing", pages, 0);
-        let gathered = postings::gather(&shelf, vocabulary, describe);
+        let gathered = postings::gather(&Shelf::in_parallel(pages), vocabulary, describe);
         let (traits, are_past) = gathered.facts.into_iter().unzip();
         let index = Index::new(Kind::Pages, traits, gathered.postings);
         Statements { index, are_past }

@@ -37,6 +37,7 @@ mod passage;
 mod question;
 pub mod quiz;
 mod roles;
+mod shortlist;
 mod showing;
 mod source_text;
 mod sources;
