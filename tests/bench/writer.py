@@ -125,7 +125,9 @@ def long_table(scratch: Path) -> None:
     rng, projects = random.Random(1), []
     for count in (10_000, 100_000):
         projects.append(project := start(scratch / f"of-{count}"))
-        rows = (f"{it},{rng.choice(generate.WORDS)},{rng.randrange(9999)},2031-06-{it % 28 + 1:02}\n" for it in range(count))
+        rows = (
+            f"{it},{rng.choice(generate.WORDS)},{rng.randrange(9999)},2031-06-{it % 28 + 1:02}\n" for it in range(count)
+        )
         (project / "sources/stock.csv").write_text("item,name,price,counted\n" + "".join(rows))
     small, large = timed_tasks(projects, write_row, lambda *_: None)
     print(f"one task of 10,000 rows {small:.2f} s, of 100,000 {large:.2f} s: {large / small:.2f} x")
@@ -159,4 +161,6 @@ def kept(_: Path) -> None:
         cited = {line for claim in claims for line in cited_by(claim)}
         asked = parse((project / "questions.jsonl").read_text())
         counts = collections.Counter({(it["path"], it["line"]) for it in one["gold"]} <= cited for one in asked)
-        print(f"{project.name}: {len(claims)} claims cite all gold lines of {counts[True] / len(asked):.1%} of questions")
+        print(
+            f"{project.name}: {len(claims)} claims cite all gold lines of {counts[True] / len(asked):.1%} of questions"
+        )
