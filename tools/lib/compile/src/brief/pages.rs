@@ -15,7 +15,7 @@ use crate::briefed::Numbered;
 use crate::inline;
 
 const IN_PART: &str = "Of these pages only some statements are shown, each with its number, below the date on which it was said:";
-/// So many bytes may go to the titles of pages that are not shown, and then as many to their descriptions and sections.
+/// So many bytes may go to the titles of pages that are not shown, and then so many to their descriptions and sections.
 const TITLES: usize = 1200;
 const DETAILS: usize = 600;
 

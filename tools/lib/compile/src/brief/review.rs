@@ -45,7 +45,8 @@ impl Brief<'_> {
         self.add_if_fits("# What has changed since the review");
         let (claims, mut left_out) = (self.claims(file, page)?, 0);
         let quote = |it: &str| escape::code(&text::shorten(&text::one_line(it), LONGEST_QUOTE));
-        for statement in only_in(page, old) {
+        let added = only_in(page, old);
+        for statement in &added {
             let claim = claims
                 .iter()
                 .find(|it| it.key() == text::statement_key(&statement.text));
@@ -72,7 +73,7 @@ impl Brief<'_> {
             .lines()
             .filter(|line| !before.lines().any(|it| it == *line));
         others.extend(fields.map(|line| format!("In the frontmatter: {}", quote(line))));
-        if others.is_empty() && only_in(page, old).is_empty() {
+        if others.is_empty() && added.is_empty() {
             others.push("No statement: only headings, links, fields or the order.".into());
         }
         left_out += others.iter().filter(|line| !self.add_if_fits(line)).count();

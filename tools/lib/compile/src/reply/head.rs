@@ -76,6 +76,17 @@ pub enum Step {
 }
 
 impl Kind {
+    /// Whether its text only moves here from another page.
+    pub fn is_taken_in(&self) -> bool {
+        matches!(
+            self,
+            Kind::Step {
+                step: Step::TakeIn,
+                ..
+            }
+        )
+    }
+
     /// The id of the page that it writes, if it writes one.
     pub fn page(&self) -> Option<&str> {
         match self {

@@ -27,6 +27,8 @@ pub struct Resolved {
 struct Resolver<'a> {
     wiki: &'a Wiki,
     numbers: Numbers<'a>,
+    /// One for the whole reply, so that a source is read once however many numbers rest on it.
+    checker: Checker,
     /// The keys of the sentences that have their places. One that went there by a number counts only in that page.
     sent: Vec<(Option<String>, String)>,
     resolved: Resolved,
@@ -68,6 +70,7 @@ pub fn resolve(
     let mut resolver = Resolver {
         wiki,
         numbers,
+        checker: Checker::of_copies(),
         sent,
         resolved,
     };
@@ -298,8 +301,7 @@ impl Resolver<'_> {
     /// A statement as a writer would send it, with the lines at which its evidence is now.
     fn as_written(&self, old: &Numbered) -> Result<String> {
         let (wiki, page) = (self.wiki, self.wiki.bundle.read(&old.file));
-        let claims =
-            okf_evidence::claims_of(&Checker::of_copies(), &wiki.bundle, &old.file, Some(&page))?;
+        let claims = okf_evidence::claims_of(&self.checker, &wiki.bundle, &old.file, Some(&page))?;
         let written = Page::plain(inline::body(wiki, &page, &claims));
         let sentence = old
             .find(&written)

@@ -19,7 +19,7 @@ use super::numbering::Numbers;
 use super::prose::{Edit, Prose};
 use super::sources::Sources;
 use crate::inline;
-use crate::reply::{Cite, Kind, Step, numbers};
+use crate::reply::{Cite, numbers};
 use crate::wiki::Wiki;
 
 /// Turns the prose of one part into its stored form, and notes the claims that it makes.
@@ -365,17 +365,7 @@ impl<'a> Citer<'a, '_> {
                 }
             }
             // It was in the wiki before, and its writer is not at hand.
-            Some(_)
-                if matches!(
-                    self.prose.part.kind,
-                    Kind::Step {
-                        step: Step::TakeIn,
-                        ..
-                    }
-                ) =>
-            {
-                claim.verdicts.is_doubtful = true
-            }
+            Some(_) if self.prose.part.kind.is_taken_in() => claim.verdicts.is_doubtful = true,
             Some(Support::Unsupported(fault)) => {
                 let mut pieces = checked.pieces.iter();
                 let elsewhere = pieces.find_map(|piece| self.where_it_stands(&fault, piece));

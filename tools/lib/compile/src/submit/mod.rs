@@ -144,8 +144,9 @@ impl Submission<'_> {
     fn open_wiki(&self, parts: &[Part], numbers: Numbers, plan: &mut Plan) -> Result<Wiki> {
         let on_disk = Wiki::list(self.root)?;
         on_disk.ensure_all_read()?;
+        let is_cached = Catalogue::is_cached(&on_disk);
         // The indexes of a large wiki are measured in tokens.
-        if Catalogue::is_cached(&on_disk) {
+        if is_cached {
             tokens::load_meanwhile();
         }
         for id in parts.iter().flat_map(|part| numbers.pages_of(part)) {
@@ -158,7 +159,7 @@ impl Submission<'_> {
             }
         }
         let bundle = plan.preview(&on_disk);
-        let catalogue = match Catalogue::is_cached(&on_disk) {
+        let catalogue = match is_cached {
             true => Catalogue::of_disk(&on_disk)?,
             false => Catalogue::of(&bundle)?,
         };

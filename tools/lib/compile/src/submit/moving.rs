@@ -276,15 +276,7 @@ pub fn keep_marks(pages: &[Composed], answer: &Answer, findings: &mut Findings) 
         let file = super::file_of(&answer.wiki.bundle, part.kind.page()?);
         pages.iter().map(|it| &it.draft).find(|it| it.file == file)
     };
-    let is_taken_in = |pair: &&[Part]| {
-        matches!(
-            pair[0].kind,
-            Kind::Step {
-                step: Step::TakeIn,
-                ..
-            }
-        )
-    };
+    let is_taken_in = |pair: &&[Part]| pair[0].kind.is_taken_in();
     for pair in answer.parts.windows(2).filter(is_taken_in) {
         let Some((into, from)) =
             draft_of(&pair[0]).zip(draft_of(&pair[1]).and_then(|it| it.before.page.as_ref()))

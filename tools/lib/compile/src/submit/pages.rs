@@ -210,13 +210,7 @@ impl<'w> Writing<'_, 'w> {
         for mut prose in page.prose {
             prose.edit(linker.spell_all(&prose, &draft, self.findings));
             // What only moves is no writing of the reply's.
-            if !matches!(
-                prose.part.kind,
-                Kind::Step {
-                    step: Step::TakeIn,
-                    ..
-                }
-            ) {
+            if !prose.part.kind.is_taken_in() {
                 lookalikes.check(&prose, &draft, linker, self.findings);
             }
             self.cite(&mut prose, &mut draft);

@@ -21,8 +21,8 @@ pub struct Prose<'a> {
     /// Where its own text ends.
     pub end: usize,
     first_line: usize,
-    /// The size of a table's head that was put above bare rows, so that they are read as rows.
-    lent_head: usize,
+    /// A table's head was put above bare rows, so that they are read as rows.
+    has_lent_head: bool,
 }
 
 /// A head for the text of a small edit, if that opens with rows that have none.
@@ -68,7 +68,7 @@ impl<'a> Prose<'a> {
             part,
             page: Page::plain(text),
             end: head.len() + body.len(),
-            lent_head: head.len(),
+            has_lent_head: !head.is_empty(),
             first_line: part.line + 1 + above.matches('\n').count(),
         };
         Ok((prose, given))
@@ -81,7 +81,7 @@ impl<'a> Prose<'a> {
 
     /// Whether it is rows with no head.
     pub fn is_bare_rows(&self) -> bool {
-        self.lent_head > 0
+        self.has_lent_head
     }
 
     /// If it is one table: its head, unless it came with none, and its rows.
