@@ -109,9 +109,10 @@ fn run(args: Args) -> Result<Exit> {
     }
     let (mut roots, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
     roots.dedup_by(|a, b| Arc::ptr_eq(a, b));
-    Writer::lock(&roots)?
-        .apply(changes, args.clock.now())
-        .report(output)
+    let writer = Writer::lock(&roots)?;
+    okf_lifecycle::caches::around(&roots, changes, |it| {
+        writer.apply(it, args.clock.now()).report(output)
+    })
 }
 
 pub fn main() -> std::process::ExitCode {

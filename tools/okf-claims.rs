@@ -21,6 +21,7 @@ Examples:
   okf-claims --where '.state != "fresh" or .problem' --evidence wiki
   git diff --name-only | okf-claims --source - wiki
   okf-claims --summary wiki
+  okf-claims --corrections wiki
   okf-claims --deps wiki > claims.d"#
 )]
 struct Args {
@@ -47,6 +48,9 @@ struct Args {
     /// Make rules, by which a page depends on its evidence
     #[arg(long, group = "view")]
     deps: bool,
+    /// The corrections, each with the lines that it overrules
+    #[arg(long, group = "view")]
+    corrections: bool,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -91,6 +95,7 @@ fn print(
         }
         None if args.uncited || args.summary => {}
         _ => {
+            let former = okf_bundle::renames::former_name(&at.root, &at.file);
             for claim in wanted {
                 let record = ClaimRecord::new(
                     &at.root,
@@ -98,7 +103,8 @@ fn print(
                     page,
                     claim,
                     args.evidence.then_some(checker),
-                );
+                )
+                .renamed_from(former);
                 records.push(&if args.support {
                     let title = page.map_or("", |it| it.title(""));
                     record.with_support(claim.support(checker, &at.root, title))
@@ -114,6 +120,17 @@ fn run(args: Args) -> Result<Exit> {
     let (mut output, mut roots) = (args.output.open()?, args.pages.roots.open()?);
     let sources = sources_named(&args, &roots)?;
     let (checker, bundles) = (Checker::default(), Bundles::default());
+    if args.corrections {
+        let root = match &args.pages.paths[..] {
+            [] => roots.for_new_pages()?,
+            [folder] => roots.of_folder(folder)?,
+            _ => anyhow::bail!("--corrections takes the folder of one wiki"),
+        };
+        report::corrections(&root, &checker)
+            .iter()
+            .for_each(|it| output.print(it));
+        return output.finish();
+    }
     let folders: Vec<PageRef> = args
         .pages
         .paths

@@ -1,27 +1,34 @@
 //! The arguments and help of `okf-put`.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use clap::Parser;
-use okf_bundle::files;
+use okf_bundle::{Root, files};
 use okf_cli::{EditArgs, RootArgs};
 use okf_edit::{Plan, put};
 use okf_stream::Exit;
 use okf_text::paths;
 
-/// Create or replace a page with the text on stdin
+/// Keep the text on stdin as a page, a source, a note or a correction
 #[derive(Parser)]
 #[command(
     after_help = r#"It refuses broken frontmatter, unwraps a page that came in a code fence, and stamps `generated` when the body changed.
 Text with no frontmatter keeps that of the page. To change only frontmatter, use okf-set.
 
+A note and a correction are dated sources, by whoever --by names: see okf-corrections(7).
+
 Examples:
   printf -- '---\ntype: Note\n---\n# Gift cards\n\nThey never expire.\n' | okf-put --root wiki notes/gift-cards -w
   echo 'Ask for the order number.' | okf-put --root wiki guides/support --append --section Refunds -w
-  echo 'We ship on Mondays.' | okf-put --root wiki --source call.txt --origin 'phone call' -w"#
+  echo 'We ship on Mondays.' | okf-put --root wiki --source call.txt --origin 'phone call' -w
+  echo 'Gift cards are sold from May on.' | okf-put --root wiki --note --by human:me -w
+  echo 'Support answers within two working days.' | okf-put --root wiki --correct sources/handbook.md:21 --by human:me"#
 )]
 struct Args {
-    /// The page's path in the wiki; with --source, the file's name
-    id: String,
+    /// The page's path in the wiki; with --source, the file's name; with --note, any title
+    #[arg(required_unless_present_any = ["note", "correct"])]
+    id: Option<String>,
     /// Add to the end of the page; ID#HEADING adds to a section
     #[arg(long)]
     append: bool,
@@ -31,6 +38,12 @@ struct Args {
     /// Store a raw source in the project's sources/; never replaces one
     #[arg(long, conflicts_with_all = ["append", "section"])]
     source: bool,
+    /// Keep it as a note in sources/notes/, which can be recalled at once
+    #[arg(long, conflicts_with_all = ["append", "section", "source", "filter"])]
+    note: bool,
+    /// Have it overrule these lines of a source, such as sources/minutes.md:3-5
+    #[arg(long, value_name = "SOURCE:LINES", conflicts_with_all = ["id", "append", "section", "source", "note", "filter"])]
+    correct: Option<String>,
     /// Where the source came from
     #[arg(long, value_name = "TEXT", requires = "source")]
     origin: Option<String>,
@@ -40,46 +53,57 @@ struct Args {
     roots: RootArgs,
 }
 
-fn run(args: Args) -> Result<Exit> {
-    let root = args.roots.open()?.for_new_pages()?;
-    let bytes = put::read_stdin(args.source)?;
-    let text = if args.source {
-        String::new()
-    } else {
-        files::decode(bytes.clone()).context("stdin")?
-    };
-    let editor = args.edit.begin(
-        if args.source { "source" } else { "put" },
-        vec![root.clone()],
-    )?;
-    let (id, section) = match args
-        .id
+fn page(args: &Args, root: &Arc<Root>, id: &str, text: &str) -> Result<Exit> {
+    let editor = args.edit.begin("put", vec![root.clone()])?;
+    let (id, section) = match id
         .split_once('#')
         .filter(|_| args.append && args.section.is_none())
     {
         Some((id, section)) => (id, Some(section)),
-        None => (args.id.as_str(), args.section.as_deref()),
+        None => (id, args.section.as_deref()),
     };
     // The shell completes `wiki/a.md` where the id `a` is wanted.
     let inner = id
         .strip_prefix(&format!("{}/", root.shown))
         .filter(|_| !root.path(&root.shown).is_dir() || root.shown.starts_with('/'));
     let at = root.page(format!("{}.md", paths::id(inner.unwrap_or(id))));
-    let change = if args.source {
-        put::source(
+    let change = if !editor.chooses_file(&at) {
+        None
+    } else if args.append || section.is_some() {
+        put::append(&at, text, section, &editor.stamp)?
+    } else {
+        put::replace(&at, text, &editor.stamp)?
+    };
+    editor.finish(change)
+}
+
+fn run(args: Args) -> Result<Exit> {
+    let mut roots = args.roots.open()?;
+    let root = roots.for_new_pages()?;
+    let (bytes, id) = (put::read_stdin(args.source)?, args.id.as_deref());
+    let begin = |op| args.edit.begin(op, vec![root.clone()]);
+    if args.source {
+        let editor = begin("source")?;
+        let change = put::source(
             Plan::new(&root),
-            &args.id,
+            id.unwrap_or_default(),
             bytes,
             args.origin.as_deref(),
             &editor.stamp,
-        )?
-    } else if !editor.chooses_file(&at) {
-        None
-    } else if args.append || section.is_some() {
-        put::append(&at, &text, section, &editor.stamp)?
+        )?;
+        return editor.finish(change);
+    }
+    let text = files::decode(bytes).context("stdin")?;
+    let (editor, change);
+    if let Some(place) = &args.correct {
+        editor = begin("correct")?;
+        change = okf_lifecycle::correct(&root, &roots, place, &text, &editor.stamp)?;
+    } else if args.note {
+        editor = begin("note")?;
+        change = okf_lifecycle::note(&root, id, &text, &editor.stamp)?;
     } else {
-        put::replace(&at, &text, &editor.stamp)?
-    };
+        return page(&args, &root, id.unwrap_or_default(), &text);
+    }
     editor.finish(change)
 }
 

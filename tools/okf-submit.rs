@@ -97,7 +97,10 @@ fn submit(args: &Args, roots: &mut Roots, record: &Record, reply: &str) -> Resul
     {
         note("the reply is accepted, and changes no page");
     }
-    editor.finish(change)
+    if !editor.writes() {
+        return editor.finish(change);
+    }
+    okf_lifecycle::caches::around(&[root], Vec::from_iter(change), |it| editor.finish(it))
 }
 
 fn run(args: Args) -> Result<Exit> {

@@ -24,6 +24,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # Reviews, and the dates of changes, are checked against the history.
+          lfs: true # Or sources in Git LFS are only pointers, which nothing can be checked against.
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools --no-default-features --features site --bin okf-site
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}

@@ -19,6 +19,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # Following evidence that moved takes the history.
+          lfs: true # Or sources in Git LFS are only pointers, which nothing can be checked against.
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}

@@ -35,6 +35,34 @@ pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
     without_mark(read(path, limit)?)
 }
 
+/// The files in a folder of a bundle, in order, each with its text. One that cannot be read is trouble.
+pub(crate) fn texts_in(root: &crate::Root, folder: &str, limit: Limit) -> Vec<(String, String)> {
+    let tell = |file: &str, error: anyhow::Error| {
+        if !is_absent(&error) {
+            okf_stream::trouble(format!("{}: {error:#}", root.show(file)));
+        }
+    };
+    let entries = std::fs::read_dir(root.path(folder)).map_err(|error| tell(folder, error.into()));
+    let names = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|it| it.file_name().into_string().ok());
+    let files = names
+        .filter(|it| !it.starts_with('.'))
+        .map(|it| format!("{folder}/{it}"));
+    let with_text = |file: String| {
+        let text = root
+            .read_named(&root.path(&file), limit)
+            .and_then(without_mark);
+        let text = text.map_err(|error| tell(&file, error)).ok()?;
+        Some((file, text))
+    };
+    let mut all = Vec::from_iter(files.filter_map(with_text));
+    all.sort();
+    all
+}
+
 /// Takes bytes as text, less any byte-order mark.
 pub(crate) fn without_mark(bytes: Vec<u8>) -> Result<String> {
     Ok(decode(bytes)?.trim_start_matches('\u{feff}').to_owned())

@@ -64,6 +64,9 @@ pub struct Ledger {
     /// The statements that a later one has overtaken, and that no writer has turned into history yet.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub superseded: BTreeMap<String, Successor>,
+    /// The wordings of the page that may have come from a source which has been withdrawn.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub suspect: BTreeSet<String>,
     /// Tasks that were put away, each with the reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub declined: BTreeMap<String, String>,
@@ -126,7 +129,7 @@ impl Ledger {
 
     /// The ledger of a page; an empty one if it has none.
     pub fn load(bundle: &Bundle, page: &str) -> Result<Ledger> {
-        load_beside(bundle, &file_of(page), Ledger::parse)
+        load_beside(bundle, page, file_of, Ledger::parse)
     }
 
     /// The text of the ledger.
@@ -150,6 +153,33 @@ impl Ledger {
             }
         }
         overtaken
+    }
+
+    /// Only what it has of which passages a writer has read.
+    pub fn reading(self) -> Ledger {
+        let Ledger {
+            read,
+            placed,
+            skipped,
+            ..
+        } = self;
+        Ledger {
+            read,
+            placed,
+            skipped,
+            ..Ledger::default()
+        }
+    }
+
+    /// Those wordings under `suspect` that its page still has.
+    pub fn suspects(&self, file: &str, page: &Page) -> Vec<crate::wordings::Wording> {
+        let mut all = if self.suspect.is_empty() {
+            Vec::new()
+        } else {
+            page.wordings(file)
+        };
+        all.retain(|it| self.suspect.contains(&it.key()));
+        all
     }
 
     /// The same, less what only holds for as long as a claim stands.

@@ -36,6 +36,7 @@ pub mod names;
 mod page;
 mod passage;
 mod place;
+pub mod renames;
 pub mod resource;
 mod root;
 mod roots;
@@ -45,6 +46,7 @@ pub mod sources;
 mod statements;
 pub mod table;
 pub mod walk;
+pub mod wordings;
 pub mod wrapping;
 
 pub use anchors::Anchors;

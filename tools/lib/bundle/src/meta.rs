@@ -63,7 +63,8 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    fn of(entry: &Node) -> Source<'_> {
+    /// What an entry says, in any of its forms.
+    pub fn of(entry: &Node) -> Source<'_> {
         let keys = ["resource", "file", "path", "url"];
         let under_key = || keys.iter().find_map(|key| entry.text_of(key));
         Source {

@@ -1,13 +1,18 @@
 //! The top folder of a wiki: paths from it, and what its pages may have us read.
 
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use okf_text::limits::Limit;
 use okf_text::paths;
 
-use crate::{Page, Version, files};
+use crate::sources::corrections::Correction;
+use crate::sources::moves::Moves;
+use crate::sources::withdrawn::Withdrawn;
+use crate::{Page, Version, files, ledger, renames, sidecar};
 
 /// The folder of the lock and the journal, at the root.
 pub const STATE_FOLDER: &str = ".okf-state";
@@ -25,6 +30,17 @@ pub struct Root {
     shown_from: Option<PathBuf>,
     fence: OnceLock<Vec<PathBuf>>,
     version: OnceLock<Version>,
+    history: History,
+}
+
+/// What has happened to the sources and the pages of a wiki. Each part is looked up when it is first asked for.
+#[derive(Debug, Default)]
+struct History {
+    withdrawn: OnceLock<Withdrawn>,
+    corrections: OnceLock<Vec<Arc<Correction>>>,
+    moves: OnceLock<Moves>,
+    has_sidecars: OnceLock<bool>,
+    renames: OnceLock<BTreeMap<String, String>>,
 }
 
 impl Root {
@@ -43,6 +59,7 @@ impl Root {
             shown_from,
             fence: OnceLock::new(),
             version: OnceLock::new(),
+            history: History::default(),
         };
         root.shown = root.show_path(&root.dir);
         root
@@ -60,6 +77,63 @@ impl Root {
                 Version::Stable
             }
         })
+    }
+
+    /// The sources that are not to be taken in again.
+    pub fn withdrawn(&self) -> &Withdrawn {
+        self.history.withdrawn.get_or_init(|| Withdrawn::load(self))
+    }
+
+    /// The corrections that are in force, the oldest first.
+    pub fn corrections(&self) -> &[Arc<Correction>] {
+        self.history
+            .corrections
+            .get_or_init(|| Correction::all(self))
+    }
+
+    /// The same wiki with these corrections in force, as they will be once a change has landed.
+    pub fn with_corrections(&self, all: Vec<Arc<Correction>>) -> Arc<Root> {
+        let mut root = Root::new(
+            self.dir.clone(),
+            self.project.clone(),
+            self.work_tree.clone(),
+            self.shown_from.clone(),
+        );
+        root.history.corrections = all.into();
+        Arc::new(root)
+    }
+
+    /// What changes with any withdrawal or correction, for a cache of facts about sources.
+    pub fn amendments(&self) -> u64 {
+        let said = |it: &Arc<Correction>| {
+            (
+                it.key(),
+                it.tie.source.clone(),
+                it.tie.overrules.version.clone(),
+            )
+        };
+        let corrections = Vec::from_iter(self.corrections().iter().map(said));
+        rustc_hash::FxBuildHasher.hash_one((self.withdrawn(), corrections))
+    }
+
+    /// The sources that have moved since the last import. It reads all pages, so ask only about a file that is missing.
+    pub fn moves(&self) -> &Moves {
+        self.history.moves.get_or_init(|| Moves::on_disk(self))
+    }
+
+    /// The pages that were renamed without their sidecars, each with its old name. It lists all sidecars.
+    pub fn renames(&self) -> &BTreeMap<String, String> {
+        self.history.renames.get_or_init(|| renames::find(self))
+    }
+
+    /// Whether any page has a sidecar or a ledger.
+    pub(crate) fn has_sidecars(&self) -> bool {
+        let has = || {
+            [sidecar::FOLDER, ledger::FOLDER]
+                .iter()
+                .any(|it| self.path(it).is_dir())
+        };
+        *self.history.has_sidecars.get_or_init(has)
     }
 
     /// Whether a writer was killed after it had begun to replace files.

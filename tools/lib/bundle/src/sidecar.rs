@@ -52,25 +52,38 @@ pub fn without_pages(folder: &PageRef) -> Vec<PageRef> {
     let mut pages = pages_with_sidecars(root);
     pages
         .retain(|page| paths::is_within(page, &folder.file) && files::is_missing(&root.path(page)));
+    pages.retain(|page| !root.renames().values().any(|old| old == page));
     pages.into_iter().map(|page| root.page(page)).collect()
 }
 
-/// What a sidecar or a ledger holds; nothing if there is no such file.
+/// The sidecar or the ledger of a page, as `file_of` names those, if it has one. That may lie under a former name.
+pub fn stored(root: &Root, page: &str, file_of: fn(&str) -> String) -> Option<String> {
+    let existing = |page: &str| Some(file_of(page)).filter(|it| !files::is_missing(&root.path(it)));
+    existing(page).or_else(|| existing(crate::renames::former_name(root, page)?))
+}
+
+/// What the sidecar or the ledger of a page holds; nothing if there is no such file.
 pub(crate) fn load_beside<T: Default>(
     bundle: &Bundle,
-    file: &str,
+    page: &str,
+    file_of: fn(&str) -> String,
     parse: fn(&str) -> Result<T>,
 ) -> Result<T> {
-    let path = bundle.root.path(file);
-    if files::is_missing(&path) {
+    let Some(file) = &stored(&bundle.root, page, file_of) else {
         return Ok(T::default());
-    }
+    };
+    let path = bundle.root.path(file);
     let load = || {
         let mut below_root = path.ancestors().take(file.split('/').count());
         if below_root.any(Path::is_symlink) {
             bundle.root.permit(&path)?;
         }
-        parse(&files::decode(bundle.store.read(file)?)?)
+        // A plan may have given it the page's own name.
+        let bytes = bundle
+            .store
+            .read(file)
+            .or_else(|error| bundle.store.read(&file_of(page)).map_err(|_| error));
+        parse(&files::decode(bytes?)?)
     };
     load().with_context(|| bundle.root.show(file))
 }
@@ -120,7 +133,7 @@ impl Sidecar {
 
     /// The sidecar of a page; an empty one if it has none.
     pub fn load(bundle: &Bundle, page: &str) -> Result<Sidecar> {
-        load_beside(bundle, &file_of(page), Sidecar::parse)
+        load_beside(bundle, page, file_of, Sidecar::parse)
     }
 
     /// The text of the sidecar, for a page with this text.

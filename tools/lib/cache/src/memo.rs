@@ -28,7 +28,8 @@ impl Memo {
     pub fn open(top: &Path, kind: &str, things: usize) -> Memo {
         let stored = || {
             let owner = xxh3_64(&[top.as_os_str().as_bytes(), kind.as_bytes()].join(&0));
-            let file = user_cache::folder()?.join(format!("index/{owner:016x}.memo"));
+            let file =
+                user_cache::folder()?.join(format!("{}/{owner:016x}.memo", user_cache::FACTS));
             let build = build(&std::env::current_exe().ok()?)?;
             let bytes = std::fs::read(&file).unwrap_or_default();
             // The hash at its start is of the build too, so that neither another's file nor a damaged one is believed.

@@ -128,7 +128,11 @@ impl<'a> Shelf<'a> {
             program.file_name()?.as_bytes(),
             kind.as_bytes(),
         ];
-        let name = format!("index/{:016x}.sqlite", xxh3_64(&owner.join(&0)));
+        let name = format!(
+            "{}/{:016x}.sqlite",
+            user_cache::FACTS,
+            xxh3_64(&owner.join(&0))
+        );
         let database = Database::open(user_cache::folder()?.join(name))?;
         let build = build(&program)?;
         let folder = std::fs::File::open(top).ok()?;

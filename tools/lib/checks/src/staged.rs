@@ -140,7 +140,7 @@ impl Commit {
         let page = before.read(file);
         let worked: FxHashSet<String> = before
             .links(file, &page)
-            .filter(|(_, target)| !target.state.is_broken())
+            .filter(|(_, target)| !target.state.is_broken() && !self.moves_source(&target.file))
             .map(|(link, _)| link.href.clone())
             .collect();
         for finding in findings {
@@ -149,6 +149,20 @@ impl Commit {
                 finding.message += "; the link worked before this commit";
             }
         }
+    }
+
+    /// Whether a file is a source that has only moved. The wiki follows it, and the next import respells what names it.
+    fn moves_source(&self, file: &str) -> bool {
+        let root = &self.after.0.root;
+        let is_renamed = || {
+            paths::leaves(file)
+                && self
+                    .changes
+                    .iter()
+                    .any(|it| it.status == 'R' && it.old_path == file)
+        };
+        !self.after.0.store.has(file)
+            && (is_renamed() || root.moves().from(root, &root.path(file)).is_some())
     }
 
     /// Whether a finding could appear in a page that the commit does not touch. Most commits only edit prose,

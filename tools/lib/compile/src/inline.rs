@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Page, Resource, Statement};
 use okf_edit::{cite, front};
 use okf_evidence::{Checked, Piece};
@@ -27,6 +28,15 @@ pub fn as_pinned(wiki: &Wiki, citation: &Citation) -> Cite {
         name: wiki.resource_name(resource),
         lines: resource.lines.filter(|_| citation.symbol.is_none()),
         symbol: citation.symbol.clone(),
+    }
+}
+
+/// The statement of a correction, as a writer would cite it.
+pub fn of_correction(wiki: &Wiki, correction: &Correction) -> Cite {
+    Cite {
+        name: wiki.source_name(&correction.tie.correction, "correction"),
+        lines: Some(correction.lines),
+        symbol: None,
     }
 }
 

@@ -22,3 +22,5 @@ pub mod submit;
 pub mod task;
 pub mod todo;
 pub mod wiki;
+
+pub use okf_recall::quiz::FILE as QUESTIONS;

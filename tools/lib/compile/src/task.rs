@@ -81,6 +81,9 @@ pub struct Task {
     /// For `repair`, if its page has several: the keys of its own statements.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<String>,
+    /// For `review`: the correction that may no longer hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub correction: Option<Doubted>,
     /// Another writer who has been briefed on it lately.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub taken_by: Option<String>,
@@ -92,6 +95,17 @@ pub struct Unanswered {
     pub question: String,
     pub expect: Vec<String>,
     pub lines: Vec<(okf_ingest::source::Found, Vec<Lines>)>,
+}
+
+/// A correction whose source has changed in the lines that it overrules.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Doubted {
+    pub path: String,
+    pub statement: String,
+    /// What stands there now. It is empty if the lines are gone.
+    pub now: String,
+    /// The command by which a person says that it still holds.
+    pub affirm: String,
 }
 
 /// What is to be read of one source.
@@ -145,6 +159,7 @@ impl Task {
             questions: Vec::new(),
             asked: None,
             only: Vec::new(),
+            correction: None,
             taken_by: None,
         }
     }
@@ -157,6 +172,7 @@ impl Task {
         });
         match self.op {
             Op::Resolve => format!("okf-flag --resolve {first} {second} --because 'REASON' -w"),
+            Op::Review if let Some(doubted) = &self.correction => doubted.affirm.clone(),
             Op::Review => format!("okf-set --verify --by human:NAME {first} -w"),
             _ => format!(
                 "okf-todo --where '.task == \"{}\"' {} | okf-brief",

@@ -5,9 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
+use okf_bundle::sources::Copies;
+use okf_bundle::sources::moves::Moves;
 use okf_bundle::{Bundle, Ledger, Resource, Root};
+use okf_edit::Plan;
 use okf_evidence::Checker;
 use okf_ingest::catalogue::{Catalogue, Entry, NewFiles};
+use okf_ingest::identity;
 use okf_ingest::recorded::Recorded;
 use okf_ingest::source::convert::Converters;
 use okf_ingest::source::places::{self, Use};
@@ -21,7 +25,9 @@ use okf_text::{paths, text};
 pub struct Wiki {
     pub bundle: Bundle,
     pub catalogue: Catalogue,
-    pub(crate) converters: Converters,
+    pub converters: Converters,
+    /// The sources that have moved since the last import. The catalogue has them under their new names.
+    pub moves: Moves,
     pub(crate) now: Timestamp,
     /// The files and folders in which sources are looked for.
     operands: Vec<PathBuf>,
@@ -29,6 +35,7 @@ pub struct Wiki {
     pub(crate) named_sources: Vec<PathBuf>,
     /// What is found there, looked for once.
     found: OnceLock<Vec<(Found, Use)>>,
+    copies: OnceLock<Copies>,
     repository: OnceLock<Repository>,
 }
 
@@ -60,7 +67,9 @@ impl Wiki {
             let shown = root.show_path(missing);
             trouble(format!("{shown}: no such file or folder of sources"));
         }
-        Ok(Wiki {
+        let mut wiki = Wiki {
+            moves: Moves::default(),
+            copies: OnceLock::new(),
             catalogue,
             bundle,
             converters: Converters::downstream()?,
@@ -69,7 +78,69 @@ impl Wiki {
             named_sources: sources.iter().filter(|it| it.exists()).cloned().collect(),
             found: OnceLock::new(),
             repository: OnceLock::new(),
+        };
+        wiki.find_moves();
+        Ok(wiki)
+    }
+
+    fn find_moves(&mut self) {
+        let missing = self.catalogue.missing(self.root(), |_| false);
+        if !missing.is_empty() {
+            let files = self.every_source().cloned().collect();
+            self.moves =
+                self.catalogue
+                    .moves(self.root(), [missing, Vec::new()], files, &self.converters);
+            self.catalogue.follow(&self.moves);
+        }
+    }
+
+    /// Plans what the next import would do for the sources that have moved, and gives the wiki as that leaves it. So no
+    /// change cites one source under two names.
+    pub fn followed(mut self, plan: &mut Plan) -> Result<Wiki> {
+        if !self.moves.0.is_empty() {
+            okf_ingest::moving::follow(plan, &self.bundle, &self.catalogue, &self.moves)?;
+            self.bundle = plan.preview(&self.bundle);
+            self.catalogue = Catalogue::of(&self.bundle)?;
+        }
+        Ok(self)
+    }
+
+    /// The source of which a file is only a copy.
+    pub fn original_of(&self, found: &Found) -> Option<&Found> {
+        let is_new = identity::may_be_copy(found) && self.catalogue.current(&found.file).is_none();
+        is_new.then(|| self.copies().original_of(self.root(), found))?
+    }
+
+    /// The same for a document that has been read, and may have another's text in other bytes.
+    pub(crate) fn is_copy(&self, document: &Document) -> bool {
+        let found = &document.found;
+        let is_new = identity::may_be_copy(found) && self.catalogue.current(&found.file).is_none();
+        is_new
+            && self
+                .copies()
+                .recorded_as(self.root(), found, &document.hash)
+                .is_some()
+    }
+
+    fn copies(&self) -> &Copies {
+        self.copies.get_or_init(|| {
+            self.catalogue
+                .copies(self.root(), self.found(Use::Document), false)
         })
+    }
+
+    /// The record of reading of a source. One that was a copy until it was edited starts with that of its original.
+    pub(crate) fn reading_of(&self, document: &Document) -> Result<Ledger> {
+        match (
+            self.catalogue.references.get(&document.found.file),
+            self.catalogue.forebear(document),
+        ) {
+            (_, Some((_, forebear))) => {
+                Ledger::load(&self.bundle, &forebear.page).map(Ledger::reading)
+            }
+            (Some(known), _) => Ledger::load(&self.bundle, &known.page),
+            _ => Ok(Ledger::default()),
+        }
     }
 
     pub(crate) fn root(&self) -> &Arc<Root> {
@@ -90,6 +161,14 @@ impl Wiki {
         })
     }
 
+    /// All the files that are found where sources lie, code included.
+    pub fn every_source(&self) -> impl Iterator<Item = &Found> {
+        self.found
+            .get_or_init(|| self.survey())
+            .iter()
+            .map(|(found, _)| found)
+    }
+
     pub(crate) fn found(&self, wanted: Use) -> impl Iterator<Item = &Found> {
         let all = self.found.get_or_init(|| self.survey()).iter();
         all.filter(move |(_, own)| *own == wanted)
@@ -102,6 +181,18 @@ impl Wiki {
         places::survey(self.root(), &self.operands, &recorded.collect())
     }
 
+    /// A source with its page, which is a new one if it has none.
+    pub fn record(&self, document: Document, new_pages: &mut NewFiles) -> Result<Recorded> {
+        let (root, catalogue) = (self.root(), &self.catalogue);
+        let (page, known) = (
+            catalogue.reference_page(root, &document.about(0), new_pages),
+            catalogue.references.get(&document.found.file),
+        );
+        let mut source = Recorded::new(root, document, page, known)?;
+        catalogue.hand_down_corrections(root, &mut source);
+        Ok(source)
+    }
+
     /// Reads a source, and gives it a page if it has none. The checker then sees it as it is now, also where the wiki's
     /// copy of it is older.
     pub(crate) fn open_source(
@@ -110,11 +201,10 @@ impl Wiki {
         new_pages: &mut NewFiles,
         checker: &Checker,
     ) -> Result<Recorded> {
-        let (root, catalogue) = (self.root(), &self.catalogue);
+        let root = self.root();
         let shown = || root.show_path(&found.path(root));
         let document = Document::open(root, found, &self.converters).with_context(shown)?;
-        let page = catalogue.reference_page(root, &document.about(0), new_pages);
-        let source = Recorded::new(root, document, page, catalogue.references.get(&found.file))?;
+        let source = self.record(document, new_pages)?;
         let Document { title, facts, .. } = &source.document;
         let about = okf_evidence::About {
             title: Some(title.clone()),
@@ -168,7 +258,7 @@ impl Wiki {
         let is_odd =
             |part: &str| part.starts_with('.') || paths::id(part).is_empty() || part.contains('\\');
         let is_left_out = || {
-            paths::is_within(file, &okf_edit::sources_folder(root))
+            paths::is_within(file, &okf_bundle::sources::sources_folder(root))
                 || !okf_bundle::walk::Listed::default().contains(root, file)
         };
         let why = match file {

@@ -17,7 +17,10 @@ pub mod lifecycle;
 mod likelihood;
 pub mod pairs;
 pub mod queue;
+mod quoted;
 mod reading;
 mod said;
 pub mod signals;
 mod telling;
+
+pub use quoted::Quoted;

@@ -16,6 +16,9 @@ pub struct Change {
     pub edits: Vec<Edit>,
 }
 
+/// The `op` of a change that takes a source's words out of the wiki. The writer keeps nothing of what that replaces.
+pub const WITHDRAW: &str = "withdraw";
+
 /// What happens to one file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {

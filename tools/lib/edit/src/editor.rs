@@ -142,10 +142,20 @@ impl Editor {
         self.filter.is_none() || self.chooses(at, &read())
     }
 
+    /// Whether the changes will be applied.
+    pub fn writes(&self) -> bool {
+        self.writer.is_some()
+    }
+
     /// Prints the changes, or applies them and prints the pages written.
     pub fn finish(self, changes: impl IntoIterator<Item = Change>) -> Result<Exit> {
-        let signed = |change| Change {
-            op: self.op.to_owned(),
+        let signed = |change: Change| Change {
+            op: if change.op.is_empty() {
+                self.op
+            } else {
+                &change.op
+            }
+            .to_owned(),
             by: self.stamp.by.clone(),
             ..change
         };

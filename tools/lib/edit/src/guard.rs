@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use okf_bundle::computation::Sanction;
+use okf_bundle::sources::sources_folder;
 use okf_bundle::{Page, Root, STATE_FOLDER};
 use okf_stream::Refusal;
 use okf_text::paths;
@@ -19,16 +20,6 @@ pub fn ensure_linkable(file: &str) -> Result<()> {
         "{file:?}: refused, no link could name it; leave out control characters and outer spaces"
     );
     Ok(())
-}
-
-/// The folder for raw sources, as a bundle path. The LM Studio plugin keeps it inside its root.
-pub fn sources_folder(root: &Root) -> String {
-    let top = if root.path("WIKI.md").is_file() {
-        &root.dir
-    } else {
-        &root.project
-    };
-    paths::between(&root.dir, &top.join("sources"))
 }
 
 /// The absolute path of `file`, if it lies within the root, outside `.git` and the journal, and behind no link.

@@ -46,6 +46,13 @@ pub struct Logged {
     pub files: Vec<String>,
 }
 
+impl Manifest {
+    /// Whether the run withdraws a source, and so must leave no trace.
+    pub fn withdraws(&self) -> bool {
+        self.changes.iter().any(|it| it.op == crate::WITHDRAW)
+    }
+}
+
 /// The hashes of a file before and after a run; none where there was no file.
 #[derive(Serialize, Deserialize)]
 pub struct Replaced {
@@ -157,6 +164,22 @@ pub fn prune(mut runs: Vec<Run>) -> std::io::Result<()> {
         bytes = bytes.saturating_sub(oldest.bytes);
     }
     Ok(())
+}
+
+/// Drops every run, and all else in the folder but the lock, which the caller holds. Any of it may quote a source.
+pub fn erase(root: &Root) -> std::io::Result<()> {
+    let state = root.path(STATE_FOLDER);
+    // The oldest first, so that what a kill leaves can still be undone in order.
+    for run in runs(root)?.iter().rev() {
+        fs::rename(&run.dir, state.join(format!("erased-{}", run.number)))?;
+    }
+    for entry in fs::read_dir(&state)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    fs::create_dir(state.join("runs"))
 }
 
 /// The texts that a file had before each run that changed it, newest first, as far as they are kept.

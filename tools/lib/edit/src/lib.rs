@@ -39,9 +39,9 @@ pub mod threeway;
 mod transaction;
 mod writer;
 
-pub use change::{Action, Change};
+pub use change::{Action, Change, WITHDRAW};
 pub use editor::{EditOptions, Editor, Stamp};
-pub use guard::{ensure_linkable, sources_folder, writable};
+pub use guard::{ensure_linkable, writable};
 pub use plan::Plan;
 pub use writer::{Outcome, Writer};
 

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use okf_bundle::catalog::{Disk, Store};
 use okf_bundle::claims::{AUDIT, audited_statement};
 use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Bundle, Claim, Claims, Ledger, Page, Root, Statement, files, ledger};
+use okf_bundle::{Bundle, Claim, Claims, Ledger, Page, Root, Statement, files, ledger, renames};
 use okf_text::hash::sha256;
 use okf_text::yaml::Node;
 use okf_text::{limits, text};
@@ -178,7 +178,7 @@ impl Plan {
     }
 
     /// Adds a raw source, at a path that `guard` allows for one.
-    pub(crate) fn add_source(&mut self, file: String, bytes: Vec<u8>) {
+    pub fn add_source(&mut self, file: String, bytes: Vec<u8>) {
         let action = match String::from_utf8(bytes) {
             Ok(text) => Action::Source { text },
             Err(error) => Action::BinarySource {
@@ -201,6 +201,7 @@ impl Plan {
         page: &Page,
         sentences: &[Statement],
     ) -> Result<Claims> {
+        self.reunite(file)?;
         let sidecar = self.parsed(&sidecar::file_of(file), Sidecar::parse)?;
         Ok(Claims::of(file, Some(page), sidecar, self.ledger(file)?).with_unpinned(sentences))
     }
@@ -258,7 +259,23 @@ impl Plan {
 
     /// The ledger of a page; an empty one if it has none.
     pub fn ledger(&mut self, page: &str) -> Result<Ledger> {
+        self.reunite(page)?;
         self.parsed(&ledger::file_of(page), Ledger::parse)
+    }
+
+    /// Gives a page that was renamed in an editor the sidecar and the ledger that it left behind.
+    fn reunite(&mut self, page: &str) -> Result<()> {
+        let root = self.root.clone();
+        let Some(former) = renames::former_name(&root, page) else {
+            return Ok(());
+        };
+        for file_of in [sidecar::file_of, ledger::file_of] {
+            if let Some(text) = self.read(&file_of(former))? {
+                self.delete(&file_of(former))?;
+                self.write(&file_of(page), text)?;
+            }
+        }
+        Ok(())
     }
 
     /// What a sidecar or a ledger holds; nothing if there is no such file.
@@ -285,6 +302,7 @@ impl Plan {
 
     /// Deletes a page, with its sidecar and its ledger.
     pub fn delete_page(&mut self, page: &str) -> Result<()> {
+        self.reunite(page)?;
         self.delete(page)?;
         self.delete(&sidecar::file_of(page))?;
         self.delete(&ledger::file_of(page))

@@ -187,7 +187,7 @@ pub fn source(
     origin: Option<&str>,
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
-    let file = format!("{}/{name}", guard::sources_folder(&plan.root));
+    let file = format!("{}/{name}", okf_bundle::sources::sources_folder(&plan.root));
     let path = guard::writable(&plan.root, &file, true)?;
     match files::read(&path, limits::STORED) {
         Ok(bytes) if bytes == input => return Ok(None),

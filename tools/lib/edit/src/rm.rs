@@ -82,7 +82,7 @@ fn note_links(shown: &str, page: &Page, links: &[(Link, String)]) {
 }
 
 /// An entry of an index that is only about this link goes. Anywhere else the words stay, as text.
-fn unlinked(file: &str, page: &Page, link: &Link) -> Splice {
+pub fn unlinked(file: &str, page: &Page, link: &Link) -> Splice {
     let body = page.body();
     match body.blocks_in(link.span.start..page.text.len()) {
         [entry, below @ ..]

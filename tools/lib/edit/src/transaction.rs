@@ -3,7 +3,7 @@
 //! 1. In `pending/`, each new file is written out and each old one is hard-linked. Then the manifest appears.
 //! 2. The new files are renamed into place, so that none is ever seen half written. An editor takes no lock, so each
 //!    old file is checked just before it is replaced, and once more after all have been.
-//! 3. `pending/` is renamed into `runs/`. This is the commit.
+//! 3. `pending/` is renamed into `runs/`. This is the commit. A withdrawal removes its manifest instead, and then the rest.
 //!
 //! Each step is synced before the next. Whoever next finds a manifest in `pending/` renames the old files back,
 //! which takes no space and so works on a full disk.
@@ -64,10 +64,17 @@ pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>])
     let missing = folders.into_iter().filter(|it| !root.path(it).exists());
     manifest.made_folders = missing.map(str::to_owned).collect();
     let attempt = || -> Result<Vec<journal::Run>> {
+        if manifest.withdraws() {
+            journal::erase(root)?;
+        }
         let kept_bytes = stage(root, &manifest, contents)?;
         swap(root, &manifest)?;
         sync_those_left(root, touched)?;
         take_interrupted(root)?;
+        if manifest.withdraws() {
+            fs::remove_file(pending(root).join(MANIFEST))?;
+            return Ok(Vec::new());
+        }
         Ok(journal::add_run(root, &pending(root), kept_bytes)?)
     };
     let runs = attempt().or_else(|error| {
@@ -76,6 +83,10 @@ pub fn commit(root: &Root, mut manifest: Manifest, contents: &[Option<Content>])
     })?;
     let state = root.path(STATE_FOLDER);
     sync(&root.dir, vec![state.clone(), state.join("runs")])?;
+    if manifest.withdraws() {
+        return journal::erase(root)
+            .with_context(|| format!("cannot empty {STATE_FOLDER}; run this again"));
+    }
     journal::prune(runs)
         .unwrap_or_else(|error| note(format!("cannot prune {STATE_FOLDER}: {error}")));
     Ok(())

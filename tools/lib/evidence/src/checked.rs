@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use okf_bundle::{
-    Bundle, Citation, Claim, Claims, Lines, Page, Placement, Resource, Root, Statement,
+    Author, Bundle, Citation, Claim, Claims, Lines, Page, Placement, Resource, Root, Statement,
 };
 
 use rustc_hash::FxHashMap;
@@ -64,7 +64,10 @@ impl Piece {
 
     /// Looks for the lines of a mark that no pinned citation stands for.
     fn unpinned(checker: &Checker, root: &Root, mark: Mark) -> Piece {
-        let found = checker.with_original(root, find_unpinned(checker, root, &mark));
+        let mut found = checker.with_original(root, find_unpinned(checker, root, &mark));
+        if found.lines.is_some() {
+            found = checker.with_correction(root, found);
+        }
         let is_there = |path: &&Path| found.state != State::Unresolved || path.exists();
         let path = found.path.as_deref().filter(is_there);
         let in_project = path.and_then(|path| Resource::of(root, path, mark.lines).ok());
@@ -86,9 +89,10 @@ impl Piece {
         self.pinned.is_some() || self.mark.as_ref().is_some_and(is_exact)
     }
 
-    /// Whether it was pinned, and has changed or gone since.
+    /// Whether it was pinned and has changed or gone since, or is overruled.
     pub fn is_lost(&self) -> bool {
-        self.pinned.is_some() && self.found.state >= State::Stale
+        (self.pinned.is_some() && self.found.state >= State::Stale)
+            || self.found.correction.is_some()
     }
 
     /// Its file with the lines that it has now, if it stands unchanged.
@@ -142,7 +146,13 @@ impl<'a> Checked<'a> {
             Some(_) => is_detached.then_some(Problem::SentenceMissing),
             None => Some(Problem::PageMissing),
         };
-        let piece = |citation| Piece::of(checker, root, citation);
+        let piece = |citation| match Piece::of(checker, root, citation) {
+            piece if piece.found.correction.is_some() && claim.author == Author::Import => Piece {
+                found: checker.check_as_written(root, citation),
+                ..piece
+            },
+            piece => piece,
+        };
         Checked {
             claim: claim.clone(),
             sentence,
@@ -251,7 +261,7 @@ fn add_mark(checker: &Checker, root: &Root, checked: &mut [Checked], owners: &[u
         let Some(piece) = pieces.iter_mut().find(|piece| piece.covers(root, &mark)) else {
             continue;
         };
-        if let Some(quote) = &mark.quote {
+        if let Some(quote) = mark.quote.as_ref().filter(|_| piece.found.reason.is_none()) {
             let lines = Quotable::new(&piece.text(checker, root).unwrap_or_default());
             if lines.find_shortened(quote).is_empty() {
                 piece.found.state = piece.found.state.max(State::Stale);
@@ -273,7 +283,7 @@ fn find_unpinned(checker: &Checker, root: &Root, mark: &Mark) -> Found {
     };
     let source = match checker.source(root, path) {
         Ok(source) => source,
-        Err(error) => return Found::lost(Some(path), error),
+        Err(error) => return Found::unread(path, mark.lines, &error),
     };
     let count = source.line_count();
     let exists = |(from, to): Lines| (1..=to).contains(&from) && to <= count;

@@ -4,9 +4,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use okf_bundle::resource::ALL_LINES;
+use okf_bundle::sources::content::{self, UNFETCHED};
+use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Lines, Page, Resource, Root, files};
-use okf_stream::{Cache, trouble};
+use okf_stream::{Cache, note, trouble};
 use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +17,7 @@ use crate::Source;
 use crate::history::History;
 use crate::locate::{self, Copy};
 use crate::original::Originals;
+use crate::overruled::{self, Overruled};
 use crate::setting::{About, Layout};
 use crate::source::Form;
 use crate::support::Grounds;
@@ -37,8 +41,11 @@ pub struct Found {
     /// The absolute path of the file; none for a source that is no file.
     pub path: Option<PathBuf>,
     pub lines: Option<Lines>,
-    /// Why its present text cannot be had: it is unresolved, or it lies in the copy of a file that has changed.
+    /// Why its present text cannot be had: it is unresolved, overruled or not fetched, or it lies in the copy of a file
+    /// that has changed.
     pub reason: Option<String>,
+    /// The correction that overrules some of its lines.
+    pub correction: Option<Arc<Correction>>,
 }
 
 impl Found {
@@ -48,6 +55,7 @@ impl Found {
             path: Some(path.to_owned()),
             lines,
             reason: None,
+            correction: None,
         }
     }
 
@@ -57,6 +65,19 @@ impl Found {
             path: path.map(Path::to_owned),
             lines: None,
             reason: Some(format!("{reason:#}")),
+            correction: None,
+        }
+    }
+
+    /// Evidence in a file that cannot be read. Of one that Git LFS has not fetched, neither a change nor a loss is known.
+    pub(crate) fn unread(path: &Path, lines: Option<Lines>, error: &anyhow::Error) -> Found {
+        match Found::lost(Some(path), error) {
+            lost if lost.reason.as_deref() == Some(UNFETCHED) => Found {
+                state: State::Unpinned,
+                lines,
+                ..lost
+            },
+            lost => lost,
         }
     }
 
@@ -67,6 +88,7 @@ impl Found {
             path: None,
             lines: None,
             reason: None,
+            correction: None,
         }
     }
 
@@ -83,6 +105,7 @@ pub struct Checker {
     layouts: Cache<PathBuf, Layout>,
     absences: okf_bundle::absence::Absences,
     originals: Originals,
+    overruled: Cache<PathBuf, Vec<Overruled>>,
     takes_copies_as_they_are: bool,
     whole_histories: Cache<PathBuf, History>,
 }
@@ -126,6 +149,16 @@ impl Checker {
     fn read(&self, root: &Root, path: &Path) -> Result<Vec<u8>> {
         ensure!(!path.is_symlink(), "it is a symbolic link");
         let error = match root.read_named(path, limits::PAGE) {
+            Ok(bytes) if root.withdrawn().of_file(&bytes).is_some() => {
+                bail!("it has been withdrawn")
+            }
+            Ok(bytes) if content::pointed_to(&bytes).is_some() => {
+                note(format!(
+                    "{}: not checked, since {UNFETCHED}",
+                    root.show_path(path)
+                ));
+                bail!(UNFETCHED)
+            }
             Ok(bytes) => return Ok(bytes),
             Err(error) if files::is_absent(&error) => {
                 self.absences.is_gone(path).err().context("no such file")?
@@ -190,7 +223,61 @@ impl Checker {
 
     /// Checks pinned evidence against the files as they are.
     pub fn check(&self, root: &Root, evidence: &Citation) -> Found {
+        self.with_correction(root, self.check_as_written(root, evidence))
+    }
+
+    /// The same for an import, which has its corrections in its text.
+    pub(crate) fn check_as_written(&self, root: &Root, evidence: &Citation) -> Found {
         self.with_original(root, self.find(root, evidence))
+    }
+
+    /// The lines of a file that corrections overrule.
+    pub fn overruled(&self, root: &Root, path: &Path) -> Arc<Vec<Overruled>> {
+        let is_its = |it: &Correction| {
+            it.tie
+                .overrules
+                .resource
+                .path(root)
+                .is_ok_and(|own| own == path)
+        };
+        self.overruled.get(path.to_owned(), || {
+            Overruled::all(root, is_its, || self.source(root, path).ok())
+        })
+    }
+
+    /// The whole text of a file as it may be shown: with its corrections in their place, each after its `label`.
+    pub fn corrected_text(
+        &self,
+        root: &Root,
+        path: &Path,
+        label: &dyn Fn(&Overruled) -> String,
+    ) -> Option<String> {
+        let text = self.source(root, path).ok()?.text(None)?;
+        Some(match &self.overruled(root, path)[..] {
+            [] => text,
+            all => overruled::with_corrections(&text, &path.to_string_lossy(), all, label),
+        })
+    }
+
+    /// Evidence is stale once any of its lines is overruled.
+    pub(crate) fn with_correction(&self, root: &Root, mut found: Found) -> Found {
+        let is_placed = found.state < State::Unresolved && !root.corrections().is_empty();
+        if let Some(path) = found.path.as_ref().filter(|_| is_placed)
+            && let Some(overruled) = self
+                .overruled(root, path)
+                .iter()
+                .rfind(|it| it.touches(found.lines.unwrap_or(ALL_LINES)))
+        {
+            let correction = overruled.correction.clone();
+            found.state = State::Stale;
+            found.reason = Some(format!(
+                "it was corrected {}: {}",
+                correction.signature(),
+                correction.statement
+            ));
+            found.correction = Some(correction);
+        }
+        found
     }
 
     /// What stands in a copy is stale once the original has changed, since nobody has seen what that says now.
@@ -210,6 +297,20 @@ impl Checker {
             Ok(path) => path,
             Err(error) => return Found::lost(None, error),
         };
+        let is_missing = self.source(root, &path).is_err() && files::is_missing(&path);
+        match is_missing.then(|| root.moves().from(root, &path)).flatten() {
+            Some(new) => {
+                let found = self.find_in(root, new.path(root), evidence);
+                Found {
+                    state: found.state.max(State::Moved),
+                    ..found
+                }
+            }
+            None => self.find_in(root, path, evidence),
+        }
+    }
+
+    fn find_in(&self, root: &Root, path: PathBuf, evidence: &Citation) -> Found {
         let lines = evidence.resource.lines;
         let source = self.source(root, &path);
         let found = match (Version::parse(&evidence.version), lines) {
@@ -231,7 +332,7 @@ impl Checker {
         };
         found.unwrap_or_else(|| match source {
             Ok(_) => Found::lost(Some(&path), "the lines are gone"),
-            Err(error) => Found::lost(Some(&path), error.to_string()),
+            Err(error) => Found::unread(&path, lines, &error),
         })
     }
 
@@ -381,6 +482,28 @@ impl Checker {
         let span = clues.between.or(clues.by_diff).or_else(guess)?;
         (!span.is_empty()).then(|| Found::span(State::Stale, &path, span))
     }
+}
+
+/// Where pinned lines are in a text, and whether they have changed. Git is not asked, so every clone finds the same.
+pub(crate) fn follow_within(source: &Source, pinned: &Citation) -> Option<(Lines, bool)> {
+    let Version::Lines(hash, shape) = Version::parse(&pinned.version)? else {
+        return None;
+    };
+    let (block, hint) = (Block::decode(hash, shape)?, pinned.resource.lines?.0 - 1);
+    let (copies, clues) = (
+        block.copies(source),
+        Clues::of(&block, hint, source, None, Path::new("")),
+    );
+    let at_hint = copies.iter().copied().find(|it| it.start == hint);
+    let surest = best_copy(&copies).filter(|copy| copy.context == 2);
+    let (span, has_changed) = match surest
+        .or(at_hint)
+        .or_else(|| clues.own_copy(&block, &copies))
+    {
+        Some(copy) => (block.at(copy.start), false),
+        None => (clues.between.or_else(|| block.likeliest(source))?, true),
+    };
+    (!span.is_empty()).then_some(((span.start + 1, span.end), has_changed))
 }
 
 /// What a file and its history tell of a block that is not where it was pinned.

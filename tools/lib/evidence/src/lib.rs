@@ -18,10 +18,12 @@ mod history;
 mod locate;
 mod marks;
 mod original;
+pub mod overruled;
 pub mod pin;
 mod provenance;
 pub mod quote;
 pub mod report;
+mod reworded;
 mod sentences;
 
 pub mod review;
@@ -33,7 +35,9 @@ mod version;
 
 pub use checked::{Checked, Piece, Problem, check, claims_of};
 pub use checker::{Checker, Found, State};
+pub use marks::{Uncited, uncite};
 pub use original::is_recorded_file;
+pub use reworded::{is_rewording, reworded};
 pub use sentences::detached;
 pub use setting::About;
 pub use source::Source;

@@ -49,6 +49,54 @@ pub fn may_stand_in(page: &Page) -> bool {
     page.text.contains('^') || page.text.contains("itations")
 }
 
+/// What it takes for a page to cease to cite some files.
+#[derive(Default)]
+pub struct Uncited {
+    pub edits: Vec<(Range<usize>, String)>,
+    /// The labels of the footnotes whose marks go.
+    pub labels: Vec<String>,
+}
+
+/// Takes the files for which `goes` holds out of all the marks of a page.
+pub fn uncite(
+    bundle: &Bundle,
+    file: &str,
+    page: &Page,
+    goes: &dyn Fn(&std::path::Path) -> bool,
+) -> Uncited {
+    let (reader, mut footnotes, mut uncited) = (
+        Reader::new(bundle, file, page),
+        FxHashMap::default(),
+        Uncited::default(),
+    );
+    let spelled = |mark: &Mark| match mark.lines {
+        Some((from, to)) if from == to => format!("{}:{from}", mark.resource),
+        Some((from, to)) => format!("{}:{from}-{to}", mark.resource),
+        None => mark.resource.clone(),
+    };
+    for marker in &page.body().markers {
+        let marks = reader.of_marker(marker, &mut footnotes);
+        let staying = marks
+            .iter()
+            .filter(|it| !matches!(&it.cited, Cited::File(path) if goes(path)));
+        match Vec::from_iter(staying.map(spelled)) {
+            staying if staying.len() == marks.len() => continue,
+            staying if staying.is_empty() => {
+                uncited.edits.push((marker.span.clone(), String::new()))
+            }
+            staying => uncited
+                .edits
+                .push((marker.label.clone(), staying.join(", "))),
+        }
+        uncited.labels.extend(
+            marker
+                .is_footnote
+                .then(|| page.text[marker.label.clone()].to_owned()),
+        );
+    }
+    uncited
+}
+
 /// Reads the citations of one page.
 pub struct Reader<'a> {
     bundle: &'a Bundle,

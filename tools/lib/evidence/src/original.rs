@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use okf_bundle::absence::Absences;
-use okf_bundle::sources::{self, EXPORTED_IN, FILE_HASH, Survey, archive, export};
-use okf_bundle::walk::Walk;
+use okf_bundle::sources::{
+    self, EXPORTED_IN, FILE_HASH, SourcePage, Survey, archive, content, export,
+};
 use okf_bundle::{Ledger, Page, Resource, Root, files};
 use okf_stream::{Cache, trouble};
 use okf_text::{limits, paths, text};
@@ -81,7 +82,11 @@ impl Originals {
         file: &str,
         page: &Page,
     ) -> anyhow::Result<Option<&'static str>> {
-        let place = sources::path_of(root, page.front.text_of(EXPORTED_IN).unwrap_or(name));
+        let moved = self.moved(root, page);
+        let place = sources::path_of(
+            root,
+            page.front.text_of(EXPORTED_IN).or(moved).unwrap_or(name),
+        );
         let on_disk = archive::around(&place).unwrap_or(&place);
         if files::is_missing(on_disk) {
             // The copy of a file beyond the project is kept so that the wiki stands where that folder is not.
@@ -112,16 +117,24 @@ impl Originals {
                 || has_hash(export::with_keyed_links(&text, name).as_bytes(), recorded)
         } else {
             // The first format has only the hash of the text, and converting a file is not ours to do.
-            !is_own_text(&path, &bytes) || has_hash(&bytes, recorded)
+            content::pointed_to(&bytes).is_some()
+                || !is_own_text(&path, &bytes)
+                || has_hash(&bytes, recorded)
         };
         Ok((!is_same).then_some("has changed since it was imported"))
+    }
+
+    /// Where the source of a page lies, if it has moved since the last import.
+    fn moved<'a>(&self, root: &'a Root, page: &Page) -> Option<&'a str> {
+        let record = SourcePage::of("", page).filter(|it| it.is_missing(root, &self.absences))?;
+        Some(root.moves().0.get(&record.source)?.location())
     }
 
     /// The path from the project of the source that a page records. An exported one is looked for by its id.
     pub fn location(&self, root: &Root, page: &Page) -> Option<String> {
         let name = page.front.text_of("source")?;
         let Some(operand) = page.front.text_of(EXPORTED_IN) else {
-            return Some(name.to_owned());
+            return Some(self.moved(root, page).unwrap_or(name).to_owned());
         };
         let operand = sources::path_of(root, operand);
         let exported = self.exports.get(operand.clone(), || {
@@ -159,19 +172,19 @@ pub fn is_recorded_file(root: &Root, page: &str, recorded: &str, bytes: &[u8]) -
 /// Other line ends are no change, and neither is a pointer of Git LFS to the same content.
 fn has_hash(bytes: &[u8], recorded: &str) -> bool {
     let hex = recorded.trim_start_matches("sha256:");
-    let is_pointer = bytes.starts_with(b"version https://git-lfs.")
-        && memchr::memmem::find(bytes, format!("oid sha256:{hex}").as_bytes()).is_some();
+    let is_pointer = content::pointed_to(bytes) == Some(hex);
     let is_recorded = |form: &Form| hex::encode(form.whole_hash()) == hex;
     let respelled = || Source::new(bytes.to_vec()).forms().any(is_recorded);
     is_pointer || okf_text::hash::sha256(bytes) == hex || respelled()
 }
 
 fn pages_of_copies(root: &Root) -> FxHashMap<PathBuf, String> {
-    let with_copy = |file: String| {
-        let (file, page) = read_page(root, &file)?;
-        Some((copy_named_by(root, &page)?, file))
+    let with_copy = |record: SourcePage| {
+        Some((
+            Resource::parse(&record.resource?).path(root).ok()?,
+            record.page,
+        ))
     };
-    let ignores = okf_bundle::walk::Ignores::above(&root.dir, &root.dir, &[]);
-    let concepts = Walk::plain(&root.dir, &ignores).filter(|file| paths::is_concept(file));
-    concepts.filter_map(with_copy).collect()
+    let records = sources::moves::records_on_disk(root).into_iter();
+    records.filter_map(with_copy).collect()
 }

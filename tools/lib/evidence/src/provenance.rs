@@ -32,10 +32,19 @@ pub struct Provenance {
 pub struct Sources {
     /// What has changed, in words.
     pub changes: Vec<(usize, String)>,
+    /// The statements whose lines are overruled, each with what is right.
+    pub corrected: Vec<Corrected>,
     /// The concepts that the page rests on.
     pub cited: Vec<(String, usize)>,
     /// The files that claims are pinned to.
-    pinned: Vec<PathBuf>,
+    pub(crate) pinned: Vec<PathBuf>,
+}
+
+/// A statement that rests on lines which have been corrected, and that no writer has mended yet.
+#[derive(Clone, serde::Serialize)]
+pub struct Corrected {
+    pub statement: String,
+    pub correction: String,
 }
 
 impl Sources {
@@ -136,6 +145,12 @@ impl Provenance {
                     changed.entry(&piece.resource.file).or_insert((line, 0)).1 += 1;
                 }
                 sources.add_file_of(piece, bundle, own, line);
+                sources
+                    .corrected
+                    .extend(piece.found.correction.iter().map(|it| Corrected {
+                        statement: okf_text::secrets::masked(claim.statement.clone()),
+                        correction: it.statement.clone(),
+                    }));
             }
         }
         for (file, (line, count)) in changed {

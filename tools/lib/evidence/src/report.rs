@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use okf_bundle::sources;
 use okf_bundle::{Author, Lines, Page, PageRef, Place, Resource, Root, Statement};
 use okf_text::text;
 use serde::Serialize;
@@ -26,6 +27,9 @@ pub struct ClaimRecord<'a> {
     evidence: Vec<EvidenceRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     problem: Option<Problem>,
+    /// The id under which the claim is still stored, if its page has been renamed without its sidecar.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    renamed_from: Option<&'a str>,
     #[serde(flatten)]
     support: Option<SupportRecord>,
 }
@@ -98,7 +102,16 @@ impl<'a> ClaimRecord<'a> {
             state: claim.state(),
             evidence: claim.pieces.iter().map(record).collect(),
             problem: claim.problem,
+            renamed_from: None,
             support: None,
+        }
+    }
+
+    /// The record with `renamed_from` set, given the former file of its page.
+    pub fn renamed_from(self, former: Option<&'a String>) -> ClaimRecord<'a> {
+        ClaimRecord {
+            renamed_from: former.map(|it| okf_text::paths::id(it)),
+            ..self
         }
     }
 
@@ -111,6 +124,56 @@ impl<'a> ClaimRecord<'a> {
         });
         self
     }
+}
+
+/// A `correction` record: one place that a correction overrules.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "correction")]
+pub struct CorrectionRecord<'a> {
+    root: &'a str,
+    path: String,
+    statement: &'a str,
+    author: &'a Option<String>,
+    date: &'a Option<String>,
+    source: String,
+    lines: Option<Lines>,
+    state: State,
+}
+
+/// A record for each place that is overruled, or was until its lines went.
+pub fn corrections<'a>(root: &'a Root, checker: &Checker) -> Vec<CorrectionRecord<'a>> {
+    let show = |file: &str| match sources::export::is_export_key(file) {
+        true => file.to_owned(),
+        false => root.show_path(&sources::path_of(root, file)),
+    };
+    let record = |it: &'a std::sync::Arc<sources::corrections::Correction>| {
+        let source = it
+            .tie
+            .overrules
+            .resource
+            .path(root)
+            .and_then(|path| checker.source(root, &path));
+        let place = source
+            .ok()
+            .and_then(|source| crate::overruled::Overruled::find(it, &source));
+        CorrectionRecord {
+            root: &root.shown,
+            path: show(&it.tie.correction),
+            statement: &it.statement,
+            author: &it.author,
+            date: &it.date,
+            source: show(&it.tie.source),
+            lines: place.as_ref().map(|it| it.lines),
+            state: place.map_or(State::Unresolved, |it| {
+                if it.has_changed {
+                    State::Stale
+                } else {
+                    State::Fresh
+                }
+            }),
+        }
+    };
+    root.corrections().iter().map(record).collect()
 }
 
 /// Whether a claim cites one of these files, or a file below one of these folders.

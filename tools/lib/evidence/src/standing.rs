@@ -13,7 +13,7 @@ use okf_text::{paths, secrets};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::provenance::{Provenance, Sources};
+use crate::provenance::{Corrected, Provenance, Sources};
 use crate::review::Reviews;
 use crate::{Checker, audit, marks};
 
@@ -25,6 +25,8 @@ pub enum Doubt {
     /// A shallow clone cannot tell whether its review holds.
     ReviewUnchecked,
     EvidenceChanged,
+    /// Lines that it cites have been overruled by a correction.
+    Corrected,
     /// A judge has found that a later statement replaces one of its own.
     Overtaken,
     /// A judge has found that the evidence does not bear one of its statements out.
@@ -46,6 +48,7 @@ impl Doubt {
             Doubt::ReviewOutdated => "review-outdated",
             Doubt::ReviewUnchecked => "review-unchecked",
             Doubt::EvidenceChanged => "evidence-changed",
+            Doubt::Corrected => "corrected",
             Doubt::Overtaken => "overtaken",
             Doubt::Unsupported => "unsupported",
             Doubt::Doubtful => "doubtful",
@@ -62,8 +65,8 @@ impl Serialize for Doubt {
     }
 }
 
-/// All that bears on whether a page can be trusted. As a record it is `doubts`, and any `superseded_by`
-/// and `disputed`.
+/// All that bears on whether a page can be trusted. As a record it is `doubts`, and any `superseded_by`,
+/// `disputed` and `corrected`.
 #[derive(Default, Serialize)]
 pub struct Standing {
     pub doubts: Vec<Doubt>,
@@ -73,6 +76,8 @@ pub struct Standing {
     /// Its statements that a mild flag is open on. They put no other in doubt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub disputed: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrected: Vec<Corrected>,
     #[serde(skip)]
     pub reviews: Reviews,
     /// What has changed in its sources, each with its line in the page.
@@ -154,10 +159,12 @@ impl Assessor {
         let has_sidecar = !files::is_missing(&at.root.path(&sidecar::file_of(&at.file)));
         let has_sources =
             has_sidecar || page.sources().next().is_some() || marks::may_stand_in(page);
-        let changes = if has_sources {
+        let Sources {
+            changes, corrected, ..
+        } = if has_sources {
             self.changes(&bundle(), &at.file, page)
         } else {
-            Vec::new()
+            Sources::default()
         };
         let successor = self.find_successor(at, page, bundle);
         let ledger = Ledger::load(&Bundle::unlisted(&at.root), &at.file).map_err(trouble);
@@ -169,6 +176,7 @@ impl Assessor {
             (Doubt::ReviewOutdated, reviews.outdated().is_some()),
             (Doubt::ReviewUnchecked, reviews.is_out_of_sight()),
             (Doubt::EvidenceChanged, !changes.is_empty()),
+            (Doubt::Corrected, !corrected.is_empty()),
             (Doubt::Overtaken, !overtaken.is_empty()),
             (Doubt::Unsupported, !audit::unsupported(at, page).is_empty()),
             (
@@ -183,6 +191,7 @@ impl Assessor {
             doubts: holding.map(|(doubt, _)| doubt).collect(),
             successor: successor.map(|file| paths::id(&file).to_owned()),
             disputed: disputed(&flags, &at.file, bundle),
+            corrected,
             reviews,
             changes,
             flags,
@@ -191,15 +200,16 @@ impl Assessor {
     }
 
     /// What has changed in the sources of a page, and in those of the pages that it cites.
-    fn changes(&self, bundle: &Bundle, file: &str, page: &Page) -> Vec<(usize, String)> {
-        let sources = self.provenance.check(bundle, file, page);
-        let mut changes = sources.changes;
-        for (source, line) in sources.cited {
-            if self.is_overtaken(bundle, &source, file) {
-                changes.push((line, format!("its source {source} is itself stale")));
+    fn changes(&self, bundle: &Bundle, file: &str, page: &Page) -> Sources {
+        let mut sources = self.provenance.check(bundle, file, page);
+        for (source, line) in &sources.cited {
+            if self.is_overtaken(bundle, source, file) {
+                sources
+                    .changes
+                    .push((*line, format!("its source {source} is itself stale")));
             }
         }
-        changes
+        sources
     }
 
     /// Whether a page, or any that it rests on, has expired or lost its evidence. Pages may cite each other in a circle.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use okf_bundle::sources::{FILE_HASH, SECTION, SourcePage, references_folder};
+pub use okf_bundle::sources::IMPORT;
+use okf_bundle::sources::{COPIES, CORRECTED, SECTION, SourcePage, references_folder};
 use okf_bundle::{Bundle, Page, Resource, Root};
 use okf_cache::{Fact, Shelf};
 use okf_text::markdown::{Link, escape};
@@ -17,11 +18,8 @@ use serde::{Deserialize, Serialize};
 use crate::records::{About, Format};
 use crate::source::name_in_words;
 
-/// The two regions of the page of a source: the pages that draw on the source, and the text of the source.
+/// The region of the page of a source that lists the pages which draw on it.
 pub const LISTING: &str = "okf:pages";
-pub const IMPORT: &str = "okf:import";
-/// On the page of a source: the hash of the text that the import has nothing more to do for.
-pub const TEXT_HASH: &str = "source_hash";
 
 /// A hash in the frontmatter of the page of a source, without the name of its algorithm.
 pub(crate) fn recorded_hash<'a>(page: &'a Page, key: &str) -> Option<&'a str> {
@@ -55,6 +53,10 @@ pub struct Reference {
     pub is_import: bool,
     /// The pages that it lists as drawing on the source.
     pub listed: Vec<String>,
+    /// The files that only repeat the source.
+    pub copies: Vec<String>,
+    /// The keys of the corrections that the import has taken in.
+    pub corrected: Vec<String>,
 }
 
 impl Reference {
@@ -87,17 +89,30 @@ impl Reference {
             source,
             resource,
             exported_in,
-        } = SourcePage::of(page)?;
+            hash,
+            file_hash,
+            ..
+        } = SourcePage::of(file, page)?;
+        let texts = |key| {
+            Vec::from_iter(
+                page.front
+                    .list(key)
+                    .iter()
+                    .filter_map(|it| it.text().map(str::to_owned)),
+            )
+        };
         let reference = Reference {
             page: file.to_owned(),
             title: page.title(file).to_owned(),
-            hash: recorded_hash(page, TEXT_HASH).map(str::to_owned),
+            hash,
             resource,
             is_gone: page.is_deprecated(),
-            file_hash: recorded_hash(page, FILE_HASH).map(str::to_owned),
+            file_hash,
             exported_in,
             is_import: page.text.contains(&format!("<!-- {IMPORT} -->")),
             listed: listed_in(file, page),
+            copies: texts(COPIES),
+            corrected: texts(CORRECTED),
         };
         Some((source, reference))
     }
@@ -168,6 +183,8 @@ pub struct Catalogue {
     /// For each resource, the places among `entries` of the pages that cite it.
     citers: FxHashMap<String, Vec<usize>>,
     files: Vec<String>,
+    /// The sources, by their hashes and the names of their copies.
+    pub(crate) forebears: OnceLock<FxHashMap<String, String>>,
     /// A hash of all the pages, by which two states of a wiki are told apart.
     pub digest: u64,
 }

@@ -1,19 +1,23 @@
 //! `okf-chunk`: cutting the sources that are new or have changed.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{Root, Roots, files};
 use okf_stream::{Output, Records, input, note, trouble};
 use okf_text::limits;
+use rustc_hash::FxHashMap;
 
 use crate::catalogue::{Catalogue, Entry, Reference};
-use crate::migration;
+use crate::identity::may_be_copy;
+use crate::intake::{self, Intake, has_bytes};
 use crate::records::{About, Chunk};
 use crate::source::convert::Converters;
 use crate::source::places::{CodePlaces, Use};
 use crate::source::{self, Document, Found, Skipped, Survey, cut};
+use crate::{migration, moving, ties};
 
 /// Which sources are cut, and how.
 pub struct ChunkOptions {
@@ -37,15 +41,22 @@ pub fn run(
 ) -> Result<()> {
     okf_edit::Writer::settle(root)?;
     let catalogue = Catalogue::read(root)?;
+    let (wanted, gone) = survey(options, roots, root, &catalogue)?;
+    let mut intake = Intake::new(root, catalogue, wanted, gone, &options.converters)?;
+    let (copies, sources) = (
+        intake.copies_by_source(root),
+        std::mem::take(&mut intake.sources),
+    );
     let chunker = Chunker {
         options,
         root,
-        catalogue: &catalogue,
+        catalogue: &intake.catalogue,
+        intake: &intake,
+        copies,
     };
-    let sources = chunker.sources(roots)?;
     output.each(std::iter::once(sources), |(found, is_gone), records| {
         if is_gone {
-            chunker.print_withdrawal(&found, records)
+            chunker.print_gone(&found, records)
         } else {
             chunker.print_chunks(&found, records)
         }
@@ -53,64 +64,82 @@ pub fn run(
     Ok(())
 }
 
+/// The sources under the operands that are to be imported, and those of the wiki that are gone from there.
+fn survey(
+    options: &ChunkOptions,
+    roots: &Roots,
+    root: &Root,
+    catalogue: &Catalogue,
+) -> Result<(Vec<Found>, Vec<String>)> {
+    let is_known = |file: &str| catalogue.references.contains_key(file);
+    let mut survey = Survey::new(root, &is_known, true);
+    for operand in input::paths_or_stdin(&options.sources, "name a folder of sources")? {
+        let (path, shown) = (roots.absolute(&operand.path), operand.path.display());
+        let is_missing = files::is_missing(&path);
+        match path.metadata() {
+            // A folder that is not there may be a slip, and must not take away all that came from it.
+            Err(_) if is_missing && is_known(&source::file_of(root, &path)) => survey.add(&path),
+            Err(_) if is_missing && operand.is_from_stdin => {
+                note(format!("{shown}: skipped, no such file"))
+            }
+            Err(error) => trouble(format!("{shown}: {error}")),
+            Ok(_) => survey.add(&path),
+        }
+    }
+    let places = CodePlaces::among(root, &options.sources, survey.sources());
+    let is_wanted = |found: &&Found| match places.use_of(found) {
+        _ if !options.only_modules || is_known(&found.file) => true,
+        Use::Document => true,
+        Use::Code => !okf_outline::kinds::is_test(&found.file),
+        Use::Accessory => false,
+    };
+    Ok((
+        survey.sources().filter(is_wanted).cloned().collect(),
+        intake::gone_from(&survey, catalogue),
+    ))
+}
+
+/// The chunks of a source, of which `about` speaks. One with no text has a single blank one.
+pub(crate) fn chunks_of(root: &Root, document: &Document, about: About) -> Vec<Chunk> {
+    let pieces = cut::cut(document, about.budget);
+    let blank = blank(root, about, pieces.len());
+    if pieces.is_empty() {
+        return vec![blank];
+    }
+    let chunk = |(piece, index): (cut::Piece, usize)| Chunk {
+        index,
+        hash: piece.hash,
+        heading: piece.heading,
+        headings: document.headings_above(piece.lines.0),
+        at: document.place_of(piece.lines),
+        lines: piece.lines,
+        lead: piece.lead,
+        text: piece.text,
+        ..blank.clone()
+    };
+    pieces.into_iter().zip(1..).map(chunk).collect()
+}
+
+fn blank(root: &Root, source: About, count: usize) -> Chunk {
+    Chunk {
+        root: root.shown.clone(),
+        path: root.show_path(&source.found().path(root)),
+        source,
+        count,
+        ..Chunk::default()
+    }
+}
+
 struct Chunker<'a> {
     options: &'a ChunkOptions,
     root: &'a Arc<Root>,
     catalogue: &'a Catalogue,
+    intake: &'a Intake,
+    /// The copies of each source.
+    copies: FxHashMap<String, Vec<String>>,
 }
 
 impl Chunker<'_> {
-    /// The sources under the operands, each with whether it is gone.
-    fn sources(&self, roots: &Roots) -> Result<Vec<(Found, bool)>> {
-        let is_known = |file: &str| self.is_known(file);
-        let mut survey = Survey::new(self.root, &is_known, true);
-        self.add_operands(roots, &mut survey)?;
-        let places = CodePlaces::among(self.root, &self.options.sources, survey.sources());
-        let wanted = survey.sources().filter(|it| self.is_wanted(it, &places));
-        let mut all: Vec<_> = wanted.map(|found| (found.clone(), false)).collect();
-        let references = self.catalogue.references.iter();
-        for (file, reference) in references.filter(|(_, reference)| !reference.is_gone) {
-            match survey.is_gone(file, reference.exported_in.as_deref()) {
-                Ok(is_gone) => all.extend(is_gone.then(|| (Found::at(file), true))),
-                Err(error) => trouble(format!("{file}: left as it is: {error:#}")),
-            }
-        }
-        all.sort_by(|a, b| a.0.file.cmp(&b.0.file));
-        Ok(all)
-    }
-
-    fn add_operands(&self, roots: &Roots, survey: &mut Survey) -> Result<()> {
-        for operand in input::paths_or_stdin(&self.options.sources, "name a folder of sources")? {
-            let (path, shown) = (roots.absolute(&operand.path), operand.path.display());
-            let is_missing = files::is_missing(&path);
-            match path.metadata() {
-                // A folder that is not there may be a slip, and must not withdraw all that came from it.
-                Err(_) if is_missing && self.is_known(&source::file_of(self.root, &path)) => {
-                    survey.add(&path)
-                }
-                Err(_) if is_missing && operand.is_from_stdin => {
-                    note(format!("{shown}: skipped, no such file"))
-                }
-                Err(error) => trouble(format!("{shown}: {error}")),
-                Ok(_) => survey.add(&path),
-            }
-        }
-        Ok(())
-    }
-
-    fn is_known(&self, file: &str) -> bool {
-        self.catalogue.references.contains_key(file)
-    }
-
-    fn is_wanted(&self, found: &Found, places: &CodePlaces) -> bool {
-        match places.use_of(found) {
-            _ if !self.options.only_modules || self.is_known(&found.file) => true,
-            Use::Document => true,
-            Use::Code => !okf_outline::kinds::is_test(&found.file),
-            Use::Accessory => false,
-        }
-    }
-
     fn print_chunks(&self, found: &Found, records: &mut Records) {
         match self.chunks(found).with_context(|| self.show(found)) {
             Ok(chunks) => chunks.iter().for_each(|chunk| records.push(chunk)),
@@ -118,7 +147,7 @@ impl Chunker<'_> {
                 note(&error);
                 // The wiki may have the text of a list of passwords, from before it was known for one.
                 if Skipped::is_for_secrets(&error) {
-                    self.print_withdrawal(found, records);
+                    self.print_gone(found, records);
                 }
             }
             Err(error) => trouble(error),
@@ -126,7 +155,7 @@ impl Chunker<'_> {
     }
 
     /// Says that a source is gone, if the wiki still has it.
-    fn print_withdrawal(&self, found: &Found, records: &mut Records) {
+    fn print_gone(&self, found: &Found, records: &mut Records) {
         if let Some(known) = self.catalogue.references.get(&found.file)
             && !known.is_gone
         {
@@ -136,38 +165,69 @@ impl Chunker<'_> {
 
     /// All the chunks of a source, or none if the wiki has it as it is.
     fn chunks(&self, found: &Found) -> Result<Vec<Chunk>> {
-        let bytes = Document::bytes(self.root, found)?;
+        let (root, known) = (self.root, self.catalogue.references.get(&found.file));
+        if let Some(original) = self.intake.originals.get(&found.file) {
+            bail!(Skipped::as_copy_of(root, &Found::at(original)));
+        }
+        let done = LazyCell::new(|| known.filter(|known| self.is_done(found, known)));
+        if self.intake.unchanged.contains(&found.file)
+            && let Some(done) = *done
+        {
+            return Ok(self.relisting(found, done));
+        }
+        let bytes = Document::bytes(root, found)?;
         Skipped::if_only_secrets(found.location(), &bytes)?;
-        let known = self.catalogue.references.get(&found.file);
-        let done = known.filter(|known| self.is_done(found, known));
-        if let Some(done) = done.filter(|done| has_bytes(self.root, done, &bytes)) {
+        if let Some(done) = done.filter(|done| has_bytes(root, done, &bytes)) {
             return Ok(self.relisting(found, done));
         }
-        let document = Document::of(self.root, found, bytes, &self.options.converters)?;
-        if let Some(done) = done.filter(|done| has_text(self.root, done, &document)) {
+        let document = Document::of(root, found, bytes, &self.options.converters)?;
+        if let Some(done) = done.filter(|done| has_text(root, done, &document)) {
             return Ok(self.relisting(found, done));
         }
-        let pieces = cut::cut(&document, self.options.budget);
-        let blank = self.blank(found, document.about(self.options.budget), pieces.len());
+        self.cut(document, known.is_none_or(|it| it.is_gone))
+    }
+
+    fn cut(&self, document: Document, is_new: bool) -> Result<Vec<Chunk>> {
+        let (root, found) = (self.root, document.found.clone());
+        // Another download of a document may have other bytes, and the same text.
+        let original = (is_new && may_be_copy(&found))
+            .then(|| self.intake.copies.recorded_as(root, &found, &document.hash));
+        if let Some(original) = original.flatten() {
+            bail!(Skipped::as_copy_of(root, original));
+        }
         for warning in &document.warnings {
-            note(format!("{}: {warning}", blank.path));
+            note(format!("{}: {warning}", self.show(&found)));
         }
-        if pieces.is_empty() {
-            ensure!(known.is_some(), Skipped("it has no text"));
-            return Ok(vec![blank]);
+        let forebear = self.catalogue.forebear(&document).map(|(source, _)| source);
+        let about = self.with_kin(document.about(self.options.budget));
+        let chunks = chunks_of(root, &document.into_shown(root, forebear), about);
+        let is_known = self.catalogue.references.contains_key(&found.file);
+        ensure!(
+            is_known || chunks[0].count > 0,
+            Skipped("it has no text".into())
+        );
+        Ok(chunks)
+    }
+
+    /// What is said of a source, with where it has moved from and which files repeat it.
+    fn with_kin(&self, about: About) -> About {
+        About {
+            moved_from: self.intake.moved_from.get(&about.file).cloned(),
+            copies: self.copies.get(&about.file).cloned().unwrap_or_default(),
+            ..about
         }
-        let chunk = |(piece, index): (cut::Piece, usize)| Chunk {
-            index,
-            hash: piece.hash,
-            heading: piece.heading,
-            headings: document.headings_above(piece.lines.0),
-            at: document.place_of(piece.lines),
-            lines: piece.lines,
-            lead: piece.lead,
-            text: piece.text,
-            ..blank.clone()
-        };
-        Ok(pieces.into_iter().zip(1..).map(chunk).collect())
+    }
+
+    /// Whether more than its name has changed for a source that has moved. Code and sections are known by their paths.
+    fn is_read_otherwise(&self, found: &Found, known: &Reference) -> bool {
+        self.intake.moved_from.get(&found.file).is_some_and(|old| {
+            let has_sections = self
+                .catalogue
+                .citing(known)
+                .iter()
+                .any(|it| it.is_section_page);
+            has_sections || okf_outline::kinds::is_code(old) || !moving::changes_nothing(old, found)
+        })
     }
 
     /// Whether the import has finished with a source, unless that has changed.
@@ -175,7 +235,10 @@ impl Chunker<'_> {
         // The record must lead to the original, or the claims on its copy would count as stale.
         let is_missing = |export: &str| files::is_missing(&source::path_of(self.root, export));
         let has_moved = known.exported_in.as_deref().is_some_and(is_missing);
-        if self.options.force || known.is_gone || known.hash.is_none() || has_moved {
+        let is_outdated = has_moved
+            || self.is_read_otherwise(found, known)
+            || known.corrected != ties::keys(&ties::of(self.root, &found.file));
+        if self.options.force || known.is_gone || known.hash.is_none() || is_outdated {
             return false;
         }
         let why = match page_that_lost_it(self.catalogue, known) {
@@ -189,10 +252,16 @@ impl Chunker<'_> {
         false
     }
 
-    /// For a source that has not changed: a notice, if other pages cite it than its page lists.
+    /// For a source that has not changed: a notice, if it has moved, or its page lists other pages or copies than it has.
     fn relisting(&self, found: &Found, known: &Reference) -> Vec<Chunk> {
-        let is_due = !known.lists(&self.catalogue.citing(known));
-        Vec::from_iter(is_due.then(|| self.notice(found, known, known.hash.clone())))
+        let notice = self.notice(found, known, known.hash.clone());
+        let About {
+            moved_from, copies, ..
+        } = &notice.source;
+        let is_due = moved_from.is_some()
+            || *copies != known.copies
+            || !known.lists(&self.catalogue.citing(known));
+        Vec::from_iter(is_due.then_some(notice))
     }
 
     /// The chunk with no text for a source that has not been read. It has no `hash` if it is gone.
@@ -204,28 +273,15 @@ impl Chunker<'_> {
             budget: self.options.budget,
             ..About::default()
         };
-        self.blank(found, source, 0)
-    }
-
-    fn blank(&self, found: &Found, source: About, count: usize) -> Chunk {
         Chunk {
-            root: self.root.shown.clone(),
             path: self.show(found),
-            source,
-            count,
-            ..Chunk::default()
+            ..blank(self.root, self.with_kin(source), 0)
         }
     }
 
     fn show(&self, found: &Found) -> String {
         self.root.show_path(&found.path(self.root))
     }
-}
-
-/// Whether the wiki has a source as it is, as far as can be told without converting it.
-fn has_bytes(root: &Root, known: &Reference, bytes: &[u8]) -> bool {
-    let has_file = known.has_file(root, bytes);
-    has_file.unwrap_or_else(|| known.hash == source::hash_of_text(bytes))
 }
 
 /// Whether the wiki has a source as it is, by its text.

@@ -1,10 +1,12 @@
 //! A source as it is now, with the file that claims are pinned to.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
+use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Lines, Resource, Root};
 use okf_edit::Plan;
+use okf_evidence::overruled::Overruled;
 use okf_text::messages::RowDates;
 use okf_text::paths;
 use okf_text::period::Period;
@@ -21,6 +23,7 @@ pub struct Recorded {
     /// Where the wiki keeps the text, if claims cannot be pinned to the source itself.
     pub copy: Option<String>,
     pub evidence: okf_evidence::Source,
+    pub corrections: Vec<Arc<Correction>>,
     messages: OnceLock<Messages>,
     row_dates: OnceLock<RowDates>,
 }
@@ -44,6 +47,7 @@ impl Recorded {
         };
         let evidence = okf_evidence::Source::new(document.evidence());
         Ok(Recorded {
+            corrections: crate::ties::of(root, &document.found.file),
             document,
             page,
             resource,
@@ -52,6 +56,11 @@ impl Recorded {
             messages: OnceLock::new(),
             row_dates: OnceLock::new(),
         })
+    }
+
+    /// Its lines that corrections overrule.
+    pub fn overruled(&self) -> Vec<Overruled> {
+        Overruled::among(&self.corrections, &self.evidence)
     }
 
     /// Some lines, pinned as they are now.

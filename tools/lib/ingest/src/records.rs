@@ -46,6 +46,12 @@ pub struct About {
     pub author: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// What the wiki still knows it by, if it has moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
+    /// The files that only repeat it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<String>,
 }
 
 impl About {
@@ -63,7 +69,8 @@ impl About {
     }
 }
 
-/// A piece of a source. One with no text says that the source is empty or gone, or that other pages cite it now.
+/// A piece of a source. One with no text says that the source is empty, has moved or is gone, or that it has other
+/// copies or other pages cite it now.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(tag = "kind", rename = "chunk")]
 pub struct Chunk {

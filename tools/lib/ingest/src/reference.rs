@@ -3,21 +3,24 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
-use okf_bundle::sources::{CHUNKS, EXPORTED_IN, FILE_HASH, IS_RECORD};
+use okf_bundle::sources::{
+    CHUNKS, COPIES, CORRECTED, EXPORTED_IN, FILE_HASH, IS_RECORD, TEXT_HASH,
+};
 use okf_bundle::{Claims, Page, Root, files, ledger};
 use okf_edit::{Plan, Stamp, cite, front, region};
+use okf_evidence::overruled::Overruled;
 use okf_outline::Repository;
 use okf_stream::Record;
 
 use okf_text::yaml::Node;
-use okf_text::{limits, paths, secrets};
+use okf_text::{limits, paths, secrets, text};
 
-use crate::catalogue::{Entry, IMPORT, LISTING, Reference, TEXT_HASH, recorded_hash};
+use crate::catalogue::{Entry, IMPORT, LISTING, Reference, recorded_hash};
 use crate::description::{self, Shared};
 use crate::inert::{SourceLinks, SourcePages};
 use crate::recorded::Recorded;
 use crate::records::Section;
-use crate::{import, layout, module, source};
+use crate::{heading, import, layout, module, source, ties};
 
 /// What the pages of sources need to know of the whole run.
 pub struct Recorder<'a> {
@@ -40,7 +43,11 @@ pub struct Contents<'a> {
 impl Recorder<'_> {
     /// The sections of a source, for a caller that has not had them from `okf-ground`.
     pub fn sections(&self, source: &Recorded) -> Vec<Section> {
-        crate::ground::sections(&source.document.text, &source.document.about(0), self.code)
+        let corrected = source
+            .document
+            .corrected(&source.overruled(), &Overruled::label);
+        let document = corrected.as_ref().unwrap_or(&source.document);
+        crate::ground::sections(&document.text, &document.about(0), self.code)
     }
 
     pub(crate) fn links<'a>(&'a self, source: &'a Recorded, page: &'a str) -> SourceLinks<'a> {
@@ -79,7 +86,12 @@ impl Recorder<'_> {
             let claims = claims.insert(plan.claims(&source.page)?);
             text = self.with_text(&text, source, sections, claims)?;
         }
-        // Its title and description are written once, and its origin is the user's own text.
+        if let Some(old) = old.as_ref().filter(|old| **old != text) {
+            text = described_anew(&Page::parse(old.clone()), text, || {
+                self.blank(source, sections, shared)
+            })?;
+        }
+        // Its title and description may be from before a secret was known for one, and its origin is the user's own text.
         let text = without_secrets(text)?;
         if old.as_ref() != Some(&text) {
             plan.write(&source.page, self.stamp.generated(&text)?)?;
@@ -90,7 +102,7 @@ impl Recorder<'_> {
         if let Some(copy) = &source.copy {
             plan.write(copy, source.document.text.clone())?;
         }
-        Ok(())
+        ties::renew(plan, source)
     }
 
     /// The page of a source with its text, and with its neighbours if it is a module.
@@ -118,20 +130,23 @@ impl Recorder<'_> {
             source::path_as_title(&found.file)
         };
         let Some(sections) = sections else {
-            let description = format!("The record of {name}, and the pages made from it.");
-            return layout::blank_page("Source", &format!("Source: {title}"), &description);
+            return layout::blank_page(
+                "Source",
+                &format!("{}{title}", heading::PREFIX),
+                &heading::of_record(name),
+            );
         };
         if let Some(outline) = module::outline(self.code, &found.file) {
             return layout::blank_page("Module", title, &module::description(outline));
         }
         let first = description::of(sections, shared);
-        let description = first.unwrap_or_else(|| format!("The text of {name}."));
+        let description = first.unwrap_or_else(|| heading::of_text(name));
         layout::blank_page("Source", title, &description)
     }
 
     /// Plans the page of a source that is gone. An import goes with its source, and so does the text kept for it, so
     /// that the claims which rest on that come up for repair.
-    pub fn withdraw(&self, plan: &mut Plan, source: &str, known: &Reference) -> Result<()> {
+    pub fn note_gone(&self, plan: &mut Plan, source: &str, known: &Reference) -> Result<()> {
         let (old, mut claims) = (plan.page(&known.page)?, plan.claims(&known.page)?);
         let mut text = region::fill(&old, LISTING, "This source is gone.")?;
         if known.is_import {
@@ -145,9 +160,15 @@ impl Recorder<'_> {
         if let Some(copy) = copy.filter(|_| known.is_import || is_compiled) {
             plan.delete(&copy)?;
         }
-        for key in ["resource", TEXT_HASH, FILE_HASH] {
+        for key in ["resource", TEXT_HASH, COPIES, CORRECTED] {
             text = front::unset(&text, key)?;
         }
+        // A withdrawal needs it, to keep the file out should it come back.
+        if let Some(hash) = known.file_hash.as_ref().or(known.hash.as_ref()) {
+            text = front::set(&text, FILE_HASH, format!("sha256:{hash}").as_str())?;
+        }
+        text = without_words_of(source, &old, text)?;
+        ties::note_gone(plan, source)?;
         let text = without_secrets(front::set(&marked(&text)?, "status", "deprecated")?)?;
         if text != old.text {
             plan.write(&known.page, self.stamp.generated(&text)?)?;
@@ -155,6 +176,68 @@ impl Recorder<'_> {
         plan.save_claims(&claims)?;
         plan.delete(&ledger::file_of(&known.page))
     }
+}
+
+/// The page of a source that is gone, with its name in place of the title and the description that it gave.
+fn without_words_of(source: &str, old: &Page, text: String) -> Result<String> {
+    let name = source::path_as_title(source);
+    let is_module = old.concept_type() == Some("Module");
+    let title = if is_module || source::is_export_key(source) {
+        name.to_owned()
+    } else {
+        source::name_in_words(source)
+    };
+    let text = heading::with_title(text, &title)?;
+    match is_module
+        || heading::quotes_text(old)
+        || old.description().is_some_and(heading::is_placeholder)
+    {
+        true => front::set(&text, "description", heading::of_gone(name).as_str()),
+        false => Ok(text),
+    }
+}
+
+/// The page of a source with the description of a `blank` one, if its own quoted words that it no longer has. One whose
+/// source has come back gets its title back too.
+fn described_anew(old: &Page, text: String, blank: impl FnOnce() -> String) -> Result<String> {
+    let is_back = old.is_deprecated() && old.front.get("resource").is_none();
+    let is_outdated =
+        heading::quotes_text(old) && !heading::quotes_text(&Page::parse(text.clone()));
+    if !is_back && !is_outdated {
+        return Ok(text);
+    }
+    let blank = Page::parse(blank());
+    let text = if is_back {
+        heading::with_title(text, blank.title(""))?
+    } else {
+        text
+    };
+    match is_outdated || old.description().is_some_and(heading::is_placeholder) {
+        true => front::set(
+            &text,
+            "description",
+            blank.description().unwrap_or_default(),
+        ),
+        false => Ok(text),
+    }
+}
+
+/// A page with these texts under a key, which it lacks if there are none.
+fn with_list(page: &str, key: &str, texts: &[String]) -> Result<String> {
+    match texts {
+        [] => front::unset(page, key),
+        _ => front::set(
+            page,
+            key,
+            Node::List(texts.iter().map(|it| it.as_str().into()).collect()),
+        ),
+    }
+}
+
+/// Plans the page of a source with these files named as its copies.
+pub(crate) fn name_copies(plan: &mut Plan, page: &str, copies: &[String]) -> Result<()> {
+    let text = with_list(&plan.page(page)?.text, COPIES, copies)?;
+    plan.write(page, text)
 }
 
 fn marked(page: &str) -> Result<String> {
@@ -196,7 +279,13 @@ fn with_fields(root: &Root, source: &Recorded, page: &Page, is_done: bool) -> Re
         Some(value) => front::set(&text, key, value.as_str()),
         None => front::unset(&text, key),
     };
-    marked(&fields.into_iter().try_fold(page.text.clone(), set)?)
+    let text = marked(&fields.into_iter().try_fold(page.text.clone(), set)?)?;
+    match ties::keys(&source.corrections) {
+        keys if is_done && (!keys.is_empty() || text.contains(CORRECTED)) => {
+            with_list(&text, CORRECTED, &keys)
+        }
+        _ => Ok(text),
+    }
 }
 
 /// The `origin` that `okf-put --source` keeps beside a source.
@@ -223,9 +312,48 @@ pub fn relist(plan: &mut Plan, known: &Reference, citing: Vec<&Entry>) -> Result
     if known.lists(&citing) {
         return Ok(());
     }
+    list(plan, known, citing)
+}
+
+/// The same also if it lists those pages already, whose titles may have changed.
+pub fn list(plan: &mut Plan, known: &Reference, citing: Vec<&Entry>) -> Result<()> {
     let old = plan.page(&known.page)?.text;
     let text = with_listing(&old, &known.page, citing, known.is_import)?;
     plan.write(&known.page, text)
+}
+
+/// The body of the page of a source, less all that a tool wrote there.
+pub fn own_notes(page: &Page) -> Result<String> {
+    let mut ours = Vec::new();
+    for name in [LISTING, IMPORT, module::NEIGHBOURS] {
+        let region = region::find(page, name)?;
+        ours.extend(region.map(|it| it.opening.start..it.inner.end + 1));
+    }
+    let body = page.body();
+    let title = body
+        .headings
+        .first()
+        .filter(|it| it.level == 1)
+        .map(|it| it.span.clone());
+    let footnote = body
+        .footnotes
+        .iter()
+        .find(|it| it.label == import::LABEL)
+        .map(|it| it.span.start..it.span.start + 1);
+    let lines = ours
+        .into_iter()
+        .chain(title)
+        .chain(footnote)
+        .map(|span| text::whole_lines(&page.text, span));
+    let left = text::splice(
+        &page.text,
+        lines.map(|span| (span, String::new())).collect(),
+    );
+    Ok(left[page.body_start..]
+        .replace(&format!("[^{}]", import::LABEL), "")
+        .trim()
+        .to_owned()
+        + "\n")
 }
 
 /// Pages that it lists already keep their order.

@@ -24,7 +24,7 @@ impl Cache {
 
     fn answer_path(&self, question: &str) -> Option<PathBuf> {
         let key = sha256(question);
-        let answers = self.0.as_ref()?.join("answers");
+        let answers = self.0.as_ref()?.join(user_cache::ANSWERS);
         Some(answers.join(&key[..2]).join(&key[2..]))
     }
 
@@ -40,7 +40,7 @@ impl Cache {
 
     /// Lists the stored vectors. A file holds those of one call: their length, then each after its key.
     pub fn vectors(&self) -> Vectors {
-        let folder = self.0.as_ref().map(|top| top.join("vectors"));
+        let folder = self.0.as_ref().map(|top| top.join(user_cache::VECTORS));
         let entries = folder.iter().flat_map(std::fs::read_dir).flatten();
         let paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         let mut vectors = Vectors {
@@ -71,7 +71,10 @@ fn vector_size(length: &[u8; 4]) -> usize {
 /// The length of the vectors in a file, and how each one's key starts. That is kept beside the file, so that one query
 /// does not cost the reading of every vector.
 fn contents_of(path: &Path) -> Vec<u8> {
-    let folder = path.parent().unwrap_or(path).with_file_name("vector-keys");
+    let folder = path
+        .parent()
+        .unwrap_or(path)
+        .with_file_name(user_cache::VECTOR_KEYS);
     let kept = folder.join(path.file_name().unwrap_or_default());
     std::fs::read(&kept).unwrap_or_else(|_| {
         let bytes = std::fs::read(path).unwrap_or_default();

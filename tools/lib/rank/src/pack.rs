@@ -162,7 +162,7 @@ impl Pack {
     }
 
     /// The tier that still holds, the status, and `current` or else what speaks against the page.
-    /// Beside that come its statements that are disputed.
+    /// Beside that comes a line for each of its statements that is disputed or corrected.
     fn standing(&self, at: &PageRef, page: &Page) -> (String, Vec<String>) {
         // A review is of the page as it is on disk.
         let is_masked = page.text.contains(secrets::MASK);
@@ -191,22 +191,35 @@ impl Pack {
         };
         let tier = standing.reviews.trust().name();
         let words = format!("{tier}, {}, {doubts}", escape::inline(page.status()));
-        (words, standing.disputed)
+        let start =
+            |statement: &str| escape::inline(&text::shorten(&text::one_line(statement), 160));
+        let disputed = standing
+            .disputed
+            .iter()
+            .map(|it| format!("Disputed: {}", start(it)));
+        let corrected = standing.corrected.iter().map(|it| {
+            format!(
+                "Corrected: {} Now: {}",
+                start(&it.statement),
+                escape::inline(&it.correction)
+            )
+        });
+        (words, disputed.chain(corrected).collect())
     }
 
-    /// The path of a page, and its standing in brackets; and its statements that are disputed.
+    /// The path of a page, and its standing in brackets; and those lines.
     fn label(&self, at: &PageRef, page: &Page) -> (String, Vec<String>) {
         let path = text::one_line(&at.path());
         match Passage::named_by(at).map(|passage| passage.lines) {
             Some((from, to)) => (format!("{path}:{from}-{to} (source)"), Vec::new()),
             None => {
-                let (standing, disputed) = self.standing(at, page);
-                (format!("{path} ({standing})"), disputed)
+                let (standing, warnings) = self.standing(at, page);
+                (format!("{path} ({standing})"), warnings)
             }
         }
     }
 
-    /// The label, and the title and the description unless the body has them, and the start of each disputed statement.
+    /// The label, and the title and the description unless the body has them, and the lines that warn of statements.
     fn header(&self, at: &PageRef, page: &Page) -> String {
         let heading = page.body().headings.first();
         let title =
@@ -214,15 +227,12 @@ impl Pack {
         let description = page
             .description()
             .filter(|it| !page.body_text().contains(it));
-        let (label, disputed) = self.label(at, page);
+        let (label, warnings) = self.label(at, page);
         let mut header = format!("==> {label} <==");
         for line in title.into_iter().chain(description) {
             header += &format!("\n{}", escape::line_start(&escape::inline(line)));
         }
-        for statement in disputed {
-            let start = escape::inline(&text::shorten(&text::one_line(&statement), 160));
-            header += &format!("\nDisputed: {start}");
-        }
+        header.extend(warnings.iter().map(|it| format!("\n{it}")));
         header
     }
 

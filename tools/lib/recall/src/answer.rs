@@ -18,7 +18,7 @@ pub enum Origin {
     Source,
 }
 
-/// A statement that has replaced another, or contradicts it.
+/// A statement that has replaced another, corrects it or contradicts it.
 #[derive(Clone, Serialize)]
 pub struct Other {
     pub path: String,
@@ -59,6 +59,8 @@ pub struct Shown {
     pub doubts: Vec<Doubt>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<Other>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrected_by: Option<Other>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub disputed_by: Vec<Other>,
     /// Some other places at which the same words stand, as `path:line`.

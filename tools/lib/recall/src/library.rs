@@ -101,7 +101,12 @@ impl<'a> Library<'a> {
     /// Finds the role of each page, and the sources that it cites or records.
     fn note_roles(&mut self) {
         let (extent, mut by_resource) = (self.extent, FxHashMap::default());
-        for source in &self.sources.all {
+        for source in self
+            .sources
+            .all
+            .iter()
+            .filter(|it| !self.sources.is_unfetched(it.original))
+        {
             let key = |resource: &String| (Arc::as_ptr(&source.root), resource_hash(resource));
             by_resource.extend(source.resources.iter().map(|it| (key(it), source.original)));
         }

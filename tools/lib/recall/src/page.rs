@@ -1,9 +1,10 @@
 //! A page that has been read for a question: its statements, each with its evidence and what speaks against it.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use okf_bundle::ledger::Successor;
+use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Author, Bundle, Claim, Claims, Lines, Page, PageRef, contradiction};
 use okf_evidence::report::EvidenceRecord;
 use okf_evidence::{Assessor, Checked, Doubt, Piece, Standing, State};
@@ -38,6 +39,8 @@ pub struct Backing {
     pub cited: Vec<Cited>,
     pub doubts: Vec<Doubt>,
     pub successor: Option<Successor>,
+    /// What overrules its lines.
+    pub correction: Option<Arc<Correction>>,
     /// The statements that it is flagged as contradicting, each with its page.
     pub opponents: Vec<(String, String)>,
     is_copy: bool,
@@ -219,6 +222,10 @@ impl Reader<'_> {
             backing
                 .doubts
                 .extend((!cited.stands).then_some(Doubt::EvidenceChanged));
+            if let Some(correction) = &piece.found.correction {
+                backing.doubts.push(Doubt::Corrected);
+                backing.correction = Some(correction.clone());
+            }
             backing.is_copy |= claim.author == Author::Import && cited.source.is_some();
             backing.cited.push(cited);
         }

@@ -160,6 +160,14 @@ impl Candidates<'_> {
             place,
             doubts,
             replaced_by: replacement.map(|it| it.other),
+            corrected_by: backing.correction.as_ref().map(|it| Other {
+                path: page.at.root.show_path(&okf_bundle::sources::path_of(
+                    &page.at.root,
+                    &it.tie.correction,
+                )),
+                text: Some(it.statement.clone()),
+                date: it.date.clone(),
+            }),
             disputed_by: opponents.into_iter().map(|it| it.other).collect(),
             ..self.show(page.at.path(), passage, &self.get(At::Page(number, place)))
         }

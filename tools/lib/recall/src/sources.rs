@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use okf_bundle::absence::Absences;
 use okf_bundle::sources::SourcePage;
+use okf_bundle::sources::content;
 use okf_bundle::{Resource, Root, files};
 use okf_cache::postings::{self, Counter, Gathered};
 use okf_cache::{Fact, Shelf};
@@ -14,7 +16,7 @@ use okf_ingest::source::{self, Document, Found, Skipped};
 use okf_stream::{Cache, note, trouble};
 use okf_text::analyse::Vocabulary;
 use okf_text::{hash, paths};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::index::{self, Index, Kind, Traits};
@@ -28,6 +30,8 @@ pub struct Source {
     pub resources: Vec<String>,
     /// The source that stands for it: another one with the same text, or itself.
     pub original: usize,
+    /// Whether a page records it.
+    is_recorded: bool,
 }
 
 /// A source, read.
@@ -76,7 +80,19 @@ pub fn find(
     let pinned_to = records
         .iter()
         .filter_map(|it| Some((&it.source, it.resource.as_ref()?)));
-    let pinned_to: FxHashMap<&String, &String> = pinned_to.collect();
+    let mut pinned_to: FxHashMap<&String, &String> = pinned_to.collect();
+    let found = places::survey(root, &operands, &recorded.collect());
+    let (seen, absences) = (
+        FxHashSet::from_iter(found.iter().map(|(it, _)| &it.file)),
+        Absences::default(),
+    );
+    for record in records
+        .iter()
+        .filter(|it| !seen.contains(&it.source) && it.is_missing(root, &absences))
+    {
+        let new = root.moves().0.get(&record.source);
+        pinned_to.extend(new.map(|it| &it.file).zip(record.resource.as_ref()));
+    }
     let source = |(found, _): (Found, Use)| {
         let own = Resource::in_project(&found.file).file;
         let kept = pinned_to
@@ -86,13 +102,14 @@ pub fn find(
             .cloned();
         Source {
             root: root.clone(),
+            is_recorded: pinned_to.contains_key(&found.file),
             resources: kept.into_iter().chain([own]).collect(),
             found,
             original: 0,
         }
     };
-    let found = places::survey(root, &operands, &recorded.collect()).into_iter();
     Ok(found
+        .into_iter()
         .filter(|(_, own)| *own != Use::Accessory)
         .map(source)
         .collect())
@@ -108,6 +125,7 @@ impl Source {
         match Document::open(&self.root, &self.found, converters) {
             Ok(document) => {
                 let messages = document.messages();
+                let document = document.into_shown(&self.root, None);
                 let name = paths::name(self.found.location());
                 let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
                 Text {
@@ -142,7 +160,7 @@ fn by_shelf(all: &[Source], kind: &str, mut work: impl FnMut(&Shelf, usize)) {
         let files: Vec<&str> = sources.iter().map(|it| it.found.location()).collect();
         let project = &sources[0].root.project;
         work(
-            &Shelf::of_sources(project, kind, &files, Converters::state()),
+            &Shelf::of_sources(project, kind, &files, Converters::state(&sources[0].root)),
             start,
         );
         start += sources.len();
@@ -194,7 +212,20 @@ impl Sources {
 
     /// The source that lies at an absolute path, or of which the wiki keeps the text there.
     pub fn at(&self, path: &std::path::Path) -> Option<usize> {
-        self.by_path.get(path).copied()
+        self.by_path
+            .get(path)
+            .copied()
+            .filter(|it| !self.is_unfetched(*it))
+    }
+
+    /// Whether a source is only a pointer of Git LFS, so that its import is all that there is of it.
+    pub fn is_unfetched(&self, number: usize) -> bool {
+        let source = &self.all[number];
+        self.index.files[number].is_empty()
+            && source
+                .found
+                .read(&source.root)
+                .is_ok_and(|it| content::pointed_to(&it).is_some())
     }
 
     /// Reads a source, and does not hold on to it.
@@ -213,10 +244,11 @@ impl Sources {
     }
 }
 
-/// Of sources with the same text, the one with the shortest name stands for all: `a (1).md` is the copy.
+/// Of sources with the same text, the one that a page records stands for all, or else the one with the shortest name:
+/// `a (1).md` is the copy.
 fn note_copies(all: &mut [Source], facts: &[Facts]) {
     let mut order: Vec<usize> = (0..all.len()).collect();
-    order.sort_by_key(|at| all[*at].found.location().len());
+    order.sort_by_key(|at| (!all[*at].is_recorded, all[*at].found.location().len()));
     let mut originals = FxHashMap::default();
     for at in order {
         let original = match facts[at].traits.is_empty() {

@@ -30,6 +30,7 @@ pub fn badge_of(doubt: Doubt) -> Badge {
         Doubt::ReviewOutdated => (Tone::Warn, "Changed since review"),
         Doubt::ReviewUnchecked => (Tone::Warn, "Review not confirmed"),
         Doubt::EvidenceChanged => (Tone::Warn, "Source changed"),
+        Doubt::Corrected => (Tone::Warn, "Source corrected"),
         Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
         Doubt::Unsupported | Doubt::Doubtful => (Tone::Warn, "Partly unsupported"),
         Doubt::Disputed => (Tone::Bad, "Disputed"),

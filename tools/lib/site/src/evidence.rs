@@ -31,6 +31,8 @@ struct Excerpt {
     /// For a review: what the lines said when they were cited, if they have changed.
     before: Option<Vec<String>>,
     more: usize,
+    /// What overrules the lines.
+    correction: Option<String>,
 }
 
 fn badge_of(state: State) -> Badge {
@@ -57,7 +59,13 @@ pub fn of_claim(site: &Site, entry: &Entry, claim: &Checked) -> Evidence {
     let pieces = claim.pieces.iter();
     Evidence {
         statement: text::shorten(&claim.statement, 600).into_owned(),
-        badge: badge_of(claim.state()),
+        badge: match claim.pieces.iter().any(|it| it.found.correction.is_some()) {
+            true => Badge {
+                tone: Tone::Warn,
+                text: "Source corrected",
+            },
+            false => badge_of(claim.state()),
+        },
         pieces: pieces.map(|piece| excerpt(site, entry, piece)).collect(),
     }
 }
@@ -168,7 +176,16 @@ fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
         explanation: explanation_of(found.state),
         ..Excerpt::default()
     };
-    if let Some(source) = source {
+    if let Some(correction) = &found.correction {
+        excerpt.explanation =
+            "It has been corrected since it was cited, so the sentence may be wrong.";
+        let own = site.gate.lines_of(&okf_bundle::sources::path_of(
+            root,
+            &correction.tie.correction,
+        ));
+        excerpt.correction =
+            (source.is_some() || own.is_some()).then(|| comments::without(&correction.statement));
+    } else if let Some(source) = source {
         excerpt.quote(site, piece, source);
     }
     excerpt

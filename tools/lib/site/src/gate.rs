@@ -238,10 +238,11 @@ impl<'a> Gate<'a> {
                 .location(path)
                 .filter(|it| !self.options.no_evidence && self.listed.fit(it))?;
             let is_let = self.lets_file(path) && self.lets_file(&sources::path_of(root, &file));
-            let source = self.checker.source(root, path).ok();
-            let text = source
-                .filter(|_| is_let && self.checker.change_behind(root, path).is_none())?
-                .text(None)?;
+            let is_current = is_let && self.checker.change_behind(root, path).is_none();
+            let text = is_current.then(|| {
+                self.checker
+                    .corrected_text(root, path, &okf_evidence::overruled::Overruled::label)
+            })??;
             let text = if okf_outline::kinds::is_code(&file) {
                 text
             } else {

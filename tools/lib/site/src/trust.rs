@@ -62,7 +62,11 @@ pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
 }
 
 /// What has changed is not quoted, since that may name a page which is withheld.
-const WARNINGS: [(Doubt, &str); 4] = [
+const WARNINGS: [(Doubt, &str); 5] = [
+    (
+        Doubt::Corrected,
+        "Something that it says rests on lines that have been corrected, and is not mended yet.",
+    ),
     (
         Doubt::EvidenceChanged,
         "A source that it rests on has changed or gone.",

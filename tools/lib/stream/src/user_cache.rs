@@ -5,6 +5,18 @@ use std::path::{Path, PathBuf};
 
 use crate::note;
 
+// Each of these has words of sources, so a withdrawal must know them all.
+/// The folder for what our readers made of documents.
+pub const READINGS: &str = "read";
+/// The folder for what the user's converters made of them.
+pub const CONVERSIONS: &str = "converted";
+/// The folder for what was worked out from pages and sources.
+pub const FACTS: &str = "index";
+/// Within the folder of a model: its answers, its vectors, and the lists of those.
+pub const ANSWERS: &str = "answers";
+pub const VECTORS: &str = "vectors";
+pub const VECTOR_KEYS: &str = "vector-keys";
+
 /// `OKF_CACHE_DIR`, or else `okf-tools` under `XDG_CACHE_HOME` or `~/.cache`.
 pub fn folder() -> Option<PathBuf> {
     let named = |variable| {

@@ -1,6 +1,6 @@
 //! Files inside zip archives, which are named as if each archive were a folder: `export.zip/part.zip/page.html`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -113,4 +113,35 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         Some(member) => Ok(member.bytes.clone()),
         None => Err(std::io::Error::from(std::io::ErrorKind::NotFound).into()),
     }
+}
+
+/// The names of the files beside a folder, on disk or in an archive, that start as its own does.
+pub(super) fn names_starting_as(folder: &Path) -> Vec<String> {
+    static LISTED: LazyLock<Cache<PathBuf, BTreeSet<String>>> = LazyLock::new(Cache::default);
+    let (Some(above), Some(start)) = (
+        folder.parent(),
+        folder.file_name().and_then(|it| it.to_str()),
+    ) else {
+        return Vec::new();
+    };
+    let names = LISTED.get(above.to_owned(), || {
+        match around(folder).map(|outer| (outer, open(outer))) {
+            Some((outer, Ok(members))) => {
+                let beside = members
+                    .keys()
+                    .filter(|it| outer.join(it).parent() == Some(above));
+                beside.map(|it| paths::name(it).to_owned()).collect()
+            }
+            _ => {
+                let entries = std::fs::read_dir(above).into_iter().flatten().flatten();
+                entries
+                    .filter_map(|it| it.file_name().into_string().ok())
+                    .collect()
+            }
+        }
+    });
+    let from = names.range(start.to_owned()..);
+    from.take_while(|it| it.starts_with(start))
+        .cloned()
+        .collect()
 }

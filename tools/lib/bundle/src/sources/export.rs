@@ -1,7 +1,9 @@
 //! Exports of Notion and Confluence. Each export has new paths, so a page is known by the id in its file's name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use okf_stream::Cache;
 use okf_text::{markdown, paths, text};
 
 use super::archive;
@@ -29,6 +31,41 @@ fn notion_key(path: &str) -> Option<String> {
     }
 }
 
+/// The key of a file that is attached to a page whose folder has no id, as Notion has exported them since late 2025.
+fn attachment_key(path: &Path) -> Option<String> {
+    static PAGE_IDS: LazyLock<Cache<PathBuf, Option<String>>> = LazyLock::new(Cache::default);
+    let folder = path.parent()?;
+    let id = PAGE_IDS.get(folder.to_owned(), || id_beside(folder));
+    Some(format!(
+        "notion:{}/{}",
+        id.as_deref()?,
+        path.file_name()?.to_str()?
+    ))
+}
+
+/// The id of the one page that lies beside a folder, and has its name.
+fn id_beside(folder: &Path) -> Option<String> {
+    let title = folder.file_name()?.to_str()?;
+    let id_of = |name: String| {
+        let stem = name.strip_suffix(".md").or(name.strip_suffix(".html"))?;
+        split_notion_name(stem)
+            .filter(|(own, _)| *own == title)
+            .map(|(_, id)| id.to_owned())
+    };
+    let mut ids = archive::names_starting_as(folder)
+        .into_iter()
+        .filter_map(id_of);
+    ids.next().filter(|first| ids.all(|other| other == *first))
+}
+
+/// The key of what a link of a Notion page leads to. A file in a folder with no id is attached to that page itself.
+fn notion_link_key(path: &str, own_key: &str) -> Option<String> {
+    let (folder, name) = path.split_once('/').unwrap_or_default();
+    let is_attached =
+        !matches!(folder, "" | "." | "..") && !name.contains('/') && !own_key.contains(['/', '.']);
+    notion_key(path).or_else(|| is_attached.then(|| format!("{own_key}/{name}")))
+}
+
 /// `Title_9273401.html`, or `9273401.html` where the title is not ASCII.
 fn confluence_key(path: &str) -> Option<String> {
     let stem = paths::name(path).strip_suffix(".html")?;
@@ -46,7 +83,7 @@ pub enum Role {
 
 pub fn role_of(path: &Path) -> Role {
     let name = path.to_string_lossy();
-    if let Some(key) = notion_key(&name) {
+    if let Some(key) = notion_key(&name).or_else(|| attachment_key(path)) {
         return Role::Page(key);
     }
     let key = confluence_key(&name);
@@ -74,9 +111,9 @@ pub fn role_of(path: &Path) -> Role {
 pub fn with_keyed_links(markdown: &str, own_key: &str) -> String {
     let body = markdown::Body::scan(markdown, 0);
     let mut edits = Vec::new();
-    let key_of = match own_key.starts_with("notion:") {
-        true => notion_key,
-        false => confluence_key,
+    let key_of = |path: &str| match own_key.starts_with("notion:") {
+        true => notion_link_key(path, own_key),
+        false => confluence_key(path),
     };
     for link in &body.links {
         if link.by_name || link.destination.is_empty() || has_scheme(&link.href) {

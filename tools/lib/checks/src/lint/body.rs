@@ -2,7 +2,7 @@
 
 use okf_bundle::contradiction::{self, Severity};
 use okf_bundle::sidecar::{self, Sidecar};
-use okf_bundle::{Bundle, Ledger, Page, files, ledger, wrapping};
+use okf_bundle::{Bundle, Claim, Ledger, Page, Root, files, ledger, wrapping};
 use okf_text::text;
 use okf_text::time::{self, parse_instant};
 
@@ -102,22 +102,47 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
         return;
     }
     match read(&file).and_then(|text| Sidecar::parse(&text)) {
-        Ok(sidecar) => claims(page, &sidecar, &file, findings),
+        Ok(sidecar) => claims(&bundle.root, page, &sidecar, &file, findings),
         Err(error) => _ = findings.add(&SIDECAR_INVALID, 1, format!("{file}: {error:#}")),
     }
 }
 
 /// Checks the claims of the sidecar that is in `file`.
-fn claims(page: &Page, sidecar: &Sidecar, file: &str, findings: &mut Findings) {
+fn claims(root: &Root, page: &Page, sidecar: &Sidecar, file: &str, findings: &mut Findings) {
     let statements = sidecar.claims.iter().map(|claim| &claim.statement);
     if let Some(secret) = statements.flat_map(|it| okf_text::secrets::find(it)).next() {
         findings.add(&SECRET, 1, format!("a claim in {file} has {}", secret.kind));
     }
-    for claim in okf_evidence::detached(page, &sidecar.claims) {
+    for (claim, heir) in okf_evidence::reworded(page, &sidecar.claims) {
         let shown = text::shorten(&claim.statement, 100);
-        let message = format!("a pinned sentence is no longer in the page: {shown}");
-        findings.add(&CLAIM_DETACHED, 1, message);
+        let mut message = format!("a pinned sentence is no longer in the page: {shown}");
+        if let Some((heir, command)) = heir
+            .as_ref()
+            .and_then(|it| Some((it, correcting(root, claim, &it.text)?)))
+        {
+            message +=
+                &format!(" It was edited by hand. If its source is wrong too, run: {command}");
+            findings.add(&CLAIM_DETACHED, page.line_of(heir.span.start), message);
+        } else {
+            findings.add(&CLAIM_DETACHED, 1, message);
+        }
     }
+}
+
+/// The command that makes a correction of what a person has made of a claim.
+fn correcting(root: &Root, claim: &Claim, edited: &str) -> Option<String> {
+    let resource = &claim.citations.first()?.resource;
+    let lines = match resource.lines {
+        Some((from, to)) if from == to => from.to_string(),
+        Some((from, to)) => format!("{from}-{to}"),
+        None => "LINES".to_owned(),
+    };
+    let place = format!("{}:{lines}", root.show_path(&resource.path(root).ok()?));
+    let [edited, wiki, place] =
+        [&okf_text::secrets::mask(edited), &*root.shown, &place].map(text::shell_word);
+    Some(format!(
+        "printf '%s\\n' {edited} | okf-put --root {wiki} --correct {place} --by human:NAME -w"
+    ))
 }
 
 /// The message never repeats the secret, since it may go to a public log.

@@ -115,7 +115,8 @@ pub(super) fn orphaned_sidecars(bundle: &Bundle) -> impl Iterator<Item = Finding
     let pages = sidecar::pages_with_sidecars(&bundle.root).into_iter();
     let orphans =
         pages.filter(|page| !bundle.store.has(page) && bundle.store.has(&sidecar::file_of(page)));
-    orphans.map(|page| {
+    let is_adopted = |page: &String| bundle.root.renames().values().any(|old| old == page);
+    orphans.filter(move |it| !is_adopted(it)).map(|page| {
         let message = format!("there is no page {page}");
         SIDECAR_ORPHAN.at(&sidecar::file_of(&page), 1, message)
     })

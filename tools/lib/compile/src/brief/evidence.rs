@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use okf_bundle::Lines;
+use okf_bundle::sources::corrections::Correction;
 use okf_evidence::{Checked, Piece, State};
 use okf_text::markdown::escape;
 use okf_text::{analyse, text, tokens};
@@ -31,6 +32,9 @@ impl Brief<'_> {
     pub(super) fn evidence(&self, claim: &Checked) -> String {
         let shown = |piece: &Piece| {
             let name = escape::code(&inline::as_found(self.wiki, piece).to_string());
+            if let Some(correction) = &piece.found.correction {
+                return self.overruled(piece, correction, &name, &claim.statement);
+            }
             let shown = match self.changed_code(piece, &name) {
                 Some(changed) => changed,
                 None if piece.symbol().is_some() && claim.state() >= State::Stale => {
@@ -45,6 +49,36 @@ impl Brief<'_> {
             }
         };
         claim.pieces.iter().map(shown).collect()
+    }
+
+    /// The correction of some cited lines, and those of them that still stand.
+    fn overruled(
+        &self,
+        piece: &Piece,
+        correction: &Correction,
+        name: &str,
+        statement: &str,
+    ) -> String {
+        let cite = escape::code(&inline::of_correction(self.wiki, correction).to_string());
+        let said = escape::code_block("", &correction.statement);
+        let told = format!(
+            "{name} is wrong, and was corrected {}. Cite {cite} in its place, which says:\n{said}\n",
+            escape::inline(&correction.signature())
+        );
+        let Some((path, (from, to))) = piece
+            .found
+            .path
+            .as_ref()
+            .zip(piece.found.lines)
+            .filter(|(_, (from, to))| from < to)
+        else {
+            return told;
+        };
+        let text = self.text_at(path).unwrap_or_default();
+        format!(
+            "{told}Its lines now read:\n{}\n",
+            clipped(&text, &[(from, to.min(from + EVIDENCE_LINES))], statement)
+        )
     }
 
     fn lines_of(&self, piece: &Piece, name: &str, statement: &str) -> String {

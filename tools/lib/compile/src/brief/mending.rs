@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use okf_bundle::Ledger;
 use okf_bundle::ledger::{self, Successor};
+use okf_bundle::wordings::{Spot, Wording};
 use okf_evidence::Checked;
 use okf_text::markdown::escape;
 use okf_text::text;
@@ -19,6 +20,7 @@ const LONGEST_QUOTE: usize = 1000;
 enum Wanting<'a> {
     Overtaken(&'a str, &'a Successor),
     Unfounded(&'a Checked<'a>),
+    Suspect(&'a Wording),
 }
 
 impl Wanting<'_> {
@@ -26,7 +28,28 @@ impl Wanting<'_> {
         match self {
             Wanting::Overtaken(statement, _) => statement,
             Wanting::Unfounded(claim) => &claim.statement,
+            Wanting::Suspect(wording) => &wording.text,
         }
+    }
+
+    /// What a task knows it by.
+    fn key(&self) -> String {
+        match self {
+            Wanting::Suspect(wording) => wording.key(),
+            _ => ledger::statement_key(self.statement()),
+        }
+    }
+}
+
+/// How a writer mends what may have come from a withdrawn source.
+fn mending_of(spot: Spot) -> &'static str {
+    match spot {
+        Spot::Name => "If the page no longer bears it out, rename the page with `okf-mv`.",
+        Spot::Title | Spot::Description | Spot::Field => {
+            "If the page no longer bears it out, send its frontmatter with a new one."
+        }
+        Spot::Heading => "If the page no longer bears it out, send the page with a new one.",
+        Spot::Sentence => "Unless the sources that are left bear it out, replace or retract it.",
     }
 }
 
@@ -35,7 +58,8 @@ impl Brief<'_> {
     pub(super) fn repair(&mut self, file: &str, only: &[String]) -> Result<()> {
         let page = self.wiki.bundle.read(file);
         let claims = self.claims(file, &page)?;
-        let overtaken = Ledger::load(&self.wiki.bundle, file)?.overtaken(&page);
+        let ledger = Ledger::load(&self.wiki.bundle, file)?;
+        let (overtaken, suspects) = (ledger.overtaken(&page), ledger.suspects(file, &page));
         let mut all = Vec::from_iter(
             overtaken
                 .iter()
@@ -47,7 +71,14 @@ impl Brief<'_> {
                 .filter(|it| it.needs_repair())
                 .map(Wanting::Unfounded),
         );
-        all.retain(|it| only.is_empty() || only.contains(&ledger::statement_key(it.statement())));
+        let known = Vec::from_iter(all.iter().map(Wanting::key));
+        all.extend(
+            suspects
+                .iter()
+                .filter(|it| !known.contains(&it.key()))
+                .map(Wanting::Suspect),
+        );
+        all.retain(|it| only.is_empty() || only.contains(&it.key()));
         let mut count = self.how_many_fit(&all)?;
         while !self.add_around(file, &all[..count])? {
             let path = self.wiki.root().show(file);
@@ -135,6 +166,25 @@ impl Brief<'_> {
                 ),
                 self.evidence_of(&format!("{page}.md"), statement)?,
             ],
+            Wanting::Suspect(Wording { spot, text }) => {
+                let (what, how) = (spot.name(), mending_of(*spot));
+                let told = match text.is_empty() {
+                    true => format!(
+                        "The {what} went with a source that has been withdrawn. Give the page a new one."
+                    ),
+                    false => format!(
+                        "This {what} may have come from a source that has been withdrawn: {old}\n{how}"
+                    ),
+                };
+                [
+                    told,
+                    if *spot == Spot::Sentence {
+                        self.evidence_of(file, text)?
+                    } else {
+                        String::new()
+                    },
+                ]
+            }
             Wanting::Unfounded(claim) => {
                 let how = match claim.sentence {
                     Some(_) => "",

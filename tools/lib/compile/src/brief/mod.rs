@@ -21,6 +21,7 @@ use std::path::Path;
 use anyhow::Result;
 use okf_bundle::{Resource, ledger};
 use okf_evidence::Checker;
+use okf_evidence::overruled::Overruled;
 use okf_ingest::catalogue::Reference;
 use okf_recall::DATA;
 use okf_stream::{note, terminal};
@@ -48,14 +49,23 @@ const LAST_WORDS: usize = 20;
 /// The most tokens of one page of conventions.
 const CONVENTIONS: usize = 1000;
 
-/// The text of each recorded source, by its name, as claims are pinned to it.
+/// What a writer is told in front of a correction, where that stands in the place of some lines.
+fn label(wiki: &Wiki, overruled: &Overruled) -> String {
+    format!(
+        "{}; cite {} for this",
+        overruled.label(),
+        inline::of_correction(wiki, &overruled.correction)
+    )
+}
+
+/// The text of each recorded source, by its name, with its corrections.
 pub(crate) fn recorded_texts(wiki: &Wiki) -> Vec<(String, String)> {
     let root = wiki.root();
     let checker = Checker::of_copies();
     let named_text = |(file, reference): (&String, &Reference)| {
         let resource = reference.resource.as_ref().filter(|_| !reference.is_gone)?;
         let path = Resource::parse(resource).path(root).ok()?;
-        let text = checker.source(root, &path).ok()?.text(None)?;
+        let text = checker.corrected_text(root, &path, &|it| label(wiki, it))?;
         Some((wiki.source_name(file, &reference.title), text))
     };
     let references = wiki.catalogue.references.iter();
@@ -168,6 +178,18 @@ impl Brief<'_> {
             Op::Resolve => self.flags(&task.pages[0]),
             Op::Repair => self.repair(&task.pages[0], &task.only)?,
             Op::Split => self.split(&task.pages[0])?,
+            Op::Review if let Some(doubted) = &task.correction => {
+                self.add(&fenced_under("The correction", &doubted.statement));
+                let now = if doubted.now.is_empty() {
+                    "(The lines are gone.)"
+                } else {
+                    &doubted.now
+                };
+                self.add(&fenced_under(
+                    "What the source says there now",
+                    self.meter.opening(now, self.room / 2),
+                ));
+            }
             Op::Review => self.review(&task.pages[0])?,
             Op::Merge => {
                 let each = self.room / 2;
@@ -219,9 +241,10 @@ impl Brief<'_> {
         self.add_within(part, self.room)
     }
 
-    /// The whole text of a file.
+    /// The whole text of a file, with its corrections.
     fn text_at(&self, path: &Path) -> Option<String> {
-        self.checker.source(self.wiki.root(), path).ok()?.text(None)
+        self.checker
+            .corrected_text(self.wiki.root(), path, &|it| label(self.wiki, it))
     }
 
     /// The conventions of the folders above a page, less those that have been `told`.

@@ -161,8 +161,12 @@ impl Brief<'_> {
         reading: &mut Reading,
         ledger: &Ledger,
     ) -> (String, Document) {
-        let (document, most) = (&source.document, self.room * 4 / 5);
-        let all = passages::of_source(self.wiki.root(), document);
+        let corrected = self.corrected(source);
+        let (document, most) = (
+            corrected.as_ref().unwrap_or(&source.document),
+            self.room * 4 / 5,
+        );
+        let all = passages::of_source(self.wiki.root(), &source.document);
         let mut due = Vec::from_iter(all.iter().filter(|it| it.is_within(&reading.lines)));
         let begun = due.first().and_then(|first| ledger.begun.get(&first.key));
         let read_already = begun.copied();
@@ -203,7 +207,11 @@ impl Brief<'_> {
         most: usize,
     ) -> (String, Document) {
         let extent = " Only a piece of a long passage is shown. Cite it by its lines all the same.";
-        let (document, head) = (&source.document, self.head_of(source, extent));
+        let corrected = self.corrected(source);
+        let (document, head) = (
+            corrected.as_ref().unwrap_or(&source.document),
+            self.head_of(source, extent),
+        );
         let (from, to) = passage.lines;
         let whole = Vec::from_iter(document.text.lines().take(to).skip(from - 1)).join("\n");
         let (before, rest) = whole.split_at(whole.floor_char_boundary(start));
@@ -214,6 +222,13 @@ impl Brief<'_> {
         let above = "\n".repeat(from - 1 + before.matches('\n').count());
         let shown = dated(&(above + piece), &[passage.lines], messages_of(source));
         (head + &shown, document.with_only(piece.to_owned()))
+    }
+
+    /// A source with its corrections in their place, if it has any.
+    fn corrected(&self, source: &Recorded) -> Option<Document> {
+        source
+            .document
+            .corrected(&source.overruled(), &|it| super::label(self.wiki, it))
     }
 
     fn head_of(&self, source: &Recorded, extent: &str) -> String {
@@ -249,10 +264,12 @@ impl Brief<'_> {
             (wiki.catalogue.new_files(), Vec::new(), Vec::new());
         for (found, lines) in &asked.lines {
             let source = wiki.open_source(found, &mut new_pages, &self.checker)?;
-            let shown = self.head_of(&source, "") + &clipped(&source.document.text, lines, &about);
+            let corrected = self.corrected(&source);
+            let document = corrected.as_ref().unwrap_or(&source.document);
+            let shown = self.head_of(&source, "") + &clipped(&document.text, lines, &about);
             if self.add_within(&shown, self.room * 4 / 5) {
                 parts.push(source.document.with_only(format!("{about}\n")));
-                parts.push(only(&source.document, lines));
+                parts.push(only(document, lines));
                 resources.push(source.resource.file);
             }
         }

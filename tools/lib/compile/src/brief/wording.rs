@@ -67,7 +67,8 @@ pub(super) fn purpose(task: &Task) -> String {
         ),
         Op::Judge => "Judge each item below.".into(),
         Op::Resolve => format!("{first} and {second} contradict each other. A person corrects the one that is wrong, and says why."),
-        Op::Review => format!("A person is to check {first}: {}.", task.why),
+        Op::Review if task.correction.is_some() => format!("A person is to say whether a correction still holds: {}.", escape::inline(&task.why)),
+ Op::Review => format!("A person is to check {first}: {}.", task.why),
     }
 }
 
@@ -95,6 +96,11 @@ pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>, has_numbers:
     match task.op {
         Op::Split => format!("{SPLITTING}\n{send}"),
         Op::Resolve => format!("Then run `{}`.\n", task.command(&wiki.root().shown)),
+        Op::Review if let Some(doubted) = &task.correction => format!(
+            "If it still holds, run {}. If not, delete {}, and run `make ingest`.\n",
+            escape::code(&doubted.affirm),
+            escape::code(&doubted.path)
+        ),
         Op::Review => format!(
             "If it is right, run `{}`, with a new `stale_after=DATE` if it has expired.\n",
             task.command(&wiki.root().shown)

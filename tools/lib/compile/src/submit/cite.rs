@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::{
     Author, Citation, Claim, Claims, LineLink, Page, Placement, Resource, Statement, Verdicts,
     links,
@@ -16,6 +16,7 @@ use okf_text::{paths, text};
 use super::draft::{Draft, Sent};
 use super::findings::{DOUBTFUL, Findings, UNRESOLVED, UNSUPPORTED, quoting};
 use super::numbering::Numbers;
+use super::overruled::Denied;
 use super::prose::{Edit, Prose};
 use super::sources::Sources;
 use crate::inline;
@@ -115,7 +116,22 @@ impl<'a> Citer<'a, '_> {
             claim.citations.clear();
             claim.is_derived = false;
         }
-        let is_resolved = self.take_marks(sentence, same.as_ref(), &mut claim, edits);
+        let mut denied = Vec::new();
+        let mut is_resolved =
+            self.take_marks(sentence, same.as_ref(), (&mut claim, &mut denied), edits);
+        if let Some(why) = (!denied.is_empty())
+            .then(|| self.sources.why_overruled(&claim, &denied))
+            .flatten()
+        {
+            let line = self.prose.line(sentence.span.start);
+            self.findings.add(
+                UNSUPPORTED,
+                &self.draft.file,
+                line,
+                quoting(&why, &sentence.text),
+            );
+            is_resolved = false;
+        }
         if same.is_some_and(|old| has_same_evidence(&old, &claim)) {
             return claim;
         }
@@ -131,13 +147,13 @@ impl<'a> Citer<'a, '_> {
         &mut self,
         sentence: &Statement,
         same: Option<&Claim>,
-        claim: &mut Claim,
+        (claim, denied): (&mut Claim, &mut Vec<Denied>),
         edits: &mut Vec<Edit>,
     ) -> bool {
         let mut is_resolved = true;
         let mut labels = Vec::new();
         for marker in sentence.markers {
-            match self.take_mark(marker, same, claim) {
+            match self.take_mark(marker, same, claim, denied) {
                 Ok(None) => {}
                 Ok(Some(own)) => {
                     let words = self.prose.page.text[..marker.span.start].trim_end_matches(' ');
@@ -160,6 +176,7 @@ impl<'a> Citer<'a, '_> {
         marker: &Marker,
         same: Option<&Claim>,
         claim: &mut Claim,
+        denied: &mut Vec<Denied>,
     ) -> Result<Option<Vec<String>>> {
         let written = self.prose.written(&marker.span);
         let label = self.prose.written(&marker.label);
@@ -188,8 +205,17 @@ impl<'a> Citer<'a, '_> {
                 Err(_) if kept.is_some() => return Ok(None),
                 citation => citation.with_context(|| cite.to_string())?,
             };
-            labels.push(self.label(&citation.resource)?);
-            claim.cite(citation);
+            // An import has its corrections in its words.
+            let standing = match same
+                .is_some_and(|it| it.author == Author::Import && it.citations.contains(&citation))
+            {
+                true => vec![citation],
+                false => self.sources.without_overruled(citation, denied)?,
+            };
+            for citation in standing {
+                labels.push(self.label(&citation.resource)?);
+                claim.cite(citation);
+            }
         }
         claim.is_derived |= is_worked_out(label);
         labels.dedup();
@@ -206,9 +232,16 @@ impl<'a> Citer<'a, '_> {
         claim.is_derived |= old.is_derived;
         let mut labels = Vec::new();
         for citation in &old.citations {
+            let piece = self.sources.piece(citation);
+            if let Some(correction) = &piece.found.correction {
+                bail!(
+                    "the lines of {{{number}}} have been corrected, so cite {}",
+                    inline::of_correction(self.wiki, correction)
+                );
+            }
             // Lines that have changed are vouched for by naming them.
             ensure!(
-                !self.sources.piece(citation).is_lost(),
+                !piece.is_lost(),
                 "the lines of {{{number}}} have changed, so cite them by their numbers"
             );
             labels.push(self.label(&citation.resource)?);

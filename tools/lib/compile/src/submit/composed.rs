@@ -48,6 +48,7 @@ impl Composed {
             claims.extend(joined(own.into_iter().chain(unsent)));
         }
         claims.extend(unspoken(&draft).into_iter().filter(is_absent));
+        claims.extend(edited_by_hand(&draft, &times).into_iter().filter(is_absent));
         Composed { draft, claims }
     }
 
@@ -187,6 +188,32 @@ fn unspoken(draft: &Draft) -> Vec<Claim> {
         kept.retain(|claim| !ids.contains(&claim.id));
     }
     kept
+}
+
+/// The claims whose sentences a person has edited, where the page still has what they made of them. Such a claim is all
+/// that ties the sentence to its lines.
+fn edited_by_hand(draft: &Draft, times: &FxHashMap<String, usize>) -> Vec<Claim> {
+    let before = &draft.before;
+    let edited = before
+        .page
+        .iter()
+        .flat_map(|page| okf_evidence::reworded(page, &before.claims.all));
+    let is_sent_anew = |key: &String| {
+        draft
+            .sent
+            .iter()
+            .any(|it| it.claim.key() == *key && !it.claim.citations.is_empty())
+    };
+    let stands = |heir: &okf_bundle::Statement| {
+        Some(text::statement_key(&heir.text))
+            .is_some_and(|key| times.contains_key(&key) && !is_sent_anew(&key))
+    };
+    let kept = edited.filter(|(claim, heir)| {
+        claim.placement() == Placement::Sentence
+            && heir.as_ref().is_some_and(stands)
+            && !draft.retracted.contains(&claim.key())
+    });
+    kept.map(|(claim, _)| claim.clone()).collect()
 }
 
 fn says_the_same(draft: &Draft) -> bool {

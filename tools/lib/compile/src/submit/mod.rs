@@ -10,6 +10,7 @@ mod draft;
 mod duplicates;
 mod faults;
 mod findings;
+mod forgetting;
 mod history;
 mod links;
 mod lookalikes;
@@ -17,6 +18,7 @@ mod losses;
 mod moving;
 mod news;
 mod numbering;
+mod overruled;
 mod pages;
 mod placing;
 mod progress;
@@ -163,7 +165,7 @@ impl Submission<'_> {
             true => Catalogue::of_disk(&on_disk)?,
             false => Catalogue::of(&bundle)?,
         };
-        Wiki::of(catalogue, bundle, self.sources, self.stamp.at)
+        Wiki::of(catalogue, bundle, self.sources, self.stamp.at)?.followed(plan)
     }
 
     /// A brief may have had room for only a part of its task, and then only that part is done.
@@ -188,7 +190,7 @@ impl Answer<'_> {
     /// Plans the change step by step, and stops once a finding refuses the reply.
     fn apply(&self, mut plan: Plan, findings: &mut Findings) -> Result<Option<Change>> {
         let mut sources = Sources::new(self.wiki, self.reads());
-        record::check_still_due(self, &mut sources, &mut plan, findings)?;
+        record::check_still_due(self, &mut sources, findings)?;
         if findings.refuse() {
             return Ok(None);
         }
@@ -199,8 +201,12 @@ impl Answer<'_> {
         }
         news::record(self, &written.landed, &mut plan, findings)?;
         record::all(self, &written, &sources, &mut plan, findings)?;
+        let withdraws = forgetting::finish(self.wiki, &written.pages, &mut plan)?;
         progress::check(self, &sources, &mut plan, findings)?;
-        Ok(plan.into_change(summary(self.task.as_ref())))
+        let op = if withdraws { okf_edit::WITHDRAW } else { "" }.to_owned();
+        Ok(plan
+            .into_change(summary(self.task.as_ref()))
+            .map(|it| Change { op, ..it }))
     }
 
     fn reads(&self) -> &[Reading] {
@@ -221,6 +227,11 @@ impl Answer<'_> {
 
     /// Whether a page has changed since any brief that the reply may have been written from.
     fn has_changed(&self, file: &str, page: Option<&Page>) -> bool {
+        // Following a move is no change that a reply could undo.
+        let on_disk = page
+            .filter(|_| !self.wiki.moves.0.is_empty())
+            .map(|_| self.wiki.root().page(file).read());
+        let page = on_disk.as_ref().or(page);
         let predates = |brief: &Briefed| brief.predates(self.wiki.root(), file, page);
         self.briefs.iter().any(predates)
     }

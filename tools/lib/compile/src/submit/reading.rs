@@ -169,6 +169,8 @@ impl<'a> SourceOfReply<'a> {
     pub fn record(&self, recorder: &Recorder, citing: Vec<&Entry>, plan: &mut Plan) -> Result<()> {
         let Answer { wiki, task, .. } = self.answer;
         let source = self.source;
+        wiki.catalogue
+            .hand_down(plan, &source.document, &source.page)?;
         let is_read_again = task.is_some() && !plan.ledger(&source.page)?.read.is_empty();
         let mut is_all_read = false;
         plan.edit_ledger(&source.page, |ledger| is_all_read = self.mark_read(ledger))?;

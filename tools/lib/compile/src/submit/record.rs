@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use okf_bundle::resource::ALL_LINES;
-use okf_bundle::{Bundle, Lines, Resource};
+use okf_bundle::{Lines, Resource};
 use okf_edit::Plan;
 use okf_ingest::catalogue::Entry;
 use okf_ingest::records::Format;
 use okf_ingest::reference::{self, Recorder};
-use okf_text::paths;
 
 use super::Answer;
 use super::findings::{Findings, MALFORMED, OUTDATED, SOURCE_UNCITED};
@@ -24,7 +23,6 @@ const MOST_LEFT: usize = 6;
 pub fn check_still_due(
     answer: &Answer,
     sources: &mut Sources,
-    plan: &mut Plan,
     findings: &mut Findings,
 ) -> Result<()> {
     for reading in answer.reads() {
@@ -34,7 +32,7 @@ pub fn check_still_due(
                     answer.wiki,
                     &source.document,
                     reading,
-                    plan.ledger(&source.page)?,
+                    answer.wiki.reading_of(&source.document)?,
                 )? {
                     continue;
                 }
@@ -68,7 +66,7 @@ pub fn all(
     recording.relist_unopened(plan)?;
     recording.forget_given_up(plan)?;
     recording.cover_code(plan, findings)?;
-    indexes(&answer.wiki.bundle, plan)
+    okf_rank::index::keep_true(&answer.wiki.bundle, plan)
 }
 
 /// What every step needs.
@@ -184,21 +182,4 @@ fn page_for_code<'a>(task: &Task, pages: &'a [Entry]) -> Option<&'a Entry> {
     };
     let citing = pages.iter().filter(|page| files_cited(page) > 0);
     citing.max_by_key(|page| (!code::is_overview(page), files_cited(page)))
-}
-
-/// Keeps the indexes true, in a wiki where `okf-index` keeps them.
-fn indexes(bundle: &Bundle, plan: &mut Plan) -> Result<()> {
-    if !okf_rank::index::is_kept(bundle) {
-        return Ok(());
-    }
-    let concepts = plan.files().filter(|file| paths::is_concept(file));
-    let part = okf_bundle::Part {
-        root: plan.root.clone(),
-        folders: Vec::new(),
-        files: concepts.cloned().collect(),
-    };
-    for change in okf_rank::index::changes_in(&plan.preview(bundle), &part, None, &|_| true)? {
-        plan.absorb(change)?;
-    }
-    Ok(())
 }

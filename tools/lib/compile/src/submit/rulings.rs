@@ -85,6 +85,10 @@ fn decline(answer: &Answer, plan: &mut Plan) -> Result<()> {
         task.op != Op::Resolve,
         "a hard contradiction is settled by a person, with okf-flag --resolve"
     );
+    ensure!(
+        task.correction.is_none(),
+        "whether a correction still holds is for a person to say"
+    );
     let Some(page) = task.pages.first() else {
         ensure!(
             task.code.is_empty() && task.asked.is_none(),

@@ -101,7 +101,10 @@ impl<'a> Sources<'a> {
         );
         let root = self.wiki.root();
         let path = match self.source_named(name)?.cloned() {
-            Some(found) => self.open_source(&found)?.resource.path(root)?,
+            Some(found) => self
+                .open_source(self.wiki.original_of(&found).unwrap_or(&found))?
+                .resource
+                .path(root)?,
             None => self.other_file(name)?,
         };
         self.checker.source(root, &path)?;
@@ -182,8 +185,14 @@ impl<'a> Sources<'a> {
         let path = self.open(&cite.name)?;
         let find = |symbol| self.find_symbol(&source::file_of(root, &path), symbol);
         let (symbol, lines) = cite.symbol.as_deref().map(find).transpose()?.unzip();
-        let mut citation = self.checker.pin(root, &path, lines.or(cite.lines))?;
+        let mut citation = self.pin_lines(&path, lines.or(cite.lines))?;
         citation.symbol = symbol;
+        Ok(citation)
+    }
+
+    /// Pins some lines of a file that has been opened, with what its source knows of them.
+    pub fn pin_lines(&self, path: &std::path::Path, lines: Option<Lines>) -> Result<Citation> {
+        let citation = self.checker.pin(self.wiki.root(), path, lines)?;
         Ok(match self.opened_as(&citation.resource) {
             Some(source) => source.placed(citation),
             None => citation,

@@ -1,7 +1,7 @@
 //! `okf-todo --coverage` for documents: how much of each is cited, passed over, left or not read yet.
 
 use anyhow::Result;
-use okf_bundle::{Ledger, Lines, files};
+use okf_bundle::{Lines, files};
 use okf_evidence::Source;
 use okf_ingest::source::{Document, Found, Skipped};
 use okf_stream::{note, trouble};
@@ -52,7 +52,11 @@ struct LeftLine<'a> {
 /// One for each source that has text. They are read one at a time.
 pub fn coverage(wiki: &Wiki) -> impl Iterator<Item = SourceCoverage> {
     let citations = Citations::default();
-    wiki.sources().into_iter().filter_map(move |found| {
+    let originals = wiki
+        .sources()
+        .into_iter()
+        .filter(|it| wiki.original_of(it).is_none());
+    originals.filter_map(move |found| {
         let path = wiki.root().show_path(&found.path(wiki.root()));
         match lines_of(wiki, &found, &citations) {
             Ok(lines) => return (!lines.is_empty()).then(|| SourceCoverage::of(path, lines)),
@@ -72,8 +76,7 @@ fn lines_of(
 ) -> Result<Vec<(usize, String, Fate)>> {
     let document = Document::open(wiki.root(), found, &wiki.converters)?;
     let known = wiki.catalogue.references.get(&found.file);
-    let ledger = known.map(|it| Ledger::load(&wiki.bundle, &it.page));
-    let ledger = ledger.transpose()?.unwrap_or_default();
+    let ledger = wiki.reading_of(&document)?;
     let texts: Vec<&str> = document.text.lines().collect();
     let mut fates = vec![None; texts.len()];
     let mut give = |(from, to): Lines, fate| {

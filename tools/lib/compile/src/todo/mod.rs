@@ -1,5 +1,6 @@
 //! `okf-todo`: the work that the files call for. Each kind is worked out only when it is asked for.
 
+mod corrections;
 mod coverage;
 mod judge;
 mod questions;
@@ -42,7 +43,7 @@ pub fn tasks(wiki: &Wiki, op: Op) -> Box<dyn Iterator<Item = Task> + '_> {
         Op::Merge => merge(wiki),
         Op::Split => split(wiki),
         Op::Judge => judge::tasks(wiki),
-        Op::Review => review(wiki),
+        Op::Review => [corrections::tasks(wiki), review(wiki)].concat(),
     };
     tasks.retain(|task| {
         let ledger = task.pages.first().map(|page| wiki.ledger_or_empty(page));

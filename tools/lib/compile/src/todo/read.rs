@@ -10,6 +10,7 @@ use okf_bundle::sidecar::{self, Sidecar};
 use okf_bundle::{Citation, Ledger, Lines, files, ledger};
 use okf_cache::{Cleared, Stamp};
 use okf_evidence::Source;
+use okf_evidence::overruled::Overruled;
 use okf_ingest::catalogue::Reference;
 use okf_ingest::source::convert::Converters;
 use okf_ingest::source::{Document, Found, Skipped};
@@ -31,7 +32,12 @@ const FEW: usize = 12;
 pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
     let citations = Citations::default();
     let known = wiki.catalogue.references.len();
-    let cleared = Cleared::open(&wiki.root().dir, "read", known, Converters::state());
+    let cleared = Cleared::open(
+        &wiki.root().dir,
+        "read",
+        known,
+        Converters::state(wiki.root()),
+    );
     let stamp = |found: &Found| {
         let known = wiki.catalogue.references.get_key_value(&found.file);
         known.and_then(|(name, it)| cleared.stamp(name, files_of(wiki, found, it)))
@@ -58,6 +64,9 @@ pub fn tasks(wiki: &Wiki) -> impl Iterator<Item = Task> {
 
 /// The tasks of one source. None if it cannot be read, and then the user is told why.
 fn tasks_or_note(wiki: &Wiki, found: &Found, citations: &Citations) -> Option<Vec<Task>> {
+    if wiki.original_of(found).is_some() {
+        return None;
+    }
     let ledger = match wiki.catalogue.references.get(&found.file) {
         Some(known) => Ledger::load(&wiki.bundle, &known.page),
         None => Ok(Ledger::default()),
@@ -161,8 +170,13 @@ pub(super) fn cited_lines(
 fn standing_citations(wiki: &Wiki, file: &str) -> Vec<Citation> {
     let sidecar = Sidecar::load(&wiki.bundle, file);
     let claims = sidecar.map_err(trouble).unwrap_or_default().claims;
-    let detached = okf_evidence::detached(&wiki.bundle.read(file), &claims);
-    let standing = claims.iter().filter(|claim| !detached.contains(claim));
+    let page = wiki.bundle.read(file);
+    // A sentence that a person has edited has not been lost.
+    let lost = okf_evidence::reworded(&page, &claims)
+        .into_iter()
+        .filter(|(_, heir)| heir.is_none());
+    let lost = Vec::from_iter(lost.map(|(claim, _)| claim));
+    let standing = claims.iter().filter(|claim| !lost.contains(claim));
     standing.flat_map(|claim| claim.citations.clone()).collect()
 }
 
@@ -195,7 +209,16 @@ impl Progress<'_> {
         let cited = |known| cited_lines(self.wiki, known, source, self.citations);
         let lines = self.known.into_iter().flat_map(cited);
         // Evidence that has been edited is for a repair, and may have covered any passage.
-        lines.map(|now| now.unwrap_or(ALL_LINES)).collect()
+        let cited = lines.map(|now| now.unwrap_or(ALL_LINES));
+        // What overruled lines gave is given by their correction, for as long as that stands.
+        let overruled = Overruled::all(
+            self.wiki.root(),
+            |it| it.tie.source == self.found.file,
+            || Some(source),
+        );
+        cited
+            .chain(overruled.into_iter().map(|it| it.lines))
+            .collect()
     }
 
     /// Whether the wiki keeps a text of the source, of which nothing is to be read.
@@ -281,7 +304,7 @@ fn tasks_of(
 ) -> Result<Vec<Task>> {
     let root = wiki.root();
     let known = wiki.catalogue.references.get(&found.file);
-    let progress = Progress {
+    let mut progress = Progress {
         wiki,
         found,
         known,
@@ -295,6 +318,12 @@ fn tasks_of(
         return Ok(Vec::new());
     }
     let document = Document::of(root, found, bytes, &wiki.converters)?;
+    if wiki.is_copy(&document) {
+        return Ok(Vec::new());
+    }
+    if progress.ledger.read.is_empty() && wiki.catalogue.forebear(&document).is_some() {
+        progress.ledger = wiki.reading_of(&document)?;
+    }
     Ok(progress.tasks(&document, has_file))
 }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use okf_bundle::debt::Debt;
-use okf_bundle::{Bundle, Ledger, Resource, ledger, sidecar};
+use okf_bundle::wordings::Wording;
+use okf_bundle::{Bundle, Ledger, Resource, ledger, renames, sidecar};
 use okf_cache::Cleared;
 use okf_evidence::{Checker, Piece, State};
 use okf_ingest::catalogue::Entry;
@@ -25,11 +26,15 @@ pub fn tasks(wiki: &Wiki) -> Vec<Task> {
     // What had lost its evidence before the wiki was adopted is the owner's to take up.
     let debt = Debt::load(root);
     let entries = &wiki.catalogue.entries;
-    let cleared = Cleared::open(&root.dir, "repair", entries.len(), 0);
+    let cleared = Cleared::open(&root.dir, "repair", entries.len(), root.amendments());
     let task = |entry: &Entry| {
         let file = &entry.file;
         let beside = [sidecar::file_of(file), ledger::file_of(file)].map(|it| root.path(&it));
-        if entry.is_deprecated || !beside.iter().any(|it| it.exists()) {
+        // A correction also overrules lines that were never pinned.
+        let has_claims = beside.iter().any(|it| it.exists())
+            || !root.corrections().is_empty()
+            || (!entry.cites.is_empty() && renames::former_name(root, file).is_some());
+        if entry.is_deprecated || !has_claims {
             return None;
         }
         let cited = cited_by(wiki, entry);
@@ -76,8 +81,8 @@ fn check(
 ) -> anyhow::Result<(Vec<Task>, Vec<Piece>)> {
     let (root, page) = (&bundle.root, bundle.read(file));
     let claims = okf_evidence::claims_of(checker, bundle, file, Some(&page))?;
-    // Each statement to mend, with what tells this need from the next.
-    let mut wanting: Vec<(&str, String)> = Vec::new();
+    // The key of each statement to mend, with what tells this need from the next.
+    let mut wanting: Vec<(String, String)> = Vec::new();
     for claim in claims
         .iter()
         .filter(|it| it.needs_repair() && !debt.has_claim(&it.id))
@@ -89,25 +94,33 @@ fn check(
         let texts: String = stale
             .filter_map(|piece| piece.text(checker, root))
             .collect();
-        wanting.push((&claim.statement, claim.id.clone() + &texts));
+        let corrections = claim.pieces.iter().flat_map(|it| &it.found.correction);
+        let corrections = String::from_iter(corrections.map(|it| it.key()));
+        wanting.push((
+            ledger::statement_key(&claim.statement),
+            claim.id.clone() + &texts + &corrections,
+        ));
     }
-    let overtaken = Ledger::load(bundle, file)
-        .unwrap_or_default()
-        .overtaken(&page);
-    wanting.extend(
-        overtaken
-            .iter()
-            .map(|(statement, _)| (statement.as_str(), statement.clone())),
-    );
-    let task = |some: &[(&str, String)]| {
+    let ledger = Ledger::load(bundle, file).unwrap_or_default();
+    let overtaken = ledger.overtaken(&page).into_iter();
+    wanting.extend(overtaken.map(|(statement, _)| (ledger::statement_key(&statement), statement)));
+    let cause = match wanting.is_empty() {
+        true => "that may have come from a source which has been withdrawn",
+        false => "with evidence that has changed or been overtaken",
+    };
+    for key in ledger.suspects(file, &page).iter().map(Wording::key) {
+        if wanting.iter().all(|(own, _)| *own != key) {
+            wanting.push((key.clone(), key));
+        }
+    }
+
+    let task = |some: &[(String, String)]| {
         let identity = file.to_owned() + &String::from_iter(some.iter().map(|(_, it)| it.as_str()));
         let statements = text::count(some.len(), "statement");
-        let why = format!("{statements} to mend, with evidence that has changed or been overtaken");
+        let why = format!("{statements} to mend, {cause}");
         let bytes = page.text.len().min(WHOLE_TO_MEND) + MEND_BYTES * some.len();
         let mut task = Task::new(root, Op::Repair, &identity, why, bytes);
-        let keys = some
-            .iter()
-            .map(|(statement, _)| ledger::statement_key(statement));
+        let keys = some.iter().map(|(key, _)| key.clone());
         task.only = keys.filter(|_| some.len() < wanting.len()).collect();
         task.about(root, vec![file.to_owned()])
     };

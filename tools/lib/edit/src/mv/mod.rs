@@ -1,6 +1,7 @@
 //! `okf-mv`: moving, merging and splitting pages, with every link repaired.
 
 mod canvas;
+mod follow;
 mod merge;
 mod relink;
 mod split;
@@ -9,10 +10,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use okf_bundle::{Bundle, PageRef, Root, files, ledger, sidecar};
+use okf_bundle::{Bundle, PageRef, Root, ledger, sidecar};
 use okf_text::{paths, text};
 
 use crate::{Change, Plan};
+pub use follow::follow;
 pub use merge::merge;
 use relink::Relinker;
 pub(crate) use relink::ensure_unconcerned;
@@ -63,8 +65,11 @@ pub fn rename(root: &Arc<Root>, pairs: &[(String, String)]) -> Result<Option<Cha
             ));
         }
         for file_of in [sidecar::file_of, ledger::file_of] {
-            if from.ends_with(".md") && !files::is_missing(&root.path(&file_of(from))) {
-                plan.rename(&file_of(from), &file_of(to))?;
+            let stored = from
+                .ends_with(".md")
+                .then(|| sidecar::stored(root, from, file_of));
+            if let Some(stored) = stored.flatten().filter(|it| *it != file_of(to)) {
+                plan.rename(&stored, &file_of(to))?;
             }
         }
     }

@@ -74,6 +74,12 @@ impl<'a> Relinker<'a> {
         }
     }
 
+    /// The wiki as it was before some moves that have been made.
+    pub fn before(now: &Bundle, moves: &BTreeMap<String, String>) -> Bundle {
+        let back = moves.iter().map(|(old, new)| (new.clone(), old.clone()));
+        Relinker::new(now, back.collect(), BTreeMap::new()).after
+    }
+
     fn moved<'b>(&'b self, file: &'b str) -> &'b str {
         self.moves.get(file).map_or(file, String::as_str)
     }

@@ -74,6 +74,14 @@ impl<'a> Arrival<'a> {
         })
     }
 
+    /// Plans its page with the names of its copies, if those have changed.
+    pub fn name_copies(&self, plan: &mut okf_edit::Plan) -> Result<()> {
+        if self.source.copies == self.known.map_or(&[][..], |it| &it.copies) {
+            return Ok(());
+        }
+        crate::reference::name_copies(plan, &self.page, &self.source.copies)
+    }
+
     /// Whether a page that cites it cites something else too.
     pub fn shares_page(&self) -> bool {
         self.citing.iter().any(|page| page.cites.len() > 1)

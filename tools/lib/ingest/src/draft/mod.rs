@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use okf_bundle::{Page, Root, Roots, files};
-use okf_edit::{Change, EditOptions, Editor, Plan};
+use okf_bundle::{Bundle, Page, Root, Roots, files};
+use okf_edit::{Change, EditOptions, Editor, Plan, Stamp};
+use okf_evidence::overruled::Overruled;
 use okf_outline::Repository;
 use okf_stream::input::Lines;
 use okf_stream::{Exit, parallel, trouble};
@@ -23,7 +24,7 @@ use crate::records::{self, About, Chunk, Concept, Format};
 use crate::reference::{self, Contents, Recorder};
 use crate::source::convert::Converters;
 use crate::source::{Document, Skipped};
-use crate::{migration, module};
+use crate::{chunk, migration, module, moving};
 use arrival::Arrival;
 use section_page::SectionPage;
 
@@ -35,14 +36,58 @@ pub fn run(lines: Lines, roots: &mut Roots, options: &EditOptions, whole: bool) 
     let wikis: Vec<Arc<Root>> = wikis.collect::<Result<_>>()?;
     let editor = Editor::begin(options, "ingest", wikis.clone())?;
     let mut all = Vec::new();
-    for (root, (chunks, mut concepts)) in wikis.iter().zip(by_root.into_values()) {
-        let catalogue = Catalogue::read(root)?;
-        concepts.extend(crate::ground::concepts(root, &catalogue, chunks));
-        let mut arrivals = Arrival::gather(root, &catalogue, concepts, whole);
-        arrivals.retain(|it| it.pages().any(|page| editor.chooses_file(&root.page(page))));
-        all.extend(changes(&editor, root, &catalogue, &arrivals)?);
+    for (root, (chunks, concepts)) in wikis.iter().zip(by_root.into_values()) {
+        all.extend(changes(&editor, root, chunks, concepts, whole)?);
     }
     editor.finish(all)
+}
+
+/// Plans the import of sources that the caller has read, as `--whole` does. Gives them with their pages.
+pub fn import(
+    plan: &mut Plan,
+    catalogue: &Catalogue,
+    documents: Vec<Document>,
+    stamp: &Stamp,
+) -> Result<Vec<Recorded>> {
+    let root = plan.root.clone();
+    let chunks = documents.iter().flat_map(|document| {
+        let copies = catalogue
+            .current(&document.found.file)
+            .map(|it| it.copies.clone());
+        let about = About {
+            copies: copies.unwrap_or_default(),
+            ..document.about(usize::from(u16::MAX))
+        };
+        let corrected = document.corrected(&document.overruled(&root, None), &Overruled::label);
+        chunk::chunks_of(&root, corrected.as_ref().unwrap_or(document), about)
+    });
+    let concepts = crate::ground::concepts(&root, catalogue, chunks.collect());
+    let arrivals = Arrival::gather(&root, catalogue, concepts, true);
+    let (pages, code) = (
+        source_pages(catalogue, &arrivals),
+        outlines(&root, catalogue, &arrivals),
+    );
+    let drafter = Drafter::new(
+        &root,
+        catalogue,
+        &arrivals,
+        Recorder {
+            pages: &pages,
+            code: &code,
+            stamp,
+        },
+    )?;
+    let take_in = |document: Document| {
+        let arrival = arrivals
+            .iter()
+            .find(|it| it.source.file == document.found.file);
+        let arrival =
+            arrival.with_context(|| format!("{}: it cannot be imported", document.found.file))?;
+        let source = Recorded::new(&root, document, arrival.page.clone(), arrival.known)?;
+        drafter.plan(arrival, Some(&source), plan)?;
+        Ok(source)
+    };
+    documents.into_iter().map(take_in).collect()
 }
 
 /// The chunks and the concepts of each wiki. A record that is neither is trouble.
@@ -66,27 +111,94 @@ fn read_by_root(lines: Lines, takes_chunks: bool) -> BTreeMap<String, (Vec<Chunk
 fn changes(
     editor: &Editor,
     root: &Arc<Root>,
+    chunks: Vec<Chunk>,
+    mut concepts: Vec<Concept>,
+    whole: bool,
+) -> Result<Vec<Change>> {
+    let bundle = root.dir.is_dir().then(|| Bundle::open(root));
+    let mut catalogue = bundle
+        .as_ref()
+        .map(Catalogue::of)
+        .transpose()?
+        .unwrap_or_default();
+    let sources = || {
+        chunks
+            .iter()
+            .map(|it| &it.source)
+            .chain(concepts.iter().map(|it| &it.source))
+    };
+    let mut moves = catalogue.moves_in(sources());
+    moves
+        .0
+        .retain(|old, _| editor.chooses_file(&root.page(&catalogue.references[old].page)));
+    catalogue.follow(&moves);
+    let mut followed = None;
+    if let Some(bundle) = bundle.filter(|_| !moves.0.is_empty()) {
+        let plan = followed.insert(Plan::new(root));
+        moving::follow(plan, &bundle, &catalogue, &moves)?;
+        // Only a source that has changed or gone needs to know which pages cite it by its new name.
+        let has_text = chunks.iter().any(|it| it.count > 0)
+            || concepts
+                .iter()
+                .any(|it| it.answered.as_ref().is_some_and(|it| !it.is_empty()));
+        if has_text || sources().any(|it| it.hash.is_none()) {
+            catalogue = Catalogue::of(&plan.preview(&bundle))?;
+        }
+    }
+    concepts.extend(crate::ground::concepts(root, &catalogue, chunks));
+    let mut arrivals = Arrival::gather(root, &catalogue, concepts, whole);
+    arrivals.retain(|it| it.pages().any(|page| editor.chooses_file(&root.page(page))));
+    draft(root, &catalogue, &arrivals, followed, &editor.stamp)
+}
+
+/// The page of each source, those that have just arrived included.
+fn source_pages(catalogue: &Catalogue, arrivals: &[Arrival]) -> BTreeMap<String, String> {
+    let mut pages = catalogue.source_pages();
+    pages.extend(
+        arrivals
+            .iter()
+            .map(|it| (it.source.file.clone(), it.page.clone())),
+    );
+    pages
+}
+
+/// The changes for some arrivals. Where moves have been `followed`, any page may be in that plan, so all go into it.
+fn draft(
+    root: &Arc<Root>,
     catalogue: &Catalogue,
     arrivals: &[Arrival],
+    followed: Option<Plan>,
+    stamp: &Stamp,
 ) -> Result<Vec<Change>> {
-    let mut pages = catalogue.source_pages();
-    for arrival in arrivals {
-        pages.insert(arrival.source.file.clone(), arrival.page.clone());
-    }
-    let code = outlines(root, catalogue, arrivals);
-    let drafter = Drafter {
+    let (pages, code) = (
+        source_pages(catalogue, arrivals),
+        outlines(root, catalogue, arrivals),
+    );
+    let drafter = Drafter::new(
         root,
-        converters: Converters::downstream()?,
-        shared: shared_openings(root, catalogue, arrivals),
-        recorder: Recorder {
+        catalogue,
+        arrivals,
+        Recorder {
             pages: &pages,
             code: &code,
-            stamp: &editor.stamp,
+            stamp,
         },
-    };
+    )?;
+    if let Some(mut plan) = followed {
+        let (done, drafted) = drafter.plan_all(&Vec::from_iter(arrivals), &mut plan)?;
+        drafter.relink_modules(arrivals, &mut plan)?;
+        let overview = overview::change(root, catalogue, drafted, stamp)?;
+        return Ok(plan
+            .into_change(summary(&done))
+            .into_iter()
+            .chain(overview)
+            .collect());
+    }
     let (mut changes, drafted) = drafter.change_each(arrivals);
-    changes.push(overview::change(root, catalogue, drafted, &editor.stamp)?);
-    changes.push(drafter.relink_modules(arrivals)?);
+    changes.push(overview::change(root, catalogue, drafted, stamp)?);
+    let mut plan = Plan::new(root);
+    drafter.relink_modules(arrivals, &mut plan)?;
+    changes.push(plan.into_change("link modules"));
     Ok(changes.into_iter().flatten().collect())
 }
 
@@ -130,7 +242,14 @@ fn is_new_wiki(root: &Root) -> bool {
 fn summary(sources: &[&About]) -> String {
     match sources {
         [] => String::new(),
-        [only] if only.hash.is_none() => format!("withdraw {}", only.file),
+        [only] if only.hash.is_none() => format!("note that {} is gone", only.file),
+        [
+            About {
+                file,
+                moved_from: Some(old),
+                ..
+            },
+        ] => format!("follow {old} to {file}"),
         [only] => format!("ingest {}", only.file),
         [first, others @ ..] => {
             let others = text::count(others.len(), "other source");
@@ -141,12 +260,28 @@ fn summary(sources: &[&About]) -> String {
 
 struct Drafter<'a> {
     root: &'a Arc<Root>,
+    catalogue: &'a Catalogue,
     converters: Converters,
     shared: Shared,
     recorder: Recorder<'a>,
 }
 
-impl Drafter<'_> {
+impl<'a> Drafter<'a> {
+    fn new(
+        root: &'a Arc<Root>,
+        catalogue: &'a Catalogue,
+        arrivals: &[Arrival],
+        recorder: Recorder<'a>,
+    ) -> Result<Drafter<'a>> {
+        Ok(Drafter {
+            root,
+            catalogue,
+            converters: Converters::downstream()?,
+            shared: shared_openings(root, catalogue, arrivals),
+            recorder,
+        })
+    }
+
     /// The changes for all sources, and the pages that draw on them. A change that cannot be made is trouble.
     fn change_each(&self, arrivals: &[Arrival]) -> (Vec<Option<Change>>, Vec<Entry>) {
         // Two changes cannot both replace one file, so the sources that may write on one page share a change.
@@ -162,20 +297,32 @@ impl Drafter<'_> {
     /// The change for some sources, and the pages that draw on them as it leaves those.
     fn change(&self, group: &[&Arrival], marks_root: bool) -> Result<(Option<Change>, Vec<Entry>)> {
         let mut plan = Plan::new(self.root);
-        let (mut entries, mut done) = (Vec::new(), Vec::new());
-        for arrival in group {
-            let shown = self.root.show_path(&arrival.source.found().path(self.root));
-            // A source that cannot be opened holds up no other, since nothing has been planned for it yet.
-            let opened = self.open(arrival).with_context(|| shown.clone());
-            if let Ok(opened) = opened.map_err(trouble) {
-                entries.extend(self.plan(arrival, opened, &mut plan).context(shown)?);
-                done.push(&arrival.source);
-            }
-        }
+        let (done, entries) = self.plan_all(group, &mut plan)?;
         if marks_root && !done.is_empty() {
             plan.write(okf_bundle::config::FILE, "root: true\n".into())?;
         }
         Ok((plan.into_change(summary(&done)), entries))
+    }
+
+    /// Plans some sources. Gives those that could be opened, and the pages that draw on them.
+    fn plan_all<'g>(
+        &self,
+        group: &[&'g Arrival],
+        plan: &mut Plan,
+    ) -> Result<(Vec<&'g About>, Vec<Entry>)> {
+        let (mut entries, mut done) = (Vec::new(), Vec::new());
+        for arrival in group {
+            let shown = || self.root.show_path(&arrival.source.found().path(self.root));
+            // A source that cannot be opened holds up no other, since nothing has been planned for it yet.
+            if let Ok(opened) = self.open(arrival).with_context(shown).map_err(trouble) {
+                entries.extend(
+                    self.plan(arrival, opened.as_ref(), plan)
+                        .with_context(shown)?,
+                );
+                done.push(&arrival.source);
+            }
+        }
+        Ok((done, entries))
     }
 
     /// The source, whose lines are needed to pin the claims. None if it is gone, or has not changed.
@@ -198,27 +345,32 @@ impl Drafter<'_> {
             arrival.source.hash.as_ref() == Some(&document.hash),
             "it has changed since it was cut; run okf-chunk again"
         );
-        Recorded::new(self.root, document, arrival.page.clone(), arrival.known).map(Some)
+        let mut source = Recorded::new(self.root, document, arrival.page.clone(), arrival.known)?;
+        self.catalogue.hand_down_corrections(self.root, &mut source);
+        Ok(Some(source))
     }
 
     /// Plans all that one source changes, and gives the pages of its sections.
     fn plan(
         &self,
         arrival: &Arrival,
-        source: Option<Recorded>,
+        source: Option<&Recorded>,
         plan: &mut Plan,
     ) -> Result<Vec<Entry>> {
         if let Some(known) = arrival.known.filter(|_| arrival.only_relists) {
             reference::relist(plan, known, arrival.citing.clone())?;
+            arrival.name_copies(plan)?;
             return Ok(Vec::new());
         }
-        if let Some(source) = &source {
+        if let Some(source) = source {
+            self.catalogue
+                .hand_down(plan, &source.document, &source.page)?;
             migration::carry_claims(plan, source, arrival.known, &arrival.citing)?;
         }
-        let entries = self.renew_section_pages(arrival, source.as_ref(), plan)?;
-        let Some(source) = &source else {
+        let entries = self.renew_section_pages(arrival, source, plan)?;
+        let Some(source) = source else {
             let known = arrival.known.context("it has no page")?;
-            self.recorder.withdraw(plan, &arrival.source.file, known)?;
+            self.recorder.note_gone(plan, &arrival.source.file, known)?;
             return Ok(entries);
         };
         let holds_text = arrival.is_whole || arrival.known.is_some_and(|known| known.is_import);
@@ -230,6 +382,7 @@ impl Drafter<'_> {
         };
         self.recorder
             .write_among(plan, source, contents, &self.shared)?;
+        arrival.name_copies(plan)?;
         Ok(entries)
     }
 
@@ -265,9 +418,8 @@ impl Drafter<'_> {
     }
 
     /// A module that has not changed may have gained or lost a user.
-    fn relink_modules(&self, arrivals: &[Arrival]) -> Result<Option<Change>> {
+    fn relink_modules(&self, arrivals: &[Arrival], plan: &mut Plan) -> Result<()> {
         let Recorder { pages, code, stamp } = self.recorder;
-        let mut plan = Plan::new(self.root);
         let arrived: BTreeSet<&String> = arrivals.iter().map(|it| &it.source.file).collect();
         let modules = code.files.iter().filter(|file| file.has_grammar);
         let others = modules.filter(|file| !arrived.contains(&file.path));
@@ -278,6 +430,6 @@ impl Drafter<'_> {
                 plan.write(page, stamp.generated(&text)?)?;
             }
         }
-        Ok(plan.into_change("link modules"))
+        Ok(())
     }
 }

@@ -19,8 +19,6 @@ use crate::tex;
 
 /// The region that says why a page is deprecated.
 const WITHDRAWN: &str = "okf:withdrawn";
-/// How alike two sentences must be, from 0 to 1, for one to be the other in a person's words.
-const REWORDED: f64 = 0.5;
 
 /// One page, and what one source has to say on it.
 pub struct SectionPage<'a> {
@@ -119,8 +117,7 @@ impl SectionPage<'_> {
             detached.filter(|it| self.has_written(it) && it.citations.iter().any(has_changed));
         for old in Vec::from_iter(outdated.cloned()) {
             let is_heir = |it: &&mut Claim| {
-                it.citations.is_empty()
-                    && strsim::sorensen_dice(&it.statement, &old.statement) >= REWORDED
+                it.citations.is_empty() && okf_evidence::is_rewording(&it.statement, &old.statement)
             };
             if let Some(heir) = claims.all.iter_mut().find(is_heir) {
                 heir.citations = old.citations;

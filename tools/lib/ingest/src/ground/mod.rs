@@ -29,7 +29,9 @@ pub fn run(lines: Lines, roots: &mut Roots, output: &mut Output) -> Result<()> {
     }
     for (root, chunks) in by_root {
         let root = roots.named(Some(&root))?;
-        for concept in concepts(&root, &Catalogue::read(&root)?, chunks) {
+        let mut catalogue = Catalogue::read(&root)?;
+        catalogue.follow(&catalogue.moves_in(chunks.iter().map(|it| &it.source)));
+        for concept in concepts(&root, &catalogue, chunks) {
             output.print(&concept);
         }
     }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 use okf_bundle::Root;
 use okf_stream::{Exit, Output, process, user_cache};
-use okf_text::hash::{fixed_hash, sha256};
+use okf_text::hash::fixed_hash;
 use okf_text::{paths, secrets};
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +21,6 @@ pub const READ_ONE: &str = "--read-one";
 pub const HINT: &str =
     "okf-chunk --convert 'GLOB=CMD', or OKF_CONVERT, can put it through OCR or another converter";
 
-/// The folder of the cache that has what converters made.
-const KEPT: &str = "converted";
 /// How long one of our readers may take over a file.
 const READER_TIME: Duration = Duration::from_secs(60);
 /// How long a command of the user's may take, which may be OCR.
@@ -140,13 +138,15 @@ impl Converters {
         })
     }
 
-    /// What changes whenever a converter may give another text for a file that is the same.
-    pub fn state() -> u64 {
-        let kept = user_cache::folder().and_then(|it| it.join(KEPT).metadata().ok());
+    /// What changes whenever a file that is the same may be read otherwise: by a converter, a correction or a withdrawal.
+    pub fn state(root: &Root) -> u64 {
+        let kept =
+            user_cache::folder().and_then(|it| it.join(user_cache::CONVERSIONS).metadata().ok());
         let changed = kept.and_then(|folder| folder.modified().ok());
         fixed_hash(&format!(
-            "{:?} {changed:?}",
-            std::env::var_os("OKF_CONVERT")
+            "{:?} {changed:?} {}",
+            std::env::var_os("OKF_CONVERT"),
+            root.amendments()
         ))
     }
 
@@ -162,7 +162,7 @@ impl Converters {
         let fits = |glob: &GlobMatcher| glob.is_match(file) || glob.is_match(paths::name(file));
         let rule = self.rules.iter().find(|(glob, _)| fits(glob));
         let command = rule.map(|(_, command)| command);
-        let cached = cache_file(root, file, hash);
+        let cached = cache_file(root, hash);
         if command.is_none() && !self.recalls {
             // The later stages must see the file as this one does.
             if let Some(path) = cached {
@@ -187,12 +187,26 @@ impl Converters {
     }
 }
 
-/// Where the last conversion of the file with this hash is kept, with the command that made it.
-fn cache_file(root: &Root, file: &str, hash: &str) -> Option<PathBuf> {
+/// How the name of each conversion that is kept for a project starts. A dash and the hash of the file follow.
+pub fn project_key(root: &Root) -> String {
     let project = root.project.canonicalize();
     let project = project.as_ref().unwrap_or(&root.project);
-    let name = sha256(format!("{}\n{file}\n{hash}", project.display()));
-    Some(user_cache::folder()?.join(KEPT).join(name))
+    okf_bundle::ledger::key(&project.to_string_lossy())
+}
+
+/// Where the last conversion of the file with this hash is kept, with the command that made it. It holds wherever the
+/// file moves.
+fn cache_file(root: &Root, hash: &str) -> Option<PathBuf> {
+    Some(
+        user_cache::folder()?
+            .join(user_cache::CONVERSIONS)
+            .join(format!("{}-{hash}", project_key(root))),
+    )
+}
+
+/// Drops what a converter made of the file with this hash.
+pub(super) fn forget(root: &Root, hash: &str) {
+    cache_file(root, hash).inspect(|path| _ = std::fs::remove_file(path));
 }
 
 /// The command gets the file on its stdin, and a copy as `$1`: the file may lie in an archive, and must not be changed.

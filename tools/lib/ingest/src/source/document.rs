@@ -1,8 +1,10 @@
 //! A source as text, whatever its format, and how that text is laid out.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use okf_bundle::sources::content::{self, tidy};
 use okf_bundle::sources::{Found, archive, export};
 use okf_bundle::{Page, Root, files};
 use okf_text::hash::sha256;
@@ -15,7 +17,7 @@ use crate::records::{About, Format};
 
 /// A file that is passed over on purpose, and why.
 #[derive(Debug)]
-pub struct Skipped(pub &'static str);
+pub struct Skipped(pub Cow<'static, str>);
 
 impl std::fmt::Display for Skipped {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -28,13 +30,29 @@ impl std::error::Error for Skipped {}
 impl Skipped {
     /// Fails for a file that is nothing but secrets.
     pub(crate) fn if_only_secrets(file: &str, bytes: &[u8]) -> Result<(), Skipped> {
-        files::only_secrets(Path::new(file), bytes).map_or(Ok(()), |why| Err(Skipped(why)))
+        files::only_secrets(Path::new(file), bytes).map_or(Ok(()), |why| Err(Skipped(why.into())))
     }
 
-    /// Whether an error is that one.
+    /// Fails for a source that this file of the wiki keeps out.
+    fn if_withdrawn(root: &Root, withdrawal: Option<&String>) -> Result<(), Skipped> {
+        let why = |file: &String| {
+            format!(
+                "it has been withdrawn; to take it in again, delete {}",
+                root.show(file)
+            )
+        };
+        withdrawal.map_or(Ok(()), |file| Err(Skipped(why(file).into())))
+    }
+
+    /// A file that only repeats another.
+    pub fn as_copy_of(root: &Root, original: &Found) -> Skipped {
+        Skipped(format!("it is a copy of {}", root.show_path(&original.path(root))).into())
+    }
+
+    /// Whether an error says that a file is nothing but secrets.
     pub(crate) fn is_for_secrets(error: &anyhow::Error) -> bool {
         let skipped = error.downcast_ref::<Skipped>();
-        skipped.is_some_and(|Skipped(why)| files::ONLY_SECRETS.contains(why))
+        skipped.is_some_and(|Skipped(why)| files::ONLY_SECRETS.contains(&why.as_ref()))
     }
 }
 
@@ -69,12 +87,18 @@ impl Document {
     pub fn bytes(root: &Root, found: &Found) -> Result<Vec<u8>> {
         let path = found.path(root);
         if files::is_secret(Path::new(found.location())) {
-            bail!(Skipped("files of this name usually hold secrets"));
+            bail!(Skipped("files of this name usually hold secrets".into()));
         }
-        ensure!(!path.is_symlink(), Skipped("it is a symbolic link"));
+        ensure!(!path.is_symlink(), Skipped("it is a symbolic link".into()));
         let is_special = path.metadata().is_ok_and(|file| !file.is_file());
-        ensure!(!is_special, Skipped("it is not a regular file"));
-        found.read(root)
+        ensure!(!is_special, Skipped("it is not a regular file".into()));
+        let bytes = found.read(root)?;
+        ensure!(
+            content::pointed_to(&bytes).is_none(),
+            Skipped(content::UNFETCHED.into())
+        );
+        Skipped::if_withdrawn(root, root.withdrawn().of_file(&bytes))?;
+        Ok(bytes)
     }
 
     /// The source that has these bytes.
@@ -102,6 +126,11 @@ impl Document {
             sha256(&text)
         };
         let text = secrets::masked(without_embedded_files(&text));
+        // It was saved anew, and so could only be told by reading it.
+        Skipped::if_withdrawn(root, root.withdrawn().of_text(&text, &hash)).inspect_err(|_| {
+            super::readings::forget(root, location);
+            convert::forget(root, &file_hash);
+        })?;
         let outline = outline_of(&text, format);
         let is_in_project = !paths::leaves(location) && root.permit(&found.path(root)).is_ok();
         let title = match converted.title {
@@ -144,6 +173,7 @@ impl Document {
             date,
             author,
             url,
+            ..About::default()
         }
     }
 
@@ -205,12 +235,12 @@ fn to_text(
             ..Converted::default()
         });
     }
-    ensure!(!archive::is_media(file), Skipped("it is binary"));
+    ensure!(!archive::is_media(file), Skipped("it is binary".into()));
     if !bytes.is_empty() && convert::needs_reader(file, bytes) {
         return super::readings::read(root, file, bytes, hash);
     }
     let is_binary = files::is_binary(Path::new(file), bytes);
-    ensure!(!is_binary, Skipped("it is binary"));
+    ensure!(!is_binary, Skipped("it is binary".into()));
     limits::PAGE.check(bytes.len())?;
     Ok(Converted {
         text: files::decode(bytes.to_vec())?,
@@ -231,22 +261,6 @@ fn normalised(found: &Found, converted: &Converted) -> (String, Format) {
         text = export::with_keyed_links(&text, &found.file);
     }
     (text, format)
-}
-
-/// The hash that a file has as a source, if it is text that is taken as it is.
-pub fn hash_of_text(bytes: &[u8]) -> Option<String> {
-    Some(sha256(tidy(std::str::from_utf8(bytes).ok()?)))
-}
-
-fn tidy(text: &str) -> String {
-    let text = text::with_newline(text.trim_start_matches('\u{feff}'), "\n");
-    if !text.contains('\x1b') {
-        return text;
-    }
-    // A saved terminal session. Each line is stripped alone, so that the lines keep their numbers.
-    text.lines()
-        .map(|line| format!("{}\n", anstream::adapter::strip_str(line)))
-        .collect()
 }
 
 /// Drops the content of each `data:` address. The lines keep their numbers.

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use okf_bundle::sources::Copies;
 use okf_bundle::{Passage, Root, files};
 use okf_stream::{note, parallel, trouble};
 use okf_text::paths;
 
 use super::convert::Converters;
 use super::{Document, Found, Survey, cut};
+use crate::identity::may_be_copy;
 
 /// The most tokens in a passage.
 const TOKENS: usize = 300;
@@ -23,7 +25,22 @@ pub fn passages(root: &Arc<Root>, operands: &[PathBuf]) -> Result<Vec<Passage>> 
         survey.add(&paths::normalise(&std::path::absolute(operand)?));
     }
     let converters = Converters::downstream()?;
-    let read = |found| of_source(root, found, &converters);
+    // Of files with the same text, the one that has corrections stands for all.
+    let hashes = |it: &Found| {
+        root.corrections()
+            .iter()
+            .any(|own| own.tie.source == it.file)
+            .then(Vec::new)
+    };
+    let files = survey.sources().filter(|it| may_be_copy(it));
+    let copies = Copies::among(root, files.map(|it| (it.clone(), hashes(it))), true);
+    let read = |found| match may_be_copy(found)
+        .then(|| copies.original_of(root, found))
+        .flatten()
+    {
+        Some(_) => Vec::new(),
+        None => of_source(root, found, &converters),
+    };
     let passages = parallel::map(survey.sources().collect(), read);
     Ok(passages.into_iter().flatten().collect())
 }
@@ -31,7 +48,7 @@ pub fn passages(root: &Arc<Root>, operands: &[PathBuf]) -> Result<Vec<Passage>> 
 fn of_source(root: &Arc<Root>, found: &Found, converters: &Converters) -> Vec<Passage> {
     let at = root.page(paths::between(&root.dir, &found.path(root)));
     let document = match Document::open(root, found, converters) {
-        Ok(document) => document,
+        Ok(document) => document.into_shown(root, None),
         Err(error) => {
             let is_trouble = files::is_disk_failure(&error);
             let say = if is_trouble { trouble } else { note };

@@ -58,7 +58,7 @@ impl CodePlaces {
         found: impl Iterator<Item = &'a Found>,
     ) -> CodePlaces {
         let from_project = |path: &PathBuf| paths::join("", &super::file_of(root, path));
-        let documents = from_project(&root.path(&okf_edit::sources_folder(root)));
+        let documents = from_project(&root.path(&okf_bundle::sources::sources_folder(root)));
         let mut files: Vec<&str> = found.map(Found::location).collect();
         files.retain(|file| !paths::is_within(file, &documents));
         let is_code = |place: &String| {

@@ -33,6 +33,11 @@ pub(super) fn read(root: &Root, file: &str, bytes: &[u8], hash: &str) -> Result<
     reading.map_err(anyhow::Error::msg)
 }
 
+/// Drops what is kept of a file.
+pub(super) fn forget(root: &Root, file: &str) {
+    cache_file(root, file).inspect(|path| _ = std::fs::remove_file(path));
+}
+
 /// A secret must not leave its source. Masked, the text would have another hash, so it is not kept at all.
 fn has_secret(reading: &Reading) -> bool {
     let Ok(read) = reading else { return false };
@@ -50,7 +55,7 @@ fn has_secret(reading: &Reading) -> bool {
 fn cache_file(root: &Root, file: &str) -> Option<PathBuf> {
     let name = sha256(format!("{}\n{file}", root.project.display()));
     let folder = user_cache::folder().filter(|_| !user_cache::is_turned_off())?;
-    Some(folder.join("read").join(name))
+    Some(folder.join(user_cache::READINGS).join(name))
 }
 
 /// Another build may read a file in another way.

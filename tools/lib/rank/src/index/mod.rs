@@ -121,6 +121,25 @@ pub fn is_kept(bundle: &Bundle) -> bool {
     bundle.position("index.md").is_some() && Existing::read(bundle, "index.md").is_marked()
 }
 
+/// Plans the indexes that a plan outdates, in a wiki where `okf-index` keeps them.
+pub fn keep_true(bundle: &Bundle, plan: &mut Plan) -> Result<()> {
+    if !is_kept(bundle) {
+        return Ok(());
+    }
+    let concepts = plan
+        .files()
+        .filter(|file| paths::is_concept(file) && !paths::leaves(file));
+    let part = Part {
+        root: plan.root.clone(),
+        folders: Vec::new(),
+        files: concepts.cloned().collect(),
+    };
+    for change in changes_in(&plan.preview(bundle), &part, None, &|_| true)? {
+        plan.absorb(change)?;
+    }
+    Ok(())
+}
+
 /// Whether a change does no more than correct how many pages folders have. Two branches that each add a page write the
 /// same count, so git sees nothing to merge.
 pub fn only_recounts(root: &Arc<Root>, change: &Change) -> bool {

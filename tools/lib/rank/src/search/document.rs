@@ -116,7 +116,7 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
             .filter_map(|it| it.resource)
             .map(resource_hash)
             .collect(),
-        record: SourcePage::of(&page).map(Box::new),
+        record: SourcePage::of(&at.file, &page).map(Box::new),
         is_section_page: page.is_section_page(),
         date: page.date(&at.file),
     };

@@ -14,6 +14,7 @@ use okf_cache::Shelf;
 use okf_evidence::Standing;
 use okf_stream::parallel;
 use okf_text::analyse::{Matcher, Vocabulary};
+use okf_text::{analyse, markdown, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -144,6 +145,26 @@ impl Hit {
         }
         let (line, snippet) = query.best_line(&page, matcher, |term| collection.rarity(term));
         let passage = corpus.passage(number);
+        let standing = match passage {
+            Some(_) => Standing::default(),
+            None => collection.assessor.standing(at, &at.read()),
+        };
+        // Until a writer has mended a statement, its correction is shown in its place.
+        let line_key = || {
+            text::statement_key(&markdown::plain_text(
+                page.text
+                    .lines()
+                    .nth(line.saturating_sub(1))
+                    .unwrap_or_default(),
+            ))
+        };
+        let corrected = standing.corrected.iter().find(|it| {
+            line_key().contains(&text::statement_key(&it.statement))
+                || analyse::share_in(&it.statement, &snippet) > 0.8
+        });
+        let snippet = corrected.map_or(snippet.clone(), |it| {
+            format!("(Corrected) {}", text::shorten(&it.correction, 300))
+        });
         let title = passage.map_or_else(|| page.title(&at.file), |passage| &passage.title);
         Some(Hit {
             place: at.place(),
@@ -159,10 +180,7 @@ impl Hit {
                 place: passage.place.clone(),
                 text: passage.text.clone(),
             }),
-            standing: match passage {
-                Some(_) => Standing::default(),
-                None => collection.assessor.standing(at, &at.read()),
-            },
+            standing,
             incoming: at.record.clone(),
         })
     }

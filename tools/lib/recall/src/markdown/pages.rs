@@ -62,8 +62,10 @@ impl Answer {
         let mut notes =
             Vec::from_iter(date.filter(|date| !cited.contains(date)).map(str::to_owned));
         notes.extend((!cited.is_empty()).then_some(cited));
-        let is_said = |doubt: &&Doubt| {
-            shown.replaced_by.is_none() || !matches!(doubt, Doubt::Overtaken | Doubt::Superseded)
+        let is_said = |doubt: &&Doubt| match doubt {
+            Doubt::Overtaken | Doubt::Superseded => shown.replaced_by.is_none(),
+            Doubt::EvidenceChanged | Doubt::Corrected => shown.corrected_by.is_none(),
+            _ => true,
         };
         let mut marks = Vec::from_iter(
             shown
@@ -72,10 +74,15 @@ impl Answer {
                 .filter(is_said)
                 .map(|it| it.name().to_owned()),
         );
-        if let Some(other) = &shown.replaced_by {
-            let when = other.date.as_ref().map(|date| format!(" on {date}"));
-            marks.push(format!("Replaced{}", when.unwrap_or_default()));
-            notes.extend(self.pointer("now", other, shown));
+        for (what, other) in [
+            ("Replaced", &shown.replaced_by),
+            ("Wrong, corrected", &shown.corrected_by),
+        ] {
+            if let Some(other) = other {
+                let when = other.date.as_ref().map(|date| format!(" on {date}"));
+                marks.push(format!("{what}{}", when.unwrap_or_default()));
+                notes.extend(self.pointer("now", other, shown));
+            }
         }
         notes.extend(
             shown

@@ -25,7 +25,9 @@ fn objection(doubt: Doubt, page: &Page, standing: &Standing) -> Objection {
             }
         },
         Doubt::Disputed => refused("disputed", "has an open contradiction"),
-        Doubt::EvidenceChanged => refused("evidence-changed", "rests on evidence that has changed"),
+        Doubt::EvidenceChanged | Doubt::Corrected => {
+            refused("evidence-changed", "rests on evidence that has changed")
+        }
         Doubt::Overtaken => refused("overtaken", "has a statement that was judged overtaken"),
         Doubt::Unsupported | Doubt::Doubtful => {
             refused("unsupported", "has a statement that was judged unsupported")

@@ -1,0 +1,61 @@
+//! What a source is known by, wherever it lies: the hashes of its content.
+
+use okf_text::hash::sha256;
+use okf_text::period::Period;
+use okf_text::text;
+
+/// Why a file that is only a pointer is not read.
+pub const UNFETCHED: &str = "Git LFS has not fetched it; run git lfs pull";
+/// The first lines that the specification of Git LFS gives its pointers.
+const POINTER_VERSIONS: [&str; 2] = [
+    "version https://git-lfs.github.com/spec/v1",
+    "version https://hawser.github.com/spec/v1",
+];
+/// A pointer is smaller than this.
+const POINTER_BYTES: usize = 1024;
+
+/// The hash of the file for which these bytes stand, if they are a pointer of Git LFS.
+pub fn pointed_to(bytes: &[u8]) -> Option<&str> {
+    let text = (bytes.len() < POINTER_BYTES).then(|| std::str::from_utf8(bytes).ok())??;
+    let mut lines = text.lines();
+    lines
+        .next()
+        .filter(|first| POINTER_VERSIONS.contains(first))?;
+    lines.find_map(|line| line.strip_prefix("oid sha256:"))
+}
+
+/// A text with LF line ends, and with no byte-order mark or colours, so that every checkout has the same.
+pub fn tidy(text: &str) -> String {
+    let text = text::with_newline(text.trim_start_matches('\u{feff}'), "\n");
+    if !text.contains('\x1b') {
+        return text;
+    }
+    // A saved terminal session. Each line is stripped alone, so that the lines keep their numbers.
+    let stripped = |line| format!("{}\n", anstream::adapter::strip_str(line));
+    text.lines().map(stripped).collect()
+}
+
+/// The hash that a file has as a source, if it is text that is taken as it is.
+pub fn hash_of_text(bytes: &[u8]) -> Option<String> {
+    Some(sha256(tidy(std::str::from_utf8(bytes).ok()?)))
+}
+
+/// The hashes that the page of a source may have of this file. The last is the same for all its spellings.
+pub fn hashes_of(bytes: &[u8]) -> Vec<String> {
+    if let Some(hash) = pointed_to(bytes) {
+        return vec![hash.to_owned()];
+    }
+    let text = std::str::from_utf8(bytes).ok().map(tidy);
+    let respelled = text.filter(|text| text.as_bytes() != bytes).map(sha256);
+    [sha256(bytes)].into_iter().chain(respelled).collect()
+}
+
+/// The day, month or year that a path names.
+pub fn day_of(path: &str) -> Option<Period> {
+    path.rsplit('/').find_map(Period::in_name)
+}
+
+/// Whether two paths name different days. The same words on another day are news, and not the same source.
+pub fn are_of_other_days(a: &str, b: &str) -> bool {
+    day_of(a).zip(day_of(b)).is_some_and(|(a, b)| a != b)
+}

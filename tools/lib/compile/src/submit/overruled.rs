@@ -1,0 +1,86 @@
+//! Citations of lines that a correction overrules. No sentence of a reply rests on those.
+
+use anyhow::Result;
+use okf_bundle::resource::ALL_LINES;
+use okf_bundle::{Citation, Claim, Lines};
+use okf_evidence::overruled::{Overruled, is_layout};
+use okf_text::analyse;
+use rustc_hash::FxHashSet;
+
+use super::sources::Sources;
+
+/// Some overruled lines that a sentence has cited.
+pub struct Denied {
+    overruled: Overruled,
+    /// What they say.
+    text: String,
+}
+
+impl Sources<'_> {
+    /// A citation less its overruled lines: itself, the runs of lines around those, or nothing.
+    pub fn without_overruled(
+        &self,
+        citation: Citation,
+        denied: &mut Vec<Denied>,
+    ) -> Result<Vec<Citation>> {
+        let root = self.wiki.root();
+        let found = self.piece(&citation).found;
+        let Some(path) = found.path.as_ref().filter(|_| found.correction.is_some()) else {
+            return Ok(vec![citation]);
+        };
+        let (source, all) = (
+            self.checker.source(root, path)?,
+            self.checker.overruled(root, path),
+        );
+        let (from, to) = found.lines.unwrap_or(ALL_LINES);
+        let touched = Vec::from_iter(all.iter().filter(|it| it.touches((from, to))));
+        denied.extend(touched.iter().map(|it| Denied {
+            overruled: (*it).clone(),
+            text: source.text(Some(it.lines)).unwrap_or_default(),
+        }));
+        let numbers = Vec::from_iter(from..=to.min(source.line_count()));
+        let runs = numbers.split(|line| touched.iter().any(|it| it.covers((*line, *line))));
+        // A heading alone says nothing.
+        let says_something = |line: &usize| {
+            source
+                .text(Some((*line, *line)))
+                .is_some_and(|it| !is_layout(&it) && !it.starts_with('#'))
+        };
+        let telling = |run: &[usize]| -> Option<Lines> {
+            let mut lines = run.iter().copied().filter(says_something);
+            let first = lines.next()?;
+            Some((first, lines.next_back().unwrap_or(first)))
+        };
+        runs.filter_map(telling)
+            .map(|lines| self.pin_lines(path, Some(lines)))
+            .collect()
+    }
+
+    /// Why a claim that has lost these lines is refused: it has no other evidence, or it has a word that only they had.
+    pub fn why_overruled(&self, claim: &Claim, denied: &[Denied]) -> Option<String> {
+        let (root, pieces) = (self.wiki.root(), self.checked(claim).pieces);
+        let grounds = pieces.iter().filter_map(|it| it.text(&self.checker, root));
+        let corrections = denied
+            .iter()
+            .map(|it| it.overruled.correction.statement.clone());
+        let standing = FxHashSet::from_iter(
+            grounds
+                .chain(corrections)
+                .flat_map(|it| analyse::terms(&it)),
+        );
+        let own = analyse::terms(&claim.statement);
+        let rests_on = |denied: &&Denied| {
+            let is_only_theirs = |term: &String| {
+                own.contains(term) && !standing.contains(term) && !analyse::is_stop_word(term)
+            };
+            claim.citations.is_empty() || analyse::terms(&denied.text).iter().any(is_only_theirs)
+        };
+        let correction = &denied.iter().find(rests_on)?.overruled.correction;
+        let cite = crate::inline::of_correction(self.wiki, correction);
+        Some(format!(
+            "it rests on lines that were corrected {}; cite {cite}, which says \"{}\"",
+            correction.signature(),
+            correction.statement
+        ))
+    }
+}

@@ -1,0 +1,155 @@
+//! Which source a file is, going by its content: one that has moved, a copy of one, or a copy that has been edited.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use okf_bundle::absence::Absences;
+use okf_bundle::sources::moves::{Moves, Search};
+use okf_bundle::sources::{Copies, Found, SourcePage, content};
+use okf_bundle::{Ledger, Root};
+use okf_edit::Plan;
+use okf_outline::kinds;
+use rustc_hash::FxHashMap;
+
+use crate::catalogue::{Catalogue, Reference};
+use crate::recorded::Recorded;
+use crate::records::About;
+use crate::source::Document;
+use crate::source::convert::Converters;
+
+/// Whether a file can be a copy. Two modules with the same code are two modules.
+pub fn may_be_copy(found: &Found) -> bool {
+    found.exported.is_none() && !kinds::is_code(&found.file)
+}
+
+impl Reference {
+    /// What its page says of the source that is known by this name.
+    pub fn record(&self, source: &str) -> SourcePage {
+        SourcePage {
+            page: self.page.clone(),
+            source: source.to_owned(),
+            resource: self.resource.clone(),
+            exported_in: self.exported_in.clone(),
+            hash: self.hash.clone(),
+            file_hash: self.file_hash.clone(),
+        }
+    }
+
+    fn hashes(&self) -> impl Iterator<Item = &str> {
+        self.file_hash.iter().chain(&self.hash).map(String::as_str)
+    }
+}
+
+impl Catalogue {
+    /// The page of a source, unless it has none or that says that it is gone.
+    pub fn current(&self, source: &str) -> Option<&Reference> {
+        self.references.get(source).filter(|it| !it.is_gone)
+    }
+
+    /// The sources that are no longer where their pages say, less those that the caller has `seen` there.
+    pub fn missing(&self, root: &Root, seen: impl Fn(&str) -> bool) -> Vec<SourcePage> {
+        let absences = Absences::default();
+        let unseen = self
+            .references
+            .iter()
+            .filter(|(source, it)| !it.is_gone && !seen(source));
+        let records = unseen.map(|(source, it)| it.record(source));
+        records
+            .filter(|it| it.is_missing(root, &absences))
+            .collect()
+    }
+
+    /// Where the sources that are `missing` or `changed` have gone, among some files.
+    pub fn moves(
+        &self,
+        root: &Root,
+        [missing, changed]: [Vec<SourcePage>; 2],
+        mut files: Vec<Found>,
+        converters: &Converters,
+    ) -> Moves {
+        files.retain(|it| self.current(&it.file).is_none());
+        let read = |found: &Found| Some(Document::open(root, found, converters).ok()?.text);
+        Search {
+            root,
+            missing,
+            changed,
+            unrecorded: files,
+            read: &read,
+        }
+        .run()
+    }
+
+    /// The moves that some records of an ingest tell of, and that the wiki has yet to follow.
+    pub(crate) fn moves_in<'a>(&self, sources: impl Iterator<Item = &'a About>) -> Moves {
+        let pairs = sources.filter_map(|it| Some((it.moved_from.clone()?, it.found())));
+        let mut moves = BTreeMap::from_iter(pairs.filter(|(old, _)| self.current(old).is_some()));
+        let leaving = rustc_hash::FxHashSet::from_iter(moves.keys().cloned());
+        moves.retain(|_, new| self.current(&new.file).is_none() || leaving.contains(&new.file));
+        Moves(moves)
+    }
+
+    /// Has each source known by its new name. Its page, and all that cites it, are still as the disk has them.
+    pub fn follow(&mut self, moves: &Moves) {
+        let take =
+            |(old, new): (&String, &Found)| Some((new.file.clone(), self.references.remove(old)?));
+        let moved = Vec::from_iter(moves.0.iter().filter_map(take));
+        self.references.extend(moved);
+    }
+
+    /// What tells the copies among some files, and of the sources that the wiki has. See [`Copies::among`].
+    pub fn copies<'a>(
+        &self,
+        root: &Root,
+        files: impl Iterator<Item = &'a Found>,
+        is_thorough: bool,
+    ) -> Copies {
+        let current = self
+            .references
+            .iter()
+            .filter(|(_, it)| !it.is_gone && it.exported_in.is_none());
+        let recorded = current.map(|(source, it)| (Found::at(source), Some(it.hashes().collect())));
+        let others = files
+            .filter(|it| self.current(&it.file).is_none())
+            .map(|it| (it.clone(), None));
+        Copies::among(
+            root,
+            recorded.chain(others).filter(|(it, _)| may_be_copy(it)),
+            is_thorough,
+        )
+    }
+
+    /// The source that a new one was a copy of, until one of the two was edited.
+    pub fn forebear(&self, document: &Document) -> Option<(&String, &Reference)> {
+        let found = Some(&document.found)
+            .filter(|it| may_be_copy(it) && self.current(&it.file).is_none())?;
+        let by_mark = self.forebears.get_or_init(|| {
+            let mut by_mark = FxHashMap::default();
+            for (source, known) in self.references.iter().filter(|(_, it)| !it.is_gone) {
+                let marks = known
+                    .hashes()
+                    .chain(known.copies.iter().map(String::as_str));
+                by_mark.extend(marks.map(|it| (it.to_owned(), source.clone())));
+            }
+            by_mark
+        });
+        let source = by_mark.get(&found.file).or(by_mark.get(&document.hash));
+        let source = source.filter(|it| !content::are_of_other_days(it, &found.file))?;
+        self.references.get_key_value(source)
+    }
+
+    /// Has the corrections of its forebear hold for such a source too.
+    pub fn hand_down_corrections(&self, root: &Root, source: &mut Recorded) {
+        if let Some((forebear, _)) = self.forebear(&source.document) {
+            source.corrections.extend(crate::ties::of(root, forebear));
+        }
+    }
+
+    /// Gives the page of such a source the record of reading of its forebear, so that only what differs is read.
+    pub fn hand_down(&self, plan: &mut Plan, document: &Document, page: &str) -> Result<()> {
+        let Some((_, forebear)) = self.forebear(document) else {
+            return Ok(());
+        };
+        let reading = Ledger::reading(plan.ledger(&forebear.page)?);
+        plan.edit_ledger(page, |ledger| *ledger = reading)
+    }
+}

@@ -1,0 +1,227 @@
+//! `okf-put --correct`: a statement that overrules some lines of a source.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use okf_bundle::resource::parse_lines;
+use okf_bundle::sources::corrections::{Correction, Tie};
+use okf_bundle::sources::{Found, passages};
+use okf_bundle::{Citation, Lines, Root, Roots};
+use okf_compile::wiki::Wiki;
+use okf_edit::{Change, Plan, Stamp};
+use okf_evidence::overruled::{Overruled, is_layout};
+use okf_ingest::recorded::Recorded;
+use okf_ingest::source::Document;
+use okf_stream::note;
+use okf_text::{paths, text};
+
+use crate::naming;
+use crate::own_source::OwnSource;
+
+/// A correction stands on one line in the place of those that it overrules, and so is a statement and no document.
+const LONGEST_BYTES: usize = 4000;
+/// So many of the overruled lines are printed, for the owner to see that they are the right ones.
+const MOST_SHOWN: usize = 10;
+
+/// Keeps `statement` as a source of its own, and has it overrule the lines at `place`, which is `SOURCE:LINES`.
+pub fn correct(
+    root: &Arc<Root>,
+    roots: &Roots,
+    place: &str,
+    statement: &str,
+    stamp: &Stamp,
+) -> Result<Option<Change>> {
+    ensure!(
+        statement.len() <= LONGEST_BYTES,
+        "stdin: a correction has at most {LONGEST_BYTES} bytes; keep a longer text with --note"
+    );
+    let mut plan = Plan::new(root);
+    let wiki = Wiki::open(root, &[], stamp.at)?.followed(&mut plan)?;
+    let (source, pin) = open(&wiki, roots, place).with_context(|| place.to_owned())?;
+    let mut amendment = Amendment {
+        all: root.corrections().to_vec(),
+        source: &source,
+        pin,
+    };
+    let (mut documents, mut own) = (Vec::new(), None);
+    if !amendment.reaffirm(statement) {
+        let title = format!(
+            "Correction of {}",
+            paths::name(source.document.found.location())
+        );
+        let new = own.insert(OwnSource::new(
+            root,
+            "corrections",
+            &title,
+            statement,
+            stamp,
+        )?);
+        documents.push(new.keep(&mut plan)?);
+        documents.extend(
+            amendment
+                .add(&wiki, new)
+                .with_context(|| place.to_owned())?,
+        );
+    }
+    amendment.tell(root);
+    plan.root = root.with_corrections(amendment.all);
+    let summary = format!("correct {}", source.document.found.file);
+    documents.push(source.document);
+    let imported = okf_ingest::draft::import(&mut plan, &wiki.catalogue, documents, stamp)?;
+    if let Some((own, recorded)) = own.zip(imported.first()) {
+        // Its frontmatter is ours, so a repair that cites the statement leaves nothing to read.
+        let front = passages::of(&own.text).into_iter().next();
+        plan.edit_ledger(&recorded.page, |ledger| {
+            ledger.read.extend(front.map(|it| it.key))
+        })?;
+    }
+    okf_rank::index::keep_true(&wiki.bundle, &mut plan)?;
+    Ok(plan.into_change(summary))
+}
+
+/// The source that a place names, and its lines, pinned. Blank ones at either end are left out.
+fn open(wiki: &Wiki, roots: &Roots, place: &str) -> Result<(Recorded, Citation)> {
+    let parted = place
+        .rsplit_once([':', '#'])
+        .and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
+    let Some((name, (from, to))) = parted.filter(|(_, (from, to))| (1..=*to).contains(from)) else {
+        bail!("expected SOURCE:LINES, such as sources/minutes.md:3 or sources/minutes.md:3-5");
+    };
+    let (root, path) = (&wiki.bundle.root, roots.absolute(name));
+    let is_page = wiki
+        .catalogue
+        .references
+        .values()
+        .any(|it| root.path(&it.page) == path);
+    ensure!(
+        !is_page,
+        "it is the page of a source, whose lines are others; name the source"
+    );
+    let named = naming::sources_named(wiki, roots, Path::new(name))?;
+    let ([found], false) = (&named[..], path.is_dir()) else {
+        bail!("name one source, and not a folder");
+    };
+    let source = wiki.record(
+        Document::open(root, found, &wiki.converters)?,
+        &mut wiki.catalogue.new_files(),
+    )?;
+    let lines = Vec::from_iter(source.document.text.lines());
+    ensure!(to <= lines.len(), "no such lines; it has {}", lines.len());
+    let mut telling = (from..=to).filter(|line| !is_layout(lines[line - 1]));
+    let first = telling.next().context("those lines have no words")?;
+    let pin = source
+        .pin((first, telling.next_back().unwrap_or(first)))
+        .context("no such lines")?;
+    Ok((source, pin))
+}
+
+/// The corrections of a wiki, as one more changes them.
+struct Amendment<'a> {
+    all: Vec<Arc<Correction>>,
+    source: &'a Recorded,
+    /// The lines to be overruled.
+    pin: Citation,
+}
+
+impl Amendment<'_> {
+    fn lines(&self) -> Lines {
+        self.pin.resource.lines.unwrap_or_default()
+    }
+
+    fn own(&self) -> Vec<Arc<Correction>> {
+        let own = self
+            .all
+            .iter()
+            .filter(|it| it.tie.source == self.source.document.found.file);
+        own.cloned().collect()
+    }
+
+    fn in_force(&self) -> Vec<Overruled> {
+        Overruled::among(&self.own(), &self.source.evidence)
+    }
+
+    /// Has a correction that says this already, of these lines or of some that have changed, overrule the lines as they
+    /// are now. Says whether there is one.
+    fn reaffirm(&mut self, statement: &str) -> bool {
+        let (said, in_force) = (text::one_line(statement), self.in_force());
+        let is_of_these = |it: &Arc<Correction>| match Overruled::find(it, &self.source.evidence) {
+            Some(_) => in_force.iter().any(|own| {
+                own.correction.file == it.file && (own.has_changed || own.touches(self.lines()))
+            }),
+            None => true,
+        };
+        let given = self
+            .own()
+            .into_iter()
+            .rfind(|it| it.statement == said && is_of_these(it));
+        let given = given.and_then(|given| self.all.iter_mut().find(|it| it.file == given.file));
+        given
+            .map(|it| Arc::make_mut(it).tie.overrules = self.pin.clone())
+            .is_some()
+    }
+
+    /// Ties a new correction to the lines. An earlier correction of them is a source that is wrong too, so it is
+    /// overruled in turn, and is given back.
+    fn add(&mut self, wiki: &Wiki, new: &OwnSource) -> Result<Vec<Document>> {
+        let (root, (from, to)) = (&wiki.bundle.root, self.lines());
+        let mut replaced = Vec::new();
+        for Overruled {
+            correction,
+            lines: (first, last),
+            ..
+        } in self
+            .in_force()
+            .into_iter()
+            .filter(|it| it.touches((from, to)))
+        {
+            ensure!(
+                from <= first && last <= to,
+                "lines {first}-{last} have been corrected as one; correct them all"
+            );
+            let document = Document::open(
+                root,
+                &Found::at(&correction.tie.correction),
+                &wiki.converters,
+            )?;
+            let earlier = wiki.record(document, &mut wiki.catalogue.new_files())?;
+            self.tie(
+                new,
+                &earlier.document.found,
+                earlier.pin(correction.lines).context("no such lines")?,
+            );
+            replaced.push(earlier.document);
+        }
+        self.tie(new, &self.source.document.found, self.pin.clone());
+        Ok(replaced)
+    }
+
+    fn tie(&mut self, new: &OwnSource, source: &Found, overrules: Citation) {
+        let last = self.all.iter().map(|it| it.tie.number).max().unwrap_or(0);
+        let tie = Tie {
+            correction: new.found.file.clone(),
+            source: source.file.clone(),
+            overrules,
+            number: last.saturating_add(1),
+            is_gone: false,
+        };
+        self.all
+            .extend(Correction::of(tie.file(), tie, &new.text).map(Arc::new));
+    }
+
+    /// Says what is overruled.
+    fn tell(&self, root: &Root) {
+        let (document, (from, to)) = (&self.source.document, self.lines());
+        let name = root.show_path(&document.found.path(root));
+        let lines = (1..).zip(document.text.lines()).take(to).skip(from - 1);
+        for (number, line) in lines.filter(|(_, line)| !is_layout(line)).take(MOST_SHOWN) {
+            note(format!(
+                "overrules {name}:{number}: {}",
+                text::shorten(line.trim(), 300)
+            ));
+        }
+        note(
+            "no page may cite that any more, so the correction should also say what is right in it",
+        );
+    }
+}

@@ -1,0 +1,127 @@
+//! The sources that the tools write themselves, notes and corrections: some words, with their author and their date.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use okf_bundle::sources::{Found, file_of, sources_folder};
+use okf_bundle::{Root, files};
+use okf_compile::wiki::Wiki;
+use okf_edit::{Change, Plan, Stamp, front};
+use okf_ingest::source::Document;
+use okf_ingest::source::convert::Converters;
+use okf_stream::Refusal;
+use okf_text::{limits, markdown, secrets, text, time};
+
+/// A note that is given no title has so many of its first words for one.
+const TITLE_WORDS: usize = 8;
+
+/// One that is about to be kept.
+pub struct OwnSource {
+    /// As a bundle path.
+    file: String,
+    pub found: Found,
+    pub text: String,
+    is_kept: bool,
+}
+
+impl OwnSource {
+    /// It lies in this folder of the sources, under its date and its title. The same words on the same day are kept once.
+    pub fn new(
+        root: &Root,
+        folder: &str,
+        title: &str,
+        words: &str,
+        stamp: &Stamp,
+    ) -> Result<OwnSource> {
+        if let Some(secret) = secrets::find(&format!("{title}\n{words}")).first() {
+            bail!(Refusal(format!(
+                "nothing was written, since it has {}",
+                secret.kind
+            )));
+        }
+        ensure!(
+            words.contains(char::is_alphanumeric),
+            "stdin has no words, so nothing was written"
+        );
+        let day = time::day(stamp.at);
+        let fields = [("title", title), ("date", &day), ("author", &stamp.by)]
+            .map(|(key, value)| (key, value.into()));
+        let text = front::render::page(
+            fields,
+            &(text::with_newline(words.trim_start_matches('\u{feff}').trim(), "\n") + "\n"),
+        );
+        let stem = format!(
+            "{}/{folder}/{day}-{}",
+            sources_folder(root),
+            text::slug(&text::shorten(title, 60))
+        );
+        let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
+        for file in [format!("{stem}.md")].into_iter().chain(numbered) {
+            let path = okf_edit::writable(root, &file, true)?;
+            let is_kept = match files::read(&path, limits::STORED) {
+                Ok(bytes) if bytes == text.as_bytes() => true,
+                Ok(_) => continue,
+                Err(error) if files::is_absent(&error) => false,
+                Err(error) => return Err(error.context(root.show(&file))),
+            };
+            return Ok(OwnSource {
+                file,
+                found: Found::at(&file_of(root, &path)),
+                text,
+                is_kept,
+            });
+        }
+        bail!("no name is free in {}", root.show(&stem))
+    }
+
+    /// Plans its file, and gives it as the source that it will be.
+    pub fn keep(&self, plan: &mut Plan) -> Result<Document> {
+        let bytes = self.text.clone().into_bytes();
+        let mut document = Document::of(
+            &plan.root,
+            &self.found,
+            bytes.clone(),
+            &Converters::default(),
+        )?;
+        document.pinnable = Some(bytes.clone());
+        if !self.is_kept {
+            plan.add_source(self.file.clone(), bytes);
+        }
+        Ok(document)
+    }
+}
+
+/// Keeps some words as a source, with its page. It can be recalled at once, and is a `read` task like any other.
+pub fn note(
+    root: &Arc<Root>,
+    title: Option<&str>,
+    words: &str,
+    stamp: &Stamp,
+) -> Result<Option<Change>> {
+    let first_words = || {
+        let first = markdown::plain_text(
+            words
+                .trim()
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches(['#', ' ']),
+        );
+        let opening = Vec::from_iter(first.split_whitespace().take(TITLE_WORDS)).join(" ");
+        text::shorten(opening.trim_end_matches(['.', ',', ':', ';']), 80).into_owned()
+    };
+    let title = Some(title.map_or_else(first_words, text::one_line)).filter(|it| !it.is_empty());
+    let note = OwnSource::new(
+        root,
+        "notes",
+        title.as_deref().unwrap_or("Note"),
+        words,
+        stamp,
+    )?;
+    let mut plan = Plan::new(root);
+    let wiki = Wiki::open(root, &[], stamp.at)?.followed(&mut plan)?;
+    let document = note.keep(&mut plan)?;
+    okf_ingest::draft::import(&mut plan, &wiki.catalogue, vec![document], stamp)?;
+    okf_rank::index::keep_true(&wiki.bundle, &mut plan)?;
+    Ok(plan.into_change(format!("keep the note {}", note.found.file)))
+}
