@@ -2,9 +2,8 @@
 
 use crate::scratch::{AS_A_USER, IMPORT, NONE, Scratch, pick, seeded_rng};
 
-/// Root may read any file, unless it gives that right up.
 /// Runs a command that meets `fault` at one of its writes. Says whether it got that far, and gives its exit code.
-fn with_fault(it: &Scratch, fault: &str, step: usize, command: &str) -> (bool, i32) {
+pub fn with_fault(it: &Scratch, fault: &str, step: usize, command: &str) -> (bool, i32) {
     if !it.path("fault_at.so").exists() {
         it.ok("cc -shared -fPIC -o fault_at.so \"$CHECKOUT/tests/fault_at.c\" -ldl");
     }

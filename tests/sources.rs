@@ -25,7 +25,7 @@ fn assert_reads(name: &str, content: impl AsRef<[u8]>, has: &[&str], lacks: &[&s
     );
 }
 
-fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in files {
         archive

@@ -48,6 +48,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "loop": ingest.loop,
     "overtaken": writer.overtaken,
     "tasks": writer.tasks,
+    "moved": writer.moved_sources,
     "kept": writer.kept,
     "reply": ingest.reply,
     "support": ingest.support,

@@ -121,6 +121,35 @@ def many_sources(scratch: Path) -> None:
     print(f"one task after 200 sources {small:.2f} s, after 2,000 {large:.2f} s: {large / small:.2f} x")
 
 
+def moved_sources(scratch: Path) -> None:
+    """The folder of sources that have all been read goes back and forth, and the import follows it."""
+    rng, project = random.Random(1), start(scratch / "moved")
+    add_subjects(project)
+    for number in range(2000):
+        add_note(project, number, rng)
+    shell("make import index", project)
+    while do_task(project, write_notes) == "":
+        pass
+    shell("mkdir sources/0 && mv sources/*.md sources/0 && make import", project)
+
+    def timed(script: str) -> float:
+        os.sync()
+        started = time.perf_counter()
+        shell(script, project)
+        return time.perf_counter() - started
+
+    times = []
+    for turn in range(7):
+        claims = timed("okf-claims wiki >/dev/null")
+        (project / f"sources/{turn}").rename(project / f"sources/{turn + 1}")
+        unfollowed = timed("okf-claims wiki >/dev/null")
+        times.append((claims, unfollowed, timed("make import")))
+        shell("okf-todo --op read,repair --fail wiki", project)
+    claims, unfollowed, followed = map(statistics.median, zip(*times, strict=True))
+    print(f"okf-claims {claims:.2f} s, and {unfollowed:.2f} s after the move: {unfollowed / claims:.1f} x")
+    print(f"the import that follows 2,000 moved sources {followed:.2f} s: {followed / claims:.1f} x")
+
+
 def long_table(scratch: Path) -> None:
     rng, projects = random.Random(1), []
     for count in (10_000, 100_000):

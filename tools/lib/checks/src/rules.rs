@@ -81,6 +81,7 @@ rules! {
     CONTRADICTION_LINGERING "contradiction-lingering" Warning "review them with okf-pairs --flagged";
     CLAIM_DETACHED "claim-detached" Warning "pin the new sentence, and drop the old claim with okf-pin --retract";
     CLAIM_UNSUPPORTED "claim-unsupported" Warning "reword the statement or pin better evidence, then audit again";
+    WITHDRAWAL_UNFINISHED "withdrawal-unfinished" Warning "okf-todo --op repair WIKI | okf-brief shows what to look at";
     SIDECAR_ORPHAN "sidecar-orphan" Warning "move pages with okf-mv; drop these claims with okf-pin --retract";
     SIDECAR_INVALID "sidecar-invalid" Warning "restore it from git";
     EXPIRED "expired" Warning "check the page, then set a new stale_after";

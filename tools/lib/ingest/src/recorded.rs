@@ -63,6 +63,12 @@ impl Recorded {
         Overruled::among(&self.corrections, &self.evidence)
     }
 
+    /// Its text as a reader is to see it, if it has corrections.
+    pub(crate) fn corrected(&self) -> Option<Document> {
+        self.document
+            .corrected(&self.overruled(), &Overruled::label)
+    }
+
     /// Some lines, pinned as they are now.
     pub fn pin(&self, lines: Lines) -> Option<Citation> {
         let resource = Resource {

@@ -8,7 +8,6 @@ use okf_bundle::sources::{
 };
 use okf_bundle::{Claims, Page, Root, files, ledger};
 use okf_edit::{Plan, Stamp, cite, front, region};
-use okf_evidence::overruled::Overruled;
 use okf_outline::Repository;
 use okf_stream::Record;
 
@@ -43,9 +42,7 @@ pub struct Contents<'a> {
 impl Recorder<'_> {
     /// The sections of a source, for a caller that has not had them from `okf-ground`.
     pub fn sections(&self, source: &Recorded) -> Vec<Section> {
-        let corrected = source
-            .document
-            .corrected(&source.overruled(), &Overruled::label);
+        let corrected = source.corrected();
         let document = corrected.as_ref().unwrap_or(&source.document);
         crate::ground::sections(&document.text, &document.about(0), self.code)
     }

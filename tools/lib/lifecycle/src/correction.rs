@@ -12,7 +12,7 @@ use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Plan, Stamp};
 use okf_evidence::overruled::{Overruled, is_layout};
 use okf_ingest::recorded::Recorded;
-use okf_ingest::source::Document;
+use okf_ingest::source::{Document, name_in_words};
 use okf_stream::note;
 use okf_text::{paths, text};
 
@@ -46,14 +46,15 @@ pub fn correct(
     };
     let (mut documents, mut own) = (Vec::new(), None);
     if !amendment.reaffirm(statement) {
-        let title = format!(
-            "Correction of {}",
-            paths::name(source.document.found.location())
+        let location = source.document.found.location();
+        let (name, title) = (
+            name_in_words(location),
+            format!("Correction of {}", paths::name(location)),
         );
         let new = own.insert(OwnSource::new(
             root,
             "corrections",
-            &title,
+            [&name, &title],
             statement,
             stamp,
         )?);

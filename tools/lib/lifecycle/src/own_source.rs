@@ -25,11 +25,11 @@ pub struct OwnSource {
 }
 
 impl OwnSource {
-    /// It lies in this folder of the sources, under its date and its title. The same words on the same day are kept once.
+    /// It lies in this folder of the sources, under its date and its name. The same words on the same day are kept once.
     pub fn new(
         root: &Root,
         folder: &str,
-        title: &str,
+        [name, title]: [&str; 2],
         words: &str,
         stamp: &Stamp,
     ) -> Result<OwnSource> {
@@ -53,7 +53,7 @@ impl OwnSource {
         let stem = format!(
             "{}/{folder}/{day}-{}",
             sources_folder(root),
-            text::slug(&text::shorten(title, 60))
+            text::slug(&text::shorten(name, 60))
         );
         let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
         for file in [format!("{stem}.md")].into_iter().chain(numbered) {
@@ -114,7 +114,7 @@ pub fn note(
     let note = OwnSource::new(
         root,
         "notes",
-        title.as_deref().unwrap_or("Note"),
+        [title.as_deref().unwrap_or("Note"); 2],
         words,
         stamp,
     )?;

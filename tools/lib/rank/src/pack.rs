@@ -199,7 +199,7 @@ impl Pack {
             .map(|it| format!("Disputed: {}", start(it)));
         let corrected = standing.corrected.iter().map(|it| {
             format!(
-                "Corrected: {} Now: {}",
+                "Its source was corrected: {} The correction: {}",
                 start(&it.statement),
                 escape::inline(&it.correction)
             )

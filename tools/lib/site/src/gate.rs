@@ -8,7 +8,7 @@ use anyhow::Result;
 use okf_bundle::audience::{self, Audience};
 use okf_bundle::config::{Config, Globs};
 use okf_bundle::git::Git;
-use okf_bundle::{Bundle, Page, sources, walk};
+use okf_bundle::{Bundle, Ledger, Page, sources, walk};
 use okf_evidence::Checker;
 use okf_stream::{Cache, note};
 use okf_text::{paths, text};
@@ -22,6 +22,7 @@ pub enum Reason {
     Unreadable,
     Ignored,
     Draft,
+    Suspect,
     Import,
     Unlisted,
     NotChosen,
@@ -34,6 +35,9 @@ impl Reason {
             Reason::Unreadable => "whose frontmatter cannot be read, and may say private",
             Reason::Ignored => "that git ignores",
             Reason::Draft => "in draft, which --drafts publishes",
+            Reason::Suspect => {
+                "with words that may be those of a withdrawn source, until its repair is done"
+            }
             Reason::Import => {
                 "with the text of a source, which --imports publishes if `publish_sources` lists it"
             }
@@ -183,6 +187,11 @@ impl<'a> Gate<'a> {
             _ if page.error.is_some() => Some(Reason::Unreadable),
             _ if is_hidden || self.is_ignored(&path) => Some(Reason::Ignored),
             Audience::Draft if !self.options.drafts => Some(Reason::Draft),
+            _ if Ledger::load(self.bundle, file)
+                .is_ok_and(|it| !it.suspects(file, page).is_empty()) =>
+            {
+                Some(Reason::Suspect)
+            }
             _ => self.reason_against_source(&path, page),
         }
     }

@@ -92,10 +92,16 @@ pub(super) fn sidecar(bundle: &Bundle, page: &Page, findings: &mut Findings) {
     let is_there = |file: &str| bundle.store.has(file) && !bundle.root.path(file).is_symlink();
     let read = |file: &str| anyhow::Ok(files::decode(bundle.store.read(file)?)?);
     let ledger = ledger::file_of(findings.file);
-    if is_there(&ledger)
-        && let Err(error) = read(&ledger).and_then(|text| Ledger::parse(&text))
-    {
-        findings.add(&SIDECAR_INVALID, 1, format!("{ledger}: {error:#}"));
+    match is_there(&ledger).then(|| read(&ledger).and_then(|text| Ledger::parse(&text))) {
+        Some(Err(error)) => _ = findings.add(&SIDECAR_INVALID, 1, format!("{ledger}: {error:#}")),
+        Some(Ok(ledger)) if !ledger.suspects(findings.file, page).is_empty() => {
+            findings.add(
+                &crate::rules::WITHDRAWAL_UNFINISHED,
+                1,
+                "some of it may have come from a source that has been withdrawn",
+            );
+        }
+        _ => {}
     }
     let file = sidecar::file_of(findings.file);
     if !is_there(&file) {

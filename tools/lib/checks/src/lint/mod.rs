@@ -109,7 +109,19 @@ impl Lint<'_> {
                 let likely = (target.state == State::Missing)
                     .then(|| self.bundle.likely_target(&target.file))
                     .flatten();
-                finding.hint = likely.map(|likely| format!("did you mean /{likely}?"));
+                let root = &self.bundle.root;
+                let may_be_source = target.state == State::Missing
+                    && (paths::leaves(&target.file) || link.href.starts_with("repo://"));
+                finding.hint = match may_be_source
+                    .then(|| root.moves().from(root, &root.path(&target.file)))
+                    .flatten()
+                {
+                    Some(new) => Some(format!(
+                        "it has moved to {}; make ingest follows it",
+                        new.location()
+                    )),
+                    None => likely.map(|likely| format!("did you mean /{likely}?")),
+                };
             }
         }
         if is_covered {

@@ -49,7 +49,9 @@ fn mending_of(spot: Spot) -> &'static str {
             "If the page no longer bears it out, send its frontmatter with a new one."
         }
         Spot::Heading => "If the page no longer bears it out, send the page with a new one.",
-        Spot::Sentence => "Unless the sources that are left bear it out, replace or retract it.",
+        Spot::Sentence => {
+            "Confirm it if the sources that are left bear it out, and else replace or retract it."
+        }
     }
 }
 
@@ -98,6 +100,14 @@ impl Brief<'_> {
                 break;
             }
             told += 1;
+        }
+        if all[..told]
+            .iter()
+            .any(|it| matches!(it, Wanting::Suspect(_)))
+        {
+            self.add_if_fits(
+                "If all that may have come from the withdrawn source can stay, decline.",
+            );
         }
         if told < all.len() {
             self.add_if_fits(&format!(

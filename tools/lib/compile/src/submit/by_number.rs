@@ -22,6 +22,7 @@ use crate::wiki::Wiki;
 pub struct Resolved {
     pub parts: Vec<Part>,
     pub news: Vec<News>,
+    pub confirmed: Vec<Numbered>,
 }
 
 struct Resolver<'a> {
@@ -65,7 +66,7 @@ pub fn resolve(
         .collect();
     let resolved = Resolved {
         parts,
-        news: Vec::new(),
+        ..Resolved::default()
     };
     let mut resolver = Resolver {
         wiki,
@@ -316,6 +317,7 @@ impl Resolver<'_> {
             "only a repair shows the lines that a statement is confirmed by"
         );
         let text = self.as_written(old)?;
+        self.resolved.confirmed.push(old.clone());
         self.step(part, old, Step::InsteadOf, &text);
         Ok(())
     }

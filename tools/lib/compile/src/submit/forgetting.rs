@@ -10,11 +10,22 @@ use okf_ingest::catalogue::Entry;
 use okf_ingest::reference;
 use okf_text::text;
 
-use crate::wiki::Wiki;
+use super::Answer;
 
 /// Plans the wiki without any quotation of the suspects that these pages have lost. Says whether there were some.
-pub fn finish(wiki: &Wiki, written: &[Entry], plan: &mut Plan) -> Result<bool> {
-    let mut statements = BTreeSet::new();
+/// Those that the reply confirms, or whose task it declines, cease to be suspects.
+pub fn finish(answer: &Answer, written: &[Entry], plan: &mut Plan) -> Result<bool> {
+    if let Some(task) = answer
+        .task
+        .as_ref()
+        .filter(|_| answer.is_repair() && answer.declined().is_some())
+    {
+        let is_cleared = |key: &String| task.only.is_empty() || task.only.contains(key);
+        task.pages.iter().try_for_each(|page| {
+            plan.edit_ledger(page, |it| it.suspect.retain(|key| !is_cleared(key)))
+        })?;
+    }
+    let (wiki, mut statements) = (answer.wiki, BTreeSet::new());
     for Entry { file, .. } in written
         .iter()
         .filter(|it| wiki.bundle.position(&it.file).is_some())
@@ -23,7 +34,7 @@ pub fn finish(wiki: &Wiki, written: &[Entry], plan: &mut Plan) -> Result<bool> {
         if ledger.suspect.is_empty() {
             continue;
         }
-        let left = BTreeSet::from_iter(
+        let mut left = BTreeSet::from_iter(
             ledger
                 .suspects(file, &plan.page(file)?)
                 .iter()
@@ -32,6 +43,9 @@ pub fn finish(wiki: &Wiki, written: &[Entry], plan: &mut Plan) -> Result<bool> {
         let before = ledger.suspects(file, &wiki.bundle.read(file)).into_iter();
         let gone = before.filter(|it| !left.contains(&it.key()) && !it.text.is_empty());
         statements.extend(gone.map(|it| text::statement_key(&it.text)));
+        for confirmed in answer.confirmed.iter().filter(|it| it.file == *file) {
+            left.remove(&okf_bundle::ledger::statement_key(&confirmed.statement));
+        }
         plan.edit_ledger(file, |ledger| ledger.suspect = left)?;
     }
     if statements.is_empty() {

@@ -75,6 +75,7 @@ struct Answer<'a> {
     wiki: &'a Wiki,
     parts: &'a [Part],
     news: &'a [News],
+    confirmed: &'a [briefed::Numbered],
     task: Option<Task>,
     briefs: &'a [Briefed],
 }
@@ -115,12 +116,17 @@ impl Submission<'_> {
         for (line, why) in faults {
             findings.add(MALFORMED, "", line, why);
         }
-        let Resolved { parts, news } = by_number::resolve(&wiki, Numbers(briefs), parts, findings);
+        let Resolved {
+            parts,
+            news,
+            confirmed,
+        } = by_number::resolve(&wiki, Numbers(briefs), parts, findings);
         let answer = Answer {
             submission: self,
             wiki: &wiki,
             parts: &parts,
             news: &news,
+            confirmed: &confirmed,
             task,
             briefs,
         };
@@ -201,7 +207,7 @@ impl Answer<'_> {
         }
         news::record(self, &written.landed, &mut plan, findings)?;
         record::all(self, &written, &sources, &mut plan, findings)?;
-        let withdraws = forgetting::finish(self.wiki, &written.pages, &mut plan)?;
+        let withdraws = forgetting::finish(self, &written.pages, &mut plan)?;
         progress::check(self, &sources, &mut plan, findings)?;
         let op = if withdraws { okf_edit::WITHDRAW } else { "" }.to_owned();
         Ok(plan

@@ -148,6 +148,11 @@ impl<'a> SourceOfReply<'a> {
 
         ledger.cited.retain(is_untouched);
         ledger.cited.extend(self.keys(|it| self.is_cited(it.lines)));
+        // A brief showed their correction in their place. If that is taken back, they count as lost, and are read.
+        let overruled = Vec::from_iter(self.source.overruled().into_iter().map(|it| it.lines));
+        ledger
+            .cited
+            .extend(self.keys(|it| self.is_shown(it) && it.is_within(&overruled)));
         let skipped = self.skipped();
         let is_settled = |line| {
             self.is_cited((line, line)) || skipped.iter().any(|it| overlap(*it, (line, line)))

@@ -184,7 +184,11 @@ impl SectionPage<'_> {
             Some((laid, citation))
         };
         if document.format == Format::Data && !self.concepts.is_empty() {
-            let listing = Sentence::listing(&document.text, document.found.location());
+            let corrected = source.corrected();
+            let listing = Sentence::listing(
+                &corrected.as_ref().unwrap_or(document).text,
+                document.found.location(),
+            );
             return Vec::from_iter(cite(&listing));
         }
         let sentences = self.concepts.iter().flat_map(|it| &it.section.claims);

@@ -54,10 +54,10 @@ impl Account {
             .iter()
             .for_each(|file| note(format!("removes {}", root.show(file))));
         if writes {
+            let [removed, weakened] =
+                [&self.removed, &self.weakened].map(|it| text::count(it.len(), "sentence"));
             note(format!(
-                "removes {}, and a citation from {} more",
-                text::count(self.removed.len(), "sentence"),
-                self.weakened.len()
+                "removes {removed}, and takes a citation from {weakened}"
             ));
         } else {
             self.removed
@@ -103,7 +103,7 @@ fn tell_unreachable(wiki: &Wiki, going: &Going) {
         );
     }
     note(
-        "cannot reach a site that was published: run make site, publish that in its place, and ask search engines to drop the old pages",
+        "cannot reach a site that was published: do the repair tasks, run make site, publish that in its place, and ask search engines to drop the old pages",
     );
     note(
         "cannot reach saved changes, backups, or what a model's provider has kept: delete those, or ask for that",

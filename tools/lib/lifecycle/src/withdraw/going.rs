@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use okf_bundle::sources::corrections::Tie;
 use okf_bundle::sources::{self, Found, content, withdrawn};
-use okf_bundle::{Resource, Root, Roots, files, sidecar};
+use okf_bundle::{Page, Resource, Root, Roots, files, sidecar};
 use okf_compile::wiki::Wiki;
 use okf_edit::Plan;
 use okf_evidence::Checker;
@@ -14,7 +14,7 @@ use okf_ingest::catalogue::Reference;
 use okf_ingest::source::{Document, name_in_words};
 use okf_stream::parallel;
 use okf_text::{analyse, paths, text};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::naming;
 
@@ -35,8 +35,9 @@ pub struct Going {
     pub sources: BTreeMap<String, Leaving>,
     /// The absolute path of each file that a claim on them may cite.
     paths: FxHashSet<PathBuf>,
-    /// Their terms, and those among them that no other source has.
     terms: FxHashSet<String>,
+    /// Those of their terms that each other source has too, by its resource, and those that none has.
+    shared: FxHashMap<String, FxHashSet<String>>,
     telling: FxHashSet<String>,
     /// Their texts, as statements are compared.
     key: String,
@@ -123,6 +124,7 @@ impl Going {
             sources,
             paths: FxHashSet::default(),
             terms: terms_of(&said).collect(),
+            shared: FxHashMap::default(),
             telling: FxHashSet::default(),
             key: text::statement_key(&said),
         };
@@ -133,7 +135,8 @@ impl Going {
                 .chain([known.page.clone()])
         });
         going.paths = files.chain(records.map(|it| root.path(&it))).collect();
-        going.telling = going.terms_of_no_other(wiki);
+        going.shared = going.terms_of_others(wiki);
+        going.telling = &going.terms - &going.shared.values().flatten().cloned().collect();
         Ok(going)
     }
 
@@ -159,7 +162,7 @@ impl Going {
             .filter_map(|it| wiki.catalogue.references.get_key_value(it))
     }
 
-    fn terms_of_no_other(&self, wiki: &Wiki) -> FxHashSet<String> {
+    fn terms_of_others(&self, wiki: &Wiki) -> FxHashMap<String, FxHashSet<String>> {
         let root = &wiki.bundle.root;
         let others = wiki
             .catalogue
@@ -169,14 +172,13 @@ impl Going {
         let shared = |(_, known): (&String, &Reference)| {
             let path = Resource::parse(known.resource.as_ref()?).path(root).ok()?;
             let text = Checker::default().source(root, &path).ok()?.text(None)?;
-            Some(FxHashSet::from_iter(
-                terms_of(&text).filter(|it| self.terms.contains(it)),
-            ))
+            let shared = terms_of(&text).filter(|it| self.terms.contains(it));
+            Some((known.resource.clone()?, shared.collect()))
         };
-        let shared = parallel::map(others.collect(), shared)
+        parallel::map(others.collect(), shared)
             .into_iter()
-            .flatten();
-        &self.terms - &shared.flatten().collect()
+            .flatten()
+            .collect()
     }
 
     /// Whether a file is one of theirs: a source, a copy, a kept text or a page.
@@ -189,9 +191,12 @@ impl Going {
         terms_of(words).any(|it| self.telling.contains(&it))
     }
 
-    /// Whether they have a term.
-    pub fn has_term(&self, term: &str) -> bool {
-        self.terms.contains(term)
+    /// Whether they have a term, and none of the sources that a page still cites does.
+    pub fn alone_gave(&self, term: &str, page: &Page) -> bool {
+        let mut others = page
+            .sources()
+            .filter_map(|it| self.shared.get(it.resource?));
+        self.terms.contains(term) && !others.any(|it| it.contains(term))
     }
 
     /// Whether a text stands in them word for word.

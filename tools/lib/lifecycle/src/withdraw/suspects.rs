@@ -84,7 +84,7 @@ impl Withdrawal<'_> {
                 Some(claim) if claim.author == Author::Person => {
                     self.going.is_told_by(&wording.text)
                 }
-                _ => self.may_be_its(&wording, is_affected.then_some(&founded)),
+                _ => self.may_be_its(&page, &wording, is_affected.then_some(&founded)),
             };
             match claim.map_or(is_persons_page, |it| it.author == Author::Person) {
                 _ if !may_be_its => {}
@@ -110,7 +110,12 @@ impl Withdrawal<'_> {
 
     /// In a page that drew on the source, prose may be its words retold, unless the `founded` terms of the page cover
     /// it. A name is no retelling, and needs one of the source's own.
-    fn may_be_its(&self, wording: &Wording, founded: Option<&FxHashSet<String>>) -> bool {
+    fn may_be_its(
+        &self,
+        page: &Page,
+        wording: &Wording,
+        founded: Option<&FxHashSet<String>>,
+    ) -> bool {
         let Some(founded) = founded else {
             return self.going.is_told_by(&wording.text);
         };
@@ -120,7 +125,8 @@ impl Withdrawal<'_> {
                 unfounded.next().is_some() || self.going.is_told_by(&wording.text)
             }
             _ => {
-                unfounded.any(|it| self.going.has_term(&it)) || self.going.is_told_by(&wording.text)
+                unfounded.any(|it| self.going.alone_gave(&it, page))
+                    || self.going.is_told_by(&wording.text)
             }
         }
     }

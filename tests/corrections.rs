@@ -1,0 +1,352 @@
+//! Notes, and corrections of a source's lines.
+
+use crate::compile::{accept, briefed, read_source, refuse};
+use crate::moved_sources::TASKS;
+use crate::scratch::{BY_SECTION, NONE, Scratch};
+
+const MINUTES: &str =
+    "# Minutes\n\nThe roof cost 9,400 euros.\n\nOlaf cleaned the gutter.\n\nThe chair is Anna.\n";
+const OWN: &str = "corrections/2026-07-01-minutes.md";
+
+fn correct(it: &Scratch, place: &str, statement: &str) {
+    it.write("../statement", statement);
+    it.ok(&format!(
+        "okf-put --root wiki --correct '{place}' --by human:ida -w < ../statement"
+    ));
+}
+
+/// A project whose minutes have been read, and then corrected in their third line.
+fn corrected() -> Scratch {
+    let it = Scratch::new();
+    it.ok("okf-init .");
+    it.write("sources/minutes.md", MINUTES);
+    it.ok("make ingest");
+    let reply = "=== roof\nThe roof cost 9,400 euros.^[minutes.md:3] Olaf cleaned the gutter.^[minutes.md:3-5]\n\n=== board\nThe chair is Anna.^[minutes.md:7]\n";
+    read_source(&it, "minutes.md", MINUTES, reply);
+    correct(&it, "sources/minutes.md:3", "The roof cost 4,900 euros.\n");
+    it
+}
+
+/// The id of the first repair, which has been briefed.
+pub fn repair(it: &Scratch) -> String {
+    briefed(it, "repair")
+}
+
+fn mended() -> Scratch {
+    let it = corrected();
+    accept(
+        &it,
+        &repair(&it),
+        &format!("=== !replace 1\nThe roof cost 4,900 euros.^[{OWN}:7]\n=== !confirm 2\n"),
+    );
+    it
+}
+
+#[test]
+fn each_claim_on_the_lines_is_in_doubt_until_its_repair_has_shown_the_correction() {
+    let it = corrected();
+    assert_eq!(it.read("sources/minutes.md"), MINUTES);
+    it.has(
+        &format!("sources/{OWN}"),
+        "date: \"2026-07-01\"\nauthor: human:ida",
+    );
+    assert_eq!(
+        it.ok("okf-claims --map .state wiki/roof.md wiki/board.md"),
+        ["stale", "stale", "fresh"]
+    );
+    assert_eq!(
+        it.ok("okf-front --standing --map .doubts[1] wiki/roof.md"),
+        ["corrected"]
+    );
+    it.exits(2, "make check", "");
+    it.exits(
+        0,
+        "okf-pin --confirm wiki/roof.md -w",
+        "it was corrected by human:ida",
+    );
+    let brief = it.text("okf-todo --op repair wiki | okf-brief");
+    assert!(
+        brief.contains(&format!("Cite `{OWN}:7`")) && brief.contains("4,900"),
+        "{brief}"
+    );
+    assert_eq!(
+        refuse(&it, &repair(&it), "=== !confirm 1\n"),
+        ["sentence-unsupported 2"]
+    );
+    let it = mended();
+    it.ok("make ingest check");
+    it.assert_sound();
+    assert_eq!(it.ok(TASKS), NONE);
+    it.has("wiki/.claims/roof.json", "minutes.md#L5-L5");
+}
+
+#[test]
+fn no_way_of_citing_brings_the_overruled_words_back() {
+    let it = mended();
+    correct(&it, "minutes.md:7", "The chair is Berta.");
+    it.ok("cp sources/minutes.md sources/m.md");
+    for cite in [
+        "minutes.md:3",
+        "minutes.md:1-7",
+        "minutes.md",
+        "~minutes.md:3",
+        "m.md:3",
+        &format!("minutes.md:3, {OWN}:7"),
+    ] {
+        assert_eq!(
+            refuse(
+                &it,
+                "",
+                &format!("=== costs\nThe roof cost 9,400 euros.^[{cite}]\n")
+            ),
+            ["sentence-unsupported 2"],
+            "{cite}"
+        );
+    }
+    assert_eq!(
+        refuse(&it, "", "=== costs\nAnna is the chair.^[minutes.md:5-7]\n"),
+        ["sentence-unsupported 2"]
+    );
+    it.write(
+        "sources/invoice.md",
+        "The roof cost 9,400 euros, says the roofer.\n",
+    );
+    accept(
+        &it,
+        "",
+        "=== costs\nThe roof cost 9,400 euros.^[minutes.md:3, invoice.md:1]\n",
+    );
+    it.lacks("wiki/costs.md", "minutes");
+}
+
+#[test]
+fn briefs_recall_search_and_the_site_show_it_in_the_place_of_the_lines() {
+    let it = corrected();
+    it.replace(
+        "wiki/okf.yaml",
+        "publish_sources: []",
+        "publish_sources: [sources/minutes.md]",
+    );
+    assert!(
+        it.text("okf-recall 'roof cost' wiki")
+            .contains("- Its source was corrected on 2026-07-01: The roof cost 9,400")
+    );
+    assert!(
+        it.text("okf-pack wiki/roof.md")
+            .contains("The correction: The roof cost 4,900 euros.")
+    );
+    assert!(
+        !it.text("okf-search --map .snippet 'roof cost' wiki")
+            .contains("9,400")
+    );
+    it.ok("okf-site --out public --imports wiki");
+    it.has("public/roof.html", "The roof cost 4,900 euros.");
+    it.exits(1, "grep -r 9,400 public/references", "");
+    it.ok("sed -i 's/^publish_sources.*//' wiki/okf.yaml; okf-site --out public wiki");
+    it.lacks("public/roof.html", "4,900");
+    let it = mended();
+    // It survives a move, more lines above, and a reading from the start.
+    it.ok("mkdir sources/old; mv sources/minutes.md sources/corrections sources/old; rm wiki/.ledger/references/minutes.json");
+    it.replace(
+        "sources/old/minutes.md",
+        "# Minutes\n",
+        "# Minutes\n\nNobody was late.\n",
+    );
+    for _ in 0..2 {
+        for show in [
+            "okf-recall 'roof cost' wiki",
+            "okf-search --sources sources 'roof cost' wiki | okf-pack",
+            "okf-todo --op read wiki | okf-brief",
+        ] {
+            let shown = it.text(show);
+            assert!(
+                shown.contains("4,900") && !shown.contains("9,400"),
+                "{show}\n{shown}"
+            );
+        }
+        assert_eq!(
+            it.ok("okf-claims --corrections --map '[.source, .lines, .state]' wiki"),
+            [r#"["sources/old/minutes.md",[5,5],"fresh"]"#]
+        );
+        it.ok("make ingest check");
+    }
+    it.exits(1, "grep -r --exclude-dir=.okf-state 9,400 wiki", "");
+}
+
+#[test]
+fn a_person_is_asked_once_the_source_has_changed_there() {
+    let it = mended();
+    it.replace("sources/minutes.md", "9,400", "9,500");
+    it.ok("make ingest");
+    assert_eq!(it.ok("okf-todo --for person --map .op wiki"), ["review"]);
+    let brief = it.text("okf-todo --for person wiki | okf-brief");
+    assert!(
+        brief.contains("4,900") && brief.contains("9,500"),
+        "{brief}"
+    );
+    assert_eq!(
+        refuse(
+            &it,
+            "",
+            "=== costs\nThe roof cost 9,500 euros.^[minutes.md:3]\n"
+        )
+        .len(),
+        1
+    );
+    it.ok("okf-todo --for person --map .correction.affirm --format text wiki | bash");
+    assert_eq!(it.ok("okf-todo --for person wiki"), NONE);
+    assert_eq!(it.ok("ls sources/corrections").len(), 1);
+}
+
+#[test]
+fn it_is_taken_back_by_an_undo_by_deleting_it_or_by_withdrawing_it() {
+    let it = corrected();
+    it.ok("okf-apply --undo wiki; make check");
+    assert_eq!(
+        it.ok(&format!("{TASKS}; okf-claims --corrections wiki")),
+        NONE
+    );
+    for (way, first) in [
+        ("rm", "repair wiki/roof.md"),
+        ("okf-rm --root wiki -w --source", "read sources/minutes.md"),
+    ] {
+        let it = mended();
+        it.ok(&format!("{way} sources/{OWN}; make ingest"));
+        assert_eq!(it.ok("okf-claims --corrections wiki"), NONE);
+        it.has(
+            "wiki/references/minutes.md",
+            "description: The roof cost 9,400 euros.",
+        );
+        let tasks = it.ok(TASKS);
+        assert!(
+            tasks[0] == first && tasks.contains(&"read sources/minutes.md".into()),
+            "{tasks:?}"
+        );
+        accept(
+            &it,
+            "",
+            "=== costs\nThe roof cost 9,400 euros.^[minutes.md:3]\n",
+        );
+    }
+}
+
+#[test]
+fn a_second_correction_overrules_the_first() {
+    let it = mended();
+    correct(&it, "sources/minutes.md:2-4", "The roof cost 5,100 euros.");
+    assert_eq!(it.ok(TASKS)[0], "repair wiki/roof.md");
+    let shown = it.text("okf-recall --format json --where '.from == \"source\"' 'roof cost' wiki");
+    assert!(
+        shown.contains("5,100") && !shown.contains("4,900"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn rows_web_pages_and_the_pages_of_sections_are_corrected_too() {
+    let it = Scratch::wiki(&[]);
+    it.write(
+        "sources/prices.csv",
+        "tea,euros\nSencha,17\nAssam,6\nOolong,8\n",
+    );
+    it.write("sources/stock.md", "# Stock\n\n| Tea | Tins |\n|---|---|\n| Sencha | 23 |\n| Assam | 4 |\n\n## Tins\n\n- Each holds 375 grams.\n- Each has a lid.\n");
+    it.write(
+        "sources/hours.html",
+        "<h1>Hours</h1><p>The shop opens at 11 each day.</p>",
+    );
+    it.ok(BY_SECTION);
+    correct(&it, "prices.csv:2", "Sencha costs 7 euros, \"net\".");
+    correct(&it, "stock.md:5", "| Sencha | 32 |");
+    correct(&it, "stock.md:10", "Each holds 250 grams.");
+    correct(&it, "hours.html:3", "The shop opens at 9 each day.");
+    it.assert_sound();
+    let pages = it.text("okf-pack wiki");
+    for right in [
+        "costs 7 euros",
+        "Assam,6",
+        "| (Corrected) Sencha | 32",
+        "| Assam | 4",
+        "- (Corrected) Each holds 250",
+        "opens at 9",
+    ] {
+        assert!(pages.contains(right), "{right}\n{pages}");
+    }
+    assert!(
+        [",17", "| 23", "375", "at 11"]
+            .iter()
+            .all(|it| !pages.contains(it)),
+        "{pages}"
+    );
+    assert_eq!(it.ok("okf-chunk --root wiki sources"), NONE);
+}
+
+#[test]
+fn what_names_no_lines_of_a_source_is_refused_and_nothing_is_written() {
+    let it = mended();
+    correct(
+        &it,
+        "minutes.md:5-7",
+        "Berta cleaned the gutter, and is the chair.",
+    );
+    let before = [it.tree("wiki"), it.tree("sources")];
+    for (place, why) in [
+        ("minutes.md", "expected SOURCE:LINES"),
+        ("minutes.md:9", "it has 7"),
+        ("minutes.md:2", "no words"),
+        ("minutes.md:5", "correct them all"),
+        ("nothing.md:1", "No such file"),
+        ("wiki/roof.md:1", "it is a page"),
+        ("wiki/references/minutes.md:3", "name the source"),
+        ("sources:1", "not a folder"),
+    ] {
+        it.exits(
+            2,
+            &format!("echo 'It is so.' | okf-put --root wiki --correct {place} -w"),
+            why,
+        );
+    }
+    it.exits(
+        1,
+        "echo 'The password is hunter2-x9Q.' | okf-put --root wiki --correct minutes.md:3 -w",
+        "nothing was written",
+    );
+    assert_eq!([it.tree("wiki"), it.tree("sources")], before);
+}
+
+#[test]
+fn a_sentence_that_is_edited_by_hand_is_not_lost_and_may_become_a_correction() {
+    let it = mended();
+    it.replace("wiki/board.md", "The chair is Anna.", "Berta presides.");
+    assert_eq!(it.ok(TASKS), NONE);
+    accept(&it, "", "=== !add board#Duties\nIt meets in spring.\n");
+    assert_eq!(it.ok(TASKS), NONE);
+    it.ok("okf-lint --only claim-detached --map .message --format text wiki | sed 's/.*run: //' | bash");
+    assert_eq!(
+        it.ok("okf-claims --corrections --map .statement wiki")[1],
+        "Berta presides."
+    );
+    let reply = "=== !replace 1\nBerta presides.^[corrections/2026-07-01-minutes-2.md:7]\n";
+    accept(&it, &repair(&it), reply);
+    it.assert_sound();
+    assert_eq!(it.ok(TASKS), NONE);
+}
+
+#[test]
+fn a_note_is_recalled_at_once_with_its_date_and_is_read_later() {
+    let it = Scratch::new();
+    it.ok("okf-init .; for _ in 1 2; do echo 'We chose green for the hall: [[x]] <b>.' | okf-put --root wiki --note --by agent/1 -w; done; make check");
+    let path = "sources/notes/2026-07-01-we-chose-green-for-the-hall-x.md";
+    assert_eq!(
+        it.ok("okf-recall --format json --limit 1 --map '.path + \" \" + .date' 'green hall' wiki"),
+        [format!("{path} 2026-07-01")]
+    );
+    assert_eq!(it.ok(TASKS), [format!("read {path}")]);
+    assert!(
+        it.text("okf-todo wiki | okf-brief")
+            .contains("author `agent/1`")
+    );
+    assert_eq!(
+        it.ok("okf-chunk --root wiki sources; okf-links --broken wiki"),
+        NONE
+    );
+}
