@@ -6,7 +6,8 @@ use crate::scratch::{BY_SECTION, NONE, Scratch};
 
 const MINUTES: &str =
     "# Minutes\n\nThe roof cost 9,400 euros.\n\nOlaf cleaned the gutter.\n\nThe chair is Anna.\n";
-const OWN: &str = "corrections/2026-07-01-minutes.md";
+/// The first correction of those. A hash of its text tells it from others of its day.
+const OWN: &str = "corrections/2026-07-01-minutes-85940e.md";
 
 fn correct(it: &Scratch, place: &str, statement: &str) {
     it.write("../statement", statement);
@@ -325,8 +326,13 @@ fn a_sentence_that_is_edited_by_hand_is_not_lost_and_may_become_a_correction() {
         it.ok("okf-claims --corrections --map .statement wiki")[1],
         "Berta presides."
     );
-    let reply = "=== !replace 1\nBerta presides.^[corrections/2026-07-01-minutes-2.md:7]\n";
-    accept(&it, &repair(&it), reply);
+    assert!(!it.text("okf-lint wiki").contains("okf-put"));
+    let path = &it.ok("okf-claims --corrections --map .path wiki")[1];
+    accept(
+        &it,
+        &repair(&it),
+        &format!("=== !replace 1\nBerta presides.^[{path}:7]\n"),
+    );
     it.assert_sound();
     assert_eq!(it.ok(TASKS), NONE);
 }
@@ -335,7 +341,9 @@ fn a_sentence_that_is_edited_by_hand_is_not_lost_and_may_become_a_correction() {
 fn a_note_is_recalled_at_once_with_its_date_and_is_read_later() {
     let it = Scratch::new();
     it.ok("okf-init .; for _ in 1 2; do echo 'We chose green for the hall: [[x]] <b>.' | okf-put --root wiki --note --by agent/1 -w; done; make check");
-    let path = "sources/notes/2026-07-01-we-chose-green-for-the-hall-x.md";
+    let [path] = &it.ok("ls sources/notes/2026-07-01-we-chose-green-*")[..] else {
+        panic!("not one note")
+    };
     assert_eq!(
         it.ok("okf-recall --format json --limit 1 --map '.path + \" \" + .date' 'green hall' wiki"),
         [format!("{path} 2026-07-01")]
@@ -348,5 +356,51 @@ fn a_note_is_recalled_at_once_with_its_date_and_is_read_later() {
     assert_eq!(
         it.ok("okf-chunk --root wiki sources; okf-links --broken wiki"),
         NONE
+    );
+}
+
+#[test]
+fn a_tie_never_comes_to_mean_other_words_and_two_branches_may_correct_one_source() {
+    let it = corrected();
+    it.ok("rm sources/corrections/*; git add -A; git commit -qnm base; git checkout -qb other");
+    correct(&it, "minutes.md:5", "Olga cleaned the gutter.");
+    it.ok("git add -A; git commit -qnm gutter; git checkout -q -");
+    correct(&it, "minutes.md:7", "The chair is Berta.");
+    it.ok("git add -A; git commit -qnm chair; git merge -q other -m both; make ingest");
+    let listed =
+        it.ok(r#"okf-claims --corrections --map '"\(.lines[0]) \(.statement)"' wiki | sort"#);
+    assert_eq!(
+        listed,
+        ["5 Olga cleaned the gutter.", "7 The chair is Berta."]
+    );
+    it.has(
+        "wiki/references/minutes.md",
+        "9,400 euros.\n\n(Corrected) Olga cleaned the gutter.\n\n(Corrected) The chair is Berta.",
+    );
+}
+
+#[test]
+fn a_corrected_heading_reaches_the_claims_that_took_a_word_from_it() {
+    let it = Scratch::wiki(&[]);
+    let reply = "=== office\nThe office in Lisbon opens at nine.^[r.md:5] The office opens at nine.^[r.md:5] It has 14 desks.^[r.md]\n";
+    read_source(
+        &it,
+        "r.md",
+        "# Offices\n\n## Office in Lisbon\n\nThe office opens at nine.\n\nIt has 14 desks.\n",
+        reply,
+    );
+    correct(&it, "r.md:7", "It has 15 desks.");
+    correct(&it, "r.md:3", "## Office in Porto");
+    it.has("wiki/references/r.md", "## (Corrected) Office in Porto\n");
+    let reasons = it.ok(
+        r#"okf-claims --map '.evidence[0].reason // "stands" | split(": ")[-1]' wiki/office.md"#,
+    );
+    assert_eq!(
+        reasons,
+        ["## Office in Porto", "stands", "It has 15 desks."]
+    );
+    assert_eq!(
+        refuse(&it, "", "=== x\nLisbon opens at nine.^[r.md:5]\n"),
+        ["sentence-unsupported 2"]
     );
 }

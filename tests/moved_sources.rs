@@ -329,7 +329,7 @@ fn a_page_that_is_renamed_in_an_editor_keeps_its_claims_and_what_was_read() {
 fn a_source_that_is_deleted_or_edited_leaves_no_words_on_its_page_or_in_an_index() {
     let it = flat();
     it.replace("sources/lease.md", "900", "950");
-    it.ok("mv sources/rules.html .; make ingest");
+    it.ok("mv sources/rules.html ..; make ingest");
     it.exits(
         1,
         "grep -rE '900 euros|House rules|after ten' wiki/references wiki/index.md",
@@ -339,9 +339,86 @@ fn a_source_that_is_deleted_or_edited_leaves_no_words_on_its_page_or_in_an_index
         it.ok(TASKS)[..2],
         ["repair wiki/rent.md", "repair wiki/yard.md"]
     );
-    it.ok("mv rules.html sources; make ingest");
+    it.ok("mv ../rules.html sources; make ingest");
+    assert_eq!(
+        it.ok(TASKS),
+        ["repair wiki/rent.md", "read sources/lease.md"]
+    );
     it.has(
         "wiki/references/index.md",
         "[House rules](rules.md) - The yard is quiet",
+    );
+}
+
+#[test]
+fn a_file_is_followed_to_another_folder_of_the_project_and_back() {
+    let it = flat();
+    for mv in ["mv sources archive", "mkdir sources; mv archive/* sources"] {
+        it.ok(mv);
+        for _ in 0..2 {
+            assert_eq!(it.ok(TASKS), NONE, "{mv}");
+            assert!(
+                it.text("okf-recall --format json pets wiki")
+                    .contains(r#""from":"source""#)
+            );
+            it.ok("make ingest check");
+        }
+    }
+    it.assert_sound();
+}
+
+#[test]
+fn another_document_of_the_same_form_is_neither_the_same_source_nor_its_evidence() {
+    let form = |title: &str, own: &str| {
+        format!(
+            "# {title}\n\n{own}\n\nThe contract was terminated.\n\nSigned: {title}.\n\nThis letter is confidential, and meant only for its addressee. If you got it in error, tell the sender.\n"
+        )
+    };
+    for [(old, title), (new, other)] in [
+        [("acme/letter.md", "Acme"), ("borg/letter.md", "Borg")],
+        [("2026/01/05.md", "Letter"), ("2026/02/05.md", "Letter")],
+        [("q1.md", "Letter"), ("q2.md", "Letter")],
+        [("january.md", "Letter"), ("february.md", "Letter")],
+    ] {
+        let it = Scratch::wiki(&[]);
+        it.write(
+            &format!("sources/{old}"),
+            form(title, "We sell them tea by the crate."),
+        );
+        it.ok(IMPORT);
+        accept(
+            &it,
+            "",
+            &format!("=== deal\nThe contract was terminated.^[{old}:5]\n"),
+        );
+        it.commit();
+        it.ok(&format!("rm sources/{old}"));
+        it.write(
+            &format!("sources/{new}"),
+            form(other, "They rented a van and never paid.").replace("Signed", "From"),
+        );
+        assert_eq!(
+            it.ok("okf-chunk --root wiki --map .source.moved_from sources | sort -u"),
+            ["null"],
+            "{new}"
+        );
+        assert_eq!(
+            it.ok("okf-claims --map .state wiki/deal.md"),
+            ["unresolved"],
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn a_rename_on_one_branch_merges_with_an_edit_on_another() {
+    let it = flat();
+    it.ok("save() { make ingest; git add -A; git commit -qm save; }; save; git checkout -qb other
+           git mv sources/lease.md sources/flat.md; save; git checkout -q -
+           printf '\\nThe keys are at the desk.\\n' >> sources/lease.md; save; git merge -q other -m both; make ingest check");
+    it.assert_sound();
+    assert_eq!(
+        it.ok("okf-todo --map '[.path, .reads[0].lines]' wiki"),
+        [r#"["sources/flat.md",[[9,9]]]"#]
     );
 }

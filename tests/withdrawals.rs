@@ -250,3 +250,31 @@ fn a_kill_leaves_it_not_begun_or_able_to_finish() {
         assert_eq!(traces(&it, "zebrawood"), NONE, "at {step}");
     }
 }
+
+#[test]
+fn a_correction_that_is_withdrawn_leaves_the_page_of_its_source() {
+    let it = house("");
+    it.ok("echo 'The caretaker locks up at ten, says Quimby.' | okf-put --root wiki --correct staff.md:3 -w");
+    it.ok("okf-rm --root wiki --source sources/corrections -w; make check");
+    assert_eq!(traces(&it, "quimby"), NONE);
+}
+
+#[test]
+fn comments_addresses_logs_reviews_and_own_fields_are_not_forgotten() {
+    let it = house(
+        "=== door\nThe [caretaker](https://example.org/marmoset) locks up.^[staff.md:3]\n\n<!-- paid in zebrawood -->\n\n=== zebrawood\nHe is paid.^[closed.html:3]\n",
+    );
+    it.ok("okf-set 'todo=Call the notary' wiki/pay.md -w; okf-set --verify --by human:ida wiki/caretaker.md -w; okf-log --render -w wiki");
+    it.has("wiki/log.md", "closed.html");
+    it.commit();
+    it.ok(WITHDRAW);
+    it.has("wiki/pay.md", "Call the notary");
+    let brief = it.text("okf-todo --op review wiki | okf-brief");
+    assert!(
+        brief.contains("Gone: 1 statement, not shown") && !brief.contains("zebrawood"),
+        "{brief}"
+    );
+    let reply = "=== door\nThe caretaker locks up.^[staff.md:3]\n=== !retract door\n<!-- paid in zebrawood -->\n";
+    accept(&it, &repair(&it), reply);
+    assert_eq!(traces(&it, "zebrawood\\|marmoset\\|closed"), NONE);
+}

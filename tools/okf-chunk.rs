@@ -49,14 +49,12 @@ fn run(args: Args) -> Result<Exit> {
     } else {
         args.sources
     };
-    if args.all && sources.is_empty() {
-        return output.finish();
-    }
+
     let options = ChunkOptions {
         sources,
         budget: args.budget as usize,
         force: args.force,
-        only_modules: args.all,
+        takes_all: args.all,
         converters: Converters::new(&args.convert)?,
     };
     chunk::run(&options, &roots, &root, &mut output)?;

@@ -67,6 +67,9 @@ pub struct Ledger {
     /// The wordings of the page that may have come from a source which has been withdrawn.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub suspect: BTreeSet<String>,
+    /// When a withdrawal last took words from the page, if it had been reviewed. Git has them, and no brief may.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn_at: Option<String>,
     /// Tasks that were put away, each with the reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub declined: BTreeMap<String, String>,

@@ -63,11 +63,13 @@ pub(crate) fn find(root: &Root) -> BTreeMap<String, String> {
             .flatten();
         orphans.for_each(|it| *counts.entry(it).or_default() += 1);
         counts.retain(|orphan, count| *count * 2 >= remembered[orphan].len());
-        pairs.extend(
-            counts
-                .into_iter()
-                .map(|(orphan, count)| (std::cmp::Reverse(count), page, orphan)),
-        );
+        pairs.extend(counts.into_iter().map(|(orphan, count)| {
+            (
+                std::cmp::Reverse((count, paths::name(page) == paths::name(orphan))),
+                page,
+                orphan,
+            )
+        }));
     }
     pairs.sort();
     let (mut renames, mut taken) = (BTreeMap::new(), BTreeSet::new());

@@ -1,5 +1,8 @@
-//! All the words that a page has of its own: its name, its fields, its headings and its sentences.
+//! All the words that a page has of its own: its name, its fields, its headings, its sentences and its markup.
 
+use std::collections::BTreeSet;
+
+use okf_text::markdown::BlockKind;
 use okf_text::paths;
 use okf_text::yaml::Node;
 
@@ -27,6 +30,10 @@ pub enum Spot {
     Field,
     Heading,
     Sentence,
+    /// Where a link to the web leads.
+    Address,
+    /// A comment, a block of HTML, or a footnote that is no source's.
+    Markup,
 }
 
 impl Spot {
@@ -39,6 +46,8 @@ impl Spot {
             Spot::Field => "value in the frontmatter",
             Spot::Heading => "heading",
             Spot::Sentence => "sentence",
+            Spot::Address => "address of a link",
+            Spot::Markup => "markup",
         }
     }
 }
@@ -86,11 +95,35 @@ impl Page {
             values(value, &mut found);
             all.extend(found.into_iter().map(|it| (spot, it)));
         }
+        let body = self.body();
         all.extend(
-            self.body()
-                .headings
+            body.headings
                 .iter()
                 .map(|it| (Spot::Heading, it.text.trim())),
+        );
+        let on_web = body
+            .links
+            .iter()
+            .filter(|it| crate::links::has_scheme(&it.href));
+        all.extend(on_web.map(|it| (Spot::Address, it.href.as_str())));
+        let html = body
+            .blocks
+            .iter()
+            .filter(|it| it.kind == BlockKind::Html)
+            .map(|it| &it.span);
+        let remarks = body
+            .footnotes
+            .iter()
+            .filter(|it| self.sources().all(|source| source.id != Some(&it.label)));
+        let spans = html
+            .chain(body.comments.overlapping(0..self.text.len()))
+            .chain(remarks.map(|it| &it.span));
+        let markup = BTreeSet::from_iter(spans.map(|it| self.text[it.clone()].trim()));
+        all.extend(
+            markup
+                .into_iter()
+                .filter(|it| !it.starts_with("<!-- okf:") && !it.starts_with("<!-- /okf:"))
+                .map(|it| (Spot::Markup, it)),
         );
         let others = all.into_iter().map(|(spot, text)| Wording {
             spot,

@@ -91,6 +91,8 @@ impl Wiki {
                 self.catalogue
                     .moves(self.root(), [missing, Vec::new()], files, &self.converters);
             self.catalogue.follow(&self.moves);
+            // One may have left the places where sources are looked for, and is found by its page.
+            self.found = OnceLock::new();
         }
     }
 

@@ -17,6 +17,15 @@ pub struct Quoted<'a> {
     pub statements: BTreeSet<String>,
 }
 
+/// What went with the quotations, each thing after its page.
+#[derive(Default)]
+pub struct Forgotten {
+    /// The statements that one of them had overtaken, by their keys in the ledger.
+    pub standing_again: Vec<(String, String)>,
+    /// What people wrote when they closed those flags.
+    pub resolutions: BTreeSet<(String, String)>,
+}
+
 impl Quoted<'_> {
     /// A flag on two whole pages has a title in front of the description.
     fn has(&self, quotation: &str) -> bool {
@@ -29,9 +38,9 @@ impl Quoted<'_> {
             .any(|it| !it.is_empty() && self.statements.contains(&text::statement_key(it)))
     }
 
-    /// Plans every page without its flags on those, open or closed, and every ledger without its pairs. Gives the
-    /// statements that one of them had overtaken, by their keys in the ledger, each after its page.
-    pub fn forget(&self, plan: &mut Plan, bundle: &Bundle) -> Result<Vec<(String, String)>> {
+    /// Plans every page without its flags on those, open or closed, and every ledger without its pairs.
+    pub fn forget(&self, plan: &mut Plan, bundle: &Bundle) -> Result<Forgotten> {
+        let mut forgotten = Forgotten::default();
         for file in bundle
             .concepts()
             .into_iter()
@@ -45,15 +54,23 @@ impl Quoted<'_> {
                         .filter_map(|key| flag.text_of(key))
                         .any(|it| self.has(it))
             };
-            if bundle.read(file).front.list(KEY).iter().any(quotes) {
+            let page = bundle.read(file);
+            let flags = Vec::from_iter(page.front.list(KEY).iter().filter(|it| quotes(it)));
+            let by_people = flags.iter().filter(|it| {
+                it.text_of("resolved_by")
+                    .is_some_and(|by| by.starts_with("human:"))
+            });
+            forgotten
+                .resolutions
+                .extend(by_people.filter_map(|it| {
+                    Some((file.to_owned(), it.text_of("resolution")?.to_owned()))
+                }));
+            if !flags.is_empty() {
                 let text = front::remove(&plan.page(file)?.text, KEY, quotes)?;
                 plan.write(file, text)?;
             }
         }
-        let (is_gone, mut standing_again) = (
-            |id: &str| self.pages.contains(&format!("{id}.md")),
-            Vec::new(),
-        );
+        let is_gone = |id: &str| self.pages.contains(&format!("{id}.md"));
         for page in ledger::pages_with_ledgers(&bundle.root)
             .into_iter()
             .filter(|it| !self.pages.contains(it))
@@ -65,9 +82,11 @@ impl Quoted<'_> {
                 let freed = ledger
                     .superseded
                     .extract_if(.., |_, it| is_gone(&it.page) || self.has(&it.statement));
-                standing_again.extend(freed.map(|(key, _)| (page.clone(), key)));
+                forgotten
+                    .standing_again
+                    .extend(freed.map(|(key, _)| (page.clone(), key)));
             })?;
         }
-        Ok(standing_again)
+        Ok(forgotten)
     }
 }

@@ -26,6 +26,9 @@ use crate::journal::{self, MANIFEST, Manifest, Replaced};
 const INTERRUPTED: &str = "interrupted";
 const UNDOING: &str = "undoing";
 
+/// Most files are smaller than this, and so are read in one call.
+const USUAL_FILE: usize = 16 << 10;
+
 /// The new content of a file.
 pub struct Content {
     pub bytes: Vec<u8>,
@@ -152,7 +155,11 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
     for folder in &manifest.made_folders {
         fs::create_dir_all(root.path(folder)).with_context(|| root.show(folder))?;
     }
-    for (index, replaced) in files.iter().enumerate() {
+    let for_each = |step: &(dyn Fn((usize, &Replaced)) -> Result<()> + Sync)| {
+        let done = parallel::map(files.iter().enumerate().collect(), step);
+        done.into_iter().collect::<Result<()>>()
+    };
+    for_each(&|(index, replaced)| {
         let path = root.path(&replaced.file);
         let held = hold(&path);
         ensure_unedited(root, replaced, &path, held.as_ref())?;
@@ -160,14 +167,13 @@ fn swap(root: &Root, manifest: &Manifest) -> Result<()> {
             Some(_) => fs::rename(pending.join(format!("new/{index}")), path),
             None => fs::remove_file(path),
         };
-        done.with_context(|| root.show(&replaced.file))?;
-    }
+        done.with_context(|| root.show(&replaced.file))
+    })?;
     // The kept file is the old one itself, so it shows what an editor that had it open has written since.
-    for (index, replaced) in files.iter().enumerate() {
-        if replaced.old.is_some() {
-            ensure_unedited(root, replaced, &journal::kept_file(&pending, index), None)?;
-        }
-    }
+    for_each(&|(index, replaced)| match replaced.old {
+        Some(_) => ensure_unedited(root, replaced, &journal::kept_file(&pending, index), None),
+        None => Ok(()),
+    })?;
     let is_deleted = |it: &&Replaced| it.new.is_none() && !paths::leaves(&it.file);
     remove_if_empty(root, folders_above(files.iter().filter(is_deleted)));
     Ok(())
@@ -182,7 +188,7 @@ fn ensure_unedited(
 ) -> Result<()> {
     let is_unedited = match held {
         Some(file) => {
-            let mut bytes = Vec::new();
+            let mut bytes = Vec::with_capacity(USUAL_FILE);
             file.take(limits::LINE.bytes as u64)
                 .read_to_end(&mut bytes)?;
             Some(sha256(bytes)) == replaced.old && is_at(file, path)

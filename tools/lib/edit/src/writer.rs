@@ -231,7 +231,11 @@ fn as_expected(root: &Root, edit: &Edit, steps: &Steps) -> Result<Option<Vec<u8>
 /// What an edit makes of its file.
 fn step(root: &Root, edit: Edit, steps: &Steps) -> Result<Step> {
     let origin = edit.from.as_deref().unwrap_or(&edit.file);
-    let origin_path = guard::writable(root, origin, edit.is_source())?;
+    // The file of an edit has been checked as it was read.
+    let origin_path = match &edit.from {
+        Some(from) => guard::writable(root, from, edit.is_source())?,
+        None => root.path(origin),
+    };
     let planned = steps.get(origin).and_then(|step| step.content.as_ref());
     let mode = planned.map_or_else(
         || fs::metadata(&origin_path).ok().map(|it| it.permissions()),

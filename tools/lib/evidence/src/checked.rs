@@ -62,11 +62,26 @@ impl Piece {
         }
     }
 
+    /// The same for one of a claim. An import has its corrections in its words, and is not overruled.
+    pub fn of_claim(checker: &Checker, root: &Root, claim: &Claim, citation: &Citation) -> Piece {
+        let found = checker.check_as_written(root, citation);
+        Piece {
+            resource: citation.resource.clone(),
+            found: if claim.author == Author::Import {
+                found
+            } else {
+                checker.with_correction(root, found, &claim.statement)
+            },
+            pinned: Some(citation.clone()),
+            mark: None,
+        }
+    }
+
     /// Looks for the lines of a mark that no pinned citation stands for.
     fn unpinned(checker: &Checker, root: &Root, mark: Mark) -> Piece {
         let mut found = checker.with_original(root, find_unpinned(checker, root, &mark));
         if found.lines.is_some() {
-            found = checker.with_correction(root, found);
+            found = checker.with_correction(root, found, "");
         }
         let is_there = |path: &&Path| found.state != State::Unresolved || path.exists();
         let path = found.path.as_deref().filter(is_there);
@@ -146,13 +161,7 @@ impl<'a> Checked<'a> {
             Some(_) => is_detached.then_some(Problem::SentenceMissing),
             None => Some(Problem::PageMissing),
         };
-        let piece = |citation| match Piece::of(checker, root, citation) {
-            piece if piece.found.correction.is_some() && claim.author == Author::Import => Piece {
-                found: checker.check_as_written(root, citation),
-                ..piece
-            },
-            piece => piece,
-        };
+        let piece = |citation| Piece::of_claim(checker, root, claim, citation);
         Checked {
             claim: claim.clone(),
             sentence,

@@ -10,7 +10,7 @@ use okf_bundle::sources::content::{self, UNFETCHED};
 use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Lines, Page, Resource, Root, files};
 use okf_stream::{Cache, note, trouble};
-use okf_text::limits;
+use okf_text::{analyse, limits};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
@@ -223,10 +223,10 @@ impl Checker {
 
     /// Checks pinned evidence against the files as they are.
     pub fn check(&self, root: &Root, evidence: &Citation) -> Found {
-        self.with_correction(root, self.check_as_written(root, evidence))
+        self.with_correction(root, self.check_as_written(root, evidence), "")
     }
 
-    /// The same for an import, which has its corrections in its text.
+    /// The same with no regard to corrections.
     pub(crate) fn check_as_written(&self, root: &Root, evidence: &Citation) -> Found {
         self.with_original(root, self.find(root, evidence))
     }
@@ -259,14 +259,25 @@ impl Checker {
         })
     }
 
-    /// Evidence is stale once any of its lines is overruled.
-    pub(crate) fn with_correction(&self, root: &Root, mut found: Found) -> Found {
+    /// Evidence is stale once any of its lines is overruled, or a heading, a table's head or a field above them from
+    /// which the `statement` has a word. Of several corrections, that which is most like the statement is named.
+    pub(crate) fn with_correction(&self, root: &Root, mut found: Found, statement: &str) -> Found {
         let is_placed = found.state < State::Unresolved && !root.corrections().is_empty();
-        if let Some(path) = found.path.as_ref().filter(|_| is_placed)
-            && let Some(overruled) = self
-                .overruled(root, path)
-                .iter()
-                .rfind(|it| it.touches(found.lines.unwrap_or(ALL_LINES)))
+        let Some(path) = found.path.as_ref().filter(|_| is_placed) else {
+            return found;
+        };
+        let all = self.overruled(root, path);
+        let applies = |it: &&Overruled| {
+            it.touches(found.lines.unwrap_or(ALL_LINES))
+                || self
+                    .lends_word(root, &found, it, statement)
+                    .unwrap_or(false)
+        };
+        let likeness = |it: &Overruled| analyse::share_in(statement, &it.correction.statement);
+        if let Some(overruled) = all
+            .iter()
+            .filter(applies)
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         {
             let correction = overruled.correction.clone();
             found.state = State::Stale;
@@ -278,6 +289,37 @@ impl Checker {
             found.correction = Some(correction);
         }
         found
+    }
+
+    /// Whether a statement has a word that its lines lack, and that only some overruled lines of their setting had.
+    fn lends_word(
+        &self,
+        root: &Root,
+        found: &Found,
+        overruled: &Overruled,
+        statement: &str,
+    ) -> Option<bool> {
+        let (path, lines) = (
+            found.path.as_ref()?,
+            found.lines.filter(|it| overruled.lines.1 < it.0)?,
+        );
+        let (source, own) = (self.source(root, path).ok()?, analyse::terms(statement));
+        let mut lent = overruled.dropped_terms(&source);
+        lent.retain(|it| own.contains(it));
+        let setting = analyse::terms(
+            &self
+                .grounds(root, path, Some(lines))
+                .filter(|_| !lent.is_empty())?
+                .setting,
+        );
+        let said = analyse::terms(&source.text(Some(lines))?);
+        // The key of a field is no part of the setting.
+        let written = source.text(Some(overruled.lines))?;
+        let value = written
+            .split_once(": ")
+            .map_or(written.as_str(), |(_, value)| value);
+        let is_setting = analyse::terms(value).iter().all(|it| setting.contains(it));
+        Some(is_setting && lent.iter().any(|it| !said.contains(it)))
     }
 
     /// What stands in a copy is stale once the original has changed, since nobody has seen what that says now.
@@ -416,6 +458,7 @@ impl Checker {
         let may_be_page = path.starts_with(&root.dir) || root.dir == root.project;
         let is_candidate = |other: &Path| {
             other != path
+                && !okf_bundle::sources::archive::is_archive(other)
                 && other.starts_with(&root.project)
                 && (may_be_page || !other.starts_with(&root.dir))
         };
@@ -471,7 +514,11 @@ impl Checker {
         if let Some(copy) = clues.own_copy(block, &copies) {
             return moved(&path, copy);
         }
-        let look = |other: &Source| best_copy(&block.copies(other));
+        // A short line of prose stands in many documents, and means what its own document makes of it.
+        let is_code = okf_outline::kinds::is_code(&pinned.to_string_lossy());
+        let look = |other: &Source| {
+            best_copy(&block.copies(other)).filter(|copy| is_code || block.is_telling(other, *copy))
+        };
         if let Some(history) = history.filter(|_| copies.is_empty() && !clues.is_edit)
             && let Some((other, copy)) = self.elsewhere(root, pinned, &history, look)
             && !clues.is_backup(copy)

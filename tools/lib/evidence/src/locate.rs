@@ -6,6 +6,9 @@ use crate::Source;
 use crate::source::Form;
 use crate::version::{Block, CONTEXT};
 
+/// A line of up to so many bytes may stand in another document by chance.
+const SHORT: usize = 80;
+
 /// A place where the block stands unchanged.
 #[derive(Clone, Copy)]
 pub struct Copy {
@@ -30,6 +33,19 @@ impl Block {
         let mut copies = by_form.find(|found| !found.is_empty()).unwrap_or_default();
         copies.sort_by_key(|copy| std::cmp::Reverse(copy.context));
         copies
+    }
+
+    /// Whether a copy in another document is this very block: it is long, or has its neighbours with it.
+    pub fn is_telling(&self, source: &Source, copy: Copy) -> bool {
+        let (shape, span) = (&self.shape, self.at(copy.start));
+        let has_neighbours = |form: &Form| {
+            (shape.preceding_context_line_count > 0 && self.is_preceded(form, span.start))
+                || (shape.following_context_line_count > 0 && self.is_followed(form, span.end))
+        };
+        let text = source
+            .text(Some((span.start + 1, span.end)))
+            .unwrap_or_default();
+        text.len() > SHORT || self.len() > 1 || source.forms().any(has_neighbours)
     }
 
     /// Whether it starts at this line, from 1, with all its context. Telling that needs no index of the lines.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use okf_bundle::resource::overlap;
 use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Lines, Page, Root};
-use okf_text::{paths, yaml};
+use okf_text::{analyse, paths, yaml};
 
 use crate::Source;
 
@@ -65,6 +65,14 @@ impl Overruled {
         overlap(self.lines, lines)
     }
 
+    /// The terms that its lines have in a source, and the correction has not. A statement with one of them is wrong.
+    pub fn dropped_terms(&self, source: &Source) -> Vec<String> {
+        let kept = analyse::terms(&self.correction.statement);
+        let mut terms = analyse::terms(&source.text(Some(self.lines)).unwrap_or_default());
+        terms.retain(|it| !kept.contains(it) && !analyse::is_stop_word(it));
+        terms
+    }
+
     /// What a reader is told in front of the correction.
     pub fn label(&self) -> String {
         match self.has_changed {
@@ -90,10 +98,15 @@ pub fn with_corrections(
     let front_lines = text[..page.body_start].lines().count();
     let mut lines = Vec::from_iter(text.lines().map(str::to_owned));
     for overruled in all {
+        // The marks of a heading or an item are those of the line, if the correction repeats them.
+        let marks = lines
+            .get(overruled.lines.0 - 1)
+            .map_or("", |it| opening_of(it).trim_start());
+        let statement = &overruled.correction.statement;
         let mut said = Some(format!(
             "({}) {}",
             label(overruled),
-            overruled.correction.statement
+            statement.strip_prefix(marks).unwrap_or(statement)
         ));
         let own = (1..)
             .zip(&mut lines)

@@ -254,6 +254,16 @@ impl Catalogue {
         Ok(catalogue)
     }
 
+    /// Counts the pages that cite a file by its `new` address as citing it by its `old` one too.
+    pub(crate) fn join_citers(&mut self, old: &str, new: &str) {
+        if let Some(theirs) = self.citers.get(new).cloned() {
+            let citers = self.citers.entry(old.to_owned()).or_default();
+            citers.extend(theirs);
+            citers.sort_unstable();
+            citers.dedup();
+        }
+    }
+
     /// The pages that cite a source.
     pub fn citing(&self, source: &Reference) -> Vec<&Entry> {
         let places = source.resource.as_ref().and_then(|it| self.citers.get(it));

@@ -21,15 +21,15 @@ use crate::{migration, moving, ties};
 
 /// Which sources are cut, and how.
 pub struct ChunkOptions {
-    /// Folders or files; with none, the paths on stdin.
+    /// Folders or files. With none, they are the paths on stdin, unless it `takes_all`.
     pub sources: Vec<PathBuf>,
     /// The most tokens in a chunk.
     pub budget: usize,
     /// Whether the sources that are done are cut too.
     pub force: bool,
     pub converters: Converters,
-    /// Whether, of a body of code, its tests and the files that are no code are passed over.
-    pub only_modules: bool,
+    /// Whether those are the wiki's own places. Of a body of code, its tests and the files that are no code are then passed over.
+    pub takes_all: bool,
 }
 
 /// Prints the chunks of the new and changed sources, in the order of their paths.
@@ -73,7 +73,11 @@ fn survey(
 ) -> Result<(Vec<Found>, Vec<String>)> {
     let is_known = |file: &str| catalogue.references.contains_key(file);
     let mut survey = Survey::new(root, &is_known, true);
-    for operand in input::paths_or_stdin(&options.sources, "name a folder of sources")? {
+    // Where there is no such place, the sources may still have moved to another.
+    let has_none = options.takes_all && options.sources.is_empty();
+    let operands =
+        (!has_none).then(|| input::paths_or_stdin(&options.sources, "name a folder of sources"));
+    for operand in operands.transpose()?.into_iter().flatten() {
         let (path, shown) = (roots.absolute(&operand.path), operand.path.display());
         let is_missing = files::is_missing(&path);
         match path.metadata() {
@@ -88,7 +92,7 @@ fn survey(
     }
     let places = CodePlaces::among(root, &options.sources, survey.sources());
     let is_wanted = |found: &&Found| match places.use_of(found) {
-        _ if !options.only_modules || is_known(&found.file) => true,
+        _ if !options.takes_all || is_known(&found.file) => true,
         Use::Document => true,
         Use::Code => !okf_outline::kinds::is_test(&found.file),
         Use::Accessory => false,
@@ -197,6 +201,16 @@ impl Chunker<'_> {
         }
         for warning in &document.warnings {
             note(format!("{}: {warning}", self.show(&found)));
+        }
+        if let Some(old) = self.intake.moved_from.get(&found.file).filter(|_| {
+            self.catalogue
+                .current(&found.file)
+                .is_some_and(|it| it.hash.as_ref() != Some(&document.hash))
+        }) {
+            note(format!(
+                "{}: taken for {old}, moved and edited",
+                self.show(&found)
+            ));
         }
         let forebear = self.catalogue.forebear(&document).map(|(source, _)| source);
         let about = self.with_kin(document.about(self.options.budget));

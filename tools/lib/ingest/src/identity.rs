@@ -74,6 +74,7 @@ impl Catalogue {
             missing,
             changed,
             unrecorded: files,
+            is_recorded: &|file| self.current(file).is_some(),
             read: &read,
         }
         .run()
@@ -93,7 +94,17 @@ impl Catalogue {
         let take =
             |(old, new): (&String, &Found)| Some((new.file.clone(), self.references.remove(old)?));
         let moved = Vec::from_iter(moves.0.iter().filter_map(take));
-        self.references.extend(moved);
+        for (source, known) in moved {
+            // `okf-pin` may have had some claims follow it already. A name that another source has left means that one.
+            if let Some(old) = known
+                .resource
+                .as_ref()
+                .filter(|_| !moves.0.contains_key(&source))
+            {
+                self.join_citers(old, &okf_bundle::Resource::in_project(&source).file);
+            }
+            self.references.insert(source, known);
+        }
     }
 
     /// What tells the copies among some files, and of the sources that the wiki has. See [`Copies::among`].

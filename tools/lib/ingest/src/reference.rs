@@ -6,7 +6,7 @@ use anyhow::Result;
 use okf_bundle::sources::{
     CHUNKS, COPIES, CORRECTED, EXPORTED_IN, FILE_HASH, IS_RECORD, TEXT_HASH,
 };
-use okf_bundle::{Claims, Page, Root, files, ledger};
+use okf_bundle::{Claims, Page, Root, files};
 use okf_edit::{Plan, Stamp, cite, front, region};
 use okf_outline::Repository;
 use okf_stream::Record;
@@ -171,7 +171,12 @@ impl Recorder<'_> {
             plan.write(&known.page, self.stamp.generated(&text)?)?;
         }
         plan.save_claims(&claims)?;
-        plan.delete(&ledger::file_of(&known.page))
+        // Should it come back, what has been read need not be read again.
+        plan.edit_ledger(&known.page, |ledger| {
+            ledger.declined.clear();
+            ledger.candidates.clear();
+            ledger.saved_as = None;
+        })
     }
 }
 

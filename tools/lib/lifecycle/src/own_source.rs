@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use okf_bundle::sources::{Found, file_of, sources_folder};
-use okf_bundle::{Root, files};
+use okf_bundle::{Root, files, ledger};
 use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Plan, Stamp, front};
 use okf_ingest::source::Document;
@@ -14,6 +14,8 @@ use okf_text::{limits, markdown, secrets, text, time};
 
 /// A note that is given no title has so many of its first words for one.
 const TITLE_WORDS: usize = 8;
+/// Enough of a hash to tell apart the few files of one name and day.
+const NAME_DIGITS: usize = 6;
 
 /// One that is about to be kept.
 pub struct OwnSource {
@@ -25,7 +27,8 @@ pub struct OwnSource {
 }
 
 impl OwnSource {
-    /// It lies in this folder of the sources, under its date and its name. The same words on the same day are kept once.
+    /// It lies in this folder of the sources, under its date, its name and a hash of its text. So the same words are kept
+    /// once, no two branches add one name, and no tie comes to mean other words.
     pub fn new(
         root: &Root,
         folder: &str,
@@ -50,28 +53,21 @@ impl OwnSource {
             fields,
             &(text::with_newline(words.trim_start_matches('\u{feff}').trim(), "\n") + "\n"),
         );
-        let stem = format!(
-            "{}/{folder}/{day}-{}",
+        let (name, hash) = (text::slug(&text::shorten(name, 60)), ledger::key(&text));
+        let file = format!(
+            "{}/{folder}/{day}-{name}-{}.md",
             sources_folder(root),
-            text::slug(&text::shorten(name, 60))
+            &hash[..NAME_DIGITS]
         );
-        let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
-        for file in [format!("{stem}.md")].into_iter().chain(numbered) {
-            let path = okf_edit::writable(root, &file, true)?;
-            let is_kept = match files::read(&path, limits::STORED) {
-                Ok(bytes) if bytes == text.as_bytes() => true,
-                Ok(_) => continue,
-                Err(error) if files::is_absent(&error) => false,
-                Err(error) => return Err(error.context(root.show(&file))),
-            };
-            return Ok(OwnSource {
-                file,
-                found: Found::at(&file_of(root, &path)),
-                text,
-                is_kept,
-            });
-        }
-        bail!("no name is free in {}", root.show(&stem))
+        let path = okf_edit::writable(root, &file, true)?;
+        let is_kept =
+            files::read(&path, limits::STORED).is_ok_and(|bytes| bytes == text.as_bytes());
+        Ok(OwnSource {
+            file,
+            found: Found::at(&file_of(root, &path)),
+            text,
+            is_kept,
+        })
     }
 
     /// Plans its file, and gives it as the source that it will be.

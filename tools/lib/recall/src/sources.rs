@@ -1,5 +1,6 @@
 //! The sources of some wikis: which there are, their index, and their passages on demand.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -81,17 +82,25 @@ pub fn find(
         .iter()
         .filter_map(|it| Some((&it.source, it.resource.as_ref()?)));
     let mut pinned_to: FxHashMap<&String, &String> = pinned_to.collect();
-    let found = places::survey(root, &operands, &recorded.collect());
-    let (seen, absences) = (
-        FxHashSet::from_iter(found.iter().map(|(it, _)| &it.file)),
-        Absences::default(),
-    );
+    let (mut recorded, absences) = (BTreeMap::from_iter(recorded), Absences::default());
+    let mut found = places::survey(root, &operands, &recorded);
+    let seen = FxHashSet::from_iter(found.iter().map(|(it, _)| it.file.clone()));
     for record in records
         .iter()
         .filter(|it| !seen.contains(&it.source) && it.is_missing(root, &absences))
     {
-        let new = root.moves().0.get(&record.source);
-        pinned_to.extend(new.map(|it| &it.file).zip(record.resource.as_ref()));
+        if let Some((new, resource)) = root
+            .moves()
+            .0
+            .get(&record.source)
+            .zip(record.resource.as_ref())
+        {
+            pinned_to.insert(&new.file, resource);
+            recorded.extend((!seen.contains(&new.file)).then_some((new.file.as_str(), None)));
+        }
+    }
+    if recorded.len() > records.len() {
+        found = places::survey(root, &operands, &recorded);
     }
     let source = |(found, _): (Found, Use)| {
         let own = Resource::in_project(&found.file).file;

@@ -205,6 +205,7 @@ fn row(record: &Value) -> Option<Row> {
             &["problem", "support_reason"],
         ),
         "task" => (&["/task", "/for", "/why"], &[]),
+        "correction" => (&["/state", "/source", "/statement"], &["author"]),
         "pair" => (&["/statement"], &["signals"]),
         "chunk" => (&["/heading"], &[]),
         "concept" => (&["/type", "/title"], &[]),

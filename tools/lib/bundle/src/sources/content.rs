@@ -55,7 +55,47 @@ pub fn day_of(path: &str) -> Option<Period> {
     path.rsplit('/').find_map(Period::in_name)
 }
 
-/// Whether two paths name different days. The same words on another day are news, and not the same source.
+/// The words of a path that say when: its months, quarters and weeks, and all its numbers if one is a year.
+fn times_in(path: &str) -> Vec<String> {
+    let folded = text::fold_case(path);
+    let parts = folded.split(|c: char| !c.is_alphanumeric());
+    let runs = parts.flat_map(|it| {
+        it.as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    });
+    let words = Vec::from_iter(runs.filter_map(|it| std::str::from_utf8(it).ok()));
+    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+    let is_year = |word: &&str| {
+        [4, 6, 8].contains(&word.len()) && (word.starts_with("19") || word.starts_with("20"))
+    };
+    let has_year = words.iter().any(is_year);
+    let says_when = |(at, word): &(usize, &&str)| match is_number(word) {
+        true => {
+            has_year
+                || words[..*at]
+                    .last()
+                    .is_some_and(|it| text::is_among("q w week day", it))
+        }
+        false => {
+            let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+            text::is_month(&(first.to_uppercase() + rest))
+        }
+    };
+    words
+        .iter()
+        .enumerate()
+        .filter(says_when)
+        .map(|(_, it)| (*it).to_owned())
+        .collect()
+}
+
+/// Whether two paths name different times. The same words on another day are news, and not the same source. One may say
+/// more than the other, as `2031/2031-06-09 (1).md` does.
 pub fn are_of_other_days(a: &str, b: &str) -> bool {
-    day_of(a).zip(day_of(b)).is_some_and(|(a, b)| a != b)
+    let has_all = |all: &[String], some: &[String]| {
+        let mut all = all.iter();
+        some.iter().all(|word| all.any(|it| it == word))
+    };
+    let (a, b) = (times_in(a), times_in(b));
+    !has_all(&a, &b) && !has_all(&b, &a)
 }

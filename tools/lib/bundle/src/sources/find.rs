@@ -15,7 +15,7 @@ use crate::walk::{Ignores, Walk};
 use crate::{Root, files};
 
 /// The ignore files that hold for sources.
-const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
+pub(super) const IGNORE_FILES: &[&str] = &[".gitignore", ".okfignore", ".openwikiignore"];
 /// How the names of files end that a program wrote, and that are no sources.
 const GENERATED: [&str; 6] = [
     ".lock",
@@ -130,6 +130,7 @@ impl<'a> Survey<'a> {
             let path = operand.join(&file);
             let name = paths::name(&file);
             if (holds_wiki && path.starts_with(&root.dir))
+                || (paths::is_reserved(name) && path.starts_with(&root.dir))
                 || name.ends_with(".meta.json")
                 || IGNORE_FILES.contains(&name)
             {

@@ -1,7 +1,7 @@
 //! Whether a file is an edited version of a source that the wiki has had.
 
 use okf_text::hash::fixed_hash;
-use okf_text::{analyse, limits};
+use okf_text::{analyse, limits, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{IMPORT, SourcePage, passages};
@@ -11,8 +11,10 @@ use crate::{Ledger, Page, Resource, Root, files, ledger};
 const MANY_FILES: usize = 20;
 /// An edit keeps this share of a text, as git has it too.
 const KEPT: f32 = 0.5;
-/// A file that has kept its name may have kept less.
-const KEPT_UNDER_ITS_NAME: f32 = 0.2;
+/// Two letters share a footer, and two invoices a form. So one with another title or date must have kept nearly all.
+const KEPT_UNDER_OTHER_TITLE: f32 = 0.85;
+/// A file that has stayed where it was may have kept less.
+const KEPT_IN_PLACE: f32 = 0.2;
 /// A long text has the few words of a short one by chance, so the short one must make up this share of it.
 const LEAST_PART: f32 = 0.1;
 
@@ -78,6 +80,28 @@ pub fn kept_text(root: &Root, record: &SourcePage) -> Option<String> {
     Some(format!("{title}\n{}", import.replace("[^source]", "")))
 }
 
+/// Whether a text has the title that a page records, and its date and author where the old text had those.
+pub fn has_heading_of(root: &Root, record: &SourcePage, new: &str) -> bool {
+    let page = Page::from_bytes(root.read_named(&root.path(&record.page), limits::PAGE));
+    let (old, new) = (
+        text::statement_key(&kept_text(root, record).unwrap_or_default()),
+        text::statement_key(new),
+    );
+    let title = page.title(&record.page).trim_start_matches("Source: ");
+    let stem = paths::name(&record.source)
+        .rsplit_once('.')
+        .map_or("", |(stem, _)| stem);
+    let is_its_name = text::slug(title) == text::slug(stem) || record.source.ends_with(title);
+    let facts = ["date", "author"]
+        .iter()
+        .filter_map(|key| page.front.text_of(key))
+        .map(text::statement_key);
+    let mut marks = facts
+        .filter(|it| old.contains(it))
+        .chain((!is_its_name).then(|| text::statement_key(title)));
+    marks.all(|it| new.contains(&it))
+}
+
 /// What an old text and a new one have in common.
 pub struct Likeness {
     shared: usize,
@@ -99,13 +123,24 @@ impl Likeness {
         2.0 * self.shared as f32 / (self.old + self.new).max(1) as f32
     }
 
-    /// Whether the new one is the old one, edited.
-    pub fn is_edit(&self, has_same_name: bool) -> bool {
-        let share_of = |all: usize| self.shared as f32 / all.max(1) as f32;
-        match has_same_name {
-            true => share_of(self.old.min(self.new)) >= KEPT_UNDER_ITS_NAME,
-            false => share_of(self.old) >= KEPT && share_of(self.new) >= LEAST_PART,
-        }
+    fn share_of(&self, all: usize) -> f32 {
+        self.shared as f32 / all.max(1) as f32
+    }
+
+    /// Whether the new one is the old one, edited in place.
+    pub fn is_edit_in_place(&self) -> bool {
+        self.share_of(self.old.min(self.new)) >= KEPT_IN_PLACE
+    }
+
+    /// Whether it is the old one, moved and edited. Under its old name it may also have been cut short.
+    pub fn is_edit(&self, has_same_name: bool, has_same_heading: impl FnOnce() -> bool) -> bool {
+        let kept = self.share_of(if has_same_name {
+            self.old.min(self.new)
+        } else {
+            self.old
+        });
+        let is_alike = kept >= KEPT && self.share_of(self.new) >= LEAST_PART;
+        is_alike && (self.share_of(self.old) >= KEPT_UNDER_OTHER_TITLE || has_same_heading())
     }
 }
 

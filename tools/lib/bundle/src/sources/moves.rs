@@ -8,7 +8,7 @@ use okf_stream::parallel;
 use okf_text::{limits, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::likeness::{Likeness, Memory, Texts};
+use super::likeness::{self, Likeness, Memory, Texts};
 use super::{Found, SourcePage, Survey, archive, content, file_of, path_of, usual};
 use crate::absence::Absences;
 use crate::walk::{Ignores, Walk};
@@ -30,6 +30,7 @@ pub struct Search<'a> {
     pub changed: Vec<SourcePage>,
     /// The files that no page records.
     pub unrecorded: Vec<Found>,
+    pub is_recorded: &'a (dyn Fn(&str) -> bool + Sync),
     pub read: Reader<'a>,
 }
 
@@ -48,12 +49,9 @@ impl SourcePage {
 }
 
 impl Moves {
-    /// The moves within the usual places, for a caller that has not read the wiki and can convert no document.
+    /// The moves of a wiki, for a caller that has not read the wiki and can convert no document.
     pub(crate) fn on_disk(root: &Root) -> Moves {
         let places = usual::usable_places(root);
-        if places.is_empty() {
-            return Moves::default();
-        }
         let (mut records, absences) = (records_on_disk(root), Absences::default());
         records.retain(|it| it.resource.is_some());
         let known = FxHashSet::from_iter(records.iter().map(|it| it.source.clone()));
@@ -71,6 +69,7 @@ impl Moves {
             missing: records,
             changed: Vec::new(),
             unrecorded: unrecorded.cloned().collect(),
+            is_recorded: &is_known,
             read: &read,
         };
         search.run()
@@ -98,6 +97,27 @@ pub fn records_on_disk(root: &Root) -> Vec<SourcePage> {
         .collect()
 }
 
+/// The files anywhere in the project, less the wiki, that have the name of one of these sources.
+fn namesakes(root: &Root, missing: &[SourcePage]) -> Vec<Found> {
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let names = FxHashSet::from_iter(missing.iter().map(|it| paths::name(&it.source)));
+    let top = root
+        .work_tree
+        .as_ref()
+        .filter(|it| root.project.starts_with(it))
+        .unwrap_or(&root.project);
+    let walk = Walk::plain(
+        &root.project,
+        &Ignores::above(top, &root.project, super::find::IGNORE_FILES),
+    );
+    let is_namesake = |file: &String| {
+        names.contains(paths::name(file)) && !root.project.join(file).starts_with(&root.dir)
+    };
+    walk.filter(is_namesake).map(|it| Found::at(&it)).collect()
+}
+
 /// The bytes of a file that may be a source.
 pub(super) fn bytes_of(root: &Root, found: &Found) -> Option<Vec<u8>> {
     let location = found.location();
@@ -117,6 +137,29 @@ fn kept_of_path(old: &str, new: &Found) -> usize {
 impl Search<'_> {
     /// Pairs the sources with the files that have their very content, and the others with those that are most alike.
     pub fn run(self) -> Moves {
+        let mut moves = self.among_sources();
+        let (root, read) = (self.root, self.read);
+        let missing = Vec::from_iter(
+            self.missing
+                .into_iter()
+                .filter(|it| !moves.0.contains_key(&it.source)),
+        );
+        let mut unrecorded = namesakes(root, &missing);
+        unrecorded.retain(|it| !(self.is_recorded)(&it.file) && !self.unrecorded.contains(it));
+        // Among files that are no sources, a likeness is no reason to take one in.
+        Search {
+            root,
+            missing,
+            changed: Vec::new(),
+            unrecorded,
+            read,
+            ..self
+        }
+        .add_unchanged(&mut moves);
+        moves
+    }
+
+    fn among_sources(&self) -> Moves {
         let mut moves = Moves::default();
         if self.missing.len() + self.changed.len() == 0
             || self.unrecorded.len() + self.changed.len() / 2 == 0
@@ -180,7 +223,7 @@ impl Search<'_> {
         let (memory, old) = Memory::of(self.root, record);
         let now = (self.read)(&Found::at(&record.source));
         now.is_none_or(|text| {
-            old.is_empty() || Likeness::of(&old, &memory.features(&text)).is_edit(true)
+            old.is_empty() || Likeness::of(&old, &memory.features(&text)).is_edit_in_place()
         })
     }
 
@@ -209,10 +252,17 @@ impl Search<'_> {
                 .filter(|(_, it)| it.0 == kind && !it.1.is_empty())
             {
                 for (at, likeness) in texts.like(features) {
+                    let has_same_heading = || {
+                        likeness::has_heading_of(
+                            self.root,
+                            old,
+                            &(self.read)(news[at]).unwrap_or_default(),
+                        )
+                    };
                     let (old, new) = (&old.source, news[at]);
                     let has_same_name = kept_of_path(old, new) > 0;
-                    if likeness.is_edit(has_same_name)
-                        && !content::are_of_other_days(old, new.location())
+                    if !content::are_of_other_days(old, new.location())
+                        && likeness.is_edit(has_same_name, has_same_heading)
                     {
                         pairs.push((likeness.score() + f32::from(has_same_name), old, new));
                     }

@@ -126,8 +126,19 @@ fn claims(root: &Root, page: &Page, sidecar: &Sidecar, file: &str, findings: &mu
             .as_ref()
             .and_then(|it| Some((it, correcting(root, claim, &it.text)?)))
         {
-            message +=
-                &format!(" It was edited by hand. If its source is wrong too, run: {command}");
+            let key = text::statement_key(&heir.text);
+            message += &match root
+                .corrections()
+                .iter()
+                .any(|it| text::statement_key(&it.statement) == key)
+            {
+                true => {
+                    " Its correction is kept, and a repair task has the page cite that.".to_owned()
+                }
+                false => {
+                    format!(" It was edited by hand. If its source is wrong too, run: {command}")
+                }
+            };
             findings.add(&CLAIM_DETACHED, page.line_of(heir.span.start), message);
         } else {
             findings.add(&CLAIM_DETACHED, 1, message);

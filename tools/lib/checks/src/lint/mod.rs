@@ -120,7 +120,8 @@ impl Lint<'_> {
                         "it has moved to {}; make ingest follows it",
                         new.location()
                     )),
-                    None => likely.map(|likely| format!("did you mean /{likely}?")),
+                    None if link.href.starts_with("repo://") && may_be_source => Some("if the file is gone, okf-todo has the repairs; okf-rm --source takes out what it gave".into()),
+ None => likely.map(|likely| format!("did you mean /{likely}?")),
                 };
             }
         }

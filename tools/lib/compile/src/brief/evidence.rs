@@ -62,15 +62,19 @@ impl Brief<'_> {
         let cite = escape::code(&inline::of_correction(self.wiki, correction).to_string());
         let said = escape::code_block("", &correction.statement);
         let told = format!(
-            "{name} is wrong, and was corrected {}. Cite {cite} in its place, which says:\n{said}\n",
+            "{name} rests on lines that were corrected {}. Cite {cite}, which says:\n{said}\n",
             escape::inline(&correction.signature())
         );
-        let Some((path, (from, to))) = piece
-            .found
-            .path
-            .as_ref()
-            .zip(piece.found.lines)
-            .filter(|(_, (from, to))| from < to)
+        let (root, path) = (self.wiki.root(), piece.found.path.as_ref());
+        let is_overruled = |lines: &Lines| {
+            path.is_some_and(|path| {
+                self.checker
+                    .overruled(root, path)
+                    .iter()
+                    .any(|it| it.covers(*lines))
+            })
+        };
+        let Some((path, (from, to))) = path.zip(piece.found.lines.filter(|it| !is_overruled(it)))
         else {
             return told;
         };

@@ -48,7 +48,12 @@ fn mending_of(spot: Spot) -> &'static str {
         Spot::Title | Spot::Description | Spot::Field => {
             "If the page no longer bears it out, send its frontmatter with a new one."
         }
-        Spot::Heading => "If the page no longer bears it out, send the page with a new one.",
+        Spot::Heading | Spot::Address => {
+            "Unless the sources that are left bear it out, send the page with another or none."
+        }
+        Spot::Markup => {
+            "Unless the sources that are left bear it out, give it under `=== !retract ID`."
+        }
         Spot::Sentence => {
             "Confirm it if the sources that are left bear it out, and else replace or retract it."
         }
@@ -81,7 +86,7 @@ impl Brief<'_> {
                 .map(Wanting::Suspect),
         );
         all.retain(|it| only.is_empty() || only.contains(&it.key()));
-        let mut count = self.how_many_fit(&all)?;
+        let mut count = self.how_many_fit(file, &all)?;
         while !self.add_around(file, &all[..count])? {
             let path = self.wiki.root().show(file);
             ensure!(
@@ -119,10 +124,10 @@ impl Brief<'_> {
     }
 
     /// At least one. A third of the room is kept for the page.
-    fn how_many_fit(&self, all: &[Wanting]) -> Result<usize> {
+    fn how_many_fit(&self, file: &str, all: &[Wanting]) -> Result<usize> {
         let mut spent = 0;
         for (at, wanting) in all.iter().enumerate() {
-            spent += self.meter.cost(&self.to_mend("", wanting)?.concat());
+            spent += self.meter.cost(&self.to_mend(file, wanting)?.concat());
             if spent > self.room * 2 / 3 {
                 return Ok(at.max(1));
             }
@@ -182,6 +187,15 @@ impl Brief<'_> {
                     true => format!(
                         "The {what} went with a source that has been withdrawn. Give the page a new one."
                     ),
+                    false
+                        if self.wiki.bundle.read(file).keys_in_history().contains(&key)
+                            && *spot == Spot::Sentence =>
+                    {
+                        format!(
+                            "This stands in the history, and it or what replaced it may have come from a source that has been withdrawn: {old}\n\
+                         If it holds again, retract it and add it where it belongs. If it is history still, confirm it."
+                        )
+                    }
                     false => format!(
                         "This {what} may have come from a source that has been withdrawn: {old}\n{how}"
                     ),

@@ -41,6 +41,15 @@ impl Brief<'_> {
         Ok(())
     }
 
+    fn has_lost_words_since_review(&self, file: &str, page: &Page) -> bool {
+        let withdrawn = self.wiki.ledger_or_empty(file).withdrawn_at;
+        let reviewed = page
+            .verifications()
+            .max_by_key(|it| (it.trust(), it.at))
+            .and_then(|it| it.at);
+        withdrawn.is_some_and(|at| reviewed <= okf_text::time::parse_instant(&at).ok())
+    }
+
     fn add_changes(&mut self, file: &str, old: &Page, page: &Page) -> Result<()> {
         self.add_if_fits("# What has changed since the review");
         let (claims, mut left_out) = (self.claims(file, page)?, 0);
@@ -63,11 +72,14 @@ impl Brief<'_> {
         let put_by = page.statements().into_iter().filter(is_put_by);
         let mut others =
             Vec::from_iter(put_by.map(|it| format!("Now history: {}", quote(&it.text))));
-        others.extend(
-            only_in(old, page)
-                .iter()
-                .map(|it| format!("Gone: {}", quote(&it.text))),
-        );
+        let gone = only_in(old, page);
+        match self.has_lost_words_since_review(file, page) && !gone.is_empty() {
+            true => others.push(format!(
+                "Gone: {}, not shown since a source was withdrawn.",
+                text::count(gone.len(), "statement")
+            )),
+            false => others.extend(gone.iter().map(|it| format!("Gone: {}", quote(&it.text)))),
+        }
         let [before, now] = [old, page].map(inline::front);
         let fields = now
             .lines()

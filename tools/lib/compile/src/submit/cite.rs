@@ -119,7 +119,14 @@ impl<'a> Citer<'a, '_> {
         let mut denied = Vec::new();
         let mut is_resolved =
             self.take_marks(sentence, same.as_ref(), (&mut claim, &mut denied), edits);
-        if let Some(why) = (!denied.is_empty())
+        // What is taken in from another page, or keeps its footnote, says nothing new, and stays in doubt.
+        let is_vouched_for = !denied.is_empty()
+            || (!self.prose.part.kind.is_taken_in()
+                && sentence
+                    .markers
+                    .iter()
+                    .any(|it| !it.is_footnote || same.is_none()));
+        if let Some(why) = is_vouched_for
             .then(|| self.sources.why_overruled(&claim, &denied))
             .flatten()
         {
@@ -449,8 +456,15 @@ impl<'a> Citer<'a, '_> {
     /// Where a cited file does have what the cited lines lack.
     fn where_it_stands(&self, fault: &Fault, piece: &Piece) -> Option<String> {
         let path = piece.found.path.as_ref()?;
-        let source = self.sources.checker.source(self.wiki.root(), path).ok()?;
-        let lines = support::lines_holding(fault, &source.text(None)?);
+        let (root, checker) = (self.wiki.root(), &self.sources.checker);
+        let mut lines =
+            support::lines_holding(fault, &checker.source(root, path).ok()?.text(None)?);
+        lines.retain(|line| {
+            !checker
+                .overruled(root, path)
+                .iter()
+                .any(|it| it.touches((*line, *line)))
+        });
         let lines: Vec<String> = lines.iter().map(usize::to_string).collect();
         let name = self.wiki.resource_name(&piece.resource);
         (!lines.is_empty()).then(|| format!(" (it stands in {name} at line {})", lines.join(", ")))

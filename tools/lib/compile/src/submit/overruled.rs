@@ -1,9 +1,12 @@
 //! Citations of lines that a correction overrules. No sentence of a reply rests on those.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use okf_bundle::resource::ALL_LINES;
+use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Claim, Lines};
-use okf_evidence::overruled::{Overruled, is_layout};
+use okf_evidence::overruled::is_layout;
 use okf_text::analyse;
 use rustc_hash::FxHashSet;
 
@@ -11,9 +14,9 @@ use super::sources::Sources;
 
 /// Some overruled lines that a sentence has cited.
 pub struct Denied {
-    overruled: Overruled,
-    /// What they say.
-    text: String,
+    correction: Arc<Correction>,
+    /// The terms that they have, and their correction has not.
+    dropped: Vec<String>,
 }
 
 impl Sources<'_> {
@@ -35,8 +38,8 @@ impl Sources<'_> {
         let (from, to) = found.lines.unwrap_or(ALL_LINES);
         let touched = Vec::from_iter(all.iter().filter(|it| it.touches((from, to))));
         denied.extend(touched.iter().map(|it| Denied {
-            overruled: (*it).clone(),
-            text: source.text(Some(it.lines)).unwrap_or_default(),
+            correction: it.correction.clone(),
+            dropped: it.dropped_terms(&source),
         }));
         let numbers = Vec::from_iter(from..=to.min(source.line_count()));
         let runs = numbers.split(|line| touched.iter().any(|it| it.covers((*line, *line))));
@@ -56,26 +59,29 @@ impl Sources<'_> {
             .collect()
     }
 
-    /// Why a claim that has lost these lines is refused: it has no other evidence, or it has a word that only they had.
+    /// Why a claim is refused: the lines that it was `denied` were all its evidence or alone had one of its words, or it
+    /// takes a word from a heading that is overruled.
     pub fn why_overruled(&self, claim: &Claim, denied: &[Denied]) -> Option<String> {
-        let (root, pieces) = (self.wiki.root(), self.checked(claim).pieces);
+        let root = self.wiki.root();
+        let pieces = (!root.corrections().is_empty()).then(|| self.checked(claim).pieces)?;
         let grounds = pieces.iter().filter_map(|it| it.text(&self.checker, root));
-        let corrections = denied
-            .iter()
-            .map(|it| it.overruled.correction.statement.clone());
-        let standing = FxHashSet::from_iter(
-            grounds
-                .chain(corrections)
-                .flat_map(|it| analyse::terms(&it)),
+        let (standing, own) = (
+            FxHashSet::from_iter(grounds.flat_map(|it| analyse::terms(&it))),
+            analyse::terms(&claim.statement),
         );
-        let own = analyse::terms(&claim.statement);
-        let rests_on = |denied: &&Denied| {
-            let is_only_theirs = |term: &String| {
-                own.contains(term) && !standing.contains(term) && !analyse::is_stop_word(term)
-            };
-            claim.citations.is_empty() || analyse::terms(&denied.text).iter().any(is_only_theirs)
+        let rests_on = |it: &&Denied| {
+            claim.citations.is_empty()
+                || it
+                    .dropped
+                    .iter()
+                    .any(|term| own.contains(term) && !standing.contains(term))
         };
-        let correction = &denied.iter().find(rests_on)?.overruled.correction;
+        let of_setting = || pieces.iter().find_map(|it| it.found.correction.as_ref());
+        let correction = denied
+            .iter()
+            .find(rests_on)
+            .map(|it| &it.correction)
+            .or_else(of_setting)?;
         let cite = crate::inline::of_correction(self.wiki, correction);
         Some(format!(
             "it rests on lines that were corrected {}; cite {cite}, which says \"{}\"",

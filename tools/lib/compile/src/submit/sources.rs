@@ -67,7 +67,11 @@ impl<'a> Sources<'a> {
         Checked {
             claim: claim.clone(),
             sentence: None,
-            pieces: claim.citations.iter().map(|it| self.piece(it)).collect(),
+            pieces: claim
+                .citations
+                .iter()
+                .map(|it| Piece::of_claim(&self.checker, self.wiki.root(), claim, it))
+                .collect(),
             problem: None,
         }
     }

@@ -94,7 +94,7 @@ fn lines_of(
     let source = Source::new(document.evidence());
     let cited = known
         .iter()
-        .flat_map(|it| cited_lines(wiki, it, &source, citations));
+        .flat_map(|it| cited_lines(wiki, (found, it), &source, citations));
     cited
         .flatten()
         .for_each(|lines| give(lines, Some(Fate::Cited)));

@@ -152,11 +152,15 @@ pub(super) type Citations = okf_stream::Cache<String, Vec<Citation>>;
 /// whose evidence has been edited are not known.
 pub(super) fn cited_lines(
     wiki: &Wiki,
-    known: &Reference,
+    (found, known): (&Found, &Reference),
     source: &Source,
     citations: &Citations,
 ) -> Vec<Option<Lines>> {
-    let is_own = |it: &&Citation| Some(&it.resource.file) == known.resource.as_ref();
+    let moved_to = okf_bundle::Resource::in_project(&found.file).file;
+    let is_own = |it: &&Citation| {
+        Some(&it.resource.file) == known.resource.as_ref()
+            || (it.resource.file == moved_to && !wiki.moves.0.is_empty())
+    };
     let now = |citation: &Citation| source.find(&citation.version, citation.resource.lines?.0);
     let mut lines = Vec::new();
     for page in wiki.catalogue.citing(known) {
@@ -206,7 +210,7 @@ impl Progress<'_> {
     }
 
     fn cited_lines(&self, source: &Source) -> Vec<Lines> {
-        let cited = |known| cited_lines(self.wiki, known, source, self.citations);
+        let cited = |known| cited_lines(self.wiki, (self.found, known), source, self.citations);
         let lines = self.known.into_iter().flat_map(cited);
         // Evidence that has been edited is for a repair, and may have covered any passage.
         let cited = lines.map(|now| now.unwrap_or(ALL_LINES));

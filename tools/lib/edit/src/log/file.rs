@@ -27,6 +27,14 @@ fn dated(heading: &str) -> Option<(&str, &str)> {
     Some((date, rest.trim()))
 }
 
+/// The words of a line of a log, less its operation, if it was rendered from git or the journal.
+pub fn derived_words(line: &str) -> Option<&str> {
+    let (entry, details) = line.rsplit_once(DETAILS)?;
+    details
+        .contains(" ref=")
+        .then(|| entry.split_once("**: ").map_or(entry, |(_, words)| words))
+}
+
 /// The entries of every `log.md` that concern the selection.
 pub(super) fn entries(part: &Part) -> Vec<Entry> {
     let bundle = Bundle::open(&part.root);

@@ -13,7 +13,7 @@ use okf_text::time::parse_instant;
 use serde::Serialize;
 
 use crate::journal;
-pub use file::{add, render};
+pub use file::{add, derived_words, render};
 
 /// An `entry` record.
 #[derive(Clone, Serialize)]

@@ -128,6 +128,12 @@ fn footnotes(pages: &Versions<Page>, body: &str) -> Option<String> {
             let definition = page.text[footnote.span.clone()].trim_end();
             let has_it = |page: &Page| page.text.contains(definition);
             let is_used = || body.contains(&format!("[^{}]", footnote.label));
+            // One that only the other side has changed is taken from there.
+            let has_other =
+                |side: &Page| !has_it(side) && cite::has_footnote(side, &footnote.label);
+            if has_it(base) && sides.iter().any(has_other) {
+                continue;
+            }
             match defined.insert(&footnote.label, definition) {
                 None if is_used() || !has_it(base) || sides.iter().all(has_it) => {
                     definitions.extend([definition, "\n"])

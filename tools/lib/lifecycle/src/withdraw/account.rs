@@ -22,6 +22,8 @@ pub struct Account {
     pub weakened: Vec<(String, String)>,
     /// What a writer is to look at, by where in its page it stands.
     pub suspects: Vec<(String, &'static str)>,
+    /// What people wrote into the flags that go.
+    pub resolutions: BTreeSet<(String, String)>,
     kept: BTreeSet<(String, String)>,
 }
 
@@ -67,6 +69,12 @@ impl Account {
                 .iter()
                 .for_each(|it| note(format!("takes a citation from {}", quoted(it))));
         }
+        self.resolutions.iter().for_each(|it| {
+            note(format!(
+                "removes a flag that quotes it, and a person's reason for closing that, from {}",
+                quoted(it)
+            ))
+        });
         for of_page in self.suspects.chunk_by(|a, b| a.0 == b.0) {
             let spots =
                 Vec::from_iter(BTreeSet::from_iter(of_page.iter().map(|it| it.1))).join(", ");

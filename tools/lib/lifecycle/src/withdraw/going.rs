@@ -191,6 +191,11 @@ impl Going {
         terms_of(words).any(|it| self.telling.contains(&it))
     }
 
+    /// Whether they have a term.
+    pub fn has_term(&self, term: &str) -> bool {
+        self.terms.contains(term)
+    }
+
     /// Whether they have a term, and none of the sources that a page still cites does.
     pub fn alone_gave(&self, term: &str, page: &Page) -> bool {
         let mut others = page

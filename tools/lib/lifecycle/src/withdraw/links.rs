@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use okf_bundle::Page;
-use okf_edit::{front, rm};
+use okf_edit::{front, log, rm};
 use okf_text::markdown::{BlockKind, Link, Syntax};
 use okf_text::{paths, text};
 
@@ -14,7 +14,10 @@ impl Withdrawal<'_> {
         let bundle = &self.wiki.bundle;
         for file in bundle.pages() {
             let stays = !self.doomed.contains(file) && !self.going.has(&bundle.root.path(file));
-            if stays && !self.links_in(file, &bundle.read(file)).is_empty() {
+            if stays
+                && (paths::name(file) == "log.md"
+                    || !self.links_in(file, &bundle.read(file)).is_empty())
+            {
                 self.unlink(file).with_context(|| bundle.root.show(file))?;
             }
         }
@@ -28,8 +31,23 @@ impl Withdrawal<'_> {
         doomed.map(|(link, _)| link.into_owned()).collect()
     }
 
-    fn unlink(&mut self, file: &str) -> Result<()> {
+    /// A page. If it is a log, the entries that a tool wrote go where they lead to what goes, or have its words.
+    fn without_derived_entries(&mut self, file: &str) -> Result<Page> {
         let page = self.plan.page(file)?;
+        let doomed = self.links_in(file, &page);
+        let is_about_it = |(at, line): &(usize, &str)| {
+            let has_link = doomed
+                .iter()
+                .any(|it| (*at..at + line.len()).contains(&it.span.start));
+            log::derived_words(line).is_some_and(|words| has_link || self.going.is_told_by(words))
+        };
+        let lines = text::lines_with_offsets(&page.text, 0).filter(is_about_it);
+        let edits = lines.map(|(at, _)| (text::whole_lines(&page.text, at..at + 1), String::new()));
+        Ok(Page::parse(text::splice(&page.text, edits.collect())))
+    }
+
+    fn unlink(&mut self, file: &str) -> Result<()> {
+        let page = self.without_derived_entries(file)?;
         let (fields, links): (Vec<_>, Vec<_>) = self
             .links_in(file, &page)
             .into_iter()

@@ -21,6 +21,7 @@ use okf_edit::{Change, Editor, Plan, Stamp, WITHDRAW, front};
 use okf_evidence::Checker;
 use okf_ingest::catalogue::{Entry, Reference};
 use okf_ingest::reference;
+use okf_ingest::source::{Document, Found};
 use okf_stream::Exit;
 use okf_text::{paths, text};
 
@@ -78,6 +79,7 @@ impl Withdrawal<'_> {
         let (wiki, going) = (self.wiki, self.going);
         let shown = |file: &str| wiki.bundle.root.show(file);
         going.leave_hashes(&mut self.plan)?;
+        self.restore_corrected()?;
         for (source, known) in going.records(wiki) {
             self.remove_record(source, known)
                 .with_context(|| shown(&known.page))?;
@@ -101,8 +103,13 @@ impl Withdrawal<'_> {
             pages: &self.doomed,
             statements: statements.collect(),
         };
-        for (file, statement) in quoted.forget(&mut self.plan, &wiki.bundle)? {
-            self.affected.entry(file).or_default().insert(statement);
+        let forgotten = quoted.forget(&mut self.plan, &wiki.bundle)?;
+        self.account.resolutions = forgotten.resolutions;
+        for (file, key) in forgotten.standing_again {
+            let history = wiki.bundle.read(&file).keys_in_history();
+            if history.iter().any(|it| ledger::key(it) == key) {
+                self.affected.entry(file).or_default().insert(key);
+            }
         }
         self.relist()?;
         self.remove_links()?;
@@ -129,6 +136,31 @@ impl Withdrawal<'_> {
             }),
             self.account,
         ))
+    }
+
+    /// The page of a source shows its corrections, so it is imported again without those that go.
+    fn restore_corrected(&mut self) -> Result<()> {
+        let (wiki, root) = (self.wiki, self.plan.root.clone());
+        let goes = |file: &String| self.going.sources.contains_key(file);
+        let (going, staying): (Vec<_>, Vec<_>) = root
+            .corrections()
+            .iter()
+            .cloned()
+            .partition(|it| goes(&it.tie.correction));
+        let is_restored = |found: &&Found| {
+            !goes(&found.file) && going.iter().any(|it| it.tie.source == found.file)
+        };
+        let open = |found: &Found| {
+            Document::open(&root, found, &wiki.converters)
+                .with_context(|| found.location().to_owned())
+        };
+        let documents: Vec<Document> = wiki
+            .every_source()
+            .filter(is_restored)
+            .map(open)
+            .collect::<Result<_>>()?;
+        self.plan.root = root.with_corrections(staying);
+        okf_ingest::draft::import(&mut self.plan, &wiki.catalogue, documents, self.stamp).map(drop)
     }
 
     /// The page of a source goes, with its kept copy. What a person has added to it gets a page of its own.

@@ -12,7 +12,11 @@ use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
 use super::Withdrawal;
+use super::going::terms_of;
 
+/// The fields that describe a page or keep its books, and are nothing once it says nothing.
+const USUAL_FIELDS: &str = "alias aliases audit contradictions created date description draft drafted generated private related resource sources \
+    stale_after status summary tags timestamp title type updated verified written_by";
 /// What an audit says of a statement that needed the source. It does not quote what the statement now lacks.
 const UNFOUNDED: &str =
     "a source was withdrawn, and what is left of its evidence does not bear it out";
@@ -82,7 +86,10 @@ impl Withdrawal<'_> {
         let text = cite::drop_unused_footnotes(text::splice(&page.text, edits), &labels);
         let text = front::remove(&text, "sources", |entry| self.is_listed(file, entry))?;
         let text = without_emptied_headings(&page, text);
-        if !doomed.is_empty() && has_nothing_left(file, &Page::parse(text.clone()), &claims.all) {
+        if !doomed.is_empty()
+            && has_nothing_left(file, &Page::parse(text.clone()), &claims.all)
+            && !self.has_own_field(&page)
+        {
             self.doomed.insert(file.to_owned());
             return Ok(());
         }
@@ -99,6 +106,16 @@ impl Withdrawal<'_> {
             .or_default()
             .extend(weakened);
         self.plan.save_claims(&claims)
+    }
+
+    /// Whether a page has a field that may be a person's own note: not a usual one, and with words that are not the source's.
+    fn has_own_field(&self, page: &Page) -> bool {
+        let is_own = |(key, value): &(String, Node)| {
+            !text::is_among(USUAL_FIELDS, key)
+                && !key.starts_with("x-okf-")
+                && terms_of(&front::render::flow(value)).any(|it| !self.going.has_term(&it))
+        };
+        page.front.entries().iter().any(is_own)
     }
 
     /// Decides what becomes of one claim. Its key goes among those that are `removed`, or that have lost some evidence.

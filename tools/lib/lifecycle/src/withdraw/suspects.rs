@@ -95,8 +95,12 @@ impl Withdrawal<'_> {
         self.account
             .suspects
             .extend(suspects.iter().map(|it| (file.to_owned(), it.spot.name())));
+        let was_reviewed = is_affected && page.verifications().next().is_some();
         self.plan.edit_ledger(file, |ledger| {
-            ledger.suspect.extend(suspects.iter().map(Wording::key))
+            ledger.suspect.extend(suspects.iter().map(Wording::key));
+            ledger.withdrawn_at = was_reviewed
+                .then(|| self.stamp.at.to_string())
+                .or(ledger.withdrawn_at.take());
         })
     }
 
@@ -124,6 +128,7 @@ impl Withdrawal<'_> {
             Spot::Description | Spot::Sentence => {
                 unfounded.next().is_some() || self.going.is_told_by(&wording.text)
             }
+            Spot::Address | Spot::Markup => self.going.is_told_by(&wording.text),
             _ => {
                 unfounded.any(|it| self.going.alone_gave(&it, page))
                     || self.going.is_told_by(&wording.text)
@@ -144,7 +149,11 @@ impl Withdrawal<'_> {
             let bytes = bundle.store.read(file)?;
             limits::PAGE.check(bytes.len())?;
             let page = Page::from_bytes(Ok(bytes));
-            let told = page.text.lines().filter(|line| self.going.is_told_by(line));
+            let own = page
+                .text
+                .lines()
+                .filter(|it| okf_edit::log::derived_words(it).is_none());
+            let told = own.filter(|line| self.going.is_told_by(line));
             told.for_each(|line| self.account.keep(file, line.to_owned()));
         }
         Ok(())
