@@ -124,3 +124,29 @@ fn claims_from_release_0_1_follow_their_words_into_a_new_reading_of_their_source
     );
     it.assert_sound();
 }
+
+#[test]
+fn a_wiki_with_a_correction_a_copy_and_an_unfinished_withdrawal() {
+    let it = Scratch::new();
+    it.ok("cp -R \"$CHECKOUT/tests/stored/0.1-amended/.\" .");
+    assert_eq!(
+        it.text("okf-todo --map '\"\\(.op) \\(.path)\"' --format text wiki"),
+        it.read("tasks.txt")
+    );
+    assert_eq!(
+        it.ok("okf-claims --corrections --map '[.source, .lines, .state]' wiki"),
+        [r#"["sources/minutes.md",[3,3],"fresh"]"#]
+    );
+    assert_eq!(
+        it.exits(
+            0,
+            "okf-chunk --root wiki sources",
+            "closed.md: skipped, it has been withdrawn"
+        ),
+        NONE
+    );
+    assert_eq!(
+        it.ok("okf-lint --only withdrawal-unfinished --map .id wiki"),
+        ["caretaker"]
+    );
+}

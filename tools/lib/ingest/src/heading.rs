@@ -6,7 +6,7 @@ use okf_edit::front;
 use okf_text::markdown::escape;
 use okf_text::text;
 
-use crate::import;
+use crate::{import, source};
 
 /// What stands before the title of a source whose page does not hold its text.
 pub const PREFIX: &str = "Source: ";
@@ -22,7 +22,7 @@ pub fn of_text(name: &str) -> String {
     format!("{TEXT}{name}.")
 }
 
-pub fn of_gone(name: &str) -> String {
+fn of_gone(name: &str) -> String {
     format!("{RECORD}{name}, which is gone.")
 }
 
@@ -32,7 +32,7 @@ pub fn is_placeholder(description: &str) -> bool {
 }
 
 /// Whether the description of a page is one of its own sentences, as the import chooses it.
-pub fn quotes_text(page: &Page) -> bool {
+fn quotes_text(page: &Page) -> bool {
     let is_quoted = |said: &str| {
         let key = text::statement_key(said.trim_end_matches('…'));
         let mut statements = page.statements().into_iter();
@@ -54,4 +54,44 @@ pub fn with_title(page: String, title: &str) -> Result<String> {
         "title",
         title,
     )
+}
+
+/// The page of a source that is gone, with its name in place of the title and the description that it gave.
+pub fn without_words_of(source: &str, old: &Page, text: String) -> Result<String> {
+    let name = source::path_as_title(source);
+    let is_module = old.concept_type() == Some("Module");
+    let title = if is_module || source::is_export_key(source) {
+        name.to_owned()
+    } else {
+        source::name_in_words(source)
+    };
+    let text = with_title(text, &title)?;
+    match is_module || quotes_text(old) || old.description().is_some_and(is_placeholder) {
+        true => front::set(&text, "description", of_gone(name).as_str()),
+        false => Ok(text),
+    }
+}
+
+/// The page of a source with the description of a `blank` one, if its own quoted words that it no longer has. One whose
+/// source has come back gets its title back too.
+pub fn described_anew(old: &Page, text: String, blank: impl FnOnce() -> String) -> Result<String> {
+    let is_back = old.is_deprecated() && old.front.get("resource").is_none();
+    let is_outdated = quotes_text(old) && !quotes_text(&Page::parse(text.clone()));
+    if !is_back && !is_outdated {
+        return Ok(text);
+    }
+    let blank = Page::parse(blank());
+    let text = if is_back {
+        with_title(text, blank.title(""))?
+    } else {
+        text
+    };
+    match is_outdated || old.description().is_some_and(is_placeholder) {
+        true => front::set(
+            &text,
+            "description",
+            blank.description().unwrap_or_default(),
+        ),
+        false => Ok(text),
+    }
 }

@@ -84,7 +84,7 @@ impl Recorder<'_> {
             text = self.with_text(&text, source, sections, claims)?;
         }
         if let Some(old) = old.as_ref().filter(|old| **old != text) {
-            text = described_anew(&Page::parse(old.clone()), text, || {
+            text = heading::described_anew(&Page::parse(old.clone()), text, || {
                 self.blank(source, sections, shared)
             })?;
         }
@@ -164,7 +164,7 @@ impl Recorder<'_> {
         if let Some(hash) = known.file_hash.as_ref().or(known.hash.as_ref()) {
             text = front::set(&text, FILE_HASH, format!("sha256:{hash}").as_str())?;
         }
-        text = without_words_of(source, &old, text)?;
+        text = heading::without_words_of(source, &old, text)?;
         ties::note_gone(plan, source)?;
         let text = without_secrets(front::set(&marked(&text)?, "status", "deprecated")?)?;
         if text != old.text {
@@ -177,50 +177,6 @@ impl Recorder<'_> {
             ledger.candidates.clear();
             ledger.saved_as = None;
         })
-    }
-}
-
-/// The page of a source that is gone, with its name in place of the title and the description that it gave.
-fn without_words_of(source: &str, old: &Page, text: String) -> Result<String> {
-    let name = source::path_as_title(source);
-    let is_module = old.concept_type() == Some("Module");
-    let title = if is_module || source::is_export_key(source) {
-        name.to_owned()
-    } else {
-        source::name_in_words(source)
-    };
-    let text = heading::with_title(text, &title)?;
-    match is_module
-        || heading::quotes_text(old)
-        || old.description().is_some_and(heading::is_placeholder)
-    {
-        true => front::set(&text, "description", heading::of_gone(name).as_str()),
-        false => Ok(text),
-    }
-}
-
-/// The page of a source with the description of a `blank` one, if its own quoted words that it no longer has. One whose
-/// source has come back gets its title back too.
-fn described_anew(old: &Page, text: String, blank: impl FnOnce() -> String) -> Result<String> {
-    let is_back = old.is_deprecated() && old.front.get("resource").is_none();
-    let is_outdated =
-        heading::quotes_text(old) && !heading::quotes_text(&Page::parse(text.clone()));
-    if !is_back && !is_outdated {
-        return Ok(text);
-    }
-    let blank = Page::parse(blank());
-    let text = if is_back {
-        heading::with_title(text, blank.title(""))?
-    } else {
-        text
-    };
-    match is_outdated || old.description().is_some_and(heading::is_placeholder) {
-        true => front::set(
-            &text,
-            "description",
-            blank.description().unwrap_or_default(),
-        ),
-        false => Ok(text),
     }
 }
 

@@ -16,6 +16,9 @@ use okf_ingest::source::convert;
 use okf_stream::user_cache;
 use rustc_hash::FxHashSet;
 
+/// The shortest hash by which anything in the cache is named.
+const HASH_DIGITS: usize = 12;
+
 /// Runs `land`, which applies these changes to their wikis. If one withdraws anything, the cache is cleared before, so
 /// that a kill leaves no more than the next run clears, and after, since a reader may have filled it meanwhile.
 pub fn around<T>(
@@ -40,7 +43,11 @@ pub fn clear(root: &Root) -> Result<()> {
     let Some(top) = user_cache::folder() else {
         return Ok(());
     };
-    let mut doomed = Vec::from([user_cache::READINGS, user_cache::FACTS].map(|it| top.join(it)));
+    let mut doomed = [
+        entries(&top.join(user_cache::READINGS))?,
+        entries(&top.join(user_cache::FACTS))?,
+    ]
+    .concat();
     for model in entries(&top)? {
         doomed.extend(
             [
@@ -77,7 +84,18 @@ fn conversions(root: &Root, folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(all)
 }
 
+/// What we have put into a folder, which the user may share with other programs: all that is named by a hash, and what
+/// a writer that was killed has left.
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_ours = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.bytes().take_while(u8::is_ascii_hexdigit).count() >= HASH_DIGITS
+            || (name.starts_with(".tmp") && path.is_file())
+    };
+    Ok(listing(folder)?.into_iter().filter(is_ours).collect())
+}
+
+fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
     match fs::read_dir(folder) {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(Vec::new()),
         listing => listing

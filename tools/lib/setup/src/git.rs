@@ -13,7 +13,8 @@ use crate::released::Fitting;
 pub const HOOK: &str = include_str!("templates/pre-commit.sh");
 
 /// The files that go through the merge driver.
-const ATTRIBUTES: &str = "*.md merge=okf\n.claims/** merge=okf\n.ledger/** merge=okf\n";
+const ATTRIBUTES: &str =
+    "*.md merge=okf\n.claims/** merge=okf\n.ledger/** merge=okf\n.corrections/** merge=okf\n";
 
 /// GitHub folds these away in a diff, so that the pages are what a reviewer sees.
 const GENERATED: &str = ".claims/** linguist-generated\n.ledger/** linguist-generated\n";

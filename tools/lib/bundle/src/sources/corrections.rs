@@ -10,7 +10,7 @@ use okf_stream::trouble;
 use okf_text::{limits, secrets, text};
 use serde::{Deserialize, Serialize};
 
-use super::{export, path_of};
+use super::{archive, export, path_of};
 use crate::{Citation, Lines, Page, Resource, Root, files};
 
 /// The folder of the ties, at the root.
@@ -82,8 +82,10 @@ impl Tie {
     /// The same with its two files where they lie now, if they have moved since the last import.
     fn followed(mut self, root: &Root) -> Tie {
         let now = |file: &str| {
-            let is_missing =
-                !export::is_export_key(file) && files::is_missing(&path_of(root, file));
+            let path = path_of(root, file);
+            let is_missing = !export::is_export_key(file)
+                && archive::around(&path).is_none()
+                && files::is_missing(&path);
             is_missing.then(|| Some(root.moves().0.get(file)?.file.clone()))?
         };
         self.correction = now(&self.correction).unwrap_or(self.correction);

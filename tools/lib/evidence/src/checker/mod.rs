@@ -1,27 +1,31 @@
 //! The state of one piece of evidence.
 
+mod clues;
+mod overruling;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use okf_bundle::resource::ALL_LINES;
 use okf_bundle::sources::content::{self, UNFETCHED};
 use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Lines, Page, Resource, Root, files};
 use okf_stream::{Cache, note, trouble};
-use okf_text::{analyse, limits};
+use okf_text::limits;
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
 use crate::history::History;
-use crate::locate::{self, Copy};
+use crate::locate::Copy;
 use crate::original::Originals;
-use crate::overruled::{self, Overruled};
+use crate::overruled::Overruled;
 use crate::setting::{About, Layout};
 use crate::source::Form;
 use crate::support::Grounds;
 use crate::version::{Block, Hash, Version};
+pub(crate) use clues::follow_within;
+use clues::{Clues, best_copy, original};
 
 /// How evidence stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -229,97 +233,6 @@ impl Checker {
     /// The same with no regard to corrections.
     pub(crate) fn check_as_written(&self, root: &Root, evidence: &Citation) -> Found {
         self.with_original(root, self.find(root, evidence))
-    }
-
-    /// The lines of a file that corrections overrule.
-    pub fn overruled(&self, root: &Root, path: &Path) -> Arc<Vec<Overruled>> {
-        let is_its = |it: &Correction| {
-            it.tie
-                .overrules
-                .resource
-                .path(root)
-                .is_ok_and(|own| own == path)
-        };
-        self.overruled.get(path.to_owned(), || {
-            Overruled::all(root, is_its, || self.source(root, path).ok())
-        })
-    }
-
-    /// The whole text of a file as it may be shown: with its corrections in their place, each after its `label`.
-    pub fn corrected_text(
-        &self,
-        root: &Root,
-        path: &Path,
-        label: &dyn Fn(&Overruled) -> String,
-    ) -> Option<String> {
-        let text = self.source(root, path).ok()?.text(None)?;
-        Some(match &self.overruled(root, path)[..] {
-            [] => text,
-            all => overruled::with_corrections(&text, &path.to_string_lossy(), all, label),
-        })
-    }
-
-    /// Evidence is stale once any of its lines is overruled, or a heading, a table's head or a field above them from
-    /// which the `statement` has a word. Of several corrections, that which is most like the statement is named.
-    pub(crate) fn with_correction(&self, root: &Root, mut found: Found, statement: &str) -> Found {
-        let is_placed = found.state < State::Unresolved && !root.corrections().is_empty();
-        let Some(path) = found.path.as_ref().filter(|_| is_placed) else {
-            return found;
-        };
-        let all = self.overruled(root, path);
-        let applies = |it: &&Overruled| {
-            it.touches(found.lines.unwrap_or(ALL_LINES))
-                || self
-                    .lends_word(root, &found, it, statement)
-                    .unwrap_or(false)
-        };
-        let likeness = |it: &Overruled| analyse::share_in(statement, &it.correction.statement);
-        if let Some(overruled) = all
-            .iter()
-            .filter(applies)
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-        {
-            let correction = overruled.correction.clone();
-            found.state = State::Stale;
-            found.reason = Some(format!(
-                "it was corrected {}: {}",
-                correction.signature(),
-                correction.statement
-            ));
-            found.correction = Some(correction);
-        }
-        found
-    }
-
-    /// Whether a statement has a word that its lines lack, and that only some overruled lines of their setting had.
-    fn lends_word(
-        &self,
-        root: &Root,
-        found: &Found,
-        overruled: &Overruled,
-        statement: &str,
-    ) -> Option<bool> {
-        let (path, lines) = (
-            found.path.as_ref()?,
-            found.lines.filter(|it| overruled.lines.1 < it.0)?,
-        );
-        let (source, own) = (self.source(root, path).ok()?, analyse::terms(statement));
-        let mut lent = overruled.dropped_terms(&source);
-        lent.retain(|it| own.contains(it));
-        let setting = analyse::terms(
-            &self
-                .grounds(root, path, Some(lines))
-                .filter(|_| !lent.is_empty())?
-                .setting,
-        );
-        let said = analyse::terms(&source.text(Some(lines))?);
-        // The key of a field is no part of the setting.
-        let written = source.text(Some(overruled.lines))?;
-        let value = written
-            .split_once(": ")
-            .map_or(written.as_str(), |(_, value)| value);
-        let is_setting = analyse::terms(value).iter().all(|it| setting.contains(it));
-        Some(is_setting && lent.iter().any(|it| !said.contains(it)))
     }
 
     /// What stands in a copy is stale once the original has changed, since nobody has seen what that says now.
@@ -531,86 +444,6 @@ impl Checker {
     }
 }
 
-/// Where pinned lines are in a text, and whether they have changed. Git is not asked, so every clone finds the same.
-pub(crate) fn follow_within(source: &Source, pinned: &Citation) -> Option<(Lines, bool)> {
-    let Version::Lines(hash, shape) = Version::parse(&pinned.version)? else {
-        return None;
-    };
-    let (block, hint) = (Block::decode(hash, shape)?, pinned.resource.lines?.0 - 1);
-    let (copies, clues) = (
-        block.copies(source),
-        Clues::of(&block, hint, source, None, Path::new("")),
-    );
-    let at_hint = copies.iter().copied().find(|it| it.start == hint);
-    let surest = best_copy(&copies).filter(|copy| copy.context == 2);
-    let (span, has_changed) = match surest
-        .or(at_hint)
-        .or_else(|| clues.own_copy(&block, &copies))
-    {
-        Some(copy) => (block.at(copy.start), false),
-        None => (clues.between.or_else(|| block.likeliest(source))?, true),
-    };
-    (!span.is_empty()).then_some(((span.start + 1, span.end), has_changed))
-}
-
-/// What a file and its history tell of a block that is not where it was pinned.
-#[derive(Default)]
-struct Clues {
-    /// What stands between its two contexts.
-    between: Option<Range<usize>>,
-    /// Whether that looks like an edit of it.
-    is_replaced: bool,
-    /// Where git's diff leads.
-    by_diff: Option<Range<usize>>,
-    is_edit: bool,
-    /// How many copies the file had when the block was last seen.
-    old_copies: Option<usize>,
-}
-
-impl Clues {
-    fn of(
-        block: &Block,
-        hint: usize,
-        source: &Source,
-        history: Option<&History>,
-        pinned: &Path,
-    ) -> Clues {
-        let follow = |old: &Source| {
-            let start = original(block, old, hint)?;
-            let trace = locate::follow_diff(old, block.at(start), source);
-            Some((trace, block.copies(old).len()))
-        };
-        let last_seen = history.and_then(|history| history.search(pinned, follow));
-        let (trace, old_copies) = last_seen.map(|(_, followed)| followed).unzip();
-        let between = block.between_contexts(source);
-        let is_like =
-            |span: &Range<usize>| span.len() == block.len() || block.resembles(source, span);
-        Clues {
-            is_replaced: between.as_ref().is_some_and(is_like),
-            between,
-            is_edit: trace.as_ref().is_some_and(|it| it.is_edit),
-            by_diff: trace.map(|it| it.span),
-            old_copies,
-        }
-    }
-
-    /// A backup or a quotation of the old text in another file must not hide an edit that was made in place.
-    fn is_backup(&self, copy: Copy) -> bool {
-        copy.context > 0 && self.between.as_ref().is_some_and(|span| !span.is_empty())
-    }
-
-    /// The copy that is the block on the move. One that was always there is its twin.
-    fn own_copy(&self, block: &Block, copies: &[Copy]) -> Option<Copy> {
-        let is_twin = |copy: &Copy| match self.old_copies {
-            Some(before) => before > copies.len() || (self.is_edit && copy.context == 0),
-            None => copy.context == 0 && self.is_replaced,
-        };
-        let is_followed = |copy: &Copy| self.by_diff == Some(block.at(copy.start));
-        let followed = copies.iter().copied().find(is_followed);
-        followed.or(best_copy(copies).filter(|copy| !is_twin(copy)))
-    }
-}
-
 /// A file that one root may read, another may not.
 fn source_key(root: &Root, path: &Path) -> (usize, PathBuf) {
     (std::ptr::from_ref(root).addr(), path.to_owned())
@@ -618,21 +451,4 @@ fn source_key(root: &Root, path: &Path) -> (usize, PathBuf) {
 
 fn has_hash(source: &Source, hash: &Hash) -> bool {
     source.forms().any(|form| form.whole_hash() == *hash)
-}
-
-/// The only copy, or the only one with the most context.
-fn best_copy(copies: &[Copy]) -> Option<Copy> {
-    match copies {
-        [first, second, ..] if second.context >= first.context => None,
-        _ => copies.first().copied(),
-    }
-}
-
-/// Where the block stood in an old version. Without any of its context, a copy may be of a time after it changed.
-fn original(block: &Block, old: &Source, hint: usize) -> Option<usize> {
-    let copies = block.copies(old);
-    let at_hint = copies.iter().find(|copy| copy.start == hint).copied();
-    at_hint
-        .or_else(|| best_copy(&copies).filter(|copy| copy.context > 0))
-        .map(|copy| copy.start)
 }
