@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::resource::parse_lines;
 use okf_bundle::sources::corrections::{Correction, Tie};
-use okf_bundle::sources::{Found, passages};
+use okf_bundle::sources::{Found, content, passages};
 use okf_bundle::{Citation, Lines, Root, Roots};
 use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Plan, Stamp};
@@ -36,6 +36,7 @@ pub fn correct(
         statement.len() <= LONGEST_BYTES,
         "stdin: a correction has at most {LONGEST_BYTES} bytes; keep a longer text with --note"
     );
+    let statement = &content::tidy(statement);
     let mut plan = Plan::new(root);
     let wiki = Wiki::open(root, &[], stamp.at)?.followed(&mut plan)?;
     let (source, pin) = open(&wiki, roots, place).with_context(|| place.to_owned())?;

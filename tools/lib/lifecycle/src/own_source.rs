@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use okf_bundle::sources::{Found, file_of, sources_folder};
+use okf_bundle::sources::{Found, content, file_of, sources_folder};
 use okf_bundle::{Root, files, ledger};
 use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Plan, Stamp, front};
@@ -49,10 +49,7 @@ impl OwnSource {
         let day = time::day(stamp.at);
         let fields = [("title", title), ("date", &day), ("author", &stamp.by)]
             .map(|(key, value)| (key, value.into()));
-        let text = front::render::page(
-            fields,
-            &(text::with_newline(words.trim_start_matches('\u{feff}').trim(), "\n") + "\n"),
-        );
+        let text = front::render::page(fields, &format!("{}\n", words.trim()));
         let (name, hash) = (text::slug(&text::shorten(name, 60)), ledger::key(&text));
         let file = format!(
             "{}/{folder}/{day}-{name}-{}.md",
@@ -94,6 +91,7 @@ pub fn note(
     words: &str,
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
+    let words = &content::tidy(words);
     let first_words = || {
         let first = markdown::plain_text(
             words

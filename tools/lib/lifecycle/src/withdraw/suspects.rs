@@ -3,6 +3,7 @@
 use anyhow::Result;
 use okf_bundle::wordings::{Spot, Wording};
 use okf_bundle::{Author, Claims, Page, ledger};
+use okf_compile::task::Op;
 use okf_edit::front;
 use okf_text::{limits, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -97,6 +98,12 @@ impl Withdrawal<'_> {
             .extend(suspects.iter().map(|it| (file.to_owned(), it.spot.name())));
         let was_reviewed = is_affected && page.verifications().next().is_some();
         self.plan.edit_ledger(file, |ledger| {
+            if !suspects.is_empty() {
+                // The same words make the same task, and whoever declined that had another source in mind.
+                ledger
+                    .declined
+                    .retain(|task, _| !task.starts_with(Op::Repair.name()));
+            }
             ledger.suspect.extend(suspects.iter().map(Wording::key));
             ledger.withdrawn_at = was_reviewed
                 .then(|| self.stamp.at.to_string())
