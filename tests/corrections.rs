@@ -341,7 +341,7 @@ fn a_sentence_that_is_edited_by_hand_is_not_lost_and_may_become_a_correction() {
 fn a_note_is_recalled_at_once_with_its_date_and_is_read_later() {
     let it = Scratch::new();
     it.ok("okf-init .; for _ in 1 2; do echo 'We chose green for the hall: [[x]] <b>.' | okf-put --root wiki --note --by agent/1 -w; done; make check");
-    let [path] = &it.ok("ls sources/notes/2026-07-01-we-chose-green-*")[..] else {
+    let [path] = &it.ok("ls sources/notes/2026-07-01-note-*")[..] else {
         panic!("not one note")
     };
     assert_eq!(
@@ -402,5 +402,79 @@ fn a_corrected_heading_reaches_the_claims_that_took_a_word_from_it() {
     assert_eq!(
         refuse(&it, "", "=== x\nLisbon opens at nine.^[r.md:5]\n"),
         ["sentence-unsupported 2"]
+    );
+}
+
+#[test]
+fn it_holds_when_its_source_comes_back_under_another_name_as_it_was_or_edited() {
+    for edit in [
+        "true",
+        "printf '\\nThe hall is green.\\n' >> sources/back.md",
+    ] {
+        let it = corrected();
+        it.ok(&format!("mv sources/minutes.md ..; make import; mv ../minutes.md sources/back.md; {edit}; make import"));
+        it.ok("! grep -r 9,400 wiki/references; ! okf-recall 'cost of the roof' wiki | grep '^3 .*9,400'");
+        assert_eq!(
+            refuse(&it, "", "=== x\nThe roof cost 9,400 euros.^[back.md:3]\n").len(),
+            1
+        );
+        assert_eq!(
+            it.ok(TASKS).contains(&"read sources/back.md".to_owned()),
+            edit != "true"
+        );
+    }
+}
+
+#[test]
+fn it_stays_with_its_speaker_where_two_say_the_same() {
+    let it = Scratch::new();
+    it.ok("okf-init .");
+    let [ida, tom] = ["Ida", "Tom"].map(|name| format!("## {name}\n\nWorks as a nurse.\n\n"));
+    it.write("sources/staff.md", format!("# Staff\n\n{ida}{tom}"));
+    correct(&it, "staff.md:9", "\x1b[1mWorks as a porter.\x1b[0m");
+    it.write("sources/staff.md", format!("# Staff\n\n{tom}{ida}"));
+    it.ok("make import");
+    it.has(
+        "wiki/references/staff.md",
+        "## Tom\n\n(Corrected) Works as a porter.",
+    );
+    it.write(
+        "sources/staff.md",
+        format!("# Staff\n\n## Tom\n\n\n\n{ida}"),
+    );
+    it.ok("make import; ! grep Corrected wiki/references/staff.md");
+    assert_eq!(it.ok("okf-todo --op review wiki").len(), 1);
+}
+
+#[test]
+fn it_follows_a_chat_that_is_renamed_and_goes_on() {
+    let it = Scratch::new();
+    it.ok("okf-init .");
+    let turn = |words: &str| format!("{{\"role\":\"user\",\"content\":\"{words}\"}}\n");
+    let turns = [
+        "The rent is 900 euros a month.",
+        "The deposit is two months of rent.",
+        "Pets need the consent of the landlord.",
+    ]
+    .map(turn)
+    .concat();
+    it.write("sources/a.jsonl", &turns);
+    correct(&it, "a.jsonl:3", "The rent is 950 euros a month.");
+    it.write("sources/b.jsonl", turn("Hello.") + &turns);
+    it.ok("rm sources/a.jsonl; make import");
+    it.has("wiki/references/a.md", "(Corrected) The rent is 950");
+}
+
+#[test]
+fn another_source_with_the_same_passage_is_named() {
+    let it = corrected();
+    it.write(
+        "sources/draft.md",
+        format!("{MINUTES}\nThe hall is green.\n"),
+    );
+    it.exits(
+        0,
+        "make import; echo 'Olga cleaned it.' | okf-put --root wiki --correct minutes.md:5 -w",
+        "sources/draft.md:5-5 has the same passage",
     );
 }

@@ -422,3 +422,33 @@ fn a_rename_on_one_branch_merges_with_an_edit_on_another() {
         [r#"["sources/flat.md",[[9,9]]]"#]
     );
 }
+
+#[test]
+fn a_copy_of_a_source_that_was_edited_since_its_import_is_a_copy() {
+    let it = flat();
+    it.ok(
+        "printf '\\nThere are four keys.\\n' >> sources/lease.md; cp sources/lease.md sources/a.md",
+    );
+    assert_eq!(it.ok(TASKS), ["read sources/lease.md"]);
+    it.exits(
+        0,
+        "make import",
+        "sources/a.md: skipped, it is a copy of sources/lease.md",
+    );
+}
+
+#[test]
+fn a_source_that_was_gone_gets_its_pages_back_under_another_name() {
+    let it = Scratch::wiki(&[]);
+    it.write(
+        "sources/lease.md",
+        "# Lease\n\n## Rent\n\nIt is 900 euros.\n\n## Pets\n\nNone are allowed.\n",
+    );
+    it.ok(BY_SECTION);
+    let before = pages(&it);
+    it.ok(&format!(
+        "mv sources/lease.md ..; {BY_SECTION}; mv ../lease.md sources/back.md; {BY_SECTION}"
+    ));
+    assert_eq!(pages(&it), before);
+    it.has("wiki/concepts/rent.md", "It is 900 euros.");
+}

@@ -278,3 +278,65 @@ fn comments_addresses_logs_reviews_and_own_fields_are_not_forgotten() {
     accept(&it, &repair(&it), reply);
     assert_eq!(traces(&it, "zebrawood\\|marmoset\\|closed"), NONE);
 }
+
+#[test]
+fn a_source_that_has_left_its_name_to_the_one_that_goes_stays() {
+    let it = house("");
+    it.ok("mv sources/staff.md sources/crew.md");
+    it.write("sources/staff.md", "# Garage\n\nIt holds one quadbike.\n");
+    it.ok("okf-rm --root wiki --source sources/staff.md -w; make ingest check");
+    it.has("wiki/rota.md", "The caretaker locks up");
+    it.has("wiki/references/staff.md", "source: sources/crew.md");
+    assert_eq!(traces(&it, "quadbike"), NONE);
+}
+
+#[test]
+fn another_version_of_it_is_named() {
+    let it = house("");
+    it.write(
+        "sources/later.html",
+        format!("{CLOSED}<p>He retires in May.</p>"),
+    );
+    it.exits(
+        0,
+        &format!("make import; {WITHDRAW}"),
+        "keeps sources/later.html, which has nearly all the same words",
+    );
+}
+
+#[test]
+fn the_map_of_code_has_no_docs_that_are_overruled_or_withdrawn() {
+    let it = Scratch::new();
+    it.write("src/bill.py", "\"\"\"Billing for Zorblat.\"\"\"\n\ndef fee():\n    \"\"\"It is thirty euros.\"\"\"\n    return 30\n");
+    it.write("src/main.py", "def main():\n    return 1\n");
+    it.ok("git init -q; git add -A; okf-init .; make ingest; echo 'It is forty euros.' | okf-put --root wiki --correct src/bill.py:4 -w");
+    let briefs = || it.text("okf-todo --op write wiki | okf-brief");
+    assert!(
+        briefs().contains("Zorblat") && briefs().contains("forty") && !briefs().contains("thirty")
+    );
+    it.ok("okf-rm --root wiki --source src/bill.py -w");
+    assert!(briefs().contains("main") && !briefs().contains("Zorblat"));
+}
+
+#[test]
+fn a_suspect_that_was_let_stand_is_asked_about_after_the_next_withdrawal() {
+    let it = Scratch::wiki(&[]);
+    for (name, head) in [
+        ("a", "shelf\nIt is dusty."),
+        ("b", "!add shelf#"),
+        ("c", "!add shelf#"),
+    ] {
+        let said = format!("The shelf has {} jars.", name.repeat(3));
+        read_source(
+            &it,
+            &format!("{name}.md"),
+            &said,
+            &format!("=== {head}\n{said}^[{name}.md:1]\n"),
+        );
+    }
+    for name in ["b", "c"] {
+        it.ok(&format!("okf-rm --root wiki --source sources/{name}.md -w"));
+        accept(&it, &repair(&it), "=== !decline it is our own\n");
+        assert_eq!(it.ok("okf-todo --op repair wiki"), NONE);
+    }
+}

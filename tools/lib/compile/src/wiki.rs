@@ -11,11 +11,11 @@ use okf_bundle::{Bundle, Ledger, Resource, Root};
 use okf_edit::Plan;
 use okf_evidence::Checker;
 use okf_ingest::catalogue::{Catalogue, Entry, NewFiles};
-use okf_ingest::identity;
 use okf_ingest::recorded::Recorded;
 use okf_ingest::source::convert::Converters;
 use okf_ingest::source::places::{self, Use};
 use okf_ingest::source::{self, Document, Found};
+use okf_ingest::{identity, intake, module};
 use okf_outline::Repository;
 use okf_stream::trouble;
 use okf_text::hash::sha256;
@@ -46,12 +46,52 @@ impl Wiki {
         Wiki::of(Catalogue::of_disk(&bundle)?, bundle, sources, now)
     }
 
+    /// The wiki with each source under the name that the next import will give it, which is planned. Every source is read
+    /// for that, since another file may have taken the name of one that has moved.
+    pub fn settled(plan: &mut Plan, now: Timestamp) -> Result<Wiki> {
+        let bundle = Wiki::list(&plan.root)?;
+        let mut wiki = Wiki::as_recorded(Catalogue::of_disk(&bundle)?, bundle, &[], now)?;
+        let (root, catalogue, files) = (
+            wiki.root(),
+            &wiki.catalogue,
+            Vec::from_iter(wiki.every_source().cloned()),
+        );
+        let left = [
+            catalogue.missing(root, |_| false),
+            intake::compare(root, catalogue, &files).1,
+        ];
+        let mut moves = catalogue.moves(root, left, files.clone(), &wiki.converters);
+        catalogue.add_returns(root, &files, &mut moves);
+        wiki.take_moves(moves);
+        wiki.followed(plan)
+    }
+
     pub(crate) fn list(root: &Arc<Root>) -> Result<Bundle> {
         ensure!(root.dir.is_dir(), "no wiki at {}", root.shown);
         Ok(Bundle::open(root))
     }
 
     pub(crate) fn of(
+        catalogue: Catalogue,
+        bundle: Bundle,
+        sources: &[PathBuf],
+        now: Timestamp,
+    ) -> Result<Wiki> {
+        let mut wiki = Wiki::as_recorded(catalogue, bundle, sources, now)?;
+        let missing = wiki.catalogue.missing(wiki.root(), |_| false);
+        if !missing.is_empty() {
+            let files = wiki.every_source().cloned().collect();
+            wiki.take_moves(wiki.catalogue.moves(
+                wiki.root(),
+                [missing, Vec::new()],
+                files,
+                &wiki.converters,
+            ));
+        }
+        Ok(wiki)
+    }
+
+    fn as_recorded(
         catalogue: Catalogue,
         bundle: Bundle,
         sources: &[PathBuf],
@@ -67,7 +107,7 @@ impl Wiki {
             let shown = root.show_path(missing);
             trouble(format!("{shown}: no such file or folder of sources"));
         }
-        let mut wiki = Wiki {
+        Ok(Wiki {
             moves: Moves::default(),
             copies: OnceLock::new(),
             catalogue,
@@ -78,19 +118,14 @@ impl Wiki {
             named_sources: sources.iter().filter(|it| it.exists()).cloned().collect(),
             found: OnceLock::new(),
             repository: OnceLock::new(),
-        };
-        wiki.find_moves();
-        Ok(wiki)
+        })
     }
 
-    fn find_moves(&mut self) {
-        let missing = self.catalogue.missing(self.root(), |_| false);
-        if !missing.is_empty() {
-            let files = self.every_source().cloned().collect();
-            self.moves =
-                self.catalogue
-                    .moves(self.root(), [missing, Vec::new()], files, &self.converters);
-            self.catalogue.follow(&self.moves);
+    fn take_moves(&mut self, moves: Moves) {
+        if !moves.0.is_empty() {
+            self.catalogue.follow(&moves);
+            self.bundle.root = moves.carry_corrections(self.root());
+            self.moves = moves;
             // One may have left the places where sources are looked for, and is found by its page.
             self.found = OnceLock::new();
         }
@@ -100,6 +135,7 @@ impl Wiki {
     /// change cites one source under two names.
     pub fn followed(mut self, plan: &mut Plan) -> Result<Wiki> {
         if !self.moves.0.is_empty() {
+            plan.root = self.root().clone();
             okf_ingest::moving::follow(plan, &self.bundle, &self.catalogue, &self.moves)?;
             self.bundle = plan.preview(&self.bundle);
             self.catalogue = Catalogue::of(&self.bundle)?;
@@ -157,9 +193,12 @@ impl Wiki {
     /// The sources that are a body of code, as `okf-code` reads them.
     pub(crate) fn repository(&self) -> &Repository {
         self.repository.get_or_init(|| {
-            let files: Vec<&String> = self.found(Use::Code).map(|it| &it.file).collect();
-            let read = Repository::read(&self.root().project, &files);
-            read.map_err(trouble).unwrap_or_default()
+            let root = self.root();
+            let files = self
+                .found(Use::Code)
+                .filter(|it| !root.withdrawn().keeps_out(root, it));
+            let read = Repository::read(&root.project, &Vec::from_iter(files.map(|it| &it.file)));
+            module::corrected(root, read.map_err(trouble).unwrap_or_default())
         })
     }
 

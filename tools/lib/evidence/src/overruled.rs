@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use okf_bundle::resource::overlap;
-use okf_bundle::sources::corrections::Correction;
-use okf_bundle::{Lines, Page, Root};
+use okf_bundle::sources::corrections::{Correction, Tie};
+use okf_bundle::{Citation, Lines, Page, Root, ledger};
 use okf_text::{analyse, paths, yaml};
 
 use crate::Source;
+use crate::version::Block;
+
+/// A line that stands more often than this under one heading is not told apart by headings.
+const MOST_TWINS: usize = 100;
 
 /// Some lines that a correction overrules.
 #[derive(Clone, Debug)]
@@ -22,8 +26,15 @@ pub struct Overruled {
 impl Overruled {
     /// Where the lines of a correction are in a text. None if they are gone.
     pub fn find(correction: &Arc<Correction>, source: &Source) -> Option<Overruled> {
-        let (lines, has_changed) =
-            crate::checker::follow_within(source, &correction.tie.overrules)?;
+        let Tie {
+            overrules, under, ..
+        } = &correction.tie;
+        let is_under = |start| {
+            under
+                .as_ref()
+                .is_none_or(|it| *it == heading_above(source, start))
+        };
+        let (lines, has_changed) = crate::checker::follow_within(source, overrules, is_under)?;
         Some(Overruled {
             correction: correction.clone(),
             lines,
@@ -31,15 +42,28 @@ impl Overruled {
         })
     }
 
-    /// The overruled lines of the text that `source` gives, by those corrections that are `its` own.
+    /// Whether a text has the lines of a correction whose source is gone.
+    pub fn turns_up(correction: &Correction, source: &Source) -> bool {
+        correction.tie.is_gone && place_in_other(source, &correction.tie.overrules).is_some()
+    }
+
+    /// The overruled lines of the text that `source` gives, by those corrections that are `its` own or turn up in it.
     pub fn all<S: std::borrow::Borrow<Source>>(
         root: &Root,
         its: impl Fn(&Correction) -> bool,
         source: impl FnOnce() -> Option<S>,
     ) -> Vec<Overruled> {
-        let own = Vec::from_iter(root.corrections().iter().filter(|it| its(it)).cloned());
-        let source = (!own.is_empty()).then(source).flatten();
-        source.map_or(Vec::new(), |it| Overruled::among(&own, it.borrow()))
+        let mut own = Vec::from_iter(
+            root.corrections()
+                .iter()
+                .filter(|it| it.tie.is_gone || its(it))
+                .cloned(),
+        );
+        let Some(source) = (!own.is_empty()).then(source).flatten() else {
+            return Vec::new();
+        };
+        own.retain(|it| its(it) || Overruled::turns_up(it, source.borrow()));
+        Overruled::among(&own, source.borrow())
     }
 
     /// The lines of a text that these corrections overrule. Of two on the same lines, the later holds.
@@ -80,6 +104,38 @@ impl Overruled {
             false => "Corrected".to_owned(),
         }
     }
+}
+
+/// Where another text has some pinned lines, with the same lines on both sides. Less may be there by chance.
+pub fn place_in_other(source: &Source, pinned: &Citation) -> Option<Lines> {
+    let block = Block::of(&pinned.version)?;
+    let copy = block
+        .copies(source)
+        .into_iter()
+        .find(|it| it.context == 2)?;
+    Some((copy.start + 1, copy.start + block.len()))
+}
+
+/// A hash of the heading above some pinned lines, if the same lines stand under another too.
+pub fn telling_heading(source: &Source, pinned: &Citation) -> Option<String> {
+    let own = heading_above(source, pinned.resource.lines?.0 - 1);
+    let twins = Block::of(&pinned.version)?.copies(source);
+    twins
+        .iter()
+        .take(MOST_TWINS)
+        .any(|it| heading_above(source, it.start) != own)
+        .then_some(own)
+}
+
+/// A hash of the last heading among the first so many lines of a text. In a chat that names the speaker.
+fn heading_above(source: &Source, lines: usize) -> String {
+    let above = source.text(Some((1, lines))).unwrap_or_default();
+    ledger::key(
+        above
+            .lines()
+            .rfind(|it| opening_of(it).starts_with('#'))
+            .unwrap_or_default(),
+    )
 }
 
 /// The text of `file` with each correction on the first of its lines, after its `label`. The lines keep their numbers,

@@ -66,6 +66,14 @@ impl Block {
         is_sane.then_some(Block { hash, shape })
     }
 
+    /// The block that a token pins, unless that is a whole file.
+    pub fn of(token: &str) -> Option<Block> {
+        match Version::parse(token)? {
+            Version::Lines(hash, shape) => Block::decode(hash, shape),
+            Version::File(_) => None,
+        }
+    }
+
     /// The token that pins this block.
     pub fn token(&self) -> Option<String> {
         let shape = URL_SAFE_NO_PAD.encode(serde_json::to_vec(&self.shape).ok()?);

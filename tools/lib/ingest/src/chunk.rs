@@ -49,7 +49,7 @@ pub fn run(
     );
     let chunker = Chunker {
         options,
-        root,
+        root: &intake.moves.carry_corrections(root),
         catalogue: &intake.catalogue,
         intake: &intake,
         copies,

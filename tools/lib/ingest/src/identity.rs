@@ -1,15 +1,18 @@
 //! Which source a file is, going by its content: one that has moved, a copy of one, or a copy that has been edited.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use okf_bundle::absence::Absences;
+use okf_bundle::sources::corrections::Correction;
 use okf_bundle::sources::moves::{Moves, Search};
 use okf_bundle::sources::{Copies, Found, SourcePage, content};
 use okf_bundle::{Ledger, Root};
 use okf_edit::Plan;
+use okf_evidence::overruled::Overruled;
 use okf_outline::kinds;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, Reference};
 use crate::recorded::Recorded;
@@ -80,11 +83,48 @@ impl Catalogue {
         .run()
     }
 
+    /// Adds to some moves the sources that were gone, and are back among these files under another name.
+    pub fn add_returns(&self, root: &Root, files: &[Found], moves: &mut Moves) {
+        let is_away = |(source, it): &(&String, &Reference)| {
+            it.is_gone && it.exported_in.is_none() && Found::at(source).read(root).is_err()
+        };
+        let missing = Vec::from_iter(
+            self.references
+                .iter()
+                .filter(is_away)
+                .map(|(source, it)| it.record(source)),
+        );
+        if missing.is_empty() {
+            return;
+        }
+        let taken = FxHashSet::from_iter(moves.0.values().map(|it| &it.file));
+        let is_free = |it: &&Found| {
+            it.exported.is_none()
+                && !self.references.contains_key(&it.file)
+                && !taken.contains(&it.file)
+        };
+        let search = Search {
+            root,
+            missing,
+            changed: Vec::new(),
+            unrecorded: files.iter().filter(is_free).cloned().collect(),
+            is_recorded: &|_| false,
+            read: &|_| None,
+        };
+        let mut returns = Moves::default();
+        search.add_unchanged(&mut returns);
+        returns
+            .0
+            .retain(|old, new| !content::are_of_other_days(old, &new.file));
+        moves.0.append(&mut returns.0);
+    }
+
     /// The moves that some records of an ingest tell of, and that the wiki has yet to follow.
     pub(crate) fn moves_in<'a>(&self, sources: impl Iterator<Item = &'a About>) -> Moves {
         let pairs = sources.filter_map(|it| Some((it.moved_from.clone()?, it.found())));
-        let mut moves = BTreeMap::from_iter(pairs.filter(|(old, _)| self.current(old).is_some()));
-        let leaving = rustc_hash::FxHashSet::from_iter(moves.keys().cloned());
+        let mut moves =
+            BTreeMap::from_iter(pairs.filter(|(old, _)| self.references.contains_key(old)));
+        let leaving = FxHashSet::from_iter(moves.keys().cloned());
         moves.retain(|_, new| self.current(&new.file).is_none() || leaving.contains(&new.file));
         Moves(moves)
     }
@@ -121,7 +161,12 @@ impl Catalogue {
         let recorded = current.map(|(source, it)| (Found::at(source), Some(it.hashes().collect())));
         let others = files
             .filter(|it| self.current(&it.file).is_none())
-            .map(|it| (it.clone(), None));
+            .map(|it| {
+                (
+                    it.clone(),
+                    self.references.contains_key(&it.file).then(Vec::new),
+                )
+            });
         Copies::among(
             root,
             recorded.chain(others).filter(|(it, _)| may_be_copy(it)),
@@ -148,11 +193,20 @@ impl Catalogue {
         self.references.get_key_value(source)
     }
 
-    /// Has the corrections of its forebear hold for such a source too.
+    /// Has the corrections of its forebear hold for such a source too, and those of a source that is gone if it has their lines.
     pub fn hand_down_corrections(&self, root: &Root, source: &mut Recorded) {
         if let Some((forebear, _)) = self.forebear(&source.document) {
             source.corrections.extend(crate::ties::of(root, forebear));
         }
+        let is_inherited = |it: &&Arc<Correction>| {
+            Overruled::turns_up(it, &source.evidence)
+                && source
+                    .corrections
+                    .iter()
+                    .all(|own| own.tie.correction != it.tie.correction)
+        };
+        let inherited = Vec::from_iter(root.corrections().iter().filter(is_inherited).cloned());
+        source.corrections.extend(inherited);
     }
 
     /// Gives the page of such a source the record of reading of its forebear, so that only what differs is read.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use okf_bundle::Root;
 use okf_bundle::sources::moves::Moves;
-use okf_bundle::sources::{Copies, content, usual_places};
+use okf_bundle::sources::{Copies, SourcePage, content, usual_places};
 use okf_stream::{parallel, trouble};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,6 +23,7 @@ pub struct Intake {
     pub sources: Vec<(Found, bool)>,
     /// The sources that have the very bytes that the wiki has.
     pub unchanged: FxHashSet<String>,
+    pub moves: Moves,
     /// For each source that has moved, what it was known by.
     pub moved_from: FxHashMap<String, String>,
     pub copies: Copies,
@@ -36,6 +37,32 @@ pub fn has_bytes(root: &Root, known: &Reference, bytes: &[u8]) -> bool {
     has_file.unwrap_or_else(|| known.hash == content::hash_of_text(bytes))
 }
 
+/// Of those among some files that the wiki has, the ones with the bytes that it has, and the records of the others.
+pub fn compare(
+    root: &Root,
+    catalogue: &Catalogue,
+    files: &[Found],
+) -> (FxHashSet<String>, Vec<SourcePage>) {
+    let is_unchanged = |found: &Found| {
+        let known = catalogue.current(&found.file)?;
+        let bytes = Document::bytes(root, found).ok()?;
+        Skipped::if_only_secrets(found.location(), &bytes).ok()?;
+        Some((found.file.clone(), known, has_bytes(root, known, &bytes)))
+    };
+    let compared = parallel::map(files.iter().collect(), is_unchanged)
+        .into_iter()
+        .flatten();
+    let (unchanged, mut changed): (Vec<_>, Vec<_>) = compared.partition(|(_, _, is_same)| *is_same);
+    changed.retain(|(_, known, _)| known.exported_in.is_none());
+    (
+        unchanged.into_iter().map(|(file, ..)| file).collect(),
+        changed
+            .iter()
+            .map(|(file, known, _)| known.record(file))
+            .collect(),
+    )
+}
+
 impl Intake {
     /// `wanted` are those sources of the survey that are to be imported.
     pub fn new(
@@ -45,18 +72,9 @@ impl Intake {
         gone: Vec<String>,
         converters: &Converters,
     ) -> Result<Intake> {
-        let is_unchanged = |found: &Found| {
-            let known = catalogue.current(&found.file)?;
-            let bytes = Document::bytes(root, found).ok()?;
-            Skipped::if_only_secrets(found.location(), &bytes).ok()?;
-            Some((found.file.clone(), has_bytes(root, known, &bytes)))
-        };
-        let compared = parallel::map(wanted.iter().collect(), is_unchanged)
-            .into_iter()
-            .flatten();
-        let (unchanged, changed): (Vec<_>, Vec<_>) = compared.partition(|(_, is_same)| *is_same);
-        let changed = Vec::from_iter(changed.into_iter().map(|(file, _)| file));
-        let moves = find_moves(root, &catalogue, &wanted, (&changed, &gone), converters)?;
+        let (unchanged, changed) = compare(root, &catalogue, &wanted);
+        let mut moves = find_moves(root, &catalogue, &wanted, (&changed, &gone), converters)?;
+        catalogue.add_returns(root, &wanted, &mut moves);
         catalogue.follow(&moves);
         let gone = gone
             .iter()
@@ -76,12 +94,13 @@ impl Intake {
             .flatten()
             .collect();
         Ok(Intake {
-            unchanged: unchanged.into_iter().map(|(file, _)| file).collect(),
+            unchanged,
             moved_from: moves
                 .0
-                .into_iter()
-                .map(|(old, new)| (new.file, old))
+                .iter()
+                .map(|(old, new)| (new.file.clone(), old.clone()))
                 .collect(),
+            moves,
             catalogue,
             sources,
             copies,
@@ -130,22 +149,14 @@ fn find_moves(
     root: &Root,
     catalogue: &Catalogue,
     wanted: &[Found],
-    (changed, gone): (&[String], &[String]),
+    (changed, gone): (&[SourcePage], &[String]),
     converters: &Converters,
 ) -> Result<Moves> {
     let seen = FxHashSet::from_iter(wanted.iter().map(|it| it.file.as_str()));
     let missing = catalogue.missing(root, |it| seen.contains(it));
-    let record = |file: &String| {
-        Some(
-            catalogue
-                .current(file)
-                .filter(|it| it.exported_in.is_none())?
-                .record(file),
-        )
-    };
-    let changed = Vec::from_iter(changed.iter().filter_map(record));
+
     let search =
-        |files| catalogue.moves(root, [missing.clone(), changed.clone()], files, converters);
+        |files| catalogue.moves(root, [missing.clone(), changed.to_vec()], files, converters);
     let moves = search(wanted.to_vec());
     if gone.iter().all(|it| moves.0.contains_key(it)) {
         return Ok(moves);

@@ -20,7 +20,7 @@ mod heading;
 pub mod identity;
 mod import;
 mod inert;
-mod intake;
+pub mod intake;
 mod layout;
 pub mod migration;
 pub mod module;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use okf_bundle::{Page, Root};
 use okf_edit::region;
+use okf_evidence::Checker;
 use okf_outline::{File, Repository, Symbol, Use, summary};
 use okf_text::markdown::escape;
 use okf_text::paths;
@@ -25,7 +26,42 @@ pub fn outlines<'a>(root: &Root, files: impl Iterator<Item = &'a String>) -> Rep
         okf_outline::kinds::is_code(file) && crate::source::path_of(root, file).is_file()
     };
     let files: BTreeSet<&String> = files.filter(is_readable).collect();
-    Repository::read_or_note(&root.project, &Vec::from_iter(files))
+    corrected(
+        root,
+        Repository::read_or_note(&root.project, &Vec::from_iter(files)),
+    )
+}
+
+/// Outlines with each correction in the place of the docs and the signatures that it overrules.
+pub fn corrected(root: &Root, mut code: Repository) -> Repository {
+    let checker = Checker::default();
+    let is_corrected = |file: &&mut File| {
+        root.corrections()
+            .iter()
+            .any(|it| it.tie.source == file.path)
+    };
+    for file in code.files.iter_mut().filter(is_corrected) {
+        for overruled in checker
+            .overruled(root, &crate::source::path_of(root, &file.path))
+            .iter()
+        {
+            let said = format!("({}) {}", overruled.label(), overruled.correction.statement);
+            if file.doc_lines.is_some_and(|it| overruled.touches(it)) {
+                file.doc.clone_from(&said);
+            }
+            for symbol in file
+                .symbols
+                .iter_mut()
+                .filter(|it| overruled.touches((it.first, it.head_end)))
+            {
+                symbol.doc.clone_from(&said);
+                if overruled.touches((symbol.lines.0, symbol.lines.0)) {
+                    symbol.signature.clone_from(&symbol.name);
+                }
+            }
+        }
+    }
+    code
 }
 
 /// The outline of a file, if it is in a language whose grammar is known.

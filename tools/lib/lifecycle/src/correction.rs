@@ -7,13 +7,15 @@ use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::resource::parse_lines;
 use okf_bundle::sources::corrections::{Correction, Tie};
 use okf_bundle::sources::{Found, content, passages};
-use okf_bundle::{Citation, Lines, Root, Roots};
+use okf_bundle::{Citation, Lines, Resource, Root, Roots};
 use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Plan, Stamp};
-use okf_evidence::overruled::{Overruled, is_layout};
+use okf_evidence::Checker;
+use okf_evidence::overruled::{Overruled, is_layout, place_in_other, telling_heading};
+use okf_ingest::catalogue::Reference;
 use okf_ingest::recorded::Recorded;
-use okf_ingest::source::{Document, name_in_words};
-use okf_stream::note;
+use okf_ingest::source::{Document, name_in_words, path_of};
+use okf_stream::{note, parallel};
 use okf_text::{paths, text};
 
 use crate::naming;
@@ -38,7 +40,8 @@ pub fn correct(
     );
     let statement = &content::tidy(statement);
     let mut plan = Plan::new(root);
-    let wiki = Wiki::open(root, &[], stamp.at)?.followed(&mut plan)?;
+    let wiki = Wiki::settled(&mut plan, stamp.at)?;
+    let root = &wiki.bundle.root;
     let (source, pin) = open(&wiki, roots, place).with_context(|| place.to_owned())?;
     let mut amendment = Amendment {
         all: root.corrections().to_vec(),
@@ -67,6 +70,7 @@ pub fn correct(
         );
     }
     amendment.tell(root);
+    amendment.tell_of_others(&wiki);
     plan.root = root.with_corrections(amendment.all);
     let summary = format!("correct {}", source.document.found.file);
     documents.push(source.document);
@@ -158,9 +162,12 @@ impl Amendment<'_> {
             .into_iter()
             .rfind(|it| it.statement == said && is_of_these(it));
         let given = given.and_then(|given| self.all.iter_mut().find(|it| it.file == given.file));
-        given
-            .map(|it| Arc::make_mut(it).tie.overrules = self.pin.clone())
-            .is_some()
+        let Some(tie) = given.map(|it| &mut Arc::make_mut(it).tie) else {
+            return false;
+        };
+        tie.under = telling_heading(&self.source.evidence, &self.pin);
+        tie.overrules = self.pin.clone();
+        true
     }
 
     /// Ties a new correction to the lines. An earlier correction of them is a source that is wrong too, so it is
@@ -189,20 +196,21 @@ impl Amendment<'_> {
             let earlier = wiki.record(document, &mut wiki.catalogue.new_files())?;
             self.tie(
                 new,
-                &earlier.document.found,
+                &earlier,
                 earlier.pin(correction.lines).context("no such lines")?,
             );
             replaced.push(earlier.document);
         }
-        self.tie(new, &self.source.document.found, self.pin.clone());
+        self.tie(new, self.source, self.pin.clone());
         Ok(replaced)
     }
 
-    fn tie(&mut self, new: &OwnSource, source: &Found, overrules: Citation) {
+    fn tie(&mut self, new: &OwnSource, source: &Recorded, overrules: Citation) {
         let last = self.all.iter().map(|it| it.tie.number).max().unwrap_or(0);
         let tie = Tie {
             correction: new.found.file.clone(),
-            source: source.file.clone(),
+            source: source.document.found.file.clone(),
+            under: telling_heading(&source.evidence, &overrules),
             overrules,
             number: last.saturating_add(1),
             is_gone: false,
@@ -225,5 +233,37 @@ impl Amendment<'_> {
         note(
             "no page may cite that any more, so the correction should also say what is right in it",
         );
+    }
+
+    /// Names the other sources that have the same passage, as a copy does that has been edited. Only the owner knows
+    /// whether it is wrong there too.
+    fn tell_of_others(&self, wiki: &Wiki) {
+        let root = &wiki.bundle.root;
+        let place = |(file, known): (&String, &Reference)| {
+            let (path, checker) = (
+                Resource::parse(known.resource.as_ref()?).path(root).ok()?,
+                Checker::default(),
+            );
+            let (from, to) = place_in_other(&*checker.source(root, &path).ok()?, &self.pin)?;
+            let stands = !checker
+                .overruled(root, &path)
+                .iter()
+                .any(|it| it.covers((from, to)));
+            stands.then(|| format!("{}:{from}-{to}", root.show_path(&path_of(root, file))))
+        };
+        let others = wiki
+            .catalogue
+            .references
+            .iter()
+            .filter(|(file, _)| **file != self.source.document.found.file);
+        for place in parallel::map(others.collect(), place)
+            .into_iter()
+            .flatten()
+            .take(MOST_SHOWN)
+        {
+            note(format!(
+                "{place} has the same passage; if it is wrong there too, correct that as well"
+            ));
+        }
     }
 }

@@ -104,11 +104,13 @@ pub fn note(
         let opening = Vec::from_iter(first.split_whitespace().take(TITLE_WORDS)).join(" ");
         text::shorten(opening.trim_end_matches(['.', ',', ':', ';']), 80).into_owned()
     };
+    // A name outlives its file on the page of the source, and so has none of the note's own words.
+    let name = title.unwrap_or("note");
     let title = Some(title.map_or_else(first_words, text::one_line)).filter(|it| !it.is_empty());
     let note = OwnSource::new(
         root,
         "notes",
-        [title.as_deref().unwrap_or("Note"); 2],
+        [name, title.as_deref().unwrap_or("Note")],
         words,
         stamp,
     )?;

@@ -1,5 +1,7 @@
 //! Which files only repeat another source, as a second download does.
 
+use std::sync::OnceLock;
+
 use okf_stream::{Cache, parallel};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +15,8 @@ pub struct Copies {
     recorded: FxHashMap<String, Vec<Found>>,
     /// The files whose hashes are not on record, by their size. Each list has the one that stands for all in front.
     others: FxHashMap<u64, Vec<Found>>,
+    /// The recorded sources by the size that they have now, since one may have been edited before it was copied.
+    sized: OnceLock<FxHashMap<u64, Vec<Found>>>,
     by_hash: Cache<u64, FxHashMap<String, Vec<usize>>>,
     is_thorough: bool,
 }
@@ -28,6 +32,7 @@ impl Copies {
         let mut copies = Copies {
             recorded: FxHashMap::default(),
             others: FxHashMap::default(),
+            sized: OnceLock::new(),
             by_hash: Cache::default(),
             is_thorough,
         };
@@ -68,7 +73,36 @@ impl Copies {
         let recorded = hashes
             .iter()
             .find_map(|hash| self.recorded_as(root, found, hash));
-        recorded.or_else(|| self.first_like(root, found, hashes.last()?))
+        let hash = hashes.last()?;
+        recorded
+            .or_else(|| self.edited_to(root, found, hash))
+            .or_else(|| self.first_like(root, found, hash))
+    }
+
+    /// The recorded source whose file has this hash now.
+    fn edited_to(&self, root: &Root, found: &Found, hash: &String) -> Option<&Found> {
+        let size = |it: &Found| Some(it.path(root).metadata().ok()?.len());
+        let sized = self.sized.get_or_init(|| {
+            let mut sized = FxHashMap::<u64, Vec<Found>>::default();
+            for (size, found) in self
+                .recorded
+                .values()
+                .flatten()
+                .filter_map(|it| Some((size(it)?, it)))
+            {
+                sized.entry(size).or_default().push(found.clone());
+            }
+            sized
+        });
+        let is_original = |it: &&Found| {
+            !content::are_of_other_days(&it.file, &found.file)
+                && bytes_of(root, it).is_some_and(|it| content::hashes_of(&it).contains(hash))
+        };
+        sized
+            .get(&size(found)?)?
+            .iter()
+            .filter(is_original)
+            .min_by_key(|it| &it.file)
     }
 
     /// The source whose page has this hash of its file or its text, unless it has changed since.

@@ -25,9 +25,12 @@ pub struct Tie {
     pub source: String,
     /// The lines that are overruled.
     pub overrules: Citation,
+    /// A hash of the heading above them, if the same lines stand under another too, as when two people say the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under: Option<String>,
     /// Of two ties on the same lines, that with the higher number holds.
     pub number: u32,
-    /// Whether an import has found the source gone, so that it need not be looked for.
+    /// Whether an import has found the source gone. The correction then holds wherever its lines turn up again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_gone: bool,
 }
@@ -80,7 +83,7 @@ impl Tie {
     }
 
     /// The same with its two files where they lie now, if they have moved since the last import.
-    fn followed(mut self, root: &Root) -> Tie {
+    fn followed(self, root: &Root) -> Tie {
         let now = |file: &str| {
             let path = path_of(root, file);
             let is_missing = !export::is_export_key(file)
@@ -88,8 +91,17 @@ impl Tie {
                 && files::is_missing(&path);
             is_missing.then(|| Some(root.moves().0.get(file)?.file.clone()))?
         };
-        self.correction = now(&self.correction).unwrap_or(self.correction);
-        if let Some(source) = (!self.is_gone).then(|| now(&self.source)).flatten() {
+        let (correction, source) = (
+            now(&self.correction),
+            (!self.is_gone).then(|| now(&self.source)).flatten(),
+        );
+        self.renamed(correction, source)
+    }
+
+    /// The same with the new names of its two files, where they have one.
+    pub(super) fn renamed(mut self, correction: Option<String>, source: Option<String>) -> Tie {
+        self.correction = correction.unwrap_or(self.correction);
+        if let Some(source) = source {
             if self.overrules.resource.name() == self.source {
                 self.overrules.resource.file = Resource::in_project(&source).file;
             }

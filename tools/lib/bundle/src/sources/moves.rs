@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use okf_stream::parallel;
 use okf_text::{limits, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::corrections::{Correction, Tie};
 use super::likeness::{self, Likeness, Memory, Texts};
 use super::{Found, SourcePage, Survey, archive, content, file_of, path_of, usual};
 use crate::absence::Absences;
@@ -73,6 +75,26 @@ impl Moves {
             read: &read,
         };
         search.run()
+    }
+
+    /// The wiki with its corrections tied to the new names. Its own search for moves opens no document, and may have
+    /// missed some of these.
+    pub fn carry_corrections(&self, root: &Arc<Root>) -> Arc<Root> {
+        let now = |file: &String| Some(self.0.get(file)?.file.clone());
+        if self.0.is_empty() || root.corrections().is_empty() {
+            return root.clone();
+        }
+        let stored = FxHashMap::from_iter(Tie::all(root));
+        let carried = |it: &Arc<Correction>| {
+            let (correction, source) = stored
+                .get(&it.file)
+                .map_or((None, None), |it| (now(&it.correction), now(&it.source)));
+            Arc::new(Correction {
+                tie: it.tie.clone().renamed(correction, source),
+                ..Correction::clone(it)
+            })
+        };
+        root.with_corrections(root.corrections().iter().map(carried).collect())
     }
 
     /// Where the source that lay at an absolute path lies now.
@@ -180,7 +202,8 @@ impl Search<'_> {
         moves
     }
 
-    fn add_unchanged(&self, moves: &mut Moves) {
+    /// Pairs only the sources and the files that have the very same content.
+    pub fn add_unchanged(&self, moves: &mut Moves) {
         let replaced = self.changed.iter().map(|it| Found::at(&it.source));
         let candidates = Vec::from_iter(self.unrecorded.iter().cloned().chain(replaced));
         let hashes = parallel::map_apart(&candidates, |it| {

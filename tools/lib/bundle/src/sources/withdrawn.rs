@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use okf_text::hash::sha256;
 use okf_text::{limits, text};
 
-use super::content;
+use super::{Found, content};
 use crate::{Root, files, ledger};
 
 /// The folder of those files, at the root.
@@ -43,6 +43,11 @@ impl Withdrawn {
     pub fn of_file(&self, bytes: &[u8]) -> Option<&String> {
         let hashes = (!self.0.is_empty()).then(|| content::hashes_of(bytes))?;
         hashes.iter().find_map(|it| self.0.get(it))
+    }
+
+    /// Whether one keeps out this file.
+    pub fn keeps_out(&self, root: &Root, found: &Found) -> bool {
+        !self.0.is_empty() && found.read(root).is_ok_and(|it| self.of_file(&it).is_some())
     }
 
     /// The withdrawal that keeps out a text with this hash, also if it has been saved anew.

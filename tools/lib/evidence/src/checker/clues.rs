@@ -8,18 +8,19 @@ use okf_bundle::{Citation, Lines};
 use crate::Source;
 use crate::history::History;
 use crate::locate::{self, Copy};
-use crate::version::{Block, Version};
+use crate::version::Block;
 
 /// Where pinned lines are in a text, and whether they have changed. Git is not asked, so every clone finds the same.
-pub fn follow_within(source: &Source, pinned: &Citation) -> Option<(Lines, bool)> {
-    let Version::Lines(hash, shape) = Version::parse(&pinned.version)? else {
-        return None;
-    };
-    let (block, hint) = (Block::decode(hash, shape)?, pinned.resource.lines?.0 - 1);
-    let (copies, clues) = (
-        block.copies(source),
-        Clues::of(&block, hint, source, None, Path::new("")),
-    );
+/// They can start only at a line, counted from 0, for which `may_start` holds.
+pub fn follow_within(
+    source: &Source,
+    pinned: &Citation,
+    may_start: impl Fn(usize) -> bool,
+) -> Option<(Lines, bool)> {
+    let (block, hint) = (Block::of(&pinned.version)?, pinned.resource.lines?.0 - 1);
+    let mut copies = block.copies(source);
+    copies.retain(|it| may_start(it.start));
+    let clues = Clues::of(&block, hint, source, None, Path::new(""));
     let at_hint = copies.iter().copied().find(|it| it.start == hint);
     let surest = best_copy(&copies).filter(|copy| copy.context == 2);
     let (span, has_changed) = match surest
@@ -29,7 +30,7 @@ pub fn follow_within(source: &Source, pinned: &Citation) -> Option<(Lines, bool)
         Some(copy) => (block.at(copy.start), false),
         None => (clues.between.or_else(|| block.likeliest(source))?, true),
     };
-    (!span.is_empty()).then_some(((span.start + 1, span.end), has_changed))
+    (!span.is_empty() && may_start(span.start)).then_some(((span.start + 1, span.end), has_changed))
 }
 
 /// What a file and its history tell of a block that is not where it was pinned.

@@ -130,6 +130,7 @@ fn changes(
         .0
         .retain(|old, _| editor.chooses_file(&root.page(&catalogue.references[old].page)));
     catalogue.follow(&moves);
+    let root = &moves.carry_corrections(root);
     let mut followed = None;
     if let Some(bundle) = bundle.filter(|_| !moves.0.is_empty()) {
         let plan = followed.insert(Plan::new(root));

@@ -6,6 +6,7 @@ use okf_bundle::Root;
 use okf_text::{figures, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sections::section_key;
 use crate::catalogue::{Catalogue, Entry, NewFiles};
 use crate::import;
 use crate::records::{About, Format, Section};
@@ -96,8 +97,25 @@ impl<'a> Namer<'a> {
         let own = self.former_pages(source);
         let mut known = pages_by_opening(source, sections, &own);
         let mut used: FxHashSet<&str> = known.iter().flatten().map(|it| it.file.as_str()).collect();
-        for (section, known) in sections.iter().zip(&mut known).filter(|it| it.1.is_none()) {
-            let by_key = self.by_section.get(&*section.key).copied();
+        for ((at, section), known) in sections
+            .iter()
+            .enumerate()
+            .zip(&mut known)
+            .filter(|it| it.1.is_none())
+        {
+            let under_old_name = || {
+                let old = source.moved_from.as_ref()?;
+                let earlier = sections[..at]
+                    .iter()
+                    .filter(|it| it.headings == section.headings);
+                self.by_section
+                    .get(&*section_key(old, &section.headings, earlier.count()))
+            };
+            let by_key = self
+                .by_section
+                .get(&*section.key)
+                .or_else(under_old_name)
+                .copied();
             *known = by_key.filter(|entry| used.insert(&entry.file));
         }
         let mut pages = Vec::new();

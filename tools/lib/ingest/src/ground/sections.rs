@@ -26,7 +26,7 @@ pub fn sections(text: &str, source: &About, code: &Repository) -> Vec<Section> {
         (Format::Data, _) if Table::is_one(source.location()) => Table::sentences(text),
         _ => vec![Sentence::listing(text, source.location())],
     };
-    let key = section_key(source, &[], 0);
+    let key = section_key(&source.file, &[], 0);
     vec![Section {
         key,
         lines,
@@ -36,9 +36,9 @@ pub fn sections(text: &str, source: &About, code: &Repository) -> Vec<Section> {
 }
 
 /// `earlier` is the number of sections before it that have the same headings.
-fn section_key(source: &About, headings: &[String], earlier: usize) -> String {
+pub(super) fn section_key(source: &str, headings: &[String], earlier: usize) -> String {
     let headings = headings.join("\0");
-    ledger::key(&format!("{}\0{headings}\0{earlier}", source.file))
+    ledger::key(&format!("{source}\0{headings}\0{earlier}"))
 }
 
 fn of_prose(outline: &Page, source: &About) -> Vec<Section> {
@@ -72,7 +72,7 @@ fn of_prose(outline: &Page, source: &About) -> Vec<Section> {
         let headings: Vec<String> = enclosing.map(words).collect();
         let earlier = seen.entry(headings.clone()).or_default();
         sections.push(Section {
-            key: section_key(source, &headings, *earlier),
+            key: section_key(&source.file, &headings, *earlier),
             headings,
             opens: std::mem::take(&mut opens),
             lines,

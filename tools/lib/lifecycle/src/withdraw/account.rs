@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use okf_bundle::sources::archive;
+use okf_bundle::sources::{archive, path_of};
 use okf_compile::wiki::Wiki;
 use okf_stream::note;
 use okf_text::text;
@@ -11,6 +11,8 @@ use super::going::Going;
 
 /// So much of a sentence tells which is meant.
 const QUOTED: usize = 200;
+/// More sources than this that look alike are forms, and no versions.
+const MOST_ALIKE: usize = 10;
 
 /// Each statement stands after its page.
 #[derive(Default)]
@@ -89,6 +91,12 @@ impl Account {
                 quoted(it)
             ))
         });
+        for source in going.look_alikes(wiki).into_iter().take(MOST_ALIKE) {
+            let shown = root.show_path(&path_of(root, source));
+            note(format!(
+                "keeps {shown}, which has nearly all the same words: withdraw it too, if it is another version"
+            ));
+        }
         tell_unreachable(wiki, going);
     }
 }

@@ -20,6 +20,9 @@ use crate::naming;
 
 /// A shorter word, or a figure of fewer digits, turns up by chance.
 const SHORTEST_TELLING: usize = 3;
+/// A source that has this share of another's words may be a version of it, unless those are only a few.
+const ALIKE_PERCENT: usize = 80;
+const FEWEST_ALIKE: usize = 10;
 
 /// One source that is withdrawn.
 pub struct Leaving {
@@ -142,9 +145,13 @@ impl Going {
 
     /// The files that have them, and their copies.
     pub fn files(&self, wiki: &Wiki) -> Vec<Found> {
+        let has_hash = |hash: &String| self.sources.values().any(|it| it.hashes.contains(hash));
+        // It may also be a copy of what a source said before it was edited.
         let is_copy = |it: &&Found| {
-            wiki.original_of(it)
-                .is_some_and(|it| self.sources.contains_key(&it.file))
+            wiki.catalogue.current(&it.file).is_none()
+                && it
+                    .read(&wiki.bundle.root)
+                    .is_ok_and(|it| content::hashes_of(&it).iter().any(has_hash))
         };
         let own = self.sources.values().map(|it| &it.found);
         own.chain(wiki.every_source().filter(is_copy))
@@ -178,6 +185,31 @@ impl Going {
         parallel::map(others.collect(), shared)
             .into_iter()
             .flatten()
+            .collect()
+    }
+
+    /// The sources that stay, and have nearly all the words of one of them.
+    pub fn look_alikes<'a>(&self, wiki: &'a Wiki) -> Vec<&'a String> {
+        let own = Vec::from_iter(
+            self.sources
+                .values()
+                .map(|it| FxHashSet::from_iter(terms_of(&it.text))),
+        );
+        let is_alike = |known: &Reference| {
+            let shared = known.resource.as_ref().and_then(|it| self.shared.get(it));
+            let has_most = |own: &FxHashSet<String>| {
+                shared.is_some_and(|it| {
+                    it.intersection(own).count() * 100
+                        >= own.len().max(FEWEST_ALIKE) * ALIKE_PERCENT
+                })
+            };
+            own.iter().any(has_most)
+        };
+        wiki.catalogue
+            .references
+            .iter()
+            .filter(|(_, it)| is_alike(it))
+            .map(|(source, _)| source)
             .collect()
     }
 

@@ -46,7 +46,7 @@ struct Withdrawal<'a> {
 /// Says what withdrawing the sources that some words name does. Then it prints that change, or applies it.
 pub fn run(editor: Editor, root: &Arc<Root>, roots: &Roots, words: &[PathBuf]) -> Result<Exit> {
     let mut plan = Plan::new(root);
-    let wiki = Wiki::open(root, &[], editor.stamp.at)?.followed(&mut plan)?;
+    let wiki = Wiki::settled(&mut plan, editor.stamp.at)?;
     let going = Going::named(&wiki, roots, words)?;
     let withdrawal = Withdrawal {
         wiki: &wiki,
