@@ -83,7 +83,11 @@ pub(crate) fn load_beside<T: Default>(
             .store
             .read(file)
             .or_else(|error| bundle.store.read(&file_of(page)).map_err(|_| error));
-        parse(&files::decode(bytes?)?)
+        match bytes {
+            // Or may delete it.
+            Err(error) if files::is_absent(&error) => Ok(T::default()),
+            bytes => parse(&files::decode(bytes?)?),
+        }
     };
     load().with_context(|| bundle.root.show(file))
 }

@@ -1,6 +1,7 @@
 //! A change in the making. Reading a file back gives what has been planned for it so far.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -65,7 +66,10 @@ struct Preview {
 impl Store for Preview {
     fn read(&self, file: &str) -> Result<Vec<u8>> {
         match self.planned.get(file) {
-            Some(text) => Ok(text.clone().context("it is being deleted")?.into_bytes()),
+            Some(Some(text)) => Ok(text.clone().into_bytes()),
+            Some(None) => {
+                Err(io::Error::new(io::ErrorKind::NotFound, "it is being deleted").into())
+            }
             None => self.disk.read(file),
         }
     }
