@@ -478,3 +478,21 @@ fn another_source_with_the_same_passage_is_named() {
         "sources/draft.md:5-5 has the same passage",
     );
 }
+
+#[test]
+fn a_repair_may_take_the_only_sentence_that_a_writer_gave_a_page() {
+    let it = Scratch::wiki(&[]);
+    it.page("shelf", "", "It is a shelf.\n");
+    read_source(
+        &it,
+        "a.md",
+        "It has 12 jars.\n",
+        "=== !add shelf#Stock\nIt has 12 jars.^[a.md:1]\n",
+    );
+    correct(&it, "a.md:1", "It is empty.");
+    accept(&it, &repair(&it), "=== !retract 2\n");
+    assert_eq!(
+        it.ok("find wiki/.ledger -name shelf.json; grep jars wiki/shelf.md || true"),
+        NONE
+    );
+}
