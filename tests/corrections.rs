@@ -468,10 +468,7 @@ fn it_follows_a_chat_that_is_renamed_and_goes_on() {
 #[test]
 fn another_source_with_the_same_passage_is_named() {
     let it = corrected();
-    it.write(
-        "sources/draft.md",
-        format!("{MINUTES}\nThe hall is green.\n"),
-    );
+    it.write("sources/draft.md", MINUTES.replace("# Minutes", "# Draft"));
     it.exits(
         0,
         "make import; echo 'Olga cleaned it.' | okf-put --root wiki --correct minutes.md:5 -w",
@@ -495,4 +492,86 @@ fn a_repair_may_take_the_only_sentence_that_a_writer_gave_a_page() {
         it.ok("find wiki/.ledger -name shelf.json; grep jars wiki/shelf.md || true"),
         NONE
     );
+}
+
+#[test]
+fn changed_lines_are_found_by_their_words_and_new_text_beside_them_is_not_overruled() {
+    let rows = |form: &dyn Fn(&str) -> String| {
+        ["1,roof,9400", "2,gate,310", "3,garden,75"]
+            .map(form)
+            .concat()
+    };
+    let table = format!("id,item,euros\n{}", rows(&|it| format!("{it}\n")));
+    for (line, edited, overruled) in [
+        (
+            2,
+            format!("id,item,euros,paid\n{}", rows(&|it| format!("{it},yes\n"))),
+            "[2,2]",
+        ),
+        (
+            2,
+            "id,item,euros\n2,gate,310\n3,garden,75\n1,roof,9400.00\n".to_owned(),
+            "[4,4]",
+        ),
+        (
+            4,
+            table.replace("75", "57") + "4,boiler,12\n5,lift,90\n6,bell,8\n",
+            "[4,4]",
+        ),
+        (2, table.replace("1,roof,9400\n", ""), "null"),
+    ] {
+        let it = Scratch::wiki(&[]);
+        it.write("sources/costs.csv", &table);
+        correct(
+            &it,
+            &format!("costs.csv:{line}"),
+            ["The roof cost 4900.", "The garden cost 57."][line / 4],
+        );
+        it.write("sources/costs.csv", &edited);
+        assert_eq!(
+            it.ok("okf-claims --corrections --map '.lines | tojson' wiki"),
+            [overruled],
+            "{edited}"
+        );
+        assert_eq!(it.ok("okf-todo --op review wiki").len(), 1);
+    }
+}
+
+#[test]
+fn a_version_that_is_saved_under_another_name_keeps_it() {
+    let it = mended();
+    it.write("sources/v2.md", format!("{MINUTES}\nThe hall is green.\n"));
+    it.ok("make import");
+    it.has("wiki/references/v2.md", "(Corrected) The roof cost 4,900");
+}
+
+#[test]
+fn a_repair_cannot_leave_the_figure_in_the_description() {
+    let it = corrected();
+    it.ok("okf-set -w 'description=A roof for 9,400 euros.' wiki/roof.md");
+    let (task, reply) = (
+        repair(&it),
+        format!("=== !replace 1\nThe roof cost 4,900 euros.^[{OWN}:7]\n=== !confirm 2\n"),
+    );
+    assert!(refuse(&it, &task, &reply).contains(&"description-overruled 1".to_owned()));
+    accept(
+        &it,
+        &task,
+        &format!("{reply}=== roof\n---\ndescription: The new roof.\n---\n"),
+    );
+}
+
+#[test]
+fn a_corrected_headline_is_the_title_until_that_is_taken_back() {
+    let it = Scratch::new();
+    it.ok("okf-init .");
+    it.write(
+        "sources/news.html",
+        "<h1>Roof cost 9400 euros</h1><p>The board met on Monday.</p>",
+    );
+    it.ok("make ingest");
+    correct(&it, "news.html:1", "Roof cost 4900 euros");
+    it.ok("make ingest; ! grep 9400 wiki/references/*.md; ! okf-search roof wiki | grep 9400; ! okf-todo wiki | okf-brief | grep 9400");
+    it.ok("rm sources/corrections/*; make ingest");
+    it.has("wiki/references/news.md", "title: Roof cost 9400 euros");
 }

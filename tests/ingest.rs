@@ -119,10 +119,10 @@ fn an_edit_replaces_its_claims_and_keeps_what_a_person_wrote() {
 #[test]
 fn a_page_that_loses_its_sources_is_deprecated_until_they_return() {
     let it = ingested("tea.md", TEA);
-    it.ok("mv sources/tea.md .");
+    it.ok("mv sources/tea.md ..");
     again(&it);
     assert_eq!(it.ok("okf-front --map .status wiki"), ["deprecated"; 4]);
-    it.ok("mv tea.md sources");
+    it.ok("mv ../tea.md sources");
     again(&it);
     assert_eq!(it.ok("okf-front --map .status wiki"), ["stable"; 4]);
 }

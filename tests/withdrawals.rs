@@ -340,3 +340,20 @@ fn a_suspect_that_was_let_stand_is_asked_about_after_the_next_withdrawal() {
         assert_eq!(it.ok("okf-todo --op repair wiki"), NONE);
     }
 }
+
+#[test]
+fn what_pages_that_were_deleted_by_hand_have_left_goes_too() {
+    let it = house("");
+    it.ok(&format!(
+        "rm wiki/references/closed.md wiki/pay.md; {WITHDRAW}; make ingest check"
+    ));
+    assert_eq!(traces(&it, "zebrawood\\|marmoset"), NONE);
+}
+
+#[test]
+fn recall_doubts_a_sentence_that_may_have_come_from_it() {
+    let it =
+        house("=== pet\nMarmoset in hand, the caretaker locks up.^[staff.md:3, closed.html:7]\n");
+    it.ok(WITHDRAW);
+    assert!(it.text("okf-recall marmoset wiki").contains("unsupported"));
+}

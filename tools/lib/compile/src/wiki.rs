@@ -171,7 +171,7 @@ impl Wiki {
     pub(crate) fn reading_of(&self, document: &Document) -> Result<Ledger> {
         match (
             self.catalogue.references.get(&document.found.file),
-            self.catalogue.forebear(document),
+            self.catalogue.forebear(self.root(), document),
         ) {
             (_, Some((_, forebear))) => {
                 Ledger::load(&self.bundle, &forebear.page).map(Ledger::reading)

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use okf_bundle::Lines;
 use okf_bundle::git::{FileChange, Git};
 use okf_stream::{Cache, note};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Source;
 
@@ -179,7 +179,16 @@ impl History {
         }
         let history = self;
         let files = oldest.into_iter();
-        files.map(move |(path, change)| (self.git.top.join(path), Earlier { history, change }))
+        files.map(move |(path, change)| {
+            (
+                self.git.top.join(path),
+                Earlier {
+                    history,
+                    change,
+                    age,
+                },
+            )
+        })
     }
 }
 
@@ -187,9 +196,34 @@ impl History {
 pub struct Earlier<'a> {
     history: &'a History,
     change: &'a FileChange,
+    age: usize,
 }
 
 impl Earlier<'_> {
+    /// Whether the file, which has this text now, was there back then under any name. Git misses a rename that is not staged.
+    pub fn was_there(&self, now: &Source) -> bool {
+        /// Two documents may share a few lines by their form.
+        const MANY_LINES: usize = 10;
+        let text = now.whole_text();
+        let lines =
+            FxHashSet::from_iter(text.lines().filter(|it| it.contains(char::is_alphanumeric)));
+        let is_it = |old: &Source| {
+            old.whole_text()
+                .lines()
+                .filter(|it| lines.contains(it))
+                .count()
+                >= MANY_LINES
+        };
+        let mut deleted = self
+            .history
+            .changes
+            .iter()
+            .take_while(|(age, _)| *age <= self.age)
+            .filter(|(_, it)| it.status == 'D');
+        self.change.old_blob.is_some()
+            || deleted.any(|(_, it)| self.history.before(it, is_it) == Some(true))
+    }
+
     /// Whether the file, unless it is `origin` under a new name, passed `test` back then.
     pub fn already(&self, origin: &Path, test: impl Fn(&Source) -> bool) -> bool {
         self.history.git.top.join(&self.change.old_path) != origin

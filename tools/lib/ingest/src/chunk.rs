@@ -212,7 +212,10 @@ impl Chunker<'_> {
                 self.show(&found)
             ));
         }
-        let forebear = self.catalogue.forebear(&document).map(|(source, _)| source);
+        let forebear = self
+            .catalogue
+            .forebear(root, &document)
+            .map(|(source, _)| source);
         let about = self.with_kin(document.about(self.options.budget));
         let chunks = chunks_of(root, &document.into_shown(root, forebear), about);
         let is_known = self.catalogue.references.contains_key(&found.file);

@@ -6,6 +6,7 @@ use okf_edit::front;
 use okf_text::markdown::escape;
 use okf_text::text;
 
+use crate::recorded::Recorded;
 use crate::{import, source};
 
 /// What stands before the title of a source whose page does not hold its text.
@@ -54,6 +55,20 @@ pub fn with_title(page: String, title: &str) -> Result<String> {
         "title",
         title,
     )
+}
+
+/// The page of a source with the correction of its title, or with its own title again once that is taken back. A title
+/// that a person has given it stays.
+pub fn with_corrected_title(page: String, source: &Recorded) -> Result<String> {
+    let old = Page::parse(page.clone()).title(&source.page).to_owned();
+    let (bare, own) = (old.trim_start_matches(PREFIX), &source.document.title);
+    let new = source
+        .corrected()
+        .map_or_else(|| own.clone(), |it| it.title);
+    match bare != new && (bare == own || bare.starts_with(source::CORRECTED)) {
+        true => with_title(page, &old.replacen(bare, &new, 1)),
+        false => Ok(page),
+    }
 }
 
 /// The page of a source that is gone, with its name in place of the title and the description that it gave.

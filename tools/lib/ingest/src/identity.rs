@@ -1,5 +1,6 @@
 //! Which source a file is, going by its content: one that has moved, a copy of one, or a copy that has been edited.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -7,11 +8,13 @@ use anyhow::Result;
 use okf_bundle::absence::Absences;
 use okf_bundle::sources::corrections::Correction;
 use okf_bundle::sources::moves::{Moves, Search};
-use okf_bundle::sources::{Copies, Found, SourcePage, content};
-use okf_bundle::{Ledger, Root};
+use okf_bundle::sources::{Copies, Found, SourcePage, content, likeness};
+use okf_bundle::{Ledger, Root, files};
 use okf_edit::Plan;
-use okf_evidence::overruled::Overruled;
+use okf_evidence::Source;
+use okf_evidence::overruled::{Overruled, place};
 use okf_outline::kinds;
+use okf_text::limits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, Reference};
@@ -175,7 +178,7 @@ impl Catalogue {
     }
 
     /// The source that a new one was a copy of, until one of the two was edited.
-    pub fn forebear(&self, document: &Document) -> Option<(&String, &Reference)> {
+    pub fn forebear(&self, root: &Root, document: &Document) -> Option<(&String, &Reference)> {
         let found = Some(&document.found)
             .filter(|it| may_be_copy(it) && self.current(&it.file).is_none())?;
         let by_mark = self.forebears.get_or_init(|| {
@@ -189,13 +192,30 @@ impl Catalogue {
             by_mark
         });
         let source = by_mark.get(&found.file).or(by_mark.get(&document.hash));
-        let source = source.filter(|it| !content::are_of_other_days(it, &found.file))?;
-        self.references.get_key_value(source)
+        let source = source.or_else(|| self.corrected_version_of(root, document));
+        self.references
+            .get_key_value(source.filter(|it| !content::are_of_other_days(it, &found.file))?)
+    }
+
+    /// The corrected source that was edited and saved as a new one. To miss that would bring the wrong words back.
+    fn corrected_version_of(&self, root: &Root, document: &Document) -> Option<&String> {
+        let new = LazyCell::new(|| Source::new(document.evidence()));
+        let mut shared = root
+            .corrections()
+            .iter()
+            .filter(|it| place::in_other(&new, &it.tie.overrules).is_some());
+        shared.find_map(|it| {
+            let (source, known) = self.references.get_key_value(&it.tie.source)?;
+            let old =
+                files::read_text(&it.tie.overrules.resource.path(root).ok()?, limits::PAGE).ok()?;
+            likeness::is_version(root, &known.record(source), [&old, &document.text])
+                .then_some(source)
+        })
     }
 
     /// Has the corrections of its forebear hold for such a source too, and those of a source that is gone if it has their lines.
     pub fn hand_down_corrections(&self, root: &Root, source: &mut Recorded) {
-        if let Some((forebear, _)) = self.forebear(&source.document) {
+        if let Some((forebear, _)) = self.forebear(root, &source.document) {
             source.corrections.extend(crate::ties::of(root, forebear));
         }
         let is_inherited = |it: &&Arc<Correction>| {
@@ -211,7 +231,7 @@ impl Catalogue {
 
     /// Gives the page of such a source the record of reading of its forebear, so that only what differs is read.
     pub fn hand_down(&self, plan: &mut Plan, document: &Document, page: &str) -> Result<()> {
-        let Some((_, forebear)) = self.forebear(document) else {
+        let Some((_, forebear)) = self.forebear(&plan.root, document) else {
             return Ok(());
         };
         let reading = Ledger::reading(plan.ledger(&forebear.page)?);

@@ -73,6 +73,7 @@ impl Recorder<'_> {
         let text = old
             .clone()
             .unwrap_or_else(|| self.blank(source, sections, shared));
+        let text = heading::with_corrected_title(text, source)?;
         let text = with_listing(&text, &source.page, contents.citing, sections.is_some())?;
         let page = Page::parse(text);
         let saved_as = saved_again(source, &page);

@@ -6,7 +6,7 @@ use anyhow::Result;
 use okf_bundle::sources::corrections::{Correction, Tie};
 use okf_bundle::{Root, ledger};
 use okf_edit::Plan;
-use okf_evidence::overruled::{self, Overruled};
+use okf_evidence::overruled::{Overruled, place};
 
 use crate::recorded::Recorded;
 
@@ -40,7 +40,9 @@ pub fn renew(plan: &mut Plan, source: &Recorded) -> Result<()> {
             .clone_from(&source.resource.file);
         let place = Overruled::find(correction, &source.evidence).filter(|it| !it.has_changed);
         if let Some(pin) = place.and_then(|it| source.pin(it.lines)) {
-            tie.under = overruled::telling_heading(&source.evidence, &pin);
+            if pin.version != tie.overrules.version {
+                tie.landmarks = place::landmarks(&source.evidence, &pin);
+            }
             tie.overrules = tie.overrules.repinned(pin);
         }
         let is_own = tie.source == correction.tie.source;

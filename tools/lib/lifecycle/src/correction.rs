@@ -11,7 +11,7 @@ use okf_bundle::{Citation, Lines, Resource, Root, Roots};
 use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Plan, Stamp};
 use okf_evidence::Checker;
-use okf_evidence::overruled::{Overruled, is_layout, place_in_other, telling_heading};
+use okf_evidence::overruled::{Overruled, is_layout, place};
 use okf_ingest::catalogue::Reference;
 use okf_ingest::recorded::Recorded;
 use okf_ingest::source::{Document, name_in_words, path_of};
@@ -165,7 +165,7 @@ impl Amendment<'_> {
         let Some(tie) = given.map(|it| &mut Arc::make_mut(it).tie) else {
             return false;
         };
-        tie.under = telling_heading(&self.source.evidence, &self.pin);
+        tie.landmarks = place::landmarks(&self.source.evidence, &self.pin);
         tie.overrules = self.pin.clone();
         true
     }
@@ -210,7 +210,7 @@ impl Amendment<'_> {
         let tie = Tie {
             correction: new.found.file.clone(),
             source: source.document.found.file.clone(),
-            under: telling_heading(&source.evidence, &overrules),
+            landmarks: place::landmarks(&source.evidence, &overrules),
             overrules,
             number: last.saturating_add(1),
             is_gone: false,
@@ -244,7 +244,7 @@ impl Amendment<'_> {
                 Resource::parse(known.resource.as_ref()?).path(root).ok()?,
                 Checker::default(),
             );
-            let (from, to) = place_in_other(&*checker.source(root, &path).ok()?, &self.pin)?;
+            let (from, to) = place::in_other(&*checker.source(root, &path).ok()?, &self.pin)?;
             let stands = !checker
                 .overruled(root, &path)
                 .iter()

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use okf_bundle::ledger::Successor;
 use okf_bundle::sources::corrections::Correction;
-use okf_bundle::{Author, Bundle, Claim, Claims, Lines, Page, PageRef, contradiction};
+use okf_bundle::{Author, Bundle, Claim, Claims, Ledger, Lines, Page, PageRef, contradiction};
 use okf_evidence::report::EvidenceRecord;
 use okf_evidence::{Assessor, Checked, Doubt, Piece, Standing, State};
 use okf_stream::{Record, trouble};
@@ -172,6 +172,12 @@ impl Reader<'_> {
             return all.for_each(|it| it.doubts.push(Doubt::Unreadable));
         };
         self.take_verdicts(&claims);
+        let ledger = Ledger::load(bundle, &self.at.file).unwrap_or_default();
+        for suspect in ledger.suspects(&self.at.file, page) {
+            let key = text::statement_key(&suspect.text);
+            let own = self.backings.iter_mut().filter(|it| it.key == key);
+            own.for_each(|it| it.doubts.push(Doubt::Unsupported));
+        }
         for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
             self.take_claim(&claim);
         }

@@ -25,14 +25,25 @@ pub struct Tie {
     pub source: String,
     /// The lines that are overruled.
     pub overrules: Citation,
+    #[serde(default)]
+    pub landmarks: Landmarks,
+    /// Of two ties on the same lines, that with the higher number holds.
+    pub number: u32,
+    /// Whether the source is gone. The correction then holds wherever its lines turn up again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_gone: bool,
+}
+
+/// What finds overruled lines again once their hashes do not. It has none of their text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Landmarks {
     /// A hash of the heading above them, if the same lines stand under another too, as when two people say the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under: Option<String>,
-    /// Of two ties on the same lines, that with the higher number holds.
-    pub number: u32,
-    /// Whether an import has found the source gone. The correction then holds wherever its lines turn up again.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_gone: bool,
+    /// A hash of each of their words.
+    pub words: String,
+    /// The most of those that any other passage had.
+    pub rival: usize,
 }
 
 /// A correction, with one place that it overrules.
@@ -83,18 +94,20 @@ impl Tie {
     }
 
     /// The same with its two files where they lie now, if they have moved since the last import.
-    fn followed(self, root: &Root) -> Tie {
-        let now = |file: &str| {
+    fn followed(mut self, root: &Root) -> Tie {
+        let is_missing = |file: &str| {
             let path = path_of(root, file);
-            let is_missing = !export::is_export_key(file)
+            !export::is_export_key(file)
                 && archive::around(&path).is_none()
-                && files::is_missing(&path);
-            is_missing.then(|| Some(root.moves().0.get(file)?.file.clone()))?
+                && files::is_missing(&path)
         };
+        let now =
+            |file: &str| is_missing(file).then(|| Some(root.moves().0.get(file)?.file.clone()))?;
         let (correction, source) = (
             now(&self.correction),
             (!self.is_gone).then(|| now(&self.source)).flatten(),
         );
+        self.is_gone |= source.is_none() && is_missing(&self.source);
         self.renamed(correction, source)
     }
 
@@ -105,7 +118,7 @@ impl Tie {
             if self.overrules.resource.name() == self.source {
                 self.overrules.resource.file = Resource::in_project(&source).file;
             }
-            self.source = source;
+            (self.source, self.is_gone) = (source, false);
         }
         self
     }

@@ -102,6 +102,12 @@ pub fn has_heading_of(root: &Root, record: &SourcePage, new: &str) -> bool {
     marks.all(|it| new.contains(&it))
 }
 
+/// Whether a new text has nearly all of the old one that a page records, under the same title, date and author.
+pub fn is_version(root: &Root, record: &SourcePage, [old, new]: [&str; 2]) -> bool {
+    let likeness = Likeness::of(&Memory::Words.features(old), &Memory::Words.features(new));
+    likeness.share_of(likeness.old) >= KEPT_UNDER_OTHER_TITLE && has_heading_of(root, record, new)
+}
+
 /// What an old text and a new one have in common.
 pub struct Likeness {
     shared: usize,

@@ -6,7 +6,7 @@ mod copies;
 pub mod corrections;
 pub mod export;
 mod find;
-mod likeness;
+pub mod likeness;
 pub mod moves;
 pub mod passages;
 mod usual;

@@ -63,6 +63,10 @@ pub const OLDER: Rule = Rule(
     "update-older",
     "if it is your sentence that has been overtaken, send it under `=== !add ID#History`",
 );
+pub const DESCRIPTION_OVERRULED: Rule = Rule(
+    "description-overruled",
+    "also send `=== ID` with only frontmatter, and a new `description` in that",
+);
 pub const DOUBTFUL: Rule = Rule("sentence-doubtful", "");
 pub const LEAD_OUTDATED: Rule = Rule("lead-outdated", "");
 pub const LINK_MISSING: Rule = Rule("link-missing", "");

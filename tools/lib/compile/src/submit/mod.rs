@@ -208,6 +208,7 @@ impl Answer<'_> {
         news::record(self, &written.landed, &mut plan, findings)?;
         record::all(self, &written, &sources, &mut plan, findings)?;
         let withdraws = forgetting::finish(self, &written.pages, &mut plan)?;
+        overruled::check_descriptions(self, &sources, &mut plan, findings)?;
         progress::check(self, &sources, &mut plan, findings)?;
         let op = if withdraws { okf_edit::WITHDRAW } else { "" }.to_owned();
         Ok(plan

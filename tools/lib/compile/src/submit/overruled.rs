@@ -5,11 +5,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use okf_bundle::resource::ALL_LINES;
 use okf_bundle::sources::corrections::Correction;
-use okf_bundle::{Citation, Claim, Lines};
+use okf_bundle::{Citation, Claim, Lines, Page};
+use okf_edit::Plan;
 use okf_evidence::overruled::is_layout;
 use okf_text::analyse;
 use rustc_hash::FxHashSet;
 
+use super::Answer;
+use super::findings::{DESCRIPTION_OVERRULED, Findings};
 use super::sources::Sources;
 
 /// Some overruled lines that a sentence has cited.
@@ -89,4 +92,48 @@ impl Sources<'_> {
             correction.statement
         ))
     }
+}
+
+/// Refuses a repair that takes the last overruled figure from the sentences of a page, and leaves it in the description.
+/// No claim is on that, so no later task would find it.
+pub fn check_descriptions(
+    answer: &Answer,
+    sources: &Sources,
+    plan: &mut Plan,
+    findings: &mut Findings,
+) -> Result<()> {
+    let (bundle, checker) = (&answer.wiki.bundle, &sources.checker);
+    let task = answer
+        .task
+        .as_ref()
+        .filter(|_| answer.is_repair() && !bundle.root.corrections().is_empty());
+    for file in task.iter().flat_map(|it| &it.pages) {
+        let Some(page) = plan.read(file)?.map(Page::parse) else {
+            continue;
+        };
+        let left = FxHashSet::from_iter(
+            page.statements()
+                .iter()
+                .flat_map(|it| analyse::terms(&it.text)),
+        );
+        let mut figures = analyse::terms(page.description().unwrap_or_default());
+        figures.retain(|it| it.starts_with(char::is_numeric) && !left.contains(it));
+        let old = bundle.read(file);
+        let claims = okf_evidence::claims_of(checker, bundle, file, Some(&old))?;
+        let corrected = claims
+            .iter()
+            .filter(|claim| claim.pieces.iter().any(|it| it.found.correction.is_some()));
+        if corrected
+            .flat_map(|it| analyse::terms(&it.statement))
+            .any(|it| figures.contains(&it))
+        {
+            findings.add(
+                DESCRIPTION_OVERRULED,
+                file,
+                1,
+                "its description still has a figure of a sentence that was corrected",
+            );
+        }
+    }
+    Ok(())
 }

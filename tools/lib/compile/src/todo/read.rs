@@ -325,7 +325,7 @@ fn tasks_of(
     if wiki.is_copy(&document) {
         return Ok(Vec::new());
     }
-    if progress.ledger.read.is_empty() && wiki.catalogue.forebear(&document).is_some() {
+    if progress.ledger.read.is_empty() && wiki.catalogue.forebear(root, &document).is_some() {
         progress.ledger = wiki.reading_of(&document)?;
     }
     Ok(progress.tasks(&document, has_file))

@@ -354,7 +354,7 @@ impl Checker {
             return Some(compared(&source, &new, State::Moved));
         }
         let look = |source: &Source| has_hash(source, hash).then_some(());
-        let (new, ()) = self.elsewhere(root, path, &history, look)?;
+        let (new, ()) = self.elsewhere(root, path, &history, look, |_, ()| true)?;
         Some(Found::at(State::Moved, &new, None))
     }
 
@@ -365,6 +365,7 @@ impl Checker {
         path: &Path,
         history: &History,
         look: impl Fn(&Source) -> Option<T>,
+        is_telling: impl Fn(&Source, &T) -> bool,
     ) -> Option<(PathBuf, T)> {
         let age = history.search(path, &look).map_or(0, |(age, _)| age);
         // Pages quote their sources, and a quotation is not the evidence.
@@ -379,7 +380,9 @@ impl Checker {
             .changed_since(age)
             .filter(|(other, _)| is_candidate(other))
             .filter_map(|(other, earlier)| {
-                let found = look(&*self.source(root, &other).ok()?)?;
+                let source = self.source(root, &other).ok()?;
+                let found = look(&source)
+                    .filter(|it| is_telling(&source, it) || earlier.was_there(&source))?;
                 (!earlier.already(path, |old| look(old).is_some())).then_some((other, found))
             });
         arrivals.next().filter(|_| arrivals.next().is_none())
@@ -427,13 +430,12 @@ impl Checker {
         if let Some(copy) = clues.own_copy(block, &copies) {
             return moved(&path, copy);
         }
-        // A short line of prose stands in many documents, and means what its own document makes of it.
+        // A new document may have a short line of prose by chance, and mean something else by it.
         let is_code = okf_outline::kinds::is_code(&pinned.to_string_lossy());
-        let look = |other: &Source| {
-            best_copy(&block.copies(other)).filter(|copy| is_code || block.is_telling(other, *copy))
-        };
+        let look = |other: &Source| best_copy(&block.copies(other));
+        let is_telling = |other: &Source, copy: &Copy| is_code || block.is_telling(other, *copy);
         if let Some(history) = history.filter(|_| copies.is_empty() && !clues.is_edit)
-            && let Some((other, copy)) = self.elsewhere(root, pinned, &history, look)
+            && let Some((other, copy)) = self.elsewhere(root, pinned, &history, look, is_telling)
             && !clues.is_backup(copy)
         {
             return moved(&other, copy);

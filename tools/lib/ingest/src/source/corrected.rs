@@ -4,8 +4,23 @@ use okf_bundle::Root;
 use okf_bundle::sources::corrections::Correction;
 use okf_evidence::Source;
 use okf_evidence::overruled::{self, Overruled};
+use okf_text::text;
 
 use super::Document;
+
+/// What stands in front of a title that has been corrected.
+pub(crate) const CORRECTED: &str = "(Corrected)";
+
+/// Whether a line is the heading or the field that gives a title.
+fn is_title(line: &str, title: &str) -> bool {
+    let field = || {
+        line.split_once(": ")
+            .filter(|(key, _)| ["title", "Subject"].contains(key))
+            .map(|(_, value)| value)
+    };
+    let said = line.strip_prefix("# ").or_else(field);
+    said.is_some_and(|it| text::name_key(it) == text::name_key(title))
+}
 
 impl Document {
     /// Its lines that corrections overrule. Those of a `forebear` hold for it too.
@@ -25,7 +40,18 @@ impl Document {
         let file = self.found.location();
         let text =
             (!all.is_empty()).then(|| overruled::with_corrections(&self.text, file, all, label))?;
+        let gave_title = |it: &&Overruled| {
+            let mut lines = self.text.lines().take(it.lines.1).skip(it.lines.0 - 1);
+            lines.any(|line| is_title(line, &self.title))
+        };
+        let title = all.iter().find(gave_title).map(|it| {
+            format!(
+                "{CORRECTED} {}",
+                it.correction.statement.trim_start_matches(['#', ' '])
+            )
+        });
         Some(Document {
+            title: title.unwrap_or_else(|| self.title.clone()),
             hash: self.hash.clone(),
             file_hash: self.file_hash.clone(),
             warnings: self.warnings.clone(),

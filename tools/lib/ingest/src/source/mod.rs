@@ -10,6 +10,7 @@ mod passages;
 mod readings;
 pub mod table;
 
+pub(crate) use corrected::CORRECTED;
 pub(crate) use document::outline_of;
 pub use document::{Document, Skipped, name_in_words, path_as_title};
 pub use okf_bundle::sources::export::is_export_key;

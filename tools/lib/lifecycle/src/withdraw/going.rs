@@ -13,7 +13,7 @@ use okf_evidence::Checker;
 use okf_ingest::catalogue::Reference;
 use okf_ingest::source::{Document, name_in_words};
 use okf_stream::parallel;
-use okf_text::{analyse, paths, text};
+use okf_text::{analyse, limits, paths, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::naming;
@@ -137,7 +137,8 @@ impl Going {
                 .into_iter()
                 .chain([known.page.clone()])
         });
-        going.paths = files.chain(records.map(|it| root.path(&it))).collect();
+        let kept = records.chain(going.stray_copies(wiki));
+        going.paths = files.chain(kept.map(|it| root.path(&it))).collect();
         going.shared = going.terms_of_others(wiki);
         going.telling = &going.terms - &going.shared.values().flatten().cloned().collect();
         Ok(going)
@@ -155,6 +156,34 @@ impl Going {
         };
         let own = self.sources.values().map(|it| &it.found);
         own.chain(wiki.every_source().filter(is_copy))
+            .cloned()
+            .collect()
+    }
+
+    /// The kept copies of their texts that no page names, since somebody has deleted that.
+    pub fn stray_copies(&self, wiki: &Wiki) -> Vec<String> {
+        let (bundle, root) = (&wiki.bundle, &wiki.bundle.root);
+        let named = FxHashSet::from_iter(
+            wiki.catalogue
+                .references
+                .iter()
+                .filter_map(|(source, it)| copy_of(root, source, it)),
+        );
+        let is_theirs = |file: &&String| {
+            let hash = files::read_text(&root.path(file), limits::PAGE)
+                .map(|it| withdrawn::hash_of_words(&it));
+            hash.is_ok_and(|hash| self.sources.values().any(|it| it.hashes.contains(&hash)))
+        };
+        let is_stray = |file: &&String| {
+            file.ends_with(".txt")
+                && paths::is_within(file, sources::references_folder(root))
+                && !named.contains(*file)
+        };
+        bundle
+            .files
+            .iter()
+            .filter(is_stray)
+            .filter(is_theirs)
             .cloned()
             .collect()
     }

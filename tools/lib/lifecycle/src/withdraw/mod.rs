@@ -15,7 +15,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use okf_bundle::{Page, Root, Roots, ledger};
+use okf_bundle::sidecar::{self, Sidecar};
+use okf_bundle::{Page, Root, Roots, files, ledger};
 use okf_compile::wiki::Wiki;
 use okf_edit::{Change, Editor, Plan, Stamp, WITHDRAW, front};
 use okf_evidence::Checker;
@@ -84,6 +85,7 @@ impl Withdrawal<'_> {
             self.remove_record(source, known)
                 .with_context(|| shown(&known.page))?;
         }
+        self.doomed.extend(going.stray_copies(wiki));
         let pages = Vec::from_iter(
             wiki.catalogue
                 .entries
@@ -94,6 +96,7 @@ impl Withdrawal<'_> {
         for file in &pages {
             self.remove_claims(file).with_context(|| shown(file))?;
         }
+        self.remove_stray_sidecars()?;
         let statements = self
             .account
             .removed
@@ -120,7 +123,7 @@ impl Withdrawal<'_> {
                 false => self.plan.delete(file)?,
             }
         }
-        okf_rank::index::keep_true(&wiki.bundle, &mut self.plan)?;
+        okf_rank::index::make_all_true(&wiki.bundle, &mut self.plan)?;
         wiki.bundle.ensure_all_read()?;
         self.name_other_files()?;
         self.account.files = self.doomed;
@@ -191,6 +194,34 @@ impl Withdrawal<'_> {
             page.claimable()
                 .iter()
                 .for_each(|it| self.account.keep(&file, it.text.clone()));
+        }
+        Ok(())
+    }
+
+    /// A page that was deleted in an editor has left its sentences in its sidecar.
+    fn remove_stray_sidecars(&mut self) -> Result<()> {
+        for page in sidecar::pages_with_sidecars(&self.plan.root) {
+            let file = sidecar::file_of(&page);
+            let is_stray = self.wiki.bundle.position(&page).is_none()
+                && files::is_missing(&self.plan.root.path(&page));
+            let Some(text) = is_stray
+                .then(|| self.plan.read(&file))
+                .transpose()?
+                .flatten()
+            else {
+                continue;
+            };
+            let claims = Sidecar::parse(&text)
+                .with_context(|| self.plan.root.show(&file))?
+                .claims;
+            if claims
+                .iter()
+                .flat_map(|it| &it.citations)
+                .any(|it| self.is_going(it))
+            {
+                self.doomed.insert(file);
+                self.plan.delete(&ledger::file_of(&page))?;
+            }
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ const UNFOUNDED: &str =
     "a source was withdrawn, and what is left of its evidence does not bear it out";
 
 impl Withdrawal<'_> {
-    fn is_going(&self, citation: &Citation) -> bool {
+    pub(super) fn is_going(&self, citation: &Citation) -> bool {
         citation
             .resource
             .path(&self.plan.root)

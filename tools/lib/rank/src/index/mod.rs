@@ -123,6 +123,15 @@ pub fn is_kept(bundle: &Bundle) -> bool {
 
 /// Plans the indexes that a plan outdates, in a wiki where `okf-index` keeps them.
 pub fn keep_true(bundle: &Bundle, plan: &mut Plan) -> Result<()> {
+    renew(bundle, plan, Vec::new())
+}
+
+/// The same for all its indexes, also those that were out of date before.
+pub fn make_all_true(bundle: &Bundle, plan: &mut Plan) -> Result<()> {
+    renew(bundle, plan, vec![String::new()])
+}
+
+fn renew(bundle: &Bundle, plan: &mut Plan, folders: Vec<String>) -> Result<()> {
     if !is_kept(bundle) {
         return Ok(());
     }
@@ -131,7 +140,7 @@ pub fn keep_true(bundle: &Bundle, plan: &mut Plan) -> Result<()> {
         .filter(|file| paths::is_concept(file) && !paths::leaves(file));
     let part = Part {
         root: plan.root.clone(),
-        folders: Vec::new(),
+        folders,
         files: concepts.cloned().collect(),
     };
     for change in changes_in(&plan.preview(bundle), &part, None, &|_| true)? {

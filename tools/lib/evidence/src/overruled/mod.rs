@@ -1,17 +1,15 @@
 //! The lines of a source that corrections overrule, and the text with the corrections in their place.
 
+pub mod place;
+
 use std::sync::Arc;
 
 use okf_bundle::resource::overlap;
-use okf_bundle::sources::corrections::{Correction, Tie};
-use okf_bundle::{Citation, Lines, Page, Root, ledger};
+use okf_bundle::sources::corrections::Correction;
+use okf_bundle::{Lines, Page, Root};
 use okf_text::{analyse, paths, yaml};
 
 use crate::Source;
-use crate::version::Block;
-
-/// A line that stands more often than this under one heading is not told apart by headings.
-const MOST_TWINS: usize = 100;
 
 /// Some lines that a correction overrules.
 #[derive(Clone, Debug)]
@@ -26,15 +24,7 @@ pub struct Overruled {
 impl Overruled {
     /// Where the lines of a correction are in a text. None if they are gone.
     pub fn find(correction: &Arc<Correction>, source: &Source) -> Option<Overruled> {
-        let Tie {
-            overrules, under, ..
-        } = &correction.tie;
-        let is_under = |start| {
-            under
-                .as_ref()
-                .is_none_or(|it| *it == heading_above(source, start))
-        };
-        let (lines, has_changed) = crate::checker::follow_within(source, overrules, is_under)?;
+        let (lines, has_changed) = place::of(correction, source)?;
         Some(Overruled {
             correction: correction.clone(),
             lines,
@@ -44,7 +34,7 @@ impl Overruled {
 
     /// Whether a text has the lines of a correction whose source is gone.
     pub fn turns_up(correction: &Correction, source: &Source) -> bool {
-        correction.tie.is_gone && place_in_other(source, &correction.tie.overrules).is_some()
+        correction.tie.is_gone && place::in_other(source, &correction.tie.overrules).is_some()
     }
 
     /// The overruled lines of the text that `source` gives, by those corrections that are `its` own or turn up in it.
@@ -104,38 +94,6 @@ impl Overruled {
             false => "Corrected".to_owned(),
         }
     }
-}
-
-/// Where another text has some pinned lines, with the same lines on both sides. Less may be there by chance.
-pub fn place_in_other(source: &Source, pinned: &Citation) -> Option<Lines> {
-    let block = Block::of(&pinned.version)?;
-    let copy = block
-        .copies(source)
-        .into_iter()
-        .find(|it| it.context == 2)?;
-    Some((copy.start + 1, copy.start + block.len()))
-}
-
-/// A hash of the heading above some pinned lines, if the same lines stand under another too.
-pub fn telling_heading(source: &Source, pinned: &Citation) -> Option<String> {
-    let own = heading_above(source, pinned.resource.lines?.0 - 1);
-    let twins = Block::of(&pinned.version)?.copies(source);
-    twins
-        .iter()
-        .take(MOST_TWINS)
-        .any(|it| heading_above(source, it.start) != own)
-        .then_some(own)
-}
-
-/// A hash of the last heading among the first so many lines of a text. In a chat that names the speaker.
-fn heading_above(source: &Source, lines: usize) -> String {
-    let above = source.text(Some((1, lines))).unwrap_or_default();
-    ledger::key(
-        above
-            .lines()
-            .rfind(|it| opening_of(it).starts_with('#'))
-            .unwrap_or_default(),
-    )
 }
 
 /// The text of `file` with each correction on the first of its lines, after its `label`. The lines keep their numbers,
