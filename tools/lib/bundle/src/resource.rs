@@ -34,6 +34,15 @@ pub fn overlap(a: Lines, b: Lines) -> bool {
     a.0 <= b.1 && b.0 <= a.1
 }
 
+/// Lines as a citation spells them: `3`, or `3-5`.
+pub fn spell_lines((from, to): Lines) -> String {
+    if from == to {
+        from.to_string()
+    } else {
+        format!("{from}-{to}")
+    }
+}
+
 /// Reads `3`, `3-9`, `L3` or `L3-L9`.
 pub fn parse_lines(text: &str) -> Option<Lines> {
     let (from, to) = text.split_once(['-', '–']).unwrap_or((text, text));

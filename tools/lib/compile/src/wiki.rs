@@ -15,7 +15,7 @@ use okf_ingest::recorded::Recorded;
 use okf_ingest::source::convert::Converters;
 use okf_ingest::source::places::{self, Use};
 use okf_ingest::source::{self, Document, Found};
-use okf_ingest::{identity, intake, module};
+use okf_ingest::{intake, module};
 use okf_outline::Repository;
 use okf_stream::trouble;
 use okf_text::hash::sha256;
@@ -145,15 +145,15 @@ impl Wiki {
 
     /// The source of which a file is only a copy.
     pub fn original_of(&self, found: &Found) -> Option<&Found> {
-        let is_new = identity::may_be_copy(found) && self.catalogue.current(&found.file).is_none();
-        is_new.then(|| self.copies().original_of(self.root(), found))?
+        self.catalogue
+            .is_newcomer(found)
+            .then(|| self.copies().original_of(self.root(), found))?
     }
 
     /// The same for a document that has been read, and may have another's text in other bytes.
     pub(crate) fn is_copy(&self, document: &Document) -> bool {
         let found = &document.found;
-        let is_new = identity::may_be_copy(found) && self.catalogue.current(&found.file).is_none();
-        is_new
+        self.catalogue.is_newcomer(found)
             && self
                 .copies()
                 .recorded_as(self.root(), found, &document.hash)

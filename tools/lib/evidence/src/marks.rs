@@ -70,8 +70,11 @@ pub fn uncite(
         Uncited::default(),
     );
     let spelled = |mark: &Mark| match mark.lines {
-        Some((from, to)) if from == to => format!("{}:{from}", mark.resource),
-        Some((from, to)) => format!("{}:{from}-{to}", mark.resource),
+        Some(lines) => format!(
+            "{}:{}",
+            mark.resource,
+            okf_bundle::resource::spell_lines(lines)
+        ),
         None => mark.resource.clone(),
     };
     for marker in &page.body().markers {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::version::{self, Block, CONTEXT, Hash, Shape, Version};
+use crate::version::{self, Block, CONTEXT, Hash, Shape};
 use okf_bundle::Lines;
 
 /// The byte-order mark.
@@ -81,10 +81,7 @@ impl Source {
 
     /// Where the lines of a token stand unchanged: with the most of their context, and then nearest to line `hint`.
     pub fn find(&self, token: &str, hint: usize) -> Option<Lines> {
-        let Version::Lines(hash, shape) = Version::parse(token)? else {
-            return None;
-        };
-        let block = Block::decode(hash, shape)?;
+        let block = Block::of(token)?;
         if block.is_in_place(&self.raw, hint) {
             return Some((hint, hint - 1 + block.len()));
         }

@@ -11,7 +11,7 @@ use okf_text::limits;
 use rustc_hash::FxHashMap;
 
 use crate::catalogue::{Catalogue, Entry, Reference};
-use crate::identity::may_be_copy;
+
 use crate::intake::{self, Intake, has_bytes};
 use crate::records::{About, Chunk};
 use crate::source::convert::Converters;
@@ -188,13 +188,15 @@ impl Chunker<'_> {
         if let Some(done) = done.filter(|done| has_text(root, done, &document)) {
             return Ok(self.relisting(found, done));
         }
-        self.cut(document, known.is_none_or(|it| it.is_gone))
+        self.cut(document)
     }
 
-    fn cut(&self, document: Document, is_new: bool) -> Result<Vec<Chunk>> {
+    fn cut(&self, document: Document) -> Result<Vec<Chunk>> {
         let (root, found) = (self.root, document.found.clone());
         // Another download of a document may have other bytes, and the same text.
-        let original = (is_new && may_be_copy(&found))
+        let original = self
+            .catalogue
+            .is_newcomer(&found)
             .then(|| self.intake.copies.recorded_as(root, &found, &document.hash));
         if let Some(original) = original.flatten() {
             bail!(Skipped::as_copy_of(root, original));

@@ -62,9 +62,7 @@ pub fn with_title(page: String, title: &str) -> Result<String> {
 pub fn with_corrected_title(page: String, source: &Recorded) -> Result<String> {
     let old = Page::parse(page.clone()).title(&source.page).to_owned();
     let (bare, own) = (old.trim_start_matches(PREFIX), &source.document.title);
-    let new = source
-        .corrected()
-        .map_or_else(|| own.clone(), |it| it.title);
+    let new = source.document.corrected_title(&source.overruled());
     match bare != new && (bare == own || bare.starts_with(source::CORRECTED)) {
         true => with_title(page, &old.replacen(bare, &new, 1)),
         false => Ok(page),

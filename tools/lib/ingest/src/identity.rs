@@ -24,7 +24,7 @@ use crate::source::Document;
 use crate::source::convert::Converters;
 
 /// Whether a file can be a copy. Two modules with the same code are two modules.
-pub fn may_be_copy(found: &Found) -> bool {
+pub(crate) fn may_be_copy(found: &Found) -> bool {
     found.exported.is_none() && !kinds::is_code(&found.file)
 }
 
@@ -50,6 +50,11 @@ impl Catalogue {
     /// The page of a source, unless it has none or that says that it is gone.
     pub fn current(&self, source: &str) -> Option<&Reference> {
         self.references.get(source).filter(|it| !it.is_gone)
+    }
+
+    /// Whether a file has no page of its own, and is of a kind that can be a copy.
+    pub fn is_newcomer(&self, found: &Found) -> bool {
+        may_be_copy(found) && self.current(&found.file).is_none()
     }
 
     /// The sources that are no longer where their pages say, less those that the caller has `seen` there.
@@ -179,8 +184,7 @@ impl Catalogue {
 
     /// The source that a new one was a copy of, until one of the two was edited.
     pub fn forebear(&self, root: &Root, document: &Document) -> Option<(&String, &Reference)> {
-        let found = Some(&document.found)
-            .filter(|it| may_be_copy(it) && self.current(&it.file).is_none())?;
+        let found = Some(&document.found).filter(|it| self.is_newcomer(it))?;
         let by_mark = self.forebears.get_or_init(|| {
             let mut by_mark = FxHashMap::default();
             for (source, known) in self.references.iter().filter(|(_, it)| !it.is_gone) {

@@ -11,7 +11,7 @@ use okf_stream::{parallel, trouble};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, Reference};
-use crate::identity::may_be_copy;
+
 use crate::source::convert::Converters;
 use crate::source::{Document, Found, Skipped, Survey};
 
@@ -86,7 +86,7 @@ impl Intake {
         sources.dedup_by(|a, b| a.0.file == b.0.file);
         let files = || sources.iter().map(|(found, _)| found);
         let copies = catalogue.copies(root, files(), true);
-        let new = files().filter(|it| may_be_copy(it) && catalogue.current(&it.file).is_none());
+        let new = files().filter(|it| catalogue.is_newcomer(it));
         let with_original =
             |it: &Found| Some((it.file.clone(), copies.original_of(root, it)?.file.clone()));
         let originals = parallel::map(new.collect(), with_original)

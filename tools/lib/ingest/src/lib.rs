@@ -17,7 +17,7 @@ mod description;
 pub mod draft;
 pub mod ground;
 mod heading;
-pub mod identity;
+mod identity;
 mod import;
 mod inert;
 pub mod intake;

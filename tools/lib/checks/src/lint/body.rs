@@ -149,11 +149,9 @@ fn claims(root: &Root, page: &Page, sidecar: &Sidecar, file: &str, findings: &mu
 /// The command that makes a correction of what a person has made of a claim.
 fn correcting(root: &Root, claim: &Claim, edited: &str) -> Option<String> {
     let resource = &claim.citations.first()?.resource;
-    let lines = match resource.lines {
-        Some((from, to)) if from == to => from.to_string(),
-        Some((from, to)) => format!("{from}-{to}"),
-        None => "LINES".to_owned(),
-    };
+    let lines = resource
+        .lines
+        .map_or("LINES".to_owned(), okf_bundle::resource::spell_lines);
     let place = format!("{}:{lines}", root.show_path(&resource.path(root).ok()?));
     let [edited, wiki, place] =
         [&okf_text::secrets::mask(edited), &*root.shown, &place].map(text::shell_word);

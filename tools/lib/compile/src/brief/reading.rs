@@ -235,9 +235,9 @@ impl Brief<'_> {
         let document = &source.document;
         let date = messages_of(source).and_then(|it| it.date).map(with_weekday);
         let name = escape::code(&self.wiki.source_name(&document.found.file, &document.title));
-        let corrected = self.corrected(source);
+        let title = document.corrected_title(&source.overruled());
         let facts = [
-            ("title", Some(&corrected.as_ref().unwrap_or(document).title)),
+            ("title", Some(&title)),
             ("date", date.as_ref().or(document.facts.date.as_ref())),
             ("author", document.facts.author.as_ref()),
         ];

@@ -28,8 +28,11 @@ impl std::fmt::Display for Cite {
         let name = &self.name;
         match (&self.symbol, self.lines) {
             (Some(symbol), _) => write!(formatter, "{name}#{symbol}"),
-            (None, Some((from, to))) if from == to => write!(formatter, "{name}:{from}"),
-            (None, Some((from, to))) => write!(formatter, "{name}:{from}-{to}"),
+            (None, Some(lines)) => write!(
+                formatter,
+                "{name}:{}",
+                okf_bundle::resource::spell_lines(lines)
+            ),
             (None, None) => formatter.write_str(name),
         }
     }

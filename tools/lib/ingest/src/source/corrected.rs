@@ -40,24 +40,29 @@ impl Document {
         let file = self.found.location();
         let text =
             (!all.is_empty()).then(|| overruled::with_corrections(&self.text, file, all, label))?;
-        let gave_title = |it: &&Overruled| {
-            let mut lines = self.text.lines().take(it.lines.1).skip(it.lines.0 - 1);
-            lines.any(|line| is_title(line, &self.title))
-        };
-        let title = all.iter().find(gave_title).map(|it| {
-            format!(
-                "{CORRECTED} {}",
-                it.correction.statement.trim_start_matches(['#', ' '])
-            )
-        });
         Some(Document {
-            title: title.unwrap_or_else(|| self.title.clone()),
+            title: self.corrected_title(all),
             hash: self.hash.clone(),
             file_hash: self.file_hash.clone(),
             warnings: self.warnings.clone(),
             places: self.places.clone(),
             ..self.with_only(text)
         })
+    }
+
+    /// Its title, or the correction of the line that gave it.
+    pub fn corrected_title(&self, all: &[Overruled]) -> String {
+        let gave_title = |it: &&Overruled| {
+            let mut lines = self.text.lines().take(it.lines.1).skip(it.lines.0 - 1);
+            lines.any(|line| is_title(line, &self.title))
+        };
+        match all.iter().find(gave_title) {
+            Some(it) => format!(
+                "{CORRECTED} {}",
+                it.correction.statement.trim_start_matches(['#', ' '])
+            ),
+            None => self.title.clone(),
+        }
     }
 
     /// It, as a reader is to see it.

@@ -105,7 +105,7 @@ fn tell_unreachable(wiki: &Wiki, going: &Going) {
     let root = &wiki.bundle.root;
     let on_disk =
         |path: std::path::PathBuf| archive::around(&path).map_or(path.clone(), ToOwned::to_owned);
-    let files = BTreeSet::from_iter(going.files(wiki).iter().map(|it| on_disk(it.path(root))));
+    let files = BTreeSet::from_iter(going.files.iter().map(|it| on_disk(it.path(root))));
     for path in files.iter().filter(|it| it.exists()) {
         note(format!(
             "cannot reach the file {}: delete it, or move it out of the project",

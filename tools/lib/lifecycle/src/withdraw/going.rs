@@ -36,6 +36,10 @@ pub struct Leaving {
 pub struct Going {
     /// By what each is known by.
     pub sources: BTreeMap<String, Leaving>,
+    /// The files that have them, and their copies.
+    pub files: Vec<Found>,
+    /// The kept copies of their texts that no page names, since somebody has deleted that.
+    pub stray_copies: Vec<String>,
     /// The absolute path of each file that a claim on them may cite.
     paths: FxHashSet<PathBuf>,
     terms: FxHashSet<String>,
@@ -124,6 +128,8 @@ impl Going {
         }
         let said = Vec::from_iter(sources.values().map(|it| it.text.as_str())).join("\n");
         let mut going = Going {
+            files: files_of(wiki, &sources),
+            stray_copies: stray_copies_of(wiki, &sources),
             sources,
             paths: FxHashSet::default(),
             terms: terms_of(&said).collect(),
@@ -131,61 +137,17 @@ impl Going {
             telling: FxHashSet::default(),
             key: text::statement_key(&said),
         };
-        let files = going.files(wiki).into_iter().map(|it| it.path(root));
+        let files = going.files.iter().map(|it| it.path(root));
         let records = going.records(wiki).flat_map(|(source, known)| {
             copy_of(root, source, known)
                 .into_iter()
                 .chain([known.page.clone()])
         });
-        let kept = records.chain(going.stray_copies(wiki));
+        let kept = records.chain(going.stray_copies.clone());
         going.paths = files.chain(kept.map(|it| root.path(&it))).collect();
         going.shared = going.terms_of_others(wiki);
         going.telling = &going.terms - &going.shared.values().flatten().cloned().collect();
         Ok(going)
-    }
-
-    /// The files that have them, and their copies.
-    pub fn files(&self, wiki: &Wiki) -> Vec<Found> {
-        let has_hash = |hash: &String| self.sources.values().any(|it| it.hashes.contains(hash));
-        // It may also be a copy of what a source said before it was edited.
-        let is_copy = |it: &&Found| {
-            wiki.catalogue.current(&it.file).is_none()
-                && it
-                    .read(&wiki.bundle.root)
-                    .is_ok_and(|it| content::hashes_of(&it).iter().any(has_hash))
-        };
-        let own = self.sources.values().map(|it| &it.found);
-        own.chain(wiki.every_source().filter(is_copy))
-            .cloned()
-            .collect()
-    }
-
-    /// The kept copies of their texts that no page names, since somebody has deleted that.
-    pub fn stray_copies(&self, wiki: &Wiki) -> Vec<String> {
-        let (bundle, root) = (&wiki.bundle, &wiki.bundle.root);
-        let named = FxHashSet::from_iter(
-            wiki.catalogue
-                .references
-                .iter()
-                .filter_map(|(source, it)| copy_of(root, source, it)),
-        );
-        let is_theirs = |file: &&String| {
-            let hash = files::read_text(&root.path(file), limits::PAGE)
-                .map(|it| withdrawn::hash_of_words(&it));
-            hash.is_ok_and(|hash| self.sources.values().any(|it| it.hashes.contains(&hash)))
-        };
-        let is_stray = |file: &&String| {
-            file.ends_with(".txt")
-                && paths::is_within(file, sources::references_folder(root))
-                && !named.contains(*file)
-        };
-        bundle
-            .files
-            .iter()
-            .filter(is_stray)
-            .filter(is_theirs)
-            .cloned()
-            .collect()
     }
 
     /// Those that have pages.
@@ -302,6 +264,48 @@ impl Going {
         }
         Ok(())
     }
+}
+
+fn files_of(wiki: &Wiki, going: &BTreeMap<String, Leaving>) -> Vec<Found> {
+    let has_hash = |hash: &String| going.values().any(|it| it.hashes.contains(hash));
+    // It may also be a copy of what a source said before it was edited.
+    let is_copy = |it: &&Found| {
+        wiki.catalogue.current(&it.file).is_none()
+            && it
+                .read(&wiki.bundle.root)
+                .is_ok_and(|it| content::hashes_of(&it).iter().any(has_hash))
+    };
+    let own = going.values().map(|it| &it.found);
+    own.chain(wiki.every_source().filter(is_copy))
+        .cloned()
+        .collect()
+}
+
+fn stray_copies_of(wiki: &Wiki, going: &BTreeMap<String, Leaving>) -> Vec<String> {
+    let (bundle, root) = (&wiki.bundle, &wiki.bundle.root);
+    let named = FxHashSet::from_iter(
+        wiki.catalogue
+            .references
+            .iter()
+            .filter_map(|(source, it)| copy_of(root, source, it)),
+    );
+    let is_theirs = |file: &&String| {
+        let hash = files::read_text(&root.path(file), limits::PAGE)
+            .map(|it| withdrawn::hash_of_words(&it));
+        hash.is_ok_and(|hash| going.values().any(|it| it.hashes.contains(&hash)))
+    };
+    let is_stray = |file: &&String| {
+        file.ends_with(".txt")
+            && paths::is_within(file, sources::references_folder(root))
+            && !named.contains(*file)
+    };
+    bundle
+        .files
+        .iter()
+        .filter(is_stray)
+        .filter(is_theirs)
+        .cloned()
+        .collect()
 }
 
 /// Whether a source is there, or the wiki has anything of it. A slip of the hand must not cost the journal.

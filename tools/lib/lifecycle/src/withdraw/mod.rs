@@ -85,7 +85,7 @@ impl Withdrawal<'_> {
             self.remove_record(source, known)
                 .with_context(|| shown(&known.page))?;
         }
-        self.doomed.extend(going.stray_copies(wiki));
+        self.doomed.extend(going.stray_copies.clone());
         let pages = Vec::from_iter(
             wiki.catalogue
                 .entries

@@ -4,7 +4,6 @@
 mod pages;
 mod sources;
 
-use okf_bundle::Lines;
 use okf_stream::terminal;
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
@@ -24,14 +23,6 @@ fn listed(words: &[String]) -> String {
         ""
     };
     Vec::from_iter(words.iter().take(MOST_WORDS).map(word)).join(", ") + rest
-}
-
-fn span((from, to): Lines) -> String {
-    if from == to {
-        from.to_string()
-    } else {
-        format!("{from}-{to}")
-    }
 }
 
 /// Some answers. If there are several, each stands under its question.

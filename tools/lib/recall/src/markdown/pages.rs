@@ -1,10 +1,11 @@
 //! The statements of an answer, page by page.
 
+use okf_bundle::resource::spell_lines;
 use okf_evidence::Doubt;
 use okf_text::markdown::escape;
 use okf_text::text;
 
-use super::{repeats, span};
+use super::repeats;
 use crate::answer::{Answer, Other, Shown, Whence};
 use crate::passage::Head;
 
@@ -157,7 +158,7 @@ pub fn in_order(statements: Vec<&Shown>) -> Vec<Vec<&Shown>> {
 fn citations(cited: &[Whence], folder: &str) -> String {
     let of_file = |same: &[Whence]| {
         let name = text::one_line(same[0].path.strip_prefix(folder).unwrap_or(&same[0].path));
-        match Vec::from_iter(same.iter().filter_map(|it| it.lines).map(span)) {
+        match Vec::from_iter(same.iter().filter_map(|it| it.lines).map(spell_lines)) {
             lines if lines.is_empty() => name,
             lines => format!("{name}:{}", lines.join(",")),
         }

@@ -1,9 +1,10 @@
 //! The lines of sources in an answer.
 
+use okf_bundle::resource::spell_lines;
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
 
-use super::{repeats, span};
+use super::repeats;
 use crate::answer::Shown;
 
 /// The lines of sources in the order of time, under the name and the date of each.
@@ -54,7 +55,7 @@ fn numbered(passage: &Shown) -> String {
     let is_cut = lines.1 > lines.0 && !text.contains('\n');
     if passage.is_prose || is_cut {
         let joined = Vec::from_iter(text.lines().map(str::trim)).join(" ");
-        return format!("{} {marks}{joined}", span(*lines));
+        return format!("{} {marks}{joined}", spell_lines(*lines));
     }
     let numbered = |(number, line)| format!("{number} {}{line}", std::mem::take(&mut marks));
     Vec::from_iter((lines.0..).zip(text.lines()).map(numbered)).join("\n")
