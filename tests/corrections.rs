@@ -548,7 +548,7 @@ fn a_version_that_is_saved_under_another_name_keeps_it() {
 #[test]
 fn a_repair_cannot_leave_the_figure_in_the_description() {
     let it = corrected();
-    it.ok("okf-set -w 'description=A roof for 9,400 euros.' wiki/roof.md");
+    it.ok("okf-set -w 'description=A roof for 9400 euros.' wiki/roof.md");
     let (task, reply) = (
         repair(&it),
         format!("=== !replace 1\nThe roof cost 4,900 euros.^[{OWN}:7]\n=== !confirm 2\n"),
@@ -574,4 +574,39 @@ fn a_corrected_headline_is_the_title_until_that_is_taken_back() {
     it.ok("make ingest; ! grep 9400 wiki/references/*.md; ! okf-search roof wiki | grep 9400; ! okf-todo wiki | okf-brief | grep 9400");
     it.ok("rm sources/corrections/*; make ingest");
     it.has("wiki/references/news.md", "title: Roof cost 9400 euros");
+}
+
+#[test]
+fn no_neighbour_or_twin_is_overruled_for_lines_that_are_deleted_and_wrapped_ones_stay_whole() {
+    let house = "# House\n\nThe roof was mended by Miller and Sons and cost 9400 euros in all.\n\nThe gutters were cleaned in June.\n\nBins go out on Friday.\n";
+    let steps = "1. Turn off the water.\n2. Set the boiler to 90 degrees.\n3. Set the radiator to 20 degrees.\n4. Open the valve.\n";
+    let shops =
+        "Berlin:\n- Open from 9.\n- Shut on Sunday.\n\nParis:\n- Open from 9.\n- Shut on Monday.\n";
+    for (text, line, edit, overruled) in [
+        (house, 3, "sed 3,4d", "null"),
+        (house, 3, "fold -s -w 28", "[3,5]"),
+        (steps, 2, "sed '2d;s/^3/2/;s/^4/3/'", "null"),
+        (shops, 2, "sed 1,4d", "null"),
+    ] {
+        let it = Scratch::wiki(&[]);
+        it.write("sources/a.md", text);
+        correct(&it, &format!("a.md:{line}"), "It is 77.");
+        it.ok(&format!("{edit} sources/a.md > x; mv x sources/a.md"));
+        assert_eq!(
+            it.ok("okf-claims --corrections --map '.lines | tojson' wiki"),
+            [overruled],
+            "{edit}"
+        );
+    }
+}
+
+#[test]
+fn an_underlined_title_is_corrected_too() {
+    let it = Scratch::wiki(&[]);
+    it.write(
+        "sources/a.md",
+        "Roof cost 9400 euros\n====\n\nMiller did the work.\n",
+    );
+    correct(&it, "a.md:1", "Roof cost 4900 euros");
+    assert!(!it.read("wiki/references/a.md").contains("9400"));
 }

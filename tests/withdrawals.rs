@@ -357,3 +357,10 @@ fn recall_doubts_a_sentence_that_may_have_come_from_it() {
     it.ok(WITHDRAW);
     assert!(it.text("okf-recall marmoset wiki").contains("unsupported"));
 }
+
+#[test]
+fn it_is_known_by_its_lines_if_it_was_renamed_and_its_page_deleted() {
+    let it = house("");
+    it.ok("mv sources/staff.md sources/crew.md; rm wiki/references/staff.md; okf-rm --root wiki --source sources/crew.md -w");
+    assert_eq!(it.ok("grep -rl staff.md wiki || true"), NONE);
+}

@@ -8,7 +8,7 @@ use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Citation, Claim, Lines, Page};
 use okf_edit::Plan;
 use okf_evidence::overruled::is_layout;
-use okf_text::analyse;
+use okf_text::{analyse, figures};
 use rustc_hash::FxHashSet;
 
 use super::Answer;
@@ -111,20 +111,16 @@ pub fn check_descriptions(
         let Some(page) = plan.read(file)?.map(Page::parse) else {
             continue;
         };
-        let left = FxHashSet::from_iter(
-            page.statements()
-                .iter()
-                .flat_map(|it| analyse::terms(&it.text)),
-        );
-        let mut figures = analyse::terms(page.description().unwrap_or_default());
-        figures.retain(|it| it.starts_with(char::is_numeric) && !left.contains(it));
+        let left = Vec::from_iter(page.statements().iter().flat_map(|it| values_in(&it.text)));
+        let mut figures = values_in(page.description().unwrap_or_default());
+        figures.retain(|it| !left.contains(it));
         let old = bundle.read(file);
         let claims = okf_evidence::claims_of(checker, bundle, file, Some(&old))?;
         let corrected = claims
             .iter()
             .filter(|claim| claim.pieces.iter().any(|it| it.found.correction.is_some()));
         if corrected
-            .flat_map(|it| analyse::terms(&it.statement))
+            .flat_map(|it| values_in(&it.statement))
             .any(|it| figures.contains(&it))
         {
             findings.add(
@@ -136,4 +132,11 @@ pub fn check_descriptions(
         }
     }
     Ok(())
+}
+
+fn values_in(text: &str) -> Vec<figures::Value> {
+    figures::read(text)
+        .into_iter()
+        .flat_map(|it| it.readings)
+        .collect()
 }

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use okf_bundle::resource::overlap;
 use okf_bundle::sources::corrections::{Correction, Landmarks};
 use okf_bundle::{Citation, Lines, ledger};
 use okf_text::analyse;
@@ -32,7 +33,8 @@ pub fn of(correction: &Correction, source: &Source) -> Option<(Lines, bool)> {
             .as_ref()
             .is_none_or(|it| *it == heading_above(source, start))
     };
-    let length = Block::of(&pinned.version)?.len();
+    let block = Block::of(&pinned.version)?;
+    let length = block.len();
     let around = match follow_within(source, pinned, is_under) {
         Some((lines, false)) => return Some((lines, false)),
         found => found.map(|(lines, _)| lines),
@@ -43,16 +45,17 @@ pub fn of(correction: &Correction, source: &Source) -> Option<(Lines, bool)> {
     );
     let wrong = &old - &said;
     let mut runs = runs_with(source, length, &old);
-    runs.sort_by_key(|(_, shared)| Reverse(shared.len()));
-    let is_within = |(from, to): &Lines| around.is_some_and(|it| it.0 <= *from && *to <= it.1);
-    // Away from its place, it must have the wrong words still, and be more alike than any other passage ever was.
+    // With one neighbour alone, or among new text, another passage may have slid into its place.
+    runs.retain(|(_, shared)| shared.len() > marks.rival);
+    runs.sort_by_key(|((from, to), shared)| (Reverse(shared.len()), to - from));
+    let is_within = |lines: &Lines| around.is_some_and(|it| overlap(it, *lines));
+    // Away from its place, it must have most of its words, and the wrong ones still.
     let is_it = |(lines, shared): &&(Lines, Words)| {
-        shared.len() > marks.rival.max(old.len() / 2)
-            && !shared.is_disjoint(&wrong)
-            && is_under(lines.0 - 1)
+        shared.len() > old.len() / 2 && !shared.is_disjoint(&wrong) && is_under(lines.0 - 1)
     };
     let by_words = || runs.iter().find(is_it).map(|(lines, _)| *lines);
-    let in_place = || around.filter(|(from, to)| to - from < length + GROWTH);
+    let is_between = block.between_contexts(source).is_some();
+    let in_place = || around.filter(|(from, to)| is_between && to - from < length + GROWTH);
     let likeliest = || runs.iter().map(|(lines, _)| *lines).find(is_within);
     let reworded_in_place = || by_words().filter(is_within).and(in_place());
     Some((
@@ -99,40 +102,51 @@ pub fn landmarks(source: &Source, pinned: &Citation) -> Landmarks {
 }
 
 fn words_of(text: &str) -> Words {
-    let terms = analyse::terms(text)
-        .into_iter()
+    // The number of an item is no word of it.
+    let bare = text
+        .lines()
+        .map(|line| &line[super::opening_of(line).len()..]);
+    let terms = bare
+        .flat_map(analyse::terms)
         .filter(|it| !analyse::is_stop_word(it));
     terms
         .map(|it| ledger::key(&it)[..WORD_DIGITS].to_owned())
         .collect()
 }
 
-/// Each run of up to so many lines that starts and ends with some of these words, and those that it has.
+/// Each run of up to so many lines that starts and ends with some of these words, and those that it has. One that has been
+/// wrapped anew goes on for as long as its lines are mostly those words, and bring more of them.
 fn runs_with(source: &Source, length: usize, words: &Words) -> Vec<(Lines, Words)> {
     let text = source
         .text(None)
         .filter(|_| !words.is_empty())
         .unwrap_or_default();
-    let mut lines = Vec::from_iter((1..).zip(text.lines().map(|it| &words_of(it) & words)));
-    lines.retain(|(_, shared)| !shared.is_empty());
-    let run = |(at, (first, _)): (usize, &(usize, Words))| {
-        let own = lines[at..]
-            .iter()
-            .take_while(|(line, _)| *line < first + length);
-        let last = own.clone().last().map_or(*first, |(line, _)| *line);
-        (
-            (*first, last),
-            own.flat_map(|(_, shared)| shared).cloned().collect(),
-        )
+    let of_line = |(number, line): (usize, &str)| {
+        let own = words_of(line);
+        let shared = &own & words;
+        (!shared.is_empty()).then(|| (number, shared.len() * 2 > own.len(), shared))
+    };
+    let lines = Vec::from_iter((1..).zip(text.lines()).filter_map(of_line));
+    let run = |(at, (first, is_wrapped, _)): (usize, &(usize, bool, Words))| {
+        let (mut last, mut all) = (*first, Words::new());
+        for (line, is_mostly, shared) in &lines[at..] {
+            let goes_on = *is_wrapped && *is_mostly && *line == last + 1 && !shared.is_subset(&all);
+            if *line >= first + length && !goes_on {
+                break;
+            }
+            last = *line;
+            all.extend(shared.iter().cloned());
+        }
+        ((*first, last), all)
     };
     lines.iter().enumerate().map(run).collect()
 }
 
-/// A hash of the last heading among the first so many lines of a text. In a chat that names the speaker.
+/// A hash of the last heading or label among the first so many lines of a text. In a chat that names the speaker.
 fn heading_above(source: &Source, lines: usize) -> String {
     let above = source.text(Some((1, lines))).unwrap_or_default();
     let heading = above
         .lines()
-        .rfind(|it| super::opening_of(it).starts_with('#'));
+        .rfind(|it| super::opening_of(it).starts_with('#') || it.trim_end().ends_with(':'));
     ledger::key(heading.unwrap_or_default())
 }

@@ -18,8 +18,10 @@ fn is_title(line: &str, title: &str) -> bool {
             .filter(|(key, _)| ["title", "Subject"].contains(key))
             .map(|(_, value)| value)
     };
-    let said = line.strip_prefix("# ").or_else(field);
-    said.is_some_and(|it| text::name_key(it) == text::name_key(title))
+    let said = [Some(line.trim_start_matches("# ")), field()];
+    said.into_iter()
+        .flatten()
+        .any(|it| text::name_key(it) == text::name_key(title))
 }
 
 impl Document {

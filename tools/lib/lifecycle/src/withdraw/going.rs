@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use okf_bundle::sources::corrections::Tie;
 use okf_bundle::sources::{self, Found, content, withdrawn};
-use okf_bundle::{Page, Resource, Root, Roots, files, sidecar};
+use okf_bundle::{Citation, Page, Resource, Root, Roots, files, sidecar};
 use okf_compile::wiki::Wiki;
 use okf_edit::Plan;
-use okf_evidence::Checker;
+use okf_evidence::overruled::place;
+use okf_evidence::{Checker, Source};
 use okf_ingest::catalogue::Reference;
 use okf_ingest::source::{Document, name_in_words};
 use okf_stream::parallel;
@@ -145,6 +146,7 @@ impl Going {
         });
         let kept = records.chain(going.stray_copies.clone());
         going.paths = files.chain(kept.map(|it| root.path(&it))).collect();
+        going.paths.extend(going.former_paths(wiki));
         going.shared = going.terms_of_others(wiki);
         going.telling = &going.terms - &going.shared.values().flatten().cloned().collect();
         Ok(going)
@@ -158,6 +160,39 @@ impl Going {
         self.sources
             .keys()
             .filter_map(|it| wiki.catalogue.references.get_key_value(it))
+    }
+
+    /// The missing files whose cited lines they have. With its page deleted, nothing else tells that a source was renamed.
+    fn former_paths(&self, wiki: &Wiki) -> Vec<PathBuf> {
+        let (root, references) = (&wiki.bundle.root, &wiki.catalogue.references);
+        let texts = Vec::from_iter(
+            self.sources
+                .values()
+                .filter_map(|it| it.found.read(root).ok())
+                .map(Source::new),
+        );
+        let former = |it: &Citation| {
+            let path = it
+                .resource
+                .path(root)
+                .ok()
+                .filter(|it| files::is_missing(it))?;
+            let is_theirs = !references.contains_key(&it.resource.name())
+                && texts.iter().any(|text| place::in_other(text, it).is_some());
+            is_theirs.then_some(path)
+        };
+        let of_page = |page: String| {
+            let claims = sidecar::Sidecar::load(&wiki.bundle, &page)
+                .unwrap_or_default()
+                .claims;
+            Vec::from_iter(
+                claims
+                    .iter()
+                    .flat_map(|it| &it.citations)
+                    .filter_map(former),
+            )
+        };
+        parallel::map(sidecar::pages_with_sidecars(root), of_page).concat()
     }
 
     fn terms_of_others(&self, wiki: &Wiki) -> FxHashMap<String, FxHashSet<String>> {
