@@ -3,7 +3,7 @@
 use crate::scratch::Scratch;
 
 /// Each case is the support, the source and the statement. `¶` ends a line, and the last line is the one cited.
-fn judge(cases: &str) {
+pub fn judge(cases: &str) {
     let it = Scratch::wiki(&[]);
     let cases = Vec::from_iter(cases.lines().map(|it| Vec::from_iter(it.split(" :: "))));
     for (at, case) in cases.iter().enumerate() {
@@ -23,7 +23,15 @@ fn judge(cases: &str) {
     let wrong = found
         .iter()
         .filter(|claim| claim["support"] != case_of(claim)[0]);
-    assert_eq!(Vec::from_iter(wrong.map(case_of)), [&[""; 3]; 0]);
+    let shown = |claim| {
+        format!(
+            "{}\n    {}\n",
+            case_of(claim).join(" :: "),
+            claim["support"]
+        )
+    };
+    let wrong = String::from_iter(wrong.map(shown));
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 #[test]

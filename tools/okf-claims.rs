@@ -106,8 +106,7 @@ fn print(
                 )
                 .renamed_from(former);
                 records.push(&if args.support {
-                    let title = page.map_or("", |it| it.title(""));
-                    record.with_support(claim.support(checker, &at.root, title))
+                    record.with_support(claim.support(checker, &at.root, page))
                 } else {
                     record
                 });

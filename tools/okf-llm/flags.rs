@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use okf_cli::Clock;
 use okf_model::{AskOptions, Caps, ModelOptions};
+use okf_text::language::Language;
 use okf_text::time;
 
 /// The flags that choose a model and bound its calls.
@@ -16,6 +17,9 @@ pub struct ModelArgs {
     /// The server [default: $OKF_BASE_URL, or the provider's]
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// embed: the language of the texts, by which `local` chooses [default: en]
+    #[arg(long, value_name = "TAG")]
+    lang: Option<Language>,
     /// Ask this command instead: prompt on stdin, reply on stdout
     #[arg(long, value_name = "CMD")]
     exec: Option<String>,
@@ -109,6 +113,7 @@ impl ModelArgs {
         ModelOptions {
             model: self.model,
             base_url: self.base_url,
+            language: self.lang.unwrap_or_default(),
             exec: self.exec,
             context: self.context,
             max_tokens: self.max_tokens,

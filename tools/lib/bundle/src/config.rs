@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use okf_text::language::Language;
 use okf_text::yaml::{self, Node};
 use okf_text::{limits, paths};
 
@@ -17,6 +18,8 @@ pub const FILE: &str = "okf.yaml";
 pub struct Config {
     pub root: bool,
     pub project: Option<String>,
+    /// The BCP 47 tag of the pages' language, where detection is not wanted.
+    pub language: Option<String>,
     /// Rule names with their levels and lines.
     pub rules: Vec<(String, String, usize)>,
     /// Page types with their JSON Schemas; `*` stands for every type.
@@ -104,6 +107,13 @@ impl Config {
         match key {
             "root" => self.root = value.flag().ok_or_else(|| wrong("true or false"))?,
             "project" => self.project = Some(value.text().ok_or_else(|| wrong("a path"))?.into()),
+            "language" => {
+                let tag = value.text().filter(|it| Language::tagged(it).is_some());
+                self.language = Some(
+                    tag.ok_or_else(|| wrong("a tag such as `de` or `pt-BR`"))?
+                        .into(),
+                );
+            }
             "rules" => self.rules = rules(text, line, mapping()?),
             "schemas" => self.schemas = mapping()?.clone(),
             "retired" if value.items().iter().all(|it| it.entries().is_empty()) => {

@@ -26,6 +26,7 @@ pub mod files;
 pub mod fingerprint;
 pub mod git;
 pub mod graph;
+pub mod language;
 pub mod ledger;
 mod line_links;
 pub mod links;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
+use okf_text::language::Usual;
 use okf_text::limits::Limit;
 use okf_text::paths;
 
@@ -30,6 +31,7 @@ pub struct Root {
     shown_from: Option<PathBuf>,
     fence: OnceLock<Vec<PathBuf>>,
     version: OnceLock<Version>,
+    language: OnceLock<Option<Usual>>,
     history: History,
 }
 
@@ -59,6 +61,7 @@ impl Root {
             shown_from,
             fence: OnceLock::new(),
             version: OnceLock::new(),
+            language: OnceLock::new(),
             history: History::default(),
         };
         root.shown = root.show_path(&root.dir);
@@ -77,6 +80,21 @@ impl Root {
                 Version::Stable
             }
         })
+    }
+
+    /// The language that its pages are taken to be in, where they do not tell.
+    pub fn language(&self) -> Usual {
+        self.known_language().unwrap_or_default()
+    }
+
+    /// The same, unless nothing in the wiki tells it yet.
+    pub fn known_language(&self) -> Option<Usual> {
+        *self.language.get_or_init(|| crate::language::of_wiki(self))
+    }
+
+    /// The same for its sources, which are in any language whatever is set.
+    pub fn language_of_sources(&self) -> Usual {
+        Usual::guessed(self.language().language)
     }
 
     /// The sources that are not to be taken in again.

@@ -65,11 +65,11 @@ impl Page {
         statements
     }
 
-    /// The span of the section `History`, whose statements no longer claim to hold. It is empty if there is none.
+    /// The span of the section `History`, in any language, whose statements no longer claim to hold. It may be empty.
     pub fn history(&self) -> Range<usize> {
         let body = self.body();
         let mut titles = body.headings.iter().map(|heading| heading.text.trim());
-        let at = titles.position(|title| title.eq_ignore_ascii_case("history"));
+        let at = titles.position(|title| okf_text::language::is_history(title));
         at.map_or(0..0, |at| body.section(at, self.text.len()))
     }
 

@@ -1,13 +1,15 @@
 //! Which texts have which words.
 //!
 //! With no shelf, only the words that are wanted are counted. A shelf stores all words as they are spelled, in slots by
-//! their first two bytes, so a query reads few slots and matches their words just as it would in the pages.
+//! the first two bytes of their spellings and of their stems. So a query reads few slots, and matches their words just as
+//! it would in the pages.
 
 use std::sync::Mutex;
 
-use okf_text::analyse::{self, Matcher, Vocabulary};
+use okf_text::language::Language;
+use okf_text::vocabulary::{self, Matcher, Vocabulary};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -22,11 +24,18 @@ pub struct Posting {
     pub weights: [u16; 2],
 }
 
+type Numbers = FxHashMap<Box<str>, u32>;
+
 /// Takes the words of some texts.
 pub struct Counter<'a, 'v> {
     /// Without one, every word is counted.
     wanted: Option<&'a mut Matcher<'v>>,
-    numbers: FxHashMap<Box<str>, u32>,
+    /// That of the present text.
+    language: Language,
+    /// For the words of that language, the places of their lists.
+    numbers: Numbers,
+    /// The same for each other language that has been met.
+    others: FxHashMap<Language, Numbers>,
     lists: Vec<Vec<Posting>>,
     text: u32,
 }
@@ -41,6 +50,26 @@ fn note(list: &mut Vec<Posting>, posting: Posting) {
 }
 
 impl Counter<'_, '_> {
+    /// Takes the words from here on to be of a language.
+    pub fn speak(&mut self, language: Language) {
+        if language != self.language {
+            let numbers = self.others.remove(&language).unwrap_or_default();
+            let numbers = std::mem::replace(&mut self.numbers, numbers);
+            self.others
+                .insert(std::mem::replace(&mut self.language, language), numbers);
+        }
+    }
+
+    /// Each word that has been counted, with its language and its postings.
+    fn words(&self) -> impl Iterator<Item = (Language, &str, &[Posting])> {
+        let all = self.others.iter().chain([(&self.language, &self.numbers)]);
+        all.flat_map(move |(language, numbers)| {
+            numbers
+                .iter()
+                .map(|(word, number)| (*language, &**word, &self.lists[*number as usize][..]))
+        })
+    }
+
     /// Counts a word of the present text.
     #[inline]
     pub fn add(&mut self, word: &str, weights: [u16; 2]) {
@@ -50,7 +79,10 @@ impl Counter<'_, '_> {
         };
         match &mut self.wanted {
             Some(matcher) => {
-                matcher.each_term(word, |term| note(&mut self.lists[term as usize], posting))
+                let lists = &mut self.lists;
+                matcher.each_term_in(self.language, word, |term| {
+                    note(&mut lists[term as usize], posting)
+                })
             }
             None => self.add_any(word, posting),
         }
@@ -58,7 +90,8 @@ impl Counter<'_, '_> {
 
     /// Calls `count` with each stretch of a text that may have a word to be counted.
     pub fn sift(&mut self, text: &str, mut count: impl FnMut(&mut Self, &str)) {
-        match self.wanted.as_ref().map(|matcher| matcher.vocabulary()) {
+        let wanted = self.wanted.as_ref().filter(|_| self.language.is_english());
+        match wanted.map(|matcher| matcher.vocabulary()) {
             Some(vocabulary) => vocabulary.sieve.sift(text, |stretch| count(self, stretch)),
             None => count(self, text),
         }
@@ -82,17 +115,21 @@ impl Counter<'_, '_> {
     fn rows(&self) -> postcard::Result<Vec<(u32, Vec<u8>)>> {
         let mut slots = vec![Vec::new(); WORD_SLOTS + 1];
         let mut encoded = Vec::new();
-        for (word, &number) in &self.numbers {
+        for (language, word, list) in self.words() {
             encoded.clear();
-            encoded = postcard::to_extend(&self.lists[number as usize], encoded)?;
-            let slot = &mut slots[slot_of(analyse::start_of(word)) as usize];
-            *slot = postcard::to_extend(
-                &Entry {
+            encoded = postcard::to_extend(list, encoded)?;
+            let [first, second] = vocabulary::starts_of(word, language).map(slot_of);
+            let twins = [(first, 0), (second, first)];
+            for (slot, twin) in twins.into_iter().filter(|(slot, twin)| slot != twin) {
+                let (postings, row) = (&encoded, &mut slots[slot as usize]);
+                let entry = Entry {
                     word,
-                    postings: &encoded,
-                },
-                std::mem::take(slot),
-            )?;
+                    language,
+                    twin,
+                    postings,
+                };
+                *row = postcard::to_extend(&entry, std::mem::take(row))?;
+            }
         }
         Ok((0..)
             .zip(slots)
@@ -109,6 +146,9 @@ fn slot_of(start: usize) -> u32 {
 #[derive(Serialize, Deserialize)]
 struct Entry<'a> {
     word: &'a str,
+    language: Language,
+    /// The slot in which it is stored too, or 0.
+    twin: u32,
     postings: &'a [u8],
 }
 
@@ -118,6 +158,7 @@ struct Head<T> {
     facts: Vec<T>,
     texts: u32,
     slots: Vec<u32>,
+    languages: Vec<Language>,
 }
 
 /// What some files say.
@@ -172,7 +213,9 @@ where
         let mut counter = Counter {
             lists: vec![Vec::new(); if is_kept { 0 } else { vocabulary.size() }],
             wanted: (!is_kept).then_some(&mut *matcher),
-            numbers: FxHashMap::default(),
+            language: Language::ENGLISH,
+            numbers: Numbers::default(),
+            others: FxHashMap::default(),
             text: 0,
         };
         let facts: Vec<Fact<T>> = run
@@ -196,18 +239,25 @@ where
             facts,
             texts,
             slots: Vec::new(),
+            languages: counter
+                .others
+                .keys()
+                .copied()
+                .chain([counter.language])
+                .collect(),
         };
         if lasts && let Ok(mut rows) = counter.rows() {
             head.slots = rows.iter().map(|(slot, _)| *slot).collect();
             rows.extend(postcard::to_allocvec(&head).map(|bytes| (0, bytes)));
             shelf.put(run, &rows);
         }
-        let Counter { numbers, lists, .. } = counter;
+        let counter = Counter {
+            wanted: None,
+            ..counter
+        };
         let mut postings = vec![Vec::new(); vocabulary.size()];
-        for (word, number) in numbers {
-            matcher.each_term(&word, |term| {
-                postings[term as usize].extend(&lists[number as usize])
-            });
+        for (language, word, list) in counter.words() {
+            matcher.each_term_in(language, word, |term| postings[term as usize].extend(list));
         }
         Gathered {
             facts: head.facts,
@@ -254,15 +304,22 @@ fn stored<T: DeserializeOwned>(
         facts,
         texts,
         mut slots,
+        languages,
     } = postcard::from_bytes(&shelf.get(run, &[0])?[0]).ok()?;
-    slots.retain(|slot| wanted.binary_search(slot).is_ok());
+    let others = languages.into_iter().filter(|it| !it.is_english());
+    let more = others.flat_map(|it| matcher.vocabulary().starts_in(it));
+    let more = FxHashSet::from_iter(more.map(slot_of));
+    slots.retain(|slot| wanted.binary_search(slot).is_ok() || more.contains(slot));
     let mut postings = vec![Vec::new(); matcher.vocabulary().size()];
     for row in shelf.get(run, &slots)? {
         let mut rest = row.as_slice();
         while !rest.is_empty() {
             let entry: Entry;
             (entry, rest) = postcard::take_from_bytes(rest).ok()?;
-            matcher.each_term(entry.word, |term| {
+            if entry.twin != 0 && slots.contains(&entry.twin) {
+                continue;
+            }
+            matcher.each_term_in(entry.language, entry.word, |term| {
                 postings[term as usize].extend(
                     postcard::from_bytes::<Vec<Posting>>(entry.postings).unwrap_or_default(),
                 );

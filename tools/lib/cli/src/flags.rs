@@ -244,6 +244,7 @@ impl SemanticArgs {
         self.semantic.then(|| Embedder {
             model: self.model.clone(),
             base_url: self.base_url.clone(),
+            ..Embedder::default()
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use okf_text::figures::{self, Figure, Form};
+use okf_text::language::{Language, List};
 use okf_text::period::Period;
 use okf_text::{analyse, negation, text};
 
@@ -162,7 +163,7 @@ fn is_a_name(before: &str, after: &str, is_date: bool) -> bool {
     };
     // In Chinese and Japanese, what follows a number says what it counts.
     if next.starts_with(text::is_unspaced) {
-        return before.ends_with('第');
+        return before.trim_end().ends_with('第');
     }
 
     let is_noun = |word: &str| !word.is_empty() && !analyse::is_stop_word(word);
@@ -197,22 +198,54 @@ impl Reading {
             terms: analyse::terms(statement),
             ..Reading::default()
         };
-        let mut from = 0;
+        let language = Language::by_words(statement);
+        let affirmed = reading.take_negations(statement, language);
+        let gloss = language.gloss(&affirmed);
+        let (statement, mut from) = (gloss.text.as_str(), 0);
         for figure in figures::read(statement) {
             // "One" is mostly no figure, but before a unit it is.
             if (figure.form == Form::Loose && figure.unit.is_none()) || figure.span.start < from {
                 continue;
             }
-            reading.take_words(&statement[from..figure.span.start]);
+            reading.take_words(&statement[from..figure.span.start], language);
             from = figure.span.end;
-            reading.values.push(Value::of(figure, statement));
+            let value = Value::of(figure, statement);
+            let span = gloss.place(&value.span);
+            reading.values.push(Value { span, ..value });
         }
-        reading.take_words(&statement[from..]);
+        reading.take_words(&statement[from..], language);
         reading
     }
 
-    fn take_words(&mut self, prose: &str) {
-        let spaced = negation::spelled_out(prose);
+    /// Notes the negations of another language than English, and gives the statement with spaces in their places.
+    fn take_negations(&mut self, statement: &str, language: Language) -> String {
+        let spans = (!language.is_english()).then(|| language.negations(statement));
+        let Some(spans) = spans.filter(|it| !it.is_empty()) else {
+            return statement.to_owned();
+        };
+        self.is_negated = true;
+        // Which word of its clause is denied cannot be told, but the nearest are the likeliest.
+        for span in &spans {
+            let after = analyse::terms(&statement[span.end..]).into_iter().next();
+            self.denied
+                .extend(after.or_else(|| analyse::terms(&statement[..span.start]).pop()));
+        }
+        let blanks = spans
+            .into_iter()
+            .map(|it| (it.clone(), " ".repeat(it.len())));
+        text::splice(statement, blanks.collect())
+    }
+
+    fn take_words(&mut self, prose: &str, language: Language) {
+        let mut spaced = negation::spelled_out(prose);
+        if !language.is_english() {
+            spaced = spaced.replace('\'', " ");
+        }
+        // An article is glossed as "one", and what joins a noun to a negation as "of".
+        let is_filler = |word: &str| {
+            language.lists(List::Fillers, word)
+                || (!language.is_english() && text::is_among("one of", word))
+        };
         let mut denies_next = false;
         let words = spaced.split_whitespace();
         for written in words.filter(|word| word.contains(char::is_alphanumeric)) {
@@ -225,13 +258,13 @@ impl Reading {
             if is_month || WEEKDAYS.contains(&lower.trim_end_matches('s')) {
                 let opens = self.values.is_empty() && says_when(&self.words.join(" "));
                 self.values.push(Value::named(&lower, opens));
-            } else if negation::is_negation(&lower) {
+            } else if language.is_english() && negation::is_negation(&lower) {
                 self.is_negated = true;
                 denies_next = true;
                 let rest = lower.strip_suffix("not").or(lower.strip_suffix("out"));
                 self.words
                     .extend(rest.filter(|it| !it.is_empty()).map(str::to_owned));
-            } else if !FILLERS.contains(&lower.as_str()) && !negation::is_filler(&lower) {
+            } else if !FILLERS.contains(&lower.as_str()) && !is_filler(&lower) {
                 let stem = analyse::stem(&lower);
                 if !analyse::is_stop_word(&lower) && std::mem::take(&mut denies_next) {
                     self.denied.push(stem.clone());

@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use okf_text::language::Language;
 use okf_text::{analyse, negation, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -280,6 +281,10 @@ fn phrase_of(statement: &str) -> Option<[String; 2]> {
 fn denies(statement: &str) -> bool {
     const SUBORDINATE: &str =
         "although because if since so that unless when where whether which while who";
+    let language = Language::by_words(statement);
+    if !language.is_english() {
+        return negation::is_in(language, statement);
+    }
     let spelled = negation::spelled_out(statement);
     spelled.split([',', ';']).any(|clause| {
         let outside = clause.split('(').next().unwrap_or_default();
@@ -311,7 +316,7 @@ fn is_beside_topic(word: &str, folded: &str) -> bool {
     analyse::is_stop_word(folded)
         || text::is_month(word)
         || word.starts_with(|c: char| c.is_ascii_digit())
-        || (negation::is_negation(folded) && folded.is_ascii())
+        || negation::is_negation(folded)
         || USES.get(folded).is_some_and(|its| !is_topic(its))
         || text::is_among(LIGHT, folded)
 }

@@ -177,8 +177,8 @@ impl<'a> Checked<'a> {
         Some(self.sentence.as_ref()?.span.start)
     }
 
-    /// Whether its evidence bears it out; none if there is none to read. `title` is that of its page.
-    pub fn support(&self, checker: &Checker, root: &Root, title: &str) -> Option<Support> {
+    /// Whether its evidence bears it out; none if there is none to read. `page` is its own, unless that is missing.
+    pub fn support(&self, checker: &Checker, root: &Root, page: Option<&Page>) -> Option<Support> {
         let grounds = |piece: &Piece| {
             let found = Some(&piece.found).filter(|found| found.state != State::Unresolved)?;
             checker.grounds(root, found.path.as_ref()?, found.lines)
@@ -187,7 +187,10 @@ impl<'a> Checked<'a> {
         // What is missing may stand in a source that cannot be read here.
         let is_partial = each.len() < self.pieces.len();
         let mut grounds = each.into_iter().reduce(Grounds::and)?;
-        grounds.above.extend(["\n", title]);
+        grounds
+            .above
+            .extend(["\n", page.map_or("", |it| it.title(""))]);
+        grounds.language = page.map_or(root.language(), |it| it.language(root.language()));
         let support = support::check(&self.statement, &grounds);
         Some(if is_partial || self.is_derived {
             support.as_derived()

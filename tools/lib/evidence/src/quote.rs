@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use okf_text::negation::Polarity;
+use okf_text::language::Language;
+use okf_text::negation;
 use okf_text::{figures, text};
 
 use okf_bundle::Lines;
@@ -172,7 +173,8 @@ impl Quotable {
             let extended = |span: Range<usize>| {
                 let next = next.iter().find(|it| it.start >= span.end)?;
                 let left_out = self.spaced(span.end..next.start);
-                (!Polarity::of(&left_out).has_negation).then_some(span.start..next.end)
+                (!negation::is_in(Language::by_words(&left_out), &left_out))
+                    .then_some(span.start..next.end)
             };
             spans.into_iter().filter_map(extended).collect()
         });

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use okf_bundle::sources::table::Table;
 use okf_bundle::{Page, Root};
+use okf_text::language::Usual;
 use okf_text::markdown::{self, BlockKind, Heading, plain};
 use okf_text::messages::{self, Form, Messages, Written};
 use okf_text::period::Period;
@@ -18,6 +19,9 @@ use crate::support::{Grounds, Said, comments, heads};
 const JUST_ABOVE: usize = 12;
 /// So many rows above the head of a table are its title.
 const MOST_NOTES: usize = 4;
+
+/// So many bytes tell the language of a source.
+const TELLING: usize = 8000;
 
 /// What is known of a source from elsewhere than its text.
 #[derive(Default)]
@@ -48,6 +52,7 @@ pub(crate) struct Layout {
     /// Its path, which may spell a date.
     location: String,
     form: Form,
+    language: Usual,
     /// Its name, title and date.
     facts: String,
     /// It has the lines of the source.
@@ -79,6 +84,7 @@ impl Layout {
             .or_else(|| root.project_file_of(path));
         let location = location.unwrap_or_else(|| name.to_string());
         let head = Table::is_one(&location).then(|| head_of(&text)).flatten();
+        let start = text[..text.floor_char_boundary(TELLING)].to_owned();
         let (outline, form) = match paths::extension(&name) {
             _ if is_plain => (Page::plain(plain::as_markdown(&text, true)), Form::Text),
             Some("md" | "markdown" | "mdx" | "txt") => (Page::parse(text), Form::Markdown),
@@ -89,6 +95,10 @@ impl Layout {
             Form::Text if messages::is_data(&location) => Form::Data,
             form => form,
         };
+        let prose = Some(outline.body_text()).filter(|it| !it.is_empty());
+        let language = root
+            .language_of_sources()
+            .within(prose.unwrap_or(&start), outline.front.text_of("lang"));
         let known = [&about.title, &about.date, &about.author];
         let mut facts = Vec::from_iter(known.into_iter().filter_map(Option::as_deref));
         facts.push(&name);
@@ -100,6 +110,7 @@ impl Layout {
             about,
             location,
             form,
+            language,
             outline,
             head,
             marked,
@@ -126,16 +137,26 @@ impl Layout {
         };
         // A row of a table has its date in its own cells, and the row above it is of another thing.
         if grounds.is_code || self.head.is_some() {
-            let measured = self.head.as_ref().map(|(it, _)| heads::in_rows(&lines, it));
-            grounds.said.push(Said::of(&measured.unwrap_or(lines)));
+            let measured = self
+                .head
+                .as_ref()
+                .map(|(it, _)| heads::in_rows(&lines, it, self.language.language));
+            grounds.said.push(Said {
+                language: self.language,
+                ..Said::of(&measured.unwrap_or(lines))
+            });
             return grounds;
         }
-        let lines = heads::in_markdown(&lines, self.table_head(first).unwrap_or_default());
+        let lines = heads::in_markdown(
+            &lines,
+            self.table_head(first).unwrap_or_default(),
+            self.language.language,
+        );
         let is_comment = |(line, text): &(usize, &str)| self.is_comment(*line, text);
         let comments = (first..).zip(lines.lines()).filter(is_comment);
         grounds.comments = comments.map(|(_, text)| text.to_owned()).collect();
         let messages = self.messages.get_or_init(|| self.messages(source));
-        grounds.said = turns(messages, &lines, first);
+        grounds.said = turns(messages, &lines, first, self.language);
         grounds.date = messages.date;
         grounds.parties = messages.parties().map(str::to_owned).collect();
         let above = (first.saturating_sub(JUST_ABOVE).max(1), first - 1);
@@ -209,7 +230,7 @@ impl Layout {
 }
 
 /// Some lines, cut wherever their speaker or their date changes.
-fn turns(messages: &Messages, lines: &str, first: usize) -> Vec<Said> {
+fn turns(messages: &Messages, lines: &str, first: usize, language: Usual) -> Vec<Said> {
     let mut all: Vec<Said> = Vec::new();
     for (line, written) in (first..).zip(lines.split_inclusive('\n')) {
         // A wrapped item may part a figure from its unit.
@@ -218,6 +239,7 @@ fn turns(messages: &Messages, lines: &str, first: usize) -> Vec<Said> {
             text: messages.spelled_out(line, written),
             speaker: messages.speaker_of(line).cloned(),
             date: messages.date_of(line),
+            language,
         };
         match all.last_mut() {
             Some(last)

@@ -148,6 +148,7 @@ fn grounds(run: &[&Shown], shown: &[&Shown]) -> support::Grounds {
             .as_deref()
             .filter(|_| it.from == Origin::Source)
             .and_then(Period::of_field),
+        ..Default::default()
     };
     support::Grounds {
         said: run.iter().map(said).collect(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use okf_stream::{note, process};
+use okf_text::language::Language;
 use okf_text::markdown::escape;
 use okf_text::{paths, text, tokens};
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,8 @@ pub struct ModelOptions {
     pub model: Option<String>,
     /// The server [default: $OKF_BASE_URL, or the provider's]
     pub base_url: Option<String>,
+    /// The language of the texts, by which `local` chooses
+    pub language: Language,
     /// Ask this command instead: prompt on stdin, reply on stdout
     pub exec: Option<String>,
     /// The model's window in tokens; Ollama is set to it
@@ -115,7 +118,7 @@ impl Backend {
         let model = model.or_else(|| variable("OKF_MODEL")).with_context(|| {
             format!("no model: set {model_variable} or --model to PROVIDER:NAME, such as {example}")
         })?;
-        if let Some(local) = Local::named(&model, task, options.dry_run)? {
+        if let Some(local) = Local::named(&model, task, options)? {
             let label = format!("local:{}", local.name);
             let revision = local.revision().unwrap_or_default();
             return Ok((label, revision, Backend::Local(Box::new(local))));

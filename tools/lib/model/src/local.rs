@@ -6,10 +6,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use okf_infer::{Embedder, Entailer, Prefixes};
 use okf_stream::note;
 
-use crate::Task;
 use crate::hub::{self, Stored};
+use crate::{ModelOptions, Task};
 
 const USUAL_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const MULTILINGUAL_EMBEDDER: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 const USUAL_ENTAILER: &str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli";
 
 pub struct Local {
@@ -23,12 +24,14 @@ pub struct Local {
 
 impl Local {
     /// None unless `model` is `local` or `local:NAME`.
-    pub fn named(model: &str, task: Task, is_dry_run: bool) -> Result<Option<Local>> {
+    pub fn named(model: &str, task: Task, options: &ModelOptions) -> Result<Option<Local>> {
+        let is_dry_run = options.dry_run;
         let Some(("local", name)) = model.split_once(':').or(Some((model, ""))) else {
             return Ok(None);
         };
         let usual = match task {
-            Task::Embed => USUAL_EMBEDDER,
+            Task::Embed if options.language.is_english() => USUAL_EMBEDDER,
+            Task::Embed => MULTILINGUAL_EMBEDDER,
             Task::Judge | Task::Audit => USUAL_ENTAILER,
             _ => bail!(
                 "a local model can only embed, judge and audit; name it in OKF_EMBED_MODEL or OKF_JUDGE_MODEL"
@@ -44,10 +47,10 @@ impl Local {
             found => found,
         };
         let mut prefixes = Prefixes::default();
-        // The usual model is known to want none, so a copy of it that lacks those files still needs no network.
+        // The usual models are known to want none, so a copy that lacks those files still needs no network.
         if let Some(stored) = &stored
             && task == Task::Embed
-            && name != USUAL_EMBEDDER
+            && ![USUAL_EMBEDDER, MULTILINGUAL_EMBEDDER].contains(&name)
         {
             if !is_dry_run {
                 hub::fetch_prompts(name, stored)?;

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use okf_stream::process;
+use okf_text::language::Language;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -13,6 +14,8 @@ use serde_json::json;
 pub struct Embedder {
     pub model: Option<String>,
     pub base_url: Option<String>,
+    /// That of the wiki, by which `local` chooses.
+    pub language: Language,
 }
 
 /// Some models want one prefix before what is asked, and another before what may answer it.
@@ -30,6 +33,14 @@ struct Embedded {
 }
 
 impl Embedder {
+    /// The same for a wiki in some language.
+    pub fn speaking(&self, language: Language) -> Embedder {
+        Embedder {
+            language,
+            ..self.clone()
+        }
+    }
+
     /// Hands `take` the unit vector of each document, in order. Vectors are not held here: there may be millions.
     pub fn embed(
         &self,
@@ -50,6 +61,8 @@ impl Embedder {
         command
             .args(self.model.iter().map(|it| format!("--model={it}")))
             .args(self.base_url.iter().map(|it| format!("--base-url={it}")));
+        command
+            .args((!self.language.is_english()).then(|| format!("--lang={}", self.language.tag())));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().context("cannot run okf-llm")?;
         let pipes = child.stdin.take().zip(child.stdout.take());

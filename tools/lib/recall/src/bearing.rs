@@ -7,8 +7,8 @@ use okf_cache::postings::{self, Counter};
 use okf_cache::{Fact, Shelf};
 use okf_ingest::source::Document;
 use okf_stream::parallel;
-use okf_text::analyse::Vocabulary;
 use okf_text::tokens;
+use okf_text::vocabulary::Vocabulary;
 use rustc_hash::FxHashMap;
 
 use crate::index::{self, Index, Kind};
@@ -49,8 +49,15 @@ struct Statements {
 /// The statements of some pages that the passages of some sources bear on, the worthiest first.
 pub fn bearing(bundle: &Bundle, pages: &[&str], sources: &[Document]) -> Vec<Bearing> {
     let mut vocabulary = Vocabulary::default();
-    let texts = sources.iter().flat_map(as_questions);
-    let questions = Vec::from_iter(texts.map(|it| Question::parse(&it, &mut vocabulary)));
+    let mut questions = Vec::new();
+    for texts in sources.iter().map(as_questions) {
+        let language = bundle.root.language_of_sources().of(&texts.concat());
+        questions.extend(
+            texts
+                .iter()
+                .map(|it| Question::parse(it, language, &mut vocabulary)),
+        );
+    }
     let places = shortlist::of(bundle, pages, &questions, &vocabulary);
     let likely = Vec::from_iter(places.iter().map(|at| pages[*at]));
     let statements = Statements::of(bundle, &likely, &vocabulary);
@@ -93,6 +100,7 @@ impl Statements {
                 .concat()
                 .join(", ");
             let are_past = Vec::from_iter(passages.iter().map(|it| words::is_of_past(&it.text)));
+            counter.speak(page.language(bundle.root.language()).language);
             let value = (index::describe(&names, &passages, counter), are_past);
             Fact::lasting(value)
         };

@@ -226,6 +226,12 @@ impl<'a> Candidates<'a> {
             .extend(pages.iter().flat_map(|it| it.copied.clone()).flatten());
         let files: Vec<&str> = pages.iter().map(|it| it.at.file.as_str()).collect();
         let describe = |at: usize, counter: &mut Counter| {
+            counter.speak(
+                pages[at]
+                    .page
+                    .language(pages[at].at.root.language())
+                    .language,
+            );
             Fact::lasting(index::describe(
                 &pages[at].names(),
                 &pages[at].passages,

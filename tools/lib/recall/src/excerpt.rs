@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use okf_text::analyse::Vocabulary;
+use okf_text::vocabulary::Vocabulary;
 use okf_text::{markdown, text};
 
 use crate::passage::{Passage, Shape};

@@ -48,8 +48,9 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use okf_rank::search::{Collection, Hops};
 use okf_rank::semantic::Embedder;
-use okf_text::analyse::Vocabulary;
+use okf_text::language::Language;
 use okf_text::tokens;
+use okf_text::vocabulary::Vocabulary;
 
 pub use answer::{Answer, Origin, Shown};
 pub use bearing::{Bearing, bearing};
@@ -113,7 +114,13 @@ impl Recall {
             tokens::load_meanwhile();
         }
         let mut vocabulary = Vocabulary::default();
-        let parse = |text: &String| Question::parse(text, &mut vocabulary);
+        let usual = extent
+            .roots
+            .first()
+            .map(|it| it.language().language)
+            .unwrap_or_default();
+        let parse =
+            |text: &String| Question::parse(text, Language::of(text, usual), &mut vocabulary);
         let questions: Vec<Question> = texts.iter().map(parse).collect();
         // What has expired since was in force then.
         let now = self
@@ -125,8 +132,10 @@ impl Recall {
         let library = Library::open(extent, &collection, &hops, &vocabulary)?;
         let weighed = |question: Question| question.weighed(&library);
         let questions: Vec<Question> = questions.into_iter().map(weighed).collect();
-        let embedder = self.embedder.as_ref();
-        let meaning = embedder.map(|it| Meaning::of(it, &questions, &library));
+        let embedder = self.embedder.as_ref().map(|it| it.speaking(usual));
+        let meaning = embedder
+            .as_ref()
+            .map(|it| Meaning::of(it, &questions, &library));
         let meaning = meaning.transpose()?;
         let answer = |(number, question): (usize, &Question)| {
             let nearness = meaning.as_ref().map(|it| it.to_question(number));

@@ -9,7 +9,7 @@ use okf_bundle::sources::SourcePage;
 use okf_bundle::{Lines, PageRef};
 use okf_rank::search::{Collection, Document, Hops, resource_hash};
 use okf_stream::{Cache, parallel};
-use okf_text::analyse::Vocabulary;
+use okf_text::vocabulary::Vocabulary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extent::Extent;

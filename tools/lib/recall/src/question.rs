@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use okf_rank::search::Query;
-use okf_text::analyse::{self, Matcher, Part, Vocabulary};
+use okf_text::analyse::{self, Part};
 use okf_text::identifiers::{self, Extra};
+use okf_text::language::{Language, Trait};
+use okf_text::vocabulary::{Matcher, Vocabulary};
 use okf_text::{figures, text};
+use rustc_hash::FxHashSet;
 
 use crate::index::Index;
 use crate::library::Library;
@@ -83,33 +86,37 @@ fn rarest(mut words: Vec<(usize, Word)>) -> Vec<Word> {
 }
 
 impl Question {
-    pub fn parse(text: &str, vocabulary: &mut Vocabulary) -> Question {
-        let (span, time) = Sought::named_in(text).unzip();
-        let telling = Question::words(text, span.as_ref(), &words::is_filler);
+    pub fn parse(text: &str, language: Language, vocabulary: &mut Vocabulary) -> Question {
+        let (span, time) = Sought::named_in(text, language).unzip();
+        let telling = Question::words(text, language, span.as_ref(), &|it| language.only_asks(it));
         let found = match telling.is_empty() {
-            true => Question::words(text, None, &|_| false),
+            true => Question::words(text, language, None, &|_| false),
             false => telling,
         };
         let (mut words, mut all_forms) = (Vec::<Word>::new(), String::new());
+        let mut stems = FxHashSet::default();
         for (plain, mut word) in found {
-            for form in words::forms(&plain) {
-                word.terms.push(vocabulary.add(form));
-            }
+            let forms = match language.is_english() {
+                true => words::forms(&plain),
+                false => vec![plain.as_str()],
+            };
+            word.terms
+                .extend(forms.iter().map(|it| vocabulary.add_word(it)));
             // A text has `10⁵` as one term, and `10^5` as two.
             if is_raised(&word.spelled)
                 && let [whole] = &analyse::terms(&word.spelled)[..]
             {
                 word.terms.push(vocabulary.add(whole.clone()));
             }
-            let stem = analyse::stem(&plain);
-            let may_go_on = stem.len() >= SHORTEST_STEM && !word.is_name && stem.is_ascii();
+            let stem = language.stem(&plain);
+            let may_go_on = stem.chars().count() >= SHORTEST_STEM && !word.is_name;
             word.longer = may_go_on.then(|| vocabulary.add_prefix(&stem));
-            if words.iter().all(|known| known.terms != word.terms) {
+            if stems.insert((language.stem(forms[0]), word.terms.len())) {
                 all_forms += &format!("{plain} ");
                 words.push(word);
             }
         }
-        let mut query = Query::parse(&all_forms, vocabulary);
+        let mut query = Query::parse(&all_forms, language, vocabulary);
         query.terms = words.iter().flat_map(|it| it.terms.clone()).collect();
         query.text = text.to_owned();
         Question {
@@ -123,6 +130,7 @@ impl Question {
     /// Each word as it is matched, and as a `Word` with no terms yet.
     fn words(
         text: &str,
+        language: Language,
         date: Option<&Range<usize>>,
         is_left_out: &dyn Fn(&str) -> bool,
     ) -> Vec<(String, Word)> {
@@ -147,8 +155,10 @@ impl Question {
                 } else {
                     plain.clone()
                 };
-                let has_capital =
-                    spelled.contains(char::is_uppercase) && !opens_sentence && !is_in_capitals;
+                let has_capital = spelled.contains(char::is_uppercase)
+                    && !opens_sentence
+                    && !is_in_capitals
+                    && language.has(Trait::Names);
                 let word = Word {
                     is_name: has_capital
                         || spelled.contains(|c: char| c.is_ascii_digit() || c == '_'),

@@ -6,7 +6,8 @@ use okf_cache::postings::{self, Counter, Posting};
 use okf_cache::{Fact, Shelf};
 use okf_rank::search::{WHOLE, count};
 use okf_stream::parallel;
-use okf_text::analyse::{self, SATURATION, Vocabulary};
+use okf_text::analyse::{self, SATURATION};
+use okf_text::vocabulary::Vocabulary;
 use rustc_hash::FxHashSet;
 
 use crate::question::Question;
@@ -30,6 +31,7 @@ pub fn of(
     }
     let describe = |number: usize, counter: &mut Counter| {
         let page = bundle.read(pages[number]);
+        counter.speak(page.language(bundle.root.language()).language);
         count(counter, page.title(pages[number]), [WHOLE, 0]);
         page.aliases()
             .iter()
@@ -43,7 +45,12 @@ pub fn of(
     };
     // Short runs are soon stored again after an edit, and long ones are quicker to count where nothing is stored.
     let shelf = match Shelf::is_worthwhile_for_sources(pages.len()) {
-        true => Shelf::of_sources(&bundle.root.dir, "page words", pages, 0),
+        true => Shelf::of_sources(
+            &bundle.root.dir,
+            &format!("page words {:?}", bundle.root.language()),
+            pages,
+            0,
+        ),
         false => Shelf::none(pages),
     };
     let gathered = postings::gather(&shelf, vocabulary, describe);

@@ -15,7 +15,8 @@ use okf_ingest::source::convert::Converters;
 use okf_ingest::source::places::{self, Use};
 use okf_ingest::source::{self, Document, Found, Skipped};
 use okf_stream::{Cache, note, trouble};
-use okf_text::analyse::Vocabulary;
+use okf_text::language::Language;
+use okf_text::vocabulary::Vocabulary;
 use okf_text::{hash, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,7 @@ pub struct Source {
 pub struct Text {
     pub title: String,
     pub passages: Vec<Passage>,
+    language: Language,
     hash: u64,
     /// Whether the reading had something to say, which the next one must say again.
     has_failed: bool,
@@ -137,8 +139,11 @@ impl Source {
                 let document = document.into_shown(&self.root, None);
                 let name = paths::name(self.found.location());
                 let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+                let passages = source_text::passages(&document, &messages);
+                let start = Vec::from_iter(passages.iter().take(30).map(|it| it.text.as_str()));
                 Text {
-                    passages: source_text::passages(&document, &messages),
+                    language: self.root.language_of_sources().of(&start.join("\n")),
+                    passages,
                     // The same words on another day are news.
                     hash: hash::fixed_hash(&format!("{} {:?}", document.hash, messages.date)),
                     title: format!("{} {stem}", document.title),
@@ -168,6 +173,7 @@ fn by_shelf(all: &[Source], kind: &str, mut work: impl FnMut(&Shelf, usize)) {
     for sources in all.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root)) {
         let files: Vec<&str> = sources.iter().map(|it| it.found.location()).collect();
         let project = &sources[0].root.project;
+        let kind = &format!("{kind} {:?}", sources[0].root.language());
         work(
             &Shelf::of_sources(project, kind, &files, Converters::state(&sources[0].root)),
             start,
@@ -183,6 +189,7 @@ impl Sources {
         by_shelf(&all, "passages", |shelf, first| {
             let describe = |at: usize, counter: &mut Counter| {
                 let text = all[first + at].read(&converters);
+                counter.speak(text.language);
                 let traits = index::describe(&text.title, &text.passages, counter);
                 Fact {
                     value: Facts {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use okf_text::figures::{self, Figure};
+use okf_text::language::Language;
 use okf_text::period::Period;
 use okf_text::text;
 
@@ -84,7 +85,13 @@ fn month_of((span, word): (Range<usize>, &str)) -> Option<Named> {
 
 impl Sought {
     /// The first time that a question names, with the words that do.
-    pub fn named_in(question: &str) -> Option<(Range<usize>, Sought)> {
+    pub fn named_in(question: &str, language: Language) -> Option<(Range<usize>, Sought)> {
+        let gloss = language.gloss(question);
+        let (span, sought) = Sought::named_in_english(&gloss.text)?;
+        Some((gloss.place(&span), sought))
+    }
+
+    fn named_in_english(question: &str) -> Option<(Range<usize>, Sought)> {
         let question = with_capital_months(question);
         let figures = figures::read(&question);
         let year_of = |figure: &Figure| {

@@ -5,12 +5,6 @@ use std::sync::LazyLock;
 use okf_text::{analyse, text};
 use rustc_hash::FxHashSet;
 
-/// Words that put a question and are no part of what it asks for.
-const ASKING: &str = "according any anyone anything being both could current currently d describe \
-    described done during ever give happen happened happens having him kind kinds likely ll long many mention mentioned might much please re \
-    recent recently said say says some someone something sort t tell them told us ve whose \
-    了 么 什 几 吗 呢 哪 在 多 少 怎 是 的 谁";
-
 /// The forms of one word that share no stem. A question has the first, and its answer the others.
 const FORMS: &str = "become became,begin began begun,born birth,break broke broken,bring brought,build built,\
     buy bought,catch caught,child children,choose chose chosen choice,come came,decide decision,die death dead,\
@@ -93,13 +87,8 @@ pub fn is_of_past(statement: &str) -> bool {
     verb.is_some_and(is_past)
 }
 
-/// Whether a word says nothing of what is asked for.
-pub fn is_filler(word: &str) -> bool {
-    analyse::is_stop_word(word) || text::is_among(ASKING, word)
-}
-
-/// The terms of a word in all its forms.
-pub fn forms(word: &str) -> Vec<String> {
+/// One spelling of an English word for each stem that its forms have.
+pub fn forms(word: &str) -> Vec<&str> {
     let own = analyse::stem(word);
     // "Founded" has the stem of "found", and is no form of "find".
     let is_its = |all: &&str| {
@@ -110,7 +99,7 @@ pub fn forms(word: &str) -> Vec<String> {
         text::is_among(all, word) || first.any(|it| analyse::stem(it) == own)
     };
     match FORMS.split(',').find(is_its) {
-        Some(all) => all.split(' ').map(analyse::stem).collect(),
-        None => vec![own],
+        Some(all) => all.split(' ').collect(),
+        None => vec![word],
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use okf_bundle::language::PURPOSE;
 use okf_bundle::{Page, files};
 use okf_edit::region;
 use okf_text::markdown::escape;
@@ -10,8 +11,6 @@ use okf_text::{limits, paths, secrets, text};
 
 use crate::installer::{Installer, PLAIN};
 
-/// How its paragraph starts.
-const LABEL: &str = "Purpose: ";
 /// A brief quotes only the start of the conventions, and there must be room for more than this.
 const LONGEST: usize = 2000;
 
@@ -30,7 +29,7 @@ pub fn paragraph(purpose: &str) -> Result<String> {
         secrets::find(&purpose).is_empty(),
         "--purpose has a secret in it"
     );
-    Ok(format!("{LABEL}{}", escape::inline(&purpose)))
+    Ok(format!("{PURPOSE}{}", escape::inline(&purpose)))
 }
 
 /// Puts that paragraph into the conventions of the wiki in `root`, which are started from `blank` if there are none.
@@ -51,7 +50,7 @@ pub fn record(root: &Path, paragraph: &str, blank: &str, installer: &mut Install
     };
     let page = Page::parse(old);
     let mut blocks = page.body().blocks.iter();
-    let new = match blocks.find(|it| page.text[it.span.clone()].starts_with(LABEL)) {
+    let new = match blocks.find(|it| page.text[it.span.clone()].starts_with(PURPOSE)) {
         Some(own) => {
             let end = page.text[..own.span.end].trim_end().len();
             text::splice(

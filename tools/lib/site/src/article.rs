@@ -95,6 +95,7 @@ pub fn write(printer: &Printer, number: usize) -> Result<(String, Tally)> {
     };
     let view = context! {
         title => entry.title,
+        language => page.language_tag(&site.bundle.root),
         title_id => body.title_id,
         kind => page.concept_type(),
         // Many a page opens with the very sentence that describes it.

@@ -27,6 +27,8 @@ pub struct Printer<'a> {
     pub site: &'a Site<'a>,
     pub out: &'a Out,
     templates: Environment<'static>,
+    /// The tag of the wiki's.
+    language: String,
 }
 
 impl<'a> Printer<'a> {
@@ -45,6 +47,7 @@ impl<'a> Printer<'a> {
             site,
             out,
             templates,
+            language: site.bundle.root.language_tag(),
         })
     }
 
@@ -52,6 +55,7 @@ impl<'a> Printer<'a> {
     pub fn print(&self, template: &str, address: &str, view: Value) -> Result<()> {
         let whole = context! {
             site => self.site.title,
+            usual_language => self.language,
             top => Value::from_safe_string("../".repeat(address.matches('/').count())),
             tree => navigation::tree(self.site, "", address),
             crumbs => navigation::crumbs(self.site, address),

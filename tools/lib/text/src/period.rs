@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::days::Days;
+use crate::language::Language;
 use crate::{figures, text};
 
 /// The years that a run of digits in a name is taken for.
@@ -45,8 +46,8 @@ impl Period {
     /// The first date of a text that has a month and a year, with its place. A year alone may be any number.
     /// One that may be either of two days gives its year.
     pub fn in_text(text: &str) -> Option<(Range<usize>, Period)> {
-        digit_runs(text).find(|(_, digits)| digits.len() == 4)?;
-        let figures = figures::read(text).into_iter();
+        may_have_year(text).then_some(())?;
+        let figures = Language::by_words(text).gloss(text).figures().into_iter();
         let mut dates = figures.filter(|figure| figure.dates().next().is_some());
         dates.find_map(|mut figure| {
             figure.readings.dedup();
@@ -58,7 +59,7 @@ impl Period {
     /// The date in a path or a title, where it may also be spelled `20310609`, `2031_06` or `june-2031`.
     pub fn in_name(name: &str) -> Option<Period> {
         let runs: Vec<(usize, &str)> = digit_runs(name).collect();
-        runs.iter().find(|(_, digits)| digits.len() >= 4)?;
+        (may_have_year(name) || runs.iter().any(|(_, digits)| digits.len() > 4)).then_some(())?;
         let spelled = Period::in_text(&with_capitals(name)).map(|(_, period)| period);
         let year_first = (0..runs.len()).find_map(|at| year_first(name, &runs[at..]));
         Period::most_exact([spelled, year_first])
@@ -114,6 +115,11 @@ fn day_number(date: Date) -> i64 {
     date.duration_since(Date::ZERO).as_hours() / 24
 }
 
+/// Chinese and Japanese may write one with no ASCII digit.
+fn may_have_year(text: &str) -> bool {
+    digit_runs(text).any(|(_, digits)| digits.len() == 4) || text.contains('年')
+}
+
 fn digit_runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let runs = text.split(|c: char| !c.is_ascii_digit());
     let runs = runs.filter(|digits| !digits.is_empty());
@@ -128,7 +134,9 @@ fn with_capitals(name: &str) -> String {
         (span, first.to_uppercase() + &rest.to_lowercase())
     };
     let spelled = text::splice(&name, text::words(&name).map(capital).collect());
-    let has_month = text::words(&spelled).any(|(_, word)| text::is_month(word));
+    let apart = spelled.replace(" - ", " ");
+    let has_month = text::words(&spelled).any(|(_, word)| text::is_month(word))
+        || (apart != spelled && Language::by_words(&apart).names_a_month_in(&apart));
     spelled.replace(" - ", if has_month { " " } else { "-" })
 }
 

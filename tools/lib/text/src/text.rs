@@ -28,6 +28,13 @@ pub fn fold(text: &str) -> String {
         .replace('ς', "σ")
         .replace('ø', "o")
         .replace('ł', "l")
+        .replace('ı', "i")
+}
+
+/// A word without the marks that no letter of it has taken in: vowels of Hebrew and Arabic, the stress of Russian.
+pub fn without_vowel_marks(mut word: String) -> String {
+    word.retain(|c| !is_optional_mark(c));
+    word
 }
 
 /// Accents, and the vowel marks and stretching that Hebrew and Arabic are mostly written without.
@@ -44,6 +51,19 @@ pub fn is_word_char(c: char) -> bool {
 /// Whether a character is of a script that puts no spaces between words.
 pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
+}
+
+/// Whether a character is of such a script, or of Korean, which joins its particles to the word before them.
+pub fn is_syllable(c: char) -> bool {
+    is_unspaced(c) || ('가'..='힣').contains(&c)
+}
+
+/// A run of letters, with each such character by itself.
+pub fn syllables_apart(run: &str) -> impl Iterator<Item = &str> {
+    let pieces = run.split_inclusive(is_syllable).flat_map(|piece| {
+        <[&str; 2]>::from(piece.split_at(piece.trim_end_matches(is_syllable).len()))
+    });
+    pieces.filter(|it| !it.is_empty())
 }
 
 /// The words of a text, with their places.

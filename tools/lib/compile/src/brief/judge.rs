@@ -58,7 +58,7 @@ impl Brief<'_> {
         let Some(claim) = claims.iter().find(|claim| claim.key() == key) else {
             return Ok(String::new());
         };
-        let doubt = match claim.support(&self.checker, self.wiki.root(), page.title(file)) {
+        let doubt = match claim.support(&self.checker, self.wiki.root(), Some(&page)) {
             Some(Support::Doubtful(fault)) => {
                 format!("The doubt: {}.\n", escape::inline(&fault.to_string()))
             }

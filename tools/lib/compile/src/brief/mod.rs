@@ -164,6 +164,7 @@ impl Brief<'_> {
         let subject = task.pages.first().map_or("page.md", String::as_str);
         let is_writing = !matches!(task.op, Op::Judge | Op::Resolve | Op::Review);
         if is_writing {
+            self.add(&wording::speaking(self.wiki));
             self.add_conventions(subject, &mut told);
         }
         match task.op {

@@ -1,6 +1,7 @@
 //! What a brief tells its writer to do, and how to answer.
 
 use okf_ingest::catalogue::Entry;
+use okf_text::language::Usual;
 use okf_text::markdown::escape;
 use okf_text::{paths, text};
 
@@ -25,6 +26,24 @@ pub(super) fn explaining(task: &Task) -> &'static str {
         include_str!("overview.md")
     } else {
         include_str!("part.md")
+    }
+}
+
+/// Which language to write in.
+pub(super) fn speaking(wiki: &Wiki) -> String {
+    let Some(Usual { language, .. }) = wiki.root().known_language() else {
+        return "Write in the language of the sources.\n".to_owned();
+    };
+    let name = language
+        .name()
+        .map_or_else(|| escape::code(&wiki.root().language_tag()), str::to_owned);
+    match language.is_english() {
+        true => format!("Write in {name}, whatever the language of a source.\n"),
+        false => format!(
+            "Write in {name}, the wiki's language: titles, headings, descriptions and tags too. A quotation stays as it \
+             stands, and so do the keys and `===` lines of the form below. The heading {} is kept for what no longer holds.\n",
+            escape::code(language.history_heading())
+        ),
     }
 }
 

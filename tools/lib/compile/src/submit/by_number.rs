@@ -52,7 +52,7 @@ pub fn resolve(
     let (indirect, parts): (Vec<Part>, Vec<Part>) = parts.into_iter().partition(is_indirect);
     let is_present = |it: &&Part| match &it.kind {
         Kind::Section { heading, .. } | Kind::Add { heading, .. } => {
-            !heading.eq_ignore_ascii_case("history")
+            !okf_text::language::is_history(heading)
         }
         kind => matches!(kind, Kind::Page { .. }),
     };

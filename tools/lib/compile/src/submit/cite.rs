@@ -391,8 +391,11 @@ impl<'a> Citer<'a, '_> {
     /// Refuses a claim that its evidence does not bear out, and notes where that is doubtful.
     fn check(&mut self, claim: &mut Claim, line: usize) {
         let checked = self.sources.checked(claim);
-        let title = self.draft.page.title("");
-        match checked.support(&self.sources.checker, self.wiki.root(), title) {
+        match checked.support(
+            &self.sources.checker,
+            self.wiki.root(),
+            Some(&self.draft.page),
+        ) {
             None | Some(Support::Passes) => {}
             Some(Support::Doubtful(fault)) => {
                 claim.verdicts.is_doubtful = true;
@@ -443,8 +446,11 @@ impl<'a> Citer<'a, '_> {
         }
         let mut checked = self.sources.checked(claim);
         checked.claim.statement = statement;
-        let title = self.draft.page.title("");
-        let support = checked.support(&self.sources.checker, self.wiki.root(), title);
+        let support = checked.support(
+            &self.sources.checker,
+            self.wiki.root(),
+            Some(&self.draft.page),
+        );
         if let Some(Support::Unsupported(fault @ (Fault::Figure(_) | Fault::Time { .. }))) = support
         {
             let why = quoting(&fault.to_string(), &checked.statement);

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use okf_bundle::{Page, Statement};
 use okf_edit::region;
+use okf_text::language::Language;
 use okf_text::markdown::{Body, escape};
 use okf_text::text;
 
@@ -44,11 +45,9 @@ pub fn put_by(
             let marks = Body::scan(&entry, 0).markers.into_iter();
             entry = text::splice(&entry, marks.map(|it| (it.span, String::new())).collect());
         }
-        text = with_entry(
-            &Page::parse(text),
-            &heading(said.as_deref(), replaced),
-            &entry,
-        );
+        let language = before.language(sources.wiki.root().language()).language;
+        let heading = heading(said.as_deref(), replaced, language);
+        text = with_entry(&Page::parse(text), &heading, &entry, language);
     }
     draft.page = Page::parse(text);
     draft.retracted.remove(&key);
@@ -58,8 +57,12 @@ pub fn put_by(
 }
 
 /// The dates stand in a heading, since in the sentence they would be figures that its lines lack.
-fn heading(said: Option<&str>, replaced: Option<&str>) -> String {
+fn heading(said: Option<&str>, replaced: Option<&str>, language: Language) -> String {
     match (said, replaced) {
+        // It needs no words of any language.
+        _ if !language.is_english() => {
+            format!("{} → {}", said.unwrap_or("…"), replaced.unwrap_or("…"))
+        }
         (Some(said), Some(replaced)) => format!("Said {said}, replaced {replaced}"),
         (Some(said), None) => format!("Said {said}, replaced since"),
         (None, Some(replaced)) => format!("Replaced {replaced}"),
@@ -85,7 +88,7 @@ fn entry(page: &Page, statement: &Statement) -> String {
 }
 
 /// The page with an entry at the end of its history, under a heading.
-fn with_entry(page: &Page, heading: &str, entry: &str) -> String {
+fn with_entry(page: &Page, heading: &str, entry: &str, language: Language) -> String {
     let history = page.history();
     let mut within = page
         .body()
@@ -93,7 +96,11 @@ fn with_entry(page: &Page, heading: &str, entry: &str) -> String {
         .iter()
         .filter(|it| history.contains(&it.span.start));
     let Some(top) = within.next() else {
-        let section = format!("## History\n\n{}\n\n{entry}", escape::heading(3, heading));
+        let section = format!(
+            "## {}\n\n{}\n\n{entry}",
+            language.history_heading(),
+            escape::heading(3, heading)
+        );
         return region::insert_blocks(
             &page.text,
             region::end_of_prose(page, 0..page.text.len()),

@@ -56,7 +56,7 @@ pub fn with_new_section(page: &Page, heading: &str, text: &str) -> String {
 /// Writers are asked to put the present state first, so new sections go above the history.
 pub fn with_sections(page: &Page, sections: &str) -> String {
     let at = match page.body().headings.iter().rfind(|it| it.level <= 2) {
-        Some(last) if last.text == "History" => last.span.start,
+        Some(last) if okf_text::language::is_history(&last.text) => last.span.start,
         _ => region::end_of_prose(page, 0..page.text.len()),
     };
     region::insert_blocks(&page.text, at, sections)

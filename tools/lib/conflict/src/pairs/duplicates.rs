@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use okf_bundle::{Bundle, Page, PageRef};
 use okf_cache::{Fact, Shelf};
 use okf_stream::parallel;
-use okf_text::analyse::{self, Vocabulary};
+use okf_text::analyse;
 use okf_text::text;
+use okf_text::vocabulary::Vocabulary;
 
 use super::inverted::{Inverted, Texts};
 use super::{Pair, Side, places_among};

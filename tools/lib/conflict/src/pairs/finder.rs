@@ -9,8 +9,9 @@ use okf_cache::{Fact, Shelf};
 use okf_evidence::Assessor;
 use okf_rank::semantic::{self, Embedder};
 use okf_stream::{Cache, Output, note, parallel, trouble};
-use okf_text::analyse::{self, Vocabulary};
+use okf_text::analyse;
 use okf_text::text;
+use okf_text::vocabulary::Vocabulary;
 use rustc_hash::FxHashSet;
 
 use super::assertions::{Assertion, Assertions};
@@ -211,6 +212,7 @@ impl Finder<'_> {
         let pages = self.concepts.iter().map(read);
         let texts = pages.flat_map(|page| page.all_in_context());
         let mut vectors = Vec::new();
+        let embedder = embedder.speaking(self.bundle.root.language().language);
         embedder.embed(texts, |vector| vectors.push(vector))?;
         ensure!(
             vectors.len() == count,

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use okf_cache::postings::{self, Posting};
 use okf_cache::{Fact, Shelf};
-use okf_text::analyse::{self, Vocabulary};
+use okf_text::analyse;
+use okf_text::vocabulary::Vocabulary;
 use rustc_hash::FxHashMap;
 
 /// How many postings one query walks. Its commoner terms only add to the candidates that the rarer ones found.

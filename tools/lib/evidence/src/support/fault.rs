@@ -1,5 +1,7 @@
 //! The ways in which lines fail to bear a statement out.
 
+use okf_text::language::Language;
+
 /// What speaks against a statement.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
@@ -7,6 +9,8 @@ pub enum Fault {
     Figure(String),
     /// One that they have only with more digits, or that may be a count of things in them.
     Approximation(String),
+    /// One that they have if a point or a comma before three digits is read the other way.
+    Mark(String),
     Quotation(String),
     Name(String),
     /// A word that the lines have only struck out.
@@ -32,6 +36,8 @@ pub enum Fault {
     },
     /// Lines that may be of somebody else than the statement, with what they say instead.
     Unsure(String),
+    /// Other words than those of the lines, where either is in a language that has no table to check them by.
+    Unchecked(Language),
 }
 
 impl Fault {
@@ -42,7 +48,12 @@ impl Fault {
             Fault::Time { is_certain, .. }
             | Fault::Person { is_certain, .. }
             | Fault::Struck { is_certain, .. } => *is_certain,
-            Fault::Approximation(_) | Fault::Name(_) | Fault::Negation | Fault::Unsure(_) => false,
+            Fault::Approximation(_)
+            | Fault::Mark(_)
+            | Fault::Name(_)
+            | Fault::Negation
+            | Fault::Unsure(_)
+            | Fault::Unchecked(_) => false,
         }
     }
 }
@@ -53,6 +64,10 @@ impl std::fmt::Display for Fault {
             Fault::Figure(figure) | Fault::Approximation(figure) => {
                 write!(formatter, "its evidence does not say {figure}")
             }
+            Fault::Mark(figure) => write!(
+                formatter,
+                "its evidence says {figure} only if a point or a comma is read the other way"
+            ),
             Fault::Quotation(words) => write!(
                 formatter,
                 "its evidence does not have the words \"{words}\""
@@ -80,6 +95,11 @@ impl std::fmt::Display for Fault {
                 write!(formatter, "its evidence has \"{word}\" only struck out")
             }
             Fault::Unsure(why) => write!(formatter, "its evidence {why}"),
+            Fault::Unchecked(language) => write!(
+                formatter,
+                "figures and negations in {} cannot be checked",
+                language.name().unwrap_or("this language")
+            ),
             Fault::Reversal => formatter.write_str("it adds or drops a negation"),
             Fault::Negation => {
                 formatter.write_str("it or its evidence has a negation that the other lacks")

@@ -2,6 +2,7 @@
 
 use okf_bundle::sources::table::Table;
 use okf_text::figures::{self, Unit};
+use okf_text::language::Language;
 use okf_text::text;
 
 /// No unit is spelled with more bytes.
@@ -59,12 +60,19 @@ impl Heading {
     }
 }
 
+/// What some words of a head say, in the language of their table.
+fn heading(words: &str, language: Language) -> Option<Heading> {
+    let bracketed = format!("({words})");
+    let gloss = language.gloss(&bracketed).text;
+    Heading::spelled(gloss.trim_matches(['(', ')', ' ']))
+}
+
 /// The words for the unit in `Dose (µg)`, `Dose [µg/day]`, `Dose in µg`, `Dose µg`, `dose_mg` or `Sales (€k)`.
-fn unit_of(head: &str) -> Option<&str> {
+fn unit_of(head: &str, language: Language) -> Option<&str> {
     let bracketed = head
-        .split(['(', '['])
+        .split(['(', '[', '（'])
         .skip(1)
-        .filter_map(|it| it.split([')', ']']).next());
+        .filter_map(|it| it.split([')', ']', '）']).next());
     // In `price_min`, `price per kg` and `Plan V`, the last word is not the unit of the number.
     let is_unit = |(name, last): &(&str, &str)| {
         let previous = name.rsplit([' ', '_']).next().unwrap_or_default();
@@ -75,7 +83,7 @@ fn unit_of(head: &str) -> Option<&str> {
         !text::is_among("per /", previous)
             && !is_label
             && !last.ends_with([')', ']'])
-            && Heading::spelled(last).is_some_and(|it| !it.unit.is_some_and(is_time))
+            && heading(last, language).is_some_and(|it| !it.unit.is_some_and(is_time))
     };
     let last = [" in ", ", ", "_", " "]
         .into_iter()
@@ -84,23 +92,27 @@ fn unit_of(head: &str) -> Option<&str> {
     let mut all = bracketed
         .chain(last.map(|(_, last)| last))
         .map(|it| it.trim().trim_start_matches("in "));
-    all.find(|it| Heading::spelled(it).is_some())
+    all.find(|it| heading(it, language).is_some())
 }
 
-fn units_of<'a>(head: impl Iterator<Item = &'a str>) -> Vec<Option<&'a str>> {
-    head.map(unit_of).collect()
+fn units_of<'a>(head: impl Iterator<Item = &'a str>, language: Language) -> Vec<Option<&'a str>> {
+    head.map(|it| unit_of(it, language)).collect()
 }
 
 /// The cells, each number with the unit of its column in brackets.
-fn measured<'a>(cells: impl Iterator<Item = &'a str>, units: &[Option<&str>]) -> Vec<String> {
+fn measured<'a>(
+    cells: impl Iterator<Item = &'a str>,
+    units: &[Option<&str>],
+    language: Language,
+) -> Vec<String> {
     let mut cells = cells.peekable();
     // In accounts, a row of margins or of amounts per share is not in the millions of its columns.
     let label = cells.peek().copied().unwrap_or_default();
-    let own = || match unit_of(label) {
+    let own = || match unit_of(label, language) {
         Some(unit) => Some(Some(unit)),
         None => label.contains("per share").then_some(None),
     };
-    let is_scaled = |unit: &str| Heading::spelled(unit).is_some_and(|it| it.scale > 0);
+    let is_scaled = |unit: &str| heading(unit, language).is_some_and(|it| it.scale > 0);
     let unit_at = |at: usize| {
         let unit = (*units.get(at)?)?;
         is_scaled(unit).then(own).flatten().unwrap_or(Some(unit))
@@ -123,26 +135,27 @@ fn cells(row: &str) -> &str {
 }
 
 /// Lines of Markdown with units on the numbers of their tables. `head` is that of the table in which they start.
-pub(crate) fn in_markdown<'a>(lines: &'a str, head: &'a str) -> String {
-    let (mut units, mut above) = (units_of(cells(head).split('|')), head);
+pub(crate) fn in_markdown<'a>(lines: &'a str, head: &'a str, language: Language) -> String {
+    let (mut units, mut above) = (units_of(cells(head).split('|'), language), head);
     let measure = |line: &'a str| {
         let previous = std::mem::replace(&mut above, line);
         if !line.contains('|') {
             units.clear();
         } else if line.chars().all(|c| "|-: \r\n".contains(c)) && line.contains("--") {
-            units = units_of(cells(previous).split('|'));
+            units = units_of(cells(previous).split('|'), language);
         }
         let row = cells(line);
-        line[..line.len() - row.len()].to_owned() + &measured(row.split('|'), &units).join("|")
+        line[..line.len() - row.len()].to_owned()
+            + &measured(row.split('|'), &units, language).join("|")
     };
     lines.split_inclusive('\n').map(measure).collect()
 }
 
 /// The same for the rows of a CSV file, whose cells are set apart: `5,640` is two, and `March,-640` has a sign.
-pub(crate) fn in_rows(lines: &str, table: &Table) -> String {
-    let units = units_of(table.names.iter().map(String::as_str));
+pub(crate) fn in_rows(lines: &str, table: &Table, language: Language) -> String {
+    let units = units_of(table.names.iter().map(String::as_str), language);
     let rows = table
         .rows(lines)
-        .map(|row| measured(row.cells.iter().map(String::as_str), &units));
+        .map(|row| measured(row.cells.iter().map(String::as_str), &units, language));
     rows.map(|cells| cells.join(" | ") + "\n").collect()
 }

@@ -6,7 +6,9 @@
 
 mod clauses;
 pub(crate) mod comments;
+mod denials;
 mod fault;
+mod foreign;
 pub(crate) mod heads;
 mod names;
 mod negations;
@@ -19,12 +21,14 @@ mod times;
 mod values;
 mod words;
 
+use okf_text::language::{Language, Usual};
 use okf_text::messages::Speaker;
 use okf_text::period::Period;
 
 use crate::quote::{Quotable, with_carets, without_reference_marks};
 use crate::struck::Struck;
 pub use fault::Fault;
+use foreign::Foreign;
 use names::name_faults;
 use negations::{negation_fault, prefix_fault};
 use persons::person_fault;
@@ -40,6 +44,8 @@ pub struct Said {
     pub text: String,
     pub speaker: Option<Speaker>,
     pub date: Option<Period>,
+    /// That of their source.
+    pub language: Usual,
 }
 
 impl Said {
@@ -68,6 +74,8 @@ pub struct Grounds {
     pub above: String,
     /// The date that the source gives itself, which that of a quotation with none is near.
     pub date: Option<Period>,
+    /// That of the statement's page.
+    pub language: Usual,
     /// Code has other words than what is said of it, so only what is certain counts against a statement.
     pub is_code: bool,
 }
@@ -158,21 +166,12 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
     let statement = &without_copied_marks(&statement, &written);
     let setting = with_plain_hyphens(&grounds.whole_setting());
     let all = format!("{setting}\n\n{}", without_markup(&written));
-    let clauses = clauses::of_lines(&grounds.said);
-    let times = Times::judge(statement, &clauses, &all, grounds.date);
-    let faults = [
-        figure_faults(statement, &all, &times.settled),
-        Vec::from_iter(comments::comment_fault(statement, &all, &grounds.comments)),
-        times.faults,
-        quotation_faults(statement, &all),
-        strikes.faults(statement, &all),
-        Vec::from_iter(speaker_fault(statement, &clauses, grounds)),
-        Vec::from_iter(person_fault(statement, &clauses, grounds)),
-        Vec::from_iter(negation_fault(statement, &clauses, &setting)),
-        Vec::from_iter(prefix_fault(statement, &all)),
-        name_faults(statement, &all, &times.settled, &clauses, grounds),
-    ]
-    .concat();
+    let mut faults = match Foreign::of(statement, grounds) {
+        Some(foreign) => foreign.faults(&setting, &all),
+        None => english_faults(statement, grounds, &setting, &all),
+    };
+    faults.extend(comments::comment_fault(statement, &all, &grounds.comments));
+    faults.extend(strikes.faults(statement, &all));
     match (
         faults.iter().find(|fault| fault.is_certain()),
         faults.first(),
@@ -183,12 +182,39 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
     }
 }
 
+/// What speaks against a statement where it and its lines are in English. `all` is the lines after their `setting`.
+fn english_faults(statement: &str, grounds: &Grounds, setting: &str, all: &str) -> Vec<Fault> {
+    let clauses = clauses::of_lines(&grounds.said);
+    let times = Times::judge(statement, &clauses, all, grounds.date);
+    let mut figures = figure_faults(statement, all, &times.settled);
+    // A row of figures is English only for want of a sign.
+    if !grounds.is_code && !figures.is_empty() && !Language::ENGLISH.is_evident_in(all) {
+        let doubt = |it| values::minding_marks(it, all, &['.']);
+        figures = figures.into_iter().map(doubt).collect();
+    }
+    [
+        figures,
+        times.faults,
+        quotation_faults(statement, all),
+        Vec::from_iter(speaker_fault(statement, &clauses, grounds)),
+        Vec::from_iter(person_fault(statement, &clauses, grounds)),
+        Vec::from_iter(negation_fault(statement, &clauses, setting)),
+        Vec::from_iter(prefix_fault(Language::ENGLISH, statement, all)),
+        name_faults(statement, all, &times.settled, &clauses, grounds),
+    ]
+    .concat()
+}
+
 /// The lines of a text, from 1, that do hold what a statement's own lines lack.
 pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
     const MOST: usize = 5;
     match fault {
         Fault::Figure(written) => {
-            let holds = |line: &str| figure_faults(written, &without_markup(line), &[]).is_empty();
+            let language = Language::of(text, Language::ENGLISH);
+            let written = Language::by_words(written).gloss(written).text;
+            let holds = |line: &str| {
+                figure_faults(&written, &language.gloss(&without_markup(line)).text, &[]).is_empty()
+            };
             let text = Struck::of(text).standing();
             let holding = (1..).zip(text.lines()).filter(|(_, line)| holds(line));
             holding.map(|(number, _)| number).take(MOST).collect()

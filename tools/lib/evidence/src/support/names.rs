@@ -103,8 +103,8 @@ fn has_initials(evidence: &str, name: &[Word]) -> bool {
     text::words(&evidence.replace('.', "")).any(|(_, word)| word == initials)
 }
 
-/// Whether a text has one word of a name in some form: "US" is in "United States", and a month in any date.
-fn has_name(evidence: &str, name: &str) -> bool {
+/// Whether a text has one word of a name in some form: "US" is in "United States", and a month in its dates.
+pub(super) fn has_name(evidence: &str, name: &str) -> bool {
     let folded = text::fold(name);
     let start = &folded[..folded.floor_char_boundary(SHARED_START)];
     let root = folded.get(..SHARED_START - 1);
@@ -121,8 +121,9 @@ fn has_name(evidence: &str, name: &str) -> bool {
         let letters = words().filter_map(|word| word.chars().next());
         String::from_iter(letters.filter(|c| c.is_uppercase()))
     };
-    let is_date = |figure: &Figure| figure.dates().next().is_some();
+    let month = text::month_named(name).map(|at| at as u32 + 1);
+    let is_date = |figure: &Figure| figure.dates().any(|it| Some(it.month) == month);
     words().any(is_form_of_it)
         || initials().contains(name.trim_end_matches('s'))
-        || (text::is_month(name) && figures::read(evidence).iter().any(is_date))
+        || (month.is_some() && figures::read(evidence).iter().any(is_date))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use okf_text::language::Language;
 use okf_text::negation::{self, Polarity};
 use okf_text::text;
 
@@ -107,16 +108,16 @@ impl<'a> Sentence<'a> {
 
 /// A word of the statement that the lines have only with a negating prefix, or only without. "Inflammable" shows that
 /// this is no more than a doubt.
-pub(super) fn prefix_fault(statement: &str, evidence: &str) -> Option<Fault> {
+pub(super) fn prefix_fault(language: Language, statement: &str, evidence: &str) -> Option<Fault> {
     let [stated, known] = [statement, evidence]
         .map(|it| BTreeSet::from_iter(text::words(it).map(|(_, word)| text::fold(word))));
     let reverses = |these: &BTreeSet<String>, those: &BTreeSet<String>| {
         let own = these.difference(those);
-        let mut roots = own.filter_map(|word| negation::without_prefix(word));
+        let mut roots = own.filter_map(|word| negation::without_prefix(language, word));
         roots.any(|root| those.contains(root) && !these.contains(root))
     };
     let is_spelled_out =
-        Polarity::of(statement).has_negation != Polarity::of(evidence).has_negation;
+        negation::is_in(language, statement) != negation::is_in(language, evidence);
     ((reverses(&stated, &known) || reverses(&known, &stated)) && !is_spelled_out)
         .then_some(Fault::Negation)
 }

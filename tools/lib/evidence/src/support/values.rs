@@ -78,6 +78,38 @@ pub(super) fn figure_faults(
     lacking.map(fault).chain(misread).collect()
 }
 
+/// A figure that the lines lack is only in doubt if it is there once `1.500` is read the other way. `marks` are those
+/// that may be so mistaken.
+pub(super) fn minding_marks(fault: Fault, evidence: &str, marks: &[char]) -> Fault {
+    let swapped = |text: &str| {
+        let figures = figures::read(text).into_iter();
+        let swaps = figures.filter_map(|figure| {
+            let written = &text[figure.span.clone()];
+            let digits = written.trim_matches(|c: char| !c.is_ascii_digit());
+            let (whole, rest) = digits.split_once(marks)?;
+            let at = figure.span.start + written.find(digits)? + whole.len();
+            let other = if text[at..].starts_with('.') {
+                ","
+            } else {
+                "."
+            };
+            (whole.len() <= 3 && rest.len() == 3 && whole != "0")
+                .then(|| (at..at + 1, other.to_owned()))
+        });
+        text::splice(text, swaps.collect())
+    };
+    let has = |figure: &str, evidence: &str| figure_faults(figure, evidence, &[]).is_empty();
+    match fault {
+        Fault::Figure(it)
+            if !has(&it, evidence)
+                && (has(&it, &swapped(evidence)) || has(&swapped(&it), evidence)) =>
+        {
+            Fault::Mark(it)
+        }
+        other => other,
+    }
+}
+
 /// Gives a figure the sign and the unit that stand beside it, as far as they tell it from the `others`.
 fn complete(figure: &mut Figure, text: &str, others: &[Figure]) {
     senses::add_sign(figure, text);
@@ -152,6 +184,9 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
             }
             // Under `Price (kg)`, the unit is not that of the number.
             _ if figure.unit.is_some() && head.is_some() => unsure("only with another unit"),
+            _ if is_either_day(other) && !is_either_day(figure) => {
+                unsure("only in digits that may be another day")
+            }
             _ if figure.guesses_at(other) => {
                 unsure("only with raised digits, which may be a power or mark a note")
             }
@@ -164,6 +199,11 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
         .map(against)
         .collect();
     faults?.into_iter().min_by_key(Fault::is_certain)
+}
+
+/// Whether it is such as `03/04/2026`.
+fn is_either_day(figure: &Figure) -> bool {
+    figure.dates().min() != figure.dates().max()
 }
 
 /// Whether a figure is the number of things that the statement goes on to list: "two dogs, Rex and Fido".

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use okf_bundle::Lines;
 use okf_text::hash::fixed_hash;
-use okf_text::{markdown, negation, text};
+use okf_text::language::Language;
+use okf_text::{markdown, text};
 
 /// What is markup, or cannot be seen.
 const UNSEEN: &str = "*`\\\u{ad}\u{200b}\u{200c}\u{200d}\u{2060}\u{feff}";
@@ -91,7 +92,9 @@ pub fn qualifiers(line: &str) -> Vec<u64> {
     let mut found = Vec::new();
     scan(&shown(line), |word| {
         let is_sign = !word.contains(char::is_alphanumeric) && !JOINERS.contains(word);
-        found.extend((is_sign || negation::is_negation(word)).then(|| fixed_hash(word)))
+        found.extend(
+            (is_sign || Language::checked().any(|it| it.negates(word))).then(|| fixed_hash(word)),
+        )
     });
     found
 }

@@ -164,7 +164,7 @@ impl Withdrawal<'_> {
         self.account
             .weakened
             .push((file.to_owned(), claim.statement.clone()));
-        match checked.support(&self.checker, &self.plan.root, page.title("")) {
+        match checked.support(&self.checker, &self.plan.root, Some(page)) {
             None | Some(Support::Passes) => {}
             Some(Support::Doubtful(_)) => claim.verdicts.is_doubtful = true,
             Some(Support::Unsupported(_)) => {

@@ -9,7 +9,9 @@ use okf_cache::Shelf;
 use okf_cache::postings::{self, Counter, Gathered};
 use okf_evidence::Assessor;
 use okf_stream::Cache;
-use okf_text::analyse::{self, SATURATION, Vocabulary};
+use okf_text::analyse::{self, SATURATION};
+use okf_text::language::Language;
+use okf_text::vocabulary::Vocabulary;
 
 use super::document::{self, Document, WHOLE};
 use super::query::Query;
@@ -34,7 +36,11 @@ impl Corpus {
             let root = &pages[0].root;
             let files: Vec<&str> = pages.iter().map(|at| at.file.as_str()).collect();
             let shelf = match self.is_of_folders {
-                true => Shelf::open(&root.dir, &format!("{kind} {:?}", root.version()), &files),
+                true => Shelf::open(
+                    &root.dir,
+                    &format!("{kind} {:?} {:?}", root.version(), root.language()),
+                    &files,
+                ),
                 false => Shelf::none(&files),
             };
             work(&shelf, start..start + pages.len());
@@ -54,6 +60,17 @@ impl Corpus {
             all.append(postings::gather(shelf, vocabulary, count));
         });
         all
+    }
+
+    /// What a query is taken to be in, if it does not tell.
+    pub fn language(&self) -> Language {
+        let first = self
+            .pages
+            .first()
+            .or(self.passages.first().map(|it| &it.at));
+        first
+            .map(|it| it.root.language().language)
+            .unwrap_or_default()
     }
 
     pub(super) fn passage(&self, number: usize) -> Option<&Passage> {

@@ -120,6 +120,7 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
         is_section_page: page.is_section_page(),
         date: page.date(&at.file),
     };
+    counter.speak(page.language(at.root.language()).language);
     count(counter, body, BODY);
     count(counter, title, TITLE);
     count(counter, &aliases.join("\n"), ALIAS);
@@ -144,6 +145,7 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
 }
 
 pub fn of_passage(passage: &Passage, counter: &mut Counter) -> Fact<Document> {
+    counter.speak(passage.at.root.language_of_sources().of(&passage.text));
     count(counter, &passage.text, BODY);
     let heading = passage.heading.as_deref().unwrap_or_default();
     count(counter, heading, HEADING);

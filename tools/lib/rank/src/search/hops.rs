@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use okf_text::analyse::{self, Vocabulary};
+use okf_text::analyse;
 use okf_text::markdown::Link;
 use okf_text::mentions::Names;
 use okf_text::text;
+use okf_text::vocabulary::Vocabulary;
 use rustc_hash::FxHashMap;
 
 use super::collection::Collection;
@@ -45,9 +46,13 @@ impl<'a> Hops<'a> {
     pub fn boost_named(&self, query: &Query, vocabulary: &Vocabulary, scores: &mut [f32]) {
         for (span, pages) in self.names.find(&query.text) {
             let words = &query.text[span];
-            let terms = analyse::terms(words);
-            let known = terms.iter().filter_map(|term| vocabulary.number(term));
-            let rarity: f32 = known.map(|term| self.collection.rarity(term)).sum();
+            let mut rarity = 0.0;
+            analyse::scan(words, |word, _| {
+                let term = vocabulary
+                    .number_of_word(word)
+                    .filter(|it| query.terms.contains(it));
+                rarity += term.map_or(0.0, |it| self.collection.rarity(it));
+            });
             for &page in pages {
                 scores[page] += rarity * (analyse::SATURATION + 1.0) * sureness(words, pages.len());
             }

@@ -13,7 +13,8 @@ use okf_bundle::{PageRef, Passage, Place, Resource, sources};
 use okf_cache::Shelf;
 use okf_evidence::Standing;
 use okf_stream::parallel;
-use okf_text::analyse::{Matcher, Vocabulary};
+use okf_text::language::Language;
+use okf_text::vocabulary::{Matcher, Vocabulary};
 use okf_text::{analyse, markdown, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -80,7 +81,8 @@ fn prepare<'a>(
     now: Timestamp,
 ) -> (Vec<Query>, Vocabulary, Collection<'a>) {
     let mut vocabulary = Vocabulary::default();
-    let parse = |text: &String| Query::parse(text, &mut vocabulary);
+    let parse =
+        |text: &String| Query::parse(text, Language::of(text, corpus.language()), &mut vocabulary);
     let mut queries: Vec<Query> = texts.iter().map(parse).collect();
     let collection = Collection::read(corpus, &vocabulary, now);
     for query in &mut queries {
@@ -95,6 +97,7 @@ impl Search {
         let (queries, vocabulary, collection) = prepare(texts, corpus, self.now);
         let cosines = match &self.embedder {
             Some(embedder) if !collection.documents.is_empty() => {
+                let embedder = &embedder.speaking(corpus.language());
                 let compass =
                     Compass::new(embedder, texts, Shelf::is_worthwhile(corpus.pages.len()))?;
                 Some(vectors::of_documents(&compass, corpus)?)

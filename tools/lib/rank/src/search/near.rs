@@ -1,7 +1,7 @@
 //! What a query that finds nothing may have meant.
 
-use okf_text::analyse::{self, Vocabulary};
 use okf_text::text;
+use okf_text::vocabulary::Vocabulary;
 
 use super::Corpus;
 
@@ -25,13 +25,13 @@ fn slips(word: &str) -> Vec<String> {
 /// The query with each word replaced by the nearest that some page has, if that changes any.
 pub fn near_miss(query: &str, corpus: &Corpus) -> Option<String> {
     const MOST_WORDS: usize = 8;
-    let folded = text::fold(query);
+    let folded = text::fold_case(query);
     let is_plain = |word: &str| {
         (4..=30).contains(&word.chars().count()) && word.chars().all(char::is_alphabetic)
     };
     let words = text::words(&folded).filter(|(_, word)| is_plain(word));
     let mut vocabulary = Vocabulary::default();
-    let mut term_of = |word: &str| vocabulary.add(analyse::stem(word));
+    let mut term_of = |word: &str| vocabulary.add_word(word);
     let mut spellings = Vec::new();
     for (span, word) in words.take(MOST_WORDS) {
         let slips = Vec::from_iter(slips(word).into_iter().map(|slip| (term_of(&slip), slip)));

@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use okf_bundle::Page;
-use okf_text::analyse::{self, Matcher, Part, Vocabulary};
+use okf_text::analyse::{self, Part};
 use okf_text::identifiers::{self, Extra};
+use okf_text::language::{self, Language};
+use okf_text::vocabulary::{Matcher, Vocabulary};
 use okf_text::{markdown, text};
+use rustc_hash::FxHashSet;
 
 const SNIPPET: usize = 200;
 
@@ -32,13 +35,11 @@ fn prefixes(text: &str) -> Vec<(Range<usize>, &str)> {
 
 /// The terms between each pair of quotation marks.
 fn phrases(text: &str, vocabulary: &mut Vocabulary) -> Vec<Vec<u32>> {
-    let pieces: Vec<&str> = text.split(['"', '“', '”']).collect();
     let mut phrases = Vec::new();
-    // After an odd quotation mark there is no phrase.
-    for quoted in pieces[..pieces.len() - 1].iter().skip(1).step_by(2) {
+    for quoted in language::quotations(text).0 {
         let mut phrase = Vec::new();
         analyse::scan(quoted, |word, part| {
-            phrase.extend((part == Part::Word).then(|| vocabulary.add(analyse::stem(word))))
+            phrase.extend((part == Part::Word).then(|| vocabulary.add_word(word)))
         });
         phrases.extend(Some(phrase).filter(|phrase| !phrase.is_empty()));
     }
@@ -46,12 +47,13 @@ fn phrases(text: &str, vocabulary: &mut Vocabulary) -> Vec<Vec<u32>> {
 }
 
 impl Query {
-    pub fn parse(text: &str, vocabulary: &mut Vocabulary) -> Query {
+    /// Its `language` says which words are too common to look for.
+    pub fn parse(text: &str, language: Language, vocabulary: &mut Vocabulary) -> Query {
         let prefixes = prefixes(text);
         let cuts = prefixes.iter().map(|it| (it.0.clone(), String::new()));
         let rest = text::splice(text, cuts.collect());
         let (mut terms, mut parts, mut plain) = (Vec::new(), Vec::new(), rest.clone());
-        let mut add = |word: &str| vocabulary.add(analyse::stem(word));
+        let mut add = |word: &str| vocabulary.add_word(word);
         identifiers::scan(&rest, |extra| match extra {
             Extra::Hump { part, whole } if !analyse::is_stop_word(part) => {
                 parts.push((add(whole), add(part)))
@@ -66,16 +68,18 @@ impl Query {
             }
             _ => {}
         });
-        for term in analyse::terms(&plain) {
-            terms.push(vocabulary.add(term));
-        }
+        // Two forms of a word count once.
+        let mut stems = FxHashSet::default();
+        analyse::scan(&plain, |word, _| {
+            if !language.is_stop_word(word) && stems.insert(language.stem(word)) {
+                terms.push(vocabulary.add_word(word));
+            }
+        });
         for (_, prefix) in prefixes {
-            terms.push(vocabulary.add_prefix(&text::fold(prefix)));
+            terms.push(vocabulary.add_prefix(prefix));
         }
         if terms.is_empty() {
-            analyse::scan(text, |word, _| {
-                terms.push(vocabulary.add(analyse::stem(word)))
-            });
+            analyse::scan(text, |word, _| terms.push(vocabulary.add_word(word)));
         }
         terms.sort_unstable();
         terms.dedup();
@@ -119,13 +123,17 @@ impl Query {
         let mut words = Vec::new();
         if !self.phrases.is_empty() {
             analyse::scan(text, |word, part| {
-                words.extend((part == Part::Word).then(|| matcher.term(word)))
+                if part == Part::Word {
+                    let mut terms = Vec::new();
+                    matcher.each_term(word, |term| terms.push(term));
+                    words.push(terms);
+                }
             });
         }
         self.phrases.iter().all(|phrase| {
             words
                 .windows(phrase.len())
-                .any(|run| run.iter().copied().eq(phrase.iter().copied().map(Some)))
+                .any(|run| run.iter().zip(phrase).all(|(own, term)| own.contains(term)))
         })
     }
 

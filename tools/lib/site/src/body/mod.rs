@@ -16,6 +16,7 @@ use std::ops::Range;
 
 use okf_evidence::Checked;
 use okf_text::hash::sha256;
+use okf_text::markdown::emphasis;
 use serde::Serialize;
 
 use crate::evidence::Evidence;
@@ -71,8 +72,12 @@ impl<'a> Body<'a> {
     /// A part of the page's text. Each claim gets a button that opens its evidence.
     pub fn render(&mut self, span: Range<usize>, claims: &[(Checked, Evidence)]) -> String {
         let markdown = self.with_stand_ins(span, claims);
+        let markdown = emphasis::padded(&markdown);
         let mut rendered = String::with_capacity(markdown.len() * 3 / 2);
         pulldown_cmark::html::push_html(&mut rendered, self.events(&markdown).into_iter());
+        if matches!(markdown, std::borrow::Cow::Owned(_)) {
+            rendered = emphasis::unpadded(&rendered);
+        }
         if self.has_html {
             self.allow_addresses_in_html();
             rendered = html::clean(&rendered, std::mem::take(&mut self.addresses));

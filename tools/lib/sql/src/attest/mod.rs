@@ -330,6 +330,10 @@ impl Attester {
         }
         let judge = shown::Judge {
             contract,
+            language: run
+                .text("lang")
+                .and_then(|it| it.parse().ok())
+                .unwrap_or_default(),
             fills: self.demands.fill,
             undeclared: None,
             has_unit: false,

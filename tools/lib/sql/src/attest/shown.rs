@@ -2,6 +2,7 @@
 
 use bigdecimal::{BigDecimal, Signed};
 use okf_text::figures::{Amount, Measure, Unit};
+use okf_text::language::Language;
 use okf_text::text::{self, shorten};
 use okf_text::yaml::Node;
 
@@ -59,6 +60,8 @@ impl Beside {
 /// Judges the amounts of one run, and remembers how their units fared.
 pub struct Judge<'a> {
     pub contract: &'a Contract,
+    /// That of the report.
+    pub language: Language,
     /// Whether a blank or an outdated amount is corrected, and not refused.
     pub fills: bool,
     /// Whether any amount had a currency or was a percentage.
@@ -176,7 +179,7 @@ impl Judge<'_> {
         column: Option<&str>,
     ) -> Result<String, Objection> {
         let mismatch = |reason: String| Objection::refused("value-mismatch", reason);
-        let amount = Amount::read(shown).ok_or_else(|| {
+        let amount = Amount::read_in(shown, self.language).ok_or_else(|| {
             mismatch(format!(
                 "`{}` is no amount, and the run gave {}",
                 shorten(shown, 60),
@@ -233,7 +236,7 @@ impl Judge<'_> {
             )));
         }
         if self.fills {
-            let written = Amount::read(&right)
+            let written = Amount::read_in(&right, self.language)
                 .ok_or_else(|| mismatch(format!("{gave} cannot be shown as {shown} is")))?;
             return ambiguity(&right, &written).map(|()| right);
         }

@@ -196,6 +196,7 @@ impl Report {
         });
         pieces.extend(shown.map(|(at, line)| (at..at + line.len(), true)));
         pieces.sort_by_key(|(span, _)| span.start);
+        let language = page.language(Default::default()).language;
         let (mut amounts, mut last_head) = (Vec::new(), None);
         for (span, is_heading) in pieces {
             let prose = &page.text[span.clone()];
@@ -209,7 +210,7 @@ impl Report {
                 _ => last_head = None,
             }
             let head = last_head.filter(|it| !std::ptr::eq(*it, prose));
-            let mut found = figures::read(prose);
+            let mut found = language.gloss(prose).figures();
             found.retain(|figure| {
                 let at = span.start + figure.span.start;
                 let is_hidden = body

@@ -6,6 +6,7 @@ use bigdecimal::{BigDecimal, RoundingMode, Signed, Zero};
 
 use super::currencies;
 use super::units::power_of_ten;
+use crate::language::Language;
 
 const MINUSES: [char; 3] = ['-', '−', '–'];
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
@@ -59,7 +60,8 @@ pub struct Amount {
 }
 
 impl Digits {
-    fn read(written: &str) -> Option<Digits> {
+    /// With `has_comma`, a comma is known to be the point.
+    fn read(written: &str, has_comma: bool) -> Option<Digits> {
         let is_digit = |c: char| c.is_ascii_digit() || c == '?';
         let marks: Vec<char> = written.chars().filter(|c| !is_digit(*c)).collect();
         let mut groups: Vec<&str> = written.split(|c| !is_digit(c)).collect();
@@ -76,8 +78,8 @@ impl Digits {
         };
         let point = match marks[..] {
             [] => None,
-            ['.'] => Some('.'),
-            [','] => may_be_grouped(&groups).is_none().then_some(','),
+            ['.'] => (!has_comma || may_be_grouped(&groups).is_none()).then_some('.'),
+            [','] => (has_comma || may_be_grouped(&groups).is_none()).then_some(','),
             [first, .., last] if first != last => Some(last).filter(|it| matches!(it, '.' | ',')),
             _ => None,
         };
@@ -89,7 +91,7 @@ impl Digits {
             }
             _ => return None,
         };
-        let point = point.unwrap_or(if matches!(grouping, Some(('.', _))) {
+        let point = point.unwrap_or(if has_comma || matches!(grouping, Some(('.', _))) {
             ','
         } else {
             '.'
@@ -128,13 +130,22 @@ fn split_sign(text: &str) -> (Sign, &str) {
     }
 }
 
-/// The power of ten and the measure that the words after the digits give.
+/// The power of ten and the measure that the words after the digits give in a language.
+fn read_suffix_in(suffix: &str, language: Language) -> Option<(i64, Measure)> {
+    let glossed = |language: Language| read_suffix(&language.gloss_after_number(suffix));
+    // A report may be too short to tell its language. But in English `mi` is no million, and `mil` no thousand.
+    let is_short =
+        suffix.trim().len() <= 3 && suffix.trim().bytes().all(|it| it.is_ascii_lowercase());
+    glossed(language).or_else(|| {
+        glossed(Some(Language::by_words(&format!("1 {suffix}"))).filter(|_| !is_short)?)
+    })
+}
+
+/// The same in English.
 fn read_suffix(suffix: &str) -> Option<(i64, Measure)> {
     let measure = |words: &str| match words.to_lowercase().as_str() {
         "" | "x" | "×" => Some(Measure::Plain),
-        "%" | "percent" | "per cent" | "pct" | "prozent" | "pp" | "percentage points" => {
-            Some(Measure::Percent)
-        }
+        "%" | "percent" | "per cent" | "pct" | "pp" | "percentage points" => Some(Measure::Percent),
         _ => currencies::meant_by(words).map(Measure::Money),
     };
     let suffix = suffix.trim();
@@ -162,6 +173,16 @@ fn read_suffix(suffix: &str) -> Option<(i64, Measure)> {
 impl Amount {
     /// Reads a text that is one amount or one blank, and nothing else.
     pub fn read(text: &str) -> Option<Amount> {
+        let in_its_own = || {
+            let language =
+                Some(text).filter(|it| it.starts_with(|c: char| c.is_ascii_digit() || c == '?'));
+            Amount::read_in(text, Language::by_words(language?))
+        };
+        Amount::read_in(text, Language::ENGLISH).or_else(in_its_own)
+    }
+
+    /// The same where its language is known, and so its decimal mark and what a billion is.
+    pub fn read_in(text: &str, language: Language) -> Option<Amount> {
         let text = Some(text.trim()).filter(|it| it.len() <= MOST_BYTES)?;
         let (hedge, text) =
             text.split_at(text.len() - text.trim_start_matches(['~', '≈', ' ']).len());
@@ -186,7 +207,8 @@ impl Amount {
         if !is_number || !stray.is_empty() || (outer != Sign::None && inner != Sign::None) {
             return None;
         }
-        let (scale, after) = read_suffix(suffix)?;
+        (prefix.trim().is_empty() || currencies::meant_by(prefix.trim()).is_some()).then_some(())?;
+        let (scale, after) = read_suffix_in(suffix, language)?;
         let measure = match (prefix.trim(), after) {
             ("", after) => after,
             (before, Measure::Plain) => Measure::Money(currencies::meant_by(before)?),
@@ -196,13 +218,14 @@ impl Amount {
             }
             _ => return None,
         };
-        let digits = Digits::read(written)?;
+        let digits = Digits::read(written, language.has_decimal_comma())?;
         let has_one_mark_before_three = digits.all.len() + 1 == written.len()
             && (4..=6).contains(&digits.all.len())
             && !written.starts_with(['0', '.']);
         // Where a comma is the point, a sign of money follows the digits, or is not that of the dollar or the pound.
         let is_continental = suffix.contains('€') || suffix.contains("Mio");
         let is_ambiguous = has_one_mark_before_three
+            && language.is_english()
             && match digits.grouping {
                 None if is_continental => digits.places == 3,
                 None => {
@@ -229,6 +252,8 @@ impl Amount {
 
     /// The unit and scale in the head of a column, as in `Net (€k)` or `Sales in millions`, as an amount of one.
     pub fn of_head(head: &str) -> Option<Amount> {
+        let gloss = Language::by_words(head).gloss(head);
+        let head = gloss.text.as_str();
         let bracketed = head
             .rsplit_once(['(', '['])
             .map(|(_, it)| it.trim_end_matches([')', ']']));

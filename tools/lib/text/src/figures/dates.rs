@@ -95,13 +95,26 @@ fn year_first(cursor: &mut Cursor) -> Option<Vec<Value>> {
     Some(vec![date(Some(year), month, Some(day))?])
 }
 
+/// The year that two digits stand for.
+pub(crate) fn full_year(year: u32) -> u32 {
+    const LAST_CENTURY: u32 = 70;
+    year + if year < LAST_CENTURY { 2000 } else { 1900 }
+}
+
 /// The day or the month may come first.
 fn year_last(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let first = cursor.number(1..=2, 31)?;
     cursor.take(&["/", ".", "-"])?;
     let second = cursor.number(1..=2, 31)?;
+    let has_slash = cursor.0.starts_with('/');
     cursor.take(&["/", ".", "-"])?;
-    let year = Some(cursor.number(4..=4, 9999)?);
+    let short = |it: &mut Cursor| {
+        let year = it
+            .number(2..=2, 99)
+            .filter(|_| has_slash && !it.0.starts_with('/'));
+        year.map(full_year)
+    };
+    let year = Some(cursor.number(4..=4, 9999).or_else(|| short(cursor))?);
     let readings: Vec<Value> = [
         date(year, second, Some(first)),
         date(year, first, Some(second)),
@@ -114,9 +127,15 @@ fn year_last(cursor: &mut Cursor) -> Option<Vec<Value>> {
 
 fn day_first(cursor: &mut Cursor) -> Option<Vec<Value>> {
     let day = cursor.day()?;
-    cursor.take(&[" of ", " ", "-", "\n", "\u{a0}"])?;
+    // "3. August 2021" is German, which so few words do not tell.
+    let has_point = cursor.take(&[". "]).is_some();
+    if !has_point {
+        cursor.take(&[" of ", " ", "-", "\n", "\u{a0}"])?;
+    }
     let month = cursor.month()?;
-    Some(vec![date(cursor.year_after_gap(), month, Some(day))?])
+    let year = cursor.year_after_gap();
+    (year.is_some() || !has_point).then_some(())?;
+    Some(vec![date(year, month, Some(day))?])
 }
 
 fn month_first(cursor: &mut Cursor) -> Option<Vec<Value>> {

@@ -12,11 +12,15 @@ use std::ops::Range;
 
 use bigdecimal::BigDecimal;
 
+use crate::language::Language;
 use crate::text;
 pub use amount::{Amount, Measure};
 pub use dates::Date;
+pub(crate) use dates::full_year;
+pub(crate) use numerals::{decimal, spelled as in_words};
 pub use raised::lowered;
 pub use units::{Unit, scale_named};
+pub(crate) use units::{name_of_scale, power_of_ten};
 
 /// One way to read a figure.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,24 +164,36 @@ impl Figure {
 
     /// Whether this is the other with a scale that a heading gives, as "4 million" is the 4 under "Millions".
     pub fn scales(&self, other: &Figure, heading: &str) -> bool {
-        // "Cases per million" are not millions.
-        let is_named = || {
-            text::words(heading).any(|(span, word)| {
-                units::scale_named(word.trim_end_matches('s')) == Some(self.scale)
-                    && !heading[..span.start].ends_with("per ")
+        let gives_it = |(span, word): (Range<usize>, &str)| {
+            let before = &heading[..span.start];
+            // "Cases per million" are not millions, and the scale of "2 million" is that number's alone.
+            let is_taken = before.ends_with("per ")
+                || before.trim_end_matches(' ').ends_with(char::is_numeric);
+            let power = units::scale_named(word.trim_end_matches('s')).filter(|_| !is_taken);
+            let power = power.filter(|it| *it == self.scale || word.len() > 1);
+            power.is_some_and(|power| {
+                other
+                    .scaled(power)
+                    .iter()
+                    .any(|it| self.readings.contains(it))
             })
         };
-        let scaled = |number: &BigDecimal| {
-            self.numbers()
-                .any(|own| *own == number * units::power_of_ten(self.scale))
-        };
-        self.scale > 0 && other.scale == 0 && other.numbers().any(scaled) && is_named()
+        self.scale > 0 && other.scale == 0 && text::words(heading).any(gives_it)
     }
+}
+
+/// The English words of which figures are made.
+pub(crate) fn words() -> impl Iterator<Item = String> {
+    let measures = units::words().flat_map(|it| [it.to_owned(), format!("{it}s")]);
+    numerals::words().map(str::to_owned).chain(measures)
 }
 
 /// The first date of a text, as [`Figure::as_date`] spells it.
 pub fn first_date(text: &str) -> Option<String> {
-    read(text).iter().find_map(|it| it.as_date(text))
+    let gloss = Language::by_words(text).gloss(text);
+    read(&gloss.text)
+        .iter()
+        .find_map(|it| it.as_date(&gloss.text))
 }
 
 /// Every figure of a text, in order.

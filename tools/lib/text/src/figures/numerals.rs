@@ -33,6 +33,27 @@ const FRACTIONS: [(&str, &str, &str); 7] = [
     ("⅞", "7/8", "0.875"),
 ];
 
+pub(super) fn words() -> impl Iterator<Item = &'static str> {
+    [SMALL, TENS, ORDINALS]
+        .into_iter()
+        .flat_map(str::split_whitespace)
+}
+
+/// A small number in words.
+pub(crate) fn spelled(number: u32, is_ordinal: bool) -> Option<String> {
+    let nth = |list: &'static str, at: u32| list.split_whitespace().nth(at as usize);
+    Some(match number {
+        1..=20 if is_ordinal => nth(ORDINALS, number - 1)?.to_owned(),
+        0..20 => nth(SMALL, number)?.to_owned(),
+        _ if number.is_multiple_of(10) => nth(TENS, number / 10 - 2)?.to_owned(),
+        _ => format!(
+            "{}-{}",
+            nth(TENS, number / 10 - 2)?,
+            nth(SMALL, number % 10)?
+        ),
+    })
+}
+
 /// The number that starts here.
 pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
     let mut figure = if text[start..].starts_with(|c: char| c.is_ascii_digit()) {
@@ -160,7 +181,8 @@ fn take_sign(before: &mut &str) -> bool {
 fn add_scale(text: &str, figure: &mut Figure) {
     loop {
         let (word, length) = next_word(&text[figure.span.end..]);
-        let Some(power) = scale_named(word).filter(|_| word.len() > 1 || word.len() == length)
+        let Some(power) =
+            scale_named(word).filter(|_| word.len() > 1 || word.len() == length || word == "M")
         else {
             return;
         };
@@ -171,8 +193,10 @@ fn add_scale(text: &str, figure: &mut Figure) {
             return;
         }
         let scaled = figure.scaled(power);
-        // With no currency, `5m` may be metres or minutes, and `2b` a label.
-        let is_sure = figure.unit.is_some() || !matches!(word, "m" | "b" | "B");
+        let has_plain_space = text[figure.span.end..].starts_with([' ', '-', '\n']);
+        // With no currency, `5m` may be metres or minutes, `2b` a label, and `2 M` molar.
+        let is_sure = figure.unit.is_some()
+            || !(matches!(word, "m" | "b" | "B") || (word == "M" && length > 1 && has_plain_space));
         figure.readings = if is_sure {
             scaled
         } else {
@@ -254,7 +278,7 @@ fn in_digits(text: &str, start: usize) -> Figure {
 }
 
 /// `1,234.5` and `1 234.5`, and what can only be read with a decimal comma: `1.234,5`.
-fn decimal(written: &str) -> Option<BigDecimal> {
+pub(crate) fn decimal(written: &str) -> Option<BigDecimal> {
     let bare: String = written
         .chars()
         .filter(|c| c.is_ascii_digit() || ".,".contains(*c))

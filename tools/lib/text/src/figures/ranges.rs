@@ -9,7 +9,7 @@ use super::{Figure, Form, Value, raised};
 pub(super) fn share(text: &str, first: &mut Figure, last: &mut Figure) -> Option<()> {
     let spaced = text.get(first.span.end..last.span.start)?;
     let between = spaced.trim();
-    let is_dash = matches!(between, "-" | "–" | "—" | "‑");
+    let is_dash = matches!(between, "-" | "–" | "—" | "‑" | "~");
     (is_dash || matches!(between, "to" | "and" | "or" | "/")).then_some(())?;
     let start = first.numbers().next()?.clone();
     let (from, to) = (&text[first.span.clone()], &text[last.span.clone()]);
@@ -36,7 +36,10 @@ pub(super) fn share(text: &str, first: &mut Figure, last: &mut Figure) -> Option
             first.readings.clear();
             first.scale = last.scale;
         }
-        first.readings.push(Value::Number(scaled));
+        // "From 5 to 4 million" falls, but "$500 to $2 million" starts low.
+        first
+            .readings
+            .extend((scaled < &end * power_of_ten(2)).then_some(Value::Number(scaled)));
     }
     if is_range && (start < end || between == "to") {
         first.unit = first.unit.or(last.unit);

@@ -165,7 +165,7 @@ pub(super) fn next_word(text: &str) -> (&str, usize) {
     let sign = rest
         .chars()
         .next()
-        .filter(|c| "%€$£°".contains(*c) || MICRO.contains(c))
+        .filter(|c| "%€$£°¥₽₩₹".contains(*c) || MICRO.contains(c))
         .map_or(0, char::len_utf8);
     let letters = if sign == 0 || rest.starts_with(['°', MICRO[0], MICRO[1]]) {
         let is_letter = |c: char| c.is_ascii_alphabetic() || OHM.contains(&c);
@@ -213,21 +213,39 @@ pub(super) fn unit_after(text: &str) -> Option<(Unit, usize)> {
     }
 }
 
+/// The powers of ten that have names, the usual name first. China's two are known in English by their pinyin.
+const SCALES: [(i64, &str); 9] = [
+    (2, "hundred"),
+    (3, "thousand thousands k"),
+    (4, "wan"),
+    (5, "lakh"),
+    (6, "million millions m mn mln mio"),
+    (7, "crore"),
+    (8, "yi"),
+    (9, "billion billions b bn bln"),
+    (12, "trillion trillions tn trn"),
+];
+
 /// The power of ten that a word or a letter stands for.
 pub fn scale_named(word: &str) -> Option<i64> {
-    Some(match word.to_lowercase().as_str() {
-        "hundred" => 2,
-        "k" | "thousand" | "thousands" | "tsd" | "tausend" => 3,
-        "lakh" => 5,
-        "m" | "mn" | "mln" | "mio" | "million" | "millions" | "millionen" | "millones" => 6,
-        "crore" => 7,
-        "b" | "bn" | "bln" | "billion" | "billions" | "mrd" | "milliarde" | "milliarden"
-        | "milliards" => 9,
-        "tn" | "trn" | "trillion" | "trillions" => 12,
-        _ => return None,
-    })
+    let is_named = |it: &&(i64, &str)| it.1.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    Some(SCALES.iter().find(is_named)?.0)
 }
 
-pub(super) fn power_of_ten(power: i64) -> BigDecimal {
+/// The word for a thousand or more.
+pub(crate) fn name_of_scale(power: i64) -> Option<&'static str> {
+    let (_, names) = SCALES.iter().find(|it| it.0 == power && power > 2)?;
+    names.split(' ').next()
+}
+
+/// The words for scales and units.
+pub(super) fn words() -> impl Iterator<Item = &'static str> {
+    let scales = SCALES.iter().filter_map(|it| it.1.split(' ').next());
+    let units = UNITS.iter().flat_map(|it| it.2.split(' '));
+    let money = ["cent", "dollar", "euro", "yuan", "yen"];
+    scales.chain(units).chain(money).filter(|it| it.len() > 2)
+}
+
+pub(crate) fn power_of_ten(power: i64) -> BigDecimal {
     BigDecimal::new(1.into(), -power)
 }

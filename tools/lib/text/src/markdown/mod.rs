@@ -1,6 +1,7 @@
 //! The structure of a Markdown body, with the place of everything in the file, so that it can be edited in place.
 
 mod blocks;
+pub mod emphasis;
 pub mod escape;
 mod gist;
 pub mod labels;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
-use super::{Spans, blocks};
+use super::{Spans, blocks, emphasis};
+use crate::language::{self, Language, List};
 use crate::text;
 
 /// The words of some inline Markdown, on one line. `10<sup>5</sup>` is `10^5` and `101<sub>2</sub>` is `101_2`, since
@@ -17,7 +18,7 @@ pub fn plain_text(markdown: &str) -> String {
     // The word in front keeps a leading `1.` or `#` from opening a block.
     let mut plain = String::with_capacity(line.len());
     let mut shift = None;
-    for event in Parser::new(&format!("x {line}")) {
+    for event in Parser::new(&format!("x {}", emphasis::padded(&line))) {
         match event {
             Event::Text(piece) | Event::Code(piece) => {
                 let joins_digits = plain.ends_with(|c: char| c.is_ascii_digit())
@@ -32,6 +33,11 @@ pub fn plain_text(markdown: &str) -> String {
             _ => {}
         }
     }
+    let plain = if line.is_ascii() {
+        plain
+    } else {
+        emphasis::unpadded(&plain)
+    };
     text::one_line(plain.get(1..).unwrap_or_default())
 }
 
@@ -40,7 +46,7 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
     let mut unbreakable: Option<Spans> = None;
     let (mut spans, mut start) = (Vec::new(), paragraph.len() - paragraph.trim_start().len());
     let mut looked_to = 0;
-    for (at, stop) in paragraph.match_indices(['.', '!', '?', '。', '！', '？']) {
+    for (at, stop) in paragraph.match_indices(language::ends_sentence) {
         if at < start.max(looked_to) {
             continue;
         }
@@ -52,7 +58,9 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
         let goes_on = next.starts_with(char::is_lowercase)
             || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash))
             || (next.starts_with("$$") && paragraph[start..at].matches("$$").count() % 2 == 1)
-            || (stop == "." && is_abbreviation(&paragraph[start..at]));
+            || (stop == "." && is_abbreviation(&paragraph[start..at]))
+            || (matches!(stop, "." | "．")
+                && is_within_figure(&paragraph[start..], at - start, next));
         if next.is_empty()
             || !is_spaced
             || (goes_on && !is_cited)
@@ -81,7 +89,7 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
 
 /// Whether what was taken for two sentences may well be one, as at `excl. VAT` and `max. 2`.
 pub fn may_be_one_sentence(first: &str, second: &str) -> bool {
-    const BEFORE_WORDS: &str = "excl incl esp resp ca inkl exkl zzgl bzw ggf vgl";
+    const BEFORE_WORDS: &str = "excl incl esp resp ca";
     const SHORTEST_SENTENCE: usize = 3;
     let word = first.trim_end_matches('.').rsplit([' ', '(']).next();
     let word = word.unwrap_or_default().to_lowercase();
@@ -95,8 +103,18 @@ pub fn may_be_one_sentence(first: &str, second: &str) -> bool {
 fn past_closers(text: &str, mut at: usize) -> usize {
     loop {
         let rest = text[at..].trim_start_matches([
-            '.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）',
+            '.', '!', '?', '"', '\'', '”', '’', '»', ')', '*', '_', '」', '）', '』',
         ]);
+        // German closes with the marks that others open with, and French puts a space before its own.
+        let mut closed = ["“", "‘", "«", " »", "\u{a0}»", "\u{202f}»"]
+            .iter()
+            .filter_map(|it| rest.strip_prefix(it));
+        let ends = |it: &&str| {
+            it.chars()
+                .next()
+                .is_none_or(|c| c.is_whitespace() || "[^".contains(c))
+        };
+        let rest = closed.find(ends).unwrap_or(rest);
         at = text.len() - rest.len();
         let mark = rest.trim_start_matches(' ');
         let length = (mark.starts_with("[^") || mark.starts_with("^["))
@@ -120,8 +138,54 @@ fn is_in_brackets(text: &str, start: usize, at: usize) -> bool {
         && text.as_bytes()[at..].iter().take(200).find(is_bracket) == Some(&b']')
 }
 
+/// Whether the point at a place of a text belongs to a date, an ordinal or a short word of some other language than
+/// English: "am 3. März", "2021. 3. 3.", "4 Mio. Euro". `next` is what follows it.
+fn is_within_figure(text: &str, at: usize, next: &str) -> bool {
+    const NEAR: usize = 200;
+    let before = &text[text.floor_char_boundary(at.saturating_sub(NEAR))..at];
+    let mut words = before.rsplit([' ', '\n', '(', '\u{a0}', '\u{202f}', '*']);
+    let (word, earlier) = (words.next().unwrap_or_default(), words.next());
+    let has_figure = next.starts_with(char::is_numeric);
+    let is_number = word.ends_with(char::is_numeric);
+    if is_number && text[at..].starts_with('．') {
+        return has_figure;
+    }
+    let language =
+        || Language::by_words(&text[at - before.len()..text.floor_char_boundary(at + NEAR)]);
+    if !is_number {
+        let lower = Some(word).filter(|it| it.len() <= 8).map(text::fold_case);
+        let lists = [List::Short, List::ShortBeforeDigits];
+        let mut lists = lists[..1 + usize::from(has_figure)].iter();
+        return lower.is_some_and(|word| {
+            lists.any(|list| {
+                language::listing(*list, &word).any(|it| !it.is_english())
+                    && language().lists(*list, &word)
+            })
+        });
+    }
+    let digits = word.len() - word.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    let following = text::words(&next[..next.floor_char_boundary(NEAR)]).next();
+    let is_month = following.is_some_and(|(_, it)| text::is_month(it));
+    if !has_figure && digits > 3 {
+        return false;
+    }
+    let language = language();
+    let is_ordinal = |earlier: &str| {
+        digits <= 3 && language.lists(List::BeforeOrdinals, &text::fold_case(earlier))
+    };
+    let is_in_date = || {
+        let start = at - before.len();
+        let gloss = language.gloss(&text[start..text.floor_char_boundary(at + 40)]);
+        let mut dates = gloss
+            .figures()
+            .into_iter()
+            .filter(|it| it.dates().next().is_some());
+        dates.any(|it| it.span.start < before.len() && before.len() + 1 < it.span.end)
+    };
+    earlier.is_some_and(is_ordinal) || ((is_month || !language.is_english()) && is_in_date())
+}
+
 fn is_abbreviation(before: &str) -> bool {
-    const KNOWN: &str = "mr mrs ms dr prof st jr sr vs cf fig no nos vol approx inc ltd co corp al gen mt jan feb aug sept oct nov dec";
     let length: usize = before
         .chars()
         .rev()
@@ -138,7 +202,5 @@ fn is_abbreviation(before: &str) -> bool {
     stands_alone
         && (is_initials
             || is_list_number
-            || KNOWN
-                .split(' ')
-                .any(|known| known.eq_ignore_ascii_case(word)))
+            || Language::ENGLISH.lists(List::Short, &word.to_ascii_lowercase()))
 }

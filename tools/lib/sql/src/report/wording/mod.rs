@@ -9,6 +9,7 @@ use std::ops::Range;
 use anyhow::Result;
 use okf_bundle::Page;
 use okf_text::figures::Amount;
+use okf_text::language::{Language, Usual};
 use okf_text::markdown::{self, BlockKind, Spans, table};
 use okf_text::text;
 use serde::Serialize;
@@ -38,6 +39,16 @@ pub struct Wording {
     /// In a table: the first cell of its row, and the head of its column.
     #[serde(skip_serializing_if = "Option::is_none")]
     labels: Option<[String; 2]>,
+    /// The tag of the report's language, unless that is English.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lang: Option<String>,
+}
+
+fn language_of(page: &Page) -> (Language, Option<String>) {
+    let Usual { language, is_set } = page.language(Usual::default());
+    let set = page.front.text_of("lang").filter(|_| is_set);
+    let tag = (language != Language::ENGLISH).then(|| set.unwrap_or(language.tag()).to_owned());
+    (language, tag)
 }
 
 impl Wording {
@@ -49,6 +60,13 @@ impl Wording {
         figures: &Spans,
     ) -> Result<Wording> {
         let words = words_around(page, link, figures);
+        let (language, lang) = language_of(page);
+        let (before, after) = words.split_once(OWN).unwrap_or_default();
+        let words = format!(
+            "{}{OWN}{}",
+            language.gloss(before).text,
+            language.gloss_after_number(after)
+        );
         let words = SHORTENED.split(' ').fold(words, |words, it| {
             words.replace(&format!(" {it}. "), &format!(" {it} "))
         });
@@ -85,6 +103,7 @@ impl Wording {
             direction,
             periods: periods.iter().map(ToString::to_string).collect(),
             labels,
+            lang,
         })
     }
 
@@ -101,6 +120,7 @@ impl Wording {
         periods.retain(|it| matches!(it, period::Period::Year(_)));
         Wording {
             periods: periods.iter().map(ToString::to_string).collect(),
+            lang: language_of(page).1,
             ..Wording::default()
         }
     }

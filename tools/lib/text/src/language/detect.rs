@@ -1,0 +1,315 @@
+//! Which language a text is in.
+//!
+//! The detector is sure of a paragraph, and seldom of one sentence. But a claim is one sentence, so there the words
+//! that the tables know choose among the languages, and the usual one wins a tie.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use whatlang::{Detector, Lang, Script};
+
+use super::{Language, List, cldr, phrases};
+use crate::text;
+
+/// So many bytes of a text are looked through, for so many words of prose.
+const LOOKED_AT: usize = 8000;
+const ENOUGH_WORDS: usize = 100;
+/// The detector is sure that a few Han characters are Chinese, and they may be Japanese.
+const FEWEST_HAN: usize = 20;
+
+/// Fewer words than this are seldom a sentence.
+const FEWEST_WORDS: usize = 3;
+/// The vote of one word.
+const WORD: usize = 2;
+
+/// What a text is taken to be in, where it does not tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usual {
+    pub language: Language,
+    /// Whether somebody has said so, and wants no detection.
+    pub is_set: bool,
+}
+
+impl Usual {
+    /// A language that was detected.
+    pub fn guessed(language: Language) -> Usual {
+        Usual {
+            language,
+            is_set: false,
+        }
+    }
+
+    /// One that a tag has set.
+    pub fn set(language: Language) -> Usual {
+        Usual {
+            language,
+            is_set: true,
+        }
+    }
+
+    /// The language of a text.
+    pub fn of(self, text: &str) -> Language {
+        match self.is_set {
+            true => self.language,
+            false => Language::of(text, self.language),
+        }
+    }
+
+    /// What is usual within a text, which may have a tag of its own.
+    pub fn within(self, text: &str, tag: Option<&str>) -> Usual {
+        let own = tag.and_then(Language::tagged).map(Usual::set);
+        own.unwrap_or_else(|| Usual {
+            language: self.of(text),
+            ..self
+        })
+    }
+}
+
+/// Whether what stands between two spaces is an address, a path or a name in code.
+fn is_code(token: &str) -> bool {
+    let inner = token.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_dotted = inner.contains('.') && inner.ends_with(char::is_alphabetic);
+    token.is_ascii() && (is_dotted || inner.contains(['/', '\\', '=', '@', '<', '{', '_', '(']))
+}
+
+/// The words of a text's prose that are in its main script.
+struct Sample<'a> {
+    words: Vec<&'a str>,
+    /// Those that can be no names.
+    plain: Vec<&'a str>,
+}
+
+impl<'a> Sample<'a> {
+    fn of(text: &'a str) -> Sample<'a> {
+        let text = &text[..text.floor_char_boundary(LOOKED_AT)];
+        let prose = text.split("```").step_by(2);
+        let prose = prose.flat_map(|it| it.split('`').step_by(2));
+        let (mut all, mut opens) = (Vec::new(), true);
+        for token in prose.flat_map(str::split_whitespace) {
+            let token = token.split_once("](").map_or(token, |it| it.0);
+            if all.len() >= ENOUGH_WORDS {
+                break;
+            } else if is_code(token) {
+                continue;
+            }
+            for run in token.split(|c: char| !text::is_word_char(c) || c.is_numeric()) {
+                for word in text::syllables_apart(run) {
+                    all.push((word, opens || !word.starts_with(char::is_uppercase)));
+                    opens = false;
+                }
+            }
+            // A month or a scale may have a capital.
+            let bare = token.trim_end_matches(['.', ',']);
+            opens |= bare.ends_with(char::is_numeric) || token.ends_with(cldr::ends_sentence);
+        }
+        // Technical writing in any script is full of Latin names.
+        let is_latin = |word: &str| word.starts_with(|c: char| c < '\u{250}');
+        let others = all.iter().filter(|it| !is_latin(it.0)).count();
+        let weight = |word: &str| {
+            if Language::ENGLISH.is_stop_word(word) {
+                4
+            } else {
+                1
+            }
+        };
+        let latin = all
+            .iter()
+            .filter(|it| it.1 && is_latin(it.0))
+            .map(|it| weight(it.0));
+        let is_in_latin = others == 0 || others * 2 <= latin.sum();
+        all.retain(|it| is_latin(it.0) == is_in_latin);
+        Sample {
+            words: all.iter().map(|it| it.0).collect(),
+            plain: all.iter().filter(|it| it.1).map(|it| it.0).collect(),
+        }
+    }
+
+    /// For each language, how many of the words it knows.
+    fn votes(&self) -> Votes {
+        let mut votes = Votes([0; 128]);
+        for word in &self.plain {
+            let knowing = KNOWN.get(&*text::fold_case(word)).copied().unwrap_or(0);
+            let places =
+                (0..u128::BITS - knowing.leading_zeros()).filter(|at| knowing >> at & 1 == 1);
+            // One letter may as well be a label.
+            let weight = if word.len() == 1 { WORD / 2 } else { WORD };
+            places.for_each(|at| votes.0[at as usize] += weight);
+        }
+        votes
+    }
+}
+
+struct Votes([usize; 128]);
+
+impl Votes {
+    fn of(&self, language: Language) -> usize {
+        self.0.get(usize::from(language.place)).map_or(0, |it| *it)
+    }
+
+    fn leaders(&self, among: impl Iterator<Item = Language>) -> Vec<Language> {
+        let mut all = Vec::from_iter(among);
+        let most = all.iter().map(|it| self.of(*it)).max();
+        all.retain(|it| Some(self.of(*it)) == most);
+        all
+    }
+}
+
+/// The words of the tables, each with a bit for every language that has it.
+static KNOWN: LazyLock<FxHashMap<Cow<str>, u128>> = LazyLock::new(|| {
+    let mut known = FxHashMap::<Cow<str>, u128>::default();
+    let checked = Vec::from_iter(Language::checked());
+    known.reserve(12_000);
+    for language in Language::all() {
+        let bit = 1u128.checked_shl(language.place.into()).unwrap_or(0);
+        let mut add = |word| *known.entry(word).or_default() |= bit;
+        let table = language.table();
+        let listed = stop_words::lookup(table.tag)
+            .unwrap_or_default()
+            .iter()
+            .copied();
+        let own =
+            [List::Stop, List::Asking, List::Common].map(|it| table.fact(it).unwrap_or_default());
+        listed
+            .chain(own.into_iter().flat_map(str::split_whitespace))
+            .for_each(|it| add(it.into()));
+        if checked.contains(&language) {
+            let spellings = table
+                .entries()
+                .filter_map(|it| phrases::plain_word(it.1))
+                .filter(|it| it.len() > 2);
+            spellings.for_each(|it| add(it.into()));
+            let months = cldr::months(table.tag, &["MMMM"]).into_iter();
+            months.for_each(|it| add(it.1.to_lowercase().into()));
+        }
+        if language.is_english() {
+            crate::figures::words().for_each(|it| add(it.into()));
+        }
+    }
+    known
+});
+
+impl Language {
+    /// The language of a text, or the `usual` one if it is too short to tell.
+    pub fn of(text: &str, usual: Language) -> Language {
+        let told = Language::marking(text).or_else(|| Language::told(&Sample::of(text), usual));
+        told.filter(|it| !it.is_like(usual)).unwrap_or(usual)
+    }
+
+    /// The same by the tables alone, among the languages that are checked. It is quick enough for every line of a text.
+    pub fn by_words(text: &str) -> Language {
+        let sample = Sample::of(text);
+        let stray = || Language::ENGLISH.for_word(&sample.words.concat());
+        let votes = sample.votes();
+        let leader = votes.leaders(Language::checked()).into_iter().next();
+        leader
+            .filter(|it| votes.of(*it) >= WORD)
+            .unwrap_or_else(stray)
+    }
+
+    /// The language of most of some texts. None if they tell nothing.
+    pub fn commonest(texts: &[String]) -> Option<Language> {
+        let told = |text: &str| {
+            let language = Language::of(text, Language::ENGLISH);
+            language.is_evident_in(text).then_some(language)
+        };
+        let each = Vec::from_iter(texts.iter().filter_map(|it| told(it)));
+        let count = |language: &&Language| each.iter().filter(|it| it == language).count();
+        let commonest = each.iter().rev().max_by_key(count).copied();
+        commonest.or_else(|| told(&texts.join("\n")))
+    }
+
+    /// Whether a text that is taken to be in this language shows it. English is also what is taken for want of a sign.
+    pub fn is_evident_in(self, text: &str) -> bool {
+        !self.is_english() || text::words(text).any(|(_, it)| it.len() > 1 && self.is_stop_word(it))
+    }
+
+    /// Most pages of a large English wiki are told here, at next to no cost.
+    fn marking(text: &str) -> Option<Language> {
+        const NEAR: usize = 1000;
+        static MARKER: LazyLock<memchr::memmem::Finder> = LazyLock::new(|| {
+            let marker = Language::ENGLISH.facts().list(List::Marker);
+            memchr::memmem::Finder::new(&format!(" {marker} ")).into_owned()
+        });
+        let start = &text.as_bytes()[..text.len().min(NEAR)];
+        MARKER.find_iter(start).nth(2).map(|_| Language::ENGLISH)
+    }
+
+    fn detected(lang: Lang) -> Option<Language> {
+        Language::all().find(|it| it.table().code == lang.code())
+    }
+
+    fn told(sample: &Sample, usual: Language) -> Option<Language> {
+        let prose = sample.words.join(" ");
+        let script = whatlang::detect_script(&prose)?;
+        let votes = sample.votes();
+        let leaders = votes.leaders(Language::all().filter(|it| it.table().is_written_in(script)));
+        let most = votes.of(*leaders.first()?);
+        let may_be_usual = usual.table().is_written_in(script);
+        let lead = most - if may_be_usual { votes.of(usual) } else { 0 };
+        let is_few = sample.words.len() < FEWEST_HAN && script == Script::Mandarin;
+        // Where a word in five is its own, the detector is not asked.
+        let is_plainly = most * 5 >= sample.plain.len().max(4) * WORD && script != Script::Mandarin;
+        if may_be_usual && lead == 0 && (is_plainly || is_few) {
+            return None;
+        }
+        // Names are of any language.
+        let prose = Some(sample.plain.join(" "))
+            .filter(|it| it.len() * 2 > prose.len())
+            .unwrap_or(prose);
+        let among = |languages: &[Language]| {
+            let codes = languages
+                .iter()
+                .filter_map(|it| Lang::from_code(it.table().code));
+            let info = Detector::with_allowlist(codes.collect()).detect(&prose)?;
+            let best = Language::detected(info.lang())
+                .filter(|it| languages.iter().any(|own| own.is_like(*it)))?;
+            Some((best, info.confidence()))
+        };
+        let info = whatlang::detect(&prose)?;
+        let guess = Language::detected(info.lang())?;
+        let is_scant = sample.plain.iter().filter(|it| it.len() > 2).count() < FEWEST_WORDS;
+        let has_own_letters = !sample.plain.iter().all(|it| it.is_ascii());
+        // It may be sure of a list of terms too, but then its language has none of the words.
+        let is_borne_out = match guess.facts().stop.is_empty() {
+            true => {
+                !is_plainly && (has_own_letters || votes.of(usual) == 0) && sample.plain.len() > 5
+            }
+            false => {
+                votes.of(guess) * 2 >= most
+                    && (most > WORD || has_own_letters)
+                    && votes.of(guess) >= votes.of(usual)
+            }
+        };
+        if info.is_reliable() && is_borne_out && !is_few && !(is_scant && may_be_usual) {
+            return Some(guess);
+        }
+        let checked = Vec::from_iter(leaders.iter().copied().filter(|it| it.is_checked()));
+        let is_sure_of_guess = has_own_letters && most <= WORD && info.confidence() > 0.5;
+        let choice = match () {
+            () if is_sure_of_guess && !is_few => vec![guess],
+            () if checked.is_empty() || (most == 0 && may_be_usual) => leaders,
+            () if leaders.contains(&guess) && info.confidence() > 0.3 => vec![guess],
+            () => checked,
+        };
+        let best = among(&choice).map(|it| it.0).or(choice.first().copied())?;
+        // One word of another language may be a name, or short for something, so the detector must agree.
+        let beats_usual = || {
+            among(&[best, usual])
+                .filter(|it| it.0 == best)
+                .map_or(0.0, |it| it.1)
+        };
+        let is_told = match lead {
+            _ if !may_be_usual || is_few => true,
+            // The cells of a table are too few words to call it a language that cannot be checked.
+            _ if !best.is_checked() && is_scant => false,
+            0 => most == 0 && has_own_letters && beats_usual() > 0.9,
+            1..=WORD => {
+                (best.is_checked() || has_own_letters)
+                    && beats_usual() > if has_own_letters { 0.0 } else { 0.3 }
+            }
+            _ => lead > 2 * WORD || beats_usual() > 0.0,
+        };
+        is_told.then_some(best)
+    }
+}

@@ -1,0 +1,395 @@
+//! A text with its figures, dates and times put into English, for the readers that know no other language.
+//!
+//! Only those words change, and each change keeps its place, so that a message can quote what was written.
+
+use std::ops::Range;
+
+use bigdecimal::{BigDecimal, ToPrimitive};
+
+use super::atoms::{self, Atom, Kind};
+use super::lexicon::{AS_IT_IS, Lexicon};
+use super::numbers::{Form, Number, Reader};
+use super::phrases::{Filling, Found};
+use super::{Language, cldr};
+use crate::figures::{self, Figure, Unit};
+use crate::text;
+
+/// The gloss of a text.
+pub struct Gloss<'a> {
+    pub text: String,
+    written: &'a str,
+    /// Each span that was replaced, after the span of what took its place.
+    changes: Vec<(Range<usize>, Range<usize>)>,
+}
+
+impl<'a> Gloss<'a> {
+    /// Where a span of the gloss was written.
+    pub fn place(&self, span: &Range<usize>) -> Range<usize> {
+        let written = |at: usize, is_end: bool| {
+            let is_before = |it: &(Range<usize>, _)| it.0.start < at + usize::from(!is_end);
+            let before = &self.changes[..self.changes.partition_point(is_before)];
+            match before.last() {
+                Some((new, old)) if at >= new.end => old.end + at - new.end,
+                Some((_, old)) => {
+                    if is_end {
+                        old.end
+                    } else {
+                        old.start
+                    }
+                }
+                None => at,
+            }
+        };
+        let start = written(span.start, false);
+        start..written(span.end, true).max(start)
+    }
+
+    /// Some words of the gloss as they were written.
+    pub fn as_written(&self, words: &str) -> Option<&'a str> {
+        let is_whole = |at: &usize| {
+            !self.text[..*at].ends_with(char::is_numeric)
+                && !self.text[at + words.len()..].starts_with(char::is_numeric)
+        };
+        let start = self
+            .text
+            .match_indices(words)
+            .map(|it| it.0)
+            .find(is_whole)?;
+        self.written.get(self.place(&(start..start + words.len())))
+    }
+
+    /// Whether it has put any figure into English.
+    pub fn has_figures_of_its_own(&self) -> bool {
+        let is_figure =
+            |(new, _): &(Range<usize>, _)| self.text[new.clone()].contains(char::is_numeric);
+        self.changes.iter().any(is_figure)
+    }
+
+    /// The figures of the text, with their places as it was written.
+    pub fn figures(&self) -> Vec<Figure> {
+        let mut all = figures::read(&self.text);
+        all.iter_mut().for_each(|it| it.span = self.place(&it.span));
+        all
+    }
+
+    /// Puts new words in the place of a span, which lies after all that were replaced before.
+    fn replace(&mut self, span: Range<usize>, new: &str) {
+        let copied = self.changes.last().map_or(0, |it| it.1.end);
+        self.text += &self.written[copied..span.start];
+        let start = self.text.len();
+        self.text += new;
+        self.changes.push((start..self.text.len(), span));
+    }
+}
+
+impl Language {
+    /// The gloss of a text. Words in a script that is not its own are read in the usual language of that script.
+    pub fn gloss(self, written: &str) -> Gloss<'_> {
+        let mut gloss = Gloss {
+            text: String::new(),
+            written,
+            changes: Vec::new(),
+        };
+        let is_foreign = |c: char| !c.is_ascii() && (c.is_alphabetic() || cldr::digit(c).is_some());
+        if !self.is_english() || self.swaps_marks || written.contains(is_foreign) {
+            let atoms = atoms::of(written);
+            let mut words = atoms
+                .iter()
+                .filter(|it| it.is_letters() && !it.text.is_ascii());
+            let stray = words.find_map(|it| Some(self.for_word(&it.text)).filter(|it| *it != self));
+            let stray = stray.filter(|it| it.is_checked() && !it.is_english());
+            let reader = |language| Reader {
+                text: written,
+                atoms: &atoms,
+                language,
+            };
+            Glosser {
+                own: reader(self),
+                stray: stray.map(reader),
+            }
+            .write(&mut gloss);
+        }
+        gloss.text += &written[gloss.changes.last().map_or(0, |it| it.1.end)..];
+        gloss
+    }
+
+    /// The gloss of a text that follows a number, and so may start with its scale or its unit.
+    pub fn gloss_after_number(self, text: &str) -> String {
+        /// It is no day, hour or year.
+        const ANY: &str = "777";
+        let whole = format!("{ANY}{text}");
+        let gloss = self.gloss(&whole).text;
+        gloss.strip_prefix(ANY).unwrap_or(text).to_owned()
+    }
+}
+
+struct Glosser<'a> {
+    own: Reader<'a>,
+    stray: Option<Reader<'a>>,
+}
+
+impl Glosser<'_> {
+    fn found_at(&self, at: usize) -> Option<Found> {
+        let atoms = self.own.atoms;
+        let is_its = |reader: &Reader, it: &Atom| {
+            it.is_letters() && self.own.language.for_word(&it.text) == reader.language
+        };
+        let stray = self.stray.as_ref().and_then(|reader| {
+            let found = reader.found_at(at)?;
+            atoms[at..found.end]
+                .iter()
+                .any(|it| is_its(reader, it))
+                .then_some(found)
+        });
+        // English has its own reader, which needs only ASCII digits.
+        let is_needed = !self.own.language.is_english() || atoms[at].kind == Kind::Digits;
+        let own = is_needed.then(|| self.own.found_at(at)).flatten();
+        [stray, own].into_iter().flatten().max_by_key(|it| it.end)
+    }
+
+    fn write(&self, gloss: &mut Gloss) {
+        let (atoms, written) = (self.own.atoms, self.own.text);
+        let (mut at, mut last) = (0, ' ');
+        while let Some(atom) = atoms.get(at) {
+            let found = self.found_at(at);
+            let end = found.as_ref().map_or(at + 1, |it| it.end);
+            let span = atom.span.start..atoms[end - 1].span.end;
+            let old = &written[span.clone()];
+            let new = match found.as_ref().filter(|it| it.meaning != AS_IT_IS) {
+                Some(found) => &found.meaning,
+                None if atom.kind == Kind::Sign && old != "’" => &atom.text,
+                None => old,
+            };
+            let first = new.chars().next().unwrap_or(' ');
+            if atom.is_glued && needs_space(last, first, &written[..span.start], old != new) {
+                gloss.replace(span.start..span.start, " ");
+            }
+            if new != old {
+                gloss.replace(span, new);
+            }
+            (at, last) = (end, new.chars().next_back().unwrap_or(' '));
+        }
+    }
+}
+
+/// Whether two characters of a gloss must stand apart, though what they were written as did not.
+fn needs_space(last: char, first: char, before: &str, is_replaced: bool) -> bool {
+    let written_last = before.chars().next_back().unwrap_or(' ');
+    let is_unspaced = |c: char| text::is_syllable(c) || "，。、：；！？）".contains(c);
+    match () {
+        () if text::is_syllable(last) && text::is_syllable(first) => false,
+        () if is_unspaced(written_last) => first.is_alphanumeric() || "-−+(<>$".contains(first),
+        () if first == '(' => is_replaced,
+        () if text::is_syllable(first) => last.is_alphanumeric() || last == '%',
+        // The 3 of `A3` stays a part of its name.
+        () => is_replaced && last.is_alphanumeric() && first.is_alphabetic(),
+    }
+}
+
+impl Reader<'_> {
+    fn lexicon(&self) -> &'static Lexicon {
+        self.language.table().lexicon()
+    }
+
+    /// The longest phrase or quantity at a place.
+    fn found_at(&self, at: usize) -> Option<Found> {
+        let number = self.is_start(at).then(|| self.at(at)).flatten();
+        let fill = |name: &str, place: usize| match name {
+            _ if place != at => self.fill(name, place, || self.at(place)),
+            _ => self.fill(name, place, || number.clone()),
+        };
+        let phrase = self.lexicon().phrases.at(self.atoms, at, fill);
+        // The numeral of "A1.2.2021" or "x86" is a part of a name.
+        let phrase = phrase.filter(|_| !self.is_within_name(at));
+        let quantity = number.and_then(|it| self.quantity(at, it));
+        let quantity = quantity.or_else(|| self.measure(at));
+        [quantity, phrase]
+            .into_iter()
+            .flatten()
+            .max_by_key(|it| it.end)
+    }
+
+    fn is_within_name(&self, at: usize) -> bool {
+        let atom = &self.atoms[at];
+        at > 0
+            && atom.is_glued
+            && atom.kind == Kind::Digits
+            && self.atoms[at - 1].kind == Kind::Word
+    }
+
+    /// Whether a number may start here. Korean has spaces, so there one starts only where a word does.
+    fn is_start(&self, at: usize) -> bool {
+        let atom = &self.atoms[at];
+        atom.kind != Kind::Sign && (atom.is_unspaced() || atoms::is_edge(self.atoms, at))
+    }
+
+    /// Whether a place follows the bracket or the colon of a head, perhaps with "in": `(in Mio. €)`, `单位：万元`.
+    fn is_in_head(&self, at: usize) -> bool {
+        let mut before = self.atoms[..at].iter().rev();
+        let mut nearest = before.next();
+        if nearest.is_some_and(|it| it.kind == Kind::Word && self.language.is_stop_word(&it.text)) {
+            nearest = before.next();
+        }
+        nearest.is_some_and(|it| "([:".contains(&it.text))
+    }
+
+    /// The unit at a place, perhaps after a hyphen or an "of".
+    fn unit(&self, at: usize) -> Option<Found> {
+        let Lexicon { units, links, .. } = self.lexicon();
+        let is_hyphen = self.atoms.get(at)?.text == "-" && self.atoms[at].is_glued;
+        let linked = links.plain_at(self.atoms, at).map(|it| it.end);
+        let starts = [Some(at), linked, is_hyphen.then_some(at + 1)];
+        starts
+            .into_iter()
+            .flatten()
+            .find_map(|it| units.plain_at(self.atoms, it))
+    }
+
+    /// A scale or a unit with no number, as the head of a table gives it to those below.
+    fn measure(&self, at: usize) -> Option<Found> {
+        let scale = self
+            .scale_at(at)
+            .filter(|_| self.atoms[at].kind == Kind::Word || self.is_in_head(at));
+        let Some((name, end)) = scale else {
+            let unit = self.lexicon().units.plain_at(self.atoms, at)?;
+            let is_closed = self
+                .atoms
+                .get(unit.end)
+                .is_some_and(|it| ")]".contains(&it.text));
+            return (is_closed && self.is_in_head(at)).then_some(unit);
+        };
+        Some(match self.unit(end).filter(|it| it.meaning != AS_IT_IS) {
+            Some(unit) => Found {
+                meaning: format!("{name} {}", unit.meaning),
+                ..unit
+            },
+            None => Found {
+                end,
+                meaning: name.to_owned(),
+            },
+        })
+    }
+
+    /// A number with its unit.
+    fn quantity(&self, at: usize, number: Number) -> Option<Found> {
+        let Number {
+            end,
+            form,
+            mut english,
+            ..
+        } = number;
+        let unit = number.unit.map(|meaning| Found { end, meaning });
+        let unit = unit
+            .or_else(|| self.unit(end))
+            .filter(|_| !self.is_within_name(at));
+        let first = &self.atoms[at];
+        if form == Form::Scale
+            && self.is_in_head(at)
+            && (unit.is_some() || first.kind == Kind::Syllable)
+        {
+            return None;
+        }
+        // The numerals of these scripts are also parts of other words: 四川, 사원.
+        if first.kind == Kind::Syllable {
+            let is_han = first.is_unspaced();
+            let is_spaced = self.atoms.get(end).is_some_and(|it| !it.is_glued);
+            let is_sure = match unit {
+                Some(_) => is_han || is_spaced || end > at + 1 || form == Form::Scale,
+                None => is_han && end > at + 1 && form != Form::Scale,
+            };
+            if !is_sure {
+                // An ordinal bears a number out, and is not itself held against the lines.
+                let small = number.value?.to_u32().filter(|_| is_han)?;
+                return figures::in_words(small, true).map(|meaning| Found { end, meaning });
+            }
+        }
+        match unit {
+            Some(unit) if unit.meaning != AS_IT_IS => {
+                english.extend([" ", &unit.meaning]);
+                Some(Found {
+                    end: unit.end,
+                    meaning: english,
+                })
+            }
+            _ => Some(Found {
+                end,
+                meaning: english,
+            }),
+        }
+    }
+
+    /// What a blank stands for at a place, where `number` reads the one that starts there.
+    fn fill(&self, name: &str, at: usize, number: impl Fn() -> Option<Number>) -> Option<Filling> {
+        let (lexicon, atom) = (self.lexicon(), self.atoms.get(at)?);
+        let one = |name, found: Found| Some((found.end, vec![(name, found.meaning)]));
+        // The parts of a date have points between them, and so are not read as one number.
+        let whole = |lengths: &[usize], range: Range<u32>| {
+            let (value, end) = match atom.kind {
+                Kind::Digits if lengths.contains(&atom.text.len()) => {
+                    (atom.text.parse().ok()?, at + 1)
+                }
+                Kind::Digits => return None,
+                _ => {
+                    let number = number().filter(|it| it.unit.is_none())?;
+                    (
+                        number.value.filter(BigDecimal::is_integer)?.to_u32()?,
+                        number.end,
+                    )
+                }
+            };
+            range.contains(&value).then_some((value, end))
+        };
+        let spelled =
+            |name, (value, end): (u32, usize)| Some((end, vec![(name, value.to_string())]));
+        match name {
+            "d" => spelled("d", whole(&[1, 2], 1..32)?),
+            "h" => spelled("h", whole(&[1, 2], 0..25)?),
+            "y" => spelled("y", whole(&[4], 1000..2200)?),
+            "yy" => {
+                let (year, end) = whole(&[2], 0..100)?;
+                spelled("yy", (figures::full_year(year), end))
+            }
+            "m" => {
+                let lengths = if self.atoms[at - 1].kind == Kind::Syllable {
+                    &[1, 2][..]
+                } else {
+                    &[2]
+                };
+                let (minute, end) = whole(lengths, 0..60)?;
+                Some((end, vec![("m", format!("{minute:02}"))]))
+            }
+            "mo" => {
+                let (month, end) = whole(&[1, 2], 1..13)?;
+                Some((
+                    end,
+                    vec![("mo", text::MONTHS[month as usize - 1].to_owned())],
+                ))
+            }
+            "month" => one("month", lexicon.months.plain_at(self.atoms, at)?),
+            "u" => one("u", self.unit(at).filter(|it| it.meaning != AS_IT_IS)?),
+            "t" => {
+                let is_time = |it: Unit| matches!(it.measures(), "time" | "month");
+                let unit = lexicon.units.plain_at(self.atoms, at);
+                let mut unit = unit.filter(|it| Unit::named(&it.meaning).is_some_and(is_time));
+                unit.iter_mut().for_each(|it| _ = it.meaning.pop());
+                let named = lexicon.phrases.plain_at(self.atoms, at);
+                one(
+                    "t",
+                    named
+                        .filter(|it| Lexicon::is_of_calendar(&it.meaning))
+                        .or(unit)?,
+                )
+            }
+            "n" => {
+                let number = number().filter(|it| it.unit.is_none() && it.form != Form::Ordinal)?;
+                let half = (number.value? + BigDecimal::new(5.into(), 1)).to_plain_string();
+                Some((number.end, vec![("n", number.english), ("half", half)]))
+            }
+            era => {
+                let start: u32 = era.strip_prefix("y+")?.parse().ok()?;
+                let (year, end) = whole(&[1, 2, 3], 1..200)?;
+                spelled("y", (start + year, end))
+            }
+        }
+    }
+}
