@@ -123,7 +123,11 @@ fn letters_are_folded_as_their_language_folds_them() {
 fn a_tag_says_what_so_few_words_cannot() {
     let it = Scratch::wiki(&[("a", "Kindern.")]).with("OKF_INDEX_FROM", "1");
     it.ok("touch -d '1 hour ago' wiki/a.md; sleep 2");
-    let finds = || it.run("okf-search --map .id Kinder wiki").out == "a\n";
+    let finds = || {
+        it.run("okf-search --map .id Kinder wiki")
+            .out
+            .contains("\"a\"")
+    };
     assert!(!finds());
     it.write("wiki/okf.yaml", "root: true\nlanguage: de-AT\n");
     assert!(finds());
@@ -207,14 +211,14 @@ fn a_source_has_the_date_that_its_language_spells() {
 #[test]
 fn a_brief_asks_for_the_language_of_the_wiki() {
     let it = Scratch::new();
-    it.ok("git init -q; okf-init");
+    it.ok("git init -q; okf-init .");
     it.write("sources/a.md", "退款在三十天内处理，不收手续费。\n");
     let asked = |language: &str| {
         let brief = it.text("okf-todo --for writer --limit 1 wiki | okf-brief");
         assert!(brief.contains(&format!("Write in {language}")), "{brief}");
     };
     asked("Chinese");
-    it.ok("okf-init --purpose 'Für das Team: alles, was wir über die Kunden wissen.'");
+    it.ok("okf-init . --purpose 'Für das Team: alles, was wir über die Kunden wissen.'");
     asked("German");
     it.page("a", "", "The shop is in the old town.");
     asked("English");
@@ -238,8 +242,10 @@ fn the_history_has_a_heading_in_the_language_of_its_page() {
         "sources/2025-06-01.md",
         "Die Miete für das Lager beträgt 950 Euro.\n",
     );
-    let task = it.ok("okf-todo --op read --map .task wiki").concat();
-    it.ok("okf-todo --op read wiki | okf-brief");
+    let task = it
+        .ok("okf-todo --op read --map .task wiki | tail -1")
+        .concat();
+    it.ok("okf-todo --op read wiki | tail -1 | okf-brief");
     it.write(
         "reply",
         "=== !overtaken 1\nDie Miete für das Lager beträgt 950 Euro.^[2025-06-01.md:1]\n",

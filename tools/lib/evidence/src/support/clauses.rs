@@ -102,7 +102,7 @@ fn between(starts: &[usize], end: usize) -> Vec<Range<usize>> {
 }
 
 /// A turn less its stamp and the name of its speaker, which are not among what was said.
-fn without_label<'a>(lines: &'a str, said: &Said) -> &'a str {
+pub(super) fn without_label<'a>(lines: &'a str, said: &Said) -> &'a str {
     let after = || {
         let (before, rest) = lines.split_once(&said.speaker.as_ref()?.name)?;
         // A name may be in angle brackets, or head its turn on a line with no other word.

@@ -25,7 +25,7 @@ impl<'a> Foreign<'a> {
             let text = without_markup(&said.text);
             let language = match grounds.is_code {
                 true => Language::ENGLISH,
-                false => said.language.of(&text),
+                false => said.language.of(clauses::without_label(&text, said)),
             };
             (text, language)
         };

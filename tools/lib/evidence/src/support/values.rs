@@ -184,6 +184,11 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
             }
             // Under `Price (kg)`, the unit is not that of the number.
             _ if figure.unit.is_some() && head.is_some() => unsure("only with another unit"),
+            _ if drops_letter(figure, statement, other)
+                || drops_letter(other, evidence, figure) =>
+            {
+                unsure("only with another letter after it")
+            }
             _ if is_either_day(other) && !is_either_day(figure) => {
                 unsure("only in digits that may be another day")
             }
@@ -199,6 +204,16 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
         .map(against)
         .collect();
     faults?.into_iter().min_by_key(Fault::is_certain)
+}
+
+/// Whether a figure such as `4B` equals another only if its capital is no scale.
+fn drops_letter(figure: &Figure, text: &str, other: &Figure) -> bool {
+    let is_scaled = |it: &Figure| it.readings.last() == figure.readings.last();
+    figure.scale > 0
+        && text[figure.span.clone()].ends_with(['M', 'B', 'T'])
+        && figure.readings.len() == 2
+        && other.unit.is_none()
+        && !is_scaled(other)
 }
 
 /// Whether it is such as `03/04/2026`.

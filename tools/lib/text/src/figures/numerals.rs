@@ -181,8 +181,8 @@ fn take_sign(before: &mut &str) -> bool {
 fn add_scale(text: &str, figure: &mut Figure) {
     loop {
         let (word, length) = next_word(&text[figure.span.end..]);
-        let Some(power) =
-            scale_named(word).filter(|_| word.len() > 1 || word.len() == length || word == "M")
+        let power = scale_named(if word == "T" { "trillion" } else { word });
+        let Some(power) = power.filter(|_| word.len() > 1 || word.len() == length || word == "M")
         else {
             return;
         };
@@ -194,9 +194,10 @@ fn add_scale(text: &str, figure: &mut Figure) {
         }
         let scaled = figure.scaled(power);
         let has_plain_space = text[figure.span.end..].starts_with([' ', '-', '\n']);
-        // With no currency, `5m` may be metres or minutes, `2b` a label, and `2 M` molar.
+        // With no currency, `5m` may be metres or minutes, `2b` a label, `3T` teslas and `2 M` molar.
         let is_sure = figure.unit.is_some()
-            || !(matches!(word, "m" | "b" | "B") || (word == "M" && length > 1 && has_plain_space));
+            || !(matches!(word, "m" | "b" | "B" | "T")
+                || (word == "M" && length > 1 && has_plain_space));
         figure.readings = if is_sure {
             scaled
         } else {

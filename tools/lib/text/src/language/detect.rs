@@ -15,13 +15,12 @@ use crate::text;
 /// So many bytes of a text are looked through, for so many words of prose.
 const LOOKED_AT: usize = 8000;
 const ENOUGH_WORDS: usize = 100;
-/// The detector is sure that a few Han characters are Chinese, and they may be Japanese.
+/// From so many Han characters on, Japanese has some of its own among them.
 const FEWEST_HAN: usize = 20;
-
-/// Fewer words than this are seldom a sentence.
-const FEWEST_WORDS: usize = 3;
-/// The vote of one word.
-const WORD: usize = 2;
+/// As how many words the detector counts when it is sure.
+const DETECTOR: f64 = 2.0;
+/// By more than so many words a language must lead the usual one, and by twice that if it cannot be checked.
+const LEAD: f64 = 1.0;
 
 /// What a text is taken to be in, where it does not tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -94,7 +93,10 @@ impl<'a> Sample<'a> {
                 continue;
             }
             for run in token.split(|c: char| !text::is_word_char(c) || c.is_numeric()) {
-                for word in text::syllables_apart(run) {
+                // The ending of "1er" is no word.
+                let start = run.as_ptr().addr() - token.as_ptr().addr();
+                let is_ending = run.len() <= 2 && token[..start].ends_with(char::is_numeric);
+                for word in text::syllables_apart(run).filter(|_| !is_ending) {
                     all.push((word, opens || !word.starts_with(char::is_uppercase)));
                     opens = false;
                 }
@@ -127,30 +129,55 @@ impl<'a> Sample<'a> {
 
     /// For each language, how many of the words it knows.
     fn votes(&self) -> Votes {
-        let mut votes = Votes([0; 128]);
+        let mut votes = Votes([0.0; 128]);
         for word in &self.plain {
-            let knowing = KNOWN.get(&*text::fold_case(word)).copied().unwrap_or(0);
-            let places =
-                (0..u128::BITS - knowing.leading_zeros()).filter(|at| knowing >> at & 1 == 1);
-            // One letter may as well be a label.
-            let weight = if word.len() == 1 { WORD / 2 } else { WORD };
-            places.for_each(|at| votes.0[at as usize] += weight);
+            let mut knowing = KNOWN.get(&*text::fold_case(word)).copied().unwrap_or(0);
+            while knowing != 0 {
+                // One letter may as well be a label.
+                votes.0[knowing.trailing_zeros() as usize] +=
+                    if word.len() == 1 { 0.5 } else { 1.0 };
+                knowing &= knowing - 1;
+            }
         }
         votes
     }
+
+    /// The detector's choice among some languages, and how sure it is.
+    fn detected(&self, among: &[Language]) -> Option<(Language, f64)> {
+        // Names are of any language.
+        let has_few_names = self.plain.len() * 2 > self.words.len();
+        let prose = if has_few_names {
+            &self.plain
+        } else {
+            &self.words
+        }
+        .join(" ");
+        let codes = among
+            .iter()
+            .filter_map(|it| Lang::from_code(it.table().code));
+        let info = Detector::with_allowlist(codes.collect()).detect(&prose)?;
+        let best = among
+            .iter()
+            .find(|it| it.table().code == info.lang().code())?;
+        // It may be sure of two or three words too, and then by chance.
+        let length = self.plain.iter().filter(|it| it.len() > 2).count() as f64;
+        Some((*best, info.confidence() * (length / 4.0).min(1.0)))
+    }
 }
 
-struct Votes([usize; 128]);
+struct Votes([f64; 128]);
 
 impl Votes {
-    fn of(&self, language: Language) -> usize {
-        self.0.get(usize::from(language.place)).map_or(0, |it| *it)
+    fn of(&self, language: Language) -> f64 {
+        self.0
+            .get(usize::from(language.place))
+            .map_or(0.0, |it| *it)
     }
 
     fn leaders(&self, among: impl Iterator<Item = Language>) -> Vec<Language> {
         let mut all = Vec::from_iter(among);
-        let most = all.iter().map(|it| self.of(*it)).max();
-        all.retain(|it| Some(self.of(*it)) == most);
+        let most = all.iter().map(|it| self.of(*it)).fold(0.0, f64::max);
+        all.retain(|it| self.of(*it) == most);
         all
     }
 }
@@ -164,10 +191,9 @@ static KNOWN: LazyLock<FxHashMap<Cow<str>, u128>> = LazyLock::new(|| {
         let bit = 1u128.checked_shl(language.place.into()).unwrap_or(0);
         let mut add = |word| *known.entry(word).or_default() |= bit;
         let table = language.table();
-        let listed = stop_words::lookup(table.tag)
-            .unwrap_or_default()
-            .iter()
-            .copied();
+        let is_listed = checked.contains(&language) || table.fact(List::Stop).is_none();
+        let listed = stop_words::lookup(table.tag).filter(|_| is_listed);
+        let listed = listed.unwrap_or_default().iter().copied();
         let own =
             [List::Stop, List::Asking, List::Common].map(|it| table.fact(it).unwrap_or_default());
         listed
@@ -203,7 +229,7 @@ impl Language {
         let votes = sample.votes();
         let leader = votes.leaders(Language::checked()).into_iter().next();
         leader
-            .filter(|it| votes.of(*it) >= WORD)
+            .filter(|it| votes.of(*it) >= 1.0)
             .unwrap_or_else(stray)
     }
 
@@ -235,81 +261,47 @@ impl Language {
         MARKER.find_iter(start).nth(2).map(|_| Language::ENGLISH)
     }
 
-    fn detected(lang: Lang) -> Option<Language> {
-        Language::all().find(|it| it.table().code == lang.code())
-    }
-
+    /// None if the sample tells no other language than the usual one.
     fn told(sample: &Sample, usual: Language) -> Option<Language> {
-        let prose = sample.words.join(" ");
-        let script = whatlang::detect_script(&prose)?;
-        let votes = sample.votes();
-        let leaders = votes.leaders(Language::all().filter(|it| it.table().is_written_in(script)));
-        let most = votes.of(*leaders.first()?);
-        let may_be_usual = usual.table().is_written_in(script);
-        let lead = most - if may_be_usual { votes.of(usual) } else { 0 };
-        let is_few = sample.words.len() < FEWEST_HAN && script == Script::Mandarin;
-        // Where a word in five is its own, the detector is not asked.
-        let is_plainly = most * 5 >= sample.plain.len().max(4) * WORD && script != Script::Mandarin;
-        if may_be_usual && lead == 0 && (is_plainly || is_few) {
+        let script = whatlang::detect_script(&sample.words.concat())?;
+        let written_so =
+            Vec::from_iter(Language::all().filter(|it| it.table().is_written_in(script)));
+        let (votes, may_be_usual) = (sample.votes(), usual.table().is_written_in(script));
+        let leaders = votes.leaders(written_so.iter().copied());
+        let is_plainly = votes.of(usual) * 5.0 >= sample.plain.len().max(4) as f64;
+        // The detector is sure that any few Han characters are Chinese, and they may be Japanese.
+        let is_few = script == Script::Mandarin && sample.words.len() < FEWEST_HAN;
+        if leaders.iter().any(|it| it.is_like(usual)) && (is_plainly || is_few) {
             return None;
         }
-        // Names are of any language.
-        let prose = Some(sample.plain.join(" "))
-            .filter(|it| it.len() * 2 > prose.len())
-            .unwrap_or(prose);
-        let among = |languages: &[Language]| {
-            let codes = languages
-                .iter()
-                .filter_map(|it| Lang::from_code(it.table().code));
-            let info = Detector::with_allowlist(codes.collect()).detect(&prose)?;
-            let best = Language::detected(info.lang())
-                .filter(|it| languages.iter().any(|own| own.is_like(*it)))?;
-            Some((best, info.confidence()))
+        let (guess, confidence) = sample
+            .detected(&written_so)
+            .unwrap_or((*leaders.first()?, 0.0));
+        let has_accents = sample.plain.concat().contains(|c| c > 'µ');
+        let worth = |it: Language| {
+            // It knows the letters of each language too.
+            let detected = DETECTOR * confidence + f64::from(has_accents) / 2.0;
+            votes.of(it)
+                + f64::from(it == guess && !is_few) * detected
+                + f64::from(it.is_checked()) / if may_be_usual { 4.0 } else { 2.0 }
         };
-        let info = whatlang::detect(&prose)?;
-        let guess = Language::detected(info.lang())?;
-        let is_scant = sample.plain.iter().filter(|it| it.len() > 2).count() < FEWEST_WORDS;
-        let has_own_letters = !sample.plain.iter().all(|it| it.is_ascii());
-        // It may be sure of a list of terms too, but then its language has none of the words.
-        let is_borne_out = match guess.facts().stop.is_empty() {
-            true => {
-                !is_plainly && (has_own_letters || votes.of(usual) == 0) && sample.plain.len() > 5
-            }
-            false => {
-                votes.of(guess) * 2 >= most
-                    && (most > WORD || has_own_letters)
-                    && votes.of(guess) >= votes.of(usual)
-            }
-        };
-        if info.is_reliable() && is_borne_out && !is_few && !(is_scant && may_be_usual) {
-            return Some(guess);
+        let most = written_so
+            .iter()
+            .map(|it| worth(*it))
+            .fold(f64::MIN, f64::max);
+        let best = Vec::from_iter(written_so.into_iter().filter(|it| worth(*it) == most));
+        let best = sample.detected(&best).map_or(*best.first()?, |it| it.0);
+        if !may_be_usual || is_few {
+            return Some(best);
         }
-        let checked = Vec::from_iter(leaders.iter().copied().filter(|it| it.is_checked()));
-        let is_sure_of_guess = has_own_letters && most <= WORD && info.confidence() > 0.5;
-        let choice = match () {
-            () if is_sure_of_guess && !is_few => vec![guess],
-            () if checked.is_empty() || (most == 0 && may_be_usual) => leaders,
-            () if leaders.contains(&guess) && info.confidence() > 0.3 => vec![guess],
-            () => checked,
-        };
-        let best = among(&choice).map(|it| it.0).or(choice.first().copied())?;
-        // One word of another language may be a name, or short for something, so the detector must agree.
-        let beats_usual = || {
-            among(&[best, usual])
-                .filter(|it| it.0 == best)
-                .map_or(0.0, |it| it.1)
-        };
-        let is_told = match lead {
-            _ if !may_be_usual || is_few => true,
-            // The cells of a table are too few words to call it a language that cannot be checked.
-            _ if !best.is_checked() && is_scant => false,
-            0 => most == 0 && has_own_letters && beats_usual() > 0.9,
-            1..=WORD => {
-                (best.is_checked() || has_own_letters)
-                    && beats_usual() > if has_own_letters { 0.0 } else { 0.3 }
-            }
-            _ => lead > 2 * WORD || beats_usual() > 0.0,
-        };
-        is_told.then_some(best)
+        let duel = sample.detected(&[best, usual]);
+        let duel = duel.map_or(
+            0.0,
+            |(it, confidence)| if it == best { confidence } else { -confidence },
+        );
+        let lead = votes.of(best) - votes.of(usual) + DETECTOR * duel + f64::from(has_accents);
+        // The detector alone takes a list of English terms for French.
+        let has_sign = votes.of(best) > 0.0 || has_accents || best.is_english();
+        (has_sign && lead > if best.is_checked() { LEAD } else { 2.0 * LEAD }).then_some(best)
     }
 }
