@@ -1,22 +1,25 @@
 //! The usual language of a wiki, and that of one page.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use okf_text::hash::fixed_hash;
 use okf_text::language::{Language, Usual};
 use okf_text::paths;
+use rustc_hash::FxBuildHasher;
 
 use crate::config::Config;
 use crate::{Page, Root, sources};
 
 /// How the paragraph of the conventions starts that gives a wiki's purpose.
 pub const PURPOSE: &str = "Purpose: ";
-/// So many files speak for a wiki, from so many folders at most, each by so many of its first bytes.
+/// So many files speak for a wiki, each by so many of its first bytes.
 const SAMPLES: usize = 9;
-const FOLDERS: usize = 24;
 const BYTES: u64 = 4000;
+/// They are looked for among so many, from so many folders.
+const TRIED: usize = 200;
+const FOLDERS: usize = 24;
 
 impl Page {
     /// Its language: the one under `lang`, or else that of its words, given what is usual in its wiki.
@@ -44,18 +47,23 @@ impl Page {
     }
 }
 
-/// The language that `okf.yaml` sets, or else that of most pages. A wiki with none yet goes by the words in which its
-/// owner gave its purpose, and then by its sources. None if nothing tells.
-pub(crate) fn of_wiki(root: &Root) -> Option<Usual> {
+/// The language that `okf.yaml` sets, or else that of most of its `pages`. A wiki with none yet goes by the words in which
+/// its owner gave its purpose, and then by its sources. None if nothing tells.
+pub(crate) fn of_wiki<'a>(root: &Root, pages: impl Iterator<Item = &'a str>) -> Option<Usual> {
     if let Some(language) = set_in(root).as_deref().and_then(Language::tagged) {
         return Some(Usual::set(language));
     }
-    let sources = || root.path(&sources::sources_folder(root));
-    let kept = || root.path(sources::references_folder(root));
-    let told = commonest(&root.dir, &["md"])
+    let of_folder = |folder: &str, extensions: &[&str]| {
+        let top = root.path(folder);
+        commonest(
+            &top,
+            some_files(&top, extensions).iter().map(String::as_str),
+        )
+    };
+    let told = commonest(&root.dir, pages)
         .or_else(|| of_purpose(root))
-        .or_else(|| commonest(&sources(), &["md", "txt"]))
-        .or_else(|| commonest(&kept(), &["txt"]));
+        .or_else(|| of_folder(&sources::sources_folder(root), &["md", "txt"]))
+        .or_else(|| of_folder(sources::references_folder(root), &["txt"]));
     told.map(Usual::guessed)
 }
 
@@ -74,13 +82,22 @@ fn as_tag(written: impl AsRef<str>) -> String {
     written.as_ref().trim().replace('_', "-")
 }
 
-fn commonest(top: &Path, extensions: &[&str]) -> Option<Language> {
-    let files = some_files(top, extensions).into_iter();
-    // What we write on the page of a source is English.
+/// The files are taken in the order of their hashes, so a new one seldom changes which are read.
+fn commonest<'a>(top: &Path, files: impl Iterator<Item = &'a str>) -> Option<Language> {
+    let mut files = Vec::from_iter(files.map(|it| (FxBuildHasher.hash_one(it), it)));
+    if files.len() > TRIED {
+        files.select_nth_unstable(TRIED);
+        files.truncate(TRIED);
+    }
+    files.sort_unstable();
+    files.retain(|(_, it)| !paths::is_reserved(it) && !paths::is_conventions(it));
     let pages = files
-        .filter_map(|it| start_of(&it))
-        .filter(|it| !it.is_of_a_source());
-    let texts = pages.map(|it| it.body_text().to_owned());
+        .into_iter()
+        .filter_map(|(_, it)| start_of(&top.join(it)));
+    // What we write on the page of a source is English.
+    let texts = pages
+        .filter(|it| !it.is_of_a_source())
+        .map(|it| it.body_text().to_owned());
     Language::commonest(&Vec::from_iter(texts.take(SAMPLES)))
 }
 
@@ -97,40 +114,34 @@ fn of_purpose(root: &Root) -> Option<Language> {
     Language::commonest(&[purpose.to_owned()]).filter(|_| purpose.len() >= FEWEST_BYTES)
 }
 
-/// The files nearest the top, in the order of their names' hashes. That is the same on any disk, and a new page seldom
-/// changes which come first.
-fn some_files(top: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let (mut folders, mut files) = (VecDeque::from([top.to_owned()]), Vec::new());
+/// The files in the folders nearest the top, as paths from it. Unlike a walk, it says nothing of what it cannot read.
+pub(crate) fn some_files(top: &Path, extensions: &[&str]) -> Vec<String> {
+    let (mut folders, mut files) = (VecDeque::from([String::new()]), Vec::new());
     for _ in 0..FOLDERS {
         let Some(folder) = folders.pop_front() else {
             break;
         };
-        let (mut below, mut own) = (Vec::new(), Vec::new());
-        for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
+        let mut below = Vec::new();
+        for entry in std::fs::read_dir(top.join(&folder))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else {
                 continue;
             };
-            let (_, extension) = name.rsplit_once('.').unwrap_or_default();
             if kind.is_dir() && !name.starts_with('.') {
-                below.push(name);
-            } else if kind.is_file() && extensions.contains(&extension) {
-                own.push((fixed_hash(&name), name));
+                below.push(format!("{folder}{name}/"));
+            } else if kind.is_file()
+                && paths::extension(&name).is_some_and(|it| extensions.contains(&it))
+            {
+                files.push(format!("{folder}{name}"));
             }
         }
-        if own.len() > 2 * SAMPLES {
-            own.select_nth_unstable(2 * SAMPLES);
-            own.truncate(2 * SAMPLES);
-        }
-        own.retain(|(_, name)| !paths::is_reserved(name) && !paths::is_conventions(name));
-        files.extend(
-            own.into_iter()
-                .map(|(hash, name)| (hash, folder.join(name))),
-        );
         below.sort_unstable();
-        folders.extend(below.into_iter().map(|it| folder.join(it)));
+        folders.extend(below);
     }
-    files.sort_unstable();
-    files.into_iter().map(|(_, path)| path).collect()
+    files
 }
 
 fn start_of(path: &Path) -> Option<Page> {

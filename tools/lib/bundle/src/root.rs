@@ -13,7 +13,7 @@ use okf_text::paths;
 use crate::sources::corrections::Correction;
 use crate::sources::moves::Moves;
 use crate::sources::withdrawn::Withdrawn;
-use crate::{Page, Version, files, ledger, renames, sidecar};
+use crate::{Page, Version, files, language, ledger, renames, sidecar};
 
 /// The folder of the lock and the journal, at the root.
 pub const STATE_FOLDER: &str = ".okf-state";
@@ -89,7 +89,15 @@ impl Root {
 
     /// The same, unless nothing in the wiki tells it yet.
     pub fn known_language(&self) -> Option<Usual> {
-        *self.language.get_or_init(|| crate::language::of_wiki(self))
+        *self.language.get_or_init(|| {
+            let pages = language::some_files(&self.dir, &["md"]);
+            language::of_wiki(self, pages.iter().map(String::as_str))
+        })
+    }
+
+    /// Finds that language among pages that have been listed already, unless it is known.
+    pub fn tell_language_by<'a>(&self, pages: impl Iterator<Item = &'a str>) {
+        self.language.get_or_init(|| language::of_wiki(self, pages));
     }
 
     /// The same for its sources, which are in any language whatever is set.

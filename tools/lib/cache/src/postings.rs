@@ -124,8 +124,7 @@ impl Counter<'_, '_> {
                 let (postings, row) = (&encoded, &mut slots[slot as usize]);
                 let entry = Entry {
                     word,
-                    language,
-                    twin,
+                    other: Some((language, twin)).filter(|it| *it != Default::default()),
                     postings,
                 };
                 *row = postcard::to_extend(&entry, std::mem::take(row))?;
@@ -146,9 +145,8 @@ fn slot_of(start: usize) -> u32 {
 #[derive(Serialize, Deserialize)]
 struct Entry<'a> {
     word: &'a str,
-    language: Language,
-    /// The slot in which it is stored too, or 0.
-    twin: u32,
+    /// Unless it is an English word that has one slot: its language, and the slot in which it stands too, or 0.
+    other: Option<(Language, u32)>,
     postings: &'a [u8],
 }
 
@@ -316,10 +314,11 @@ fn stored<T: DeserializeOwned>(
         while !rest.is_empty() {
             let entry: Entry;
             (entry, rest) = postcard::take_from_bytes(rest).ok()?;
-            if entry.twin != 0 && slots.contains(&entry.twin) {
+            let (language, twin) = entry.other.unwrap_or_default();
+            if twin != 0 && slots.contains(&twin) {
                 continue;
             }
-            matcher.each_term_in(entry.language, entry.word, |term| {
+            matcher.each_term_in(language, entry.word, |term| {
                 postings[term as usize].extend(
                     postcard::from_bytes::<Vec<Posting>>(entry.postings).unwrap_or_default(),
                 );

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use okf_bundle::{Claim, Page, Placement, Statement};
+use okf_text::language::Language;
 use okf_text::markdown::BlockKind;
 use okf_text::{markdown, text};
 use rustc_hash::FxHashMap;
@@ -43,10 +44,34 @@ impl<'a> Sentences<'a> {
     pub fn of_claim(&self, claim: &Claim) -> Option<usize> {
         match claim.placement() {
             Placement::Sentence => {
-                (self.exactly(&claim.statement)).or_else(|| self.reformatted(&claim.statement))
+                let statement = &claim.statement;
+                let found = self
+                    .exactly(statement)
+                    .or_else(|| self.reformatted(statement));
+                found.or_else(|| self.cut_otherwise(statement))
             }
             Placement::Excerpt | Placement::Loose => self.find(&claim.statement),
         }
+    }
+
+    /// The sentence in which a statement ends, if that was stored before the sentences of its language were known:
+    /// "März 2021." of "am 3. März 2021.", or two in Hindi that were taken for one.
+    fn cut_otherwise(&self, statement: &str) -> Option<usize> {
+        let key = text::statement_key(statement);
+        let ends_in_it = |it: &Statement| {
+            let mut tails = it
+                .text
+                .match_indices(". ")
+                .map(|(at, _)| &it.text[at + 1..]);
+            tails.any(|tail| text::statement_key(tail) == key)
+                && !Language::by_words(&it.text).is_english()
+        };
+        let parts = markdown::sentences(statement).into_iter();
+        let places = Option::<Vec<usize>>::from_iter(parts.map(|it| self.exactly(&statement[it])));
+        let last = places
+            .filter(|it| it.is_sorted_by(|a, b| a + 1 == *b))
+            .and_then(|mut it| it.pop());
+        last.or_else(|| self.all.iter().position(ends_in_it))
     }
 
     /// The block that is this code, after a formatter has been over it.

@@ -114,11 +114,10 @@ impl Recall {
             tokens::load_meanwhile();
         }
         let mut vocabulary = Vocabulary::default();
-        let usual = extent
-            .roots
-            .first()
-            .map(|it| it.language().language)
-            .unwrap_or_default();
+        let usual = match &extent.roots[..] {
+            [root, ..] if extent.corpus.pages.is_empty() => root.language().language,
+            _ => extent.corpus.language(),
+        };
         let parse =
             |text: &String| Question::parse(text, Language::of(text, usual), &mut vocabulary);
         let questions: Vec<Question> = texts.iter().map(parse).collect();

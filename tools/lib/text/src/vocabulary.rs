@@ -169,7 +169,11 @@ impl Vocabulary {
         let met = self.met.lock().unwrap_or_else(|it| it.into_inner());
         Matcher {
             vocabulary: self,
-            met: met.iter().map(|it| it.0).collect(),
+            languages: met
+                .iter()
+                .map(|it| it.0)
+                .chain([Language::ENGLISH])
+                .collect(),
             known: FxHashMap::default(),
         }
     }
@@ -184,8 +188,8 @@ fn key_of_word(word: &str) -> String {
 /// Looks words up in a vocabulary.
 pub struct Matcher<'a> {
     vocabulary: &'a Vocabulary,
-    /// The other languages that the vocabulary had met when this was made.
-    met: Vec<Language>,
+    /// Those that a word may be in. At first they are all that the vocabulary had met.
+    languages: Vec<Language>,
     known: FxHashMap<Language, FxHashMap<String, Vec<u32>>>,
 }
 
@@ -195,56 +199,56 @@ impl<'a> Matcher<'a> {
         self.vocabulary
     }
 
-    /// Calls `take` with each term that a word matches in some language that has been met, perhaps more than once.
+    /// Takes the words of `each_term` to be in this language, where they were in any that has been met.
+    pub fn speak(&mut self, language: Language) {
+        self.languages = vec![language];
+    }
+
+    /// Calls `take` with each term that a word matches, perhaps more than once.
     #[inline]
     pub fn each_term(&mut self, word: &str, mut take: impl FnMut(u32)) {
-        self.each_term_in(Language::ENGLISH, word, &mut take);
-        for at in 0..self.met.len() {
-            self.each_term_in(self.met[at], word, &mut take);
+        for at in 0..self.languages.len() {
+            self.each_term_in(self.languages[at], word, &mut take);
         }
     }
 
     /// Calls `take` once with each term that a word of a text in this language matches.
     #[inline]
     pub fn each_term_in(&mut self, language: Language, word: &str, take: impl FnMut(u32)) {
-        let start = start_of(word);
-        let may_fold = start & 0x8080 != 0;
-        if may_fold || !language.is_english() || self.vocabulary.starts[start] {
-            self.terms(language, word, start)
-                .iter()
-                .copied()
-                .for_each(take);
-        }
-    }
-
-    fn terms(&mut self, language: Language, word: &str, start: usize) -> &[u32] {
-        let Vocabulary {
-            short_starts,
-            heads,
-            prefixes,
-            ..
-        } = self.vocabulary;
-        let has_prefix = |(prefix, _): &(String, u32)| {
-            let own = word.get(..prefix.len());
-            own.is_some_and(|it| it.eq_ignore_ascii_case(prefix))
-        };
-        let may_match = short_starts[start]
-            || head_of(word).is_some_and(|it| heads.contains(&it))
-            || prefixes.iter().any(has_prefix);
-        if !may_match && language.is_english() && word.is_ascii() {
-            return &[];
+        if language.is_english() && !self.vocabulary.may_match(word) {
+            return;
         }
         let known = self.known.entry(language).or_default();
-        if !known.contains_key(word) {
-            known.insert(word.to_owned(), self.vocabulary.terms_for(language, word));
+        match known.get(word) {
+            Some(terms) => terms.iter().copied().for_each(take),
+            None => {
+                let terms = self.vocabulary.terms_for(language, word);
+                terms.iter().copied().for_each(take);
+                known.insert(word.to_owned(), terms);
+            }
         }
-        &known[word]
     }
 }
 
 impl Vocabulary {
+    /// Whether a word of an English text is worth stemming. One beyond ASCII may fold to anything.
+    #[inline]
+    fn may_match(&self, word: &str) -> bool {
+        let start = start_of(word);
+        let has_prefix = |(prefix, _): &(String, u32)| {
+            let own = word.get(..prefix.len());
+            own.is_some_and(|it| it.eq_ignore_ascii_case(prefix))
+        };
+        let has_head = || head_of(word).is_some_and(|it| self.heads.contains(&it));
+        start & 0x8080 != 0
+            || (self.starts[start]
+                && (self.short_starts[start]
+                    || has_head()
+                    || !word.is_ascii()
+                    || self.prefixes.iter().any(has_prefix)))
+    }
+
     fn terms_for(&self, language: Language, word: &str) -> Vec<u32> {
-        let folded = text::fold(word);
         let mut terms = Vec::new();
         if language.is_english() {
             terms.extend(self.stems.get(&analyse::stem(word)).into_iter().flatten());
@@ -266,7 +270,7 @@ impl Vocabulary {
         let prefixes = self.prefixes.iter();
         terms.extend(
             prefixes
-                .filter(|it| folded.starts_with(&it.0))
+                .filter(|it| text::fold(word).starts_with(&it.0))
                 .map(|it| it.1),
         );
         terms.sort_unstable();

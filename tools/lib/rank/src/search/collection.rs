@@ -62,8 +62,19 @@ impl Corpus {
         all
     }
 
+    /// Spares each wiki the listing of its pages, when it is asked for its language.
+    fn tell_languages(&self) {
+        let wikis = self.pages.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root));
+        for pages in wikis.filter(|_| self.is_of_folders) {
+            pages[0]
+                .root
+                .tell_language_by(pages.iter().map(|it| it.file.as_str()));
+        }
+    }
+
     /// What a query is taken to be in, if it does not tell.
     pub fn language(&self) -> Language {
+        self.tell_languages();
         let first = self
             .pages
             .first()

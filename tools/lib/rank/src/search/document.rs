@@ -7,6 +7,7 @@ use okf_bundle::{Page, PageRef, Passage};
 use okf_cache::Fact;
 use okf_cache::postings::Counter;
 use okf_text::identifiers::{self, Extra};
+use okf_text::language::Language;
 use okf_text::period::Period;
 use okf_text::yaml::Node;
 use okf_text::{analyse, mentions, paths, sieve, text};
@@ -44,6 +45,7 @@ pub struct Document {
     pub record: Option<Box<SourcePage>>,
     pub is_section_page: bool,
     pub date: Option<Period>,
+    pub language: Language,
 }
 
 impl Document {
@@ -119,8 +121,9 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
         record: SourcePage::of(&at.file, &page).map(Box::new),
         is_section_page: page.is_section_page(),
         date: page.date(&at.file),
+        language: page.language(at.root.language()).language,
     };
-    counter.speak(page.language(at.root.language()).language);
+    counter.speak(document.language);
     count(counter, body, BODY);
     count(counter, title, TITLE);
     count(counter, &aliases.join("\n"), ALIAS);
@@ -145,7 +148,8 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
 }
 
 pub fn of_passage(passage: &Passage, counter: &mut Counter) -> Fact<Document> {
-    counter.speak(passage.at.root.language_of_sources().of(&passage.text));
+    let language = passage.at.root.language_of_sources().of(&passage.text);
+    counter.speak(language);
     count(counter, &passage.text, BODY);
     let heading = passage.heading.as_deref().unwrap_or_default();
     count(counter, heading, HEADING);
@@ -155,6 +159,7 @@ pub fn of_passage(passage: &Passage, counter: &mut Counter) -> Fact<Document> {
     counter.end_text();
     Fact::lasting(Document {
         length: sieve::count_words(&passage.text),
+        language,
         ..Document::default()
     })
 }

@@ -143,6 +143,7 @@ impl Hit {
     ) -> Option<Hit> {
         let corpus = collection.corpus;
         let (at, page) = (corpus.at(number), corpus.read(number));
+        matcher.speak(collection.documents[number].language);
         if !query.has_phrases(&page.text, matcher) {
             return None;
         }

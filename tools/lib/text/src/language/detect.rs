@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 use whatlang::{Detector, Lang, Script};
 
@@ -14,7 +15,7 @@ use crate::text;
 
 /// So many bytes of a text are looked through, for so many words of prose.
 const LOOKED_AT: usize = 8000;
-const ENOUGH_WORDS: usize = 100;
+const ENOUGH_WORDS: usize = 60;
 /// From so many Han characters on, Japanese has some of its own among them.
 const FEWEST_HAN: usize = 20;
 /// As how many words the detector counts when it is sure.
@@ -68,8 +69,17 @@ impl Usual {
 /// Whether what stands between two spaces is an address, a path or a name in code.
 fn is_code(token: &str) -> bool {
     let inner = token.trim_matches(|c: char| !c.is_alphanumeric());
-    let is_dotted = inner.contains('.') && inner.ends_with(char::is_alphabetic);
+    let is_dotted = (inner.contains('.') || inner.matches('-').count() > 2)
+        && inner.ends_with(char::is_alphabetic);
     token.is_ascii() && (is_dotted || inner.contains(['/', '\\', '=', '@', '<', '{', '_', '(']))
+}
+
+fn bytes_beyond_ascii(bytes: &[u8]) -> usize {
+    // Sums that fit a byte are added many at a time.
+    let sums = bytes
+        .chunks(192)
+        .map(|it| it.iter().map(|byte| byte >> 7).sum::<u8>());
+    sums.map(usize::from).sum()
 }
 
 /// The words of a text's prose that are in its main script.
@@ -86,10 +96,18 @@ impl<'a> Sample<'a> {
         let prose = prose.flat_map(|it| it.split('`').step_by(2));
         let (mut all, mut opens) = (Vec::new(), true);
         for token in prose.flat_map(str::split_whitespace) {
-            let token = token.split_once("](").map_or(token, |it| it.0);
             if all.len() >= ENOUGH_WORDS {
                 break;
-            } else if is_code(token) {
+            } else if token.bytes().all(|it| it.is_ascii_lowercase()) {
+                all.push((token, true));
+                opens = false;
+                continue;
+            }
+            let token = token
+                .split_once(']')
+                .filter(|it| it.1.starts_with('('))
+                .map_or(token, |it| it.0);
+            if is_code(token) {
                 continue;
             }
             for run in token.split(|c: char| !text::is_word_char(c) || c.is_numeric()) {
@@ -252,18 +270,28 @@ impl Language {
 
     /// Most pages of a large English wiki are told here, at next to no cost.
     fn marking(text: &str) -> Option<Language> {
-        const NEAR: usize = 1000;
-        static MARKER: LazyLock<memchr::memmem::Finder> = LazyLock::new(|| {
-            let marker = Language::ENGLISH.facts().list(List::Marker);
-            memchr::memmem::Finder::new(&format!(" {marker} ")).into_owned()
+        /// The first so many bytes must have so many markers.
+        const ENOUGH: [(usize, usize); 2] = [(1000, 3), (3000, 7)];
+        static MARKERS: LazyLock<Vec<Finder>> = LazyLock::new(|| {
+            let finder = |word| Finder::new(&format!(" {word} ")).into_owned();
+            Language::ENGLISH.list(List::Markers).map(finder).collect()
         });
-        let start = &text.as_bytes()[..text.len().min(NEAR)];
-        MARKER.find_iter(start).nth(2).map(|_| Language::ENGLISH)
+        let has_enough = |(length, count): (usize, usize)| {
+            let start = &text.as_bytes()[..text.len().min(length)];
+            let mut found = MARKERS.iter().flat_map(|it| it.find_iter(start));
+            // In a line or two, they may all be in one title that is quoted.
+            let count = if text.len() < 300 { count + 1 } else { count };
+            found.nth(count - 1).is_some() && bytes_beyond_ascii(start) * 10 < start.len()
+        };
+        ENOUGH
+            .into_iter()
+            .any(has_enough)
+            .then_some(Language::ENGLISH)
     }
 
     /// None if the sample tells no other language than the usual one.
     fn told(sample: &Sample, usual: Language) -> Option<Language> {
-        let script = whatlang::detect_script(&sample.words.concat())?;
+        let script = super::script_of(Some(&sample.words.concat()).filter(|it| !it.is_empty())?)?;
         let written_so =
             Vec::from_iter(Language::all().filter(|it| it.table().is_written_in(script)));
         let (votes, may_be_usual) = (sample.votes(), usual.table().is_written_in(script));

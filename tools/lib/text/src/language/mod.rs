@@ -141,11 +141,10 @@ impl Language {
 
     /// The language for one word of a text in this one: that of the word's own script, if this is not written in it.
     fn for_word(self, word: &str) -> Language {
-        let script = match word.is_ascii() {
-            true => Some(whatlang::Script::Latin),
-            false => whatlang::detect_script(word),
-        };
-        let foreign = script.filter(|it| !self.table().is_written_in(*it));
+        if self.is_english() && word.is_ascii() {
+            return self;
+        }
+        let foreign = script_of(word).filter(|it| !self.table().is_written_in(*it));
         foreign.and_then(Language::usual_in).unwrap_or(self)
     }
 
@@ -230,6 +229,13 @@ impl Language {
     fn history_headings(self) -> impl Iterator<Item = &'static str> {
         let all = self.table().fact(List::History).unwrap_or_default();
         all.split(',').map(str::trim).filter(|it| !it.is_empty())
+    }
+}
+
+fn script_of(word: &str) -> Option<whatlang::Script> {
+    match word.is_ascii() {
+        true => Some(whatlang::Script::Latin),
+        false => whatlang::detect_script(word),
     }
 }
 
