@@ -43,7 +43,6 @@ passes :: Die Miete beträgt 1.500,50 €. :: The rent is €1,500.50.
 doubtful :: Die Miete beträgt 1.500 Euro. :: The rent is 1.5 euros.
 unsupported :: Die Miete beträgt 1.500 Euro. :: Die Miete beträgt 1.600 Euro.
 passes :: Das Paket wiegt 1,250 kg. :: The parcel weighs 1.25 kg.
-doubtful :: Xq 1.500 :: The sum is 1500.
 unsupported :: The dose is 1.500 mg. :: The dose is 1500 mg.
 passes :: Die Frist ist fünfundzwanzig Tage. :: Die Frist ist 25 Tage.
 unsupported :: Die Frist ist fünfundzwanzig Tage. :: Die Frist ist 52 Tage.
@@ -109,6 +108,13 @@ fn a_relative_date_is_worked_out() {
     judge(
         "passes :: # Protokoll vom 11. März 2025¶¶Wir haben den Vertrag gestern unterschrieben. :: Der Vertrag wurde am 10. März 2025 unterschrieben.
 doubtful :: # Protokoll vom 11. März 2025¶¶Wir haben den Vertrag gestern unterschrieben. :: Der Vertrag wurde am 11. März 2025 unterschrieben.
+passes :: Regensburg, Dienstag, den 11. März 2025, 18.30–20.15 Uhr¶¶Der Kessel ist gestern ausgefallen. :: Der Kessel fiel am 10. März 2025 aus.
+passes :: Datum: 11.03.2025¶¶Der Kessel ist gestern ausgefallen. :: Der Kessel fiel am 10. März 2025 aus.
+passes :: # 11.03.2025¶¶Der Kessel ist gestern ausgefallen. :: Der Kessel fiel am 10. März 2025 aus.
+unsupported :: Frist bis 11. März 2025¶¶Der Kessel ist gestern ausgefallen. :: Der Kessel fiel am 10. März 2025 aus.
+passes :: 时间：二〇二五年三月十一日（星期二）下午两点半¶¶锅炉昨天坏了。 :: 锅炉于2025年3月10日坏了。
+passes :: 2025-03-11 09:12:05 李晓梅¶茶青今天到了 :: 茶青于2025年3月11日到了。
+passes :: # 令和7年3月11日¶¶昨日ポンプを修理しました。 :: 2025年3月10日にポンプを修理しました。
 passes :: # Réunion du 11 mars 2025¶¶Le contrat a été signé il y a trois jours. :: Le contrat a été signé le 8 mars 2025.
 passes :: # 2025年3月11日会议纪要¶¶合同是前天签的。 :: 合同于2025年3月9日签订。
 passes :: # 2025年3月11日会议纪要¶¶去年的收入是70亿元。 :: 2024年的收入是70亿元。
@@ -139,7 +145,7 @@ unsupported :: Honden zijn niet toegestaan in het park. :: Honden zijn toegestaa
 unsupported :: Подарочные карты не возвращаются. :: Подарочные карты возвращаются.
 unsupported :: 礼品卡不可以退款。 :: 礼品卡可以退款。
 passes :: 不同的门店都可以退款。 :: 门店都可以退款。
-doubtful :: ギフトカードは返金できません。 :: ギフトカードは返金できます。
+unsupported :: ギフトカードは返金できません。 :: ギフトカードは返金できます。
 doubtful :: 상품권은 환불되지 않습니다. :: 상품권은 환불됩니다.
 passes :: 상품권은 매장 안내에 따라 환불됩니다. :: 상품권은 환불됩니다.
 doubtful :: Gutscheine werden nicht erstattet. :: Vouchers are refunded.
@@ -161,6 +167,58 @@ passes :: 经理说这是一个很好的开始和机会。 :: 经理说“这是
 unsupported :: 经理说这是一个很好的开始和机会。 :: 经理说「这是一个很差的开始」。
 doubtful :: Sie nannte es einen guten Start. :: She called it \"a good start\".",
     );
+}
+
+#[test]
+fn a_word_such_as_one_is_a_figure_where_the_lines_have_another() {
+    judge(
+        "doubtful :: The lease runs for two years. :: The lease runs for one year.
+doubtful :: The office is on the third floor. :: The office is on the fourth floor.
+passes :: The office is in the old mill. :: It is one of the offices in the old mill.
+doubtful :: Der Vertrag läuft ein Jahr. :: Der Vertrag läuft einen Monat.
+passes :: Der Vertrag läuft ein halbes Jahr. :: Der Vertrag läuft sechs Monate.
+passes :: Die Miete wird vierteljährlich gezahlt. :: Die Miete wird alle drei Monate gezahlt.
+doubtful :: Ein Viertel der Kunden zahlt bar. :: 25 % der Kunden zahlen bar.
+doubtful :: 合同期限是两年。 :: 合同期限是一年。",
+    );
+}
+
+#[test]
+fn figures_are_read_as_people_say_them() {
+    judge(
+        "passes :: Das Bier kostet zwei Euro fünfzig. :: Das Bier kostet 2,50 €.
+unsupported :: Die Miete beträgt 1.250,- € im Monat. :: Die Miete beträgt 1250 Dollar im Monat.
+unsupported :: Le prix de la table est de 1 250 €. :: Le prix de la table est de 1 250 $.
+passes :: Die Sitzung dauert von 18.30–20.15 Uhr. :: Die Sitzung dauert von 18:30 bis 20:15 Uhr.
+passes :: Der Laden öffnet um halb sechs. :: Der Laden öffnet um 17:30 Uhr.
+passes :: 会议下午两点半开始。 :: 会议14:30开始。
+passes :: 一斤茶卖九块八。 :: 一斤茶卖9.8元。
+passes :: 现场来了三四千人。 :: 现场来了3000至4000人。
+passes :: 违约金是万分之五。 :: 违约金是0.05%。
+unsupported :: 公司有30多万用户。 :: 公司有30亿用户。
+passes :: 荷物の重さは5キロです。 :: 荷物の重さは5kgです。
+unsupported :: 荷物の重さは5キロです。 :: 荷物の重さは5グラムです。
+unsupported :: 涨幅不超过8%。 :: 涨幅超过8%。
+passes :: | in TEUR | 2025 |¶|---|---|¶| Umsatz | 22.930 | :: Der Umsatz lag 2025 bei 22,93 Mio. Euro.
+passes :: 单位：万元¶¶| 项目 | 2025 |¶|---|---|¶| 收入 | 6,150 | :: 2025年的收入是6150万元。
+doubtful :: | Teil | Kosten (Mio. €) |¶|---|---|¶| Dach | 1,5 | :: Das Dach kostet 1,5 Euro.",
+    );
+}
+
+#[test]
+fn a_few_words_are_enough_to_tell_the_language_of_a_new_wiki() {
+    for case in [
+        "unsupported :: Der Bau kostet 3 Euro. :: Der Bau kostet 3 Milliarden Euro.",
+        "unsupported :: O carro fica no pátio. :: O carro não fica no pátio.",
+        "passes :: De huur is € 1.250,-. :: De huur is 1250 euro.",
+        "passes :: Аренда стоит 500 рублей. :: Аренда стоит 500 руб.",
+        "doubtful :: Xq 1.500 :: The sum is 1500.",
+        "doubtful :: Termin dostawy towaru wynosi trzy dni robocze. :: Termin dostawy towaru wynosi cztery dni robocze.",
+        "doubtful :: Harga 5 juta rupiah. :: Harga 5 miliar rupiah.",
+        "doubtful :: Hissi ei toimi. :: The lift works.",
+    ] {
+        judge(case);
+    }
 }
 
 #[test]

@@ -97,7 +97,7 @@ passes :: Write `~~5~~` for it. :: Write 5 for it.
 passes :: It is \~\~5\~\~ now. :: It is 5 now.
 passes :: Give <s> as 5 seconds. :: Give 5 seconds.
 passes :: The floor <span style="text-decoration:none">is $10</span>. :: The floor is $10.
-unsupported :: It is <span style="width:50%">half</span> now. :: It is 50%.
+unsupported :: It is <span style="width:50%">most</span> now. :: It is 50%.
 passes :: It is <span>5</span> now. :: It is 5 now."#,
     );
 }

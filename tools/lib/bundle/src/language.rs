@@ -37,7 +37,7 @@ impl Page {
             .filter(|it| Language::tagged(it).is_some());
         match (own, self.language(root.language())) {
             (Some(own), _) => as_tag(own),
-            (None, told) if told == root.language() => root.language_tag(),
+            (None, told) if told.language == root.language().language => root.language_tag(),
             (None, told) => told.language.tag().to_owned(),
         }
     }
@@ -64,7 +64,7 @@ pub(crate) fn of_wiki<'a>(root: &Root, pages: impl Iterator<Item = &'a str>) -> 
         .or_else(|| of_purpose(root))
         .or_else(|| of_folder(&sources::sources_folder(root), &["md", "txt"]))
         .or_else(|| of_folder(sources::references_folder(root), &["txt"]));
-    told.map(Usual::guessed)
+    told.map(Usual::detected)
 }
 
 fn set_in(root: &Root) -> Option<String> {

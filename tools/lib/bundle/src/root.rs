@@ -102,7 +102,7 @@ impl Root {
 
     /// The same for its sources, which are in any language whatever is set.
     pub fn language_of_sources(&self) -> Usual {
-        Usual::guessed(self.language().language)
+        self.language().unset()
     }
 
     /// The sources that are not to be taken in again.

@@ -161,8 +161,8 @@ fn is_a_name(before: &str, after: &str, is_date: bool) -> bool {
             && before.trim_end().ends_with(char::is_alphabetic)
             && previous.starts_with(char::is_uppercase);
     };
-    // In Chinese and Japanese, what follows a number says what it counts.
-    if next.starts_with(text::is_unspaced) {
+    // In Chinese, Japanese and Korean, what follows a number says what it counts.
+    if next.starts_with(text::is_syllable) {
         return before.trim_end().ends_with('第');
     }
 

@@ -9,7 +9,7 @@ use okf_text::language::Usual;
 use okf_text::markdown::{self, BlockKind, Heading, plain};
 use okf_text::messages::{self, Form, Messages, Written};
 use okf_text::period::Period;
-use okf_text::{paths, text};
+use okf_text::{figures, paths, text};
 
 use crate::Source;
 use crate::struck::{self, Struck};
@@ -186,6 +186,7 @@ impl Layout {
             location: &self.location,
             title: title.or(self.outline.opening_heading()).unwrap_or_default(),
             date: self.about.date.as_deref().or(date),
+            lang: front("lang"),
             is_converted: self.about.original.is_some(),
         };
         written.messages()
@@ -215,6 +216,19 @@ impl Layout {
         (block.kind == BlockKind::TableHead).then(|| &self.outline.text[block.span.clone()])
     }
 
+    /// The short line above the table that a line is in, if that gives its scale: "In thousands of euros".
+    fn scale_above_table(&self, line: usize) -> Option<&str> {
+        const LONGEST: usize = 80;
+        let head = self.table_head(line)?;
+        let start = head.as_ptr().addr() - self.outline.text.as_ptr().addr();
+        let above = self.outline.text[..start].trim_end().rsplit('\n').next();
+        let above = above.filter(|it| it.len() <= LONGEST && !it.contains(char::is_numeric))?;
+        let gloss = self.language.language.gloss(above).text;
+        let is_scale =
+            |(_, word): (_, &str)| word.len() > 1 && figures::scale_named(word).is_some();
+        text::words(&gloss).any(is_scale).then_some(above)
+    }
+
     /// All that counts as part of the lines which start at `line`.
     fn setting(&self, line: usize) -> String {
         let mut parts = vec![
@@ -225,6 +239,7 @@ impl Layout {
             parts.push(&heading.text);
         }
         parts.extend(self.table_head(line));
+        parts.extend(self.scale_above_table(line));
         parts.join("\n")
     }
 }

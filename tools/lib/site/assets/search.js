@@ -10,7 +10,7 @@
   const UNSPACED = /([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\u{20000}-\u{2ffff}])/gu;
   const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]|[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06dc]|\u0640/g;
   /** @type {Record<string, string>} */
-  const PLAIN = { ß: "ss", ς: "σ", ø: "o", ł: "l" };
+  const PLAIN = { ß: "ss", ς: "σ", ø: "o", ł: "l", ı: "i", đ: "d", œ: "oe" };
 
   const home = /** @type {HTMLScriptElement} */ (document.currentScript).src;
   const box = /** @type {HTMLElement} */ (document.querySelector(".bar .search"));
@@ -47,7 +47,7 @@
   /** @param {string} text */
   function fold(text) {
     const bare = text.normalize("NFKD").replace(OPTIONAL_MARKS, "").normalize("NFC").toLowerCase();
-    return bare.replace(/[ßςøł]/g, (letter) => PLAIN[letter]);
+    return bare.replace(/[ßςøłıđœ]/g, (letter) => PLAIN[letter]);
   }
 
   /** @param {string} text */

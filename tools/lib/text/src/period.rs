@@ -46,8 +46,18 @@ impl Period {
     /// The first date of a text that has a month and a year, with its place. A year alone may be any number.
     /// One that may be either of two days gives its year.
     pub fn in_text(text: &str) -> Option<(Range<usize>, Period)> {
+        Period::in_text_of(Language::ENGLISH, text)
+    }
+
+    /// The same in a text of some language. One line may still be in another.
+    pub fn in_text_of(language: Language, text: &str) -> Option<(Range<usize>, Period)> {
         may_have_year(text).then_some(())?;
-        let figures = Language::by_words(text).gloss(text).figures().into_iter();
+        let language = if language.is_english() {
+            Language::by_words(text)
+        } else {
+            language
+        };
+        let figures = language.gloss(text).figures().into_iter();
         let mut dates = figures.filter(|figure| figure.dates().next().is_some());
         dates.find_map(|mut figure| {
             figure.readings.dedup();

@@ -29,6 +29,8 @@ pub fn fold(text: &str) -> String {
         .replace('ø', "o")
         .replace('ł', "l")
         .replace('ı', "i")
+        .replace('đ', "d")
+        .replace('œ', "oe")
 }
 
 /// A word without the marks that no letter of it has taken in: vowels of Hebrew and Arabic, the stress of Russian.

@@ -60,6 +60,7 @@ pub fn put_by(
 fn heading(said: Option<&str>, replaced: Option<&str>, language: Language) -> String {
     match (said, replaced) {
         // It needs no words of any language.
+        (None, None) if !language.is_english() => "…".to_owned(),
         _ if !language.is_english() => {
             format!("{} → {}", said.unwrap_or("…"), replaced.unwrap_or("…"))
         }

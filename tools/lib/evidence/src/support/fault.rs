@@ -95,10 +95,13 @@ impl std::fmt::Display for Fault {
                 write!(formatter, "its evidence has \"{word}\" only struck out")
             }
             Fault::Unsure(why) => write!(formatter, "its evidence {why}"),
+            Fault::Unchecked(language) if language.name().is_none() => {
+                formatter.write_str("it or its evidence is in no language that can be checked")
+            }
             Fault::Unchecked(language) => write!(
                 formatter,
                 "figures and negations in {} cannot be checked",
-                language.name().unwrap_or("this language")
+                language.name().unwrap_or_default()
             ),
             Fault::Reversal => formatter.write_str("it adds or drops a negation"),
             Fault::Negation => {

@@ -7,6 +7,7 @@ use okf_text::language::{Gloss, Language, List, Trait};
 use okf_text::{figures, negation, relative, text};
 
 use super::times::Times;
+use super::tongues::{language_of_lines, language_of_statement};
 use super::values::{figure_faults, minding_marks};
 use super::{Fault, Grounds, Said, clauses, denials, names, negations, without_markup, words};
 
@@ -21,23 +22,24 @@ pub(super) struct Foreign<'a> {
 impl<'a> Foreign<'a> {
     /// None if all is in English, down to its digits.
     pub fn of(statement: &'a str, grounds: &'a Grounds) -> Option<Foreign<'a>> {
-        let told = |said: &Said| {
+        let lines = grounds.said.iter().map(|said| {
             let text = without_markup(&said.text);
             let language = match grounds.is_code {
                 true => Language::ENGLISH,
-                false => said.language.of(clauses::without_label(&text, said)),
+                false => language_of_lines(
+                    clauses::without_label(&text, said),
+                    said.language,
+                    statement,
+                ),
             };
             (text, language)
-        };
-        let lines = Vec::from_iter(grounds.said.iter().map(told));
-        // A few words that are taken from the lines are in the language of those.
-        let is_copied =
-            |it: &&(String, Language)| !grounds.is_code && has_words_of(&it.0, statement);
-        let mut usual = grounds.language;
-        if let Some((_, language)) = lines.iter().find(is_copied).filter(|_| !usual.is_set) {
-            usual.language = *language;
-        }
-        let language = usual.of(statement);
+        });
+        let lines = Vec::from_iter(lines);
+        let language = language_of_statement(
+            statement,
+            grounds.language,
+            if grounds.is_code { &[] } else { &lines },
+        );
         let is_plain = |text: &str, language: Language| {
             language.is_english()
                 && (text.is_ascii() || !language.gloss(text).has_figures_of_its_own())
@@ -151,29 +153,22 @@ fn lacking_day(
     Some(Fault::Name(day.to_owned()))
 }
 
-fn folded_words(text: &str) -> Vec<String> {
-    let words = text::words(text).flat_map(|(_, run)| text::syllables_apart(run));
-    words.map(text::fold).collect()
-}
-
-/// Whether some lines have most of the words of a statement, figures aside.
-fn has_words_of(lines: &str, statement: &str) -> bool {
-    let (known, mut own) = (folded_words(lines), folded_words(statement));
-    own.retain(|it| !it.contains(char::is_numeric));
-    own.iter().filter(|it| known.contains(it)).count() * 2 > own.len()
-}
-
-/// Whether a statement is one of the sentences of some lines.
+/// Whether a statement is one of the sentences of some lines. After a short word, a point may not have ended one.
 fn has_sentence(lines: &str, statement: &str) -> bool {
     let key =
         |it: &str| text::statement_key(it.trim_start_matches(['>', ' ']).trim_start_matches("- "));
-    let blocks = lines.split("\n\n").chain(lines.lines());
-    let mut sentences = blocks.flat_map(|it| {
-        okf_text::markdown::sentences(it)
-            .into_iter()
-            .map(|span| &it[span])
-    });
-    sentences.any(|it| key(it) == key(statement)) || key(lines) == key(statement)
+    let is_in = |block: &str| {
+        let follows_short_word = |start: usize| {
+            let before = block[..start].trim_end().strip_suffix('.');
+            before
+                .and_then(|it| it.rsplit(' ').next())
+                .is_some_and(|it| it.chars().count() <= 4)
+        };
+        let mut sentences = okf_text::markdown::sentences(block).into_iter();
+        sentences
+            .any(|it| key(&block[it.clone()]) == key(statement) && !follows_short_word(it.start))
+    };
+    lines.split("\n\n").chain(lines.lines()).any(is_in) || key(lines) == key(statement)
 }
 
 impl Fault {

@@ -18,10 +18,11 @@ mod speakers;
 mod stated;
 mod strikes;
 mod times;
+mod tongues;
 mod values;
 mod words;
 
-use okf_text::language::{Language, Usual};
+use okf_text::language::{Basis, Language, Usual};
 use okf_text::messages::Speaker;
 use okf_text::period::Period;
 
@@ -188,7 +189,10 @@ fn english_faults(statement: &str, grounds: &Grounds, setting: &str, all: &str) 
     let times = Times::judge(statement, &clauses, all, grounds.date);
     let mut figures = figure_faults(statement, all, &times.settled);
     // A row of figures is English only for want of a sign.
-    if !grounds.is_code && !figures.is_empty() && !Language::ENGLISH.is_evident_in(all) {
+    if !grounds.is_code
+        && !figures.is_empty()
+        && Usual::default().within(all, None).basis == Basis::Nothing
+    {
         let doubt = |it| values::minding_marks(it, all, &['.']);
         figures = figures.into_iter().map(doubt).collect();
     }
@@ -210,7 +214,7 @@ pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
     const MOST: usize = 5;
     match fault {
         Fault::Figure(written) => {
-            let language = Language::of(text, Language::ENGLISH);
+            let language = Usual::default().of(text);
             let written = Language::by_words(written).gloss(written).text;
             let holds = |line: &str| {
                 figure_faults(&written, &language.gloss(&without_markup(line)).text, &[]).is_empty()

@@ -38,7 +38,7 @@ pub(super) fn figure_faults(
     for power in stated.iter_mut().filter(|it| it.is_power) {
         power.readings.truncate(1);
     }
-    if stated.iter().all(|figure| figure.form == Form::Loose) {
+    if stated.is_empty() {
         return Vec::new();
     }
     let mut known = figures::read(evidence);
@@ -75,7 +75,14 @@ pub(super) fn figure_faults(
     };
     let meant = stated.iter().filter(|it| it.form != Form::Loose);
     let misread = meant.filter_map(|it| misreading(it, statement, &known[..placed], evidence));
-    lacking.map(fault).chain(misread).collect()
+    // The half of "two and a half" is a part of that figure.
+    let loose = stated
+        .iter()
+        .filter(|it| it.form == Form::Loose && !statement[..it.span.start].ends_with("and a "));
+    let rivalled = loose.filter(|it| is_rivalled(it, statement, &known[..placed], evidence));
+    let rivalled =
+        rivalled.map(|it| Fault::Approximation(statement[it.span.clone()].trim().to_owned()));
+    lacking.map(fault).chain(misread).chain(rivalled).collect()
 }
 
 /// A figure that the lines lack is only in doubt if it is there once `1.500` is read the other way. `marks` are those
@@ -245,7 +252,7 @@ fn counts_own_list(figure: &Figure, statement: &str) -> bool {
 fn is_among(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
     let written = statement[figure.span.clone()].trim();
     let has = |digits: &str| digits.parse().is_ok_and(|number| has_number(known, number));
-    let is_several = written.contains(' ') && !figure.parts.is_empty();
+    let is_several = written.contains(' ') && !figure.parts.is_empty() && figure.unit.is_none();
     // The scale of a figure's own column outranks any other that the lines name.
     let has_own_scale = |it: &Figure| {
         let after = evidence.get(it.span.end..).unwrap_or_default();
@@ -261,12 +268,27 @@ fn is_among(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) 
         || (is_several && figure.parts.iter().all(|it| has(&it.to_string())))
 }
 
+/// The terms of the word after a figure.
+fn noun(text: &str, figure: &Figure) -> Vec<String> {
+    let next_word = text[figure.span.end..].split_whitespace().next();
+    analyse::terms(next_word.unwrap_or_default())
+}
+
+/// Whether a word such as "one" or "third" is a figure after all, since the lines give another in its place: "two years"
+/// for "one year", or "the fourth floor".
+fn is_rivalled(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
+    let counted = noun(statement, figure);
+    let is_time = |it: Unit| matches!(it.measures(), "time" | "month");
+    let is_rival = |other: &Figure| match (figure.unit, other.unit) {
+        (Some(own), Some(theirs)) => own.is_like(&theirs) || (is_time(own) && is_time(theirs)),
+        (None, None) => !counted.is_empty() && noun(evidence, other) == counted,
+        _ => false,
+    };
+    !known.iter().any(|it| figure.equals(it)) && known.iter().any(is_rival)
+}
+
 /// Whether a figure that the evidence lacks may be a count of what that lists, or one of its figures rounded.
 fn may_follow_from(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
-    let noun = |text: &str, figure: &Figure| {
-        let next_word = text[figure.span.end..].split_whitespace().next();
-        analyse::terms(next_word.unwrap_or_default())
-    };
     let counted = noun(statement, figure);
     // "Three kinds" is no count if the lines give another number for the same noun.
     let is_rival = |it: &Figure| {
@@ -275,7 +297,15 @@ fn may_follow_from(figure: &Figure, statement: &str, known: &[Figure], evidence:
     let is_bare_word = figure.form == Form::Words && figure.unit.is_none() && figure.scale == 0;
     let before = statement[..figure.span.start].to_lowercase();
     let is_hedged = HEDGES.iter().any(|it| before.trim_end().ends_with(it));
+    let is_percent = figure.unit.is_some_and(|it| it.measures() == "percent");
+    let is_its_share = |it: &Figure| it.form == Form::Loose && it.scaled(2) == figure.readings;
+    let is_year_before = |year: &str| {
+        let next = year.parse::<u32>().ok().filter(|_| year.len() == 4);
+        next.is_some_and(|it| has_number(known, it + 1)) && evidence.contains("previous year")
+    };
     (is_bare_word && !known.iter().any(is_rival))
+        || (is_percent && known.iter().any(is_its_share))
+        || is_year_before(&statement[figure.span.clone()])
         || ((is_hedged || figure.scale > 0) && known.iter().any(|it| figure.rounds(it)))
 }
 

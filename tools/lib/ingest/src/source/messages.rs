@@ -29,6 +29,7 @@ impl Document {
             location: self.found.location(),
             title: &self.title,
             date: self.facts.date.as_deref(),
+            lang: self.outline.front.text_of("lang"),
             is_converted: self.file_hash.is_some(),
         }
     }

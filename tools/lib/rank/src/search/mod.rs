@@ -81,8 +81,20 @@ fn prepare<'a>(
     now: Timestamp,
 ) -> (Vec<Query>, Vocabulary, Collection<'a>) {
     let mut vocabulary = Vocabulary::default();
-    let parse =
-        |text: &String| Query::parse(text, Language::of(text, corpus.language()), &mut vocabulary);
+    let usual = corpus.language();
+    let parse = |text: &String| {
+        // Its language only says which words to leave out, which is not worth the detector where all looks English.
+        let is_plain = usual.is_english() && text.is_ascii();
+        Query::parse(
+            text,
+            if is_plain {
+                usual
+            } else {
+                Language::of(text, usual)
+            },
+            &mut vocabulary,
+        )
+    };
     let mut queries: Vec<Query> = texts.iter().map(parse).collect();
     let collection = Collection::read(corpus, &vocabulary, now);
     for query in &mut queries {

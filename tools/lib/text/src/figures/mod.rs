@@ -183,9 +183,8 @@ impl Figure {
 }
 
 /// The English words of which figures are made.
-pub(crate) fn words() -> impl Iterator<Item = String> {
-    let measures = units::words().flat_map(|it| [it.to_owned(), format!("{it}s")]);
-    numerals::words().map(str::to_owned).chain(measures)
+pub(crate) fn words() -> impl Iterator<Item = &'static str> {
+    numerals::words().chain(units::words())
 }
 
 /// The first date of a text, as [`Figure::as_date`] spells it.

@@ -3,7 +3,7 @@
 use bigdecimal::BigDecimal;
 
 use super::units::{self, next_word, scale_named};
-use super::{Figure, Form, Value, raised};
+use super::{Figure, Form, Unit, Value, raised};
 
 /// More digits than this are a key or a hash.
 const LONGEST: usize = 40;
@@ -11,13 +11,14 @@ const SMALL: &str = "zero one two three four five six seven eight nine ten eleve
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth \
     fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
-const LOOSE: [(&str, &str); 9] = [
+const LOOSE: [(&str, &str); 10] = [
     ("once", "1"),
     ("single", "1"),
     ("twice", "2"),
     ("both", "2"),
     ("dozen", "12"),
     ("half", "0.5"),
+    ("quarter", "0.25"),
     ("½", "0.5"),
     ("¼", "0.25"),
     ("¾", "0.75"),
@@ -61,7 +62,10 @@ pub(super) fn read(text: &str, start: usize) -> Option<Figure> {
     } else {
         in_words(text, start)?
     };
-    if figure.numbers().next().is_none() || matches!(figure.form, Form::Name) {
+    if figure.unit.is_some()
+        || figure.numbers().next().is_none()
+        || matches!(figure.form, Form::Name)
+    {
         return Some(figure);
     }
     add_fraction(text, &mut figure);
@@ -309,6 +313,11 @@ fn in_words(text: &str, start: usize) -> Option<Figure> {
         .find(|c: char| !c.is_alphabetic() && !"½¼¾".contains(c))
         .unwrap_or(rest.len())];
     let mut end = start + first.len();
+    if first.eq_ignore_ascii_case("quarterly") {
+        let mut months = Figure::new(start..end, vec![Value::Number(3.into())], Form::Loose);
+        months.unit = Unit::named("months");
+        return Some(months);
+    }
     let Some(mut number) = cardinal(first) else {
         let loose = LOOSE
             .iter()

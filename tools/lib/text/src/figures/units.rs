@@ -75,7 +75,9 @@ const UNITS: &[(&str, u64, &str)] = &[
     // A pound is money or a weight, and its sign and its abbreviation are not.
     ("GBP EGP lb", 1, "pound"),
     ("lb", 1, "lb"),
-    ("percent", 1, "% percent pct"),
+    ("percent", 100, "% percent pct pp"),
+    ("percent", 10, "‰ permille"),
+    ("percent", 1, "bps"),
     ("byte", 1, "byte"),
     ("byte", 1_000, "kb kilobyte"),
     ("byte", 1_000_000, "mb megabyte"),
@@ -106,6 +108,9 @@ const UNITS: &[(&str, u64, &str)] = &[
     ("mass", 1_000_000, "g gram"),
     ("mass", 1_000_000_000, "kg kilo kilogram"),
     ("mass", 1_000_000_000_000, "tonne"),
+    ("mass", 500_000_000, "jin"),
+    // In Japanese and Korean, a kilo is as often a kilometre.
+    ("mass length", 1_000_000_000, "kiro"),
     ("volume", 1, "μl microlitre microliter"),
     ("volume", 1_000, "ml millilitre milliliter"),
     ("volume", 1_000_000, "l litre liter"),
@@ -165,7 +170,7 @@ pub(super) fn next_word(text: &str) -> (&str, usize) {
     let sign = rest
         .chars()
         .next()
-        .filter(|c| "%€$£°¥₽₩₹".contains(*c) || MICRO.contains(c))
+        .filter(|c| "%‰€$£°¥₽₩₹".contains(*c) || MICRO.contains(c))
         .map_or(0, char::len_utf8);
     let letters = if sign == 0 || rest.starts_with(['°', MICRO[0], MICRO[1]]) {
         let is_letter = |c: char| c.is_ascii_alphabetic() || OHM.contains(&c);

@@ -2,7 +2,7 @@
 
 use icu_datetime::input::Date;
 use icu_datetime::pattern::{DateTimePattern, FixedCalendarDateTimeNames};
-use icu_decimal::DecimalFormatter;
+use icu_decimal::{CompactDecimalFormatter, DecimalFormatter};
 use icu_locale_core::Locale;
 use icu_properties::props::{GeneralCategory, SentenceTerminal};
 use icu_properties::{CodePointMapData, CodePointSetData};
@@ -48,6 +48,38 @@ pub(super) fn months(tag: &str, patterns: &[&str]) -> Vec<(usize, String)> {
 /// The names of the days of the week, from Monday, which 1 January 2024 was.
 pub(super) fn weekdays(tag: &str) -> Vec<String> {
     spelled(tag, "EEEE", (1..=7).map(|day| (1, day))).unwrap_or_default()
+}
+
+/// The words for a thousand and more, in each of their forms, with their powers of ten.
+pub(super) fn scales(tag: &str) -> Vec<(u8, String)> {
+    let Some(locale) = locale(tag) else {
+        return Vec::new();
+    };
+    let formatters = [
+        CompactDecimalFormatter::try_new_long,
+        CompactDecimalFormatter::try_new_short,
+    ];
+    let formatters = formatters.map(|new| new((&locale).into(), Default::default()));
+    let mut all = Vec::new();
+    for formatter in formatters.into_iter().flatten() {
+        let powers =
+            (3..=12).filter(|it| formatter.compact_exponent_for_magnitude((*it).into()) == *it);
+        // Between them, these take each plural form.
+        for (power, count) in powers.flat_map(|it| ["1", "2", "5", "1.5"].map(|count| (it, count)))
+        {
+            let written = count
+                .parse()
+                .ok()
+                .and_then(|it| Some(formatter.format_with_exponent(&it, power).ok()?.to_string()));
+            let word = written
+                .unwrap_or_default()
+                .trim_matches(|c| !crate::text::is_word_char(c) || char::is_numeric(c))
+                .to_owned();
+            // One letter may as well be a unit.
+            all.extend((word.chars().count() > 2).then(|| (power, format!("{word}(.|)"))));
+        }
+    }
+    all
 }
 
 /// The ASCII digit for a decimal digit of any script.

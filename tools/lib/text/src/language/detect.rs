@@ -20,23 +20,35 @@ const ENOUGH_WORDS: usize = 60;
 const FEWEST_HAN: usize = 20;
 /// As how many words the detector counts when it is sure.
 const DETECTOR: f64 = 2.0;
-/// By more than so many words a language must lead the usual one, and by twice that if it cannot be checked.
+/// By more than so many words a language must lead the usual one. It is more for one that cannot be checked, and less where
+/// nothing speaks for the usual one.
 const LEAD: f64 = 1.0;
 
 /// What a text is taken to be in, where it does not tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usual {
     pub language: Language,
-    /// Whether somebody has said so, and wants no detection.
-    pub is_set: bool,
+    pub basis: Basis,
+}
+
+/// Why a language is the usual one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Basis {
+    /// Nothing has told another, so a little does.
+    #[default]
+    Nothing,
+    /// It is that of the text around.
+    Detected,
+    /// A tag says so, and no detection is wanted.
+    Set,
 }
 
 impl Usual {
     /// A language that was detected.
-    pub fn guessed(language: Language) -> Usual {
+    pub fn detected(language: Language) -> Usual {
         Usual {
             language,
-            is_set: false,
+            basis: Basis::Detected,
         }
     }
 
@@ -44,25 +56,37 @@ impl Usual {
     pub fn set(language: Language) -> Usual {
         Usual {
             language,
-            is_set: true,
+            basis: Basis::Set,
+        }
+    }
+
+    /// The same for a text that the tag does not speak for.
+    pub fn unset(self) -> Usual {
+        if self.basis == Basis::Set {
+            Usual::detected(self.language)
+        } else {
+            self
         }
     }
 
     /// The language of a text.
     pub fn of(self, text: &str) -> Language {
-        match self.is_set {
-            true => self.language,
-            false => Language::of(text, self.language),
-        }
+        self.within(text, None).language
     }
 
     /// What is usual within a text, which may have a tag of its own.
     pub fn within(self, text: &str, tag: Option<&str>) -> Usual {
         let own = tag.and_then(Language::tagged).map(Usual::set);
-        own.unwrap_or_else(|| Usual {
-            language: self.of(text),
-            ..self
-        })
+        let told = || Language::marking(text).or_else(|| Language::told(&Sample::of(text), self));
+        match own {
+            Some(own) => own,
+            None if self.basis == Basis::Set => self,
+            None => match told() {
+                Some(it) if it.is_like(self.language) => Usual::detected(self.language),
+                Some(it) => Usual::detected(it),
+                None => self,
+            },
+        }
     }
 }
 
@@ -110,6 +134,7 @@ impl<'a> Sample<'a> {
             if is_code(token) {
                 continue;
             }
+            opens |= token.starts_with('(');
             for run in token.split(|c: char| !text::is_word_char(c) || c.is_numeric()) {
                 // The ending of "1er" is no word.
                 let start = run.as_ptr().addr() - token.as_ptr().addr();
@@ -119,9 +144,11 @@ impl<'a> Sample<'a> {
                     opens = false;
                 }
             }
-            // A month or a scale may have a capital.
+            // A month or a scale may have a capital, and so may a cell of a table.
             let bare = token.trim_end_matches(['.', ',']);
-            opens |= bare.ends_with(char::is_numeric) || token.ends_with(cldr::ends_sentence);
+            opens |= bare.ends_with(char::is_numeric)
+                || token.ends_with('|')
+                || token.ends_with(cldr::ends_sentence);
         }
         // Technical writing in any script is full of Latin names.
         let is_latin = |word: &str| word.starts_with(|c: char| c < '\u{250}');
@@ -149,15 +176,31 @@ impl<'a> Sample<'a> {
     fn votes(&self) -> Votes {
         let mut votes = Votes([0.0; 128]);
         for word in &self.plain {
-            let mut knowing = KNOWN.get(&*text::fold_case(word)).copied().unwrap_or(0);
-            while knowing != 0 {
-                // One letter may as well be a label.
-                votes.0[knowing.trailing_zeros() as usize] +=
-                    if word.len() == 1 { 0.5 } else { 1.0 };
-                knowing &= knowing - 1;
+            // One letter may as well be a label.
+            let weight = if word.len() == 1 { 0.5 } else { 1.0 };
+            for mut languages in knowing(word) {
+                while languages != 0 {
+                    votes.0[languages.trailing_zeros() as usize] += weight;
+                    languages &= languages - 1;
+                }
             }
         }
         votes
+    }
+
+    /// The language for which its words and the detector together speak the most.
+    fn likeliest(&self, among: &[Language], votes: &Votes, has_accents: bool) -> Option<Language> {
+        let (guess, confidence) = self.detected(among)?;
+        // It knows the letters of each language too.
+        let detected = DETECTOR * confidence + f64::from(has_accents) / 2.0;
+        let worth = |it: &Language| {
+            votes.of(*it) + f64::from(*it == guess) * detected + f64::from(it.is_checked()) / 4.0
+        };
+        let most = among.iter().map(worth).fold(0.0, f64::max);
+        let best = Vec::from_iter(among.iter().copied().filter(|it| worth(it) == most));
+        self.detected(&best)
+            .map(|it| it.0)
+            .or(best.first().copied())
     }
 
     /// The detector's choice among some languages, and how sure it is.
@@ -200,48 +243,97 @@ impl Votes {
     }
 }
 
-/// The words of the tables, each with a bit for every language that has it.
-static KNOWN: LazyLock<FxHashMap<Cow<str>, u128>> = LazyLock::new(|| {
-    let mut known = FxHashMap::<Cow<str>, u128>::default();
+/// Some languages, with a bit for each.
+type Languages = u128;
+
+/// The words of the tables, each with the languages that have it, and those in which a check hangs on it.
+static KNOWN: LazyLock<FxHashMap<Cow<str>, [Languages; 2]>> = LazyLock::new(|| {
+    let mut known = FxHashMap::<Cow<str>, [Languages; 2]>::default();
     let checked = Vec::from_iter(Language::checked());
-    known.reserve(12_000);
+    known.reserve(7000);
     for language in Language::all() {
-        let bit = 1u128.checked_shl(language.place.into()).unwrap_or(0);
-        let mut add = |word| *known.entry(word).or_default() |= bit;
+        let bit = bit_of(language);
+        let mut add = |word: Cow<'static, str>, is_checked: bool| {
+            // A short word is of several languages, also of those that are not known to have it.
+            let is_telling = is_checked && word.len() > 3;
+            let entry = known.entry(word).or_default();
+            *entry = [entry[0] | bit, entry[1] | if is_telling { bit } else { 0 }];
+        };
         let table = language.table();
-        let is_listed = checked.contains(&language) || table.fact(List::Stop).is_none();
+        let is_listed = language.is_english() || table.fact(List::Stop).is_none();
         let listed = stop_words::lookup(table.tag).filter(|_| is_listed);
-        let listed = listed.unwrap_or_default().iter().copied();
-        let own =
-            [List::Stop, List::Asking, List::Common].map(|it| table.fact(it).unwrap_or_default());
         listed
-            .chain(own.into_iter().flat_map(str::split_whitespace))
-            .for_each(|it| add(it.into()));
+            .unwrap_or_default()
+            .iter()
+            .for_each(|it| add((*it).into(), false));
+        table
+            .words_of([List::Stop, List::Asking, List::Common])
+            .for_each(|it| add(it.1.into(), false));
         if checked.contains(&language) {
-            let spellings = table
-                .entries()
-                .filter_map(|it| phrases::plain_word(it.1))
-                .filter(|it| it.len() > 2);
-            spellings.for_each(|it| add(it.into()));
+            for (section, spelling, meaning) in table.entries() {
+                let is_checked = section == "[negations]"
+                    || (section == "[scales]" && !meaning.starts_with('2'));
+                let word = phrases::plain_word(spelling).filter(|it| it.chars().count() > 2);
+                word.into_iter().for_each(|it| add(it.into(), is_checked));
+            }
             let months = cldr::months(table.tag, &["MMMM"]).into_iter();
-            months.for_each(|it| add(it.1.to_lowercase().into()));
+            months.for_each(|it| add(it.1.to_lowercase().into(), true));
         }
         if language.is_english() {
-            crate::figures::words().for_each(|it| add(it.into()));
+            crate::figures::words()
+                .for_each(|it| add(it.into(), crate::figures::scale_named(it).is_some()));
         }
     }
     known
 });
 
+/// The letters that few languages have, each with those.
+static LETTERS: LazyLock<FxHashMap<&str, Languages>> = LazyLock::new(|| {
+    let mut all = FxHashMap::default();
+    for language in Language::all() {
+        for (_, letter) in language.table().words_of([List::TellingLetters]) {
+            *all.entry(letter).or_default() |= bit_of(language);
+        }
+    }
+    all
+});
+
+fn bit_of(language: Language) -> Languages {
+    Languages::checked_shl(1, language.place.into()).unwrap_or(0)
+}
+
+/// What is `KNOWN` of a word, or else of its root in English, or of its letters.
+fn knowing(word: &str) -> [Languages; 2] {
+    let lower = text::fold_case(word);
+    let [all, checking] = KNOWN.get(&*lower).copied().unwrap_or_default();
+    let is_english =
+        |root: &str| root.len() > 2 && KNOWN.get(root).is_some_and(|it| it[0] & 1 == 1);
+    let mut roots = Language::ENGLISH
+        .list(List::Endings)
+        .filter_map(|it| lower.strip_suffix(it));
+    let is_form = roots.any(|it| is_english(it) || is_english(&format!("{it}e")));
+    let letters = lower.matches(|c: char| !c.is_ascii()).filter(|_| all == 0);
+    let by_letters = letters
+        .filter_map(|it| LETTERS.get(it).copied())
+        .reduce(|a, b| a & b);
+    [
+        all | Languages::from(is_form) | by_letters.unwrap_or(0),
+        checking,
+    ]
+}
+
 impl Language {
     /// The language of a text, or the `usual` one if it is too short to tell.
     pub fn of(text: &str, usual: Language) -> Language {
-        let told = Language::marking(text).or_else(|| Language::told(&Sample::of(text), usual));
-        told.filter(|it| !it.is_like(usual)).unwrap_or(usual)
+        Usual::detected(usual).of(text)
     }
 
     /// The same by the tables alone, among the languages that are checked. It is quick enough for every line of a text.
     pub fn by_words(text: &str) -> Language {
+        let is_marker = |word| Language::ENGLISH.lists(List::Markers, word);
+        if text.is_ascii() && text.split(' ').any(is_marker) {
+            return Language::ENGLISH;
+        }
         let sample = Sample::of(text);
         let stray = || Language::ENGLISH.for_word(&sample.words.concat());
         let votes = sample.votes();
@@ -254,8 +346,8 @@ impl Language {
     /// The language of most of some texts. None if they tell nothing.
     pub fn commonest(texts: &[String]) -> Option<Language> {
         let told = |text: &str| {
-            let language = Language::of(text, Language::ENGLISH);
-            language.is_evident_in(text).then_some(language)
+            let told = Usual::default().within(text, None);
+            (told.basis != Basis::Nothing).then_some(told.language)
         };
         let each = Vec::from_iter(texts.iter().filter_map(|it| told(it)));
         let count = |language: &&Language| each.iter().filter(|it| it == language).count();
@@ -263,9 +355,16 @@ impl Language {
         commonest.or_else(|| told(&texts.join("\n")))
     }
 
-    /// Whether a text that is taken to be in this language shows it. English is also what is taken for want of a sign.
-    pub fn is_evident_in(self, text: &str) -> bool {
-        !self.is_english() || text::words(text).any(|(_, it)| it.len() > 1 && self.is_stop_word(it))
+    /// Whether a text has several words that are no names, and none that this language is known to have.
+    pub fn is_strange(self, text: &str) -> bool {
+        let sample = Sample::of(text);
+        let long = sample.plain.iter().filter(|it| it.len() > 2);
+        long.count() > 1 && sample.votes().of(self) < 1.0
+    }
+
+    /// The language that stands for all which are not known.
+    pub fn unknown() -> Language {
+        Language::all().last().unwrap_or_default()
     }
 
     /// Most pages of a large English wiki are told here, at next to no cost.
@@ -289,39 +388,40 @@ impl Language {
             .then_some(Language::ENGLISH)
     }
 
-    /// None if the sample tells no other language than the usual one.
-    fn told(sample: &Sample, usual: Language) -> Option<Language> {
+    /// None if the sample tells nothing, or too little to leave the usual language.
+    fn told(sample: &Sample, usual: Usual) -> Option<Language> {
         let script = super::script_of(Some(&sample.words.concat()).filter(|it| !it.is_empty())?)?;
+        if !usual.language.table().is_written_in(script) {
+            let language = Language::usual_in(script)?;
+            return Language::told(
+                sample,
+                Usual {
+                    language,
+                    basis: Basis::Nothing,
+                },
+            )
+            .or(Some(language));
+        }
+        let (
+            Usual {
+                language: usual,
+                basis,
+            },
+            votes,
+        ) = (usual, sample.votes());
         let written_so =
             Vec::from_iter(Language::all().filter(|it| it.table().is_written_in(script)));
-        let (votes, may_be_usual) = (sample.votes(), usual.table().is_written_in(script));
-        let leaders = votes.leaders(written_so.iter().copied());
+        let is_ahead = written_so.iter().all(|it| votes.of(*it) <= votes.of(usual));
         let is_plainly = votes.of(usual) * 5.0 >= sample.plain.len().max(4) as f64;
         // The detector is sure that any few Han characters are Chinese, and they may be Japanese.
         let is_few = script == Script::Mandarin && sample.words.len() < FEWEST_HAN;
-        if leaders.iter().any(|it| it.is_like(usual)) && (is_plainly || is_few) {
-            return None;
+        if is_ahead && (is_plainly || is_few) {
+            return Some(usual);
+        } else if is_few {
+            return votes.leaders(written_so.into_iter()).first().copied();
         }
-        let (guess, confidence) = sample
-            .detected(&written_so)
-            .unwrap_or((*leaders.first()?, 0.0));
-        let has_accents = sample.plain.concat().contains(|c| c > 'µ');
-        let worth = |it: Language| {
-            // It knows the letters of each language too.
-            let detected = DETECTOR * confidence + f64::from(has_accents) / 2.0;
-            votes.of(it)
-                + f64::from(it == guess && !is_few) * detected
-                + f64::from(it.is_checked()) / if may_be_usual { 4.0 } else { 2.0 }
-        };
-        let most = written_so
-            .iter()
-            .map(|it| worth(*it))
-            .fold(f64::MIN, f64::max);
-        let best = Vec::from_iter(written_so.into_iter().filter(|it| worth(*it) == most));
-        let best = sample.detected(&best).map_or(*best.first()?, |it| it.0);
-        if !may_be_usual || is_few {
-            return Some(best);
-        }
+        let has_accents = script == Script::Latin && sample.plain.concat().contains(|c| c > 'µ');
+        let best = sample.likeliest(&written_so, &votes, has_accents)?;
         let duel = sample.detected(&[best, usual]);
         let duel = duel.map_or(
             0.0,
@@ -329,7 +429,17 @@ impl Language {
         );
         let lead = votes.of(best) - votes.of(usual) + DETECTOR * duel + f64::from(has_accents);
         // The detector alone takes a list of English terms for French.
-        let has_sign = votes.of(best) > 0.0 || has_accents || best.is_english();
-        (has_sign && lead > if best.is_checked() { LEAD } else { 2.0 * LEAD }).then_some(best)
+        let has_sign =
+            votes.of(best) > 0.0 || has_accents || best.is_english() || script != Script::Latin;
+        let needed = match (basis, best.is_checked()) {
+            _ if best.is_like(usual) => return (votes.of(usual) >= 1.0).then_some(usual),
+            (Basis::Nothing, true) if has_sign => LEAD / 2.0,
+            (Basis::Nothing, false) if has_sign => LEAD,
+            (Basis::Nothing, _) => LEAD * 1.5,
+            _ if !has_sign => return None,
+            (_, true) => LEAD,
+            (_, false) => LEAD * 2.0,
+        };
+        (lead > needed).then_some(best)
     }
 }

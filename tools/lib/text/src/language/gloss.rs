@@ -200,7 +200,7 @@ impl Reader<'_> {
         };
         let phrase = self.lexicon().phrases.at(self.atoms, at, fill);
         // The numeral of "A1.2.2021" or "x86" is a part of a name.
-        let phrase = phrase.filter(|_| !self.is_within_name(at));
+        let phrase = phrase.filter(|it| !self.is_within_name(at) && !self.cuts_a_number(it.end));
         let quantity = number.and_then(|it| self.quantity(at, it));
         let quantity = quantity.or_else(|| self.measure(at));
         [quantity, phrase]
@@ -217,6 +217,22 @@ impl Reader<'_> {
             && self.atoms[at - 1].kind == Kind::Word
     }
 
+    /// Whether a place is after the point of `3.4.2021` or `1.5`.
+    fn cuts_a_number(&self, at: usize) -> bool {
+        let next = self
+            .atoms
+            .get(at)
+            .filter(|it| it.is_glued && it.kind == Kind::Digits);
+        next.is_some()
+            && at > 1
+            && self.atoms[at - 1].text == "."
+            && self.atoms[at - 2].kind == Kind::Digits
+    }
+
+    fn is_article(&self, at: usize) -> bool {
+        self.language.is_stop_word(&self.atoms[at].text)
+    }
+
     /// Whether a number may start here. Korean has spaces, so there one starts only where a word does.
     fn is_start(&self, at: usize) -> bool {
         let atom = &self.atoms[at];
@@ -230,7 +246,7 @@ impl Reader<'_> {
         if nearest.is_some_and(|it| it.kind == Kind::Word && self.language.is_stop_word(&it.text)) {
             nearest = before.next();
         }
-        nearest.is_some_and(|it| "([:".contains(&it.text))
+        nearest.is_some_and(|it| "([:|".contains(&it.text))
     }
 
     /// The unit at a place, perhaps after a hyphen or an "of".
@@ -255,7 +271,7 @@ impl Reader<'_> {
             let is_closed = self
                 .atoms
                 .get(unit.end)
-                .is_some_and(|it| ")]".contains(&it.text));
+                .is_some_and(|it| ")]|".contains(&it.text));
             return (is_closed && self.is_in_head(at)).then_some(unit);
         };
         Some(match self.unit(end).filter(|it| it.meaning != AS_IT_IS) {
@@ -291,6 +307,16 @@ impl Reader<'_> {
         }
         // The numerals of these scripts are also parts of other words: 四川, 사원.
         if first.kind == Kind::Syllable {
+            // 三四千 is three to four thousand.
+            let next = self
+                .at(end)
+                .filter(|it| first.is_unspaced() && end == at + 1 && it.end > end + 1);
+            if next.is_some() && form == Form::Words {
+                return Some(Found {
+                    end,
+                    meaning: english + " to",
+                });
+            }
             let is_han = first.is_unspaced();
             let is_spaced = self.atoms.get(end).is_some_and(|it| !it.is_glued);
             let is_sure = match unit {
@@ -344,19 +370,31 @@ impl Reader<'_> {
         match name {
             "d" => spelled("d", whole(&[1, 2], 1..32)?),
             "h" => spelled("h", whole(&[1, 2], 0..25)?),
+            "h2" => spelled("h2", whole(&[1, 2], 0..25)?),
+            "h-1" => {
+                let (hour, end) = whole(&[1, 2], 1..13)?;
+                spelled("h", (if hour == 1 { 12 } else { hour - 1 }, end))
+            }
+            "cents" => {
+                let (cents, end) = whole(&[], 1..100).filter(|_| !self.is_article(at))?;
+                Some((end, vec![("cents", format!("{cents:02}"))]))
+            }
             "y" => spelled("y", whole(&[4], 1000..2200)?),
             "yy" => {
                 let (year, end) = whole(&[2], 0..100)?;
                 spelled("yy", (figures::full_year(year), end))
             }
-            "m" => {
+            "m" | "m2" => {
                 let lengths = if self.atoms[at - 1].kind == Kind::Syllable {
                     &[1, 2][..]
                 } else {
                     &[2]
                 };
                 let (minute, end) = whole(lengths, 0..60)?;
-                Some((end, vec![("m", format!("{minute:02}"))]))
+                Some((
+                    end,
+                    vec![(if name == "m" { "m" } else { "m2" }, format!("{minute:02}"))],
+                ))
             }
             "mo" => {
                 let (month, end) = whole(&[1, 2], 1..13)?;
@@ -382,8 +420,16 @@ impl Reader<'_> {
             }
             "n" => {
                 let number = number().filter(|it| it.unit.is_none() && it.form != Form::Ordinal)?;
-                let half = (number.value? + BigDecimal::new(5.into(), 1)).to_plain_string();
-                Some((number.end, vec![("n", number.english), ("half", half)]))
+                let value = number.value?.normalized();
+                let half = (&value + BigDecimal::new(5.into(), 1)).to_plain_string();
+                Some((
+                    number.end,
+                    vec![
+                        ("n", number.english),
+                        ("digits", value.to_plain_string()),
+                        ("half", half),
+                    ],
+                ))
             }
             era => {
                 let start: u32 = era.strip_prefix("y+")?.parse().ok()?;

@@ -58,6 +58,11 @@ impl Lexicon {
         if table.tag == super::Language::ENGLISH.tag() {
             return lexicon;
         }
+        if !table.has_sections() {
+            for (power, word) in cldr::scales(table.tag) {
+                lexicon.numerals.add_scale(&word, &power.to_string());
+            }
+        }
         for link in table.facts().list(List::Of).split_whitespace() {
             lexicon.links.add(link, AS_IT_IS);
         }

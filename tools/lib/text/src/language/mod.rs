@@ -21,13 +21,15 @@ mod table;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text;
 pub use cldr::{digit, ends_sentence};
-pub use detect::Usual;
+pub use detect::{Basis, Usual};
 pub use gloss::Gloss;
 use table::{Facts, Table};
 pub use table::{List, Trait};
@@ -80,7 +82,7 @@ impl Language {
         let is_named = |it: &Language| it.tag() == own || it.table().code == own;
         let known = Language::all().find(is_named);
         let known = known.or_else(|| Language::all().find(|it| it.lists(List::Also, own)));
-        let language = known.or(Language::all().last())?;
+        let language = known.unwrap_or_else(Language::unknown);
         let swaps = || cldr::has_decimal_comma(&locale) != language.has_decimal_comma();
         Some(Language {
             swaps_marks: locale.id.region.is_some() && swaps(),
@@ -137,6 +139,11 @@ impl Language {
     /// Whether it writes one and a half as `1,5`.
     pub fn has_decimal_comma(self) -> bool {
         self.table().has_decimal_comma() != self.swaps_marks
+    }
+
+    /// Whether it writes the third of April as `03/04`.
+    pub fn puts_day_first(self) -> bool {
+        self.table().puts_day_first()
     }
 
     /// The language for one word of a text in this one: that of the word's own script, if this is not written in it.
@@ -249,22 +256,21 @@ impl std::str::FromStr for Language {
 
 /// Whether a heading is that of a page's history, in any language.
 pub fn is_history(heading: &str) -> bool {
-    static ALL: std::sync::LazyLock<rustc_hash::FxHashSet<String>> =
-        std::sync::LazyLock::new(|| {
-            let all = Language::all().flat_map(Language::history_headings);
-            all.map(text::fold_case).collect()
-        });
+    static ALL: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
+        let all = Language::all().flat_map(Language::history_headings);
+        all.map(text::fold_case).collect()
+    });
     heading.len() <= LONGEST_WORD && ALL.contains(&text::fold_case(heading.trim()))
 }
 
-/// The languages that have a word, which is in lower case, in one of their lists.
-pub fn listing(list: List, word: &str) -> impl Iterator<Item = Language> + '_ {
-    static CHECKED: std::sync::LazyLock<Vec<Language>> =
-        std::sync::LazyLock::new(|| Language::checked().collect());
-    CHECKED
-        .iter()
-        .copied()
-        .filter(move |it| it.lists(list, word))
+/// Whether any other language than English has a word, which is in lower case, in one of the lists about its points.
+pub fn any_lists(list: List, word: &str) -> bool {
+    static ALL: LazyLock<FxHashSet<(List, &str)>> = LazyLock::new(|| {
+        let lists = [List::Short, List::ShortBeforeDigits, List::BeforeOrdinals];
+        let tables = table::all().iter().skip(1);
+        tables.flat_map(|it| it.words_of(lists)).collect()
+    });
+    ALL.contains(&(list, word))
 }
 
 /// The quotations of a text without their marks, and whether no mark is left open.

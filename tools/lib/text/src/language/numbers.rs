@@ -57,7 +57,7 @@ pub(super) struct Number {
 }
 
 impl Numerals {
-    fn add(&mut self, spelling: &'static str, part: Part) {
+    fn add(&mut self, spelling: &str, part: Part) {
         for one in phrases::expanded(spelling) {
             match &atoms::of(&one)[..] {
                 [only] => _ = self.parts.entry(only.text.clone()).or_insert(part.clone()),
@@ -67,7 +67,7 @@ impl Numerals {
         self.parts.entry(spelling.to_owned()).or_insert(part);
     }
 
-    pub fn add_number(&mut self, spelling: &'static str, meaning: &str) {
+    pub fn add_number(&mut self, spelling: &str, meaning: &str) {
         let digits = meaning.trim_end_matches(char::is_alphabetic);
         let part = match digits.parse() {
             Ok(value) if digits == meaning => Part::Value(value),
@@ -78,7 +78,7 @@ impl Numerals {
         self.add(spelling, part);
     }
 
-    pub fn add_scale(&mut self, spelling: &'static str, meaning: &str) {
+    pub fn add_scale(&mut self, spelling: &str, meaning: &str) {
         let digits = meaning.trim_end_matches(" alone");
         let (power, stands_alone) = (digits.parse().unwrap_or(0), digits != meaning);
         self.add(
@@ -145,7 +145,13 @@ impl Sum {
         fits.then(|| self.terms.push(term))
     }
 
-    fn add(&mut self, value: &BigDecimal, is_within_word: bool, language: Language) -> Option<()> {
+    fn add(
+        &mut self,
+        value: &BigDecimal,
+        is_within_word: bool,
+        is_joined: bool,
+        language: Language,
+    ) -> Option<()> {
         let (small, last) = (
             value.to_u32().filter(|_| value.is_integer()),
             self.terms.last(),
@@ -168,6 +174,11 @@ impl Sum {
             (_, Some(whole @ 1..)) => {
                 let room = [1000, 100, 10].into_iter().find(|it| whole % it == 0);
                 (value.clone(), room.unwrap_or(1))
+            }
+            // "Ein halbes Jahr"
+            (Some(1), None) if *value < 1 && !is_joined => {
+                self.terms.pop();
+                (value.clone(), 0)
             }
             // "Un millón y medio"
             (_, None) if *value < 1 => {
@@ -210,7 +221,16 @@ impl Sum {
         match named.next() {
             Some((power, name)) => {
                 let count = (value * figures::power_of_ten(-power)).normalized();
-                format!("{} {name}", count.to_plain_string())
+                // A head may say "thousand" with no number, and "one" tells that from a figure in digits.
+                let is_one = count == 1 && !has_digits;
+                format!(
+                    "{} {name}",
+                    if is_one {
+                        "one".to_owned()
+                    } else {
+                        count.to_plain_string()
+                    }
+                )
             }
             None if !has_digits && value.double() == 1 => "half".to_owned(),
             None => small
@@ -267,6 +287,15 @@ impl Reader<'_> {
                 .replace('.', "_")
                 .replace(',', ".")
                 .replace('_', ",");
+            // There a space is no sign of two numbers, and "1.250,-" has no cents.
+            written = written.replace(char::is_whitespace, ",");
+            let next = |ahead: usize| {
+                atoms
+                    .get(at + ahead)
+                    .filter(|it| it.is_glued)
+                    .map(|it| it.text.as_str())
+            };
+            at += 2 * usize::from(next(0) == Some(",") && matches!(next(1), Some("-" | "–")));
         }
         (written, at)
     }
@@ -412,7 +441,16 @@ impl Reader<'_> {
                 *it == Part::And || (is_han(at) && *it == Part::Value(BigDecimal::zero()))
             };
             is_joined = self.parts(at).is_some_and(|it| it.0.iter().all(is_joint));
-            at += usize::from(is_joined);
+            // 30多万 is some 300,000.
+            let link = self
+                .language
+                .table()
+                .lexicon()
+                .links
+                .plain_at(atoms, at)
+                .filter(|_| is_han(at));
+            let is_scale = |at| self.scale_at(at).is_some();
+            at += usize::from(is_joined || link.is_some_and(|it| is_scale(it.end)));
             at += usize::from(is_joined && atoms.get(at)?.text == "-");
         }
         let (parts, end, unit) = match atoms.get(at)?.kind {
@@ -452,10 +490,15 @@ impl Reader<'_> {
                 Part::Value(digit) if is_elided && *digit < 10 && digit.is_integer() => next.add(
                     &(digit * figures::power_of_ten(last_power - 1)),
                     false,
+                    true,
                     self.language,
                 ),
-                Part::Value(value) => next.add(value, place > 0, self.language),
-                Part::Ordinal(value) => next.add(value, place > 0, self.language),
+                Part::Value(value) => {
+                    next.add(value, place > 0, is_joined || place > 0, self.language)
+                }
+                Part::Ordinal(value) => {
+                    next.add(value, place > 0, is_joined || place > 0, self.language)
+                }
                 Part::Scale {
                     power,
                     stands_alone,

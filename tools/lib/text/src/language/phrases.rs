@@ -17,7 +17,7 @@ enum Piece {
 
 struct Phrase {
     pieces: Vec<Piece>,
-    meaning: &'static str,
+    meaning: String,
 }
 
 /// Some spellings, by their first characters. Those that start with a blank have none.
@@ -110,20 +110,23 @@ impl Phrase {
         };
         Some(Found {
             end: at,
-            meaning: filled.iter().fold(self.meaning.to_owned(), fill),
+            meaning: filled.iter().fold(self.meaning.clone(), fill),
         })
     }
 }
 
 impl Phrases {
-    pub fn add(&mut self, spelling: &str, meaning: &'static str) {
+    pub fn add(&mut self, spelling: &str, meaning: &str) {
         for pieces in expanded(spelling).iter().map(|it| pieces(it)) {
             let first = match pieces.iter().find(|it| !matches!(it, Piece::Edge)) {
                 Some(Piece::Whole(word) | Piece::Start(word)) => word.chars().next(),
                 Some(_) => None,
                 None => continue,
             };
-            let phrase = Phrase { pieces, meaning };
+            let phrase = Phrase {
+                pieces,
+                meaning: meaning.to_owned(),
+            };
             self.0.entry(first).or_default().push(phrase);
         }
     }

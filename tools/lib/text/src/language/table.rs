@@ -20,8 +20,10 @@ const LANGUAGES: &str = files!(
 );
 const SHARED: &str = files!("shared");
 
+const DAY_FIRST: &str = "day-first";
+
 /// The lists of words that a language may have.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum List {
     With,
     Also,
@@ -31,7 +33,9 @@ pub enum List {
     Asking,
     Common,
     Markers,
+    Endings,
     Letters,
+    TellingLetters,
     History,
     Short,
     ShortBeforeDigits,
@@ -45,7 +49,7 @@ pub enum List {
 }
 
 /// Their keys, in the same order.
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 21] = [
     "with",
     "also",
     "name",
@@ -54,7 +58,9 @@ const KEYS: [&str; 19] = [
     "asking",
     "common",
     "markers",
+    "endings",
     "letters",
+    "telling letters",
     "history",
     "short",
     "short before digits",
@@ -177,6 +183,18 @@ impl Table {
         Some(facts.find(|it| it.0 == KEYS[list as usize])?.1.trim())
     }
 
+    /// The words of some lists, each after its list.
+    pub fn words_of<const N: usize>(
+        &self,
+        lists: [List; N],
+    ) -> impl Iterator<Item = (List, &'static str)> + use<N> {
+        self.facts_as_written().flat_map(move |(key, words)| {
+            let list = lists.into_iter().find(|it| KEYS[*it as usize] == key);
+            list.into_iter()
+                .flat_map(|list| words.split_whitespace().map(move |it| (list, it)))
+        })
+    }
+
     pub fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| {
             let mut lists = [None; KEYS.len()];
@@ -207,9 +225,22 @@ impl Table {
         *self.has_decimal_comma.get_or_init(look_up)
     }
 
+    pub fn has_sections(&self) -> bool {
+        self.block.contains("\n[")
+    }
+
+    /// Whether its dates in digits start with the day.
+    pub fn puts_day_first(&self) -> bool {
+        self.facts().list(List::With) == DAY_FIRST || !self.has_sections()
+    }
+
     /// Each spelling in its sections and in those that it shares: the section, the spelling and its meaning.
     pub fn entries(&self) -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-        let with = self.facts().list(List::With);
+        let with = if self.has_sections() {
+            self.facts().list(List::With)
+        } else {
+            DAY_FIRST
+        };
         let mut shared = blocks(SHARED, "\nshared: ").into_iter();
         let shared = shared.find(|it| it.lines().next() == Some(with));
         let mut section = "";

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser};
 
 use super::{Spans, blocks, emphasis};
-use crate::language::{self, Language, List};
+use crate::language::{self, Language, List, Usual};
 use crate::text;
 
 /// The words of some inline Markdown, on one line. `10<sup>5</sup>` is `10^5` and `101<sub>2</sub>` is `101_2`, since
@@ -142,47 +142,37 @@ fn is_in_brackets(text: &str, start: usize, at: usize) -> bool {
 /// English: "am 3. März", "2021. 3. 3.", "4 Mio. Euro". `next` is what follows it.
 fn is_within_figure(text: &str, at: usize, next: &str) -> bool {
     const NEAR: usize = 200;
-    let before = &text[text.floor_char_boundary(at.saturating_sub(NEAR))..at];
-    let mut words = before.rsplit([' ', '\n', '(', '\u{a0}', '\u{202f}', '*']);
-    let (word, earlier) = (words.next().unwrap_or_default(), words.next());
+    let is_gap = |c: char| c.is_whitespace() || "(*'’".contains(c);
+    let start = text.floor_char_boundary(at.saturating_sub(NEAR));
+    let mut words = text[start..at].rsplit(is_gap);
+    let word = words.next().unwrap_or_default();
     let has_figure = next.starts_with(char::is_numeric);
-    let is_number = word.ends_with(char::is_numeric);
-    if is_number && text[at..].starts_with('．') {
+    let around = || &text[start..text.floor_char_boundary(at + NEAR)];
+    // Few words are in any list, so the language is seldom asked for.
+    let is_listed = |list: List, word: &str| {
+        let lower = Some(word).filter(|it| it.len() <= 10).map(text::fold_case);
+        lower.is_some_and(|it| {
+            language::any_lists(list, &it) && Usual::default().of(around()).lists(list, &it)
+        })
+    };
+    if !word.ends_with(char::is_numeric) {
+        return is_listed(List::Short, word)
+            || (has_figure && is_listed(List::ShortBeforeDigits, word));
+    }
+    if text[at..].starts_with('．') {
         return has_figure;
     }
-    let language =
-        || Language::by_words(&text[at - before.len()..text.floor_char_boundary(at + NEAR)]);
-    if !is_number {
-        let lower = Some(word).filter(|it| it.len() <= 8).map(text::fold_case);
-        let lists = [List::Short, List::ShortBeforeDigits];
-        let mut lists = lists[..1 + usize::from(has_figure)].iter();
-        return lower.is_some_and(|word| {
-            lists.any(|list| {
-                language::listing(*list, &word).any(|it| !it.is_english())
-                    && language().lists(*list, &word)
-            })
-        });
-    }
     let digits = word.len() - word.trim_end_matches(|c: char| c.is_ascii_digit()).len();
-    let following = text::words(&next[..next.floor_char_boundary(NEAR)]).next();
-    let is_month = following.is_some_and(|(_, it)| text::is_month(it));
-    if !has_figure && digits > 3 {
-        return false;
-    }
-    let language = language();
-    let is_ordinal = |earlier: &str| {
-        digits <= 3 && language.lists(List::BeforeOrdinals, &text::fold_case(earlier))
-    };
     let is_in_date = || {
-        let start = at - before.len();
-        let gloss = language.gloss(&text[start..text.floor_char_boundary(at + 40)]);
-        let mut dates = gloss
-            .figures()
-            .into_iter()
-            .filter(|it| it.dates().next().is_some());
-        dates.any(|it| it.span.start < before.len() && before.len() + 1 < it.span.end)
+        let figures = Language::by_words(around()).gloss(around()).figures();
+        let mut dates = figures.iter().filter(|it| it.dates().next().is_some());
+        dates.any(|it| start + it.span.start < at && at + 1 < start + it.span.end)
     };
-    earlier.is_some_and(is_ordinal) || ((is_month || !language.is_english()) && is_in_date())
+    (digits <= 3
+        && words
+            .next()
+            .is_some_and(|it| is_listed(List::BeforeOrdinals, it)))
+        || ((digits <= 2 || has_figure) && is_in_date())
 }
 
 fn is_abbreviation(before: &str) -> bool {

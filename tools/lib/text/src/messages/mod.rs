@@ -10,6 +10,7 @@ mod stamps;
 mod turns;
 mod whatsapp;
 
+use crate::language::{Language, Usual};
 use crate::markdown::{Body, Heading};
 use crate::period::Period;
 use crate::{paths, text};
@@ -55,6 +56,8 @@ pub struct Written<'a> {
     pub location: &'a str,
     pub title: &'a str,
     pub date: Option<&'a str>,
+    /// The tag of its language, if it has one.
+    pub lang: Option<&'a str>,
     /// Whether the text was made from the original, and is not that itself.
     pub is_converted: bool,
 }
@@ -62,6 +65,7 @@ pub struct Written<'a> {
 struct Reader<'a> {
     source: &'a Written<'a>,
     saved: Saved,
+    language: Language,
     /// Each with its line.
     headings: Vec<(usize, &'a Heading)>,
 }
@@ -99,9 +103,14 @@ fn runs_on(line: &str) -> bool {
         || (last.ends_with(':') && !last.eq_ignore_ascii_case("date:"))
 }
 
-fn date_in_name(name: &str) -> Option<Period> {
-    let mut words = name.split(|c: char| !c.is_alphabetic());
-    Period::in_name(name).filter(|_| !words.any(|word| text::is_among(ENDING, word)))
+fn date_in_name(name: &str, language: Language) -> Option<Period> {
+    let own = (!language.is_english())
+        .then(|| Period::in_text_of(language, name))
+        .flatten();
+    let date = Period::most_exact([Period::in_name(name), own.map(|it| it.1)])?;
+    let gloss = language.gloss(name).text;
+    let mut words = gloss.split(|c: char| !c.is_alphabetic());
+    (!words.any(|word| text::is_among(ENDING, word))).then_some(date)
 }
 
 impl Written<'_> {
@@ -130,6 +139,7 @@ impl<'a> Reader<'a> {
         Reader {
             source,
             saved,
+            language: Usual::default().within(source.text, source.lang).language,
             headings,
         }
     }
@@ -138,7 +148,8 @@ impl<'a> Reader<'a> {
     fn date(&self, order: DayFirst) -> Option<Period> {
         let given = self.source.date.and_then(Period::of_field);
         let (path, title) = (self.source.location, self.source.title);
-        let [title, name, path] = [title, paths::name(path), path].map(date_in_name);
+        let [title, name, path] =
+            [title, paths::name(path), path].map(|it| date_in_name(it, self.language));
         let (mut keyed, mut alone) = (None, None);
         let head = (1..=HEAD_LINES)
             .zip(self.source.text.lines())
@@ -152,7 +163,7 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let opening = Opening::of(line, order);
-            let own = if line.contains([':', '|']) || line.starts_with("Written") {
+            let own = if line.contains([':', '：', '|']) || line.starts_with("Written") {
                 &mut keyed
             } else {
                 &mut alone
@@ -210,7 +221,7 @@ impl<'a> Reader<'a> {
     }
 
     fn messages(&self) -> Messages {
-        let order = DayFirst::of(self.source.text);
+        let order = DayFirst::of(self.source.text, self.language);
         let mut openings = self.openings(order);
         let numbered = (1..).zip(&openings);
         let mut messages = Messages {
@@ -293,13 +304,15 @@ impl<'a> Reader<'a> {
         let mut dates = Vec::new();
         for (at, &(line, heading)) in self.headings.iter().enumerate() {
             above.retain(|(outer, _)| outer.level < heading.level);
-            let any_date = |text: &str| Period::in_text(text).map(|(_, date)| date);
+            let any_date =
+                |text: &str| Period::in_text_of(self.language, text).map(|(_, date)| date);
+            let words = self.language.gloss(&heading.text).text;
             // A diary says the year once, above its days.
             let year = || {
                 let mut outer = above.iter().rev();
                 outer.find_map(|(it, _)| year_in(&it.text)).or(own_year)
             };
-            let day = || day_in_year(&heading.text, year()?);
+            let day = || day_in_year(&words, year()?);
             let date = match messages.date {
                 _ if messages.is_message(line) => heading.text.rsplit('(').find_map(any_date),
                 // The title of a conversation is as old as its first turn.
@@ -310,12 +323,10 @@ impl<'a> Reader<'a> {
                 // What a message has under headings of its own was said with it.
                 _ if !messages.headings.is_empty() => None,
                 // Under a source's own date, "Regatta on 14 July 2031" names an event.
-                Some(_) => date_of_entry(&heading.text)
-                    .or_else(day)
-                    .filter(|_| is_journal),
+                Some(_) => date_of_entry(&words).or_else(day).filter(|_| is_journal),
                 None => any_date(&heading.text)
                     .or_else(day)
-                    .or_else(|| month_in_year(&heading.text, year()?)),
+                    .or_else(|| month_in_year(&words, year()?)),
             };
             let date = date.or(above.last().and_then(|(_, date)| *date));
             above.push((heading, date));
@@ -345,7 +356,9 @@ impl<'a> Reader<'a> {
                 .or_else(|| day_in_year(text, year?))
                 .is_some()
         };
-        let entries = first.iter().filter(|(_, it)| is_entry(&it.text));
+        let entries = first
+            .iter()
+            .filter(|(_, it)| is_entry(&self.language.gloss(&it.text).text));
         let mut title = text::words(self.source.title);
         title.any(|(_, it)| text::is_among("diary journal log logbook", it))
             || entries.count() >= 2.max(first.len() / 4)
@@ -428,8 +441,9 @@ pub struct RowDates {
 impl RowDates {
     /// Reads no row.
     pub fn of(source: &Written) -> RowDates {
-        let order = DayFirst::of(source.text);
-        let date = Reader::new(source, Vec::new()).date(order);
+        let reader = Reader::new(source, Vec::new());
+        let order = DayFirst::of(source.text, reader.language);
+        let date = reader.date(order);
         RowDates { date, order }
     }
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::speakers::is_like_name;
+use crate::language::Language;
 use crate::period::Period;
 use crate::relative::is_weekday;
-use crate::text;
+use crate::{analyse, text};
 
 /// A stamp and a speaker stand within so many bytes of the start of their line.
 const OPENING: usize = 90;
@@ -25,9 +26,9 @@ pub struct Opening<'a> {
     pub is_bare: bool,
 }
 
-/// Whether the day or the month comes first in the stamps of one file, if any of them tells.
+/// Whether the day or the month comes first in the stamps of one file, if any of them tells, and its language.
 #[derive(Clone, Copy)]
-pub struct DayFirst(Option<bool>);
+pub struct DayFirst(Option<bool>, Language);
 
 fn is_decoration(c: char) -> bool {
     c.is_whitespace() || "-–—*_>[](),|".contains(c)
@@ -129,16 +130,17 @@ fn start_of(line: &str) -> &str {
 }
 
 impl DayFirst {
-    pub fn of(text: &str) -> DayFirst {
+    pub fn of(text: &str, language: Language) -> DayFirst {
         let stamps = text.lines().filter_map(|line| year_last(start_of(line)));
         let mut telling = stamps.filter(|([first, second, _], _)| *first > 12 || *second > 12);
-        DayFirst(telling.next().map(|([first, ..], _)| first > 12))
+        let told = telling.next().map(|([first, ..], _)| first > 12);
+        DayFirst(told.or(language.puts_day_first().then_some(true)), language)
     }
 
     /// The first date of a line, with its place.
     fn date_in(self, line: &str) -> Option<(Range<usize>, Period)> {
         let Some(([first, second, year], length)) = year_last(line) else {
-            return Period::in_text(line);
+            return Period::in_text_of(self.1, line);
         };
         let date = |month: i16, day: i16| Period::new(year, Some(month as i8), Some(day as i8));
         let period = match self.0 {
@@ -166,11 +168,12 @@ impl Opening<'_> {
         let rest = timed.unwrap_or(after);
         let is_keyed = text::words(before).all(|(_, word)| is_date_key(word) || is_weekday(word));
         // A mail's date ends in its zone.
-        let is_only_date = is_keyed
+        let is_zone =
+            |word: &str| timed.is_some() && word.chars().count() <= 4 && !rest.contains(": ");
+        let is_only_date = whole.len() < OPENING
             && nickname(rest).is_none()
-            && whole.len() < OPENING
-            && text::words(rest)
-                .all(|(_, word)| timed.is_some() && word.len() <= 4 && !rest.contains(": "));
+            && ((is_keyed && text::words(rest).all(|(_, word)| is_zone(word)))
+                || is_dateline(before, after, order.1));
         let follows_name = before.ends_with(['(', '['])
             && !before.contains(':')
             && rest.trim_start_matches(is_decoration).starts_with(':');
@@ -200,6 +203,38 @@ impl Opening<'_> {
             ..Opening::default()
         })
     }
+}
+
+/// Whether the words around a date only say where and when, in another language than English: "Datum: Dienstag, …",
+/// "Bern, den …, 18.30 Uhr".
+fn is_dateline(before: &str, after: &str, language: Language) -> bool {
+    const LONGEST_PLACE: usize = 3;
+    let language = if language.is_english() {
+        Language::by_words(before)
+    } else {
+        language
+    };
+    let place = before.split_once(',').filter(|(place, _)| {
+        place.starts_with(char::is_uppercase)
+            && place.split(' ').count() <= LONGEST_PLACE
+            && !place.contains(':')
+    });
+    let [before, after] =
+        [place.map_or(before, |it| it.1), after].map(|it| language.gloss(it).text);
+    // What would make it a deadline has been glossed, and so is no stop word of the language.
+    let leads = |word: &str| {
+        is_date_key(word)
+            || is_weekday(word)
+            || (language.is_stop_word(word) && !analyse::is_stop_word(word))
+    };
+    let follows = |word: &str| {
+        word.starts_with(char::is_numeric)
+            || is_weekday(word)
+            || text::is_among("am pm to by", word)
+    };
+    !language.is_english()
+        && text::words(&before).all(|it| leads(it.1))
+        && text::words(&after).all(|it| follows(it.1))
 }
 
 fn is_date_key(word: &str) -> bool {

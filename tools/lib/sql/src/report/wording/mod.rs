@@ -9,7 +9,7 @@ use std::ops::Range;
 use anyhow::Result;
 use okf_bundle::Page;
 use okf_text::figures::Amount;
-use okf_text::language::{Language, Usual};
+use okf_text::language::{Basis, Language, Usual};
 use okf_text::markdown::{self, BlockKind, Spans, table};
 use okf_text::text;
 use serde::Serialize;
@@ -45,8 +45,8 @@ pub struct Wording {
 }
 
 fn language_of(page: &Page) -> (Language, Option<String>) {
-    let Usual { language, is_set } = page.language(Usual::default());
-    let set = page.front.text_of("lang").filter(|_| is_set);
+    let Usual { language, basis } = page.language(Usual::default());
+    let set = page.front.text_of("lang").filter(|_| basis == Basis::Set);
     let tag = (language != Language::ENGLISH).then(|| set.unwrap_or(language.tag()).to_owned());
     (language, tag)
 }
