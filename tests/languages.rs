@@ -336,3 +336,24 @@ fn a_budget_holds_for_chinese() {
         assert!((budget / 4..=budget).contains(&used), "{script}: {used}");
     }
 }
+
+#[test]
+fn a_claim_that_was_stored_when_its_sentence_was_cut_otherwise_keeps_it() {
+    let it = Scratch::wiki(&[]);
+    it.write("sources/a.md", "Der Laden öffnete am 3. März 2021.\n");
+    it.write(
+        "reply",
+        "=== a\nDer Laden öffnete am 3. März 2021.^[a.md:1]\n",
+    );
+    it.ok("okf-submit --root wiki -w < reply");
+    it.replace(
+        "wiki/.claims/a.json",
+        "Der Laden öffnete am 3. März",
+        "März",
+    );
+    let problems =
+        "okf-claims --where '.statement == \"März 2021.\"' --map '.problem // .state' wiki";
+    assert_eq!(it.ok(problems), ["current"]);
+    it.replace("wiki/a.md", "März", "April");
+    assert_ne!(it.ok(problems), ["current"]);
+}

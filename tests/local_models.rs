@@ -37,6 +37,21 @@ fn a_download_is_announced_and_made_once() {
 }
 
 #[test]
+fn the_language_of_a_wiki_chooses_its_local_model() {
+    let it = with_hub("")
+        .with("HF_HUB_OFFLINE", "1")
+        .with("OKF_EMBED_MODEL", "local");
+    it.write("wiki/okf.yaml", "root: true\n");
+    for (text, model) in [
+        ("The shop is in the old town.", "/all-MiniLM"),
+        ("Der Laden ist in der Altstadt.", "/paraphrase-multilingual"),
+    ] {
+        it.page("a", "", text);
+        it.exits(2, "okf-search --semantic Laden wiki", model);
+    }
+}
+
+#[test]
 fn a_damaged_download_is_never_taken_for_a_model() {
     let it = with_hub(&file_of_four_bytes(&"0".repeat(64)));
     it.exits(2, EMBED, "arrived damaged");

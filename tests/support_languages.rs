@@ -191,6 +191,10 @@ unsupported :: Die Miete beträgt 1.250,- € im Monat. :: Die Miete beträgt 12
 unsupported :: Le prix de la table est de 1 250 €. :: Le prix de la table est de 1 250 $.
 passes :: Die Sitzung dauert von 18.30–20.15 Uhr. :: Die Sitzung dauert von 18:30 bis 20:15 Uhr.
 passes :: Der Laden öffnet um halb sechs. :: Der Laden öffnet um 17:30 Uhr.
+passes :: La tienda cierra a las cinco y media. :: La tienda cierra a las 5:30.
+passes :: The wait is half an hour. :: The wait is 30 minutes.
+doubtful :: Im Keller sind es 5 Grad unter null. :: Im Keller sind es 5 Grad.
+passes :: As 240 vagas ficam na Av. Paulista. :: As 240 vagas ficam na Av. Paulista.
 passes :: 会议下午两点半开始。 :: 会议14:30开始。
 passes :: 一斤茶卖九块八。 :: 一斤茶卖9.8元。
 passes :: 现场来了三四千人。 :: 现场来了3000至4000人。
@@ -215,6 +219,10 @@ fn a_few_words_are_enough_to_tell_the_language_of_a_new_wiki() {
         "doubtful :: Xq 1.500 :: The sum is 1500.",
         "doubtful :: Termin dostawy towaru wynosi trzy dni robocze. :: Termin dostawy towaru wynosi cztery dni robocze.",
         "doubtful :: Harga 5 juta rupiah. :: Harga 5 miliar rupiah.",
+        "doubtful :: Bron kostar 3 miljoner kronor. :: Bron kostar 3 miljarder kronor.",
+        "doubtful :: Оренда до 12 лютого. :: Оренда до 12 липня.",
+        "doubtful :: Open op maandag. :: Open op dinsdag.",
+        "doubtful :: | Artikel | Preis |¶|---|---|¶| Tisch | 1.500 € | :: The table costs €1.50.",
         "doubtful :: Hissi ei toimi. :: The lift works.",
     ] {
         judge(case);

@@ -41,10 +41,6 @@ impl Page {
             (None, told) => told.language.tag().to_owned(),
         }
     }
-
-    fn is_of_a_source(&self) -> bool {
-        self.front.get("source").is_some() && self.concept_type() == Some("Reference")
-    }
 }
 
 /// The language that `okf.yaml` sets, or else that of most of its `pages`. A wiki with none yet goes by the words in which
@@ -96,7 +92,7 @@ fn commonest<'a>(top: &Path, files: impl Iterator<Item = &'a str>) -> Option<Lan
         .filter_map(|(_, it)| start_of(&top.join(it)));
     // What we write on the page of a source is English.
     let texts = pages
-        .filter(|it| !it.is_of_a_source())
+        .filter(|it| !it.records_source())
         .map(|it| it.body_text().to_owned());
     Language::commonest(&Vec::from_iter(texts.take(SAMPLES)))
 }

@@ -69,7 +69,7 @@ impl Page {
     pub fn history(&self) -> Range<usize> {
         let body = self.body();
         let mut titles = body.headings.iter().map(|heading| heading.text.trim());
-        let at = titles.position(|title| okf_text::language::is_history(title));
+        let at = titles.position(okf_text::language::is_history);
         at.map_or(0..0, |at| body.section(at, self.text.len()))
     }
 

@@ -22,7 +22,7 @@ mod tongues;
 mod values;
 mod words;
 
-use okf_text::language::{Basis, Language, Usual};
+use okf_text::language::{Language, Usual};
 use okf_text::messages::Speaker;
 use okf_text::period::Period;
 
@@ -173,6 +173,9 @@ pub fn check(statement: &str, grounds: &Grounds) -> Support {
     };
     faults.extend(comments::comment_fault(statement, &all, &grounds.comments));
     faults.extend(strikes.faults(statement, &all));
+    if faults.is_empty() && !grounds.is_code {
+        faults.extend(tongues::doubt_of_language(statement, grounds));
+    }
     match (
         faults.iter().find(|fault| fault.is_certain()),
         faults.first(),
@@ -191,7 +194,7 @@ fn english_faults(statement: &str, grounds: &Grounds, setting: &str, all: &str) 
     // A row of figures is English only for want of a sign.
     if !grounds.is_code
         && !figures.is_empty()
-        && Usual::default().within(all, None).basis == Basis::Nothing
+        && Usual::default().within(all, None) != Usual::detected(Language::ENGLISH)
     {
         let doubt = |it| values::minding_marks(it, all, &['.']);
         figures = figures.into_iter().map(doubt).collect();

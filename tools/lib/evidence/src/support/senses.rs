@@ -35,16 +35,27 @@ fn side_named(word: &str) -> Option<Side> {
     below.or(text::is_among(UP, word).then_some(Side::Above))
 }
 
-/// The side on which a plus or some words put a figure.
-pub(super) fn side(figure: &Figure, text: &str) -> Option<Side> {
-    let (before, after) = (before(figure, text), &text[figure.span.end..]);
+/// The first few words of the clause after a figure.
+fn later<'a>(figure: &Figure, text: &'a str) -> Vec<&'a str> {
+    let after = &text[figure.span.end..];
     let after = &after[..after.floor_char_boundary(NEAR)];
     let clause = after
         .split(|c: char| !c.is_alphabetic() && !" °".contains(c))
-        .next()?;
-    let later = Vec::from_iter(text::words(clause).map(|(_, word)| word).take(4));
+        .next();
+    let words = text::words(clause.unwrap_or_default());
+    words.map(|(_, word)| word).take(4).collect()
+}
+
+/// Whether it is said in so many words to be below zero.
+pub(super) fn is_below_zero(figure: &Figure, text: &str) -> bool {
     let is_below = |it: &[&str]| matches!(it, ["below", "zero" | "freezing"]);
-    if later.windows(2).any(is_below) || later.starts_with(&["in", "the", "red"]) {
+    later(figure, text).windows(2).any(is_below)
+}
+
+/// The side on which a plus or some words put a figure.
+pub(super) fn side(figure: &Figure, text: &str) -> Option<Side> {
+    let (before, later) = (before(figure, text), later(figure, text));
+    if is_below_zero(figure, text) || later.starts_with(&["in", "the", "red"]) {
         return Some(Side::Below);
     }
     if before.ends_with('+') {

@@ -3,6 +3,8 @@
 use okf_text::language::{Basis, Language, Usual};
 use okf_text::text;
 
+use super::{Fault, Grounds};
+
 /// That of some lines, given what is `usual` in their source.
 pub(super) fn language_of_lines(lines: &str, usual: Usual, statement: &str) -> Language {
     let mut own = usual.within(lines, None);
@@ -15,6 +17,31 @@ pub(super) fn language_of_lines(lines: &str, usual: Usual, statement: &str) -> L
         true => Language::unknown(),
         false => own.language,
     }
+}
+
+/// The doubt about a statement that changes a word or two of a source which is too short to be sure of its language.
+/// Those words may be a scale or a negation.
+pub(super) fn doubt_of_language(statement: &str, grounds: &Grounds) -> Option<Fault> {
+    let [said] = &grounds.said[..] else {
+        return None;
+    };
+    let lines = said.text.as_str();
+    let is_near = has_words_of(lines, statement) && has_words_of(statement, lines);
+    (is_near && said.language.basis != Basis::Set && !lines.contains('|')).then_some(())?;
+    let (own, known) = (words_of(statement), words_of(lines));
+    let language = language_of_lines(lines, said.language, statement);
+    let changed = own
+        .iter()
+        .chain(&known)
+        .filter(|it| own.contains(it) != known.contains(it));
+    let is_plain = |word: &String| {
+        let mut all = text::words(lines).chain(text::words(statement));
+        all.any(|(_, it)| !it.starts_with(char::is_uppercase) && text::fold(it) == *word)
+    };
+    let is_unread = |word: &String| is_plain(word) && !language.knows(word);
+    let is_unsure = || language.is_unsure_of(&format!("{}\n{lines}\n{statement}", grounds.above));
+    (changed.into_iter().any(is_unread) && is_unsure())
+        .then(|| Fault::Unchecked(Language::unknown()))
 }
 
 /// That of a statement, given what is `usual` in its page, and its lines with their languages.

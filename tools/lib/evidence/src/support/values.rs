@@ -175,6 +175,12 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
             {
                 unsure("as what may be a gain")
             }
+            _ if side != Some(Side::Below)
+                && figure.numbers().all(|it| *it > 0)
+                && senses::is_below_zero(other, evidence) =>
+            {
+                unsure("only below zero")
+            }
             // Under `Sales (€k)`, 201 is not €201.
             _ if heading.scale > 0
                 && figure.unit.is_some()
@@ -195,6 +201,9 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
                 || drops_letter(other, evidence, figure) =>
             {
                 unsure("only with another letter after it")
+            }
+            _ if is_either_amount(&evidence[other.span.clone()]) && !is_either_amount(written) => {
+                unsure("only if its point is a decimal one")
             }
             _ if is_either_day(other) && !is_either_day(figure) => {
                 unsure("only in digits that may be another day")
@@ -221,6 +230,15 @@ fn drops_letter(figure: &Figure, text: &str, other: &Figure) -> bool {
         && figure.readings.len() == 2
         && other.unit.is_none()
         && !is_scaled(other)
+}
+
+/// Whether it is such as `1.500 €`. Those who put the sign last have a point between their thousands.
+fn is_either_amount(written: &str) -> bool {
+    let digits = written.strip_suffix('€').map(str::trim_end);
+    let parts = digits.and_then(|it| it.split_once('.'));
+    parts.is_some_and(|(whole, rest)| {
+        whole != "0" && whole.len() <= 3 && rest.len() == 3 && rest.parse::<u16>().is_ok()
+    })
 }
 
 /// Whether it is such as `03/04/2026`.

@@ -328,6 +328,14 @@ fn in_words(text: &str, start: usize) -> Option<Figure> {
                 .filter(|it| it.len() > 3)
                 .and_then(scale_named)
                 .is_some();
+        // "Half an hour"
+        let (article, length) = next_word(&text[end..]);
+        if loose.is_some()
+            && matches!(article, "a" | "an")
+            && units::unit_after(&text[end + length..]).is_some()
+        {
+            end += length * usize::from(first.eq_ignore_ascii_case("half"));
+        }
         let value = loose
             .or_else(|| Some(BigDecimal::from(among(ORDINALS, first)? + 1)))
             .or(is_article.then(|| 1.into()))?;

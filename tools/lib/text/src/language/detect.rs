@@ -118,6 +118,10 @@ impl<'a> Sample<'a> {
         let text = &text[..text.floor_char_boundary(LOOKED_AT)];
         let prose = text.split("```").step_by(2);
         let prose = prose.flat_map(|it| it.split('`').step_by(2));
+        // Footnotes name their sources, in any language.
+        let prose = prose
+            .flat_map(str::lines)
+            .filter(|it| !it.starts_with("[^"));
         let (mut all, mut opens) = (Vec::new(), true);
         for token in prose.flat_map(str::split_whitespace) {
             if all.len() >= ENOUGH_WORDS {
@@ -277,7 +281,8 @@ static KNOWN: LazyLock<FxHashMap<Cow<str>, [Languages; 2]>> = LazyLock::new(|| {
                 word.into_iter().for_each(|it| add(it.into(), is_checked));
             }
             let months = cldr::months(table.tag, &["MMMM"]).into_iter();
-            months.for_each(|it| add(it.1.to_lowercase().into(), true));
+            let names = months.map(|it| it.1).chain(cldr::weekdays(table.tag));
+            names.for_each(|it| add(it.to_lowercase().into(), true));
         }
         if language.is_english() {
             crate::figures::words()
@@ -360,6 +365,28 @@ impl Language {
         let sample = Sample::of(text);
         let long = sample.plain.iter().filter(|it| it.len() > 2);
         long.count() > 1 && sample.votes().of(self) < 1.0
+    }
+
+    /// Whether so few of the words of a short text are known that it may as well be in a language with no table.
+    pub fn is_unsure_of(self, text: &str) -> bool {
+        const LONG: usize = 25;
+        let mut sample = Sample::of(text);
+        sample
+            .plain
+            .retain(|it| it.len() > 1 && !it.starts_with(text::is_syllable));
+        sample.plain.sort_unstable();
+        sample.plain.dedup();
+        let (known, all) = (sample.votes().of(self), sample.plain.len());
+        let is_outvoted = || {
+            let guess = sample.detected(&Vec::from_iter(Language::all()));
+            guess.is_none_or(|(it, _)| !it.is_like(self))
+        };
+        (3..LONG).contains(&all) && known < 3.0 && known * 5.0 <= all as f64 * 2.0 && is_outvoted()
+    }
+
+    /// Whether its table has a word.
+    pub fn knows(self, word: &str) -> bool {
+        knowing(word)[0] & bit_of(self) != 0
     }
 
     /// The language that stands for all which are not known.

@@ -356,7 +356,18 @@ impl Reader<'_> {
                 }
                 Kind::Digits => return None,
                 _ => {
+                    // In "a las cinco y media" the hour is five.
+                    let first = || {
+                        Reader {
+                            atoms: &self.atoms[..=at],
+                            ..*self
+                        }
+                        .at(at)
+                    };
                     let number = number().filter(|it| it.unit.is_none())?;
+                    let is_whole =
+                        |it: &Number| it.value.as_ref().is_some_and(BigDecimal::is_integer);
+                    let number = Some(number).filter(is_whole).or_else(first)?;
                     (
                         number.value.filter(BigDecimal::is_integer)?.to_u32()?,
                         number.end,

@@ -263,7 +263,7 @@ pub fn is_history(heading: &str) -> bool {
     heading.len() <= LONGEST_WORD && ALL.contains(&text::fold_case(heading.trim()))
 }
 
-/// Whether any other language than English has a word, which is in lower case, in one of the lists about its points.
+/// Whether any other language than English has a word in one of the lists about its points.
 pub fn any_lists(list: List, word: &str) -> bool {
     static ALL: LazyLock<FxHashSet<(List, &str)>> = LazyLock::new(|| {
         let lists = [List::Short, List::ShortBeforeDigits, List::BeforeOrdinals];

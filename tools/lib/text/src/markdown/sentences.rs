@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser};
 
 use super::{Spans, blocks, emphasis};
-use crate::language::{self, Language, List, Usual};
+use crate::language::{self, Language, List};
 use crate::text;
 
 /// The words of some inline Markdown, on one line. `10<sup>5</sup>` is `10^5` and `101<sub>2</sub>` is `101_2`, since
@@ -148,16 +148,17 @@ fn is_within_figure(text: &str, at: usize, next: &str) -> bool {
     let word = words.next().unwrap_or_default();
     let has_figure = next.starts_with(char::is_numeric);
     let around = || &text[start..text.floor_char_boundary(at + NEAR)];
-    // Few words are in any list, so the language is seldom asked for.
+    // The text around a sentence changes as it is cited, so as little as can be hangs on its language.
     let is_listed = |list: List, word: &str| {
-        let lower = Some(word).filter(|it| it.len() <= 10).map(text::fold_case);
-        lower.is_some_and(|it| {
-            language::any_lists(list, &it) && Usual::default().of(around()).lists(list, &it)
-        })
+        let is_in = |it: &str| language::any_lists(list, it);
+        word.len() <= 10
+            && (is_in(word)
+                || (!word.ends_with(char::is_uppercase) && is_in(&text::fold_case(word))))
     };
+    let is_foreign = || !Language::by_words(around()).is_english();
     if !word.ends_with(char::is_numeric) {
         return is_listed(List::Short, word)
-            || (has_figure && is_listed(List::ShortBeforeDigits, word));
+            || (has_figure && is_listed(List::ShortBeforeDigits, word) && is_foreign());
     }
     if text[at..].starts_with('．') {
         return has_figure;
@@ -171,7 +172,8 @@ fn is_within_figure(text: &str, at: usize, next: &str) -> bool {
     (digits <= 3
         && words
             .next()
-            .is_some_and(|it| is_listed(List::BeforeOrdinals, it)))
+            .is_some_and(|it| is_listed(List::BeforeOrdinals, it))
+        && is_foreign())
         || ((digits <= 2 || has_figure) && is_in_date())
 }
 
