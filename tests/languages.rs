@@ -353,7 +353,7 @@ fn a_claim_that_was_stored_when_its_sentence_was_cut_otherwise_keeps_it() {
     );
     let problems =
         "okf-claims --where '.statement == \"März 2021.\"' --map '.problem // .state' wiki";
-    assert_eq!(it.ok(problems), ["current"]);
+    assert_eq!(it.ok(problems), ["fresh"]);
     it.replace("wiki/a.md", "März", "April");
-    assert_ne!(it.ok(problems), ["current"]);
+    assert_ne!(it.ok(problems), ["fresh"]);
 }

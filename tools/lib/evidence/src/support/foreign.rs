@@ -116,7 +116,7 @@ impl<'a> Foreign<'a> {
         let times = Times::judge(&gloss.text, &clauses, &evidence, self.grounds.date);
         let figures = figure_faults(&gloss.text, &evidence, &times.settled).into_iter();
         let figures = figures.map(|it| minding_marks(it, &evidence, &['.', ',']));
-        let values = figures.chain(times.faults).map(|it| it.as_written(&gloss));
+        let values = figures.chain(times.faults).map(|it| it.unglossed(&gloss));
 
         let mut settled = times.settled;
         settled.extend(figures::read(&gloss.text).into_iter().map(|it| it.span));
@@ -125,7 +125,7 @@ impl<'a> Foreign<'a> {
             names::name_faults(&gloss.text, &evidence, &settled, &clauses, self.grounds);
         names.retain(|it| matches!(it, Fault::Name(name) if self.is_name(name, &gloss.text)));
         names.extend(lacking_day(&gloss.text, &evidence, &settled));
-        let names = names.into_iter().map(|it| it.as_written(&gloss));
+        let names = names.into_iter().map(|it| it.unglossed(&gloss));
         (values.collect(), names.collect())
     }
 
@@ -173,7 +173,7 @@ fn has_sentence(lines: &str, statement: &str) -> bool {
 
 impl Fault {
     /// The same in the words that a gloss was made from. What makes a time certain is known only of English.
-    fn as_written(self, gloss: &Gloss) -> Fault {
+    fn unglossed(self, gloss: &Gloss) -> Fault {
         let written = |it: String| gloss.as_written(&it).map_or(it, |it| it.trim().to_owned());
         match self {
             Fault::Figure(it) => Fault::Figure(written(it)),
