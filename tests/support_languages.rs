@@ -195,6 +195,9 @@ passes :: La tienda cierra a las cinco y media. :: La tienda cierra a las 5:30.
 passes :: The wait is half an hour. :: The wait is 30 minutes.
 doubtful :: Im Keller sind es 5 Grad unter null. :: Im Keller sind es 5 Grad.
 passes :: As 240 vagas ficam na Av. Paulista. :: As 240 vagas ficam na Av. Paulista.
+doubtful :: Die Pauschale ist 0,30 € je Kilometer. :: Die Pauschale ist 30 Cent je Kilometer.
+unsupported :: Im 3. Quartal gab es einen Verlust. :: Im zweiten Quartal gab es einen Verlust.
+passes :: Der Beitrag ist jährlich 16 Euro. :: Der Beitrag ist 16 Euro im Jahr.
 passes :: 会议下午两点半开始。 :: 会议14:30开始。
 passes :: 一斤茶卖九块八。 :: 一斤茶卖9.8元。
 passes :: 现场来了三四千人。 :: 现场来了3000至4000人。

@@ -123,15 +123,15 @@ impl<'a> Foreign<'a> {
         let evidence = format!("{evidence}\n{all}");
         let mut names =
             names::name_faults(&gloss.text, &evidence, &settled, &clauses, self.grounds);
-        names.retain(|it| matches!(it, Fault::Name(name) if self.is_name(name, &gloss.text)));
+        names.retain(|it| matches!(it, Fault::Name(name) if self.is_name(name)));
         names.extend(lacking_day(&gloss.text, &evidence, &settled));
         let names = names.into_iter().map(|it| it.unglossed(&gloss));
         (values.collect(), names.collect())
     }
 
     /// Where every noun has a capital, only the word before it tells a name.
-    fn is_name(&self, name: &str, statement: &str) -> bool {
-        let before = statement.split(name).next().unwrap_or_default();
+    fn is_name(&self, name: &str) -> bool {
+        let before = self.statement.split(name).next().unwrap_or_default();
         let is_led =
             |(_, word): (_, &str)| self.language.lists(List::BeforeNames, &word.to_lowercase());
         self.language.has(Trait::Names) || text::words(before).last().is_some_and(is_led)

@@ -218,7 +218,11 @@ pub fn lines_holding(fault: &Fault, text: &str) -> Vec<usize> {
     match fault {
         Fault::Figure(written) => {
             let language = Usual::default().of(text);
-            let written = Language::by_words(written).gloss(written).text;
+            let own = Some(language).filter(|it| !it.is_english());
+            let written = own
+                .unwrap_or_else(|| Language::by_words(written))
+                .gloss(written)
+                .text;
             let holds = |line: &str| {
                 figure_faults(&written, &language.gloss(&without_markup(line)).text, &[]).is_empty()
             };

@@ -321,8 +321,16 @@ fn may_follow_from(figure: &Figure, statement: &str, known: &[Figure], evidence:
         let next = year.parse::<u32>().ok().filter(|_| year.len() == 4);
         next.is_some_and(|it| has_number(known, it + 1)) && evidence.contains("previous year")
     };
+    // Cents are of no one currency.
+    let is_cents = |it: &Figure| it.unit.is_some_and(|it| it.measures() == "cents");
+    let is_in_cents = |cents: &Figure, whole: &Figure| {
+        is_cents(cents) && whole.unit.is_some() && whole.scaled(2) == cents.readings
+    };
     (is_bare_word && !known.iter().any(is_rival))
         || (is_percent && known.iter().any(is_its_share))
+        || known
+            .iter()
+            .any(|it| is_in_cents(figure, it) || is_in_cents(it, figure))
         || is_year_before(&statement[figure.span.clone()])
         || ((is_hedged || figure.scale > 0) && known.iter().any(|it| figure.rounds(it)))
 }

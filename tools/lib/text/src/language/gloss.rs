@@ -379,7 +379,7 @@ impl Reader<'_> {
         let spelled =
             |name, (value, end): (u32, usize)| Some((end, vec![(name, value.to_string())]));
         match name {
-            "d" => spelled("d", whole(&[1, 2], 1..32)?),
+            "d" => spelled("d", whole(&[1, 2], 1..32).filter(|_| !self.is_article(at))?),
             "h" => spelled("h", whole(&[1, 2], 0..25)?),
             "h2" => spelled("h2", whole(&[1, 2], 0..25)?),
             "h-1" => {

@@ -128,7 +128,7 @@ impl Language {
 
     /// The words of one of its lists.
     pub fn list(self, list: List) -> impl Iterator<Item = &'static str> {
-        self.facts().list(list).split_whitespace()
+        self.facts().list(list).split_ascii_whitespace()
     }
 
     /// Whether one of its lists has a word, which is in lower case.
@@ -266,7 +266,12 @@ pub fn is_history(heading: &str) -> bool {
 /// Whether any other language than English has a word in one of the lists about its points.
 pub fn any_lists(list: List, word: &str) -> bool {
     static ALL: LazyLock<FxHashSet<(List, &str)>> = LazyLock::new(|| {
-        let lists = [List::Short, List::ShortBeforeDigits, List::BeforeOrdinals];
+        let lists = [
+            List::Short,
+            List::ShortBeforeDigits,
+            List::BeforeOrdinals,
+            List::AfterOrdinals,
+        ];
         let tables = table::all().iter().skip(1);
         tables.flat_map(|it| it.words_of(lists)).collect()
     });

@@ -40,6 +40,7 @@ pub enum List {
     Short,
     ShortBeforeDigits,
     BeforeOrdinals,
+    AfterOrdinals,
     BeforeNames,
     Joints,
     Fillers,
@@ -49,7 +50,7 @@ pub enum List {
 }
 
 /// Their keys, in the same order.
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 22] = [
     "with",
     "also",
     "name",
@@ -65,6 +66,7 @@ const KEYS: [&str; 21] = [
     "short",
     "short before digits",
     "before ordinals",
+    "after ordinals",
     "before names",
     "joints",
     "fillers",

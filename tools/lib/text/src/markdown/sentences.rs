@@ -58,13 +58,14 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
         let goes_on = next.starts_with(char::is_lowercase)
             || ["— ", "– ", "- "].iter().any(|dash| next.starts_with(dash))
             || (next.starts_with("$$") && paragraph[start..at].matches("$$").count() % 2 == 1)
-            || (stop == "." && is_abbreviation(&paragraph[start..at]))
-            || (matches!(stop, "." | "．")
-                && is_within_figure(&paragraph[start..], at - start, next));
+            || (stop == "." && is_abbreviation(&paragraph[start..at]));
         if next.is_empty()
             || !is_spaced
             || (goes_on && !is_cited)
             || is_in_brackets(paragraph, start, end)
+            || (!is_cited
+                && matches!(stop, "." | "．")
+                && is_within_figure(&paragraph[start..], at - start, next))
         {
             continue;
         }
@@ -151,7 +152,7 @@ fn is_within_figure(text: &str, at: usize, next: &str) -> bool {
     // The text around a sentence changes as it is cited, so as little as can be hangs on its language.
     let is_listed = |list: List, word: &str| {
         let is_in = |it: &str| language::any_lists(list, it);
-        word.len() <= 10
+        word.len() <= 12
             && (is_in(word)
                 || (!word.ends_with(char::is_uppercase) && is_in(&text::fold_case(word))))
     };
@@ -163,18 +164,27 @@ fn is_within_figure(text: &str, at: usize, next: &str) -> bool {
     if text[at..].starts_with('．') {
         return has_figure;
     }
-    let digits = word.len() - word.trim_end_matches(|c: char| c.is_ascii_digit()).len();
-    let is_in_date = || {
-        let figures = Language::by_words(around()).gloss(around()).figures();
-        let mut dates = figures.iter().filter(|it| it.dates().next().is_some());
-        dates.any(|it| start + it.span.start < at && at + 1 < start + it.span.end)
+    let digits = |it: &str| it.bytes().take_while(u8::is_ascii_digit).count();
+    let (earlier, mut later) = (words.next().unwrap_or_default(), next.split(is_gap));
+    let (first, second) = (
+        later.next().unwrap_or_default(),
+        later.next().unwrap_or_default(),
+    );
+    let is_date = |parts: [&str; 3]| {
+        parts[..2]
+            .iter()
+            .all(|it| it.trim_end_matches('.').len() == digits(it))
+            && matches!(parts.map(digits), [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 4])
     };
-    (digits <= 3
-        && words
-            .next()
-            .is_some_and(|it| is_listed(List::BeforeOrdinals, it))
-        && is_foreign())
-        || ((digits <= 2 || has_figure) && is_in_date())
+    let noun = first.trim_end_matches(|c: char| !c.is_alphabetic());
+    let noun = noun.split(['.', '^', '[']).next().unwrap_or_default();
+    let is_before_noun = is_listed(List::AfterOrdinals, noun)
+        && (!text::is_month(noun) || digits(second) == 4 || is_foreign());
+    let is_short = word.bytes().rev().take_while(u8::is_ascii_digit).count() <= 3;
+    (first.ends_with('.') && is_date([word, first, second]))
+        || (earlier.ends_with('.') && is_date([earlier, word, first]))
+        || (is_short
+            && (is_before_noun || (is_listed(List::BeforeOrdinals, earlier) && is_foreign())))
 }
 
 fn is_abbreviation(before: &str) -> bool {
