@@ -6,9 +6,10 @@
 use okf_text::language::{Gloss, Language, List, Trait};
 use okf_text::{figures, negation, relative, text};
 
+use super::spellings::minding_marks;
 use super::times::Times;
 use super::tongues::{language_of_lines, language_of_statement};
-use super::values::{figure_faults, minding_marks};
+use super::values::figure_faults;
 use super::{Fault, Grounds, Said, clauses, denials, names, negations, without_markup, words};
 
 pub(super) struct Foreign<'a> {

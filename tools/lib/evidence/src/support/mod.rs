@@ -15,6 +15,7 @@ mod negations;
 mod persons;
 mod senses;
 mod speakers;
+mod spellings;
 mod stated;
 mod strikes;
 mod times;
@@ -196,7 +197,7 @@ fn english_faults(statement: &str, grounds: &Grounds, setting: &str, all: &str) 
         && !figures.is_empty()
         && Usual::default().within(all, None) != Usual::detected(Language::ENGLISH)
     {
-        let doubt = |it| values::minding_marks(it, all, &['.']);
+        let doubt = |it| spellings::minding_marks(it, all, &['.']);
         figures = figures.into_iter().map(doubt).collect();
     }
     [

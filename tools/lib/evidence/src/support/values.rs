@@ -8,6 +8,7 @@ use okf_text::{analyse, text};
 use super::Fault;
 use super::heads::Heading;
 use super::senses::{self, Limit, Side};
+use super::spellings::{drops_letter, is_either_amount, is_either_day};
 
 /// After one of these, a figure may be one of the evidence rounded.
 const HEDGES: [&str; 9] = [
@@ -83,38 +84,6 @@ pub(super) fn figure_faults(
     let rivalled =
         rivalled.map(|it| Fault::Approximation(statement[it.span.clone()].trim().to_owned()));
     lacking.map(fault).chain(misread).chain(rivalled).collect()
-}
-
-/// A figure that the lines lack is only in doubt if it is there once `1.500` is read the other way. `marks` are those
-/// that may be so mistaken.
-pub(super) fn minding_marks(fault: Fault, evidence: &str, marks: &[char]) -> Fault {
-    let swapped = |text: &str| {
-        let figures = figures::read(text).into_iter();
-        let swaps = figures.filter_map(|figure| {
-            let written = &text[figure.span.clone()];
-            let digits = written.trim_matches(|c: char| !c.is_ascii_digit());
-            let (whole, rest) = digits.split_once(marks)?;
-            let at = figure.span.start + written.find(digits)? + whole.len();
-            let other = if text[at..].starts_with('.') {
-                ","
-            } else {
-                "."
-            };
-            (whole.len() <= 3 && rest.len() == 3 && whole != "0")
-                .then(|| (at..at + 1, other.to_owned()))
-        });
-        text::splice(text, swaps.collect())
-    };
-    let has = |figure: &str, evidence: &str| figure_faults(figure, evidence, &[]).is_empty();
-    match fault {
-        Fault::Figure(it)
-            if !has(&it, evidence)
-                && (has(&it, &swapped(evidence)) || has(&swapped(&it), evidence)) =>
-        {
-            Fault::Mark(it)
-        }
-        other => other,
-    }
 }
 
 /// Gives a figure the sign and the unit that stand beside it, as far as they tell it from the `others`.
@@ -220,30 +189,6 @@ fn misreading(figure: &Figure, statement: &str, known: &[Figure], evidence: &str
         .map(against)
         .collect();
     faults?.into_iter().min_by_key(Fault::is_certain)
-}
-
-/// Whether a figure such as `4B` equals another only if its capital is no scale.
-fn drops_letter(figure: &Figure, text: &str, other: &Figure) -> bool {
-    let is_scaled = |it: &Figure| it.readings.last() == figure.readings.last();
-    figure.scale > 0
-        && text[figure.span.clone()].ends_with(['M', 'B', 'T'])
-        && figure.readings.len() == 2
-        && other.unit.is_none()
-        && !is_scaled(other)
-}
-
-/// Whether it is such as `1.500 €`. Those who put the sign last have a point between their thousands.
-fn is_either_amount(written: &str) -> bool {
-    let digits = written.strip_suffix('€').map(str::trim_end);
-    let parts = digits.and_then(|it| it.split_once('.'));
-    parts.is_some_and(|(whole, rest)| {
-        whole != "0" && whole.len() <= 3 && rest.len() == 3 && rest.parse::<u16>().is_ok()
-    })
-}
-
-/// Whether it is such as `03/04/2026`.
-fn is_either_day(figure: &Figure) -> bool {
-    figure.dates().min() != figure.dates().max()
 }
 
 /// Whether a figure is the number of things that the statement goes on to list: "two dogs, Rex and Fido".

@@ -3,23 +3,18 @@
 //! The detector is sure of a paragraph, and seldom of one sentence. But a claim is one sentence, so there the words
 //! that the tables know choose among the languages, and the usual one wins a tie.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use rustc_hash::FxHashMap;
-use whatlang::{Detector, Lang, Script};
+use whatlang::Script;
 
-use super::{Language, List, cldr, phrases};
+use super::known::{bit_of, knowing};
+use super::sample::{DETECTOR, Sample};
+use super::{Language, List};
 use crate::text;
 
-/// So many bytes of a text are looked through, for so many words of prose.
-const LOOKED_AT: usize = 8000;
-const ENOUGH_WORDS: usize = 60;
 /// From so many Han characters on, Japanese has some of its own among them.
 const FEWEST_HAN: usize = 20;
-/// As how many words the detector counts when it is sure.
-const DETECTOR: f64 = 2.0;
 /// By more than so many words a language must lead the usual one. It is more for one that cannot be checked, and less where
 /// nothing speaks for the usual one.
 const LEAD: f64 = 1.0;
@@ -88,243 +83,6 @@ impl Usual {
             },
         }
     }
-}
-
-/// Whether what stands between two spaces is an address, a path or a name in code.
-fn is_code(token: &str) -> bool {
-    let inner = token.trim_matches(|c: char| !c.is_alphanumeric());
-    let is_dotted = (inner.contains('.') || inner.matches('-').count() > 2)
-        && inner.ends_with(char::is_alphabetic);
-    token.is_ascii() && (is_dotted || inner.contains(['/', '\\', '=', '@', '<', '{', '_', '(']))
-}
-
-fn bytes_beyond_ascii(bytes: &[u8]) -> usize {
-    // Sums that fit a byte are added many at a time.
-    let sums = bytes
-        .chunks(192)
-        .map(|it| it.iter().map(|byte| byte >> 7).sum::<u8>());
-    sums.map(usize::from).sum()
-}
-
-/// The words of a text's prose that are in its main script.
-struct Sample<'a> {
-    words: Vec<&'a str>,
-    /// Those that can be no names.
-    plain: Vec<&'a str>,
-}
-
-impl<'a> Sample<'a> {
-    fn of(text: &'a str) -> Sample<'a> {
-        let text = &text[..text.floor_char_boundary(LOOKED_AT)];
-        let prose = text.split("```").step_by(2);
-        let prose = prose.flat_map(|it| it.split('`').step_by(2));
-        // Footnotes name their sources, in any language.
-        let prose = prose
-            .flat_map(str::lines)
-            .filter(|it| !it.starts_with("[^"));
-        let (mut all, mut opens) = (Vec::new(), true);
-        for token in prose.flat_map(str::split_whitespace) {
-            if all.len() >= ENOUGH_WORDS {
-                break;
-            } else if token.bytes().all(|it| it.is_ascii_lowercase()) {
-                all.push((token, true));
-                opens = false;
-                continue;
-            }
-            let token = token
-                .split_once(']')
-                .filter(|it| it.1.starts_with('('))
-                .map_or(token, |it| it.0);
-            if is_code(token) {
-                continue;
-            }
-            opens |= token.starts_with('(');
-            for run in token.split(|c: char| !text::is_word_char(c) || c.is_numeric()) {
-                // The ending of "1er" is no word.
-                let start = run.as_ptr().addr() - token.as_ptr().addr();
-                let is_ending = run.len() <= 2 && token[..start].ends_with(char::is_numeric);
-                for word in text::syllables_apart(run).filter(|_| !is_ending) {
-                    all.push((word, opens || !word.starts_with(char::is_uppercase)));
-                    opens = false;
-                }
-            }
-            // A month or a scale may have a capital, and so may a cell of a table.
-            let bare = token.trim_end_matches(['.', ',']);
-            opens |= bare.ends_with(char::is_numeric)
-                || token.ends_with('|')
-                || token.ends_with(cldr::ends_sentence);
-        }
-        // Technical writing in any script is full of Latin names.
-        let is_latin = |word: &str| word.starts_with(|c: char| c < '\u{250}');
-        let others = all.iter().filter(|it| !is_latin(it.0)).count();
-        let weight = |word: &str| {
-            if Language::ENGLISH.is_stop_word(word) {
-                4
-            } else {
-                1
-            }
-        };
-        let latin = all
-            .iter()
-            .filter(|it| it.1 && is_latin(it.0))
-            .map(|it| weight(it.0));
-        let is_in_latin = others == 0 || others * 2 <= latin.sum();
-        all.retain(|it| is_latin(it.0) == is_in_latin);
-        Sample {
-            words: all.iter().map(|it| it.0).collect(),
-            plain: all.iter().filter(|it| it.1).map(|it| it.0).collect(),
-        }
-    }
-
-    /// For each language, how many of the words it knows.
-    fn votes(&self) -> Votes {
-        let mut votes = Votes([0.0; 128]);
-        for word in &self.plain {
-            // One letter may as well be a label.
-            let weight = if word.len() == 1 { 0.5 } else { 1.0 };
-            for mut languages in knowing(word) {
-                while languages != 0 {
-                    votes.0[languages.trailing_zeros() as usize] += weight;
-                    languages &= languages - 1;
-                }
-            }
-        }
-        votes
-    }
-
-    /// The language for which its words and the detector together speak the most.
-    fn likeliest(&self, among: &[Language], votes: &Votes, has_accents: bool) -> Option<Language> {
-        let (guess, confidence) = self.detected(among)?;
-        // It knows the letters of each language too.
-        let detected = DETECTOR * confidence + f64::from(has_accents) / 2.0;
-        let worth = |it: &Language| {
-            votes.of(*it) + f64::from(*it == guess) * detected + f64::from(it.is_checked()) / 4.0
-        };
-        let most = among.iter().map(worth).fold(0.0, f64::max);
-        let best = Vec::from_iter(among.iter().copied().filter(|it| worth(it) == most));
-        self.detected(&best)
-            .map(|it| it.0)
-            .or(best.first().copied())
-    }
-
-    /// The detector's choice among some languages, and how sure it is.
-    fn detected(&self, among: &[Language]) -> Option<(Language, f64)> {
-        // Names are of any language.
-        let has_few_names = self.plain.len() * 2 > self.words.len();
-        let prose = if has_few_names {
-            &self.plain
-        } else {
-            &self.words
-        }
-        .join(" ");
-        let codes = among
-            .iter()
-            .filter_map(|it| Lang::from_code(it.table().code));
-        let info = Detector::with_allowlist(codes.collect()).detect(&prose)?;
-        let best = among
-            .iter()
-            .find(|it| it.table().code == info.lang().code())?;
-        // It may be sure of two or three words too, and then by chance.
-        let length = self.plain.iter().filter(|it| it.len() > 2).count() as f64;
-        Some((*best, info.confidence() * (length / 4.0).min(1.0)))
-    }
-}
-
-struct Votes([f64; 128]);
-
-impl Votes {
-    fn of(&self, language: Language) -> f64 {
-        self.0
-            .get(usize::from(language.place))
-            .map_or(0.0, |it| *it)
-    }
-
-    fn leaders(&self, among: impl Iterator<Item = Language>) -> Vec<Language> {
-        let mut all = Vec::from_iter(among);
-        let most = all.iter().map(|it| self.of(*it)).fold(0.0, f64::max);
-        all.retain(|it| self.of(*it) == most);
-        all
-    }
-}
-
-/// Some languages, with a bit for each.
-type Languages = u128;
-
-/// The words of the tables, each with the languages that have it, and those in which a check hangs on it.
-static KNOWN: LazyLock<FxHashMap<Cow<str>, [Languages; 2]>> = LazyLock::new(|| {
-    let mut known = FxHashMap::<Cow<str>, [Languages; 2]>::default();
-    let checked = Vec::from_iter(Language::checked());
-    known.reserve(7000);
-    for language in Language::all() {
-        let bit = bit_of(language);
-        let mut add = |word: Cow<'static, str>, is_checked: bool| {
-            // A short word is of several languages, also of those that are not known to have it.
-            let is_telling = is_checked && word.len() > 3;
-            let entry = known.entry(word).or_default();
-            *entry = [entry[0] | bit, entry[1] | if is_telling { bit } else { 0 }];
-        };
-        let table = language.table();
-        let is_listed = language.is_english() || table.fact(List::Stop).is_none();
-        let listed = stop_words::lookup(table.tag).filter(|_| is_listed);
-        listed
-            .unwrap_or_default()
-            .iter()
-            .for_each(|it| add((*it).into(), false));
-        table
-            .words_of([List::Stop, List::Asking, List::Common])
-            .for_each(|it| add(it.1.into(), false));
-        if checked.contains(&language) {
-            for (section, spelling, meaning) in table.entries() {
-                let is_checked = section == "[negations]"
-                    || (section == "[scales]" && !meaning.starts_with('2'));
-                let word = phrases::plain_word(spelling).filter(|it| it.chars().count() > 2);
-                word.into_iter().for_each(|it| add(it.into(), is_checked));
-            }
-            let months = cldr::months(table.tag, &["MMMM"]).into_iter();
-            let names = months.map(|it| it.1).chain(cldr::weekdays(table.tag));
-            names.for_each(|it| add(it.to_lowercase().into(), true));
-        }
-        if language.is_english() {
-            crate::figures::words()
-                .for_each(|it| add(it.into(), crate::figures::scale_named(it).is_some()));
-        }
-    }
-    known
-});
-
-/// The letters that few languages have, each with those.
-static LETTERS: LazyLock<FxHashMap<&str, Languages>> = LazyLock::new(|| {
-    let mut all = FxHashMap::default();
-    for language in Language::all() {
-        for (_, letter) in language.table().words_of([List::TellingLetters]) {
-            *all.entry(letter).or_default() |= bit_of(language);
-        }
-    }
-    all
-});
-
-fn bit_of(language: Language) -> Languages {
-    Languages::checked_shl(1, language.place.into()).unwrap_or(0)
-}
-
-/// What is `KNOWN` of a word, or else of its root in English, or of its letters.
-fn knowing(word: &str) -> [Languages; 2] {
-    let lower = text::fold_case(word);
-    let [all, checking] = KNOWN.get(&*lower).copied().unwrap_or_default();
-    let is_english =
-        |root: &str| root.len() > 2 && KNOWN.get(root).is_some_and(|it| it[0] & 1 == 1);
-    let mut roots = Language::ENGLISH
-        .list(List::Endings)
-        .filter_map(|it| lower.strip_suffix(it));
-    let is_form = roots.any(|it| is_english(it) || is_english(&format!("{it}e")));
-    let letters = lower.matches(|c: char| !c.is_ascii()).filter(|_| all == 0);
-    let by_letters = letters
-        .filter_map(|it| LETTERS.get(it).copied())
-        .reduce(|a, b| a & b);
-    [
-        all | Languages::from(is_form) | by_letters.unwrap_or(0),
-        checking,
-    ]
 }
 
 impl Language {
@@ -469,4 +227,12 @@ impl Language {
         };
         (lead > needed).then_some(best)
     }
+}
+
+fn bytes_beyond_ascii(bytes: &[u8]) -> usize {
+    // Sums that fit a byte are added many at a time.
+    let sums = bytes
+        .chunks(192)
+        .map(|it| it.iter().map(|byte| byte >> 7).sum::<u8>());
+    sums.map(usize::from).sum()
 }

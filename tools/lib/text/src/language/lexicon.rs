@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::numbers::Numerals;
+use super::numerals::Numerals;
 use super::phrases::Phrases;
 use super::table::{List, Table};
 use super::{atoms, cldr};

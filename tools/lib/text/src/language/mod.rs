@@ -13,10 +13,15 @@
 mod atoms;
 mod cldr;
 mod detect;
+mod finding;
 mod gloss;
+mod known;
 mod lexicon;
 mod numbers;
+mod numerals;
 mod phrases;
+mod sample;
+mod sum;
 mod table;
 
 use std::borrow::Cow;

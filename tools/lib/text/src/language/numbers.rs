@@ -1,38 +1,15 @@
 //! A number as some language writes it, in digits, words or both: `1.500`, `quatre-vingt-dix`, `1億2000万`.
 
 use bigdecimal::{BigDecimal, ToPrimitive, Zero};
-use rustc_hash::FxHashMap;
 
-use super::atoms::{self, Atom, Kind};
-use super::phrases::{self, Phrases};
+use super::atoms::{Atom, Kind};
+use super::numerals::Part;
+use super::sum::Sum;
 use super::{Language, List, Trait};
 use crate::figures;
 
 /// No number is one word of more bytes, nor of more atoms.
 const LONGEST: usize = 80;
-
-/// What a number is made of.
-#[derive(Clone, PartialEq)]
-enum Part {
-    Value(BigDecimal),
-    /// One that ends its number, and may not be meant as a figure.
-    Ordinal(BigDecimal),
-    Scale {
-        power: i64,
-        stands_alone: bool,
-    },
-    And,
-    /// It makes an ordinal of what it follows.
-    Ending,
-}
-
-/// The words for numbers in one language.
-#[derive(Default)]
-pub(super) struct Numerals {
-    parts: FxHashMap<String, Part>,
-    /// The spellings of more than one atom, each meaning itself as its table has it.
-    longer: Phrases,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
@@ -54,190 +31,6 @@ pub(super) struct Number {
     pub english: String,
     /// The unit that ends its word, as in "zweijährig".
     pub unit: Option<String>,
-}
-
-impl Numerals {
-    fn add(&mut self, spelling: &str, part: Part) {
-        for one in phrases::expanded(spelling) {
-            match &atoms::of(&one)[..] {
-                [only] => _ = self.parts.entry(only.text.clone()).or_insert(part.clone()),
-                _ => self.longer.add(&one, spelling),
-            }
-        }
-        self.parts.entry(spelling.to_owned()).or_insert(part);
-    }
-
-    pub fn add_number(&mut self, spelling: &str, meaning: &str) {
-        let digits = meaning.trim_end_matches(char::is_alphabetic);
-        let part = match digits.parse() {
-            Ok(value) if digits == meaning => Part::Value(value),
-            Ok(value) => Part::Ordinal(value),
-            Err(_) if meaning == "and" => Part::And,
-            Err(_) => Part::Ending,
-        };
-        self.add(spelling, part);
-    }
-
-    pub fn add_scale(&mut self, spelling: &str, meaning: &str) {
-        let digits = meaning.trim_end_matches(" alone");
-        let (power, stands_alone) = (digits.parse().unwrap_or(0), digits != meaning);
-        self.add(
-            spelling,
-            Part::Scale {
-                power,
-                stands_alone,
-            },
-        );
-    }
-
-    /// The parts of a word that is written as one, and the unit that may end it.
-    fn split(
-        &self,
-        word: &str,
-        units: &Phrases,
-        is_first: bool,
-    ) -> Option<(Vec<Part>, Option<String>)> {
-        let mut ends = Vec::from_iter(word.char_indices().map(|(at, c)| at + c.len_utf8()));
-        ends.reverse();
-        let split_at = |end: usize| {
-            let (part, rest) = (self.parts.get(&word[..end])?, &word[end..]);
-            (!is_first || !matches!(part, Part::And | Part::Ending)).then_some(())?;
-            let (mut parts, unit) = match part {
-                _ if rest.is_empty() => (Vec::new(), None),
-                Part::Ordinal(_) | Part::Ending => return None,
-                // A unit of one letter would make a number of any word that ends so.
-                _ => self.split(rest, units, false).or_else(|| {
-                    let unit = units.of_word(rest).filter(|_| rest.chars().count() > 2);
-                    Some((Vec::new(), Some(unit?)))
-                })?,
-            };
-            parts.insert(0, part.clone());
-            Some((parts, unit))
-        };
-        ends.into_iter().find_map(split_at)
-    }
-}
-
-/// The parts of a number so far. Each is smaller than the room that the one before it leaves.
-#[derive(Clone, Default)]
-struct Sum {
-    terms: Vec<Term>,
-    /// The powers of the scales that it ends in: 3 and 4 for 千万.
-    scales: Vec<i64>,
-    is_ordinal: bool,
-}
-
-#[derive(Clone)]
-struct Term {
-    value: BigDecimal,
-    /// That of its scale, or 0.
-    power: i64,
-    room: BigDecimal,
-}
-
-impl Sum {
-    fn value(&self) -> BigDecimal {
-        self.terms.iter().map(|it| &it.value).sum()
-    }
-
-    fn push(&mut self, term: Term) -> Option<()> {
-        let fits = self.terms.last().is_none_or(|it| term.value < it.room);
-        fits.then(|| self.terms.push(term))
-    }
-
-    fn add(
-        &mut self,
-        value: &BigDecimal,
-        is_within_word: bool,
-        is_joined: bool,
-        language: Language,
-    ) -> Option<()> {
-        let (small, last) = (
-            value.to_u32().filter(|_| value.is_integer()),
-            self.terms.last(),
-        );
-        let last_small = last
-            .filter(|it| it.power == 0)
-            .and_then(|it| it.value.to_u32());
-        let has_twenties = language.has(Trait::Twenties);
-        let (value, room) = match (last_small, small) {
-            // "Dreizehn", "fünfundzwanzig"
-            (Some(ones @ 1..=9), Some(tens @ 10..=90)) if is_within_word && tens % 10 == 0 => {
-                self.terms.pop();
-                (BigDecimal::from(ones + tens), 1)
-            }
-            (Some(4), Some(20)) if has_twenties => {
-                self.terms.pop();
-                (80.into(), 20)
-            }
-            (_, Some(60)) if has_twenties => (value.clone(), 20),
-            (_, Some(whole @ 1..)) => {
-                let room = [1000, 100, 10].into_iter().find(|it| whole % it == 0);
-                (value.clone(), room.unwrap_or(1))
-            }
-            // "Ein halbes Jahr"
-            (Some(1), None) if *value < 1 && !is_joined => {
-                self.terms.pop();
-                (value.clone(), 0)
-            }
-            // "Un millón y medio"
-            (_, None) if *value < 1 => {
-                let power = last.map_or(0, |it| it.power);
-                (value * figures::power_of_ten(power), 0)
-            }
-            _ => (value.clone(), 0),
-        };
-        self.scales.clear();
-        let room = room.into();
-        self.push(Term {
-            value,
-            power: 0,
-            room,
-        })
-    }
-
-    fn scale(&mut self, power: i64, stands_alone: bool) -> Option<()> {
-        let kept = self.terms.iter().rposition(|it| it.power >= power);
-        let scaled = self.terms.split_off(kept.map_or(0, |it| it + 1));
-        let count = match scaled.is_empty() {
-            true => stands_alone.then(|| BigDecimal::from(1))?,
-            false => scaled.iter().map(|it| &it.value).sum(),
-        };
-        if scaled.len() != 1 {
-            self.scales.clear();
-        }
-        self.scales.push(power);
-        let room = figures::power_of_ten(power);
-        let value = count * &room;
-        self.push(Term { value, power, room })
-    }
-
-    fn english(&self, has_digits: bool) -> String {
-        let value = self.value().normalized();
-        let chain = self.scales.iter().sum();
-        let powers = [chain].into_iter().chain(self.scales.last().copied());
-        let mut named = powers.filter_map(|it| Some((it, figures::name_of_scale(it)?)));
-        let small = value.to_u32().filter(|_| value.is_integer() && !has_digits);
-        match named.next() {
-            Some((power, name)) => {
-                let count = (value * figures::power_of_ten(-power)).normalized();
-                // A head may say "thousand" with no number, and "one" tells that from a figure in digits.
-                let is_one = count == 1 && !has_digits;
-                format!(
-                    "{} {name}",
-                    if is_one {
-                        "one".to_owned()
-                    } else {
-                        count.to_plain_string()
-                    }
-                )
-            }
-            None if !has_digits && value.double() == 1 => "half".to_owned(),
-            None => small
-                .and_then(|it| figures::in_words(it, self.is_ordinal))
-                .unwrap_or_else(|| value.to_plain_string()),
-        }
-    }
 }
 
 /// Reads the numbers of one text.
@@ -363,11 +156,7 @@ impl Reader<'_> {
             let Some(value) = value else {
                 return Some(number);
             };
-            sum.push(Term {
-                value,
-                power: 0,
-                room: BigDecimal::zero(),
-            });
+            sum = Sum::of(value);
             (best, at) = (Some(number), end);
         }
         let mut at_last_scale = None;
@@ -409,94 +198,90 @@ impl Reader<'_> {
         best
     }
 
+    /// The place of the next part of a number, past any hyphen or joining word, and whether there is such a word.
+    fn past_joint(&self, mut at: usize) -> Option<(usize, bool)> {
+        let atoms = self.atoms;
+        let is_hyphen = atoms.get(at)?.text == "-" && atoms[at - 1].kind == Kind::Word;
+        at += usize::from(is_hyphen && atoms[at].is_glued && atoms.get(at + 1)?.kind == Kind::Word);
+        let is_han = atoms[at].is_unspaced();
+        let is_joint =
+            |it: &Part| *it == Part::And || (is_han && *it == Part::Value(BigDecimal::zero()));
+        let is_joined = self.parts(at).is_some_and(|it| it.0.iter().all(is_joint));
+        // 30多万 is some 300,000.
+        let link = self.language.table().lexicon().links.plain_at(atoms, at);
+        let is_linked = is_han && link.is_some_and(|it| self.scale_at(it.end).is_some());
+        at += usize::from(is_joined || is_linked);
+        at += usize::from(is_joined && atoms.get(at)?.text == "-");
+        Some((at, is_joined))
+    }
+
+    fn is_scale_at(&self, at: usize) -> bool {
+        self.parts(at)
+            .is_some_and(|it| matches!(it.0[..], [Part::Scale { .. }]))
+    }
+
+    /// The parts at a place, if they may go on from a number whose last scale has this power.
+    fn next_parts(
+        &self,
+        at: usize,
+        last_power: i64,
+        is_joined: bool,
+    ) -> Option<(Vec<Part>, usize, Option<String>)> {
+        let atom = self.atoms.get(at)?;
+        if atom.kind == Kind::Digits {
+            let (digits, end) = self.digits(at);
+            // "3万5000" is one number, but "2 Millionen 300" is likelier two.
+            let goes_on =
+                self.atoms[at - 1].kind == Kind::Syllable || (self.is_scale_at(end) && !is_joined);
+            (goes_on && last_power > 0).then_some(())?;
+            return Some((vec![Part::Value(figures::decimal(&digits)?)], end, None));
+        }
+        let (found, is_scale) = (self.parts(at)?, self.is_scale_at(at));
+        // In "3 이상" and "만 19세", a syllable after a space starts another word.
+        let is_apart = !atom.is_glued && !is_scale && last_power < 4;
+        let is_a_word = atom.kind == Kind::Syllable
+            && (is_apart || self.is_rather_a_word(at, found.1, is_scale));
+        // "Cien y mil" are two numbers.
+        let is_another = is_joined && is_scale && !atom.is_unspaced();
+        (!is_a_word && !is_another).then_some(found)
+    }
+
     /// Adds the word at a place to a sum, with what joins it. It gives where that ends, or none for a scale that does
     /// not fit, and the unit in the word.
     fn take(
         &self,
         sum: &mut Sum,
-        mut at: usize,
+        at: usize,
         is_first: bool,
     ) -> Option<(Option<usize>, Option<String>)> {
-        let atoms = self.atoms;
-        let mut next = sum.clone();
+        if let Some((fraction, end)) = self.fraction(at).filter(|_| !is_first) {
+            *sum = Sum::of(sum.value() + fraction);
+            return Some((Some(end), None));
+        }
         let last_power = sum.terms.last().map_or(0, |it| it.power);
-        let is_han = |at: usize| atoms.get(at).is_some_and(|it| it.is_unspaced());
-        let mut is_joined = false;
-        if !is_first {
-            if let Some((fraction, end)) = self.fraction(at) {
-                let value = sum.value() + fraction;
-                sum.terms = vec![Term {
-                    value,
-                    power: 0,
-                    room: BigDecimal::zero(),
-                }];
-                sum.scales.clear();
-                return Some((Some(end), None));
-            }
-            let is_hyphen = atoms.get(at)?.text == "-" && atoms[at - 1].kind == Kind::Word;
-            at += usize::from(
-                is_hyphen && atoms[at].is_glued && atoms.get(at + 1)?.kind == Kind::Word,
-            );
-            let is_joint = |it: &Part| {
-                *it == Part::And || (is_han(at) && *it == Part::Value(BigDecimal::zero()))
-            };
-            is_joined = self.parts(at).is_some_and(|it| it.0.iter().all(is_joint));
-            // 30多万 is some 300,000.
-            let link = self
-                .language
-                .table()
-                .lexicon()
-                .links
-                .plain_at(atoms, at)
-                .filter(|_| is_han(at));
-            let is_scale = |at| self.scale_at(at).is_some();
-            at += usize::from(is_joined || link.is_some_and(|it| is_scale(it.end)));
-            at += usize::from(is_joined && atoms.get(at)?.text == "-");
-        }
-        let (parts, end, unit) = match atoms.get(at)?.kind {
-            Kind::Digits => {
-                let (digits, end) = self.digits(at);
-                let is_scaled = self
-                    .parts(end)
-                    .is_some_and(|it| matches!(it.0[..], [Part::Scale { .. }]));
-                // "3万5000" is one number, but "2 Millionen 300" is likelier two.
-                let goes_on = atoms[at - 1].kind == Kind::Syllable || (is_scaled && !is_joined);
-                (goes_on && last_power > 0).then_some(())?;
-                (vec![Part::Value(figures::decimal(&digits)?)], end, None)
-            }
-            _ => self.parts(at)?,
+        let (at, is_joined) = if is_first {
+            (at, false)
+        } else {
+            self.past_joint(at)?
         };
-        let is_scale = matches!(parts[..], [Part::Scale { .. }]);
-        // In "3 이상" and "만 19세", a syllable after a space starts another word.
-        let is_apart = !is_first && atoms[at].kind == Kind::Syllable && !atoms[at].is_glued;
-        let is_unit = !is_first
-            && atoms[at].kind == Kind::Syllable
-            && self.is_rather_a_word(at, end, is_scale);
-        if is_unit
-            || (is_joined && is_scale && !is_han(at))
-            || (is_apart && !is_scale && last_power < 4)
-        {
-            return None;
-        }
+        let (parts, end, unit) = if is_first {
+            self.parts(at)?
+        } else {
+            self.next_parts(at, last_power, is_joined)?
+        };
         let is_elided = self.language.has(Trait::Elides)
             && !is_joined
             && last_power > 1
             && end == at + 1
-            && !self
-                .parts(end)
-                .is_some_and(|it| matches!(it.0[..], [Part::Scale { .. }]));
+            && !self.is_scale_at(end);
+        let mut next = sum.clone();
         for (place, part) in parts.iter().enumerate() {
             let taken = match part {
-                Part::Value(digit) if is_elided && *digit < 10 && digit.is_integer() => next.add(
-                    &(digit * figures::power_of_ten(last_power - 1)),
-                    false,
-                    true,
-                    self.language,
-                ),
-                Part::Value(value) => {
-                    next.add(value, place > 0, is_joined || place > 0, self.language)
+                Part::Value(digit) if is_elided && *digit < 10 && digit.is_integer() => {
+                    let value = digit * figures::power_of_ten(last_power - 1);
+                    next.add(&value, false, true, self.language)
                 }
-                Part::Ordinal(value) => {
+                Part::Value(value) | Part::Ordinal(value) => {
                     next.add(value, place > 0, is_joined || place > 0, self.language)
                 }
                 Part::Scale {
@@ -507,11 +292,11 @@ impl Reader<'_> {
                 Part::Ending => Some(()),
             };
             if taken.is_none() {
-                return (is_scale && !is_first).then_some((None, None));
+                return (!is_first && self.is_scale_at(at)).then_some((None, None));
             }
             next.is_ordinal |= matches!(part, Part::Ordinal(_) | Part::Ending);
         }
-        // "Dix secondes" and "veinte segundos" have a unit, and "dos primeros" no twelfth.
+        // "Veinte segundos" has a unit, and is no twenty-second.
         if next.is_ordinal && !is_first && self.unit_at(at) {
             return None;
         }
