@@ -35,6 +35,8 @@ fn paths_hand_a_terminal_no_control_character() {
 #[ignore = "needs strace"]
 fn a_reply_opens_its_page_sidecar_and_ledger_three_times_at_most() {
     let it = Scratch::wiki(&[("other", "See [fees](fees.md).")]);
+    // To tell a wiki's language, nine of its pages are opened once more, and here that would be all of them.
+    it.write("wiki/okf.yaml", "root: true\nlanguage: en\n");
     it.write(
         "sources/fees.md",
         "Tea costs 2 euros.\n\nCake costs 4 euros.\n",

@@ -68,10 +68,12 @@ pub(super) fn fault(
             let is_only_denied = |term: &String| {
                 other.terms.contains(term) && !affirmed.iter().any(|it| it.terms.contains(term))
             };
-            let is_rather_affirmed = affirmed
-                .iter()
-                .any(|it| shared(own, it) > 2 * shared(own, other) + 1);
-            are_near(own, other) && own.terms.iter().any(is_only_denied) && !is_rather_affirmed
+            let is_rather_affirmed = || {
+                affirmed
+                    .iter()
+                    .any(|it| shared(own, it) > 2 * shared(own, other) + 1)
+            };
+            are_near(own, other) && own.terms.iter().any(is_only_denied) && !is_rather_affirmed()
         }),
         count => {
             let best = |among: &[&Assertion]| among.iter().map(|it| shared(own, it)).max();
