@@ -11,7 +11,7 @@ fn libraries(target: &str, edges: &str) -> BTreeSet<String> {
     let cargo = recipe.lines().find(|it| it.starts_with("cargo ")).unwrap();
     let flags = cargo.split(' ').skip(2).take_while(|it| *it != "--bin");
     let tree = Command::new(env!("CARGO"))
-        .args(["tree", "--offline", "--no-dedupe", "--prefix", "none"])
+        .args(["tree", "--offline", "--prefix", "none"])
         .args(["--format", "{p} {f}", "--edges", edges])
         .args(flags)
         .current_dir(CHECKOUT)
@@ -20,7 +20,10 @@ fn libraries(target: &str, edges: &str) -> BTreeSet<String> {
     assert!(tree.status.success(), "{tree:?}");
     let listed = String::from_utf8(tree.stdout).unwrap();
     let libraries = listed.lines().filter(|it| !it.starts_with("okf-tools "));
-    libraries.map(str::to_owned).collect()
+    // The mark is on a library that was listed before.
+    libraries
+        .map(|it| it.trim_end_matches(" (*)").to_owned())
+        .collect()
 }
 
 #[test]
