@@ -152,14 +152,9 @@ pub fn is_stop_word(word: &str) -> bool {
 
 /// The terms of such a text that carry meaning, in order.
 pub fn terms(text: &str) -> Vec<String> {
-    terms_in(Language::ENGLISH, text)
-}
-
-/// The same for a text in some language.
-pub fn terms_in(language: Language, text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     scan(text, |word, _| {
-        terms.extend((!language.is_stop_word(word)).then(|| language.stem(word)))
+        terms.extend((!is_stop_word(word)).then(|| stem(word)))
     });
     terms
 }

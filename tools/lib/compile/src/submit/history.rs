@@ -59,7 +59,7 @@ pub fn put_by(
 /// The dates stand in a heading, since in the sentence they would be figures that its lines lack.
 fn heading(said: Option<&str>, replaced: Option<&str>, language: Language) -> String {
     match (said, replaced) {
-        // It needs no words of any language.
+        // Other languages get signs, which need no table.
         (None, None) if !language.is_english() => "…".to_owned(),
         _ if !language.is_english() => {
             format!("{} → {}", said.unwrap_or("…"), replaced.unwrap_or("…"))

@@ -47,19 +47,22 @@ pub(super) fn has_any(text: &str, among: &str) -> bool {
     text::words(text).any(|(_, word)| text::is_among(among, word))
 }
 
+/// The sentences of some lines. A paragraph, a row and an item each end one.
+pub(super) fn sentences(lines: &str) -> impl Iterator<Item = &str> {
+    let blocks = lines
+        .split("\n\n")
+        .flat_map(|it| it.split("\n|"))
+        .flat_map(|it| it.split("\n- "));
+    blocks.flat_map(|it| markdown::sentences(it).into_iter().map(|span| &it[span]))
+}
+
 pub(super) fn of_lines(all: &[Said]) -> Vec<Clause<'_>> {
     let mut clauses: Vec<Clause> = Vec::new();
     for said in all {
         let lines = said.text.split_inclusive('\n');
         let lines = String::from_iter(lines.map(|it| it.trim_start_matches(['>', ' '])));
         let lines = super::without_markup(&lines);
-        let blocks = without_label(&lines, said).split("\n\n");
-        let blocks = blocks
-            .flat_map(|it| it.split("\n|"))
-            .flat_map(|it| it.split("\n- "));
-        for written in
-            blocks.flat_map(|it| markdown::sentences(it).into_iter().map(|span| &it[span]))
-        {
+        for written in sentences(without_label(&lines, said)) {
             let sentence = clauses.last().map_or(0, |it| it.sentence + 1);
             let spans = spans(written)
                 .into_iter()

@@ -1,10 +1,9 @@
 //! A negation that a statement adds to its lines or drops from them, in a language that may put it anywhere in a clause.
 
 use okf_text::language::Language;
-use okf_text::markdown;
 use okf_text::negation::Assertion;
 
-use super::Fault;
+use super::{Fault, clauses};
 
 fn shared(own: &Assertion, other: &Assertion) -> usize {
     own.terms
@@ -26,13 +25,7 @@ pub(super) fn fault(
     lines: &str,
     setting: &str,
 ) -> Option<Fault> {
-    let blocks = lines
-        .split("\n\n")
-        .flat_map(|it| it.split("\n|"))
-        .flat_map(|it| it.split("\n- "));
-    let sentences = Vec::from_iter(
-        blocks.flat_map(|it| markdown::sentences(it).into_iter().map(|span| &it[span])),
-    );
+    let sentences = Vec::from_iter(clauses::sentences(lines));
     let whole = Assertion::of(language, statement);
     let mut twins = sentences
         .iter()

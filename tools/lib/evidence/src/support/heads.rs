@@ -79,11 +79,10 @@ fn unit_of(head: &str, language: Language) -> Option<&str> {
         let is_label = last.len() == 1
             && last.starts_with(char::is_uppercase)
             && head[name.len()..].trim() == *last;
-        let is_time = |it: Unit| matches!(it.measures(), "time" | "month");
         !text::is_among("per /", previous)
             && !is_label
             && !last.ends_with([')', ']'])
-            && heading(last, language).is_some_and(|it| !it.unit.is_some_and(is_time))
+            && heading(last, language).is_some_and(|it| !it.unit.is_some_and(Unit::is_time))
     };
     let last = [" in ", ", ", "_", " "]
         .into_iter()

@@ -241,9 +241,8 @@ fn noun(text: &str, figure: &Figure) -> Vec<String> {
 /// for "one year", or "the fourth floor".
 fn is_rivalled(figure: &Figure, statement: &str, known: &[Figure], evidence: &str) -> bool {
     let counted = noun(statement, figure);
-    let is_time = |it: Unit| matches!(it.measures(), "time" | "month");
     let is_rival = |other: &Figure| match (figure.unit, other.unit) {
-        (Some(own), Some(theirs)) => own.is_like(&theirs) || (is_time(own) && is_time(theirs)),
+        (Some(own), Some(theirs)) => own.is_like(&theirs) || (own.is_time() && theirs.is_time()),
         (None, None) => !counted.is_empty() && noun(evidence, other) == counted,
         _ => false,
     };

@@ -48,6 +48,11 @@ impl Unit {
         self.measures.split(' ').next().unwrap_or_default()
     }
 
+    /// Whether it measures time. Months have no fixed length, and so are a measure of their own.
+    pub fn is_time(self) -> bool {
+        matches!(self.measures(), "time" | "month")
+    }
+
     /// Whether the two may measure the same, and so can be converted into each other.
     pub fn is_like(&self, other: &Unit) -> bool {
         let mut measures = self.measures.split(' ');

@@ -187,13 +187,7 @@ impl Language {
             )
             .or(Some(language));
         }
-        let (
-            Usual {
-                language: usual,
-                basis,
-            },
-            votes,
-        ) = (usual, sample.votes());
+        let (basis, usual, votes) = (usual.basis, usual.language, sample.votes());
         let written_so =
             Vec::from_iter(Language::all().filter(|it| it.table().is_written_in(script)));
         let is_ahead = written_so.iter().all(|it| votes.of(*it) <= votes.of(usual));

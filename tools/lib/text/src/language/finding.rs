@@ -242,9 +242,9 @@ impl Reader<'_> {
             "month" => one("month", lexicon.months.plain_at(self.atoms, at)?),
             "u" => one("u", self.unit(at).filter(|it| it.meaning != AS_IT_IS)?),
             "t" => {
-                let is_time = |it: Unit| matches!(it.measures(), "time" | "month");
                 let unit = lexicon.units.plain_at(self.atoms, at);
-                let mut unit = unit.filter(|it| Unit::named(&it.meaning).is_some_and(is_time));
+                let mut unit =
+                    unit.filter(|it| Unit::named(&it.meaning).is_some_and(Unit::is_time));
                 unit.iter_mut().for_each(|it| _ = it.meaning.pop());
                 let named = lexicon.phrases.plain_at(self.atoms, at);
                 one(

@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text;
-pub use cldr::{digit, ends_sentence};
+pub use cldr::ends_sentence;
 pub use detect::{Basis, Usual};
 pub use gloss::Gloss;
 use table::{Facts, Table};

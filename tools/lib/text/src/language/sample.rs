@@ -121,9 +121,8 @@ impl<'a> Sample<'a> {
         };
         let most = among.iter().map(worth).fold(0.0, f64::max);
         let best = Vec::from_iter(among.iter().copied().filter(|it| worth(it) == most));
-        self.detected(&best)
-            .map(|it| it.0)
-            .or(best.first().copied())
+        let of_tie = (best.len() > 1).then(|| self.detected(&best)).flatten();
+        of_tie.map(|it| it.0).or(best.first().copied())
     }
 
     /// The detector's choice among some languages, and how sure it is.
