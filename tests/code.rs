@@ -86,7 +86,7 @@ fn each_language_has_nested_symbols_with_their_docs() {
                 "{} {file}",
                 SYMBOLS.replace(
                     "\"symbol\"",
-                    "\"symbol\" and .sort != \"constant\" and .sort != \"variable\""
+                    "\"symbol\" and .sort != \"constant\" and .sort != \"variable\" and .sort != \"field\""
                 )
             ));
             assert_eq!(found.join("|"), symbols, "{file}");
@@ -277,7 +277,7 @@ fn a_diff_names_the_pages_that_it_outdates_and_the_code_that_none_covers() {
         "def public():\n    pass\n\n\ndef _private():\n    pass\n",
     );
     it.write("tests/test_new.py", "def test_public():\n    pass\n");
-    let mut found = it.ok(diff);
+    let mut found = it.exits(1, diff, "");
     found.sort();
     assert_eq!(
         found,
@@ -287,7 +287,7 @@ fn a_diff_names_the_pages_that_it_outdates_and_the_code_that_none_covers() {
         ]
     );
     assert!(
-        it.text("okf-stale --diff HEAD --format github wiki")
+        it.text("okf-stale --diff HEAD --format github wiki || true")
             .contains("::notice file=app/new.py,line=1")
     );
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 use okf_bundle::{Root, Roots};
 use okf_cli::{Clock, OutputArgs, RootArgs};
@@ -132,6 +132,13 @@ fn run(args: Args) -> Result<Exit> {
         .iter()
         .cloned()
         .partition(|it| it.extension().is_some_and(|it| it == "md"));
+    let is_code = |it: &&PathBuf| okf_outline::kinds::is_code(&it.to_string_lossy());
+    if let Some(file) = files.iter().find(is_code) {
+        let file = okf_text::text::shell_word(&file.to_string_lossy());
+        bail!(
+            "{file} is code, and no page or task; `okf-recall --about {file}` says what the wiki knows of it"
+        );
+    }
     let mut items: Vec<Item> = pages
         .iter()
         .map(|page| Item::Path(page.display().to_string()))

@@ -28,6 +28,9 @@ struct Args {
     /// How the other tools ask: see `okf_outline::WHOLE`.
     #[arg(long, hide = true)]
     repository: bool,
+    /// See `okf_outline::tokens::FLAG`.
+    #[arg(long, hide = true)]
+    tokens: bool,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -35,6 +38,9 @@ struct Args {
 fn run(args: Args) -> Result<Exit> {
     if args.repository {
         return Output::only_text(&okf_parse::answer(std::io::stdin().lock())?);
+    }
+    if args.tokens {
+        return Output::only_text(&okf_parse::answer_with_tokens(std::io::stdin().lock())?);
     }
     let mut output = args.output.open()?;
     let operands = input::paths_or_stdin(&args.paths, "name a folder of code")?;

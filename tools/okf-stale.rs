@@ -8,7 +8,7 @@ use clap::Parser;
 use okf_bundle::{Bundle, Scope, walk};
 use okf_checks::staged::Commit;
 use okf_checks::stale::Stale;
-use okf_checks::stale::diff::Diff;
+use okf_checks::stale::diff::{self, Diff};
 use okf_checks::{Settings, formats};
 use okf_cli::{Clock, OutputArgs, PageArgs, RuleArgs};
 use okf_stream::Exit;
@@ -18,8 +18,8 @@ use okf_text::time;
 #[derive(Parser)]
 #[command(mut_arg("format", |arg| arg.value_parser(formats::NAMES)))]
 #[command(after_help = "\
-It is a queue, not a gate: add --fail to make it one. okf-rules(7) explains each reason, and okf-claims --evidence
-shows what changed in a source.
+It is a queue, and fails only with --fail, or with --diff while that leaves a statement outdated. okf-rules(7) explains
+each reason, and okf-claims --evidence shows what changed in a source.
 
 Examples:
   okf-stale wiki
@@ -35,7 +35,7 @@ struct Args {
     /// Look for retired terms in these files and folders too
     #[arg(long, value_name = "FILE", num_args = 1..)]
     also: Vec<PathBuf>,
-    /// Also what the changes since REV make untrue, and their new public code that no page covers
+    /// Fail on what the changes since REV make untrue, and note their uncovered code
     #[arg(long, value_name = "REV", conflicts_with = "staged")]
     diff: Option<String>,
     /// Judge git's index, and only what this commit brings in
@@ -50,6 +50,7 @@ struct Args {
 }
 
 fn run(mut args: Args) -> Result<Exit> {
+    let mut has_failed = false;
     let (mut output, now, within) = (
         args.output.open()?,
         args.clock.now(),
@@ -93,11 +94,15 @@ fn run(mut args: Args) -> Result<Exit> {
                 None => findings,
             }
         };
-        findings
-            .iter()
-            .for_each(|finding| output.print(&finding.record(&part.root)));
+        for finding in &findings {
+            has_failed |= diff::fails(finding);
+            match diff::is_aside(finding) {
+                true => output.print_aside(&finding.record(&part.root)),
+                false => output.print(&finding.record(&part.root)),
+            }
+        }
     }
-    formats::finish("okf-stale", output, args.output.format.as_deref())
+    Ok(formats::finish("okf-stale", output, args.output.format.as_deref())?.refuse_if(has_failed))
 }
 
 pub fn main() -> std::process::ExitCode {

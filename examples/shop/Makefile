@@ -53,8 +53,8 @@ gate:
 import: ## One page for each source, with no model
 	@$(chunks) | okf-ground | okf-draft --whole -w $(call count,pages imported)
 
-repin: ## Have claims and their footnotes follow the lines that have moved, and the pages that were renamed
-	@okf-claims --where '.renamed_from or any(.evidence[]; .state == "moved")' "$$WIKI" | okf-pin --moved -w $(call count,pages re-pinned)
+repin: ## Have claims follow lines that have moved, code that only reads otherwise, and pages that were renamed
+	@okf-claims --where '.renamed_from or any(.evidence[]; .state != "fresh" and .state != "unpinned")' "$$WIKI" | okf-pin --moved -w $(call count,pages re-pinned)
 
 compile: ## Have the model do every task that is for a writer
 	@okf-llm compile --loop $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages compiled)

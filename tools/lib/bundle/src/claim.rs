@@ -47,6 +47,9 @@ pub struct Citation {
     /// The name of the symbol of code as which the lines were cited.
     #[serde(skip)]
     pub symbol: Option<String>,
+    /// Whether nobody cited them: they are a constant or a function that the cited code uses, and that bears on the claim.
+    #[serde(skip)]
+    pub is_implied: bool,
     /// Their page, slide, sheet or time, in a source that was converted.
     #[serde(skip)]
     pub place: Option<String>,
@@ -170,6 +173,7 @@ impl Citation {
             resource,
             version,
             symbol: None,
+            is_implied: false,
             place: None,
             date: None,
             others: Others::new(),

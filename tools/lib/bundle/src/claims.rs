@@ -97,6 +97,9 @@ impl Claims {
             successor: ledger.superseded.get(&key).cloned(),
         };
         for citation in &mut claim.citations {
+            citation.is_implied = ledger
+                .implied
+                .contains(&format!("{key} {}", citation.key()));
             let key = citation.key();
             citation.symbol = ledger.symbols.get(&key).cloned();
             citation.place = ledger.places.get(&key).cloned();
@@ -126,6 +129,7 @@ impl Claims {
         self.all.extend(claims);
         self.ledger.verdicts.extend(from.ledger.verdicts.clone());
         self.ledger.covers.extend(from.ledger.covers.clone());
+        self.ledger.names.extend(from.ledger.names.clone());
     }
 
     /// The sidecar as it is to be stored. None if that is as it was, and so keeps its bytes.
@@ -144,6 +148,10 @@ impl Claims {
             of_people.extend(keyed(claim.author == Author::Person));
             ledger.written.extend(keyed(claim.author == Author::Agent));
             ledger.derived.extend(keyed(claim.is_derived));
+            let implied = claim.citations.iter().filter(|it| it.is_implied);
+            ledger
+                .implied
+                .extend(implied.map(|it| format!("{key} {}", it.key())));
             ledger.doubtful.extend(keyed(claim.verdicts.is_doubtful));
             if let Some(verdict) = &claim.verdicts.judged {
                 ledger.verdicts.insert(key.clone(), verdict.clone());

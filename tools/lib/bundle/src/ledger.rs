@@ -52,6 +52,12 @@ pub struct Ledger {
     /// For evidence that was cited as a symbol of code: its name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub symbols: BTreeMap<String, String>,
+    /// The evidence that a statement rests on without citing it: the key of the one, and then of the other.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub implied: BTreeSet<String>,
+    /// The paths and symbols that the page names in code marks, and that were there when it was written.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub names: BTreeMap<String, String>,
     /// The files of code that the page was written to explain. An overview has only `.`, and stands in for no part.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub covers: BTreeSet<String>,
@@ -194,6 +200,7 @@ impl Ledger {
             places: BTreeMap::new(),
             dates: BTreeMap::new(),
             symbols: BTreeMap::new(),
+            implied: BTreeSet::new(),
             superseded: BTreeMap::new(),
             ..self.clone()
         }

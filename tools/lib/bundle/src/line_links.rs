@@ -1,10 +1,11 @@
 //! The links by which a footnote leads to the lines that its claims cite: ` · [L3-L5](../sources/a.md?plain=1#L3-L5)`.
+//! That of a symbol has its name in front of the lines.
 //!
 //! They are made from the sidecar, for people. They are no words of the page, and are judged with their claims.
 
 use std::ops::Range;
 
-use okf_text::markdown::{Footnote, Link};
+use okf_text::markdown::{Footnote, Link, escape};
 use okf_text::{paths, text};
 
 use crate::resource::parse_lines;
@@ -22,23 +23,45 @@ pub struct LineLink {
     pub lines: Lines,
     /// The way from the page to the file, as a destination spells it.
     path: String,
+    /// The name as which they were cited, if they are code.
+    symbol: Option<String>,
 }
 
 impl LineLink {
     /// `way` leads from the page's folder to the file.
-    pub fn new(way: &str, lines: Lines) -> LineLink {
+    pub fn new(way: &str, lines: Lines, symbol: Option<String>) -> LineLink {
         let path = paths::encode(way);
-        LineLink { lines, path }
+        LineLink {
+            lines,
+            path,
+            symbol,
+        }
     }
 
     /// What a link of a page leads to, if it is one of these, and its span from before its separator.
     pub fn read(page: &Page, link: &Link) -> Option<(LineLink, Range<usize>)> {
-        let lines = parse_lines(link.text.strip_prefix('L')?)?;
-        let path = link.href.strip_suffix(&link.text)?.strip_suffix('#')?;
+        let is_named = || {
+            page.text
+                .get(link.span.start..)
+                .is_some_and(|it| it.starts_with("[`"))
+        };
+        let (symbol, range) = match link.text.rsplit_once(" ").filter(|_| is_named()) {
+            Some((symbol, range)) => (Some(symbol.to_owned()), range),
+            None => (None, link.text.as_str()),
+        };
+        let lines = parse_lines(range.strip_prefix('L')?)?;
+        let path = link.href.strip_suffix(range)?.strip_suffix('#')?;
         let path = path.trim_end_matches("?plain=1").to_owned();
         let before = page.text.get(..link.span.start)?.trim_end();
         let start = before.strip_suffix(SEPARATOR)?.trim_end().len();
-        Some((LineLink { lines, path }, start..link.span.end))
+        Some((
+            LineLink {
+                lines,
+                path,
+                symbol,
+            },
+            start..link.span.end,
+        ))
     }
 }
 
@@ -51,7 +74,14 @@ impl std::fmt::Display for LineLink {
         let path = &self.path;
         let is_rendered = paths::extension(path).is_some_and(|it| text::is_among(RENDERED, it));
         let query = if is_rendered { "?plain=1" } else { "" };
-        write!(formatter, " {SEPARATOR} [{lines}]({path}{query}#{lines})")
+        let name = self
+            .symbol
+            .as_ref()
+            .map_or(String::new(), |it| escape::code(it) + " ");
+        write!(
+            formatter,
+            " {SEPARATOR} [{name}{lines}]({path}{query}#{lines})"
+        )
     }
 }
 

@@ -88,6 +88,7 @@ rules! {
     REVIEW_OUTDATED "review-outdated" Warning "review it again: okf-set --verify --by ACTOR PAGE -w";
     SELF_VERIFIED "self-verified" Note "have someone else verify it";
     SOURCE_CHANGED "source-changed" Warning "reread the source; okf-claims --evidence shows what changed";
+    NAME_GONE "name-gone" Warning "name what is there now, or take the code marks off";
     DIFF_OUTDATES "diff-outdates" Warning "okf-todo --op repair WIKI | okf-brief shows what to mend";
     CODE_UNCOVERED "code-uncovered" Note "cite it on the page of its part, as ^[FILE#NAME]";
     STATEMENT_OVERTAKEN "statement-overtaken" Warning "okf-todo --op repair WIKI | okf-brief shows what has replaced it";

@@ -76,7 +76,10 @@ fn with_citations_inline(
     claim: &Checked,
     sentence: &Statement,
 ) -> Vec<(Range<usize>, String)> {
-    let pinned = claim.pieces.iter().filter(|piece| piece.pinned.is_some());
+    let pinned = claim
+        .pieces
+        .iter()
+        .filter(|piece| piece.pinned.is_some() && !piece.is_implied());
     let mut unplaced: Vec<&Piece> = pinned.collect();
     let (mut edits, mut replaced) = (Vec::new(), Vec::new());
     for marker in sentence.markers {

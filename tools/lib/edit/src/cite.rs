@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use okf_bundle::{Author, Claim, Claims, LineLink, Page, Resource, Root};
+use okf_bundle::{Author, Citation, Claim, Claims, LineLink, Page, Root};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
@@ -97,8 +97,11 @@ pub(crate) fn with_cited_lines(page: Page, root: &Root, claims: &Claims) -> Stri
     }
     let written = claims.all.iter().filter(|it| it.author != Author::Import);
     let mut links = LineLinks::new();
-    for citation in written.flat_map(|claim| &claim.citations) {
-        let link = line_link(root, &claims.page, &citation.resource);
+    for citation in written
+        .flat_map(|claim| &claim.citations)
+        .filter(|it| !it.is_implied)
+    {
+        let link = line_link(root, &claims.page, citation);
         for label in labels.get(&*citation.resource.file).into_iter().flatten() {
             links.extend(link.clone().map(|link| ((*label).to_owned(), link)));
         }
@@ -117,13 +120,17 @@ pub(crate) fn line_links_of(page: &Page) -> LineLinks {
 }
 
 /// None for a page of the wiki: any write may move its lines, and Obsidian would take the link for a new page's name.
-fn line_link(root: &Root, page: &str, cited: &Resource) -> Option<LineLink> {
-    let path = cited.path(root).ok()?;
+fn line_link(root: &Root, page: &str, cited: &Citation) -> Option<LineLink> {
+    let path = cited.resource.path(root).ok()?;
     if root.file_of(&path).is_some_and(|it| paths::is_concept(&it)) {
         return None;
     }
     let way = paths::between(&root.path(paths::folder(page)), &path);
-    Some(LineLink::new(&way, cited.lines?))
+    Some(LineLink::new(
+        &way,
+        cited.resource.lines?,
+        cited.symbol.clone(),
+    ))
 }
 
 /// A page that has no links to lines, with these after the first line of their footnotes.

@@ -43,6 +43,7 @@ pub enum Problem {
 }
 
 /// One piece of evidence.
+#[derive(Clone)]
 pub struct Piece {
     pub resource: Resource,
     pub found: Found,
@@ -98,6 +99,14 @@ impl Piece {
         }
     }
 
+    /// The same, found elsewhere.
+    pub(crate) fn at(&self, found: Found) -> Piece {
+        Piece {
+            found,
+            ..self.clone()
+        }
+    }
+
     /// Whether anything says what the evidence was, so that a change to it can be told.
     pub fn is_checkable(&self) -> bool {
         let is_exact = |mark: &Mark| mark.quote.is_some() || mark.lines.is_some();
@@ -119,6 +128,11 @@ impl Piece {
     /// The name of the symbol as which it was cited.
     pub fn symbol(&self) -> Option<&str> {
         self.pinned.as_ref()?.symbol.as_deref()
+    }
+
+    /// Whether the claim rests on it without citing it.
+    pub fn is_implied(&self) -> bool {
+        self.pinned.as_ref().is_some_and(|it| it.is_implied)
     }
 
     /// The cited text as it is now.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use okf_bundle::Lines;
-use okf_bundle::git::{FileChange, Git};
+use okf_bundle::git::{Commit, FileChange, Git};
 use okf_stream::{Cache, note};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -125,25 +125,53 @@ impl History {
             .map(|(_, it)| self.git.top.join(&it.old_path))
     }
 
-    /// The subjects of the commit at `age`, and of those since that changed a file, or these lines of it.
-    pub fn subjects(&self, path: &Path, age: usize, lines: Option<Lines>) -> Vec<String> {
+    /// What `look` makes of a file as a commit has it.
+    fn at<T>(&self, commit: &str, file: &str, look: impl Fn(&Source) -> T) -> Option<T> {
+        // Git reads one name from each line.
+        let id = Some(format!("{commit}:{file}")).filter(|it| !it.contains('\n'))?;
+        let read = || self.git.blob(&id).ok().map(Source::new);
+        self.blobs.get(id.clone(), read).as_ref().as_ref().map(look)
+    }
+
+    /// The subjects of the commits that made some lines of a file what they are `now`, newest first, since the last
+    /// version that `was_right`. None if git cannot follow them back to such a version.
+    pub fn changing(
+        &self,
+        path: &Path,
+        now: &Source,
+        lines: Lines,
+        was_right: impl Fn(&Source) -> bool,
+    ) -> Option<Vec<String>> {
         let file = self.git.path_of(path);
-        let ages = self.changes_of(&file).map(|(own, _)| *own);
-        let ages: Vec<usize> = ages.filter(|own| *own <= age).collect();
-        let follow = |(from, to)| {
-            let range = format!("-L{from},{to}:{file}");
-            let arguments = ["log", "--no-patch", "--format=%H", &at_most(), &range];
-            self.git.run(&arguments).ok()
+        let lines = committed(&self.git, &file, now, lines)?;
+        let touching = self.git.log_of_lines(&file, lines, &[&at_most()]).ok()?;
+        let is_right = |it: &&Commit| self.at(&it.hash, &file, &was_right) == Some(true);
+        let base = format!("^{}", touching.iter().find(is_right)?.hash);
+        // After a merge, the order of the log does not tell what came before that version.
+        let since = self
+            .git
+            .run(&["rev-list", "--no-merges", "HEAD", &base, "--"])
+            .ok()?;
+        let later = touching
+            .iter()
+            .filter(|it| since.contains(&it.hash) && !is_right(it));
+        Some(later.map(|it| it.subject.clone()).collect())
+    }
+
+    /// For each of some tests, the subject of the last commit before which a file passed it, and after which it did not.
+    pub fn ending(&self, path: &Path, tests: &[&dyn Fn(&Source) -> bool]) -> Vec<String> {
+        let last = |test: &&dyn Fn(&Source) -> bool| {
+            self.changes_of(&self.git.path_of(path))
+                .find_map(|(age, change)| {
+                    let (hash, subject) = self.commits.get(age.checked_sub(1)?)?;
+                    let ends = self.before(change, test)?
+                        && self.at(hash, &change.path, test) != Some(true);
+                    ends.then(|| subject.clone())
+                })
         };
-        // Git follows the lines of a commit, so an uncommitted edit would have it follow others.
-        let may_follow = ages.len() > 1 && !ages.contains(&0);
-        let touching = lines.filter(|_| may_follow).and_then(follow);
-        let subject = |own: usize| {
-            let (hash, subject) = self.commits.get(own.checked_sub(1)?)?;
-            (own == age || touching.as_ref().is_none_or(|it| it.contains(hash)))
-                .then(|| subject.clone())
-        };
-        ages.into_iter().filter_map(subject).collect()
+        let mut subjects = Vec::from_iter(tests.iter().filter_map(last));
+        subjects.dedup();
+        subjects
     }
 
     /// The name that a file has now, if git saw it renamed.
@@ -190,6 +218,14 @@ impl History {
             )
         })
     }
+}
+
+/// Where some lines of a file are in the last commit, which is what git follows. None if they are all new.
+pub fn committed(git: &Git, file: &str, now: &Source, (from, to): Lines) -> Option<Lines> {
+    let id = Some(format!("HEAD:{file}")).filter(|it| !it.contains('\n'))?;
+    let old = Source::new(git.blob(&id).ok()?);
+    let span = crate::locate::follow_diff(now, from.checked_sub(1)?..to, &old).span;
+    (!span.is_empty()).then_some((span.start + 1, span.end))
 }
 
 /// A file as it was before a run of changes.

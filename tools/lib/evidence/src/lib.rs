@@ -14,6 +14,7 @@
 pub mod audit;
 mod checked;
 mod checker;
+pub mod code;
 mod displaced;
 mod history;
 mod locate;
@@ -39,6 +40,7 @@ mod version;
 pub use checked::{Checked, Piece, Problem, check, claims_of};
 pub use checker::{Checker, Found, State};
 pub use displaced::{as_changed, displaced};
+pub use history::committed;
 pub use marks::{Uncited, uncite};
 pub use original::is_recorded_file;
 pub use reworded::{is_rewording, reworded};

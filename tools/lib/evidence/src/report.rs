@@ -48,6 +48,10 @@ pub struct EvidenceRecord<'a> {
     resource: &'a Resource,
     state: State,
     lines: Option<Lines>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symbol: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    implied: bool,
     /// Its page, slide, sheet, message or time, in a source that was converted.
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<&'a str>,
@@ -73,6 +77,8 @@ impl<'a> EvidenceRecord<'a> {
             resource: &piece.resource,
             state: found.state,
             lines: found.lines,
+            symbol: piece.symbol(),
+            implied: piece.is_implied(),
             at: piece.pinned.as_ref().and_then(|it| it.place.as_deref()),
             now: now.filter(|now| *now != piece.resource),
             reason: found.reason.as_deref(),

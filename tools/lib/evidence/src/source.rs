@@ -75,6 +75,14 @@ impl Source {
         Some(okf_text::text::with_newline(&text, "\n"))
     }
 
+    /// One line as it is, for comparing and never for showing.
+    pub(crate) fn line(&self, number: usize) -> Option<Cow<'_, str>> {
+        let bytes = self.raw.slice(number.checked_sub(1)?..number)?;
+        Some(String::from_utf8_lossy(
+            bytes.strip_prefix(MARK).unwrap_or(bytes),
+        ))
+    }
+
     /// All of its [`text`](Source::text).
     pub(crate) fn whole_text(&self) -> String {
         self.text(None).unwrap_or_default()
@@ -103,7 +111,7 @@ impl Source {
 
     /// The token that pins some lines, or with none the whole file.
     pub fn pin(&self, lines: Option<Lines>) -> Option<String> {
-        token(&self.raw, lines)
+        self.raw.token(lines)
     }
 
     /// Where the lines of a token stand unchanged: with the most of their context, and then nearest to line `hint`.
@@ -173,6 +181,10 @@ impl Form {
 
     pub fn hash(&self, lines: Range<usize>) -> Option<Hash> {
         self.slice(lines).map(version::hash)
+    }
+
+    pub fn token(&self, lines: Option<Lines>) -> Option<String> {
+        token(self, lines)
     }
 
     pub fn whole_hash(&self) -> Hash {

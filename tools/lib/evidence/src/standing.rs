@@ -13,6 +13,7 @@ use okf_text::{paths, secrets};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use crate::code::names::Gone;
 use crate::provenance::{Corrected, Provenance, Sources};
 use crate::review::Reviews;
 use crate::{Checker, audit, marks};
@@ -83,6 +84,9 @@ pub struct Standing {
     /// What has changed in its sources, each with its line in the page.
     #[serde(skip)]
     pub changes: Vec<(usize, String)>,
+    /// The paths and symbols that it names, and that are no longer there.
+    #[serde(skip)]
+    pub gone: Vec<Gone>,
     /// Its open flags.
     #[serde(skip)]
     pub flags: Vec<Flag>,
@@ -168,6 +172,9 @@ impl Assessor {
         };
         let successor = self.find_successor(at, page, bundle);
         let ledger = Ledger::load(&Bundle::unlisted(&at.root), &at.file).map_err(trouble);
+        let names = ledger.iter().map(|it| &it.names);
+        let gone =
+            Vec::from_iter(names.flat_map(|it| self.checker().gone_among(&at.root, it, page)));
         let overtaken = ledger.iter().flat_map(|ledger| ledger.overtaken(page));
         let overtaken: Vec<String> = overtaken.map(|(statement, _)| statement).collect();
         let is_superseded = page.has_stepped_down() || successor.is_some();
@@ -175,7 +182,10 @@ impl Assessor {
             (Doubt::Expired, page.is_stale(self.now)),
             (Doubt::ReviewOutdated, reviews.outdated().is_some()),
             (Doubt::ReviewUnchecked, reviews.is_out_of_sight()),
-            (Doubt::EvidenceChanged, !changes.is_empty()),
+            (
+                Doubt::EvidenceChanged,
+                !changes.is_empty() || !gone.is_empty(),
+            ),
             (Doubt::Corrected, !corrected.is_empty()),
             (Doubt::Overtaken, !overtaken.is_empty()),
             (Doubt::Unsupported, !audit::unsupported(at, page).is_empty()),
@@ -194,6 +204,7 @@ impl Assessor {
             corrected,
             reviews,
             changes,
+            gone,
             flags,
             overtaken,
         }

@@ -70,7 +70,8 @@ pub(crate) fn outline<'a>(code: &'a Repository, file: &str) -> Option<&'a File> 
 }
 
 fn public_symbols(file: &File) -> impl Iterator<Item = &Symbol> {
-    file.symbols.iter().filter(|it| it.is_public && !it.is_test)
+    file.chief_symbols()
+        .filter(|it| it.is_public && !it.is_test)
 }
 
 fn is_outermost(symbol: &&Symbol) -> bool {
@@ -113,7 +114,7 @@ fn lead(file: &File) -> Option<Sentence> {
         let said = escape::prose_with_code(&file.doc);
         return Some(Sentence::written(said, lines, Shape::Paragraph));
     }
-    let outermost = file.symbols.iter().filter(is_outermost);
+    let outermost = file.chief_symbols().filter(is_outermost);
     let largest = outermost
         .filter(|symbol| !symbol.is_test)
         .max_by_key(|symbol| (symbol.is_public, symbol.lines.1 - symbol.lines.0))?;

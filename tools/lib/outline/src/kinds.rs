@@ -2,7 +2,7 @@
 
 use okf_text::paths;
 
-fn is_among(list: &str, word: &str) -> bool {
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
 }
 
@@ -22,25 +22,6 @@ pub fn is_mostly_code<'a>(files: impl Iterator<Item = &'a str>) -> bool {
         .filter(|it| !is_test(it) || is_code(it))
         .partition(|it| is_code(it));
     !code.is_empty() && code.len() * 2 >= others.len()
-}
-
-/// Whether it is someone else's code, or made by a program.
-pub fn is_foreign(path: &str) -> bool {
-    const FOLDERS: &str = "vendor vendored _vendor third_party third-party thirdparty node_modules bower_components site-packages";
-    const ENDINGS: [&str; 8] = [
-        ".min.js",
-        ".bundle.js",
-        "_pb2.py",
-        "_pb2_grpc.py",
-        ".pb.go",
-        ".pb.cc",
-        ".pb.h",
-        ".generated.ts",
-    ];
-    paths::folder(path)
-        .split('/')
-        .any(|it| is_among(FOLDERS, it))
-        || ENDINGS.iter().any(|it| path.ends_with(it))
 }
 
 /// Whether it holds tests, or what only they use.

@@ -10,15 +10,18 @@
 //! assert_eq!(okf_outline::map::within(&repository.files.iter().collect::<Vec<_>>(), 100), "pot.py\n  def brew(tea)\n");
 //! ```
 
+pub mod foreign;
 pub mod kinds;
 pub mod map;
 pub mod parts;
+pub mod tokens;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use okf_stream::process;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The argument by which `okf-code` reads a JSON list of paths from stdin, and prints a [`Repository`].
@@ -48,6 +51,28 @@ impl Symbol {
     /// The lines that a citation of it pins.
     pub fn span(&self) -> (usize, usize) {
         (self.first, self.lines.1)
+    }
+
+    /// Whether it is a field, a variant or a plain variable. It can be cited, and no outline lists it.
+    pub fn is_minor(&self) -> bool {
+        match self.sort.as_str() {
+            "variable" => !self.name.starts_with(char::is_uppercase),
+            sort => matches!(sort, "field" | "variant"),
+        }
+    }
+
+    /// Whether it holds a value, and no code to run and no type.
+    pub fn is_value(&self) -> bool {
+        matches!(
+            self.sort.as_str(),
+            "constant" | "variable" | "field" | "variant"
+        )
+    }
+
+    /// Whether it is what a reader means by `name`: its whole name, or an end of that.
+    pub fn is_called(&self, name: &str) -> bool {
+        let outer = self.name.strip_suffix(name);
+        outer.is_some_and(|it| it.is_empty() || it.ends_with('.'))
     }
 
     /// The name of what it is nested in, and its own.
@@ -104,15 +129,13 @@ impl File {
             if is_exact {
                 it.name == name
             } else {
-                it.name.ends_with(&format!(".{name}"))
+                it.is_called(&name)
             }
         };
-        let is_defined = self
-            .symbols
-            .iter()
-            .filter(fits)
-            .any(|it| it.sort != "declaration");
-        let fits = |it: &&Symbol| fits(it) && !(is_defined && it.sort == "declaration");
+        // Of namesakes, a definition comes before a field, and that before a declaration.
+        let order = |it: &Symbol| (it.sort == "declaration", it.is_minor());
+        let first = self.symbols.iter().filter(fits).map(order).min();
+        let fits = |it: &&Symbol| fits(it) && Some(order(it)) == first;
         let mut names: Vec<&str> = self
             .symbols
             .iter()
@@ -142,10 +165,14 @@ impl File {
         Ok((first, (first.first, last.lines.1)))
     }
 
-    /// The innermost symbol that has all these lines.
+    /// Its symbols, less the minor ones.
+    pub fn chief_symbols(&self) -> impl DoubleEndedIterator<Item = &Symbol> + Clone {
+        self.symbols.iter().filter(|it| !it.is_minor())
+    }
+
+    /// The innermost of those that has all these lines.
     pub fn around(&self, (from, to): (usize, usize)) -> Option<&Symbol> {
-        self.symbols
-            .iter()
+        self.chief_symbols()
             .rfind(|it| it.first <= from && to <= it.lines.1)
     }
 
@@ -175,16 +202,7 @@ impl Repository {
         if paths.is_empty() {
             return Ok(Repository::default());
         }
-        let mut command = process::sibling("okf-code");
-        let finished = process::run(
-            command.arg(WHOLE).current_dir(top),
-            serde_json::to_vec(paths)?,
-            Duration::from_secs(3600),
-        );
-        let finished = finished.context("code is read by okf-code, which must be installed")?;
-        // It has said what it could not read, and has read the rest.
-        serde_json::from_str(&finished.stdout)
-            .with_context(|| format!("okf-code failed ({})", finished.status))
+        ask(WHOLE, top, &paths, Duration::from_secs(3600))
     }
 
     /// For a tool that can do without symbols: if there are none to be had, that is said, and it goes on.
@@ -224,4 +242,23 @@ impl Repository {
         users.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
         users
     }
+}
+
+/// Puts a question to `okf-code`, which is run in `top`.
+fn ask<T: DeserializeOwned>(
+    flag: &str,
+    top: &Path,
+    question: &impl Serialize,
+    patience: Duration,
+) -> Result<T> {
+    let mut command = process::sibling("okf-code");
+    let finished = process::run(
+        command.arg(flag).current_dir(top),
+        serde_json::to_vec(question)?,
+        patience,
+    );
+    let finished = finished.context("code is read by okf-code, which must be installed")?;
+    // It has said what it could not read, and has read the rest.
+    serde_json::from_str(&finished.stdout)
+        .with_context(|| format!("okf-code failed ({})", finished.status))
 }

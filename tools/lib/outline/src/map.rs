@@ -65,7 +65,7 @@ pub fn within(files: &[&File], budget: usize) -> String {
             .symbols
             .iter()
             .enumerate()
-            .filter(|(_, it)| !it.is_test && named.insert(&it.name))
+            .filter(|(_, it)| !it.is_test && !it.is_minor() && named.insert(&it.name))
             .collect();
         symbols.sort_by(|a, b| b.1.rank.total_cmp(&a.1.rank));
         // Each further symbol of a file tells less than the first of another.

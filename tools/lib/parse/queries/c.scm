@@ -13,3 +13,16 @@
 (preproc_include path: (_) @import)
 (call_expression function: [(identifier) @use (field_expression field: (_) @use)])
 (type_identifier) @use
+(preproc_def name: (_) @name value: (_)) @definition.constant
+(enumerator name: (_) @name) @definition.variant
+(field_declaration declarator: [
+  (field_identifier) @name
+  (pointer_declarator declarator: (field_identifier) @name)
+  (array_declarator declarator: (field_identifier) @name)
+]) @definition.field
+(declaration declarator: (init_declarator declarator: [
+  (identifier) @name
+  (pointer_declarator declarator: (identifier) @name)
+  (array_declarator declarator: (identifier) @name)
+  (pointer_declarator declarator: (array_declarator declarator: (identifier) @name))
+])) @definition.variable

@@ -6,3 +6,4 @@
 (var_spec name: (identifier) @name) @definition.variable
 (func_literal) @local
 (import_spec path: (_) @import)
+(type_spec type: (struct_type (field_declaration_list (field_declaration name: (_) @name) @definition.field)))

@@ -7,3 +7,7 @@
 (import_declaration) @import
 (type_identifier) @use
 (method_invocation object: (identifier) @use)
+(field_declaration declarator: (variable_declarator name: (_) @name)) @definition.field
+(constant_declaration declarator: (variable_declarator name: (_) @name)) @definition.field
+(enum_constant name: (_) @name) @definition.variant
+(record_declaration parameters: (formal_parameters (formal_parameter name: (_) @name) @definition.field))

@@ -2,6 +2,17 @@
 (program (expression_statement (assignment_expression
   left: (member_expression object: (member_expression property: (property_identifier) @prototype)) @name
   right: [(arrow_function) (function_expression)]) @definition.method (#eq? @prototype "prototype")))
+(program [
+  (lexical_declaration (variable_declarator name: (identifier) @name) @definition.variable)
+  (variable_declaration (variable_declarator name: (identifier) @name) @definition.variable)
+])
+(assignment_expression left: (member_expression object: (this) property: (_) @name)) @definition.attribute
+(export_statement !source (export_clause (export_specifier name: (identifier) @export)))
+(export_statement [
+  (identifier) @export
+  (call_expression arguments: (arguments (identifier) @export))
+  (object [(shorthand_property_identifier) @export (pair value: (identifier) @export)])
+])
 (export_statement (lexical_declaration (variable_declarator name: (identifier) @name) @definition.constant))
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @definition.function
 (arguments [(arrow_function) (function_expression) (object)] @local)

@@ -1,5 +1,5 @@
-; The grammar's tags call each assignment at the top of a module a constant.
-(module (expression_statement (assignment) @definition.none))
+(assignment left: (identifier) @name) @definition.variable
+(assignment left: (attribute object: (identifier) @object attribute: (_) @name) (#eq? @object "self")) @definition.attribute
 [(import_statement) (import_from_statement)] @import
 (class_definition superclasses: (argument_list [(identifier) @use (attribute attribute: (identifier) @use)]))
 (decorator [(identifier) @use (attribute attribute: (identifier) @use)])

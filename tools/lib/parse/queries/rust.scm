@@ -13,3 +13,5 @@
 (scoped_identifier path: (identifier) @use)
 (call_expression function: (scoped_identifier) @import.path)
 (call_expression function: (scoped_identifier name: (identifier) @use))
+(struct_item body: (field_declaration_list (field_declaration name: (_) @name) @definition.field))
+(enum_variant name: (_) @name) @definition.variant

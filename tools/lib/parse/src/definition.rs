@@ -17,6 +17,14 @@ pub struct Outer {
     is_open: bool,
 }
 
+impl Outer {
+    /// Whether a function in it sets up its fields.
+    pub fn is_made_by(&self, function: &Symbol) -> bool {
+        !self.is_module
+            && ["__init__", "__post_init__", "constructor"].contains(&function.split_name().1)
+    }
+}
+
 pub struct Definition<'a> {
     pub language: Language,
     pub source: &'a str,
@@ -24,8 +32,8 @@ pub struct Definition<'a> {
     pub name: Node<'a>,
     pub sort: &'a str,
     pub outer: Option<&'a Outer>,
-    /// Whether the file is a module that says what it exports.
-    pub has_exports: bool,
+    /// If the file is a module that says what it exports: the names that it exports apart from their definitions.
+    pub exports: Option<&'a [&'a str]>,
 }
 
 /// The last line of a node that has code. A block of Python runs on over the comments below it.
@@ -103,7 +111,7 @@ impl<'a> Definition<'a> {
             WRAPPERS.contains(&parent.kind()) && !is_group
         };
         let wrappers = std::iter::successors(Some(whole), |node| {
-            (self.language != Language::Python)
+            (self.language != Language::Python || node.kind() == "assignment")
                 .then(|| node.parent())?
                 .filter(wraps)
         });
@@ -191,6 +199,11 @@ impl<'a> Definition<'a> {
                 "declaration"
             }
             "function" if is_member => "method",
+            "variable" if is_member => "field",
+            "attribute" => "field",
+            "variable" if self.language != Language::Go && !own.contains(char::is_lowercase) => {
+                "constant"
+            }
             sort => sort,
         };
         let above = docs::above(self.language, whole, self.source);
@@ -236,6 +249,7 @@ impl<'a> Definition<'a> {
         };
         let is_open = self.outer.is_some_and(|it| it.is_open);
         match self.language {
+            _ if self.sort == "variant" => true,
             Language::Python => !own.starts_with('_') || own == "__init__",
             Language::Go => own.starts_with(char::is_uppercase),
             Language::Rust if self.sort == "macro" => self.source[..whole.start_byte()]
@@ -251,7 +265,8 @@ impl<'a> Definition<'a> {
                 access.map_or(is_open, |it| self.text(it) != "private")
             }
             _ if own.starts_with(['_', '#']) || says("private") => false,
-            _ => !self.has_exports || says("export") || self.outer.is_some_and(|it| !it.is_module),
+            _ if says("export") || self.outer.is_some_and(|it| !it.is_module) => true,
+            _ => self.exports.is_none_or(|it| it.contains(&own)),
         }
     }
 

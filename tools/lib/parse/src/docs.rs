@@ -37,11 +37,11 @@ fn words_of(comments: &[Node], source: &str) -> String {
     first_paragraph(lines.map(|line| {
         line.trim()
             .trim_end_matches("*/")
-            .trim_start_matches(['/', '*', '!', '#'])
+            .trim_start_matches(['/', '*', '!', '#', ':'])
     }))
 }
 
-fn is_comment(node: &Node) -> bool {
+pub fn is_comment(node: &Node) -> bool {
     node.kind().ends_with("comment")
 }
 
@@ -67,6 +67,16 @@ pub struct Above {
     pub marks_test: bool,
 }
 
+/// A comment above the first statement of a block of Python lies outside that block.
+fn before(node: Node) -> Option<Node> {
+    let block = || {
+        node.parent()
+            .filter(|it| it.kind() == "block" && node.kind() == "expression_statement")
+    };
+    node.prev_named_sibling()
+        .or_else(|| block()?.prev_named_sibling())
+}
+
 pub fn above(language: Language, whole: Node, source: &str) -> Above {
     let decorated = (language == Language::Python)
         .then(|| whole.parent())
@@ -74,10 +84,9 @@ pub fn above(language: Language, whole: Node, source: &str) -> Above {
         .filter(|it| it.kind() == "decorated_definition");
     let mut top = decorated.unwrap_or(whole);
     let (mut comments, mut marks_test) = (Vec::new(), false);
-    while let Some(before) = (language != Language::Python)
-        .then(|| top.prev_named_sibling())
-        .flatten()
-    {
+    // In Python only an assignment has its doc above it.
+    let has_doc_above = language != Language::Python || whole.kind() == "expression_statement";
+    while let Some(before) = has_doc_above.then(|| before(top)).flatten() {
         let written = source.get(before.byte_range()).unwrap_or_default();
         let starts_line = source
             .get(..before.start_byte())

@@ -1,10 +1,11 @@
 //! The files of code that some operands name or hold, and the repository around them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use okf_bundle::walk::{Ignores, Walk};
-use okf_outline::kinds;
+use okf_outline::{foreign, kinds};
 use okf_stream::trouble;
 use okf_text::paths;
 
@@ -17,6 +18,8 @@ pub struct Found {
     pub code: Vec<String>,
     /// Those, and all others that an import may mean.
     pub all: Vec<String>,
+    /// The folders of someone else's code that were passed over.
+    pub vendored: BTreeSet<String>,
 }
 
 pub fn find(current: &Path, operands: &[PathBuf]) -> Found {
@@ -41,18 +44,27 @@ pub fn find(current: &Path, operands: &[PathBuf]) -> Found {
         .to_owned();
     let below = |folder: &Path| {
         let from_top = paths::between(&top, folder);
-        let files = Walk::plain(folder, &Ignores::above(&top, folder, IGNORE_FILES))
-            .filter(|file| !kinds::is_foreign(file));
-        files.map(move |file| paths::join("", &format!("{from_top}/{file}")))
+        let whole = |file: &str| paths::join("", &format!("{from_top}/{file}"));
+        let (mut own, mut vendored) = (Vec::new(), BTreeSet::new());
+        for file in Walk::plain(folder, &Ignores::above(&top, folder, IGNORE_FILES)) {
+            match foreign::folder_of(folder, &file) {
+                Some(other) => vendored.extend(kinds::is_code(&file).then(|| whole(other))),
+                None => own.extend((!foreign::is_built(&file)).then(|| whole(&file))),
+            }
+        }
+        (own.into_iter(), vendored)
     };
-    let mut code = Vec::new();
+    let (mut code, mut vendored) = (Vec::new(), BTreeSet::new());
     for (operand, path) in operands.iter().zip(&absolute) {
         match path
             .metadata()
             .with_context(|| operand.display().to_string())
         {
-            Ok(found) if found.is_dir() => code
-                .extend(below(path).filter(|it| kinds::is_code(it) && !top.join(it).is_symlink())),
+            Ok(found) if found.is_dir() => {
+                let (own, others) = below(path);
+                code.extend(own.filter(|it| kinds::is_code(it) && !top.join(it).is_symlink()));
+                vendored.extend(others);
+            }
             Ok(_) => code.push(paths::between(&top, path)),
             Err(error) => trouble(error),
         }
@@ -75,8 +87,8 @@ pub fn find(current: &Path, operands: &[PathBuf]) -> Found {
             })
             .collect()
     };
-    for folder in around.iter().collect::<std::collections::BTreeSet<_>>() {
-        all.extend(below(folder));
+    for folder in around.iter().collect::<BTreeSet<_>>() {
+        all.extend(below(folder).0);
     }
     all.extend(
         ["go.mod", "Cargo.toml", "package.json"]
@@ -86,7 +98,12 @@ pub fn find(current: &Path, operands: &[PathBuf]) -> Found {
     );
     all.sort_unstable();
     all.dedup();
-    Found { top, code, all }
+    Found {
+        top,
+        code,
+        all,
+        vendored,
+    }
 }
 
 /// Whether a file says at its top that a program wrote it, or has been minified.

@@ -41,7 +41,7 @@ pub fn connect(files: &mut [File], referring: &[Referring]) {
             .symbols
             .iter()
             .enumerate()
-            .filter(|(_, it)| !it.is_test);
+            .filter(|(_, it)| !it.is_test && !it.is_minor());
         symbols.for_each(|(at, it)| named.entry(hash(it.split_name().1)).or_default().push(at));
         named
     };
@@ -136,10 +136,11 @@ pub fn connect(files: &mut [File], referring: &[Referring]) {
     for (file, rank) in files.iter_mut().zip(&ranks) {
         file.rank = *rank;
         // So that those which nothing refers to have an order too.
-        let share = 0.1 * rank / file.symbols.len().max(1) as f32;
-        file.symbols
-            .iter_mut()
-            .for_each(|it| it.rank = if it.is_public { share } else { share / 10.0 });
+        let share = 0.1 * rank / file.chief_symbols().count().max(1) as f32;
+        for it in &mut file.symbols {
+            let is_shown = it.is_public && !it.is_minor();
+            it.rank = if is_shown { share } else { share / 10.0 };
+        }
     }
     for (from, edges) in edges.iter().enumerate() {
         let total: f32 = edges.iter().map(|(.., weight)| weight).sum();

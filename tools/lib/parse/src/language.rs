@@ -2,7 +2,8 @@
 //! the tags leave out. Of two patterns that match one node, the later counts.
 //!
 //! Ours capture `@definition.SORT` with `@name`; `@definition.none` to undo a tag; `@scope` with `@name` for what only
-//! lends its name to its members; `@local` for what has no symbols inside; `@import`; and `@use` for a reference.
+//! lends its name to its members; `@local` for what has no symbols inside; `@import`; `@export` for a name that is made
+//! public apart from its definition; and `@use` for a reference. An `attribute` is a field if a constructor sets it.
 
 use std::sync::OnceLock;
 
@@ -79,7 +80,12 @@ impl Language {
                 tree_sitter_python::TAGS_QUERY,
                 include_str!("../queries/python.scm"),
             ],
-            Language::JavaScript => &[tree_sitter_javascript::TAGS_QUERY, script],
+            Language::JavaScript => &[
+                tree_sitter_javascript::TAGS_QUERY,
+                // The grammar of TypeScript has another name for this.
+                "(field_definition property: (_) @name) @definition.field",
+                script,
+            ],
             Language::TypeScript | Language::Tsx => &[
                 tree_sitter_javascript::TAGS_QUERY,
                 tree_sitter_typescript::TAGS_QUERY,

@@ -18,6 +18,7 @@ mod language;
 mod macros;
 pub mod records;
 mod tags;
+mod tokens;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use okf_bundle::files;
 use okf_cache::{Fact, Shelf};
+use okf_outline::tokens::Tokens;
 use okf_outline::{File, Import, Repository};
 use okf_stream::{note, parallel, trouble};
 use okf_text::{limits, paths, text};
@@ -51,7 +53,7 @@ fn read_file(path: &Path, file: &str) -> Result<Tags> {
     let is_generated = find::is_generated(source);
     let tags = Language::of(file)
         .filter(|_| !is_generated)
-        .map(|language| tags::read(language, source))
+        .map(|language| tags::read(language, source).map(|(tags, _)| tags))
         .transpose()?;
     Ok(Tags {
         bytes: bytes.len(),
@@ -63,7 +65,12 @@ fn read_file(path: &Path, file: &str) -> Result<Tags> {
 /// Reads the code that some operands name or hold. With `says_skipped`, the files that give no symbols are named on stderr.
 pub fn read(operands: &[PathBuf], says_skipped: bool) -> Result<Repository> {
     let current = std::env::current_dir()?;
-    let find::Found { top, code, all } = find::find(&current, operands);
+    let find::Found {
+        top,
+        code,
+        all,
+        vendored,
+    } = find::find(&current, operands);
     let (way, is_absolute) = (
         paths::between(&current, &top),
         operands.first().is_some_and(|it| it.is_absolute()),
@@ -88,6 +95,12 @@ pub fn read(operands: &[PathBuf], says_skipped: bool) -> Result<Repository> {
         .filter_map(|(file, tags)| Some((file, tags?)));
     let (generated, mut read): (Vec<_>, Vec<_>) = read.partition(|(_, tags)| tags.is_generated);
     if says_skipped {
+        for folder in &vendored {
+            note(format!(
+                "{}: skipped, it is vendored; name it to have it read",
+                shown(folder)
+            ));
+        }
         generated
             .iter()
             .for_each(|(file, _)| note(format!("{}: skipped, it is generated", shown(file))));
@@ -121,6 +134,19 @@ pub fn answer(request: impl std::io::Read) -> Result<String> {
         &serde_json::from_reader::<_, Vec<PathBuf>>(request)?,
         false,
     )?)?)
+}
+
+/// The other side of [`Tokens::read`].
+pub fn answer_with_tokens(request: impl std::io::Read) -> Result<String> {
+    let (path, text): (String, String) = serde_json::from_reader(request)?;
+    let (source, mut found) = (text.trim_start_matches('\u{feff}'), Tokens::default());
+    if let Some(language) = Language::of(&path) {
+        limits::CODE.check(source.len())?;
+        let (tags, tree) = tags::read(language, source)?;
+        found = tokens::read(language, source, &tree);
+        (found.outline.symbols, found.outline.has_grammar) = (tags.symbols, true);
+    }
+    Ok(serde_json::to_string(&found)?)
 }
 
 /// Resolves the imports of a file.

@@ -9,7 +9,9 @@ use anyhow::{Context, Result};
 use okf_outline::Symbol;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
-use tree_sitter::{Node, ParseOptions, Parser, QueryCursor, QueryCursorOptions, StreamingIterator};
+use tree_sitter::{
+    Node, ParseOptions, Parser, QueryCursor, QueryCursorOptions, StreamingIterator, Tree,
+};
 
 use crate::definition::{Definition, Outer};
 use crate::language::Language;
@@ -44,7 +46,7 @@ struct Tagged<'a> {
     pattern: usize,
 }
 
-pub fn read(language: Language, source: &str) -> Result<Tags> {
+pub fn read(language: Language, source: &str) -> Result<(Tags, Tree)> {
     let deadline = Instant::now() + PATIENCE;
     let goes_on = || {
         if Instant::now() < deadline {
@@ -79,7 +81,7 @@ pub fn read(language: Language, source: &str) -> Result<Tags> {
             .filter(|it| !it.root_node().has_error())
             .unwrap_or(tree);
     }
-    let mut tags = Tags::default();
+    let (mut tags, mut exports) = (Tags::default(), Vec::new());
     let (mut tagged, mut references) = (
         BTreeMap::<_, Tagged>::new(),
         FxHashMap::<u32, u32>::default(),
@@ -103,6 +105,7 @@ pub fn read(language: Language, source: &str) -> Result<Tags> {
             match kind {
                 "use" => *references.entry(hash(text(node))).or_default() += 1,
                 "reference" => *references.entry(hash(name.map_or("", text))).or_default() += 1,
+                "export" => exports.push(text(node)),
                 "import" => tags.imports.extend(imports::written(
                     language,
                     text(node),
@@ -138,27 +141,35 @@ pub fn read(language: Language, source: &str) -> Result<Tags> {
     goes_on().continue_value().with_context(too_slow)?;
     tags.references = references.into_iter().collect();
     tags.references.sort_unstable();
-    tags.symbols = nested(language, source, tagged.into_values());
+    tags.symbols = nested(language, source, &exports, tagged.into_values());
     (tags.doc, tags.doc_lines) = docs::of_file(language, tree.root_node(), source)
         .map_or_else(Default::default, |(doc, lines)| (doc, Some(lines)));
-    Ok(tags)
+    drop(matches);
+    Ok((tags, tree))
 }
 
 /// The symbols among some nodes, which come outermost first.
 fn nested<'a>(
     language: Language,
     source: &str,
+    exports: &[&str],
     tagged: impl Iterator<Item = Tagged<'a>>,
 ) -> Vec<Symbol> {
     let (mut symbols, mut open, mut hidden_until) =
         (Vec::<Symbol>::new(), Vec::<(usize, Outer)>::new(), 0);
     let has_exports =
         language.is_script() && source.lines().any(|line| line.starts_with("export "));
+    // The end of the last constructor, and the fields that have been met. Only the first setting of one defines it.
+    let (mut constructor_until, mut fields) = (0, rustc_hash::FxHashSet::default());
     for Tagged {
         node, name, role, ..
     } in tagged
     {
-        if node.start_byte() < hidden_until || role == "none" {
+        let is_hidden = match role {
+            "attribute" => node.start_byte() >= constructor_until,
+            _ => node.start_byte() < hidden_until || role == "none",
+        };
+        if is_hidden {
             continue;
         }
         let Some(name) = name.filter(|it| role != "local" && !it.is_missing()) else {
@@ -173,14 +184,22 @@ fn nested<'a>(
             name,
             sort: role,
             outer: open.last().map(|(_, it)| it),
-            has_exports,
+            exports: has_exports.then_some(exports),
         };
         let Some(symbol) = definition.symbol() else {
             continue;
         };
+        if symbol.sort == "field" && !fields.insert(symbol.name.clone()) {
+            continue;
+        }
         match role {
-            "function" | "method" => hidden_until = node.end_byte(),
-            "type" | "constant" | "variable" | "macro" => {}
+            "function" | "method" => {
+                hidden_until = node.end_byte();
+                if open.last().is_some_and(|(_, it)| it.is_made_by(&symbol)) {
+                    constructor_until = hidden_until;
+                }
+            }
+            "type" | "constant" | "variable" | "macro" | "field" | "attribute" | "variant" => {}
             _ if open.len() >= okf_text::limits::NESTING => hidden_until = node.end_byte(),
             _ => open.push((node.end_byte(), definition.as_outer(&symbol))),
         }

@@ -20,3 +20,4 @@ pub mod index;
 pub mod pack;
 pub mod search;
 pub mod semantic;
+mod symbols;

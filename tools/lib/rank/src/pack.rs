@@ -12,6 +12,8 @@ use okf_text::text::{self, shell_word};
 use okf_text::{analyse, paths, secrets, tokens};
 use rustc_hash::FxHashSet;
 
+use crate::symbols;
+
 /// What to pack, and how.
 pub struct Pack {
     /// The best first.
@@ -237,7 +239,15 @@ impl Pack {
     }
 
     fn whole(&self, at: &PageRef, page: &Page) -> String {
-        let body = text::with_newline(page.body_text().trim_matches(['\r', '\n']), "\n");
+        let named = symbols::named(at, page, &self.assessor);
+        let body = text::with_newline(
+            named
+                .as_ref()
+                .unwrap_or(page)
+                .body_text()
+                .trim_matches(['\r', '\n']),
+            "\n",
+        );
         format!("{}\n\n{body}\n\n", self.header(at, page))
     }
 
@@ -256,6 +266,8 @@ impl Pack {
         if left < 20 {
             return None;
         }
+        let named = symbols::named(at, page, &self.assessor);
+        let page = named.as_ref().unwrap_or(page);
         let mut pieces = pieces(page, left.max(100));
         sort_by_worth(&mut pieces, at, page);
         pieces.truncate(200);

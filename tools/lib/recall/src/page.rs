@@ -178,6 +178,13 @@ impl Reader<'_> {
             let own = self.backings.iter_mut().filter(|it| it.key == key);
             own.for_each(|it| it.doubts.push(Doubt::Unsupported));
         }
+        for gone in assessor.checker().names_gone(bundle, &self.at.file, page) {
+            let own = self
+                .backings
+                .iter_mut()
+                .filter(|it| it.span.start == gone.start);
+            own.for_each(|it| it.doubts.push(Doubt::EvidenceChanged));
+        }
         for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
             self.take_claim(&claim);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use okf_bundle::walk::{Ignores, Walk};
-use okf_outline::kinds;
+use okf_outline::{foreign, kinds};
 
 /// The folders at the top of a project that hold documents.
 const DOCUMENTS: [&str; 3] = ["sources", "doc", "docs"];
@@ -25,7 +25,7 @@ pub fn places(dir: &Path, wiki: &str) -> Vec<String> {
             || RECIPES.contains(&top);
         // As `eslint.config.mjs` does, a file at the top may only set up a tool.
         let is_setting = top == file && (file.contains(".config.") || SETTINGS.contains(&top));
-        if !is_apart && !is_setting && !kinds::is_foreign(&file) {
+        if !is_apart && !is_setting && !foreign::is_foreign(dir, &file) {
             by_top.entry(top.to_owned()).or_default().push(file);
         }
     }

@@ -25,10 +25,17 @@ use okf_bundle::config::Config;
 use okf_stream::note;
 
 use installer::{Installer, PLAIN};
-use released::{ABOUT, Fitting};
+use released::Fitting;
 
 const MAKEFILE: &str = include_str!("templates/wiki.mk");
-const GUIDE: &str = include_str!("templates/guide.md");
+const GUIDE: &str = concat!(
+    include_str!("templates/guide-documents.md"),
+    include_str!("templates/guide.md")
+);
+const CODE_GUIDE: &str = concat!(
+    include_str!("templates/guide-code.md"),
+    include_str!("templates/guide.md")
+);
 const SKILL: &str = include_str!("templates/skill.md");
 const SETTINGS: &str = include_str!("templates/okf.yaml");
 const INDEX: &str = include_str!("templates/index.md");
@@ -94,9 +101,9 @@ fn instruct_agents(
     fitting: &Fitting,
     installer: &mut Installer,
 ) -> Result<()> {
-    let guide = GUIDE.replace(ABOUT[0], ABOUT[usize::from(is_about_code)]);
+    let guide = if is_about_code { CODE_GUIDE } else { GUIDE };
     for name in ["AGENTS.md", "CLAUDE.md"] {
-        installer.add_guide(&dir.join(name), &guide, fitting)?;
+        installer.add_guide(&dir.join(name), guide, fitting)?;
     }
     for folder in SKILL_FOLDERS {
         installer.install(&dir.join(folder).join("SKILL.md"), SKILL, fitting, PLAIN)?;

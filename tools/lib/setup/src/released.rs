@@ -5,14 +5,9 @@ use okf_text::text;
 
 /// The start of the hash of each template as released, written for a wiki in `wiki/`. A changed template adds its own.
 const HASHES: &str = include_str!("templates/released.txt");
-/// What differs between the guide to a wiki of documents and that to a wiki of code.
-pub const ABOUT: [&str; 2] = [
-    "is compiled from `sources/`.",
-    "explains this project's code. Once that has changed, start with `make refresh`.",
-];
 
 /// The name of the folder is told from the word "wiki" by what stands around it in a command or a path.
-const AROUND: [(&str, &str); 7] = [
+const AROUND: [(&str, &str); 9] = [
     (" ", "/"),
     ("`", "/"),
     ("(", "/"),
@@ -20,6 +15,8 @@ const AROUND: [(&str, &str); 7] = [
     (" ", " \\| okf"),
     (" ", " -"),
     (" ", "`"),
+    ("' ", "    #"),
+    ("' ", "\n"),
 ];
 
 /// What is put into the templates for one project.
@@ -71,7 +68,7 @@ impl Fitting {
     pub fn is_released(&self, file: &str) -> bool {
         let is_guide = !file.starts_with('#');
         let text = if is_guide {
-            file.replace(self.make, "make ").replace(ABOUT[1], ABOUT[0])
+            file.replace(self.make, "make ")
         } else {
             file.to_owned()
         };
@@ -104,6 +101,7 @@ mod tests {
             for template in [
                 crate::MAKEFILE,
                 crate::GUIDE,
+                crate::CODE_GUIDE,
                 crate::SKILL,
                 crate::git::HOOK,
             ] {

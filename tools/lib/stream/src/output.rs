@@ -105,6 +105,8 @@ pub struct Output {
     shape: Shape,
     sink: Sink,
     fail: bool,
+    /// How many of the printed records `--fail` does not count.
+    asides: usize,
 }
 
 struct Sink {
@@ -156,6 +158,7 @@ impl Output {
             },
             sink,
             fail: options.fail,
+            asides: 0,
         })
     }
 
@@ -189,6 +192,13 @@ impl Output {
         };
         records.push(record);
         self.sink.write_lines(&records.lines);
+    }
+
+    /// Prints a record that is no cause for `--fail`.
+    pub fn print_aside(&mut self, record: &impl Serialize) {
+        let before = self.sink.printed;
+        self.print(record);
+        self.asides += self.sink.printed - before;
     }
 
     /// Prints `text` in place of a record, if the filter and the limit let the record through.
@@ -279,7 +289,7 @@ impl Output {
                 self.sink.printed
             ));
         }
-        Ok(Exit::Done.refuse_if(self.fail && (self.sink.printed > 0 || self.sink.cut)))
+        Ok(Exit::Done.refuse_if(self.fail && (self.sink.printed > self.asides || self.sink.cut)))
     }
 }
 

@@ -105,6 +105,29 @@ pub fn scan<'a>(text: &'a str, mut emit: impl FnMut(Extra<'a>)) {
     }
 }
 
+/// Calls `emit` for each word of a text, and for each part of its names.
+pub fn each_word(text: &str, mut emit: impl FnMut(&str)) {
+    crate::analyse::scan(text, |word, _| emit(word));
+    scan(text, |extra| {
+        if let Extra::Hump { part, .. } = extra {
+            emit(part);
+        }
+    });
+}
+
+/// The words of a text as a program would have them: `max_size` is one.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    let all = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    all.filter(|it| !it.is_empty())
+}
+
+/// Whether a word is spelled as only a name in code is: `max_size` or `maxSize`.
+pub fn is_code(word: &str) -> bool {
+    let has_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+    word.contains(char::is_alphabetic)
+        && (word.contains('_') || word.as_bytes().windows(2).any(has_hump))
+}
+
 fn humps<'a>(whole: &'a str, emit: &mut impl FnMut(Extra<'a>)) {
     let (bytes, mut start) = (whole.as_bytes(), 0);
     for at in 1..=bytes.len() {

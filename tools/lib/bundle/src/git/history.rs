@@ -55,9 +55,29 @@ impl Git {
         if self.commit("HEAD").is_none() {
             return Ok(Vec::new());
         }
+        self.commits(&[&["--root", "--no-follow"], &RAW[..], arguments].concat())
+    }
+
+    /// Those that changed some lines of a file, as the last commit has them. They come with no changes.
+    pub fn log_of_lines(
+        &self,
+        file: &str,
+        (from, to): crate::Lines,
+        arguments: &[&str],
+    ) -> Result<Vec<Commit>> {
+        let range = format!("-L{from},{to}:{file}");
+        self.commits(
+            &[
+                &["-z", "--no-patch", "--no-ext-diff", "--no-textconv", &range],
+                arguments,
+            ]
+            .concat(),
+        )
+    }
+
+    fn commits(&self, arguments: &[&str]) -> Result<Vec<Commit>> {
         let format = "--format=%x01%H%x00%at%x00%an%x00%s%x00%(trailers:key=Wiki-Op,valueonly,separator=%x2c)";
-        let log = ["log", "--root", "--no-follow", format];
-        let printed = self.list(&[&log, &RAW[..], arguments].concat())?;
+        let printed = self.list(&[&["log", format], arguments].concat())?;
         let mut fields = printed.iter().map(String::as_str).peekable();
         let mut commits = Vec::new();
         while let Some(hash) = fields.next() {

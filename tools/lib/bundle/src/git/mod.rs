@@ -128,6 +128,17 @@ impl Git {
         self.list(&["ls-files", "-z", "--others", "--exclude-standard"])
     }
 
+    /// The files that git tracks, or would on `git add`.
+    pub fn kept(&self) -> Result<Vec<String>> {
+        self.list(&[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ])
+    }
+
     /// The files and whole folders that git ignores, by any of its settings.
     pub fn ignored(&self) -> Result<Vec<String>> {
         self.list(&[

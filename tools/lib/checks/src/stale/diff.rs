@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use okf_bundle::git::{FileChange, Git};
 use okf_bundle::{Bundle, Lines, sidecar};
 use okf_evidence::{Checker, Piece, Source, State};
-use okf_outline::{Repository, Symbol, kinds};
+use okf_outline::{Repository, Symbol, foreign, kinds};
 use okf_stream::{parallel, trouble};
 use okf_text::{paths, text};
 
-use crate::rules::{CODE_UNCOVERED, DIFF_OUTDATES, SOURCE_CHANGED};
-use crate::{Finding, Settings};
+use crate::rules::{CODE_UNCOVERED, DIFF_OUTDATES, NAME_GONE, SOURCE_CHANGED};
+use crate::{Finding, Settings, Severity};
 
 /// What differs between the files as they are and the commit at which they left a revision.
 pub struct Diff<'a> {
@@ -71,6 +71,16 @@ fn effect_on(piece: &Piece) -> String {
     }
 }
 
+/// Whether a finding keeps a diff from passing.
+pub fn fails(finding: &Finding) -> bool {
+    finding.rule == &DIFF_OUTDATES && finding.severity > Severity::Note
+}
+
+/// Whether it only tells of new code, which is no fault of the diff unless the owner makes it one.
+pub fn is_aside(finding: &Finding) -> bool {
+    finding.rule == &CODE_UNCOVERED && finding.severity == Severity::Note
+}
+
 impl<'a> Diff<'a> {
     /// What the revision has gained since the two parted is no part of this diff.
     pub fn since(bundle: &'a Bundle, revision: &str) -> Result<Diff<'a>> {
@@ -91,7 +101,7 @@ impl<'a> Diff<'a> {
         })
     }
 
-    /// Adds its findings to others. Where it has one for a page, that takes the place of `source-changed`.
+    /// Adds its findings to others. Where it has one for a page, that takes the place of `source-changed` and `name-gone`.
     pub fn add_to(
         &self,
         mut findings: Vec<Finding>,
@@ -112,7 +122,9 @@ impl<'a> Diff<'a> {
         }
         let mut own = settings.grade(own);
         let pages: BTreeSet<&String> = own.iter().map(|it| &it.file).collect();
-        findings.retain(|it| it.rule != &SOURCE_CHANGED || !pages.contains(&it.file));
+        findings.retain(|it| {
+            ![&SOURCE_CHANGED, &NAME_GONE].contains(&it.rule) || !pages.contains(&it.file)
+        });
         own.extend(findings);
         Ok(own)
     }
@@ -135,7 +147,10 @@ impl<'a> Diff<'a> {
             let found = claim.pieces.iter().map(|piece| &piece.found);
             let standing = found.filter(|found| is_written && found.state != State::Unresolved);
             cited.extend(standing.filter_map(|found| Some((found.path.clone()?, found.lines?))));
-            let Some(piece) = claim.pieces.iter().find(|it| self.undoes(file, it)) else {
+            let is_harmed = |it: &&Piece| {
+                self.undoes(file, it) && checker.unharmed(&self.bundle.root, &claim, it).is_none()
+            };
+            let Some(piece) = claim.pieces.iter().find(is_harmed) else {
                 continue;
             };
             let sentence = claim.sentence.as_ref();
@@ -144,6 +159,17 @@ impl<'a> Diff<'a> {
             let shown = text::shorten(&claim.statement, 120);
             let message = format!("the diff {effect}, on which this rests: {shown}");
             findings.push(DIFF_OUTDATES.at(file, line, message));
+        }
+        for gone in checker.names_gone(self.bundle, file, &page) {
+            let path = self.bundle.root.project.join(&gone.file);
+            if self.changes.keys().any(|it| it.starts_with(&path)) {
+                let message = format!(
+                    "with the diff, {}: {}",
+                    gone.why,
+                    text::shorten(&gone.statement, 120)
+                );
+                findings.push(DIFF_OUTDATES.at(file, page.line_of(gone.start), message));
+            }
         }
         (findings, cited)
     }
@@ -187,7 +213,7 @@ impl<'a> Diff<'a> {
         let is_own = |file: &String| {
             kinds::is_code(file)
                 && !kinds::is_test(file)
-                && !kinds::is_foreign(file)
+                && !foreign::is_foreign(&root.project, file)
                 && is_listed(file)
         };
         let changed = self.changes.keys();
@@ -228,7 +254,7 @@ impl<'a> Diff<'a> {
                 ranges.any(|(from, to)| *from <= symbol.lines.1 && symbol.first <= *to)
             };
             let mut told = BTreeSet::new();
-            for symbol in file.symbols.iter().filter(is_new) {
+            for symbol in file.chief_symbols().filter(is_new) {
                 // The members of a new type go with it.
                 let is_member = told.contains(symbol.split_name().0);
                 if told.insert(symbol.name.as_str()) && !is_member && !is_cited(symbol) {

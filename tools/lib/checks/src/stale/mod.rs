@@ -17,9 +17,10 @@ use crate::rules::*;
 use crate::{Finding, Settings, Severity};
 
 /// The rules that need the standing of a page, which is costly to assess.
-static STANDING_RULES: [&Rule; 7] = [
+static STANDING_RULES: [&Rule; 8] = [
     &REVIEW_OUTDATED,
     &SOURCE_CHANGED,
+    &NAME_GONE,
     &DISPUTED,
     &SUPERSEDED,
     &STATEMENT_OVERTAKEN,
@@ -119,6 +120,9 @@ fn doubts(page: &Page, standing: Standing, findings: &mut Findings) {
     }
     for (line, change) in standing.changes {
         findings.add(&SOURCE_CHANGED, line, change);
+    }
+    for gone in standing.gone {
+        findings.add(&NAME_GONE, page.line_of(gone.start), gone.why);
     }
     if let Some(flag) = standing.flags.first() {
         let flags = text::count(standing.flags.len(), "open flag");

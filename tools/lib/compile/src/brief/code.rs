@@ -10,14 +10,13 @@ use okf_outline::{File, Repository, Symbol, kinds, map};
 
 use okf_text::text;
 
+use super::key_lines::{self, KeyLines};
 use super::reading::excerpt;
 use super::{Brief, fenced_under, related};
 use crate::wiki::Wiki;
 
-/// A longer symbol is shown by its head, and its members stand for themselves.
-const LONGEST_SYMBOL: usize = 90;
-/// What is shown of a file that has no symbols.
-const OPENING_LINES: usize = 60;
+/// Once so many key symbols have been too long for what is left, the brief is full.
+const MOST_SKIPPED: usize = 12;
 /// How many callers are listed, and how many tests.
 const MOST_USERS: usize = 10;
 /// How many tests of one file are named.
@@ -65,7 +64,7 @@ impl Brief<'_> {
         let files: Vec<&File> = places.iter().map(|at| &repository.files[*at]).collect();
         let read = |file: &&File| self.text_of(&file.path).unwrap_or_default();
         let texts: Vec<String> = files.iter().map(read).collect();
-        self.add_map(&files, self.room / 4);
+        self.add_map(&files, self.room / 5);
         self.add_users(&places);
         let resources = Vec::from_iter(paths.iter().map(|path| Resource::in_project(path).file));
         let docs = files.iter().flat_map(|it| [it.path.as_str(), &it.doc]);
@@ -79,20 +78,27 @@ impl Brief<'_> {
 
     /// As many of the key lines of some files as there is room for.
     fn add_key_lines(&mut self, files: &[&File], texts: &[String]) {
-        let candidates = key_lines(files, texts);
-        let render = |count: usize| {
-            let mut by_file = BTreeMap::<usize, Vec<Lines>>::new();
-            for (at, lines) in &candidates[..count] {
-                by_file.entry(*at).or_default().push(*lines);
-            }
-            let source = |(at, ranges): (usize, Vec<Lines>)| {
-                excerpt(&files[at].path, &texts[at], &joined(ranges)) + "\n\n"
+        let render = |chosen: &BTreeMap<usize, Vec<Lines>>| {
+            let source = |(at, ranges): (&usize, &Vec<Lines>)| {
+                excerpt(
+                    &files[*at].path,
+                    &texts[*at],
+                    &key_lines::joined(ranges.clone()),
+                ) + "\n\n"
             };
-            by_file.into_iter().map(source).collect::<String>()
+            chosen.iter().map(source).collect::<String>()
         };
-        let fits = |count: &usize| self.fits(&render(*count), self.room);
-        let counts: Vec<usize> = (1..=candidates.len().min(self.room)).collect();
-        self.add(&render(counts.partition_point(fits)));
+        let (mut chosen, mut skipped) = (BTreeMap::<usize, Vec<Lines>>::new(), 0);
+        for KeyLines { file, ranges } in key_lines::of(files, texts) {
+            let mut more = chosen.clone();
+            more.entry(file).or_default().extend(ranges);
+            match self.fits(&render(&more), self.room) {
+                true => chosen = more,
+                false if skipped == MOST_SKIPPED => break,
+                false => skipped += 1,
+            }
+        }
+        self.add(&render(&chosen));
     }
 
     /// The files outside a part that use it, with the names that they use.
@@ -186,55 +192,4 @@ fn add_tests<'a>(repository: &'a Repository, places: &[usize], users: &mut Users
             usage.names.splice(..0, names);
         }
     }
-}
-
-/// The lines that are worth showing, the best first, each with the place of its file. Whole files come last.
-fn key_lines(files: &[&File], texts: &[String]) -> Vec<(usize, Lines)> {
-    let mut ranked = Vec::<(f32, usize, Lines)>::new();
-    for (at, file) in files.iter().enumerate() {
-        let symbols = file.symbols.iter().filter(|symbol| !symbol.is_test);
-        let mut own: Vec<(f32, Lines)> = symbols.map(|symbol| weigh(file, symbol)).collect();
-        own.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for ((worth, lines), place) in own.into_iter().zip(1u32..) {
-            ranked.push((worth / (place as f32).sqrt(), at, lines));
-        }
-        if file.symbols.is_empty() {
-            ranked.push((file.rank.powf(0.25), at, (1, OPENING_LINES)));
-        }
-    }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let best = ranked.into_iter().map(|(_, at, lines)| (at, lines));
-    let whole = texts.iter().map(|text| (1, text.lines().count()));
-    best.chain(whole.enumerate()).collect()
-}
-
-/// What it is worth to show a symbol, and the lines by which it is shown.
-fn weigh(file: &File, symbol: &Symbol) -> (f32, Lines) {
-    let (first, last) = symbol.span();
-    let is_member = |other: &Symbol| other.lines.0 > symbol.lines.0 && other.lines.1 <= last;
-    let end = if last - first <= LONGEST_SYMBOL {
-        last
-    } else if file.symbols.iter().any(is_member) {
-        symbol.head_end.min(first + LONGEST_SYMBOL / 3)
-    } else {
-        first + LONGEST_SYMBOL
-    };
-    // What is most used is often a one-line helper, of which the map says all. The main flow is in long functions.
-    let most = match symbol.sort.as_str() {
-        "constant" | "variable" => 3.0,
-        _ => 40.0,
-    };
-    let worth = symbol.rank.powf(0.25) * ((end - first) as f32).min(most);
-    (worth, (first, end))
-}
-
-/// In order, with those that overlap or nearly touch as one.
-fn joined(mut ranges: Vec<Lines>) -> Vec<Lines> {
-    ranges.sort_unstable();
-    ranges.dedup_by(|next, kept| {
-        let joins = next.0 <= kept.1 + 3;
-        kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
-        joins
-    });
-    ranges
 }

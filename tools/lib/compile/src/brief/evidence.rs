@@ -31,7 +31,11 @@ impl Brief<'_> {
     /// The lines that a claim cites. Of changed ones, what they said and what stands around them now.
     pub(super) fn evidence(&self, claim: &Checked) -> String {
         let shown = |piece: &Piece| {
-            let name = escape::code(&inline::as_found(self.wiki, piece).to_string());
+            let mut name = escape::code(&inline::as_found(self.wiki, piece).to_string());
+            if piece.is_implied() && claim.state() >= State::Stale && !piece.is_lost() {
+                return String::new();
+            }
+            name.extend(piece.is_implied().then_some(", which the cited code uses,"));
             if let Some(correction) = &piece.found.correction {
                 return self.overruled(piece, correction, &name, &claim.statement);
             }

@@ -5,6 +5,7 @@ use okf_bundle::Ledger;
 use okf_bundle::ledger::{self, Successor};
 use okf_bundle::wordings::{Spot, Wording};
 use okf_evidence::Checked;
+use okf_evidence::code::names::Gone;
 use okf_text::markdown::escape;
 use okf_text::text;
 
@@ -21,6 +22,8 @@ enum Wanting<'a> {
     Overtaken(&'a str, &'a Successor),
     Unfounded(&'a Checked<'a>),
     Suspect(&'a Wording),
+    /// It gives these names, and they are gone.
+    Misnaming(&'a [Gone]),
 }
 
 impl Wanting<'_> {
@@ -29,6 +32,7 @@ impl Wanting<'_> {
             Wanting::Overtaken(statement, _) => statement,
             Wanting::Unfounded(claim) => &claim.statement,
             Wanting::Suspect(wording) => &wording.text,
+            Wanting::Misnaming(gone) => gone.first().map_or("", |it| &it.statement),
         }
     }
 
@@ -77,6 +81,11 @@ impl Brief<'_> {
                 .iter()
                 .filter(|it| it.needs_repair())
                 .map(Wanting::Unfounded),
+        );
+        let gone = self.checker.names_gone(&self.wiki.bundle, file, &page);
+        all.extend(
+            gone.chunk_by(|a, b| a.start == b.start)
+                .map(Wanting::Misnaming),
         );
         let known = Vec::from_iter(all.iter().map(Wanting::key));
         all.extend(
@@ -209,6 +218,10 @@ impl Brief<'_> {
                     },
                 ]
             }
+            Wanting::Misnaming(gone) => [
+                format!("This names what is no longer there, so replace or retract it: {old}"),
+                gone.iter().map(|it| format!("{}.\n", it.why)).collect(),
+            ],
             Wanting::Unfounded(claim) => {
                 let how = match claim.sentence {
                     Some(_) => "",

@@ -5,6 +5,7 @@ mod code;
 mod evidence;
 mod excerpt;
 mod judge;
+mod key_lines;
 mod mending;
 mod meter;
 mod pages;

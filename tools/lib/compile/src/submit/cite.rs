@@ -139,14 +139,59 @@ impl<'a> Citer<'a, '_> {
             );
             is_resolved = false;
         }
-        if same.is_some_and(|old| has_same_evidence(&old, &claim)) {
+        if is_vouched_for && sentence.block.kind != BlockKind::Code {
+            self.sources
+                .add_implied(&mut claim, &sentence.text, same.as_ref());
+        }
+        if same
+            .as_ref()
+            .is_some_and(|old| has_same_evidence(old, &claim))
+        {
             return claim;
         }
         restate(&mut claim, new);
         if is_resolved {
             self.check(&mut claim, self.prose.line(sentence.span.start));
+            same.inspect(|old| self.check_names(&mut claim, old, sentence));
         }
         claim
+    }
+
+    /// Refuses a sentence that is sent as it was, once a name that it gives has left its lines.
+    fn check_names(&mut self, claim: &mut Claim, old: &Claim, sentence: &Statement) {
+        let [old, new] = [old, &*claim].map(|it| self.sources.checked(it).pieces);
+        let said = (&self.prose.page, sentence);
+        let [left, unknown] = self
+            .sources
+            .checker
+            .names_left(self.wiki.root(), said, &old, &new);
+        let listed =
+            |names: &[String]| Vec::from_iter(names.iter().map(|it| escape::code(it))).join(", ");
+        let (rule, why) = match (&left[..], &unknown[..]) {
+            ([], []) => return,
+            ([], names) => (
+                DOUBTFUL,
+                format!(
+                    "a judge will look at it, since its lines have changed and lack {}",
+                    listed(names)
+                ),
+            ),
+            (names, _) => (
+                UNSUPPORTED,
+                format!(
+                    "its lines no longer have {}, so reword it, or cite where that is now",
+                    listed(names)
+                ),
+            ),
+        };
+        claim.verdicts.is_doubtful = true;
+        let line = self.prose.line(sentence.span.start);
+        self.findings.add(
+            rule,
+            &self.draft.file,
+            line,
+            quoting(&why, &claim.statement),
+        );
     }
 
     /// Takes each mark of a sentence, and puts those of its footnotes in its place. Says whether all could be resolved.
@@ -238,7 +283,7 @@ impl<'a> Citer<'a, '_> {
             .with_context(|| format!("{{{number}}} cites nothing"))?;
         claim.is_derived |= old.is_derived;
         let mut labels = Vec::new();
-        for citation in &old.citations {
+        for citation in old.citations.iter().filter(|it| !it.is_implied) {
             let piece = self.sources.piece(citation);
             if let Some(correction) = &piece.found.correction {
                 bail!(
@@ -359,12 +404,16 @@ impl<'a> Citer<'a, '_> {
 
     /// The evidence of a claim that is spelled so, where it is now or where it was pinned.
     fn evidence_spelled<'c>(&self, cite: &Cite, claim: &'c Claim) -> Option<(&'c Citation, Piece)> {
-        claim.citations.iter().find_map(|old| {
-            let piece = self.sources.piece(old);
-            let is_meant = inline::as_found(self.wiki, &piece) == *cite
-                || inline::as_pinned(self.wiki, old) == *cite;
-            is_meant.then_some((old, piece))
-        })
+        claim
+            .citations
+            .iter()
+            .filter(|it| !it.is_implied)
+            .find_map(|old| {
+                let piece = self.sources.piece(old);
+                let is_meant = inline::as_found(self.wiki, &piece) == *cite
+                    || inline::as_pinned(self.wiki, old) == *cite;
+                is_meant.then_some((old, piece))
+            })
     }
 
     /// The label of a file among the `sources` of the page, to which it is added if need be.

@@ -30,9 +30,19 @@ pub fn check(sources: &Sources, pages: &[Composed], findings: &mut Findings) -> 
         let mut report = |why: &str, statement: &str| {
             findings.add(LOST, &draft.file, draft.line, quoting(why, statement))
         };
-        for claim in changed(page) {
+        // A name that is gone is leave to change its sentence, as lost evidence is.
+        let (bundle, before) = (&sources.wiki.bundle, draft.before.page.iter());
+        let gone = Vec::from_iter(
+            before.flat_map(|it| sources.checker.names_gone(bundle, &draft.file, it)),
+        );
+        let has_its_names = |claim: &&Claim| {
+            gone.iter()
+                .all(|it| text::statement_key(&it.statement) != claim.key())
+        };
+        for claim in changed(page).into_iter().filter(has_its_names) {
             let old = sources.checked(claim);
-            let dropped: Vec<&Piece> = old.pieces.iter().filter(|it| remaining.lacks(it)).collect();
+            let is_dropped = |it: &&Piece| !it.is_implied() && remaining.lacks(it);
+            let dropped: Vec<&Piece> = old.pieces.iter().filter(is_dropped).collect();
             given_up.extend(dropped.iter().filter_map(|piece| piece.standing_at()));
             if let Some(why) = remaining.why_lost(draft, &old, &dropped) {
                 report(&why, &old.statement);

@@ -5,6 +5,7 @@ mod asides;
 mod before;
 mod by_number;
 mod cite;
+mod code;
 mod composed;
 mod draft;
 mod duplicates;

@@ -66,6 +66,7 @@ pub fn all(
     recording.relist_unopened(plan)?;
     recording.forget_given_up(plan)?;
     recording.cover_code(plan, findings)?;
+    super::code::list_names(sources, &written.pages, plan)?;
     okf_rank::index::keep_true(&answer.wiki.bundle, plan)
 }
 
@@ -166,6 +167,16 @@ impl Recording<'_> {
             findings.add(MALFORMED, "", 1, why);
             return Ok(());
         };
+        let mut overviews = self
+            .pages
+            .iter()
+            .filter(|it| code::is_overview(it) && !it.is_deprecated);
+        if let Some(overview) = overviews
+            .find(|it| it.file != page.file)
+            .filter(|_| !task.is_overview())
+        {
+            super::code::link_from_overview(self.answer.wiki, overview, page, plan)?;
+        }
         plan.edit_ledger(&page.file, |ledger| ledger.covers.extend(task.code.clone()))
     }
 }

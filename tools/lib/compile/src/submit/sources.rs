@@ -204,6 +204,14 @@ impl<'a> Sources<'a> {
         })
     }
 
+    /// The outline of a file that is among the wiki's code, or in which a symbol has been looked for.
+    pub fn outline(&self, file: &str) -> Option<&okf_outline::File> {
+        self.outlines
+            .get(file)
+            .unwrap_or_else(|| self.wiki.repository())
+            .file(file)
+    }
+
     /// The whole name and the lines of a symbol in a file of the project.
     fn find_symbol(&mut self, file: &str, symbol: &str) -> Result<(String, Lines)> {
         let repository = self.wiki.repository();
@@ -211,7 +219,7 @@ impl<'a> Sources<'a> {
             let outline = Repository::read(&self.wiki.root().project, &[file])?;
             self.outlines.insert(file.to_owned(), outline);
         }
-        let outline = self.outlines.get(file).unwrap_or(repository).file(file);
+        let outline = self.outline(file);
         let outline = outline.context("it is generated or cannot be parsed, so cite its lines")?;
         match outline.find(symbol) {
             Ok((found, lines)) => Ok((found.name.clone(), lines)),

@@ -43,14 +43,16 @@ pub fn tasks(wiki: &Wiki) -> Vec<Task> {
         if cleared.has(stamp) {
             return None;
         }
-        let (tasks, pieces) = check(&wiki.bundle, &checker, &debt, file)
+        let (tasks, pieces, has_names) = check(&wiki.bundle, &checker, &debt, file)
             .map_err(trouble)
             .ok()?;
         // Where other lines would be found, no stamp can tell.
         let is_in_place = |it: &Piece| {
             it.found.state == State::Fresh && it.found.path.iter().all(|path| cited.contains(path))
         };
-        cleared.add(stamp.filter(|_| tasks.is_empty() && pieces.iter().all(is_in_place)));
+        cleared.add(
+            stamp.filter(|_| tasks.is_empty() && !has_names && pieces.iter().all(is_in_place)),
+        );
         Some(tasks)
     };
     let tasks = parallel::map(entries.iter().collect(), task);
@@ -69,16 +71,16 @@ pub fn calls_for(bundle: &Bundle, checker: &Checker, task: &Task) -> bool {
         .pages
         .first()
         .and_then(|file| check(bundle, checker, &debt, file).ok());
-    now.is_some_and(|(tasks, _)| tasks.iter().any(|it| it.task == task.task))
+    now.is_some_and(|(tasks, ..)| tasks.iter().any(|it| it.task == task.task))
 }
 
-/// The tasks for a page, and the pinned evidence of all its claims.
+/// The tasks for a page, the pinned evidence of all its claims, and whether it names any code.
 fn check(
     bundle: &Bundle,
     checker: &Checker,
     debt: &Debt,
     file: &str,
-) -> anyhow::Result<(Vec<Task>, Vec<Piece>)> {
+) -> anyhow::Result<(Vec<Task>, Vec<Piece>, bool)> {
     let (root, page) = (&bundle.root, bundle.read(file));
     let claims = okf_evidence::claims_of(checker, bundle, file, Some(&page))?;
     // The key of each statement to mend, with what tells this need from the next.
@@ -104,6 +106,13 @@ fn check(
     let ledger = Ledger::load(bundle, file).unwrap_or_default();
     let overtaken = ledger.overtaken(&page).into_iter();
     wanting.extend(overtaken.map(|(statement, _)| (ledger::statement_key(&statement), statement)));
+    for gone in checker.names_gone(bundle, file, &page) {
+        let key = ledger::statement_key(&gone.statement);
+        match wanting.iter_mut().find(|(own, _)| *own == key) {
+            Some((_, need)) => *need += &gone.name,
+            None => wanting.push((key, gone.statement + &gone.name)),
+        }
+    }
     let cause = match wanting.is_empty() {
         true => "that may have come from a source which has been withdrawn",
         false => "with evidence that has changed or been overtaken",
@@ -126,5 +135,6 @@ fn check(
     };
     let tasks = wanting.chunks(MOST_STATEMENTS).map(task).collect();
     let pieces = claims.into_iter().flat_map(|claim| claim.pieces);
-    Ok((tasks, pieces.filter(|it| it.pinned.is_some()).collect()))
+    let pinned = pieces.filter(|it| it.pinned.is_some());
+    Ok((tasks, pinned.collect(), !ledger.names.is_empty()))
 }

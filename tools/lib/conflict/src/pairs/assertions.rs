@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
-use okf_bundle::{Claims, Page, Statement};
+use okf_bundle::{Claim, Claims, Page, Statement};
 use okf_text::markdown::BlockKind;
 use okf_text::period::Period;
 use okf_text::{analyse, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::code::CodeSubject;
 use crate::holding;
 use crate::reading::Reading;
 use crate::said::Said;
@@ -38,6 +39,7 @@ pub struct Assertion {
     /// When it was said: the date of its cited lines, or else that of its page.
     pub date: Option<Period>,
     pub has_successor: bool,
+    pub code: CodeSubject,
     /// Whether its page already tells what it has replaced.
     has_replaced: bool,
     read: OnceLock<(Reading, Telling, Option<Period>)>,
@@ -57,6 +59,7 @@ impl Assertion {
                 && !is_labelled(&statement.text),
             date: None,
             has_successor: false,
+            code: CodeSubject::of(&page.text[statement.span.clone()]),
             has_replaced: false,
             read: OnceLock::new(),
             text: statement.text,
@@ -100,6 +103,23 @@ fn take_dates(statements: &mut [Assertion], claims: &Claims, is_import: bool) {
     }
 }
 
+/// Gives statements the symbols that they cite.
+fn take_symbols(statements: &mut [Assertion], claims: &Claims) {
+    let has_symbol = |claim: &&Claim| claim.citations.iter().any(|it| it.symbol.is_some());
+    let citing = FxHashMap::from_iter(
+        claims
+            .all
+            .iter()
+            .filter(has_symbol)
+            .map(|it| (it.key(), it)),
+    );
+    for it in statements.iter_mut().filter(|_| !citing.is_empty()) {
+        if let Some(claim) = citing.get(&text::statement_key(&it.text)) {
+            it.code.cite(claim);
+        }
+    }
+}
+
 /// Notes which statements have been overtaken, and which have overtaken others.
 fn take_successors(statements: &mut [Assertion], page: &Page, claims: &Claims) {
     let history = page.history();
@@ -140,6 +160,7 @@ impl Assertions {
                 .iter_mut()
                 .for_each(|it| it.date = it.date.or(of_page));
             take_successors(&mut statements, page, claims);
+            take_symbols(&mut statements, claims);
         }
         statements.retain(|it| says_something(&it.text) && (!is_import || it.stands_alone()));
         let title = page.title(file);

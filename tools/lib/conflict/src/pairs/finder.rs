@@ -262,7 +262,11 @@ impl Finder<'_> {
         let this = &own.statements[query.index];
         let other = others.statements.get(other_index)?;
         let is_same = text::statement_key(&this.text) == text::statement_key(&other.text);
-        if is_same || other.has_successor || self.is_replaced(other_page) {
+        if is_same
+            || this.code.is_apart_from(&other.code)
+            || other.has_successor
+            || self.is_replaced(other_page)
+        {
             return None;
         }
         let cosine = index

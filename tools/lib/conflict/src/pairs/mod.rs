@@ -2,6 +2,7 @@
 
 mod assertions;
 pub(crate) mod choice;
+mod code;
 mod duplicates;
 mod finder;
 mod inverted;

@@ -2,6 +2,7 @@
 
 mod clues;
 mod overruling;
+mod past;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ use crate::source::Form;
 use crate::support::Grounds;
 use crate::version::{Block, Hash, Version};
 pub(crate) use clues::follow_within;
-use clues::{Clues, best_copy, original};
+use clues::{Clues, best_copy};
 
 /// How evidence stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -107,7 +108,8 @@ pub struct Checker {
     sources: Cache<(usize, PathBuf), Result<Arc<Source>, String>>,
     histories: Cache<PathBuf, History>,
     layouts: Cache<PathBuf, Layout>,
-    absences: okf_bundle::absence::Absences,
+    pub(crate) readings: crate::code::Readings,
+    pub(crate) absences: okf_bundle::absence::Absences,
     originals: Originals,
     overruled: Cache<PathBuf, Vec<Overruled>>,
     takes_copies_as_they_are: bool,
@@ -232,7 +234,14 @@ impl Checker {
 
     /// The same with no regard to corrections.
     pub(crate) fn check_as_written(&self, root: &Root, evidence: &Citation) -> Found {
-        self.with_original(root, self.find(root, evidence))
+        let mut found = self.find(root, evidence);
+        if evidence.symbol.is_some()
+            && found.state <= State::Moved
+            && let Some(Ok(source)) = found.path.as_ref().map(|it| self.source(root, it))
+        {
+            found = crate::code::with_growth(found, evidence, &source);
+        }
+        self.with_original(root, found)
     }
 
     /// What stands in a copy is stale once the original has changed, since nobody has seen what that says now.
@@ -289,48 +298,6 @@ impl Checker {
             Ok(_) => Found::lost(Some(&path), "the lines are gone"),
             Err(error) => Found::unread(&path, lines, &error),
         })
-    }
-
-    /// What pinned evidence said, if git has a version of its file in which it stands.
-    pub fn said_before(&self, root: &Root, evidence: &Citation) -> Option<String> {
-        self.last_seen(root, evidence).map(|(_, text)| text)
-    }
-
-    /// The subjects of the commits that have changed pinned evidence, newest first. `now` are its lines today.
-    pub fn commits_behind(
-        &self,
-        root: &Root,
-        evidence: &Citation,
-        now: Option<Lines>,
-    ) -> Option<Vec<String>> {
-        let (age, _) = self.last_seen(root, evidence)?;
-        let path = evidence.resource.path(root).ok()?;
-        Some(self.history(root)?.subjects(&path, age, now))
-    }
-
-    /// The age of the change that ended some evidence, and its text until then.
-    fn last_seen(&self, root: &Root, evidence: &Citation) -> Option<(usize, String)> {
-        let path = evidence.resource.path(root).ok()?;
-        let history = self.history(root)?;
-        if files::is_secret(Path::new(&root.project_file_of(&path)?)) {
-            return None;
-        }
-        let open_text = |old: &Source, lines| {
-            let is_open = files::only_secrets(&path, old.unmasked().as_bytes()).is_none();
-            is_open.then(|| old.text(lines))?
-        };
-        match Version::parse(&evidence.version)? {
-            Version::File(hash) => history.search(&path, |old| {
-                has_hash(old, &hash).then(|| open_text(old, None))?
-            }),
-            Version::Lines(hash, shape) => {
-                let block = Block::decode(hash, shape)?;
-                history.search(&path, |old| {
-                    let start = original(&block, old, evidence.resource.lines?.0 - 1)?;
-                    open_text(old, Some((start + 1, start + block.len())))
-                })
-            }
-        }
     }
 
     fn check_file(

@@ -13,7 +13,7 @@ use okf_text::{paths, text};
 
 use super::request::{Order, Request, Requests};
 use crate::marks::Spelling;
-use crate::{Checked, Checker, Piece, State};
+use crate::{Checked, Checker, Found, Piece, State};
 
 struct Update<'a> {
     checker: &'a Checker,
@@ -108,8 +108,37 @@ impl<'a> Update<'a> {
     }
 
     fn repin(&mut self, checked: &Checked, order: Order) {
-        let pieces = checked.pieces.iter();
-        let citations: Vec<Citation> = pieces.filter_map(|it| self.citation(it, order)).collect();
+        let (checker, root) = (self.checker, &self.at.root);
+        let now = |piece: &Piece| match checker.unharmed(root, checked, piece) {
+            Some(found) => piece.at(found),
+            None if order == Order::Confirm && piece.found.state == State::Stale => {
+                piece.at(Found {
+                    lines: checker.lines_now(root, piece),
+                    ..piece.found.clone()
+                })
+            }
+            None => piece.clone(),
+        };
+        let pieces = Vec::from_iter(checked.pieces.iter().map(now));
+        if let Some(sentence) = checked
+            .sentence
+            .as_ref()
+            .filter(|_| order == Order::Confirm)
+            && let [left, _] =
+                checker.names_left(root, (self.page, sentence), &checked.pieces, &pieces)
+            && !left.is_empty()
+        {
+            let (page, names) = (self.at.path(), left.join(", "));
+            note(format!(
+                "{page}: not confirmed, since its lines no longer have {names}: {}",
+                checked.statement
+            ));
+            return self.repin(checked, Order::Follow);
+        }
+        let citations: Vec<Citation> = pieces
+            .iter()
+            .filter_map(|it| self.citation(it, order))
+            .collect();
         if let Some(claim) = self.claims.all.iter_mut().find(|it| it.id == checked.id) {
             claim.citations.clear();
             citations.into_iter().for_each(|it| claim.cite(it));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use okf_bundle::Root;
-use okf_outline::kinds;
+use okf_outline::{foreign, kinds};
 use okf_text::paths;
 
 use super::{Found, Survey};
@@ -48,6 +48,7 @@ pub fn survey(
 pub struct CodePlaces {
     places: Vec<String>,
     documents: String,
+    project: PathBuf,
 }
 
 impl CodePlaces {
@@ -68,6 +69,7 @@ impl CodePlaces {
         CodePlaces {
             places: operands.iter().map(from_project).filter(is_code).collect(),
             documents,
+            project: root.project.clone(),
         }
     }
 
@@ -81,7 +83,9 @@ impl CodePlaces {
         let is_manual = folders.any(|folder| matches!(folder, "doc" | "docs"));
         match kinds::is_code(file) {
             _ if !is_among_code => Use::Document,
-            _ if kinds::is_foreign(file) || file.contains(".zip/") => Use::Accessory,
+            _ if foreign::is_foreign(&self.project, file) || file.contains(".zip/") => {
+                Use::Accessory
+            }
             true => Use::Code,
             false if is_manual => Use::Document,
             false => Use::Accessory,

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 pub use gist::gist;
 pub use marks::wiki_link;
-pub use sentences::{may_be_one_sentence, plain_text, sentences};
+pub use sentences::{code_spans, may_be_one_sentence, plain_text, sentences};
 use serde::Serialize;
 
 /// What opens the comment that links a table to its computation.

@@ -41,6 +41,20 @@ pub fn plain_text(markdown: &str) -> String {
     text::one_line(plain.get(1..).unwrap_or_default())
 }
 
+/// What some inline Markdown has in code marks.
+pub fn code_spans(markdown: &str) -> Vec<String> {
+    if !markdown.contains('`') {
+        return Vec::new();
+    }
+    let code = |event| match event {
+        Event::Code(code) => Some(code.to_string()),
+        _ => None,
+    };
+    Parser::new(&format!("x {}", text::one_line(markdown)))
+        .filter_map(code)
+        .collect()
+}
+
 /// The spans of the sentences in a paragraph. Closing quotes and citation marks stay with the sentence before them.
 pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
     let mut unbreakable: Option<Spans> = None;
