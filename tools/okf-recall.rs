@@ -26,7 +26,7 @@ Examples:
 )]
 struct Args {
     /// In plain words. With --since, an empty one asks for the news
-    #[arg(required_unless_present_any = ["queries", "test", "since"], allow_negative_numbers = true)]
+    #[arg(required_unless_present_any = ["queries", "test", "since", "about"], allow_negative_numbers = true)]
     question: Option<String>,
     /// A wiki, or only some of its pages [default: those on stdin, or else the wiki here]
     #[arg(value_name = "PATH")]
@@ -46,6 +46,9 @@ struct Args {
     /// Ask the wiki's questions.jsonl, and exit with 1 if one is answered nowhere
     #[arg(long, conflicts_with = "queries")]
     test: bool,
+    /// In place of a question: what to know of a file before it is changed
+    #[arg(long, value_name = "FILE[#SYMBOL]", conflicts_with_all = ["queries", "test"])]
+    about: Option<String>,
     /// Look for sources here [default: as in okf.yaml, or sources/]
     #[arg(long, value_name = "PATH")]
     sources: Vec<PathBuf>,
@@ -61,7 +64,7 @@ struct Args {
 
 fn run(mut args: Args) -> Result<Exit> {
     let mut output = args.output.open()?;
-    if args.test || args.queries.is_some() {
+    if args.test || args.queries.is_some() || args.about.is_some() {
         args.paths
             .splice(..0, args.question.take().map(PathBuf::from));
     }
@@ -89,6 +92,14 @@ fn run(mut args: Args) -> Result<Exit> {
         asked.iter().for_each(|it| output.print(it));
         let has_failed = asked.iter().any(|it| it.answered == Answered::Nowhere);
         return Ok(output.finish()?.refuse_if(has_failed));
+    }
+    if let Some(subject) = &args.about {
+        let about = recall.about(subject, &extent)?;
+        if !args.output.wants_records() {
+            return Output::only_text(&about.markdown());
+        }
+        about.print(&mut output);
+        return output.finish();
     }
     let answers = recall.ask(&questions, &extent)?;
     if !args.output.wants_records() {

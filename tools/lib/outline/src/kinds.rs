@@ -18,8 +18,11 @@ pub fn is_code(path: &str) -> bool {
 
 /// Whether some files are a body of code, and not documents with a script among them.
 pub fn is_mostly_code<'a>(files: impl Iterator<Item = &'a str>) -> bool {
+    /// What a program carries with it, and nobody reads: translations, pictures, fonts and styles.
+    const ASSETS: &str = "po pot mo png gif svg ico woff woff2 ttf otf eot css scss less map snap";
+    let is_asset = |path: &str| paths::extension(path).is_some_and(|it| is_among(ASSETS, it));
     let (code, others): (Vec<&str>, Vec<&str>) = files
-        .filter(|it| !is_test(it) || is_code(it))
+        .filter(|it| (!is_test(it) || is_code(it)) && !is_asset(it))
         .partition(|it| is_code(it));
     !code.is_empty() && code.len() * 2 >= others.len()
 }
@@ -36,6 +39,28 @@ pub fn is_test(path: &str) -> bool {
         || ["_test", "_unittest", ".test", ".spec", "Test", "Tests"]
             .iter()
             .any(|it| stem.ends_with(it))
+}
+
+/// Whether it only shows or measures the code, or may be a copy of another project's.
+pub fn is_aside(path: &str) -> bool {
+    let mut folders = paths::folder(path).split('/');
+    folders.any(|it| {
+        is_among(
+            "example examples sample samples demo demos doc docs tutorials bench benchmarks extern cextern external externals",
+            it,
+        )
+    })
+}
+
+/// Whether two files see each other with no import, as those of one folder do in Go and Java.
+pub fn share_package(a: &str, b: &str) -> bool {
+    let language = paths::extension(a).filter(|it| is_among("go java", it));
+    language.is_some() && language == paths::extension(b) && paths::folder(a) == paths::folder(b)
+}
+
+/// Whether a method in it names another of its type with no `self` or `this`.
+pub fn has_bare_members(path: &str) -> bool {
+    paths::extension(path).is_some_and(|it| is_among("java cc cpp cxx h hpp hh hxx", it))
 }
 
 /// The name of a file, up to its first dot.

@@ -15,6 +15,7 @@ pub mod kinds;
 pub mod map;
 pub mod parts;
 pub mod tokens;
+pub mod users;
 
 use std::path::Path;
 use std::time::Duration;
@@ -71,14 +72,19 @@ impl Symbol {
 
     /// Whether it is what a reader means by `name`: its whole name, or an end of that.
     pub fn is_called(&self, name: &str) -> bool {
-        let outer = self.name.strip_suffix(name);
-        outer.is_some_and(|it| it.is_empty() || it.ends_with('.'))
+        is_called(&self.name, name)
     }
 
     /// The name of what it is nested in, and its own.
     pub fn split_name(&self) -> (&str, &str) {
         self.name.rsplit_once('.').unwrap_or(("", &self.name))
     }
+}
+
+/// Whether `name` is a whole name, or an end of it.
+pub fn is_called(whole: &str, name: &str) -> bool {
+    let outer = whole.strip_suffix(name);
+    outer.is_some_and(|it| it.is_empty() || it.ends_with('.'))
 }
 
 /// The first sentence of some documentation.
@@ -163,6 +169,21 @@ impl File {
             .zip(together.last())
             .with_context(|| format!("it defines no `{name}`"))?;
         Ok((first, (first.first, last.lines.1)))
+    }
+
+    /// The first symbol that prose may mean by a name. That may start with the module, or with `self`.
+    pub fn meant_by(&self, mut name: &str) -> Option<&Symbol> {
+        let is_module = |word: &str| {
+            ["self", "this", "crate"].contains(&word)
+                || self.path.split(['/', '.']).any(|it| it == word)
+        };
+        loop {
+            let called = self.symbols.iter().filter(|it| it.is_called(name));
+            if let Some(symbol) = called.min_by_key(|it| (it.is_minor(), it.name != name)) {
+                return Some(symbol);
+            }
+            (_, name) = name.split_once('.').filter(|it| is_module(it.0))?;
+        }
     }
 
     /// Its symbols, less the minor ones.

@@ -145,6 +145,7 @@ pub fn answer_with_tokens(request: impl std::io::Read) -> Result<String> {
         let (tags, tree) = tags::read(language, source)?;
         found = tokens::read(language, source, &tree);
         (found.outline.symbols, found.outline.has_grammar) = (tags.symbols, true);
+        found.outline.path.clone_from(&path);
     }
     Ok(serde_json::to_string(&found)?)
 }

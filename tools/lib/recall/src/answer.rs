@@ -31,6 +31,7 @@ pub struct Other {
 pub struct Whence {
     pub path: String,
     pub lines: Option<Lines>,
+    pub symbol: Option<String>,
 }
 
 /// A `passage` record.
@@ -43,6 +44,9 @@ pub struct Shown {
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+    /// Of code, the symbol that it is. With `--about`, the one that a statement is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
     pub lines: Lines,
     pub text: String,
     pub date: Option<String>,
@@ -71,6 +75,9 @@ pub struct Shown {
     pub source: Option<Found>,
     #[serde(skip)]
     pub(crate) cited: Vec<Whence>,
+    /// Of a place in the code: the lines of its text, each with its number.
+    #[serde(skip)]
+    pub(crate) code: Vec<(usize, String)>,
     /// The place of a statement among those of its page.
     #[serde(skip)]
     pub place: usize,
@@ -98,6 +105,7 @@ impl Shown {
 }
 
 /// The evidence for one question.
+#[derive(Clone)]
 pub struct Answer {
     pub question: String,
     /// The best first.
@@ -117,23 +125,31 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// An answer with no passage yet.
-    pub(crate) fn new(candidates: &Candidates, cover: &Cover, has_more: bool) -> Answer {
-        let Candidates {
-            question, recall, ..
-        } = candidates;
+    /// An answer with no passage, that lacks nothing.
+    pub(crate) fn empty(candidates: &Candidates) -> Answer {
         Answer {
-            question: question.text.clone(),
+            question: candidates.question.text.clone(),
             passages: Vec::new(),
-            budget: recall.budget,
-            is_miss: cover.outcome != Outcome::Found,
-            nowhere: question.spellings(cover.nowhere),
-            apart: question.spellings(cover.apart),
-            has_more,
+            budget: candidates.recall.budget,
+            is_miss: false,
+            nowhere: Vec::new(),
+            apart: Vec::new(),
+            has_more: false,
             is_cut: false,
             has_undated: candidates.has_undated,
             had_nothing: candidates.library.is_empty(),
-            window: recall.window,
+            window: candidates.recall.window,
+        }
+    }
+
+    /// The same, with what was not found.
+    pub(crate) fn new(candidates: &Candidates, cover: &Cover, has_more: bool) -> Answer {
+        Answer {
+            is_miss: cover.outcome != Outcome::Found,
+            nowhere: candidates.question.spellings(cover.nowhere),
+            apart: candidates.question.spellings(cover.apart),
+            has_more,
+            ..Answer::empty(candidates)
         }
     }
 

@@ -8,7 +8,8 @@ use crate::Purpose;
 use crate::answer::{Answer, Shown};
 use crate::candidates::{Candidate, Candidates};
 use crate::chooser::Chooser;
-use crate::cover::Cover;
+use crate::code::Places;
+use crate::cover::{Cover, Outcome};
 use crate::floor::{self, Floor};
 use crate::question::Words;
 
@@ -23,8 +24,14 @@ const FURTHER_TRIES: usize = 6;
 const SUBJECT_SHARE: (f32, f32) = (0.4, 0.15);
 const SERIES: usize = 3;
 
-/// The answer that these candidates give.
-pub fn answer(candidates: &Candidates) -> Result<Answer> {
+/// Code answers a question if one place has this share of it. Beside an answer in prose, it needs the second, and after a
+/// miss the third to be the nearest.
+const CODE_SHARES: (f32, f32, f32) = (0.5, 0.6, 0.25);
+/// So many passages of prose come before the code that a question finds, or follow what a report does.
+const BESIDE_CODE: usize = 2;
+
+/// The answer that these candidates and these places in the code give.
+pub fn answer(candidates: &Candidates, places: Places) -> Result<Answer> {
     let Candidates {
         question,
         recall,
@@ -34,7 +41,10 @@ pub fn answer(candidates: &Candidates) -> Result<Answer> {
     let (cover, mut chooser) = (Cover::of(candidates), Chooser::new(candidates));
     let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
     let floor = Floor::of(candidates, &cover);
-    let most = cover.most_passages(floor::latitude(recall.budget));
+    let most = match cover.most_passages(floor::latitude(recall.budget)) {
+        most if places.is_report && !places.shown.is_empty() => most.min(BESIDE_CODE),
+        most => most,
+    };
     let room = recall.budget.saturating_mul(BYTES_PER_TOKEN).max(1);
     let mut order = Vec::from_iter(ranked.iter().map(|it| (*it, is_choosy)));
     for (place, candidate) in newest(candidates, &cover) {
@@ -62,6 +72,7 @@ pub fn answer(candidates: &Candidates) -> Result<Answer> {
             .sum::<usize>();
         groups.extend((!group.is_empty()).then_some(group));
     }
+    let groups = &mut with_places(groups, &places, &mut chooser, &cover, candidates);
     groups
         .iter_mut()
         .flatten()
@@ -69,7 +80,70 @@ pub fn answer(candidates: &Candidates) -> Result<Answer> {
     let has_more = weaker
         .into_iter()
         .any(|it| !chooser.group_for(it).is_empty());
-    fitted(Answer::new(candidates, &cover, has_more), &groups)
+    let mut answer = Answer::new(candidates, &cover, has_more);
+    if places.is_report && !places.shown.is_empty() {
+        // A report has many words that are its writer's own.
+        answer = Answer::empty(candidates);
+    } else if places.share >= CODE_SHARES.0 && cover.nowhere & question.those(|it| it.is_name) == 0
+    {
+        (answer.is_miss, answer.apart) = (false, Vec::new());
+    }
+    fitted(answer, groups)
+}
+
+/// Some groups of prose with the places in the code among them, and what is said of those.
+fn with_places(
+    mut prose: Vec<Vec<Shown>>,
+    places: &Places,
+    chooser: &mut Chooser,
+    cover: &Cover,
+    candidates: &Candidates,
+) -> Vec<Vec<Shown>> {
+    let is_in_prose = cover.outcome == Outcome::Found && !places.is_report;
+    let most = match places.share {
+        _ if places.is_report || candidates.recall.purpose != Purpose::Reader => usize::MAX,
+        share if is_in_prose && share < CODE_SHARES.1 => 0,
+        share if share >= CODE_SHARES.0 => usize::MAX,
+        share => usize::from(share >= CODE_SHARES.2) * BESIDE_CODE,
+    };
+    if most == 0 || places.shown.is_empty() {
+        return prose;
+    }
+    // The two are ranked apart, so the best place is put beside the best of the prose.
+    let best = prose
+        .iter()
+        .flatten()
+        .fold(1.0, |best, it| it.score.max(best));
+    let least = places
+        .shown
+        .iter()
+        .fold(1.0, |least, it| it.score.min(least));
+    let scale = if is_in_prose {
+        best * 0.99
+    } else {
+        best * 1.01 / least
+    };
+    let scaled = |it: &Shown| {
+        vec![Shown {
+            score: (it.score * scale * 1e4).round() / 1e4,
+            ..it.clone()
+        }]
+    };
+    let statements = places.statements.iter().filter(|_| most == usize::MAX);
+    let statements = statements.map(|at| chooser.group_for(candidates.get(*at)));
+    let code = places
+        .shown
+        .iter()
+        .take(most)
+        .map(scaled)
+        .chain(statements.filter(|it| !it.is_empty()));
+    let at = if is_in_prose {
+        BESIDE_CODE.min(prose.len())
+    } else {
+        0
+    };
+    prose.splice(at..at, code);
+    prose
 }
 
 /// The newest passages on the subject of the best, which are never the ones left out, each with its place in the order.

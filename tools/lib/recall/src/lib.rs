@@ -21,6 +21,7 @@ mod candidates;
 mod caught;
 mod choice;
 mod chooser;
+mod code;
 mod cover;
 mod excerpt;
 mod extent;
@@ -44,7 +45,7 @@ mod sources;
 mod times;
 mod words;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use okf_rank::search::{Collection, Hops};
 use okf_rank::semantic::Embedder;
@@ -55,6 +56,8 @@ use okf_text::vocabulary::Vocabulary;
 pub use answer::{Answer, Origin, Shown};
 pub use bearing::{Bearing, bearing};
 use candidates::Candidates;
+pub use code::about::About;
+use code::{Code, Places};
 pub use extent::Extent;
 use library::Library;
 pub use markdown::{DATA, markdown};
@@ -110,6 +113,38 @@ impl Recall {
             texts.iter().all(is_asked),
             "the question is empty; with --since DATE, that gives the news"
         );
+        self.with_candidates(texts, extent, |library| {
+            let code = Code::open(&library.sources, texts);
+            move |number, mut candidates: Candidates| {
+                let mut places = Places::default();
+                if let Some(code) = &code {
+                    candidates.anywhere |= candidates.question.those(|it| code.has(&it.spelled));
+                    places = Places::of(code, number, &mut candidates)?;
+                }
+                choice::answer(&candidates, places)
+            }
+        })
+    }
+
+    /// What is known of `FILE` or `FILE#SYMBOL`.
+    pub fn about(&self, subject: &str, extent: &Extent) -> Result<About> {
+        let question = [code::about::question(subject)];
+        let about = self.with_candidates(&question, extent, |_| {
+            |_, it: Candidates| About::of(subject, it)
+        });
+        about?.pop().context("nothing was asked")
+    }
+
+    /// What becomes of the candidates for each question, by its number. `prepare` is given all that they are found in.
+    fn with_candidates<T, F>(
+        &self,
+        texts: &[String],
+        extent: &Extent,
+        prepare: impl FnOnce(&Library) -> F,
+    ) -> Result<Vec<T>>
+    where
+        F: Fn(usize, Candidates) -> Result<T>,
+    {
         if extent.corpus.pages.len() > MANY_PAGES {
             tokens::load_meanwhile();
         }
@@ -136,10 +171,11 @@ impl Recall {
             .as_ref()
             .map(|it| Meaning::of(it, &questions, &library));
         let meaning = meaning.transpose()?;
+        let finish = prepare(&library);
         let answer = |(number, question): (usize, &Question)| {
             let nearness = meaning.as_ref().map(|it| it.to_question(number));
             let candidates = Candidates::gather(&library, question, self, nearness)?;
-            choice::answer(&candidates)
+            finish(number, candidates)
         };
         questions.iter().enumerate().map(answer).collect()
     }

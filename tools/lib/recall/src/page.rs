@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use okf_bundle::ledger::Successor;
 use okf_bundle::sources::corrections::Correction;
 use okf_bundle::{Author, Bundle, Claim, Claims, Ledger, Lines, Page, PageRef, contradiction};
+use okf_evidence::code::names;
 use okf_evidence::report::EvidenceRecord;
 use okf_evidence::{Assessor, Checked, Doubt, Piece, Standing, State};
 use okf_stream::{Record, trouble};
@@ -28,6 +29,8 @@ pub struct Cited {
     /// Whether the lines still say what they did.
     pub stands: bool,
     pub is_pinned: bool,
+    pub is_implied: bool,
+    pub symbol: Option<String>,
     pub record: Record,
 }
 
@@ -37,6 +40,8 @@ pub struct Backing {
     pub span: Range<usize>,
     pub key: String,
     pub cited: Vec<Cited>,
+    /// The sources that it names in code marks, each perhaps with a symbol.
+    pub named: Vec<(usize, Option<String>)>,
     pub doubts: Vec<Doubt>,
     pub successor: Option<Successor>,
     /// What overrules its lines.
@@ -178,15 +183,26 @@ impl Reader<'_> {
             let own = self.backings.iter_mut().filter(|it| it.key == key);
             own.for_each(|it| it.doubts.push(Doubt::Unsupported));
         }
+        self.take_names(assessor, bundle, &ledger, page);
+        for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
+            self.take_claim(&claim);
+        }
+    }
+
+    fn take_names(&mut self, assessor: &Assessor, bundle: &Bundle, ledger: &Ledger, page: &Page) {
+        for (start, file, symbol) in names::given(ledger, page) {
+            let source = self.sources.at(&self.at.root.project.join(file));
+            let own = self.backings.iter_mut().find(|it| it.span.start == start);
+            own.into_iter()
+                .zip(source)
+                .for_each(|(it, source)| it.named.push((source, symbol.clone())));
+        }
         for gone in assessor.checker().names_gone(bundle, &self.at.file, page) {
             let own = self
                 .backings
                 .iter_mut()
                 .filter(|it| it.span.start == gone.start);
             own.for_each(|it| it.doubts.push(Doubt::EvidenceChanged));
-        }
-        for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
-            self.take_claim(&claim);
         }
     }
 
@@ -299,6 +315,8 @@ impl Cited {
             lines: piece.found.lines.or(piece.resource.lines),
             stands: piece.found.state < State::Stale || !piece.is_checkable(),
             is_pinned: piece.pinned.is_some(),
+            is_implied: piece.is_implied(),
+            symbol: piece.symbol().map(str::to_owned),
             record,
         }
     }

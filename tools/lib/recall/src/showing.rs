@@ -146,6 +146,7 @@ impl Candidates<'_> {
         let whence = |cited: &crate::page::Cited| Whence {
             path: cited.path.clone(),
             lines: cited.lines,
+            symbol: cited.symbol.clone(),
         };
         let standing = page.standing(&self.library.collection.assessor);
         Shown {
@@ -156,7 +157,12 @@ impl Candidates<'_> {
             trust: Some(standing.reviews.trust().name()),
             is_draft: page.page.status().eq_ignore_ascii_case("draft"),
             evidence: Some(backing.cited.iter().map(|it| it.record.clone()).collect()),
-            cited: backing.cited.iter().map(whence).collect(),
+            cited: backing
+                .cited
+                .iter()
+                .filter(|it| !it.is_implied || !it.stands)
+                .map(whence)
+                .collect(),
             place,
             doubts,
             replaced_by: replacement.map(|it| it.other),

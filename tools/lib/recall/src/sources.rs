@@ -32,6 +32,8 @@ pub struct Source {
     pub resources: Vec<String>,
     /// The source that stands for it: another one with the same text, or itself.
     pub original: usize,
+    /// Whether it is part of a body of code. Those come after all others, and have an index of their own.
+    pub is_code: bool,
     /// Whether a page records it.
     is_recorded: bool,
 }
@@ -47,7 +49,7 @@ pub struct Text {
     has_failed: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Facts {
     hash: u64,
     traits: Vec<Traits>,
@@ -104,7 +106,7 @@ pub fn find(
     if recorded.len() > records.len() {
         found = places::survey(root, &operands, &recorded);
     }
-    let source = |(found, _): (Found, Use)| {
+    let source = |(found, role): (Found, Use)| {
         let own = Resource::in_project(&found.file).file;
         let kept = pinned_to
             .get(&found.file)
@@ -117,6 +119,7 @@ pub fn find(
             resources: kept.into_iter().chain([own]).collect(),
             found,
             original: 0,
+            is_code: role == Use::Code,
         }
     };
     Ok(found
@@ -167,10 +170,11 @@ impl Source {
     }
 }
 
-/// Calls `work` for the sources of each wiki, with their shelf for facts of this kind and the number of the first.
+/// Calls `work` for the documents of each wiki, with their shelf for facts of this kind and the number of the first.
 fn by_shelf(all: &[Source], kind: &str, mut work: impl FnMut(&Shelf, usize)) {
     let mut start = 0;
-    for sources in all.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root)) {
+    let documents = &all[..all.partition_point(|it| !it.is_code)];
+    for sources in documents.chunk_by(|a, b| Arc::ptr_eq(&a.root, &b.root)) {
         let files: Vec<&str> = sources.iter().map(|it| it.found.location()).collect();
         let project = &sources[0].root.project;
         let kind = &format!("{kind} {:?}", sources[0].root.language());
@@ -186,6 +190,7 @@ impl Sources {
     pub fn open(mut all: Vec<Source>, vocabulary: &Vocabulary) -> Result<Sources> {
         let converters = Converters::downstream()?;
         let mut gathered = Gathered::empty(vocabulary);
+        all.sort_by_key(|it| it.is_code);
         by_shelf(&all, "passages", |shelf, first| {
             let describe = |at: usize, counter: &mut Counter| {
                 let text = all[first + at].read(&converters);
@@ -201,6 +206,7 @@ impl Sources {
             };
             gathered.append(postings::gather(shelf, vocabulary, describe));
         });
+        gathered.facts.resize_with(all.len(), Facts::default);
         note_copies(&mut all, &gathered.facts);
         let mut by_path = FxHashMap::default();
         for source in &all {
@@ -238,6 +244,7 @@ impl Sources {
     pub fn is_unfetched(&self, number: usize) -> bool {
         let source = &self.all[number];
         self.index.files[number].is_empty()
+            && !source.is_code
             && source
                 .found
                 .read(&source.root)

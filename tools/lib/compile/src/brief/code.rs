@@ -6,7 +6,8 @@ use anyhow::Result;
 use okf_bundle::{Lines, Resource};
 use okf_ingest::source::path_of;
 use okf_outline::parts::{self, Part};
-use okf_outline::{File, Repository, Symbol, kinds, map};
+use okf_outline::users::{self, User};
+use okf_outline::{File, kinds, map};
 
 use okf_text::text;
 
@@ -19,8 +20,6 @@ use crate::wiki::Wiki;
 const MOST_SKIPPED: usize = 12;
 /// How many callers are listed, and how many tests.
 const MOST_USERS: usize = 10;
-/// How many tests of one file are named.
-const MOST_CASES: usize = 2;
 
 impl Brief<'_> {
     fn text_of(&self, file: &str) -> Option<String> {
@@ -103,18 +102,14 @@ impl Brief<'_> {
 
     /// The files outside a part that use it, with the names that they use.
     fn add_users(&mut self, places: &[usize]) {
-        let repository = self.wiki.repository();
-        let mut users = users_of(repository, places);
-        add_tests(repository, places, &mut users);
-        let mut users = Vec::from_iter(users);
-        users.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
-        let line = |(path, usage): &(&str, Usage)| {
-            let names = usage.names[..usage.names.len().min(5)].join(", ");
-            text::one_line(&format!("{path}  {names}"))
+        let line = |User { path, names, .. }: &User| {
+            text::one_line(&format!(
+                "{path}  {}",
+                names[..names.len().min(5)].join(", ")
+            ))
         };
-        let (tests, callers): (Vec<_>, Vec<_>) = users
-            .into_iter()
-            .partition(|(path, _)| kinds::is_test(path));
+        let users = users::of(self.wiki.repository(), places).into_iter();
+        let (tests, callers): (Vec<_>, Vec<_>) = users.partition(|it| kinds::is_test(it.path));
         for (heading, users) in [("Its callers", callers), ("Its tests", tests)] {
             let lines: Vec<String> = users.iter().take(MOST_USERS).map(line).collect();
             if !lines.is_empty() {
@@ -135,61 +130,4 @@ fn describe(wiki: &Wiki, part: &Part, all: &[Part]) -> String {
         line += &format!(". {}: {}", file.path, okf_outline::summary(&file.doc));
     }
     text::one_line(&line)
-}
-
-/// How much one file uses some code, and the names that it uses.
-#[derive(Default)]
-struct Usage<'a> {
-    weight: f32,
-    names: Vec<&'a str>,
-}
-
-/// By the path of each file that uses some code.
-type Users<'a> = BTreeMap<&'a str, Usage<'a>>;
-
-/// The other files that use those at `places`.
-fn users_of<'a>(repository: &'a Repository, places: &[usize]) -> Users<'a> {
-    let mut users = Users::new();
-    for &at in places {
-        let name = |symbol: &usize| repository.files[at].symbols[*symbol].name.as_str();
-        for (user, taken) in repository.users_of(at) {
-            let usage = users.entry(&user.path).or_default();
-            usage.weight += taken.weight;
-            usage.names.extend(taken.symbols.iter().take(3).map(name));
-        }
-    }
-    let is_inside = |at: usize| places.contains(&at);
-    users.retain(|path, _| !repository.position(path).is_some_and(is_inside));
-    users
-}
-
-/// A test that runs the program imports nothing, and is known by its name: that of a file at `places`, or of a caller.
-fn add_tests<'a>(repository: &'a Repository, places: &[usize], users: &mut Users<'a>) {
-    let files = &repository.files;
-    let has_word = |path: &str, word: &str| path.split(['/', '.', '-', '_']).any(|it| it == word);
-    let is_case = |it: &&Symbol| it.is_test || it.split_name().1.to_lowercase().starts_with("test");
-    let callers: Vec<(&str, f32)> = users
-        .iter()
-        .filter(|(path, _)| !kinds::is_test(path))
-        .map(|(path, usage)| (*path, usage.weight))
-        .collect();
-    for test in files.iter().filter(|it| it.is_test() && !it.is_door()) {
-        let word = kinds::tested_name(&test.path);
-        let through_callers = callers
-            .iter()
-            .filter(|(path, _)| has_word(kinds::stem(path), word))
-            .map(|(_, weight)| weight.min(3.0));
-        let weight = if places.iter().any(|at| has_word(&files[*at].path, word)) {
-            4.0
-        } else {
-            through_callers.fold(0.0, f32::max)
-        };
-        if weight > 0.0 || users.contains_key(test.path.as_str()) {
-            let usage = users.entry(&test.path).or_default();
-            usage.weight += weight;
-            let cases = test.symbols.iter().filter(is_case).take(MOST_CASES);
-            let names = cases.map(|case| case.split_name().1);
-            usage.names.splice(..0, names);
-        }
-    }
 }

@@ -97,29 +97,57 @@ fn entries<'a>(listed: &'a Listed, name: &str) -> Vec<(&'a str, &'a str)> {
         .collect()
 }
 
-/// The symbol of a file that a name means. It may start with the module, or with `self`.
-fn meant<'a>(file: &'a File, path: &str, name: &str) -> Option<&'a Symbol> {
-    let is_module = |word: &str| {
-        ["self", "this", "crate"].contains(&word) || path.split(['/', '.']).any(|it| it == word)
-    };
-    let shorter = |name: &&'_ str| {
-        Some(name.len() - name.split_once('.').filter(|it| is_module(it.0))?.1.len())
-    };
-    let mut rest = name;
-    loop {
-        let called = file.symbols.iter().filter(|it| it.is_called(rest));
-        if let Some(symbol) = called.min_by_key(|it| it.is_minor()) {
-            return Some(symbol);
-        }
-        rest = &rest[shorter(&rest)?..];
-    }
-}
-
 /// The statements of a page that claim to hold.
 fn holding(page: &Page) -> Vec<Statement<'_>> {
     let (mut all, history) = (page.statements(), page.history());
     all.retain(|it| !history.contains(&it.span.start));
     all
+}
+
+/// What each statement of a page names: its start, a file from the project, and perhaps a symbol of that.
+pub fn given(ledger: &Ledger, page: &Page) -> Vec<(usize, String, Option<String>)> {
+    let mut all = Vec::new();
+    for (statement, names) in with_entries(&ledger.names, page) {
+        for (name, files) in names {
+            let place = |(file, witnesses): &(&str, &str)| {
+                (
+                    statement.span.start,
+                    (*file).to_owned(),
+                    (!witnesses.is_empty()).then(|| name.clone()),
+                )
+            };
+            all.extend(files.files.iter().map(place));
+        }
+    }
+    all
+}
+
+/// The files that a name may mean in one statement, each with its witnesses.
+struct Meanings<'a> {
+    files: Vec<(&'a str, &'a str)>,
+    /// Whether the statement names those files too.
+    is_tied: bool,
+}
+
+/// The statements of a page, each with the names that it gives and what they meant.
+fn with_entries<'a, 'p>(
+    listed: &'a Listed,
+    page: &'p Page,
+) -> Vec<(Statement<'p>, Vec<(String, Meanings<'a>)>)> {
+    let of_statement = |statement: Statement<'p>| {
+        let names = given_by(page, &statement);
+        let all = names.iter().flat_map(|name| entries(listed, name));
+        let named = Vec::from_iter(all.filter(|it| it.1.is_empty()).map(|it| it.0));
+        let meanings = |name: String| {
+            let mut files = entries(listed, &name);
+            let is_tied = files.iter().any(|it| named.contains(&it.0));
+            files.retain(|it| !is_tied || named.contains(&it.0));
+            (name, Meanings { files, is_tied })
+        };
+        (statement, names.into_iter().map(meanings).collect())
+    };
+    let statements = (!listed.is_empty()).then(|| holding(page));
+    statements.into_iter().flatten().map(of_statement).collect()
 }
 
 impl Checker {
@@ -130,18 +158,10 @@ impl Checker {
     }
 
     pub(crate) fn gone_among(&self, root: &Root, listed: &Listed, page: &Page) -> Vec<Gone> {
-        let statements = if listed.is_empty() {
-            Vec::new()
-        } else {
-            holding(page)
-        };
         let mut gone = Vec::new();
-        for statement in statements {
-            let names = given_by(page, &statement);
-            let all = names.iter().flat_map(|name| entries(listed, name));
-            let named = Vec::from_iter(all.filter(|it| it.1.is_empty()).map(|it| it.0));
-            for name in &names {
-                let lost = self.why_gone(root, name, &entries(listed, name), &named);
+        for (statement, names) in with_entries(listed, page) {
+            for (name, meanings) in &names {
+                let lost = self.why_gone(root, name, meanings);
                 gone.extend(lost.map(|(file, why)| Gone {
                     statement: statement.text.clone(),
                     start: statement.span.start,
@@ -154,17 +174,14 @@ impl Checker {
         gone
     }
 
-    /// The file that a name meant, and what has become of it. Where the statement has `named` the file of a symbol, that
-    /// must still be in it. Any other may have moved.
+    /// The file that a name meant, and what has become of it. A symbol may move, unless it is tied to its file.
     fn why_gone<'a>(
         &self,
         root: &Root,
         name: &str,
-        all: &[(&'a str, &str)],
-        named: &[&str],
+        meanings: &Meanings<'a>,
     ) -> Option<(&'a str, String)> {
-        let tied = Vec::from_iter(all.iter().copied().filter(|it| named.contains(&it.0)));
-        let own = if tied.is_empty() { all } else { &tied };
+        let own = &meanings.files;
         let &(file, witnesses) = own.first()?;
         if own
             .iter()
@@ -185,11 +202,11 @@ impl Checker {
         let (repository, was) = (self.readings.repository(root), escape::code(file));
         let mut files = repository.files.iter();
         let is_heir = |it: &&File| {
-            meant(it, &it.path, name)
+            it.meant_by(name)
                 .is_some_and(|own| !own.is_minor() || identifiers::is_code(name))
         };
         match files.find(|it| it.is_test() == okf_outline::kinds::is_test(file) && is_heir(it)) {
-            Some(_) if tied.is_empty() => None,
+            Some(_) if !meanings.is_tied => None,
             Some(other) => Some((
                 file,
                 format!(
@@ -219,7 +236,7 @@ impl Checker {
             .get(path.clone(), || LineCounts::of(&source));
         let is_defined = || {
             let tokens = self.readings.tokens(&path, &source.unmasked());
-            tokens.is_some_and(|it| meant(&it.outline, file, name).is_some())
+            tokens.is_some_and(|it| it.outline.meant_by(name).is_some())
         };
         witnesses.split(' ').all(|it| counts.has(it)) || is_defined()
     }
@@ -362,7 +379,7 @@ impl Project<'_> {
             .filter(|it| !is_plain && (!it.is_test() || name.starts_with("test")));
         let mut found = near
             .chain(anywhere)
-            .filter_map(|it| Some((it, meant(it, &it.path, name)?)));
+            .filter_map(|it| Some((it, it.meant_by(name)?)));
         found.find(|(_, symbol)| !is_plain || !symbol.is_minor())
     }
 

@@ -1,6 +1,7 @@
 //! An answer as Markdown. All that pages and sources say stands between fences, and each line of it starts with a
 //! mark or a number of ours, so none can pass for anything else.
 
+mod code;
 mod pages;
 mod sources;
 
@@ -76,7 +77,10 @@ impl Answer {
 
     pub fn markdown(&self) -> String {
         let of = |from: Origin| Vec::from_iter(self.passages.iter().filter(|it| it.from == from));
-        let (statements, lines) = (of(Origin::Page), of(Origin::Source));
+        let statements = of(Origin::Page);
+        let (lines, places): (Vec<_>, Vec<_>) = of(Origin::Source)
+            .into_iter()
+            .partition(|it| it.code.is_empty());
         let folder = shared_folder(&self.passages);
         let mut parts = Vec::new();
         if self.is_miss {
@@ -92,11 +96,14 @@ impl Answer {
                 .then(|| format!(" Sources are in {}.", escape::code(&text::one_line(folder))));
             parts.push(DATA.to_owned() + &place.unwrap_or_default());
         }
+        let mut code = (!places.is_empty()).then(|| code::section(&places));
+        parts.extend(code.take_if(|_| self.passages.first().is_some_and(|it| !it.code.is_empty())));
         parts.extend(
             pages::in_order(statements)
                 .iter()
                 .map(|own| self.page(own, folder)),
         );
+        parts.extend(code);
         parts.extend((!lines.is_empty()).then(|| sources::section(lines, folder)));
         parts.extend(Some(self.ending()).filter(|it| !it.is_empty()));
         terminal::printable(&parts.join("\n\n")).into_owned() + "\n"
@@ -138,6 +145,10 @@ fn repeats(shown: &Shown, folder: &str) -> Option<String> {
 /// The folder that all the sources named lie in, with its slash. It is said once.
 fn shared_folder(passages: &[Shown]) -> &str {
     let lines = passages.iter().filter(|it| it.from == Origin::Source);
+    // The path of code is given whole, to be opened as it stands.
+    if passages.iter().any(|it| !it.code.is_empty()) {
+        return "";
+    }
     let cited = passages.iter().flat_map(|it| &it.cited).map(|it| &it.path);
     let all: Vec<&String> = lines.map(|it| &it.path).chain(cited).collect();
     let Some(first) = all.first().filter(|_| all.len() > 3) else {

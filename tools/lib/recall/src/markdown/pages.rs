@@ -54,7 +54,7 @@ impl Answer {
         )
     }
 
-    fn statement(&self, shown: &Shown, is_among_dated: bool, folder: &str) -> String {
+    pub(crate) fn statement(&self, shown: &Shown, is_among_dated: bool, folder: &str) -> String {
         let cited = citations(&shown.cited, folder);
         let date = shown
             .date
@@ -154,13 +154,23 @@ pub fn in_order(statements: Vec<&Shown>) -> Vec<Vec<&Shown>> {
     pages
 }
 
-/// `a.md:3,7, b.md:2`.
+/// `a.md:3,7, b.py#total`.
 fn citations(cited: &[Whence], folder: &str) -> String {
     let of_file = |same: &[Whence]| {
         let name = text::one_line(same[0].path.strip_prefix(folder).unwrap_or(&same[0].path));
-        match Vec::from_iter(same.iter().filter_map(|it| it.lines).map(spell_lines)) {
-            lines if lines.is_empty() => name,
-            lines => format!("{name}:{}", lines.join(",")),
+        let symbols = same.iter().filter_map(|it| it.symbol.as_deref());
+        let lines = same
+            .iter()
+            .filter(|it| it.symbol.is_none())
+            .filter_map(|it| it.lines);
+        let lists = [
+            ("#", Vec::from_iter(symbols.map(text::one_line))),
+            (":", lines.map(spell_lines).collect()),
+        ];
+        let lists = lists.into_iter().filter(|(_, it)| !it.is_empty());
+        match Vec::from_iter(lists.map(|(sign, it)| format!("{name}{sign}{}", it.join(",")))) {
+            places if places.is_empty() => name,
+            places => places.join(", "),
         }
     };
     Vec::from_iter(cited.chunk_by(|a, b| a.path == b.path).map(of_file)).join(", ")

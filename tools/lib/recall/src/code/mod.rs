@@ -1,0 +1,47 @@
+//! Recall in a body of code, where a passage is a symbol: its name, its path, its doc and its body.
+//!
+//! `index` has their words, `query` those of a question and `pointers` the places that it names outright. `ranking`
+//! scores them, with what the wiki's statements lend, and `places` picks those that an answer shows.
+
+pub mod about;
+mod excerpt;
+mod index;
+mod places;
+mod pointers;
+mod query;
+mod ranking;
+mod subjects;
+
+pub use index::Index;
+pub use places::Places;
+pub use query::Query;
+
+/// A wiki's code, opened for some questions.
+pub struct Code {
+    index: Index,
+    vocabulary: okf_text::vocabulary::Vocabulary,
+    queries: Vec<Query>,
+}
+
+impl Code {
+    /// None if there is no code among the sources.
+    pub fn open(sources: &crate::sources::Sources, questions: &[String]) -> Option<Code> {
+        sources.all.last().filter(|it| it.is_code)?;
+        let mut vocabulary = Default::default();
+        let queries = questions
+            .iter()
+            .map(|it| Query::parse(it, &mut vocabulary))
+            .collect();
+        Some(Code {
+            index: Index::open(sources, &vocabulary),
+            vocabulary,
+            queries,
+        })
+    }
+
+    /// Whether a word of a question stands anywhere in it.
+    pub fn has(&self, word: &str) -> bool {
+        let term = self.vocabulary.number_of_word(word);
+        term.is_some_and(|it| !self.index.postings[it as usize].is_empty())
+    }
+}

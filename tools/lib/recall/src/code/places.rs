@@ -1,0 +1,248 @@
+//! The places in the code that an answer names, and the statements that go with them.
+
+use anyhow::Result;
+use okf_bundle::resource::overlap;
+use rustc_hash::FxHashMap;
+
+use super::ranking::{Loan, Ranking};
+use super::subjects::Subject;
+use super::{Code, Query, excerpt, pointers};
+use crate::answer::Shown;
+use crate::candidates::{At, Candidates};
+use crate::{Purpose, floor};
+
+/// The most files that are named at the usual budget, and the most symbols of the best of them and of any other.
+const MOST_FILES: f32 = 6.0;
+const MOST_SYMBOLS: (usize, usize) = (3, 2);
+/// The share of the best score that a file needs, for a question and for a report, whose words say less surely where it
+/// belongs. A further symbol of a file needs the last, of that file's best.
+const FLOORS: (f32, f32, f32) = (0.7, 0.35, 0.85);
+/// The most lines that are shown of the best place, of any other, and to a model.
+const MOST_LINES: (usize, usize, usize) = (12, 3, 60);
+/// The most statements that go with the best place, and with any other.
+const MOST_STATEMENTS: (usize, usize) = (3, 1);
+
+/// What the code has for one question.
+#[derive(Default)]
+pub struct Places {
+    /// The best of each file, the best first, and then further ones. The best has the score 1.
+    pub shown: Vec<Shown>,
+    /// What the wiki says of them.
+    pub statements: Vec<At>,
+    /// The share of the question that the fullest of them has.
+    pub share: f32,
+    /// Whether the question is a whole report.
+    pub is_report: bool,
+}
+
+struct Finder<'a, 'c> {
+    code: &'a Code,
+    query: &'a Query,
+    candidates: &'a mut Candidates<'c>,
+}
+
+impl Places {
+    /// The places for the question of this number.
+    pub fn of(code: &Code, number: usize, candidates: &mut Candidates) -> Result<Places> {
+        // Code has no date.
+        if candidates.question.is_for_news() || !candidates.recall.window.admits(None) {
+            return Ok(Places::default());
+        }
+        let (library, query) = (candidates.library, &code.queries[number]);
+        let sources = &library.sources.all[code.index.first..];
+        let paths = Vec::from_iter(sources.iter().map(|it| it.found.location()));
+        let finder = Finder {
+            code,
+            query,
+            candidates,
+        };
+        let loans = Vec::from_iter(finder.loans().into_iter().map(|(_, it)| it));
+        let ranking = code.rank(
+            query,
+            &paths,
+            &pointers::of(&query.text, &paths, &code.index),
+            &loans,
+        );
+        let best = finder.best(&ranking, &loans);
+        let citers = best
+            .iter()
+            .flat_map(|it| &library.citers[code.index.first + code.index.file_of(*it)]);
+        finder.candidates.read(citers.copied().collect())?;
+        let loans = finder.loans();
+        let top = best.first().map_or(1.0, |it| ranking.scores[*it]);
+        let shown = best
+            .iter()
+            .enumerate()
+            .filter_map(|(place, at)| finder.show(*at, place, &ranking, top));
+        let share_of = |at: &usize| finder.share_of(*at, &ranking, &loans);
+        Ok(Places {
+            shown: shown.collect(),
+            statements: finder.statements(&best, &ranking, &loans),
+            share: best.iter().map(share_of).fold(0.0, f32::max),
+            is_report: query.is_report(),
+        })
+    }
+}
+
+impl Finder<'_, '_> {
+    /// What each statement of the pages that have been read lends to code.
+    fn loans(&self) -> Vec<(At, Loan)> {
+        let (mut matcher, mut loans) = (self.code.vocabulary.matcher(), Vec::new());
+        for &number in self.candidates.statements.keys() {
+            let page = self.candidates.library.page(number);
+            for (place, backing) in page.backings.iter().enumerate() {
+                let subjects = self.code.index.subjects(backing);
+                if !subjects.is_empty() && backing.successor.is_none() && !page.is_history(place) {
+                    let terms =
+                        self.code
+                            .terms_in(self.query, &page.passages[place].text, &mut matcher);
+                    loans.push((At::Page(number, place), Loan { terms, subjects }));
+                }
+            }
+        }
+        loans
+    }
+
+    /// Whether a passage is among what was named, or what the named pages are about.
+    fn is_in_extent(&self, at: usize, loans: &[Loan]) -> bool {
+        let index = &self.code.index;
+        let is_named = |(source, lines): &(usize, _)| {
+            *source == index.first + index.file_of(at) && overlap(*lines, index.entries[at].lines())
+        };
+        let is_subject = |loan: &Loan| loan.subjects.iter().any(|it| it.passage == Some(at));
+        let named = self.candidates.library.named_lines.as_ref();
+        named.is_none_or(|named| named.iter().any(is_named) || loans.iter().any(is_subject))
+    }
+
+    /// The passages that are worth showing.
+    fn best(&self, Ranking { scores, .. }: &Ranking, loans: &[Loan]) -> Vec<usize> {
+        let recall = self.candidates.recall;
+        let latitude = floor::latitude(recall.budget);
+        let floor = match self.query.is_report() || recall.purpose == Purpose::Model {
+            true => FLOORS.1,
+            false => FLOORS.0,
+        };
+        let mut all = Vec::from_iter(
+            (0..scores.len()).filter(|at| scores[*at] > 0.0 && self.is_in_extent(*at, loans)),
+        );
+        let top = all.iter().map(|at| scores[*at]).fold(0.0, f32::max);
+        all.retain(|at| scores[*at] >= top * floor / latitude);
+        all.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        let (mut firsts, mut further) = (Vec::new(), Vec::new());
+        // For each file: its best score, and how many more of its symbols may be shown.
+        let mut files = FxHashMap::<usize, (f32, usize)>::default();
+        for at in all {
+            let file = self.code.index.file_of(at);
+            match files.get_mut(&file) {
+                Some((best, room @ 1..)) if scores[at] >= *best * FLOORS.2 / latitude => {
+                    *room -= 1;
+                    further.push(at);
+                }
+                None if firsts.len() < (MOST_FILES * latitude) as usize => {
+                    let most = if firsts.is_empty() {
+                        MOST_SYMBOLS.0
+                    } else {
+                        MOST_SYMBOLS.1
+                    };
+                    files.insert(file, (scores[at], (most as f32 * latitude) as usize - 1));
+                    firsts.push(at);
+                }
+                _ => {}
+            }
+        }
+        firsts.into_iter().chain(further).collect()
+    }
+
+    fn is_about(&self, loan: &Loan, at: usize) -> bool {
+        let subject = Subject {
+            file: self.code.index.file_of(at),
+            passage: Some(at),
+        };
+        loan.subjects.contains(&subject)
+    }
+
+    /// The share of the question that a passage has, with its path and what is said of it.
+    fn share_of(&self, at: usize, ranking: &Ranking, loans: &[(At, Loan)]) -> f32 {
+        let index = &self.code.index;
+        let texts = [at, index.files[index.file_of(at)].start];
+        let has = |place: &usize| {
+            let list = &index.postings[self.query.terms[*place].number as usize];
+            let stands = |text: &usize| {
+                list.binary_search_by_key(text, |it| it.text as usize)
+                    .is_ok()
+            };
+            texts.iter().any(stands)
+                || loans
+                    .iter()
+                    .any(|(_, it)| it.terms.contains(place) && self.is_about(it, at))
+        };
+        let had: f32 = (0..ranking.weights.len())
+            .filter(has)
+            .map(|it| ranking.weights[it])
+            .sum();
+        had / ranking.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
+    /// For each place, the statements about it that have the most of the question.
+    fn statements(&self, places: &[usize], ranking: &Ranking, loans: &[(At, Loan)]) -> Vec<At> {
+        let weight = |loan: &Loan| {
+            loan.terms
+                .iter()
+                .map(|it| ranking.weights[*it])
+                .sum::<f32>()
+        };
+        let of_place = |(place, at): (usize, &usize)| {
+            let mut own =
+                Vec::from_iter(loans.iter().filter(|(_, it)| {
+                    self.is_about(it, *at) && (place == 0 || !it.terms.is_empty())
+                }));
+            own.sort_by(|a, b| weight(&b.1).total_cmp(&weight(&a.1)));
+            let most = if place == 0 {
+                MOST_STATEMENTS.0
+            } else {
+                MOST_STATEMENTS.1
+            };
+            own.into_iter().take(most).map(|(at, _)| *at)
+        };
+        places.iter().enumerate().flat_map(of_place).collect()
+    }
+
+    fn show(&self, at: usize, place: usize, ranking: &Ranking, top: f32) -> Option<Shown> {
+        let (index, library) = (&self.code.index, self.candidates.library);
+        let source = &library.sources.all[index.first + index.file_of(at)];
+        let text = excerpt::text_of(library.collection.assessor.checker(), source)?;
+        let most = match self.candidates.recall.purpose {
+            Purpose::Reader if place > 0 => MOST_LINES.1,
+            Purpose::Reader => MOST_LINES.0,
+            Purpose::Model | Purpose::Writer => MOST_LINES.2,
+        };
+        let (lines, name, mut matcher) = (
+            index.entries[at].lines(),
+            index.name_of(at),
+            self.code.vocabulary.matcher(),
+        );
+        let mut terms_in = |line: &str| self.code.terms_in(self.query, line, &mut matcher);
+        let code = excerpt::of(&text, lines, name, most, &mut terms_in, &ranking.weights);
+        let follows = |a: &(usize, String), b: &(usize, String)| {
+            text.lines()
+                .take(b.0 - 1)
+                .skip(a.0)
+                .all(|it| it.trim().is_empty())
+        };
+        let runs = code
+            .chunk_by(follows)
+            .map(|run| Vec::from_iter(run.iter().map(|it| it.1.as_str())).join("\n"));
+        Some(Shown {
+            query: self.query.text.clone(),
+            root: source.root.shown.clone(),
+            path: source.path(),
+            symbol: name.map(str::to_owned),
+            lines,
+            text: Vec::from_iter(runs).join("\n…\n"),
+            code,
+            source: Some(source.found.clone()),
+            score: f64::from(ranking.scores[at] / top),
+            ..Shown::default()
+        })
+    }
+}
