@@ -101,7 +101,8 @@ impl Claims {
                 .implied
                 .contains(&format!("{key} {}", citation.key()));
             let key = citation.key();
-            citation.symbol = ledger.symbols.get(&key).cloned();
+            let symbol = ledger.symbols.get(&format!("{key} {}", citation.resource));
+            citation.symbol = symbol.or(ledger.symbols.get(&key)).cloned();
             citation.place = ledger.places.get(&key).cloned();
             citation.date = ledger.dates.get(&key).cloned();
         }
@@ -166,9 +167,22 @@ impl Claims {
         }
         for citation in self.all.iter().flat_map(|claim| &claim.citations) {
             let keyed = |value: &Option<String>| value.clone().map(|it| (citation.key(), it));
-            ledger.symbols.extend(keyed(&citation.symbol));
+            if let Some(symbol) = &citation.symbol {
+                ledger
+                    .symbols
+                    .entry(citation.key())
+                    .or_insert_with(|| symbol.clone());
+            }
             ledger.places.extend(keyed(&citation.place));
             ledger.dates.extend(keyed(&citation.date));
+        }
+        // Two symbols may have the very same lines, and are then told apart by where they stand.
+        for citation in self.all.iter().flat_map(|claim| &claim.citations) {
+            let own = citation.symbol.as_ref();
+            if own.is_some() && ledger.symbols.get(&citation.key()) != own {
+                let key = format!("{} {}", citation.key(), citation.resource);
+                ledger.symbols.extend(own.map(|it| (key, it.clone())));
+            }
         }
         ledger
     }

@@ -63,6 +63,15 @@ pub fn has_bare_members(path: &str) -> bool {
     paths::extension(path).is_some_and(|it| is_among("java cc cpp cxx h hpp hh hxx", it))
 }
 
+/// Whether a line of code looks like one of a comment, where there is no grammar to ask.
+pub fn is_comment(line: &str) -> bool {
+    let bare = line.trim();
+    ["# ", "#:", "//", "/*", "* "]
+        .iter()
+        .any(|it| bare.starts_with(it))
+        || is_among("# * */", bare)
+}
+
 /// The name of a file, up to its first dot.
 pub fn stem(path: &str) -> &str {
     paths::name(path).split('.').next().unwrap_or_default()

@@ -39,6 +39,8 @@ pub struct Symbol {
     pub first: usize,
     /// The last line of its signature, or of its docstring.
     pub head_end: usize,
+    /// The lines of its docstring.
+    pub docstring: Option<(usize, usize)>,
     pub signature: String,
     /// The first paragraph of its documentation.
     pub doc: String,

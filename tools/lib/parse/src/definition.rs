@@ -230,6 +230,7 @@ impl<'a> Definition<'a> {
                 first_line + written.trim_end().matches('\n').count(),
                 |(_, lines)| lines.1,
             ),
+            docstring: docstring.as_ref().map(|(_, lines)| *lines),
             doc: docstring.map_or(above.doc, |(doc, _)| doc),
             rank: 0.0,
             name,

@@ -11,6 +11,9 @@ const INERT: &str = "Override SuppressWarnings Nullable NonNull Nonnull NotNull 
 /// The lists of Python that are the same with and without brackets.
 const BRACKETS_ARE_FREE: &str = "tuple tuple_pattern with_clause import_from_statement";
 
+/// The casts of TypeScript.
+const CASTS: &str = "as_expression satisfies_expression non_null_expression";
+
 /// What a node is to the walk.
 enum Role {
     Remark {
@@ -89,6 +92,10 @@ impl<'a> Walker<'a> {
             "parenthesized_expression" | "typed_parameter" | "decorated_definition" => {
                 Role::Wrapper
             }
+            // A cast does nothing to its value.
+            _ if self.is_cast(node) || is_among(CASTS, kind) => Role::Wrapper,
+            "argument_list" if above.first().is_some_and(|it| self.is_cast(*it)) => Role::Wrapper,
+            _ if self.is_of_cast(node, above) => Role::Layout,
             _ if !node.is_named() && self.is_layout(node, parent) => Role::Layout,
             _ if is_quoted || node.child_count() == 0 => Role::Leaf,
             _ => Role::Branch,
@@ -104,15 +111,32 @@ impl<'a> Walker<'a> {
             && node.child(0).is_some_and(is_plain)
     }
 
+    fn is_cast(&self, node: Node) -> bool {
+        let callee = || node.child_by_field_name("function");
+        node.kind() == "call"
+            && callee().is_some_and(|it| is_among("t.cast typing.cast cast", self.text(it)))
+    }
+
+    /// Whether it is what only makes a cast of its value.
+    fn is_of_cast(&self, node: Node, above: &[Node]) -> bool {
+        match above {
+            [call, ..] if self.is_cast(*call) => true,
+            [_, call, ..] if self.is_cast(*call) => !node.is_named(),
+            [cast, ..] => is_among(CASTS, cast.kind()) && !node.is_named(),
+            [] => false,
+        }
+    }
+
     /// Whether it is a type that the running program does not know of, or a mark for a compiler.
     fn is_annotation(&self, node: Node, above: &[Node]) -> bool {
-        let is_cast = || match above {
-            [list, call, ..] if list.kind() == "argument_list" => {
-                let callee = call.child_by_field_name("function");
-                list.named_child(0) == Some(node)
-                    && callee.is_some_and(|it| is_among("cast t.cast typing.cast", self.text(it)))
+        let is_type_of_cast = match above {
+            [list, call, ..] if self.is_cast(*call) => {
+                list.kind() == "argument_list" && list.named_child(0) == Some(node)
             }
-            _ => false,
+            [cast, ..] => {
+                is_among(CASTS, cast.kind()) && node.is_named() && cast.named_child(0) != Some(node)
+            }
+            [] => false,
         };
         match (self.language, node.kind()) {
             // A call in a type, as in `Annotated[int, Field(gt=0)]`, is run and obeyed.
@@ -122,7 +146,18 @@ impl<'a> Walker<'a> {
                         !is_among("type_alias_statement type_parameter union_type", it.kind())
                     })
             }
-            (Language::Python, _) if is_cast() => true,
+            _ if is_type_of_cast => true,
+            (Language::Python, "decorated_definition") => node.child(0).is_some_and(|it| {
+                is_among(
+                    "@overload @t.overload @typing.overload",
+                    self.text(it).trim(),
+                )
+            }),
+            // `self.size: int`. In a class, a bare name would declare a field.
+            (Language::Python, "assignment") => {
+                node.child_by_field_name("right").is_none()
+                    && node.child(0).is_some_and(|it| it.kind() == "attribute")
+            }
             // In an interface or an alias, the types are all that there is.
             (_, "type_annotation") => !above
                 .iter()

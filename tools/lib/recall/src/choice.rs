@@ -31,7 +31,7 @@ const CODE_SHARES: (f32, f32, f32) = (0.5, 0.6, 0.25);
 const BESIDE_CODE: usize = 2;
 
 /// The answer that these candidates and these places in the code give.
-pub fn answer(candidates: &Candidates, places: Places) -> Result<Answer> {
+pub fn answer(candidates: &Candidates, mut places: Places) -> Result<Answer> {
     let Candidates {
         question,
         recall,
@@ -39,10 +39,13 @@ pub fn answer(candidates: &Candidates, places: Places) -> Result<Answer> {
         ..
     } = candidates;
     let (cover, mut chooser) = (Cover::of(candidates), Chooser::new(candidates));
+    // A long question may as well be about the documents beside the code.
+    places.is_report &= !places.shown.is_empty()
+        && (cover.outcome != Outcome::Found || cover.share <= places.share);
     let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
     let floor = Floor::of(candidates, &cover);
     let most = match cover.most_passages(floor::latitude(recall.budget)) {
-        most if places.is_report && !places.shown.is_empty() => most.min(BESIDE_CODE),
+        most if places.is_report => most.min(BESIDE_CODE),
         most => most,
     };
     let room = recall.budget.saturating_mul(BYTES_PER_TOKEN).max(1);
@@ -81,7 +84,7 @@ pub fn answer(candidates: &Candidates, places: Places) -> Result<Answer> {
         .into_iter()
         .any(|it| !chooser.group_for(it).is_empty());
     let mut answer = Answer::new(candidates, &cover, has_more);
-    if places.is_report && !places.shown.is_empty() {
+    if places.is_report {
         // A report has many words that are its writer's own.
         answer = Answer::empty(candidates);
     } else if places.share >= CODE_SHARES.0 && cover.nowhere & question.those(|it| it.is_name) == 0

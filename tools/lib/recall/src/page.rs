@@ -183,19 +183,27 @@ impl Reader<'_> {
             let own = self.backings.iter_mut().filter(|it| it.key == key);
             own.for_each(|it| it.doubts.push(Doubt::Unsupported));
         }
-        self.take_names(assessor, bundle, &ledger, page);
         for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
             self.take_claim(&claim);
         }
+        self.take_names(assessor, bundle, &ledger, page);
     }
 
     fn take_names(&mut self, assessor: &Assessor, bundle: &Bundle, ledger: &Ledger, page: &Page) {
         for (start, file, symbol) in names::given(ledger, page) {
             let source = self.sources.at(&self.at.root.project.join(file));
             let own = self.backings.iter_mut().find(|it| it.span.start == start);
-            own.into_iter()
-                .zip(source)
-                .for_each(|(it, source)| it.named.push((source, symbol.clone())));
+            let Some((own, source)) = own.zip(source) else {
+                continue;
+            };
+            // Of several that are called so, the one that it cites is meant.
+            let mut cited = own
+                .cited
+                .iter()
+                .filter_map(|it| it.symbol.as_ref().zip(symbol.as_ref()));
+            if !cited.any(|(whole, name)| okf_outline::is_called(whole, name)) {
+                own.named.push((source, symbol));
+            }
         }
         for gone in assessor.checker().names_gone(bundle, &self.at.file, page) {
             let own = self

@@ -106,6 +106,10 @@ impl Brief<'_> {
             return format!("{before}{name} cannot be read: {why}.\n");
         };
         let (from, to) = found.lines.unwrap_or((1, EVIDENCE_LINES));
+        let from = match piece.symbol() {
+            Some(_) => likest_start(&text, (from, to), statement),
+            None => from,
+        };
         let to = to.min(from + EVIDENCE_LINES);
         let margin = if found.state == State::Stale { 2 } else { 0 };
         let lines = (from.saturating_sub(margin), to + margin);
@@ -114,6 +118,22 @@ impl Brief<'_> {
             clipped(&text, &[lines], statement)
         )
     }
+}
+
+/// Where the lines of a long symbol start that have the most of a statement's words. Its first are often only its doc.
+fn likest_start(text: &str, (from, to): Lines, statement: &str) -> usize {
+    let lines = Vec::from_iter(text.lines());
+    let last = to.saturating_sub(EVIDENCE_LINES).max(from);
+    let starts = (from..last).step_by(EVIDENCE_LINES / 3).chain([last]);
+    let share = |start: usize| {
+        let shown = lines.get(start.saturating_sub(1)..lines.len().min(start + EVIDENCE_LINES));
+        (
+            analyse::share_in(statement, &shown.unwrap_or_default().join("\n")),
+            start,
+        )
+    };
+    let best = starts.map(share).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(from, |(_, start)| start)
 }
 
 /// Some lines with their numbers. Of one that is too long, only the part that is most like the statement.

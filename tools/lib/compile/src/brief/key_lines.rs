@@ -58,12 +58,9 @@ fn weigh(
     defined: &FxHashSet<&str>,
 ) -> (f32, Vec<Lines>) {
     let ((start, last), first) = (symbol.lines, symbol.first);
-    let opens_docstring = |at: &usize| {
-        text.get(at - 1)
-            .is_some_and(|it| it.contains("\"\"\"") || it.contains("'''"))
-    };
-    let docstring = (start..=symbol.head_end).find(opens_docstring);
-    let head_end = docstring.map_or(symbol.head_end, |it| symbol.head_end.min(it + LONGEST_DOC));
+    let head_end = symbol
+        .docstring
+        .map_or(symbol.head_end, |(from, to)| to.min(from + LONGEST_DOC));
     let mut ranges = vec![(first, start.min(first + LONGEST_DOC)), (start, head_end)];
     let is_member = |other: &Symbol| other.lines.0 > start && other.lines.1 <= last;
     let body = match last.saturating_sub(symbol.head_end) {

@@ -13,8 +13,8 @@ use crate::Source;
 pub(super) const SHORT: usize = 8;
 /// The most symbols that one citation brings along.
 const MOST: usize = 4;
-/// What a helper uses in its turn counts too, so far down.
-const DEPTH: usize = 2;
+/// A long function has a word or two of any sentence by chance.
+const BY_CHANCE: usize = 2;
 /// The words for a quantity, which code spells in digits.
 const QUANTITIES: &str = "twice double doubles triple triples half halves two three four five six seven eight nine ten \
     eleven twelve twenty thirty sixty hundred thousand percent";
@@ -39,20 +39,22 @@ pub fn by<'a>(
     statement: &str,
     known: &[&str],
 ) -> Vec<&'a Symbol> {
-    let text_of = |lines: Lines| source.text(Some(lines)).unwrap_or_default();
     let owner = file.around(lines);
-    let sentence = Sentence::new(statement, owner, &text_of(lines));
-    let (mut used, mut users) = (Vec::<&Symbol>::new(), vec![(lines, owner)]);
-    for _ in 0..DEPTH {
-        let start = used.len();
-        for (user, owner) in std::mem::take(&mut users) {
-            for symbol in used_by(file, &text_of(user), owner) {
-                let is_new = used.iter().all(|it| it.name != symbol.name);
-                used.extend((is_new && !overlap(symbol.span(), lines)).then_some(symbol));
-            }
-        }
-        users.extend(used[start..].iter().map(|it| (body(it), Some(*it))));
-    }
+    let sentence = Sentence::new(
+        statement,
+        owner,
+        &source.text(Some(lines)).unwrap_or_default(),
+    );
+    let text_of = |lines: Lines| code_on(file, source, lines);
+    let mut used = used_by(file, &text_of(lines), owner);
+    // A helper may have its figure from a constant in its turn.
+    let further = used
+        .iter()
+        .flat_map(|it| used_by(file, &text_of(body(it)), Some(it)));
+    let further = Vec::from_iter(further.filter(|it| is_constant(it)));
+    used.extend(further);
+    let mut seen = FxHashSet::default();
+    used.retain(|it| !overlap(it.span(), lines) && seen.insert(&it.name));
     let weighed = used.into_iter().map(|it| {
         let weight = sentence.weight_of(it, &text_of(body(it)));
         (weight + usize::from(known.contains(&it.name.as_str())), it)
@@ -60,6 +62,34 @@ pub fn by<'a>(
     let mut bearing = Vec::from_iter(weighed.filter(|(weight, _)| *weight > 0));
     bearing.sort_by_key(|(weight, _)| std::cmp::Reverse(*weight));
     bearing.into_iter().take(MOST).map(|(_, it)| it).collect()
+}
+
+/// Some lines, less those of comments and docstrings.
+fn code_on(file: &File, source: &Source, (from, to): Lines) -> String {
+    let docstrings = Vec::from_iter(
+        file.symbols
+            .iter()
+            .filter_map(|it| it.docstring)
+            .filter(|it| overlap(*it, (from, to))),
+    );
+    let text = source.text(Some((from, to))).unwrap_or_default();
+    let is_code = |(at, line): &(usize, &str)| {
+        !okf_outline::kinds::is_comment(line)
+            && docstrings.iter().all(|it| !overlap(*it, (*at, *at)))
+    };
+    Vec::from_iter(
+        (from..)
+            .zip(text.lines())
+            .filter(is_code)
+            .map(|(_, line)| line),
+    )
+    .join("\n")
+}
+
+/// Whether it is a value that stands by itself, and no field that a constructor fills.
+fn is_constant(symbol: &Symbol) -> bool {
+    symbol.is_value()
+        && (symbol.sort != "field" || !symbol.split_name().1.contains(char::is_lowercase))
 }
 
 /// The lines of a symbol without its signature and its doc, where it has any others.
@@ -121,25 +151,28 @@ impl<'a> Sentence<'a> {
             identifiers::names(code).any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
         let gives_quantity = usize::from(self.has_open_quantity && has_number);
         let (from, to) = body(symbol);
+        let has_literal = has_number || code.contains(['"', '\'']);
+        let gives_name = || {
+            let is_open = |name: &str| {
+                said::terms(name)
+                    .last()
+                    .is_some_and(|it| self.open.contains(it))
+            };
+            let mut names =
+                identifiers::names(self.text).filter(|it| identifiers::is_code(it) && is_open(it));
+            names.any(|name| identifiers::names(code).any(|it| it == name))
+        };
+        let (is_named, is_called_so) = (
+            usize::from(is_named),
+            usize::from(in_name == name.len().max(1)),
+        );
         match symbol.is_value() {
-            // A field that a constructor fills has no value to speak of.
-            true if symbol.is_minor() && own.contains(char::is_lowercase) => {
-                explained + gives_quantity.min(in_name)
-            }
-            true => explained + gives_quantity + in_name + usize::from(is_named),
-            false if to - from < SHORT => {
-                explained + gives_quantity + usize::from(is_named || in_name == name.len().max(1))
-            }
-            // A long function has any one word by chance, unless that is a name.
+            true if is_constant(symbol) => explained + gives_quantity + in_name + is_named,
+            true => usize::from(has_literal) * (explained + gives_quantity.min(in_name)),
+            false if to - from < SHORT => explained + gives_quantity + is_named.max(is_called_so),
             false => {
-                let gives_name = identifiers::names(self.text).any(|it| {
-                    identifiers::is_code(it)
-                        && said::terms(it).iter().any(|it| self.open.contains(it))
-                        && identifiers::names(code).any(|own| own == it)
-                });
-                (explained + usize::from(gives_name) + usize::from(is_named))
-                    .saturating_sub(1)
-                    .min(explained)
+                usize::from(gives_name())
+                    + (explained + is_named.min(explained)).saturating_sub(BY_CHANCE)
             }
         }
     }

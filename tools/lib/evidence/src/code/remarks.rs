@@ -32,6 +32,14 @@ impl Checker {
         let is_lost = || self.check_as_written(root, pinned).state >= State::Stale;
         (piece.is_lost() && has_changed && found.correction.is_none() && is_lost()).then_some(())?;
         let (old, new) = (self.as_pinned(root, pinned)?, self.as_found(root, piece)?);
+        // The name must be that of these very lines, and of no twin of them.
+        let is_its_name = |name: &str| {
+            old.tokens
+                .outline
+                .find(name)
+                .is_ok_and(|(_, lines)| overlap(lines, old.lines))
+        };
+        piece.symbol().is_none_or(is_its_name).then_some(())?;
         let terms = said::set_of(&claim.statement);
         let is_unharmed = match tokens::are_alike(old.code(), new.code()) {
             true => !old.has_lost_words(&new, &terms, pinned.is_implied),

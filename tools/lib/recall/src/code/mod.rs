@@ -16,6 +16,9 @@ pub use index::Index;
 pub use places::Places;
 pub use query::Query;
 
+/// With so many files, their index takes long enough for the tokenizer to be loaded beside it.
+const MANY_FILES: usize = 300;
+
 /// A wiki's code, opened for some questions.
 pub struct Code {
     index: Index,
@@ -27,6 +30,9 @@ impl Code {
     /// None if there is no code among the sources.
     pub fn open(sources: &crate::sources::Sources, questions: &[String]) -> Option<Code> {
         sources.all.last().filter(|it| it.is_code)?;
+        if sources.all.len() > MANY_FILES {
+            okf_text::tokens::load_meanwhile();
+        }
         let mut vocabulary = Default::default();
         let queries = questions
             .iter()

@@ -17,8 +17,10 @@ const MOST_SYMBOLS: (usize, usize) = (3, 2);
 /// The share of the best score that a file needs, for a question and for a report, whose words say less surely where it
 /// belongs. A further symbol of a file needs the last, of that file's best.
 const FLOORS: (f32, f32, f32) = (0.7, 0.35, 0.85);
+/// For a question, a place needs this share of the words that the fullest has.
+const FULL_SHARE: f32 = 0.75;
 /// The most lines that are shown of the best place, of any other, and to a model.
-const MOST_LINES: (usize, usize, usize) = (12, 3, 60);
+const MOST_LINES: (usize, usize, usize) = (16, 3, 60);
 /// The most statements that go with the best place, and with any other.
 const MOST_STATEMENTS: (usize, usize) = (3, 1);
 
@@ -57,29 +59,31 @@ impl Places {
             candidates,
         };
         let loans = Vec::from_iter(finder.loans().into_iter().map(|(_, it)| it));
-        let ranking = code.rank(
+        let ranking = Ranking::of(
+            &code.index,
             query,
             &paths,
             &pointers::of(&query.text, &paths, &code.index),
             &loans,
         );
-        let best = finder.best(&ranking, &loans);
+        let mut best = finder.best(&ranking, &loans);
         let citers = best
             .iter()
             .flat_map(|it| &library.citers[code.index.first + code.index.file_of(*it)]);
         finder.candidates.read(citers.copied().collect())?;
         let loans = finder.loans();
         let top = best.first().map_or(1.0, |it| ranking.scores[*it]);
-        let shown = best
-            .iter()
-            .enumerate()
-            .filter_map(|(place, at)| finder.show(*at, place, &ranking, top));
         let share_of = |at: &usize| finder.share_of(*at, &ranking, &loans);
+        let share = best.iter().map(share_of).fold(0.0, f32::max);
+        let least = share * FULL_SHARE / floor::latitude(finder.candidates.recall.budget);
+        let is_choosy = !query.is_report() && finder.candidates.recall.purpose == Purpose::Reader;
+        best.retain(|at| !is_choosy || ranking.scores[*at] == top || share_of(at) >= least);
+        let show = |(place, at): (usize, &usize)| finder.show(*at, place, &ranking, top);
         Ok(Places {
-            shown: shown.collect(),
+            shown: best.iter().enumerate().filter_map(show).collect(),
             statements: finder.statements(&best, &ranking, &loans),
-            share: best.iter().map(share_of).fold(0.0, f32::max),
             is_report: query.is_report(),
+            share,
         })
     }
 }
@@ -93,9 +97,9 @@ impl Finder<'_, '_> {
             for (place, backing) in page.backings.iter().enumerate() {
                 let subjects = self.code.index.subjects(backing);
                 if !subjects.is_empty() && backing.successor.is_none() && !page.is_history(place) {
-                    let terms =
-                        self.code
-                            .terms_in(self.query, &page.passages[place].text, &mut matcher);
+                    let terms = self
+                        .query
+                        .terms_in(&page.passages[place].text, &mut matcher);
                     loans.push((At::Page(number, place), Loan { terms, subjects }));
                 }
             }
@@ -194,7 +198,7 @@ impl Finder<'_, '_> {
         let of_place = |(place, at): (usize, &usize)| {
             let mut own =
                 Vec::from_iter(loans.iter().filter(|(_, it)| {
-                    self.is_about(it, *at) && (place == 0 || !it.terms.is_empty())
+                    self.is_about(it, *at) && (place == 0 || it.terms.len() > 1)
                 }));
             own.sort_by(|a, b| weight(&b.1).total_cmp(&weight(&a.1)));
             let most = if place == 0 {
@@ -221,7 +225,7 @@ impl Finder<'_, '_> {
             index.name_of(at),
             self.code.vocabulary.matcher(),
         );
-        let mut terms_in = |line: &str| self.code.terms_in(self.query, line, &mut matcher);
+        let mut terms_in = |line: &str| self.query.terms_in(line, &mut matcher);
         let code = excerpt::of(&text, lines, name, most, &mut terms_in, &ranking.weights);
         let follows = |a: &(usize, String), b: &(usize, String)| {
             text.lines()

@@ -1,23 +1,31 @@
-//! The score of each symbol for a question: BM25 of its own words and of its whole file, and what points at it.
+//! The score of each symbol for a question. It has three parts: BM25 of the symbol and BM25 of its whole file, where the
+//! best of each has 1, and a share for being named outright.
 
+use okf_cache::postings::Posting;
 use okf_outline::kinds;
 use okf_text::analyse::{self, SATURATION};
-use okf_text::identifiers;
 use rustc_hash::FxHashMap;
 
-use super::index::{IN_NAME, IN_OUTER, IS_NAME};
+use super::index::{IN_NAME, IN_OUTER, IS_NAME, Index};
 use super::pointers::Pointer;
+use super::query::{Query, Term};
 use super::subjects::Subject;
-use super::{Code, Query};
 
-pub fn k(name: &str, usual: f32) -> f32 {
-    static ALL: std::sync::LazyLock<FxHashMap<String, f32>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.get(name).copied().unwrap_or(usual)
-}
+/// BM25's usual setting for how far length is evened out.
+const LENGTH_SHARE: f32 = 0.75;
+/// A word counts so many times in the name of a symbol, in that of its type, and in a statement about it.
+const NAME_TIMES: f32 = 2.0;
+const OUTER_TIMES: f32 = 1.0;
+const LENT_TIMES: u16 = 2;
+/// What a word adds for being the whole name of a symbol, if the question spells it as code and if it does not.
+const WHOLE_NAME: (f32, f32) = (0.5, 0.15);
+/// What a word adds to a file for standing in its name, and in its folders.
+const IN_PATH: (f32, f32) = (2.0, 1.0);
+/// What a file gains for being named, and a symbol of it. A traceback names many, and says less of each.
+const NAMED: (f32, f32) = (0.4, 0.3);
+/// A test has the words of an issue more often than the code to change does, and so does an example.
+const TEST_SHARE: f32 = 0.5;
+const ASIDE_SHARE: f32 = 0.7;
 
 /// The words of the question that a statement has, by their places in it, and what that statement is about.
 pub struct Loan {
@@ -32,168 +40,211 @@ pub struct Ranking {
     pub weights: Vec<f32>,
 }
 
-fn saturated(times: f32, length: f32, share: f32) -> f32 {
-    times * (SATURATION + 1.0) / (times + SATURATION * (1.0 - share + share * length))
+/// The scores while they are summed.
+struct Tally<'a> {
+    index: &'a Index,
+    /// The words of each file, and of a usual file and passage.
+    sizes: Vec<f32>,
+    usual_size: f32,
+    usual_length: f32,
+    of_passages: Vec<f32>,
+    of_files: Vec<f32>,
 }
 
-fn scale_to_best(scores: &mut [f32], factor: impl Fn(usize) -> f32) {
-    let scaled = scores.iter().enumerate().map(|(at, it)| it * factor(at));
-    let best = scaled.fold(f32::MIN_POSITIVE, f32::max);
-    scores.iter_mut().for_each(|it| *it /= best);
-}
-
-impl Code {
-    /// The places in a query of the terms that a text has.
-    pub(super) fn terms_in(
-        &self,
-        query: &Query,
-        text: &str,
-        matcher: &mut okf_text::vocabulary::Matcher,
-    ) -> Vec<usize> {
-        let mut found = Vec::new();
-        identifiers::each_word(text, |word| {
-            matcher.each_term(word, |term| found.push(term))
-        });
-        Vec::from_iter((0..query.terms.len()).filter(|at| found.contains(&query.terms[*at].number)))
-    }
-
-    pub(super) fn rank(
-        &self,
+impl Ranking {
+    /// `paths` are those of the files of the index.
+    pub fn of(
+        index: &Index,
         query: &Query,
         paths: &[&str],
         pointers: &[Pointer],
         loans: &[Loan],
     ) -> Ranking {
-        let index = &self.index;
-        let owners = Vec::from_iter(
-            index
-                .files
-                .iter()
-                .enumerate()
-                .flat_map(|(file, own)| own.clone().map(move |_| file as u32)),
-        );
-        let sizes = Vec::from_iter(index.files.iter().map(|own| {
+        let mut tally = Tally::new(index);
+        let add = |(at, term): (usize, &Term)| {
+            let lending = loans.iter().filter(|it| it.terms.contains(&at));
+            tally.add(
+                term,
+                &with_loans(index, term, lending.flat_map(|it| &it.subjects)),
+            )
+        };
+        let weights = query.terms.iter().enumerate().map(add).collect();
+        let is_of_tests = query.is_of_tests();
+        let share = |(path, score): (&&str, &f32)| match path {
+            _ if *score == 0.0 && pointers.is_empty() => 0.0,
+            path if kinds::is_test(path) && is_of_tests => 1.0,
+            path if kinds::is_test(path) => TEST_SHARE,
+            path if is_of_tests || kinds::is_aside(path) => ASIDE_SHARE,
+            _ => 1.0,
+        };
+        let shares = Vec::from_iter(paths.iter().zip(&tally.of_files).map(share));
+        tally.scale_to_best(&shares);
+        tally.point(pointers);
+        Ranking {
+            scores: tally.joined(&shares),
+            weights,
+        }
+    }
+}
+
+/// The postings of a term, as if the subjects of the statements that have it had it too.
+fn with_loans<'a>(
+    index: &Index,
+    term: &Term,
+    subjects: impl Iterator<Item = &'a Subject>,
+) -> Vec<Posting> {
+    let mut list = index.postings[term.number as usize].clone();
+    for Subject { file, passage } in subjects {
+        let text = passage.unwrap_or(index.files[*file].start) as u32;
+        let at = list.binary_search_by_key(&text, |it| it.text);
+        let at = at.unwrap_or_else(|at| {
+            list.insert(
+                at,
+                Posting {
+                    text,
+                    weights: [0, 0],
+                },
+            );
+            at
+        });
+        list[at].weights[0] = list[at].weights[0].saturating_add(LENT_TIMES);
+    }
+    list
+}
+
+/// How often a word counts in a text of this length, where the usual is 1.
+fn evened(times: f32, length: f32) -> f32 {
+    times / (1.0 - LENGTH_SHARE + LENGTH_SHARE * length)
+}
+
+fn saturated(times: f32) -> f32 {
+    times * (SATURATION + 1.0) / (times + SATURATION)
+}
+
+/// The sum of the first of two weights for a word in a name, and the second for one in what is around that.
+fn by_place(posting: &Posting, (name, outer): (f32, f32)) -> f32 {
+    let elsewhere = posting.weights[1];
+    name * f32::from(elsewhere % IS_NAME >= IN_NAME)
+        + outer * f32::from(elsewhere % IN_NAME >= IN_OUTER)
+}
+
+impl<'a> Tally<'a> {
+    fn new(index: &'a Index) -> Tally<'a> {
+        let size = |own: &std::ops::Range<usize>| {
             index.entries[own.clone()]
                 .iter()
                 .map(|it| it.length as f32)
-                .sum::<f32>()
-        }));
+                .sum()
+        };
+        let sizes: Vec<f32> = index.files.iter().map(size).collect();
         let total = sizes.iter().sum::<f32>().max(1.0);
-        let (usual, usual_size) = (total / owners.len() as f32, total / sizes.len() as f32);
-        let mut lent = vec![Vec::new(); query.terms.len()];
-        for loan in loans {
-            loan.terms
+        Tally {
+            usual_size: total / sizes.len() as f32,
+            usual_length: total / index.entries.len() as f32,
+            of_passages: vec![0.0; index.entries.len()],
+            of_files: vec![0.0; sizes.len()],
+            index,
+            sizes,
+        }
+    }
+
+    /// Counts a term, and gives its weight.
+    fn add(&mut self, term: &Term, list: &[Posting]) -> f32 {
+        let (index, mut by_file, mut rest) = (self.index, Vec::new(), list);
+        while let Some(first) = rest.first() {
+            let file = index.file_of(first.text as usize);
+            let (own, others) = rest
+                .split_at(rest.partition_point(|it| (it.text as usize) < index.files[file].end));
+            let (path, passages) =
+                own.split_at(usize::from(first.text as usize == index.files[file].start));
+            by_file.push((file, path, passages));
+            rest = others;
+        }
+        let among_files = |with: usize| term.stress * analyse::rarity(self.sizes.len(), with);
+        let in_files = among_files(by_file.len());
+        let in_paths = among_files(by_file.iter().filter(|it| !it.1.is_empty()).count());
+        let weight = term.stress * analyse::rarity(index.entries.len(), list.len());
+        let is_name = |it: &Posting| it.weights[1] >= IS_NAME;
+        let namesakes = list.iter().filter(|it| is_name(it)).count().max(1) as f32;
+        let as_name = if term.is_code {
+            WHOLE_NAME.0
+        } else {
+            WHOLE_NAME.1
+        } / namesakes.sqrt();
+        for (file, path, passages) in by_file {
+            for posting in passages {
+                let at = posting.text as usize;
+                let times = evened(
+                    posting.weights[0].into(),
+                    index.entries[at].length as f32 / self.usual_length,
+                );
+                let times = times + by_place(posting, (NAME_TIMES, OUTER_TIMES));
+                self.of_passages[at] +=
+                    weight * (saturated(times) + as_name * f32::from(is_name(posting)));
+            }
+            let times = path
                 .iter()
-                .for_each(|at| lent[*at].extend(&loan.subjects));
+                .chain(passages)
+                .map(|it| f32::from(it.weights[0]))
+                .sum();
+            self.of_files[file] += in_files
+                * saturated(evened(times, self.sizes[file] / self.usual_size))
+                + path
+                    .iter()
+                    .map(|it| in_paths * by_place(it, IN_PATH))
+                    .sum::<f32>();
         }
-        let (mut scores, mut of_files) = (vec![0.0; owners.len()], vec![0.0; sizes.len()]);
-        let mut weights = Vec::new();
-        let (name, outer, b, file_b, path, whole, plain) = (
-            k("NAME", 2.0),
-            k("OUTER", 1.0),
-            k("B", 0.6),
-            k("FB", 0.6),
-            k("PATH", 1.0),
-            k("WHOLE", 0.5),
-            k("PLAIN", 0.3),
-        );
-        for (term, lent) in query.terms.iter().zip(lent) {
-            let mut list = index.postings[term.number as usize].clone();
-            for Subject { file, passage } in lent {
-                let text = passage.unwrap_or(index.files[file].start) as u32;
-                match list.binary_search_by_key(&text, |it| it.text) {
-                    Ok(at) => list[at].weights[0] = list[at].weights[0].saturating_add(2),
-                    Err(at) => list.insert(
-                        at,
-                        okf_cache::postings::Posting {
-                            text,
-                            weights: [2, 0],
-                        },
-                    ),
-                }
-            }
-            let by_file = Vec::from_iter(
-                list.chunk_by(|a, b| owners[a.text as usize] == owners[b.text as usize]),
-            );
-            let weight = term.stress * analyse::rarity(owners.len(), list.len());
-            let in_files = term.stress * analyse::rarity(sizes.len(), by_file.len());
-            let namesakes = list.iter().filter(|it| it.weights[1] >= IS_NAME).count();
-            let as_name =
-                whole * if term.is_code { 1.0 } else { plain } * weight / (namesakes as f32).sqrt();
-            let is_path = |it: &&okf_cache::postings::Posting| {
-                index.files[owners[it.text as usize] as usize].start == it.text as usize
-            };
-            let in_paths =
-                term.stress * analyse::rarity(sizes.len(), list.iter().filter(is_path).count());
-            for own in by_file {
-                let (file, mut in_file) = (owners[own[0].text as usize] as usize, 0.0);
-                for posting in own {
-                    let ([times, elsewhere], at) = (posting.weights, posting.text as usize);
-                    let (is_in_name, is_in_outer) = (
-                        elsewhere % IS_NAME >= IN_NAME,
-                        elsewhere % IN_NAME >= IN_OUTER,
-                    );
-                    in_file += f32::from(times);
-                    if at == index.files[file].start {
-                        of_files[file] += path
-                            * in_paths
-                            * (f32::from(is_in_name) + k("FOLDER", 0.5) * f32::from(is_in_outer));
-                        continue;
-                    }
-                    let length = 1.0 - b + b * index.entries[at].length as f32 / usual;
-                    let times = f32::from(times) / length
-                        + name * f32::from(is_in_name)
-                        + outer * f32::from(is_in_outer);
-                    scores[at] += weight * saturated(times, 1.0, 0.0)
-                        + if elsewhere >= IS_NAME { as_name } else { 0.0 };
-                }
-                of_files[file] += in_files * saturated(in_file, sizes[file] / usual_size, file_b);
-            }
-            weights.push(weight);
+        weight
+    }
+
+    /// Makes 1 of the best of each kind, given the share that each file keeps.
+    fn scale_to_best(&mut self, shares: &[f32]) {
+        let (mut passage, mut file) = (f32::MIN_POSITIVE, f32::MIN_POSITIVE);
+        for ((own, score), share) in self.index.files.iter().zip(&self.of_files).zip(shares) {
+            passage = self.of_passages[own.clone()]
+                .iter()
+                .fold(passage, |best, it| best.max(it * share));
+            file = file.max(score * share);
         }
-        let is_of_tests = query.is_of_tests();
-        let factors = Vec::from_iter(paths.iter().map(|path| match kinds::is_test(path) {
-            true if is_of_tests => 1.0,
-            true => k("TEST", 0.5),
-            false if is_of_tests || kinds::is_aside(path) => k("EXAMPLE", 0.7),
-            false => 1.0,
-        }));
-        scale_to_best(&mut scores, |at| factors[owners[at] as usize]);
-        scale_to_best(&mut of_files, |at| factors[at]);
-        of_files.iter_mut().for_each(|it| *it *= k("FILE", 1.0));
-        let (mut at_files, mut at_passages) = (
-            FxHashMap::<usize, f32>::default(),
-            FxHashMap::<usize, f32>::default(),
-        );
+        self.of_passages.iter_mut().for_each(|it| *it /= passage);
+        self.of_files.iter_mut().for_each(|it| *it /= file);
+    }
+
+    fn point(&mut self, pointers: &[Pointer]) {
+        let (mut files, mut passages) = (FxHashMap::<usize, f32>::default(), FxHashMap::default());
         for Pointer {
             file,
             passage,
             sureness,
         } in pointers
         {
-            let own = at_files.entry(*file).or_default();
+            let own = files.entry(*file).or_default();
             *own = own.max(*sureness);
-            at_passages.extend(passage.map(|it| (it, *sureness)));
+            passages.extend(passage.map(|it| (it, *sureness)));
         }
-        let spread = (at_files.len() as f32).powf(k("SPREAD", 0.5));
-        at_files
+        let spread = (files.len() as f32).sqrt();
+        files
             .into_iter()
-            .for_each(|(at, it)| of_files[at] += k("POINT", 0.5) * it / spread);
-        at_passages
+            .for_each(|(at, it)| self.of_files[at] += NAMED.0 * it / spread);
+        passages
             .into_iter()
-            .for_each(|(at, it)| scores[at] += k("FRAME", 0.3) * it);
-        for (file, own) in index.files.iter().enumerate() {
-            // A file that only its path speaks for is shown by its start.
-            if let [_, first, rest @ ..] = &mut scores[own.clone()]
-                && of_files[file] > 0.0
-                && rest.iter().all(|it| *it == 0.0)
-            {
-                *first += f32::MIN_POSITIVE;
-            }
-            for score in scores[own.clone()].iter_mut().filter(|it| **it > 0.0) {
-                *score = (*score + of_files[file]) * factors[file];
-            }
+            .for_each(|(at, it)| self.of_passages[at] += NAMED.1 * it);
+    }
+
+    /// The score of each passage, with that of its file.
+    fn joined(mut self, shares: &[f32]) -> Vec<f32> {
+        for ((own, of_file), share) in self.index.files.iter().zip(self.of_files).zip(shares) {
+            let scores = self.of_passages[own.clone()]
+                .get_mut(1..)
+                .unwrap_or_default();
+            // A file that only its path speaks for is shown by its first passage.
+            let is_blank = scores.iter().all(|it| *it == 0.0);
+            let fitting = scores
+                .iter_mut()
+                .enumerate()
+                .filter(|(at, it)| **it > 0.0 || (is_blank && *at == 0));
+            fitting.for_each(|(_, score)| *score = (*score + of_file) * share);
         }
-        Ranking { scores, weights }
+        self.of_passages
     }
 }

@@ -1,9 +1,11 @@
 //! The callers and the tests of a file or a symbol. There are no types, so a symbol is known by its name.
 
 use okf_bundle::Root;
+use okf_bundle::resource::overlap;
 use okf_evidence::Checker;
 use okf_outline::{File, Repository, Symbol, kinds, users};
 use okf_text::identifiers;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 /// So many of the names that a file uses are listed.
@@ -59,104 +61,168 @@ pub fn of_symbol(
     root: &Root,
     checker: &Checker,
 ) -> Vec<Use> {
-    let (outer, own) = match symbol.split_name() {
-        (outer, own) if CONSTRUCTORS.contains(&own) => {
-            outer.rsplit_once('.').unwrap_or(("", outer))
-        }
-        parts => parts,
-    };
-    let (home, outer) = (
-        &repository.files[place],
-        outer.rsplit('.').next().unwrap_or_default(),
-    );
+    let sought = Sought::new(repository, &repository.files[place], symbol);
+    let uses_home = |file: &File| file.uses.iter().any(|it| it.file == place);
+    let is_door_to_home =
+        |at: usize| repository.files[at].is_door() && uses_home(&repository.files[at]);
     let reaches = |file: &&File| {
-        let through = |other: usize| {
-            repository.files[other].is_door()
-                && repository.files[other]
-                    .uses
-                    .iter()
-                    .any(|it| it.file == place)
-        };
-        file.path == home.path
-            || file
-                .uses
-                .iter()
-                .any(|it| it.file == place || through(it.file))
-            || (file.has_grammar && kinds::share_package(&file.path, &home.path))
+        file.path == sought.home.path
+            || uses_home(file)
+            || file.uses.iter().any(|it| is_door_to_home(it.file))
+            || kinds::share_package(&file.path, &sought.home.path)
     };
-    let has_namesake = repository.files.iter().any(|file| {
-        file.symbols
-            .iter()
-            .any(|it| it.is_called(own) && (it.name != symbol.name || file.path != home.path))
-    });
     let mut found = Vec::new();
     for file in repository.files.iter().filter(reaches) {
         let source = checker.source(root, &root.project.join(&file.path));
         let text = source.ok().and_then(|it| it.text(None)).unwrap_or_default();
-        // A file's own function hides one of the same name.
-        let is_hidden = outer.is_empty()
-            && file.path != home.path
-            && file
-                .symbols
-                .iter()
-                .any(|it| it.name == own && it.sort != "declaration");
-        let has = |text: &str, name: &str| {
-            text.contains(name) && identifiers::names(text).any(|it| it == name)
-        };
-        if is_hidden || (has_namesake && !outer.is_empty() && !has(&text, outer)) {
-            continue;
-        }
-        let lines = Vec::from_iter(text.lines());
-        let mut users = Vec::new();
-        for (number, line) in (1..)
-            .zip(&lines)
-            .filter(|(_, line)| has(line, own) && is_use(line, own, !outer.is_empty(), &file.path))
-        {
-            let user = file.around((number, number));
-            let is_head = user.is_some_and(|it| {
-                number <= it.head_end && it.head_end < it.lines.1 && it.is_called(own)
-            });
-            let is_itself = file.path == home.path && user.is_some_and(|it| it.name == symbol.name)
-                || (file.path == home.path && number == symbol.lines.0);
-            let is_import = user.is_none()
-                && (file.imports.iter().any(|it| it.line == number) || !line.contains(['(', '=']));
-            let is_doc = user.is_some_and(|it| {
-                it.lines.0 < number && number <= it.head_end && line.contains('`')
-            });
-            let name = user.map(|it| it.name.clone());
-            if is_head || is_itself || is_import || is_doc || users.contains(&name) {
-                continue;
-            }
-            let around = user
-                .and_then(|it| lines.get(it.first - 1..it.lines.1))
-                .unwrap_or_default();
-            let is_sure = !has_namesake
-                || outer.is_empty()
-                || name.as_ref().is_some_and(|it| has(it, outer))
-                || around.iter().any(|it| has(it, outer));
-            users.push(name.clone());
-            found.push((
-                !is_sure,
-                Use {
-                    path: shown(root, &file.path),
-                    is_test: file.is_test() || user.is_some_and(|it| it.is_test),
-                    symbol: name,
-                    line: Some(number),
-                    names: Vec::new(),
-                },
-            ));
-        }
+        let mut lines = sought.lines_in(file, &text);
+        lines.sort_by_key(|(sureness, line, _)| (*sureness, *line));
+        let mut seen = FxHashSet::default();
+        lines.retain(|(.., user)| seen.insert(user.map(|it| &it.name)));
+        found.extend(lines.into_iter().map(|(sureness, line, user)| {
+            let record = Use {
+                path: shown(root, &file.path),
+                is_test: file.is_test() || user.is_some_and(|it| it.is_test),
+                symbol: user.map(|it| it.name.clone()),
+                line: Some(line),
+                names: Vec::new(),
+            };
+            ((sureness, kinds::is_aside(&file.path)), record)
+        }));
     }
-    found.sort_by_key(|(is_unsure, it)| (*is_unsure, kinds::is_aside(&it.path)));
+    found.sort_by_key(|it| it.0);
     found.into_iter().map(|(_, it)| it).collect()
 }
 
-/// Whether a line that has a name is code, and has it as a member if it is one. Java and C++ need no `this`.
-fn is_use(line: &str, name: &str, is_member: bool, file: &str) -> bool {
-    let is_comment = ["#", "//", "/*", "* "]
-        .iter()
-        .any(|it| line.trim_start().starts_with(it));
-    let may_be_bare = kinds::has_bare_members(file);
-    let is_reached = |(at, _): (usize, &str)| line[..at].ends_with(['.', ':', '>']);
-    !is_comment && (!is_member || may_be_bare || line.match_indices(name).any(is_reached))
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sureness {
+    Likely,
+    /// Other types have a member of that name, and nothing tells whose this is.
+    Possible,
+}
+
+/// A symbol as its users spell it.
+struct Sought<'a> {
+    home: &'a File,
+    symbol: &'a Symbol,
+    name: &'a str,
+    /// The type that it is a member of, if any.
+    owner: Option<&'a str>,
+    /// The other types that have a member of that name.
+    rivals: FxHashSet<&'a str>,
+}
+
+fn has(text: &str, name: &str) -> bool {
+    text.contains(name) && identifiers::names(text).any(|it| it == name)
+}
+
+fn last_step(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or_default()
+}
+
+/// Whether a variable is called after a type, as `ctx` is after `Context`.
+fn is_called_after(variable: &str, owner: &str) -> bool {
+    let variable = variable
+        .rsplit('_')
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let mut letters = owner.chars().flat_map(char::to_lowercase);
+    variable.len() > 2 && variable.chars().all(|own| letters.any(|it| it == own))
+}
+
+impl<'a> Sought<'a> {
+    fn new(repository: &'a Repository, home: &'a File, symbol: &'a Symbol) -> Sought<'a> {
+        let (outer, name) = match symbol.split_name() {
+            (outer, own) if CONSTRUCTORS.contains(&own) => ("", last_step(outer)),
+            parts => parts,
+        };
+        let is_module = home
+            .symbols
+            .iter()
+            .any(|it| it.name == outer && it.sort == "module");
+        let owner = Some(last_step(outer)).filter(|it| !it.is_empty() && !is_module);
+        let namesakes = repository
+            .files
+            .iter()
+            .flat_map(|it| &it.symbols)
+            .map(Symbol::split_name);
+        let rivals = namesakes
+            .filter(|it| it.1 == name)
+            .map(|it| last_step(it.0));
+        Sought {
+            rivals: rivals
+                .filter(|it| !it.is_empty() && Some(*it) != owner)
+                .collect(),
+            home,
+            symbol,
+            name,
+            owner,
+        }
+    }
+
+    /// The lines of a file that may use it, each with the symbol around it.
+    fn lines_in<'f>(
+        &self,
+        file: &'f File,
+        text: &str,
+    ) -> Vec<(Sureness, usize, Option<&'f Symbol>)> {
+        let is_home = file.path == self.home.path;
+        // A file's own function hides one of the same name.
+        let hides = |it: &Symbol| it.name == self.name && it.sort != "declaration";
+        if self.owner.is_none() && !is_home && file.symbols.iter().any(hides) {
+            return Vec::new();
+        }
+        let knows_owner = self.owner.is_some_and(|it| has(text, it));
+        let of_line = |(number, line): (usize, &str)| {
+            let user = file.around((number, number));
+            let defines = |it: &Symbol| {
+                it.lines.0 <= number && number <= it.head_end && it.is_called(self.name)
+            };
+            let is_no_use = match user {
+                _ if kinds::is_comment(line) || file.symbols.iter().any(defines) => true,
+                Some(user) if is_home && user.name == self.symbol.name => true,
+                Some(user) => user
+                    .docstring
+                    .is_some_and(|it| overlap(it, (number, number))),
+                None => {
+                    file.imports.iter().any(|it| it.line == number) || !line.contains(['(', '='])
+                }
+            };
+            let sureness = self.sureness(line, user, file).filter(|_| !is_no_use)?;
+            (sureness == Sureness::Likely || knows_owner).then_some((sureness, number, user))
+        };
+        let naming = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| has(line, self.name));
+        naming.filter_map(of_line).collect()
+    }
+
+    /// None if the line has the name only as something else's.
+    fn sureness(&self, line: &str, user: Option<&Symbol>, file: &File) -> Option<Sureness> {
+        let Some(owner) = self.owner else {
+            return Some(Sureness::Likely);
+        };
+        let of_place = |name: &str| {
+            let before = &line[..name.as_ptr().addr() - line.as_ptr().addr()];
+            let receiver = match before.ends_with(['.', ':', '>']) {
+                true => identifiers::names(before).last().unwrap_or_default(),
+                false => kinds::has_bare_members(&file.path).then_some("this")?,
+            };
+            let is_of = |owner: &str| match receiver {
+                "self" | "this" | "cls" | "Self" => {
+                    user.is_some_and(|it| last_step(it.split_name().0) == owner)
+                }
+                _ => is_called_after(receiver, owner),
+            };
+            match self.rivals.is_empty() || is_of(owner) {
+                true => Some(Sureness::Likely),
+                false => (!self.rivals.iter().any(|it| is_of(it))).then_some(Sureness::Possible),
+            }
+        };
+        identifiers::names(line)
+            .filter(|it| *it == self.name)
+            .filter_map(of_place)
+            .min()
+    }
 }
