@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use okf_bundle::{Root, Roots};
 use okf_cli::{Clock, OutputArgs, RootArgs};
@@ -12,6 +12,7 @@ use okf_compile::task::Task;
 use okf_compile::wiki::Wiki;
 use okf_stream::input::{Item, Lines};
 use okf_stream::{Cache, Exit, Record, note, trouble};
+use okf_text::{paths, text};
 
 /// Give a writer all that a task needs, as Markdown
 #[derive(Parser)]
@@ -124,6 +125,21 @@ fn brief_of(
     Ok((record, text))
 }
 
+/// Each line of a file that holds no tasks would be an error of its own.
+fn refuse_others(files: &[PathBuf]) -> Result<()> {
+    for name in files.iter().map(|it| it.to_string_lossy()) {
+        let file = name.split('#').next().unwrap_or_default();
+        let may_list = paths::extension(file)
+            .is_none_or(|it| !text::is_among("rst toml yaml yml cfg html pdf docx csv", it));
+        let name = text::shell_word(&name);
+        ensure!(
+            may_list && !okf_outline::kinds::is_code(file),
+            "{name} is no page and no task; `okf-recall --about {name}` says what the wiki knows of it"
+        );
+    }
+    Ok(())
+}
+
 fn run(args: Args) -> Result<Exit> {
     let mut output = args.output.open()?;
     let mut roots = args.roots.open()?;
@@ -132,13 +148,7 @@ fn run(args: Args) -> Result<Exit> {
         .iter()
         .cloned()
         .partition(|it| it.extension().is_some_and(|it| it == "md"));
-    let is_code = |it: &&PathBuf| okf_outline::kinds::is_code(&it.to_string_lossy());
-    if let Some(file) = files.iter().find(is_code) {
-        let file = okf_text::text::shell_word(&file.to_string_lossy());
-        bail!(
-            "{file} is code, and no page or task; `okf-recall --about {file}` says what the wiki knows of it"
-        );
-    }
+    refuse_others(&files)?;
     let mut items: Vec<Item> = pages
         .iter()
         .map(|page| Item::Path(page.display().to_string()))

@@ -25,8 +25,8 @@ Examples:
   okf-front --where '.type == \"Policy\"' wiki | okf-recall --format json shipping"
 )]
 struct Args {
-    /// In plain words. With --since, an empty one asks for the news
-    #[arg(required_unless_present_any = ["queries", "test", "since", "about"], allow_negative_numbers = true)]
+    /// In plain words, or a whole issue. With --since, an empty one asks for the news
+    #[arg(required_unless_present_any = ["queries", "test", "since", "about"], allow_hyphen_values = true, value_parser = question)]
     question: Option<String>,
     /// A wiki, or only some of its pages [default: those on stdin, or else the wiki here]
     #[arg(value_name = "PATH")]
@@ -60,6 +60,17 @@ struct Args {
     roots: RootArgs,
     #[command(flatten)]
     output: OutputArgs,
+}
+
+/// An issue may open with a dash. One word that does is a mistyped flag, unless it follows `--`.
+fn question(text: &str) -> Result<String, &'static str> {
+    let is_flag = text.starts_with('-')
+        && !text.contains(char::is_whitespace)
+        && text.parse::<f64>().is_err();
+    match is_flag && text != "-" && std::env::args_os().all(|it| it != "--") {
+        true => Err("there is no such flag; to ask this, put -- in front"),
+        false => Ok(text.to_owned()),
+    }
 }
 
 fn run(mut args: Args) -> Result<Exit> {

@@ -18,9 +18,10 @@ jobs:
       - run: cargo install --locked --git "$OKF_TOOLS_GIT" okf-tools
         env:
           OKF_TOOLS_GIT: ${{ vars.OKF_TOOLS_GIT }}
-      # These two only annotate the pull request. What passes is for `make check` to say, here as on your machine.
+      # This only annotates the pull request.
       - run: okf-lint --new --format github wiki
         continue-on-error: true
-      - run: okf-stale --format github wiki
-        continue-on-error: true
-      - run: make check
+      # It fails while the pull request leaves a statement outdated. All else that it finds is an annotation.
+      - run: okf-stale --diff "origin/$GITHUB_BASE_REF" --format github wiki
+      # Claims on lines that only moved or read otherwise need no writer, so they do not fail the check.
+      - run: make repin check

@@ -27,10 +27,15 @@ def defined(node: ast.AST, path: str, outer: str = "") -> Iterator[Symbol]:
             yield from defined(child, path, outer)
 
 
-def library(scratch: Path) -> None:
-    """On the standard library of the Python that runs this."""
+def copy_library(scratch: Path) -> Path:
+    """The standard library of the Python that runs this."""
     root = scratch / "lib"
     shutil.copytree(sysconfig.get_path("stdlib"), root, ignore=shutil.ignore_patterns("site-packages", "__pycache__"))
+    return root
+
+
+def library(scratch: Path) -> None:
+    root = copy_library(scratch)
     warnings.simplefilter("ignore")
     right: set[Symbol] = set()
     parsed = set()
@@ -41,7 +46,8 @@ def library(scratch: Path) -> None:
         except (SyntaxError, ValueError):
             continue
     records = parse(shell("okf-code . 2>/dev/null || true", root))
-    ours = {(it["path"], it["name"], *it["lines"]) for it in records if it["kind"] == "symbol" and it["path"] in parsed}
+    records = [it for it in records if it.get("sort") in ("class", "function", "method")]
+    ours = {(it["path"], it["name"], *it["lines"]) for it in records if it["path"] in parsed}
     print(f"{len(right & ours)} of the {len(right)} definitions in {len(parsed)} files, and {len(ours - right)} others")
     for name, differing in (("missed", right - ours), ("others", ours - right)):
         print(f"{name}: {dict(collections.Counter(path for path, *_ in differing))}")

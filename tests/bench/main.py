@@ -11,6 +11,7 @@ import attest
 import cache
 import chats
 import code_reading
+import code_recall
 import evidence
 import ingest
 import local
@@ -31,6 +32,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "site": publish.site,
     "code": code_reading.library,
     "ctags": code_reading.ctags,
+    "commits": code_recall.commits,
+    "issues": code_recall.issues,
+    "code-speed": code_recall.speed,
     "claims": evidence.claims,
     "replay": evidence.replay,
     "attest": attest.spider,

@@ -75,6 +75,11 @@ impl Source {
         Some(okf_text::text::with_newline(&text, "\n"))
     }
 
+    /// Whether some words stand in it, which is quicker to ask than for its text.
+    pub fn mentions(&self, words: &str) -> bool {
+        self.raw.bytes.contains_str(words)
+    }
+
     /// One line as it is, for comparing and never for showing.
     pub(crate) fn line(&self, number: usize) -> Option<Cow<'_, str>> {
         let bytes = self.raw.slice(number.checked_sub(1)?..number)?;

@@ -45,14 +45,14 @@ pub fn is_built(file: &str) -> bool {
 /// The outermost folder of other people's code that holds a file below `top`.
 pub fn folder_of<'a>(top: &Path, file: &'a str) -> Option<&'a str> {
     let mut folders = file.match_indices('/').map(|(end, _)| &file[..end]);
-    folders.find(|folder| match paths::name(folder) {
-        "vendor" => is_vendored(top, folder, file),
-        name => is_among(FOLDERS, name),
+    folders.find_map(|folder| match paths::name(folder) {
+        "vendor" => vendored(top, folder, file),
+        name => is_among(FOLDERS, name).then_some(folder),
     })
 }
 
 /// A shop has vendors too, so a folder of that name must show by its place or its papers that it is no package of ours.
-fn is_vendored(top: &Path, folder: &str, file: &str) -> bool {
+fn vendored<'a>(top: &Path, folder: &'a str, file: &'a str) -> Option<&'a str> {
     let (outer, path) = (paths::folder(folder), top.join(folder));
     let is_in_package = paths::extension(file).is_some_and(|it| is_among("java kt scala", it))
         || ["__init__.py", "mod.rs"]
@@ -65,8 +65,9 @@ fn is_vendored(top: &Path, folder: &str, file: &str) -> bool {
                 .split(' ')
                 .any(|it| top.join(outer).join(it).exists())
     };
-    let mut around = paths::folders_above(file).filter(|it| paths::is_within(it, folder));
-    (!is_in_package && has_usual_place()) || around.any(|it| has_papers(&top.join(it)))
+    let around = paths::folders_above(file).filter(|it| paths::is_within(it, folder));
+    let by_place = (!is_in_package && has_usual_place()).then_some(folder);
+    by_place.or_else(|| around.filter(|it| has_papers(&top.join(it))).last())
 }
 
 fn has_papers(folder: &Path) -> bool {

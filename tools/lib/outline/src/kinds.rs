@@ -2,7 +2,8 @@
 
 use okf_text::paths;
 
-pub(crate) fn is_among(list: &str, word: &str) -> bool {
+/// Whether a word is one of some that have spaces between them. Unlike in prose, the case counts.
+pub fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
 }
 
@@ -31,10 +32,12 @@ pub fn is_mostly_code<'a>(files: impl Iterator<Item = &'a str>) -> bool {
 pub fn is_test(path: &str) -> bool {
     let name = paths::name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    paths::folder(path)
-        .split('/')
-        .any(|it| is_among("test tests __tests__ testdata spec benches fixtures", it))
-        || stem.starts_with("test_")
+    paths::folder(path).split('/').any(|it| {
+        is_among(
+            "test tests unittest unittests __tests__ testdata spec benches fixtures",
+            it,
+        )
+    }) || stem.starts_with("test_")
         || is_among("tests conftest", stem)
         || ["_test", "_unittest", ".test", ".spec", "Test", "Tests"]
             .iter()
@@ -56,6 +59,18 @@ pub fn is_aside(path: &str) -> bool {
 pub fn share_package(a: &str, b: &str) -> bool {
     let language = paths::extension(a).filter(|it| is_among("go java", it));
     language.is_some() && language == paths::extension(b) && paths::folder(a) == paths::folder(b)
+}
+
+/// Whether code in one file can name what the other defines, by their languages.
+pub fn are_akin(a: &str, b: &str) -> bool {
+    const FAMILIES: [&str; 4] = [
+        "py pyi",
+        "js jsx mjs cjs ts tsx mts cts vue svelte",
+        "c h cc cpp cxx hpp hh hxx",
+        "java kt scala",
+    ];
+    let [a, b] = [a, b].map(|it| paths::extension(it).unwrap_or_default());
+    a == b || FAMILIES.iter().any(|it| is_among(it, a) && is_among(it, b))
 }
 
 /// Whether a method in it names another of its type with no `self` or `this`.

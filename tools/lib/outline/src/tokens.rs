@@ -64,6 +64,20 @@ impl Tokens {
     }
 }
 
+/// The names in a type, in one order and one spelling: `Optional[List[int]]` has those of `list[int] | None`.
+pub fn type_names(annotation: &str) -> Vec<String> {
+    let names = okf_text::identifiers::names(annotation);
+    let telling = names
+        .filter(|it| !crate::kinds::is_among("t te typing abc cabc collections Union Any", it));
+    let mut names = Vec::from_iter(telling.map(|it| match it {
+        "Optional" => "None".to_owned(),
+        "List" | "Dict" | "Set" | "FrozenSet" | "Tuple" | "Type" => it.to_lowercase(),
+        _ => it.to_owned(),
+    }));
+    names.sort_unstable();
+    names
+}
+
 /// Whether two runs of tokens are the same code. What the first is joined to lies outside them.
 pub fn are_alike(a: &[Token], b: &[Token]) -> bool {
     let is_like = |(at, (a, b)): (usize, (&Token, &Token))| {

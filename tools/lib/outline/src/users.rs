@@ -1,6 +1,6 @@
 //! The callers and the tests of some files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Repository, Symbol, kinds};
 
@@ -16,12 +16,14 @@ pub fn of<'a>(repository: &'a Repository, places: &[usize]) -> Vec<User<'a>> {
     users
 }
 
-/// A file that uses some code, and the names that it uses. A test has its first cases in front of those.
+/// A file that uses some code, and the names that it uses.
 #[derive(Default)]
 pub struct User<'a> {
     pub path: &'a str,
     weight: f32,
     pub names: Vec<&'a str>,
+    /// Of a test, its first cases.
+    pub cases: Vec<&'a str>,
 }
 
 /// By the path of each file that uses some code.
@@ -35,7 +37,9 @@ fn users_of<'a>(repository: &'a Repository, places: &[usize]) -> Users<'a> {
         for (user, taken) in repository.users_of(at) {
             let usage = users.entry(&user.path).or_default();
             usage.weight += taken.weight;
-            usage.names.extend(taken.symbols.iter().take(3).map(name));
+            let mut seen = BTreeSet::new();
+            let names = taken.symbols.iter().map(name).filter(|it| seen.insert(*it));
+            usage.names.extend(names.take(3));
         }
     }
     let is_inside = |at: usize| places.contains(&at);
@@ -68,8 +72,7 @@ fn add_tests<'a>(repository: &'a Repository, places: &[usize], users: &mut Users
             let usage = users.entry(&test.path).or_default();
             usage.weight += weight;
             let cases = test.symbols.iter().filter(is_case).take(MOST_CASES);
-            let names = cases.map(|case| case.split_name().1);
-            usage.names.splice(..0, names);
+            usage.cases.extend(cases.map(|case| case.split_name().1));
         }
     }
 }

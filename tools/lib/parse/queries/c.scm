@@ -18,8 +18,14 @@
 (field_declaration declarator: [
   (field_identifier) @name
   (pointer_declarator declarator: (field_identifier) @name)
-  (array_declarator declarator: (field_identifier) @name)
+  (array_declarator declarator: [(field_identifier) @name (pointer_declarator declarator: (field_identifier) @name)])
+  (pointer_declarator declarator: [
+    (array_declarator declarator: (field_identifier) @name)
+    (pointer_declarator declarator: (field_identifier) @name)
+  ])
+  (function_declarator declarator: (parenthesized_declarator (pointer_declarator declarator: (_) @name)))
 ]) @definition.field
+(type_definition type: [(struct_specifier !name) (union_specifier !name)] @scope declarator: (type_identifier) @name)
 (declaration declarator: (init_declarator declarator: [
   (identifier) @name
   (pointer_declarator declarator: (identifier) @name)

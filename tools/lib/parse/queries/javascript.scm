@@ -17,6 +17,11 @@
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @definition.function
 (arguments [(arrow_function) (function_expression) (object)] @local)
 (variable_declarator name: (identifier) @name value: (object)) @scope
+(variable_declarator name: (identifier) value: (object
+  (pair key: (property_identifier) @name value: [(number) (string) (true) (false) (array)]) @definition.field))
+(program (expression_statement (assignment_expression
+  left: (member_expression object: (identifier) @object property: (_) @name)
+  right: [(number) (string) (true) (false) (array) (object)]) @definition.variable (#eq? @object "exports")))
 (import_statement source: (string) @import)
 (export_statement source: (string) @import)
 (call_expression function: [(identifier) (import)] @callee arguments: (arguments . (string) @import)

@@ -118,6 +118,12 @@ pub fn read(language: Language, source: &str) -> Result<(Tags, Tree)> {
                         std::cmp::Reverse(node.end_byte()),
                         kind != "definition",
                         node.id(),
+                        // One statement may define several values. In a script, a later pattern may make one a function.
+                        name.filter(|_| {
+                            !language.is_script()
+                                && ["field", "constant", "variable"].contains(&sort)
+                        })
+                        .map(|it| it.start_byte()),
                     );
                     if tagged
                         .get(&key)

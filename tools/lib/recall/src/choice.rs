@@ -26,7 +26,7 @@ const SERIES: usize = 3;
 
 /// Code answers a question if one place has this share of it. Beside an answer in prose, it needs the second, and after a
 /// miss the third to be the nearest.
-const CODE_SHARES: (f32, f32, f32) = (0.5, 0.6, 0.25);
+const CODE_SHARES: (f32, f32, f32) = (0.5, 0.6, 0.1);
 /// So many passages of prose come before the code that a question finds, or follow what a report does.
 const BESIDE_CODE: usize = 2;
 
@@ -103,13 +103,12 @@ fn with_places(
     candidates: &Candidates,
 ) -> Vec<Vec<Shown>> {
     let is_in_prose = cover.outcome == Outcome::Found && !places.is_report;
-    let most = match places.share {
-        _ if places.is_report || candidates.recall.purpose != Purpose::Reader => usize::MAX,
-        share if is_in_prose && share < CODE_SHARES.1 => 0,
-        share if share >= CODE_SHARES.0 => usize::MAX,
-        share => usize::from(share >= CODE_SHARES.2) * BESIDE_CODE,
+    let least = match is_in_prose {
+        _ if places.is_report || candidates.recall.purpose != Purpose::Reader => 0.0,
+        true => CODE_SHARES.1,
+        false => CODE_SHARES.2,
     };
-    if most == 0 || places.shown.is_empty() {
+    if places.share < least || places.shown.is_empty() {
         return prose;
     }
     // The two are ranked apart, so the best place is put beside the best of the prose.
@@ -132,12 +131,11 @@ fn with_places(
             ..it.clone()
         }]
     };
-    let statements = places.statements.iter().filter(|_| most == usize::MAX);
+    let statements = places.statements.iter();
     let statements = statements.map(|at| chooser.group_for(candidates.get(*at)));
     let code = places
         .shown
         .iter()
-        .take(most)
         .map(scaled)
         .chain(statements.filter(|it| !it.is_empty()));
     let at = if is_in_prose {

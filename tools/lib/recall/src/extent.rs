@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use okf_bundle::walk::Walk;
+use okf_bundle::walk::{Ignores, Walk};
 use okf_bundle::{Operands, PageRef, Passage, Root, Roots, Scope, Selection, is_marked};
+use okf_outline::kinds;
 use okf_rank::search::Corpus;
 use okf_stream::input;
 use okf_text::paths;
@@ -29,10 +30,32 @@ fn wiki_of(project: &Path) -> Option<PathBuf> {
     Some(project.join("wiki")).filter(|wiki| is_marked(wiki) && !is_marked(project))
 }
 
-/// The wiki in whose `sources/` a file or a folder lies.
+/// The wiki in whose `sources/` a file or a folder lies, or whose code it is.
 fn wiki_beside(path: &Path) -> Option<PathBuf> {
     let sources = path.ancestors().find(|it| it.ends_with("sources"));
-    wiki_of(sources.filter(|_| path.exists())?.parent()?)
+    let of_documents = sources.and_then(|it| wiki_of(it.parent()?));
+    of_documents
+        .or_else(|| wiki_of_code(path))
+        .filter(|_| path.exists())
+}
+
+fn wiki_of_code(path: &Path) -> Option<PathBuf> {
+    let wiki = path
+        .ancestors()
+        .skip(1)
+        .take_while(|it| !is_marked(it))
+        .find_map(wiki_of);
+    let is_code = || match path.is_dir() {
+        true => {
+            let files = Vec::from_iter(Walk::plain(
+                path,
+                &Ignores::above(path, path, &[".gitignore"]),
+            ));
+            kinds::is_mostly_code(files.iter().map(String::as_str))
+        }
+        false => kinds::is_code(&path.to_string_lossy()),
+    };
+    wiki.filter(|_| !is_marked(path) && is_code())
 }
 
 impl Extent {

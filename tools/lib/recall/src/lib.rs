@@ -116,12 +116,10 @@ impl Recall {
         self.with_candidates(texts, extent, |library| {
             let code = Code::open(&library.sources, texts);
             move |number, mut candidates: Candidates| {
-                let mut places = Places::default();
-                if let Some(code) = &code {
-                    candidates.anywhere |= candidates.question.those(|it| code.has(&it.spelled));
-                    places = Places::of(code, number, &mut candidates)?;
-                }
-                choice::answer(&candidates, places)
+                let places = code
+                    .as_ref()
+                    .map(|it| Places::of(it, number, &mut candidates));
+                choice::answer(&candidates, places.transpose()?.unwrap_or_default())
             }
         })
     }

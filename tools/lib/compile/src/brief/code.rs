@@ -102,11 +102,9 @@ impl Brief<'_> {
 
     /// The files outside a part that use it, with the names that they use.
     fn add_users(&mut self, places: &[usize]) {
-        let line = |User { path, names, .. }: &User| {
-            text::one_line(&format!(
-                "{path}  {}",
-                names[..names.len().min(5)].join(", ")
-            ))
+        let line = |user: &User| {
+            let names = Vec::from_iter(user.cases.iter().chain(&user.names).copied().take(5));
+            text::one_line(&format!("{}  {}", user.path, names.join(", ")))
         };
         let users = users::of(self.wiki.repository(), places).into_iter();
         let (tests, callers): (Vec<_>, Vec<_>) = users.partition(|it| kinds::is_test(it.path));

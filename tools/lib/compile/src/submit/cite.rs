@@ -8,6 +8,7 @@ use okf_bundle::{
     links,
 };
 use okf_edit::cite;
+use okf_evidence::code::Lacking;
 use okf_evidence::support::{self, Fault, Support};
 use okf_evidence::{Piece, State};
 use okf_text::markdown::{self, BlockKind, Footnote, Link, Marker, escape};
@@ -161,10 +162,10 @@ impl<'a> Citer<'a, '_> {
     fn check_names(&mut self, claim: &mut Claim, old: &Claim, sentence: &Statement) {
         let [old, new] = [old, &*claim].map(|it| self.sources.checked(it).pieces);
         let said = (&self.prose.page, sentence);
-        let [left, unknown] = self
-            .sources
-            .checker
-            .names_left(self.wiki.root(), said, &old, &new);
+        let Lacking { left, unknown } =
+            self.sources
+                .checker
+                .names_lacking(self.wiki.root(), said, &old, &new);
         let listed =
             |names: &[String]| Vec::from_iter(names.iter().map(|it| escape::code(it))).join(", ");
         let (rule, why) = match (&left[..], &unknown[..]) {

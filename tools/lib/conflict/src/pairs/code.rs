@@ -51,6 +51,11 @@ impl CodeSubject {
         self.cited.iter().map(|(_, it)| it).chain(first)
     }
 
+    /// Whether the two cite just the same symbols, whatever their pages are about.
+    pub fn is_one_with(&self, other: &CodeSubject) -> bool {
+        !self.cited.is_empty() && self.cited == other.cited
+    }
+
     /// Whether the two are about different symbols. One of them must cite one, or it may be no code at all.
     pub fn is_apart_from(&self, other: &CodeSubject) -> bool {
         let is_known = |it: &CodeSubject| it.subjects().next().is_some();

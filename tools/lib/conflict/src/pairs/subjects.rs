@@ -42,6 +42,9 @@ pub enum Subject {
 
 impl Subject {
     pub fn of(a: Placed, b: Placed, is_one_page: bool) -> Subject {
+        if a.1.code.is_one_with(&b.1.code) {
+            return Subject::Same;
+        }
         let sides = [a, b].map(|it| it.0.said(it.1));
         let has_pronouns = (sides.iter()).all(|it| matches!(it.telling.who, Who::Pronoun { .. }));
         if has_pronouns && said::are_of_other_people(sides) {

@@ -235,11 +235,12 @@ impl Checker {
     /// The same with no regard to corrections.
     pub(crate) fn check_as_written(&self, root: &Root, evidence: &Citation) -> Found {
         let mut found = self.find(root, evidence);
-        if evidence.symbol.is_some()
+        if let (Some(_), Some(path), Some(lines)) = (&evidence.symbol, &found.path, found.lines)
             && found.state <= State::Moved
-            && let Some(Ok(source)) = found.path.as_ref().map(|it| self.source(root, it))
+            && let Ok(source) = self.source(root, path)
+            && let Some(lines) = crate::code::grown(evidence, &source, lines)
         {
-            found = crate::code::with_growth(found, evidence, &source);
+            (found.state, found.lines) = (State::Stale, Some(lines));
         }
         self.with_original(root, found)
     }

@@ -8,6 +8,7 @@ use okf_text::identifiers;
 use super::clues::original;
 use super::{Checker, has_hash};
 use crate::Source;
+use crate::code::grown;
 use crate::version::{Block, Version};
 
 impl Checker {
@@ -25,7 +26,9 @@ impl Checker {
     ) -> Option<Vec<String>> {
         let (path, history) = (evidence.resource.path(root).ok()?, self.history(root)?);
         let has_it = |source: &Source| match evidence.resource.lines {
-            Some((from, _)) => source.find(&evidence.version, from).is_some(),
+            Some((from, _)) => source
+                .find(&evidence.version, from)
+                .is_some_and(|it| grown(evidence, source, it).is_none()),
             None => Version::parse(&evidence.version)
                 .is_some_and(|it| matches!(it, Version::File(hash) if has_hash(source, &hash))),
         };

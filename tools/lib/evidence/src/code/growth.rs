@@ -1,50 +1,127 @@
-//! A symbol that has grown past its pinned lines: by a decorator above it, or in Python by more of its body.
+//! A symbol that is no longer what was pinned, though its old lines stand: it has gained a decorator or more of its body,
+//! or has been commented out. This must be told with no grammar, so it goes by indentation.
 
 use okf_bundle::{Citation, Lines};
+use okf_outline::kinds;
 use okf_text::paths;
 
-use crate::version::Block;
-use crate::{Found, Source, State};
+use crate::Source;
+use crate::version::{Block, Shape};
 
-/// Evidence that was cited as a symbol is stale once that has more lines, even if the old ones stand as they were.
-pub(crate) fn with_growth(found: Found, pinned: &Citation, source: &Source) -> Found {
-    let is_python = matches!(paths::extension(&pinned.resource.file), Some("py" | "pyi"));
-    let grown = found
-        .lines
-        .and_then(|own| grown(own, pinned, source, is_python));
-    match grown {
-        Some(lines) => Found {
-            state: State::Stale,
-            lines: Some(lines),
-            ..found
-        },
-        None => found,
-    }
+/// A decorator, with its comments, is looked for so far above.
+const REACH: usize = 60;
+/// What puts the lines between out of use.
+const FENCES: [(&str, &str); 4] = [
+    ("/*", "*/"),
+    ("#if", "#endif"),
+    ("\"\"\"", "\"\"\""),
+    ("'''", "'''"),
+];
+
+/// The lines around those of a symbol.
+struct Surroundings<'a> {
+    source: &'a Source,
+    lines: Lines,
+    /// How far its first line is indented.
+    depth: usize,
 }
 
-fn grown((from, to): Lines, pinned: &Citation, source: &Source, is_python: bool) -> Option<Lines> {
-    let line = |number: usize| source.line(number);
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let depth = indent(&line(from)?);
-    let is_mark = |it: &str| {
-        let bare = it.trim();
-        indent(it) == depth
-            && (bare.starts_with('@') || bare.starts_with("#["))
-            && !bare.ends_with([';', ',', '}', '{'])
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// All the lines of a cited symbol, if they are more than the pinned ones, which stand at `lines`.
+pub(crate) fn grown(pinned: &Citation, source: &Source, lines: Lines) -> Option<Lines> {
+    pinned.symbol.as_ref()?;
+    let around = Surroundings {
+        depth: indent(&source.line(lines.0)?),
+        source,
+        lines,
     };
-    let marks = (1..from)
-        .rev()
-        .take_while(|at| line(*at).is_some_and(|it| is_mark(&it)));
-    // A mark that stood there when the lines were pinned is another symbol's.
-    let is_new = |_: &usize| {
-        let context = |token: &str| Some(Block::of(token)?.shape.preceding_context_hash);
-        let pins = source.forms().filter_map(|it| it.token(Some((from, to))));
-        pins.map(|it| context(&it))
-            .all(|it| it != context(&pinned.version))
+    // What stood there when the lines were pinned is no part of the symbol, whatever it looks like.
+    let is_new = |context: fn(Shape) -> [u8; 32]| {
+        let of_token = |token: &str| Block::of(token).map(|it| context(it.shape));
+        let mut tokens = source.forms().filter_map(|it| it.token(Some(lines)));
+        tokens.all(|it| of_token(&it) != of_token(&pinned.version))
     };
-    let first = marks.last().filter(is_new).unwrap_or(from);
-    let below = (to + 1..).map_while(|at| Some((at, line(at).filter(|_| is_python)?)));
-    let code = below.filter(|(_, it)| !it.trim().is_empty() && !it.trim_start().starts_with('#'));
-    let last = code.take_while(|(_, it)| indent(it) > depth).last();
-    Some((first, last.map_or(to, |(at, _)| at))).filter(|it| *it != (from, to))
+    let is_python = matches!(paths::extension(&pinned.resource.file), Some("py" | "pyi"));
+    let (first, last) = around.fence().unzip();
+    let first = first
+        .or_else(|| around.first_mark())
+        .filter(|_| is_new(|it| it.preceding_context_hash));
+    let last = around
+        .last_of_body(is_python)
+        .filter(|_| is_python || is_new(|it| it.following_context_hash))
+        .or(last.filter(|_| first.is_some()));
+    Some((first.unwrap_or(lines.0), last.unwrap_or(lines.1))).filter(|it| *it != lines)
+}
+
+impl Surroundings<'_> {
+    fn numbered(
+        &self,
+        numbers: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = (usize, String)> {
+        numbers.map_while(|at| Some((at, self.source.line(at)?.trim_end().to_owned())))
+    }
+
+    fn above(&self) -> impl Iterator<Item = (usize, String)> {
+        self.numbered((1..self.lines.0).rev().take(REACH))
+    }
+
+    fn below(&self) -> impl Iterator<Item = (usize, String)> {
+        self.numbered(self.lines.1 + 1..)
+            .filter(|(_, it)| !it.is_empty())
+    }
+
+    /// The first line of the decorators and attributes above it.
+    fn first_mark(&self) -> Option<usize> {
+        let is_mark = |line: &str| {
+            let is_whole_member =
+                line.ends_with([';', '}']) || (line.ends_with('{') && !line.ends_with("({"));
+            indent(line) == self.depth
+                && ["@", "#[", "//go:"]
+                    .iter()
+                    .any(|it| line.trim_start().starts_with(it))
+                && !is_whole_member
+        };
+        let is_within_one = |line: &str| {
+            let closes = [")", "]", "})"]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it))
+                && !line.ends_with([';', '{', ':']);
+            indent(line) > self.depth || closes || kinds::is_comment(line)
+        };
+        let run = self
+            .above()
+            .take_while(|(_, it)| is_mark(it) || is_within_one(it));
+        run.filter(|(_, it)| is_mark(it)).last().map(|(at, _)| at)
+    }
+
+    /// The last of the deeper lines below it. Outside Python, they must go on with an expression.
+    fn last_of_body(&self, is_python: bool) -> Option<usize> {
+        let code = self.below().filter(|(_, it)| {
+            !(kinds::is_comment(it) || is_python && it.trim_start().starts_with('#'))
+        });
+        let mut deeper = code
+            .take_while(|(_, it)| indent(it) > self.depth)
+            .peekable();
+        deeper.peek().filter(|(_, it)| {
+            is_python || it.trim_start().starts_with(['.', '?', '|', '&', '+'])
+        })?;
+        deeper.last().map(|(at, _)| at)
+    }
+
+    /// The two lines between which it is a comment, a string or conditional.
+    fn fence(&self) -> Option<Lines> {
+        let (above, below) = (
+            self.above().find(|(_, it)| !it.is_empty())?,
+            self.below().next()?,
+        );
+        let encloses = |(opening, closing): &(&str, &str)| {
+            let rest = above.1.trim_start().strip_prefix(opening);
+            rest.is_some_and(|it| !it.contains(closing))
+                && below.1.trim_start().starts_with(closing)
+        };
+        FENCES.iter().any(encloses).then_some((above.0, below.0))
+    }
 }

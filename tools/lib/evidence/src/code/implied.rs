@@ -3,7 +3,7 @@
 use okf_bundle::Lines;
 use okf_bundle::resource::overlap;
 use okf_outline::{File, Symbol};
-use okf_text::{identifiers, text};
+use okf_text::{analyse, identifiers, text};
 use rustc_hash::FxHashSet;
 
 use super::said::{self, Terms};
@@ -17,7 +17,7 @@ const MOST: usize = 4;
 const BY_CHANCE: usize = 2;
 /// The words for a quantity, which code spells in digits.
 const QUANTITIES: &str = "twice double doubles triple triples half halves two three four five six seven eight nine ten \
-    eleven twelve twenty thirty sixty hundred thousand percent";
+    eleven twelve twenty thirty sixty hundred thousand percent second seconds minute minutes hour hours day days week weeks";
 
 /// A sentence, beside the lines that it cites.
 struct Sentence<'a> {
@@ -143,7 +143,9 @@ impl<'a> Sentence<'a> {
     /// How many signs there are that it draws on a symbol with this code.
     fn weight_of(&self, symbol: &Symbol, code: &str) -> usize {
         let own = symbol.split_name().1;
-        let (name, said) = (said::set_of(own), said::set_of(code));
+        let (mut name, said) = (said::set_of(own), said::set_of(code));
+        // Prose has the parts of a name.
+        name.retain(|it| !identifiers::is_code(own) || *it != analyse::stem(own.trim_matches('_')));
         let explained = said.intersection(&self.open).count();
         let is_named = identifiers::names(self.text).any(|it| it == own);
         let in_name = name.intersection(&self.terms).count();

@@ -2,6 +2,7 @@
 //!
 //! The state of a claim is told from hashes alone. What needs a grammar is done where a claim is pinned.
 
+mod confirming;
 mod growth;
 pub mod implied;
 pub mod names;
@@ -18,7 +19,8 @@ use okf_outline::tokens::Tokens;
 use okf_stream::{Cache, note};
 use okf_text::hash::fixed_hash;
 
-pub(crate) use growth::with_growth;
+pub use confirming::Lacking;
+pub(crate) use growth::grown;
 
 /// What `okf-code` has been asked.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use okf_bundle::resource::{ALL_LINES, overlap};
 use okf_bundle::{Author, Citation, Claim, Lines, Root};
 use okf_outline::tokens::{self, Token, Tokens};
 use okf_text::markdown::sentences;
-use okf_text::{identifiers, text};
+use okf_text::text;
 
 use super::implied;
 use super::said::{self, Terms};
@@ -104,7 +104,7 @@ impl Stretch {
             .iter()
             .map(|it| &it.text)
             .chain(types.map(|it| &it.text));
-        texts.any(|text| identifiers::names(text).any(|it| it == name))
+        texts.any(|text| said::has_name(text, name))
     }
 
     /// The sentences of its comments and docstrings, however they are wrapped.
@@ -135,32 +135,42 @@ impl Stretch {
         paragraphs.lines().flat_map(cut).collect()
     }
 
-    /// The terms of its annotations, as often as they stand. `Optional[X]` is `X | None`.
-    fn types(&self) -> Vec<String> {
+    /// The names in each of its annotations.
+    fn types(&self) -> Vec<Vec<String>> {
         let types = self.tokens.remarks_on(self.lines).filter(|it| it.is_type);
-        types
-            .flat_map(|it| said::terms(&it.text.replace("Optional[", "None[")))
-            .collect()
+        types.map(|it| tokens::type_names(&it.text)).collect()
     }
 
-    /// Whether a sentence with these terms may have drawn on a remark that is not as it was in the `new` version.
-    fn has_lost_words(&self, new: &Stretch, terms: &Terms, is_implied: bool) -> bool {
-        let code = Vec::from_iter(self.code().iter().map(|it| it.text.as_str())).join(" ");
-        let drawn = terms - &said::set_of(&code);
-        let (old_types, new_types, prose) = (self.types(), new.types(), new.prose());
-        let times = |all: &[String], term: &String| all.iter().filter(|it| *it == term).count();
+    /// Whether an annotation has changed or gone from which a sentence may have these terms, or into one that has them.
+    fn has_lost_type(&self, new: &Stretch, drawn: &Terms) -> bool {
+        let (mut lost, mut gained) = (Vec::new(), new.types());
+        for old in self.types() {
+            match gained.iter().position(|it| *it == old) {
+                Some(at) => _ = gained.swap_remove(at),
+                None => lost.push(old),
+            }
+        }
         // A sentence says "an integer" for `int`, and "optional" for `None`.
         let is_drawn = |term: &String| {
             let spells_out =
                 |it: &String| it == term || (term.len() > 2 && it.starts_with(term.as_str()));
             drawn.iter().any(spells_out) || (term == "none" && drawn.contains("option"))
         };
-        let has_lost_type = old_types
-            .iter()
-            .any(|it| is_drawn(it) && times(&new_types, it) < times(&old_types, it));
+        let changed = lost.iter().chain(&gained).flatten();
+        !lost.is_empty()
+            && changed
+                .flat_map(|it| said::terms(it))
+                .any(|it| is_drawn(&it))
+    }
+
+    /// Whether a sentence with these terms may have drawn on a remark that is not as it was in the `new` version.
+    fn has_lost_words(&self, new: &Stretch, terms: &Terms, is_implied: bool) -> bool {
+        let code = Vec::from_iter(self.code().iter().map(|it| it.text.as_str())).join(" ");
+        let (in_code, prose) = (said::set_of(&code), new.prose());
+        let drawn = terms - &in_code;
         let left = said::set_of(&prose.join(" "));
         let was_drawn_on = |sentence: &String| {
-            let own = &said::set_of(sentence) - &said::set_of(&code);
+            let own = &said::set_of(sentence) - &in_code;
             let shared = Vec::from_iter(own.intersection(&drawn));
             // One word in common is chance, unless it has gone altogether or is much of the remark.
             let is_telling = |it: &&String| !left.contains(*it) || own.len() <= 2;
@@ -168,7 +178,7 @@ impl Stretch {
                 || (!is_implied && shared.iter().any(is_telling))
                 || self.code().is_empty()
         };
-        has_lost_type
+        self.has_lost_type(new, &drawn)
             || self
                 .prose()
                 .iter()

@@ -23,3 +23,19 @@ pub fn terms(text: &str) -> Vec<String> {
 pub fn set_of(text: &str) -> Terms {
     terms(text).into_iter().collect()
 }
+
+/// Whether a text has a name as a whole word. A flag, such as `--force`, does not end at a hyphen.
+pub fn has_name(text: &str, name: &str) -> bool {
+    match name.starts_with('-') {
+        true => flags(text).any(|it| it == name),
+        false => identifiers::names(text).any(|it| it == name),
+    }
+}
+
+/// The flags of a command line that a text has.
+pub fn flags(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+    words.filter(|it| {
+        it.starts_with('-') && it.trim_start_matches('-').starts_with(char::is_alphabetic)
+    })
+}

@@ -12,6 +12,7 @@ use okf_text::yaml::Node;
 use okf_text::{paths, text};
 
 use super::request::{Order, Request, Requests};
+use crate::code::Lacking;
 use crate::marks::Spelling;
 use crate::{Checked, Checker, Found, Piece, State};
 
@@ -124,8 +125,8 @@ impl<'a> Update<'a> {
             .sentence
             .as_ref()
             .filter(|_| order == Order::Confirm)
-            && let [left, _] =
-                checker.names_left(root, (self.page, sentence), &checked.pieces, &pieces)
+            && let Lacking { left, .. } =
+                checker.names_lacking(root, (self.page, sentence), &checked.pieces, &pieces)
             && !left.is_empty()
         {
             let (page, names) = (self.at.path(), left.join(", "));

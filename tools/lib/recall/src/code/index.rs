@@ -13,6 +13,7 @@ use okf_text::vocabulary::Vocabulary;
 use okf_text::{analyse, identifiers};
 use serde::{Deserialize, Serialize};
 
+use super::messages;
 use crate::sources::{Source, Sources};
 
 /// The second weight of a posting says where else than in its lines a passage has the word, by ranges that sums stay in.
@@ -139,6 +140,13 @@ fn count(counter: &mut Counter, text: &str, weights: [u16; 2]) -> u32 {
     length
 }
 
+fn count_line(counter: &mut Counter, line: &str) -> u32 {
+    for message in messages::quoted_in(line) {
+        messages::each_pair(message, |pair| counter.add(pair, [1, 0]));
+    }
+    count(counter, line, [1, 0])
+}
+
 /// Gives the words of a file to a counter. Each line counts for the innermost symbol that has it.
 fn describe(path: &str, text: &str, outline: Option<&File>, counter: &mut Counter) -> Facts {
     let lines = Vec::from_iter(text.lines());
@@ -178,7 +186,7 @@ fn describe(path: &str, text: &str, outline: Option<&File>, counter: &mut Counte
     for (at, (name, (from, to))) in passages.into_iter().enumerate() {
         let own =
             (from.saturating_sub(1)..to.min(lines.len())).filter(|line| owners[*line] == Some(at));
-        let length = own.map(|line| count(counter, lines[line], [1, 0])).sum();
+        let length = own.map(|line| count_line(counter, lines[line])).sum();
         let (outer, last) = name.rsplit_once('.').unwrap_or(("", name));
         count(counter, outer, [0, IN_OUTER]);
         count(counter, last, [0, IN_NAME]);

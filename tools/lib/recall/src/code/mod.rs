@@ -6,6 +6,7 @@
 pub mod about;
 mod excerpt;
 mod index;
+mod messages;
 mod places;
 mod pointers;
 mod query;
@@ -47,7 +48,9 @@ impl Code {
 
     /// Whether a word of a question stands anywhere in it.
     pub fn has(&self, word: &str) -> bool {
-        let term = self.vocabulary.number_of_word(word);
-        term.is_some_and(|it| !self.index.postings[it as usize].is_empty())
+        let mut stands = false;
+        let note = |term: u32| stands |= !self.index.postings[term as usize].is_empty();
+        self.vocabulary.matcher().each_term(word, note);
+        stands
     }
 }

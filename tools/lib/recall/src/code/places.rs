@@ -14,12 +14,13 @@ use crate::{Purpose, floor};
 /// The most files that are named at the usual budget, and the most symbols of the best of them and of any other.
 const MOST_FILES: f32 = 6.0;
 const MOST_SYMBOLS: (usize, usize) = (3, 2);
-/// The share of the best score that a file needs, for a question and for a report, whose words say less surely where it
-/// belongs. A further symbol of a file needs the last, of that file's best.
-const FLOORS: (f32, f32, f32) = (0.7, 0.35, 0.85);
-/// For a question, a place needs this share of the words that the fullest has.
-const FULL_SHARE: f32 = 0.75;
-/// The most lines that are shown of the best place, of any other, and to a model.
+/// The share of the best score that a file needs to be named, and that of its file's best which a further symbol needs.
+const FLOORS: (f32, f32) = (0.25, 0.85);
+/// For a question, a place is only named unless it has this share of the best score, and of the words that the fullest has.
+const NEAR_SHARE: f32 = 0.75;
+/// A long text is about something else unless this share of it stands anywhere in the code.
+const KNOWN_SHARE: f32 = 0.5;
+/// The most lines that are shown of the best place, of one that is near that, and to a model.
 const MOST_LINES: (usize, usize, usize) = (16, 3, 60);
 /// The most statements that go with the best place, and with any other.
 const MOST_STATEMENTS: (usize, usize) = (3, 1);
@@ -46,10 +47,16 @@ struct Finder<'a, 'c> {
 impl Places {
     /// The places for the question of this number.
     pub fn of(code: &Code, number: usize, candidates: &mut Candidates) -> Result<Places> {
-        // Code has no date.
-        if candidates.question.is_for_news() || !candidates.recall.window.admits(None) {
+        if candidates.question.is_for_news() {
             return Ok(Places::default());
         }
+        let in_code = candidates.question.those(|it| code.has(&it.spelled));
+        // Code has no date.
+        if !candidates.recall.window.admits(None) {
+            candidates.has_undated |= in_code != 0;
+            return Ok(Places::default());
+        }
+        candidates.anywhere |= in_code;
         let (library, query) = (candidates.library, &code.queries[number]);
         let sources = &library.sources.all[code.index.first..];
         let paths = Vec::from_iter(sources.iter().map(|it| it.found.location()));
@@ -59,13 +66,11 @@ impl Places {
             candidates,
         };
         let loans = Vec::from_iter(finder.loans().into_iter().map(|(_, it)| it));
-        let ranking = Ranking::of(
-            &code.index,
-            query,
-            &paths,
-            &pointers::of(&query.text, &paths, &code.index),
-            &loans,
-        );
+        let pointers = pointers::of(&query.text, &paths, &code.index);
+        let ranking = Ranking::of(&code.index, query, &paths, &pointers, &loans);
+        let has_frame = pointers.iter().any(|it| it.has_line);
+        let is_report =
+            has_frame || (query.is_report() && finder.share_known(&ranking, &loans) >= KNOWN_SHARE);
         let mut best = finder.best(&ranking, &loans);
         let citers = best
             .iter()
@@ -75,14 +80,30 @@ impl Places {
         let top = best.first().map_or(1.0, |it| ranking.scores[*it]);
         let share_of = |at: &usize| finder.share_of(*at, &ranking, &loans);
         let share = best.iter().map(share_of).fold(0.0, f32::max);
-        let least = share * FULL_SHARE / floor::latitude(finder.candidates.recall.budget);
-        let is_choosy = !query.is_report() && finder.candidates.recall.purpose == Purpose::Reader;
-        best.retain(|at| !is_choosy || ranking.scores[*at] == top || share_of(at) >= least);
-        let show = |(place, at): (usize, &usize)| finder.show(*at, place, &ranking, top);
+        let recall = finder.candidates.recall;
+        let near = NEAR_SHARE / floor::latitude(recall.budget);
+        let is_near = |at: &usize| {
+            is_report || (ranking.scores[*at] >= top * near && share_of(at) >= share * near)
+        };
+        let show = |(place, at): (usize, &usize)| {
+            let is_further = best[..place]
+                .iter()
+                .any(|it| code.index.file_of(*it) == code.index.file_of(*at));
+            let most = match recall.purpose {
+                Purpose::Model | Purpose::Writer => MOST_LINES.2,
+                Purpose::Reader if place == 0 => MOST_LINES.0,
+                Purpose::Reader if is_near(at) => MOST_LINES.1,
+                Purpose::Reader if is_further => return None,
+                Purpose::Reader => 1,
+            };
+            finder.show(*at, most, &ranking, top)
+        };
+        let shown = best.iter().enumerate().filter_map(show).collect();
+        best.retain(|at| ranking.scores[*at] == top || is_near(at));
         Ok(Places {
-            shown: best.iter().enumerate().filter_map(show).collect(),
             statements: finder.statements(&best, &ranking, &loans),
-            is_report: query.is_report(),
+            is_report,
+            shown,
             share,
         })
     }
@@ -122,15 +143,11 @@ impl Finder<'_, '_> {
     fn best(&self, Ranking { scores, .. }: &Ranking, loans: &[Loan]) -> Vec<usize> {
         let recall = self.candidates.recall;
         let latitude = floor::latitude(recall.budget);
-        let floor = match self.query.is_report() || recall.purpose == Purpose::Model {
-            true => FLOORS.1,
-            false => FLOORS.0,
-        };
         let mut all = Vec::from_iter(
             (0..scores.len()).filter(|at| scores[*at] > 0.0 && self.is_in_extent(*at, loans)),
         );
         let top = all.iter().map(|at| scores[*at]).fold(0.0, f32::max);
-        all.retain(|at| scores[*at] >= top * floor / latitude);
+        all.retain(|at| scores[*at] >= top * FLOORS.0 / latitude);
         all.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
         let (mut firsts, mut further) = (Vec::new(), Vec::new());
         // For each file: its best score, and how many more of its symbols may be shown.
@@ -138,7 +155,7 @@ impl Finder<'_, '_> {
         for at in all {
             let file = self.code.index.file_of(at);
             match files.get_mut(&file) {
-                Some((best, room @ 1..)) if scores[at] >= *best * FLOORS.2 / latitude => {
+                Some((best, room @ 1..)) if scores[at] >= *best * FLOORS.1 / latitude => {
                     *room -= 1;
                     further.push(at);
                 }
@@ -165,6 +182,15 @@ impl Finder<'_, '_> {
         loan.subjects.contains(&subject)
     }
 
+    /// The share of the question that stands anywhere in the code, or in what is said of it.
+    fn share_known(&self, ranking: &Ranking, loans: &[Loan]) -> f32 {
+        let stands = |place: &usize| {
+            !self.code.index.postings[self.query.terms[*place].number as usize].is_empty()
+                || loans.iter().any(|it| it.terms.contains(place))
+        };
+        ranking.share_of(stands)
+    }
+
     /// The share of the question that a passage has, with its path and what is said of it.
     fn share_of(&self, at: usize, ranking: &Ranking, loans: &[(At, Loan)]) -> f32 {
         let index = &self.code.index;
@@ -180,11 +206,7 @@ impl Finder<'_, '_> {
                     .iter()
                     .any(|(_, it)| it.terms.contains(place) && self.is_about(it, at))
         };
-        let had: f32 = (0..ranking.weights.len())
-            .filter(has)
-            .map(|it| ranking.weights[it])
-            .sum();
-        had / ranking.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE)
+        ranking.share_of(has)
     }
 
     /// For each place, the statements about it that have the most of the question.
@@ -211,15 +233,10 @@ impl Finder<'_, '_> {
         places.iter().enumerate().flat_map(of_place).collect()
     }
 
-    fn show(&self, at: usize, place: usize, ranking: &Ranking, top: f32) -> Option<Shown> {
+    fn show(&self, at: usize, most: usize, ranking: &Ranking, top: f32) -> Option<Shown> {
         let (index, library) = (&self.code.index, self.candidates.library);
         let source = &library.sources.all[index.first + index.file_of(at)];
         let text = excerpt::text_of(library.collection.assessor.checker(), source)?;
-        let most = match self.candidates.recall.purpose {
-            Purpose::Reader if place > 0 => MOST_LINES.1,
-            Purpose::Reader => MOST_LINES.0,
-            Purpose::Model | Purpose::Writer => MOST_LINES.2,
-        };
         let (lines, name, mut matcher) = (
             index.entries[at].lines(),
             index.name_of(at),

@@ -15,6 +15,8 @@ pub struct Pointer {
     pub passage: Option<usize>,
     /// From 0 to 1.
     pub sureness: f32,
+    /// Whether it has the number of a line, as a frame does.
+    pub has_line: bool,
 }
 
 /// The steps of a path or a module, less its extension and its `__init__`.
@@ -29,7 +31,7 @@ fn steps(path: &str) -> Vec<&str> {
     steps
 }
 
-/// What a text points at, among the files with these paths.
+/// What a text points at, among the files with these paths. Of the frames of a traceback, the deepest comes first.
 pub fn of(text: &str, paths: &[&str], index: &Index) -> Vec<Pointer> {
     let mut by_stem = FxHashMap::<&str, Vec<usize>>::default();
     let is_path = |c: char| c.is_alphanumeric() || "_-./\\".contains(c);
@@ -50,13 +52,19 @@ pub fn of(text: &str, paths: &[&str], index: &Index) -> Vec<Pointer> {
             let files = files_for(word, paths, &by_stem);
             for &file in &files {
                 let after = &line[word.as_ptr().addr() - line.as_ptr().addr() + word.len()..];
+                let number = number_in(after);
                 pointers.push(Pointer {
                     file,
-                    passage: symbol_for(file, line, after, index),
+                    passage: symbol_for(file, &line.replace(word, " "), number, index),
+                    has_line: number.is_some(),
                     sureness: 1.0 / files.len() as f32,
                 });
             }
         }
+    }
+    // Python alone prints the deepest last.
+    if text.contains(".py\", line ") || text.contains("most recent call last") {
+        pointers.reverse();
     }
     pointers
 }
@@ -92,16 +100,24 @@ fn files_for(word: &str, paths: &[&str], by_stem: &FxHashMap<&str, Vec<usize>>) 
         .unwrap_or_default()
 }
 
-/// The symbol of a file that a line names. Its number may be of another version, so it only chooses among namesakes,
-/// unless no name is given.
-fn symbol_for(file: usize, line: &str, after: &str, index: &Index) -> Option<usize> {
+/// The number of the line that follows a path.
+fn number_in(after: &str) -> Option<usize> {
     let number = after
         .trim_start_matches(['"', '\'', ',', ' ', ':', '#', '(', 'L'])
         .trim_start_matches("line ");
-    let number = identifiers::names(number)
-        .next()
-        .and_then(|it| it.parse::<usize>().ok());
-    let names = Vec::from_iter(identifiers::names(line));
+    number
+        .split(|c: char| !c.is_alphanumeric())
+        .next()?
+        .parse()
+        .ok()
+}
+
+/// The symbol of a file that a line names. Its number may be of another version, so it only chooses among namesakes,
+/// unless no name is given.
+fn symbol_for(file: usize, line: &str, number: Option<usize>, index: &Index) -> Option<usize> {
+    let names = Vec::from_iter(identifiers::names(
+        line.trim_start().trim_start_matches("File "),
+    ));
     let has_name = |(_, name): &(usize, &str)| {
         name.rsplit('.')
             .next()

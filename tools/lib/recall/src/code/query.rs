@@ -5,6 +5,8 @@ use okf_text::vocabulary::{Matcher, Vocabulary};
 use okf_text::{analyse, identifiers};
 use rustc_hash::FxHashMap;
 
+use super::messages;
+
 /// Past so many different words, the rest of a text is left out.
 const MOST_TERMS: usize = 600;
 /// A text with more is a report to be placed, and no question whose every word needs an answer.
@@ -14,12 +16,74 @@ const FEW_TERMS: usize = 14;
 const REPEAT_STRESS: f32 = 0.5;
 const TITLE_STRESS: f32 = 5.0;
 
+const PYTHONS_TRACE: &str = "Traceback (most recent call last):";
+
 pub struct Term {
     pub number: u32,
     /// How much the question dwells on it.
     pub stress: f32,
-    /// Whether it is spelled as code somewhere: in code marks, with a hump, or before a bracket.
-    pub is_code: bool,
+    pub spelling: Spelling,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spelling {
+    /// Two words of what may be a message of the program. Most pairs stand nowhere, and that is no miss.
+    Pair,
+    Prose,
+    /// It stands in code marks somewhere, has a hump, or comes before a bracket.
+    Code,
+}
+
+/// The terms while they are gathered, each with how often it stands.
+#[derive(Default)]
+struct Words {
+    found: Vec<(Term, f32)>,
+    by_stem: FxHashMap<String, usize>,
+    is_in_title: bool,
+}
+
+impl Words {
+    fn add_line(&mut self, line: &str, vocabulary: &mut Vocabulary) {
+        for name in identifiers::names(line) {
+            let start = name.as_ptr().addr() - line.as_ptr().addr();
+            let (before, after) = (&line[..start], &line[start + name.len()..]);
+            let is_code = identifiers::is_code(name)
+                || before.ends_with(['`', '.'])
+                || after.starts_with(['`', '(']);
+            identifiers::each_word(name, |word| {
+                match is_code && word == name.trim_matches('_') {
+                    true => self.add(word, Spelling::Code, vocabulary),
+                    false if Language::ENGLISH.only_asks(word) => {}
+                    false => self.add(word, Spelling::Prose, vocabulary),
+                }
+            });
+        }
+    }
+
+    fn add(&mut self, word: &str, spelling: Spelling, vocabulary: &mut Vocabulary) {
+        let stem = analyse::stem(word);
+        if let Some(at) = self.by_stem.get(&stem) {
+            let (term, times) = &mut self.found[*at];
+            (term.spelling, *times) = (term.spelling.max(spelling), *times + 1.0);
+        } else if self.found.len() < MOST_TERMS {
+            self.by_stem.insert(stem, self.found.len());
+            let term = Term {
+                number: vocabulary.add_word(word),
+                stress: 1.0 + TITLE_STRESS * f32::from(self.is_in_title),
+                spelling,
+            };
+            self.found.push((term, 1.0));
+        }
+    }
+}
+
+/// Whether a line may have words that the program printed.
+fn may_quote_program(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    ["error", "exception", "warning", "panic", "fatal"]
+        .iter()
+        .any(|it| lower.contains(it))
+        || (line.contains(['"', '“']) && !line.contains("File \""))
 }
 
 pub struct Query {
@@ -54,53 +118,26 @@ fn lists_version(line: &str) -> bool {
 
 impl Query {
     pub fn parse(text: &str, vocabulary: &mut Vocabulary) -> Query {
-        let mut by_stem = FxHashMap::<String, usize>::default();
-        // Each term with how often it stands, and its first line.
-        let mut found = Vec::<(Term, f32, usize)>::new();
-        let own = without_forms(text);
-        let lines = own.lines().filter(|it| !it.trim().is_empty());
-        for (row, line) in lines
-            .enumerate()
-            .filter(|(row, line)| *row == 0 || !lists_version(line))
-        {
-            for name in identifiers::names(line) {
-                let start = name.as_ptr().addr() - line.as_ptr().addr();
-                let (before, after) = (&line[..start], &line[start + name.len()..]);
-                let is_code = identifiers::is_code(name)
-                    || before.ends_with(['`', '.'])
-                    || after.starts_with(['`', '(']);
-                let whole = name.trim_matches('_');
-                identifiers::each_word(name, |word| {
-                    if Language::ENGLISH.only_asks(word) && !(is_code && word == whole) {
-                        return;
-                    }
-                    let at = *by_stem.entry(analyse::stem(word)).or_insert(found.len());
-                    if at == found.len() && at < MOST_TERMS {
-                        let number = vocabulary.add_word(word);
-                        found.push((
-                            Term {
-                                number,
-                                stress: 0.0,
-                                is_code: false,
-                            },
-                            0.0,
-                            row,
-                        ));
-                    }
-                    if let Some((term, times, _)) = found.get_mut(at) {
-                        term.is_code |= is_code && word == whole;
-                        *times += 1.0;
-                    }
-                });
+        let mut words = Words::default();
+        let own = without_forms(text).replace(PYTHONS_TRACE, "");
+        let lines = own
+            .lines()
+            .filter(|it| it.contains(char::is_alphanumeric))
+            .enumerate();
+        for (row, line) in lines.filter(|(row, line)| *row == 0 || !lists_version(line)) {
+            words.is_in_title = row == 0 && !text.trim_start().starts_with(PYTHONS_TRACE);
+            words.add_line(line, vocabulary);
+            if may_quote_program(line) {
+                messages::each_pair(line, |pair| words.add(pair, Spelling::Pair, vocabulary));
             }
         }
-        let stressed = |(term, times, row): (Term, f32, usize)| Term {
-            stress: 1.0 + REPEAT_STRESS * times.ln() + TITLE_STRESS * f32::from(row == 0),
+        let stressed = |(term, times): (Term, f32)| Term {
+            stress: term.stress + REPEAT_STRESS * times.ln(),
             ..term
         };
         Query {
             text: text.to_owned(),
-            terms: found.into_iter().map(stressed).collect(),
+            terms: words.found.into_iter().map(stressed).collect(),
         }
     }
 
@@ -110,6 +147,9 @@ impl Query {
         identifiers::each_word(text, |word| {
             matcher.each_term(word, |term| found.push(term))
         });
+        messages::each_pair(text, |pair| {
+            matcher.each_term(pair, |term| found.push(term))
+        });
         let places = 0..self.terms.len();
         places
             .filter(|at| found.contains(&self.terms[*at].number))
@@ -117,7 +157,36 @@ impl Query {
     }
 
     pub fn is_report(&self) -> bool {
-        self.terms.len() > FEW_TERMS
+        self.terms
+            .iter()
+            .filter(|it| it.spelling != Spelling::Pair)
+            .count()
+            > FEW_TERMS
+    }
+
+    /// Whether it opens as a program's own output does, or with a place, and not with a person's words.
+    pub fn is_bare_trace(&self) -> bool {
+        let first = self
+            .text
+            .split_whitespace()
+            .find(|it| it.contains(char::is_alphanumeric))
+            .unwrap_or_default();
+        [
+            "Traceback",
+            "File",
+            "panic:",
+            "goroutine",
+            "thread",
+            "Exception",
+            "at",
+        ]
+        .contains(&first)
+            || ["Error:", "Exception:", "Exception"]
+                .iter()
+                .any(|it| first.ends_with(it))
+            || first
+                .split_once(':')
+                .is_some_and(|(path, _)| okf_outline::kinds::is_code(path))
     }
 
     /// Whether it asks about tests, which otherwise come after the code that they test.

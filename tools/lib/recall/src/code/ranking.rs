@@ -4,11 +4,11 @@
 use okf_cache::postings::Posting;
 use okf_outline::kinds;
 use okf_text::analyse::{self, SATURATION};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{IN_NAME, IN_OUTER, IS_NAME, Index};
 use super::pointers::Pointer;
-use super::query::{Query, Term};
+use super::query::{Query, Spelling, Term};
 use super::subjects::Subject;
 
 /// BM25's usual setting for how far length is evened out.
@@ -23,6 +23,8 @@ const WHOLE_NAME: (f32, f32) = (0.5, 0.15);
 const IN_PATH: (f32, f32) = (2.0, 1.0);
 /// What a file gains for being named, and a symbol of it. A traceback names many, and says less of each.
 const NAMED: (f32, f32) = (0.4, 0.3);
+/// The share of the best score that the deepest frames of a traceback have at least.
+const FRAME_SHARES: [f32; 3] = [0.95, 0.82, 0.7];
 /// A test has the words of an issue more often than the code to change does, and so does an example.
 const TEST_SHARE: f32 = 0.5;
 const ASIDE_SHARE: f32 = 0.7;
@@ -52,6 +54,15 @@ struct Tally<'a> {
 }
 
 impl Ranking {
+    /// The share of the question that some of its terms are, given a test for their places.
+    pub fn share_of(&self, is_among: impl Fn(&usize) -> bool) -> f32 {
+        let among: f32 = (0..self.weights.len())
+            .filter(is_among)
+            .map(|it| self.weights[it])
+            .sum();
+        among / self.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
     /// `paths` are those of the files of the index.
     pub fn of(
         index: &Index,
@@ -80,10 +91,25 @@ impl Ranking {
         let shares = Vec::from_iter(paths.iter().zip(&tally.of_files).map(share));
         tally.scale_to_best(&shares);
         tally.point(pointers);
-        Ranking {
-            scores: tally.joined(&shares),
-            weights,
-        }
+        let mut scores = tally.joined(&shares);
+        let frames = pointers
+            .iter()
+            .filter(|it| it.has_line && it.sureness == 1.0 && shares[it.file] > TEST_SHARE);
+        raise_frames(
+            &mut scores,
+            frames.filter_map(|it| it.passage),
+            query.is_bare_trace(),
+        );
+        Ranking { scores, weights }
+    }
+}
+
+/// Puts the deepest frames near the best passage, or above it if nothing else was said.
+fn raise_frames(scores: &mut [f32], frames: impl Iterator<Item = usize>, is_all: bool) {
+    let best = scores.iter().copied().fold(0.0, f32::max) * if is_all { 1.1 } else { 1.0 };
+    let mut seen = FxHashSet::default();
+    for (at, share) in frames.filter(|it| seen.insert(*it)).zip(FRAME_SHARES) {
+        scores[at] = scores[at].max(best * share);
     }
 }
 
@@ -166,7 +192,7 @@ impl<'a> Tally<'a> {
         let weight = term.stress * analyse::rarity(index.entries.len(), list.len());
         let is_name = |it: &Posting| it.weights[1] >= IS_NAME;
         let namesakes = list.iter().filter(|it| is_name(it)).count().max(1) as f32;
-        let as_name = if term.is_code {
+        let as_name = if term.spelling == Spelling::Code {
             WHOLE_NAME.0
         } else {
             WHOLE_NAME.1
@@ -194,7 +220,10 @@ impl<'a> Tally<'a> {
                     .map(|it| in_paths * by_place(it, IN_PATH))
                     .sum::<f32>();
         }
-        weight
+        match term.spelling {
+            Spelling::Pair if list.is_empty() => 0.0,
+            _ => weight,
+        }
     }
 
     /// Makes 1 of the best of each kind, given the share that each file keeps.
@@ -216,6 +245,7 @@ impl<'a> Tally<'a> {
             file,
             passage,
             sureness,
+            ..
         } in pointers
         {
             let own = files.entry(*file).or_default();

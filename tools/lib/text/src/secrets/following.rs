@@ -19,6 +19,12 @@ pub fn secret(text: &str, end: usize, label: Label) -> Option<Secret> {
     let rest = near.trim_start_matches(['"', '\'', '`', '*', '\\', ']']);
     let spaced = rest.trim_start_matches([' ', '\u{a0}']);
     let assigned = OPERATORS.iter().find_map(|it| spaced.strip_prefix(it));
+    // Go has the type after the name, and C the brackets of a string.
+    let assigned = assigned.or_else(|| {
+        ["string =", "[] ="]
+            .iter()
+            .find_map(|it| spaced.strip_prefix(it))
+    });
     if let Some(value) = assigned.or(near.strip_prefix('>').filter(|it| it.contains("</"))) {
         // `password: str = "…"`
         let typed = || {
@@ -37,7 +43,13 @@ pub fn secret(text: &str, end: usize, label: Label) -> Option<Secret> {
                     Tie::Assigned,
                 )
             })
-            .or_else(|| value_at(text, place(past_break(value)?), label, Tie::Adjacent));
+            .or_else(|| value_at(text, place(past_break(value)?), label, Tie::Adjacent))
+            .or_else(|| {
+                // A formatter puts a long string in brackets, on a line of its own.
+                let inner = value.trim_start().strip_prefix('(')?.trim_start();
+                let is_quoted = inner.starts_with(['"', '\'']);
+                is_quoted.then(|| value_at(text, place(inner), label, Tie::Assigned))?
+            });
     }
     let mut bridged = spaced;
     for _ in 0..2 {

@@ -146,9 +146,13 @@ impl About {
 fn listed(uses: &[Use]) -> Vec<String> {
     let mut files = Vec::<(&str, Vec<String>)>::new();
     for it in uses {
-        let place = it
-            .line
-            .map(|line| format!("{}:{line}", it.symbol.as_deref().unwrap_or_default()));
+        let place = it.line.map(|line| {
+            format!(
+                "{}:{line}{}",
+                it.symbol.as_deref().unwrap_or_default(),
+                if it.is_unsure { " (perhaps)" } else { "" }
+            )
+        });
         let own = place.into_iter().chain(it.names.iter().cloned());
         match files.iter_mut().find(|(path, _)| *path == it.path) {
             Some((_, all)) => all.extend(own),

@@ -5,7 +5,7 @@ mod uses;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use okf_bundle::git::{Commit, Git};
 use okf_bundle::resource::overlap;
 use okf_bundle::{Lines, Root};
@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::answer::{Answer, Shown};
 use crate::candidates::Candidates;
 use crate::library::Library;
-use crate::page::Backing;
+use crate::page::{Backing, Cited};
 use crate::sources::Source;
 use uses::Use;
 
@@ -63,7 +63,7 @@ pub struct About {
 
 /// `FILE#SYMBOL` as its two parts. A name with a `#` in it may be that of a file.
 fn split(subject: &str) -> (&str, Option<&str>) {
-    let parts = subject.split_once('#').or(subject.split_once("::"));
+    let parts = subject.rsplit_once('#').or(subject.split_once("::"));
     match parts.filter(|_| !Path::new(subject).exists()) {
         Some((file, symbol)) => (file, Some(symbol).filter(|it| !it.is_empty())),
         None => (subject, None),
@@ -92,11 +92,12 @@ fn source_named(library: &Library, file: &str) -> Result<usize> {
         (0..all.len()).filter(|at| Path::new(all[*at].found.location()).ends_with(file)),
     );
     match fitting[..] {
-        [only] => Ok(only),
-        [] if Path::new(file).is_dir() => bail!("{file}: it is a folder; name a file"),
-        [] if Path::new(file).exists() => bail!(
+        _ if file.is_empty() => bail!("--about needs FILE or FILE#SYMBOL"),
+        _ if Path::new(file).is_dir() => bail!("{file}: it is a folder; name a file"),
+        _ if Path::new(file).exists() => bail!(
             "{file}: it is not among the wiki's code or documents; see `sources:` in okf.yaml"
         ),
+        [only] => Ok(only),
         [] => bail!("{file}: no such file; give FILE or FILE#SYMBOL"),
         _ => {
             let some = Vec::from_iter(fitting.iter().take(5).map(|at| all[*at].path()));
@@ -116,6 +117,11 @@ impl About {
             &library.sources.all[number],
             library.collection.assessor.checker(),
         );
+        let is_withdrawn = source
+            .root
+            .withdrawn()
+            .keeps_out(&source.root, &source.found);
+        ensure!(!is_withdrawn, "{file}: it has been withdrawn");
         let is_beside = |it: &&Source| {
             it.is_code && source.is_code && std::sync::Arc::ptr_eq(&it.root, &source.root)
         };
@@ -185,12 +191,21 @@ struct Target<'a> {
 }
 
 impl Target<'_> {
+    /// A claim is about the constants that it rests on, and not about each function that its code calls.
+    fn is_value(&self, cited: &Cited) -> bool {
+        let symbol = self
+            .outline
+            .zip(cited.symbol.as_ref())
+            .and_then(|(file, name)| file.find(name).ok());
+        symbol.is_some_and(|(it, _)| it.is_value())
+    }
+
     /// The symbol of it that a statement is about, with its line, and whether the statement cites that.
     fn meant_by(&self, backing: &Backing) -> Option<(String, usize, bool)> {
         let cited = backing
             .cited
             .iter()
-            .filter(|it| it.source == Some(self.source))
+            .filter(|it| it.source == Some(self.source) && (!it.is_implied || self.is_value(it)))
             .map(|it| {
                 let around = || Some(self.outline?.around(it.lines?)?.name.clone());
                 (it.symbol.clone().or_else(around), it.lines, !it.is_implied)
@@ -272,7 +287,7 @@ fn commits(
     );
     let file = git.path_of(&path);
     let log = match lines {
-        None => git.log(&[&most, "--no-merges", "--", &file])?,
+        None => git.log(&[&most, "--no-merges", "--follow", "--", &file])?,
         Some(lines) => {
             match okf_evidence::committed(&git, &file, &*checker.source(root, &path)?, lines) {
                 Some(lines) => git.log_of_lines(&file, lines, &[&most, "--no-merges"])?,

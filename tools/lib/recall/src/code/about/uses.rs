@@ -4,7 +4,8 @@ use okf_bundle::Root;
 use okf_bundle::resource::overlap;
 use okf_evidence::Checker;
 use okf_outline::{File, Repository, Symbol, kinds, users};
-use okf_text::identifiers;
+use okf_stream::parallel;
+use okf_text::{identifiers, paths};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -25,7 +26,10 @@ pub struct Use {
     pub symbol: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
-    /// What is used of a file. A test has its first cases in front.
+    /// Whether it may as well be a use of a namesake.
+    #[serde(rename = "unsure", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unsure: bool,
+    /// What is used of a file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<String>,
 }
@@ -40,6 +44,7 @@ pub fn of_file(repository: &Repository, place: usize, root: &Root) -> Vec<Use> {
         is_test: kinds::is_test(user.path),
         symbol: None,
         line: None,
+        is_unsure: false,
         names: user
             .names
             .into_iter()
@@ -47,13 +52,19 @@ pub fn of_file(repository: &Repository, place: usize, root: &Root) -> Vec<Use> {
             .map(str::to_owned)
             .collect(),
     };
+    let stem = kinds::stem(&repository.files[place].path);
+    // A test that is only named after a caller is too far off for a list that is taken at its word.
+    let is_near = |it: &users::User| {
+        !it.names.is_empty() || !kinds::is_test(it.path) || kinds::tested_name(it.path) == stem
+    };
     users::of(repository, &[place])
         .into_iter()
+        .filter(is_near)
         .map(record)
         .collect()
 }
 
-/// Each symbol that names one, in its own file and in those that use that. The surest come first.
+/// Each symbol that names one, in any file of its language. The surest come first.
 pub fn of_symbol(
     repository: &Repository,
     place: usize,
@@ -72,10 +83,18 @@ pub fn of_symbol(
             || kinds::share_package(&file.path, &sought.home.path)
     };
     let mut found = Vec::new();
-    for file in repository.files.iter().filter(reaches) {
-        let source = checker.source(root, &root.project.join(&file.path));
-        let text = source.ok().and_then(|it| it.text(None)).unwrap_or_default();
-        let mut lines = sought.lines_in(file, &text);
+    let read = |file: &File| {
+        let source = checker.source(root, &root.project.join(&file.path)).ok()?;
+        source.mentions(sought.name).then(|| source.text(None))?
+    };
+    let files = Vec::from_iter(
+        repository
+            .files
+            .iter()
+            .filter(|it| kinds::are_akin(&it.path, &sought.home.path)),
+    );
+    for (file, text) in files.iter().zip(parallel::map(files.clone(), read)) {
+        let mut lines = sought.lines_in(file, &text.unwrap_or_default(), reaches(file));
         lines.sort_by_key(|(sureness, line, _)| (*sureness, *line));
         let mut seen = FxHashSet::default();
         lines.retain(|(.., user)| seen.insert(user.map(|it| &it.name)));
@@ -85,6 +104,7 @@ pub fn of_symbol(
                 is_test: file.is_test() || user.is_some_and(|it| it.is_test),
                 symbol: user.map(|it| it.name.clone()),
                 line: Some(line),
+                is_unsure: sureness == Sureness::Possible,
                 names: Vec::new(),
             };
             ((sureness, kinds::is_aside(&file.path)), record)
@@ -108,6 +128,8 @@ struct Sought<'a> {
     name: &'a str,
     /// The type that it is a member of, if any.
     owner: Option<&'a str>,
+    /// Whether another file has a function or a type of that name.
+    has_twin: bool,
     /// The other types that have a member of that name.
     rivals: FxHashSet<&'a str>,
 }
@@ -150,7 +172,10 @@ impl<'a> Sought<'a> {
         let rivals = namesakes
             .filter(|it| it.1 == name)
             .map(|it| last_step(it.0));
+        let is_twin = |it: &Symbol| it.name == name && it.sort != "declaration";
+        let mut others = repository.files.iter().filter(|it| it.path != home.path);
         Sought {
+            has_twin: others.any(|it| it.symbols.iter().any(is_twin)),
             rivals: rivals
                 .filter(|it| !it.is_empty() && Some(*it) != owner)
                 .collect(),
@@ -166,11 +191,19 @@ impl<'a> Sought<'a> {
         &self,
         file: &'f File,
         text: &str,
+        is_in_reach: bool,
     ) -> Vec<(Sureness, usize, Option<&'f Symbol>)> {
         let is_home = file.path == self.home.path;
         // A file's own function hides one of the same name.
         let hides = |it: &Symbol| it.name == self.name && it.sort != "declaration";
-        if self.owner.is_none() && !is_home && file.symbols.iter().any(hides) {
+        // Imports are not all resolved, so a file that speaks of the module or its folder may well use it.
+        let modules = [
+            kinds::stem(&self.home.path),
+            paths::name(paths::folder(&self.home.path)),
+        ];
+        let is_in_reach = is_in_reach || modules.iter().any(|it| has(text, it));
+        let is_hidden = self.owner.is_none() && !is_home && file.symbols.iter().any(hides);
+        if is_hidden || (!is_in_reach && (self.has_twin || !identifiers::is_code(self.name))) {
             return Vec::new();
         }
         let knows_owner = self.owner.is_some_and(|it| has(text, it));
@@ -182,6 +215,14 @@ impl<'a> Sought<'a> {
             let is_no_use = match user {
                 _ if kinds::is_comment(line) || file.symbols.iter().any(defines) => true,
                 Some(user) if is_home && user.name == self.symbol.name => true,
+                // A long value is most often a text.
+                Some(user)
+                    if user.is_value()
+                        && number > user.lines.0
+                        && !line.contains(['(', ',', '.']) =>
+                {
+                    true
+                }
                 Some(user) => user
                     .docstring
                     .is_some_and(|it| overlap(it, (number, number))),
@@ -215,8 +256,17 @@ impl<'a> Sought<'a> {
                 }
                 _ => is_called_after(receiver, owner),
             };
+            let is_heir = || {
+                let class = user.and_then(|user| {
+                    file.symbols
+                        .iter()
+                        .find(|it| it.name == user.split_name().0)
+                });
+                class.is_some_and(|it| has(&it.signature, owner))
+            };
             match self.rivals.is_empty() || is_of(owner) {
                 true => Some(Sureness::Likely),
+                false if receiver == "super" => is_heir().then_some(Sureness::Likely),
                 false => (!self.rivals.iter().any(|it| is_of(it))).then_some(Sureness::Possible),
             }
         };
