@@ -22,6 +22,10 @@
 (program (expression_statement (assignment_expression
   left: (member_expression object: (identifier) @object property: (_) @name)
   right: [(number) (string) (true) (false) (array) (object)]) @definition.variable (#eq? @object "exports")))
+(variable_declarator value: [
+  (call_expression function: (identifier) @callee)
+  (member_expression object: (call_expression function: (identifier) @callee))
+] (#eq? @callee "require")) @definition.none
 (import_statement source: (string) @import)
 (export_statement source: (string) @import)
 (call_expression function: [(identifier) (import)] @callee arguments: (arguments . (string) @import)

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use okf_bundle::walk::{Ignores, Walk};
 use okf_outline::{foreign, kinds};
+use okf_text::paths;
 
 /// The folders at the top of a project that hold documents.
 const DOCUMENTS: [&str; 3] = ["sources", "doc", "docs"];
@@ -13,7 +14,7 @@ const RECIPES: [&str; 3] = ["Makefile", "Dockerfile", "okf.mk"];
 /// Those that only set up a tool, and do not say so in their names.
 const SETTINGS: [&str; 3] = ["setup.py", "noxfile.py", "conftest.py"];
 
-/// The folders and files at the top of a project that are code. None if the project is not mostly that.
+/// The folders and files of a project that are code. None if the project is not mostly that.
 pub fn places(dir: &Path, wiki: &str) -> Vec<String> {
     let mut by_top = BTreeMap::<String, Vec<String>>::new();
     let ignores = Ignores::above(dir, dir, &[".gitignore", ".okfignore"]);
@@ -29,8 +30,38 @@ pub fn places(dir: &Path, wiki: &str) -> Vec<String> {
             by_top.entry(top.to_owned()).or_default().push(file);
         }
     }
-    by_top.retain(|_, files| kinds::is_mostly_code(files.iter().map(String::as_str)));
-    by_top.into_keys().collect()
+    let (code, others): (Vec<_>, Vec<_>) =
+        by_top.into_iter().partition(|(_, files)| is_code(files));
+    let has_folder = code.iter().any(|(top, files)| files[0] != *top);
+    let within = others
+        .iter()
+        .filter(|_| has_folder)
+        .flat_map(|(top, files)| places_in(top, files));
+    let mut places = Vec::from_iter(code.iter().map(|(top, _)| top.clone()).chain(within));
+    places.sort_unstable();
+    places
+}
+
+fn is_code(files: &[String]) -> bool {
+    kinds::is_mostly_code(files.iter().map(String::as_str))
+}
+
+/// The code in a folder that mostly holds other things, such as settings.
+fn places_in(folder: &str, files: &[String]) -> Vec<String> {
+    let mut by_place = BTreeMap::<&str, Vec<String>>::new();
+    for file in files.iter().filter(|it| it.len() > folder.len()) {
+        let start = folder.len() + 1;
+        let end = file[start..].find('/').map_or(file.len(), |at| start + at);
+        by_place.entry(&file[..end]).or_default().push(file.clone());
+    }
+    let of_place = |(place, files): (&str, Vec<String>)| match is_code(&files) {
+        _ if DOCUMENTS.contains(&paths::name(place)) || RECIPES.contains(&paths::name(place)) => {
+            Vec::new()
+        }
+        true => vec![place.to_owned()],
+        false => places_in(place, &files),
+    };
+    by_place.into_iter().flat_map(of_place).collect()
 }
 
 /// The lines of `okf.yaml` that list them.

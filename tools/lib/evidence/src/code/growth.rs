@@ -78,7 +78,7 @@ impl Surroundings<'_> {
         let is_mark = |line: &str| {
             let is_whole_member =
                 line.ends_with([';', '}']) || (line.ends_with('{') && !line.ends_with("({"));
-            indent(line) == self.depth
+            indent(line) <= self.depth
                 && ["@", "#[", "//go:"]
                     .iter()
                     .any(|it| line.trim_start().starts_with(it))

@@ -156,6 +156,12 @@ fn describe(path: &str, text: &str, outline: Option<&File>, counter: &mut Counte
             .flat_map(File::chief_symbols)
             .map(|it| (it.name.as_str(), it.span())),
     );
+    // Overloads that stand together are one.
+    passages.dedup_by(|next, kept| {
+        let is_overload = next.0 == kept.0;
+        kept.1.1 = if is_overload { next.1.1 } else { kept.1.1 };
+        is_overload
+    });
     let mut owners = vec![None; lines.len()];
     for (at, (_, (from, to))) in passages.iter().enumerate() {
         owners

@@ -16,6 +16,9 @@ const FEW_TERMS: usize = 14;
 const REPEAT_STRESS: f32 = 0.5;
 const TITLE_STRESS: f32 = 5.0;
 
+/// Any pair is rare, and its words have been counted already.
+const PAIR_SHARE: f32 = 0.4;
+
 const PYTHONS_TRACE: &str = "Traceback (most recent call last):";
 
 pub struct Term {
@@ -67,9 +70,13 @@ impl Words {
             (term.spelling, *times) = (term.spelling.max(spelling), *times + 1.0);
         } else if self.found.len() < MOST_TERMS {
             self.by_stem.insert(stem, self.found.len());
+            let stress = 1.0 + TITLE_STRESS * f32::from(self.is_in_title);
             let term = Term {
                 number: vocabulary.add_word(word),
-                stress: 1.0 + TITLE_STRESS * f32::from(self.is_in_title),
+                stress: match spelling {
+                    Spelling::Pair => stress * PAIR_SHARE,
+                    _ => stress,
+                },
                 spelling,
             };
             self.found.push((term, 1.0));

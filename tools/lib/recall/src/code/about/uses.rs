@@ -242,7 +242,13 @@ impl<'a> Sought<'a> {
     /// None if the line has the name only as something else's.
     fn sureness(&self, line: &str, user: Option<&Symbol>, file: &File) -> Option<Sureness> {
         let Some(owner) = self.owner else {
-            return Some(Sureness::Likely);
+            // The `f` of `f"…"` is no name.
+            let is_prefix = |name: &str| {
+                line[name.as_ptr().addr() - line.as_ptr().addr() + name.len()..]
+                    .starts_with(['"', '\''])
+            };
+            let mut places = identifiers::names(line).filter(|it| *it == self.name);
+            return places.any(|it| !is_prefix(it)).then_some(Sureness::Likely);
         };
         let of_place = |name: &str| {
             let before = &line[..name.as_ptr().addr() - line.as_ptr().addr()];
