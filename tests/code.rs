@@ -150,6 +150,75 @@ fn imports_lead_to_files_and_foreign_files_are_passed_over() {
     );
 }
 
+#[test]
+fn a_folder_called_vendor_is_read_unless_its_place_or_its_papers_say_whose_it_is() {
+    let it = Scratch::new();
+    it.write("src/vendor/zlib/LICENSE", "Free.\n");
+    it.write("shop/vendor/pay.py", "def due(): pass\n");
+    it.write("vendor/lib.go", "package lib\nfunc Due() {}\n");
+    it.write("web/static/vendor/lib.js", "function due() {}\n");
+    it.write("src/vendor/zlib/lib.c", "void due() {}\n");
+    let read = it.exits(
+        0,
+        "okf-code --map .path --format text .",
+        "src/vendor/zlib: skipped",
+    );
+    assert_eq!(read, ["shop/vendor/pay.py"]);
+}
+
+#[test]
+fn what_is_exported_after_its_definition_is_public() {
+    let it = Scratch::new();
+    it.write("a.ts", "class A { m() {} }\nfunction b() {}\nfunction c() {}\nfunction d() {}\nexport { A, b as other };\nexport default memo(c);\n");
+    let public = it.ok("okf-code --where .public --map .name --format text a.ts");
+    assert_eq!(public, ["A", "A.m", "b", "c"]);
+}
+
+#[test]
+fn code_is_found_among_translations_and_settings() {
+    let it = Scratch::new();
+    for file in [
+        "app/a.py",
+        "app/de.po",
+        "app/fr.po",
+        "app/es.po",
+        "config/a.yml",
+        "config/b.yml",
+        "config/c.yml",
+        "config/settings.js",
+    ] {
+        it.write(file, "x = 1\n");
+    }
+    it.exits(
+        0,
+        "git init -q; okf-init .",
+        "is about app, config/settings.js;",
+    );
+}
+
+#[test]
+fn the_brief_of_a_part_has_its_long_main_flow_without_most_of_the_doc() {
+    let it = repository();
+    let steps = String::from_iter((0..100).map(|it| format!("    step_{it}(line)\n")));
+    let helper = |it| {
+        format!(
+            "def step_{it}(line):\n{}\n\n",
+            "    line = line.strip().lower().title()\n".repeat(9)
+        )
+    };
+    let doc = "    A line of its doc.\n".repeat(100);
+    let helpers = String::from_iter((0..100).map(helper));
+    it.write(
+        "app/flow.py",
+        format!("{helpers}def main(line):\n    \"\"\"Runs.\n{doc}    \"\"\"\n{steps}"),
+    );
+    let brief = it.text("okf-todo --for writer wiki | grep flow.py | okf-brief");
+    assert!(
+        brief.contains("    step_99(line)") && brief.matches("A line of its doc").count() < 20,
+        "{brief}"
+    );
+}
+
 fn repository() -> Scratch {
     let it = Scratch::new().with("OKF_ACTOR", "writer/1");
     it.write("app/core.py", CORE);
@@ -176,7 +245,7 @@ fn documented() -> Scratch {
     );
     answer(
         &it,
-        "=== parts/running\n---\ntype: Component\ntitle: Running\ndescription: How it runs.\n---\nAs the [[Overview]] says, `invoke` has 3 retries.^[app/core.py#Context.invoke]\n\n=== overview#Parts\n- [[parts/running]]\n",
+        "=== parts/running\n---\ntype: Component\ntitle: Running\ndescription: How it runs.\n---\nAs the [[Overview]] says, `invoke` has 3 retries.^[app/core.py#Context.invoke]\n",
     );
     it.ok("make index");
     it.commit();
@@ -256,7 +325,7 @@ fn a_repair_is_told_where_the_symbol_went_and_why() {
     it.replace("app/core.py", "def invoke", "def call");
     assert!(
         it.text("okf-todo --for writer wiki | okf-brief")
-            .contains("is gone")
+            .contains("is `app/core.py#Context.call` now")
     );
     answer(
         &it,
@@ -271,12 +340,16 @@ fn a_diff_names_the_pages_that_it_outdates_and_the_code_that_none_covers() {
     let diff = "okf-stale --diff HEAD --map '\"\\(.rule) \\(.path)\"' wiki";
     it.replace("app/core.py", "        pass", "        return");
     assert_eq!(it.ok(diff), NONE);
-    it.replace("app/core.py", "retries = 3", "retries = 5");
     it.write(
         "app/new.py",
         "def public():\n    pass\n\n\ndef _private():\n    pass\n",
     );
     it.write("tests/test_new.py", "def test_public():\n    pass\n");
+    assert_eq!(
+        it.ok(&format!("{diff} --fail")),
+        ["code-uncovered app/new.py"]
+    );
+    it.replace("app/core.py", "retries = 3", "retries = 5");
     let mut found = it.exits(1, diff, "");
     found.sort();
     assert_eq!(
@@ -290,6 +363,8 @@ fn a_diff_names_the_pages_that_it_outdates_and_the_code_that_none_covers() {
         it.text("okf-stale --diff HEAD --format github wiki || true")
             .contains("::notice file=app/new.py,line=1")
     );
+    it.ok("okf-brief wiki/parts/running.md | sed 's/3 retries/5 retries/' | okf-submit --root wiki -w");
+    assert_eq!(it.ok(diff), ["code-uncovered app/new.py"]);
 }
 
 #[test]

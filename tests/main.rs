@@ -22,6 +22,8 @@ mod chats_as_evidence;
 mod claims;
 mod claims_properties;
 mod code;
+mod code_changes;
+mod code_recall;
 mod compile;
 mod compile_headless;
 mod contradictions;

@@ -22,6 +22,7 @@ Examples:
   okf-recall 'who decides on a late refund' wiki
   okf-recall --as-of 2026-03-01 'how long do refunds take' wiki
   okf-recall --since 2026-01 '' wiki
+  okf-recall --about sources/handbook.md wiki
   okf-front --where '.type == \"Policy\"' wiki | okf-recall --format json shipping"
 )]
 struct Args {

@@ -13,6 +13,7 @@
 pub mod brief;
 mod briefed;
 pub mod code;
+mod heirs;
 mod inline;
 mod passages;
 pub mod queue;

@@ -31,25 +31,26 @@ impl Brief<'_> {
     /// The lines that a claim cites. Of changed ones, what they said and what stands around them now.
     pub(super) fn evidence(&self, claim: &Checked) -> String {
         let shown = |piece: &Piece| {
-            let mut name = escape::code(&inline::as_found(self.wiki, piece).to_string());
+            let name = escape::code(&inline::as_found(self.wiki, piece).to_string());
             if piece.is_implied() && claim.state() >= State::Stale && !piece.is_lost() {
                 return String::new();
             }
-            name.extend(piece.is_implied().then_some(", which the cited code uses,"));
             if let Some(correction) = &piece.found.correction {
                 return self.overruled(piece, correction, &name, &claim.statement);
             }
-            let shown = match self.changed_code(piece, &name) {
+            let shown = match self.changed_code(piece, &name, &claim.statement) {
                 Some(changed) => changed,
                 None if piece.symbol().is_some() && claim.state() >= State::Stale => {
                     return format!("{name} is as it was.\n");
                 }
                 None => self.lines_of(piece, &name, &claim.statement),
             };
-            if self.text.contains(&shown) {
-                format!("{name} is shown above.\n")
-            } else {
-                shown
+            let why = piece
+                .is_implied()
+                .then(|| format!("The cited code uses {name}.\n"));
+            match self.text.contains(&shown) {
+                true => format!("{}{name} is shown above.\n", why.unwrap_or_default()),
+                false => why.unwrap_or_default() + &shown,
             }
         };
         claim.pieces.iter().map(shown).collect()
@@ -89,6 +90,23 @@ impl Brief<'_> {
         )
     }
 
+    /// The lines of a long symbol that have the most of a statement's words: some of its head and doc, and more of its body.
+    fn telling_lines(&self, piece: &Piece, text: &str, statement: &str) -> Vec<Lines> {
+        let (from, to) = piece.found.lines.unwrap_or_default();
+        let file = self.wiki.repository().file(&piece.resource.name());
+        let symbol = file.and_then(|it| it.around((to, to)));
+        let head_end = symbol
+            .map_or(from, |it| it.head_end)
+            .clamp(from, to.max(from));
+        let parts = [
+            ((from, head_end), EVIDENCE_LINES / 3),
+            ((head_end + 1, to), EVIDENCE_LINES),
+        ];
+        parts
+            .map(|(lines, most)| likest_lines(text, lines, most, statement))
+            .into()
+    }
+
     fn lines_of(&self, piece: &Piece, name: &str, statement: &str) -> String {
         let found = &piece.found;
         let lost = piece.pinned.as_ref().filter(|_| piece.is_lost());
@@ -106,10 +124,14 @@ impl Brief<'_> {
             return format!("{before}{name} cannot be read: {why}.\n");
         };
         let (from, to) = found.lines.unwrap_or((1, EVIDENCE_LINES));
-        let from = match piece.symbol() {
-            Some(_) => likest_start(&text, (from, to), statement),
-            None => from,
-        };
+        if piece.symbol().is_some() && to > from + EVIDENCE_LINES {
+            let shown = clipped(
+                &text,
+                &self.telling_lines(piece, &text, statement),
+                statement,
+            );
+            return format!("{before}{name} says:\n{shown}\n");
+        }
         let to = to.min(from + EVIDENCE_LINES);
         let margin = if found.state == State::Stale { 2 } else { 0 };
         let lines = (from.saturating_sub(margin), to + margin);
@@ -120,20 +142,23 @@ impl Brief<'_> {
     }
 }
 
-/// Where the lines of a long symbol start that have the most of a statement's words. Its first are often only its doc.
-fn likest_start(text: &str, (from, to): Lines, statement: &str) -> usize {
+/// The run of about `most` among some lines that has the most of a statement's words.
+fn likest_lines(text: &str, (from, to): Lines, most: usize, statement: &str) -> Lines {
     let lines = Vec::from_iter(text.lines());
-    let last = to.saturating_sub(EVIDENCE_LINES).max(from);
-    let starts = (from..last).step_by(EVIDENCE_LINES / 3).chain([last]);
-    let share = |start: usize| {
-        let shown = lines.get(start.saturating_sub(1)..lines.len().min(start + EVIDENCE_LINES));
+    let last = to.saturating_sub(most).max(from);
+    let runs = (from..last)
+        .step_by(most / 3)
+        .chain([last])
+        .map(|start| (start, to.min(start + most)));
+    let share = |run: Lines| {
+        let shown = lines.get(run.0.saturating_sub(1)..lines.len().min(run.1));
         (
             analyse::share_in(statement, &shown.unwrap_or_default().join("\n")),
-            start,
+            run,
         )
     };
-    let best = starts.map(share).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or(from, |(_, start)| start)
+    let best = runs.map(share).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or((from, to), |(_, run)| run)
 }
 
 /// Some lines with their numbers. Of one that is too long, only the part that is most like the statement.

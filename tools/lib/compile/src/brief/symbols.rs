@@ -3,17 +3,15 @@
 use okf_bundle::{Citation, Lines};
 use okf_evidence::Piece;
 use okf_ingest::source::{file_of, path_of};
-use okf_outline::Repository;
 use okf_text::markdown::escape;
-use okf_text::text;
+use okf_text::{analyse, text};
 
 use super::Brief;
 use super::reading::numbered;
+use crate::heirs::{self, Heir};
 
 /// How many of the commits behind a change are named.
 const MOST_COMMITS: usize = 5;
-/// How many of the files that define one name are named.
-const MOST_FILES: usize = 8;
 /// Where a diff is cut short.
 const LONGEST_DIFF: usize = 3500;
 /// Where what some evidence used to say is cut short.
@@ -22,34 +20,13 @@ const LONGEST_FORMER: usize = 1500;
 const SYMBOL_LINES: usize = 60;
 
 impl Brief<'_> {
-    /// The file and lines that a symbol has now: in the file that was cited, or else in the one other that defines it.
-    fn follow(&self, file: &str, symbol: &str) -> Result<(String, Lines), String> {
-        let (root, repository) = (self.wiki.root(), self.wiki.repository());
-        let is_elsewhere = repository.file(file).is_none() && path_of(root, file).is_file();
-        let alone = is_elsewhere.then(|| Repository::read_or_note(&root.project, &[file]));
-        let cited = alone.as_ref().unwrap_or(repository).file(file);
-        if let Some(Ok((_, lines))) = cited.map(|cited| cited.find(symbol)) {
-            return Ok((file.to_owned(), lines));
-        }
-        let others: Vec<_> = repository
-            .defining(symbol)
-            .filter(|(other, defined)| defined.name == symbol && !other.is_test())
-            .collect();
-        match others.as_slice() {
-            [] => Err("is gone: no file defines it now".to_owned()),
-            [(other, defined)] => Ok((other.path.clone(), defined.span())),
-            several => {
-                let files = several.iter().map(|(other, _)| escape::code(&other.path));
-                let files = Vec::from_iter(files.take(MOST_FILES)).join(", ");
-                Err(format!(
-                    "is no longer in that file. One of that name is in {files}"
-                ))
-            }
-        }
-    }
-
     /// None unless the piece is code that has changed, and was cited as a symbol or can be compared by its lines.
-    pub(super) fn changed_code(&self, piece: &Piece, cited: &str) -> Option<String> {
+    pub(super) fn changed_code(
+        &self,
+        piece: &Piece,
+        cited: &str,
+        statement: &str,
+    ) -> Option<String> {
         let root = self.wiki.root();
         let pinned = piece.pinned.as_ref().filter(|_| piece.is_lost())?;
         let file = file_of(root, piece.found.path.as_ref()?);
@@ -57,26 +34,36 @@ impl Brief<'_> {
             return None;
         }
         let before = self.checker.said_before(root, pinned);
-        let (there, (from, to)) = match piece.symbol().map(|symbol| self.follow(&file, symbol)) {
-            Some(Ok(now)) => now,
+        let heir = piece
+            .symbol()
+            .map(|name| heirs::of(self.wiki, &self.checker, piece, name));
+        let (there, (from, to), place) = match heir {
+            Some(Ok(Heir {
+                file: there,
+                name,
+                lines,
+            })) => {
+                let now = escape::code(&format!("{there}#{name}"));
+                let place = match there == file {
+                    true if piece.symbol() == Some(&name) => "has changed".to_owned(),
+                    true => format!("is {now} now"),
+                    false => format!("has moved, so cite {now}"),
+                };
+                (there, lines, place)
+            }
             Some(Err(why)) => {
                 let said = before.map_or(String::new(), |it| format!(" It said:\n{}", former(&it)));
                 let commits = self.commits(pinned, None);
                 return Some(format!("{cited} {why}.{said}\n{commits}"));
             }
-            None if before.is_some() => (file.clone(), piece.found.lines?),
+            None if before.is_some() => {
+                (file.clone(), piece.found.lines?, "has changed".to_owned())
+            }
             None => return None,
         };
         let whole = self.checker.source(root, &path_of(root, &there)).ok()?;
-        let place = match piece.symbol().filter(|_| there != file) {
-            Some(symbol) => {
-                let moved = escape::code(&format!("{there}#{symbol}"));
-                format!("has moved, so cite {moved}")
-            }
-            None => "has changed".to_owned(),
-        };
         let change = match before {
-            Some(before) => diff(&before, &whole.text(Some((from, to)))?),
+            Some(before) => diff(&before, &whole.text(Some((from, to)))?, statement),
             None => numbered(&whole.text(None)?, &[(from, to.min(from + SYMBOL_LINES))]),
         };
         let commits = self.commits(pinned, (there == file).then_some((from, to)));
@@ -102,11 +89,45 @@ pub(super) fn former(said: &str) -> String {
     escape::code_block("", &text::shorten(said, LONGEST_FORMER))
 }
 
-fn diff(before: &str, after: &str) -> String {
+/// A long diff is shown with less around its changes, and then by those that have the most of a statement's words.
+fn diff(before: &str, after: &str, statement: &str) -> String {
     let [before, after] = [before, after].map(|it| text::with_newline(it.trim_end(), "\n") + "\n");
-    let diff = similar::TextDiff::from_lines(&before, &after)
-        .unified_diff()
-        .context_radius(4)
-        .to_string();
-    escape::code_block("diff", &text::shorten(&diff, LONGEST_DIFF))
+    let diff = similar::TextDiff::from_lines(&before, &after);
+    let hunks = |around: usize| {
+        Vec::from_iter(
+            diff.unified_diff()
+                .context_radius(around)
+                .iter_hunks()
+                .map(|it| it.to_string()),
+        )
+    };
+    let whole = hunks(4).concat();
+    if whole.len() <= LONGEST_DIFF {
+        return escape::code_block("diff", &whole);
+    }
+    let mut all = Vec::from_iter(
+        hunks(1)
+            .into_iter()
+            .enumerate()
+            .map(|(at, it)| (analyse::share_in(statement, &it), at, it)),
+    );
+    all.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (count, mut room) = (all.len(), LONGEST_DIFF);
+    all.retain(|(.., hunk)| {
+        let rest = room
+            .checked_sub(hunk.len())
+            .or((room == LONGEST_DIFF).then_some(0));
+        room = rest.unwrap_or(room);
+        rest.is_some()
+    });
+    all.sort_by_key(|it| it.1);
+    let shown = String::from_iter(all.iter().map(|it| it.2.as_str()));
+    let block = escape::code_block("diff", &text::shorten(&shown, LONGEST_DIFF + 1));
+    match count - all.len() {
+        0 => block,
+        rest => format!(
+            "{block}\nThere is no room for {} to it.",
+            text::count(rest, "more change")
+        ),
+    }
 }

@@ -20,9 +20,9 @@ use super::numbering::Numbers;
 use super::overruled::Denied;
 use super::prose::{Edit, Prose};
 use super::sources::Sources;
-use crate::inline;
 use crate::reply::{Cite, numbers};
 use crate::wiki::Wiki;
+use crate::{heirs, inline};
 
 /// Turns the prose of one part into its stored form, and notes the claims that it makes.
 pub struct Citer<'a, 'w> {
@@ -390,8 +390,14 @@ impl<'a> Citer<'a, '_> {
         if let Some((old, piece)) = same.and_then(|same| self.evidence_spelled(&cite, same)) {
             match piece.found.state {
                 State::Fresh => return Ok(old.clone()),
-                State::Unresolved if is_gone || cite.symbol.is_none() => return Ok(old.clone()),
                 State::Moved if is_gone => return Ok(old.clone()),
+                // A brief shows a symbol that has been renamed or moved under its new name.
+                _ if let Some(name) = piece.symbol()
+                    && let Ok(heir) = heirs::of(self.wiki, &self.sources.checker, &piece, name) =>
+                {
+                    (cite.name, cite.symbol) = (heir.file, Some(heir.name));
+                }
+                State::Unresolved if is_gone || cite.symbol.is_none() => return Ok(old.clone()),
                 State::Moved => cite = inline::as_found(self.wiki, &piece),
                 _ => {}
             }

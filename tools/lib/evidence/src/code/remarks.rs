@@ -84,6 +84,36 @@ impl Checker {
         Some(Stretch { tokens, lines })
     }
 
+    /// The name of the symbol that some evidence is now. Lines that have moved may be in another class, or in a renamed one.
+    pub(crate) fn name_now(&self, root: &Root, piece: &Piece) -> Option<String> {
+        let (name, path) = (piece.symbol()?, piece.found.path.as_ref()?);
+        let renamed = || {
+            let tokens = self
+                .readings
+                .tokens(path, &self.source(root, path).ok()?.unmasked())?;
+            let (outline, own) = (&tokens.outline, name.rsplit('.').next()?);
+            let is_there = |it: &&okf_outline::Symbol| {
+                it.is_called(own)
+                    && piece
+                        .found
+                        .lines
+                        .is_some_and(|lines| overlap(lines, it.span()))
+            };
+            let mut there = outline.symbols.iter().filter(is_there);
+            there
+                .clone()
+                .all(|it| it.name != name)
+                .then(|| Some(there.next()?.name.clone()))?
+        };
+        // Only a member's name depends on what stands around its lines.
+        Some(
+            name.contains('.')
+                .then(renamed)
+                .flatten()
+                .unwrap_or_else(|| name.to_owned()),
+        )
+    }
+
     /// The lines that changed evidence has now. Those of a symbol may be more or fewer than a diff would say.
     pub(crate) fn lines_now(&self, root: &Root, piece: &Piece) -> Option<Lines> {
         let symbol = piece.symbol().and_then(|_| self.as_found(root, piece));

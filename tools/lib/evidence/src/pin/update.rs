@@ -174,7 +174,11 @@ impl<'a> Update<'a> {
         };
         self.follow(piece, &new.resource);
         Some(match &piece.pinned {
-            Some(old) => old.repinned(new),
+            Some(old) => {
+                let mut citation = old.repinned(new);
+                citation.symbol = self.checker.name_now(&self.at.root, piece);
+                citation
+            }
             None => new,
         })
     }

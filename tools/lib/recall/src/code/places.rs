@@ -149,6 +149,14 @@ impl Finder<'_, '_> {
         let top = all.iter().map(|at| scores[*at]).fold(0.0, f32::max);
         all.retain(|at| scores[*at] >= top * FLOORS.0 / latitude);
         all.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        if !self.query.is_of_tests() {
+            // However well a test fits, it is seldom where a change starts.
+            let sources = &self.candidates.library.sources.all[self.code.index.first..];
+            let is_test = |at: usize| {
+                okf_outline::kinds::is_test(sources[self.code.index.file_of(at)].found.location())
+            };
+            all.sort_by_cached_key(|at| scores[*at] < top && is_test(*at));
+        }
         let (mut firsts, mut further) = (Vec::new(), Vec::new());
         // For each file: its best score, and how many more of its symbols may be shown.
         let mut files = FxHashMap::<usize, (f32, usize)>::default();
