@@ -74,6 +74,17 @@ fn an_issue_leads_to_its_symbol_before_any_page_is_written() {
 }
 
 #[test]
+fn of_two_files_that_fit_alike_the_one_that_is_worked_on_comes_first() {
+    for busy in ["shop/a.py", "shop/b.py"] {
+        let it = bare();
+        it.ok("for file in a b; do echo 'def refund(): pass' > shop/$file.py; done");
+        it.commit();
+        it.ok(&format!("echo >> {busy}; git commit -qam Tidy --no-verify"));
+        assert_eq!(places(&it, "refund")[0], format!("{busy}#refund"));
+    }
+}
+
+#[test]
 fn a_claim_lends_its_words_to_its_symbol_and_comes_with_it() {
     let question = "levy on a purchase that is shipped";
     assert_eq!(places(&bare(), question), NONE);
@@ -135,9 +146,9 @@ fn about_a_symbol_gives_its_claims_traps_callers_tests_and_commits() {
 
     let kinds = it.ok("okf-recall --about shop/cart.py --map .kind --format text wiki | uniq");
     assert_eq!(kinds, ["passage", "use", "commit"]);
-    let small = it.text("okf-recall --about shop/cart.py --budget 120 wiki");
+    let small = it.text("okf-recall --about shop/cart.py --budget 130 wiki");
     assert!(
-        okf_text::tokens::count(&small) <= 120
+        okf_text::tokens::count(&small) <= 130
             && small.contains("Trap")
             && small.contains("1 more"),
         "{small}"

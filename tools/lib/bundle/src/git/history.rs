@@ -100,6 +100,29 @@ impl Git {
         Ok(commits)
     }
 
+    /// The files that each of the last commits changed. It is quicker than the log, since it looks for no renames.
+    pub fn files_of_last(&self, commits: usize) -> Result<Vec<Vec<String>>> {
+        let most = format!("--max-count={commits}");
+        let log = [
+            "log",
+            "-z",
+            "--no-merges",
+            "--no-renames",
+            "--name-only",
+            "--format=%x01",
+            &most,
+        ];
+        let printed = self.run(&log)?;
+        let files = |commit: &str| {
+            let names = commit.split('\0').map(|it| it.trim_start_matches('\n'));
+            names
+                .filter(|it| !it.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        Ok(printed.split('\x01').map(files).collect())
+    }
+
     /// What `git diff` finds with these arguments.
     pub fn diff(&self, arguments: &[&str]) -> Result<Vec<FileChange>> {
         let printed = self.list(&[&["diff"], &RAW[..], arguments, &["--"]].concat())?;

@@ -52,6 +52,8 @@ pub struct Index {
     pub files: Vec<Range<usize>>,
     pub entries: Vec<Entry>,
     pub postings: Vec<Vec<Posting>>,
+    /// For each file, how much it has been worked on of late. That changes with no change to it, and is never kept.
+    pub churn: Vec<f32>,
     names: Vec<String>,
 }
 
@@ -70,6 +72,7 @@ impl Index {
         }
         Index {
             first,
+            churn: super::churn::of(&sources.all[first..]),
             files,
             entries,
             postings: gathered.postings,

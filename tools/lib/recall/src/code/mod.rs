@@ -4,6 +4,7 @@
 //! scores them, with what the wiki's statements lend, and `places` picks those that an answer shows.
 
 pub mod about;
+mod churn;
 mod excerpt;
 mod index;
 mod messages;

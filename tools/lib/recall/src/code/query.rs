@@ -2,7 +2,7 @@
 
 use okf_text::language::Language;
 use okf_text::vocabulary::{Matcher, Vocabulary};
-use okf_text::{analyse, identifiers};
+use okf_text::{analyse, identifiers, text};
 use rustc_hash::FxHashMap;
 
 use super::messages;
@@ -198,6 +198,7 @@ impl Query {
 
     /// Whether it asks about tests, which otherwise come after the code that they test.
     pub fn is_of_tests(&self) -> bool {
-        !self.is_report() && analyse::terms(&self.text).iter().any(|it| it == "test")
+        !self.is_report()
+            && identifiers::names(&self.text).any(|it| text::is_among("test tests tested", it))
     }
 }

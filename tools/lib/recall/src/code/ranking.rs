@@ -1,5 +1,5 @@
-//! The score of each symbol for a question. It has three parts: BM25 of the symbol and BM25 of its whole file, where the
-//! best of each has 1, and a share for being named outright.
+//! The score of each symbol for a question. It is BM25 of the symbol plus BM25 of its whole file, where the best of each
+//! has 1. Being named outright adds to that, and so does recent work on the file.
 
 use okf_cache::postings::Posting;
 use okf_outline::kinds;
@@ -23,6 +23,8 @@ const WHOLE_NAME: (f32, f32) = (0.5, 0.15);
 const IN_PATH: (f32, f32) = (2.0, 1.0);
 /// What a file gains for being named, and a symbol of it. A traceback names many, and says less of each.
 const NAMED: (f32, f32) = (0.4, 0.3);
+/// The most that a file gains for having been worked on of late.
+const CHURN: f32 = 0.3;
 /// The share of the best score that the deepest frames of a traceback have at least.
 const FRAME_SHARES: [f32; 3] = [0.95, 0.82, 0.7];
 /// A test has the words of an issue more often than the code to change does, and so does an example.
@@ -91,6 +93,12 @@ impl Ranking {
         let shares = Vec::from_iter(paths.iter().zip(&tally.of_files).map(share));
         tally.scale_to_best(&shares);
         tally.point(pointers);
+        let fitting = tally
+            .of_files
+            .iter_mut()
+            .zip(&index.churn)
+            .filter(|(score, _)| **score > 0.0);
+        fitting.for_each(|(score, churn)| *score += CHURN * churn);
         let mut scores = tally.joined(&shares);
         let frames = pointers
             .iter()

@@ -19,7 +19,7 @@ impl About {
     /// With its lists cut alike, to the longest that fit.
     pub(super) fn fitted(self, budget: usize) -> Result<About> {
         let cut = |statements: usize| {
-            let (mut about, uses) = (self.clone(), statements.div_ceil(STATEMENTS_TO_USES));
+            let (mut about, uses) = (self.clone(), (statements + 1) / STATEMENTS_TO_USES);
             about.said.truncate(statements);
             about
                 .callers
