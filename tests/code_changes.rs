@@ -162,6 +162,15 @@ fn a_symbol_that_has_grown_past_its_pinned_lines_is_stale() {
                 ("def", "@needs(\n    'admin',\n)\n# Why.\ndef"),
             ),
             (
+                "py",
+                "class A:\n    def f(self):\n        g()\n\n\nclass B:\n    pass\n",
+                "An A may call it.",
+                (
+                    "    def f(self):\n        g()\n\n\nclass B:\n",
+                    "    pass\n\n\nclass B:\n    def f(self):\n        g()\n",
+                ),
+            ),
+            (
                 "java",
                 "class K {\n  void f() {}\n}\n",
                 open,
@@ -464,4 +473,37 @@ fn the_scan_pairs_sentences_about_one_symbol_and_not_those_about_two() {
         it.ok("okf-ls wiki/parts | okf-pairs --budget 10000").len()
     };
     assert_eq!([pairs("save"), pairs("load")], [1, 0]);
+}
+
+#[test]
+fn a_member_whose_neighbours_change_stays_in_its_type() {
+    let (said, more) = ("It is set here.", "// A remark.\n");
+    for (extension, code) in [
+        (
+            "rs",
+            "impl<T> K<T>\nwhere\n    T: Copy,\n{\n    // A remark.\n\n    fn f() {}\n}\n",
+        ),
+        ("go", "package a\n// A remark.\n\nfunc (k *K) f() {}\n"),
+        (
+            "cpp",
+            "class K {\npublic:\n  // A remark.\n\n  void f() {}\n};\n",
+        ),
+        ("c", "typedef struct {\n  // A remark.\n\n  int f;\n} K;\n"),
+    ] {
+        let file = format!("src/a.{extension}");
+        let it = documented(&[(&file, code)], &format!("{said}^[{file}#K.f]"));
+        it.replace(&file, more, "// Another.\n// And more.\n");
+        assert_eq!(it.ok(STATES), ["moved"], "{code}");
+    }
+}
+
+#[test]
+fn a_folder_that_was_deleted_is_no_error_though_the_settings_list_it() {
+    let it = documented(
+        &[("src/a.py", SUM), ("tests/test_a.py", "")],
+        "It sums.^[src/a.py#f]",
+    );
+    it.ok("git rm -qr tests; okf-recall sum wiki; make status");
+    it.replace("wiki/okf.yaml", "\"tests\"", "\"tets\"");
+    it.exits(2, "okf-recall sum wiki", "tets");
 }

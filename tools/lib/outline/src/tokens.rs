@@ -74,6 +74,7 @@ pub fn type_names(annotation: &str) -> Vec<String> {
         "List" | "Dict" | "Set" | "FrozenSet" | "Tuple" | "Type" => it.to_lowercase(),
         _ => it.to_owned(),
     }));
+    names.extend(annotation.matches("[]").map(|_| "Array".to_owned()));
     names.sort_unstable();
     names
 }

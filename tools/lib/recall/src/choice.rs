@@ -8,8 +8,8 @@ use crate::Purpose;
 use crate::answer::{Answer, Shown};
 use crate::candidates::{Candidate, Candidates};
 use crate::chooser::Chooser;
-use crate::code::Places;
-use crate::cover::{Cover, Outcome};
+use crate::code::{Blend, Places};
+use crate::cover::Cover;
 use crate::floor::{self, Floor};
 use crate::question::Words;
 
@@ -24,14 +24,8 @@ const FURTHER_TRIES: usize = 6;
 const SUBJECT_SHARE: (f32, f32) = (0.4, 0.15);
 const SERIES: usize = 3;
 
-/// Code answers a question if one place has this share of it. Beside an answer in prose, it needs the second, and after a
-/// miss the third to be the nearest.
-const CODE_SHARES: (f32, f32, f32) = (0.5, 0.6, 0.1);
-/// So many passages of prose come before the code that a question finds, or follow what a report does.
-const BESIDE_CODE: usize = 2;
-
 /// The answer that these candidates and these places in the code give.
-pub fn answer(candidates: &Candidates, mut places: Places) -> Result<Answer> {
+pub fn answer(candidates: &Candidates, places: Places) -> Result<Answer> {
     let Candidates {
         question,
         recall,
@@ -39,15 +33,12 @@ pub fn answer(candidates: &Candidates, mut places: Places) -> Result<Answer> {
         ..
     } = candidates;
     let (cover, mut chooser) = (Cover::of(candidates), Chooser::new(candidates));
-    // A long question may as well be about the documents beside the code.
-    places.is_report &= !places.shown.is_empty()
-        && (cover.outcome != Outcome::Found || cover.share <= places.share);
+    let blend = Blend::new(places, &cover, candidates);
     let is_choosy = recall.purpose != Purpose::Model && !question.is_for_news();
     let floor = Floor::of(candidates, &cover);
-    let most = match cover.most_passages(floor::latitude(recall.budget)) {
-        most if places.is_report => most.min(BESIDE_CODE),
-        most => most,
-    };
+    let most = cover
+        .most_passages(floor::latitude(recall.budget))
+        .min(blend.most_prose());
     let room = recall.budget.saturating_mul(BYTES_PER_TOKEN).max(1);
     let mut order = Vec::from_iter(ranked.iter().map(|it| (*it, is_choosy)));
     for (place, candidate) in newest(candidates, &cover) {
@@ -75,7 +66,7 @@ pub fn answer(candidates: &Candidates, mut places: Places) -> Result<Answer> {
             .sum::<usize>();
         groups.extend((!group.is_empty()).then_some(group));
     }
-    let groups = &mut with_places(groups, &places, &mut chooser, &cover, candidates);
+    blend.add_to(&mut groups, &mut chooser);
     groups
         .iter_mut()
         .flatten()
@@ -83,68 +74,7 @@ pub fn answer(candidates: &Candidates, mut places: Places) -> Result<Answer> {
     let has_more = weaker
         .into_iter()
         .any(|it| !chooser.group_for(it).is_empty());
-    let mut answer = Answer::new(candidates, &cover, has_more);
-    if places.is_report {
-        // A report has many words that are its writer's own.
-        answer = Answer::empty(candidates);
-    } else if places.share >= CODE_SHARES.0 && cover.nowhere & question.those(|it| it.is_name) == 0
-    {
-        (answer.is_miss, answer.apart) = (false, Vec::new());
-    }
-    fitted(answer, groups)
-}
-
-/// Some groups of prose with the places in the code among them, and what is said of those.
-fn with_places(
-    mut prose: Vec<Vec<Shown>>,
-    places: &Places,
-    chooser: &mut Chooser,
-    cover: &Cover,
-    candidates: &Candidates,
-) -> Vec<Vec<Shown>> {
-    let is_in_prose = cover.outcome == Outcome::Found && !places.is_report;
-    let least = match is_in_prose {
-        _ if places.is_report || candidates.recall.purpose != Purpose::Reader => 0.0,
-        true => CODE_SHARES.1,
-        false => CODE_SHARES.2,
-    };
-    if places.share < least || places.shown.is_empty() {
-        return prose;
-    }
-    // The two are ranked apart, so the best place is put beside the best of the prose.
-    let best = prose
-        .iter()
-        .flatten()
-        .fold(1.0, |best, it| it.score.max(best));
-    let least = places
-        .shown
-        .iter()
-        .fold(1.0, |least, it| it.score.min(least));
-    let scale = if is_in_prose {
-        best * 0.99
-    } else {
-        best * 1.01 / least
-    };
-    let scaled = |it: &Shown| {
-        vec![Shown {
-            score: (it.score * scale * 1e4).round() / 1e4,
-            ..it.clone()
-        }]
-    };
-    let statements = places.statements.iter();
-    let statements = statements.map(|at| chooser.group_for(candidates.get(*at)));
-    let code = places
-        .shown
-        .iter()
-        .map(scaled)
-        .chain(statements.filter(|it| !it.is_empty()));
-    let at = if is_in_prose {
-        BESIDE_CODE.min(prose.len())
-    } else {
-        0
-    };
-    prose.splice(at..at, code);
-    prose
+    fitted(blend.answer(has_more), &groups)
 }
 
 /// The newest passages on the subject of the best, which are never the ones left out, each with its place in the order.

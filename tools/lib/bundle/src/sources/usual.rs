@@ -7,7 +7,9 @@ use okf_stream::trouble;
 use okf_text::paths;
 
 use super::path_of;
+use crate::absence::Absences;
 use crate::config::Config;
+use crate::git::Git;
 use crate::{Root, files};
 
 /// The folder for raw sources, as a bundle path. The LM Studio plugin keeps it inside its root.
@@ -48,5 +50,21 @@ fn listed_places(root: &Root) -> Result<Vec<Result<PathBuf>>> {
         permit.with_context(|| format!("{file}, under `sources` in okf.yaml"))?;
         Ok(path)
     };
-    Ok(listed.iter().map(permitted).collect())
+    // One that git has known has been deleted with the code, and is neither mistyped nor out of reach.
+    let is_deleted = |file: &&String| {
+        let path = path_of(root, file);
+        let is_gone =
+            files::is_missing(&path) && Absences::default().is_gone(&path).unwrap_or(false);
+        let was_known =
+            |git: Git| git.run(&["log", "-1", "--format=%H", "--", &git.path_of(&path)]);
+        is_gone
+            && Git::around(root)
+                .and_then(was_known)
+                .is_ok_and(|it| !it.is_empty())
+    };
+    Ok(listed
+        .iter()
+        .filter(|it| !is_deleted(it))
+        .map(permitted)
+        .collect())
 }

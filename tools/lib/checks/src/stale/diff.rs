@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use okf_bundle::git::{FileChange, Git};
-use okf_bundle::{Bundle, Lines, sidecar};
+use okf_bundle::{Author, Bundle, Lines, sidecar};
 use okf_evidence::{Checker, Piece, Source, State};
 use okf_outline::{Repository, Symbol, foreign, kinds};
 use okf_stream::{parallel, trouble};
@@ -148,7 +148,12 @@ impl<'a> Diff<'a> {
             let standing = found.filter(|found| is_written && found.state != State::Unresolved);
             cited.extend(standing.filter_map(|found| Some((found.path.clone()?, found.lines?))));
             let is_harmed = |it: &&Piece| {
-                self.undoes(file, it) && checker.unharmed(&self.bundle.root, &claim, it).is_none()
+                // A refresh renews the page of a module.
+                let is_of_module =
+                    claim.author == Author::Import && kinds::is_code(&it.resource.file);
+                !is_of_module
+                    && self.undoes(file, it)
+                    && checker.unharmed(&self.bundle.root, &claim, it).is_none()
             };
             let Some(piece) = claim.pieces.iter().find(is_harmed) else {
                 continue;

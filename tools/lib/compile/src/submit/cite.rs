@@ -8,7 +8,6 @@ use okf_bundle::{
     links,
 };
 use okf_edit::cite;
-use okf_evidence::code::Lacking;
 use okf_evidence::support::{self, Fault, Support};
 use okf_evidence::{Piece, State};
 use okf_text::markdown::{self, BlockKind, Footnote, Link, Marker, escape};
@@ -156,43 +155,6 @@ impl<'a> Citer<'a, '_> {
             same.inspect(|old| self.check_names(&mut claim, old, sentence));
         }
         claim
-    }
-
-    /// Refuses a sentence that is sent as it was, once a name that it gives has left its lines.
-    fn check_names(&mut self, claim: &mut Claim, old: &Claim, sentence: &Statement) {
-        let [old, new] = [old, &*claim].map(|it| self.sources.checked(it).pieces);
-        let said = (&self.prose.page, sentence);
-        let Lacking { left, unknown } =
-            self.sources
-                .checker
-                .names_lacking(self.wiki.root(), said, &old, &new);
-        let listed =
-            |names: &[String]| Vec::from_iter(names.iter().map(|it| escape::code(it))).join(", ");
-        let (rule, why) = match (&left[..], &unknown[..]) {
-            ([], []) => return,
-            ([], names) => (
-                DOUBTFUL,
-                format!(
-                    "a judge will look at it, since its lines have changed and lack {}",
-                    listed(names)
-                ),
-            ),
-            (names, _) => (
-                UNSUPPORTED,
-                format!(
-                    "its lines no longer have {}, so reword it, or cite where that is now",
-                    listed(names)
-                ),
-            ),
-        };
-        claim.verdicts.is_doubtful = true;
-        let line = self.prose.line(sentence.span.start);
-        self.findings.add(
-            rule,
-            &self.draft.file,
-            line,
-            quoting(&why, &claim.statement),
-        );
     }
 
     /// Takes each mark of a sentence, and puts those of its footnotes in its place. Says whether all could be resolved.

@@ -3,13 +3,15 @@
 
 use anyhow::Result;
 use okf_bundle::git::Git;
-use okf_bundle::{Citation, Claim, Page, Root, ledger, sources};
+use okf_bundle::{Citation, Claim, Page, Root, Statement, ledger, sources};
 use okf_edit::{Plan, region};
-use okf_evidence::code::{implied, names};
+use okf_evidence::code::{Lacking, implied, names};
 use okf_ingest::catalogue::Entry;
 use okf_text::markdown::escape;
 use okf_text::paths;
 
+use super::cite::Citer;
+use super::findings::{DOUBTFUL, UNSUPPORTED, quoting};
 use super::sections;
 use super::sources::Sources;
 use crate::code;
@@ -61,6 +63,45 @@ impl Sources<'_> {
                 .filter_map(pin)
                 .collect(),
         )
+    }
+}
+
+impl Citer<'_, '_> {
+    /// Refuses a sentence that is sent as it was, once a name that it gives has left its lines.
+    pub fn check_names(&mut self, claim: &mut Claim, old: &Claim, sentence: &Statement) {
+        let [old, new] = [old, &*claim].map(|it| self.sources.checked(it).pieces);
+        let said = (&self.prose.page, sentence);
+        let Lacking { left, unknown } =
+            self.sources
+                .checker
+                .names_lacking(self.wiki.root(), said, &old, &new);
+        let listed =
+            |names: &[String]| Vec::from_iter(names.iter().map(|it| escape::code(it))).join(", ");
+        let (rule, why) = match (&left[..], &unknown[..]) {
+            ([], []) => return,
+            ([], names) => (
+                DOUBTFUL,
+                format!(
+                    "a judge will look at it, since its lines have changed and lack {}",
+                    listed(names)
+                ),
+            ),
+            (names, _) => (
+                UNSUPPORTED,
+                format!(
+                    "its lines no longer have {}, so reword it, or cite where that is now",
+                    listed(names)
+                ),
+            ),
+        };
+        claim.verdicts.is_doubtful = true;
+        let line = self.prose.line(sentence.span.start);
+        self.findings.add(
+            rule,
+            &self.draft.file,
+            line,
+            quoting(&why, &claim.statement),
+        );
     }
 }
 

@@ -1,10 +1,11 @@
 //! A symbol that is no longer what was pinned, though its old lines stand: it has gained a decorator or more of its body,
-//! or has been commented out. This must be told with no grammar, so it goes by indentation.
+//! has been commented out, or stands in another type. This must be told with no grammar, so it goes by indentation.
 
 use okf_bundle::{Citation, Lines};
 use okf_outline::kinds;
 use okf_text::paths;
 
+use super::said;
 use crate::Source;
 use crate::version::{Block, Shape};
 
@@ -30,9 +31,9 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// All the lines of a cited symbol, if they are more than the pinned ones, which stand at `lines`.
+/// All the lines of a cited symbol, if it is no longer just the pinned ones, which stand at `lines`.
 pub(crate) fn grown(pinned: &Citation, source: &Source, lines: Lines) -> Option<Lines> {
-    pinned.symbol.as_ref()?;
+    let name = pinned.symbol.as_ref()?;
     let around = Surroundings {
         depth: indent(&source.line(lines.0)?),
         source,
@@ -53,7 +54,17 @@ pub(crate) fn grown(pinned: &Citation, source: &Source, lines: Lines) -> Option<
         .last_of_body(is_python)
         .filter(|_| is_python || is_new(|it| it.following_context_hash))
         .or(last.filter(|_| first.is_some()));
-    Some((first.unwrap_or(lines.0), last.unwrap_or(lines.1))).filter(|it| *it != lines)
+    let now = (first.unwrap_or(lines.0), last.unwrap_or(lines.1));
+    let has_left_type = || {
+        let is_elsewhere =
+            is_new(|it| it.preceding_context_hash) || is_new(|it| it.following_context_hash);
+        is_elsewhere
+            && name
+                .rsplit('.')
+                .nth(1)
+                .is_some_and(|it| !around.stands_in(it))
+    };
+    (now != lines || has_left_type()).then_some(now)
 }
 
 impl Surroundings<'_> {
@@ -71,6 +82,35 @@ impl Surroundings<'_> {
     fn below(&self) -> impl Iterator<Item = (usize, String)> {
         self.numbered(self.lines.1 + 1..)
             .filter(|(_, it)| !it.is_empty())
+    }
+
+    /// Whether its own lines name a type, as a method of Go does, or the head of a block around them. A type of C has its
+    /// name at its foot.
+    fn stands_in(&self, outer: &str) -> bool {
+        let names = |line: &str| said::has_name(line, outer);
+        let is_code = |line: &str| {
+            line.contains(char::is_alphabetic)
+                && !kinds::is_comment(line)
+                && !line.trim_start().starts_with('#')
+        };
+        let mut depth = self.depth;
+        let mut heads = self.numbered((1..self.lines.0).rev()).filter(|(_, line)| {
+            let is_label =
+                ["where", "public:", "private:", "protected:"].contains(&line.trim_start());
+            let opens = is_code(line)
+                && indent(line) < depth
+                && !is_label
+                && !line.trim_start().starts_with(')');
+            depth = if opens { indent(line) } else { depth };
+            opens
+        });
+        let is_own = |(_, line): (usize, String)| {
+            names(&line) && (self.depth == 0 || line.contains(&format!("{outer}::")))
+        };
+        let foot = || self.below().find(|(_, line)| indent(line) < self.depth);
+        self.numbered(self.lines.0..=self.lines.1).any(is_own)
+            || heads.any(|(_, line)| names(&line))
+            || foot().is_some_and(|(_, line)| line.trim_start().starts_with('}') && names(&line))
     }
 
     /// The first line of the decorators and attributes above it.

@@ -79,9 +79,15 @@ impl Spot<'_> {
         let inner = quoted
             .get(marks..quoted.len().saturating_sub(marks))
             .unwrap_or(quoted);
-        match prefix.contains(['r', 'R']) || inner.contains("\\\\") {
-            true => format!("{prefix}\"{inner}\""),
-            false => format!(
+        let is_key = self.kind_above(0) == "pair"
+            && self.language.is_script()
+            && self.node.prev_sibling().is_none();
+        match prefix.trim_matches(['u', 'U']) {
+            _ if is_key && inner.starts_with(char::is_alphabetic) => inner.to_owned(),
+            prefix if prefix.contains(['r', 'R']) || inner.contains("\\\\") => {
+                format!("{prefix}\"{inner}\"")
+            }
+            prefix => format!(
                 "{prefix}\"{}\"",
                 inner.replace("\\'", "'").replace("\\\"", "\"")
             ),

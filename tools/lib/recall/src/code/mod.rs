@@ -1,9 +1,11 @@
 //! Recall in a body of code, where a passage is a symbol: its name, its path, its doc and its body.
 //!
 //! `index` has their words, `query` those of a question and `pointers` the places that it names outright. `ranking`
-//! scores them, with what the wiki's statements lend, and `places` picks those that an answer shows.
+//! scores them, with what the wiki's statements lend, `places` picks those that an answer shows, and `blend` puts
+//! them among its prose.
 
 pub mod about;
+mod blend;
 mod churn;
 mod excerpt;
 mod index;
@@ -14,9 +16,10 @@ mod query;
 mod ranking;
 mod subjects;
 
-pub use index::Index;
+pub use blend::Blend;
+use index::Index;
 pub use places::Places;
-pub use query::Query;
+use query::Query;
 
 /// With so many files, their index takes long enough for the tokenizer to be loaded beside it.
 const MANY_FILES: usize = 300;

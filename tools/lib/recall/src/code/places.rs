@@ -36,6 +36,8 @@ pub struct Places {
     pub share: f32,
     /// Whether the question is a whole report.
     pub is_report: bool,
+    /// Whether the best passage of prose is a statement about code.
+    pub is_best_of_code: bool,
 }
 
 struct Finder<'a, 'c> {
@@ -57,38 +59,48 @@ impl Places {
             return Ok(Places::default());
         }
         candidates.anywhere |= in_code;
-        let (library, query) = (candidates.library, &code.queries[number]);
-        let sources = &library.sources.all[code.index.first..];
-        let paths = Vec::from_iter(sources.iter().map(|it| it.found.location()));
-        let finder = Finder {
+        let query = &code.queries[number];
+        Finder {
             code,
             query,
             candidates,
-        };
-        let loans = Vec::from_iter(finder.loans().into_iter().map(|(_, it)| it));
-        let pointers = pointers::of(&query.text, &paths, &code.index);
-        let ranking = Ranking::of(&code.index, query, &paths, &pointers, &loans);
-        let has_frame = pointers.iter().any(|it| it.has_line);
-        let is_report =
-            has_frame || (query.is_report() && finder.share_known(&ranking, &loans) >= KNOWN_SHARE);
-        let mut best = finder.best(&ranking, &loans);
+        }
+        .find()
+    }
+}
+
+impl Finder<'_, '_> {
+    fn find(self) -> Result<Places> {
+        let (index, query, library) = (&self.code.index, self.query, self.candidates.library);
+        let sources = &library.sources.all[index.first..];
+        let paths = Vec::from_iter(sources.iter().map(|it| it.found.location()));
+        let (loans, pointers) = (self.loans(), pointers::of(&query.text, &paths, index));
+        let ranking = Ranking::of(index, query, &paths, &pointers, &loans);
+        let is_known = || self.share_known(&ranking, &loans) >= KNOWN_SHARE;
+        let is_report = pointers.iter().any(|it| it.has_line) || (query.is_report() && is_known());
+        let best = self.best(&ranking, &loans);
+        // A page that has no word of the question may still have something to say of these.
         let citers = best
             .iter()
-            .flat_map(|it| &library.citers[code.index.first + code.index.file_of(*it)]);
-        finder.candidates.read(citers.copied().collect())?;
-        let loans = finder.loans();
+            .flat_map(|it| &library.citers[index.first + index.file_of(*it)]);
+        self.candidates.read(citers.copied().collect())?;
+        Ok(self.places(&best, &ranking, is_report))
+    }
+
+    fn places(&self, best: &[usize], ranking: &Ranking, is_report: bool) -> Places {
+        let (index, recall, loans) = (&self.code.index, self.candidates.recall, self.loans());
         let top = best.first().map_or(1.0, |it| ranking.scores[*it]);
-        let share_of = |at: &usize| finder.share_of(*at, &ranking, &loans);
+        let share_of = |at: &usize| self.share_of(*at, ranking, &loans);
         let share = best.iter().map(share_of).fold(0.0, f32::max);
-        let recall = finder.candidates.recall;
-        let near = NEAR_SHARE / floor::latitude(recall.budget);
+        let least = NEAR_SHARE / floor::latitude(recall.budget);
         let is_near = |at: &usize| {
-            is_report || (ranking.scores[*at] >= top * near && share_of(at) >= share * near)
+            let score = ranking.scores[*at];
+            is_report || score == top || (score >= top * least && share_of(at) >= share * least)
         };
         let show = |(place, at): (usize, &usize)| {
             let is_further = best[..place]
                 .iter()
-                .any(|it| code.index.file_of(*it) == code.index.file_of(*at));
+                .any(|it| index.file_of(*it) == index.file_of(*at));
             let most = match recall.purpose {
                 Purpose::Model | Purpose::Writer => MOST_LINES.2,
                 Purpose::Reader if place == 0 => MOST_LINES.0,
@@ -96,22 +108,21 @@ impl Places {
                 Purpose::Reader if is_further => return None,
                 Purpose::Reader => 1,
             };
-            finder.show(*at, most, &ranking, top)
+            self.show(*at, most, ranking, top)
         };
-        let shown = best.iter().enumerate().filter_map(show).collect();
-        best.retain(|at| ranking.scores[*at] == top || is_near(at));
-        Ok(Places {
-            statements: finder.statements(&best, &ranking, &loans),
+        let near = Vec::from_iter(best.iter().copied().filter(is_near));
+        let best_prose = self.candidates.ranked.first().map(|it| it.at);
+        Places {
+            shown: best.iter().enumerate().filter_map(show).collect(),
+            statements: self.statements(&near, ranking, &loans),
+            is_best_of_code: loans.iter().any(|it| Some(it.statement) == best_prose),
             is_report,
-            shown,
             share,
-        })
+        }
     }
-}
 
-impl Finder<'_, '_> {
     /// What each statement of the pages that have been read lends to code.
-    fn loans(&self) -> Vec<(At, Loan)> {
+    fn loans(&self) -> Vec<Loan> {
         let (mut matcher, mut loans) = (self.code.vocabulary.matcher(), Vec::new());
         for &number in self.candidates.statements.keys() {
             let page = self.candidates.library.page(number);
@@ -121,7 +132,11 @@ impl Finder<'_, '_> {
                     let terms = self
                         .query
                         .terms_in(&page.passages[place].text, &mut matcher);
-                    loans.push((At::Page(number, place), Loan { terms, subjects }));
+                    loans.push(Loan {
+                        statement: At::Page(number, place),
+                        terms,
+                        subjects,
+                    });
                 }
             }
         }
@@ -200,7 +215,7 @@ impl Finder<'_, '_> {
     }
 
     /// The share of the question that a passage has, with its path and what is said of it.
-    fn share_of(&self, at: usize, ranking: &Ranking, loans: &[(At, Loan)]) -> f32 {
+    fn share_of(&self, at: usize, ranking: &Ranking, loans: &[Loan]) -> f32 {
         let index = &self.code.index;
         let texts = [at, index.files[index.file_of(at)].start];
         let has = |place: &usize| {
@@ -212,13 +227,13 @@ impl Finder<'_, '_> {
             texts.iter().any(stands)
                 || loans
                     .iter()
-                    .any(|(_, it)| it.terms.contains(place) && self.is_about(it, at))
+                    .any(|it| it.terms.contains(place) && self.is_about(it, at))
         };
         ranking.share_of(has)
     }
 
     /// For each place, the statements about it that have the most of the question.
-    fn statements(&self, places: &[usize], ranking: &Ranking, loans: &[(At, Loan)]) -> Vec<At> {
+    fn statements(&self, places: &[usize], ranking: &Ranking, loans: &[Loan]) -> Vec<At> {
         let weight = |loan: &Loan| {
             loan.terms
                 .iter()
@@ -226,17 +241,18 @@ impl Finder<'_, '_> {
                 .sum::<f32>()
         };
         let of_place = |(place, at): (usize, &usize)| {
-            let mut own =
-                Vec::from_iter(loans.iter().filter(|(_, it)| {
-                    self.is_about(it, *at) && (place == 0 || it.terms.len() > 1)
-                }));
-            own.sort_by(|a, b| weight(&b.1).total_cmp(&weight(&a.1)));
+            let mut own = Vec::from_iter(
+                loans
+                    .iter()
+                    .filter(|it| self.is_about(it, *at) && (place == 0 || it.terms.len() > 1)),
+            );
+            own.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
             let most = if place == 0 {
                 MOST_STATEMENTS.0
             } else {
                 MOST_STATEMENTS.1
             };
-            own.into_iter().take(most).map(|(at, _)| *at)
+            own.into_iter().take(most).map(|it| it.statement)
         };
         places.iter().enumerate().flat_map(of_place).collect()
     }

@@ -10,6 +10,7 @@ use super::index::{IN_NAME, IN_OUTER, IS_NAME, Index};
 use super::pointers::Pointer;
 use super::query::{Query, Spelling, Term};
 use super::subjects::Subject;
+use crate::candidates::At;
 
 /// BM25's usual setting for how far length is evened out.
 const LENGTH_SHARE: f32 = 0.75;
@@ -33,6 +34,7 @@ const ASIDE_SHARE: f32 = 0.7;
 
 /// The words of the question that a statement has, by their places in it, and what that statement is about.
 pub struct Loan {
+    pub statement: At,
     pub terms: Vec<usize>,
     pub subjects: Vec<Subject>,
 }

@@ -77,6 +77,7 @@ refresh: ## Renew the pages of changed modules, and re-pin moved claims; with a 
 	okf-chunk --root "$$WIKI" $(CHUNK_FLAGS) | okf-draft --whole -w $(call count,modules renewed)
 	@$(again) repin
 	@$(if $(OKF_MODEL),okf-llm compile --loop --op repair $(sources) $(LLM_FLAGS) "$$WIKI" $(call count,pages repaired),:)
+	@$(again) index
 
 audit: ## Ask a model whether the evidence supports each claim
 	okf-claims --evidence "$$WIKI" | okf-llm audit $(LLM_FLAGS) | okf-flag -w
