@@ -110,6 +110,10 @@ fn a_claim_lends_its_words_to_its_symbol_and_comes_with_it() {
 #[test]
 fn code_is_recalled_alike_with_a_cache_and_shows_no_secret() {
     let it = bare().with("OKF_NO_INDEX", "").with("OKF_INDEX_FROM", "1");
+    it.write(
+        "shop/keys.go",
+        "package shop\nconst cartAPIKey string = \"a8Kd93LmQz7Xw2Rt5Yv1Bn6Cs4Hj0Pg\"\n",
+    );
     let ask = "sleep 0.2; okf-recall 'api key of the cart' wiki";
     for _ in 0..2 {
         let plain = it.text(&format!("export OKF_NO_INDEX=1; {ask}"));
