@@ -207,7 +207,7 @@ fn a_symbol_that_has_grown_past_its_pinned_lines_is_stale() {
 #[test]
 fn a_claim_rests_on_the_constants_and_helpers_that_bear_on_its_words() {
     let code = "KNOWN = {'tea', 'mate'}\nTAG = 'pot'\nTTL = 3600\n\n\ndef is_admin(u):\n    return u.role == 'admin'\n\n\n\
-        def f(u, name):\n    log(TAG)\n    keep(name, TTL)\n    return is_admin(u) and name in KNOWN\n";
+        def f(u, name):\n    'Takes tea or mate.'\n    log(TAG, 'mate or tea')\n    keep(name, TTL)\n    return is_admin(u) and name in KNOWN\n";
     let drinks = "`f` accepts only tea and mate.";
     assert_after(
         "stale",

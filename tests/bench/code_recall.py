@@ -17,12 +17,11 @@ TEST = re.compile(r"(^|/)(tests?|unittests?|__tests__|testdata)/|(^|/)test_|(_te
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 ENDING = re.compile(r"(?<=...)(ing|ed|es|s|e)$")
 COMMITS = 100
-QUESTIONS = (
-    "how is a socket timeout set",
-    "where are the headers of a mail folded",
+ISSUE = (
     "ZipFile.extractall raises KeyError for a member whose name has a backslash. It worked in the last release, and "
-    "the traceback ends in _extract_member, which builds the target path from the name in the archive.",
+    "the traceback ends in _extract_member, which builds the target path from the name in the archive."
 )
+QUESTIONS = ("how is a socket timeout set", "where are the headers of a mail folded", ISSUE)
 
 # A project, the text that is asked, and the file that was changed.
 Change = tuple[Path, str, str]

@@ -24,7 +24,7 @@ struct Sentence<'a> {
     text: &'a str,
     /// Its terms, less the name of what it cites.
     terms: Terms,
-    /// Those of them that the cited lines lack.
+    /// Those of them that the cited code lacks.
     open: Terms,
     /// Whether a quantity is among those.
     has_open_quantity: bool,
@@ -40,12 +40,8 @@ pub fn by<'a>(
     known: &[&str],
 ) -> Vec<&'a Symbol> {
     let owner = file.around(lines);
-    let sentence = Sentence::new(
-        statement,
-        owner,
-        &source.text(Some(lines)).unwrap_or_default(),
-    );
     let text_of = |lines: Lines| code_on(file, source, lines);
+    let sentence = Sentence::new(statement, owner, &text_of(lines));
     let mut used = used_by(file, &text_of(lines), owner);
     // A helper may have its figure from a constant in its turn.
     let further = used
@@ -169,7 +165,10 @@ impl<'a> Sentence<'a> {
             usize::from(in_name == name.len().max(1)),
         );
         match symbol.is_value() {
-            true if is_constant(symbol) => explained + gives_quantity + in_name + is_named,
+            // Its words count even if the cited code has them too, as a message that lists them does.
+            true if is_constant(symbol) => {
+                said.intersection(&self.terms).count() + gives_quantity + in_name + is_named
+            }
             true => usize::from(has_literal) * (explained + gives_quantity.min(in_name)),
             false if to - from < SHORT => explained + gives_quantity + is_named.max(is_called_so),
             false => {
