@@ -390,3 +390,35 @@ fn with_no_writer_a_module_has_its_doc_its_public_symbols_its_neighbours_and_one
     );
     it.assert_sound();
 }
+
+#[test]
+fn a_module_that_a_page_cites_loses_a_user_that_is_gone() {
+    let it = documented();
+    it.ok("make import");
+    it.has("wiki/references/app-parser-py.md", "core-py.md)");
+    it.replace("app/core.py", "from .parser import parse\n", "");
+    it.ok("make refresh");
+    it.lacks("wiki/references/app-parser-py.md", "core-py.md)");
+}
+
+#[test]
+fn with_no_okf_code_a_claim_has_its_state_and_the_page_of_a_module_is_left_alone() {
+    let it = documented();
+    it.ok("make import");
+    it.commit();
+    it.replace("app/core.py", "Calls back.", "Calls it back.");
+    let alone = "mkdir -p ../bin; for tool in chunk draft claims; do cp \"$(command -v okf-$tool)\" ../bin; done; \
+        export PATH=$PWD/../bin:/usr/bin:/bin";
+    assert_eq!(
+        it.ok(&format!(
+            "{alone}; okf-claims --map .state --format text wiki/parts"
+        )),
+        ["stale"]
+    );
+    it.exits(
+        2,
+        &format!("{alone}; okf-chunk --root wiki app/core.py | okf-draft --whole -w"),
+        "okf-code",
+    );
+    it.has("wiki/references/app-core-py.md", "## Public symbols");
+}

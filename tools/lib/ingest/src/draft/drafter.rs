@@ -168,10 +168,12 @@ impl<'a> Drafter<'a> {
     ) -> Result<Vec<Entry>> {
         if let Some(known) = arrival.known.filter(|_| arrival.only_relists) {
             reference::relist(plan, known, arrival.citing.clone())?;
+            self.relink(&arrival.source.file, plan)?;
             arrival.name_copies(plan)?;
             return Ok(Vec::new());
         }
         if let Some(source) = source {
+            self.ensure_outlined(arrival, plan)?;
             self.catalogue
                 .hand_down(plan, &source.document, &source.page)?;
             rereading::carry_over(plan, source, self.catalogue)?;
@@ -226,18 +228,37 @@ impl<'a> Drafter<'a> {
         Ok(entries)
     }
 
+    /// With no `okf-code`, the page of a module would become its raw text, and stay so until the file changed again.
+    fn ensure_outlined(&self, arrival: &Arrival, plan: &mut Plan) -> Result<()> {
+        let file = &arrival.source.file;
+        let is_unread =
+            okf_outline::kinds::is_code(file) && self.recorder.code.file(file).is_none();
+        if let Some(known) = arrival.known.filter(|_| is_unread)
+            && plan.page(&known.page)?.concept_type() == Some("Module")
+        {
+            okf_outline::Repository::read(&self.root.project, &[file])?;
+        }
+        Ok(())
+    }
+
     /// A module that has not changed may have gained or lost a user.
     pub fn relink_modules(&self, arrivals: &[Arrival], plan: &mut Plan) -> Result<()> {
-        let Recorder { pages, code, stamp } = self.recorder;
         let arrived: BTreeSet<&String> = arrivals.iter().map(|it| &it.source.file).collect();
-        let modules = code.files.iter().filter(|file| file.has_grammar);
-        let others = modules.filter(|file| !arrived.contains(&file.path));
-        for (file, page) in others.filter_map(|it| Some((&it.path, pages.get(&it.path)?))) {
-            let old = plan.page(page)?.text;
-            let text = module::with_neighbours(&old, file, code, pages)?;
-            if text != old {
-                plan.write(page, stamp.generated(&text)?)?;
-            }
+        let files = self.recorder.code.files.iter().map(|it| &it.path);
+        files
+            .filter(|it| !arrived.contains(it))
+            .try_for_each(|it| self.relink(it, plan))
+    }
+
+    fn relink(&self, file: &str, plan: &mut Plan) -> Result<()> {
+        let Recorder { pages, code, stamp } = self.recorder;
+        let Some(page) = module::outline(code, file).and_then(|_| pages.get(file)) else {
+            return Ok(());
+        };
+        let old = plan.page(page)?.text;
+        let text = module::with_neighbours(&old, file, code, pages)?;
+        if text != old {
+            plan.write(page, stamp.generated(&text)?)?;
         }
         Ok(())
     }
