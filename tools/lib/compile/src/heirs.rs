@@ -68,13 +68,7 @@ pub(crate) fn of(
     let Some(before) = before else {
         return only(namesakes);
     };
-    let own = |name: &str| {
-        name.rsplit('.')
-            .next()
-            .unwrap_or_default()
-            .trim_matches('_')
-            .to_owned()
-    };
+    let own = |name: &str| okf_outline::own_name(name).trim_matches('_').to_owned();
     let is_near = |it: &&Symbol| {
         own(&it.name) == own(name)
             || piece

@@ -188,8 +188,25 @@ impl Form {
         self.slice(lines).map(version::hash)
     }
 
+    /// The token for some lines, or for all of it. None if there are no such lines.
     pub fn token(&self, lines: Option<Lines>) -> Option<String> {
-        token(self, lines)
+        let Some((from, end)) = lines else {
+            return Some(version::file_token(self.whole_hash()));
+        };
+        let start = from.checked_sub(1).filter(|start| *start < end)?;
+        let before = start.min(CONTEXT);
+        let after = self.len().checked_sub(end)?.min(CONTEXT);
+        let shape = Shape {
+            selected_line_count: end - start,
+            first_selected_line_hash: self.hash(start..from)?,
+            last_selected_line_hash: self.hash(end - 1..end)?,
+            preceding_context_line_count: before,
+            preceding_context_hash: self.hash(start - before..start)?,
+            following_context_line_count: after,
+            following_context_hash: self.hash(end..end + after)?,
+        };
+        let hash = self.hash(start..end)?;
+        Block { hash, shape }.token()
     }
 
     pub fn whole_hash(&self) -> Hash {
@@ -235,25 +252,4 @@ impl Form {
         }
         index
     }
-}
-
-/// The token for some lines of a file, or for all of it. None if the file has no such lines.
-fn token(file: &Form, lines: Option<Lines>) -> Option<String> {
-    let Some((from, end)) = lines else {
-        return Some(version::file_token(file.whole_hash()));
-    };
-    let start = from.checked_sub(1).filter(|start| *start < end)?;
-    let before = start.min(CONTEXT);
-    let after = file.len().checked_sub(end)?.min(CONTEXT);
-    let shape = Shape {
-        selected_line_count: end - start,
-        first_selected_line_hash: file.hash(start..from)?,
-        last_selected_line_hash: file.hash(end - 1..end)?,
-        preceding_context_line_count: before,
-        preceding_context_hash: file.hash(start - before..start)?,
-        following_context_line_count: after,
-        following_context_hash: file.hash(end..end + after)?,
-    };
-    let hash = file.hash(start..end)?;
-    Block { hash, shape }.token()
 }

@@ -174,7 +174,7 @@ impl Assessor {
         let ledger = Ledger::load(&Bundle::unlisted(&at.root), &at.file).map_err(trouble);
         let names = ledger.iter().map(|it| &it.names);
         let gone =
-            Vec::from_iter(names.flat_map(|it| self.checker().gone_among(&at.root, it, page)));
+            Vec::from_iter(names.flat_map(|it| self.checker().names_gone(&at.root, it, page)));
         let overtaken = ledger.iter().flat_map(|ledger| ledger.overtaken(page));
         let overtaken: Vec<String> = overtaken.map(|(statement, _)| statement).collect();
         let is_superseded = page.has_stepped_down() || successor.is_some();

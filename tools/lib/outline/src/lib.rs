@@ -89,6 +89,11 @@ pub fn is_called(whole: &str, name: &str) -> bool {
     outer.is_some_and(|it| it.is_empty() || it.ends_with('.'))
 }
 
+/// A name without those that it is nested in: `invoke`, of `Context.invoke`.
+pub fn own_name(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |it| it.1)
+}
+
 /// The first sentence of some documentation.
 pub fn summary(doc: &str) -> &str {
     okf_text::markdown::sentences(doc)

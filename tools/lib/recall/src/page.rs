@@ -186,10 +186,10 @@ impl Reader<'_> {
         for claim in okf_evidence::check(assessor.checker(), bundle, &claims, Some(page)) {
             self.take_claim(&claim);
         }
-        self.take_names(assessor, bundle, &ledger, page);
+        self.take_names(assessor, &ledger, page);
     }
 
-    fn take_names(&mut self, assessor: &Assessor, bundle: &Bundle, ledger: &Ledger, page: &Page) {
+    fn take_names(&mut self, assessor: &Assessor, ledger: &Ledger, page: &Page) {
         for (start, file, symbol) in names::given(ledger, page) {
             let source = self.sources.at(&self.at.root.project.join(file));
             let own = self.backings.iter_mut().find(|it| it.span.start == start);
@@ -205,7 +205,10 @@ impl Reader<'_> {
                 own.named.push((source, symbol));
             }
         }
-        for gone in assessor.checker().names_gone(bundle, &self.at.file, page) {
+        for gone in assessor
+            .checker()
+            .names_gone(&self.at.root, &ledger.names, page)
+        {
             let own = self
                 .backings
                 .iter_mut()

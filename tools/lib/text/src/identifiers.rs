@@ -121,6 +121,11 @@ pub fn names(text: &str) -> impl Iterator<Item = &str> {
     all.filter(|it| !it.is_empty())
 }
 
+/// Whether one of the [`names`] of a text is this one. Most texts lack it, and are not split.
+pub fn has_name(text: &str, name: &str) -> bool {
+    text.contains(name) && names(text).any(|it| it == name)
+}
+
 /// Whether a word is spelled as only a name in code is: `max_size` or `maxSize`.
 pub fn is_code(word: &str) -> bool {
     let has_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();

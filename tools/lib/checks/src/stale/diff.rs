@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use okf_bundle::git::{FileChange, Git};
-use okf_bundle::{Author, Bundle, Lines, sidecar};
+use okf_bundle::{Author, Bundle, Ledger, Lines, sidecar};
 use okf_evidence::{Checker, Piece, Source, State};
 use okf_outline::{Repository, Symbol, foreign, kinds};
 use okf_stream::{parallel, trouble};
@@ -165,7 +165,8 @@ impl<'a> Diff<'a> {
             let message = format!("the diff {effect}, on which this rests: {shown}");
             findings.push(DIFF_OUTDATES.at(file, line, message));
         }
-        for gone in checker.names_gone(self.bundle, file, &page) {
+        let ledger = Ledger::load(self.bundle, file).unwrap_or_default();
+        for gone in checker.names_gone(&self.bundle.root, &ledger.names, &page) {
             let path = self.bundle.root.project.join(&gone.file);
             if self.changes.keys().any(|it| it.starts_with(&path)) {
                 let message = format!(

@@ -82,7 +82,9 @@ impl Brief<'_> {
                 .filter(|it| it.needs_repair())
                 .map(Wanting::Unfounded),
         );
-        let gone = self.checker.names_gone(&self.wiki.bundle, file, &page);
+        let gone = self
+            .checker
+            .names_gone(&self.wiki.bundle.root, &ledger.names, &page);
         all.extend(
             gone.chunk_by(|a, b| a.start == b.start)
                 .map(Wanting::Misnaming),

@@ -6,7 +6,7 @@
 use std::cell::{LazyCell, OnceCell};
 
 use okf_bundle::resource::{ALL_LINES, overlap};
-use okf_bundle::{Author, Citation, Claim, Placement, Resource};
+use okf_bundle::{Author, Citation, Claim, Ledger, Placement, Resource};
 use okf_evidence::{Checked, Piece};
 use okf_text::text;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,10 +31,13 @@ pub fn check(sources: &Sources, pages: &[Composed], findings: &mut Findings) -> 
             findings.add(LOST, &draft.file, draft.line, quoting(why, statement))
         };
         // A name that is gone is leave to change its sentence, as lost evidence is.
-        let (bundle, before) = (&sources.wiki.bundle, draft.before.page.iter());
-        let gone = Vec::from_iter(
-            before.flat_map(|it| sources.checker.names_gone(bundle, &draft.file, it)),
-        );
+        let bundle = &sources.wiki.bundle;
+        let gone = draft.before.page.as_ref().map_or_else(Vec::new, |before| {
+            let ledger = Ledger::load(bundle, &draft.file).unwrap_or_default();
+            sources
+                .checker
+                .names_gone(&bundle.root, &ledger.names, before)
+        });
         let has_its_names = |claim: &&Claim| {
             gone.iter()
                 .all(|it| text::statement_key(&it.statement) != claim.key())

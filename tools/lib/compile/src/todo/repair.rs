@@ -106,7 +106,7 @@ fn check(
     let ledger = Ledger::load(bundle, file).unwrap_or_default();
     let overtaken = ledger.overtaken(&page).into_iter();
     wanting.extend(overtaken.map(|(statement, _)| (ledger::statement_key(&statement), statement)));
-    for gone in checker.names_gone(bundle, file, &page) {
+    for gone in checker.names_gone(&bundle.root, &ledger.names, &page) {
         let key = ledger::statement_key(&gone.statement);
         match wanting.iter_mut().find(|(own, _)| *own == key) {
             Some((_, need)) => *need += &gone.name,

@@ -36,12 +36,9 @@ impl Checker {
         let by_lines = now
             .zip(source)
             .and_then(|(lines, source)| history.changing(&path, &source, lines, has_it));
-        let own = evidence
-            .symbol
-            .as_deref()
-            .and_then(|it| it.rsplit('.').next());
+        let own = evidence.symbol.as_deref().map(okf_outline::own_name);
         let has_name =
-            |source: &Source| identifiers::names(&source.unmasked()).any(|it| Some(it) == own);
+            |source: &Source| own.is_some_and(|it| identifiers::has_name(&source.unmasked(), it));
         Some(by_lines.unwrap_or_else(|| history.ending(&path, &[&has_name, &has_it])))
     }
 

@@ -56,13 +56,11 @@ pub(crate) fn grown(pinned: &Citation, source: &Source, lines: Lines) -> Option<
         .or(last.filter(|_| first.is_some()));
     let now = (first.unwrap_or(lines.0), last.unwrap_or(lines.1));
     let has_left_type = || {
-        let is_elsewhere =
-            is_new(|it| it.preceding_context_hash) || is_new(|it| it.following_context_hash);
-        is_elsewhere
-            && name
-                .rsplit('.')
-                .nth(1)
-                .is_some_and(|it| !around.stands_in(it))
+        name.rsplit('.').nth(1).is_some_and(|outer| {
+            let is_elsewhere =
+                is_new(|it| it.preceding_context_hash) || is_new(|it| it.following_context_hash);
+            is_elsewhere && !around.stands_in(outer)
+        })
     };
     (now != lines || has_left_type()).then_some(now)
 }

@@ -143,7 +143,7 @@ impl<'a> Sentence<'a> {
         // Prose has the parts of a name.
         name.retain(|it| !identifiers::is_code(own) || *it != analyse::stem(own.trim_matches('_')));
         let explained = said.intersection(&self.open).count();
-        let is_named = identifiers::names(self.text).any(|it| it == own);
+        let is_named = identifiers::has_name(self.text, own);
         let in_name = name.intersection(&self.terms).count();
         let has_number =
             identifiers::names(code).any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
@@ -158,7 +158,7 @@ impl<'a> Sentence<'a> {
             };
             let mut names =
                 identifiers::names(self.text).filter(|it| identifiers::is_code(it) && is_open(it));
-            names.any(|name| identifiers::names(code).any(|it| it == name))
+            names.any(|name| identifiers::has_name(code, name))
         };
         let (is_named, is_called_so) = (
             usize::from(is_named),

@@ -1,6 +1,6 @@
 //! Claims about code: what else they rest on, which changes leave them alone, and the names that they give.
 //!
-//! The state of a claim is told from hashes alone. What needs a grammar is done where a claim is pinned.
+//! The state of a claim is told from hashes and indentation. What needs a grammar is done where a claim is pinned.
 
 mod confirming;
 mod growth;

@@ -91,7 +91,7 @@ impl Checker {
             let tokens = self
                 .readings
                 .tokens(path, &self.source(root, path).ok()?.unmasked())?;
-            let (outline, own) = (&tokens.outline, name.rsplit('.').next()?);
+            let (outline, own) = (&tokens.outline, okf_outline::own_name(name));
             let is_there = |it: &&okf_outline::Symbol| {
                 it.is_called(own)
                     && piece

@@ -28,7 +28,7 @@ pub fn set_of(text: &str) -> Terms {
 pub fn has_name(text: &str, name: &str) -> bool {
     match name.starts_with('-') {
         true => flags(text).any(|it| it == name),
-        false => identifiers::names(text).any(|it| it == name),
+        false => identifiers::has_name(text, name),
     }
 }
 

@@ -15,8 +15,8 @@ pub fn text_of(checker: &Checker, source: &Source) -> Option<String> {
     checker.corrected_text(&source.root, &path, &|it| it.label())
 }
 
-/// At most `most` of some lines, each with its number. `worth` says what a line adds to those that have been taken, and
-/// is told by `take` of each that is.
+/// At most `most` of some lines, each with its number. `terms_in` gives the terms of the question that a line has, as
+/// places in `weights`.
 pub fn of(
     text: &str,
     (from, to): Lines,
@@ -30,10 +30,10 @@ pub fn of(
         .take(to)
         .skip(from.saturating_sub(1));
     let all = Vec::from_iter(all.filter(|(_, line)| !line.trim().is_empty()));
-    let own = name.and_then(|it| it.rsplit('.').next());
+    let own = name.map(okf_outline::own_name);
     let is_remark = |line: &str| line.trim_start().starts_with(['/', '*', '#', '@']);
     let head = all.iter().position(|(_, line)| {
-        !is_remark(line) && identifiers::names(line).any(|it| Some(it) == own)
+        !is_remark(line) && own.is_some_and(|it| identifiers::has_name(line, it))
     });
     let mut taken = match all.len() <= most {
         true => Vec::from_iter(0..all.len()),

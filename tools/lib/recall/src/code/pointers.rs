@@ -118,11 +118,7 @@ fn symbol_for(file: usize, line: &str, number: Option<usize>, index: &Index) -> 
     let names = Vec::from_iter(identifiers::names(
         line.trim_start().trim_start_matches("File "),
     ));
-    let has_name = |(_, name): &(usize, &str)| {
-        name.rsplit('.')
-            .next()
-            .is_some_and(|it| names.contains(&it))
-    };
+    let has_name = |(_, name): &(usize, &str)| names.contains(&okf_outline::own_name(name));
     let distance = |(at, name): &(usize, &str)| {
         let (from, to) = index.entries[*at].lines();
         let given = name.split('.').filter(|it| names.contains(it)).count();

@@ -43,7 +43,7 @@ impl Project<'_> {
         // That it is defined elsewhere does not mend a statement which still names its old file.
         gone.extend(
             self.checker
-                .gone_among(self.root, old, page)
+                .names_gone(self.root, old, page)
                 .into_iter()
                 .map(|it| it.name),
         );
@@ -108,7 +108,7 @@ impl Project<'_> {
         let witness = |it: &Symbol| {
             let own = it.split_name().1;
             let mut lines = (it.lines.0..=it.lines.1).filter_map(|at| source.line(at));
-            let line = lines.find(|line| identifiers::names(line).any(|it| it == own));
+            let line = lines.find(|line| identifiers::has_name(line, own));
             // With no such line, it is one that never stands.
             line.map_or("-".to_owned(), |it| counts.witness(&it))
         };

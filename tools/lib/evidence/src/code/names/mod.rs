@@ -9,7 +9,7 @@ mod witness;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use okf_bundle::{Bundle, Ledger, Page, Root, Statement, files, ledger};
+use okf_bundle::{Ledger, Page, Root, Statement, files, ledger};
 use okf_outline::File;
 use okf_text::markdown::{self, escape};
 use okf_text::{identifiers, paths};
@@ -122,13 +122,8 @@ fn with_entries<'a, 'p>(
 }
 
 impl Checker {
-    /// The names of a page that are gone.
-    pub fn names_gone(&self, bundle: &Bundle, file: &str, page: &Page) -> Vec<Gone> {
-        let ledger = Ledger::load(bundle, file).unwrap_or_default();
-        self.gone_among(&bundle.root, &ledger.names, page)
-    }
-
-    pub(crate) fn gone_among(&self, root: &Root, listed: &Listed, page: &Page) -> Vec<Gone> {
+    /// The names of a page that are gone, of those that its ledger has `listed`.
+    pub fn names_gone(&self, root: &Root, listed: &Listed, page: &Page) -> Vec<Gone> {
         let mut gone = Vec::new();
         for (statement, names) in with_entries(listed, page) {
             for (name, meanings) in &names {

@@ -3,7 +3,7 @@
 use okf_bundle::Root;
 use okf_bundle::resource::overlap;
 use okf_evidence::Checker;
-use okf_outline::{File, Repository, Symbol, kinds, users};
+use okf_outline::{File, Repository, Symbol, kinds, own_name, users};
 use okf_stream::parallel;
 use okf_text::{identifiers, paths};
 use rustc_hash::FxHashSet;
@@ -94,7 +94,8 @@ pub fn of_symbol(
             .filter(|it| kinds::are_akin(&it.path, &sought.home.path)),
     );
     for (file, text) in files.iter().zip(parallel::map(files.clone(), read)) {
-        let mut lines = sought.lines_in(file, &text.unwrap_or_default(), reaches(file));
+        let Some(text) = text else { continue };
+        let mut lines = sought.lines_in(file, &text, reaches(file));
         lines.sort_by_key(|(sureness, line, _)| (*sureness, *line));
         let mut seen = FxHashSet::default();
         lines.retain(|(.., user)| seen.insert(user.map(|it| &it.name)));
@@ -134,14 +135,6 @@ struct Sought<'a> {
     rivals: FxHashSet<&'a str>,
 }
 
-fn has(text: &str, name: &str) -> bool {
-    text.contains(name) && identifiers::names(text).any(|it| it == name)
-}
-
-fn last_step(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or_default()
-}
-
 /// Whether a variable is called after a type, as `ctx` is after `Context`.
 fn is_called_after(variable: &str, owner: &str) -> bool {
     let variable = variable
@@ -156,22 +149,20 @@ fn is_called_after(variable: &str, owner: &str) -> bool {
 impl<'a> Sought<'a> {
     fn new(repository: &'a Repository, home: &'a File, symbol: &'a Symbol) -> Sought<'a> {
         let (outer, name) = match symbol.split_name() {
-            (outer, own) if CONSTRUCTORS.contains(&own) => ("", last_step(outer)),
+            (outer, own) if CONSTRUCTORS.contains(&own) => ("", own_name(outer)),
             parts => parts,
         };
         let is_module = home
             .symbols
             .iter()
             .any(|it| it.name == outer && it.sort == "module");
-        let owner = Some(last_step(outer)).filter(|it| !it.is_empty() && !is_module);
+        let owner = Some(own_name(outer)).filter(|it| !it.is_empty() && !is_module);
         let namesakes = repository
             .files
             .iter()
             .flat_map(|it| &it.symbols)
             .map(Symbol::split_name);
-        let rivals = namesakes
-            .filter(|it| it.1 == name)
-            .map(|it| last_step(it.0));
+        let rivals = namesakes.filter(|it| it.1 == name).map(|it| own_name(it.0));
         let is_twin = |it: &Symbol| it.name == name && it.sort != "declaration";
         let mut others = repository.files.iter().filter(|it| it.path != home.path);
         Sought {
@@ -201,12 +192,12 @@ impl<'a> Sought<'a> {
             kinds::stem(&self.home.path),
             paths::name(paths::folder(&self.home.path)),
         ];
-        let is_in_reach = is_in_reach || modules.iter().any(|it| has(text, it));
+        let is_in_reach = is_in_reach || modules.iter().any(|it| identifiers::has_name(text, it));
         let is_hidden = self.owner.is_none() && !is_home && file.symbols.iter().any(hides);
         if is_hidden || (!is_in_reach && (self.has_twin || !identifiers::is_code(self.name))) {
             return Vec::new();
         }
-        let knows_owner = self.owner.is_some_and(|it| has(text, it));
+        let knows_owner = self.owner.is_some_and(|it| identifiers::has_name(text, it));
         let of_line = |(number, line): (usize, &str)| {
             let user = file.around((number, number));
             let defines = |it: &Symbol| {
@@ -235,7 +226,7 @@ impl<'a> Sought<'a> {
         };
         let naming = (1..)
             .zip(text.lines())
-            .filter(|(_, line)| has(line, self.name));
+            .filter(|(_, line)| identifiers::has_name(line, self.name));
         naming.filter_map(of_line).collect()
     }
 
@@ -258,7 +249,7 @@ impl<'a> Sought<'a> {
             };
             let is_of = |owner: &str| match receiver {
                 "self" | "this" | "cls" | "Self" => {
-                    user.is_some_and(|it| last_step(it.split_name().0) == owner)
+                    user.is_some_and(|it| own_name(it.split_name().0) == owner)
                 }
                 _ => is_called_after(receiver, owner),
             };
@@ -268,7 +259,7 @@ impl<'a> Sought<'a> {
                         .iter()
                         .find(|it| it.name == user.split_name().0)
                 });
-                class.is_some_and(|it| has(&it.signature, owner))
+                class.is_some_and(|it| identifiers::has_name(&it.signature, owner))
             };
             match self.rivals.is_empty() || is_of(owner) {
                 true => Some(Sureness::Likely),
