@@ -56,6 +56,7 @@ tools! {
     pin: "../tools/okf-pin.rs",
     put: "../tools/okf-put.rs",
     recall: "../tools/okf-recall.rs",
+    review: "../tools/okf-review.rs",
     rm: "../tools/okf-rm.rs",
     run: "../tools/okf-run.rs",
     schema: "../tools/okf-schema.rs",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use okf_cli::{EditArgs, RecordArgs, RootArgs};
-use okf_conflict::{flags, judgements};
+use okf_conflict::{judgements, settling};
 use okf_stream::Exit;
 
 /// Record contradictions and audits in the pages that they are about
@@ -60,7 +60,7 @@ fn run(args: Args) -> Result<Exit> {
     let page = roots.locate_page(page, None)?;
     let other = roots.locate_page(other, Some(&page.root.shown))?;
     let editor = args.edit.begin("resolve", vec![page.root.clone()])?;
-    let change = flags::resolve(
+    let change = settling::resolve(
         &page,
         &other,
         &args.because.unwrap_or_default(),

@@ -26,7 +26,7 @@ struct Args {
     /// The folder to write: a new one, or one that holds only an earlier site
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// For insiders: add the queue of okf-todo, and show changed lines of sources as they were and are
+    /// For insiders: add the queue of okf-todo, what has changed, and controls whose answers okf-review lands
     #[arg(long)]
     review: bool,
     /// Also publish drafts
@@ -67,10 +67,7 @@ fn run(
     let mut printing = output.options();
     let (filter, limit) = (printing.compile_filter()?, printing.limit.take());
     printing.filter = None;
-    let (mut output, pages) = (
-        Output::new(&printing)?,
-        pages.drain(Scope::Concepts)?.pages(),
-    );
+    let (mut output, pages) = (Output::new(&printing)?, pages.drain(Scope::All)?.pages());
     let options = okf_site::Options {
         title,
         url,

@@ -52,6 +52,8 @@ pub struct Flag {
     pub statement: Option<String>,
     pub other_statement: Option<String>,
     pub at: Option<Timestamp>,
+    /// Whether it is only a status of `Unresolved`, in a page that speaks of no contradiction. A ticket has that too.
+    pub is_bare: bool,
 }
 
 impl Flag {
@@ -69,7 +71,27 @@ impl Flag {
             statement: None,
             other_statement: None,
             at: None,
+            is_bare: false,
         }
+    }
+
+    /// The flag of another tool that says `Status: Unresolved`.
+    fn unresolved(page: &Page, line: usize, severity: Severity) -> Flag {
+        let text = page.text.to_ascii_lowercase();
+        Flag {
+            is_bare: !["contradict", "flagged for"]
+                .iter()
+                .any(|it| text.contains(it)),
+            ..Flag::open(line, severity, None)
+        }
+    }
+
+    /// What tells it from the other flags between its two pages. Its twin on the other page has the same.
+    pub fn key(&self) -> String {
+        let mut sides = [&self.statement, &self.other_statement]
+            .map(|it| okf_text::text::statement_key(it.as_deref().unwrap_or_default()));
+        sides.sort();
+        crate::ledger::key(&sides.join("\n"))
     }
 }
 
@@ -127,6 +149,7 @@ pub fn listed_flags(page: &Page) -> Vec<Flag> {
         statement: entry.text_of("statement").map(str::to_owned),
         other_statement: entry.text_of("other_statement").map(str::to_owned),
         at: entry.text_of("at").and_then(|at| parse_instant(at).ok()),
+        is_bare: false,
     };
     entries.iter().map(flag).collect()
 }
@@ -157,7 +180,7 @@ pub fn open_flags(page: &Page) -> Vec<Flag> {
         {
             flags.push(Flag::open(line(), Severity::Hard, None));
         } else if key.eq_ignore_ascii_case("status") && says("unresolved") {
-            flags.push(Flag::open(line(), Severity::read(severity), None));
+            flags.push(Flag::unresolved(page, line(), Severity::read(severity)));
         } else if key == "contradictedBy" {
             let line = line();
             let items = value.items().iter();
@@ -231,7 +254,7 @@ fn body_flags(page: &Page) -> Vec<Flag> {
                 Some((_, Label::Severity(value))) => Some(&value[..value.floor_char_boundary(8)]),
                 _ => None,
             });
-            flags.push(Flag::open(page.line_of(start + at), severity, None));
+            flags.push(Flag::unresolved(page, page.line_of(start + at), severity));
         }
     }
     flags

@@ -9,6 +9,7 @@ use okf_text::hash::sha256;
 use okf_text::{paths, text};
 use serde::{Deserialize, Serialize};
 
+use crate::objection::Objection;
 use crate::sidecar::load_beside;
 use crate::{Bundle, Page, Root};
 
@@ -76,6 +77,9 @@ pub struct Ledger {
     /// When a withdrawal last took words from the page, if it had been reviewed. Git has them, and no brief may.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withdrawn_at: Option<String>,
+    /// What people wrote when they sent the page back.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub objections: BTreeMap<String, Objection>,
     /// Tasks that were put away, each with the reason.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub declined: BTreeMap<String, String>,

@@ -34,6 +34,7 @@ mod lookup;
 pub mod mentions;
 pub mod meta;
 pub mod names;
+pub mod objection;
 mod page;
 mod passage;
 mod place;

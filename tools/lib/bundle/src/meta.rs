@@ -208,6 +208,11 @@ impl Page {
         has("source") && (has(crate::sources::IS_RECORD) || has(crate::sources::CHUNKS))
     }
 
+    /// Whether a writer is ever given a task to mend it.
+    pub fn is_open_to_writers(&self) -> bool {
+        !self.records_source() && !self.is_deprecated()
+    }
+
     /// When what it says was said: its `date`, or that of a daily note. The day on which it was written is not that.
     pub fn date(&self, file: &str) -> Option<Period> {
         let name =

@@ -1,5 +1,6 @@
 //! The `task` record.
 
+use okf_bundle::objection::Objection;
 use okf_bundle::{Lines, Root};
 use okf_text::hash::sha256;
 
@@ -84,6 +85,9 @@ pub struct Task {
     /// For `review`: the correction that may no longer hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub correction: Option<Doubted>,
+    /// For `repair` and `review`: the notes with which people have sent the page back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objections: Vec<Objection>,
     /// Another writer who has been briefed on it lately.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub taken_by: Option<String>,
@@ -104,6 +108,11 @@ pub struct Doubted {
     pub statement: String,
     /// What stands there now. It is empty if the lines are gone.
     pub now: String,
+    /// Its source, from the project, and where those lines are.
+    #[serde(default)]
+    pub source: String,
+    #[serde(default)]
+    pub lines: Option<Lines>,
     /// The command by which a person says that it still holds.
     pub affirm: String,
 }
@@ -160,6 +169,7 @@ impl Task {
             asked: None,
             only: Vec::new(),
             correction: None,
+            objections: Vec::new(),
             taken_by: None,
         }
     }

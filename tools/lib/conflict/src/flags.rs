@@ -1,10 +1,10 @@
-//! Raising and resolving contradiction flags, always on both pages.
+//! Raising contradiction flags and closing them on review, always on both pages.
 
 use anyhow::{Context, Result, ensure};
 use okf_bundle::contradiction::{self, Flag, KEY, Severity};
 use okf_bundle::{Bundle, Page, PageRef, Roots, Statement, ledger};
 use okf_edit::front::{self, Step};
-use okf_edit::{Change, Plan, Stamp};
+use okf_edit::{Plan, Stamp};
 use okf_stream::{Record, note};
 use okf_text::yaml::Node;
 use okf_text::{paths, text};
@@ -31,16 +31,8 @@ fn read_judgement(answer: &str, newer: Option<Newer>) -> Result<(Ruling, String)
     Ok((ruling, text::one_line(&reason)))
 }
 
-fn state_of(flag: &Flag) -> State {
-    if flag.open {
-        State::Open(flag.severity)
-    } else {
-        State::Resolved
-    }
-}
-
 /// Whether a flag on one page is about another.
-fn is_between(bundle: &Bundle, flag: &Flag, file: &str, other: &str) -> bool {
+pub(crate) fn is_between(bundle: &Bundle, flag: &Flag, file: &str, other: &str) -> bool {
     let with = flag.with.as_ref();
     with.is_some_and(|with| bundle.flagged_page(file, with) == other)
 }
@@ -160,7 +152,7 @@ impl Conflict {
     }
 
     /// Whether both statements still claim to hold.
-    fn stands(&self, plan: &mut Plan) -> Result<bool> {
+    pub(crate) fn stands(&self, plan: &mut Plan) -> Result<bool> {
         for (file, statement) in &self.sides {
             let Some(page) = plan.read(file)?.map(Page::parse) else {
                 return Ok(false);
@@ -210,7 +202,7 @@ impl Conflict {
     }
 
     /// Leaves a task for the writer, who is to turn the older statement into history.
-    fn note_superseded(&self, plan: &mut Plan, older: usize) -> Result<()> {
+    pub(crate) fn note_superseded(&self, plan: &mut Plan, older: usize) -> Result<()> {
         let (file, statement) = &self.sides[older];
         let (page, newer) = &self.sides[1 - older];
         let successor = ledger::Successor {
@@ -368,7 +360,7 @@ fn set_fields(page: &str, index: usize, fields: &[(&str, &str)]) -> Result<Strin
     fields.iter().try_fold(page.to_owned(), set)
 }
 
-fn close(page: &str, index: usize, resolution: &str, stamp: &Stamp) -> Result<String> {
+pub(crate) fn close(page: &str, index: usize, resolution: &str, stamp: &Stamp) -> Result<String> {
     let fields = [
         ("status", "resolved"),
         ("resolution", resolution),
@@ -395,40 +387,4 @@ pub fn lapse(plan: &mut Plan, bundle: &Bundle, file: &str, stamp: &Stamp) -> Res
         }
     }
     Ok(())
-}
-
-/// Closes the open flags between two pages, with an explanation. One of the two may be gone by now.
-pub fn resolve(
-    page: &PageRef,
-    other: &PageRef,
-    because: &str,
-    stamp: &Stamp,
-) -> Result<Option<Change>> {
-    ensure!(!because.trim().is_empty(), "--because needs an explanation");
-    let bundle = Bundle::open(&page.root);
-    let mut plan = Plan::new(&page.root);
-    let mut closed = 0;
-    for (own, theirs) in [(page, other), (other, page)] {
-        let Some(mut text) = plan.read(&own.file)? else {
-            continue;
-        };
-        let flags = contradiction::listed_flags(&plan.page(&own.file)?);
-        for (at, flag) in flags.iter().enumerate() {
-            let closes = lifecycle::next(state_of(flag), Ruling::Settled) == lifecycle::Step::Close;
-            if is_between(&bundle, flag, &own.file, &theirs.file) && closes {
-                text = close(&text, at, because, stamp).with_context(|| own.path())?;
-                closed += 1;
-            }
-        }
-        plan.write(&own.file, text)?;
-    }
-    ensure!(
-        closed > 0,
-        "no flag is open between {} and {}; okf-pairs --flagged lists those that are",
-        page.path(),
-        other.path()
-    );
-    let (own, theirs) = (page.id(), other.id());
-    let summary = format!("resolve the contradiction between {own} and {theirs}");
-    Ok(plan.into_change(summary))
 }

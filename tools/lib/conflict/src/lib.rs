@@ -20,6 +20,7 @@ pub mod queue;
 mod quoted;
 mod reading;
 mod said;
+pub mod settling;
 pub mod signals;
 mod telling;
 

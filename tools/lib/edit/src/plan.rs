@@ -18,11 +18,13 @@ use crate::change::{Action, Change, Edit};
 use crate::{cite, front, guard};
 
 /// All that one change does, with one edit for each file.
+#[derive(Clone)]
 pub struct Plan {
     pub root: Arc<Root>,
     files: BTreeMap<String, Planned>,
 }
 
+#[derive(Clone)]
 struct Planned {
     /// The hash of the file when it was read.
     expect: Option<String>,
@@ -322,6 +324,12 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    /// Plans all that `work` does or, if it fails, none of it.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Plan) -> Result<T>) -> Result<T> {
+        let before = self.clone();
+        work(self).inspect_err(|_| *self = before)
     }
 
     /// The files that have been read or written through this plan.

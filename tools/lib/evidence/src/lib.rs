@@ -29,6 +29,7 @@ mod reworded;
 mod sentences;
 
 pub mod review;
+pub mod seal;
 mod setting;
 mod source;
 mod standing;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use okf_bundle::fingerprint::{self, PAGE_KEY, QUERY_KEY};
 use okf_bundle::meta::{Trust, Verification};
-use okf_bundle::{Page, PageRef, computation};
+use okf_bundle::{Ledger, Page, PageRef, computation};
 use okf_edit::Stamp;
 use okf_stream::note;
 use okf_text::yaml::Node;
@@ -38,7 +38,7 @@ pub fn entry(at: &PageRef, page: &Page, stamp: &Stamp) -> Node {
     Node::Map(entries)
 }
 
-fn query_fingerprint(at: &PageRef, page: &Page) -> Option<String> {
+pub(crate) fn query_fingerprint(at: &PageRef, page: &Page) -> Option<String> {
     let query = computation::read_query(at, page.front.text_of("computation")?).ok()?;
     Some(fingerprint::of_query(&query))
 }
@@ -52,6 +52,11 @@ impl Reviews {
     pub fn of(at: &PageRef, page: &Page, checker: Option<&Checker>) -> Reviews {
         let judged = |review: Verification| (review.trust(), judge(at, page, &review, checker));
         Reviews(page.verifications().map(judged).collect())
+    }
+
+    /// How each stands, in the order of the page's verifications.
+    pub fn each(&self) -> impl Iterator<Item = &Review> {
+        self.0.iter().map(|(_, review)| review)
     }
 
     /// The best review of at least this tier.
@@ -167,21 +172,47 @@ enum Since {
 pub fn as_reviewed(at: &PageRef, page: &Page, checker: &Checker) -> Option<Page> {
     let review = page.verifications().max_by_key(|it| (it.trust(), it.at))?;
     let is_same = |other: Verification| other.by == review.by && other.at == review.at;
+    match review.entry.text_of(PAGE_KEY) {
+        Some(reviewed) => with_fingerprint(at, page, checker, reviewed),
+        None => {
+            let history = checker.whole_history(&at.root)?;
+            let path = path_in_git(at, page, &history);
+            let in_git = history.versions(&path).filter_map(|(_, text)| text);
+            let since = in_git
+                .map(Page::parse)
+                .take_while(|old| old.verifications().any(is_same));
+            since.last()
+        }
+    }
+}
+
+/// The page as it was when it had a fingerprint, if git or the journal has that.
+pub fn with_fingerprint(
+    at: &PageRef,
+    page: &Page,
+    checker: &Checker,
+    wanted: &str,
+) -> Option<Page> {
     let history = checker.whole_history(&at.root);
     let path = history.as_ref().map(|it| path_in_git(at, page, it));
     let in_git = history
         .iter()
         .zip(&path)
         .flat_map(|(it, path)| it.versions(path));
-    let in_git = in_git.filter_map(|(_, text)| text).map(Page::parse);
-    let Some(reviewed) = review.entry.text_of(PAGE_KEY) else {
-        return in_git
-            .take_while(|old| old.verifications().any(is_same))
-            .last();
-    };
-    let in_journal = okf_edit::journal::versions(&at.root, &at.file).map(Page::parse);
-    let mut versions = [page.clone()].into_iter().chain(in_git).chain(in_journal);
-    versions.find(|old| old.fingerprint() == reviewed)
+    let in_journal = okf_edit::journal::versions(&at.root, &at.file);
+    let earlier = in_git
+        .filter_map(|(_, text)| text)
+        .chain(in_journal)
+        .map(Page::parse);
+    let mut versions = [page.clone()].into_iter().chain(earlier);
+    versions.find(|old| old.fingerprint() == wanted)
+}
+
+/// Whether a withdrawal has taken words from a page since its review. Git has them still, and nothing may show them.
+pub fn has_lost_words(page: &Page, ledger: &Ledger) -> bool {
+    let reviewed = page.verifications().max_by_key(|it| (it.trust(), it.at));
+    let is_later = |at: &String| reviewed.and_then(|it| it.at) <= time::parse_instant(at).ok();
+    ledger.withdrawn_at.as_ref().is_some_and(is_later)
 }
 
 /// Goes back to the commit that brought the review in, and compares the page and its query with what they were there.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use okf_bundle::contradiction::{self, Flag};
+use okf_bundle::objection::Objection;
 use okf_bundle::{Bundle, Bundles, Ledger, Page, PageRef, Root, files, sidecar};
 use okf_stream::{Cache, Record, parallel, trouble};
 use okf_text::{paths, secrets};
@@ -25,6 +26,8 @@ pub enum Doubt {
     ReviewOutdated,
     /// A shallow clone cannot tell whether its review holds.
     ReviewUnchecked,
+    /// A person has sent it back, and it has been neither changed nor approved since.
+    SentBack,
     EvidenceChanged,
     /// Lines that it cites have been overruled by a correction.
     Corrected,
@@ -48,6 +51,7 @@ impl Doubt {
             Doubt::Expired => "expired",
             Doubt::ReviewOutdated => "review-outdated",
             Doubt::ReviewUnchecked => "review-unchecked",
+            Doubt::SentBack => "sent-back",
             Doubt::EvidenceChanged => "evidence-changed",
             Doubt::Corrected => "corrected",
             Doubt::Overtaken => "overtaken",
@@ -93,6 +97,9 @@ pub struct Standing {
     /// Its statements that have been judged overtaken.
     #[serde(skip)]
     pub overtaken: Vec<String>,
+    /// The notes with which it was sent back, if no person has approved it since.
+    #[serde(skip)]
+    pub objections: Vec<Objection>,
 }
 
 impl Standing {
@@ -177,11 +184,16 @@ impl Assessor {
             Vec::from_iter(names.flat_map(|it| self.checker().names_gone(&at.root, it, page)));
         let overtaken = ledger.iter().flat_map(|ledger| ledger.overtaken(page));
         let overtaken: Vec<String> = overtaken.map(|(statement, _)| statement).collect();
+        let objections = Vec::from_iter(ledger.iter().flat_map(|it| it.open_objections(page)));
         let is_superseded = page.has_stepped_down() || successor.is_some();
         let tests = [
             (Doubt::Expired, page.is_stale(self.now)),
             (Doubt::ReviewOutdated, reviews.outdated().is_some()),
             (Doubt::ReviewUnchecked, reviews.is_out_of_sight()),
+            (
+                Doubt::SentBack,
+                objections.iter().any(|it| it.is_unheeded(page)),
+            ),
             (
                 Doubt::EvidenceChanged,
                 !changes.is_empty() || !gone.is_empty(),
@@ -207,6 +219,7 @@ impl Assessor {
             gone,
             flags,
             overtaken,
+            objections,
         }
     }
 

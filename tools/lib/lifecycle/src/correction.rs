@@ -1,5 +1,6 @@
 //! `okf-put --correct`: a statement that overrules some lines of a source.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -34,60 +35,102 @@ pub fn correct(
     statement: &str,
     stamp: &Stamp,
 ) -> Result<Option<Change>> {
-    ensure!(
-        statement.len() <= LONGEST_BYTES,
-        "stdin: a correction has at most {LONGEST_BYTES} bytes; keep a longer text with --note"
-    );
-    let statement = &content::tidy(statement);
     let mut plan = Plan::new(root);
     let wiki = Wiki::settled(&mut plan, stamp.at)?;
-    let root = &wiki.bundle.root;
-    let (source, pin) = open(&wiki, roots, place).with_context(|| place.to_owned())?;
-    let mut amendment = Amendment {
-        all: root.corrections().to_vec(),
-        source: &source,
-        pin,
-    };
-    let (mut documents, mut own) = (Vec::new(), None);
-    if !amendment.reaffirm(statement) {
-        let location = source.document.found.location();
-        let (name, title) = (
-            name_in_words(location),
-            format!("Correction of {}", paths::name(location)),
-        );
-        let new = own.insert(OwnSource::new(
-            root,
-            "corrections",
-            [&name, &title],
-            statement,
-            stamp,
-        )?);
-        documents.push(new.keep(&mut plan)?);
-        documents.extend(
-            amendment
-                .add(&wiki, new)
-                .with_context(|| place.to_owned())?,
-        );
-    }
-    amendment.tell(root);
-    amendment.tell_of_others(&wiki);
-    plan.root = root.with_corrections(amendment.all);
+    let (source, lines) = open(&wiki, roots, place).with_context(|| place.to_owned())?;
     let summary = format!("correct {}", source.document.found.file);
-    documents.push(source.document);
-    let imported = okf_ingest::draft::import(&mut plan, &wiki.catalogue, documents, stamp)?;
-    if let Some((own, recorded)) = own.zip(imported.first()) {
-        // Its frontmatter is ours, so a repair that cites the statement leaves nothing to read.
-        let front = passages::of(&own.text).into_iter().next();
-        plan.edit_ledger(&recorded.page, |ledger| {
-            ledger.read.extend(front.map(|it| it.key))
-        })?;
-    }
-    okf_rank::index::keep_true(&wiki.bundle, &mut plan)?;
+    let mut corrector = Corrector::new(&wiki, stamp);
+    let added = corrector.add(&mut plan, source, lines, statement);
+    added.with_context(|| place.to_owned())?;
+    corrector.finish(&mut plan)?;
     Ok(plan.into_change(summary))
 }
 
-/// The source that a place names, and its lines, pinned. Blank ones at either end are left out.
-fn open(wiki: &Wiki, roots: &Roots, place: &str) -> Result<(Recorded, Citation)> {
+/// The corrections of one change.
+pub(crate) struct Corrector<'a> {
+    wiki: &'a Wiki,
+    stamp: &'a Stamp,
+    /// With those that the wiki had.
+    all: Vec<Arc<Correction>>,
+    /// The sources to import again, by their files.
+    documents: BTreeMap<String, Document>,
+    new: Vec<OwnSource>,
+}
+
+impl<'a> Corrector<'a> {
+    /// The wiki is as [`Wiki::settled`] gives it.
+    pub fn new(wiki: &'a Wiki, stamp: &'a Stamp) -> Corrector<'a> {
+        Corrector {
+            wiki,
+            stamp,
+            all: wiki.bundle.root.corrections().to_vec(),
+            documents: BTreeMap::new(),
+            new: Vec::new(),
+        }
+    }
+
+    /// Has a statement overrule some lines. If that fails, nothing is planned.
+    pub fn add(
+        &mut self,
+        plan: &mut Plan,
+        source: Recorded,
+        lines: Lines,
+        statement: &str,
+    ) -> Result<()> {
+        ensure!(
+            statement.len() <= LONGEST_BYTES,
+            "a correction has at most {LONGEST_BYTES} bytes; keep a longer text with okf-put --note"
+        );
+        let (root, statement) = (&self.wiki.bundle.root, &content::tidy(statement));
+        let mut amendment = Amendment {
+            all: self.all.clone(),
+            source: &source,
+            pin: pin(&source, lines)?,
+        };
+        let mut documents = Vec::new();
+        if !amendment.reaffirm(statement) {
+            let location = source.document.found.location();
+            let title = format!("Correction of {}", paths::name(location));
+            let names = [&name_in_words(location), title.as_str()];
+            let new = OwnSource::new(root, "corrections", names, statement, self.stamp)?;
+            documents = amendment.add(self.wiki, &new)?;
+            documents.push(new.keep(plan)?);
+            self.new.push(new);
+        }
+        amendment.tell(root);
+        amendment.tell_of_others(self.wiki);
+        self.all = amendment.all;
+        for document in documents.into_iter().chain([source.document]) {
+            self.documents.insert(document.found.file.clone(), document);
+        }
+        Ok(())
+    }
+
+    /// Plans the ties, the pages of the sources and the indexes.
+    pub fn finish(self, plan: &mut Plan) -> Result<()> {
+        let wiki = self.wiki;
+        plan.root = wiki.bundle.root.with_corrections(self.all);
+        let documents = self.documents.into_values().collect();
+        for recorded in okf_ingest::draft::import(plan, &wiki.catalogue, documents, self.stamp)? {
+            let mut new = self.new.iter();
+            if let Some(own) = new.find(|it| it.found.file == recorded.document.found.file) {
+                // Its frontmatter is ours, so a repair that cites the statement leaves nothing to read.
+                let front = passages::of(&own.text).into_iter().next();
+                plan.edit_ledger(&recorded.page, |it| it.read.extend(front.map(|it| it.key)))?;
+            }
+        }
+        okf_rank::index::keep_true(&wiki.bundle, plan)
+    }
+}
+
+/// A source as it is now, with its page.
+pub(crate) fn read(wiki: &Wiki, found: &Found) -> Result<Recorded> {
+    let document = Document::open(&wiki.bundle.root, found, &wiki.converters)?;
+    wiki.record(document, &mut wiki.catalogue.new_files())
+}
+
+/// The source that a place names, and its lines.
+fn open(wiki: &Wiki, roots: &Roots, place: &str) -> Result<(Recorded, Lines)> {
     let parted = place
         .rsplit_once([':', '#'])
         .and_then(|(name, lines)| Some((name, parse_lines(lines)?)));
@@ -108,18 +151,17 @@ fn open(wiki: &Wiki, roots: &Roots, place: &str) -> Result<(Recorded, Citation)>
     let ([found], false) = (&named[..], path.is_dir()) else {
         bail!("name one source, and not a folder");
     };
-    let source = wiki.record(
-        Document::open(root, found, &wiki.converters)?,
-        &mut wiki.catalogue.new_files(),
-    )?;
+    Ok((read(wiki, found)?, (from, to)))
+}
+
+/// Some lines of a source, pinned. Blank ones at either end are left out.
+fn pin(source: &Recorded, (from, to): Lines) -> Result<Citation> {
     let lines = Vec::from_iter(source.document.text.lines());
     ensure!(to <= lines.len(), "no such lines; it has {}", lines.len());
     let mut telling = (from..=to).filter(|line| !is_layout(lines[line - 1]));
     let first = telling.next().context("those lines have no words")?;
-    let pin = source
-        .pin((first, telling.next_back().unwrap_or(first)))
-        .context("no such lines")?;
-    Ok((source, pin))
+    let last = telling.next_back().unwrap_or(first);
+    source.pin((first, last)).context("no such lines")
 }
 
 /// The corrections of a wiki, as one more changes them.
@@ -173,7 +215,7 @@ impl Amendment<'_> {
     /// Ties a new correction to the lines. An earlier correction of them is a source that is wrong too, so it is
     /// overruled in turn, and is given back.
     fn add(&mut self, wiki: &Wiki, new: &OwnSource) -> Result<Vec<Document>> {
-        let (root, (from, to)) = (&wiki.bundle.root, self.lines());
+        let (from, to) = self.lines();
         let mut replaced = Vec::new();
         for Overruled {
             correction,
@@ -188,12 +230,7 @@ impl Amendment<'_> {
                 from <= first && last <= to,
                 "lines {first}-{last} have been corrected as one; correct them all"
             );
-            let document = Document::open(
-                root,
-                &Found::at(&correction.tie.correction),
-                &wiki.converters,
-            )?;
-            let earlier = wiki.record(document, &mut wiki.catalogue.new_files())?;
+            let earlier = read(wiki, &Found::at(&correction.tie.correction))?;
             self.tie(
                 new,
                 &earlier,

@@ -44,7 +44,7 @@ impl OwnSource {
         }
         ensure!(
             words.contains(char::is_alphanumeric),
-            "stdin has no words, so nothing was written"
+            "it has no words, so nothing was written"
         );
         let day = time::day(stamp.at);
         let fields = [("title", title), ("date", &day), ("author", &stamp.by)]

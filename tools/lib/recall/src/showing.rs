@@ -13,7 +13,7 @@ use crate::passage::{Head, Passage, Shape};
 use crate::sources::Source;
 
 /// The doubts about a page that hold for each of its statements.
-const OF_EVERY_STATEMENT: [Doubt; 2] = [Doubt::Expired, Doubt::Unreadable];
+const OF_EVERY_STATEMENT: [Doubt; 3] = [Doubt::Expired, Doubt::SentBack, Doubt::Unreadable];
 
 /// The statements that stand for a page that has replaced another, if none is like the one that is shown.
 const OPENING_STATEMENTS: usize = 3;

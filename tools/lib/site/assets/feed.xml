@@ -11,7 +11,8 @@
     <id>{{ base or "urn:okf:" ~ id ~ ":" }}{{ it.link.href|safe }}</id>
     <link href="{{ base or '' }}{{ it.link.href|safe }}"/>
     <updated>{{ it.at }}</updated>
-    <summary>{{ it.link.description }}</summary>
+    <category term="{{ it.event|lower }}"/>
+    <summary>{{ it.event }}{% if it.link.description %}: {{ it.link.description }}{% endif %}</summary>
   </entry>
   {% endfor %}
 </feed>

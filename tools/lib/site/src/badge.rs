@@ -19,6 +19,22 @@ pub struct Badge {
     pub text: &'static str,
 }
 
+impl Badge {
+    pub fn html(&self) -> String {
+        let tone = serde_json::json!(self.tone);
+        format!(
+            "<span class=\"badge {}\">{}</span>",
+            tone.as_str().unwrap_or_default(),
+            self.text
+        )
+    }
+}
+
+pub const DRAFT: Badge = Badge {
+    tone: Tone::Warn,
+    text: "Draft",
+};
+
 pub const CHECKED: Badge = Badge {
     tone: Tone::Good,
     text: "Checked by a person",
@@ -29,7 +45,8 @@ pub fn badge_of(doubt: Doubt) -> Badge {
         Doubt::Expired => (Tone::Warn, "Expired"),
         Doubt::ReviewOutdated => (Tone::Warn, "Changed since review"),
         Doubt::ReviewUnchecked => (Tone::Warn, "Review not confirmed"),
-        Doubt::EvidenceChanged => (Tone::Warn, "Source changed"),
+        Doubt::SentBack => (Tone::Warn, "Sent back"),
+        Doubt::EvidenceChanged => (Tone::Warn, "Source changed or gone"),
         Doubt::Corrected => (Tone::Warn, "Source corrected"),
         Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
         Doubt::Unsupported | Doubt::Doubtful => (Tone::Warn, "Partly unsupported"),

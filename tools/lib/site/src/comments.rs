@@ -7,7 +7,7 @@ use okf_ingest::catalogue::LISTING;
 use okf_text::markdown::{self, Block, BlockKind, Spans};
 use okf_text::text;
 
-use crate::body::code_language;
+use crate::body::{blocks, code_language};
 
 /// Those of Obsidian, HTML, Kramdown, MDX and CriticMarkup.
 const FENCES: [(&str, &str); 5] = [
@@ -123,6 +123,8 @@ pub fn of_page(page: &Page) -> Spans {
             comments.extend(in_block(page, block));
         }
     }
+    let formulas = blocks::formulas(page).into_iter();
+    comments.extend(formulas.flat_map(|it| to_line_ends(text, it.start..it.end - 2, "%")));
     comments.retain(|span| !is_ours(page, span));
     Spans::new(comments)
 }

@@ -2,20 +2,25 @@
 
 use std::path::Path;
 
+use okf_bundle::{Lines, Page};
 use okf_evidence::{Checked, Piece, State};
+use okf_text::markdown::Marker;
 use okf_text::{paths, text};
 use serde::Serialize;
 
 use crate::badge::{Badge, Tone};
-use crate::comments;
-use crate::site::{Anchor, Entry, Site};
+use crate::entry::Entry;
+use crate::review::controls::Controls;
+use crate::site::{Anchor, Site};
+use crate::{comments, differences};
 
 /// The most lines that are shown of one piece.
 const MOST_LINES: usize = 40;
+const LONGEST_LINE: usize = 2000;
 
 #[derive(Serialize)]
 pub struct Evidence {
-    statement: String,
+    pub statement: String,
     pub badge: Badge,
     pieces: Vec<Excerpt>,
 }
@@ -27,12 +32,39 @@ struct Excerpt {
     link: Option<Anchor>,
     place: String,
     explanation: &'static str,
-    lines: Vec<(usize, String)>,
+    lines: Vec<Line>,
     /// For a review: what the lines said when they were cited, if they have changed.
-    before: Option<Vec<String>>,
+    before: Option<Vec<Line>>,
     more: usize,
     /// What overrules the lines.
     correction: Option<String>,
+    /// For a review: the way to correct them.
+    controls: Option<Controls>,
+    /// Whether there are lines, which `publish_sources` does not let be shown.
+    is_unlisted: bool,
+}
+
+#[derive(Serialize)]
+struct Line {
+    number: usize,
+    text: String,
+    is_changed: bool,
+    /// Whether lines are left out above it.
+    follows_gap: bool,
+}
+
+impl Line {
+    /// Some of the lines that start at the number `first`.
+    fn chosen(all: &[String], first: usize, places: Vec<(usize, bool)>) -> Vec<Line> {
+        let mut next = 0;
+        let line = |(at, is_changed): (usize, bool)| Line {
+            number: first + at,
+            text: text::shorten(&all[at], LONGEST_LINE).into_owned(),
+            is_changed,
+            follows_gap: std::mem::replace(&mut next, at + 1) != at,
+        };
+        places.into_iter().map(line).collect()
+    }
 }
 
 fn badge_of(state: State) -> Badge {
@@ -55,7 +87,7 @@ fn explanation_of(state: State) -> &'static str {
     }
 }
 
-pub fn of_claim(site: &Site, entry: &Entry, claim: &Checked) -> Evidence {
+fn of_claim(site: &Site, entry: &Entry, claim: &Checked, from: &str) -> Evidence {
     let pieces = claim.pieces.iter();
     Evidence {
         statement: text::shorten(&claim.statement, 600).into_owned(),
@@ -66,7 +98,9 @@ pub fn of_claim(site: &Site, entry: &Entry, claim: &Checked) -> Evidence {
             },
             false => badge_of(claim.state()),
         },
-        pieces: pieces.map(|piece| excerpt(site, entry, piece)).collect(),
+        pieces: pieces
+            .map(|piece| excerpt(site, entry, piece, from))
+            .collect(),
     }
 }
 
@@ -107,10 +141,11 @@ pub fn source_name(site: &Site, resource: &str, path: &Path) -> String {
     }
 }
 
-fn shortened<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = String> {
-    lines
-        .take(MOST_LINES)
-        .map(|it| text::shorten(it, 2000).into_owned())
+pub fn lines_in_words((from, to): Lines) -> String {
+    match from == to {
+        true => format!("line {from}"),
+        false => format!("lines {from} to {to}"),
+    }
 }
 
 /// The page, slide or sheet of some evidence, or else its lines. The name of a sheet is text of its source.
@@ -124,8 +159,7 @@ fn place_of(piece: &Piece, is_listed: bool) -> String {
     let in_file = in_file.filter(|place| is_listed || is_only_numbered(place));
     match (in_file, piece.found.lines) {
         (Some(place), _) => comments::without(place),
-        (None, Some((from, to))) if from == to => format!("line {from}"),
-        (None, Some((from, to))) => format!("lines {from} to {to}"),
+        (None, Some(lines)) => lines_in_words(lines),
         (None, None) => String::new(),
     }
 }
@@ -143,7 +177,7 @@ fn name_of(site: &Site, entry: &Entry, piece: &Piece) -> String {
     without_folders(title.unwrap_or(&path)).to_owned()
 }
 
-fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
+fn excerpt(site: &Site, entry: &Entry, piece: &Piece, from: &str) -> Excerpt {
     let (root, found) = (&site.bundle.root, &piece.found);
     let cited = piece.resource.path(root).ok();
     let paths = found.path.iter().chain(&cited);
@@ -158,7 +192,7 @@ fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
         };
     }
     let number = files.first().and_then(|file| site.number(file));
-    let page = number.map(|number| site.link(&entry.address, number));
+    let page = number.map(|number| site.link(from, number));
     let on_web = crate::html::web_address(&piece.resource.file).map(|href| Anchor {
         href,
         ..Anchor::default()
@@ -174,6 +208,7 @@ fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
         link: page.or(on_web),
         place: place_of(piece, source.is_some()),
         explanation: explanation_of(found.state),
+        is_unlisted: source.is_none() && found.state < State::Unresolved && found.lines.is_some(),
         ..Excerpt::default()
     };
     if let Some(correction) = &found.correction {
@@ -187,6 +222,15 @@ fn excerpt(site: &Site, entry: &Entry, piece: &Piece) -> Excerpt {
             (source.is_some() || own.is_some()).then(|| comments::without(&correction.statement));
     } else if let Some(source) = source {
         excerpt.quote(site, piece, source);
+        // A correction overrules its lines whole, so all of them must be in sight. A page is sent back instead.
+        let is_whole = !excerpt.lines.is_empty() && excerpt.more == 0 && number.is_none();
+        let place = found
+            .path
+            .as_ref()
+            .zip(found.lines)
+            .filter(|_| is_whole && site.options.review);
+        excerpt.controls =
+            place.and_then(|(path, lines)| Controls::of_lines(site, path, lines, None));
     }
     excerpt
 }
@@ -205,16 +249,47 @@ impl Excerpt {
         let Some(lines) = lines.filter(|_| is_chosen) else {
             return;
         };
-        let shown = shortened(lines.iter().map(String::as_str));
-        self.lines = (from..).zip(shown).collect();
+        let before = is_under_review.then(|| {
+            site.assessor
+                .checker()
+                .said_before(&site.bundle.root, pinned)
+        });
+        // Git gives only these lines, and not whether a comment stood around them.
+        let has_words = lines.iter().any(|line| !line.trim().is_empty());
+        let before = before
+            .flatten()
+            .filter(|before| has_words && !comments::may_be_cut(before));
+        let before =
+            before.map(|it| Vec::from_iter(comments::blanked(&it).lines().map(str::to_owned)));
+        let [old, new] = differences::lines(before.as_deref().unwrap_or(lines), lines, MOST_LINES);
+        self.before = before.map(|it| Line::chosen(&it, from, old));
+        self.lines = Line::chosen(lines, from, new);
         self.more = lines.len() - self.lines.len();
-        if is_under_review {
-            let checker = site.assessor.checker();
-            let before = checker.said_before(&site.bundle.root, pinned);
-            // Git gives only these lines, and not whether a comment stood around them.
-            let has_words = lines.iter().any(|line| !line.trim().is_empty());
-            let before = before.filter(|before| has_words && !comments::may_be_cut(before));
-            self.before = before.map(|it| shortened(comments::blanked(&it).lines()).collect());
-        }
     }
+}
+
+/// A footnote that names no file is a remark, and stays a footnote.
+fn is_remark(page: &Page, claim: &Checked) -> bool {
+    let is_defined = |marker: &Marker| {
+        let label = &page.text[marker.label.clone()];
+        let mut footnotes = page.body().footnotes.iter();
+        footnotes.any(|footnote| footnote.label.eq_ignore_ascii_case(label))
+    };
+    let names_file = |piece: &Piece| piece.found.path.is_some() || piece.pinned.is_some();
+    let sentence = claim.sentence.as_ref();
+    !claim.pieces.iter().any(names_file)
+        && sentence.is_some_and(|sentence| sentence.markers.iter().all(is_defined))
+}
+
+/// The claims of a page, each with its evidence as the file `from` shows it.
+pub fn of_page<'e>(site: &Site, entry: &'e Entry, from: &str) -> Vec<(Checked<'e>, Evidence)> {
+    let claims = site
+        .claims(entry)
+        .into_iter()
+        .filter(|it| !is_remark(&entry.page, it));
+    let with_evidence = |claim: Checked<'e>| {
+        let evidence = of_claim(site, entry, &claim, from);
+        (claim, evidence)
+    };
+    claims.map(with_evidence).collect()
 }

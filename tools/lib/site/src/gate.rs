@@ -1,8 +1,8 @@
 //! What the owner has chosen to publish. Every page, picture and line of a source is let in here, or not at all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 use okf_bundle::audience::{self, Audience};
@@ -13,9 +13,10 @@ use okf_evidence::Checker;
 use okf_stream::{Cache, note};
 use okf_text::{paths, text};
 
+use crate::entry::Entry;
 use crate::{Options, comments};
 
-/// Why a page is left out.
+/// Why a page or an attachment is left out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     Private,
@@ -26,6 +27,12 @@ pub enum Reason {
     Import,
     Unlisted,
     NotChosen,
+    Log,
+    LoneIndex,
+    // The rest are about attachments.
+    HiddenFile,
+    SourceFile,
+    OtherKind,
 }
 
 impl Reason {
@@ -45,29 +52,14 @@ impl Reason {
                 "made of a source that is gone, or that `publish_sources` in okf.yaml does not list"
             }
             Reason::NotChosen => "by --where or --limit",
+            Reason::Log => "in the form of a log, which may name any page",
+            Reason::LoneIndex => "called index.md, in a folder with no other published page",
+            Reason::HiddenFile => "beyond the wiki, private or ignored",
+            Reason::SourceFile => {
+                "among the sources, which --imports publishes if `publish_sources` lists it"
+            }
+            Reason::OtherKind => "of a kind that is not published",
         }
-    }
-}
-
-/// Says what was left out, a line for each reason.
-pub fn account_for(left_out: Vec<(Reason, String)>) {
-    const MOST_NAMED: usize = 5;
-    let mut by_reason = BTreeMap::<Reason, Vec<String>>::new();
-    for (reason, path) in left_out {
-        by_reason.entry(reason).or_default().push(path);
-    }
-    for (reason, paths) in by_reason {
-        let named = paths[..paths.len().min(MOST_NAMED)].join(", ");
-        let more = if paths.len() > MOST_NAMED {
-            ", …"
-        } else {
-            ""
-        };
-        note(format!(
-            "left out {} {}: {named}{more}",
-            text::count(paths.len(), "page"),
-            reason.words()
-        ));
     }
 }
 
@@ -85,6 +77,9 @@ pub struct Gate<'a> {
     audiences: Cache<String, Audience>,
     cascades: Cache<String, Audience>,
     texts: Cache<PathBuf, Option<Vec<String>>>,
+    /// The files that the wiki has taken in as sources.
+    recorded: OnceLock<Vec<PathBuf>>,
+    left_out: Mutex<BTreeMap<Reason, BTreeSet<String>>>,
 }
 
 impl<'a> Gate<'a> {
@@ -110,10 +105,48 @@ impl<'a> Gate<'a> {
             audiences: Cache::default(),
             cascades: Cache::default(),
             texts: Cache::default(),
+            recorded: OnceLock::new(),
+            left_out: Mutex::default(),
         })
     }
 
+    pub fn leave_out(&self, reason: Reason, path: String) {
+        let mut all = self.left_out.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry(reason).or_default().insert(path);
+    }
+
+    /// Says what was left out, a line for each reason.
+    pub fn account(&self) {
+        const MOST_NAMED: usize = 5;
+        for (reason, paths) in &*self.left_out.lock().unwrap_or_else(PoisonError::into_inner) {
+            let named = Vec::from_iter(paths.iter().take(MOST_NAMED).cloned()).join(", ");
+            let more = if paths.len() > MOST_NAMED {
+                ", …"
+            } else {
+                ""
+            };
+            let noun = if *reason < Reason::HiddenFile {
+                "page"
+            } else {
+                "linked file"
+            };
+            let count = text::count(paths.len(), noun);
+            note(format!(
+                "left out {count} {}: {named}{more}",
+                reason.words()
+            ));
+        }
+    }
+
     fn audience(&self, file: &str, page: &Page) -> Audience {
+        if self.is_garden && page.front.get("dg-publish").is_none() {
+            return Audience::Private;
+        }
+        page.audience(self.options.now).max(self.of_folders(file))
+    }
+
+    /// The audience of a file by where it lies.
+    fn of_folders(&self, file: &str) -> Audience {
         let cascade = |folder: &str| {
             *self.cascades.get(folder.to_owned(), || {
                 let read = |name: &str| {
@@ -128,13 +161,9 @@ impl<'a> Gate<'a> {
                 section.max(leaf).unwrap_or(Audience::Everyone)
             })
         };
-        if self.is_garden && page.front.get("dg-publish").is_none() {
-            return Audience::Private;
-        }
-        let own = page.audience(self.options.now).max(audience::of_path(file));
         paths::folders_above(file)
             .map(cascade)
-            .fold(own, Audience::max)
+            .fold(audience::of_path(file), Audience::max)
     }
 
     /// Whether a page of the wiki is private, or may be. It need not be among those that were given.
@@ -147,7 +176,8 @@ impl<'a> Gate<'a> {
                 self.audience(file, &page)
             }
         };
-        paths::is_concept(file)
+        file.ends_with(".md")
+            && !paths::is_index(file)
             && self.bundle.position(file).is_some()
             && *self.audiences.get(file.to_owned(), read) == Audience::Private
     }
@@ -175,6 +205,51 @@ impl<'a> Gate<'a> {
                     .is_some_and(|file| self.is_private(&file))
         };
         is_let(path) && real().is_none_or(|real| is_let(&real))
+    }
+
+    /// Why a file that a page links to is not to be published whole.
+    pub fn reason_against_attachment(&self, entry: &Entry, file: &str) -> Option<Reason> {
+        let (root, path) = (&self.bundle.root, self.bundle.root.path(file));
+        let recorded = self.recorded.get_or_init(|| {
+            let records = sources::moves::records_on_disk(root);
+            records
+                .iter()
+                .map(|it| sources::path_of(root, &it.source))
+                .collect()
+        });
+        let cited = entry
+            .page
+            .sources()
+            .filter_map(|it| self.bundle.field(&entry.at.file, it.resource?));
+        let is_source = self.raw.iter().any(|place| path.starts_with(place))
+            || recorded.contains(&path)
+            || cited.into_iter().any(|it| it.file == file)
+            || self.checker.page_of_copy(root, &path).is_some();
+        let is_listed = self.options.imports
+            && !self.options.no_evidence
+            && self.location(&path).is_some_and(|it| self.listed.fit(&it));
+        // A folder may be private by its index, and a link may lead anywhere.
+        let is_hidden = paths::leaves(file)
+            || file.split('/').any(|it| it.starts_with('.'))
+            || path.is_symlink()
+            || self.of_folders(file) > self.widest()
+            || !self.lets_file(&path)
+            || root
+                .withdrawn()
+                .keeps_out(root, &sources::Found::at(&sources::file_of(root, &path)));
+        match () {
+            () if is_source && !is_listed => Some(Reason::SourceFile),
+            () if is_hidden => Some(Reason::HiddenFile),
+            () => None,
+        }
+    }
+
+    /// The narrowest audience whose pages are published.
+    fn widest(&self) -> Audience {
+        match self.options.drafts {
+            true => Audience::Draft,
+            false => Audience::Everyone,
+        }
     }
 
     /// Why a page is not to be published, whatever was asked for.
@@ -222,7 +297,7 @@ impl<'a> Gate<'a> {
     }
 
     /// The path of a source from the project, given the file that claims are pinned to. None if it cannot be told.
-    fn location(&self, path: &Path) -> Option<String> {
+    pub fn location(&self, path: &Path) -> Option<String> {
         let root = &self.bundle.root;
         match self.checker.page_of_copy(root, path) {
             Some(page) => self.checker.original_of(root, &page),
@@ -255,13 +330,8 @@ impl<'a> Gate<'a> {
             let text = if okf_outline::kinds::is_code(&file) {
                 text
             } else {
-                let widest = if self.options.drafts {
-                    Audience::Draft
-                } else {
-                    Audience::Everyone
-                };
                 let page = Page::parse(text);
-                (page.audience(self.options.now) <= widest && page.error.is_none())
+                (page.audience(self.options.now) <= self.widest() && page.error.is_none())
                     .then(|| comments::blanked(&page.text))?
             };
             Some(text.lines().map(str::to_owned).collect())

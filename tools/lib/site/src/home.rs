@@ -1,121 +1,134 @@
-//! The home page, with the wiki's health and its recent changes, and the feed of those.
+//! The home page: what the wiki is for, where to start, what is new, and then its health. And the feed of its changes.
 
 use anyhow::Result;
-use jiff::Timestamp;
 use minijinja::{Value, context};
-use okf_bundle::git::Git;
+use okf_bundle::language::PURPOSE;
 use okf_evidence::Doubt;
+use okf_text::period::Period;
+use okf_text::{markdown, paths, text};
 
 use crate::article::Tally;
-use crate::site::{Site, href, own_address};
+use crate::recent::{self, Change};
+use crate::site::Site;
 use crate::templates::Printer;
-use crate::{badge, lists, trust};
+use crate::{health, lists, trust};
 
 const HOME: &str = "index.html";
 const SHOWN: usize = 24;
-const RECENT: usize = 8;
+const STARTS: usize = 6;
+const RECENT: usize = 6;
 const IN_FEED: usize = 40;
+/// The subjects that say what a wiki is about, if it does not.
+const SUBJECTS: usize = 4;
+/// What a wiki calls the page that is to be read first.
+const FIRST_PAGES: &str =
+    "overview readme home quickstart start start-here getting-started introduction welcome";
 
-/// The pages that changed last, by git or else by their own word. What commits say is left out: it may name any page.
-fn recent(site: &Site) -> Vec<(Timestamp, usize)> {
-    let root = &site.bundle.root;
-    let mut changed: Vec<Option<Timestamp>> =
-        site.entries.iter().map(|it| it.page.updated()).collect();
-    if let Ok(git) = Git::around(root) {
-        let folder = git.path_of(&root.dir);
-        let folder = if folder.is_empty() { "." } else { &folder };
-        let commits = git.log(&["--max-count=200", "--", folder]);
-        for commit in commits.map_err(okf_stream::note).unwrap_or_default() {
-            for change in &commit.changes {
-                // A first commit says when a page was put into git, and not when it was written.
-                if let Some(file) = root.file_of(&git.top.join(&change.path))
-                    && let Some(number) = site.number(&file)
-                    && (change.status != 'A' || changed[number].is_none())
-                {
-                    changed[number] = changed[number].max(Some(commit.at));
-                }
-            }
-        }
-    }
-    let numbered = changed.into_iter().zip(0..);
-    let dated = numbered.filter_map(|(at, number)| Some((at?, number)));
-    let mut recent: Vec<_> = dated.collect();
-    recent.sort_by_key(|(at, _)| std::cmp::Reverse(*at));
-    recent.truncate(IN_FEED);
-    recent
+/// The purpose that the owner gave in the conventions, if those are published.
+fn purpose(site: &Site) -> Option<String> {
+    let page = &site.entries[paths::CONVENTIONS.iter().find_map(|it| site.number(it))?].page;
+    let mut blocks = page
+        .body()
+        .blocks
+        .iter()
+        .map(|it| &page.text[it.span.clone()]);
+    let words = markdown::plain_text(blocks.find_map(|it| it.strip_prefix(PURPOSE))?);
+    (!words.starts_with("not given yet")).then_some(words)
 }
 
-/// The tiles that count the pages with each badge. Writes the list that each leads to.
-fn health(printer: &Printer) -> Result<Vec<Value>> {
-    let numbers = 0..printer.site.entries.len();
-    let badges: Vec<_> = numbers.clone().map(|it| printer.site.badges(it)).collect();
-    let doubts = [
-        Doubt::Disputed,
-        Doubt::EvidenceChanged,
-        Doubt::ReviewOutdated,
-        Doubt::Expired,
-        Doubt::Superseded,
-    ];
-    // These are rare, and get a tile only when they hold.
-    let rare = [Doubt::Overtaken, Doubt::Unsupported, Doubt::ReviewUnchecked].map(badge::badge_of);
-    let mut all = vec![badge::CHECKED];
-    all.extend(doubts.map(badge::badge_of));
-    all.extend_from_slice(&rare);
-    let mut tiles = Vec::new();
-    for badge in all {
-        let has_badge = |number: &usize| badges[*number].contains(&badge);
-        let pages: Vec<usize> = numbers.clone().filter(has_badge).collect();
-        let address = own_address("health", badge.text);
-        if !pages.is_empty() {
-            lists::write_pages(printer, &address, badge.text, &pages)?;
-        } else if rare.contains(&badge) {
-            continue;
-        }
-        tiles.push(context! { badge, count => pages.len(), href => href(HOME, &address) });
-    }
-    Ok(tiles)
-}
-
-fn changes(site: &Site, recent: &[(Timestamp, usize)], most: usize) -> Vec<Value> {
-    let change = |(at, number): &(Timestamp, usize)| {
-        context! { day => trust::day(*at), at => at.to_string(), link => site.item(HOME, *number) }
+/// The pages that are called so at the top, and then those that are linked to most.
+fn starts(site: &Site) -> (Vec<usize>, Vec<usize>) {
+    let is_in_force = |number: &usize| {
+        !site.entries[*number]
+            .standing
+            .doubts
+            .contains(&Doubt::Superseded)
     };
-    recent.iter().take(most).map(change).collect()
+    let is_first = |number: &usize| {
+        text::is_among(FIRST_PAGES, &text::name_key(site.entries[*number].at.id()))
+    };
+    let first = Vec::from_iter(
+        site.folders[""]
+            .pages
+            .iter()
+            .copied()
+            .filter(is_first)
+            .filter(is_in_force),
+    );
+    let backlinks = |number: &usize| site.entries[*number].incoming.len();
+    let is_central = |it: &usize| {
+        backlinks(it) > 0 && !first.contains(it) && !site.entries[*it].page.records_source()
+    };
+    let mut central = Vec::from_iter(
+        (0..site.entries.len())
+            .filter(is_central)
+            .filter(is_in_force),
+    );
+    central.sort_by_key(|number| std::cmp::Reverse(backlinks(number)));
+    (first, central)
+}
+
+fn in_words(date: Period) -> String {
+    let digits = date.to_string();
+    let mut parts = digits
+        .split('-')
+        .skip(1)
+        .map(|it| it.parse::<usize>().unwrap_or(1));
+    let month = parts
+        .next()
+        .and_then(|it| text::MONTHS.get(it.checked_sub(1)?));
+    let words = [
+        parts.next().map(|it| it.to_string()),
+        month.map(|it| (*it).to_owned()),
+        Some(date.year.to_string()),
+    ];
+    Vec::from_iter(words.into_iter().flatten()).join(" ")
+}
+
+fn shown(site: &Site, changes: &[Change], most: usize) -> Vec<Value> {
+    let change = |it: &Change| {
+        context! { day => trust::day(it.at), at => it.at.to_string(), event => it.event, link => site.item(HOME, it.number) }
+    };
+    changes.iter().take(most).map(change).collect()
 }
 
 pub fn write(printer: &Printer, tallies: &[Tally]) -> Result<()> {
-    let site = printer.site;
-    let health = health(printer)?;
-    let recent = recent(site);
-    let top = &site.folders[""];
+    let (site, top) = (printer.site, &printer.site.folders[""]);
     let folders = top.folders.iter().map(|name| site.folder_item(HOME, name));
     let pages = top.pages.iter().map(|number| site.item(HOME, *number));
-    let contents: Vec<_> = folders.chain(pages).take(SHOWN).collect();
-    let backlinks = |number: &usize| site.entries[*number].incoming.len();
-    let mut central = Vec::from_iter((0..site.entries.len()).filter(|it| backlinks(it) > 1));
-    central.sort_by_key(|number| std::cmp::Reverse(backlinks(number)));
+    let (changes, (first, central)) = (recent::changes(site), starts(site));
+    let news = recent::news(site, tallies).into_iter().take(RECENT).map(|(date, number, statement)| {
+        context! { day => in_words(date), at => date.to_string(), link => site.item(HOME, number), statement }
+    });
     let view = context! {
         title => site.title,
+        purpose => purpose(site),
+        preface => lists::preface(printer, ""),
+        subjects => Vec::from_iter(central.iter().take(SUBJECTS).map(|it| site.link(HOME, *it))),
         pages => site.entries.len(),
         claims => tallies.iter().map(|it| it.claims).sum::<usize>(),
-        changed => tallies.iter().map(|it| it.changed).sum::<usize>(),
+        starts => Vec::from_iter(first.iter().chain(&central).take(STARTS).map(|it| site.item(HOME, *it))),
+        news => Vec::from_iter(news),
+        changes => shown(site, &changes, RECENT),
+        contents => Vec::from_iter(folders.chain(pages).take(SHOWN)),
         has_more => top.folders.len() + top.pages.len() > SHOWN,
-        central => central.iter().take(6).map(|it| site.item(HOME, *it)).collect::<Vec<_>>(),
-        changes => changes(site, &recent, RECENT),
-        health,
-        contents,
+        health => health::tiles(printer, HOME, tallies)?,
+        expiring => health::expiring(printer, HOME)?,
     };
     printer.print("home.html", HOME, view)?;
-    write_feed(printer, &recent)
+    write_feed(printer, &changes)
 }
 
-fn write_feed(printer: &Printer, recent: &[(Timestamp, usize)]) -> Result<()> {
+fn write_feed(printer: &Printer, changes: &[Change]) -> Result<()> {
     let site = printer.site;
     let view = context! {
-        changes => changes(site, recent, IN_FEED),
+        changes => shown(site, changes, IN_FEED),
         base => site.options.url.as_ref().map(|url| format!("{}/", url.trim_end_matches('/'))),
-        updated => recent.first().map_or(site.options.now, |(at, _)| *at).to_string(),
-        id => okf_text::text::slug(&site.title),
+        updated => changes.first().map_or(site.options.now, |it| it.at).to_string(),
+        id => paths::encode(&text::slug(&site.title)),
     };
-    printer.print("feed.xml", "feed.xml", view)
+    let mut feed = printer.fill("feed.xml", "feed.xml", view)?;
+    // XML has no way to write these.
+    feed.retain(|it| (it >= ' ' || it == '\n') && !matches!(it, '\u{fffe}' | '\u{ffff}'));
+    printer.out.write("feed.xml", feed)
 }

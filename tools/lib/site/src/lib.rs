@@ -16,17 +16,25 @@
 //! ```
 
 mod article;
+mod attachments;
 mod badge;
 mod body;
 mod clean;
 mod comments;
+mod differences;
+mod disputes;
+mod entry;
 mod evidence;
+mod fields;
 mod gate;
+mod health;
 mod home;
 mod html;
 mod lists;
 mod navigation;
 mod out;
+mod recent;
+mod reserved;
 mod review;
 mod search;
 mod site;
@@ -90,6 +98,7 @@ pub fn build(
     pool.build()?.install(|| {
         let site = Site::read(&bundle, &assessor, &gate, pages);
         write(&site, &out)?;
+        gate.account();
         let published = site.entries.into_iter();
         Ok(published.map(|entry| (entry.at, entry.address)).collect())
     })

@@ -1,37 +1,24 @@
 //! The pages that are published, and how they hang together.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
 use okf_bundle::contradiction::Flag;
-use okf_bundle::meta::{PageRecord, Trust};
-use okf_bundle::{Bundle, Claims, Page, PageRef, Root};
-use okf_evidence::{Assessor, Checked, Doubt, Standing};
-use okf_stream::{parallel, trouble};
+use okf_bundle::meta::Trust;
+use okf_bundle::{Bundle, Claims, PageRef, Root};
+use okf_evidence::{Assessor, Checked, Doubt};
+use okf_stream::parallel;
 use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Options;
 use crate::badge::{self, Badge};
-use crate::clean::{self, Removed};
-use crate::gate::{self, Gate, Reason};
+use crate::entry::{self, Entry};
+use crate::gate::{Gate, Reason};
+use crate::{Options, reserved};
 
 /// The folder of all that is not a page or a folder of the wiki.
 pub const OWN: &str = "-";
-
-/// A published page.
-pub struct Entry {
-    pub at: PageRef,
-    /// As it may be published, and not as it is on disk.
-    pub page: Page,
-    pub removed: Removed,
-    pub title: String,
-    /// Its file in the site.
-    pub address: String,
-    pub standing: Standing,
-    /// The published pages that it links to, and those that link to it.
-    pub outgoing: Vec<usize>,
-    pub incoming: Vec<usize>,
-}
 
 /// A folder with published pages in or below it.
 #[derive(Default)]
@@ -40,6 +27,14 @@ pub struct Folder {
     /// In the order of their titles.
     pub pages: Vec<usize>,
     pub total: usize,
+    /// What a person wrote in its index.
+    pub preface: Option<Entry>,
+}
+
+/// A tag in any case, as the first of its pages spells it.
+pub struct Tag {
+    pub name: String,
+    pub pages: Vec<usize>,
 }
 
 pub struct Site<'a> {
@@ -51,7 +46,8 @@ pub struct Site<'a> {
     /// In the order of their titles.
     pub entries: Vec<Entry>,
     pub folders: BTreeMap<String, Folder>,
-    pub tags: BTreeMap<String, Vec<usize>>,
+    /// By their names in lower case.
+    pub tags: BTreeMap<String, Tag>,
     /// For each page, the other pages that have an open flag against it.
     pub flagged_by: FxHashMap<usize, BTreeSet<usize>>,
     numbers: FxHashMap<String, usize>,
@@ -65,6 +61,9 @@ pub struct Anchor {
     pub description: String,
     /// What a reader should know before trusting the page, in a word or two.
     pub badges: Vec<Badge>,
+    /// When the script is to add that the page has expired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<String>,
 }
 
 /// The address of the list of all pages.
@@ -82,69 +81,12 @@ pub fn own_address(kind: &str, name: &str) -> String {
     format!("{OWN}/{kind}/{}.html", &okf_text::hash::sha256(name)[..16])
 }
 
+pub fn tag_address(tag: &str) -> String {
+    own_address("tags", &text::fold_case(tag))
+}
+
 pub fn folder_address(folder: &str) -> String {
     paths::join(folder, "index.html")
-}
-
-/// Whether the site can have a page at this path. An index or a log names pages that may be withheld, and the site has
-/// lists of its own.
-fn has_place_for(at: &PageRef) -> bool {
-    let is_taken = paths::is_within(&at.file, OWN);
-    if is_taken {
-        trouble(format!(
-            "{}: left out, since the site keeps its own files in `{OWN}/`",
-            at.path()
-        ));
-    }
-    paths::is_concept(&at.file) && !is_taken
-}
-
-/// Whether `--where` chooses a page. It sees all that `okf-front --standing` prints, or a filter such as
-/// `.type != "Memo"` would be true of every page.
-fn is_chosen(options: &Options, at: &PageRef, page: &Page, standing: &Standing) -> bool {
-    options.filter.as_ref().is_none_or(|filter| {
-        let record = at.record.clone().unwrap_or_default();
-        let record = standing.onto(record.with(&PageRecord::new(at, page, options.now)));
-        let chosen = filter.accepts(record.to_string().as_bytes());
-        chosen
-            .map_err(|error| trouble(format!("{}: --where: {error:#}", at.path())))
-            .unwrap_or(false)
-    })
-}
-
-/// A page as it is published, or else why it is not, with its path.
-fn admit(
-    at: PageRef,
-    bundle: &Bundle,
-    assessor: &Assessor,
-    gate: &Gate,
-) -> Result<Entry, (Reason, String)> {
-    let page = bundle.read(&at.file).noting_unreadable(&at);
-    let pass_gate = |page: &Page| match gate.reason_against(&at.file, page) {
-        Some(reason) => Err((reason, at.path())),
-        None => Ok(()),
-    };
-    pass_gate(&page)?;
-    let standing = assessor.standing_in(bundle, &at.file, &page);
-    if !is_chosen(gate.options, &at, &page, &standing) {
-        return Err((Reason::NotChosen, at.path()));
-    }
-    let had_front = page.front_span.is_some();
-    let (page, removed) = clean::page(bundle, gate, &at.file, page);
-    // Frontmatter below a comment becomes frontmatter only now.
-    if !had_front {
-        pass_gate(&page)?;
-    }
-    Ok(Entry {
-        title: text::one_line(page.title(&at.file)),
-        address: format!("{}.html", at.id()),
-        outgoing: Vec::new(),
-        incoming: Vec::new(),
-        at,
-        page,
-        removed,
-        standing,
-    })
 }
 
 /// The name of the project's folder, or of the wiki's own if that is a vault or is not in git.
@@ -167,17 +109,21 @@ impl<'a> Site<'a> {
         mut given: Vec<PageRef>,
     ) -> Site<'a> {
         let options = gate.options;
-        given.retain(has_place_for);
-        let (mut entries, mut left_out) = (Vec::new(), Vec::new());
-        for admitted in parallel::map(given, |at| admit(at, bundle, assessor, gate)) {
+        given.retain(entry::has_place_for);
+        let indexes = Vec::from_iter(given.extract_if(.., |at| paths::is_index(&at.file)));
+        let admit = |at: PageRef| {
+            let page = bundle.read(&at.file).noting_unreadable(&at);
+            entry::admit(at, page, bundle, assessor, gate)
+        };
+        let mut entries = Vec::new();
+        for admitted in parallel::map(given, admit) {
             let has_room = options.limit.is_none_or(|most| entries.len() < most);
             match admitted {
                 Ok(entry) if has_room => entries.push(entry),
-                Ok(entry) => left_out.push((Reason::NotChosen, entry.at.path())),
-                Err(why) => left_out.push(why),
+                Ok(entry) => gate.leave_out(Reason::NotChosen, entry.at.path()),
+                Err((reason, path)) => gate.leave_out(reason, path),
             }
         }
-        gate::account_for(left_out);
         entries.sort_by_cached_key(|entry| (text::fold(&entry.title), entry.address.clone()));
         let files = entries.iter().map(|entry| entry.at.file.clone());
         let title = options.title.clone();
@@ -195,7 +141,34 @@ impl<'a> Site<'a> {
         };
         site.connect();
         site.arrange();
+        for at in indexes {
+            if let Err((reason, path)) = site.add_preface(at) {
+                gate.leave_out(reason, path);
+            }
+        }
         site
+    }
+
+    /// Has the prose of an index open the list of its folder.
+    fn add_preface(&mut self, at: PageRef) -> Result<(), (Reason, String)> {
+        let whole = self.bundle.read(&at.file);
+        let against = self.gate.reason_against(&at.file, &whole);
+        let Some(page) = reserved::prose_of(self, &at.file, whole) else {
+            return Ok(());
+        };
+        against.map_or(Ok(()), |reason| Err((reason, at.path())))?;
+        let mut entry = entry::admit(at, page, self.bundle, self.assessor, self.gate)?;
+        let name = paths::folder(&entry.at.file).to_owned();
+        // Only a heading that repeats this is left out.
+        entry.title = if name.is_empty() {
+            self.title.clone()
+        } else {
+            self.folder_item("", &name).title
+        };
+        let folder = self.folders.get_mut(&name);
+        let folder = folder.ok_or_else(|| (Reason::LoneIndex, entry.at.path()))?;
+        folder.preface = Some(entry);
+        Ok(())
     }
 
     /// Notes the links between the pages, in both directions.
@@ -226,8 +199,15 @@ impl<'a> Site<'a> {
                     None => folder.pages.push(number),
                 }
             }
-            for tag in entry.page.tags() {
-                self.tags.entry(tag).or_default().push(number);
+            for name in entry.page.tags() {
+                let tag = self.tags.entry(text::fold_case(&name));
+                let pages = &mut tag
+                    .or_insert(Tag {
+                        name,
+                        pages: Vec::new(),
+                    })
+                    .pages;
+                pages.extend(Some(number).filter(|it| pages.last() != Some(it)));
             }
             for flag in &entry.standing.flags {
                 if let Some(other) = self.flagged(entry, flag) {
@@ -241,6 +221,17 @@ impl<'a> Site<'a> {
     pub fn flagged(&self, entry: &Entry, flag: &Flag) -> Option<usize> {
         let with = flag.with.as_ref()?;
         self.number(&self.bundle.flagged_page(&entry.at.file, with))
+    }
+
+    /// The number of the page that has replaced one, if that is published.
+    pub fn successor(&self, entry: &Entry) -> Option<usize> {
+        self.number(&format!("{}.md", entry.standing.successor.as_ref()?))
+    }
+
+    /// When a page expires, if that may lie between the day of building and that of reading.
+    pub fn expiry_to_come(&self, number: usize) -> Option<Timestamp> {
+        let at = self.entries[number].page.stale_after()?.ok();
+        at.filter(|at| *at > self.options.now)
     }
 
     /// The number of a page, if it is published.
@@ -289,7 +280,10 @@ impl<'a> Site<'a> {
 
     /// What speaks against a page. A flag on either side of a pair counts for both, and a mild one only for its statements.
     pub fn doubts(&self, number: usize) -> Vec<Doubt> {
-        let mut doubts = self.entries[number].standing.doubts.clone();
+        let standing = &self.entries[number].standing;
+        let mut doubts = standing.doubts.clone();
+        doubts
+            .retain(|it| *it != Doubt::Disputed || standing.flags.iter().any(|flag| !flag.is_bare));
         let disputes_all = |other: &usize| {
             let flagger = &self.entries[*other];
             let mut flags = flagger.standing.flags.iter();
@@ -314,8 +308,10 @@ impl<'a> Site<'a> {
     pub fn item(&self, from: &str, number: usize) -> Anchor {
         let description = self.entries[number].page.description();
         Anchor {
-            description: text::shorten(description.unwrap_or_default(), 200).into_owned(),
+            description: text::shorten(&text::one_line(description.unwrap_or_default()), 200)
+                .into_owned(),
             badges: self.badges(number),
+            expires: self.expiry_to_come(number).map(|it| it.to_string()),
             ..self.link(from, number)
         }
     }
@@ -335,7 +331,7 @@ impl<'a> Site<'a> {
             title,
             href: href(from, &folder_address(folder)),
             description,
-            badges: Vec::new(),
+            ..Anchor::default()
         }
     }
 }

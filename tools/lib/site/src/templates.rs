@@ -7,7 +7,8 @@ use crate::out::Out;
 use crate::site::{OWN, Site};
 use crate::{navigation, trust};
 
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 8] = [
+    ("asking.html", include_str!("../assets/asking.html")),
     ("frame.html", include_str!("../assets/frame.html")),
     ("parts.html", include_str!("../assets/parts.html")),
     ("page.html", include_str!("../assets/page.html")),
@@ -17,11 +18,40 @@ const TEMPLATES: [(&str, &str); 7] = [
     ("feed.xml", include_str!("../assets/feed.xml")),
 ];
 
-/// The files that every site has, as they are.
-const ASSETS: [(&str, &str); 2] = [
-    ("style.css", include_str!("../assets/style.css")),
-    ("search.js", include_str!("../assets/search.js")),
+/// The parts of the one script that every page loads. A page opened from `file://` cannot import modules.
+const SCRIPT: [&str; 7] = [
+    include_str!("../assets/shared.js"),
+    include_str!("../assets/words.js"),
+    include_str!("../assets/dictionary.js"),
+    include_str!("../assets/ranking.js"),
+    include_str!("../assets/search.js"),
+    include_str!("../assets/marking.js"),
+    include_str!("../assets/expiry.js"),
 ];
+const REVIEW_SCRIPT: [&str; 3] = [
+    include_str!("../assets/shared.js"),
+    include_str!("../assets/store.js"),
+    include_str!("../assets/review.js"),
+];
+
+/// Writes the style sheet and the scripts.
+fn write_assets(out: &Out, has_review: bool) -> Result<()> {
+    let script =
+        |parts: &[&str]| format!("(() => {{\n\"use strict\";\n{}}})();\n", parts.join("\n"));
+    out.write(
+        &format!("{OWN}/style.css"),
+        include_str!("../assets/style.css"),
+    )?;
+    out.write(&format!("{OWN}/site.js"), script(&SCRIPT))?;
+    if has_review {
+        out.write(&format!("{OWN}/review.js"), script(&REVIEW_SCRIPT))?;
+        out.write(
+            &format!("{OWN}/store.html"),
+            include_str!("../assets/store.html"),
+        )?;
+    }
+    Ok(())
+}
 
 pub struct Printer<'a> {
     pub site: &'a Site<'a>,
@@ -40,9 +70,7 @@ impl<'a> Printer<'a> {
         for (name, source) in TEMPLATES {
             templates.add_template(name, source)?;
         }
-        for (name, content) in ASSETS {
-            out.write(&format!("{OWN}/{name}"), content)?;
-        }
+        write_assets(out, site.options.review)?;
         Ok(Printer {
             site,
             out,
@@ -53,6 +81,11 @@ impl<'a> Printer<'a> {
 
     /// Writes a file of the site, within the frame that all have.
     pub fn print(&self, template: &str, address: &str, view: Value) -> Result<()> {
+        self.out.write(address, self.fill(template, address, view)?)
+    }
+
+    /// The text of such a file.
+    pub fn fill(&self, template: &str, address: &str, view: Value) -> Result<String> {
         let whole = context! {
             site => self.site.title,
             usual_language => self.language,
@@ -64,7 +97,6 @@ impl<'a> Printer<'a> {
             built => trust::day(self.site.options.now),
             ..view
         };
-        let printed = self.templates.get_template(template)?.render(whole)?;
-        self.out.write(address, printed)
+        Ok(self.templates.get_template(template)?.render(whole)?)
     }
 }

@@ -3,25 +3,38 @@
 use jiff::Timestamp;
 use okf_bundle::Page;
 use okf_bundle::audience::Audience;
-use okf_bundle::contradiction::{Flag, Severity};
-use okf_bundle::meta::Trust;
+use okf_bundle::meta::{Trust, Verification};
 use okf_evidence::Doubt;
+use okf_evidence::review::Review;
 use serde::Serialize;
 
-use crate::badge::Tone;
-use crate::site::{Anchor, Entry, Site};
+use crate::badge::{self, Badge, Tone};
+use crate::entry::Entry;
+use crate::site::{Anchor, Site};
 
 pub fn day(at: Timestamp) -> String {
     at.strftime("%-d %B %Y").to_string()
 }
 
-fn by_on(actor: &str, at: Option<Timestamp>) -> String {
-    let who = match actor.strip_prefix("human:") {
+/// Whether an actor is written as the format has programs: `process:NAME`, or `PRODUCER/VERSION`.
+fn is_software(actor: &str) -> bool {
+    actor.starts_with("process:") || (actor.contains('/') && !actor.contains([' ', ':']))
+}
+
+/// An actor in words. One that has neither of the format's forms may be anyone.
+pub fn who(actor: &str) -> String {
+    match actor.strip_prefix("human:") {
         Some(name) => format!("{name} (a person)"),
-        None => format!("{} (software)", actor.trim_start_matches("process:")),
-    };
+        None if is_software(actor) => {
+            format!("{} (software)", actor.trim_start_matches("process:"))
+        }
+        None => actor.to_owned(),
+    }
+}
+
+fn by_on(actor: &str, at: Option<Timestamp>) -> String {
     let when = at.map_or(String::new(), |at| format!(" on {}", day(at)));
-    format!("by {who}{when}")
+    format!("by {}{when}", who(actor))
 }
 
 /// A sentence in the head of a page.
@@ -30,6 +43,8 @@ pub struct Remark {
     tone: Tone,
     text: String,
     link: Option<Anchor>,
+    /// The instant from which the script is to say something else, and what.
+    later: Option<(String, String)>,
 }
 
 impl Remark {
@@ -38,17 +53,44 @@ impl Remark {
             tone,
             text: text.into(),
             link: None,
+            later: None,
         }
     }
 }
 
-pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
+fn is_draft(site: &Site, number: usize) -> bool {
+    site.entries[number].page.audience(site.options.now) == Audience::Draft
+}
+
+/// All that speaks against a page, for where its head is not seen.
+pub fn warnings(site: &Site, number: usize) -> Vec<Badge> {
+    let doubts = site.doubts(number).into_iter().map(badge::badge_of);
+    doubts
+        .chain(is_draft(site, number).then_some(badge::DRAFT))
+        .collect()
+}
+
+/// Whether a person has approved the page as it is, and nothing speaks against it.
+pub fn is_approved(site: &Site, number: usize) -> bool {
+    site.entries[number].standing.reviews.trust() == Trust::HumanReviewed
+        && warnings(site, number).is_empty()
+}
+
+/// `authors` are those that its frontmatter names, and `lacks_source` says that a source of a claim was not found.
+pub fn remarks(
+    site: &Site,
+    number: usize,
+    authors: Option<String>,
+    lacks_source: bool,
+) -> Vec<Remark> {
     let entry = &site.entries[number];
-    let mut remarks = vec![on_writing(&entry.page), on_checking(entry)];
-    if entry.page.audience(site.options.now) == Audience::Draft {
+    let mut remarks = vec![on_writing(&entry.page, authors)];
+    remarks.extend(on_checking(entry));
+    if is_draft(site, number) {
         remarks.push(Remark::new(Tone::Warn, "It is a draft."));
     }
-    let doubts = site.doubts(number);
+    let mut doubts = site.doubts(number);
+    doubts.extend(lacks_source.then_some(Doubt::EvidenceChanged));
     remarks.extend(on_expiry(&entry.page, doubts.contains(&Doubt::Expired)));
     for (doubt, text) in WARNINGS {
         if doubts.contains(&doubt) {
@@ -62,7 +104,11 @@ pub fn remarks(site: &Site, number: usize) -> Vec<Remark> {
 }
 
 /// What has changed is not quoted, since that may name a page which is withheld.
-const WARNINGS: [(Doubt, &str); 5] = [
+const WARNINGS: [(Doubt, &str); 6] = [
+    (
+        Doubt::SentBack,
+        "A reviewer has sent it back, and it is not mended yet.",
+    ),
     (
         Doubt::Corrected,
         "Something that it says rests on lines that have been corrected, and is not mended yet.",
@@ -85,95 +131,76 @@ const WARNINGS: [(Doubt, &str); 5] = [
     ),
 ];
 
-fn on_writing(page: &Page) -> Remark {
-    let text = match (page.generated_by(), page.updated()) {
-        (Some(actor), at) => format!("Written {}.", by_on(actor, at)),
-        (None, Some(at)) => format!("Last changed on {}. It does not say by whom.", day(at)),
-        (None, None) => "It does not say who wrote it.".into(),
+fn on_writing(page: &Page, authors: Option<String>) -> Remark {
+    let changed = crate::recent::own_date(page).map(|at| format!("Last changed on {}. ", day(at)));
+    let text = match (page.generated_by(), authors, changed) {
+        (Some(actor), ..) => format!("Written {}.", by_on(actor, page.updated())),
+        (None, Some(authors), changed) => format!(
+            "{}It gives its author as {authors}.",
+            changed.unwrap_or_default()
+        ),
+        (None, None, Some(changed)) => format!("{changed}It does not say by whom."),
+        (None, None, None) => "It does not say who wrote it.".into(),
     };
     Remark::new(Tone::Plain, text)
 }
 
-fn on_checking(entry: &Entry) -> Remark {
-    let checks = entry.page.verifications();
-    let Some(best) = checks.max_by_key(|check| (check.trust(), check.at)) else {
-        return Remark::new(Tone::Plain, "Nobody has checked it yet.");
-    };
+/// One for each who has checked the page as it is. If nobody has, one for the last who checked an earlier text.
+fn on_checking(entry: &Entry) -> Vec<Remark> {
     let reviews = &entry.standing.reviews;
-    let (tone, caveat) = match best.trust() {
-        _ if reviews.outdated().is_some() => (Tone::Warn, ", but it has been changed since"),
-        _ if reviews.is_out_of_sight() => (Tone::Warn, ", but it may have been changed since"),
-        Trust::HumanReviewed => (Tone::Good, ""),
-        _ => (Tone::Plain, ", and not yet by a person"),
-    };
-    let by = by_on(best.by, best.at);
-    Remark::new(tone, format!("Checked {by}{caveat}."))
+    let mut all: Vec<(Verification, &Review)> =
+        entry.page.verifications().zip(reviews.each()).collect();
+    let holds = |review: &Review| *review < Review::OutOfSight;
+    all.sort_by_key(|(it, review)| std::cmp::Reverse((it.trust(), holds(review), it.at)));
+    let has_person = all.iter().any(|(it, _)| it.trust() == Trust::HumanReviewed);
+    let is_all_software = all.iter().all(|(it, _)| is_software(it.by));
+    let mut named = Vec::new();
+    let mut remarks = Vec::new();
+    for (check, review) in all {
+        if named.contains(&check.by) || (!named.is_empty() && !holds(review)) {
+            continue;
+        }
+        named.push(check.by);
+        let (tone, caveat) = match review {
+            Review::Outdated(_) => (Tone::Warn, ", but it has been changed since"),
+            Review::OutOfSight => (Tone::Warn, ", but it may have been changed since"),
+            _ if check.trust() == Trust::HumanReviewed => (Tone::Good, ""),
+            _ if !has_person && is_all_software => (Tone::Plain, ", and not yet by a person"),
+            _ => (Tone::Plain, ""),
+        };
+        remarks.push(Remark::new(
+            tone,
+            format!("Checked {}{caveat}.", by_on(check.by, check.at)),
+        ));
+    }
+    remarks.extend(
+        named
+            .is_empty()
+            .then(|| Remark::new(Tone::Plain, "Nobody has checked it yet.")),
+    );
+    remarks
 }
 
 fn on_expiry(page: &Page, has_expired: bool) -> Option<Remark> {
     const UNREADABLE: &str = "Its date of expiry cannot be read, so it counts as expired.";
+    let expired = |at| format!("It expired on {}.", day(at));
     Some(match page.stale_after()? {
-        Ok(at) if has_expired => Remark::new(Tone::Warn, format!("It expired on {}.", day(at))),
-        Ok(at) => Remark::new(Tone::Plain, format!("It is due for review on {}.", day(at))),
+        Ok(at) if has_expired => Remark::new(Tone::Warn, expired(at)),
+        // With no script, this must stay true after that day.
+        Ok(at) => Remark {
+            later: Some((at.to_string(), expired(at))),
+            ..Remark::new(Tone::Plain, format!("Its date of expiry is {}.", day(at)))
+        },
         Err(_) => Remark::new(Tone::Warn, UNREADABLE),
     })
 }
 
 fn on_successor(site: &Site, entry: &Entry) -> Remark {
-    let successor = entry.standing.successor.as_ref();
-    match successor.and_then(|id| site.number(&format!("{id}.md"))) {
+    match site.successor(entry) {
         Some(number) => Remark {
             link: Some(site.link(&entry.address, number)),
             ..Remark::new(Tone::Warn, "It has been replaced by")
         },
         None => Remark::new(Tone::Warn, "It is no longer in force."),
     }
-}
-
-/// A contradiction, from the side of one page.
-#[derive(PartialEq, Serialize)]
-pub struct Dispute {
-    heading: &'static str,
-    own: Option<String>,
-    theirs: Option<String>,
-    /// The title and address of the other page, unless that is withheld or unknown.
-    other: Option<(String, String)>,
-}
-
-/// The open flags of a page, and those that other pages have against it.
-pub fn disputes(site: &Site, number: usize, from: &str) -> Vec<Dispute> {
-    let entry = &site.entries[number];
-    let quote = |page: usize, statement: &Option<String>| {
-        site.entries[page].removed.quote(statement.as_ref()?)
-    };
-    let dispute = |flag: &Flag, other: Option<usize>, own, theirs| {
-        let link = other.map(|other| site.link(from, other));
-        Dispute {
-            heading: match flag.severity {
-                Severity::Hard => "These cannot both be true",
-                Severity::ScopeMismatch => "These may hold for different cases",
-                Severity::Soft => "These may contradict each other",
-            },
-            own: quote(number, own),
-            theirs: other.and_then(|other| quote(other, theirs)),
-            other: link.map(|link| (link.title, link.href)),
-        }
-    };
-    let mut disputes = Vec::new();
-    for flag in &entry.standing.flags {
-        let other = site.flagged(entry, flag);
-        disputes.push(dispute(flag, other, &flag.statement, &flag.other_statement));
-    }
-    let flaggers = site.flagged_by.get(&number).into_iter().flatten();
-    for &other in flaggers.filter(|other| **other != number) {
-        let flagger = &site.entries[other];
-        let flags = flagger.standing.flags.iter();
-        for flag in flags.filter(|flag| site.flagged(flagger, flag) == Some(number)) {
-            let mirrored = dispute(flag, Some(other), &flag.other_statement, &flag.statement);
-            if !disputes.contains(&mirrored) {
-                disputes.push(mirrored);
-            }
-        }
-    }
-    disputes
 }

@@ -168,6 +168,7 @@ impl Brief<'_> {
             self.add(&wording::speaking(self.wiki));
             self.add_conventions(subject, &mut told);
         }
+        self.objections(&task.objections);
         match task.op {
             Op::Read => self.read(&mut task.reads)?,
             Op::Write if task.is_overview() => self.overview(),
@@ -178,6 +179,9 @@ impl Brief<'_> {
             },
             Op::Judge => self.judge(task)?,
             Op::Resolve => self.flags(&task.pages[0]),
+            Op::Repair if !task.objections.is_empty() => {
+                self.add_subject(&task.pages[0], self.room)?
+            }
             Op::Repair => self.repair(&task.pages[0], &task.only)?,
             Op::Split => self.split(&task.pages[0])?,
             Op::Review if let Some(doubted) = &task.correction => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use okf_bundle::objection::Objection;
 use okf_bundle::{Page, Statement};
 use okf_text::markdown::escape;
 use okf_text::text;
@@ -14,6 +15,16 @@ use crate::inline;
 const LONGEST_QUOTE: usize = 1000;
 
 impl Brief<'_> {
+    /// The notes with which a page was sent back.
+    pub(super) fn objections(&mut self, all: &[Objection]) {
+        for Objection { by, note, .. } in all {
+            self.add_if_fits(&fenced_under(
+                &format!("The note of {}", escape::code(by)),
+                note,
+            ));
+        }
+    }
+
     pub(super) fn review(&mut self, file: &str) -> Result<()> {
         let page = self.wiki.bundle.read(file);
         let at = self.wiki.root().page(file);
@@ -41,15 +52,6 @@ impl Brief<'_> {
         Ok(())
     }
 
-    fn has_lost_words_since_review(&self, file: &str, page: &Page) -> bool {
-        let withdrawn = self.wiki.ledger_or_empty(file).withdrawn_at;
-        let reviewed = page
-            .verifications()
-            .max_by_key(|it| (it.trust(), it.at))
-            .and_then(|it| it.at);
-        withdrawn.is_some_and(|at| reviewed <= okf_text::time::parse_instant(&at).ok())
-    }
-
     fn add_changes(&mut self, file: &str, old: &Page, page: &Page) -> Result<()> {
         self.add_if_fits("# What has changed since the review");
         let (claims, mut left_out) = (self.claims(file, page)?, 0);
@@ -73,7 +75,8 @@ impl Brief<'_> {
         let mut others =
             Vec::from_iter(put_by.map(|it| format!("Now history: {}", quote(&it.text))));
         let gone = only_in(old, page);
-        match self.has_lost_words_since_review(file, page) && !gone.is_empty() {
+        let ledger = self.wiki.ledger_or_empty(file);
+        match okf_evidence::review::has_lost_words(page, &ledger) && !gone.is_empty() {
             true => others.push(format!(
                 "Gone: {}, not shown since a source was withdrawn.",
                 text::count(gone.len(), "statement")

@@ -56,6 +56,10 @@ pub(super) fn purpose(task: &Task) -> String {
     ));
     match task.op {
         Op::Read => "Read what is below, and work what is worth keeping into the wiki.".into(),
+        Op::Repair if !task.objections.is_empty() => format!(
+            "A reviewer has sent {first} back. Mend in that page what the note finds wrong, as far as the sources bear \
+             it out. If they do not, decline and say why: the reviewer is told."
+        ),
         Op::Repair => format!(
             "Some statements of {first} have lost their evidence, or have been overtaken. Confirm each that its lines \
              still bear out, and replace or retract the others. Where a later statement is named, `=== !overtaken 12` \
@@ -87,7 +91,7 @@ pub(super) fn purpose(task: &Task) -> String {
         Op::Judge => "Judge each item below.".into(),
         Op::Resolve => format!("{first} and {second} contradict each other. A person corrects the one that is wrong, and says why."),
         Op::Review if task.correction.is_some() => format!("A person is to say whether a correction still holds: {}.", escape::inline(&task.why)),
- Op::Review => format!("A person is to check {first}: {}.", task.why),
+ Op::Review => format!("A person is to check {first}: {}.", escape::inline(&task.why)),
     }
 }
 
@@ -108,7 +112,7 @@ pub(super) fn ending(wiki: &Wiki, task: &Task, id: Option<&String>, has_numbers:
     };
     let numbers = match task.op {
         _ if !has_numbers => String::new(),
-        Op::Repair => format!("{NUMBERS}{CONFIRMING}"),
+        Op::Repair if task.objections.is_empty() => format!("{NUMBERS}{CONFIRMING}"),
         Op::Read => format!("{NUMBERS}{ASKING}"),
         _ => NUMBERS.to_owned(),
     };

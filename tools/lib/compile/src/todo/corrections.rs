@@ -67,6 +67,8 @@ fn of_source(wiki: &Wiki, document: &Document) -> Vec<Task> {
             path,
             statement: correction.statement.clone(),
             now,
+            source: file.clone(),
+            lines,
             affirm,
         });
         tasks.push(task);

@@ -3,6 +3,7 @@
 mod corrections;
 mod coverage;
 mod judge;
+mod objections;
 mod questions;
 mod read;
 pub(crate) mod repair;
@@ -182,8 +183,15 @@ fn split(wiki: &Wiki) -> Vec<Task> {
 
 fn review(wiki: &Wiki) -> Vec<Task> {
     let assessor = Assessor::new(wiki.now);
+    let sent_back = BTreeMap::from_iter(ledgers(wiki).filter(|it| !it.1.objections.is_empty()));
     for_pages(wiki, |file, page| {
-        Vec::from_iter(review_of(wiki, &assessor, file, page))
+        let ledger = sent_back.get(file);
+        Vec::from_iter(
+            match ledger.filter(|it| !it.open_objections(page).is_empty()) {
+                Some(ledger) => objections::review(wiki.root(), file, page, ledger),
+                None => review_of(wiki, &assessor, file, page),
+            },
+        )
     })
 }
 

@@ -133,7 +133,8 @@ fn check(
         task.only = keys.filter(|_| some.len() < wanting.len()).collect();
         task.about(root, vec![file.to_owned()])
     };
-    let tasks = wanting.chunks(MOST_STATEMENTS).map(task).collect();
+    let mut tasks = Vec::from_iter(wanting.chunks(MOST_STATEMENTS).map(task));
+    tasks.extend(super::objections::repair(root, file, &page, &ledger));
     let pieces = claims.into_iter().flat_map(|claim| claim.pieces);
     let pinned = pieces.filter(|it| it.pinned.is_some());
     Ok((tasks, pinned.collect(), !ledger.names.is_empty()))

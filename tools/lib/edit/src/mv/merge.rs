@@ -52,6 +52,13 @@ pub fn merge(root: &Arc<Root>, from: &str, to: &str, stamp: &Stamp) -> Result<Op
     plan.write(to, stamp.generated(&page)?)?;
     claims.take_in(folded.all.clone(), &folded);
     plan.save_claims(&claims)?;
+    let merged = plan.page(to)?;
+    for objection in plan.ledger(from)?.open_objections(&duplicate) {
+        let objection = objection.carried_to(&merged);
+        plan.edit_ledger(to, |it| {
+            _ = it.objections.insert(objection.key(), objection)
+        })?;
+    }
     plan.delete_page(from)?;
     Ok(plan.into_change(format!("merge {} into {}", paths::id(from), paths::id(to))))
 }

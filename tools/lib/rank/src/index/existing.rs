@@ -21,6 +21,14 @@ pub struct Existing<'a> {
     region: Result<Option<(Region, bool)>, String>,
 }
 
+/// The region of an index that a tool writes, and whether its marker is our own.
+pub fn generated(page: &Page) -> Result<Option<(Region, bool)>> {
+    match region::find(page, MARKER)? {
+        Some(ours) => Ok(Some((ours, true))),
+        None => Ok(region::find(page, PLUGIN_MARKER)?.map(|theirs| (theirs, false))),
+    }
+}
+
 /// The budget that the index of a folder remembers.
 pub fn budget_on_disk(bundle: &Bundle, folder: &str) -> Option<usize> {
     Existing::read(bundle, &paths::join(folder, "index.md")).budget()
@@ -37,10 +45,7 @@ impl<'a> Existing<'a> {
             if let Some(error) = page.error.as_ref().filter(|error| error.unreadable) {
                 bail!("{}", error.message);
             }
-            match region::find(&page, MARKER)? {
-                Some(ours) => Ok(Some((ours, true))),
-                None => Ok(region::find(&page, PLUGIN_MARKER)?.map(|theirs| (theirs, false))),
-            }
+            generated(&page)
         };
         Existing {
             bundle,

@@ -20,6 +20,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use existing::Existing;
+pub use existing::generated;
 
 const FOLDERS: &str = "Subdirectories";
 const OTHERS: &str = "Other resources";

@@ -9,15 +9,13 @@ use okf_cache::Shelf;
 use okf_cache::postings::{self, Counter, Gathered};
 use okf_evidence::Assessor;
 use okf_stream::Cache;
-use okf_text::analyse::{self, SATURATION};
+use okf_text::analyse;
 use okf_text::language::Language;
 use okf_text::vocabulary::Vocabulary;
 
-use super::document::{self, Document, WHOLE};
+use super::document::{self, Document};
 use super::query::Query;
-
-/// BM25's usual setting for how far length is evened out.
-const LENGTH_SHARE: f32 = 0.75;
+use super::weights::{self, SUBJECT_SHARE, WHOLE};
 
 /// What is searched. Documents are numbered through the pages, and then the passages.
 #[derive(Default)]
@@ -209,17 +207,17 @@ impl<'a> Collection<'a> {
             let rarity = self.rarity(term);
             for posting in &self.postings[term as usize] {
                 let number = posting.text as usize;
-                let [body, other] = posting.weights.map(|it| f32::from(it) / f32::from(WHOLE));
                 let length = self.documents[number].length as f32 / self.usual_length;
-                let count = other + body / (1.0 - LENGTH_SHARE + LENGTH_SHARE * length);
-                scores[number] += rarity * count * (SATURATION + 1.0) / (count + SATURATION);
+                scores[number] += rarity * weights::score(posting.weights, length);
             }
         }
         // Whoever types the name of a page wants that page, however much the others say about it.
         let best = scores.iter().copied().fold(0.0, f32::max);
         let numbered = scores.iter_mut().enumerate();
         for (number, score) in numbered.filter(|(_, score)| **score > 0.0) {
-            let bonus = self.documents[number].bonus_for(query.name);
+            let [whole, subject] =
+                [query.name, query.subject].map(|it| self.documents[number].bonus_for(it));
+            let bonus = whole.max(SUBJECT_SHARE * subject);
             if bonus > 0.0 && !self.is_superseded(number) {
                 *score += best * bonus;
             }

@@ -6,24 +6,13 @@ use okf_bundle::sources::SourcePage;
 use okf_bundle::{Page, PageRef, Passage};
 use okf_cache::Fact;
 use okf_cache::postings::Counter;
-use okf_text::identifiers::{self, Extra};
 use okf_text::language::Language;
 use okf_text::period::Period;
 use okf_text::yaml::Node;
-use okf_text::{analyse, mentions, paths, sieve, text};
+use okf_text::{mentions, paths, sieve, text};
 use serde::{Deserialize, Serialize};
 
-/// What one mention is worth. The first number is in the body, where length counts against it.
-const BODY: [u16; 2] = [WHOLE, 0];
-const TITLE: [u16; 2] = [0, 12];
-const ALIAS: [u16; 2] = [0, 8];
-const TAG: [u16; 2] = [0, 8];
-const FILE_NAME: [u16; 2] = [0, 6];
-const DESCRIPTION: [u16; 2] = [0, 6];
-const HEADING: [u16; 2] = [0, 4];
-const OTHER_FIELD: [u16; 2] = [0, 2];
-/// The weight that counts as one mention.
-pub const WHOLE: u16 = 4;
+use super::weights::{self, BODY, HEADING, Name, OTHER_FIELD, Weights};
 
 /// What ranking needs to know of a page.
 #[derive(Default, Serialize, Deserialize)]
@@ -51,9 +40,9 @@ pub struct Document {
 impl Document {
     /// The share of the best score that it earns if the query is just this name.
     pub fn bonus_for(&self, name: u64) -> f32 {
-        f32::from(self.title == name)
-            + 0.2 * f32::from(self.file_name == name)
-            + 0.3 * f32::from(self.aliases.contains(&name))
+        Name::Title.bonus() * f32::from(self.title == name)
+            + Name::File.bonus() * f32::from(self.file_name == name)
+            + Name::Alias.bonus() * f32::from(self.aliases.contains(&name))
     }
 }
 
@@ -68,17 +57,11 @@ pub fn resource_hash(resource: &str) -> u32 {
     rustc_hash::FxBuildHasher.hash_one(file) as u32
 }
 
-/// Counts the words of a text, the parts of its names in camelCase, its version numbers, and `8,400` as `8400`.
-pub fn count(counter: &mut Counter, field: &str, weights: [u16; 2]) {
-    for (_, digits) in identifiers::grouped_numbers(field) {
-        counter.add(&digits, weights);
-    }
+/// Counts the words of a text.
+pub fn count(counter: &mut Counter, field: &str, each: Weights) {
+    weights::numbers(field, each, |word, weights| counter.add(word, weights));
     counter.sift(field, |counter, stretch| {
-        analyse::scan(stretch, |word, _| counter.add(word, weights));
-        identifiers::scan(stretch, |extra| match extra {
-            Extra::Hump { part, .. } => counter.add(part, weights.map(|weight| weight / 2)),
-            Extra::Dotted { number, .. } => counter.add(number, weights),
-        });
+        weights::words(stretch, each, |word, weights| counter.add(word, weights));
     });
 }
 
@@ -125,13 +108,7 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
     };
     counter.speak(document.language);
     count(counter, body, BODY);
-    count(counter, title, TITLE);
-    count(counter, &aliases.join("\n"), ALIAS);
-    count(counter, &page.tags().join("\n"), TAG);
-    count(counter, page.description().unwrap_or_default(), DESCRIPTION);
-    if document.file_name != document.title {
-        count(counter, file_name, FILE_NAME);
-    }
+    weights::head(&page, &at.file, |field, each| count(counter, field, each));
     for (key, value) in page.front.entries() {
         if !COUNTED.contains(&key.as_str()) {
             count_values(counter, value);

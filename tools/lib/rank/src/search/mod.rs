@@ -6,6 +6,7 @@ mod hops;
 mod near;
 mod query;
 pub mod vectors;
+pub mod weights;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -21,15 +22,13 @@ use serde::Serialize;
 
 use crate::semantic::{self, Embedder};
 pub use collection::{Collection, Corpus};
-pub use document::{Document, WHOLE, count, resource_hash};
+pub use document::{Document, count, resource_hash};
 pub use hops::Hops;
 pub use near::near_miss;
 pub use query::Query;
 use vectors::Compass;
-
-const DEPRECATED_SHARE: f32 = 0.5;
-/// What a source keeps of its score, or of that of the best page made from it if that is less.
-const READ_SHARE: f32 = 0.5;
+pub use weights::WHOLE;
+use weights::{DEPRECATED_SHARE, READ_SHARE};
 
 /// How a search is made.
 #[derive(Default)]

@@ -18,6 +18,8 @@ pub struct Query {
     /// Runs of terms that a hit must have.
     pub phrases: Vec<Vec<u32>>,
     pub name: u64,
+    /// The name of what it asks about.
+    pub subject: u64,
     /// A name in camelCase or a dotted number with one of its parts, which is looked for only if no page has the whole.
     parts: Vec<(u32, u32)>,
 }
@@ -88,6 +90,7 @@ impl Query {
             terms,
             phrases: phrases(text, vocabulary),
             name: super::document::name_hash(text),
+            subject: super::document::name_hash(language.subject_of(text)),
             parts,
         }
     }

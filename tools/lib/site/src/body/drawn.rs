@@ -5,12 +5,15 @@ use std::panic::{self, UnwindSafe};
 
 use pulldown_latex::config::DisplayMode;
 
-use super::links::svg_source;
+use super::pictures::svg_source;
 use crate::html::{self, escape};
 
 /// The time that a layout takes grows much faster than its input.
 const LONGEST: usize = 6000;
 const MOST_LINES: usize = 120;
+/// A diagram shrinks to the pixels of the column for as long as it can be read, and then scrolls.
+const COLUMN: f32 = 710.0;
+const LEAST_SCALE: f32 = 0.85;
 
 /// Runs a library that may panic on a user's text.
 fn guarded<T>(draw: impl FnOnce() -> Option<T> + UnwindSafe) -> Option<T> {
@@ -30,14 +33,35 @@ fn guarded<T>(draw: impl FnOnce() -> Option<T> + UnwindSafe) -> Option<T> {
     drawn
 }
 
-/// TeX as MathML, which browsers set by themselves.
-pub fn formula(tex: &str, is_block: bool) -> Option<String> {
-    // A macro can expand without end.
-    const DEFINERS: &str = r"\def \gdef \edef \xdef \let \futurelet command";
-    if tex.len() > LONGEST || DEFINERS.split(' ').any(|word| tex.contains(word)) {
-        return None;
+/// TeX as MathML, which browsers set by themselves, or else as code.
+pub fn formula(tex: &str, is_block: bool) -> String {
+    // A macro can expand without end, and a cancelled term would be drawn as a negated one.
+    const REFUSED: &str = r"\def \gdef \edef \xdef \let \futurelet command \cancel";
+    let is_tried = tex.len() <= LONGEST && !REFUSED.split(' ').any(|word| tex.contains(word));
+    let drawn = is_tried
+        .then(|| guarded(|| mathml(tex, is_block)))
+        .flatten();
+    match drawn.filter(|it| is_faithful(it)) {
+        Some(mathml) => html::clean_formula(&mathml),
+        None if is_block => format!("<code class=\"formula\">{}</code>", escape(tex.trim())),
+        None => format!("<code>${}$</code>", escape(tex)),
     }
-    guarded(|| mathml(tex, is_block)).map(|mathml| html::clean_formula(&mathml))
+}
+
+/// Whether a formula needs no more than MathML and our style sheet have. Space and the numbers of lines may be lost.
+fn is_faithful(mathml: &str) -> bool {
+    const CLASSES: &str = "menv-alignlike menv-align menv-arraylike menv-cases menv-cells-left menv-cells-right cell-left \
+        cell-right menv-hline menv-left-solid menv-right-solid menv-with-eqn menv-nonumber";
+    let values = |opening| {
+        mathml
+            .split(opening)
+            .skip(1)
+            .filter_map(|it: &str| it.split('"').next())
+    };
+    let mut classes = values(" class=\"").flat_map(str::split_whitespace);
+    !mathml.contains("<merror")
+        && classes.all(|it| okf_text::text::is_among(CLASSES, it))
+        && values(" style=\"").all(|it| it.starts_with("margin-left") || it.starts_with("height"))
 }
 
 fn mathml(tex: &str, is_block: bool) -> Option<String> {
@@ -68,8 +92,14 @@ pub fn diagram(source: &str) -> Option<String> {
         options.layout.fast_text_metrics = true;
         mermaid_rs_renderer::render_strict(source, options).ok()
     })?;
+    let drawn_width = svg
+        .split(" width=\"")
+        .nth(1)
+        .and_then(|it| it.split('"').next()?.parse::<f32>().ok());
+    let shown_width = drawn_width.map(|it| it.min(COLUMN).max(it * LEAST_SCALE));
+    let width = shown_width.map_or(String::new(), |it| format!(" width=\"{it:.0}\""));
     Some(format!(
-        "<figure class=\"diagram\"><div class=\"wide\" tabindex=\"0\"><img src=\"{}\" alt=\"A diagram. Its text follows.\"></div>\
+        "<figure class=\"diagram\"><div class=\"wide\" tabindex=\"0\"><img src=\"{}\"{width} alt=\"A diagram. Its text follows.\"></div>\
          <details><summary>Diagram as text</summary><pre tabindex=\"0\">{}</pre></details></figure>\n",
         svg_source(svg.as_bytes()),
         escape(source)

@@ -6,10 +6,10 @@ use pulldown_cmark::{
 };
 
 use super::links::standard;
-use super::{Body, Leads, Section, code, code_language, drawn};
+use super::{Body, Leads, Section, code, code_language, drawn, highlights, notes};
 use crate::html::{self, escape};
 
-const OPTIONS: Options = Options::ENABLE_TABLES
+pub(super) const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_STRIKETHROUGH)
@@ -30,13 +30,12 @@ fn text_until<'a>(events: &mut impl Iterator<Item = Event<'a>>, end: TagEnd) -> 
     words
 }
 
-/// The kind and the title's start, if a quotation opens as `[!warning] Title` does.
+/// The kind, and the sign of folding with the title's start, if a quotation opens as `[!warning] Title` does.
 fn callout<'a>(after: &'a [Event]) -> Option<(&'a str, &'a str)> {
     let [Event::Start(Tag::Paragraph), Event::Text(first), ..] = after else {
         return None;
     };
-    let (kind, title) = first.strip_prefix("[!")?.split_once(']')?;
-    Some((kind, title.trim_start_matches(['+', '-']).trim_start()))
+    first.strip_prefix("[!")?.split_once(']')
 }
 
 impl Body<'_> {
@@ -49,21 +48,25 @@ impl Body<'_> {
         let others = headings.iter().skip(usize::from(has_title));
         let parsed = TextMergeStream::new(Parser::new_ext(markdown, OPTIONS));
         let mut rewriter = Rewriter {
-            rest: Vec::from_iter(parsed).into_iter(),
+            rest: highlights::marked(parsed.collect()).into_iter(),
             written: Vec::new(),
             anchors: self.entry.page.body().anchors(),
             has_title,
             top_level: others.map(|heading| heading.level).min().unwrap_or(2),
             headings_seen: 0,
             open_links: Vec::new(),
-            is_in_callout_title: false,
+            open_quotations: Vec::new(),
+            open_title: None,
+            open_note: None,
+            notes: Vec::new(),
+            marked_notes: Vec::new(),
             body: self,
         };
         while let Some(event) = rewriter.rest.next() {
             let rewritten = rewriter.rewrite(event);
             rewriter.written.extend(rewritten);
         }
-        rewriter.written
+        rewriter.finish()
     }
 }
 
@@ -81,7 +84,14 @@ struct Rewriter<'b, 'a, 'm> {
     headings_seen: usize,
     /// The closing tag of each link that is open.
     open_links: Vec<&'static str>,
-    is_in_callout_title: bool,
+    /// The same for quotations and callouts, and for the title of one.
+    open_quotations: Vec<&'static str>,
+    open_title: Option<&'static str>,
+    /// The number of the footnote that is open, and where it starts in `written`.
+    open_note: Option<(Option<usize>, usize)>,
+    /// The footnotes, which are shown last.
+    notes: Vec<(usize, Vec<Event<'m>>)>,
+    marked_notes: Vec<usize>,
 }
 
 impl<'m> Rewriter<'_, '_, 'm> {
@@ -91,27 +101,35 @@ impl<'m> Rewriter<'_, '_, 'm> {
             Event::Start(tag) => self.start(tag)?,
             Event::End(TagEnd::Heading(level)) => raw(format!("</h{}>\n", self.shown_level(level))),
             Event::End(TagEnd::Link) => raw(self.open_links.pop().unwrap_or_default()),
-            Event::End(TagEnd::Paragraph) => {
-                self.is_in_callout_title = false;
-                event
+            Event::End(TagEnd::BlockQuote(_)) => {
+                raw(self.open_quotations.pop().unwrap_or_default())
             }
-            Event::SoftBreak | Event::HardBreak if self.is_in_callout_title => {
-                self.is_in_callout_title = false;
-                raw("</p><p>")
+            Event::End(TagEnd::Paragraph) => self.open_title.take().map_or(event, raw),
+            Event::SoftBreak | Event::HardBreak if let Some(closing) = self.open_title.take() => {
+                raw(format!("{closing}<p>"))
             }
-            Event::InlineMath(tex) => self.stand_in(formula(&tex, false)),
-            Event::DisplayMath(tex) => self.stand_in(formula(&tex, true)),
+            Event::End(TagEnd::FootnoteDefinition) => {
+                let (number, start) = self.open_note.take()?;
+                let blocks = self.written.split_off(start);
+                self.notes.push((number?, blocks));
+                return None;
+            }
+            Event::InlineMath(tex) => self.stand_in(drawn::formula(&tex, false)),
+            Event::DisplayMath(tex) => self.stand_in(drawn::formula(&tex, true)),
             Event::TaskListMarker(is_done) => self.stand_in(checkbox(is_done)),
             Event::FootnoteReference(label) => {
-                let id = note_id(&label);
-                self.allow_href(format!("#{id}"));
-                Event::FootnoteReference(id.into())
+                let number = self.body.numbers.of_note(&label)?;
+                let is_first = !self.marked_notes.contains(&number);
+                self.marked_notes.push(number);
+                self.stand_in(notes::mark(number, is_first))
             }
-            Event::Text(words)
-                if self.open_links.is_empty()
-                    && (words.contains("://") || words.contains("==")) =>
+            Event::Text(words) if self.open_links.is_empty() && words.contains("://") => raw(
+                String::from_iter(words.split_inclusive(char::is_whitespace).map(linked)),
+            ),
+            Event::InlineHtml(ref tag)
+                if [highlights::OPENING, highlights::CLOSING].contains(&&**tag) =>
             {
-                raw(decorated(&words))
+                event
             }
             Event::InlineHtml(ref tag) if tag.starts_with(&self.body.opening) => {
                 self.written.push(event);
@@ -128,7 +146,10 @@ impl<'m> Rewriter<'_, '_, 'm> {
     fn start(&mut self, tag: Tag<'m>) -> Option<Event<'m>> {
         Some(match tag {
             Tag::Heading { level, .. } => self.heading(level)?,
-            Tag::BlockQuote(_) => self.callout().unwrap_or(Event::Start(tag)),
+            Tag::BlockQuote(_) => self.callout().unwrap_or_else(|| {
+                self.open_quotations.push("</blockquote>\n");
+                Event::Start(tag)
+            }),
             Tag::Link {
                 link_type,
                 dest_url,
@@ -141,10 +162,24 @@ impl<'m> Rewriter<'_, '_, 'm> {
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => self.code_block(&info),
             Tag::CodeBlock(CodeBlockKind::Indented) => self.code_block(""),
             Tag::FootnoteDefinition(label) => {
-                Event::Start(Tag::FootnoteDefinition(note_id(&label).into()))
+                self.open_note = Some((self.body.numbers.of_note(&label), self.written.len()));
+                return None;
             }
             _ => Event::Start(tag),
         })
+    }
+
+    /// All that was written, and then the footnotes by their numbers.
+    fn finish(mut self) -> Vec<Event<'m>> {
+        self.notes.sort_by_key(|(number, _)| *number);
+        for (number, blocks) in std::mem::take(&mut self.notes) {
+            let is_marked = self.marked_notes.contains(&number);
+            self.marked_notes.retain(|it| *it != number);
+            let [before, after] = notes::frame(number, is_marked).map(|it| self.stand_in(it));
+            self.written
+                .extend([before].into_iter().chain(blocks).chain([after]));
+        }
+        self.written
     }
 
     fn stand_in(&mut self, html: String) -> Event<'m> {
@@ -189,7 +224,8 @@ impl<'m> Rewriter<'_, '_, 'm> {
     fn callout(&mut self) -> Option<Event<'m>> {
         let after = self.rest.as_slice();
         let (kind, title) = callout(after)?;
-        let kind = kind.to_lowercase();
+        let (kind, fold) = (kind.to_lowercase(), title.chars().next());
+        let title = title.trim_start_matches(['+', '-']).trim_start();
         let tone = match kind.as_str() {
             "tip" | "hint" | "success" | "check" | "done" => "good",
             "warning" | "important" | "attention" | "question" | "caution" => "warn",
@@ -203,9 +239,15 @@ impl<'m> Rewriter<'_, '_, 'm> {
             escape(title)
         };
         self.rest.nth(1);
-        self.is_in_callout_title = true;
+        let ([whole, head], [end_of_whole, end_of_head]) = match fold {
+            Some('-') => (["details", "summary"], ["</details>\n", "</summary>"]),
+            Some('+') => (["details open", "summary"], ["</details>\n", "</summary>"]),
+            _ => (["blockquote", "p"], ["</blockquote>\n", "</p>"]),
+        };
+        self.open_quotations.push(end_of_whole);
+        self.open_title = Some(end_of_head);
         Some(raw(format!(
-            "<blockquote class=\"callout {tone}\"><p class=\"callout-title\">{title}"
+            "<{whole} class=\"callout {tone}\"><{head} class=\"callout-title\">{title}"
         )))
     }
 
@@ -213,7 +255,7 @@ impl<'m> Rewriter<'_, '_, 'm> {
         let mut link = standard(href);
         // Its words tell whether it is a figure, whose fragment is no anchor.
         link.text = text_until(&mut self.rest.as_slice().iter().cloned(), TagEnd::Link);
-        let leads = self.body.leads(&link);
+        let leads = self.body.follow(&link);
         let (opening, closing) = leads.tags();
         if let Leads::To(url) | Leads::Near(url) = leads {
             self.allow_href(url);
@@ -241,15 +283,11 @@ impl<'m> Rewriter<'_, '_, 'm> {
         let source = text_until(&mut self.rest, TagEnd::CodeBlock);
         let drawn = match language.as_str() {
             "mermaid" => drawn::diagram(&source),
-            "math" => drawn::formula(&source, true),
+            "math" => Some(drawn::formula(&source, true)),
             _ => None,
         };
         self.stand_in(drawn.unwrap_or_else(|| code::block(&language, &source)))
     }
-}
-
-fn formula(tex: &str, is_block: bool) -> String {
-    drawn::formula(tex, is_block).unwrap_or_else(|| format!("<code>${}$</code>", escape(tex)))
 }
 
 fn checkbox(is_done: bool) -> String {
@@ -260,14 +298,8 @@ fn checkbox(is_done: bool) -> String {
     format!("<span role=\"img\" aria-label=\"{name}\">{sign}</span> ")
 }
 
-/// The label of a footnote is often the name of what it cites, which may be withheld.
-fn note_id(label: &str) -> String {
-    let hash = okf_text::hash::sha256(text::fold_case(label));
-    format!("note-{}", &hash[..8])
-}
-
 /// A heading less the marks of its wiki links and citations.
-fn heading_words(heading: &str) -> String {
+pub fn heading_words(heading: &str) -> String {
     let links = heading
         .match_indices("[[")
         .filter_map(|(at, _)| markdown::wiki_link(heading, at));
@@ -285,21 +317,4 @@ fn linked(word: &str) -> String {
         Some(url) => escape(before) + &Leads::To(url).around(bare) + &escape(&rest[bare.len()..]),
         None => escape(word),
     }
-}
-
-/// Text with its bare addresses linked, and its `==highlights==` marked.
-fn decorated(text: &str) -> String {
-    let words = text.split_inclusive(char::is_whitespace);
-    let html: String = words.map(linked).collect();
-    let pieces: Vec<&str> = html.split("==").collect();
-    let mut highlights = pieces.iter().skip(1).step_by(2);
-    let is_tight = |piece: &&str| !piece.is_empty() && piece.trim() == *piece;
-    if pieces.len().is_multiple_of(2) || text.contains("://") || !highlights.all(is_tight) {
-        return html;
-    }
-    let marked = |(at, piece): (usize, &str)| match at % 2 {
-        1 => format!("<mark>{piece}</mark>"),
-        _ => piece.to_owned(),
-    };
-    pieces.into_iter().enumerate().map(marked).collect()
 }

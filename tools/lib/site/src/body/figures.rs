@@ -48,7 +48,7 @@ impl Body<'_> {
             return String::new();
         }
         format!(
-            "<h2>Where the figures come from</h2><table><thead><tr><th>Figure</th><th>Computation</th><th>Parameters</th></tr></thead><tbody>{rows}</tbody></table>"
+            "<h2>Where the figures come from</h2><p class=\"from\">This is what the page says of them. The site has not run these computations, and has not checked the figures.</p><table><thead><tr><th>Figure</th><th>Computation</th><th>Parameters</th></tr></thead><tbody>{rows}</tbody></table>"
         )
     }
 }

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use base64::Engine;
 use okf_bundle::Page;
 use okf_bundle::links::{self, State, Target};
-use okf_stream::{note, trouble};
 use okf_text::markdown::{self, Link};
-use okf_text::{limits, paths, text};
+use okf_text::{paths, text};
 
 use super::Body;
-use super::marks::block_id;
+use super::blocks::{self, block_id};
 use crate::evidence::without_folders;
 use crate::html::{self, escape};
-use crate::site::{OWN, folder_address, href};
+use crate::site::{folder_address, href};
+use crate::{attachments, trust};
 
 /// The most pages that one page shows within itself.
 const MOST_EMBEDS: usize = 30;
@@ -85,10 +84,7 @@ fn id_in(page: &Page, fragment: &str) -> Option<String> {
 fn embedded_span(page: &Page, link: &Link) -> Option<Range<usize>> {
     match fragment_of(link) {
         None => Some(page.body_start..page.text.len()),
-        Some(id) if id.starts_with('^') => {
-            let mut blocks = page.body().blocks.iter().map(|block| block.span.clone());
-            blocks.find(|span| block_id(&page.text[span.clone()]) == Some(&id))
-        }
+        Some(id) if id.starts_with('^') => blocks::with_id(page, &id),
         Some(heading) => {
             heading_of(page, &heading).map(|at| page.body().section(at, page.text.len()))
         }
@@ -128,48 +124,22 @@ impl Body<'_> {
         }
     }
 
-    /// The `src` of a picture in the project, which is copied into the site. One on the web is never fetched.
-    pub(super) fn picture(&self, link: &Link) -> Option<String> {
-        const EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"];
-        let root = &self.printer.site.bundle.root;
-        let target = self.resolve(link)?;
-        let extension = paths::extension(&target.file)?.to_ascii_lowercase();
-        let is_there = matches!(target.state, State::Ok | State::Outside);
-        if !is_there || !EXTENSIONS.contains(&extension.as_str()) {
-            return None;
-        }
-        let path = root.path(&target.file);
-        let read = match self.printer.site.gate.lets_file(&path) {
-            true => root.read_named(&path, limits::PAGE),
-            false => Err(anyhow::anyhow!("it is private, or git ignores it")),
+    /// The same for a link that is shown, which takes an attachment into the site.
+    pub(super) fn follow(&self, link: &Link) -> Leads {
+        let attached = || {
+            let target = self
+                .resolve(link)
+                .filter(|it| matches!(it.state, State::Ok | State::Outside))?;
+            let file = attachments::publish(self.printer, self.entry, &target.file)?;
+            let page = fragment_of(link).filter(|it| it.starts_with("page="));
+            let page = page.map_or(String::new(), |it| {
+                format!("#page={}", paths::encode(&it["page=".len()..]))
+            });
+            Some(Leads::To(href(self.host, &file) + &page))
         };
-        let left_out = |error| note(format!("{}: left out: {error}", root.show(&target.file)));
-        let bytes = read.map_err(left_out).ok()?;
-        if extension == "svg" {
-            let drawing = crate::comments::without_html(&String::from_utf8_lossy(&bytes));
-            return Some(svg_source(drawing.as_bytes()));
-        }
-        let hash = okf_text::hash::sha256(&bytes);
-        let file = format!("{OWN}/pictures/{}.{extension}", &hash[..16]);
-        self.printer.out.write(&file, bytes).map_err(trouble).ok()?;
-        Some(href(self.host, &file))
-    }
-
-    /// A picture or, if it cannot be shown, its words.
-    pub(super) fn image(&self, link: &Link, words: &str) -> String {
-        let words = if words.is_empty() {
-            paths::name(&link.href)
-        } else {
-            words
-        };
-        match self.picture(link) {
-            Some(source) => format!(
-                "<img src=\"{source}\" alt=\"{}\" loading=\"lazy\">",
-                escape(words)
-            ),
-            None => self
-                .leads(link)
-                .around(&format!("Picture: {}", text::shorten(words, 80))),
+        match self.leads(link) {
+            Leads::Withheld => attached().unwrap_or(Leads::Withheld),
+            leads => leads,
         }
     }
 
@@ -179,7 +149,7 @@ impl Body<'_> {
         } else {
             link.text.clone()
         };
-        self.leads(link).around(&words)
+        self.follow(link).around(&words)
     }
 
     pub(super) fn embed(&mut self, link: &Link) -> String {
@@ -202,37 +172,49 @@ impl Body<'_> {
         embedded.is_embedded = true;
         let inner = embedded.render(span, &[]);
         let from = self.leads(link).around(&entry.title);
-        format!("<div class=\"embed\"><p class=\"from\">From {from}</p>{inner}</div>")
+        let warnings = trust::warnings(site, number);
+        let expires = site
+            .expiry_to_come(number)
+            .map(|at| format!(" <span data-expires=\"{at}\"></span>"));
+        let badges = String::from_iter(
+            warnings
+                .iter()
+                .map(|it| format!(" {}", it.html()))
+                .chain(expires),
+        );
+        format!("<div class=\"embed\"><p class=\"from\">From {from}{badges}</p>{inner}</div>")
     }
 
     /// An embed of something that is no page: a picture, or else its name.
     fn embed_file(&self, link: &Link) -> String {
-        if self.picture(link).is_none() {
-            return self.leads(link).around(without_folders(&link.href));
+        match self.picture(link) {
+            Some(_) => self.image(
+                link,
+                if link.text == link.href {
+                    ""
+                } else {
+                    &link.text
+                },
+            ),
+            None => self.follow(link).around(without_folders(&link.href)),
         }
-        // After the bar may come a size, and no words.
-        let has_words = link.text.contains(|c: char| c.is_alphabetic() && c != 'x');
-        self.image(link, if has_words { &link.text } else { "" })
     }
 
-    /// Notes what the addresses in the page's own HTML become.
-    pub(super) fn allow_addresses_in_html(&mut self) {
+    /// Notes what the addresses in the page's own HTML become, as far as `markdown` still has them.
+    pub(super) fn allow_addresses_in_html(&mut self, markdown: &str) {
         let page = &self.entry.page;
-        let is_html = |link: &&Link| page.text[link.span.clone()].starts_with('<');
+        let is_html = |link: &&Link| {
+            page.text[link.span.clone()].starts_with('<')
+                && markdown.contains(&page.text[link.span.clone()])
+        };
         for link in page.body().links.iter().filter(is_html) {
             if let Some(source) = self.picture(link) {
                 self.addresses.insert(("src", link.href.clone()), source);
-            } else if let Leads::To(url) | Leads::Near(url) = self.leads(link) {
+            } else if let Leads::To(url) | Leads::Near(url) = self.follow(link) {
                 self.addresses.insert(("href", link.href.clone()), url);
             }
         }
     }
-}
-
-/// As a file of the site an SVG could be opened alone, and would then run its scripts.
-pub fn svg_source(svg: &[u8]) -> String {
-    let encoded = base64::engine::general_purpose::STANDARD.encode(svg);
-    format!("data:image/svg+xml;base64,{encoded}")
 }
 
 /// A Markdown link with this destination.

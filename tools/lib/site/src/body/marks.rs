@@ -4,21 +4,16 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use okf_evidence::Checked;
-use okf_text::markdown::{BlockKind, Marker, Syntax};
+use okf_text::markdown::{BlockKind, Link, Marker, Spans, Syntax};
 use okf_text::text;
 
-use super::{Body, Leads};
+use super::blocks::{self, block_id};
+use super::notes::Numbers;
+use super::{Body, Leads, drawn};
 use crate::evidence::{Evidence, without_folders};
 use crate::html::escape;
 
 type Edits = Vec<(Range<usize>, String)>;
-
-/// The id at the end of a line by which Obsidian links to its block.
-pub fn block_id(line: &str) -> Option<&str> {
-    let word = line.split_whitespace().next_back()?;
-    let id = word.strip_prefix('^')?;
-    (!id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')).then_some(word)
-}
 
 impl<'a> Body<'a> {
     pub(super) fn with_stand_ins(
@@ -35,8 +30,21 @@ impl<'a> Body<'a> {
         for comment in page.body().comments.overlapping(span.clone()) {
             edits.push((comment.clone(), String::new()));
         }
-        let replaced = self.mark_claims(claims, &mut edits);
-        let kept = self.mark_citations(&replaced, &mut edits);
+        if self.is_embedded {
+            edits.extend(blocks::margins(page, span.clone()).map(|it| (it, String::new())));
+        }
+        for formula in blocks::formulas(page)
+            .into_iter()
+            .filter(|it| span.contains(&it.start))
+        {
+            let drawn = drawn::formula(&blocks::tex_of(page, formula.clone()), true);
+            edits.push((formula, self.stand_in(drawn)));
+        }
+        let sentences = claims.iter().flat_map(|(claim, _)| &claim.sentence);
+        let replaced = sentences.flat_map(|it| it.markers).map(|it| it.span.start);
+        let kept = self.mark_citations(&replaced.collect(), &mut edits);
+        self.numbers = Numbers::new(page, &Vec::from_iter(claims.iter().map(|it| &it.0)), &kept);
+        self.mark_claims(claims, &mut edits);
         self.drop_footnotes(&kept, &mut edits);
         self.mark_wiki_links(span.clone(), &mut edits);
         self.mark_block_ids_and_prices(span, &mut edits);
@@ -49,7 +57,11 @@ impl<'a> Body<'a> {
     fn mark_wiki_links(&mut self, span: Range<usize>, edits: &mut Edits) {
         let page = &self.entry.page;
         let links = page.body().links_in(span);
-        for link in links.iter().filter(|link| link.syntax == Syntax::Wiki) {
+        // What is not shown must not take a picture or an attachment into the site.
+        let dropped = Spans::new(edits.iter().map(|(span, _)| span.clone()).collect());
+        let is_shown =
+            |link: &&Link| link.syntax == Syntax::Wiki && !dropped.contains(link.span.start);
+        for link in links.iter().filter(is_shown) {
             let (start, html) = match page.text[..link.span.start].ends_with('!') {
                 true => (link.span.start - 1, self.embed(link)),
                 false => (link.span.start, self.wiki_link(link)),
@@ -93,14 +105,9 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Puts a button after each claim. Gives the starts of the markers that those stand for.
-    fn mark_claims(
-        &mut self,
-        claims: &[(Checked, Evidence)],
-        edits: &mut Edits,
-    ) -> BTreeSet<usize> {
-        let mut replaced = BTreeSet::new();
-        for (number, (claim, evidence)) in (1..).zip(claims) {
+    /// Puts a button after each claim.
+    fn mark_claims(&mut self, claims: &[(Checked, Evidence)], edits: &mut Edits) {
+        for (number, (claim, evidence)) in self.numbers.of_claims.clone().into_iter().zip(claims) {
             let Some(sentence) = &claim.sentence else {
                 continue;
             };
@@ -114,9 +121,7 @@ impl<'a> Body<'a> {
                 _ => (sentence.end_of_words(&self.entry.page.text), button),
             };
             edits.push((at..at, button));
-            replaced.extend(sentence.markers.iter().map(|marker| marker.span.start));
         }
-        replaced
     }
 
     /// Takes out the markers that are `replaced`, and shows other citations as asides. Gives the markers that stay.

@@ -4,12 +4,16 @@
 //! rewritten (`events.rs`). HTML that the page itself has is then cleaned, and only after that do the stand-ins become
 //! our own HTML, so a page can neither spoil nor imitate it.
 
+pub mod blocks;
 mod code;
 mod drawn;
 mod events;
 mod figures;
+mod highlights;
 mod links;
 mod marks;
+mod notes;
+mod pictures;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -19,11 +23,12 @@ use okf_text::hash::sha256;
 use okf_text::markdown::emphasis;
 use serde::Serialize;
 
+use crate::entry::Entry;
 use crate::evidence::Evidence;
 use crate::html;
-use crate::site::Entry;
 use crate::templates::Printer;
 pub use code::{block as code_block, language as code_language};
+pub use events::heading_words;
 pub use links::{Leads, standard as standard_link};
 
 /// A heading, for the table of contents.
@@ -47,6 +52,7 @@ pub struct Body<'a> {
     addresses: HashMap<(&'static str, String), String>,
     has_html: bool,
     embeds: usize,
+    pub numbers: notes::Numbers,
     pub sections: Vec<Section>,
     /// The id of the heading that the title stands for.
     pub title_id: Option<String>,
@@ -64,6 +70,7 @@ impl<'a> Body<'a> {
             addresses: HashMap::new(),
             has_html: false,
             embeds: 0,
+            numbers: notes::Numbers::default(),
             sections: Vec::new(),
             title_id: None,
         }
@@ -78,8 +85,17 @@ impl<'a> Body<'a> {
         if matches!(markdown, std::borrow::Cow::Owned(_)) {
             rendered = emphasis::unpadded(&rendered);
         }
+        if rendered.contains(" style=\"text-align: ") {
+            // Cleaning leaves no `style`.
+            for cell in ["<td", "<th"] {
+                rendered = rendered.replace(
+                    &format!("{cell} style=\"text-align: "),
+                    &format!("{cell} align=\""),
+                );
+            }
+        }
         if self.has_html {
-            self.allow_addresses_in_html();
+            self.allow_addresses_in_html(&markdown);
             rendered = html::clean(&rendered, std::mem::take(&mut self.addresses));
         }
         let rendered = (rendered + &self.figures())

@@ -25,6 +25,7 @@ fn objection(doubt: Doubt, page: &Page, standing: &Standing) -> Objection {
             }
         },
         Doubt::Disputed => refused("disputed", "has an open contradiction"),
+        Doubt::SentBack => refused("disputed", "was sent back by a reviewer"),
         Doubt::EvidenceChanged | Doubt::Corrected => {
             refused("evidence-changed", "rests on evidence that has changed")
         }

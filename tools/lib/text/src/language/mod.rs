@@ -152,7 +152,7 @@ impl Language {
     }
 
     /// The language for one word of a text in this one: that of the word's own script, if this is not written in it.
-    fn for_word(self, word: &str) -> Language {
+    pub fn for_word(self, word: &str) -> Language {
         if self.is_english() && word.is_ascii() {
             return self;
         }
@@ -209,10 +209,33 @@ impl Language {
         word.len() <= facts.longest_stop_word && facts.stop.contains(&*language.lower(word))
     }
 
+    /// Those words, in lower case and in no order.
+    pub fn stop_words(self) -> impl Iterator<Item = &'static str> {
+        self.facts().stop.iter().copied()
+    }
+
     /// Whether a word only puts a question, and is no part of what that asks for.
     pub fn only_asks(self, word: &str) -> bool {
         let language = self.for_word(word);
         self.is_stop_word(word) || language.lists(List::Asking, &language.lower(word))
+    }
+
+    /// A question less the words at both ends that only put it: "metastore", of "what is a metastore".
+    pub fn subject_of(self, question: &str) -> &str {
+        let mut telling = text::words(question)
+            .flat_map(|(span, run)| {
+                text::syllables_apart(run).scan(span.start, |end, word| {
+                    *end += word.len();
+                    Some((*end - word.len()..*end, word))
+                })
+            })
+            .filter(|(_, word)| !self.only_asks(word))
+            .map(|(span, _)| span);
+        let first = telling.next().unwrap_or(0..question.len());
+        let end = telling.last().map_or(first.end, |it| it.end);
+        // The signs of `C++` are part of its name.
+        let rest = question[end..].trim_start_matches(['+', '#']);
+        &question[first.start..question.len() - rest.len()]
     }
 
     /// Where a text has negations.
