@@ -30,6 +30,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "cache": cache.warm,
     "threshold": cache.threshold,
     "site": publish.site,
+    "site-titles": publish.titles,
+    "site-ranking": publish.ranking,
     "code": code_reading.library,
     "ctags": code_reading.ctags,
     "commits": code_recall.commits,

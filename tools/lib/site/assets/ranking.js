@@ -15,7 +15,7 @@ class Ranking {
   #phrases = [];
   /** @type {Map<number, number[]>[]} For each phrase, the pieces of each page that may have it. */
   #pieces = [];
-  /** @type {number[]} The pages that have not been looked at yet, the best last. */
+  /** @type {number[]} The pages that have not been looked at yet, the best first. */
   #waiting = [];
   /** @type {Hit[]} */
   hits = [];
@@ -30,13 +30,23 @@ class Ranking {
   /**
    * @param {Dictionary} dictionary
    * @param {string} typed
+   * @param {number} count How many hits to read.
+   * @param {Set<string>} spared The words of a phrase whose places are not loaded. The commonest have by far the most.
+   * @returns {Promise<Ranking>}
    */
-  static async of(dictionary, typed) {
+  static async of(dictionary, typed, count, spared = dictionary.stop) {
     const [ranking, query] = [new Ranking(dictionary), parseQuery(typed, dictionary.stop, dictionary.asking)];
-    await Promise.all([ranking.#lookUp(query), ranking.#findPhrases(query)]);
+    await Promise.all([ranking.#lookUp(query), ranking.#findPhrases(query, spared)]);
     const scores = await ranking.#scores(query);
     const pages = [...scores.keys()].filter((page) => ranking.#pieces.every((it) => it.has(page)));
-    ranking.#waiting = pages.sort((a, b) => (scores.get(a) ?? 0) - (scores.get(b) ?? 0) || b - a);
+    const waiting = (ranking.#waiting = pages.sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0) || a - b));
+    for (let read = 0; ranking.hits.length < count && waiting.length; ) {
+      // If most lack the phrase, those places are less to load than the pages.
+      if (read > 2 * count && !ranking.isCountExact) return Ranking.of(dictionary, typed, count, new Set());
+      const next = waiting.splice(0, count - ranking.hits.length);
+      ranking.hits.push(...(await Promise.all(next.map((page) => ranking.#read(page)))).flat());
+      read += next.length;
+    }
     return ranking;
   }
 
@@ -72,12 +82,13 @@ class Ranking {
     }
   }
 
-  /** @param {Query} query */
-  async #findPhrases({ phrases }) {
+  /**
+   * @param {Query} query
+   * @param {Set<string>} spared
+   */
+  async #findPhrases({ phrases }, spared) {
     for (const keys of phrases) {
-      const { stop } = this.dictionary;
-      // The places of the commonest words are by far the most to load.
-      const isSpared = (/** @type {string} */ key) => stop.has(key) && keys.filter((it) => !stop.has(it)).length > 1;
+      const isSpared = (/** @type {string} */ key) => spared.has(key) && keys.some((it) => !spared.has(it));
       const terms = await Promise.all(keys.map((key) => (isSpared(key) ? [] : this.#termsOf(key))));
       const places = await Promise.all(terms.map((own) => Promise.all(own.map((it) => this.dictionary.places(it)))));
       const offsets = [...keys.keys()].filter((at) => !isSpared(keys[at]));
@@ -107,7 +118,9 @@ class Ranking {
       }
     }
     const best = [...scores.values()].reduce((a, b) => Math.max(a, b), 0);
-    const [named, asked] = await Promise.all([query.name, query.subject].map((it) => this.dictionary.term(`=${it}`)));
+    const isUnfinished = query.unfinished && !(await this.dictionary.known(query.unfinished)).length;
+    const calledSo = (/** @type {string} */ name) => this.dictionary[isUnfinished ? "completed" : "term"](`=${name}`);
+    const [named, asked] = await Promise.all([query.name, query.subject].map(calledSo));
     for (const page of [...scores.keys()]) {
       const [whole, subject] = [named, asked].map((it) => it[0]?.pages.get(page)?.score ?? 0);
       scores.set(page, of(page) + best * Math.max(whole, shares.subject * subject));
@@ -122,17 +135,6 @@ class Ranking {
     }
     for (const [page] of replaced.filter(([it]) => of(it))) scores.set(page, of(page) * shares.replaced);
     return scores;
-  }
-
-  /**
-   * Reads on until there are so many hits, or no more.
-   * @param {number} count
-   */
-  async readUpTo(count) {
-    while (this.hits.length < count && this.#waiting.length) {
-      const pages = this.#waiting.splice(this.hits.length - count).reverse();
-      this.hits.push(...(await Promise.all(pages.map((page) => this.#read(page)))).flat());
-    }
   }
 
   /**

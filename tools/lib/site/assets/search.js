@@ -76,13 +76,8 @@ const show = (ranking, typed) => {
 const search = async (count = SHOWN_AT_ONCE) => {
   clearTimeout(pause);
   const typed = input.value;
-  const rank = async () => {
-    const ranking = await Ranking.of(await Dictionary.current(), typed);
-    await ranking.readUpTo(count);
-    return ranking;
-  };
   const own = (latest = { typed });
-  const ranking = await rank().catch(() => undefined);
+  const ranking = await Dictionary.current().then((it) => Ranking.of(it, typed, count)).catch(() => undefined);
   const isCurrent = own === latest && typed === input.value;
   if (isCurrent) show(ranking, typed);
   return isCurrent;
