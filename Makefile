@@ -52,7 +52,7 @@ demo-full: ## The same with a web page and the site, or an import of your own SO
 test: ## Every test that needs only Rust, a C compiler, make and git
 	cargo test $(everything)
 
-test-live: node_modules dist ## The tests that need PostgreSQL, dbt, DuckDB, Chromium, model servers, Spark and pip
+test-live: node_modules dist ## The tests that need PostgreSQL, dbt, DuckDB, browsers, model servers, Spark and pip
 	PYTHON="$(PYTHON)" DIST="$(built)/dist" tests/live/run
 
 node_modules: package-lock.json

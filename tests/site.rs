@@ -111,7 +111,7 @@ fn a_page_says_how_far_it_can_be_trusted() {
             .for_each(|side| it.has(&format!("public/{page}.html"), side));
     }
     it.has("public/computations/margin.html", "cost_cents");
-    it.has("public/-/review.html", "okf-set --verify --by human:NAME");
+    it.has("public/-/review.html", "Is it still right?");
     it.has("public/feed.xml", "<title>Gift cards</title>");
 }
 

@@ -26,7 +26,7 @@ struct Args {
     /// The folder to write: a new one, or one that holds only an earlier site
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// For insiders: add the queue of okf-todo, what has changed, and controls whose answers okf-review lands
+    /// For insiders: add the queue of okf-todo, what has changed, and controls to answer with
     #[arg(long)]
     review: bool,
     /// Also publish drafts

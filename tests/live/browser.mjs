@@ -1,12 +1,13 @@
 // Reads the shop's site as a person would, from files and from a sub-path on loopback: browser.mjs FOLDER
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import axe from "axe-core";
 import { chromium } from "playwright-core";
+import { assertAccessible } from "./accessible.mjs";
 
 const folder = resolve(process.argv[2]);
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
@@ -31,14 +32,6 @@ async function open(top, options) {
   return { page, faults };
 }
 
-async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run({ preload: false })");
-  const serious = violations.filter((it) => ["serious", "critical"].includes(it.impact));
-  assert.deepEqual(serious.map((it) => [page.url(), it.id, it.nodes[0].html]), []);
-  assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${page.url()} is too wide`);
-}
-
 async function read(top, options) {
   const { page, faults } = await open(top, options);
   await page.goto(`${top}index.html`);
@@ -50,7 +43,9 @@ async function read(top, options) {
   await assertAccessible(page);
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
-  await page.waitForURL(`${top}policies/gift-cards.html`);
+  await page.waitForURL(`${top}policies/gift-cards.html?*`);
+  assert.match((await page.locator("article mark").allInnerTexts()).join(""), /gift card.* never expires/i);
+  await assertAccessible(page);
 
   await page.locator(".prose [data-cite]").first().focus();
   await page.keyboard.press("Enter");
@@ -75,6 +70,57 @@ async function read(top, options) {
   assert.deepEqual(faults, []);
 }
 
+async function search(top) {
+  const { page, faults } = await open(top, { viewport: { width: 390, height: 500 } });
+  const [box, panel, results] = [page.getByRole("searchbox"), page.locator(".found"), page.locator(".found li")];
+  await page.goto(`${top}index.html`);
+  assert((await box.boundingBox()).width > 180);
+  await box.fill("order revenue tea");
+  await panel.getByText(/^1\d pages$/).waitFor();
+  assert.equal(await results.count(), 8);
+  await panel.getByRole("button", { name: "Show more" }).click();
+  await results.nth(9).getByRole("link").click();
+  await page.waitForURL(/show=/);
+  await page.goBack();
+  await results.nth(9).waitFor();
+  assert.equal(await box.inputValue(), "order revenue tea");
+
+  await results.getByRole("link").last().focus();
+  await page.keyboard.press("Tab");
+  await panel.waitFor({ state: "hidden" });
+  await box.click();
+  await panel.waitFor();
+  await page.keyboard.press("Escape");
+  await panel.waitFor({ state: "hidden" });
+
+  await box.fill('"damaged parcel"');
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${top}policies/refunds.html?*`);
+  const { y } = await page.locator("article mark", { hasText: "A damaged parcel is replaced" }).boundingBox();
+  assert(y > 56 && y < 480, `the sentence is at ${y}`);
+
+  await box.fill("Shipping");
+  await results.first().getByRole("link", { name: "Shipping" }).waitFor();
+  execSync("printf 'Shipping by aardvark.' > wiki/aardvark.md; okf-site --review --out public wiki; rm wiki/aardvark.md", { stdio: "ignore" });
+  await box.fill("aardvark");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${top}aardvark.html?*`);
+  execSync("okf-site --review --out public wiki", { stdio: "ignore" });
+  assert.deepEqual(faults, []);
+}
+
+async function readLater(top) {
+  const { page } = await open(top);
+  await page.clock.setFixedTime("2099-06-01");
+  await page.goto(`${top}computations/revenue.html`);
+  assert.match(await page.locator(".standing .warn").innerText(), /It expired on 1 January 2099/);
+  assert.doesNotMatch(await page.locator(".contract").innerText(), /approved/);
+  assert(await page.getByLabel("When should it be checked next?").isVisible());
+  await page.goto(`${top}index.html`);
+  assert.match(await page.locator(".health").innerText(), /3\s+Expired/);
+  assert.match(await page.locator(".items li", { hasText: "What customers paid" }).innerText(), /Expired/);
+}
+
 /** The page's policy is switched off, so that it is the cleaning which is tested. */
 async function readHostile(top) {
   const { page, faults } = await open(top, { bypassCSP: true });
@@ -82,7 +128,7 @@ async function readHostile(top) {
   await page.getByRole("searchbox").fill("hostile");
   await page.locator(".found li").first().waitFor();
   const live = await page.evaluate(() => [...document.querySelectorAll("body *")].filter((it) =>
-    it.matches("script, iframe, object, embed, form, style, base, meta, link")
+    it.matches("script, iframe:not([src$='/-/store.html']), object, embed, form:not(.controls *), style, base, meta, link")
     || [...it.attributes].some(({ name, value }) => /^on|^style$/.test(name) || /^\s*(javascript:|data:text)/i.test(value)),
   ).map((it) => it.outerHTML));
   assert.deepEqual([...live, ...faults], []);
@@ -100,6 +146,8 @@ try {
   await read(files, { viewport: { width: 1280, height: 800 } });
   await read(served, { viewport: { width: 390, height: 800 }, colorScheme: "dark" });
   for (const top of [files, served]) {
+    await search(top);
+    await readLater(top);
     await readHostile(top);
     await readWithoutScripts(top);
   }

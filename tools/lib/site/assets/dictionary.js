@@ -6,7 +6,7 @@
 /** @typedef {{score: number, piece: number}} Posting */
 /** @typedef {{stem: string, forms: string[], total: number, pages: Map<number, Posting>}} Term */
 /** @typedef {{tone: string, text: string}} Badge */
-/** @typedef {{link: {title: string, href: string, badges: Badge[], expires?: string}, folder: string, lines: string[]}} Piece */
+/** @typedef {{link: {title: string, href: string, badges: Badge[], expires?: string}, folder: string, lines: string[], fields: string[]}} Piece */
 /**
  * @typedef {object} Index
  * @property {number} pages
@@ -16,7 +16,7 @@
  * @property {string[]} asking
  * @property {[page: number, successor: number | null][]} replaced
  * @property {[page: number, citing: number[]][]} sources
- * @property {{replaced: number, source: number, subject: number}} shares
+ * @property {{replaced: number, source: number}} shares
  */
 
 // As in `dictionary.rs` and `mod.rs`.
@@ -137,6 +137,8 @@ class Dictionary {
   async guessed(key) {
     const fitting = this.index.endings.filter(([cut]) => key.endsWith(cut) && key.length - cut.length > 2);
     const stems = fitting.map(([cut, put]) => key.slice(0, key.length - cut.length) + put);
+    // "Dipping" is not "dipp".
+    stems.push(...stems.map((it) => it.replace(/([bdfgmnprt])\1$/, "$1")));
     const shorter = /\d/.test(key) ? [] : [key.slice(0, -1), key.slice(0, -2)].filter((it) => it.length > 4);
     for (const stem of new Set([...stems, ...shorter])) {
       const terms = await this.term(stem);

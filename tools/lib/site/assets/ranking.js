@@ -7,6 +7,8 @@
 
 // As in `postings.rs`.
 const PLACES_IN_PIECE = 1 << 13;
+/** A file name and an alias together earn less than this, and a title more. */
+const OTHER_NAMES_BONUS = 0.75;
 
 class Ranking {
   /** @type {Sought[]} */
@@ -121,9 +123,10 @@ class Ranking {
     const isUnfinished = query.unfinished && !(await this.dictionary.known(query.unfinished)).length;
     const calledSo = (/** @type {string} */ name) => this.dictionary[isUnfinished ? "completed" : "term"](`=${name}`);
     const [named, asked] = await Promise.all([query.name, query.subject].map(calledSo));
+    const isTitle = [...(named[0]?.pages.values() ?? [])].some((it) => it.score > OTHER_NAMES_BONUS);
     for (const page of [...scores.keys()]) {
-      const [whole, subject] = [named, asked].map((it) => it[0]?.pages.get(page)?.score ?? 0);
-      scores.set(page, of(page) + best * Math.max(whole, shares.subject * subject));
+      const bonuses = (isTitle ? [named] : [named, asked]).map((it) => it[0]?.pages.get(page)?.score ?? 0);
+      scores.set(page, of(page) + best * Math.max(...bonuses));
       if (!firm.has(page)) scores.delete(page);
     }
     for (const [page, successor] of replaced) {
@@ -154,8 +157,8 @@ class Ranking {
     for (const [at, phrase] of this.#phrases.entries()) {
       let found;
       for (const number of new Set(this.#pieces[at].get(page))) {
-        const { lines } = await this.dictionary.piece(page, number);
-        if (lines.some((line) => Ranking.#startOf(wordsIn(line), phrase) >= 0)) found = number;
+        const { link, lines, fields } = await this.dictionary.piece(page, number);
+        if ([link.title, ...lines, ...fields].some((line) => Ranking.#startOf(wordsIn(line), phrase) >= 0)) found = number;
         if (found !== undefined) break;
       }
       if (found === undefined) return [];
@@ -164,9 +167,9 @@ class Ranking {
     chosen ??= this.#richestPiece(page);
     const piece = await this.dictionary.piece(page, chosen);
     const segmenter = new Intl.Segmenter([], { granularity: "sentence" });
-    // The title is shown anyway.
-    const lines = piece.lines.slice(chosen === 0 ? 1 : 0);
-    const sentences = lines.flatMap((line) => [...segmenter.segment(line)].map((it) => this.#judge(it.segment.trim())));
+    const judged = (/** @type {string[]} */ lines, /** @type {number} */ share) =>
+      lines.flatMap((line) => [...segmenter.segment(line)].map((it) => this.#judge(it.segment.trim(), share)));
+    const sentences = [...judged(piece.lines, 1), ...judged(piece.fields, 0.5)];
     const best = sentences.reduce((a, b) => (b.score > a.score ? b : a), { sentence: "", marks: [], score: -1 });
     return [{ ...piece, ...best }];
   }
@@ -184,8 +187,11 @@ class Ranking {
     return [...worth].reduce((a, b) => (b[1] > a[1] ? b : a))[0];
   }
 
-  /** @param {string} sentence */
-  #judge(sentence) {
+  /**
+   * @param {string} sentence
+   * @param {number} share
+   */
+  #judge(sentence, share) {
     const words = wordsIn(sentence);
     // A pair of characters, a version and a name with an underscore are terms too.
     const runs = words.flatMap((word, at) => [word, ...words.slice(at + 1, at + 3).flatMap(({ start, end }, more) =>
@@ -197,7 +203,7 @@ class Ranking {
     });
     const rarities = found.reduce((sum, it) => sum + (it.marks.length ? it.rarity : 0), 0);
     // Prose says more than a heading or a label.
-    const score = (1 + 10 * phrases.length) * (rarities + 1e-6) * (/[.!?。！？]$/.test(sentence) ? 1 : 0.9);
+    const score = share * (1 + 10 * phrases.length) * (rarities + 1e-6) * (/[.!?。！？]$/.test(sentence) ? 1 : 0.9);
     const marks = [...phrases, ...found.flatMap((it) => (it.isLoose ? [] : it.marks))];
     return { sentence, score, marks: marks.sort((a, b) => a.start - b.start || b.end - a.end) };
   }

@@ -268,15 +268,35 @@ impl Excerpt {
     }
 }
 
-/// A footnote that names no file is a remark, and stays a footnote.
-fn is_remark(page: &Page, claim: &Checked) -> bool {
+/// A footnote that names no file, or only links to published pages, is a remark, and stays a footnote.
+fn is_remark(site: &Site, page: &Page, claim: &Checked) -> bool {
     let is_defined = |marker: &Marker| {
         let label = &page.text[marker.label.clone()];
         let mut footnotes = page.body().footnotes.iter();
         footnotes.any(|footnote| footnote.label.eq_ignore_ascii_case(label))
     };
-    let names_file = |piece: &Piece| piece.found.path.is_some() || piece.pinned.is_some();
     let sentence = claim.sentence.as_ref();
+    let is_source = |marker: &Marker| {
+        page.sources()
+            .any(|it| it.id == Some(&page.text[marker.label.clone()]))
+    };
+    let cites_source = sentence.is_some_and(|it| it.markers.iter().any(is_source));
+    let is_published = |path: &Path| {
+        site.bundle
+            .root
+            .file_of(path)
+            .is_some_and(|it| site.number(&it).is_some())
+    };
+    let is_link =
+        |piece: &Piece, path: &Path| !cites_source && !piece.is_checkable() && is_published(path);
+    let names_file = |piece: &Piece| {
+        piece.pinned.is_some()
+            || piece
+                .found
+                .path
+                .as_ref()
+                .is_some_and(|it| !is_link(piece, it))
+    };
     !claim.pieces.iter().any(names_file)
         && sentence.is_some_and(|sentence| sentence.markers.iter().all(is_defined))
 }
@@ -286,7 +306,7 @@ pub fn of_page<'e>(site: &Site, entry: &'e Entry, from: &str) -> Vec<(Checked<'e
     let claims = site
         .claims(entry)
         .into_iter()
-        .filter(|it| !is_remark(&entry.page, it));
+        .filter(|it| !is_remark(site, &entry.page, it));
     let with_evidence = |claim: Checked<'e>| {
         let evidence = of_claim(site, entry, &claim, from);
         (claim, evidence)

@@ -8,6 +8,7 @@ use okf_bundle::links::State;
 use okf_text::markdown::{Block, BlockKind, Link};
 use okf_text::{paths, text, time};
 
+use crate::comments;
 use crate::site::Site;
 
 /// A longer list is no choice of where to start, but a catalogue.
@@ -89,10 +90,9 @@ pub fn prose_of(site: &Site, file: &str, page: Page) -> Option<Page> {
 }
 
 fn is_comment(page: &Page, block: &Block) -> bool {
-    page.body()
-        .comments
-        .around(block.span.start)
-        .is_some_and(|it| it.end >= page.text[..block.span.end].trim_end().len())
+    comments::without(&page.text[block.span.clone()])
+        .trim()
+        .is_empty()
 }
 
 fn without(page: Page, spans: Vec<Range<usize>>) -> Page {

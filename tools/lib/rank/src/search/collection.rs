@@ -15,7 +15,7 @@ use okf_text::vocabulary::Vocabulary;
 
 use super::document::{self, Document};
 use super::query::Query;
-use super::weights::{self, SUBJECT_SHARE, WHOLE};
+use super::weights::{self, WHOLE};
 
 /// What is searched. Documents are numbered through the pages, and then the passages.
 #[derive(Default)]
@@ -211,13 +211,15 @@ impl<'a> Collection<'a> {
                 scores[number] += rarity * weights::score(posting.weights, length);
             }
         }
-        // Whoever types the name of a page wants that page, however much the others say about it.
+        // Whoever types the name of a page wants that page, however much the others say about it. So does whoever
+        // asks what it is.
+        let is_title = self.documents.iter().any(|it| it.title == query.name);
         let best = scores.iter().copied().fold(0.0, f32::max);
         let numbered = scores.iter_mut().enumerate();
         for (number, score) in numbered.filter(|(_, score)| **score > 0.0) {
             let [whole, subject] =
                 [query.name, query.subject].map(|it| self.documents[number].bonus_for(it));
-            let bonus = whole.max(SUBJECT_SHARE * subject);
+            let bonus = if is_title { whole } else { whole.max(subject) };
             if bonus > 0.0 && !self.is_superseded(number) {
                 *score += best * bonus;
             }

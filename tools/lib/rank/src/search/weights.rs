@@ -28,9 +28,6 @@ pub const DEPRECATED_SHARE: f32 = 0.5;
 /// What a source keeps of its score, or of that of the best page made from it if that is less.
 pub const READ_SHARE: f32 = 0.5;
 
-/// What is left of the bonus for a name where the query has it within a question.
-pub const SUBJECT_SHARE: f32 = 0.5;
-
 /// The ways in which a query can be just what a page is called.
 #[derive(Clone, Copy)]
 pub enum Name {

@@ -4,7 +4,6 @@ use minijinja::{Value, context};
 use okf_bundle::{Resource, sources};
 use okf_compile::task::{Doubted, Op, Task};
 use okf_compile::wiki::Wiki;
-use okf_evidence::Doubt;
 use okf_text::{secrets, text};
 
 use super::controls::Controls;
@@ -59,7 +58,6 @@ pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<V
         return correction(site, wiki, doubted);
     }
     let number = site.number(task.pages.first()?)?;
-    let entry = &site.entries[number];
     let mut disputes = disputes::of_page(site, number, from);
     let is_settled_above = |it: &Dispute| {
         it.controls.is_some() && it.other_number == site.number(&task.pages[task.pages.len() - 1])
@@ -72,8 +70,7 @@ pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<V
         Op::Resolve if disputes.is_empty() => ("Is this still open?", "It has the status “Unresolved”, which the tools take for an open contradiction. Only an edit of the page ends that.".to_owned()),
         Op::Resolve => ("What should the writer do about this?", "It has an open contradiction, in which no side can be chosen here.".to_owned()),
         _ if !task.objections.is_empty() => ("Is it right now?", sentence(&secrets::mask(&task.why))),
-        _ if entry.standing.doubts.contains(&Doubt::ReviewOutdated) => ("Is it still right after these changes?", "It has been changed since it was last checked.".to_owned()),
-        _ => ("Is it still right?", "It has expired.".to_owned()),
+        _ => ("Is it still right?", sentence(&task.why)),
     };
     let sheet = Sheet::of(printer, number);
     let changes = sheet.iter().flat_map(|it| it.changes.iter().flatten());
@@ -96,8 +93,8 @@ pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<V
     })
 }
 
-/// The reason of a task, which starts with "it", as a sentence.
-fn sentence(why: &str) -> String {
+/// The reason of a task as a sentence.
+pub fn sentence(why: &str) -> String {
     let mut letters = why.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);
     first.chain(letters).chain(['.']).collect()

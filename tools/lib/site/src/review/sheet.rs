@@ -1,5 +1,6 @@
 //! What a reviewer is shown of one page: what others have said of it, what has changed, and the controls.
 
+use okf_bundle::meta::Trust;
 use okf_bundle::{Ledger, Page};
 use okf_evidence::review;
 use okf_text::{secrets, time};
@@ -78,6 +79,12 @@ fn earlier(printer: &Printer, entry: &Entry) -> Option<Page> {
         Some(objection) => review::with_fingerprint(&entry.at, &now, checker, &objection.page),
         None => review::as_reviewed(&entry.at, &now, checker),
     }?;
+    // A page may say that it has changed since a review which git first saw in the same commit as that change.
+    let is_told_by_date = entry.standing.objections.is_empty()
+        && now.updated() > now.last_verified(Trust::Unverified);
+    if is_told_by_date && old.updated() == now.updated() {
+        return None;
+    }
     let is_withdrawn = review::has_lost_words(&now, &Ledger::load(site.bundle, file).ok()?);
     let is_let = !is_withdrawn && site.gate.reason_against(file, &old).is_none();
     is_let.then(|| clean::page(site.bundle, site.gate, file, old).0)

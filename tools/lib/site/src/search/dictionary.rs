@@ -7,6 +7,8 @@ use std::cmp::Reverse;
 
 use okf_stream::parallel;
 use okf_text::analyse::SATURATION;
+use okf_text::language::{Language, List};
+use okf_text::text;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -175,12 +177,30 @@ pub fn shards(postings: Postings) -> (Vec<String>, Vec<String>) {
 
 /// What the stemmer most often took from the end of a word, each with what it put there.
 pub fn endings(postings: &Postings) -> Vec<(String, String)> {
+    // A small wiki has too few forms to learn from.
+    const ENGLISH: &str = "walks walked walking boxes hoped hoping study studies studied studying quickly darkness useful \
+        agreement management connection connections organisation operation operations";
+    let of_language = |it: &Language| {
+        let (language, words) = (*it, it.stop_words().chain(it.list(List::Common)));
+        let words = words.chain(
+            ENGLISH
+                .split_whitespace()
+                .filter(move |_| language.is_english()),
+        );
+        words.map(move |word| (text::fold(word), language.stem(word)))
+    };
+    let samples = Vec::from_iter(postings.languages.iter().flat_map(of_language));
+    let own = postings
+        .terms
+        .iter()
+        .flat_map(|(stem, term)| term.forms.iter().map(move |form| (form, stem)));
     let mut counts = FxHashMap::<(&str, &str), usize>::default();
-    for (stem, term) in &postings.terms {
-        for form in term.forms.iter().filter(|it| *it != stem) {
-            let same = shared(form, stem);
-            *counts.entry((&form[same..], &stem[same..])).or_default() += usize::from(same > 1);
-        }
+    for (form, stem) in own
+        .chain(samples.iter().map(|(form, stem)| (form, stem)))
+        .filter(|(form, stem)| form != stem)
+    {
+        let same = shared(form, stem);
+        *counts.entry((&form[same..], &stem[same..])).or_default() += usize::from(same > 1);
     }
     let mut all = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count > 0));
     all.sort_by_key(|(ending, count)| (Reverse(*count), *ending));

@@ -13,7 +13,7 @@ use anyhow::Result;
 use okf_bundle::sources::SourcePage;
 use okf_evidence::Doubt;
 use okf_rank::search::resource_hash;
-use okf_rank::search::weights::{DEPRECATED_SHARE, READ_SHARE, SUBJECT_SHARE};
+use okf_rank::search::weights::{DEPRECATED_SHARE, READ_SHARE};
 use okf_stream::parallel;
 use okf_text::hash::sha256;
 use okf_text::language::{Language, List};
@@ -49,7 +49,7 @@ pub fn write(site: &Site, pages: &[Visible], out: &Out) -> Result<()> {
         "asking": BTreeSet::from_iter(asking.map(text::fold)),
         "replaced": replaced(site),
         "sources": sources(site),
-        "shares": { "replaced": DEPRECATED_SHARE, "source": READ_SHARE, "subject": SUBJECT_SHARE },
+        "shares": { "replaced": DEPRECATED_SHARE, "source": READ_SHARE },
     });
     let mut files = vec![("index".to_owned(), index.to_string())];
     files.extend(
@@ -81,7 +81,9 @@ fn hand_over(out: &Out, name: &str, data: &str) -> Result<()> {
 struct Piece<'a> {
     link: &'a crate::site::Anchor,
     folder: &'a str,
+    /// Those of the body, and those of the frontmatter. The title is neither.
     lines: Vec<&'a str>,
+    fields: Vec<&'a str>,
 }
 
 fn pieces(site: &Site, number: usize, page: &Visible) -> Vec<File> {
@@ -90,11 +92,16 @@ fn pieces(site: &Site, number: usize, page: &Visible) -> Vec<File> {
         paths::folder(&site.entries[number].at.file),
     );
     let file = |(at, lines): (usize, &Vec<visible::Line>)| {
-        let lines = lines.iter().map(|it| it.text.as_str()).collect();
+        let lines = &lines[usize::from(at == 0).min(lines.len())..];
+        let texts = |is_body: bool| {
+            let own = lines.iter().filter(|it| it.is_of_body() == is_body);
+            own.map(|it| it.text.as_str()).collect()
+        };
         let data = json!(Piece {
             link,
             folder,
-            lines
+            lines: texts(true),
+            fields: texts(false)
         });
         (
             format!("{}/{number}-{at}", number / PAGES_IN_FOLDER),

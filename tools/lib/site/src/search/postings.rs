@@ -173,19 +173,19 @@ impl Batch {
             self.weigh(field, each, whose, None)
         });
         for (piece, lines) in page.pieces.iter().enumerate() {
-            let mut place = (piece * PLACES_IN_PIECE) as u32;
+            let mut places = (piece * PLACES_IN_PIECE) as u32 + 1..;
             for line in lines {
                 self.weigh(&line.text, line.weights, whose, Some(piece));
                 analyse::scan(&line.text, |word, part| {
-                    if part == Part::Word {
-                        place += 1;
-                        if let Some(it) = self.posting(word, entry.language, number) {
-                            it.places.push(place);
-                        }
+                    if part == Part::Word
+                        && let Some(place) = places.next()
+                        && let Some(it) = self.posting(word, entry.language, number)
+                    {
+                        it.places.push(place);
                     }
                 });
                 // No phrase runs from one line into the next.
-                place += 1;
+                places.next();
             }
         }
     }

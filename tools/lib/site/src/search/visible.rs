@@ -17,6 +17,12 @@ pub struct Line {
     pub weights: Weights,
 }
 
+impl Line {
+    pub fn is_of_body(&self) -> bool {
+        self.weights[0] > 0
+    }
+}
+
 pub struct Visible {
     /// At least one. The first line of the first is the title.
     pub pieces: Vec<Vec<Line>>,
