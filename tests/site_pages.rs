@@ -256,3 +256,74 @@ fn only_the_attachments_of_published_text_are_published() {
         NONE
     );
 }
+
+#[test]
+fn no_text_is_lost_or_moved() {
+    for (markdown, other, wanted) in [
+        ("Match [^a-z] in grep.", "", "Match [^a-z] in grep."),
+        ("One[^1] two[^2].\n\n[^1]: Kept.\n", "", "Kept."),
+        (
+            "One[^1].\n\n[^1]: Note.\n[^2]: Unused.\n\nMiddle.\n",
+            "",
+            "</p><p>Middle.</p><div class=\"note\"",
+        ),
+        (
+            "![[b#^it]]",
+            "Open[^a]. ^it\n\n[^a]: In *summer*.\n",
+            "(In summer.)",
+        ),
+        (
+            "![[b#One]]",
+            "## One\n\n![[b#Two]]\n\n## Two\n\nInner.\n",
+            "<p>Inner.</p></div>",
+        ),
+        (
+            "<iframe src=\"https://video.example/1\"></iframe>",
+            "",
+            "<a href=\"https://video.example/1\">",
+        ),
+        (
+            "See www.tea.example.",
+            "",
+            "<a href=\"http://www.tea.example/\">www.tea.example</a>.",
+        ),
+        ("$\\overline{A+B}$", "", "stretchy=\"true\">‾"),
+        (
+            "$`a~b`$",
+            "",
+            "<mi>a</mi><mtext>&nbsp;</mtext><mi>b</mi></math>",
+        ),
+        (
+            "$\\operatorname{a<b}$ $\\operatorname*{max}_x$",
+            "",
+            "</code> <code>",
+        ),
+    ] {
+        let html = prose(markdown, other);
+        assert!(html.contains(wanted), "{markdown}: {html}");
+    }
+}
+
+#[test]
+fn no_form_of_an_index_or_a_log_tells_of_a_private_page() {
+    let it = Scratch::wiki(&[("a", "Tea.")]);
+    it.page("zebra", "private: true", "Hay.");
+    it.write(
+        "wiki/index.md",
+        "---\nstatus: deprecated\n---\nWelcome.\n\n[[zebra]] - stripes\nand stripes\n[[a]] - tea\n\n- [[zebra]]\n\n  Its stripes.\n\n### [[zebra]]\n\nStripes.\n",
+    );
+    for (at, day) in ["January 2, 2026", "02.01.2026", "2026年1月2日"]
+        .iter()
+        .enumerate()
+    {
+        it.write(
+            &format!("wiki/{at}/log.md"),
+            format!("## {day}\n\nWrote on stripes.\n"),
+        );
+    }
+    it.ok("okf-site --out public wiki");
+    ["Welcome.", "</a> - tea", "No longer in force"]
+        .iter()
+        .for_each(|words| it.has("public/index.html", words));
+    assert_eq!(files_with(&it, "stripes"), NONE);
+}

@@ -391,3 +391,135 @@ fn what_has_changed_shows_nothing_that_was_hidden() {
         assert_eq!(files_with(&it, "zebra"), NONE, "{old}");
     }
 }
+
+#[test]
+fn what_has_changed_is_more_than_sentences() {
+    let body = "| In EUR |\n|---|\n| 5 |\n\n- [ ] Paid at [the till](https://a.example).\n";
+    for (old, new, shown) in [
+        ("EUR", "USD", "<ins>USD</ins>"),
+        ("a.example", "b.example", "b.example</ins>"),
+        ("[ ]", "[x]", "Done: "),
+        ("sqlite", "duckdb", "its runtime"),
+    ] {
+        let it = Scratch::wiki(&[]);
+        it.page("a", "runtime: sqlite", body);
+        it.ok("okf-set --verify --by human:me wiki/a.md -w");
+        it.commit();
+        it.replace("wiki/a.md", old, new);
+        it.ok("okf-site --review --out public wiki");
+        it.has("public/a.html", shown);
+        it.lacks("public/a.html", "have not changed");
+    }
+}
+
+#[test]
+fn a_withdrawal_reaches_notes_and_earlier_texts() {
+    for mending in [
+        "",
+        "printf '=== !retract a\\nThe zebra\\n' | okf-submit --root wiki -w",
+    ] {
+        let it = Scratch::wiki(&[]);
+        it.write("sources/m.md", "The zebra is striped.\n");
+        it.write("sources/n.md", "Tea is hot.\n");
+        it.ok("printf '=== a\\n---\\ndescription: Tea is hot.\\n---\\nTea is hot.^[n.md:1] The zebra is striped.^[m.md:1]\\n' | okf-submit --root wiki -w");
+        it.commit();
+        save(
+            &it,
+            "Ida",
+            &[answer(
+                &it,
+                "a",
+                "send-back",
+                json!({ "note": "Drop the zebra." }),
+            )],
+        );
+        it.ok(&format!("{LAND}\n{mending}"));
+        it.exits(
+            0,
+            "okf-rm --root wiki --source sources/m.md -w",
+            "removes a reviewer's note",
+        );
+        it.ok("okf-site --review --out public wiki");
+        it.has("public/a.html", "sent it back");
+        it.lacks("wiki/.ledger/a.json", "zebra");
+        assert_eq!(files_with(&it, "zebra"), NONE);
+    }
+}
+
+#[test]
+fn what_a_page_shows_of_other_files_is_part_of_it() {
+    for file in ["terms.md", "pot.png", "cup.png"] {
+        let it = Scratch::wiki(&[
+            ("a", "![[terms]] ![a cup](cup.png)"),
+            ("terms", "![[pot.png]]"),
+        ]);
+        ["wiki/pot.png", "wiki/cup.png"]
+            .iter()
+            .for_each(|file| it.write(file, "picture"));
+        save(&it, "Ida", &[answer(&it, "a", "approve", json!({}))]);
+        it.exits(
+            1,
+            &format!("echo More. >> wiki/{file}; {LAND}"),
+            "has changed since",
+        );
+    }
+}
+
+#[test]
+fn one_reviewers_date_does_not_shut_another_out() {
+    let it = Scratch::wiki(&[]);
+    it.page("a", "stale_after: 2026-01-01", "Tea.");
+    let until = |day: &str| answer(&it, "a", "approve", json!({ "until": day }));
+    let note = answer(&it, "a", "send-back", json!({ "note": "No." }));
+    for (by, answer) in [
+        ("Ida", until("2082-01-01")),
+        ("Ida", until("2028-01-01")),
+        ("Bo", until("2030-01-01")),
+        ("Cy", note),
+    ] {
+        save(&it, by, &[answer]);
+        it.exits(0, LAND, "taken");
+    }
+    it.has("wiki/a.md", "2028-01-01");
+    assert_eq!(tasks(&it), ["repair"]);
+}
+
+#[test]
+fn a_note_may_be_given_again_but_is_not_landed_again() {
+    let it = Scratch::wiki(&[("no\u{a0}break", "Tea.")]);
+    for approver in ["bo", "cy"] {
+        save(
+            &it,
+            "Ida",
+            &[answer(
+                &it,
+                "no\u{a0}break",
+                "send-back",
+                json!({ "note": "No." }),
+            )],
+        );
+        it.ok(LAND);
+        assert_eq!(tasks(&it), ["repair"]);
+        it.ok(&format!("okf-set --verify --by human:{approver} wiki -w; {LAND}"));
+        assert_eq!(tasks(&it), NONE);
+    }
+}
+
+#[test]
+fn no_approval_is_taken_that_could_not_hold() {
+    let it = Scratch::wiki(&[]);
+    it.page(
+        "a",
+        "generated: {by: agent/1, at: 2026-07-02T00:00:00Z}",
+        "Tea.",
+    );
+    it.write("wiki/hugo.md", "+++\ntitle = 'Hugo'\n+++\nTea.\n");
+    it.write("wiki/logseq.md", "title:: Logseq\n\n- Tea.\n");
+    save(&it, "Ida", &[answer(&it, "a", "approve", json!({}))]);
+    it.exits(1, LAND, "still to come");
+    assert!(
+        ["hugo", "logseq"]
+            .iter()
+            .all(|page| offered(&it, page, "approve", json!({})).is_empty())
+    );
+}

@@ -22,6 +22,7 @@ fn a_query_is_called_approved_only_if_a_person_stands_behind_it() {
     for change in [
         "status=deprecated",
         "status=draft",
+        "status=rejected",
         "stale_after=2020-01-01",
         "runtime=postgres",
         "--unset verified",
@@ -71,7 +72,7 @@ fn all_who_checked_the_present_text_are_named() {
 #[test]
 fn an_author_and_a_date_are_taken_from_the_usual_keys() {
     let page = shown(
-        "authors: [Jane Doe, '[[Al Roe]]']\nlast_updated: 2026-05-01",
+        "authors: [{name: Jane Doe}, '[[Al Roe]]']\nlast_updated: 2026-05-01",
         "Tea.",
     );
     assert!(page.contains("Last changed on 1 May 2026. It gives its author as Jane Doe, Al Roe."));
@@ -98,9 +99,13 @@ fn an_embed_brings_its_warnings() {
     it.page("old", "status: deprecated\nstale_after: 2020-01-01", "Tea.");
     it.page("soon", "stale_after: 2030-01-01", "Tea.");
     it.ok("okf-site --out public wiki");
-    [">Replaced<", ">Expired<", "data-expires=\"2030-01-01"]
-        .iter()
-        .for_each(|words| it.has("public/a.html", words));
+    [
+        ">No longer in force<",
+        ">Expired<",
+        "data-expires=\"2030-01-01",
+    ]
+    .iter()
+    .for_each(|words| it.has("public/a.html", words));
 }
 
 #[test]

@@ -151,6 +151,20 @@ impl Page {
         Some(start..closing.map_or(self.text.len(), |(at, line)| at + line.len()))
     }
 
+    /// Whether it opens with another tool's kind of frontmatter, which ours would push down into the text.
+    pub fn has_other_header(&self) -> bool {
+        let first = self
+            .text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(['\u{feff}', '-', ' ']);
+        let is_property = first
+            .split_once(":: ")
+            .is_some_and(|(key, _)| !key.contains(' '));
+        self.front_span.is_none() && (is_property || self.other_front().is_some())
+    }
+
     /// The `key:: value` lines that Dataview and Logseq take for properties.
     fn inline_fields(&self) -> Node {
         let field = |line: &str| {

@@ -16,6 +16,8 @@ pub struct Objection {
     pub page: String,
     /// How many reviews by people that page had. They tell which came later, where two clocks may not.
     reviews: usize,
+    /// How many objections the page had had when it was shown. It tells a note that is given again from one that is sent again.
+    pub round: usize,
 }
 
 fn reviews_by_people(page: &Page) -> usize {
@@ -25,11 +27,12 @@ fn reviews_by_people(page: &Page) -> usize {
 
 impl Objection {
     /// One against the page as it is now.
-    pub fn new(page: &Page, by: &str, at: jiff::Timestamp, note: &str) -> Objection {
+    pub fn new(page: &Page, by: &str, at: jiff::Timestamp, note: &str, round: usize) -> Objection {
         Objection {
             by: by.to_owned(),
             at: at.to_string(),
             note: note.to_owned(),
+            round,
             page: page.fingerprint(),
             reviews: reviews_by_people(page),
         }
@@ -44,9 +47,12 @@ impl Objection {
         }
     }
 
-    /// The same words of one person on one text have one key, whenever they land.
+    /// The same words of one person in one round have one key, whenever they land.
     pub fn key(&self) -> String {
-        ledger::key(&format!("{}\n{}\n{}", self.by, self.page, self.note))
+        ledger::key(&format!(
+            "{}\n{}\n{}\n{}",
+            self.by, self.page, self.round, self.note
+        ))
     }
 
     /// Whether the page still says what it said when it was sent back.

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use okf_bundle::fingerprint::{self, PAGE_KEY, QUERY_KEY};
-use okf_bundle::meta::{Trust, Verification};
+use okf_bundle::meta::{Source, Trust, Verification};
 use okf_bundle::{Ledger, Page, PageRef, computation};
 use okf_edit::Stamp;
 use okf_stream::note;
@@ -38,7 +39,8 @@ pub fn entry(at: &PageRef, page: &Page, stamp: &Stamp) -> Node {
     Node::Map(entries)
 }
 
-pub(crate) fn query_fingerprint(at: &PageRef, page: &Page) -> Option<String> {
+/// The fingerprint of the query that a page has in a file of its own.
+pub fn query_fingerprint(at: &PageRef, page: &Page) -> Option<String> {
     let query = computation::read_query(at, page.front.text_of("computation")?).ok()?;
     Some(fingerprint::of_query(&query))
 }
@@ -208,11 +210,26 @@ pub fn with_fingerprint(
     versions.find(|old| old.fingerprint() == wanted)
 }
 
-/// Whether a withdrawal has taken words from a page since its review. Git has them still, and nothing may show them.
-pub fn has_lost_words(page: &Page, ledger: &Ledger) -> bool {
-    let reviewed = page.verifications().max_by_key(|it| (it.trust(), it.at));
-    let is_later = |at: &String| reviewed.and_then(|it| it.at) <= time::parse_instant(at).ok();
+/// Whether a withdrawal may have taken words from a page since a review of it, when it was `old`. Git has them still, and
+/// nothing may show them.
+pub fn has_lost_words(
+    at: &PageRef,
+    [old, page]: [&Page; 2],
+    ledger: &Ledger,
+    reviewed: Option<Timestamp>,
+) -> bool {
+    let is_later = |at: &String| reviewed <= time::parse_instant(at).ok();
+    // A page that had dropped the source by then has no record of its withdrawal.
+    let is_dropped = |source: Source| page.sources().all(|it| it.resource != source.resource);
     ledger.withdrawn_at.as_ref().is_some_and(is_later)
+        || (!at.root.withdrawn().is_empty() && old.sources().any(is_dropped))
+}
+
+/// When the review was given that [`as_reviewed`] goes by.
+pub fn reviewed_at(page: &Page) -> Option<Timestamp> {
+    page.verifications()
+        .max_by_key(|it| (it.trust(), it.at))?
+        .at
 }
 
 /// Goes back to the commit that brought the review in, and compares the page and its query with what they were there.

@@ -24,7 +24,9 @@ let pause = 0;
 const snippet = ({ sentence, marks }) => {
   const first = sentence.length > SNIPPET ? Math.max(0, (marks[0]?.start ?? 0) - BEFORE_MARK) : 0;
   const from = first && Math.min(sentence.indexOf(" ", first) + 1 || first, marks[0].start);
-  const [to, paragraph] = [from + SNIPPET, element("p", { dir: "auto" }, from ? "…" : "")];
+  const space = from + SNIPPET < sentence.length ? sentence.lastIndexOf(" ", from + SNIPPET) : 0;
+  const to = space > from + SNIPPET / 2 ? space : from + SNIPPET;
+  const paragraph = element("p", { dir: "auto" }, from ? "…" : "");
   let done = from;
   for (const { start, end } of marks.filter((it) => it.end <= to)) {
     if (end <= done) continue;

@@ -3,7 +3,7 @@
 /* global OWN_FOLDER, element */
 /* exported keep */
 
-/** @typedef {{about: string, says: string, answer: Record<string, unknown>, isSent?: boolean}} Kept */
+/** @typedef {{about: string, says: string, answer: Record<string, unknown>, sentBy?: string}} Kept */
 /** @typedef {{by: string, answers: Record<string, Kept>}} Store */
 /** @typedef {{by?: string, answers?: Record<string, Kept | null>}} Amendment Null takes an answer back. */
 

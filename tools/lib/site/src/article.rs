@@ -99,7 +99,7 @@ pub fn write(printer: &Printer, number: usize) -> Result<(Visible, Tally)> {
         .for_each(|it| visible.add_field(it));
     let authors = values
         .into_iter()
-        .find(|(key, _)| text::is_among("author authors", key));
+        .find(|(key, _)| text::is_among(fields::AUTHOR_KEYS, key));
     let tag = |tag: String| Anchor {
         href: href(from, &tag_address(&tag)),
         title: tag,

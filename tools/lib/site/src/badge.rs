@@ -19,15 +19,18 @@ pub struct Badge {
     pub text: &'static str,
 }
 
-impl Badge {
-    pub fn html(&self) -> String {
-        let tone = serde_json::json!(self.tone);
+/// Some badges, and the place of one that the script adds on the day of expiry.
+pub fn html(badges: &[Badge], expiry_to_come: Option<jiff::Timestamp>) -> String {
+    let each = badges.iter().map(|it| {
+        let tone = serde_json::json!(it.tone);
         format!(
-            "<span class=\"badge {}\">{}</span>",
+            " <span class=\"badge {}\">{}</span>",
             tone.as_str().unwrap_or_default(),
-            self.text
+            it.text
         )
-    }
+    });
+    each.chain(expiry_to_come.map(|at| format!(" <span data-expires=\"{at}\"></span>")))
+        .collect()
 }
 
 pub const DRAFT: Badge = Badge {
@@ -51,7 +54,7 @@ pub fn badge_of(doubt: Doubt) -> Badge {
         Doubt::Overtaken => (Tone::Warn, "Partly outdated"),
         Doubt::Unsupported | Doubt::Doubtful => (Tone::Warn, "Partly unsupported"),
         Doubt::Disputed => (Tone::Bad, "Disputed"),
-        Doubt::Superseded => (Tone::Warn, "Replaced"),
+        Doubt::Superseded => (Tone::Warn, "No longer in force"),
         Doubt::Unreadable => (Tone::Warn, "Records unreadable"),
     };
     Badge { tone, text }

@@ -75,8 +75,9 @@ pub fn admit(
     if !is_chosen(gate.options, &at, &page, &standing) {
         return Err((Reason::NotChosen, at.path()));
     }
-    let is_reviewed = gate.options.review && paths::is_concept(&at.file);
-    let seal = is_reviewed.then(|| seal::of_page(&at, &page));
+    let is_reviewed =
+        gate.options.review && paths::is_concept(&at.file) && !page.has_other_header();
+    let seal = is_reviewed.then(|| seal::of_page(bundle, &at.file, &page));
     let had_front = page.front_span.is_some();
     let (page, removed) = clean::page(bundle, gate, &at.file, page);
     // Frontmatter below a comment becomes frontmatter only now.

@@ -270,11 +270,7 @@ impl Excerpt {
 
 /// A footnote that names no file, or only links to published pages, is a remark, and stays a footnote.
 fn is_remark(site: &Site, page: &Page, claim: &Checked) -> bool {
-    let is_defined = |marker: &Marker| {
-        let label = &page.text[marker.label.clone()];
-        let mut footnotes = page.body().footnotes.iter();
-        footnotes.any(|footnote| footnote.label.eq_ignore_ascii_case(label))
-    };
+    let is_defined = |marker: &Marker| page.body().footnote_of(&page.text, marker).is_some();
     let sentence = claim.sentence.as_ref();
     let is_source = |marker: &Marker| {
         page.sources()
@@ -297,8 +293,14 @@ fn is_remark(site: &Site, page: &Page, claim: &Checked) -> bool {
                 .as_ref()
                 .is_some_and(|it| !is_link(piece, it))
     };
+    // The `[^a-z]` of a pattern is neither a footnote nor a citation, and stays as it is.
+    let is_text = |marker: &Marker| marker.is_footnote && !is_source(marker);
     !claim.pieces.iter().any(names_file)
-        && sentence.is_some_and(|sentence| sentence.markers.iter().all(is_defined))
+        && sentence.is_some_and(|it| {
+            it.markers
+                .iter()
+                .all(|marker| is_defined(marker) || is_text(marker))
+        })
 }
 
 /// The claims of a page, each with its evidence as the file `from` shows it.

@@ -13,6 +13,7 @@ use crate::html::{self, escape};
 use crate::site::Site;
 use crate::trust;
 
+pub const AUTHOR_KEYS: &str = "author authors";
 /// The fields that are shown in another place, or are only for the tools.
 const SHOWN_ELSEWHERE: &str = "type title description summary tags status generated verified stale_after sources \
     contradictions contradictedBy superseded_by parameters runtime computation executor attester chunks source_hash \
@@ -70,12 +71,20 @@ fn value_html(
 pub fn properties(site: &Site, body: &Body, page: &Page) -> Vec<(String, String)> {
     let mut properties = Vec::new();
     for (key, value) in page.front.entries() {
-        let texts = || value.items().iter().filter_map(Node::text);
-        let is_link_list = key == "status" && texts().any(|text| text.starts_with("[["));
+        let texts = || {
+            value.items().iter().filter_map(|it| {
+                it.text().or(it
+                    .text_of("name")
+                    .filter(|_| text::is_among(AUTHOR_KEYS, key)))
+            })
+        };
+        // The head of a page tells only of the format's own.
+        let is_own_status = key == "status"
+            && texts().any(|it| !text::is_among("stable draft deprecated superseded", it));
         // The page of a source has its path twice, and `resource` is the one that is shown without its folders.
         let is_bookkeeping =
             key.starts_with("x-okf-") || (key == "source" && page.records_source());
-        if is_bookkeeping || (SHOWN_ELSEWHERE.split(' ').any(|it| it == key) && !is_link_list) {
+        if is_bookkeeping || (SHOWN_ELSEWHERE.split(' ').any(|it| it == key) && !is_own_status) {
             continue;
         }
         let values = texts().filter_map(|text| value_html(site, body, page, text, None));
@@ -131,7 +140,7 @@ pub fn contract(site: &Site, number: usize) -> Option<minijinja::Value> {
     let query = query.and_then(|named| computation::read_query(&entry.at, named).ok());
     Some(context! {
         is_approved => trust::is_approved(site, number),
-        expires => site.expiry_to_come(number).map(|it| it.to_string()),
+        expires => site.expiry_to_come(entry).map(|it| it.to_string()),
         runtime => front.text_of("runtime"),
         parameters => parameters(&entry.page),
         query => query.map(|it| body::code_block("sql", &okf_text::secrets::mask(&it))),

@@ -45,11 +45,13 @@ pub fn expiring(printer: &Printer, from: &str) -> Result<Option<Value>> {
     if pages.is_empty() {
         return Ok(None);
     }
-    let to_come = Vec::from_iter(
-        pages
-            .iter()
-            .filter_map(|it| Some(site.expiry_to_come(*it)?.as_second().to_string())),
-    );
+    let to_come = Vec::from_iter(pages.iter().filter_map(|it| {
+        Some(
+            site.expiry_to_come(&site.entries[*it])?
+                .as_second()
+                .to_string(),
+        )
+    }));
     let address = own_address("health", "Expired");
     lists::write_pages(printer, &address, "Pages with a date of expiry", &pages)?;
     Ok(Some(

@@ -8,6 +8,7 @@ use okf_text::text;
 use crate::body::Body;
 use crate::site::{Anchor, OWN, Tag, folder_address, href, own_address, tag_address, top_address};
 use crate::templates::Printer;
+use crate::{badge, trust};
 
 const ITEMS: usize = 100;
 /// A few alphabets. Chinese has too many initials, and gets one for each few parts of a list.
@@ -113,7 +114,14 @@ impl List<'_> {
 pub fn preface(printer: &Printer, folder: &str) -> Option<String> {
     let entry = printer.site.folders.get(folder)?.preface.as_ref()?;
     let span = entry.page.body_start..entry.page.text.len();
-    Some(Body::new(printer, entry).render(span, &[]))
+    let warnings = trust::warnings(printer.site, entry, &entry.standing.doubts);
+    let badges = badge::html(&warnings, printer.site.expiry_to_come(entry));
+    let head = if badges.is_empty() {
+        badges
+    } else {
+        format!("<p>{badges}</p>")
+    };
+    Some(head + &Body::new(printer, entry).render(span, &[]))
 }
 
 pub fn write_pages(printer: &Printer, address: &str, title: &str, pages: &[usize]) -> Result<()> {

@@ -229,8 +229,8 @@ impl<'a> Site<'a> {
     }
 
     /// When a page expires, if that may lie between the day of building and that of reading.
-    pub fn expiry_to_come(&self, number: usize) -> Option<Timestamp> {
-        let at = self.entries[number].page.stale_after()?.ok();
+    pub fn expiry_to_come(&self, entry: &Entry) -> Option<Timestamp> {
+        let at = entry.page.stale_after()?.ok();
         at.filter(|at| *at > self.options.now)
     }
 
@@ -311,7 +311,9 @@ impl<'a> Site<'a> {
             description: text::shorten(&text::one_line(description.unwrap_or_default()), 200)
                 .into_owned(),
             badges: self.badges(number),
-            expires: self.expiry_to_come(number).map(|it| it.to_string()),
+            expires: self
+                .expiry_to_come(&self.entries[number])
+                .map(|it| it.to_string()),
             ..self.link(from, number)
         }
     }

@@ -53,6 +53,14 @@ fn write_assets(out: &Out, has_review: bool) -> Result<()> {
     Ok(())
 }
 
+/// A number with commas between its thousands.
+fn grouped(number: usize) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
 pub struct Printer<'a> {
     pub site: &'a Site<'a>,
     pub out: &'a Out,
@@ -67,6 +75,7 @@ impl<'a> Printer<'a> {
         let mut templates = Environment::new();
         templates.set_trim_blocks(true);
         templates.set_lstrip_blocks(true);
+        templates.add_filter("grouped", grouped);
         for (name, source) in TEMPLATES {
             templates.add_template(name, source)?;
         }

@@ -58,22 +58,24 @@ impl Remark {
     }
 }
 
-fn is_draft(site: &Site, number: usize) -> bool {
-    site.entries[number].page.audience(site.options.now) == Audience::Draft
+fn is_draft(site: &Site, entry: &Entry) -> bool {
+    entry.page.audience(site.options.now) == Audience::Draft
 }
 
-/// All that speaks against a page, for where its head is not seen.
-pub fn warnings(site: &Site, number: usize) -> Vec<Badge> {
-    let doubts = site.doubts(number).into_iter().map(badge::badge_of);
-    doubts
-        .chain(is_draft(site, number).then_some(badge::DRAFT))
+/// All that speaks against a page with these doubts, for where its head is not seen.
+pub fn warnings(site: &Site, entry: &Entry, doubts: &[Doubt]) -> Vec<Badge> {
+    let badges = doubts.iter().copied().map(badge::badge_of);
+    badges
+        .chain(is_draft(site, entry).then_some(badge::DRAFT))
         .collect()
 }
 
-/// Whether a person has approved the page as it is, and nothing speaks against it.
+/// Whether a person has approved the page as it is, and nothing speaks against it. A status of the wiki's own may.
 pub fn is_approved(site: &Site, number: usize) -> bool {
-    site.entries[number].standing.reviews.trust() == Trust::HumanReviewed
-        && warnings(site, number).is_empty()
+    let entry = &site.entries[number];
+    entry.standing.reviews.trust() == Trust::HumanReviewed
+        && okf_text::text::is_among("stable approved", entry.page.status())
+        && warnings(site, entry, &site.doubts(number)).is_empty()
 }
 
 /// `authors` are those that its frontmatter names, and `lacks_source` says that a source of a claim was not found.
@@ -86,7 +88,7 @@ pub fn remarks(
     let entry = &site.entries[number];
     let mut remarks = vec![on_writing(&entry.page, authors)];
     remarks.extend(on_checking(entry));
-    if is_draft(site, number) {
+    if is_draft(site, entry) {
         remarks.push(Remark::new(Tone::Warn, "It is a draft."));
     }
     let mut doubts = site.doubts(number);

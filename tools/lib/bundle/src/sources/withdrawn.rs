@@ -50,6 +50,11 @@ impl Withdrawn {
         !self.0.is_empty() && found.read(root).is_ok_and(|it| self.of_file(&it).is_some())
     }
 
+    /// Whether no source has been withdrawn.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The withdrawal that keeps out a text with this hash, also if it has been saved anew.
     pub fn of_text(&self, text: &str, hash: &str) -> Option<&String> {
         let by_words = || (!self.0.is_empty()).then(|| self.0.get(&hash_of_words(text)))?;

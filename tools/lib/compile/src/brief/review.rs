@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use okf_bundle::objection::Objection;
 use okf_bundle::{Page, Statement};
+use okf_evidence::review;
 use okf_text::markdown::escape;
 use okf_text::text;
 
@@ -28,7 +29,7 @@ impl Brief<'_> {
     pub(super) fn review(&mut self, file: &str) -> Result<()> {
         let page = self.wiki.bundle.read(file);
         let at = self.wiki.root().page(file);
-        match okf_evidence::review::as_reviewed(&at, &page, &self.checker) {
+        match review::as_reviewed(&at, &page, &self.checker) {
             Some(old) if old.fingerprint() != page.fingerprint() => {
                 self.add_changes(file, &old, &page)?
             }
@@ -76,7 +77,8 @@ impl Brief<'_> {
             Vec::from_iter(put_by.map(|it| format!("Now history: {}", quote(&it.text))));
         let gone = only_in(old, page);
         let ledger = self.wiki.ledger_or_empty(file);
-        match okf_evidence::review::has_lost_words(page, &ledger) && !gone.is_empty() {
+        let (at, reviewed) = (self.wiki.root().page(file), review::reviewed_at(page));
+        match review::has_lost_words(&at, [old, page], &ledger, reviewed) && !gone.is_empty() {
             true => others.push(format!(
                 "Gone: {}, not shown since a source was withdrawn.",
                 text::count(gone.len(), "statement")

@@ -28,19 +28,31 @@ enum Kind {
 #[derive(Deserialize)]
 #[serde(tag = "answer", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Answer {
-    Approve {
-        page: String,
-        seen: String,
-        /// The new `stale_after`.
-        until: Option<String>,
-    },
-    SendBack {
-        page: String,
-        seen: String,
-        note: String,
-    },
+    Approve(Approval),
+    SendBack(Return),
     Choose(Choice),
     Correct(Correction),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Approval {
+    pub page: String,
+    pub seen: String,
+    /// The `stale_after` that was shown, and the day that is to take its place.
+    pub expiry: Option<String>,
+    pub until: Option<String>,
+}
+
+/// A page that is sent back.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Return {
+    pub page: String,
+    pub seen: String,
+    /// As in an objection.
+    pub round: usize,
+    pub note: String,
 }
 
 /// Which side of a contradiction holds.
@@ -87,7 +99,9 @@ impl Answers {
             bail!("{name}: it has no answers; give the file that the site's review page makes");
         };
         // Mail and chat programs turn an indent into spaces that do not break.
-        let json = message[start..=end].replace('\u{a0}', " ");
+        let json = Vec::from_iter(message[start..=end].lines().map(str::trim))
+            .join("\n")
+            .replace("\":\u{a0}", "\": ");
         serde_json::from_str(&json).map_err(|error| {
             let line = message[..start].matches('\n').count() + error.line();
             let told = error.to_string();
@@ -117,7 +131,9 @@ impl Answer {
     /// The page that it is about, unless it is about a source.
     pub fn page(&self) -> Option<&str> {
         match self {
-            Answer::Approve { page, .. } | Answer::SendBack { page, .. } => Some(page),
+            Answer::Approve(Approval { page, .. }) | Answer::SendBack(Return { page, .. }) => {
+                Some(page)
+            }
             Answer::Choose(choice) => Some(&choice.page),
             Answer::Correct(_) => None,
         }
@@ -127,13 +143,13 @@ impl Answer {
 impl std::fmt::Display for Answer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let told = match self {
-            Answer::Approve {
+            Answer::Approve(Approval {
                 page,
                 until: Some(day),
                 ..
-            } => format!("approve {page} until {day}"),
-            Answer::Approve { page, .. } => format!("approve {page}"),
-            Answer::SendBack { page, .. } => format!("send {page} back"),
+            }) => format!("approve {page} until {day}"),
+            Answer::Approve(it) => format!("approve {}", it.page),
+            Answer::SendBack(it) => format!("send {} back", it.page),
             Answer::Choose(it) if it.page == it.other => {
                 format!("settle a contradiction within {}", it.page)
             }

@@ -46,7 +46,7 @@ impl Landing {
             |it: &&Answer| editor.chooses_file(&root.page(it.page().unwrap_or_default()));
         let mut chosen = Vec::from_iter(answers.answers.iter().filter(is_chosen));
         // Of a page that is both approved and sent back, the objection must stand.
-        chosen.sort_by_key(|it| !matches!(it, Answer::Approve { .. }));
+        chosen.sort_by_key(|it| !matches!(it, Answer::Approve(_)));
         // The import plans from the disk, so it comes first.
         if chosen.iter().any(|it| it.page().is_none()) {
             let wiki = Wiki::settled(&mut plan, editor.stamp.at)?;
@@ -64,12 +64,8 @@ impl Landing {
         };
         for answer in chosen {
             let outcome = match answer {
-                Answer::Approve { page, seen, until } => {
-                    plan.attempt(|plan| desk.approve(plan, page, seen, until.as_deref()))
-                }
-                Answer::SendBack { page, seen, note } => {
-                    plan.attempt(|plan| desk.send_back(plan, page, seen, note))
-                }
+                Answer::Approve(it) => plan.attempt(|plan| desk.approve(plan, it)),
+                Answer::SendBack(it) => plan.attempt(|plan| desk.send_back(plan, it)),
                 Answer::Choose(choice) => plan.attempt(|plan| desk.choose(plan, choice)),
                 Answer::Correct(_) => continue,
             };

@@ -1,15 +1,18 @@
 //! The answers that are about pages: an approval, an objection, and the side of a contradiction.
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use okf_bundle::objection::Objection;
 use okf_bundle::{Bundle, Ledger, Page, contradiction};
 use okf_conflict::settling;
 use okf_edit::{Plan, Stamp, front};
 use okf_evidence::review::{self, Review, Reviews};
 use okf_evidence::seal;
-use okf_text::{paths, secrets, text, time};
+use okf_text::{paths, secrets, text};
 
-use super::answers::{Choice, Side};
+use super::answers::{Approval, Choice, Return, Side};
 use super::{AGAIN, Taken};
 
 /// A note is quoted whole in a brief.
@@ -48,36 +51,25 @@ impl Desk<'_> {
         Ok(page)
     }
 
-    fn seal(&self, file: &str, page: &Page) -> String {
-        seal::of_page(&self.bundle.root.page(file), page)
-    }
-
     fn ensure_unchanged(&self, file: &str, seen: &str) -> Result<()> {
-        let is_same = self.seal(file, &self.page(file)?) == seen;
+        let is_same = seal::of_page(&self.bundle, file, &self.page(file)?) == seen;
         ensure!(is_same, "{file} has changed since it was shown; {AGAIN}");
         Ok(())
     }
 
-    /// Whether the reviewer has approved the page as it is, and until that day.
-    fn has_approved(&self, file: &str, page: &Page, until: Option<&str>) -> bool {
+    /// Whether the reviewer has approved the page as it is.
+    fn has_approved(&self, file: &str, page: &Page) -> bool {
         let reviews = Reviews::of(&self.bundle.root.page(file), page, None);
         let mut all = page.verifications().zip(reviews.each());
         all.any(|(it, review)| it.by == self.stamp.by && *review == Review::Holds)
-            && until.is_none_or(|day| page.stale_after() == Some(time::parse_instant(day)))
     }
 
-    pub fn approve(
-        &self,
-        plan: &mut Plan,
-        file: &str,
-        seen: &str,
-        until: Option<&str>,
-    ) -> Result<Taken> {
-        let page = self.page(file)?;
+    pub fn approve(&self, plan: &mut Plan, answer: &Approval) -> Result<Taken> {
+        let (file, page) = (&answer.page, self.page(&answer.page)?);
         let open = Ledger::load(&self.bundle, file)?.open_objections(&page);
-        let is_as_seen = seal::of_approval(&self.seal(file, &page), &open) == seen;
         let planned = plan.page(file)?;
-        if open.is_empty() && self.has_approved(file, &planned, until) {
+        let expiry = self.new_expiry(&planned, answer)?;
+        if open.is_empty() && expiry.is_none() && self.has_approved(file, &planned) {
             return Ok(Taken::Before);
         }
         let since = if open.is_empty() {
@@ -86,18 +78,20 @@ impl Desk<'_> {
             "changed or been sent back"
         };
         ensure!(
-            is_as_seen,
+            seal::of_approval(&seal::of_page(&self.bundle, file, &page), &open) == answer.seen,
             "the page has {since} since it was shown; {AGAIN}"
         );
-        let text = match until {
-            Some(day) => front::set(
-                &planned.text,
-                "stale_after",
-                self.new_expiry(&page, day)?.as_str(),
-            )?,
-            None if page.is_stale(self.stamp.at) => {
-                bail!("the page has expired, so it needs a new date")
-            }
+        ensure!(
+            !page.has_other_header(),
+            "its frontmatter is another tool's, and has no place for a review"
+        );
+        if let Some(at) = page.updated().filter(|at| *at > self.stamp.at) {
+            bail!(
+                "the page says that it was written at {at}, which is still to come, so no review can hold yet"
+            );
+        }
+        let text = match expiry {
+            Some(at) => front::set(&planned.text, "stale_after", at.to_string().as_str())?,
             None => planned.text,
         };
         let entry = review::entry(
@@ -109,47 +103,62 @@ impl Desk<'_> {
         Ok(Taken::Now)
     }
 
-    /// The instant at which a day starts, as the format writes it.
-    fn new_expiry(&self, page: &Page, day: &str) -> Result<String> {
+    /// The `stale_after` that an approval gives a page, unless it leaves the one that is there.
+    fn new_expiry(&self, page: &Page, answer: &Approval) -> Result<Option<Timestamp>> {
+        let (now, has_expired) = (self.stamp.at, page.is_stale(self.stamp.at));
+        let is_as_shown = page.front.text_of("stale_after") == answer.expiry.as_deref();
         ensure!(
-            page.stale_after().is_some(),
-            "the page has no date of expiry to put off"
+            is_as_shown || !has_expired,
+            "its date of expiry has changed since it was shown; {AGAIN}"
         );
-        let day: jiff::civil::Date = day
+        let Some(day) = &answer.until else {
+            ensure!(!has_expired, "the page has expired, so it needs a new date");
+            return Ok(None);
+        };
+        let old = page
+            .stale_after()
+            .context("the page has no date of expiry to put off")?;
+        let day: Date = day
             .parse()
             .ok()
             .context("its date is not of the form 2030-01-05")?;
-        let start = day.to_zoned(jiff::tz::TimeZone::UTC)?.timestamp();
-        ensure!(start > self.stamp.at, "that day has come already");
-        Ok(start.to_string())
+        let start = day.to_zoned(TimeZone::UTC)?.timestamp();
+        ensure!(start > now, "that day has come already");
+        // Of the dates that two reviewers give, the earlier holds.
+        Ok(Some(start).filter(|_| {
+            old.ok()
+                .is_none_or(|old| start < old || (is_as_shown && start != old))
+        }))
     }
 
-    pub fn send_back(&self, plan: &mut Plan, file: &str, seen: &str, note: &str) -> Result<Taken> {
-        let note = tidy(note)?;
+    pub fn send_back(&self, plan: &mut Plan, answer: &Return) -> Result<Taken> {
+        let (file, note) = (&answer.page, tidy(&answer.note)?);
         ensure!(!note.is_empty(), "it needs a note");
-        let page = self.page(file)?;
-        let ledger = Ledger::load(&self.bundle, file)?;
-        let is_known = ledger
-            .objections
-            .values()
-            .any(|it| it.by == self.stamp.by && it.note == note);
-        if is_known && self.seal(file, &page) != seen {
+        ensure!(
+            self.page(file)?.is_open_to_writers(),
+            "no writer may mend that page"
+        );
+        let is_this =
+            |it: &Objection| it.by == self.stamp.by && it.round == answer.round && it.note == note;
+        if plan.ledger(file)?.objections.values().any(is_this) {
             return Ok(Taken::Before);
         }
-        self.ensure_unchanged(file, seen)?;
-        ensure!(page.is_open_to_writers(), "no writer may mend that page");
-        self.object(plan, file, &note)
+        self.ensure_unchanged(file, &answer.seen)?;
+        self.object(plan, file, &note, answer.round)
+            .map(|()| Taken::Now)
     }
 
-    fn object(&self, plan: &mut Plan, file: &str, note: &str) -> Result<Taken> {
-        let objection = Objection::new(&plan.page(file)?, &self.stamp.by, self.stamp.at, note);
-        if plan.ledger(file)?.objections.contains_key(&objection.key()) {
-            return Ok(Taken::Before);
-        }
+    fn object(&self, plan: &mut Plan, file: &str, note: &str, round: usize) -> Result<()> {
+        let objection = Objection::new(
+            &plan.page(file)?,
+            &self.stamp.by,
+            self.stamp.at,
+            note,
+            round,
+        );
         plan.edit_ledger(file, |it| {
             _ = it.objections.insert(objection.key(), objection)
-        })?;
-        Ok(Taken::Now)
+        })
     }
 
     pub fn choose(&self, plan: &mut Plan, choice: &Choice) -> Result<Taken> {
@@ -205,10 +214,12 @@ impl Desk<'_> {
             && plan.page(files[loser])?.is_open_to_writers()
             && !settling::overrule(plan, files, &flag, loser)?
         {
+            let round = plan.ledger(files[loser])?.objections.len();
             self.object(
                 plan,
                 files[loser],
                 &format!("This page is contradicted. {because}"),
+                round,
             )?;
         }
         Ok(Taken::Now)

@@ -26,6 +26,8 @@ pub struct Account {
     pub suspects: Vec<(String, &'static str)>,
     /// What people wrote into the flags that go.
     pub resolutions: BTreeSet<(String, String)>,
+    /// The notes of reviewers that have the source's words, and go.
+    pub notes: BTreeSet<(String, String)>,
     kept: BTreeSet<(String, String)>,
 }
 
@@ -77,6 +79,12 @@ impl Account {
                 quoted(it)
             ))
         });
+        for it in &self.notes {
+            let place = if writes { root.show(&it.0) } else { quoted(it) };
+            note(format!(
+                "removes a reviewer's note that has its words, from {place}"
+            ));
+        }
         for of_page in self.suspects.chunk_by(|a, b| a.0 == b.0) {
             let spots =
                 Vec::from_iter(BTreeSet::from_iter(of_page.iter().map(|it| it.1))).join(", ");

@@ -13,6 +13,7 @@ use super::going::terms_of;
 
 /// What stands in place of a reason that had the source's words.
 const DECLINED: &str = "the reason went with a source that was withdrawn";
+const OBJECTED: &str = "(The note went with a source that was withdrawn.)";
 
 impl Withdrawal<'_> {
     pub(super) fn find_suspects(&mut self, pages: &[&String]) -> Result<()> {
@@ -37,6 +38,14 @@ impl Withdrawal<'_> {
                     .values_mut()
                     .filter(|it| going.is_told_by(it));
                 reasons.for_each(|it| DECLINED.clone_into(it));
+                for objection in ledger
+                    .objections
+                    .values_mut()
+                    .filter(|it| going.is_told_by(&it.note))
+                {
+                    let words = std::mem::replace(&mut objection.note, OBJECTED.to_owned());
+                    self.account.notes.insert((page.clone(), words));
+                }
             })?;
         }
         Ok(())
@@ -96,8 +105,9 @@ impl Withdrawal<'_> {
         self.account
             .suspects
             .extend(suspects.iter().map(|it| (file.to_owned(), it.spot.name())));
-        let was_reviewed = is_affected && page.verifications().next().is_some();
         self.plan.edit_ledger(file, |ledger| {
+            let was_reviewed = (is_affected || !suspects.is_empty())
+                && (page.verifications().next().is_some() || !ledger.objections.is_empty());
             if !suspects.is_empty() {
                 // The same words make the same task, and whoever declined that had another source in mind.
                 ledger

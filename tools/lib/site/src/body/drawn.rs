@@ -35,8 +35,13 @@ fn guarded<T>(draw: impl FnOnce() -> Option<T> + UnwindSafe) -> Option<T> {
 
 /// TeX as MathML, which browsers set by themselves, or else as code.
 pub fn formula(tex: &str, is_block: bool) -> String {
-    // A macro can expand without end, and a cancelled term would be drawn as a negated one.
-    const REFUSED: &str = r"\def \gdef \edef \xdef \let \futurelet command \cancel";
+    // GitHub has backticks within the dollar signs.
+    let tex = tex
+        .strip_prefix('`')
+        .and_then(|it| it.strip_suffix('`'))
+        .unwrap_or(tex);
+    // A macro can expand without end. The library would draw the last two as something else.
+    const REFUSED: &str = r"\def \gdef \edef \xdef \let \futurelet command \cancel \operatorname*";
     let is_tried = tex.len() <= LONGEST && !REFUSED.split(' ').any(|word| tex.contains(word));
     let drawn = is_tried
         .then(|| guarded(|| mathml(tex, is_block)))
@@ -59,7 +64,10 @@ fn is_faithful(mathml: &str) -> bool {
             .filter_map(|it: &str| it.split('"').next())
     };
     let mut classes = values(" class=\"").flat_map(str::split_whitespace);
+    // It leaves the `<` of a name as it is.
+    let mut tags = mathml.split('<').skip(1);
     !mathml.contains("<merror")
+        && tags.all(|it| it.starts_with(['m', '/']) && it.contains('>'))
         && classes.all(|it| okf_text::text::is_among(CLASSES, it))
         && values(" style=\"").all(|it| it.starts_with("margin-left") || it.starts_with("height"))
 }
@@ -78,7 +86,13 @@ fn mathml(tex: &str, is_block: bool) -> Option<String> {
     };
     let mut mathml = String::new();
     pulldown_latex::push_mathml(&mut mathml, events, config).ok()?;
-    Some(mathml)
+    // It escapes its own entity, and gives the bar of `\overline` the width of one letter.
+    let bar = "</mrow><mo stretchy=\"true\">‾</mo></mover>";
+    Some(
+        mathml
+            .replace("&amp;nbsp;", "\u{a0}")
+            .replace("</mrow><mi>‾</mi></mover>", bar),
+    )
 }
 
 /// A Mermaid diagram as a picture, with its source for those who cannot see it.

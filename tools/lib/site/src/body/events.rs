@@ -123,9 +123,14 @@ impl<'m> Rewriter<'_, '_, 'm> {
                 self.marked_notes.push(number);
                 self.stand_in(notes::mark(number, is_first))
             }
-            Event::Text(words) if self.open_links.is_empty() && words.contains("://") => raw(
-                String::from_iter(words.split_inclusive(char::is_whitespace).map(linked)),
-            ),
+            Event::Text(words)
+                if self.open_links.is_empty()
+                    && (words.contains("://") || words.contains("www.")) =>
+            {
+                raw(String::from_iter(
+                    words.split_inclusive(char::is_whitespace).map(linked),
+                ))
+            }
             Event::InlineHtml(ref tag)
                 if [highlights::OPENING, highlights::CLOSING].contains(&&**tag) =>
             {
@@ -193,14 +198,14 @@ impl<'m> Rewriter<'_, '_, 'm> {
 
     fn shown_level(&self, level: HeadingLevel) -> usize {
         let below_title = (level as usize + 2).saturating_sub(self.top_level);
-        below_title.clamp(2, 5) + usize::from(self.body.is_embedded)
+        below_title.clamp(2, 5) + usize::from(self.body.is_embedded())
     }
 
     /// The opening tag of a heading. One that the title stands for is left out whole.
     fn heading(&mut self, level: HeadingLevel) -> Option<Event<'m>> {
         let number = self.headings_seen;
         self.headings_seen += 1;
-        let is_embedded = self.body.is_embedded;
+        let is_embedded = self.body.is_embedded();
         let anchor = self.anchors.get(number);
         let id = anchor.filter(|id| !is_embedded && !id.is_empty());
         if number == 0 && self.has_title && (!is_embedded || level == HeadingLevel::H1) {
@@ -310,10 +315,16 @@ pub fn heading_words(heading: &str) -> String {
 
 /// A word as HTML, with a link if it holds a bare address.
 fn linked(word: &str) -> String {
-    let (before, rest) = word.split_at(word.find("http").unwrap_or(0));
+    let (before, rest) = word.split_at(word.find("http").or(word.find("www.")).unwrap_or(0));
     let punctuation = ['.', ',', ';', ':', ')', '!', '?', '"', '\''];
     let bare = rest.trim_end().trim_end_matches(punctuation);
-    match html::web_address(bare).filter(|_| bare.contains("://")) {
+    let has_host = bare.starts_with("www.") && !before.ends_with(char::is_alphanumeric);
+    let whole = if has_host {
+        format!("http://{bare}")
+    } else {
+        bare.to_owned()
+    };
+    match html::web_address(&whole).filter(|_| whole.contains("://")) {
         Some(url) => escape(before) + &Leads::To(url).around(bare) + &escape(&rest[bare.len()..]),
         None => escape(word),
     }

@@ -44,7 +44,7 @@ impl Body<'_> {
         let links = self.entry.page.body().links.iter();
         let figures = links.filter(|link| link.has_form_of_figure());
         let rows: String = figures.filter_map(|link| self.figure_row(link)).collect();
-        if rows.is_empty() || self.is_embedded {
+        if rows.is_empty() || self.is_embedded() {
             return String::new();
         }
         format!(

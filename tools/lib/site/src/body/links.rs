@@ -12,10 +12,10 @@ use super::blocks::{self, block_id};
 use crate::evidence::without_folders;
 use crate::html::{self, escape};
 use crate::site::{folder_address, href};
-use crate::{attachments, trust};
+use crate::{attachments, badge, evidence, trust};
 
-/// The most pages that one page shows within itself.
-const MOST_EMBEDS: usize = 30;
+/// The most pages that one page shows within itself, and that each of those does.
+const MOST_EMBEDS: [usize; okf_evidence::seal::EMBED_DEPTH] = [30, 5];
 
 pub enum Leads {
     To(String),
@@ -164,24 +164,24 @@ impl Body<'_> {
         self.embeds += 1;
         let entry = &site.entries[number];
         let span = embedded_span(&entry.page, link);
-        let Some(span) = span.filter(|_| !self.is_embedded && self.embeds <= MOST_EMBEDS) else {
-            return self.wiki_link(link);
+        let has_room = MOST_EMBEDS
+            .get(self.depth)
+            .is_some_and(|most| self.embeds <= *most);
+        let is_itself = |span: &Range<usize>| {
+            std::ptr::eq(entry, self.entry) && span.contains(&link.span.start)
+        };
+        let badges = badge::html(
+            &trust::warnings(site, entry, &site.doubts(number)),
+            site.expiry_to_come(entry),
+        );
+        let Some(span) = span.filter(|it| has_room && !is_itself(it)) else {
+            return self.wiki_link(link) + &badges;
         };
         let mut embedded = Body::new(self.printer, entry);
         embedded.host = self.host;
-        embedded.is_embedded = true;
-        let inner = embedded.render(span, &[]);
+        embedded.depth = self.depth + 1;
+        let inner = embedded.render(span, &evidence::of_page(site, entry, self.host));
         let from = self.leads(link).around(&entry.title);
-        let warnings = trust::warnings(site, number);
-        let expires = site
-            .expiry_to_come(number)
-            .map(|at| format!(" <span data-expires=\"{at}\"></span>"));
-        let badges = String::from_iter(
-            warnings
-                .iter()
-                .map(|it| format!(" {}", it.html()))
-                .chain(expires),
-        );
         format!("<div class=\"embed\"><p class=\"from\">From {from}{badges}</p>{inner}</div>")
     }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use okf_evidence::Checked;
-use okf_text::markdown::{BlockKind, Link, Marker, Spans, Syntax};
+use okf_text::markdown::{self, BlockKind, Link, Marker, Spans, Syntax};
 use okf_text::text;
 
 use super::blocks::{self, block_id};
 use super::notes::Numbers;
-use super::{Body, Leads, drawn};
+use super::{Body, Leads, drawn, heading_words};
 use crate::evidence::{Evidence, without_folders};
 use crate::html::escape;
 
@@ -30,7 +30,7 @@ impl<'a> Body<'a> {
         for comment in page.body().comments.overlapping(span.clone()) {
             edits.push((comment.clone(), String::new()));
         }
-        if self.is_embedded {
+        if self.is_embedded() {
             edits.extend(blocks::margins(page, span.clone()).map(|it| (it, String::new())));
         }
         for formula in blocks::formulas(page)
@@ -44,9 +44,12 @@ impl<'a> Body<'a> {
         let replaced = sentences.flat_map(|it| it.markers).map(|it| it.span.start);
         let kept = self.mark_citations(&replaced.collect(), &mut edits);
         self.numbers = Numbers::new(page, &Vec::from_iter(claims.iter().map(|it| &it.0)), &kept);
-        self.mark_claims(claims, &mut edits);
+        if !self.is_embedded() {
+            self.mark_claims(claims, &mut edits);
+        }
         self.drop_footnotes(&kept, &mut edits);
         self.mark_wiki_links(span.clone(), &mut edits);
+        self.mark_players(span.clone(), &mut edits);
         self.mark_block_ids_and_prices(span, &mut edits);
         // Of two edits that start together the longer must win.
         edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
@@ -70,13 +73,29 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// Cleaning leaves nothing of a player or a frame, so a link to what it shows is put in front of it.
+    fn mark_players(&mut self, span: Range<usize>, edits: &mut Edits) {
+        let page = &self.entry.page;
+        for link in page.body().links_in(span) {
+            let tag = page.text[link.span.clone()]
+                .strip_prefix('<')
+                .and_then(|it| it.split_whitespace().next());
+            if tag.is_some_and(|it| text::is_among("video audio source iframe embed", it)) {
+                let html = self
+                    .follow(link)
+                    .around(&text::shorten(without_folders(&link.href), 80));
+                edits.push((link.span.start..link.span.start, self.stand_in(html + " ")));
+            }
+        }
+    }
+
     fn mark_block_ids_and_prices(&mut self, span: Range<usize>, edits: &mut Edits) {
         let page = &self.entry.page;
         let hidden = &page.body().hidden;
         for (start, line) in text::lines_with_offsets(&page.text[..span.end], span.start) {
             let end = start + line.trim_end().len();
             if let Some(id) = block_id(line).filter(|_| !hidden.contains(end - 1)) {
-                let anchor = if self.is_embedded {
+                let anchor = if self.is_embedded() {
                     String::new()
                 } else {
                     format!("<span id=\"{id}\"></span>")
@@ -127,16 +146,27 @@ impl<'a> Body<'a> {
     /// Takes out the markers that are `replaced`, and shows other citations as asides. Gives the markers that stay.
     fn mark_citations(&mut self, replaced: &BTreeSet<usize>, edits: &mut Edits) -> Vec<&'a Marker> {
         let page = &self.entry.page;
-        let is_replaced =
-            |marker: &&Marker| self.is_embedded || replaced.contains(&marker.span.start);
+        let is_replaced = |marker: &&Marker| replaced.contains(&marker.span.start);
         let (gone, kept): (Vec<_>, Vec<_>) = page.body().markers.iter().partition(is_replaced);
         for marker in gone {
             let start = page.text[..marker.span.start].trim_end_matches(' ').len();
             edits.push((start..marker.span.end, String::new()));
         }
-        for marker in kept.iter().filter(|marker| !marker.is_footnote) {
-            let label = escape(without_folders(&page.text[marker.label.clone()]));
-            let note = format!(" <small class=\"aside\">({label})</small>");
+        for marker in &kept {
+            let words = match page.body().footnote_of(&page.text, marker) {
+                _ if !marker.is_footnote => {
+                    without_folders(&page.text[marker.label.clone()]).to_owned()
+                }
+                // The notes of an embed would share their numbers with those of its host.
+                Some(footnote) if self.is_embedded() => {
+                    let (_, words) = page.text[footnote.span.clone()]
+                        .split_once("]:")
+                        .unwrap_or_default();
+                    heading_words(&markdown::plain_text(words))
+                }
+                _ => continue,
+            };
+            let note = format!(" <small class=\"aside\">({})</small>", escape(&words));
             edits.push((marker.span.clone(), self.stand_in(note)));
         }
         kept
@@ -154,8 +184,9 @@ impl<'a> Body<'a> {
             let is_public = |link| matches!(self.leads(link), Leads::To(_) | Leads::Near(_));
             let links = body.links_in(footnote.span.clone());
             let is_remark = !only_names_source && !links.is_empty() && links.iter().all(is_public);
-            if self.is_embedded || (!is_used && !is_remark) {
-                edits.push((footnote.span.clone(), String::new()));
+            if self.is_embedded() || (!is_used && !is_remark) {
+                // The blank line below it may be all that ends the footnote above.
+                edits.push((footnote.span.clone(), "\n".to_owned()));
             }
         }
     }

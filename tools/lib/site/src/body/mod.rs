@@ -44,8 +44,8 @@ pub struct Body<'a> {
     entry: &'a Entry,
     /// The file of the site that it is shown in.
     host: &'a str,
-    /// Whether it is shown within another page.
-    is_embedded: bool,
+    /// How many pages it is shown within.
+    depth: usize,
     /// What a stand-in starts with. It holds the hash of the page, so the page cannot hold it.
     opening: String,
     fragments: Vec<String>,
@@ -64,7 +64,7 @@ impl<'a> Body<'a> {
             printer,
             entry,
             host: &entry.address,
-            is_embedded: false,
+            depth: 0,
             opening: format!("<data value=\"{}-", &sha256(&entry.page.text)[..24]),
             fragments: Vec::new(),
             addresses: HashMap::new(),
@@ -110,6 +110,10 @@ impl<'a> Body<'a> {
             whole.extend([fragment.map_or("", String::as_str), rest]);
         }
         whole
+    }
+
+    fn is_embedded(&self) -> bool {
+        self.depth > 0
     }
 
     /// The stand-in for some HTML of ours. Within an attribute its quotes would be escaped, so it is never replaced there.

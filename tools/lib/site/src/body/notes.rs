@@ -24,15 +24,9 @@ impl Numbers {
     /// `kept` are the markers that no button stands for.
     pub fn new(page: &Page, claims: &[&Checked], kept: &[&Marker]) -> Numbers {
         let label = |marker: &Marker| text::fold_case(&page.text[marker.label.clone()]);
-        let defined = Vec::from_iter(
-            page.body()
-                .footnotes
-                .iter()
-                .map(|it| text::fold_case(&it.label)),
-        );
         let notes = kept
             .iter()
-            .filter(|it| it.is_footnote && defined.contains(&label(it)));
+            .filter(|it| it.is_footnote && page.body().footnote_of(&page.text, it).is_some());
         let mut marks = BTreeMap::from_iter(notes.map(|it| ((it.span.start, 0), Mark::Note(it))));
         for (at, claim) in claims.iter().enumerate() {
             let end = claim

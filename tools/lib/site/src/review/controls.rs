@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use okf_bundle::Lines;
 use okf_bundle::contradiction::{self, Flag};
+use okf_bundle::{Ledger, Lines};
 use okf_evidence::seal;
 use okf_text::paths;
 use serde::Serialize;
@@ -83,19 +83,20 @@ impl Controls {
                 .filter(|_| entry.page.is_open_to_writers())?,
         );
         let in_sight = seal::of_approval(seen, &entry.standing.objections);
-        let mut approve = Form::new(
-            json!({ "answer": "approve", "page": page, "seen": in_sight }),
-            "Approve",
-            "Approved",
-        );
+        let mut approval = json!({ "answer": "approve", "page": page, "seen": in_sight });
+        if let Some(expiry) = entry.page.front.text_of("stale_after") {
+            approval["expiry"] = expiry.into();
+        }
+        let mut approve = Form::new(approval, "Approve", "Approved");
+        let round = Ledger::load(site.bundle, page).ok()?.objections.len();
         approve.field = entry.page.stale_after().map(|_| Field {
             name: "until",
             label: "It has expired. When should it be checked next?",
-            from: site.expiry_to_come(number).map(|it| it.to_string()),
+            from: site.expiry_to_come(entry).map(|it| it.to_string()),
             ..Field::default()
         });
         let send_back = Form::new(
-            json!({ "answer": "send-back", "page": page, "seen": seen }),
+            json!({ "answer": "send-back", "page": page, "seen": seen, "round": round }),
             "Send back",
             "Sent back",
         );
@@ -111,6 +112,11 @@ impl Controls {
                 ),
             ],
         })
+    }
+
+    /// The same, for a question that an approval does not answer.
+    pub fn without_approval(&mut self) {
+        self.forms.retain(|it| it.summary.is_some());
     }
 
     /// The side that holds, of a flag that the first of two pages has. None for another tool's, which we cannot close.

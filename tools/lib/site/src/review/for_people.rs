@@ -68,11 +68,14 @@ pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<V
     disputes.retain(|it| task.op == Op::Resolve && it.controls.is_none());
     let (question, why) = match task.op {
         Op::Resolve if disputes.is_empty() => ("Is this still open?", "It has the status “Unresolved”, which the tools take for an open contradiction. Only an edit of the page ends that.".to_owned()),
-        Op::Resolve => ("What should the writer do about this?", "It has an open contradiction, in which no side can be chosen here.".to_owned()),
+        Op::Resolve => ("What should the writer do about this?", "It has an open contradiction that only the wiki's owner can close, since its other side is not here or another tool raised it. You can send the page back.".to_owned()),
         _ if !task.objections.is_empty() => ("Is it right now?", sentence(&secrets::mask(&task.why))),
         _ => ("Is it still right?", sentence(&task.why)),
     };
-    let sheet = Sheet::of(printer, number);
+    let mut sheet = Sheet::of(printer, number);
+    if let Some(sheet) = sheet.as_mut().filter(|_| task.op == Op::Resolve) {
+        sheet.controls.without_approval();
+    }
     let changes = sheet.iter().flat_map(|it| it.changes.iter().flatten());
     let new = Vec::from_iter(
         changes

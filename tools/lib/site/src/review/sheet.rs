@@ -1,13 +1,15 @@
 //! What a reviewer is shown of one page: what others have said of it, what has changed, and the controls.
 
+use okf_bundle::fingerprint::QUERY_KEY;
 use okf_bundle::meta::Trust;
 use okf_bundle::{Ledger, Page};
 use okf_evidence::review;
-use okf_text::{secrets, time};
+use okf_text::markdown::{self, BlockKind};
+use okf_text::{secrets, text, time};
 use serde::Serialize;
 
 use super::controls::Controls;
-use crate::body::Body;
+use crate::body::{Body, heading_words};
 use crate::differences::{self, Change};
 use crate::entry::Entry;
 use crate::templates::Printer;
@@ -25,7 +27,9 @@ pub struct Sheet {
     /// None if the page as it was then cannot be shown.
     pub changes: Option<Vec<Change>>,
     more_changes: usize,
-    controls: Controls,
+    /// What else has changed, and is only named.
+    others: Vec<String>,
+    pub controls: Controls,
 }
 
 impl Sheet {
@@ -52,16 +56,31 @@ impl Sheet {
                 .map(|_| "it was last checked"),
         };
         let old = since.and_then(|_| earlier(printer, entry));
-        let mut changes = old.map(|old| {
+        let mut changes = old.as_ref().map(|old| {
             // What has been put in a comment since is hidden from now on.
-            let mut before = wordings(printer, entry, &old);
+            let mut before = wordings(printer, entry, old);
             before.retain(|it| entry.removed.quote(it).is_some());
             differences::sentences(&before, &wordings(printer, entry, &entry.page))
         });
         let more_changes = changes
             .as_mut()
             .map_or(0, |it| it.drain(MOST_CHANGES.min(it.len())..).count());
+        let mut others = Vec::from_iter(old.iter().flat_map(|old| other_fields(old, &entry.page)));
+        let last = entry
+            .page
+            .verifications()
+            .max_by_key(|it| (it.trust(), it.at));
+        let query = last.and_then(|it| it.entry.text_of(QUERY_KEY));
+        if query.is_some() && query != review::query_fingerprint(&entry.at, &entry.page).as_deref()
+        {
+            others.push("its query".to_owned());
+        }
+        let is_unexplained = others.is_empty() && changes.as_ref().is_some_and(Vec::is_empty);
+        if is_unexplained && old.is_some_and(|old| old.fingerprint() != entry.page.fingerprint()) {
+            others.push("something in its markup".to_owned());
+        }
         Some(Sheet {
+            others,
             objections: told.collect(),
             since,
             changes,
@@ -85,9 +104,34 @@ fn earlier(printer: &Printer, entry: &Entry) -> Option<Page> {
     if is_told_by_date && old.updated() == now.updated() {
         return None;
     }
-    let is_withdrawn = review::has_lost_words(&now, &Ledger::load(site.bundle, file).ok()?);
+    let since = match entry.standing.objections.last() {
+        Some(objection) => time::parse_instant(&objection.at).ok(),
+        None => review::reviewed_at(&now),
+    };
+    let ledger = Ledger::load(site.bundle, file).ok()?;
+    let is_withdrawn = review::has_lost_words(&entry.at, [&old, &now], &ledger, since);
     let is_let = !is_withdrawn && site.gate.reason_against(file, &old).is_none();
     is_let.then(|| clean::page(site.bundle, site.gate, file, old).0)
+}
+
+/// The keys of the frontmatter that differ, and whose values are not among the wordings. Those may name any page.
+fn other_fields(old: &Page, page: &Page) -> Vec<String> {
+    const KEYS: [&str; 8] = [
+        "status",
+        "tags",
+        "sources",
+        "runtime",
+        "computation",
+        "executor",
+        "attester",
+        "superseded_by",
+    ];
+    let changed = KEYS
+        .iter()
+        .filter(|key| old.front.get(key) != page.front.get(key));
+    changed
+        .map(|key| format!("its {}", key.replace('_', " ")))
+        .collect()
 }
 
 /// All that a page says, in the order in which it is shown.
@@ -113,13 +157,35 @@ fn wordings(printer: &Printer, entry: &Entry, page: &Page) -> Vec<String> {
             .map(|it| format!("Parameter {}: {}", it.name, it.terms)),
     );
     let headings = page.body().headings.iter();
-    let mut body =
-        Vec::from_iter(headings.map(|it| (it.span.start, crate::body::heading_words(&it.text))));
+    let mut body = Vec::from_iter(headings.map(|it| (it.span.start, heading_words(&it.text))));
     body.extend(
         page.claimable()
             .into_iter()
             .map(|it| (it.span.start, it.text)),
     );
+    for block in &page.body().blocks {
+        let written = &page.text[block.span.clone()];
+        let line =
+            &page.text[text::whole_lines(&page.text, block.span.clone()).start..block.span.end];
+        let is_done = line
+            .split_once("] ")
+            .is_some_and(|(mark, _)| mark.ends_with("[x") || mark.ends_with("[X"));
+        let label = match block.kind {
+            BlockKind::TableHead => "Head of a table",
+            BlockKind::Item(_) if is_done => "Done",
+            _ => continue,
+        };
+        body.push((
+            block.span.start,
+            format!("{label}: {}", heading_words(&markdown::plain_text(written))),
+        ));
+    }
+    let on_web = page
+        .body()
+        .links
+        .iter()
+        .filter(|it| html::web_address(&it.href).is_some());
+    body.extend(on_web.map(|it| (it.span.start, format!("Link to {}", it.href))));
     body.sort_by_key(|(start, _)| *start);
     all.extend(body.into_iter().map(|(_, words)| words));
     all.retain(|it| !it.is_empty());

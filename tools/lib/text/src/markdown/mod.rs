@@ -167,6 +167,14 @@ impl Body {
         Ok(by_anchor.or(same.first().copied()))
     }
 
+    /// The footnote that has the label of a marker.
+    pub fn footnote_of(&self, text: &str, marker: &Marker) -> Option<&Footnote> {
+        let label = crate::text::fold_case(&text[marker.label.clone()]);
+        self.footnotes
+            .iter()
+            .find(|it| crate::text::fold_case(&it.label) == label)
+    }
+
     /// The head of the table that a block is a row of.
     pub fn head_of(&self, row: &Block) -> Option<&Block> {
         let above = (row.kind == BlockKind::TableRow).then(|| self.blocks_in(0..row.span.start))?;
