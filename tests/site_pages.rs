@@ -212,7 +212,7 @@ fn a_note_may_be_called_log() {
 #[test]
 fn only_the_attachments_of_published_text_are_published() {
     let links = "[Map](files/map%201.pdf#page=2), ![[rota.csv]], [x](files/app.html), [[raw/zebra1.pdf]], [y](../zebra2.pdf), \
-        [z](private/zebra3.pdf), [w](shut/zebra4.pdf), [v](zebra5.pdf), [u](zebra6.pdf). %% [[zebra7.pdf]] %%\n\n[^unused]: [[zebra8.pdf]]\n";
+        [z](private/zebra3.pdf), [w](shut/zebra4.pdf), [v](zebra5.pdf), [u](zebra6.pdf). %% [[zebra7.pdf]] %%\n\n[^unused]: [[zebra8.pdf]] <video src=\"zebra8.pdf\"></video>\n";
     let it = Scratch::wiki(&[]);
     it.page("a", "sources: [{id: s, resource: zebra6.pdf}]", links);
     it.page("hidden", "private: true", "[[zebra9.pdf]]");

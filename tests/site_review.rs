@@ -500,7 +500,9 @@ fn a_note_may_be_given_again_but_is_not_landed_again() {
         );
         it.ok(LAND);
         assert_eq!(tasks(&it), ["repair"]);
-        it.ok(&format!("okf-set --verify --by human:{approver} wiki -w; {LAND}"));
+        it.ok(&format!(
+            "okf-set --verify --by human:{approver} wiki -w; {LAND}"
+        ));
         assert_eq!(tasks(&it), NONE);
     }
 }

@@ -247,6 +247,11 @@ impl Page {
         named.filter(|it| self.version == Version::Stable || it.at.is_some())
     }
 
+    /// The latest of those of the highest tier.
+    pub fn foremost_verification(&self) -> Option<Verification<'_>> {
+        self.verifications().max_by_key(|it| (it.trust(), it.at))
+    }
+
     /// The trust tier of section 5.3 of the specification. A review whose hash is that of another text does not count.
     pub fn trust(&self) -> Trust {
         let fingerprint = std::cell::LazyCell::new(|| self.fingerprint());

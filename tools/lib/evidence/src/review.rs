@@ -172,7 +172,7 @@ enum Since {
 
 /// The page as it was at its last review, if git or the journal has that.
 pub fn as_reviewed(at: &PageRef, page: &Page, checker: &Checker) -> Option<Page> {
-    let review = page.verifications().max_by_key(|it| (it.trust(), it.at))?;
+    let review = page.foremost_verification()?;
     let is_same = |other: Verification| other.by == review.by && other.at == review.at;
     match review.entry.text_of(PAGE_KEY) {
         Some(reviewed) => with_fingerprint(at, page, checker, reviewed),
@@ -223,13 +223,6 @@ pub fn has_lost_words(
     let is_dropped = |source: Source| page.sources().all(|it| it.resource != source.resource);
     ledger.withdrawn_at.as_ref().is_some_and(is_later)
         || (!at.root.withdrawn().is_empty() && old.sources().any(is_dropped))
-}
-
-/// When the review was given that [`as_reviewed`] goes by.
-pub fn reviewed_at(page: &Page) -> Option<Timestamp> {
-    page.verifications()
-        .max_by_key(|it| (it.trust(), it.at))?
-        .at
 }
 
 /// Goes back to the commit that brought the review in, and compares the page and its query with what they were there.

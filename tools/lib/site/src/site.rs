@@ -151,7 +151,7 @@ impl<'a> Site<'a> {
 
     /// Has the prose of an index open the list of its folder.
     fn add_preface(&mut self, at: PageRef) -> Result<(), (Reason, String)> {
-        let whole = self.bundle.read(&at.file);
+        let whole = self.bundle.read(&at.file).noting_unreadable(&at);
         let against = self.gate.reason_against(&at.file, &whole);
         let Some(page) = reserved::prose_of(self, &at.file, whole) else {
             return Ok(());

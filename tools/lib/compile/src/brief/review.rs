@@ -77,7 +77,10 @@ impl Brief<'_> {
             Vec::from_iter(put_by.map(|it| format!("Now history: {}", quote(&it.text))));
         let gone = only_in(old, page);
         let ledger = self.wiki.ledger_or_empty(file);
-        let (at, reviewed) = (self.wiki.root().page(file), review::reviewed_at(page));
+        let (at, reviewed) = (
+            self.wiki.root().page(file),
+            page.foremost_verification().and_then(|it| it.at),
+        );
         match review::has_lost_words(&at, [old, page], &ledger, reviewed) && !gone.is_empty() {
             true => others.push(format!(
                 "Gone: {}, not shown since a source was withdrawn.",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use okf_evidence::Checked;
-use okf_text::markdown::{self, BlockKind, Link, Marker, Spans, Syntax};
+use okf_text::markdown::{self, BlockKind, Marker, Spans, Syntax};
 use okf_text::text;
 
 use super::blocks::{self, block_id};
@@ -48,8 +48,7 @@ impl<'a> Body<'a> {
             self.mark_claims(claims, &mut edits);
         }
         self.drop_footnotes(&kept, &mut edits);
-        self.mark_wiki_links(span.clone(), &mut edits);
-        self.mark_players(span.clone(), &mut edits);
+        self.mark_links(span.clone(), &mut edits);
         self.mark_block_ids_and_prices(span, &mut edits);
         // Of two edits that start together the longer must win.
         edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
@@ -57,35 +56,35 @@ impl<'a> Body<'a> {
         text::splice(&page.text, edits)
     }
 
-    fn mark_wiki_links(&mut self, span: Range<usize>, edits: &mut Edits) {
+    /// Replaces wiki links and embeds. Cleaning leaves nothing of a player or a frame, so a link is put in front of one.
+    fn mark_links(&mut self, span: Range<usize>, edits: &mut Edits) {
         let page = &self.entry.page;
-        let links = page.body().links_in(span);
         // What is not shown must not take a picture or an attachment into the site.
         let dropped = Spans::new(edits.iter().map(|(span, _)| span.clone()).collect());
-        let is_shown =
-            |link: &&Link| link.syntax == Syntax::Wiki && !dropped.contains(link.span.start);
-        for link in links.iter().filter(is_shown) {
-            let (start, html) = match page.text[..link.span.start].ends_with('!') {
-                true => (link.span.start - 1, self.embed(link)),
-                false => (link.span.start, self.wiki_link(link)),
-            };
-            edits.push((start..link.span.end, self.stand_in(html)));
-        }
-    }
-
-    /// Cleaning leaves nothing of a player or a frame, so a link to what it shows is put in front of it.
-    fn mark_players(&mut self, span: Range<usize>, edits: &mut Edits) {
-        let page = &self.entry.page;
-        for link in page.body().links_in(span) {
-            let tag = page.text[link.span.clone()]
+        for link in page
+            .body()
+            .links_in(span)
+            .iter()
+            .filter(|it| !dropped.contains(it.span.start))
+        {
+            let Range { start, end } = link.span;
+            let tag = page.text[start..end]
                 .strip_prefix('<')
                 .and_then(|it| it.split_whitespace().next());
-            if tag.is_some_and(|it| text::is_among("video audio source iframe embed", it)) {
-                let html = self
-                    .follow(link)
-                    .around(&text::shorten(without_folders(&link.href), 80));
-                edits.push((link.span.start..link.span.start, self.stand_in(html + " ")));
-            }
+            let (span, html) = match link.syntax {
+                Syntax::Wiki if page.text[..start].ends_with('!') => {
+                    (start - 1..end, self.embed(link))
+                }
+                Syntax::Wiki => (start..end, self.wiki_link(link)),
+                _ if tag
+                    .is_some_and(|it| text::is_among("video audio source iframe embed", it)) =>
+                {
+                    let words = text::shorten(without_folders(&link.href), 80);
+                    (start..start, self.follow(link).around(&words) + " ")
+                }
+                _ => continue,
+            };
+            edits.push((span, self.stand_in(html)));
         }
     }
 

@@ -7,6 +7,7 @@ use okf_compile::wiki::Wiki;
 use okf_text::{secrets, text};
 
 use super::controls::Controls;
+use super::sentence;
 use super::sheet::Sheet;
 use crate::disputes::{self, Dispute};
 use crate::evidence::{self, Evidence};
@@ -51,6 +52,23 @@ pub fn contradictions(printer: &Printer, from: &str) -> impl Iterator<Item = Val
     })
 }
 
+/// The question of a task about a page, and its reason.
+fn asked(task: &Task, has_dispute: bool) -> (&'static str, String) {
+    const BARE: &str = "It has the status “Unresolved”, which the tools take for an open contradiction. Only an edit of the \
+        page ends that.";
+    const FOR_OWNER: &str = "It has an open contradiction that only the wiki's owner can close, since its other side is not \
+        here or another tool raised it. You can send the page back.";
+    match task.op {
+        Op::Resolve if has_dispute => (
+            "What should the writer do about this?",
+            FOR_OWNER.to_owned(),
+        ),
+        Op::Resolve => ("Is this still open?", BARE.to_owned()),
+        _ if task.objections.is_empty() => ("Is it still right?", sentence(&task.why)),
+        _ => ("Is it right now?", sentence(&secrets::mask(&task.why))),
+    }
+}
+
 /// None for a task that is about what is not published, or that is among the [`contradictions`].
 pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<Value> {
     let site = printer.site;
@@ -66,17 +84,15 @@ pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<V
         return None;
     }
     disputes.retain(|it| task.op == Op::Resolve && it.controls.is_none());
-    let (question, why) = match task.op {
-        Op::Resolve if disputes.is_empty() => ("Is this still open?", "It has the status “Unresolved”, which the tools take for an open contradiction. Only an edit of the page ends that.".to_owned()),
-        Op::Resolve => ("What should the writer do about this?", "It has an open contradiction that only the wiki's owner can close, since its other side is not here or another tool raised it. You can send the page back.".to_owned()),
-        _ if !task.objections.is_empty() => ("Is it right now?", sentence(&secrets::mask(&task.why))),
-        _ => ("Is it still right?", sentence(&task.why)),
-    };
+    let (question, why) = asked(task, !disputes.is_empty());
     let mut sheet = Sheet::of(printer, number);
     if let Some(sheet) = sheet.as_mut().filter(|_| task.op == Op::Resolve) {
         sheet.controls.without_approval();
     }
-    let changes = sheet.iter().flat_map(|it| it.changes.iter().flatten());
+    let changes = sheet
+        .iter()
+        .flat_map(|it| &it.since)
+        .flat_map(|it| &it.changes);
     let new = Vec::from_iter(
         changes
             .flat_map(|it| &it.sentences)
@@ -94,13 +110,6 @@ pub fn item(printer: &Printer, wiki: &Wiki, from: &str, task: &Task) -> Option<V
         is_of_new => !new.is_empty(),
         question, why, disputes, sheet, evidence, more,
     })
-}
-
-/// The reason of a task as a sentence.
-pub fn sentence(why: &str) -> String {
-    let mut letters = why.chars();
-    let first = letters.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(letters).chain(['.']).collect()
 }
 
 /// A correction whose source has changed there. Its words and the lines are shown only if the source is listed.

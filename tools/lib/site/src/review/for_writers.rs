@@ -61,7 +61,7 @@ pub fn item(site: &Site, from: &str, task: &Task) -> Option<Value> {
     let to_repair = first.filter(|_| task.op == Op::Repair && task.objections.is_empty());
     is_shown.then(|| {
         context! {
-            why => (task.op != Op::Judge).then(|| super::for_people::sentence(&task.why)),
+            why => (task.op != Op::Judge).then(|| super::sentence(&task.why)),
             pages => first.map(|_| Vec::from_iter(pages.iter().take(MOST_SHOWN).map(|it| site.link(from, *it)))),
             evidence => to_repair.map(|number| changed_statements(site, number, from)),
             heading, questions,

@@ -5,6 +5,7 @@ pub mod controls;
 mod for_people;
 mod for_writers;
 pub mod sheet;
+mod since;
 
 use anyhow::Result;
 use minijinja::{Value, context};
@@ -20,6 +21,13 @@ use crate::{health, lists};
 /// For people, and again for writers.
 const MOST_TASKS: usize = 200;
 const UNCHECKED_SHOWN: usize = 8;
+
+/// The reason of a task as a sentence.
+fn sentence(why: &str) -> String {
+    let mut letters = why.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).chain(['.']).collect()
+}
 
 /// The first few of some tasks, and how many more there are.
 fn first(mut all: impl Iterator<Item = Value>) -> Value {
