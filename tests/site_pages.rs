@@ -89,6 +89,7 @@ fn a_formula_is_right_or_is_code() {
     for (tex, wanted) in [
         ("$\\cancel{2}$", "<code>$\\cancel{2}$</code>"),
         ("$\\not{12}$", "<code>"),
+        ("$\\text{5\\%}$", "<code>"),
         ("$\\color{red} x$", "<code>"),
         (
             "$$\\begin{aligned} a &= b \\\\ cd &= e \\end{aligned}$$",
@@ -310,7 +311,9 @@ fn no_form_of_an_index_or_a_log_tells_of_a_private_page() {
     it.page("zebra", "private: true", "Hay.");
     it.write(
         "wiki/index.md",
-        "---\nstatus: deprecated\n---\nWelcome.\n\n[[zebra]] - stripes\nand stripes\n[[a]] - tea\n\n- [[zebra]]\n\n  Its stripes.\n\n### [[zebra]]\n\nStripes.\n",
+        "---\nstatus: deprecated\n---\nWelcome.\n\n[[zebra]] - stripes\nand stripes\n\n- [[a]] - tea\n- [[zebra]]\n\n  Its stripes.\n- Stripes\n\n  [[zebra]]\n\n\
+         > [!info] [[zebra]]\n>\n> Stripes.\n\n**[[zebra]]**\n\nStripes.\n\n<dl><dt><a href=\"zebra.md\">Z</a></dt>\n<dd>Stripes</dd></dl>\n\n\
+         ### [[zebra]]\n\nStripes.\n",
     );
     for (at, day) in ["January 2, 2026", "02.01.2026", "2026年1月2日"]
         .iter()
@@ -321,9 +324,31 @@ fn no_form_of_an_index_or_a_log_tells_of_a_private_page() {
             format!("## {day}\n\nWrote on stripes.\n"),
         );
     }
-    it.ok("okf-site --out public wiki");
+    it.write("wiki/3/log.md", "- Jan 5: wrote on stripes.\n");
+    it.exits(
+        0,
+        "okf-site --out public wiki",
+        "index.md: left out what it says of pages",
+    );
     ["Welcome.", "</a> - tea", "No longer in force"]
         .iter()
         .for_each(|words| it.has("public/index.html", words));
     assert_eq!(files_with(&it, "stripes"), NONE);
+}
+
+#[test]
+fn a_footnote_quotes_no_source_wherever_its_mark_stands() {
+    for body in [
+        "## Head[^1]\n\nTea.",
+        "| Head[^1] |\n|---|\n| a |",
+        "Tea.[^a]\n\n[^a]: A remark.[^1]",
+        "Tea.\n\n[^u]: Unused.[^2]",
+    ] {
+        let notes = "[^1]: [[s]] L1-1 — \"The zebra.\"\n[^2]: The zebra, in [x](zebra.pdf).\n";
+        let it = Scratch::wiki(&[("a", &format!("{body}\n\n{notes}"))]);
+        it.write("sources/s.md", "The zebra.\n");
+        it.write("wiki/zebra.pdf", "%PDF");
+        it.ok("okf-site --out public wiki");
+        assert_eq!(files_with(&it, "zebra"), NONE, "{body}");
+    }
 }

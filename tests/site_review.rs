@@ -374,6 +374,7 @@ fn the_answers_are_read_from_a_message() {
 fn what_has_changed_shows_nothing_that_was_hidden() {
     for (old_front, old, new) in [
         ("private: true", "The zebra is ours.", "Tea."),
+        ("", "Tea for the zebra.", "Tea %%for the zebra%%."),
         ("", "Tea. %% The zebra is ours. %%", "Green tea."),
         (
             "",
@@ -394,12 +395,17 @@ fn what_has_changed_shows_nothing_that_was_hidden() {
 
 #[test]
 fn what_has_changed_is_more_than_sentences() {
-    let body = "| In EUR |\n|---|\n| 5 |\n\n- [ ] Paid at [the till](https://a.example).\n";
+    let body = "| In EUR | Tax |\n|---|---|\n| 5 | |\n\n- [ ] Paid at [the till](https://a.example).[^n]\n\n![](pot.png)\n\n\
+        <table><tr><td>1</td></tr></table>\n\n[^n]: In May.\n";
     for (old, new, shown) in [
         ("EUR", "USD", "<ins>USD</ins>"),
         ("a.example", "b.example", "b.example</ins>"),
         ("[ ]", "[x]", "Done: "),
         ("sqlite", "duckdb", "its runtime"),
+        ("| 5 | |", "| | 5 |", "Row: "),
+        ("pot.png)", "cup.png) New.", "a picture"),
+        ("<td>1", "<td>9", "its HTML"),
+        ("In May", "Never", "a footnote"),
     ] {
         let it = Scratch::wiki(&[]);
         it.page("a", "runtime: sqlite", body);
@@ -439,7 +445,7 @@ fn a_withdrawal_reaches_notes_and_earlier_texts() {
             "okf-rm --root wiki --source sources/m.md -w",
             "removes a reviewer's note",
         );
-        it.ok("okf-site --review --out public wiki");
+        it.ok(&format!("{LAND}; okf-site --review --out public wiki"));
         it.has("public/a.html", "sent it back");
         it.lacks("wiki/.ledger/a.json", "zebra");
         assert_eq!(files_with(&it, "zebra"), NONE);
@@ -473,7 +479,7 @@ fn one_reviewers_date_does_not_shut_another_out() {
     let note = answer(&it, "a", "send-back", json!({ "note": "No." }));
     for (by, answer) in [
         ("Ida", until("2082-01-01")),
-        ("Ida", until("2028-01-01")),
+        ("Al", until("2028-01-01")),
         ("Bo", until("2030-01-01")),
         ("Cy", note),
     ] {
@@ -482,6 +488,31 @@ fn one_reviewers_date_does_not_shut_another_out() {
     }
     it.has("wiki/a.md", "2028-01-01");
     assert_eq!(tasks(&it), ["repair"]);
+}
+
+#[test]
+fn an_old_file_does_not_undo_the_owners_date() {
+    let it = Scratch::wiki(&[]);
+    it.page("a", "stale_after: 2026-01-01", "Tea.");
+    save(
+        &it,
+        "Ida",
+        &[answer(
+            &it,
+            "a",
+            "approve",
+            json!({ "until": "2029-01-01" }),
+        )],
+    );
+    it.ok(LAND);
+    for day in ["2035-01-01", "2020-01-01"] {
+        it.exits(
+            1,
+            &format!("okf-set stale_after={day} wiki/a.md -w; {LAND}"),
+            "refused",
+        );
+        it.has("wiki/a.md", day);
+    }
 }
 
 #[test]

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use okf_bundle::objection::Objection;
 use okf_bundle::{Bundle, Lines, Page, contradiction, fingerprint};
 use okf_text::hash::sha256;
-use okf_text::markdown::Link;
 use okf_text::{limits, secrets, text};
 
 use crate::{Source, review};
@@ -25,14 +24,10 @@ fn with_embeds(bundle: &Bundle, file: &str, page: &Page, depth: usize) -> String
     fields.retain(|(key, _)| {
         !["verified", "stale_after", contradiction::KEY].contains(&key.as_str())
     });
-    let is_shown = |link: &&Link| {
-        let (before, own) = page.text.split_at(link.span.start);
-        before.ends_with('!') || own.starts_with('!') || own.starts_with("<img")
-    };
     let targets = page
         .links()
         .iter()
-        .filter(is_shown)
+        .filter(|it| it.is_shown_in(&page.text))
         .filter_map(|it| bundle.resolve(file, it));
     let of_target = |file: &String| match bundle.position(file).filter(|_| file.ends_with(".md")) {
         Some(_) => Some(with_embeds(

@@ -40,6 +40,11 @@ impl Removed {
         (!key.is_empty() && !self.comments.contains(&key)).then_some(statement)
     }
 
+    /// Whether a comment has come in since an earlier text, which may then have had its words in the open.
+    pub fn hides_more_than(&self, earlier: &Removed) -> bool {
+        !earlier.comments.contains(&self.comments)
+    }
+
     /// Rewords claims as their sentences have been, so that they are still found in the page.
     pub fn follow(&self, claims: &mut [Claim], page: &Page) {
         let standing = std::cell::LazyCell::new(|| {

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use okf_bundle::Page;
-use okf_bundle::links::State;
+use okf_bundle::links::{self, State};
 use okf_text::markdown::{Block, BlockKind, Link, Spans};
 use okf_text::{paths, text};
 
@@ -28,7 +28,15 @@ pub fn is_log(page: &Page) -> bool {
         numbers
             .any(|it| matches!(it.len(), 4 | 8) && (it.starts_with("19") || it.starts_with("20")))
     };
-    body.blocks.is_empty() || page.text.contains("<!-- okf:") || starts.any(is_dated)
+    let may_name_pages = body.blocks.iter().any(is_listed)
+        || body.links.iter().any(|it| !links::has_scheme(&it.href));
+    let is_said_or_seems = page
+        .concept_type()
+        .map_or(may_name_pages, |it| it.to_lowercase().contains("log"));
+    is_said_or_seems
+        || body.blocks.is_empty()
+        || page.text.contains("<!-- okf:")
+        || starts.any(is_dated)
 }
 
 /// An index less its lists of pages. None if that leaves no prose.
@@ -46,7 +54,17 @@ pub fn prose_of(site: &Site, file: &str, page: Page) -> Option<Page> {
         !is_entry(&page, it) && it.kind != BlockKind::TableHead && !is_comment(&page, it)
     };
     blocks.iter().find(|it| is_prose(it))?;
-    let dropped = entries_to_drop(&page, |link| is_withheld(site, file, link));
+    let mut dropped = telling_of(&page, |link| is_withheld(site, file, link));
+    if !dropped.is_empty() {
+        let path = site.bundle.root.show(file);
+        okf_stream::note(format!(
+            "{path}: left out what it says of pages that are not published"
+        ));
+    }
+    let entries = Vec::from_iter((0..blocks.len()).filter(|at| is_entry(&page, &blocks[*at])));
+    if entries.len() > MOST_ENTRIES {
+        dropped.extend(entries.into_iter().map(|at| with_its_own(&page, at)));
+    }
     let page = without_empty_parts(without(page, dropped));
     let has_words = page.body().blocks.iter().any(|it| !is_comment(&page, it));
     has_words.then_some(page)
@@ -61,7 +79,7 @@ fn is_withheld(site: &Site, file: &str, link: &Link) -> bool {
             &it.file
         };
         let is_page = it.file.ends_with(".md") || paths::extension(&it.file).is_none();
-        it.state != State::External
+        ![State::External, State::Missing].contains(&it.state)
             && is_page
             && site.number(&it.file).is_none()
             && !site.folders.contains_key(folder)
@@ -72,61 +90,58 @@ fn is_listed(block: &Block) -> bool {
     matches!(block.kind, BlockKind::Item(_) | BlockKind::TableRow)
 }
 
-/// Whether no word stands in front of a link on its line.
-fn opens_line(page: &Page, link: &Link) -> bool {
-    let line = text::whole_lines(&page.text, link.span.clone());
-    !page.text[line.start..link.span.start].contains(char::is_alphabetic)
-}
-
+/// Whether a block is an item or a row with no word in front of its link.
 fn is_entry(page: &Page, block: &Block) -> bool {
     let first = page.body().links_in(block.span.clone()).first();
-    is_listed(block) && first.is_some_and(|it| opens_line(page, it))
+    is_listed(block)
+        && first.is_some_and(|it| {
+            !page.text[block.span.start..it.span.start].contains(char::is_alphabetic)
+        })
 }
 
-/// All that tells of a page which is withheld: its item with those below it, its row, its section, or the lines that it
-/// opens. In a catalogue, every entry.
-fn entries_to_drop(page: &Page, is_withheld: impl Fn(&Link) -> bool) -> Vec<Range<usize>> {
+/// The lines of a block and of all that goes with it: the whole of its item or its quotation, or what it is the label of.
+fn with_its_own(page: &Page, at: usize) -> Range<usize> {
+    let blocks = &page.body().blocks;
+    let block = &blocks[at];
+    let is_of_item =
+        |it: &Block| it.depth > block.depth || (it.depth == block.depth && !is_listed(it));
+    let goes_with =
+        |it: &&Block| (block.quoted && it.quoted) || (block.depth > 0 && is_of_item(it));
+    let above = blocks[..=at].iter().rev().take_while(goes_with).count();
+    let first = if block.quoted {
+        at + 1 - above
+    } else {
+        at.saturating_sub(above)
+    };
+    let is_all_of_it = |link: &Link| {
+        let letters = |span: Range<usize>| page.text[span].matches(char::is_alphabetic).count();
+        letters(link.span.clone()) == letters(block.span.clone())
+    };
+    let is_label = block.kind == BlockKind::Paragraph
+        && block.depth == 0
+        && page
+            .body()
+            .links_in(block.span.clone())
+            .iter()
+            .any(is_all_of_it);
+    let below = blocks[at + 1..]
+        .iter()
+        .take_while(goes_with)
+        .count()
+        .max(usize::from(is_label));
+    let last = blocks.get(at + below).unwrap_or(block);
+    text::whole_lines(&page.text, blocks[first].span.start..last.span.end)
+}
+
+/// All that tells of a page which is withheld: each block that links to it, and each section whose heading does.
+fn telling_of(page: &Page, is_withheld: impl Fn(&Link) -> bool) -> Vec<Range<usize>> {
     let body = page.body();
     let names_withheld = |span: &Range<usize>| body.links_in(span.clone()).iter().any(&is_withheld);
-    let is_catalogue = body.blocks.iter().filter(|it| is_entry(page, it)).count() > MOST_ENTRIES;
     let headings = (0..body.headings.len()).filter(|at| names_withheld(&body.headings[*at].span));
-    let mut dropped = Vec::from_iter(headings.map(|at| body.section(at, page.text.len())));
-    for (at, block) in body.blocks.iter().enumerate() {
-        if is_listed(block)
-            && (names_withheld(&block.span) || (is_catalogue && is_entry(page, block)))
-        {
-            let is_within = |it: &&Block| {
-                it.depth > block.depth
-                    || (block.depth > 0 && it.depth == block.depth && !is_listed(it))
-            };
-            let last = body.blocks[at + 1..]
-                .iter()
-                .take_while(is_within)
-                .last()
-                .filter(|_| block.depth > 0);
-            dropped.push(block.span.start..last.unwrap_or(block).span.end);
-        } else {
-            let opening = Vec::from_iter(
-                body.links_in(block.span.clone())
-                    .iter()
-                    .filter(|it| opens_line(page, it)),
-            );
-            for (at, link) in opening.iter().enumerate().filter(|(_, it)| is_withheld(it)) {
-                let next = opening
-                    .get(at + 1)
-                    .map(|it| text::whole_lines(&page.text, it.span.clone()).start);
-                dropped.push(
-                    link.span.start
-                        ..next
-                            .filter(|it| *it > link.span.start)
-                            .unwrap_or(block.span.end),
-                );
-            }
-        }
-    }
-    dropped
-        .into_iter()
-        .map(|it| text::whole_lines(&page.text, it))
+    let blocks = (0..body.blocks.len()).filter(|at| names_withheld(&body.blocks[*at].span));
+    let sections = headings.map(|at| body.section(at, page.text.len()));
+    sections
+        .chain(blocks.map(|at| with_its_own(page, at)))
         .collect()
 }
 

@@ -69,7 +69,16 @@ impl Desk<'_> {
         let open = Ledger::load(&self.bundle, file)?.open_objections(&page);
         let planned = plan.page(file)?;
         let expiry = self.new_expiry(&planned, answer)?;
-        if open.is_empty() && expiry.is_none() && self.has_approved(file, &planned) {
+        let is_date_as_shown = planned.front.text_of("stale_after") == answer.expiry.as_deref();
+        if open.is_empty()
+            && self.has_approved(file, &planned)
+            && !(expiry.is_some() && is_date_as_shown)
+        {
+            // The owner may have put the date off since this answer first landed.
+            ensure!(
+                expiry.is_none(),
+                "this reviewer has approved it, and it has another date by now; okf-set changes that"
+            );
             return Ok(Taken::Before);
         }
         let since = if open.is_empty() {
@@ -138,9 +147,13 @@ impl Desk<'_> {
             self.page(file)?.is_open_to_writers(),
             "no writer may mend that page"
         );
-        let is_this =
-            |it: &Objection| it.by == self.stamp.by && it.round == answer.round && it.note == note;
-        if plan.ledger(file)?.objections.values().any(is_this) {
+        // One that a withdrawal has taken the words from no longer fits its key.
+        let is_this = |(key, it): (&String, &Objection)| {
+            it.by == self.stamp.by
+                && it.round == answer.round
+                && (it.note == note || it.key() != *key)
+        };
+        if plan.ledger(file)?.objections.iter().any(is_this) {
             return Ok(Taken::Before);
         }
         self.ensure_unchanged(file, &answer.seen)?;

@@ -40,8 +40,9 @@ pub fn formula(tex: &str, is_block: bool) -> String {
         .strip_prefix('`')
         .and_then(|it| it.strip_suffix('`'))
         .unwrap_or(tex);
-    // A macro can expand without end. The library would draw the last two as something else.
-    const REFUSED: &str = r"\def \gdef \edef \xdef \let \futurelet command \cancel \operatorname*";
+    // A macro can expand without end. The library would draw the last three as something else.
+    const REFUSED: &str =
+        r"\def \gdef \edef \xdef \let \futurelet command \cancel \operatorname* \underline";
     let is_tried = tex.len() <= LONGEST && !REFUSED.split(' ').any(|word| tex.contains(word));
     let drawn = is_tried
         .then(|| guarded(|| mathml(tex, is_block)))
@@ -64,10 +65,14 @@ fn is_faithful(mathml: &str) -> bool {
             .filter_map(|it: &str| it.split('"').next())
     };
     let mut classes = values(" class=\"").flat_map(str::split_whitespace);
-    // It leaves the `<` of a name as it is.
+    // It leaves the `<` of a name as it is, and the `\%` of a text.
     let mut tags = mathml.split('<').skip(1);
     !mathml.contains("<merror")
-        && tags.all(|it| it.starts_with(['m', '/']) && it.contains('>'))
+        && tags.all(|it| {
+            it.starts_with(['m', '/'])
+                && it.contains('>')
+                && !(it.starts_with("mtext") && it.contains('\\'))
+        })
         && classes.all(|it| okf_text::text::is_among(CLASSES, it))
         && values(" style=\"").all(|it| it.starts_with("margin-left") || it.starts_with("height"))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use okf_evidence::Checked;
-use okf_text::markdown::{self, BlockKind, Marker, Spans, Syntax};
+use okf_text::markdown::{self, BlockKind, Footnote, Marker, Spans, Syntax};
 use okf_text::text;
 
 use super::blocks::{self, block_id};
@@ -42,7 +42,10 @@ impl<'a> Body<'a> {
         }
         let sentences = claims.iter().flat_map(|(claim, _)| &claim.sentence);
         let replaced = sentences.flat_map(|it| it.markers).map(|it| it.span.start);
-        let kept = self.mark_citations(&replaced.collect(), &mut edits);
+        let kept = self.mark_citations(
+            &replaced.chain(self.stray_citations()).collect(),
+            &mut edits,
+        );
         self.numbers = Numbers::new(page, &Vec::from_iter(claims.iter().map(|it| &it.0)), &kept);
         if !self.is_embedded() {
             self.mark_claims(claims, &mut edits);
@@ -142,6 +145,50 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// The starts of the markers that stand in no sentence, and so have no button, but whose footnote is not to be shown:
+    /// it may quote a source, or only a footnote that is itself unused refers to it.
+    fn stray_citations(&self) -> Vec<usize> {
+        let (page, body) = (&self.entry.page, self.entry.page.body());
+        let is_in_text = |marker: &Marker| {
+            let block = body.blocks_in(0..marker.span.start + 1).last();
+            block.is_some_and(|it| {
+                it.span.contains(&marker.span.start) && it.kind != BlockKind::TableHead
+            })
+        };
+        let around = |marker: &Marker| {
+            body.footnotes
+                .iter()
+                .find(|it| it.span.contains(&marker.span.start))
+        };
+        let is_used = |footnote: &Footnote| {
+            let mut markers = body.markers.iter().filter(|it| around(it).is_none());
+            markers.any(|it| {
+                body.footnote_of(&page.text, it)
+                    .is_some_and(|it| it.span == footnote.span)
+            })
+        };
+        let is_stray = |marker: &&Marker| {
+            let cites = body
+                .footnote_of(&page.text, marker)
+                .is_some_and(|it| self.may_quote(it));
+            cites || around(marker).is_some_and(|it| !is_used(it))
+        };
+        let outside = body.markers.iter().filter(|it| !is_in_text(it));
+        outside.filter(is_stray).map(|it| it.span.start).collect()
+    }
+
+    /// Whether a footnote is that of a source, or links to something that is not published.
+    fn may_quote(&self, footnote: &Footnote) -> bool {
+        let page = &self.entry.page;
+        let is_public = |link| matches!(self.leads(link), Leads::To(_) | Leads::Near(_));
+        page.sources().any(|it| it.id == Some(&footnote.label))
+            || !page
+                .body()
+                .links_in(footnote.span.clone())
+                .iter()
+                .all(is_public)
+    }
+
     /// Takes out the markers that are `replaced`, and shows other citations as asides. Gives the markers that stay.
     fn mark_citations(&mut self, replaced: &BTreeSet<usize>, edits: &mut Edits) -> Vec<&'a Marker> {
         let page = &self.entry.page;
@@ -178,12 +225,12 @@ impl<'a> Body<'a> {
         for footnote in &body.footnotes {
             let mut labels = kept.iter().map(|marker| &page.text[marker.label.clone()]);
             let is_used = labels.any(|label| label.eq_ignore_ascii_case(&footnote.label));
-            let only_names_source = page.sources().any(|it| it.id == Some(&footnote.label));
             // One that a button stands for may quote its source, or give the heading of that.
-            let is_public = |link| matches!(self.leads(link), Leads::To(_) | Leads::Near(_));
-            let links = body.links_in(footnote.span.clone());
-            let is_remark = !only_names_source && !links.is_empty() && links.iter().all(is_public);
-            if self.is_embedded() || (!is_used && !is_remark) {
+            let is_remark =
+                !body.links_in(footnote.span.clone()).is_empty() && !self.may_quote(footnote);
+            if self.is_embedded()
+                || !(is_used || (is_remark && self.numbers.of_note(&footnote.label).is_some()))
+            {
                 // The blank line below it may be all that ends the footnote above.
                 edits.push((footnote.span.clone(), "\n".to_owned()));
             }

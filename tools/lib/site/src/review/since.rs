@@ -1,9 +1,11 @@
 //! What has changed in a page since it was last checked or sent back.
 
+use std::ops::Range;
+
 use okf_bundle::fingerprint::QUERY_KEY;
 use okf_bundle::{Ledger, Page};
 use okf_evidence::review;
-use okf_text::markdown::{self, Block, BlockKind};
+use okf_text::markdown::{self, Block, BlockKind, Footnote, Link};
 use okf_text::{text, time};
 use serde::Serialize;
 
@@ -56,11 +58,11 @@ impl Since {
 
     fn compare(&mut self, printer: &Printer, entry: &Entry, old: &Page) {
         let page = &entry.page;
-        // What has been put in a comment since is hidden from now on.
-        let mut before = wordings(printer, entry, old);
-        before.retain(|it| entry.removed.quote(it).is_some());
         self.is_known = true;
-        self.changes = differences::sentences(&before, &wordings(printer, entry, page));
+        self.changes = differences::sentences(
+            &wordings(printer, entry, old),
+            &wordings(printer, entry, page),
+        );
         self.more = self
             .changes
             .drain(MOST_CHANGES.min(self.changes.len())..)
@@ -70,8 +72,27 @@ impl Since {
             .filter(|key| old.front.get(key) != page.front.get(key));
         self.others
             .extend(keys.map(|key| format!("its {}", key.replace('_', " "))));
-        self.others
-            .extend((remarks(old) != remarks(page)).then(|| "a footnote".to_owned()));
+        let parts = unquoted(old).into_iter().zip(unquoted(page));
+        self.others.extend(
+            parts
+                .filter(|(old, new)| old != new)
+                .map(|((name, _), _)| name.to_owned()),
+        );
+        let leads_elsewhere = |link: &Link| {
+            let mut same = old
+                .links()
+                .iter()
+                .filter(|it| it.text == link.text && !it.text.is_empty())
+                .peekable();
+            same.peek().is_some()
+                && same.all(|it| it.href != link.href && html::web_address(&it.href).is_none())
+        };
+        self.others.extend(
+            page.links()
+                .iter()
+                .any(leads_elsewhere)
+                .then(|| "where a link leads".to_owned()),
+        );
         if self.others.is_empty()
             && self.changes.is_empty()
             && old.fingerprint() != page.fingerprint()
@@ -100,18 +121,33 @@ fn earlier(site: &Site, entry: &Entry) -> Option<Page> {
     let ledger = Ledger::load(site.bundle, file).ok()?;
     let is_let = !review::has_lost_words(at, [&old, &now], &ledger, then)
         && site.gate.reason_against(file, &old).is_none();
-    is_let.then(|| clean::page(site.bundle, site.gate, file, old).0)
+    let (old, removed) = is_let.then(|| clean::page(site.bundle, site.gate, file, old))?;
+    (!entry.removed.hides_more_than(&removed)).then_some(old)
 }
 
-/// The footnotes that are not those of its sources. They are never quoted here, since one may quote a source.
-fn remarks(page: &Page) -> Vec<String> {
-    let own = page
-        .body()
-        .footnotes
-        .iter()
-        .filter(|it| page.sources().all(|source| source.id != Some(&it.label)));
-    own.map(|it| text::one_line(&page.text[it.span.clone()]))
-        .collect()
+/// The parts of a page that are never quoted here, since they may quote a source or name a file. Each has its name.
+fn unquoted(page: &Page) -> [(&'static str, Vec<String>); 3] {
+    let (body, words) = (page.body(), |span: &Range<usize>| {
+        text::one_line(&page.text[span.clone()])
+    });
+    let is_remark = |it: &&Footnote| page.sources().all(|source| source.id != Some(&it.label));
+    let html = body.blocks.iter().filter(|it| it.kind == BlockKind::Html);
+    let shown = body.links.iter().filter(|it| it.is_shown_in(&page.text));
+    [
+        (
+            "a footnote",
+            body.footnotes
+                .iter()
+                .filter(is_remark)
+                .map(|it| words(&it.span))
+                .collect(),
+        ),
+        ("its HTML", html.map(|it| words(&it.span)).collect()),
+        (
+            "a picture or an embed",
+            shown.map(|it| it.href.clone()).collect(),
+        ),
+    ]
 }
 
 /// All that a page says, in the order in which it is shown.
@@ -166,6 +202,7 @@ fn beside_sentences(page: &Page, block: &Block) -> Vec<(usize, String)> {
         .is_some_and(|(mark, _)| mark.ends_with("[x") || mark.ends_with("[X"));
     let label = match block.kind {
         BlockKind::TableHead => Some("Head of a table"),
+        BlockKind::TableRow if line.replace(' ', "").contains("||") => Some("Row"),
         BlockKind::Item(_) if is_done => Some("Done"),
         _ => None,
     };

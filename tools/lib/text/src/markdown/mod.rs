@@ -50,6 +50,12 @@ impl Link {
         self.text == ATTEST_MARK
     }
 
+    /// Whether it is a picture or an embed, given the text of its page.
+    pub fn is_shown_in(&self, text: &str) -> bool {
+        let (before, own) = text.split_at(self.span.start);
+        before.ends_with('!') || own.starts_with('!') || own.starts_with("<img")
+    }
+
     /// Whether it is a report's figure, should it lead to a computation.
     pub fn has_form_of_figure(&self) -> bool {
         self.syntax != Syntax::Field
