@@ -121,6 +121,16 @@ async function readLater(top) {
   assert.match(await page.locator(".items li", { hasText: "What customers paid" }).innerText(), /Expired/);
 }
 
+async function answerAndLeave(top) {
+  const { page } = await open(top);
+  await page.goto(`${top}policies/gift-cards.html`, { waitUntil: "domcontentloaded" });
+  await page.getByRole("button", { name: "Approve" }).evaluate((button, queue) => {
+    button.click();
+    location.href = queue;
+  }, `${top}-/review.html`);
+  await page.locator(".tray li", { hasText: "Gift cards: Approved" }).waitFor();
+}
+
 /** The page's policy is switched off, so that it is the cleaning which is tested. */
 async function readHostile(top) {
   const { page, faults } = await open(top, { bypassCSP: true });
@@ -148,6 +158,7 @@ try {
   for (const top of [files, served]) {
     await search(top);
     await readLater(top);
+    await answerAndLeave(top);
     await readHostile(top);
     await readWithoutScripts(top);
   }

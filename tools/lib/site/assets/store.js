@@ -27,6 +27,20 @@ const amend = ({ by, answers }) => {
   }
 };
 
+/**
+ * Notes what is on its way to the frame, so that nothing is lost if the reviewer leaves the page at once.
+ * @param {(waiting: Amendment[]) => Amendment[]} change
+ */
+const underway = (change) => {
+  try {
+    const waiting = change(JSON.parse(sessionStorage.getItem(STORE) ?? "[]"));
+    sessionStorage.setItem(STORE, JSON.stringify(waiting));
+    return waiting;
+  } catch {
+    return change([]);
+  }
+};
+
 /** @type {Promise<Window | null> | undefined} */
 let frame;
 
@@ -41,12 +55,14 @@ const keep = async (amendment) => {
     const made = element("iframe", { src: STORE, hidden: true, onload: () => resolve(made.contentWindow) });
     document.body.append(made);
   });
-  const { port1, port2 } = new MessageChannel();
-  (await frame)?.postMessage(amendment, "*", [port2]);
-  return new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
+  const [{ port1, port2 }, sent] = [new MessageChannel(), underway((waiting) => [...waiting, amendment])];
+  (await frame)?.postMessage(sent, "*", [port2]);
+  const { data } = await new Promise((resolve) => (port1.onmessage = resolve));
+  underway((waiting) => (JSON.stringify(waiting) === JSON.stringify(sent) ? [] : waiting));
+  return data;
 };
 
 // No page on the web can frame a file, so whoever asks here is on this disk too.
 if (isOnDisk && location.href === STORE) {
-  addEventListener("message", ({ data, ports }) => ports[0]?.postMessage(amend(data)));
+  addEventListener("message", ({ data, ports }) => ports[0]?.postMessage(data.map(amend).at(-1)));
 }
