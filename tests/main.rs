@@ -88,6 +88,7 @@ mod search;
 mod secrets;
 mod set;
 mod site;
+mod site_changes;
 mod site_finding;
 mod site_pages;
 mod site_review;

@@ -88,10 +88,8 @@ impl Flag {
 
     /// What tells it from the other flags between its two pages. Its twin on the other page has the same.
     pub fn key(&self) -> String {
-        let mut sides = [&self.statement, &self.other_statement]
-            .map(|it| okf_text::text::statement_key(it.as_deref().unwrap_or_default()));
-        sides.sort();
-        crate::ledger::key(&sides.join("\n"))
+        let sides = [&self.statement, &self.other_statement];
+        crate::ledger::pair_key(sides.map(|it| it.as_deref().unwrap_or_default()))
     }
 }
 

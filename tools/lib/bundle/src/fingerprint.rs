@@ -57,7 +57,7 @@ impl Page {
 
     fn bare_gist(&self) -> String {
         let body = self.body();
-        let is_source = |label: &str| self.sources().any(|source| source.id == Some(label));
+        let is_source = |label: &str| self.source_with_id(label).is_some();
         let mut dropped = vec![(0..self.body_start, String::new())];
         for marker in &body.markers {
             // An inline footnote is prose, where a citation has a file's name and no more.

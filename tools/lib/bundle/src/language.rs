@@ -29,16 +29,16 @@ impl Page {
         usual.within(words, self.front.text_of("lang"))
     }
 
-    /// The BCP 47 tag of that language.
-    pub fn language_tag(&self, root: &Root) -> String {
+    /// The BCP 47 tag of that language, which the caller has `told` already.
+    pub fn language_tag(&self, root: &Root, told: Language) -> String {
         let own = self
             .front
             .text_of("lang")
             .filter(|it| Language::tagged(it).is_some());
-        match (own, self.language(root.language())) {
-            (Some(own), _) => as_tag(own),
-            (None, told) if told.language == root.language().language => root.language_tag(),
-            (None, told) => told.language.tag().to_owned(),
+        match own {
+            Some(own) => as_tag(own),
+            None if told == root.language().language => root.language_tag(),
+            None => told.tag().to_owned(),
         }
     }
 }

@@ -31,6 +31,13 @@ pub fn statement_key(statement: &str) -> String {
     key(&text::statement_key(statement))
 }
 
+/// The key of two statements, or of two pages, in either order.
+pub fn pair_key(sides: [&str; 2]) -> String {
+    let mut keys = sides.map(text::statement_key);
+    keys.sort();
+    key(&keys.join("\0"))
+}
+
 /// The ledger of one page. What it has of claims is changed through [`Claims`](crate::Claims).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

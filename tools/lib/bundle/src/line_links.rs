@@ -96,7 +96,7 @@ impl Page {
         let (body, mut found) = (self.body(), Vec::new());
         for footnote in &body.footnotes {
             let label = footnote.label.as_str();
-            if self.sources().any(|source| source.id == Some(label)) {
+            if self.source_with_id(label).is_some() {
                 let links = body.links_in(footnote.span.clone()).iter();
                 let own = links.filter_map(|link| LineLink::read(self, link));
                 found.extend(own.map(|(link, span)| (label, link, span)));

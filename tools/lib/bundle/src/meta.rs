@@ -294,6 +294,11 @@ impl Page {
             .is_some_and(|instant| instant.map_or(true, |instant| now >= instant))
     }
 
+    /// The entry of `sources` that the label of a footnote names.
+    pub fn source_with_id(&self, label: &str) -> Option<Source<'_>> {
+        self.sources().find(|source| source.id == Some(label))
+    }
+
     /// The `sources`, as OKF entries, `{file, hash}` mappings or bare names.
     pub fn sources(&self) -> impl Iterator<Item = Source<'_>> {
         let entries = self.front.list("sources").iter();

@@ -84,7 +84,7 @@ fn with_citations_inline(
     let (mut edits, mut replaced) = (Vec::new(), Vec::new());
     for marker in sentence.markers {
         let label = &page.text[marker.label.clone()];
-        let source = page.sources().find(|source| source.id == Some(label));
+        let source = page.source_with_id(label);
         let listed = source.and_then(|source| source.resource);
         let is_meant =
             |piece: &mut &Piece| !marker.is_footnote || listed == Some(&piece.resource.file);

@@ -174,21 +174,15 @@ impl Task {
         }
     }
 
-    /// The command by which a person settles it, or a writer takes it up.
-    pub fn command(&self, wiki: &str) -> String {
+    /// The command by which a person settles a contradiction, or approves a page.
+    pub(crate) fn command(&self, wiki: &str) -> String {
         let [first, second] = [0, 1].map(|at| {
             let page = self.pages.get(at).map_or("", String::as_str);
             shell_word(format!("{wiki}/{page}").trim_start_matches("./"))
         });
         match self.op {
             Op::Resolve => format!("okf-flag --resolve {first} {second} --because 'REASON' -w"),
-            Op::Review if let Some(doubted) = &self.correction => doubted.affirm.clone(),
-            Op::Review => format!("okf-set --verify --by human:NAME {first} -w"),
-            _ => format!(
-                "okf-todo --where '.task == \"{}\"' {} | okf-brief",
-                self.task,
-                shell_word(wiki)
-            ),
+            _ => format!("okf-set --verify --by human:NAME {first} -w"),
         }
     }
 

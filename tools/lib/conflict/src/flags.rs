@@ -146,7 +146,7 @@ impl Conflict {
 
     /// The verdict on this pair that the ledger of one side has kept.
     fn kept_verdict(&self, plan: &mut Plan, side: usize) -> Result<Option<String>> {
-        let key = queue::key_of([&self.sides[0].1, &self.sides[1].1]);
+        let key = ledger::pair_key([&self.sides[0].1, &self.sides[1].1]);
         let ledger = plan.ledger(&self.sides[side].0)?;
         Ok(ledger.verdicts.get(&key).cloned())
     }

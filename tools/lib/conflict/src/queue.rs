@@ -4,15 +4,14 @@
 //! same pages chooses the same pairs, and asks nothing.
 
 use anyhow::Result;
-use okf_bundle::ledger::Candidate;
+use okf_bundle::ledger::{self, Candidate};
 use okf_edit::Plan;
 use okf_text::paths;
 
 use crate::pairs::Pair;
 use crate::pairs::choice::rank;
 pub use crate::pairs::choice::{
-    FRAME_TOKENS, PAIRS_IN_A_TASK, USUAL_BUDGET, cost, key_of, likeliest, printed_pair,
-    printed_side,
+    FRAME_TOKENS, PAIRS_IN_A_TASK, USUAL_BUDGET, cost, likeliest, printed_pair, printed_side,
 };
 use crate::signals::Signal;
 
@@ -24,9 +23,9 @@ pub fn add(plan: &mut Plan, files: [String; 2], pair: &Pair) -> Result<bool> {
     let [(page, own), (other, theirs)] = sides;
     let is_duplicate = pair.signals.contains(&Signal::Duplicate);
     let key = if is_duplicate {
-        key_of([&page, &other])
+        ledger::pair_key([&page, &other])
     } else {
-        key_of([&own.statement, &theirs.statement])
+        ledger::pair_key([&own.statement, &theirs.statement])
     };
     for file in [&page, &other] {
         let ledger = plan.ledger(file)?;
@@ -47,7 +46,7 @@ pub fn add(plan: &mut Plan, files: [String; 2], pair: &Pair) -> Result<bool> {
 
 /// Keeps a verdict in the ledgers of both pages, for as long as both statements stand.
 pub fn keep_verdict(plan: &mut Plan, sides: &[(String, String); 2], verdict: &str) -> Result<()> {
-    let key = key_of([&sides[0].1, &sides[1].1]);
+    let key = ledger::pair_key([&sides[0].1, &sides[1].1]);
     for (page, _) in sides {
         plan.edit_ledger(page, |ledger| {
             ledger.candidates.remove(&key);

@@ -31,7 +31,7 @@ pub(crate) fn set_source_id(page: &str, index: usize, id: &str) -> Result<String
 pub fn free_label(wanted: &str, pages: &[&Page]) -> String {
     let has_label = |page: &Page, label: &str| {
         let footnotes = || page.body().footnotes.iter();
-        page.sources().any(|source| source.id == Some(label))
+        page.source_with_id(label).is_some()
             || footnotes().any(|footnote| footnote.label.eq_ignore_ascii_case(label))
             || has_mark(page, label)
     };

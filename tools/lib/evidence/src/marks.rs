@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
 
     /// What `[^label]` cites: the entry under `sources` with that id, or else what its footnote gives.
     fn of_label(&self, label: &str) -> Mark {
-        let source = self.page.sources().find(|source| source.id == Some(label));
+        let source = self.page.source_with_id(label);
         if let Some(resource) = source.and_then(|source| source.resource) {
             return self.of_listed(resource);
         }

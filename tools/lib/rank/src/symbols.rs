@@ -18,10 +18,7 @@ pub fn named(at: &PageRef, page: &Page, assessor: &Assessor) -> Option<Page> {
     for claim in &claims {
         for marker in claim.own_sentence().into_iter().flat_map(|it| it.markers) {
             let label = &page.text[marker.label.clone()];
-            let file = page
-                .sources()
-                .find(|it| it.id == Some(label))
-                .and_then(|it| it.resource);
+            let file = page.source_with_id(label).and_then(|it| it.resource);
             let is_meant = |it: &&Piece| !it.is_implied() && file == Some(&it.resource.file);
             let pieces = Vec::from_iter(claim.pieces.iter().filter(is_meant));
             if pieces.iter().any(|it| it.symbol().is_some()) {

@@ -114,7 +114,7 @@ pub fn write(printer: &Printer, number: usize) -> Result<(Visible, Tally)> {
     numbered.sort_by_key(|(number, _)| *number);
     let view = context! {
         title => entry.title,
-        language => page.language_tag(&site.bundle.root),
+        language => page.language_tag(&site.bundle.root, entry.language),
         title_id => body.title_id,
         kind => page.concept_type(),
         tags => page.tags().into_iter().map(tag).collect::<Vec<_>>(),

@@ -2,7 +2,7 @@
 
 use okf_bundle::meta::PageRecord;
 use okf_bundle::{Bundle, Page, PageRef};
-use okf_evidence::{Assessor, Standing, seal};
+use okf_evidence::{Assessor, Doubt, Standing, seal};
 use okf_stream::trouble;
 use okf_text::language::Language;
 use okf_text::{paths, text};
@@ -28,6 +28,12 @@ pub struct Entry {
     /// The published pages that it links to, and those that link to it.
     pub outgoing: Vec<usize>,
     pub incoming: Vec<usize>,
+}
+
+impl Entry {
+    pub fn is_superseded(&self) -> bool {
+        self.standing.doubts.contains(&Doubt::Superseded)
+    }
 }
 
 /// Whether the site can have a page at this path.

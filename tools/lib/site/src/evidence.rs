@@ -273,8 +273,8 @@ fn is_remark(site: &Site, page: &Page, claim: &Checked) -> bool {
     let is_defined = |marker: &Marker| page.body().footnote_of(&page.text, marker).is_some();
     let sentence = claim.sentence.as_ref();
     let is_source = |marker: &Marker| {
-        page.sources()
-            .any(|it| it.id == Some(&page.text[marker.label.clone()]))
+        page.source_with_id(&page.text[marker.label.clone()])
+            .is_some()
     };
     let cites_source = sentence.is_some_and(|it| it.markers.iter().any(is_source));
     let is_published = |path: &Path| {

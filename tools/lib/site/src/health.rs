@@ -27,7 +27,6 @@ pub fn tiles(printer: &Printer, from: &str, tallies: &[Tally]) -> Result<Vec<Val
     }
     // Those are counted on the day of reading.
     all.retain(|(badge, pages)| !pages.is_empty() && *badge != badge::badge_of(Doubt::Expired));
-    all.sort_by_key(|(badge, _)| badge.text != badge::CHECKED.text);
     let tile = |(badge, pages): (Badge, Vec<usize>)| {
         let address = own_address("health", badge.text);
         lists::write_pages(printer, &address, badge.text, &pages)?;

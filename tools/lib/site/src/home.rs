@@ -3,7 +3,6 @@
 use anyhow::Result;
 use minijinja::{Value, context};
 use okf_bundle::language::PURPOSE;
-use okf_evidence::Doubt;
 use okf_text::period::Period;
 use okf_text::{markdown, paths, text};
 
@@ -38,12 +37,7 @@ fn purpose(site: &Site) -> Option<String> {
 
 /// The pages that are called so at the top, and then those that are linked to most.
 fn starts(site: &Site) -> (Vec<usize>, Vec<usize>) {
-    let is_in_force = |number: &usize| {
-        !site.entries[*number]
-            .standing
-            .doubts
-            .contains(&Doubt::Superseded)
-    };
+    let is_in_force = |number: &usize| !site.entries[*number].is_superseded();
     let is_first = |number: &usize| {
         text::is_among(FIRST_PAGES, &text::name_key(site.entries[*number].at.id()))
     };

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 use okf_bundle::Page;
 use okf_bundle::git::Git;
-use okf_evidence::Doubt;
 use okf_text::period::Period;
 use okf_text::time;
 use serde::Serialize;
@@ -154,8 +153,7 @@ pub fn has_begun(date: Period, now: Timestamp) -> bool {
 /// For each page that is in force, its newest statement with the date of its source, or else its own date. The latest first.
 pub fn news(site: &Site, tallies: &[Tally]) -> Vec<(Period, usize, Option<String>)> {
     let of_page = |(number, tally): (usize, &Tally)| {
-        let entry = Some(&site.entries[number])
-            .filter(|it| !it.standing.doubts.contains(&Doubt::Superseded))?;
+        let entry = Some(&site.entries[number]).filter(|it| !it.is_superseded())?;
         match tally.newest.clone() {
             Some((date, statement)) => Some((date, number, Some(statement))),
             None => entry

@@ -73,16 +73,11 @@ pub fn prose_of(site: &Site, file: &str, page: Page) -> Option<Page> {
 /// Whether a link leads to a page or a folder that the site does not have.
 fn is_withheld(site: &Site, file: &str, link: &Link) -> bool {
     site.bundle.resolve(file, link).is_some_and(|it| {
-        let folder = if paths::is_index(&it.file) {
-            paths::folder(&it.file)
-        } else {
-            &it.file
-        };
         let is_page = it.file.ends_with(".md") || paths::extension(&it.file).is_none();
         ![State::External, State::Missing].contains(&it.state)
             && is_page
             && site.number(&it.file).is_none()
-            && !site.folders.contains_key(folder)
+            && site.folder_at(&it.file).is_none()
     })
 }
 

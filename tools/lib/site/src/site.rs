@@ -239,6 +239,16 @@ impl<'a> Site<'a> {
         self.numbers.get(file).copied()
     }
 
+    /// The folder that a link to it or to its index means, if that has published pages.
+    pub fn folder_at<'f>(&self, target: &'f str) -> Option<&'f str> {
+        let folder = if paths::is_index(target) {
+            paths::folder(target)
+        } else {
+            target
+        };
+        self.folders.contains_key(folder).then_some(folder)
+    }
+
     /// Whether a file is a page of the wiki that is not published.
     pub fn withholds(&self, file: &str) -> bool {
         let is_page = || {

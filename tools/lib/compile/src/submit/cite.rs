@@ -273,7 +273,7 @@ impl<'a> Citer<'a, '_> {
 
     /// What the `sources` of the page have under this label.
     fn listed_as(&self, label: &str) -> Option<Resource> {
-        let source = self.draft.page.sources().find(|it| it.id == Some(label))?;
+        let source = self.draft.page.source_with_id(label)?;
         source.resource.map(Resource::parse)
     }
 

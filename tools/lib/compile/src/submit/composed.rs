@@ -230,7 +230,7 @@ fn marked_labels(page: &Page) -> BTreeSet<&str> {
 /// Whether an old footnote is someone's own text, which only goes with the sentences that it belonged to.
 fn is_own_remark(draft: &Draft, label: &str, claims: &[Claim]) -> bool {
     let keys = draft.before.sentences_marked(label);
-    let is_source = draft.page.sources().any(|source| source.id == Some(label));
+    let is_source = draft.page.source_with_id(label).is_some();
     !is_source && (keys.is_empty() || claims.iter().any(|claim| keys.contains(&&claim.key())))
 }
 

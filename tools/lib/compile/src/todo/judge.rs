@@ -107,7 +107,7 @@ fn flagged(wiki: &Wiki, file: &str, page: &Page) -> Vec<Scored> {
         let this = (file.to_owned(), flag.statement?);
         let other_page = wiki.bundle.flagged_page(file, &flag.with?);
         let other = (other_page, flag.other_statement?);
-        let key = okf_conflict::queue::key_of([&this.1, &other.1]);
+        let key = ledger::pair_key([&this.1, &other.1]);
         let is_judged = wiki.ledger_or_empty(file).verdicts.contains_key(&key);
         let dates = Some([&this, &other].map(|side| date_of(wiki, side)));
         (!is_judged).then_some((

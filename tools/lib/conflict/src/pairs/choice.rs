@@ -28,13 +28,6 @@ pub const FRAME_TOKENS: usize = 263;
 /// So much of a statement is enough to judge it by.
 const LONGEST_QUOTE: usize = 2000;
 
-/// The key of two statements, or of two pages, in either order.
-pub fn key_of(sides: [&str; 2]) -> String {
-    let mut keys = sides.map(text::statement_key);
-    keys.sort();
-    ledger::key(&keys.join("\0"))
-}
-
 /// A statement as a judge's brief prints it, with the id of its page.
 pub fn printed_side(id: &str, date: Option<&String>, statement: &str) -> String {
     let date = date.map_or(String::new(), |it| format!(" ({})", escape::inline(it)));
@@ -110,7 +103,7 @@ impl Used {
     /// Takes a pair in, if it is new and there is room for it.
     fn take(&mut self, pair: &Pair, budget: usize) -> bool {
         let sides = [&pair.this, &pair.other];
-        let key = key_of(sides.map(|side| side.statement.as_str()));
+        let key = ledger::pair_key(sides.map(|side| side.statement.as_str()));
         let is_imported = pair.signals.contains(&Signal::Imported);
         let count =
             |counts: &FxHashMap<String, usize>, key: &str| counts.get(key).copied().unwrap_or(0);

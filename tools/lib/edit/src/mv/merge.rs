@@ -101,7 +101,7 @@ fn with_aliases(mut page: String, title: &str, names: [&str; 2]) -> Result<Strin
 /// Adds the duplicate's keys that the twin lacks, and the items of its lists.
 fn with_fields_of(mut page: String, duplicate: &Page, twin: &Page) -> Result<String> {
     let nodes = |texts: Vec<String>| texts.iter().map(|text| text.as_str().into()).collect();
-    let has_source = |id: &str| twin.sources().any(|own| own.id == Some(id));
+    let has_source = |id: &str| twin.source_with_id(id).is_some();
     for (key, value) in duplicate.front.entries() {
         let items = match key.as_str() {
             // These speak of a page that is no more; nobody has checked the merged one.
@@ -147,7 +147,7 @@ fn with_labels_apart(duplicate: &Page, twin: &Page) -> Result<String> {
 
 /// What a label stands for in a page: the resource of a source, or else the text of a footnote.
 fn meaning<'a>(page: &'a Page, label: &str) -> Option<&'a str> {
-    if let Some(source) = page.sources().find(|source| source.id == Some(label)) {
+    if let Some(source) = page.source_with_id(label) {
         return Some(source.resource.unwrap_or_default());
     }
     let mut footnotes = page.body().footnotes.iter();

@@ -1,7 +1,7 @@
 //! The file in which a reviewer's answers leave the browser. It names pages and lines, and has no text to put in them.
 
 use anyhow::{Result, anyhow, bail, ensure};
-use okf_bundle::Lines;
+use okf_bundle::{Lines, Page};
 use okf_text::{secrets, text};
 use serde::Deserialize;
 
@@ -42,6 +42,12 @@ pub struct Approval {
     /// The `stale_after` that was shown, and the day that is to take its place.
     pub expiry: Option<String>,
     pub until: Option<String>,
+}
+
+impl Approval {
+    pub fn saw_expiry_of(&self, page: &Page) -> bool {
+        page.front.text_of("stale_after") == self.expiry.as_deref()
+    }
 }
 
 /// A page that is sent back.

@@ -69,10 +69,9 @@ impl Desk<'_> {
         let open = Ledger::load(&self.bundle, file)?.open_objections(&page);
         let planned = plan.page(file)?;
         let expiry = self.new_expiry(&planned, answer)?;
-        let is_date_as_shown = planned.front.text_of("stale_after") == answer.expiry.as_deref();
         if open.is_empty()
             && self.has_approved(file, &planned)
-            && !(expiry.is_some() && is_date_as_shown)
+            && !(expiry.is_some() && answer.saw_expiry_of(&planned))
         {
             // The owner may have put the date off since this answer first landed.
             ensure!(
@@ -115,7 +114,7 @@ impl Desk<'_> {
     /// The `stale_after` that an approval gives a page, unless it leaves the one that is there.
     fn new_expiry(&self, page: &Page, answer: &Approval) -> Result<Option<Timestamp>> {
         let (now, has_expired) = (self.stamp.at, page.is_stale(self.stamp.at));
-        let is_as_shown = page.front.text_of("stale_after") == answer.expiry.as_deref();
+        let is_as_shown = answer.saw_expiry_of(page);
         ensure!(
             is_as_shown || !has_expired,
             "its date of expiry has changed since it was shown; {AGAIN}"

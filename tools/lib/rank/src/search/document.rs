@@ -108,7 +108,10 @@ pub fn of_page(at: &PageRef, counter: &mut Counter) -> Fact<Document> {
     };
     counter.speak(document.language);
     count(counter, body, BODY);
-    weights::head(&page, &at.file, |field, each| count(counter, field, each));
+    let other_name = Some(file_name).filter(|_| document.file_name != document.title);
+    weights::head(&page, title, &aliases, other_name, |field, each| {
+        count(counter, field, each)
+    });
     for (key, value) in page.front.entries() {
         if !COUNTED.contains(&key.as_str()) {
             count_values(counter, value);

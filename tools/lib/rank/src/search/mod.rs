@@ -22,7 +22,7 @@ use serde::Serialize;
 
 use crate::semantic::{self, Embedder};
 pub use collection::{Collection, Corpus};
-pub use document::{Document, count, resource_hash};
+pub use document::{Document, count, name_hash, resource_hash};
 pub use hops::Hops;
 pub use near::near_miss;
 pub use query::Query;

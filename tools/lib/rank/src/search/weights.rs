@@ -3,9 +3,6 @@
 use okf_bundle::Page;
 use okf_text::analyse::{self, SATURATION};
 use okf_text::identifiers::{self, Extra};
-use okf_text::paths;
-
-use super::document::name_hash;
 
 /// What one mention is worth. The first number is in the body, where length counts against it.
 pub type Weights = [u16; 2];
@@ -47,16 +44,19 @@ impl Name {
     }
 }
 
-/// Calls `take` with each name of a page, its tags and its description.
-pub fn head(page: &Page, file: &str, mut take: impl FnMut(&str, Weights)) {
-    let (title, file_name) = (page.title(file), paths::name(paths::id(file)));
+/// Calls `take` with each name of a page, its tags and its description. A file name that only spells the title is none.
+pub fn head(
+    page: &Page,
+    title: &str,
+    aliases: &[String],
+    file_name: Option<&str>,
+    mut take: impl FnMut(&str, Weights),
+) {
     take(title, TITLE);
-    take(&page.aliases().join("\n"), ALIAS);
+    take(&aliases.join("\n"), ALIAS);
     take(&page.tags().join("\n"), TAG);
     take(page.description().unwrap_or_default(), DESCRIPTION);
-    if name_hash(file_name) != name_hash(title) {
-        take(file_name, FILE_NAME);
-    }
+    take(file_name.unwrap_or_default(), FILE_NAME);
 }
 
 /// Calls `add` with the words of a text, the parts of its names in camelCase, and its version numbers.

@@ -101,11 +101,6 @@ impl Body<'_> {
         let Some(target) = self.resolve(link) else {
             return Leads::Withheld;
         };
-        let folder = if paths::is_index(&target.file) {
-            paths::folder(&target.file)
-        } else {
-            &target.file
-        };
         match (target.state, site.number(&target.file)) {
             (State::External, _) => {
                 html::web_address(&link.href).map_or(Leads::Withheld, Leads::To)
@@ -117,7 +112,7 @@ impl Body<'_> {
                 let fragment = id.map_or(String::new(), |id| format!("#{}", paths::encode(&id)));
                 Leads::To(site.link(self.host, number).href + &fragment)
             }
-            _ if site.folders.contains_key(folder) => {
+            _ if let Some(folder) = site.folder_at(&target.file) => {
                 Leads::To(href(self.host, &folder_address(folder)))
             }
             _ => Leads::Withheld,

@@ -181,7 +181,7 @@ impl<'a> Body<'a> {
     fn may_quote(&self, footnote: &Footnote) -> bool {
         let page = &self.entry.page;
         let is_public = |link| matches!(self.leads(link), Leads::To(_) | Leads::Near(_));
-        page.sources().any(|it| it.id == Some(&footnote.label))
+        page.source_with_id(&footnote.label).is_some()
             || !page
                 .body()
                 .links_in(footnote.span.clone())

@@ -130,7 +130,7 @@ fn unquoted(page: &Page) -> [(&'static str, Vec<String>); 3] {
     let (body, words) = (page.body(), |span: &Range<usize>| {
         text::one_line(&page.text[span.clone()])
     });
-    let is_remark = |it: &&Footnote| page.sources().all(|source| source.id != Some(&it.label));
+    let is_remark = |it: &&Footnote| page.source_with_id(&it.label).is_none();
     let html = body.blocks.iter().filter(|it| it.kind == BlockKind::Html);
     let shown = body.links.iter().filter(|it| it.is_shown_in(&page.text));
     [

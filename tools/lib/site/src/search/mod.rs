@@ -11,12 +11,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use okf_bundle::sources::SourcePage;
-use okf_evidence::Doubt;
 use okf_rank::search::resource_hash;
 use okf_rank::search::weights::{DEPRECATED_SHARE, READ_SHARE};
 use okf_stream::parallel;
 use okf_text::hash::sha256;
-use okf_text::language::{Language, List};
+use okf_text::language::List;
 use okf_text::{paths, text};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -38,14 +37,13 @@ pub fn write(site: &Site, pages: &[Visible], out: &Out) -> Result<()> {
     let postings = Postings::of(site, pages);
     let (languages, endings) = (postings.languages.clone(), dictionary::endings(&postings));
     let (firsts, shards) = dictionary::shards(postings);
-    let is_stop_word = |it: &Language| it.stop_words().map(text::fold);
-    let stop = BTreeSet::from_iter(languages.iter().flat_map(is_stop_word));
+    let stop = languages.iter().flat_map(|it| it.stop_words());
     let asking = languages.iter().flat_map(|it| it.list(List::Asking));
     let index = json!({
         "pages": pages.len(),
         "firsts": firsts,
         "endings": endings,
-        "stop": stop,
+        "stop": BTreeSet::from_iter(stop.map(text::fold)),
         "asking": BTreeSet::from_iter(asking.map(text::fold)),
         "replaced": replaced(site),
         "sources": sources(site),
@@ -114,7 +112,7 @@ fn pieces(site: &Site, number: usize, page: &Visible) -> Vec<File> {
 /// The pages that are superseded, each with its successor if that is published.
 fn replaced(site: &Site) -> Vec<(usize, Option<usize>)> {
     let all = site.entries.iter().enumerate();
-    let replaced = all.filter(|(_, it)| it.standing.doubts.contains(&Doubt::Superseded));
+    let replaced = all.filter(|(_, it)| it.is_superseded());
     replaced
         .map(|(number, it)| (number, site.successor(it)))
         .collect()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use okf_evidence::Doubt;
+use okf_rank::search::name_hash;
 use okf_rank::search::weights::{self, Name, Weights};
 use okf_stream::parallel;
 use okf_text::analyse::{self, Part};
@@ -51,7 +51,7 @@ pub struct Postings {
     pub languages: BTreeSet<Language>,
 }
 
-/// The words of a name, as `nameOf` in the script joins them.
+/// The words of a name, as `parseQuery` in the script joins them.
 fn name_key(name: &str) -> String {
     let mut words = Vec::new();
     analyse::scan(name, |word, part| {
@@ -93,7 +93,7 @@ impl Postings {
     }
 
     fn add_names(&mut self, page: usize, entry: &Entry) {
-        if entry.standing.doubts.contains(&Doubt::Superseded) {
+        if entry.is_superseded() {
             return;
         }
         let aliases = BTreeSet::from_iter(entry.page.aliases().iter().map(|it| name_key(it)));
@@ -169,9 +169,15 @@ impl Batch {
 
     fn count(&mut self, number: usize, entry: &Entry, page: &Visible) {
         let whose = (entry.language, number);
-        weights::head(&entry.page, &entry.at.file, |field, each| {
-            self.weigh(field, each, whose, None)
-        });
+        let (title, file_name) = (entry.page.title(&entry.at.file), paths::name(entry.at.id()));
+        let other_name = Some(file_name).filter(|it| name_hash(it) != name_hash(title));
+        weights::head(
+            &entry.page,
+            title,
+            &entry.page.aliases(),
+            other_name,
+            |field, each| self.weigh(field, each, whose, None),
+        );
         for (piece, lines) in page.pieces.iter().enumerate() {
             let mut places = (piece * PLACES_IN_PIECE) as u32 + 1..;
             for line in lines {
