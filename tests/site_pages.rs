@@ -313,6 +313,7 @@ fn no_form_of_an_index_or_a_log_tells_of_a_private_page() {
         "wiki/index.md",
         "---\nstatus: deprecated\n---\nWelcome.\n\n[[zebra]] - stripes\nand stripes\n\n- [[a]] - tea\n- [[zebra]]\n\n  Its stripes.\n- Stripes\n\n  [[zebra]]\n\n\
          > [!info] [[zebra]]\n>\n> Stripes.\n\n**[[zebra]]**\n\nStripes.\n\n<dl><dt><a href=\"zebra.md\">Z</a></dt>\n<dd>Stripes</dd></dl>\n\n\
+         - [[zebra]]\n\n  ### Stripes\n\nMore.\n\n## Stripes\n\n- [[zebra]]\n\n---\n\nGoodbye.\n\n\
          ### [[zebra]]\n\nStripes.\n",
     );
     for (at, day) in ["January 2, 2026", "02.01.2026", "2026年1月2日"]
@@ -330,9 +331,15 @@ fn no_form_of_an_index_or_a_log_tells_of_a_private_page() {
         "okf-site --out public wiki",
         "index.md: left out what it says of pages",
     );
-    ["Welcome.", "</a> - tea", "No longer in force"]
-        .iter()
-        .for_each(|words| it.has("public/index.html", words));
+    [
+        "Welcome.",
+        "More.",
+        "Goodbye.",
+        "</a> - tea",
+        "No longer in force",
+    ]
+    .iter()
+    .for_each(|words| it.has("public/index.html", words));
     assert_eq!(files_with(&it, "stripes"), NONE);
 }
 
@@ -351,4 +358,33 @@ fn a_footnote_quotes_no_source_wherever_its_mark_stands() {
         it.ok("okf-site --out public wiki");
         assert_eq!(files_with(&it, "zebra"), NONE, "{body}");
     }
+}
+
+#[test]
+fn a_file_is_published_only_if_the_cleaned_page_refers_to_it() {
+    let hidden = "<template><a href=\"z.pdf\">z</a> <img src=\"z.png\"></template>\n\n<textarea><a href=\"z.pdf\">z</a></textarea>\n\n\
+        <noscript><a href=\"z.pdf\">z</a></noscript>\n\n![[b#Shown]]";
+    let it = Scratch::wiki(&[
+        ("a", hidden),
+        (
+            "b",
+            "## Shown\n\n<a href=\"R%26D's.pdf\">It</a> and [[R&D's.pdf]]",
+        ),
+    ]);
+    ["z.pdf", "z.png"]
+        .iter()
+        .for_each(|file| it.write(&format!("wiki/{file}"), "stripes"));
+    it.write("wiki/R&D's.pdf", "%PDF");
+    it.ok("okf-site --out public wiki");
+    assert_eq!(
+        (
+            files_with(&it, "stripes").len(),
+            files_with(&it, "%pdf").len()
+        ),
+        (0, 1)
+    );
+    assert_eq!(
+        values(&it.read("public/a.html"), "href=\"-/files/").len(),
+        2
+    );
 }

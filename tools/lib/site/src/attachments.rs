@@ -1,13 +1,11 @@
 //! The files that a published page links to: documents, sheets, sound, film and pictures.
 
 use okf_bundle::files;
-use okf_stream::trouble;
 use okf_text::{limits, paths, secrets, text};
 
 use crate::entry::Entry;
 use crate::gate::Reason;
-use crate::site::OWN;
-use crate::templates::Printer;
+use crate::site::{OWN, Site};
 
 /// None of these runs a script as a part of the site, and none is an archive, in which anything may lie.
 const BINARY: &str = "pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub mp3 m4a wav ogg flac mp4 webm mov \
@@ -15,9 +13,9 @@ const BINARY: &str = "pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub mp3 m4
 /// These are published with their secrets masked.
 const TEXT: &str = "csv tsv txt ics";
 
-/// Copies a file of the wiki into the site, if it may be published with this page. Gives its address there.
-pub fn publish(printer: &Printer, entry: &Entry, file: &str) -> Option<String> {
-    let (root, gate) = (&printer.site.bundle.root, printer.site.gate);
+/// A file of the wiki as the site would have it, after its address there. None unless it may be published with this page.
+pub fn read(site: &Site, entry: &Entry, file: &str) -> Option<(String, Vec<u8>)> {
+    let (root, gate) = (&site.bundle.root, site.gate);
     let (path, extension) = (root.path(file), paths::extension(file)?);
     let is_text = text::is_among(TEXT, extension);
     let is_known = is_text || text::is_among(BINARY, extension);
@@ -43,8 +41,7 @@ pub fn publish(printer: &Printer, entry: &Entry, file: &str) -> Option<String> {
         }
         let hash = okf_text::hash::sha256(&bytes);
         let address = format!("{OWN}/files/{}/{}", &hash[..16], paths::name(file));
-        printer.out.write(&address, bytes).map_err(trouble).ok();
-        anyhow::Ok(address)
+        anyhow::Ok((address, bytes))
     };
     let left_out = |error| okf_stream::note(format!("{}: left out: {error:#}", root.show(file)));
     copy().map_err(left_out).ok()

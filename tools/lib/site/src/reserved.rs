@@ -65,6 +65,7 @@ pub fn prose_of(site: &Site, file: &str, page: Page) -> Option<Page> {
     if entries.len() > MOST_ENTRIES {
         dropped.extend(entries.into_iter().map(|at| with_its_own(&page, at)));
     }
+    dropped.extend(headings_over(&page, &Spans::new(dropped.clone())));
     let page = without_empty_parts(without(page, dropped));
     let has_words = page.body().blocks.iter().any(|it| !is_comment(&page, it));
     has_words.then_some(page)
@@ -125,7 +126,36 @@ fn with_its_own(page: &Page, at: usize) -> Range<usize> {
         .count()
         .max(usize::from(is_label));
     let last = blocks.get(at + below).unwrap_or(block);
-    text::whole_lines(&page.text, blocks[first].span.start..last.span.end)
+    let mut span = text::whole_lines(&page.text, blocks[first].span.start..last.span.end);
+    // A heading within an item is no block. It is indented further than the item's mark.
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = indent(&page.text[span.clone()]);
+    let rest = page.text[span.end..].split_inclusive('\n');
+    let within =
+        rest.take_while(|it| block.depth > 0 && (it.trim().is_empty() || indent(it) > margin));
+    span.end += within.map(str::len).sum::<usize>();
+    span
+}
+
+/// The headings below which all is `dropped`, down to the next heading or rule.
+fn headings_over(page: &Page, dropped: &Spans) -> Vec<Range<usize>> {
+    let body = page.body();
+    let is_rule =
+        |line: &str| line.trim().len() > 2 && line.trim().chars().all(|c| "-*_ ".contains(c));
+    let headed = (0..body.headings.len()).filter_map(|at| {
+        let (heading, end) = (
+            &body.headings[at].span,
+            body.section(at, page.text.len()).end,
+        );
+        let mut lines = text::lines_with_offsets(&page.text[..end], heading.end);
+        let end = lines
+            .find(|(_, it)| is_rule(it))
+            .map_or(end, |(start, _)| start);
+        let blocks = body.blocks_in(heading.end..end);
+        (!blocks.is_empty() && blocks.iter().all(|it| dropped.contains(it.span.start)))
+            .then_some(heading.start..end)
+    });
+    headed.collect()
 }
 
 /// All that tells of a page which is withheld: each block that links to it, and each section whose heading does.

@@ -125,12 +125,12 @@ impl Body<'_> {
             let target = self
                 .resolve(link)
                 .filter(|it| matches!(it.state, State::Ok | State::Outside))?;
-            let file = attachments::publish(self.printer, self.entry, &target.file)?;
+            let (file, bytes) = attachments::read(self.printer.site, self.entry, &target.file)?;
             let page = fragment_of(link).filter(|it| it.starts_with("page="));
             let page = page.map_or(String::new(), |it| {
                 format!("#page={}", paths::encode(&it["page=".len()..]))
             });
-            Some(Leads::To(href(self.host, &file) + &page))
+            Some(Leads::To(self.offer(file, bytes) + &page))
         };
         match self.leads(link) {
             Leads::Withheld => attached().unwrap_or(Leads::Withheld),
@@ -176,6 +176,7 @@ impl Body<'_> {
         embedded.host = self.host;
         embedded.depth = self.depth + 1;
         let inner = embedded.render(span, &evidence::of_page(site, entry, self.host));
+        self.files.get_mut().append(embedded.files.get_mut());
         let from = self.leads(link).around(&entry.title);
         format!("<div class=\"embed\"><p class=\"from\">From {from}{badges}</p>{inner}</div>")
     }
@@ -195,13 +196,10 @@ impl Body<'_> {
         }
     }
 
-    /// Notes what the addresses in the page's own HTML become, as far as `markdown` still has them.
-    pub(super) fn allow_addresses_in_html(&mut self, markdown: &str) {
+    /// Notes what the addresses in the page's own HTML become.
+    pub(super) fn allow_addresses_in_html(&mut self) {
         let page = &self.entry.page;
-        let is_html = |link: &&Link| {
-            page.text[link.span.clone()].starts_with('<')
-                && markdown.contains(&page.text[link.span.clone()])
-        };
+        let is_html = |link: &&Link| page.text[link.span.clone()].starts_with('<');
         for link in page.body().links.iter().filter(is_html) {
             if let Some(source) = self.picture(link) {
                 self.addresses.insert(("src", link.href.clone()), source);

@@ -62,7 +62,7 @@ impl<'a> Body<'a> {
     /// Replaces wiki links and embeds. Cleaning leaves nothing of a player or a frame, so a link is put in front of one.
     fn mark_links(&mut self, span: Range<usize>, edits: &mut Edits) {
         let page = &self.entry.page;
-        // What is not shown must not take a picture or an attachment into the site.
+        // What is not shown must not use up the embeds of the page.
         let dropped = Spans::new(edits.iter().map(|(span, _)| span.clone()).collect());
         for link in page
             .body()

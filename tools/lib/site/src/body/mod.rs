@@ -15,6 +15,7 @@ mod marks;
 mod notes;
 mod pictures;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -26,6 +27,7 @@ use serde::Serialize;
 use crate::entry::Entry;
 use crate::evidence::Evidence;
 use crate::html;
+use crate::site::href;
 use crate::templates::Printer;
 pub use code::{block as code_block, language as code_language};
 pub use events::heading_words;
@@ -50,6 +52,8 @@ pub struct Body<'a> {
     opening: String,
     fragments: Vec<String>,
     addresses: HashMap<(&'static str, String), String>,
+    /// The pictures and attachments that it may show, each with its file in the site.
+    files: RefCell<Vec<(String, Vec<u8>)>>,
     has_html: bool,
     embeds: usize,
     pub numbers: notes::Numbers,
@@ -68,6 +72,7 @@ impl<'a> Body<'a> {
             opening: format!("<data value=\"{}-", &sha256(&entry.page.text)[..24]),
             fragments: Vec::new(),
             addresses: HashMap::new(),
+            files: RefCell::default(),
             has_html: false,
             embeds: 0,
             numbers: notes::Numbers::default(),
@@ -95,7 +100,7 @@ impl<'a> Body<'a> {
             }
         }
         if self.has_html {
-            self.allow_addresses_in_html(&markdown);
+            self.allow_addresses_in_html();
             rendered = html::clean(&rendered, std::mem::take(&mut self.addresses));
         }
         let rendered = (rendered + &self.figures())
@@ -109,7 +114,28 @@ impl<'a> Body<'a> {
             let fragment = number.and_then(|number| self.fragments.get(number));
             whole.extend([fragment.map_or("", String::as_str), rest]);
         }
+        if !self.is_embedded() {
+            self.write_files_of(&whole);
+        }
         whole
+    }
+
+    /// The address of a file that is to be written if it is still referred to once the page is cleaned.
+    fn offer(&self, file: String, bytes: Vec<u8>) -> String {
+        let address = href(self.host, &file);
+        self.files.borrow_mut().push((file, bytes));
+        address
+    }
+
+    fn write_files_of(&self, html: &str) {
+        for (file, bytes) in self.files.take() {
+            if html.contains(&html::escape(&href(self.host, &file))) {
+                self.printer
+                    .out
+                    .write(&file, bytes)
+                    .unwrap_or_else(okf_stream::trouble);
+            }
+        }
     }
 
     fn is_embedded(&self) -> bool {

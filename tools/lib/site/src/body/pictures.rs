@@ -2,13 +2,13 @@
 
 use base64::Engine;
 use okf_bundle::links::State;
-use okf_stream::{note, trouble};
+use okf_stream::note;
 use okf_text::markdown::Link;
 use okf_text::{limits, paths, text};
 
 use super::Body;
 use crate::html::escape;
-use crate::site::{OWN, href};
+use crate::site::OWN;
 
 /// The words of a picture, and as attributes the size that Obsidian takes from their end: `|100` or `|100x50`.
 fn sized(words: &str) -> (&str, String) {
@@ -45,8 +45,7 @@ impl Body<'_> {
         }
         let hash = okf_text::hash::sha256(&bytes);
         let file = format!("{OWN}/pictures/{}.{extension}", &hash[..16]);
-        self.printer.out.write(&file, bytes).map_err(trouble).ok()?;
-        Some(href(self.host, &file))
+        Some(self.offer(file, bytes))
     }
 
     /// A picture or, if it cannot be shown, its words.
